@@ -1,0 +1,1 @@
+"""What is true: losses, links, minimizers and the analysis of a scene."""

@@ -1,0 +1,114 @@
+"""What follows from a scene."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from scoreviz.model.loss import Loss, weighted
+from scoreviz.model.minimizer import Minimizer, Optimum
+from scoreviz.model.scene import Scene
+from scoreviz.model.setup import Setup, Training, readings, set_up
+from scoreviz.model.specs import build_loss
+
+
+class Reading(NamedTuple):
+    """What a link makes of the best scores. The ends differ only for a set of scores."""
+
+    low: float
+    high: float
+
+    @property
+    def value(self) -> float | None:
+        return self.low if self.low == self.high and math.isfinite(self.low) else None
+
+
+class Probe(NamedTuple):
+    score: float
+    risk: float  # infinite past float64's range
+    slope: float | None  # None at a kink or a jump
+    probability: float | None
+
+
+@dataclass(frozen=True)
+class Analysis:
+    scene: Scene
+    setup: Setup
+    minimizer: Minimizer
+    min_risk: float
+    reading: Reading | None  # None without a link
+    rival: Training | None
+    rival_optimum: Optimum | None
+
+    @property
+    def loss(self) -> Loss:
+        return self.setup.loss
+
+    @property
+    def probability(self) -> float | None:
+        return self.reading.value if self.reading else None
+
+    @property
+    def error(self) -> float | None:
+        return None if self.probability is None else self.probability - float(self.scene.eta)
+
+    @property
+    def bayes_class(self) -> int:
+        return (2 * self.scene.eta > 1) - (2 * self.scene.eta < 1)
+
+    @property
+    def at_endpoint(self) -> bool:
+        return self.scene.eta in (0, 1)
+
+    @property
+    def decision_flipped(self) -> bool:
+        """Whether the reported probability can give the wrong decision at this η."""
+        if self.reading is None or self.setup.matched:
+            return False
+        threshold = self.scene.threshold
+        if self.scene.eta > threshold:
+            return self.reading.low <= float(threshold) and bool(self.setup.flips)
+        return self.reading.high > float(threshold)
+
+    def probe(self, score: float) -> Probe:
+        positive, negative = self.setup.training.class_weights(self.scene.eta)
+        values = self.loss.at([score, -score])
+        risk = float(weighted(positive, values)[0]) + float(weighted(negative, values)[1])
+        link = self.setup.link
+        probability = float(link.probability(score)) if link else math.nan
+        return Probe(
+            score,
+            risk,
+            self.loss.risk_slope(positive, negative, score),
+            None if np.isnan(probability) else probability,
+        )
+
+
+def loss_of(scene: Scene) -> Loss:
+    return build_loss(scene.loss)
+
+
+def read(setup: Setup, eta: Fraction, minimizer: Minimizer) -> Reading | None:
+    if setup.link is None:
+        return None
+    if setup.matched:  # going through a rounded t* would only lose digits of η
+        return Reading(float(eta), float(eta))
+    low, high = readings(setup.link, [minimizer])
+    return Reading(float(low[0]), float(high[0]))
+
+
+def analyze(scene: Scene) -> Analysis:
+    setup = set_up(loss_of(scene), scene.link, scene.weight, scene.threshold)
+    minimizer, min_risk = setup.training.optimum(scene.eta)
+    rival = Training(build_loss(scene.compare), scene.weight) if scene.compare else None
+    return Analysis(
+        scene,
+        setup,
+        minimizer,
+        min_risk,
+        read(setup, scene.eta, minimizer),
+        rival,
+        rival.optimum(scene.eta) if rival else None,
+    )

@@ -1,0 +1,25 @@
+"""The one error that bad input raises, and its common wordings."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message is one line that names the cause."""
+
+
+def quoted(value: object) -> str:
+    """A user's text for a message: short, and on one line."""
+    text = value if isinstance(value, str) else type(value).__name__
+    return repr(text if len(text) <= 40 else text[:39] + "…")
+
+
+def unknown_name(kind: str, name: object, known: Iterable[str]) -> InputError:
+    choices = list(known)
+    nearest = []
+    if isinstance(name, str) and name:
+        typed = name[:40].lower()
+        nearest = get_close_matches(typed, choices, n=1)
+        nearest = nearest or [choice for choice in choices if choice.startswith(typed)]
+    hint = f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from {', '.join(choices)}."
+    return InputError(f"Unknown {kind} {quoted(name)}. {hint}")

@@ -1,0 +1,60 @@
+"""Searches for the counterexamples that show a loss has no link or is not calibrated."""
+
+from fractions import Fraction
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from scoreviz.model.loss import Loss
+from scoreviz.model.minimizer import Minimizer, Unattained, sign_of
+from scoreviz.model.posterior import Posterior
+
+# Round values come first, so that a counterexample is easy to read.
+_ROUND = (Fraction(3, 4), Fraction(9, 10))
+TRIED_ETAS = tuple(
+    sorted(
+        {Fraction(k, 100) for k in range(50, 101)}
+        | {1 - Fraction(1, 10**k) for k in range(3, 13)}
+        | {Fraction(1, 2) + Fraction(1, 10**k) for k in (3, 4, 6, 9)}
+    )
+)
+
+
+class SharedScore(NamedTuple):
+    """Two values of η with the same best score, which is infinite if neither attains one."""
+
+    first: Fraction
+    second: Fraction
+    score: float
+
+
+@lru_cache(maxsize=32)
+def _tried(loss: Loss) -> dict[Fraction, Minimizer]:
+    etas = sorted({*TRIED_ETAS, *loss.telling_etas})
+    return {eta: loss.minimizer(Posterior.of(eta)) for eta in etas}
+
+
+def _common_score(first: Minimizer, second: Minimizer) -> float | None:
+    if isinstance(first, Unattained) and isinstance(second, Unattained):
+        return next((limit for limit in first.limits if limit in second.limits), None)
+    for a in first.pieces:
+        for b in second.pieces:
+            for score in (a.member, b.member) if a.low < a.high or a.includes_low else ():
+                if a.contains(score) and b.contains(score):
+                    return score
+    return None
+
+
+def shared_score(loss: Loss) -> SharedScore | None:
+    best = _tried(loss)
+    for first, second in (_ROUND, *pairwise(best)):
+        score = _common_score(best[first], best[second])
+        if score is not None:
+            return SharedScore(first, second, score)
+    return None
+
+
+def wrong_sign_eta(loss: Loss) -> Fraction | None:
+    """An η > ½ at which a score that is not positive has the least risk."""
+    best = _tried(loss)
+    return next((eta for eta in (*_ROUND, *best) if 2 * eta > 1 and sign_of(best[eta]) != 1), None)

@@ -1,0 +1,162 @@
+"""A loss read through a link: everything about a scene that does not depend on η."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from scoreviz.model.functions import Floats, sigmoid
+from scoreviz.model.link import Link
+from scoreviz.model.loss import Loss
+from scoreviz.model.minimizer import Minimizer, Optimum, span
+from scoreviz.model.posterior import Posterior
+from scoreviz.model.specs import MATCHED, Spec, build_link
+
+Eta = Fraction | float
+Tendency = Literal["toward_half", "away_from_half", "up", "down", "mixed"]
+
+# Functions are compared at these values of η, which reach 1e-7 from each end.
+_COMPARED = np.union1d(sigmoid(np.linspace(-16, 16, 64)), np.arange(0.005, 1, 0.01))
+_TOLERANCE = 1e-9 * np.minimum(_COMPARED, 1 - _COMPARED) + 1e-13
+
+
+@dataclass(frozen=True)
+class Training:
+    """A loss with a weight on the positive class."""
+
+    loss: Loss
+    weight: Fraction
+
+    @property
+    def tie(self) -> Fraction:
+        """The η at which the two classes weigh the same."""
+        return 1 / (1 + self.weight)
+
+    @property
+    def matching(self) -> Link | None:
+        return self.loss.link and self.loss.link.undoing(self.weight)
+
+    def class_weights(self, eta: Eta) -> tuple[float, float]:
+        return float(self.weight * eta), float(1 - eta)
+
+    def posterior(self, eta: Eta) -> Posterior:
+        return Posterior.of(eta, self.weight if isinstance(eta, Fraction) else float(self.weight))
+
+    def eta_seen_as(self, seen: Fraction) -> Fraction:
+        """The η that the weight makes look like `seen`."""
+        return seen / (seen + self.weight * (1 - seen))
+
+    def optimum(self, eta: Eta) -> Optimum:
+        minimizer, risk = self.loss.optimum(self.posterior(eta))
+        return Optimum(minimizer, risk * sum(self.class_weights(eta)))
+
+    def minimizers(self, etas: Sequence[Eta]) -> list[Minimizer]:
+        return [self.loss.minimizer(self.posterior(eta)) for eta in etas]
+
+
+@lru_cache(maxsize=64)
+def _compared_minimizers(training: Training) -> list[Minimizer]:
+    return training.minimizers(_COMPARED.tolist())
+
+
+def readings(link: Link, minimizers: Sequence[Minimizer]) -> tuple[Floats, Floats]:
+    """The lowest and highest value that a link gives each minimizer's scores."""
+    ends = link.probability([span(minimizer) for minimizer in minimizers]).reshape(-1, 2)
+    return ends.min(axis=1), ends.max(axis=1)
+
+
+class Flip(NamedTuple):
+    """A stretch of η on which the reported probability gives the wrong decision."""
+
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    training: Training
+    chosen: Spec
+    threshold: Fraction
+
+    @property
+    def loss(self) -> Loss:
+        return self.training.loss
+
+    @cached_property
+    def matching(self) -> Link | None:
+        return self.training.matching
+
+    @cached_property
+    def link(self) -> Link | None:
+        return self.matching if self.chosen.name == MATCHED else build_link(self.chosen)
+
+    @cached_property
+    def _readings(self) -> tuple[Floats, Floats]:
+        assert self.link is not None
+        return readings(self.link, _compared_minimizers(self.training))
+
+    @cached_property
+    def _errors(self) -> Floats:
+        low, high = self._readings
+        return np.where(high - _COMPARED > _COMPARED - low, high, low) - _COMPARED
+
+    @cached_property
+    def matched(self) -> bool:
+        """Whether q(t*(η)) = η throughout: a comparison of functions, not of names."""
+        if self.matching is None:
+            return False
+        return self.link is self.matching or bool(np.all(np.abs(self._errors) <= _TOLERANCE))
+
+    @cached_property
+    def tendency(self) -> Tendency:
+        """Which way a mismatched link moves probabilities."""
+        signs = np.sign(self._errors) * (np.abs(self._errors) > _TOLERANCE)
+        outward = signs * np.sign(_COMPARED - 0.5)
+        same_side = np.all((self._readings[0] - 0.5) * (_COMPARED - 0.5) >= 0)
+        if np.all(signs >= 0):
+            return "up"
+        if np.all(signs <= 0):
+            return "down"
+        if np.all(outward >= 0):
+            return "away_from_half"
+        return "toward_half" if np.all(outward <= 0) and same_side else "mixed"
+
+    @cached_property
+    def flips(self) -> tuple[Flip, ...]:
+        """Where acting on 'reported > threshold' can differ from acting on 'η > threshold'."""
+        if self.link is None or self.matched:
+            return ()
+        link, threshold = self.link, float(self.threshold)
+
+        def wrong(etas: Floats, low: Floats, high: Floats) -> list[bool]:
+            return list(np.where(etas > threshold, low <= threshold, high > threshold).tolist())
+
+        def wrong_at(eta: float) -> bool:
+            return wrong(np.array([eta]), *readings(link, self.training.minimizers([eta])))[0]
+
+        known = dict(zip(_COMPARED.tolist(), wrong(_COMPARED, *self._readings), strict=True))
+        # A narrow stretch always touches the threshold, so look on both sides of it.
+        margin = 1e-8 * min(threshold, 1 - threshold) + 1e-15
+        known.pop(threshold, None)
+        known |= {eta: wrong_at(eta) for eta in (threshold - margin, threshold + margin)}
+        edges, previous, inside = [], 0.0, False
+        for eta in sorted(known):
+            if known[eta] != inside:
+                low, high = previous, eta
+                while low and high - low > 1e-12 * high:
+                    middle = (low + high) / 2
+                    low, high = (middle, high) if wrong_at(middle) == inside else (low, middle)
+                edges.append(threshold if math.isclose(low, threshold) else low)
+            previous, inside = eta, known[eta]
+        edges += [1.0] * inside
+        return tuple(map(Flip, edges[::2], edges[1::2]))
+
+
+@lru_cache(maxsize=512)
+def set_up(loss: Loss, link: Spec, weight: Fraction, threshold: Fraction) -> Setup:
+    """Equal arguments give the same object, so what it works out is worked out once."""
+    return Setup(Training(loss, weight), link, threshold)

@@ -1,0 +1,128 @@
+"""Losses and links by name: 'focal:gamma=2', 'logistic:scale=0.5,offset=1'."""
+
+import re
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cache, lru_cache
+
+from scoreviz.model.catalogue import LOSSES, Parameter
+from scoreviz.model.errors import InputError, quoted, unknown_name
+from scoreviz.model.link import EXPONENTIAL, IDENTITY, LINEAR, LOGISTIC, PROBIT, Link
+from scoreviz.model.loss import Loss
+from scoreviz.model.numbers import exact_text, parse_between, parse_number, short_text
+
+MATCHED = "matched"
+STANDARD_LINKS = {
+    "logistic": LOGISTIC,
+    "exponential": EXPONENTIAL,
+    "probit": PROBIT,
+    "linear": LINEAR,
+    "identity": IDENTITY,
+}
+_SHIFT = {
+    "scale": Parameter("scale", 1, -1e12, 1e12, 0.1),
+    "offset": Parameter("offset", 0, -1e12, 1e12, 0.1),
+}
+_LONGEST_SPEC = 2000
+
+
+@dataclass(frozen=True)
+class Spec:
+    """A name with the settings that differ from their defaults."""
+
+    name: str
+    settings: tuple[tuple[str, Fraction], ...] = ()
+
+    def __str__(self) -> str:
+        listed = ",".join(f"{key}={exact_text(value)}" for key, value in self.settings)
+        return f"{self.name}:{listed}" if listed else self.name
+
+    def values(self, parameters: dict[str, Parameter]) -> dict[str, Fraction]:
+        given = dict(self.settings)
+        return {key: given.get(key, parse_number(p.default, key)) for key, p in parameters.items()}
+
+    def with_setting(self, key: str, value: Fraction) -> "Spec":
+        return Spec(self.name, tuple((dict(self.settings) | {key: value}).items()))
+
+
+@cache
+def link_parameters() -> dict[str, dict[str, Parameter]]:
+    """Every link's name, with the parameters it takes."""
+    own = {name: e.parameters for name, e in LOSSES.items() if build_loss(Spec(name)).link}
+    return {MATCHED: {}} | {name: own.get(name, {}) | _SHIFT for name in [*STANDARD_LINKS, *own]}
+
+
+def link_title(name: str) -> str:
+    if name == MATCHED:
+        return "Matching"
+    return STANDARD_LINKS[name].title if name in STANDARD_LINKS else LOSSES[name].title
+
+
+def parse_loss(text: object) -> Spec:
+    return _parse(text, "loss", {name: entry.parameters for name, entry in LOSSES.items()})
+
+
+def parse_link(text: object) -> Spec:
+    if isinstance(text, str) and text in LOSSES and text not in link_parameters():
+        raise InputError(f"The {text} loss has no link, so there is no link of that name.")
+    spec = _parse(text, "link", link_parameters())
+    if abs(dict(spec.settings).get("scale", Fraction(1))) * 10**12 < 1:
+        raise InputError(
+            "A link's scale must be at least 1e-12 in size: at 0 it ignores the score."
+        )
+    return spec
+
+
+def _parse(given: object, kind: str, known: dict[str, dict[str, Parameter]]) -> Spec:
+    text = str(given) if isinstance(given, Spec) else given
+    if not isinstance(text, str) or len(text) > _LONGEST_SPEC:
+        raise unknown_name(kind, text, known)
+    typed_name, _, listed = text.partition(":")
+    name = re.sub(r"[\s-]+", "_", typed_name.strip().lower())
+    if name not in known:
+        raise unknown_name(kind, typed_name, known)
+    parameters, values = known[name], {}
+    # A comma separates settings only before a name, so 'gamma=0,5' is one setting.
+    for setting in filter(str.strip, re.split(r"[,;](?=\s*[A-Za-z])", listed)):
+        key, equals, value = (part.strip().lower() for part in setting.partition("="))
+        if not parameters:
+            raise InputError(f"The {name} {kind} takes no settings, but got {quoted(setting)}.")
+        if not equals:
+            example = f"{name}:{next(iter(parameters))}=1"
+            raise InputError(f"Write a setting as in '{example}', not {quoted(setting)}.")
+        if key not in parameters:
+            raise unknown_name(f"setting of the {name} {kind},", key, parameters)
+        if key in values:
+            raise InputError(f"The setting {key} is given twice.")
+        values[key] = parse_between(value, key, parameters[key].low, parameters[key].high)
+    defaults = Spec(name).values(parameters)
+    changed = [key for key in parameters if values.get(key, defaults[key]) != defaults[key]]
+    return Spec(name, tuple((key, values[key]) for key in changed))
+
+
+@lru_cache(maxsize=128)
+def build_loss(spec: Spec) -> Loss:
+    entry = LOSSES[spec.name]
+    values = spec.values(entry.parameters)
+    built = entry.build(**{key: float(value) for key, value in values.items()})
+    return replace(built, title=_titled(entry.title, values, entry.parameters))
+
+
+@lru_cache(maxsize=128)
+def build_link(spec: Spec) -> Link:
+    """A named link. The matching link depends on the loss, so `Setup` makes that one."""
+    link = STANDARD_LINKS.get(spec.name)
+    parameters = link_parameters()[spec.name]
+    if link is None:
+        own = tuple(setting for setting in spec.settings if setting[0] not in _SHIFT)
+        link = build_loss(Spec(spec.name, own)).link
+        assert link is not None
+    values = spec.values(parameters)
+    shown = {k: v for k, v in values.items() if k not in _SHIFT or k in dict(spec.settings)}
+    shifted = link.shifted(values["scale"], values["offset"])
+    return replace(shifted, title=_titled(link_title(spec.name), shown, parameters))
+
+
+def _titled(title: str, values: dict[str, Fraction], parameters: dict[str, Parameter]) -> str:
+    listed = ", ".join(f"{parameters[key].symbol} = {short_text(v)}" for key, v in values.items())
+    return f"{title} ({listed.replace('-', '−')})" if listed else title
