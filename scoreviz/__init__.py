@@ -1,0 +1,12 @@
+"""See what a classifier's score means.
+
+The names exported here are the whole public interface. Importing them loads neither Qt nor
+matplotlib.
+"""
+
+from scoreviz.api import explain, figure, show
+from scoreviz.model.errors import InputError
+from scoreviz.report.explanation import Explanation
+
+__version__ = "0.1.0"
+__all__ = ["Explanation", "InputError", "__version__", "explain", "figure", "show"]

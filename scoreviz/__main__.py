@@ -1,0 +1,3 @@
+from scoreviz.cli import main
+
+raise SystemExit(main())

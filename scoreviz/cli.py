@@ -1,0 +1,121 @@
+"""The command line: arguments become a scene, and the scene a window, a report or a file."""
+
+import argparse
+import io
+import json
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from scoreviz import __version__
+from scoreviz.api import Options, scene_from
+from scoreviz.export.page import parse_page
+from scoreviz.export.save import sheet_of
+from scoreviz.model.analysis import analyze
+from scoreviz.model.errors import InputError, unknown_name
+from scoreviz.model.progress import Progress
+from scoreviz.model.scene import Scene
+from scoreviz.report.explanation import explanation_of
+from scoreviz.report.listing import listing
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        # Abbreviations would stop working whenever a later release added an option.
+        super().__init__(allow_abbrev=False, argument_default=argparse.SUPPRESS, **settings)
+        self._negative_number_matcher = re.compile(r"-[^-h]")  # -1/2 and -t are values
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:]}. See '{self.prog} --help'.")
+
+    def _check_value(self, action: argparse.Action, value: Any) -> None:
+        if action.choices is not None and value not in action.choices:
+            raise unknown_name(action.dest, value, action.choices)
+
+
+def _scene_options() -> _Parser:
+    parser = _Parser(add_help=False)
+    add = parser.add_argument_group("the scene").add_argument
+    add("--eta", help="class probability: 0.75, 3/4, 75%% or 1e-9 (default 3/4)")
+    add("--loss", help="as in exponential or focal:gamma=2 (default logistic)")
+    add("--link", help="as in logistic or logistic:scale=0.5 (default matched)")
+    add("--compare", metavar="LOSS", help="overlay another loss")
+    add("--weight", metavar="W", help="weight on the positive class (default 1)")
+    add("--threshold", metavar="C", help="act when the reported probability exceeds C (default ½)")
+    add("--probe", metavar="T", help="read the risk, slope and probability at this score")
+    add("--no-terms", dest="terms", action="store_false", help="hide the risk's two class terms")
+    add("--plot", metavar="NAME", action="append", help="show this plot; repeat for more")
+    add("--zoom", metavar="PLOT=L,R,B,T", action="append", help="one plot's four edges")
+    return parser
+
+
+def _parser() -> _Parser:
+    scene = [_scene_options()]
+    parser = _Parser(
+        prog="scoreviz",
+        parents=scene,
+        description="See what a classifier's score means. With no command, opens the window.",
+        epilog="Example: scoreviz --eta 3/4 --loss exponential --link logistic",
+    )
+    parser.add_argument("--version", action="version", version=f"scoreviz {__version__}")
+    parser.set_defaults(run=_open_window)
+    commands = parser.add_subparsers(dest="command", title="commands", metavar="[COMMAND]")
+
+    explain = commands.add_parser("explain", parents=scene, help="print the findings")
+    explain.add_argument("--json", action="store_true", default=False, help="print strict JSON")
+    explain.set_defaults(run=_explain)
+
+    export = commands.add_parser("export", parents=scene, help="save a figure; needs no display")
+    export.add_argument("out", metavar="OUT", type=Path, help="a .png, .svg, .pdf or .csv file")
+    export.add_argument("--size", default=None, help="as in 170x80mm, 6x4in, 1600x900px or 85mm")
+    export.add_argument("--dpi", default="300", help="resolution (default 300)")
+    export.add_argument("--theme", default="light", help="light (default) or dark")
+    export.set_defaults(run=_export)
+
+    names = commands.add_parser("list", help="name the losses, links and plots")
+    names.set_defaults(run=lambda _: print(listing()))
+    return parser
+
+
+def _scene(arguments: argparse.Namespace) -> Scene:
+    options = {
+        key: value for key, value in vars(arguments).items() if key in Options.__annotations__
+    }
+    if "zoom" in options:
+        options["zoom"] = dict(entry.partition("=")[::2] for entry in options["zoom"])
+    return scene_from(options)
+
+
+def _open_window(arguments: argparse.Namespace) -> None:
+    from scoreviz.gui.launch import launch
+
+    launch(_scene(arguments), wait=True)
+
+
+def _explain(arguments: argparse.Namespace) -> None:
+    result = explanation_of(analyze(_scene(arguments)))
+    print(json.dumps(result.to_dict(), indent=2, allow_nan=False) if arguments.json else result)
+
+
+def _export(arguments: argparse.Namespace) -> None:
+    sheet = sheet_of(_scene(arguments))
+    page = parse_page(arguments.size, arguments.dpi, arguments.theme, len(sheet.plots))
+    sheet.save(arguments.out, page, Progress())
+    print(f"Saved {arguments.out}")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a Windows pipe cannot otherwise carry η
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        arguments = _parser().parse_args(argv)
+        arguments.run(arguments)
+    except InputError as error:
+        print(f"scoreviz: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0

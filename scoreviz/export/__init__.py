@@ -1,0 +1,1 @@
+"""Plots as files. Needs neither Qt nor a display."""

@@ -1,0 +1,65 @@
+"""The size, resolution and theme of an exported figure."""
+
+import re
+from dataclasses import dataclass
+
+from scoreviz.model.errors import InputError, quoted
+from scoreviz.model.numbers import parse_between
+from scoreviz.plots.theme import Theme, theme_named
+
+MM_PER_INCH = 25.4
+SIDE_MM = (20, 2000)
+DPI = (30, 2400)
+MOST_PIXELS = 100_000_000
+_PER_INCH = {"mm": MM_PER_INCH, "cm": MM_PER_INCH / 10, "in": 1.0}
+_SIDE = r"(\d{1,9}(?:[.,]\d{1,9})?)\s*"
+_SIZE = re.compile(rf"{_SIDE}(?:(mm|cm|in|px)?\s*[x×]\s*{_SIDE})?(mm|cm|in|px)", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Page:
+    width: float  # inches
+    height: float
+    dpi: float
+    theme: Theme
+
+    def check_pixels(self) -> None:
+        if (pixels := self.width * self.height * self.dpi**2) > MOST_PIXELS:
+            raise InputError(
+                f"That is {pixels / 1e6:,.0f} megapixels, and the limit is "
+                f"{MOST_PIXELS // 10**6}. Lower the size or the dpi."
+            )
+
+
+def usual_width(plots: int) -> float:
+    """In mm: one column of a paper for one plot, two for more."""
+    return 85 if plots == 1 else 170
+
+
+def usual_shape(plots: int, width: float) -> float:
+    """Height over width, for a width in mm. A narrow figure stacks its plots."""
+    columns = 1 if plots == 1 or width < 110 else 2 if plots <= 4 or width < 220 else 3
+    return (0.7 * -(-plots // columns) + 0.08) / columns
+
+
+def parse_page(size: str | None, dpi: object, theme: str, plots: int) -> Page:
+    """A size is '170x80mm', '6x4in' or '1600x900px'; '85mm' leaves the height to the plots."""
+    resolution = float(parse_between(dpi, "The dpi", *DPI))
+    size = f"{usual_width(plots)}mm" if size is None else size
+    match = _SIZE.fullmatch(size.strip().lower()) if isinstance(size, str) else None
+    if match is None or match[2] not in (None, match[4]):
+        raise InputError(f"Write a size as in 170x80mm, 6x4in or 1600x900px, not {quoted(size)}.")
+    per_inch = _PER_INCH.get(match[4], resolution)
+    width = float(match[1].replace(",", ".")) / per_inch
+    height = width * usual_shape(plots, width * MM_PER_INCH)
+    if match[3]:
+        height = float(match[3].replace(",", ".")) / per_inch
+    if not all(
+        SIDE_MM[0] <= round(side * MM_PER_INCH, 6) <= SIDE_MM[1] for side in (width, height)
+    ):
+        at = f" at {resolution:g} dpi" * (match[4] == "px")
+        raise InputError(
+            f"Each side must be between {SIDE_MM[0]} and {SIDE_MM[1]} mm, but {size}{at} is "
+            f"{width * MM_PER_INCH:.0f} × {height * MM_PER_INCH:.0f} mm."
+        )
+    return Page(width, height, resolution, theme_named(theme))

@@ -1,0 +1,24 @@
+"""The curves of some plots as CSV, one row a point."""
+
+import csv
+import io
+import math
+from collections.abc import Sequence
+
+from scoreviz.plots.marks import Curve, Plot
+
+
+def curves_csv(plots: Sequence[Plot], caption: str) -> bytes:
+    stream = io.StringIO()
+    writer = csv.writer(stream)
+    writer.writerow(["plot", "curve", "label", "x", "y", "scene"])
+    for plot in plots:
+        for mark in plot.marks:
+            if isinstance(mark, Curve):
+                writer.writerows(
+                    [plot.name, mark.key, mark.legend, x, y, caption]
+                    for x, y in zip(mark.x.tolist(), mark.y.tolist(), strict=True)
+                    if math.isfinite(x) and math.isfinite(y)
+                )
+    # The byte-order mark is how a spreadsheet learns that η is UTF-8.
+    return stream.getvalue().encode("utf-8-sig")

@@ -1,0 +1,1 @@
+"""What to draw, as plain data that the window and the exporter both render."""

@@ -1,0 +1,132 @@
+"""Marks that several plots share: a labelled point, a set of scores, a path of minimizers."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from scoreviz.model.functions import Floats
+from scoreviz.model.minimizer import Interval
+from scoreviz.model.setup import Eta
+from scoreviz.model.view import View
+from scoreviz.plots.marks import Area, Curve, Guide, Label, Mark, Point, Role, Shape
+
+_SHAPES: dict[Role, Shape] = {Role.CHOSEN: "diamond", Role.RIVAL: "triangle", Role.PROBE: "square"}
+_THICK = {Role.MAIN: Role.SET, Role.CHOSEN: Role.CHOSEN_SET}
+
+
+def pointer(key: str, role: Role, x: float, y: float, view: View) -> Point:
+    """The point, or an arrow on the view's edge that points to it."""
+    shape = _SHAPES.get(role, "circle")
+    if view.contains(x, y):
+        return Point(key, role, x, y, shape)
+    if view.left <= x <= view.right:
+        shape = "up" if y > view.top else "down"
+    else:
+        shape = "right" if x > view.right else "left"
+    across, down = 0.004 * view.width, 0.03 * view.height
+    x = min(max(x, view.left + across), view.right - across)
+    return Point(key, role, x, min(max(y, view.bottom + down), view.top - down), shape)
+
+
+def labelled(key: str, role: Role, x: float, y: float, text: str, view: View) -> list[Mark]:
+    if math.isnan(x) or math.isnan(y):
+        return []
+    point = pointer(key, role, x, y, view)
+    return [point, Label(f"{key}.label", role, point.x, point.y, text)] if text else [point]
+
+
+def stretch(
+    key: str,
+    role: Role,
+    pieces: Sequence[Interval],
+    level: float,
+    text: str,
+    view: View,
+    *,
+    upright: bool = False,
+) -> list[Mark]:
+    """Points, intervals, rays and limits along one axis, at `level` on the other."""
+    low, high = view[2:] if upright else view[:2]
+    inset = 0.03 * (high - low)
+
+    def at(value: float) -> tuple[float, float]:
+        return (level, value) if upright else (value, level)
+
+    marks: list[Mark] = []
+    for index, piece in enumerate(pieces):
+        name = f"{key}.{index}" if index else key
+        start = piece.low if piece.low > low else low + inset
+        end = piece.high if piece.high < high else high - inset
+        if start < end and piece.low < high and piece.high > low:
+            x, y = zip(at(start), at(end), strict=True)
+            marks.append(Guide(f"{name}.span", _THICK.get(role, role), x, y))
+        ends = {piece.low: piece.includes_low, piece.high: piece.includes_high}
+        for suffix, (value, included) in zip(("", ".high"), ends.items(), strict=False):
+            point = pointer(name + suffix, role, *at(value), view)
+            hollow = not included and view.contains(*at(value))
+            marks.append(point._replace(shape="ring") if hollow else point)
+    if text:
+        last = pieces[-1]
+        middle = (
+            last.low if last.low == last.high else (max(last.low, low) + min(last.high, high)) / 2
+        )
+        anchor = pointer(key, role, *at(middle), view)
+        marks.append(Label(f"{key}.label", role, anchor.x, anchor.y, text))
+    return marks
+
+
+def note(key: str, text: str, across: float, up: float, view: View) -> Label:
+    """Text at a fixed place, given as fractions of the view."""
+    x, y = view.left + across * view.width, view.bottom + up * view.height
+    return Label(key, Role.REFERENCE, x, y, text, centred=True)
+
+
+def upright_guide(x: float, view: View) -> Guide:
+    return Guide("guide", Role.GUIDE, (x, x), (view.bottom, view.top))
+
+
+def band(key: str, role: Role, x: Floats, low: Floats, high: Floats, legend: str = "") -> Area:
+    return Area(key, role, np.r_[x, x[::-1]], np.r_[low, high[::-1]], legend)
+
+
+def _broken_at_jumps(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """A step far steeper than both its neighbours is a jump, and no line crosses it."""
+    if len(x) < 4:
+        return x, y
+    with np.errstate(all="ignore"):
+        rise = np.abs(np.diff(y))
+        steep = rise / np.diff(x)
+        beside = np.maximum(np.r_[steep[1:], np.inf], np.r_[np.inf, steep[:-1]])
+        jumps = np.flatnonzero((steep > 20 * beside) & (rise > 1e-3 * np.ptp(y))) + 1
+    return np.insert(x, jumps, np.nan), np.insert(y, jumps, np.nan)
+
+
+def traces(
+    key: str, role: Role, etas: Sequence[Eta], values: Sequence[Sequence[Interval]], legend: str
+) -> Iterator[Curve | Area]:
+    """A set-valued function of η: lines for points, bands for intervals, nothing for limits."""
+
+    def form(row: tuple[Eta, Sequence[Interval]]) -> tuple[bool, ...]:
+        return tuple(p.low < p.high for p in row[1] if p.low < p.high or p.includes_low)
+
+    line_x: list[Floats] = []
+    line_y: list[Floats] = []
+    gap = np.array([np.nan])
+    for run, (wide, group) in enumerate(groupby(zip(etas, values, strict=True), form)):
+        rows = list(group)
+        x = np.array([float(eta) for eta, _ in rows])
+        for index, is_wide in enumerate(wide):
+            low, high = np.array([pieces[index][:2] for _, pieces in rows]).T
+            if is_wide and len(rows) == 1:
+                edges = [(np.r_[x, x], np.r_[low, high])]
+            else:
+                edges = [_broken_at_jumps(x, y) for y in (low, high)[: 1 + is_wide]]
+                if is_wide:
+                    yield band(f"{key}.{run}.{index}", role, x, low, high)
+            for edge_x, edge_y in edges:
+                line_x += [edge_x, gap]
+                line_y += [edge_y, gap]
+    if line_x:
+        yield Curve(key, role, np.concatenate(line_x[:-1]), np.concatenate(line_y[:-1]), legend)

@@ -1,0 +1,117 @@
+"""A plot is a title, a view and a few kinds of mark, in data coordinates."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from scoreviz.model.functions import Floats
+from scoreviz.model.view import View
+
+Shape = Literal["circle", "ring", "diamond", "square", "triangle", "left", "right", "up", "down"]
+
+
+class Role(Enum):
+    """What a mark stands for. The theme gives each role a colour and a line style."""
+
+    MAIN = auto()
+    CHOSEN = auto()
+    RIVAL = auto()
+    PROBE = auto()
+    POSITIVE = auto()
+    NEGATIVE = auto()
+    SET = auto()
+    CHOSEN_SET = auto()
+    GUIDE = auto()
+    REFERENCE = auto()
+    FLIP = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """A line with its true values. NaN leaves a gap."""
+
+    key: str
+    role: Role
+    x: Floats
+    y: Floats
+    legend: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Area:
+    """A filled polygon."""
+
+    key: str
+    role: Role
+    x: Floats
+    y: Floats
+    legend: str = ""
+
+
+class Guide(NamedTuple):
+    key: str
+    role: Role
+    x: tuple[float, float]
+    y: tuple[float, float]
+
+
+class Point(NamedTuple):
+    key: str
+    role: Role
+    x: float
+    y: float
+    shape: Shape = "circle"
+
+
+class Label(NamedTuple):
+    """Text that `place_labels` puts near (x, y), or on it if `centred`."""
+
+    key: str
+    role: Role
+    x: float
+    y: float
+    text: str
+    centred: bool = False
+    within: tuple[float, float] | None = None  # the stretch of x that it names, and keeps to
+
+
+Mark = Curve | Area | Guide | Point | Label
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    name: str
+    title: str
+    x_title: str
+    y_title: str
+    view: View
+    still: tuple[Mark, ...]  # the same object while only η moves, so that it is painted once
+    moving: tuple[Mark, ...] = ()
+    unit_x: bool = False  # x is a probability, so there is nothing to see outside [0, 1]
+
+    @property
+    def marks(self) -> tuple[Mark, ...]:
+        return self.still + self.moving
+
+    @property
+    def legend(self) -> tuple[tuple[str, Role, bool], ...]:
+        """Text, role and whether it is filled, for each named curve and area."""
+        named = [m for m in self.marks if isinstance(m, Curve | Area) and m.legend]
+        entries = {(m.legend, m.role, isinstance(m, Area)): None for m in named}
+        return tuple(sorted(entries, key=lambda entry: (entry[2], entry[1].value)))
+
+    def mark(self, key: str) -> Mark | None:
+        return next((mark for mark in self.marks if mark.key == key), None)
+
+
+def drawable(mark: Curve | Area | Guide, view: View) -> tuple[Floats, Floats]:
+    """Coordinates pulled in near the view, since a huge one makes a whole line vanish."""
+    x = np.clip(mark.x, view.left - view.width, view.right + view.width)
+    y = np.clip(mark.y, view.bottom - view.height, view.top + view.height)
+    if isinstance(mark, Curve) and len(y) > 2:
+        # Stroking costs the same out of sight, so leave out what is well outside.
+        side = (y > view.top).astype(int) - (y < view.bottom)
+        y[1:-1][np.abs(side[:-2] + side[1:-1] + side[2:]) == 3] = np.nan
+    return x, y

@@ -1,0 +1,100 @@
+"""Colours, line styles and marker outlines. Lengths are in ems of the plot's type."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from scoreviz.model.errors import unknown_name
+from scoreviz.plots.marks import Role, Shape
+
+
+class Line(NamedTuple):
+    hue: str
+    width: float
+    dashes: tuple[float, ...] = ()  # in line widths
+    fill: float = 0.14  # opacity of an area
+    hatched: bool = False
+
+
+# No two curves of one plot differ by colour alone.
+LINES = {
+    Role.MAIN: Line("blue", 0.19),
+    Role.CHOSEN: Line("orange", 0.19, (4, 1.6)),
+    Role.RIVAL: Line("green", 0.16, (5, 1.5, 1, 1.5)),
+    Role.PROBE: Line("purple", 0.11),
+    Role.POSITIVE: Line("muted", 0.1, (6, 3)),
+    Role.NEGATIVE: Line("muted", 0.1, (1.6, 2.2)),
+    Role.SET: Line("blue", 0.42, fill=0.25),
+    Role.CHOSEN_SET: Line("orange", 0.42, fill=0.25),
+    Role.GUIDE: Line("muted", 0.075, (2, 3)),
+    Role.REFERENCE: Line("muted", 0.075, fill=0.09),
+    Role.FLIP: Line("purple", 0.075, fill=0.4, hatched=True),
+}
+
+
+@dataclass(frozen=True)
+class Theme:
+    """Hues after Okabe and Ito's colour-blind-safe set, moved to 4.5:1 on the background."""
+
+    name: str
+    background: str
+    text: str
+    muted: str
+    grid: str
+    blue: str
+    orange: str
+    green: str
+    purple: str
+
+    def colour(self, role: Role) -> str:
+        return str(getattr(self, LINES[role].hue))
+
+
+LIGHT = Theme(
+    "light", "#ffffff", "#1c2128", "#5d6672", "#e8ebef", "#0068a8", "#c24e00", "#007a5a", "#a0407c"
+)
+DARK = Theme(
+    "dark", "#171b21", "#e8ebef", "#9ba5b1", "#2a3039", "#56b4e9", "#f5a142", "#3cc9a0", "#e094c0"
+)
+THEMES = {theme.name: theme for theme in (LIGHT, DARK)}
+
+
+def theme_named(name: str) -> Theme:
+    if name not in THEMES:
+        raise unknown_name("theme", name, THEMES)
+    return THEMES[name]
+
+
+Outline = list[tuple[float, float]]
+
+
+def _regular(corners: int, radius: float, turn: float = 0) -> Outline:
+    angles = [2 * math.pi * (k + turn) / corners for k in range(corners)]
+    return [(radius * math.sin(angle), radius * math.cos(angle)) for angle in angles]
+
+
+_HALF_ARROW = [(-0.95, 0.55), (-0.95, 0.17), (-2.2, 0.17)]
+_ARROW = [(0.0, 0.0), *_HALF_ARROW, *((x, -y) for x, y in _HALF_ARROW[::-1])]
+
+# y points up, and an arrow's tip is on its point.
+OUTLINES: dict[Shape, Outline] = {
+    "circle": _regular(32, 0.46),
+    "ring": _regular(32, 0.38),
+    "diamond": _regular(4, 0.52),
+    "square": _regular(4, 0.52, 0.5),
+    "triangle": _regular(3, 0.56),
+    "right": _ARROW,
+    "left": [(-x, y) for x, y in _ARROW],
+    "up": [(y, x) for x, y in _ARROW],
+    "down": [(y, -x) for x, y in _ARROW],
+}
+MARKER_EDGE = 0.1
+HAIRLINE = 0.07
+
+
+def marker_colours(theme: Theme, role: Role, shape: Shape) -> tuple[str, str]:
+    """Fill and edge. A ring, the end that a set leaves out, is hollow."""
+    colours = theme.colour(role), theme.background
+    if shape in ("left", "right", "up", "down"):
+        return colours[0], colours[0]
+    return colours[::-1] if shape == "ring" else colours

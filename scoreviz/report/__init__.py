@@ -1,0 +1,1 @@
+"""What to say: results as numbers, sentences and JSON."""

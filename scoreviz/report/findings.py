@@ -1,0 +1,220 @@
+"""An analysis in plain sentences, most important first."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from scoreviz.model.analysis import Analysis
+from scoreviz.model.minimizer import ScoreSet, Unattained, sign_of
+from scoreviz.model.posterior import Posterior
+from scoreviz.model.properties import shared_score, wrong_sign_eta
+from scoreviz.model.setup import Training
+from scoreviz.report import summary, text
+
+Severity = Literal["warning", "info", "ok"]
+SYMBOLS: dict[Severity, str] = {"warning": "⚠", "info": "◆", "ok": "✓"}
+
+_HEADLINES = {
+    "not_calibrated": "Not classification-calibrated",
+    "link_mismatch": "Link mismatch",
+    "no_link": "No link",
+    "out_of_range": "Not a probability",
+    "endpoint": "Endpoint",
+    "unattained": "Never attained",
+    "not_unique": "Many best scores",
+    "decision_flip": "Decisions flip",
+    "sign_not_recovered": "Sign not recovered",
+    "bayes_tie": "Tie",
+    "link_matched": "Link matches",
+    "sign_recovered": "Sign recovered",
+    "numerical": "Numerical result",
+}
+_TENDENCIES = {
+    "toward_half": "pulls probabilities toward ½",
+    "away_from_half": "pushes probabilities away from ½",
+    "up": "overstates probabilities",
+    "down": "understates probabilities",
+    "mixed": "distorts probabilities",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    severity: Severity
+    detail: str
+
+    @property
+    def headline(self) -> str:
+        return _HEADLINES[self.code]
+
+    @property
+    def message(self) -> str:
+        return f"{self.headline}. {self.detail}"
+
+    def to_dict(self) -> dict[str, str]:
+        return {"code": self.code, "severity": self.severity, "message": self.message}
+
+
+def findings(analysis: Analysis) -> tuple[Finding, ...]:
+    found = [
+        finding
+        for topic in (_about_loss, _about_link, _about_minimizer, _about_sign, _about_decisions)
+        for finding in topic(analysis)
+    ]
+    order = list(_HEADLINES)
+    return tuple(sorted(found, key=lambda finding: order.index(finding.code)))
+
+
+def _about_loss(analysis: Analysis) -> Iterator[Finding]:
+    yield from _loss_findings(analysis.setup.training)
+
+
+@lru_cache(maxsize=32)
+def _loss_findings(training: Training) -> tuple[Finding, ...]:
+    loss, found = training.loss, []
+    if loss.calibrated is False and (eta := wrong_sign_eta(loss)):
+        best = text.statement(loss.minimizer(Posterior.of(eta)))
+        detail = (
+            f"At η = {text.fraction(eta)}{', unweighted,' * (training.weight != 1)} the Bayes "
+            f"class is +1, yet a score that is not positive does as well as any: {best}."
+        )
+        found.append(Finding("not_calibrated", "warning", detail))
+    if loss.has_link is False and (shared := shared_score(loss)):
+        first, second = (text.fraction(training.eta_seen_as(eta)) for eta in shared[:2])
+        same = (
+            f"share the best score {text.trimmed(shared.score)}"
+            if math.isfinite(shared.score)
+            else f"both send the score to {text.number(shared.score)}"
+        )
+        detail = f"η = {first} and η = {second} {same}, so no map can turn a score back into η."
+        found.append(Finding("no_link", "warning", detail))
+    if loss.numerical:
+        found.append(Finding("numerical", "info", _numerical_summary(training)))
+    return tuple(found)
+
+
+def _numerical_summary(training: Training) -> str:
+    loss = training.loss
+    claims = {
+        "convex": loss.convex,
+        "classification-calibrated": loss.calibrated,
+        "invertible by a link": loss.has_link,
+    }
+    parts = []
+    if held := [claim for claim, holds in claims.items() if holds]:
+        parts.append(f"A search, not a proof, finds this loss {text.listed(held)}.")
+    if loss.chord:
+        low, high = map(text.trimmed, loss.chord)
+        parts.append(f"It is not convex: φ rises above its chord from t = {low} to {high}.")
+    if open_claims := [claim for claim, holds in claims.items() if holds is None]:
+        parts.append(f"Whether it is {text.listed(open_claims, 'or')} could not be established.")
+    return " ".join(parts)
+
+
+def _about_link(analysis: Analysis) -> Iterator[Finding]:
+    setup, reading = analysis.setup, analysis.reading
+    if setup.link is None or reading is None:
+        return
+    if setup.matched:
+        undone = " It also undoes the class weight." * (setup.training.weight != 1)
+        detail = f"The {summary.link_name(setup)} turns the best score back into η, at every η."
+        yield Finding("link_matched", "ok", detail + undone)
+    elif setup.matching is not None:
+        yield Finding("link_mismatch", "warning", _mismatch(analysis))
+    if reading.low < 0 or reading.high > 1:
+        value = reading.low if reading.low < 0 else reading.high
+        size = f"is {text.number(value)}" if math.isfinite(value) else "has no bound"
+        yield Finding("out_of_range", "warning", f"The reported value {size}, outside [0, 1].")
+
+
+def _mismatch(analysis: Analysis) -> str:
+    setup, loss, error = analysis.setup, analysis.loss, analysis.error
+    effect = f"the {summary.link_name(setup)} {_TENDENCIES[setup.tendency]}"
+    if setup.training.weight != 1:
+        cause = f"The score carries a class weight of {text.fraction(setup.training.weight)}, and"
+    elif loss.meaning:
+        cause = f"Under the {summary.loss_name(loss)} the best score is {loss.meaning}, so"
+    else:
+        cause = "This loss has a link of its own, and"
+    if error is None or analysis.probability is None:
+        here = "Here it gives no single value"
+    elif abs(error) <= 1e-12 * min(analysis.scene.eta, 1 - analysis.scene.eta):
+        agree = "The limits" if analysis.minimizer.kind == "unattained" else "The values"
+        here = f"{agree} happen to agree at this η, but not at others"
+    else:
+        here = (
+            f"Here {text.probability(analysis.scene.eta)} is read as "
+            f"{text.probability(analysis.probability)}, "
+            f"{text.number(abs(error))} too {'high' if error > 0 else 'low'}"
+        )
+    sign, reading = analysis.bayes_class, analysis.reading
+    survives = sign and reading and all((end - 0.5) * sign > 0 for end in reading)
+    return f"{cause} {effect}. {here}.{' The sign survives.' * bool(survives)}"
+
+
+def _about_minimizer(analysis: Analysis) -> Iterator[Finding]:
+    minimizer, risk = analysis.minimizer, text.trimmed(analysis.min_risk)
+    if isinstance(minimizer, Unattained):
+        code = "unattained"
+        fact = (
+            f"The risk falls toward its infimum {risk} as {text.statement(minimizer)}, "
+            "but no score reaches it."
+        )
+    elif isinstance(minimizer, ScoreSet):
+        code, fact = "not_unique", f"Every score in {text.scores(minimizer)} has the risk {risk}."
+    else:
+        code, fact = "", ""
+    if analysis.at_endpoint:
+        outcome = {
+            "unattained": "there is no finite minimizer",
+            "not_unique": "this loss stops rewarding a larger margin",
+            "": f"this loss still has one finite best score, {text.statement(minimizer)}",
+        }[code]
+        only = text.class_name(analysis.bayes_class)
+        detail = f"At η = {analysis.scene.eta} only class {only} occurs, and {outcome}."
+        yield Finding("endpoint", "info", detail)
+    if code:
+        yield Finding(code, "info", fact)
+
+
+def _about_sign(analysis: Analysis) -> Iterator[Finding]:
+    bayes, training = analysis.bayes_class, analysis.setup.training
+    best = text.statement(analysis.minimizer)
+    if bayes == 0:
+        detail = f"At η = ½ both classes are equally likely, so there is no Bayes class; {best}."
+        yield Finding("bayes_tie", "info", detail)
+    elif sign_of(analysis.minimizer) == bayes:
+        side = "positive" if bayes > 0 else "negative"
+        subject = {
+            "unique": f"t* is {side}",
+            "set": f"Every best score is {side}",
+            "unattained": f"The risk falls toward {side} scores",
+        }[analysis.minimizer.kind]
+        detail = f"{subject}, and the Bayes class is {text.class_name(bayes)}."
+        yield Finding("sign_recovered", "ok", detail)
+    else:
+        detail = f"The Bayes class is {text.class_name(bayes)}, but {best}."
+        if training.weight != 1:
+            detail += (
+                f" The weight moves the sign's change to η = {text.probability(training.tie)}."
+            )
+        yield Finding("sign_not_recovered", "warning", detail)
+
+
+def _about_decisions(analysis: Analysis) -> Iterator[Finding]:
+    flips, threshold = analysis.setup.flips, float(analysis.scene.threshold)
+    if not flips:
+        return
+    stretches = text.listed(
+        [f"from {text.probability(low)} to {text.probability(high)}" for low, high in flips[:3]]
+    )
+    detail = f"A cut at {text.fraction(analysis.scene.threshold)} "
+    if len(flips) == 1 and threshold in flips[0] and not {0.0, 1.0} & set(flips[0]):
+        real = flips[0].high if flips[0].low == threshold else flips[0].low
+        detail += f"is really a cut at η = {text.probability(real)}, so it "
+    flipped = analysis.decision_flipped
+    detail += f"decides wrongly for η {stretches}{', this η included' * flipped}."
+    yield Finding("decision_flip", "warning" if flipped else "info", detail)

@@ -1,0 +1,90 @@
+"""The chain η → t* → reported probability, and the lines that name a scene."""
+
+from typing import NamedTuple
+
+from scoreviz.model.analysis import Analysis, Probe
+from scoreviz.model.loss import Loss
+from scoreviz.model.minimizer import Unattained
+from scoreviz.model.setup import Setup
+from scoreviz.report import text
+
+
+class Step(NamedTuple):
+    caption: str
+    value: str
+    note: str
+
+
+def chain(analysis: Analysis) -> tuple[Step, Step, Step, Step]:
+    """True η, best score, reported probability and least risk."""
+    eta, minimizer = analysis.scene.eta, analysis.minimizer
+    unattained = isinstance(minimizer, Unattained)
+    method = "" if minimizer.exact else "numerical"
+    as_fraction = text.fraction(eta)
+    return (
+        Step("true η", text.probability(eta), as_fraction if "/" in as_fraction else ""),
+        Step("best score t*", "none", text.statement(minimizer))
+        if unattained
+        else Step("best score t*", text.scores(minimizer), method),
+        reported(analysis),
+        Step(
+            "risk infimum" if unattained else "least risk",
+            text.trimmed(analysis.min_risk),
+            "never reached" if unattained else method,
+        ),
+    )
+
+
+def reported(analysis: Analysis) -> Step:
+    reading, error = analysis.reading, analysis.error
+    caption = "reported limit" if analysis.minimizer.kind == "unattained" else "reported q(t*)"
+    if reading is None:
+        return Step(caption, "none", link_name(analysis.setup))
+    if analysis.setup.matched:
+        return Step(caption, text.probability(analysis.scene.eta), "equals η")
+    if reading.value is None or error is None:
+        ends = dict.fromkeys(map(text.probability, reading))
+        return Step(caption, "none", " to ".join(ends))
+    note = f"off by {text.number(error, signed=True)}" if error else "agrees here"
+    return Step(caption, text.probability(reading.value), note)
+
+
+def probe_lines(probe: Probe) -> list[str]:
+    slope = "no slope here" if probe.slope is None else f"slope {text.magnitude(probe.slope)}"
+    read = [] if probe.probability is None else [f"read as {text.probability(probe.probability)}"]
+    return [f"t = {text.number(probe.score)}", f"risk {text.magnitude(probe.risk)}", slope, *read]
+
+
+def loss_name(loss: Loss) -> str:
+    name, bracket, settings = text.in_sentence(loss.title).partition(" (")
+    return f"{name} loss{bracket}{settings}"
+
+
+def link_name(setup: Setup) -> str:
+    if setup.link is None:
+        return missing_link(setup).lower()
+    if setup.link is setup.matching:
+        return "matching link"
+    name, bracket, settings = text.in_sentence(setup.link.title).partition(" (")
+    return f"{name} link{bracket}{settings}"
+
+
+def missing_link(setup: Setup) -> str:
+    return "No link exists" if setup.loss.has_link is False else "No link established"
+
+
+def caption(analysis: Analysis) -> str:
+    """What a figure must say to be read alone."""
+    scene, setup = analysis.scene, analysis.setup
+    loss = loss_name(analysis.loss)
+    if analysis.loss.numerical:
+        loss = f"loss φ(t) = {analysis.loss.formula} (solved numerically)"
+    link = link_name(setup)
+    if setup.matching is not None and setup.link is not setup.matching:
+        link += " (matches)" if setup.matched else " (mismatch)"
+    parts = [f"η = {text.fraction(scene.eta)}", loss, link]
+    if scene.weight != 1:
+        parts.append(f"class weight {text.fraction(scene.weight)}")
+    if 2 * scene.threshold != 1:
+        parts.append(f"threshold {text.fraction(scene.threshold)}")
+    return " · ".join(parts)

@@ -1,0 +1,109 @@
+"""Numbers, sets and formulas as short text."""
+
+import html
+import math
+import re
+from fractions import Fraction
+
+from scoreviz.model.minimizer import Interval, Minimizer, Unattained, Unique
+from scoreviz.model.numbers import short_text
+
+_PROPER_NAMES = ("Savage", "Matsushita")
+
+
+def number(value: float, *, signed: bool = False) -> str:
+    """Three decimals, or three digits where that would hide the size."""
+    if math.isnan(value):
+        return "unknown"
+    if math.isinf(value):
+        return "+∞" if value > 0 else "−∞"
+    if value == 0:
+        return "0"
+    sign = "+" if signed else ""
+    if 0.001 <= abs(value) < 1e5:
+        text = f"{value:{sign}.{4 if abs(value) < 0.01 else 3}f}"
+    else:
+        digits, exponent = f"{value:{sign}.2e}".split("e")
+        text = f"{digits}e{int(exponent)}"
+    return text.replace("-", "−")
+
+
+def trimmed(value: float) -> str:
+    """As `number`, but a whole number is written as one."""
+    return number(value).removesuffix(".000") if value % 1 == 0 else number(value)
+
+
+def magnitude(value: float) -> str:
+    """A finite quantity that may have overflowed float64."""
+    if math.isinf(value):
+        return "too large to compute"
+    return number(value)
+
+
+def probability(value: float | Fraction) -> str:
+    """Never rounds to 1 what is not 1."""
+    short_of_one = float(1 - value)
+    if 0 < short_of_one < 1e-5:
+        return f"1 − {number(short_of_one)}"
+    if 0 < short_of_one < 1e-3:
+        return f"{float(value):.6f}".rstrip("0")
+    return trimmed(float(value))
+
+
+def fraction(value: Fraction) -> str:
+    """3/4 where that is simple, else a decimal."""
+    if value.denominator <= 12:
+        return str(value)
+    if 0 < 1 - value < 1e-7:
+        return f"1 − {float(1 - value):.3g}".replace("e-0", "e-").replace("-", "−")
+    return short_text(value).replace("-", "−")
+
+
+def class_name(sign: int) -> str:
+    return "+1" if sign > 0 else "−1"
+
+
+def interval(piece: Interval) -> str:
+    if piece.low == piece.high:
+        return f"{{{trimmed(piece.low)}}}"
+    opening = "[" if piece.includes_low and math.isfinite(piece.low) else "("
+    closing = "]" if piece.includes_high and math.isfinite(piece.high) else ")"
+    return f"{opening}{trimmed(piece.low)}, {trimmed(piece.high).lstrip('+')}{closing}"
+
+
+def scores(minimizer: Minimizer) -> str:
+    """0.549, [1, ∞), or → +∞."""
+    if isinstance(minimizer, Unique):
+        return trimmed(minimizer.score)
+    if isinstance(minimizer, Unattained):
+        if minimizer.jump is not None:
+            return f"→ {trimmed(minimizer.jump)}{'⁺⁻'[minimizer.direction > 0]}"
+        return f"→ {number(minimizer.limits[0]) if minimizer.direction else '±∞'}"
+    pieces = [interval(piece) for piece in minimizer.intervals]
+    if len(pieces) > 3:
+        pieces[1:-1] = ["…"]
+    return " ∪ ".join(pieces)
+
+
+def statement(minimizer: Minimizer) -> str:
+    """t* = 0.549, t* ∈ [1, ∞), or t → +∞."""
+    if isinstance(minimizer, Unattained):
+        return f"t {scores(minimizer)}"
+    relation = "∈" if minimizer.kind == "set" else "=" if minimizer.exact else "≈"
+    return f"t* {relation} {scores(minimizer)}"
+
+
+def in_sentence(title: str) -> str:
+    return title if title.startswith(_PROPER_NAMES) else title[0].lower() + title[1:]
+
+
+def formula_html(formula: str) -> str:
+    return re.sub(r"\^\{(.*?)\}", r"<sup>\1</sup>", html.escape(formula))
+
+
+def formula_plain(formula: str) -> str:
+    return re.sub(r"\^\{(.*?)\}", r"^(\1)", re.sub(r"\^\{(.)\}", r"^\1", formula))
+
+
+def listed(items: list[str], conjunction: str = "and") -> str:
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else items[0]
