@@ -1,0 +1,18 @@
+"""Groups a burst of small changes, such as wheel clicks or a held key, into one undo step."""
+
+import time
+
+_PAUSE = 0.6  # seconds of quiet that end a burst
+
+
+class Burst:
+    def __init__(self) -> None:
+        self._token = object()
+        self._last = 0.0
+
+    def token(self) -> object:
+        now = time.monotonic()
+        if now - self._last > _PAUSE:
+            self._token = object()
+        self._last = now
+        return self._token

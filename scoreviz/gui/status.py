@@ -1,0 +1,147 @@
+"""The status panel: η → t* → reported probability, the least risk, and the findings."""
+
+import html
+
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+
+from scoreviz.gui.appearance import theme_of, tinted
+from scoreviz.gui.store import Store
+from scoreviz.gui.widgets import Words, button, column, row, scrolling
+from scoreviz.model.specs import MATCHED
+from scoreviz.report.findings import SYMBOLS, Finding, findings
+from scoreviz.report.summary import Step, chain
+
+_HUES = {"warning": "orange", "info": "blue", "ok": "green"}
+
+
+class _Figure(QWidget):
+    """One number of the chain. Its size is fixed, so that a drag never moves the layout."""
+
+    def __init__(self, hue: str) -> None:
+        super().__init__()
+        self._caption, self.value, self._note = (
+            Words(hue="muted"),
+            Words(hue=hue),
+            Words(hue="muted"),
+        )
+        self.value.setWordWrap(False)
+        self._caption.setWordWrap(False)
+        self._note.setAlignment(Qt.AlignmentFlag.AlignTop)
+        for words in (self._caption, self.value, self._note):
+            words.setParent(self)
+        self._scale = 0.0
+
+    def fit(self, digits: int) -> None:
+        line, width = (
+            self.fontMetrics().height(),
+            self.fontMetrics().horizontalAdvance("0" * digits),
+        )
+        self.setFixedSize(width, 5 * line)
+        self._caption.setGeometry(0, 0, width, line)
+        self.value.setGeometry(0, line, width, 2 * line)
+        self._note.setGeometry(0, 3 * line, width, 2 * line)
+        self._scale = 0.0
+
+    def show_step(self, step: Step) -> None:
+        natural = self.fontMetrics().horizontalAdvance(step.value)
+        scale = min(1.85, 0.95 * self.width() / max(natural, 1))
+        if scale != self._scale:
+            self._scale, font = scale, self.font()
+            font.setPointSizeF(font.pointSizeF() * scale)
+            self.value.setFont(font)
+        self._caption.setText(step.caption)
+        self.value.setText(step.value)
+        self._note.setText(step.note)
+        self.value.setAccessibleName(f"{step.caption}: {step.value}")
+
+
+class Card(QFrame):
+    """A sentence with its headline. A warning is set off by a bar and a tint."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.words = Words(rich=True)
+        self.words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.line = row(self.words, spacing=10)
+        self.line.setStretch(0, 1)
+        self.setLayout(self.line)
+        self._severity = ""
+
+    def say(self, symbol: str, headline: str, detail: str, severity: str) -> None:
+        if severity != self._severity:
+            self._severity, inset = severity, 5 if severity == "warning" else 0
+            self.line.setContentsMargins(12, inset, 6, inset)
+            self.update()
+        colour = getattr(theme_of(self), _HUES[severity])
+        lead = f"<b style='color:{colour}'>{symbol} {html.escape(headline, quote=False)}</b>"
+        self.words.setText(f"{lead} {html.escape(detail, quote=False)}")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._severity == "warning":
+            with QPainter(self) as painter:
+                painter.fillRect(self.rect(), tinted(theme_of(self).orange, 0.1))
+                painter.fillRect(QRectF(0, 0, 4, self.height()), QColor(theme_of(self).orange))
+
+
+class StatusPanel(QWidget):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self.setObjectName("status")
+        self.setAccessibleName("Status")
+        self._figures = [_Figure(hue) for hue in ("text", "blue", "blue", "text")]
+        self._cards: list[Card] = []
+        self._shown: tuple[Finding, ...] = ()
+        self._fix = button(
+            "Use &matching link", lambda: store.edit(link=MATCHED), "use_matching_link"
+        )
+        self._list = column(None, None, spacing=3)
+        eta, score, reported, risk = self._figures
+        arrows = [Words("→\n", "muted"), Words("→\n", "muted")]
+        area = scrolling(self._list)
+        area.setAccessibleName("Findings")
+        line = row(6, eta, arrows[0], 4, score, arrows[1], 4, reported, risk, area, margin=6)
+        self.setLayout(line)
+        self._fix.setParent(self)
+        self._fit()
+        store.changed.connect(self._refresh)
+
+    def sizeHint(self) -> QSize:
+        return QSize(900, round(7.6 * self.fontMetrics().height()))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange):
+            self._fit()
+
+    def _fit(self) -> None:
+        for figure, digits in zip(self._figures, (11, 13, 15, 13), strict=True):
+            figure.fit(digits)
+        self._shown = ()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        analysis = self._store.analysis
+        for figure, step in zip(self._figures, chain(analysis), strict=True):
+            figure.show_step(step)
+        self._figures[2].value.set_hue("blue" if analysis.setup.matched else "orange")
+        found = findings(analysis)
+        if found != self._shown:
+            self._shown = found
+            self._show_findings(found)
+
+    def _show_findings(self, found: tuple[Finding, ...]) -> None:
+        while len(self._cards) < len(found):
+            self._cards.append(Card())
+            self._list.insertWidget(len(self._cards), self._cards[-1])
+        for card, finding in zip(self._cards, found, strict=False):
+            symbol = SYMBOLS[finding.severity]
+            card.say(symbol, f"{finding.headline}.", finding.detail, finding.severity)
+            card.show()
+            if finding.code == "link_mismatch" and self._fix.parent() is not card:
+                card.line.addWidget(self._fix)
+        for card in self._cards[len(found) :]:
+            card.words.clear()
+            card.hide()
+        self._fix.setVisible(any(finding.code == "link_mismatch" for finding in found))

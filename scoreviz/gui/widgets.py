@@ -1,0 +1,168 @@
+"""Small widgets that several panels use."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMessageBox,
+    QPushButton,
+    QScrollArea,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from scoreviz.gui.appearance import theme_of
+
+
+class Words(QLabel):
+    """Selectable text in one of the theme's hues. It is plain text unless `rich` says otherwise."""
+
+    def __init__(self, text: str = "", hue: str = "text", *, rich: bool = False) -> None:
+        super().__init__()
+        self._hue = hue
+        self.setTextFormat(Qt.TextFormat.RichText if rich else Qt.TextFormat.PlainText)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setWordWrap(True)
+        self.setText(text)
+
+    def say(self, text: str) -> None:
+        """Show this text, or take up no room if there is none."""
+        self.setText(text)
+        self.setVisible(bool(text))
+
+    def set_hue(self, hue: str) -> None:
+        self._hue = hue
+        colour = QColor(getattr(theme_of(self), hue))
+        if self.palette().color(QPalette.ColorRole.WindowText) != colour:
+            palette = QPalette()
+            palette.setColor(QPalette.ColorRole.WindowText, colour)
+            self.setPalette(palette)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.Polish):
+            self.set_hue(self._hue)
+        return super().event(event)
+
+
+class Complaint(Words):
+    """What is wrong with an entry, shown beside it."""
+
+    def __init__(self) -> None:
+        super().__init__(hue="orange")
+        self.setAccessibleName("Problem with this entry")
+        self.hide()
+
+    def say(self, text: str) -> None:
+        super().say(text and f"⚠ {text}")
+
+
+class Notice(Words):
+    """A line that confirms an action, and goes away by itself."""
+
+    def __init__(self) -> None:
+        super().__init__(hue="green")
+        self.setWordWrap(False)
+        self._timer = QTimer(self, singleShot=True, interval=10_000)
+        self._timer.timeout.connect(self.clear)
+
+    def say(self, text: str) -> None:
+        self.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, 520))
+        self._timer.start()
+
+
+class Fold(QWidget):
+    """A heading that hides its contents until they are wanted."""
+
+    def __init__(self, title: str, contents: QWidget) -> None:
+        super().__init__()
+        self.button = QToolButton()
+        self.button.setText(title)
+        self.button.setCheckable(True)
+        self.button.setAutoRaise(True)
+        self.button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.button.toggled.connect(self._unfold)
+        self._contents = contents
+        self.setLayout(column(self.button, contents))
+        self._unfold(False)
+
+    def _unfold(self, unfolded: bool) -> None:
+        self._contents.setVisible(unfolded)
+        self.button.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)
+
+
+def heading(text: str, buddy: QWidget | None = None) -> QLabel:
+    label = QLabel(text)
+    restyle(label, bold=True)
+    if buddy:
+        label.setBuddy(buddy)
+    return label
+
+
+def restyle(widget: QWidget, *, scale: float = 1, bold: bool = False) -> None:
+    font = widget.font()
+    if scale != 1:
+        font.setPointSizeF(font.pointSizeF() * scale)
+    font.setBold(bold)
+    widget.setFont(font)
+
+
+def button(text: str, action: Callable[[], object], name: str = "") -> QPushButton:
+    made = QPushButton(text)
+    made.setObjectName(name)
+    made.setAutoDefault(False)
+    made.clicked.connect(lambda: action())
+    return made
+
+
+Part = QWidget | QLayout | int | None  # a number is a gap, and None takes up the slack
+
+
+def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margin: int, spacing: int) -> QBoxLayout:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, int):
+            layout.addSpacing(part)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
+    return layout
+
+
+def column(*parts: Part, margin: int = 0, spacing: int = 5) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, margin, spacing)
+
+
+def row(*parts: Part, margin: int = 0, spacing: int = 5) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, margin, spacing)
+
+
+def holder(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidgetResizable(True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setWidget(holder(layout))
+    return area
+
+
+def complain(parent: QWidget, message: str) -> None:
+    box = QMessageBox(QMessageBox.Icon.Warning, "scoreviz", message, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
