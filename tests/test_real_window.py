@@ -1,0 +1,39 @@
+"""The installed command, in a real X11 window, worked from outside with xdotool."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+_SCRIPT = """
+"$1" -m scoreviz --eta 3/4 --loss exponential --link logistic &
+window=$(xdotool search --sync --onlyvisible --name '^scoreviz$' | tail -n 1)
+xdotool windowfocus --sync "$window" mousemove --window "$window" 100 300
+sleep 1
+xdotool key alt+p ctrl+a type 1
+xdotool key Return ctrl+e
+dialog=$(xdotool search --sync --onlyvisible --name 'Export figure')
+xdotool windowfocus --sync "$dialog" sleep 0.5 key alt+f s alt+s
+chooser=$(xdotool search --sync --onlyvisible --name 'Save figure')
+xdotool windowfocus --sync "$chooser" sleep 0.5 key ctrl+a type "$2"
+xdotool key Return
+until [ -e "$2" ]; do sleep 0.2; done
+xdotool sleep 0.5 windowfocus --sync "$window" sleep 0.5 key ctrl+q
+wait $!
+"""
+
+
+@pytest.mark.skipif(not (shutil.which("xvfb-run") and shutil.which("xdotool")), reason="needs X11")
+def test_type_an_endpoint_export_it_and_quit(tmp_path):
+    figure = tmp_path / "figure.svg"
+    environment = os.environ | {"QT_QPA_PLATFORM": "xcb", "XDG_CONFIG_HOME": str(tmp_path)}
+    screen = ["xvfb-run", "-a", "-s", "-screen 0 1366x768x24", "timeout", "90"]
+    command = [*screen, "bash", "-ec", _SCRIPT, "script", sys.executable, str(figure)]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "Traceback" not in result.stdout + result.stderr
+    drawn = figure.read_text(encoding="utf-8")
+    assert "η = 1 · exponential loss · logistic link (mismatch)" in drawn
+    assert "no finite minimizer" in drawn
