@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 class Options(TypedDict, total=False):
     eta: Number
     loss: str
+    formula: str | None
     link: str
     compare: str | None
     weight: Number

@@ -40,6 +40,7 @@ def _scene_options() -> _Parser:
     add = parser.add_argument_group("the scene").add_argument
     add("--eta", help="class probability: 0.75, 3/4, 75%% or 1e-9 (default 3/4)")
     add("--loss", help="as in exponential or focal:gamma=2 (default logistic)")
+    add("--formula", help="a loss of your own, in t, as in 'exp(-t)'")
     add("--link", help="as in logistic or logistic:scale=0.5 (default matched)")
     add("--compare", metavar="LOSS", help="overlay another loss")
     add("--weight", metavar="W", help="weight on the positive class (default 1)")

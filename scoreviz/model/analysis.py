@@ -86,10 +86,6 @@ class Analysis:
         )
 
 
-def loss_of(scene: Scene) -> Loss:
-    return build_loss(scene.loss)
-
-
 def read(setup: Setup, eta: Fraction, minimizer: Minimizer) -> Reading | None:
     if setup.link is None:
         return None
@@ -100,7 +96,7 @@ def read(setup: Setup, eta: Fraction, minimizer: Minimizer) -> Reading | None:
 
 
 def analyze(scene: Scene) -> Analysis:
-    setup = set_up(loss_of(scene), scene.link, scene.weight, scene.threshold)
+    setup = set_up(scene.build_loss(), scene.link, scene.weight, scene.threshold)
     minimizer, min_risk = setup.training.optimum(scene.eta)
     rival = Training(build_loss(scene.compare), scene.weight) if scene.compare else None
     return Analysis(

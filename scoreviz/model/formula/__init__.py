@@ -1,0 +1,1 @@
+"""Typed losses: from text to a tree, a survey of its shape, and a Loss."""

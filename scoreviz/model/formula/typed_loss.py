@@ -1,0 +1,169 @@
+"""A Loss from a formula: its minimizer, link and properties, all found numerically."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+
+from scoreviz.model.errors import InputError
+from scoreviz.model.formula.balls import UNKNOWN, Program, Sample, Undefined, accurate, to_float
+from scoreviz.model.formula.solver import Solver
+from scoreviz.model.formula.survey import FARTHEST, Survey, pair_at, sides
+from scoreviz.model.formula.syntax import parse
+from scoreviz.model.functions import Function, sigmoid
+from scoreviz.model.link import Link
+from scoreviz.model.loss import Loss
+from scoreviz.model.minimizer import Unique, span
+from scoreviz.model.posterior import Posterior
+from scoreviz.model.properties import TRIED_ETAS, shared_score, wrong_sign_eta
+
+
+@lru_cache(maxsize=32)
+def typed_loss(formula: str) -> Loss:
+    """Raises InputError, with the cause, for a formula that is no loss or is past a limit."""
+    survey = Survey(Program(parse(formula)))
+    if not to_float(survey.value(0.0)) <= 1e100:
+        raise InputError("The loss at t = 0 is above 1e100, or could not be evaluated.")
+    solver = Solver(survey)
+    kinks = tuple(knot for knot in survey.signed_knots if _is_kink(survey, knot))
+    chord = _chord(survey, solver.jumps)
+    established = True if solver.complete else None
+    loss = Loss(
+        title="Typed",
+        formula=formula,
+        value=_elementwise(lambda t: _part(survey.program, t, 0)),
+        slope=_elementwise(lambda t: _part(survey.program, t, 1)),
+        best=lru_cache(maxsize=4096)(solver.optimum),
+        best_formula="",
+        link=None,
+        convex=False if chord else established,
+        chord=chord,
+        kinks=kinks,
+        jumps=solver.jumps,
+        wrong_sign_risk=solver.wrong_sign_risk,
+        numerical=True,
+        scale=_scale(survey),
+        telling_etas=_telling_etas(survey, kinks + solver.jumps),
+    )
+    loss = replace(loss, calibrated=established if wrong_sign_eta(loss) is None else False)
+    if (shared := shared_score(loss)) is not None:
+        return replace(
+            loss, link_uncertain=not _truly_shared(loss, survey, shared.first, shared.score)
+        )
+    return (
+        replace(loss, link=_link(loss, survey))
+        if established
+        else replace(loss, link_uncertain=True)
+    )
+
+
+def constant_value(text: str) -> float:
+    """The value of a formula without t, such as log(3)/2."""
+    tree = parse(text)
+    if not tree.constant:
+        raise InputError("Give a number here, without t.")
+    try:
+        value = to_float(Program(tree).refined(0, lambda sample: accurate(sample.value)).value)
+    except Undefined as fault:
+        raise InputError(f"That has no value: {fault}.") from None
+    if math.isnan(value):
+        raise InputError("That could not be evaluated.")
+    return value
+
+
+def _elementwise(function: Callable[[float], float]) -> Function:
+    return lambda t: np.array([function(each) for each in t.ravel().tolist()]).reshape(t.shape)
+
+
+def _part(program: Program, t: float, index: int) -> float:
+    """The value (0) or slope (1) at t, or NaN where it cannot be had."""
+
+    def as_float(sample: Sample) -> float:
+        return to_float(sample.slope if index else sample.value)
+
+    try:
+        return as_float(program.refined(t, lambda sample: not math.isnan(as_float(sample))))
+    except Undefined:
+        return math.nan
+
+
+def _is_kink(survey: Survey, knot: float) -> bool:
+    """At a kink the slope changes as much over a tiny gap as over a wider one."""
+    left, right = (survey.sample(t).slope for t in sides(knot))
+    gap = abs(knot) * 1e-8 or 1e-200
+    wide = [
+        survey.program.refined(knot + s * gap, lambda x: accurate(x.slope)).slope for s in (1, -1)
+    ]
+    change = abs(right - left)
+    return bool(change > 1e-3 * abs(wide[0] - wide[1]) and change > 1e-12 * abs(left))
+
+
+def _chord(survey: Survey, jumps: tuple[float, ...]) -> tuple[float, float] | None:
+    """Two scores with the slope at the first above that at the second, or astride a jump."""
+    if jumps:
+        gap = abs(jumps[0]) / 100 or 0.01
+        return jumps[0] - gap, jumps[0] + gap
+    scores = [-t for t in survey.scores[::-1]] + survey.scores
+    for tried in ([t for t in scores if abs(t) <= 8 and t % 0.5 == 0], scores):
+        known = [t for t in tried if survey.sample(t).slope.is_finite()]
+        falls = [
+            (a, b) for a, b in pairwise(known) if survey.sample(a).slope > survey.sample(b).slope
+        ]
+        if falls:
+            return max(falls, key=lambda ends: (ends[1] - ends[0]) / (1 + ends[0] * ends[0]))
+    return None
+
+
+def _scale(survey: Survey) -> float:
+    """The smallest score at which φ has moved by half of φ(0)."""
+    start = survey.value(0.0)
+    for t in survey.scores if start > 0 else ():
+        if any(abs(survey.sample(s * t).value - start) > 0.49 * start for s in (1, -1)):
+            return t if 1e-60 < t < 1e60 else 1.0
+    return 1.0
+
+
+def _telling_etas(survey: Survey, corners: tuple[float, ...]) -> tuple[Fraction, ...]:
+    """A corner is the best score for a whole range of η, so try two inside each such range."""
+    etas = set()
+    for knot in {abs(corner) for corner in corners}:
+        low, high = (math.copysign(1, t) * survey.pairs[abs(t)].log_odds for t in sides(knot))
+        for log_odds in np.clip(np.linspace(low, high, 6)[3:5], -25, 25):
+            etas.add(Fraction(f"{sigmoid(np.abs(log_odds)):.13g}"))
+    return tuple(etas)
+
+
+def _truly_shared(loss: Loss, survey: Survey, eta: Fraction, score: float) -> bool:
+    """At a smooth point, two best scores that round to the same float may still differ."""
+    if not isinstance(loss.minimizer(Posterior.of(eta)), Unique):
+        return True
+    if abs(score) in map(abs, loss.kinks + loss.jumps):
+        return True
+    return pair_at(survey.program, score).signs == (0, 0)
+
+
+def _link(loss: Loss, survey: Survey) -> Link:
+    """The η at which t is stationary, held constant beyond the scores that are ever best."""
+    spans = [span(loss.minimizer(Posterior.of(eta))) for eta in TRIED_ETAS]
+    sizes = [abs(end) for ends in spans for end in ends]
+    nearest = sizes[1] if sizes[1] <= min(sizes[2:]) else 0.0
+    farthest, side = max(sizes), 1 if spans[-1][1] > 0 else -1
+    certain = min(abs(end) for end in spans[-1]) if max(sizes[:-2]) < max(sizes[-2:]) else math.inf
+
+    def probability(t: float) -> float:
+        if abs(t) <= nearest:
+            return 0.5
+        if abs(t) >= min(certain, FARTHEST):
+            return float(t * side > 0)
+        pair = pair_at(survey.program, math.copysign(min(abs(t), farthest), t))
+        if pair.signs in ((1, 1), (-1, -1)):
+            return float(sigmoid(np.asarray(pair.log_odds)))
+        if pair.signs == (0, 0) or UNKNOWN in pair.signs:  # beyond what can be resolved
+            return float(t * side > 0) if abs(t) > sizes[-3] else math.nan
+        return float(abs(pair.behind.slope) > abs(pair.ahead.slope))
+
+    return Link("Derived", "φ′(−t) / (φ′(−t) + φ′(t))", _elementwise(probability))
