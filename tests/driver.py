@@ -120,8 +120,9 @@ class Driver:
 
     def pick_file(self, path):
         dialog = self.dialog(QFileDialog)
-        self.type(dialog.findChild(QLineEdit, "fileNameEdit"), str(path), enter=False)
-        dialog.accept()
+        name = dialog.findChild(QLineEdit, "fileNameEdit")
+        name.setText(str(path))  # key by key, the completer's pop-up would take the Return
+        QTest.keyClick(name, Qt.Key.Key_Return)
 
     def wait(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=20_000)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSignalBlocker, QSize
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QSizePolicy, QToolButton, QWidget
 
+from scoreviz.gui.formula_field import FormulaField
 from scoreviz.gui.number_box import NumberBox, NumberSlider
 from scoreviz.gui.selectors import Selector
 from scoreviz.gui.store import Store
@@ -35,6 +36,7 @@ from scoreviz.model.specs import (
 )
 from scoreviz.report.text import formula_html
 
+_TYPED = Spec("formula")
 _PRESETS = ("0", "1/5", "1/2", "2/3", "3/4", "1")
 
 
@@ -108,25 +110,45 @@ class _EtaSection(_Section):
 class _LossSection(_Section):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self._selector = _loss_selector("loss", "Loss")
+        self._selector = _loss_selector("loss", "Loss", (_TYPED.name, "Typed formula…", "Your own"))
         self._selector.chosen.connect(self._choose)
+        self._typed = FormulaField(store)
         self._formulas = Words(hue="muted", rich=True)
+        self._shown: object = None
         title = heading("Trained with this l&oss", self._selector.box)
-        self.setLayout(column(title, self._selector, self._formulas))
+        self.setLayout(column(title, self._selector, self._typed, self._formulas))
 
     def _choose(self, spec: Spec, gesture: object) -> None:
         scene = self._store.scene
+        if spec == _TYPED:
+            self._selector.show_spec(spec)
+            self._formulas.hide()
+            self._typed.show()
+            self._typed.submit()
+            return
         # Choosing the overlaid loss swaps the two, so that it is never compared with itself.
         swapped = spec == scene.compare and spec.name != scene.loss.name
         self._store.edit(gesture, loss=spec, compare=scene.loss if swapped else scene.compare)
+        self._show()
 
     def refresh(self) -> None:
-        loss = self._store.analysis.loss
-        self._selector.show_spec(self._store.scene.loss)
-        best = f"t*(η) = {loss.best_formula}" if loss.best_formula else "t*(η) is found numerically"
-        if self._store.scene.weight != 1:
-            best += ", at wη / (wη + 1 − η) in place of η"
-        self._formulas.say(f"{formula_html(f'φ(t) = {loss.formula}')}<br>{formula_html(best)}")
+        # Only on a change, so that a formula being typed survives a drag of η.
+        if self._shown != self._store.analysis.setup.training:
+            self._show()
+
+    def _show(self) -> None:
+        scene, loss = self._store.scene, self._store.analysis.loss
+        self._shown = self._store.analysis.setup.training
+        self._selector.show_spec(_TYPED if scene.formula else scene.loss)
+        self._typed.show_formula(scene.formula)
+        lines = [] if scene.formula else [f"φ(t) = {loss.formula}"]
+        if not loss.best_formula:
+            lines.append("t*(η) is found numerically")
+        elif scene.weight == 1:
+            lines.append(f"t*(η) = {loss.best_formula}")
+        else:
+            lines.append(f"t* = {loss.best_formula.replace('η', 'p')}, where p = wη / (wη + 1 − η)")
+        self._formulas.say("<br>".join(map(formula_html, lines)))
 
 
 class _LinkSection(_Section):

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from scoreviz.gui.appearance import SYSTEM, choose_theme
 from scoreviz.gui.file_dialogs import settings
 from scoreviz.gui.menus import add_action, add_menu
+from scoreviz.gui.pair_table import PairTable
 from scoreviz.gui.store import Store
 from scoreviz.model.view import PLOTS
 
@@ -23,11 +24,19 @@ class ViewMenu(QMenu):
             for key, (name, title) in enumerate(PLOTS.items(), start=1)
         }
         self.addSeparator()
+        add_action(self, "Loss × link ta&ble", self._show_table, "Ctrl+T", name="pair_table")
         add_action(self, "Reset &zoom", lambda: store.edit(zoom={}), "Ctrl+0", name="reset_zoom")
         self._add_themes(add_menu(self, "&Theme"))
         self.addSeparator()
         store.changed.connect(self._refresh)
         self._refresh()
+
+    def _show_table(self) -> None:
+        window = self.parentWidget()
+        assert window is not None
+        table = window.findChild(PairTable) or PairTable(self._store, window)
+        table.show()
+        table.raise_()
 
     def _add_themes(self, menu: QMenu) -> None:
         group, saved = QActionGroup(menu), str(settings().value("theme", SYSTEM))

@@ -108,7 +108,7 @@ def _numerical_summary(training: Training) -> str:
         parts.append(f"A search, not a proof, finds this loss {text.listed(held)}.")
     if loss.chord:
         low, high = map(text.trimmed, loss.chord)
-        parts.append(f"It is not convex: φ rises above its chord from t = {low} to {high}.")
+        parts.append(f"It is not convex: φ rises above the chord from t = {low} to {high}.")
     if open_claims := [claim for claim, holds in claims.items() if holds is None]:
         parts.append(f"Whether it is {text.listed(open_claims, 'or')} could not be established.")
     return " ".join(parts)

@@ -1,0 +1,85 @@
+"""Typed losses and the loss × link table, in the real window."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from driver import LEFT, text_of
+from scoreviz.export.typeset import typeset
+from scoreviz.gui.formula_field import FormulaField
+from scoreviz.gui.pair_table import PairTable
+from scoreviz.model.catalogue import LOSSES
+from scoreviz.model.formula.syntax import parse
+from scoreviz.report.latex import latex_lines
+
+
+def test_every_loss_and_link_can_be_chosen(app):
+    for name in LOSSES:
+        app.choose("loss", name)
+        assert app.scene.loss.name == name
+    for name in [app["link"].itemData(k) for k in range(app["link"].count())]:
+        app.choose("link", name)
+        assert app.scene.link.name == name
+    assert "No link" in app.status
+
+
+def test_typing_a_loss(app):
+    assert not app["formula"].isVisible()
+    app.choose("loss", "formula")
+    app.wait(lambda: app.scene.formula)
+    app.type("formula", "exp(-3t)", enter=False)
+    app.wait(lambda: "0.183" in app.status)
+    assert "Numerical result" in app.status and "t* ≈ 0.183" in app.labels("risk")
+    app.wait(lambda: app.window.findChild(FormulaField).preview.pictures)
+
+    app.type("formula", "1 - t")
+    app.wait(lambda: "cannot be negative" in text_of(app["controls_dock"]))
+    app.type("eta", "0.9")
+    assert (app.scene.formula, app["formula"].text()) == ("exp(-3t)", "1 - t")
+
+    app.choose("loss", "logistic")
+    assert app.scene.formula is None and not app["formula"].isVisible()
+    app.menu("undo")
+    assert (app["loss"].currentData(), app["formula"].text()) == ("formula", "exp(-3t)")
+
+
+def test_a_late_formula_does_not_override_a_newer_choice(app):
+    app.choose("loss", "formula")
+    app.type("formula", "+".join(f"erf(t/{k})" for k in range(1, 6)) + "+5")
+    app.choose("loss", "hinge")
+    app.qtbot.wait(1200)
+    assert (app.scene.loss.name, app.scene.formula) == ("hinge", None)
+
+
+@pytest.mark.parametrize(
+    ("formula", "lines"),
+    [
+        ("(1-t)^2/2", [r"\dfrac{{\left(1 - t\right)}^{2}}{2}"]),
+        ("2*(-t) - (t - 1e-9)", [r"2\,\left({-}t\right) - \left(t - 1\cdot 10^{-9}\right)"]),
+        ("if(0 <= t < 1, pi, abs(t))", [r"\pi\quad\mathrm{if}\ 0 \leq t < 1", r"\left|t\right|"]),
+        ("max(log2(t), sqrt(e), 1 if t != 0 else 2)", [r"\mathrm{else}\ 2\right)"]),
+    ],
+)
+def test_the_preview_shows_how_a_formula_was_read(formula, lines):
+    for written, ending in zip(latex_lines(parse(formula)), lines, strict=True):
+        assert written.endswith(ending)
+        assert typeset(written, 16).any()
+
+
+def test_the_table_follows_eta_and_opens_a_pair(app):
+    app.menu("pair_table")
+    table = app.dialog(PairTable).table
+    assert [table.item(1, k).text() for k in range(3)] == ["✓ 0.750", "▼ 0.634", "✓ 0.750"]
+    assert table.item(0, 2).text() == "▲ 0.900"
+    assert table.item(list(LOSSES).index("hinge"), 0).text() == "–"
+    assert (
+        table.item(0, 2).background().color().alpha()
+        > table.item(1, 1).background().color().alpha()
+    )
+    QTest.mouseClick(table.viewport(), LEFT, pos=table.visualItemRect(table.item(1, 1)).center())
+    assert (app.scene.loss.name, app.scene.link.name) == ("exponential", "logistic")
+    app["eta"].setValue(0.9)
+    app.wait(lambda: table.item(1, 1).text() == "▼ 0.750")
+    QTest.keyClick(table, Qt.Key.Key_Up)
+    QTest.keyClick(table, Qt.Key.Key_Return)
+    assert app.scene.loss.name == "logistic"
