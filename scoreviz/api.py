@@ -1,11 +1,15 @@
 """The Python interface. Its keywords are the command line's options."""
 
 from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
+from scoreviz.export.open_scene import open_scene
 from scoreviz.export.page import parse_page
 from scoreviz.export.save import sheet_of
 from scoreviz.model.analysis import analyze
+from scoreviz.model.errors import InputError, quoted
 from scoreviz.model.numbers import Number
 from scoreviz.model.scene import Scene
 from scoreviz.report.explanation import Explanation, explanation_of
@@ -16,6 +20,7 @@ if TYPE_CHECKING:
 
 
 class Options(TypedDict, total=False):
+    scene: str | PathLike[str]
     eta: Number
     loss: str
     formula: str | None
@@ -34,7 +39,11 @@ def scene_from(options: Mapping[str, object]) -> Scene:
     given = dict(options)
     if "plot" in given:
         given["plots"] = given.pop("plot")
-    return Scene().changed(**given)
+    if (path := given.pop("scene", None)) is None:
+        return Scene().changed(**given)
+    if not isinstance(path, str | PathLike):
+        raise InputError(f"scene must be the path of a file, not {quoted(path)}.")
+    return open_scene(Path(path)).changed(**given)
 
 
 def explain(**options: Unpack[Options]) -> Explanation:

@@ -11,7 +11,8 @@ from typing import Any, NoReturn
 
 from scoreviz import __version__
 from scoreviz.api import Options, scene_from
-from scoreviz.export.page import parse_page
+from scoreviz.export.open_scene import SCENE_SUFFIXES
+from scoreviz.export.page import parse_page, usual_dpi
 from scoreviz.export.save import sheet_of
 from scoreviz.model.analysis import analyze
 from scoreviz.model.errors import InputError, unknown_name
@@ -38,6 +39,7 @@ class _Parser(argparse.ArgumentParser):
 def _scene_options() -> _Parser:
     parser = _Parser(add_help=False)
     add = parser.add_argument_group("the scene").add_argument
+    add("--scene", metavar="FILE", help="start from a saved scene, or an exported PNG or SVG")
     add("--eta", help="class probability: 0.75, 3/4, 75%% or 1e-9 (default 3/4)")
     add("--loss", help="as in exponential or focal:gamma=2 (default logistic)")
     add("--formula", help="a loss of your own, in t, as in 'exp(-t)'")
@@ -69,9 +71,11 @@ def _parser() -> _Parser:
     explain.set_defaults(run=_explain)
 
     export = commands.add_parser("export", parents=scene, help="save a figure; needs no display")
-    export.add_argument("out", metavar="OUT", type=Path, help="a .png, .svg, .pdf or .csv file")
+    export.add_argument(
+        "out", metavar="OUT", type=Path, help="a .png, .svg, .pdf, .csv, .gif or .scoreviz file"
+    )
     export.add_argument("--size", default=None, help="as in 170x80mm, 6x4in, 1600x900px or 85mm")
-    export.add_argument("--dpi", default="300", help="resolution (default 300)")
+    export.add_argument("--dpi", default=None, help="resolution (default 300, or 150 for a GIF)")
     export.add_argument("--theme", default="light", help="light (default) or dark")
     export.set_defaults(run=_export)
 
@@ -102,17 +106,26 @@ def _explain(arguments: argparse.Namespace) -> None:
 
 def _export(arguments: argparse.Namespace) -> None:
     sheet = sheet_of(_scene(arguments))
-    page = parse_page(arguments.size, arguments.dpi, arguments.theme, len(sheet.plots))
-    sheet.save(arguments.out, page, Progress())
+    dpi = arguments.dpi or usual_dpi(arguments.out.suffix[1:].lower())
+    page = parse_page(arguments.size, dpi, arguments.theme, len(sheet.plots))
+    sheet.save(arguments.out, page, Progress(_show_progress))
     print(f"Saved {arguments.out}")
+
+
+def _show_progress(fraction: float) -> None:
+    if sys.stderr.isatty():
+        print(f"{fraction:4.0%}" if fraction < 1 else "    ", end="\r", file=sys.stderr, flush=True)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a Windows pipe cannot otherwise carry η
             stream.reconfigure(encoding="utf-8", errors="replace")
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words and words[0].lower().endswith(SCENE_SUFFIXES) and not words[0].startswith("-"):
+        words.insert(0, "--scene")  # as when a file manager opens one with scoreviz
     try:
-        arguments = _parser().parse_args(argv)
+        arguments = _parser().parse_args(words)
         arguments.run(arguments)
     except InputError as error:
         print(f"scoreviz: {error}", file=sys.stderr)

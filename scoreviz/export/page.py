@@ -23,12 +23,16 @@ class Page:
     dpi: float
     theme: Theme
 
-    def check_pixels(self) -> None:
-        if (pixels := self.width * self.height * self.dpi**2) > MOST_PIXELS:
+    def check_pixels(self, most: int = MOST_PIXELS) -> None:
+        if (pixels := self.width * self.height * self.dpi**2) > most:
             raise InputError(
-                f"That is {pixels / 1e6:,.0f} megapixels, and the limit is "
-                f"{MOST_PIXELS // 10**6}. Lower the size or the dpi."
+                f"That is {pixels / 1e6:,.1f} megapixels, and the limit is "
+                f"{most // 10**6}. Lower the size or the dpi."
             )
+
+
+def usual_dpi(kind: str) -> int:
+    return 150 if kind == "gif" else 300
 
 
 def usual_width(plots: int) -> float:

@@ -12,6 +12,7 @@ from scoreviz.model.analysis import analyze
 from scoreviz.model.errors import InputError, quoted
 from scoreviz.model.progress import Progress
 from scoreviz.model.scene import Scene
+from scoreviz.model.scene_file import scene_json
 from scoreviz.plots.build import shown_plots
 from scoreviz.plots.marks import Plot
 from scoreviz.report.summary import caption
@@ -19,12 +20,13 @@ from scoreviz.report.summary import caption
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-FORMATS = {
+_OF_ANY_PLOTS = {
     "png": "PNG image",
     "svg": "SVG drawing",
     "pdf": "PDF document",
     "csv": "CSV of the curves",
 }
+_OF_A_SCENE = {"gif": "GIF of a sweep of η", "scoreviz": "Scene file"}
 
 
 class Sheet(NamedTuple):
@@ -32,39 +34,51 @@ class Sheet(NamedTuple):
 
     plots: Sequence[Plot]
     caption: str
+    scene: Scene | None = None
+
+    @property
+    def formats(self) -> dict[str, str]:
+        return _OF_ANY_PLOTS | (_OF_A_SCENE if self.scene else {})
 
     def figure(self, page: Page) -> "Figure":
         from scoreviz.export.figure import draw_figure
 
         return draw_figure(self.plots, self.caption, page)
 
-    def encoded(self, kind: str, page: Page) -> bytes:
-        if kind == "csv":
-            return curves_csv(self.plots, self.caption)
+    def picture(self, kind: str, page: Page) -> bytes:
         from scoreviz.export.figure import house_style
 
         if kind == "png":
             page.check_pixels()
+        metadata = {"Title": self.caption}
+        if self.scene and kind != "pdf":
+            metadata["Description"] = scene_json(self.scene)
         stream = io.BytesIO()
         with house_style():
-            self.figure(page).savefig(stream, format=kind, metadata={"Title": self.caption})
+            self.figure(page).savefig(stream, format=kind, metadata=metadata)
         return stream.getvalue()
 
+    def _encoded(self, kind: str, page: Page, progress: Progress) -> bytes:
+        if kind == "csv":
+            return curves_csv(self.plots, self.caption)
+        if kind == "scoreviz" and self.scene:
+            return scene_json(self.scene).encode()
+        if kind == "gif" and self.scene:
+            from scoreviz.export.sweep import sweep_gif
+
+            return sweep_gif(self.scene, page, progress)
+        return self.picture(kind, page)
+
     def save(self, path: Path, page: Page, progress: Progress) -> None:
-        kind = format_of(path)
+        kind = path.suffix.lower().removeprefix(".")
+        if kind not in self.formats:
+            endings = ", ".join(f".{name}" for name in self.formats)
+            raise InputError(f"Cannot tell the format of {quoted(path.name)}: end it in {endings}.")
         with replacing(path) as stream:
-            stream.write(self.encoded(kind, page))
+            stream.write(self._encoded(kind, page, progress))
             progress.reach(1)
 
 
-def sheet_of(scene: Scene) -> Sheet:
+def sheet_of(scene: Scene, *, concealed: bool = False) -> Sheet:
     analysis = analyze(scene)
-    return Sheet(shown_plots(analysis), caption(analysis))
-
-
-def format_of(path: Path) -> str:
-    kind = path.suffix.lower().removeprefix(".")
-    if kind not in FORMATS:
-        endings = ", ".join(f".{name}" for name in FORMATS)
-        raise InputError(f"Cannot tell the format of {quoted(path.name)}: end it in {endings}.")
-    return kind
+    return Sheet(shown_plots(analysis, concealed=concealed), caption(analysis), scene)

@@ -30,7 +30,7 @@ class Scene:
     enlarged: str | None = None
     zoom: tuple[tuple[str, View], ...] = ()
 
-    def changed(self, **options: object) -> "Scene":
+    def changed(self, /, **options: object) -> "Scene":
         for key in options.keys() - _READERS.keys():
             raise unknown_name("option", key, _READERS)
         if options.get("formula") is not None and "loss" in options:
@@ -52,6 +52,11 @@ class Scene:
 
     def view_of(self, plot: str) -> View | None:
         return dict(self.zoom).get(plot)
+
+    @property
+    def other_loss(self) -> str:
+        """The natural loss to compare with."""
+        return "exponential" if self.loss.name == "logistic" and not self.formula else "logistic"
 
     @property
     def shown(self) -> tuple[str, ...]:

@@ -46,6 +46,10 @@ class Training:
     def posterior(self, eta: Eta) -> Posterior:
         return Posterior.of(eta, self.weight if isinstance(eta, Fraction) else float(self.weight))
 
+    def seen(self, eta: Fraction) -> Fraction:
+        """What the weight makes η look like to the loss."""
+        return self.weight * eta / (self.weight * eta + 1 - eta)
+
     def eta_seen_as(self, seen: Fraction) -> Fraction:
         """The η that the weight makes look like `seen`."""
         return seen / (seen + self.weight * (1 - seen))

@@ -44,10 +44,17 @@ class Explanation:
         return "\n".join([self._heading, "", *paragraphs])
 
 
+def _one_line(note: str) -> str:
+    return note.replace("\n+", " +").replace("\n", ", ")
+
+
 def explanation_of(analysis: Analysis) -> Explanation:
     scene, loss = analysis.scene, analysis.loss
     rows = [
-        (step.caption, f"{step.value}  ({step.note})" if step.note else step.value)
+        (
+            step.caption,
+            f"{step.value}  ({_one_line(step.note)})" if step.note else step.value,
+        )
         for step in summary.chain(analysis)
     ]
     if analysis.rival and analysis.rival_optimum:

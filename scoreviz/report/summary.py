@@ -7,6 +7,7 @@ from scoreviz.model.loss import Loss
 from scoreviz.model.minimizer import Unattained
 from scoreviz.model.setup import Setup
 from scoreviz.report import text
+from scoreviz.report.exact import exact_forms
 
 
 class Step(NamedTuple):
@@ -20,19 +21,27 @@ def chain(analysis: Analysis) -> tuple[Step, Step, Step, Step]:
     eta, minimizer = analysis.scene.eta, analysis.minimizer
     unattained = isinstance(minimizer, Unattained)
     method = "" if minimizer.exact else "numerical"
+    forms = exact_forms(analysis.scene)
+    read = reported(analysis)
+    shown_form = "" if analysis.setup.matched else forms.reported
+    risk_form = _if_new(forms.least_risk).replace(" + ", "\n+ ")
     as_fraction = text.fraction(eta)
     return (
         Step("true η", text.probability(eta), as_fraction if "/" in as_fraction else ""),
         Step("best score t*", "none", text.statement(minimizer))
         if unattained
-        else Step("best score t*", text.scores(minimizer), method),
-        reported(analysis),
+        else Step("best score t*", text.scores(minimizer), _if_new(forms.score) or method),
+        read._replace(note="\n".join(filter(None, (shown_form, read.note)))),
         Step(
             "risk infimum" if unattained else "least risk",
             text.trimmed(analysis.min_risk),
-            "never reached" if unattained else method,
+            "never reached" if unattained else risk_form or method,
         ),
     )
+
+
+def _if_new(form: str) -> str:
+    return "" if form.isdigit() else form
 
 
 def reported(analysis: Analysis) -> Step:

@@ -1,0 +1,66 @@
+"""Exact values for the logistic and exponential losses, when η is a simple fraction."""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+from scoreviz.model.scene import Scene
+
+# Each loss's best score, as a multiple of the log-odds.
+SHARE_OF_LOG_ODDS = {"logistic": Fraction(1), "exponential": Fraction(1, 2)}
+_SIMPLE = 12
+
+
+class Log(NamedTuple):
+    """factor · log(argument), with the argument at least 1."""
+
+    factor: Fraction
+    argument: Fraction
+
+
+class Surd(NamedTuple):
+    """factor · √radicand, with no square left in the radicand."""
+
+    factor: Fraction
+    radicand: int
+
+
+class ExactValues(NamedTuple):
+    score: Log
+    least_risk: Surd | tuple[Log, ...]
+    reported_odds: tuple[Surd, Surd] | None  # for and against, if the link is one of the two
+
+
+def square_root(number: Fraction) -> Surd:
+    product = number.numerator * number.denominator
+    root = max(k for k in range(1, math.isqrt(product) + 1) if product % (k * k) == 0)
+    return Surd(Fraction(root, number.denominator), product // root**2)
+
+
+def logarithm(factor: Fraction, argument: Fraction) -> Log:
+    if argument < 1:
+        factor, argument = -factor, 1 / argument
+    root = square_root(argument)
+    if factor.denominator == 2 and root.radicand == 1:
+        return Log(2 * factor, root.factor)
+    return Log(factor, argument)
+
+
+def exact_values(scene: Scene) -> ExactValues | None:
+    share = SHARE_OF_LOG_ODDS.get(scene.loss.name)
+    simple = max(scene.eta.denominator, scene.weight.numerator, scene.weight.denominator) <= _SIMPLE
+    if share is None or scene.formula or not simple or not 0 < scene.eta < 1:
+        return None
+    positive, negative = scene.weight * scene.eta, 1 - scene.eta
+    odds, total = positive / negative, positive + negative
+    least_risk: Surd | tuple[Log, ...] = square_root(4 * positive * negative)
+    if scene.loss.name == "logistic":
+        shares = (total,) if odds == 1 else (positive, negative)
+        least_risk = tuple(Log(s, total / (s if odds != 1 else positive)) for s in shares)
+    reported = None
+    if scene.link.name in SHARE_OF_LOG_ODDS and not scene.link.settings:
+        power = share / SHARE_OF_LOG_ODDS[scene.link.name]
+        parts = Fraction(odds.numerator), Fraction(odds.denominator)
+        first, second = (square_root(p) if power < 1 else Surd(p ** int(power), 1) for p in parts)
+        reported = first, second
+    return ExactValues(logarithm(share, odds), least_risk, reported)
