@@ -4,7 +4,7 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 import pytest
 from hypothesis import HealthCheck, settings
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtGui import QPalette
 
 from driver import Driver
@@ -19,12 +19,27 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def fusion(qapp):
+    qapp.setStyle("Fusion")
+
+
 @pytest.fixture
-def open_window(qtbot, qapp, tmp_path):
+def open_window(qtbot, qapp, fusion, tmp_path):
     """Opens the real window on a scene, with settings of its own."""
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "ini"))
-    qapp.setStyle("Fusion")
-    yield lambda **options: Driver(qtbot, **options)
+    drivers = []
+
+    def open_window(**options):
+        drivers.append(Driver(qtbot, **options))
+        return drivers[-1]
+
+    yield open_window
+    # Qt must destroy the windows now. The garbage collector would, in the middle of some event.
+    for driver in drivers:
+        driver.window.close()
+        driver.window.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     qapp.setPalette(QPalette())
 
 

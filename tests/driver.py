@@ -28,7 +28,6 @@ class Driver:
     def __init__(self, qtbot, **options):
         self.qtbot = qtbot
         self.window = MainWindow(scene_from(options))
-        qtbot.addWidget(self.window)
         self.window.resize(1366, 740)
         with qtbot.waitActive(self.window):
             self.window.show()
@@ -86,6 +85,7 @@ class Driver:
         QTest.keyClick(QApplication.focusWidget() or self.window, key, modifier)
 
     def menu(self, name):
+        self.window.lessons_menu.aboutToShow.emit()
         action = self.window.findChild(QAction, name)
         assert action is not None and action.isEnabled(), name
         action.trigger()

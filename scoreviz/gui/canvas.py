@@ -66,8 +66,10 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
 
     def _type_size(self) -> int:
         usual = self.fontInfo().pixelSize() + 1
+        if self.large_type:
+            return round(max(9, min(self.width() / 30, self.height() / 14.5, 3.5 * usual)))
         room = min(self.width() / 31, self.height() / 17.5)
-        return round(max(9, min(room, 3 * usual if self.large_type else max(usual, room * 0.55))))
+        return round(max(9, min(room, max(usual, room * 0.55))))
 
     def _lay_out(self, plot: Plot) -> None:
         em, measure = self.brush.em, self.brush.measure

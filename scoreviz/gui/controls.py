@@ -1,5 +1,6 @@
 """The controls dock: η, the loss, the link, and what is folded away below them."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 
@@ -74,7 +75,7 @@ def _loss_selector(name: str, spoken: str, *extra: tuple[str, str, str]) -> Sele
 
 
 class _EtaSection(_Section):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, play: QAction) -> None:
         super().__init__(store)
         self._box = self._number_box("eta", "Class probability eta", 0, 1, 0.01)
         self._box.setToolTip("P(class +1). Type 0.75, 3/4, 75% or 1e-9.")
@@ -88,7 +89,9 @@ class _EtaSection(_Section):
             preset.setCheckable(True)
             preset.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             preset.clicked.connect(partial(self._choose_preset, text))
-        title = heading("Class &probability η", self._box)
+        player = QToolButton(autoRaise=True)
+        player.setDefaultAction(play)
+        title = row(heading("Class &probability η", self._box), None, player)
         presets = row(*self._presets.values(), spacing=3)
         self.setLayout(column(title, self._box, self._complaint, self._slider, presets))
 
@@ -133,22 +136,26 @@ class _LossSection(_Section):
 
     def refresh(self) -> None:
         # Only on a change, so that a formula being typed survives a drag of η.
-        if self._shown != self._store.analysis.setup.training:
+        if self._shown != (self._store.analysis.setup.training, self._store.concealed):
             self._show()
 
     def _show(self) -> None:
         scene, loss = self._store.scene, self._store.analysis.loss
-        self._shown = self._store.analysis.setup.training
+        self._shown = self._store.analysis.setup.training, self._store.concealed
         self._selector.show_spec(_TYPED if scene.formula else scene.loss)
         self._typed.show_formula(scene.formula)
         lines = [] if scene.formula else [f"φ(t) = {loss.formula}"]
-        if not loss.best_formula:
-            lines.append("t*(η) is found numerically")
-        elif scene.weight == 1:
-            lines.append(f"t*(η) = {loss.best_formula}")
-        else:
-            lines.append(f"t* = {loss.best_formula.replace('η', 'p')}, where p = wη / (wη + 1 − η)")
+        if not self._store.concealed:
+            lines.append(_best_formula(loss.best_formula, weighted=scene.weight != 1))
         self._formulas.say("<br>".join(map(formula_html, lines)))
+
+
+def _best_formula(formula: str, *, weighted: bool) -> str:
+    if not formula:
+        return "t*(η) is found numerically"
+    if weighted:
+        return f"t* = {formula.replace('η', 'p')}, where p = wη / (wη + 1 − η)"
+    return f"t*(η) = {formula}"
 
 
 class _LinkSection(_Section):
@@ -165,7 +172,10 @@ class _LinkSection(_Section):
     def refresh(self) -> None:
         link = self._store.analysis.setup.link
         self._selector.show_spec(self._store.scene.link)
-        self._formula.say(formula_html(f"q(t) = {link.formula}") if link else "No link to match.")
+        words = formula_html(f"q(t) = {link.formula}") if link else "No link to match."
+        self._formula.say(
+            "" if self._store.concealed and self._store.scene.link.name == MATCHED else words
+        )
 
 
 class _ShowSection(_Section):
@@ -182,8 +192,7 @@ class _ShowSection(_Section):
         self.setLayout(column(heading("Show"), self._terms, self._overlay, self._rival))
 
     def _toggle_overlay(self, shown: bool) -> None:
-        other = "exponential" if self._store.scene.loss.name == "logistic" else "logistic"
-        self._write("compare", other if shown else None)
+        self._write("compare", self._store.scene.other_loss if shown else None)
 
     def refresh(self) -> None:
         scene = self._store.scene
@@ -215,17 +224,18 @@ class _WeightSection(_Section):
         if (scene.weight, scene.threshold) != self._shown:  # never hide a setting that matters
             self._shown = scene.weight, scene.threshold
             self._complaint.hide()
-            self._fold.button.setChecked(True)
+            if self._shown != (Scene().weight, Scene().threshold):
+                self._fold.button.setChecked(True)
 
 
 class Controls(QWidget):
-    def __init__(self, store: Store, export: QAction) -> None:
+    def __init__(self, store: Store, play: QAction, export: Callable[[], object]) -> None:
         super().__init__()
-        kinds = (_EtaSection, _LossSection, _LinkSection, _ShowSection, _WeightSection)
-        self._sections = [kind(store) for kind in kinds]
+        kinds = (_LossSection, _LinkSection, _ShowSection, _WeightSection)
+        self._sections = [_EtaSection(store, play), *(kind(store) for kind in kinds)]
         area = scrolling(column(*self._sections, None, margin=10, spacing=14))
         area.setFocusProxy(self._sections[0].findChild(NumberBox) or self)
-        footer = row(button("Export figure…", export.trigger, "export_button"), margin=10)
+        footer = row(button("Export figure…", export, "export_button"), margin=10)
         self.setLayout(column(area, footer, spacing=0))
         store.changed.connect(self._refresh)
         self._refresh()

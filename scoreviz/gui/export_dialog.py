@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QPixmap, QResizeEvent
@@ -19,8 +20,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from scoreviz.export.page import DPI, MM_PER_INCH, Page, parse_page
-from scoreviz.export.save import FORMATS, Sheet
+from scoreviz.export.page import DPI, MM_PER_INCH, Page, parse_page, usual_dpi
+from scoreviz.export.save import Sheet
 from scoreviz.gui.appearance import theme_of
 from scoreviz.gui.file_dialogs import ask_for_file
 from scoreviz.gui.widgets import Complaint, Words, button, column, heading, holder, row
@@ -35,22 +36,21 @@ def copy_picture(png: bytes) -> None:
     QApplication.clipboard().setImage(QImage.fromData(png))
 
 
-class ExportDialog(QDialog):
-    """`make_sheet` builds the sheet for some of the names in `titles`."""
+class Exportable(NamedTuple):
+    titles: Mapping[str, str]  # of every plot that could be exported, by name
+    shown: Sequence[str]
+    sheet: Callable[[list[str]], Sheet]
 
+
+class ExportDialog(QDialog):
     exported = Signal(str)
 
-    def __init__(
-        self,
-        parent: QWidget,
-        titles: Mapping[str, str],
-        shown: Sequence[str],
-        make_sheet: Callable[[list[str]], Sheet],
-    ) -> None:
+    def __init__(self, parent: QWidget, source: Exportable) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._make_sheet = make_sheet
+        titles, shown, self._make_sheet = source
+        self._formats = self._make_sheet(list(shown)).formats
         self._previewer, self._exporter = Worker(self, "matplotlib"), Worker(self, "matplotlib")
         self._pause = QTimer(self, singleShot=True, interval=120)
         self._pause.timeout.connect(self._update_preview)
@@ -95,7 +95,7 @@ class ExportDialog(QDialog):
 
     def _make_form(self) -> QFormLayout:
         self.format = QComboBox()
-        for kind, title in FORMATS.items():
+        for kind, title in self._formats.items():
             self.format.addItem(title, kind)
         self.page_size = QComboBox(editable=True)
         self.page_size.addItems(["Automatic", *_SIZES])
@@ -120,7 +120,12 @@ class ExportDialog(QDialog):
             self.theme.currentIndexChanged,
         ):
             changed.connect(self._schedule_preview)
+        self.format.currentIndexChanged.connect(self._suit_dpi)
         return form
+
+    def _suit_dpi(self) -> None:
+        if self.dpi.value() in map(usual_dpi, self._formats):  # leave a dpi that the user chose
+            self.dpi.setValue(usual_dpi(self.format.currentData()))
 
     def _chosen(self) -> tuple[Sheet, Page]:
         names = [name for name, box in self.plots.items() if box.isChecked()]
@@ -149,7 +154,7 @@ class ExportDialog(QDialog):
         self._measures.say(f"{millimetres} mm, {pixels} pixels")
         fit = min(self.preview.width() / page.width, self.preview.height() / page.height)
         small = replace(page, dpi=fit * self.devicePixelRatioF())
-        self._previewer.start(lambda _: sheet.encoded("png", small), self._show_preview)
+        self._previewer.start(lambda _: sheet.picture("png", small), self._show_preview)
 
     def _show_preview(self, png: bytes) -> None:
         picture = QPixmap.fromImage(QImage.fromData(png))
@@ -188,12 +193,12 @@ class ExportDialog(QDialog):
 
         if chosen := self._checked():
             self._set_working(True)
-            self._exporter.start(lambda _: chosen[0].encoded("png", chosen[1]), done)
+            self._exporter.start(lambda _: chosen[0].picture("png", chosen[1]), done)
 
     def _ask_where(self) -> None:
         if self._checked():
             kind = self.format.currentData()
-            kinds = f"{FORMATS[kind]} (*.{kind})"
+            kinds = f"{self._formats[kind]} (*.{kind})"
             ask_for_file(self, "Save figure", kinds, self.save_to, save_as=f"scoreviz.{kind}")
 
     def save_to(self, path: Path) -> None:

@@ -18,7 +18,8 @@ _PACKAGES = (
 )
 _WITHOUT_WINDOW = "'scoreviz explain' and 'scoreviz export' need no window."
 _OURS = "started_by_scoreviz"
-_open_windows: set["QMainWindow"] = set()
+# Held, because the garbage collector could destroy a window in the middle of an event.
+_windows: set["QMainWindow"] = set()
 
 
 def launch(scene: Scene, *, wait: bool = False) -> "QMainWindow":
@@ -30,12 +31,12 @@ def launch(scene: Scene, *, wait: bool = False) -> "QMainWindow":
 
     window = MainWindow(scene)
     window.show()
+    _windows.add(window)
+    window.destroyed.connect(lambda: _windows.discard(window))
     if wait or application.property(_OURS):
         _run(application, window)
     else:
         window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        window.destroyed.connect(lambda: _open_windows.discard(window))
-        _open_windows.add(window)
     return window
 
 

@@ -77,7 +77,9 @@ class PairTable(QDialog):
     def _cell(self, reading: Reading | None, eta: float) -> QTableWidgetItem:
         cell, theme = QTableWidgetItem("–"), theme_of(self)
         cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
-        if reading is None:
+        if self._store.concealed:
+            cell.setText("?")
+        elif reading is None:
             cell.setToolTip("No link matches this loss.")
         elif (value := reading.value) is None:
             cell.setToolTip(" to ".join(dict.fromkeys(map(text.probability, reading))))

@@ -86,8 +86,9 @@ class ExplorerPlots(PlotGrid):
 
     def _refresh(self) -> None:
         scene = self._store.scene
-        self.show_plots(shown_plots(self._store.analysis))
+        self.show_plots(shown_plots(self._store.analysis, concealed=self._store.concealed))
         for name in scene.shown:
+            self.views[name].reads_out = not self._store.concealed
             self.views[name].reset_button.setVisible(scene.view_of(name) is not None)
 
     def adopt(self, name: str, view: PlotView) -> None:

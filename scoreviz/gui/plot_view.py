@@ -64,6 +64,7 @@ class PlotView(Canvas):
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.hovered: Sample | None = None
+        self.reads_out = True
         self._burst, self._drag = Burst(), object()
         self._pan_from: QPointF | None = None
         self._dragging = False
@@ -107,7 +108,8 @@ class PlotView(Canvas):
                 self.view_chosen.emit(panned(plot, across, up), self._drag)
         else:
             inside = self.axes.contains(position)
-            self.hovered = nearest_sample(plot, *self.to_data(position)) if inside else None
+            readable = inside and self.reads_out
+            self.hovered = nearest_sample(plot, *self.to_data(position)) if readable else None
             self.viewport().setCursor(
                 Qt.CursorShape.CrossCursor if inside else Qt.CursorShape.ArrowCursor
             )

@@ -12,6 +12,7 @@ from scoreviz.gui.widgets import Words, button, column, row, scrolling
 from scoreviz.model.specs import MATCHED
 from scoreviz.report.findings import SYMBOLS, Finding, findings
 from scoreviz.report.summary import Step, chain
+from scoreviz.report.text import formula_html
 
 _HUES = {"warning": "orange", "info": "blue", "ok": "green"}
 
@@ -76,7 +77,7 @@ class Card(QFrame):
             self.update()
         colour = getattr(theme_of(self), _HUES[severity])
         lead = f"<b style='color:{colour}'>{symbol} {html.escape(headline, quote=False)}</b>"
-        self.words.setText(f"{lead} {html.escape(detail, quote=False)}")
+        self.words.setText(f"{lead} {formula_html(detail)}")
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._severity == "warning":
@@ -92,8 +93,9 @@ class StatusPanel(QWidget):
         self.setObjectName("status")
         self.setAccessibleName("Status")
         self._figures = [_Figure(hue) for hue in ("text", "blue", "blue", "text")]
+        self._brief = False
         self._cards: list[Card] = []
-        self._shown: tuple[Finding, ...] = ()
+        self._shown: tuple[Finding, ...] | None = None
         self._fix = button(
             "Use &matching link", lambda: store.edit(link=MATCHED), "use_matching_link"
         )
@@ -109,7 +111,12 @@ class StatusPanel(QWidget):
         store.changed.connect(self._refresh)
 
     def sizeHint(self) -> QSize:
-        return QSize(900, round(7.6 * self.fontMetrics().height()))
+        return QSize(900, round((6 if self._brief else 7.6) * self.fontMetrics().height()))
+
+    def set_brief(self, brief: bool) -> None:
+        """For large type: only the first finding keeps its sentence."""
+        self._brief = brief
+        self._fit()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange):
@@ -118,30 +125,42 @@ class StatusPanel(QWidget):
     def _fit(self) -> None:
         for figure, digits in zip(self._figures, (11, 13, 15, 13), strict=True):
             figure.fit(digits)
-        self._shown = ()
+        self._shown = None
         self._refresh()
 
     def _refresh(self) -> None:
         analysis = self._store.analysis
-        for figure, step in zip(self._figures, chain(analysis), strict=True):
+        steps, found = list(chain(analysis)), findings(analysis)
+        if concealed := self._store.concealed:
+            captions = ("best score t*", "reported q(t*)", "least risk")
+            steps[1:], found = [Step(caption, "?", "") for caption in captions], ()
+        for figure, step in zip(self._figures, steps, strict=True):
             figure.show_step(step)
-        self._figures[2].value.set_hue("blue" if analysis.setup.matched else "orange")
-        found = findings(analysis)
+        self._figures[2].value.set_hue("blue" if analysis.setup.matched or concealed else "orange")
         if found != self._shown:
             self._shown = found
             self._show_findings(found)
 
     def _show_findings(self, found: tuple[Finding, ...]) -> None:
-        while len(self._cards) < len(found):
+        lines = [(SYMBOLS[f.severity], f"{f.headline}.", f.detail, f.severity) for f in found]
+        if self._brief and len(found) > 1:
+            rest = "   ".join(f"{SYMBOLS[f.severity]} {f.headline}." for f in found[1:4])
+            lines[1:] = [("", rest, "", "info")]
+        lines = lines or [
+            ("◆", "Your turn.", "The results appear once you have tried an answer.", "info")
+        ]
+        while len(self._cards) < len(lines):
             self._cards.append(Card())
             self._list.insertWidget(len(self._cards), self._cards[-1])
-        for card, finding in zip(self._cards, found, strict=False):
-            symbol = SYMBOLS[finding.severity]
-            card.say(symbol, f"{finding.headline}.", finding.detail, finding.severity)
+        for card, line in zip(self._cards, lines, strict=False):
+            card.say(*line)
             card.show()
-            if finding.code == "link_mismatch" and self._fix.parent() is not card:
-                card.line.addWidget(self._fix)
-        for card in self._cards[len(found) :]:
+        for card in self._cards[len(lines) :]:
             card.words.clear()
             card.hide()
-        self._fix.setVisible(any(finding.code == "link_mismatch" for finding in found))
+        codes = [] if self._brief else [finding.code for finding in found]
+        if "link_mismatch" in codes:
+            card = self._cards[codes.index("link_mismatch")]
+            if self._fix.parent() is not card:
+                card.line.addWidget(self._fix)
+        self._fix.setVisible("link_mismatch" in codes)

@@ -14,6 +14,7 @@ class Store(QObject):
     def __init__(self, scene: Scene, parent: QObject) -> None:
         super().__init__(parent)
         self.analysis = analyze(scene)
+        self.concealed = False  # while a question is open, nothing on screen gives its answer
         self._past: list[Scene] = []
         self._future: list[Scene] = []
         self._gesture: object = None
@@ -43,6 +44,11 @@ class Store(QObject):
             self._past = [*self._past[1 - _LONGEST_HISTORY :], self.scene]
         self.analysis, self._gesture, self._future = analysis, gesture, []
         self.changed.emit()
+
+    def conceal(self, concealed: bool) -> None:
+        if concealed != self.concealed:
+            self.concealed = concealed
+            self.changed.emit()
 
     def undo(self) -> None:
         self._travel(self._past, self._future)

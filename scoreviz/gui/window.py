@@ -1,31 +1,46 @@
 """The main window: puts the panels around the plots and gives them their menus."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QWidget
 
-from scoreviz.export.page import parse_page
 from scoreviz.export.save import Sheet, sheet_of
-from scoreviz.gui.appearance import app_icon, theme_of
+from scoreviz.gui.appearance import app_icon
 from scoreviz.gui.controls import Controls
-from scoreviz.gui.export_dialog import ExportDialog, copy_picture
+from scoreviz.gui.derivation_panel import DerivationPanel
+from scoreviz.gui.edit_menu import EditMenu
+from scoreviz.gui.export_dialog import Exportable, ExportDialog
 from scoreviz.gui.file_dialogs import settings
+from scoreviz.gui.lesson_panel import LessonPanel, Sequel
+from scoreviz.gui.lessons_menu import LessonsMenu
 from scoreviz.gui.manual import Manual
 from scoreviz.gui.menus import add_action
+from scoreviz.gui.player import Player
 from scoreviz.gui.plot_grid import ExplorerPlots
+from scoreviz.gui.presentation import Presentation
+from scoreviz.gui.scene_files import SceneFiles
+from scoreviz.gui.spotlight import Spotlight
 from scoreviz.gui.status import StatusPanel
 from scoreviz.gui.store import Store
 from scoreviz.gui.view_menu import ViewMenu
-from scoreviz.gui.widgets import Notice
+from scoreviz.gui.widgets import Notice, column, holder
 from scoreviz.gui.worker import Worker
 from scoreviz.model.scene import Scene
 from scoreviz.model.view import PLOTS
+from scoreviz.teach.lesson import Lesson
 
 _Area = Qt.DockWidgetArea
-_Keys = QKeySequence.StandardKey
 _USUAL_SIZE = QSize(1366, 740)
+
+
+class _Dock(QDockWidget):
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if isinstance(panel := self.widget(), LessonPanel):
+            panel.end()
+        super().closeEvent(event)
 
 
 class MainWindow(QMainWindow):
@@ -33,91 +48,149 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setWindowTitle("scoreviz")
         self.setWindowIcon(app_icon())
+        self.setAcceptDrops(True)
         self.store = Store(scene, self)
-        self._copier = Worker(self, "matplotlib")
-        self._add_menus()
-        controls = Controls(self.store, self._export_action)
-        self._add_dock("Controls", controls, _Area.LeftDockWidgetArea)
-        self.plots = ExplorerPlots(self.store)
-        self.setCentralWidget(self.plots)
-        status = self._add_dock("Status", StatusPanel(self.store), _Area.BottomDockWidgetArea)
-        status.setTitleBarWidget(QWidget())
-        add_action(self.view_menu, "Reset &layout", self.reset_layout, name="reset_layout")
         self.notice = Notice()
         self.statusBar().addPermanentWidget(self.notice)
-        self.statusBar().showMessage("Drag on a plot to change η or to probe the risk.")
+        self.statusBar().showMessage(
+            "Drag on a plot to change η. New here? Start with the Lessons menu."
+        )
+        self.player = Player(self.store, self)
+        self._add_panels()
+        self._add_menus()
         self.resize(
             _USUAL_SIZE.boundedTo(self.screen().availableSize().expandedTo(QSize(1024, 600)))
         )
         self._usual_layout = self.saveState()
-        self._restore_layout()
+        if isinstance(geometry := settings().value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+        if isinstance(layout := settings().value("layout"), QByteArray):
+            self.restore_docks(layout)
+
+    def _add_panels(self) -> None:
+        controls = Controls(self.store, self.player, self.export)
+        self.controls_dock = self._add_dock("Controls", controls, _Area.LeftDockWidgetArea)
+        self.plots, self.presentation = ExplorerPlots(self.store), Presentation(self)
+        stage = column(self.presentation.banner, self.plots, spacing=0)
+        stage.setStretch(1, 1)
+        self.setCentralWidget(holder(stage))
+        self.status = StatusPanel(self.store)
+        self.status_dock = self._add_dock("Status", self.status, _Area.BottomDockWidgetArea)
+        self.status_dock.setTitleBarWidget(QWidget())
+        self.lessons, self.derivation = LessonPanel(self.store), DerivationPanel(self.store)
+        self._lesson_dock = self._add_dock("Lesson", self.lessons, _Area.RightDockWidgetArea)
+        self._derivation_dock = self._add_dock(
+            "Derivation", self.derivation, _Area.RightDockWidgetArea
+        )
+        self.tabifyDockWidget(self._lesson_dock, self._derivation_dock)
+        self._lesson_dock.hide()
+        self._derivation_dock.hide()
+        self.spotlight = Spotlight(self)
+        self.lessons.pointed.connect(self._point_at)
+
+    def _add_dock(self, title: str, panel: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
+        dock = _Dock(title, self)
+        dock.setObjectName(f"{title.lower()}_dock")
+        dock.setWidget(panel)
+        dock.toggleViewAction().setObjectName(f"toggle_{title.lower()}")
+        dock.toggleViewAction().triggered.connect(dock.raise_)
+        self.addDockWidget(area, dock)
+        return dock
 
     def _add_menus(self) -> None:
-        files, edit, help_menu = QMenu("&File", self), QMenu("&Edit", self), QMenu("&Help", self)
-        self.view_menu = ViewMenu(self.store, self)
-        for menu in (files, edit, self.view_menu, help_menu):
-            self.menuBar().addMenu(menu)
-        self._export_action = add_action(
-            files, "&Export figure…", self.export, "Ctrl+E", name="export"
+        files, view, help_menu = (
+            QMenu("&File", self),
+            ViewMenu(self.store, self),
+            QMenu("&Help", self),
         )
+        edit, self.lessons_menu = EditMenu(self.store, self.exportable, self), LessonsMenu(self)
+        self.scene_files = SceneFiles(self.store, self, files)
+        files.addSeparator()
+        add_action(files, "&Export figure…", self.export, "Ctrl+E", name="export")
         files.addSeparator()
         add_action(files, "&Quit", self.close, "Ctrl+Q")
-        self._undo = add_action(edit, "&Undo", self.store.undo, _Keys.Undo, name="undo")
-        self._redo = add_action(edit, "&Redo", self.store.redo, _Keys.Redo, "Ctrl+Y", name="redo")
-        edit.addSeparator()
-        add_action(edit, "Copy &figure", self._copy_figure, "Ctrl+Shift+C", name="copy_figure")
+        view.addAction(self.player)
+        add_action(
+            view, "P&resentation mode", self.presentation.toggle, "F5", "F11", name="present"
+        )
+        view.addSeparator()
+        docks = (self._derivation_dock, self.controls_dock, self.status_dock)
+        view.addActions([dock.toggleViewAction() for dock in docks])
+        self._derivation_dock.toggleViewAction().setShortcut("Ctrl+D")
+        add_action(view, "Reset &layout", self._reset_layout, name="reset_layout")
         add_action(help_menu, "&Manual", partial(self.show_manual, "window"), "F1", name="manual")
         add_action(
             help_menu, "&Shortcuts", partial(self.show_manual, "shortcuts"), name="shortcuts"
         )
-        self.store.changed.connect(self._enable_history)
-        self._enable_history()
+        for menu in (files, edit, view, self.lessons_menu, help_menu):
+            self.menuBar().addMenu(menu)
+            # The window holds them too, so that they work while the menu bar is hidden.
+            self.addActions([action for action in menu.actions() if action.shortcuts()])
+        self.lessons_menu.chosen.connect(self._teach)
+        self.scene_files.opened.connect(self._lesson_dock.close)
+        self.scene_files.told.connect(self.notice.say)
+        edit.told.connect(self.notice.say)
 
-    def _enable_history(self) -> None:
-        self._undo.setEnabled(self.store.can_undo)
-        self._redo.setEnabled(self.store.can_redo)
+    def createPopupMenu(self) -> QMenu:
+        menu = super().createPopupMenu() or QMenu(self)
+        menu.removeAction(self._lesson_dock.toggleViewAction())  # it is empty without a lesson
+        return menu
 
-    def _add_dock(self, title: str, panel: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
-        dock = QDockWidget(title, self)
-        dock.setObjectName(f"{title.lower()}_dock")
-        dock.setWidget(panel)
-        self.addDockWidget(area, dock)
-        self.view_menu.addAction(dock.toggleViewAction())
-        return dock
+    def _teach(self, lesson: Lesson, index: int, sequel: Sequel | None) -> None:
+        self._lesson_dock.show()
+        self._lesson_dock.raise_()
+        self.lessons.begin(lesson, index, sequel)
 
-    def export(self) -> ExportDialog:
-        scene = self.store.scene
+    def _point_at(self, name: str) -> None:
+        widget = f"plot_{name}" if name in PLOTS else name.removesuffix("_control")
+        self.spotlight.point_at(self.findChild(QWidget, widget) if name else None)
 
-        def make_sheet(names: list[str]) -> Sheet:
-            return sheet_of(scene.changed(plots=names))
+    def exportable(self) -> Exportable:
+        scene, concealed = self.store.scene, self.store.concealed
 
-        dialog = ExportDialog(self, PLOTS, scene.shown, make_sheet)
+        def sheet(names: list[str]) -> Sheet:
+            same = tuple(names) == scene.shown
+            return sheet_of(scene if same else scene.changed(plots=names), concealed=concealed)
+
+        return Exportable(PLOTS, scene.shown, sheet)
+
+    def export(self) -> None:
+        self.player.setChecked(False)
+        dialog = ExportDialog(self, self.exportable())
         dialog.exported.connect(self.notice.say)
         dialog.open()
-        return dialog
-
-    def _copy_figure(self) -> None:
-        sheet = sheet_of(self.store.scene)
-        page = parse_page(None, 300, theme_of(self).name, len(sheet.plots))
-
-        def done(png: bytes) -> None:
-            copy_picture(png)
-            self.notice.say("Copied the figure.")
-
-        self._copier.start(lambda _: sheet.encoded("png", page), done)
 
     def show_manual(self, page: str) -> Manual:
         manual = self.findChild(Manual) or Manual(self)
         manual.open_page(page)
         return manual
 
-    def _restore_layout(self) -> None:
-        for key, restore in (("geometry", self.restoreGeometry), ("layout", self.restoreState)):
-            if isinstance(saved := settings().value(key), QByteArray):
-                restore(saved)
+    def restore_docks(self, layout: QByteArray) -> None:
+        self.restoreState(layout)
+        self._lesson_dock.setVisible(self.lessons.lesson is not None)
 
-    def reset_layout(self) -> None:
-        self.restoreState(self._usual_layout)
+    def fit_docks(self) -> None:
+        """Give the docks the room that their present type needs."""
+        self.resizeDocks(
+            [self.status_dock], [self.status.sizeHint().height()], Qt.Orientation.Vertical
+        )
+        width = min(self.lessons.sizeHint().width(), self.screen().size().width() // 3)
+        sides = [self._lesson_dock, self._derivation_dock]
+        self.resizeDocks(sides, [width, width], Qt.Orientation.Horizontal)
+
+    def _reset_layout(self) -> None:
+        self.restore_docks(self._usual_layout)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+        if path.suffix.lower() == ".toml":
+            self.lessons_menu.open_file(path)
+        else:
+            self.scene_files.open(path)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Escape:
@@ -128,8 +201,11 @@ class MainWindow(QMainWindow):
             self.store.edit(enlarged=None)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.player.setChecked(False)
         for worker in self.findChildren(Worker):
             worker.cancel()
+        if self.presentation.active:
+            self.presentation.toggle()
         settings().setValue("geometry", self.saveGeometry())
         settings().setValue("layout", self.saveState())
         super().closeEvent(event)
