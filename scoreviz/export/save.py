@@ -81,4 +81,4 @@ class Sheet(NamedTuple):
 
 def sheet_of(scene: Scene, *, concealed: bool = False) -> Sheet:
     analysis = analyze(scene)
-    return Sheet(shown_plots(analysis, concealed=concealed), caption(analysis), scene)
+    return Sheet(shown_plots(analysis, concealed=concealed), caption(analysis, concealed), scene)

@@ -52,7 +52,8 @@ class Presentation(QObject):
             window.controls_dock.hide()
             window.status_dock.show()
             window.showFullScreen()
-            window.plots.setFocus()
+            if window.lessons.lesson is None:  # else the answer field keeps the keys
+                window.plots.setFocus()
         else:
             (layout, state), self._before = self._before, None
             self._dress(False)
@@ -80,7 +81,7 @@ class Presentation(QObject):
 
     def _describe(self) -> None:
         if self.active:
-            self._caption.setText(caption(self._store.analysis))
+            self._caption.setText(caption(self._store.analysis, self._store.concealed))
 
     def _make_shortcuts(self) -> list[QShortcut]:
         store, window = self._store, self._window

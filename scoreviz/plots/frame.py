@@ -77,6 +77,8 @@ def ticks(low: float, high: float, most: float) -> Ticks:
     factors = (1, 2.5, 5, 10) if exponent == -1 else (1, 2, 5, 10)
     step = next(f * 10.0**exponent for f in factors if f * 10.0**exponent >= rough)
     values = [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    if len(values) < 2:  # one tick gives no scale
+        return ticks(low, high, max(most, 2.2) * 1.3)
     digits = max(math.floor(math.log10(max(abs(low), abs(high)))) - exponent + 2, 5)
 
     def label(value: float) -> str:

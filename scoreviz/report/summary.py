@@ -82,14 +82,14 @@ def missing_link(setup: Setup) -> str:
     return "No link exists" if setup.loss.has_link is False else "No link established"
 
 
-def caption(analysis: Analysis) -> str:
+def caption(analysis: Analysis, concealed: bool = False) -> str:
     """What a figure must say to be read alone."""
     scene, setup = analysis.scene, analysis.setup
     loss = loss_name(analysis.loss)
     if analysis.loss.numerical:
         loss = f"loss φ(t) = {analysis.loss.formula} (solved numerically)"
     link = link_name(setup)
-    if setup.matching is not None and setup.link is not setup.matching:
+    if setup.matching and setup.link is not setup.matching and not concealed:
         link += " (matches)" if setup.matched else " (mismatch)"
     parts = [f"η = {text.fraction(scene.eta)}", loss, link]
     if scene.weight != 1:
