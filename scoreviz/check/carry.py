@@ -1,0 +1,29 @@
+"""The explorer's scene that shows what a check found."""
+
+import math
+
+from scoreviz.check.verdict import Verdict
+from scoreviz.model.errors import InputError
+from scoreviz.model.scene import Scene
+
+# The loss whose best score each map undoes, and the link that habit would read it with.
+_SCENES = {
+    "logistic": ("logistic", "logistic"),
+    "exponential": ("exponential", "logistic"),
+    "probit": ("probit", "logistic"),
+    "linear": ("squared", "logistic"),
+    "identity": ("squared", "linear"),
+    "double_sigmoid": ("squared", "logistic:scale=0.5,offset=0.5"),  # σ(η), since t* = 2η − 1
+}
+
+
+def scene_for(verdict: Verdict, name: str) -> Scene:
+    """Isotonic regression has no loss of its own, so Platt's line stands in for it."""
+    if name in _SCENES:
+        loss, link = _SCENES[name]
+        return Scene().changed(loss=loss, link=link)
+    line = verdict.offset if name == "offset" else verdict.platt
+    if line is None or abs(line.intercept) > 13:
+        raise InputError("This map is too far from any loss and class weight for the explorer.")
+    scene = Scene().changed(link="logistic", weight=f"{math.exp(-line.intercept):.3g}")
+    return scene if name == "offset" else scene.changed(formula=f"softplus({-line.slope:.3g} t)")

@@ -1,0 +1,1 @@
+"""From a file, as people really save one, to scores and labels."""

@@ -1,0 +1,41 @@
+"""Observed frequencies, and how far chance alone would move them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+
+from scoreviz.check.maps import ScoreMap
+from scoreviz.check.pool import Block
+from scoreviz.model.functions import Floats
+
+_RESAMPLES = 200
+
+
+class Estimate(NamedTuple):
+    x: Floats
+    value: Floats
+    low: Floats
+    high: Floats
+
+
+def frequencies(bins: Block) -> Estimate:
+    """The share of positives in each bin, with Wilson's 95% interval."""
+    rows, z = bins.positives + bins.negatives, 1.959964
+    centre = (bins.positives + z * z / 2) / (rows + z * z)
+    half = z * np.sqrt(bins.positives * bins.negatives / rows + z * z / 4) / (rows + z * z)
+    return Estimate(bins.scores, bins.positives / rows, centre - half, centre + half)
+
+
+def reliability(groups: Block, score_map: ScoreMap) -> Estimate:
+    """The isotonic curve, and the band that holds 90% of such curves if the map is right."""
+    predicted, place = np.unique(score_map.probability(groups.scores), return_inverse=True)
+    positives = np.bincount(place, groups.positives)
+    rows = positives + np.bincount(place, groups.negatives)
+
+    def curve(counts: Floats) -> Floats:
+        return np.asarray(isotonic_regression(counts / rows, weights=rows).x)
+
+    drawn = np.random.default_rng(0).binomial(rows.astype(int), predicted, (_RESAMPLES, len(rows)))
+    low, high = np.quantile([curve(counts) for counts in drawn.astype(float)], [0.05, 0.95], axis=0)
+    return Estimate(predicted, curve(positives), low, high)
