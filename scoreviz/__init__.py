@@ -4,9 +4,9 @@ The names exported here are the whole public interface. Importing them loads nei
 matplotlib.
 """
 
-from scoreviz.api import explain, figure, show
+from scoreviz.api import check_scores, explain, figure, show
 from scoreviz.model.errors import InputError
 from scoreviz.report.explanation import Explanation
 
 __version__ = "0.1.0"
-__all__ = ["Explanation", "InputError", "__version__", "explain", "figure", "show"]
+__all__ = ["Explanation", "InputError", "__version__", "check_scores", "explain", "figure", "show"]

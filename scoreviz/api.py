@@ -11,12 +11,16 @@ from scoreviz.export.save import sheet_of
 from scoreviz.model.analysis import analyze
 from scoreviz.model.errors import InputError, quoted
 from scoreviz.model.numbers import Number
+from scoreviz.model.progress import Progress
 from scoreviz.model.scene import Scene
 from scoreviz.report.explanation import Explanation, explanation_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+    from numpy.typing import ArrayLike
     from PySide6.QtWidgets import QMainWindow
+
+    from scoreviz.report.check import ScoreCheck
 
 
 class Options(TypedDict, total=False):
@@ -63,6 +67,20 @@ def figure(
     page = parse_page(size, dpi, theme, len(sheet.plots))
     page.check_pixels()
     return sheet.figure(page)
+
+
+def check_scores(
+    scores: "ArrayLike", labels: "ArrayLike", *, positive: object = None
+) -> "ScoreCheck":
+    """Which link a model's held-out scores behave like. Rows with a missing value are skipped.
+
+    `positive` names the positive class, for labels that are not 0/1, ±1, True/False or yes/no.
+    """
+    from scoreviz.check.arrays import rows_of
+    from scoreviz.check.verdict import judge
+    from scoreviz.report.check import score_check_of
+
+    return score_check_of(judge(rows_of(scores, labels, positive), Progress()))
 
 
 def show(**options: Unpack[Options]) -> "QMainWindow":

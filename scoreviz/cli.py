@@ -6,6 +6,7 @@ import json
 import re
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -54,8 +55,30 @@ def _scene_options() -> _Parser:
     return parser
 
 
+def _page_options() -> _Parser:
+    parser = _Parser(add_help=False)
+    add = parser.add_argument_group("the figure").add_argument
+    add("--size", default=None, help="as in 170x80mm, 6x4in, 1600x900px or 85mm")
+    add("--dpi", default=None, help="resolution (default 300, or 150 for a GIF)")
+    add("--theme", default="light", help="light (default) or dark")
+    return parser
+
+
+def _add_check_options(check: argparse.ArgumentParser) -> None:
+    add = partial(check.add_argument, default=None)
+    check.add_argument("file", metavar="FILE", type=Path, help="CSV, TSV, Parquet or xlsx")
+    add("--score", metavar="COL", help="a column's name or number, or A-B for a pair of logits")
+    add("--label", metavar="COL", help="the column of true labels")
+    add("--positive", metavar="VALUE", help="the label of the positive class")
+    add("--map", metavar="NAME", help="the map to draw and apply (default: the advised one)")
+    add("--figure", metavar="OUT", type=Path, help="save the pictures")
+    add("--apply", metavar="OUT", type=Path, help="save the rows with a probability column")
+    add("--json", action="store_true", default=False, help="print strict JSON")
+    check.set_defaults(run=_check)
+
+
 def _parser() -> _Parser:
-    scene = [_scene_options()]
+    scene, page = [_scene_options()], _page_options()
     parser = _Parser(
         prog="scoreviz",
         parents=scene,
@@ -70,14 +93,16 @@ def _parser() -> _Parser:
     explain.add_argument("--json", action="store_true", default=False, help="print strict JSON")
     explain.set_defaults(run=_explain)
 
-    export = commands.add_parser("export", parents=scene, help="save a figure; needs no display")
+    export = commands.add_parser(
+        "export", parents=[*scene, page], help="save a figure; needs no display"
+    )
     export.add_argument(
         "out", metavar="OUT", type=Path, help="a .png, .svg, .pdf, .csv, .gif or .scoreviz file"
     )
-    export.add_argument("--size", default=None, help="as in 170x80mm, 6x4in, 1600x900px or 85mm")
-    export.add_argument("--dpi", default=None, help="resolution (default 300, or 150 for a GIF)")
-    export.add_argument("--theme", default="light", help="light (default) or dark")
     export.set_defaults(run=_export)
+
+    purpose = "find the link that a real model's scores behave like"
+    _add_check_options(commands.add_parser("check", parents=[page], help=purpose))
 
     names = commands.add_parser("list", help="name the losses, links and plots")
     names.set_defaults(run=lambda _: print(listing()))
@@ -110,6 +135,12 @@ def _export(arguments: argparse.Namespace) -> None:
     page = parse_page(arguments.size, dpi, arguments.theme, len(sheet.plots))
     sheet.save(arguments.out, page, Progress(_show_progress))
     print(f"Saved {arguments.out}")
+
+
+def _check(arguments: argparse.Namespace) -> None:
+    from scoreviz.check_command import run_check
+
+    run_check(arguments, Progress(_show_progress))
 
 
 def _show_progress(fraction: float) -> None:

@@ -34,3 +34,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def refuse_input(source: Path, path: Path) -> None:
+    if path.exists() and source.exists() and path.samefile(source):
+        raise InputError(f"Cannot write {path}: it is the input, which is never overwritten.")

@@ -20,7 +20,9 @@ _Keys = QKeySequence.StandardKey
 class EditMenu(QMenu):
     told = Signal(str)
 
-    def __init__(self, store: Store, exportable: Callable[[], Exportable], window: QWidget) -> None:
+    def __init__(
+        self, store: Store, exportable: Callable[[], Exportable | None], window: QWidget
+    ) -> None:
         super().__init__("&Edit", window)
         self._store, self._exportable, self._window = store, exportable, window
         self._copier = Worker(self, "matplotlib")
@@ -37,7 +39,8 @@ class EditMenu(QMenu):
         self._redo.setEnabled(self._store.can_redo)
 
     def _copy_figure(self) -> None:
-        source = self._exportable()
+        if (source := self._exportable()) is None:
+            return
         sheet = source.sheet(list(source.shown))
         page = parse_page(None, 300, theme_of(self._window).name, len(sheet.plots))
 

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from scoreviz.export.files import refuse_input
 from scoreviz.export.page import DPI, MM_PER_INCH, Page, parse_page, usual_dpi
 from scoreviz.export.save import Sheet
 from scoreviz.gui.appearance import theme_of
@@ -27,6 +28,7 @@ from scoreviz.gui.file_dialogs import ask_for_file
 from scoreviz.gui.widgets import Complaint, Words, button, column, heading, holder, row
 from scoreviz.gui.worker import Worker
 from scoreviz.model.errors import InputError
+from scoreviz.model.progress import Progress
 from scoreviz.plots.theme import THEMES
 
 _SIZES = ("85mm", "170mm", "170x80mm", "6x4in", "1920x1080px")
@@ -40,6 +42,7 @@ class Exportable(NamedTuple):
     titles: Mapping[str, str]  # of every plot that could be exported, by name
     shown: Sequence[str]
     sheet: Callable[[list[str]], Sheet]
+    protected: Path | None = None  # the data file, which no export may replace
 
 
 class ExportDialog(QDialog):
@@ -49,7 +52,7 @@ class ExportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        titles, shown, self._make_sheet = source
+        titles, shown, self._make_sheet, self._protected = source
         self._formats = self._make_sheet(list(shown)).formats
         self._previewer, self._exporter = Worker(self, "matplotlib"), Worker(self, "matplotlib")
         self._pause = QTimer(self, singleShot=True, interval=120)
@@ -202,9 +205,14 @@ class ExportDialog(QDialog):
             ask_for_file(self, "Save figure", kinds, self.save_to, save_as=f"scoreviz.{kind}")
 
     def save_to(self, path: Path) -> None:
-        if chosen := self._checked():
-            self._set_working(True)
-            self._exporter.start(
-                lambda progress: chosen[0].save(path, chosen[1], progress),
-                lambda _: self._succeed(f"Saved {path}"),
-            )
+        if not (chosen := self._checked()):
+            return
+        (sheet, page), protected = chosen, self._protected
+
+        def save(progress: Progress) -> None:
+            if protected:
+                refuse_input(protected, path)
+            sheet.save(path, page, progress)
+
+        self._set_working(True)
+        self._exporter.start(save, lambda _: self._succeed(f"Saved {path}"))

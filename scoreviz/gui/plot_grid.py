@@ -49,6 +49,9 @@ class PlotGrid(QWidget):
     def adopt(self, name: str, view: PlotView) -> None:
         """Connect a new view's signals."""
 
+    def shape(self, count: int) -> tuple[int, int]:
+        return grid_shape(count, max(self.width(), 1), max(self.height(), 1))
+
     def set_large_type(self, large: bool) -> None:
         self._large_type = large
         for view in self.views.values():
@@ -58,7 +61,7 @@ class PlotGrid(QWidget):
     def _arrange(self) -> None:
         if not self._names:
             return
-        rows, columns = grid_shape(len(self._names), max(self.width(), 1), max(self.height(), 1))
+        rows, columns = self.shape(len(self._names))
         width, height = self.width() // columns, self.height() // rows
         for index, name in enumerate(self._names):
             row, column = divmod(index, columns)

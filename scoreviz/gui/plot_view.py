@@ -65,6 +65,7 @@ class PlotView(Canvas):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.hovered: Sample | None = None
         self.reads_out = True
+        self.drag_pans = False
         self._burst, self._drag = Burst(), object()
         self._pan_from: QPointF | None = None
         self._dragging = False
@@ -88,7 +89,9 @@ class PlotView(Canvas):
             return
         self._drag, self.hovered = object(), None
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        self._dragging = event.button() == Qt.MouseButton.LeftButton and not shifted
+        self._dragging = event.button() == Qt.MouseButton.LeftButton and not (
+            shifted or self.drag_pans
+        )
         self._pan_from = None if self._dragging else event.position()
         self.mouseMoveEvent(event)
 

@@ -47,6 +47,7 @@ class Presentation(QObject):
     def toggle(self) -> None:
         window = self._window
         if self._before is None:
+            window.workspaces.show_explorer()
             self._before = window.saveState(), window.windowState()
             self._dress(True)
             window.controls_dock.hide()

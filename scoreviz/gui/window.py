@@ -2,11 +2,13 @@
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QWidget
 
+from scoreviz.export.open_scene import SCENE_SUFFIXES
 from scoreviz.export.save import Sheet, sheet_of
 from scoreviz.gui.appearance import app_icon
 from scoreviz.gui.controls import Controls
@@ -28,9 +30,13 @@ from scoreviz.gui.store import Store
 from scoreviz.gui.view_menu import ViewMenu
 from scoreviz.gui.widgets import Notice, column, holder
 from scoreviz.gui.worker import Worker
+from scoreviz.gui.workspaces import Workspaces
 from scoreviz.model.scene import Scene
 from scoreviz.model.view import PLOTS
 from scoreviz.teach.lesson import Lesson
+
+if TYPE_CHECKING:
+    from scoreviz.gui.check.workspace import CheckWorkspace
 
 _Area = Qt.DockWidgetArea
 _USUAL_SIZE = QSize(1366, 740)
@@ -73,7 +79,10 @@ class MainWindow(QMainWindow):
         self.plots, self.presentation = ExplorerPlots(self.store), Presentation(self)
         stage = column(self.presentation.banner, self.plots, spacing=0)
         stage.setStretch(1, 1)
-        self.setCentralWidget(holder(stage))
+        self.workspaces = Workspaces(holder(stage), self)
+        self.workspaces.tabs.currentChanged.connect(lambda: self.player.setChecked(False))
+        self.workspaces.made_check.connect(self._connect_check)
+        self.setCentralWidget(self.workspaces)
         self.status = StatusPanel(self.store)
         self.status_dock = self._add_dock("Status", self.status, _Area.BottomDockWidgetArea)
         self.status_dock.setTitleBarWidget(QWidget())
@@ -106,9 +115,13 @@ class MainWindow(QMainWindow):
         edit, self.lessons_menu = EditMenu(self.store, self.exportable, self), LessonsMenu(self)
         self.scene_files = SceneFiles(self.store, self, files)
         files.addSeparator()
+        add_action(
+            files, "&Check a score file…", self._ask_for_scores, "Ctrl+Shift+O", name="check_file"
+        )
         add_action(files, "&Export figure…", self.export, "Ctrl+E", name="export")
         files.addSeparator()
         add_action(files, "&Quit", self.close, "Ctrl+Q")
+        add_action(view, "S&witch workspace", self.workspaces.toggle, "F2", name="switch")
         view.addAction(self.player)
         add_action(
             view, "P&resentation mode", self.presentation.toggle, "F5", "F11", name="present"
@@ -126,6 +139,11 @@ class MainWindow(QMainWindow):
             self.menuBar().addMenu(menu)
             # The window holds them too, so that they work while the menu bar is hidden.
             self.addActions([action for action in menu.actions() if action.shortcuts()])
+        for dock in docks:
+            dock.toggleViewAction().triggered.connect(self.workspaces.show_explorer)
+        # A change of scene, from whatever menu, should be seen.
+        self.store.changed.connect(self.workspaces.show_explorer)
+        self.scene_files.opened.connect(self.workspaces.show_explorer)
         self.lessons_menu.chosen.connect(self._teach)
         self.scene_files.opened.connect(self._lesson_dock.close)
         self.scene_files.told.connect(self.notice.say)
@@ -137,6 +155,7 @@ class MainWindow(QMainWindow):
         return menu
 
     def _teach(self, lesson: Lesson, index: int, sequel: Sequel | None) -> None:
+        self.workspaces.show_explorer()
         self._lesson_dock.show()
         self._lesson_dock.raise_()
         self.lessons.begin(lesson, index, sequel)
@@ -145,7 +164,22 @@ class MainWindow(QMainWindow):
         widget = f"plot_{name}" if name in PLOTS else name.removesuffix("_control")
         self.spotlight.point_at(self.findChild(QWidget, widget) if name else None)
 
-    def exportable(self) -> Exportable:
+    def _connect_check(self, check: "CheckWorkspace") -> None:
+        check.explore.connect(self._explore)
+        check.export.connect(self.export)
+        check.session.told.connect(self.notice.say)
+
+    def _explore(self, scene: Scene) -> None:
+        self.workspaces.show_explorer()
+        self._lesson_dock.close()
+        self.store.replace(scene)
+
+    def _ask_for_scores(self) -> None:
+        self.workspaces.show_check().source.ask_for_file()
+
+    def exportable(self) -> Exportable | None:
+        if self.workspaces.checking:
+            return self.workspaces.show_check().exportable()
         scene, concealed = self.store.scene, self.store.concealed
 
         def sheet(names: list[str]) -> Sheet:
@@ -156,7 +190,10 @@ class MainWindow(QMainWindow):
 
     def export(self) -> None:
         self.player.setChecked(False)
-        dialog = ExportDialog(self, self.exportable())
+        if (source := self.exportable()) is None:
+            self.notice.say("Open a score file first, to have something to export.")
+            return
+        dialog = ExportDialog(self, source)
         dialog.exported.connect(self.notice.say)
         dialog.open()
 
@@ -166,6 +203,7 @@ class MainWindow(QMainWindow):
         return manual
 
     def restore_docks(self, layout: QByteArray) -> None:
+        self.workspaces.show_explorer()
         self.restoreState(layout)
         self._lesson_dock.setVisible(self.lessons.lesson is not None)
 
@@ -189,8 +227,10 @@ class MainWindow(QMainWindow):
         path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
         if path.suffix.lower() == ".toml":
             self.lessons_menu.open_file(path)
-        else:
+        elif path.suffix.lower() in SCENE_SUFFIXES:
             self.scene_files.open(path)
+        else:
+            self.workspaces.show_check().session.open(path)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Escape:
@@ -206,6 +246,7 @@ class MainWindow(QMainWindow):
             worker.cancel()
         if self.presentation.active:
             self.presentation.toggle()
+        self.workspaces.show_explorer()  # so that its docks are remembered as shown
         settings().setValue("geometry", self.saveGeometry())
         settings().setValue("layout", self.saveState())
         super().closeEvent(event)

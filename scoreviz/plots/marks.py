@@ -9,7 +9,9 @@ import numpy as np
 from scoreviz.model.functions import Floats
 from scoreviz.model.view import View
 
-Shape = Literal["circle", "ring", "diamond", "square", "triangle", "left", "right", "up", "down"]
+Shape = Literal[
+    "circle", "dot", "ring", "diamond", "square", "triangle", "left", "right", "up", "down"
+]
 
 
 class Role(Enum):
@@ -26,6 +28,7 @@ class Role(Enum):
     GUIDE = auto()
     REFERENCE = auto()
     FLIP = auto()
+    OBSERVED = auto()
 
 
 @dataclass(frozen=True, eq=False)

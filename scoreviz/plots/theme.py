@@ -28,6 +28,7 @@ LINES = {
     Role.CHOSEN_SET: Line("orange", 0.42, fill=0.25),
     Role.GUIDE: Line("muted", 0.075, (2, 3)),
     Role.REFERENCE: Line("muted", 0.075, fill=0.09),
+    Role.OBSERVED: Line("text", 0.1),
     Role.FLIP: Line("purple", 0.075, fill=0.4, hatched=True),
 }
 
@@ -79,6 +80,7 @@ _ARROW = [(0.0, 0.0), *_HALF_ARROW, *((x, -y) for x, y in _HALF_ARROW[::-1])]
 # y points up, and an arrow's tip is on its point.
 OUTLINES: dict[Shape, Outline] = {
     "circle": _regular(32, 0.46),
+    "dot": _regular(24, 0.28),
     "ring": _regular(32, 0.38),
     "diamond": _regular(4, 0.52),
     "square": _regular(4, 0.52, 0.5),

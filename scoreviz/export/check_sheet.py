@@ -1,0 +1,18 @@
+"""A check's pictures, ready to export."""
+
+from collections.abc import Mapping
+
+from scoreviz.check.verdict import Verdict
+from scoreviz.export.save import Sheet
+from scoreviz.model.view import View
+from scoreviz.plots.check_plots import CheckPlots
+from scoreviz.report.check import counts_sentence, map_title
+
+
+def check_sheet(
+    verdict: Verdict, source: str, names: list[str], selected: str, zoom: Mapping[str, View]
+) -> Sheet:
+    caption = " · ".join(
+        [f"Scores of {source}", counts_sentence(verdict), map_title(verdict.candidate(selected))]
+    )
+    return Sheet(CheckPlots(verdict).plots(names, selected, zoom), caption)

@@ -1,0 +1,1 @@
+"""The workspace that checks a real model's scores. Imported when first opened."""

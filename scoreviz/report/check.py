@@ -1,0 +1,285 @@
+"""A verdict in sentences, as a Python value and as JSON."""
+
+import math
+import textwrap
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from scoreviz.check.verdict import FEWEST_ROWS, Candidate, Verdict
+from scoreviz.model.functions import Floats
+from scoreviz.model.minimizer import strict_json
+from scoreviz.report import text
+
+HEADLINES = {
+    "fits": "Fits",
+    "unconfirmed": "Unconfirmed",
+    "tie": "Tie",
+    "none": "No standard link",
+    "abstain": "Cannot tell",
+}
+COLUMNS = ("Map", "Log loss", "Excess", "Brier", "Miscalibration", "Discrimination", "Uncertainty")
+_TITLES = {
+    "double_sigmoid": "double sigmoid",
+    "offset": "offset (fitted)",
+    "platt": "Platt (fitted)",
+    "isotonic": "isotonic (fitted)",
+}
+_NOUNS = {
+    "identity": "probabilities as they stand",
+    "double_sigmoid": "probabilities that went through a sigmoid once too often",
+    "offset": "{}: log-odds shifted by a class weight, undersampling or another base rate",
+    "platt": "Platt scaling, {}",
+    "isotonic": "isotonic regression",
+}
+
+
+def map_title(candidate: Candidate) -> str:
+    name = candidate.map.name
+    return f"{_TITLES.get(name, name)}: {candidate.map.formula}"
+
+
+def _noun(candidate: Candidate) -> str:
+    name = candidate.map.name
+    return _NOUNS.get(name, f"{{}}, the {name} link").format(candidate.map.formula)
+
+
+def reason(verdict: Verdict) -> str | None:
+    pool = verdict.pool
+    if verdict.obstacle is None:
+        return None
+    return {
+        "few_rows": f"Each class needs {FEWEST_ROWS} rows, and there are {pool.positive_count:,} "
+        f"positives and {pool.count - pool.positive_count:,} negatives.",
+        "few_scores": "There are fewer than 3 distinct scores. Are these predicted classes?",
+        "separation": "The scores separate the classes perfectly, so a steeper link always fits "
+        "better. Are these the training rows?",
+        "no_signal": "The scores carry no signal: they predict no better than the base rate.",
+        "reversed": f"Higher scores go with the negative class (AUC {verdict.auc or 0:.3f}). "
+        "Are the labels reversed?",
+    }[verdict.obstacle]
+
+
+def answer(verdict: Verdict) -> str:
+    if verdict.advised is None:
+        return reason(verdict) or ""
+    best = _noun(verdict.candidate(None))
+    if verdict.kind == "fits":
+        return f"These scores behave like {best}."
+    if verdict.kind == "unconfirmed":
+        return f"These scores may behave like {best}, but there are too few rows to be sure."
+    if verdict.kind == "tie":
+        names = text.listed([name.replace("_", " ") for name in verdict.links])
+        return f"These rows cannot tell the {names} links apart."
+    return f"None of the standard links fits these scores. Use {best}."
+
+
+def line_sentence(verdict: Verdict) -> str:
+    if (line := verdict.platt) is None:
+        return ""
+    scale = "the score" if verdict.axis.symbol == "t" else "the score's logit"
+    return (
+        f"Log-odds against {scale}: "
+        f"slope {text.number(line.slope)} ± {text.number(line.slope_se)}, "
+        f"intercept {text.number(line.intercept)} ± {text.number(line.intercept_se)}."
+    )
+
+
+def cost_sentence(verdict: Verdict, name: str | None = None) -> str:
+    """What a map costs beside the advised one. By default, the map that habit would pick."""
+    if verdict.advised is None:
+        return ""
+    habit = "identity" if "identity" in verdict.candidates else "logistic"
+    if name in (None, verdict.advised):
+        name = (
+            habit
+            if habit != verdict.advised
+            else "logistic"
+            if habit == "identity"
+            else "exponential"
+        )
+    right, wrong = verdict.candidate(None), verdict.candidate(name)
+    scores = verdict.groups.scores
+    worst = np.abs(wrong.map.probability(scores) - right.map.probability(scores)).max()
+    how = (
+        "Taking them as they stand"
+        if name == "identity"
+        else f"Reading them with {wrong.map.formula}"
+    )
+    change = "makes the log loss infinite"
+    if math.isfinite(right.log_loss + wrong.log_loss):
+        change = f"changes the log loss by {wrong.log_loss / right.log_loss - 1:+.1%}".replace(
+            "-", "−"
+        )
+    elif math.isfinite(wrong.log_loss):
+        change = "avoids an infinite log loss"
+    return f"{how} instead moves a probability by up to {worst:.2f}, and {change}."
+
+
+def notes(verdict: Verdict) -> list[str]:
+    pool, found = verdict.pool, list(verdict.notes)
+    if verdict.skipped:
+        found.append(f"Skipped {_rows(verdict.skipped)} with a missing score or label.")
+    low, high = pool.quantile(0.05), pool.quantile(0.95)
+    reach = 10 * (high - low)
+    if (
+        verdict.axis.symbol == "t"
+        and reach
+        and (far := pool.rows_outside(low - reach, high + reach))
+    ):
+        extreme = max(pool.scores[0], pool.scores[-1], key=lambda score: abs(score - low))
+        found.append(
+            f"Outliers: {_rows(far)} far from the rest, out to {extreme:g}. "
+            "One placeholder score can ruin the slope, so remove any."
+        )
+    if pool.scores[0] >= 0 and 5 < pool.scores[-1] <= 100:
+        found.append("The scores lie between 0 and 100. If they are percentages, divide by 100.")
+    for name in verdict.links:
+        if count := verdict.candidates[name].contradicted:
+            found.append(
+                f"The {name} link gives probability 0 to the true label of {_rows(count)}, so its "
+                "log loss is infinite. Clip it away from 0 and 1."
+            )
+    return found
+
+
+def _rows(count: int) -> str:
+    return f"{count:,} row{'s' * (count != 1)}"
+
+
+def counts_sentence(verdict: Verdict) -> str:
+    auc = "" if verdict.auc is None else f", AUC {verdict.auc:.3f}"
+    return f"{_rows(verdict.pool.count)}, {verdict.pool.positive_count:,} positive{auc}"
+
+
+def _excess(verdict: Verdict, candidate: Candidate) -> float:
+    """Log loss above the Platt fit's, or above the least if there is no fit."""
+    base = verdict.candidates.get("platt") or next(iter(verdict.candidates.values()))
+    return candidate.log_loss - base.log_loss if math.isfinite(candidate.log_loss) else math.inf
+
+
+def table_rows(verdict: Verdict) -> dict[str, list[str]]:
+    def figure(value: float) -> str:
+        return (
+            f"{value + 0.0:.4f}".replace("-", "−")
+            if abs(value) < 1e4
+            else text.number(value).lstrip("+")
+        )
+
+    rows = {}
+    for name, c in verdict.candidates.items():
+        values = (
+            c.log_loss,
+            _excess(verdict, c),
+            c.brier,
+            c.miscalibration,
+            c.discrimination,
+            c.uncertainty,
+        )
+        rows[name] = [
+            map_title(c) + " ✓" * (name in (*verdict.links, verdict.advised)),
+            *map(figure, values),
+        ]
+        if c.contradicted:
+            rows[name][1] += f" ({_rows(c.contradicted)})"
+    return rows
+
+
+def fix_line(candidate: Candidate) -> str:
+    return f"p = {candidate.map.python}"
+
+
+@dataclass(frozen=True)
+class ScoreCheck:
+    """What `scoreviz.check_scores` returns. `print` it, or take `to_dict()` for JSON."""
+
+    rows: int
+    positives: int
+    skipped: int
+    verdict: str
+    links: list[str]
+    reason: str | None
+    answer: str
+    auc: float | None
+    slope: float | None
+    intercept: float | None
+    slope_se: float | None
+    intercept_se: float | None
+    candidates: dict[str, dict[str, float]]
+    map: str | None
+    fix: str | None
+    notes: list[str]
+    _verdict: Verdict = field(repr=False, compare=False)
+
+    def probabilities(self, scores: ArrayLike, map: str | None = None) -> Floats:
+        """Scores, these or new ones, through the advised map or a named candidate."""
+        return self._verdict.candidate(map or self.map).map.probability(np.asarray(scores, float))
+
+    def to_dict(self) -> dict[str, Any]:
+        public = {key: value for key, value in vars(self).items() if not key.startswith("_")}
+        strict = {n: {k: strict_json(v) for k, v in c.items()} for n, c in self.candidates.items()}
+        return public | {"candidates": strict}
+
+    def __str__(self) -> str:
+        verdict = self._verdict
+        rows = [list(COLUMNS), *table_rows(verdict).values()]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        table = [
+            "  ".join(
+                [
+                    row[0].ljust(widths[0]),
+                    *(c.rjust(w) for c, w in zip(row[1:], widths[1:], strict=True)),
+                ]
+            )
+            for row in rows
+        ]
+        sentences = [
+            f"{HEADLINES[self.verdict]}. {self.answer}",
+            line_sentence(verdict),
+            cost_sentence(verdict),
+            *(f"⚠ {note}" for note in self.notes),
+        ]
+        blocks = [
+            [textwrap.fill(sentence, 100) for sentence in sentences if sentence],
+            table,
+            [f"In Python: {self.fix}"] if self.fix else [],
+            [f"{counts_sentence(verdict)}."],
+        ]
+        return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def score_check_of(verdict: Verdict, map_name: str | None = None) -> ScoreCheck:
+    chosen = verdict.candidate(map_name) if map_name or verdict.advised else None
+    slope, intercept, slope_se, intercept_se = verdict.platt or (None,) * 4
+    return ScoreCheck(
+        rows=verdict.pool.count,
+        positives=verdict.pool.positive_count,
+        skipped=verdict.skipped,
+        verdict=verdict.kind,
+        links=list(verdict.links),
+        reason=reason(verdict),
+        answer=answer(verdict),
+        auc=verdict.auc,
+        slope=slope,
+        intercept=intercept,
+        slope_se=slope_se,
+        intercept_se=intercept_se,
+        candidates={
+            name: {
+                "log_loss": c.log_loss,
+                "excess_log_loss": _excess(verdict, c),
+                "brier": c.brier,
+                "miscalibration": c.miscalibration,
+                "discrimination": c.discrimination,
+                "uncertainty": c.uncertainty,
+                "contradicted": c.contradicted,
+            }
+            for name, c in verdict.candidates.items()
+        },
+        map=chosen.map.name if chosen else None,
+        fix=fix_line(chosen) if chosen else None,
+        notes=notes(verdict),
+        _verdict=verdict,
+    )
