@@ -18,7 +18,7 @@ def text_of(widget):
 
     def plain(label):
         if label.textFormat() == Qt.TextFormat.RichText:
-            return QTextDocumentFragment.fromHtml(label.text()).toPlainText()
+            return QTextDocumentFragment.fromHtml(label.text()).toPlainText().replace("\xa0", " ")
         return label.text()
 
     return "\n".join(plain(x) for x in widget.findChildren(QLabel) if x.isVisibleTo(widget))

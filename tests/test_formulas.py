@@ -222,3 +222,22 @@ def test_a_loss_and_a_formula_exclude_each_other():
 )
 def test_precedence(text, value):
     assert constant_value(text) == approx(value)
+
+
+@pytest.mark.parametrize("power", [1.1, 1.5, 1.8, 3])
+@pytest.mark.parametrize("base", ["max(0, 1 - t)", "abs(1 - t)"])
+def test_a_power_hinge_has_a_link_though_its_scores_round_to_one(base, power):
+    result = explain(formula=f"{base}^{power}", eta=0.6)
+    assert result.has_link
+    assert result.minimizer.score == approx(np.tanh(log(1.5) / (power - 1) / 2))
+    assert typed_loss(f"{base}^{power}").link.probability(result.minimizer.score) == approx(0.6)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    ["min(exp(-t), 1e9)", "-log(max(sigmoid(t), 1e-15))", "(t^2 - 2)^2", "1 if t <= 0 else t"],
+)
+def test_clipped_and_stalled_losses_have_no_link(formula):
+    assert explain(formula=formula).has_link is False
+    low, high = typed_loss(formula).chord
+    assert high - low > 0.01

@@ -86,6 +86,7 @@ def test_giving_up_shows_the_answer(app):
     ("typed", "right", "hint"),
     [
         *((typed, True, "") for typed in ("0.549", "0,55", "t* = log(3)/2", "log(sqrt(3))")),
+        *((typed, True, "") for typed in ("ln3/2", "0.5*log3", "1/2 log(3)", "≈0.549", "55%")),
         ("0.5", False, "close"),
         ("-0.549", False, "sign"),
         ("0.239", False, "base 10"),
@@ -168,3 +169,10 @@ def test_the_fixes_give_eta_back(tmp_path, number, score, eta):
     line = shipped("mistakes.toml").steps[number - 1].code
     (tmp_path / "fix.py").write_text(f"import numpy, scipy.special\nscore = {score}\n{line}")
     assert runpy.run_path(str(tmp_path / "fix.py"))["p"] == approx(eta)
+
+
+def test_no_idea_is_not_the_answer_none():
+    question = question_about(Scene().changed(eta=1), "score", "")
+    assert question.check("No finite minimizer.").right
+    with pytest.raises(InputError):
+        question.check("no idea")

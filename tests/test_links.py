@@ -107,3 +107,9 @@ def test_sets_and_limits_are_worded_as_what_they_are():
     assert {"not_calibrated", "sign_not_recovered"} <= found(loss="perceptron").keys()
     assert explain(loss="dwd", eta=0.5, link="dwd:scale=0.5").probability == 0.5
     assert explain(loss="hinge", eta=0.5, link="logistic").probability is None
+
+
+def test_the_sign_is_said_to_survive_only_if_it_always_does():
+    weighted = {"loss": "exponential", "link": "logistic", "weight": 9}
+    assert "survives" not in found(**weighted)["link_mismatch"].message
+    assert "agrees here" in str(explain(**weighted, eta=0.9))

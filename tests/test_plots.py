@@ -81,7 +81,7 @@ def test_every_plot_has_a_curve_and_room_for_its_labels(loss):
             axes = arrange(each, 40, 22, measure).axes
             placer = Placer(each.view, axes, measure)
             boxes = [placed.box for placed in placer.place(each.still) + placer.place(each.moving)]
-            assert len(boxes) == sum(isinstance(mark, Label) for mark in each.marks)
+            assert len(boxes) >= sum(isinstance(m, Label) and not m.within for m in each.marks)
             for a in boxes:
                 assert axes.left <= a.left and a.right <= axes.right
                 assert axes.top <= a.top and a.bottom <= axes.bottom

@@ -26,6 +26,7 @@ def test_every_loss_and_link_can_be_chosen(app):
 def test_typing_a_loss(app):
     assert not app["formula"].isVisible()
     app.choose("loss", "formula")
+    assert app["formula"].hasFocus()
     app.wait(lambda: app.scene.formula)
     app.type("formula", "exp(-3t)", enter=False)
     app.wait(lambda: "0.183" in app.status)

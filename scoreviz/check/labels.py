@@ -47,8 +47,12 @@ def is_usual(name: str | None) -> bool:
 
 
 def real_classes(found: Collection[str]) -> list[str]:
-    """Python's None is a missing label, unless it is one of only two."""
-    return [name for name in found if name != "none" or len(found) <= 2]
+    """Python's None and a dash are missing labels, unless they are needed to make two classes."""
+    classes = list(found)
+    for gap in ("none", "-"):
+        if len(classes) > 2 and gap in classes:
+            classes.remove(gap)
+    return classes
 
 
 def positive_class(classes: Collection[str], wanted: object = None) -> str | None:

@@ -37,5 +37,5 @@ def reliability(groups: Block, score_map: ScoreMap) -> Estimate:
         return np.asarray(isotonic_regression(counts / rows, weights=rows).x)
 
     drawn = np.random.default_rng(0).binomial(rows.astype(int), predicted, (_RESAMPLES, len(rows)))
-    low, high = np.quantile([curve(counts) for counts in drawn.astype(float)], [0.05, 0.95], axis=0)
+    low, high = np.quantile([curve(counts.astype(float)) for counts in drawn], [0.05, 0.95], axis=0)
     return Estimate(predicted, curve(positives), low, high)

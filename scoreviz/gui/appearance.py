@@ -10,7 +10,7 @@ from scoreviz.plots.theme import DARK, LIGHT, THEMES, Theme
 
 SYSTEM = "system"
 # Window, button and field. A dark field is lighter than its window, or check boxes vanish.
-_SURFACES = {"light": ("#f3f4f6", "#fafbfc", "#ffffff"), "dark": ("#22272f", "#313843", "#363e4a")}
+_SURFACES = {"light": ("#f3f4f6", "#fafbfc", "#ffffff"), "dark": ("#22272f", "#39414d", "#363e4a")}
 _Role = QPalette.ColorRole
 
 

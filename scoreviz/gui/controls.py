@@ -128,6 +128,8 @@ class _LossSection(_Section):
             self._formulas.hide()
             self._typed.show()
             self._typed.submit()
+            self._typed.field.setFocus()
+            self._typed.field.selectAll()
             return
         # Choosing the overlaid loss swaps the two, so that it is never compared with itself.
         swapped = spec == scene.compare and spec.name != scene.loss.name

@@ -1,11 +1,11 @@
 """The field for a typed loss, with its preview and its errors."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.store import Store
 from scoreviz.gui.typeset import Typeset
-from scoreviz.gui.widgets import Complaint, column
+from scoreviz.gui.widgets import Complaint, TextField, column
 from scoreviz.gui.worker import Worker
 from scoreviz.model.analysis import analyze
 from scoreviz.model.formula.syntax import parse
@@ -24,7 +24,7 @@ class FormulaField(QWidget):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
-        self.field = QLineEdit("exp(-t/2)")
+        self.field = TextField("exp(-t/2)")
         self.field.setObjectName("formula")
         self.field.setAccessibleName("Formula of the loss, in t")
         self.field.setToolTip("A loss in t, such as max(0, 1 - t)^2 or if(t < 0, 1 - t, exp(-t))")

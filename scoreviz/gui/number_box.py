@@ -6,14 +6,13 @@ from contextlib import suppress
 from fractions import Fraction
 
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QValidator
+from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import QDoubleSpinBox, QSlider
 
 from scoreviz.gui.gesture import Burst
+from scoreviz.gui.widgets import is_menu_key
 from scoreviz.model.errors import InputError
 from scoreviz.model.numbers import short_text
-
-_MENU_KEYS = (Qt.Key.Key_Z, Qt.Key.Key_Y, Qt.Key.Key_E, Qt.Key.Key_D, Qt.Key.Key_K)
 
 
 class NumberBox(QDoubleSpinBox):
@@ -57,11 +56,11 @@ class NumberBox(QDoubleSpinBox):
             self.show_number(self._shown)
 
     def event(self, event: QEvent) -> bool:
-        # A text field claims Ctrl+Z and Ctrl+E. Unless a number is half typed, the menus get them.
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            control = event.modifiers() & Qt.KeyboardModifier.ControlModifier
-            if control and event.key() in _MENU_KEYS and self.text() == short_text(self._shown):
-                return False
+        # Undo is the scene's too, unless a number is half typed.
+        if is_menu_key(event, Qt.Key.Key_Z, Qt.Key.Key_Y) and self.text() == short_text(
+            self._shown
+        ):
+            return False
         return super().event(event)
 
     def stepBy(self, steps: int) -> None:

@@ -25,7 +25,7 @@ class PairTable(QDialog):
         self.table = QTableWidget()
         self.table.setAccessibleName("Reported probability, for each loss and link")
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+        self.table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
         self.table.setTabKeyNavigation(False)
         self.table.setWordWrap(False)
         self.table.cellClicked.connect(self._open)
@@ -40,7 +40,7 @@ class PairTable(QDialog):
         store.changed.connect(self._schedule)
         self._fill()
         self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.resize(1250, 560)
+        self.resize(1290, 560)
 
     def _schedule(self) -> None:
         if self.isVisible() and not self._soon.isActive():
@@ -69,10 +69,15 @@ class PairTable(QDialog):
                 header.setToolTip(str(links[across]))
             for down, reading in enumerate(readings):
                 table.setItem(down, across, self._cell(reading, float(scene.eta)))
-        table.resizeColumnsToContents()
         table.setCurrentCell(
             list(losses).index(scene.formula or scene.loss), links.index(scene.link)
         )
+        # The scene's pair is bold and underlined, since a selection colour would read as an error.
+        font = table.font()
+        font.setBold(True)
+        font.setUnderline(True)
+        table.currentItem().setFont(font)
+        table.resizeColumnsToContents()
 
     def _cell(self, reading: Reading | None, eta: float) -> QTableWidgetItem:
         cell, theme = QTableWidgetItem("–"), theme_of(self)

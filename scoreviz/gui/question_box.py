@@ -3,10 +3,10 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.status import Card
-from scoreviz.gui.widgets import Words, button, column, holder, restyle, row
+from scoreviz.gui.widgets import TextField, Words, button, column, holder, restyle, row
 from scoreviz.model.errors import InputError
 from scoreviz.report.text import prose_html
 from scoreviz.teach.questions import ChoiceQuestion, NumberQuestion, Question, Reply
@@ -24,7 +24,7 @@ class QuestionBox(QWidget):
         self._tries = 0
         self._prompt = Words(rich=True)
         restyle(self._prompt, bold=True)
-        self.field = QLineEdit(placeholderText="1.234, log(5)/3 or none")
+        self.field = TextField(placeholderText="1.234, log(5)/3 or none")
         self.field.setObjectName("answer")
         self.field.setAccessibleName("Your answer")
         self.field.returnPressed.connect(self._check_typed)

@@ -70,14 +70,17 @@ class Card(QFrame):
         self.setLayout(self.line)
         self._severity = ""
 
-    def say(self, symbol: str, headline: str, detail: str, severity: str) -> None:
+    def say(self, symbol: str, headline: str, detail: str, severity: str, tail: str = "") -> None:
+        """`tail` is rich text, made of other leads."""
         if severity != self._severity:
             self._severity, inset = severity, 5 if severity == "warning" else 0
             self.line.setContentsMargins(12, inset, 6, inset)
             self.update()
+        self.words.setText(f"{self.lead(symbol, headline, severity)} {formula_html(detail)}{tail}")
+
+    def lead(self, symbol: str, headline: str, severity: str) -> str:
         colour = getattr(theme_of(self), _HUES[severity])
-        lead = f"<b style='color:{colour}'>{symbol} {html.escape(headline, quote=False)}</b>"
-        self.words.setText(f"{lead} {formula_html(detail)}")
+        return f"<b style='color:{colour}'>{symbol}&nbsp;{html.escape(headline, quote=False)}</b>"
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._severity == "warning":
@@ -143,9 +146,7 @@ class StatusPanel(QWidget):
 
     def _show_findings(self, found: tuple[Finding, ...]) -> None:
         lines = [(SYMBOLS[f.severity], f"{f.headline}.", f.detail, f.severity) for f in found]
-        if self._brief and len(found) > 1:
-            rest = "   ".join(f"{SYMBOLS[f.severity]} {f.headline}." for f in found[1:4])
-            lines[1:] = [("", rest, "", "info")]
+        others, lines = (lines[1:4], lines[:1]) if self._brief else ([], lines)
         lines = lines or [
             ("◆", "Your turn.", "The results appear once you have tried an answer.", "info")
         ]
@@ -153,7 +154,8 @@ class StatusPanel(QWidget):
             self._cards.append(Card())
             self._list.insertWidget(len(self._cards), self._cards[-1])
         for card, line in zip(self._cards, lines, strict=False):
-            card.say(*line)
+            leads = " &nbsp;".join(card.lead(symbol, head, how) for symbol, head, _, how in others)
+            card.say(*line, tail=leads and f"<br>{leads}")
             card.show()
         for card in self._cards[len(lines) :]:
             card.words.clear()

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QKeyEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QMessageBox,
     QPushButton,
     QScrollArea,
@@ -75,6 +76,19 @@ class Notice(Words):
     def say(self, text: str) -> None:
         self.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, 520))
         self._timer.start()
+
+
+def is_menu_key(event: QEvent, *more: Qt.Key) -> bool:
+    """Whether this asks a text field for a shortcut that our menus should get instead."""
+    if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.ShortcutOverride:
+        return False
+    control = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+    return bool(control) and event.key() in (Qt.Key.Key_E, Qt.Key.Key_D, Qt.Key.Key_K, *more)
+
+
+class TextField(QLineEdit):
+    def event(self, event: QEvent) -> bool:
+        return not is_menu_key(event) and super().event(event)
 
 
 class Fold(QWidget):

@@ -52,7 +52,12 @@ class Analysis:
 
     @property
     def error(self) -> float | None:
-        return None if self.probability is None else self.probability - float(self.scene.eta)
+        """Zero if it is no more than rounding."""
+        if self.probability is None:
+            return None
+        eta = float(self.scene.eta)
+        rounding = 1e-12 * min(eta, 1 - eta) + math.ulp(eta)
+        return self.probability - eta if abs(self.probability - eta) > rounding else 0.0
 
     @property
     def bayes_class(self) -> int:

@@ -130,6 +130,11 @@ class Setup:
         return "toward_half" if np.all(outward <= 0) and same_side else "mixed"
 
     @cached_property
+    def keeps_sign(self) -> bool:
+        """Whether the reported probability is on η's side of ½ at every η."""
+        return not set_up(self.loss, self.chosen, self.training.weight, Fraction(1, 2)).flips
+
+    @cached_property
     def flips(self) -> tuple[Flip, ...]:
         """Where acting on 'reported > threshold' can differ from acting on 'η > threshold'."""
         if self.link is None or self.matched:

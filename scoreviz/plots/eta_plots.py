@@ -45,7 +45,7 @@ def _bayes_regions(view: View) -> tuple[tuple[Mark, ...], tuple[Mark, ...]]:
             key, words = f"bayes{sign:+}", f"Bayes class {text.class_name(sign)}"
             areas.append(_block(key, Role.REFERENCE, seen))
             name = note(f"{key}.label", words, 0.5 - sign * 0.24, 0.5 + sign * 0.36, seen)
-            names.append(name._replace(within=(seen.left, seen.right)))
+            names.append(name._replace(within=seen))
     return tuple(areas), tuple(names)
 
 

@@ -13,6 +13,7 @@ from scoreviz.plots.theme import OUTLINES
 
 PADDING = 0.2
 _MARGIN = 0.25
+_POINT_COST = 40.0
 # Sides of the anchor, best first, at growing distances.
 _SIDES = np.array([(0, -1), (1, -1), (-1, -1), (1, 1), (-1, 1), (0, 1), (1, 0), (-1, 0)] * 4)
 _GAPS = np.repeat([0.6, 1.3, 2.4, 3.8], 8)
@@ -67,7 +68,7 @@ class Placer:
             outline = np.array(OUTLINES[mark.shape])
             x = self._across(np.asarray(mark.x)) + outline[:, 0]
             y = self._down(np.asarray(mark.y)) - outline[:, 1]
-            return np.array([x, y, np.full(len(x), 40.0)])
+            return np.array([x, y, np.full(len(x), _POINT_COST)])
         x, y = drawable(mark, self._view)
         x, y = self._across(x), self._down(y)
         steps = np.hypot(x[1:] - x[:-1], y[1:] - y[:-1])
@@ -94,27 +95,29 @@ class Placer:
         if label.centred:
             lefts[0], tops[0] = x - width / 2, y - height / 2
         if label.within:
-            start, end = self._across(np.array(label.within))
+            start, end = self._across(np.array(label.within[:2]))
+            floor, ceiling = self._down(np.array(label.within[2:]))
             lefts = np.minimum(np.maximum(lefts, start), end - width)
+            tops = np.minimum(np.maximum(tops, ceiling), floor - height)
         first_left, first_top = axes.left + _MARGIN, axes.top + _MARGIN
         near = (
             np.minimum(np.maximum(lefts, first_left), first_left + spare[0]),
             np.minimum(np.maximum(tops, first_top), first_top + spare[1]),
             _GAPS * 2.2 + np.arange(len(_GAPS)) * 0.01,
         )
-        box = self._cheapest(*near, width, height)
-        if box is None:
+        box = self._cheapest(*near, width, height, _POINT_COST if label.within else np.inf)
+        if box is None and not label.within:
             lefts = first_left + _ANYWHERE[:, 0] * spare[0]
             tops = first_top + _ANYWHERE[:, 1] * spare[1]
             distance = np.hypot(lefts + width / 2 - x, tops + height / 2 - y)
-            box = self._cheapest(lefts, tops, distance, width, height)
+            box = self._cheapest(lefts, tops, distance, width, height, np.inf)
         if box is None:
             return None
         self._taken.append(box)
         return Placed(label, box, lines, None if label.centred else _leader(x, y, box))
 
     def _cheapest(
-        self, lefts: Floats, tops: Floats, costs: Floats, width: float, height: float
+        self, lefts: Floats, tops: Floats, costs: Floats, width: float, height: float, most: float
     ) -> Box | None:
         x, y, weight = self._ink
         covers = (np.abs(x - (lefts + width / 2)[:, None]) < width / 2 + 0.1) & (
@@ -125,6 +128,6 @@ class Placer:
             across = (lefts < box.right) & (lefts + width > box.left)
             costs[across & (tops < box.bottom) & (tops + height > box.top)] = np.inf
         best = int(np.argmin(costs))
-        if costs[best] == np.inf:
+        if costs[best] >= most:
             return None
         return Box(float(lefts[best]), float(tops[best]), width, height)

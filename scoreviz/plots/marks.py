@@ -77,7 +77,7 @@ class Label(NamedTuple):
     y: float
     text: str
     centred: bool = False
-    within: tuple[float, float] | None = None  # the stretch of x that it names, and keeps to
+    within: View | None = None  # the region that it names: it stays inside, or is left out
 
 
 Mark = Curve | Area | Guide | Point | Label

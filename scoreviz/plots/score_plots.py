@@ -60,7 +60,8 @@ def risk_plot(analysis: Analysis) -> Plot:
         foot = (view.bottom, analysis.min_risk)
         marks.append(Guide("guide", Role.GUIDE, (minimizer.score,) * 2, foot))
     elif isinstance(minimizer, Unattained):
-        words = f"no finite minimizer\nrisk → {text.trimmed(analysis.min_risk)} as {words}"
+        lack = "no finite minimizer" if minimizer.jump is None else "no minimizer"
+        words = f"{lack}\nrisk → {text.trimmed(analysis.min_risk)} as {words}"
     marks += stretch("best", Role.MAIN, minimizer.pieces, analysis.min_risk, words, view)
     if analysis.rival_optimum:
         best, least = analysis.rival_optimum

@@ -84,11 +84,10 @@ def _loss_findings(training: Training) -> tuple[Finding, ...]:
         found.append(Finding("not_calibrated", "warning", detail))
     if loss.has_link is False and (shared := shared_score(loss)):
         first, second = (text.fraction(training.eta_seen_as(eta)) for eta in shared[:2])
-        same = (
-            f"share the best score {text.trimmed(shared.score)}"
-            if math.isfinite(shared.score)
-            else f"both send the score to {text.number(shared.score)}"
-        )
+        witness = loss.minimizer(Posterior.of(shared.first))
+        same = f"share the best score {text.trimmed(shared.score)}"
+        if isinstance(witness, Unattained):
+            same = f"both drive the score the same way, {text.statement(witness)}"
         detail = f"η = {first} and η = {second} {same}, so no map can turn a score back into η."
         found.append(Finding("no_link", "warning", detail))
     if loss.numerical:
@@ -141,18 +140,16 @@ def _mismatch(analysis: Analysis) -> str:
         cause = "This loss has a link of its own, and"
     if error is None or analysis.probability is None:
         here = "Here it gives no single value"
-    elif abs(error) <= 1e-12 * min(analysis.scene.eta, 1 - analysis.scene.eta):
+    elif error == 0:
         agree = "The limits" if analysis.minimizer.kind == "unattained" else "The values"
-        here = f"{agree} happen to agree at this η, but not at others"
+        here = f"{agree} happen to agree at this η, but not at every η"
     else:
         here = (
             f"Here {text.probability(analysis.scene.eta)} is read as "
             f"{text.probability(analysis.probability)}, "
             f"{text.number(abs(error))} too {'high' if error > 0 else 'low'}"
         )
-    sign, reading = analysis.bayes_class, analysis.reading
-    survives = sign and reading and all((end - 0.5) * sign > 0 for end in reading)
-    return f"{cause} {effect}. {here}.{' The sign survives.' * bool(survives)}"
+    return f"{cause} {effect}. {here}.{' The sign survives.' * setup.keeps_sign}"
 
 
 def _about_minimizer(analysis: Analysis) -> Iterator[Finding]:

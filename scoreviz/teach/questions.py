@@ -13,7 +13,10 @@ from scoreviz.model.scene import Scene
 from scoreviz.report import text
 from scoreviz.report.exact import exact_forms
 
-_NO_SCORE = re.compile(r"(there is )?(none|no\b.*)|.*(not exist|n't exist|unattained|not attained)")
+_NO_SCORE = re.compile(
+    r"(there is )?(none|no (finite )?(best )?(score|minimi[sz]er|solution))|undefined"
+    r"|(it )?does ?n[o']t exist|unattained|not attained"
+)
 _INFINITE = re.compile(r"[+\-−]?\s*(∞|inf|infinity)")
 
 
@@ -50,7 +53,9 @@ class NumberQuestion(NamedTuple):
 
     def check(self, answer: str) -> Reply:
         """Raises InputError for text that is no answer at all."""
-        typed = answer[:400].strip().lower().rstrip(".").rpartition("=")[2].strip()
+        typed = (
+            answer[:400].strip().lower().rstrip(".").replace("≈", "=").rpartition("=")[2].strip()
+        )
         if not typed:
             raise InputError("Type a number, a formula such as log(3)/2, or 'none'.")
         if _NO_SCORE.fullmatch(typed):
@@ -80,12 +85,16 @@ def _read_answer(typed: str) -> tuple[float, float]:
     except InputError:
         from scoreviz.model.formula.typed_loss import constant_value  # slow to import
 
-        return constant_value(typed), 0
+        # On paper, ln3 and 1/2 log 3 are clear enough.
+        typed = re.sub(r"(ln|log|sqrt)(\d+)(?![\w(])", r"\1 \2", typed)
+        return constant_value(re.sub(r"^(-?\d+/\d+) *(?=[a-z√])", r"\1*", typed)), 0
     if abs(number) > 1e300:
         raise InputError("That number is too large.")
-    decimal = re.fullmatch(r"[+\-−]?(\d*)[.,](\d+)", typed)
-    rounded = decimal and len((decimal[1] + decimal[2]).lstrip("0")) >= 2
-    return float(number), 0.51 * 10.0 ** -len(decimal[2]) if decimal and rounded else 0
+    digits = re.fullmatch(r"[+\-−]?(\d*)(?:[.,](\d+))? ?(%?)", typed)
+    if not digits or len((digits[1] + (digits[2] or "")).lstrip("0")) < 2:
+        return float(number), 0
+    places = len(digits[2] or "") + 2 * bool(digits[3])
+    return float(number), 0.51 * 10.0**-places if places else 0
 
 
 def _near(given: float, value: float, slack: float) -> bool:

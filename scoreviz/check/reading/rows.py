@@ -9,7 +9,7 @@ import polars as pl
 
 from scoreviz.check.labels import class_of, positive_class, real_classes
 from scoreviz.check.pool import LARGEST_SCORE, Rows
-from scoreviz.check.reading.cells import as_numbers, decimal_mark
+from scoreviz.check.reading.cells import as_numbers, decimal_mark, is_number
 from scoreviz.check.reading.columns import Columns
 from scoreviz.check.reading.table import Piece, Table
 from scoreviz.model.errors import InputError, quoted
@@ -45,7 +45,7 @@ def scores_in(table: Table, piece: Piece, columns: Columns) -> Floats:
         with _plain_cells(name):
             values, bad = as_numbers(cells, mark)
         for index in bad.arg_true()[:1]:
-            mixed = f" with the decimal mark '{mark}'" * any(c in str(cells[index]) for c in ".,")
+            mixed = f" with the decimal mark '{mark}'" * is_number(str(cells[index]))
             raise _bad_cell(
                 piece.first_row + index, name, f"{quoted(str(cells[index]))} is not a number{mixed}"
             )

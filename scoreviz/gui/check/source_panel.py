@@ -14,7 +14,7 @@ from scoreviz.gui.widgets import Complaint, Words, button, column, heading, hold
 _KINDS = "Tables (*.csv *.tsv *.txt *.dat *.parquet *.xlsx);;All files (*)"
 _ROLES = {
     "score": ("&Score", "Choose…"),
-    "minus": ("&minus, for a pair of logits", "nothing"),
+    "minus": ("&Minus, for a pair of logits", "nothing"),
     "label": ("L&abel", "Choose…"),
     "positive": ("&Positive class", "Choose…"),
 }

@@ -160,6 +160,7 @@ class Survey:
         self._record(low)
         self._record(high)
         self._add(knot * (1 + offset) for offset in _AROUND)
+        self._add(float(f"{knot * share:.3g}") for share in (0.98, 1.02))  # round, for messages
 
     def _next_knot(self) -> float | None:
         """A change of sign, between two samples, that no known knot accounts for."""

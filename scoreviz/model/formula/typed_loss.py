@@ -10,16 +10,24 @@ from itertools import pairwise
 import numpy as np
 
 from scoreviz.model.errors import InputError
-from scoreviz.model.formula.balls import UNKNOWN, Program, Sample, Undefined, accurate, to_float
+from scoreviz.model.formula.balls import (
+    UNKNOWN,
+    Program,
+    Sample,
+    Undefined,
+    accurate,
+    sign,
+    to_float,
+)
 from scoreviz.model.formula.solver import Solver
 from scoreviz.model.formula.survey import FARTHEST, Survey, pair_at, sides
 from scoreviz.model.formula.syntax import parse
 from scoreviz.model.functions import Function, sigmoid
 from scoreviz.model.link import Link
 from scoreviz.model.loss import Loss
-from scoreviz.model.minimizer import Unique, span
+from scoreviz.model.minimizer import span
 from scoreviz.model.posterior import Posterior
-from scoreviz.model.properties import TRIED_ETAS, shared_score, wrong_sign_eta
+from scoreviz.model.properties import ROUND_ETAS, TRIED_ETAS, shared_score, wrong_sign_eta
 
 
 @lru_cache(maxsize=32)
@@ -44,21 +52,20 @@ def typed_loss(formula: str) -> Loss:
         chord=chord,
         kinks=kinks,
         jumps=solver.jumps,
+        stalls=tuple(knot for knot in survey.knots if _is_stall(survey, knot)),
         wrong_sign_risk=solver.wrong_sign_risk,
         numerical=True,
         scale=_scale(survey),
         telling_etas=_telling_etas(survey, kinks + solver.jumps),
     )
     loss = replace(loss, calibrated=established if wrong_sign_eta(loss) is None else False)
-    if (shared := shared_score(loss)) is not None:
-        return replace(
-            loss, link_uncertain=not _truly_shared(loss, survey, shared.first, shared.score)
-        )
-    return (
-        replace(loss, link=_link(loss, survey))
-        if established
-        else replace(loss, link_uncertain=True)
-    )
+    if shared_score(loss):
+        return loss
+    # Best scores that differ by less than a float can show give neither a link nor a witness.
+    first, second = (loss.minimizer(Posterior.of(eta)) for eta in ROUND_ETAS)
+    if first == second or not established:
+        return replace(loss, link_uncertain=True)
+    return replace(loss, link=_link(loss, survey))
 
 
 def constant_value(text: str) -> float:
@@ -92,14 +99,22 @@ def _part(program: Program, t: float, index: int) -> float:
 
 
 def _is_kink(survey: Survey, knot: float) -> bool:
-    """At a kink the slope changes as much over a tiny gap as over a wider one."""
+    """Across a kink the slope changes as much over a tiny gap as over a wider one."""
     left, right = (survey.sample(t).slope for t in sides(knot))
-    gap = abs(knot) * 1e-8 or 1e-200
+    gap = 64 * (sides(knot)[1] - knot)
     wide = [
         survey.program.refined(knot + s * gap, lambda x: accurate(x.slope)).slope for s in (1, -1)
     ]
     change = abs(right - left)
-    return bool(change > 1e-3 * abs(wide[0] - wide[1]) and change > 1e-12 * abs(left))
+    return bool(change > 0.99 * abs(wide[0] - wide[1]) and change > 1e-12 * abs(left))
+
+
+def _is_stall(survey: Survey, knot: float) -> bool:
+    """Whether φ(t) and φ(−t) both level off here, which makes the risk level at every η."""
+    return all(
+        math.prod(sign(survey.sample(t).slope) for t in sides(score)) <= 0
+        for score in (knot, 0.0 - knot)
+    )
 
 
 def _chord(survey: Survey, jumps: tuple[float, ...]) -> tuple[float, float] | None:
@@ -108,10 +123,11 @@ def _chord(survey: Survey, jumps: tuple[float, ...]) -> tuple[float, float] | No
         gap = abs(jumps[0]) / 100 or 0.01
         return jumps[0] - gap, jumps[0] + gap
     scores = [-t for t in survey.scores[::-1]] + survey.scores
-    for tried in ([t for t in scores if abs(t) <= 8 and t % 0.5 == 0], scores):
-        known = [t for t in tried if survey.sample(t).slope.is_finite()]
+    known = [t for t in scores if survey.sample(t).slope.is_finite()]
+    readable = [t for t in known if float(f"{t:.4g}") == t]
+    for tried in ([t for t in readable if abs(t) <= 8 and t % 0.5 == 0], readable, known):
         falls = [
-            (a, b) for a, b in pairwise(known) if survey.sample(a).slope > survey.sample(b).slope
+            (a, b) for a, b in pairwise(tried) if survey.sample(a).slope > survey.sample(b).slope
         ]
         if falls:
             return max(falls, key=lambda ends: (ends[1] - ends[0]) / (1 + ends[0] * ends[0]))
@@ -137,22 +153,13 @@ def _telling_etas(survey: Survey, corners: tuple[float, ...]) -> tuple[Fraction,
     return tuple(etas)
 
 
-def _truly_shared(loss: Loss, survey: Survey, eta: Fraction, score: float) -> bool:
-    """At a smooth point, two best scores that round to the same float may still differ."""
-    if not isinstance(loss.minimizer(Posterior.of(eta)), Unique):
-        return True
-    if abs(score) in map(abs, loss.kinks + loss.jumps):
-        return True
-    return pair_at(survey.program, score).signs == (0, 0)
-
-
 def _link(loss: Loss, survey: Survey) -> Link:
     """The η at which t is stationary, held constant beyond the scores that are ever best."""
     spans = [span(loss.minimizer(Posterior.of(eta))) for eta in TRIED_ETAS]
     sizes = [abs(end) for ends in spans for end in ends]
     nearest = sizes[1] if sizes[1] <= min(sizes[2:]) else 0.0
     farthest, side = max(sizes), 1 if spans[-1][1] > 0 else -1
-    certain = min(abs(end) for end in spans[-1]) if max(sizes[:-2]) < max(sizes[-2:]) else math.inf
+    certain = min(abs(end) for end in spans[-1]) if max(sizes[:-2]) <= max(sizes[-2:]) else math.inf
 
     def probability(t: float) -> float:
         if abs(t) <= nearest:

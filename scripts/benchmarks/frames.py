@@ -1,0 +1,92 @@
+"""Times frames of both windows, interleaved in one process, and prints them as JSON."""
+
+import json
+import sys
+import time
+
+import numpy as np
+from peer_window import PeerWindow
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QAction, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDoubleSpinBox
+
+import scoreviz
+
+application = QApplication([])
+application.setStyle("Fusion")
+peer = PeerWindow()
+peer.show()
+
+
+def explorer(**options):
+    window = scoreviz.show(link="logistic", **(options or {"loss": "exponential"}))
+    window.resize(1400, 900)
+    return window
+
+
+def timed(cases, rounds):
+    """Each case is a window and a function of the frame's number. Times run to the paint's end."""
+    QTest.qWait(2500)
+    peer.remember_background()
+    times = {name: [] for name in cases}
+    for start in range(0, 10 * rounds, 10):
+        for name, (window, act) in cases.items():
+            window.raise_()
+            QTest.qWait(40)
+            for frame in range(start, start + 10):
+                began = time.perf_counter()
+                act(frame)
+                for _ in range(3):  # a layout posts a paint, so one pass is not enough
+                    application.processEvents()
+                times[name].append(1000 * (time.perf_counter() - began))
+    return {name: np.percentile(each[10:], [50, 95]).tolist() for name, each in times.items()}
+
+
+def eta_at(frame):
+    return round(0.5 + 0.45 * np.sin(frame / 48 + 0.1), 3)
+
+
+def steps():
+    windows = {
+        "plain": explorer(),
+        "typed loss": explorer(formula="exp(-t)"),
+        "derivation open": explorer(),
+    }
+    windows["derivation open"].findChild(QAction, "toggle_derivation").trigger()
+    cases = {"peer": (peer, lambda frame: peer.step(eta_at(frame)))}
+    for name, window in windows.items():
+        box = window.findChild(QDoubleSpinBox, "eta")
+        cases[name] = window, lambda frame, box=box: box.setValue(eta_at(frame))
+    return timed(cases, 31)
+
+
+def views():
+    window = explorer()
+    plots = list(window.plots.views.values())
+
+    def zoom(frame):
+        plot, turn = plots[frame // 10 % 4], QPoint(0, 120 if frame % 10 < 6 else -119)
+        buttons = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+        event = QWheelEvent(
+            plot.axes.center(),
+            QPointF(),
+            QPoint(),
+            turn,
+            *buttons,
+            Qt.ScrollPhase.NoScrollPhase,
+            False,
+        )
+        application.sendEvent(plot.viewport(), event)
+
+    def pan(frame):
+        key = (Qt.Key.Key_Left, Qt.Key.Key_Up, Qt.Key.Key_Right)[frame % 3]
+        QTest.keyClick(plots[frame // 10 % 4], key, Qt.KeyboardModifier.ShiftModifier)
+
+    def redraw(frame):
+        peer.look(frame // 10 % 4, 0.1 + frame / 1000, 0.9)
+
+    return timed({"peer": (peer, redraw), "zoom": (window, zoom), "pan": (window, pan)}, 13)
+
+
+print(json.dumps({"step": steps, "view": views}[sys.argv[1]]()))
