@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import isotonic_regression
 
 from scoreviz.check.maps import ScoreMap
@@ -33,9 +34,9 @@ def reliability(groups: Block, score_map: ScoreMap) -> Estimate:
     positives = np.bincount(place, groups.positives)
     rows = positives + np.bincount(place, groups.negatives)
 
-    def curve(counts: Floats) -> Floats:
+    def curve(counts: NDArray[np.number]) -> Floats:
         return np.asarray(isotonic_regression(counts / rows, weights=rows).x)
 
     drawn = np.random.default_rng(0).binomial(rows.astype(int), predicted, (_RESAMPLES, len(rows)))
-    low, high = np.quantile([curve(counts.astype(float)) for counts in drawn], [0.05, 0.95], axis=0)
+    low, high = np.quantile([curve(counts) for counts in drawn], [0.05, 0.95], axis=0)
     return Estimate(predicted, curve(positives), low, high)

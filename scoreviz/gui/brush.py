@@ -1,21 +1,17 @@
 """Paints the parts of a plot that are not pyqtgraph items: text, markers, guides and areas."""
 
 from functools import lru_cache
-from typing import TypeVar
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPen, QPolygonF
 
 from scoreviz.gui.appearance import tinted
-from scoreviz.model.functions import Floats
 from scoreviz.model.view import View
-from scoreviz.plots.frame import LINE, SWATCH, Box, Frame
+from scoreviz.plots.frame import LINE, SWATCH, Box, Coordinate, Frame, locate
 from scoreviz.plots.labels import PADDING, Placed
-from scoreviz.plots.marks import Area, Guide, Point, Role, drawable
+from scoreviz.plots.marks import Area, Guide, Point, Role, drawable, guide_ends
 from scoreviz.plots.theme import HAIRLINE, LINES, MARKER_EDGE, OUTLINES, Theme, marker_colours
-
-Coordinate = TypeVar("Coordinate", float, Floats)
 
 
 class Brush:
@@ -89,17 +85,18 @@ class Brush:
         painter.fillPath(path, self._fill(area.role))
 
     def draw_guide(self, painter: QPainter, guide: Guide, view: View, axes: QRectF) -> None:
-        (x0, x1), (y0, y1) = to_pixels(*drawable(guide, view), view, axes)
+        start, end = (QPointF(*to_pixels(x, y, view, axes)) for x, y in guide_ends(guide, view))
         painter.setPen(self._pens[guide.role])
-        painter.drawLine(QLineF(x0, y0, x1, y1))
+        painter.drawLine(start, end)
 
     def draw_point(self, painter: QPainter, point: Point, view: View, axes: QRectF) -> None:
         fill, edge = marker_colours(self.theme, point.role, point.shape)
         painter.setPen(QPen(QColor(edge), MARKER_EDGE * self.em))
         painter.setBrush(QColor(fill))
-        painter.drawPolygon(
-            self._outlines[point.shape].translated(*to_pixels(point.x, point.y, view, axes))
-        )
+        painter.drawPolygon(self.outline(point, view, axes))
+
+    def outline(self, point: Point, view: View, axes: QRectF) -> QPolygonF:
+        return self._outlines[point.shape].translated(*to_pixels(point.x, point.y, view, axes))
 
     def draw_label(self, painter: QPainter, placed: Placed) -> None:
         label, box, lines, leader = placed
@@ -116,7 +113,4 @@ class Brush:
 def to_pixels(
     x: Coordinate, y: Coordinate, view: View, axes: QRectF
 ) -> tuple[Coordinate, Coordinate]:
-    return (
-        axes.left() + (x - view.left) * (axes.width() / view.width),
-        axes.top() + (view.top - y) * (axes.height() / view.height),
-    )
+    return locate(x, y, view, Box(axes.x(), axes.y(), axes.width(), axes.height()))

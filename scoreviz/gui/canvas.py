@@ -3,6 +3,7 @@
 What does not move is painted once into a pixmap; each step of η paints only the moving marks on it.
 """
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPixmap, QResizeEvent, QTransform
@@ -10,9 +11,10 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 
 from scoreviz.gui.appearance import theme_of
 from scoreviz.gui.brush import Brush, to_pixels
+from scoreviz.model.view import View
 from scoreviz.plots.frame import TICK_GAP, Frame, arrange
 from scoreviz.plots.labels import Placed, Placer
-from scoreviz.plots.marks import Area, Curve, Guide, Mark, Plot, Point, drawable
+from scoreviz.plots.marks import Area, Curve, Guide, Mark, Plot, Point, drawable, guide_ends
 
 _PAINTED_BY_US = QGraphicsItem.GraphicsItemFlag.ItemHasNoContents
 
@@ -41,6 +43,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self._layout: object = None
         self._backdrop: QPixmap | None = None
         self._still_labels: list[Placed] = []
+        self._painted: set[Mark | Placed] = set()
 
     def show_plot(self, plot: Plot) -> None:
         self.content = plot
@@ -54,15 +57,53 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         if style != self._style:
             self._style, self.brush = style, Brush(style[0], self.font(), style[2])
         layout = style, self.size(), plot.title, plot.view, plot.still, plot.legend
-        if layout != self._layout:
+        relaid = layout != self._layout
+        if relaid:
             self._layout, self._backdrop = layout, None
             self._lay_out(plot)
         for curve in plot.moving:
             if isinstance(curve, Curve):
-                self._curves[curve.key].setData(*drawable(curve, plot.view), connect="finite")
+                self._set_curve(curve, plot)
+        before = self._painted
         self.labels = self._still_labels + self._placer.copy().place(plot.moving)
+        self._painted = {*plot.moving, *self.labels}
         self.setAccessibleDescription("; ".join(placed.label.text for placed in self.labels))
-        self.viewport().update()
+        if relaid:
+            self.viewport().update()
+        else:
+            self.viewport().update(self._extent(before ^ self._painted, plot.view).toAlignedRect())
+
+    def _extent(self, changed: set[Mark | Placed], view: View) -> QRectF:
+        """The part of the canvas that these marks and labels touch."""
+        em, extent = self.brush.em, QRectF()
+        for each in changed:
+            if isinstance(each, Curve | Area):
+                extent |= self.axes
+            elif isinstance(each, Placed):
+                extent |= self.brush.rectangle(each.box).adjusted(-2, -2, 2, 2)
+                if each.leader:
+                    x0, y0, x1, y1 = (em * value for value in each.leader)
+                    extent |= (
+                        QRectF(QPointF(x0, y0), QPointF(x1, y1)).normalized().adjusted(-2, -2, 2, 2)
+                    )
+            elif isinstance(each, Guide):
+                ends = QRectF(*(self.to_screen(*end) for end in guide_ends(each, view)))
+                extent |= ends.normalized().adjusted(-em / 2, -em / 2, em / 2, em / 2) & self.axes
+            elif isinstance(each, Point):
+                extent |= (
+                    self.brush.outline(each, view, self.axes).boundingRect().adjusted(-3, -3, 3, 3)
+                )
+        return extent
+
+    def _set_curve(self, curve: Curve, plot: Plot) -> None:
+        x, y = drawable(curve, plot.view)
+        finite = np.flatnonzero(np.isfinite(x + y))
+        if len(finite) and finite[-1] - finite[0] + 1 == len(finite):  # one stroke: far quicker
+            self._curves[curve.key].setData(
+                x[finite], y[finite], connect="all", skipFiniteCheck=True
+            )
+        else:
+            self._curves[curve.key].setData(x, y, connect="finite", skipFiniteCheck=False)
 
     def _type_size(self) -> int:
         usual = self.fontInfo().pixelSize() + 1
@@ -86,7 +127,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         for key, item in self._curves.items():
             if key in curves:
                 item.setPen(self.brush.curve_pen(curves[key].role, self.devicePixelRatioF()))
-                item.setData(*drawable(curves[key], plot.view), connect="finite")
+                self._set_curve(curves[key], plot)
             else:
                 item.clear()
         self._placer = Placer(plot.view, self.frame.axes, measure)

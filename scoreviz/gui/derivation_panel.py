@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.store import Store
 from scoreviz.gui.typeset import Typeset
-from scoreviz.gui.widgets import Words, button, column, heading, holder, row, scrolling
+from scoreviz.gui.widgets import LiveWords, button, column, heading, holder, row, scrolling
 from scoreviz.model.exact import SHARE_OF_LOG_ODDS
 from scoreviz.report.derivation import TITLES, derive
 from scoreviz.report.text import formula_html
@@ -18,14 +18,14 @@ class DerivationPanel(QWidget):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
-        self._preface = Words()
+        self._preface = LiveWords()
         offers = [
             button(f"{name.capitalize()} loss", partial(store.edit, loss=name))
             for name in SHARE_OF_LOG_ODDS
         ]
         self._offers = holder(row(*offers))
         self.formulas = [Typeset() for _ in TITLES]
-        self._lines = [Words(hue="blue", rich=True) for _ in TITLES]
+        self._lines = [LiveWords("blue") for _ in TITLES]
         parts = zip(TITLES, self.formulas, self._lines, strict=True)
         self._steps = [
             holder(column(heading(f"{number}. {title}"), formula, line, spacing=1))
@@ -47,7 +47,7 @@ class DerivationPanel(QWidget):
         concealed = self._store.concealed
         derivation = None if concealed else derive(self._store.analysis)
         absent = "The derivation is written out for these two losses."
-        self._preface.setText(
+        self._preface.say(
             derivation.preface
             if derivation
             else "Answer the question first."
@@ -60,7 +60,7 @@ class DerivationPanel(QWidget):
             step.setVisible(index < reached)
             if derivation and index < reached:
                 self.formulas[index].show_lines([derivation.general[index]])
-                self._lines[index].setText(formula_html(derivation.substituted[index]))
-                self._lines[index].set_hue(
+                self._lines[index].say(formula_html(derivation.substituted[index]))
+                self._lines[index].words.set_hue(
                     "orange" if index + 1 == reached < len(TITLES) else "blue"
                 )

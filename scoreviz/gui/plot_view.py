@@ -61,9 +61,9 @@ class PlotView(Canvas):
 
     def __init__(self) -> None:
         self._buttons: list[QToolButton] = []
+        self.hovered: Sample | None = None
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.hovered: Sample | None = None
         self.reads_out = True
         self.drag_pans = False
         self._burst, self._drag = Burst(), object()
@@ -88,6 +88,7 @@ class PlotView(Canvas):
         if not self.axes.adjusted(-8, -8, 8, 8).contains(event.position()):
             return
         self._drag, self.hovered = object(), None
+        self.viewport().update()
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         self._dragging = event.button() == Qt.MouseButton.LeftButton and not (
             shifted or self.drag_pans
@@ -164,7 +165,9 @@ class PlotView(Canvas):
             event.ignore()
 
     def refresh(self) -> None:
-        self.hovered = None  # its value may no longer be on the curve
+        if self.hovered:  # its value may no longer be on the curve
+            self.hovered = None
+            self.viewport().update()
         super().refresh()
 
     def hover_text(self) -> str:

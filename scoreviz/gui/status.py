@@ -4,11 +4,11 @@ import html
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from scoreviz.gui.appearance import theme_of, tinted
 from scoreviz.gui.store import Store
-from scoreviz.gui.widgets import Words, button, column, row, scrolling
+from scoreviz.gui.widgets import LiveWords, Words, button, column, row, scrolling
 from scoreviz.model.specs import MATCHED
 from scoreviz.report.findings import SYMBOLS, Finding, findings
 from scoreviz.report.summary import Step, chain
@@ -33,6 +33,7 @@ class _Figure(QWidget):
         for words in (self._caption, self.value, self._note):
             words.setParent(self)
         self._scale = 0.0
+        self.setAutoFillBackground(True)  # opaque, so that nothing behind it is repainted
 
     def fit(self, digits: int) -> None:
         line, width = (
@@ -63,8 +64,7 @@ class Card(QFrame):
 
     def __init__(self) -> None:
         super().__init__()
-        self.words = Words(rich=True)
-        self.words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.words = LiveWords()
         self.line = row(self.words, spacing=10)
         self.line.setStretch(0, 1)
         self.setLayout(self.line)
@@ -76,7 +76,7 @@ class Card(QFrame):
             self._severity, inset = severity, 5 if severity == "warning" else 0
             self.line.setContentsMargins(12, inset, 6, inset)
             self.update()
-        self.words.setText(f"{self.lead(symbol, headline, severity)} {formula_html(detail)}{tail}")
+        self.words.say(f"{self.lead(symbol, headline, severity)} {formula_html(detail)}{tail}")
 
     def lead(self, symbol: str, headline: str, severity: str) -> str:
         colour = getattr(theme_of(self), _HUES[severity])
@@ -158,7 +158,7 @@ class StatusPanel(QWidget):
             card.say(*line, tail=leads and f"<br>{leads}")
             card.show()
         for card in self._cards[len(lines) :]:
-            card.words.clear()
+            card.words.say("")
             card.hide()
         codes = [] if self._brief else [finding.code for finding in found]
         if "link_mismatch" in codes:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QColor, QKeyEvent, QPalette
+from PySide6.QtGui import QColor, QKeyEvent, QPalette, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -14,12 +14,15 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QPushButton,
     QScrollArea,
+    QSizePolicy,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
 from scoreviz.gui.appearance import theme_of
+
+_REPAINT_ASKED_WHILE_PAINTING = QEvent.Type.UpdateLater
 
 
 class Words(QLabel):
@@ -39,17 +42,57 @@ class Words(QLabel):
         self.setVisible(bool(text))
 
     def set_hue(self, hue: str) -> None:
-        self._hue = hue
-        colour = QColor(getattr(theme_of(self), hue))
+        if hue != self._hue:
+            self._hue = hue
+            self._recolour()
+
+    def _recolour(self) -> None:
+        colour = QColor(getattr(theme_of(self), self._hue))
         if self.palette().color(QPalette.ColorRole.WindowText) != colour:
             palette = QPalette()
             palette.setColor(QPalette.ColorRole.WindowText, colour)
             self.setPalette(palette)
 
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._recolour()
+        super().changeEvent(event)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._recolour()
+
     def event(self, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.Polish):
-            self.set_hue(self._hue)
-        return super().event(event)
+        # A selectable label lays out its text as it paints, and then asks to be painted again.
+        return event.type() == _REPAINT_ASKED_WHILE_PAINTING or super().event(event)
+
+
+class LiveWords(QWidget):
+    """Wrapped rich text that changes during a drag, but rarely disturbs the layout."""
+
+    def __init__(self, hue: str = "text") -> None:
+        super().__init__()
+        self.words = Words(hue=hue, rich=True)
+        self.words.setParent(self)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._length = 0
+
+    def say(self, text: str) -> None:
+        self.words.setText(text)
+        if len(text) != self._length:  # digits are all as wide, so equal lengths wrap alike
+            self._length = len(text)
+            self._fit()
+
+    def _fit(self) -> None:
+        height = max(self.words.heightForWidth(self.width()), 0)
+        self.setFixedHeight(height)
+        self.words.resize(self.width(), height)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._fit()
 
 
 class Complaint(Words):

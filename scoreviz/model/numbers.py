@@ -2,8 +2,10 @@
 
 import math
 import re
+from collections.abc import Callable
 from decimal import Decimal, localcontext
 from fractions import Fraction
+from functools import cache
 from numbers import Rational, Real
 
 from scoreviz.model.errors import InputError, quoted
@@ -53,15 +55,23 @@ def _from_text(text: str, name: str) -> Fraction:
     return Fraction(top) / Fraction(bottom) / (100 if match[3] else 1)
 
 
+@cache
+def _bound(limit: float, looser: Callable[[Fraction, Fraction], Fraction]) -> Fraction:
+    """A limit such as 0.9 admits both the decimal and the float."""
+    return looser(Fraction(repr(limit)), Fraction(limit))
+
+
 def parse_between(value: object, name: str, low: float, high: float) -> Fraction:
     number = parse_number(value, name)
-    if not Fraction(repr(low)) <= number <= Fraction(repr(high)) and number not in (low, high):
+    if not _bound(low, min) <= number <= _bound(high, max):
         raise InputError(f"{name} must be between {low:g} and {high:g}, not {short_text(number)}.")
     return number
 
 
 def parse_eta(value: object) -> Fraction:
     eta = parse_between(value, "η", 0, 1)
+    if eta.denominator < _SMALLEST_ETA.denominator // 2:  # too coarse to be that near anything
+        return eta
     if 0 < min(eta, 1 - eta) < _SMALLEST_ETA:
         raise InputError("η must be exactly 0 or 1, or at least 1e-300 away from both.")
     if 0 < abs(2 * eta - 1) < _SMALLEST_ETA:

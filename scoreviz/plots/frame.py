@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
+from scoreviz.model.functions import Floats
 from scoreviz.model.view import View
 from scoreviz.plots.marks import Plot, Role
 
 Measure = Callable[[str, bool], float]  # the width of one line of text, bold or not
 Ticks = tuple[tuple[float, str], ...]
+Coordinate = TypeVar("Coordinate", float, Floats)
 
 LINE = 1.3
 SWATCH = 2.0
@@ -29,6 +31,18 @@ class Box(NamedTuple):
     @property
     def bottom(self) -> float:
         return self.top + self.height
+
+    def overlaps(self, other: "Box") -> bool:
+        across = self.left < other.right and other.left < self.right
+        return across and self.top < other.bottom and other.top < self.bottom
+
+
+def locate(x: Coordinate, y: Coordinate, view: View, axes: Box) -> tuple[Coordinate, Coordinate]:
+    """From data coordinates to the units of `axes`."""
+    return (
+        axes.left + (x - view.left) * (axes.width / view.width),
+        axes.top + (view.top - y) * (axes.height / view.height),
+    )
 
 
 class Text(NamedTuple):
@@ -57,6 +71,8 @@ class Frame(NamedTuple):
 
 def wrap(text: str, width: float, measure: Measure, bold: bool = False) -> list[str]:
     """Break at spaces, and inside a word only if it fits no line."""
+    if measure(text, bold) <= width:
+        return [text]
     lines = [""]
     for word in text.split(" "):
         if measure(joined := f"{lines[-1]} {word}".lstrip(" "), bold) <= width:

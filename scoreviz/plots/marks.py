@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -109,12 +110,21 @@ class Plot:
         return next((mark for mark in self.marks if mark.key == key), None)
 
 
+def guide_ends(guide: Guide, view: View) -> list[tuple[float, float]]:
+    """Its two ends, pulled in as by `drawable` but without the cost of arrays."""
+    left, right = view.left - view.width, view.right + view.width
+    bottom, top = view.bottom - view.height, view.top + view.height
+    ends = zip(guide.x, guide.y, strict=True)
+    return [(min(max(x, left), right), min(max(y, bottom), top)) for x, y in ends]
+
+
+@lru_cache(maxsize=16)  # both the label placer and the renderer ask
 def drawable(mark: Curve | Area | Guide, view: View) -> tuple[Floats, Floats]:
     """Coordinates pulled in near the view, since a huge one makes a whole line vanish."""
-    x = np.clip(mark.x, view.left - view.width, view.right + view.width)
-    y = np.clip(mark.y, view.bottom - view.height, view.top + view.height)
+    x = np.minimum(np.maximum(mark.x, view.left - view.width), view.right + view.width)
+    y = np.minimum(np.maximum(mark.y, view.bottom - view.height), view.top + view.height)
     if isinstance(mark, Curve) and len(y) > 2:
         # Stroking costs the same out of sight, so leave out what is well outside.
-        side = (y > view.top).astype(int) - (y < view.bottom)
-        y[1:-1][np.abs(side[:-2] + side[1:-1] + side[2:]) == 3] = np.nan
+        for outside in (y > view.top, y < view.bottom):
+            y[1:-1][outside[:-2] & outside[1:-1] & outside[2:]] = np.nan
     return x, y

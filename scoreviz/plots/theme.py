@@ -79,7 +79,7 @@ _ARROW = [(0.0, 0.0), *_HALF_ARROW, *((x, -y) for x, y in _HALF_ARROW[::-1])]
 
 # y points up, and an arrow's tip is on its point.
 OUTLINES: dict[Shape, Outline] = {
-    "circle": _regular(32, 0.46),
+    "circle": _regular(24, 0.46),
     "dot": _regular(24, 0.28),
     "ring": _regular(32, 0.38),
     "diamond": _regular(4, 0.52),
