@@ -34,7 +34,7 @@ def reliability(groups: Block, score_map: ScoreMap) -> Estimate:
     positives = np.bincount(place, groups.positives)
     rows = positives + np.bincount(place, groups.negatives)
 
-    def curve(counts: NDArray[np.number]) -> Floats:
+    def curve(counts: Floats | NDArray[np.integer]) -> Floats:
         return np.asarray(isotonic_regression(counts / rows, weights=rows).x)
 
     drawn = np.random.default_rng(0).binomial(rows.astype(int), predicted, (_RESAMPLES, len(rows)))

@@ -1,7 +1,6 @@
 """Reads a scene from its own file, or from an exported PNG or SVG."""
 
 from pathlib import Path
-from xml.etree import ElementTree
 
 from scoreviz.model.documents import check_size, located
 from scoreviz.model.errors import InputError
@@ -35,6 +34,8 @@ def _png_description(path: Path) -> str:
 
 
 def _svg_description(path: Path) -> str:
+    from xml.etree import ElementTree
+
     try:
         with path.open("rb") as stream:
             for _, element in ElementTree.iterparse(stream):

@@ -6,7 +6,16 @@ What does not move is painted once into a pixmap; each step of η paints only th
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPixmap, QResizeEvent, QTransform
+from PySide6.QtGui import (
+    QColor,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+    QResizeEvent,
+    QShowEvent,
+    QTransform,
+)
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 
 from scoreviz.gui.appearance import theme_of
@@ -51,7 +60,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self.refresh()
 
     def refresh(self) -> None:
-        if (plot := self.content) is None:
+        if (plot := self.content) is None or not self.isVisible():
             return
         style = theme_of(self), self.font().family(), self._type_size(), self.devicePixelRatioF()
         if style != self._style:
@@ -172,6 +181,10 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         super().resizeEvent(event)
         self.refresh()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.refresh()
+
     def event(self, event: QEvent) -> bool:
         kind = QEvent.Type
         if event.type() in (kind.PaletteChange, kind.FontChange, kind.DevicePixelRatioChange):
@@ -179,7 +192,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         return bool(super().event(event))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if (plot := self.content) is None:
+        if (plot := self.content) is None or self._layout is None:
             return
         if self._backdrop is None:
             self._backdrop = self._paint_backdrop(plot)

@@ -1,8 +1,11 @@
 """Starts Qt, or says what it lacks. Qt itself would abort the process."""
 
+import gc
 import os
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from scoreviz.model.errors import InputError
@@ -24,12 +27,13 @@ _windows: set["QMainWindow"] = set()
 
 def launch(scene: Scene, *, wait: bool = False) -> "QMainWindow":
     """Open a window. Run the event loop too, if asked to or if no host program will."""
-    application = _application()
-    from PySide6.QtCore import Qt
+    with _without_collection():
+        application = _application()
+        from PySide6.QtCore import Qt
 
-    from scoreviz.gui.window import MainWindow
+        from scoreviz.gui.window import MainWindow
 
-    window = MainWindow(scene)
+        window = MainWindow(scene)
     window.show()
     _windows.add(window)
     window.destroyed.connect(lambda: _windows.discard(window))
@@ -40,8 +44,22 @@ def launch(scene: Scene, *, wait: bool = False) -> "QMainWindow":
     return window
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Start-up makes many objects and no garbage, so collecting would only cost time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
 def _run(application: "QApplication", window: "QMainWindow") -> None:
     from PySide6.QtCore import QTimer
+
+    from scoreviz.gui.error_dialog import reporting_errors
 
     # Python handles Ctrl+C only while it runs, so a timer lets it run now and then.
     wake = QTimer(window, interval=250)
@@ -49,7 +67,8 @@ def _run(application: "QApplication", window: "QMainWindow") -> None:
     wake.start()
     usual = signal.signal(signal.SIGINT, lambda *_: application.quit())
     try:
-        application.exec()
+        with reporting_errors(window):
+            application.exec()
     finally:
         wake.stop()
         signal.signal(signal.SIGINT, usual)

@@ -4,11 +4,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from scoreviz.model.functions import Floats
+from scoreviz.model.functions import Floats, merged
 from scoreviz.model.loss import Loss
 from scoreviz.model.posterior import Posterior
 
-_GAPS = np.union1d(np.linspace(0, 1, 201), 1 - np.geomspace(1e-6, 0.03, 20))
+_GAPS = merged(np.linspace(0, 1, 201), 1 - np.geomspace(1e-6, 0.03, 20))
 
 
 def _cost_of_wrong_sign(loss: Loss, gap: float) -> float:

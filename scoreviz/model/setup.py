@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from scoreviz.model.functions import Floats, sigmoid
+from scoreviz.model.functions import Floats, merged, sigmoid
 from scoreviz.model.link import Link
 from scoreviz.model.loss import Loss
 from scoreviz.model.minimizer import Minimizer, Optimum, span
@@ -20,7 +20,7 @@ Eta = Fraction | float
 Tendency = Literal["toward_half", "away_from_half", "up", "down", "mixed"]
 
 # Functions are compared at these values of η, which reach 1e-7 from each end.
-_COMPARED = np.union1d(sigmoid(np.linspace(-16, 16, 64)), np.arange(0.005, 1, 0.01))
+_COMPARED = merged(sigmoid(np.linspace(-16, 16, 64)), np.arange(0.005, 1, 0.01))
 _TOLERANCE = 1e-9 * np.minimum(_COMPARED, 1 - _COMPARED) + 1e-13
 
 

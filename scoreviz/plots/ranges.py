@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from scoreviz.model.analysis import Analysis
-from scoreviz.model.functions import Floats
+from scoreviz.model.functions import Floats, merged
 from scoreviz.model.loss import Loss
 from scoreviz.model.minimizer import Minimizer, Unattained
 from scoreviz.model.posterior import Posterior
@@ -68,7 +68,7 @@ def scores_in(view: View, loss: Loss, count: int) -> Floats:
     corners = np.array([sign * t for t in loss.kinks + loss.jumps for sign in (1, -1)])
     corners = corners[(corners > view.left) & (corners < view.right)]
     beside = np.add.outer(corners, np.array([-1, 0, 1]) * view.width * 1e-7)
-    return np.union1d(np.linspace(view.left, view.right, count), beside)
+    return merged(np.linspace(view.left, view.right, count), beside)
 
 
 def etas_in(view: View, tie: Fraction) -> list[Eta]:
@@ -78,8 +78,6 @@ def etas_in(view: View, tie: Fraction) -> list[Eta]:
         return []
     edge = np.geomspace(1e-9, 0.02, 24) * (high - low)
     beside = float(tie) + np.array([-1e-6, 1e-6]) * min(high - low, tie, 1 - tie)
-    grid = np.union1d(
-        np.linspace(low, high, 181), np.concatenate([low + edge, high - edge, beside])
-    )
+    grid = merged(np.linspace(low, high, 181), low + edge, high - edge, beside)
     etas: list[Eta] = [e for e in grid.tolist() if low <= e <= high and abs(e - tie) > 1e-15]
     return sorted([*etas, tie]) if low <= tie <= high else etas
