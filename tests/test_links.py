@@ -113,3 +113,8 @@ def test_the_sign_is_said_to_survive_only_if_it_always_does():
     weighted = {"loss": "exponential", "link": "logistic", "weight": 9}
     assert "survives" not in found(**weighted)["link_mismatch"].message
     assert "agrees here" in str(explain(**weighted, eta=0.9))
+
+
+def test_an_end_that_is_left_out_flips_no_decision():
+    assert flips(loss="zero_one", link="logistic") == []
+    assert flips(loss="perceptron", link="logistic") == [0.5, 1]

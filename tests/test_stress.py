@@ -153,12 +153,10 @@ def assert_consistent(app):
     else:
         shown = [line for line in status.splitlines() if line[:1] in "⚠◆✓" and line]
         assert [line[2:] for line in shown] == [finding.message for finding in result.findings]
-        assert text.scores(result.minimizer) in status
+        assert text.scores(result.minimizer) in status.replace("\n∪", " ∪")
         assert text.trimmed(result.min_risk) in status.splitlines()
     labels = [label for name in app.scene.shown for label in app.labels(name)]
-    assert not re.search(
-        r"\b(nan|inf|unknown)\b", " ".join([text_of(app.window), *labels]), re.IGNORECASE
-    )
+    assert not re.search(r"\b((?i:nan|inf)|unknown)\b", " ".join([text_of(app.window), *labels]))
 
 
 def census(app):

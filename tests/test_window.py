@@ -174,6 +174,25 @@ def test_the_marks_are_painted_where_they_belong(app, eta):
         assert colour.blue() > colour.red() + 80
 
 
+@pytest.mark.parametrize("loss", ["exponential", "hinge", "sigmoid"])
+def test_painting_only_what_moved_leaves_no_trace(open_window, loss):
+    app = open_window(loss=loss, link="logistic", compare="logistic", probe=1)
+
+    def on_screen():
+        for _ in range(3):
+            QApplication.processEvents()
+        image = app.window.screen().grabWindow(app.window.winId()).toImage()
+        return np.frombuffer(image.constBits(), np.uint8).astype(int)
+
+    app.plot("risk").setFocus()  # away from the blinking cursor
+    for eta in (0.7, 0.5, 0.31, 0, 1, 0.96, 0.9, 0.62):
+        app["eta"].setValue(eta)
+        in_parts = on_screen()
+    app.window.update()
+    assert np.abs(in_parts - on_screen()).max() < 12
+    assert in_parts.min() < 100 < in_parts.max()
+
+
 def test_plots_follow_the_palette(app, qapp):
     assert pixel(app, "link", 2.5, 0.1).lightness() > 200
     qapp.setPalette(QPalette(QColor("#333"), QColor("#222")))

@@ -47,14 +47,15 @@ class _Figure(QWidget):
         self._scale = 0.0
 
     def show_step(self, step: Step) -> None:
-        natural = self.fontMetrics().horizontalAdvance(step.value)
-        scale = min(1.85, 0.95 * self.width() / max(natural, 1))
+        lines = step.value.replace(" ∪ ", "\n∪ ", 1).split("\n")
+        natural = max(map(self.fontMetrics().horizontalAdvance, lines))
+        scale = min(1.85 if len(lines) == 1 else 1, 0.95 * self.width() / max(natural, 1))
         if scale != self._scale:
             self._scale, font = scale, self.font()
             font.setPointSizeF(font.pointSizeF() * scale)
             self.value.setFont(font)
         self._caption.setText(step.caption)
-        self.value.setText(step.value)
+        self.value.setText("\n".join(lines))
         self._note.setText(step.note)
         self.value.setAccessibleName(f"{step.caption}: {step.value}")
 

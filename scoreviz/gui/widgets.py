@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QColor, QKeyEvent, QPalette, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import (
+    QAbstractScrollArea,
     QBoxLayout,
     QFrame,
     QHBoxLayout,
@@ -210,9 +211,21 @@ def holder(layout: QLayout) -> QWidget:
     return widget
 
 
+def show_scroll_position(area: QAbstractScrollArea) -> None:
+    """On a dark palette, Fusion draws the handle darker than its track."""
+    area.verticalScrollBar().setStyleSheet(
+        "QScrollBar { background: rgba(128, 128, 128, 30); width: 11px }"
+        "QScrollBar::handle { background: rgba(128, 136, 146, 190); border-radius: 4px;"
+        " margin: 1px; min-height: 24px }"
+        "QScrollBar::add-line, QScrollBar::sub-line { height: 0 }"
+        "QScrollBar::add-page, QScrollBar::sub-page { background: none }"
+    )
+
+
 def scrolling(layout: QLayout) -> QScrollArea:
     area = QScrollArea()
     area.setWidgetResizable(True)
+    show_scroll_position(area)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setWidget(holder(layout))
     return area

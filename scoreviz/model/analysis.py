@@ -70,12 +70,7 @@ class Analysis:
     @property
     def decision_flipped(self) -> bool:
         """Whether the reported probability can give the wrong decision at this η."""
-        if self.reading is None or self.setup.matched:
-            return False
-        threshold = self.scene.threshold
-        if self.scene.eta > threshold:
-            return self.reading.low <= float(threshold) and bool(self.setup.flips)
-        return self.reading.high > float(threshold)
+        return self.setup.decides_wrongly([self.scene.eta], [self.minimizer])[0]
 
     def probe(self, score: float) -> Probe:
         positive, negative = self.setup.training.class_weights(self.scene.eta)

@@ -12,7 +12,7 @@ import numpy as np
 from scoreviz.model.functions import Floats, merged, sigmoid
 from scoreviz.model.link import Link
 from scoreviz.model.loss import Loss
-from scoreviz.model.minimizer import Minimizer, Optimum, span
+from scoreviz.model.minimizer import Minimizer, Optimum, ScoreSet, span
 from scoreviz.model.posterior import Posterior
 from scoreviz.model.specs import MATCHED, Spec, build_link
 
@@ -71,6 +71,17 @@ def readings(link: Link, minimizers: Sequence[Minimizer]) -> tuple[Floats, Float
     """The lowest and highest value that a link gives each minimizer's scores."""
     ends = link.probability([span(minimizer) for minimizer in minimizers]).reshape(-1, 2)
     return ends.min(axis=1), ends.max(axis=1)
+
+
+def _inner_span(minimizer: Minimizer) -> tuple[float, float]:
+    """As `span`, but just inside an end that the set leaves out."""
+    low, high = span(minimizer)
+    if isinstance(minimizer, ScoreSet):
+        if not minimizer.pieces[0].includes_low and math.isfinite(low):
+            low += 1e-9 * (abs(low) or 1)
+        if not minimizer.pieces[-1].includes_high and math.isfinite(high):
+            high -= 1e-9 * (abs(high) or 1)
+    return low, high
 
 
 class Flip(NamedTuple):
@@ -134,23 +145,30 @@ class Setup:
         """Whether the reported probability is on η's side of ½ at every η."""
         return not set_up(self.loss, self.chosen, self.training.weight, Fraction(1, 2)).flips
 
+    def decides_wrongly(self, etas: Sequence[Eta], best: Sequence[Minimizer]) -> list[bool]:
+        """Whether 'reported > threshold' can differ from 'η > threshold', at each η."""
+        if self.link is None or self.matched:
+            return [False] * len(etas)
+        ends = self.link.probability([_inner_span(minimizer) for minimizer in best])
+        acts = ends > float(self.threshold)
+        should = np.array([eta > self.threshold for eta in etas])
+        return list((acts != should[:, None]).any(axis=1).tolist())
+
     @cached_property
     def flips(self) -> tuple[Flip, ...]:
-        """Where acting on 'reported > threshold' can differ from acting on 'η > threshold'."""
+        """The stretches of η that are decided wrongly."""
         if self.link is None or self.matched:
             return ()
-        link, threshold = self.link, float(self.threshold)
-
-        def wrong(etas: Floats, low: Floats, high: Floats) -> list[bool]:
-            return list(np.where(etas > threshold, low <= threshold, high > threshold).tolist())
+        threshold, etas = float(self.threshold), _COMPARED.tolist()
 
         def wrong_at(eta: float) -> bool:
-            return wrong(np.array([eta]), *readings(link, self.training.minimizers([eta])))[0]
+            return self.decides_wrongly([eta], self.training.minimizers([eta]))[0]
 
-        known = dict(zip(_COMPARED.tolist(), wrong(_COMPARED, *self._readings), strict=True))
+        wrong = self.decides_wrongly(etas, _compared_minimizers(self.training))
+        known = dict(zip(etas, wrong, strict=True))
         # A narrow stretch always touches the threshold, so look on both sides of it.
         margin = 1e-8 * min(threshold, 1 - threshold) + 1e-15
-        known.pop(threshold, None)
+        known = {eta: flipped for eta, flipped in known.items() if abs(eta - threshold) > margin}
         known |= {eta: wrong_at(eta) for eta in (threshold - margin, threshold + margin)}
         edges, previous, inside = [], 0.0, False
         for eta in sorted(known):

@@ -1,5 +1,6 @@
 """The plots whose horizontal axis follows η: minimizer, recovery, least risk and ψ."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -13,9 +14,10 @@ from scoreviz.model.specs import Spec, build_loss
 from scoreviz.model.view import View
 from scoreviz.plots import ranges
 from scoreviz.plots.markers import band, labelled, note, pointer, stretch, traces, upright_guide
-from scoreviz.plots.marks import Area, Curve, Guide, Mark, Plot, Role
+from scoreviz.plots.marks import Area, Curve, Guide, Mark, Plot, Point, Role, Shape
 from scoreviz.report import summary, text
 
+_LIMIT_SHAPES: dict[Shape, Shape] = {"up": "rising", "down": "falling"}
 _ETA_AXIS = "class probability η"
 
 
@@ -49,6 +51,15 @@ def _bayes_regions(view: View) -> tuple[tuple[Mark, ...], tuple[Mark, ...]]:
     return tuple(areas), tuple(names)
 
 
+def _limits(key: str, role: Role, training: Training, view: View) -> Iterator[Point]:
+    """A row of small markers stands in for the curve wherever no score is best."""
+    etas = [eta for eta in np.linspace(view.left, view.right, 32).tolist() if 0 < eta < 1]
+    for index, (eta, best) in enumerate(zip(etas, training.minimizers(etas), strict=True)):
+        for limit in best.limits if isinstance(best, Unattained) else ():
+            point = pointer(f"{key}.limit{index}", role, eta, limit, view)
+            yield point._replace(shape=_LIMIT_SHAPES.get(point.shape, "ring"))
+
+
 @lru_cache(maxsize=16)
 def _minimizer_curves(training: Training, rival: Training | None, view: View) -> tuple[Mark, ...]:
     marks = [*_bayes_regions(view)[0], Guide("zero", Role.REFERENCE, (0, 1), (0, 0))]
@@ -56,12 +67,7 @@ def _minimizer_curves(training: Training, rival: Training | None, view: View) ->
     for key, role, each in _drawn(training, rival):
         best = each.minimizers(etas)
         marks += traces(key, role, etas, [m.pieces for m in best], summary.loss_name(each.loss))
-        # A row of arrows stands in for the curve where no score is best.
-        for index, eta in enumerate(np.linspace(max(view.left, 0), min(view.right, 1), 12)[1:-1]):
-            if etas and isinstance(found := each.minimizers([eta])[0], Unattained):
-                marks += stretch(
-                    f"{key}.away{index}", role, found.pieces, eta, "", view, upright=True
-                )
+        marks += _limits(key, role, each, view)
     return tuple(marks)
 
 

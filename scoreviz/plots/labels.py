@@ -16,6 +16,7 @@ from scoreviz.plots.theme import OUTLINES
 
 PADDING = 0.2
 _MARGIN = 0.25
+_REGION_INSET = np.array([[0.6], [0.1]])
 _SPACING = 0.6  # between the dots that stand for a line
 _POINT_COST = 40.0
 # Sides of the anchor, best first, at growing distances. Row 0 is across, and row 1 down.
@@ -47,6 +48,8 @@ def _leader(x: float, y: float, box: Box) -> Segment | None:
 
 
 def _line_cost(role: Role) -> float:
+    if role in (Role.SET, Role.CHOSEN_SET):
+        return _POINT_COST
     return 0.6 if role in (Role.GUIDE, Role.REFERENCE) else 2.0
 
 
@@ -115,7 +118,8 @@ class Placer:
         if region := label.within:
             corners = (region.left, region.top), (region.right, region.bottom)
             start, end = np.array([locate(*c, self._view, axes) for c in corners])[:, :, None]
-            centres = np.minimum(np.maximum(centres, start + half), end - half)
+            inset = half + _REGION_INSET
+            centres = np.minimum(np.maximum(centres, start + inset), end - inset)
         centres = np.minimum(np.maximum(centres, first), last)
         box = self._cheapest(centres, _DISTANCE_COSTS, half, _POINT_COST if region else math.inf)
         if box is None and not region:

@@ -11,7 +11,18 @@ from scoreviz.model.functions import Floats
 from scoreviz.model.view import View
 
 Shape = Literal[
-    "circle", "dot", "ring", "diamond", "square", "triangle", "left", "right", "up", "down"
+    "circle",
+    "dot",
+    "ring",
+    "diamond",
+    "square",
+    "triangle",
+    "left",
+    "right",
+    "up",
+    "down",
+    "rising",
+    "falling",
 ]
 
 

@@ -15,6 +15,7 @@ from scoreviz.model.setup import Eta
 from scoreviz.model.view import View
 
 UNIT = (-0.035, 1.035)  # a probability axis, with room for markers at 0 and 1
+_NEAR_END = Fraction(1, 10**18)  # where even the probit score has left the view
 _LADDER = (1, 1.5, 2, 2.5, 3, 4, 6, 8, 10)
 
 
@@ -80,4 +81,5 @@ def etas_in(view: View, tie: Fraction) -> list[Eta]:
     beside = float(tie) + np.array([-1e-6, 1e-6]) * min(high - low, tie, 1 - tie)
     grid = merged(np.linspace(low, high, 181), low + edge, high - edge, beside)
     etas: list[Eta] = [e for e in grid.tolist() if low <= e <= high and abs(e - tie) > 1e-15]
-    return sorted([*etas, tie]) if low <= tie <= high else etas
+    exact = (tie, _NEAR_END, 1 - _NEAR_END)
+    return sorted([*etas, *(eta for eta in exact if low <= eta <= high)])

@@ -74,7 +74,7 @@ def _regular(corners: int, radius: float, turn: float = 0) -> Outline:
     return [(radius * math.sin(angle), radius * math.cos(angle)) for angle in angles]
 
 
-_HALF_ARROW = [(-0.95, 0.55), (-0.95, 0.17), (-2.2, 0.17)]
+_HALF_ARROW = [(-0.95, 0.55), (-0.95, 0.17), (-1.6, 0.17), (-2.2, 0.17)]
 _ARROW = [(0.0, 0.0), *_HALF_ARROW, *((x, -y) for x, y in _HALF_ARROW[::-1])]
 
 # y points up, and an arrow's tip is on its point.
@@ -85,6 +85,8 @@ OUTLINES: dict[Shape, Outline] = {
     "diamond": _regular(4, 0.52),
     "square": _regular(4, 0.52, 0.5),
     "triangle": _regular(3, 0.56),
+    "rising": _regular(3, 0.42),
+    "falling": _regular(3, 0.42, 0.5),
     "right": _ARROW,
     "left": [(-x, y) for x, y in _ARROW],
     "up": [(y, x) for x, y in _ARROW],
