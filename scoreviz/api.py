@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
     from PySide6.QtWidgets import QMainWindow
 
-    from scoreviz.report.check import ScoreCheck
+    from scoreviz.report.score_check import ScoreCheck
 
 
 class Options(TypedDict, total=False):
@@ -78,7 +78,7 @@ def check_scores(
     """
     from scoreviz.check.arrays import rows_of
     from scoreviz.check.verdict import judge
-    from scoreviz.report.check import score_check_of
+    from scoreviz.report.score_check import score_check_of
 
     return score_check_of(judge(rows_of(scores, labels, positive), Progress()))
 

@@ -7,7 +7,7 @@ import sys
 from scoreviz.check.labels import NeedsChoice
 from scoreviz.check.reading.checked_file import check_table
 from scoreviz.check.reading.columns import pick_columns
-from scoreviz.check.reading.table import open_table
+from scoreviz.check.reading.open_table import open_table
 from scoreviz.export.applied import check_destination, write_applied
 from scoreviz.export.check_sheet import check_sheet
 from scoreviz.export.files import refuse_input
@@ -16,7 +16,7 @@ from scoreviz.model.documents import located
 from scoreviz.model.errors import InputError
 from scoreviz.model.progress import Progress
 from scoreviz.plots.check_plots import CHECK_PLOTS
-from scoreviz.report.check import score_check_of
+from scoreviz.report.score_check import score_check_of
 
 
 def run_check(arguments: argparse.Namespace, progress: Progress) -> None:

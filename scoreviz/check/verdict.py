@@ -56,6 +56,11 @@ class Verdict:
     def first_choice(self) -> str:
         return self.advised or next(iter(self.candidates))
 
+    def excess(self, candidate: Candidate) -> float:
+        """Log loss above the Platt fit's, or above the least if there is no fit."""
+        base = self.candidates.get("platt") or next(iter(self.candidates.values()))
+        return candidate.log_loss - base.log_loss if math.isfinite(candidate.log_loss) else math.inf
+
     def candidate(self, name: str | None) -> Candidate:
         """The one named, or else the one advised."""
         name = name or self.advised

@@ -3,7 +3,8 @@
 from PySide6.QtGui import QFont, QFontDatabase
 from PySide6.QtWidgets import QApplication, QWidget
 
-from scoreviz.gui.widgets import Words, button, column, row
+from scoreviz.gui.widgets import button, column, row
+from scoreviz.gui.words import Words
 
 
 class CodeLine(QWidget):

@@ -12,18 +12,8 @@ from scoreviz.gui.formula_field import FormulaField
 from scoreviz.gui.number_box import NumberBox, NumberSlider
 from scoreviz.gui.selectors import Selector
 from scoreviz.gui.store import Store
-from scoreviz.gui.widgets import (
-    Complaint,
-    Fold,
-    Words,
-    button,
-    column,
-    heading,
-    holder,
-    restyle,
-    row,
-    scrolling,
-)
+from scoreviz.gui.widgets import Fold, button, column, heading, holder, restyle, row, scrolling
+from scoreviz.gui.words import Complaint, Words
 from scoreviz.model.catalogue import LOSSES
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import (

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.store import Store
 from scoreviz.gui.typeset import Typeset
-from scoreviz.gui.widgets import LiveWords, button, column, heading, holder, row, scrolling
+from scoreviz.gui.widgets import button, column, heading, holder, row, scrolling
+from scoreviz.gui.words import LiveWords
 from scoreviz.model.exact import SHARE_OF_LOG_ODDS
 from scoreviz.report.derivation import TITLES, derive
 from scoreviz.report.text import formula_html

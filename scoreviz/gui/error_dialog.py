@@ -13,7 +13,8 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 
 from scoreviz.gui.store import Store
-from scoreviz.gui.widgets import Words, button, column, complain, row
+from scoreviz.gui.widgets import button, column, complain, row
+from scoreviz.gui.words import Words
 from scoreviz.model.errors import InputError
 from scoreviz.report.command import command_for
 

@@ -25,7 +25,8 @@ from scoreviz.export.page import DPI, MM_PER_INCH, Page, parse_page, usual_dpi
 from scoreviz.export.save import Sheet
 from scoreviz.gui.appearance import theme_of
 from scoreviz.gui.file_dialogs import ask_for_file
-from scoreviz.gui.widgets import Complaint, Words, button, column, heading, holder, row
+from scoreviz.gui.widgets import button, column, heading, holder, row
+from scoreviz.gui.words import Complaint, Words
 from scoreviz.gui.worker import Worker
 from scoreviz.model.errors import InputError
 from scoreviz.model.progress import Progress

@@ -5,19 +5,13 @@ from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.store import Store
 from scoreviz.gui.typeset import Typeset
-from scoreviz.gui.widgets import Complaint, TextField, column
+from scoreviz.gui.widgets import TextField, column
+from scoreviz.gui.words import Complaint
 from scoreviz.gui.worker import Worker
-from scoreviz.model.analysis import analyze
 from scoreviz.model.formula.syntax import parse
 from scoreviz.model.scene import Scene
-from scoreviz.plots.build import shown_plots
+from scoreviz.plots.build import warmed
 from scoreviz.report.latex import latex_lines
-
-
-def warmed(scene: Scene) -> Scene:
-    """Do a scene's slow work now, off the GUI thread, so that showing it is quick."""
-    shown_plots(analyze(scene))
-    return scene
 
 
 class FormulaField(QWidget):

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QWidget
 from scoreviz.gui.code_line import CodeLine
 from scoreviz.gui.question_box import QuestionBox
 from scoreviz.gui.store import Store
-from scoreviz.gui.widgets import Words, button, column, restyle, row, scrolling
+from scoreviz.gui.widgets import button, column, restyle, row, scrolling
+from scoreviz.gui.words import Words
 from scoreviz.model.view import DEFAULT_PLOTS
 from scoreviz.report.text import prose_html
 from scoreviz.teach.lesson import LANDMARKS, Lesson

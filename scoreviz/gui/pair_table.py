@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QDialog, QHeaderView, QTableWidget, QTableWidgetIt
 
 from scoreviz.gui.appearance import theme_of, tinted
 from scoreviz.gui.store import Store
-from scoreviz.gui.widgets import Words, column, restyle
+from scoreviz.gui.widgets import column, restyle
+from scoreviz.gui.words import Words
 from scoreviz.model.analysis import Reading
 from scoreviz.model.pairings import pairings
 from scoreviz.model.specs import Spec, link_title

@@ -8,7 +8,8 @@ from PySide6.QtCore import QByteArray, QObject, Qt
 from PySide6.QtGui import QFont, QKeySequence, QShortcut
 
 from scoreviz.gui.gesture import Burst
-from scoreviz.gui.widgets import Words, column, holder
+from scoreviz.gui.widgets import column, holder
+from scoreviz.gui.words import Words
 from scoreviz.model.catalogue import LOSSES
 from scoreviz.model.specs import MATCHED, STANDARD_LINKS
 from scoreviz.model.view import PLOTS

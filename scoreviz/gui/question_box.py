@@ -6,7 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.status import Card
-from scoreviz.gui.widgets import TextField, Words, button, column, holder, restyle, row
+from scoreviz.gui.widgets import TextField, button, column, holder, restyle, row
+from scoreviz.gui.words import Words
 from scoreviz.model.errors import InputError
 from scoreviz.report.text import prose_html
 from scoreviz.teach.questions import ChoiceQuestion, NumberQuestion, Question, Reply

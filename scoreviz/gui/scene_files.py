@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QMenu, QWidget
 from scoreviz.export.files import replacing
 from scoreviz.export.open_scene import SCENE_SUFFIXES, open_scene
 from scoreviz.gui.file_dialogs import ask_for_file, settings
-from scoreviz.gui.formula_field import warmed
 from scoreviz.gui.menus import add_action, add_menu
 from scoreviz.gui.store import Store
 from scoreviz.gui.widgets import complain
@@ -17,6 +16,7 @@ from scoreviz.gui.worker import Worker
 from scoreviz.model.errors import InputError
 from scoreviz.model.scene import Scene
 from scoreviz.model.scene_file import scene_json
+from scoreviz.plots.build import warmed
 
 _MOST_RECENT = 8
 

@@ -9,7 +9,8 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox, QLabel, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from scoreviz.gui.number_box import NumberBox, NumberSlider
-from scoreviz.gui.widgets import Complaint, column, holder, row
+from scoreviz.gui.widgets import column, holder, row
+from scoreviz.gui.words import Complaint
 from scoreviz.model.catalogue import Parameter
 from scoreviz.model.numbers import parse_number
 from scoreviz.model.specs import Spec

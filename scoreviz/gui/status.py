@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from scoreviz.gui.appearance import theme_of, tinted
 from scoreviz.gui.store import Store
-from scoreviz.gui.widgets import LiveWords, Words, button, column, row, scrolling
+from scoreviz.gui.widgets import button, column, row, scrolling
+from scoreviz.gui.words import LiveWords, Words
 from scoreviz.model.specs import MATCHED
 from scoreviz.report.findings import SYMBOLS, Finding, findings
 from scoreviz.report.summary import Step, chain

@@ -28,7 +28,8 @@ from scoreviz.gui.spotlight import Spotlight
 from scoreviz.gui.status import StatusPanel
 from scoreviz.gui.store import Store
 from scoreviz.gui.view_menu import ViewMenu
-from scoreviz.gui.widgets import Notice, column, holder
+from scoreviz.gui.widgets import column, holder
+from scoreviz.gui.words import Notice
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspaces import Workspaces
 from scoreviz.model.scene import Scene

@@ -86,7 +86,7 @@ class Analysis:
         )
 
 
-def read(setup: Setup, eta: Fraction, minimizer: Minimizer) -> Reading | None:
+def _read(setup: Setup, eta: Fraction, minimizer: Minimizer) -> Reading | None:
     if setup.link is None:
         return None
     if setup.matched:  # going through a rounded t* would only lose digits of η
@@ -104,7 +104,7 @@ def analyze(scene: Scene) -> Analysis:
         setup,
         minimizer,
         min_risk,
-        read(setup, scene.eta, minimizer),
+        _read(setup, scene.eta, minimizer),
         rival,
         rival.optimum(scene.eta) if rival else None,
     )

@@ -31,8 +31,8 @@ class Scene:
     zoom: tuple[tuple[str, View], ...] = ()
 
     def changed(self, /, **options: object) -> "Scene":
-        for key in options.keys() - _READERS.keys():
-            raise unknown_name("option", key, _READERS)
+        if unknown := [key for key in options if key not in _READERS]:
+            raise unknown_name("option", unknown[0], _READERS)
         if options.get("formula") is not None and "loss" in options:
             raise InputError("Give a loss or a formula, not both.")
         values = {key: _READERS[key](value) for key, value in options.items()}

@@ -40,3 +40,9 @@ def steadied(scene: Scene) -> Scene:
         for low, high in zip(*ends, strict=True)
     }
     return scene.changed(zoom=views)
+
+
+def warmed(scene: Scene) -> Scene:
+    """Does a scene's slow work and caches it. Call it off the GUI thread."""
+    shown_plots(analyze(scene))
+    return scene

@@ -59,21 +59,15 @@ class Finding:
 
 
 def findings(analysis: Analysis) -> tuple[Finding, ...]:
-    found = [
-        finding
-        for topic in (_about_loss, _about_link, _about_minimizer, _about_sign, _about_decisions)
-        for finding in topic(analysis)
-    ]
+    found = list(_about_loss(analysis.setup.training))
+    for topic in (_about_link, _about_minimizer, _about_sign, _about_decisions):
+        found += topic(analysis)
     order = list(_HEADLINES)
     return tuple(sorted(found, key=lambda finding: order.index(finding.code)))
 
 
-def _about_loss(analysis: Analysis) -> Iterator[Finding]:
-    yield from _loss_findings(analysis.setup.training)
-
-
 @lru_cache(maxsize=32)
-def _loss_findings(training: Training) -> tuple[Finding, ...]:
+def _about_loss(training: Training) -> tuple[Finding, ...]:
     loss, found = training.loss, []
     if loss.calibrated is False and (eta := wrong_sign_eta(loss)):
         best = text.statement(loss.minimizer(Posterior.of(eta)))

@@ -13,14 +13,15 @@ from scoreviz.gui.check.session import Session, State
 from scoreviz.gui.code_line import CodeLine
 from scoreviz.gui.export_dialog import Exportable
 from scoreviz.gui.file_dialogs import ask_for_file
-from scoreviz.gui.formula_field import warmed
 from scoreviz.gui.plot_grid import PlotGrid
 from scoreviz.gui.plot_view import PlotView
 from scoreviz.gui.status import Card
-from scoreviz.gui.widgets import Words, button, column, complain, heading, holder, restyle, row
+from scoreviz.gui.widgets import button, column, complain, heading, holder, restyle, row
+from scoreviz.gui.words import Words
 from scoreviz.gui.worker import Worker
 from scoreviz.model.errors import InputError
 from scoreviz.model.view import View, parse_view
+from scoreviz.plots.build import warmed
 from scoreviz.plots.check_plots import CHECK_PLOTS
 from scoreviz.report import check
 from scoreviz.report.findings import SYMBOLS, Severity

@@ -37,7 +37,7 @@ class State:
 
 
 def _opened(path: Path, progress: Progress) -> State:
-    from scoreviz.check.reading.table import open_table
+    from scoreviz.check.reading.open_table import open_table
 
     with located(path.name):
         return _checked(State(open_table(path)), progress)

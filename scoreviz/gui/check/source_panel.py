@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QComboBox, QProgressBar, QWidget
 
 from scoreviz.gui.check.session import Session
 from scoreviz.gui.file_dialogs import ask_for_file
-from scoreviz.gui.widgets import Complaint, Words, button, column, heading, holder, row, scrolling
+from scoreviz.gui.widgets import button, column, heading, holder, row, scrolling
+from scoreviz.gui.words import Complaint, Words
 
 _KINDS = "Tables (*.csv *.tsv *.txt *.dat *.parquet *.xlsx);;All files (*)"
 _ROLES = {

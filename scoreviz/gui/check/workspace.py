@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from scoreviz.gui.check.session import Session
 from scoreviz.gui.check.source_panel import SourcePanel
 from scoreviz.gui.export_dialog import Exportable
-from scoreviz.gui.widgets import Words, column, holder, restyle, row
+from scoreviz.gui.widgets import column, holder, restyle, row
+from scoreviz.gui.words import Words
 
 if TYPE_CHECKING:
     from scoreviz.gui.check.results import Results

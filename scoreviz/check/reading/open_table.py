@@ -1,0 +1,27 @@
+"""Opens a file with the reader that its name calls for."""
+
+from pathlib import Path
+
+from scoreviz.check.reading.binary_file import read_parquet, read_workbook
+from scoreviz.check.reading.table import Table
+from scoreviz.check.reading.text_file import read_text
+from scoreviz.model.documents import check_size
+from scoreviz.model.errors import InputError
+
+LARGEST_FILE = 1_000_000_000
+MOST_COLUMNS = 2000
+
+
+def open_table(path: Path) -> Table:
+    check_size(path, LARGEST_FILE)
+    suffix = path.suffix.lower()
+    if suffix in (".xls", ".ods", ".gz", ".zip", ".json", ".jsonl", ".npy", ".npz", ".pkl"):
+        raise InputError(f"{suffix} files are not read. Save the table as CSV, Parquet or xlsx.")
+    reader = dict.fromkeys((".parquet", ".pq"), read_parquet)
+    reader |= dict.fromkeys((".xlsx", ".xlsm"), read_workbook)
+    table = reader.get(suffix, read_text)(path)
+    if len(table.names) > MOST_COLUMNS:
+        raise InputError(
+            f"The table has {len(table.names):,} columns, and the limit is {MOST_COLUMNS:,}."
+        )
+    return table

@@ -1,0 +1,111 @@
+"""Reads a table of delimited text."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import polars as pl
+
+from scoreviz.check.reading.layout import (
+    HEAD_ROWS,
+    WHITESPACE,
+    Layout,
+    find_layout,
+    find_separator,
+    split_lines,
+)
+from scoreviz.check.reading.table import Piece, Table, check_rows, data_rows
+from scoreviz.model.errors import InputError
+
+_PIECE_BYTES = 8_000_000
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # given more, the detector garbles rows of digits
+
+
+def _utf8(path: Path) -> bytes:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1.0).best()
+    if match is None:
+        raise InputError("This is not text in UTF-8, UTF-16 or Windows-1252.")
+    text = str(match)
+    del match  # it holds the file's bytes, and the file may be large
+    return text.encode()
+
+
+def read_text(path: Path) -> Table:
+    content = _utf8(path)
+    if b"\0" in content[:4096]:
+        raise InputError("This is not a text file. Scores are read from CSV, TSV, Parquet or xlsx.")
+    if b"\n" not in content:
+        content = content.replace(b"\r", b"\n")
+    check_rows(content.count(b"\n"))
+    raw_lines = content[:4_000_000].split(b"\n", HEAD_ROWS)
+    if len(raw_lines) > HEAD_ROWS or len(content) > 4_000_000:
+        raw_lines.pop()  # the rest of the file, or a line cut short
+    lines = [line.decode().rstrip("\r") for line in raw_lines]
+    if not any(map(str.strip, lines)):
+        raise InputError(
+            "The file is empty." if not content.strip() else "No table starts near the top."
+        )
+    separator = find_separator(lines)
+    grid = split_lines(lines, separator)
+    layout = find_layout(grid, short_header=separator in (WHITESPACE, "\t"))
+    start = sum(len(line) + 1 for line in raw_lines[: layout.start])
+
+    def pieces() -> Iterator[Piece]:
+        return _text_pieces(content, start, layout, separator)
+
+    return Table(path, layout.names, data_rows(grid, layout), pieces, layout.notes, separator)
+
+
+def _text_pieces(content: bytes, start: int, layout: Layout, separator: str) -> Iterator[Piece]:
+    gap, width, row = separator.encode(), len(layout.names), layout.start + 1
+    # A quote inside a cell, as in 5", is just a character.
+    quoting = b'"' in content and any(mark + b'"' in content for mark in (gap, b"\n"))
+    quoting |= content.startswith(b'"', start)
+    header = gap.join(b"%d" % k for k in range(width + 1)) + b"\n"  # one more, to catch long rows
+    while start < len(content):
+        end = content.find(b"\n", start + _PIECE_BYTES) + 1 or len(content)
+        while quoting and end < len(content) and content.count(b'"', start, end) % 2:
+            end = content.find(b"\n", content.find(b'"', end) % (len(content) + 1)) + 1 or len(
+                content
+            )
+        lines = (
+            _single_spaced(content[start:end]) if separator == WHITESPACE else content[start:end]
+        )
+        try:
+            cells = pl.read_csv(
+                header + lines,
+                separator=separator,
+                quote_char='"' if quoting else None,
+                infer_schema=False,
+                truncate_ragged_lines=True,
+            )
+        except pl.exceptions.PolarsError:
+            odd = (k for k, line in enumerate(lines.split(b"\n")) if _misquoted(line, gap))
+            raise InputError(
+                f"Row {row + next(odd, 0)} has a quote that is out of place."
+            ) from None
+        if (extra := cells[str(width)]).null_count() < len(cells):
+            for index in (extra.str.strip_chars() != "").arg_true()[:1]:
+                raise InputError(
+                    f"Row {row + index} has more cells than the table's {width} columns."
+                )
+        cells = cells.drop(str(width))
+        cells.columns = layout.names
+        yield Piece(cells, row, end / len(content))
+        start, row = end, row + len(cells)
+
+
+def _misquoted(line: bytes, gap: bytes) -> bool:
+    edge = re.escape(gap)
+    return b'"' in re.sub(
+        rb'(^|%b)"[^"]*"(?=%b|$)' % (edge, edge), b"", line.strip().replace(b'""', b"")
+    )
+
+
+def _single_spaced(lines: bytes) -> bytes:
+    lines = lines.replace(b"\t", b" ").replace(b"\r", b"")
+    while b"  " in lines:
+        lines = lines.replace(b"  ", b" ")
+    return lines.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" ")
