@@ -8,14 +8,14 @@ from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPen, 
 
 from scoreviz.gui.appearance import tinted
 from scoreviz.model.view import View
-from scoreviz.plots.frame import LINE, SWATCH, Box, Coordinate, Frame, locate
+from scoreviz.plots.frame import LINE, SWATCH, Box, Frame, locate
 from scoreviz.plots.labels import PADDING, Placed
 from scoreviz.plots.marks import Area, Guide, Point, Role, drawable, guide_ends
 from scoreviz.plots.theme import HAIRLINE, LINES, MARKER_EDGE, OUTLINES, Theme, marker_colours
 
 
 class Brush:
-    """One theme at one size of type. `em` is that size in pixels."""
+    """One theme at one size of type. `em` is that size in pixels, and `axes` are in pixels."""
 
     def __init__(self, theme: Theme, base: QFont, em: int) -> None:
         self.theme, self.em = theme, em
@@ -80,23 +80,23 @@ class Brush:
                 painter.setPen(self._pens[role])
                 painter.drawLine(QLineF(*(v * self.em for v in (x, y, x + SWATCH, y))))
 
-    def draw_area(self, painter: QPainter, area: Area, view: View, axes: QRectF) -> None:
-        path = pg.arrayToQPath(*to_pixels(*drawable(area, view), view, axes), connect="all")
+    def draw_area(self, painter: QPainter, area: Area, view: View, axes: Box) -> None:
+        path = pg.arrayToQPath(*locate(*drawable(area, view), view, axes), connect="all")
         painter.fillPath(path, self._fill(area.role))
 
-    def draw_guide(self, painter: QPainter, guide: Guide, view: View, axes: QRectF) -> None:
-        start, end = (QPointF(*to_pixels(x, y, view, axes)) for x, y in guide_ends(guide, view))
+    def draw_guide(self, painter: QPainter, guide: Guide, view: View, axes: Box) -> None:
+        start, end = (QPointF(*locate(x, y, view, axes)) for x, y in guide_ends(guide, view))
         painter.setPen(self._pens[guide.role])
         painter.drawLine(start, end)
 
-    def draw_point(self, painter: QPainter, point: Point, view: View, axes: QRectF) -> None:
+    def draw_point(self, painter: QPainter, point: Point, view: View, axes: Box) -> None:
         fill, edge = marker_colours(self.theme, point.role, point.shape)
         painter.setPen(QPen(QColor(edge), MARKER_EDGE * self.em))
         painter.setBrush(QColor(fill))
         painter.drawPolygon(self.outline(point, view, axes))
 
-    def outline(self, point: Point, view: View, axes: QRectF) -> QPolygonF:
-        return self._outlines[point.shape].translated(*to_pixels(point.x, point.y, view, axes))
+    def outline(self, point: Point, view: View, axes: Box) -> QPolygonF:
+        return self._outlines[point.shape].translated(*locate(point.x, point.y, view, axes))
 
     def draw_label(self, painter: QPainter, placed: Placed) -> None:
         label, box, lines, leader = placed
@@ -108,9 +108,3 @@ class Brush:
             painter.fillRect(self.rectangle(box), tinted(self.theme.background, 0.8))
         for index, line in enumerate(lines):
             self.write(painter, box.left + PADDING, box.top + (index + 0.5) * LINE, line, colour)
-
-
-def to_pixels(
-    x: Coordinate, y: Coordinate, view: View, axes: QRectF
-) -> tuple[Coordinate, Coordinate]:
-    return locate(x, y, view, Box(axes.x(), axes.y(), axes.width(), axes.height()))

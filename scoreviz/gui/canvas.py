@@ -19,9 +19,9 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 
 from scoreviz.gui.appearance import theme_of
-from scoreviz.gui.brush import Brush, to_pixels
+from scoreviz.gui.brush import Brush
 from scoreviz.model.view import View
-from scoreviz.plots.frame import TICK_GAP, Frame, arrange
+from scoreviz.plots.frame import TICK_GAP, Box, Frame, arrange, locate
 from scoreviz.plots.labels import Placed, Placer
 from scoreviz.plots.marks import Area, Curve, Guide, Mark, Plot, Point, drawable, guide_ends
 
@@ -56,7 +56,6 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
 
     def show_plot(self, plot: Plot) -> None:
         self.content = plot
-        self.setAccessibleName(plot.title)
         self.refresh()
 
     def refresh(self) -> None:
@@ -100,7 +99,9 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
                 extent |= ends.normalized().adjusted(-em / 2, -em / 2, em / 2, em / 2) & self.axes
             elif isinstance(each, Point):
                 extent |= (
-                    self.brush.outline(each, view, self.axes).boundingRect().adjusted(-3, -3, 3, 3)
+                    self.brush.outline(each, view, self._pixels)
+                    .boundingRect()
+                    .adjusted(-3, -3, 3, 3)
                 )
         return extent
 
@@ -122,9 +123,11 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         return round(max(9, min(room, max(usual, room * 0.55))))
 
     def _lay_out(self, plot: Plot) -> None:
+        self.setAccessibleName(plot.title)
         em, measure = self.brush.em, self.brush.measure
         self.frame = arrange(plot, self.width() / em, self.height() / em, measure)
         self.axes = QRectF(self.brush.rectangle(self.frame.axes).toRect())
+        self._pixels = Box(self.axes.x(), self.axes.y(), self.axes.width(), self.axes.height())
         self._set_axes(self.frame)
         self.plotItem.vb.setRange(xRange=plot.view[:2], yRange=plot.view[2:], padding=0)
         curves = {mark.key: mark for mark in plot.marks if isinstance(mark, Curve)}
@@ -175,7 +178,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
 
     def to_screen(self, x: float, y: float) -> QPointF:
         assert self.content is not None
-        return QPointF(*to_pixels(x, y, self.content.view, self.axes))
+        return QPointF(*locate(x, y, self.content.view, self._pixels))
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -226,25 +229,25 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         painter.setClipRect(self.axes)
         for mark in marks:
             if isinstance(mark, Area):
-                self.brush.draw_area(painter, mark, plot.view, self.axes)
+                self.brush.draw_area(painter, mark, plot.view, self._pixels)
             elif isinstance(mark, Guide):
-                self.brush.draw_guide(painter, mark, plot.view, self.axes)
+                self.brush.draw_guide(painter, mark, plot.view, self._pixels)
             elif isinstance(mark, Curve):
                 self._paint_curve(painter, plot, mark)
         painter.setClipping(False)
         for mark in marks:
             if isinstance(mark, Point):
-                self.brush.draw_point(painter, mark, plot.view, self.axes)
+                self.brush.draw_point(painter, mark, plot.view, self._pixels)
 
     def _paint_curve(self, painter: QPainter, plot: Plot, curve: Curve) -> None:
         across, down = self.axes.width() / plot.view.width, self.axes.height() / plot.view.height
-        origin = to_pixels(0.0, 0.0, plot.view, self.axes)
+        origin = locate(0.0, 0.0, plot.view, self._pixels)
         painter.save()
         if all(1e-5 < scale < 1e9 for scale in (across, down)):
             painter.setTransform(QTransform(across, 0, 0, -down, *origin), combine=True)
             self._curves[curve.key].paint(painter, None, None)
         else:  # Qt takes so extreme a transform for a singular one, and draws nothing
-            pixels = to_pixels(*drawable(curve, plot.view), plot.view, self.axes)
+            pixels = locate(*drawable(curve, plot.view), plot.view, self._pixels)
             painter.strokePath(
                 pg.arrayToQPath(*pixels, "finite"), self._curves[curve.key].opts["pen"]
             )

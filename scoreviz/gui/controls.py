@@ -1,6 +1,7 @@
 """The controls dock: η, the loss, the link, and what is folded away below them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
@@ -223,6 +224,8 @@ class _WeightSection(_Section):
 class Controls(QWidget):
     def __init__(self, store: Store, play: QAction, export: Callable[[], object]) -> None:
         super().__init__()
+        self._store = store
+        self._rest: object = None
         kinds = (_LossSection, _LinkSection, _ShowSection, _WeightSection)
         self._sections = [_EtaSection(store, play), *(kind(store) for kind in kinds)]
         area = scrolling(column(*self._sections, None, margin=10, spacing=14))
@@ -233,8 +236,14 @@ class Controls(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        for section in self._sections:
+        # During a drag only η changes, and only the first section shows it.
+        rest = (
+            replace(self._store.scene, eta=Fraction(0), probe=None, zoom=()),
+            self._store.concealed,
+        )
+        for section in self._sections[: 1 if rest == self._rest else None]:
             section.refresh()
+        self._rest = rest
 
     def sizeHint(self) -> QSize:
         return QSize(self.fontMetrics().horizontalAdvance("0" * 34), 500)

@@ -89,8 +89,13 @@ def _link_curves(setup: Setup, rival: Training | None, view: View) -> tuple[Mark
     t = ranges.scores_in(view, setup.loss, 401)
     marks: list[Mark] = []
     if rival and rival.matching:
-        legend = f"link of the {summary.loss_name(rival.loss)}"
-        marks.append(Curve("rival", Role.RIVAL, t, rival.matching.probability(t), legend))
+        values, legend = (
+            rival.matching.probability(t),
+            f"link of the {summary.loss_name(rival.loss)}",
+        )
+        # Two dashed lines on top of each other read as neither.
+        if not (setup.link and np.allclose(values, setup.link.probability(t))):
+            marks.append(Curve("rival", Role.RIVAL, t, values, legend))
     if setup.matching:
         marks.append(
             Curve("matching", Role.MAIN, t, setup.matching.probability(t), "matching link")

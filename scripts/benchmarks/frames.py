@@ -6,7 +6,7 @@ import time
 
 import numpy as np
 from peer_window import PeerWindow
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QAction, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDoubleSpinBox
@@ -25,15 +25,22 @@ def explorer(**options):
     return window
 
 
+def pause(milliseconds):
+    """QTest.qWait would hold the interpreter lock, and so stall the typesetting thread."""
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
 def timed(cases, rounds):
     """Each case is a window and a function of the frame's number. Times run to the paint's end."""
-    QTest.qWait(2500)
+    pause(2500)
     peer.remember_background()
     times = {name: [] for name in cases}
     for start in range(0, 10 * rounds, 10):
         for name, (window, act) in cases.items():
             window.raise_()
-            QTest.qWait(40)
+            pause(40)
             for frame in range(start, start + 10):
                 began = time.perf_counter()
                 act(frame)
