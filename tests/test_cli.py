@@ -90,3 +90,12 @@ def test_a_window_that_cannot_open_says_what_to_do(variables, advice):
     result = python("-m", "scoreviz", **variables)
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
     assert advice in result.stderr
+
+
+def test_a_reader_that_stops_early_gets_no_traceback():
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "scoreviz", "list"]
+    finished = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (finished.returncode, finished.stderr) == (141, b"")

@@ -176,6 +176,7 @@ def test_a_random_user(app, tmp_path, seed):
     for number in range(1, ACTIONS + 1):
         user.act()
         QApplication.processEvents()
+        app.wait(lambda: app.scene == app.window.store.wanted)
         assert_consistent(app)
         if number % 2000 == 0:
             counts.append(census(app))

@@ -1,14 +1,18 @@
 """Typed losses and the loss × link table, in the real window."""
 
+import math
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
 
 from driver import LEFT, text_of
 from scoreviz.export.typeset import typeset
 from scoreviz.gui.formula_field import FormulaField
 from scoreviz.gui.pair_table import PairTable
 from scoreviz.model.catalogue import LOSSES
+from scoreviz.model.formula.balls import precision
 from scoreviz.model.formula.syntax import parse
 from scoreviz.report.latex import latex_lines
 
@@ -50,6 +54,36 @@ def test_a_late_formula_does_not_override_a_newer_choice(app):
     app.choose("loss", "hinge")
     app.qtbot.wait(1200)
     assert (app.scene.loss.name, app.scene.formula) == ("hinge", None)
+
+
+def test_the_window_carries_on_while_a_typed_loss_is_being_solved(open_window):
+    app = open_window(formula="exp(-t/4)")
+    app.click("weight_fold")
+    with precision(96):  # holds the solver's lock, so that it is as slow as any formula could be
+        app.type("weight", "9")
+        app.scroll("minimizer", 0.5, 0, 1)
+        app.type("eta", "1/2")
+        assert app.scene.weight == 1 and "Solving" in text_of(app.window)
+    app.wait(lambda: f"{2 * math.log(9):.3f}" in app.status)
+    assert app.scene.view_of("minimizer") and "Solving" not in text_of(app.window)
+
+    with precision(96):
+        app.type("weight", "7")
+        app.choose("loss", "exponential")
+        assert f"{math.log(7) / 2:.3f}" in app.status
+    app.qtbot.wait(300)
+    assert app.scene.formula is None
+    app.menu("undo")
+    app.menu("undo")
+    app.wait(lambda: (app.scene.formula, app.scene.weight) == ("exp(-t/4)", 9))
+
+
+def test_an_eta_that_a_typed_loss_cannot_solve_is_refused(open_window):
+    app = open_window(formula="(1 + max(t, 0))^-0.06 + 1e-40 max(0, -t)")
+    app.type("eta", "1e-300")
+    assert "lies beyond" in app.dialog(QMessageBox).text()
+    assert app.scene.eta == app["eta"].value() == 0.75
+    assert not app.window.store.can_undo
 
 
 @pytest.mark.parametrize(

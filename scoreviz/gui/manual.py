@@ -18,7 +18,7 @@ class Manual(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("scoreviz manual")
-        listed = re.findall(r"\[(.+?)\]\((\w+)\.md\)", _page("README"))
+        listed = re.findall(r"\[(.+?)\]\(([\w-]+)\.md\)", _page("README"))
         self._names = [name for _, name in listed]
         self.contents = QListWidget()
         self.contents.setAccessibleName("Pages of the manual")

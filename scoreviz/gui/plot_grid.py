@@ -135,7 +135,7 @@ class ExplorerPlots(PlotGrid):
 
     def _look(self, name: str, view: View | None, gesture: object) -> None:
         with suppress(InputError):  # the zoom simply stops at its limits
-            self._store.replace(self._store.scene.zoomed(name, view), gesture)
+            self._store.replace(self._store.wanted.zoomed(name, view), gesture)
 
     def _toggle_enlarged(self, name: str) -> None:
         self._store.edit(enlarged=None if self._store.scene.enlarged else name)

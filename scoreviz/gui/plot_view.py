@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QToolButton, QWidget
 from scoreviz.gui.appearance import theme_of
 from scoreviz.gui.canvas import Canvas
 from scoreviz.gui.gesture import Burst
+from scoreviz.plots.marks import Plot
 from scoreviz.plots.navigation import Sample, nearest_sample, panned, zoomed
 from scoreviz.report.text import number
 
@@ -67,7 +68,7 @@ class PlotView(Canvas):
         self.reads_out = True
         self.drag_pans = False
         self._burst, self._drag = Burst(), object()
-        self._pan_from: QPointF | None = None
+        self._pan_from: tuple[QPointF, Plot] | None = None
         self._dragging = False
         self.enlarge_button = _EnlargeButton(self, "Enlarge this plot, or show all (Enter)")
         self.enlarge_button.clicked.connect(self.enlarge_toggled)
@@ -93,7 +94,9 @@ class PlotView(Canvas):
         self._dragging = event.button() == Qt.MouseButton.LeftButton and not (
             shifted or self.drag_pans
         )
-        self._pan_from = None if self._dragging else event.position()
+        self._pan_from = (
+            None if self._dragging or not self.content else (event.position(), self.content)
+        )
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -106,10 +109,11 @@ class PlotView(Canvas):
             x, y = min(max(x, view.left), view.right), min(max(y, view.bottom), view.top)
             self.dragged.emit(x, y, self._drag)
         elif self._pan_from is not None:
-            moved, self._pan_from = position - self._pan_from, position
-            if not moved.isNull():
+            # From where the drag began, since the plot on screen may lag behind it.
+            moved, start = position - self._pan_from[0], self._pan_from[1]
+            if not moved.isNull() or plot.view != start.view:
                 across, up = -moved.x() / self.axes.width(), moved.y() / self.axes.height()
-                self.view_chosen.emit(panned(plot, across, up), self._drag)
+                self.view_chosen.emit(panned(start, across, up), self._drag)
         else:
             inside = self.axes.contains(position)
             readable = inside and self.reads_out

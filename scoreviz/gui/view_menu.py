@@ -55,9 +55,9 @@ class ViewMenu(QMenu):
         choose_theme(name)
 
     def _toggle(self, name: str) -> None:
-        wanted = set(self._store.scene.plots) ^ {name}
-        if wanted:
-            self._store.edit(plots=[each for each in PLOTS if each in wanted])
+        names = set(self._store.wanted.plots) ^ {name}
+        if names:
+            self._store.edit(plots=[each for each in PLOTS if each in names])
         self._refresh()
 
     def _refresh(self) -> None:

@@ -28,8 +28,8 @@ from scoreviz.gui.spotlight import Spotlight
 from scoreviz.gui.status import StatusPanel
 from scoreviz.gui.store import Store
 from scoreviz.gui.view_menu import ViewMenu
-from scoreviz.gui.widgets import column, holder
-from scoreviz.gui.words import Notice
+from scoreviz.gui.widgets import column, complain, holder
+from scoreviz.gui.words import Notice, Words
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspaces import Workspaces
 from scoreviz.model.scene import Scene
@@ -57,7 +57,11 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(app_icon())
         self.setAcceptDrops(True)
         self.store = Store(scene, self)
-        self.notice = Notice()
+        self.store.refused.connect(partial(complain, self))
+        self.notice, solving = Notice(), Words("Solving…", "muted")
+        self.statusBar().addPermanentWidget(solving)
+        solving.hide()
+        self.store.lagging.connect(solving.setVisible)
         self.statusBar().addPermanentWidget(self.notice)
         self.statusBar().showMessage(
             "Drag on a plot to change η. New here? Start with the Lessons menu."
@@ -96,7 +100,9 @@ class MainWindow(QMainWindow):
         self._lesson_dock.hide()
         self._derivation_dock.hide()
         self.spotlight = Spotlight(self)
+        self._landmark = ""
         self.lessons.pointed.connect(self._point_at)
+        self.store.changed.connect(self._point_at_late_plot)
 
     def _add_dock(self, title: str, panel: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
         dock = _Dock(title, self)
@@ -162,8 +168,14 @@ class MainWindow(QMainWindow):
         self.lessons.begin(lesson, index, sequel)
 
     def _point_at(self, name: str) -> None:
+        self._landmark = name
         widget = f"plot_{name}" if name in PLOTS else name.removesuffix("_control")
         self.spotlight.point_at(self.findChild(QWidget, widget) if name else None)
+
+    def _point_at_late_plot(self) -> None:
+        """A step with a typed loss may name a plot that is made only once it is solved."""
+        if self._landmark and self.spotlight.target is None:
+            self._point_at(self._landmark)
 
     def _connect_check(self, check: "CheckWorkspace") -> None:
         check.explore.connect(self._explore)

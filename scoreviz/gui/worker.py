@@ -1,7 +1,7 @@
 """Runs slow work off the GUI thread, and drops results that arrive too late."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
@@ -28,13 +28,14 @@ class Worker(QObject):
 
     failed = Signal(str)
     progressed = Signal(float)
-    _finished = Signal(object, object, object)
+    _finished = Signal(object, object)
 
     def __init__(self, parent: QObject, lane: str) -> None:
         super().__init__(parent)
         self._lane = lane
         self._progress: Progress | None = None
         self._future: Future[Any] | None = None
+        self._done: Callable[[Any], object]
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -43,14 +44,20 @@ class Worker(QObject):
 
     def start(self, job: Callable[[Progress], Result], done: Callable[[Result], object]) -> None:
         self.cancel()
+        self._done = done
         progress = self._progress = Progress(self._report)
 
         def finish(future: Future[Result]) -> None:
             with suppress(RuntimeError):  # the window has gone
-                self._finished.emit(progress, future, done)
+                self._finished.emit(progress, future)
 
         self._future = _lane(self._lane).submit(job, progress)
         self._future.add_done_callback(finish)
+
+    def wait(self, seconds: float) -> None:
+        """Deliver the job's result now, if it is ready within this time."""
+        if self._progress and self._future and wait([self._future], seconds).done:
+            self._deliver(self._progress, self._future)
 
     def cancel(self) -> None:
         if self._progress and self._future:
@@ -64,9 +71,7 @@ class Worker(QObject):
         except RuntimeError:
             raise Cancelled from None
 
-    def _deliver(
-        self, progress: Progress, future: Future[Any], done: Callable[[Any], object]
-    ) -> None:
+    def _deliver(self, progress: Progress, future: Future[Any]) -> None:
         if progress is not self._progress:
             return
         self._progress = self._future = None
@@ -75,4 +80,4 @@ class Worker(QObject):
         except InputError as error:
             self.failed.emit(str(error))
         else:
-            done(result)
+            self._done(result)

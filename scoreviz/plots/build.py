@@ -8,6 +8,7 @@ from scoreviz.model.scene import Scene
 from scoreviz.plots.eta_plots import least_risk_plot, minimizer_plot, psi_plot, recovery_plot
 from scoreviz.plots.marks import Curve, Label, Plot, Point
 from scoreviz.plots.score_plots import link_plot, loss_plot, risk_plot
+from scoreviz.report.findings import findings
 
 BUILDERS: dict[str, Callable[[Analysis], Plot]] = {
     "risk": risk_plot,
@@ -44,5 +45,7 @@ def steadied(scene: Scene) -> Scene:
 
 def warmed(scene: Scene) -> Scene:
     """Does a scene's slow work and caches it. Call it off the GUI thread."""
-    shown_plots(analyze(scene))
+    analysis = analyze(scene)
+    shown_plots(analysis)
+    findings(analysis)
     return scene
