@@ -22,7 +22,14 @@ from scoreviz.model.errors import InputError
 from scoreviz.plots.frame import LINE, SWATCH, TICK_GAP, Frame, arrange, grid_shape, wrap
 from scoreviz.plots.labels import PADDING, Placed, Placer
 from scoreviz.plots.marks import Area, Curve, Guide, Mark, Plot, Point, Role, drawable
-from scoreviz.plots.theme import HAIRLINE, LINES, MARKER_EDGE, OUTLINES, marker_colours
+from scoreviz.plots.theme import (
+    HAIRLINE,
+    LINES,
+    MARKER_EDGE,
+    OUTLINES,
+    backing_colour,
+    marker_colours,
+)
 
 _FONT = "DejaVu Sans"  # ships with matplotlib, and has every symbol that we print
 _SMALLEST_CELL = (21.0, 16.5)  # ems
@@ -183,9 +190,11 @@ class _Cell:
         if leader:
             tie = Line2D(leader[::2], leader[1::2], color=colour, linewidth=HAIRLINE * self._em)
             self._figure.add_artist(tie).set_transform(self._transform)
-        if not label.centred:
+        if label.within or not label.centred:
             backing = Rectangle(box[:2], box.width, box.height, transform=self._transform)
-            backing.set(facecolor=self._theme.background, alpha=0.8, linewidth=0, zorder=4)
+            backing.set(
+                facecolor=backing_colour(self._theme, label), alpha=0.8, linewidth=0, zorder=4
+            )
             self._figure.add_artist(backing)
         for row, line in enumerate(lines):
             y = box.top + (row + 0.5) * LINE

@@ -11,7 +11,15 @@ from scoreviz.model.view import View
 from scoreviz.plots.frame import LINE, SWATCH, Box, Frame, locate
 from scoreviz.plots.labels import PADDING, Placed
 from scoreviz.plots.marks import Area, Guide, Point, Role, drawable, guide_ends
-from scoreviz.plots.theme import HAIRLINE, LINES, MARKER_EDGE, OUTLINES, Theme, marker_colours
+from scoreviz.plots.theme import (
+    HAIRLINE,
+    LINES,
+    MARKER_EDGE,
+    OUTLINES,
+    Theme,
+    backing_colour,
+    marker_colours,
+)
 
 
 class Brush:
@@ -104,7 +112,7 @@ class Brush:
         if leader:
             painter.setPen(QPen(QColor(colour), HAIRLINE * self.em))
             painter.drawLine(QLineF(*(v * self.em for v in leader)))
-        if not label.centred:
-            painter.fillRect(self.rectangle(box), tinted(self.theme.background, 0.8))
+        if label.within or not label.centred:
+            painter.fillRect(self.rectangle(box), tinted(backing_colour(self.theme, label), 0.8))
         for index, line in enumerate(lines):
             self.write(painter, box.left + PADDING, box.top + (index + 0.5) * LINE, line, colour)

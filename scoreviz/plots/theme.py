@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from scoreviz.model.errors import unknown_name
-from scoreviz.plots.marks import Role, Shape
+from scoreviz.plots.marks import Label, Role, Shape
 
 
 class Line(NamedTuple):
@@ -102,3 +102,10 @@ def marker_colours(theme: Theme, role: Role, shape: Shape) -> tuple[str, str]:
     if shape in ("left", "right", "up", "down"):
         return colours[0], colours[0]
     return colours[::-1] if shape == "ring" else colours
+
+
+def backing_colour(theme: Theme, label: Label) -> str:
+    """What hides the lines behind a label. A region's name is backed by the region's own shade."""
+    share = LINES[label.role].fill if label.within else 0
+    ground, ink = (bytes.fromhex(c[1:]) for c in (theme.background, theme.colour(label.role)))
+    return "#" + bytes(round(g + share * (i - g)) for g, i in zip(ground, ink, strict=True)).hex()

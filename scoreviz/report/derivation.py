@@ -33,9 +33,9 @@ _ARGUMENTS = {
     "logistic": _Argument(
         (
             r"C = \eta\,\log(1 + e^{-t}) + (1 - \eta)\log(1 + e^{t})",
-            r"C^{\!\prime} = \dfrac{(1 - \eta)\,e^{t} - \eta}{1 + e^{t}}",
-            r"C^{\!\prime} = 0\ \Leftrightarrow\ e^{t} = \dfrac{\eta}{1 - \eta}",
-            r"C^{\!\prime\!\prime} = \dfrac{e^{t}}{(1 + e^{t})^2} > 0",
+            r"C{′} = \dfrac{(1 - \eta)\,e^{t} - \eta}{1 + e^{t}}",
+            r"C{′} = 0\ \Leftrightarrow\ e^{t} = \dfrac{\eta}{1 - \eta}",
+            r"C\,{″} = \dfrac{e^{t}}{(1 + e^{t})^2} > 0",
             r"t^{\!\ast} = \log\dfrac{\eta}{1 - \eta}",
             r"\eta = \dfrac{1}{1 + e^{-t^{\!\ast}}}",
             _SIGN,
@@ -49,9 +49,9 @@ _ARGUMENTS = {
     "exponential": _Argument(
         (
             r"C = \eta\,e^{-t} + (1 - \eta)\,e^{t}",
-            r"C^{\!\prime} = (1 - \eta)\,e^{t} - \eta\,e^{-t}",
-            r"C^{\!\prime} = 0\ \Leftrightarrow\ e^{2t} = \dfrac{\eta}{1 - \eta}",
-            r"C^{\!\prime\!\prime} = \eta\,e^{-t} + (1 - \eta)\,e^{t} > 0",
+            r"C{′} = (1 - \eta)\,e^{t} - \eta\,e^{-t}",
+            r"C{′} = 0\ \Leftrightarrow\ e^{2t} = \dfrac{\eta}{1 - \eta}",
+            r"C\,{″} = \eta\,e^{-t} + (1 - \eta)\,e^{t} > 0",
             r"t^{\!\ast} = \dfrac{1}{2}\,\log\dfrac{\eta}{1 - \eta}",
             r"\eta = \dfrac{1}{1 + e^{-2t^{\!\ast}}}",
             _SIGN,
