@@ -12,6 +12,7 @@ from scoreviz.export.applied import check_destination, write_applied
 from scoreviz.export.check_sheet import check_sheet
 from scoreviz.export.files import refuse_input
 from scoreviz.export.page import parse_page
+from scoreviz.export.save import Sheet
 from scoreviz.model.documents import located
 from scoreviz.model.errors import InputError
 from scoreviz.model.progress import Progress
@@ -27,17 +28,21 @@ def run_check(arguments: argparse.Namespace, progress: Progress) -> None:
         check_destination(arguments.file, arguments.apply)
     if arguments.figure:
         refuse_input(arguments.file, arguments.figure)
+        Sheet((), "").format_of(arguments.figure)
+        if arguments.apply and arguments.apply.resolve() == arguments.figure.resolve():
+            raise InputError("--apply and --figure name the same file.")
     with located(str(arguments.file)):
         try:
-            table = open_table(arguments.file)
+            table = open_table(arguments.file, arguments.sheet)
             columns = pick_columns(table, arguments.score, arguments.label)
             checked = check_table(table, columns, arguments.positive, progress)
         except NeedsChoice as choice:
-            flags = "--positive" if choice.classes else "--score and --label"
-            raise InputError(f"{choice} Use {flags}.") from None
+            raise InputError(f"{choice} Use --{choice.option}.") from None
     verdict = checked.verdict
     result = score_check_of(verdict, arguments.map)
     saved = []
+    if arguments.apply and result.map is None:
+        raise InputError(f"{result.reason} To apply a map all the same, name it with --map.")
     if arguments.apply:
         write_applied(checked, verdict.candidate(arguments.map).map, arguments.apply, progress)
         saved.append(arguments.apply)
@@ -52,6 +57,7 @@ def run_check(arguments: argparse.Namespace, progress: Progress) -> None:
         print(json.dumps(result.to_dict() | {"columns": chosen}, indent=2, allow_nan=False))
     else:
         print(result)
-        print("Score: {score}. Label: {label}. Positive class: {positive}.".format(**chosen))
+        positive = f" Positive class: {checked.positive}." if checked.positive else ""
+        print(f"Score: {columns.score_text}. Label: {columns.label}.{positive}")
     for path in saved:
         print(f"Saved {path}", file=sys.stderr if arguments.json else sys.stdout)

@@ -68,6 +68,7 @@ def _page_options() -> _Parser:
 def _add_check_options(check: argparse.ArgumentParser) -> None:
     add = partial(check.add_argument, default=None)
     check.add_argument("file", metavar="FILE", type=Path, help="CSV, TSV, Parquet or xlsx")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add("--score", metavar="COL", help="a column's name or number, or A-B for a pair of logits")
     add("--label", metavar="COL", help="the column of true labels")
     add("--positive", metavar="VALUE", help="the label of the positive class")

@@ -96,7 +96,7 @@ def test_a_large_sample_against_scikit_learn():
     ("change", "reason"),
     [
         (lambda t, y: (t[:15], y[:15]), "needs 10 rows"),
-        (lambda t, y: (t, y * 0), "0 positives"),
+        (lambda t, y: (t, y * 0), "positive class has 0"),
         (lambda t, y: (t > 0, y), "3 distinct"),
         (lambda t, y: (t, t > 0.2), "separate"),
         (lambda t, y: (t, ~y), "reversed"),
@@ -121,24 +121,32 @@ def test_warnings():
     assert check_scores(scores, labels).notes == []
     assert "9999" in check_scores(np.r_[scores, 9999], np.r_[labels, 0]).notes[0]
     assert "divide by 100" in check_scores(100 * expit(scores), labels).notes[0]
+    assert "but for 1 row" in check_scores(np.r_[expit(scores), 1.0001], np.r_[labels, 1]).notes[0]
     result = check_scores(np.r_[expit(scores), 1, 0], np.r_[labels, 0, 0])
     assert result.candidates["identity"]["contradicted"] == 1
     assert "infinite" in result.notes[0] and np.isfinite(result.slope)
 
 
-@pytest.mark.parametrize("scale", [1e-60, 1e60])
+@pytest.mark.parametrize("scale", [1e-200, 1e60])
 def test_the_fit_does_not_depend_on_scale(scale):
     scores, labels = simulated("logistic", 1000)
-    assert check_scores(scale * scores, labels).slope * scale == approx(
-        check_scores(scores, labels).slope
-    )
+    scaled, plain = check_scores(scale * scores, labels), check_scores(scores, labels)
+    assert (scaled.slope * scale, scaled.slope_se * scale) == approx((plain.slope, plain.slope_se))
+
+
+def test_a_map_of_probabilities_refuses_other_scores():
+    scores, labels = simulated("logistic", 3000)
+    result = check_scores(expit(scores), labels)
+    assert result.probabilities([0, 0.3, 1], "identity") == approx([0, 0.3, 1])
+    with pytest.raises(InputError, match=r"for scores in \[0, 1\]"):
+        result.probabilities([0.5, 3], "platt")
 
 
 @pytest.mark.parametrize("name", ["xgb_spw9.csv", "proba.csv", "proba_double_sigmoid.csv"])
 def test_each_line_of_python_computes_its_map(tmp_path, name):
     scores, labels = sample(name)
     result = check_scores(scores, labels)
-    known = {"score": scores, "held_out_score": scores, "held_out_label": labels}
+    known = {"score": scores, "held_out_score": scores, "held_out_is_positive": labels}
     for key, candidate in result._verdict.candidates.items():
         (tmp_path / "fix.py").write_text(
             f"import numpy, scipy.special, sklearn.isotonic\np = {candidate.map.python}"
@@ -170,6 +178,8 @@ def test_series_lists_and_missing_values():
     words = pd.Series(np.where(labels, "spam", "ham"), dtype="category")
     assert check_scores(pd.Series(scores), words, positive="spam").to_dict() == plain
     assert check_scores(list(scores), (2 * labels - 1)[:, None]).to_dict() == plain
+    masked = check_scores(np.ma.masked_equal([*scores, -999], -999), [*labels, True])
+    assert (masked.skipped, masked.slope) == (1, plain["slope"])
     gappy = check_scores(
         pd.Series([*scores, None, 1], dtype="Float64"),
         pd.Series([*labels, True, None], dtype="boolean"),
@@ -189,7 +199,7 @@ def test_series_lists_and_missing_values():
         ([1, "x"], [0, 1], r"scores\[1\] is 'x'"),
         ([1, np.inf], [0, 1], r"scores\[1\] is inf"),
         ([1, 2, 3], [0, 1, 2], "two classes"),
-        ([1, 2], ["a", "b"], "which is the positive"),
+        ([1, 2], ["a", "b"], "which is the positive class. Use positive="),
     ],
 )
 def test_bad_arrays(scores, labels, cause):

@@ -27,6 +27,7 @@ def comma(number):
 
 
 PLAIN = text("score,label", lambda t, y, k: f"{t},{y}")
+STRAY_QUOTES = {20: '"Great film', 420: 'loved it"'}
 FORMS = {
     "tabs": text("Score\tLabel", lambda t, y, k: f"{t}\t{y}"),
     "semicolons, decimal commas": text("Wert;Klasse", lambda t, y, k: f"{comma(t)};{y}"),
@@ -44,6 +45,14 @@ FORMS = {
         "id,age,note,sex,margin,y_true,y_pred",
         lambda t, y, k: f'{k},{k % 50},"a, b;\nc",{k % 2},{t},{y},{int(t > 0)}',
     ),
+    "pandas, one unnamed": text("0,Survived", lambda t, y, k: f"{t},{y}"),
+    "predict_proba": text("0,1,y", lambda t, y, k: f"{expit(-t)},{expit(t)},{y}"),
+    "predict_proba, indexed": text(",0,1,fraud", lambda t, y, k: f"{k},{expit(-t)},{expit(t)},{y}"),
+    "tidymodels": text(".pred_Yes,.pred_No,y", lambda t, y, k: f"{expit(t)},{expit(-t)},{y}"),
+    "stray quotes": text(
+        "review\tscore\tlabel", lambda t, y, k: f"{STRAY_QUOTES.get(k, 'fine')}\t{t}\t{y}"
+    ),
+    "a quoted word": text("review,score,label", lambda t, y, k: f'"Great" film,{t},{y}'),
     "inches": text("size,score,label", lambda t, y, k: f'5" disk,{t},{y}'),
     "title": "Model 3, run 7\nexported today\n\n" + PLAIN,
     "title, no header": "My scores\n" + PLAIN.partition("\n")[2],
@@ -117,6 +126,54 @@ def test_a_workbook_keeps_every_digit_and_names_a_late_bad_cell(check, tmp_path)
     assert "Row 605, column 'Score': 'oops'" in save(("oops", 1))
 
 
+def workbook(path, **sheets):
+    with xlsxwriter.Workbook(path) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for k, row in enumerate(rows):
+                sheet.write_row(k, 0, row)
+
+
+def test_choosing_a_sheet(check, tmp_path):
+    summary = [("metric", "value"), ("auc", 0.84), ("rows", 600), ("loss", 0.5)]
+    rows = [("score", "label", "code"), *((t, y, "007.10") for t, y in zip(T, Y, strict=True))]
+    workbook(tmp_path / "a.xlsx", Summary=summary, Test=rows)
+    assert_clean(check(None, "--apply", tmp_path / "out.parquet", name="a.xlsx"))
+    assert set(pl.read_parquet(tmp_path / "out.parquet")["code"]) == {"007.10"}
+    workbook(tmp_path / "a.xlsx", Train=rows[:99], Test=rows, Notes=[("none",)])
+    assert "'Train', 'Test' each hold a table" in check(None, name="a.xlsx")
+    assert_clean(check(None, "--sheet", "test", name="a.xlsx"))
+    assert "Sheet 'Notes': No column" in check(None, "--sheet", "Notes", name="a.xlsx")
+    assert "Did you mean 'Test'" in check(None, "--sheet", "Tests", name="a.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "question"),
+    [
+        ("logit_pos,logit_neg,y", lambda t, y, k: f"{t},{k % 7},{y}", "logit_pos-logit_neg"),
+        ("p_cat,p_dog,y", lambda t, y, k: f"{expit(t):.2f},{expit(-t):.2f},{y}", "add up to 1"),
+        ("y_true,y_pred,age", lambda t, y, k: f"{y},{int(t > 0)},{k % 50}", "'y_pred', 'age'"),
+        (
+            "p,outcome_30d,treated",
+            lambda t, y, k: f"{t},{'dead' if k > 400 else 'alive'},{y}",
+            "'outcome_30d', 'treated'. Say which is the label. Use --label.",
+        ),
+    ],
+    ids=["logits", "probabilities", "classes", "sorted"],
+)
+def test_an_unclear_column_is_asked_for(check, header, row, question):
+    assert question in check(text(header, row))
+
+
+def test_a_refused_output_leaves_the_other_unwritten(check, tmp_path):
+    out = tmp_path / "out.csv"
+    assert "same file" in check(PLAIN, "--apply", out, "--figure", out)
+    assert "Cannot tell the format" in check(PLAIN, "--apply", out, "--figure", tmp_path / "a.xyz")
+    reversed_labels = text("score,label", lambda t, y, k: f"{t},{1 - y}")
+    assert "reversed? To apply a map" in check(reversed_labels, "--apply", out)
+    assert not out.exists()
+
+
 def test_missing_values_are_counted(check):
     found = check(PLAIN + "NA,1\n,0\n0.5,\n0.5,NaN\n0.5,None\n0.25\n")
     assert_clean(found, skipped=6)
@@ -149,7 +206,7 @@ def test_asking_and_answering(check):
         ),
         (PLAIN + "inf,1\n", "Row 602, column 'score': 'inf' is beyond"),
         (PLAIN + "0,5,1\n", "Row 602 has more cells"),
-        (PLAIN + '"0.5,1\n0.2,0\n', "Row 602 has a quote"),
+        (PLAIN + '"0.5,1\n0.2\n', "Row 602 has a quote"),
         (PLAIN.replace(",", ";") + "0,5;1\n", "Row 602, column 'score': '0,5'"),
         (FORMS["semicolons, decimal commas"] + "1.234;1\n", "Row 602"),
         (text("score,label", lambda t, y, k: f"{comma(t)},{y}"), "decimal commas"),

@@ -13,7 +13,7 @@ from scoreviz.gui.export_dialog import ExportDialog
 from test_check import SCORES
 from test_cli import python
 from test_scenes import drop
-from test_score_files import PLAIN, text
+from test_score_files import PLAIN, T, Y, text, workbook
 
 
 def shows(app, words):
@@ -75,7 +75,7 @@ def test_the_window_asks_what_is_not_clear(app, tmp_path):
     (tmp_path / "pair.csv").write_text(rows)
     app.menu("check_file")
     app.pick_file(tmp_path / "pair.csv")
-    shows(app, "could be any of 'a', '<b>b'")
+    shows(app, "could be either of 'a' and '<b>b'")
     app.choose("score_column", "<b>b")
     shows(app, "which is the positive class")
     app.choose("minus_column", "a")
@@ -110,3 +110,18 @@ def test_the_explorer_starts_without_any_of_this(tmp_path):
     )
     assert "scoreviz.gui.window" in loaded
     assert not loaded & {"scoreviz.check", "polars", "scipy", "matplotlib", "flint"}
+
+
+def test_the_window_asks_which_sheet(app, tmp_path):
+    rows = [("score", "label"), *zip(T, Y, strict=True)]
+    workbook(tmp_path / "a.xlsx", Train=rows[:101], Test=rows)
+    drop(app, tmp_path / "a.xlsx")
+    shows(app, "Say which to read")
+    assert not app["score_column"].isVisible()
+    app.choose("sheet_column", "Test")
+    shows(app, "600 rows")
+    app.choose("sheet_column", "Train")
+    shows(app, "100 rows")
+    drop(app, SCORES / "logreg.csv")
+    shows(app, "4,000 rows")
+    assert not app["sheet_column"].isVisible()

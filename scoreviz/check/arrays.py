@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from scoreviz.check.labels import class_of, positive_class, real_classes
+from scoreviz.check.labels import NeedsChoice, class_of, positive_class, real_classes
 from scoreviz.check.pool import LARGEST_SCORE, MOST_ROWS, Rows
 from scoreviz.model.errors import InputError, quoted
 
 
 def _flat(values: ArrayLike, name: str) -> NDArray[np.generic]:
-    try:
-        array = np.asarray(values)
+    try:  # in a list, a masked value is None
+        array = np.asarray(values.tolist() if isinstance(values, np.ma.MaskedArray) else values)
     except ValueError:
         raise InputError(f"{name} must hold one value a row.") from None
     if array.ndim == 2 and array.shape[1] == 1:
@@ -52,7 +52,10 @@ def rows_of(scores: ArrayLike, labels: ArrayLike, positive: object) -> Rows:
         raise InputError(
             f"labels must have two classes, but has {', '.join(map(quoted, classes[:3]))}…"
         )
-    chosen = positive_class(classes, positive)
+    try:
+        chosen = positive_class(classes, positive)
+    except NeedsChoice as choice:
+        raise InputError(f"{choice} Use positive=.") from None
 
     def having(wanted: list[str | None]) -> NDArray[np.float64]:
         kept = [

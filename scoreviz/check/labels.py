@@ -8,29 +8,17 @@ from scoreviz.model.errors import InputError, quoted
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n", "?", "."}
 MISSING_NUMBER = _MISSING | {"none", "-", "--", "–", "—", "-nan"}
 _POSITIVE = {"1", "true", "t", "yes", "y", "positive", "pos", "+", "wahr", "vrai", "ja", "oui"}
-_NEGATIVE = {
-    "0",
-    "-1",
-    "false",
-    "f",
-    "no",
-    "n",
-    "negative",
-    "neg",
-    "-",
-    "falsch",
-    "faux",
-    "nein",
-    "non",
-}
+_NEGATIVE = {"0", "-1", "false", "f", "no", "n", "negative", "neg", "-"}
+_NEGATIVE |= {"falsch", "faux", "nein", "non"}
 _WHOLE = re.compile(r"\+?(-?\d+)(?:[.,]0*)?(?:e\+?0+)?")
 
 
 class NeedsChoice(InputError):
     """The data are ambiguous, and only the user can say which reading is meant."""
 
-    def __init__(self, message: str, classes: Collection[str] = ()) -> None:
+    def __init__(self, message: str, option: str, classes: Collection[str] = ()) -> None:
         super().__init__(message)
+        self.option = option  # the one that settles it
         self.classes = tuple(classes)
 
 
@@ -42,8 +30,9 @@ def class_of(label: object) -> str | None:
     return None if text in _MISSING else text
 
 
-def is_usual(name: str | None) -> bool:
-    return name in _POSITIVE or name in _NEGATIVE
+def usual_sign(name: str | None) -> int:
+    """+1 for a usual name of the positive class, −1 for one of the negative class, or else 0."""
+    return (name in _POSITIVE) - (name in _NEGATIVE)
 
 
 def real_classes(found: Collection[str]) -> list[str]:
@@ -61,11 +50,13 @@ def positive_class(classes: Collection[str], wanted: object = None) -> str | Non
     if wanted is not None:
         if (name := class_of(wanted)) not in classes:
             raise NeedsChoice(
-                f"The labels are {listed}, so none is {quoted(str(wanted))}.", classes
+                f"The labels are {listed}, so none is {quoted(str(wanted))}.", "positive", classes
             )
         return name
     positive = [name for name in classes if name in _POSITIVE]
     negative = [name for name in classes if name in _NEGATIVE]
     if len(classes) > 1 and not len(positive) == len(negative) == 1:
-        raise NeedsChoice(f"The labels are {listed}. Say which is the positive class.", classes)
+        raise NeedsChoice(
+            f"The labels are {listed}. Say which is the positive class.", "positive", classes
+        )
     return positive[0] if positive else None

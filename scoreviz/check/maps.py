@@ -14,6 +14,7 @@ from scoreviz.model.functions import Floats, Function, evaluate, sigmoid
 from scoreviz.model.link import LINEAR, PROBIT
 
 NAMED = ("logistic", "exponential", "probit", "linear", "identity", "double_sigmoid")
+OF_PROBABILITIES = ("identity", "double_sigmoid", "offset", "platt")  # if the pool is `in_unit`
 _SIGMOID_OF_ONE = 0.7311
 
 Logs = Callable[[Floats], tuple[Floats, Floats]]
@@ -117,7 +118,9 @@ def line_map(name: str, line: Line, axis: Axis) -> ScoreMap:
     slope, intercept = (1.0 if name == "offset" else line.slope), line.intercept
     sign = "+" if intercept >= 0 else "-"
     shown = f"{slope:.3g} " * (name != "offset") + f"{axis.symbol} {sign} {abs(intercept):.3g}"
-    typed = f"{slope:.9g} * " * (name != "offset") + f"{axis.python} {sign} {abs(intercept):.9g}"
+    digits = ".9g" if abs(intercept) < 100 else ".17g"  # a large intercept cancels against a·z
+    typed = f"{slope:{digits}} * " * (name != "offset")
+    typed += f"{axis.python} {sign} {abs(intercept):{digits}}"
     return _of_logit(
         name, f"σ({shown.replace('-', '−')})", typed, lambda t: slope * axis.of(t) + intercept
     )
@@ -126,6 +129,6 @@ def line_map(name: str, line: Line, axis: Axis) -> ScoreMap:
 def step_map(steps: Steps) -> ScoreMap:
     python = (
         'sklearn.isotonic.IsotonicRegression(out_of_bounds="clip")'
-        ".fit(held_out_score, held_out_label).predict(score)"
+        ".fit(held_out_score, held_out_is_positive).predict(score)"
     )
     return _direct("isotonic", f"{len(steps.low)} steps", python, steps.probability)

@@ -80,6 +80,9 @@ def fit_line(pool: Pool, rough: Block, z_of: Function, *, free_slope: bool) -> L
             found = (found and settle(found[0], whole=True)) or settle(start, whole=True)
     if found is None:
         return None
-    to_z = np.array([[1 / spread, 0], [-centre / spread, 1]])
-    errors = np.sqrt(np.maximum(np.diag(to_z @ found[1] @ to_z.T), 0))
-    return Line(*(to_z @ found[0]).tolist(), *errors.tolist())
+    # Dividing by the spread comes last: its square may be beyond a float.
+    to_z = np.array([[1, 0], [-centre / spread, 1]])
+    slope, intercept = (to_z @ found[0]).tolist()
+    slope_se, intercept_se = np.sqrt(np.maximum(np.diag(to_z @ found[1] @ to_z.T), 0)).tolist()
+    line = Line(slope / spread, intercept, slope_se / spread, intercept_se)
+    return line if np.isfinite(line).all() else None

@@ -6,13 +6,18 @@ from scoreviz.check.verdict import Verdict
 from scoreviz.export.save import Sheet
 from scoreviz.model.view import View
 from scoreviz.plots.check_plots import CheckPlots
-from scoreviz.report.check import counts_sentence, map_title
+from scoreviz.report.check import HEADLINES, counts_sentence, map_title
 
 
 def check_sheet(
     verdict: Verdict, source: str, names: list[str], selected: str, zoom: Mapping[str, View]
 ) -> Sheet:
-    caption = " · ".join(
-        [f"Scores of {source}", counts_sentence(verdict), map_title(verdict.candidate(selected))]
+    parts = (
+        f"Scores of {source}",
+        counts_sentence(verdict),
+        f"verdict: {HEADLINES[verdict.kind].lower()}"
+        + f" ({', '.join(verdict.links)})".replace("_", " ") * bool(verdict.links),
+        f"drawn with {map_title(verdict.candidate(selected))}",
     )
+    caption = " · ".join(parts)
     return Sheet(CheckPlots(verdict).plots(names, selected, zoom), caption)

@@ -69,11 +69,15 @@ class Sheet(NamedTuple):
             return sweep_gif(self.scene, page, progress)
         return self.picture(kind, page)
 
-    def save(self, path: Path, page: Page, progress: Progress) -> None:
+    def format_of(self, path: Path) -> str:
         kind = path.suffix.lower().removeprefix(".")
         if kind not in self.formats:
             endings = ", ".join(f".{name}" for name in self.formats)
             raise InputError(f"Cannot tell the format of {quoted(path.name)}: end it in {endings}.")
+        return kind
+
+    def save(self, path: Path, page: Page, progress: Progress) -> None:
+        kind = self.format_of(path)
         with replacing(path) as stream:
             stream.write(self._encoded(kind, page, progress))
             progress.reach(1)

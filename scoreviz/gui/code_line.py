@@ -1,5 +1,7 @@
 """A line of Python, with a button that copies it."""
 
+import re
+
 from PySide6.QtGui import QFont, QFontDatabase
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -10,6 +12,7 @@ from scoreviz.gui.words import Words
 class CodeLine(QWidget):
     def __init__(self) -> None:
         super().__init__()
+        self._line = ""
         self.code = Words(hue="blue")
         self.code.setAccessibleName("The fix, in Python")
         font = QFont()  # only the family is set, so the size follows the panel's
@@ -20,10 +23,12 @@ class CodeLine(QWidget):
         self.setLayout(column(self.code, self.buttons))
 
     def say(self, code: str) -> None:
-        self.code.setText(code)
+        self._line = code
+        # A label wraps only at spaces, and Python allows a break after an opening bracket.
+        self.code.setText(re.sub(r"(?=\S{37})(\S{0,35}\()", "\\1\n", code))
         self.copy_button.setText("Copy the line")
         self.setVisible(bool(code))
 
     def _copy(self) -> None:
-        QApplication.clipboard().setText(self.code.text())
+        QApplication.clipboard().setText(self._line)
         self.copy_button.setText("Copied ✓")

@@ -45,12 +45,13 @@ def reason(verdict: Verdict) -> str | None:
     if verdict.obstacle is None:
         return None
     return {
-        "few_rows": f"Each class needs {FEWEST_ROWS} rows, and there are {pool.positive_count:,} "
-        f"positives and {pool.count - pool.positive_count:,} negatives.",
+        "few_rows": f"Each class needs {FEWEST_ROWS} rows, but the positive class has "
+        f"{pool.positive_count:,} and the negative {pool.count - pool.positive_count:,}.",
         "few_scores": "There are fewer than 3 distinct scores. Are these predicted classes?",
         "separation": "The scores separate the classes perfectly, so a steeper link always fits "
         "better. Are these the training rows?",
-        "no_signal": "The scores carry no signal: they predict no better than the base rate.",
+        "no_signal": "The scores carry no signal: they predict no better than the base rate. "
+        "Are these the right columns?",
         "reversed": f"Higher scores go with the negative class (AUC {verdict.auc or 0:.3f}). "
         "Are the labels reversed?",
     }[verdict.obstacle]
@@ -85,15 +86,9 @@ def cost_sentence(verdict: Verdict, name: str | None = None) -> str:
     """What a map costs beside the advised one. By default, the map that habit would pick."""
     if verdict.advised is None:
         return ""
-    habit = "identity" if "identity" in verdict.candidates else "logistic"
     if name in (None, verdict.advised):
-        name = (
-            habit
-            if habit != verdict.advised
-            else "logistic"
-            if habit == "identity"
-            else "exponential"
-        )
+        habits = ("identity", "logistic", "exponential")
+        name = next(n for n in habits if n in verdict.candidates and n != verdict.advised)
     right, wrong = verdict.candidate(None), verdict.candidate(name)
     scores = verdict.groups.scores
     worst = np.abs(wrong.map.probability(scores) - right.map.probability(scores)).max()
@@ -102,14 +97,15 @@ def cost_sentence(verdict: Verdict, name: str | None = None) -> str:
         if name == "identity"
         else f"Reading them with {wrong.map.formula}"
     )
-    change = "makes the log loss infinite"
-    if math.isfinite(right.log_loss + wrong.log_loss):
-        change = f"changes the log loss by {wrong.log_loss / right.log_loss - 1:+.1%}".replace(
-            "-", "−"
-        )
-    elif math.isfinite(wrong.log_loss):
-        change = "avoids an infinite log loss"
-    return f"{how} instead moves a probability by up to {worst:.2f}, and {change}."
+    moves = f"{how} instead moves a probability by up to {worst:.2f}"
+    if not math.isfinite(right.log_loss):
+        return f"{moves}."
+    ratio = wrong.log_loss / right.log_loss
+    if not math.isfinite(ratio):
+        return f"{moves}, and makes the log loss infinite."
+    if ratio > 10:
+        return f"{moves}, and multiplies the log loss by {ratio:.3g}."
+    return f"{moves}, and changes the log loss by {f'{ratio - 1:+.1%}'.replace('-', '−')}."
 
 
 def notes(verdict: Verdict) -> list[str]:
@@ -130,6 +126,11 @@ def notes(verdict: Verdict) -> list[str]:
         )
     if pool.scores[0] >= 0 and 5 < pool.scores[-1] <= 100:
         found.append("The scores lie between 0 and 100. If they are percentages, divide by 100.")
+    if 0 < (outside := pool.rows_outside(0, 1)) <= pool.count / 100:
+        found.append(
+            f"The scores lie between 0 and 1, but for {_rows(outside)}. If they are "
+            "probabilities, clip them to that range and check again."
+        )
     for name in verdict.links:
         if count := verdict.candidates[name].contradicted:
             found.append(

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from scoreviz.check.maps import OF_PROBABILITIES, in_unit
 from scoreviz.check.verdict import Verdict
+from scoreviz.model.errors import InputError
 from scoreviz.model.functions import Floats
 from scoreviz.model.minimizer import strict_json
 from scoreviz.report.check import (
@@ -48,7 +50,11 @@ class ScoreCheck:
 
     def probabilities(self, scores: ArrayLike, map: str | None = None) -> Floats:
         """Scores, these or new ones, through the advised map or a named candidate."""
-        return self._verdict.candidate(map or self.map).map.probability(np.asarray(scores, float))
+        chosen, given = self._verdict.candidate(map or self.map).map, np.asarray(scores, float)
+        unit_only = chosen.name in OF_PROBABILITIES and in_unit(self._verdict.pool)
+        if unit_only and ((given < 0) | (given > 1)).any():
+            raise InputError(f"This {chosen.name} map is for scores in [0, 1], like those checked.")
+        return chosen.probability(given)
 
     def to_dict(self) -> dict[str, Any]:
         public = {key: value for key, value in vars(self).items() if not key.startswith("_")}
@@ -71,13 +77,13 @@ class ScoreCheck:
         sentences = [
             f"{HEADLINES[self.verdict]}. {self.answer}",
             line_sentence(verdict),
-            cost_sentence(verdict),
+            cost_sentence(verdict, self.map),
             *(f"⚠ {note}" for note in self.notes),
         ]
         blocks = [
             [textwrap.fill(sentence, 100) for sentence in sentences if sentence],
             table,
-            [f"In Python: {self.fix}"] if self.fix else [],
+            [f"The {self.map} map in Python: {self.fix}"] if self.fix else [],
             [f"{counts_sentence(verdict)}."],
         ]
         return "\n\n".join("\n".join(block) for block in blocks if block)

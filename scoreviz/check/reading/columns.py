@@ -4,13 +4,16 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from scoreviz.check.labels import NeedsChoice, class_of, is_usual, real_classes
-from scoreviz.check.reading.cells import is_missing, is_number
+import polars as pl
+
+from scoreviz.check.labels import NeedsChoice, class_of, real_classes, usual_sign
+from scoreviz.check.reading.cells import as_numbers, decimal_mark, is_missing, is_number
 from scoreviz.check.reading.layout import LABEL_NAMES, SCORE_NAMES, plain_name
 from scoreviz.check.reading.table import Table
 from scoreviz.model.errors import InputError, quoted, unknown_name
 
 _SCORE_WORDS = re.compile(r"score|margin|logit|decision|prob|pred|^p$|^raw|^output")
+_LABEL_WORDS = re.compile(r"label|target|outcome|truth")
 _INDEX_NAMES = re.compile(r"(.*_)?(id|index|idx)|row|unnamed_\d+|index_level_\d+")
 
 
@@ -59,7 +62,9 @@ def _values(table: Table, name: str) -> list[str]:
 def _could_be_label(table: Table, name: str) -> bool:
     classes = real_classes({each for cell in table.column(name) if (each := class_of(cell))})
     # In a sorted file, the first rows show one class only.
-    return len(classes) == 2 or (len(classes) == 1 and is_usual(classes[0]))
+    return len(classes) == 2 or (
+        len(classes) == 1 and bool(usual_sign(classes[0]) or _LABEL_WORDS.search(plain_name(name)))
+    )
 
 
 def _could_be_score(table: Table, name: str) -> bool:
@@ -85,10 +90,33 @@ def _only(role: str, table: Table, *shortlists: list[str]) -> str:
         if names
         else f"No column looks like the {role}: there are {listed}"
     )
-    pair = ""
-    if role == "score" and len(names) == 2:
-        pair = f" If they are a pair of logits, use their difference, {names[1]}-{names[0]}."
-    raise NeedsChoice(f"{problem}. Say which is the {role}.{pair}")
+    raise NeedsChoice(f"{problem}. Say which is the {role}.", role)
+
+
+def _add_up_to_one(first: list[str], second: list[str]) -> bool:
+    one, other = (
+        as_numbers(pl.Series(cells, dtype=pl.String), decimal_mark(cells))[0]
+        for cells in (first[: len(second)], second[: len(first)])
+    )
+    return bool(((one + other - 1).abs() < 0.011).all())  # each may be rounded to two decimals
+
+
+def _of_a_pair(table: Table, names: list[str]) -> str:
+    """The score, when two columns could be it: perhaps they are one for each class."""
+    signs = [usual_sign(plain_name(name).rpartition("_")[2]) for name in names]
+    negative, positive = names[::-1] if signs[0] > signs[1] else names
+    both = f"{quoted(negative)} and {quoted(positive)}"
+    if _add_up_to_one(*map(table.column, names)):
+        if sorted(signs) == [-1, 1]:
+            return positive
+        raise NeedsChoice(
+            f"{both} add up to 1. Say which is the probability of the positive class.", "score"
+        )
+    raise NeedsChoice(
+        f"The score could be either of {both}. Say which, or, if they are a pair of logits, take "
+        f"their difference, {positive}-{negative}.",
+        "score",
+    )
 
 
 def guess_label(table: Table, taken: tuple[str | None, ...] = ()) -> str:
@@ -102,15 +130,27 @@ def guess_label(table: Table, taken: tuple[str | None, ...] = ()) -> str:
     return _only("label", table, [name for name in named if name in binary], named, binary, last)
 
 
+def _guess_score(table: Table, label: str) -> str:
+    free = [name for name in table.names if name != label]
+    named = [name for name in free if plain_name(name) in SCORE_NAMES]
+    numeric = [name for name in free if _could_be_score(table, name)]
+    varied = [name for name in numeric if len(set(_values(table, name))) > 2]
+    hinted = [name for name in numeric if _SCORE_WORDS.search(plain_name(name))]
+    likely = named or [name for name in hinted if name in varied] or varied
+    if len(likely) == 2:
+        return _of_a_pair(table, likely)
+    if not named and not set(likely) & set(hinted):  # predicted classes beside a feature, perhaps
+        likely = hinted + likely
+    return _only("score", table, likely, numeric, free if len(free) == 1 else [])
+
+
 def pick_columns(table: Table, score: str | None = None, label: str | None = None) -> Columns:
     """Raises NeedsChoice for a column that is not given and is not clear."""
+    if table.sheets and table.sheet is None:
+        sheets = ", ".join(map(quoted, table.sheets[:12]))
+        raise NeedsChoice(f"The sheets {sheets} each hold a table. Say which to read.", "sheet")
     first, minus = (None, None) if score is None else _score_named(table, score)
     label = guess_label(table, (first, minus)) if label is None else _named(table, label)
     if first is None:
-        numeric = [name for name in table.names if name != label and _could_be_score(table, name)]
-        varied = [name for name in numeric if len(set(_values(table, name))) > 2]
-        named = [name for name in table.names if name != label and plain_name(name) in SCORE_NAMES]
-        hinted = [name for name in varied if _SCORE_WORDS.search(plain_name(name))]
-        others = [name for name in table.names if name != label] if len(table.names) == 2 else []
-        first = _only("score", table, named, hinted, varied, numeric, others)
+        first = _guess_score(table, label)
     return Columns(first, label).less(minus)

@@ -104,7 +104,7 @@ def find_layout(grid: Grid, *, short_header: bool = False) -> Layout:
             return Layout(_named([], width), start)
         header, notes = (
             start,
-            (f"Row {start + 1} only numbers the columns, and was taken as the header.",),
+            (f"Row {start + 1} numbers the columns, and was taken as the header.",),
         )
     names = list(grid[header])
     if names[0].startswith("#"):  # as numpy.savetxt writes it
@@ -144,9 +144,18 @@ def _header_among(above: list[int], grid: Grid, body: Grid, numeric: list[int]) 
 
 
 def _numbers_its_columns(row: list[str], body: Grid) -> bool:
-    """Whether this is the header 0, 1, … that pandas gives unnamed columns."""
-    cells = row[1:] if not row[0] else row
-    if len(cells) < 2 or cells != [str(k) for k in range(len(cells))]:
+    """Whether this is the header 0, 1, … that pandas gives unnamed columns, or 0, 1, y."""
+    counted = [cell for cell in row if is_number(cell)]
+    if not counted or counted != [str(k) for k in range(len(counted))]:
+        return False
+    if any(cell and not is_number(cell) for cell in row):
+        # A word is a name if it is a stranger in a column of labels.
+        values = [{cell.casefold() for cell in cells} for cells in zip(*body, strict=True)]
+        return any(
+            not (is_number(cell) or is_missing(cell) or cell.casefold() in seen) and len(seen) == 2
+            for cell, seen in zip(row, values, strict=False)
+        )
+    if len(counted) < 2 or len(counted) < len(row) - (not row[0]):
         return False
     # It could be a data row, unless some column otherwise never holds a whole number.
     columns = zip(*body, strict=True)

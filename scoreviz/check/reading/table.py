@@ -8,11 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from scoreviz.check.pool import MOST_ROWS
-from scoreviz.check.reading.layout import (
-    HEAD_ROWS,
-    Grid,
-    Layout,
-)
+from scoreviz.check.reading.layout import HEAD_ROWS, Grid, Layout
 from scoreviz.model.errors import InputError
 
 
@@ -30,6 +26,8 @@ class Table:
     pieces: Callable[[], Iterator[Piece]]
     notes: tuple[str, ...] = ()
     separator: str = ","
+    sheets: tuple[str, ...] = ()  # a workbook's sheets that hold a table, if there is a choice
+    sheet: str | None = None  # None until that choice is clear
 
     def column(self, name: str) -> list[str]:
         index = self.names.index(name)

@@ -63,7 +63,6 @@ def _text_pieces(content: bytes, start: int, layout: Layout, separator: str) -> 
     # A quote inside a cell, as in 5", is just a character.
     quoting = b'"' in content and any(mark + b'"' in content for mark in (gap, b"\n"))
     quoting |= content.startswith(b'"', start)
-    header = gap.join(b"%d" % k for k in range(width + 1)) + b"\n"  # one more, to catch long rows
     while start < len(content):
         end = content.find(b"\n", start + _PIECE_BYTES) + 1 or len(content)
         while quoting and end < len(content) and content.count(b'"', start, end) % 2:
@@ -73,19 +72,9 @@ def _text_pieces(content: bytes, start: int, layout: Layout, separator: str) -> 
         lines = (
             _single_spaced(content[start:end]) if separator == WHITESPACE else content[start:end]
         )
-        try:
-            cells = pl.read_csv(
-                header + lines,
-                separator=separator,
-                quote_char='"' if quoting else None,
-                infer_schema=False,
-                truncate_ragged_lines=True,
-            )
-        except pl.exceptions.PolarsError:
+        if (cells := _cells(lines, separator, width, quoting=quoting)) is None:
             odd = (k for k, line in enumerate(lines.split(b"\n")) if _misquoted(line, gap))
-            raise InputError(
-                f"Row {row + next(odd, 0)} has a quote that is out of place."
-            ) from None
+            raise InputError(f"Row {row + next(odd, 0)} has a quote that is out of place.")
         if (extra := cells[str(width)]).null_count() < len(cells):
             for index in (extra.str.strip_chars() != "").arg_true()[:1]:
                 raise InputError(
@@ -95,6 +84,33 @@ def _text_pieces(content: bytes, start: int, layout: Layout, separator: str) -> 
         cells.columns = layout.names
         yield Piece(cells, row, end / len(content))
         start, row = end, row + len(cells)
+
+
+def _cells(lines: bytes, separator: str, width: int, *, quoting: bool) -> pl.DataFrame | None:
+    """With one column more than `width`, to catch long rows. None if a quote is out of place."""
+    gap = separator.encode()
+
+    def read(quote: str | None) -> pl.DataFrame | None:
+        header = gap.join(b"%d" % k for k in range(width + 1)) + b"\n"
+        try:
+            return pl.read_csv(
+                header + lines,
+                separator=separator,
+                quote_char=quote,
+                infer_schema=False,
+                truncate_ragged_lines=True,
+            )
+        except pl.exceptions.PolarsError:
+            return None
+
+    cells = read('"' if quoting else None)
+    if not quoting or (cells is not None and len(cells) > lines.count(b"\n", 0, -1)):
+        return cells
+    # Stray quotes in free text would join rows. If every line is a whole row, they are just text.
+    whole = all(line.count(gap) == width - 1 for line in lines.split(b"\n") if line.strip())
+    if whole and (plain := read(None)) is not None:
+        return plain.select(pl.all().str.replace(r'^"([^"]*)"$', "$1"))
+    return cells
 
 
 def _misquoted(line: bytes, gap: bytes) -> bool:

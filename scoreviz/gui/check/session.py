@@ -36,11 +36,11 @@ class State:
     selected: str = ""
 
 
-def _opened(path: Path, progress: Progress) -> State:
+def _opened(path: Path, sheet: str | None, progress: Progress) -> State:
     from scoreviz.check.reading.open_table import open_table
 
     with located(path.name):
-        return _checked(State(open_table(path)), progress)
+        return _checked(State(open_table(path, sheet)), progress)
 
 
 def _checked(state: State, progress: Progress) -> State:
@@ -81,11 +81,13 @@ class Session(QObject):
         self.worker = Worker(self, "check")
         self.worker.failed.connect(self._refuse)
 
-    def open(self, path: Path) -> None:
-        self._start(lambda progress: _opened(path, progress))
+    def open(self, path: Path, sheet: str | None = None) -> None:
+        self._start(lambda progress: _opened(path, sheet, progress))
 
     def choose(self, field: str, value: str | None) -> None:
-        if self.state is not None:
+        if self.state is not None and field == "sheet":
+            self.open(self.state.table.path, value)
+        elif self.state is not None:
             changes = {field: value} | ({"positive": None} if field == "label" else {})
             wanted = replace(self.state, **changes)  # type: ignore[arg-type]
             self._start(lambda progress: _checked(wanted, progress))

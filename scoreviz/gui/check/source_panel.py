@@ -14,6 +14,7 @@ from scoreviz.gui.words import Complaint, Words
 
 _KINDS = "Tables (*.csv *.tsv *.txt *.dat *.parquet *.xlsx);;All files (*)"
 _ROLES = {
+    "sheet": ("Shee&t", "Choose…"),
     "score": ("&Score", "Choose…"),
     "minus": ("&Minus, for a pair of logits", "nothing"),
     "label": ("L&abel", "Choose…"),
@@ -43,10 +44,11 @@ class SourcePanel(QWidget):
         self._name, self._refusal = Words(hue="muted"), Complaint()
         self._boxes = {role: _combo(f"{role}_column", title) for role, (title, _) in _ROLES.items()}
         form = column()
+        self._rows: dict[str, QWidget] = {}
         for role, box in self._boxes.items():
             box.activated.connect(partial(self._choose, role))
-            form.addWidget(heading(_ROLES[role][0], box))
-            form.addWidget(box)
+            self._rows[role] = holder(column(heading(_ROLES[role][0], box), box))
+            form.addWidget(self._rows[role])
         self._form = holder(form)
         self._progress = QProgressBar()
         self._progress.setAccessibleName("Progress of the check")
@@ -105,12 +107,18 @@ class SourcePanel(QWidget):
             notes = check.notes(state.checked.verdict)
         self._name.say("\n".join(facts))
         self._notes.say("\n\n".join(f"⚠ {note}" for note in notes))
+        table = state.table
+        choices = {"sheet": table.sheets, "positive": state.classes}
         for role, box in self._boxes.items():
             box.clear()
             box.addItem(_ROLES[role][1], None)
-            for name in state.classes if role == "positive" else state.table.names:
+            for name in choices.get(role, table.names):
                 box.addItem(name, name)
-            box.setCurrentIndex(max(box.findData(getattr(state, role)), 0))
+            chosen = table.sheet if role == "sheet" else getattr(state, role)
+            box.setCurrentIndex(max(box.findData(chosen), 0))
+            # Columns mean nothing until the sheet is known.
+            shown = table.sheets if role == "sheet" else table.sheet or not table.sheets
+            self._rows[role].setVisible(bool(shown))
 
     def _elided(self, name: str) -> str:
         return name if len(name) <= 30 else f"{name[:18]}…{name[-11:]}"
