@@ -1,7 +1,9 @@
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 import pytest
+from matplotlib.path import Path
+from matplotlib.transforms import Bbox
 from pytest import approx
 
 from scoreviz.model.analysis import analyze
@@ -80,7 +82,13 @@ def test_every_plot_has_a_curve_and_room_for_its_labels(loss):
             assert all(each.view.contains(m.x, m.y) for m in each.marks if isinstance(m, Point))
             axes = arrange(each, 40, 22, measure).axes
             placer = Placer(each.view, axes, measure)
-            boxes = [placed.box for placed in placer.place(each.still) + placer.place(each.moving)]
+            labels = placer.place(each.still) + placer.place(each.moving)
+            boxes = [placed.box for placed in labels]
+            for one, other in permutations(labels, 2):
+                text = Bbox.from_bounds(*other.box).padded(-0.2)
+                assert not (
+                    one.leader and Path(np.reshape(one.leader, (2, 2))).intersects_bbox(text)
+                )
             assert len(boxes) >= sum(isinstance(m, Label) and not m.within for m in each.marks)
             for a in boxes:
                 assert axes.left <= a.left and a.right <= axes.right

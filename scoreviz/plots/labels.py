@@ -4,6 +4,8 @@ It runs at every step of η, so it keeps to a few array operations for each labe
 """
 
 import math
+from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -47,6 +49,18 @@ def _leader(x: float, y: float, box: Box) -> Segment | None:
     return x + (end_x - x) * 0.65 / length, y + (end_y - y) * 0.65 / length, end_x, end_y
 
 
+def _crosses(leader: Segment | None, box: Box) -> bool:
+    if leader is None:
+        return False
+    x, y, end_x, end_y = leader
+    count = int(math.hypot(end_x - x, end_y - y) / 0.3) + 1
+    return any(
+        box.left < x + (end_x - x) * k / count < box.right
+        and box.top < y + (end_y - y) * k / count < box.bottom
+        for k in range(count + 1)
+    )
+
+
 def _line_cost(role: Role) -> float:
     if role in (Role.SET, Role.CHOSEN_SET):
         return _POINT_COST
@@ -59,7 +73,7 @@ class Placer:
     def __init__(self, view: View, axes: Box, measure: Measure) -> None:
         self._view, self._axes, self._measure = view, axes, measure
         self._ink = np.empty((3, 0))  # x, y and what it costs to cover
-        self._taken: list[Box] = []
+        self._taken: list[Placed] = []
 
     def copy(self) -> "Placer":
         twin = Placer(self._view, self._axes, self._measure)
@@ -121,16 +135,25 @@ class Placer:
             inset = half + _REGION_INSET
             centres = np.minimum(np.maximum(centres, start + inset), end - inset)
         centres = np.minimum(np.maximum(centres, first), last)
-        box = self._cheapest(centres, _DISTANCE_COSTS, half, _POINT_COST if region else math.inf)
-        if box is None and not region:
-            centres = first + _ANYWHERE * (last - first)
-            box = self._cheapest(centres, np.hypot(*(centres - anchor)), half, math.inf)
-        if box is None:
-            return None
-        self._taken.append(box)
-        return Placed(label, box, lines, None if label.centred else _leader(x, y, box))
+        near = self._free_boxes(centres, _DISTANCE_COSTS, half, _POINT_COST if region else math.inf)
+        best = None
+        for box in near if region else chain(near, self._anywhere(anchor, first, last, half)):
+            leader = None if label.centred else _leader(x, y, box)
+            if not any(_crosses(leader, each.box) for each in self._taken):
+                best = Placed(label, box, lines, leader)
+                break
+            best = best or Placed(label, box, lines, None)  # rather than strike through a label
+        self._taken += [best] if best else []
+        return best
 
-    def _cheapest(self, centres: Floats, costs: Floats, half: Floats, most: float) -> Box | None:
+    def _anywhere(self, anchor: Floats, first: Floats, last: Floats, half: Floats) -> Iterator[Box]:
+        centres = first + _ANYWHERE * (last - first)
+        yield from self._free_boxes(centres, np.hypot(*(centres - anchor)), half, math.inf)
+
+    def _free_boxes(
+        self, centres: Floats, costs: Floats, half: Floats, most: float
+    ) -> Iterator[Box]:
+        """The places that no label or leader has taken, cheapest first."""
         near = np.abs(self._ink[:2, None] - centres[:, :, None]) < half[:, :, None] + 0.1
         costs = costs + (near[0] & near[1]) @ self._ink[2]
         (across,), (down,) = half.tolist()
@@ -139,6 +162,5 @@ class Placer:
                 break
             x, y = centres[:, index].tolist()
             box = Box(x - across, y - down, 2 * across, 2 * down)
-            if not any(box.overlaps(taken) for taken in self._taken):
-                return box
-        return None
+            if not any(box.overlaps(t.box) or _crosses(t.leader, box) for t in self._taken):
+                yield box
