@@ -101,10 +101,8 @@ class Brush:
         fill, edge = marker_colours(self.theme, point.role, point.shape)
         painter.setPen(QPen(QColor(edge), MARKER_EDGE * self.em))
         painter.setBrush(QColor(fill))
-        painter.drawPolygon(self.outline(point, view, axes))
-
-    def outline(self, point: Point, view: View, axes: Box) -> QPolygonF:
-        return self._outlines[point.shape].translated(*locate(point.x, point.y, view, axes))
+        place = locate(point.x, point.y, view, axes)
+        painter.drawPolygon(self._outlines[point.shape].translated(*place))
 
     def draw_label(self, painter: QPainter, placed: Placed) -> None:
         label, box, lines, leader = placed

@@ -3,9 +3,11 @@
 What does not move is painted once into a pixmap; each step of η paints only the moving marks on it.
 """
 
+import math
+
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
     QPainter,
@@ -24,8 +26,12 @@ from scoreviz.model.view import View
 from scoreviz.plots.frame import TICK_GAP, Box, Frame, arrange, locate
 from scoreviz.plots.labels import Placed, Placer
 from scoreviz.plots.marks import Area, Curve, Guide, Mark, Plot, Point, drawable, guide_ends
+from scoreviz.plots.theme import OUTLINES
 
 _PAINTED_BY_US = QGraphicsItem.GraphicsItemFlag.ItemHasNoContents
+# In ems: how far each marker reaches from its point, and how far a stroke may spill beyond that.
+_REACH = {shape: max(math.hypot(*c) for c in outline) for shape, outline in OUTLINES.items()}
+_SPILL = 0.5
 
 
 class _Axis(pg.AxisItem):  # type: ignore[misc]
@@ -79,31 +85,33 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         if relaid:
             self.viewport().update()
         else:
-            self.viewport().update(self._extent(before ^ self._painted, plot.view).toAlignedRect())
+            self.viewport().update(self._extent(before ^ self._painted, plot.view))
 
-    def _extent(self, changed: set[Mark | Placed], view: View) -> QRectF:
-        """The part of the canvas that these marks and labels touch."""
-        em, extent = self.brush.em, QRectF()
+    def _extent(self, changed: set[Mark | Placed], view: View) -> QRect:
+        """The part of the canvas that these marks and labels touch. Floats are quicker than Qt."""
+        axes, em = self.frame.axes, self.brush.em
+        corners: list[tuple[float, float]] = []
         for each in changed:
             if isinstance(each, Curve | Area):
-                extent |= self.axes
+                corners += [(axes.left, axes.top), (axes.right, axes.bottom)]
             elif isinstance(each, Placed):
-                extent |= self.brush.rectangle(each.box).adjusted(-2, -2, 2, 2)
-                if each.leader:
-                    x0, y0, x1, y1 = (em * value for value in each.leader)
-                    extent |= (
-                        QRectF(QPointF(x0, y0), QPointF(x1, y1)).normalized().adjusted(-2, -2, 2, 2)
-                    )
+                corners += [(each.box.left, each.box.top), (each.box.right, each.box.bottom)]
+                corners += [each.leader[:2]] if each.leader else []
             elif isinstance(each, Guide):
-                ends = QRectF(*(self.to_screen(*end) for end in guide_ends(each, view)))
-                extent |= ends.normalized().adjusted(-em / 2, -em / 2, em / 2, em / 2) & self.axes
+                corners += [locate(*end, view, axes) for end in guide_ends(each, view)]
             elif isinstance(each, Point):
-                extent |= (
-                    self.brush.outline(each, view, self._pixels)
-                    .boundingRect()
-                    .adjusted(-3, -3, 3, 3)
-                )
-        return extent
+                (x, y), reach = locate(each.x, each.y, view, axes), _REACH[each.shape]
+                corners += [(x - reach, y - reach), (x + reach, y + reach)]
+        if not corners:
+            return QRect()
+        xs, ys = zip(*corners, strict=True)
+        left, top, right, bottom = (
+            min(xs) - _SPILL,
+            min(ys) - _SPILL,
+            max(xs) + _SPILL,
+            max(ys) + _SPILL,
+        )
+        return QRectF(em * left, em * top, em * (right - left), em * (bottom - top)).toAlignedRect()
 
     def _set_curve(self, curve: Curve, plot: Plot) -> None:
         x, y = drawable(curve, plot.view)
