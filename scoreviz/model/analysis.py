@@ -9,7 +9,7 @@ import numpy as np
 
 from scoreviz.model.loss import Loss, weighted
 from scoreviz.model.minimizer import Minimizer, Optimum
-from scoreviz.model.scene import Scene
+from scoreviz.model.scene import Scene, formula_loss
 from scoreviz.model.setup import Setup, Training, readings, set_up
 from scoreviz.model.specs import build_loss
 
@@ -86,7 +86,11 @@ class Analysis:
         )
 
 
-def _read(setup: Setup, eta: Fraction, minimizer: Minimizer) -> Reading | None:
+def loss_of(scene: Scene) -> Loss:
+    return build_loss(scene.loss) if scene.formula is None else formula_loss(scene.formula)
+
+
+def read(setup: Setup, eta: Fraction, minimizer: Minimizer) -> Reading | None:
     if setup.link is None:
         return None
     if setup.matched:  # going through a rounded t* would only lose digits of η
@@ -96,7 +100,7 @@ def _read(setup: Setup, eta: Fraction, minimizer: Minimizer) -> Reading | None:
 
 
 def analyze(scene: Scene) -> Analysis:
-    setup = set_up(scene.build_loss(), scene.link, scene.weight, scene.threshold)
+    setup = set_up(loss_of(scene), scene.link, scene.weight, scene.threshold)
     minimizer, min_risk = setup.training.optimum(scene.eta)
     rival = Training(build_loss(scene.compare), scene.weight) if scene.compare else None
     return Analysis(
@@ -104,7 +108,7 @@ def analyze(scene: Scene) -> Analysis:
         setup,
         minimizer,
         min_risk,
-        _read(setup, scene.eta, minimizer),
+        read(setup, scene.eta, minimizer),
         rival,
         rival.optimum(scene.eta) if rival else None,
     )

@@ -37,10 +37,10 @@ class Loss:
     # The rest describes a loss whose properties come from a search and not from a proof.
     numerical: bool = False
     link_uncertain: bool = False
-    stalls: tuple[float, ...] = ()  # t ≥ 0 at which both φ(t) and φ(−t) are level
     scale: float = 1.0  # a score at which φ has changed markedly
     telling_etas: tuple[Fraction, ...] = ()  # where to look for counterexamples
     chord: tuple[float, float] | None = None  # two scores between which φ is above its chord
+    stalls: tuple[float, ...] = ()  # t ≥ 0 at which both φ(t) and φ(−t) are level
 
     @property
     def has_link(self) -> bool | None:

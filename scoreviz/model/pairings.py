@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from scoreviz.model.analysis import Reading
+from scoreviz.model.analysis import Reading, loss_of
 from scoreviz.model.catalogue import LOSSES
 from scoreviz.model.loss import Loss
 from scoreviz.model.scene import Scene
@@ -21,7 +21,7 @@ def pairings(scene: Scene) -> Pairings:
     specs = [scene.loss if name == scene.loss.name else Spec(name) for name in LOSSES]
     losses: dict[Spec | str, Loss] = {spec: build_loss(spec) for spec in specs}
     if scene.formula is not None:
-        losses[scene.formula] = scene.build_loss()
+        losses[scene.formula] = loss_of(scene)
     links = [scene.link if name == scene.link.name else Spec(name) for name in link_parameters()]
     best = [Training(loss, scene.weight).minimizers([scene.eta])[0] for loss in losses.values()]
     exact = Reading(float(scene.eta), float(scene.eta))

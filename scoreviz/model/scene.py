@@ -9,7 +9,7 @@ from scoreviz.model.errors import InputError, quoted, unknown_name
 from scoreviz.model.formula.syntax import tidy
 from scoreviz.model.loss import Loss
 from scoreviz.model.numbers import parse_between, parse_eta
-from scoreviz.model.specs import MATCHED, Spec, build_loss, parse_link, parse_loss
+from scoreviz.model.specs import MATCHED, Spec, parse_link, parse_loss
 from scoreviz.model.view import DEFAULT_PLOTS, View, parse_plot, parse_view
 
 
@@ -19,7 +19,6 @@ class Scene:
 
     eta: Fraction = Fraction(3, 4)
     loss: Spec = Spec("logistic")  # noqa: RUF009 (a Spec is immutable)
-    formula: str | None = None  # a typed loss, which stands in for `loss`
     link: Spec = Spec(MATCHED)  # noqa: RUF009
     compare: Spec | None = None
     weight: Fraction = Fraction(1)
@@ -29,6 +28,7 @@ class Scene:
     plots: tuple[str, ...] = DEFAULT_PLOTS
     enlarged: str | None = None
     zoom: tuple[tuple[str, View], ...] = ()
+    formula: str | None = None  # a typed loss, which stands in for `loss`
 
     def changed(self, /, **options: object) -> "Scene":
         if unknown := [key for key in options if key not in _READERS]:
@@ -47,9 +47,6 @@ class Scene:
         views = dict(self.zoom) | {plot: view}
         return self.changed(zoom={name: view for name, view in views.items() if view})
 
-    def build_loss(self) -> Loss:
-        return build_loss(self.loss) if self.formula is None else _typed_loss(self.formula)
-
     def view_of(self, plot: str) -> View | None:
         return dict(self.zoom).get(plot)
 
@@ -63,7 +60,7 @@ class Scene:
         return (self.enlarged,) if self.enlarged else self.plots
 
 
-def _typed_loss(formula: str) -> Loss:
+def formula_loss(formula: str) -> Loss:
     from scoreviz.model.formula.typed_loss import typed_loss  # slow to import
 
     return typed_loss(formula)
@@ -102,7 +99,7 @@ def _zoom(views: object) -> tuple[tuple[str, View], ...]:
 _READERS: dict[str, Callable[[object], Any]] = {
     "eta": parse_eta,
     "loss": parse_loss,
-    "formula": _optional(lambda text: _typed_loss(tidy(text)).formula),
+    "formula": _optional(lambda text: formula_loss(tidy(text)).formula),
     "link": parse_link,
     "compare": _optional(parse_loss),
     "weight": lambda value: parse_between(value, "The class weight", 1e-6, 1e6),
