@@ -71,7 +71,7 @@ def fit_line(pool: Pool, rough: Block, z_of: Function, *, free_slope: bool) -> L
             theta, here = theta - step, there
         return None
 
-    base_rate = np.log(pool.positive_count / (pool.count - pool.positive_count))
+    base_rate = np.log(pool.positive_count / pool.negative_count)
     start = np.array([0 if free_slope else spread, base_rate])
     with np.errstate(all="ignore"):
         found = settle(start, whole=False)

@@ -70,8 +70,12 @@ class Pool:
         return int(self.positives.sum(dtype=np.int64))
 
     @cached_property
+    def negative_count(self) -> int:
+        return int(self.negatives.sum(dtype=np.int64))
+
+    @property
     def count(self) -> int:
-        return self.positive_count + int(self.negatives.sum(dtype=np.int64))
+        return self.positive_count + self.negative_count
 
     @cached_property
     def _rows_up_to(self) -> Counts:
@@ -126,7 +130,7 @@ class Pool:
         """Each class's share of its own rows in each bin."""
         places = self.scores.searchsorted(edges)
         spans = [slice(low, high) for low, high in pairwise(places)]
-        totals = self.positive_count, self.count - self.positive_count
+        totals = self.positive_count, self.negative_count
         positive, negative = (
             np.array([counts[span].sum(dtype=np.int32) for span in spans]) / max(total, 1)
             for counts, total in zip((self.positives, self.negatives), totals, strict=True)

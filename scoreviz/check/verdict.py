@@ -106,7 +106,7 @@ def judge(rows: Rows, progress: Progress) -> Verdict:
 
 
 def _early_obstacle(pool: Pool) -> Obstacle | None:
-    if min(pool.positive_count, pool.count - pool.positive_count) < FEWEST_ROWS:
+    if min(pool.positive_count, pool.negative_count) < FEWEST_ROWS:
         return "few_rows"
     if len(pool.scores) < 3:
         return "few_scores"
@@ -114,7 +114,7 @@ def _early_obstacle(pool: Pool) -> Obstacle | None:
 
 
 def _late_obstacle(pool: Pool, losses: dict[str, float], auc: float) -> Obstacle | None:
-    counts = pool.positive_count, pool.count - pool.positive_count
+    counts = pool.positive_count, pool.negative_count
     base_rate_loss = -sum(count * math.log(count / pool.count) for count in counts)
     if base_rate_loss + 1 - _reference(losses) <= MARGIN:
         return "no_signal"

@@ -13,7 +13,17 @@ from scoreviz.gui.formula_field import FormulaField
 from scoreviz.gui.number_box import NumberBox, NumberSlider
 from scoreviz.gui.selectors import Selector
 from scoreviz.gui.store import Store
-from scoreviz.gui.widgets import Fold, button, column, heading, holder, restyle, row, scrolling
+from scoreviz.gui.widgets import (
+    Fold,
+    button,
+    column,
+    digits_wide,
+    heading,
+    holder,
+    restyle,
+    row,
+    scrolling,
+)
 from scoreviz.gui.words import Complaint, Words
 from scoreviz.model.catalogue import LOSSES
 from scoreviz.model.scene import Scene
@@ -246,7 +256,7 @@ class Controls(QWidget):
         self._rest = rest
 
     def sizeHint(self) -> QSize:
-        return QSize(self.fontMetrics().horizontalAdvance("0" * 34), 500)
+        return QSize(digits_wide(self, 34), 500)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(self.fontMetrics().horizontalAdvance("0" * 32), 120)
+        return QSize(digits_wide(self, 32), 120)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.store import Store
 from scoreviz.gui.typeset import Typeset
-from scoreviz.gui.widgets import button, column, heading, holder, row, scrolling
+from scoreviz.gui.widgets import button, column, digits_wide, heading, holder, row, scrolling
 from scoreviz.gui.words import LiveWords
 from scoreviz.model.exact import SHARE_OF_LOG_ODDS
 from scoreviz.report.derivation import TITLES, derive
@@ -37,7 +37,7 @@ class DerivationPanel(QWidget):
         store.changed.connect(self._refresh)
 
     def sizeHint(self) -> QSize:
-        return QSize(self.fontMetrics().horizontalAdvance("0" * 44), 500)
+        return QSize(digits_wide(self, 44), 500)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from types import TracebackType
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 
@@ -37,7 +37,6 @@ class ErrorDialog(QDialog):
             button("Close", self.close),
         )
         self.setLayout(column(Words(_APOLOGY), self.details, buttons, margin=12, spacing=10))
-        self.setWindowModality(Qt.WindowModality.NonModal)
         self.resize(720, 420)
 
     def _copy(self) -> None:

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QDialog,
     QFormLayout,
     QLabel,
-    QProgressBar,
     QSizePolicy,
     QSpinBox,
     QWidget,
@@ -25,7 +24,7 @@ from scoreviz.export.page import DPI, MM_PER_INCH, Page, parse_page, usual_dpi
 from scoreviz.export.save import Sheet
 from scoreviz.gui.appearance import theme_of
 from scoreviz.gui.file_dialogs import ask_for_file
-from scoreviz.gui.widgets import button, column, heading, holder, row
+from scoreviz.gui.widgets import ProgressBar, button, column, heading, holder, row
 from scoreviz.gui.words import Complaint, Words
 from scoreviz.gui.worker import Worker
 from scoreviz.model.errors import InputError
@@ -68,8 +67,7 @@ class ExportDialog(QDialog):
         self.preview.setMinimumSize(480, 360)
         self.preview.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._measures, self.complaint = Words(hue="muted"), Complaint()
-        self.progress = QProgressBar()
-        self.progress.setAccessibleName("Export progress")
+        self.progress = ProgressBar("Export progress")
         self.progress.hide()
         self.copy_button = button("&Copy picture", self._copy)
         self.save_button = button("&Save…", self._ask_where)
@@ -94,7 +92,7 @@ class ExportDialog(QDialog):
         for worker in (self._previewer, self._exporter):
             worker.failed.connect(self._fail)
             self.finished.connect(worker.cancel)
-        self._exporter.progressed.connect(self._show_progress)
+        self._exporter.progressed.connect(self.progress.show_fraction)
         self.resize(980, 560)
 
     def _make_form(self) -> QFormLayout:
@@ -165,12 +163,8 @@ class ExportDialog(QDialog):
         picture.setDevicePixelRatio(self.devicePixelRatioF())
         self.preview.setPixmap(picture)
 
-    def _show_progress(self, fraction: float) -> None:
-        self.progress.setRange(0, 100)
-        self.progress.setValue(round(100 * fraction))
-
     def _set_working(self, working: bool) -> None:
-        self.progress.setRange(0, 0)
+        self.progress.await_news()
         self.progress.setVisible(working)
         self.copy_button.setEnabled(not working)
         self.save_button.setEnabled(not working)

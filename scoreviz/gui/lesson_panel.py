@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from scoreviz.gui.code_line import CodeLine
 from scoreviz.gui.question_box import QuestionBox
 from scoreviz.gui.store import Store
-from scoreviz.gui.widgets import button, column, restyle, row, scrolling
+from scoreviz.gui.widgets import button, column, digits_wide, restyle, row, scrolling
 from scoreviz.gui.words import Words
 from scoreviz.model.view import DEFAULT_PLOTS
 from scoreviz.report.text import prose_html
@@ -49,7 +49,7 @@ class LessonPanel(QWidget):
         self.setLayout(column(self._area, footer, spacing=0))
 
     def sizeHint(self) -> QSize:
-        return QSize(self.fontMetrics().horizontalAdvance("0" * 44), 500)
+        return QSize(digits_wide(self, 44), 500)
 
     def begin(self, lesson: Lesson, index: int = 0, sequel: Sequel | None = None) -> None:
         self.lesson, self._sequel, self._first_tries = lesson, sequel, {}

@@ -10,7 +10,7 @@ from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import QDoubleSpinBox, QSlider
 
 from scoreviz.gui.gesture import Burst
-from scoreviz.gui.widgets import is_menu_key
+from scoreviz.gui.widgets import digits_wide, is_menu_key
 from scoreviz.model.errors import InputError
 from scoreviz.model.numbers import short_text
 
@@ -95,7 +95,7 @@ class NumberBox(QDoubleSpinBox):
         return short_text(self._shown)
 
     def sizeHint(self) -> QSize:
-        return QSize(self.fontMetrics().horizontalAdvance("0" * 9), super().sizeHint().height())
+        return QSize(digits_wide(self, 9), super().sizeHint().height())
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()

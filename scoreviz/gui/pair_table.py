@@ -39,7 +39,6 @@ class PairTable(QDialog):
         self._soon = QTimer(self, singleShot=True, interval=60)
         self._soon.timeout.connect(self._fill)
         store.changed.connect(self._schedule)
-        self._fill()
         self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.resize(1290, 560)
 

@@ -6,10 +6,10 @@ from functools import partial
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QComboBox, QLabel, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QLabel, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from scoreviz.gui.number_box import NumberBox, NumberSlider
-from scoreviz.gui.widgets import column, holder, row
+from scoreviz.gui.widgets import column, combo, holder, row
 from scoreviz.gui.words import Complaint
 from scoreviz.model.catalogue import Parameter
 from scoreviz.model.numbers import parse_number
@@ -60,14 +60,9 @@ class Selector(QWidget):
         super().__init__()
         self._parameters, self._parse, self._spec = parameters, parse, Spec("")
         self._forms: dict[str, tuple[QWidget, list[tuple[str, NumberBox | NumberSlider]]]] = {}
-        self.box = QComboBox()
-        self.box.setObjectName(name)
-        self.box.setAccessibleName(spoken_name)
+        self.box = combo(name, spoken_name)
         self.box.setItemDelegate(_GroupHeadings(self.box))
         self.box.setMaxVisibleItems(30)
-        self.box.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
         last_group = ""
         for key, title, group in choices:
             self.box.addItem(title, key)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from scoreviz.gui.appearance import theme_of, tinted
 from scoreviz.gui.store import Store
-from scoreviz.gui.widgets import button, column, row, scrolling
+from scoreviz.gui.widgets import button, column, digits_wide, row, scrolling
 from scoreviz.gui.words import LiveWords, Words
 from scoreviz.model.specs import MATCHED
 from scoreviz.report.findings import SYMBOLS, Finding, findings
@@ -37,10 +37,7 @@ class _Figure(QWidget):
         self.setAutoFillBackground(True)  # opaque, so that nothing behind it is repainted
 
     def fit(self, digits: int) -> None:
-        line, width = (
-            self.fontMetrics().height(),
-            self.fontMetrics().horizontalAdvance("0" * digits),
-        )
+        line, width = self.fontMetrics().height(), digits_wide(self, digits)
         self.setFixedSize(width, 5 * line)
         self._caption.setGeometry(0, 0, width, line)
         self.value.setGeometry(0, line, width, 2 * line)

@@ -23,6 +23,8 @@ class ViewMenu(QMenu):
             )
             for key, (name, title) in enumerate(PLOTS.items(), start=1)
         }
+        for action in self._plots.values():
+            action.setCheckable(True)
         self.addSeparator()
         add_action(self, "Loss × link ta&ble", self._show_table, "Ctrl+T", name="pair_table")
         add_action(self, "Reset &zoom", lambda: store.edit(zoom={}), "Ctrl+0", name="reset_zoom")
@@ -62,5 +64,4 @@ class ViewMenu(QMenu):
 
     def _refresh(self) -> None:
         for name, action in self._plots.items():
-            action.setCheckable(True)
             action.setChecked(name in self._store.scene.plots)

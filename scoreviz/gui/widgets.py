@@ -7,12 +7,14 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractScrollArea,
     QBoxLayout,
+    QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
     QLineEdit,
     QMessageBox,
+    QProgressBar,
     QPushButton,
     QScrollArea,
     QToolButton,
@@ -52,6 +54,33 @@ class Fold(QWidget):
     def _unfold(self, unfolded: bool) -> None:
         self._contents.setVisible(unfolded)
         self.button.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)
+
+
+class ProgressBar(QProgressBar):
+    def __init__(self, spoken: str) -> None:
+        super().__init__()
+        self.setAccessibleName(spoken)
+
+    def await_news(self) -> None:
+        """Show that work goes on, until it says how far it is."""
+        self.setRange(0, 0)
+
+    def show_fraction(self, fraction: float) -> None:
+        self.setRange(0, 100)
+        self.setValue(round(100 * fraction))
+
+
+def combo(name: str, spoken: str) -> QComboBox:
+    """A drop-down whose longest item does not widen its panel."""
+    box = QComboBox()
+    box.setObjectName(name)
+    box.setAccessibleName(spoken.replace("&", ""))
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    return box
+
+
+def digits_wide(widget: QWidget, count: int) -> int:
+    return widget.fontMetrics().horizontalAdvance("0" * count)
 
 
 def heading(text: str, buddy: QWidget | None = None) -> QLabel:

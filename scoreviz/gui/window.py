@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QWidget
 
@@ -44,9 +44,10 @@ _USUAL_SIZE = QSize(1366, 740)
 
 
 class _Dock(QDockWidget):
+    closed = Signal()
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        if isinstance(panel := self.widget(), LessonPanel):
-            panel.end()
+        self.closed.emit()
         super().closeEvent(event)
 
 
@@ -97,6 +98,7 @@ class MainWindow(QMainWindow):
             "Derivation", self.derivation, _Area.RightDockWidgetArea
         )
         self.tabifyDockWidget(self._lesson_dock, self._derivation_dock)
+        self._lesson_dock.closed.connect(self.lessons.end)
         self._lesson_dock.hide()
         self._derivation_dock.hide()
         self.spotlight = Spotlight(self)
@@ -104,7 +106,7 @@ class MainWindow(QMainWindow):
         self.lessons.pointed.connect(self._point_at)
         self.store.changed.connect(self._point_at_late_plot)
 
-    def _add_dock(self, title: str, panel: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
+    def _add_dock(self, title: str, panel: QWidget, area: Qt.DockWidgetArea) -> _Dock:
         dock = _Dock(title, self)
         dock.setObjectName(f"{title.lower()}_dock")
         dock.setWidget(panel)

@@ -8,7 +8,7 @@ from scoreviz.model.scene import Scene
 
 # Each loss's best score, as a multiple of the log-odds.
 SHARE_OF_LOG_ODDS = {"logistic": Fraction(1), "exponential": Fraction(1, 2)}
-_SIMPLE = 12
+SIMPLE = 12  # the largest numerator or denominator that is written as a fraction
 
 
 class Log(NamedTuple):
@@ -48,7 +48,7 @@ def logarithm(factor: Fraction, argument: Fraction) -> Log:
 
 def exact_values(scene: Scene) -> ExactValues | None:
     share = SHARE_OF_LOG_ODDS.get(scene.loss.name)
-    simple = max(scene.eta.denominator, scene.weight.numerator, scene.weight.denominator) <= _SIMPLE
+    simple = max(scene.eta.denominator, scene.weight.numerator, scene.weight.denominator) <= SIMPLE
     if share is None or scene.formula or not simple or not 0 < scene.eta < 1:
         return None
     positive, negative = scene.weight * scene.eta, 1 - scene.eta

@@ -81,7 +81,7 @@ class Point(NamedTuple):
 
 
 class Label(NamedTuple):
-    """Text that `place_labels` puts near (x, y), or on it if `centred`."""
+    """Text that a `Placer` puts near (x, y), or on it if `centred`."""
 
     key: str
     role: Role

@@ -46,7 +46,7 @@ def reason(verdict: Verdict) -> str | None:
         return None
     return {
         "few_rows": f"Each class needs {FEWEST_ROWS} rows, but the positive class has "
-        f"{pool.positive_count:,} and the negative {pool.count - pool.positive_count:,}.",
+        f"{pool.positive_count:,} and the negative {pool.negative_count:,}.",
         "few_scores": "There are fewer than 3 distinct scores. Are these predicted classes?",
         "separation": "The scores separate the classes perfectly, so a steeper link always fits "
         "better. Are these the training rows?",

@@ -4,6 +4,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from scoreviz.model.analysis import Analysis
+from scoreviz.model.exact import SIMPLE
 from scoreviz.model.minimizer import Unique
 from scoreviz.report import text
 from scoreviz.report.exact import coefficient, exact_forms
@@ -107,7 +108,7 @@ def derive(analysis: Analysis) -> Derivation | None:
 
 
 def _simple(number: Fraction) -> bool:
-    return max(number.numerator, number.denominator) <= 12
+    return max(number.numerator, number.denominator) <= SIMPLE
 
 
 def _factor(number: Fraction) -> str:

@@ -64,9 +64,13 @@ def probe_lines(probe: Probe) -> list[str]:
     return [f"t = {text.number(probe.score)}", f"risk {text.magnitude(probe.risk)}", slope, *read]
 
 
+def _with_noun(title: str, noun: str) -> str:
+    name, bracket, settings = text.in_sentence(title).partition(" (")
+    return f"{name} {noun}{bracket}{settings}"
+
+
 def loss_name(loss: Loss) -> str:
-    name, bracket, settings = text.in_sentence(loss.title).partition(" (")
-    return f"{name} loss{bracket}{settings}"
+    return _with_noun(loss.title, "loss")
 
 
 def link_name(setup: Setup) -> str:
@@ -74,8 +78,7 @@ def link_name(setup: Setup) -> str:
         return missing_link(setup).lower()
     if setup.link is setup.matching:
         return "matching link"
-    name, bracket, settings = text.in_sentence(setup.link.title).partition(" (")
-    return f"{name} link{bracket}{settings}"
+    return _with_noun(setup.link.title, "link")
 
 
 def missing_link(setup: Setup) -> str:

@@ -5,6 +5,7 @@ import math
 import re
 from fractions import Fraction
 
+from scoreviz.model.exact import SIMPLE
 from scoreviz.model.minimizer import Interval, Minimizer, Unattained, Unique
 from scoreviz.model.numbers import short_text
 
@@ -52,7 +53,7 @@ def probability(value: float | Fraction) -> str:
 
 def fraction(value: Fraction) -> str:
     """3/4 where that is simple, else a decimal."""
-    if value.denominator <= 12:
+    if value.denominator <= SIMPLE:
         return str(value)
     if 0 < 1 - value < 1e-7:
         return f"1 − {float(1 - value):.3g}".replace("e-0", "e-").replace("-", "−")

@@ -83,10 +83,7 @@ def read_rows(table: Table, columns: Columns, positive: str | None, progress: Pr
     filled = 0
     for piece in table.pieces():
         scores = scores_in(table, piece, columns)
-        present, before = (
-            ~np.isnan(scores),
-            sum(len(a) for arrays in by_class.values() for a in arrays),
-        )
+        present, used = ~np.isnan(scores), 0
         labels = piece.cells[columns.label]
         with _plain_cells(columns.label):
             labels = labels if labels.dtype.is_numeric() else labels.cast(pl.String)
@@ -98,11 +95,11 @@ def read_rows(table: Table, columns: Columns, positive: str | None, progress: Pr
             unread &= ~same
             if name := class_of(labels[index]):
                 first_seen.setdefault(name, (piece.first_row + index, str(labels[index])))
-                by_class.setdefault(name, []).append(scores[same & present])
+                by_class.setdefault(name, []).append(kept := scores[same & present])
+                used += len(kept)
         _check_two_classes(by_class, first_seen, columns.label)
         if unread.any():
             raise InputError(f"Column {quoted(columns.label)} spells its labels in too many ways.")
-        used = sum(len(a) for arrays in by_class.values() for a in arrays) - before
         filled += len(scores) - (int(blank_rows(piece.cells).sum()) if used < len(scores) else 0)
         progress.reach(piece.done)
     classes = real_classes(sorted(by_class))

@@ -16,7 +16,16 @@ from scoreviz.gui.file_dialogs import ask_for_file
 from scoreviz.gui.plot_grid import PlotGrid
 from scoreviz.gui.plot_view import PlotView
 from scoreviz.gui.status import Card
-from scoreviz.gui.widgets import button, column, complain, heading, holder, restyle, row
+from scoreviz.gui.widgets import (
+    button,
+    column,
+    complain,
+    digits_wide,
+    heading,
+    holder,
+    restyle,
+    row,
+)
 from scoreviz.gui.words import Words
 from scoreviz.gui.worker import Worker
 from scoreviz.model.errors import InputError
@@ -101,7 +110,7 @@ class Results(QWidget):
             None,
         )
         fix = holder(column(self._fix_title, self.code, self._cost, None, more))
-        fix.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 42))
+        fix.setFixedWidth(digits_wide(self, 42))
         layout = column(
             self._answer, self._figures, self.pictures, row(self.table, fix, spacing=12), margin=8
         )

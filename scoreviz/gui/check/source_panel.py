@@ -5,11 +5,21 @@ from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.check.session import Session
 from scoreviz.gui.file_dialogs import ask_for_file
-from scoreviz.gui.widgets import button, column, heading, holder, row, scrolling
+from scoreviz.gui.widgets import (
+    ProgressBar,
+    button,
+    column,
+    combo,
+    digits_wide,
+    heading,
+    holder,
+    row,
+    scrolling,
+)
 from scoreviz.gui.words import Complaint, Words
 
 _KINDS = "Tables (*.csv *.tsv *.txt *.dat *.parquet *.xlsx);;All files (*)"
@@ -22,27 +32,19 @@ _ROLES = {
 }
 
 
-def _combo(name: str, spoken: str) -> QComboBox:
-    box = QComboBox()
-    box.setObjectName(name)
-    box.setAccessibleName(spoken.replace("&", ""))
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    return box
-
-
 class SourcePanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self._folder = Path(str(files("scoreviz_resources") / "samples"))
-        self._samples = _combo("sample", "Sample model")
+        self._samples = combo("sample", "Sample model")
         self._samples.setPlaceholderText("Or try a sample…")
         self._about = tomllib.loads((self._folder / "samples.toml").read_text(encoding="utf-8"))
         for name, sample in self._about.items():
             self._samples.addItem(sample["title"], name)
         self._samples.activated.connect(self._open_sample)
         self._name, self._refusal = Words(hue="muted"), Complaint()
-        self._boxes = {role: _combo(f"{role}_column", title) for role, (title, _) in _ROLES.items()}
+        self._boxes = {role: combo(f"{role}_column", title) for role, (title, _) in _ROLES.items()}
         form = column()
         self._rows: dict[str, QWidget] = {}
         for role, box in self._boxes.items():
@@ -50,8 +52,7 @@ class SourcePanel(QWidget):
             self._rows[role] = holder(column(heading(_ROLES[role][0], box), box))
             form.addWidget(self._rows[role])
         self._form = holder(form)
-        self._progress = QProgressBar()
-        self._progress.setAccessibleName("Progress of the check")
+        self._progress = ProgressBar("Progress of the check")
         self._busy = holder(row(self._progress, button("Cancel", session.cancel, "cancel_check")))
         self._notes = Words(hue="orange")
         opener = button("Open a score file…", self.ask_for_file, "open_scores")
@@ -69,9 +70,9 @@ class SourcePanel(QWidget):
                 )
             )
         )
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 34))
+        self.setFixedWidth(digits_wide(self, 34))
         self.setFocusProxy(opener)
-        session.worker.progressed.connect(self._advance)
+        session.worker.progressed.connect(self._progress.show_fraction)
         session.changed.connect(self._refresh)
         self._refresh()
 
@@ -84,13 +85,9 @@ class SourcePanel(QWidget):
     def _choose(self, role: str, _index: int) -> None:
         self._session.choose(role, self._boxes[role].currentData())
 
-    def _advance(self, fraction: float) -> None:
-        self._progress.setRange(0, 100)
-        self._progress.setValue(round(100 * fraction))
-
     def _refresh(self) -> None:
         state, busy = self._session.state, self._session.worker.busy
-        self._progress.setRange(0, 0)
+        self._progress.await_news()
         self._busy.setVisible(busy)
         self._refusal.say(self._session.refusal)
         self._form.setVisible(state is not None)

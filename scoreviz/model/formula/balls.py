@@ -187,6 +187,9 @@ class Program:
                 break
         return sample
 
+    def value(self, t: float) -> arb:
+        return self.refined(t, lambda sample: accurate(sample.value)).value
+
     def _compile(self, node: Node) -> _Step:
         step = self._operation(node)
         if node.constant:

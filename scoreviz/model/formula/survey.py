@@ -117,12 +117,12 @@ class Survey:
         """φ(t), sharp at a knot too."""
         if t in self._knot_values:
             return self._knot_values[t]
-        return self.program.refined(t, lambda sample: accurate(sample.value)).value
+        return self.program.value(t)
 
     def limit_at(self, knot: float, side: int) -> arb:
         """φ as t nears a knot from the left (−1) or the right (1)."""
         t = sides(knot)[side > 0]
-        value = self.program.refined(t, lambda sample: accurate(sample.value)).value
+        value = self.program.value(t)
         slope = self.sample(t).slope
         return blurred(value, 64 * abs(slope) * abs(t - knot)) if slope.is_finite() else value
 

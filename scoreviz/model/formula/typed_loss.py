@@ -74,7 +74,7 @@ def constant_value(text: str) -> float:
     if not tree.constant:
         raise InputError("Give a number here, without t.")
     try:
-        value = to_float(Program(tree).refined(0, lambda sample: accurate(sample.value)).value)
+        value = to_float(Program(tree).value(0))
     except Undefined as fault:
         raise InputError(f"That has no value: {fault}.") from None
     if math.isnan(value):
