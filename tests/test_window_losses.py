@@ -118,3 +118,17 @@ def test_the_table_follows_eta_and_opens_a_pair(app):
     QTest.keyClick(table, Qt.Key.Key_Up)
     QTest.keyClick(table, Qt.Key.Key_Return)
     assert app.scene.loss.name == "logistic"
+
+
+@pytest.mark.parametrize(
+    ("eta", "loss", "link", "shown"),
+    [
+        ("1e-300", "squared", "linear", "✓ 1.00e−300"),
+        ("0", "smoothed_logistic", "smoothed_logistic", "✓ 0"),
+        ("0.9999999999999", "logistic", "exponential", "▲ 1"),  # the odds are squared
+    ],
+)
+def test_the_table_is_right_at_the_extremes(open_window, eta, loss, link, shown):
+    app = open_window(eta=eta, loss=loss, link=link)
+    app.menu("pair_table")
+    assert app.dialog(PairTable).table.currentItem().text() == shown

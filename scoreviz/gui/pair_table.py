@@ -1,7 +1,5 @@
 """The loss × link table: what each link reports for each loss's best score."""
 
-import math
-
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QBrush, QShowEvent
 from PySide6.QtWidgets import QDialog, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
@@ -10,10 +8,11 @@ from scoreviz.gui.appearance import theme_of, tinted
 from scoreviz.gui.store import Store
 from scoreviz.gui.widgets import column, restyle
 from scoreviz.gui.words import Words
-from scoreviz.model.analysis import Reading
+from scoreviz.model.analysis import Analysis
 from scoreviz.model.pairings import pairings
 from scoreviz.model.specs import Spec, link_title
 from scoreviz.report import text
+from scoreviz.report.summary import reported
 
 
 class PairTable(QDialog):
@@ -64,11 +63,11 @@ class PairTable(QDialog):
         table.setHorizontalHeaderLabels(
             [t.replace(" ", "\n", 1).replace("-", "-\n") for t in titles]
         )
-        for across, readings in enumerate(columns):
+        for across, analyses in enumerate(columns):
             if header := table.horizontalHeaderItem(across):
                 header.setToolTip(str(links[across]))
-            for down, reading in enumerate(readings):
-                table.setItem(down, across, self._cell(reading, float(scene.eta)))
+            for down, analysis in enumerate(analyses):
+                table.setItem(down, across, self._cell(analysis))
         table.setCurrentCell(
             list(losses).index(scene.formula or scene.loss), links.index(scene.link)
         )
@@ -79,22 +78,23 @@ class PairTable(QDialog):
         table.currentItem().setFont(font)
         table.resizeColumnsToContents()
 
-    def _cell(self, reading: Reading | None, eta: float) -> QTableWidgetItem:
+    def _cell(self, analysis: Analysis) -> QTableWidgetItem:
         cell, theme = QTableWidgetItem("–"), theme_of(self)
         cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+        reading, value, error = analysis.reading, analysis.probability, analysis.error
         if self._store.concealed:
             cell.setText("?")
         elif reading is None:
             cell.setToolTip("No link matches this loss.")
-        elif (value := reading.value) is None:
-            cell.setToolTip(" to ".join(dict.fromkeys(map(text.probability, reading))))
-        elif math.isclose(value, eta, rel_tol=1e-12):
-            cell.setText(f"✓ {text.probability(eta)}")
+        elif value is None or error is None:
+            cell.setToolTip(reported(analysis).note)
+        elif error == 0:
+            cell.setText(f"✓ {text.probability(analysis.scene.eta)}")
         else:
-            symbol, hue = ("▲", theme.orange) if value > eta else ("▼", theme.blue)
+            symbol, hue = ("▲", theme.orange) if error > 0 else ("▼", theme.blue)
             cell.setText(f"{symbol} {text.probability(value)}")
-            cell.setToolTip(f"off by {text.number(value - eta, signed=True)}")
-            cell.setBackground(QBrush(tinted(hue, 0.08 + min(abs(value - eta) * 1.6, 0.4))))
+            cell.setToolTip(reported(analysis).note)
+            cell.setBackground(QBrush(tinted(hue, 0.08 + min(abs(error) * 1.6, 0.4))))
         return cell
 
     def _open(self, down: int, across: int) -> None:

@@ -1,35 +1,28 @@
 """Every loss read through every link, at one η."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
-from scoreviz.model.analysis import Reading, loss_of
+from scoreviz.model.analysis import Analysis, analyze, loss_of
 from scoreviz.model.catalogue import LOSSES
 from scoreviz.model.loss import Loss
 from scoreviz.model.scene import Scene
-from scoreviz.model.setup import Training, readings
-from scoreviz.model.specs import MATCHED, Spec, build_link, build_loss, link_parameters
+from scoreviz.model.specs import Spec, link_parameters
 
 
 class Pairings(NamedTuple):
     losses: dict[Spec | str, Loss]  # a text is a typed formula
     links: list[Spec]
-    columns: list[list[Reading | None]]  # for each link, a reading of each loss
+    columns: list[list[Analysis]]  # for each link, an analysis of each loss
 
 
 def pairings(scene: Scene) -> Pairings:
     """The scene's own loss and link keep their settings; the others have their defaults."""
+    alone = replace(scene, compare=None)
     specs = [scene.loss if name == scene.loss.name else Spec(name) for name in LOSSES]
-    losses: dict[Spec | str, Loss] = {spec: build_loss(spec) for spec in specs}
+    rows: dict[Spec | str, Scene] = {s: replace(alone, loss=s, formula=None) for s in specs}
     if scene.formula is not None:
-        losses[scene.formula] = loss_of(scene)
+        rows[scene.formula] = alone
     links = [scene.link if name == scene.link.name else Spec(name) for name in link_parameters()]
-    best = [Training(loss, scene.weight).minimizers([scene.eta])[0] for loss in losses.values()]
-    exact = Reading(float(scene.eta), float(scene.eta))
-
-    def column(link: Spec) -> list[Reading | None]:
-        if link.name == MATCHED:
-            return [exact if loss.link else None for loss in losses.values()]
-        low, high = readings(build_link(link), best)
-        return list(map(Reading, low.tolist(), high.tolist()))
-
-    return Pairings(losses, links, [column(link) for link in links])
+    columns = [[analyze(replace(row, link=link)) for row in rows.values()] for link in links]
+    return Pairings({key: loss_of(row) for key, row in rows.items()}, links, columns)
