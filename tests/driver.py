@@ -1,7 +1,7 @@
 """Works the real window with real key presses and clicks."""
 
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QAction, QTextDocumentFragment, QWheelEvent
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QTextDocumentFragment, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QLabel, QLineEdit, QWidget
 
@@ -41,6 +41,10 @@ class Driver:
     @property
     def status(self):
         return text_of(self["status"])
+
+    @property
+    def text(self):
+        return text_of(self.window)
 
     def __getitem__(self, name):
         widget = self.window.findChild(QWidget, name)
@@ -108,6 +112,13 @@ class Driver:
             Qt.ScrollPhase.NoScrollPhase, False,
         )  # fmt: skip
         QApplication.sendEvent(plot.viewport(), event)
+
+    def drop(self, path):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path))])
+        for kind in (QDragEnterEvent, QDropEvent):
+            event = kind(QPointF(600, 300), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+            QApplication.sendEvent(self.window, event)
 
     def dialog(self, kind):
         """The visible dialog of this class, once there is one."""

@@ -13,7 +13,6 @@ from scoreviz.model.scene import Scene
 from scoreviz.teach.lesson import parse_lesson, shipped, shipped_lessons
 from scoreviz.teach.practice import practice_round
 from scoreviz.teach.questions import question_about
-from test_scenes import drop
 
 OWN = Path(__file__).parent / "data" / "format-1.toml"
 # Each step's right and wrong answer, worked out apart from the code. A number is a choice.
@@ -109,7 +108,7 @@ def test_practice_draws_fresh_questions():
 
 
 def test_a_lecturers_file_stays_text(app):
-    drop(app, OWN)
+    app.drop(OWN)
     app.wait(lambda: app.scene.formula)
     assert "Is 1 < 2 & <i>this</i> still text?" in text_of(app["lesson"])
     assert "A <b>lecturer's</b> lesson" in text_of(app["lesson"])

@@ -5,11 +5,8 @@ from pathlib import Path
 
 import pytest
 from PIL import Image, ImageChops
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from driver import LEFT, PLAIN
 from scoreviz.export.open_scene import open_scene
 from scoreviz.gui.export_dialog import ExportDialog
 from scoreviz.model.scene import Scene
@@ -17,14 +14,6 @@ from scoreviz.model.specs import Spec
 from scoreviz.report.command import command_for
 
 FIXTURE = Path(__file__).parent / "data" / "format-1.scoreviz"
-
-
-def drop(app, path):
-    data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(str(path))])
-    for kind in (QDragEnterEvent, QDropEvent):
-        event = kind(QPointF(600, 300), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
-        QApplication.sendEvent(app.window, event)
 
 
 def test_a_format_1_file_opens_whole():
@@ -97,7 +86,7 @@ def test_save_drop_and_recent_files(app, tmp_path):
     assert QApplication.clipboard().text() == "scoreviz --eta 2/3 --loss logistic --link matched"
     app.menu("save_scene")
     app.pick_file(tmp_path / "mine")
-    drop(app, FIXTURE)
+    app.drop(FIXTURE)
     app.wait(lambda: app.scene.formula)
     assert (app["weight"].value(), app["link_offset"].value()) == (4, -1)
     recent = app.window.scene_files.recent_menu

@@ -12,7 +12,6 @@ from driver import LEFT, text_of
 from scoreviz.gui.export_dialog import ExportDialog
 from test_check import SCORES
 from test_cli import python
-from test_scenes import drop
 from test_score_files import PLAIN, T, Y, text, workbook
 
 
@@ -41,7 +40,7 @@ def test_samples(app, name, words):
 
 
 def test_select_copy_apply_and_export(app, tmp_path):
-    drop(app, SCORES / "gb_exponential.csv")
+    app.drop(SCORES / "gb_exponential.csv")
     shows(app, "slope 1.990 ± 0.066")
     assert (app["score_column"].currentText(), app["label_column"].currentText()) == (
         "score",
@@ -86,13 +85,13 @@ def test_the_window_asks_what_is_not_clear(app, tmp_path):
 
 
 def test_a_refused_or_cancelled_file_keeps_the_last_result(app, tmp_path):
-    drop(app, SCORES / "logreg.csv")
+    app.drop(SCORES / "logreg.csv")
     shows(app, "the logistic link")
     (tmp_path / "empty.csv").touch()
-    drop(app, tmp_path / "empty.csv")
+    app.drop(tmp_path / "empty.csv")
     shows(app, "empty.csv: The file is empty.")
     (tmp_path / "big.csv").write_text(PLAIN + PLAIN.partition("\n")[2] * 3000)
-    drop(app, tmp_path / "big.csv")
+    app.drop(tmp_path / "big.csv")
     app.click("cancel_check")
     app.qtbot.wait(800)
     assert "4,000 rows" in text_of(app["check"]) and not app["cancel_check"].isVisible()
@@ -115,13 +114,13 @@ def test_the_explorer_starts_without_any_of_this(tmp_path):
 def test_the_window_asks_which_sheet(app, tmp_path):
     rows = [("score", "label"), *zip(T, Y, strict=True)]
     workbook(tmp_path / "a.xlsx", Train=rows[:101], Test=rows)
-    drop(app, tmp_path / "a.xlsx")
+    app.drop(tmp_path / "a.xlsx")
     shows(app, "Say which to read")
     assert not app["score_column"].isVisible()
     app.choose("sheet_column", "Test")
     shows(app, "600 rows")
     app.choose("sheet_column", "Train")
     shows(app, "100 rows")
-    drop(app, SCORES / "logreg.csv")
+    app.drop(SCORES / "logreg.csv")
     shows(app, "4,000 rows")
     assert not app["sheet_column"].isVisible()

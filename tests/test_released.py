@@ -1,0 +1,243 @@
+"""Everything that the manual's reference page has ever offered. Add to this file; never take away.
+
+It uses only public names, so no rearrangement of the package can excuse a change here.
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import xlsxwriter
+from matplotlib.figure import Figure
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLabel, QMainWindow, QWidget
+from pytest import approx
+from scipy.special import expit
+
+import scoreviz
+
+DATA = Path(__file__).parent / "data"
+SCENE = DATA / "format-1.scoreviz"
+EXPLAIN_KEYS = {
+    *("eta", "loss", "link", "weight", "threshold", "minimizer", "min_risk", "probability"),
+    *("bayes_class", "convex", "calibrated", "has_link", "findings"),
+}
+CHECK_KEYS = {
+    *("rows", "positives", "skipped", "verdict", "links", "answer", "reason", "notes", "slope"),
+    *("intercept", "slope_se", "intercept_se", "auc", "candidates", "map", "fix"),
+}
+CANDIDATE_KEYS = {
+    *("log_loss", "excess_log_loss", "brier", "miscalibration", "discrimination"),
+    *("uncertainty", "contradicted"),
+}
+LOSSES = [
+    *("logistic", "exponential", "probit", "savage", "matsushita", "focal", "smoothed_logistic"),
+    *("tangent", "squared", "squared_hinge", "modified_huber", "smooth_hinge", "dwd", "hinge"),
+    *("sigmoid", "ramp", "perceptron", "zero_one"),
+]
+LINKS = ["matched", "linear", "identity", *LOSSES[:13]]
+PLOTS = ["risk", "link", "minimizer", "recovery", "loss", "bayes_risk", "psi"]
+
+
+def saved_scene(run, folder, *options):
+    assert run("export", folder / "saved.scoreviz", *options)[0] == 0
+    return json.loads((folder / "saved.scoreviz").read_text(encoding="utf-8"))
+
+
+def test_names():
+    names = {
+        "Explanation",
+        "InputError",
+        "__version__",
+        "check_scores",
+        "explain",
+        "figure",
+        "show",
+    }
+    assert names <= set(scoreviz.__all__) <= set(dir(scoreviz))
+    assert issubclass(scoreviz.InputError, ValueError)
+    assert isinstance(scoreviz.explain(), scoreviz.Explanation)
+
+
+def test_commands_and_exit_codes(run, capsys):
+    code, listed, _ = run("list")
+    assert code == 0 and all(f"  {name}" in listed for name in LOSSES + LINKS + PLOTS)
+    assert run("explain", "--link", "identity")[0] == 0
+    code, _, errors = run("explain", "--eta", "2")
+    assert (code, errors.count("\n")) == (2, 1)
+    with pytest.raises(SystemExit, match="0"):
+        run("--version")
+    assert scoreviz.__version__ in capsys.readouterr().out
+
+
+def test_defaults():
+    found = scoreviz.explain()
+    given = (found.eta, found.loss, found.link, found.weight, found.threshold)
+    assert given == (0.75, "logistic", "matched", 1, 0.5)
+    assert [axes.get_label() for axes in scoreviz.figure().axes] == PLOTS[:4]
+
+
+@pytest.mark.parametrize(
+    ("flags", "keywords", "saved"),
+    [
+        ("--eta 20%", {"eta": 0.2}, {"eta": "0.2"}),
+        ("--eta 2/3", {"eta": 2 / 3}, {"eta": "2/3"}),
+        ("--loss focal:gamma=3", {"loss": "focal:gamma=3"}, {"loss": "focal:gamma=3"}),
+        ("--formula exp(-t)", {"formula": "exp(-t)"}, {"formula": "exp(-t)"}),
+        ("--formula -log(sigmoid(t))", {"formula": "-log(sigmoid(t))"}, {}),
+        ("--link probit:scale=2,offset=1", {"link": "probit:scale=2,offset=1"}, {}),
+        ("--compare exponential", {"compare": "exponential"}, {"compare": "exponential"}),
+        ("--weight 1e6", {"weight": 1e6}, {"weight": "1000000"}),
+        ("--threshold 0.75", {"threshold": 0.75}, {"threshold": "0.75"}),
+        ("--probe -1/2", {"probe": -0.5}, {"probe": -0.5}),
+        ("--no-terms", {"terms": False}, {"terms": False}),
+        ("--plot psi", {"plot": "psi"}, {"plots": ["psi"]}),
+        ("--plot risk --plot psi", {"plots": ["risk", "psi"]}, {"plots": ["risk", "psi"]}),
+        ("--zoom risk=-1,2,0,3", {"zoom": {"risk": (-1, 2, 0, 3)}}, {}),
+        ("", {"formula": None, "compare": None, "probe": None}, {"compare": None}),
+    ],
+)
+def test_each_option_as_a_flag_and_a_keyword(run, tmp_path, flags, keywords, saved):
+    printed = json.loads(run("explain", "--json", *flags.split())[1])
+    assert printed == scoreviz.explain(**keywords).to_dict()
+    assert saved_scene(run, tmp_path, *flags.split()).items() >= (saved | {"format": 1}).items()
+
+
+def test_figure_and_export(run, tmp_path):
+    figure = scoreviz.figure(size="6x4in", dpi=50, theme="dark", zoom={"risk": (-1, 2, 0, 3)})
+    assert isinstance(figure, Figure)
+    assert (*figure.get_size_inches(), figure.dpi) == approx((6, 4, 50))
+    assert (*figure.axes[0].get_xlim(), *figure.axes[0].get_ylim()) == (-1, 2, 0, 3)
+    for suffix in ("png", "svg", "pdf", "csv"):
+        page = ("--size", "170x120mm", "--dpi", 72, "--theme", "dark")
+        assert run("export", tmp_path / f"a.{suffix}", *page)[0] == 0
+    header = (tmp_path / "a.csv").read_text(encoding="utf-8-sig").splitlines()[0]
+    assert header == "plot,curve,label,x,y,scene"
+
+
+def test_the_keys_of_explain():
+    found = scoreviz.explain(loss="exponential", link="logistic")
+    assert found.to_dict().keys() >= EXPLAIN_KEYS and set(dir(found)) >= EXPLAIN_KEYS
+    assert (found.minimizer.kind, found.minimizer.exact) == ("unique", True)
+    assert found.minimizer.score == approx(np.log(3) / 2)
+    first = found.findings[0]
+    assert (first.code, first.severity) == ("link_mismatch", "warning")
+    shown = {"code": first.code, "severity": first.severity, "message": first.message}
+    assert found.to_dict()["findings"][0].items() >= shown.items()
+
+
+@pytest.mark.parametrize(
+    ("options", "minimizer"),
+    [
+        ({"loss": "squared"}, {"kind": "unique", "score": 0.5, "exact": True}),
+        ({"loss": "ramp"}, {"kind": "set", "intervals": [[1, "inf"]], "closed": [[True, False]]}),
+        ({"eta": 0}, {"kind": "unattained", "direction": -1}),
+        ({"formula": "if(t < 1, 1 - t, 5)", "eta": 1}, {"direction": 1, "jump": 1, "exact": False}),
+    ],
+)
+def test_the_keys_of_a_minimizer(options, minimizer):
+    assert scoreviz.explain(**options).to_dict()["minimizer"].items() >= minimizer.items()
+
+
+@pytest.mark.parametrize(
+    ("code", "severity", "options"),
+    [
+        ("not_calibrated", "warning", {"loss": "perceptron"}),
+        ("link_mismatch", "warning", {"link": "probit"}),
+        ("no_link", "warning", {"loss": "hinge"}),
+        ("out_of_range", "warning", {"link": "identity"}),
+        ("endpoint", "info", {"eta": 1}),
+        ("unattained", "info", {"loss": "sigmoid"}),
+        ("not_unique", "info", {"loss": "ramp"}),
+        ("decision_flip", "info", {"link": "identity"}),
+        ("decision_flip", "warning", {"link": "identity", "eta": 0.6}),
+        ("sign_not_recovered", "warning", {"weight": 9, "eta": 0.2}),
+        ("bayes_tie", "info", {"eta": 0.5}),
+        ("link_matched", "ok", {}),
+        ("sign_recovered", "ok", {}),
+        ("numerical", "info", {"formula": "exp(-t)"}),
+    ],
+)
+def test_finding_codes(code, severity, options):
+    assert (code, severity) in [(f.code, f.severity) for f in scoreviz.explain(**options).findings]
+
+
+def test_check_scores():
+    scores, labels = np.loadtxt(DATA / "scores/gb_exponential.csv", delimiter=",", skiprows=1).T
+    found = scoreviz.check_scores(scores, np.where(labels > 0, "spam", "ham"), positive="spam")
+    assert found.to_dict().keys() >= CHECK_KEYS and set(dir(found)) >= CHECK_KEYS
+    assert (found.verdict, found.links, found.map) == ("fits", ["exponential"], "exponential")
+    maps = {"logistic", "exponential", "probit", "linear", "offset", "platt", "isotonic"}
+    assert maps <= found.candidates.keys()
+    assert all(candidate.keys() >= CANDIDATE_KEYS for candidate in found.candidates.values())
+    assert found.probabilities([-1, 0.5]) == approx(expit([-2, 1]))
+    assert found.probabilities([-1, 0.5], map="logistic") == approx(expit([-1, 0.5]))
+    with pytest.raises(scoreviz.InputError):
+        scoreviz.check_scores(expit(scores), labels).probabilities([2], map="identity")
+
+
+def test_the_options_of_check(run, tmp_path):
+    scores, labels = np.loadtxt(DATA / "scores/logreg.csv", delimiter=",", skiprows=1)[:400].T
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        for name in ("train", "test"):
+            sheet = book.add_worksheet(name)
+            sheet.write_row(0, 0, ["A", "B", "kind"])
+            for row, (score, label) in enumerate(zip(scores, labels, strict=True), start=1):
+                sheet.write_row(row, 0, [-score / 2, score / 2, "spam" if label > 0 else "ham"])
+    code, printed, _ = run(
+        *("check", tmp_path / "a.xlsx", "--sheet", "test", "--score", "B-A", "--label", "3"),
+        *("--positive", "spam", "--map", "exponential", "--json", "--apply", tmp_path / "p.csv"),
+        *("--figure", tmp_path / "f.png", "--size", "250x90mm", "--dpi", 60, "--theme", "dark"),
+    )
+    found = json.loads(printed)
+    assert code == 0 and found.keys() >= CHECK_KEYS and found["map"] == "exponential"
+    used = {"score": "B - A", "label": "kind", "positive": "spam"}
+    assert found["columns"].items() >= used.items()
+    applied = np.loadtxt(tmp_path / "p.csv", delimiter=",", skiprows=1, usecols=3)
+    assert applied == approx(expit(2 * scores)) and (tmp_path / "f.png").exists()
+
+
+def test_widget_names(app):
+    window = scoreviz.show(eta=0.2, loss="exponential")
+    assert isinstance(window, QMainWindow)
+    eta, status = window.findChild(QDoubleSpinBox, "eta"), window.findChild(QWidget, "status")
+    loss, link = (window.findChild(QComboBox, name) for name in ("loss", "link"))
+    assert (eta.value(), loss.currentData(), link.currentData()) == (0.2, "exponential", "matched")
+    assert min(map(loss.findData, LOSSES)) >= 0 and min(map(link.findData, LINKS)) >= 0
+    eta.setValue(0.75)
+    link.setCurrentIndex(link.findData("logistic"))
+    by_mouse = Qt.TextInteractionFlag.TextSelectableByMouse
+    labels = [
+        each for each in status.findChildren(QLabel) if each.textInteractionFlags() & by_mouse
+    ]
+    shown = " ".join(label.text() for label in labels)
+    assert all(part in shown for part in ("0.549", "0.634", "0.866", "mismatch"))
+    window.close()
+
+
+def test_a_format_1_scene_opens_whole(run, tmp_path):
+    written = json.loads(SCENE.read_text(encoding="utf-8"))
+    stood_in_for = written.pop("loss")
+    assert saved_scene(run, tmp_path, "--scene", SCENE).items() >= written.items()
+    assert scoreviz.explain(scene=SCENE).loss == written["formula"]
+    assert scoreviz.explain(scene=SCENE, formula=None).loss == stood_in_for
+    assert scoreviz.explain(scene=str(SCENE), loss="hinge").weight == 4
+
+
+@pytest.mark.parametrize("suffix", ["png", "svg"])
+def test_a_format_1_picture_opens_as_its_scene(run, tmp_path, suffix):
+    from_picture = saved_scene(run, tmp_path, "--scene", DATA / f"format-1.{suffix}")
+    assert from_picture == saved_scene(run, tmp_path, "--scene", SCENE)
+
+
+def test_a_format_1_lesson_opens_whole(app):
+    app.drop(DATA / "format-1.toml")
+    app.wait(lambda: "Shrinkage" in app.text)
+    assert "A <b>lecturer's</b> lesson" in app.text and "p = (1 + score) / 2" in app.text
+    assert "Is 1 < 2 & <i>this</i> still text?" in app.text
+    app.type("answer", "0.8")
+    assert "It is 2η − 1." in app.text
+    app.click("lesson_next")
+    app.click("choice_1")
+    assert "The other." in app.text
