@@ -5,7 +5,7 @@ matplotlib.
 """
 
 from scoreviz.api import check_scores, explain, figure, show
-from scoreviz.model.errors import InputError
+from scoreviz.core.errors import InputError
 from scoreviz.report.explanation import Explanation
 
 __version__ = "0.1.0"

@@ -5,13 +5,13 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
+from scoreviz.core.errors import InputError, quoted
+from scoreviz.core.numbers import Number
+from scoreviz.core.progress import Progress
 from scoreviz.export.open_scene import open_scene
 from scoreviz.export.page import parse_page
 from scoreviz.export.save import sheet_of
 from scoreviz.model.analysis import analyze
-from scoreviz.model.errors import InputError, quoted
-from scoreviz.model.numbers import Number
-from scoreviz.model.progress import Progress
 from scoreviz.model.scene import Scene
 from scoreviz.report.explanation import Explanation, explanation_of
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
     from PySide6.QtWidgets import QMainWindow
 
-    from scoreviz.report.score_check import ScoreCheck
+    from scoreviz.report.check.result import ScoreCheck
 
 
 class Options(TypedDict, total=False):
@@ -78,7 +78,7 @@ def check_scores(
     """
     from scoreviz.check.arrays import rows_of
     from scoreviz.check.verdict import judge
-    from scoreviz.report.score_check import score_check_of
+    from scoreviz.report.check.result import score_check_of
 
     return score_check_of(judge(rows_of(scores, labels, positive), Progress()))
 

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from pathlib import Path
 
-from scoreviz.model.catalogue import LOSSES
+from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.posterior import Posterior
 from scoreviz.model.specs import STANDARD_LINKS, Spec, build_loss
 from scoreviz.report import text

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QApplication
 
 import scoreviz
 from scoreviz.gui.appearance import choose_theme
-from scoreviz.model.catalogue import LOSSES
+from scoreviz.model.losses.catalogue import LOSSES
 
 ETAS = ("0", "0.2", "1/2", "0.75", "1")
 folder = Path(sys.argv[1])

@@ -22,9 +22,9 @@ from scoreviz.model.scene import Scene
 from scoreviz.model.scene_file import parse_scene, scene_json
 from scoreviz.model.specs import link_parameters
 from scoreviz.model.view import PLOTS
-from scoreviz.plots.build import shown_plots
-from scoreviz.plots.frame import arrange
-from scoreviz.plots.labels import Placer
+from scoreviz.plots.explore.build import shown_plots
+from scoreviz.plots.layout.frame import arrange
+from scoreviz.plots.layout.labels import Placer
 from scoreviz.report.derivation import derive
 from scoreviz.report.explanation import explanation_of
 from scoreviz.teach.lesson import parse_lesson

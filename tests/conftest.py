@@ -7,7 +7,9 @@ from hypothesis import HealthCheck, settings
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtGui import QPalette
 
-from driver import Driver
+pytest.register_assert_rewrite("helpers")
+
+from helpers.driver import Driver  # noqa: E402
 
 settings.register_profile(
     "seeded",

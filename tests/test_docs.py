@@ -5,9 +5,9 @@ import runpy
 import shlex
 from pathlib import Path
 
-from scoreviz.gui.manual import Manual
+from helpers import ROOT
+from scoreviz.gui.dialogs.manual import Manual
 
-ROOT = Path(__file__).parents[1]
 MANUAL = ROOT / "resources" / "manual"
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 

@@ -4,7 +4,6 @@ It uses only public names, so no rearrangement of the package can excuse a chang
 """
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,8 +15,8 @@ from pytest import approx
 from scipy.special import expit
 
 import scoreviz
+from helpers import DATA
 
-DATA = Path(__file__).parent / "data"
 SCENE = DATA / "format-1.scoreviz"
 EXPLAIN_KEYS = {
     *("eta", "loss", "link", "weight", "threshold", "minimizer", "min_risk", "probability"),

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from scoreviz.check.labels import NeedsChoice, class_of, positive_class, real_classes
 from scoreviz.check.pool import LARGEST_SCORE, MOST_ROWS, Rows
-from scoreviz.model.errors import InputError, quoted
+from scoreviz.core.errors import InputError, quoted
 
 
 def _flat(values: ArrayLike, name: str) -> NDArray[np.generic]:

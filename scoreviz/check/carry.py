@@ -3,7 +3,7 @@
 import math
 
 from scoreviz.check.verdict import Verdict
-from scoreviz.model.errors import InputError
+from scoreviz.core.errors import InputError
 from scoreviz.model.scene import Scene
 
 # The loss whose best score each map undoes, and the link that habit would read it with.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from scoreviz.model.errors import InputError, quoted
+from scoreviz.core.errors import InputError, quoted
 
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n", "?", "."}
 MISSING_NUMBER = _MISSING | {"none", "-", "--", "–", "—", "-nan"}

@@ -11,7 +11,7 @@ from scoreviz.check.isotonic import Steps
 from scoreviz.check.platt import Line
 from scoreviz.check.pool import Pool
 from scoreviz.model.functions import Floats, Function, evaluate, sigmoid
-from scoreviz.model.link import LINEAR, PROBIT
+from scoreviz.model.links.link import LINEAR, PROBIT
 
 NAMED = ("logistic", "exponential", "probit", "linear", "identity", "double_sigmoid")
 OF_PROBABILITIES = ("identity", "double_sigmoid", "offset", "platt")  # if the pool is `in_unit`

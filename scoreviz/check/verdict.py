@@ -14,9 +14,9 @@ from scoreviz.check.isotonic import Steps, isotonic
 from scoreviz.check.maps import NAMED, Axis, ScoreMap, line_map, named_maps, step_map
 from scoreviz.check.platt import Line, fit_line
 from scoreviz.check.pool import Block, Pool, Rows
-from scoreviz.model.errors import InputError, unknown_name
+from scoreviz.core.errors import InputError, unknown_name
+from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
-from scoreviz.model.progress import Progress
 
 Kind = Literal["fits", "unconfirmed", "tie", "none", "abstain"]
 Obstacle = Literal["few_rows", "few_scores", "separation", "no_signal", "reversed"]

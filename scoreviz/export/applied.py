@@ -10,9 +10,9 @@ from scoreviz.check.reading.cells import decimal_mark
 from scoreviz.check.reading.checked_file import CheckedFile
 from scoreviz.check.reading.layout import WHITESPACE
 from scoreviz.check.reading.rows import blank_rows, scores_in
-from scoreviz.export.files import refuse_input, replacing
-from scoreviz.model.errors import InputError
-from scoreviz.model.progress import Progress
+from scoreviz.core.errors import InputError
+from scoreviz.core.files import refuse_input, replacing
+from scoreviz.core.progress import Progress
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from scoreviz.check.verdict import Verdict
 from scoreviz.export.save import Sheet
 from scoreviz.model.view import View
-from scoreviz.plots.check_plots import CheckPlots
-from scoreviz.report.check import HEADLINES, counts_sentence, map_title
+from scoreviz.plots.check.pictures import CheckPlots
+from scoreviz.report.check.sentences import HEADLINES, counts_sentence, map_title
 
 
 def check_sheet(

@@ -17,10 +17,10 @@ from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
+from scoreviz.core.errors import InputError
 from scoreviz.export.page import Page
-from scoreviz.model.errors import InputError
-from scoreviz.plots.frame import LINE, SWATCH, TICK_GAP, Frame, arrange, grid_shape, wrap
-from scoreviz.plots.labels import PADDING, Placed, Placer
+from scoreviz.plots.layout.frame import LINE, SWATCH, TICK_GAP, Frame, arrange, grid_shape, wrap
+from scoreviz.plots.layout.labels import PADDING, Placed, Placer
 from scoreviz.plots.marks import Area, Curve, Guide, Mark, Plot, Point, Role, drawable
 from scoreviz.plots.theme import (
     HAIRLINE,

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from scoreviz.model.documents import check_size, located
-from scoreviz.model.errors import InputError
+from scoreviz.core.documents import check_size, located
+from scoreviz.core.errors import InputError
 from scoreviz.model.scene import Scene
 from scoreviz.model.scene_file import LARGEST, parse_scene
 

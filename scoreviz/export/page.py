@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from scoreviz.model.errors import InputError, quoted
-from scoreviz.model.numbers import parse_between
+from scoreviz.core.errors import InputError, quoted
+from scoreviz.core.numbers import parse_between
 from scoreviz.plots.theme import Theme, theme_named
 
 MM_PER_INCH = 25.4

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from scoreviz.export.files import replacing
+from scoreviz.core.errors import InputError, quoted
+from scoreviz.core.files import replacing
+from scoreviz.core.progress import Progress
 from scoreviz.export.page import Page
 from scoreviz.export.table import curves_csv
 from scoreviz.model.analysis import analyze
-from scoreviz.model.errors import InputError, quoted
-from scoreviz.model.progress import Progress
 from scoreviz.model.scene import Scene
 from scoreviz.model.scene_file import scene_json
-from scoreviz.plots.build import shown_plots
+from scoreviz.plots.explore.build import shown_plots
 from scoreviz.plots.marks import Plot
 from scoreviz.report.summary import caption
 

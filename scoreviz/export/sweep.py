@@ -8,12 +8,12 @@ import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
+from scoreviz.core.progress import Progress
 from scoreviz.export.figure import draw_figure, house_style
 from scoreviz.export.page import Page
 from scoreviz.model.analysis import analyze
-from scoreviz.model.progress import Progress
 from scoreviz.model.scene import Scene
-from scoreviz.plots.build import shown_plots, steadied
+from scoreviz.plots.explore.build import shown_plots, steadied
 from scoreviz.report.summary import caption
 
 _STEPS = 40

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from scoreviz.model.errors import InputError
+from scoreviz.core.errors import InputError
 from scoreviz.model.scene import Scene
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def launch(scene: Scene, *, wait: bool = False) -> "QMainWindow":
         application = _application()
         from PySide6.QtCore import Qt
 
-        from scoreviz.gui.window import MainWindow
+        from scoreviz.gui.shell.window import MainWindow
 
         window = MainWindow(scene)
     window.show()
@@ -59,7 +59,7 @@ def _without_collection() -> Iterator[None]:
 def _run(application: "QApplication", window: "QMainWindow") -> None:
     from PySide6.QtCore import QTimer
 
-    from scoreviz.gui.error_dialog import reporting_errors
+    from scoreviz.gui.dialogs.error import reporting_errors
 
     # Python handles Ctrl+C only while it runs, so a timer lets it run now and then.
     wake = QTimer(window, interval=250)

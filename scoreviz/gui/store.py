@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, Signal
 from scoreviz.gui.worker import Worker
 from scoreviz.model.analysis import Analysis, analyze
 from scoreviz.model.scene import Scene
-from scoreviz.plots.build import warmed
+from scoreviz.plots.explore.build import warmed
 
 _LONGEST_HISTORY = 200
 _LONGEST_STALL = 0.08  # seconds

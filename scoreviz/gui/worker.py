@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from scoreviz.model.errors import InputError
-from scoreviz.model.progress import Cancelled, Progress
+from scoreviz.core.errors import InputError
+from scoreviz.core.progress import Cancelled, Progress
 
 Result = TypeVar("Result")
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoreviz.model.loss import Loss, weighted
+from scoreviz.model.losses.loss import Loss, weighted
 from scoreviz.model.minimizer import Minimizer, Optimum
 from scoreviz.model.scene import Scene, formula_loss
 from scoreviz.model.setup import Setup, Training, readings, set_up

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from scoreviz.model.analysis import Analysis, analyze, loss_of
-from scoreviz.model.catalogue import LOSSES
-from scoreviz.model.loss import Loss
+from scoreviz.model.losses.catalogue import LOSSES
+from scoreviz.model.losses.loss import Loss
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import Spec, link_parameters
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from scoreviz.model.errors import InputError, quoted, unknown_name
+from scoreviz.core.errors import InputError, quoted, unknown_name
+from scoreviz.core.numbers import parse_between, parse_eta
 from scoreviz.model.formula.syntax import tidy
-from scoreviz.model.loss import Loss
-from scoreviz.model.numbers import parse_between, parse_eta
+from scoreviz.model.losses.loss import Loss
 from scoreviz.model.specs import MATCHED, Spec, parse_link, parse_loss
 from scoreviz.model.view import DEFAULT_PLOTS, View, parse_plot, parse_view
 

@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from scoreviz.model.documents import check_format
-from scoreviz.model.errors import InputError
-from scoreviz.model.numbers import exact_text
+from scoreviz.core.documents import check_format
+from scoreviz.core.errors import InputError
+from scoreviz.core.numbers import exact_text
 from scoreviz.model.scene import Scene
 
 FORMAT = 1

@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from scoreviz.model.functions import Floats, merged, sigmoid
-from scoreviz.model.link import Link
-from scoreviz.model.loss import Loss
+from scoreviz.model.links.link import Link
+from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import Minimizer, Optimum, ScoreSet, span
 from scoreviz.model.posterior import Posterior
 from scoreviz.model.specs import MATCHED, Spec, build_link

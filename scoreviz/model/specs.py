@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, lru_cache
 
-from scoreviz.model.catalogue import LOSSES, Parameter
-from scoreviz.model.errors import InputError, quoted, unknown_name
-from scoreviz.model.link import EXPONENTIAL, IDENTITY, LINEAR, LOGISTIC, PROBIT, Link
-from scoreviz.model.loss import Loss
-from scoreviz.model.numbers import exact_text, parse_between, parse_number, short_text
+from scoreviz.core.errors import InputError, quoted, unknown_name
+from scoreviz.core.numbers import exact_text, parse_between, parse_number, short_text
+from scoreviz.model.links.link import EXPONENTIAL, IDENTITY, LINEAR, LOGISTIC, PROBIT, Link
+from scoreviz.model.losses.catalogue import LOSSES, Parameter
+from scoreviz.model.losses.loss import Loss
 
 MATCHED = "matched"
 STANDARD_LINKS = {

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from scoreviz.model.errors import InputError, unknown_name
-from scoreviz.model.numbers import parse_between
+from scoreviz.core.errors import InputError, unknown_name
+from scoreviz.core.numbers import parse_between
 
 PLOTS = {
     "risk": "Conditional risk",

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from scoreviz.model.errors import unknown_name
+from scoreviz.core.errors import unknown_name
 from scoreviz.plots.marks import Label, Role, Shape
 
 

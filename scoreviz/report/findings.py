@@ -7,9 +7,9 @@ from functools import lru_cache
 from typing import Literal
 
 from scoreviz.model.analysis import Analysis
+from scoreviz.model.losses.properties import shared_score, wrong_sign_eta
 from scoreviz.model.minimizer import ScoreSet, Unattained, sign_of
 from scoreviz.model.posterior import Posterior
-from scoreviz.model.properties import shared_score, wrong_sign_eta
 from scoreviz.model.setup import Training
 from scoreviz.report import summary, text
 

@@ -1,7 +1,7 @@
 """A typed formula as mathtext, so that its author sees how it was read."""
 
+from scoreviz.core.numbers import short_text
 from scoreviz.model.formula.syntax import Node
-from scoreviz.model.numbers import short_text
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(1, 5)
 _SYMBOLS = {"t": "t", "e": "e", "pi": r"\pi"}

@@ -1,6 +1,6 @@
 """What `scoreviz list` prints."""
 
-from scoreviz.model.catalogue import LOSSES
+from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.specs import MATCHED, Spec, build_link, build_loss, link_parameters
 from scoreviz.model.view import PLOTS
 from scoreviz.report.text import formula_plain

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from scoreviz.model.analysis import Analysis, Probe
-from scoreviz.model.loss import Loss
+from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import Unattained
 from scoreviz.model.setup import Setup
 from scoreviz.report import text

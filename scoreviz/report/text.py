@@ -5,9 +5,9 @@ import math
 import re
 from fractions import Fraction
 
+from scoreviz.core.numbers import short_text
 from scoreviz.model.exact import SIMPLE
 from scoreviz.model.minimizer import Interval, Minimizer, Unattained, Unique
-from scoreviz.model.numbers import short_text
 
 _PROPER_NAMES = ("Savage", "Matsushita")
 

@@ -5,8 +5,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from scoreviz.model.documents import check_format, check_size, located
-from scoreviz.model.errors import InputError, unknown_name
+from scoreviz.core.documents import check_format, check_size, located
+from scoreviz.core.errors import InputError, unknown_name
 from scoreviz.model.scene import Scene
 from scoreviz.model.view import PLOTS
 from scoreviz.teach.questions import Choice, ChoiceQuestion, Question, Reply, question_about

@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from scoreviz.core.errors import InputError, unknown_name
+from scoreviz.core.numbers import parse_number
 from scoreviz.model.analysis import Analysis, Probe, analyze
-from scoreviz.model.errors import InputError, unknown_name
 from scoreviz.model.minimizer import Unattained, Unique, sign_of
-from scoreviz.model.numbers import parse_number
 from scoreviz.model.scene import Scene
 from scoreviz.report import text
 from scoreviz.report.exact import exact_forms

@@ -10,7 +10,7 @@ import polars as pl
 from scoreviz.check.reading.layout import HEAD_ROWS, Grid, find_layout
 from scoreviz.check.reading.table import Piece, Table, check_rows, data_rows
 from scoreviz.check.verdict import FEWEST_ROWS
-from scoreviz.model.errors import InputError, quoted, unknown_name
+from scoreviz.core.errors import InputError, quoted, unknown_name
 
 LARGEST_WORKBOOK = 300_000_000  # unpacked
 _PIECE_CELLS = 2_000_000

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from scoreviz.check.labels import MISSING_NUMBER
-from scoreviz.model.errors import InputError, quoted
+from scoreviz.core.errors import InputError, quoted
 
 _NUMBER = re.compile(
     r"[\"'(]*[+\-−]?\s?(\d[\d.,'’\s]*|[.,]\d+)(e[+\-−]?\d+)?\s?%?[\")]*", re.IGNORECASE

@@ -6,7 +6,7 @@ from scoreviz.check.reading.columns import Columns
 from scoreviz.check.reading.rows import read_rows
 from scoreviz.check.reading.table import Table
 from scoreviz.check.verdict import Verdict, judge
-from scoreviz.model.progress import Progress
+from scoreviz.core.progress import Progress
 
 
 @dataclass(frozen=True)

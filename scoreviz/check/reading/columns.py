@@ -10,7 +10,7 @@ from scoreviz.check.labels import NeedsChoice, class_of, real_classes, usual_sig
 from scoreviz.check.reading.cells import as_numbers, decimal_mark, is_missing, is_number
 from scoreviz.check.reading.layout import LABEL_NAMES, SCORE_NAMES, plain_name
 from scoreviz.check.reading.table import Table
-from scoreviz.model.errors import InputError, quoted, unknown_name
+from scoreviz.core.errors import InputError, quoted, unknown_name
 
 _SCORE_WORDS = re.compile(r"score|margin|logit|decision|prob|pred|^p$|^raw|^output")
 _LABEL_WORDS = re.compile(r"label|target|outcome|truth")

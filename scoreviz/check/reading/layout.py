@@ -6,7 +6,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from scoreviz.check.reading.cells import is_missing, is_number
-from scoreviz.model.errors import InputError
+from scoreviz.core.errors import InputError
 
 HEAD_ROWS = 300
 WHITESPACE = " "

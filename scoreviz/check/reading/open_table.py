@@ -5,8 +5,8 @@ from pathlib import Path
 from scoreviz.check.reading.binary_file import read_parquet, read_workbook
 from scoreviz.check.reading.table import Table
 from scoreviz.check.reading.text_file import read_text
-from scoreviz.model.documents import check_size
-from scoreviz.model.errors import InputError
+from scoreviz.core.documents import check_size
+from scoreviz.core.errors import InputError
 
 LARGEST_FILE = 1_000_000_000
 MOST_COLUMNS = 2000

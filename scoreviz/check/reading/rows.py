@@ -12,9 +12,9 @@ from scoreviz.check.pool import LARGEST_SCORE, Rows
 from scoreviz.check.reading.cells import as_numbers, decimal_mark, is_number
 from scoreviz.check.reading.columns import Columns
 from scoreviz.check.reading.table import Piece, Table
-from scoreviz.model.errors import InputError, quoted
+from scoreviz.core.errors import InputError, quoted
+from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
-from scoreviz.model.progress import Progress
 
 _MOST_SPELLINGS = 50
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from scoreviz.check.pool import MOST_ROWS
 from scoreviz.check.reading.layout import HEAD_ROWS, Grid, Layout
-from scoreviz.model.errors import InputError
+from scoreviz.core.errors import InputError
 
 
 class Piece(NamedTuple):

@@ -15,7 +15,7 @@ from scoreviz.check.reading.layout import (
     split_lines,
 )
 from scoreviz.check.reading.table import Piece, Table, check_rows, data_rows
-from scoreviz.model.errors import InputError
+from scoreviz.core.errors import InputError
 
 _PIECE_BYTES = 8_000_000
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # given more, the detector garbles rows of digits

@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidg
 
 from scoreviz.check.carry import scene_for
 from scoreviz.check.verdict import Verdict
+from scoreviz.core.errors import InputError
 from scoreviz.export.check_sheet import check_sheet
+from scoreviz.gui.canvas.plot_grid import PlotGrid
+from scoreviz.gui.canvas.plot_view import PlotView
 from scoreviz.gui.check.session import Session, State
-from scoreviz.gui.code_line import CodeLine
-from scoreviz.gui.export_dialog import Exportable
-from scoreviz.gui.file_dialogs import ask_for_file
-from scoreviz.gui.plot_grid import PlotGrid
-from scoreviz.gui.plot_view import PlotView
-from scoreviz.gui.status import Card
-from scoreviz.gui.widgets import (
+from scoreviz.gui.dialogs.export import Exportable
+from scoreviz.gui.dialogs.files import ask_for_file
+from scoreviz.gui.explore.status import Card
+from scoreviz.gui.widgets.basic import (
     button,
     column,
     complain,
@@ -26,13 +26,13 @@ from scoreviz.gui.widgets import (
     restyle,
     row,
 )
-from scoreviz.gui.words import Words
+from scoreviz.gui.widgets.code_line import CodeLine
+from scoreviz.gui.widgets.words import Words
 from scoreviz.gui.worker import Worker
-from scoreviz.model.errors import InputError
 from scoreviz.model.view import View, parse_view
-from scoreviz.plots.build import warmed
-from scoreviz.plots.check_plots import CHECK_PLOTS
-from scoreviz.report import check
+from scoreviz.plots.check.pictures import CHECK_PLOTS
+from scoreviz.plots.explore.build import warmed
+from scoreviz.report.check import sentences
 from scoreviz.report.findings import SYMBOLS, Severity
 
 _SEVERITIES: dict[str, Severity] = {"fits": "ok", "unconfirmed": "info", "tie": "info"}
@@ -118,11 +118,11 @@ class Results(QWidget):
         self.setLayout(layout)
 
     def _make_table(self) -> QTableWidget:
-        table = QTableWidget(0, len(check.COLUMNS))
+        table = QTableWidget(0, len(sentences.COLUMNS))
         table.setObjectName("candidates")
         table.setAccessibleName("Candidate maps, by log loss")
         for index, (title, explanation) in enumerate(
-            zip(check.COLUMNS, _EXPLANATIONS, strict=True)
+            zip(sentences.COLUMNS, _EXPLANATIONS, strict=True)
         ):
             table.setHorizontalHeaderItem(index, header := QTableWidgetItem(title))
             header.setToolTip(explanation)
@@ -150,17 +150,20 @@ class Results(QWidget):
             self.table.selectRow(list(verdict.candidates).index(state.selected))
         severity = _SEVERITIES.get(verdict.kind, "warning")
         self._answer.say(
-            SYMBOLS[severity], f"{check.HEADLINES[verdict.kind]}.", check.answer(verdict), severity
+            SYMBOLS[severity],
+            f"{sentences.HEADLINES[verdict.kind]}.",
+            sentences.answer(verdict),
+            severity,
         )
-        self._figures.say(check.line_sentence(verdict))
+        self._figures.say(sentences.line_sentence(verdict))
         advised = state.selected == verdict.advised
         self._fix_title.setText("The fix, in Python" if advised else "The selected map, in Python")
-        self.code.say(check.fix_line(verdict.candidate(state.selected)))
-        self._cost.say(check.cost_sentence(verdict, state.selected))
+        self.code.say(sentences.fix_line(verdict.candidate(state.selected)))
+        self._cost.say(sentences.cost_sentence(verdict, state.selected))
         self.pictures.show_state(state)
 
     def _fill_table(self, verdict: Verdict) -> None:
-        rows = check.table_rows(verdict)
+        rows = sentences.table_rows(verdict)
         self.table.setRowCount(len(rows))
         for down, cells in enumerate(rows.values()):
             for across, words in enumerate(cells):

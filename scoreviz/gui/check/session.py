@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from scoreviz.check.labels import NeedsChoice
+from scoreviz.core.documents import located
+from scoreviz.core.errors import InputError
+from scoreviz.core.progress import Progress
 from scoreviz.gui.worker import Worker
-from scoreviz.model.documents import located
-from scoreviz.model.errors import InputError
-from scoreviz.model.progress import Progress
 
 if TYPE_CHECKING:  # these bring polars and SciPy, which the worker thread imports
     from scoreviz.check.reading.checked_file import CheckedFile
     from scoreviz.check.reading.table import Table
-    from scoreviz.plots.check_plots import CheckPlots
+    from scoreviz.plots.check.pictures import CheckPlots
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def _opened(path: Path, sheet: str | None, progress: Progress) -> State:
 def _checked(state: State, progress: Progress) -> State:
     from scoreviz.check.reading.checked_file import check_table
     from scoreviz.check.reading.columns import guess_label, pick_columns
-    from scoreviz.plots.check_plots import CHECK_PLOTS, CheckPlots
+    from scoreviz.plots.check.pictures import CHECK_PLOTS, CheckPlots
 
     state = replace(state, checked=None, plots=None, problem="", classes=())
     try:

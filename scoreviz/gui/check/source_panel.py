@@ -8,8 +8,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.check.session import Session
-from scoreviz.gui.file_dialogs import ask_for_file
-from scoreviz.gui.widgets import (
+from scoreviz.gui.dialogs.files import ask_for_file
+from scoreviz.gui.widgets.basic import (
     ProgressBar,
     button,
     column,
@@ -20,7 +20,7 @@ from scoreviz.gui.widgets import (
     row,
     scrolling,
 )
-from scoreviz.gui.words import Complaint, Words
+from scoreviz.gui.widgets.words import Complaint, Words
 
 _KINDS = "Tables (*.csv *.tsv *.txt *.dat *.parquet *.xlsx);;All files (*)"
 _ROLES = {
@@ -98,10 +98,10 @@ class SourcePanel(QWidget):
         self._samples.setCurrentIndex(self._samples.findData(sample) if sample else -1)
         facts.append(self._about[sample]["about"] if sample else self._elided(path.name))
         if state.checked:
-            from scoreviz.report import check  # loaded by now, with SciPy
+            from scoreviz.report.check import sentences  # loaded by now, with SciPy
 
-            facts.append(check.counts_sentence(state.checked.verdict))
-            notes = check.notes(state.checked.verdict)
+            facts.append(sentences.counts_sentence(state.checked.verdict))
+            notes = sentences.notes(state.checked.verdict)
         self._name.say("\n".join(facts))
         self._notes.say("\n\n".join(f"⚠ {note}" for note in notes))
         table = state.table

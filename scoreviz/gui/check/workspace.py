@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from scoreviz.gui.check.session import Session
 from scoreviz.gui.check.source_panel import SourcePanel
-from scoreviz.gui.export_dialog import Exportable
-from scoreviz.gui.widgets import column, holder, restyle, row
-from scoreviz.gui.words import Words
+from scoreviz.gui.dialogs.export import Exportable
+from scoreviz.gui.widgets.basic import column, holder, restyle, row
+from scoreviz.gui.widgets.words import Words
 
 if TYPE_CHECKING:
     from scoreviz.gui.check.results import Results

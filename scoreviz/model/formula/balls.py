@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
-from scoreviz.model.errors import InputError
+from scoreviz.core.errors import InputError
 from scoreviz.model.formula.syntax import MAGNITUDE, Node
 
 # Bits, each with what it costs. The last is enough for cancellation down to η = 1e-300.

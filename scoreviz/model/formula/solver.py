@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import arb
 
-from scoreviz.model.errors import InputError
+from scoreviz.core.errors import InputError
 from scoreviz.model.formula.balls import UNKNOWN, blurred, sign
 from scoreviz.model.formula.survey import FARTHEST, Survey, log_ratio, pair_at
 from scoreviz.model.functions import root_between

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import arb
 
-from scoreviz.model.errors import InputError
+from scoreviz.core.errors import InputError
 from scoreviz.model.formula.balls import (
     PRECISIONS,
     UNKNOWN,

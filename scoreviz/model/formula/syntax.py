@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from fractions import Fraction
 from typing import NamedTuple
 
-from scoreviz.model.errors import InputError, quoted, unknown_name
-from scoreviz.model.numbers import parse_number
+from scoreviz.core.errors import InputError, quoted, unknown_name
+from scoreviz.core.numbers import parse_number
 
 LONGEST = 400
 DEEPEST = 24

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from scoreviz.model.errors import InputError
+from scoreviz.core.errors import InputError
 from scoreviz.model.formula.balls import (
     UNKNOWN,
     Program,
@@ -23,11 +23,11 @@ from scoreviz.model.formula.solver import Solver
 from scoreviz.model.formula.survey import FARTHEST, Survey, pair_at, sides
 from scoreviz.model.formula.syntax import parse
 from scoreviz.model.functions import Function, sigmoid
-from scoreviz.model.link import Link
-from scoreviz.model.loss import Loss
+from scoreviz.model.links.link import Link
+from scoreviz.model.losses.loss import Loss
+from scoreviz.model.losses.properties import ROUND_ETAS, TRIED_ETAS, shared_score, wrong_sign_eta
 from scoreviz.model.minimizer import span
 from scoreviz.model.posterior import Posterior
-from scoreviz.model.properties import ROUND_ETAS, TRIED_ETAS, shared_score, wrong_sign_eta
 
 
 @lru_cache(maxsize=32)

@@ -1,0 +1,1 @@
+"""Errors, numbers, progress and files. Nothing here knows any mathematics."""

@@ -1,0 +1,116 @@
+"""Paints the parts of a plot that are not pyqtgraph items: text, markers, guides and areas."""
+
+from functools import lru_cache
+
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPen, QPolygonF
+
+from scoreviz.gui.appearance import tinted
+from scoreviz.model.view import View
+from scoreviz.plots.layout.frame import LINE, SWATCH, Box, Frame, locate
+from scoreviz.plots.layout.labels import PADDING, Placed
+from scoreviz.plots.marks import Area, Guide, Point, Role, drawable, guide_ends
+from scoreviz.plots.theme import (
+    HAIRLINE,
+    LINES,
+    MARKER_EDGE,
+    OUTLINES,
+    Theme,
+    backing_colour,
+    marker_colours,
+)
+
+
+class Brush:
+    """One theme at one size of type. `em` is that size in pixels, and `axes` are in pixels."""
+
+    def __init__(self, theme: Theme, base: QFont, em: int) -> None:
+        self.theme, self.em = theme, em
+        self.font = QFont(base)
+        self.font.setPixelSize(em)
+        self._bold = QFont(self.font)
+        self._bold.setBold(True)
+        self._metrics = QFontMetricsF(self.font), QFontMetricsF(self._bold)
+        self.measure = lru_cache(maxsize=1024)(self._measure)
+        self._pens = {role: self._pen(role) for role in Role}
+        self._outlines = {
+            shape: QPolygonF([QPointF(x * em, -y * em) for x, y in outline])
+            for shape, outline in OUTLINES.items()
+        }
+
+    def _measure(self, text: str, bold: bool) -> float:
+        return self._metrics[bold].horizontalAdvance(text) / self.em
+
+    def _pen(self, role: Role) -> QPen:
+        line = LINES[role]
+        pen = QPen(QColor(self.theme.colour(role)), max(line.width * self.em, 1))
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+        if line.dashes:
+            pen.setDashPattern(line.dashes)
+        return pen
+
+    def curve_pen(self, role: Role, pixel_ratio: float) -> QPen:
+        """For pyqtgraph, whose pen widths are in device pixels."""
+        pen = QPen(self._pens[role])
+        pen.setWidthF(pen.widthF() * pixel_ratio)
+        pen.setCosmetic(True)
+        return pen
+
+    def _fill(self, role: Role) -> QBrush:
+        line = LINES[role]
+        style = Qt.BrushStyle.BDiagPattern if line.hatched else Qt.BrushStyle.SolidPattern
+        return QBrush(tinted(self.theme.colour(role), line.fill * (1 + line.hatched)), style)
+
+    def rectangle(self, box: Box) -> QRectF:
+        return QRectF(*(length * self.em for length in box))
+
+    def write(self, painter: QPainter, x: float, y: float, text: str, colour: str) -> None:
+        """Text that starts at x and is centred on y, both in ems."""
+        painter.setPen(QColor(colour))
+        painter.drawText(QPointF(x * self.em, (y + 0.35) * self.em), text)
+
+    def draw_frame(self, painter: QPainter, frame: Frame) -> None:
+        for kind, x, y, words in frame.texts:
+            painter.save()
+            painter.setFont(self._bold if kind == "title" else self.font)
+            painter.translate(x * self.em, y * self.em)
+            painter.rotate(-90 if kind == "y_title" else 0)
+            start = 0 if kind in ("title", "legend") else -self.measure(words, False) / 2
+            self.write(
+                painter, start, 0, words, self.theme.text if kind == "title" else self.theme.muted
+            )
+            painter.restore()
+        for x, y, role, filled in frame.swatches:
+            if filled:
+                painter.fillRect(self.rectangle(Box(x, y - 0.4, SWATCH, 0.8)), self._fill(role))
+            else:
+                painter.setPen(self._pens[role])
+                painter.drawLine(QLineF(*(v * self.em for v in (x, y, x + SWATCH, y))))
+
+    def draw_area(self, painter: QPainter, area: Area, view: View, axes: Box) -> None:
+        path = pg.arrayToQPath(*locate(*drawable(area, view), view, axes), connect="all")
+        painter.fillPath(path, self._fill(area.role))
+
+    def draw_guide(self, painter: QPainter, guide: Guide, view: View, axes: Box) -> None:
+        start, end = (QPointF(*locate(x, y, view, axes)) for x, y in guide_ends(guide, view))
+        painter.setPen(self._pens[guide.role])
+        painter.drawLine(start, end)
+
+    def draw_point(self, painter: QPainter, point: Point, view: View, axes: Box) -> None:
+        fill, edge = marker_colours(self.theme, point.role, point.shape)
+        painter.setPen(QPen(QColor(edge), MARKER_EDGE * self.em))
+        painter.setBrush(QColor(fill))
+        place = locate(point.x, point.y, view, axes)
+        painter.drawPolygon(self._outlines[point.shape].translated(*place))
+
+    def draw_label(self, painter: QPainter, placed: Placed) -> None:
+        label, box, lines, leader = placed
+        colour = self.theme.colour(label.role)
+        if leader:
+            painter.setPen(QPen(QColor(colour), HAIRLINE * self.em))
+            painter.drawLine(QLineF(*(v * self.em for v in leader)))
+        if label.within or not label.centred:
+            painter.fillRect(self.rectangle(box), tinted(backing_colour(self.theme, label), 0.8))
+        for index, line in enumerate(lines):
+            self.write(painter, box.left + PADDING, box.top + (index + 0.5) * LINE, line, colour)

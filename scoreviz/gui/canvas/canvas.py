@@ -1,0 +1,262 @@
+"""Shows one Plot with pyqtgraph.
+
+What does not move is painted once into a pixmap; each step of η paints only the moving marks on it.
+"""
+
+import math
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+    QResizeEvent,
+    QShowEvent,
+    QTransform,
+)
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
+
+from scoreviz.gui.appearance import theme_of
+from scoreviz.gui.canvas.brush import Brush
+from scoreviz.model.view import View
+from scoreviz.plots.layout.frame import TICK_GAP, Box, Frame, arrange, locate
+from scoreviz.plots.layout.labels import Placed, Placer
+from scoreviz.plots.marks import Area, Curve, Guide, Mark, Plot, Point, drawable, guide_ends
+from scoreviz.plots.theme import OUTLINES
+
+_PAINTED_BY_US = QGraphicsItem.GraphicsItemFlag.ItemHasNoContents
+# In ems: how far each marker reaches from its point, and how far a stroke may spill beyond that.
+_REACH = {shape: max(math.hypot(*c) for c in outline) for shape, outline in OUTLINES.items()}
+_SPILL = 0.5
+
+
+class _Axis(pg.AxisItem):  # type: ignore[misc]
+    def boundingRect(self) -> QRectF:
+        # pyqtgraph drops a tick label that overhangs this, such as 0 or 1 at an end.
+        return QRectF(super().boundingRect()).adjusted(-60, -60, 60, 60)
+
+
+class Canvas(pg.PlotWidget):  # type: ignore[misc]
+    def __init__(self) -> None:
+        self.content: Plot | None = None
+        axes = {side: _Axis(side) for side in ("left", "bottom")}
+        super().__init__(enableMenu=False, background=None, axisItems=axes)
+        self.plotItem.hideButtons()
+        self.plotItem.setMouseEnabled(False, False)
+        self.plotItem.vb.disableAutoRange()
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMinimumSize(200, 130)
+        self.large_type = False
+        self.labels: list[Placed] = []
+        self._curves: dict[str, pg.PlotCurveItem] = {}
+        self._style: object = None
+        self._layout: object = None
+        self._backdrop: QPixmap | None = None
+        self._still_labels: list[Placed] = []
+        self._painted: set[Mark | Placed] = set()
+
+    def show_plot(self, plot: Plot) -> None:
+        self.content = plot
+        self.refresh()
+
+    def refresh(self) -> None:
+        if (plot := self.content) is None or not self.isVisible():
+            return
+        style = theme_of(self), self.font().family(), self._type_size(), self.devicePixelRatioF()
+        if style != self._style:
+            self._style, self.brush = style, Brush(style[0], self.font(), style[2])
+        layout = style, self.size(), plot.title, plot.view, plot.still, plot.legend
+        relaid = layout != self._layout
+        if relaid:
+            self._layout, self._backdrop = layout, None
+            self._lay_out(plot)
+        for curve in plot.moving:
+            if isinstance(curve, Curve):
+                self._set_curve(curve, plot)
+        before = self._painted
+        self.labels = self._still_labels + self._placer.copy().place(plot.moving)
+        self._painted = {*plot.moving, *self.labels}
+        self.setAccessibleDescription("; ".join(placed.label.text for placed in self.labels))
+        if relaid:
+            self.viewport().update()
+        else:
+            self.viewport().update(self._extent(before ^ self._painted, plot.view))
+
+    def _extent(self, changed: set[Mark | Placed], view: View) -> QRect:
+        """The part of the canvas that these marks and labels touch. Floats are quicker than Qt."""
+        axes, em = self.frame.axes, self.brush.em
+        corners: list[tuple[float, float]] = []
+        for each in changed:
+            if isinstance(each, Curve | Area):
+                corners += [(axes.left, axes.top), (axes.right, axes.bottom)]
+            elif isinstance(each, Placed):
+                corners += [(each.box.left, each.box.top), (each.box.right, each.box.bottom)]
+                corners += [each.leader[:2]] if each.leader else []
+            elif isinstance(each, Guide):
+                corners += [locate(*end, view, axes) for end in guide_ends(each, view)]
+            elif isinstance(each, Point):
+                (x, y), reach = locate(each.x, each.y, view, axes), _REACH[each.shape]
+                corners += [(x - reach, y - reach), (x + reach, y + reach)]
+        if not corners:
+            return QRect()
+        xs, ys = zip(*corners, strict=True)
+        left, top, right, bottom = (
+            min(xs) - _SPILL,
+            min(ys) - _SPILL,
+            max(xs) + _SPILL,
+            max(ys) + _SPILL,
+        )
+        return QRectF(em * left, em * top, em * (right - left), em * (bottom - top)).toAlignedRect()
+
+    def _set_curve(self, curve: Curve, plot: Plot) -> None:
+        x, y = drawable(curve, plot.view)
+        finite = np.flatnonzero(np.isfinite(x + y))
+        if len(finite) and finite[-1] - finite[0] + 1 == len(finite):  # one stroke: far quicker
+            self._curves[curve.key].setData(
+                x[finite], y[finite], connect="all", skipFiniteCheck=True
+            )
+        else:
+            self._curves[curve.key].setData(x, y, connect="finite", skipFiniteCheck=False)
+
+    def _type_size(self) -> int:
+        usual = self.fontInfo().pixelSize() + 1
+        if self.large_type:
+            return round(max(9, min(self.width() / 30, self.height() / 14.5, 3.5 * usual)))
+        room = min(self.width() / 31, self.height() / 17.5)
+        return round(max(9, min(room, max(usual, room * 0.55))))
+
+    def _lay_out(self, plot: Plot) -> None:
+        self.setAccessibleName(plot.title)
+        em, measure = self.brush.em, self.brush.measure
+        self.frame = arrange(plot, self.width() / em, self.height() / em, measure)
+        self.axes = QRectF(self.brush.rectangle(self.frame.axes).toRect())
+        self._pixels = Box(self.axes.x(), self.axes.y(), self.axes.width(), self.axes.height())
+        self._set_axes(self.frame)
+        self.plotItem.vb.setRange(xRange=plot.view[:2], yRange=plot.view[2:], padding=0)
+        curves = {mark.key: mark for mark in plot.marks if isinstance(mark, Curve)}
+        for key in curves.keys() - self._curves.keys():
+            self._curves[key] = pg.PlotCurveItem(name=key, antialias=True)
+            self._curves[key].setFlag(_PAINTED_BY_US)
+            self._curves[key].setSegmentedLineMode("off")
+            self.plotItem.addItem(self._curves[key], ignoreBounds=True)
+        for key, item in self._curves.items():
+            if key in curves:
+                item.setPen(self.brush.curve_pen(curves[key].role, self.devicePixelRatioF()))
+                self._set_curve(curves[key], plot)
+            else:
+                item.clear()
+        self._placer = Placer(plot.view, self.frame.axes, measure)
+        self._still_labels = self._placer.place(plot.still)
+
+    def _set_axes(self, frame: Frame) -> None:
+        theme, em = self.brush.theme, self.brush.em
+        for side, ticks in (("left", frame.y_ticks), ("bottom", frame.x_ticks)):
+            axis = self.plotItem.getAxis(side)
+            axis.setTicks([list(ticks)])
+            axis.setPen(pg.mkPen(theme.muted, width=self.devicePixelRatioF()))
+            axis.setTickPen(pg.mkPen(theme.grid, width=self.devicePixelRatioF()))
+            axis.setTextPen(theme.muted)
+            axis.setGrid(255)
+            axis.setStyle(
+                tickFont=self.brush.font,
+                tickLength=0,
+                tickTextOffset=round((TICK_GAP if side == "left" else 0.25) * em),
+                hideOverlappingLabels=False,
+                textFillLimits=[(0, 10)],
+            )
+        self.plotItem.getAxis("left").setWidth(self.axes.left())
+        self.plotItem.getAxis("bottom").setHeight(self.height() - self.axes.bottom())
+        self.plotItem.layout.setContentsMargins(
+            0, self.axes.top(), self.width() - self.axes.right(), 0
+        )
+        self.plotItem.layout.activate()
+
+    def to_data(self, position: QPointF) -> tuple[float, float]:
+        assert self.content is not None
+        view, axes = self.content.view, self.axes
+        return (
+            view.left + (position.x() - axes.left()) / axes.width() * view.width,
+            view.top - (position.y() - axes.top()) / axes.height() * view.height,
+        )
+
+    def to_screen(self, x: float, y: float) -> QPointF:
+        assert self.content is not None
+        return QPointF(*locate(x, y, self.content.view, self._pixels))
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.refresh()
+
+    def event(self, event: QEvent) -> bool:
+        kind = QEvent.Type
+        if event.type() in (kind.PaletteChange, kind.FontChange, kind.DevicePixelRatioChange):
+            self.refresh()
+        return bool(super().event(event))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if (plot := self.content) is None or self._layout is None:
+            return
+        if self._backdrop is None:
+            self._backdrop = self._paint_backdrop(plot)
+        with QPainter(self.viewport()) as painter:
+            painter.drawPixmap(0, 0, self._backdrop)
+            self._paint_marks(painter, plot, plot.moving)
+            for placed in self.labels:
+                self.brush.draw_label(painter, placed)
+            self.paint_overlay(painter)
+
+    def paint_overlay(self, painter: QPainter) -> None:
+        if self.hasFocus():
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.setPen(QPen(QColor(self.brush.theme.blue), 1))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1.5, 1.5, -1.5, -1.5), 4, 4)
+
+    def _paint_backdrop(self, plot: Plot) -> QPixmap:
+        pixmap = QPixmap(self.size() * self.devicePixelRatioF())
+        pixmap.setDevicePixelRatio(self.devicePixelRatioF())
+        pixmap.fill(QColor(self.brush.theme.background))
+        with QPainter(pixmap) as painter:
+            self.scene().prepareForPaint()
+            self.scene().render(painter, QRectF(self.rect()), QRectF(self.rect()))
+            self._paint_marks(painter, plot, plot.still)
+            self.brush.draw_frame(painter, self.frame)
+        return pixmap
+
+    def _paint_marks(self, painter: QPainter, plot: Plot, marks: tuple[Mark, ...]) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(self.brush.font)
+        painter.setClipRect(self.axes)
+        for mark in marks:
+            if isinstance(mark, Area):
+                self.brush.draw_area(painter, mark, plot.view, self._pixels)
+            elif isinstance(mark, Guide):
+                self.brush.draw_guide(painter, mark, plot.view, self._pixels)
+            elif isinstance(mark, Curve):
+                self._paint_curve(painter, plot, mark)
+        painter.setClipping(False)
+        for mark in marks:
+            if isinstance(mark, Point):
+                self.brush.draw_point(painter, mark, plot.view, self._pixels)
+
+    def _paint_curve(self, painter: QPainter, plot: Plot, curve: Curve) -> None:
+        across, down = self.axes.width() / plot.view.width, self.axes.height() / plot.view.height
+        origin = locate(0.0, 0.0, plot.view, self._pixels)
+        painter.save()
+        if all(1e-5 < scale < 1e9 for scale in (across, down)):
+            painter.setTransform(QTransform(across, 0, 0, -down, *origin), combine=True)
+            self._curves[curve.key].paint(painter, None, None)
+        else:  # Qt takes so extreme a transform for a singular one, and draws nothing
+            pixels = locate(*drawable(curve, plot.view), plot.view, self._pixels)
+            painter.strokePath(
+                pg.arrayToQPath(*pixels, "finite"), self._curves[curve.key].opts["pen"]
+            )
+        painter.restore()

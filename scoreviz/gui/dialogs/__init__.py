@@ -1,0 +1,1 @@
+"""Dialogs that any workspace can open."""

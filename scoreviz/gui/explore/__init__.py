@@ -1,0 +1,1 @@
+"""The workspace that explores one loss and one link at one η."""

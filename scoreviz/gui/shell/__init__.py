@@ -1,0 +1,1 @@
+"""The main window and its menus. They know workspaces only by their protocol."""

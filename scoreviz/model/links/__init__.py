@@ -1,0 +1,1 @@
+"""Links: the maps from a score to a probability."""

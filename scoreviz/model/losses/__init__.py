@@ -1,0 +1,1 @@
+"""The losses, and what can be established about each."""

@@ -1,0 +1,344 @@
+"""The built-in losses, one block each. tests/test_catalogue.py verifies what each declares."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from scoreviz.model.functions import Floats, positive_part, root_between, sigmoid, softplus, special
+from scoreviz.model.links.link import EXPONENTIAL, LINEAR, LOGISTIC, PROBIT, Link, link_from_slope
+from scoreviz.model.losses.loss import Loss
+from scoreviz.model.minimizer import (
+    Interval,
+    Minimizer,
+    Optimum,
+    ScoreSet,
+    Unattained,
+    Unique,
+    between,
+    point_or_limit,
+)
+from scoreviz.model.posterior import Posterior
+
+
+@dataclass(frozen=True)
+class Parameter:
+    symbol: str
+    default: float
+    low: float
+    high: float
+    step: float
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    group: str
+    build: Callable[..., Loss]
+    parameters: dict[str, Parameter]
+
+
+LOSSES: dict[str, Entry] = {}
+CENTRAL, SMOOTH, HINGE_LIKE, NO_LINK = "The central pair", "Smooth", "Hinge-like", "No link"
+
+
+def loss(title: str, group: str, **parameters: Parameter) -> Callable[[Callable[..., Loss]], Entry]:
+    """Add a loss to the catalogue, under the name of the function that builds it."""
+
+    def register(build: Callable[..., Loss]) -> Entry:
+        name = build.__name__.removesuffix("_loss")
+        return LOSSES.setdefault(name, Entry(title, group, build, parameters))
+
+    return register
+
+
+@loss("Logistic", CENTRAL)
+def logistic() -> Loss:
+    return Loss(
+        formula="log(1 + e^{−t})",
+        value=lambda t: softplus(-t),
+        slope=lambda t: -sigmoid(-t),
+        best=lambda p: point_or_limit(p.log_odds),
+        best_formula="log(η / (1 − η))",
+        meaning="the log-odds",
+        link=LOGISTIC,
+    )
+
+
+@loss("Exponential", CENTRAL)
+def exponential() -> Loss:
+    return Loss(
+        formula="e^{−t}",
+        value=lambda t: np.exp(-t),
+        slope=lambda t: -np.exp(-t),
+        best=lambda p: point_or_limit(p.log_odds / 2),
+        best_formula="½ log(η / (1 − η))",
+        meaning="half the log-odds",
+        link=EXPONENTIAL,
+    )
+
+
+@loss("Probit", SMOOTH)
+def probit() -> Loss:
+    return Loss(
+        formula="−log Φ(t)",
+        value=lambda t: 0.0 - special("log_ndtr", t),
+        slope=lambda t: -math.sqrt(2 / math.pi) / special("erfcx", -t / math.sqrt(2)),
+        best=lambda p: point_or_limit(
+            math.sqrt(2) * float(special("erfinv", p.gap))
+            if p.gap < 0.5
+            else -float(special("ndtri", p.negative))
+        ),
+        best_formula="Φ^{−1}(η)",
+        meaning="a normal quantile",
+        link=PROBIT,
+    )
+
+
+@loss("Savage", SMOOTH)
+def savage() -> Loss:
+    return Loss(
+        formula="1 / (1 + e^{2t})²",
+        value=lambda t: sigmoid(-2 * t) ** 2,
+        slope=lambda t: -4 * sigmoid(-2 * t) ** 2 * sigmoid(2 * t),
+        best=lambda p: point_or_limit(p.log_odds / 2),
+        best_formula="½ log(η / (1 − η))",
+        meaning="half the log-odds",
+        link=EXPONENTIAL,
+        convex=False,
+    )
+
+
+@loss("Matsushita", SMOOTH)
+def matsushita() -> Loss:
+    return Loss(
+        formula="√(1 + t²) − t",
+        value=lambda t: np.exp(-np.arcsinh(t)),
+        slope=lambda t: -2 * sigmoid(-2 * np.arcsinh(t)),
+        best=lambda p: point_or_limit(math.sinh(p.log_odds / 2)),
+        best_formula="(η − ½) / √(η (1 − η))",
+        link=Link("Matsushita", "½ + t / (2 √(1 + t²))", lambda t: sigmoid(2 * np.arcsinh(t))),
+    )
+
+
+@loss("Focal", SMOOTH, gamma=Parameter("γ", 2, 0, 10, 0.5))
+def focal(gamma: float) -> Loss:
+    def log_odds(t: Floats) -> Floats:
+        """log(φ′(−t) / φ′(t)), arranged so that nothing overflows."""
+        size = np.minimum(np.abs(t), 690)
+        small = np.exp(-size)
+        tail = np.log1p(small)
+        bend = np.log1p(gamma * small * (size + tail)) - np.log1p(gamma * tail / small)
+        return np.asarray((gamma + 1) * t + np.sign(t) * bend)
+
+    def best(p: Posterior) -> Minimizer:
+        target = p.log_odds
+        if target == math.inf:
+            return Unattained(1)
+        if target < 1e-5:  # rounding would swamp the root, and the tangent is good to 1e-10
+            rate = gamma + 1 - gamma * (math.log(4) - 1) / (1 + gamma * math.log(2))
+            return Unique(target / rate, exact=target == 0)
+        score = root_between(lambda t: float(log_odds(np.asarray(t))) - target, 0, target + 1)
+        return Unique(score, exact=False)
+
+    return Loss(
+        formula="σ(−t)^{γ} log(1 + e^{−t})",
+        value=lambda t: sigmoid(-t) ** gamma * softplus(-t),
+        slope=lambda t: -(sigmoid(-t) ** gamma) * (gamma * sigmoid(t) * softplus(-t) + sigmoid(-t)),
+        best=best,
+        best_formula="",
+        link=Link("Focal", "φ′(−t) / (φ′(−t) + φ′(t))", lambda t: sigmoid(log_odds(t))),
+        convex=gamma == 0,
+    )
+
+
+@loss("Smoothed logistic", SMOOTH, epsilon=Parameter("ε", 0.1, 0, 0.9, 0.05))
+def smoothed_logistic(epsilon: float) -> Loss:
+    kept, floor = 1 - epsilon, epsilon / 2
+    return Loss(
+        formula="(1 − ε/2) log(1 + e^{−t}) + (ε/2) log(1 + e^{t})",
+        value=lambda t: (1 - floor) * softplus(-t) + (floor * softplus(t) if floor else 0),
+        slope=lambda t: floor - sigmoid(-t),
+        best=lambda p: point_or_limit(
+            Posterior(kept * p.positive + floor, kept * p.negative + floor, kept * p.gap).log_odds
+        ),
+        best_formula="logit((1 − ε) η + ε/2)",
+        meaning="the log-odds of a smoothed η",
+        link=Link(
+            "Smoothed logistic",
+            "(σ(t) − ε/2) / (1 − ε), clipped to [0, 1]",
+            lambda t: np.clip((sigmoid(t) - floor) / kept, 0, 1),
+        ),
+    )
+
+
+@loss("Tangent", SMOOTH)
+def tangent() -> Loss:
+    return Loss(
+        formula="(2 arctan t − 1)²",
+        value=lambda t: (2 * np.arctan(t) - 1) ** 2,
+        slope=lambda t: 4 * (2 * np.arctan(t) - 1) / (1 + t * t),
+        best=lambda p: Optimum(Unique(math.tan(p.gap / 2)), 4 * p.positive * p.negative),
+        best_formula="tan(η − ½)",
+        link=Link(
+            "Tangent",
+            "½ + arctan t, clipped to [0, 1]",
+            lambda t: np.clip(0.5 + np.arctan(t), 0, 1),
+        ),
+        convex=False,
+    )
+
+
+@loss("Squared", SMOOTH)
+def squared() -> Loss:
+    return Loss(
+        formula="(1 − t)²",
+        value=lambda t: (1 - t) ** 2,
+        slope=lambda t: 2 * (t - 1),
+        best=lambda p: Unique(p.gap),
+        best_formula="2η − 1",
+        meaning="2η − 1",
+        link=LINEAR,
+    )
+
+
+@loss("Squared hinge", HINGE_LIKE)
+def squared_hinge() -> Loss:
+    return Loss(
+        formula="max(0, 1 − t)²",
+        value=lambda t: positive_part(1 - t) ** 2,
+        slope=lambda t: -2 * positive_part(1 - t),
+        best=lambda p: Unique(p.gap) if p.negative else between(1.0, math.inf),
+        best_formula="2η − 1",
+        meaning="2η − 1",
+        link=LINEAR,
+    )
+
+
+@loss("Modified Huber", HINGE_LIKE)
+def modified_huber() -> Loss:
+    return Loss(
+        formula="max(0, 1 − t)² for t ≥ −1, else −4t",
+        value=lambda t: np.where(t >= -1, positive_part(1 - t) ** 2, -4 * t),
+        slope=lambda t: -2 * np.clip(1 - t, 0, 2),
+        best=lambda p: Unique(p.gap) if p.negative else between(1.0, math.inf),
+        best_formula="2η − 1",
+        meaning="2η − 1",
+        link=LINEAR,
+    )
+
+
+@loss("Smooth hinge", HINGE_LIKE, gamma=Parameter("γ", 1, 0.01, 10, 0.1))
+def smooth_hinge(gamma: float) -> Loss:
+    def slope(t: Floats) -> Floats:
+        return np.asarray(-np.clip((1 - t) / gamma, 0, 1))
+
+    def best(p: Posterior) -> Minimizer:
+        if not p.negative:
+            return between(1.0, math.inf)
+        if p.gap <= gamma - 1:  # both classes are on the parabola
+            return Unique(p.gap)
+        if not p.gap:
+            return between(gamma - 1, 1 - gamma)
+        return Unique((p.gap + (1 - gamma) * p.negative) / p.positive)
+
+    return Loss(
+        formula="max(0, 1 − t)² / 2γ for t ≥ 1 − γ, else 1 − γ/2 − t",
+        value=lambda t: np.where(
+            t >= 1 - gamma, positive_part(1 - t) ** 2 / (2 * gamma), 1 - gamma / 2 - t
+        ),
+        slope=slope,
+        best=best,
+        best_formula="max(2η − 1, 1 − γ (1 − η) / η) for η > ½",
+        link=link_from_slope("Smooth hinge", slope),
+    )
+
+
+@loss("Distance-weighted", HINGE_LIKE, q=Parameter("q", 1, 0.1, 20, 0.5))
+def dwd(q: float) -> Loss:
+    knee = q / (q + 1)
+
+    def slope(t: Floats) -> Floats:
+        return np.asarray(-((knee / np.maximum(t, knee)) ** (q + 1)))
+
+    return Loss(
+        formula="1 − t for t ≤ q/(q + 1), else q^{q} / ((q + 1)^{q+1} t^{q})",
+        value=lambda t: np.where(t <= knee, 1 - t, (knee / t) ** q / (q + 1)),
+        slope=slope,
+        best=lambda p: (
+            point_or_limit(knee * math.exp(p.log_odds / (q + 1))) if p.gap else between(-knee, knee)
+        ),
+        best_formula="q/(q + 1) · (η / (1 − η))^{1/(q+1)} for η > ½",
+        link=link_from_slope("Distance-weighted", slope),
+    )
+
+
+@loss("Hinge", NO_LINK)
+def hinge() -> Loss:
+    return Loss(
+        formula="max(0, 1 − t)",
+        value=lambda t: positive_part(1 - t),
+        slope=lambda t: np.where(t < 1, -1.0, 0.0),
+        best=lambda p: between(1.0 if p.gap else -1.0, 1.0 if p.negative else math.inf),
+        best_formula="sign(η − ½)",
+        link=None,
+        kinks=(1.0,),
+    )
+
+
+@loss("Sigmoid", NO_LINK)
+def sigmoid_loss() -> Loss:
+    return Loss(
+        formula="1 − tanh t",
+        value=lambda t: 2 * sigmoid(-2 * t),
+        slope=lambda t: -4 * sigmoid(-2 * t) * sigmoid(2 * t),
+        best=lambda p: Unattained(1) if p.gap else between(-math.inf, math.inf),
+        best_formula="none, unless η = ½",
+        link=None,
+        convex=False,
+    )
+
+
+@loss("Ramp", NO_LINK)
+def ramp() -> Loss:
+    ray = Interval(1.0, math.inf)
+    return Loss(
+        formula="min(1, max(0, 1 − t))",
+        value=lambda t: np.clip(1 - t, 0, 1),
+        slope=lambda t: np.where((t > 0) & (t < 1), -1.0, 0.0),
+        best=lambda p: ScoreSet((ray,) if p.gap else (ray.mirrored(), ray)),
+        best_formula="[1, ∞) for η > ½",
+        link=None,
+        convex=False,
+        kinks=(0.0, 1.0),
+        wrong_sign_risk=lambda p: p.positive,
+    )
+
+
+@loss("Perceptron", NO_LINK)
+def perceptron() -> Loss:
+    return Loss(
+        formula="max(0, −t)",
+        value=lambda t: positive_part(-t),
+        slope=lambda t: np.where(t < 0, -1.0, 0.0),
+        best=lambda p: between(0.0, 0.0 if p.negative else math.inf),
+        best_formula="0",
+        link=None,
+        calibrated=False,
+        kinks=(0.0,),
+    )
+
+
+@loss("0-1", NO_LINK)
+def zero_one() -> Loss:
+    return Loss(
+        formula="1, ½, 0 for t <, =, > 0",
+        value=lambda t: (1 - np.sign(t)) / 2,
+        slope=np.zeros_like,
+        best=lambda p: ScoreSet((Interval(0.0 if p.gap else -math.inf, math.inf, False),)),
+        best_formula="(0, ∞) for η > ½",
+        link=None,
+        convex=False,
+        jumps=(0.0,),
+    )

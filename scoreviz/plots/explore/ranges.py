@@ -1,0 +1,85 @@
+"""Automatic views, and the points at which curves are sampled in a view."""
+
+import math
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+
+from scoreviz.model.analysis import Analysis
+from scoreviz.model.functions import Floats, merged
+from scoreviz.model.losses.loss import Loss
+from scoreviz.model.minimizer import Minimizer, Unattained
+from scoreviz.model.posterior import Posterior
+from scoreviz.model.setup import Eta
+from scoreviz.model.view import View
+
+UNIT = (-0.035, 1.035)  # a probability axis, with room for markers at 0 and 1
+_NEAR_END = Fraction(1, 10**18)  # where even the probit score has left the view
+_LADDER = (1, 1.5, 2, 2.5, 3, 4, 6, 8, 10)
+
+
+def round_up(value: float) -> float:
+    """Views move in steps, because a view that creeps hides the change it should show."""
+    if not 1e-90 < value < 1e300:
+        return 1.0
+    power = 10.0 ** math.floor(math.log10(value))
+    return next(step * power for step in _LADDER if step * power >= value * (1 - 1e-9))
+
+
+def from_zero(top: float) -> tuple[float, float]:
+    return -0.05 * round_up(top), 1.04 * round_up(top)
+
+
+def _farthest(minimizer: Minimizer) -> float:
+    ends = [abs(end) for piece in minimizer.pieces for end in piece[:2]]
+    return max((end for end in ends if end < math.inf), default=0.0)
+
+
+@lru_cache(maxsize=64)
+def usual_reach(loss: Loss) -> float:
+    """The same for the logistic and exponential losses, so that the factor of two shows."""
+    typical = _farthest(loss.minimizer(Posterior.of(Fraction(9, 10)))) or loss.scale
+    if not 0.3 <= typical <= 3:
+        return round_up(2 * typical)
+    return 4.0 if typical > 1.05 else 2.5
+
+
+def reach(analysis: Analysis) -> float:
+    """How far from zero the score axes run: far enough to hold the best scores."""
+    usual = usual_reach(analysis.loss)
+    needed = 1.1 * _farthest(analysis.minimizer)
+    if analysis.rival_optimum:
+        needed = max(needed, min(1.1 * _farthest(analysis.rival_optimum.minimizer), 8 * usual))
+    if isinstance(analysis.minimizer, Unattained) and analysis.at_endpoint:
+        needed = 2 * usual
+    return usual * 2.0 ** math.ceil(math.log2(needed / usual)) if needed > usual else usual
+
+
+@lru_cache(maxsize=64)
+def usual_height(loss: Loss) -> float:
+    """A value of φ that sets the scale of the risk axis."""
+    near = usual_reach(loss) / 3
+    values = loss.at([0.0, near, -near]).tolist()
+    return next((value for value in (values[0], max(values[1:])) if 0 < value < 1e290), 1.0)
+
+
+def scores_in(view: View, loss: Loss, count: int) -> Floats:
+    """Even samples, and both sides of each corner of φ(t) and φ(−t)."""
+    corners = np.array([sign * t for t in loss.kinks + loss.jumps for sign in (1, -1)])
+    corners = corners[(corners > view.left) & (corners < view.right)]
+    beside = np.add.outer(corners, np.array([-1, 0, 1]) * view.width * 1e-7)
+    return merged(np.linspace(view.left, view.right, count), beside)
+
+
+def etas_in(view: View, tie: Fraction) -> list[Eta]:
+    """Even samples, crowded toward 0 and 1 where t* runs off, and the tie exactly."""
+    low, high = max(view.left, 0.0), min(view.right, 1.0)
+    if low >= high:
+        return []
+    edge = np.geomspace(1e-9, 0.02, 24) * (high - low)
+    beside = float(tie) + np.array([-1e-6, 1e-6]) * min(high - low, tie, 1 - tie)
+    grid = merged(np.linspace(low, high, 181), low + edge, high - edge, beside)
+    etas: list[Eta] = [e for e in grid.tolist() if low <= e <= high and abs(e - tie) > 1e-15]
+    exact = (tie, _NEAR_END, 1 - _NEAR_END)
+    return sorted([*etas, *(eta for eta in exact if low <= eta <= high)])

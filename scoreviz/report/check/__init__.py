@@ -1,0 +1,1 @@
+"""What is said of a real model's scores."""

@@ -1,0 +1,48 @@
+"""The derivation, play and presentation mode."""
+
+from PySide6.QtCore import Qt
+
+from helpers.driver import text_of
+
+Key = Qt.Key
+
+
+def test_the_derivation_follows_eta_without_typesetting_again(open_window):
+    app = open_window(loss="exponential")
+    app.menu("toggle_derivation")
+    panel = app.window.derivation
+    app.wait(lambda: all(formula.pictures for formula in panel.formulas))
+    pictures = panel.formulas[0].pictures
+    assert "t* = ½ log 3 = 0.549" in text_of(panel) and "7. Sign" in text_of(panel)
+    assert "½ log 3" in app.status and "√3/2" in app.status
+    app.type("eta", "0.123")
+    assert "0.123 / 0.877 = 0.140" in text_of(panel)
+    app.type("eta", "1")
+    assert "the argument stops here" in text_of(panel) and "Minimizer" not in text_of(panel)
+    assert panel.formulas[0].pictures is pictures
+    app.choose("loss", "hinge")
+    assert "these two losses" in text_of(panel)
+
+
+def test_play_is_one_undo_step_and_yields_to_the_user(app):
+    app.menu("play")
+    app.wait(lambda: app.scene.eta > 0.77)
+    app.menu("undo")
+    assert app.scene.eta == 0.75 and not app.window.player.isChecked()
+
+
+def test_presentation_mode_is_driven_by_keys(app):
+    usual = app.plot("risk").brush.em
+    app.press(Key.Key_F5)
+    app.wait(app.window.isFullScreen)
+    assert not app["eta"].isVisible() and not app.window.menuBar().isVisible()
+    for key in (Key.Key_Down, Key.Key_L, Key.Key_Right, Key.Key_2):
+        app.press(key)
+    assert "η = 0.76 · exponential loss · logistic link" in text_of(app.window.presentation.banner)
+    app.wait(lambda: app.plot("link").brush.em > 1.7 * usual)
+    app.press(Key.Key_M)
+    assert "Link matches" in app.status
+    app.press(Key.Key_Space)
+    assert app.window.player.isChecked()
+    app.press(Key.Key_Escape)
+    assert app["eta"].isVisible() and not app.window.isFullScreen()

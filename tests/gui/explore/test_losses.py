@@ -1,0 +1,134 @@
+"""Typed losses and the loss × link table, in the real window."""
+
+import math
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
+
+from helpers.driver import LEFT, text_of
+from scoreviz.export.typeset import typeset
+from scoreviz.gui.explore.pair_table import PairTable
+from scoreviz.gui.widgets.formula_field import FormulaField
+from scoreviz.model.formula.balls import precision
+from scoreviz.model.formula.syntax import parse
+from scoreviz.model.losses.catalogue import LOSSES
+from scoreviz.report.latex import latex_lines
+
+
+def test_every_loss_and_link_can_be_chosen(app):
+    for name in LOSSES:
+        app.choose("loss", name)
+        assert app.scene.loss.name == name
+    for name in [app["link"].itemData(k) for k in range(app["link"].count())]:
+        app.choose("link", name)
+        assert app.scene.link.name == name
+    assert "No link" in app.status
+
+
+def test_typing_a_loss(app):
+    assert not app["formula"].isVisible()
+    app.choose("loss", "formula")
+    assert app["formula"].hasFocus()
+    app.wait(lambda: app.scene.formula)
+    app.type("formula", "exp(-3t)", enter=False)
+    app.wait(lambda: "0.183" in app.status)
+    assert "Numerical result" in app.status and "t* ≈ 0.183" in app.labels("risk")
+    app.wait(lambda: app.window.findChild(FormulaField).preview.pictures)
+
+    app.type("formula", "1 - t")
+    app.wait(lambda: "cannot be negative" in text_of(app["controls_dock"]))
+    app.type("eta", "0.9")
+    assert (app.scene.formula, app["formula"].text()) == ("exp(-3t)", "1 - t")
+
+    app.choose("loss", "logistic")
+    assert app.scene.formula is None and not app["formula"].isVisible()
+    app.menu("undo")
+    assert (app["loss"].currentData(), app["formula"].text()) == ("formula", "exp(-3t)")
+
+
+def test_a_late_formula_does_not_override_a_newer_choice(app):
+    app.choose("loss", "formula")
+    app.type("formula", "+".join(f"erf(t/{k})" for k in range(1, 6)) + "+5")
+    app.choose("loss", "hinge")
+    app.qtbot.wait(1200)
+    assert (app.scene.loss.name, app.scene.formula) == ("hinge", None)
+
+
+def test_the_window_carries_on_while_a_typed_loss_is_being_solved(open_window):
+    app = open_window(formula="exp(-t/4)")
+    app.click("weight_fold")
+    with precision(96):  # holds the solver's lock, so that it is as slow as any formula could be
+        app.type("weight", "9")
+        app.scroll("minimizer", 0.5, 0, 1)
+        app.type("eta", "1/2")
+        assert app.scene.weight == 1 and "Solving" in text_of(app.window)
+    app.wait(lambda: f"{2 * math.log(9):.3f}" in app.status)
+    assert app.scene.view_of("minimizer") and "Solving" not in text_of(app.window)
+
+    with precision(96):
+        app.type("weight", "7")
+        app.choose("loss", "exponential")
+        assert f"{math.log(7) / 2:.3f}" in app.status
+    app.qtbot.wait(300)
+    assert app.scene.formula is None
+    app.menu("undo")
+    app.menu("undo")
+    app.wait(lambda: (app.scene.formula, app.scene.weight) == ("exp(-t/4)", 9))
+
+
+def test_an_eta_that_a_typed_loss_cannot_solve_is_refused(open_window):
+    app = open_window(formula="(1 + max(t, 0))^-0.06 + 1e-40 max(0, -t)")
+    app.type("eta", "1e-300")
+    assert "lies beyond" in app.dialog(QMessageBox).text()
+    assert app.scene.eta == app["eta"].value() == 0.75
+    assert not app.window.store.can_undo
+
+
+@pytest.mark.parametrize(
+    ("formula", "lines"),
+    [
+        ("(1-t)^2/2", [r"\dfrac{{\left(1 - t\right)}^{2}}{2}"]),
+        ("2*(-t) - (t - 1e-9)", [r"2\,\left({-}t\right) - \left(t - 1\cdot 10^{-9}\right)"]),
+        ("if(0 <= t < 1, pi, abs(t))", [r"\pi\quad\mathrm{if}\ 0 \leq t < 1", r"\left|t\right|"]),
+        ("max(log2(t), sqrt(e), 1 if t != 0 else 2)", [r"\mathrm{else}\ 2\right)"]),
+    ],
+)
+def test_the_preview_shows_how_a_formula_was_read(formula, lines):
+    for written, ending in zip(latex_lines(parse(formula)), lines, strict=True):
+        assert written.endswith(ending)
+        assert typeset(written, 16).any()
+
+
+def test_the_table_follows_eta_and_opens_a_pair(app):
+    app.menu("pair_table")
+    table = app.dialog(PairTable).table
+    assert [table.item(1, k).text() for k in range(3)] == ["✓ 0.750", "▼ 0.634", "✓ 0.750"]
+    assert table.item(0, 2).text() == "▲ 0.900"
+    assert table.item(list(LOSSES).index("hinge"), 0).text() == "–"
+    assert (
+        table.item(0, 2).background().color().alpha()
+        > table.item(1, 1).background().color().alpha()
+    )
+    QTest.mouseClick(table.viewport(), LEFT, pos=table.visualItemRect(table.item(1, 1)).center())
+    assert (app.scene.loss.name, app.scene.link.name) == ("exponential", "logistic")
+    app["eta"].setValue(0.9)
+    app.wait(lambda: table.item(1, 1).text() == "▼ 0.750")
+    QTest.keyClick(table, Qt.Key.Key_Up)
+    QTest.keyClick(table, Qt.Key.Key_Return)
+    assert app.scene.loss.name == "logistic"
+
+
+@pytest.mark.parametrize(
+    ("eta", "loss", "link", "shown"),
+    [
+        ("1e-300", "squared", "linear", "✓ 1.00e−300"),
+        ("0", "smoothed_logistic", "smoothed_logistic", "✓ 0"),
+        ("0.9999999999999", "logistic", "exponential", "▲ 1"),  # the odds are squared
+    ],
+)
+def test_the_table_is_right_at_the_extremes(open_window, eta, loss, link, shown):
+    app = open_window(eta=eta, loss=loss, link=link)
+    app.menu("pair_table")
+    assert app.dialog(PairTable).table.currentItem().text() == shown

@@ -1,0 +1,57 @@
+"""Opening, saving and exporting, in the real window."""
+
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from helpers import DATA
+from scoreviz.export.open_scene import open_scene
+from scoreviz.gui.dialogs.export import ExportDialog
+from scoreviz.model.scene import Scene
+
+FIXTURE = DATA / "format-1.scoreviz"
+
+
+def test_save_drop_and_recent_files(app, tmp_path):
+    app.type("eta", "2/3")
+    app.menu("copy_command")
+    assert QApplication.clipboard().text() == "scoreviz --eta 2/3 --loss logistic --link matched"
+    app.menu("save_scene")
+    app.pick_file(tmp_path / "mine")
+    app.drop(FIXTURE)
+    app.wait(lambda: app.scene.formula)
+    assert (app["weight"].value(), app["link_offset"].value()) == (4, -1)
+    recent = app.window.scene_files.recent_menu
+    recent.aboutToShow.emit()
+    assert [Path(action.text()).name for action in recent.actions()] == [
+        FIXTURE.name,
+        "mine.scoreviz",
+    ]
+    recent.actions()[1].trigger()
+    app.wait(lambda: app.scene == Scene(eta=Fraction(2, 3)))
+    app.menu("undo")
+    assert app.scene == open_scene(FIXTURE)
+
+
+def test_a_refused_file_leaves_the_scene(app, tmp_path):
+    (tmp_path / "new.scoreviz").write_text('{"format": 9, "eta": 0}')
+    app.menu("open_scene")
+    app.pick_file(tmp_path / "new.scoreviz")
+    assert "format 9" in app.dialog(QMessageBox).text()
+    assert app.scene == Scene()
+
+
+@pytest.mark.parametrize("how", ["cancel", "close"])
+def test_a_stopped_export_keeps_the_older_file(app, tmp_path, how):
+    (folder := tmp_path / "out").mkdir()
+    (folder / "a.gif").write_text("older")
+    app.menu("export")
+    dialog = app.dialog(ExportDialog)
+    app.choose(dialog.format, "gif")
+    dialog.save_to(folder / "a.gif")
+    app.wait(lambda: dialog.progress.value() > 0)
+    app.click(dialog.cancel_button) if how == "cancel" else app.window.close()
+    app.wait(lambda: len(list(folder.iterdir())) == 1)
+    assert (folder / "a.gif").read_text() == "older"
