@@ -11,7 +11,7 @@ from scoreviz.check.pool import Block, Pool
 from scoreviz.model.functions import Floats
 
 
-class Steps(NamedTuple):
+class Staircase(NamedTuple):
     """Level stretches of score, from `low` to `high`, with the rows in each."""
 
     low: Floats
@@ -36,30 +36,30 @@ class Steps(NamedTuple):
     def squared_error(self) -> float:
         return float((self.negatives * self.levels).sum())
 
-    def pooled(self) -> "Steps":
+    def pooled(self) -> "Staircase":
         """Adjacent violators merged."""
         fit = isotonic_regression(self.levels, weights=self.positives + self.negatives)
         merged = self._merged(fit.blocks[:-1])
         # Rounding in the fit can leave two equal levels apart, and each step is charged for.
         return merged._merged(np.flatnonzero(np.diff(merged.levels, prepend=-1)))
 
-    def _merged(self, starts: "np.ndarray[tuple[int, ...], np.dtype[np.integer]]") -> "Steps":
+    def _merged(self, starts: "np.ndarray[tuple[int, ...], np.dtype[np.integer]]") -> "Staircase":
         ends = np.append(starts[1:], len(self.low)) - 1
         positives, negatives = (
             np.add.reduceat(c, starts) for c in (self.positives, self.negatives)
         )
-        return Steps(self.low[starts], self.high[ends], positives, negatives)
+        return Staircase(self.low[starts], self.high[ends], positives, negatives)
 
 
-def steps_of(block: Block) -> Steps:
-    return Steps(block.scores, *block).pooled()
+def steps_of(block: Block) -> Staircase:
+    return Staircase(block.scores, *block).pooled()
 
 
-def _joined(parts: Iterable[Steps]) -> Steps:
-    return Steps(*map(np.concatenate, zip(*parts, strict=True))).pooled()
+def _joined(parts: Iterable[Staircase]) -> Staircase:
+    return Staircase(*map(np.concatenate, zip(*parts, strict=True))).pooled()
 
 
-def isotonic(pool: Pool, level_outside: tuple[float, float] | None = None) -> Steps:
+def isotonic(pool: Pool, level_outside: tuple[float, float] | None = None) -> Staircase:
     """Fitted block by block and then joined, which gives the same steps in far less memory.
 
     With `level_outside`, all scores at or beyond either end count as one, as under a clipped link.
@@ -69,10 +69,10 @@ def isotonic(pool: Pool, level_outside: tuple[float, float] | None = None) -> St
     first = max(int(pool.scores.searchsorted(level_outside[0], "right")), 1)
     last = max(min(int(pool.scores.searchsorted(level_outside[1])), len(pool.scores) - 1), first)
 
-    def lumped(part: slice) -> list[Steps]:
+    def lumped(part: slice) -> list[Staircase]:
         counts = (np.array([float(c[part].sum())]) for c in (pool.positives, pool.negatives))
         scores = pool.scores[part]
-        return [Steps(scores[:1], scores[-1:], *counts)] if len(scores) else []
+        return [Staircase(scores[:1], scores[-1:], *counts)] if len(scores) else []
 
     middle = Pool(pool.scores[first:last], pool.positives[first:last], pool.negatives[first:last])
     inner = middle.each_block(steps_of) if first < last else []

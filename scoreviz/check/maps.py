@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import log_ndtr, logit
 
-from scoreviz.check.isotonic import Steps
+from scoreviz.check.isotonic import Staircase
 from scoreviz.check.platt import Line
 from scoreviz.check.pool import Pool
 from scoreviz.model.functions import Floats, Function, evaluate, sigmoid
@@ -126,7 +126,7 @@ def line_map(name: str, line: Line, axis: Axis) -> ScoreMap:
     )
 
 
-def step_map(steps: Steps) -> ScoreMap:
+def step_map(steps: Staircase) -> ScoreMap:
     python = (
         'sklearn.isotonic.IsotonicRegression(out_of_bounds="clip")'
         ".fit(held_out_score, held_out_is_positive).predict(score)"

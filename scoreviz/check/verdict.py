@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from scoreviz.check.isotonic import Steps, isotonic
+from scoreviz.check.isotonic import Staircase, isotonic
 from scoreviz.check.maps import NAMED, Axis, ScoreMap, line_map, named_maps, step_map
 from scoreviz.check.platt import Line, fit_line
 from scoreviz.check.pool import Block, Pool, Rows
@@ -167,7 +167,7 @@ def _sums(maps: list[ScoreMap], floor: float, block: Block) -> Floats:
 
 
 def _scored(
-    pool: Pool, maps: list[ScoreMap], steps: Steps, progress: Progress
+    pool: Pool, maps: list[ScoreMap], steps: Staircase, progress: Progress
 ) -> dict[str, Candidate]:
     def work(block: Block) -> Floats:
         progress.check()
@@ -189,14 +189,14 @@ def _scored(
     return scored
 
 
-def _scored_steps(pool: Pool, steps: Steps) -> Candidate:
+def _scored_steps(pool: Pool, steps: Staircase) -> Candidate:
     charged = steps.log_loss(0.5 / pool.count) + 2 * len(steps.low)
     parts = _brier_parts(pool, steps.squared_error, steps)
     return Candidate(step_map(steps), steps.log_loss() / pool.count, *parts, 0, charged)
 
 
 def _brier_parts(
-    pool: Pool, squared_error: float, recalibrated: Steps
+    pool: Pool, squared_error: float, recalibrated: Staircase
 ) -> tuple[float, float, float, float]:
     """Brier score = miscalibration − discrimination + uncertainty."""
     brier, best = squared_error / pool.count, recalibrated.squared_error / pool.count

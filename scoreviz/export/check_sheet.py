@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from scoreviz.check.verdict import Verdict
+from scoreviz.core.view import View
 from scoreviz.export.save import Sheet
-from scoreviz.model.view import View
 from scoreviz.plots.check.pictures import CheckPlots
 from scoreviz.report.check.sentences import HEADLINES, counts_sentence, map_title
 

@@ -24,9 +24,9 @@ from scoreviz.plots.layout.labels import PADDING, Placed, Placer
 from scoreviz.plots.marks import Area, Curve, Guide, Mark, Plot, Point, Role, drawable
 from scoreviz.plots.theme import (
     HAIRLINE,
-    LINES,
     MARKER_EDGE,
     OUTLINES,
+    STROKES,
     backing_colour,
     marker_colours,
 )
@@ -148,7 +148,7 @@ class _Cell:
         return axes
 
     def _line(self, role: Role) -> dict[str, Any]:
-        line = LINES[role]
+        line = STROKES[role]
         return {
             "color": self._theme.colour(role),
             "linewidth": line.width * self._em,
@@ -157,8 +157,8 @@ class _Cell:
         }
 
     def _fill(self, role: Role) -> dict[str, Any]:
-        colour = to_rgba(self._theme.colour(role), LINES[role].fill)
-        if LINES[role].hatched:
+        colour = to_rgba(self._theme.colour(role), STROKES[role].fill)
+        if STROKES[role].hatched:
             return {"facecolor": "none", "edgecolor": colour, "hatch": "/////", "linewidth": 0}
         return {"facecolor": colour, "linewidth": 0}
 

@@ -10,7 +10,7 @@ import numpy as np
 from scoreviz.model.losses.loss import Loss, weighted
 from scoreviz.model.minimizer import Minimizer, Optimum
 from scoreviz.model.scene import Scene, formula_loss
-from scoreviz.model.setup import Setup, Training, readings, set_up
+from scoreviz.model.setup import Objective, Setup, readings, set_up
 from scoreviz.model.specs import build_loss
 
 
@@ -39,7 +39,7 @@ class Analysis:
     minimizer: Minimizer
     min_risk: float
     reading: Reading | None  # None without a link
-    rival: Training | None
+    rival: Objective | None
     rival_optimum: Optimum | None
 
     @property
@@ -73,7 +73,7 @@ class Analysis:
         return self.setup.decides_wrongly([self.scene.eta], [self.minimizer])[0]
 
     def probe(self, score: float) -> Probe:
-        positive, negative = self.setup.training.class_weights(self.scene.eta)
+        positive, negative = self.setup.objective.class_weights(self.scene.eta)
         values = self.loss.at([score, -score])
         risk = float(weighted(positive, values)[0]) + float(weighted(negative, values)[1])
         link = self.setup.link
@@ -101,8 +101,8 @@ def read(setup: Setup, eta: Fraction, minimizer: Minimizer) -> Reading | None:
 
 def analyze(scene: Scene) -> Analysis:
     setup = set_up(loss_of(scene), scene.link, scene.weight, scene.threshold)
-    minimizer, min_risk = setup.training.optimum(scene.eta)
-    rival = Training(build_loss(scene.compare), scene.weight) if scene.compare else None
+    minimizer, min_risk = setup.objective.optimum(scene.eta)
+    rival = Objective(build_loss(scene.compare), scene.weight) if scene.compare else None
     return Analysis(
         scene,
         setup,

@@ -7,10 +7,11 @@ from typing import Any
 
 from scoreviz.core.errors import InputError, quoted, unknown_name
 from scoreviz.core.numbers import parse_between, parse_eta
+from scoreviz.core.view import View, parse_view
 from scoreviz.model.formula.syntax import tidy
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.specs import MATCHED, Spec, parse_link, parse_loss
-from scoreviz.model.view import DEFAULT_PLOTS, View, parse_plot, parse_view
+from scoreviz.model.view import DEFAULT_PLOTS, parse_plot
 
 
 @dataclass(frozen=True)

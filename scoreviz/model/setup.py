@@ -25,7 +25,7 @@ _TOLERANCE = 1e-9 * np.minimum(_COMPARED, 1 - _COMPARED) + 1e-13
 
 
 @dataclass(frozen=True)
-class Training:
+class Objective:
     """A loss with a weight on the positive class."""
 
     loss: Loss
@@ -63,8 +63,8 @@ class Training:
 
 
 @lru_cache(maxsize=64)
-def _compared_minimizers(training: Training) -> list[Minimizer]:
-    return training.minimizers(_COMPARED.tolist())
+def _compared_minimizers(objective: Objective) -> list[Minimizer]:
+    return objective.minimizers(_COMPARED.tolist())
 
 
 def readings(link: Link, minimizers: Sequence[Minimizer]) -> tuple[Floats, Floats]:
@@ -93,17 +93,17 @@ class Flip(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Setup:
-    training: Training
+    objective: Objective
     chosen: Spec
     threshold: Fraction
 
     @property
     def loss(self) -> Loss:
-        return self.training.loss
+        return self.objective.loss
 
     @cached_property
     def matching(self) -> Link | None:
-        return self.training.matching
+        return self.objective.matching
 
     @cached_property
     def link(self) -> Link | None:
@@ -112,7 +112,7 @@ class Setup:
     @cached_property
     def _readings(self) -> tuple[Floats, Floats]:
         assert self.link is not None
-        return readings(self.link, _compared_minimizers(self.training))
+        return readings(self.link, _compared_minimizers(self.objective))
 
     @cached_property
     def _errors(self) -> Floats:
@@ -143,7 +143,7 @@ class Setup:
     @cached_property
     def keeps_sign(self) -> bool:
         """Whether the reported probability is on η's side of ½ at every η."""
-        return not set_up(self.loss, self.chosen, self.training.weight, Fraction(1, 2)).flips
+        return not set_up(self.loss, self.chosen, self.objective.weight, Fraction(1, 2)).flips
 
     def decides_wrongly(self, etas: Sequence[Eta], best: Sequence[Minimizer]) -> list[bool]:
         """Whether 'reported > threshold' can differ from 'η > threshold', at each η."""
@@ -162,9 +162,9 @@ class Setup:
         threshold, etas = float(self.threshold), _COMPARED.tolist()
 
         def wrong_at(eta: float) -> bool:
-            return self.decides_wrongly([eta], self.training.minimizers([eta]))[0]
+            return self.decides_wrongly([eta], self.objective.minimizers([eta]))[0]
 
-        wrong = self.decides_wrongly(etas, _compared_minimizers(self.training))
+        wrong = self.decides_wrongly(etas, _compared_minimizers(self.objective))
         known = dict(zip(etas, wrong, strict=True))
         # A narrow stretch always touches the threshold, so look on both sides of it.
         margin = 1e-8 * min(threshold, 1 - threshold) + 1e-15
@@ -186,4 +186,4 @@ class Setup:
 @lru_cache(maxsize=512)
 def set_up(loss: Loss, link: Spec, weight: Fraction, threshold: Fraction) -> Setup:
     """Equal arguments give the same object, so what it works out is worked out once."""
-    return Setup(Training(loss, weight), link, threshold)
+    return Setup(Objective(loss, weight), link, threshold)

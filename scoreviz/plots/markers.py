@@ -6,10 +6,10 @@ from itertools import groupby
 
 import numpy as np
 
+from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
 from scoreviz.model.minimizer import Interval
 from scoreviz.model.setup import Eta
-from scoreviz.model.view import View
 from scoreviz.plots.marks import Area, Curve, Guide, Label, Mark, Point, Role, Shape
 
 _SHAPES: dict[Role, Shape] = {Role.CHOSEN: "diamond", Role.RIVAL: "triangle", Role.PROBE: "square"}

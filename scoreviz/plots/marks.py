@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
-from scoreviz.model.view import View
 
 Shape = Literal[
     "circle",

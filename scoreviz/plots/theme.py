@@ -8,7 +8,7 @@ from scoreviz.core.errors import unknown_name
 from scoreviz.plots.marks import Label, Role, Shape
 
 
-class Line(NamedTuple):
+class Stroke(NamedTuple):
     hue: str
     width: float
     dashes: tuple[float, ...] = ()  # in line widths
@@ -17,19 +17,19 @@ class Line(NamedTuple):
 
 
 # No two curves of one plot differ by colour alone.
-LINES = {
-    Role.MAIN: Line("blue", 0.19),
-    Role.CHOSEN: Line("orange", 0.19, (4, 1.6)),
-    Role.RIVAL: Line("green", 0.16, (5, 1.5, 1, 1.5)),
-    Role.PROBE: Line("purple", 0.11),
-    Role.POSITIVE: Line("muted", 0.1, (6, 3)),
-    Role.NEGATIVE: Line("muted", 0.1, (1.6, 2.2)),
-    Role.SET: Line("blue", 0.42, fill=0.25),
-    Role.CHOSEN_SET: Line("orange", 0.42, fill=0.25),
-    Role.GUIDE: Line("muted", 0.075, (2, 3)),
-    Role.REFERENCE: Line("muted", 0.075, fill=0.09),
-    Role.OBSERVED: Line("text", 0.1),
-    Role.FLIP: Line("purple", 0.075, fill=0.4, hatched=True),
+STROKES = {
+    Role.MAIN: Stroke("blue", 0.19),
+    Role.CHOSEN: Stroke("orange", 0.19, (4, 1.6)),
+    Role.RIVAL: Stroke("green", 0.16, (5, 1.5, 1, 1.5)),
+    Role.PROBE: Stroke("purple", 0.11),
+    Role.POSITIVE: Stroke("muted", 0.1, (6, 3)),
+    Role.NEGATIVE: Stroke("muted", 0.1, (1.6, 2.2)),
+    Role.SET: Stroke("blue", 0.42, fill=0.25),
+    Role.CHOSEN_SET: Stroke("orange", 0.42, fill=0.25),
+    Role.GUIDE: Stroke("muted", 0.075, (2, 3)),
+    Role.REFERENCE: Stroke("muted", 0.075, fill=0.09),
+    Role.OBSERVED: Stroke("text", 0.1),
+    Role.FLIP: Stroke("purple", 0.075, fill=0.4, hatched=True),
 }
 
 
@@ -48,7 +48,7 @@ class Theme:
     purple: str
 
     def colour(self, role: Role) -> str:
-        return str(getattr(self, LINES[role].hue))
+        return str(getattr(self, STROKES[role].hue))
 
 
 LIGHT = Theme(
@@ -106,6 +106,6 @@ def marker_colours(theme: Theme, role: Role, shape: Shape) -> tuple[str, str]:
 
 def backing_colour(theme: Theme, label: Label) -> str:
     """What hides the lines behind a label. A region's name is backed by the region's own shade."""
-    share = LINES[label.role].fill if label.within else 0
+    share = STROKES[label.role].fill if label.within else 0
     ground, ink = (bytes.fromhex(c[1:]) for c in (theme.background, theme.colour(label.role)))
     return "#" + bytes(round(g + share * (i - g)) for g, i in zip(ground, ink, strict=True)).hex()

@@ -73,11 +73,11 @@ class Derivation(NamedTuple):
 
 
 def derive(analysis: Analysis) -> Derivation | None:
-    scene, training = analysis.scene, analysis.setup.training
+    scene, objective = analysis.scene, analysis.setup.objective
     argument = None if scene.formula else _ARGUMENTS.get(scene.loss.name)
     if argument is None:
         return None
-    seen = training.seen(scene.eta)
+    seen = objective.seen(scene.eta)
     preface = f"The {scene.loss.name} loss at η = {text.fraction(scene.eta)}."
     if scene.weight != 1:
         preface += f" With the weight, η below stands for wη / (wη + 1 − η) = {_plain(seen)}."

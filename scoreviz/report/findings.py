@@ -10,7 +10,7 @@ from scoreviz.model.analysis import Analysis
 from scoreviz.model.losses.properties import shared_score, wrong_sign_eta
 from scoreviz.model.minimizer import ScoreSet, Unattained, sign_of
 from scoreviz.model.posterior import Posterior
-from scoreviz.model.setup import Training
+from scoreviz.model.setup import Objective
 from scoreviz.report import summary, text
 
 Severity = Literal["warning", "info", "ok"]
@@ -59,7 +59,7 @@ class Finding:
 
 
 def findings(analysis: Analysis) -> tuple[Finding, ...]:
-    found = list(_about_loss(analysis.setup.training))
+    found = list(_about_loss(analysis.setup.objective))
     for topic in (_about_link, _about_minimizer, _about_sign, _about_decisions):
         found += topic(analysis)
     order = list(_HEADLINES)
@@ -67,17 +67,17 @@ def findings(analysis: Analysis) -> tuple[Finding, ...]:
 
 
 @lru_cache(maxsize=32)
-def _about_loss(training: Training) -> tuple[Finding, ...]:
-    loss, found = training.loss, []
+def _about_loss(objective: Objective) -> tuple[Finding, ...]:
+    loss, found = objective.loss, []
     if loss.calibrated is False and (eta := wrong_sign_eta(loss)):
         best = text.statement(loss.minimizer(Posterior.of(eta)))
         detail = (
-            f"At η = {text.fraction(eta)}{', unweighted,' * (training.weight != 1)} the Bayes "
+            f"At η = {text.fraction(eta)}{', unweighted,' * (objective.weight != 1)} the Bayes "
             f"class is +1, yet a score that is not positive does as well as any: {best}."
         )
         found.append(Finding("not_calibrated", "warning", detail))
     if loss.has_link is False and (shared := shared_score(loss)):
-        first, second = (text.fraction(training.eta_seen_as(eta)) for eta in shared[:2])
+        first, second = (text.fraction(objective.eta_seen_as(eta)) for eta in shared[:2])
         witness = loss.minimizer(Posterior.of(shared.first))
         same = f"share the best score {text.trimmed(shared.score)}"
         if isinstance(witness, Unattained):
@@ -85,12 +85,12 @@ def _about_loss(training: Training) -> tuple[Finding, ...]:
         detail = f"η = {first} and η = {second} {same}, so no map can turn a score back into η."
         found.append(Finding("no_link", "warning", detail))
     if loss.numerical:
-        found.append(Finding("numerical", "info", _numerical_summary(training)))
+        found.append(Finding("numerical", "info", _numerical_summary(objective)))
     return tuple(found)
 
 
-def _numerical_summary(training: Training) -> str:
-    loss = training.loss
+def _numerical_summary(objective: Objective) -> str:
+    loss = objective.loss
     claims = {
         "convex": loss.convex,
         "classification-calibrated": loss.calibrated,
@@ -112,7 +112,7 @@ def _about_link(analysis: Analysis) -> Iterator[Finding]:
     if setup.link is None or reading is None:
         return
     if setup.matched:
-        undone = " It also undoes the class weight." * (setup.training.weight != 1)
+        undone = " It also undoes the class weight." * (setup.objective.weight != 1)
         detail = f"The {summary.link_name(setup)} turns the best score back into η, at every η."
         yield Finding("link_matched", "ok", detail + undone)
     elif setup.matching is not None:
@@ -126,8 +126,8 @@ def _about_link(analysis: Analysis) -> Iterator[Finding]:
 def _mismatch(analysis: Analysis) -> str:
     setup, loss, error = analysis.setup, analysis.loss, analysis.error
     effect = f"the {summary.link_name(setup)} {_TENDENCIES[setup.tendency]}"
-    if setup.training.weight != 1:
-        cause = f"The score carries a class weight of {text.fraction(setup.training.weight)}, and"
+    if setup.objective.weight != 1:
+        cause = f"The score carries a class weight of {text.fraction(setup.objective.weight)}, and"
     elif loss.meaning:
         cause = f"Under the {summary.loss_name(loss)} the best score is {loss.meaning}, so"
     else:
@@ -172,7 +172,7 @@ def _about_minimizer(analysis: Analysis) -> Iterator[Finding]:
 
 
 def _about_sign(analysis: Analysis) -> Iterator[Finding]:
-    bayes, training = analysis.bayes_class, analysis.setup.training
+    bayes, objective = analysis.bayes_class, analysis.setup.objective
     best = text.statement(analysis.minimizer)
     if bayes == 0:
         detail = f"At η = ½ both classes are equally likely, so there is no Bayes class; {best}."
@@ -188,9 +188,9 @@ def _about_sign(analysis: Analysis) -> Iterator[Finding]:
         yield Finding("sign_recovered", "ok", detail)
     else:
         detail = f"The Bayes class is {text.class_name(bayes)}, but {best}."
-        if training.weight != 1:
+        if objective.weight != 1:
             detail += (
-                f" The weight moves the sign's change to η = {text.probability(training.tie)}."
+                f" The weight moves the sign's change to η = {text.probability(objective.tie)}."
             )
         yield Finding("sign_not_recovered", "warning", detail)
 

@@ -10,13 +10,13 @@ from scoreviz.report import text
 from scoreviz.report.exact import exact_forms
 
 
-class Step(NamedTuple):
+class Readout(NamedTuple):
     caption: str
     value: str
     note: str
 
 
-def chain(analysis: Analysis) -> tuple[Step, Step, Step, Step]:
+def chain(analysis: Analysis) -> tuple[Readout, Readout, Readout, Readout]:
     """True η, best score, reported probability and least risk."""
     eta, minimizer = analysis.scene.eta, analysis.minimizer
     unattained = isinstance(minimizer, Unattained)
@@ -27,12 +27,12 @@ def chain(analysis: Analysis) -> tuple[Step, Step, Step, Step]:
     risk_form = _if_new(forms.least_risk).replace(" + ", "\n+ ")
     as_fraction = text.fraction(eta)
     return (
-        Step("true η", text.probability(eta), as_fraction if "/" in as_fraction else ""),
-        Step("best score t*", "none", text.statement(minimizer))
+        Readout("true η", text.probability(eta), as_fraction if "/" in as_fraction else ""),
+        Readout("best score t*", "none", text.statement(minimizer))
         if unattained
-        else Step("best score t*", text.scores(minimizer), _if_new(forms.score) or method),
+        else Readout("best score t*", text.scores(minimizer), _if_new(forms.score) or method),
         read._replace(note="\n".join(filter(None, (shown_form, read.note)))),
-        Step(
+        Readout(
             "risk infimum" if unattained else "least risk",
             text.trimmed(analysis.min_risk),
             "never reached" if unattained else risk_form or method,
@@ -44,18 +44,18 @@ def _if_new(form: str) -> str:
     return "" if form.isdigit() else form
 
 
-def reported(analysis: Analysis) -> Step:
+def reported(analysis: Analysis) -> Readout:
     reading, error = analysis.reading, analysis.error
     caption = "reported limit" if analysis.minimizer.kind == "unattained" else "reported q(t*)"
     if reading is None:
-        return Step(caption, "none", link_name(analysis.setup))
+        return Readout(caption, "none", link_name(analysis.setup))
     if analysis.setup.matched:
-        return Step(caption, text.probability(analysis.scene.eta), "equals η")
+        return Readout(caption, text.probability(analysis.scene.eta), "equals η")
     if reading.value is None or error is None:
         ends = dict.fromkeys(map(text.probability, reading))
-        return Step(caption, "none", " to ".join(ends))
+        return Readout(caption, "none", " to ".join(ends))
     note = f"off by {text.number(error, signed=True)}" if error else "agrees here"
-    return Step(caption, text.probability(reading.value), note)
+    return Readout(caption, text.probability(reading.value), note)
 
 
 def probe_lines(probe: Probe) -> list[str]:

@@ -19,7 +19,7 @@ from scoreviz.model.functions import Floats
 _MOST_SPELLINGS = 50
 
 
-class Reading(NamedTuple):
+class ClassifiedRows(NamedTuple):
     rows: Rows
     positive: str | None
     classes: tuple[str, ...]
@@ -77,7 +77,9 @@ def blank_rows(cells: pl.DataFrame) -> pl.Series:
     ).to_series()
 
 
-def read_rows(table: Table, columns: Columns, positive: str | None, progress: Progress) -> Reading:
+def read_rows(
+    table: Table, columns: Columns, positive: str | None, progress: Progress
+) -> ClassifiedRows:
     by_class: dict[str, list[Floats]] = {}
     first_seen: dict[str, tuple[int, str]] = {}
     filled = 0
@@ -110,7 +112,7 @@ def read_rows(table: Table, columns: Columns, positive: str | None, progress: Pr
         )
         for wanted in (True, False)
     )
-    return Reading(
+    return ClassifiedRows(
         Rows(ones, zeros, filled - len(ones) - len(zeros), table.notes), chosen, tuple(classes)
     )
 

@@ -6,16 +6,16 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPen, QPolygonF
 
+from scoreviz.core.view import View
 from scoreviz.gui.appearance import tinted
-from scoreviz.model.view import View
 from scoreviz.plots.layout.frame import LINE, SWATCH, Box, Frame, locate
 from scoreviz.plots.layout.labels import PADDING, Placed
 from scoreviz.plots.marks import Area, Guide, Point, Role, drawable, guide_ends
 from scoreviz.plots.theme import (
     HAIRLINE,
-    LINES,
     MARKER_EDGE,
     OUTLINES,
+    STROKES,
     Theme,
     backing_colour,
     marker_colours,
@@ -43,7 +43,7 @@ class Brush:
         return self._metrics[bold].horizontalAdvance(text) / self.em
 
     def _pen(self, role: Role) -> QPen:
-        line = LINES[role]
+        line = STROKES[role]
         pen = QPen(QColor(self.theme.colour(role)), max(line.width * self.em, 1))
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         if line.dashes:
@@ -58,7 +58,7 @@ class Brush:
         return pen
 
     def _fill(self, role: Role) -> QBrush:
-        line = LINES[role]
+        line = STROKES[role]
         style = Qt.BrushStyle.BDiagPattern if line.hatched else Qt.BrushStyle.SolidPattern
         return QBrush(tinted(self.theme.colour(role), line.fill * (1 + line.hatched)), style)
 

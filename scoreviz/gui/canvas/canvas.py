@@ -20,9 +20,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 
+from scoreviz.core.view import View
 from scoreviz.gui.appearance import theme_of
 from scoreviz.gui.canvas.brush import Brush
-from scoreviz.model.view import View
 from scoreviz.plots.layout.frame import TICK_GAP, Box, Frame, arrange, locate
 from scoreviz.plots.layout.labels import Placed, Placer
 from scoreviz.plots.marks import Area, Curve, Guide, Mark, Plot, Point, drawable, guide_ends

@@ -10,10 +10,10 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.core.errors import InputError
+from scoreviz.core.view import View
 from scoreviz.gui.appearance import theme_of
 from scoreviz.gui.canvas.plot_view import PlotView
 from scoreviz.gui.store import Store
-from scoreviz.model.view import View
 from scoreviz.plots.explore.build import shown_plots
 from scoreviz.plots.layout.frame import grid_shape
 from scoreviz.plots.layout.navigation import snapped

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QToolButton, QWidget
 from scoreviz.gui.appearance import theme_of
 from scoreviz.gui.canvas.canvas import Canvas
 from scoreviz.gui.widgets.gesture import Burst
-from scoreviz.plots.layout.navigation import Sample, nearest_sample, panned, zoomed
+from scoreviz.plots.layout.navigation import CurvePoint, nearest_point, panned, zoomed
 from scoreviz.plots.marks import Plot
 from scoreviz.report.text import number
 
@@ -62,7 +62,7 @@ class PlotView(Canvas):
 
     def __init__(self) -> None:
         self._buttons: list[QToolButton] = []
-        self.hovered: Sample | None = None
+        self.hovered: CurvePoint | None = None
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.reads_out = True
@@ -117,7 +117,7 @@ class PlotView(Canvas):
         else:
             inside = self.axes.contains(position)
             readable = inside and self.reads_out
-            self.hovered = nearest_sample(plot, *self.to_data(position)) if readable else None
+            self.hovered = nearest_point(plot, *self.to_data(position)) if readable else None
             self.viewport().setCursor(
                 Qt.CursorShape.CrossCursor if inside else Qt.CursorShape.ArrowCursor
             )

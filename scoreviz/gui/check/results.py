@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidg
 from scoreviz.check.carry import scene_for
 from scoreviz.check.verdict import Verdict
 from scoreviz.core.errors import InputError
+from scoreviz.core.view import View, parse_view
 from scoreviz.export.check_sheet import check_sheet
 from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.canvas.plot_view import PlotView
@@ -29,7 +30,6 @@ from scoreviz.gui.widgets.basic import (
 from scoreviz.gui.widgets.code_line import CodeLine
 from scoreviz.gui.widgets.words import Words
 from scoreviz.gui.worker import Worker
-from scoreviz.model.view import View, parse_view
 from scoreviz.plots.check.pictures import CHECK_PLOTS
 from scoreviz.plots.explore.build import warmed
 from scoreviz.report.check import sentences

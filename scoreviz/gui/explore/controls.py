@@ -139,12 +139,12 @@ class _LossSection(_Section):
 
     def refresh(self) -> None:
         # Only on a change, so that a formula being typed survives a drag of η.
-        if self._shown != (self._store.analysis.setup.training, self._store.concealed):
+        if self._shown != (self._store.analysis.setup.objective, self._store.concealed):
             self._show()
 
     def _show(self) -> None:
         scene, loss = self._store.scene, self._store.analysis.loss
-        self._shown = self._store.analysis.setup.training, self._store.concealed
+        self._shown = self._store.analysis.setup.objective, self._store.concealed
         self._selector.show_spec(_TYPED if scene.formula else scene.loss)
         self._typed.show_formula(scene.formula)
         lines = [] if scene.formula else [f"φ(t) = {loss.formula}"]

@@ -12,7 +12,7 @@ from scoreviz.gui.widgets.basic import button, column, digits_wide, row, scrolli
 from scoreviz.gui.widgets.words import LiveWords, Words
 from scoreviz.model.specs import MATCHED
 from scoreviz.report.findings import SYMBOLS, Finding, findings
-from scoreviz.report.summary import Step, chain
+from scoreviz.report.summary import Readout, chain
 from scoreviz.report.text import formula_html
 
 _HUES = {"warning": "orange", "info": "blue", "ok": "green"}
@@ -44,7 +44,7 @@ class _Figure(QWidget):
         self._note.setGeometry(0, 3 * line, width, 2 * line)
         self._scale = 0.0
 
-    def show_step(self, step: Step) -> None:
+    def show_readout(self, step: Readout) -> None:
         lines = step.value.replace(" ∪ ", "\n∪ ", 1).split("\n")
         natural = max(map(self.fontMetrics().horizontalAdvance, lines))
         scale = min(1.85 if len(lines) == 1 else 1, 0.95 * self.width() / max(natural, 1))
@@ -135,9 +135,9 @@ class StatusPanel(QWidget):
         steps, found = list(chain(analysis)), findings(analysis)
         if concealed := self._store.concealed:
             captions = ("best score t*", "reported q(t*)", "least risk")
-            steps[1:], found = [Step(caption, "?", "") for caption in captions], ()
+            steps[1:], found = [Readout(caption, "?", "") for caption in captions], ()
         for figure, step in zip(self._figures, steps, strict=True):
-            figure.show_step(step)
+            figure.show_readout(step)
         self._figures[2].value.set_hue("blue" if analysis.setup.matched or concealed else "orange")
         if found != self._shown:
             self._shown = found

@@ -64,14 +64,14 @@ class _Run:
     snap: frozenset[int] = field(default_factory=frozenset)
 
 
-class Sample(NamedTuple):
+class Evaluation(NamedTuple):
     value: arb
     slope: arb
     # The value, then the derivative, of each part whose sign can change the formula's shape.
     watched: list[arb]
 
 
-_Step = Callable[[_Run], Dual]
+_Operation = Callable[[_Run], Dual]
 
 
 def _positive(x: arb, fault: str) -> arb:
@@ -169,16 +169,16 @@ class Program:
         self._size = 4
         self._root = self._watch(self._compile(tree))
 
-    def at(self, t: arb, bits: int, snap: frozenset[int] = frozenset()) -> Sample:
+    def at(self, t: arb, bits: int, snap: frozenset[int] = frozenset()) -> Evaluation:
         """Call under `precision(bits)`. Parts in `snap` that may be zero are taken as zero."""
         self.work += self._size * PRECISIONS[bits]
         run = _Run(t, bits, [_NAN] * self.slots, snap)
         try:
-            return Sample(*self._root(run), run.watched)
+            return Evaluation(*self._root(run), run.watched)
         except _Unresolved:
-            return Sample(_NAN, _NAN, run.watched)
+            return Evaluation(_NAN, _NAN, run.watched)
 
-    def refined(self, t: float, good: Callable[[Sample], bool]) -> Sample:
+    def refined(self, t: float, good: Callable[[Evaluation], bool]) -> Evaluation:
         """The first sample that is `good` as the precision rises, or else the last."""
         for bits in PRECISIONS:
             with precision(bits):
@@ -190,14 +190,14 @@ class Program:
     def value(self, t: float) -> arb:
         return self.refined(t, lambda sample: accurate(sample.value)).value
 
-    def _compile(self, node: Node) -> _Step:
+    def _compile(self, node: Node) -> _Operation:
         step = self._operation(node)
         if node.constant:
             return _constant(step)
         self._size += 3 if node.op in ("erf", "^", "tanh", "softplus", "sigmoid") else 1
         return self._watch(step) if node.op in _WATCHED else step
 
-    def _operation(self, node: Node) -> _Step:
+    def _operation(self, node: Node) -> _Operation:
         op, args = node.op, node.args
         if op == "t":
             return lambda run: (run.t, _ONE)
@@ -237,11 +237,11 @@ class Program:
 
         return note
 
-    def _watch(self, step: _Step) -> _Step:
+    def _watch(self, step: _Operation) -> _Operation:
         note = self._watcher()
         return lambda run: note(run, step(run))
 
-    def _extreme(self, first: _Step, second: _Step, direction: int) -> _Step:
+    def _extreme(self, first: _Operation, second: _Operation, direction: int) -> _Operation:
         note = self._watcher()
 
         def pick(run: _Run) -> Dual:
@@ -255,7 +255,7 @@ class Program:
 
         return pick
 
-    def _conditional(self, node: Node) -> _Step:
+    def _conditional(self, node: Node) -> _Operation:
         tests = [
             (self._watch(self._operation(Node("-", test.args))), _TRUE_FOR[test.op])
             for test in node.args[0].args
@@ -273,7 +273,7 @@ class Program:
         return choose
 
 
-def _constant(step: _Step) -> _Step:
+def _constant(step: _Operation) -> _Operation:
     known: dict[int, Dual] = {}
 
     def recall(run: _Run) -> Dual:

@@ -24,15 +24,15 @@ _ARRIVING, _SLOPE, _LEAVING = -1, 0, 1
 _ROUNDING = arb(0, 2.0**-51)
 
 
-class _Step(NamedTuple):
+class _Move(NamedTuple):
     score: float
     kind: int
     positive: int  # which way φ(t) goes
     negative: int  # which way φ(−t) goes
     log_odds: float  # at which the two cancel, if they go opposite ways
 
-    def mirrored(self) -> "_Step":
-        return _Step(0.0 - self.score, -self.kind, -self.negative, -self.positive, -self.log_odds)
+    def mirrored(self) -> "_Move":
+        return _Move(0.0 - self.score, -self.kind, -self.negative, -self.positive, -self.log_odds)
 
 
 class _Valley(NamedTuple):
@@ -65,16 +65,16 @@ class Solver:
             self._survey.knots
         )
 
-    def _slopes(self) -> list[_Step]:
+    def _slopes(self) -> list[_Move]:
         steps = []
         for t, pair in self._survey.pairs.items():
             if UNKNOWN not in (signs := pair.signs):
-                steps.append(_Step(t, _SLOPE, signs[0], -signs[1], pair.log_odds))
+                steps.append(_Move(t, _SLOPE, signs[0], -signs[1], pair.log_odds))
         if not steps:
             raise InputError("The formula could not be evaluated accurately at any score.")
         return steps
 
-    def _jumps(self) -> list[_Step]:
+    def _jumps(self) -> list[_Move]:
         survey, steps = self._survey, []
         for knot in survey.knots:
             for side in (_ARRIVING, _LEAVING) if knot else (_LEAVING,):
@@ -86,7 +86,7 @@ class Solver:
                 if any(signs):
                     balance = log_ratio(rises[1], rises[0])
                     log_odds = float(balance.mid()) if sign(balance) in (1, -1) else 0.0
-                    steps.append(_Step(knot, side, signs[0], signs[1], log_odds))
+                    steps.append(_Move(knot, side, signs[0], signs[1], log_odds))
         return steps
 
     def _find_stretches(self) -> list[tuple[int, int, float, float]]:
@@ -169,7 +169,7 @@ class Solver:
             t = self._stationary(steps[down], steps[up], posterior.log_odds)
         return at(Interval(t, t), t)
 
-    def _stationary(self, down: _Step, up: _Step, target: float) -> float:
+    def _stationary(self, down: _Move, up: _Move, target: float) -> float:
         known = {down.score: down.log_odds, up.score: up.log_odds}
         if (down.log_odds - target) * (up.log_odds - target) > 0 or math.isinf(target):
             return (down.score + up.score) / 2  # a slope has faded out between two samples

@@ -17,8 +17,8 @@ from scoreviz.core.errors import InputError
 from scoreviz.model.formula.balls import (
     PRECISIONS,
     UNKNOWN,
+    Evaluation,
     Program,
-    Sample,
     Undefined,
     accurate,
     blurred,
@@ -44,8 +44,8 @@ _AROUND = [side * 10 ** (-k / 2) for k in range(1, 25) for side in (1, -1)]
 class Pair(NamedTuple):
     """The loss at t and at −t."""
 
-    ahead: Sample
-    behind: Sample
+    ahead: Evaluation
+    behind: Evaluation
     log_odds: float  # log|φ′(−t) / φ′(t)|: the log-odds at which the two slopes balance
 
     @property
@@ -76,7 +76,9 @@ def pair_at(program: Program, t: float) -> Pair:
     return Pair(ahead, behind, max(-1e300, min(float(balance.mid()), 1e300)) if known else 0.0)
 
 
-def _defined(program: Program, t: float, bits: int, snap: frozenset[int] = frozenset()) -> Sample:
+def _defined(
+    program: Program, t: float, bits: int, snap: frozenset[int] = frozenset()
+) -> Evaluation:
     try:
         sample = program.at(arb(t, abs(t) * _BESIDE / 8 if snap else 0), bits, snap)
     except Undefined as fault:
@@ -109,7 +111,7 @@ class Survey:
         self.signed_knots = [-knot for knot in self.knots[:0:-1]] + self.knots
         self._knot_values = {knot: self._value_on(knot) for knot in self.signed_knots}
 
-    def sample(self, t: float) -> Sample:
+    def sample(self, t: float) -> Evaluation:
         pair = self.pairs[abs(t)]
         return pair.ahead if t > 0 else pair.behind
 

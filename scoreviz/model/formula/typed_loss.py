@@ -12,8 +12,8 @@ import numpy as np
 from scoreviz.core.errors import InputError
 from scoreviz.model.formula.balls import (
     UNKNOWN,
+    Evaluation,
     Program,
-    Sample,
     Undefined,
     accurate,
     sign,
@@ -89,7 +89,7 @@ def _elementwise(function: Callable[[float], float]) -> Function:
 def _part(program: Program, t: float, index: int) -> float:
     """The value (0) or slope (1) at t, or NaN where it cannot be had."""
 
-    def as_float(sample: Sample) -> float:
+    def as_float(sample: Evaluation) -> float:
         return to_float(sample.slope if index else sample.value)
 
     try:

@@ -7,7 +7,7 @@ import numpy as np
 
 from scoreviz.check.reliability import frequencies, reliability
 from scoreviz.check.verdict import Verdict
-from scoreviz.model.view import View
+from scoreviz.core.view import View
 from scoreviz.plots.explore import ranges
 from scoreviz.plots.markers import band
 from scoreviz.plots.marks import Curve, Mark, Plot, Point, Role

@@ -5,13 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
+from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.losses.psi import psi
 from scoreviz.model.minimizer import Interval, Unattained
-from scoreviz.model.setup import Setup, Training, readings
+from scoreviz.model.setup import Objective, Setup, readings
 from scoreviz.model.specs import Spec, build_loss
-from scoreviz.model.view import View
 from scoreviz.plots.explore import ranges
 from scoreviz.plots.markers import band, labelled, note, pointer, stretch, traces, upright_guide
 from scoreviz.plots.marks import Area, Curve, Guide, Mark, Plot, Point, Role, Shape
@@ -31,10 +31,10 @@ def _block(key: str, role: Role, edges: View, legend: str = "") -> Area:
     return Area(key, role, x, y, legend)
 
 
-def _drawn(training: Training, rival: Training | None) -> list[tuple[str, Role, Training]]:
+def _drawn(objective: Objective, rival: Objective | None) -> list[tuple[str, Role, Objective]]:
     """The losses of a plot, the main one last so that it lies on top."""
     behind = [("rival", Role.RIVAL, rival)] if rival else []
-    return [*behind, ("main", Role.MAIN, training)]
+    return [*behind, ("main", Role.MAIN, objective)]
 
 
 @lru_cache(maxsize=16)
@@ -51,20 +51,22 @@ def _bayes_regions(view: View) -> tuple[tuple[Mark, ...], tuple[Mark, ...]]:
     return tuple(areas), tuple(names)
 
 
-def _limits(key: str, role: Role, training: Training, view: View) -> Iterator[Point]:
+def _limits(key: str, role: Role, objective: Objective, view: View) -> Iterator[Point]:
     """A row of small markers stands in for the curve wherever no score is best."""
     etas = [eta for eta in np.linspace(view.left, view.right, 32).tolist() if 0 < eta < 1]
-    for index, (eta, best) in enumerate(zip(etas, training.minimizers(etas), strict=True)):
+    for index, (eta, best) in enumerate(zip(etas, objective.minimizers(etas), strict=True)):
         for limit in best.limits if isinstance(best, Unattained) else ():
             point = pointer(f"{key}.limit{index}", role, eta, limit, view)
             yield point._replace(shape=_LIMIT_SHAPES.get(point.shape, "ring"))
 
 
 @lru_cache(maxsize=16)
-def _minimizer_curves(training: Training, rival: Training | None, view: View) -> tuple[Mark, ...]:
+def _minimizer_curves(
+    objective: Objective, rival: Objective | None, view: View
+) -> tuple[Mark, ...]:
     marks = [*_bayes_regions(view)[0], Guide("zero", Role.REFERENCE, (0, 1), (0, 0))]
-    etas = ranges.etas_in(view, training.tie)
-    for key, role, each in _drawn(training, rival):
+    etas = ranges.etas_in(view, objective.tie)
+    for key, role, each in _drawn(objective, rival):
         best = each.minimizers(etas)
         marks += traces(key, role, etas, [m.pieces for m in best], summary.loss_name(each.loss))
         marks += _limits(key, role, each, view)
@@ -81,7 +83,7 @@ def minimizer_plot(analysis: Analysis) -> Plot:
     for key, role, best in found:
         marks += stretch(key, role, best.pieces, eta, text.statement(best), view, upright=True)
     marks += _bayes_regions(view)[1]
-    still = _minimizer_curves(analysis.setup.training, analysis.rival, view)
+    still = _minimizer_curves(analysis.setup.objective, analysis.rival, view)
     title = "How does the best score follow η?"
     return Plot(
         "minimizer", title, _ETA_AXIS, "best score t*", view, still, tuple(marks), unit_x=True
@@ -99,7 +101,7 @@ def _recovery_curves(setup: Setup, view: View) -> tuple[Mark, ...]:
         marks.append(
             Curve("threshold", Role.REFERENCE, np.array(view[:2]), np.array(level), "threshold")
         )
-    etas = ranges.etas_in(view, setup.training.tie)
+    etas = ranges.etas_in(view, setup.objective.tie)
     x = np.array(etas, dtype=float)
     if setup.matching:
         marks.append(Curve("matching", Role.MAIN, x, x, "matching link"))
@@ -108,7 +110,7 @@ def _recovery_curves(setup: Setup, view: View) -> tuple[Mark, ...]:
     if setup.link is None:
         marks.append(note("no_link", summary.missing_link(setup), 0.25, 0.8, view))
     elif not setup.matched and etas:
-        low, high = readings(setup.link, setup.training.minimizers(etas))
+        low, high = readings(setup.link, setup.objective.minimizers(etas))
         known = ~np.isnan(low)
         values = [[Interval(*ends)] for ends in zip(low.tolist(), high.tolist(), strict=True)]
         marks.append(band("error", Role.CHOSEN, x[known], x[known], low[known]))
@@ -141,9 +143,11 @@ def recovery_plot(analysis: Analysis) -> Plot:
 
 
 @lru_cache(maxsize=16)
-def _least_risk_curves(training: Training, rival: Training | None, view: View) -> tuple[Mark, ...]:
-    etas = ranges.etas_in(view, training.tie)
-    floor = ("zero_one", Role.POSITIVE, Training(build_loss(Spec("zero_one")), training.weight))
+def _least_risk_curves(
+    objective: Objective, rival: Objective | None, view: View
+) -> tuple[Mark, ...]:
+    etas = ranges.etas_in(view, objective.tie)
+    floor = ("zero_one", Role.POSITIVE, Objective(build_loss(Spec("zero_one")), objective.weight))
     return tuple(
         Curve(
             key,
@@ -152,36 +156,36 @@ def _least_risk_curves(training: Training, rival: Training | None, view: View) -
             np.array([each.optimum(eta).risk for eta in etas]),
             summary.loss_name(each.loss),
         )
-        for key, role, each in (floor, *_drawn(training, rival))
+        for key, role, each in (floor, *_drawn(objective, rival))
     )
 
 
 @lru_cache(maxsize=16)
-def _highest_least_risk(training: Training, rival: Training | None) -> float:
-    curves = _least_risk_curves(training, rival, View(0, 1, 0, 1))
+def _highest_least_risk(objective: Objective, rival: Objective | None) -> float:
+    curves = _least_risk_curves(objective, rival, View(0, 1, 0, 1))
     return max(float(curve.y.max()) for curve in curves if isinstance(curve, Curve))
 
 
 def least_risk_plot(analysis: Analysis) -> Plot:
-    training, eta = analysis.setup.training, float(analysis.scene.eta)
-    top = 1.1 * _highest_least_risk(training, analysis.rival)
+    objective, eta = analysis.setup.objective, float(analysis.scene.eta)
+    top = 1.1 * _highest_least_risk(objective, analysis.rival)
     view = _view(analysis, "bayes_risk", *ranges.from_zero(top))
     words = f"H = {text.trimmed(analysis.min_risk)}"
     marks = (
         upright_guide(eta, view),
         *labelled("least", Role.MAIN, eta, analysis.min_risk, words, view),
     )
-    title, still = "How low can the risk go?", _least_risk_curves(training, analysis.rival, view)
+    title, still = "How low can the risk go?", _least_risk_curves(objective, analysis.rival, view)
     return Plot("bayes_risk", title, _ETA_AXIS, "least risk H(η)", view, still, marks, unit_x=True)
 
 
 @lru_cache(maxsize=16)
-def _psi_curves(training: Training, rival: Training | None, view: View) -> tuple[Mark, ...]:
-    gaps = np.array(ranges.etas_in(view, training.tie), dtype=float)
-    suffix = ", unweighted" * (training.weight != 1)
+def _psi_curves(objective: Objective, rival: Objective | None, view: View) -> tuple[Mark, ...]:
+    gaps = np.array(ranges.etas_in(view, objective.tie), dtype=float)
+    suffix = ", unweighted" * (objective.weight != 1)
     return tuple(
         Curve(key, role, gaps, psi(each.loss, gaps), summary.loss_name(each.loss) + suffix)
-        for key, role, each in _drawn(training, rival)
+        for key, role, each in _drawn(objective, rival)
     )
 
 
@@ -191,13 +195,13 @@ def _highest_psi(loss: Loss) -> float:
 
 
 def psi_plot(analysis: Analysis) -> Plot:
-    training, gap = analysis.setup.training, float(abs(2 * analysis.scene.eta - 1))
-    top = max(_highest_psi(each.loss) for *_, each in _drawn(training, analysis.rival))
+    objective, gap = analysis.setup.objective, float(abs(2 * analysis.scene.eta - 1))
+    top = max(_highest_psi(each.loss) for *_, each in _drawn(objective, analysis.rival))
     view = _view(analysis, "psi", *ranges.from_zero(top))
     cost = float(psi(analysis.loss, np.array([gap]))[0])
     words = f"ψ({text.probability(gap)}) = {text.trimmed(cost)}"
     marks = upright_guide(gap, view), *labelled("cost", Role.MAIN, gap, cost, words, view)
-    title, still = "What must a wrong sign cost?", _psi_curves(training, analysis.rival, view)
+    title, still = "What must a wrong sign cost?", _psi_curves(objective, analysis.rival, view)
     return Plot(
         "psi", title, "excess 0-1 risk θ = |2η − 1|", "ψ(θ)", view, still, marks, unit_x=True
     )

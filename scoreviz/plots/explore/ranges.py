@@ -6,13 +6,13 @@ from functools import lru_cache
 
 import numpy as np
 
+from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.functions import Floats, merged
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import Minimizer, Unattained
 from scoreviz.model.posterior import Posterior
 from scoreviz.model.setup import Eta
-from scoreviz.model.view import View
 
 UNIT = (-0.035, 1.035)  # a probability axis, with room for markers at 0 and 1
 _NEAR_END = Fraction(1, 10**18)  # where even the probit score has left the view

@@ -6,13 +6,13 @@ from functools import lru_cache
 
 import numpy as np
 
+from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.functions import Floats, evaluate
 from scoreviz.model.losses.loss import Loss, weighted
 from scoreviz.model.minimizer import Unattained, Unique, span
-from scoreviz.model.setup import Setup, Training
+from scoreviz.model.setup import Objective, Setup
 from scoreviz.model.specs import Spec, build_loss
-from scoreviz.model.view import View
 from scoreviz.plots.explore import ranges
 from scoreviz.plots.markers import labelled, note, stretch, traces
 from scoreviz.plots.marks import Curve, Guide, Mark, Plot, Role
@@ -35,15 +35,15 @@ def _sampled(loss: Loss, view: View) -> tuple[Floats, Floats, Floats]:
 def _risk_curves(analysis: Analysis, loss: Loss, view: View) -> tuple[Floats, ...]:
     """t, the two class terms and their sum."""
     t, *values = _sampled(loss, view)
-    weights = analysis.setup.training.class_weights(analysis.scene.eta)
+    weights = analysis.setup.objective.class_weights(analysis.scene.eta)
     positive, negative = map(weighted, weights, values)
     return t, positive, negative, evaluate(lambda term: term + negative, positive)
 
 
 def risk_plot(analysis: Analysis) -> Plot:
     scene, minimizer, rival = analysis.scene, analysis.minimizer, analysis.rival
-    height = max(ranges.usual_height(t.loss) for t in (analysis.setup.training, rival) if t)
-    total_weight = sum(analysis.setup.training.class_weights(scene.eta))
+    height = max(ranges.usual_height(t.loss) for t in (analysis.setup.objective, rival) if t)
+    total_weight = sum(analysis.setup.objective.class_weights(scene.eta))
     view = _view(analysis, "risk", *ranges.from_zero(2.8 * height * total_weight))
     t, positive, negative, risk = _risk_curves(analysis, analysis.loss, view)
     marks: list[Mark] = []
@@ -85,7 +85,7 @@ def _probe_marks(analysis: Analysis, score: float, view: View) -> list[Mark]:
 
 
 @lru_cache(maxsize=16)
-def _link_curves(setup: Setup, rival: Training | None, view: View) -> tuple[Mark, ...]:
+def _link_curves(setup: Setup, rival: Objective | None, view: View) -> tuple[Mark, ...]:
     t = ranges.scores_in(view, setup.loss, 401)
     marks: list[Mark] = []
     if rival and rival.matching:
@@ -101,8 +101,8 @@ def _link_curves(setup: Setup, rival: Training | None, view: View) -> tuple[Mark
             Curve("matching", Role.MAIN, t, setup.matching.probability(t), "matching link")
         )
     else:
-        etas = ranges.etas_in(View(*view[2:], 0, 1), setup.training.tie)
-        best = [minimizer.pieces for minimizer in setup.training.minimizers(etas)]
+        etas = ranges.etas_in(View(*view[2:], 0, 1), setup.objective.tie)
+        best = [minimizer.pieces for minimizer in setup.objective.minimizers(etas)]
         for mark in traces("shared", Role.MAIN, etas, best, "η with this best score"):
             marks.append(replace(mark, x=mark.y, y=mark.x))
         marks.append(note("no_link", summary.missing_link(setup), 0.2, 0.88, view))
@@ -140,7 +140,7 @@ def link_plot(analysis: Analysis) -> Plot:
 
 
 @lru_cache(maxsize=16)
-def _loss_curves(loss: Loss, rival: Training | None, view: View) -> tuple[Mark, ...]:
+def _loss_curves(loss: Loss, rival: Objective | None, view: View) -> tuple[Mark, ...]:
     drawn = {"zero_one": (Role.POSITIVE, build_loss(Spec("zero_one")))}
     if rival:
         drawn["rival"] = (Role.RIVAL, rival.loss)

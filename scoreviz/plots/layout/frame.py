@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeVar
 
+from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
-from scoreviz.model.view import View
 from scoreviz.plots.marks import Plot, Role
 
 Measure = Callable[[str, bool], float]  # the width of one line of text, bold or not

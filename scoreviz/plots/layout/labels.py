@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
-from scoreviz.model.view import View
 from scoreviz.plots.layout.frame import LINE, Box, Measure, locate, wrap
 from scoreviz.plots.marks import Curve, Guide, Label, Mark, Point, Role, drawable, guide_ends
 from scoreviz.plots.theme import OUTLINES

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoreviz.model.view import View
+from scoreviz.core.view import View
 from scoreviz.plots.explore.ranges import UNIT
 from scoreviz.plots.marks import Curve, Plot
 
@@ -42,13 +42,13 @@ def snapped(value: float, extent: float) -> Fraction:
     return round(Fraction(value) / step) * step
 
 
-class Sample(NamedTuple):
+class CurvePoint(NamedTuple):
     curve: Curve
     x: float
     y: float
 
 
-def nearest_sample(plot: Plot, x: float, y: float) -> Sample | None:
+def nearest_point(plot: Plot, x: float, y: float) -> CurvePoint | None:
     """The visible computed point nearest to (x, y). Nothing is interpolated."""
     view, best, least = plot.view, None, 0.15
     for curve in plot.marks:
@@ -58,5 +58,8 @@ def nearest_sample(plot: Plot, x: float, y: float) -> Sample | None:
             xs, ys = curve.x[seen], curve.y[seen]
             distances = np.hypot(3 * (xs - x) / view.width, (ys - y) / view.height)
             if len(xs) and distances[index := int(distances.argmin())] <= least:
-                best, least = Sample(curve, float(xs[index]), float(ys[index])), distances[index]
+                best, least = (
+                    CurvePoint(curve, float(xs[index]), float(ys[index])),
+                    distances[index],
+                )
     return best
