@@ -1,36 +1,51 @@
-"""`scoreviz check`. It has a module of its own so that no other command imports polars."""
+"""`scoreviz check`. The check is imported only when it runs, since polars and SciPy load slowly."""
 
 import argparse
-import json
 import sys
+from functools import partial
+from pathlib import Path
 
-from scoreviz.check.labels import NeedsChoice
-from scoreviz.check.reading.checked_file import check_table
-from scoreviz.check.reading.columns import pick_columns
-from scoreviz.check.reading.open_table import open_table
+from scoreviz.cli.options import add_json_option, add_page_options
+from scoreviz.cli.output import print_json, terminal_progress
 from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import refuse_input
-from scoreviz.core.progress import Progress
-from scoreviz.export.applied import check_destination, write_applied
-from scoreviz.export.check_sheet import check_sheet
-from scoreviz.export.page import parse_page
+from scoreviz.export.page import USUAL_DPI, parse_page
 from scoreviz.export.save import Sheet
-from scoreviz.plots.check.pictures import CHECK_PLOTS
-from scoreviz.report.check.result import score_check_of
+
+PURPOSE = "find the link that a real model's scores behave like"
+_USUAL_SIZE = "250x80mm"  # three pictures in a row
 
 
-def run_check(arguments: argparse.Namespace, progress: Progress) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = partial(parser.add_argument, default=None)
+    parser.add_argument("file", metavar="FILE", type=Path, help="CSV, TSV, Parquet or xlsx")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--score", metavar="COL", help="a column's name or number, or A-B for a pair of logits")
+    add("--label", metavar="COL", help="the column of true labels")
+    add("--positive", metavar="VALUE", help="the label of the positive class")
+    add("--map", metavar="NAME", help="the map to draw and apply (default: the advised one)")
+    add("--figure", metavar="OUT", type=Path, help="save the pictures")
+    add("--apply", metavar="OUT", type=Path, help="save the rows with a probability column")
+    add_json_option(parser)
+    add_page_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from scoreviz.check.labels import NeedsChoice
+    from scoreviz.check.reading.checked_file import check_table
+    from scoreviz.check.reading.columns import pick_columns
+    from scoreviz.check.reading.open_table import open_table
+    from scoreviz.export.applied import write_applied
+    from scoreviz.export.check_sheet import check_sheet
+    from scoreviz.plots.check.pictures import CHECK_PLOTS
+    from scoreviz.report.check.result import score_check_of
+
     page = parse_page(
-        arguments.size or "250x80mm", arguments.dpi or 300, arguments.theme, len(CHECK_PLOTS)
+        arguments.size or _USUAL_SIZE, arguments.dpi or USUAL_DPI, arguments.theme, len(CHECK_PLOTS)
     )
-    if arguments.apply:
-        check_destination(arguments.file, arguments.apply)
-    if arguments.figure:
-        refuse_input(arguments.file, arguments.figure)
-        Sheet((), "").format_of(arguments.figure)
-        if arguments.apply and arguments.apply.resolve() == arguments.figure.resolve():
-            raise InputError("--apply and --figure name the same file.")
+    _check_destinations(arguments)
+    progress = terminal_progress()
     with located(str(arguments.file)):
         try:
             table = open_table(arguments.file, arguments.sheet)
@@ -54,10 +69,23 @@ def run_check(arguments: argparse.Namespace, progress: Progress) -> None:
     progress.reach(1)
     chosen = {"score": columns.score_text, "label": columns.label, "positive": checked.positive}
     if arguments.json:
-        print(json.dumps(result.to_dict() | {"columns": chosen}, indent=2, allow_nan=False))
+        print_json(result.to_dict() | {"columns": chosen})
     else:
         print(result)
         positive = f" Positive class: {checked.positive}." if checked.positive else ""
         print(f"Score: {columns.score_text}. Label: {columns.label}.{positive}")
     for path in saved:
         print(f"Saved {path}", file=sys.stderr if arguments.json else sys.stdout)
+
+
+def _check_destinations(arguments: argparse.Namespace) -> None:
+    """Refuse a bad place to save before the work of reading the file."""
+    from scoreviz.export.applied import check_destination
+
+    if arguments.apply:
+        check_destination(arguments.file, arguments.apply)
+    if arguments.figure:
+        refuse_input(arguments.file, arguments.figure)
+        Sheet((), "").format_of(arguments.figure)
+        if arguments.apply and arguments.apply.resolve() == arguments.figure.resolve():
+            raise InputError("--apply and --figure name the same file.")

@@ -1,5 +1,6 @@
 """The size, resolution and theme of an exported figure."""
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -10,7 +11,13 @@ from scoreviz.plots.theme import Theme, theme_named
 MM_PER_INCH = 25.4
 SIDE_MM = (20, 2000)
 DPI = (30, 2400)
+USUAL_DPI = 300
 MOST_PIXELS = 100_000_000
+_GIF_DPI = 150
+_PAPER_COLUMN_MM, _PAPER_WIDTH_MM = 85, 170
+_TWO_ABREAST_MM, _THREE_ABREAST_MM = 110, 220  # the least widths for plots side by side
+_MOST_IN_TWO_COLUMNS = 4  # unless the figure is too narrow for three
+_PLOT_HEIGHT, _SPARE_HEIGHT = 0.7, 0.08  # as shares of one plot's width
 _PER_INCH = {"mm": MM_PER_INCH, "cm": MM_PER_INCH / 10, "in": 1.0}
 _SIDE = r"(\d{1,9}(?:[.,]\d{1,9})?)\s*"
 _SIZE = re.compile(rf"{_SIDE}(?:(mm|cm|in|px)?\s*[x×]\s*{_SIDE})?(mm|cm|in|px)", re.ASCII)
@@ -32,18 +39,23 @@ class Page:
 
 
 def usual_dpi(kind: str) -> int:
-    return 150 if kind == "gif" else 300
+    return _GIF_DPI if kind == "gif" else USUAL_DPI
 
 
 def usual_width(plots: int) -> float:
     """In mm: one column of a paper for one plot, two for more."""
-    return 85 if plots == 1 else 170
+    return _PAPER_COLUMN_MM if plots == 1 else _PAPER_WIDTH_MM
 
 
 def usual_shape(plots: int, width: float) -> float:
     """Height over width, for a width in mm. A narrow figure stacks its plots."""
-    columns = 1 if plots == 1 or width < 110 else 2 if plots <= 4 or width < 220 else 3
-    return (0.7 * -(-plots // columns) + 0.08) / columns
+    if plots == 1 or width < _TWO_ABREAST_MM:
+        columns = 1
+    elif plots <= _MOST_IN_TWO_COLUMNS or width < _THREE_ABREAST_MM:
+        columns = 2
+    else:
+        columns = 3
+    return (_PLOT_HEIGHT * math.ceil(plots / columns) + _SPARE_HEIGHT) / columns
 
 
 def parse_page(size: str | None, dpi: object, theme: str, plots: int) -> Page:
@@ -61,7 +73,7 @@ def parse_page(size: str | None, dpi: object, theme: str, plots: int) -> Page:
     if not all(
         SIDE_MM[0] <= round(side * MM_PER_INCH, 6) <= SIDE_MM[1] for side in (width, height)
     ):
-        at = f" at {resolution:g} dpi" * (match[4] == "px")
+        at = f" at {resolution:g} dpi" if match[4] == "px" else ""
         raise InputError(
             f"Each side must be between {SIDE_MM[0]} and {SIDE_MM[1]} mm, but {size}{at} is "
             f"{width * MM_PER_INCH:.0f} × {height * MM_PER_INCH:.0f} mm."

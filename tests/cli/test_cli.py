@@ -61,7 +61,7 @@ def test_bad_input_gets_one_line(run, arguments, cause, tmp_path, monkeypatch):
 
 
 def test_importing_and_explaining_load_nothing_heavy():
-    script = "import scoreviz, sys; scoreviz.explain(); print(*sys.modules)"
+    script = "import scoreviz.cli, sys; scoreviz.cli.main(['explain']); print(*sys.modules)"
     loaded = set(python("-c", script).stdout.split())
     assert "scoreviz" in loaded
     assert not loaded & {"PySide6", "matplotlib", "scipy", "polars", "flint"}

@@ -23,7 +23,7 @@ WRITERS = [
 def command_after(setup, *arguments):
     """Runs the command in a process that has first run `setup`."""
     script = (
-        "import os, resource, sys, scoreviz.cli, scoreviz.cli.check, scoreviz.export.figure\n"
+        "import os, resource, sys, scoreviz.cli, scoreviz.export.figure\n"
         f"{setup}\nsys.exit(scoreviz.cli.main(sys.argv[1:]))"
     )
     return python("-B", "-c", script, *arguments)
@@ -42,7 +42,9 @@ def test_running_out_of_room_keeps_the_older_file(tmp_path, arguments):
 def test_a_read_only_folder(tmp_path):
     (folder := tmp_path / "locked").mkdir(0o555)
     # Root may write anywhere, so it becomes nobody.
-    setup = f"os.chdir({str(folder)!r})" + "; os.setuid(65534)" * (os.geteuid() == 0)
+    setup = f"os.chdir({str(folder)!r})"
+    if os.geteuid() == 0:
+        setup += "; os.setuid(65534)"
     result = command_after(f"import gettext, locale, shutil; {setup}", "export", "a.scoreviz")
     assert (result.returncode, result.stderr) == (
         2,

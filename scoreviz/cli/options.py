@@ -1,0 +1,45 @@
+"""The groups of options that several commands share."""
+
+import argparse
+
+from scoreviz.api import Options, scene_from
+from scoreviz.model.scene import Scene
+
+
+def add_scene_options(parser: argparse.ArgumentParser) -> None:
+    """The options that `scene_of` reads."""
+    add = parser.add_argument_group("the scene").add_argument
+    add("--scene", metavar="FILE", help="start from a saved scene, or an exported PNG or SVG")
+    add("--eta", help="class probability: 0.75, 3/4, 75%% or 1e-9 (default 3/4)")
+    add("--loss", help="as in exponential or focal:gamma=2 (default logistic)")
+    add("--formula", help="a loss of your own, in t, as in 'exp(-t)'")
+    add("--link", help="as in logistic or logistic:scale=0.5 (default matched)")
+    add("--compare", metavar="LOSS", help="overlay another loss")
+    add("--weight", metavar="W", help="weight on the positive class (default 1)")
+    add("--threshold", metavar="C", help="act when the reported probability exceeds C (default ½)")
+    add("--probe", metavar="T", help="read the risk, slope and probability at this score")
+    add("--no-terms", dest="terms", action="store_false", help="hide the risk's two class terms")
+    add("--plot", metavar="NAME", action="append", help="show this plot; repeat for more")
+    add("--zoom", metavar="PLOT=L,R,B,T", action="append", help="one plot's four edges")
+
+
+def scene_of(arguments: argparse.Namespace) -> Scene:
+    """The scene that the options describe. Raises InputError for a bad value."""
+    options = {
+        key: value for key, value in vars(arguments).items() if key in Options.__annotations__
+    }
+    if "zoom" in options:
+        options["zoom"] = dict(entry.partition("=")[::2] for entry in options["zoom"])
+    return scene_from(options)
+
+
+def add_page_options(parser: argparse.ArgumentParser) -> None:
+    """A figure's size, dpi and theme. The first two are None unless given."""
+    add = parser.add_argument_group("the figure").add_argument
+    add("--size", default=None, help="as in 170x80mm, 6x4in, 1600x900px or 85mm")
+    add("--dpi", default=None, help="resolution (default 300, or 150 for a GIF)")
+    add("--theme", default="light", help="light (default) or dark")
+
+
+def add_json_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", default=False, help="print strict JSON")

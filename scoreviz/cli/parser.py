@@ -1,0 +1,48 @@
+"""An argument parser with one-line errors, for which -1/2 and -log(t) are values."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from scoreviz.core.errors import InputError
+
+# Every option but -h has two dashes, so any other word with one dash is a value. argparse would
+# take it for an option, so it is parsed behind a character that no real argument can hold.
+_VALUE_WITH_MINUS = re.compile(r"-[^-h]")
+_SHIELD = "\0"
+
+
+class Parser(argparse.ArgumentParser):
+    """An option that is not given, and has no default of its own, is absent from the result."""
+
+    def __init__(self, prog: str, description: str, **settings: Any) -> None:
+        super().__init__(
+            prog=prog,
+            description=description,
+            allow_abbrev=False,  # an abbreviation could stop working when an option is added
+            argument_default=argparse.SUPPRESS,
+            **settings,
+        )
+
+    def read(self, words: Sequence[str], arguments: argparse.Namespace) -> None:
+        """Add what `words` say to `arguments`. Raises InputError if they cannot be parsed."""
+        shielded = [_SHIELD + word if _VALUE_WITH_MINUS.match(word) else word for word in words]
+        self.parse_args(shielded, arguments)
+        for name, value in vars(arguments).items():
+            setattr(arguments, name, _unshielded(value))
+
+    def error(self, message: str) -> NoReturn:
+        message = message.replace(_SHIELD, "")
+        raise InputError(f"{message[0].upper()}{message[1:]}. See '{self.prog} --help'.")
+
+
+def _unshielded(value: object) -> object:
+    if isinstance(value, list):
+        return [_unshielded(each) for each in value]
+    if isinstance(value, Path):
+        return Path(str(value).removeprefix(_SHIELD))
+    if isinstance(value, str):
+        return value.removeprefix(_SHIELD)
+    return value
