@@ -5,23 +5,27 @@ to a false zero, and where 1 - tanh(t) cancels, the ball says so and the precisi
 """
 
 import math
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from scoreviz.core.errors import InputError
+from scoreviz.model.formula.precision import FLOAT_BITS, precision
 from scoreviz.model.formula.syntax import MAGNITUDE, Node
 
-# Bits, each with what it costs. The last is enough for cancellation down to η = 1e-300.
+# Precisions in bits, with their costs. The last is enough for cancellation down to η = 1e-300.
 PRECISIONS = {96: 1, 448: 2, 2400: 10}
-UNKNOWN = 2  # beside the signs −1, 0 and 1
+UNKNOWN = 2  # the sign of a ball that holds zero and other numbers; the known signs are −1, 0, 1
+_ACCURATE_BITS = 52  # all that a float holds
+_USABLE_BITS = 30  # about nine digits
+_SMALLEST_FLOAT = math.ulp(0.0)
+_MOST_FACTORS = 64  # a whole power up to this is multiplied out, which works for a ball round zero
+_CALL_COST, _SLOW_COST = 4, 3  # of an evaluation itself and of a slow operation, in additions
+_SLOW = ("erf", "^", "tanh", "softplus", "sigmoid")
 
 _ZERO, _ONE, _NAN = arb(0), arb(1), arb("nan")
-_LOCK = threading.RLock()  # flint keeps one precision for all threads
 
 Dual = tuple[arb, arb]  # a value and its derivative in t
 
@@ -34,22 +38,12 @@ class _Unresolved(Exception):
     """This precision cannot tell which branch to take."""
 
 
-@contextmanager
-def precision(bits: int) -> Iterator[None]:
-    with _LOCK:
-        usual, ctx.prec = ctx.prec, bits
-        try:
-            yield
-        finally:
-            ctx.prec = usual
-
-
 def sign(ball: arb) -> int:
     return 1 if ball > _ZERO else -1 if ball < _ZERO else 0 if ball.is_zero() else UNKNOWN
 
 
 def accurate(ball: arb) -> bool:
-    return bool(ball.is_finite() and ball.rel_accuracy_bits() >= 52)
+    return bool(ball.is_finite() and ball.rel_accuracy_bits() >= _ACCURATE_BITS)
 
 
 def blurred(ball: arb, radius: arb) -> arb:
@@ -105,7 +99,7 @@ def _power(base: arb, exponent: arb) -> Dual:
             _ZERO if exponent > _ONE or exponent.is_zero() else _ONE if exponent == _ONE else _NAN
         )
         return _ONE if exponent.is_zero() else _ZERO, slope
-    if exponent.is_integer() and _ONE <= exponent <= 64:
+    if exponent.is_integer() and _ONE <= exponent <= _MOST_FACTORS:
         lower = math.prod([base] * (int(float(exponent)) - 1), start=_ONE)
         return lower * base, exponent * lower
     if not exponent.is_integer():
@@ -166,7 +160,7 @@ class Program:
     def __init__(self, tree: Node) -> None:
         self.slots = 0
         self.work = 0
-        self._size = 4
+        self._size = _CALL_COST
         self._root = self._watch(self._compile(tree))
 
     def at(self, t: arb, bits: int, snap: frozenset[int] = frozenset()) -> Evaluation:
@@ -194,7 +188,7 @@ class Program:
         step = self._operation(node)
         if node.constant:
             return _constant(step)
-        self._size += 3 if node.op in ("erf", "^", "tanh", "softplus", "sigmoid") else 1
+        self._size += _SLOW_COST if node.op in _SLOW else 1
         return self._watch(step) if node.op in _WATCHED else step
 
     def _operation(self, node: Node) -> _Operation:
@@ -280,6 +274,7 @@ def _constant(step: _Operation) -> _Operation:
         if run.bits not in known:
             value = step(run)[0]
             size = abs(value)
+            # The 1% of slack keeps rounding from refusing a number that is on the limit.
             if size > 1.01 * 10.0**MAGNITUDE or _ZERO < size < 0.99 * 10.0**-MAGNITUDE:
                 raise InputError(
                     f"A constant part is outside the range 1e-{MAGNITUDE} to 1e{MAGNITUDE}."
@@ -294,6 +289,11 @@ def to_float(ball: arb) -> float:
     """NaN if the ball does not pin a float down."""
     if not ball.is_finite():
         return math.nan
-    if ball.rel_accuracy_bits() >= 30 or abs(ball) < 5e-324 or abs(ball) > 1.8e308 / 1.01:
-        return float(ball.mid()) + 0.0
+    if ball.rel_accuracy_bits() >= _USABLE_BITS or _underflows(ball):
+        return float(ball.mid()) + 0.0  # adding zero turns −0.0 into 0.0
     return math.nan
+
+
+@precision(FLOAT_BITS)
+def _underflows(ball: arb) -> bool:
+    return bool(abs(ball) < _SMALLEST_FLOAT)

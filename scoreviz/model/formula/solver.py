@@ -1,5 +1,6 @@
 """Finds the minimizer of a surveyed loss at one η.
 
+A knot is a score at which the formula changes shape, as max(0, 1 − t) does at 1.
 The survey becomes a row of steps from t = −∞ to +∞: a slope at each sample, and a jump into and out
 of each knot that has one. At a given η each step goes down, up or neither. A valley lies wherever
 down is followed by up, and the lowest valleys are the minimizer.
@@ -15,13 +16,18 @@ from flint import arb
 
 from scoreviz.core.errors import InputError
 from scoreviz.model.formula.balls import UNKNOWN, blurred, sign
+from scoreviz.model.formula.precision import FLOAT_BITS, precision
 from scoreviz.model.formula.survey import FARTHEST, Survey, log_ratio, pair_at
 from scoreviz.model.functions import root_between
 from scoreviz.model.minimizer import Interval, Minimizer, Optimum, ScoreSet, Unattained, Unique
 from scoreviz.model.posterior import Posterior
 
 _ARRIVING, _SLOPE, _LEAVING = -1, 0, 1
-_ROUNDING = arb(0, 2.0**-51)
+_ROUNDING = arb(0, 2.0**-51)  # the relative error of a risk, from η being a float
+_TIED_LOG_ODDS = 1e-14  # log-odds this close, relatively, are equal
+_FEWEST_TAIL_SAMPLES = 8
+_TAIL_SPAN = 6  # a tail has settled if it barely moves over this many last samples
+_SETTLED = 1e-9  # "barely", relative to the size of the loss
 
 
 class _Move(NamedTuple):
@@ -41,6 +47,7 @@ class _Valley(NamedTuple):
 
 
 class Solver:
+    @precision(FLOAT_BITS)
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
         steps = [*self._slopes(), *self._jumps()]
@@ -104,12 +111,12 @@ class Solver:
         seen = [
             direction * t for t in survey.scores if survey.sample(direction * t).value.is_finite()
         ]
-        if len(seen) < 8:
+        if len(seen) < _FEWEST_TAIL_SAMPLES:
             raise InputError("The formula could not be evaluated accurately at enough scores.")
-        last, earlier = survey.value(seen[-1]), survey.value(seen[-6])
+        last, earlier = survey.value(seen[-1]), survey.value(seen[-_TAIL_SPAN])
         drift = abs(last - earlier)
         if (
-            drift < 1e-9 * (abs(last) + abs(survey.value(0.0)) + abs(survey.value(direction)))
+            drift < _SETTLED * (abs(last) + abs(survey.value(0.0)) + abs(survey.value(direction)))
             or drift.is_zero()
         ):
             limit = blurred(last, 2 * drift)
@@ -124,7 +131,8 @@ class Solver:
         target = posterior.log_odds
         if posterior.negative:
             lead = target - self._log_odds
-            winner = np.sign(lead) * (np.abs(lead) > 1e-14 * target) * self._positive
+            tied = np.abs(lead) <= _TIED_LOG_ODDS * target
+            winner = np.where(tied, 0, np.sign(lead)) * self._positive
             signs = np.where(self._opposed, winner, np.sign(self._positive + self._negative))
         else:
             signs = self._positive
@@ -179,6 +187,7 @@ class Solver:
 
         return root_between(excess, down.score, up.score)
 
+    @precision(FLOAT_BITS)
     def optimum(self, posterior: Posterior) -> Optimum:
         """For η ≥ ½."""
         valleys = [valley for valley in self._valleys(posterior) if valley.risk.is_finite()]
@@ -190,6 +199,7 @@ class Solver:
         lowest = [valley for valley in valleys if valley.risk.lower() <= ceiling]
         return Optimum(_minimizer([valley.place for valley in lowest]), _least(lowest))
 
+    @precision(FLOAT_BITS)
     def wrong_sign_risk(self, posterior: Posterior) -> float:
         """The infimum of the risk over t ≤ 0."""
         wrong = [
@@ -201,6 +211,7 @@ class Solver:
 
 
 def _awkwardness(score: float) -> float:
+    """Least for scores of size 1, where a formula is evaluated most accurately."""
     return abs(math.log(abs(score)))
 
 

@@ -22,15 +22,20 @@ from scoreviz.model.formula.balls import (
     Undefined,
     accurate,
     blurred,
-    precision,
     sign,
 )
+from scoreviz.model.formula.precision import FLOAT_BITS, precision
 
 MOST_KNOTS = 40
 _MOST_WORK = 600_000  # about a second, but counted so that every machine accepts the same formulas
 _NEAREST, FARTHEST = 1e-300, 1e300
 _BESIDE = 2.0**-46  # how close to a knot, relatively, its two sides are sampled
-_FAINT = arb(2) ** -2200
+_, _MIDDLE_BITS, _MOST_BITS = PRECISIONS
+# Powers of two, as (mantissa, exponent), which is exact at any precision.
+_FAINT = arb((1, -2200))  # a slope that the highest precision cannot tell from zero
+_NEARLY_FAINT = arb((1, -1180))  # its ratio to a faint slope still fits in a float
+_MOST_LOG_ODDS = 1e300
+_BLUR_MARGIN = 64  # times the change that the slope predicts between a knot and its side
 _GRID = [
     *(1.0, 2.0, 0.5),  # first, so that a refusal names a round score
     *(np.arange(1, 193) / 24).tolist(),
@@ -55,9 +60,17 @@ class Pair(NamedTuple):
         found = sign(ahead), sign(behind)
         if UNKNOWN not in found:
             return found
-        if abs(ahead) < _FAINT * 2**1020 and abs(behind) < _FAINT * 2**1020:
+        with precision(FLOAT_BITS):
+            ahead, behind = abs(ahead), abs(behind)
+        if ahead < _NEARLY_FAINT and behind < _NEARLY_FAINT:
             return 0, 0
-        return 0 if abs(ahead) < _FAINT else found[0], 0 if abs(behind) < _FAINT else found[1]
+        return 0 if ahead < _FAINT else found[0], 0 if behind < _FAINT else found[1]
+
+    @property
+    def steeper_behind(self) -> bool:
+        """Whether |φ′(−t)| is certainly above |φ′(t)|."""
+        with precision(FLOAT_BITS):
+            return bool(abs(self.behind.slope) > abs(self.ahead.slope))
 
 
 def log_ratio(numerator: arb, denominator: arb) -> arb:
@@ -72,8 +85,9 @@ def pair_at(program: Program, t: float) -> Pair:
         settled = all(accurate(sample.slope) for sample in (ahead, behind))
         if settled and (accurate(balance) or not balance.is_finite()):
             break
-    known = sign(balance) in (1, -1) and balance.is_finite()
-    return Pair(ahead, behind, max(-1e300, min(float(balance.mid()), 1e300)) if known else 0.0)
+    if sign(balance) not in (1, -1) or not balance.is_finite():
+        return Pair(ahead, behind, 0.0)
+    return Pair(ahead, behind, max(-_MOST_LOG_ODDS, min(float(balance.mid()), _MOST_LOG_ODDS)))
 
 
 def _defined(
@@ -89,6 +103,7 @@ def _defined(
 
 
 def sides(knot: float) -> tuple[float, float]:
+    """The scores just left and just right of a knot."""
     gap = abs(knot) * _BESIDE or _NEAREST
     return knot - gap, knot + gap
 
@@ -102,8 +117,8 @@ class Survey:
         self.pairs: dict[float, Pair] = {}
         self._signs: dict[float, list[int]] = {}
         for t in (0.0, 1.0, -1.0):
-            with precision(448):
-                _defined(program, t, 448)
+            with precision(_MIDDLE_BITS):
+                _defined(program, t, _MIDDLE_BITS)
         self._add([*_GRID, _NEAREST, FARTHEST])
         while (knot := self._next_knot()) is not None:
             self._add_knot(knot)
@@ -121,12 +136,15 @@ class Survey:
             return self._knot_values[t]
         return self.program.value(t)
 
+    @precision(FLOAT_BITS)
     def limit_at(self, knot: float, side: int) -> arb:
         """φ as t nears a knot from the left (−1) or the right (1)."""
         t = sides(knot)[side > 0]
         value = self.program.value(t)
         slope = self.sample(t).slope
-        return blurred(value, 64 * abs(slope) * abs(t - knot)) if slope.is_finite() else value
+        if not slope.is_finite():
+            return value
+        return blurred(value, _BLUR_MARGIN * abs(slope) * abs(t - knot))
 
     def _value_on(self, knot: float) -> arb:
         # A float only nears the knot, so the parts that vanish on it are set to zero.
@@ -136,8 +154,8 @@ class Survey:
             for slot in range(0, len(left), 2)
             if left[slot : slot + 2] != right[slot : slot + 2]
         )
-        with precision(2400):
-            return _defined(self.program, knot, 2400, vanishing).value
+        with precision(_MOST_BITS):
+            return _defined(self.program, knot, _MOST_BITS, vanishing).value
 
     def _add(self, scores: Iterable[float]) -> None:
         gaps = [sides(knot) for knot in self.knots]

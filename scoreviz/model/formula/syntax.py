@@ -12,6 +12,7 @@ from scoreviz.core.numbers import parse_number
 LONGEST = 400
 DEEPEST = 24
 MAGNITUDE = 50  # numbers lie within 1e±this
+_QUOTED_CONTEXT = 16  # characters before a mistake that its message shows
 
 FUNCTIONS = (
     *("exp", "log", "log2", "log1p", "sqrt", "abs", "tanh", "atan", "erf"),
@@ -97,7 +98,8 @@ class _Parser:
 
     def _take(self, *wanted: str) -> str:
         found = self._next if self._next in wanted else ""
-        self._at += bool(found)
+        if found:
+            self._at += 1
         return found
 
     def _require(self, token: str) -> None:
@@ -105,11 +107,14 @@ class _Parser:
             raise self._unexpected(f"'{token}'")
 
     def _unexpected(self, wanted: str) -> InputError:
-        before = "".join(token[0] for token in self._tokens[: self._at])[-16:]
+        before = "".join(token[0] for token in self._tokens[: self._at])[-_QUOTED_CONTEXT:]
         place = f"after {quoted(before)}" if before else "at the start"
         found = f"found {quoted(self._next)}" if self._next else "the formula ends"
-        hint = " A comparison belongs in if(t < 0, a, b)." * (self._next in COMPARISONS)
-        hint += " Write decimals with a point." * (self._next == ",")
+        hint = ""
+        if self._next in COMPARISONS:
+            hint = " A comparison belongs in if(t < 0, a, b)."
+        elif self._next == ",":
+            hint = " Write decimals with a point."
         return InputError(f"Expected {wanted} {place}, but {found}.{hint}")
 
     @contextmanager
@@ -150,7 +155,7 @@ class _Parser:
         """Whether the bracket just opened is round a whole comparison."""
         depth = 1
         for token in self._tokens[self._at :]:
-            depth += (token[0] == "(") - (token[0] == ")")
+            depth += {"(": 1, ")": -1}.get(token[0], 0)
             if depth == 0 or token[0] in COMPARISONS:
                 return depth > 0
         return False
@@ -224,9 +229,8 @@ class _Parser:
             name, 1
         )
         if len(arguments) != wanted:
-            raise InputError(
-                f"{name} takes {wanted} argument{'s' * (wanted > 1)}, not {len(arguments)}."
-            )
+            noun = "arguments" if wanted > 1 else "argument"
+            raise InputError(f"{name} takes {wanted} {noun}, not {len(arguments)}.")
         return Node(name, tuple(arguments))
 
 

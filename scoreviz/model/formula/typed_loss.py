@@ -19,6 +19,7 @@ from scoreviz.model.formula.balls import (
     sign,
     to_float,
 )
+from scoreviz.model.formula.precision import FLOAT_BITS, precision
 from scoreviz.model.formula.solver import Solver
 from scoreviz.model.formula.survey import FARTHEST, Survey, pair_at, sides
 from scoreviz.model.formula.syntax import parse
@@ -29,12 +30,20 @@ from scoreviz.model.losses.properties import ROUND_ETAS, TRIED_ETAS, shared_scor
 from scoreviz.model.minimizer import span
 from scoreviz.model.posterior import Posterior
 
+_LARGEST_AT_ZERO = 1e100
+_WIDER_GAP = 64  # times the gap at which a knot's sides are sampled
+_KINK_SHARE = 0.99  # of the slope's change over the wider gap, that a kink makes at once
+_LEAST_KINK = 1e-12  # relative to the slope; a smaller change is rounding
+_NEARLY_HALF = 0.49  # so that a move of exactly half counts, however it rounds
+_SCALES = (1e-60, 1e60)  # beyond these, the survey's samples are too sparse to give a scale
+_MOST_LOG_ODDS = 25  # keeps an η written with 13 digits short of 1
+
 
 @lru_cache(maxsize=32)
 def typed_loss(formula: str) -> Loss:
     """Raises InputError, with the cause, for a formula that is no loss or is past a limit."""
     survey = Survey(Program(parse(formula)))
-    if not to_float(survey.value(0.0)) <= 1e100:
+    if not to_float(survey.value(0.0)) <= _LARGEST_AT_ZERO:
         raise InputError("The loss at t = 0 is above 1e100, or could not be evaluated.")
     solver = Solver(survey)
     kinks = tuple(knot for knot in survey.signed_knots if _is_kink(survey, knot))
@@ -98,15 +107,16 @@ def _part(program: Program, t: float, index: int) -> float:
         return math.nan
 
 
+@precision(FLOAT_BITS)
 def _is_kink(survey: Survey, knot: float) -> bool:
     """Across a kink the slope changes as much over a tiny gap as over a wider one."""
     left, right = (survey.sample(t).slope for t in sides(knot))
-    gap = 64 * (sides(knot)[1] - knot)
+    gap = _WIDER_GAP * (sides(knot)[1] - knot)
     wide = [
         survey.program.refined(knot + s * gap, lambda x: accurate(x.slope)).slope for s in (1, -1)
     ]
     change = abs(right - left)
-    return bool(change > 0.99 * abs(wide[0] - wide[1]) and change > 1e-12 * abs(left))
+    return bool(change > _KINK_SHARE * abs(wide[0] - wide[1]) and change > _LEAST_KINK * abs(left))
 
 
 def _is_stall(survey: Survey, knot: float) -> bool:
@@ -125,6 +135,7 @@ def _chord(survey: Survey, jumps: tuple[float, ...]) -> tuple[float, float] | No
     scores = [-t for t in survey.scores[::-1]] + survey.scores
     known = [t for t in scores if survey.sample(t).slope.is_finite()]
     readable = [t for t in known if float(f"{t:.4g}") == t]
+    # The pair is quoted to the user, so the roundest scores are tried first.
     for tried in ([t for t in readable if abs(t) <= 8 and t % 0.5 == 0], readable, known):
         falls = [
             (a, b) for a, b in pairwise(tried) if survey.sample(a).slope > survey.sample(b).slope
@@ -134,12 +145,13 @@ def _chord(survey: Survey, jumps: tuple[float, ...]) -> tuple[float, float] | No
     return None
 
 
+@precision(FLOAT_BITS)
 def _scale(survey: Survey) -> float:
     """The smallest score at which φ has moved by half of φ(0)."""
     start = survey.value(0.0)
     for t in survey.scores if start > 0 else ():
-        if any(abs(survey.sample(s * t).value - start) > 0.49 * start for s in (1, -1)):
-            return t if 1e-60 < t < 1e60 else 1.0
+        if any(abs(survey.sample(s * t).value - start) > _NEARLY_HALF * start for s in (1, -1)):
+            return t if _SCALES[0] < t < _SCALES[1] else 1.0
     return 1.0
 
 
@@ -148,7 +160,7 @@ def _telling_etas(survey: Survey, corners: tuple[float, ...]) -> tuple[Fraction,
     etas = set()
     for knot in {abs(corner) for corner in corners}:
         low, high = (math.copysign(1, t) * survey.pairs[abs(t)].log_odds for t in sides(knot))
-        for log_odds in np.clip(np.linspace(low, high, 6)[3:5], -25, 25):
+        for log_odds in np.clip(np.linspace(low, high, 6)[3:5], -_MOST_LOG_ODDS, _MOST_LOG_ODDS):
             etas.add(Fraction(f"{sigmoid(np.abs(log_odds)):.13g}"))
     return tuple(etas)
 
@@ -171,6 +183,6 @@ def _link(loss: Loss, survey: Survey) -> Link:
             return float(sigmoid(np.asarray(pair.log_odds)))
         if pair.signs == (0, 0) or UNKNOWN in pair.signs:  # beyond what can be resolved
             return float(t * side > 0) if abs(t) > sizes[-3] else math.nan
-        return float(abs(pair.behind.slope) > abs(pair.ahead.slope))
+        return float(pair.steeper_behind)
 
     return Link("Derived", "φ′(−t) / (φ′(−t) + φ′(t))", _elementwise(probability))
