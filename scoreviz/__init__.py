@@ -1,5 +1,14 @@
 """See what a classifier's score means.
 
+explain
+    The best score under a loss, and what a link makes of it. It documents the shared options.
+figure
+    The same scene's plots, as a matplotlib Figure.
+show
+    The same scene, in the window.
+check_scores
+    Which link a real model's scores behave like.
+
 The names exported here are the whole public interface. Importing them loads neither Qt nor
 matplotlib.
 """

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 
 class Options(TypedDict, total=False):
+    """The keywords that describe a scene. `explain` documents each."""
+
     scene: str | PathLike[str]
     eta: Number
     loss: str
@@ -53,6 +55,52 @@ def scene_from(options: Mapping[str, object]) -> Scene:
 def explain(**options: Unpack[Options]) -> Explanation:
     """The best score at η, what the link makes of it, and the findings.
 
+    Every parameter is an optional keyword. A number may be an int, a float, a Fraction, or text
+    such as '3/4', '75%' or '1e-9'. A float is taken as the simple fraction that it rounds from,
+    such as 2/3, if there is one with a denominator of at most 1000.
+
+    Parameters
+    ----------
+    scene : str or path-like
+        A .scoreviz file, or an exported PNG or SVG, to start from. Other keywords override it.
+    eta : number, default 3/4
+        The probability η of the positive class, from 0 to 1.
+    loss : str, default 'logistic'
+        A name with any parameters, as in 'focal:gamma=2'. `scoreviz list` names the losses, links
+        and plots.
+    formula : str or None
+        A loss of your own in the score t, as in 'exp(-t)', in place of `loss`. It is parsed, and
+        never run as code.
+    link : str, default 'matched'
+        The map from score to probability, as in 'logistic:scale=0.5,offset=1'. 'matched' is the
+        loss's own.
+    compare : str or None
+        A second loss to set beside the first, named as for `loss`.
+    weight : number, default 1
+        The weight on the positive class, from 1e-6 to 1e6.
+    threshold : number, default 1/2
+        Act when the reported probability exceeds this.
+    probe : number or None
+        A score at which to read the risk, its slope and the probability.
+    terms : bool, default True
+        Whether the risk's plot shows each class's term.
+    plot, plots : str or sequence of str
+        The plots to show, as in ['risk', 'psi']; by default, the first four. Either keyword does.
+    zoom : mapping of str to four numbers
+        For each plot named, its left, right, bottom and top edges, as in {'risk': (-1, 2, 0, 3)}.
+
+    Returns
+    -------
+    Explanation
+        The numbers and findings. `print` it for text, or take `to_dict()` for JSON.
+
+    Raises
+    ------
+    InputError
+        If a keyword, value, formula or scene file cannot be used.
+
+    Examples
+    --------
     >>> round(explain(eta="3/4", loss="exponential", link="logistic").probability, 3)
     0.634
     """
@@ -62,7 +110,31 @@ def explain(**options: Unpack[Options]) -> Explanation:
 def figure(
     *, size: str | None = None, dpi: Number = 300, theme: str = "light", **options: Unpack[Options]
 ) -> "Figure":
-    """The plots as a matplotlib Figure. `size` is as in '170x80mm', '6x4in' or '1600x900px'."""
+    """The plots as a matplotlib Figure. Needs no display.
+
+    Parameters
+    ----------
+    size : str, optional
+        As in '170x80mm', '6x4in' or '1600x900px', with each side from 20 to 2000 mm. A width alone,
+        as in '85mm', leaves the height to the plots. By default one plot is 85 mm wide, and
+        several are 170 mm.
+    dpi : number, default 300
+        Dots per inch, from 30 to 2400.
+    theme : {'light', 'dark'}, default 'light'
+        The colours.
+    **options
+        The scene, with the keywords of `explain`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A new figure, to change further or to save with `savefig`.
+
+    Raises
+    ------
+    InputError
+        If an option cannot be used, or the figure would have over 100 megapixels.
+    """
     sheet = sheet_of(scene_from(options))
     page = parse_page(size, dpi, theme, len(sheet.plots))
     page.check_pixels()
@@ -74,7 +146,43 @@ def check_scores(
 ) -> "ScoreCheck":
     """Which link a model's held-out scores behave like. Rows with a missing value are skipped.
 
-    `positive` names the positive class, for labels that are not 0/1, ±1, True/False or yes/no.
+    Parameters
+    ----------
+    scores : array-like of shape (n,)
+        The model's score for each row, such as a logit, margin or probability. Use rows that it
+        was not trained on.
+    labels : array-like of shape (n,)
+        The true class of each row, of two classes.
+    positive : object, optional
+        The label of the positive class. Needed unless the labels are 0/1, ±1, True/False or yes/no.
+
+    Returns
+    -------
+    ScoreCheck
+        `print` it for text, or take `to_dict()` for JSON. `probabilities(scores, map=None)` puts
+        any scores through a map, by default the advised one. Its attributes:
+
+        rows, positives, skipped : int
+            The rows used, the positives among them, and the rows with a missing value.
+        verdict : str
+            'fits', 'unconfirmed', 'tie', 'none' or 'abstain'.
+        links
+            The names of the links that survive, best first.
+        answer, reason, notes
+            The verdict as a sentence; why it abstains, or None; and any warnings.
+        slope, intercept, slope_se, intercept_se, auc : float or None
+            The logistic regression of the labels on the scores (Platt's line), its standard
+            errors, and the area under the ROC curve.
+        candidates
+            Each map's log loss, Brier score and their parts, by name, lowest log loss first.
+        map, fix : str or None
+            The advised map, and a line of Python that applies it.
+
+    Raises
+    ------
+    InputError
+        If the scores or labels cannot be used, as when their lengths differ or the positive class
+        is unclear.
     """
     from scoreviz.check.arrays import rows_of
     from scoreviz.check.verdict import judge
@@ -88,6 +196,21 @@ def show(**options: Unpack[Options]) -> "QMainWindow":
 
     If your program already has a QApplication, its event loop runs the window and this returns at
     once. Otherwise it returns when the window is closed.
+
+    Parameters
+    ----------
+    **options
+        The scene, with the keywords of `explain`.
+
+    Returns
+    -------
+    PySide6.QtWidgets.QMainWindow
+        The window. Scripts can find the widgets named 'eta', 'loss', 'link' and 'status' in it.
+
+    Raises
+    ------
+    InputError
+        If an option cannot be used, or there is no display.
     """
     from scoreviz.gui.launch import launch
 

@@ -56,7 +56,8 @@ def revalued(text):
     index = random.randrange(len(lines))
     key, mark, rest = lines[index].partition(":" if text.startswith("{") else "=")
     value = pick([*NOISE[-11:], *NUMBERS, f'"{pick(NOISE)}"', f"[{pick(NUMBERS)}]"])
-    lines[index] = f"{key}{mark} {value}{',' * rest.endswith(',')}" if mark else key
+    comma = "," if rest.endswith(",") else ""
+    lines[index] = f"{key}{mark} {value}{comma}" if mark else key
     return "\n".join(lines)
 
 

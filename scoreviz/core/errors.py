@@ -5,7 +5,17 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Bad input. The message is one line that names the cause."""
+    """Bad input: a value, name, formula or file that cannot be used.
+
+    Every public function raises it, and the command line prints it and exits with 2. It is a
+    `ValueError`. A poor link or loss is no error: that is reported as a finding.
+
+    Parameters
+    ----------
+    message : str
+        One line that names the cause, fit to show to a user. `str(error)` returns it. Its wording
+        may change between releases.
+    """
 
 
 def quoted(value: object) -> str:

@@ -28,9 +28,10 @@ def log_text(value: Log) -> str:
     if value.argument == 1:
         return "0"
     size = abs(value.factor)
-    factor = "−" * (value.factor < 0) + (f"{coefficient(size)} " if size != 1 else "")
+    sign = "−" if value.factor < 0 else ""
+    factor = f"{coefficient(size)} " if size != 1 else ""
     argument = f" {value.argument}" if value.argument.denominator == 1 else f"({value.argument})"
-    return f"{factor}log{argument}"
+    return f"{sign}{factor}log{argument}"
 
 
 def surd_text(value: Surd) -> str:

@@ -12,7 +12,41 @@ from scoreviz.report.findings import SYMBOLS, Finding, findings
 
 @dataclass(frozen=True)
 class Explanation:
-    """What `scoreviz.explain` returns. `print` it for the text, or take `to_dict()` for JSON."""
+    """What `scoreviz.explain` returns. `print` it for the text, or take `to_dict()` for JSON.
+
+    Attributes
+    ----------
+    eta : float
+        The probability η of the positive class.
+    loss : str
+        The loss's name with its parameters, or its formula if one was typed.
+    link : str
+        The link's name with its parameters.
+    weight : float
+        The weight on the positive class.
+    threshold : float
+        The reported probability above which one acts.
+    minimizer : object
+        The best score. Its `kind` is 'unique', with `score`; 'set', with `intervals`; or
+        'unattained', with `direction` (1, −1, or 0 for both ways) and `jump`, the finite score
+        that is neared, or None. `exact` says whether a closed form gave it.
+    min_risk : float
+        The infimum of the risk, which is the expected loss at η, over all scores.
+    probability : float or None
+        What the link makes of the best score, or its limit. None where there is no single finite
+        value.
+    bayes_class : int
+        The likelier class: 1, −1, or 0 at η = ½.
+    convex : bool or None
+        Whether the loss is convex. Here and below, None means "could not be established".
+    calibrated : bool or None
+        Whether the best score has the sign of the likelier class at every η.
+    has_link : bool or None
+        Whether some link turns the best score back into η.
+    findings : tuple
+        Most important first. Each has a `code`, a `severity` ('warning', 'info' or 'ok') and a
+        `message`.
+    """
 
     eta: float
     loss: str
@@ -30,6 +64,13 @@ class Explanation:
     _heading: str = field(repr=False)
 
     def to_dict(self) -> dict[str, Any]:
+        """The attributes as plain values, as `scoreviz explain --json` prints them.
+
+        Returns
+        -------
+        dict
+            Fit for strict JSON: an infinite end of an interval is the string 'inf' or '-inf'.
+        """
         public = {key: value for key, value in vars(self).items() if not key.startswith("_")}
         return public | {
             "minimizer": self.minimizer.to_dict(),

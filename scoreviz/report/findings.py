@@ -16,6 +16,8 @@ from scoreviz.report import summary, text
 Severity = Literal["warning", "info", "ok"]
 SYMBOLS: dict[Severity, str] = {"warning": "⚠", "info": "◆", "ok": "✓"}
 
+_MOST_STRETCHES = 3  # of wrong decisions, that one sentence lists
+# In the order in which findings are shown.
 _HEADLINES = {
     "not_calibrated": "Not classification-calibrated",
     "link_mismatch": "Link mismatch",
@@ -71,8 +73,9 @@ def _about_loss(objective: Objective) -> tuple[Finding, ...]:
     loss, found = objective.loss, []
     if loss.calibrated is False and (eta := wrong_sign_eta(loss)):
         best = text.statement(loss.minimizer(Posterior.of(eta)))
+        unweighted = ", unweighted," if objective.weight != 1 else ""
         detail = (
-            f"At η = {text.fraction(eta)}{', unweighted,' * (objective.weight != 1)} the Bayes "
+            f"At η = {text.fraction(eta)}{unweighted} the Bayes "
             f"class is +1, yet a score that is not positive does as well as any: {best}."
         )
         found.append(Finding("not_calibrated", "warning", detail))
@@ -112,7 +115,7 @@ def _about_link(analysis: Analysis) -> Iterator[Finding]:
     if setup.link is None or reading is None:
         return
     if setup.matched:
-        undone = " It also undoes the class weight." * (setup.objective.weight != 1)
+        undone = " It also undoes the class weight." if setup.objective.weight != 1 else ""
         detail = f"The {summary.link_name(setup)} turns the best score back into η, at every η."
         yield Finding("link_matched", "ok", detail + undone)
     elif setup.matching is not None:
@@ -143,7 +146,8 @@ def _mismatch(analysis: Analysis) -> str:
             f"{text.probability(analysis.probability)}, "
             f"{text.number(abs(error))} too {'high' if error > 0 else 'low'}"
         )
-    return f"{cause} {effect}. {here}.{' The sign survives.' * setup.keeps_sign}"
+    sign = " The sign survives." if setup.keeps_sign else ""
+    return f"{cause} {effect}. {here}.{sign}"
 
 
 def _about_minimizer(analysis: Analysis) -> Iterator[Finding]:
@@ -200,12 +204,16 @@ def _about_decisions(analysis: Analysis) -> Iterator[Finding]:
     if not flips:
         return
     stretches = text.listed(
-        [f"from {text.probability(low)} to {text.probability(high)}" for low, high in flips[:3]]
+        [
+            f"from {text.probability(low)} to {text.probability(high)}"
+            for low, high in flips[:_MOST_STRETCHES]
+        ]
     )
     detail = f"A cut at {text.fraction(analysis.scene.threshold)} "
     if len(flips) == 1 and threshold in flips[0] and not {0.0, 1.0} & set(flips[0]):
         real = flips[0].high if flips[0].low == threshold else flips[0].low
         detail += f"is really a cut at η = {text.probability(real)}, so it "
     flipped = analysis.decision_flipped
-    detail += f"decides wrongly for η {stretches}{', this η included' * flipped}."
+    included = ", this η included" if flipped else ""
+    detail += f"decides wrongly for η {stretches}{included}."
     yield Finding("decision_flip", "warning" if flipped else "info", detail)

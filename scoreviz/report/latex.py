@@ -3,7 +3,8 @@
 from scoreviz.core.numbers import short_text
 from scoreviz.model.formula.syntax import Node
 
-_SUM, _PRODUCT, _POWER, _ATOM = range(1, 5)
+# How tightly a piece binds, loosest first. One that is looser than its place needs gets brackets.
+_LOOSEST, _SUM, _PRODUCT, _POWER, _ATOM = range(5)
 _SYMBOLS = {"t": "t", "e": "e", "pi": r"\pi"}
 _NAMES = {"log2": r"\log_2", "atan": r"\arctan", "sigmoid": r"\sigma"}
 _RELATIONS = {"<=": r"\leq", ">=": r"\geq", "==": "=", "!=": r"\neq"}
@@ -46,7 +47,8 @@ def _written(node: Node) -> tuple[str, int]:
         return (rf"{digits}\cdot 10^{{{power}}}", _PRODUCT) if power else (digits, _ATOM)
     if op == "if":
         value, otherwise = (_within(branch, _SUM) for branch in args[1:])
-        return rf"{value}\ \mathrm{{if}}\ {_condition(args[0])}\ \mathrm{{else}}\ {otherwise}", 0
+        condition = _condition(args[0])
+        return rf"{value}\ \mathrm{{if}}\ {condition}\ \mathrm{{else}}\ {otherwise}", _LOOSEST
     if op == "neg":
         return "{-}" + _within(args[0], _PRODUCT), _SUM
     if op in ("+", "-"):
@@ -60,7 +62,7 @@ def _written(node: Node) -> tuple[str, int]:
         return f"{{{_within(args[0], _ATOM)}}}^{{{_small(args[1])}}}", _POWER
     if op == "exp":
         return f"e^{{{_small(args[0])}}}", _POWER
-    inner = [_within(argument, 0) for argument in args]
+    inner = [_within(argument, _LOOSEST) for argument in args]
     if op == "/":
         return rf"\dfrac{{{inner[0]}}}{{{inner[1]}}}", _POWER
     if op == "sqrt":
@@ -72,4 +74,4 @@ def _written(node: Node) -> tuple[str, int]:
 
 
 def _small(node: Node) -> str:
-    return _within(node, 0).replace(r"\dfrac", r"\frac")
+    return _within(node, _LOOSEST).replace(r"\dfrac", r"\frac")

@@ -10,6 +10,11 @@ from scoreviz.model.exact import SIMPLE
 from scoreviz.model.minimizer import Interval, Minimizer, Unattained, Unique
 
 _PROPER_NAMES = ("Savage", "Matsushita")
+_PLAIN_SIZES = (0.001, 1e5)  # written without an exponent
+_FOUR_DECIMALS_BELOW = 0.01
+# How near to 1 a number is when it gets six decimals, and when it is written as 1 − its gap.
+_SIX_DECIMALS_GAP, _PROBABILITY_GAP, _FRACTION_GAP = 1e-3, 1e-5, 1e-7
+_MOST_INTERVALS = 3
 
 
 def number(value: float, *, signed: bool = False) -> str:
@@ -21,8 +26,8 @@ def number(value: float, *, signed: bool = False) -> str:
     if value == 0:
         return "0"
     sign = "+" if signed else ""
-    if 0.001 <= abs(value) < 1e5:
-        text = f"{value:{sign}.{4 if abs(value) < 0.01 else 3}f}"
+    if _PLAIN_SIZES[0] <= abs(value) < _PLAIN_SIZES[1]:
+        text = f"{value:{sign}.{4 if abs(value) < _FOUR_DECIMALS_BELOW else 3}f}"
     else:
         digits, exponent = f"{value:{sign}.2e}".split("e")
         text = f"{digits}e{int(exponent)}"
@@ -44,9 +49,9 @@ def magnitude(value: float) -> str:
 def probability(value: float | Fraction) -> str:
     """Never rounds to 1 what is not 1."""
     short_of_one = float(1 - value)
-    if 0 < short_of_one < 1e-5:
+    if 0 < short_of_one < _PROBABILITY_GAP:
         return f"1 − {number(short_of_one)}"
-    if 0 < short_of_one < 1e-3:
+    if 0 < short_of_one < _SIX_DECIMALS_GAP:
         return f"{float(value):.6f}".rstrip("0")
     return trimmed(float(value))
 
@@ -55,7 +60,7 @@ def fraction(value: Fraction) -> str:
     """3/4 where that is simple, else a decimal."""
     if value.denominator <= SIMPLE:
         return str(value)
-    if 0 < 1 - value < 1e-7:
+    if 0 < 1 - value < _FRACTION_GAP:
         return f"1 − {float(1 - value):.3g}".replace("e-0", "e-").replace("-", "−")
     return short_text(value).replace("-", "−")
 
@@ -78,10 +83,11 @@ def scores(minimizer: Minimizer) -> str:
         return trimmed(minimizer.score)
     if isinstance(minimizer, Unattained):
         if minimizer.jump is not None:
-            return f"→ {trimmed(minimizer.jump)}{'⁺⁻'[minimizer.direction > 0]}"
+            side = "⁻" if minimizer.direction > 0 else "⁺"  # rising, it arrives from below
+            return f"→ {trimmed(minimizer.jump)}{side}"
         return f"→ {number(minimizer.limits[0]) if minimizer.direction else '±∞'}"
     pieces = [interval(piece) for piece in minimizer.intervals]
-    if len(pieces) > 3:
+    if len(pieces) > _MOST_INTERVALS:
         pieces[1:-1] = ["…"]
     return " ∪ ".join(pieces)
 
