@@ -16,9 +16,9 @@ def _flat(values: ArrayLike, name: str) -> NDArray[np.generic]:
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim != 1:
-        hint = " For two logits pass their difference; for predict_proba, column 1." * (
-            name == "scores"
-        )
+        hint = ""
+        if name == "scores":
+            hint = " For two logits pass their difference; for predict_proba, column 1."
         raise InputError(f"{name} must hold one value a row, but has shape {array.shape}.{hint}")
     if len(array) > MOST_ROWS:
         raise InputError(f"There are {len(array):,} {name}, and the limit is {MOST_ROWS:,}.")

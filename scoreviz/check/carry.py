@@ -15,6 +15,7 @@ _SCENES = {
     "identity": ("squared", "linear"),
     "double_sigmoid": ("squared", "logistic:scale=0.5,offset=0.5"),  # σ(η), since t* = 2η − 1
 }
+_LARGEST_INTERCEPT = 13  # e^13 is near the largest class weight that a scene can have
 
 
 def scene_for(verdict: Verdict, name: str) -> Scene:
@@ -23,7 +24,7 @@ def scene_for(verdict: Verdict, name: str) -> Scene:
         loss, link = _SCENES[name]
         return Scene().changed(loss=loss, link=link)
     line = verdict.offset if name == "offset" else verdict.platt
-    if line is None or abs(line.intercept) > 13:
+    if line is None or abs(line.intercept) > _LARGEST_INTERCEPT:
         raise InputError("This map is too far from any loss and class weight for the explorer.")
     scene = Scene().changed(link="logistic", weight=f"{math.exp(-line.intercept):.3g}")
     return scene if name == "offset" else scene.changed(formula=f"softplus({-line.slope:.3g} t)")

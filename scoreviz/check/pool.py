@@ -77,6 +77,16 @@ class Pool:
     def count(self) -> int:
         return self.positive_count + self.negative_count
 
+    @property
+    def half_a_row(self) -> float:
+        """As a share of all rows: a probability too small for these rows to tell from 0."""
+        return 0.5 / self.count
+
+    @property
+    def in_unit(self) -> bool:
+        """Whether every score is in [0, 1]."""
+        return bool(self.scores[0] >= 0 and self.scores[-1] <= 1)
+
     @cached_property
     def _rows_up_to(self) -> Counts:
         return np.cumsum(self.positives + self.negatives, dtype=np.int32)

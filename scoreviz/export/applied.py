@@ -5,7 +5,6 @@ from pathlib import Path
 
 import polars as pl
 
-from scoreviz.check.maps import ScoreMap
 from scoreviz.check.reading.cells import decimal_mark
 from scoreviz.check.reading.checked_file import CheckedFile
 from scoreviz.check.reading.layout import WHITESPACE
@@ -13,6 +12,7 @@ from scoreviz.check.reading.rows import blank_rows, scores_in
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import refuse_input, replacing
 from scoreviz.core.progress import Progress
+from scoreviz.model.links.link import Link
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
 
@@ -23,9 +23,7 @@ def check_destination(source: Path, path: Path) -> None:
     refuse_input(source, path)
 
 
-def write_applied(
-    checked: CheckedFile, score_map: ScoreMap, path: Path, progress: Progress
-) -> None:
+def write_applied(checked: CheckedFile, score_map: Link, path: Path, progress: Progress) -> None:
     table, suffix = checked.table, path.suffix.lower()
     check_destination(table.path, path)
     name = "probability"

@@ -20,6 +20,12 @@ def sigmoid(t: Floats) -> Floats:
     return np.asarray(np.where(t >= 0, 1.0, small) / (1 + small))
 
 
+def log_sigmoids(t: Floats) -> tuple[Floats, Floats]:
+    """log σ(t) and log σ(−t), for the price of one."""
+    shared = np.log1p(np.exp(-np.abs(t)))
+    return np.minimum(t, 0) - shared, np.minimum(-t, 0) - shared
+
+
 def softplus(t: Floats) -> Floats:
     return np.asarray(np.logaddexp(0.0, t))
 

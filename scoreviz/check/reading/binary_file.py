@@ -9,7 +9,7 @@ import polars as pl
 
 from scoreviz.check.reading.layout import HEAD_ROWS, Grid, find_layout
 from scoreviz.check.reading.table import Piece, Table, check_rows, data_rows
-from scoreviz.check.verdict import FEWEST_ROWS
+from scoreviz.check.rule import FEWEST_ROWS
 from scoreviz.core.errors import InputError, quoted, unknown_name
 
 LARGEST_WORKBOOK = 300_000_000  # unpacked
@@ -88,9 +88,10 @@ def _chosen_sheet(
     if not names or names[0] in problems:
         raise problems[names[0]] if names else InputError("The workbook has no sheet.")
     table = tables[names[0]]
+    which_sheet = (f"Read the sheet “{names[0]}”.",) if len(every) > 1 else ()
     return replace(
         table,
-        notes=(f"Read the sheet “{names[0]}”.",) * (len(every) > 1) + table.notes,
+        notes=which_sheet + table.notes,
         sheets=tuple(tables) if len(tables) > 1 else (),
         sheet=names[0] if len(names) == 1 else None,
     )

@@ -45,7 +45,7 @@ def scores_in(table: Table, piece: Piece, columns: Columns) -> Floats:
         with _plain_cells(name):
             values, bad = as_numbers(cells, mark)
         for index in bad.arg_true()[:1]:
-            mixed = f" with the decimal mark '{mark}'" * is_number(str(cells[index]))
+            mixed = f" with the decimal mark '{mark}'" if is_number(str(cells[index])) else ""
             raise _bad_cell(
                 piece.first_row + index, name, f"{quoted(str(cells[index]))} is not a number{mixed}"
             )

@@ -11,7 +11,6 @@ import numpy as np
 
 from scoreviz.core.errors import InputError
 from scoreviz.model.formula.balls import (
-    UNKNOWN,
     Evaluation,
     Program,
     Undefined,
@@ -19,12 +18,13 @@ from scoreviz.model.formula.balls import (
     sign,
     to_float,
 )
+from scoreviz.model.formula.derived_link import Derived
 from scoreviz.model.formula.precision import FLOAT_BITS, precision
 from scoreviz.model.formula.solver import Solver
-from scoreviz.model.formula.survey import FARTHEST, Survey, pair_at, sides
+from scoreviz.model.formula.survey import Survey, sides
 from scoreviz.model.formula.syntax import parse
 from scoreviz.model.functions import Function, sigmoid
-from scoreviz.model.links.link import Link
+from scoreviz.model.links.link import SLOPE_RATIO, Link
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.losses.properties import ROUND_ETAS, TRIED_ETAS, shared_score, wrong_sign_eta
 from scoreviz.model.minimizer import span
@@ -74,7 +74,7 @@ def typed_loss(formula: str) -> Loss:
     first, second = (loss.minimizer(Posterior.of(eta)) for eta in ROUND_ETAS)
     if first == second or not established:
         return replace(loss, link_uncertain=True)
-    return replace(loss, link=_link(loss, survey))
+    return replace(loss, link=_link(loss))
 
 
 def constant_value(text: str) -> float:
@@ -165,24 +165,12 @@ def _telling_etas(survey: Survey, corners: tuple[float, ...]) -> tuple[Fraction,
     return tuple(etas)
 
 
-def _link(loss: Loss, survey: Survey) -> Link:
+def _link(loss: Loss) -> Link:
     """The η at which t is stationary, held constant beyond the scores that are ever best."""
     spans = [span(loss.minimizer(Posterior.of(eta))) for eta in TRIED_ETAS]
     sizes = [abs(end) for ends in spans for end in ends]
     nearest = sizes[1] if sizes[1] <= min(sizes[2:]) else 0.0
     farthest, side = max(sizes), 1 if spans[-1][1] > 0 else -1
     certain = min(abs(end) for end in spans[-1]) if max(sizes[:-2]) <= max(sizes[-2:]) else math.inf
-
-    def probability(t: float) -> float:
-        if abs(t) <= nearest:
-            return 0.5
-        if abs(t) >= min(certain, FARTHEST):
-            return float(t * side > 0)
-        pair = pair_at(survey.program, math.copysign(min(abs(t), farthest), t))
-        if pair.signs in ((1, 1), (-1, -1)):
-            return float(sigmoid(np.asarray(pair.log_odds)))
-        if pair.signs == (0, 0) or UNKNOWN in pair.signs:  # beyond what can be resolved
-            return float(t * side > 0) if abs(t) > sizes[-3] else math.nan
-        return float(pair.steeper_behind)
-
-    return Link("Derived", "φ′(−t) / (φ′(−t) + φ′(t))", _elementwise(probability))
+    shape = Derived(loss.formula, side, nearest, farthest, certain, extreme=sizes[-3])
+    return Link("Derived", SLOPE_RATIO, shape)

@@ -8,17 +8,49 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from scoreviz.core.numbers import short_text
-from scoreviz.model.functions import Floats, Function, evaluate, sigmoid, special
+from scoreviz.model.functions import Floats, evaluate
+from scoreviz.model.links import shapes
+from scoreviz.model.links.shape import Shape
+from scoreviz.model.links.transforms import Shifted, Unweighted
+
+SLOPE_RATIO = "φ′(−t) / (φ′(−t) + φ′(t))"  # the formula of any margin loss's link
 
 
 @dataclass(frozen=True, eq=False)
 class Link:
+    """A map q from scores to probabilities: a loss's own, one chosen by name, or a fitted one."""
+
     title: str
     formula: str  # of q(t); ^{…} marks a superscript
-    function: Function
+    shape: Shape
 
     def probability(self, score: ArrayLike) -> Floats:
-        return evaluate(self.function, score)
+        """q at each score, and its limit at ±∞. Only the identity link can leave [0, 1]."""
+        return evaluate(self.shape.probability, score)
+
+    def score(self, probability: ArrayLike) -> Floats:
+        """The inverse of `probability`: for each value, a score at which q has it.
+
+        - Where q is clipped at that value, the score at which the clipping starts.
+        - Where q is level elsewhere, the score of that stretch nearest 0, before any shift.
+        - Where q only tends to the value, ±∞. Where it jumps over it, the score of the jump.
+        - NaN for a value beyond q's range or outside [0, 1].
+        """
+
+        def inverse(p: Floats) -> Floats:
+            return np.where((p >= 0) & (p <= 1), self.shape.score(p, 1 - p), np.nan)
+
+        return evaluate(inverse, probability)
+
+    def logs(self, score: ArrayLike) -> tuple[Floats, Floats]:
+        """log q and log(1 − q) at each score, accurate also where q rounds to 0 or 1."""
+        with np.errstate(all="ignore"):
+            return self.shape.logs(np.asarray(score, dtype=np.float64))
+
+    @property
+    def python(self) -> str | None:
+        """q as a Python expression in `score`, or None if it has no short one."""
+        return self.shape.python("score")
 
     def shifted(self, scale: Fraction, offset: Fraction) -> "Link":
         """q(scale·t + offset)."""
@@ -28,31 +60,19 @@ class Link:
         if offset:
             argument += f" {'+' if offset > 0 else '−'} {short_text(abs(offset))}"
         formula = re.sub(r"(?<![a-z])t(?![a-z])", "u", self.formula)
-        a, b = float(scale), float(offset)
-        return Link(
-            self.title, f"{formula}, where u = {argument}", lambda t: self.function(a * t + b)
-        )
+        shape = Shifted(self.shape, float(scale), float(offset))
+        return Link(self.title, f"{formula}, where u = {argument}", shape)
 
     def undoing(self, weight: Fraction) -> "Link":
-        """The link that also divides the odds by a class weight. Needs q(−t) = 1 − q(t)."""
+        """The link that also divides the odds by a weight on the positive class."""
         if weight == 1:
             return self
-
-        def unweighted(t: Floats) -> Floats:
-            positive = self.function(t)
-            return positive / (positive + float(weight) * self.function(-t))
-
         formula = f"p / (p + {short_text(weight)} (1 − p)), where p = {self.formula}"
-        return Link(self.title, formula, unweighted)
+        return Link(self.title, formula, Unweighted(self.shape, float(weight)))
 
 
-def link_from_slope(title: str, slope: Function) -> Link:
-    """The η at which t is stationary. Meaningful only for a loss known to have a link."""
-    return Link(title, "φ′(−t) / (φ′(−t) + φ′(t))", lambda t: slope(-t) / (slope(-t) + slope(t)))
-
-
-LOGISTIC = Link("Logistic", "1 / (1 + e^{−t})", sigmoid)
-EXPONENTIAL = Link("Exponential", "1 / (1 + e^{−2t})", lambda t: sigmoid(2 * t))
-PROBIT = Link("Probit", "Φ(t)", lambda t: special("ndtr", t))
-LINEAR = Link("Linear", "(1 + t) / 2, clipped to [0, 1]", lambda t: np.clip((1 + t) / 2, 0, 1))
-IDENTITY = Link("Identity", "t", lambda t: t)
+LOGISTIC = Link("Logistic", "1 / (1 + e^{−t})", shapes.Logistic())
+EXPONENTIAL = Link("Exponential", "1 / (1 + e^{−2t})", Shifted(shapes.Logistic(), 2))
+PROBIT = Link("Probit", "Φ(t)", shapes.Probit())
+LINEAR = Link("Linear", "(1 + t) / 2, clipped to [0, 1]", shapes.Linear())
+IDENTITY = Link("Identity", "t", shapes.Identity())

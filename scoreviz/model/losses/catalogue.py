@@ -1,4 +1,4 @@
-"""The built-in losses, one block each. tests/test_catalogue.py verifies what each declares."""
+"""The built-in losses, one block each. The tests verify what each declares."""
 
 import math
 from collections.abc import Callable
@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scoreviz.model.functions import Floats, positive_part, root_between, sigmoid, softplus, special
-from scoreviz.model.links.link import EXPONENTIAL, LINEAR, LOGISTIC, PROBIT, Link, link_from_slope
+from scoreviz.model.functions import positive_part, root_between, sigmoid, softplus, special
+from scoreviz.model.links import shapes
+from scoreviz.model.links.link import EXPONENTIAL, LINEAR, LOGISTIC, PROBIT, SLOPE_RATIO, Link
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import (
     Interval,
@@ -118,19 +119,13 @@ def matsushita() -> Loss:
         slope=lambda t: -2 * sigmoid(-2 * np.arcsinh(t)),
         best=lambda p: point_or_limit(math.sinh(p.log_odds / 2)),
         best_formula="(η − ½) / √(η (1 − η))",
-        link=Link("Matsushita", "½ + t / (2 √(1 + t²))", lambda t: sigmoid(2 * np.arcsinh(t))),
+        link=Link("Matsushita", "½ + t / (2 √(1 + t²))", shapes.Matsushita()),
     )
 
 
 @loss("Focal", SMOOTH, gamma=Parameter("γ", 2, 0, 10, 0.5))
 def focal(gamma: float) -> Loss:
-    def log_odds(t: Floats) -> Floats:
-        """log(φ′(−t) / φ′(t)), arranged so that nothing overflows."""
-        size = np.minimum(np.abs(t), 690)
-        small = np.exp(-size)
-        tail = np.log1p(small)
-        bend = np.log1p(gamma * small * (size + tail)) - np.log1p(gamma * tail / small)
-        return np.asarray((gamma + 1) * t + np.sign(t) * bend)
+    shape = shapes.Focal(gamma)
 
     def best(p: Posterior) -> Minimizer:
         target = p.log_odds
@@ -139,7 +134,7 @@ def focal(gamma: float) -> Loss:
         if target < 1e-5:  # rounding would swamp the root, and the tangent is good to 1e-10
             rate = gamma + 1 - gamma * (math.log(4) - 1) / (1 + gamma * math.log(2))
             return Unique(target / rate, exact=target == 0)
-        score = root_between(lambda t: float(log_odds(np.asarray(t))) - target, 0, target + 1)
+        score = root_between(lambda t: float(shape.log_odds(np.asarray(t))) - target, 0, target + 1)
         return Unique(score, exact=False)
 
     return Loss(
@@ -148,7 +143,7 @@ def focal(gamma: float) -> Loss:
         slope=lambda t: -(sigmoid(-t) ** gamma) * (gamma * sigmoid(t) * softplus(-t) + sigmoid(-t)),
         best=best,
         best_formula="",
-        link=Link("Focal", "φ′(−t) / (φ′(−t) + φ′(t))", lambda t: sigmoid(log_odds(t))),
+        link=Link("Focal", SLOPE_RATIO, shape),
         convex=gamma == 0,
     )
 
@@ -168,7 +163,7 @@ def smoothed_logistic(epsilon: float) -> Loss:
         link=Link(
             "Smoothed logistic",
             "(σ(t) − ε/2) / (1 − ε), clipped to [0, 1]",
-            lambda t: np.clip((sigmoid(t) - floor) / kept, 0, 1),
+            shapes.SmoothedLogistic(epsilon),
         ),
     )
 
@@ -181,11 +176,7 @@ def tangent() -> Loss:
         slope=lambda t: 4 * (2 * np.arctan(t) - 1) / (1 + t * t),
         best=lambda p: Optimum(Unique(math.tan(p.gap / 2)), 4 * p.positive * p.negative),
         best_formula="tan(η − ½)",
-        link=Link(
-            "Tangent",
-            "½ + arctan t, clipped to [0, 1]",
-            lambda t: np.clip(0.5 + np.arctan(t), 0, 1),
-        ),
+        link=Link("Tangent", "½ + arctan t, clipped to [0, 1]", shapes.Tangent()),
         convex=False,
     )
 
@@ -231,8 +222,7 @@ def modified_huber() -> Loss:
 
 @loss("Smooth hinge", HINGE_LIKE, gamma=Parameter("γ", 1, 0.01, 10, 0.1))
 def smooth_hinge(gamma: float) -> Loss:
-    def slope(t: Floats) -> Floats:
-        return np.asarray(-np.clip((1 - t) / gamma, 0, 1))
+    shape = shapes.SmoothHinge(gamma)
 
     def best(p: Posterior) -> Minimizer:
         if not p.negative:
@@ -248,29 +238,26 @@ def smooth_hinge(gamma: float) -> Loss:
         value=lambda t: np.where(
             t >= 1 - gamma, positive_part(1 - t) ** 2 / (2 * gamma), 1 - gamma / 2 - t
         ),
-        slope=slope,
+        slope=shape.slope,
         best=best,
         best_formula="max(2η − 1, 1 − γ (1 − η) / η) for η > ½",
-        link=link_from_slope("Smooth hinge", slope),
+        link=Link("Smooth hinge", SLOPE_RATIO, shape),
     )
 
 
 @loss("Distance-weighted", HINGE_LIKE, q=Parameter("q", 1, 0.1, 20, 0.5))
 def dwd(q: float) -> Loss:
-    knee = q / (q + 1)
-
-    def slope(t: Floats) -> Floats:
-        return np.asarray(-((knee / np.maximum(t, knee)) ** (q + 1)))
-
+    shape = shapes.DistanceWeighted(q)
+    knee = shape.knee
     return Loss(
         formula="1 − t for t ≤ q/(q + 1), else q^{q} / ((q + 1)^{q+1} t^{q})",
         value=lambda t: np.where(t <= knee, 1 - t, (knee / t) ** q / (q + 1)),
-        slope=slope,
+        slope=shape.slope,
         best=lambda p: (
             point_or_limit(knee * math.exp(p.log_odds / (q + 1))) if p.gap else between(-knee, knee)
         ),
         best_formula="q/(q + 1) · (η / (1 − η))^{1/(q+1)} for η > ½",
-        link=link_from_slope("Distance-weighted", slope),
+        link=Link("Distance-weighted", SLOPE_RATIO, shape),
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scoreviz.check.maps import OF_PROBABILITIES, in_unit
+from scoreviz.check.maps import OF_PROBABILITIES
 from scoreviz.check.verdict import Verdict
 from scoreviz.core.errors import InputError
 from scoreviz.model.functions import Floats
@@ -49,12 +49,23 @@ class ScoreCheck:
     _verdict: Verdict = field(repr=False, compare=False)
 
     def probabilities(self, scores: ArrayLike, map: str | None = None) -> Floats:
-        """Scores, these or new ones, through the advised map or a named candidate."""
-        chosen, given = self._verdict.candidate(map or self.map).map, np.asarray(scores, float)
-        unit_only = chosen.name in OF_PROBABILITIES and in_unit(self._verdict.pool)
+        """Scores, these or new ones, through the advised map or a named candidate.
+
+        Args:
+            scores: Of any shape. A NaN stays NaN.
+            map: A key of `candidates`. By default, the map that this result advises.
+
+        Returns:
+            The probability of the positive class, in the shape of `scores`.
+
+        Raises:
+            InputError: If there is no such map, or it is for scores in [0, 1] and these are not.
+        """
+        chosen, given = self._verdict.candidate(map or self.map), np.asarray(scores, float)
+        unit_only = chosen.name in OF_PROBABILITIES and self._verdict.pool.in_unit
         if unit_only and ((given < 0) | (given > 1)).any():
             raise InputError(f"This {chosen.name} map is for scores in [0, 1], like those checked.")
-        return chosen.probability(given)
+        return chosen.map.probability(given)
 
     def to_dict(self) -> dict[str, Any]:
         public = {key: value for key, value in vars(self).items() if not key.startswith("_")}
@@ -117,7 +128,7 @@ def score_check_of(verdict: Verdict, map_name: str | None = None) -> ScoreCheck:
             }
             for name, c in verdict.candidates.items()
         },
-        map=chosen.map.name if chosen else None,
+        map=chosen.name if chosen else None,
         fix=fix_line(chosen) if chosen else None,
         notes=notes(verdict),
         _verdict=verdict,

@@ -2,9 +2,10 @@
 
 import math
 
-import numpy as np
-
-from scoreviz.check.verdict import FEWEST_ROWS, Candidate, Verdict
+from scoreviz.check import diagnosis
+from scoreviz.check.candidates import Candidate
+from scoreviz.check.rule import FEWEST_ROWS
+from scoreviz.check.verdict import Verdict
 from scoreviz.report import text
 
 HEADLINES = {
@@ -15,6 +16,8 @@ HEADLINES = {
     "abstain": "Cannot tell",
 }
 COLUMNS = ("Map", "Log loss", "Excess", "Brier", "Miscalibration", "Discrimination", "Uncertainty")
+_LARGEST_RATIO_IN_PERCENT = 10  # a larger one reads better as a factor
+_LARGEST_IN_DECIMALS = 1e4  # a larger figure would widen its column
 _TITLES = {
     "double_sigmoid": "double sigmoid",
     "offset": "offset (fitted)",
@@ -31,12 +34,12 @@ _NOUNS = {
 
 
 def map_title(candidate: Candidate) -> str:
-    name = candidate.map.name
+    name = candidate.name
     return f"{_TITLES.get(name, name)}: {candidate.map.formula}"
 
 
 def _noun(candidate: Candidate) -> str:
-    name = candidate.map.name
+    name = candidate.name
     return _NOUNS.get(name, f"{{}}, the {name} link").format(candidate.map.formula)
 
 
@@ -74,7 +77,7 @@ def answer(verdict: Verdict) -> str:
 def line_sentence(verdict: Verdict) -> str:
     if (line := verdict.platt) is None:
         return ""
-    scale = "the score" if verdict.axis.symbol == "t" else "the score's logit"
+    scale = "the score's logit" if verdict.axis.is_logit else "the score"
     return (
         f"Log-odds against {scale}: "
         f"slope {text.number(line.slope)} ± {text.number(line.slope_se)}, "
@@ -86,24 +89,20 @@ def cost_sentence(verdict: Verdict, name: str | None = None) -> str:
     """What a map costs beside the advised one. By default, the map that habit would pick."""
     if verdict.advised is None:
         return ""
-    if name in (None, verdict.advised):
-        habits = ("identity", "logistic", "exponential")
-        name = next(n for n in habits if n in verdict.candidates and n != verdict.advised)
-    right, wrong = verdict.candidate(None), verdict.candidate(name)
-    scores = verdict.groups.scores
-    worst = np.abs(wrong.map.probability(scores) - right.map.probability(scores)).max()
+    if name is None or name == verdict.advised:
+        name = diagnosis.habitual_map(verdict)
+    move, ratio = diagnosis.cost_of(verdict, name)
     how = (
         "Taking them as they stand"
         if name == "identity"
-        else f"Reading them with {wrong.map.formula}"
+        else f"Reading them with {verdict.candidate(name).map.formula}"
     )
-    moves = f"{how} instead moves a probability by up to {worst:.2f}"
-    if not math.isfinite(right.log_loss):
+    moves = f"{how} instead moves a probability by up to {move:.2f}"
+    if ratio is None:
         return f"{moves}."
-    ratio = wrong.log_loss / right.log_loss
     if not math.isfinite(ratio):
         return f"{moves}, and makes the log loss infinite."
-    if ratio > 10:
+    if ratio > _LARGEST_RATIO_IN_PERCENT:
         return f"{moves}, and multiplies the log loss by {ratio:.3g}."
     return f"{moves}, and changes the log loss by {f'{ratio - 1:+.1%}'.replace('-', '−')}."
 
@@ -112,21 +111,14 @@ def notes(verdict: Verdict) -> list[str]:
     pool, found = verdict.pool, list(verdict.notes)
     if verdict.skipped:
         found.append(f"Skipped {_rows(verdict.skipped)} with a missing score or label.")
-    low, high = pool.quantile(0.05), pool.quantile(0.95)
-    reach = 10 * (high - low)
-    if (
-        verdict.axis.symbol == "t"
-        and reach
-        and (far := pool.rows_outside(low - reach, high + reach))
-    ):
-        extreme = max(pool.scores[0], pool.scores[-1], key=lambda score: abs(score - low))
+    if far := diagnosis.outliers(pool):
         found.append(
-            f"Outliers: {_rows(far)} far from the rest, out to {extreme:g}. "
+            f"Outliers: {_rows(far.rows)} far from the rest, out to {far.extreme:g}. "
             "One placeholder score can ruin the slope, so remove any."
         )
-    if pool.scores[0] >= 0 and 5 < pool.scores[-1] <= 100:
+    if diagnosis.may_be_percentages(pool):
         found.append("The scores lie between 0 and 100. If they are percentages, divide by 100.")
-    if 0 < (outside := pool.rows_outside(0, 1)) <= pool.count / 100:
+    if outside := diagnosis.strays_from_unit(pool):
         found.append(
             f"The scores lie between 0 and 1, but for {_rows(outside)}. If they are "
             "probabilities, clip them to that range and check again."
@@ -141,7 +133,7 @@ def notes(verdict: Verdict) -> list[str]:
 
 
 def _rows(count: int) -> str:
-    return f"{count:,} row{'s' * (count != 1)}"
+    return "1 row" if count == 1 else f"{count:,} rows"
 
 
 def counts_sentence(verdict: Verdict) -> str:
@@ -153,7 +145,7 @@ def table_rows(verdict: Verdict) -> dict[str, list[str]]:
     def figure(value: float) -> str:
         return (
             f"{value + 0.0:.4f}".replace("-", "−")
-            if abs(value) < 1e4
+            if abs(value) < _LARGEST_IN_DECIMALS
             else text.number(value).lstrip("+")
         )
 
@@ -167,10 +159,8 @@ def table_rows(verdict: Verdict) -> dict[str, list[str]]:
             c.discrimination,
             c.uncertainty,
         )
-        rows[name] = [
-            map_title(c) + " ✓" * (name in (*verdict.links, verdict.advised)),
-            *map(figure, values),
-        ]
+        tick = " ✓" if name in (*verdict.links, verdict.advised) else ""
+        rows[name] = [map_title(c) + tick, *map(figure, values)]
         if c.contradicted:
             rows[name][1] += f" ({_rows(c.contradicted)})"
     return rows

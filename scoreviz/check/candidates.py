@@ -1,0 +1,97 @@
+"""How well each map predicts the labels: its log loss, and its Brier score in parts."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from scoreviz.check.isotonic import Staircase, isotonic
+from scoreviz.check.maps import step_map
+from scoreviz.check.pool import Block, Pool
+from scoreviz.check.rule import CHARGES, STEP_CHARGE
+from scoreviz.core.progress import Progress
+from scoreviz.model.functions import Floats
+from scoreviz.model.links.link import Link
+
+_LOWEST_LOG = -1e250  # stands in for log 0, so that a count of 0 times it is 0 and not NaN
+
+
+class Candidate(NamedTuple):
+    name: str
+    map: Link
+    log_loss: float  # a mean, like the Brier score and its parts
+    brier: float
+    miscalibration: float
+    discrimination: float
+    uncertainty: float
+    contradicted: int  # rows given probability 0 for the label that they have
+    charged: float  # total clipped loss plus a charge for what was fitted: what the verdict uses
+
+
+class _Totals(NamedTuple):
+    log_loss: float
+    clipped_loss: float  # with probabilities kept off 0 and 1, so that no one row decides
+    squared_error: float
+    contradicted: float
+
+
+def _totals(link: Link, floor: float, block: Block) -> _Totals:
+    low, high = math.log(floor), math.log1p(-floor)
+    log_p, log_rest = link.logs(block.scores)
+    p = np.exp(log_p)
+    squared_error = (block.positives * (1 - p) ** 2 + block.negatives * p * p).sum()
+    loss = clipped = contradicted = 0.0
+    for counts, logs in ((block.positives, log_p), (block.negatives, log_rest)):
+        least, most = logs.min(), logs.max()
+        if least == -np.inf:
+            contradicted += counts[logs == -np.inf].sum()
+            logs = np.maximum(logs, _LOWEST_LOG)
+        total = (counts * logs).sum()
+        loss -= total
+        clipped -= total if low <= least and most <= high else (counts * logs.clip(low, high)).sum()
+    return _Totals(loss, clipped, squared_error, contradicted)
+
+
+def scored_maps(
+    pool: Pool, maps: dict[str, Link], steps: Staircase, progress: Progress
+) -> dict[str, Candidate]:
+    """A candidate for each map, under the same name, from one pass over the pool.
+
+    `steps` is the pool's isotonic fit, against which miscalibration is measured.
+    """
+
+    def work(block: Block) -> Floats:
+        progress.check()
+        return np.array([_totals(link, pool.half_a_row, block) for link in maps.values()])
+
+    sums = np.sum(pool.each_block(work), axis=0).tolist()
+    progress.reach(0.9)
+    scored = {}
+    for (name, link), totals in zip(maps.items(), map(_Totals._make, sums), strict=True):
+        ends = link.shape.level_outside
+        scored[name] = Candidate(
+            name,
+            link,
+            math.inf if totals.contradicted else totals.log_loss / pool.count,
+            *_brier_parts(pool, totals.squared_error, isotonic(pool, ends) if ends else steps),
+            int(totals.contradicted),
+            totals.clipped_loss + CHARGES.get(name, 0),
+        )
+    return scored
+
+
+def scored_steps(pool: Pool, steps: Staircase) -> Candidate:
+    """The candidate for the pool's isotonic fit, which needs no pass over the rows."""
+    charged = steps.log_loss(pool.half_a_row) + STEP_CHARGE * len(steps.low)
+    parts = _brier_parts(pool, steps.squared_error, steps)
+    return Candidate("isotonic", step_map(steps), steps.log_loss() / pool.count, *parts, 0, charged)
+
+
+def _brier_parts(
+    pool: Pool, squared_error: float, recalibrated: Staircase
+) -> tuple[float, float, float, float]:
+    """Brier score = miscalibration − discrimination + uncertainty."""
+    brier, best = squared_error / pool.count, recalibrated.squared_error / pool.count
+    rate = pool.positive_count / pool.count
+    uncertainty = rate * (1 - rate)
+    return brier, max(brier - best, 0.0), max(uncertainty - best, 0.0), uncertainty

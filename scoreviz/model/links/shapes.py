@@ -1,0 +1,188 @@
+"""The shapes of the built-in links. Each `score` takes p and `rest`, which is 1 − p."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from scoreviz.model.functions import Floats, log_sigmoids, sigmoid, special
+from scoreviz.model.links.shape import FromSlope, Shape, Symmetric
+
+_LARGEST_EXPONENT = 690  # e^{−690} is still a float with all its digits
+
+
+def _log_odds(p: Floats, rest: Floats) -> Floats:
+    return np.asarray(np.log(p) - np.log(rest))
+
+
+@dataclass(frozen=True)
+class Logistic(Symmetric):
+    def probability(self, t: Floats) -> Floats:
+        return sigmoid(t)
+
+    def logs(self, t: Floats) -> tuple[Floats, Floats]:
+        return log_sigmoids(t)
+
+    def score(self, p: Floats, rest: Floats) -> Floats:
+        return _log_odds(p, rest)
+
+    def python(self, argument: str) -> str:
+        return f"scipy.special.expit({argument})"
+
+
+@dataclass(frozen=True)
+class Probit(Symmetric):
+    def probability(self, t: Floats) -> Floats:
+        return special("ndtr", t)
+
+    def logs(self, t: Floats) -> tuple[Floats, Floats]:
+        rarer = special("log_ndtr", -np.abs(t))
+        likelier = np.log1p(-np.exp(rarer))
+        return np.where(t > 0, likelier, rarer), np.where(t > 0, rarer, likelier)
+
+    def score(self, p: Floats, rest: Floats) -> Floats:
+        return np.where(p <= rest, special("ndtri", p), -special("ndtri", rest))
+
+    def python(self, argument: str) -> str:
+        return f"scipy.special.ndtr({argument})"
+
+
+@dataclass(frozen=True)
+class Linear(Symmetric):
+    def probability(self, t: Floats) -> Floats:
+        return np.clip((1 + t) / 2, 0, 1)
+
+    def logs(self, t: Floats) -> tuple[Floats, Floats]:
+        return np.log(self.probability(t)), np.log(self.complement(t))
+
+    def score(self, p: Floats, rest: Floats) -> Floats:
+        return p - rest
+
+    @property
+    def level_outside(self) -> tuple[float, float]:
+        return -1, 1
+
+    def python(self, argument: str) -> str:
+        return f"numpy.clip((1 + {argument}) / 2, 0, 1)"
+
+
+@dataclass(frozen=True)
+class Identity(Shape):
+    """The score as it stands, even where that is no probability."""
+
+    def probability(self, t: Floats) -> Floats:
+        return t
+
+    def score(self, p: Floats, rest: Floats) -> Floats:
+        return p
+
+    def python(self, argument: str) -> str:
+        return argument
+
+
+@dataclass(frozen=True)
+class Matsushita(Symmetric):
+    def probability(self, t: Floats) -> Floats:
+        return sigmoid(2 * np.arcsinh(t))
+
+    def logs(self, t: Floats) -> tuple[Floats, Floats]:
+        return log_sigmoids(2 * np.arcsinh(t))
+
+    def score(self, p: Floats, rest: Floats) -> Floats:
+        return np.asarray(np.sinh(_log_odds(p, rest) / 2))
+
+
+@dataclass(frozen=True)
+class Focal(Symmetric):
+    gamma: float
+
+    def log_odds(self, t: Floats) -> Floats:
+        """log(φ′(−t) / φ′(t)), arranged so that nothing overflows."""
+        size = np.minimum(np.abs(t), _LARGEST_EXPONENT)
+        small = np.exp(-size)
+        tail = np.log1p(small)
+        bend = np.log1p(self.gamma * small * (size + tail)) - np.log1p(self.gamma * tail / small)
+        return np.asarray((self.gamma + 1) * t + np.sign(t) * bend)
+
+    def probability(self, t: Floats) -> Floats:
+        return sigmoid(self.log_odds(t))
+
+    def logs(self, t: Floats) -> tuple[Floats, Floats]:
+        return log_sigmoids(self.log_odds(t))
+
+    def score(self, p: Floats, rest: Floats) -> Floats:
+        # A search would stop where q only rounds to 0 or 1.
+        return np.select([p == 0, rest == 0], [-np.inf, np.inf], super().score(p, rest))
+
+
+@dataclass(frozen=True)
+class SmoothedLogistic(Symmetric):
+    epsilon: float
+
+    def probability(self, t: Floats) -> Floats:
+        return np.clip((sigmoid(t) - self.epsilon / 2) / (1 - self.epsilon), 0, 1)
+
+    def logs(self, t: Floats) -> tuple[Floats, Floats]:
+        return super().logs(t) if self.epsilon else log_sigmoids(t)
+
+    def score(self, p: Floats, rest: Floats) -> Floats:
+        kept, floor = 1 - self.epsilon, self.epsilon / 2
+        return _log_odds(kept * p + floor, kept * rest + floor)
+
+    @property
+    def level_outside(self) -> tuple[float, float] | None:
+        if not self.epsilon:
+            return None
+        end = math.log(2 / self.epsilon - 1)
+        return -end, end
+
+
+@dataclass(frozen=True)
+class Tangent(Symmetric):
+    def probability(self, t: Floats) -> Floats:
+        return np.asarray(np.clip(0.5 + np.arctan(t), 0, 1))
+
+    def score(self, p: Floats, rest: Floats) -> Floats:
+        return np.asarray(np.tan((p - rest) / 2))
+
+    @property
+    def level_outside(self) -> tuple[float, float]:
+        return -math.tan(0.5), math.tan(0.5)
+
+
+@dataclass(frozen=True)
+class SmoothHinge(FromSlope):
+    gamma: float
+
+    def slope(self, t: Floats) -> Floats:
+        return np.asarray(-np.clip((1 - t) / self.gamma, 0, 1))
+
+    def score(self, p: Floats, rest: Floats) -> Floats:
+        odds_against = np.minimum(p, rest) / np.maximum(p, rest)
+        size = np.maximum(np.abs(p - rest), 1 - self.gamma * odds_against)
+        return np.asarray(np.sign(p - rest) * size)
+
+    @property
+    def level_outside(self) -> tuple[float, float]:
+        return -1, 1
+
+
+@dataclass(frozen=True)
+class DistanceWeighted(FromSlope):
+    q: float
+
+    @property
+    def knee(self) -> float:
+        """The score up to which the loss is straight."""
+        return self.q / (self.q + 1)
+
+    def slope(self, t: Floats) -> Floats:
+        return np.asarray(-((self.knee / np.maximum(t, self.knee)) ** (self.q + 1)))
+
+    def logs(self, t: Floats) -> tuple[Floats, Floats]:
+        beyond = np.maximum(np.abs(t) / self.knee, 1)
+        return log_sigmoids(np.sign(t) * (self.q + 1) * np.log(beyond))
+
+    def score(self, p: Floats, rest: Floats) -> Floats:
+        log_odds = _log_odds(p, rest)
+        return np.asarray(np.sign(log_odds) * self.knee * np.exp(np.abs(log_odds) / (self.q + 1)))
