@@ -10,9 +10,10 @@ from scoreviz.core.numbers import Number
 from scoreviz.core.progress import Progress
 from scoreviz.export.open_scene import open_scene
 from scoreviz.export.page import parse_page
-from scoreviz.export.save import sheet_of
+from scoreviz.export.scene_sheet import sheet_of
 from scoreviz.model.analysis import analyze
 from scoreviz.model.scene import Scene
+from scoreviz.plots.explore.registry import PLOTS
 from scoreviz.report.explanation import Explanation, explanation_of
 
 if TYPE_CHECKING:
@@ -46,10 +47,11 @@ def scene_from(options: Mapping[str, object]) -> Scene:
     if "plot" in given:
         given["plots"] = given.pop("plot")
     if (path := given.pop("scene", None)) is None:
-        return Scene().changed(**given)
+        return PLOTS.vetted(Scene().changed(**given))
     if not isinstance(path, str | PathLike):
         raise InputError(f"scene must be the path of a file, not {quoted(path)}.")
-    return open_scene(Path(path)).changed(**given)
+    typed = given.get("formula", "") is not None
+    return PLOTS.vetted(open_scene(Path(path), typed=typed).changed(**given))
 
 
 def explain(**options: Unpack[Options]) -> Explanation:

@@ -29,7 +29,7 @@ def link_for(loss):
 
 
 def on_screen(loss, eta):
-    window.store.edit(loss=loss, eta=eta, link=link_for(loss))
+    window.workspace.store.edit(loss=loss, eta=eta, link=link_for(loss))
     for _ in range(3):
         application.processEvents()
     return ImageQt.fromqpixmap(window.grab())

@@ -17,12 +17,11 @@ from random import Random
 import numpy as np
 
 from scoreviz import InputError
+from scoreviz.export.scene_file import parse_scene, scene_json
 from scoreviz.model.analysis import analyze
 from scoreviz.model.scene import Scene
-from scoreviz.model.scene_file import parse_scene, scene_json
 from scoreviz.model.specs import link_parameters
-from scoreviz.model.view import PLOTS
-from scoreviz.plots.explore.build import shown_plots
+from scoreviz.plots.explore.registry import PLOTS, shown_plots
 from scoreviz.plots.layout.frame import arrange
 from scoreviz.plots.layout.labels import Placer
 from scoreviz.report.derivation import derive
@@ -91,7 +90,7 @@ def spec(kind):
 def options(target):
     found = {
         "eta": pick([*NUMBERS[:2], "1/2", "0.3", "3/4", "0.99", "1e-9", "1e-300"]),
-        "plots": random.sample(list(PLOTS), 2),
+        "plots": random.sample(list(PLOTS.kinds), 2),
     }
     if target == "eta":
         return found | {

@@ -36,13 +36,14 @@ def run(arguments: argparse.Namespace) -> None:
     from scoreviz.check.reading.checked_file import check_table
     from scoreviz.check.reading.columns import pick_columns
     from scoreviz.check.reading.open_table import open_table
+    from scoreviz.check.scene import CheckScene
     from scoreviz.export.applied import write_applied
     from scoreviz.export.check_sheet import check_sheet
-    from scoreviz.plots.check.pictures import CHECK_PLOTS
     from scoreviz.report.check.result import score_check_of
 
+    scene = CheckScene(selected=arguments.map)
     page = parse_page(
-        arguments.size or _USUAL_SIZE, arguments.dpi or USUAL_DPI, arguments.theme, len(CHECK_PLOTS)
+        arguments.size or _USUAL_SIZE, arguments.dpi or USUAL_DPI, arguments.theme, len(scene.shown)
     )
     _check_destinations(arguments)
     progress = terminal_progress()
@@ -62,8 +63,7 @@ def run(arguments: argparse.Namespace) -> None:
         write_applied(checked, verdict.candidate(arguments.map).map, arguments.apply, progress)
         saved.append(arguments.apply)
     if arguments.figure:
-        selected = result.map or verdict.first_choice
-        sheet = check_sheet(verdict, arguments.file.name, list(CHECK_PLOTS), selected, {})
+        sheet = check_sheet(verdict, arguments.file.name, scene)
         sheet.save(arguments.figure, page, progress)
         saved.append(arguments.figure)
     progress.reach(1)

@@ -6,7 +6,7 @@ from pathlib import Path
 from scoreviz.cli.options import add_page_options, add_scene_options, scene_of
 from scoreviz.cli.output import terminal_progress
 from scoreviz.export.page import parse_page, usual_dpi
-from scoreviz.export.save import sheet_of
+from scoreviz.export.scene_sheet import sheet_of
 
 PURPOSE = "save a figure; needs no display"
 

@@ -2,6 +2,7 @@
 
 import argparse
 
+from scoreviz.plots.explore.registry import PLOTS
 from scoreviz.report.listing import listing
 
 PURPOSE = "name the losses, links and plots"
@@ -12,4 +13,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    print(listing())
+    print(listing(PLOTS.titles))

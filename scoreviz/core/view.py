@@ -21,6 +21,10 @@ class View(NamedTuple):
     def height(self) -> float:
         return self.top - self.bottom
 
+    @property
+    def centre(self) -> tuple[float, float]:
+        return self.left + self.width / 2, self.bottom + self.height / 2
+
     def contains(self, x: float, y: float) -> bool:
         return self.left <= x <= self.right and self.bottom <= y <= self.top
 

@@ -4,23 +4,24 @@ from pathlib import Path
 
 from scoreviz.core.documents import check_size, located
 from scoreviz.core.errors import InputError
+from scoreviz.export.scene_file import LARGEST, parse_scene
 from scoreviz.model.scene import Scene
-from scoreviz.model.scene_file import LARGEST, parse_scene
 
 SCENE_SUFFIXES = (".scoreviz", ".png", ".svg")
 _LARGEST_PICTURE = 100_000_000
 
 
-def open_scene(path: Path) -> Scene:
+def open_scene(path: Path, *, typed: bool = True) -> Scene:
+    """See `parse_scene` for `typed`."""
     with located(str(path)):
         reader = {".png": _png_description, ".svg": _svg_description}.get(path.suffix.lower())
         check_size(path, _LARGEST_PICTURE if reader else LARGEST)
         if reader is None:
-            return parse_scene(path.read_bytes())
+            return parse_scene(path.read_bytes(), typed=typed)
         description = reader(path)
         if '"format"' not in description:
             raise InputError("This picture carries no scene. Only one exported by scoreviz does.")
-        return parse_scene(description)
+        return parse_scene(description, typed=typed)
 
 
 def _png_description(path: Path) -> str:

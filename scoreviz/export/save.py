@@ -1,7 +1,7 @@
-"""From a scene to a figure, its bytes or a file."""
+"""From some plots to a figure, its bytes or a file."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,12 +10,7 @@ from scoreviz.core.files import replacing
 from scoreviz.core.progress import Progress
 from scoreviz.export.page import Page
 from scoreviz.export.table import curves_csv
-from scoreviz.model.analysis import analyze
-from scoreviz.model.scene import Scene
-from scoreviz.model.scene_file import scene_json
-from scoreviz.plots.explore.build import shown_plots
 from scoreviz.plots.marks import Plot
-from scoreviz.report.summary import caption
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -26,19 +21,37 @@ _OF_ANY_PLOTS = {
     "pdf": "PDF document",
     "csv": "CSV of the curves",
 }
-_OF_A_SCENE = {"gif": "GIF of a sweep of η", "scoreviz": "Scene file"}
 
 
-class Sheet(NamedTuple):
-    """What goes into one exported file."""
+class Still(NamedTuple):
+    """One frame of a film."""
 
     plots: Sequence[Plot]
     caption: str
-    scene: Scene | None = None
+    milliseconds: int
+
+
+class Film(NamedTuple):
+    title: str
+    stills: Callable[[], Iterable[Still]]
+
+
+class Sheet(NamedTuple):
+    """What goes into one exported file, from any workspace."""
+
+    plots: Sequence[Plot]
+    caption: str
+    scene_text: str = ""  # the content of its scene file, if the workspace has one
+    film: Film | None = None
 
     @property
     def formats(self) -> dict[str, str]:
-        return _OF_ANY_PLOTS | (_OF_A_SCENE if self.scene else {})
+        formats = dict(_OF_ANY_PLOTS)
+        if self.film:
+            formats["gif"] = self.film.title
+        if self.scene_text:
+            formats["scoreviz"] = "Scene file"
+        return formats
 
     def figure(self, page: Page) -> "Figure":
         from scoreviz.export.figure import draw_figure
@@ -51,8 +64,8 @@ class Sheet(NamedTuple):
         if kind == "png":
             page.check_pixels()
         metadata = {"Title": self.caption}
-        if self.scene and kind != "pdf":
-            metadata["Description"] = scene_json(self.scene)
+        if self.scene_text and kind != "pdf":
+            metadata["Description"] = self.scene_text
         stream = io.BytesIO()
         with house_style():
             self.figure(page).savefig(stream, format=kind, metadata=metadata)
@@ -61,12 +74,12 @@ class Sheet(NamedTuple):
     def _encoded(self, kind: str, page: Page, progress: Progress) -> bytes:
         if kind == "csv":
             return curves_csv(self.plots, self.caption)
-        if kind == "scoreviz" and self.scene:
-            return scene_json(self.scene).encode()
-        if kind == "gif" and self.scene:
-            from scoreviz.export.sweep import sweep_gif
+        if kind == "scoreviz":
+            return self.scene_text.encode()
+        if kind == "gif" and self.film:
+            from scoreviz.export.gif import gif_of
 
-            return sweep_gif(self.scene, page, progress)
+            return gif_of(self.film, page, progress)
         return self.picture(kind, page)
 
     def format_of(self, path: Path) -> str:
@@ -81,8 +94,3 @@ class Sheet(NamedTuple):
         with replacing(path) as stream:
             stream.write(self._encoded(kind, page, progress))
             progress.reach(1)
-
-
-def sheet_of(scene: Scene, *, concealed: bool = False) -> Sheet:
-    analysis = analyze(scene)
-    return Sheet(shown_plots(analysis, concealed=concealed), caption(analysis, concealed), scene)

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from scoreviz.core.errors import InputError
+from scoreviz.model.analysis import analyze
 from scoreviz.model.scene import Scene
 
 if TYPE_CHECKING:
@@ -28,12 +29,14 @@ _windows: set["QMainWindow"] = set()
 def launch(scene: Scene, *, wait: bool = False) -> "QMainWindow":
     """Open a window. Run the event loop too, if asked to or if no host program will."""
     with _without_collection():
+        analyze(scene)  # a formula that is no loss is refused before any window is made
         application = _application()
         from PySide6.QtCore import Qt
 
         from scoreviz.gui.shell.window import MainWindow
+        from scoreviz.gui.workspaces import WORKSPACES
 
-        window = MainWindow(scene)
+        window = MainWindow(WORKSPACES, scene)
     window.show()
     _windows.add(window)
     window.destroyed.connect(lambda: _windows.discard(window))

@@ -1,41 +1,51 @@
-"""The one place that holds the scene. Panels write to it and listen to it, never to each other."""
+"""Holds a workspace's scene, its history, and what has been worked out from it."""
+
+from typing import Generic, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from scoreviz.core.progress import Progress
 from scoreviz.gui.worker import Worker
-from scoreviz.model.analysis import Analysis, analyze
-from scoreviz.model.scene import Scene
-from scoreviz.plots.explore.build import warmed
+from scoreviz.plots.registry import SceneT
+
+Result = TypeVar("Result")
 
 _LONGEST_HISTORY = 200
-_LONGEST_STALL = 0.08  # seconds
 
 
-class Store(QObject):
-    """A typed loss can be slow to solve, so `scene`, which is on screen, may lag `wanted`."""
+class Store(QObject, Generic[SceneT, Result]):
+    """Panels write to the store and listen to it, never to each other.
 
+    `scene` is what the user has chosen. It changes at once, and controls follow it by `edited`.
+    `result` can be slow, so it belongs to `solved`, which may lag. Plots and figures follow it by
+    `changed`. As no control listens to that, a late result never takes back what was typed since.
+    """
+
+    edited = Signal()
     changed = Signal()
     lagging = Signal(bool)
     refused = Signal(str)
 
-    def __init__(self, scene: Scene, parent: QObject) -> None:
+    patience = 0.0  # seconds for which the window waits, rather than show a stale result
+
+    def __init__(self, scene: SceneT, result: Result, lane: str, parent: QObject) -> None:
         super().__init__(parent)
-        self.analysis = analyze(scene)
+        self.scene = self.solved = scene
+        self.result = result
         self.concealed = False  # while a question is open, nothing on screen gives its answer
-        self._past: list[Scene] = []
-        self._future: list[Scene] = []
+        self._past: list[SceneT] = []
+        self._future: list[SceneT] = []
         self._gesture: object = None
-        self._pending = scene
-        self._solver = Worker(self, "scene")
-        self._solver.failed.connect(self._refuse)
+        self.worker = Worker(self, lane)
+        self.worker.failed.connect(self._refuse)
 
-    @property
-    def scene(self) -> Scene:
-        return self.analysis.scene
+    def solve_at_once(self, scene: SceneT) -> Result | None:
+        """The result, or None if that would hold up the window."""
+        raise NotImplementedError
 
-    @property
-    def wanted(self) -> Scene:
-        return self._pending if self._solver.busy else self.scene
+    def solve_slowly(self, scene: SceneT, last: Result, progress: Progress) -> Result:
+        """The result, on another thread. An InputError refuses the scene."""
+        raise NotImplementedError
 
     @property
     def can_undo(self) -> bool:
@@ -45,18 +55,14 @@ class Store(QObject):
     def can_redo(self) -> bool:
         return bool(self._future)
 
-    def edit(self, gesture: object = None, **options: object) -> None:
-        """Change some options. Bad ones raise InputError and leave the scene as it was."""
-        self.replace(self.wanted.changed(**options), gesture)
-
-    def replace(self, scene: Scene, gesture: object = None) -> None:
+    def replace(self, scene: SceneT, gesture: object = None) -> None:
         """Changes in a row with the same `gesture` undo as one."""
-        if scene == self.wanted:
+        if scene == self.scene:
             return
         if gesture is None or gesture is not self._gesture:
-            self._past = [*self._past[1 - _LONGEST_HISTORY :], self.wanted]
+            self._past = [*self._past[1 - _LONGEST_HISTORY :], self.scene]
         self._gesture, self._future = gesture, []
-        self._solve(scene)
+        self._choose(scene)
 
     def conceal(self, concealed: bool) -> None:
         if concealed != self.concealed:
@@ -69,30 +75,37 @@ class Store(QObject):
     def redo(self) -> None:
         self._travel(self._future, self._past)
 
-    def _travel(self, source: list[Scene], trail: list[Scene]) -> None:
+    def cancel(self) -> None:
+        """Give up the scene being solved, and go back to the one on screen."""
+        self.worker.cancel()
+        if self._past[-1:] == [self.solved]:
+            self._past.pop()
+        self._gesture, self.scene = None, self.solved
+        self.edited.emit()
+        self.lagging.emit(False)
+
+    def _travel(self, source: list[SceneT], trail: list[SceneT]) -> None:
         if source:
-            trail.append(self.wanted)
+            trail.append(self.scene)
             self._gesture = None
-            self._solve(source.pop())
+            self._choose(source.pop())
 
-    def _solve(self, scene: Scene) -> None:
-        if scene.formula is None:
-            self._solver.cancel()
-            self._publish(analyze(scene))
+    def _choose(self, scene: SceneT) -> None:
+        self.scene, last, behind = scene, self.result, self.worker.busy
+        self.worker.cancel()
+        self.edited.emit()
+        if (result := self.solve_at_once(scene)) is not None:
+            self._publish(result)
             return
-        self._pending, behind = scene, self._solver.busy
-        self._solver.start(lambda _: analyze(warmed(scene)), self._publish)
-        self._solver.wait(0 if behind else _LONGEST_STALL)
-        self.lagging.emit(self._solver.busy)
+        self.worker.start(lambda progress: self.solve_slowly(scene, last, progress), self._publish)
+        self.worker.wait(0 if behind else self.patience)
+        self.lagging.emit(self.worker.busy)
 
-    def _publish(self, analysis: Analysis) -> None:
-        self.analysis = analysis
+    def _publish(self, result: Result) -> None:
+        self.solved, self.result = self.scene, result
         self.lagging.emit(False)
         self.changed.emit()
 
     def _refuse(self, reason: str) -> None:
-        if self._past[-1:] == [self.scene]:
-            self._past.pop()
-        self._gesture = None
-        self._publish(self.analysis)  # puts the controls back
+        self.cancel()
         self.refused.emit(reason)

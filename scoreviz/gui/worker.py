@@ -28,6 +28,7 @@ class Worker(QObject):
 
     failed = Signal(str)
     progressed = Signal(float)
+    busy_changed = Signal()
     _finished = Signal(object, object)
 
     def __init__(self, parent: QObject, lane: str) -> None:
@@ -53,6 +54,7 @@ class Worker(QObject):
 
         self._future = _lane(self._lane).submit(job, progress)
         self._future.add_done_callback(finish)
+        self.busy_changed.emit()
 
     def wait(self, seconds: float) -> None:
         """Deliver the job's result now, if it is ready within this time."""
@@ -63,7 +65,8 @@ class Worker(QObject):
         if self._progress and self._future:
             self._progress.cancel()
             self._future.cancel()
-        self._progress = self._future = None
+            self._progress = self._future = None
+            self.busy_changed.emit()
 
     def _report(self, fraction: float) -> None:
         try:
@@ -75,6 +78,7 @@ class Worker(QObject):
         if progress is not self._progress:
             return
         self._progress = self._future = None
+        self.busy_changed.emit()
         try:
             result = future.result()
         except InputError as error:

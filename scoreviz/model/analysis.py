@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoreviz.model.losses.choice import loss_for
 from scoreviz.model.losses.loss import Loss, weighted
 from scoreviz.model.minimizer import Minimizer, Optimum
-from scoreviz.model.scene import Scene, formula_loss
+from scoreviz.model.scene import Scene
 from scoreviz.model.setup import Objective, Setup, readings, set_up
 from scoreviz.model.specs import build_loss
 
@@ -86,10 +87,6 @@ class Analysis:
         )
 
 
-def loss_of(scene: Scene) -> Loss:
-    return build_loss(scene.loss) if scene.formula is None else formula_loss(scene.formula)
-
-
 def read(setup: Setup, eta: Fraction, minimizer: Minimizer) -> Reading | None:
     if setup.link is None:
         return None
@@ -100,7 +97,7 @@ def read(setup: Setup, eta: Fraction, minimizer: Minimizer) -> Reading | None:
 
 
 def analyze(scene: Scene) -> Analysis:
-    setup = set_up(loss_of(scene), scene.link, scene.weight, scene.threshold)
+    setup = set_up(loss_for(scene.loss), scene.link, scene.weight, scene.threshold)
     minimizer, min_risk = setup.objective.optimum(scene.eta)
     rival = Objective(build_loss(scene.compare), scene.weight) if scene.compare else None
     return Analysis(

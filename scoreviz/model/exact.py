@@ -49,7 +49,7 @@ def logarithm(factor: Fraction, argument: Fraction) -> Log:
 def exact_values(scene: Scene) -> ExactValues | None:
     share = SHARE_OF_LOG_ODDS.get(scene.loss.name)
     simple = max(scene.eta.denominator, scene.weight.numerator, scene.weight.denominator) <= SIMPLE
-    if share is None or scene.formula or not simple or not 0 < scene.eta < 1:
+    if share is None or not simple or not 0 < scene.eta < 1:
         return None
     positive, negative = scene.weight * scene.eta, 1 - scene.eta
     odds, total = positive / negative, positive + negative

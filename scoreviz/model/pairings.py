@@ -3,15 +3,16 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from scoreviz.model.analysis import Analysis, analyze, loss_of
+from scoreviz.model.analysis import Analysis, analyze
 from scoreviz.model.losses.catalogue import LOSSES
+from scoreviz.model.losses.choice import LossChoice, loss_for
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import Spec, link_parameters
 
 
 class Pairings(NamedTuple):
-    losses: dict[Spec | str, Loss]  # a text is a typed formula
+    losses: dict[LossChoice, Loss]
     links: list[Spec]
     columns: list[list[Analysis]]  # for each link, an analysis of each loss
 
@@ -19,10 +20,10 @@ class Pairings(NamedTuple):
 def pairings(scene: Scene) -> Pairings:
     """The scene's own loss and link keep their settings; the others have their defaults."""
     alone = replace(scene, compare=None)
-    specs = [scene.loss if name == scene.loss.name else Spec(name) for name in LOSSES]
-    rows: dict[Spec | str, Scene] = {s: replace(alone, loss=s, formula=None) for s in specs}
-    if scene.formula is not None:
-        rows[scene.formula] = alone
-    links = [scene.link if name == scene.link.name else Spec(name) for name in link_parameters()]
-    columns = [[analyze(replace(row, link=link)) for row in rows.values()] for link in links]
-    return Pairings({key: loss_of(row) for key, row in rows.items()}, links, columns)
+    losses = {name: Spec(name) for name in LOSSES} | {scene.loss.name: scene.loss}
+    links = {name: Spec(name) for name in link_parameters()} | {scene.link.name: scene.link}
+    columns = [
+        [analyze(replace(alone, loss=loss, link=link)) for loss in losses.values()]
+        for link in links.values()
+    ]
+    return Pairings({each: loss_for(each) for each in losses.values()}, [*links.values()], columns)

@@ -97,7 +97,6 @@ Mark = Curve | Area | Guide | Point | Label
 
 @dataclass(frozen=True, eq=False)
 class Plot:
-    name: str
     title: str
     x_title: str
     y_title: str
@@ -105,6 +104,7 @@ class Plot:
     still: tuple[Mark, ...]  # the same object while only η moves, so that it is painted once
     moving: tuple[Mark, ...] = ()
     unit_x: bool = False  # x is a probability, so there is nothing to see outside [0, 1]
+    name: str = ""  # given by the registry
 
     @property
     def marks(self) -> tuple[Mark, ...]:

@@ -74,7 +74,7 @@ class Derivation(NamedTuple):
 
 def derive(analysis: Analysis) -> Derivation | None:
     scene, objective = analysis.scene, analysis.setup.objective
-    argument = None if scene.formula else _ARGUMENTS.get(scene.loss.name)
+    argument = _ARGUMENTS.get(scene.loss.name)
     if argument is None:
         return None
     seen = objective.seen(scene.eta)

@@ -106,7 +106,7 @@ def explanation_of(analysis: Analysis) -> Explanation:
     heading = [summary.caption(analysis), "", *(f"  {name:<16}{value}" for name, value in rows)]
     return Explanation(
         eta=float(scene.eta),
-        loss=loss.formula if loss.numerical else str(scene.loss),
+        loss=str(scene.loss),
         link=str(scene.link),
         weight=float(scene.weight),
         threshold=float(scene.threshold),

@@ -1,8 +1,9 @@
 """What `scoreviz list` prints."""
 
+from collections.abc import Mapping
+
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.specs import MATCHED, Spec, build_link, build_loss, link_parameters
-from scoreviz.model.view import PLOTS
 from scoreviz.report.text import formula_plain
 
 
@@ -12,7 +13,7 @@ def usage(name: str) -> str:
     return f"{name}:{settings}" if settings else name
 
 
-def listing() -> str:
+def listing(plots: Mapping[str, str]) -> str:
     sections = {
         "Losses (--loss, --compare), with φ(t)": {
             usage(name): build_loss(Spec(name)).formula for name in LOSSES
@@ -21,7 +22,7 @@ def listing() -> str:
             name: "whatever matches the loss" if name == MATCHED else build_link(Spec(name)).formula
             for name in link_parameters()
         },
-        "Plots (--plot)": PLOTS,
+        "Plots (--plot)": plots,
     }
     return "\n\n".join(
         "\n".join([title, *(f"  {name:<31}{formula_plain(what)}" for name, what in rows.items())])

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from scoreviz.core.documents import check_format, check_size, located
 from scoreviz.core.errors import InputError, unknown_name
+from scoreviz.model.analysis import analyze
 from scoreviz.model.scene import Scene
-from scoreviz.model.view import PLOTS
+from scoreviz.plots.explore.registry import PLOTS
 from scoreviz.teach.questions import Choice, ChoiceQuestion, Question, Reply, question_about
 
 FORMAT = 1
@@ -71,7 +72,7 @@ def parse_lesson(content: bytes) -> Lesson:
     for number, table in enumerate(document["step"], start=1):
         with located(f"step {number}"):
             steps.append(_step(table))
-            if len({step.scene.formula for step in steps} - {None}) > MOST_FORMULAS:
+            if len({step.scene.loss for step in steps if not step.scene.quick}) > MOST_FORMULAS:
                 raise InputError(f"A lesson may use at most {MOST_FORMULAS} typed formulas.")
     return Lesson(document["title"], tuple(steps))
 
@@ -92,11 +93,12 @@ def _check_table(table: Any, kinds: dict[str, type], required: tuple[str, ...]) 
 def _step(table: Any) -> Step:
     _check_table(table, _STEP, required=("title", "text"))
     with located("scene"):
-        scene = Scene().changed(**table.get("scene", {}))
+        scene = PLOTS.vetted(Scene().changed(**table.get("scene", {})))
+        analyze(scene)  # so that a formula that is no loss is refused now, not in the lecture
     look = table.get("look", "")
-    if look and look not in (*PLOTS, *LANDMARKS):
-        raise unknown_name("thing to look at,", look, (*PLOTS, *LANDMARKS))
-    if look in PLOTS and look not in scene.shown:
+    if look and look not in (*PLOTS.kinds, *LANDMARKS):
+        raise unknown_name("thing to look at,", look, (*PLOTS.kinds, *LANDMARKS))
+    if look in PLOTS.kinds and look not in scene.shown:
         scene = scene.changed(plots=[*scene.shown, look])
     code, after = table.get("code", "").strip(), table.get("after", "")
     return Step(table["title"], table["text"], scene, look, code, _question(table, scene), after)

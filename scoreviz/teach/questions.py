@@ -71,8 +71,9 @@ class NumberQuestion(NamedTuple):
                 return Reply(False, message)
         if self.value is None:
             return Reply(False, "Whatever score you pick, one farther out has a smaller risk.")
-        close = math.isclose(given, self.value, rel_tol=0.1)
-        return Reply(False, "It is close. Give three digits, or the exact form." * close)
+        if math.isclose(given, self.value, rel_tol=0.1):
+            return Reply(False, "It is close. Give three digits, or the exact form.")
+        return Reply(False)
 
 
 Question = ChoiceQuestion | NumberQuestion

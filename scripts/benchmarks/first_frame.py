@@ -26,6 +26,6 @@ else:
     import scoreviz.cli
 
     window = scoreviz.show(loss="exponential", link="logistic")
-    plot = window.plots.views["recovery"].viewport()
+    plot = window.workspace.plots.views["recovery"].viewport()
 plot.installEventFilter(watcher := ExitOncePainted())
 application.exec()

@@ -70,7 +70,7 @@ def steps():
 
 def views():
     window = explorer()
-    plots = list(window.plots.views.values())
+    plots = list(window.workspace.plots.views.values())
 
     def zoom(frame):
         plot, turn = plots[frame // 10 % 4], QPoint(0, 120 if frame % 10 < 6 else -119)

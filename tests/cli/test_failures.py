@@ -67,7 +67,7 @@ if path.suffix == ".gif":
     window.export()
     window.findChild(ExportDialog).save_to(path)
 else:
-    window.workspaces.show_check().session.open(path)
+    window.open(path)
 for worker in window.findChildren(Worker):
     worker.progressed.connect(window.close)
 application.exec()

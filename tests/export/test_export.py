@@ -11,7 +11,7 @@ from pytest import approx
 
 import scoreviz
 from scoreviz.core.files import replacing
-from scoreviz.model.view import PLOTS
+from scoreviz.plots.explore.registry import PLOTS
 
 MISMATCH = ("--loss", "exponential", "--link", "logistic")
 
@@ -68,7 +68,7 @@ def test_a_figure_shows_the_zoom():
         {"size": "85x60mm", "eta": 1, "probe": 5},
         {"size": "85mm", "plot": "risk", "eta": "1e-300", "compare": "smoothed_logistic"},
         {"size": "170x80mm", "weight": 32, "threshold": 0.1, "eta": 0.03},
-        {"size": "85mm", "plots": list(PLOTS), "loss": "ramp", "eta": 0.5},
+        {"size": "85mm", "plots": list(PLOTS.kinds), "loss": "ramp", "eta": 0.5},
     ],
 )
 def test_no_text_is_clipped_or_overlaps(options):

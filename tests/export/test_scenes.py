@@ -6,10 +6,11 @@ import pytest
 from PIL import Image, ImageChops
 
 from helpers import DATA
+from scoreviz.export.command import command_for
 from scoreviz.export.open_scene import open_scene
+from scoreviz.model.losses.choice import Formula
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import Spec
-from scoreviz.report.command import command_for
 
 FIXTURE = DATA / "format-1.scoreviz"
 
@@ -17,8 +18,7 @@ FIXTURE = DATA / "format-1.scoreviz"
 def test_a_format_1_file_opens_whole():
     assert open_scene(FIXTURE) == Scene(
         eta=Fraction(2, 3),
-        loss=Spec("focal", (("gamma", 3),)),
-        formula="exp(-t/2)",
+        loss=Formula("exp(-t/2)"),
         link=Spec("logistic", (("scale", 0.5), ("offset", -1))),
         compare=Spec("smooth_hinge", (("gamma", 0.5),)),
         weight=4,

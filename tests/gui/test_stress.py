@@ -13,12 +13,12 @@ from PySide6.QtWidgets import QApplication
 
 from helpers.driver import text_of
 from scoreviz import explain
+from scoreviz.export.scene_file import options_of
 from scoreviz.gui.dialogs.export import ExportDialog
 from scoreviz.gui.worker import Worker
 from scoreviz.model.losses.catalogue import LOSSES
-from scoreviz.model.scene_file import options_of
 from scoreviz.model.specs import link_parameters
-from scoreviz.model.view import PLOTS
+from scoreviz.plots.explore.registry import PLOTS
 from scoreviz.report import text
 
 ACTIONS = int(os.environ.get("SCOREVIZ_ACTIONS", "300"))
@@ -83,7 +83,7 @@ class User:
         QTest.keyClick(self.app.plot(self.a_plot()[0]), getattr(Qt.Key, f"Key_{self.pick(keys)}"))
 
     def travel(self):
-        store = self.app.window.store
+        store = self.app.store
         for name in [name for name in ("undo", "redo") if getattr(store, f"can_{name}")][
             :: self.pick([1, -1])
         ][:1]:
@@ -91,7 +91,9 @@ class User:
 
     def rearrange(self):
         self.app.menu(
-            self.pick([*(f"show_{name}" for name in PLOTS), "reset_zoom", "toggle_derivation"])
+            self.pick(
+                [*(f"show_{name}" for name in PLOTS.kinds), "reset_zoom", "toggle_derivation"]
+            )
         )
 
     def learn(self):
@@ -143,12 +145,12 @@ class User:
 
 def assert_consistent(app):
     options = options_of(app.scene)
-    del options["enlarged"], options["loss" if app.scene.formula else "formula"]
+    del options["enlarged"]
     result, status = explain(**options), app.status
     assert app["eta"].value() == result.eta
     assert app["loss"].currentData() in (app.scene.loss.name, "formula")
     assert app["link"].currentData() == app.scene.link.name
-    if app.window.store.concealed:
+    if app.store.concealed:
         assert status.count("?") == 3
     else:
         shown = [line for line in status.splitlines() if line[:1] in "⚠◆✓" and line]
@@ -163,7 +165,7 @@ def census(app):
     """Qt objects, plot items and resident megabytes."""
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
-    items = sum(len(view.scene().items()) for view in app.window.plots.views.values())
+    items = sum(len(view.scene().items()) for view in app.window.workspace.plots.views.values())
     pages = int(Path("/proc/self/statm").read_text().split()[1])
     return len(app.window.findChildren(QObject)), items, pages * os.sysconf("SC_PAGE_SIZE") / 1e6
 
@@ -176,7 +178,7 @@ def test_a_random_user(app, tmp_path, seed):
     for number in range(1, ACTIONS + 1):
         user.act()
         QApplication.processEvents()
-        app.wait(lambda: app.scene == app.window.store.wanted)
+        app.wait(lambda: app.scene == app.store.scene)
         assert_consistent(app)
         if number % 2000 == 0:
             counts.append(census(app))

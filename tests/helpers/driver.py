@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QLabel, QLin
 
 from scoreviz.api import scene_from
 from scoreviz.gui.shell.window import MainWindow
+from scoreviz.gui.workspaces import WORKSPACES
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -25,9 +26,9 @@ def text_of(widget):
 
 
 class Driver:
-    def __init__(self, qtbot, **options):
+    def __init__(self, qtbot, kinds=WORKSPACES, **options):
         self.qtbot = qtbot
-        self.window = MainWindow(scene_from(options))
+        self.window = MainWindow(kinds, scene_from(options))
         self.window.resize(1366, 740)
         with qtbot.waitActive(self.window):
             self.window.show()
@@ -35,8 +36,13 @@ class Driver:
         QApplication.processEvents()
 
     @property
+    def store(self):
+        return self.window.workspace.store
+
+    @property
     def scene(self):
-        return self.window.store.scene
+        """The scene whose result is on screen."""
+        return self.store.solved
 
     @property
     def status(self):

@@ -9,15 +9,14 @@ from pytest import approx
 from scoreviz.model.analysis import analyze
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.scene import Scene
-from scoreviz.model.view import PLOTS
-from scoreviz.plots.explore.build import BUILDERS
+from scoreviz.plots.explore.registry import PLOTS, shown_plots
 from scoreviz.plots.layout.frame import arrange, ticks
 from scoreviz.plots.layout.labels import Placer
 from scoreviz.plots.marks import Curve, Label, Point, drawable
 
 
 def plot(name, **options):
-    return BUILDERS[name](analyze(Scene().changed(**options)))
+    return shown_plots(analyze(Scene().changed(plots=name, **options)))[0]
 
 
 def measure(text, bold):
@@ -76,7 +75,7 @@ def test_probability_axes_have_ticks_at_both_ends():
 def test_every_plot_has_a_curve_and_room_for_its_labels(loss):
     options = {"loss": loss, "link": "exponential", "compare": "logistic", "probe": 0.4}
     for eta in ("0", "1e-300", "0.01", "1/2", "0.51", "3/4", "0.999", "1"):
-        for each in (plot(name, eta=eta, **options) for name in PLOTS):
+        for each in (plot(name, eta=eta, **options) for name in PLOTS.kinds):
             curves = [drawable(m, each.view) for m in each.marks if isinstance(m, Curve)]
             assert any(np.isfinite(y).sum() > 2 for _, y in curves)
             assert all(each.view.contains(m.x, m.y) for m in each.marks if isinstance(m, Point))

@@ -1,5 +1,7 @@
 """A canvas that answers the mouse and keys: drag, hover, zoom and pan."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
@@ -14,6 +16,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolButton, QWidget
 
+from scoreviz.core.view import View
 from scoreviz.gui.appearance import theme_of
 from scoreviz.gui.canvas.canvas import Canvas
 from scoreviz.gui.widgets.gesture import Burst
@@ -55,8 +58,8 @@ class _EnlargeButton(_CornerButton):
 
 class PlotView(Canvas):
     # The last argument of these three is the gesture that the change belongs to.
-    dragged = Signal(float, float, object)
-    nudged = Signal(int, object)
+    dragged = Signal(float, float, object, object)  # x, y and the View
+    nudged = Signal(int, object, object)  # steps and the View
     view_chosen = Signal(object, object)  # a View, or None for the automatic one
     enlarge_toggled = Signal()
 
@@ -67,6 +70,7 @@ class PlotView(Canvas):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.reads_out = True
         self.drag_pans = False
+        self._zoom: View | None = None
         self._burst, self._drag = Burst(), object()
         self._pan_from: tuple[QPointF, Plot] | None = None
         self._dragging = False
@@ -76,6 +80,17 @@ class PlotView(Canvas):
         self.reset_button.setText("↺")
         self.reset_button.clicked.connect(self._reset)
         self._buttons += [self.enlarge_button, self.reset_button]
+
+    def set_zoom(self, zoom: View | None) -> None:
+        self._zoom = zoom
+        self.reset_button.setVisible(zoom is not None)
+
+    @property
+    def _as_chosen(self) -> Plot | None:
+        """The plot at the zoom last chosen. The screen may lag, and steps must still add up."""
+        return (
+            replace(self.content, view=self._zoom) if self.content and self._zoom else self.content
+        )
 
     def _reset(self) -> None:
         self.view_chosen.emit(None, None)
@@ -94,9 +109,8 @@ class PlotView(Canvas):
         self._dragging = event.button() == Qt.MouseButton.LeftButton and not (
             shifted or self.drag_pans
         )
-        self._pan_from = (
-            None if self._dragging or not self.content else (event.position(), self.content)
-        )
+        plot = self._as_chosen
+        self._pan_from = None if self._dragging or not plot else (event.position(), plot)
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -107,7 +121,7 @@ class PlotView(Canvas):
             x, y = self.to_data(position)
             view = plot.view
             x, y = min(max(x, view.left), view.right), min(max(y, view.bottom), view.top)
-            self.dragged.emit(x, y, self._drag)
+            self.dragged.emit(x, y, view, self._drag)
         elif self._pan_from is not None:
             # From where the drag began, since the plot on screen may lag behind it.
             moved, start = position - self._pan_from[0], self._pan_from[1]
@@ -146,20 +160,20 @@ class PlotView(Canvas):
         return bool(self.parentWidget().focusNextPrevChild(forward))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if self.content and event.angleDelta().y():
+        if (plot := self._as_chosen) and event.angleDelta().y():
             factor = 0.85 ** max(-5, min(event.angleDelta().y() / 120, 5))
-            view = zoomed(self.content, *self.to_data(event.position()), factor)
+            view = zoomed(plot, *self.to_data(event.position()), factor)
             self.view_chosen.emit(view, self._burst.token())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        plot, key = self.content, _Key(event.key())
+        plot, key = self._as_chosen, _Key(event.key())
         if plot and key in _ARROWS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             across, up = _ARROWS[key]
             self.view_chosen.emit(panned(plot, across / 10, up / 10), self._burst.token())
-        elif key in _ARROWS:
-            self.nudged.emit(sum(_ARROWS[key]), self._burst.token())
+        elif plot and key in _ARROWS:
+            self.nudged.emit(sum(_ARROWS[key]), plot.view, self._burst.token())
         elif plot and key in _ZOOMS:
-            view = zoomed(plot, *self.to_data(self.axes.center()), _ZOOMS[key])
+            view = zoomed(plot, *plot.view.centre, _ZOOMS[key])
             self.view_chosen.emit(view, self._burst.token())
         elif key == _Key.Key_Home:
             self._reset()

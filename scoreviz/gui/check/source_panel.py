@@ -5,9 +5,10 @@ from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
-from scoreviz.gui.check.session import Session
+from scoreviz.gui.check.store import CheckStore
 from scoreviz.gui.dialogs.files import ask_for_file
 from scoreviz.gui.widgets.basic import (
     ProgressBar,
@@ -21,6 +22,7 @@ from scoreviz.gui.widgets.basic import (
     scrolling,
 )
 from scoreviz.gui.widgets.words import Complaint, Words
+from scoreviz.gui.worker import Worker
 
 _KINDS = "Tables (*.csv *.tsv *.txt *.dat *.parquet *.xlsx);;All files (*)"
 _ROLES = {
@@ -33,9 +35,9 @@ _ROLES = {
 
 
 class SourcePanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, store: CheckStore, writer: Worker) -> None:
         super().__init__()
-        self._session = session
+        self._store, self._workers = store, (store.worker, writer)
         self._folder = Path(str(files("scoreviz_resources") / "samples"))
         self._samples = combo("sample", "Sample model")
         self._samples.setPlaceholderText("Or try a sample…")
@@ -53,7 +55,7 @@ class SourcePanel(QWidget):
             form.addWidget(self._rows[role])
         self._form = holder(form)
         self._progress = ProgressBar("Progress of the check")
-        self._busy = holder(row(self._progress, button("Cancel", session.cancel, "cancel_check")))
+        self._busy = holder(row(self._progress, button("Cancel", self._cancel, "cancel_check")))
         self._notes = Words(hue="orange")
         opener = button("Open a score file…", self.ask_for_file, "open_scores")
         parts = (
@@ -70,30 +72,54 @@ class SourcePanel(QWidget):
                 )
             )
         )
-        self.setFixedWidth(digits_wide(self, 34))
         self.setFocusProxy(opener)
-        session.worker.progressed.connect(self._progress.show_fraction)
-        session.changed.connect(self._refresh)
+        for worker in self._workers:
+            worker.progressed.connect(self._progress.show_fraction)
+            worker.busy_changed.connect(self._show_work)
+        for failure in (store.refused, writer.failed):
+            failure.connect(self._refusal.say)
+        store.changed.connect(self._refresh)
+        store.edited.connect(self._refresh_if_idle)
+        self._show_work()
         self._refresh()
 
-    def ask_for_file(self) -> None:
-        ask_for_file(self, "Open a score file", _KINDS, self._session.open)
+    def minimumSizeHint(self) -> QSize:
+        return QSize(digits_wide(self, 32), 120)
 
-    def _open_sample(self) -> None:
-        self._session.open(self._folder / f"{self._samples.currentData()}.csv")
+    def _cancel(self) -> None:
+        if self._store.worker.busy:
+            self._store.cancel()
+        else:
+            self._workers[1].cancel()
 
-    def _choose(self, role: str, _index: int) -> None:
-        self._session.choose(role, self._boxes[role].currentData())
-
-    def _refresh(self) -> None:
-        state, busy = self._session.state, self._session.worker.busy
+    def _show_work(self) -> None:
+        if busy := any(worker.busy for worker in self._workers):
+            self._refusal.say("")
         self._progress.await_news()
         self._busy.setVisible(busy)
-        self._refusal.say(self._session.refusal)
-        self._form.setVisible(state is not None)
-        if state is None or busy:
+
+    def _refresh_if_idle(self) -> None:
+        if self._store.scene == self._store.solved:  # as after Cancel
+            self._refresh()
+
+    def ask_for_file(self) -> None:
+        ask_for_file(self, "Open a score file", _KINDS, self._store.open)
+
+    def _open_sample(self) -> None:
+        self._store.open(self._folder / f"{self._samples.currentData()}.csv")
+
+    def _choose(self, role: str, _index: int) -> None:
+        self._store.choose(role, self._boxes[role].currentData())
+
+    def _refresh(self) -> None:
+        state = self._store.result
+        self._form.setVisible(state.table is not None)
+        if (table := state.table) is None:
+            for words in (self._name, self._notes):
+                words.say("")
+            self._samples.setCurrentIndex(-1)
             return
-        path, facts, notes = state.table.path, [], []
+        path, facts, notes = table.path, [], []
         sample = path.stem if path.parent == self._folder else None
         self._samples.setCurrentIndex(self._samples.findData(sample) if sample else -1)
         facts.append(self._about[sample]["about"] if sample else self._elided(path.name))
@@ -104,14 +130,13 @@ class SourcePanel(QWidget):
             notes = sentences.notes(state.checked.verdict)
         self._name.say("\n".join(facts))
         self._notes.say("\n\n".join(f"⚠ {note}" for note in notes))
-        table = state.table
         choices = {"sheet": table.sheets, "positive": state.classes}
         for role, box in self._boxes.items():
             box.clear()
             box.addItem(_ROLES[role][1], None)
             for name in choices.get(role, table.names):
                 box.addItem(name, name)
-            chosen = table.sheet if role == "sheet" else getattr(state, role)
+            chosen = table.sheet if role == "sheet" else getattr(state.source, role)
             box.setCurrentIndex(max(box.findData(chosen), 0))
             # Columns mean nothing until the sheet is known.
             shown = table.sheets if role == "sheet" else table.sheet or not table.sheets

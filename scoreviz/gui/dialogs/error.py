@@ -13,10 +13,9 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 
 from scoreviz.core.errors import InputError
-from scoreviz.gui.store import Store
+from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.widgets.basic import button, column, complain, row
 from scoreviz.gui.widgets.words import Words
-from scoreviz.report.command import command_for
 
 _APOLOGY = (
     "Something went wrong inside scoreviz. Your scene is still here, and you can save it or carry "
@@ -56,10 +55,10 @@ def reporting_errors(window: QWidget) -> Iterator[None]:
         if isinstance(error, InputError):
             QTimer.singleShot(0, window, lambda: complain(window, str(error)))
             return
-        store = window.findChild(Store)
+        tabs = window.findChild(Tabs)
         lines = [
             f"scoreviz {version('scoreviz')} on {platform.platform()}, Python {sys.version}",
-            command_for(store.scene) if store else "",
+            tabs.current.command() if tabs else "",
             "".join(traceback.format_exception(error)),
         ]
         QTimer.singleShot(0, window, lambda: show("\n\n".join(lines)))

@@ -1,9 +1,7 @@
 """The export dialog: which plots, what size and theme, a preview, then a file or the clipboard."""
 
-from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QPixmap, QResizeEvent
@@ -26,6 +24,7 @@ from scoreviz.export.page import DPI, MM_PER_INCH, Page, parse_page, usual_dpi
 from scoreviz.export.save import Sheet
 from scoreviz.gui.appearance import theme_of
 from scoreviz.gui.dialogs.files import ask_for_file
+from scoreviz.gui.shell.workspace import Exportable
 from scoreviz.gui.widgets.basic import ProgressBar, button, column, heading, holder, row
 from scoreviz.gui.widgets.words import Complaint, Words
 from scoreviz.gui.worker import Worker
@@ -36,13 +35,6 @@ _SIZES = ("85mm", "170mm", "170x80mm", "6x4in", "1920x1080px")
 
 def copy_picture(png: bytes) -> None:
     QApplication.clipboard().setImage(QImage.fromData(png))
-
-
-class Exportable(NamedTuple):
-    titles: Mapping[str, str]  # of every plot that could be exported, by name
-    shown: Sequence[str]
-    sheet: Callable[[list[str]], Sheet]
-    protected: Path | None = None  # the data file, which no export may replace
 
 
 class ExportDialog(QDialog):

@@ -5,19 +5,18 @@ from importlib.resources import files
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QTextCursor, QTextTable
-from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
 
-from scoreviz.gui.widgets.basic import row, show_scroll_position
+from scoreviz.gui.widgets.basic import ToolWindow, row, show_scroll_position
 
 
 def _page(name: str) -> str:
     return (files("scoreviz_resources") / "manual" / f"{name}.md").read_text(encoding="utf-8")
 
 
-class Manual(QDialog):
+class Manual(ToolWindow):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("scoreviz manual")
+        super().__init__(parent, "scoreviz manual")
         listed = re.findall(r"\[(.+?)\]\(([\w-]+)\.md\)", _page("README"))
         self._names = [name for _, name in listed]
         self.contents = QListWidget()

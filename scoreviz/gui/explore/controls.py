@@ -9,7 +9,7 @@ from PySide6.QtCore import QSignalBlocker, QSize
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QSizePolicy, QToolButton, QWidget
 
-from scoreviz.gui.store import Store
+from scoreviz.gui.explore.store import ExplorerStore
 from scoreviz.gui.widgets.basic import (
     Fold,
     button,
@@ -26,6 +26,7 @@ from scoreviz.gui.widgets.number_box import NumberBox, NumberSlider
 from scoreviz.gui.widgets.selectors import Selector
 from scoreviz.gui.widgets.words import Complaint, Words
 from scoreviz.model.losses.catalogue import LOSSES
+from scoreviz.model.losses.choice import Formula
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import (
     MATCHED,
@@ -36,20 +37,25 @@ from scoreviz.model.specs import (
     parse_link,
     parse_loss,
 )
+from scoreviz.plots.explore.registry import warmed
 from scoreviz.report.text import formula_html
 
-_TYPED = Spec("formula")
+_TYPED = Spec(Formula.name)
 _PRESETS = ("0", "1/5", "1/2", "2/3", "3/4", "1")
 
 
 class _Section(QWidget):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: ExplorerStore) -> None:
         super().__init__()
         self._store = store
         self._complaint = Complaint()
 
     def refresh(self) -> None:
+        """Make the controls show the scene."""
         raise NotImplementedError
+
+    def describe(self) -> None:
+        """Make the labels show the result. This may come late, so it must touch no control."""
 
     def _write(self, field: str, value: object, gesture: object = None) -> None:
         self._store.edit(gesture, **{field: value})
@@ -76,7 +82,7 @@ def _loss_selector(name: str, spoken: str, *extra: tuple[str, str, str]) -> Sele
 
 
 class _EtaSection(_Section):
-    def __init__(self, store: Store, play: QAction) -> None:
+    def __init__(self, store: ExplorerStore, play: QAction) -> None:
         super().__init__(store)
         self._box = self._number_box("eta", "Class probability eta", 0, 1, 0.01)
         self._box.setToolTip("P(class +1). Type 0.75, 3/4, 75% or 1e-9.")
@@ -112,11 +118,12 @@ class _EtaSection(_Section):
 
 
 class _LossSection(_Section):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: ExplorerStore) -> None:
         super().__init__(store)
         self._selector = _loss_selector("loss", "Loss", (_TYPED.name, "Typed formula…", "Your own"))
         self._selector.chosen.connect(self._choose)
-        self._typed = FormulaField(store)
+        self._typed = FormulaField(lambda formula: warmed(store.scene.changed(loss=formula)))
+        self._typed.chosen.connect(partial(self._write, "loss"))
         self._formulas = Words(hue="muted", rich=True)
         self._shown: object = None
         title = heading("Trained with this l&oss", self._selector.box)
@@ -133,23 +140,26 @@ class _LossSection(_Section):
             self._typed.field.selectAll()
             return
         # Choosing the overlaid loss swaps the two, so that it is never compared with itself.
-        swapped = spec == scene.compare and spec.name != scene.loss.name
+        swapped = spec == scene.compare and spec.name != scene.loss.name and scene.quick
         self._store.edit(gesture, loss=spec, compare=scene.loss if swapped else scene.compare)
         self._show()
 
     def refresh(self) -> None:
-        # Only on a change, so that a formula being typed survives a drag of η.
-        if self._shown != (self._store.analysis.setup.objective, self._store.concealed):
+        # Only on a change, so that a formula being typed survives a change of anything else.
+        if self._shown != self._store.scene.loss:
             self._show()
 
     def _show(self) -> None:
-        scene, loss = self._store.scene, self._store.analysis.loss
-        self._shown = self._store.analysis.setup.objective, self._store.concealed
-        self._selector.show_spec(_TYPED if scene.formula else scene.loss)
-        self._typed.show_formula(scene.formula)
-        lines = [] if scene.formula else [f"φ(t) = {loss.formula}"]
+        self._shown = loss = self._store.scene.loss
+        self._selector.show_spec(_TYPED if isinstance(loss, Formula) else loss)
+        self._typed.show_formula(loss if isinstance(loss, Formula) else None)
+        self.describe()
+
+    def describe(self) -> None:
+        loss, weighted = self._store.result.loss, self._store.solved.weight != 1
+        lines = [] if loss.numerical else [f"φ(t) = {loss.formula}"]
         if not self._store.concealed:
-            lines.append(_best_formula(loss.best_formula, weighted=scene.weight != 1))
+            lines.append(_best_formula(loss.best_formula, weighted=weighted))
         self._formulas.say("<br>".join(map(formula_html, lines)))
 
 
@@ -162,7 +172,7 @@ def _best_formula(formula: str, *, weighted: bool) -> str:
 
 
 class _LinkSection(_Section):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: ExplorerStore) -> None:
         super().__init__(store)
         groups = {MATCHED: ""} | dict.fromkeys(STANDARD_LINKS, "Standard")
         choices = [(n, link_title(n), groups.get(n, "Of other losses")) for n in link_parameters()]
@@ -173,8 +183,10 @@ class _LinkSection(_Section):
         self.setLayout(column(title, self._selector, self._formula))
 
     def refresh(self) -> None:
-        link = self._store.analysis.setup.link
         self._selector.show_spec(self._store.scene.link)
+
+    def describe(self) -> None:
+        link = self._store.result.setup.link
         words = formula_html(f"q(t) = {link.formula}") if link else "No link to match."
         self._formula.say(
             "" if self._store.concealed and self._store.scene.link.name == MATCHED else words
@@ -182,7 +194,7 @@ class _LinkSection(_Section):
 
 
 class _ShowSection(_Section):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: ExplorerStore) -> None:
         super().__init__(store)
         self._terms = QCheckBox("The two class &terms")
         self._terms.setObjectName("terms")
@@ -208,7 +220,7 @@ class _ShowSection(_Section):
 
 
 class _WeightSection(_Section):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: ExplorerStore) -> None:
         super().__init__(store)
         self._weight = self._number_box("weight", "Weight on class +1", 1e-6, 1e6, 1)
         self._threshold = self._number_box("threshold", "Decision threshold", 0, 1, 0.05)
@@ -232,28 +244,34 @@ class _WeightSection(_Section):
 
 
 class Controls(QWidget):
-    def __init__(self, store: Store, play: QAction, export: Callable[[], object]) -> None:
+    def __init__(self, store: ExplorerStore, play: QAction, export: Callable[[], object]) -> None:
         super().__init__()
         self._store = store
-        self._rest: object = None
+        self._edited: object = None
+        self._described: object = None
         kinds = (_LossSection, _LinkSection, _ShowSection, _WeightSection)
         self._sections = [_EtaSection(store, play), *(kind(store) for kind in kinds)]
         area = scrolling(column(*self._sections, None, margin=10, spacing=14))
-        area.setFocusProxy(self._sections[0].findChild(NumberBox) or self)
+        self.setFocusProxy(self._sections[0].findChild(NumberBox) or self)
         footer = row(button("Export figure…", export, "export_button"), margin=10)
         self.setLayout(column(area, footer, spacing=0))
-        store.changed.connect(self._refresh)
+        store.edited.connect(self._refresh)
+        store.changed.connect(self._describe)
         self._refresh()
+        self._describe()
 
     def _refresh(self) -> None:
         # During a drag only η changes, and only the first section shows it.
-        rest = (
-            replace(self._store.scene, eta=Fraction(0), probe=None, zoom=()),
-            self._store.concealed,
-        )
-        for section in self._sections[: 1 if rest == self._rest else None]:
+        rest = replace(self._store.scene, eta=Fraction(0), probe=None, zoom=())
+        for section in self._sections[:1] if rest == self._edited else self._sections:
             section.refresh()
-        self._rest = rest
+        self._edited = rest
+
+    def _describe(self) -> None:
+        if (described := (self._store.result.setup, self._store.concealed)) != self._described:
+            self._described = described
+            for section in self._sections:
+                section.describe()
 
     def sizeHint(self) -> QSize:
         return QSize(digits_wide(self, 34), 500)

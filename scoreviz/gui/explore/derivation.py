@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from scoreviz.gui.store import Store
+from scoreviz.gui.explore.store import ExplorerStore
 from scoreviz.gui.widgets.basic import button, column, digits_wide, heading, holder, row, scrolling
 from scoreviz.gui.widgets.typeset import Typeset
 from scoreviz.gui.widgets.words import LiveWords
@@ -16,7 +16,7 @@ from scoreviz.report.text import formula_html
 
 
 class DerivationPanel(QWidget):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: ExplorerStore) -> None:
         super().__init__()
         self._store = store
         self._preface = LiveWords()
@@ -46,7 +46,7 @@ class DerivationPanel(QWidget):
         if not self.isVisible():
             return
         concealed = self._store.concealed
-        derivation = None if concealed else derive(self._store.analysis)
+        derivation = None if concealed else derive(self._store.result)
         absent = "The derivation is written out for these two losses."
         self._preface.say(
             derivation.preface

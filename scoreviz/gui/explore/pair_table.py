@@ -2,23 +2,22 @@
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QBrush, QShowEvent
-from PySide6.QtWidgets import QDialog, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from scoreviz.gui.appearance import theme_of, tinted
-from scoreviz.gui.store import Store
-from scoreviz.gui.widgets.basic import column, restyle
+from scoreviz.gui.explore.store import ExplorerStore
+from scoreviz.gui.widgets.basic import ToolWindow, column, restyle
 from scoreviz.gui.widgets.words import Words
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.pairings import pairings
-from scoreviz.model.specs import Spec, link_title
+from scoreviz.model.specs import link_title
 from scoreviz.report import text
 from scoreviz.report.summary import reported
 
 
-class PairTable(QDialog):
-    def __init__(self, store: Store, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Every loss against every link")
+class PairTable(ToolWindow):
+    def __init__(self, store: ExplorerStore, parent: QWidget) -> None:
+        super().__init__(parent, "Every loss against every link")
         self._store = store
         self._heading = Words()
         restyle(self._heading, bold=True)
@@ -49,9 +48,9 @@ class PairTable(QDialog):
         self._fill()
 
     def _fill(self) -> None:
-        scene, table = self._store.scene, self.table
+        scene, table = self._store.solved, self.table
         self._shown = losses, links, columns = pairings(scene)
-        weight = f", class weight {text.fraction(scene.weight)}" * (scene.weight != 1)
+        weight = "" if scene.weight == 1 else f", class weight {text.fraction(scene.weight)}"
         self._heading.setText(
             f"The probability reported at η = {text.fraction(scene.eta)}{weight}: "
             "losses down, links across"
@@ -59,7 +58,7 @@ class PairTable(QDialog):
         table.setRowCount(len(losses))
         table.setColumnCount(len(links))
         table.setVerticalHeaderLabels([loss.title for loss in losses.values()])
-        titles = [link_title(link.name) + " *" * bool(link.settings) for link in links]
+        titles = [link_title(link.name) + (" *" if link.settings else "") for link in links]
         table.setHorizontalHeaderLabels(
             [t.replace(" ", "\n", 1).replace("-", "-\n") for t in titles]
         )
@@ -68,9 +67,7 @@ class PairTable(QDialog):
                 header.setToolTip(str(links[across]))
             for down, analysis in enumerate(analyses):
                 table.setItem(down, across, self._cell(analysis))
-        table.setCurrentCell(
-            list(losses).index(scene.formula or scene.loss), links.index(scene.link)
-        )
+        table.setCurrentCell(list(losses).index(scene.loss), links.index(scene.link))
         # The scene's pair is bold and underlined, since a selection colour would read as an error.
         font = table.font()
         font.setBold(True)
@@ -99,4 +96,4 @@ class PairTable(QDialog):
 
     def _open(self, down: int, across: int) -> None:
         loss, link = list(self._shown.losses)[down], self._shown.links[across]
-        self._store.edit(link=link, **{"loss" if isinstance(loss, Spec) else "formula": loss})
+        self._store.edit(link=link, loss=loss)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from scoreviz.gui.store import Store
+from scoreviz.gui.explore.store import ExplorerStore
 
 _STEPS = 200
 _FRAME_MS, _REST_MS = 33, 700
@@ -15,7 +15,7 @@ _FRAME_MS, _REST_MS = 33, 700
 class Player(QAction):
     """Checked while it plays. Setting η by hand stops it, and a whole play undoes as one step."""
 
-    def __init__(self, store: Store, window: QWidget) -> None:
+    def __init__(self, store: ExplorerStore, window: QWidget) -> None:
         super().__init__("&Play a sweep of η", window, checkable=True)
         self.setObjectName("play")
         self.setShortcut("Ctrl+P")
@@ -25,7 +25,7 @@ class Player(QAction):
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._advance)
         self.toggled.connect(self._start_or_stop)
-        store.changed.connect(self._yield_to_user)
+        store.edited.connect(self._yield_to_user)
 
     def _start_or_stop(self, playing: bool) -> None:
         self.setIconText("❚❚ Pause" if playing else "▶ Play")

@@ -1,21 +1,15 @@
 """The status panel: η → t* → reported probability, the least risk, and the findings."""
 
-import html
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtWidgets import QWidget
 
-from PySide6.QtCore import QEvent, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QWidget
-
-from scoreviz.gui.appearance import theme_of, tinted
-from scoreviz.gui.store import Store
+from scoreviz.gui.explore.store import ExplorerStore
 from scoreviz.gui.widgets.basic import button, column, digits_wide, row, scrolling
-from scoreviz.gui.widgets.words import LiveWords, Words
+from scoreviz.gui.widgets.card import Card
+from scoreviz.gui.widgets.words import Words
 from scoreviz.model.specs import MATCHED
 from scoreviz.report.findings import SYMBOLS, Finding, findings
 from scoreviz.report.summary import Readout, chain
-from scoreviz.report.text import formula_html
-
-_HUES = {"warning": "orange", "info": "blue", "ok": "green"}
 
 
 class _Figure(QWidget):
@@ -58,38 +52,8 @@ class _Figure(QWidget):
         self.value.setAccessibleName(f"{step.caption}: {step.value}")
 
 
-class Card(QFrame):
-    """A sentence with its headline. A warning is set off by a bar and a tint."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.words = LiveWords()
-        self.line = row(self.words, spacing=10)
-        self.line.setStretch(0, 1)
-        self.setLayout(self.line)
-        self._severity = ""
-
-    def say(self, symbol: str, headline: str, detail: str, severity: str, tail: str = "") -> None:
-        """`tail` is rich text, made of other leads."""
-        if severity != self._severity:
-            self._severity, inset = severity, 5 if severity == "warning" else 0
-            self.line.setContentsMargins(12, inset, 6, inset)
-            self.update()
-        self.words.say(f"{self.lead(symbol, headline, severity)} {formula_html(detail)}{tail}")
-
-    def lead(self, symbol: str, headline: str, severity: str) -> str:
-        colour = getattr(theme_of(self), _HUES[severity])
-        return f"<b style='color:{colour}'>{symbol}&nbsp;{html.escape(headline, quote=False)}</b>"
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self._severity == "warning":
-            with QPainter(self) as painter:
-                painter.fillRect(self.rect(), tinted(theme_of(self).orange, 0.1))
-                painter.fillRect(QRectF(0, 0, 4, self.height()), QColor(theme_of(self).orange))
-
-
 class StatusPanel(QWidget):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: ExplorerStore) -> None:
         super().__init__()
         self._store = store
         self.setObjectName("status")
@@ -131,7 +95,7 @@ class StatusPanel(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        analysis = self._store.analysis
+        analysis = self._store.result
         steps, found = list(chain(analysis)), findings(analysis)
         if concealed := self._store.concealed:
             captions = ("best score t*", "reported q(t*)", "least risk")

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QSize, QTimer, Signal
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtWidgets import QWidget
 
+from scoreviz.core.framing import Framed
 from scoreviz.gui.lessons.question_box import QuestionBox
-from scoreviz.gui.store import Store
+from scoreviz.gui.lessons.spotlight import Spotlight
+from scoreviz.gui.shell.workspace import Workspace
 from scoreviz.gui.widgets.basic import button, column, digits_wide, restyle, row, scrolling
 from scoreviz.gui.widgets.code_line import CodeLine
 from scoreviz.gui.widgets.words import Words
-from scoreviz.model.view import DEFAULT_PLOTS
 from scoreviz.report.text import prose_html
 from scoreviz.teach.lesson import LANDMARKS, Lesson
 
@@ -22,12 +23,14 @@ def _paragraphs(text: str) -> str:
 
 
 class LessonPanel(QWidget):
-    pointed = Signal(str)  # a plot or a landmark, or nothing
+    """`show_scene` brings up the workspace that a step's scene belongs to."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, show_scene: Callable[[Framed], Workspace], window: QWidget) -> None:
         super().__init__()
         self.setObjectName("lesson")
-        self._store = store
+        self._show_scene, self._window = show_scene, window
+        self.workspace: Workspace | None = None
+        self.spotlight = Spotlight(window)
         self.lesson: Lesson | None = None
         self.index = 0
         self._sequel: Sequel | None = None
@@ -37,7 +40,7 @@ class LessonPanel(QWidget):
         self._text, self._after = Words(rich=True), Words(rich=True)
         self._look, self._tally = Words(hue="purple"), Words(hue="muted")
         self._code, self._question = CodeLine(), QuestionBox()
-        self._question.tried.connect(lambda: store.conceal(False))
+        self._question.tried.connect(self._reveal)
         self._question.settled.connect(self._settle)
         self._back = button("Back", lambda: self.turn(-1), "lesson_back")
         self._next = button("Next", lambda: self.turn(1), "lesson_next")
@@ -56,11 +59,28 @@ class LessonPanel(QWidget):
         self._show(index)
 
     def end(self) -> None:
-        if self.lesson:  # a step may have left a single plot, zoomed in
-            self._store.edit(plots=DEFAULT_PLOTS, zoom={})
+        if self.workspace:  # a step may have left a single plot, zoomed in
+            store = self.workspace.store
+            store.replace(store.scene.with_usual_plots())
+        self._leave_workspace()
         self.lesson = None
-        self._store.conceal(False)
-        self.pointed.emit("")
+        self.spotlight.point_at(None)
+
+    def _reveal(self) -> None:
+        if self.workspace:
+            self.workspace.store.conceal(False)
+
+    def _leave_workspace(self) -> None:
+        if self.workspace:
+            self.workspace.store.changed.disconnect(self._point)
+        self._reveal()
+        self.workspace = None
+
+    def _point(self) -> None:
+        look = self.lesson.steps[self.index].look if self.lesson else ""
+        name = look.removesuffix("_control") if look in LANDMARKS else f"plot_{look}"
+        if self.spotlight.target is None or self.spotlight.target.objectName() != name:
+            self.spotlight.point_at(self._window.findChild(QWidget, name))
 
     def turn(self, pages: int) -> None:
         if self.lesson and 0 <= self.index + pages < len(self.lesson.steps):
@@ -71,8 +91,10 @@ class LessonPanel(QWidget):
     def _show(self, index: int) -> None:
         assert self.lesson is not None
         self.index, step, count = index, self.lesson.steps[index], len(self.lesson.steps)
-        self._store.conceal(step.question is not None)
-        self._store.replace(step.scene)
+        self._leave_workspace()
+        self.workspace = self._show_scene(step.scene)
+        self.workspace.store.conceal(step.question is not None)
+        self.workspace.store.changed.connect(self._point)  # a plot is made only once it is solved
         self._place.setText(f"{self.lesson.title} · {index + 1} of {count}")
         self._title.setText(step.title)
         self._text.setText(_paragraphs(step.text))
@@ -88,7 +110,7 @@ class LessonPanel(QWidget):
         self._question.ask(step.question)
         self._area.verticalScrollBar().setValue(0)
         self._count()
-        self.pointed.emit(step.look)
+        self._point()
 
     def _settle(self, at_first_try: bool) -> None:
         assert self.lesson is not None

@@ -6,8 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.core.errors import InputError
-from scoreviz.gui.explore.status import Card
 from scoreviz.gui.widgets.basic import TextField, button, column, holder, restyle, row
+from scoreviz.gui.widgets.card import Card
 from scoreviz.gui.widgets.words import Words
 from scoreviz.report.text import prose_html
 from scoreviz.teach.questions import ChoiceQuestion, NumberQuestion, Question, Reply

@@ -1,18 +1,15 @@
 """The Edit menu: undo, redo and copying."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from scoreviz.export.page import parse_page
 from scoreviz.gui.appearance import theme_of
-from scoreviz.gui.dialogs.export import Exportable, copy_picture
-from scoreviz.gui.store import Store
+from scoreviz.gui.dialogs.export import copy_picture
+from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.widgets.menus import add_action
 from scoreviz.gui.worker import Worker
-from scoreviz.report.command import command_for
 
 _Keys = QKeySequence.StandardKey
 
@@ -20,26 +17,27 @@ _Keys = QKeySequence.StandardKey
 class EditMenu(QMenu):
     told = Signal(str)
 
-    def __init__(
-        self, store: Store, exportable: Callable[[], Exportable | None], window: QWidget
-    ) -> None:
+    def __init__(self, tabs: Tabs, window: QWidget) -> None:
         super().__init__("&Edit", window)
-        self._store, self._exportable, self._window = store, exportable, window
+        self._tabs, self._window = tabs, window
         self._copier = Worker(self, "matplotlib")
-        self._undo = add_action(self, "&Undo", store.undo, _Keys.Undo, name="undo")
-        self._redo = add_action(self, "&Redo", store.redo, "Ctrl+Y", _Keys.Redo, name="redo")
+        self._undo = add_action(
+            self, "&Undo", lambda: tabs.current.store.undo(), _Keys.Undo, name="undo"
+        )
+        self._redo = add_action(
+            self, "&Redo", lambda: tabs.current.store.redo(), "Ctrl+Y", _Keys.Redo, name="redo"
+        )
         self.addSeparator()
         add_action(self, "Copy &figure", self._copy_figure, "Ctrl+Shift+C", name="copy_figure")
         add_action(self, "Copy as &command", self._copy_command, "Ctrl+K", name="copy_command")
-        store.changed.connect(self._refresh)
-        self._refresh()
+        tabs.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        self._undo.setEnabled(self._store.can_undo)
-        self._redo.setEnabled(self._store.can_redo)
+        self._undo.setEnabled(self._tabs.current.store.can_undo)
+        self._redo.setEnabled(self._tabs.current.store.can_redo)
 
     def _copy_figure(self) -> None:
-        if (source := self._exportable()) is None:
+        if (source := self._tabs.current.exportable()) is None:
             return
         sheet = source.sheet(list(source.shown))
         page = parse_page(None, 300, theme_of(self._window).name, len(sheet.plots))
@@ -51,6 +49,6 @@ class EditMenu(QMenu):
         self._copier.start(lambda _: sheet.picture("png", page), done)
 
     def _copy_command(self) -> None:
-        command = command_for(self._store.scene)
-        QApplication.clipboard().setText(command)
-        self.told.emit(f"Copied: {command}")
+        if command := self._tabs.current.command():
+            QApplication.clipboard().setText(command)
+            self.told.emit(f"Copied: {command}")

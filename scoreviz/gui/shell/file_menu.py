@@ -1,22 +1,23 @@
-"""Opening and saving scenes, and the list of recent ones."""
+"""The File menu: opening and saving scenes, the recent ones, and data for a workspace."""
 
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
+from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import replacing
 from scoreviz.export.open_scene import SCENE_SUFFIXES, open_scene
 from scoreviz.gui.dialogs.files import ask_for_file, settings
-from scoreviz.gui.store import Store
+from scoreviz.gui.shell.tabs import Tabs
+from scoreviz.gui.shell.workspace import DataFiles
 from scoreviz.gui.widgets.basic import complain
 from scoreviz.gui.widgets.menus import add_action, add_menu
 from scoreviz.gui.worker import Worker
 from scoreviz.model.scene import Scene
-from scoreviz.model.scene_file import scene_json
-from scoreviz.plots.explore.build import warmed
+from scoreviz.plots.explore.registry import warmed
 
 _MOST_RECENT = 8
 
@@ -25,34 +26,66 @@ def _recent() -> list[str]:
     return [line for line in str(settings().value("recent", "")).split("\n") if line]
 
 
-class SceneFiles(QObject):
-    opened = Signal()
+def _solved(path: Path) -> Scene:
+    scene = open_scene(path)
+    with located(str(path)):
+        return warmed(scene).scene
+
+
+class FileMenu(QMenu):
+    opened = Signal(object)  # a scene
     told = Signal(str)
 
-    def __init__(self, store: Store, window: QWidget, menu: QMenu) -> None:
-        super().__init__(window)
-        self._store, self._window = store, window
+    def __init__(self, tabs: Tabs, window: QWidget) -> None:
+        super().__init__("&File", window)
+        self._tabs, self._window = tabs, window
         self._path: Path | None = None
         self._reader = Worker(self, "formula")
         self._reader.failed.connect(partial(complain, window))
-        add_action(menu, "&Open a scene…", self._ask_to_open, "Ctrl+O", name="open_scene")
-        self.recent_menu = add_menu(menu, "Open &recent")
+        add_action(self, "&Open a scene…", self._ask_to_open, "Ctrl+O", name="open_scene")
+        self.recent_menu = add_menu(self, "Open &recent")
         self.recent_menu.aboutToShow.connect(self._list_recent)
-        add_action(menu, "&Save the scene", self._save, "Ctrl+S", name="save_scene")
-        add_action(menu, "Save the scene &as…", self._ask_to_save, "Ctrl+Shift+S", name="save_as")
+        self._savers = [
+            add_action(self, "&Save the scene", self._save, "Ctrl+S", name="save_scene"),
+            add_action(
+                self, "Save the scene &as…", self._ask_to_save, "Ctrl+Shift+S", name="save_as"
+            ),
+        ]
+        self.addSeparator()
+        for index, kind in enumerate(tabs.kinds):
+            if files := kind.files:
+                ask = partial(self._ask_for_data, index, files)
+                add_action(self, files.menu_text, ask, files.shortcut, name=files.action_name)
+        tabs.switched.connect(self._offer_saving)
+
+    def _offer_saving(self) -> None:
+        for action in self._savers:
+            action.setEnabled(bool(self._tabs.current.scene_text()))
+
+    def _ask_for_data(self, index: int, files: DataFiles) -> None:
+        title = files.menu_text.replace("&", "").removesuffix("…")
+        ask_for_file(self._window, title, files.name_filter, self._tabs.show_at(index).open)
 
     def _ask_to_open(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in SCENE_SUFFIXES)
         ask_for_file(
-            self._window, "Open a scene", f"Scenes and exported figures ({patterns})", self.open
+            self._window,
+            "Open a scene",
+            f"Scenes and exported figures ({patterns})",
+            self._open_scene,
         )
 
     def open(self, path: Path) -> None:
-        self._reader.start(lambda _: warmed(open_scene(path)), partial(self._show, path))
+        if path.suffix.lower() in SCENE_SUFFIXES:
+            self._open_scene(path)
+        else:
+            self._tabs.open_data(path)
+
+    def _open_scene(self, path: Path) -> None:
+        self._reader.start(lambda _: _solved(path), partial(self._show, path))
 
     def _show(self, path: Path, scene: Scene) -> None:
-        self.opened.emit()
-        self._store.replace(scene)
+        self.opened.emit(scene)
         self._remember(path, "Opened")
 
     def _save(self) -> None:
@@ -69,7 +102,7 @@ class SceneFiles(QObject):
     def _save_to(self, path: Path) -> None:
         try:
             with replacing(path) as stream:
-                stream.write(scene_json(self._store.scene).encode())
+                stream.write(self._tabs.current.scene_text().encode())
         except InputError as error:
             complain(self._window, str(error))
         else:
@@ -86,6 +119,8 @@ class SceneFiles(QObject):
     def _list_recent(self) -> None:
         self.recent_menu.clear()
         for name in _recent():
-            add_action(self.recent_menu, name.replace("&", "&&"), partial(self.open, Path(name)))
+            add_action(
+                self.recent_menu, name.replace("&", "&&"), partial(self._open_scene, Path(name))
+            )
         if self.recent_menu.isEmpty():
             self.recent_menu.addAction("No scene has been opened or saved yet").setEnabled(False)

@@ -1,45 +1,34 @@
 """Presentation mode: full screen, large type, and single keys in place of the controls."""
 
-from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QObject, Qt
 from PySide6.QtGui import QFont, QKeySequence, QShortcut
+from PySide6.QtWidgets import QMainWindow
 
+from scoreviz.gui.lessons.panel import LessonPanel
+from scoreviz.gui.shell.docks import Docks
+from scoreviz.gui.shell.tabs import Tabs
+from scoreviz.gui.shell.workspace import PresenterKeys, Workspace
 from scoreviz.gui.widgets.basic import column, holder
-from scoreviz.gui.widgets.gesture import Burst
 from scoreviz.gui.widgets.words import Words
-from scoreviz.model.losses.catalogue import LOSSES
-from scoreviz.model.specs import MATCHED, STANDARD_LINKS
-from scoreviz.model.view import PLOTS
-from scoreviz.report.summary import caption
-
-if TYPE_CHECKING:
-    from scoreviz.gui.shell.window import MainWindow
-
-_KEYS = (
-    "← → η    ↑ ↓ loss    L link    M matching link    C compare    Space play    "
-    "1–7 one plot    0 all    PgUp PgDn lesson    Esc leave"
-)
-
-
-def _after(names: Sequence[str], present: str, steps: int) -> str:
-    return names[(names.index(present) + steps) % len(names)] if present in names else names[0]
 
 
 class Presentation(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: QMainWindow, tabs: Tabs, docks: Docks, lessons: LessonPanel) -> None:
         super().__init__(window)
-        self._window, self._store, self._burst = window, window.store, Burst()
+        self._window, self._tabs, self._docks, self._lessons = window, tabs, docks, lessons
         self._before: tuple[QByteArray, Qt.WindowState] | None = None
-        self._caption, keys = Words(), Words(_KEYS, "muted")
-        for line in (self._caption, keys):
+        self._presented: Workspace | None = None
+        self._caption, self._hints = Words(), Words(hue="muted")
+        for line in (self._caption, self._hints):
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.banner = holder(column(self._caption, keys, margin=6, spacing=0))
+        self.banner = holder(column(self._caption, self._hints, margin=6, spacing=0))
         self.banner.hide()
         self._shortcuts: list[QShortcut] = []
-        self._store.changed.connect(self._describe)
+        tabs.switched.connect(self._follow_workspace)
+        tabs.changed.connect(self._describe)
 
     @property
     def active(self) -> bool:
@@ -48,76 +37,71 @@ class Presentation(QObject):
     def toggle(self) -> None:
         window = self._window
         if self._before is None:
-            window.workspaces.show_explorer()
             self._before = window.saveState(), window.windowState()
-            self._dress(True)
-            window.controls_dock.hide()
-            window.status_dock.show()
+            self._dress()
+            self._docks.controls.hide()
             window.showFullScreen()
-            if window.lessons.lesson is None:  # else the answer field keeps the keys
-                window.plots.setFocus()
+            if self._lessons.lesson is None:  # else the answer field keeps the keys
+                self._tabs.current.plots.setFocus()
         else:
             (layout, state), self._before = self._before, None
-            self._dress(False)
+            self._dress()
             window.setWindowState(state)
-            window.restore_docks(layout)
+            self._docks.restore(layout)
 
-    def _dress(self, on: bool) -> None:
+    def _dress(self) -> None:
         window, font = self._window, QFont()
-        if on:
+        if self.active:
             screen = window.screen().size()
             scale = max(1.2, min(screen.height() / 480, screen.width() / 860))
             font.setPointSizeF(window.font().pointSizeF() * scale)
-            self._shortcuts = self._shortcuts or self._make_shortcuts()
-        for shortcut in self._shortcuts:
-            shortcut.setEnabled(on)
-        window.status.set_brief(on)
-        for panel in (window.status, window.lessons, window.derivation, self._caption):
+        sides = [dock.widget() for dock in self._docks.sides]
+        for panel in (self._tabs.status, self._caption, *filter(None, sides)):
             panel.setFont(font)
-        window.plots.set_large_type(on)
-        window.menuBar().setVisible(not on)
-        window.statusBar().setVisible(not on)
-        self.banner.setVisible(on)
+        window.menuBar().setVisible(not self.active)
+        window.statusBar().setVisible(not self.active)
+        self.banner.setVisible(self.active)
+        self._follow_workspace()
         self._describe()
-        window.fit_docks()
+        self._docks.fit_sides()
+
+    def _follow_workspace(self) -> None:
+        for shortcut in self._shortcuts:
+            shortcut.setEnabled(False)
+            shortcut.deleteLater()
+        if self._presented:
+            self._presented.plots.set_large_type(False)
+            self._presented.present(False)
+        self._shortcuts, self._presented = [], self._tabs.current if self.active else None
+        if self._presented:
+            self._presented.plots.set_large_type(True)
+            self._presented.present(True)
+            self._bind([*self._presented.presenter_keys(), *self._common_keys()])
 
     def _describe(self) -> None:
         if self.active:
-            self._caption.setText(caption(self._store.analysis, self._store.concealed))
+            self._caption.setText(self._tabs.current.caption())
 
-    def _make_shortcuts(self) -> list[QShortcut]:
-        store, window = self._store, self._window
-        keys: dict[str, Callable[[], object]] = {
-            "Left": partial(self._step_eta, -1),
-            "Right": partial(self._step_eta, 1),
-            "Home": partial(store.edit, eta=0),
-            "End": partial(store.edit, eta=1),
-            "Up": partial(self._step_loss, -1),
-            "Down": partial(self._step_loss, 1),
-            "L": self._next_link,
-            "M": partial(store.edit, link=MATCHED),
-            "C": lambda: store.edit(
-                compare=None if store.scene.compare else store.scene.other_loss
+    def _common_keys(self) -> list[PresenterKeys]:
+        names = list(self._tabs.current.plots.registry.kinds)
+        one = {str(k): partial(self._enlarge, name) for k, name in enumerate(names[:9], start=1)}
+        turn = self._lessons.turn
+        return [
+            PresenterKeys(f"1–{len(one)} one plot", one),
+            PresenterKeys("0 all", {"0": partial(self._enlarge, None)}),
+            PresenterKeys(
+                "PgUp PgDn lesson", {"PgUp": partial(turn, -1), "PgDown": partial(turn, 1)}
             ),
-            "Space": window.player.toggle,
-            "0": partial(store.edit, enlarged=None),
-            "PgUp": partial(window.lessons.turn, -1),
-            "PgDown": partial(window.lessons.turn, 1),
-            "Esc": self.toggle,
-        }
-        keys |= {
-            str(k): partial(store.edit, enlarged=name) for k, name in enumerate(PLOTS, start=1)
-        }
-        shortcuts = [QShortcut(QKeySequence(key), window) for key in keys]
-        for shortcut, run in zip(shortcuts, keys.values(), strict=True):
-            shortcut.activated.connect(run)
-        return shortcuts
+            PresenterKeys("Esc leave", {"Esc": self.toggle}),
+        ]
 
-    def _step_eta(self, hundredths: int) -> None:
-        self._window.plots.step_eta(hundredths, self._burst.token())
+    def _bind(self, groups: list[PresenterKeys]) -> None:
+        self._hints.setText("    ".join(group.hint for group in groups))
+        for group in groups:
+            for key, run in group.actions.items():
+                self._shortcuts.append(shortcut := QShortcut(QKeySequence(key), self._window))
+                shortcut.activated.connect(run)
 
-    def _step_loss(self, steps: int) -> None:
-        self._store.edit(loss=_after(list(LOSSES), self._store.scene.loss.name, steps))
-
-    def _next_link(self) -> None:
-        self._store.edit(link=_after([MATCHED, *STANDARD_LINKS], self._store.scene.link.name, 1))
+    def _enlarge(self, name: str | None) -> None:
+        store = self._tabs.current.store
+        store.replace(replace(store.scene, enlarged=name))

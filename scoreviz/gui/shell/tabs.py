@@ -1,62 +1,80 @@
-"""Switches the window between the explorer and the check of a real model."""
+"""Builds each workspace on first use, and shows one at a time."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabBar, QWidget
+from PySide6.QtCore import QObject, QSignalBlocker, Signal
+from PySide6.QtWidgets import QTabBar, QWidget
 
-if TYPE_CHECKING:
-    from scoreviz.gui.check.workspace import CheckWorkspace
+from scoreviz.core.framing import Framed
+from scoreviz.gui.shell.workspace import Workspace, WorkspaceKind
+from scoreviz.gui.widgets.basic import column, holder
 
 
-class Workspaces(QStackedWidget):
-    made_check = Signal(object)
+class Tabs(QObject):
+    built = Signal(object)  # a Workspace
+    switched = Signal()
+    changed = Signal()  # anything about the current workspace, or which one it is
 
-    def __init__(self, explorer: QWidget, window: QMainWindow) -> None:
-        super().__init__()
-        self._window = window
-        self._check: CheckWorkspace | None = None
-        self._put_away: list[QDockWidget] = []
-        self.addWidget(explorer)
-        self.tabs = QTabBar()
-        self.tabs.setObjectName("workspace")
-        self.tabs.setAccessibleName("Workspace")
-        self.tabs.setDrawBase(False)
-        self.tabs.setUsesScrollButtons(False)
-        self.tabs.addTab("Explore")
-        self.tabs.addTab("Check a model")
-        self.tabs.currentChanged.connect(self._switch)
-        window.menuBar().setCornerWidget(self.tabs, Qt.Corner.TopRightCorner)
+    def __init__(self, kinds: Sequence[WorkspaceKind], window: QWidget) -> None:
+        super().__init__(window)
+        self.kinds, self._window = kinds, window
+        self._workspaces: dict[int, Workspace] = {}
+        # Not QStackedWidgets, whose hidden pages would still claim their room.
+        self._slots = [column(spacing=0) for _ in range(3)]
+        self.controls, self.status, self.stage = map(holder, self._slots)
+        self.bar = QTabBar()
+        self.bar.setObjectName("workspace")
+        self.bar.setAccessibleName("Workspace")
+        self.bar.setDrawBase(False)
+        self.bar.setUsesScrollButtons(False)
+        for kind in kinds:
+            self.bar.addTab(kind.title)
+        self.bar.currentChanged.connect(self.show_at)
+        self._index = -1
 
     @property
-    def checking(self) -> bool:
-        return self.tabs.currentIndex() == 1
+    def current(self) -> Workspace:
+        return self._workspaces[self._index]
 
-    def show_explorer(self) -> None:
-        self.tabs.setCurrentIndex(0)
+    def show_at(self, index: int, first_scene: Framed | None = None) -> Workspace:
+        if index == self._index:
+            return self.current
+        if index not in self._workspaces:
+            self._build(index, first_scene)
+        self._index = index
+        with QSignalBlocker(self.bar):
+            self.bar.setCurrentIndex(index)
+        for each in sorted(self._workspaces.values(), key=lambda each: each is self.current):
+            if each is not self.current:
+                each.pause()
+            for part in (each.controls, each.status, each.stage):
+                part.setVisible(each is self.current)
+        self.current.controls.setFocus()
+        self.switched.emit()
+        self.changed.emit()
+        return self.current
 
-    def show_check(self) -> "CheckWorkspace":
-        self.tabs.setCurrentIndex(1)
-        assert self._check is not None
-        return self._check
+    def show(self, workspace: Workspace) -> None:
+        self.show_at(next(k for k, each in self._workspaces.items() if each is workspace))
 
-    def toggle(self) -> None:
-        self.tabs.setCurrentIndex(1 - self.tabs.currentIndex())
+    def show_next(self) -> None:
+        self.show_at((self._index + 1) % len(self.kinds))
 
-    def _switch(self, index: int) -> None:
-        if self._check is None:
-            from scoreviz.gui.check.workspace import CheckWorkspace  # start-up has no need of it
+    def show_scene(self, scene: Framed) -> Workspace:
+        index = next(k for k, kind in enumerate(self.kinds) if kind.scene_type is type(scene))
+        workspace = self.show_at(index, scene)
+        workspace.store.replace(scene)
+        return workspace
 
-            self._check = CheckWorkspace()
-            self.made_check.emit(self._check)
-        if index:
-            self._put_away = [d for d in self._window.findChildren(QDockWidget) if not d.isHidden()]
-            self.addWidget(self._check)
-        for dock in self._put_away:
-            dock.setVisible(not index)
-        self.setCurrentIndex(index)
-        if index:
-            self._check.source.setFocus()
-        else:  # a hidden page would still claim its room from the docks
-            self.removeWidget(self._check)
-        self._window.statusBar().clearMessage()
+    def open_data(self, path: Path) -> None:
+        takers = (k for k, kind in enumerate(self.kinds) if kind.files and kind.files.takes(path))
+        self.show_at(next(takers)).open(path)
+
+    def _build(self, index: int, scene: Framed | None) -> None:
+        made = self._workspaces[index] = self.kinds[index].build(self._window, scene)
+        for slot, part in zip(self._slots, (made.controls, made.status, made.stage), strict=True):
+            slot.addWidget(part)
+        made.store.edited.connect(self.changed)
+        made.store.changed.connect(self.changed)
+        self.built.emit(made)

@@ -1,44 +1,48 @@
 """The View menu's choice of plots and of theme."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
-from PySide6.QtGui import QActionGroup
+from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QWidget
 
 from scoreviz.gui.appearance import SYSTEM, choose_theme
 from scoreviz.gui.dialogs.files import settings
-from scoreviz.gui.explore.pair_table import PairTable
-from scoreviz.gui.store import Store
+from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.widgets.menus import add_action, add_menu
-from scoreviz.model.view import PLOTS
+
+_PLOT_KEYS = "123456789"
 
 
 class ViewMenu(QMenu):
-    def __init__(self, store: Store, parent: QWidget) -> None:
+    def __init__(self, tabs: Tabs, parent: QWidget) -> None:
         super().__init__("&View", parent)
-        self._store = store
-        self._plots = {
-            name: add_action(
-                self, title, partial(self._toggle, name), f"Ctrl+{key}", name=f"show_{name}"
-            )
-            for key, (name, title) in enumerate(PLOTS.items(), start=1)
-        }
-        for action in self._plots.values():
+        self._tabs = tabs
+        self._toggles = [
+            add_action(self, "", partial(self._toggle, index), f"Ctrl+{key}")
+            for index, key in enumerate(_PLOT_KEYS)
+        ]
+        for action in self._toggles:
             action.setCheckable(True)
         self.addSeparator()
-        add_action(self, "Loss × link ta&ble", self._show_table, "Ctrl+T", name="pair_table")
-        add_action(self, "Reset &zoom", lambda: store.edit(zoom={}), "Ctrl+0", name="reset_zoom")
+        self._reset = add_action(self, "Reset &zoom", self._unzoom, "Ctrl+0", name="reset_zoom")
         self._add_themes(add_menu(self, "&Theme"))
         self.addSeparator()
-        store.changed.connect(self._refresh)
-        self._refresh()
+        tabs.switched.connect(self._name_plots)
+        tabs.changed.connect(self._tick_plots)
 
-    def _show_table(self) -> None:
-        window = self.parentWidget()
-        assert window is not None
-        table = window.findChild(PairTable) or PairTable(self._store, window)
-        table.show()
-        table.raise_()
+    def add_own(self, actions: Sequence[QAction]) -> None:
+        """The actions that a workspace brings."""
+        self.insertActions(self._reset, actions)
+
+    @property
+    def _titles(self) -> dict[str, str]:
+        return self._tabs.current.plots.registry.titles
+
+    def _unzoom(self) -> None:
+        store = self._tabs.current.store
+        store.replace(replace(store.scene, zoom=()))
 
     def _add_themes(self, menu: QMenu) -> None:
         group, saved = QActionGroup(menu), str(settings().value("theme", SYSTEM))
@@ -56,12 +60,19 @@ class ViewMenu(QMenu):
         settings().setValue("theme", name)
         choose_theme(name)
 
-    def _toggle(self, name: str) -> None:
-        names = set(self._store.wanted.plots) ^ {name}
-        if names:
-            self._store.edit(plots=[each for each in PLOTS if each in names])
-        self._refresh()
+    def _toggle(self, index: int) -> None:
+        store = self._tabs.current.store
+        if names := set(store.scene.plots) ^ {list(self._titles)[index]}:
+            store.replace(store.scene.showing([each for each in self._titles if each in names]))
+        self._tick_plots()
 
-    def _refresh(self) -> None:
-        for name, action in self._plots.items():
-            action.setChecked(name in self._store.scene.plots)
+    def _name_plots(self) -> None:
+        for index, action in enumerate(self._toggles):
+            action.setVisible(index < len(self._titles))
+        for action, (name, title) in zip(self._toggles, self._titles.items(), strict=False):
+            action.setText(title)
+            action.setObjectName(f"show_{name}")
+
+    def _tick_plots(self) -> None:
+        for action, name in zip(self._toggles, self._titles, strict=False):
+            action.setChecked(name in self._tabs.current.store.scene.plots)

@@ -1,144 +1,80 @@
-"""The main window: puts the panels around the plots and gives them their menus."""
+"""The main window: a frame of menus and docks around whichever workspace is showing."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSize, Qt, Signal
+from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu
 
-from scoreviz.export.open_scene import SCENE_SUFFIXES
-from scoreviz.export.save import Sheet, sheet_of
+from scoreviz.core.framing import Framed
 from scoreviz.gui.appearance import app_icon
-from scoreviz.gui.canvas.plot_grid import ExplorerPlots
-from scoreviz.gui.dialogs.export import Exportable, ExportDialog
+from scoreviz.gui.dialogs.export import ExportDialog
 from scoreviz.gui.dialogs.files import settings
 from scoreviz.gui.dialogs.manual import Manual
-from scoreviz.gui.explore.controls import Controls
-from scoreviz.gui.explore.derivation import DerivationPanel
-from scoreviz.gui.explore.player import Player
-from scoreviz.gui.explore.status import StatusPanel
 from scoreviz.gui.lessons.menu import LessonsMenu
 from scoreviz.gui.lessons.panel import LessonPanel, Sequel
-from scoreviz.gui.lessons.spotlight import Spotlight
+from scoreviz.gui.shell.docks import Docks
 from scoreviz.gui.shell.edit_menu import EditMenu
-from scoreviz.gui.shell.file_menu import SceneFiles
+from scoreviz.gui.shell.file_menu import FileMenu
 from scoreviz.gui.shell.presentation import Presentation
-from scoreviz.gui.shell.tabs import Workspaces
+from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.shell.view_menu import ViewMenu
-from scoreviz.gui.store import Store
-from scoreviz.gui.widgets.basic import column, complain, holder
+from scoreviz.gui.shell.workspace import Workspace, WorkspaceKind
+from scoreviz.gui.widgets.basic import column, holder
 from scoreviz.gui.widgets.menus import add_action
 from scoreviz.gui.widgets.words import Notice, Words
 from scoreviz.gui.worker import Worker
-from scoreviz.model.scene import Scene
-from scoreviz.model.view import PLOTS
 from scoreviz.teach.lesson import Lesson
 
-if TYPE_CHECKING:
-    from scoreviz.gui.check.workspace import CheckWorkspace
-
-_Area = Qt.DockWidgetArea
-_USUAL_SIZE = QSize(1366, 740)
-
-
-class _Dock(QDockWidget):
-    closed = Signal()
-
-    def closeEvent(self, event: QCloseEvent) -> None:
-        self.closed.emit()
-        super().closeEvent(event)
+_USUAL_SIZE, _LEAST_SIZE = QSize(1366, 740), QSize(1024, 600)
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, kinds: Sequence[WorkspaceKind], scene: Framed) -> None:
         super().__init__()
         self.setWindowTitle("scoreviz")
         self.setWindowIcon(app_icon())
         self.setAcceptDrops(True)
-        self.store = Store(scene, self)
-        self.store.refused.connect(partial(complain, self))
-        self.notice, solving = Notice(), Words("Solving…", "muted")
-        self.statusBar().addPermanentWidget(solving)
-        solving.hide()
-        self.store.lagging.connect(solving.setVisible)
+        self.tabs = Tabs(kinds, self)
+        self.lessons = LessonPanel(self.tabs.show_scene, self)
+        self.docks = Docks(self, self.tabs, self.lessons)
+        self.presentation = Presentation(self, self.tabs, self.docks, self.lessons)
+        stage = column(self.presentation.banner, self.tabs.status, self.tabs.stage, spacing=0)
+        stage.setStretch(2, 1)
+        self.setCentralWidget(holder(stage))
+        self.notice, self._solving = Notice(), Words("Solving…", "muted")
+        self.statusBar().addPermanentWidget(self._solving)
         self.statusBar().addPermanentWidget(self.notice)
-        self.statusBar().showMessage(
-            "Drag on a plot to change η. New here? Start with the Lessons menu."
-        )
-        self.player = Player(self.store, self)
-        self._add_panels()
+        self._solving.hide()
         self._add_menus()
-        self.resize(
-            _USUAL_SIZE.boundedTo(self.screen().availableSize().expandedTo(QSize(1024, 600)))
-        )
+        self.tabs.built.connect(self._adopt)
+        self.tabs.switched.connect(lambda: self.statusBar().showMessage(self.workspace.hint))
+        self.tabs.show_scene(scene)
+        self.resize(_USUAL_SIZE.boundedTo(self.screen().availableSize().expandedTo(_LEAST_SIZE)))
         self._usual_layout = self.saveState()
         if isinstance(geometry := settings().value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         if isinstance(layout := settings().value("layout"), QByteArray):
-            self.restore_docks(layout)
+            self.docks.restore(layout)
 
-    def _add_panels(self) -> None:
-        controls = Controls(self.store, self.player, self.export)
-        self.controls_dock = self._add_dock("Controls", controls, _Area.LeftDockWidgetArea)
-        self.plots, self.presentation = ExplorerPlots(self.store), Presentation(self)
-        stage = column(self.presentation.banner, self.plots, spacing=0)
-        stage.setStretch(1, 1)
-        self.workspaces = Workspaces(holder(stage), self)
-        self.workspaces.tabs.currentChanged.connect(lambda: self.player.setChecked(False))
-        self.workspaces.made_check.connect(self._connect_check)
-        self.setCentralWidget(self.workspaces)
-        self.status = StatusPanel(self.store)
-        self.status_dock = self._add_dock("Status", self.status, _Area.BottomDockWidgetArea)
-        self.status_dock.setTitleBarWidget(QWidget())
-        self.lessons, self.derivation = LessonPanel(self.store), DerivationPanel(self.store)
-        self._lesson_dock = self._add_dock("Lesson", self.lessons, _Area.RightDockWidgetArea)
-        self._derivation_dock = self._add_dock(
-            "Derivation", self.derivation, _Area.RightDockWidgetArea
-        )
-        self.tabifyDockWidget(self._lesson_dock, self._derivation_dock)
-        self._lesson_dock.closed.connect(self.lessons.end)
-        self._lesson_dock.hide()
-        self._derivation_dock.hide()
-        self.spotlight = Spotlight(self)
-        self._landmark = ""
-        self.lessons.pointed.connect(self._point_at)
-        self.store.changed.connect(self._point_at_late_plot)
-
-    def _add_dock(self, title: str, panel: QWidget, area: Qt.DockWidgetArea) -> _Dock:
-        dock = _Dock(title, self)
-        dock.setObjectName(f"{title.lower()}_dock")
-        dock.setWidget(panel)
-        dock.toggleViewAction().setObjectName(f"toggle_{title.lower()}")
-        dock.toggleViewAction().triggered.connect(dock.raise_)
-        self.addDockWidget(area, dock)
-        return dock
+    @property
+    def workspace(self) -> Workspace:
+        return self.tabs.current
 
     def _add_menus(self) -> None:
-        files, view, help_menu = (
-            QMenu("&File", self),
-            ViewMenu(self.store, self),
-            QMenu("&Help", self),
-        )
-        edit, self.lessons_menu = EditMenu(self.store, self.exportable, self), LessonsMenu(self)
-        self.scene_files = SceneFiles(self.store, self, files)
-        files.addSeparator()
-        add_action(
-            files, "&Check a score file…", self._ask_for_scores, "Ctrl+Shift+O", name="check_file"
-        )
+        self.file_menu, edit = FileMenu(self.tabs, self), EditMenu(self.tabs, self)
+        self._view_menu, self.lessons_menu = ViewMenu(self.tabs, self), LessonsMenu(self)
+        files, view, help_menu = self.file_menu, self._view_menu, QMenu("&Help", self)
         add_action(files, "&Export figure…", self.export, "Ctrl+E", name="export")
         files.addSeparator()
         add_action(files, "&Quit", self.close, "Ctrl+Q")
-        add_action(view, "S&witch workspace", self.workspaces.toggle, "F2", name="switch")
-        view.addAction(self.player)
+        add_action(view, "Next &workspace", self.tabs.show_next, "F2", name="switch")
         add_action(
             view, "P&resentation mode", self.presentation.toggle, "F5", "F11", name="present"
         )
-        view.addSeparator()
-        docks = (self._derivation_dock, self.controls_dock, self.status_dock)
-        view.addActions([dock.toggleViewAction() for dock in docks])
-        self._derivation_dock.toggleViewAction().setShortcut("Ctrl+D")
+        view.addAction(self.docks.controls.toggleViewAction())
         add_action(view, "Reset &layout", self._reset_layout, name="reset_layout")
         add_action(help_menu, "&Manual", partial(self.show_manual, "window"), "F1", name="manual")
         add_action(
@@ -148,65 +84,40 @@ class MainWindow(QMainWindow):
             self.menuBar().addMenu(menu)
             # The window holds them too, so that they work while the menu bar is hidden.
             self.addActions([action for action in menu.actions() if action.shortcuts()])
-        for dock in docks:
-            dock.toggleViewAction().triggered.connect(self.workspaces.show_explorer)
-        # A change of scene, from whatever menu, should be seen.
-        self.store.changed.connect(self.workspaces.show_explorer)
-        self.scene_files.opened.connect(self.workspaces.show_explorer)
+        self.menuBar().setCornerWidget(self.tabs.bar, Qt.Corner.TopRightCorner)
         self.lessons_menu.chosen.connect(self._teach)
-        self.scene_files.opened.connect(self._lesson_dock.close)
-        self.scene_files.told.connect(self.notice.say)
+        files.opened.connect(self._show_scene)
+        files.told.connect(self.notice.say)
         edit.told.connect(self.notice.say)
+
+    def _adopt(self, workspace: Workspace) -> None:
+        workspace.told.connect(self.notice.say)
+        workspace.handed.connect(self._show_scene)
+        workspace.export_asked.connect(self.export)
+        workspace.store.lagging.connect(self._solving.setVisible)
+        actions = [*workspace.view_actions, *self.docks.add_panels(workspace)]
+        self._view_menu.add_own(actions)
+        self.addActions(actions)
+        for action in actions:  # its effect should be seen, from whichever tab it was asked for
+            action.triggered.connect(lambda: self.tabs.show(workspace))
 
     def createPopupMenu(self) -> QMenu:
         menu = super().createPopupMenu() or QMenu(self)
-        menu.removeAction(self._lesson_dock.toggleViewAction())  # it is empty without a lesson
+        menu.removeAction(self.docks.lesson.toggleViewAction())  # it is empty without a lesson
         return menu
 
     def _teach(self, lesson: Lesson, index: int, sequel: Sequel | None) -> None:
-        self.workspaces.show_explorer()
-        self._lesson_dock.show()
-        self._lesson_dock.raise_()
+        self.docks.show_lesson()
         self.lessons.begin(lesson, index, sequel)
 
-    def _point_at(self, name: str) -> None:
-        self._landmark = name
-        widget = f"plot_{name}" if name in PLOTS else name.removesuffix("_control")
-        self.spotlight.point_at(self.findChild(QWidget, widget) if name else None)
-
-    def _point_at_late_plot(self) -> None:
-        """A step with a typed loss may name a plot that is made only once it is solved."""
-        if self._landmark and self.spotlight.target is None:
-            self._point_at(self._landmark)
-
-    def _connect_check(self, check: "CheckWorkspace") -> None:
-        check.explore.connect(self._explore)
-        check.export.connect(self.export)
-        check.session.told.connect(self.notice.say)
-
-    def _explore(self, scene: Scene) -> None:
-        self.workspaces.show_explorer()
-        self._lesson_dock.close()
-        self.store.replace(scene)
-
-    def _ask_for_scores(self) -> None:
-        self.workspaces.show_check().source.ask_for_file()
-
-    def exportable(self) -> Exportable | None:
-        if self.workspaces.checking:
-            return self.workspaces.show_check().exportable()
-        scene, concealed = self.store.scene, self.store.concealed
-
-        def sheet(names: list[str]) -> Sheet:
-            same = tuple(names) == scene.shown
-            return sheet_of(scene if same else scene.changed(plots=names), concealed=concealed)
-
-        return Exportable(PLOTS, scene.shown, sheet)
+    def _show_scene(self, scene: Framed) -> None:
+        self.docks.lesson.close()
+        self.tabs.show_scene(scene)
 
     def export(self) -> None:
-        self.player.setChecked(False)
-        if (source := self.exportable()) is None:
-            self.notice.say("Open a score file first, to have something to export.")
+        self.workspace.pause()
+        if (source := self.workspace.exportable()) is None:
+            self.notice.say("There is nothing here to export yet.")
             return
         dialog = ExportDialog(self, source)
         dialog.exported.connect(self.notice.say)
@@ -217,51 +128,35 @@ class MainWindow(QMainWindow):
         manual.open_page(page)
         return manual
 
-    def restore_docks(self, layout: QByteArray) -> None:
-        self.workspaces.show_explorer()
-        self.restoreState(layout)
-        self._lesson_dock.setVisible(self.lessons.lesson is not None)
-
-    def fit_docks(self) -> None:
-        """Give the docks the room that their present type needs."""
-        self.resizeDocks(
-            [self.status_dock], [self.status.sizeHint().height()], Qt.Orientation.Vertical
-        )
-        width = min(self.lessons.sizeHint().width(), self.screen().size().width() // 3)
-        sides = [self._lesson_dock, self._derivation_dock]
-        self.resizeDocks(sides, [width, width], Qt.Orientation.Horizontal)
-
     def _reset_layout(self) -> None:
-        self.restore_docks(self._usual_layout)
+        self.docks.restore(self._usual_layout)
+
+    def open(self, path: Path) -> None:
+        if path.suffix.lower() == ".toml":
+            self.lessons_menu.open_file(path)
+        else:
+            self.file_menu.open(path)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
-        if path.suffix.lower() == ".toml":
-            self.lessons_menu.open_file(path)
-        elif path.suffix.lower() in SCENE_SUFFIXES:
-            self.scene_files.open(path)
-        else:
-            self.workspaces.show_check().session.open(path)
+        urls = event.mimeData().urls()
+        self.open(next(Path(url.toLocalFile()) for url in urls if url.isLocalFile()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() != Qt.Key.Key_Escape:
-            super().keyPressEvent(event)
-        elif self.store.scene.probe is not None:
-            self.store.edit(probe=None)
+        if event.key() == Qt.Key.Key_Escape:
+            self.workspace.escape()
         else:
-            self.store.edit(enlarged=None)
+            super().keyPressEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.player.setChecked(False)
+        self.workspace.pause()
         for worker in self.findChildren(Worker):
             worker.cancel()
         if self.presentation.active:
             self.presentation.toggle()
-        self.workspaces.show_explorer()  # so that its docks are remembered as shown
         settings().setValue("geometry", self.saveGeometry())
         settings().setValue("layout", self.saveState())
         super().closeEvent(event)

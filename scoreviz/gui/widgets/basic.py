@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QAbstractScrollArea,
     QBoxLayout,
     QComboBox,
+    QDialog,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -54,6 +55,14 @@ class Fold(QWidget):
     def _unfold(self, unfolded: bool) -> None:
         self._contents.setVisible(unfolded)
         self.button.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)
+
+
+class ToolWindow(QDialog):
+    """A window beside the main one. Qt lets the main window's shortcuts work in a tool window."""
+
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent, Qt.WindowType.Tool)
+        self.setWindowTitle(title)
 
 
 class ProgressBar(QProgressBar):

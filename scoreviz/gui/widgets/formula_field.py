@@ -1,23 +1,30 @@
 """The field for a typed loss, with its preview and its errors."""
 
-from PySide6.QtCore import QTimer
+from collections.abc import Callable
+
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from scoreviz.gui.store import Store
 from scoreviz.gui.widgets.basic import TextField, column
 from scoreviz.gui.widgets.typeset import Typeset
 from scoreviz.gui.widgets.words import Complaint
 from scoreviz.gui.worker import Worker
 from scoreviz.model.formula.syntax import parse
-from scoreviz.model.scene import Scene
-from scoreviz.plots.explore.build import warmed
+from scoreviz.model.losses.choice import Formula, parse_formula
 from scoreviz.report.latex import latex_lines
+
+_TYPING_PAUSE_MS = 450
 
 
 class FormulaField(QWidget):
-    def __init__(self, store: Store) -> None:
+    """`solve` is tried on each formula off the window's thread, and may raise InputError."""
+
+    chosen = Signal(object)  # a Formula that has been solved
+
+    def __init__(self, solve: Callable[[Formula], object]) -> None:
         super().__init__()
-        self._store = store
+        self._solve = solve
+        self._formula: Formula | None = None
         self.field = TextField("exp(-t/2)")
         self.field.setObjectName("formula")
         self.field.setAccessibleName("Formula of the loss, in t")
@@ -25,7 +32,7 @@ class FormulaField(QWidget):
         self.preview, self._complaint = Typeset(), Complaint()
         self._worker = Worker(self, "formula")
         self._worker.failed.connect(self._complaint.say)
-        self._pause = QTimer(self, singleShot=True, interval=450)
+        self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._pause.timeout.connect(self.submit)
         self.field.textEdited.connect(self._typing)
         self.field.returnPressed.connect(self.submit)
@@ -37,20 +44,27 @@ class FormulaField(QWidget):
 
     def submit(self) -> None:
         self._pause.stop()
-        scene, text = self._store.scene, self.field.text()
-        self._worker.start(lambda _: warmed(scene.changed(formula=text)), self._adopt)
+        text = self.field.text()
+        self._worker.start(lambda _: self._solved(text), self._adopt)
 
-    def _adopt(self, scene: Scene) -> None:
+    def _solved(self, text: str) -> Formula:
+        self._solve(formula := parse_formula(text))
+        return formula
+
+    def _adopt(self, formula: Formula) -> None:
+        self._formula = formula
         self._complaint.say("")
-        self._store.edit(formula=scene.formula)
+        self.chosen.emit(formula)
 
-    def show_formula(self, formula: str | None) -> None:
+    def show_formula(self, formula: Formula | None) -> None:
+        """Follow the scene. The text is left alone if that is where the formula came from."""
         self._pause.stop()
         self._worker.cancel()
         self._complaint.say("")
         self.setVisible(formula is not None)
         if formula is not None:
-            if self.field.text().split() != formula.split():
-                self.field.setText(formula)
+            if formula != self._formula:
+                self.field.setText(formula.text)
                 self.field.setCursorPosition(0)
-            self.preview.show_lines(latex_lines(parse(formula)))
+            self.preview.show_lines(latex_lines(parse(formula.text)))
+        self._formula = formula

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 Shortcut = str | QKeySequence.StandardKey
 
 
-def add_action(
-    menu: QMenu, text: str, run: Callable[[], object], *shortcuts: Shortcut, name: str = ""
+def make_action(
+    owner: QObject, text: str, run: Callable[[], object], *shortcuts: Shortcut, name: str = ""
 ) -> QAction:
-    action = QAction(text, menu)
+    action = QAction(text, owner)
     action.setObjectName(name)
     keys = [
         sequence
@@ -25,7 +26,13 @@ def add_action(
     # A key listed twice would be ambiguous, and fire nothing.
     action.setShortcuts(list({key.toString(): key for key in keys}.values()))
     action.triggered.connect(lambda: run())
-    menu.addAction(action)
+    return action
+
+
+def add_action(
+    menu: QMenu, text: str, run: Callable[[], object], *shortcuts: Shortcut, name: str = ""
+) -> QAction:
+    menu.addAction(action := make_action(menu, text, run, *shortcuts, name=name))
     return action
 
 

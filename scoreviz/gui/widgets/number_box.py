@@ -26,6 +26,7 @@ class NumberBox(QDoubleSpinBox):
     ) -> None:
         self._read, self._burst = read, Burst()
         self._shown = self._typed = Fraction(0)
+        self._half_typed = False
         super().__init__()
         self.setAccessibleName(name)
         self.setDecimals(323)  # Qt rounds every value to this many
@@ -34,9 +35,15 @@ class NumberBox(QDoubleSpinBox):
         self.setKeyboardTracking(False)
         self.valueChanged.connect(self._announce)
         self.editingFinished.connect(self._announce)
+        self.lineEdit().textEdited.connect(self._note_typing)
+
+    def _note_typing(self) -> None:
+        self._half_typed = True
 
     def show_number(self, number: Fraction) -> None:
-        if number != self._shown or self.value() != float(number):
+        if self._half_typed and self.hasFocus():  # what is being typed is newer
+            self._shown = number
+        elif number != self._shown or self.value() != float(number):
             self._shown = self._typed = number
             with QSignalBlocker(self):
                 self.setValue(float(number))
@@ -48,6 +55,7 @@ class NumberBox(QDoubleSpinBox):
         self._offer(self._exact(self.value()), None)
 
     def _offer(self, number: Fraction, gesture: object) -> None:
+        self._half_typed = False
         try:
             if self._read(number) != self._shown:
                 self.chosen.emit(number, gesture)

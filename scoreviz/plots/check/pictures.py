@@ -1,6 +1,5 @@
 """The pictures of a real model's scores. They draw groups of rows, so size does not slow them."""
 
-from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -12,11 +11,6 @@ from scoreviz.plots.explore import ranges
 from scoreviz.plots.markers import band
 from scoreviz.plots.marks import Curve, Mark, Plot, Point, Role
 
-CHECK_PLOTS = {
-    "frequency": "Observed frequency against score",
-    "reliability": "Reliability diagram",
-    "classes": "Scores by class",
-}
 _RIVALS = {
     "logistic": Role.CHOSEN,
     "exponential": Role.RIVAL,
@@ -37,15 +31,9 @@ class CheckPlots:
         self._reliability = lru_cache(maxsize=None)(
             lambda name: reliability(verdict.groups, verdict.candidate(name).map)
         )
-        self._builders: dict[str, Callable[[str, View | None], Plot]] = {
-            "frequency": lru_cache(maxsize=2)(self._frequency),
-            "reliability": lru_cache(maxsize=2)(self._diagram),
-            "classes": lambda _, view: self._classes(view),
-        }
+        self.frequency = lru_cache(maxsize=2)(self._frequency)
+        self.diagram = lru_cache(maxsize=2)(self._diagram)
         self._histogram = lru_cache(maxsize=2)(self._bars)
-
-    def plots(self, names: list[str], selected: str, zoom: Mapping[str, View]) -> list[Plot]:
-        return [self._builders[name](selected, zoom.get(name)) for name in names]
 
     def _frequency(self, selected: str, zoom: View | None) -> Plot:
         view, candidates = zoom or View(*self._scores, *ranges.UNIT), self._verdict.candidates
@@ -65,7 +53,7 @@ class CheckPlots:
             if view.contains(*p)
         ]
         title = "Which link follows the data?"
-        return Plot("frequency", title, "score t", "share of positives", view, tuple(marks))
+        return Plot(title, "score t", "share of positives", view, tuple(marks))
 
     def _diagram(self, selected: str, zoom: View | None) -> Plot:
         x, value, low, high = self._reliability(selected)
@@ -82,7 +70,6 @@ class CheckPlots:
         view, name = zoom or View(*ranges.UNIT, *ranges.UNIT), selected.replace("_", " ")
         title = "Are its probabilities right?"
         return Plot(
-            "reliability",
             title,
             f"probability, by the {name} map",
             "share of positives",
@@ -104,9 +91,7 @@ class CheckPlots:
             ]
         return tuple(marks), top
 
-    def _classes(self, zoom: View | None) -> Plot:
+    def classes(self, zoom: View | None) -> Plot:
         marks, top = self._histogram(*(zoom[:2] if zoom else self._scores))
         view = zoom or View(*self._scores, *ranges.from_zero(1.05 * top))
-        return Plot(
-            "classes", "How do the classes overlap?", "score t", "share of the class", view, marks
-        )
+        return Plot("How do the classes overlap?", "score t", "share of the class", view, marks)

@@ -21,10 +21,6 @@ _LIMIT_SHAPES: dict[Shape, Shape] = {"up": "rising", "down": "falling"}
 _ETA_AXIS = "class probability η"
 
 
-def _view(analysis: Analysis, name: str, bottom: float, top: float) -> View:
-    return analysis.scene.view_of(name) or View(*ranges.UNIT, bottom, top)
-
-
 def _block(key: str, role: Role, edges: View, legend: str = "") -> Area:
     left, right, bottom, top = edges
     x, y = np.array([left, right, right, left]), np.array([bottom, bottom, top, top])
@@ -73,9 +69,9 @@ def _minimizer_curves(
     return tuple(marks)
 
 
-def minimizer_plot(analysis: Analysis) -> Plot:
+def minimizer_plot(analysis: Analysis, zoom: View | None) -> Plot:
     reach, eta = 1.06 * ranges.reach(analysis), float(analysis.scene.eta)
-    view = _view(analysis, "minimizer", -reach, reach)
+    view = zoom or View(*ranges.UNIT, -reach, reach)
     marks: list[Mark] = [upright_guide(eta, view)]
     found = [("best", Role.MAIN, analysis.minimizer)]
     if analysis.rival_optimum:
@@ -85,9 +81,7 @@ def minimizer_plot(analysis: Analysis) -> Plot:
     marks += _bayes_regions(view)[1]
     still = _minimizer_curves(analysis.setup.objective, analysis.rival, view)
     title = "How does the best score follow η?"
-    return Plot(
-        "minimizer", title, _ETA_AXIS, "best score t*", view, still, tuple(marks), unit_x=True
-    )
+    return Plot(title, _ETA_AXIS, "best score t*", view, still, tuple(marks), unit_x=True)
 
 
 @lru_cache(maxsize=16)
@@ -118,9 +112,9 @@ def _recovery_curves(setup: Setup, view: View) -> tuple[Mark, ...]:
     return tuple(marks)
 
 
-def recovery_plot(analysis: Analysis) -> Plot:
+def recovery_plot(analysis: Analysis, zoom: View | None) -> Plot:
     setup, reading, eta = analysis.setup, analysis.reading, float(analysis.scene.eta)
-    view = _view(analysis, "recovery", *ranges.UNIT)
+    view = zoom or View(*ranges.UNIT, *ranges.UNIT)
     marks: list[Mark] = [upright_guide(eta, view)]
     if reading is None or setup.matched:
         words = f"{'η comes back:' if reading else 'η ='} {text.probability(analysis.scene.eta)}"
@@ -131,7 +125,6 @@ def recovery_plot(analysis: Analysis) -> Plot:
         marks += stretch("read", Role.CHOSEN, [Interval(*reading)], eta, words, view, upright=True)
     title, still = "Does the link give η back?", _recovery_curves(setup, view)
     return Plot(
-        "recovery",
         title,
         "true probability η",
         "reported q(t*)",
@@ -166,23 +159,23 @@ def _highest_least_risk(objective: Objective, rival: Objective | None) -> float:
     return max(float(curve.y.max()) for curve in curves if isinstance(curve, Curve))
 
 
-def least_risk_plot(analysis: Analysis) -> Plot:
+def least_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
     objective, eta = analysis.setup.objective, float(analysis.scene.eta)
     top = 1.1 * _highest_least_risk(objective, analysis.rival)
-    view = _view(analysis, "bayes_risk", *ranges.from_zero(top))
+    view = zoom or View(*ranges.UNIT, *ranges.from_zero(top))
     words = f"H = {text.trimmed(analysis.min_risk)}"
     marks = (
         upright_guide(eta, view),
         *labelled("least", Role.MAIN, eta, analysis.min_risk, words, view),
     )
     title, still = "How low can the risk go?", _least_risk_curves(objective, analysis.rival, view)
-    return Plot("bayes_risk", title, _ETA_AXIS, "least risk H(η)", view, still, marks, unit_x=True)
+    return Plot(title, _ETA_AXIS, "least risk H(η)", view, still, marks, unit_x=True)
 
 
 @lru_cache(maxsize=16)
 def _psi_curves(objective: Objective, rival: Objective | None, view: View) -> tuple[Mark, ...]:
     gaps = np.array(ranges.etas_in(view, objective.tie), dtype=float)
-    suffix = ", unweighted" * (objective.weight != 1)
+    suffix = "" if objective.weight == 1 else ", unweighted"
     return tuple(
         Curve(key, role, gaps, psi(each.loss, gaps), summary.loss_name(each.loss) + suffix)
         for key, role, each in _drawn(objective, rival)
@@ -194,14 +187,12 @@ def _highest_psi(loss: Loss) -> float:
     return float(psi(loss, np.ones(1))[0])
 
 
-def psi_plot(analysis: Analysis) -> Plot:
+def psi_plot(analysis: Analysis, zoom: View | None) -> Plot:
     objective, gap = analysis.setup.objective, float(abs(2 * analysis.scene.eta - 1))
     top = max(_highest_psi(each.loss) for *_, each in _drawn(objective, analysis.rival))
-    view = _view(analysis, "psi", *ranges.from_zero(top))
+    view = zoom or View(*ranges.UNIT, *ranges.from_zero(top))
     cost = float(psi(analysis.loss, np.array([gap]))[0])
     words = f"ψ({text.probability(gap)}) = {text.trimmed(cost)}"
     marks = upright_guide(gap, view), *labelled("cost", Role.MAIN, gap, cost, words, view)
     title, still = "What must a wrong sign cost?", _psi_curves(objective, analysis.rival, view)
-    return Plot(
-        "psi", title, "excess 0-1 risk θ = |2η − 1|", "ψ(θ)", view, still, marks, unit_x=True
-    )
+    return Plot(title, "excess 0-1 risk θ = |2η − 1|", "ψ(θ)", view, still, marks, unit_x=True)

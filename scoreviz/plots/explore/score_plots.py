@@ -8,9 +8,10 @@ import numpy as np
 
 from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
-from scoreviz.model.functions import Floats, evaluate
-from scoreviz.model.losses.loss import Loss, weighted
+from scoreviz.model.functions import Floats
+from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import Unattained, Unique, span
+from scoreviz.model.risk import Costs, costs, risk_terms
 from scoreviz.model.setup import Objective, Setup
 from scoreviz.model.specs import Spec, build_loss
 from scoreviz.plots.explore import ranges
@@ -19,36 +20,33 @@ from scoreviz.plots.marks import Curve, Guide, Mark, Plot, Role
 from scoreviz.report import summary, text
 
 
-def _view(analysis: Analysis, name: str, bottom: float, top: float) -> View:
+def _view(analysis: Analysis, bottom: float, top: float) -> View:
     reach = 1.02 * ranges.reach(analysis)
-    return analysis.scene.view_of(name) or View(-reach, reach, bottom, top)
+    return View(-reach, reach, bottom, top)
 
 
 @lru_cache(maxsize=32)
-def _sampled(loss: Loss, view: View) -> tuple[Floats, Floats, Floats]:
-    """t, φ(t) and φ(−t), with a gap at each jump."""
-    t = ranges.scores_in(view, loss, 201)
-    jump = np.isin(np.abs(t), np.abs(loss.jumps))
-    return t, np.where(jump, np.nan, loss.at(t)), np.where(jump, np.nan, loss.at(-t))
+def _sampled(loss: Loss, view: View) -> Costs:
+    return costs(loss, ranges.scores_in(view, loss, 201))
 
 
 def _risk_curves(analysis: Analysis, loss: Loss, view: View) -> tuple[Floats, ...]:
     """t, the two class terms and their sum."""
-    t, *values = _sampled(loss, view)
-    weights = analysis.setup.objective.class_weights(analysis.scene.eta)
-    positive, negative = map(weighted, weights, values)
-    return t, positive, negative, evaluate(lambda term: term + negative, positive)
+    paid = _sampled(loss, view)
+    return paid.scores, *risk_terms(
+        paid, analysis.setup.objective.class_weights(analysis.scene.eta)
+    )
 
 
-def risk_plot(analysis: Analysis) -> Plot:
+def risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
     scene, minimizer, rival = analysis.scene, analysis.minimizer, analysis.rival
     height = max(ranges.usual_height(t.loss) for t in (analysis.setup.objective, rival) if t)
     total_weight = sum(analysis.setup.objective.class_weights(scene.eta))
-    view = _view(analysis, "risk", *ranges.from_zero(2.8 * height * total_weight))
+    view = zoom or _view(analysis, *ranges.from_zero(2.8 * height * total_weight))
     t, positive, negative, risk = _risk_curves(analysis, analysis.loss, view)
     marks: list[Mark] = []
     if scene.terms:
-        weight = "w " * (scene.weight != 1)
+        weight = "" if scene.weight == 1 else "w "
         marks.append(Curve("positive", Role.POSITIVE, t, positive, f"{weight}η φ(t)"))
         marks.append(Curve("negative", Role.NEGATIVE, t, negative, "(1 − η) φ(−t)"))
     if rival:
@@ -69,7 +67,7 @@ def risk_plot(analysis: Analysis) -> Plot:
     if scene.probe is not None:
         marks += _probe_marks(analysis, scene.probe, view)
     title = "Which score has the least risk?"
-    return Plot("risk", title, "score t", "risk C(η, t)", view, (), tuple(marks))
+    return Plot(title, "score t", "risk C(η, t)", view, (), tuple(marks))
 
 
 def _probe_marks(analysis: Analysis, score: float, view: View) -> list[Mark]:
@@ -112,9 +110,9 @@ def _link_curves(setup: Setup, rival: Objective | None, view: View) -> tuple[Mar
     return tuple(marks)
 
 
-def link_plot(analysis: Analysis) -> Plot:
+def link_plot(analysis: Analysis, zoom: View | None) -> Plot:
     setup, minimizer, eta = analysis.setup, analysis.minimizer, float(analysis.scene.eta)
-    view = _view(analysis, "link", *ranges.UNIT)
+    view = zoom or _view(analysis, *ranges.UNIT)
     low, high = span(minimizer)
     marks: list[Mark] = [Guide("guide", Role.GUIDE, (view.left, high), (eta, eta))]
     reported = analysis.probability
@@ -136,7 +134,7 @@ def link_plot(analysis: Analysis) -> Plot:
             marks += labelled("probe", Role.PROBE, probe.score, probe.probability, "", view)
     title = "What probability does a score mean?"
     still = _link_curves(setup, analysis.rival, view)
-    return Plot("link", title, "score t", "probability q(t)", view, still, tuple(marks))
+    return Plot(title, "score t", "probability q(t)", view, still, tuple(marks))
 
 
 @lru_cache(maxsize=16)
@@ -151,9 +149,9 @@ def _loss_curves(loss: Loss, rival: Objective | None, view: View) -> tuple[Mark,
     )
 
 
-def loss_plot(analysis: Analysis) -> Plot:
+def loss_plot(analysis: Analysis, zoom: View | None) -> Plot:
     loss, minimizer = analysis.loss, analysis.minimizer
-    view = _view(analysis, "loss", *ranges.from_zero(max(2.8 * ranges.usual_height(loss), 1.5)))
+    view = zoom or _view(analysis, *ranges.from_zero(max(2.8 * ranges.usual_height(loss), 1.5)))
     marks: list[Mark] = []
     if isinstance(minimizer, Unique):
         for sign, key in ((1, "positive"), (-1, "negative")):
@@ -163,4 +161,4 @@ def loss_plot(analysis: Analysis) -> Plot:
             marks += labelled(key, Role.MAIN, margin, cost, words, view)
     still = _loss_curves(loss, analysis.rival, view)
     title = "What does each margin cost?"
-    return Plot("loss", title, "margin y·t", "loss φ", view, still, tuple(marks))
+    return Plot(title, "margin y·t", "loss φ", view, still, tuple(marks))

@@ -1,5 +1,7 @@
 """The check workspace, in the real window."""
 
+import shlex
+
 import polars as pl
 import pytest
 from PySide6.QtCore import Qt
@@ -8,14 +10,14 @@ from PySide6.QtWidgets import QApplication
 from pytest import approx
 from scipy.special import expit
 
-from helpers.driver import LEFT, text_of
+from helpers.driver import LEFT
 from helpers.process import python
 from helpers.scores import PLAIN, SCORES, T, Y, text, workbook
 from scoreviz.gui.dialogs.export import ExportDialog
 
 
 def shows(app, words):
-    app.wait(lambda: words in text_of(app["check"]) and not app["check"].session.worker.busy)
+    app.wait(lambda: words in app.text and not app.store.worker.busy)
 
 
 @pytest.mark.parametrize(
@@ -49,7 +51,7 @@ def test_select_copy_apply_and_export(app, tmp_path):
     (cell,) = table.findItems("logistic", Qt.MatchFlag.MatchStartsWith)
     QTest.mouseClick(table.viewport(), LEFT, pos=table.visualItemRect(cell).center())
     assert "logistic" in app.plot("reliability").content.x_title
-    app.click(app["check"].results.code.copy_button)
+    app.click(app.window.workspace.results.code.copy_button)
     assert QApplication.clipboard().text() == "p = scipy.special.expit(score)"
     app.scroll("classes", 0, 0.01, 3)
     assert app.plot("classes").reset_button.isVisible()
@@ -80,7 +82,7 @@ def test_the_window_asks_what_is_not_clear(app, tmp_path):
     shows(app, "which is the positive class")
     app.choose("positive_column", "spam")
     shows(app, "exponential")
-    assert "600 rows" in text_of(app["check"])
+    assert "600 rows" in app.text
 
 
 def test_a_refused_or_cancelled_file_keeps_the_last_result(app, tmp_path):
@@ -93,7 +95,7 @@ def test_a_refused_or_cancelled_file_keeps_the_last_result(app, tmp_path):
     app.drop(tmp_path / "big.csv")
     app.click("cancel_check")
     app.qtbot.wait(800)
-    assert "4,000 rows" in text_of(app["check"]) and not app["cancel_check"].isVisible()
+    assert "4,000 rows" in app.text and not app["cancel_check"].isVisible()
 
 
 def test_the_explorer_starts_without_any_of_this(tmp_path):
@@ -123,3 +125,17 @@ def test_the_window_asks_which_sheet(app, tmp_path):
     app.drop(SCORES / "logreg.csv")
     shows(app, "4,000 rows")
     assert not app["sheet_column"].isVisible()
+
+
+def test_undo_copy_and_present_act_on_the_check(app, run):
+    app.drop(SCORES / "logreg.csv")
+    shows(app, "the logistic link")
+    app.drop(SCORES / "gb_exponential.csv")
+    shows(app, "slope 1.990")
+    app.menu("copy_command")
+    assert "slope 1.990" in run(*shlex.split(QApplication.clipboard().text())[1:])[1]
+    app.menu("undo")
+    shows(app, "logreg.csv")
+    app.press(Qt.Key.Key_F5)
+    app.wait(app.window.isFullScreen)
+    assert app.plot("reliability").isVisible() and not app.plot("risk").isVisible()

@@ -10,7 +10,7 @@ Key = Qt.Key
 def test_the_derivation_follows_eta_without_typesetting_again(open_window):
     app = open_window(loss="exponential")
     app.menu("toggle_derivation")
-    panel = app.window.derivation
+    panel = app.window.workspace.derivation
     app.wait(lambda: all(formula.pictures for formula in panel.formulas))
     pictures = panel.formulas[0].pictures
     assert "t* = ½ log 3 = 0.549" in text_of(panel) and "7. Sign" in text_of(panel)
@@ -28,7 +28,7 @@ def test_play_is_one_undo_step_and_yields_to_the_user(app):
     app.menu("play")
     app.wait(lambda: app.scene.eta > 0.77)
     app.menu("undo")
-    assert app.scene.eta == 0.75 and not app.window.player.isChecked()
+    assert app.scene.eta == 0.75 and not app.window.workspace.player.isChecked()
 
 
 def test_presentation_mode_is_driven_by_keys(app):
@@ -43,6 +43,6 @@ def test_presentation_mode_is_driven_by_keys(app):
     app.press(Key.Key_M)
     assert "Link matches" in app.status
     app.press(Key.Key_Space)
-    assert app.window.player.isChecked()
+    assert app.window.workspace.player.isChecked()
     app.press(Key.Key_Escape)
     assert app["eta"].isVisible() and not app.window.isFullScreen()

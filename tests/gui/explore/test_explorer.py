@@ -141,7 +141,7 @@ def test_plots_work_from_the_keyboard(app):
     assert app.scene.view_of("minimizer").width < 1
     app.press(Key.Key_Return)
     assert not app.plot("risk").isVisible()
-    assert app.plot("minimizer").width() == app.window.plots.width()
+    assert app.plot("minimizer").width() == app.window.workspace.plots.width()
     app.press(Key.Key_Escape)
     app.press(Key.Key_7, CONTROL)
     assert app.plot("risk").isVisible() and app.plot("psi").isVisible()

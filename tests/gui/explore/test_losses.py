@@ -5,16 +5,21 @@ import math
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox
 
-from helpers.driver import LEFT, text_of
+from helpers.driver import CONTROL, LEFT, text_of
+from scoreviz import InputError
 from scoreviz.export.typeset import typeset
+from scoreviz.gui.dialogs.manual import Manual
 from scoreviz.gui.explore.pair_table import PairTable
 from scoreviz.gui.widgets.formula_field import FormulaField
+from scoreviz.model.analysis import analyze
 from scoreviz.model.formula.balls import precision
 from scoreviz.model.formula.syntax import parse
 from scoreviz.model.losses.catalogue import LOSSES
+from scoreviz.model.scene import Scene
 from scoreviz.report.latex import latex_lines
+from scoreviz.teach.questions import question_about
 
 
 def test_every_loss_and_link_can_be_chosen(app):
@@ -31,7 +36,7 @@ def test_typing_a_loss(app):
     assert not app["formula"].isVisible()
     app.choose("loss", "formula")
     assert app["formula"].hasFocus()
-    app.wait(lambda: app.scene.formula)
+    app.wait(lambda: not app.scene.quick)
     app.type("formula", "exp(-3t)", enter=False)
     app.wait(lambda: "0.183" in app.status)
     assert "Numerical result" in app.status and "t* ≈ 0.183" in app.labels("risk")
@@ -40,10 +45,10 @@ def test_typing_a_loss(app):
     app.type("formula", "1 - t")
     app.wait(lambda: "cannot be negative" in text_of(app["controls_dock"]))
     app.type("eta", "0.9")
-    assert (app.scene.formula, app["formula"].text()) == ("exp(-3t)", "1 - t")
+    assert (str(app.scene.loss), app["formula"].text()) == ("exp(-3t)", "1 - t")
 
     app.choose("loss", "logistic")
-    assert app.scene.formula is None and not app["formula"].isVisible()
+    assert app.scene.quick and not app["formula"].isVisible()
     app.menu("undo")
     assert (app["loss"].currentData(), app["formula"].text()) == ("formula", "exp(-3t)")
 
@@ -53,7 +58,7 @@ def test_a_late_formula_does_not_override_a_newer_choice(app):
     app.type("formula", "+".join(f"erf(t/{k})" for k in range(1, 6)) + "+5")
     app.choose("loss", "hinge")
     app.qtbot.wait(1200)
-    assert (app.scene.loss.name, app.scene.formula) == ("hinge", None)
+    assert app.scene.loss.name == "hinge"
 
 
 def test_the_window_carries_on_while_a_typed_loss_is_being_solved(open_window):
@@ -72,10 +77,10 @@ def test_the_window_carries_on_while_a_typed_loss_is_being_solved(open_window):
         app.choose("loss", "exponential")
         assert f"{math.log(7) / 2:.3f}" in app.status
     app.qtbot.wait(300)
-    assert app.scene.formula is None
+    assert app.scene.quick
     app.menu("undo")
     app.menu("undo")
-    app.wait(lambda: (app.scene.formula, app.scene.weight) == ("exp(-t/4)", 9))
+    app.wait(lambda: (str(app.scene.loss), app.scene.weight) == ("exp(-t/4)", 9))
 
 
 def test_an_eta_that_a_typed_loss_cannot_solve_is_refused(open_window):
@@ -83,7 +88,7 @@ def test_an_eta_that_a_typed_loss_cannot_solve_is_refused(open_window):
     app.type("eta", "1e-300")
     assert "lies beyond" in app.dialog(QMessageBox).text()
     assert app.scene.eta == app["eta"].value() == 0.75
-    assert not app.window.store.can_undo
+    assert not app.store.can_undo
 
 
 @pytest.mark.parametrize(
@@ -132,3 +137,61 @@ def test_the_table_is_right_at_the_extremes(open_window, eta, loss, link, shown)
     app = open_window(eta=eta, loss=loss, link=link)
     app.menu("pair_table")
     assert app.dialog(PairTable).table.currentItem().text() == shown
+
+
+SLOW = "sigmoid(-t)^2*softplus(-t)"
+
+
+def settled(app):
+    app.wait(lambda: app.scene == app.store.scene and not app.store.worker.busy)
+    return app.scene
+
+
+def test_no_press_or_wheel_click_is_lost_while_a_loss_is_solved(open_window):
+    app = open_window(formula=SLOW)
+    app.click("weight_fold")
+    width = app.plot("link").content.view.width
+    with precision(96):
+        for _ in range(10):
+            QTest.keyClick(app["weight"], Qt.Key.Key_Up)
+            QTest.keyClick(app["eta"], Qt.Key.Key_Down)
+            QTest.keyClick(app.plot("recovery"), Qt.Key.Key_Left)
+            app.scroll("link", 0, 0.5, 1)
+        assert app["weight"].value() == 11
+    scene = settled(app)
+    assert (scene.weight, float(scene.eta), app["eta"].value()) == (11, 0.55, 0.55)
+    assert scene.view_of("link").width == pytest.approx(width * 0.85**10)
+
+
+@pytest.mark.parametrize(("name", "typed"), [("formula", "max(0, 1 -"), ("eta", "0.1")])
+def test_a_late_result_leaves_what_is_being_typed(open_window, name, typed):
+    app = open_window(formula=SLOW)
+    app.click("weight_fold")
+    with precision(96):
+        app.type("weight", "5")
+        app.type(name, typed, enter=False)
+    assert settled(app).weight == 5 and app[name].text() == typed
+
+
+def test_a_typed_loss_does_not_take_the_name_of_the_loss_before_it():
+    question = question_about(Scene().changed(formula="exp(-t/3)"), "score", "")
+    assert "logistic score" in question.check("log 3").message
+
+
+def test_validating_a_scene_solves_nothing():
+    scene = Scene().changed(formula="1 - t")
+    with pytest.raises(InputError, match="cannot be negative"):
+        analyze(scene)
+
+
+@pytest.mark.parametrize(("action", "kind"), [("pair_table", PairTable), ("manual", Manual)])
+def test_shortcuts_work_from_the_windows_beside_the_main_one(app, action, kind):
+    app.type("eta", "0.3")
+    app.menu(action)
+    app.dialog(kind).activateWindow()
+    app.wait(lambda: app.dialog(kind).isAncestorOf(QApplication.focusWidget()))
+    app.press(Qt.Key.Key_Z, CONTROL)
+    app.press(Qt.Key.Key_7, CONTROL)
+    assert app.scene.eta == 0.75 and "psi" in app.scene.shown
+    app.press(Qt.Key.Key_F2)
+    assert not app["eta"].isVisible()

@@ -40,7 +40,7 @@ def test_a_student_walks_every_lesson(app):
     for lesson, pairs in zip(shipped_lessons(), ANSWERS.values(), strict=True):
         for step, pair in zip(lesson.steps, pairs, strict=True):
             assert app.scene == step.scene and step.title in text_of(app["lesson"])
-            assert app.window.spotlight.isVisible()
+            assert app.window.lessons.spotlight.isVisible()
             assert (pair is None) == (step.question is None)
             if pair:
                 assert app.status.count("?") == 3 and "t*(η)" not in text_of(app["controls_dock"])
@@ -62,7 +62,7 @@ def test_nonsense_is_no_try_and_closing_reveals(app):
     app.type("answer", "what")
     assert "Not understood" in text_of(app["lesson"]) and "?" in app.status
     app["lesson_dock"].close()
-    assert "0.549" in app.status and not app.window.spotlight.isVisible()
+    assert "0.549" in app.status and not app.window.lessons.spotlight.isVisible()
 
 
 def test_giving_up_shows_the_answer(app):
@@ -76,10 +76,10 @@ def test_giving_up_shows_the_answer(app):
 
 def test_a_lecturers_file_stays_text(app):
     app.drop(OWN)
-    app.wait(lambda: app.scene.formula)
+    app.wait(lambda: not app.scene.quick)
     assert "Is 1 < 2 & <i>this</i> still text?" in text_of(app["lesson"])
     assert "A <b>lecturer's</b> lesson" in text_of(app["lesson"])
-    assert app.window.spotlight.target is app.plot("psi")
+    assert app.window.lessons.spotlight.target is app.plot("psi")
     app.type("answer", "0.8")
     assert "It is 2η − 1." in text_of(app["lesson"])
 

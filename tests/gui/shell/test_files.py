@@ -21,9 +21,9 @@ def test_save_drop_and_recent_files(app, tmp_path):
     app.menu("save_scene")
     app.pick_file(tmp_path / "mine")
     app.drop(FIXTURE)
-    app.wait(lambda: app.scene.formula)
+    app.wait(lambda: not app.scene.quick)
     assert (app["weight"].value(), app["link_offset"].value()) == (4, -1)
-    recent = app.window.scene_files.recent_menu
+    recent = app.window.file_menu.recent_menu
     recent.aboutToShow.emit()
     assert [Path(action.text()).name for action in recent.actions()] == [
         FIXTURE.name,

@@ -1,23 +1,42 @@
 """A scene as the command that opens it."""
 
 import re
+import shlex
+from typing import TYPE_CHECKING
 
+from scoreviz.export.scene_file import options_of
 from scoreviz.model.scene import Scene
-from scoreviz.model.scene_file import options_of
+
+if TYPE_CHECKING:
+    from scoreviz.check.scene import Source
 
 
 def command_for(scene: Scene) -> str:
     options, usual = options_of(scene), options_of(Scene())
-    options.pop("loss" if scene.formula else "formula")
     words = ["scoreviz"]
     for key in ("eta", "loss", "formula", "link", "compare", "weight", "threshold", "probe"):
-        if key in options and (options[key] != usual[key] or key in ("eta", "loss", "link")):
+        if key in options and (options[key] != usual.get(key) or key in ("eta", "loss", "link")):
             words.append(_option(key, str(options[key])))
-    words += ["--no-terms"] * (not scene.terms)
+    if not scene.terms:
+        words.append("--no-terms")
     if scene.shown != Scene().shown:
         words += [_option("plot", name) for name in scene.shown]
     words += [_option("zoom", f"{name}={','.join(map(repr, view))}") for name, view in scene.zoom]
     return " ".join(words)
+
+
+def check_command_for(source: "Source", selected: str | None) -> str:
+    """Names in a file can hold anything, so these are quoted for a POSIX shell."""
+    score = f"{source.score}-{source.minus}" if source.minus else source.score
+    options = {
+        "sheet": source.sheet,
+        "score": score,
+        "label": source.label,
+        "positive": source.positive,
+        "map": selected,
+    }
+    given = [f"--{key}={value}" for key, value in options.items() if value]
+    return shlex.join(["scoreviz", "check", str(source.path.absolute()), *given])
 
 
 def _option(key: str, value: str) -> str:

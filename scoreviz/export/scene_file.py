@@ -6,7 +6,9 @@ from typing import Any
 from scoreviz.core.documents import check_format
 from scoreviz.core.errors import InputError
 from scoreviz.core.numbers import exact_text
+from scoreviz.model.losses.choice import as_option
 from scoreviz.model.scene import Scene
+from scoreviz.plots.explore.registry import PLOTS
 
 FORMAT = 1
 LARGEST = 64_000  # bytes
@@ -16,8 +18,7 @@ def options_of(scene: Scene) -> dict[str, Any]:
     """Plain values that `Scene().changed` turns back into this scene."""
     return {
         "eta": exact_text(scene.eta),
-        "loss": str(scene.loss),
-        "formula": scene.formula,
+        **as_option(scene.loss),
         "link": str(scene.link),
         "compare": scene.compare and str(scene.compare),
         "weight": exact_text(scene.weight),
@@ -34,7 +35,8 @@ def scene_json(scene: Scene) -> str:
     return json.dumps({"format": FORMAT} | options_of(scene), indent=2) + "\n"
 
 
-def parse_scene(content: bytes | str) -> Scene:
+def parse_scene(content: bytes | str, *, typed: bool = True) -> Scene:
+    """A file may name a loss beside its formula. That loss counts only without `typed`."""
     if len(content) > LARGEST:
         raise InputError(f"The scene is larger than {LARGEST // 1000} kB.")
     try:  # numbers stay text, so that 0.1 is read exactly
@@ -47,6 +49,5 @@ def parse_scene(content: bytes | str) -> Scene:
     check_format(
         options.pop("format", None) if isinstance(options, dict) else None, "scene", FORMAT
     )
-    # A saved formula keeps beside it the loss that it stands in for.
     formula = options.pop("formula", None)
-    return Scene().changed(**options).changed(formula=formula)
+    return PLOTS.vetted(Scene().changed(**options).changed(formula=formula if typed else None))

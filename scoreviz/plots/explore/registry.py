@@ -1,10 +1,10 @@
-"""From an analysis to its plots, by name."""
+"""The explorer's plots, by name."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from scoreviz.model.analysis import Analysis, analyze
 from scoreviz.model.scene import Scene
+from scoreviz.plots.explore import drags
 from scoreviz.plots.explore.eta_plots import (
     least_risk_plot,
     minimizer_plot,
@@ -13,21 +13,22 @@ from scoreviz.plots.explore.eta_plots import (
 )
 from scoreviz.plots.explore.score_plots import link_plot, loss_plot, risk_plot
 from scoreviz.plots.marks import Curve, Label, Plot, Point
+from scoreviz.plots.registry import PlotKind, Registry
 from scoreviz.report.findings import findings
 
-BUILDERS: dict[str, Callable[[Analysis], Plot]] = {
-    "risk": risk_plot,
-    "link": link_plot,
-    "minimizer": minimizer_plot,
-    "recovery": recovery_plot,
-    "loss": loss_plot,
-    "bayes_risk": least_risk_plot,
-    "psi": psi_plot,
-}
+PLOTS = Registry[Scene, Analysis](
+    PlotKind("risk", "Conditional risk", risk_plot, drags.PROBE),
+    PlotKind("link", "Score to probability", link_plot, drags.ETA_UP),
+    PlotKind("minimizer", "Best score against η", minimizer_plot, drags.ETA_ACROSS),
+    PlotKind("recovery", "Reported against true probability", recovery_plot, drags.ETA_ACROSS),
+    PlotKind("loss", "Loss against the 0-1 loss", loss_plot, drags.PROBE),
+    PlotKind("bayes_risk", "Least risk H(η)", least_risk_plot, drags.ETA_ACROSS),
+    PlotKind("psi", "ψ-transform", psi_plot, drags.GAP_ACROSS),
+)
 
 
 def shown_plots(analysis: Analysis, *, concealed: bool = False) -> list[Plot]:
-    plots = [BUILDERS[name](analysis) for name in analysis.scene.shown]
+    plots = PLOTS.plots(analysis.scene, analysis)
     return [_concealed(plot) for plot in plots] if concealed else plots
 
 
@@ -48,9 +49,9 @@ def steadied(scene: Scene) -> Scene:
     return scene.changed(zoom=views)
 
 
-def warmed(scene: Scene) -> Scene:
-    """Does a scene's slow work and caches it. Call it off the GUI thread."""
+def warmed(scene: Scene) -> Analysis:
+    """Analyses a scene and fills the caches of its plots and findings, off the GUI thread."""
     analysis = analyze(scene)
     shown_plots(analysis)
     findings(analysis)
-    return scene
+    return analysis

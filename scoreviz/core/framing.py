@@ -1,0 +1,67 @@
+"""What the scenes of all workspaces share: which plots are shown, and how closely."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from scoreviz.core.errors import InputError, quoted
+from scoreviz.core.view import View, parse_view
+
+Reader = Callable[[object], Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Framed:
+    """Plots are only names here. The workspace's registry says what each name means."""
+
+    plots: tuple[str, ...] = ()
+    enlarged: str | None = None
+    zoom: tuple[tuple[str, View], ...] = ()
+
+    @property
+    def shown(self) -> tuple[str, ...]:
+        return (self.enlarged,) if self.enlarged else self.plots
+
+    @property
+    def named_plots(self) -> tuple[str, ...]:
+        return (*self.plots, *self.shown, *dict(self.zoom))
+
+    def view_of(self, plot: str) -> View | None:
+        return dict(self.zoom).get(plot)
+
+    def zoomed(self, plot: str, view: View | None) -> Self:
+        """With one plot's view set, or reset. Raises InputError past the limits of a zoom."""
+        views = dict(self.zoom) | {plot: view}
+        return replace(self, zoom=_zoom({name: view for name, view in views.items() if view}))
+
+    def showing(self, plots: Sequence[str]) -> Self:
+        return replace(self, plots=tuple(plots), enlarged=None)
+
+    def with_usual_plots(self) -> Self:
+        return replace(self, plots=type(self).plots, enlarged=None, zoom=())
+
+
+def optional(read: Reader) -> Reader:
+    return lambda value: None if value is None else read(value)
+
+
+def _name(name: object) -> str:
+    if not isinstance(name, str):
+        raise InputError(f"A plot is chosen by its name, not by {quoted(name)}.")
+    return name.lower()
+
+
+def _plots(names: object) -> tuple[str, ...]:
+    names = [names] if isinstance(names, str) else names
+    if not isinstance(names, Sequence) or not names:
+        raise InputError("Choose at least one plot.")
+    return tuple(dict.fromkeys(map(_name, names)))
+
+
+def _zoom(views: object) -> tuple[tuple[str, View], ...]:
+    if not isinstance(views, Mapping):
+        raise InputError("zoom must map plot names to four edges each.")
+    return tuple(sorted({_name(name): parse_view(v) for name, v in views.items()}.items()))
+
+
+FRAMING_READERS: dict[str, Reader] = {"plots": _plots, "enlarged": optional(_name), "zoom": _zoom}

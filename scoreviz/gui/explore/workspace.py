@@ -1,0 +1,121 @@
+"""The explorer as a workspace: its panels, and what the window may ask of it."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from scoreviz.export.command import command_for
+from scoreviz.export.save import Sheet
+from scoreviz.export.scene_file import scene_json
+from scoreviz.export.scene_sheet import sheet_of
+from scoreviz.gui.canvas.plot_grid import PlotGrid
+from scoreviz.gui.explore.controls import Controls
+from scoreviz.gui.explore.derivation import DerivationPanel
+from scoreviz.gui.explore.pair_table import PairTable
+from scoreviz.gui.explore.player import Player
+from scoreviz.gui.explore.status import StatusPanel
+from scoreviz.gui.explore.store import ExplorerStore
+from scoreviz.gui.shell.workspace import PresenterKeys, SidePanel, Workspace
+from scoreviz.gui.widgets.basic import complain
+from scoreviz.gui.widgets.gesture import Burst
+from scoreviz.gui.widgets.menus import make_action
+from scoreviz.model.analysis import Analysis
+from scoreviz.model.losses.catalogue import LOSSES
+from scoreviz.model.scene import Scene
+from scoreviz.model.specs import MATCHED, STANDARD_LINKS
+from scoreviz.plots.explore.drags import stepped_eta
+from scoreviz.plots.explore.registry import PLOTS, shown_plots
+from scoreviz.report.summary import caption
+
+
+def _after(names: Sequence[str], present: str, steps: int) -> str:
+    return names[(names.index(present) + steps) % len(names)] if present in names else names[0]
+
+
+class Explorer(Workspace):
+    store: ExplorerStore
+    status: StatusPanel
+    hint = "Drag on a plot to change η. New here? Start with the Lessons menu."
+
+    def __init__(self, window: QWidget, scene: Scene) -> None:
+        super().__init__(window)
+        self._window, self._burst = window, Burst()
+        self.store = store = ExplorerStore(scene, self)
+        store.refused.connect(partial(complain, window))
+        self.player = Player(store, window)
+        self.controls = Controls(store, self.player, self.export_asked.emit)
+        self.status = StatusPanel(store)
+        self.stage = self.plots = PlotGrid(store, PLOTS)
+        self.derivation = DerivationPanel(store)
+        self.side_panels = [SidePanel("Derivation", self.derivation, "Ctrl+D")]
+        table = make_action(
+            self, "Loss × link ta&ble", self._show_table, "Ctrl+T", name="pair_table"
+        )
+        self.view_actions = [table, self.player]
+        store.changed.connect(self._show_plots)
+        self._show_plots()
+
+    def _show_plots(self) -> None:
+        self.plots.show_plots(shown_plots(self.store.result, concealed=self.store.concealed))
+
+    def _show_table(self) -> None:
+        table = self._window.findChild(PairTable) or PairTable(self.store, self._window)
+        table.show()
+        table.raise_()
+        table.activateWindow()
+
+    def sheet(self, scene: Scene, result: Analysis) -> Sheet:
+        return sheet_of(scene, concealed=self.store.concealed)
+
+    def scene_text(self) -> str:
+        return scene_json(self.store.scene)
+
+    def command(self) -> str:
+        return command_for(self.store.scene)
+
+    def caption(self) -> str:
+        return caption(self.store.result, self.store.concealed)
+
+    def present(self, presenting: bool) -> None:
+        self.status.set_brief(presenting)
+
+    def pause(self) -> None:
+        self.player.setChecked(False)
+
+    def escape(self) -> None:
+        if self.store.scene.probe is None:
+            super().escape()
+        else:
+            self.store.edit(probe=None)
+
+    def presenter_keys(self) -> list[PresenterKeys]:
+        edit = self.store.edit
+        eta = {
+            "Left": partial(self._step_eta, -1),
+            "Right": partial(self._step_eta, 1),
+            "Home": partial(edit, eta=0),
+            "End": partial(edit, eta=1),
+        }
+        loss = {"Up": partial(self._step_loss, -1), "Down": partial(self._step_loss, 1)}
+        return [
+            PresenterKeys("← → η", eta),
+            PresenterKeys("↑ ↓ loss", loss),
+            PresenterKeys("L link", {"L": self._next_link}),
+            PresenterKeys("M matching link", {"M": partial(edit, link=MATCHED)}),
+            PresenterKeys("C compare", {"C": self._toggle_comparison}),
+            PresenterKeys("Space play", {"Space": self.player.toggle}),
+        ]
+
+    def _step_eta(self, hundredths: int) -> None:
+        self.store.replace(stepped_eta(self.store.scene, hundredths), self._burst.token())
+
+    def _step_loss(self, steps: int) -> None:
+        self.store.edit(loss=_after(list(LOSSES), self.store.scene.loss.name, steps))
+
+    def _next_link(self) -> None:
+        self.store.edit(link=_after([MATCHED, *STANDARD_LINKS], self.store.scene.link.name, 1))
+
+    def _toggle_comparison(self) -> None:
+        scene = self.store.scene
+        self.store.edit(compare=None if scene.compare else scene.other_loss)

@@ -1,0 +1,82 @@
+"""The docks around the plots, and the layout that is remembered between runs."""
+
+from PySide6.QtCore import QByteArray, QObject, Qt, Signal
+from PySide6.QtGui import QAction, QCloseEvent
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
+
+from scoreviz.gui.lessons.panel import LessonPanel
+from scoreviz.gui.shell.tabs import Tabs
+from scoreviz.gui.shell.workspace import Workspace
+
+_Area = Qt.DockWidgetArea
+
+
+class Dock(QDockWidget):
+    closed = Signal()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.closed.emit()
+        super().closeEvent(event)
+
+
+class Docks(QObject):
+    def __init__(self, window: QMainWindow, tabs: Tabs, lessons: LessonPanel) -> None:
+        super().__init__(window)
+        self._window, self._tabs, self._lessons = window, tabs, lessons
+        self.controls = self._add("Controls", tabs.controls, _Area.LeftDockWidgetArea)
+        self.lesson = self._add("Lesson", lessons, _Area.RightDockWidgetArea)
+        self.lesson.closed.connect(lessons.end)
+        self.lesson.hide()
+        self._owners: dict[Dock, Workspace] = {}
+        self._put_away: set[Dock] = set()  # open, but of a workspace that is not showing
+        tabs.switched.connect(self._follow_workspace)
+
+    @property
+    def sides(self) -> list[Dock]:
+        return [self.lesson, *self._owners]
+
+    def add_panels(self, workspace: Workspace) -> list[QAction]:
+        """Dock a workspace's side panels, and give the actions that show them."""
+        actions = []
+        for title, panel, shortcut in workspace.side_panels:
+            dock = self._add(title, panel, _Area.RightDockWidgetArea)
+            self._window.tabifyDockWidget(self.lesson, dock)
+            dock.hide()
+            dock.toggleViewAction().setShortcut(shortcut)
+            actions.append(dock.toggleViewAction())
+            self._owners[dock] = workspace
+        return actions
+
+    def restore(self, layout: QByteArray) -> None:
+        self._window.restoreState(layout)
+        self._follow_workspace()
+
+    def show_lesson(self) -> None:
+        self.lesson.show()
+        self.lesson.raise_()
+
+    def fit_sides(self) -> None:
+        """Give the side panels the room that their present type needs."""
+        width = min(self._lessons.sizeHint().width(), self._window.screen().size().width() // 3)
+        self._window.resizeDocks(self.sides, [width] * len(self.sides), Qt.Orientation.Horizontal)
+
+    def _add(self, title: str, panel: QWidget, area: Qt.DockWidgetArea) -> Dock:
+        dock = Dock(title, self._window)
+        dock.setObjectName(f"{title.lower()}_dock")
+        dock.setWidget(panel)
+        dock.toggleViewAction().setObjectName(f"toggle_{title.lower()}")
+        dock.toggleViewAction().triggered.connect(dock.raise_)
+        self._window.addDockWidget(area, dock)
+        return dock
+
+    def _follow_workspace(self) -> None:
+        current = self._tabs.current
+        teaching = self._lessons.lesson is not None
+        self.lesson.setVisible(teaching and self._lessons.workspace in (None, current))
+        for dock, owner in self._owners.items():
+            if owner is not current and not dock.isHidden():
+                self._put_away.add(dock)
+                dock.hide()
+            elif owner is current and dock in self._put_away:
+                self._put_away.remove(dock)
+                dock.show()

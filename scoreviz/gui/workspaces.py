@@ -1,0 +1,31 @@
+"""The workspaces, in the order of their tabs. Each is imported when it is first shown."""
+
+from PySide6.QtWidgets import QWidget
+
+from scoreviz.gui.shell.workspace import DataFiles, Workspace, WorkspaceKind
+from scoreviz.model.scene import Scene
+
+
+def _explorer(window: QWidget, scene: Scene | None) -> Workspace:
+    from scoreviz.gui.explore.workspace import Explorer
+
+    return Explorer(window, scene or Scene())
+
+
+def _check(window: QWidget, _scene: None) -> Workspace:
+    from scoreviz.gui.check.workspace import CheckWorkspace
+
+    return CheckWorkspace(window)
+
+
+_SCORE_FILES = DataFiles(
+    "check_file",
+    "&Check a score file…",
+    "Ctrl+Shift+O",
+    "Tables (*.csv *.tsv *.txt *.dat *.parquet *.xlsx);;All files (*)",
+    takes=lambda _: True,  # a table of text can have any name
+)
+WORKSPACES = (
+    WorkspaceKind("Explore", _explorer, scene_type=Scene),
+    WorkspaceKind("Check a model", _check, files=_SCORE_FILES),
+)
