@@ -19,17 +19,18 @@ from matplotlib.transforms import Affine2D
 
 from scoreviz.core.errors import InputError
 from scoreviz.export.page import Page
-from scoreviz.plots.layout.frame import LINE, SWATCH, TICK_GAP, Frame, arrange, grid_shape, wrap
-from scoreviz.plots.layout.labels import PADDING, Placed, Placer
-from scoreviz.plots.marks import Area, Curve, Guide, Mark, Plot, Point, Role, drawable
-from scoreviz.plots.theme import (
+from scoreviz.plots.ink import (
     HAIRLINE,
     MARKER_EDGE,
     OUTLINES,
     STROKES,
     backing_colour,
+    colour_of,
     marker_colours,
 )
+from scoreviz.plots.layout.frame import LINE, SWATCH, TICK_GAP, Frame, arrange, grid_shape, wrap
+from scoreviz.plots.layout.labels import PADDING, Placed, Placer
+from scoreviz.plots.marks import Area, Curve, Guide, Mark, Plot, Point, Role, drawable
 
 _FONT = "DejaVu Sans"  # ships with matplotlib, and has every symbol that we print
 _SMALLEST_CELL = (21.0, 16.5)  # ems
@@ -150,14 +151,14 @@ class _Cell:
     def _line(self, role: Role) -> dict[str, Any]:
         line = STROKES[role]
         return {
-            "color": self._theme.colour(role),
+            "color": colour_of(self._theme, role),
             "linewidth": line.width * self._em,
             "linestyle": (0, line.dashes) if line.dashes else "-",
             "solid_capstyle": "butt",
         }
 
     def _fill(self, role: Role) -> dict[str, Any]:
-        colour = to_rgba(self._theme.colour(role), STROKES[role].fill)
+        colour = to_rgba(colour_of(self._theme, role), STROKES[role].fill)
         if STROKES[role].hatched:
             return {"facecolor": "none", "edgecolor": colour, "hatch": "/////", "linewidth": 0}
         return {"facecolor": colour, "linewidth": 0}
@@ -186,7 +187,7 @@ class _Cell:
 
     def _draw_label(self, placed: Placed) -> None:
         label, box, lines, leader = placed
-        colour = self._theme.colour(label.role)
+        colour = colour_of(self._theme, label.role)
         if leader:
             tie = Line2D(leader[::2], leader[1::2], color=colour, linewidth=HAIRLINE * self._em)
             self._figure.add_artist(tie).set_transform(self._transform)

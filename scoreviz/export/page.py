@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.numbers import parse_between
-from scoreviz.plots.theme import Theme, theme_named
+from scoreviz.plots.design import Theme, theme_named
 
 MM_PER_INCH = 25.4
 SIDE_MM = (20, 2000)

@@ -1,12 +1,13 @@
 """Light and dark. Widgets take the theme from the palette, which follows the system."""
 
+from functools import cache
 from importlib.resources import files
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
-from scoreviz.plots.theme import DARK, LIGHT, THEMES, Theme
+from scoreviz.plots.design import DARK, FAMILY, LIGHT, THEMES, Theme, Type, font_file
 
 SYSTEM = "system"
 # Window, button and field. A dark field is lighter than its window, or check boxes vanish.
@@ -48,6 +49,20 @@ def choose_theme(name: str) -> None:
     QApplication.styleHints().setColorScheme(schemes.get(name, Qt.ColorScheme.Unknown))
     # Some platforms ignore the scheme, so a fixed theme also brings its palette.
     QApplication.setPalette(palette_for(THEMES[name]) if name in THEMES else QPalette())
+
+
+@cache
+def _load_fonts() -> None:
+    for weight in ("Regular", "Semibold", "It"):
+        QFontDatabase.addApplicationFont(str(font_file(weight)))
+
+
+def body_font() -> QFont:
+    _load_fonts()
+    font = QFont(FAMILY)
+    font.setPixelSize(Type.BODY_PIXELS)
+    font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    return font
 
 
 def app_icon() -> QIcon:

@@ -8,18 +8,19 @@ from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPen, 
 
 from scoreviz.core.view import View
 from scoreviz.gui.appearance import tinted
-from scoreviz.plots.layout.frame import LINE, SWATCH, Box, Frame, locate
-from scoreviz.plots.layout.labels import PADDING, Placed
-from scoreviz.plots.marks import Area, Guide, Point, Role, drawable, guide_ends
-from scoreviz.plots.theme import (
+from scoreviz.plots.design import Theme
+from scoreviz.plots.ink import (
     HAIRLINE,
     MARKER_EDGE,
     OUTLINES,
     STROKES,
-    Theme,
     backing_colour,
+    colour_of,
     marker_colours,
 )
+from scoreviz.plots.layout.frame import LINE, SWATCH, Box, Frame, locate
+from scoreviz.plots.layout.labels import PADDING, Placed
+from scoreviz.plots.marks import Area, Guide, Point, Role, drawable, guide_ends
 
 
 class Brush:
@@ -44,7 +45,7 @@ class Brush:
 
     def _pen(self, role: Role) -> QPen:
         line = STROKES[role]
-        pen = QPen(QColor(self.theme.colour(role)), max(line.width * self.em, 1))
+        pen = QPen(QColor(colour_of(self.theme, role)), max(line.width * self.em, 1))
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         if line.dashes:
             pen.setDashPattern(line.dashes)
@@ -60,7 +61,7 @@ class Brush:
     def _fill(self, role: Role) -> QBrush:
         line = STROKES[role]
         style = Qt.BrushStyle.BDiagPattern if line.hatched else Qt.BrushStyle.SolidPattern
-        return QBrush(tinted(self.theme.colour(role), line.fill * (1 + line.hatched)), style)
+        return QBrush(tinted(colour_of(self.theme, role), line.fill * (1 + line.hatched)), style)
 
     def rectangle(self, box: Box) -> QRectF:
         return QRectF(*(length * self.em for length in box))
@@ -106,7 +107,7 @@ class Brush:
 
     def draw_label(self, painter: QPainter, placed: Placed) -> None:
         label, box, lines, leader = placed
-        colour = self.theme.colour(label.role)
+        colour = colour_of(self.theme, label.role)
         if leader:
             painter.setPen(QPen(QColor(colour), HAIRLINE * self.em))
             painter.drawLine(QLineF(*(v * self.em for v in leader)))

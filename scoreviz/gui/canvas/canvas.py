@@ -23,10 +23,10 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 from scoreviz.core.view import View
 from scoreviz.gui.appearance import theme_of
 from scoreviz.gui.canvas.brush import Brush
+from scoreviz.plots.ink import OUTLINES
 from scoreviz.plots.layout.frame import TICK_GAP, Box, Frame, arrange, locate
 from scoreviz.plots.layout.labels import Placed, Placer
 from scoreviz.plots.marks import Area, Curve, Guide, Mark, Plot, Point, drawable, guide_ends
-from scoreviz.plots.theme import OUTLINES
 
 _PAINTED_BY_US = QGraphicsItem.GraphicsItemFlag.ItemHasNoContents
 # In ems: how far each marker reaches from its point, and how far a stroke may spill beyond that.

@@ -28,7 +28,7 @@ from scoreviz.gui.shell.workspace import Exportable
 from scoreviz.gui.widgets.basic import ProgressBar, button, column, heading, holder, row
 from scoreviz.gui.widgets.words import Complaint, Words
 from scoreviz.gui.worker import Worker
-from scoreviz.plots.theme import THEMES
+from scoreviz.plots.design import THEMES
 
 _SIZES = ("85mm", "170mm", "170x80mm", "6x4in", "1920x1080px")
 

@@ -44,7 +44,7 @@ class _Figure(QWidget):
         scale = min(1.85 if len(lines) == 1 else 1, 0.95 * self.width() / max(natural, 1))
         if scale != self._scale:
             self._scale, font = scale, self.font()
-            font.setPointSizeF(font.pointSizeF() * scale)
+            font.setPixelSize(round(self.fontInfo().pixelSize() * scale))
             self.value.setFont(font)
         self._caption.setText(step.caption)
         self.value.setText("\n".join(lines))

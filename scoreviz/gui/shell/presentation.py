@@ -54,7 +54,7 @@ class Presentation(QObject):
         if self.active:
             screen = window.screen().size()
             scale = max(1.2, min(screen.height() / 480, screen.width() / 860))
-            font.setPointSizeF(window.font().pointSizeF() * scale)
+            font.setPixelSize(round(window.font().pixelSize() * scale))
         sides = [dock.widget() for dock in self._docks.sides]
         for panel in (self._tabs.status, self._caption, *filter(None, sides)):
             panel.setFont(font)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from scoreviz.core.framing import Framed
-from scoreviz.gui.appearance import app_icon
+from scoreviz.gui.appearance import app_icon, body_font
 from scoreviz.gui.dialogs.export import ExportDialog
 from scoreviz.gui.dialogs.files import settings
 from scoreviz.gui.dialogs.manual import Manual
@@ -36,6 +36,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setWindowTitle("scoreviz")
         self.setWindowIcon(app_icon())
+        self.setFont(body_font())
         self.setAcceptDrops(True)
         self.tabs = Tabs(kinds, self)
         self.lessons = LessonPanel(self.tabs.show_scene, self)

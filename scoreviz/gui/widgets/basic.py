@@ -23,6 +23,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from scoreviz.plots.design import Type
+
 
 def is_menu_key(event: QEvent, *more: Qt.Key) -> bool:
     """Whether this asks a text field for a shortcut that our menus should get instead."""
@@ -103,7 +105,7 @@ def heading(text: str, buddy: QWidget | None = None) -> QLabel:
 def restyle(widget: QWidget, *, scale: float = 1, bold: bool = False) -> None:
     font = widget.font()
     if scale != 1:
-        font.setPointSizeF(font.pointSizeF() * scale)
+        font.setPixelSize(round(Type.BODY_PIXELS * scale))
     font.setBold(bold)
     widget.setFont(font)
 

@@ -12,9 +12,9 @@ import numpy as np
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
+from scoreviz.plots.ink import OUTLINES
 from scoreviz.plots.layout.frame import LINE, Box, Measure, locate, wrap
 from scoreviz.plots.marks import Curve, Guide, Label, Mark, Point, Role, drawable, guide_ends
-from scoreviz.plots.theme import OUTLINES
 
 PADDING = 0.2
 _MARGIN = 0.25

@@ -1,10 +1,9 @@
 """Colours, line styles and marker outlines. Lengths are in ems of the plot's type."""
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from scoreviz.core.errors import unknown_name
+from scoreviz.plots.design import Theme, blend
 from scoreviz.plots.marks import Label, Role, Shape
 
 
@@ -33,37 +32,8 @@ STROKES = {
 }
 
 
-@dataclass(frozen=True)
-class Theme:
-    """Hues after Okabe and Ito's colour-blind-safe set, moved to 4.5:1 on the background."""
-
-    name: str
-    background: str
-    text: str
-    muted: str
-    grid: str
-    blue: str
-    orange: str
-    green: str
-    purple: str
-
-    def colour(self, role: Role) -> str:
-        return str(getattr(self, STROKES[role].hue))
-
-
-LIGHT = Theme(
-    "light", "#ffffff", "#1c2128", "#5d6672", "#e8ebef", "#0068a8", "#c24e00", "#007a5a", "#a0407c"
-)
-DARK = Theme(
-    "dark", "#171b21", "#e8ebef", "#9ba5b1", "#2a3039", "#56b4e9", "#f5a142", "#3cc9a0", "#e094c0"
-)
-THEMES = {theme.name: theme for theme in (LIGHT, DARK)}
-
-
-def theme_named(name: str) -> Theme:
-    if name not in THEMES:
-        raise unknown_name("theme", name, THEMES)
-    return THEMES[name]
+def colour_of(theme: Theme, role: Role) -> str:
+    return str(getattr(theme, STROKES[role].hue))
 
 
 Outline = list[tuple[float, float]]
@@ -98,7 +68,7 @@ HAIRLINE = 0.07
 
 def marker_colours(theme: Theme, role: Role, shape: Shape) -> tuple[str, str]:
     """Fill and edge. A ring, the end that a set leaves out, is hollow."""
-    colours = theme.colour(role), theme.background
+    colours = colour_of(theme, role), theme.background
     if shape in ("left", "right", "up", "down"):
         return colours[0], colours[0]
     return colours[::-1] if shape == "ring" else colours
@@ -107,5 +77,4 @@ def marker_colours(theme: Theme, role: Role, shape: Shape) -> tuple[str, str]:
 def backing_colour(theme: Theme, label: Label) -> str:
     """What hides the lines behind a label. A region's name is backed by the region's own shade."""
     share = STROKES[label.role].fill if label.within else 0
-    ground, ink = (bytes.fromhex(c[1:]) for c in (theme.background, theme.colour(label.role)))
-    return "#" + bytes(round(g + share * (i - g)) for g, i in zip(ground, ink, strict=True)).hex()
+    return blend(theme.background, colour_of(theme, label.role), share)

@@ -1,0 +1,87 @@
+"""The one type family, spacing scale and palette, for the window and for figures."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+from scoreviz.core.errors import unknown_name
+
+FAMILY = "Source Sans Pro"
+
+
+def font_file(weight: str) -> Path:
+    """`weight` is Regular, Semibold or It."""
+    return Path(str(files("font_source_sans_pro") / "files" / f"SourceSansPro-{weight}.ttf"))
+
+
+class Type:
+    """Sizes of type, as multiples of the body's."""
+
+    BODY_PIXELS = 15
+    SMALL, LEAD, TITLE, FIGURE = 0.87, 1.07, 1.6, 2.1
+
+
+class Space:
+    """Gaps and margins, in pixels."""
+
+    HAIR, SMALL, MEDIUM, LARGE, WIDE = 2, 4, 8, 16, 24
+    CONTROL = 32  # the height of a field or a button
+    RADIUS = 6
+
+
+@dataclass(frozen=True)
+class Theme:
+    """A hue has one meaning everywhere. Each has a contrast of 4.5:1 on the background."""
+
+    name: str
+    background: str  # of plots and fields
+    panel: str  # of the docks
+    border: str
+    grid: str
+    text: str  # the truth, and the data
+    muted: str  # what is there for reference
+    blue: str  # what follows from the loss, and so is right; also what can be pressed
+    orange: str  # what a wrong link reports; also any other problem
+    green: str  # something that holds
+    purple: str  # where the user is pointing: the probe, and a lesson's outline
+
+
+LIGHT = Theme(
+    "light",
+    background="#ffffff",
+    panel="#f5f6f9",
+    border="#d0d5dd",
+    grid="#eceef2",
+    text="#1c2230",
+    muted="#5f6877",
+    blue="#0966b3",
+    orange="#c2490a",
+    green="#007a5a",
+    purple="#a0407c",
+)
+DARK = Theme(
+    "dark",
+    background="#14181e",
+    panel="#1c212a",
+    border="#3a4250",
+    grid="#242a34",
+    text="#e8ebf0",
+    muted="#9ba5b3",
+    blue="#5cb3f0",
+    orange="#f7a04b",
+    green="#3cc9a0",
+    purple="#e094c0",
+)
+THEMES = {theme.name: theme for theme in (LIGHT, DARK)}
+
+
+def theme_named(name: str) -> Theme:
+    if name not in THEMES:
+        raise unknown_name("theme", name, THEMES)
+    return THEMES[name]
+
+
+def blend(ground: str, ink: str, share: float) -> str:
+    """The opaque colour of `ink` laid on `ground` at this opacity."""
+    under, over = bytes.fromhex(ground[1:]), bytes.fromhex(ink[1:])
+    return "#" + bytes(round(u + share * (o - u)) for u, o in zip(under, over, strict=True)).hex()
