@@ -17,6 +17,7 @@ class Framed:
     plots: tuple[str, ...] = ()
     enlarged: str | None = None
     zoom: tuple[tuple[str, View], ...] = ()
+    log: tuple[str, ...] = ()  # the plots whose y axis is logarithmic
 
     @property
     def shown(self) -> tuple[str, ...]:
@@ -24,7 +25,7 @@ class Framed:
 
     @property
     def named_plots(self) -> tuple[str, ...]:
-        return (*self.plots, *self.shown, *dict(self.zoom))
+        return (*self.plots, *self.shown, *dict(self.zoom), *self.log)
 
     def view_of(self, plot: str) -> View | None:
         return dict(self.zoom).get(plot)
@@ -34,11 +35,16 @@ class Framed:
         views = dict(self.zoom) | {plot: view}
         return replace(self, zoom=_zoom({name: view for name, view in views.items() if view}))
 
+    def with_log(self, plot: str, log: bool) -> Self:
+        """With one plot's log axis on or off. Its zoom, chosen for the other axis, is reset."""
+        names = {*self.log, plot} if log else set(self.log) - {plot}
+        return replace(self.zoomed(plot, None), log=tuple(sorted(names)))
+
     def showing(self, plots: Sequence[str]) -> Self:
         return replace(self, plots=tuple(plots), enlarged=None)
 
     def with_usual_plots(self) -> Self:
-        return replace(self, plots=type(self).plots, enlarged=None, zoom=())
+        return replace(self, plots=type(self).plots, enlarged=None, zoom=(), log=())
 
 
 def optional(read: Reader) -> Reader:
@@ -58,10 +64,22 @@ def _plots(names: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(_name, names)))
 
 
+def _log(names: object) -> tuple[str, ...]:
+    names = [names] if isinstance(names, str) else [] if names is None else names
+    if not isinstance(names, Sequence):
+        raise InputError(f"log takes the names of plots, not {quoted(names)}.")
+    return tuple(sorted(set(map(_name, names))))
+
+
 def _zoom(views: object) -> tuple[tuple[str, View], ...]:
     if not isinstance(views, Mapping):
         raise InputError("zoom must map plot names to four edges each.")
     return tuple(sorted({_name(name): parse_view(v) for name, v in views.items()}.items()))
 
 
-FRAMING_READERS: dict[str, Reader] = {"plots": _plots, "enlarged": optional(_name), "zoom": _zoom}
+FRAMING_READERS: dict[str, Reader] = {
+    "plots": _plots,
+    "enlarged": optional(_name),
+    "zoom": _zoom,
+    "log": _log,
+}

@@ -12,7 +12,6 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
-from matplotlib.patches import Rectangle
 from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
@@ -23,14 +22,14 @@ from scoreviz.plots.ink import (
     HAIRLINE,
     MARKER_EDGE,
     OUTLINES,
-    STROKES,
-    backing_colour,
-    colour_of,
+    ink_of,
     marker_colours,
 )
-from scoreviz.plots.layout.frame import LINE, SWATCH, TICK_GAP, Frame, arrange, grid_shape, wrap
-from scoreviz.plots.layout.labels import PADDING, Placed, Placer
-from scoreviz.plots.marks import Area, Curve, Guide, Mark, Plot, Point, Role, drawable
+from scoreviz.plots.layout.frame import LINE, TICK_GAP, Frame, arrange, wrap
+from scoreviz.plots.layout.grid import grid_shape
+from scoreviz.plots.layout.labels import Placed, place_labels
+from scoreviz.plots.marks import AnyRole, Area, Curve, Guide, Mark, Plot, Point
+from scoreviz.plots.scale import drawn_values
 
 _FONT = "DejaVu Sans"  # ships with matplotlib, and has every symbol that we print
 _SMALLEST_CELL = (21.0, 16.5)  # ems
@@ -123,14 +122,7 @@ class _Cell:
             }
             colour = self._theme.text if kind == "title" else self._theme.muted
             self.write(x, y, words, colour, **styles.get(kind, {}))
-        for x, y, role, filled in frame.swatches:
-            self._figure.add_artist(
-                Rectangle((x, y - 0.4), SWATCH, 0.8, transform=self._transform, **self._fill(role))
-                if filled
-                else Line2D([x, x + SWATCH], [y, y], transform=self._transform, **self._line(role))
-            )
-        placer = Placer(plot.view, frame.axes, _measure)
-        for placed in placer.place(plot.still) + placer.place(plot.moving):
+        for placed in place_labels(plot, frame.axes, _measure):
             self._draw_label(placed)
 
     def _axes(self, plot: Plot, frame: Frame) -> Axes:
@@ -139,6 +131,8 @@ class _Cell:
         (left, bottom), (width, height) = corners[0], corners[1] - corners[0]
         axes = self._figure.add_axes((left, bottom, width, height), facecolor="none")
         axes.set_label(plot.name)
+        axes.set_yscale("log" if plot.log_y else "linear")
+        axes.minorticks_off()
         for axis, ticks in ((axes.xaxis, frame.x_ticks), (axes.yaxis, frame.y_ticks)):
             axis.set_ticks([value for value, _ in ticks], [label for _, label in ticks])
         axes.set(xlim=plot.view[:2], ylim=plot.view[2:], axisbelow=True)
@@ -148,27 +142,27 @@ class _Cell:
         axes.spines[["left", "bottom"]].set(color=theme.muted, linewidth=HAIRLINE * em, zorder=1)
         return axes
 
-    def _line(self, role: Role) -> dict[str, Any]:
-        line = STROKES[role]
+    def _line(self, role: AnyRole) -> dict[str, Any]:
+        line = ink_of(self._theme, role)
         return {
-            "color": colour_of(self._theme, role),
+            "color": ink_of(self._theme, role).colour,
             "linewidth": line.width * self._em,
             "linestyle": (0, line.dashes) if line.dashes else "-",
             "solid_capstyle": "butt",
         }
 
-    def _fill(self, role: Role) -> dict[str, Any]:
-        colour = to_rgba(colour_of(self._theme, role), STROKES[role].fill)
-        if STROKES[role].hatched:
+    def _fill(self, role: AnyRole) -> dict[str, Any]:
+        colour = to_rgba(ink_of(self._theme, role).colour, ink_of(self._theme, role).fill)
+        if ink_of(self._theme, role).hatched:
             return {"facecolor": "none", "edgecolor": colour, "hatch": "/////", "linewidth": 0}
         return {"facecolor": colour, "linewidth": 0}
 
     def _draw_mark(self, axes: Axes, plot: Plot, mark: Mark) -> None:
         gid = f"{plot.name}.{mark.key}"
         if isinstance(mark, Area):
-            axes.fill(*drawable(mark, plot.view), gid=gid, zorder=0.8, **self._fill(mark.role))
+            axes.fill(*drawn_values(mark, plot), gid=gid, zorder=0.8, **self._fill(mark.role))
         elif isinstance(mark, Curve | Guide):
-            axes.plot(*drawable(mark, plot.view), gid=gid, zorder=2, **self._line(mark.role))
+            axes.plot(*drawn_values(mark, plot), gid=gid, zorder=2, **self._line(mark.role))
         elif isinstance(mark, Point):
             outline = OUTLINES[mark.shape]
             fill, edge = marker_colours(self._theme, mark.role, mark.shape)
@@ -186,17 +180,10 @@ class _Cell:
             )
 
     def _draw_label(self, placed: Placed) -> None:
-        label, box, lines, leader = placed
-        colour = colour_of(self._theme, label.role)
+        label, _, _, leader = placed
+        colour = ink_of(self._theme, label.role).colour
         if leader:
             tie = Line2D(leader[::2], leader[1::2], color=colour, linewidth=HAIRLINE * self._em)
             self._figure.add_artist(tie).set_transform(self._transform)
-        if label.within or not label.centred:
-            backing = Rectangle(box[:2], box.width, box.height, transform=self._transform)
-            backing.set(
-                facecolor=backing_colour(self._theme, label), alpha=0.8, linewidth=0, zorder=4
-            )
-            self._figure.add_artist(backing)
-        for row, line in enumerate(lines):
-            y = box.top + (row + 0.5) * LINE
-            self.write(box.left + PADDING, y, line, colour)
+        for x, y, line, bold in placed.rows:
+            self.write(x, y, line, colour, ha="center", weight="bold" if bold else "normal")

@@ -16,7 +16,7 @@ def curves_csv(plots: Sequence[Plot], caption: str) -> bytes:
         for mark in plot.marks:
             if isinstance(mark, Curve):
                 writer.writerows(
-                    [plot.name, mark.key, mark.legend, x, y, caption]
+                    [plot.name, mark.key, mark.name, x, y, caption]
                     for x, y in zip(mark.x.tolist(), mark.y.tolist(), strict=True)
                     if math.isfinite(x) and math.isfinite(y)
                 )

@@ -44,6 +44,7 @@ class Theme:
     orange: str  # what a wrong link reports; also any other problem
     green: str  # something that holds
     purple: str  # where the user is pointing: the probe, and a lesson's outline
+    compared: tuple[tuple[str, str], ...]  # for each hue of a compared loss, its two end shades
 
 
 LIGHT = Theme(
@@ -58,6 +59,14 @@ LIGHT = Theme(
     orange="#c2490a",
     green="#007a5a",
     purple="#a0407c",
+    compared=(
+        ("#0b8484", "#06393f"),
+        ("#8455e0", "#35157a"),
+        ("#8f7300", "#4a3a00"),
+        ("#d6285a", "#70102c"),
+        ("#4f8410", "#21400a"),
+        ("#8d6a58", "#4a2e22"),
+    ),
 )
 DARK = Theme(
     "dark",
@@ -71,6 +80,14 @@ DARK = Theme(
     orange="#f7a04b",
     green="#3cc9a0",
     purple="#e094c0",
+    compared=(
+        ("#1fa8a8", "#b0f5ee"),
+        ("#9a78f0", "#e2d6ff"),
+        ("#c9b22a", "#f7f0a8"),
+        ("#f25c78", "#ffc4cc"),
+        ("#74b030", "#d0f2a0"),
+        ("#b08c7a", "#ecd8cc"),
+    ),
 )
 THEMES = {theme.name: theme for theme in (LIGHT, DARK)}
 

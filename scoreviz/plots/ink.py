@@ -4,36 +4,50 @@ import math
 from typing import NamedTuple
 
 from scoreviz.plots.design import Theme, blend
-from scoreviz.plots.marks import Label, Role, Shape
+from scoreviz.plots.marks import AnyRole, Compared, Role, Shape
 
 
-class Stroke(NamedTuple):
-    hue: str
+class Ink(NamedTuple):
+    """How a mark looks. A label takes the colour alone."""
+
+    colour: str
     width: float
-    dashes: tuple[float, ...] = ()  # in line widths
-    fill: float = 0.14  # opacity of an area
-    hatched: bool = False
+    dashes: tuple[float, ...] = ()  # on and off, in line widths
+    fill: float = 0.12  # opacity of an area
+    hatched: bool = False  # an area is hatched at that opacity, not filled
 
 
-# No two curves of one plot differ by colour alone.
-STROKES = {
-    Role.MAIN: Stroke("blue", 0.19),
-    Role.CHOSEN: Stroke("orange", 0.19, (4, 1.6)),
-    Role.RIVAL: Stroke("green", 0.16, (5, 1.5, 1, 1.5)),
-    Role.PROBE: Stroke("purple", 0.11),
-    Role.POSITIVE: Stroke("muted", 0.1, (6, 3)),
-    Role.NEGATIVE: Stroke("muted", 0.1, (1.6, 2.2)),
-    Role.SET: Stroke("blue", 0.42, fill=0.25),
-    Role.CHOSEN_SET: Stroke("orange", 0.42, fill=0.25),
-    Role.GUIDE: Stroke("muted", 0.075, (2, 3)),
-    Role.REFERENCE: Stroke("muted", 0.075, fill=0.09),
-    Role.OBSERVED: Stroke("text", 0.1),
-    Role.FLIP: Stroke("purple", 0.075, fill=0.4, hatched=True),
+# Colours are named by the theme's fields. No two curves of one plot differ by colour alone.
+_INKS = {
+    Role.MAIN: Ink("blue", 0.18),
+    Role.CHOSEN: Ink("orange", 0.17, (4, 1.7)),
+    Role.PROBE: Ink("purple", 0.11),
+    Role.POSITIVE: Ink("muted", 0.08),
+    Role.NEGATIVE: Ink("muted", 0.08, (4, 2.4)),
+    Role.SET: Ink("blue", 0.42, fill=0.25),
+    Role.CHOSEN_SET: Ink("orange", 0.42, fill=0.25),
+    Role.GUIDE: Ink("muted", 0.065, (1.2, 2.2)),
+    Role.REFERENCE: Ink("muted", 0.055, fill=0.075),
+    Role.OBSERVED: Ink("text", 0.1),
+    Role.FLIP: Ink("orange", 0.075, fill=0.3, hatched=True),
 }
+_COMPARED_WIDTH = 0.125
+_COMPARED_DASHES = (
+    (7, 1.6, 1.2, 1.6),
+    (1.2, 1.4),
+    (10, 2.2),
+    (3, 1.6),
+    (5, 1.4, 1.2, 1.4, 1.2, 1.4),
+)
 
 
-def colour_of(theme: Theme, role: Role) -> str:
-    return str(getattr(theme, STROKES[role].hue))
+def ink_of(theme: Theme, role: AnyRole) -> Ink:
+    """The ink of any mark, from its `role`."""
+    if isinstance(role, Compared):
+        colour = blend(*theme.compared[role.hue], role.shade)
+        return Ink(colour, _COMPARED_WIDTH, _COMPARED_DASHES[role.rank % len(_COMPARED_DASHES)])
+    ink = _INKS[role]
+    return ink._replace(colour=getattr(theme, ink.colour))
 
 
 Outline = list[tuple[float, float]]
@@ -66,15 +80,9 @@ MARKER_EDGE = 0.1
 HAIRLINE = 0.07
 
 
-def marker_colours(theme: Theme, role: Role, shape: Shape) -> tuple[str, str]:
+def marker_colours(theme: Theme, role: AnyRole, shape: Shape) -> tuple[str, str]:
     """Fill and edge. A ring, the end that a set leaves out, is hollow."""
-    colours = colour_of(theme, role), theme.background
+    colours = ink_of(theme, role).colour, theme.background
     if shape in ("left", "right", "up", "down"):
         return colours[0], colours[0]
     return colours[::-1] if shape == "ring" else colours
-
-
-def backing_colour(theme: Theme, label: Label) -> str:
-    """What hides the lines behind a label. A region's name is backed by the region's own shade."""
-    share = STROKES[label.role].fill if label.within else 0
-    return blend(theme.background, colour_of(theme, label.role), share)

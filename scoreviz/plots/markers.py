@@ -10,13 +10,13 @@ from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
 from scoreviz.model.minimizer import Interval
 from scoreviz.model.setup import Eta
-from scoreviz.plots.marks import Area, Curve, Guide, Label, Mark, Point, Role, Shape
+from scoreviz.plots.marks import AnyRole, Area, Curve, Guide, Label, Mark, Point, Role, Shape
 
-_SHAPES: dict[Role, Shape] = {Role.CHOSEN: "diamond", Role.RIVAL: "triangle", Role.PROBE: "square"}
-_THICK = {Role.MAIN: Role.SET, Role.CHOSEN: Role.CHOSEN_SET}
+_SHAPES: dict[AnyRole, Shape] = {Role.CHOSEN: "diamond", Role.PROBE: "square"}
+_THICK: dict[AnyRole, Role] = {Role.MAIN: Role.SET, Role.CHOSEN: Role.CHOSEN_SET}
 
 
-def pointer(key: str, role: Role, x: float, y: float, view: View) -> Point:
+def pointer(key: str, role: AnyRole, x: float, y: float, view: View) -> Point:
     """The point, or an arrow on the view's edge that points to it."""
     shape = _SHAPES.get(role, "circle")
     if view.contains(x, y):
@@ -30,7 +30,7 @@ def pointer(key: str, role: Role, x: float, y: float, view: View) -> Point:
     return Point(key, role, x, min(max(y, view.bottom + down), view.top - down), shape)
 
 
-def labelled(key: str, role: Role, x: float, y: float, text: str, view: View) -> list[Mark]:
+def labelled(key: str, role: AnyRole, x: float, y: float, text: str, view: View) -> list[Mark]:
     if math.isnan(x) or math.isnan(y):
         return []
     point = pointer(key, role, x, y, view)
@@ -39,7 +39,7 @@ def labelled(key: str, role: Role, x: float, y: float, text: str, view: View) ->
 
 def stretch(
     key: str,
-    role: Role,
+    role: AnyRole,
     pieces: Sequence[Interval],
     level: float,
     text: str,
@@ -87,8 +87,8 @@ def upright_guide(x: float, view: View) -> Guide:
     return Guide("guide", Role.GUIDE, (x, x), (view.bottom, view.top))
 
 
-def band(key: str, role: Role, x: Floats, low: Floats, high: Floats, legend: str = "") -> Area:
-    return Area(key, role, np.r_[x, x[::-1]], np.r_[low, high[::-1]], legend)
+def band(key: str, role: AnyRole, x: Floats, low: Floats, high: Floats) -> Area:
+    return Area(key, role, np.r_[x, x[::-1]], np.r_[low, high[::-1]])
 
 
 def _broken_at_jumps(x: Floats, y: Floats) -> tuple[Floats, Floats]:
@@ -104,7 +104,7 @@ def _broken_at_jumps(x: Floats, y: Floats) -> tuple[Floats, Floats]:
 
 
 def traces(
-    key: str, role: Role, etas: Sequence[Eta], values: Sequence[Sequence[Interval]], legend: str
+    key: str, role: AnyRole, etas: Sequence[Eta], values: Sequence[Sequence[Interval]], name: str
 ) -> Iterator[Curve | Area]:
     """A set-valued function of η: lines for points, bands for intervals, nothing for limits."""
 
@@ -129,4 +129,4 @@ def traces(
                 line_x += [edge_x, gap]
                 line_y += [edge_y, gap]
     if line_x:
-        yield Curve(key, role, np.concatenate(line_x[:-1]), np.concatenate(line_y[:-1]), legend)
+        yield Curve(key, role, np.concatenate(line_x[:-1]), np.concatenate(line_y[:-1]), name)

@@ -1,4 +1,8 @@
-"""A plot is a title, a view and a few kinds of mark, in data coordinates."""
+"""A plot is a title, a view and a few kinds of mark, in data coordinates.
+
+A renderer takes the frame from `layout.frame.arrange`, each mark's look from `ink.ink_of`, its
+coordinates from `drawable`, and the labels from `layout.labels.place_labels`.
+"""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -31,7 +35,6 @@ class Role(Enum):
 
     MAIN = auto()
     CHOSEN = auto()
-    RIVAL = auto()
     PROBE = auto()
     POSITIVE = auto()
     NEGATIVE = auto()
@@ -43,15 +46,26 @@ class Role(Enum):
     OBSERVED = auto()
 
 
+class Compared(NamedTuple):
+    """The role of a compared loss. Its colour follows from the loss, and its dashes from `rank`."""
+
+    hue: int  # among the theme's colours for compared losses
+    shade: float  # from 0 to 1
+    rank: int = 0  # its place in the comparison
+
+
+AnyRole = Role | Compared
+
+
 @dataclass(frozen=True, eq=False)
 class Curve:
     """A line with its true values. NaN leaves a gap."""
 
     key: str
-    role: Role
+    role: AnyRole
     x: Floats
     y: Floats
-    legend: str = ""
+    name: str = ""  # in full, for the pointer and for CSV
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,22 +73,21 @@ class Area:
     """A filled polygon."""
 
     key: str
-    role: Role
+    role: AnyRole
     x: Floats
     y: Floats
-    legend: str = ""
 
 
 class Guide(NamedTuple):
     key: str
-    role: Role
+    role: AnyRole
     x: tuple[float, float]
     y: tuple[float, float]
 
 
 class Point(NamedTuple):
     key: str
-    role: Role
+    role: AnyRole
     x: float
     y: float
     shape: Shape = "circle"
@@ -84,15 +97,26 @@ class Label(NamedTuple):
     """Text that a `Placer` puts near (x, y), or on it if `centred`."""
 
     key: str
-    role: Role
+    role: AnyRole
     x: float
     y: float
     text: str
     centred: bool = False
     within: View | None = None  # the region that it names: it stays inside, or is left out
+    along: str = ""  # the key of the curve that it names: it goes beside that, near x if it can
+    bold: bool = False  # of its first line
+    shorter: tuple[str, ...] = ()  # other wordings, for when room is short
+    minor: bool = False  # placed last, and so the first to be left out
 
 
 Mark = Curve | Area | Guide | Point | Label
+
+
+class Cell(NamedTuple):
+    """The room that a plot asks for in a grid."""
+
+    tall: bool = False  # a column to itself, beside the others stacked
+    width: float = 1  # of its column, against the usual
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,18 +128,13 @@ class Plot:
     still: tuple[Mark, ...]  # the same object while only η moves, so that it is painted once
     moving: tuple[Mark, ...] = ()
     unit_x: bool = False  # x is a probability, so there is nothing to see outside [0, 1]
-    name: str = ""  # given by the registry
+    log_y: bool = False  # y is drawn on a log axis. Marks and the view still hold true values
+    name: str = ""  # this and the cell are given by the registry
+    cell: Cell = Cell()  # noqa: RUF009 (a Cell is immutable)
 
     @property
     def marks(self) -> tuple[Mark, ...]:
         return self.still + self.moving
-
-    @property
-    def legend(self) -> tuple[tuple[str, Role, bool], ...]:
-        """Text, role and whether it is filled, for each named curve and area."""
-        named = [m for m in self.marks if isinstance(m, Curve | Area) and m.legend]
-        entries = {(m.legend, m.role, isinstance(m, Area)): None for m in named}
-        return tuple(sorted(entries, key=lambda entry: (entry[2], entry[1].value)))
 
     def mark(self, key: str) -> Mark | None:
         return next((mark for mark in self.marks if mark.key == key), None)

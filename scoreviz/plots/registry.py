@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
-from scoreviz.core.errors import unknown_name
+from scoreviz.core.errors import InputError, unknown_name
 from scoreviz.core.framing import Framed
 from scoreviz.core.view import View
-from scoreviz.plots.marks import Plot
+from scoreviz.plots.marks import Cell, Plot
 
 SceneT = TypeVar("SceneT", bound=Framed)
 Subject = TypeVar("Subject")  # what the plots are of: an analysis, or a verdict
@@ -28,6 +28,8 @@ class PlotKind(Generic[SceneT, Subject]):
     title: str  # in menus and lists
     build: Callable[[Subject, View | None], Plot]  # given the user's zoom, if there is one
     drag: Drag[SceneT] | None = None  # without one, a drag pans
+    cell: Cell = Cell()  # noqa: RUF009 (a Cell is immutable)
+    build_log: Callable[[Subject, View | None], Plot] | None = None  # the same on a log axis
 
 
 class Registry(Generic[SceneT, Subject]):
@@ -36,14 +38,22 @@ class Registry(Generic[SceneT, Subject]):
         self.titles = {kind.name: kind.title for kind in kinds}
 
     def vetted(self, scene: SceneT) -> SceneT:
-        """The scene, unless it names a plot that does not exist."""
+        """The scene, unless it names a plot that does not exist or a log axis that cannot."""
         for name in scene.named_plots:
             if name not in self.kinds:
                 raise unknown_name("plot", name, self.kinds)
+        for name in scene.log:
+            if (zoom := scene.view_of(name)) and zoom.bottom <= 0:
+                raise InputError(f"On a log axis, the {name} plot's zoom must stay above 0.")
+            if self.kinds[name].build_log is None:
+                able = [kind.name for kind in self.kinds.values() if kind.build_log]
+                others = f" These have one: {', '.join(able)}." if able else ""
+                raise InputError(f"The {name} plot has no log axis.{others}")
         return scene
 
     def plots(self, scene: SceneT, subject: Subject) -> list[Plot]:
-        return [
-            replace(self.kinds[name].build(subject, scene.view_of(name)), name=name)
-            for name in scene.shown
-        ]
+        return [self._plot(self.kinds[name], scene, subject) for name in scene.shown]
+
+    def _plot(self, kind: PlotKind[SceneT, Subject], scene: SceneT, subject: Subject) -> Plot:
+        build = kind.build_log if kind.build_log and kind.name in scene.log else kind.build
+        return replace(build(subject, scene.view_of(kind.name)), name=kind.name, cell=kind.cell)

@@ -13,14 +13,12 @@ from scoreviz.plots.ink import (
     HAIRLINE,
     MARKER_EDGE,
     OUTLINES,
-    STROKES,
-    backing_colour,
-    colour_of,
+    ink_of,
     marker_colours,
 )
-from scoreviz.plots.layout.frame import LINE, SWATCH, Box, Frame, locate
-from scoreviz.plots.layout.labels import PADDING, Placed
-from scoreviz.plots.marks import Area, Guide, Point, Role, drawable, guide_ends
+from scoreviz.plots.layout.frame import Box, Frame, locate
+from scoreviz.plots.layout.labels import Placed
+from scoreviz.plots.marks import AnyRole, Area, Guide, Point, drawable, guide_ends
 
 
 class Brush:
@@ -31,10 +29,10 @@ class Brush:
         self.font = QFont(base)
         self.font.setPixelSize(em)
         self._bold = QFont(self.font)
-        self._bold.setBold(True)
+        self._bold.setWeight(QFont.Weight.DemiBold)
         self._metrics = QFontMetricsF(self.font), QFontMetricsF(self._bold)
         self.measure = lru_cache(maxsize=1024)(self._measure)
-        self._pens = {role: self._pen(role) for role in Role}
+        self.pen = lru_cache(maxsize=64)(self._pen)
         self._outlines = {
             shape: QPolygonF([QPointF(x * em, -y * em) for x, y in outline])
             for shape, outline in OUTLINES.items()
@@ -43,25 +41,25 @@ class Brush:
     def _measure(self, text: str, bold: bool) -> float:
         return self._metrics[bold].horizontalAdvance(text) / self.em
 
-    def _pen(self, role: Role) -> QPen:
-        line = STROKES[role]
-        pen = QPen(QColor(colour_of(self.theme, role)), max(line.width * self.em, 1))
+    def _pen(self, role: AnyRole) -> QPen:
+        line = ink_of(self.theme, role)
+        pen = QPen(QColor(line.colour), max(line.width * self.em, 1))
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         if line.dashes:
             pen.setDashPattern(line.dashes)
         return pen
 
-    def curve_pen(self, role: Role, pixel_ratio: float) -> QPen:
+    def curve_pen(self, role: AnyRole, pixel_ratio: float) -> QPen:
         """For pyqtgraph, whose pen widths are in device pixels."""
-        pen = QPen(self._pens[role])
+        pen = QPen(self.pen(role))
         pen.setWidthF(pen.widthF() * pixel_ratio)
         pen.setCosmetic(True)
         return pen
 
-    def _fill(self, role: Role) -> QBrush:
-        line = STROKES[role]
+    def _fill(self, role: AnyRole) -> QBrush:
+        line = ink_of(self.theme, role)
         style = Qt.BrushStyle.BDiagPattern if line.hatched else Qt.BrushStyle.SolidPattern
-        return QBrush(tinted(colour_of(self.theme, role), line.fill * (1 + line.hatched)), style)
+        return QBrush(tinted(line.colour, line.fill * (1 + line.hatched)), style)
 
     def rectangle(self, box: Box) -> QRectF:
         return QRectF(*(length * self.em for length in box))
@@ -74,20 +72,14 @@ class Brush:
     def draw_frame(self, painter: QPainter, frame: Frame) -> None:
         for kind, x, y, words in frame.texts:
             painter.save()
-            painter.setFont(self._bold if kind == "title" else self.font)
+            painter.setFont(self._bold if kind in ("title", "number") else self.font)
             painter.translate(x * self.em, y * self.em)
             painter.rotate(-90 if kind == "y_title" else 0)
-            start = 0 if kind in ("title", "legend") else -self.measure(words, False) / 2
+            start = 0 if kind in ("title", "number") else -self.measure(words, False) / 2
             self.write(
                 painter, start, 0, words, self.theme.text if kind == "title" else self.theme.muted
             )
             painter.restore()
-        for x, y, role, filled in frame.swatches:
-            if filled:
-                painter.fillRect(self.rectangle(Box(x, y - 0.4, SWATCH, 0.8)), self._fill(role))
-            else:
-                painter.setPen(self._pens[role])
-                painter.drawLine(QLineF(*(v * self.em for v in (x, y, x + SWATCH, y))))
 
     def draw_area(self, painter: QPainter, area: Area, view: View, axes: Box) -> None:
         path = pg.arrayToQPath(*locate(*drawable(area, view), view, axes), connect="all")
@@ -95,7 +87,7 @@ class Brush:
 
     def draw_guide(self, painter: QPainter, guide: Guide, view: View, axes: Box) -> None:
         start, end = (QPointF(*locate(x, y, view, axes)) for x, y in guide_ends(guide, view))
-        painter.setPen(self._pens[guide.role])
+        painter.setPen(self.pen(guide.role))
         painter.drawLine(start, end)
 
     def draw_point(self, painter: QPainter, point: Point, view: View, axes: Box) -> None:
@@ -106,12 +98,11 @@ class Brush:
         painter.drawPolygon(self._outlines[point.shape].translated(*place))
 
     def draw_label(self, painter: QPainter, placed: Placed) -> None:
-        label, box, lines, leader = placed
-        colour = colour_of(self.theme, label.role)
+        label, _, _, leader = placed
+        colour = ink_of(self.theme, label.role).colour
         if leader:
             painter.setPen(QPen(QColor(colour), HAIRLINE * self.em))
             painter.drawLine(QLineF(*(v * self.em for v in leader)))
-        if label.within or not label.centred:
-            painter.fillRect(self.rectangle(box), tinted(backing_colour(self.theme, label), 0.8))
-        for index, line in enumerate(lines):
-            self.write(painter, box.left + PADDING, box.top + (index + 0.5) * LINE, line, colour)
+        for x, y, line, bold in placed.rows:
+            painter.setFont(self._bold if bold else self.font)
+            self.write(painter, x - self.measure(line, bold) / 2, y, line, colour)

@@ -70,7 +70,14 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         style = theme_of(self), self.font().family(), self._type_size(), self.devicePixelRatioF()
         if style != self._style:
             self._style, self.brush = style, Brush(style[0], self.font(), style[2])
-        layout = style, self.size(), plot.title, plot.view, plot.still, plot.legend
+        layout = (
+            style,
+            self.size(),
+            plot.title,
+            plot.view,
+            plot.still,
+            [m.key for m in plot.moving if isinstance(m, Curve)],
+        )
         relaid = layout != self._layout
         if relaid:
             self._layout, self._backdrop = layout, None

@@ -15,7 +15,7 @@ from scoreviz.core.view import View
 from scoreviz.gui.appearance import theme_of
 from scoreviz.gui.canvas.plot_view import PlotView
 from scoreviz.gui.store import Store
-from scoreviz.plots.layout.frame import grid_shape
+from scoreviz.plots.layout.grid import grid_shape
 from scoreviz.plots.marks import Plot
 from scoreviz.plots.registry import Drag, Registry, SceneT
 

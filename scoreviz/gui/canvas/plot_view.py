@@ -20,7 +20,7 @@ from scoreviz.core.view import View
 from scoreviz.gui.appearance import theme_of
 from scoreviz.gui.canvas.canvas import Canvas
 from scoreviz.gui.widgets.gesture import Burst
-from scoreviz.plots.ink import colour_of
+from scoreviz.plots.ink import ink_of
 from scoreviz.plots.layout.navigation import CurvePoint, nearest_point, panned, zoomed
 from scoreviz.plots.marks import Plot
 from scoreviz.report.text import number
@@ -193,7 +193,7 @@ class PlotView(Canvas):
         if self.hovered is None:
             return ""
         curve, x, y = self.hovered
-        return f"{curve.legend}: {number(y)} at {number(x)}"
+        return f"{curve.name}: {number(y)} at {number(x)}"
 
     def paint_overlay(self, painter: QPainter) -> None:
         super().paint_overlay(painter)
@@ -204,7 +204,7 @@ class PlotView(Canvas):
         bubble = QRectF(0, 0, (brush.measure(words, False) + 1) * em, 1.7 * em)
         left = min(max(spot.x() - bubble.width() / 2, 2), self.width() - bubble.width() - 2)
         bubble.moveTopLeft(QPointF(left, spot.y() - 2.6 * em))
-        painter.setPen(QPen(QColor(colour_of(brush.theme, self.hovered.curve.role)), 1.2))
+        painter.setPen(QPen(QColor(ink_of(brush.theme, self.hovered.curve.role).colour), 1.2))
         painter.setBrush(QColor(brush.theme.background))
         painter.drawEllipse(spot, 0.3 * em, 0.3 * em)
         painter.drawRoundedRect(bubble, 4, 4)

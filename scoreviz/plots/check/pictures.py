@@ -9,11 +9,11 @@ from scoreviz.check.verdict import Verdict
 from scoreviz.core.view import View
 from scoreviz.plots.explore import ranges
 from scoreviz.plots.markers import band
-from scoreviz.plots.marks import Curve, Mark, Plot, Point, Role
+from scoreviz.plots.marks import AnyRole, Compared, Curve, Mark, Plot, Point, Role
 
-_RIVALS = {
+_RIVALS: dict[str, AnyRole] = {
     "logistic": Role.CHOSEN,
-    "exponential": Role.RIVAL,
+    "exponential": Compared(0, 0),
     "probit": Role.POSITIVE,
     "linear": Role.NEGATIVE,
     "identity": Role.PROBE,
@@ -63,7 +63,7 @@ class CheckPlots:
         )
         corners = np.r_[True, np.diff(value) != 0] | np.r_[np.diff(value) != 0, True]
         marks = (
-            band("band", Role.CHOSEN_SET, x[kept], low[kept], high[kept], "90% band, if right"),
+            band("band", Role.CHOSEN_SET, x[kept], low[kept], high[kept]),
             Curve("diagonal", Role.POSITIVE, np.array([0.0, 1]), np.array([0.0, 1]), "perfect"),
             Curve("isotonic", Role.MAIN, x[corners], value[corners], "observed"),
         )

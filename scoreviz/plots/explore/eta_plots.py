@@ -9,27 +9,38 @@ from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.losses.psi import psi
-from scoreviz.model.minimizer import Interval, Unattained
+from scoreviz.model.minimizer import Interval, Minimizer, Unattained
 from scoreviz.model.setup import Objective, Setup, readings
 from scoreviz.model.specs import Spec, build_loss
 from scoreviz.plots.explore import ranges
 from scoreviz.plots.markers import band, labelled, note, pointer, stretch, traces, upright_guide
-from scoreviz.plots.marks import Area, Curve, Guide, Mark, Plot, Point, Role, Shape
+from scoreviz.plots.marks import (
+    AnyRole,
+    Area,
+    Compared,
+    Curve,
+    Guide,
+    Mark,
+    Plot,
+    Point,
+    Role,
+    Shape,
+)
 from scoreviz.report import summary, text
 
 _LIMIT_SHAPES: dict[Shape, Shape] = {"up": "rising", "down": "falling"}
 _ETA_AXIS = "class probability η"
 
 
-def _block(key: str, role: Role, edges: View, legend: str = "") -> Area:
+def _block(key: str, role: AnyRole, edges: View) -> Area:
     left, right, bottom, top = edges
     x, y = np.array([left, right, right, left]), np.array([bottom, bottom, top, top])
-    return Area(key, role, x, y, legend)
+    return Area(key, role, x, y)
 
 
-def _drawn(objective: Objective, rival: Objective | None) -> list[tuple[str, Role, Objective]]:
+def _drawn(objective: Objective, rival: Objective | None) -> list[tuple[str, AnyRole, Objective]]:
     """The losses of a plot, the main one last so that it lies on top."""
-    behind = [("rival", Role.RIVAL, rival)] if rival else []
+    behind = [("rival", Compared(0, 0), rival)] if rival else []
     return [*behind, ("main", Role.MAIN, objective)]
 
 
@@ -47,7 +58,7 @@ def _bayes_regions(view: View) -> tuple[tuple[Mark, ...], tuple[Mark, ...]]:
     return tuple(areas), tuple(names)
 
 
-def _limits(key: str, role: Role, objective: Objective, view: View) -> Iterator[Point]:
+def _limits(key: str, role: AnyRole, objective: Objective, view: View) -> Iterator[Point]:
     """A row of small markers stands in for the curve wherever no score is best."""
     etas = [eta for eta in np.linspace(view.left, view.right, 32).tolist() if 0 < eta < 1]
     for index, (eta, best) in enumerate(zip(etas, objective.minimizers(etas), strict=True)):
@@ -73,9 +84,9 @@ def minimizer_plot(analysis: Analysis, zoom: View | None) -> Plot:
     reach, eta = 1.06 * ranges.reach(analysis), float(analysis.scene.eta)
     view = zoom or View(*ranges.UNIT, -reach, reach)
     marks: list[Mark] = [upright_guide(eta, view)]
-    found = [("best", Role.MAIN, analysis.minimizer)]
+    found: list[tuple[str, AnyRole, Minimizer]] = [("best", Role.MAIN, analysis.minimizer)]
     if analysis.rival_optimum:
-        found.append(("rival_best", Role.RIVAL, analysis.rival_optimum.minimizer))
+        found.append(("rival_best", Compared(0, 0), analysis.rival_optimum.minimizer))
     for key, role, best in found:
         marks += stretch(key, role, best.pieces, eta, text.statement(best), view, upright=True)
     marks += _bayes_regions(view)[1]
@@ -89,7 +100,7 @@ def _recovery_curves(setup: Setup, view: View) -> tuple[Mark, ...]:
     marks: list[Mark] = []
     for index, flip in enumerate(setup.flips):
         edges = View(*flip, view.bottom, view.top)
-        marks.append(_block(f"flip{index}", Role.FLIP, edges, "decision flips"))
+        marks.append(_block(f"flip{index}", Role.FLIP, edges))
     if setup.flips or 2 * setup.threshold != 1:
         level = (float(setup.threshold),) * 2
         marks.append(

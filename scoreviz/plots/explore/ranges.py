@@ -31,6 +31,11 @@ def from_zero(top: float) -> tuple[float, float]:
     return -0.05 * round_up(top), 1.04 * round_up(top)
 
 
+def heights(top: float, log: bool) -> tuple[float, float]:
+    """The bottom and top of an axis of losses."""
+    return (top * 1e-4, top * 10) if log else from_zero(top)
+
+
 def _farthest(minimizer: Minimizer) -> float:
     ends = [abs(end) for piece in minimizer.pieces for end in piece[:2]]
     return max((end for end in ends if end < math.inf), default=0.0)

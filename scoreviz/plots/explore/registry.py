@@ -1,6 +1,7 @@
 """The explorer's plots, by name."""
 
 from dataclasses import replace
+from functools import partial
 
 from scoreviz.model.analysis import Analysis, analyze
 from scoreviz.model.scene import Scene
@@ -17,11 +18,19 @@ from scoreviz.plots.registry import PlotKind, Registry
 from scoreviz.report.findings import findings
 
 PLOTS = Registry[Scene, Analysis](
-    PlotKind("risk", "Conditional risk", risk_plot, drags.PROBE),
+    PlotKind(
+        "risk", "Conditional risk", risk_plot, drags.PROBE, build_log=partial(risk_plot, log=True)
+    ),
     PlotKind("link", "Score to probability", link_plot, drags.ETA_UP),
     PlotKind("minimizer", "Best score against η", minimizer_plot, drags.ETA_ACROSS),
     PlotKind("recovery", "Reported against true probability", recovery_plot, drags.ETA_ACROSS),
-    PlotKind("loss", "Loss against the 0-1 loss", loss_plot, drags.PROBE),
+    PlotKind(
+        "loss",
+        "Loss against the 0-1 loss",
+        loss_plot,
+        drags.PROBE,
+        build_log=partial(loss_plot, log=True),
+    ),
     PlotKind("bayes_risk", "Least risk H(η)", least_risk_plot, drags.ETA_ACROSS),
     PlotKind("psi", "ψ-transform", psi_plot, drags.GAP_ACROSS),
 )

@@ -16,7 +16,7 @@ from scoreviz.model.setup import Objective, Setup
 from scoreviz.model.specs import Spec, build_loss
 from scoreviz.plots.explore import ranges
 from scoreviz.plots.markers import labelled, note, stretch, traces
-from scoreviz.plots.marks import Curve, Guide, Mark, Plot, Role
+from scoreviz.plots.marks import AnyRole, Compared, Curve, Guide, Mark, Plot, Role
 from scoreviz.report import summary, text
 
 
@@ -38,11 +38,11 @@ def _risk_curves(analysis: Analysis, loss: Loss, view: View) -> tuple[Floats, ..
     )
 
 
-def risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
+def risk_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Plot:
     scene, minimizer, rival = analysis.scene, analysis.minimizer, analysis.rival
     height = max(ranges.usual_height(t.loss) for t in (analysis.setup.objective, rival) if t)
     total_weight = sum(analysis.setup.objective.class_weights(scene.eta))
-    view = zoom or _view(analysis, *ranges.from_zero(2.8 * height * total_weight))
+    view = zoom or _view(analysis, *ranges.heights(2.8 * height * total_weight, log))
     t, positive, negative, risk = _risk_curves(analysis, analysis.loss, view)
     marks: list[Mark] = []
     if scene.terms:
@@ -51,7 +51,9 @@ def risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
         marks.append(Curve("negative", Role.NEGATIVE, t, negative, "(1 − η) φ(−t)"))
     if rival:
         rival_t, *_, rival_risk = _risk_curves(analysis, rival.loss, view)
-        marks.append(Curve("rival", Role.RIVAL, rival_t, rival_risk, summary.loss_name(rival.loss)))
+        marks.append(
+            Curve("rival", Compared(0, 0), rival_t, rival_risk, summary.loss_name(rival.loss))
+        )
     marks.append(Curve("risk", Role.MAIN, t, risk, "risk C(η, t)"))
     words = text.statement(minimizer)
     if isinstance(minimizer, Unique):
@@ -63,11 +65,13 @@ def risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
     marks += stretch("best", Role.MAIN, minimizer.pieces, analysis.min_risk, words, view)
     if analysis.rival_optimum:
         best, least = analysis.rival_optimum
-        marks += stretch("rival_best", Role.RIVAL, best.pieces, least, text.statement(best), view)
+        marks += stretch(
+            "rival_best", Compared(0, 0), best.pieces, least, text.statement(best), view
+        )
     if scene.probe is not None:
         marks += _probe_marks(analysis, scene.probe, view)
     title = "Which score has the least risk?"
-    return Plot(title, "score t", "risk C(η, t)", view, (), tuple(marks))
+    return Plot(title, "score t", "risk C(η, t)", view, (), tuple(marks), log_y=log)
 
 
 def _probe_marks(analysis: Analysis, score: float, view: View) -> list[Mark]:
@@ -93,7 +97,7 @@ def _link_curves(setup: Setup, rival: Objective | None, view: View) -> tuple[Mar
         )
         # Two dashed lines on top of each other read as neither.
         if not (setup.link and np.allclose(values, setup.link.probability(t))):
-            marks.append(Curve("rival", Role.RIVAL, t, values, legend))
+            marks.append(Curve("rival", Compared(0, 0), t, values, legend))
     if setup.matching:
         marks.append(
             Curve("matching", Role.MAIN, t, setup.matching.probability(t), "matching link")
@@ -127,7 +131,9 @@ def link_plot(analysis: Analysis, zoom: View | None) -> Plot:
         marks.insert(0, Guide("read_guide", Role.GUIDE, (view.left, high), (reported, reported)))
         marks += stretch("read", Role.CHOSEN, minimizer.pieces, reported, words, view)
     if analysis.rival and analysis.rival.matching and analysis.rival_optimum:
-        marks += stretch("rival_best", Role.RIVAL, analysis.rival_optimum[0].pieces, eta, "", view)
+        marks += stretch(
+            "rival_best", Compared(0, 0), analysis.rival_optimum[0].pieces, eta, "", view
+        )
     if analysis.scene.probe is not None:
         probe = analysis.probe(analysis.scene.probe)
         if probe.probability is not None:
@@ -139,9 +145,11 @@ def link_plot(analysis: Analysis, zoom: View | None) -> Plot:
 
 @lru_cache(maxsize=16)
 def _loss_curves(loss: Loss, rival: Objective | None, view: View) -> tuple[Mark, ...]:
-    drawn = {"zero_one": (Role.POSITIVE, build_loss(Spec("zero_one")))}
+    drawn: dict[str, tuple[AnyRole, Loss]] = {
+        "zero_one": (Role.POSITIVE, build_loss(Spec("zero_one")))
+    }
     if rival:
-        drawn["rival"] = (Role.RIVAL, rival.loss)
+        drawn["rival"] = (Compared(0, 0), rival.loss)
     drawn["loss"] = (Role.MAIN, loss)
     return tuple(
         Curve(key, role, *_sampled(each, view)[:2], summary.loss_name(each))
@@ -149,9 +157,9 @@ def _loss_curves(loss: Loss, rival: Objective | None, view: View) -> tuple[Mark,
     )
 
 
-def loss_plot(analysis: Analysis, zoom: View | None) -> Plot:
+def loss_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Plot:
     loss, minimizer = analysis.loss, analysis.minimizer
-    view = zoom or _view(analysis, *ranges.from_zero(max(2.8 * ranges.usual_height(loss), 1.5)))
+    view = zoom or _view(analysis, *ranges.heights(max(2.8 * ranges.usual_height(loss), 1.5), log))
     marks: list[Mark] = []
     if isinstance(minimizer, Unique):
         for sign, key in ((1, "positive"), (-1, "negative")):
@@ -161,4 +169,4 @@ def loss_plot(analysis: Analysis, zoom: View | None) -> Plot:
             marks += labelled(key, Role.MAIN, margin, cost, words, view)
     still = _loss_curves(loss, analysis.rival, view)
     title = "What does each margin cost?"
-    return Plot(title, "margin y·t", "loss φ", view, still, tuple(marks))
+    return Plot(title, "margin y·t", "loss φ", view, still, tuple(marks), log_y=log)

@@ -1,4 +1,4 @@
-"""Where a plot's title, legend, axes and ticks go. Lengths are in ems, and y points down."""
+"""Where a plot's title, axes and ticks go. Lengths are in ems, and y points down."""
 
 import math
 from collections.abc import Callable
@@ -6,30 +6,29 @@ from typing import Literal, NamedTuple, TypeVar
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
-from scoreviz.plots.marks import Plot, Role
+from scoreviz.plots.marks import Plot
 
-Measure = Callable[[str, bool], float]  # the width of one line of text, bold or not
+Measure = Callable[[str, bool], float]  # the width of one line of text, semibold or not
 Ticks = tuple[tuple[float, str], ...]
 Coordinate = TypeVar("Coordinate", float, Floats)
 
-LINE = 1.3
-SWATCH = 2.0
+LINE = 1.25
 TICK_GAP = 0.45
-_EDGE = 0.7
-_ABOVE_TITLE, _BELOW_TITLE, _BELOW_LEGEND = 0.45, 0.15, 0.5
-_AFTER_SWATCH, _BETWEEN_ENTRIES = 0.4, 1.1
+_EDGE = 0.5
+_ABOVE_TITLE, _BELOW_TITLE = 0.3, 0.6
+_AFTER_NUMBER = 0.55
 _RIGHT_MARGIN = 1.1
-_BOTTOM_PADDING = 0.75  # in the bottom margin, besides a line of ticks and the axis title
-_BELOW_X_TITLE, _BESIDE_Y_TITLE = 0.3, 0.2
-_X_TICK_SPACING, _Y_TICK_SPACING = 4.6, 2.3
+_BOTTOM_PADDING = 0.3  # in the bottom margin, besides a line of ticks and the axis title
+_BELOW_X_TITLE, _BESIDE_Y_TITLE = 0.15, 0.2
+_X_TICK_SPACING, _Y_TICK_SPACING = 6.0, 3.0
 _WIDE_LABEL, _BETWEEN_LABELS = 3.4, 1.2  # a wider label needs more than the usual spacing
 _LABEL_CLEARANCE = 0.1  # from the plot's edge
 
 _FEWEST_STEPS = 2.2  # between ticks, along one axis
 _MORE_STEPS = 1.3  # the factor by which to ask for more, when too few ticks came out
 _FEWEST_DIGITS = 5
-_BEST_ASPECT = 1.5  # a plot's width over its height
-_EMPTY_CELL_PENALTY = 0.25  # the power of the share of a grid's cells that are filled
+_DECADE_STEPS = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500)
+_PLAIN_DECADES = 4  # either side of 1, a power of ten is written out
 
 
 class Box(NamedTuple):
@@ -60,27 +59,23 @@ def locate(x: Coordinate, y: Coordinate, view: View, axes: Box) -> tuple[Coordin
 
 
 class Text(NamedTuple):
-    """One line, centred vertically on y. Only titles and legends start at x; the rest centre."""
+    """One line, centred vertically on y.
 
-    kind: Literal["title", "legend", "x_title", "y_title"]
+    A number and a title are semibold and start at x. Axis titles are centred on x, and the y
+    title is turned. All are muted but the title.
+    """
+
+    kind: Literal["number", "title", "x_title", "y_title"]
     x: float
     y: float
     text: str
 
 
-class Swatch(NamedTuple):
-    x: float
-    y: float
-    role: Role
-    filled: bool
-
-
 class Frame(NamedTuple):
     axes: Box
     texts: tuple[Text, ...]
-    swatches: tuple[Swatch, ...]
     x_ticks: Ticks
-    y_ticks: Ticks
+    y_ticks: Ticks  # true values, on a log axis too
 
 
 def wrap(text: str, width: float, measure: Measure, bold: bool = False) -> list[str]:
@@ -120,6 +115,22 @@ def ticks(low: float, high: float, most: float) -> Ticks:
     return tuple((value, label(value)) for value in values)
 
 
+def log_ticks(low: float, high: float, most: float) -> Ticks:
+    """Powers of ten between two values above 0, or round values if under two powers lie between."""
+    first, last = math.ceil(math.log10(low)), math.floor(math.log10(high))
+    for step in _DECADE_STEPS:
+        powers = [power for power in range(first, last + 1) if power % step == 0]
+        if len(powers) <= max(most, _FEWEST_STEPS) + 1:
+            break
+    if len(powers) < 2:
+        return ticks(low, high, most)
+    plain = max(map(abs, powers)) <= _PLAIN_DECADES
+    return tuple(
+        (10.0**power, f"{10.0**power:g}" if plain or not power else f"1e{power}".replace("-", "−"))
+        for power in powers
+    )
+
+
 def _x_ticks(view: View, width: float, measure: Measure) -> Ticks:
     found = ticks(view.left, view.right, width / _X_TICK_SPACING)
     widest = max((measure(label, False) for _, label in found), default=0)
@@ -129,28 +140,31 @@ def _x_ticks(view: View, width: float, measure: Measure) -> Ticks:
 
 
 def arrange(
-    plot: Plot, width: float, height: float, measure: Measure, least: tuple[float, float] = (0, 0)
+    plot: Plot,
+    width: float,
+    height: float,
+    measure: Measure,
+    least: tuple[float, float] = (0, 0),
+    *,
+    number: str = "",
 ) -> Frame:
-    """`least` is the smallest left and top margin, for lining plots up."""
-    texts, swatches, y = [], [], _ABOVE_TITLE
-    for line in wrap(plot.title, width - 2 * _EDGE, measure, bold=True):
-        texts.append(Text("title", _EDGE, y + LINE / 2, line))
-        y += LINE
-    x, y = _EDGE, y + _BELOW_TITLE
-    for name, role, filled in plot.legend:
-        lines = wrap(name, width - 2 * _EDGE - SWATCH - _AFTER_SWATCH, measure)
-        needed = SWATCH + _AFTER_SWATCH + max(measure(line, False) for line in lines)
-        if x > _EDGE and x + needed > width - _EDGE:
-            x, y = _EDGE, y + LINE
-        swatches.append(Swatch(x, y + LINE / 2, role, filled))
-        for row, line in enumerate(lines):
-            texts.append(Text("legend", x + SWATCH + _AFTER_SWATCH, y + (row + 0.5) * LINE, line))
-        x, y = x + needed + _BETWEEN_ENTRIES, y + (len(lines) - 1) * LINE
-    top = max(y + LINE + _BELOW_LEGEND, least[1])
+    """The frame of a plot in a cell of this size.
+
+    `least` is the smallest left and top margin, for lining plots up. `number`, such as "1" or
+    "(a)", goes before the title. An empty title is left out, and with no number takes no room.
+    """
+    texts, x = [], _EDGE
+    if number:
+        texts.append(Text("number", x, _ABOVE_TITLE + LINE / 2, number))
+        x += measure(number, True) + _AFTER_NUMBER
+    lines = wrap(plot.title, width - x - _EDGE, measure, bold=True) if plot.title else []
+    for row, line in enumerate(lines):
+        texts.append(Text("title", x, _ABOVE_TITLE + (row + 0.5) * LINE, line))
+    top = max(_ABOVE_TITLE + max(len(lines), bool(number)) * LINE + _BELOW_TITLE, least[1])
     tall = max(height - top - 2 * LINE - _BOTTOM_PADDING, 1)
-    y_ticks = ticks(plot.view.bottom, plot.view.top, tall / _Y_TICK_SPACING)
+    y_ticks = (log_ticks if plot.log_y else ticks)(*plot.view[2:], tall / _Y_TICK_SPACING)
     widest = max((measure(label, False) for _, label in y_ticks), default=0)
-    widest = max(widest, measure("0.75", False))  # so that short labels do not move the axes
+    widest = max(widest, measure("0.5", False))  # so that short labels do not move the axes
     left = max(_EDGE + LINE + widest + TICK_GAP + _BESIDE_Y_TITLE, least[0])
     axes = Box(left, top, max(width - left - _RIGHT_MARGIN, 1), tall)
 
@@ -166,16 +180,4 @@ def arrange(
         Text("x_title", left + axes.width / 2, height - _BELOW_X_TITLE - LINE / 2, plot.x_title)
     )
     texts.append(Text("y_title", _EDGE + LINE / 2 - _BESIDE_Y_TITLE, top + tall / 2, plot.y_title))
-    return Frame(axes, tuple(texts), tuple(swatches), x_ticks, y_ticks)
-
-
-def grid_shape(count: int, width: float, height: float) -> tuple[int, int]:
-    """The rows and columns that give each of `count` plots the most room."""
-
-    def room(columns: int) -> float:
-        rows = math.ceil(count / columns)
-        size = min(width / columns / _BEST_ASPECT, height / rows)
-        return size * math.pow(count / (rows * columns), _EMPTY_CELL_PENALTY)
-
-    columns = max(range(1, count + 1), key=room)
-    return math.ceil(count / columns), columns
+    return Frame(axes, tuple(texts), x_ticks, y_ticks)

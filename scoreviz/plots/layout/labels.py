@@ -14,7 +14,19 @@ from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
 from scoreviz.plots.ink import OUTLINES
 from scoreviz.plots.layout.frame import LINE, Box, Measure, locate, wrap
-from scoreviz.plots.marks import Curve, Guide, Label, Mark, Point, Role, drawable, guide_ends
+from scoreviz.plots.marks import (
+    AnyRole,
+    Curve,
+    Guide,
+    Label,
+    Mark,
+    Plot,
+    Point,
+    Role,
+    drawable,
+    guide_ends,
+)
+from scoreviz.plots.scale import flat
 
 PADDING = 0.2
 _MARGIN = 0.25
@@ -38,7 +50,19 @@ class Placed(NamedTuple):
     label: Label
     box: Box
     lines: tuple[str, ...]
-    leader: Segment | None  # ties a far label to its point
+    leader: Segment | None  # a hairline that ties a far label to what it names
+
+    @property
+    def rows(self) -> list[tuple[float, float, str, bool]]:
+        """For each line: the x and y of its centre, its text, and whether it is semibold.
+
+        It is written in the colour of `label.role`, with nothing behind it.
+        """
+        x, top, bold = self.box.left + self.box.width / 2, self.box.top, self.label.bold
+        return [
+            (x, top + (row + 0.5) * LINE, line, bold and row == 0)
+            for row, line in enumerate(self.lines)
+        ]
 
 
 def _leader(x: float, y: float, box: Box) -> Segment | None:
@@ -61,7 +85,7 @@ def _crosses(leader: Segment | None, box: Box) -> bool:
     )
 
 
-def _line_cost(role: Role) -> float:
+def _line_cost(role: AnyRole) -> float:
     if role in (Role.SET, Role.CHOSEN_SET):
         return _POINT_COST
     return 0.6 if role in (Role.GUIDE, Role.REFERENCE) else 2.0
@@ -164,3 +188,9 @@ class Placer:
             box = Box(x - across, y - down, 2 * across, 2 * down)
             if not any(box.overlaps(t.box) or _crosses(t.leader, box) for t in self._taken):
                 yield box
+
+
+def place_labels(plot: Plot, axes: Box, measure: Measure) -> list[Placed]:
+    """The labels that there is room for, in the units of `axes`, which are ems."""
+    plot = flat(plot)
+    return Placer(plot.view, axes, measure).place(plot.marks)
