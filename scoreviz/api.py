@@ -32,7 +32,7 @@ class Options(TypedDict, total=False):
     loss: str
     formula: str | None
     link: str
-    compare: str | None
+    compare: str | Sequence[str] | None
     weight: Number
     threshold: Number
     probe: Number | None
@@ -76,8 +76,9 @@ def explain(**options: Unpack[Options]) -> Explanation:
     link : str, default 'matched'
         The map from score to probability, as in 'logistic:scale=0.5,offset=1'. 'matched' is the
         loss's own.
-    compare : str or None
-        A second loss to set beside the first, named as for `loss`.
+    compare : str, sequence of str, or None
+        Up to five losses to set beside the first, each named as for `loss` or typed as for
+        `formula`, as in ['focal:gamma=1', 'exp(-t/2)'].
     weight : number, default 1
         The weight on the positive class, from 1e-6 to 1e6.
     threshold : number, default 1/2

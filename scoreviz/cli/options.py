@@ -14,7 +14,7 @@ def add_scene_options(parser: argparse.ArgumentParser) -> None:
     add("--loss", help="as in exponential or focal:gamma=2 (default logistic)")
     add("--formula", help="a loss of your own, in t, as in 'exp(-t)'")
     add("--link", help="as in logistic or logistic:scale=0.5 (default matched)")
-    add("--compare", metavar="LOSS", help="overlay another loss")
+    add("--compare", metavar="LOSS", action="append", help="overlay a loss or formula; up to five")
     add("--weight", metavar="W", help="weight on the positive class (default 1)")
     add("--threshold", metavar="C", help="act when the reported probability exceeds C (default ½)")
     add("--probe", metavar="T", help="read the risk, slope and probability at this score")

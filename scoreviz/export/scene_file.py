@@ -1,17 +1,19 @@
 """A scene as JSON, the content of a .scoreviz file."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from scoreviz.core.documents import check_format
-from scoreviz.core.errors import InputError
+from scoreviz.core.errors import InputError, unknown_name
 from scoreviz.core.numbers import exact_text
-from scoreviz.model.losses.choice import as_option
+from scoreviz.model.losses.choice import Formula, as_option
 from scoreviz.model.scene import Scene
 from scoreviz.plots.explore.registry import PLOTS
 
-FORMAT = 1
+NEWEST_FORMAT = 2
 LARGEST = 64_000  # bytes
+_EXPLORE = "explore"  # the only kind of scene in format 1
 
 
 def options_of(scene: Scene) -> dict[str, Any]:
@@ -20,7 +22,7 @@ def options_of(scene: Scene) -> dict[str, Any]:
         "eta": exact_text(scene.eta),
         **as_option(scene.loss),
         "link": str(scene.link),
-        "compare": scene.compare and str(scene.compare),
+        "compare": [str(choice) for choice in scene.compare],
         "weight": exact_text(scene.weight),
         "threshold": exact_text(scene.threshold),
         "probe": scene.probe,
@@ -31,8 +33,28 @@ def options_of(scene: Scene) -> dict[str, Any]:
     }
 
 
+def _fits_format_1(scene: Scene) -> bool:
+    named = not any(isinstance(choice, Formula) for choice in scene.compare)
+    return named and len(scene.compare) <= 1
+
+
 def scene_json(scene: Scene) -> str:
-    return json.dumps({"format": FORMAT} | options_of(scene), indent=2) + "\n"
+    """In the oldest format that holds the scene, so that as many releases as can will open it."""
+    options = options_of(scene)
+    if _fits_format_1(scene):
+        document = {"format": 1} | options | {"compare": next(iter(options["compare"]), None)}
+    else:
+        document = {"format": 2, "kind": _EXPLORE} | options
+    return json.dumps(document, indent=2) + "\n"
+
+
+def _explorer_scene(options: dict[str, Any], typed: bool) -> Scene:
+    formula = options.pop("formula", None)
+    return PLOTS.vetted(Scene().changed(**options).changed(formula=formula if typed else None))
+
+
+# For each kind of scene, what makes one from the file's other keys.
+_KINDS: dict[str, Callable[[dict[str, Any], bool], Scene]] = {_EXPLORE: _explorer_scene}
 
 
 def parse_scene(content: bytes | str, *, typed: bool = True) -> Scene:
@@ -46,8 +68,11 @@ def parse_scene(content: bytes | str, *, typed: bool = True) -> Scene:
         raise InputError(f"The scene is damaged at {place} ({error.msg}).") from None
     except (UnicodeError, RecursionError):
         raise InputError("This is not a scene: it is not plain JSON text.") from None
-    check_format(
-        options.pop("format", None) if isinstance(options, dict) else None, "scene", FORMAT
-    )
-    formula = options.pop("formula", None)
-    return PLOTS.vetted(Scene().changed(**options).changed(formula=formula if typed else None))
+    number = options.pop("format", None) if isinstance(options, dict) else None
+    check_format(number, "scene", NEWEST_FORMAT)
+    kind = _EXPLORE if int(str(number)) == 1 else options.pop("kind", None)
+    if kind is None:
+        raise InputError(f"A scene of format {number} needs a 'kind', such as '{_EXPLORE}'.")
+    if not isinstance(kind, str) or kind not in _KINDS:
+        raise unknown_name("kind of scene,", kind, _KINDS)
+    return _KINDS[kind](options, typed)

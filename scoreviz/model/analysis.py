@@ -1,18 +1,18 @@
 """What follows from a scene."""
 
 import math
+from contextlib import nullcontext
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from scoreviz.model.losses.choice import loss_for
+from scoreviz.model.losses.choice import Formula, LossChoice, in_compared, loss_for
 from scoreviz.model.losses.loss import Loss, weighted
 from scoreviz.model.minimizer import Minimizer, Optimum
 from scoreviz.model.scene import Scene
 from scoreviz.model.setup import Objective, Setup, readings, set_up
-from scoreviz.model.specs import build_loss
 
 
 class Reading(NamedTuple):
@@ -33,6 +33,18 @@ class Probe(NamedTuple):
     probability: float | None
 
 
+class Rival(NamedTuple):
+    """A compared loss, under the scene's link, weight and threshold."""
+
+    choice: LossChoice
+    setup: Setup
+    optimum: Optimum
+
+    @property
+    def objective(self) -> Objective:
+        return self.setup.objective
+
+
 @dataclass(frozen=True)
 class Analysis:
     scene: Scene
@@ -40,8 +52,15 @@ class Analysis:
     minimizer: Minimizer
     min_risk: float
     reading: Reading | None  # None without a link
-    rival: Objective | None
-    rival_optimum: Optimum | None
+    rivals: tuple[Rival, ...]
+
+    @property
+    def rival(self) -> Objective | None:
+        return self.rivals[0].objective if self.rivals else None
+
+    @property
+    def rival_optimum(self) -> Optimum | None:
+        return self.rivals[0].optimum if self.rivals else None
 
     @property
     def loss(self) -> Loss:
@@ -96,16 +115,14 @@ def read(setup: Setup, eta: Fraction, minimizer: Minimizer) -> Reading | None:
     return Reading(float(low[0]), float(high[0]))
 
 
+def _rival(choice: LossChoice, scene: Scene) -> Rival:
+    with in_compared(choice) if isinstance(choice, Formula) else nullcontext():
+        setup = set_up(loss_for(choice), scene.link, scene.weight, scene.threshold)
+        return Rival(choice, setup, setup.objective.optimum(scene.eta))
+
+
 def analyze(scene: Scene) -> Analysis:
     setup = set_up(loss_for(scene.loss), scene.link, scene.weight, scene.threshold)
     minimizer, min_risk = setup.objective.optimum(scene.eta)
-    rival = Objective(build_loss(scene.compare), scene.weight) if scene.compare else None
-    return Analysis(
-        scene,
-        setup,
-        minimizer,
-        min_risk,
-        read(setup, scene.eta, minimizer),
-        rival,
-        rival.optimum(scene.eta) if rival else None,
-    )
+    rivals = tuple(_rival(choice, scene) for choice in scene.compare)
+    return Analysis(scene, setup, minimizer, min_risk, read(setup, scene.eta, minimizer), rivals)

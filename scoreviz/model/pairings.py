@@ -19,7 +19,7 @@ class Pairings(NamedTuple):
 
 def pairings(scene: Scene) -> Pairings:
     """The scene's own loss and link keep their settings; the others have their defaults."""
-    alone = replace(scene, compare=None)
+    alone = replace(scene, compare=())
     losses = {name: Spec(name) for name in LOSSES} | {scene.loss.name: scene.loss}
     links = {name: Spec(name) for name in link_parameters()} | {scene.link.name: scene.link}
     columns = [

@@ -1,13 +1,16 @@
 """A scene is everything the user has chosen: one frozen value, validated in one place."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from scoreviz.core.errors import InputError, quoted, unknown_name
 from scoreviz.core.framing import FRAMING_READERS, Framed, Reader, optional
 from scoreviz.core.numbers import parse_between, parse_eta
-from scoreviz.model.losses.choice import Formula, LossChoice, parse_formula
+from scoreviz.model.losses.choice import Formula, LossChoice, parse_compared, parse_formula
 from scoreviz.model.specs import MATCHED, Spec, parse_link, parse_loss
+
+MOST_COMPARED = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,7 +20,7 @@ class Scene(Framed):
     eta: Fraction = Fraction(3, 4)
     loss: LossChoice = Spec("logistic")  # noqa: RUF009 (a Spec is immutable)
     link: Spec = Spec(MATCHED)  # noqa: RUF009
-    compare: Spec | None = None
+    compare: tuple[LossChoice, ...] = ()
     weight: Fraction = Fraction(1)
     threshold: Fraction = Fraction(1, 2)
     probe: float | None = None
@@ -43,9 +46,29 @@ class Scene(Framed):
         return "exponential" if self.loss.name == "logistic" else "logistic"
 
     @property
+    def typed(self) -> tuple[Formula, ...]:
+        """The losses, main or compared, that are formulas."""
+        return tuple(each for each in (self.loss, *self.compare) if isinstance(each, Formula))
+
+    @property
     def quick(self) -> bool:
         """Whether it is solved in closed form, and so within a frame."""
-        return not isinstance(self.loss, Formula)
+        return not self.typed
+
+
+def _compare(given: object) -> tuple[LossChoice, ...]:
+    if given is None:
+        return ()
+    listed = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+    choices: dict[LossChoice, None] = {}
+    for each in listed:
+        choices[parse_compared(each)] = None
+        if len(choices) > MOST_COMPARED:
+            raise InputError(
+                f"At most {MOST_COMPARED} losses can be compared, "
+                f"so there is no room for {quoted(str(each))}."
+            )
+    return tuple(choices)
 
 
 def _threshold(value: object) -> Fraction:
@@ -66,7 +89,7 @@ _READERS: dict[str, Reader] = {
     "loss": lambda value: value if isinstance(value, Formula) else parse_loss(value),
     "formula": optional(parse_formula),
     "link": parse_link,
-    "compare": optional(parse_loss),
+    "compare": _compare,
     "weight": lambda value: parse_between(value, "The class weight", 1e-6, 1e6),
     "threshold": _threshold,
     "probe": optional(lambda value: float(parse_between(value, "The probe", -1e305, 1e305))),

@@ -2,12 +2,26 @@
 
 import textwrap
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
-from scoreviz.model.analysis import Analysis
+from scoreviz.model.analysis import Analysis, Rival, read
 from scoreviz.model.minimizer import Minimizer
 from scoreviz.report import summary, text
 from scoreviz.report.findings import SYMBOLS, Finding, findings
+
+
+@dataclass(frozen=True)
+class Compared:
+    """A compared loss. Each attribute means what it does in an `Explanation`."""
+
+    loss: str
+    minimizer: Minimizer
+    min_risk: float
+    probability: float | None
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"minimizer": self.minimizer.to_dict()}
 
 
 @dataclass(frozen=True)
@@ -46,6 +60,9 @@ class Explanation:
     findings : tuple
         Most important first. Each has a `code`, a `severity` ('warning', 'info' or 'ok') and a
         `message`.
+    compared : tuple
+        For each compared loss, its `loss`, `minimizer`, `min_risk` and `probability`, under the
+        same link and weight.
     """
 
     eta: float
@@ -61,6 +78,7 @@ class Explanation:
     calibrated: bool | None
     has_link: bool | None
     findings: tuple[Finding, ...]
+    compared: tuple[Compared, ...]
     _heading: str = field(repr=False)
 
     def to_dict(self) -> dict[str, Any]:
@@ -75,6 +93,7 @@ class Explanation:
         return public | {
             "minimizer": self.minimizer.to_dict(),
             "findings": [finding.to_dict() for finding in self.findings],
+            "compared": [each.to_dict() for each in self.compared],
         }
 
     def __str__(self) -> str:
@@ -89,6 +108,12 @@ def _one_line(note: str) -> str:
     return note.replace("\n+", " +").replace("\n", ", ")
 
 
+def _compared(rival: Rival, eta: Fraction) -> Compared:
+    minimizer, min_risk = rival.optimum
+    reading = read(rival.setup, eta, minimizer)
+    return Compared(str(rival.choice), minimizer, min_risk, reading.value if reading else None)
+
+
 def explanation_of(analysis: Analysis) -> Explanation:
     scene, loss = analysis.scene, analysis.loss
     rows = [
@@ -98,9 +123,12 @@ def explanation_of(analysis: Analysis) -> Explanation:
         )
         for step in summary.chain(analysis)
     ]
-    if analysis.rival and analysis.rival_optimum:
-        rival = summary.loss_name(analysis.rival.loss)
-        rows.append(("compared", f"{rival}: {text.statement(analysis.rival_optimum[0])}"))
+    compared = tuple(_compared(rival, scene.eta) for rival in analysis.rivals)
+    for rival, found in zip(analysis.rivals, compared, strict=True):
+        line = f"{summary.rival_name(rival.objective.loss)}: {text.statement(found.minimizer)}"
+        if found.probability is not None:
+            line += f", reported {text.probability(found.probability)}"
+        rows.append(("compared", line))
     if scene.probe is not None:
         rows.append(("probe", ", ".join(summary.probe_lines(analysis.probe(scene.probe)))))
     heading = [summary.caption(analysis), "", *(f"  {name:<16}{value}" for name, value in rows)]
@@ -118,5 +146,6 @@ def explanation_of(analysis: Analysis) -> Explanation:
         calibrated=loss.calibrated,
         has_link=loss.has_link,
         findings=findings(analysis),
+        compared=compared,
         _heading="\n".join(heading),
     )

@@ -73,6 +73,11 @@ def loss_name(loss: Loss) -> str:
     return _with_noun(loss.title, "loss")
 
 
+def rival_name(loss: Loss) -> str:
+    """As `loss_name`, but typed losses are told apart by their formulas."""
+    return loss.formula if loss.numerical else loss_name(loss)
+
+
 def link_name(setup: Setup) -> str:
     if setup.link is None:
         return missing_link(setup).lower()

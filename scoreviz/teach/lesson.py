@@ -72,7 +72,7 @@ def parse_lesson(content: bytes) -> Lesson:
     for number, table in enumerate(document["step"], start=1):
         with located(f"step {number}"):
             steps.append(_step(table))
-            if len({step.scene.loss for step in steps if not step.scene.quick}) > MOST_FORMULAS:
+            if len({each for step in steps for each in step.scene.typed}) > MOST_FORMULAS:
                 raise InputError(f"A lesson may use at most {MOST_FORMULAS} typed formulas.")
     return Lesson(document["title"], tuple(steps))
 

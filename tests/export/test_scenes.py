@@ -20,7 +20,7 @@ def test_a_format_1_file_opens_whole():
         eta=Fraction(2, 3),
         loss=Formula("exp(-t/2)"),
         link=Spec("logistic", (("scale", 0.5), ("offset", -1))),
-        compare=Spec("smooth_hinge", (("gamma", 0.5),)),
+        compare=(Spec("smooth_hinge", (("gamma", 0.5),)),),
         weight=4,
         threshold=0.75,
         probe=-1.25,
@@ -51,7 +51,10 @@ def test_a_file_edited_on_windows(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.scoreviz", b'{"format": 2}', "newer scoreviz"),
+        ("a.scoreviz", b'{"format": 3}', "newer scoreviz"),
+        ("a.scoreviz", b'{"format": 2}', "needs a 'kind'"),
+        ("a.scoreviz", b'{"format": 2, "kind": "explor"}', "mean 'explore'"),
+        ("a.scoreviz", b'{"format": 2, "kind": []}', "Unknown kind"),
         ("a.scoreviz", b'{"format": 1, "eta"', "line 1, column 20"),
         ("a.scoreviz", b"[1]", "not a scene"),
         ("a.scoreviz", b"\x80\xff\xfe", "not a scene"),

@@ -140,7 +140,7 @@ class _LossSection(_Section):
             self._typed.field.selectAll()
             return
         # Choosing the overlaid loss swaps the two, so that it is never compared with itself.
-        swapped = spec == scene.compare and spec.name != scene.loss.name and scene.quick
+        swapped = (spec,) == scene.compare and spec.name != scene.loss.name and scene.quick
         self._store.edit(gesture, loss=spec, compare=scene.loss if swapped else scene.compare)
         self._show()
 
@@ -215,8 +215,8 @@ class _ShowSection(_Section):
             with QSignalBlocker(box):
                 box.setChecked(checked)
         self._rival.setVisible(bool(scene.compare))
-        if scene.compare:
-            self._rival.show_spec(scene.compare)
+        if scene.compare and isinstance(scene.compare[0], Spec):
+            self._rival.show_spec(scene.compare[0])
 
 
 class _WeightSection(_Section):

@@ -4,11 +4,17 @@ Code that holds a `LossChoice` need not ask which. A formula has a name that no 
 and `loss_for` builds either kind.
 """
 
+import re
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
+from scoreviz.core.documents import located
+from scoreviz.core.errors import InputError, quoted
 from scoreviz.model.formula.syntax import parse, tidy
 from scoreviz.model.losses.loss import Loss
-from scoreviz.model.specs import Spec, build_loss
+from scoreviz.model.specs import Spec, build_loss, parse_loss
+
+_LIKE_A_NAME = re.compile(r"[\w\s-]*(:.*)?", re.DOTALL)  # with any settings
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,28 @@ def parse_formula(text: object) -> Formula:
     """Checks the syntax alone. Whether the formula is a loss shows once it is solved."""
     parse(text)
     return Formula(tidy(text))
+
+
+def in_compared(text: object) -> AbstractContextManager[None]:
+    """Makes an error say which compared formula it is about."""
+    return located(f"In the compared formula {quoted(str(text))}")
+
+
+def parse_compared(given: object) -> LossChoice:
+    """A loss of the catalogue by its name, or else a formula in t."""
+    if isinstance(given, Formula):
+        return given
+    if not isinstance(given, str):
+        return parse_loss(given)
+    try:
+        with in_compared(given):
+            tree = parse(given)
+    except InputError:
+        if not _LIKE_A_NAME.fullmatch(given):
+            raise
+        return parse_loss(given)
+    # '0-1' reads as a number, but is meant as a name.
+    return parse_loss(given) if tree.constant else Formula(tidy(given))
 
 
 def loss_for(choice: LossChoice) -> Loss:
