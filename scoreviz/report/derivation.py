@@ -18,11 +18,11 @@ TITLES = (
     "Link",
     "Sign",
 )
-_SIGN = r"\mathrm{sign}\ t^{\!\ast} = \mathrm{sign}\left(\eta - \frac{1}{2}\right)"
+_SIGN = r"\mathrm{sign}\ t^{*} = \mathrm{sign}\left(\eta - \frac{1}{2}\right)"
 
 
 class _Argument(NamedTuple):
-    general: tuple[str, ...]  # mathtext, one for each title
+    general: tuple[str, ...]  # LaTeX, one for each title
     risk: str  # these three take the two class weights, as {p} and {q}
     slope: str
     curvature: str
@@ -34,11 +34,11 @@ _ARGUMENTS = {
     "logistic": _Argument(
         (
             r"C = \eta\,\log(1 + e^{-t}) + (1 - \eta)\log(1 + e^{t})",
-            r"C{′} = \dfrac{(1 - \eta)\,e^{t} - \eta}{1 + e^{t}}",
-            r"C{′} = 0\ \Leftrightarrow\ e^{t} = \dfrac{\eta}{1 - \eta}",
-            r"C\,{″} = \dfrac{e^{t}}{(1 + e^{t})^2} > 0",
-            r"t^{\!\ast} = \log\dfrac{\eta}{1 - \eta}",
-            r"\eta = \dfrac{1}{1 + e^{-t^{\!\ast}}}",
+            r"C' = \dfrac{(1 - \eta)\,e^{t} - \eta}{1 + e^{t}}",
+            r"C' = 0\ \Leftrightarrow\ e^{t} = \dfrac{\eta}{1 - \eta}",
+            r"C'' = \dfrac{e^{t}}{(1 + e^{t})^2} > 0",
+            r"t^{*} = \log\dfrac{\eta}{1 - \eta}",
+            r"\eta = \dfrac{1}{1 + e^{-t^{*}}}",
             _SIGN,
         ),
         "C = {p} log(1 + e^{{−t}}) + {q} log(1 + e^{{t}})",
@@ -50,11 +50,11 @@ _ARGUMENTS = {
     "exponential": _Argument(
         (
             r"C = \eta\,e^{-t} + (1 - \eta)\,e^{t}",
-            r"C{′} = (1 - \eta)\,e^{t} - \eta\,e^{-t}",
-            r"C{′} = 0\ \Leftrightarrow\ e^{2t} = \dfrac{\eta}{1 - \eta}",
-            r"C\,{″} = \eta\,e^{-t} + (1 - \eta)\,e^{t} > 0",
-            r"t^{\!\ast} = \dfrac{1}{2}\,\log\dfrac{\eta}{1 - \eta}",
-            r"\eta = \dfrac{1}{1 + e^{-2t^{\!\ast}}}",
+            r"C' = (1 - \eta)\,e^{t} - \eta\,e^{-t}",
+            r"C' = 0\ \Leftrightarrow\ e^{2t} = \dfrac{\eta}{1 - \eta}",
+            r"C'' = \eta\,e^{-t} + (1 - \eta)\,e^{t} > 0",
+            r"t^{*} = \dfrac{1}{2}\,\log\dfrac{\eta}{1 - \eta}",
+            r"\eta = \dfrac{1}{1 + e^{-2t^{*}}}",
             _SIGN,
         ),
         "C = {p} e^{{−t}} + {q} e^{{t}}",

@@ -104,8 +104,9 @@ class Explanation:
         return "\n".join([self._heading, "", *paragraphs])
 
 
-def _one_line(note: str) -> str:
-    return note.replace("\n+", " +").replace("\n", ", ")
+def _with_notes(step: summary.Readout) -> str:
+    notes = ", ".join(filter(None, (step.exact, step.note)))
+    return f"{step.value}  ({notes})" if notes else step.value
 
 
 def _compared(rival: Rival, eta: Fraction) -> Compared:
@@ -116,13 +117,7 @@ def _compared(rival: Rival, eta: Fraction) -> Compared:
 
 def explanation_of(analysis: Analysis) -> Explanation:
     scene, loss = analysis.scene, analysis.loss
-    rows = [
-        (
-            step.caption,
-            f"{step.value}  ({_one_line(step.note)})" if step.note else step.value,
-        )
-        for step in summary.chain(analysis)
-    ]
+    rows = [(step.caption, _with_notes(step)) for step in summary.chain(analysis)]
     compared = tuple(_compared(rival, scene.eta) for rival in analysis.rivals)
     for rival, found in zip(analysis.rivals, compared, strict=True):
         line = f"{summary.rival_name(rival.objective.loss)}: {text.statement(found.minimizer)}"
@@ -131,7 +126,7 @@ def explanation_of(analysis: Analysis) -> Explanation:
         rows.append(("compared", line))
     if scene.probe is not None:
         rows.append(("probe", ", ".join(summary.probe_lines(analysis.probe(scene.probe)))))
-    heading = [summary.caption(analysis), "", *(f"  {name:<16}{value}" for name, value in rows)]
+    heading = [summary.caption(analysis), "", *(f"  {name:<20}{value}" for name, value in rows)]
     return Explanation(
         eta=float(scene.eta),
         loss=str(scene.loss),

@@ -46,6 +46,7 @@ _TENDENCIES = {
 class Finding:
     code: str
     severity: Severity
+    gist: str  # one short sentence, in everyday words
     detail: str
 
     @property
@@ -54,7 +55,7 @@ class Finding:
 
     @property
     def message(self) -> str:
-        return f"{self.headline}. {self.detail}"
+        return f"{self.headline}. {self.gist} {self.detail}"
 
     def to_dict(self) -> dict[str, str]:
         return {"code": self.code, "severity": self.severity, "message": self.message}
@@ -78,7 +79,9 @@ def _about_loss(objective: Objective) -> tuple[Finding, ...]:
             f"At η = {text.fraction(eta)}{unweighted} the Bayes "
             f"class is +1, yet a score that is not positive does as well as any: {best}."
         )
-        found.append(Finding("not_calibrated", "warning", detail))
+        found.append(
+            Finding("not_calibrated", "warning", "This loss can pick the wrong class.", detail)
+        )
     if loss.has_link is False and (shared := shared_score(loss)):
         first, second = (text.fraction(objective.eta_seen_as(eta)) for eta in shared[:2])
         witness = loss.minimizer(Posterior.of(shared.first))
@@ -86,9 +89,12 @@ def _about_loss(objective: Objective) -> tuple[Finding, ...]:
         if isinstance(witness, Unattained):
             same = f"both drive the score the same way, {text.statement(witness)}"
         detail = f"η = {first} and η = {second} {same}, so no map can turn a score back into η."
-        found.append(Finding("no_link", "warning", detail))
+        found.append(
+            Finding("no_link", "warning", "This loss's scores hold no probability.", detail)
+        )
     if loss.numerical:
-        found.append(Finding("numerical", "info", _numerical_summary(objective)))
+        gist = "Found by a search, not by a proof."
+        found.append(Finding("numerical", "info", gist, _numerical_summary(objective)))
     return tuple(found)
 
 
@@ -101,7 +107,7 @@ def _numerical_summary(objective: Objective) -> str:
     }
     parts = []
     if held := [claim for claim, holds in claims.items() if holds]:
-        parts.append(f"A search, not a proof, finds this loss {text.listed(held)}.")
+        parts.append(f"The search finds this loss {text.listed(held)}.")
     if loss.chord:
         low, high = map(text.trimmed, loss.chord)
         parts.append(f"It is not convex: φ rises above the chord from t = {low} to {high}.")
@@ -117,13 +123,24 @@ def _about_link(analysis: Analysis) -> Iterator[Finding]:
     if setup.matched:
         undone = " It also undoes the class weight." if setup.objective.weight != 1 else ""
         detail = f"The {summary.link_name(setup)} turns the best score back into η, at every η."
-        yield Finding("link_matched", "ok", detail + undone)
+        yield Finding(
+            "link_matched", "ok", "The reported probability is the true one.", detail + undone
+        )
     elif setup.matching is not None:
-        yield Finding("link_mismatch", "warning", _mismatch(analysis))
+        yield Finding("link_mismatch", "warning", _mismatch_gist(analysis), _mismatch(analysis))
     if reading.low < 0 or reading.high > 1:
         value = reading.low if reading.low < 0 else reading.high
         size = f"is {text.number(value)}" if math.isfinite(value) else "has no bound"
-        yield Finding("out_of_range", "warning", f"The reported value {size}, outside [0, 1].")
+        detail = f"The reported value {size}, outside [0, 1]."
+        yield Finding("out_of_range", "warning", "No probability is below 0 or above 1.", detail)
+
+
+def _mismatch_gist(analysis: Analysis) -> str:
+    if analysis.error == 0:
+        return "Right at this η, but wrong at others."
+    if analysis.setup.keeps_sign:
+        return "The class is right, the probability is not."
+    return "The probability is wrong, at times the class too."
 
 
 def _mismatch(analysis: Analysis) -> str:
@@ -164,15 +181,16 @@ def _about_minimizer(analysis: Analysis) -> Iterator[Finding]:
         code, fact = "", ""
     if analysis.at_endpoint:
         outcome = {
-            "unattained": "there is no finite minimizer",
+            "unattained": "there is no finite minimizer: no score is the best",
             "not_unique": "this loss stops rewarding a larger margin",
             "": f"this loss still has one finite best score, {text.statement(minimizer)}",
         }[code]
         only = text.class_name(analysis.bayes_class)
-        detail = f"At η = {analysis.scene.eta} only class {only} occurs, and {outcome}."
-        yield Finding("endpoint", "info", detail)
+        detail = f"At η = {analysis.scene.eta} the class is certain, and {outcome}."
+        yield Finding("endpoint", "info", f"Only class {only} ever occurs.", detail)
     if code:
-        yield Finding(code, "info", fact)
+        gist = "No one score is the best." if code == "not_unique" else "Every score can be beaten."
+        yield Finding(code, "info", gist, fact)
 
 
 def _about_sign(analysis: Analysis) -> Iterator[Finding]:
@@ -180,7 +198,7 @@ def _about_sign(analysis: Analysis) -> Iterator[Finding]:
     best = text.statement(analysis.minimizer)
     if bayes == 0:
         detail = f"At η = ½ both classes are equally likely, so there is no Bayes class; {best}."
-        yield Finding("bayes_tie", "info", detail)
+        yield Finding("bayes_tie", "info", "Neither class is likelier.", detail)
     elif sign_of(analysis.minimizer) == bayes:
         side = "positive" if bayes > 0 else "negative"
         subject = {
@@ -189,14 +207,16 @@ def _about_sign(analysis: Analysis) -> Iterator[Finding]:
             "unattained": f"The risk falls toward {side} scores",
         }[analysis.minimizer.kind]
         detail = f"{subject}, and the Bayes class is {text.class_name(bayes)}."
-        yield Finding("sign_recovered", "ok", detail)
+        gist = f"The score's sign picks the likelier class, {text.class_name(bayes)}."
+        yield Finding("sign_recovered", "ok", gist, detail)
     else:
         detail = f"The Bayes class is {text.class_name(bayes)}, but {best}."
         if objective.weight != 1:
             detail += (
                 f" The weight moves the sign's change to η = {text.probability(objective.tie)}."
             )
-        yield Finding("sign_not_recovered", "warning", detail)
+        gist = "The score's sign misses the likelier class."
+        yield Finding("sign_not_recovered", "warning", gist, detail)
 
 
 def _about_decisions(analysis: Analysis) -> Iterator[Finding]:
@@ -216,4 +236,5 @@ def _about_decisions(analysis: Analysis) -> Iterator[Finding]:
     flipped = analysis.decision_flipped
     included = ", this η included" if flipped else ""
     detail += f"decides wrongly for η {stretches}{included}."
-    yield Finding("decision_flip", "warning" if flipped else "info", detail)
+    gist = f"The decision is wrong at {'this η' if flipped else 'some other η'}."
+    yield Finding("decision_flip", "warning" if flipped else "info", gist, detail)

@@ -1,7 +1,8 @@
-"""A typed formula as mathtext, so that its author sees how it was read."""
+"""A typed formula as LaTeX, so that its author sees how it was read."""
 
 from scoreviz.core.numbers import short_text
 from scoreviz.model.formula.syntax import Node
+from scoreviz.report.line_breaks import broken, with_proviso
 
 # How tightly a piece binds, loosest first. One that is looser than its place needs gets brackets.
 _LOOSEST, _SUM, _PRODUCT, _POWER, _ATOM = range(5)
@@ -12,15 +13,15 @@ _DEEPEST = 14  # beyond this, typesetting is slow and the result too small to re
 
 
 def latex_lines(tree: Node) -> list[str]:
-    """One line, or one for each branch of a conditional; none if it nests too deeply."""
+    """Short lines, with a new one for each branch of a conditional; none if it nests too deeply."""
     if _depth(tree) > _DEEPEST:
         return []
     lines, start = [], r"\varphi(t) = "
     while tree.op == "if":
         condition, value, tree = tree.args
-        lines.append(rf"{start}{_within(value, _SUM)}\quad\mathrm{{if}}\ {_condition(condition)}")
+        lines += with_proviso(start + _within(value, _SUM), "if", _condition(condition))
         start = r"\mathrm{else}\ \ "
-    return [*lines, start + _within(tree, _SUM)]
+    return lines + broken(start + _within(tree, _SUM))
 
 
 def _depth(node: Node) -> int:

@@ -13,7 +13,8 @@ from scoreviz.report.exact import exact_forms
 class Readout(NamedTuple):
     caption: str
     value: str
-    note: str
+    note: str  # one short line
+    exact: str = ""  # the exact form of a reported value, whose note gives its error
 
 
 def chain(analysis: Analysis) -> tuple[Readout, Readout, Readout, Readout]:
@@ -24,14 +25,16 @@ def chain(analysis: Analysis) -> tuple[Readout, Readout, Readout, Readout]:
     forms = exact_forms(analysis.scene)
     read = reported(analysis)
     shown_form = "" if analysis.setup.matched else forms.reported
-    risk_form = _if_new(forms.least_risk).replace(" + ", "\n+ ")
+    risk_form = _if_new(forms.least_risk)
     as_fraction = text.fraction(eta)
     return (
-        Readout("true η", text.probability(eta), as_fraction if "/" in as_fraction else ""),
+        Readout(
+            "true probability η", text.probability(eta), as_fraction if "/" in as_fraction else ""
+        ),
         Readout("best score t*", "none", text.statement(minimizer))
         if unattained
         else Readout("best score t*", text.scores(minimizer), _if_new(forms.score) or method),
-        read._replace(note="\n".join(filter(None, (shown_form, read.note)))),
+        read._replace(exact=shown_form),
         Readout(
             "risk infimum" if unattained else "least risk",
             text.trimmed(analysis.min_risk),
@@ -46,7 +49,7 @@ def _if_new(form: str) -> str:
 
 def reported(analysis: Analysis) -> Readout:
     reading, error = analysis.reading, analysis.error
-    caption = "reported limit" if analysis.minimizer.kind == "unattained" else "reported q(t*)"
+    caption = "reported limit" if analysis.minimizer.kind == "unattained" else "reported"
     if reading is None:
         return Readout(caption, "none", link_name(analysis.setup))
     if analysis.setup.matched:
@@ -54,7 +57,11 @@ def reported(analysis: Analysis) -> Readout:
     if reading.value is None or error is None:
         ends = dict.fromkeys(map(text.probability, reading))
         return Readout(caption, "none", " to ".join(ends))
-    note = f"off by {text.number(error, signed=True)}" if error else "agrees here"
+    note = (
+        f"{text.number(abs(error))} too {'high' if error > 0 else 'low'}"
+        if error
+        else "agrees here"
+    )
     return Readout(caption, text.probability(reading.value), note)
 
 

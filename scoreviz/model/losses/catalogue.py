@@ -240,7 +240,7 @@ def smooth_hinge(gamma: float) -> Loss:
         ),
         slope=shape.slope,
         best=best,
-        best_formula="max(2η − 1, 1 − γ (1 − η) / η) for η > ½",
+        best_formula="max(2η − 1, m) for η > ½, where m = 1 − γ (1 − η) / η",
         link=Link("Smooth hinge", SLOPE_RATIO, shape),
     )
 
@@ -250,13 +250,13 @@ def dwd(q: float) -> Loss:
     shape = shapes.DistanceWeighted(q)
     knee = shape.knee
     return Loss(
-        formula="1 − t for t ≤ q/(q + 1), else q^{q} / ((q + 1)^{q+1} t^{q})",
+        formula="1 − t for t ≤ q / (q + 1), else q^{q} / ((q + 1)^{q+1} t^{q})",
         value=lambda t: np.where(t <= knee, 1 - t, (knee / t) ** q / (q + 1)),
         slope=shape.slope,
         best=lambda p: (
             point_or_limit(knee * math.exp(p.log_odds / (q + 1))) if p.gap else between(-knee, knee)
         ),
-        best_formula="q/(q + 1) · (η / (1 − η))^{1/(q+1)} for η > ½",
+        best_formula="q / (q + 1) · (η / (1 − η))^{1/(q+1)} for η > ½",
         link=Link("Distance-weighted", SLOPE_RATIO, shape),
     )
 
@@ -320,7 +320,7 @@ def perceptron() -> Loss:
 @loss("0-1", NO_LINK)
 def zero_one() -> Loss:
     return Loss(
-        formula="1, ½, 0 for t <, =, > 0",
+        formula="(1 − sign(t)) / 2",
         value=lambda t: (1 - np.sign(t)) / 2,
         slope=np.zeros_like,
         best=lambda p: ScoreSet((Interval(0.0 if p.gap else -math.inf, math.inf, False),)),

@@ -1,0 +1,69 @@
+"""A scene's loss, best score and links, as lines of LaTeX for a narrow column."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from scoreviz.core.numbers import short_text
+from scoreviz.model.analysis import Analysis
+from scoreviz.model.formula.syntax import parse
+from scoreviz.model.links.link import SLOPE_RATIO
+from scoreviz.model.losses.catalogue import LOSSES
+from scoreviz.model.losses.loss import Loss
+from scoreviz.model.setup import Objective, Setup
+from scoreviz.report import text
+from scoreviz.report.latex import latex_lines
+from scoreviz.report.notation import expression, lines_of
+
+Lines = tuple[str, ...]
+
+
+class Formulas(NamedTuple):
+    """Each is empty where there is no formula to give."""
+
+    loss: Lines
+    best: Lines
+    link: Lines
+    matching: Lines  # only beside a link that does not match, and without 'q(t) ='
+
+
+def formulas(analysis: Analysis) -> Formulas:
+    """They do not depend on η, so a step of η gets the same object again."""
+    return _formulas(analysis.setup)
+
+
+@lru_cache(maxsize=32)
+def _formulas(setup: Setup) -> Formulas:
+    matching = lines_of(setup.matching.formula) if setup.matching and not setup.matched else ()
+    return Formulas(_loss(setup.loss), _best(setup.objective), _link(setup), matching)
+
+
+def _loss(loss: Loss) -> Lines:
+    if loss.numerical:
+        return tuple(latex_lines(parse(loss.formula)))
+    return lines_of(f"φ(t) = {loss.formula}")
+
+
+def _best(objective: Objective) -> Lines:
+    formula = objective.loss.best_formula
+    if not formula:
+        return ()
+    if objective.weight == 1:
+        return lines_of(f"t^{{*}}(η) = {formula}")
+    weight = short_text(objective.weight)
+    seen = f"p = w η / (w η + 1 − η), where w = {weight}"
+    return lines_of(f"t^{{*}} = {formula.replace('η', 'p')}, where {seen}")
+
+
+def _link(setup: Setup) -> Lines:
+    if setup.link is None:
+        return ()
+    lines = lines_of(f"q(t) = {setup.link.formula}")
+    if setup.link is setup.matching or setup.chosen.name not in LOSSES:
+        return lines
+    # A named link has parameters of its own, and its φ need not be the scene's loss.
+    entry = LOSSES[setup.chosen.name]
+    if setup.link.formula.startswith(SLOPE_RATIO.partition("t")[0]):
+        lines += (rf"\varphi\text{{: {text.in_sentence(entry.title)} loss}}",)
+    values = setup.chosen.values(entry.parameters)
+    settings = (f"{entry.parameters[key].symbol} = {short_text(v)}" for key, v in values.items())
+    return (*lines, *map(expression, settings))
