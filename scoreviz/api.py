@@ -40,6 +40,7 @@ class Options(TypedDict, total=False):
     plot: str | Sequence[str]
     plots: Sequence[str]
     zoom: Mapping[str, Sequence[Number]]
+    log: str | Sequence[str]
 
 
 def scene_from(options: Mapping[str, object]) -> Scene:
@@ -91,6 +92,8 @@ def explain(**options: Unpack[Options]) -> Explanation:
         The plots to show, as in ['risk', 'psi']; by default, the first four. Either keyword does.
     zoom : mapping of str to four numbers
         For each plot named, its left, right, bottom and top edges, as in {'risk': (-1, 2, 0, 3)}.
+    log : str or sequence of str
+        The plots whose y axis is logarithmic: 'risk', 'loss' or both.
 
     Returns
     -------

@@ -103,6 +103,36 @@ def test_each_option_as_a_flag_and_a_keyword(run, tmp_path, flags, keywords, sav
     assert saved_scene(run, tmp_path, *flags.split()).items() >= (saved | {"format": 1}).items()
 
 
+@pytest.mark.parametrize(
+    ("flags", "keywords"),
+    [
+        ("--compare hinge --compare probit", {"compare": ["hinge", "probit"]}),
+        ("--compare exp(-t/2)", {"compare": ["exp(-t/2)"]}),
+        ("--log loss --log risk", {"log": ["loss", "risk"]}),
+    ],
+)
+def test_the_options_that_need_format_2(run, tmp_path, flags, keywords):
+    printed = json.loads(run("explain", "--json", *flags.split())[1])
+    assert printed == scoreviz.explain(**keywords).to_dict()
+    expected = keywords | {"format": 2, "kind": "explore"}
+    assert saved_scene(run, tmp_path, *flags.split()).items() >= expected.items()
+
+
+def test_a_format_2_scene_opens_whole(run, tmp_path):
+    path = SCENE.with_name("format-2.scoreviz")
+    written = json.loads(path.read_text(encoding="utf-8"))
+    assert saved_scene(run, tmp_path, "--scene", path).items() >= written.items()
+
+
+def test_the_keys_of_compared_losses_and_causes():
+    found = scoreviz.explain(loss="exponential", link="logistic", compare="squared").to_dict()
+    best = {"kind": "unique", "score": 0.5, "exact": True}
+    compared = {"loss": "squared", "minimizer": best, "min_risk": 0.75}
+    assert found["compared"] == [compared | {"probability": approx(1 / (1 + np.exp(-0.5)))}]
+    error = approx(3**0.5 / (1 + 3**0.5) - 0.75)
+    assert found["causes"] == [{"cause": "link", "share": error, "of": "error"}]
+
+
 def test_figure_and_export(run, tmp_path):
     figure = scoreviz.figure(size="6x4in", dpi=50, theme="dark", zoom={"risk": (-1, 2, 0, 3)})
     assert isinstance(figure, Figure)

@@ -21,6 +21,7 @@ def add_scene_options(parser: argparse.ArgumentParser) -> None:
     add("--no-terms", dest="terms", action="store_false", help="hide the risk's two class terms")
     add("--plot", metavar="NAME", action="append", help="show this plot; repeat for more")
     add("--zoom", metavar="PLOT=L,R,B,T", action="append", help="one plot's four edges")
+    add("--log", metavar="PLOT", action="append", help="give risk or loss a logarithmic y axis")
 
 
 def scene_of(arguments: argparse.Namespace) -> Scene:

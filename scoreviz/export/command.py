@@ -23,6 +23,7 @@ def command_for(scene: Scene) -> str:
     if scene.shown != Scene().shown:
         words += [_option("plot", name) for name in scene.shown]
     words += [_option("zoom", f"{name}={','.join(map(repr, view))}") for name, view in scene.zoom]
+    words += [_option("log", name) for name in scene.log]
     return " ".join(words)
 
 

@@ -30,18 +30,20 @@ def options_of(scene: Scene) -> dict[str, Any]:
         "plots": list(scene.plots),
         "enlarged": scene.enlarged,
         "zoom": {name: list(view) for name, view in scene.zoom},
+        "log": list(scene.log),
     }
 
 
 def _fits_format_1(scene: Scene) -> bool:
     named = not any(isinstance(choice, Formula) for choice in scene.compare)
-    return named and len(scene.compare) <= 1
+    return named and len(scene.compare) <= 1 and not scene.log
 
 
 def scene_json(scene: Scene) -> str:
     """In the oldest format that holds the scene, so that as many releases as can will open it."""
     options = options_of(scene)
     if _fits_format_1(scene):
+        del options["log"]
         document = {"format": 1} | options | {"compare": next(iter(options["compare"]), None)}
     else:
         document = {"format": 2, "kind": _EXPLORE} | options

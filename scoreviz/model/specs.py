@@ -108,18 +108,25 @@ def build_loss(spec: Spec) -> Loss:
     return replace(built, title=_titled(entry.title, values, entry.parameters))
 
 
+def split_shift(link: Spec) -> tuple[Spec, Fraction, Fraction]:
+    """A link without its scale and offset, then its scale, then its offset."""
+    own = tuple(setting for setting in link.settings if setting[0] not in _SHIFT)
+    given = dict(link.settings)
+    return Spec(link.name, own), given.get("scale", Fraction(1)), given.get("offset", Fraction(0))
+
+
 @lru_cache(maxsize=128)
 def build_link(spec: Spec) -> Link:
     """A named link. The matching link depends on the loss, so `Setup` makes that one."""
+    plain, scale, offset = split_shift(spec)
     link = STANDARD_LINKS.get(spec.name)
     parameters = link_parameters()[spec.name]
     if link is None:
-        own = tuple(setting for setting in spec.settings if setting[0] not in _SHIFT)
-        link = build_loss(Spec(spec.name, own)).link
+        link = build_loss(plain).link
         assert link is not None
     values = spec.values(parameters)
     shown = {k: v for k, v in values.items() if k not in _SHIFT or k in dict(spec.settings)}
-    shifted = link.shifted(values["scale"], values["offset"])
+    shifted = link.shifted(scale, offset)
     return replace(shifted, title=_titled(link_title(spec.name), shown, parameters))
 
 

@@ -1,11 +1,12 @@
 """The status panel as a Python value, as terminal text and as JSON."""
 
 import textwrap
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 from typing import Any
 
 from scoreviz.model.analysis import Analysis, Rival, read
+from scoreviz.model.causes import causes
 from scoreviz.model.minimizer import Minimizer
 from scoreviz.report import summary, text
 from scoreviz.report.findings import SYMBOLS, Finding, findings
@@ -22,6 +23,15 @@ class Compared:
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"minimizer": self.minimizer.to_dict()}
+
+
+@dataclass(frozen=True)
+class CauseShare:
+    """One cause of a link mismatch. `Explanation` documents the attributes."""
+
+    cause: str
+    share: float
+    of: str
 
 
 @dataclass(frozen=True)
@@ -60,6 +70,11 @@ class Explanation:
     findings : tuple
         Most important first. Each has a `code`, a `severity` ('warning', 'info' or 'ok') and a
         `message`.
+    causes : tuple
+        Why the link mismatches, leading cause first; empty if it does not. Each has a `cause`
+        ('link', 'scale', 'offset', 'weight', or two that all but cancel, as in 'offset+weight')
+        and its `share`. The shares add up to what `of` names: 'error', which is `probability` − η,
+        or where that is zero or undefined, 'mean_error', its mean size over all η.
     compared : tuple
         For each compared loss, its `loss`, `minimizer`, `min_risk` and `probability`, under the
         same link and weight.
@@ -78,6 +93,7 @@ class Explanation:
     calibrated: bool | None
     has_link: bool | None
     findings: tuple[Finding, ...]
+    causes: tuple[CauseShare, ...]
     compared: tuple[Compared, ...]
     _heading: str = field(repr=False)
 
@@ -93,6 +109,7 @@ class Explanation:
         return public | {
             "minimizer": self.minimizer.to_dict(),
             "findings": [finding.to_dict() for finding in self.findings],
+            "causes": [asdict(each) for each in self.causes],
             "compared": [each.to_dict() for each in self.compared],
         }
 
@@ -113,6 +130,12 @@ def _compared(rival: Rival, eta: Fraction) -> Compared:
     minimizer, min_risk = rival.optimum
     reading = read(rival.setup, eta, minimizer)
     return Compared(str(rival.choice), minimizer, min_risk, reading.value if reading else None)
+
+
+def _causes(analysis: Analysis) -> tuple[CauseShare, ...]:
+    shares, here = causes(analysis)
+    whole = "error" if here else "mean_error"
+    return tuple(CauseShare("+".join(cause), error, whole) for cause, error in shares)
 
 
 def explanation_of(analysis: Analysis) -> Explanation:
@@ -141,6 +164,7 @@ def explanation_of(analysis: Analysis) -> Explanation:
         calibrated=loss.calibrated,
         has_link=loss.has_link,
         findings=findings(analysis),
+        causes=_causes(analysis),
         compared=compared,
         _heading="\n".join(heading),
     )

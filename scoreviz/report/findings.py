@@ -11,7 +11,7 @@ from scoreviz.model.losses.properties import shared_score, wrong_sign_eta
 from scoreviz.model.minimizer import ScoreSet, Unattained, sign_of
 from scoreviz.model.posterior import Posterior
 from scoreviz.model.setup import Objective
-from scoreviz.report import summary, text
+from scoreviz.report import mismatch, summary, text
 
 Severity = Literal["warning", "info", "ok"]
 SYMBOLS: dict[Severity, str] = {"warning": "⚠", "info": "◆", "ok": "✓"}
@@ -32,13 +32,6 @@ _HEADLINES = {
     "link_matched": "Link matches",
     "sign_recovered": "Sign recovered",
     "numerical": "Numerical result",
-}
-_TENDENCIES = {
-    "toward_half": "pulls probabilities toward ½",
-    "away_from_half": "pushes probabilities away from ½",
-    "up": "overstates probabilities",
-    "down": "understates probabilities",
-    "mixed": "distorts probabilities",
 }
 
 
@@ -127,44 +120,14 @@ def _about_link(analysis: Analysis) -> Iterator[Finding]:
             "link_matched", "ok", "The reported probability is the true one.", detail + undone
         )
     elif setup.matching is not None:
-        yield Finding("link_mismatch", "warning", _mismatch_gist(analysis), _mismatch(analysis))
+        yield Finding(
+            "link_mismatch", "warning", mismatch.gist(analysis), mismatch.detail(analysis)
+        )
     if reading.low < 0 or reading.high > 1:
         value = reading.low if reading.low < 0 else reading.high
         size = f"is {text.number(value)}" if math.isfinite(value) else "has no bound"
         detail = f"The reported value {size}, outside [0, 1]."
         yield Finding("out_of_range", "warning", "No probability is below 0 or above 1.", detail)
-
-
-def _mismatch_gist(analysis: Analysis) -> str:
-    if analysis.error == 0:
-        return "Right at this η, but wrong at others."
-    if analysis.setup.keeps_sign:
-        return "The class is right, the probability is not."
-    return "The probability is wrong, at times the class too."
-
-
-def _mismatch(analysis: Analysis) -> str:
-    setup, loss, error = analysis.setup, analysis.loss, analysis.error
-    effect = f"the {summary.link_name(setup)} {_TENDENCIES[setup.tendency]}"
-    if setup.objective.weight != 1:
-        cause = f"The score carries a class weight of {text.fraction(setup.objective.weight)}, and"
-    elif loss.meaning:
-        cause = f"Under the {summary.loss_name(loss)} the best score is {loss.meaning}, so"
-    else:
-        cause = "This loss has a link of its own, and"
-    if error is None or analysis.probability is None:
-        here = "Here it gives no single value"
-    elif error == 0:
-        agree = "The limits" if analysis.minimizer.kind == "unattained" else "The values"
-        here = f"{agree} happen to agree at this η, but not at every η"
-    else:
-        here = (
-            f"Here {text.probability(analysis.scene.eta)} is read as "
-            f"{text.probability(analysis.probability)}, "
-            f"{text.number(abs(error))} too {'high' if error > 0 else 'low'}"
-        )
-    sign = " The sign survives." if setup.keeps_sign else ""
-    return f"{cause} {effect}. {here}.{sign}"
 
 
 def _about_minimizer(analysis: Analysis) -> Iterator[Finding]:

@@ -7,7 +7,9 @@ WIDEST = 26  # characters: about 13 em
 _SCRIPT_SIZE = 0.7
 _INDENT = r"\quad "
 _PIECE = re.compile(r"\\left.|\\right.|\\[a-zA-Z]+|\\.| [-+=] |,\\ |.")
-_INNERMOST = re.compile(r"\\d?frac\{([^{}]*)\}\{([^{}]*)\}|(?<!frac)(?<!\})(\^?)\{([^{}]*)\}(?!\{)")
+_INNERMOST = re.compile(
+    r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}|(?<!frac)(?<!\})(\^?)\{([^{}]*)\}(?!\{)"
+)
 _SILENT = re.compile(r"\\(?:left|right|mathrm|text|[,!])")
 _SYMBOL = re.compile(r"\\(?:varphi|Phi|eta|sigma|gamma|varepsilon|pi|infty|cdot|[lgn]eq|sqrt|ast)")
 
@@ -21,11 +23,11 @@ def width(latex: str) -> int:
             return "x" * max(len(above), len(below))
         return "x" * round(len(inside) * (_SCRIPT_SIZE if raised else 1))
 
-    flat, count = _SYMBOL.sub("x", _SILENT.sub("", latex)), 1
-    flat = re.sub(r"\\(?!d?frac)", "", flat.replace(r"\quad", "xx"))
+    flat, count = _SYMBOL.sub("x", _SILENT.sub("", latex.replace("{-}", "-"))), 1
+    flat = re.sub(r"\\(?![dt]?frac)", "", flat.replace(r"\quad", "xx"))
     while count:
         flat, count = _INNERMOST.subn(flattened, flat)
-    return len(re.sub(r"\\d?frac|[{}^]", "", flat))
+    return len(re.sub(r"\\[dt]?frac|[{}^]", "", flat))
 
 
 def _parts(latex: str) -> Iterator[str]:

@@ -11,7 +11,7 @@ from scoreviz.report.line_breaks import broken, with_proviso
 _SYMBOLS = str.maketrans(
     {"−": "-", "′": "'", "²": "^{2}", "½": r"\tfrac{1}{2}", "¼": r"\tfrac{1}{4}"}
     | {"φ": r"\varphi ", "Φ": r"\Phi ", "η": r"\eta ", "σ": r"\sigma ", "γ": r"\gamma "}
-    | {"ε": r"\varepsilon ", "∞": r"\infty ", "≥": r"\geq", "≤": r"\leq"}
+    | {"ε": r"\varepsilon ", "∞": r"\infty ", "≥": r"\geq", "≤": r"\leq", "≠": r"\neq"}
 )
 _OPERATORS = ("log", "max", "min", "tan", "tanh", "arctan")
 _INNERMOST = re.compile(r"(√|log|logit)?\(([^()]*)\)")
@@ -64,7 +64,8 @@ def expression(text: str) -> str:
     text, count = re.sub(r"(\d+)/(\d+)", r"\\tfrac{\1}{\2}", text), 1
     while count:
         text, count = _INNERMOST.subn(hold, text)
-    return re.sub(" +", " ", written(text).replace("·", r"\,")).strip()
+    latex = re.sub(" +", " ", written(text).replace("·", r"\,")).strip()
+    return re.sub(r"-(?! )", "{-}", latex)  # braces keep a sign from being spaced as a subtraction
 
 
 def lines_of(text: str) -> tuple[str, ...]:

@@ -111,7 +111,7 @@ def test_sets_and_limits_are_worded_as_what_they_are():
 
 def test_the_sign_is_said_to_survive_only_if_it_always_does():
     weighted = {"loss": "exponential", "link": "logistic", "weight": 9}
-    assert "survives" not in found(**weighted)["link_mismatch"].message
+    assert "class is right," not in found(**weighted)["link_mismatch"].message
     assert "agrees here" in str(explain(**weighted, eta=0.9))
 
 

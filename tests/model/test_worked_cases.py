@@ -49,8 +49,8 @@ def test_the_other_link_misreads(loss, link, reported, words):
     result = explain(loss=loss, link=link)
     assert result.probability == approx(reported, rel=1e-15)
     assert result.findings[0].code == "link_mismatch"
-    for phrase in (*words, "sign survives"):
-        assert phrase in result.findings[0].message
+    for phrase in (*words, "The class is right"):
+        assert phrase in " ".join(str(result).split())
 
 
 @pytest.mark.parametrize("eta", [0, 0.5, 1])
@@ -58,7 +58,7 @@ def test_a_mismatch_is_flagged_where_the_values_agree(eta):
     result = explain(eta=eta, loss="exponential", link="logistic")
     assert result.probability == eta
     assert result.findings[0].code == "link_mismatch"
-    assert "happen to agree" in result.findings[0].message
+    assert "Right at this η, but wrong at others" in result.findings[0].message
 
 
 @pytest.mark.parametrize("loss", BOTH)

@@ -281,7 +281,7 @@ def sigmoid_loss() -> Loss:
         value=lambda t: 2 * sigmoid(-2 * t),
         slope=lambda t: -4 * sigmoid(-2 * t) * sigmoid(2 * t),
         best=lambda p: Unattained(1) if p.gap else between(-math.inf, math.inf),
-        best_formula="none, unless η = ½",
+        best_formula="none for η ≠ ½",
         link=None,
         convex=False,
     )

@@ -1,0 +1,190 @@
+"""Why a link misreads: its error, split among the choices that cause it.
+
+Each choice can be put right alone: the loss's own link for the chosen one, a scale of 1, an offset
+of 0, a weight of 1. With all put right there is no error. A cause's share is its Shapley value:
+what it adds to the error, averaged over every order in which the causes could come into play.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from itertools import combinations
+from typing import Literal, NamedTuple, TypeVar
+
+import numpy as np
+
+from scoreviz.model.analysis import Analysis
+from scoreviz.model.functions import Floats
+from scoreviz.model.minimizer import span
+from scoreviz.model.setup import Eta, Objective, Setup
+from scoreviz.model.specs import build_link, split_shift
+
+Choice = Literal["link", "scale", "offset", "weight"]
+Cause = tuple[Choice, ...]  # one choice, or two that all but cancel
+Acting = frozenset[Choice]
+_Item = TypeVar("_Item")
+
+_ETAS = tuple(np.arange(0.005, 1, 0.01).tolist())  # stand for all η, evenly
+_SAME = 1e-9  # of the largest error; two curves this close are one function
+_NEARLY_CANCELLED = 0.1  # what two choices do together, over what the weaker does alone
+_OPPOSED: tuple[Cause, ...] = (("link", "scale"), ("offset", "weight"))
+_ROUNDING = 1e-13  # of the error
+
+
+class Share(NamedTuple):
+    cause: Cause
+    error: float
+
+
+class Causes(NamedTuple):
+    """The shares, with the one that does most to make the error first.
+
+    They add up to the error at this η if `here`. Where that is zero or undefined, they add up to
+    the mean absolute error over all η.
+    """
+
+    shares: tuple[Share, ...]
+    here: bool
+
+
+def _subsets(items: Sequence[_Item]) -> Iterator[tuple[_Item, ...]]:
+    """Smallest first."""
+    for size in range(len(items) + 1):
+        yield from combinations(items, size)
+
+
+def _shapley(causes: Sequence[Cause], error: Callable[[Acting], float]) -> list[Share]:
+    errors = {
+        frozenset(some): error(frozenset().union(*some)) if some else 0.0
+        for some in _subsets(causes)
+    }
+
+    def share(cause: Cause) -> float:
+        return sum(
+            (errors[others | {cause}] - errors[others]) / math.comb(len(causes) - 1, len(others))
+            for others in errors
+            if cause not in others
+        ) / len(causes)
+
+    return [Share(cause, share(cause)) for cause in causes]
+
+
+def _ranked(shares: Sequence[Share], total: float) -> tuple[Share, ...]:
+    acting = [share for share in shares if abs(share.error) >= _ROUNDING * abs(total)]
+    return tuple(sorted(acting, key=lambda share: share.error, reverse=total > 0))
+
+
+def _best_scores(objective: Objective, etas: Sequence[Eta]) -> Floats:
+    """A set of best scores is stood for by its middle."""
+    return np.array([sum(span(best)) / 2 for best in objective.minimizers(etas)])
+
+
+class _Mismatch:
+    """A mismatched setup, and what it would report with only some of its choices acting."""
+
+    def __init__(self, setup: Setup) -> None:
+        assert setup.loss.link is not None
+        plain, scale, offset = split_shift(setup.chosen)
+        self._own, self._chosen = setup.loss.link, build_link(plain)
+        # As q(scale · (t + shift)), an offset that undoes a weight does so at any scale.
+        self._scale, self._shift = float(scale), float(offset / scale)
+        self._weighted, self._unweighted = setup.objective, Objective(setup.loss, Fraction(1))
+        made: dict[Choice, bool] = {
+            "link": self._chosen.shape != self._own.shape,
+            "scale": scale != 1,
+            "offset": offset != 0,
+            "weight": setup.objective.weight != 1,
+        }
+        self._made = [choice for choice in made if made[choice]]
+
+    def errors(self, etas: Sequence[Eta]) -> Callable[[Acting], Floats]:
+        """The error at each η, as a function of which choices act."""
+        plain = _best_scores(self._unweighted, etas)
+        weighted = _best_scores(self._weighted, etas) if "weight" in self._made else plain
+        truth = np.array(etas, dtype=np.float64)
+
+        def under(acting: Acting) -> Floats:
+            scores = weighted if "weight" in acting else plain
+            shift = self._shift if "offset" in acting else 0.0
+            scale = self._scale if "scale" in acting else 1.0
+            link = self._chosen if "link" in acting else self._own
+            with np.errstate(over="ignore"):
+                return link.probability(scale * (scores + shift)) - truth
+
+        return under
+
+    @cached_property
+    def _curves(self) -> dict[Acting, Floats]:
+        under = self.errors(_ETAS)
+        curves = {acting: under(acting) for acting in map(frozenset, _subsets(self._made))}
+        known = np.isfinite(list(curves.values())).all(axis=0)
+        return {acting: curve[known] for acting, curve in curves.items()}
+
+    def _distance(self, first: Acting, second: Acting) -> float:
+        return float(np.abs(self._curves[first] - self._curves[second]).max(initial=0))
+
+    @cached_property
+    def causes(self) -> list[Cause]:
+        """The fewest choices that give the same error at every η: the rest cancel or do nothing."""
+        everything = frozenset(self._made)
+        tolerance = _SAME * self._distance(everything, frozenset())
+        needed = next(
+            (
+                some
+                for some in _subsets(self._made)
+                if some and self._distance(frozenset(some), everything) <= tolerance
+            ),
+            ("link",),
+        )
+        pairs = [pair for pair in _OPPOSED if set(pair) <= set(needed) and self._cancels(pair)]
+        alone = [(choice,) for choice in needed if not any(choice in pair for pair in pairs)]
+        return [*alone, *pairs]
+
+    def _cancels(self, pair: Cause) -> bool:
+        weaker = min(self._distance(frozenset([choice]), frozenset()) for choice in pair)
+        return self._distance(frozenset(pair), frozenset()) < _NEARLY_CANCELLED * weaker
+
+    @cached_property
+    def overall(self) -> Causes:
+        def mean_error(acting: Acting) -> float:
+            return float(np.abs(self._curves[acting]).sum()) / len(_ETAS)
+
+        shares = _shapley(self.causes, mean_error)
+        return Causes(_ranked(shares, sum(share.error for share in shares)), here=False)
+
+    def at(self, eta: Fraction, error: float) -> Causes:
+        if len(self.causes) == 1:
+            return Causes((Share(self.causes[0], error),), here=True)
+        under, everything = self.errors([eta]), frozenset().union(*self.causes)
+        shares = _shapley(
+            self.causes, lambda acting: error if acting == everything else float(under(acting)[0])
+        )
+        if not all(math.isfinite(share.error) for share in shares):
+            return self.overall
+        return Causes(_ranked(shares, error), here=True)
+
+    @cached_property
+    def size_ratio(self) -> float | None:
+        etas = _ETAS[len(_ETAS) // 2 :]
+        with np.errstate(all="ignore"):
+            ratios = _best_scores(self._unweighted, etas) / self._chosen.score(etas)
+        return float(ratios[0]) if np.allclose(ratios, ratios[0], rtol=_SAME, atol=0) else None
+
+
+_mismatch = lru_cache(maxsize=32)(_Mismatch)
+
+
+def causes(analysis: Analysis) -> Causes:
+    """No shares unless the loss has a link and the chosen one is not it."""
+    setup = analysis.setup
+    if setup.matching is None or setup.matched:
+        return Causes((), here=True)
+    if not analysis.error:
+        return _mismatch(setup).overall
+    return _mismatch(setup).at(analysis.scene.eta, analysis.error)
+
+
+def size_ratio(setup: Setup) -> float | None:
+    """A mismatched loss's best scores over those that the plain link expects, if constant."""
+    return _mismatch(setup).size_ratio
