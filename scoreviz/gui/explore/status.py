@@ -98,7 +98,7 @@ class StatusPanel(QWidget):
         analysis = self._store.result
         steps, found = list(chain(analysis)), findings(analysis)
         if concealed := self._store.concealed:
-            captions = ("best score t*", "reported q(t*)", "least risk")
+            captions = ("best score t*", "reported", "least risk")
             steps[1:], found = [Readout(caption, "?", "") for caption in captions], ()
         for figure, step in zip(self._figures, steps, strict=True):
             figure.show_readout(step)
@@ -108,7 +108,10 @@ class StatusPanel(QWidget):
             self._show_findings(found)
 
     def _show_findings(self, found: tuple[Finding, ...]) -> None:
-        lines = [(SYMBOLS[f.severity], f"{f.headline}.", f.detail, f.severity) for f in found]
+        lines = [
+            (SYMBOLS[f.severity], f"{f.headline}.", f"{f.gist} {f.detail}", f.severity)
+            for f in found
+        ]
         others, lines = (lines[1:4], lines[:1]) if self._brief else ([], lines)
         lines = lines or [
             ("◆", "Your turn.", "The results appear once you have tried an answer.", "info")

@@ -31,7 +31,7 @@ def test_a_mismatch_and_its_one_click_fix(app):
     assert not app["use_matching_link"].isVisible()
     app.choose("loss", "exponential")
     app.choose("link", "logistic")
-    assert all(part in app.status for part in ("0.549", "0.634", "Link mismatch", "sign survives"))
+    assert all(part in app.status for part in ("0.549", "0.634", "Link mismatch", "class is right"))
     assert "read as 0.634" in app.labels("link")
     app.click("use_matching_link")
     assert app["link"].currentData() == "matched"
