@@ -64,7 +64,7 @@ def expression(text: str) -> str:
     text, count = re.sub(r"(\d+)/(\d+)", r"\\tfrac{\1}{\2}", text), 1
     while count:
         text, count = _INNERMOST.subn(hold, text)
-    latex = re.sub(" +", " ", written(text).replace("·", r"\,")).strip()
+    latex = re.sub(" +", " ", written(text).replace("·", r"\,")).removesuffix("\\ ").strip()
     return re.sub(r"-(?! )", "{-}", latex)  # braces keep a sign from being spaced as a subtraction
 
 

@@ -46,6 +46,7 @@ def test_every_line_is_typeset_within_the_column():
     scenes += [{"formula": "(1-t)^2/2 + 3exp(-t) + softplus(-2t) if t < 1 else 3exp(-t)"}]
     for line in {line for each in scenes for lines in formulas_of(**each) for line in lines}:
         typeset = ziamath.Latex(line, size=TYPE_SIZE)
+        assert "\\\\" not in line and not line.endswith("\\")
         assert 0 < typeset.getsize()[0] <= COLUMN, line
         assert "\\" not in typeset.mathmlstr(), line  # an unknown command is left as it stands
 
