@@ -23,7 +23,7 @@ from scoreviz.model.scene import Scene
 from scoreviz.model.specs import link_parameters
 from scoreviz.plots.explore.registry import PLOTS, shown_plots
 from scoreviz.plots.layout.frame import arrange
-from scoreviz.plots.layout.labels import Placer
+from scoreviz.plots.layout.labels import place_labels
 from scoreviz.report.derivation import derive
 from scoreviz.report.explanation import explanation_of
 from scoreviz.teach.lesson import parse_lesson
@@ -125,12 +125,8 @@ def exercise(scene):
     assert parse_scene(scene_json(scene)) == scene
     derive(analysis)
     for plot in shown_plots(analysis):
-        placer = Placer(
-            plot.view,
-            arrange(plot, 40, 22, lambda text, _: 0.6 * len(text)).axes,
-            lambda text, _: 0.6 * len(text),
-        )
-        placer.place(plot.marks)
+        axes = arrange(plot, 40, 22, lambda text, _: 0.6 * len(text)).axes
+        place_labels(plot, axes, lambda text, _: 0.6 * len(text))
     for t in np.linspace(-6, 6, 25) + 0.01:  # no score may beat the least risk
         assert not analysis.probe(t).risk < analysis.min_risk * (1 - 1e-7) - 1e-300, t
 

@@ -29,7 +29,7 @@ _INKS = {
     Role.GUIDE: Ink("muted", 0.065, (1.2, 2.2)),
     Role.REFERENCE: Ink("muted", 0.055, fill=0.075),
     Role.OBSERVED: Ink("text", 0.1),
-    Role.FLIP: Ink("orange", 0.075, fill=0.3, hatched=True),
+    Role.FLIP: Ink("orange", 0.075, fill=0.45, hatched=True),
 }
 _COMPARED_WIDTH = 0.125
 _COMPARED_DASHES = (
@@ -63,10 +63,10 @@ _ARROW = [(0.0, 0.0), *_HALF_ARROW, *((x, -y) for x, y in _HALF_ARROW[::-1])]
 
 # y points up, and an arrow's tip is on its point.
 OUTLINES: dict[Shape, Outline] = {
-    "circle": _regular(24, 0.46),
-    "dot": _regular(24, 0.28),
+    "circle": _regular(24, 0.4),
+    "dot": _regular(24, 0.3),
     "ring": _regular(32, 0.38),
-    "diamond": _regular(4, 0.52),
+    "diamond": _regular(4, 0.47),
     "square": _regular(4, 0.52, 0.5),
     "triangle": _regular(3, 0.56),
     "rising": _regular(3, 0.42),

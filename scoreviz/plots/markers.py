@@ -10,31 +10,77 @@ from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
 from scoreviz.model.minimizer import Interval
 from scoreviz.model.setup import Eta
-from scoreviz.plots.marks import AnyRole, Area, Curve, Guide, Label, Mark, Point, Role, Shape
+from scoreviz.plots.marks import (
+    AnyRole,
+    Area,
+    Compared,
+    Curve,
+    Guide,
+    Label,
+    Mark,
+    Point,
+    Role,
+    Shape,
+)
+from scoreviz.plots.scale import flat_view, true_value
+
+Words = tuple[str, ...]  # the wordings of a label, longest first; none for no label
 
 _SHAPES: dict[AnyRole, Shape] = {Role.CHOSEN: "diamond", Role.PROBE: "square"}
 _THICK: dict[AnyRole, Role] = {Role.MAIN: Role.SET, Role.CHOSEN: Role.CHOSEN_SET}
 
 
-def pointer(key: str, role: AnyRole, x: float, y: float, view: View) -> Point:
-    """The point, or an arrow on the view's edge that points to it."""
-    shape = _SHAPES.get(role, "circle")
+_ARROW_INSET = (0.004, 0.03)  # from the view's edges, as shares of its width and height
+
+
+def pointer(key: str, role: AnyRole, x: float, y: float, view: View, *, log: bool = False) -> Point:
+    """The point, or an arrow on the view's edge that points to it. `log` is of the y axis."""
     if view.contains(x, y):
+        shape = "dot" if isinstance(role, Compared) else _SHAPES.get(role, "circle")
         return Point(key, role, x, y, shape)
     if view.left <= x <= view.right:
         shape = "up" if y > view.top else "down"
     else:
         shape = "right" if x > view.right else "left"
-    across, down = 0.004 * view.width, 0.03 * view.height
+    seen = flat_view(view) if log else view
+    across, down = _ARROW_INSET[0] * seen.width, _ARROW_INSET[1] * seen.height
+    low, high = seen.bottom + down, seen.top - down
+    if log:
+        low, high = true_value(low), true_value(high)
     x = min(max(x, view.left + across), view.right - across)
-    return Point(key, role, x, min(max(y, view.bottom + down), view.top - down), shape)
+    return Point(key, role, x, min(max(y, low), high), shape)
 
 
-def labelled(key: str, role: AnyRole, x: float, y: float, text: str, view: View) -> list[Mark]:
+def _label_at(point: Point, words: Words, minor: bool = False) -> list[Mark]:
+    if not words:
+        return []
+    minor = minor or isinstance(point.role, Compared)
+    label = Label(f"{point.key}.label", point.role, point.x, point.y, words[0], shorter=words[1:])
+    return [label._replace(bold=not minor, minor=minor)]
+
+
+def labelled(
+    key: str,
+    role: AnyRole,
+    x: float,
+    y: float,
+    words: Words,
+    view: View,
+    *,
+    log: bool = False,
+    shape: Shape | None = None,
+    minor: bool = False,
+) -> list[Mark]:
+    """A `pointer` and its label, or nothing where the value is unknown."""
     if math.isnan(x) or math.isnan(y):
         return []
-    point = pointer(key, role, x, y, view)
-    return [point, Label(f"{key}.label", role, point.x, point.y, text)] if text else [point]
+    point = pointer(key, role, x, y, view, log=log)
+    return [point._replace(shape=shape or point.shape), *_label_at(point, words, minor)]
+
+
+def curve_name(curve: str, role: AnyRole, across: float, up: float, *words: str) -> Label:
+    """A label for the curve with this key, near these shares of the view if there is room."""
+    return Label(f"{curve}.name", role, across, up, words[0], along=curve, shorter=words[1:])
 
 
 def stretch(
@@ -42,10 +88,11 @@ def stretch(
     role: AnyRole,
     pieces: Sequence[Interval],
     level: float,
-    text: str,
+    words: Words,
     view: View,
     *,
     upright: bool = False,
+    log: bool = False,
 ) -> list[Mark]:
     """Points, intervals, rays and limits along one axis, at `level` on the other."""
     low, high = view[2:] if upright else view[:2]
@@ -64,16 +111,15 @@ def stretch(
             marks.append(Guide(f"{name}.span", _THICK.get(role, role), x, y))
         ends = {piece.low: piece.includes_low, piece.high: piece.includes_high}
         for suffix, (value, included) in zip(("", ".high"), ends.items(), strict=False):
-            point = pointer(name + suffix, role, *at(value), view)
+            point = pointer(name + suffix, role, *at(value), view, log=log)
             hollow = not included and view.contains(*at(value))
             marks.append(point._replace(shape="ring") if hollow else point)
-    if text:
+    if words:
         last = pieces[-1]
         middle = (
             last.low if last.low == last.high else (max(last.low, low) + min(last.high, high)) / 2
         )
-        anchor = pointer(key, role, *at(middle), view)
-        marks.append(Label(f"{key}.label", role, anchor.x, anchor.y, text))
+        marks += _label_at(pointer(key, role, *at(middle), view, log=log), words)
     return marks
 
 
@@ -83,8 +129,10 @@ def note(key: str, text: str, across: float, up: float, view: View) -> Label:
     return Label(key, Role.REFERENCE, x, y, text, centred=True)
 
 
-def upright_guide(x: float, view: View) -> Guide:
-    return Guide("guide", Role.GUIDE, (x, x), (view.bottom, view.top))
+def block(key: str, role: AnyRole, edges: View) -> Area:
+    left, right, bottom, top = edges
+    x, y = np.array([left, left, right, right]), np.array([bottom, top, top, bottom])
+    return Area(key, role, x, y)
 
 
 def band(key: str, role: AnyRole, x: Floats, low: Floats, high: Floats) -> Area:

@@ -94,7 +94,10 @@ class Point(NamedTuple):
 
 
 class Label(NamedTuple):
-    """Text that a `Placer` puts near (x, y), or on it if `centred`."""
+    """Text that a `Placer` puts near (x, y), or on it if `centred`.
+
+    For one that goes `along` a curve, x and y are shares of the view's width and height.
+    """
 
     key: str
     role: AnyRole
@@ -103,7 +106,7 @@ class Label(NamedTuple):
     text: str
     centred: bool = False
     within: View | None = None  # the region that it names: it stays inside, or is left out
-    along: str = ""  # the key of the curve that it names: it goes beside that, near x if it can
+    along: str = ""  # the key of the curve that it names
     bold: bool = False  # of its first line
     shorter: tuple[str, ...] = ()  # other wordings, for when room is short
     minor: bool = False  # placed last, and so the first to be left out
@@ -129,6 +132,7 @@ class Plot:
     moving: tuple[Mark, ...] = ()
     unit_x: bool = False  # x is a probability, so there is nothing to see outside [0, 1]
     log_y: bool = False  # y is drawn on a log axis. Marks and the view still hold true values
+    suggests_log: bool = False  # a log axis would show what this one hides
     name: str = ""  # this and the cell are given by the registry
     cell: Cell = Cell()  # noqa: RUF009 (a Cell is immutable)
 

@@ -20,6 +20,8 @@ from scoreviz.plots.layout.frame import Box, Frame, locate
 from scoreviz.plots.layout.labels import Placed
 from scoreviz.plots.marks import AnyRole, Area, Guide, Point, drawable, guide_ends
 
+_SMALL = 0.9  # the size of ticks and axis titles, against that of labels
+
 
 class Brush:
     """One theme at one size of type. `em` is that size in pixels, and `axes` are in pixels."""
@@ -30,6 +32,8 @@ class Brush:
         self.font.setPixelSize(em)
         self._bold = QFont(self.font)
         self._bold.setWeight(QFont.Weight.DemiBold)
+        self.small = QFont(self.font)
+        self.small.setPixelSize(round(_SMALL * em))
         self._metrics = QFontMetricsF(self.font), QFontMetricsF(self._bold)
         self.measure = lru_cache(maxsize=1024)(self._measure)
         self.pen = lru_cache(maxsize=64)(self._pen)
@@ -59,7 +63,7 @@ class Brush:
     def _fill(self, role: AnyRole) -> QBrush:
         line = ink_of(self.theme, role)
         style = Qt.BrushStyle.BDiagPattern if line.hatched else Qt.BrushStyle.SolidPattern
-        return QBrush(tinted(line.colour, line.fill * (1 + line.hatched)), style)
+        return QBrush(tinted(line.colour, line.fill * (1 + line.hatched / 2)), style)
 
     def rectangle(self, box: Box) -> QRectF:
         return QRectF(*(length * self.em for length in box))
@@ -72,10 +76,14 @@ class Brush:
     def draw_frame(self, painter: QPainter, frame: Frame) -> None:
         for kind, x, y, words in frame.texts:
             painter.save()
-            painter.setFont(self._bold if kind in ("title", "number") else self.font)
+            painter.setFont(self._bold if kind in ("title", "number") else self.small)
             painter.translate(x * self.em, y * self.em)
             painter.rotate(-90 if kind == "y_title" else 0)
-            start = 0 if kind in ("title", "number") else -self.measure(words, False) / 2
+            start = (
+                0
+                if kind in ("title", "number")
+                else -painter.fontMetrics().horizontalAdvance(words) / self.em / 2
+            )
             self.write(
                 painter, start, 0, words, self.theme.text if kind == "title" else self.theme.muted
             )

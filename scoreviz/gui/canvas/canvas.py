@@ -7,31 +7,31 @@ import math
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
     QPainter,
     QPaintEvent,
     QPen,
     QPixmap,
-    QResizeEvent,
     QShowEvent,
     QTransform,
 )
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 
 from scoreviz.core.view import View
-from scoreviz.gui.appearance import theme_of
 from scoreviz.gui.canvas.brush import Brush
 from scoreviz.plots.ink import OUTLINES
-from scoreviz.plots.layout.frame import TICK_GAP, Box, Frame, arrange, locate
+from scoreviz.plots.layout.frame import TICK_GAP, Box, Frame, locate
 from scoreviz.plots.layout.labels import Placed, Placer
 from scoreviz.plots.marks import Area, Curve, Guide, Mark, Plot, Point, drawable, guide_ends
+from scoreviz.plots.scale import flat, true_value
 
 _PAINTED_BY_US = QGraphicsItem.GraphicsItemFlag.ItemHasNoContents
 # In ems: how far each marker reaches from its point, and how far a stroke may spill beyond that.
 _REACH = {shape: max(math.hypot(*c) for c in outline) for shape, outline in OUTLINES.items()}
 _SPILL = 0.5
+_OVERHANG = 0.22  # of a line below the axes, so that one along 0 is drawn whole
 
 
 class _Axis(pg.AxisItem):  # type: ignore[misc]
@@ -43,6 +43,7 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
 class Canvas(pg.PlotWidget):  # type: ignore[misc]
     def __init__(self) -> None:
         self.content: Plot | None = None
+        self._flat: Plot | None = None  # the content as it is drawn
         axes = {side: _Axis(side) for side in ("left", "bottom")}
         super().__init__(enableMenu=False, background=None, axisItems=axes)
         self.plotItem.hideButtons()
@@ -50,34 +51,24 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self.plotItem.vb.disableAutoRange()
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMinimumSize(200, 130)
-        self.large_type = False
+        self.setFrameShape(QGraphicsView.Shape.NoFrame)
         self.labels: list[Placed] = []
         self._curves: dict[str, pg.PlotCurveItem] = {}
-        self._style: object = None
         self._layout: object = None
         self._backdrop: QPixmap | None = None
-        self._still_labels: list[Placed] = []
         self._painted: set[Mark | Placed] = set()
 
-    def show_plot(self, plot: Plot) -> None:
-        self.content = plot
+    def show_plot(self, plot: Plot, brush: Brush, frame: Frame) -> None:
+        """The brush and frame come from the grid, so that neighbours match and line up."""
+        self.content, self._flat, self.brush, self.frame = plot, flat(plot), brush, frame
         self.refresh()
 
     def refresh(self) -> None:
-        if (plot := self.content) is None or not self.isVisible():
+        if (plot := self._flat) is None or not self.isVisible():
             return
-        style = theme_of(self), self.font().family(), self._type_size(), self.devicePixelRatioF()
-        if style != self._style:
-            self._style, self.brush = style, Brush(style[0], self.font(), style[2])
-        layout = (
-            style,
-            self.size(),
-            plot.title,
-            plot.view,
-            plot.still,
-            [m.key for m in plot.moving if isinstance(m, Curve)],
-        )
+        lines = [(mark.key, mark.role) for mark in plot.moving if isinstance(mark, Curve)]
+        style = self.brush, self.devicePixelRatioF(), self.size()
+        layout = style, self.frame, plot.view, plot.still, lines
         relaid = layout != self._layout
         if relaid:
             self._layout, self._backdrop = layout, None
@@ -86,7 +77,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             if isinstance(curve, Curve):
                 self._set_curve(curve, plot)
         before = self._painted
-        self.labels = self._still_labels + self._placer.copy().place(plot.moving)
+        self.labels = self._placer.place(plot.moving)
         self._painted = {*plot.moving, *self.labels}
         self.setAccessibleDescription("; ".join(placed.label.text for placed in self.labels))
         if relaid:
@@ -130,20 +121,11 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         else:
             self._curves[curve.key].setData(x, y, connect="finite", skipFiniteCheck=False)
 
-    def _type_size(self) -> int:
-        usual = self.fontInfo().pixelSize() + 1
-        if self.large_type:
-            return round(max(9, min(self.width() / 30, self.height() / 14.5, 3.5 * usual)))
-        room = min(self.width() / 31, self.height() / 17.5)
-        return round(max(9, min(room, max(usual, room * 0.55))))
-
     def _lay_out(self, plot: Plot) -> None:
         self.setAccessibleName(plot.title)
-        em, measure = self.brush.em, self.brush.measure
-        self.frame = arrange(plot, self.width() / em, self.height() / em, measure)
         self.axes = QRectF(self.brush.rectangle(self.frame.axes).toRect())
         self._pixels = Box(self.axes.x(), self.axes.y(), self.axes.width(), self.axes.height())
-        self._set_axes(self.frame)
+        self._set_axes()
         self.plotItem.vb.setRange(xRange=plot.view[:2], yRange=plot.view[2:], padding=0)
         curves = {mark.key: mark for mark in plot.marks if isinstance(mark, Curve)}
         for key in curves.keys() - self._curves.keys():
@@ -157,22 +139,24 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
                 self._set_curve(curves[key], plot)
             else:
                 item.clear()
-        self._placer = Placer(plot.view, self.frame.axes, measure)
-        self._still_labels = self._placer.place(plot.still)
+        self._placer = Placer(plot.view, self.frame.axes, self.brush.measure, plot.still)
 
-    def _set_axes(self, frame: Frame) -> None:
-        theme, em = self.brush.theme, self.brush.em
-        for side, ticks in (("left", frame.y_ticks), ("bottom", frame.x_ticks)):
+    def _set_axes(self) -> None:
+        theme, em, y_ticks = self.brush.theme, self.brush.em, self.frame.y_ticks
+        if self.content and self.content.log_y:
+            y_ticks = tuple((math.log10(value), label) for value, label in y_ticks)
+        for side, ticks in (("left", y_ticks), ("bottom", self.frame.x_ticks)):
             axis = self.plotItem.getAxis(side)
             axis.setTicks([list(ticks)])
-            axis.setPen(pg.mkPen(theme.muted, width=self.devicePixelRatioF()))
+            line = theme.border if side == "bottom" else theme.background
+            axis.setPen(pg.mkPen(line, width=self.devicePixelRatioF()))
             axis.setTickPen(pg.mkPen(theme.grid, width=self.devicePixelRatioF()))
             axis.setTextPen(theme.muted)
             axis.setGrid(255)
             axis.setStyle(
-                tickFont=self.brush.font,
+                tickFont=self.brush.small,
                 tickLength=0,
-                tickTextOffset=round((TICK_GAP if side == "left" else 0.25) * em),
+                tickTextOffset=round((TICK_GAP if side == "left" else 0.15) * em),
                 hideOverlappingLabels=False,
                 textFillLimits=[(0, 10)],
             )
@@ -184,44 +168,39 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self.plotItem.layout.activate()
 
     def to_data(self, position: QPointF) -> tuple[float, float]:
-        assert self.content is not None
-        view, axes = self.content.view, self.axes
-        return (
-            view.left + (position.x() - axes.left()) / axes.width() * view.width,
-            view.top - (position.y() - axes.top()) / axes.height() * view.height,
-        )
+        assert self.content is not None and self._flat is not None
+        view, axes = self._flat.view, self.axes
+        x = view.left + (position.x() - axes.left()) / axes.width() * view.width
+        y = view.top - (position.y() - axes.top()) / axes.height() * view.height
+        return x, true_value(y) if self.content.log_y else y
 
     def to_screen(self, x: float, y: float) -> QPointF:
-        assert self.content is not None
-        return QPointF(*locate(x, y, self.content.view, self._pixels))
-
-    def resizeEvent(self, event: QResizeEvent | None) -> None:
-        super().resizeEvent(event)
-        self.refresh()
+        assert self.content is not None and self._flat is not None
+        height = math.log10(y) if self.content.log_y else y
+        return QPointF(*locate(x, height, self._flat.view, self._pixels))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self.refresh()
 
-    def event(self, event: QEvent) -> bool:
-        kind = QEvent.Type
-        if event.type() in (kind.PaletteChange, kind.FontChange, kind.DevicePixelRatioChange):
-            self.refresh()
-        return bool(super().event(event))
-
     def paintEvent(self, event: QPaintEvent) -> None:
-        if (plot := self.content) is None or self._layout is None:
+        if (plot := self._flat) is None or self._layout is None:
             return
         if self._backdrop is None:
             self._backdrop = self._paint_backdrop(plot)
         with QPainter(self.viewport()) as painter:
             painter.drawPixmap(0, 0, self._backdrop)
             self._paint_marks(painter, plot, plot.moving)
+            stale = QRectF(event.rect())
             for placed in self.labels:
-                self.brush.draw_label(painter, placed)
+                if placed.leader or stale.intersects(
+                    self.brush.rectangle(placed.box.grown(_SPILL, _SPILL))
+                ):
+                    self.brush.draw_label(painter, placed)
             self.paint_overlay(painter)
 
     def paint_overlay(self, painter: QPainter) -> None:
+        painter.setFont(self.brush.font)
         if self.hasFocus():
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.setPen(QPen(QColor(self.brush.theme.blue), 1))
@@ -240,8 +219,8 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
 
     def _paint_marks(self, painter: QPainter, plot: Plot, marks: tuple[Mark, ...]) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setFont(self.brush.font)
-        painter.setClipRect(self.axes)
+        overhang = round(_OVERHANG * self.brush.em)
+        painter.setClipRect(self.axes.adjusted(0, 0, 0, overhang))
         for mark in marks:
             if isinstance(mark, Area):
                 self.brush.draw_area(painter, mark, plot.view, self._pixels)

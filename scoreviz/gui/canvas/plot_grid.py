@@ -1,63 +1,102 @@
 """A workspace's plots side by side, with every gesture on them written to its store."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, Generic
 
-from PySide6.QtCore import QRect, QSize
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QEvent, QRect, QSize
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.view import View
-from scoreviz.gui.appearance import theme_of
+from scoreviz.gui.appearance import body_font, theme_of
+from scoreviz.gui.canvas.brush import Brush
 from scoreviz.gui.canvas.plot_view import PlotView
 from scoreviz.gui.store import Store
-from scoreviz.plots.layout.grid import grid_shape
+from scoreviz.plots.design import Space, Type
+from scoreviz.plots.layout.frame import Box, Frame
+from scoreviz.plots.layout.grid import cells, lined_up
 from scoreviz.plots.marks import Plot
 from scoreviz.plots.registry import Drag, Registry, SceneT
+
+_SMALLEST_TYPE = 9  # pixels
+_LEAST_CELL = (29, 16.5)  # in ems: type shrinks in a smaller one
+_GROWTH = 0.55  # type grows once this share of the largest that would fit exceeds the usual
+_LARGE_CELL_WIDTH = 26  # in ems
+_LARGE_TYPE = 1.11  # pixels, over the root of a cell's height: the data get most of any extra
+_RESTYLING = (
+    QEvent.Type.PaletteChange,
+    QEvent.Type.FontChange,
+    QEvent.Type.StyleChange,
+    QEvent.Type.DevicePixelRatioChange,
+    QEvent.Type.Resize,
+    QEvent.Type.Show,
+)
+
+
+def type_size(width: float, height: float, usual: int, *, large: bool) -> int:
+    """In pixels, for a cell of this size. `large` is for the back of a room."""
+    if large:
+        size = min(width / _LARGE_CELL_WIDTH, _LARGE_TYPE * math.sqrt(height))
+    else:
+        room = min(width / _LEAST_CELL[0], height / _LEAST_CELL[1])
+        size = min(room, max(usual, _GROWTH * room))
+    return round(max(size, _SMALLEST_TYPE))
 
 
 class PlotGrid(QWidget, Generic[SceneT]):
     """Keeps one view for each plot name, made when first shown."""
 
     def __init__(self, store: Store[SceneT, Any], registry: Registry[SceneT, Any]) -> None:
+        self._plots: Sequence[Plot] = ()
         super().__init__()
         self._store, self.registry = store, registry
         self.views: dict[str, PlotView] = {}
-        self._names: list[str] = []
+        self._arranged_for: object = None
+        self._brush: Brush | None = None
+        self._frames: list[Frame] = []
         self._large_type = False
         store.edited.connect(self._note_zooms)
 
     def show_plots(self, plots: Sequence[Plot]) -> None:
-        names = [plot.name for plot in plots]
-        if names != self._names:
-            self._names = names
-            for name in names:
-                if name not in self.views:
-                    self._add_view(name)
-            self._arrange()
-            self._note_zooms()
+        self._plots = plots
         for plot in plots:
-            self.views[plot.name].reads_out = not self._store.concealed
-            self.views[plot.name].show_plot(plot)
-
-    def shape(self, count: int) -> tuple[int, int]:
-        return grid_shape(count, max(self.width(), 1), max(self.height(), 1))
+            if plot.name not in self.views:
+                self._add_view(plot.name)
+        self._refresh()
 
     def set_large_type(self, large: bool) -> None:
         self._large_type = large
-        for view in self.views.values():
-            view.large_type = large
-            view.refresh()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if not self._plots:
+            return
+        frames = [(p.name, p.title, p.x_title, p.y_title, p.view, p.log_y) for p in self._plots]
+        state = frames, self.size(), theme_of(self), self.font(), self._large_type
+        if state != self._arranged_for:
+            self._arranged_for = state
+            self._arrange()
+        assert self._brush is not None
+        for plot, frame in zip(self._plots, self._frames, strict=True):
+            self.views[plot.name].reads_out = not self._store.concealed
+            self.views[plot.name].show_plot(plot, self._brush, frame)
+        shown = {plot.name for plot in self._plots}
+        for name, view in self.views.items():
+            if view.isHidden() == (name in shown):
+                view.setVisible(name in shown)
 
     def _add_view(self, name: str) -> None:
-        view = self.views[name] = PlotView()
+        view = self.views[name] = PlotView(takes_log=bool(self.registry.kinds[name].build_log))
         view.setObjectName(f"plot_{name}")
         view.setParent(self)
-        view.large_type = self._large_type
+        view.set_zoom(self._store.scene.view_of(name))
+        view.log_button.setObjectName(f"log_{name}")
+        view.log_toggled.connect(partial(self._set_log, name))
         view.view_chosen.connect(partial(self._look, name))
         view.enlarge_toggled.connect(partial(self._toggle_enlarged, name))
         if (drag := self.registry.kinds[name].drag) is None:
@@ -89,19 +128,31 @@ class PlotGrid(QWidget, Generic[SceneT]):
         scene = self._store.scene
         self._store.replace(replace(scene, enlarged=None if scene.enlarged else name))
 
-    def _arrange(self) -> None:
-        if not self._names:
-            return
-        rows, columns = self.shape(len(self._names))
-        width, height = self.width() // columns, self.height() // rows
-        for index, name in enumerate(self._names):
-            row, column = divmod(index, columns)
-            self.views[name].setGeometry(QRect(column * width, row * height, width, height))
-        for name, view in self.views.items():
-            view.setVisible(name in self._names)
+    def _set_log(self, name: str, log: bool) -> None:
+        self._store.replace(self._store.scene.with_log(name, log))
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._arrange()
+    def _arrange(self) -> None:
+        """Gives each view its cell, and works out one size of type and frames that line up."""
+        plots, margin = self._plots, 0 if self._large_type else Space.MEDIUM
+        boxes = cells(plots, max(self.width() - margin, 1), max(self.height(), 1))
+        places = [
+            QRect(int(b.left) + margin, int(b.top), int(b.width), int(b.height)) for b in boxes
+        ]
+        usual, theme = max(self.fontInfo().pixelSize(), Type.BODY_PIXELS), theme_of(self)
+        em = min(type_size(box.width, box.height, usual, large=self._large_type) for box in boxes)
+        if self._brush is None or (self._brush.theme, self._brush.em) != (theme, em):
+            self._brush = Brush(theme, body_font(), em)
+        in_ems = [Box(p.x() / em, p.y() / em, p.width() / em, p.height() / em) for p in places]
+        numbers = [str(index + 1) if len(plots) > 1 else "" for index in range(len(plots))]
+        self._frames = lined_up(plots, in_ems, self._brush.measure, numbers)
+        for plot, place in zip(plots, places, strict=True):
+            self.views[plot.name].setGeometry(place)
+
+    def event(self, event: QEvent) -> bool:
+        handled = super().event(event)
+        if event.type() in _RESTYLING:
+            self._refresh()
+        return handled
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

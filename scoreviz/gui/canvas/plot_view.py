@@ -5,23 +5,22 @@ from dataclasses import replace
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
+    QEnterEvent,
     QFocusEvent,
     QKeyEvent,
     QMouseEvent,
     QPainter,
-    QPaintEvent,
     QPen,
-    QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QToolButton, QWidget
 
 from scoreviz.core.view import View
-from scoreviz.gui.appearance import theme_of
+from scoreviz.gui.canvas.buttons import CornerButton, EnlargeButton
 from scoreviz.gui.canvas.canvas import Canvas
 from scoreviz.gui.widgets.gesture import Burst
+from scoreviz.plots.design import Space
 from scoreviz.plots.ink import ink_of
-from scoreviz.plots.layout.navigation import CurvePoint, nearest_point, panned, zoomed
+from scoreviz.plots.layout.navigation import CurvePoint, middle, nearest_point, panned, zoomed
 from scoreviz.plots.marks import Plot
 from scoreviz.report.text import number
 
@@ -35,37 +34,15 @@ _ARROWS = {
 _ZOOMS = {_Key.Key_Plus: 0.8, _Key.Key_Equal: 0.8, _Key.Key_Minus: 1.25}
 
 
-class _CornerButton(QToolButton):
-    def __init__(self, parent: QWidget, purpose: str) -> None:
-        super().__init__(parent)
-        self.setToolTip(purpose)
-        self.setAccessibleName(purpose)
-        self.setAutoRaise(True)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the plot's own keys do the same
-        self.setFixedSize(24, 22)
-
-
-class _EnlargeButton(_CornerButton):
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(theme_of(self).muted), 1.4))
-            painter.translate(QRectF(self.rect()).center())
-            for _ in range(4):
-                painter.drawPolyline([QPointF(2, 5.3), QPointF(5.3, 5.3), QPointF(5.3, 2)])
-                painter.rotate(90)
-
-
 class PlotView(Canvas):
     # The last argument of these three is the gesture that the change belongs to.
     dragged = Signal(float, float, object, object)  # x, y and the View
     nudged = Signal(int, object, object)  # steps and the View
     view_chosen = Signal(object, object)  # a View, or None for the automatic one
     enlarge_toggled = Signal()
+    log_toggled = Signal(bool)
 
-    def __init__(self) -> None:
-        self._buttons: list[QToolButton] = []
+    def __init__(self, *, takes_log: bool = False) -> None:
         self.hovered: CurvePoint | None = None
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -75,12 +52,16 @@ class PlotView(Canvas):
         self._burst, self._drag = Burst(), object()
         self._pan_from: tuple[QPointF, Plot] | None = None
         self._dragging = False
-        self.enlarge_button = _EnlargeButton(self, "Enlarge this plot, or show all (Enter)")
+        self.enlarge_button = EnlargeButton(self, "", "Enlarge this plot, or show all (Enter)")
         self.enlarge_button.clicked.connect(self.enlarge_toggled)
-        self.reset_button = _CornerButton(self, "Reset zoom (Home)")
-        self.reset_button.setText("↺")
+        self.reset_button = CornerButton(self, "reset zoom", "Reset zoom (Home)")
         self.reset_button.clicked.connect(self._reset)
-        self._buttons += [self.enlarge_button, self.reset_button]
+        self.log_button = CornerButton(self, "log axis", "A log axis tells small values from 0")
+        self.log_button.setCheckable(True)
+        self.log_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.log_button.setVisible(takes_log)
+        self.log_button.clicked.connect(self.log_toggled)
+        self._dressed_for: object = None
 
     def set_zoom(self, zoom: View | None) -> None:
         self._zoom = zoom
@@ -89,17 +70,37 @@ class PlotView(Canvas):
     @property
     def _as_chosen(self) -> Plot | None:
         """The plot at the zoom last chosen. The screen may lag, and steps must still add up."""
-        return (
-            replace(self.content, view=self._zoom) if self.content and self._zoom else self.content
-        )
+        plot, zoom = self.content, self._zoom
+        if plot is None or zoom is None or (plot.log_y and zoom.bottom <= 0):
+            return plot
+        return replace(plot, view=zoom)
 
     def _reset(self) -> None:
         self.view_chosen.emit(None, None)
 
-    def resizeEvent(self, event: QResizeEvent | None) -> None:
-        super().resizeEvent(event)
-        for index, each in enumerate(self._buttons, start=1):
-            each.move(self.width() - 25 * index - 4, self.height() - 25)
+    def _dress_buttons(self, plot: Plot) -> None:
+        """The log button ends the title's row if there is room, and the rest go below the axes."""
+        log, em = self.log_button, self.brush.em
+        log.urged = plot.suggests_log
+        log.setChecked(plot.log_y)
+        log.setText("near 0? try a log axis" if log.urged and not plot.log_y else "log axis")
+        for button in (log, self.enlarge_button, self.reset_button):
+            button.dress(self.brush)
+        right, foot = round(self.axes.right()), self.height() - log.height()
+        self.enlarge_button.move(right - self.enlarge_button.width(), foot)
+        self.reset_button.move(self.enlarge_button.x() - self.reset_button.width(), foot)
+        titles = [text for text in self.frame.texts if text.kind == "title"]
+        taken = em * max((t.x + self.brush.measure(t.text, True) for t in titles), default=0)
+        if right - log.width() < taken + Space.MEDIUM:
+            log.setText("log axis")
+            log.dress(self.brush)
+        if right - log.width() < taken + Space.SMALL:
+            log.move(Space.SMALL, foot)
+        else:
+            log.move(right - log.width(), Space.HAIR)
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self.enlarge_button.show()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if not self.axes.adjusted(-8, -8, 8, 8).contains(event.position()):
@@ -149,12 +150,15 @@ class PlotView(Canvas):
 
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered = None
+        self.enlarge_button.setVisible(self.hasFocus())
         self.viewport().update()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
+        self.enlarge_button.show()
         self.viewport().update()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.enlarge_button.setVisible(self.underMouse())
         self.viewport().update()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
@@ -174,7 +178,7 @@ class PlotView(Canvas):
         elif plot and key in _ARROWS:
             self.nudged.emit(sum(_ARROWS[key]), plot.view, self._burst.token())
         elif plot and key in _ZOOMS:
-            view = zoomed(plot, *plot.view.centre, _ZOOMS[key])
+            view = zoomed(plot, *middle(plot), _ZOOMS[key])
             self.view_chosen.emit(view, self._burst.token())
         elif key == _Key.Key_Home:
             self._reset()
@@ -188,6 +192,11 @@ class PlotView(Canvas):
             self.hovered = None
             self.viewport().update()
         super().refresh()
+        if (plot := self.content) and self.isVisible():
+            state = self.brush, self.frame, plot.log_y, plot.suggests_log
+            if state != self._dressed_for:
+                self._dressed_for = state
+                self._dress_buttons(plot)
 
     def hover_text(self) -> str:
         if self.hovered is None:

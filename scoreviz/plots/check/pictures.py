@@ -7,17 +7,20 @@ import numpy as np
 from scoreviz.check.reliability import frequencies, reliability
 from scoreviz.check.verdict import Verdict
 from scoreviz.core.view import View
+from scoreviz.model.specs import Spec
 from scoreviz.plots.explore import ranges
-from scoreviz.plots.markers import band
-from scoreviz.plots.marks import AnyRole, Compared, Curve, Mark, Plot, Point, Role
+from scoreviz.plots.explore.compared import role_of
+from scoreviz.plots.markers import band, curve_name, note
+from scoreviz.plots.marks import AnyRole, Curve, Mark, Plot, Point, Role
 
+# A link that is named after a loss has that loss's colour.
 _RIVALS: dict[str, AnyRole] = {
-    "logistic": Role.CHOSEN,
-    "exponential": Compared(0, 0),
-    "probit": Role.POSITIVE,
-    "linear": Role.NEGATIVE,
-    "identity": Role.PROBE,
-    "double_sigmoid": Role.REFERENCE,
+    "logistic": role_of(Spec("logistic"), 0),
+    "exponential": role_of(Spec("exponential"), 2),
+    "probit": role_of(Spec("probit"), 1),
+    "linear": role_of(Spec("squared"), 3),
+    "identity": Role.NEGATIVE,
+    "double_sigmoid": Role.POSITIVE,
 }
 
 
@@ -36,16 +39,23 @@ class CheckPlots:
         self._histogram = lru_cache(maxsize=2)(self._bars)
 
     def _frequency(self, selected: str, zoom: View | None) -> Plot:
-        view, candidates = zoom or View(*self._scores, *ranges.UNIT), self._verdict.candidates
+        view, candidates = (
+            zoom or View(*self._scores, *ranges.PROBABILITIES),
+            self._verdict.candidates,
+        )
         t = np.linspace(view.left, view.right, 400)
         roles = {n: role for n, role in _RIVALS.items() if n in candidates and n != selected}
         marks: list[Mark] = [
             Curve(name, role, t, candidates[name].map.probability(t), name.replace("_", " "))
             for name, role in (roles | {selected: Role.MAIN}).items()
         ]
+        for name, role in ({selected: Role.MAIN} | roles).items():
+            label = curve_name(name, role, 0.7, 0.7, name.replace("_", " "))
+            marks.append(label._replace(bold=name == selected, minor=name != selected))
         x, value, low, high = self._observed
         bars = np.column_stack([low, high, np.full(len(x), np.nan)]).ravel()
         marks.append(Curve("observed", Role.OBSERVED, x.repeat(3), bars, "observed, 95%"))
+        marks.append(curve_name("observed", Role.OBSERVED, 0.3, 0.5, "observed, 95%", "observed"))
         points = zip(x.tolist(), value.tolist(), strict=True)
         marks += [
             Point(f"bin{k}", Role.OBSERVED, *p, "dot")
@@ -62,12 +72,15 @@ class CheckPlots:
             np.r_[0, x.searchsorted(np.linspace(x[0], x[-1], 250)), len(x) - 1].clip(0, len(x) - 1)
         )
         corners = np.r_[True, np.diff(value) != 0] | np.r_[np.diff(value) != 0, True]
+        view, name = zoom or View(*ranges.UNIT, *ranges.PROBABILITIES), selected.replace("_", " ")
         marks = (
-            band("band", Role.CHOSEN_SET, x[kept], low[kept], high[kept]),
+            band("band", Role.GUIDE, x[kept], low[kept], high[kept]),
             Curve("diagonal", Role.POSITIVE, np.array([0.0, 1]), np.array([0.0, 1]), "perfect"),
             Curve("isotonic", Role.MAIN, x[corners], value[corners], "observed"),
+            curve_name("isotonic", Role.MAIN, 0.6, 0.4, "observed")._replace(bold=True),
+            curve_name("diagonal", Role.POSITIVE, 0.8, 0.9, "perfect"),
+            note("band.label", "shaded: 90% band, if right", 0, 1, view),
         )
-        view, name = zoom or View(*ranges.UNIT, *ranges.UNIT), selected.replace("_", " ")
         title = "Are its probabilities right?"
         return Plot(
             title,
@@ -82,12 +95,13 @@ class CheckPlots:
         pool = self._verdict.pool
         edges = np.linspace(left, right, int(np.clip(pool.count**0.45, 10, 80)) + 1)
         x, marks, top = edges.repeat(2), list[Mark](), 0.0
-        styles = ("positive", Role.MAIN), ("negative", Role.CHOSEN)
+        styles = ("positive", Role.MAIN), ("negative", Role.NEGATIVE)
         for (name, role), shares in zip(styles, pool.histogram(edges), strict=True):
             y, top = np.r_[0, shares.repeat(2), 0], max(top, float(shares.max()))
             marks += [
                 band(f"{name}.fill", role, x, 0 * y, y),
                 Curve(name, role, x, y, f"{name} class"),
+                curve_name(name, role, 0.8 if role is Role.MAIN else 0.2, 0.7, f"{name}s"),
             ]
         return tuple(marks), top
 

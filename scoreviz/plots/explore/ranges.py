@@ -14,7 +14,9 @@ from scoreviz.model.minimizer import Minimizer, Unattained
 from scoreviz.model.posterior import Posterior
 from scoreviz.model.setup import Eta
 
-UNIT = (-0.035, 1.035)  # a probability axis, with room for markers at 0 and 1
+UNIT = (0.0, 1.0)
+PROBABILITIES = (0.0, 1.03)  # upright, with room for a line that runs along 1
+_FEWEST_DECADES, _MOST_DECADES = 3, 8  # below the top of a linear axis, on its log twin
 _NEAR_END = Fraction(1, 10**18)  # where even the probit score has left the view
 _LADDER = (1, 1.5, 2, 2.5, 3, 4, 6, 8, 10)
 
@@ -28,12 +30,15 @@ def round_up(value: float) -> float:
 
 
 def from_zero(top: float) -> tuple[float, float]:
-    return -0.05 * round_up(top), 1.04 * round_up(top)
+    return 0.0, 1.06 * round_up(top)
 
 
-def heights(top: float, log: bool) -> tuple[float, float]:
-    """The bottom and top of an axis of losses."""
-    return (top * 1e-4, top * 10) if log else from_zero(top)
+@lru_cache(maxsize=64)
+def decades(loss: Loss, reach: float, top: float) -> tuple[float, float]:
+    """The bottom and top of a log axis that holds the loss's tail, if that is not too thin."""
+    top, tail = round_up(top), float(loss.at(reach)) / 10
+    bottom = min(tail or math.inf, top / 10**_FEWEST_DECADES)
+    return round_up(max(bottom, top / 10**_MOST_DECADES)), 10 * top
 
 
 def _farthest(minimizer: Minimizer) -> float:
@@ -54,11 +59,16 @@ def reach(analysis: Analysis) -> float:
     """How far from zero the score axes run: far enough to hold the best scores."""
     usual = usual_reach(analysis.loss)
     needed = 1.1 * _farthest(analysis.minimizer)
-    if analysis.rival_optimum:
-        needed = max(needed, min(1.1 * _farthest(analysis.rival_optimum.minimizer), 8 * usual))
+    for rival in analysis.rivals:
+        needed = max(needed, min(1.1 * _farthest(rival.optimum.minimizer), 8 * usual))
     if isinstance(analysis.minimizer, Unattained) and analysis.at_endpoint:
         needed = 2 * usual
     return usual * 2.0 ** math.ceil(math.log2(needed / usual)) if needed > usual else usual
+
+
+def score_reach(analysis: Analysis) -> float:
+    """`reach`, with a little to spare."""
+    return 1.04 * reach(analysis)
 
 
 @lru_cache(maxsize=64)

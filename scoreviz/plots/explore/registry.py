@@ -10,10 +10,10 @@ from scoreviz.plots.explore.eta_plots import (
     least_risk_plot,
     minimizer_plot,
     psi_plot,
-    recovery_plot,
 )
-from scoreviz.plots.explore.score_plots import link_plot, loss_plot, risk_plot
-from scoreviz.plots.marks import Curve, Label, Plot, Point
+from scoreviz.plots.explore.link_plots import link_plot, recovery_plot
+from scoreviz.plots.explore.risk_plots import loss_plot, risk_plot
+from scoreviz.plots.marks import Curve, Label, Mark, Plot, Point
 from scoreviz.plots.registry import PlotKind, Registry
 from scoreviz.report.findings import findings
 
@@ -41,11 +41,17 @@ def shown_plots(analysis: Analysis, *, concealed: bool = False) -> list[Plot]:
     return [_concealed(plot) for plot in plots] if concealed else plots
 
 
+def _names_a_curve(mark: Mark) -> bool:
+    return isinstance(mark, Label) and bool(mark.along)
+
+
 def _concealed(plot: Plot) -> Plot:
-    """The curves and the probe, without the marks and words that would answer a question."""
-    kept = [mark for mark in plot.moving if isinstance(mark, Curve) or mark.key == "probe"]
-    still = tuple(mark for mark in plot.still if not isinstance(mark, Label | Point))
-    return replace(plot, still=still, moving=tuple(kept))
+    """The curves, their names and the probe, without what would answer a question."""
+    moving = (
+        m for m in plot.moving if isinstance(m, Curve) or _names_a_curve(m) or m.key == "probe"
+    )
+    still = (m for m in plot.still if _names_a_curve(m) or not isinstance(m, Label | Point))
+    return replace(plot, still=tuple(still), moving=tuple(moving), suggests_log=False)
 
 
 def steadied(scene: Scene) -> Scene:

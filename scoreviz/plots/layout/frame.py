@@ -45,6 +45,16 @@ class Box(NamedTuple):
     def bottom(self) -> float:
         return self.top + self.height
 
+    def grown(self, across: float, down: float) -> "Box":
+        """With this much more on each side."""
+        return Box(
+            self.left - across, self.top - down, self.width + 2 * across, self.height + 2 * down
+        )
+
+    def holds(self, other: "Box") -> bool:
+        across = self.left <= other.left and other.right <= self.right
+        return across and self.top <= other.top and other.bottom <= self.bottom
+
     def overlaps(self, other: "Box") -> bool:
         across = self.left < other.right and other.left < self.right
         return across and self.top < other.bottom and other.top < self.bottom

@@ -1,0 +1,167 @@
+"""The plots of cost against score, which can take a log axis: risk and loss."""
+
+import math
+from functools import lru_cache
+
+from scoreviz.core.view import View
+from scoreviz.model.analysis import Analysis, Probe
+from scoreviz.model.losses.loss import Loss
+from scoreviz.model.minimizer import Unattained, Unique
+from scoreviz.model.risk import Costs, costs, risk_terms
+from scoreviz.model.specs import Spec, build_loss
+from scoreviz.plots.explore import ranges
+from scoreviz.plots.explore.compared import Drawn, losses_of, rival_optima
+from scoreviz.plots.markers import Words, curve_name, labelled, stretch
+from scoreviz.plots.marks import Curve, Guide, Mark, Plot, Role
+from scoreviz.plots.scale import flat_view
+from scoreviz.report import summary, text
+
+_HEADROOM = 2.8  # the height of the axis, over the loss at a score of 0
+_TANGENT = 0.1  # half its length, as a share of the view's width
+_TAIL = 0.6  # how far out a tail's value is read, as a share of the way to the edge
+
+
+@lru_cache(maxsize=32)
+def _sampled(loss: Loss, view: View) -> Costs:
+    return costs(loss, ranges.scores_in(view, loss, 201))
+
+
+def _view(analysis: Analysis, top: float, log: bool) -> View:
+    reach = ranges.score_reach(analysis)
+    heights = ranges.decades(analysis.loss, reach, top) if log else ranges.from_zero(top)
+    return View(-reach, reach, *heights)
+
+
+def _risk_curves(analysis: Analysis, view: View) -> list[Mark]:
+    eta, (main, *rivals) = analysis.scene.eta, losses_of(analysis)
+    weights, paid = main.objective.class_weights(eta), _sampled(main.loss, view)
+    positive, negative, risk = risk_terms(paid, weights)
+    name = summary.loss_name(main.loss)
+    marks: list[Mark] = []
+    if analysis.scene.terms:
+        for key, role, values, across in (
+            ("positive", Role.POSITIVE, positive, 0.87),
+            ("negative", Role.NEGATIVE, negative, 0.13),
+        ):
+            marks.append(Curve(key, role, paid.scores, values, words := f"from {key}s"))
+            if not analysis.at_endpoint:  # where one is zero, and the other is the risk itself
+                label = curve_name(key, role, across, 0.12, words, f"{key}s")
+                marks.append(label._replace(minor=True))
+    marks.append(Curve("risk", Role.MAIN, paid.scores, risk, f"risk of the {name}"))
+    wordings = (name, main.names[0]) if rivals else (f"risk\n{name}", name, main.names[0])
+    marks.append(curve_name("risk", Role.MAIN, 0.35, 0.85, *wordings)._replace(bold=True))
+    for rival in rivals:
+        paid = _sampled(rival.loss, view)
+        risk, name = risk_terms(paid, weights)[2], summary.rival_name(rival.loss)
+        marks += [Curve(rival.key, rival.role, paid.scores, risk, name), rival.label(0.15, 0.6)]
+    return marks
+
+
+def _best_words(analysis: Analysis, log: bool) -> Words:
+    minimizer, least = analysis.minimizer, text.trimmed(analysis.min_risk)
+    best = text.statement(minimizer)
+    if isinstance(minimizer, Unattained):
+        lack = "no finite minimizer" if minimizer.jump is None else "no minimizer"
+        return f"{lack}\nrisk → {least} as {best}", f"{lack}\n{best}", best
+    if log and analysis.min_risk == 0:
+        return f"{best}\nrisk exactly 0, below any log axis", f"{best}\nrisk exactly 0"
+    return (best,) if analysis.rivals else (f"{best}\nleast risk {least}", best)
+
+
+def _tail_marks(analysis: Analysis, view: View) -> list[Mark]:
+    """A value on a tail that never reaches 0, however much it seems to on a linear axis."""
+    minimizer = analysis.minimizer
+    if not isinstance(minimizer, Unattained) or not analysis.at_endpoint or analysis.min_risk:
+        return []
+    edge = view.right if minimizer.direction > 0 else view.left
+    score = float(f"{_TAIL * edge:.1g}")
+    risk = analysis.probe(score).risk
+    if risk <= 0 or not view.contains(score, risk):
+        return []
+    still = f"still {text.number(risk)}"
+    words = f"{still} at t = {text.trimmed(score)}", still
+    return labelled("tail", Role.MAIN, score, risk, words, view, shape="dot", minor=True)
+
+
+def risk_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Plot:
+    scene, minimizer, least = analysis.scene, analysis.minimizer, analysis.min_risk
+    height = max(ranges.usual_height(each.loss) for each in losses_of(analysis))
+    total_weight = sum(analysis.setup.objective.class_weights(scene.eta))
+    view = zoom or _view(analysis, _HEADROOM * height * total_weight, log)
+    marks = _risk_curves(analysis, view)
+    if isinstance(minimizer, Unique):
+        marks.append(Guide("guide", Role.GUIDE, (minimizer.score,) * 2, (view.bottom, least)))
+    for rival, (best, risk) in rival_optima(analysis):
+        words = (text.statement(best),) if len(analysis.rivals) == 1 else ()
+        marks += stretch(f"{rival.key}_best", rival.role, best.pieces, risk, words, view, log=log)
+    best_words = _best_words(analysis, log)
+    marks += stretch("best", Role.MAIN, minimizer.pieces, least, best_words, view, log=log)
+    marks += _tail_marks(analysis, view)
+    if scene.probe is not None:
+        marks += _probe_marks(analysis.probe(scene.probe), view, log)
+    return Plot(
+        "Which score has the least risk?",
+        "score t",
+        "risk (log axis)" if log else "risk (average loss)",
+        view,
+        (),
+        tuple(marks),
+        log_y=log,
+        suggests_log=analysis.at_endpoint,
+    )
+
+
+def _probe_marks(probe: Probe, view: View, log: bool) -> list[Mark]:
+    score, risk, lines = probe.score, probe.risk, summary.probe_lines(probe)
+    first = ", ".join(lines[:2])
+    words = f"{first}\n{', '.join(lines[2:])}", "\n".join(lines), "\n".join(lines[:2])
+    marks = labelled("probe", Role.PROBE, score, risk, words, view, log=log)
+    if probe.slope is None or not view.contains(score, risk):
+        return marks
+    # The tangent is to the curve as it is drawn, so on a log axis it is to the logarithm.
+    slope = probe.slope / risk / math.log(10) if log else probe.slope
+    if not math.isfinite(slope):
+        return marks
+    height = (flat_view(view) if log else view).height
+    run = _TANGENT * view.width / math.hypot(1, 0.5 * slope * view.width / height)
+    rise = run * slope
+    ends = (risk / 10**rise, risk * 10**rise) if log else (risk - rise, risk + rise)
+    return [Guide("tangent", Role.PROBE, (score - run, score + run), ends), *marks]
+
+
+@lru_cache(maxsize=16)
+def _loss_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
+    marks: list[Mark] = []
+    for each in losses:
+        key, name = "loss" if each.role is Role.MAIN else each.key, summary.rival_name(each.loss)
+        marks.append(Curve(key, each.role, *_sampled(each.loss, view)[:2], name))
+        marks.append(each.label(0.3, 0.8, key))
+    steps = _sampled(build_loss(Spec("zero_one")), view)[:2]
+    return (
+        Curve("zero_one", Role.POSITIVE, *steps, "0-1 loss"),
+        *marks,
+        curve_name("zero_one", Role.POSITIVE, 0.1, 0.3, "0-1 loss", "0-1")._replace(minor=True),
+    )
+
+
+def loss_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Plot:
+    loss, minimizer = analysis.loss, analysis.minimizer
+    view = zoom or _view(analysis, max(_HEADROOM * ranges.usual_height(loss), 1.5), log)
+    marks: list[Mark] = []
+    if isinstance(minimizer, Unique):
+        for sign, key in ((1, "positive"), (-1, "negative")):
+            margin = sign * minimizer.score
+            cost = float(loss.at(margin))
+            pays = f"{text.class_name(sign)} pays {text.magnitude(cost)}"
+            words = f"class {pays} at t*", pays
+            marks += labelled(key, Role.MAIN, margin, cost, words, view, log=log)
+    return Plot(
+        "What does each margin cost?",
+        "margin y·t",
+        "loss (log axis)" if log else "loss",
+        view,
+        _loss_curves(losses_of(analysis), view),
+        tuple(marks),
+        log_y=log,
+        suggests_log=analysis.at_endpoint,
+    )
