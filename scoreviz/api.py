@@ -9,7 +9,7 @@ from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.numbers import Number
 from scoreviz.core.progress import Progress
 from scoreviz.export.open_scene import open_scene
-from scoreviz.export.page import parse_page
+from scoreviz.export.page import PageOptions, parse_page
 from scoreviz.export.scene_sheet import sheet_of
 from scoreviz.model.analysis import analyze
 from scoreviz.model.scene import Scene
@@ -113,9 +113,11 @@ def explain(**options: Unpack[Options]) -> Explanation:
     return explanation_of(analyze(scene_from(options)))
 
 
-def figure(
-    *, size: str | None = None, dpi: Number = 300, theme: str = "light", **options: Unpack[Options]
-) -> "Figure":
+class FigureOptions(Options, PageOptions, total=False):
+    """The keywords of `figure`."""
+
+
+def figure(**options: Unpack[FigureOptions]) -> "Figure":
     """The plots as a matplotlib Figure. Needs no display.
 
     Parameters
@@ -128,21 +130,35 @@ def figure(
         Dots per inch, from 30 to 2400.
     theme : {'light', 'dark'}, default 'light'
         The colours.
+    style : {'screen', 'slides', 'paper'}, default 'screen'
+        'screen' looks like the window. 'slides' has large type and thick lines, and is 16:9.
+        'paper' has serif type and panel letters, and by default no plot titles or caption.
+    title : str, optional
+        The figure's title. It replaces a single plot's own.
+    titles : bool or mapping of str to str, optional
+        Whether the plots have their titles; or other titles by plot, as in {'risk': 'Risk'}.
+    caption : str, optional
+        In place of the caption that describes the scene. '' removes it.
+    font_size : number, optional
+        In points, from 3 to 200. By default it suits the page.
     **options
         The scene, with the keywords of `explain`.
 
     Returns
     -------
     matplotlib.figure.Figure
-        A new figure, to change further or to save with `savefig`.
+        A new figure, to change further or to save with `savefig`, which embeds fonts as
+        `scoreviz export` does.
 
     Raises
     ------
     InputError
-        If an option cannot be used, or the figure would have over 100 megapixels.
+        If an option cannot be used, the type does not fit, or the figure would have over 100
+        megapixels.
     """
-    sheet = sheet_of(scene_from(options))
-    page = parse_page(size, dpi, theme, len(sheet.plots))
+    scene = {key: value for key, value in options.items() if key not in PageOptions.__annotations__}
+    sheet = sheet_of(scene_from(scene))
+    page = parse_page(options, len(sheet.plots))
     page.check_pixels()
     return sheet.figure(page)
 

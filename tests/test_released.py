@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import xlsxwriter
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLabel, QMainWindow, QWidget
 from pytest import approx
@@ -138,11 +139,25 @@ def test_figure_and_export(run, tmp_path):
     assert isinstance(figure, Figure)
     assert (*figure.get_size_inches(), figure.dpi) == approx((6, 4, 50))
     assert (*figure.axes[0].get_xlim(), *figure.axes[0].get_ylim()) == (-1, 2, 0, 3)
-    for suffix in ("png", "svg", "pdf", "csv"):
+    for suffix in ("png", "svg", "pdf", "tex", "csv"):
         page = ("--size", "170x120mm", "--dpi", 72, "--theme", "dark")
         assert run("export", tmp_path / f"a.{suffix}", *page)[0] == 0
     header = (tmp_path / "a.csv").read_text(encoding="utf-8-sig").splitlines()[0]
     assert header == "plot,curve,label,x,y,scene"
+
+
+@pytest.mark.parametrize("style", ["screen", "slides", "paper"])
+def test_the_figure_options(run, tmp_path, style):
+    figure = scoreviz.figure(style=style, title="Above", titles=False, caption="Below", font_size=7)
+    figure.savefig(tmp_path / "a.svg")
+    options = "--style", style, "--title", "Above", "--caption", "Below", "--font-size", 7
+    assert run("export", tmp_path / "b.svg", "--no-titles", *options)[0] == 0
+    for name in ("a.svg", "b.svg"):
+        svg = (tmp_path / name).read_text(encoding="utf-8")
+        assert ">Above</text>" in svg and ">Below</text>" in svg and "?</text>" not in svg
+        assert "font-size: 7px" in svg
+    named = scoreviz.figure(style=style, titles={"risk": "Mine"})
+    assert "Mine" in [text.get_text() for text in named.findobj(Text)]
 
 
 def test_the_keys_of_explain():

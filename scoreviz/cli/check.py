@@ -5,12 +5,11 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from scoreviz.cli.options import add_json_option, add_page_options
+from scoreviz.cli.options import add_json_option, add_page_options, page_of
 from scoreviz.cli.output import print_json, terminal_progress
 from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import refuse_input
-from scoreviz.export.page import USUAL_DPI, parse_page
 from scoreviz.export.save import Sheet
 
 PURPOSE = "find the link that a real model's scores behave like"
@@ -42,9 +41,7 @@ def run(arguments: argparse.Namespace) -> None:
     from scoreviz.report.check.result import score_check_of
 
     scene = CheckScene(selected=arguments.map)
-    page = parse_page(
-        arguments.size or _USUAL_SIZE, arguments.dpi or USUAL_DPI, arguments.theme, len(scene.shown)
-    )
+    page = page_of(arguments, len(scene.shown), arguments.figure, _USUAL_SIZE)
     _check_destinations(arguments)
     progress = terminal_progress()
     with located(str(arguments.file)):

@@ -3,9 +3,8 @@
 import argparse
 from pathlib import Path
 
-from scoreviz.cli.options import add_page_options, add_scene_options, scene_of
+from scoreviz.cli.options import add_page_options, add_scene_options, page_of, scene_of
 from scoreviz.cli.output import terminal_progress
-from scoreviz.export.page import parse_page, usual_dpi
 from scoreviz.export.scene_sheet import sheet_of
 
 PURPOSE = "save a figure; needs no display"
@@ -13,7 +12,10 @@ PURPOSE = "save a figure; needs no display"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "out", metavar="OUT", type=Path, help="a .png, .svg, .pdf, .csv, .gif or .scoreviz file"
+        "out",
+        metavar="OUT",
+        type=Path,
+        help="a .png, .svg, .pdf, .tex, .csv, .gif or .scoreviz file",
     )
     add_scene_options(parser)
     add_page_options(parser)
@@ -21,7 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     sheet = sheet_of(scene_of(arguments))
-    dpi = arguments.dpi or usual_dpi(arguments.out.suffix[1:].lower())
-    page = parse_page(arguments.size, dpi, arguments.theme, len(sheet.plots))
+    page = page_of(arguments, len(sheet.plots), arguments.out)
     sheet.save(arguments.out, page, terminal_progress())
     print(f"Saved {arguments.out}")

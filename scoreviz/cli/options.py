@@ -1,8 +1,11 @@
 """The groups of options that several commands share."""
 
 import argparse
+from pathlib import Path
+from typing import cast
 
 from scoreviz.api import Options, scene_from
+from scoreviz.export.page import Page, PageOptions, parse_page
 from scoreviz.model.scene import Scene
 
 
@@ -35,11 +38,25 @@ def scene_of(arguments: argparse.Namespace) -> Scene:
 
 
 def add_page_options(parser: argparse.ArgumentParser) -> None:
-    """A figure's size, dpi and theme. The first two are None unless given."""
+    """The options that `page_of` reads."""
     add = parser.add_argument_group("the figure").add_argument
-    add("--size", default=None, help="as in 170x80mm, 6x4in, 1600x900px or 85mm")
-    add("--dpi", default=None, help="resolution (default 300, or 150 for a GIF)")
-    add("--theme", default="light", help="light (default) or dark")
+    add("--size", help="as in 170x80mm, 6x4in, 1600x900px or 85mm")
+    add("--dpi", help="resolution (default 300, or 150 for a GIF)")
+    add("--theme", help="light (default) or dark")
+    add("--style", help="screen (default), slides or paper")
+    add("--title", metavar="TEXT", help="the figure's title; it replaces a single plot's own")
+    add("--no-titles", dest="titles", action="store_false", help="leave out the plots' titles")
+    add("--caption", metavar="TEXT", help='in place of the usual caption; "" removes it')
+    add("--font-size", metavar="PT", help="the size of type (default: what suits the page)")
+
+
+def page_of(
+    arguments: argparse.Namespace, plots: int, out: Path | None, usual_size: str | None = None
+) -> Page:
+    """The page for this many plots in the file `out`. Raises InputError for a bad value."""
+    options = {key: getattr(arguments, key, None) for key in PageOptions.__annotations__}
+    kind = out.suffix[1:].lower() if out else ""
+    return parse_page(cast(PageOptions, options), plots, kind, usual_size)
 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:

@@ -9,6 +9,7 @@ from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.files import replacing
 from scoreviz.core.progress import Progress
 from scoreviz.export.page import Page
+from scoreviz.export.style import printable
 from scoreviz.export.table import curves_csv
 from scoreviz.plots.marks import Plot
 
@@ -19,6 +20,7 @@ _OF_ANY_PLOTS = {
     "png": "PNG image",
     "svg": "SVG drawing",
     "pdf": "PDF document",
+    "tex": "LaTeX (pgfplots)",
     "csv": "CSV of the curves",
 }
 
@@ -59,25 +61,26 @@ class Sheet(NamedTuple):
         return draw_figure(self.plots, self.caption, page)
 
     def picture(self, kind: str, page: Page) -> bytes:
-        from scoreviz.export.figure import house_style
-
         if kind == "png":
             page.check_pixels()
-        metadata = {"Title": self.caption}
+        metadata = {"Title": page.wording.title or printable(self.caption)}
         if self.scene_text and kind != "pdf":
             metadata["Description"] = self.scene_text
         stream = io.BytesIO()
-        with house_style():
-            self.figure(page).savefig(stream, format=kind, metadata=metadata)
+        self.figure(page).savefig(stream, format=kind, metadata=metadata)
         return stream.getvalue()
 
     def _encoded(self, kind: str, page: Page, progress: Progress) -> bytes:
         if kind == "csv":
-            return curves_csv(self.plots, self.caption)
+            return curves_csv(self.plots, printable(self.caption))
         if kind == "scoreviz":
             return self.scene_text.encode()
+        if kind == "tex":
+            from scoreviz.export.render.tex import tex_of
+
+            return tex_of(self.plots, self.caption, page).encode()
         if kind == "gif" and self.film:
-            from scoreviz.export.gif import gif_of
+            from scoreviz.export.render.gif import gif_of
 
             return gif_of(self.film, page, progress)
         return self.picture(kind, page)

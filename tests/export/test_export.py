@@ -71,12 +71,13 @@ def test_a_figure_shows_the_zoom():
         {"size": "85mm", "plots": list(PLOTS.kinds), "loss": "ramp", "eta": 0.5},
     ],
 )
-def test_no_text_is_clipped_or_overlaps(options):
-    figure = scoreviz.figure(**({"loss": "exponential", "link": "logistic"} | options))
+@pytest.mark.parametrize("style", ["screen", "slides", "paper"])
+def test_no_text_is_clipped_or_overlaps(options, style):
+    figure = scoreviz.figure(style=style, **({"loss": "exponential", "link": "logistic"} | options))
     figure.canvas.draw()
     texts = [text for text in figure.findobj(Text) if text.get_visible() and text.get_text()]
     boxes = [(text.get_text(), text.get_window_extent()) for text in texts]
-    assert len(boxes) > 10
+    assert len(boxes) > 6
     for words, box in boxes:
         assert all(figure.bbox.contains(*corner) for corner in box.corners()), words
     for (first, a), (second, b) in combinations(boxes, 2):

@@ -40,7 +40,7 @@ class EditMenu(QMenu):
         if (source := self._tabs.current.exportable()) is None:
             return
         sheet = source.sheet(list(source.shown))
-        page = parse_page(None, 300, theme_of(self._window).name, len(sheet.plots))
+        page = parse_page({"theme": theme_of(self._window).name}, len(sheet.plots))
 
         def done(png: bytes) -> None:
             copy_picture(png)

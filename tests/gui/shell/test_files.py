@@ -49,9 +49,29 @@ def test_a_stopped_export_keeps_the_older_file(app, tmp_path, how):
     (folder / "a.gif").write_text("older")
     app.menu("export")
     dialog = app.dialog(ExportDialog)
-    app.choose(dialog.format, "gif")
+    app.choose(dialog.form.format, "gif")
     dialog.save_to(folder / "a.gif")
     app.wait(lambda: dialog.progress.value() > 0)
     app.click(dialog.cancel_button) if how == "cancel" else app.window.close()
     app.wait(lambda: len(list(folder.iterdir())) == 1)
     assert (folder / "a.gif").read_text() == "older"
+
+
+def test_the_export_dialog_edits_style_and_words(app, tmp_path):
+    app.menu("export")
+    dialog = app.dialog(ExportDialog)
+    form = dialog.form
+    app.type(form.font_size.lineEdit(), "40", enter=False)
+    app.wait(lambda: "40 pt" in dialog.complaint.text())
+    app.type(form.font_size.lineEdit(), "7", enter=False)
+    app.choose(form.look, "paper")
+    form.setCurrentIndex(1)
+    assert not form.show_titles.isChecked() and not form.show_caption.isChecked()
+    app.click(form.show_titles)
+    app.type(form.plot_titles["risk"], "Mine", enter=False)
+    app.type(form.title, "Above", enter=False)
+    app.wait(lambda: not dialog.preview.pixmap().isNull())
+    dialog.save_to(tmp_path / "a.svg")
+    app.wait((tmp_path / "a.svg").exists)
+    svg = (tmp_path / "a.svg").read_text(encoding="utf-8")
+    assert all(f"{words}</text>" in svg for words in (">Mine", ">Above", ">(a)", "?"))

@@ -1,0 +1,90 @@
+"""A film as an animated GIF."""
+
+import io
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from numpy.typing import NDArray
+from PIL import Image
+
+from scoreviz.core.progress import Progress
+from scoreviz.export.figure import blank_figure, house_style, layout_of
+from scoreviz.export.page import Page
+from scoreviz.export.render.drawing import Drawing
+from scoreviz.export.render.layout import Layout
+from scoreviz.export.save import Film
+from scoreviz.plots.design import blend
+
+_MOST_PIXELS = 4_000_000
+_PALETTE_SIZE = 255  # the last entry is left to mean "as in the frame before"
+_MOST_BLENDS = 160
+_UNKNOWN = -1
+
+Pixels = NDArray[np.uint32]  # each is red + 256 green + 65536 blue
+
+
+class _Camera:
+    """Draws the axes and headings only when they change."""
+
+    def __init__(self) -> None:
+        self._backdrop_of: object = None
+
+    def shoot(self, layout: Layout) -> Pixels:
+        panels = [(plot.view, cell, frame) for plot, cell, frame in layout.panels]
+        if (backdrop_of := (layout.em, layout.headings, panels)) != self._backdrop_of:
+            self._backdrop_of, self._figure = backdrop_of, blank_figure(layout)
+            self._drawing = Drawing(self._figure, layout)
+            canvas = FigureCanvasAgg(self._figure)
+            canvas.draw()  # type: ignore[no-untyped-call]
+            self._rgba = np.asarray(canvas.buffer_rgba())  # type: ignore[no-untyped-call]
+            self._backdrop = self._rgba.copy()
+        self._rgba[:] = self._backdrop
+        for artist in self._drawing.add_contents(layout):
+            self._figure.draw_artist(artist)
+            artist.remove()
+        pixels: Pixels = self._rgba.view("<u4")[..., 0] & 0xFFFFFF
+        return pixels
+
+
+class _Palette:
+    """One for all frames, so that colours do not flicker. Pillow's own would make white grey."""
+
+    def __init__(self, layouts: list[Layout], sample: Pixels) -> None:
+        first, theme = layouts[0], layouts[0].theme
+        roles = {mark.role for each in layouts for p in each.panels for mark in p.plot.marks}
+        inks = sorted({theme.text, theme.muted} | {first.ink(role).colour for role in roles})
+        # Each ink exactly, and the shades of its smoothed edges; then the commonest other colours.
+        steps = max(_MOST_BLENDS // len(inks), 1)
+        shades = [blend(theme.background, ink, k / steps) for ink in inks for k in range(steps + 1)]
+        packed = [int.from_bytes(bytes.fromhex(shade[1:]), "little") for shade in shades]
+        seen, counts = np.unique(sample, return_counts=True)
+        chosen = list(dict.fromkeys([*packed, *seen[np.argsort(-counts)].tolist()]))
+        self._colours = _channels(np.array(chosen[:_PALETTE_SIZE], np.uint32))
+        self._nearest = np.full(1 << 24, _UNKNOWN, np.int16)
+
+    def picture(self, pixels: Pixels) -> Image.Image:
+        new = np.unique(pixels[self._nearest[pixels] == _UNKNOWN])
+        distances = np.square(_channels(new)[:, None] - self._colours).sum(axis=2)
+        self._nearest[new] = distances.argmin(axis=1)
+        picture = Image.fromarray(self._nearest[pixels].astype(np.uint8))
+        picture.putpalette(self._colours.astype(np.uint8).tobytes())
+        return picture
+
+
+def _channels(colours: Pixels) -> NDArray[np.int32]:
+    return np.array([colours >> shift & 0xFF for shift in (0, 8, 16)], np.int32).T
+
+
+def gif_of(film: Film, page: Page, progress: Progress) -> bytes:
+    page.check_pixels(_MOST_PIXELS)
+    stills, camera, frames = list(film.stills()), _Camera(), []
+    with house_style():
+        layouts = [layout_of(still.plots, still.caption, page) for still in stills]
+        palette = _Palette(layouts, camera.shoot(layouts[len(layouts) * 3 // 4]))
+        for index, layout in enumerate(layouts):
+            progress.reach(index / len(layouts))
+            frames.append(palette.picture(camera.shoot(layout)))
+    stream, durations = io.BytesIO(), [still.milliseconds for still in stills]
+    first, *rest = frames
+    first.save(stream, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+    return stream.getvalue()

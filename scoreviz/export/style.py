@@ -1,0 +1,77 @@
+"""A figure's style, and the words on it that a user may edit or remove."""
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from scoreviz.core.errors import InputError, quoted, unknown_name
+
+_LONGEST_TEXT = 2000
+
+
+@dataclass(frozen=True)
+class Style:
+    name: str
+    usual_type: float = 8  # points, on a page that is not large
+    roomy_cell: tuple[float, float] = (42, 25)  # ems: type grows rather than leave a plot more
+    line_scale: float = 1
+    size: tuple[float, float] | None = None  # inches, if it does not depend on the plots
+    journal: bool = False  # serif type and panel letters; titles and caption are the article's
+
+
+STYLES = {
+    style.name: style
+    for style in (
+        Style("screen"),
+        Style("slides", 8, (24, 16), 1.35, size=(12.8, 7.2)),
+        Style("paper", 8.5, line_scale=0.85, journal=True),
+    )
+}
+
+
+def style_named(name: object) -> Style:
+    if not isinstance(name, str) or name not in STYLES:
+        raise unknown_name("style", name, STYLES)
+    return STYLES[name]
+
+
+@dataclass(frozen=True)
+class Wording:
+    title: str = ""  # of the whole figure
+    questions: bool = True  # whether plots keep their own titles
+    plot_titles: Mapping[str, str] = field(default_factory=dict)  # in place of those, by name
+    caption: str | None = None  # None is the one that describes the scene
+
+
+def printable(text: str) -> str:
+    """Without what neither a font nor XML can hold: controls, and bytes that were not text."""
+    lines = (
+        "".join(
+            {"Cc": " ", "Cs": "\ufffd"}.get(unicodedata.category(letter), letter) for letter in line
+        )
+        for line in unicodedata.normalize("NFC", text).splitlines()
+    )
+    return "\n".join(lines)
+
+
+def parse_wording(style: Style, title: object, titles: object, caption: object) -> Wording:
+    """None leaves each to the style. `titles` is a bool, or a mapping of plot names to titles."""
+    if not isinstance(titles, bool | Mapping | None):
+        raise InputError(f"titles must be True, False or a title by plot, not {quoted(titles)}.")
+    edited = titles if isinstance(titles, Mapping) else {}
+    if caption is None and style.journal:
+        caption = ""
+    return Wording(
+        "" if title is None else _text(title, "The title"),
+        titles if isinstance(titles, bool) else not style.journal,
+        {name: _text(text, "A plot's title") for name, text in edited.items()},
+        None if caption is None else _text(caption, "The caption"),
+    )
+
+
+def _text(value: object, name: str) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{name} must be text, not {quoted(value)}.")
+    if len(value) > _LONGEST_TEXT:
+        raise InputError(f"{name} has {len(value):,} characters; the limit is {_LONGEST_TEXT:,}.")
+    return printable(value).strip()
