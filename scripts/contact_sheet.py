@@ -16,7 +16,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
 import scoreviz
-from scoreviz.gui.appearance import choose_theme
+from scoreviz.gui.look.theme import choose_theme
 from scoreviz.model.losses.catalogue import LOSSES
 
 ETAS = ("0", "0.2", "1/2", "0.75", "1")

@@ -10,7 +10,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
 import scoreviz
-from scoreviz.gui.appearance import choose_theme
+from scoreviz.gui.look.theme import choose_theme
 
 with tempfile.TemporaryDirectory() as no_saved_layout:
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, no_saved_layout)

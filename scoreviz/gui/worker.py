@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
+from shiboken6 import isValid
 
 from scoreviz.core.errors import InputError
-from scoreviz.core.progress import Cancelled, Progress
+from scoreviz.core.progress import Progress
 
 Result = TypeVar("Result")
 
@@ -17,6 +17,22 @@ Result = TypeVar("Result")
 @cache
 def _lane(name: str) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(1, thread_name_prefix=name)
+
+
+class _Relay(QObject):
+    """Carries calls to the GUI thread. A job may outlive its window, so it never touches that."""
+
+    posted = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    def _call(self, call: Callable[[], object]) -> None:
+        call()
+
+
+_relay = cache(_Relay)
 
 
 class Worker(QObject):
@@ -29,7 +45,6 @@ class Worker(QObject):
     failed = Signal(str)
     progressed = Signal(float)
     busy_changed = Signal()
-    _finished = Signal(object, object)
 
     def __init__(self, parent: QObject, lane: str) -> None:
         super().__init__(parent)
@@ -37,7 +52,6 @@ class Worker(QObject):
         self._progress: Progress | None = None
         self._future: Future[Any] | None = None
         self._done: Callable[[Any], object]
-        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
     def busy(self) -> bool:
@@ -46,14 +60,11 @@ class Worker(QObject):
     def start(self, job: Callable[[Progress], Result], done: Callable[[Result], object]) -> None:
         self.cancel()
         self._done = done
-        progress = self._progress = Progress(self._report)
-
-        def finish(future: Future[Result]) -> None:
-            with suppress(RuntimeError):  # the window has gone
-                self._finished.emit(progress, future)
-
+        post = _relay().posted.emit
+        progress: Progress = Progress(lambda share: post(partial(self._report, progress, share)))
+        self._progress = progress
         self._future = _lane(self._lane).submit(job, progress)
-        self._future.add_done_callback(finish)
+        self._future.add_done_callback(lambda over: post(partial(self._deliver, progress, over)))
         self.busy_changed.emit()
 
     def wait(self, seconds: float) -> None:
@@ -68,14 +79,14 @@ class Worker(QObject):
             self._progress = self._future = None
             self.busy_changed.emit()
 
-    def _report(self, fraction: float) -> None:
-        try:
+    def _report(self, progress: Progress, fraction: float) -> None:
+        if not isValid(self):  # the window has gone
+            progress.cancel()
+        elif progress is self._progress:
             self.progressed.emit(fraction)
-        except RuntimeError:
-            raise Cancelled from None
 
     def _deliver(self, progress: Progress, future: Future[Any]) -> None:
-        if progress is not self._progress:
+        if progress is not self._progress or not isValid(self):
             return
         self._progress = self._future = None
         self.busy_changed.emit()

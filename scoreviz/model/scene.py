@@ -41,11 +41,6 @@ class Scene(Framed):
         return replace(self, **values)
 
     @property
-    def other_loss(self) -> str:
-        """The natural loss to compare with."""
-        return "exponential" if self.loss.name == "logistic" else "logistic"
-
-    @property
     def typed(self) -> tuple[Formula, ...]:
         """The losses, main or compared, that are formulas."""
         return tuple(each for each in (self.loss, *self.compare) if isinstance(each, Formula))

@@ -44,6 +44,12 @@ class Theme:
     orange: str  # what a wrong link reports; also any other problem
     green: str  # something that holds
     purple: str  # where the user is pointing: the probe, and a lesson's outline
+
+    @property
+    def rule(self) -> str:
+        """A line between two parts of the window."""
+        return blend(self.panel, self.border, 0.6)
+
     compared: tuple[tuple[str, str], ...]  # for each hue of a compared loss, its two end shades
 
 

@@ -51,6 +51,11 @@ class Registry(Generic[SceneT, Subject]):
                 raise InputError(f"The {name} plot has no log axis.{others}")
         return scene
 
+    def toggled(self, scene: SceneT, name: str) -> SceneT:
+        """The scene with one plot added or taken away. The last one stays."""
+        names = set(scene.plots) ^ {name}
+        return scene.showing([each for each in self.kinds if each in names]) if names else scene
+
     def plots(self, scene: SceneT, subject: Subject) -> list[Plot]:
         return [self._plot(self.kinds[name], scene, subject) for name in scene.shown]
 

@@ -9,7 +9,7 @@ from random import Random
 import pytest
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from helpers.driver import text_of
 from scoreviz import explain
@@ -25,6 +25,10 @@ ACTIONS = int(os.environ.get("SCOREVIZ_ACTIONS", "300"))
 ETAS = ["0", "1", "1/2", "2/3", "0,2", "75%", "1e-9", "1e-300", "0.9999999999999", "2", "x", ""]
 NUMBERS = ["0", "1", "-1", "0.5", "3", "1e-6", "1e6", "1e12", "0.999", "9", "x"]
 FORMULAS = ["exp(-t)", "1 - tanh(t)", "min(1, abs(t - 2))", "if(t < 1, 1 - t, 5)", "1 - t", "exp("]
+
+
+def usable(widget):
+    return widget.isVisible() and widget.isEnabled()
 
 
 class User:
@@ -53,19 +57,21 @@ class User:
         self.app.type("eta", self.pick([*ETAS, f"{self.random.random():.3f}"]))
 
     def choose_loss(self):
-        box = "compare" if self.app.scene.compare and self.random.random() < 0.3 else "loss"
-        self.app.choose(box, self.pick(list(LOSSES)))
+        compared = [f"compare_{k + 1}" for k in range(len(self.app.scene.compare))]
+        self.app.choose(self.pick(["loss", "loss", *compared]), self.pick(list(LOSSES)))
 
     def choose_link(self):
         self.app.choose("link", self.pick(list(link_parameters())))
 
     def type_number(self):
         boxes = self.app["controls_dock"].findChildren(type(self.app["eta"]))
-        self.app.type(self.pick([box for box in boxes if box.isVisible()]), self.pick(NUMBERS))
+        self.app.type(self.pick([box for box in boxes if usable(box)]), self.pick(NUMBERS))
 
     def toggle(self):
-        names = ["terms", "overlay", "weight_fold", "use_matching_link"]
-        self.app.click(self.pick([name for name in names if self.app[name].isVisible()]))
+        names = ["terms", "add_compared", "remove_compare_1", "use_matching_link", "status_more"]
+        names += [f"{name}_fold" for name in ("compare", "shift", "weight", "plots")]
+        found = [self.app.window.findChild(QWidget, name) for name in names]
+        self.app.click(self.pick([each for each in found if each and usable(each)]))
 
     def drag(self):
         name, points = self.a_plot()
@@ -110,17 +116,17 @@ class User:
             )
             return
         app["lesson_dock"].raise_()
-        usable = [
+        offered = [
             n
             for n in ("lesson_next", "choice_0", "show_answer")
             if app[n].isVisible() and app[n].isEnabled()
         ]
-        if self.random.random() < 0.4 or not usable:
+        if self.random.random() < 0.4 or not offered:
             app["lesson_dock"].close()
         elif app["answer"].isVisible() and self.random.random() < 0.6:
             app.type("answer", self.pick([*NUMBERS, "none", "log(3)/2"]))
         else:
-            app.click(self.pick(usable))
+            app.click(self.pick(offered))
 
     def type_formula(self):
         self.app.choose("loss", "formula")
@@ -151,12 +157,14 @@ def assert_consistent(app):
     assert app["loss"].currentData() in (app.scene.loss.name, "formula")
     assert app["link"].currentData() == app.scene.link.name
     if app.store.concealed:
-        assert status.count("?") == 3
+        assert status.count("?") == 2
     else:
-        shown = [line for line in status.splitlines() if line[:1] in "⚠◆✓" and line]
+        assert result.findings[0].headline in status
+        everything = app["status_findings"].text().splitlines()
+        shown = everything[:-1]
         assert [line[2:] for line in shown] == [finding.message for finding in result.findings]
-        assert text.scores(result.minimizer) in status.replace("\n∪", " ∪")
-        assert text.trimmed(result.min_risk) in status.splitlines()
+        assert text.scores(result.minimizer).partition(" ∪")[0] in status
+        assert text.trimmed(result.min_risk) in everything[-1]
     labels = [label for name in app.scene.shown for label in app.labels(name)]
     assert not re.search(r"\b((?i:nan|inf)|unknown)\b", " ".join([text_of(app.window), *labels]))
 

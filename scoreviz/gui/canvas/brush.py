@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPen, QPolygonF
 
 from scoreviz.core.view import View
-from scoreviz.gui.appearance import tinted
+from scoreviz.gui.look.theme import tinted
 from scoreviz.plots.design import Theme
 from scoreviz.plots.ink import (
     HAIRLINE,

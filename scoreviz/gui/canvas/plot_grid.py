@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QWidget
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.view import View
-from scoreviz.gui.appearance import body_font, theme_of
 from scoreviz.gui.canvas.brush import Brush
 from scoreviz.gui.canvas.plot_view import PlotView
+from scoreviz.gui.look.theme import body_font, current_theme
 from scoreviz.gui.store import Store
 from scoreviz.plots.design import Space, Type
 from scoreviz.plots.layout.frame import Box, Frame
@@ -77,7 +77,7 @@ class PlotGrid(QWidget, Generic[SceneT]):
         if not self._plots:
             return
         frames = [(p.name, p.title, p.x_title, p.y_title, p.view, p.log_y) for p in self._plots]
-        state = frames, self.size(), theme_of(self), self.font(), self._large_type
+        state = frames, self.size(), current_theme(), self.font(), self._large_type
         if state != self._arranged_for:
             self._arranged_for = state
             self._arrange()
@@ -138,7 +138,7 @@ class PlotGrid(QWidget, Generic[SceneT]):
         places = [
             QRect(int(b.left) + margin, int(b.top), int(b.width), int(b.height)) for b in boxes
         ]
-        usual, theme = max(self.fontInfo().pixelSize(), Type.BODY_PIXELS), theme_of(self)
+        usual, theme = max(self.fontInfo().pixelSize(), Type.BODY_PIXELS), current_theme()
         em = min(type_size(box.width, box.height, usual, large=self._large_type) for box in boxes)
         if self._brush is None or (self._brush.theme, self._brush.em) != (theme, em):
             self._brush = Brush(theme, body_font(), em)
@@ -156,7 +156,7 @@ class PlotGrid(QWidget, Generic[SceneT]):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(event.rect(), QColor(theme_of(self).background))
+            painter.fillRect(event.rect(), QColor(current_theme().background))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(480, 300)

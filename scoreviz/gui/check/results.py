@@ -13,24 +13,17 @@ from scoreviz.export.applied import write_applied
 from scoreviz.gui.check.store import CheckStore
 from scoreviz.gui.dialogs.files import ask_for_file
 from scoreviz.gui.shell.workspace import Workspace
-from scoreviz.gui.widgets.basic import (
-    button,
-    column,
-    complain,
-    digits_wide,
-    heading,
-    holder,
-    restyle,
-    row,
-)
-from scoreviz.gui.widgets.card import Card
+from scoreviz.gui.widgets.banner import Headline
+from scoreviz.gui.widgets.basic import button, column, complain, digits_wide, holder, row
 from scoreviz.gui.widgets.code_line import CodeLine
-from scoreviz.gui.widgets.words import Words
+from scoreviz.gui.widgets.story import Figure, Story
+from scoreviz.gui.widgets.words import Words, heading
 from scoreviz.gui.worker import Worker
 from scoreviz.plots.check.registry import CHECK_PLOTS, Pictured
 from scoreviz.plots.explore.registry import warmed
 from scoreviz.report.check import sentences
-from scoreviz.report.findings import SYMBOLS, Severity
+from scoreviz.report.findings import Severity
+from scoreviz.report.text import number
 
 _SEVERITIES: dict[str, Severity] = {"fits": "ok", "unconfirmed": "info", "tie": "info"}
 _EXPLANATIONS = (
@@ -51,20 +44,16 @@ class Results(QWidget):
         self._verdict: Verdict | None = None
         self._carrier = Worker(self, "formula")
         self._carrier.failed.connect(partial(complain, self))
-        self._answer, self._figures = Card(), Words()
-        restyle(self._answer, scale=1.25)
-        self._figures.setContentsMargins(12, 0, 6, 0)
-        self.answer = holder(column(self._answer, self._figures, margin=8))
+        self.answer = Story("check_status")
         self.table = self._make_table()
         self._fix_title, self.code, self._cost = heading(""), CodeLine(), Words(hue="muted")
         self.code.buttons.insertWidget(1, button("Apply to the file…", self._ask_where, "apply"))
         more = row(
             button("Show in the explorer", self._carry, "explore"),
-            button("Export figure…", workspace.export_asked.emit, "export_check"),
             None,
         )
         fix = holder(column(self._fix_title, self.code, self._cost, None, more))
-        fix.setFixedWidth(digits_wide(self, 42))
+        fix.setFixedWidth(digits_wide(44))
         self.details = holder(row(self.table, fix, spacing=12))
         layout = column(workspace.plots, self.details, margin=8)
         layout.setStretch(0, 1)
@@ -104,20 +93,28 @@ class Results(QWidget):
                 self._verdict = verdict
                 self._fill_table(verdict)
             self.table.selectRow(list(verdict.candidates).index(selected))
-        severity = _SEVERITIES.get(verdict.kind, "warning")
-        self._answer.say(
-            SYMBOLS[severity],
-            f"{sentences.HEADLINES[verdict.kind]}.",
-            sentences.answer(verdict),
-            severity,
-        )
-        self._figures.say(sentences.line_sentence(verdict))
+        self._tell(verdict)
         advised = selected == verdict.advised
         self._fix_title.setText("The fix, in Python" if advised else "The selected map, in Python")
         self.code.say(sentences.fix_line(verdict.candidate(selected)))
         self._cost.say(sentences.cost_sentence(verdict, selected))
         pictured = Pictured(outcome.plots, selected)
         self._workspace.plots.show_plots(CHECK_PLOTS.plots(self._store.solved, pictured))
+
+    def present(self, scale: float | None) -> None:
+        self.answer.present(scale)
+        self.details.setVisible(scale is None)
+
+    def _tell(self, verdict: Verdict) -> None:
+        line, answer = verdict.platt, sentences.answer(verdict)
+        figures = [
+            Figure("rows", f"{verdict.pool.count:,}", f"{verdict.pool.positive_count:,} positive"),
+            Figure("slope", number(line.slope) if line else "none", "of the log-odds", "blue"),
+            Figure("intercept", number(line.intercept) if line else "none", "", "blue"),
+        ]
+        severity, fit = _SEVERITIES.get(verdict.kind, "warning"), sentences.line_sentence(verdict)
+        headline = Headline(severity, sentences.HEADLINES[verdict.kind], "", answer, fit)
+        self.answer.tell(figures, headline, [answer, fit])
 
     def _fill_table(self, verdict: Verdict) -> None:
         rows = sentences.table_rows(verdict)

@@ -1,28 +1,18 @@
 """Chooses the file or sample, and its columns."""
 
-import tomllib
 from functools import partial
-from importlib.resources import files
-from pathlib import Path
 
-from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
+from scoreviz.check.samples import samples
 from scoreviz.gui.check.store import CheckStore
 from scoreviz.gui.dialogs.files import ask_for_file
-from scoreviz.gui.widgets.basic import (
-    ProgressBar,
-    button,
-    column,
-    combo,
-    digits_wide,
-    heading,
-    holder,
-    row,
-    scrolling,
-)
-from scoreviz.gui.widgets.words import Complaint, Words
+from scoreviz.gui.widgets.basic import ProgressBar, button, column, combo, holder, row
+from scoreviz.gui.widgets.buttons import IconButton
+from scoreviz.gui.widgets.panel import ControlPanel
+from scoreviz.gui.widgets.words import Complaint, Words, heading
 from scoreviz.gui.worker import Worker
+from scoreviz.plots.design import Space
 
 _KINDS = "Tables (*.csv *.tsv *.txt *.dat *.parquet *.xlsx);;All files (*)"
 _ROLES = {
@@ -34,20 +24,18 @@ _ROLES = {
 }
 
 
-class SourcePanel(QWidget):
+class SourcePanel(ControlPanel):
     def __init__(self, store: CheckStore, writer: Worker) -> None:
         super().__init__()
         self._store, self._workers = store, (store.worker, writer)
-        self._folder = Path(str(files("scoreviz_resources") / "samples"))
         self._samples = combo("sample", "Sample model")
         self._samples.setPlaceholderText("Or try a sample…")
-        self._about = tomllib.loads((self._folder / "samples.toml").read_text(encoding="utf-8"))
-        for name, sample in self._about.items():
-            self._samples.addItem(sample["title"], name)
+        for name, each in samples().items():
+            self._samples.addItem(each.title, name)
         self._samples.activated.connect(self._open_sample)
         self._name, self._refusal = Words(hue="muted"), Complaint()
         self._boxes = {role: combo(f"{role}_column", title) for role, (title, _) in _ROLES.items()}
-        form = column()
+        form = column(spacing=Space.LARGE)
         self._rows: dict[str, QWidget] = {}
         for role, box in self._boxes.items():
             box.activated.connect(partial(self._choose, role))
@@ -57,21 +45,11 @@ class SourcePanel(QWidget):
         self._progress = ProgressBar("Progress of the check")
         self._busy = holder(row(self._progress, button("Cancel", self._cancel, "cancel_check")))
         self._notes = Words(hue="orange")
-        opener = button("Open a score file…", self.ask_for_file, "open_scores")
-        parts = (
-            heading("Held-out scores and labels"),
-            opener,
-            self._samples,
-            self._busy,
-            self._refusal,
+        opener = IconButton("folder-open", "Open a score file…", self.ask_for_file, "open_scores")
+        file = column(
+            opener, self._samples, self._busy, self._refusal, self._name, spacing=Space.MEDIUM
         )
-        self.setLayout(
-            column(
-                scrolling(
-                    column(*parts, self._name, self._form, self._notes, None, margin=10, spacing=7)
-                )
-            )
-        )
+        self.fill([file, self._form, self._notes])
         self.setFocusProxy(opener)
         for worker in self._workers:
             worker.progressed.connect(self._progress.show_fraction)
@@ -82,9 +60,6 @@ class SourcePanel(QWidget):
         store.edited.connect(self._refresh_if_idle)
         self._show_work()
         self._refresh()
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(digits_wide(self, 32), 120)
 
     def _cancel(self) -> None:
         if self._store.worker.busy:
@@ -106,7 +81,7 @@ class SourcePanel(QWidget):
         ask_for_file(self, "Open a score file", _KINDS, self._store.open)
 
     def _open_sample(self) -> None:
-        self._store.open(self._folder / f"{self._samples.currentData()}.csv")
+        self._store.open(samples()[self._samples.currentData()].path)
 
     def _choose(self, role: str, _index: int) -> None:
         self._store.choose(role, self._boxes[role].currentData())
@@ -120,9 +95,9 @@ class SourcePanel(QWidget):
             self._samples.setCurrentIndex(-1)
             return
         path, facts, notes = table.path, [], []
-        sample = path.stem if path.parent == self._folder else None
+        sample = next((name for name, each in samples().items() if each.path == path), None)
         self._samples.setCurrentIndex(self._samples.findData(sample) if sample else -1)
-        facts.append(self._about[sample]["about"] if sample else self._elided(path.name))
+        facts.append(samples()[sample].about if sample else self._elided(path.name))
         if state.checked:
             from scoreviz.report.check import sentences  # loaded by now, with SciPy
 

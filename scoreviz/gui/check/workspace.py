@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from scoreviz.check.samples import samples
 from scoreviz.check.scene import CheckScene
 from scoreviz.export.command import check_command_for
 from scoreviz.export.save import Sheet
@@ -13,8 +13,9 @@ from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.check.source_panel import SourcePanel
 from scoreviz.gui.check.store import CheckStore, Outcome
 from scoreviz.gui.shell.workspace import Exportable, Workspace
-from scoreviz.gui.widgets.basic import column, holder, restyle
-from scoreviz.gui.widgets.words import Words
+from scoreviz.gui.widgets.basic import column, holder
+from scoreviz.gui.widgets.buttons import IconButton
+from scoreviz.gui.widgets.invitation import Invitation
 from scoreviz.gui.worker import Worker
 from scoreviz.plots.check.registry import CHECK_PLOTS
 
@@ -23,8 +24,7 @@ if TYPE_CHECKING:
 
 _INVITATION = (
     "Which link turns your model's scores into probabilities?",
-    "Drop a CSV, TSV, Parquet or Excel file here, with a score and a label for each held-out row.\n"
-    "Or try a sample, on the left.",
+    "Drop a CSV, TSV, Parquet or Excel file here, with a score and a label for each held-out row.",
 )
 
 
@@ -39,19 +39,19 @@ class CheckWorkspace(Workspace):
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self.store, self._writer = CheckStore(self), Worker(self, "apply")
-        self.controls = SourcePanel(self.store, self._writer)
+        self._scale: float | None = None
+        self.controls = source = SourcePanel(self.store, self._writer)
         self.plots = _Pictures(self.store, CHECK_PLOTS)
         self.results: Results | None = None
         self._answer_slot = column()
         self.status = holder(self._answer_slot)
-        self._headline, self._detail = Words(), Words(hue="muted")
-        restyle(self._headline, scale=1.5, bold=True)
-        for words in (self._headline, self._detail):
-            words.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.stage = self._pages = QStackedWidget()
-        self._pages.addWidget(
-            holder(column(None, self._headline, self._detail, None, margin=60, spacing=12))
+        opener = IconButton(
+            "folder-open", "Open a score file…", source.ask_for_file, kind="primary"
         )
+        offered = {name: (sample.title, sample.about) for name, sample in samples().items()}
+        self._invitation = Invitation(opener, offered, lambda name: self.open(samples()[name].path))
+        self.stage = self._pages = QStackedWidget()
+        self._pages.addWidget(self._invitation)
         self.store.changed.connect(self._refresh)
         self._refresh()
 
@@ -63,14 +63,14 @@ class CheckWorkspace(Workspace):
             self.results = Results(self, self.store, self._writer)
             self._answer_slot.addWidget(self.results.answer)
             self._pages.addWidget(self.results)
+            self.results.present(self._scale)
         self._pages.setCurrentIndex(1 if outcome.checked else 0)
         if self.results:
             self.results.refresh()
         headline, detail = (
             ("This file needs a closer look", outcome.problem) if outcome.problem else _INVITATION
         )
-        self._headline.setText(headline)
-        self._detail.setText(detail)
+        self._invitation.say(headline, detail, offering=not outcome.problem)
 
     def open(self, path: Path) -> None:
         self.store.open(path)
@@ -89,10 +89,7 @@ class CheckWorkspace(Workspace):
         source = self.store.result.source
         return check_command_for(source, self.store.solved.selected) if source else ""
 
-    def caption(self) -> str:
-        source = self.store.result.source
-        return f"Scores of {source.path.name}" if source else ""
-
-    def present(self, presenting: bool) -> None:
+    def present(self, scale: float | None) -> None:
+        self._scale = scale
         if self.results:
-            self.results.details.setVisible(not presenting)
+            self.results.present(scale)

@@ -18,9 +18,9 @@ from scoreviz.core.files import refuse_input
 from scoreviz.core.progress import Progress
 from scoreviz.export.page import MM_PER_INCH, Page, parse_page
 from scoreviz.export.save import Sheet
-from scoreviz.gui.appearance import theme_of
 from scoreviz.gui.dialogs.export_form import ExportForm
 from scoreviz.gui.dialogs.files import ask_for_file
+from scoreviz.gui.look.theme import current_theme
 from scoreviz.gui.shell.workspace import Exportable
 from scoreviz.gui.widgets.basic import ProgressBar, button, column, row
 from scoreviz.gui.widgets.words import Complaint, Words
@@ -43,7 +43,7 @@ class ExportDialog(QDialog):
         self._previewer, self._exporter = Worker(self, "matplotlib"), Worker(self, "matplotlib")
         self._pause = QTimer(self, singleShot=True, interval=120)
         self._pause.timeout.connect(self._update_preview)
-        self.form = ExportForm(source, theme_of(parent).name)
+        self.form = ExportForm(source, current_theme().name)
         self.form.changed.connect(self._schedule_preview)
         self.preview = QLabel("Drawing…", alignment=Qt.AlignmentFlag.AlignCenter)
         self.preview.setAccessibleName("Preview")

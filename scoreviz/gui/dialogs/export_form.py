@@ -48,7 +48,7 @@ class ExportForm(QTabWidget):
         self.dpi.valueChanged.connect(self.changed)
         self.format.currentIndexChanged.connect(self._suit_dpi)
         self.look.currentIndexChanged.connect(self._suit_style)
-        self.setFixedWidth(digits_wide(self, _WIDTH_IN_DIGITS))
+        self.setFixedWidth(digits_wide(_WIDTH_IN_DIGITS))
         self.suggest(sheet)
 
     def _figure_page(self, theme: str) -> QWidget:

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QTextCursor, QTextTable
 from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
 
-from scoreviz.gui.widgets.basic import ToolWindow, row, show_scroll_position
+from scoreviz.gui.widgets.basic import ToolWindow, row
 
 
 def _page(name: str) -> str:
@@ -28,7 +28,6 @@ class Manual(ToolWindow):
         self.contents.currentRowChanged.connect(self._show_row)
         self.page = QTextBrowser(openLinks=False)
         self.page.setAccessibleName("Manual page")
-        show_scroll_position(self.page)
         self.page.anchorClicked.connect(self._follow)
         self.page.document().setDocumentMargin(18)
         self.setLayout(row(self.contents, self.page, margin=8))

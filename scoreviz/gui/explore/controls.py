@@ -1,260 +1,165 @@
-"""The controls dock: η, the loss, the link, and what is folded away below them."""
+"""The explorer's controls: η, the loss and the link, and what is folded away below them."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, QSize
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QSizePolicy, QToolButton
 
+from scoreviz.gui.explore.comparison import ComparisonSection
+from scoreviz.gui.explore.folded import PlotsSection, ShiftSection, WeightSection
+from scoreviz.gui.explore.section import Section
 from scoreviz.gui.explore.store import ExplorerStore
-from scoreviz.gui.widgets.basic import (
-    Fold,
-    button,
-    column,
-    digits_wide,
-    heading,
-    holder,
-    restyle,
-    row,
-    scrolling,
-)
-from scoreviz.gui.widgets.formula_field import FormulaField
-from scoreviz.gui.widgets.number_box import NumberBox, NumberSlider
-from scoreviz.gui.widgets.selectors import Selector
+from scoreviz.gui.widgets.basic import column, restyle, row
+from scoreviz.gui.widgets.buttons import IconButton
+from scoreviz.gui.widgets.panel import ControlPanel, defined_heading
+from scoreviz.gui.widgets.pickers import LossPicker, link_picker
+from scoreviz.gui.widgets.sliders import NumberSlider
+from scoreviz.gui.widgets.typeset import NamedFormula
 from scoreviz.gui.widgets.words import Complaint, Words
-from scoreviz.model.losses.catalogue import LOSSES
-from scoreviz.model.losses.choice import Formula
-from scoreviz.model.scene import Scene
-from scoreviz.model.specs import (
-    MATCHED,
-    STANDARD_LINKS,
-    Spec,
-    link_parameters,
-    link_title,
-    parse_link,
-    parse_loss,
-)
+from scoreviz.model.losses.choice import LossChoice
+from scoreviz.model.specs import MATCHED
+from scoreviz.plots.design import Space, Type
 from scoreviz.plots.explore.registry import warmed
-from scoreviz.report.text import formula_html
+from scoreviz.report.formulas import formulas
+from scoreviz.report.glossary import DEFINITIONS
 
-_TYPED = Spec(Formula.name)
 _PRESETS = ("0", "1/5", "1/2", "2/3", "3/4", "1")
 
 
-class _Section(QWidget):
-    def __init__(self, store: ExplorerStore) -> None:
-        super().__init__()
-        self._store = store
-        self._complaint = Complaint()
-
-    def refresh(self) -> None:
-        """Make the controls show the scene."""
-        raise NotImplementedError
-
-    def describe(self) -> None:
-        """Make the labels show the result. This may come late, so it must touch no control."""
-
-    def _write(self, field: str, value: object, gesture: object = None) -> None:
-        self._store.edit(gesture, **{field: value})
-
-    def _number_box(
-        self, field: str, spoken: str, low: float, high: float, step: float
-    ) -> NumberBox:
-        def read(value: object) -> Fraction:
-            number: Fraction = getattr(Scene().changed(**{field: value}), field)
-            return number
-
-        box = NumberBox(spoken, read, low, high, step)
-        box.setObjectName(field)
-        box.chosen.connect(partial(self._write, field))
-        box.refused.connect(self._complaint.say)
-        box.lineEdit().textEdited.connect(self._complaint.hide)
-        return box
-
-
-def _loss_selector(name: str, spoken: str, *extra: tuple[str, str, str]) -> Selector:
-    choices = [(key, entry.title, entry.group) for key, entry in LOSSES.items()]
-    parameters = {key: entry.parameters for key, entry in LOSSES.items()}
-    return Selector(name, spoken, [*choices, *extra], parameters, parse_loss)
-
-
-class _EtaSection(_Section):
+class _EtaSection(Section):
     def __init__(self, store: ExplorerStore, play: QAction) -> None:
         super().__init__(store)
-        self._box = self._number_box("eta", "Class probability eta", 0, 1, 0.01)
-        self._box.setToolTip("P(class +1). Type 0.75, 3/4, 75% or 1e-9.")
-        self._slider = NumberSlider("Class probability slider", 0, 1, 0.001)
-        self._slider.chosen.connect(partial(self._write, "eta"))
-        self._presets: dict[Fraction, QToolButton] = {}
-        for text in _PRESETS:
-            preset = self._presets[Fraction(text)] = QToolButton()
-            preset.setText(text)
-            preset.setAccessibleName(f"Set eta to {text}")
-            preset.setCheckable(True)
-            preset.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            preset.clicked.connect(partial(self._choose_preset, text))
-        player = QToolButton(autoRaise=True)
-        player.setDefaultAction(play)
-        title = row(heading("Class &probability η", self._box), None, player)
-        presets = row(*self._presets.values(), spacing=3)
-        self.setLayout(column(title, self._box, self._complaint, self._slider, presets))
+        self._complaint = Complaint()
+        self.box = self.number_box("eta", "Class probability eta", 0, 1, 0.01)
+        self.box.chosen.connect(partial(self.write, "eta"))
+        self.box.refused.connect(self._complaint.say)
+        self.box.lineEdit().textEdited.connect(self._complaint.hide)
+        self._slider = NumberSlider(0, 1, 0.001)
+        self._slider.setAccessibleName("Class probability slider")
+        self._slider.chosen.connect(partial(self.write, "eta"))
+        self._presets = {Fraction(text): self._preset(text) for text in _PRESETS}
+        player = IconButton("play", "", play.toggle, "play_button", "quiet")
+        player.described("Play or pause a sweep of η (Ctrl+P)")
+        play.toggled.connect(lambda playing: player.show_as("pause" if playing else "play", ""))
+        meaning = f"{DEFINITIONS['eta']} Type 0.75, 3/4, 75% or 1e-9."
+        title = row(
+            defined_heading("True &probability of class +1, η", meaning, self.box), None, player
+        )
+        presets = row(*self._presets.values())
+        self.setLayout(
+            column(title, self.box, self._complaint, Space.HAIR, self._slider, Space.HAIR, presets)
+        )
+
+    def _preset(self, text: str) -> QToolButton:
+        preset = QToolButton()
+        preset.setText(text)
+        preset.setProperty("kind", "preset")
+        preset.setAccessibleName(f"Set eta to {text}")
+        preset.setCheckable(True)
+        preset.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        preset.clicked.connect(partial(self._choose_preset, text))
+        return preset
 
     def _choose_preset(self, text: str, _checked: bool = False) -> None:
-        self._write("eta", text)
+        self.write("eta", text)
         self.refresh()  # a second click must not leave the button up
 
     def refresh(self) -> None:
-        eta = self._store.scene.eta
+        eta = self.store.scene.eta
         self._complaint.hide()
-        self._box.show_number(eta)
+        self.box.show_number(eta)
         self._slider.show_number(eta)
         for value, preset in self._presets.items():
             preset.setChecked(value == eta)
-            if preset.font().bold() != (value == eta):
-                restyle(preset, bold=value == eta)
 
 
-class _LossSection(_Section):
+class _LossSection(Section):
     def __init__(self, store: ExplorerStore) -> None:
         super().__init__(store)
-        self._selector = _loss_selector("loss", "Loss", (_TYPED.name, "Typed formula…", "Your own"))
-        self._selector.chosen.connect(self._choose)
-        self._typed = FormulaField(lambda formula: warmed(store.scene.changed(loss=formula)))
-        self._typed.chosen.connect(partial(self._write, "loss"))
-        self._formulas = Words(hue="muted", rich=True)
-        self._shown: object = None
-        title = heading("Trained with this l&oss", self._selector.box)
-        self.setLayout(column(title, self._selector, self._typed, self._formulas))
-
-    def _choose(self, spec: Spec, gesture: object) -> None:
-        scene = self._store.scene
-        if spec == _TYPED:
-            self._selector.show_spec(spec)
-            self._formulas.hide()
-            self._typed.show()
-            self._typed.submit()
-            self._typed.field.setFocus()
-            self._typed.field.selectAll()
-            return
-        # Choosing the overlaid loss swaps the two, so that it is never compared with itself.
-        swapped = (spec,) == scene.compare and spec.name != scene.loss.name and scene.quick
-        self._store.edit(gesture, loss=spec, compare=scene.loss if swapped else scene.compare)
-        self._show()
-
-    def refresh(self) -> None:
-        # Only on a change, so that a formula being typed survives a change of anything else.
-        if self._shown != self._store.scene.loss:
-            self._show()
-
-    def _show(self) -> None:
-        self._shown = loss = self._store.scene.loss
-        self._selector.show_spec(_TYPED if isinstance(loss, Formula) else loss)
-        self._typed.show_formula(loss if isinstance(loss, Formula) else None)
-        self.describe()
-
-    def describe(self) -> None:
-        loss, weighted = self._store.result.loss, self._store.solved.weight != 1
-        lines = [] if loss.numerical else [f"φ(t) = {loss.formula}"]
-        if not self._store.concealed:
-            lines.append(_best_formula(loss.best_formula, weighted=weighted))
-        self._formulas.say("<br>".join(map(formula_html, lines)))
-
-
-def _best_formula(formula: str, *, weighted: bool) -> str:
-    if not formula:
-        return "t*(η) is found numerically"
-    if weighted:
-        return f"t* = {formula.replace('η', 'p')}, where p = wη / (wη + 1 − η)"
-    return f"t*(η) = {formula}"
-
-
-class _LinkSection(_Section):
-    def __init__(self, store: ExplorerStore) -> None:
-        super().__init__(store)
-        groups = {MATCHED: ""} | dict.fromkeys(STANDARD_LINKS, "Standard")
-        choices = [(n, link_title(n), groups.get(n, "Of other losses")) for n in link_parameters()]
-        self._selector = Selector("link", "Link", choices, link_parameters(), parse_link)
-        self._selector.chosen.connect(partial(self._write, "link"))
-        self._formula = Words(hue="muted", rich=True)
-        title = heading("Read with this l&ink", self._selector.box)
-        self.setLayout(column(title, self._selector, self._formula))
-
-    def refresh(self) -> None:
-        self._selector.show_spec(self._store.scene.link)
-
-    def describe(self) -> None:
-        link = self._store.result.setup.link
-        words = formula_html(f"q(t) = {link.formula}") if link else "No link to match."
-        self._formula.say(
-            "" if self._store.concealed and self._store.scene.link.name == MATCHED else words
+        self._picker = LossPicker(
+            "loss", "Loss", lambda typed: warmed(store.scene.changed(loss=typed))
+        )
+        self._picker.chosen.connect(self._choose)
+        self._loss = NamedFormula("loss", DEFINITIONS["loss"])
+        self._best = NamedFormula(
+            "best score", f"{DEFINITIONS['best score']}\n{DEFINITIONS['risk']}"
+        )
+        self._loss.formula.setObjectName("loss_formula")
+        self._unwritten = Words("The best score has no formula: it is found numerically.", "muted")
+        restyle(self._unwritten, scale=Type.SMALL)
+        box = self._picker.selector.box
+        title = defined_heading("Trained with this l&oss", DEFINITIONS["loss"], box)
+        self.setLayout(
+            column(title, self._picker, Space.SMALL, self._loss, self._best, self._unwritten)
         )
 
-
-class _ShowSection(_Section):
-    def __init__(self, store: ExplorerStore) -> None:
-        super().__init__(store)
-        self._terms = QCheckBox("The two class &terms")
-        self._terms.setObjectName("terms")
-        self._terms.toggled.connect(partial(self._write, "terms"))
-        self._overlay = QCheckBox("&Another loss, to compare")
-        self._overlay.setObjectName("overlay")
-        self._overlay.toggled.connect(self._toggle_overlay)
-        self._rival = _loss_selector("compare", "Loss to compare")
-        self._rival.chosen.connect(partial(self._write, "compare"))
-        self.setLayout(column(heading("Show"), self._terms, self._overlay, self._rival))
-
-    def _toggle_overlay(self, shown: bool) -> None:
-        self._write("compare", self._store.scene.other_loss if shown else None)
+    def _choose(self, loss: LossChoice, gesture: object) -> None:
+        scene = self.store.scene
+        # Choosing a compared loss swaps the two, so that it is not compared with itself.
+        swap = {loss: scene.loss} if loss.name != scene.loss.name else {}
+        self.store.edit(
+            gesture, loss=loss, compare=[swap.get(each, each) for each in scene.compare]
+        )
 
     def refresh(self) -> None:
-        scene = self._store.scene
-        for box, checked in ((self._terms, scene.terms), (self._overlay, bool(scene.compare))):
-            with QSignalBlocker(box):
-                box.setChecked(checked)
-        self._rival.setVisible(bool(scene.compare))
-        if scene.compare and isinstance(scene.compare[0], Spec):
-            self._rival.show_spec(scene.compare[0])
+        self._picker.show_choice(self.store.scene.loss)
+
+    def describe(self) -> None:
+        written, concealed = formulas(self.store.result), self.store.concealed
+        self._loss.show_lines(written.loss)
+        self._best.show_lines(() if concealed else written.best)
+        self._unwritten.setVisible(not written.best and not concealed)
 
 
-class _WeightSection(_Section):
+class _LinkSection(Section):
     def __init__(self, store: ExplorerStore) -> None:
         super().__init__(store)
-        self._weight = self._number_box("weight", "Weight on class +1", 1e-6, 1e6, 1)
-        self._threshold = self._number_box("threshold", "Decision threshold", 0, 1, 0.05)
-        self._shown = Scene().weight, Scene().threshold
-        form = QFormLayout()
-        form.addRow("Weight on class +1", self._weight)
-        form.addRow("Act when above", self._threshold)
-        self._fold = Fold("Class &weight and threshold", holder(column(form, self._complaint)))
-        self._fold.button.setObjectName("weight_fold")
-        self.setLayout(column(self._fold))
+        self.selector = link_picker()
+        self.selector.chosen.connect(partial(self.write, "link"))
+        self._link = NamedFormula("link", DEFINITIONS["link"])
+        self._matching = NamedFormula(
+            "matching", "The link that turns this loss's best score back into η."
+        )
+        self._none = Words("No link matches this loss.", "muted")
+        restyle(self._none, scale=Type.SMALL)
+        title = defined_heading("Read with this l&ink", DEFINITIONS["link"], self.selector.box)
+        self.setLayout(
+            column(title, self.selector, Space.SMALL, self._link, self._matching, self._none)
+        )
 
     def refresh(self) -> None:
-        scene = self._store.scene
-        self._weight.show_number(scene.weight)
-        self._threshold.show_number(scene.threshold)
-        if (scene.weight, scene.threshold) != self._shown:  # never hide a setting that matters
-            self._shown = scene.weight, scene.threshold
-            self._complaint.hide()
-            if self._shown != (Scene().weight, Scene().threshold):
-                self._fold.button.setChecked(True)
+        self.selector.show_spec(self.store.scene.link)
+
+    def describe(self) -> None:
+        written, setup = formulas(self.store.result), self.store.result.setup
+        if self.store.concealed:
+            self._link.show_lines(() if setup.chosen.name == MATCHED else written.link)
+        else:
+            self._link.show_lines(written.link, "blue" if setup.matched else "orange")
+        self._matching.show_lines(() if self.store.concealed else written.matching, "blue")
+        self._none.setVisible(setup.loss.has_link is False and not self.store.concealed)
 
 
-class Controls(QWidget):
-    def __init__(self, store: ExplorerStore, play: QAction, export: Callable[[], object]) -> None:
+class Controls(ControlPanel):
+    def __init__(self, store: ExplorerStore, play: QAction) -> None:
         super().__init__()
         self._store = store
         self._edited: object = None
         self._described: object = None
-        kinds = (_LossSection, _LinkSection, _ShowSection, _WeightSection)
-        self._sections = [_EtaSection(store, play), *(kind(store) for kind in kinds)]
-        area = scrolling(column(*self._sections, None, margin=10, spacing=14))
-        self.setFocusProxy(self._sections[0].findChild(NumberBox) or self)
-        footer = row(button("Export figure…", export, "export_button"), margin=10)
-        self.setLayout(column(area, footer, spacing=0))
+        eta, link = _EtaSection(store, play), _LinkSection(store)
+        in_view = [eta, _LossSection(store), link]
+        self.more_plots = PlotsSection(store)
+        folded = [
+            ComparisonSection(store),
+            ShiftSection(store, link.selector),
+            WeightSection(store),
+            self.more_plots,
+        ]
+        self._sections = [*in_view, *folded]
+        self.fill(in_view, [section.fold for section in folded])
+        self.setFocusProxy(eta.box)
         store.edited.connect(self._refresh)
         store.changed.connect(self._describe)
         self._refresh()
@@ -272,9 +177,3 @@ class Controls(QWidget):
             self._described = described
             for section in self._sections:
                 section.describe()
-
-    def sizeHint(self) -> QSize:
-        return QSize(digits_wide(self, 34), 500)
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(digits_wide(self, 32), 120)

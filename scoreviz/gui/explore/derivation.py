@@ -7,10 +7,11 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.explore.store import ExplorerStore
-from scoreviz.gui.widgets.basic import button, column, digits_wide, heading, holder, row, scrolling
+from scoreviz.gui.widgets.basic import button, column, digits_wide, holder, row, scrolling
 from scoreviz.gui.widgets.typeset import Typeset
-from scoreviz.gui.widgets.words import LiveWords
+from scoreviz.gui.widgets.words import LiveWords, heading
 from scoreviz.model.exact import SHARE_OF_LOG_ODDS
+from scoreviz.plots.design import Space
 from scoreviz.report.derivation import TITLES, derive
 from scoreviz.report.text import formula_html
 
@@ -32,12 +33,19 @@ class DerivationPanel(QWidget):
             holder(column(heading(f"{number}. {title}"), formula, line, spacing=1))
             for number, (title, formula, line) in enumerate(parts, start=1)
         ]
-        contents = column(self._preface, self._offers, *self._steps, None, margin=10, spacing=7)
+        contents = column(
+            self._preface,
+            self._offers,
+            *self._steps,
+            None,
+            margin=Space.LARGE,
+            spacing=Space.MEDIUM,
+        )
         self.setLayout(column(scrolling(contents)))
         store.changed.connect(self._refresh)
 
     def sizeHint(self) -> QSize:
-        return QSize(digits_wide(self, 44), 500)
+        return QSize(digits_wide(44), 500)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QBrush, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from scoreviz.gui.appearance import theme_of, tinted
 from scoreviz.gui.explore.store import ExplorerStore
+from scoreviz.gui.look.theme import current_theme, tinted
 from scoreviz.gui.widgets.basic import ToolWindow, column, restyle
 from scoreviz.gui.widgets.words import Words
 from scoreviz.model.analysis import Analysis
@@ -76,7 +76,7 @@ class PairTable(ToolWindow):
         table.resizeColumnsToContents()
 
     def _cell(self, analysis: Analysis) -> QTableWidgetItem:
-        cell, theme = QTableWidgetItem("–"), theme_of(self)
+        cell, theme = QTableWidgetItem("–"), current_theme()
         cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
         reading, value, error = analysis.reading, analysis.probability, analysis.error
         if self._store.concealed:

@@ -19,7 +19,6 @@ class Player(QAction):
         super().__init__("&Play a sweep of η", window, checkable=True)
         self.setObjectName("play")
         self.setShortcut("Ctrl+P")
-        self.setIconText("▶ Play")
         self._store, self._direction, self._gesture = store, 1, object()
         self._eta = store.scene.eta
         self._timer = QTimer(self, singleShot=True)
@@ -28,7 +27,6 @@ class Player(QAction):
         store.edited.connect(self._yield_to_user)
 
     def _start_or_stop(self, playing: bool) -> None:
-        self.setIconText("❚❚ Pause" if playing else "▶ Play")
         self._timer.stop()
         if playing:
             self._gesture = object()

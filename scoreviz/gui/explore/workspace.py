@@ -12,21 +12,22 @@ from scoreviz.export.scene_sheet import sheet_of
 from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.explore.controls import Controls
 from scoreviz.gui.explore.derivation import DerivationPanel
+from scoreviz.gui.explore.footer import Footer
 from scoreviz.gui.explore.pair_table import PairTable
 from scoreviz.gui.explore.player import Player
 from scoreviz.gui.explore.status import StatusPanel
 from scoreviz.gui.explore.store import ExplorerStore
 from scoreviz.gui.shell.workspace import PresenterKeys, SidePanel, Workspace
-from scoreviz.gui.widgets.basic import complain
+from scoreviz.gui.widgets.basic import column, complain, holder
 from scoreviz.gui.widgets.gesture import Burst
 from scoreviz.gui.widgets.menus import make_action
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.losses.catalogue import LOSSES
+from scoreviz.model.losses.suggestion import another_loss
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import MATCHED, STANDARD_LINKS
 from scoreviz.plots.explore.drags import stepped_eta
 from scoreviz.plots.explore.registry import PLOTS, shown_plots
-from scoreviz.report.summary import caption
 
 
 def _after(names: Sequence[str], present: str, steps: int) -> str:
@@ -36,7 +37,6 @@ def _after(names: Sequence[str], present: str, steps: int) -> str:
 class Explorer(Workspace):
     store: ExplorerStore
     status: StatusPanel
-    hint = "Drag on a plot to change η. New here? Start with the Lessons menu."
 
     def __init__(self, window: QWidget, scene: Scene) -> None:
         super().__init__(window)
@@ -44,14 +44,18 @@ class Explorer(Workspace):
         self.store = store = ExplorerStore(scene, self)
         store.refused.connect(partial(complain, window))
         self.player = Player(store, window)
-        self.controls = Controls(store, self.player, self.export_asked.emit)
+        self.controls = controls = Controls(store, self.player)
         self.status = StatusPanel(store)
-        self.stage = self.plots = PlotGrid(store, PLOTS)
+        self.plots, self._footer = PlotGrid(store, PLOTS), Footer(store)
+        stage = column(self.plots, self._footer, spacing=0)
+        stage.setStretch(0, 1)
+        self.stage = holder(stage)
         self.derivation = DerivationPanel(store)
         self.side_panels = [SidePanel("Derivation", self.derivation, "Ctrl+D")]
         table = make_action(
             self, "Loss × link ta&ble", self._show_table, "Ctrl+T", name="pair_table"
         )
+        controls.more_plots.offer([table])
         self.view_actions = [table, self.player]
         store.changed.connect(self._show_plots)
         self._show_plots()
@@ -74,11 +78,9 @@ class Explorer(Workspace):
     def command(self) -> str:
         return command_for(self.store.scene)
 
-    def caption(self) -> str:
-        return caption(self.store.result, self.store.concealed)
-
-    def present(self, presenting: bool) -> None:
-        self.status.set_brief(presenting)
+    def present(self, scale: float | None) -> None:
+        self.status.present(scale)
+        self._footer.present(scale)
 
     def pause(self) -> None:
         self.player.setChecked(False)
@@ -118,4 +120,4 @@ class Explorer(Workspace):
 
     def _toggle_comparison(self) -> None:
         scene = self.store.scene
-        self.store.edit(compare=None if scene.compare else scene.other_loss)
+        self.store.edit(compare=None if scene.compare else another_loss([scene.loss]))

@@ -2,16 +2,25 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.core.framing import Framed
 from scoreviz.gui.lessons.question_box import QuestionBox
 from scoreviz.gui.lessons.spotlight import Spotlight
 from scoreviz.gui.shell.workspace import Workspace
-from scoreviz.gui.widgets.basic import button, column, digits_wide, restyle, row, scrolling
+from scoreviz.gui.widgets.basic import (
+    button,
+    column,
+    digits_wide,
+    restyle,
+    row,
+    scroll_to,
+    scrolling,
+)
 from scoreviz.gui.widgets.code_line import CodeLine
 from scoreviz.gui.widgets.words import Words
+from scoreviz.plots.design import Space
 from scoreviz.report.text import prose_html
 from scoreviz.teach.lesson import LANDMARKS, Lesson
 
@@ -43,16 +52,18 @@ class LessonPanel(QWidget):
         self._question.tried.connect(self._reveal)
         self._question.settled.connect(self._settle)
         self._back = button("Back", lambda: self.turn(-1), "lesson_back")
-        self._next = button("Next", lambda: self.turn(1), "lesson_next")
+        self._next = button("Next", lambda: self.turn(1), "lesson_next", "primary")
         self._next.setAutoDefault(True)
         parts = (self._place, self._title, self._text, self._look, self._code, self._question)
-        self._area = scrolling(column(*parts, self._after, None, margin=10, spacing=9))
-        footer = row(self._back, self._tally, self._next, margin=10)
+        self._area = scrolling(
+            column(*parts, self._after, None, margin=Space.LARGE, spacing=Space.MEDIUM)
+        )
+        footer = row(self._back, self._tally, self._next, margin=Space.LARGE, spacing=Space.MEDIUM)
         footer.setStretch(1, 1)
         self.setLayout(column(self._area, footer, spacing=0))
 
     def sizeHint(self) -> QSize:
-        return QSize(digits_wide(self, 44), 500)
+        return QSize(digits_wide(44), 500)
 
     def begin(self, lesson: Lesson, index: int = 0, sequel: Sequel | None = None) -> None:
         self.lesson, self._sequel, self._first_tries = lesson, sequel, {}
@@ -118,7 +129,7 @@ class LessonPanel(QWidget):
         self._after.say(_paragraphs(self.lesson.steps[self.index].after))
         self._count()
         self._next.setFocus()
-        QTimer.singleShot(50, self, lambda: self._area.ensureWidgetVisible(self._after))
+        scroll_to(self._after)
 
     def _count(self) -> None:
         tries = self._first_tries

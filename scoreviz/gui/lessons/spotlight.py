@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QObject, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QRegion
 from PySide6.QtWidgets import QWidget
 
-from scoreviz.gui.appearance import theme_of
+from scoreviz.gui.look.theme import current_theme
 
 
 class Spotlight(QWidget):
@@ -37,5 +37,5 @@ class Spotlight(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(theme_of(self).purple), 2.5))
+            painter.setPen(QPen(QColor(current_theme().purple), 2.5))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1.5, 1.5, -1.5, -1.5), 4, 4)

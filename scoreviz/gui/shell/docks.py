@@ -7,6 +7,10 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 from scoreviz.gui.lessons.panel import LessonPanel
 from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.shell.workspace import Workspace
+from scoreviz.gui.widgets.basic import holder, row
+from scoreviz.gui.widgets.buttons import IconButton
+from scoreviz.gui.widgets.words import heading
+from scoreviz.plots.design import Space
 
 _Area = Qt.DockWidgetArea
 
@@ -17,6 +21,14 @@ class Dock(QDockWidget):
     def closeEvent(self, event: QCloseEvent) -> None:
         self.closed.emit()
         super().closeEvent(event)
+
+
+def _title_bar(dock: Dock) -> QWidget:
+    title = dock.windowTitle()
+    close = IconButton("x", "", dock.close, kind="quiet").described(f"Close the {title.lower()}")
+    bar = row(heading(title), None, close)
+    bar.setContentsMargins(Space.LARGE, Space.LARGE, Space.MEDIUM, 0)
+    return holder(bar)
 
 
 class Docks(QObject):
@@ -55,15 +67,19 @@ class Docks(QObject):
         self.lesson.show()
         self.lesson.raise_()
 
-    def fit_sides(self) -> None:
-        """Give the side panels the room that their present type needs."""
-        width = min(self._lessons.sizeHint().width(), self._window.screen().size().width() // 3)
+    def fit_sides(self, scale: float) -> None:
+        """Give the side panels the room that type of this scale needs."""
+        width = min(
+            round(self._lessons.sizeHint().width() * scale),
+            self._window.screen().size().width() // 3,
+        )
         self._window.resizeDocks(self.sides, [width] * len(self.sides), Qt.Orientation.Horizontal)
 
     def _add(self, title: str, panel: QWidget, area: Qt.DockWidgetArea) -> Dock:
         dock = Dock(title, self._window)
         dock.setObjectName(f"{title.lower()}_dock")
         dock.setWidget(panel)
+        dock.setTitleBarWidget(_title_bar(dock) if area == _Area.RightDockWidgetArea else QWidget())
         dock.toggleViewAction().setObjectName(f"toggle_{title.lower()}")
         dock.toggleViewAction().triggered.connect(dock.raise_)
         self._window.addDockWidget(area, dock)

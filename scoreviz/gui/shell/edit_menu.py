@@ -5,8 +5,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from scoreviz.export.page import parse_page
-from scoreviz.gui.appearance import theme_of
 from scoreviz.gui.dialogs.export import copy_picture
+from scoreviz.gui.look.theme import current_theme
 from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.widgets.menus import add_action
 from scoreviz.gui.worker import Worker
@@ -40,7 +40,7 @@ class EditMenu(QMenu):
         if (source := self._tabs.current.exportable()) is None:
             return
         sheet = source.sheet(list(source.shown))
-        page = parse_page({"theme": theme_of(self._window).name}, len(sheet.plots))
+        page = parse_page({"theme": current_theme().name}, len(sheet.plots))
 
         def done(png: bytes) -> None:
             copy_picture(png)

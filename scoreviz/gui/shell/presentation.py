@@ -3,32 +3,35 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QObject, Qt
-from PySide6.QtGui import QFont, QKeySequence, QShortcut
+from PySide6.QtCore import QByteArray, QObject, Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow
 
 from scoreviz.gui.lessons.panel import LessonPanel
+from scoreviz.gui.look.theme import body_font
 from scoreviz.gui.shell.docks import Docks
 from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.shell.workspace import PresenterKeys, Workspace
-from scoreviz.gui.widgets.basic import column, holder
 from scoreviz.gui.widgets.words import Words
+from scoreviz.plots.design import Type
+
+_PLAIN_SIZE = (960, 540)  # of a screen on which the usual type would be large enough
 
 
 class Presentation(QObject):
+    toggled = Signal(bool)
+
     def __init__(self, window: QMainWindow, tabs: Tabs, docks: Docks, lessons: LessonPanel) -> None:
         super().__init__(window)
         self._window, self._tabs, self._docks, self._lessons = window, tabs, docks, lessons
         self._before: tuple[QByteArray, Qt.WindowState] | None = None
         self._presented: Workspace | None = None
-        self._caption, self._hints = Words(), Words(hue="muted")
-        for line in (self._caption, self._hints):
-            line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.banner = holder(column(self._caption, self._hints, margin=6, spacing=0))
-        self.banner.hide()
+        self.hints = Words(hue="muted")
+        self.hints.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.hints.setFont(body_font(Type.SMALL))
+        self.hints.hide()
         self._shortcuts: list[QShortcut] = []
         tabs.switched.connect(self._follow_workspace)
-        tabs.changed.connect(self._describe)
 
     @property
     def active(self) -> bool:
@@ -49,21 +52,26 @@ class Presentation(QObject):
             window.setWindowState(state)
             self._docks.restore(layout)
 
-    def _dress(self) -> None:
-        window, font = self._window, QFont()
+    @property
+    def scale(self) -> float:
+        """Of type. It is the same share of the window, on any screen."""
+        window = self._window
+        return max(1, min(window.height() / _PLAIN_SIZE[1], window.width() / _PLAIN_SIZE[0]))
+
+    def refit(self) -> None:
+        """Follow the window's size, as when it reaches full screen or moves to a projector."""
         if self.active:
-            screen = window.screen().size()
-            scale = max(1.2, min(screen.height() / 480, screen.width() / 860))
-            font.setPixelSize(round(window.font().pixelSize() * scale))
-        sides = [dock.widget() for dock in self._docks.sides]
-        for panel in (self._tabs.status, self._caption, *filter(None, sides)):
-            panel.setFont(font)
-        window.menuBar().setVisible(not self.active)
-        window.statusBar().setVisible(not self.active)
-        self.banner.setVisible(self.active)
+            self._dress()
+
+    def _dress(self) -> None:
+        large = f"* {{ font-size: {round(self.scale * Type.BODY_PIXELS)}px }}"
+        for dock in self._docks.sides:
+            dock.setStyleSheet(large if self.active else "")
+        self._window.menuBar().setVisible(not self.active)
+        self.hints.setVisible(self.active)
+        self.toggled.emit(self.active)
         self._follow_workspace()
-        self._describe()
-        self._docks.fit_sides()
+        self._docks.fit_sides(self.scale if self.active else 1)
 
     def _follow_workspace(self) -> None:
         for shortcut in self._shortcuts:
@@ -71,16 +79,12 @@ class Presentation(QObject):
             shortcut.deleteLater()
         if self._presented:
             self._presented.plots.set_large_type(False)
-            self._presented.present(False)
+            self._presented.present(None)
         self._shortcuts, self._presented = [], self._tabs.current if self.active else None
         if self._presented:
             self._presented.plots.set_large_type(True)
-            self._presented.present(True)
+            self._presented.present(self.scale)
             self._bind([*self._presented.presenter_keys(), *self._common_keys()])
-
-    def _describe(self) -> None:
-        if self.active:
-            self._caption.setText(self._tabs.current.caption())
 
     def _common_keys(self) -> list[PresenterKeys]:
         names = list(self._tabs.current.plots.registry.kinds)
@@ -96,7 +100,7 @@ class Presentation(QObject):
         ]
 
     def _bind(self, groups: list[PresenterKeys]) -> None:
-        self._hints.setText("    ".join(group.hint for group in groups))
+        self.hints.setText("      ".join(group.hint for group in groups))
         for group in groups:
             for key, run in group.actions.items():
                 self._shortcuts.append(shortcut := QShortcut(QKeySequence(key), self._window))

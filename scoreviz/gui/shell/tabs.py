@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSignalBlocker, Signal
+from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from scoreviz.core.framing import Framed
@@ -26,7 +26,8 @@ class Tabs(QObject):
         self.bar = QTabBar()
         self.bar.setObjectName("workspace")
         self.bar.setAccessibleName("Workspace")
-        self.bar.setDrawBase(False)
+        self.bar.setExpanding(False)
+        self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.bar.setUsesScrollButtons(False)
         for kind in kinds:
             self.bar.addTab(kind.title)

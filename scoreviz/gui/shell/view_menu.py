@@ -7,8 +7,8 @@ from functools import partial
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QWidget
 
-from scoreviz.gui.appearance import SYSTEM, choose_theme
 from scoreviz.gui.dialogs.files import settings
+from scoreviz.gui.look.theme import SYSTEM, choose_theme
 from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.widgets.menus import add_action, add_menu
 
@@ -61,9 +61,8 @@ class ViewMenu(QMenu):
         choose_theme(name)
 
     def _toggle(self, index: int) -> None:
-        store = self._tabs.current.store
-        if names := set(store.scene.plots) ^ {list(self._titles)[index]}:
-            store.replace(store.scene.showing([each for each in self._titles if each in names]))
+        store, registry = self._tabs.current.store, self._tabs.current.plots.registry
+        store.replace(registry.toggled(store.scene, list(self._titles)[index]))
         self._tick_plots()
 
     def _name_plots(self) -> None:

@@ -3,32 +3,41 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import cast
 
-from PySide6.QtCore import QByteArray, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QKeyEvent,
+    QResizeEvent,
+    QStatusTipEvent,
+)
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 
 from scoreviz.core.framing import Framed
-from scoreviz.gui.appearance import app_icon, body_font
 from scoreviz.gui.dialogs.export import ExportDialog
 from scoreviz.gui.dialogs.files import settings
 from scoreviz.gui.dialogs.manual import Manual
 from scoreviz.gui.lessons.menu import LessonsMenu
 from scoreviz.gui.lessons.panel import LessonPanel, Sequel
+from scoreviz.gui.look.theme import app_icon, dress
 from scoreviz.gui.shell.docks import Docks
 from scoreviz.gui.shell.edit_menu import EditMenu
 from scoreviz.gui.shell.file_menu import FileMenu
 from scoreviz.gui.shell.presentation import Presentation
 from scoreviz.gui.shell.tabs import Tabs
+from scoreviz.gui.shell.top_bar import TopBar
 from scoreviz.gui.shell.view_menu import ViewMenu
 from scoreviz.gui.shell.workspace import Workspace, WorkspaceKind
-from scoreviz.gui.widgets.basic import column, holder
+from scoreviz.gui.widgets.basic import column, holder, on_stage
 from scoreviz.gui.widgets.menus import add_action
-from scoreviz.gui.widgets.words import Notice, Words
 from scoreviz.gui.worker import Worker
 from scoreviz.teach.lesson import Lesson
 
-_USUAL_SIZE, _LEAST_SIZE = QSize(1366, 740), QSize(1024, 600)
+_USUAL_SIZE, _LEAST_SIZE = QSize(1366, 768), QSize(1024, 600)
+_TABBED = Qt.WidgetAttribute.WA_KeyboardFocusChange
 
 
 class MainWindow(QMainWindow):
@@ -36,22 +45,25 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setWindowTitle("scoreviz")
         self.setWindowIcon(app_icon())
-        self.setFont(body_font())
+        dress(self)
         self.setAcceptDrops(True)
         self.tabs = Tabs(kinds, self)
         self.lessons = LessonPanel(self.tabs.show_scene, self)
         self.docks = Docks(self, self.tabs, self.lessons)
         self.presentation = Presentation(self, self.tabs, self.docks, self.lessons)
-        stage = column(self.presentation.banner, self.tabs.status, self.tabs.stage, spacing=0)
-        stage.setStretch(2, 1)
-        self.setCentralWidget(holder(stage))
-        self.notice, self._solving = Notice(), Words("Solving…", "muted")
-        self.statusBar().addPermanentWidget(self._solving)
-        self.statusBar().addPermanentWidget(self.notice)
-        self._solving.hide()
+        stage = column(self.tabs.status, self.tabs.stage, self.presentation.hints, spacing=0)
+        stage.setStretch(1, 1)
+        self.setCentralWidget(centre := holder(stage))
+        on_stage(centre)
+        self.lessons_menu = LessonsMenu(self)
+        self.top_bar = TopBar(
+            self.tabs.bar, self.lessons_menu, self.presentation.toggle, self.export
+        )
+        self.addToolBar(self.top_bar)
+        self.presentation.toggled.connect(self.top_bar.setHidden)
         self._add_menus()
         self.tabs.built.connect(self._adopt)
-        self.tabs.switched.connect(lambda: self.statusBar().showMessage(self.workspace.hint))
+        cast(QApplication, QApplication.instance()).focusChanged.connect(self._hint_at)
         self.tabs.show_scene(scene)
         self.resize(_USUAL_SIZE.boundedTo(self.screen().availableSize().expandedTo(_LEAST_SIZE)))
         self._usual_layout = self.saveState()
@@ -66,7 +78,7 @@ class MainWindow(QMainWindow):
 
     def _add_menus(self) -> None:
         self.file_menu, edit = FileMenu(self.tabs, self), EditMenu(self.tabs, self)
-        self._view_menu, self.lessons_menu = ViewMenu(self.tabs, self), LessonsMenu(self)
+        self._view_menu = ViewMenu(self.tabs, self)
         files, view, help_menu = self.file_menu, self._view_menu, QMenu("&Help", self)
         add_action(files, "&Export figure…", self.export, "Ctrl+E", name="export")
         files.addSeparator()
@@ -85,22 +97,25 @@ class MainWindow(QMainWindow):
             self.menuBar().addMenu(menu)
             # The window holds them too, so that they work while the menu bar is hidden.
             self.addActions([action for action in menu.actions() if action.shortcuts()])
-        self.menuBar().setCornerWidget(self.tabs.bar, Qt.Corner.TopRightCorner)
         self.lessons_menu.chosen.connect(self._teach)
         files.opened.connect(self._show_scene)
-        files.told.connect(self.notice.say)
-        edit.told.connect(self.notice.say)
+        files.told.connect(self.top_bar.tell)
+        edit.told.connect(self.top_bar.tell)
 
     def _adopt(self, workspace: Workspace) -> None:
-        workspace.told.connect(self.notice.say)
+        workspace.told.connect(self.top_bar.tell)
         workspace.handed.connect(self._show_scene)
-        workspace.export_asked.connect(self.export)
-        workspace.store.lagging.connect(self._solving.setVisible)
+        workspace.store.lagging.connect(self.top_bar.show_busy)
         actions = [*workspace.view_actions, *self.docks.add_panels(workspace)]
         self._view_menu.add_own(actions)
         self.addActions(actions)
         for action in actions:  # its effect should be seen, from whichever tab it was asked for
             action.triggered.connect(lambda: self.tabs.show(workspace))
+
+    def _hint_at(self, _before: QWidget | None, focused: QWidget | None) -> None:
+        """What the pointer would be told, the keyboard is told too."""
+        if focused and focused.window() is self and self.testAttribute(_TABBED):
+            self.top_bar.hint(focused.statusTip())
 
     def createPopupMenu(self) -> QMenu:
         menu = super().createPopupMenu() or QMenu(self)
@@ -118,10 +133,10 @@ class MainWindow(QMainWindow):
     def export(self) -> None:
         self.workspace.pause()
         if (source := self.workspace.exportable()) is None:
-            self.notice.say("There is nothing here to export yet.")
+            self.top_bar.tell("There is nothing here to export yet.")
             return
         dialog = ExportDialog(self, source)
-        dialog.exported.connect(self.notice.say)
+        dialog.exported.connect(self.top_bar.tell)
         dialog.open()
 
     def show_manual(self, page: str) -> Manual:
@@ -137,6 +152,17 @@ class MainWindow(QMainWindow):
             self.lessons_menu.open_file(path)
         else:
             self.file_menu.open(path)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QStatusTipEvent):
+            self.top_bar.hint(event.tip())
+        elif event.type() == QEvent.Type.ApplicationPaletteChange:
+            dress(self)
+        return super().event(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.presentation.refit()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -41,9 +41,8 @@ class Workspace(QObject):
     Undo, zoom and the choice of plots need nothing more: they work on the store's scene.
     """
 
-    told = Signal(str)  # news for the status bar
+    told = Signal(str)  # news for the top bar
     handed = Signal(object)  # a scene, for whichever workspace shows its kind
-    export_asked = Signal()
 
     store: Store[Any, Any]
     controls: QWidget  # for the controls dock
@@ -51,7 +50,6 @@ class Workspace(QObject):
     stage: QWidget  # the plots, or something that holds them
     plots: PlotGrid[Any]
 
-    hint = ""  # for a newcomer, in the status bar
     view_actions: Sequence[QAction] = ()
     side_panels: Sequence[SidePanel] = ()
 
@@ -78,10 +76,6 @@ class Workspace(QObject):
         """The command line that gives what is on screen; empty if there is none."""
         return ""
 
-    def caption(self) -> str:
-        """One line that tells an audience what it is looking at."""
-        return ""
-
     def open(self, path: Path) -> None:
         """Open a data file, if this kind of workspace takes any."""
         raise NotImplementedError
@@ -89,8 +83,8 @@ class Workspace(QObject):
     def presenter_keys(self) -> list[PresenterKeys]:
         return []
 
-    def present(self, presenting: bool) -> None:
-        """Adapt to being shown to a room, or go back."""
+    def present(self, scale: float | None) -> None:
+        """Adapt to being shown to a room, with type this much larger; or go back, for None."""
 
     def pause(self) -> None:
         """Stop whatever moves by itself."""

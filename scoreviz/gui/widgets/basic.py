@@ -1,29 +1,30 @@
 """Small widgets and layouts that several panels use."""
 
 from collections.abc import Callable
+from functools import partial
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QFontMetrics, QKeyEvent
 from PySide6.QtWidgets import (
-    QAbstractScrollArea,
     QBoxLayout,
     QComboBox,
     QDialog,
     QFrame,
     QHBoxLayout,
-    QLabel,
     QLayout,
     QLineEdit,
     QMessageBox,
     QProgressBar,
     QPushButton,
     QScrollArea,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
-from scoreviz.plots.design import Type
+from scoreviz.gui.look.theme import body_font
+from scoreviz.plots.design import Space
+
+_LAYOUT_MS = 30
 
 
 def is_menu_key(event: QEvent, *more: Qt.Key) -> bool:
@@ -37,26 +38,6 @@ def is_menu_key(event: QEvent, *more: Qt.Key) -> bool:
 class TextField(QLineEdit):
     def event(self, event: QEvent) -> bool:
         return not is_menu_key(event) and super().event(event)
-
-
-class Fold(QWidget):
-    """A heading that hides its contents until they are wanted."""
-
-    def __init__(self, title: str, contents: QWidget) -> None:
-        super().__init__()
-        self.button = QToolButton()
-        self.button.setText(title)
-        self.button.setCheckable(True)
-        self.button.setAutoRaise(True)
-        self.button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.button.toggled.connect(self._unfold)
-        self._contents = contents
-        self.setLayout(column(self.button, contents))
-        self._unfold(False)
-
-    def _unfold(self, unfolded: bool) -> None:
-        self._contents.setVisible(unfolded)
-        self.button.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)
 
 
 class ToolWindow(QDialog):
@@ -90,28 +71,18 @@ def combo(name: str, spoken: str) -> QComboBox:
     return box
 
 
-def digits_wide(widget: QWidget, count: int) -> int:
-    return widget.fontMetrics().horizontalAdvance("0" * count)
-
-
-def heading(text: str, buddy: QWidget | None = None) -> QLabel:
-    label = QLabel(text)
-    restyle(label, bold=True)
-    if buddy:
-        label.setBuddy(buddy)
-    return label
+def digits_wide(count: int) -> int:
+    return QFontMetrics(body_font()).horizontalAdvance("0" * count)
 
 
 def restyle(widget: QWidget, *, scale: float = 1, bold: bool = False) -> None:
-    font = widget.font()
-    if scale != 1:
-        font.setPixelSize(round(Type.BODY_PIXELS * scale))
-    font.setBold(bold)
-    widget.setFont(font)
+    widget.setFont(body_font(scale, bold=bold))
 
 
-def button(text: str, action: Callable[[], object], name: str = "") -> QPushButton:
+def button(text: str, action: Callable[[], object], name: str = "", kind: str = "") -> QPushButton:
+    """`kind` is the style sheet's: '', 'primary' or 'quiet'."""
     made = QPushButton(text)
+    made.setProperty("kind", kind)
     made.setObjectName(name)
     made.setAutoDefault(False)
     made.clicked.connect(lambda: action())
@@ -136,11 +107,11 @@ def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margin: int, spacing: i
     return layout
 
 
-def column(*parts: Part, margin: int = 0, spacing: int = 5) -> QBoxLayout:
+def column(*parts: Part, margin: int = 0, spacing: int = Space.SMALL) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, margin, spacing)
 
 
-def row(*parts: Part, margin: int = 0, spacing: int = 5) -> QBoxLayout:
+def row(*parts: Part, margin: int = 0, spacing: int = Space.SMALL) -> QBoxLayout:
     return _filled(QHBoxLayout(), parts, margin, spacing)
 
 
@@ -150,24 +121,29 @@ def holder(layout: QLayout) -> QWidget:
     return widget
 
 
-def show_scroll_position(area: QAbstractScrollArea) -> None:
-    """On a dark palette, Fusion draws the handle darker than its track."""
-    area.verticalScrollBar().setStyleSheet(
-        "QScrollBar { background: rgba(128, 128, 128, 30); width: 11px }"
-        "QScrollBar::handle { background: rgba(128, 136, 146, 190); border-radius: 4px;"
-        " margin: 1px; min-height: 24px }"
-        "QScrollBar::add-line, QScrollBar::sub-line { height: 0 }"
-        "QScrollBar::add-page, QScrollBar::sub-page { background: none }"
-    )
-
-
 def scrolling(layout: QLayout) -> QScrollArea:
     area = QScrollArea()
     area.setWidgetResizable(True)
-    show_scroll_position(area)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setWidget(holder(layout))
     return area
+
+
+def scroll_to(widget: QWidget) -> None:
+    """Bring a widget into view, once the layout has made room for it."""
+    area = widget.parentWidget()
+    while area is not None and not isinstance(area, QScrollArea):
+        area = area.parentWidget()
+    if area is not None:
+        QTimer.singleShot(_LAYOUT_MS, widget, partial(area.ensureWidgetVisible, widget, 0, 0))
+
+
+def on_stage(widget: QWidget) -> None:
+    """Paint a widget in the plots' background, and not the docks'."""
+    widget.setProperty("kind", "stage")
+    widget.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
 
 
 def complain(parent: QWidget, message: str) -> None:

@@ -6,12 +6,11 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame
 
-from scoreviz.gui.appearance import theme_of, tinted
+from scoreviz.gui.look.theme import current_theme, tinted
+from scoreviz.gui.widgets.banner import SEVERITY_HUES
 from scoreviz.gui.widgets.basic import row
 from scoreviz.gui.widgets.words import LiveWords
 from scoreviz.report.text import formula_html
-
-_HUES = {"warning": "orange", "info": "blue", "ok": "green"}
 
 
 class Card(QFrame):
@@ -34,11 +33,11 @@ class Card(QFrame):
         self.words.say(f"{self.lead(symbol, headline, severity)} {formula_html(detail)}{tail}")
 
     def lead(self, symbol: str, headline: str, severity: str) -> str:
-        colour = getattr(theme_of(self), _HUES[severity])
+        colour = getattr(current_theme(), SEVERITY_HUES[severity])
         return f"<b style='color:{colour}'>{symbol}&nbsp;{html.escape(headline, quote=False)}</b>"
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._severity == "warning":
             with QPainter(self) as painter:
-                painter.fillRect(self.rect(), tinted(theme_of(self).orange, 0.1))
-                painter.fillRect(QRectF(0, 0, 4, self.height()), QColor(theme_of(self).orange))
+                painter.fillRect(self.rect(), tinted(current_theme().orange, 0.1))
+                painter.fillRect(QRectF(0, 0, 4, self.height()), QColor(current_theme().orange))

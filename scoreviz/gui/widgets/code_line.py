@@ -2,11 +2,13 @@
 
 import re
 
-from PySide6.QtGui import QFont, QFontDatabase
+from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QWidget
 
+from scoreviz.gui.look.theme import body_font
 from scoreviz.gui.widgets.basic import button, column, row
 from scoreviz.gui.widgets.words import Words
+from scoreviz.plots.design import Type
 
 
 class CodeLine(QWidget):
@@ -15,7 +17,7 @@ class CodeLine(QWidget):
         self._line = ""
         self.code = Words(hue="blue")
         self.code.setAccessibleName("The fix, in Python")
-        font = QFont()  # only the family is set, so the size follows the panel's
+        font = body_font(Type.SMALL)
         font.setFamily(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family())
         self.code.setFont(font)
         self.copy_button = button("Copy the line", self._copy)

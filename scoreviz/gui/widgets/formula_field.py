@@ -1,4 +1,4 @@
-"""The field for a typed loss, with its preview and its errors."""
+"""The field for a typed loss, with its errors."""
 
 from collections.abc import Callable
 
@@ -6,12 +6,9 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.widgets.basic import TextField, column
-from scoreviz.gui.widgets.typeset import Typeset
 from scoreviz.gui.widgets.words import Complaint
 from scoreviz.gui.worker import Worker
-from scoreviz.model.formula.syntax import parse
 from scoreviz.model.losses.choice import Formula, parse_formula
-from scoreviz.report.latex import latex_lines
 
 _TYPING_PAUSE_MS = 450
 
@@ -21,22 +18,29 @@ class FormulaField(QWidget):
 
     chosen = Signal(object)  # a Formula that has been solved
 
-    def __init__(self, solve: Callable[[Formula], object]) -> None:
+    def __init__(self, name: str, solve: Callable[[Formula], object]) -> None:
         super().__init__()
         self._solve = solve
         self._formula: Formula | None = None
         self.field = TextField("exp(-t/2)")
-        self.field.setObjectName("formula")
+        self.field.setObjectName(name)
         self.field.setAccessibleName("Formula of the loss, in t")
         self.field.setToolTip("A loss in t, such as max(0, 1 - t)^2 or if(t < 0, 1 - t, exp(-t))")
-        self.preview, self._complaint = Typeset(), Complaint()
+        self._complaint = Complaint()
         self._worker = Worker(self, "formula")
         self._worker.failed.connect(self._complaint.say)
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._pause.timeout.connect(self.submit)
         self.field.textEdited.connect(self._typing)
         self.field.returnPressed.connect(self.submit)
-        self.setLayout(column(self.field, self._complaint, self.preview))
+        self.setLayout(column(self.field, self._complaint))
+
+    def begin(self) -> None:
+        """Come up with an example that is ready to be typed over."""
+        self.show()
+        self.submit()
+        self.field.setFocus()
+        self.field.selectAll()
 
     def _typing(self) -> None:
         self._worker.cancel()
@@ -62,9 +66,7 @@ class FormulaField(QWidget):
         self._worker.cancel()
         self._complaint.say("")
         self.setVisible(formula is not None)
-        if formula is not None:
-            if formula != self._formula:
-                self.field.setText(formula.text)
-                self.field.setCursorPosition(0)
-            self.preview.show_lines(latex_lines(parse(formula.text)))
+        if formula is not None and formula != self._formula:
+            self.field.setText(formula.text)
+            self.field.setCursorPosition(0)
         self._formula = formula

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QValidator
-from PySide6.QtWidgets import QDoubleSpinBox, QSlider
+from PySide6.QtWidgets import QDoubleSpinBox
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.numbers import short_text
@@ -103,32 +103,7 @@ class NumberBox(QDoubleSpinBox):
         return short_text(self._shown)
 
     def sizeHint(self) -> QSize:
-        return QSize(digits_wide(self, 9), super().sizeHint().height())
+        return QSize(digits_wide(9), super().sizeHint().height())
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
-
-
-class NumberSlider(QSlider):
-    chosen = Signal(object, object)  # as for NumberBox
-
-    def __init__(self, name: str, low: float, high: float, step: float) -> None:
-        super().__init__(Qt.Orientation.Horizontal)
-        self._step, self._burst, self._drag = Fraction(repr(step)), Burst(), object()
-        self.setAccessibleName(name)
-        self.setRange(round(low / step), round(high / step))
-        self.setSingleStep(max(1, self.maximum() // 100))
-        self.setPageStep(max(1, self.maximum() // 10))
-        self.sliderPressed.connect(self._start_drag)
-        self.valueChanged.connect(self._announce)
-
-    def show_number(self, number: Fraction) -> None:
-        with QSignalBlocker(self):
-            self.setValue(round(number / self._step))
-
-    def _start_drag(self) -> None:
-        self._drag = object()
-
-    def _announce(self, position: int) -> None:
-        gesture = self._drag if self.isSliderDown() else self._burst.token()
-        self.chosen.emit(position * self._step, gesture)

@@ -5,13 +5,14 @@ from fractions import Fraction
 from functools import partial
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QLabel, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from scoreviz.core.numbers import parse_number
-from scoreviz.gui.widgets.basic import column, combo, holder, row
-from scoreviz.gui.widgets.number_box import NumberBox, NumberSlider
-from scoreviz.gui.widgets.words import Complaint
+from scoreviz.gui.look.theme import current_theme
+from scoreviz.gui.widgets.basic import column, combo, row
+from scoreviz.gui.widgets.number_box import NumberBox
+from scoreviz.gui.widgets.sliders import NumberRow, NumberSlider
 from scoreviz.model.losses.catalogue import Parameter
 from scoreviz.model.specs import Spec
 
@@ -34,9 +35,9 @@ class _GroupHeadings(QStyledItemDelegate):
         if half:
             painter.save()
             font = painter.font()
-            font.setBold(True)
+            font.setWeight(QFont.Weight.DemiBold)
             painter.setFont(font)
-            painter.setPen(option.palette.placeholderText().color())
+            painter.setPen(QColor(current_theme().muted))
             above = option.rect.adjusted(5, 0, 0, -half)
             painter.drawText(above, Qt.AlignmentFlag.AlignVCenter, index.data(_GROUP))
             painter.restore()
@@ -58,69 +59,69 @@ class Selector(QWidget):
         parse: Callable[[object], Spec],
     ) -> None:
         super().__init__()
-        self._parameters, self._parse, self._spec = parameters, parse, Spec("")
-        self._forms: dict[str, tuple[QWidget, list[tuple[str, NumberBox | NumberSlider]]]] = {}
+        self._parameters, self._parse, self.spec = parameters, parse, Spec("")
+        self._rows: dict[tuple[str, Parameter], NumberRow] = {}
+        self._elsewhere: dict[str, NumberRow] = {}
         self.box = combo(name, spoken_name)
         self.box.setItemDelegate(_GroupHeadings(self.box))
-        self.box.setMaxVisibleItems(30)
+        self.box.setMaxVisibleItems(24)
         last_group = ""
         for key, title, group in choices:
             self.box.addItem(title, key)
             if group != last_group:
                 self.box.setItemData(self.box.count() - 1, last_group := group, _GROUP)
         self.box.currentIndexChanged.connect(self._pick)
-        self._complaint = Complaint()
-        self._column = column(self.box, self._complaint)
+        self.top_line = row(self.box)
+        self.top_line.setStretch(0, 1)
+        self._column = column(self.top_line)
         self.setLayout(self._column)
         self.setFocusProxy(self.box)
 
+    def row_elsewhere(self, key: str, parameter: Parameter, slider: NumberSlider) -> NumberRow:
+        """The row of a parameter that the caller lays out. It is greyed where it does not apply."""
+        self._elsewhere[key] = self._make_row(key, parameter, slider)
+        return self._elsewhere[key]
+
     def show_spec(self, spec: Spec) -> None:
-        if spec == self._spec:
-            return
-        self._spec = spec
-        self._complaint.say("")
+        self.spec = spec
         with QSignalBlocker(self.box):
             self.box.setCurrentIndex(self.box.findData(spec.name))
         parameters = self._parameters.get(spec.name, {})
-        if parameters and spec.name not in self._forms:
-            self._add_form(spec.name, parameters)
-        for name, (form, controls) in self._forms.items():
-            form.setVisible(name == spec.name)
-            for key, control in controls if name == spec.name else ():
-                control.show_number(spec.values(parameters)[key])
+        values = spec.values(parameters)
+        for key, parameter in parameters.items():
+            if key not in self._elsewhere and (key, parameter) not in self._rows:
+                self._add_row(key, parameter)
+        for (key, parameter), each in self._rows.items():
+            each.setVisible(applies := parameters.get(key) == parameter)
+            # Two losses can have a parameter of one name, and the name belongs to the one in use.
+            each.box.setObjectName(f"{self.box.objectName()}_{key}" if applies else "")
+            if applies:
+                each.show_number(values[key])
+        for key, each in self._elsewhere.items():
+            each.setEnabled(key in values)
+            each.show_number(values.get(key, each.usual))
 
     def _pick(self) -> None:
         self.chosen.emit(Spec(self.box.currentData()), None)
 
-    def _add_form(self, name: str, parameters: dict[str, Parameter]) -> None:
-        controls: list[tuple[str, NumberBox | NumberSlider]] = []
-        rows, unbounded = column(), row()
-        for key, p in parameters.items():
-            spoken = f"{self.box.accessibleName()}: {key}"
-            box = NumberBox(spoken, partial(self._read, key), p.low, p.high, p.step)
-            box.setObjectName(f"{self.box.objectName()}_{key}")
-            box.refused.connect(self._complaint.say)
-            controls.append((key, box))
-            if p.high - p.low > 100:
-                unbounded.addLayout(row(QLabel(p.symbol), box))
-            else:
-                controls.append(
-                    (key, slider := NumberSlider(f"{spoken} slider", p.low, p.high, 0.01))
-                )
-                rows.addLayout(row(QLabel(p.symbol), box, slider))
-        if unbounded.count():
-            rows.addLayout(unbounded)
-        self._forms[name] = holder(rows), controls
-        self._column.insertWidget(1, self._forms[name][0])
-        previous: QWidget = self.box
-        for key, control in controls:
-            control.chosen.connect(partial(self._set, key))
-            QWidget.setTabOrder(previous, previous := control)
+    def _add_row(self, key: str, p: Parameter) -> None:
+        made = self._rows[key, p] = self._make_row(key, p, NumberSlider(p.low, p.high, 0.01))
+        self._column.addWidget(made)
+        QWidget.setTabOrder(self.box, made.box)
+        QWidget.setTabOrder(made.box, made.slider)
+
+    def _make_row(self, key: str, p: Parameter, slider: NumberSlider) -> NumberRow:
+        spoken = f"{self.box.accessibleName()}: {key}"
+        box = NumberBox(spoken, partial(self._read, key), p.low, p.high, p.step)
+        box.setObjectName(f"{self.box.objectName()}_{key}")
+        made = NumberRow(p.symbol, box, slider, usual=parse_number(p.default, key))
+        made.chosen.connect(partial(self._set, key))
+        return made
 
     def _read(self, key: str, value: object) -> Fraction:
         number = parse_number(value, key)
-        self._parse(self._spec.with_setting(key, number))
+        self._parse(self.spec.with_setting(key, number))
         return number
 
     def _set(self, key: str, number: Fraction, gesture: object) -> None:
-        self.chosen.emit(self._spec.with_setting(key, number), gesture)
+        self.chosen.emit(self._parse(self.spec.with_setting(key, number)), gesture)

@@ -1,63 +1,150 @@
-"""Shows typeset formulas. They are set off the GUI thread, once for each text and size."""
+"""Typeset formulas. They are set off the window's thread, once each is first seen."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from math import ceil
 
-from PySide6.QtCore import QEvent, QRectF
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap, QResizeEvent
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
-from scoreviz.gui.appearance import theme_of
+from scoreviz.gui.look.theme import body_font, current_theme
+from scoreviz.gui.widgets.basic import digits_wide, restyle, row
+from scoreviz.gui.widgets.words import Term
 from scoreviz.gui.worker import Worker
+from scoreviz.plots.design import Type
 
-_GAP = 4
+_SET_AT = 100  # pixels to the em; the outlines are scaled from there
+_LARGER_THAN_TEXT = 1.15  # serif mathematics looks smaller than sans-serif text
+_GAP = 0.3  # ems between lines
+_SMALLEST_BESIDE_NAME = 0.85  # a formula that would shrink more goes under its name
+
+
+@lru_cache(maxsize=256)
+def typeset(latex: str) -> bytes:
+    """The formula as SVG outlines."""
+    from ziamath.config import config  # slow to import
+    from ziamath.zmath import Latex
+
+    config.svg2 = False  # Qt does not draw SVG 2's symbols
+    return str(Latex(latex, size=_SET_AT).svg()).encode()
 
 
 class Typeset(QWidget):
-    def __init__(self) -> None:
+    """Lines of LaTeX, shrunk if they would not fit. `across` sets them side by side."""
+
+    measured = Signal()
+
+    def __init__(self, hue: str = "text", *, across: bool = False) -> None:
         super().__init__()
-        self.pictures: list[QImage] = []
+        self.pictures: list[QSvgRenderer] = []
+        self._hue, self._across = hue, across
         self._lines: tuple[str, ...] = ()
-        self._worker = Worker(self, "matplotlib")
-        self.setFixedHeight(0)
+        self._set: tuple[str, ...] = ()  # the lines that `pictures` show, or soon will
+        self._inked: tuple[object, QPixmap] | None = None
+        self.setFont(body_font())
+        self._worker = Worker(self, "typeset")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
 
-    def show_lines(self, lines: Sequence[str]) -> None:
-        if tuple(lines) != self._lines:
-            self._lines = tuple(lines)
-            self._set()
+    def show_lines(self, lines: Sequence[str], hue: str | None = None) -> None:
+        if (tuple(lines), hue or self._hue) != (self._lines, self._hue):
+            self._lines, self._hue = tuple(lines), hue or self._hue
+            self.setAccessibleDescription(" ".join(lines))
+            if not lines:
+                self._set = ()
+                self._worker.cancel()
+                self._show([])
+            self.updateGeometry()
+            self.update()
 
-    def event(self, event: QEvent) -> bool:
-        kind = QEvent.Type
-        if event.type() in (kind.PaletteChange, kind.FontChange, kind.DevicePixelRatioChange):
-            self._set()
-        return super().event(event)
+    def _sizes(self) -> list[tuple[float, float]]:
+        """In ems. Until the lines are set, a guess keeps the layout from jumping."""
+        if self.pictures:
+            boxes = [picture.viewBoxF() for picture in self.pictures]
+            return [(box.width() / _SET_AT, box.height() / _SET_AT) for box in boxes]
+        return [(1, 2.1 if r"\dfrac" in line else 1.1) for line in self._lines]
 
-    def _set(self) -> None:
-        lines, ratio = self._lines, self.devicePixelRatioF()
-        pixels, colour = 1.4 * self.fontInfo().pixelSize() * ratio, QColor(theme_of(self).text)
-        self._worker.start(lambda _: [_inked(line, pixels, colour) for line in lines], self._show)
+    def sizeHint(self) -> QSize:
+        sizes, em = self._sizes(), _LARGER_THAN_TEXT * self.font().pixelSize()
+        widths, heights = [w + _GAP for w, _ in sizes], [h + _GAP for _, h in sizes]
+        if not sizes:
+            return QSize(0, 0)
+        width, height = (sum(widths), max(heights)) if self._across else (max(widths), sum(heights))
+        return QSize(ceil(width * em), ceil(height * em))
 
-    def _show(self, pictures: list[QImage]) -> None:
-        self.pictures, ratio = pictures, self.devicePixelRatioF()
-        self.setFixedHeight(round(sum(picture.height() / ratio + _GAP for picture in pictures)))
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, 0 if self._across else self.sizeHint().height())
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self.updateGeometry()
+
+    def _ask(self) -> None:
+        # One at a time, so that a dragged slider still shows formulas on its way.
+        if self._set != self._lines and not self._worker.busy:
+            lines = self._set = self._lines
+            self._worker.start(lambda _: [typeset(line) for line in lines], self._show)
+
+    def _show(self, drawings: list[bytes]) -> None:
+        self.pictures, self._inked = [QSvgRenderer(drawing) for drawing in drawings], None
+        self.updateGeometry()
         self.update()
+        self.measured.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        widest = max((picture.width() for picture in self.pictures), default=1)
-        scale, top = min(1 / self.devicePixelRatioF(), self.width() / widest), _GAP // 2
+        if self._set != self._lines:
+            QTimer.singleShot(0, self, self._ask)
+        if not self.pictures:
+            return
+        colour = getattr(current_theme(), self._hue)
+        look = self.size(), colour, self.font().pixelSize(), self.devicePixelRatioF()
+        if self._inked is None or self._inked[0] != look:
+            self._inked = look, self._ink(QColor(colour))
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            for picture in self.pictures:
-                height = picture.height() * scale
-                painter.drawImage(QRectF(0, top, picture.width() * scale, height), picture)
-                top += round(height) + _GAP
+            painter.drawPixmap(0, 0, self._inked[1])
+
+    def _ink(self, colour: QColor) -> QPixmap:
+        pixmap = QPixmap(self.size() * self.devicePixelRatioF())
+        pixmap.setDevicePixelRatio(self.devicePixelRatioF())
+        pixmap.fill(Qt.GlobalColor.transparent)
+        natural = self.sizeHint()
+        fit = min(1, self.width() / natural.width(), self.height() / natural.height())
+        em = fit * _LARGER_THAN_TEXT * self.font().pixelSize()
+        left, top = 0.0, (self.height() - fit * natural.height() + _GAP * em) / 2
+        with QPainter(pixmap) as painter:
+            for picture, (width, height) in zip(self.pictures, self._sizes(), strict=True):
+                if self._across:
+                    top = (self.height() - height * em) / 2
+                picture.render(painter, QRectF(left, top, width * em, height * em))
+                left += (width + _GAP) * em if self._across else 0
+                top += (height + _GAP) * em
+            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+            painter.fillRect(self.rect(), colour)
+        return pixmap
 
 
-def _inked(latex: str, pixels: float, colour: QColor) -> QImage:
-    from scoreviz.export.typeset import typeset  # matplotlib is slow to import
+class NamedFormula(QWidget):
+    """A formula with its name beside it, or above it if both would not fit."""
 
-    ink = typeset(latex, pixels)
-    height, width = ink.shape
-    picture = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
-    picture.fill(colour)
-    picture.setAlphaChannel(QImage(ink.data, width, height, width, QImage.Format.Format_Grayscale8))
-    return picture
+    def __init__(self, name: str, definition: str) -> None:
+        super().__init__()
+        self._name, self.formula = Term(name, definition), Typeset()
+        restyle(self._name, scale=Type.SMALL)
+        self._layout = row(self._name, self.formula, spacing=0)
+        self.setLayout(self._layout)
+        self.formula.measured.connect(self._arrange)
+
+    def show_lines(self, lines: Sequence[str], hue: str = "text") -> None:
+        self.formula.show_lines(lines, hue)
+        self.setVisible(bool(lines))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        indent = digits_wide(9)
+        beside = _SMALLEST_BESIDE_NAME * self.formula.sizeHint().width() <= self.width() - indent
+        self._name.setFixedWidth(indent)
+        direction = QBoxLayout.Direction
+        self._layout.setDirection(direction.LeftToRight if beside else direction.TopToBottom)

@@ -1,16 +1,34 @@
 """Labels that follow the theme."""
 
-from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QColor, QPalette, QResizeEvent, QShowEvent
+from functools import cache
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QFont,
+    QFontMetrics,
+    QPalette,
+    QResizeEvent,
+    QShowEvent,
+)
 from PySide6.QtWidgets import (
     QLabel,
     QSizePolicy,
+    QToolTip,
     QWidget,
 )
 
-from scoreviz.gui.appearance import theme_of
+from scoreviz.gui.look.theme import body_font, current_theme
+from scoreviz.plots.design import Type
 
 _REPAINT_ASKED_WHILE_PAINTING = QEvent.Type.UpdateLater
+_SMALLEST_PIXELS = 11
+
+
+@cache
+def _font(scale: float, bold: bool) -> QFont:
+    return body_font(scale, bold=bold)
 
 
 class Words(QLabel):
@@ -19,6 +37,9 @@ class Words(QLabel):
     def __init__(self, text: str = "", hue: str = "text", *, rich: bool = False) -> None:
         super().__init__()
         self._hue = hue
+        self._fitted: QFont | None = None
+        self.setForegroundRole(QPalette.ColorRole.WindowText)
+        self.setFont(_font(1, False))
         self.setTextFormat(Qt.TextFormat.RichText if rich else Qt.TextFormat.PlainText)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setWordWrap(True)
@@ -29,20 +50,42 @@ class Words(QLabel):
         self.setText(text)
         self.setVisible(bool(text))
 
+    def say_on_one_line(self, text: str, scale: float, *, bold: bool = False) -> None:
+        """Show this text at `scale` times the body's size, or smaller if it would not fit."""
+        font = _font(scale, bold)
+        if (needed := QFontMetrics(font).horizontalAdvance(text)) > self.width() > 0:
+            pixels = max(int(font.pixelSize() * self.width() / needed), _SMALLEST_PIXELS)
+            font = _font(pixels / Type.BODY_PIXELS, bold)
+            text = QFontMetrics(font).elidedText(text, Qt.TextElideMode.ElideRight, self.width())
+        if font is not self._fitted:
+            self._fitted = font
+            self.setFont(font)
+        self.setText(text)
+
+    def say_what_fits(self, text: str) -> None:
+        """Show as many whole sentences as there is room for, or else as many words."""
+        metrics, room = self.fontMetrics(), self.rect()
+        while " " in text and (
+            metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() > room.height()
+        ):
+            sentences = text.rpartition(". ")[0]
+            text = f"{sentences}." if sentences else f"{text.rpartition(' ')[0]}…"
+        self.setText(text)
+
     def set_hue(self, hue: str) -> None:
         if hue != self._hue:
             self._hue = hue
             self._recolour()
 
     def _recolour(self) -> None:
-        colour = QColor(getattr(theme_of(self), self._hue))
+        colour = QColor(getattr(current_theme(), self._hue))
         if self.palette().color(QPalette.ColorRole.WindowText) != colour:
             palette = QPalette()
             palette.setColor(QPalette.ColorRole.WindowText, colour)
             self.setPalette(palette)
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange:
+        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.StyleChange):
             self._recolour()
         super().changeEvent(event)
 
@@ -52,6 +95,46 @@ class Words(QLabel):
     def event(self, event: QEvent) -> bool:
         # A selectable label lays out its text as it paints, and then asks to be painted again.
         return event.type() == _REPAINT_ASKED_WHILE_PAINTING or super().event(event)
+
+
+def heading(text: str, buddy: QWidget | None = None) -> Words:
+    label = Term(text, hue="text", buddy=buddy)
+    label.setFont(_font(1, True))
+    return label
+
+
+class Term(Words):
+    """Words that give their definition when pointed at, or reached with Tab."""
+
+    def __init__(
+        self,
+        text: str = "",
+        definition: str = "",
+        *,
+        hue: str = "muted",
+        buddy: QWidget | None = None,
+    ) -> None:
+        super().__init__(text, hue)
+        self.setWordWrap(False)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.define(definition)
+        if buddy:  # Tab goes to the control, which has the same definition
+            self.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
+            self.setBuddy(buddy)
+
+    def define(self, definition: str) -> None:
+        if definition != self.toolTip():
+            self.setToolTip(definition)
+            self.setAccessibleDescription(definition)
+            self.setFocusPolicy(Qt.FocusPolicy.TabFocus if definition else Qt.FocusPolicy.NoFocus)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), self.toolTip(), self)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        QToolTip.hideText()
+        super().focusOutEvent(event)
 
 
 class LiveWords(QWidget):
@@ -93,17 +176,3 @@ class Complaint(Words):
 
     def say(self, text: str) -> None:
         super().say(text and f"⚠ {text}")
-
-
-class Notice(Words):
-    """A line that confirms an action, and goes away by itself."""
-
-    def __init__(self) -> None:
-        super().__init__(hue="green")
-        self.setWordWrap(False)
-        self._timer = QTimer(self, singleShot=True, interval=10_000)
-        self._timer.timeout.connect(self.clear)
-
-    def say(self, text: str) -> None:
-        self.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, 520))
-        self._timer.start()

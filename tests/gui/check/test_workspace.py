@@ -33,7 +33,7 @@ def shows(app, words):
 def test_samples(app, name, words):
     app.menu("switch")
     assert not app["eta"].isVisible()
-    app.choose("sample", name)
+    app.click(f"sample_{name}")
     shows(app, words)
     app.click("explore")
     app.wait(app["eta"].isVisible)
@@ -58,11 +58,11 @@ def test_select_copy_apply_and_export(app, tmp_path):
 
     app.click("apply")
     app.pick_file(tmp_path / "out.csv")
-    app.wait(lambda: "Saved" in app.window.notice.text())
+    app.wait(lambda: "Saved" in app.text)
     written = pl.read_csv(tmp_path / "out.csv")
     assert written["probability"].to_numpy() == approx(expit(written["score"].to_numpy()))
 
-    app.click("export_check")
+    app.click("export_button")
     app.dialog(ExportDialog).save_to(tmp_path / "check.svg")
     app.wait((tmp_path / "check.svg").exists)
     assert "by the logistic map" in (tmp_path / "check.svg").read_text(encoding="utf-8")

@@ -14,6 +14,7 @@ def test_the_derivation_follows_eta_without_typesetting_again(open_window):
     app.wait(lambda: all(formula.pictures for formula in panel.formulas))
     pictures = panel.formulas[0].pictures
     assert "t* = ½ log 3 = 0.549" in text_of(panel) and "7. Sign" in text_of(panel)
+    app.click("status_more")
     assert "½ log 3" in app.status and "√3/2" in app.status
     app.type("eta", "0.123")
     assert "0.123 / 0.877 = 0.140" in text_of(panel)
@@ -38,7 +39,7 @@ def test_presentation_mode_is_driven_by_keys(app):
     assert not app["eta"].isVisible() and not app.window.menuBar().isVisible()
     for key in (Key.Key_Down, Key.Key_L, Key.Key_Right, Key.Key_2):
         app.press(key)
-    assert "η = 0.76 · exponential loss · logistic link" in text_of(app.window.presentation.banner)
+    assert "0.760" in app.status and "exponential loss\nlogistic link" in text_of(app["footer"])
     app.wait(lambda: app.plot("link").brush.em > 1.7 * usual)
     app.press(Key.Key_M)
     assert "Link matches" in app.status

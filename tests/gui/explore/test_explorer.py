@@ -148,19 +148,22 @@ def test_plots_work_from_the_keyboard(app):
 
 
 def test_overlay_parameters_weight_and_threshold(app):
-    app.click("overlay")
+    app.click("compare_fold")
+    app.click("add_compared")
     assert app.labels("risk") == ["t* = 1.099", "t* = 0.549"]
     app.choose("loss", "exponential")
     assert app.labels("risk") == ["t* = 0.549", "t* = 1.099"]
     app.choose("loss", "focal")
     app.type("loss_gamma", "0")
     app.choose("link", "exponential")
+    app.click("shift_fold")
     app.type("link_scale", "1/2")
     assert "Link matches" in app.status
     assert not app["weight"].isVisible()
     app.click("weight_fold")
     app.type("weight", "3")
     app.type("threshold", "3/4")
+    app.click("status_more")
     assert "really a cut at η = 0.500" in app.status
 
 
@@ -205,7 +208,7 @@ def test_controls_have_accessible_names_and_the_window_fits(app):
     for kind in (QComboBox, QDoubleSpinBox, QSlider):
         assert all(widget.accessibleName() for widget in app.window.findChildren(kind))
     buttons = app["controls_dock"].widget().findChildren(QAbstractButton)
-    assert all(each.text() for each in buttons)
+    assert all(each.text() or each.accessibleName() for each in buttons)
     assert "t* = 1.099" in app.plot("risk").accessibleDescription()
     assert app.window.minimumSizeHint().boundedTo(app.window.size()) == app.window.minimumSizeHint()
     assert (app.window.width(), app.window.height()) == (1366, 740)
@@ -233,7 +236,7 @@ def test_the_export_dialog_previews_refuses_and_saves(open_window, tmp_path):
     app.choose(dialog.form.format, "svg")
     app.click(dialog.save_button)
     app.pick_file(tmp_path / "figure")
-    app.wait(lambda: "Saved" in app.window.notice.text())
+    app.wait(lambda: "Saved" in app.text)
     saved = (tmp_path / "figure.svg").read_text(encoding="utf-8")
     assert "read as 0.634" in saved and "least risk?" not in saved
 

@@ -9,10 +9,9 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from helpers.driver import CONTROL, LEFT, text_of
 from scoreviz import InputError
-from scoreviz.export.typeset import typeset
 from scoreviz.gui.dialogs.manual import Manual
 from scoreviz.gui.explore.pair_table import PairTable
-from scoreviz.gui.widgets.formula_field import FormulaField
+from scoreviz.gui.widgets.typeset import typeset
 from scoreviz.model.analysis import analyze
 from scoreviz.model.formula.balls import precision
 from scoreviz.model.formula.syntax import parse
@@ -40,7 +39,7 @@ def test_typing_a_loss(app):
     app.type("formula", "exp(-3t)", enter=False)
     app.wait(lambda: "0.183" in app.status)
     assert "Numerical result" in app.status and "t* ≈ 0.183" in app.labels("risk")
-    app.wait(lambda: app.window.findChild(FormulaField).preview.pictures)
+    app.wait(lambda: app["loss_formula"].pictures)
 
     app.type("formula", "1 - t")
     app.wait(lambda: "cannot be negative" in text_of(app["controls_dock"]))
@@ -103,7 +102,7 @@ def test_an_eta_that_a_typed_loss_cannot_solve_is_refused(open_window):
 def test_the_preview_shows_how_a_formula_was_read(formula, lines):
     for written, ending in zip(latex_lines(parse(formula)), lines, strict=True):
         assert written.endswith(ending)
-        assert typeset(written, 16).any()
+        assert b"<path" in typeset(written)
 
 
 def test_the_table_follows_eta_and_opens_a_pair(app):

@@ -43,7 +43,9 @@ def test_a_student_walks_every_lesson(app):
             assert app.window.lessons.spotlight.isVisible()
             assert (pair is None) == (step.question is None)
             if pair:
-                assert app.status.count("?") == 3 and "t*(η)" not in text_of(app["controls_dock"])
+                assert app.status.count("?") == 2 and "best score" not in text_of(
+                    app["controls_dock"]
+                )
                 assert not any(app.labels(name) for name in step.scene.shown)
                 answer(app, pair[1])
                 assert "Not yet" in text_of(app["lesson"]), step.title
@@ -99,6 +101,7 @@ def test_a_broken_lesson_in_the_window(app, tmp_path):
 )
 def test_each_real_mistake_is_one_click(app, number, shown):
     app.menu(f"mistake_{number}")
+    app.click("status_more")
     assert shown in app.status
     app.click(app.window.lessons._code.copy_button)
     assert QApplication.clipboard().text() == shipped("mistakes.toml").steps[number - 1].code

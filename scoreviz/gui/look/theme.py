@@ -1,4 +1,4 @@
-"""Light and dark. Widgets take the theme from the palette, which follows the system."""
+"""Light and dark. The application's palette, which follows the system, says which."""
 
 from functools import cache
 from importlib.resources import files
@@ -7,16 +7,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
+from scoreviz.gui.look.style_sheet import style_sheet
 from scoreviz.plots.design import DARK, FAMILY, LIGHT, THEMES, Theme, Type, font_file
 
 SYSTEM = "system"
-# Window, button and field. A dark field is lighter than its window, or check boxes vanish.
-_SURFACES = {"light": ("#f3f4f6", "#fafbfc", "#ffffff"), "dark": ("#22272f", "#39414d", "#363e4a")}
 _Role = QPalette.ColorRole
 
 
-def theme_of(widget: QWidget) -> Theme:
-    return DARK if widget.window().palette().color(_Role.Window).lightness() < 128 else LIGHT
+def current_theme() -> Theme:
+    return DARK if QApplication.palette().color(_Role.Window).lightness() < 128 else LIGHT
 
 
 def tinted(colour: str, opacity: float) -> QColor:
@@ -26,15 +25,13 @@ def tinted(colour: str, opacity: float) -> QColor:
 
 
 def palette_for(theme: Theme) -> QPalette:
-    window, button, base = _SURFACES[theme.name]
-    palette = QPalette(QColor(button), QColor(window))
+    palette = QPalette(QColor(theme.background), QColor(theme.panel))
     for colour, roles in (
         (theme.text, (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText)),
-        (theme.background, (_Role.ToolTipBase, _Role.HighlightedText)),
-        (base, (_Role.Base,)),
+        (theme.background, (_Role.Base, _Role.ToolTipBase, _Role.HighlightedText)),
         (theme.blue, (_Role.Highlight, _Role.Link, _Role.Accent)),
         (theme.muted, (_Role.PlaceholderText,)),
-        (window, (_Role.AlternateBase,)),
+        (theme.panel, (_Role.AlternateBase,)),
     ):
         for role in roles:
             palette.setColor(role, QColor(colour))
@@ -51,17 +48,26 @@ def choose_theme(name: str) -> None:
     QApplication.setPalette(palette_for(THEMES[name]) if name in THEMES else QPalette())
 
 
+def dress(window: QWidget) -> None:
+    """Give a window the present theme. A host program's own windows are left as they are."""
+    _load_fonts()
+    if window.styleSheet() != (sheet := style_sheet(current_theme())):
+        window.setStyleSheet(sheet)
+
+
 @cache
 def _load_fonts() -> None:
-    for weight in ("Regular", "Semibold", "It"):
+    for weight in ("Regular", "Semibold"):
         QFontDatabase.addApplicationFont(str(font_file(weight)))
 
 
-def body_font() -> QFont:
+def body_font(scale: float = 1, *, bold: bool = False) -> QFont:
     _load_fonts()
     font = QFont(FAMILY)
-    font.setPixelSize(Type.BODY_PIXELS)
+    font.setPixelSize(round(Type.BODY_PIXELS * scale))
     font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    if bold:
+        font.setWeight(QFont.Weight.DemiBold)
     return font
 
 

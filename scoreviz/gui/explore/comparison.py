@@ -1,0 +1,95 @@
+"""The controls for the losses that are drawn beside the main one."""
+
+from functools import partial
+
+from PySide6.QtCore import QLineF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from scoreviz.gui.explore.section import FoldedSection
+from scoreviz.gui.explore.store import ExplorerStore
+from scoreviz.gui.look.theme import current_theme
+from scoreviz.gui.widgets.basic import column, row, scroll_to
+from scoreviz.gui.widgets.buttons import IconButton
+from scoreviz.gui.widgets.pickers import LossPicker
+from scoreviz.model.losses.choice import Formula, LossChoice
+from scoreviz.model.losses.suggestion import another_loss, unused_like
+from scoreviz.model.scene import MOST_COMPARED, Scene
+from scoreviz.plots.design import Space
+from scoreviz.plots.explore.registry import warmed
+from scoreviz.plots.ink import ink_of
+from scoreviz.plots.marks import AnyRole, Compared, Role
+
+
+class _Swatch(QWidget):
+    """A short stretch of the loss's curve."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.role: AnyRole = Role.REFERENCE
+        self.setFixedWidth(Space.WIDE)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        ink, middle = ink_of(current_theme(), self.role), self.height() / 2
+        pen = QPen(QColor(ink.colour), Space.HAIR, c=Qt.PenCapStyle.FlatCap)
+        pen.setDashPattern(ink.dashes)
+        with QPainter(self) as painter:
+            painter.setPen(pen)
+            painter.drawLine(QLineF(0, middle, self.width(), middle))
+
+
+def _with(scene: Scene, index: int, loss: LossChoice) -> Scene:
+    return scene.changed(compare=[*scene.compare[:index], loss, *scene.compare[index + 1 :]])
+
+
+class ComparisonSection(FoldedSection):
+    def __init__(self, store: ExplorerStore) -> None:
+        super().__init__(store, "&Compare with other losses", "compare_fold")
+        self._rows: list[tuple[LossPicker, _Swatch]] = []
+        self._add = IconButton("plus", "Add a loss", self._add_loss, "add_compared", "quiet")
+        self._column = column(row(self._add, None), spacing=Space.MEDIUM)
+        self.setLayout(self._column)
+
+    def refresh(self) -> None:
+        compared = self.store.scene.compare
+        while len(self._rows) < len(compared):
+            self._add_row(len(self._rows))
+        for index, (picker, swatch) in enumerate(self._rows):
+            picker.setVisible(index < len(compared))
+            if index < len(compared):
+                picker.show_choice(compared[index])
+                swatch.role = Compared(0, 0, index)
+                swatch.update()
+        self._add.setVisible(len(compared) < MOST_COMPARED)
+        self.reveal(compared, ())
+
+    def _add_row(self, index: int) -> None:
+        def solve(typed: Formula) -> object:
+            return warmed(_with(self.store.scene, index, typed))
+
+        name = f"compare_{index + 1}"
+        picker, swatch = LossPicker(name, f"Compared loss {index + 1}", solve), _Swatch()
+        picker.chosen.connect(partial(self._choose, index))
+        remove = IconButton("x", "", partial(self._remove, index), f"remove_{name}", "quiet")
+        picker.selector.top_line.insertWidget(0, swatch)
+        picker.selector.top_line.addWidget(remove.described("Stop comparing this loss"))
+        self._column.insertWidget(index, picker)
+        self._rows.append((picker, swatch))
+
+    def _add_loss(self) -> None:
+        scene = self.store.scene
+        self.write("compare", [*scene.compare, another_loss((scene.loss, *scene.compare))])
+        scroll_to(self)
+
+    def _remove(self, index: int) -> None:
+        compared = self.store.scene.compare
+        self.write("compare", compared[:index] + compared[index + 1 :])
+
+    def _choose(self, index: int, loss: LossChoice, gesture: object) -> None:
+        scene = self.store.scene
+        others = scene.compare[:index] + scene.compare[index + 1 :]
+        if loss.name != scene.compare[index].name:
+            loss = unused_like(loss, (scene.loss, *others)) or loss
+        # Equal losses would merge, and take away the row whose slider is being dragged.
+        if loss not in others:
+            self.store.replace(_with(scene, index, loss), gesture)

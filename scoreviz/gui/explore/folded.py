@@ -1,0 +1,88 @@
+"""The explorer's rarely used controls."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QCheckBox
+
+from scoreviz.gui.explore.section import FoldedSection
+from scoreviz.gui.explore.store import ExplorerStore
+from scoreviz.gui.widgets.basic import button, column, restyle, row
+from scoreviz.gui.widgets.selectors import Selector
+from scoreviz.gui.widgets.sliders import NumberRow, NumberSlider, RatioSlider
+from scoreviz.gui.widgets.words import Words
+from scoreviz.model.scene import Scene
+from scoreviz.model.specs import MATCHED, link_parameters
+from scoreviz.plots.design import Space, Type
+from scoreviz.plots.explore.registry import PLOTS
+
+
+class ShiftSection(FoldedSection):
+    """The link's selector owns these two rows, and keeps them up to date."""
+
+    def __init__(self, store: ExplorerStore, link: Selector) -> None:
+        super().__init__(store, "&Scale and offset", "shift_fold")
+        self._sliders = {"scale": RatioSlider(0.1, 10), "offset": NumberSlider(-5, 5, 0.05)}
+        parameters = link_parameters()["logistic"]
+        rows = [link.row_elsewhere(k, parameters[k], s) for k, s in self._sliders.items()]
+        self._note = Words(hue="muted")
+        restyle(self._note, scale=Type.SMALL)
+        self.setLayout(column(self._note, *rows))
+
+    def refresh(self) -> None:
+        link = self.store.scene.link
+        self._note.setText(
+            "Choose a named link to scale or shift it."
+            if link.name == MATCHED
+            else "The link reads scale × t + offset."
+        )
+        self.reveal([each for each in link.settings if each[0] in self._sliders], [])
+
+
+class WeightSection(FoldedSection):
+    def __init__(self, store: ExplorerStore) -> None:
+        super().__init__(store, "Class &weight and threshold", "weight_fold")
+        weight = self.number_box("weight", "Weight on class +1", 1e-6, 1e6, 1)
+        threshold = self.number_box("threshold", "Decision threshold", 0, 1, 0.05)
+        self._rows = {
+            "weight": NumberRow("weight on class +1", weight, RatioSlider(0.01, 100)),
+            "threshold": NumberRow("act when above", threshold, NumberSlider(0.01, 0.99, 0.01)),
+        }
+        for field, each in self._rows.items():
+            each.chosen.connect(partial(self.write, field))
+        self.setLayout(column(*self._rows.values()))
+
+    def refresh(self) -> None:
+        scene = self.store.scene
+        for field, each in self._rows.items():
+            each.show_number(getattr(scene, field))
+        self.reveal((scene.weight, scene.threshold), (Scene().weight, Scene().threshold))
+
+
+class PlotsSection(FoldedSection):
+    def __init__(self, store: ExplorerStore) -> None:
+        super().__init__(store, "Mo&re plots", "plots_fold")
+        self._boxes = {name: QCheckBox(title) for name, title in PLOTS.titles.items()}
+        for name, box in self._boxes.items():
+            box.setObjectName(f"tick_{name}")
+            box.clicked.connect(partial(self._toggle, name))
+        self._terms = QCheckBox("Each class's part of the risk")
+        self._terms.setObjectName("terms")
+        self._terms.clicked.connect(lambda: self.write("terms", self._terms.isChecked()))
+        self._column = column(*self._boxes.values(), Space.SMALL, self._terms, spacing=Space.HAIR)
+        self.setLayout(self._column)
+
+    def offer(self, actions: Sequence[QAction]) -> None:
+        for action in actions:
+            text = action.text().replace("&", "")
+            self._column.addLayout(row(button(text, action.trigger, kind="quiet"), None))
+
+    def _toggle(self, name: str, _checked: bool = False) -> None:
+        self.store.replace(PLOTS.toggled(self.store.scene, name))
+        self.refresh()  # the last plot stays
+
+    def refresh(self) -> None:
+        self._terms.setChecked(self.store.scene.terms)
+        for name, box in self._boxes.items():
+            box.setChecked(name in self.store.scene.plots)

@@ -1,0 +1,64 @@
+"""While presenting, the controls are away, and this strip says which loss and link are in use."""
+
+from PySide6.QtWidgets import QWidget
+
+from scoreviz.gui.explore.store import ExplorerStore
+from scoreviz.gui.look.theme import body_font
+from scoreviz.gui.widgets.basic import row
+from scoreviz.gui.widgets.typeset import Typeset
+from scoreviz.gui.widgets.words import Words
+from scoreviz.model.specs import MATCHED
+from scoreviz.plots.design import Space
+from scoreviz.report import summary, text
+from scoreviz.report.formulas import formulas
+
+_HEIGHT = 39  # pixels at the usual size of type
+
+
+class Footer(QWidget):
+    def __init__(self, store: ExplorerStore) -> None:
+        super().__init__()
+        self.setObjectName("footer")
+        self._store = store
+        self._shown: object = None
+        self._names = [Words() for _ in range(3)]
+        self.formulas = [Typeset(across=True) for _ in self._names]
+        line = row(None, spacing=Space.LARGE)
+        for name, formula in zip(self._names, self.formulas, strict=True):
+            name.setWordWrap(False)
+            line.addWidget(name)
+            line.addWidget(formula)
+            line.addStretch(1)
+        self.setLayout(line)
+        self.hide()
+        store.changed.connect(self._refresh)
+
+    def present(self, scale: float | None) -> None:
+        self.setVisible(scale is not None)
+        for part in (*self._names, *self.formulas):
+            part.setFont(body_font(scale or 1))
+        self.setFixedHeight(round(_HEIGHT * (scale or 1)))
+        self._refresh()
+
+    def _refresh(self) -> None:
+        setup, concealed = self._store.result.setup, self._store.concealed
+        if self.isHidden() or (setup, concealed) == self._shown:
+            return
+        self._shown, written = (setup, concealed), formulas(self._store.result)
+        loss, weight = summary.loss_name(setup.loss), setup.objective.weight
+        if weight != 1:
+            loss += f", weight {text.fraction(weight)}"
+        hue = "text" if concealed else "blue" if setup.matched else "orange"
+        secret = concealed and setup.chosen.name == MATCHED
+        matching = () if concealed else written.matching
+        parts = (
+            (loss, written.loss, "text"),
+            (summary.link_name(setup), () if secret else written.link, hue),
+            ("matching link" if matching else "", matching, "blue"),
+        )
+        for name, formula, (words, lines, ink) in zip(
+            self._names, self.formulas, parts, strict=True
+        ):
+            name.say(words)
+            name.set_hue(ink)
+            formula.show_lines(lines, ink)

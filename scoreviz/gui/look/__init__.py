@@ -1,0 +1,1 @@
+"""The window's theme, style sheet and icons, all from `plots/design.py`."""

@@ -1,0 +1,139 @@
+"""The flat look of every standard widget. A widget picks a variant by its `kind` property.
+
+Under a style sheet, Qt hands no font or palette down to a child widget. So this sheet gives them to
+the standard widgets, and our own set theirs.
+"""
+
+from functools import cache
+from pathlib import Path
+
+from PySide6.QtCore import QTemporaryDir
+
+from scoreviz.gui.look.icons import icon_svg
+from scoreviz.plots.design import FAMILY, Space, Theme, Type, blend
+
+
+@cache
+def _icon_folder() -> QTemporaryDir:
+    return QTemporaryDir()
+
+
+def _image(name: str, colour: str) -> str:
+    """A style sheet takes pictures only from files."""
+    path = Path(_icon_folder().path()) / f"{name}-{colour[1:]}.svg"
+    path.write_bytes(icon_svg(name, colour))
+    return f'image: url("{path.as_posix()}")'
+
+
+@cache
+def style_sheet(theme: Theme) -> str:
+    ground, panel, text, muted, blue = (
+        theme.background, theme.panel, theme.text, theme.muted, theme.blue,
+    )  # fmt: skip
+    hover, chosen = blend(ground, text, 0.06), blend(ground, blue, 0.14)
+    faint, rule = blend(ground, text, 0.35), f"1px solid {theme.rule}"
+    box = f"border: 1px solid {theme.border}; border-radius: {Space.RADIUS}px"
+    inside, small, medium, large = Space.CONTROL - 2, Space.SMALL, Space.MEDIUM, Space.LARGE
+    body = Type.BODY_PIXELS
+    down, up = _image("chevron-down", muted), _image("chevron-up", muted)
+    return f"""
+.QLabel, QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QMenu,
+QMenuBar, QTabBar, QTextBrowser, QToolTip {{
+    font-family: "{FAMILY}"; font-size: {body}px; color: {text} }}
+QMainWindow, QDockWidget {{ background: {panel} }}
+QScrollArea, QScrollArea > .QWidget, QScrollArea > .QWidget > .QWidget {{ background: transparent }}
+QDialog, QMenu, QToolTip, QWidget[kind="stage"] {{ background: {ground} }}
+QMenuBar, QToolButton[kind="preset"] {{ font-size: {round(Type.SMALL * body)}px }}
+QTabBar#workspace {{ font-size: {round(Type.LEAD * body)}px; font-weight: 600 }}
+QToolTip {{ border: 1px solid {theme.border}; padding: {small}px {medium}px }}
+QMainWindow::separator {{ background: {theme.rule}; width: 1px; height: 1px }}
+QToolBar {{ background: {ground}; border: 0; border-bottom: {rule}; padding: 0; spacing: 0 }}
+
+QMenuBar {{ background: {ground}; color: {muted}; padding-left: {small}px }}
+QMenuBar::item {{ padding: {Space.HAIR}px {medium}px; border-radius: {small}px }}
+QMenuBar::item:selected {{ background: {hover}; color: {text} }}
+QMenu {{ border: 1px solid {theme.border}; padding: {small}px }}
+QMenu::item {{ padding: {small}px {Space.WIDE}px {small}px {medium}px; border-radius: {small}px }}
+QMenu::item:selected {{ background: {chosen} }}
+QMenu::item:disabled {{ color: {faint} }}
+QMenu::separator {{ height: 1px; background: {theme.grid}; margin: {small}px }}
+QMenu::indicator {{ width: 14px; height: 14px; left: {small}px }}
+QMenu::indicator:checked {{ {_image("check", blue)} }}
+
+QTabBar {{ qproperty-drawBase: 0 }}
+QTabBar::tab {{ color: {muted}; padding: {medium}px {Space.HAIR}px; margin: 0 12px;
+    border-bottom: 3px solid transparent }}
+QTabBar::tab:hover {{ color: {text} }}
+QTabBar::tab:selected {{ color: {text}; border-color: {blue} }}
+QTabBar::tab:selected:focus {{ color: {blue} }}
+
+QPushButton, QToolButton {{ {box}; background: {ground}; color: {text} }}
+QPushButton {{ min-height: {inside}px; padding: 0 12px }}
+QPushButton:hover, QToolButton:hover {{ background: {hover} }}
+QPushButton:focus, QToolButton:focus {{ border-color: {blue} }}
+QPushButton:pressed, QToolButton:checked {{ background: {chosen}; border-color: {blue} }}
+QPushButton:disabled, QToolButton:disabled {{ color: {faint} }}
+QPushButton::menu-indicator {{ width: 0 }}
+QPushButton:default, QPushButton[kind="primary"] {{
+    background: {blue}; border-color: {blue}; color: {ground}; font-weight: 600 }}
+QPushButton:default:hover, QPushButton[kind="primary"]:hover, QPushButton[kind="primary"]:focus {{
+    background: {blend(blue, text, 0.25)} }}
+QPushButton:default:disabled, QPushButton[kind="primary"]:disabled {{
+    background: {theme.border}; border-color: {theme.border} }}
+QPushButton[kind="quiet"], QToolButton[kind="quiet"], QToolButton[autoRaise="true"] {{
+    background: transparent; border-color: transparent; color: {blue};
+    min-height: 0; padding: 1px {small}px }}
+QPushButton[kind="quiet"]:hover, QPushButton[kind="quiet"]:focus, QToolButton[kind="quiet"]:hover,
+QToolButton[kind="quiet"]:focus, QToolButton[autoRaise="true"]:hover {{ background: {chosen} }}
+QPushButton[kind="quiet"]:disabled {{ color: {faint} }}
+QPushButton[kind="card"] {{ min-height: 112px; min-width: 160px }}
+QToolButton[kind="preset"] {{ min-height: 24px }}
+QToolButton[kind="preset"]:checked {{ color: {blue} }}
+
+QLineEdit, QComboBox, QAbstractSpinBox {{
+    {box}; background: {ground}; color: {text}; min-height: {inside}px; padding: 0 {medium}px;
+    selection-background-color: {blue}; selection-color: {ground} }}
+QLineEdit:focus, QComboBox:focus, QAbstractSpinBox:focus {{ border-color: {blue} }}
+QLineEdit:disabled, QComboBox:disabled, QAbstractSpinBox:disabled {{ color: {faint} }}
+QComboBox {{ combobox-popup: 0 }}
+QComboBox::drop-down {{ border: 0; width: 30px }}
+QComboBox::down-arrow {{ {down}; width: 18px; height: 18px }}
+QAbstractSpinBox::up-button, QAbstractSpinBox::down-button {{ border: 0; width: 28px }}
+QAbstractSpinBox::up-arrow {{ {up}; width: 15px; height: 15px; top: 2px }}
+QAbstractSpinBox::down-arrow {{ {down}; width: 15px; height: 15px; bottom: 2px }}
+QAbstractSpinBox[kind="compact"] {{ min-height: 22px; padding: 0 {small}px }}
+
+QCheckBox {{ spacing: {medium}px; padding: {Space.HAIR}px 0 }}
+QCheckBox::indicator {{
+    width: 14px; height: 14px; {box}; border-radius: {small}px; border-color: {faint};
+    background: {ground} }}
+QCheckBox::indicator:checked {{
+    background: {blue}; border-color: {blue}; {_image("check", ground)} }}
+QCheckBox:focus {{ color: {blue} }}
+
+QSlider {{ min-height: 20px }}
+QSlider::groove {{ height: 4px; border-radius: 2px; background: {theme.border} }}
+QSlider::sub-page {{ border-radius: 2px; background: {blue} }}
+QSlider::handle {{
+    width: 12px; margin: -6px 0; border: 2px solid {blue}; border-radius: 8px;
+    background: {ground} }}
+QSlider::handle:focus, QSlider::handle:pressed {{ background: {blue} }}
+QSlider::sub-page:disabled {{ background: {theme.border} }}
+QSlider::handle:disabled {{ border-color: {theme.border} }}
+QProgressBar {{ border: 0; border-radius: 3px; background: {theme.border}; max-height: 6px;
+    qproperty-textVisible: 0 }}
+QProgressBar::chunk {{ border-radius: 3px; background: {blue} }}
+
+QAbstractItemView, QTextEdit, QPlainTextEdit {{
+    border: {rule}; background: {ground}; color: {text}; outline: 0;
+    selection-background-color: {chosen}; selection-color: {text} }}
+QTableView {{ gridline-color: {theme.grid} }}
+QHeaderView {{ border: 0 }}
+QHeaderView::section, QTableCornerButton::section {{
+    background: {panel}; color: {muted}; border: 0; padding: {Space.HAIR}px {medium}px }}
+QScrollBar {{ background: transparent; width: 10px; height: 10px }}
+QScrollBar::handle {{
+    background: {faint}; border-radius: 3px; margin: 2px; min-height: {large}px; min-width: 6px }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0 }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none }}
+"""

@@ -1,0 +1,74 @@
+"""The bar across the top: workspace tabs, a line for hints and news, and the main actions."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QMenu, QSizePolicy, QTabBar, QToolBar
+
+from scoreviz.gui.widgets.basic import holder, restyle, row
+from scoreviz.gui.widgets.buttons import IconButton
+from scoreviz.gui.widgets.words import Words
+from scoreviz.plots.design import Space, Type
+
+_NEWS_MS = 10_000
+
+
+class TopBar(QToolBar):
+    def __init__(
+        self,
+        tabs: QTabBar,
+        lessons: QMenu,
+        present: Callable[[], object],
+        export: Callable[[], object],
+    ) -> None:
+        super().__init__("Top bar")
+        self.setObjectName("top_bar")
+        self.setMovable(False)
+        self.toggleViewAction().setVisible(False)
+        self.line = Words(hue="muted")
+        self.line.setWordWrap(False)
+        self.line.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        restyle(self.line, scale=Type.SMALL)
+        self._hint, self._busy = "", False
+        self._news = QTimer(self, singleShot=True, interval=_NEWS_MS)
+        self._news.timeout.connect(self._show_hint)
+        learn = IconButton("graduation-cap", "Lessons", lambda: None, "lessons_button")
+        learn.setMenu(lessons)
+        parts = row(
+            tabs,
+            self.line,
+            Space.SMALL,
+            learn,
+            IconButton("presentation", "Present", present, "present_button"),
+            IconButton("download", "Export…", export, "export_button"),
+            spacing=Space.MEDIUM,
+        )
+        parts.setContentsMargins(Space.SMALL, 0, Space.LARGE, 0)
+        parts.setStretch(1, 1)
+        self.addWidget(whole := holder(parts))
+        whole.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+
+    def tell(self, news: str) -> None:
+        """Confirm an action, for a few seconds."""
+        self._write(news, "green")
+        self._news.start()
+
+    def hint(self, text: str) -> None:
+        self._hint = text
+        if not self._news.isActive():
+            self._show_hint()
+
+    def show_busy(self, busy: bool) -> None:
+        if busy != self._busy:
+            self._busy = busy
+            self._news.stop()
+            self._show_hint()
+
+    def _show_hint(self) -> None:
+        self._write("Solving…" if self._busy else self._hint, "muted")
+
+    def _write(self, text: str, hue: str) -> None:
+        middle = Qt.TextElideMode.ElideMiddle
+        self.line.set_hue(hue)
+        self.line.setText(self.line.fontMetrics().elidedText(text, middle, self.line.width()))

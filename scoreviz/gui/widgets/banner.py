@@ -1,0 +1,135 @@
+"""The one headline of a status panel, on a tint that says how things stand."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from scoreviz.gui.look.icons import paint_icon
+from scoreviz.gui.look.theme import body_font, current_theme
+from scoreviz.gui.widgets.basic import button
+from scoreviz.gui.widgets.words import Term, Words
+from scoreviz.plots.design import Space, Type, blend
+from scoreviz.report.glossary import DEFINITIONS, terms_in
+
+SEVERITY_HUES = {"warning": "orange", "info": "blue", "ok": "green"}
+_GLYPHS = {"warning": "triangle-alert", "info": "info", "ok": "circle-check"}
+_TINT = 0.085
+_ICON_SIDE, _LINE = 18, 22  # pixels at the usual size of type
+_NARROW = 520  # below this width the gist takes the place of the detail, which is under More
+
+
+class Headline(NamedTuple):
+    severity: str
+    title: str
+    gist: str
+    detail: str = ""
+    aside: str = ""  # one quiet line: what matters next
+
+
+def _definitions(text: str) -> str:
+    return "\n".join(DEFINITIONS[term] for term in terms_in(text))
+
+
+class Banner(QWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._title, self._gist = Words(), Words()
+        self._detail, self._aside = Term(hue="text"), Term()
+        self.more = button("More", self._name_more, kind="quiet")
+        self.more.setCheckable(True)
+        self.more.toggled.connect(self._name_more)
+        self.more.setToolTip("Every finding in full, and what the words mean")
+        for part in (self._title, self._gist, self._detail, self._aside, self.more):
+            part.setParent(self)
+        for words in (self._title, self._gist, self._aside):
+            words.setWordWrap(False)
+        self._detail.setWordWrap(True)
+        self._action: QPushButton | None = None
+        self._headline, self._scale, self._brief = Headline("info", "", ""), 1.0, False
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+
+    def place(self, where: QRect, scale: float, brief: bool) -> None:
+        self._scale, self._brief = scale, brief
+        self.setGeometry(where)
+        self._arrange()
+
+    def say(self, headline: Headline) -> None:
+        before, self._headline = self._headline, headline
+        if headline[:2] != before[:2]:
+            self._arrange()
+            self.update()
+        elif headline != before:
+            self._write()
+
+    def offer(self, action: QPushButton | None) -> None:
+        if action is not self._action:
+            if self._action:
+                self._action.hide()
+            self._action = action
+            if action:
+                action.setParent(self)
+            self._arrange()
+
+    @property
+    def _narrow(self) -> bool:
+        return self.width() < _NARROW and not self._brief
+
+    def _name_more(self) -> None:
+        self.more.setText("Less" if self.more.isChecked() else "More")
+
+    def _arrange(self) -> None:
+        scale, brief, edge = self._scale, self._brief, Space.LARGE
+        line, right = round(_LINE * scale), self.width() - Space.MEDIUM
+        left, top = edge + round((_ICON_SIDE + Space.MEDIUM) * scale), Space.MEDIUM - 1
+        self._title.set_hue(SEVERITY_HUES[self._headline.severity])
+        self._title.setFont(body_font(Type.LEAD * scale, bold=True))
+        self._title.setText(f"{self._headline.title}.")
+        wide = self._title.fontMetrics().horizontalAdvance(self._title.text()) + Space.MEDIUM
+        for part in (self._detail, self.more, self._action):
+            if part:
+                part.setVisible(not brief)
+        self._gist.setVisible(not self._narrow)
+        self._aside.setVisible(not brief and not (self._narrow and self._action))
+        if brief:
+            top = (self.height() - 2 * line) // 2
+            self._gist.setGeometry(left, top + line, right - left, line)
+        else:
+            self.more.adjustSize()
+            self.more.move(right - self.more.width(), top)
+            self._gist.setGeometry(left + wide, top, self.more.x() - left - wide, line)
+            foot = self.height() - Space.MEDIUM - line
+            if self._action:
+                self._action.adjustSize()
+                right -= self._action.width()
+                self._action.move(right, self.height() - Space.MEDIUM - self._action.height())
+            reach = self.width() if self._narrow else right
+            self._detail.setGeometry(
+                edge, top + line, reach - edge - Space.MEDIUM, foot - top - line - Space.SMALL
+            )
+            self._aside.setGeometry(edge, foot, right - edge - Space.MEDIUM, line)
+        self._title.setGeometry(left, top, wide, line)
+        self._write()
+
+    def _write(self) -> None:
+        headline = self._headline
+        self._gist.say_on_one_line(headline.gist, Type.LEAD * self._scale, bold=True)
+        if not self._brief:
+            self._detail.say_what_fits((self._narrow and headline.gist) or headline.detail)
+            self._detail.define(_definitions(f"{headline.title} {headline.detail}"))
+            self._aside.say_on_one_line(headline.aside, Type.SMALL)
+            self._aside.define(_definitions(headline.aside))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, severity = current_theme(), self._headline.severity
+        colour, side = getattr(theme, SEVERITY_HUES[severity]), _ICON_SIDE * self._scale
+        spot = QRectF(Space.LARGE, self._title.geometry().center().y() + 1 - side / 2, side, side)
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), QColor(theme.background))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(blend(theme.background, colour, _TINT)))
+            painter.drawRoundedRect(self.rect(), Space.MEDIUM, Space.MEDIUM)
+            if spot.intersects(QRectF(event.rect())):
+                paint_icon(painter, _GLYPHS[severity], colour, spot)

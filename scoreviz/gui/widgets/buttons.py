@@ -1,0 +1,93 @@
+"""Buttons with an icon that follows the theme, and the fold."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QToolButton, QWidget
+
+from scoreviz.gui.look.icons import icon, paint_icon
+from scoreviz.gui.look.theme import current_theme
+from scoreviz.gui.widgets.basic import column, scroll_to
+from scoreviz.plots.design import Space
+
+_ICON_SIDE = 16
+_FOLD_HEIGHT = 38
+
+
+class IconButton(QPushButton):
+    """`kind` is the style sheet's: '', 'primary' or 'quiet'."""
+
+    def __init__(
+        self, glyph: str, text: str, action: Callable[[], object], name: str = "", kind: str = ""
+    ) -> None:
+        super().__init__()
+        self._kind = kind
+        self.setObjectName(name)
+        self.setProperty("kind", kind)
+        self.setAutoDefault(False)
+        self.setIconSize(QSize(_ICON_SIDE, _ICON_SIDE))
+        self.clicked.connect(lambda: action())
+        self.show_as(glyph, text)
+
+    def show_as(self, glyph: str, text: str) -> None:
+        self._glyph = glyph
+        self.setText(text and f" {text}")  # Qt leaves no gap after an icon
+        self._recolour()
+
+    def described(self, purpose: str) -> "IconButton":
+        self.setToolTip(purpose)
+        self.setAccessibleName(purpose)
+        return self
+
+    def _recolour(self) -> None:
+        theme = current_theme()
+        worded = {"primary": theme.background, "quiet": theme.blue} if self.text() else {}
+        self.setIcon(icon(self._glyph, worded.get(self._kind, theme.muted)))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and hasattr(self, "_glyph"):
+            self._recolour()
+        super().changeEvent(event)
+
+
+class _FoldHeading(QToolButton):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, place = current_theme(), QRectF(self.rect())
+        with QPainter(self) as painter:
+            painter.fillRect(QRectF(0, 0, place.width(), 1), QColor(theme.rule))
+            painter.setPen(
+                QColor(theme.blue if self.hasFocus() or self.underMouse() else theme.text)
+            )
+            flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextHideMnemonic
+            painter.drawText(place, flags, self.text())
+            top = (place.height() - _ICON_SIDE) / 2
+            spot = QRectF(place.right() - _ICON_SIDE, top, _ICON_SIDE, _ICON_SIDE)
+            glyph = "chevron-down" if self.isChecked() else "chevron-right"
+            paint_icon(painter, glyph, theme.muted, spot)
+
+
+class Fold(QWidget):
+    """A heading that hides its contents until they are wanted."""
+
+    def __init__(self, title: str, name: str, contents: QWidget) -> None:
+        super().__init__()
+        self.button = _FoldHeading()
+        self.button.setText(title)
+        self.button.setObjectName(name)
+        self.button.setCheckable(True)
+        self.button.setFixedHeight(_FOLD_HEIGHT)
+        self.button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.button.toggled.connect(contents.setVisible)
+        self.button.clicked.connect(self._bring_into_view)
+        self.setLayout(column(self.button, contents, spacing=0))
+        contents.setContentsMargins(0, 0, 0, Space.LARGE)
+        contents.hide()
+
+    def unfold(self) -> None:
+        self.button.setChecked(True)
+
+    def _bring_into_view(self, unfolded: bool) -> None:
+        if unfolded:
+            scroll_to(self)

@@ -1,0 +1,66 @@
+"""What an empty workspace shows: what it is for, and samples to click."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
+
+from scoreviz.gui.widgets.basic import button, column, holder, restyle, row
+from scoreviz.gui.widgets.words import Words
+from scoreviz.plots.design import Space, Type
+
+_COLUMNS = 3
+_CARD_WIDTH = 244
+
+
+def _card(name: str, title: str, about: str, choose: Callable[[], object]) -> QPushButton:
+    card, heading, detail = (
+        button("", choose, f"sample_{name}"),
+        Words(title),
+        Words(about, "muted"),
+    )
+    restyle(heading, bold=True)
+    restyle(detail, scale=Type.SMALL)
+    for words in (heading, detail):
+        words.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+    card.setProperty("kind", "card")
+    card.setAccessibleName(f"Sample: {title}")
+    card.setLayout(column(heading, detail, None, margin=Space.LARGE))
+    card.setMaximumWidth(_CARD_WIDTH)
+    return card
+
+
+class Invitation(QWidget):
+    """`samples` gives each one's title and description, by name."""
+
+    def __init__(
+        self,
+        action: QPushButton,
+        samples: Mapping[str, tuple[str, str]],
+        choose: Callable[[str], object],
+    ) -> None:
+        super().__init__()
+        self._headline, self._detail = Words(), Words(hue="muted")
+        offer = Words("Or try a sample", "muted")
+        restyle(self._headline, scale=Type.TITLE, bold=True)
+        for words in (self._headline, self._detail, offer):
+            words.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        grid = QGridLayout()
+        grid.setSpacing(Space.LARGE)
+        for index, (name, (title, about)) in enumerate(samples.items()):
+            grid.addWidget(
+                _card(name, title, about, partial(choose, name)), *divmod(index, _COLUMNS)
+            )
+        cards = holder(grid)
+        cards.setMaximumWidth(_COLUMNS * (_CARD_WIDTH + Space.LARGE))
+        centred = row(None, cards, None)
+        centred.setStretch(1, 100)
+        self._offers = holder(column(row(None, action, None), Space.WIDE, offer, centred))
+        parts = (None, self._headline, self._detail, self._offers, None)
+        self.setLayout(column(*parts, margin=Space.WIDE, spacing=Space.LARGE))
+
+    def say(self, headline: str, detail: str, *, offering: bool) -> None:
+        self._headline.setText(headline)
+        self._detail.setText(detail)
+        self._offers.setVisible(offering)

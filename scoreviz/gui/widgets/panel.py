@@ -1,0 +1,38 @@
+"""The column of controls that every workspace puts in the dock."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QWidget
+
+from scoreviz.gui.widgets.basic import Part, column, restyle, scrolling
+from scoreviz.gui.widgets.buttons import Fold
+from scoreviz.gui.widgets.words import Term
+from scoreviz.plots.design import Space
+
+_WIDTH = 272
+
+
+class ControlPanel(QWidget):
+    def fill(self, sections: Sequence[Part], folds: Sequence[Fold] = ()) -> None:
+        """What is always in view, and below it what is rarely wanted."""
+        folded = column(*folds, spacing=0)
+        parts = column(*sections, folded, None, margin=Space.LARGE, spacing=Space.LARGE)
+        parts.setContentsMargins(Space.LARGE, Space.LARGE, Space.LARGE, 0)
+        self.setLayout(column(scrolling(parts)))
+
+    def sizeHint(self) -> QSize:
+        return QSize(_WIDTH, 500)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(_WIDTH, 120)
+
+
+def defined_heading(text: str, definition: str, control: QWidget) -> Term:
+    """A control's heading. Both give the definition of what the control sets."""
+    heading = Term(text, definition, hue="text", buddy=control)
+    restyle(heading, bold=True)
+    control.setToolTip(definition)
+    control.setAccessibleDescription(definition)
+    control.setStatusTip(definition)
+    return heading

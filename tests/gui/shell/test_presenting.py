@@ -1,0 +1,49 @@
+"""A 1280×720 projector."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QScrollBar
+
+from helpers.driver import text_of
+from helpers.scores import SCORES
+
+WIDTH, HEIGHT = 1280, 720
+
+
+def project(app):
+    """The test screen has another size, so the window is given the projector's."""
+    app.press(Qt.Key.Key_F5)
+    app.window.showNormal()
+    app.window.resize(WIDTH, HEIGHT)
+    app.wait(lambda: app.window.height() == HEIGHT)
+    app.qtbot.wait(50)
+    assert app.window.presentation.scale == pytest.approx(4 / 3)
+
+
+def assert_fills(app, share):
+    for _ in range(3):
+        QApplication.processEvents()
+    assert not any(bar.isVisible() for bar in app.window.findChildren(QScrollBar))
+    for name in app.scene.shown:
+        assert app.plot(name).axes.height() >= share * HEIGHT and app.plot(name).brush.em >= 17
+
+
+@pytest.mark.parametrize("options", [{"loss": "exponential"}, {"loss": "dwd", "weight": 3}])
+def test_the_explorer(open_window, options):
+    app = open_window(link="logistic", **options)
+    project(app)
+    assert_fills(app, 0.25)
+    app.press(Qt.Key.Key_2)
+    assert_fills(app, 0.6)
+    assert "logistic link" in text_of(app["footer"])
+    app.wait(lambda: all(each.pictures for each in app["footer"].formulas))
+    assert app.window.size().toTuple() == (WIDTH, HEIGHT)
+
+
+def test_the_check(app):
+    app.drop(SCORES / "logreg.csv")
+    app.wait(lambda: "4,000" in app.text)
+    project(app)
+    assert_fills(app, 0.25)
+    app.press(Qt.Key.Key_1)
+    assert_fills(app, 0.6)
