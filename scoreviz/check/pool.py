@@ -27,6 +27,7 @@ class Rows(NamedTuple):
     negative: Floats
     skipped: int = 0
     notes: tuple[str, ...] = ()
+    weights: tuple[Floats, Floats] | None = None  # of the positive and the negative rows, above 0
 
 
 class Block(NamedTuple):

@@ -1,6 +1,5 @@
-import warnings
-
 import pytest
+import ziamath
 
 from scoreviz.model.analysis import analyze
 from scoreviz.model.losses.catalogue import LOSSES
@@ -9,10 +8,6 @@ from scoreviz.model.specs import link_parameters
 from scoreviz.report.derivation import derive
 from scoreviz.report.formulas import formulas
 from scoreviz.report.glossary import DEFINITIONS, terms_in
-
-# ziamath finds its font in a deprecated way.
-with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-    import ziamath
 
 COLUMN, TYPE_SIZE = 230, 18  # pixels
 

@@ -16,9 +16,10 @@ from scoreviz.model.losses.choice import Formula, LossChoice
 from scoreviz.model.losses.suggestion import another_loss, unused_like
 from scoreviz.model.scene import MOST_COMPARED, Scene
 from scoreviz.plots.design import Space
+from scoreviz.plots.explore.compared import role_of
 from scoreviz.plots.explore.registry import warmed
 from scoreviz.plots.ink import ink_of
-from scoreviz.plots.marks import AnyRole, Compared, Role
+from scoreviz.plots.marks import AnyRole, Role
 
 
 class _Swatch(QWidget):
@@ -58,7 +59,7 @@ class ComparisonSection(FoldedSection):
             picker.setVisible(index < len(compared))
             if index < len(compared):
                 picker.show_choice(compared[index])
-                swatch.role = Compared(0, 0, index)
+                swatch.role = role_of(compared[index], index)
                 swatch.update()
         self._add.setVisible(len(compared) < MOST_COMPARED)
         self.reveal(compared, ())
