@@ -82,7 +82,7 @@ QPushButton:default:disabled, QPushButton[kind="primary"]:disabled {{
     background: {theme.border}; border-color: {theme.border} }}
 QPushButton[kind="quiet"], QToolButton[kind="quiet"], QToolButton[autoRaise="true"] {{
     background: transparent; border-color: transparent; color: {blue};
-    min-height: 0; padding: 1px {small}px }}
+    min-height: 19px; padding: 1px {small}px }}
 QPushButton[kind="quiet"]:hover, QPushButton[kind="quiet"]:focus, QToolButton[kind="quiet"]:hover,
 QToolButton[kind="quiet"]:focus, QToolButton[autoRaise="true"]:hover {{ background: {chosen} }}
 QPushButton[kind="quiet"]:disabled {{ color: {faint} }}
