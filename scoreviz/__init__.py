@@ -8,14 +8,25 @@ show
     The same scene, in the window.
 check_scores
     Which link a real model's scores behave like.
+load_map
+    A saved map, to turn new scores into probabilities.
 
 The names exported here are the whole public interface. Importing them loads neither Qt nor
 matplotlib.
 """
 
-from scoreviz.api import check_scores, explain, figure, show
+from scoreviz.api import check_scores, explain, figure, load_map, show
 from scoreviz.core.errors import InputError
 from scoreviz.report.explanation import Explanation
 
 __version__ = "0.1.0"
-__all__ = ["Explanation", "InputError", "__version__", "check_scores", "explain", "figure", "show"]
+__all__ = [
+    "Explanation",
+    "InputError",
+    "__version__",
+    "check_scores",
+    "explain",
+    "figure",
+    "load_map",
+    "show",
+]

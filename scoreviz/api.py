@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
     from PySide6.QtWidgets import QMainWindow
 
+    from scoreviz.check.map_file import ScoreMap
     from scoreviz.report.check.result import ScoreCheck
 
 
@@ -211,6 +212,29 @@ def check_scores(
     from scoreviz.report.check.result import score_check_of
 
     return score_check_of(judge(rows_of(scores, labels, positive), Progress()))
+
+
+def load_map(path: str | PathLike[str]) -> "ScoreMap":
+    """A map that `scoreviz check --save-map`, or a result's `save_map`, wrote.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The map's JSON file. Nothing in it is run as code.
+
+    Returns
+    -------
+    ScoreMap
+        `probabilities(scores)` puts an array of any shape through the map, and gives float64.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read, is not a map, is damaged, or is from a newer scoreviz.
+    """
+    from scoreviz.check.map_file import path_of, read_map
+
+    return read_map(path_of(path))
 
 
 def show(**options: Unpack[Options]) -> "QMainWindow":

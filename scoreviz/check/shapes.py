@@ -22,6 +22,13 @@ class AsProbability(Identity):
     def probability(self, t: Floats) -> Floats:
         return np.clip(t, 0, 1)
 
+    @property
+    def takes_probabilities(self) -> bool:
+        return True
+
+    def python(self, argument: str) -> str:
+        return f"numpy.clip({argument}, 0, 1)"
+
 
 @dataclass(frozen=True)
 class DoubleSigmoid(Shape):
@@ -37,8 +44,12 @@ class DoubleSigmoid(Shape):
     def level_outside(self) -> tuple[float, float]:
         return 0.5, 1 / (1 + math.exp(-1))
 
+    @property
+    def takes_probabilities(self) -> bool:
+        return True
+
     def python(self, argument: str) -> str:
-        return f"numpy.clip(scipy.special.logit({argument}), 0, 1)"
+        return f"numpy.clip(scipy.special.logit(numpy.clip({argument}, 0, 1)), 0, 1)"
 
 
 @dataclass(frozen=True)
@@ -97,6 +108,10 @@ class OnAxis(Shape):
         low, high = np.sort(self.probability(np.array([0.0, 1.0])))
         return np.where((low <= p) & (p <= high), sigmoid(z), np.nan)
 
+    @property
+    def takes_probabilities(self) -> bool:
+        return self.axis.is_logit
+
     def python(self, argument: str) -> str | None:
         return self.inner.python(self.axis.python(argument))
 
@@ -109,7 +124,5 @@ class Isotonic(Shape):
         return self.steps.probability(t)
 
     def python(self, argument: str) -> str:
-        return (
-            'sklearn.isotonic.IsotonicRegression(out_of_bounds="clip")'
-            f".fit(held_out_score, held_out_is_positive).predict({argument})"
-        )
+        corners = np.column_stack([self.steps.low, self.steps.high]).ravel().tolist()
+        return f"numpy.interp({argument}, {corners}, numpy.repeat({self.steps.levels.tolist()}, 2))"

@@ -21,7 +21,8 @@ class Command(Protocol):
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None: ...
 
-    def run(self, arguments: argparse.Namespace) -> None: ...
+    def run(self, arguments: argparse.Namespace) -> int | None:
+        """Do the command. It may return an exit status; None stands for 0."""
 
 
 COMMANDS: dict[str, Command] = {
@@ -53,12 +54,12 @@ def _main_parser() -> Parser:
     return parser
 
 
-def _run(words: Sequence[str]) -> None:
+def _run(words: Sequence[str]) -> int:
     arguments = argparse.Namespace()
     _main_parser().read(words, arguments)
     if not arguments.rest:
         window.run(arguments)
-        return
+        return 0
     name, *rest = arguments.rest
     if name not in COMMANDS:
         raise unknown_name("command", name, COMMANDS)
@@ -66,7 +67,7 @@ def _run(words: Sequence[str]) -> None:
     parser = Parser(f"scoreviz {name}", command.PURPOSE)
     command.add_arguments(parser)
     parser.read(rest, arguments)
-    command.run(arguments)
+    return command.run(arguments) or 0
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -89,7 +90,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if words and words[0].lower().endswith(SCENE_SUFFIXES) and not words[0].startswith("-"):
         words.insert(0, "--scene")  # as when a file manager opens one with scoreviz
     try:
-        _run(words)
+        status = _run(words)
         print(end="", flush=True)  # so that a closed pipe is met here
     except InputError as error:
         print(f"scoreviz: {error}", file=sys.stderr)
@@ -99,4 +100,4 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # as with `| head`; Python would flush the dead pipe again at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
-    return 0
+    return status

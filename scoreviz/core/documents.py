@@ -1,10 +1,12 @@
-"""What scene files and lesson files share: a size limit, a format number and located errors."""
+"""What scene, lesson and map files share: a size limit, a format number and located errors."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from scoreviz.core.errors import InputError
+from scoreviz.core.errors import InputError, unknown_name
 
 
 @contextmanager
@@ -27,6 +29,30 @@ def check_size(path: Path, limit: int) -> None:
         raise InputError(
             f"The file has {size / unit:,.0f} {name}, and the limit is {limit // unit:,} {name}."
         )
+
+
+def parse_json(content: bytes | str, kind: str, **hooks: Any) -> Any:
+    """The value of a JSON document. `hooks` are those of `json.loads`."""
+    try:
+        return json.loads(content, **hooks)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise InputError(f"The {kind} is damaged at {place} ({error.msg}).") from None
+    except InputError:
+        raise
+    except (ValueError, RecursionError):
+        raise InputError(f"This is not a {kind}: it is not plain JSON text.") from None
+
+
+def check_keys(
+    found: Collection[str], owner: str, required: Collection[str], optional: Collection[str] = ()
+) -> None:
+    for key in found:
+        if key not in required and key not in optional:
+            raise unknown_name(f"key of the {owner},", key, [*required, *optional])
+    for key in required:
+        if key not in found:
+            raise InputError(f"The {owner} lacks the key '{key}'.")
 
 
 def check_format(found: object, kind: str, newest: int) -> None:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from scoreviz.core.documents import check_format
+from scoreviz.core.documents import check_format, parse_json
 from scoreviz.core.errors import InputError, unknown_name
 from scoreviz.core.numbers import exact_text
 from scoreviz.model.losses.choice import Formula, as_option
@@ -63,13 +63,8 @@ def parse_scene(content: bytes | str, *, typed: bool = True) -> Scene:
     """A file may name a loss beside its formula. That loss counts only without `typed`."""
     if len(content) > LARGEST:
         raise InputError(f"The scene is larger than {LARGEST // 1000} kB.")
-    try:  # numbers stay text, so that 0.1 is read exactly
-        options = json.loads(content, parse_float=str, parse_int=str, parse_constant=str)
-    except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise InputError(f"The scene is damaged at {place} ({error.msg}).") from None
-    except (UnicodeError, RecursionError):
-        raise InputError("This is not a scene: it is not plain JSON text.") from None
+    # Numbers stay text, so that 0.1 is read exactly.
+    options = parse_json(content, "scene", parse_float=str, parse_int=str, parse_constant=str)
     number = options.pop("format", None) if isinstance(options, dict) else None
     check_format(number, "scene", NEWEST_FORMAT)
     kind = _EXPLORE if int(str(number)) == 1 else options.pop("kind", None)

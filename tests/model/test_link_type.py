@@ -109,7 +109,9 @@ def test_the_link_of_a_typed_loss_pickles_and_inverts(formula, inverse):
 
 
 def test_a_shift_of_a_shift_in_python_keeps_its_brackets():
-    assert named("exponential:offset=1").python == "scipy.special.expit(2 * (score + 1))"
+    assert named("exponential:offset=1").python == (
+        "scipy.special.expit(2 * (numpy.asarray(score, float) + 1))"
+    )
 
 
 @pytest.mark.parametrize(

@@ -49,8 +49,8 @@ class Link:
 
     @property
     def python(self) -> str | None:
-        """q as a Python expression in `score`, or None if it has no short one."""
-        return self.shape.python("score")
+        """q as a Python expression in `score`, `numpy` and `scipy`, or None if it has none."""
+        return self.shape.python("numpy.asarray(score, float)")  # float32 rounds to 1 early
 
     def shifted(self, scale: Fraction, offset: Fraction) -> "Link":
         """q(scale·t + offset)."""

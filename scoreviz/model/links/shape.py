@@ -12,6 +12,11 @@ _INFINITY_AS_INTEGER = np.array(np.inf).view(np.int64)
 _HALVINGS = 63
 
 
+def literal(number: float) -> str:
+    """The shortest Python that gives exactly this number."""
+    return repr(float(number)).removesuffix(".0")
+
+
 class Shape(ABC):
     """A monotone function q from scores to probabilities, not necessarily symmetric.
 
@@ -59,8 +64,16 @@ class Shape(ABC):
         """The two scores beyond which q is clipped, if it is."""
         return None
 
+    @property
+    def takes_probabilities(self) -> bool:
+        """Whether q means something only for scores in [0, 1]."""
+        return False
+
     def python(self, argument: str) -> str | None:
-        """q of `argument` as an expression in NumPy and SciPy, if there is a short one."""
+        """q of `argument`, a float64 array, as an expression in NumPy and SciPy, if it has one.
+
+        It gives the numbers of `probability` at any score, without a warning.
+        """
         return None
 
 

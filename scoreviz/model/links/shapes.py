@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoreviz.model.functions import Floats, log_sigmoids, sigmoid, special
-from scoreviz.model.links.shape import FromSlope, Shape, Symmetric
+from scoreviz.model.links.shape import FromSlope, Shape, Symmetric, literal
 
 _LARGEST_EXPONENT = 690  # e^{−690} is still a float with all its digits
 
@@ -91,6 +91,9 @@ class Matsushita(Symmetric):
     def score(self, p: Floats, rest: Floats) -> Floats:
         return np.asarray(np.sinh(_log_odds(p, rest) / 2))
 
+    def python(self, argument: str) -> str:
+        return f"scipy.special.expit(2 * numpy.arcsinh({argument}))"
+
 
 @dataclass(frozen=True)
 class Focal(Symmetric):
@@ -114,6 +117,15 @@ class Focal(Symmetric):
         # A search would stop where q only rounds to 0 or 1.
         return np.select([p == 0, rest == 0], [-np.inf, np.inf], super().score(p, rest))
 
+    def python(self, argument: str) -> str:
+        gamma, end = literal(self.gamma), _LARGEST_EXPONENT
+        return (
+            f"(lambda t: scipy.special.expit({literal(self.gamma + 1)} * t"
+            f" + numpy.log1p(-{gamma} * numpy.exp(-t) * scipy.special.log_expit(-t))"
+            f" - numpy.log1p(-{gamma} * numpy.exp(t) * scipy.special.log_expit(t))))"
+            f"(numpy.clip({argument}, -{end}, {end}))"
+        )
+
 
 @dataclass(frozen=True)
 class SmoothedLogistic(Symmetric):
@@ -136,6 +148,10 @@ class SmoothedLogistic(Symmetric):
         end = math.log(2 / self.epsilon - 1)
         return -end, end
 
+    def python(self, argument: str) -> str:
+        floor, kept = literal(self.epsilon / 2), literal(1 - self.epsilon)
+        return f"numpy.clip((scipy.special.expit({argument}) - {floor}) / {kept}, 0, 1)"
+
 
 @dataclass(frozen=True)
 class Tangent(Symmetric):
@@ -148,6 +164,9 @@ class Tangent(Symmetric):
     @property
     def level_outside(self) -> tuple[float, float]:
         return -math.tan(0.5), math.tan(0.5)
+
+    def python(self, argument: str) -> str:
+        return f"numpy.clip(0.5 + numpy.arctan({argument}), 0, 1)"
 
 
 @dataclass(frozen=True)
@@ -165,6 +184,10 @@ class SmoothHinge(FromSlope):
     @property
     def level_outside(self) -> tuple[float, float]:
         return -1, 1
+
+    def python(self, argument: str) -> str:
+        up, down = (f"numpy.clip(1 {sign} t, 0, {literal(self.gamma)})" for sign in "+-")
+        return f"(lambda t: {up} / ({up} + {down}))({argument})"
 
 
 @dataclass(frozen=True)
@@ -186,3 +209,10 @@ class DistanceWeighted(FromSlope):
     def score(self, p: Floats, rest: Floats) -> Floats:
         log_odds = _log_odds(p, rest)
         return np.asarray(np.sign(log_odds) * self.knee * np.exp(np.abs(log_odds) / (self.q + 1)))
+
+    def python(self, argument: str) -> str:
+        knee = literal(self.knee)
+        return (
+            f"(lambda t: scipy.special.expit({literal(self.q + 1)} * numpy.sign(t)"
+            f" * numpy.log(numpy.maximum(abs(t), {knee}) / {knee})))({argument})"
+        )

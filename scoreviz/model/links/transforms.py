@@ -6,9 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoreviz.model.functions import Floats, log_sigmoids
-from scoreviz.model.links.shape import Shape
-
-_LARGE_OFFSET = 100  # from here it cancels against scale·t, so that both need every digit
+from scoreviz.model.links.shape import Shape, literal
 
 
 @dataclass(frozen=True)
@@ -42,11 +40,10 @@ class Shifted(Shape):
         return low, high
 
     def python(self, argument: str) -> str | None:
-        digits = ".9g" if abs(self.offset) < _LARGE_OFFSET else ".17g"
         if self.scale != 1:
-            argument = f"{self.scale:{digits}} * {argument}"
+            argument = f"{literal(self.scale)} * {argument}"
         if self.offset:
-            argument += f" {'+' if self.offset > 0 else '-'} {abs(self.offset):{digits}}"
+            argument += f" {'+' if self.offset > 0 else '-'} {literal(abs(self.offset))}"
         return self.inner.python(f"({argument})" if isinstance(self.inner, Shifted) else argument)
 
 
@@ -76,3 +73,12 @@ class Unweighted(Shape):
     @property
     def level_outside(self) -> tuple[float, float] | None:
         return self.inner.level_outside
+
+    @property
+    def takes_probabilities(self) -> bool:
+        return self.inner.takes_probabilities
+
+    def python(self, argument: str) -> str | None:
+        if (inner := self.inner.python(argument)) is None:
+            return None
+        return f"(lambda q: q / (q + {literal(self.weight)} * (1 - q)))({inner})"

@@ -52,7 +52,7 @@ def test_select_copy_apply_and_export(app, tmp_path):
     QTest.mouseClick(table.viewport(), LEFT, pos=table.visualItemRect(cell).center())
     assert "logistic" in app.plot("reliability").content.x_title
     app.click(app.window.workspace.results.code.copy_button)
-    assert QApplication.clipboard().text() == "p = scipy.special.expit(score)"
+    assert QApplication.clipboard().text() == "p = scipy.special.expit(numpy.asarray(score, float))"
     app.scroll("classes", 0, 0.01, 3)
     assert app.plot("classes").reset_button.isVisible()
 

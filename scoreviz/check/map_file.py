@@ -1,0 +1,159 @@
+"""A map from score to probability as a JSON file, which holds names and numbers but never code."""
+
+import json
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from scoreviz.check.map_types import described, shape_from
+from scoreviz.core.documents import check_format, check_keys, check_size, located, parse_json
+from scoreviz.core.errors import InputError, quoted, unknown_name
+from scoreviz.core.files import refuse_input, replacing
+from scoreviz.model.functions import Floats
+from scoreviz.model.links.link import Link
+
+NEWEST_FORMAT = 1
+LARGEST = 10_000_000  # bytes
+_DEEPEST = 40  # objects and lists inside one another
+_TWO_CLASS = "two_class_map"
+_INPUTS = ("scores", "probabilities")
+_ROUNDING = 1e-3  # how far outside [0, 1] a probability may be from rounding alone
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreMap:
+    """What `scoreviz.load_map` returns: a map from a model's score to a probability."""
+
+    link: Link = field(repr=False)
+    takes_probabilities: bool
+    columns: dict[str, str] = field(default_factory=dict)  # that it was fitted on, by role
+    positive: str | None = None  # the label of the class whose probability it gives
+
+    def probabilities(self, scores: ArrayLike) -> Floats:
+        """Put scores through the map.
+
+        Parameters
+        ----------
+        scores : array-like
+            Of any shape, and of the kind that the map was fitted on. A NaN stays NaN.
+
+        Returns
+        -------
+        numpy.ndarray
+            The probability of the positive class, as float64 in the shape of `scores`.
+
+        Raises
+        ------
+        InputError
+            If the scores are not numbers, or the map is for probabilities and these are not.
+        """
+        try:
+            given: Floats = np.ma.filled(np.ma.asarray(scores, float), np.nan)
+        except (TypeError, ValueError, OverflowError):
+            raise InputError("scores must be an array of numbers.") from None
+        if self.takes_probabilities:
+            for stray in given[np.abs(given - 0.5) > 0.5 + _ROUNDING][:1]:
+                raise InputError(
+                    f"This map is for probabilities, which lie in [0, 1], but one score is "
+                    f"{stray:g}. Give it the kind of score that was checked."
+                )
+            given = given.clip(0, 1)
+        return self.link.probability(given)
+
+    def __str__(self) -> str:
+        return f"{self.link.title}: {self.link.formula}"
+
+
+def check_map_destination(source: Path, path: Path) -> None:
+    """Refuse a bad place for the map of the file `source`, before the work of reading that."""
+    _check_name(path)
+    refuse_input(source, path)
+
+
+def _check_name(path: Path) -> None:
+    if path.suffix.lower() != ".json":
+        raise InputError(f"Cannot write {path}: end a map's name in .json.")
+
+
+def path_of(path: object) -> Path:
+    if not isinstance(path, str | PathLike):
+        raise InputError(f"path must be the path of a file, not {quoted(path)}.")
+    return Path(path)
+
+
+def save_map(saved: Link | ScoreMap, path: Path) -> None:
+    """Write a map, whole or not at all. A ScoreMap also records what it was fitted on."""
+    _check_name(path)
+    if isinstance(saved, Link):
+        saved = ScoreMap(saved, saved.shape.takes_probabilities)
+    document = {
+        "format": NEWEST_FORMAT,
+        "kind": _TWO_CLASS,
+        "title": saved.link.title,
+        "formula": saved.link.formula,
+        "input": "probabilities" if saved.takes_probabilities else "scores",
+        "columns": saved.columns,
+        "positive": saved.positive,
+        "map": described(saved.link.shape),
+    }
+    text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+    with replacing(path) as stream:
+        stream.write(text.encode(errors="replace"))
+
+
+def read_map(path: Path) -> ScoreMap:
+    """The map in a file. Raises InputError, naming the file, if anything in it is wrong."""
+    with located(str(path)):
+        check_size(path, LARGEST)
+        document = parse_json(path.read_bytes(), "map", object_pairs_hook=_without_repeats)
+        if not isinstance(document, dict):
+            raise InputError("This is not a map. 'scoreviz check FILE --save-map' writes one.")
+        if "map" not in document and ("eta" in document or document.get("kind") == "explore"):
+            raise InputError("This is a scene, not a map. 'scoreviz check --save-map' writes one.")
+        check_format(document.get("format"), "map", NEWEST_FORMAT)
+        if "kind" not in document:
+            raise InputError(f"This is not a map: it needs a 'kind', such as '{_TWO_CLASS}'.")
+        if document["kind"] != _TWO_CLASS:
+            raise unknown_name("kind of map,", document["kind"], [_TWO_CLASS])
+        _check_depth(document)
+        return _two_class_map(document)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise InputError(f"The key {quoted(key)} is given twice.")
+        found[key] = value
+    return found
+
+
+def _check_depth(value: object, room: int = _DEEPEST) -> None:
+    if isinstance(value, dict | list):
+        if not room:
+            raise InputError(f"The map is nested more than {_DEEPEST} deep.")
+        for each in value.values() if isinstance(value, dict) else value:
+            _check_depth(each, room - 1)
+
+
+def _two_class_map(document: dict[str, Any]) -> ScoreMap:
+    notes: dict[str, Any] = {"title": "Saved map", "formula": "", "columns": {}, "positive": None}
+    check_keys(document, "map", required=("format", "kind", "input", "map"), optional=notes)
+    title, formula, columns, positive = (document.get(*each) for each in notes.items())
+    if not all(isinstance(text, str) and text.isprintable() for text in (title, formula)):
+        raise InputError("The map's 'title' and 'formula' must each be a line of text.")
+    if not isinstance(positive, str | None):
+        raise InputError("The map's 'positive' must be text or null.")
+    if not isinstance(columns, dict) or not all(isinstance(n, str) for n in columns.values()):
+        raise InputError('The map\'s "columns" must hold names, as in {"score": "margin"}.')
+    if columns:
+        check_keys(columns, "map's 'columns'", required=("score",), optional=("minus", "predicted"))
+    if document["input"] not in _INPUTS:
+        raise InputError("The map's 'input' must be 'scores' or 'probabilities'.")
+    shape = shape_from(document["map"])
+    takes_probabilities = document["input"] == "probabilities" or shape.takes_probabilities
+    return ScoreMap(Link(title, formula, shape), takes_probabilities, columns, positive)
