@@ -13,6 +13,7 @@ from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 from scoreviz.model.links.link import Link
 
+ECE_BINS = 10
 _LOWEST_LOG = -1e250  # stands in for log 0, so that a count of 0 times it is 0 and not NaN
 
 
@@ -26,6 +27,13 @@ class Candidate(NamedTuple):
     uncertainty: float
     contradicted: int  # rows given probability 0 for the label that they have
     charged: float  # total clipped loss plus a charge for what was fitted: what the verdict uses
+    ece: float = 0.0  # expected calibration error, out of fold if the map is fitted
+    out_of_fold: float | None = None  # the mean log loss on rows left out, if the map is fitted
+
+    @property
+    def fresh_log_loss(self) -> float:
+        """What to expect on new rows."""
+        return self.log_loss if self.out_of_fold is None else self.out_of_fold
 
 
 class _Totals(NamedTuple):
@@ -74,10 +82,25 @@ def scored_maps(
             link,
             math.inf if totals.contradicted else totals.log_loss / pool.count,
             *_brier_parts(pool, totals.squared_error, isotonic(pool, ends) if ends else steps),
-            int(totals.contradicted),
+            _contradicted(pool, link)
+            if pool.tally and totals.contradicted
+            else int(totals.contradicted),
             totals.clipped_loss + CHARGES.get(name, 0),
         )
     return scored
+
+
+def _contradicted(pool: Pool, link: Link) -> int:
+    """By number of rows, not by weight."""
+    parts = pool.unweighted.each_block(lambda block: _totals(link, pool.half_a_row, block))
+    return int(sum(part.contradicted for part in parts))
+
+
+def calibration_error(predicted: Block) -> float:
+    """The ECE of rows whose scores are probabilities, over bins of equal width."""
+    bins = np.linspace(0, 1, ECE_BINS + 1)[1:-1].searchsorted(predicted.scores)
+    gaps = np.bincount(bins, predicted.rows * predicted.scores - predicted.positives)
+    return float(np.abs(gaps).sum() / predicted.rows.sum())
 
 
 def scored_steps(pool: Pool, steps: Staircase) -> Candidate:

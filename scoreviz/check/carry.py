@@ -2,9 +2,11 @@
 
 import math
 
+from scoreviz.check.maps import CATALOGUE
 from scoreviz.check.verdict import Verdict
 from scoreviz.core.errors import InputError
 from scoreviz.model.scene import Scene
+from scoreviz.model.specs import build_link, parse_link
 
 # The loss whose best score each map undoes, and the link that habit would read it with.
 _SCENES = {
@@ -19,10 +21,18 @@ _LARGEST_INTERCEPT = 13  # e^13 is near the largest class weight that a scene ca
 
 
 def scene_for(verdict: Verdict, name: str) -> Scene:
-    """Isotonic regression has no loss of its own, so Platt's line stands in for it."""
+    """Platt's line stands in for a map that has no loss of its own."""
     if name in _SCENES:
         loss, link = _SCENES[name]
         return Scene().changed(loss=loss, link=link)
+    if name in CATALOGUE:
+        fitted = verdict.candidate(name).map.title
+        loss = next(
+            text for text in CATALOGUE[name] if build_link(parse_link(text)).title == fitted
+        )
+        return Scene().changed(loss=loss, link="logistic")
+    if name == "temperature" and verdict.temperature:
+        return Scene().changed(link="logistic", formula=f"softplus(-t / {verdict.temperature})")
     line = verdict.offset if name == "offset" else verdict.platt
     if line is None or abs(line.intercept) > _LARGEST_INTERCEPT:
         raise InputError("This map is too far from any loss and class weight for the explorer.")

@@ -1,25 +1,18 @@
 """Figures that explain a verdict: what a wrong map costs, and what is odd about the scores."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from scoreviz.check.pool import Pool
-from scoreviz.check.verdict import Verdict
+from scoreviz.check.pool import Block, Pool
+from scoreviz.model.functions import Floats
 
-_HABITS = ("identity", "logistic", "exponential")  # what people apply unasked, likeliest first
+_ROUNDING_STEP = 0.005  # just over that of bfloat16 below 1
+_SATURATED_SHARE = 0.02  # of the rows
 _BULK = (0.05, 0.95)  # the quantiles between which scores count as ordinary
 _OUTLIER_DISTANCE = 10  # from the bulk, in widths of the bulk
 _LEAST_TOP_PERCENTAGE = 5  # scores that never pass this could as well be margins
 _STRAY_SHARE = 0.01  # of the rows: any more outside [0, 1], and the scores are no probabilities
-
-
-class Cost(NamedTuple):
-    """What using one map in place of the advised one does."""
-
-    largest_move: float  # of a probability
-    loss_ratio: float | None  # None if the advised map's own log loss is infinite
 
 
 class Outliers(NamedTuple):
@@ -27,17 +20,40 @@ class Outliers(NamedTuple):
     extreme: float  # the farthest score
 
 
-def habitual_map(verdict: Verdict) -> str:
-    """The name of the likeliest map to be in use, other than the advised one."""
-    return next(name for name in _HABITS if name in verdict.candidates and name != verdict.advised)
+class Saturation(NamedTuple):
+    value: int  # 0 or 1
+    share: float  # of the rows
 
 
-def cost_of(verdict: Verdict, name: str) -> Cost:
-    """The named map beside the advised one. Raises InputError if either does not exist."""
-    right, wrong = verdict.candidate(None), verdict.candidate(name)
-    scores = verdict.groups.scores
-    move = float(np.abs(wrong.map.probability(scores) - right.map.probability(scores)).max())
-    return Cost(move, wrong.log_loss / right.log_loss if math.isfinite(right.log_loss) else None)
+class Gap(NamedTuple):
+    """The map in use less the best estimate of the truth, in probability."""
+
+    mean: float  # of its size
+    largest: float
+    bias: float  # its mean: above 0 if the probabilities are too high
+    spread: float  # as `bias`, but counted away from ½: above 0 if too extreme
+
+
+def gap_between(now: Floats, best: Floats, groups: Block) -> Gap:
+    """From the two maps' probabilities at the groups."""
+    gaps, shares = now - best, groups.rows / groups.rows.sum()
+    outward = np.sign(now - 0.5)
+    sizes = np.abs(gaps)
+    return Gap(*map(float, (shares @ sizes, sizes.max(), shares @ gaps, shares @ (gaps * outward))))
+
+
+def saturation(pool: Pool) -> Saturation | None:
+    """The end at which many probabilities have rounded to exactly 0 or 1, if there is one."""
+    rows, found = pool.unweighted, []
+    if not pool.in_unit or len(pool.scores) < 3:
+        return None
+    for value, end, beside in (0, 0, 1), (1, -1, -2):
+        share = float(rows.positives[end] + rows.negatives[end]) / rows.count
+        # A share of a few votes also reaches the ends, but takes no values close to them.
+        rounded = pool.scores[end] == value and abs(pool.scores[beside] - value) < _ROUNDING_STEP
+        if rounded and share >= _SATURATED_SHARE:
+            found.append(Saturation(value, share))
+    return max(found, key=lambda each: each.share, default=None)
 
 
 def outliers(pool: Pool) -> Outliers | None:
@@ -58,4 +74,4 @@ def may_be_percentages(pool: Pool) -> bool:
 def strays_from_unit(pool: Pool) -> int:
     """The rows outside [0, 1], if so few that the scores look like probabilities, or else 0."""
     outside = pool.rows_outside(0, 1)
-    return outside if outside <= _STRAY_SHARE * pool.count else 0
+    return outside if outside <= _STRAY_SHARE * pool.unweighted.count else 0

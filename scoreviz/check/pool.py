@@ -2,21 +2,27 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import xlog1py, xlogy
 
 from scoreviz.model.functions import Floats
 
 MOST_ROWS = 20_000_000
 LARGEST_SCORE = 1e100
 _BLOCK = 1 << 15  # small enough for a block's temporaries to stay in the cache
+_GROUPS_IN_A_TAIL = 30
+_LEAST_WEIGHT = (
+    1e-100  # of the largest: a weight that rounded to 0 would leave a score with no rows
+)
 
-Counts = NDArray[np.int32]
+Counts = NDArray[np.int32] | Floats  # of rows, or of their weights
+Places = NDArray[np.intp]
 Result = TypeVar("Result")
 
 
@@ -35,16 +41,49 @@ class Block(NamedTuple):
     positives: Floats
     negatives: Floats
 
+    @property
+    def rows(self) -> Floats:
+        return self.positives + self.negatives
+
+    def log_loss(self, probabilities: Floats, floor: float = 0) -> float:
+        """The total for these probabilities, one a score, when kept `floor` away from 0 and 1."""
+        p = probabilities.clip(floor, 1 - floor)
+        return -float((xlogy(self.positives, p) + xlog1py(self.negatives, -p)).sum())
+
 
 @dataclass(frozen=True, eq=False)
 class Pool:
+    """Row weights are scaled to add up to the effective sample size, and then stand for counts."""
+
     scores: Floats  # distinct and ascending
     positives: Counts
     negatives: Counts
+    tally: "Pool | None" = None  # the rows by number, if they have weights
 
     @classmethod
     def of(cls, rows: Rows) -> "Pool":
-        """Sorts the rows' arrays in place."""
+        """Sorts the rows' arrays in place, weights and all."""
+        weights = [each for each in rows.weights or () if len(each)]
+        largest = max((each.max() for each in weights), default=1)
+        if rows.weights is None or all(each.min() == largest for each in weights):
+            return cls._counted(rows)
+        classes = list(zip((rows.positive, rows.negative), rows.weights, strict=True))
+        for scores, each in classes:
+            order = scores.argsort()
+            scores[:], each[:] = scores[order], each[order]
+        del order
+        tally = cls._counted(rows)
+        # Kish's effective sample size is (Σw)² / Σw².
+        total = sum((each / largest).sum() for each in weights)
+        scale = total / sum(np.square(each / largest).sum() for each in weights)
+        positives, negatives = (
+            _sums_of_runs(each / largest * scale, counts)
+            for each, counts in zip(rows.weights, (tally.positives, tally.negatives), strict=True)
+        )
+        return cls(tally.scores, positives, negatives, tally)
+
+    @classmethod
+    def _counted(cls, rows: Rows) -> "Pool":
         with ThreadPoolExecutor(2) as threads:
             list(threads.map(np.ndarray.sort, (rows.positive, rows.negative)))
         everything = np.concatenate([rows.positive, rows.negative])
@@ -66,16 +105,21 @@ class Pool:
         positives = np.diff(reached, prepend=np.int32(0))
         return cls(scores, positives, np.diff(edges) - positives)
 
-    @cached_property
-    def positive_count(self) -> int:
-        return int(self.positives.sum(dtype=np.int64))
+    @property
+    def unweighted(self) -> "Pool":
+        return self.tally or self
 
     @cached_property
-    def negative_count(self) -> int:
-        return int(self.negatives.sum(dtype=np.int64))
+    def positive_count(self) -> float:
+        """An int, unless the rows have weights. So are the other counts."""
+        return cast(float, self.positives.sum().item())
+
+    @cached_property
+    def negative_count(self) -> float:
+        return cast(float, self.negatives.sum().item())
 
     @property
-    def count(self) -> int:
+    def count(self) -> float:
         return self.positive_count + self.negative_count
 
     @property
@@ -114,28 +158,56 @@ class Pool:
             return list(threads.map(quietly, range(0, len(self.scores), _BLOCK)))
 
     def quantile(self, share: float) -> float:
-        return float(
-            self.scores[self._rows_up_to.searchsorted(np.int32(share * (self.count - 1)), "right")]
-        )
+        """Of the rows by number."""
+        rows = self.unweighted
+        place = rows._rows_up_to.searchsorted(np.int32(share * (rows.count - 1)), "right")
+        return float(self.scores[place])
 
     def rows_outside(self, low: float, high: float) -> int:
+        rows = self.unweighted
         inside = slice(self.scores.searchsorted(low), self.scores.searchsorted(high, "right"))
-        return self.count - int(self.positives[inside].sum() + self.negatives[inside].sum())
+        return int(rows.count - rows.positives[inside].sum() - rows.negatives[inside].sum())
 
     def grouped(self, most: int) -> Block:
         """At most this many groups of about equally many rows, each at its mean score."""
+        return self.coarsened(most).whole
+
+    def coarsened(self, most: int) -> "Pool":
+        """As `grouped`, but a pool."""
         if len(self.scores) <= most:
-            return Block(self.scores, self.positives.astype(float), self.negatives.astype(float))
-        shares = (np.arange(most) * (self.count / most)).astype(np.int32)
-        starts = np.unique(self._rows_up_to.searchsorted(shares, "right"))
+            return self
+        rows = self.unweighted
+        shares = (np.arange(most) * (rows.count / most)).astype(np.int32)
+        return self._merged(np.unique(rows._rows_up_to.searchsorted(shares, "right")))
+
+    def summarised(self, most: int) -> "Pool":
+        """About this many groups, which are small in the tails and where a rare class is found."""
+        size, rows = len(self.scores), self.unweighted
+        if size <= most:
+            return self
+        shares = np.linspace(0, 1, most // 2, endpoint=False)
+        tails = np.geomspace(1, size / 10, _GROUPS_IN_A_TAIL).astype(np.intp)
+        starts = [np.zeros(1, np.intp), tails, size - tails]
+        for counts in rows.positives, rows.negatives:
+            starts.append(counts.cumsum().searchsorted(shares * counts.sum(), "right"))
+        # Many rows at one score, as at an exact 0 or 1, are a group to themselves.
+        crowded = np.flatnonzero(rows.positives + rows.negatives > 2 * rows.count / most)
+        places = np.unique(np.concatenate([*starts, crowded, crowded + 1]))
+        return self._merged(places[places < size])
+
+    def _merged(self, starts: Places) -> "Pool":
         positives, negatives = (
-            np.add.reduceat(c, starts, dtype=np.int32).astype(float)
-            for c in (self.positives, self.negatives)
+            np.add.reduceat(c, starts, dtype=c.dtype) for c in (self.positives, self.negatives)
         )
         sums = np.add.reduceat(self.scores * (self.positives + self.negatives), starts)
         ends = np.append(starts[1:], len(self.scores)) - 1
         means = np.clip(sums / (positives + negatives), self.scores[starts], self.scores[ends])
-        return Block(means, positives, negatives)
+        tally = self.tally and replace(self.tally._merged(starts), scores=means)
+        return Pool(means, positives, negatives, tally)
+
+    @property
+    def whole(self) -> Block:
+        return Block(self.scores, self.positives.astype(float), self.negatives.astype(float))
 
     def histogram(self, edges: Floats) -> tuple[Floats, Floats]:
         """Each class's share of its own rows in each bin."""
@@ -143,7 +215,7 @@ class Pool:
         spans = [slice(low, high) for low, high in pairwise(places)]
         totals = self.positive_count, self.negative_count
         positive, negative = (
-            np.array([counts[span].sum(dtype=np.int32) for span in spans]) / max(total, 1)
+            np.array([counts[span].sum() for span in spans]) / (total or 1)
             for counts, total in zip((self.positives, self.negatives), totals, strict=True)
         )
         return positive, negative
@@ -163,3 +235,11 @@ class Pool:
             for counts in (self.positives, self.negatives)
         )
         return bool(last <= other_first or other_last <= first)
+
+
+def _sums_of_runs(weights: Floats, lengths: Counts) -> Floats:
+    """The sums of consecutive runs of weights, of these lengths."""
+    sums, held = np.zeros(len(lengths)), lengths > 0
+    runs = lengths[held].astype(np.intp)
+    sums[held] = np.add.reduceat(np.maximum(weights, _LEAST_WEIGHT), runs.cumsum() - runs)
+    return sums

@@ -1,16 +1,25 @@
-"""Observed frequencies, and how far chance alone would move them."""
+"""The numbers behind the pictures: observed frequencies, with how far chance could move them."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import isotonic_regression
+from scipy.special import expit, logit
 
+from scoreviz.check.advice.smooth import finite_axis
 from scoreviz.check.pool import Block
+from scoreviz.check.verdict import Verdict
 from scoreviz.model.functions import Floats
 from scoreviz.model.links.link import Link
 
 _RESAMPLES = 200
+_BINS = 10
+_FEWEST_IN_A_BIN = 15
+_FEWEST_OF_A_CLASS = 1  # in a bin on log-odds axes
+_GROUPS_FOR_HISTOGRAM = 30_000
+_CORNER, _CROWDED_SHARE, _RARE_SHARE = 0.03, 0.7, 0.05
+_LARGEST_EDGE, _TINY = 1e-4, 1e-15
 _Z_FOR_95_PERCENT = 1.959964  # the normal quantile that leaves 2.5% above it
 
 
@@ -41,3 +50,98 @@ def reliability(groups: Block, score_map: Link) -> Estimate:
     drawn = np.random.default_rng(0).binomial(rows.astype(int), predicted, (_RESAMPLES, len(rows)))
     low, high = np.quantile([curve(counts) for counts in drawn], [0.05, 0.95], axis=0)
     return Estimate(predicted, curve(positives), low, high)
+
+
+class Histogram(NamedTuple):
+    edges: Floats
+    rows: Floats  # in each bin, by number and not by weight
+
+
+def wants_log_odds(verdict: Verdict) -> bool:
+    """Whether plain axes would hide the rows: they crowd the corners, or one class is rare."""
+    groups, pool = verdict.groups, verdict.pool
+    p = verdict.in_use.map.probability(groups.scores)
+    cornered = groups.rows[np.minimum(p, 1 - p) < _CORNER].sum() / pool.count
+    rarer = min(pool.positive_count, pool.negative_count) / pool.count
+    return bool(cornered > _CROWDED_SHARE or rarer < _RARE_SHARE)
+
+
+def binned_reliability(verdict: Verdict, name: str | None, *, log_odds: bool = False) -> Estimate:
+    """The share of positives against the probability that a map gives, with 95% intervals.
+
+    Args:
+        verdict: Holds the rows.
+        name: A candidate, which is shown out of fold if it is fitted. None is the map in use.
+        log_odds: Whether the bins are even in log-odds, and all four results are log-odds.
+    """
+    groups = verdict.groups
+    if name in verdict.held_out:
+        predicted = verdict.held_out[name]
+    else:
+        link = (verdict.in_use if name is None else verdict.candidate(name)).map
+        predicted = groups._replace(scores=link.probability(groups.scores))
+    if not log_odds:
+        return frequencies(_binned(predicted, predicted.scores, np.linspace(0, 1, _BINS + 1), 0))
+    z = _finite_log_odds(predicted.scores, verdict)
+    bins = _binned(predicted, z, _even_edges(z, predicted), _FEWEST_OF_A_CLASS)
+    return _in_log_odds(bins._replace(scores=_finite_log_odds(bins.scores, verdict)))
+
+
+def observed_log_odds(verdict: Verdict) -> Estimate:
+    """The log-odds of a positive against z: the score, or its logit if it is a probability."""
+    groups = verdict.groups._replace(scores=finite_axis(verdict.groups.scores, verdict.axis))
+    edges = _even_edges(groups.scores, groups)
+    return _in_log_odds(_binned(groups, groups.scores, edges, _FEWEST_OF_A_CLASS))
+
+
+def map_log_odds(verdict: Verdict, name: str | None, z: Floats) -> Floats:
+    """A candidate's log-odds at each z, or with None those of the map in use. ±∞ at 0 and 1."""
+    link = (verdict.in_use if name is None else verdict.candidate(name)).map
+    log_p, log_rest = link.logs(expit(z) if verdict.axis.is_logit else z)
+    return log_p - log_rest
+
+
+def reported_histogram(verdict: Verdict, *, log_odds: bool = False, bins: int = 25) -> Histogram:
+    """The rows by the probability that the map in use gives them, or by its log-odds."""
+    rows = verdict.pool.unweighted.grouped(_GROUPS_FOR_HISTOGRAM)
+    p = verdict.in_use.map.probability(rows.scores)
+    values, span = (_finite_log_odds(p, verdict), None) if log_odds else (p, (0, 1))
+    counts, edges = np.histogram(values, bins, span, weights=rows.rows)
+    return Histogram(edges, counts)
+
+
+def _finite_log_odds(p: Floats, verdict: Verdict) -> Floats:
+    """Probabilities far smaller than the rows could test are drawn at the edge."""
+    floor = min(verdict.pool.half_a_row / 10, _LARGEST_EDGE)
+    return np.asarray(logit(p.clip(floor, 1 - floor)))
+
+
+def _even_edges(places: Floats, rows: Block) -> Floats:
+    ends = np.quantile(places, [0.002, 0.998], weights=rows.rows, method="inverted_cdf")
+    return np.linspace(ends[0], ends[1], _BINS + 3)
+
+
+def _binned(rows: Block, places: Floats, edges: Floats, fewest_of_a_class: float) -> Block:
+    """The rows in bins of `places`, each at its mean score. A thin bin joins the next."""
+    index = edges[1:-1].searchsorted(places)
+    columns = rows.scores * rows.rows, rows.positives, rows.negatives
+    fewest = min(_FEWEST_IN_A_BIN, rows.rows.sum() / 4)
+    bins, gathered = [], np.zeros(3)
+    for totals in np.column_stack([np.bincount(index, column) for column in columns]):
+        gathered = gathered + totals
+        if gathered[1:].sum() >= fewest and gathered[1:].min() >= fewest_of_a_class:
+            bins.append(gathered)
+            gathered = np.zeros(3)
+    if not bins or gathered[1:].sum() >= fewest:
+        bins.append(gathered)
+    else:
+        bins[-1] = bins[-1] + gathered
+    sums, positives, negatives = np.transpose(bins)
+    return Block(sums / (positives + negatives), positives, negatives)
+
+
+def _in_log_odds(bins: Block) -> Estimate:
+    """A bin of one class gets half a row of the other, so that its log-odds are finite."""
+    positives, negatives = (np.where(c > 0, c, 0.5) for c in (bins.positives, bins.negatives))
+    x, *shares = frequencies(Block(bins.scores, positives, negatives))
+    return Estimate(x, *(logit(each.clip(_TINY, 1 - _TINY)) for each in shares))

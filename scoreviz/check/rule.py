@@ -7,21 +7,27 @@ The reference is the loss of the better flexible fit, Platt's or the isotonic on
 import math
 from typing import Literal
 
-from scoreviz.check.maps import NAMED
+from scoreviz.check.maps import CATALOGUE, NAMED
 from scoreviz.check.pool import Pool
 
 Kind = Literal["fits", "unconfirmed", "tie", "none", "abstain"]
-Obstacle = Literal["few_rows", "few_scores", "separation", "no_signal", "reversed"]
+Status = Literal["calibrated", "miscalibrated", "cannot_tell"]
+Obstacle = Literal["few_rows", "few_scores", "separation", "weak_signal", "no_signal", "reversed"]
 
 FEWEST_ROWS = 10  # of each class
 _FEWEST_SCORES = 3  # a line passes through any two
 
 # Fitting a parameter to noise gains about this much over what fresh rows would give (Akaike).
 _PARAMETER_CHARGE = 1
-CHARGES = {"offset": _PARAMETER_CHARGE, "platt": 2 * _PARAMETER_CHARGE}
+CHARGES = {
+    "offset": _PARAMETER_CHARGE,
+    "temperature": _PARAMETER_CHARGE,
+    "platt": 2 * _PARAMETER_CHARGE,
+    **dict.fromkeys(CATALOGUE, _PARAMETER_CHARGE),  # for being the best of many
+}
 STEP_CHARGE = 2 * _PARAMETER_CHARGE  # an isotonic step has a place and a level
 
-_MARGIN = 4.6  # the least difference in loss that counts: a likelihood ratio of 100
+MARGIN = 4.6  # the least difference in loss that counts: a likelihood ratio of 100
 # No real model follows a link exactly, so on many rows this share of the reference is forgiven.
 _FORGIVEN_SHARE = 0.005
 # A link is confirmed if its excess loss, allowing for chance, is under this share of the reference.
@@ -29,11 +35,15 @@ _CONFIRMED_SHARE = 0.01
 # Chance moves the square root of an excess loss with a standard deviation near 1/√2. This is about
 # 1.7 of those: a one-sided 95% bound.
 _CHANCE_ALLOWANCE = 1.2
+_HINT_OF_SIGNAL = 1.92  # a gain in loss that chance gives one time in twenty
+_ROWS_TO_DENY_SIGNAL = 200  # on fewer, a useful model can look like noise
+# Too little to name a link can still be enough for a cautious map: rows in all, and of each class.
+_ROWS_FOR_CAUTIOUS_MAP, _EACH_FOR_CAUTIOUS_MAP = 100, 2
 
 
 def obstacle_to_fitting(pool: Pool) -> Obstacle | None:
     """Why no map can be fitted to these rows, if none can."""
-    if min(pool.positive_count, pool.negative_count) < FEWEST_ROWS:
+    if min(pool.unweighted.positive_count, pool.unweighted.negative_count) < FEWEST_ROWS:
         return "few_rows"
     if len(pool.scores) < _FEWEST_SCORES:
         return "few_scores"
@@ -41,33 +51,73 @@ def obstacle_to_fitting(pool: Pool) -> Obstacle | None:
 
 
 def obstacle_to_advice(pool: Pool, losses: dict[str, float], auc: float) -> Obstacle | None:
-    """Why none of the maps, whose losses are given by name, can be advised, if none can."""
+    """Why no link can be chosen among the maps, whose losses are given by name, if none can."""
+    gain = _base_rate_loss(pool) - _reference(losses)
+    if gain > MARGIN:
+        return "reversed" if auc < 0.5 else None
+    hinted = auc > 0.5 and gain + _PARAMETER_CHARGE > _HINT_OF_SIGNAL
+    return "weak_signal" if hinted or pool.count < _ROWS_TO_DENY_SIGNAL else "no_signal"
+
+
+def allows_a_map(pool: Pool, obstacle: Obstacle | None, auc: float) -> bool:
+    """Whether a map can be advised, if only a cautious one."""
+    rows = pool.unweighted
+    return obstacle is None or (
+        obstacle in ("few_rows", "weak_signal")
+        and auc > 0.5
+        and len(pool.scores) >= _FEWEST_SCORES
+        and rows.count >= _ROWS_FOR_CAUTIOUS_MAP
+        and min(rows.positive_count, rows.negative_count) >= _EACH_FOR_CAUTIOUS_MAP
+    )
+
+
+def _base_rate_loss(pool: Pool) -> float:
     counts = pool.positive_count, pool.negative_count
-    base_rate_loss = -sum(count * math.log(count / pool.count) for count in counts)
-    if base_rate_loss + _PARAMETER_CHARGE - _reference(losses) <= _MARGIN:
-        return "no_signal"
-    return "reversed" if auc < 0.5 else None
+    return _PARAMETER_CHARGE - sum(count * math.log(count / pool.count) for count in counts)
 
 
 def _reference(losses: dict[str, float]) -> float:
-    return min(losses.get("platt", math.inf), losses["isotonic"])
+    return min(losses.get("platt", math.inf), losses.get("isotonic", math.inf))
 
 
-def decide(losses: dict[str, float]) -> tuple[Kind, list[str], str]:
-    """The verdict, the surviving links and the map to use, from each map's loss by name."""
-    reference = _reference(losses)
-    tolerance = max(_MARGIN, _FORGIVEN_SHARE * reference)
-    named = sorted((name for name in losses if name in NAMED), key=losses.__getitem__)
-    best = next(
-        (n for n in (named[0], "offset") if losses.get(n, math.inf) - reference <= tolerance), None
-    )
-    if best is None:
-        wins = losses.get("platt", math.inf) - losses["isotonic"] > tolerance
-        return "none", [], "isotonic" if wins else "platt"
-    rivals = [name for name in named if name != best and losses[name] - losses[best] <= _MARGIN]
-    if rivals:
-        return "tie", [best, *rivals], best
+def _tolerance(reference: float) -> float:
+    return max(MARGIN, _FORGIVEN_SHARE * reference)
+
+
+def _is_confirmed(loss: float, reference: float) -> bool:
     # Taking Platt's charge back out of the reference gives the excess that was really seen.
-    excess = max(losses[best] - reference + CHARGES["platt"], 0)
-    sure = (math.sqrt(excess) + _CHANCE_ALLOWANCE) ** 2 <= _CONFIRMED_SHARE * reference
-    return "fits" if sure else "unconfirmed", [best], best
+    excess = max(loss - reference + CHARGES["platt"], 0)
+    return (math.sqrt(excess) + _CHANCE_ALLOWANCE) ** 2 <= _CONFIRMED_SHARE * reference
+
+
+def status_of(
+    pool: Pool, loss: float, losses: dict[str, float], obstacle: Obstacle | None
+) -> Status:
+    """Whether the map in use, which has this loss, is rejected, confirmed or neither."""
+    if not (pool.positive_count and pool.negative_count):
+        return "cannot_tell"
+    reference = min(_reference(losses), _base_rate_loss(pool))
+    if loss - reference > _tolerance(reference):
+        return "miscalibrated"
+    return "calibrated" if obstacle is None and _is_confirmed(loss, reference) else "cannot_tell"
+
+
+def stands_out(loss: float, losses: dict[str, float]) -> bool:
+    """Whether a link with this loss is as good as a line, and clearly beats the usual links."""
+    usual = min(losses[name] for name in losses if name in (*NAMED, "offset"))
+    line = min(losses.get(name, math.inf) for name in ("platt", "temperature"))
+    return usual - loss > _tolerance(loss) and loss <= line + _PARAMETER_CHARGE
+
+
+def decide(losses: dict[str, float]) -> tuple[Kind, list[str]]:
+    """The verdict and the surviving links, from each map's loss by name."""
+    reference = _reference(losses)
+    accepted = reference + _tolerance(reference)
+    named = sorted((name for name in losses if name in NAMED), key=losses.__getitem__)
+    best = next((n for n in (named[0], "offset") if losses.get(n, math.inf) <= accepted), None)
+    if best is None:
+        return "none", []
+    rivals = [name for name in named if name != best and losses[name] - losses[best] <= MARGIN]
+    if rivals:
+        return "tie", [best, *rivals]
+    return "fits" if _is_confirmed(losses[best], reference) else "unconfirmed", [best]

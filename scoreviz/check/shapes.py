@@ -72,7 +72,7 @@ class Axis:
 
     @property
     def symbol(self) -> str:
-        return "logit t" if self.is_logit else "t"
+        return "logit p" if self.is_logit else "t"
 
     def of(self, t: Floats) -> Floats:
         if not self.is_logit:

@@ -1,42 +1,77 @@
-"""Fits and scores every candidate map, and says which the scores behave like."""
+"""Says whether the map in use is right, which map to use, and which link the scores behave like."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scoreviz.check.candidates import Candidate, scored_maps, scored_steps
-from scoreviz.check.isotonic import isotonic
-from scoreviz.check.maps import NAMED, named_maps, offset_map, platt_map
-from scoreviz.check.platt import Line, fit_line
+import numpy as np
+
+from scoreviz.check import rule
+from scoreviz.check.advice.cause import Cause, likely_cause
+from scoreviz.check.advice.choice import floored, simplest_good_map
+from scoreviz.check.candidates import Candidate
+from scoreviz.check.contest import Contest, contest
+from scoreviz.check.diagnosis import Gap, gap_between
+from scoreviz.check.maps import MARGIN_LINKS, map_in_use
+from scoreviz.check.platt import Line
 from scoreviz.check.pool import Block, Pool, Rows
-from scoreviz.check.rule import Kind, Obstacle, decide, obstacle_to_advice, obstacle_to_fitting
+from scoreviz.check.rule import Kind, Obstacle, Status
 from scoreviz.check.shapes import Axis
 from scoreviz.core.errors import InputError, unknown_name
 from scoreviz.core.progress import Progress
-
-_GROUPS_FOR_PICTURES = 2000  # more than a plot is wide in pixels
-_GROUPS_FOR_FITTING = 30_000  # quick to fit, and within a Newton step or so of the fit to all rows
+from scoreviz.model.functions import sigmoid
 
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
     pool: Pool
-    groups: Block  # the pool in at most a few thousand groups, for pictures
+    groups: Block  # the pool in about a thousand groups
     skipped: int
     notes: tuple[str, ...]
     axis: Axis
+    using: str  # the map in use, as `--using` takes it
+    assumed: bool  # whether that is only the default
+    in_use: Candidate
+    status: Status
+    gap: Gap | None  # of the map in use, if the rows allow an estimate
+    cause: Cause | None
     kind: Kind
     links: tuple[str, ...]
     obstacle: Obstacle | None
-    advised: str | None  # the map to use
+    advised: str | None  # the map to use, whose link never gives 0 or 1
     auc: float | None
     platt: Line | None
     offset: Line | None
-    candidates: dict[str, Candidate]  # by log loss, least first
+    temperature: float | None
+    candidates: dict[str, Candidate]  # those of the table, by log loss, least first
+    unlisted: dict[str, Candidate]  # margin links that probabilities have no use for
+    held_out: dict[str, Block]  # for each fitted map, the rows by out-of-fold probability
+
+    @property
+    def rows(self) -> int:
+        """By number. `pool.count` is the effective number."""
+        return int(self.pool.unweighted.count)
+
+    @property
+    def positives(self) -> int:
+        return int(self.pool.unweighted.positive_count)
+
+    @property
+    def error(self) -> float | None:
+        """The mean absolute error of the probabilities in use."""
+        return self.gap.mean if self.gap else None
+
+    @property
+    def largest_error(self) -> float | None:
+        return self.gap.largest if self.gap else None
+
+    @property
+    def needs_fix(self) -> bool:
+        """Whether a map other than the one in use is advised."""
+        return self.advised not in (None, self.in_use.name)
 
     @property
     def first_choice(self) -> str:
-        return self.advised or next(iter(self.candidates))
+        return self.advised or self.in_use.name
 
     def excess(self, candidate: Candidate) -> float:
         """Log loss above the Platt fit's, or above the least if there is no fit."""
@@ -45,57 +80,88 @@ class Verdict:
 
     def candidate(self, name: str | None) -> Candidate:
         """The one named, or else the one advised."""
-        name = name or self.advised
+        name, known = name or self.advised, self.candidates | self.unlisted
         if name is None:
             raise InputError(f"No map can be advised. Name one of {', '.join(self.candidates)}.")
-        if name not in self.candidates:
-            raise unknown_name("map", name, self.candidates)
-        return self.candidates[name]
+        if name not in known:
+            raise unknown_name("map", name, known)
+        return known[name]
 
 
-def judge(rows: Rows, progress: Progress) -> Verdict:
-    """The verdict on these rows, whose arrays it sorts. Raises InputError if there are none."""
+def judge(rows: Rows, progress: Progress, using: str | None = None) -> Verdict:
+    """The verdict on these rows, whose arrays it sorts.
+
+    Args:
+        rows: The scores by class, with any weights.
+        progress: Is told how far the work is, and can cancel it.
+        using: The map in use: a link as `--link` takes it, `probability` or `log_probability`.
+            By default, scores in [0, 1] are taken as they stand, and others through σ(t).
+
+    Raises:
+        InputError: If there are no rows, or `using` is no map for these scores.
+    """
     if not len(rows.positive) + len(rows.negative):
         raise InputError("No row has both a score and a label.")
     pool = Pool.of(rows)
     progress.reach(0.25)
-    groups, axis, steps = pool.grouped(_GROUPS_FOR_PICTURES), Axis.for_scores(pool), isotonic(pool)
-    progress.reach(0.4)
-    obstacle = obstacle_to_fitting(pool)
-    auc = pool.auc() if 0 < pool.positive_count < pool.count else None
-    maps, platt, offset = named_maps(pool), None, None
-    if obstacle is None:
-        rough = pool.grouped(_GROUPS_FOR_FITTING)
-        platt, offset = (fit_line(pool, rough, axis.of, free_slope=free) for free in (True, False))
-        if offset:
-            maps["offset"] = offset_map(offset, axis)
-        if platt:
-            maps["platt"] = platt_map(platt, axis)
-    progress.reach(0.6)
-    scored = scored_maps(pool, maps, steps, progress)
-    kind: Kind = "abstain"
-    links: Sequence[str] = ()
-    advised = None
-    if obstacle is None and auc is not None:
-        scored["isotonic"] = scored_steps(pool, steps)
-        losses = {name: candidate.charged for name, candidate in scored.items()}
-        obstacle = obstacle_to_advice(pool, losses, auc)
-        if obstacle is None:
-            kind, links, advised = decide(losses)
-    kept = [c for c in scored.values() if obstacle is None or c.name in NAMED]
-    ranked = {c.name: c for c in sorted(kept, key=lambda c: (c.log_loss, c.charged))}
+    using_text, name, link = map_in_use(pool, using)
+    found = contest(pool, name, link, progress)
+    groups, scored, in_use = found.groups, dict(found.candidates), found.candidates[name]
+    status = rule.status_of(pool, in_use.charged, found.losses, found.obstacle)
+    kind, links = ("abstain", []) if found.obstacle else rule.decide(found.losses)
+    advised = _advised(found, name, status, links[0] if kind == "fits" else None)
+    if advised not in (None, "smooth"):
+        scored[advised] = scored[advised]._replace(map=floored(scored[advised].map, groups))
+    hidden = set(MARGIN_LINKS) - {name, advised, *links} if pool.in_unit else set()
+    ranked = sorted(scored.values(), key=lambda c: (c.log_loss, c.charged))
+    explained = status == "miscalibrated" and found.obstacle is None
     return Verdict(
         pool=pool,
         groups=groups,
         skipped=rows.skipped,
         notes=rows.notes,
-        axis=axis,
+        axis=found.axis,
+        using=using_text,
+        assumed=using is None,
+        in_use=in_use,
+        status=status,
+        gap=_gap(found, in_use, status),
+        cause=likely_cause(pool, groups, in_use, found.candidates) if explained else None,
         kind=kind,
         links=tuple(links),
-        obstacle=obstacle,
+        obstacle=found.obstacle,
         advised=advised,
-        auc=auc,
-        platt=platt,
-        offset=offset,
-        candidates=ranked,
+        auc=found.auc,
+        platt=found.platt,
+        offset=found.offset,
+        temperature=found.temperature,
+        candidates={c.name: c for c in ranked if c.name not in hidden},
+        unlisted={c.name: c for c in ranked if c.name in hidden},
+        held_out=found.held_out,
     )
+
+
+def _advised(found: Contest, in_use: str, status: Status, confirmed: str | None) -> str | None:
+    if "smooth" not in found.candidates:
+        return None
+    if status == "calibrated":
+        return in_use
+    rejected = in_use if status == "miscalibrated" else None
+    maps = {name: each for name, each in found.candidates.items() if name != rejected}
+    return simplest_good_map(maps, found.groups, confirmed)
+
+
+def _gap(found: Contest, in_use: Candidate, status: Status) -> Gap | None:
+    groups = found.groups
+    if "smooth" in found.candidates:
+        best = found.candidates["smooth"].map.probability(groups.scores)
+    elif status != "miscalibrated":
+        return None
+    elif found.obstacle == "reversed" and found.platt:
+        line = found.platt
+        best = sigmoid(line.slope * found.axis.of(groups.scores) + line.intercept)
+    elif found.obstacle == "few_scores":
+        best = groups.positives / groups.rows
+    else:
+        best = np.full(len(groups.scores), groups.positives.sum() / groups.rows.sum())
+    return gap_between(in_use.map.probability(groups.scores), best, groups)

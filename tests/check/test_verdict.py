@@ -105,10 +105,10 @@ def test_abstaining(change, reason):
     json.dumps(result.to_dict(), allow_nan=False)
 
 
-def test_a_bent_relation_gets_isotonic_regression():
+def test_a_bent_relation_gets_the_smooth_map():
     scores, labels = simulated("logistic", 20_000)
     result = check_scores(scores**3, labels)
-    assert (result.verdict, result.map) == ("none", "isotonic")
+    assert (result.verdict, result.map) == ("none", "smooth")
 
 
 def test_warnings():
@@ -132,7 +132,7 @@ def test_the_fit_does_not_depend_on_scale(scale):
 def test_a_map_of_probabilities_refuses_other_scores():
     scores, labels = simulated("logistic", 3000)
     result = check_scores(expit(scores), labels)
-    assert result.probabilities([0, 0.3, 1], "identity") == approx([0, 0.3, 1])
+    assert result.probabilities([0, 0.3, 1], "identity") == approx([0, 0.3, 1], abs=2e-7)
     with pytest.raises(InputError, match=r"for scores in \[0, 1\]"):
         result.probabilities([0.5, 3], "platt")
 

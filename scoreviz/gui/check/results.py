@@ -106,7 +106,7 @@ class Results(QWidget):
         self.details.setVisible(scale is None)
 
     def _tell(self, verdict: Verdict) -> None:
-        line, answer = verdict.platt, sentences.answer(verdict)
+        line, answer = verdict.platt, sentences.likeness(verdict)
         figures = [
             Figure("rows", f"{verdict.pool.count:,}", f"{verdict.pool.positive_count:,} positive"),
             Figure("slope", number(line.slope) if line else "none", "of the log-odds", "blue"),

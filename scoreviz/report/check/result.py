@@ -7,18 +7,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scoreviz.check.maps import OF_PROBABILITIES
+from scoreviz.check.decisions import decisions
+from scoreviz.check.maps import IN_USE, MARGIN_LINKS
 from scoreviz.check.verdict import Verdict
 from scoreviz.core.errors import InputError
 from scoreviz.model.functions import Floats
 from scoreviz.model.minimizer import strict_json
+from scoreviz.report.check.answer import answer, decisions_sentence
 from scoreviz.report.check.sentences import (
     COLUMNS,
-    HEADLINES,
-    answer,
     cost_sentence,
     counts_sentence,
     fix_line,
+    likeness,
     line_sentence,
     notes,
     reason,
@@ -33,6 +34,15 @@ class ScoreCheck:
     rows: int
     positives: int
     skipped: int
+    effective_rows: float
+    using: str
+    status: str
+    error: float | None
+    largest_error: float | None
+    ece: float
+    cause: dict[str, Any] | None
+    summary: str
+    decisions: dict[str, Any] | None
     verdict: str
     links: list[str]
     reason: str | None
@@ -42,7 +52,7 @@ class ScoreCheck:
     intercept: float | None
     slope_se: float | None
     intercept_se: float | None
-    candidates: dict[str, dict[str, float]]
+    candidates: dict[str, dict[str, float | None]]
     map: str | None
     fix: str | None
     notes: list[str]
@@ -62,14 +72,16 @@ class ScoreCheck:
             InputError: If there is no such map, or it is for scores in [0, 1] and these are not.
         """
         chosen, given = self._verdict.candidate(map or self.map), np.asarray(scores, float)
-        unit_only = chosen.name in OF_PROBABILITIES and self._verdict.pool.in_unit
+        unit_only = chosen.name not in (*MARGIN_LINKS, IN_USE) and self._verdict.pool.in_unit
         if unit_only and ((given < 0) | (given > 1)).any():
             raise InputError(f"This {chosen.name} map is for scores in [0, 1], like those checked.")
         return chosen.map.probability(given)
 
     def to_dict(self) -> dict[str, Any]:
         public = {key: value for key, value in vars(self).items() if not key.startswith("_")}
-        strict = {n: {k: strict_json(v) for k, v in c.items()} for n, c in self.candidates.items()}
+        strict = {
+            n: {k: v and strict_json(v) for k, v in c.items()} for n, c in self.candidates.items()
+        }
         return public | {"candidates": strict}
 
     def __str__(self) -> str:
@@ -85,14 +97,22 @@ class ScoreCheck:
             )
             for row in rows
         ]
-        sentences = [
-            f"{HEADLINES[self.verdict]}. {self.answer}",
-            line_sentence(verdict),
-            cost_sentence(verdict, self.map),
+        said = answer(verdict)
+        first = [
+            f"{said.title} {said.gist} {said.amount}",
+            said.fix,
+            said.cause,
+            said.reading,
             *(f"⚠ {note}" for note in self.notes),
         ]
+        details = [
+            cost_sentence(verdict, self.map),
+            self.decisions["message"] if self.decisions else "",
+            "" if self.reason else self.answer,
+            line_sentence(verdict),
+        ]
         blocks = [
-            [textwrap.fill(sentence, 100) for sentence in sentences if sentence],
+            *([textwrap.fill(line, 100) for line in lines if line] for lines in (first, details)),
             table,
             [f"The {self.map} map in Python: {self.fix}"] if self.fix else [],
             [f"{counts_sentence(verdict)}."],
@@ -100,24 +120,42 @@ class ScoreCheck:
         return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
-def score_check_of(verdict: Verdict, map_name: str | None = None) -> ScoreCheck:
+def score_check_of(
+    verdict: Verdict, map_name: str | None = None, threshold: float | None = None
+) -> ScoreCheck:
+    """The result for the named or else the advised map, with what it changes at a threshold."""
+    said, cause = answer(verdict), verdict.cause
+    every = sorted((verdict.candidates | verdict.unlisted).values(), key=lambda c: c.log_loss)
     chosen = verdict.candidate(map_name) if map_name or verdict.advised else None
     slope, intercept, slope_se, intercept_se = verdict.platt or (None,) * 4
     return ScoreCheck(
-        rows=verdict.pool.count,
-        positives=verdict.pool.positive_count,
+        rows=verdict.rows,
+        positives=verdict.positives,
         skipped=verdict.skipped,
+        effective_rows=verdict.pool.count,
+        using=verdict.using,
+        status=verdict.status,
+        error=verdict.error,
+        largest_error=verdict.largest_error,
+        ece=verdict.in_use.ece,
+        cause=cause._asdict() | {"message": said.cause} if cause else None,
+        summary=" ".join(
+            filter(None, (said.title, said.gist, said.amount, said.fix, said.cause, said.reading))
+        ),
+        decisions=None
+        if threshold is None or not chosen
+        else _decided(verdict, chosen.name, threshold),
         verdict=verdict.kind,
         links=list(verdict.links),
         reason=reason(verdict),
-        answer=answer(verdict),
+        answer=likeness(verdict),
         auc=verdict.auc,
         slope=slope,
         intercept=intercept,
         slope_se=slope_se,
         intercept_se=intercept_se,
         candidates={
-            name: {
+            c.name: {
                 "log_loss": c.log_loss,
                 "excess_log_loss": verdict.excess(c),
                 "brier": c.brier,
@@ -125,11 +163,23 @@ def score_check_of(verdict: Verdict, map_name: str | None = None) -> ScoreCheck:
                 "discrimination": c.discrimination,
                 "uncertainty": c.uncertainty,
                 "contradicted": c.contradicted,
+                "ece": c.ece,
+                "out_of_fold_log_loss": c.out_of_fold,
             }
-            for name, c in verdict.candidates.items()
+            for c in every
         },
         map=chosen.name if chosen else None,
         fix=fix_line(chosen) if chosen else None,
         notes=notes(verdict),
         _verdict=verdict,
     )
+
+
+def _decided(verdict: Verdict, name: str, threshold: float) -> dict[str, Any]:
+    found = decisions(verdict, name, float(threshold))
+    more = {
+        "band": list(found.band),
+        "changed": found.changed,
+        "message": decisions_sentence(found),
+    }
+    return found._asdict() | more

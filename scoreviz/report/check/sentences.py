@@ -1,9 +1,8 @@
 """A verdict in sentences, and as the rows of a table."""
 
-import math
-
 from scoreviz.check import diagnosis
 from scoreviz.check.candidates import Candidate
+from scoreviz.check.maps import CATALOGUE, IN_USE
 from scoreviz.check.rule import FEWEST_ROWS
 from scoreviz.check.verdict import Verdict
 from scoreviz.report import text
@@ -15,12 +14,12 @@ HEADLINES = {
     "none": "No standard link",
     "abstain": "Cannot tell",
 }
-COLUMNS = ("Map", "Log loss", "Excess", "Brier", "Miscalibration", "Discrimination", "Uncertainty")
-_LARGEST_RATIO_IN_PERCENT = 10  # a larger one reads better as a factor
+COLUMNS = ("Map", "Log loss", "Out of fold", "ECE", "Brier", "Miscalibration", "Discrimination")
 _LARGEST_IN_DECIMALS = 1e4  # a larger figure would widen its column
 _TITLES = {
-    "double_sigmoid": "double sigmoid",
     "offset": "offset (fitted)",
+    "temperature": "temperature (fitted)",
+    "smooth": "smooth (fitted)",
     "platt": "Platt (fitted)",
     "isotonic": "isotonic (fitted)",
 }
@@ -29,30 +28,39 @@ _NOUNS = {
     "double_sigmoid": "probabilities that went through a sigmoid once too often",
     "offset": "{}: log-odds shifted by a class weight, undersampling or another base rate",
     "platt": "Platt scaling, {}",
-    "isotonic": "isotonic regression",
+    "temperature": "a temperature, {}",
+    "smooth": "the smooth map, {}",
+    "log_probability": "the logarithms of probabilities",
+    IN_USE: "the map in use",
 }
 
 
 def map_title(candidate: Candidate) -> str:
     name = candidate.name
-    return f"{_TITLES.get(name, name)}: {candidate.map.formula}"
+    return (
+        f"{_TITLES.get(name, name.replace('_', ' '))}: {text.formula_plain(candidate.map.formula)}"
+    )
 
 
 def _noun(candidate: Candidate) -> str:
     name = candidate.name
+    if name in CATALOGUE:
+        return candidate.map.formula
     return _NOUNS.get(name, f"{{}}, the {name} link").format(candidate.map.formula)
 
 
 def reason(verdict: Verdict) -> str | None:
-    pool = verdict.pool
     if verdict.obstacle is None:
         return None
+    line = verdict.platt
+    slope = f": the slope is {line.slope:.3g} ± {line.slope_se:.2g}" if line else ""
     return {
         "few_rows": f"Each class needs {FEWEST_ROWS} rows, but the positive class has "
-        f"{pool.positive_count:,} and the negative {pool.negative_count:,}.",
+        f"{verdict.positives:,} and the negative {verdict.rows - verdict.positives:,}.",
         "few_scores": "There are fewer than 3 distinct scores. Are these predicted classes?",
         "separation": "The scores separate the classes perfectly, so a steeper link always fits "
         "better. Are these the training rows?",
+        "weak_signal": f"There are too few rows to choose a link{slope}.".replace("-", "−"),
         "no_signal": "The scores carry no signal: they predict no better than the base rate. "
         "Are these the right columns?",
         "reversed": f"Higher scores go with the negative class (AUC {verdict.auc or 0:.3f}). "
@@ -60,10 +68,11 @@ def reason(verdict: Verdict) -> str | None:
     }[verdict.obstacle]
 
 
-def answer(verdict: Verdict) -> str:
-    if verdict.advised is None:
+def likeness(verdict: Verdict) -> str:
+    """Which link the scores behave like."""
+    if verdict.obstacle:
         return reason(verdict) or ""
-    best = _noun(verdict.candidate(None))
+    best = _noun(verdict.candidate(verdict.links[0] if verdict.links else None))
     if verdict.kind == "fits":
         return f"These scores behave like {best}."
     if verdict.kind == "unconfirmed":
@@ -86,83 +95,78 @@ def line_sentence(verdict: Verdict) -> str:
 
 
 def cost_sentence(verdict: Verdict, name: str | None = None) -> str:
-    """What a map costs beside the advised one. By default, the map that habit would pick."""
-    if verdict.advised is None:
+    """The log loss of the map in use beside a named map's, by default the advised one's."""
+    if (name or verdict.first_choice) == verdict.in_use.name:
         return ""
-    if name is None or name == verdict.advised:
-        name = diagnosis.habitual_map(verdict)
-    move, ratio = diagnosis.cost_of(verdict, name)
-    how = (
-        "Taking them as they stand"
-        if name == "identity"
-        else f"Reading them with {verdict.candidate(name).map.formula}"
+    other = verdict.candidate(name)
+    now, then = _figure(verdict.in_use.log_loss), _figure(other.fresh_log_loss)
+    how = "" if other.out_of_fold is None else ", cross-validated"
+    return (
+        f"The log loss is {now} as the scores are read, and {then} with the {other.name} map{how}."
     )
-    moves = f"{how} instead moves a probability by up to {move:.2f}"
-    if ratio is None:
-        return f"{moves}."
-    if not math.isfinite(ratio):
-        return f"{moves}, and makes the log loss infinite."
-    if ratio > _LARGEST_RATIO_IN_PERCENT:
-        return f"{moves}, and multiplies the log loss by {ratio:.3g}."
-    return f"{moves}, and changes the log loss by {f'{ratio - 1:+.1%}'.replace('-', '−')}."
 
 
 def notes(verdict: Verdict) -> list[str]:
     pool, found = verdict.pool, list(verdict.notes)
     if verdict.skipped:
-        found.append(f"Skipped {_rows(verdict.skipped)} with a missing score or label.")
+        found.append(f"Skipped {rows_text(verdict.skipped)} with a missing score or label.")
+    if pool.tally:
+        found.append(
+            f"The rows are weighted, so the {verdict.rows:,} of them count as {pool.count:,.0f} "
+            "in errors and tolerances."
+        )
+    if stuck := diagnosis.saturation(pool):
+        found.append(
+            f"{stuck.share:.0%} of the scores are exactly {stuck.value}, and no map can tell those "
+            "rows apart. If they were rounded, as in low precision, keep the logits."
+        )
     if far := diagnosis.outliers(pool):
         found.append(
-            f"Outliers: {_rows(far.rows)} far from the rest, out to {far.extreme:g}. "
+            f"Outliers: {rows_text(far.rows)} far from the rest, out to {far.extreme:g}. "
             "One placeholder score can ruin the slope, so remove any."
         )
     if diagnosis.may_be_percentages(pool):
         found.append("The scores lie between 0 and 100. If they are percentages, divide by 100.")
     if outside := diagnosis.strays_from_unit(pool):
         found.append(
-            f"The scores lie between 0 and 1, but for {_rows(outside)}. If they are "
+            f"The scores lie between 0 and 1, but for {rows_text(outside)}. If they are "
             "probabilities, clip them to that range and check again."
         )
-    for name in verdict.links:
+    for name in dict.fromkeys([verdict.in_use.name, *verdict.links]):
         if count := verdict.candidates[name].contradicted:
+            which = "map in use" if name == verdict.in_use.name else f"{name} link"
             found.append(
-                f"The {name} link gives probability 0 to the true label of {_rows(count)}, so its "
+                f"The {which} gives probability 0 to the true label of {rows_text(count)}, so its "
                 "log loss is infinite. Clip it away from 0 and 1."
             )
     return found
 
 
-def _rows(count: int) -> str:
+def rows_text(count: int) -> str:
     return "1 row" if count == 1 else f"{count:,} rows"
 
 
 def counts_sentence(verdict: Verdict) -> str:
     auc = "" if verdict.auc is None else f", AUC {verdict.auc:.3f}"
-    return f"{_rows(verdict.pool.count)}, {verdict.pool.positive_count:,} positive{auc}"
+    return f"{rows_text(verdict.rows)}, {verdict.positives:,} positive{auc}"
+
+
+def _figure(value: float) -> str:
+    if abs(value) < _LARGEST_IN_DECIMALS:
+        return f"{value + 0.0:.4f}".replace("-", "−")
+    return text.number(value).lstrip("+")
 
 
 def table_rows(verdict: Verdict) -> dict[str, list[str]]:
-    def figure(value: float) -> str:
-        return (
-            f"{value + 0.0:.4f}".replace("-", "−")
-            if abs(value) < _LARGEST_IN_DECIMALS
-            else text.number(value).lstrip("+")
-        )
-
+    """By name, the cells under `COLUMNS`."""
     rows = {}
     for name, c in verdict.candidates.items():
-        values = (
-            c.log_loss,
-            verdict.excess(c),
-            c.brier,
-            c.miscalibration,
-            c.discrimination,
-            c.uncertainty,
-        )
-        tick = " ✓" if name in (*verdict.links, verdict.advised) else ""
-        rows[name] = [map_title(c) + tick, *map(figure, values)]
-        if c.contradicted:
-            rows[name][1] += f" ({_rows(c.contradicted)})"
+        marks = " (in use)" if name == verdict.in_use.name != IN_USE else ""
+        marks += " ✓" if name == verdict.advised else ""
+        loss = _figure(c.log_loss) + (f" ({rows_text(c.contradicted)})" if c.contradicted else "")
+        held_out = "" if c.out_of_fold is None else _figure(c.out_of_fold)
+        figures = c.ece, c.brier, c.miscalibration, c.discrimination
+        rows[name] = [map_title(c) + marks, loss, held_out, *map(_figure, figures)]
     return rows
 
 
