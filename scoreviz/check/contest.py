@@ -67,7 +67,9 @@ def contest(pool: Pool, name: str, in_use: Link, progress: Progress) -> Contest:
         folds = out_of_fold(groups, summary.unweighted.whole, axis, named.values())
         held_out = {key: rows for key, rows in folds.items() if key in scored}
     candidates = {k: _completed(c, rough, groups, held_out.get(k)) for k, c in scored.items()}
-    return Contest(groups, axis, obstacle, auc, platt, offset, temperature, losses, candidates, held_out)
+    return Contest(
+        groups, axis, obstacle, auc, platt, offset, temperature, losses, candidates, held_out
+    )
 
 
 def _temperature(groups: Block, axis: Axis) -> float | None:
@@ -76,7 +78,9 @@ def _temperature(groups: Block, axis: Axis) -> float | None:
     return float(f"{1 / slope:.3g}") if slope > 0 and math.isfinite(1 / slope) else None
 
 
-def _lines(axis: Axis, platt: Line | None, offset: Line | None, temperature: float | None) -> dict[str, Link]:
+def _lines(
+    axis: Axis, platt: Line | None, offset: Line | None, temperature: float | None
+) -> dict[str, Link]:
     lines = {}
     if offset:
         lines["offset"] = maps.offset_map(offset, axis)
