@@ -55,14 +55,6 @@ class Analysis:
     rivals: tuple[Rival, ...]
 
     @property
-    def rival(self) -> Objective | None:
-        return self.rivals[0].objective if self.rivals else None
-
-    @property
-    def rival_optimum(self) -> Optimum | None:
-        return self.rivals[0].optimum if self.rivals else None
-
-    @property
     def loss(self) -> Loss:
         return self.setup.loss
 

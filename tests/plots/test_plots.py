@@ -1,26 +1,20 @@
-from itertools import combinations, permutations
-
 import numpy as np
 import pytest
-from matplotlib.path import Path
-from matplotlib.transforms import Bbox
 from pytest import approx
 
+import scoreviz
+from scoreviz.plots.design import LIGHT
+from scoreviz.plots.ink import ink_of
 from scoreviz.model.analysis import analyze
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.scene import Scene
 from scoreviz.plots.explore.registry import PLOTS, shown_plots
-from scoreviz.plots.layout.frame import arrange, ticks
-from scoreviz.plots.layout.labels import Placer
-from scoreviz.plots.marks import Curve, Label, Point, drawable
+from scoreviz.plots.layout.frame import ticks
+from scoreviz.plots.marks import Curve, Point, drawable
 
 
 def plot(name, **options):
     return shown_plots(analyze(Scene().changed(plots=name, **options)))[0]
-
-
-def measure(text, bold):
-    return 0.6 * len(text)
 
 
 def test_the_risk_is_the_sum_of_its_terms():
@@ -72,27 +66,42 @@ def test_probability_axes_have_ticks_at_both_ends():
 
 
 @pytest.mark.parametrize("loss", LOSSES)
-def test_every_plot_has_a_curve_and_room_for_its_labels(loss):
+def test_every_plot_has_a_curve_and_its_points_in_view(loss):
     options = {"loss": loss, "link": "exponential", "compare": "logistic", "probe": 0.4}
     for eta in ("0", "1e-300", "0.01", "1/2", "0.51", "3/4", "0.999", "1"):
         for each in (plot(name, eta=eta, **options) for name in PLOTS.kinds):
             curves = [drawable(m, each.view) for m in each.marks if isinstance(m, Curve)]
             assert any(np.isfinite(y).sum() > 2 for _, y in curves)
             assert all(each.view.contains(m.x, m.y) for m in each.marks if isinstance(m, Point))
-            axes = arrange(each, 40, 22, measure).axes
-            placer = Placer(each.view, axes, measure)
-            labels = placer.place(each.still) + placer.place(each.moving)
-            boxes = [placed.box for placed in labels]
-            for one, other in permutations(labels, 2):
-                text = Bbox.from_bounds(*other.box).padded(-0.2)
-                assert not (
-                    one.leader and Path(np.reshape(one.leader, (2, 2))).intersects_bbox(text)
-                )
-            assert len(boxes) >= sum(isinstance(m, Label) and not m.within for m in each.marks)
-            for a in boxes:
-                assert axes.left <= a.left and a.right <= axes.right
-                assert axes.top <= a.top and a.bottom <= axes.bottom
-            for a, b in combinations(boxes, 2):
-                assert (
-                    a.right <= b.left or b.right <= a.left or a.bottom <= b.top or b.bottom <= a.top
-                )
+
+
+FIVE = ["exponential", "hinge", "squared", "savage", "exp(-t/2)"]
+FOCAL = [f"focal:gamma={gamma}" for gamma in (0, 1, 2, 5)]
+
+
+def inks(name, compare):
+    marks = plot(name, compare=compare).marks
+    return [ink_of(LIGHT, m.role) for m in marks if isinstance(m, Curve) and "rival" in m.key]
+
+
+@pytest.mark.parametrize("name", PLOTS.kinds)
+def test_compared_losses_differ_in_colour_and_in_dashes(name):
+    found = inks(name, [*FOCAL, "exp(-t/2)"])
+    assert len({ink.colour for ink in found}) == len({ink.dashes for ink in found}) == 5
+
+
+def test_a_compared_loss_keeps_its_colour():
+    together = [ink.colour for ink in inks("risk", FIVE)]
+    assert together == [inks("loss", [loss])[0].colour for loss in FIVE]
+
+
+def test_a_compared_loss_is_read_back_with_the_scenes_link():
+    curve = plot("recovery", link="logistic", compare="exponential").mark("rival")
+    assert curve.y == approx(curve.x**0.5 / (curve.x**0.5 + (1 - curve.x) ** 0.5), abs=1e-8)
+
+
+def test_an_exported_log_axis_holds_true_values():
+    (axes,) = scoreviz.figure(loss="exponential", eta=1, plots="risk", log="risk").axes
+    assert axes.get_yscale() == "log" and axes.get_ylim()[0] < np.exp(-5)
+    tails = [np.interp(5, *line.get_data()) for line in axes.lines if len(line.get_xdata()) > 99]
+    assert approx(np.exp(-5), rel=0.01) in tails

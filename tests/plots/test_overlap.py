@@ -1,0 +1,160 @@
+"""Labels, measured in the real fonts, against matplotlib's geometry and not the placer's own."""
+
+from functools import cache
+from itertools import permutations
+
+import numpy as np
+import pytest
+from matplotlib.path import Path
+from matplotlib.transforms import Bbox
+
+import scoreviz
+from helpers.scores import sample
+from scoreviz.check.scene import CheckScene
+from scoreviz.export.check_sheet import check_sheet
+from scoreviz.export.figure import layout_of
+from scoreviz.export.page import parse_page
+from scoreviz.gui.canvas.brush import Brush
+from scoreviz.gui.canvas.plot_grid import type_size
+from scoreviz.gui.look.theme import body_font
+from scoreviz.model.analysis import analyze
+from scoreviz.model.losses.catalogue import LOSSES
+from scoreviz.model.scene import Scene
+from scoreviz.plots.design import LIGHT, Type
+from scoreviz.plots.explore.registry import shown_plots
+from scoreviz.plots.ink import OUTLINES, ink_of
+from scoreviz.plots.layout.frame import Box
+from scoreviz.plots.layout.grid import cells, lined_up
+from scoreviz.plots.layout.labels import place_labels
+from scoreviz.plots.marks import Curve, Guide, Label, Point
+
+pytestmark = pytest.mark.usefixtures("qapp")
+
+ETAS = ("0", "0.02", "1/2", "3/4", "1")
+LAPTOP, PROJECTOR = (1085, 592), (1280, 580)  # what is left for the plots, in pixels
+FOCAL = [f"focal:gamma={gamma}" for gamma in (0, 1, 2, 5)]
+MORE = ["loss", "bayes_risk", "psi", "risk"]
+SCENES = {
+    **{x: {"loss": x, "link": "exponential" if x == "logistic" else "logistic"} for x in LOSSES},
+    "matched": {},
+    "flips": {"link": "probit:scale=2,offset=1", "threshold": 0.75, "weight": 3, "probe": -1},
+    "focal family": {"loss": FOCAL[0], "link": "logistic", "compare": FOCAL[1:]},
+    "five": {"compare": ["exponential", "hinge", "squared", "savage", "exp(-t/2)"]},
+    "five, more plots": {"compare": [*FOCAL, "exp(-t/2)"], "plots": MORE},
+    "log": {"loss": "exponential", "log": ["risk", "loss"], "plots": MORE},
+}
+
+
+@cache
+def brush(em):
+    return Brush(LIGHT, body_font(), em)
+
+
+def on_screen(plots, size, large):
+    boxes = cells(plots, *size)
+    em = min(type_size(box.width, box.height, Type.BODY_PIXELS, large=large) for box in boxes)
+    boxes, measure = [Box(*(side / em for side in box)) for box in boxes], brush(em).measure
+    frames = lined_up(plots, boxes, measure, ["1"] * len(plots))
+    return [(plot, frame.axes, measure) for plot, frame in zip(plots, frames, strict=True)]
+
+
+def in_paper(plots):
+    layout = layout_of(plots, "", parse_page({"style": "paper"}, len(plots)))
+    return [(each.plot, each.frame.axes, layout.lettering.measure) for each in layout.panels]
+
+
+def in_ems(x, y, plot, axes):
+    left, right, bottom, top = plot.view
+    with np.errstate(all="ignore"):
+        if plot.log_y:
+            y, bottom, top = np.log(y), np.log(bottom), np.log(top)
+        shares = [(np.array(x) - left) / (right - left), (top - np.array(y)) / (top - bottom)]
+    return np.column_stack(shares).clip(-1e3, 1e3) * axes[2:] + axes[:2]
+
+
+def strokes(plot, axes):
+    """The key, path and half the width of all that is drawn."""
+    for mark in plot.marks:
+        if isinstance(mark, Point):
+            outline = np.array([*OUTLINES[mark.shape], OUTLINES[mark.shape][0]]) * (1, -1)
+            yield mark.key, Path(in_ems([mark.x], [mark.y], plot, axes) + outline), 0.05
+        elif isinstance(mark, Curve | Guide):
+            points = in_ems(mark.x, mark.y, plot, axes)
+            for run in np.split(points, np.flatnonzero(np.isnan(points).any(axis=1))):
+                if len(run := run[~np.isnan(run).any(axis=1)]) > 1:
+                    yield mark.key, Path(run), ink_of(LIGHT, mark.role).width / 2
+
+
+def faults(plot, axes, measure):
+    placed, drawn = place_labels(plot, axes, measure), list(strokes(plot, axes))
+    room, boxes = Bbox.from_bounds(*axes), {}
+    for each in placed:
+        key = each.label.key
+        corners = [
+            (x + side * measure(line, bold) / 2, y + side * 0.6)
+            for x, y, line, bold in each.rows
+            for side in (-1, 1)
+        ]
+        box = boxes[key] = Bbox([np.min(corners, axis=0), np.max(corners, axis=0)])
+        if not (room.contains(*box.min) and room.contains(*box.max)):
+            yield f"{key} leaves the plot"
+        padded = {half: box.padded(half) for half in {half for *_, half in drawn}}
+        for other, path, half in drawn:
+            if path.intersects_bbox(padded[half], filled=False):
+                yield f"{key} touches {other}"
+    for one, other in permutations(placed, 2):
+        box, leader = boxes[other.label.key], one.leader and Path(np.reshape(one.leader, (2, 2)))
+        if boxes[one.label.key].overlaps(box) or (leader and leader.intersects_bbox(box, False)):
+            yield f"{one.label.key} touches {other.label.key}"
+    seen = {key for key, path, _ in drawn if path.intersects_bbox(room.padded(0.01), False)}
+    labels = [mark for mark in plot.marks if isinstance(mark, Label)]
+    needed = {x.key for x in labels if not x.minor and (not x.along or x.along in seen)}
+    if plot.name in ("risk", "minimizer"):
+        needed.add("best.label")
+    for key in seen:
+        if key in ("risk", "loss", "matching", "chosen") or key.rstrip("2345") == "rival":
+            needed.add(f"{key}.name")
+    yield from (f"{key} is left out" for key in needed - boxes.keys())
+
+
+def all_faults(plots):
+    settings = {
+        "laptop": on_screen(plots, LAPTOP, large=False),
+        "projector": on_screen(plots, PROJECTOR, large=True),
+        "projector, alone": on_screen(plots[:1], PROJECTOR, large=True),
+        "paper": in_paper(plots),
+    }
+    return [
+        f"{where}, {panel[0].name}: {fault}"
+        for where, panels in settings.items()
+        for panel in panels
+        for fault in faults(*panel)
+    ]
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_the_explorers_labels_are_all_there_and_touch_nothing(name):
+    scenes = {eta: Scene().changed(eta=eta, **SCENES[name]) for eta in ETAS}
+    found = [
+        f"η = {eta}, {fault}"
+        for eta, scene in scenes.items()
+        for fault in all_faults(shown_plots(analyze(scene)))
+    ]
+    assert not found, "\n".join(found)
+
+
+def test_the_checks_labels_are_all_there_and_touch_nothing():
+    verdict = scoreviz.check(*sample("gb_exponential.csv"))
+    assert not all_faults(check_sheet(verdict, "scores", CheckScene()).plots)
+
+
+def test_a_label_on_a_curve_would_be_noticed():
+    plot, axes, measure = on_screen(shown_plots(analyze(Scene())), LAPTOP, large=False)[0]
+    asked = set()
+
+    def growing(text, bold):
+        """The placer and the check are told different widths."""
+        return measure(text, bold) * (9 if text in asked else 1)
+
+    asked.update(line for each in place_labels(plot, axes, measure) for line in each.lines)
+    assert any("touches risk" in fault for fault in faults(plot, axes, growing))
