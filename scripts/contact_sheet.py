@@ -12,7 +12,7 @@ from pathlib import Path
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 from PIL import Image, ImageQt
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -28,7 +28,7 @@ SCENES = [
     {"compare": ["exponential", "hinge", "squared", "savage", "exp(-t/2)"]},
     {"log": ["risk", "loss"], "plots": ["risk", "loss", "bayes_risk", "psi"]},
 ]
-COLUMNS = 3
+COLUMNS, TYPESETTING_MS = 3, 150
 
 
 def on_screen(options, size):
@@ -37,8 +37,9 @@ def on_screen(options, size):
     window.resize(*size)
     while window.workspace.store.solved != window.workspace.store.scene:
         application.processEvents()
-    for _ in range(3):
-        application.processEvents()
+    loop = QEventLoop()
+    QTimer.singleShot(TYPESETTING_MS, loop.quit)
+    loop.exec()
     return ImageQt.fromqpixmap(window.grab())
 
 

@@ -58,7 +58,7 @@ def _regular(corners: int, radius: float, turn: float = 0) -> Outline:
     return [(radius * math.sin(angle), radius * math.cos(angle)) for angle in angles]
 
 
-_HALF_ARROW = [(-0.95, 0.55), (-0.95, 0.17), (-1.6, 0.17), (-2.2, 0.17)]
+_HALF_ARROW = [(-0.85, 0.45), (-0.85, 0.11), (-1.6, 0.11)]
 _ARROW = [(0.0, 0.0), *_HALF_ARROW, *((x, -y) for x, y in _HALF_ARROW[::-1])]
 
 # y points up, and an arrow's tip is on its point.

@@ -112,6 +112,8 @@ def stretch(
         ends = {piece.low: piece.includes_low, piece.high: piece.includes_high}
         for suffix, (value, included) in zip(("", ".high"), ends.items(), strict=False):
             point = pointer(name + suffix, role, *at(value), view, log=log)
+            if piece.low < piece.high and view.contains(*at(low)):  # an arrow in line with its bar
+                point = point._replace(x=level) if upright else point._replace(y=level)
             hollow = not included and view.contains(*at(value))
             marks.append(point._replace(shape="ring") if hollow else point)
     if words:

@@ -8,9 +8,11 @@ import pytest
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
-import scoreviz
 from helpers.scores import sample
+from scoreviz.check.arrays import rows_of
 from scoreviz.check.scene import CheckScene
+from scoreviz.check.verdict import judge
+from scoreviz.core.progress import Progress
 from scoreviz.export.check_sheet import check_sheet
 from scoreviz.export.figure import layout_of
 from scoreviz.export.page import parse_page
@@ -25,13 +27,13 @@ from scoreviz.plots.explore.registry import shown_plots
 from scoreviz.plots.ink import OUTLINES, ink_of
 from scoreviz.plots.layout.frame import Box
 from scoreviz.plots.layout.grid import cells, lined_up
-from scoreviz.plots.layout.labels import place_labels
+from scoreviz.plots.layout.labels import Placer, place_labels
 from scoreviz.plots.marks import Curve, Guide, Label, Point
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
 ETAS = ("0", "0.02", "1/2", "3/4", "1")
-LAPTOP, PROJECTOR = (1085, 592), (1280, 580)  # what is left for the plots, in pixels
+LAPTOP, PROJECTOR = (1085, 592), (1280, 560)  # what is left for the plots, in pixels
 FOCAL = [f"focal:gamma={gamma}" for gamma in (0, 1, 2, 5)]
 MORE = ["loss", "bayes_risk", "psi", "risk"]
 SCENES = {
@@ -80,14 +82,15 @@ def strokes(plot, axes):
             yield mark.key, Path(in_ems([mark.x], [mark.y], plot, axes) + outline), 0.05
         elif isinstance(mark, Curve | Guide):
             points = in_ems(mark.x, mark.y, plot, axes)
-            for run in np.split(points, np.flatnonzero(np.isnan(points).any(axis=1))):
-                if len(run := run[~np.isnan(run).any(axis=1)]) > 1:
-                    yield mark.key, Path(run), ink_of(LIGHT, mark.role).width / 2
+            known = np.flatnonzero(~np.isnan(points).any(axis=1))
+            for run in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1):
+                if len(run) > 1:
+                    yield mark.key, Path(points[run]), ink_of(LIGHT, mark.role).width / 2
 
 
-def faults(plot, axes, measure):
-    placed, drawn = place_labels(plot, axes, measure), list(strokes(plot, axes))
-    room, boxes = Bbox.from_bounds(*axes), {}
+def faults(plot, axes, measure, placed=None):
+    placed, drawn = placed or place_labels(plot, axes, measure), list(strokes(plot, axes))
+    room, boxes, halves = Bbox.from_bounds(*axes), {}, {half for *_, half in drawn}
     for each in placed:
         key = each.label.key
         corners = [
@@ -98,7 +101,7 @@ def faults(plot, axes, measure):
         box = boxes[key] = Bbox([np.min(corners, axis=0), np.max(corners, axis=0)])
         if not (room.contains(*box.min) and room.contains(*box.max)):
             yield f"{key} leaves the plot"
-        padded = {half: box.padded(half) for half in {half for *_, half in drawn}}
+        padded = {half: box.padded(half) for half in halves}
         for other, path, half in drawn:
             if path.intersects_bbox(padded[half], filled=False):
                 yield f"{key} touches {other}"
@@ -144,17 +147,25 @@ def test_the_explorers_labels_are_all_there_and_touch_nothing(name):
 
 
 def test_the_checks_labels_are_all_there_and_touch_nothing():
-    verdict = scoreviz.check(*sample("gb_exponential.csv"))
+    verdict = judge(rows_of(*sample("gb_exponential.csv"), None), Progress())
     assert not all_faults(check_sheet(verdict, "scores", CheckScene()).plots)
 
 
 def test_a_label_on_a_curve_would_be_noticed():
     plot, axes, measure = on_screen(shown_plots(analyze(Scene())), LAPTOP, large=False)[0]
-    asked = set()
+    first, *others = place_labels(plot, axes, measure)
+    best = plot.mark("best")
+    ((x, y),) = in_ems([best.x], [best.y], plot, axes)
+    astray = first._replace(box=Box(x - 1, y - 1, 2, 2))
+    assert "best.label touches risk" in faults(plot, axes, measure, [astray, *others])
+    assert "best.label is left out" in faults(plot, axes, measure, others)
 
-    def growing(text, bold):
-        """The placer and the check are told different widths."""
-        return measure(text, bold) * (9 if text in asked else 1)
 
-    asked.update(line for each in place_labels(plot, axes, measure) for line in each.lines)
-    assert any("touches risk" in fault for fault in faults(plot, axes, growing))
+def test_labels_stay_clear_while_eta_is_dragged():
+    placers = {}
+    for step in range(60, 100):
+        plots = shown_plots(analyze(Scene().changed(eta=step / 100, **SCENES["exponential"])))
+        for plot, axes, measure in on_screen(plots, LAPTOP, large=False):
+            placer = Placer(plot.view, axes, measure, plot.still)
+            placed = placers.setdefault((plot.name, plot.view), placer).place(plot.moving)
+            assert not list(faults(plot, axes, measure, placed)), (step, plot.name)

@@ -3,12 +3,12 @@ import pytest
 from pytest import approx
 
 import scoreviz
-from scoreviz.plots.design import LIGHT
-from scoreviz.plots.ink import ink_of
 from scoreviz.model.analysis import analyze
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.scene import Scene
+from scoreviz.plots.design import LIGHT
 from scoreviz.plots.explore.registry import PLOTS, shown_plots
+from scoreviz.plots.ink import ink_of
 from scoreviz.plots.layout.frame import ticks
 from scoreviz.plots.marks import Curve, Point, drawable
 

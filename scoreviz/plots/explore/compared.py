@@ -47,7 +47,7 @@ def role_of(choice: LossChoice, rank: int = 0) -> Compared:
         return Compared(*_LOOKS[choice.name], rank)
     code = zlib.crc32(str(choice if isinstance(choice, Formula) else choice.name).encode())
     if isinstance(choice, Formula) or not (parameters := LOSSES[choice.name].parameters):
-        return Compared(code % _HUES, code // _HUES % 5 / 4, rank)
+        return Compared(code % _HUES, 0.15 + code // _HUES % 5 / 10, rank)
     key, parameter = next(iter(parameters.items()))
     steps = float(choice.values(parameters)[key]) / (2 * parameter.step)
     # Whole steps up to 2 each get a hue of their own, and after that each doubling does.

@@ -68,19 +68,27 @@ def _best_words(analysis: Analysis, log: bool) -> Words:
     return (best,) if analysis.rivals else (f"{best}\nleast risk {least}", best)
 
 
-def _tail_marks(analysis: Analysis, view: View) -> list[Mark]:
-    """A value on a tail that never reaches 0, however much it seems to on a linear axis."""
+def _tail(analysis: Analysis, view: View) -> tuple[float, float] | None:
+    """A score and its risk on a tail that never reaches 0, however much it seems to."""
     minimizer = analysis.minimizer
     if not isinstance(minimizer, Unattained) or not analysis.at_endpoint or analysis.min_risk:
-        return []
+        return None
     edge = view.right if minimizer.direction > 0 else view.left
     score = float(f"{_TAIL * edge:.1g}")
     risk = analysis.probe(score).risk
-    if risk <= 0 or not view.contains(score, risk):
-        return []
-    still = f"still {text.number(risk)}"
-    words = f"{still} at t = {text.trimmed(score)}", still
-    return labelled("tail", Role.MAIN, score, risk, words, view, shape="dot", minor=True)
+    return (score, risk) if risk > 0 and view.contains(score, risk) else None
+
+
+def _best_marks(analysis: Analysis, view: View, log: bool) -> list[Mark]:
+    words, marks = _best_words(analysis, log), list[Mark]()
+    if not analysis.rivals and (tail := _tail(analysis, view)):
+        still = f"still {text.number(tail[1])} at t = {text.trimmed(tail[0])}"
+        own = (still,) if log else ()
+        marks = labelled("tail", Role.MAIN, *tail, own, view, shape="dot", minor=True)
+        if not log:  # the tail runs under the minimizer's label, so the two share it
+            words = (f"{words[0]}\n{still}", f"{words[1]}\n{still}", *words)
+    pieces, least = analysis.minimizer.pieces, analysis.min_risk
+    return stretch("best", Role.MAIN, pieces, least, words, view, log=log) + marks
 
 
 def risk_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Plot:
@@ -94,9 +102,7 @@ def risk_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Pl
     for rival, (best, risk) in rival_optima(analysis):
         words = (text.statement(best),) if len(analysis.rivals) == 1 else ()
         marks += stretch(f"{rival.key}_best", rival.role, best.pieces, risk, words, view, log=log)
-    best_words = _best_words(analysis, log)
-    marks += stretch("best", Role.MAIN, minimizer.pieces, least, best_words, view, log=log)
-    marks += _tail_marks(analysis, view)
+    marks += _best_marks(analysis, view, log)
     if scene.probe is not None:
         marks += _probe_marks(analysis.probe(scene.probe), view, log)
     return Plot(

@@ -19,6 +19,7 @@ from scoreviz.plots.scale import flat
 __all__ = ["Placed", "Placer", "place_labels"]
 
 _LEAP = 3.0  # a point that moves farther in one step has not been dragged there
+_PATIENCE = 12  # small steps between searches for something better than a place that will do
 
 
 class _Outcome(NamedTuple):
@@ -41,6 +42,7 @@ class Placer:
         self._still_ink, self._still_curves = self._ink(still)
         self._anchors: dict[str, tuple[float, float]] = {}
         self._last: _Outcome | None = None
+        self._steps = 0
 
     def _ink(self, marks: tuple[Mark, ...]) -> tuple[list[Floats], dict[str, Floats]]:
         """The dots of all these marks, and those of the curves by key."""
@@ -58,10 +60,14 @@ class Placer:
         labels = sorted((x for x in labels if not x.along or x.along in in_sight), key=_urgency)
 
         def attempt(before: dict[str, Standing], terse: bool) -> _Outcome:
-            sheet = Round(self._view, self._axes, self._measure, obstacles, curves, before)
+            hasty = bool(before) and self._steps % _PATIENCE != 0
+            sheet = Round(
+                self._view, self._axes, self._measure, obstacles, curves, before, hasty=hasty
+            )
             missing = sum(not sheet.add(label, terse) and not label.minor for label in labels)
             return _Outcome(sheet.standing, missing, terse)
 
+        self._steps += 1
         last = self._last if self._follows_on(labels) else None
         outcome = attempt(last.standing, last.terse) if last else attempt({}, terse=False)
         if outcome.missing > (last.missing if last else 0):

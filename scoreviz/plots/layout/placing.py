@@ -21,6 +21,7 @@ _MARKER_RADIUS = 0.6  # where a point's leader starts
 _BESIDE, _SHORT_LEADER, _LONG_LEADER = range(3)
 _SHORTLIST = 60  # places that get the slower tests
 _MOVING_COST = 0.5  # for each em from where the label was
+_SLIDING_COST = 1.0  # for each em that a label is pushed in from the edge
 _EVICTION_COST = 3.0  # for taking the place that a later label had
 _CROSSING_COST = 1.5  # for about each curve that a leader crosses
 _SHARED_FOOT_COST = 6.0  # for a leader that ends where another curve runs too
@@ -100,7 +101,11 @@ class Round:
         obstacles: Obstacles,
         curves: dict[str, Floats],
         before: dict[str, Standing],
+        *,
+        hasty: bool,
     ) -> None:
+        """If `hasty`, labels make do with what they had `before`, where that is still clear."""
+        self._hasty = hasty
         self._view, self._axes, self._measure = view, axes, measure
         self._obstacles, self._curves, self._before = obstacles, curves, before
         self._room = axes.grown(-_MARGIN, -_MARGIN)
@@ -109,12 +114,14 @@ class Round:
 
     def add(self, label: Label, terse: bool) -> bool:
         """Whether the label found room. If `terse`, it takes its shortest wording."""
+        if self._hasty and label.minor and label.key not in self._before:
+            return False
         last = len(label.shorter)
         wordings = [last] if terse else list(range(last + 1))
         tries = [(wording, _BESIDE) for wording in wordings]
         if not (label.within or label.centred):
             tries = [(wording, reach) for wording in wordings for reach in (_BESIDE, _SHORT_LEADER)]
-            tries += [] if label.minor else [(last, _LONG_LEADER)]
+            tries += [] if label.minor else [(wording, _LONG_LEADER) for wording in wordings]
         searches = (self._search(label, wording, reach) for wording, reach in tries)
         found = self._kept(label, wordings[0]) or next(filter(None, searches), None)
         if found:
@@ -146,12 +153,11 @@ class Round:
 
     def _kept(self, label: Label, best_wording: int) -> Standing | None:
         """The label where it was, relative to what it names, if that is still a good place."""
-        if (
-            before := self._before.get(label.key)
-        ) is None or before.placed.label.along != label.along:
+        before = self._before.get(label.key)
+        if before is None or before.placed.label.along != label.along:
             return None
         was, curve = before.placed, self._curves.get(label.along)
-        settled = before.wording == best_wording and not was.leader
+        settled = self._hasty or (before.wording == best_wording and not was.leader)
         if before.wording > len(label.shorter) or not (settled or label.along):
             return None
         if curve is before.curve and label == was.label:
@@ -163,7 +169,8 @@ class Round:
             lines, width, height = self._typeset(label, before.wording)
             left = was.box.left + (was.box.width - width) / 2 + x - before.foot[0]
             box = Box(left, was.box.top + y - before.foot[1], width, height)
-            placed = Placed(label, box, lines, was.leader and _leader(x, y, box, 0))
+            start = 0 if label.along else _MARKER_RADIUS
+            placed = Placed(label, box, lines, was.leader and _leader(x, y, box, start))
             now = Standing(placed, (x, y), before.wording, curve)
             beside, half = label.along and not was.leader, _column(width, height) / 2
             if beside and not self._plainly_beside(label, _centre(box), half)[0]:
@@ -202,7 +209,11 @@ class Round:
         half = _column(width, height) / 2
         centres, feet, costs = self._spots(label, half, reach)
         slack = _column(self._room.width, self._room.height) / 2 - half
-        fits = (np.abs(centres - _centre(self._room)) <= slack).all(axis=0)
+        middle = _centre(self._room)
+        if not (label.along or label.within):  # by an edge, a point's label slides along it
+            slid = np.clip(centres, middle - 0.999 * slack, middle + 0.999 * slack)
+            centres, costs = slid, costs + _SLIDING_COST * np.hypot(*(slid - centres))
+        fits = (np.abs(centres - middle) <= slack).all(axis=0)
         free = np.flatnonzero(fits & self._obstacles.clear(centres, half))
         for each in self.standing.values():
             free = free[_overlapping(centres[:, free], half, each.placed.box) == 0]
@@ -221,6 +232,8 @@ class Round:
             box = Box(x - width / 2, y - height / 2, width, height)
             start = 0 if label.along else _MARKER_RADIUS
             leader = None if reach == _BESIDE else _leader(foot_x, foot_y, box, start)
+            if leader and not label.along and math.dist(leader[:2], leader[2:]) < _MARKER_RADIUS:
+                leader = None  # it has slid up to its point
             if self._clear_of_labels(placed := Placed(label, box, lines, leader)):
                 return Standing(placed, (foot_x, foot_y), wording, self._curves.get(label.along))
         return None
@@ -237,7 +250,9 @@ class Round:
 
     def _plainly_beside(self, label: Label, centres: Floats, half: Floats) -> Floats:
         """Which of these boxes are unmistakably nearest to the label's own curve."""
-        others = np.hstack([np.empty((2, 0)), *self._other_curves(label)])
+        if not (curves := self._other_curves(label)):
+            return np.ones(centres.shape[1])
+        others = np.hstack(curves)
         own = distances(self._curves[label.along], centres, half)
         return np.asarray(distances(others, centres, half) > own + _NEARER_BY)
 

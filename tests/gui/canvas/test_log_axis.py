@@ -1,8 +1,8 @@
 import math
 
 import pytest
-from pytest import approx
 from PySide6.QtTest import QTest
+from pytest import approx
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_hover_and_zoom_use_true_values(tail, name):
     tail.scroll(name, *spot, 4)
     tail.wait(lambda: plot.content.view != before)
     assert before.bottom < plot.content.view.bottom < spot[1] < plot.content.view.top < before.top
-    assert (plot.to_screen(*spot) - pixel).manhattanLength() < 1
+    assert (plot.to_screen(*spot) - pixel).manhattanLength() < 4  # tick labels change width
     switch(tail, name)
     assert tail.scene.zoom == ()
 
