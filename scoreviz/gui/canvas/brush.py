@@ -18,8 +18,9 @@ from scoreviz.plots.ink import (
 )
 from scoreviz.plots.layout.frame import Box, Frame, locate
 from scoreviz.plots.layout.labels import Placed
-from scoreviz.plots.marks import AnyRole, Area, Guide, Point, drawable, guide_ends
+from scoreviz.plots.marks import AnyRole, Area, Guide, Point, Shape, drawable, guide_ends
 
+_BASELINE = 0.35  # ems below the middle of a line
 _SMALL = 0.9  # the size of ticks and axis titles, against that of labels
 
 
@@ -37,6 +38,10 @@ class Brush:
         self._metrics = QFontMetricsF(self.font), QFontMetricsF(self._bold)
         self.measure = lru_cache(maxsize=1024)(self._measure)
         self.pen = lru_cache(maxsize=64)(self._pen)
+        self._hairline = lru_cache(maxsize=64)(
+            lambda role: QPen(self.pen(role).color(), HAIRLINE * em)
+        )
+        self._marker = lru_cache(maxsize=64)(self._marker_tools)
         self._outlines = {
             shape: QPolygonF([QPointF(x * em, -y * em) for x, y in outline])
             for shape, outline in OUTLINES.items()
@@ -53,12 +58,9 @@ class Brush:
             pen.setDashPattern(line.dashes)
         return pen
 
-    def curve_pen(self, role: AnyRole, pixel_ratio: float) -> QPen:
-        """For pyqtgraph, whose pen widths are in device pixels."""
-        pen = QPen(self.pen(role))
-        pen.setWidthF(pen.widthF() * pixel_ratio)
-        pen.setCosmetic(True)
-        return pen
+    def _marker_tools(self, role: AnyRole, shape: Shape) -> tuple[QPen, QBrush]:
+        fill, edge = marker_colours(self.theme, role, shape)
+        return QPen(QColor(edge), MARKER_EDGE * self.em), QBrush(QColor(fill))
 
     def _fill(self, role: AnyRole) -> QBrush:
         line = ink_of(self.theme, role)
@@ -71,7 +73,7 @@ class Brush:
     def write(self, painter: QPainter, x: float, y: float, text: str, colour: str) -> None:
         """Text that starts at x and is centred on y, both in ems."""
         painter.setPen(QColor(colour))
-        painter.drawText(QPointF(x * self.em, (y + 0.35) * self.em), text)
+        painter.drawText(QPointF(x * self.em, (y + _BASELINE) * self.em), text)
 
     def draw_frame(self, painter: QPainter, frame: Frame) -> None:
         for kind, x, y, words in frame.texts:
@@ -99,18 +101,18 @@ class Brush:
         painter.drawLine(start, end)
 
     def draw_point(self, painter: QPainter, point: Point, view: View, axes: Box) -> None:
-        fill, edge = marker_colours(self.theme, point.role, point.shape)
-        painter.setPen(QPen(QColor(edge), MARKER_EDGE * self.em))
-        painter.setBrush(QColor(fill))
+        edge, fill = self._marker(point.role, point.shape)
+        painter.setPen(edge)
+        painter.setBrush(fill)
         place = locate(point.x, point.y, view, axes)
         painter.drawPolygon(self._outlines[point.shape].translated(*place))
 
     def draw_label(self, painter: QPainter, placed: Placed) -> None:
         label, _, _, leader = placed
-        colour = ink_of(self.theme, label.role).colour
+        painter.setPen(self._hairline(label.role))
         if leader:
-            painter.setPen(QPen(QColor(colour), HAIRLINE * self.em))
             painter.drawLine(QLineF(*(v * self.em for v in leader)))
         for x, y, line, bold in placed.rows:
             painter.setFont(self._bold if bold else self.font)
-            self.write(painter, x - self.measure(line, bold) / 2, y, line, colour)
+            left = x - self.measure(line, bold) / 2
+            painter.drawText(QPointF(left * self.em, (y + _BASELINE) * self.em), line)

@@ -15,7 +15,6 @@ from PySide6.QtGui import (
     QPen,
     QPixmap,
     QShowEvent,
-    QTransform,
 )
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 
@@ -131,11 +130,10 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         for key in curves.keys() - self._curves.keys():
             self._curves[key] = pg.PlotCurveItem(name=key, antialias=True)
             self._curves[key].setFlag(_PAINTED_BY_US)
-            self._curves[key].setSegmentedLineMode("off")
             self.plotItem.addItem(self._curves[key], ignoreBounds=True)
         for key, item in self._curves.items():
             if key in curves:
-                item.setPen(self.brush.curve_pen(curves[key].role, self.devicePixelRatioF()))
+                item.setPen(self.brush.pen(curves[key].role))
                 self._set_curve(curves[key], plot)
             else:
                 item.clear()
@@ -234,15 +232,11 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
                 self.brush.draw_point(painter, mark, plot.view, self._pixels)
 
     def _paint_curve(self, painter: QPainter, plot: Plot, curve: Curve) -> None:
-        across, down = self.axes.width() / plot.view.width, self.axes.height() / plot.view.height
-        origin = locate(0.0, 0.0, plot.view, self._pixels)
-        painter.save()
-        if all(1e-5 < scale < 1e9 for scale in (across, down)):
-            painter.setTransform(QTransform(across, 0, 0, -down, *origin), combine=True)
-            self._curves[curve.key].paint(painter, None, None)
-        else:  # Qt takes so extreme a transform for a singular one, and draws nothing
-            pixels = locate(*drawable(curve, plot.view), plot.view, self._pixels)
-            painter.strokePath(
-                pg.arrayToQPath(*pixels, "finite"), self._curves[curve.key].opts["pen"]
-            )
-        painter.restore()
+        """In pixels: Qt takes the transform of an extreme zoom for a singular one."""
+        item = self._curves[curve.key]
+        x, y = locate(item.xData, item.yData, plot.view, self._pixels)
+        if item.opts["connect"] == "all":
+            painter.setPen(self.brush.pen(curve.role))
+            painter.drawPolyline(pg.functions.arrayToQPolygonF(x, y))
+        else:
+            painter.strokePath(pg.arrayToQPath(x, y, "finite"), self.brush.pen(curve.role))

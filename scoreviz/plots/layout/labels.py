@@ -19,7 +19,7 @@ from scoreviz.plots.scale import flat
 __all__ = ["Placed", "Placer", "place_labels"]
 
 _LEAP = 3.0  # a point that moves farther in one step has not been dragged there
-_PATIENCE = 12  # small steps between searches for something better than a place that will do
+_PATIENCE = 20  # small steps between searches for something better than a place that will do
 
 
 class _Outcome(NamedTuple):

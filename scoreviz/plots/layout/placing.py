@@ -166,15 +166,18 @@ class Round:
             return None
         else:
             x, y = self._anchor(label) if curve is None else _followed(curve, *before.foot)
-            lines, width, height = self._typeset(label, before.wording)
+            lines, width, height = was.lines, was.box.width, was.box.height
+            if (label.text, label.shorter) != (was.label.text, was.label.shorter):
+                lines, width, height = self._typeset(label, before.wording)
             left = was.box.left + (was.box.width - width) / 2 + x - before.foot[0]
             box = Box(left, was.box.top + y - before.foot[1], width, height)
             start = 0 if label.along else _MARKER_RADIUS
             placed = Placed(label, box, lines, was.leader and _leader(x, y, box, start))
             now = Standing(placed, (x, y), before.wording, curve)
-            beside, half = label.along and not was.leader, _column(width, height) / 2
-            if beside and not self._plainly_beside(label, _centre(box), half)[0]:
-                return None
+            if label.along and not (was.leader or self._hasty):
+                half = _column(width, height) / 2
+                if not self._plainly_beside(label, _centre(box), half)[0]:
+                    return None
         box = now.placed.box
         clear = self._room.holds(box) and not self._obstacles.touch(box)
         return now if clear and self._clear_of_labels(now.placed) else None
