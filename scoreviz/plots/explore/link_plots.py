@@ -86,10 +86,13 @@ def link_plot(analysis: Analysis, zoom: View | None) -> Plot:
     for rival, (best, _) in rival_optima(analysis):
         marks += stretch(f"{rival.key}_best", rival.role, best.pieces, eta, (), view)
     true = f"true {text.probability(analysis.scene.eta)}"
-    marks += stretch("true", Role.MAIN, minimizer.pieces, eta, (true,), view)
-    if reported is not None and not setup.matched:
-        verb = "reading →" if isinstance(minimizer, Unattained) else "read as"
-        words = f"{verb} {text.probability(reported)}", text.probability(reported)
+    misread, limit = reported is not None and not setup.matched, isinstance(minimizer, Unattained)
+    one_arrow = misread and limit and reported == eta  # both end in a corner: one label for the two
+    marks += stretch("true", Role.MAIN, minimizer.pieces, eta, () if one_arrow else (true,), view)
+    if reported is not None and misread:
+        value = text.probability(reported)
+        read = f"{'reading →' if limit else 'read as'} {value}"
+        words = (f"{read}\n{true}", read) if one_arrow else (read, value)
         marks += stretch("read", Role.CHOSEN, minimizer.pieces, reported, words, view)
     if analysis.scene.probe is not None:
         probe = analysis.probe(analysis.scene.probe)

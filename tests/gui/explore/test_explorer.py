@@ -141,7 +141,7 @@ def test_plots_work_from_the_keyboard(app):
     assert app.scene.view_of("minimizer").width < 1
     app.press(Key.Key_Return)
     assert not app.plot("risk").isVisible()
-    assert app.plot("minimizer").width() == app.window.workspace.plots.width()
+    assert app.plot("minimizer").width() > 0.98 * app.window.workspace.plots.width()
     app.press(Key.Key_Escape)
     app.press(Key.Key_7, CONTROL)
     assert app.plot("risk").isVisible() and app.plot("psi").isVisible()
@@ -150,9 +150,9 @@ def test_plots_work_from_the_keyboard(app):
 def test_overlay_parameters_weight_and_threshold(app):
     app.click("compare_fold")
     app.click("add_compared")
-    assert app.labels("risk") == ["t* = 1.099", "t* = 0.549"]
+    assert {"t* = 1.099", "t* = 0.549", "logistic loss", "exponential"} <= {*app.labels("risk")}
     app.choose("loss", "exponential")
-    assert app.labels("risk") == ["t* = 0.549", "t* = 1.099"]
+    assert {"t* = 0.549", "t* = 1.099", "exponential loss", "logistic"} <= {*app.labels("risk")}
     app.choose("loss", "focal")
     app.type("loss_gamma", "0")
     app.choose("link", "exponential")

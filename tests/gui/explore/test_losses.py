@@ -38,7 +38,7 @@ def test_typing_a_loss(app):
     app.wait(lambda: not app.scene.quick)
     app.type("formula", "exp(-3t)", enter=False)
     app.wait(lambda: "0.183" in app.status)
-    assert "Numerical result" in app.status and "t* ≈ 0.183" in app.labels("risk")
+    assert "Numerical result" in app.status and "t* ≈ 0.183" in app.labels("risk")[0]
     app.wait(lambda: app["loss_formula"].pictures)
 
     app.type("formula", "1 - t")

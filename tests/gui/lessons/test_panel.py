@@ -46,7 +46,8 @@ def test_a_student_walks_every_lesson(app):
                 assert app.status.count("?") == 2 and "best score" not in text_of(
                     app["controls_dock"]
                 )
-                assert not any(app.labels(name) for name in step.scene.shown)
+                shown = [each for name in step.scene.shown for each in app.plot(name).labels]
+                assert all(each.label.along for each in shown)  # curves' names, and no answers
                 answer(app, pair[1])
                 assert "Not yet" in text_of(app["lesson"]), step.title
                 assert "?" not in app.status
