@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from scoreviz.check.map_types import described, shape_from
+from scoreviz.core.console import for_console
 from scoreviz.core.documents import check_format, check_keys, check_size, located, parse_json
 from scoreviz.core.errors import InputError, quoted, unknown_name
 from scoreviz.core.files import refuse_input, replacing
@@ -65,7 +66,7 @@ class ScoreMap:
         return self.link.probability(given)
 
     def __str__(self) -> str:
-        return f"{self.link.title}: {self.link.formula}"
+        return for_console(f"{self.link.title}: {self.link.formula}".removesuffix(": "))
 
 
 def check_map_destination(source: Path, path: Path) -> None:

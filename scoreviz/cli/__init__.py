@@ -5,12 +5,13 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Protocol, TextIO
 
 from scoreviz import __version__
 from scoreviz.cli import check, explain, export, listing, window
 from scoreviz.cli.parser import Parser
 from scoreviz.core.errors import InputError, unknown_name
+from scoreviz.core.files import tidy_when_stopped
 from scoreviz.export.open_scene import SCENE_SUFFIXES
 
 
@@ -81,7 +82,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     Returns
     -------
     int
-        The exit status: 0 for any result, and 2 for bad input, after one line on standard error.
+        The exit status: 0 for a result, 1 if `check --fail-if-miscalibrated` fails, and 2 for bad
+        input or a failed write, after one line on standard error.
     """
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a Windows pipe cannot otherwise carry η
@@ -90,14 +92,33 @@ def main(argv: Sequence[str] | None = None) -> int:
     if words and words[0].lower().endswith(SCENE_SUFFIXES) and not words[0].startswith("-"):
         words.insert(0, "--scene")  # as when a file manager opens one with scoreviz
     try:
-        status = _run(words)
-        print(end="", flush=True)  # so that a closed pipe is met here
+        try:
+            with tidy_when_stopped():
+                return _run(words)
+        finally:  # also after --help
+            print(end="", flush=True)  # so that a closed pipe or a full disk is met here
     except InputError as error:
-        print(f"scoreviz: {error}", file=sys.stderr)
-        return _BAD_INPUT
+        return _refuse(str(error))
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except BrokenPipeError:  # as with `| head`; Python would flush the dead pipe again at exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # as with `| head`, where nothing is wrong
+        _abandon(sys.stdout)
         return _PIPE_CLOSED
-    return status
+    except OSError as error:
+        if error.filename is not None:
+            return _refuse(f"{error.filename}: {error.strerror}.")
+        _abandon(sys.stdout)  # files are read and written under their names, so it is this
+        return _refuse(f"Cannot write to standard output: {error.strerror or error}.")
+
+
+def _refuse(message: str) -> int:
+    try:
+        print("scoreviz:", *message.splitlines(), file=sys.stderr, flush=True)
+    except OSError:
+        _abandon(sys.stderr)
+    return _BAD_INPUT
+
+
+def _abandon(stream: TextIO) -> None:
+    """Python would flush a dead stream again at exit, and report that too."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

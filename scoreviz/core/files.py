@@ -1,7 +1,10 @@
 """Writes a file whole or not at all."""
 
+import atexit
 import os
 import shutil
+import signal
+import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,6 +12,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from scoreviz.core.errors import InputError
+
+_STOPPING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
+_drafts: set[Path] = set()  # being written, in any thread
+_starting_draft = threading.RLock()
 
 
 @contextmanager
@@ -20,7 +27,10 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
             cause = "it is read-only" if target.is_file() else "it is not a regular file"
             raise InputError(f"Cannot write {path}: {cause}.")
-        with draft.open("xb") as stream:
+        with _starting_draft:
+            _drafts.add(draft)
+            stream = draft.open("xb")
+        with stream:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
@@ -34,8 +44,38 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+        _drafts.discard(draft)
+
+
+@atexit.register  # a second Ctrl+C ends the process without waiting for a thread that writes
+def _remove_drafts() -> None:
+    for draft in list(_drafts):
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def tidy_when_stopped() -> Iterator[None]:
+    """A signal that ends the process, such as SIGTERM, first removes half-written files."""
+
+    def stop(number: int, _frame: object) -> None:
+        with _starting_draft:
+            _remove_drafts()
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
+
+    # A signal that a host program handles, or that nohup ignores, is left alone.
+    fatal = [each for each in _STOPPING_SIGNALS if signal.getsignal(each) == signal.SIG_DFL]
+    for each in fatal:
+        signal.signal(each, stop)
+    try:
+        yield
+    finally:
+        for each in fatal:
+            signal.signal(each, signal.SIG_DFL)
 
 
 def refuse_input(source: Path, path: Path) -> None:
-    if path.exists() and source.exists() and path.samefile(source):
-        raise InputError(f"Cannot write {path}: it is the input, which is never overwritten.")
+    with suppress(OSError):  # reading the one or writing the other will name the cause
+        if path.samefile(source):
+            raise InputError(f"Cannot write {path}: it is the input, which is never overwritten.")

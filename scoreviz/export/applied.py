@@ -1,20 +1,28 @@
 """Writes a score file's rows again, with a column of probabilities."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
+from scoreviz.check.map_file import ScoreMap
 from scoreviz.check.reading.cells import decimal_mark
 from scoreviz.check.reading.checked_file import CheckedFile
+from scoreviz.check.reading.columns import Columns
 from scoreviz.check.reading.layout import WHITESPACE
 from scoreviz.check.reading.rows import blank_rows, scores_in
+from scoreviz.check.reading.table import Table
+from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import refuse_input, replacing
 from scoreviz.core.progress import Progress
 from scoreviz.model.links.link import Link
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
+_MANY = 20  # raw scores, which would hardly all fall in [0, 1]
+_FORMULA = r"^\s*(?:[=@]|[+-].*[^\d\s.,eE+%-])"
+_NUMBER_IN_WORDS = r"(?i)^\s*[+-](?:inf|infinity|nan)\s*$"
 
 
 def check_destination(source: Path, path: Path) -> None:
@@ -23,34 +31,64 @@ def check_destination(source: Path, path: Path) -> None:
     refuse_input(source, path)
 
 
-def write_applied(checked: CheckedFile, score_map: Link, path: Path, progress: Progress) -> None:
-    table, suffix = checked.table, path.suffix.lower()
+@dataclass
+class Applied:
+    """What was written."""
+
+    column: str
+    rows: int = 0
+    missing: int = 0  # rows with no score, and so with no probability
+    in_unit: bool = True  # whether every score lay in [0, 1]
+
+    def notes(self, score_map: ScoreMap) -> Iterator[str]:
+        if self.missing:
+            yield f"No score, and so no probability, in {self.missing:,} of the rows."
+        if self.in_unit and not score_map.takes_probabilities and self.rows - self.missing >= _MANY:
+            yield "Every score lies in [0, 1], but this map is for raw scores, not probabilities."
+
+
+def write_applied(checked: CheckedFile, link: Link, path: Path, progress: Progress) -> None:
+    """The checked file's rows, through one of its candidates."""
+    score_map = ScoreMap(link, link.shape.takes_probabilities)
+    write_probabilities(checked.table, checked.columns, score_map, path, progress)
+
+
+def write_probabilities(
+    table: Table, columns: Columns, score_map: ScoreMap, path: Path, progress: Progress
+) -> Applied:
+    suffix = path.suffix.lower()
     check_destination(table.path, path)
-    name = "probability"
-    while name in table.names:
-        name += "_scoreviz"
+    applied = Applied("probability")
+    while applied.column in table.names:
+        applied.column += "_scoreviz"
 
     def pieces() -> Iterator[pl.DataFrame]:
         for piece in table.pieces():
-            probabilities = score_map.probability(scores_in(table, piece, checked.columns))
-            added = pl.Series(name, probabilities, nan_to_null=True)
-            yield piece.cells.with_columns(added).filter(~blank_rows(piece.cells))
+            with located(str(table.path)):
+                scores = scores_in(table, piece, columns)
+                added = pl.Series(applied.column, score_map.probabilities(scores), nan_to_null=True)
+            cells = piece.cells.with_columns(added).filter(~blank_rows(piece.cells))
+            applied.rows += len(cells)
+            applied.missing += cells.to_series(-1).null_count()
+            applied.in_unit &= not ((scores < 0) | (scores > 1)).any()
+            yield cells
             progress.reach(piece.done)
 
     separator = "\t" if suffix == ".tsv" else table.separator
     separator = "," if suffix == ".csv" and separator in ("\t", WHITESPACE) else separator
-    comma = decimal_mark(table.column(checked.columns.score)) == ","
+    comma = decimal_mark(table.column(columns.score)) == ","
     with replacing(path) as stream:
         try:
             if suffix == ".parquet":
                 pl.concat(pieces()).write_parquet(stream)
-                return
+                return applied
             for number, cells in enumerate(map(_inert, pieces())):
                 cells.write_csv(
                     stream, include_header=not number, separator=separator, decimal_comma=comma
                 )
         except pl.exceptions.PolarsError as error:
             raise InputError(f"Cannot write {path}: {str(error).splitlines()[0]}.") from None
+    return applied
 
 
 def _inert(cells: pl.DataFrame) -> pl.DataFrame:
@@ -60,7 +98,9 @@ def _inert(cells: pl.DataFrame) -> pl.DataFrame:
         if column.dtype not in (pl.String, pl.Categorical, pl.Enum):
             return column
         text = column.cast(pl.String)
-        risky = text.str.contains(r"^\s*(?:[=@]|[+-].*[^\d\s.,eE+%-])")
+        risky = text.str.contains(_FORMULA)
+        if risky.any():
+            risky &= ~text.str.contains(_NUMBER_IN_WORDS)
         return ("'" + text).zip_with(risky.fill_null(False), text) if risky.any() else text
 
     safe = pl.DataFrame([guarded(column).alias(column.name) for column in cells])

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from scoreviz.core.errors import InputError
+from scoreviz.core.files import tidy_when_stopped
 from scoreviz.model.analysis import analyze
 from scoreviz.model.scene import Scene
 
@@ -70,7 +71,7 @@ def _run(application: "QApplication", window: "QMainWindow") -> None:
     wake.start()
     usual = signal.signal(signal.SIGINT, lambda *_: application.quit())
     try:
-        with reporting_errors(window):
+        with tidy_when_stopped(), reporting_errors(window):
             application.exec()
     finally:
         wake.stop()

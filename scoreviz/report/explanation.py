@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 from typing import Any
 
+from scoreviz.core.console import for_console
 from scoreviz.model.analysis import Analysis, Rival, read
 from scoreviz.model.causes import causes
 from scoreviz.model.minimizer import Minimizer
@@ -118,7 +119,7 @@ class Explanation:
             textwrap.fill(f"{SYMBOLS[f.severity]} {f.message}", 88, subsequent_indent="  ")
             for f in self.findings
         ]
-        return "\n".join([self._heading, "", *paragraphs])
+        return for_console("\n".join([self._heading, "", *paragraphs]))
 
 
 def _with_notes(step: summary.Readout) -> str:

@@ -1,6 +1,9 @@
 """A full disk, a folder that cannot be written, an early exit and an unexpected error."""
 
+import json
 import os
+import signal
+import subprocess
 import sys
 
 import pytest
@@ -51,6 +54,96 @@ def test_a_read_only_folder(tmp_path):
         "scoreviz: Cannot write a.scoreviz: Permission denied.\n",
     )
     assert not list(folder.iterdir())
+
+
+LOGREG = str(SCORES / "logreg.csv")
+PLACES = [
+    ("export", "{}.csv"),
+    ("explain", "--scene", "{}.scoreviz"),
+    ("check", "{}.csv"),
+    ("check", LOGREG, "--apply", "{}.csv"),
+    ("check", LOGREG, "--figure", "{}.csv"),
+]
+
+
+@pytest.mark.parametrize("name", ["x" * 300, "x/" * 3000, "no\nfolder/a", "\udcff/a"], ids=len)
+@pytest.mark.parametrize("words", PLACES, ids=lambda words: words[0] + words[-2][:9].strip("/"))
+def test_a_name_that_cannot_be_used(run, tmp_path, monkeypatch, words, name):
+    monkeypatch.chdir(tmp_path)
+    code, _, errors = run(*(word.format(name) for word in words))
+    assert (code, errors.count("\n")) == (2, 1) and "standard output" not in errors
+
+
+def test_a_name_that_is_not_utf_8_is_read_and_written(run, tmp_path):
+    source, rows, figure = (tmp_path / f"caf\udce9{end}" for end in (".csv", "2.csv", ".svg"))
+    source.write_bytes((SCORES / "logreg.csv").read_bytes())
+    code, _, errors = run("check", source, "--apply", rows, "--figure", figure)
+    assert (code, errors) == (0, "") and rows.exists() and figure.exists()
+
+
+@pytest.mark.parametrize("words", [["list"], ["--help"], ["check", LOGREG, "--json"]], ids=len)
+def test_a_full_standard_output(words):
+    result = command_after("os.dup2(os.open('/dev/full', os.O_WRONLY), 1)", *words)
+    assert (result.returncode, result.stderr) == (
+        2,
+        "scoreviz: Cannot write to standard output: No space left on device.\n",
+    )
+
+
+def test_a_console_that_has_no_greek():
+    script = (
+        "import numpy, scoreviz, scoreviz.cli\n"
+        f"rows = numpy.loadtxt({LOGREG!r}, delimiter=',', skiprows=1).T\n"
+        "text = f'{scoreviz.explain(link=\"probit\")}'\n"
+        "assert 'eta' in text and text.encode('cp1252')\n"
+        f"scoreviz.cli.main(['check', {LOGREG!r}, '--json'])"
+    )
+    result = python("-c", script, PYTHONIOENCODING="cp1252")
+    assert result.stdout.isascii() and json.loads(result.stdout)["rows"], result.stderr
+
+
+# Each stops just before its file would be put in place, and says so.
+_PAUSE = "import os, sys, time; os.fsync = lambda _: (print(file=sys.stderr), time.sleep(30))\n"
+_WRITING_COMMAND = "import scoreviz.cli; sys.exit(scoreviz.cli.main(['export', sys.argv[1]]))"
+_WRITING_WINDOW = """
+from pathlib import Path
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+import scoreviz.cli
+from scoreviz.gui.dialogs.export import ExportDialog
+
+def save():
+    window = next(w for w in application.topLevelWidgets() if hasattr(w, "export"))
+    window.export()
+    window.findChild(ExportDialog).save_to(Path(sys.argv[1]))
+
+application = QApplication([])
+QTimer.singleShot(0, save)
+sys.exit(scoreviz.cli.main([]))
+"""
+
+
+@pytest.mark.parametrize(
+    ("script", "stop", "status"),
+    [
+        (_WRITING_COMMAND, signal.SIGTERM, -signal.SIGTERM),
+        (_WRITING_COMMAND, signal.SIGINT, 130),
+        (_WRITING_WINDOW, signal.SIGTERM, -signal.SIGTERM),
+    ],
+    ids=["terminated", "interrupted", "window"],
+)
+def test_a_signal_during_a_write_leaves_only_the_older_file(tmp_path, script, stop, status):
+    (folder := tmp_path / "work").mkdir()
+    (older := folder / "a.csv").write_text("older")
+    screen = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
+    at_a_terminal = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+    command = [sys.executable, "-c", at_a_terminal + _PAUSE + script, older]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, env=screen) as process:
+        assert b"\n" in process.stderr
+        assert len(list(folder.glob("*.part"))) == 1
+        process.send_signal(stop)
+        assert (process.wait(), process.stderr.read()) == (status, b"")
+    assert list(folder.iterdir()) == [older] and older.read_text() == "older"
 
 
 _CLOSE_WHILE_WORKING = """

@@ -1,13 +1,17 @@
-import runpy
 from math import log
 from random import Random
 
+import numpy as np
 import pytest
+import sklearn.calibration
 from pytest import approx
+from sklearn.svm import LinearSVC
 
 from helpers import DATA
+from helpers.maps import RAW_SCORES, run_line
 from scoreviz import InputError
 from scoreviz.model.scene import Scene
+from scoreviz.model.specs import build_loss
 from scoreviz.teach.lesson import parse_lesson, shipped
 from scoreviz.teach.practice import practice_round
 from scoreviz.teach.questions import question_about
@@ -68,10 +72,31 @@ def test_a_broken_lesson_names_the_place(old, new, place):
         (6, 0.4103673185, 0.75),
     ],
 )
-def test_the_fixes_give_eta_back(tmp_path, number, score, eta):
+def test_the_fixes_give_eta_back(number, score, eta):
     line = shipped("mistakes.toml").steps[number - 1].code
-    (tmp_path / "fix.py").write_text(f"import numpy, scipy.special\nscore = {score}\n{line}")
-    assert runpy.run_path(str(tmp_path / "fix.py"))["p"] == approx(eta)
+    assert run_line(line, score)["p"] == approx(eta)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_each_fix_is_its_scenes_matching_link_at_any_score(dtype):
+    steps = [step for step in shipped("mistakes.toml").steps if step.code.startswith("p = ")]
+    scores = RAW_SCORES.astype(dtype)
+    assert len(steps) == 5
+    for step in steps:
+        link = build_loss(step.scene.loss).link.undoing(step.scene.weight)
+        p = run_line(step.code, scores)["p"]
+        assert p == approx(link.probability(scores), rel=1e-10, abs=1e-300), step.title
+
+
+def test_the_fixes_that_give_no_probability():
+    cut, fitted, ranked = (shipped("mistakes.toml").steps[k].code for k in (3, 6, 7))
+    scores = np.array([-1, 0.2, 40, 50], np.float32)
+    assert run_line(cut, scores)["positive"].tolist() == [False, True, True, True]
+    assert run_line(ranked, scores)["ranking"].tolist() == [3, 2, 1, 0]
+    x = np.linspace(-1, 1, 40)[:, None]
+    model = run_line(fitted, None, sklearn=sklearn, svm=LinearSVC(), X=x, y=x[:, 0] > 0)["model"]
+    low, high = model.predict_proba([[-1], [1]])[:, 1]
+    assert 0 < low < 0.5 < high < 1
 
 
 def test_no_idea_is_not_the_answer_none():
