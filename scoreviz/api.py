@@ -183,7 +183,8 @@ def check_scores(
     -------
     ScoreCheck
         `print` it for text, or take `to_dict()` for JSON. `probabilities(scores, map=None)` puts
-        any scores through a map, by default the advised one. Its attributes:
+        any scores through a map, by default the advised one, and `save_map(path, map=None)` saves
+        it for `load_map`. Its attributes:
 
         rows, positives, skipped : int
             The rows used, the positives among them, and the rows with a missing value.

@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from scoreviz.check.map_types import described, shape_from
+from scoreviz.check.maps import IN_USE, MARGIN_LINKS
+from scoreviz.check.verdict import Verdict
 from scoreviz.core.console import for_console
 from scoreviz.core.documents import check_format, check_keys, check_size, located, parse_json
 from scoreviz.core.errors import InputError, quoted, unknown_name
@@ -21,8 +23,8 @@ NEWEST_FORMAT = 1
 LARGEST = 10_000_000  # bytes
 _DEEPEST = 40  # objects and lists inside one another
 _TWO_CLASS = "two_class_map"
-_INPUTS = ("scores", "probabilities")
-_ROUNDING = 1e-3  # how far outside [0, 1] a probability may be from rounding alone
+_RANGES = {"scores": (-np.inf, np.inf), "probabilities": (0, 1), "log_probabilities": (-np.inf, 0)}
+_ROUNDING = 1e-3  # how far outside its range a score may be from rounding alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +32,20 @@ class ScoreMap:
     """What `scoreviz.load_map` returns: a map from a model's score to a probability."""
 
     link: Link = field(repr=False)
-    takes_probabilities: bool
+    takes: str  # a key of `_RANGES`
     columns: dict[str, str] = field(default_factory=dict)  # that it was fitted on, by role
     positive: str | None = None  # the label of the class whose probability it gives
+
+    @classmethod
+    def of(cls, verdict: Verdict, name: str | None = None) -> "ScoreMap":
+        """A verdict's advised map, or the candidate named."""
+        chosen = verdict.candidate(name)
+        takes = _input_of(chosen.map)
+        if chosen.name == "log_probability":
+            takes = "log_probabilities"
+        elif verdict.pool.in_unit and chosen.name not in (*MARGIN_LINKS, IN_USE):
+            takes = "probabilities"
+        return cls(chosen.map, takes)
 
     def probabilities(self, scores: ArrayLike) -> Floats:
         """Put scores through the map.
@@ -56,17 +69,20 @@ class ScoreMap:
             given: Floats = np.ma.filled(np.ma.asarray(scores, float), np.nan)
         except (TypeError, ValueError, OverflowError):
             raise InputError("scores must be an array of numbers.") from None
-        if self.takes_probabilities:
-            for stray in given[np.abs(given - 0.5) > 0.5 + _ROUNDING][:1]:
-                raise InputError(
-                    f"This map is for probabilities, which lie in [0, 1], but one score is "
-                    f"{stray:g}. Give it the kind of score that was checked."
-                )
-            given = given.clip(0, 1)
-        return self.link.probability(given)
+        low, high = _RANGES[self.takes]
+        for stray in given[(given < low - _ROUNDING) | (given > high + _ROUNDING)][:1]:
+            raise InputError(
+                f"This map is for {self.takes.replace('_', '-')}, which lie in [{low:g}, {high:g}]"
+                f", but one score is {stray:g}. Give it the kind of score that was checked."
+            )
+        return self.link.probability(given.clip(low, high))
 
     def __str__(self) -> str:
         return for_console(f"{self.link.title}: {self.link.formula}".removesuffix(": "))
+
+
+def _input_of(link: Link) -> str:
+    return "probabilities" if link.shape.takes_probabilities else "scores"
 
 
 def check_map_destination(source: Path, path: Path) -> None:
@@ -90,13 +106,13 @@ def save_map(saved: Link | ScoreMap, path: Path) -> None:
     """Write a map, whole or not at all. A ScoreMap also records what it was fitted on."""
     _check_name(path)
     if isinstance(saved, Link):
-        saved = ScoreMap(saved, saved.shape.takes_probabilities)
+        saved = ScoreMap(saved, _input_of(saved))
     document = {
         "format": NEWEST_FORMAT,
         "kind": _TWO_CLASS,
         "title": saved.link.title,
         "formula": saved.link.formula,
-        "input": "probabilities" if saved.takes_probabilities else "scores",
+        "input": saved.takes,
         "columns": saved.columns,
         "positive": saved.positive,
         "map": described(saved.link.shape),
@@ -153,8 +169,7 @@ def _two_class_map(document: dict[str, Any]) -> ScoreMap:
         raise InputError('The map\'s "columns" must hold names, as in {"score": "margin"}.')
     if columns:
         check_keys(columns, "map's 'columns'", required=("score",), optional=("minus", "predicted"))
-    if document["input"] not in _INPUTS:
-        raise InputError("The map's 'input' must be 'scores' or 'probabilities'.")
-    shape = shape_from(document["map"])
-    takes_probabilities = document["input"] == "probabilities" or shape.takes_probabilities
-    return ScoreMap(Link(title, formula, shape), takes_probabilities, columns, positive)
+    if not isinstance(takes := document["input"], str) or takes not in _RANGES:
+        raise InputError(f"The map's 'input' must be one of {', '.join(_RANGES)}.")
+    link = Link(title, formula, shape_from(document["map"]))
+    return ScoreMap(link, _input_of(link) if takes == "scores" else takes, columns, positive)

@@ -6,10 +6,12 @@ however the classes move, and a new shape gets a new name.
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from scoreviz.check.advice.shapes import Bent, Floored, FromLogarithm
 from scoreviz.check.isotonic import Staircase
 from scoreviz.check.shapes import AsProbability, Axis, DoubleSigmoid, Isotonic, OnAxis
 from scoreviz.core.documents import check_keys
@@ -90,6 +92,13 @@ def _isotonic(*lists: tuple[float, ...]) -> Isotonic:
     return Isotonic(steps)
 
 
+def _bent(knots: tuple[float, ...], log_odds: tuple[float, ...]) -> Bent:
+    _same_length(knots, log_odds)
+    if any(a >= b for a, b in pairwise(knots)) or any(a > b for a, b in pairwise(log_odds)):
+        raise InputError("The map's knots must be in order, and its log-odds must never go down.")
+    return Bent(knots, log_odds)
+
+
 _NUMBERS, _COUNTS = _list_of(_number()), _list_of(_number(0))
 
 MAP_TYPES = {
@@ -105,6 +114,9 @@ MAP_TYPES = {
     "dwd": MapType(shapes.DistanceWeighted, {"q": _number(1e-6, 100)}),
     "identity": MapType(AsProbability, {}),
     "double_sigmoid": MapType(DoubleSigmoid, {}),
+    "log_probability": MapType(FromLogarithm, {}),
+    "curve": MapType(Bent, {"knots": _NUMBERS, "log_odds": _NUMBERS}, build=_bent),
+    "clipped": MapType(Floored, {"map": _inner, "floor": _number(0, 0.5)}),
     "scaled": MapType(Shifted, {"map": _inner, "scale": _number(), "offset": _number()}),
     "unweighted": MapType(Unweighted, {"map": _inner, "weight": _number(_TINY)}),
     "on_axis": MapType(

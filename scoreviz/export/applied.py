@@ -43,13 +43,14 @@ class Applied:
     def notes(self, score_map: ScoreMap) -> Iterator[str]:
         if self.missing:
             yield f"No score, and so no probability, in {self.missing:,} of the rows."
-        if self.in_unit and not score_map.takes_probabilities and self.rows - self.missing >= _MANY:
+        if self.in_unit and score_map.takes == "scores" and self.rows - self.missing >= _MANY:
             yield "Every score lies in [0, 1], but this map is for raw scores, not probabilities."
 
 
 def write_applied(checked: CheckedFile, link: Link, path: Path, progress: Progress) -> None:
     """The checked file's rows, through one of its candidates."""
-    score_map = ScoreMap(link, link.shape.takes_probabilities)
+    names = checked.verdict.candidates | checked.verdict.unlisted
+    score_map = ScoreMap.of(checked.verdict, next(n for n, c in names.items() if c.map is link))
     write_probabilities(checked.table, checked.columns, score_map, path, progress)
 
 

@@ -52,6 +52,10 @@ RELEASED = [
     ({"type": "dwd", "q": 1}, 1.44 / 2.44),
     ({"type": "unweighted", "map": LOGISTIC, "weight": 4}, expit(0.6 - log(4))),
     ({"type": "on_axis", "map": LOGISTIC, "logit": True, "floor": 0.45}, 0.55),
+    ({"type": "log_probability"}, 1),
+    ({"type": "scaled", "map": {"type": "log_probability"}, "scale": -1, "offset": 0}, exp(-0.6)),
+    ({"type": "curve", "knots": [0, 1], "log_odds": [-1, 4]}, expit(2)),
+    ({"type": "clipped", "map": LOGISTIC, "floor": 0.4}, 0.6),
     (STEPS, 0.25 + 0.5 * 0.35 / 0.75),
 ]
 
@@ -94,9 +98,17 @@ def test_every_candidate_returns_exactly(path, name):
     scores, labels = sample(name)
     result = check_scores(scores, labels)
     given = np.r_[scores, PROBABILITIES if 0 <= scores.min() <= scores.max() <= 1 else RAW_SCORES]
-    for key, candidate in result._verdict.candidates.items():
-        save_map(candidate.map, path)
+    for key in result.candidates:
+        result.save_map(path, key)
         assert_array_equal(load_map(path).probabilities(given), result.probabilities(given, key))
+
+
+def test_a_map_of_log_probabilities_refuses_probabilities(path):
+    scores, labels = sample("proba.csv")
+    check_scores(np.log(scores), labels).save_map(str(path), "log_probability")
+    assert load_map(path).probabilities(log(0.3)) == approx(0.3)
+    with pytest.raises(InputError, match="for log-probabilities"):
+        load_map(path).probabilities(scores)
 
 
 def test_a_typed_link_is_not_saved(path):
@@ -135,6 +147,7 @@ DAMAGE = [
     ({"map": STEPS | {"high": [0, np.nan]}}, "each entry"),
     ({"map": STEPS | {"positives": [0, 1], "negatives": [0, 1]}}, "hold some rows"),
     ({"map": STEPS | {"positives": [9, 1]}}, "never go down"),
+    ({"map": {"type": "curve", "knots": [1, 0], "log_odds": [0, 1]}}, "knots must be in order"),
     ({"map": nested(100)}, "nested"),
 ]
 TEXTS = [

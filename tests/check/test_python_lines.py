@@ -38,7 +38,7 @@ def test_the_line_of_every_candidate(name):
     scores, labels = sample(name)
     verdict = check_scores(scores, labels)._verdict
     fresh = PROBABILITIES if 0 <= scores.min() <= scores.max() <= 1 else RAW_SCORES
-    for key in verdict.candidates:
+    for key in verdict.candidates | verdict.unlisted:
         result = score_check_of(verdict, key)
         for dtype in (np.float32, np.float64):
             given = np.r_[scores, fresh].astype(dtype)

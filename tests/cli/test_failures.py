@@ -94,7 +94,7 @@ def test_a_console_that_has_no_greek():
     script = (
         "import numpy, scoreviz, scoreviz.cli\n"
         f"rows = numpy.loadtxt({LOGREG!r}, delimiter=',', skiprows=1).T\n"
-        "text = f'{scoreviz.explain(link=\"probit\")}'\n"
+        "text = f'{scoreviz.explain(link=\"probit\")}{scoreviz.check_scores(*rows)}'\n"
         "assert 'eta' in text and text.encode('cp1252')\n"
         f"scoreviz.cli.main(['check', {LOGREG!r}, '--json'])"
     )

@@ -43,6 +43,10 @@ class Floored(Shape):
         reached = (self.floor <= p) & (p <= 1 - self.floor)
         return np.where(reached, self.inner.score(p, rest), np.nan)
 
+    @property
+    def takes_probabilities(self) -> bool:
+        return self.inner.takes_probabilities
+
     def python(self, argument: str) -> str | None:
         inner = self.inner.python(argument)
         return inner and f"numpy.clip({inner}, {self.floor}, 1 - {self.floor})"

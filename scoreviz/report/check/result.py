@@ -2,15 +2,15 @@
 
 import textwrap
 from dataclasses import dataclass, field
+from os import PathLike
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from scoreviz.check.decisions import decisions
-from scoreviz.check.maps import IN_USE, MARGIN_LINKS
+from scoreviz.check.map_file import ScoreMap, path_of, save_map
 from scoreviz.check.verdict import Verdict
-from scoreviz.core.errors import InputError
+from scoreviz.core.console import for_console
 from scoreviz.model.functions import Floats
 from scoreviz.model.minimizer import strict_json
 from scoreviz.report.check.answer import answer, decisions_sentence
@@ -71,11 +71,19 @@ class ScoreCheck:
         Raises:
             InputError: If there is no such map, or it is for scores in [0, 1] and these are not.
         """
-        chosen, given = self._verdict.candidate(map or self.map), np.asarray(scores, float)
-        unit_only = chosen.name not in (*MARGIN_LINKS, IN_USE) and self._verdict.pool.in_unit
-        if unit_only and ((given < 0) | (given > 1)).any():
-            raise InputError(f"This {chosen.name} map is for scores in [0, 1], like those checked.")
-        return chosen.map.probability(given)
+        return ScoreMap.of(self._verdict, map or self.map).probabilities(scores)
+
+    def save_map(self, path: str | PathLike[str], map: str | None = None) -> None:
+        """Save the advised map or a named candidate, for `load_map` and `scoreviz apply`.
+
+        Args:
+            path: The file to write, whose name ends in .json.
+            map: A key of `candidates`. By default, the map that this result advises.
+
+        Raises:
+            InputError: If there is no such map, or the file cannot be written.
+        """
+        save_map(ScoreMap.of(self._verdict, map or self.map), path_of(path))
 
     def to_dict(self) -> dict[str, Any]:
         public = {key: value for key, value in vars(self).items() if not key.startswith("_")}
@@ -117,7 +125,7 @@ class ScoreCheck:
             [f"The {self.map} map in Python: {self.fix}"] if self.fix else [],
             [f"{counts_sentence(verdict)}."],
         ]
-        return "\n\n".join("\n".join(block) for block in blocks if block)
+        return for_console("\n\n".join("\n".join(block) for block in blocks if block))
 
 
 def score_check_of(
