@@ -165,19 +165,34 @@ def figure(**options: Unpack[FigureOptions]) -> "Figure":
 
 
 def check_scores(
-    scores: "ArrayLike", labels: "ArrayLike", *, positive: object = None
+    scores: "ArrayLike",
+    labels: "ArrayLike",
+    *,
+    positive: object = None,
+    using: str | None = None,
+    sample_weight: "ArrayLike | None" = None,
+    threshold: float | str | None = None,
 ) -> "ScoreCheck":
-    """Which link a model's held-out scores behave like. Rows with a missing value are skipped.
+    """Whether a model's probabilities are right on held-out rows, and what to use if not.
+
+    Rows with a missing value or an infinite score are skipped, and counted.
 
     Parameters
     ----------
-    scores : array-like of shape (n,)
-        The model's score for each row, such as a logit, margin or probability. Use rows that it
-        was not trained on.
+    scores : array-like of shape (n,) or (n, 2)
+        The model's score for each row, such as a logit, margin or probability; or the two columns
+        of `predict_proba`, for the classes in sorted order. Use rows that it was not trained on.
     labels : array-like of shape (n,)
         The true class of each row, of two classes.
     positive : object, optional
         The label of the positive class. Needed unless the labels are 0/1, ±1, True/False or yes/no.
+    using : str, optional
+        The map in use: a link as `explain` takes it, 'probability' or 'log_probability'. By
+        default, scores in [0, 1] are taken as they stand, and others through σ(t).
+    sample_weight : array-like of shape (n,), optional
+        Each row's weight, at least 0. Errors and tolerances use the effective number of rows.
+    threshold : float or str, optional
+        The probability at which you act, to count the decisions that the advised map changes.
 
     Returns
     -------
@@ -186,8 +201,14 @@ def check_scores(
         any scores through a map, by default the advised one, and `save_map(path, map=None)` saves
         it for `load_map`. Its attributes:
 
+        status, using : str
+            'calibrated', 'miscalibrated' or 'cannot_tell', of the map in use; and that map.
+        error, largest_error, ece : float or None
+            The mean and the largest error of its probabilities, and its calibration error.
+        summary, cause, decisions
+            The answer in words; the likely cause, or None; and what changes at the threshold.
         rows, positives, skipped : int
-            The rows used, the positives among them, and the rows with a missing value.
+            The rows used, the positives among them, and the rows left out.
         verdict : str
             'fits', 'unconfirmed', 'tie', 'none' or 'abstain'.
         links
@@ -209,10 +230,15 @@ def check_scores(
         is unclear.
     """
     from scoreviz.check.arrays import rows_of
+    from scoreviz.check.scene import threshold_of
     from scoreviz.check.verdict import judge
     from scoreviz.report.check.result import score_check_of
 
-    return score_check_of(judge(rows_of(scores, labels, positive), Progress()))
+    cut = threshold_of(threshold)
+    if using is not None and not isinstance(using, str):
+        raise InputError(f"using must be the name of a link, not {quoted(using)}.")
+    rows = rows_of(scores, labels, positive, sample_weight)
+    return score_check_of(judge(rows, Progress(), using=using), threshold=cut)
 
 
 def load_map(path: str | PathLike[str]) -> "ScoreMap":

@@ -5,65 +5,114 @@ from numpy.typing import ArrayLike, NDArray
 
 from scoreviz.check.labels import NeedsChoice, class_of, positive_class, real_classes
 from scoreviz.check.pool import LARGEST_SCORE, MOST_ROWS, Rows
+from scoreviz.check.usable import (
+    PAIR_SLACK,
+    WEIGHT_RULE,
+    first_bad_weight,
+    first_huge_score,
+    onto_unit,
+    usable_rows,
+)
 from scoreviz.core.errors import InputError, quoted
+from scoreviz.model.functions import Floats
+
+_MOST_SPELLINGS = 1000
 
 
-def _flat(values: ArrayLike, name: str) -> NDArray[np.generic]:
+def _array(values: ArrayLike, name: str) -> NDArray[np.generic]:
     try:  # in a list, a masked value is None
         array = np.asarray(values.tolist() if isinstance(values, np.ma.MaskedArray) else values)
     except ValueError:
         raise InputError(f"{name} must hold one value a row.") from None
-    if array.ndim == 2 and array.shape[1] == 1:
-        array = array[:, 0]
-    if array.ndim != 1:
-        hint = ""
-        if name == "scores":
-            hint = " For two logits pass their difference; for predict_proba, column 1."
-        raise InputError(f"{name} must hold one value a row, but has shape {array.shape}.{hint}")
-    if len(array) > MOST_ROWS:
+    if array.ndim and len(array) > MOST_ROWS:
         raise InputError(f"There are {len(array):,} {name}, and the limit is {MOST_ROWS:,}.")
     return array
 
 
-def _as_number(position: int, value: object) -> float:
-    if value is None or class_of(value) is None:
-        return np.nan
-    try:
-        return float(value)  # type: ignore[arg-type]
-    except (TypeError, ValueError, OverflowError):
-        raise InputError(f"scores[{position}] is {quoted(value)}, not a number.") from None
+def _flat(values: ArrayLike, name: str) -> NDArray[np.generic]:
+    array = _array(values, name)
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim != 1:
+        raise InputError(f"{name} must hold one value a row, but has shape {array.shape}.")
+    return array
 
 
-def rows_of(scores: ArrayLike, labels: ArrayLike, positive: object) -> Rows:
-    given, marks = _flat(scores, "scores"), _flat(labels, "labels")
-    if len(given) != len(marks):
-        raise InputError(f"There are {len(given):,} scores but {len(marks):,} labels.")
-    numeric = given.dtype.kind in "biuf"
-    values = np.asarray(
-        given if numeric else [_as_number(*each) for each in enumerate(given.tolist())], float
+def _numbers(values: ArrayLike, name: str) -> Floats:
+    """NaN where a value is missing."""
+
+    def number(position: int, value: object) -> float:
+        if value is None or class_of(value) is None:
+            return np.nan
+        try:
+            return float(value)  # type: ignore[arg-type]
+        except (TypeError, ValueError, OverflowError):
+            raise InputError(f"{name}[{position}] is {quoted(value)}, not a number.") from None
+
+    given = _flat(values, name)
+    if given.dtype.kind in "biuf":
+        return np.asarray(given, float)
+    return np.array([number(*each) for each in enumerate(given.tolist())], float)
+
+
+def _scores(scores: ArrayLike, column: int) -> tuple[Floats, tuple[str, ...]]:
+    """With a note, if they are one column of `predict_proba`."""
+    given = _array(scores, "scores")
+    if given.shape[1:] != (2,):
+        return _numbers(given, "scores"), ()
+    pair = [_numbers(each, "scores") for each in given.T]
+    if (np.abs(pair[0] + pair[1] - 1) > PAIR_SLACK).any():
+        raise InputError(
+            f"scores has shape {given.shape}, but its rows do not add up to 1, as predict_proba's "
+            "do. For two logits pass their difference, scores[:, 1] - scores[:, 0]."
+        )
+    return pair[column], (
+        f"Column {column} of the scores was used: the columns were taken to be the classes in "
+        "sorted order, as in predict_proba.",
     )
-    for position in np.flatnonzero(np.abs(values) > LARGEST_SCORE)[:1]:
-        raise InputError(f"scores[{position}] is {values[position]}, beyond ±{LARGEST_SCORE:g}.")
+
+
+def _weights(sample_weight: ArrayLike, count: int) -> Floats:
+    weights = _numbers(sample_weight, "sample_weight")
+    if len(weights) != count:
+        raise InputError(f"There are {count:,} scores but {len(weights):,} weights.")
+    if (bad := first_bad_weight(weights)) is not None:
+        raise InputError(f"sample_weight[{bad}] is {weights[bad]:g}, but {WEIGHT_RULE}.")
+    return weights
+
+
+def rows_of(
+    scores: ArrayLike, labels: ArrayLike, positive: object, sample_weight: ArrayLike | None = None
+) -> Rows:
+    marks = _flat(labels, "labels")
     marks = marks if marks.dtype.kind in "biufU" else marks.astype(str)
-    spellings = np.unique(marks)
-    names = [class_of(spelling) for spelling in spellings[:1000].tolist()]
-    classes = real_classes(sorted({name for name in names if name is not None}))
+    spellings = np.unique(marks)[:_MOST_SPELLINGS]
+    names = [class_of(spelling) for spelling in spellings.tolist()]
+    classes = real_classes(dict.fromkeys(name for name in names if name is not None))
     if len(classes) > 2:
         raise InputError(
             f"labels must have two classes, but has {', '.join(map(quoted, classes[:3]))}…"
         )
+    if all(name.lstrip("-").isdecimal() for name in classes):
+        classes.sort(key=float)  # as numbers, even if they came as objects
     try:
         chosen = positive_class(classes, positive)
     except NeedsChoice as choice:
         raise InputError(f"{choice} Use positive=.") from None
+    values, notes = _scores(scores, 0 if len(classes) == 2 and classes[0] == chosen else 1)
+    if len(values) != len(marks):
+        raise InputError(f"There are {len(values):,} scores but {len(marks):,} labels.")
+    if (huge := first_huge_score(values)) is not None:
+        raise InputError(f"scores[{huge}] is {values[huge]}, beyond ±{LARGEST_SCORE:g}.")
 
-    def having(wanted: list[str | None]) -> NDArray[np.float64]:
-        kept = [
-            spelling
-            for spelling, name in zip(spellings, names, strict=False)
-            if name and name in wanted
-        ]
-        return np.asarray(values[np.isin(marks, kept) & ~np.isnan(values)])
+    def having(wanted: list[str | None]) -> NDArray[np.bool_]:
+        kept = spellings[[name is not None and name in wanted for name in names]]
+        return np.asarray(np.isin(marks, kept) & ~np.isnan(values))
 
     ones, zeros = having([chosen]), having([name for name in classes if name != chosen])
-    return Rows(ones, zeros, len(values) - len(ones) - len(zeros))
+    rows = Rows(values[ones], values[zeros], int((~ones & ~zeros).sum()), notes)
+    if sample_weight is not None:
+        weights = _weights(sample_weight, len(values))
+        rows = rows._replace(weights=(weights[ones], weights[zeros]))
+    rows = usable_rows(rows)
+    return onto_unit(rows) or rows

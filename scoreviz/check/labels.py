@@ -16,9 +16,12 @@ _WHOLE = re.compile(r"\+?(-?\d+)(?:[.,]0*)?(?:e\+?0+)?")
 class NeedsChoice(InputError):
     """The data are ambiguous, and only the user can say which reading is meant."""
 
-    def __init__(self, message: str, option: str, classes: Collection[str] = ()) -> None:
+    def __init__(
+        self, message: str, role: str, classes: Collection[str] = (), value: str = ""
+    ) -> None:
         super().__init__(message)
-        self.option = option  # the one that settles it
+        self.role = role  # the field of a Source that settles it
+        self.value = value  # for it, if one suggests itself
         self.classes = tuple(classes)
 
 

@@ -1,88 +1,163 @@
 """`scoreviz check`. The check is imported only when it runs, since polars and SciPy load slowly."""
 
 import argparse
+import os
+import shlex
 import sys
 from functools import partial
+from itertools import combinations, product
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scoreviz.cli.options import add_json_option, add_page_options, page_of
 from scoreviz.cli.output import print_json, terminal_progress
 from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import refuse_input
+from scoreviz.core.progress import Progress
 from scoreviz.export.save import Sheet
 
-PURPOSE = "find the link that a real model's scores behave like"
+if TYPE_CHECKING:
+    from scoreviz.check.reading.checked_file import CheckedFile
+    from scoreviz.check.scene import Source
+
+PURPOSE = "find whether a real model's probabilities are right, and fix them"
 _USUAL_SIZE = "250x80mm"  # three pictures in a row
+_MISCALIBRATED = 1
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = partial(parser.add_argument, default=None)
-    parser.add_argument("file", metavar="FILE", type=Path, help="CSV, TSV, Parquet or xlsx")
-    add("--sheet", metavar="NAME", help="the sheet of a workbook")
-    add("--score", metavar="COL", help="a column's name or number, or A-B for a pair of logits")
-    add("--label", metavar="COL", help="the column of true labels")
-    add("--positive", metavar="VALUE", help="the label of the positive class")
-    add("--map", metavar="NAME", help="the map to draw and apply (default: the advised one)")
+    parser.add_argument(
+        "file",
+        metavar="FILE",
+        type=Path,
+        help="CSV, TSV, JSON, Parquet, Feather, xlsx, npy or npz; - for standard input",
+    )
+    add("--using", metavar="LINK", help="the map in use (default: σ(t), or none for probabilities)")
+    add("--threshold", metavar="C", help="count the decisions that change at this probability")
+    add("--map", metavar="NAME", help="the map to draw, apply and save (default: the advised one)")
     add("--figure", metavar="OUT", type=Path, help="save the pictures")
     add("--apply", metavar="OUT", type=Path, help="save the rows with a probability column")
+    add("--save-map", metavar="OUT.json", type=Path, help="save the map, for 'scoreviz apply'")
+    add(
+        "--fail-if-miscalibrated",
+        action="store_true",
+        help="exit with 1 if the map in use is wrong",
+    )
     add_json_option(parser)
+    add = partial(parser.add_argument_group("reading the file").add_argument, default=None)
+    add("--score", metavar="COL", help="a column's name or number, or A-B for a pair of logits")
+    add("--label", metavar="COL", help="the column of true labels")
+    add("--label-file", metavar="FILE", type=Path, help="a second file that holds the labels")
+    add("--positive", metavar="VALUE", help="the label of the positive class")
+    add("--skip-label", metavar="VALUE", action="append", help="leave out rows with this label")
+    add("--row-weights", metavar="COL", help="the rows' weights, or none (default: sample_weight)")
+    add("--predicted", metavar="COL", help="the predicted class, if the score is its confidence")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--separator", metavar="C", help="the character between cells, or tab or space")
     add_page_options(parser)
 
 
-def run(arguments: argparse.Namespace) -> None:
-    from scoreviz.check.labels import NeedsChoice
-    from scoreviz.check.reading.checked_file import check_table
-    from scoreviz.check.reading.columns import pick_columns
-    from scoreviz.check.reading.open_table import open_table
-    from scoreviz.check.scene import CheckScene
+def run(arguments: argparse.Namespace) -> int:
+    from scoreviz.check.map_file import ScoreMap, save_map
+    from scoreviz.check.scene import CheckScene, threshold_of
     from scoreviz.export.applied import write_applied
     from scoreviz.export.check_sheet import check_sheet
     from scoreviz.report.check.result import score_check_of
 
-    scene = CheckScene(selected=arguments.map)
+    scene = CheckScene(selected=arguments.map, threshold=threshold_of(arguments.threshold))
     page = page_of(arguments, len(scene.shown), arguments.figure, _USUAL_SIZE)
-    _check_destinations(arguments)
+    destinations = _destinations(arguments)
     progress = terminal_progress()
-    with located(str(arguments.file)):
-        try:
-            table = open_table(arguments.file, arguments.sheet)
-            columns = pick_columns(table, arguments.score, arguments.label)
-            checked = check_table(table, columns, arguments.positive, progress)
-        except NeedsChoice as choice:
-            raise InputError(f"{choice} Use --{choice.option}.") from None
+    checked = _checked(_source(arguments), progress)
     verdict = checked.verdict
-    result = score_check_of(verdict, arguments.map)
-    saved = []
-    if arguments.apply and result.map is None:
-        raise InputError(f"{result.reason} To apply a map all the same, name it with --map.")
+    result = score_check_of(verdict, scene.selected, threshold=scene.threshold)
+    if (arguments.apply or arguments.save_map) and result.map is None:
+        verb = "apply" if arguments.apply else "save"
+        raise InputError(f"{result.reason} To {verb} a map all the same, name it with --map.")
     if arguments.apply:
-        write_applied(checked, verdict.candidate(arguments.map).map, arguments.apply, progress)
-        saved.append(arguments.apply)
+        write_applied(checked, verdict.candidate(result.map).map, arguments.apply, progress)
+    if arguments.save_map:
+        link = verdict.candidate(result.map).map
+        saved = ScoreMap(link, link.shape.takes_probabilities, checked.inputs, checked.positive)
+        save_map(saved, arguments.save_map)
     if arguments.figure:
-        sheet = check_sheet(verdict, arguments.file.name, scene)
+        sheet = check_sheet(verdict, _name(Path(arguments.file.name)), scene)
         sheet.save(arguments.figure, page, progress)
-        saved.append(arguments.figure)
     progress.reach(1)
-    chosen = {"score": columns.score_text, "label": columns.label, "positive": checked.positive}
     if arguments.json:
-        print_json(result.to_dict() | {"columns": chosen})
+        print_json(result.to_dict() | {"columns": _roles(checked)})
     else:
-        print(result)
-        positive = f" Positive class: {checked.positive}." if checked.positive else ""
-        print(f"Score: {columns.score_text}. Label: {columns.label}.{positive}")
-    for path in saved:
+        print(" ".join(checked.how_read), result, sep="\n\n")
+    for path in destinations.values():
         print(f"Saved {path}", file=sys.stderr if arguments.json else sys.stdout)
+    failed = arguments.fail_if_miscalibrated and verdict.status == "miscalibrated"
+    return _MISCALIBRATED if failed else 0
 
 
-def _check_destinations(arguments: argparse.Namespace) -> None:
-    """Refuse a bad place to save before the work of reading the file."""
+def _source(arguments: argparse.Namespace) -> "Source":
+    from scoreviz.check.scene import OPTIONS, STANDARD_INPUT, Source
+
+    given = {role: vars(arguments)[option.replace("-", "_")] for role, option in OPTIONS.items()}
+    given["skip_labels"] = tuple(given["skip_labels"] or ())
+    source = Source(arguments.file, **given)
+    if source.path == source.label_file == STANDARD_INPUT:
+        raise InputError("Standard input can hold the scores or the labels, but not both.")
+    return source
+
+
+def _name(path: Path) -> str:
+    from scoreviz.check.scene import STANDARD_INPUT
+
+    return "standard input" if path == STANDARD_INPUT else str(path)
+
+
+def _checked(source: "Source", progress: Progress) -> "CheckedFile":
+    from scoreviz.check.labels import NeedsChoice
+    from scoreviz.check.reading.checked_file import check_source, open_source
+    from scoreviz.check.scene import OPTIONS
+
+    with located(_name(source.path)):
+        try:
+            reading = check_source(source, open_source(source), progress)
+            if reading.problem:
+                raise reading.problem
+        except NeedsChoice as choice:
+            value = f" {shlex.quote(choice.value)}" if choice.value else ""
+            raise InputError(f"{choice} Use --{OPTIONS[choice.role]}{value}.") from None
+    assert reading.checked is not None
+    return reading.checked
+
+
+def _roles(checked: "CheckedFile") -> dict[str, str | None]:
+    columns = checked.columns
+    others = {"row_weights": columns.weights, "predicted": columns.predicted}
+    roles = {"score": columns.score_text, "label": columns.label, "positive": checked.positive}
+    return roles | {role: name for role, name in others.items() if name}
+
+
+def _destinations(arguments: argparse.Namespace) -> dict[str, Path]:
+    """By option. A bad place to save is refused before the work of reading the file."""
+    from scoreviz.check.map_file import check_map_destination
     from scoreviz.export.applied import check_destination
 
+    named = {
+        "--apply": arguments.apply,
+        "--save-map": arguments.save_map,
+        "--figure": arguments.figure,
+    }
+    destinations = {option: path for option, path in named.items() if path}
     if arguments.apply:
         check_destination(arguments.file, arguments.apply)
+    if arguments.save_map:
+        check_map_destination(arguments.file, arguments.save_map)
+    for source, path in product((arguments.file, arguments.label_file), destinations.values()):
+        if source:
+            refuse_input(source, path)
     if arguments.figure:
-        refuse_input(arguments.file, arguments.figure)
         Sheet((), "").format_of(arguments.figure)
-        if arguments.apply and arguments.apply.resolve() == arguments.figure.resolve():
-            raise InputError("--apply and --figure name the same file.")
+    for (option, path), (other, other_path) in combinations(destinations.items(), 2):
+        if os.path.realpath(path) == os.path.realpath(other_path):
+            raise InputError(f"{option} and {other} name the same file.")
+    return destinations

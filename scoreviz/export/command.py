@@ -27,17 +27,21 @@ def command_for(scene: Scene) -> str:
     return " ".join(words)
 
 
-def check_command_for(source: "Source", selected: str | None) -> str:
+def check_command_for(
+    source: "Source", selected: str | None, threshold: float | None = None
+) -> str:
     """Names in a file can hold anything, so these are quoted for a POSIX shell."""
-    score = f"{source.score}-{source.minus}" if source.minus else source.score
-    options = {
-        "sheet": source.sheet,
-        "score": score,
-        "label": source.label,
-        "positive": source.positive,
-        "map": selected,
-    }
-    given = [f"--{key}={value}" for key, value in options.items() if value]
+    from scoreviz.check.scene import OPTIONS  # the explorer starts without the check
+
+    roles = {role: getattr(source, role) for role in OPTIONS}
+    if source.minus:
+        roles["score"] = f"{source.score}-{source.minus}"
+    if source.label_file:
+        roles["label_file"] = source.label_file.absolute()
+    skipped = [("skip-label", label) for label in roles.pop("skip_labels")]
+    options = [*((OPTIONS[role], value) for role, value in roles.items()), *skipped]
+    options += [("map", selected), ("threshold", threshold)]
+    given = [f"--{key}={value}" for key, value in options if value]
     return shlex.join(["scoreviz", "check", str(source.path.absolute()), *given])
 
 

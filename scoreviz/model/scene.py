@@ -66,7 +66,7 @@ def _compare(given: object) -> tuple[LossChoice, ...]:
     return tuple(choices)
 
 
-def _threshold(value: object) -> Fraction:
+def parse_threshold(value: object) -> Fraction:
     threshold = parse_between(value, "The threshold", 0, 1)
     if not 1e-7 < threshold < 1 - 1e-7:
         raise InputError("The threshold must lie strictly between 0 and 1, over 1e-7 from each.")
@@ -86,7 +86,7 @@ _READERS: dict[str, Reader] = {
     "link": parse_link,
     "compare": _compare,
     "weight": lambda value: parse_between(value, "The class weight", 1e-6, 1e6),
-    "threshold": _threshold,
+    "threshold": parse_threshold,
     "probe": optional(lambda value: float(parse_between(value, "The probe", -1e305, 1e305))),
     "terms": _terms,
 } | FRAMING_READERS

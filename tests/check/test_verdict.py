@@ -116,7 +116,7 @@ def test_warnings():
     assert check_scores(scores, labels).notes == []
     assert "9999" in check_scores(np.r_[scores, 9999], np.r_[labels, 0]).notes[0]
     assert "divide by 100" in check_scores(100 * expit(scores), labels).notes[0]
-    assert "but for 1 row" in check_scores(np.r_[expit(scores), 1.0001], np.r_[labels, 1]).notes[0]
+    assert "but for 1 row" in check_scores(np.r_[expit(scores), 1.02], np.r_[labels, 1]).notes[0]
     result = check_scores(np.r_[expit(scores), 1, 0], np.r_[labels, 0, 0])
     assert result.candidates["identity"]["contradicted"] == 1
     assert "infinite" in result.notes[0] and np.isfinite(result.slope)
@@ -192,7 +192,7 @@ def test_series_lists_and_missing_values():
         ([], [], "No row"),
         (np.zeros((4, 2)), [0, 1, 0, 1], "pass their difference"),
         ([1, "x"], [0, 1], r"scores\[1\] is 'x'"),
-        ([1, np.inf], [0, 1], r"scores\[1\] is inf"),
+        ([1, 1e200], [0, 1], r"scores\[1\] is 1e\+200"),
         ([1, 2, 3], [0, 1, 2], "two classes"),
         ([1, 2], ["a", "b"], "which is the positive class. Use positive="),
     ],

@@ -8,8 +8,9 @@ import polars as pl
 from scoreviz.check.labels import MISSING_NUMBER
 from scoreviz.core.errors import InputError, quoted
 
+_DIGITS = r"\d+([.,]\d*)?|[.,]\d+|[1-9]\d{0,2}([.,'’\s]\d{3})+([.,]\d*)?"
 _NUMBER = re.compile(
-    r"[\"'(]*[+\-−]?\s?(\d[\d.,'’\s]*|[.,]\d+)(e[+\-−]?\d+)?\s?%?[\")]*", re.IGNORECASE
+    rf"[\"'(]*[+\-−]?\s?(({_DIGITS})(e[+\-−]?\d+)?|inf|infinity)\s?%?[\")]*", re.IGNORECASE
 )
 _GROUPED = re.compile(r"[+\-−]?[1-9]\d{0,2},\d{3}")
 
@@ -22,13 +23,13 @@ def is_missing(cell: str) -> bool:
     return cell.strip().casefold() in MISSING_NUMBER
 
 
-def decimal_mark(cells: Iterable[str]) -> str:
-    """The mark that most of these numbers have last."""
+def decimal_mark(cells: Iterable[str], *, strict: bool = True) -> str:
+    """The mark that most of these numbers have last. If `strict`, doubt is an error."""
     marked = [cell.strip() for cell in cells if is_number(cell) and ("," in cell or "." in cell)]
     commas = [cell for cell in marked if cell.rfind(",") > cell.rfind(".")]
     if 2 * len(commas) <= len(marked):
         return "."
-    if all(map(_GROUPED.fullmatch, commas)):
+    if strict and all(map(_GROUPED.fullmatch, commas)):
         raise InputError(
             f"The comma in {quoted(commas[0])} could mark decimals or thousands. "
             "Save the scores with a decimal point and no grouping."

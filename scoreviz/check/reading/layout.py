@@ -3,16 +3,18 @@
 import csv
 import re
 from collections import Counter
+from itertools import chain
 from typing import NamedTuple
 
+from scoreviz.check.labels import NeedsChoice
 from scoreviz.check.reading.cells import is_missing, is_number
+from scoreviz.check.reading.names import LABEL_NAMES, SCORE_NAMES, plain_name
+from scoreviz.check.scene import SEPARATORS
 from scoreviz.core.errors import InputError
 
 HEAD_ROWS = 300
-WHITESPACE = " "
-LABEL_NAMES = {"label", "labels", "y", "y_true", "ytrue", "y_test", "target", "class", "truth"}
-LABEL_NAMES |= {"true_label", "true", "actual", "outcome", "ground_truth", "observed"}
-SCORE_NAMES = {"score", "scores", "y_score", "margin", "raw_score", "decision_function", "logit"}
+WHITESPACE = SEPARATORS["space"]
+_SURE_NAMES = LABEL_NAMES - {"true", "y", "gold"} | SCORE_NAMES  # which no cell of data holds
 
 Grid = list[list[str]]
 
@@ -21,10 +23,6 @@ class Layout(NamedTuple):
     names: list[str]
     start: int  # the index of the first data row
     notes: tuple[str, ...] = ()
-
-
-def plain_name(name: str) -> str:
-    return re.sub(r"\W+", "_", name.casefold()).strip("_")
 
 
 def split_lines(lines: list[str], separator: str) -> Grid:
@@ -59,60 +57,63 @@ def _numeric_columns(body: Grid) -> list[int]:
 
 
 def find_separator(lines: list[str]) -> str:
-    """The one that gives most numeric columns. A comma may be decimal, so it loses ties."""
+    """One that splits a header cleanly; among equals, the one that puts most text in numbers."""
 
-    def merit(separator: str) -> tuple[bool, int, int]:
-        body = _body(split_lines(lines, separator))
-        filled = sum(bool(line.strip()) for line in lines)
-        steady = bool(body) and len(body[0]) > 1 and len(body) >= 0.3 * filled
-        numeric = len(_numeric_columns(body))
-        # Splitting at a decimal comma strands the real separator inside a cell.
-        stranded = sum(bool(re.match(r"[\d.]+\s*[;|\t ]\s*\S", c)) for c in body[0]) if body else 0
-        return steady and numeric > 0, numeric - 2 * stranded, -stranded
+    def merit(separator: str) -> tuple[bool, bool, bool, bool, int]:
+        grid = split_lines(lines, separator)
+        body = _body(grid)
+        if not body or 3 * len(body) < sum(map(any, grid)):
+            return False, False, False, False, -1
+        width = len(body[0])
+        top = next(row for row in grid if len(row) == width and any(row))
+        clean = not any(map(is_number, top)) and (width > 1 or not re.search("[,;|\t]", top[0]))
+        digits = sum(len(row[k]) for k in _numeric_columns(body) for row in body)
+        return digits > 0, clean and separator != WHITESPACE, clean, width > 1, digits
 
-    return max(("\t", ";", "|", ",", WHITESPACE), key=merit)
+    merits = {name: merit(separator) for name, separator in SEPARATORS.items()}
+    best = max(merits.values())
+    first, *others = (name for name in merits if merits[name] == best)
+    has_numbers, _, _, splits, _ = best
+    if others and has_numbers and splits and (first, others) != ("tab", ["space"]):
+        raise NeedsChoice(
+            f"The cells could be split at each {first} or each {others[0]}. Say which.", "separator"
+        )
+    return SEPARATORS[first]
 
 
 def find_layout(grid: Grid, *, short_header: bool = False) -> Layout:
     """`short_header` allows a header with no name for the first column, as R writes."""
-    body = _body(grid)
-    numeric = _numeric_columns(body)
-    if not numeric:
-        raise InputError(
-            "No column of numbers was found. The file needs a score and a label in each row."
-        )
-    width = len(body[0])
-    if width < 2:
-        raise InputError("The file has only one column. It needs a score and a label in each row.")
+    if not (body := _body(grid)):
+        raise InputError("No table starts near the top.")
+    numeric, width = _numeric_columns(body), len(body[0])
+    filled = [index for index, row in enumerate(grid) if any(row)]
+    if not numeric:  # as in a file of labels, whose header is the one row that does not recur
+        first, *rest = (grid[index] for index in filled)
+        recurs = any(cell == row[k] for row in rest for k, cell in enumerate(first[: len(row)]))
+        return Layout(_named([] if recurs else first, width), filled[0] + (not recurs))
 
     def fits(row: list[str]) -> bool:
         cells = [row[k] for k in numeric if k < len(row) and not is_missing(row[k])]
         return len(row) > numeric[-1] and bool(cells) and all(map(is_number, cells))
 
-    filled = [index for index, row in enumerate(grid) if any(row)]
     runs = (k for k in range(len(filled)) if all(fits(grid[index]) for index in filled[k : k + 3]))
     above = filled[: next(runs, len(filled) // 3 + 1)]
-    header = _header_among(above, grid, body, numeric)
+    header = _header_among(above, grid, numeric, width)
     notes: tuple[str, ...] = ()
     if header is None:
         # A lone cell above the data is a title. Anything more is data, and must be read as such.
-        start = next(
-            (i for i in above if sum(map(bool, grid[i])) > 1 and any(map(is_number, grid[i]))), None
+        data = (
+            i for i in above if sum(map(bool, grid[i])) >= min(width, 2) and _has_value(grid[i])
         )
-        start = filled[len(above)] if start is None else start
+        start = next(data, filled[min(len(above), len(filled) - 1)])
         if not _numbers_its_columns(grid[start], body):
             return Layout(_named([], width), start)
-        header, notes = (
-            start,
-            (f"Row {start + 1} numbers the columns, and was taken as the header.",),
-        )
+        header = start
+        notes = (f"Row {start + 1} numbers the columns, and was taken as the header.",)
     names = list(grid[header])
     if names[0].startswith("#"):  # as numpy.savetxt writes it
-        names = (
-            names[1:]
-            if names[0] == "#" and len(names) > width
-            else [names[0].lstrip("# "), *names[1:]]
-        )
+        alone = names[0] == "#" and len(names) > width
+        names = names[1:] if alone else [names[0].lstrip("# "), *names[1:]]
     if short_header and len(names) == width - 1:
         names.insert(0, "")
     while len(names) > width and not names[-1]:
@@ -122,25 +123,27 @@ def find_layout(grid: Grid, *, short_header: bool = False) -> Layout:
             f"The header in row {header + 1} has {len(names)} names, but the rows have {width} "
             "cells. If decimal commas are the cause, save the file with semicolons between cells."
         )
-    return Layout(_named(names, max(width, len(names))), header + 1, notes)
+    return Layout(_named(names, width), header + 1, notes)
 
 
-def _header_among(above: list[int], grid: Grid, body: Grid, numeric: list[int]) -> int | None:
-    wide = [index for index in above if sum(map(bool, grid[index])) > 1]
-    for index in reversed(wide):
-        known = {plain_name(cell) for cell in grid[index]} & (
-            LABEL_NAMES - {"true", "y"} | SCORE_NAMES
-        )
-        if known and len(grid[index]) >= len(body[0]) - 1:
-            return index
-    values = [{cell.casefold() for cell in cells if cell} for cells in zip(*body, strict=True)]
-    for index in reversed(wide):
-        row = grid[index]
-        like_data = any(is_number(row[k]) for k in numeric if k < len(row))
-        like_data |= any(cell.casefold() in seen for cell, seen in zip(row, values, strict=False))
-        if not like_data and len(row) >= len(body[0]) - 1:
-            return index
-    return None
+def _has_value(row: list[str]) -> bool:
+    return any(is_number(cell) or (cell and is_missing(cell)) for cell in row)
+
+
+def _header_among(above: list[int], grid: Grid, numeric: list[int], width: int) -> int | None:
+    """The last row with a well-known name, or else the last with words where numbers belong."""
+    wide = [
+        index
+        for index in reversed(above)
+        if sum(map(bool, grid[index])) >= min(width, 2) and len(grid[index]) >= width - 1
+    ]
+    known = (i for i in wide if not _SURE_NAMES.isdisjoint(map(plain_name, grid[i])))
+
+    def wordy(row: list[str]) -> bool:
+        cells = [row[k] for k in numeric if k < len(row) and not is_missing(row[k])]
+        return 2 * sum(map(is_number, cells)) < len(cells)
+
+    return next(chain(known, (index for index in wide if wordy(grid[index]))), None)
 
 
 def _numbers_its_columns(row: list[str], body: Grid) -> bool:
@@ -165,11 +168,15 @@ def _numbers_its_columns(row: list[str], body: Grid) -> bool:
 
 
 def _named(names: list[str], width: int) -> list[str]:
+    return unique_names([*names, *[""] * (width - len(names))])
+
+
+def unique_names(names: list[str]) -> list[str]:
     """Every column gets a name of its own."""
-    unique: list[str] = []
-    for number, name in enumerate([*names, *[""] * (width - len(names))], start=1):
-        name = " ".join(name.split()) or f"column {number}"
+    unique: dict[str, None] = {}
+    for number, given in enumerate(names, start=1):
+        name = " ".join(given.split()) or f"column {number}"
         while name in unique:
             name += f" ({number})"
-        unique.append(name)
-    return unique
+        unique[name] = None
+    return list(unique)

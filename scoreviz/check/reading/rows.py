@@ -1,17 +1,20 @@
 """Reads the chosen columns strictly: a cell is good, missing and counted, or named as bad."""
 
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from scoreviz.check.labels import class_of, positive_class, real_classes
+from scoreviz.check.labels import NeedsChoice, class_of, positive_class, real_classes, usual_sign
 from scoreviz.check.pool import LARGEST_SCORE, Rows
 from scoreviz.check.reading.cells import as_numbers, decimal_mark, is_number
 from scoreviz.check.reading.columns import Columns
 from scoreviz.check.reading.table import Piece, Table
+from scoreviz.check.usable import HAIR, WEIGHT_RULE, count_rows, first_bad_weight, first_huge_score
 from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
@@ -25,8 +28,13 @@ class ClassifiedRows(NamedTuple):
     classes: tuple[str, ...]
 
 
-def _bad_cell(row: int, column: str, problem: str) -> InputError:
+def bad_cell(row: int, column: str, problem: str) -> InputError:
     return InputError(f"Row {row}, column {quoted(column)}: {problem}.")
+
+
+def _refuse(piece: Piece, column: str, index: int, problem: str) -> InputError:
+    cell = quoted(str(piece.column(column)[index]))
+    return bad_cell(piece.first_row + index, column, f"{cell} {problem}")
 
 
 @contextmanager
@@ -37,91 +45,139 @@ def _plain_cells(column: str) -> Iterator[None]:
         raise InputError(f"Column {quoted(column)} holds neither plain numbers nor text.") from None
 
 
+def _numbers(table: Table, piece: Piece, name: str) -> Floats:
+    cells, mark = piece.column(name), decimal_mark(table.column(name))
+    with _plain_cells(name):
+        values, bad = as_numbers(cells, mark)
+    for index in bad.arg_true()[:1]:
+        mixed = f" with the decimal mark '{mark}'" if is_number(str(cells[index])) else ""
+        raise _refuse(piece, name, index, f"is not a number{mixed}")
+    return values.to_numpy()
+
+
+def by_class(piece: Piece, column: str) -> Iterator[tuple[str, int, NDArray[np.bool_]]]:
+    """For each spelling of a label: its class, its first row in the piece, and its rows."""
+    labels = piece.column(column)
+    with _plain_cells(column):
+        labels = labels if labels.dtype.is_numeric() else labels.cast(pl.String)
+    unread = labels.is_not_null().to_numpy(writable=True)
+    for _ in range(_MOST_SPELLINGS):
+        if not unread.any():
+            return
+        index = int(unread.argmax())
+        same = (labels == labels[index]).fill_null(False).to_numpy()
+        unread &= ~same
+        if name := class_of(labels[index]):
+            yield name, index, same
+    raise InputError(f"Column {quoted(column)} has too many different values to hold two classes.")
+
+
 def scores_in(table: Table, piece: Piece, columns: Columns) -> Floats:
-    """NaN where a score is missing."""
+    """NaN where a score is missing. A score may be infinite."""
 
     def numbers(name: str) -> Floats:
-        cells, mark = piece.cells[name], decimal_mark(table.column(name))
-        with _plain_cells(name):
-            values, bad = as_numbers(cells, mark)
-        for index in bad.arg_true()[:1]:
-            mixed = f" with the decimal mark '{mark}'" if is_number(str(cells[index])) else ""
-            raise _bad_cell(
-                piece.first_row + index, name, f"{quoted(str(cells[index]))} is not a number{mixed}"
-            )
-        array = values.to_numpy()
-        for index in np.flatnonzero(np.abs(array) > LARGEST_SCORE)[:1].tolist():
-            raise _bad_cell(
-                piece.first_row + index,
-                name,
-                f"{quoted(str(cells[index]))} is beyond ±{LARGEST_SCORE:g}",
-            )
-        return array
+        values = _numbers(table, piece, name)
+        if (huge := first_huge_score(values)) is not None:
+            raise _refuse(piece, name, huge, f"is beyond ±{LARGEST_SCORE:g}")
+        return values
 
-    return (
-        numbers(columns.score) - numbers(columns.minus) if columns.minus else numbers(columns.score)
-    )
+    scores = numbers(columns.score)
+    if columns.minus:
+        with np.errstate(invalid="ignore"):  # ∞ − ∞ is a missing score
+            scores = scores - numbers(columns.minus)
+    if columns.predicted:
+        scores = _of_the_positive_class(piece, columns, columns.predicted, scores)
+    return scores.clip(0, 1) if columns.clipped else scores
+
+
+def _of_the_positive_class(
+    piece: Piece, columns: Columns, predicted: str, confidence: Floats
+) -> Floats:
+    for index in np.flatnonzero((confidence < -HAIR) | (confidence > 1 + HAIR))[:1].tolist():
+        raise _refuse(piece, columns.score, index, "is not a confidence from 0 to 1")
+    scores = np.full(len(confidence), np.nan)
+    for name, index, rows in by_class(piece, predicted):
+        if name in columns.classes:
+            scores[rows] = confidence[rows] if name == columns.classes[0] else 1 - confidence[rows]
+        elif name in real_classes([*columns.classes, name]):
+            raise _refuse(piece, predicted, index, "is not one of the labels")
+    return scores
+
+
+def _weights_in(table: Table, piece: Piece, name: str) -> Floats:
+    weights = _numbers(table, piece, name)
+    if (bad := first_bad_weight(weights)) is not None:
+        raise _refuse(piece, name, bad, f"cannot be used: {WEIGHT_RULE}")
+    return weights
 
 
 def blank_rows(cells: pl.DataFrame) -> pl.Series:
-    def blank(name: str, kind: pl.DataType) -> pl.Expr:
-        column = pl.nth(cells.columns.index(name))
-        return (
-            (column.str.strip_chars() == "").fill_null(True)
-            if kind == pl.String
-            else column.is_null()
-        )
-
-    return cells.select(
-        pl.all_horizontal(blank(*each) for each in cells.schema.items())
-    ).to_series()
+    blank = pl.ones(len(cells), pl.Boolean, eager=True)
+    for named in cells.get_columns():
+        column = named.alias("")
+        is_text = column.dtype == pl.String
+        blank &= (column.str.strip_chars() == "").fill_null(True) if is_text else column.is_null()
+    return blank
 
 
 def read_rows(
-    table: Table, columns: Columns, positive: str | None, progress: Progress
+    table: Table,
+    columns: Columns,
+    positive: str | None,
+    skip_labels: Collection[str],
+    progress: Progress,
 ) -> ClassifiedRows:
-    by_class: dict[str, list[Floats]] = {}
+    assert columns.label is not None
+    scores_of: dict[str, list[Floats]] = defaultdict(list)
+    weights_of: dict[str, list[Floats]] = defaultdict(list)
     first_seen: dict[str, tuple[int, str]] = {}
+    counts: Counter[str] = Counter()
+    skipped = {name: 0 for name in map(class_of, skip_labels) if name}
     filled = 0
     for piece in table.pieces():
         scores = scores_in(table, piece, columns)
-        present, used = ~np.isnan(scores), 0
-        labels = piece.cells[columns.label]
-        with _plain_cells(columns.label):
-            labels = labels if labels.dtype.is_numeric() else labels.cast(pl.String)
-        unread = labels.is_not_null().to_numpy(writable=True)
-        for _ in range(_MOST_SPELLINGS):
-            if not unread[index := int(unread.argmax())]:
-                break
-            same = (labels == labels[index]).fill_null(False).to_numpy()
-            unread &= ~same
-            if name := class_of(labels[index]):
-                first_seen.setdefault(name, (piece.first_row + index, str(labels[index])))
-                by_class.setdefault(name, []).append(kept := scores[same & present])
-                used += len(kept)
-        _check_two_classes(by_class, first_seen, columns.label)
-        if unread.any():
-            raise InputError(f"Column {quoted(columns.label)} spells its labels in too many ways.")
-        filled += len(scores) - (int(blank_rows(piece.cells).sum()) if used < len(scores) else 0)
+        weights = _weights_in(table, piece, columns.weights) if columns.weights else None
+        present, before = ~np.isnan(scores), counts.total()
+        for name, index, rows in by_class(piece, columns.label):
+            if name in skipped:
+                skipped[name] += int(rows.sum())
+                continue
+            cell = str(piece.column(columns.label)[index])
+            first_seen.setdefault(name, (piece.first_row + index, cell))
+            kept = np.flatnonzero(rows & present)  # indexing by a mask is several times slower
+            scores_of[name].append(scores[kept])
+            counts[name] += len(kept)
+            if weights is not None:
+                weights_of[name].append(weights[kept])
+        _check_two_classes(counts, first_seen, columns.label)
+        all_used = counts.total() - before == len(scores)
+        filled += len(scores) - (0 if all_used else int(blank_rows(piece.cells).sum()))
         progress.reach(piece.done)
-    classes = real_classes(sorted(by_class))
+    classes = real_classes(sorted(counts))
     chosen = positive_class(classes, positive)
-    ones, zeros = (
-        np.concatenate(
-            [np.empty(0), *(a for n in classes if (n == chosen) == wanted for a in by_class.pop(n))]
-        )
-        for wanted in (True, False)
-    )
-    return ClassifiedRows(
-        Rows(ones, zeros, filled - len(ones) - len(zeros), table.notes), chosen, tuple(classes)
-    )
+
+    def joined(parts: dict[str, list[Floats]]) -> tuple[Floats, Floats]:
+        def side(names: list[str]) -> Floats:
+            return np.concatenate([np.empty(0), *(each for n in names for each in parts.pop(n))])
+
+        return side([chosen] if chosen else []), side([n for n in classes if n != chosen])
+
+    ones, zeros = joined(scores_of)
+    notes = tuple(f"Left out {count_rows(n)} labelled {quoted(k)}." for k, n in skipped.items())
+    both_weights = joined(weights_of) if columns.weights else None
+    found = Rows(ones, zeros, filled - len(ones) - len(zeros), notes, both_weights)
+    return ClassifiedRows(found, chosen, tuple(classes))
 
 
 def _check_two_classes(
-    by_class: dict[str, list[Floats]], first_seen: dict[str, tuple[int, str]], column: str
+    counts: Counter[str], first_seen: dict[str, tuple[int, str]], column: str
 ) -> None:
-    commonest = sorted(real_classes(by_class), key=lambda name: -sum(map(len, by_class[name])))
-    if len(commonest) > 2:
-        row, cell = min(first_seen[name] for name in commonest[2:])
-        usual = " and ".join(quoted(first_seen[name][1]) for name in commonest[:2])
-        raise _bad_cell(row, column, f"{quoted(cell)} is a third label, beside {usual}")
+    # In chess, draws may outnumber wins, so 0 and 1 are the classes however rare.
+    ranked = sorted(real_classes(counts), key=lambda name: (not usual_sign(name), -counts[name]))
+    if len(ranked) > 2:
+        row, cell = min(first_seen[name] for name in ranked[2:])
+        usual = " and ".join(quoted(first_seen[name][1]) for name in ranked[:2])
+        problem = bad_cell(row, column, f"{quoted(cell)} is a third label, beside {usual}")
+        raise NeedsChoice(
+            f"{problem} Its rows can be left out.", "skip_labels", ranked, cell.strip()
+        )

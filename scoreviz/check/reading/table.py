@@ -1,21 +1,32 @@
 """A table that is read a piece at a time, whatever its file."""
 
+import zipfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
 from scoreviz.check.pool import MOST_ROWS
-from scoreviz.check.reading.layout import HEAD_ROWS, Grid, Layout
+from scoreviz.check.reading.cells import is_number
+from scoreviz.check.reading.layout import HEAD_ROWS, Grid, Layout, unique_names
 from scoreviz.core.errors import InputError
+
+LARGEST_FILE = 1_000_000_000
+MOST_COLUMNS = 2000
+LONGEST_LIST = 100  # a list in a cell is spread over columns, unless it is longer, as an embedding
+_PIECE_CELLS = 2_000_000
 
 
 class Piece(NamedTuple):
     cells: pl.DataFrame
     first_row: int  # as an editor or a spreadsheet numbers it
     done: float  # the share of the file read, with this piece
+
+    def column(self, name: str) -> pl.Series:
+        """Without its name, since polars takes one such as ^a$ for a pattern."""
+        return self.cells.get_column(name).alias("")
 
 
 @dataclass(frozen=True)
@@ -28,10 +39,15 @@ class Table:
     separator: str = ","
     sheets: tuple[str, ...] = ()  # a workbook's sheets that hold a table, if there is a choice
     sheet: str | None = None  # None until that choice is clear
+    delimited: bool = False  # whether it was text, split at `separator`
 
     def column(self, name: str) -> list[str]:
         index = self.names.index(name)
-        return [row[index] for row in self.head if index < len(row)]
+        return [row[index] if index < len(row) else "" for row in self.head]
+
+    @property
+    def has_numbers(self) -> bool:
+        return any(is_number(cell) for row in self.head for cell in row)
 
 
 def check_rows(count: int) -> None:
@@ -39,5 +55,52 @@ def check_rows(count: int) -> None:
         raise InputError(f"The file has {count:,} rows, and the limit is {MOST_ROWS:,}.")
 
 
+def check_columns(count: int) -> None:
+    if count > MOST_COLUMNS:
+        raise InputError(f"The table has {count:,} columns, and the limit is {MOST_COLUMNS:,}.")
+
+
+def check_unpacked(archive_path: Path, limit: int) -> None:
+    with zipfile.ZipFile(archive_path) as archive:
+        if sum(part.file_size for part in archive.infolist()) > limit:
+            raise InputError(f"The file unpacks to over the limit of {limit // 10**6:,} MB.")
+
+
 def data_rows(grid: Grid, layout: Layout) -> Grid:
     return [row for row in grid[layout.start :] if any(row)]
+
+
+def as_grid(cells: pl.DataFrame) -> Grid:
+    return [
+        ["" if cell is None else str(cell).strip() for cell in row]
+        for row in cells.head(HEAD_ROWS).rows()
+    ]
+
+
+def sliced_table(
+    path: Path,
+    names: list[str],
+    rows: int,
+    fetch: Callable[[int, int], pl.DataFrame],
+    first_row: int = 1,
+) -> Table:
+    """`fetch(start, size)` gives that many rows, under any names."""
+    check_rows(rows)
+    check_columns(len(names))
+    size = _PIECE_CELLS // max(len(names), 1)
+
+    def pieces() -> Iterator[Piece]:
+        for start in range(0, rows, size):
+            cells = fetch(start, size)
+            cells.columns = names
+            yield Piece(cells, first_row + start, min((start + size) / rows, 1))
+
+    return Table(path, names, [row for row in as_grid(fetch(0, HEAD_ROWS)) if any(row)], pieces)
+
+
+def frame_table(
+    path: Path, columns: list[tuple[str, pl.Series]], notes: tuple[str, ...] = ()
+) -> Table:
+    cells = pl.DataFrame([column.alias(str(k)) for k, (_, column) in enumerate(columns)])
+    names = unique_names([name for name, _ in columns])
+    return replace(sliced_table(path, names, len(cells), cells.slice), notes=notes)

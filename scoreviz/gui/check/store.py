@@ -1,6 +1,5 @@
 """The check's store. Reading and fitting run off the window's thread."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -22,45 +21,63 @@ if TYPE_CHECKING:  # these bring polars and SciPy, which the worker thread impor
     from scoreviz.plots.check.pictures import CheckPlots
 
 
+_DEPENDANTS: dict[str, dict[str, object]] = {  # what is worked out afresh when a role changes
+    "score": {"predicted": None},
+    "label": {"positive": None, "skip_labels": (), "predicted": None},
+    "label_file": {"label": None, "positive": None, "skip_labels": (), "predicted": None},
+}
+
+
 @dataclass(frozen=True)
 class Outcome:
     """What a file gave, or why it gave nothing. It is empty before any file is opened."""
 
     source: Source | None = None  # with the roles that were worked out filled in
-    table: "Table | None" = None
-    classes: tuple[str, ...] = ()
+    table: "Table | None" = None  # None while the separator is asked for
+    classes: tuple[str, ...] = ()  # three or more, while `skip_labels` is asked for
     checked: "CheckedFile | None" = None
     plots: "CheckPlots | None" = None
     problem: str = ""
+    asking: str | None = None  # the role whose choice would settle the problem
+    suggested: str = ""  # a value for that role, such as the label to skip
+    labels: "Table | None" = None  # of the label file, if there is one
+
+    @property
+    def how_read(self) -> tuple[str, ...]:
+        return self.checked.how_read if self.checked else ()
 
 
-def _table(source: Source, last: Outcome) -> "Table":
-    from scoreviz.check.reading.open_table import open_table
+def _table(source: Source, last: Outcome) -> "Table | NeedsChoice":
+    from scoreviz.check.reading.checked_file import open_source
 
     if last.source and last.table and last.source.opening == source.opening:
         return last.table
     with located(source.path.name):
-        return open_table(source.path, source.sheet)
+        try:
+            return open_source(source)
+        except NeedsChoice as choice:
+            return choice
 
 
-def _checked(source: Source, table: "Table", progress: Progress) -> Outcome:
-    from scoreviz.check.reading.checked_file import check_table
-    from scoreviz.check.reading.columns import guess_label, pick_columns
+def _unsettled(outcome: Outcome, problem: InputError | None) -> Outcome:
+    if isinstance(problem, NeedsChoice):
+        outcome = replace(outcome, asking=problem.role, suggested=problem.value)
+    return replace(outcome, problem=str(problem))
+
+
+def _outcome(source: Source, last: Outcome, progress: Progress) -> Outcome:
+    from scoreviz.check.reading.checked_file import check_source
     from scoreviz.plots.check.pictures import CheckPlots
 
-    try:
-        with suppress(NeedsChoice):  # show the label, even if the score must be asked for
-            source = replace(source, label=source.label or guess_label(table, (source.score,)))
-        columns = pick_columns(table, source.score, source.label).less(source.minus)
-        source = replace(source, score=columns.score, label=columns.label)
-        checked = check_table(table, columns, source.positive, progress)
-    except InputError as error:
-        classes = error.classes if isinstance(error, NeedsChoice) else ()
-        return Outcome(source, table, classes, problem=str(error))
+    if isinstance(table := _table(source, last), NeedsChoice):
+        return _unsettled(Outcome(source), table)
+    reading = check_source(source, table, progress)
+    outcome = Outcome(reading.source, table, reading.classes, labels=reading.labels)
+    if (checked := reading.checked) is None:
+        return _unsettled(outcome, reading.problem)
     plots = CheckPlots(checked.verdict)
     CHECK_PLOTS.plots(CheckScene(), Pictured(plots, checked.verdict.first_choice))  # fills caches
-    source = replace(source, positive=checked.positive)
-    return Outcome(source, table, checked.classes, checked, plots)
+    return replace(outcome, checked=checked, plots=plots)
 
 
 class CheckStore(Store[CheckScene, Outcome]):
@@ -71,13 +88,17 @@ class CheckStore(Store[CheckScene, Outcome]):
     def open(self, path: Path, sheet: str | None = None) -> None:
         self._read(Source(path, next(self._openings), sheet))
 
-    def choose(self, role: str, name: str | None) -> None:
+    def choose(self, role: str, value: str | Path | tuple[str, ...] | None) -> None:
+        """Set a field of the Source. None leaves it to be worked out."""
         source = self.scene.source if self.worker.busy else self.result.source
-        if source is not None and role == "sheet":
-            self.open(source.path, name)
-        elif source is not None:
-            changes = {role: name} | ({"positive": None} if role == "label" else {})
-            self._read(replace(source, **changes))  # type: ignore[arg-type]
+        if source is None:
+            return
+        if role in ("sheet", "separator"):  # another table, with other columns
+            source = Source(source.path, next(self._openings), using=source.using)
+        elif role == "skip_labels":
+            value = (*source.skip_labels, value) if isinstance(value, str) else value or ()
+        changes = _DEPENDANTS.get(role, {}) | {role: value}
+        self._read(replace(source, **changes))  # type: ignore[arg-type]
 
     def select(self, name: str) -> None:
         if not self.worker.busy:  # the name is of a map in the result on screen
@@ -93,4 +114,4 @@ class CheckStore(Store[CheckScene, Outcome]):
 
     def solve_slowly(self, scene: CheckScene, last: Outcome, progress: Progress) -> Outcome:
         assert scene.source is not None
-        return _checked(scene.source, _table(scene.source, last), progress)
+        return _outcome(scene.source, last, progress)

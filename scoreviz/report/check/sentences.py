@@ -109,7 +109,7 @@ def cost_sentence(verdict: Verdict, name: str | None = None) -> str:
 def notes(verdict: Verdict) -> list[str]:
     pool, found = verdict.pool, list(verdict.notes)
     if verdict.skipped:
-        found.append(f"Skipped {rows_text(verdict.skipped)} with a missing score or label.")
+        found.append(f"Skipped {rows_text(verdict.skipped)} with a missing or unusable value.")
     if pool.tally:
         found.append(
             f"The rows are weighted, so the {verdict.rows:,} of them count as {pool.count:,.0f} "

@@ -128,7 +128,7 @@ def test_choosing_a_sheet(check, tmp_path):
     workbook(tmp_path / "a.xlsx", Train=rows[:99], Test=rows, Notes=[("none",)])
     assert "'Train', 'Test' each hold a table" in check(None, name="a.xlsx")
     assert_clean(check(None, "--sheet", "test", name="a.xlsx"))
-    assert "Sheet 'Notes': No column" in check(None, "--sheet", "Notes", name="a.xlsx")
+    assert "No column of numbers" in check(None, "--sheet", "Notes", name="a.xlsx")
     assert "Did you mean 'Test'" in check(None, "--sheet", "Tests", name="a.xlsx")
 
 
@@ -189,7 +189,7 @@ def test_asking_and_answering(check):
             PLAIN.replace("label\n", "label\n\n0.5,2\n"),
             "Row 3, column 'label': '2' is a third label",
         ),
-        (PLAIN + "inf,1\n", "Row 602, column 'score': 'inf' is beyond"),
+        (PLAIN + "1e200,1\n", "Row 602, column 'score': '1e200' is beyond"),
         (PLAIN + "0,5,1\n", "Row 602 has more cells"),
         (PLAIN + '"0.5,1\n0.2\n', "Row 602 has a quote"),
         (PLAIN.replace(",", ";") + "0,5;1\n", "Row 602, column 'score': '0,5'"),

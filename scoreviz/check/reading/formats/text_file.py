@@ -15,27 +15,37 @@ from scoreviz.check.reading.layout import (
     split_lines,
 )
 from scoreviz.check.reading.table import Piece, Table, check_rows, data_rows
-from scoreviz.core.errors import InputError
+from scoreviz.check.scene import SEPARATORS
+from scoreviz.core.errors import InputError, quoted
 
 _PIECE_BYTES = 8_000_000
+_ANY_MESS = 1e9  # a table is not prose, so no text is refused for looking odd
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # given more, the detector garbles rows of digits
 
 
-def _utf8(path: Path) -> bytes:
+def as_utf8(content: bytes) -> bytes:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if match is None:
+    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=_ANY_MESS).best()
+    if match is None or "\0" in (text := str(match))[:4096]:
         raise InputError("This is not text in UTF-8, UTF-16 or Windows-1252.")
-    text = str(match)
-    del match  # it holds the file's bytes, and the file may be large
+    if match.encoding == "utf_8" and not match.bom:
+        return content  # not a copy, since the file may be large
     return text.encode()
 
 
-def read_text(path: Path) -> Table:
-    content = _utf8(path)
-    if b"\0" in content[:4096]:
-        raise InputError("This is not a text file. Scores are read from CSV, TSV, Parquet or xlsx.")
+def _separator(typed: str) -> str:
+    separator = SEPARATORS.get(typed.lower(), typed.replace("\\t", "\t"))
+    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
+        raise InputError(
+            f"A separator is one ASCII character, or one of {', '.join(SEPARATORS)}; "
+            f"not {quoted(typed)}."
+        )
+    return separator
+
+
+def read_text(path: Path, content: bytes, given_separator: str | None) -> Table:
+    """`content` is in UTF-8."""
     if b"\n" not in content:
         content = content.replace(b"\r", b"\n")
     check_rows(content.count(b"\n"))
@@ -47,7 +57,7 @@ def read_text(path: Path) -> Table:
         raise InputError(
             "The file is empty." if not content.strip() else "No table starts near the top."
         )
-    separator = find_separator(lines)
+    separator = find_separator(lines) if given_separator is None else _separator(given_separator)
     grid = split_lines(lines, separator)
     layout = find_layout(grid, short_header=separator in (WHITESPACE, "\t"))
     start = sum(len(line) + 1 for line in raw_lines[: layout.start])
@@ -55,7 +65,8 @@ def read_text(path: Path) -> Table:
     def pieces() -> Iterator[Piece]:
         return _text_pieces(content, start, layout, separator)
 
-    return Table(path, layout.names, data_rows(grid, layout), pieces, layout.notes, separator)
+    head = data_rows(grid, layout)
+    return Table(path, layout.names, head, pieces, layout.notes, separator, delimited=True)
 
 
 def _text_pieces(content: bytes, start: int, layout: Layout, separator: str) -> Iterator[Piece]:

@@ -1,0 +1,119 @@
+"""Reads files whose columns have types: Parquet, Feather and NumPy's."""
+
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from scoreviz.check.reading.layout import unique_names
+from scoreviz.check.reading.table import (
+    LARGEST_FILE,
+    LONGEST_LIST,
+    Table,
+    check_columns,
+    check_rows,
+    check_unpacked,
+    frame_table,
+    sliced_table,
+)
+from scoreviz.core.errors import InputError, quoted
+
+Array = NDArray[np.generic]
+
+
+def read_parquet(path: Path) -> Table:
+    frame = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
+    return _scanned(path, frame, "Parquet")
+
+
+def read_feather(path: Path) -> Table:
+    frame = pl.scan_ipc(path.absolute(), glob=False, hive_partitioning=False)
+    return _scanned(path, frame, "Feather")
+
+
+def _scanned(path: Path, frame: pl.LazyFrame, kind: str) -> Table:
+    def collected(query: pl.LazyFrame) -> pl.DataFrame:
+        try:
+            return query.collect()
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+            raise InputError(
+                f"The {kind} file is damaged, or has changed since it was opened."
+            ) from None
+
+    def spread(name: str, column: pl.Expr, dtype: object) -> Iterator[tuple[str, pl.Expr]]:
+        """A column for each field of a struct, and for each place in a short list of floats."""
+        if isinstance(dtype, pl.Struct):
+            for place, field in enumerate(dtype.fields):
+                yield from spread(f"{name}.{field.name}", column.struct[place], field.dtype)
+            return
+        if isinstance(dtype, pl.List | pl.Array) and dtype.inner in (pl.Float32, pl.Float64):
+            lists = column.cast(pl.List(pl.Float64))
+            lengths = collected(frame.select(lists.list.len().drop_nulls().unique())).to_series()
+            if len(lengths) == 1 and 0 < lengths[0] <= LONGEST_LIST:
+                yield from ((f"{name}[{k}]", lists.list.get(k)) for k in range(lengths[0]))
+                return
+        yield name, column
+
+    check_rows(rows := collected(frame.select(pl.len())).item())
+    schema = collected(frame.head(0)).schema
+    # By number, since polars takes a name such as ^a$ for a pattern.
+    frame = frame.rename({name: str(k) for k, name in enumerate(schema)})
+    columns = [
+        each
+        for k, (name, dtype) in enumerate(schema.items())
+        for each in spread(name, pl.col(str(k)), dtype)
+    ]
+    flat = frame.select(column.alias(str(k)) for k, (_, column) in enumerate(columns))
+    names = unique_names([name for name, _ in columns])
+    return sliced_table(path, names, rows, lambda start, size: collected(flat.slice(start, size)))
+
+
+def _arrays(path: Path) -> dict[str, Array]:
+    if zipfile.is_zipfile(path):
+        check_unpacked(path, LARGEST_FILE)
+    with path.open("rb") as stream:
+        loaded = np.load(stream, allow_pickle=False)
+        if isinstance(loaded, np.ndarray):
+            return {path.stem if loaded.ndim == 1 and not loaded.dtype.names else "": loaded}
+        return {name: np.asarray(array) for name, array in loaded.items()}
+
+
+def _array_columns(name: str, array: Array) -> Iterator[tuple[str, pl.Series]]:
+    if array.dtype.names:
+        for field in array.dtype.names:
+            yield from _array_columns(f"{name}.{field}".lstrip("."), array[field])  # type: ignore[call-overload]
+    elif array.ndim == 2:
+        check_columns(array.shape[1])
+        for k, column in enumerate(array.T):
+            yield from _array_columns(f"{name}[{k}]" if array.shape[1] > 1 else name, column)
+    else:
+        plain = {"f": float, "i": np.int64, "u": np.uint64, "b": bool}.get(array.dtype.kind, str)
+        yield name, pl.Series(array.astype(plain, copy=False))
+
+
+def read_numpy(path: Path) -> Table:
+    try:
+        arrays = _arrays(path)
+        lengths = {name: len(array) for name, array in arrays.items() if array.ndim in (1, 2)}
+        counts = Counter(lengths.values())
+        rows = max(counts, key=lambda length: (counts[length] * length, length), default=0)
+        check_rows(rows)
+        kept = [name for name in lengths if lengths[name] == rows]
+        columns = [each for name in kept for each in _array_columns(name, arrays[name])]
+    except InputError:
+        raise
+    except (ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error):
+        raise InputError(
+            "The NumPy file is damaged, or holds Python objects, which are never unpickled. Save "
+            "arrays of numbers or of str."
+        ) from None
+    if not columns:
+        raise InputError("The file holds no array of shape (rows,) or (rows, columns).")
+    others = ", ".join(quoted(name) for name in arrays if name not in kept)
+    notes = (f"Passed over arrays that do not have {rows:,} rows: {others}.",) if others else ()
+    return frame_table(path, columns, notes)

@@ -1,0 +1,80 @@
+"""What all of a table's rows say about its columns. The first rows of a sorted file mislead."""
+
+from collections.abc import Collection, Iterator
+from functools import cached_property
+
+import numpy as np
+
+from scoreviz.check.labels import class_of, real_classes
+from scoreviz.check.reading.cells import is_missing
+from scoreviz.check.reading.columns import Columns
+from scoreviz.check.reading.rows import by_class, scores_in
+from scoreviz.check.reading.table import Table
+from scoreviz.core.progress import Progress
+
+FEW = 5  # a column with more classes than this is not two classes and some strays
+_MOST_VALUES = 40
+
+Ranges = dict[str, tuple[float, float]]
+
+
+class Survey:
+    """The file is read only for a question that its first rows cannot settle."""
+
+    def __init__(self, table: Table, progress: Progress, skip_labels: Collection[str] = ()) -> None:
+        self.table, self._progress = table, progress
+        self._skipped = {None, *map(class_of, skip_labels)}
+        self._first = {name: list(dict.fromkeys(table.column(name))) for name in table.names}
+        self.repetitive = [
+            name for name, cells in self._first.items() if len(self._classes(cells)) <= FEW
+        ]
+
+    def _classes(self, cells: list[str]) -> list[str]:
+        names = {class_of(cell) for cell in cells} - self._skipped
+        return real_classes(sorted(filter(None, names)))
+
+    @cached_property
+    def _distinct(self) -> dict[str, list[str]]:
+        found: dict[str, set[str]] = {name: set() for name in self.repetitive}
+        for piece in self.table.pieces():
+            for name, seen in found.items():
+                if len(seen) < _MOST_VALUES and not (cells := piece.column(name)).dtype.is_nested():
+                    distinct = cells.drop_nulls().unique(maintain_order=True).head(_MOST_VALUES)
+                    seen.update(map(str, distinct))
+            self._progress.reach(piece.done)
+        return self._first | {name: sorted(seen) for name, seen in found.items()}
+
+    def _cells(self, name: str) -> list[str]:
+        return (self._distinct if name in self.repetitive else self._first)[name]
+
+    def values(self, name: str) -> list[str]:
+        """Distinct cells that are not missing: all of them, unless there are many."""
+        return [cell for cell in self._cells(name) if not is_missing(cell)]
+
+    def classes(self, name: str) -> list[str]:
+        return self._classes(self._cells(name))
+
+    def is_cut(self, name: str, score: Columns) -> bool:
+        """Whether this column's two classes are just the score, cut at a threshold."""
+        spans: list[tuple[float, float]] = []
+        for ranges in self._ranges(name, score):
+            spans = sorted(ranges.values())
+            if len(spans) == 2 and spans[0][1] > spans[1][0]:
+                return False
+        return len(spans) == 2
+
+    def within(self, score: Columns, low: float, high: float) -> bool:
+        pieces = (scores_in(self.table, piece, score) for piece in self.table.pieces())
+        return not any(((scores < low) | (scores > high)).any() for scores in pieces)
+
+    def _ranges(self, name: str, score: Columns) -> Iterator[Ranges]:
+        """Each class's lowest and highest score so far, after each piece."""
+        ranges: Ranges = {}
+        classes = self.classes(name)
+        for piece in self.table.pieces():
+            scores = scores_in(self.table, piece, score)
+            for each, _, rows in by_class(piece, name):
+                if each in classes and len(found := scores[rows & ~np.isnan(scores)]):
+                    low, high = ranges.get(each, (np.inf, -np.inf))
+                    ranges[each] = min(low, found.min()), max(high, found.max())
+            yield ranges
