@@ -60,7 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from scoreviz.check.map_file import ScoreMap, save_map
+    from scoreviz.check.map_file import save_map
     from scoreviz.check.scene import CheckScene, threshold_of
     from scoreviz.export.applied import write_applied
     from scoreviz.export.check_sheet import check_sheet
@@ -79,9 +79,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.apply:
         write_applied(checked, verdict.candidate(result.map).map, arguments.apply, progress)
     if arguments.save_map:
-        link = verdict.candidate(result.map).map
-        saved = ScoreMap(link, link.shape.takes_probabilities, checked.inputs, checked.positive)
-        save_map(saved, arguments.save_map)
+        save_map(checked.score_map(result.map), arguments.save_map)
     if arguments.figure:
         sheet = check_sheet(verdict, _name(Path(arguments.file.name)), scene)
         sheet.save(arguments.figure, page, progress)

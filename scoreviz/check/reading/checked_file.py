@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from scoreviz.check.labels import NeedsChoice, positive_class
+from scoreviz.check.map_file import ScoreMap
 from scoreviz.check.reading import choose
 from scoreviz.check.reading.columns import Columns, find_column, named_column, named_score
 from scoreviz.check.reading.label_file import with_labels
@@ -28,12 +29,12 @@ class CheckedFile:
     verdict: Verdict
     how_read: tuple[str, ...]  # short sentences: which columns were used, and as what
 
-    @property
-    def inputs(self) -> dict[str, str]:
-        """The columns that a map of these scores reads, by role."""
+    def score_map(self, name: str | None) -> ScoreMap:
+        """The named or else the advised map, with a record of the columns that it reads."""
         columns = self.columns
         roles = {"score": columns.score, "minus": columns.minus, "predicted": columns.predicted}
-        return {role: name for role, name in roles.items() if name}
+        used = {role: column for role, column in roles.items() if column}
+        return replace(ScoreMap.of(self.verdict, name), columns=used, positive=self.positive)
 
 
 @dataclass

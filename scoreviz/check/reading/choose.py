@@ -31,7 +31,8 @@ def _only(role: str, table: Table, *shortlists: list[str]) -> str:
         if names
         else f"No column looks like the {role}: there are {listed}"
     )
-    raise NeedsChoice(f"{problem}. Say which is the {role}.", role)
+    elsewhere = ", or give a file of labels" if role == "label" and not names else ""
+    raise NeedsChoice(f"{problem}. Say which is the {role}{elsewhere}.", role)
 
 
 def require_sheet(table: Table) -> None:
@@ -63,9 +64,8 @@ def _label_candidates(survey: Survey, free: list[str]) -> tuple[list[str], list[
 def guess_label(survey: Survey, free: list[str], score: Columns | None) -> tuple[str, list[str]]:
     """The label among the `free` columns, and notes. A known `score` exposes predicted labels."""
     few = [name for name in free if name in survey.repetitive]
-    if len(free) == 1:
-        return free[0], []
-    if len(few) == 1 and plain_name(few[0]) in words.LABEL_NAMES:
+    stated = [name for name in free if plain_name(name) in words.LABEL_NAMES]
+    if len(few) == 1 and (len(free) == 1 or few == stated):
         return few[0], []
     named, others = _label_candidates(survey, free)
     likely = [name for name in named if name in few and len(survey.classes(name)) == 2]
@@ -141,9 +141,8 @@ def _of_a_pair(table: Table, names: list[str], positive: str | None) -> str:
 
 def guess_score(survey: Survey, free: list[str], positive: str | None = None) -> str:
     table = survey.table
-    if len(free) == 1:
-        return free[0]
-    free = [name for name in free if plain_name(name) not in words.LABEL_NAMES]
+    labels = [name for name in survey.repetitive if plain_name(name) in words.LABEL_NAMES]
+    free = [name for name in free if name not in labels] or free
     if len(free) == 1:
         return free[0]
     cells = {name: survey.values(name) for name in free if not _is_index(table, name)}
