@@ -285,3 +285,16 @@ def test_a_format_1_lesson_opens_whole(app):
     app.click("lesson_next")
     app.click("choice_1")
     assert "The other." in app.text
+
+
+def test_a_saved_map(run, tmp_path):
+    scores, labels = np.loadtxt(DATA / "scores" / "xgb_spw9.csv", delimiter=",", skiprows=1).T
+    result, saved = scoreviz.check_scores(scores, labels), tmp_path / "map.json"
+    result.save_map(path=saved, map="platt")
+    expected = expit(result.intercept + result.slope * np.array([-1, 0.5]))
+    assert scoreviz.load_map(path=saved).probabilities(scores=[-1, 0.5]) == approx(expected)
+    (new := tmp_path / "new.csv").write_text("a;b\n3;-1\n4;0.5\n")
+    options = ("--score", "b", "--separator", ";", "--predicted", "none")
+    assert run("apply", saved, new, tmp_path / "out.tsv", *options)[0] == 0
+    assert np.loadtxt(tmp_path / "out.tsv", skiprows=1)[:, 2] == approx(expected)
+    assert scoreviz.load_map(DATA / "map-format-1.json").probabilities(0.5) == approx(expit(-1))

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from scoreviz.check.map_types import described, shape_from
 from scoreviz.check.maps import IN_USE, MARGIN_LINKS
+from scoreviz.check.usable import HAIR
 from scoreviz.check.verdict import Verdict
 from scoreviz.core.console import for_console
 from scoreviz.core.documents import check_format, check_keys, check_size, located, parse_json
@@ -24,7 +25,6 @@ LARGEST = 10_000_000  # bytes
 _DEEPEST = 40  # objects and lists inside one another
 _TWO_CLASS = "two_class_map"
 _RANGES = {"scores": (-np.inf, np.inf), "probabilities": (0, 1), "log_probabilities": (-np.inf, 0)}
-_ROUNDING = 1e-3  # how far outside its range a score may be from rounding alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,12 +40,16 @@ class ScoreMap:
     def of(cls, verdict: Verdict, name: str | None = None) -> "ScoreMap":
         """A verdict's advised map, or the candidate named."""
         chosen = verdict.candidate(name)
-        takes = _input_of(chosen.map)
+        takes = cls.of_link(chosen.map).takes
         if chosen.name == "log_probability":
             takes = "log_probabilities"
         elif verdict.pool.in_unit and chosen.name not in (*MARGIN_LINKS, IN_USE):
             takes = "probabilities"
         return cls(chosen.map, takes)
+
+    @classmethod
+    def of_link(cls, link: Link) -> "ScoreMap":
+        return cls(link, "probabilities" if link.shape.takes_probabilities else "scores")
 
     def probabilities(self, scores: ArrayLike) -> Floats:
         """Put scores through the map.
@@ -70,7 +74,7 @@ class ScoreMap:
         except (TypeError, ValueError, OverflowError):
             raise InputError("scores must be an array of numbers.") from None
         low, high = _RANGES[self.takes]
-        for stray in given[(given < low - _ROUNDING) | (given > high + _ROUNDING)][:1]:
+        for stray in given[(given < low - HAIR) | (given > high + HAIR)][:1]:
             raise InputError(
                 f"This map is for {self.takes.replace('_', '-')}, which lie in [{low:g}, {high:g}]"
                 f", but one score is {stray:g}. Give it the kind of score that was checked."
@@ -79,10 +83,6 @@ class ScoreMap:
 
     def __str__(self) -> str:
         return for_console(f"{self.link.title}: {self.link.formula}".removesuffix(": "))
-
-
-def _input_of(link: Link) -> str:
-    return "probabilities" if link.shape.takes_probabilities else "scores"
 
 
 def check_map_destination(source: Path, path: Path) -> None:
@@ -106,7 +106,7 @@ def save_map(saved: Link | ScoreMap, path: Path) -> None:
     """Write a map, whole or not at all. A ScoreMap also records what it was fitted on."""
     _check_name(path)
     if isinstance(saved, Link):
-        saved = ScoreMap(saved, _input_of(saved))
+        saved = ScoreMap.of_link(saved)
     document = {
         "format": NEWEST_FORMAT,
         "kind": _TWO_CLASS,
@@ -172,4 +172,5 @@ def _two_class_map(document: dict[str, Any]) -> ScoreMap:
     if not isinstance(takes := document["input"], str) or takes not in _RANGES:
         raise InputError(f"The map's 'input' must be one of {', '.join(_RANGES)}.")
     link = Link(title, formula, shape_from(document["map"]))
-    return ScoreMap(link, _input_of(link) if takes == "scores" else takes, columns, positive)
+    takes = ScoreMap.of_link(link).takes if takes == "scores" else takes
+    return ScoreMap(link, takes, columns, positive)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Protocol, TextIO
 
 from scoreviz import __version__
-from scoreviz.cli import check, explain, export, listing, window
+from scoreviz.cli import apply, check, explain, export, listing, window
 from scoreviz.cli.parser import Parser
 from scoreviz.core.errors import InputError, unknown_name
 from scoreviz.core.files import tidy_when_stopped
@@ -30,6 +30,7 @@ COMMANDS: dict[str, Command] = {
     "explain": explain,
     "export": export,
     "check": check,
+    "apply": apply,
     "list": listing,
 }
 

@@ -13,7 +13,7 @@ from scoreviz.cli.options import add_json_option, add_page_options, page_of
 from scoreviz.cli.output import print_json, terminal_progress
 from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError
-from scoreviz.core.files import refuse_input
+from scoreviz.core.files import file_name, refuse_input
 from scoreviz.core.progress import Progress
 from scoreviz.export.save import Sheet
 
@@ -81,7 +81,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.save_map:
         save_map(checked.score_map(result.map), arguments.save_map)
     if arguments.figure:
-        sheet = check_sheet(verdict, _name(Path(arguments.file.name)), scene)
+        sheet = check_sheet(verdict, file_name(Path(arguments.file.name)), scene)
         sheet.save(arguments.figure, page, progress)
     progress.reach(1)
     if arguments.json:
@@ -105,18 +105,12 @@ def _source(arguments: argparse.Namespace) -> "Source":
     return source
 
 
-def _name(path: Path) -> str:
-    from scoreviz.check.scene import STANDARD_INPUT
-
-    return "standard input" if path == STANDARD_INPUT else str(path)
-
-
 def _checked(source: "Source", progress: Progress) -> "CheckedFile":
     from scoreviz.check.labels import NeedsChoice
     from scoreviz.check.reading.checked_file import check_source, open_source
     from scoreviz.check.scene import OPTIONS
 
-    with located(_name(source.path)):
+    with located(file_name(source.path)):
         try:
             reading = check_source(source, open_source(source), progress)
             if reading.problem:

@@ -79,3 +79,8 @@ def refuse_input(source: Path, path: Path) -> None:
     with suppress(OSError):  # reading the one or writing the other will name the cause
         if path.samefile(source):
             raise InputError(f"Cannot write {path}: it is the input, which is never overwritten.")
+
+
+def file_name(path: Path) -> str:
+    """For messages."""
+    return "standard input" if str(path) == "-" else str(path)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
@@ -15,7 +16,7 @@ from scoreviz.check.reading.rows import blank_rows, scores_in
 from scoreviz.check.reading.table import Table
 from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError
-from scoreviz.core.files import refuse_input, replacing
+from scoreviz.core.files import file_name, refuse_input, replacing
 from scoreviz.core.progress import Progress
 from scoreviz.model.links.link import Link
 
@@ -49,9 +50,7 @@ class Applied:
 
 def write_applied(checked: CheckedFile, link: Link, path: Path, progress: Progress) -> None:
     """The checked file's rows, through one of its candidates."""
-    names = checked.verdict.candidates | checked.verdict.unlisted
-    score_map = ScoreMap.of(checked.verdict, next(n for n, c in names.items() if c.map is link))
-    write_probabilities(checked.table, checked.columns, score_map, path, progress)
+    write_probabilities(checked.table, checked.columns, ScoreMap.of_link(link), path, progress)
 
 
 def write_probabilities(
@@ -65,7 +64,7 @@ def write_probabilities(
 
     def pieces() -> Iterator[pl.DataFrame]:
         for piece in table.pieces():
-            with located(str(table.path)):
+            with located(file_name(table.path)):
                 scores = scores_in(table, piece, columns)
                 added = pl.Series(applied.column, score_map.probabilities(scores), nan_to_null=True)
             cells = piece.cells.with_columns(added).filter(~blank_rows(piece.cells))
@@ -83,9 +82,11 @@ def write_probabilities(
             if suffix == ".parquet":
                 pl.concat(pieces()).write_parquet(stream)
                 return applied
-            for number, cells in enumerate(map(_inert, pieces())):
+            names = [*table.header, *table.names[len(table.header) :], applied.column]
+            header = pl.DataFrame([[name or None] for name in names], orient="col")
+            for cells in map(_inert, chain([header], pieces())):
                 cells.write_csv(
-                    stream, include_header=not number, separator=separator, decimal_comma=comma
+                    stream, include_header=False, separator=separator, decimal_comma=comma
                 )
         except pl.exceptions.PolarsError as error:
             raise InputError(f"Cannot write {path}: {str(error).splitlines()[0]}.") from None
@@ -100,10 +101,9 @@ def _inert(cells: pl.DataFrame) -> pl.DataFrame:
             return column
         text = column.cast(pl.String)
         risky = text.str.contains(_FORMULA)
-        if risky.any():
-            risky &= ~text.str.contains(_NUMBER_IN_WORDS)
-        return ("'" + text).zip_with(risky.fill_null(False), text) if risky.any() else text
+        if not risky.any():
+            return text
+        risky &= ~text.str.contains(_NUMBER_IN_WORDS)
+        return ("'" + text).zip_with(risky.fill_null(False), text).alias(text.name)
 
-    safe = pl.DataFrame([guarded(column).alias(column.name) for column in cells])
-    safe.columns = guarded(pl.Series(cells.columns)).to_list()
-    return safe
+    return pl.DataFrame([guarded(each.alias(str(k))) for k, each in enumerate(cells)])

@@ -10,6 +10,7 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from helpers import DATA
 from helpers.process import python
 from helpers.scores import SCORES
 from scoreviz.gui.dialogs.error import ErrorDialog, reporting_errors
@@ -57,17 +58,23 @@ def test_a_read_only_folder(tmp_path):
 
 
 LOGREG = str(SCORES / "logreg.csv")
+MAP = str(DATA / "map-format-1.json")
 PLACES = [
     ("export", "{}.csv"),
     ("explain", "--scene", "{}.scoreviz"),
     ("check", "{}.csv"),
     ("check", LOGREG, "--apply", "{}.csv"),
     ("check", LOGREG, "--figure", "{}.csv"),
+    ("check", LOGREG, "--save-map", "{}.json"),
+    ("check", LOGREG, "--label-file", "{}.csv"),
+    ("apply", "{}.json", LOGREG, "a.csv"),
+    ("apply", MAP, "{}.csv", "a.csv"),
+    ("apply", MAP, str(SCORES / "proba.csv"), "--score", "1", "{}.csv"),
 ]
 
 
 @pytest.mark.parametrize("name", ["x" * 300, "x/" * 3000, "no\nfolder/a", "\udcff/a"], ids=len)
-@pytest.mark.parametrize("words", PLACES, ids=lambda words: words[0] + words[-2][:9].strip("/"))
+@pytest.mark.parametrize("words", PLACES, ids=lambda words: words[0])
 def test_a_name_that_cannot_be_used(run, tmp_path, monkeypatch, words, name):
     monkeypatch.chdir(tmp_path)
     code, _, errors = run(*(word.format(name) for word in words))

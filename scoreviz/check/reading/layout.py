@@ -23,6 +23,7 @@ class Layout(NamedTuple):
     names: list[str]
     start: int  # the index of the first data row
     notes: tuple[str, ...] = ()
+    header: tuple[str, ...] = ()  # as the file has it, with any blank or repeated names
 
 
 def split_lines(lines: list[str], separator: str) -> Grid:
@@ -123,7 +124,7 @@ def find_layout(grid: Grid, *, short_header: bool = False) -> Layout:
             f"The header in row {header + 1} has {len(names)} names, but the rows have {width} "
             "cells. If decimal commas are the cause, save the file with semicolons between cells."
         )
-    return Layout(_named(names, width), header + 1, notes)
+    return Layout(_named(names, width), header + 1, notes, tuple(names))
 
 
 def _has_value(row: list[str]) -> bool:

@@ -40,6 +40,7 @@ class Table:
     sheets: tuple[str, ...] = ()  # a workbook's sheets that hold a table, if there is a choice
     sheet: str | None = None  # None until that choice is clear
     delimited: bool = False  # whether it was text, split at `separator`
+    header: tuple[str, ...] = ()  # the names as the file has them, where they were tidied
 
     def column(self, name: str) -> list[str]:
         index = self.names.index(name)

@@ -66,7 +66,16 @@ def read_text(path: Path, content: bytes, given_separator: str | None) -> Table:
         return _text_pieces(content, start, layout, separator)
 
     head = data_rows(grid, layout)
-    return Table(path, layout.names, head, pieces, layout.notes, separator, delimited=True)
+    return Table(
+        path,
+        layout.names,
+        head,
+        pieces,
+        layout.notes,
+        separator,
+        delimited=True,
+        header=layout.header,
+    )
 
 
 def _text_pieces(content: bytes, start: int, layout: Layout, separator: str) -> Iterator[Piece]:

@@ -71,4 +71,4 @@ def _sheet(path: Path, texts: pl.DataFrame, numbers: pl.DataFrame) -> Table:
     layout = find_layout(as_grid(cells))
     data = cells.slice(layout.start)
     table = sliced_table(path, layout.names, len(data), data.slice, layout.start + 1)
-    return replace(table, notes=layout.notes)
+    return replace(table, notes=layout.notes, header=layout.header)

@@ -1,0 +1,77 @@
+"""Which columns a saved map should read, in a file that needs no labels."""
+
+import re
+
+from scoreviz.check.labels import NeedsChoice, class_of
+from scoreviz.check.map_file import ScoreMap
+from scoreviz.check.reading.choose import pick_score, require_numbers
+from scoreviz.check.reading.columns import Columns, find_column, named_column
+from scoreviz.check.reading.survey import Survey
+from scoreviz.check.reading.table import Table
+from scoreviz.check.scene import NO_COLUMN
+from scoreviz.core.errors import InputError, quoted
+from scoreviz.core.progress import Progress
+
+_BY_POSITION = re.compile(r"column \d+")  # of a file with no header: in another it means nothing
+
+
+def columns_to_map(
+    table: Table, score_map: ScoreMap, score: str | None, predicted: str | None
+) -> tuple[Columns, str]:
+    """The columns, and a sentence that names them. Raises NeedsChoice if they are not clear."""
+    require_numbers(table)
+    wanted = [score_map.columns[role] for role in ("score", "minus") if role in score_map.columns]
+    if len(wanted) == 1 and _BY_POSITION.fullmatch(wanted[0]):
+        wanted = []
+    found = [name for each in wanted if (name := _same_name(table, each))]
+    why = ""
+    if score is not None or not wanted or len(table.names) == len(wanted) == 1 > len(found):
+        columns = pick_score(table, score)
+    elif len(found) == len(wanted):
+        columns = Columns(found[0], minus=next(iter(found[1:]), None))
+        why = ", which the map was fitted on"
+    else:
+        raise NeedsChoice(
+            f"The map was fitted on {' minus '.join(map(quoted, wanted))}, but this file has "
+            f"{', '.join(map(quoted, table.names[:12]))}. Say which is the score.",
+            "score",
+        )
+    if columns.score == columns.minus:
+        raise InputError("The same column is used twice. Each role needs its own.")
+    if name := _predicted(table, score_map, predicted):
+        columns = columns._replace(predicted=name, classes=_classes(table, name, score_map))
+        why += f", read as the confidence in {name}"
+    return columns, f"Score: {columns.score_text}{why}."
+
+
+def _same_name(table: Table, wanted: str) -> str | None:
+    """A column of this name in any letter case, but never the one of this number."""
+    name = find_column(table, wanted)
+    return name if name and name.casefold() == wanted.casefold() else None
+
+
+def _predicted(table: Table, score_map: ScoreMap, given: str | None) -> str | None:
+    if given is not None:
+        is_none = given == NO_COLUMN and not find_column(table, given)
+        return None if is_none else named_column(table, given)
+    wanted = score_map.columns.get("predicted")
+    if wanted and not _same_name(table, wanted):
+        raise NeedsChoice(
+            f"The map was fitted on the confidence in the class that {quoted(wanted)} names, and "
+            "this file has no such column. Say which holds the predicted class.",
+            "predicted",
+        )
+    return wanted and _same_name(table, wanted)
+
+
+def _classes(table: Table, predicted: str, score_map: ScoreMap) -> tuple[str, ...]:
+    """The positive class, and then the other."""
+    if (positive := class_of(score_map.positive)) is None:
+        raise InputError("The map names no positive class, so predicted classes cannot be read.")
+    others = [name for name in Survey(table, Progress()).classes(predicted) if name != positive]
+    if len(others) > 1:
+        raise InputError(
+            f"Column {quoted(predicted)} holds {quoted(others[0])} and {quoted(others[1])}, but "
+            f"the map is for {quoted(positive)} and one other class."
+        )
+    return positive, *others
