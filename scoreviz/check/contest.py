@@ -48,10 +48,10 @@ def contest(pool: Pool, name: str, in_use: Link, progress: Progress) -> Contest:
         platt, offset = (fit_line(pool, rough, axis.of, free_slope=free) for free in (True, False))
         temperature = _temperature(groups, axis)
         lines = _lines(axis, platt, offset, temperature)
-        named |= _from_catalogue(groups, axis, named | lines, pool.half_a_row)
-    links = named | lines
+    links, unusual = named | lines, dict[str, Link]()
     if auc is not None and rule.allows_a_map(pool, obstacle, auc):
-        links["smooth"], _ = smooth_map(groups, axis, named.values())
+        unusual, links["smooth"] = _curved(groups, axis, named, lines, pool.half_a_row)
+        links |= unusual
     progress.reach(0.6)
     scored = scored_maps(pool, links, steps, progress)
     if obstacle in (None, "few_scores"):
@@ -64,7 +64,8 @@ def contest(pool: Pool, name: str, in_use: Link, progress: Progress) -> Contest:
         scored = {k: c for k, c in scored.items() if k in named or (k == "smooth" and advisable)}
     held_out = {}
     if advisable:
-        folds = out_of_fold(groups, summary.unweighted.whole, axis, named.values())
+        blended = [*named.values(), *(links[k] for k in unusual if rule.stands_out(k, losses))]
+        folds = out_of_fold(groups, summary.unweighted.whole, axis, blended)
         held_out = {key: rows for key, rows in folds.items() if key in scored}
     candidates = {k: _completed(c, rough, groups, held_out.get(k)) for k, c in scored.items()}
     return Contest(
@@ -91,17 +92,23 @@ def _lines(
     return lines
 
 
-def _from_catalogue(
-    groups: Block, axis: Axis, rivals: dict[str, Link], floor: float
-) -> dict[str, Link]:
-    """The best of the less usual links, if it does what the rivals cannot."""
+def _curved(
+    groups: Block, axis: Axis, named: dict[str, Link], lines: dict[str, Link], floor: float
+) -> tuple[dict[str, Link], Link]:
+    """The best other link of the catalogue, if it fits where no usual one does; the smooth map."""
 
     def charged(name: str, link: Link) -> float:
         return groups.log_loss(link.probability(groups.scores), floor) + rule.CHARGES.get(name, 0)
 
     name, link = maps.best_of_catalogue(groups, axis, floor)
-    losses = {key: charged(key, rival) for key, rival in rivals.items()}
-    return {name: link} if rule.stands_out(charged(name, link), losses) else {}
+    losses = {key: charged(key, each) for key, each in (named | lines | {name: link}).items()}
+    if lines and rule.stands_out(name, losses):
+        return {name: link}, smooth_map(groups, axis, [*named.values(), link])
+    smooth = smooth_map(groups, axis, named.values())
+    best = charged("smooth", smooth)
+    fitting = [key for key in losses if rule.is_as_good(losses[key], best)]
+    alone = name in fitting and not {*named, "offset"} & {*fitting}
+    return {name: link} if lines and alone else {}, smooth
 
 
 def _completed(

@@ -1,5 +1,6 @@
 """Figures that explain a verdict: what a wrong map costs, and what is odd about the scores."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,8 @@ import numpy as np
 from scoreviz.check.pool import Block, Pool
 from scoreviz.model.functions import Floats
 
-_ROUNDING_STEP = 0.005  # just over that of bfloat16 below 1
+_FINE_STEP = 2e-4
+_STEPS = (2**-7, 2**-8, 2**-10, 2**-11)  # of bfloat16 and float16 below 1
 _SATURATED_SHARE = 0.02  # of the rows
 _BULK = (0.05, 0.95)  # the quantiles between which scores count as ordinary
 _OUTLIER_DISTANCE = 10  # from the bulk, in widths of the bulk
@@ -49,11 +51,15 @@ def saturation(pool: Pool) -> Saturation | None:
         return None
     for value, end, beside in (0, 0, 1), (1, -1, -2):
         share = float(rows.positives[end] + rows.negatives[end]) / rows.count
-        # A share of a few votes also reaches the ends, but takes no values close to them.
-        rounded = pool.scores[end] == value and abs(pool.scores[beside] - value) < _ROUNDING_STEP
+        rounded = pool.scores[end] == value and _is_rounding(abs(pool.scores[beside] - value), value)
         if rounded and share >= _SATURATED_SHARE:
             found.append(Saturation(value, share))
     return max(found, key=lambda each: each.share, default=None)
+
+
+def _is_rounding(step: float, end: int) -> bool:
+    """Whether the step from an end to the next score is a float's, and not one vote of many."""
+    return step < _FINE_STEP or (end == 1 and any(math.isclose(step, s, rel_tol=0.02) for s in _STEPS))
 
 
 def outliers(pool: Pool) -> Outliers | None:

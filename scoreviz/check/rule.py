@@ -1,7 +1,7 @@
 """The rule that turns the maps' losses into a verdict.
 
 Each loss here is a `Candidate.charged`: a total log loss in nats, plus a charge for fitting.
-The reference is the loss of the better flexible fit, Platt's or the isotonic one.
+The reference is the loss of the best flexible fit: Platt's, the smooth or the isotonic one.
 """
 
 import math
@@ -23,8 +23,10 @@ CHARGES = {
     "offset": _PARAMETER_CHARGE,
     "temperature": _PARAMETER_CHARGE,
     "platt": 2 * _PARAMETER_CHARGE,
+    "smooth": 5 * _PARAMETER_CHARGE,  # about what its bent fits have in effect
     **dict.fromkeys(CATALOGUE, _PARAMETER_CHARGE),  # for being the best of many
 }
+_LINES = ("offset", "temperature", "platt")
 STEP_CHARGE = 2 * _PARAMETER_CHARGE  # an isotonic step has a place and a level
 
 MARGIN = 4.6  # the least difference in loss that counts: a likelihood ratio of 100
@@ -77,7 +79,7 @@ def _base_rate_loss(pool: Pool) -> float:
 
 
 def _reference(losses: dict[str, float]) -> float:
-    return min(losses.get("platt", math.inf), losses.get("isotonic", math.inf))
+    return min(losses.get(name, math.inf) for name in ("platt", "smooth", "isotonic"))
 
 
 def _tolerance(reference: float) -> float:
@@ -97,27 +99,35 @@ def status_of(
     if not (pool.positive_count and pool.negative_count):
         return "cannot_tell"
     reference = min(_reference(losses), _base_rate_loss(pool))
-    if loss - reference > _tolerance(reference):
+    if not is_as_good(loss, reference):
         return "miscalibrated"
     return "calibrated" if obstacle is None and _is_confirmed(loss, reference) else "cannot_tell"
 
 
-def stands_out(loss: float, losses: dict[str, float]) -> bool:
-    """Whether a link with this loss is as good as a line, and clearly beats the usual links."""
-    usual = min(losses[name] for name in losses if name in (*NAMED, "offset"))
-    line = min(losses.get(name, math.inf) for name in ("platt", "temperature"))
-    return usual - loss > _tolerance(loss) and loss <= line + _PARAMETER_CHARGE
+def is_as_good(loss: float, best: float) -> bool:
+    """Whether a map with this loss is within the tolerance of one with the best."""
+    return loss - best <= _tolerance(best)
+
+
+def stands_out(name: str, losses: dict[str, float]) -> bool:
+    """Whether a link of the catalogue clearly beats every other link and line.
+
+    Less would prove nothing: some focal link comes close to almost any temperature below 1.
+    """
+    rivals = (losses[n] for n in losses if n != name and n in (*NAMED, *_LINES))
+    return min(rivals) - losses[name] > MARGIN
 
 
 def decide(losses: dict[str, float]) -> tuple[Kind, list[str]]:
     """The verdict and the surviving links, from each map's loss by name."""
     reference = _reference(losses)
-    accepted = reference + _tolerance(reference)
-    named = sorted((name for name in losses if name in NAMED), key=losses.__getitem__)
-    best = next((n for n in (named[0], "offset") if losses.get(n, math.inf) <= accepted), None)
+    named = [n for n in losses if n in NAMED and (n not in CATALOGUE or stands_out(n, losses))]
+    named.sort(key=losses.__getitem__)
+    accepted = [n for n in (*named, "offset") if is_as_good(losses.get(n, math.inf), reference)]
+    best = accepted[0] if accepted else None
     if best is None:
         return "none", []
-    rivals = [name for name in named if name != best and losses[name] - losses[best] <= MARGIN]
+    rivals = [n for n in named if n != best and (n in accepted or losses[n] - losses[best] <= MARGIN)]
     if rivals:
         return "tie", [best, *rivals]
     return "fits" if _is_confirmed(losses[best], reference) else "unconfirmed", [best]

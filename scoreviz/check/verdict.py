@@ -11,7 +11,7 @@ from scoreviz.check.advice.choice import floored, simplest_good_map
 from scoreviz.check.candidates import Candidate
 from scoreviz.check.contest import Contest, contest
 from scoreviz.check.diagnosis import Gap, gap_between
-from scoreviz.check.maps import MARGIN_LINKS, map_in_use
+from scoreviz.check.maps import CATALOGUE, MARGIN_LINKS, map_in_use
 from scoreviz.check.platt import Line
 from scoreviz.check.pool import Block, Pool, Rows
 from scoreviz.check.rule import Kind, Obstacle, Status
@@ -109,7 +109,7 @@ def judge(rows: Rows, progress: Progress, using: str | None = None) -> Verdict:
     groups, scored, in_use = found.groups, dict(found.candidates), found.candidates[name]
     status = rule.status_of(pool, in_use.charged, found.losses, found.obstacle)
     kind, links = ("abstain", []) if found.obstacle else rule.decide(found.losses)
-    advised = _advised(found, name, status, links[0] if kind == "fits" else None)
+    advised = _advised(found, name, status, kind, links)
     if advised not in (None, "smooth"):
         scored[advised] = scored[advised]._replace(map=floored(scored[advised].map, groups))
     hidden = set(MARGIN_LINKS) - {name, advised, *links} if pool.in_unit else set()
@@ -126,7 +126,7 @@ def judge(rows: Rows, progress: Progress, using: str | None = None) -> Verdict:
         in_use=in_use,
         status=status,
         gap=_gap(found, in_use, status),
-        cause=likely_cause(pool, groups, in_use, found.candidates) if explained else None,
+        cause=likely_cause(pool, groups, in_use, found.candidates, links) if explained else None,
         kind=kind,
         links=tuple(links),
         obstacle=found.obstacle,
@@ -141,14 +141,14 @@ def judge(rows: Rows, progress: Progress, using: str | None = None) -> Verdict:
     )
 
 
-def _advised(found: Contest, in_use: str, status: Status, confirmed: str | None) -> str | None:
+def _advised(found: Contest, in_use: str, status: Status, kind: Kind, links: list[str]) -> str | None:
     if "smooth" not in found.candidates:
         return None
     if status == "calibrated":
         return in_use
-    rejected = in_use if status == "miscalibrated" else None
-    maps = {name: each for name, each in found.candidates.items() if name != rejected}
-    return simplest_good_map(maps, found.groups, confirmed)
+    barred = {*CATALOGUE} - {*links} | ({in_use} if status == "miscalibrated" else set())
+    maps = {name: each for name, each in found.candidates.items() if name not in barred}
+    return simplest_good_map(maps, found.groups, links[0] if kind == "fits" else None)
 
 
 def _gap(found: Contest, in_use: Candidate, status: Status) -> Gap | None:

@@ -10,7 +10,7 @@ from scoreviz.check.advice.curves import fit_offset, fit_scale, fit_straight
 from scoreviz.check.advice.smooth import finite_axis
 from scoreviz.check.candidates import Candidate
 from scoreviz.check.diagnosis import saturation
-from scoreviz.check.maps import NAMED
+from scoreviz.check.maps import CATALOGUE, NAMED
 from scoreviz.check.pool import Block, Pool
 from scoreviz.check.rule import CHARGES, MARGIN
 from scoreviz.check.shapes import Axis
@@ -35,12 +35,12 @@ class Cause(NamedTuple):
     code: Code
     odds: float | None = None  # how many times too large the odds are
     temperature: float | None = None  # what the log-odds should be divided by
-    link: str | None = None  # the candidate that the scores behave like
+    link: str | None = None  # the candidate that the scores behave like, or that fits as well
     share: float | None = None  # of the rows, that are saturated
 
 
 def likely_cause(
-    pool: Pool, groups: Block, in_use: Candidate, candidates: dict[str, Candidate]
+    pool: Pool, groups: Block, in_use: Candidate, candidates: dict[str, Candidate], links: list[str]
 ) -> Cause | None:
     """The simplest change to the map in use that removes most of its excess loss, if any does."""
     stuck = saturation(pool)
@@ -58,7 +58,7 @@ def likely_cause(
         Cause("link", link=name): groups.log_loss(each.map.probability(groups.scores), floor)
         + CHARGES.get(name, 0)
         for name, each in candidates.items()
-        if name in NAMED and name != in_use.name
+        if name in NAMED and name != in_use.name and (name not in CATALOGUE or name in links)
     }
     shift = Cause("odds", odds=_odds(offset.coefficients[0]))
     losses[shift] = groups.log_loss(expit(offset.log_odds), floor) + CHARGES["offset"]
@@ -66,11 +66,17 @@ def likely_cause(
         loss = groups.log_loss(expit(scale.log_odds), floor) + CHARGES["temperature"]
         losses[_of_temperature(1 / slope, in_use)] = loss
     best = groups.log_loss(candidates["smooth"].map.probability(groups.scores), floor)
-    excess = groups.log_loss(now, floor) - best
+    excess = groups.log_loss(expit(z), floor) - best
+    if excess <= MARGIN:  # the fault lies in exact 0s and 1s alone
+        return saturated
     allowed = best + max(MARGIN, min((1 - _EXPLAINED) * excess, _LARGEST_REMAINDER * best))
     cause = min(losses, key=losses.__getitem__)
     if losses[cause] <= allowed:
-        return _of_temperature(1 / slope, in_use) if _is_half(cause, slope, in_use) else cause
+        if _is_half(cause, slope, in_use):
+            return _of_temperature(1 / slope, in_use)
+        if cause.code in ("overconfident", "underconfident"):
+            return cause._replace(link=next((n for n in candidates if n in CATALOGUE), None))
+        return cause
     intercept, slope = line.coefficients.tolist()
     if slope > 0 and groups.log_loss(expit(line.log_odds), floor) <= allowed:
         return Cause("slope_and_odds", _odds(intercept), 1 / slope)

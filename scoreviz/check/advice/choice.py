@@ -9,16 +9,17 @@ from scoreviz.check.advice.shapes import Floored
 from scoreviz.check.advice.smooth import LEAST_FLOOR, floor_for
 from scoreviz.check.candidates import Candidate
 from scoreviz.check.pool import Block
-from scoreviz.check.rule import CHARGES
+from scoreviz.check.rule import CHARGES, is_as_good
 from scoreviz.model.links.link import Link
 
-# What a simpler map may be expected to add to the log loss, as a share of it. A link that the rows
-# confirm is allowed more.
-_AS_GOOD, _AS_GOOD_IF_CONFIRMED = 0.001, 0.003
+_AS_GOOD = 0.001  # what a simpler map may be expected to add to the log loss, as a share of it
 
 
 def simplest_good_map(maps: dict[str, Candidate], groups: Block, confirmed: str | None) -> str:
-    """The name of the map to advise, among `maps`, which hold the smooth one."""
+    """The name of the map to advise, among `maps`, which hold the smooth one.
+
+    A link that the rows confirm needs only to be within the tolerance of the smooth map.
+    """
     best = maps["smooth"].map.probability(groups.scores)
     least = groups.log_loss(best)
 
@@ -26,7 +27,7 @@ def simplest_good_map(maps: dict[str, Candidate], groups: Block, confirmed: str 
         p = floored(maps[name].map, groups).probability(groups.scores)
         return float(groups.rows @ (rel_entr(best, p) + rel_entr(1 - best, 1 - p))) / least
 
-    if confirmed in maps and regret(confirmed) <= _AS_GOOD_IF_CONFIRMED:
+    if confirmed in maps and is_as_good(maps[confirmed].charged, maps["smooth"].charged):
         return confirmed
     regrets = {name: regret(name) for name in maps if name not in ("smooth", "isotonic")}
     good = [name for name in regrets if regrets[name] <= _AS_GOOD]

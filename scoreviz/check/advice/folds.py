@@ -36,7 +36,7 @@ def out_of_fold(groups: Block, tally: Block, axis: Axis, named: Iterable[Link]) 
         rest = Block(groups.scores, *(np.delete(c, fold, 0).sum(0) for c in (positives, negatives)))
         steps = steps_of(Block(*(column[rest.rows > 0] for column in rest)))
         said["isotonic"].append(steps.probability(groups.scores))
-        said["smooth"].append(blend(rest, smooth_z, axis, links).probabilities)
+        said["smooth"].append(blend(rest, smooth_z, axis, links))
         for name, fit in (
             ("offset", fit_offset),
             ("temperature", fit_scale),

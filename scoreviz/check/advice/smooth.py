@@ -6,10 +6,9 @@ integral part of inference".
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, logit, ndtri, softmax
 
 from scoreviz.check.advice.curves import fit_bent, fit_offset, fit_scale, fit_straight
 from scoreviz.check.advice.shapes import Bent
@@ -27,11 +26,6 @@ _MOST_KNOTS = 12
 _NEGLIGIBLE = 0.05  # nats in all: what leaving out the other knots may cost
 
 
-class Blend(NamedTuple):
-    probabilities: Floats  # at each group
-    freedom: float  # the effective number of parameters
-
-
 def floor_for(rows: float) -> float:
     """The least probability that this many rows can support."""
     return float(f"{min(max(0.25 / rows, LEAST_FLOOR), _LARGEST_FLOOR):.1g}")
@@ -47,31 +41,32 @@ def finite_axis(scores: Floats, axis: Axis) -> Floats:
     return np.asarray(logit(scores.clip(*ends)))
 
 
-def blend(groups: Block, z: Floats, axis: Axis, named: Iterable[Floats]) -> Blend:
-    """The average of the fits to these groups, and of the links whose probabilities are `named`."""
+def blend(groups: Block, z: Floats, axis: Axis, named: Iterable[Floats]) -> Floats:
+    """The average, at each group, of the fits and of the links whose probabilities are `named`."""
     curves = [fit_offset(z, groups), fit_scale(z, groups)]
     for variable in (z, groups.scores) if axis.is_logit else (z,):
         curves += [fit_straight(variable, groups), *fit_bent(variable, groups, _PENALTIES)]
-    members = [Blend(expit(curve.log_odds), curve.freedom) for curve in curves]
-    members += [Blend(p, 0) for p in named]
-    rising = [m for m in members if m.probabilities[-1] >= m.probabilities[0]]
+    # Ranks serve where the scores' own spacing means little, as with naive Bayes.
+    ranks = (groups.rows.cumsum() - groups.rows / 2 + 0.5) / (groups.rows.sum() + 1)
+    curves += fit_bent(ndtri(ranks), groups, _PENALTIES[-1:])
+    members = [(expit(curve.log_odds), curve.freedom) for curve in curves]
+    members += [(p, 0) for p in named if p[-1] >= p[0]]
     floor = floor_for(groups.rows.sum())
-    table = np.array([m.probabilities for m in rising]).clip(floor, 1 - floor)
-    freedoms = np.array([m.freedom for m in rising])
-    weights = softmax([-groups.log_loss(p) for p in table] - freedoms)
-    return Blend(weights @ table, float(weights @ freedoms))
+    table = np.array([p for p, _ in members]).clip(floor, 1 - floor)
+    weights = softmax([-groups.log_loss(p) - m[1] for p, m in zip(table, members, strict=True)])
+    return np.asarray(weights @ table)
 
 
-def smooth_map(groups: Block, axis: Axis, named: Iterable[Link]) -> tuple[Link, float]:
-    """The blend as a link with few knots, and its effective number of parameters."""
+def smooth_map(groups: Block, axis: Axis, named: Iterable[Link]) -> Link:
+    """The blend as a link with few knots."""
     wide, z = _carried_on(groups, axis)
-    p, freedom = blend(wide, z, axis, [link.probability(wide.scores) for link in named])
+    p = blend(wide, z, axis, [link.probability(wide.scores) for link in named])
     z, first = np.unique(z, return_index=True)
     log_odds = np.maximum.accumulate(logit(p[first]))
     kept = _knots(z, log_odds, np.add.reduceat(wide.rows, first))
     shape = Bent(_shortened(z[kept]), tuple(log_odds[kept].round(3).tolist()))
     formula = f"a curve through {len(kept)} points"
-    return Link("Smooth", formula, OnAxis(shape, Axis(axis.is_logit))), freedom
+    return Link("Smooth", formula, OnAxis(shape, Axis(axis.is_logit)))
 
 
 def _carried_on(groups: Block, axis: Axis) -> tuple[Block, Floats]:

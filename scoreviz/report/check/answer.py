@@ -104,9 +104,12 @@ def _reading(verdict: Verdict) -> str:
 
 
 def _cause(verdict: Verdict, cause: Cause) -> str:
+    title = text.in_sentence(verdict.candidate(cause.link).map.title) if cause.link else ""
+    if cause.code == "link":
+        return _LINK_CAUSES.get(cause.link or "", f"These scores behave like a {title} loss's.")
     if cause.link:
-        title = text.in_sentence(verdict.candidate(cause.link).map.title)
-        return _LINK_CAUSES.get(cause.link, f"These scores behave like those of a {title} loss.")
+        how = cause.code.capitalize()
+        return f"{how}, as if by a temperature of {cause.temperature:.3g}. The {title} link fits too."
     if cause.share:
         return f"Saturation: {cause.share:.0%} of the scores have rounded to exactly 0 or 1."
     odds, temperature = cause.odds or 1, f"{cause.temperature or 1:.3g}"

@@ -105,7 +105,7 @@ class ScoreCheck:
             )
             for row in rows
         ]
-        said = answer(verdict)
+        said, changes = answer(verdict), self.map != verdict.in_use.name
         first = [
             f"{said.title} {said.gist} {said.amount}",
             said.fix,
@@ -122,7 +122,7 @@ class ScoreCheck:
         blocks = [
             *([textwrap.fill(line, 100) for line in lines if line] for lines in (first, details)),
             table,
-            [f"The {self.map} map in Python: {self.fix}"] if self.fix else [],
+            [f"The {self.map} map in Python: {self.fix}"] if self.fix and changes else [],
             [f"{counts_sentence(verdict)}."],
         ]
         return for_console("\n\n".join("\n".join(block) for block in blocks if block))
