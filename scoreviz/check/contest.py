@@ -19,6 +19,7 @@ from scoreviz.model.links.link import Link
 
 _GROUPS_FOR_LINES = 30_000  # quick to fit, and within a Newton step or so of the fit to all rows
 _GROUPS_FOR_CURVES = 1000
+_MOST_EXACTLY = 1_000_000  # distinct scores: past this, maps fitted to groups are scored on groups
 
 
 class Contest(NamedTuple):
@@ -53,7 +54,10 @@ def contest(pool: Pool, name: str, in_use: Link, progress: Progress) -> Contest:
         unusual, links["smooth"] = _curved(groups, axis, named, lines, pool.half_a_row)
         links |= unusual
     progress.reach(0.6)
-    scored = scored_maps(pool, links, steps, progress)
+    roughly = {*unusual, "temperature", "smooth"} if len(pool.scores) > _MOST_EXACTLY else set()
+    scored = {}
+    for rows, names in (pool, links.keys() - roughly), (coarse, links.keys() & roughly):
+        scored |= scored_maps(rows, {k: links[k] for k in links if k in names}, steps, progress)
     if obstacle in (None, "few_scores"):
         scored["isotonic"] = scored_steps(pool, steps)
     losses = {key: each.charged for key, each in scored.items()}

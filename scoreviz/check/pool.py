@@ -199,7 +199,7 @@ class Pool:
         positives, negatives = (
             np.add.reduceat(c, starts, dtype=c.dtype) for c in (self.positives, self.negatives)
         )
-        sums = np.add.reduceat(self.scores * (self.positives + self.negatives), starts)
+        sums = sum(np.add.reduceat(self.scores * c, starts) for c in (self.positives, self.negatives))
         ends = np.append(starts[1:], len(self.scores)) - 1
         means = np.clip(sums / (positives + negatives), self.scores[starts], self.scores[ends])
         tally = self.tally and replace(self.tally._merged(starts), scores=means)
@@ -241,5 +241,5 @@ def _sums_of_runs(weights: Floats, lengths: Counts) -> Floats:
     """The sums of consecutive runs of weights, of these lengths."""
     sums, held = np.zeros(len(lengths)), lengths > 0
     runs = lengths[held].astype(np.intp)
-    sums[held] = np.add.reduceat(np.maximum(weights, _LEAST_WEIGHT), runs.cumsum() - runs)
+    sums[held] = np.add.reduceat(weights, runs.cumsum() - runs).clip(_LEAST_WEIGHT)
     return sums

@@ -105,7 +105,8 @@ def reported_histogram(verdict: Verdict, *, log_odds: bool = False, bins: int = 
     """The rows by the probability that the map in use gives them, or by its log-odds."""
     rows = verdict.pool.unweighted.grouped(_GROUPS_FOR_HISTOGRAM)
     p = verdict.in_use.map.probability(rows.scores)
-    values, span = (_finite_log_odds(p, verdict), None) if log_odds else (p, (0, 1))
+    values = _finite_log_odds(p, verdict) if log_odds else p
+    span = (np.floor(values.min()), np.floor(values.max()) + 1) if log_odds else (0, 1)
     counts, edges = np.histogram(values, bins, span, weights=rows.rows)
     return Histogram(edges, counts)
 

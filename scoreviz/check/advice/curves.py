@@ -13,6 +13,7 @@ from scoreviz.check.pool import Block
 from scoreviz.model.functions import Floats, softplus
 
 _KNOTS = 7
+_LEAST_SPREAD = 1e-280  # a slope across less would be beyond a float
 _MOST_STEPS, _MOST_HALVINGS = 50, 30
 _SETTLED = 1e-4  # nats in all
 _RIDGE = 1e-9  # of the curvature: keeps it positive where a stretch holds no rows
@@ -34,7 +35,7 @@ def fit_offset(z: Floats, groups: Block) -> Curve:
 
 def fit_scale(z: Floats, groups: Block) -> Curve:
     """a·z."""
-    size = np.abs(z).max() or 1.0
+    size = max(np.abs(z).max(), _LEAST_SPREAD)
     curve = _fit(z[:, None] / size, groups, np.zeros(1))
     return curve._replace(coefficients=curve.coefficients / size)
 
@@ -52,7 +53,9 @@ def fit_bent(z: Floats, groups: Block, penalties: tuple[float, ...]) -> list[Cur
     """Lines that bend at quantiles of z: one for each penalty on the squared changes of slope."""
     centre, spread = _centre_and_spread(z, groups)
     x = (z - centre) / spread
-    knots = np.unique(_quantiles(x, groups, np.linspace(0, 1, _KNOTS)))
+    # The classes count alike, or a rare one would have all its rows past the last knot.
+    balanced = sum(counts / (counts.sum() + 1) for counts in (groups.positives, groups.negatives))
+    knots = np.unique(_quantiles(x, np.asarray(balanced), np.linspace(0, 1, _KNOTS)))
     lows, highs = np.r_[-np.inf, knots[1:-1]], np.r_[knots[1:-1], np.inf]
     # A column for each stretch, so that a coefficient is that stretch's slope.
     design = np.column_stack(
@@ -70,19 +73,17 @@ def _base_log_odds(groups: Block) -> float:
     return float(np.log((groups.positives.sum() + 1) / (groups.negatives.sum() + 1)))
 
 
-def _quantiles(z: Floats, groups: Block, shares: Floats) -> Floats:
-    held = groups.rows > 0
-    return np.asarray(
-        np.quantile(z[held], shares, weights=groups.rows[held], method="inverted_cdf")
-    )
+def _quantiles(z: Floats, weights: Floats, shares: Floats) -> Floats:
+    held = weights > 0
+    return np.asarray(np.quantile(z[held], shares, weights=weights[held], method="inverted_cdf"))
 
 
 def _centre_and_spread(z: Floats, groups: Block) -> tuple[float, float]:
     """The mean and standard deviation, with the far tails drawn in."""
-    low, high = _quantiles(z, groups, np.array([0.005, 0.995]))
+    low, high = _quantiles(z, groups.rows, np.array([0.005, 0.995]))
     if low == high:
         low, high = z.min(), z.max()
-    width = (high - low) or 1.0  # dividing by it first keeps the squares within a float
+    width = max(high - low, _LEAST_SPREAD)  # dividing by it first keeps the squares within a float
     unit = (z.clip(low, high) - low) / width
     mean = np.average(unit, weights=groups.rows)
     deviation = np.sqrt(np.average((unit - mean) ** 2, weights=groups.rows)) or 1.0
