@@ -26,8 +26,11 @@ EXPLAIN_KEYS = {
 CHECK_KEYS = {
     *("rows", "positives", "skipped", "verdict", "links", "answer", "reason", "notes", "slope"),
     *("intercept", "slope_se", "intercept_se", "auc", "candidates", "map", "fix"),
+    *("using", "status", "error", "largest_error", "ece", "cause", "summary", "decisions"),
+    "effective_rows",
 }
 CANDIDATE_KEYS = {
+    *("ece", "out_of_fold_log_loss"),
     *("log_loss", "excess_log_loss", "brier", "miscalibration", "discrimination"),
     *("uncertainty", "contradicted"),
 }

@@ -55,7 +55,7 @@ def contest(pool: Pool, name: str, in_use: Link, progress: Progress) -> Contest:
         links |= unusual
     progress.reach(0.6)
     roughly = {*unusual, "temperature", "smooth"} if len(pool.scores) > _MOST_EXACTLY else set()
-    scored = {}
+    scored: dict[str, Candidate] = {}
     for rows, names in (pool, links.keys() - roughly), (coarse, links.keys() & roughly):
         scored |= scored_maps(rows, {k: links[k] for k in links if k in names}, steps, progress)
     if obstacle in (None, "few_scores"):

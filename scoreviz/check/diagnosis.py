@@ -51,7 +51,9 @@ def saturation(pool: Pool) -> Saturation | None:
         return None
     for value, end, beside in (0, 0, 1), (1, -1, -2):
         share = float(rows.positives[end] + rows.negatives[end]) / rows.count
-        rounded = pool.scores[end] == value and _is_rounding(abs(pool.scores[beside] - value), value)
+        rounded = pool.scores[end] == value and _is_rounding(
+            abs(pool.scores[beside] - value), value
+        )
         if rounded and share >= _SATURATED_SHARE:
             found.append(Saturation(value, share))
     return max(found, key=lambda each: each.share, default=None)
@@ -59,7 +61,9 @@ def saturation(pool: Pool) -> Saturation | None:
 
 def _is_rounding(step: float, end: int) -> bool:
     """Whether the step from an end to the next score is a float's, and not one vote of many."""
-    return step < _FINE_STEP or (end == 1 and any(math.isclose(step, s, rel_tol=0.02) for s in _STEPS))
+    return step < _FINE_STEP or (
+        end == 1 and any(math.isclose(step, s, rel_tol=0.02) for s in _STEPS)
+    )
 
 
 def outliers(pool: Pool) -> Outliers | None:

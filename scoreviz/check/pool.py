@@ -199,7 +199,9 @@ class Pool:
         positives, negatives = (
             np.add.reduceat(c, starts, dtype=c.dtype) for c in (self.positives, self.negatives)
         )
-        sums = sum(np.add.reduceat(self.scores * c, starts) for c in (self.positives, self.negatives))
+        sums = sum(
+            np.add.reduceat(self.scores * c, starts) for c in (self.positives, self.negatives)
+        )
         ends = np.append(starts[1:], len(self.scores)) - 1
         means = np.clip(sums / (positives + negatives), self.scores[starts], self.scores[ends])
         tally = self.tally and replace(self.tally._merged(starts), scores=means)

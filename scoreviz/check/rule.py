@@ -127,7 +127,9 @@ def decide(losses: dict[str, float]) -> tuple[Kind, list[str]]:
     best = accepted[0] if accepted else None
     if best is None:
         return "none", []
-    rivals = [n for n in named if n != best and (n in accepted or losses[n] - losses[best] <= MARGIN)]
+    rivals = [
+        n for n in named if n != best and (n in accepted or losses[n] - losses[best] <= MARGIN)
+    ]
     if rivals:
         return "tie", [best, *rivals]
     return "fits" if _is_confirmed(losses[best], reference) else "unconfirmed", [best]

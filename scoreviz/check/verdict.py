@@ -141,7 +141,9 @@ def judge(rows: Rows, progress: Progress, using: str | None = None) -> Verdict:
     )
 
 
-def _advised(found: Contest, in_use: str, status: Status, kind: Kind, links: list[str]) -> str | None:
+def _advised(
+    found: Contest, in_use: str, status: Status, kind: Kind, links: list[str]
+) -> str | None:
     if "smooth" not in found.candidates:
         return None
     if status == "calibrated":

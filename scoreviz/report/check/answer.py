@@ -109,7 +109,9 @@ def _cause(verdict: Verdict, cause: Cause) -> str:
         return _LINK_CAUSES.get(cause.link or "", f"These scores behave like a {title} loss's.")
     if cause.link:
         how = cause.code.capitalize()
-        return f"{how}, as if by a temperature of {cause.temperature:.3g}. The {title} link fits too."
+        return (
+            f"{how}, as if by a temperature of {cause.temperature:.3g}. The {title} link fits too."
+        )
     if cause.share:
         return f"Saturation: {cause.share:.0%} of the scores have rounded to exactly 0 or 1."
     odds, temperature = cause.odds or 1, f"{cause.temperature or 1:.3g}"

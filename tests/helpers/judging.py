@@ -1,0 +1,27 @@
+"""Simulated scores whose true probabilities are known, and the verdict on them."""
+
+import numpy as np
+from scipy.special import expit
+
+from scoreviz.check.pool import Rows
+from scoreviz.check.verdict import judge
+from scoreviz.core.progress import Progress
+
+
+def drawn(rows, seed=0, centre=0.0, spread=1.7):
+    """True log-odds, and labels drawn from them."""
+    random = np.random.default_rng([rows, seed])
+    log_odds = random.normal(centre, spread, rows)
+    return log_odds, random.random(rows) < expit(log_odds)
+
+
+def judged(scores, labels, weights=None, using=None):
+    by_class = None if weights is None else (weights[labels], weights[~labels])
+    return judge(Rows(scores[labels], scores[~labels], weights=by_class), Progress(), using)
+
+
+def downsampled(rows, seed=0):
+    """Calibrated probabilities, with one negative in ten kept, and the weights to undo that."""
+    log_odds, labels = drawn(6 * rows, seed, centre=-3.5)
+    kept = labels | (np.random.default_rng(seed).random(len(labels)) < 0.1)
+    return expit(log_odds[kept]), labels[kept], np.where(labels[kept], 1.0, 10.0)
