@@ -111,6 +111,12 @@ def reported_histogram(verdict: Verdict, *, log_odds: bool = False, bins: int = 
     return Histogram(edges, counts)
 
 
+def on_axis(verdict: Verdict, probabilities: list[float], *, log_odds: bool) -> Floats:
+    """Where these probabilities lie among the histogram's edges."""
+    p = np.array(probabilities)
+    return _finite_log_odds(p, verdict) if log_odds else p
+
+
 def _finite_log_odds(p: Floats, verdict: Verdict) -> Floats:
     """Probabilities far smaller than the rows could test are drawn at the edge."""
     floor = min(verdict.pool.half_a_row / 10, _LARGEST_EDGE)

@@ -15,9 +15,10 @@ def curves_csv(plots: Sequence[Plot], caption: str) -> bytes:
     for plot in plots:
         for mark in plot.marks:
             if isinstance(mark, Curve):
+                xs, ys = plot.x_spacing.values(mark.x), plot.y_spacing.values(mark.y)
                 writer.writerows(
                     [plot.name, mark.key, mark.name, x, y, caption]
-                    for x, y in zip(mark.x.tolist(), mark.y.tolist(), strict=True)
+                    for x, y in zip(xs.tolist(), ys.tolist(), strict=True)
                     if math.isfinite(x) and math.isfinite(y)
                 )
     # The byte-order mark is how a spreadsheet learns that η is UTF-8.

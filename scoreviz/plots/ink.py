@@ -29,6 +29,9 @@ _INKS = {
     Role.GUIDE: Ink("muted", 0.065, (1.2, 2.2)),
     Role.REFERENCE: Ink("muted", 0.055, fill=0.075),
     Role.OBSERVED: Ink("text", 0.1),
+    Role.MAIN_THIN: Ink("blue", 0.075),
+    Role.CHOSEN_THIN: Ink("orange", 0.075),
+    Role.COUNT: Ink("muted", 0.055, fill=0.3),
     Role.FLIP: Ink("orange", 0.075, fill=0.45, hatched=True),
 }
 _COMPARED_WIDTH = 0.125

@@ -13,6 +13,7 @@ import numpy as np
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
+from scoreviz.plots.spacing import Spacing
 
 Shape = Literal[
     "circle",
@@ -44,6 +45,9 @@ class Role(Enum):
     REFERENCE = auto()
     FLIP = auto()
     OBSERVED = auto()
+    MAIN_THIN = auto()  # an interval, or another sample
+    CHOSEN_THIN = auto()
+    COUNT = auto()  # a histogram
 
 
 class Compared(NamedTuple):
@@ -133,6 +137,8 @@ class Plot:
     unit_x: bool = False  # x is a probability, so there is nothing to see outside [0, 1]
     log_y: bool = False  # y is drawn on a log axis. Marks and the view still hold true values
     suggests_log: bool = False  # a log axis would show what this one hides
+    x_spacing: Spacing = Spacing.EVEN
+    y_spacing: Spacing = Spacing.EVEN
     name: str = ""  # this and the cell are given by the registry
     cell: Cell = Cell()  # noqa: RUF009 (a Cell is immutable)
 

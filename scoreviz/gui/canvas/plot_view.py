@@ -199,9 +199,10 @@ class PlotView(Canvas):
                 self._dress_buttons(plot)
 
     def hover_text(self) -> str:
-        if self.hovered is None:
+        if self.hovered is None or (plot := self.content) is None:
             return ""
         curve, x, y = self.hovered
+        x, y = float(plot.x_spacing.values(x)), float(plot.y_spacing.values(y))
         return f"{curve.name}: {number(y)} at {number(x)}"
 
     def paint_overlay(self, painter: QPainter) -> None:

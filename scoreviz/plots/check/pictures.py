@@ -4,108 +4,149 @@ from functools import lru_cache
 
 import numpy as np
 
-from scoreviz.check.reliability import frequencies, reliability
+from scoreviz.check import reliability
+from scoreviz.check.decisions import decisions
 from scoreviz.check.verdict import Verdict
 from scoreviz.core.view import View
-from scoreviz.model.specs import Spec
+from scoreviz.model.functions import Floats
+from scoreviz.plots.check.estimates import estimate_marks, padded
 from scoreviz.plots.explore import ranges
-from scoreviz.plots.explore.compared import role_of
-from scoreviz.plots.markers import band, curve_name, note
-from scoreviz.plots.marks import AnyRole, Curve, Mark, Plot, Point, Role
+from scoreviz.plots.markers import band, block, curve_name, note
+from scoreviz.plots.marks import Area, Curve, Guide, Label, Mark, Plot, Role
+from scoreviz.plots.spacing import Spacing
+from scoreviz.report.check.sentences import rows_text
 
-# A link that is named after a loss has that loss's colour.
-_RIVALS: dict[str, AnyRole] = {
-    "logistic": role_of(Spec("logistic"), 0),
-    "exponential": role_of(Spec("exponential"), 2),
-    "probit": role_of(Spec("probit"), 1),
-    "linear": role_of(Spec("squared"), 3),
-    "identity": Role.NEGATIVE,
-    "double_sigmoid": Role.POSITIVE,
-}
+_HEADROOM = 1.25  # over the tallest bar, for the label
+
+
+def _steps(edges: Floats, heights: Floats) -> tuple[Floats, Floats]:
+    return edges.repeat(2), np.r_[0, heights.repeat(2), 0]
 
 
 class CheckPlots:
+    """`selected` names the map that is drawn beside the one in use."""
+
     def __init__(self, verdict: Verdict) -> None:
-        self._verdict, pool = verdict, verdict.pool
-        low, high = pool.quantile(0.003), pool.quantile(0.997)
-        pad = max(0.04 * (high - low), 1e-6 * abs(high), 1e-90) if high > low else max(abs(high), 1)
-        self._scores = low - pad, high + pad
-        self._observed = frequencies(pool.grouped(int(np.clip(pool.count // 40, 4, 20))))
-        self._reliability = lru_cache(maxsize=None)(
-            lambda name: reliability(verdict.groups, verdict.candidate(name).map)
-        )
+        self._verdict = verdict
+        self._in_odds = reliability.wants_log_odds(verdict)
+        self._spacing = Spacing.ODDS if self._in_odds else Spacing.EVEN
+        self._scale = ", on a log-odds scale" if self._in_odds else ""
+        self._observed = reliability.observed_log_odds(verdict)
+        self._reported = reliability.reported_histogram(verdict, log_odds=self._in_odds)
+        self._scores = padded(verdict.pool.quantile(0.003), verdict.pool.quantile(0.997))
         self.frequency = lru_cache(maxsize=2)(self._frequency)
         self.diagram = lru_cache(maxsize=2)(self._diagram)
-        self._histogram = lru_cache(maxsize=2)(self._bars)
+        self.changes = lru_cache(maxsize=2)(self._changes)
+        self.classes = lru_cache(maxsize=2)(self._classes)
 
-    def _frequency(self, selected: str, zoom: View | None) -> Plot:
-        view, candidates = (
-            zoom or View(*self._scores, *ranges.PROBABILITIES),
-            self._verdict.candidates,
-        )
-        t = np.linspace(view.left, view.right, 400)
-        roles = {n: role for n, role in _RIVALS.items() if n in candidates and n != selected}
-        marks: list[Mark] = [
-            Curve(name, role, t, candidates[name].map.probability(t), name.replace("_", " "))
-            for name, role in (roles | {selected: Role.MAIN}).items()
+    def _maps(self, selected: str) -> list[tuple[str | None, str, Role, tuple[str, ...]]]:
+        """For each map drawn: its name (None for the one in use), key, role and wordings."""
+        verdict = self._verdict
+        role = Role.MAIN if verdict.status == "calibrated" else Role.CHOSEN
+        if selected == verdict.in_use.name:
+            return [(None, "now", role, ("as you read them", "now"))]
+        name = selected.replace("_", " ")
+        advised = ("with the fix", "the fix") if verdict.status == "miscalibrated" else ()
+        words = (advised if selected == verdict.advised else ()) or (f"the {name} map", name)
+        return [
+            (None, "now", Role.CHOSEN, ("as you read them now", "now")),
+            (selected, "fixed", Role.MAIN, words),
         ]
-        for name, role in ({selected: Role.MAIN} | roles).items():
-            label = curve_name(name, role, 0.7, 0.7, name.replace("_", " "))
-            marks.append(label._replace(bold=name == selected, minor=name != selected))
-        x, value, low, high = self._observed
-        bars = np.column_stack([low, high, np.full(len(x), np.nan)]).ravel()
-        marks.append(Curve("observed", Role.OBSERVED, x.repeat(3), bars, "observed, 95%"))
-        marks.append(curve_name("observed", Role.OBSERVED, 0.3, 0.5, "observed, 95%", "observed"))
-        points = zip(x.tolist(), value.tolist(), strict=True)
-        marks += [
-            Point(f"bin{k}", Role.OBSERVED, *p, "dot")
-            for k, p in enumerate(points)
-            if view.contains(*p)
-        ]
-        title = "Which link follows the data?"
-        return Plot(title, "score t", "share of positives", view, tuple(marks))
 
     def _diagram(self, selected: str, zoom: View | None) -> Plot:
-        x, value, low, high = self._reliability(selected)
-        # Few points carry the outline: a filled polygon of thousands is slow to paint.
-        kept = np.unique(
-            np.r_[0, x.searchsorted(np.linspace(x[0], x[-1], 250)), len(x) - 1].clip(0, len(x) - 1)
-        )
-        corners = np.r_[True, np.diff(value) != 0] | np.r_[np.diff(value) != 0, True]
-        view, name = zoom or View(*ranges.UNIT, *ranges.PROBABILITIES), selected.replace("_", " ")
-        marks = (
-            band("band", Role.GUIDE, x[kept], low[kept], high[kept]),
-            Curve("diagonal", Role.POSITIVE, np.array([0.0, 1]), np.array([0.0, 1]), "perfect"),
-            Curve("isotonic", Role.MAIN, x[corners], value[corners], "observed"),
-            curve_name("isotonic", Role.MAIN, 0.6, 0.4, "observed")._replace(bold=True),
-            curve_name("diagonal", Role.POSITIVE, 0.8, 0.9, "perfect"),
-            note("band.label", "shaded: 90% band, if right", 0, 1, view),
-        )
-        title = "Are its probabilities right?"
+        maps = self._maps(selected)
+        found = [
+            reliability.binned_reliability(self._verdict, name, log_odds=self._in_odds)
+            for name, *_ in maps
+        ]
+        places = np.concatenate([np.r_[each.x, each.value] for each in found])
+        ends = padded(places.min(), places.max()) if self._in_odds else ranges.PROBABILITIES
+        view = zoom or View(*ends, *ends)
+        diagonal = np.array(view[:2] if self._in_odds else ranges.UNIT, float)
+        marks: list[Mark] = [Curve("diagonal", Role.POSITIVE, diagonal, diagonal, "perfect")]
+        for (name, key, role, words), each in zip(maps, found, strict=True):
+            held_out = (f"{words[0]}\ncross-validated",) if name in self._verdict.held_out else ()
+            marks.append(Curve(key, role, each.x, each.value, words[0]))
+            marks += estimate_marks(key, role, each, words[0], view)
+            spot = (0.75, 0.35) if role is Role.CHOSEN else (0.4, 0.6)
+            marks.append(curve_name(key, role, *spot, *held_out, *words)._replace(bold=True))
+        marks.append(curve_name("diagonal", Role.POSITIVE, 0.85, 0.95, "perfect"))
         return Plot(
-            title,
-            f"probability, by the {name} map",
+            "Are the probabilities right?",
+            f"reported probability{self._scale}",
             "share of positives",
             view,
-            marks,
-            unit_x=True,
+            tuple(marks),
+            x_spacing=self._spacing,
+            y_spacing=self._spacing,
         )
 
-    def _bars(self, left: float, right: float) -> tuple[tuple[Mark, ...], float]:
+    def _frequency(self, selected: str, zoom: View | None) -> Plot:
+        seen = self._observed
+        low, high = seen.value.min(), seen.value.max()
+        view = zoom or View(*padded(seen.x.min(), seen.x.max()), *padded(low - 1, high + 1))
+        z = np.linspace(view.left, view.right, 400)
+        marks: list[Mark] = []
+        for name, key, role, words in self._maps(selected):
+            y = reliability.map_log_odds(self._verdict, name, z)
+            marks.append(Curve(key, role, z, np.where(np.isfinite(y), y, np.nan), words[0]))
+            spot = (0.35, 0.65) if role is Role.CHOSEN else (0.75, 0.45)
+            marks.append(curve_name(key, role, *spot, words[-1])._replace(bold=True))
+        marks += estimate_marks("observed", Role.OBSERVED, seen, "observed", view)
+        label = curve_name("observed.interval", Role.OBSERVED, 0.15, 0.1, "observed")
+        marks.append(label._replace(minor=True))
+        across = "score, as log-odds" if self._verdict.axis.is_logit else "score t"
+        title = "Which map follows the data?"
+        return Plot(title, across, "log-odds of a positive", view, tuple(marks))
+
+    def _changes(self, selected: str, threshold: float, zoom: View | None) -> Plot:
+        found = decisions(self._verdict, selected, threshold)
+        x, y = _steps(*self._reported)
+        low, high, cut = reliability.on_axis(
+            self._verdict, [*found.band, threshold], log_odds=self._in_odds
+        ).tolist()
+        across = padded(min(x[0], cut), max(x[-1], cut)) if self._in_odds else ranges.UNIT
+        view = zoom or View(*across, *ranges.from_zero(_HEADROOM * y.max()))
+        marks: list[Mark] = [
+            Area("rows.fill", Role.COUNT, x, y),
+            Curve("rows", Role.COUNT, x, y, "rows"),
+            Guide("cut", Role.GUIDE, (cut, cut), (view.bottom, view.top)),
+        ]
+        at_cut = f"at a cut of {threshold:g}"
+        if found.changed:
+            verb = "changes" if found.changed == 1 else "change"
+            count = f"{rows_text(found.changed)} {verb}"
+            middle = (max(low, view.left) + min(high, view.right)) / 2
+            height = view.bottom + 0.8 * view.height
+            marks.append(block("changed", Role.CHOSEN, View(low, high, view.bottom, view.top)))
+            words = f"{count}\n{at_cut}"
+            marks.append(
+                Label("changed.label", Role.CHOSEN, middle, height, words, True, shorter=(count,))
+            )
+        else:
+            marks.append(note("changed.label", f"none changes\n{at_cut}", 0.7, 0.8, view))
+        return Plot(
+            "Which decisions change?",
+            f"reported probability now{self._scale}",
+            "rows",
+            view,
+            tuple(marks),
+            x_spacing=self._spacing,
+        )
+
+    def _classes(self, zoom: View | None) -> Plot:
         pool = self._verdict.pool
+        left, right = zoom[:2] if zoom else self._scores
         edges = np.linspace(left, right, int(np.clip(pool.count**0.45, 10, 80)) + 1)
-        x, marks, top = edges.repeat(2), list[Mark](), 0.0
-        styles = ("positive", Role.MAIN), ("negative", Role.NEGATIVE)
-        for (name, role), shares in zip(styles, pool.histogram(edges), strict=True):
-            y, top = np.r_[0, shares.repeat(2), 0], max(top, float(shares.max()))
+        marks, top = list[Mark](), 0.0
+        styles = ("positive", Role.POSITIVE, 0.8), ("negative", Role.NEGATIVE, 0.2)
+        for (name, role, across), shares in zip(styles, pool.histogram(edges), strict=True):
+            (x, y), top = _steps(edges, shares), max(top, float(shares.max()))
             marks += [
                 band(f"{name}.fill", role, x, 0 * y, y),
                 Curve(name, role, x, y, f"{name} class"),
-                curve_name(name, role, 0.8 if role is Role.MAIN else 0.2, 0.7, f"{name}s"),
+                curve_name(name, role, across, 0.7, f"{name}s"),
             ]
-        return tuple(marks), top
-
-    def classes(self, zoom: View | None) -> Plot:
-        marks, top = self._histogram(*(zoom[:2] if zoom else self._scores))
-        view = zoom or View(*self._scores, *ranges.from_zero(1.05 * top))
-        return Plot("How do the classes overlap?", "score t", "share of the class", view, marks)
+        view = zoom or View(left, right, *ranges.from_zero(1.05 * top))
+        title = "How do the classes overlap?"
+        return Plot(title, "score t", "share of the class", view, tuple(marks))

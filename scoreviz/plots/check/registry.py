@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from scoreviz.check.scene import CheckScene
+from scoreviz.plots.marks import Cell
 from scoreviz.plots.registry import PlotKind, Registry
 
 if TYPE_CHECKING:  # it brings SciPy, which an empty workspace has no need of
@@ -14,18 +15,25 @@ class Pictured(NamedTuple):
 
     plots: "CheckPlots"
     selected: str
+    threshold: float = 0.5
 
 
 CHECK_PLOTS = Registry[CheckScene, Pictured](
     PlotKind(
+        "reliability",
+        "Reliability, before and after",
+        lambda shown, zoom: shown.plots.diagram(shown.selected, zoom),
+        cell=Cell(tall=True, width=1.1),
+    ),
+    PlotKind(
         "frequency",
-        "Observed frequency against score",
+        "Log-odds against score",
         lambda shown, zoom: shown.plots.frequency(shown.selected, zoom),
     ),
     PlotKind(
-        "reliability",
-        "Reliability diagram",
-        lambda shown, zoom: shown.plots.diagram(shown.selected, zoom),
+        "decisions",
+        "Decisions that change",
+        lambda shown, zoom: shown.plots.changes(shown.selected, shown.threshold, zoom),
     ),
     PlotKind("classes", "Scores by class", lambda shown, zoom: shown.plots.classes(zoom)),
 )

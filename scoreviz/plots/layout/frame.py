@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeVar
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
 from scoreviz.plots.marks import Plot
+from scoreviz.plots.spacing import Spacing, odds_ticks
 
 Measure = Callable[[str, bool], float]  # the width of one line of text, semibold or not
 Ticks = tuple[tuple[float, str], ...]
@@ -28,6 +29,7 @@ _FEWEST_STEPS = 2.2  # between ticks, along one axis
 _MORE_STEPS = 1.3  # the factor by which to ask for more, when too few ticks came out
 _FEWEST_DIGITS = 5
 _DECADE_STEPS = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500)
+_SPACED_VALUES, _NARROWEST = (1e-300, 1e300), 1e-12  # beyond these, ticks cannot be told apart
 _PLAIN_DECADES = 4  # either side of 1, a power of ten is written out
 
 
@@ -141,11 +143,26 @@ def log_ticks(low: float, high: float, most: float) -> Ticks:
     )
 
 
-def _x_ticks(view: View, width: float, measure: Measure) -> Ticks:
-    found = ticks(view.left, view.right, width / _X_TICK_SPACING)
+def _spaced_ticks(spacing: Spacing, low: float, high: float, most: float) -> Ticks:
+    if spacing is Spacing.EVEN:
+        return ticks(low, high, most)
+    least, largest = spacing.values([low, high]).clip(*_SPACED_VALUES).tolist()
+    if largest - least < _NARROWEST * largest:
+        return ()
+    if spacing is Spacing.LOG:
+        found = log_ticks(least, largest, most)
+        return tuple((math.log10(value), label) for value, label in found if value > 0)
+    if len(found := odds_ticks(low, high, most)) > 1:
+        return found
+    return tuple((math.log(p / (1 - p)), s) for p, s in ticks(least, largest, most) if 0 < p < 1)
+
+
+def _x_ticks(plot: Plot, width: float, measure: Measure) -> Ticks:
+    along = plot.x_spacing, plot.view.left, plot.view.right
+    found = _spaced_ticks(*along, width / _X_TICK_SPACING)
     widest = max((measure(label, False) for _, label in found), default=0)
     if widest > _WIDE_LABEL:
-        return ticks(view.left, view.right, width / (widest + _BETWEEN_LABELS))
+        return _spaced_ticks(*along, width / (widest + _BETWEEN_LABELS))
     return found
 
 
@@ -172,7 +189,8 @@ def arrange(
         texts.append(Text("title", x, _ABOVE_TITLE + (row + 0.5) * LINE, line))
     top = max(_ABOVE_TITLE + max(len(lines), bool(number)) * LINE + _BELOW_TITLE, least[1])
     tall = max(height - top - 2 * LINE - _BOTTOM_PADDING, 1)
-    y_ticks = (log_ticks if plot.log_y else ticks)(*plot.view[2:], tall / _Y_TICK_SPACING)
+    up = plot.view.bottom, plot.view.top, tall / _Y_TICK_SPACING
+    y_ticks = log_ticks(*up) if plot.log_y else _spaced_ticks(plot.y_spacing, *up)
     widest = max((measure(label, False) for _, label in y_ticks), default=0)
     widest = max(widest, measure("0.5", False))  # so that short labels do not move the axes
     left = max(_EDGE + LINE + widest + TICK_GAP + _BESIDE_Y_TITLE, least[0])
@@ -184,7 +202,7 @@ def arrange(
 
     x_ticks = tuple(
         (value, label if fits(value, label) else "")
-        for value, label in _x_ticks(plot.view, axes.width, measure)
+        for value, label in _x_ticks(plot, axes.width, measure)
     )
     texts.append(
         Text("x_title", left + axes.width / 2, height - _BELOW_X_TITLE - LINE / 2, plot.x_title)
