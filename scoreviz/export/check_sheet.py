@@ -1,5 +1,6 @@
 """A check's pictures, ready to export."""
 
+from scoreviz.report.check.answer import answer
 from scoreviz.check.scene import CheckScene
 from scoreviz.check.verdict import Verdict
 from scoreviz.export.save import Sheet
@@ -10,12 +11,9 @@ from scoreviz.report.check.sentences import HEADLINES, counts_sentence, map_titl
 
 def check_sheet(verdict: Verdict, source: str, scene: CheckScene) -> Sheet:
     selected = scene.selected or verdict.first_choice
-    links = f" ({', '.join(verdict.links)})".replace("_", " ") if verdict.links else ""
-    parts = (
-        f"Scores of {source}",
-        counts_sentence(verdict),
-        f"verdict: {HEADLINES[verdict.kind].lower()}{links}",
-        f"drawn with {map_title(verdict.candidate(selected))}",
-    )
-    plots = CHECK_PLOTS.plots(scene, Pictured(CheckPlots(verdict), selected))
+    said = answer(verdict)
+    parts = [f"Scores of {source}", counts_sentence(verdict), said.title.lower().removesuffix(".")]
+    if selected != verdict.in_use.name:
+        parts.append(f"drawn with {map_title(verdict.candidate(selected))}")
+    plots = CHECK_PLOTS.plots(scene, Pictured(CheckPlots(verdict), selected, scene.cut))
     return Sheet(plots, " · ".join(parts))

@@ -1,5 +1,9 @@
-"""Chooses the file or sample, and its columns."""
+"""The check's controls: the file or sample, its columns, and the map in use."""
 
+from scoreviz.gui.check.roles import RolePicker
+from scoreviz.gui.check.threshold import ThresholdSection
+from scoreviz.gui.check.using import UsingPicker
+from scoreviz.gui.dialogs.files import SCORE_FILES
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -7,50 +11,37 @@ from PySide6.QtWidgets import QWidget
 from scoreviz.check.samples import samples
 from scoreviz.gui.check.store import CheckStore
 from scoreviz.gui.dialogs.files import ask_for_file
-from scoreviz.gui.widgets.basic import ProgressBar, button, column, combo, holder, row
-from scoreviz.gui.widgets.buttons import IconButton
+from scoreviz.gui.widgets.basic import ProgressBar, button, column, combo, holder, restyle, row, scroll_to
+from scoreviz.gui.widgets.buttons import Fold, IconButton
 from scoreviz.gui.widgets.panel import ControlPanel
 from scoreviz.gui.widgets.words import Complaint, Words, heading
 from scoreviz.gui.worker import Worker
-from scoreviz.plots.design import Space
+from scoreviz.plots.design import Space, Type
 
-_KINDS = "Tables (*.csv *.tsv *.txt *.dat *.parquet *.xlsx);;All files (*)"
-_ROLES = {
-    "sheet": ("Shee&t", "Choose…"),
-    "score": ("&Score", "Choose…"),
-    "minus": ("&Minus, for a pair of logits", "nothing"),
-    "label": ("L&abel", "Choose…"),
-    "positive": ("&Positive class", "Choose…"),
-}
+_IN_VIEW = ("sheet", "score", "label", "weights")
+_FOLDED = ("positive", "skip_labels", "minus", "predicted", "separator")
+_LONGEST_NAME = 30
 
 
 class SourcePanel(ControlPanel):
     def __init__(self, store: CheckStore, writer: Worker) -> None:
         super().__init__()
         self._store, self._workers = store, (store.worker, writer)
-        self._samples = combo("sample", "Sample model")
-        self._samples.setPlaceholderText("Or try a sample…")
-        for name, each in samples().items():
-            self._samples.addItem(each.title, name)
-        self._samples.activated.connect(self._open_sample)
-        self._name, self._refusal = Words(hue="muted"), Complaint()
-        self._boxes = {role: combo(f"{role}_column", title) for role, (title, _) in _ROLES.items()}
-        form = column(spacing=Space.LARGE)
-        self._rows: dict[str, QWidget] = {}
-        for role, box in self._boxes.items():
-            box.activated.connect(partial(self._choose, role))
-            self._rows[role] = holder(column(heading(_ROLES[role][0], box), box))
-            form.addWidget(self._rows[role])
-        self._form = holder(form)
-        self._progress = ProgressBar("Progress of the check")
-        self._busy = holder(row(self._progress, button("Cancel", self._cancel, "cancel_check")))
+        self._roles = {role: RolePicker(role, store) for role in _IN_VIEW + _FOLDED}
+        self._using, self.threshold = UsingPicker(store), ThresholdSection(store)
         self._notes = Words(hue="orange")
-        opener = IconButton("folder-open", "Open a score file…", self.ask_for_file, "open_scores")
-        file = column(
-            opener, self._samples, self._busy, self._refusal, self._name, spacing=Space.MEDIUM
-        )
-        self.fill([file, self._form, self._notes])
-        self.setFocusProxy(opener)
+        restyle(self._notes, scale=Type.SMALL)
+        in_view = [self._roles[role] for role in _IN_VIEW]
+        self._form = holder(column(*in_view, self._using, self._notes, spacing=Space.LARGE))
+        hint = Words("Select a row under the plots to draw, copy, save or apply its map.", "muted")
+        self.maps_fold = Fold("Every map that was tried", "maps_fold", hint)
+        self._result_folds = [
+            Fold("&Decision threshold", "threshold_fold", self.threshold),
+            self.maps_fold,
+            Fold("Scale and offset in use", "using_fold", self._using.shift),
+        ]
+        self._reading_fold = Fold("How the file was &read", "reading_fold", self._make_reading())
+        self.fill([self._make_opening(), self._form], [*self._result_folds, self._reading_fold])
         for worker in self._workers:
             worker.progressed.connect(self._progress.show_fraction)
             worker.busy_changed.connect(self._show_work)
@@ -60,6 +51,29 @@ class SourcePanel(ControlPanel):
         store.edited.connect(self._refresh_if_idle)
         self._show_work()
         self._refresh()
+
+    def _make_opening(self) -> QWidget:
+        opener = IconButton("folder-open", "Open a score file…", self.ask_for_file, "open_scores")
+        self.setFocusProxy(opener)
+        self._samples = combo("sample", "Sample model")
+        self._samples.setPlaceholderText("Or try a sample…")
+        for name, each in samples().items():
+            self._samples.addItem(each.title, name)
+        self._samples.activated.connect(self._open_sample)
+        self._name, self._facts, self._refusal = Words(), Words(hue="muted"), Complaint()
+        restyle(self._name, bold=True)
+        restyle(self._facts, scale=Type.SMALL)
+        self._progress = ProgressBar("Progress of the check")
+        self._busy = holder(row(self._progress, button("Cancel", self._cancel, "cancel_check")))
+        about = column(self._name, self._facts, spacing=0)
+        parts = opener, self._samples, self._busy, self._refusal, about
+        return holder(column(*parts, spacing=Space.MEDIUM))
+
+    def _make_reading(self) -> QWidget:
+        self._how_read = Words(hue="muted")
+        labels = button("Labels from another file…", self._ask_for_labels, "label_file")
+        roles = [self._roles[role] for role in _FOLDED]
+        return holder(column(self._how_read, *roles, labels, spacing=Space.MEDIUM))
 
     def _cancel(self) -> None:
         if self._store.worker.busy:
@@ -74,48 +88,47 @@ class SourcePanel(ControlPanel):
         self._busy.setVisible(busy)
 
     def _refresh_if_idle(self) -> None:
+        self._using.refresh()
         if self._store.scene == self._store.solved:  # as after Cancel
             self._refresh()
 
     def ask_for_file(self) -> None:
-        ask_for_file(self, "Open a score file", _KINDS, self._store.open)
+        ask_for_file(self, "Open a score file", SCORE_FILES, self._store.open)
+
+    def _ask_for_labels(self) -> None:
+        then = partial(self._store.choose, "label_file")
+        ask_for_file(self, "Open the file of labels", SCORE_FILES, then)
 
     def _open_sample(self) -> None:
         self._store.open(samples()[self._samples.currentData()].path)
 
-    def _choose(self, role: str, _index: int) -> None:
-        self._store.choose(role, self._boxes[role].currentData())
-
     def _refresh(self) -> None:
-        state = self._store.result
-        self._form.setVisible(state.table is not None)
-        if (table := state.table) is None:
-            for words in (self._name, self._notes):
-                words.say("")
-            self._samples.setCurrentIndex(-1)
-            return
-        path, facts, notes = table.path, [], []
+        outcome = self._store.result
+        table, checked = outcome.table, outcome.checked
+        self._form.setVisible(table is not None)
+        self._reading_fold.setVisible(table is not None)
+        for fold in self._result_folds:
+            fold.setVisible(checked is not None)
+        path = table.path if table else None
         sample = next((name for name, each in samples().items() if each.path == path), None)
         self._samples.setCurrentIndex(self._samples.findData(sample) if sample else -1)
-        facts.append(samples()[sample].about if sample else self._elided(path.name))
-        if state.checked:
+        self._name.say(_elided(path.name) if path and not sample else "")
+        facts, notes = [samples()[sample].about] if sample else [], []
+        if checked:
             from scoreviz.report.check import sentences  # loaded by now, with SciPy
 
-            facts.append(sentences.counts_sentence(state.checked.verdict))
-            notes = sentences.notes(state.checked.verdict)
-        self._name.say("\n".join(facts))
-        self._notes.say("\n\n".join(f"⚠ {note}" for note in notes))
-        choices = {"sheet": table.sheets, "positive": state.classes}
-        for role, box in self._boxes.items():
-            box.clear()
-            box.addItem(_ROLES[role][1], None)
-            for name in choices.get(role, table.names):
-                box.addItem(name, name)
-            chosen = table.sheet if role == "sheet" else getattr(state.source, role)
-            box.setCurrentIndex(max(box.findData(chosen), 0))
-            # Columns mean nothing until the sheet is known.
-            shown = table.sheets if role == "sheet" else table.sheet or not table.sheets
-            self._rows[role].setVisible(bool(shown))
+            facts.append(sentences.counts_sentence(checked.verdict))
+            notes = sentences.notes(checked.verdict)
+        self._facts.say("\n".join(facts))
+        self._notes.say("\n".join(f"⚠ {note}" for note in notes))
+        self._how_read.say("\n".join(checked.how_read) if checked else "")
+        self._using.refresh()
+        for picker in self._roles.values():
+            picker.show_outcome(outcome)
+        if outcome.asked and outcome.asked not in _IN_VIEW:
+            self._reading_fold.unfold()
+            scroll_to(self._roles.get(outcome.asked, self._reading_fold))
 
-    def _elided(self, name: str) -> str:
-        return name if len(name) <= 30 else f"{name[:18]}…{name[-11:]}"
+
+def _elided(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else f"{name[:18]}…{name[-11:]}"

@@ -19,29 +19,26 @@ from scoreviz.gui.widgets.invitation import Invitation
 from scoreviz.gui.worker import Worker
 from scoreviz.plots.check.registry import CHECK_PLOTS
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # these bring SciPy, which an empty workspace has no need of
     from scoreviz.gui.check.results import Results
 
 _INVITATION = (
-    "Which link turns your model's scores into probabilities?",
-    "Drop a CSV, TSV, Parquet or Excel file here, with a score and a label for each held-out row.",
+    "Are your model's probabilities right?",
+    "Drop a file here, with a score and a true label for each held-out row: "
+    "CSV, Excel, Parquet, JSON or NumPy.",
 )
-
-
-class _Pictures(PlotGrid[CheckScene]):
-    def shape(self, count: int) -> tuple[int, int]:
-        return 1, count
 
 
 class CheckWorkspace(Workspace):
     store: CheckStore
+    controls: SourcePanel
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self.store, self._writer = CheckStore(self), Worker(self, "apply")
         self._scale: float | None = None
         self.controls = source = SourcePanel(self.store, self._writer)
-        self.plots = _Pictures(self.store, CHECK_PLOTS)
+        self.plots = PlotGrid(self.store, CHECK_PLOTS)
         self.results: Results | None = None
         self._answer_slot = column()
         self.status = holder(self._answer_slot)
@@ -58,18 +55,17 @@ class CheckWorkspace(Workspace):
     def _refresh(self) -> None:
         outcome = self.store.result
         if outcome.checked and self.results is None:
-            from scoreviz.gui.check.results import Results  # needs SciPy, which is loaded by now
+            from scoreviz.gui.check.results import Results
 
-            self.results = Results(self, self.store, self._writer)
-            self._answer_slot.addWidget(self.results.answer)
+            self.results = Results(self, self.store, self.controls, self._writer)
+            self._answer_slot.addWidget(self.results.status)
             self._pages.addWidget(self.results)
             self.results.present(self._scale)
         self._pages.setCurrentIndex(1 if outcome.checked else 0)
         if self.results:
             self.results.refresh()
-        headline, detail = (
-            ("This file needs a closer look", outcome.problem) if outcome.problem else _INVITATION
-        )
+        title = "One question first" if outcome.asked else "This file needs a closer look"
+        headline, detail = (title, outcome.problem) if outcome.problem else _INVITATION
         self._invitation.say(headline, detail, offering=not outcome.problem)
 
     def open(self, path: Path) -> None:

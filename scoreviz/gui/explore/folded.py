@@ -1,5 +1,6 @@
 """The explorer's rarely used controls."""
 
+from scoreviz.gui.widgets.pickers import shift_rows
 from collections.abc import Sequence
 from functools import partial
 
@@ -23,12 +24,9 @@ class ShiftSection(FoldedSection):
 
     def __init__(self, store: ExplorerStore, link: Selector) -> None:
         super().__init__(store, "&Scale and offset", "shift_fold")
-        self._sliders = {"scale": RatioSlider(0.1, 10), "offset": NumberSlider(-5, 5, 0.05)}
-        parameters = link_parameters()["logistic"]
-        rows = [link.row_elsewhere(k, parameters[k], s) for k, s in self._sliders.items()]
         self._note = Words(hue="muted")
         restyle(self._note, scale=Type.SMALL)
-        self.setLayout(column(self._note, *rows))
+        self.setLayout(column(self._note, *shift_rows(link)))
 
     def refresh(self) -> None:
         link = self.store.scene.link
@@ -37,7 +35,7 @@ class ShiftSection(FoldedSection):
             if link.name == MATCHED
             else "The link reads scale × t + offset."
         )
-        self.reveal([each for each in link.settings if each[0] in self._sliders], [])
+        self.reveal([each for each in link.settings if each[0] in ("scale", "offset")], [])
 
 
 class WeightSection(FoldedSection):

@@ -54,11 +54,11 @@ class StatusPanel(Story):
             for each, hue, meaning in zip((eta, score, reported), hues, _MEANINGS, strict=True)
         ]
         if self._store.concealed:
-            self.offer(None)
+            self.offer()
             self.tell(figures, _YOUR_TURN, [])
             return
         found = findings(analysis)
         numbers = " ".join(map(_in_full, (risk, reported) if reported.exact else (risk,)))
-        self.offer(self._fix if any(each.code == "link_mismatch" for each in found) else None)
+        self.offer(*([self._fix] if any(each.code == "link_mismatch" for each in found) else []))
         messages = [f"{SYMBOLS[each.severity]} {each.message}" for each in found]
         self.tell(figures, _headline(found), [*messages, numbers])

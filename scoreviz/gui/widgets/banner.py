@@ -46,7 +46,7 @@ class Banner(QWidget):
         for words in (self._title, self._gist, self._aside):
             words.setWordWrap(False)
         self._detail.setWordWrap(True)
-        self._action: QPushButton | None = None
+        self._actions: tuple[QPushButton, ...] = ()
         self._headline, self._scale, self._brief = Headline("info", "", ""), 1.0, False
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
@@ -63,13 +63,14 @@ class Banner(QWidget):
         elif headline != before:
             self._write()
 
-    def offer(self, action: QPushButton | None) -> None:
-        if action is not self._action:
-            if self._action:
-                self._action.hide()
-            self._action = action
-            if action:
-                action.setParent(self)
+    def offer(self, *actions: QPushButton) -> None:
+        """The main button first. Lesser ones go to its left."""
+        if actions != self._actions:
+            for each in self._actions:
+                each.hide()
+            self._actions = actions
+            for each in actions:
+                each.setParent(self)
             self._arrange()
 
     @property
@@ -87,11 +88,10 @@ class Banner(QWidget):
         self._title.setFont(body_font(Type.LEAD * scale, bold=True))
         self._title.setText(f"{self._headline.title}.")
         wide = self._title.fontMetrics().horizontalAdvance(self._title.text()) + Space.MEDIUM
-        for part in (self._detail, self.more, self._action):
-            if part:
-                part.setVisible(not brief)
+        for part in (self._detail, self.more, *self._actions):
+            part.setVisible(not brief)
         self._gist.setVisible(not self._narrow)
-        self._aside.setVisible(not brief and not (self._narrow and self._action))
+        self._aside.setVisible(not brief and not (self._narrow and self._actions))
         if brief:
             top = (self.height() - 2 * line) // 2
             self._gist.setGeometry(left, top + line, right - left, line)
@@ -100,15 +100,19 @@ class Banner(QWidget):
             self.more.move(right - self.more.width(), top)
             self._gist.setGeometry(left + wide, top, self.more.x() - left - wide, line)
             foot = self.height() - Space.MEDIUM - line
-            if self._action:
-                self._action.adjustSize()
-                right -= self._action.width()
-                self._action.move(right, self.height() - Space.MEDIUM - self._action.height())
-            reach = self.width() if self._narrow else right
+            reach = right
+            for index, each in enumerate(self._actions):
+                each.adjustSize()
+                right -= each.width()
+                each.move(right, self.height() - Space.MEDIUM - each.height())
+                each.setVisible(index == 0 or right >= edge)
+                reach = reach if index else right
+                right -= Space.SMALL
+            reach = self.width() if self._narrow else reach
             self._detail.setGeometry(
                 edge, top + line, reach - edge - Space.MEDIUM, foot - top - line - Space.SMALL
             )
-            self._aside.setGeometry(edge, foot, right - edge - Space.MEDIUM, line)
+            self._aside.setGeometry(edge, foot, right - edge - Space.SMALL, line)
         self._title.setGeometry(left, top, wide, line)
         self._write()
 

@@ -22,7 +22,7 @@ class CodeLine(QWidget):
         self.code.setFont(font)
         self.copy_button = button("Copy the line", self._copy)
         self.buttons = row(self.copy_button, None)
-        self.setLayout(column(self.code, self.buttons))
+        self.setLayout(column(self.buttons, self.code))
 
     def say(self, code: str) -> None:
         self._line = code

@@ -1,5 +1,6 @@
 """The loss and link controls. They are the same wherever they appear."""
 
+from scoreviz.gui.widgets.sliders import NumberRow, NumberSlider, RatioSlider
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
@@ -64,3 +65,10 @@ def link_picker(name: str = "link", spoken: str = "Link") -> Selector:
     groups = {MATCHED: ""} | dict.fromkeys(STANDARD_LINKS, "Standard")
     choices = [(n, link_title(n), groups.get(n, "Of other losses")) for n in link_parameters()]
     return Selector(name, spoken, choices, link_parameters(), parse_link)
+
+
+def shift_rows(link: Selector) -> list[NumberRow]:
+    """The rows of a link's scale and offset, for a fold. The selector keeps them up to date."""
+    sliders = {"scale": RatioSlider(0.1, 10), "offset": NumberSlider(-5, 5, 0.05)}
+    parameters = link_parameters()["logistic"]
+    return [link.row_elsewhere(key, parameters[key], each) for key, each in sliders.items()]

@@ -137,9 +137,9 @@ class Story(QWidget):
         self.banner.say(headline)
         self._everything.setText("\n".join(everything))
 
-    def offer(self, action: QPushButton | None) -> None:
-        """Show this button in the headline's banner, or none."""
-        self.banner.offer(action)
+    def offer(self, *actions: QPushButton) -> None:
+        """Show these buttons in the headline's banner: the main one first."""
+        self.banner.offer(*actions)
 
     def present(self, scale: float | None) -> None:
         """Large and brief for a room, or as usual for None."""

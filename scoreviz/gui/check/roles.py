@@ -1,0 +1,77 @@
+"""The drop-downs that say what each column of a score file is."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QWidget
+
+from scoreviz.check.scene import NO_COLUMN, SEPARATORS
+from scoreviz.gui.check.store import CheckStore, Outcome
+from scoreviz.gui.widgets.basic import column, combo
+from scoreviz.gui.widgets.words import heading
+
+# By role: its heading, and the first item's text and value.
+_ROLES: dict[str, tuple[str, str, str | None]] = {
+    "sheet": ("Shee&t", "Choose…", None),
+    "score": ("&Score", "Choose…", None),
+    "label": ("True l&abel", "Choose…", None),
+    "weights": ("Row &weights", "none", NO_COLUMN),
+    "positive": ("&Positive class", "Choose…", None),
+    "skip_labels": ("S&kip rows labelled", "none", None),
+    "minus": ("&Minus, for a pair of logits", "nothing", None),
+    "predicted": ("Predicted &class, if the score is confidence", "none", NO_COLUMN),
+    "separator": ("Separat&or", "as it appears", None),
+}
+
+
+def _choices(role: str, outcome: Outcome) -> Sequence[str]:
+    table, source = outcome.table, outcome.source
+    assert table is not None and source is not None
+    if role == "sheet":
+        return table.sheets
+    if table.sheets and not table.sheet:  # columns mean nothing until the sheet is known
+        return ()
+    if role == "separator":
+        return list(SEPARATORS) if table.is_text else ()
+    if role == "positive":
+        return outcome.classes
+    if role == "skip_labels":
+        return list(dict.fromkeys([*source.skip_labels, *outcome.classes]))
+    return (outcome.labels if role == "label" and outcome.labels else table).names
+
+
+class RolePicker(QWidget):
+    def __init__(self, role: str, store: CheckStore) -> None:
+        super().__init__()
+        self.role, self._store, title = role, store, _ROLES[role][0]
+        self.box = combo(f"{role}_column", title)
+        self.box.activated.connect(self._choose)
+        self._heading = heading(title, self.box)
+        self.setLayout(column(self._heading, self.box))
+
+    def _choose(self) -> None:
+        value = self.box.currentData()
+        if self.role == "skip_labels":
+            source = self._store.result.source
+            before = source.skip_labels if source else ()
+            value = () if value is None else tuple(dict.fromkeys([*before, value]))
+        self._store.choose(self.role, value)
+
+    def show_outcome(self, outcome: Outcome) -> None:
+        choices = _choices(self.role, outcome) if outcome.table else ()
+        self.setVisible(bool(choices))
+        if not choices or outcome.table is None:
+            return
+        chosen = outcome.table.sheet if self.role == "sheet" else getattr(outcome.source, self.role)
+        asked = outcome.asked == self.role
+        self.box.clear()
+        self.box.addItem(*_ROLES[self.role][1:])
+        for name in choices:
+            self.box.addItem(name, name)
+        if isinstance(chosen, tuple):
+            if len(chosen) > 1:
+                self.box.addItem(", ".join(chosen), chosen[-1])
+            place = self.box.findText(", ".join(chosen))
+        else:
+            place = self.box.findData(chosen)
+        self.box.setCurrentIndex(max(place, 0))
+        self._heading.set_hue("orange" if asked else "text")

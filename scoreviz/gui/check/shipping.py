@@ -1,0 +1,72 @@
+"""Takes the selected map out of the window: to a table, a file, the clipboard or the explorer."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+from scoreviz.check.carry import scene_for
+from scoreviz.check.map_file import check_map_destination, save_map
+from scoreviz.check.reading.checked_file import CheckedFile
+from scoreviz.core.errors import InputError
+from scoreviz.export.applied import map_of, write_applied
+from scoreviz.gui.check.store import CheckStore
+from scoreviz.gui.dialogs.files import ask_for_file
+from scoreviz.gui.shell.workspace import Workspace
+from scoreviz.gui.widgets.basic import complain
+from scoreviz.gui.worker import Worker
+from scoreviz.plots.explore.registry import warmed
+from scoreviz.report.check.sentences import fix_line
+
+
+class Shipping:
+    def __init__(self, workspace: Workspace, store: CheckStore, writer: Worker) -> None:
+        self._workspace, self._store, self.writer = workspace, store, writer
+        self._carrier = Worker(workspace, "formula")
+        self._carrier.failed.connect(partial(complain, workspace.stage))
+
+    def shown(self) -> tuple[CheckedFile, str]:
+        """The file on screen, and the name of the selected map."""
+        checked = self._store.result.checked
+        assert checked is not None
+        return checked, self._store.solved.selected or checked.verdict.first_choice
+
+    def copy_python(self) -> None:
+        checked, selected = self.shown()
+        QApplication.clipboard().setText(fix_line(checked.verdict.candidate(selected)))
+        self._workspace.told.emit("Copied a line of Python")
+
+    def show_in_explorer(self) -> None:
+        checked, selected = self.shown()
+        self._carrier.start(
+            lambda _: warmed(scene_for(checked.verdict, selected)).scene,
+            self._workspace.handed.emit,
+        )
+
+    def ask_to_apply(self) -> None:
+        shown = self.shown()
+        source = shown[0].table.path
+        name = f"{source.stem}-probabilities{'.parquet' if source.suffix == '.parquet' else '.csv'}"
+        title, kinds = "Save the rows with probabilities", "Tables (*.csv *.tsv *.txt *.parquet)"
+        ask_for_file(self._workspace.stage, title, kinds, partial(self._apply, *shown), name)
+
+    def ask_to_save(self) -> None:
+        shown = self.shown()
+        name, then = f"{shown[0].table.path.stem}-map.json", partial(self._save, *shown)
+        ask_for_file(self._workspace.stage, "Save the map", "Maps (*.json)", then, name)
+
+    def _apply(self, checked: CheckedFile, selected: str, path: Path) -> None:
+        link = checked.verdict.candidate(selected).map
+        self.writer.start(
+            lambda progress: write_applied(checked, link, path, progress),
+            lambda _: self._workspace.told.emit(f"Saved {path}"),
+        )
+
+    def _save(self, checked: CheckedFile, selected: str, path: Path) -> None:
+        try:
+            check_map_destination(checked.table.path, path)
+            save_map(map_of(checked, checked.verdict.candidate(selected).map), path)
+        except InputError as error:
+            complain(self._workspace.stage, str(error))
+        else:
+            self._workspace.told.emit(f"Saved {path}")
