@@ -47,7 +47,12 @@ class CheckScene(Framed):
     source: Source | None = None
     selected: str | None = None  # the map to show, if not the advised one
     threshold: float | None = None  # the probability at which decisions are made
-    plots: tuple[str, ...] = ("frequency", "reliability", "classes")
+    plots: tuple[str, ...] = ("reliability", "frequency", "decisions")
+
+    @property
+    def cut(self) -> float:
+        """The threshold, which is ½ unless one is chosen."""
+        return self.threshold or 0.5
 
 
 def threshold_of(typed: object) -> float | None:

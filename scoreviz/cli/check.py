@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from scoreviz.check.scene import Source
 
 PURPOSE = "find whether a real model's probabilities are right, and fix them"
-_USUAL_SIZE = "250x80mm"  # three pictures in a row
+_USUAL_SIZE = "220x120mm"  # a tall picture beside two others
 _MISCALIBRATED = 1
 
 

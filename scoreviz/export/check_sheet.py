@@ -1,12 +1,12 @@
 """A check's pictures, ready to export."""
 
-from scoreviz.report.check.answer import answer
 from scoreviz.check.scene import CheckScene
 from scoreviz.check.verdict import Verdict
 from scoreviz.export.save import Sheet
 from scoreviz.plots.check.pictures import CheckPlots
 from scoreviz.plots.check.registry import CHECK_PLOTS, Pictured
-from scoreviz.report.check.sentences import HEADLINES, counts_sentence, map_title
+from scoreviz.report.check.answer import answer
+from scoreviz.report.check.sentences import counts_sentence, map_title
 
 
 def check_sheet(verdict: Verdict, source: str, scene: CheckScene) -> Sheet:

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from scoreviz.gui.dialogs.files import SCORE_FILES
 from scoreviz.gui.shell.workspace import DataFiles, Workspace, WorkspaceKind
 from scoreviz.model.scene import Scene
 
@@ -18,14 +19,14 @@ def _check(window: QWidget, _scene: None) -> Workspace:
     return CheckWorkspace(window)
 
 
-_SCORE_FILES = DataFiles(
+_SCORES = DataFiles(
     "check_file",
     "&Check a score file…",
     "Ctrl+Shift+O",
-    "Tables (*.csv *.tsv *.txt *.dat *.parquet *.xlsx);;All files (*)",
+    SCORE_FILES,
     takes=lambda _: True,  # a table of text can have any name
 )
 WORKSPACES = (
     WorkspaceKind("Explore", _explorer, scene_type=Scene),
-    WorkspaceKind("Check a model", _check, files=_SCORE_FILES),
+    WorkspaceKind("Check a model", _check, files=_SCORES),
 )

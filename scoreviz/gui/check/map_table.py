@@ -82,4 +82,3 @@ class MapTable(QWidget):
     def _select(self, down: int) -> None:
         if self._verdict and down >= 0:
             self._store.select(list(self._verdict.candidates)[down])
-

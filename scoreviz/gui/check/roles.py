@@ -25,13 +25,14 @@ _ROLES: dict[str, tuple[str, str, str | None]] = {
 
 def _choices(role: str, outcome: Outcome) -> Sequence[str]:
     table, source = outcome.table, outcome.source
-    assert table is not None and source is not None
+    if table is None or source is None:
+        return list(SEPARATORS) if role == outcome.asking == "separator" else ()
     if role == "sheet":
         return table.sheets
     if table.sheets and not table.sheet:  # columns mean nothing until the sheet is known
         return ()
     if role == "separator":
-        return list(SEPARATORS) if table.is_text else ()
+        return list(SEPARATORS) if table.delimited else ()
     if role == "positive":
         return outcome.classes
     if role == "skip_labels":
@@ -49,20 +50,15 @@ class RolePicker(QWidget):
         self.setLayout(column(self._heading, self.box))
 
     def _choose(self) -> None:
-        value = self.box.currentData()
-        if self.role == "skip_labels":
-            source = self._store.result.source
-            before = source.skip_labels if source else ()
-            value = () if value is None else tuple(dict.fromkeys([*before, value]))
-        self._store.choose(self.role, value)
+        self._store.choose(self.role, self.box.currentData())
 
     def show_outcome(self, outcome: Outcome) -> None:
-        choices = _choices(self.role, outcome) if outcome.table else ()
+        choices = _choices(self.role, outcome)
         self.setVisible(bool(choices))
-        if not choices or outcome.table is None:
+        if not choices:
             return
-        chosen = outcome.table.sheet if self.role == "sheet" else getattr(outcome.source, self.role)
-        asked = outcome.asked == self.role
+        chosen = getattr(outcome.table if self.role == "sheet" else outcome.source, self.role)
+        asked = outcome.asking == self.role
         self.box.clear()
         self.box.addItem(*_ROLES[self.role][1:])
         for name in choices:

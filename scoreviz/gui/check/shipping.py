@@ -1,15 +1,16 @@
 """Takes the selected map out of the window: to a table, a file, the clipboard or the explorer."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
 from scoreviz.check.carry import scene_for
-from scoreviz.check.map_file import check_map_destination, save_map
+from scoreviz.check.map_file import ScoreMap, check_map_destination, save_map
 from scoreviz.check.reading.checked_file import CheckedFile
 from scoreviz.core.errors import InputError
-from scoreviz.export.applied import map_of, write_applied
+from scoreviz.export.applied import write_applied
 from scoreviz.gui.check.store import CheckStore
 from scoreviz.gui.dialogs.files import ask_for_file
 from scoreviz.gui.shell.workspace import Workspace
@@ -65,7 +66,8 @@ class Shipping:
     def _save(self, checked: CheckedFile, selected: str, path: Path) -> None:
         try:
             check_map_destination(checked.table.path, path)
-            save_map(map_of(checked, checked.verdict.candidate(selected).map), path)
+            chosen = ScoreMap.of(checked.verdict, selected)
+            save_map(replace(chosen, columns=checked.inputs, positive=checked.positive), path)
         except InputError as error:
             complain(self._workspace.stage, str(error))
         else:

@@ -1,20 +1,28 @@
 """The check's controls: the file or sample, its columns, and the map in use."""
 
-from scoreviz.gui.check.roles import RolePicker
-from scoreviz.gui.check.threshold import ThresholdSection
-from scoreviz.gui.check.using import UsingPicker
-from scoreviz.gui.dialogs.files import SCORE_FILES
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.check.samples import samples
+from scoreviz.gui.check.roles import RolePicker
 from scoreviz.gui.check.store import CheckStore
-from scoreviz.gui.dialogs.files import ask_for_file
-from scoreviz.gui.widgets.basic import ProgressBar, button, column, combo, holder, restyle, row, scroll_to
+from scoreviz.gui.check.threshold import ThresholdSection
+from scoreviz.gui.check.using import UsingPicker
+from scoreviz.gui.dialogs.files import SCORE_FILES, ask_for_file
+from scoreviz.gui.widgets.basic import (
+    ProgressBar,
+    button,
+    column,
+    combo,
+    holder,
+    restyle,
+    row,
+    scroll_to,
+)
 from scoreviz.gui.widgets.buttons import Fold, IconButton
 from scoreviz.gui.widgets.panel import ControlPanel
-from scoreviz.gui.widgets.words import Complaint, Words, heading
+from scoreviz.gui.widgets.words import Complaint, Words
 from scoreviz.gui.worker import Worker
 from scoreviz.plots.design import Space, Type
 
@@ -106,7 +114,7 @@ class SourcePanel(ControlPanel):
         outcome = self._store.result
         table, checked = outcome.table, outcome.checked
         self._form.setVisible(table is not None)
-        self._reading_fold.setVisible(table is not None)
+        self._reading_fold.setVisible(outcome.source is not None)
         for fold in self._result_folds:
             fold.setVisible(checked is not None)
         path = table.path if table else None
@@ -121,13 +129,13 @@ class SourcePanel(ControlPanel):
             notes = sentences.notes(checked.verdict)
         self._facts.say("\n".join(facts))
         self._notes.say("\n".join(f"⚠ {note}" for note in notes))
-        self._how_read.say("\n".join(checked.how_read) if checked else "")
+        self._how_read.say("\n".join(outcome.how_read))
         self._using.refresh()
         for picker in self._roles.values():
             picker.show_outcome(outcome)
-        if outcome.asked and outcome.asked not in _IN_VIEW:
+        if outcome.asking and outcome.asking not in _IN_VIEW:
             self._reading_fold.unfold()
-            scroll_to(self._roles.get(outcome.asked, self._reading_fold))
+            scroll_to(self._roles.get(outcome.asking, self._reading_fold))
 
 
 def _elided(name: str) -> str:

@@ -39,7 +39,6 @@ class Outcome:
     plots: "CheckPlots | None" = None
     problem: str = ""
     asking: str | None = None  # the role whose choice would settle the problem
-    suggested: str = ""  # a value for that role, such as the label to skip
     labels: "Table | None" = None  # of the label file, if there is one
 
     @property
@@ -61,7 +60,7 @@ def _table(source: Source, last: Outcome) -> "Table | NeedsChoice":
 
 def _unsettled(outcome: Outcome, problem: InputError | None) -> Outcome:
     if isinstance(problem, NeedsChoice):
-        outcome = replace(outcome, asking=problem.role, suggested=problem.value)
+        outcome = replace(outcome, asking=problem.role)
     return replace(outcome, problem=str(problem))
 
 

@@ -64,7 +64,7 @@ class CheckWorkspace(Workspace):
         self._pages.setCurrentIndex(1 if outcome.checked else 0)
         if self.results:
             self.results.refresh()
-        title = "One question first" if outcome.asked else "This file needs a closer look"
+        title = "One question first" if outcome.asking else "This file needs a closer look"
         headline, detail = (title, outcome.problem) if outcome.problem else _INVITATION
         self._invitation.say(headline, detail, offering=not outcome.problem)
 

@@ -1,6 +1,5 @@
 """The explorer's rarely used controls."""
 
-from scoreviz.gui.widgets.pickers import shift_rows
 from collections.abc import Sequence
 from functools import partial
 
@@ -10,11 +9,12 @@ from PySide6.QtWidgets import QCheckBox
 from scoreviz.gui.explore.section import FoldedSection
 from scoreviz.gui.explore.store import ExplorerStore
 from scoreviz.gui.widgets.basic import button, column, restyle, row
+from scoreviz.gui.widgets.pickers import shift_rows
 from scoreviz.gui.widgets.selectors import Selector
 from scoreviz.gui.widgets.sliders import NumberRow, NumberSlider, RatioSlider
 from scoreviz.gui.widgets.words import Words
 from scoreviz.model.scene import Scene
-from scoreviz.model.specs import MATCHED, link_parameters
+from scoreviz.model.specs import MATCHED
 from scoreviz.plots.design import Space, Type
 from scoreviz.plots.explore.registry import PLOTS
 

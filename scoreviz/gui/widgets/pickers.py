@@ -1,6 +1,5 @@
 """The loss and link controls. They are the same wherever they appear."""
 
-from scoreviz.gui.widgets.sliders import NumberRow, NumberSlider, RatioSlider
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
@@ -9,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from scoreviz.gui.widgets.basic import column
 from scoreviz.gui.widgets.formula_field import FormulaField
 from scoreviz.gui.widgets.selectors import Selector
+from scoreviz.gui.widgets.sliders import NumberRow, NumberSlider, RatioSlider
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.choice import Formula, LossChoice
 from scoreviz.model.specs import (

@@ -26,7 +26,11 @@ def headline_figures(verdict: Verdict, selected: str) -> tuple[Shown, Shown, Sho
         error = error._replace(value=f"{gap.mean:.3f}", note=note)
     loss = Shown("log loss now", number(now.log_loss).lstrip("+"), f"ECE {now.ece:.3f}", LOG_LOSS)
     if selected == now.name:
-        return error, loss, Shown("rows", f"{verdict.rows:,}", f"{verdict.positives:,} positive", "")
+        return (
+            error,
+            loss,
+            Shown("rows", f"{verdict.rows:,}", f"{verdict.positives:,} positive", ""),
+        )
     caption = "with the fix" if selected == verdict.advised else "with this map"
     note = f"ECE {other.ece:.3f}" if other.out_of_fold is None else "cross-validated"
     return error, loss, Shown(caption, number(other.fresh_log_loss).lstrip("+"), note, LOG_LOSS)
