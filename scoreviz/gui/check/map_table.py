@@ -33,7 +33,7 @@ class MapTable(QWidget):
         explore = button("Show in the explorer", shipping.show_in_explorer, "explore")
         self.code.buttons.insertWidget(1, explore)
         python = scrolling(column(heading("The selected map, in Python"), self.code, None))
-        python.setFixedWidth(digits_wide(42))
+        python.setFixedWidth(digits_wide(48))
         self.setLayout(row(self.table, python, margin=Space.MEDIUM, spacing=Space.LARGE))
         self.setFixedHeight(_HEIGHT)
 

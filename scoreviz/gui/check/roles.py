@@ -1,12 +1,12 @@
 """The drop-downs that say what each column of a score file is."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.check.scene import NO_COLUMN, SEPARATORS
 from scoreviz.gui.check.store import CheckStore, Outcome
-from scoreviz.gui.widgets.basic import column, combo
+from scoreviz.gui.widgets.basic import button, column, combo, digits_wide
 from scoreviz.gui.widgets.words import heading
 
 # By role: its heading, and the first item's text and value.
@@ -18,7 +18,7 @@ _ROLES: dict[str, tuple[str, str, str | None]] = {
     "positive": ("&Positive class", "Choose…", None),
     "skip_labels": ("S&kip rows labelled", "none", None),
     "minus": ("&Minus, for a pair of logits", "nothing", None),
-    "predicted": ("Predicted &class, if the score is confidence", "none", NO_COLUMN),
+    "predicted": ("Score is confidence in &class", "none", NO_COLUMN),
     "separator": ("Separat&or", "as it appears", None),
 }
 
@@ -41,13 +41,12 @@ def _choices(role: str, outcome: Outcome) -> Sequence[str]:
 
 
 class RolePicker(QWidget):
-    def __init__(self, role: str, store: CheckStore) -> None:
+    def __init__(self, role: str, store: CheckStore, name: str = "") -> None:
         super().__init__()
         self.role, self._store, title = role, store, _ROLES[role][0]
-        self.box = combo(f"{role}_column", title)
+        self.box = combo(name or f"{role}_column", title)
         self.box.activated.connect(self._choose)
-        self._heading = heading(title, self.box)
-        self.setLayout(column(self._heading, self.box))
+        self.setLayout(column(heading(title, self.box), self.box))
 
     def _choose(self) -> None:
         self._store.choose(self.role, self.box.currentData())
@@ -58,7 +57,6 @@ class RolePicker(QWidget):
         if not choices:
             return
         chosen = getattr(outcome.table if self.role == "sheet" else outcome.source, self.role)
-        asked = outcome.asking == self.role
         self.box.clear()
         self.box.addItem(*_ROLES[self.role][1:])
         for name in choices:
@@ -70,4 +68,21 @@ class RolePicker(QWidget):
         else:
             place = self.box.findData(chosen)
         self.box.setCurrentIndex(max(place, 0))
-        self._heading.set_hue("orange" if asked else "text")
+
+
+class Question(QWidget):
+    """The one drop-down that would settle a problem, to stand right under its words."""
+
+    def __init__(self, store: CheckStore, ask_for_labels: Callable[[], object]) -> None:
+        super().__init__()
+        self._pickers = {role: RolePicker(role, store, f"ask_{role}") for role in _ROLES}
+        self._labels = button("Open the file of labels…", ask_for_labels, "ask_labels", "primary")
+        self.setLayout(column(*self._pickers.values(), self._labels))
+        self.setFixedWidth(digits_wide(36))
+
+    def show_outcome(self, outcome: Outcome) -> None:
+        self._labels.setVisible(outcome.asking == "label_file")
+        for role, picker in self._pickers.items():
+            picker.hide()
+            if role == outcome.asking:
+                picker.show_outcome(outcome)

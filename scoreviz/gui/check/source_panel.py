@@ -18,7 +18,6 @@ from scoreviz.gui.widgets.basic import (
     holder,
     restyle,
     row,
-    scroll_to,
 )
 from scoreviz.gui.widgets.buttons import Fold, IconButton
 from scoreviz.gui.widgets.panel import ControlPanel
@@ -79,7 +78,7 @@ class SourcePanel(ControlPanel):
 
     def _make_reading(self) -> QWidget:
         self._how_read = Words(hue="muted")
-        labels = button("Labels from another file…", self._ask_for_labels, "label_file")
+        labels = button("Labels from another file…", self.ask_for_labels, "label_file")
         roles = [self._roles[role] for role in _FOLDED]
         return holder(column(self._how_read, *roles, labels, spacing=Space.MEDIUM))
 
@@ -103,7 +102,7 @@ class SourcePanel(ControlPanel):
     def ask_for_file(self) -> None:
         ask_for_file(self, "Open a score file", SCORE_FILES, self._store.open)
 
-    def _ask_for_labels(self) -> None:
+    def ask_for_labels(self) -> None:
         then = partial(self._store.choose, "label_file")
         ask_for_file(self, "Open the file of labels", SCORE_FILES, then)
 
@@ -133,9 +132,6 @@ class SourcePanel(ControlPanel):
         self._using.refresh()
         for picker in self._roles.values():
             picker.show_outcome(outcome)
-        if outcome.asking and outcome.asking not in _IN_VIEW:
-            self._reading_fold.unfold()
-            scroll_to(self._roles.get(outcome.asking, self._reading_fold))
 
 
 def _elided(name: str) -> str:

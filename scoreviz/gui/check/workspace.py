@@ -10,6 +10,7 @@ from scoreviz.check.scene import CheckScene
 from scoreviz.export.command import check_command_for
 from scoreviz.export.save import Sheet
 from scoreviz.gui.canvas.plot_grid import PlotGrid
+from scoreviz.gui.check.roles import Question
 from scoreviz.gui.check.source_panel import SourcePanel
 from scoreviz.gui.check.store import CheckStore, Outcome
 from scoreviz.gui.shell.workspace import Exportable, Workspace
@@ -47,6 +48,8 @@ class CheckWorkspace(Workspace):
         )
         offered = {name: (sample.title, sample.about) for name, sample in samples().items()}
         self._invitation = Invitation(opener, offered, lambda name: self.open(samples()[name].path))
+        self._question = Question(self.store, source.ask_for_labels)
+        self._invitation.add_below_words(self._question)
         self.stage = self._pages = QStackedWidget()
         self._pages.addWidget(self._invitation)
         self.store.changed.connect(self._refresh)
@@ -64,6 +67,7 @@ class CheckWorkspace(Workspace):
         self._pages.setCurrentIndex(1 if outcome.checked else 0)
         if self.results:
             self.results.refresh()
+        self._question.show_outcome(outcome)
         title = "One question first" if outcome.asking else "This file needs a closer look"
         headline, detail = (title, outcome.problem) if outcome.problem else _INVITATION
         self._invitation.say(headline, detail, offering=not outcome.problem)

@@ -57,8 +57,12 @@ class Invitation(QWidget):
         centred = row(None, cards, None)
         centred.setStretch(1, 100)
         self._offers = holder(column(row(None, action, None), Space.WIDE, offer, centred))
-        parts = (None, self._headline, self._detail, self._offers, None)
+        self._below = row(None, None)
+        parts = (None, self._headline, self._detail, self._below, self._offers, None)
         self.setLayout(column(*parts, margin=Space.WIDE, spacing=Space.LARGE))
+
+    def add_below_words(self, widget: QWidget) -> None:
+        self._below.insertWidget(1, widget)
 
     def say(self, headline: str, detail: str, *, offering: bool) -> None:
         self._headline.setText(headline)

@@ -27,6 +27,7 @@ _LABEL_CLEARANCE = 0.1  # from the plot's edge
 
 _FEWEST_STEPS = 2.2  # between ticks, along one axis
 _MORE_STEPS = 1.3  # the factor by which to ask for more, when too few ticks came out
+_ROOM_FOR_THREE = 3.5  # steps
 _FEWEST_DIGITS = 5
 _DECADE_STEPS = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500)
 _SPACED_VALUES, _NARROWEST = (1e-300, 1e300), 1e-12  # beyond these, ticks cannot be told apart
@@ -116,7 +117,7 @@ def ticks(low: float, high: float, most: float) -> Ticks:
     factors = (1, 2.5, 5, 10) if exponent == -1 else (1, 2, 5, 10)
     step = next(f * 10.0**exponent for f in factors if f * 10.0**exponent >= rough)
     values = [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
-    if len(values) < 2:  # one tick gives no scale
+    if len(values) < (3 if most >= _ROOM_FOR_THREE else 2):  # one tick gives no scale
         return ticks(low, high, max(most, _FEWEST_STEPS) * _MORE_STEPS)
     digits = max(math.floor(math.log10(max(abs(low), abs(high)))) - exponent + 2, _FEWEST_DIGITS)
 
