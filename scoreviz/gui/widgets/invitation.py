@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
-from scoreviz.gui.widgets.basic import button, column, holder, restyle, row
+from scoreviz.gui.widgets.basic import button, column, holder, restyle, row, scrolling
 from scoreviz.gui.widgets.words import Words
 from scoreviz.plots.design import Space, Type
 
@@ -59,7 +59,7 @@ class Invitation(QWidget):
         self._offers = holder(column(row(None, action, None), Space.WIDE, offer, centred))
         self._below = row(None, None)
         parts = (None, self._headline, self._detail, self._below, self._offers, None)
-        self.setLayout(column(*parts, margin=Space.WIDE, spacing=Space.LARGE))
+        self.setLayout(column(scrolling(column(*parts, margin=Space.WIDE, spacing=Space.LARGE))))
 
     def add_below_words(self, widget: QWidget) -> None:
         self._below.insertWidget(1, widget)

@@ -199,7 +199,7 @@ def test_undo_copy_and_present_act_on_the_check(app, run):
     app.drop(SCORES / "logreg.csv")
     shows(app, "Calibrated.")
     app.drop(SCORES / "gb_exponential.csv")
-    shows(app, "slope 1.990")
+    shows(app, "Miscalibrated.")
     app.menu("copy_command")
     assert "slope 1.990" in run(*shlex.split(QApplication.clipboard().text())[1:])[1]
     app.menu("undo")
