@@ -1,13 +1,12 @@
 """Takes the selected map out of the window: to a table, a file, the clipboard or the explorer."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
 from scoreviz.check.carry import scene_for
-from scoreviz.check.map_file import ScoreMap, check_map_destination, save_map
+from scoreviz.check.map_file import check_map_destination, save_map
 from scoreviz.check.reading.checked_file import CheckedFile
 from scoreviz.core.errors import InputError
 from scoreviz.export.applied import write_applied
@@ -66,8 +65,7 @@ class Shipping:
     def _save(self, checked: CheckedFile, selected: str, path: Path) -> None:
         try:
             check_map_destination(checked.table.path, path)
-            chosen = ScoreMap.of(checked.verdict, selected)
-            save_map(replace(chosen, columns=checked.inputs, positive=checked.positive), path)
+            save_map(checked.score_map(selected), path)
         except InputError as error:
             complain(self._workspace.stage, str(error))
         else:
