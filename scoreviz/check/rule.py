@@ -32,6 +32,7 @@ STEP_CHARGE = 2 * _PARAMETER_CHARGE  # an isotonic step has a place and a level
 MARGIN = 4.6  # the least difference in loss that counts: a likelihood ratio of 100
 # No real model follows a link exactly, so on many rows this share of the reference is forgiven.
 _FORGIVEN_SHARE = 0.005
+_TIED_SHARE = _FORGIVEN_SHARE / 2  # two links that are closer than this are not told apart
 # A link is confirmed if its excess loss, allowing for chance, is under this share of the reference.
 _CONFIRMED_SHARE = 0.01
 # Chance moves the square root of an excess loss with a standard deviation near 1/√2. This is about
@@ -128,7 +129,7 @@ def decide(losses: dict[str, float]) -> tuple[Kind, list[str]]:
     if best is None:
         return "none", []
     rivals = [
-        n for n in named if n != best and (n in accepted or losses[n] - losses[best] <= MARGIN)
+        n for n in named if n != best and losses[n] - losses[best] <= close
     ]
     if rivals:
         return "tie", [best, *rivals]

@@ -133,7 +133,7 @@ def test_a_map_of_probabilities_refuses_other_scores():
     scores, labels = simulated("logistic", 3000)
     result = check_scores(expit(scores), labels)
     assert result.probabilities([0, 0.3, 1], "identity") == approx([0, 0.3, 1], abs=2e-7)
-    with pytest.raises(InputError, match=r"for scores in \[0, 1\]"):
+    with pytest.raises(InputError, match=r"in \[0, 1\]"):
         result.probabilities([0.5, 3], "platt")
 
 
