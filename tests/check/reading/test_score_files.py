@@ -1,7 +1,6 @@
 """Files as people save them give the same result as a clean one, or a message with the cause."""
 
 import csv
-import json
 
 import numpy as np
 import polars as pl
@@ -10,10 +9,8 @@ import xlsxwriter
 from pytest import approx
 from scipy.special import expit
 
+from helpers.checking import CLEAN, assert_clean
 from helpers.scores import PLAIN, SCORES, T, Y, text, workbook
-from scoreviz import check_scores
-
-CLEAN = check_scores(T, Y)
 
 
 def comma(number):
@@ -46,6 +43,11 @@ FORMS = {
         "review\tscore\tlabel", lambda t, y, k: f"{STRAY_QUOTES.get(k, 'fine')}\t{t}\t{y}"
     ),
     "a quoted word": text("review,score,label", lambda t, y, k: f'"Great" film,{t},{y}'),
+    **{
+        side: text("side,score,label", lambda t, y, k, side=side: f"{side},{t},{y}")
+        for side in ("12 Main Street", "01 Jan 2020", "36 months", "1;2;3")
+    },
+    "dates, no header": text("", lambda t, y, k: f"01 Jan 2020,{t},{y}"),
     "inches": text("size,score,label", lambda t, y, k: f'5" disk,{t},{y}'),
     "title": "Model 3, run 7\nexported today\n\n" + PLAIN,
     "title, no header": "My scores\n" + PLAIN.partition("\n")[2],
@@ -58,24 +60,6 @@ FORMS = {
     "sorted": "score,label,other\n"
     + "".join(f"{t},{y:.0f},{t:.0f}\n" for y, t in sorted(zip(Y, T, strict=True))),
 }
-
-
-@pytest.fixture
-def check(run, tmp_path):
-    def check(content, *flags, name="scores.csv"):
-        if content is not None:
-            (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        code, out, errors = run("check", tmp_path / name, "--json", *flags)
-        assert code == 0 or (code, errors.count("\n")) == (2, 1)
-        return errors if code else json.loads(out)
-
-    return check
-
-
-def assert_clean(found, skipped=0):
-    assert isinstance(found, dict), found
-    assert (found["rows"], found["positives"], found["skipped"]) == (600, CLEAN.positives, skipped)
-    assert found["slope"] == approx(CLEAN.slope, rel=1e-9)
 
 
 @pytest.mark.parametrize("form", FORMS)
