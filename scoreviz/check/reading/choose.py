@@ -10,7 +10,7 @@ from scoreviz.check.reading import names as words
 from scoreviz.check.reading.cells import as_numbers, decimal_mark, is_number
 from scoreviz.check.reading.columns import Columns, named_score
 from scoreviz.check.reading.names import plain_name, says
-from scoreviz.check.reading.survey import FEW, Survey
+from scoreviz.check.reading.survey import Survey
 from scoreviz.check.reading.table import Table
 from scoreviz.check.usable import HAIR, PAIR_SLACK
 from scoreviz.core.errors import InputError, quoted
@@ -48,16 +48,24 @@ def require_numbers(table: Table) -> None:
 
 
 def _label_candidates(survey: Survey, free: list[str]) -> tuple[list[str], list[str]]:
-    """The columns that are named as labels, and the other columns of two classes."""
-    free = [n for n in free if not (says(words.OUTPUT_WORDS, n) or says(words.WEIGHT_WORDS, n))]
-    binary = [n for n in free if n in survey.repetitive and len(survey.classes(n)) == 2]
+    """The columns that are named as labels, and the others that could hold them."""
+    counts = {
+        name: len(survey.classes(name))
+        for name in free
+        if name in survey.repetitive and plain_name(name) not in words.SCORE_NAMES
+        if not says(words.OUTPUT_WORDS, name) and not says(words.WEIGHT_WORDS, name)
+    }
     named = [
         name
-        for name in free
-        if plain_name(name) in words.LABEL_NAMES
-        or (name in binary and says(words.TRUTH_WORDS, name))
+        for name, count in counts.items()
+        if plain_name(name) in words.LABEL_NAMES or (count > 1 and says(words.TRUTH_WORDS, name))
     ]
-    others = [n for n in binary if n not in named and plain_name(n) not in words.SCORE_NAMES]
+    # A label may have a stray third value, and a feature must not then win by default.
+    others = [
+        name
+        for name, count in counts.items()
+        if name not in named and (count in (2, 3) or says(words.LABEL_WORDS, name))
+    ]
     return named, others
 
 
@@ -68,37 +76,19 @@ def guess_label(survey: Survey, free: list[str], score: Columns | None) -> tuple
     if len(few) == 1 and (len(free) == 1 or few == stated):
         return few[0], []
     named, others = _label_candidates(survey, free)
-    likely = [name for name in named if name in few and len(survey.classes(name)) == 2]
-    if likely and (rivals := [*likely, *others])[1:] and score:
-        cut = [name for name in likely if survey.is_cut(name, score)]
-        if cut and len(left := [name for name in likely if name not in cut]) == 1:
-            return left[0], [
-                f"{quoted(cut[0])} is just the score cut at a threshold, so {quoted(left[0])} "
-                "was taken as the true label."
-            ]
-        if cut:
-            raise NeedsChoice(
-                f"{quoted(cut[0])} is just the score cut at a threshold, as a prediction is. The "
-                f"label could be any of {', '.join(map(quoted, rivals[:12]))}. Say which is the "
-                "label.",
-                "label",
-            )
-    # A column with a stray third value may be the label, and a feature must not win by default.
-    strays = [
-        name
-        for name in few
-        if 2 < len(classes := survey.classes(name)) <= FEW
-        and (says(words.LABEL_WORDS, name) or _has_both_signs(classes))
-        and name not in named
-    ]
-    last = [name for name in few if len(survey.classes(name)) <= FEW] if len(free) <= 2 else []
-    return _only("label", survey.table, likely, named + strays + others, last), []
-
-
-def _has_both_signs(classes: list[str]) -> bool:
-    """As 0, 0.5 and 1, or yes, no and maybe; but not as a count."""
-    counts = all(name.lstrip("-").isdecimal() for name in classes)
-    return {-1, 1} <= set(map(usual_sign, classes)) and not counts
+    rivals = named + others
+    binary = [name for name in named if len(survey.classes(name)) == 2]
+    cut = [name for name in binary if score and len(rivals) > 1 and survey.is_cut(name, score)]
+    left = [name for name in named if name not in cut]
+    if cut:
+        remark = f"{quoted(cut[0])} is just the score cut at a threshold, as a prediction is"
+        if len(left) == 1:
+            return left[0], [f"{remark}, so {quoted(left[0])} was taken as the true label."]
+        listed = ", ".join(map(quoted, rivals[:12]))
+        raise NeedsChoice(f"{remark}. The label could be any of {listed}. Say which.", "label")
+    many_classes = [name for name in stated if name not in few]
+    last = few if len(free) <= 2 else []
+    return _only("label", survey.table, named if binary else many_classes + rivals, last), []
 
 
 def _numbers(cells: list[str]) -> Floats:

@@ -9,10 +9,11 @@ from scoreviz.check.labels import class_of, real_classes
 from scoreviz.check.reading.cells import is_missing
 from scoreviz.check.reading.columns import Columns
 from scoreviz.check.reading.rows import by_class, scores_in
-from scoreviz.check.reading.table import Table
+from scoreviz.check.reading.table import Piece, Table
 from scoreviz.core.progress import Progress
+from scoreviz.model.functions import Floats
 
-FEW = 5  # a column with more classes than this is not two classes and some strays
+_FEW = 5  # a column with more classes than this is not two classes and some strays
 _MOST_VALUES = 40
 
 Ranges = dict[str, tuple[float, float]]
@@ -26,7 +27,7 @@ class Survey:
         self._skipped = {None, *map(class_of, skip_labels)}
         self._first = {name: list(dict.fromkeys(table.column(name))) for name in table.names}
         self.repetitive = [
-            name for name, cells in self._first.items() if len(self._classes(cells)) <= FEW
+            name for name, cells in self._first.items() if len(self._classes(cells)) <= _FEW
         ]
 
     def _classes(self, cells: list[str]) -> list[str]:
@@ -64,15 +65,21 @@ class Survey:
         return len(spans) == 2
 
     def within(self, score: Columns, low: float, high: float) -> bool:
-        pieces = (scores_in(self.table, piece, score) for piece in self.table.pieces())
-        return not any(((scores < low) | (scores > high)).any() for scores in pieces)
+        """Whether every finite score lies from `low` to `high`."""
+        return not any(((each < low) | (each > high)).any() for _, each in self._scores(score))
+
+    def _scores(self, score: Columns) -> Iterator[tuple[Piece, Floats]]:
+        """NaN where a score is missing or infinite."""
+        for piece in self.table.pieces():
+            self._progress.check()
+            scores = scores_in(self.table, piece, score)
+            yield piece, np.where(np.isinf(scores), np.nan, scores)
 
     def _ranges(self, name: str, score: Columns) -> Iterator[Ranges]:
         """Each class's lowest and highest score so far, after each piece."""
         ranges: Ranges = {}
         classes = self.classes(name)
-        for piece in self.table.pieces():
-            scores = scores_in(self.table, piece, score)
+        for piece, scores in self._scores(score):
             for each, _, rows in by_class(piece, name):
                 if each in classes and len(found := scores[rows & ~np.isnan(scores)]):
                     low, high = ranges.get(each, (np.inf, -np.inf))

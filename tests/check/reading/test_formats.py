@@ -113,7 +113,9 @@ def test_labels_in_a_second_file(check, tmp_path, labels):
     (tmp_path / "y.csv").write_text(labels)
     scores = text("score", lambda t, y, k: str(t).replace(".", ","))
     assert_clean(check(scores, "--label-file", tmp_path / "y.csv"))
-    assert "601 rows of scores, but 600" in check(scores + "1\n", "--label-file", tmp_path / "y.csv")
+    assert "601 rows of scores, but 600" in check(
+        scores + "1\n", "--label-file", tmp_path / "y.csv"
+    )
 
 
 def test_two_arrays(check, tmp_path):

@@ -102,6 +102,7 @@ def test_the_confidence_in_the_predicted_class(check, tmp_path):
     assert out["probability"].to_numpy() == approx(expected, abs=1e-3)
     assert check(None, "--positive", "0")["auc"] == approx(found["auc"])
     assert check(None, "--predicted", "none")["auc"] < 0.6
+    assert "'inf' is not a confidence" in check(content + "1,1,inf\n")
     assert "--predicted" in said(check(content.replace("predicted", "answer")))
     assert check(None, "--predicted", "answer")["auc"] == found["auc"]
 
@@ -117,6 +118,7 @@ def test_high_probabilities_beside_their_own_cut_are_no_confidence(check):
         ("smoker,prob,prediabetes", lambda t, y, k: f"{k % 2},{expit(t)},{y}", "--label"),
         ("smoker,prob,diagnosis", lambda t, y, k: f"{k % 2},{t},{'AB'[k > 400]}", "--label"),
         ("smoker,prob,late", lambda t, y, k: f"{k % 2},{t},{y if k > 400 else ''}", "--label"),
+        ("smoker,prob,died", lambda t, y, k: f"{k % 2},{t},{2 if k == 500 else y}", "--label"),
         ("class,prob,survived", lambda t, y, k: f"{k % 3},{t},{y}", "--label"),
         ("apache_score,risk,died", lambda t, y, k: f"{k % 41},{expit(t)},{y}", "--score"),
         ("credit_score,pd,default", lambda t, y, k: f"{k % 41}.5,{expit(t)},{y}", "--score"),

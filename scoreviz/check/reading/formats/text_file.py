@@ -24,6 +24,8 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # given more, the detector garbles r
 
 
 def as_utf8(content: bytes) -> bytes:
+    if content.isascii() and b"\0" not in content[:4096]:
+        return content  # decoding ten million rows would take as long as parsing them
     from charset_normalizer import from_bytes
 
     match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=_ANY_MESS).best()
