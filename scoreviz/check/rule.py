@@ -128,9 +128,8 @@ def decide(losses: dict[str, float]) -> tuple[Kind, list[str]]:
     best = accepted[0] if accepted else None
     if best is None:
         return "none", []
-    rivals = [
-        n for n in named if n != best and losses[n] - losses[best] <= close
-    ]
+    close = max(MARGIN, _TIED_SHARE * reference)
+    rivals = [n for n in named if n != best and losses[n] - losses[best] <= close]
     if rivals:
         return "tie", [best, *rivals]
     return "fits" if _is_confirmed(losses[best], reference) else "unconfirmed", [best]
