@@ -62,8 +62,10 @@ WRITERS = {
 
 
 @pytest.mark.parametrize("name", WRITERS)
-def test_each_format(apply, tmp_path, name):
+@pytest.mark.parametrize("start", ["", "[*]", "caf\udce9"], ids=ascii)
+def test_each_format_under_any_name(apply, tmp_path, name, start):
     WRITERS[name](tmp_path / name)
+    name = (tmp_path / name).rename(start + name).name
     assert apply(name, score="margin")[0] == 0
     assert written() == approx(expit(2 * np.array(MARGINS)), rel=1e-14)
 

@@ -27,13 +27,13 @@ Array = NDArray[np.generic]
 
 
 def read_parquet(path: Path) -> Table:
-    frame = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
-    return _scanned(path, frame, "Parquet")
+    with path.open("rb") as stream:  # polars takes only names in UTF-8, and keeps its own handle
+        return _scanned(path, pl.scan_parquet(stream), "Parquet")
 
 
 def read_feather(path: Path) -> Table:
-    frame = pl.scan_ipc(path.absolute(), glob=False, hive_partitioning=False)
-    return _scanned(path, frame, "Feather")
+    with path.open("rb") as stream:
+        return _scanned(path, pl.scan_ipc(stream), "Feather")
 
 
 def _scanned(path: Path, frame: pl.LazyFrame, kind: str) -> Table:
@@ -79,7 +79,8 @@ def _arrays(path: Path) -> dict[str, Array]:
     with path.open("rb") as stream:
         loaded = np.load(stream, allow_pickle=False)
         if isinstance(loaded, np.ndarray):
-            return {path.stem if loaded.ndim == 1 and not loaded.dtype.names else "": loaded}
+            name = path.stem.encode(errors="replace").decode()
+            return {name if loaded.ndim == 1 and not loaded.dtype.names else "": loaded}
         return {name: np.asarray(array) for name, array in loaded.items()}
 
 

@@ -19,7 +19,7 @@ def read_workbook(path: Path, sheet: str | None) -> Table:
 
     try:
         check_unpacked(path, LARGEST_WORKBOOK)
-        book = fastexcel.read_excel(path)
+        book = fastexcel.read_excel(path.read_bytes())
     except (zipfile.BadZipFile, fastexcel.FastExcelError):
         raise InputError("The workbook is damaged, or protected by a password.") from None
     tables, problems, unread = {}, {}, []
