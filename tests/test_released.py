@@ -224,6 +224,23 @@ def test_check_scores():
         scoreviz.check_scores(expit(scores), labels).probabilities([2], map="identity")
 
 
+def test_the_reading_options_of_check(run, tmp_path):
+    scores, labels, saved = (tmp_path / name for name in ("a.txt", "y.txt", "map.json"))
+    scores.write_text("c:said:w\n" + "0.6:1:1\n0.7:0:2\n0.9:1:1\n0.8:0:1\n0.5:1:1\n" * 20)
+    labels.write_text("y\n" + "1\n0\n0\n1\ndraw\n" * 20)
+    code, out, _ = run(
+        *("check", scores, "--separator", ":", "--label-file", labels, "--skip-label", "draw"),
+        *("--row-weights", "w", "--predicted", "said", "--using", "probability", "--json"),
+        *("--threshold", "0.3", "--map", "identity", "--save-map", saved),
+        "--fail-if-miscalibrated",
+    )
+    found = json.loads(out)
+    assert (code, found["status"], found["rows"], saved.exists()) == (1, "miscalibrated", 80, True)
+    assert (found["columns"]["row_weights"], found["columns"]["predicted"]) == ("w", "said")
+    given = {"using": "probability", "sample_weight": [1, 2], "threshold": 0.3}
+    assert scoreviz.check_scores([[0.9, 0.1], [0.2, 0.8]], [0, 1], **given).rows == 2
+
+
 def test_the_options_of_check(run, tmp_path):
     scores, labels = np.loadtxt(DATA / "scores/logreg.csv", delimiter=",", skiprows=1)[:400].T
     with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:

@@ -59,7 +59,7 @@ def reason(verdict: Verdict) -> str | None:
         f"{verdict.positives:,} and the negative {verdict.rows - verdict.positives:,}.",
         "few_scores": "There are fewer than 3 distinct scores. Are these predicted classes?",
         "separation": "The scores separate the classes perfectly, so a steeper link always fits "
-        "better. Are these the training rows?",
+        "better. Are these the training rows, or are the labels only predictions?",
         "weak_signal": f"There are too few rows to choose a link{slope}.".replace("-", "−"),
         "no_signal": "The scores carry no signal: they predict no better than the base rate. "
         "Are these the right columns?",
