@@ -16,7 +16,7 @@ _QUOTED_CONTEXT = 16  # characters before a mistake that its message shows
 
 FUNCTIONS = (
     *("exp", "log", "log2", "log1p", "sqrt", "abs", "tanh", "atan", "erf"),
-    *("sigmoid", "softplus", "max", "min", "if"),
+    *("sigmoid", "softplus", "expm1", "erfc", "cosh", "sinh", "max", "min", "if"),
 )
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _LEAVES = ("t", "e", "pi")

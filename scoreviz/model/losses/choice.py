@@ -6,10 +6,13 @@ and `loss_for` builds either kind.
 
 import re
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
 
 from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError, quoted
+from scoreviz.model.formula.reading.meaning import ReadLoss
 from scoreviz.model.formula.syntax import parse, tidy
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.specs import Spec, build_loss, parse_loss
@@ -20,13 +23,26 @@ _LIKE_A_NAME = re.compile(r"[\w\s-]*(:.*)?", re.DOTALL)  # with any settings
 @dataclass(frozen=True)
 class Formula:
     text: str
+    negative: str | None = None
+    settings: tuple[tuple[str, Fraction], ...] = ()
+    labels: str | None = None
     name = "formula"
+
+    def with_setting(self, name: str, value: Fraction) -> "Formula":
+        return replace(self, settings=tuple(sorted((dict(self.settings) | {name: value}).items())))
 
     def __str__(self) -> str:
         return self.text
 
 
 LossChoice = Spec | Formula
+
+
+@lru_cache(maxsize=256)
+def read_formula(formula: Formula) -> ReadLoss:
+    """Quick, and solves nothing."""
+    negative = None if formula.negative is None else parse(formula.negative)
+    return ReadLoss(parse(formula.text), negative, {})
 
 
 def parse_formula(text: object) -> Formula:

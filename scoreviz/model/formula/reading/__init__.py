@@ -1,0 +1,1 @@
+"""Reads a loss as people write it: from text to tokens, a tree, and the two class losses."""
