@@ -1,0 +1,124 @@
+"""Evaluates a formula with NumPy: quick enough to draw and train with, but proving nothing."""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache, reduce
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from scoreviz.model.formula.syntax import Node
+from scoreviz.model.functions import Floats, Function, sigmoid, softplus, special
+
+Dual = tuple[Floats, Floats]  # values, and their derivatives in t
+_Rounding = Callable[[Floats], Floats]
+
+_ERF_RATE = 2 / math.sqrt(math.pi)
+_CONSTANTS = {"e": math.e, "pi": math.pi}
+# Each gives f(x) and f′(x).
+_UNARY: dict[str, Callable[[Floats], tuple[Any, Any]]] = {
+    "neg": lambda x: (-x, -1.0),
+    "exp": lambda x: (value := np.exp(x), value),
+    "expm1": lambda x: (np.expm1(x), np.exp(x)),
+    "log": lambda x: (np.log(x), 1 / x),
+    "log2": lambda x: (np.log2(x), 1 / (x * math.log(2))),
+    "log1p": lambda x: (np.log1p(x), 1 / (1 + x)),
+    "sqrt": lambda x: (value := np.sqrt(x), 0.5 / value),
+    "abs": lambda x: (np.abs(x), np.sign(x)),
+    "tanh": lambda x: (np.tanh(x), np.cosh(x) ** -2),
+    "cosh": lambda x: (np.cosh(x), np.sinh(x)),
+    "sinh": lambda x: (np.sinh(x), np.cosh(x)),
+    "atan": lambda x: (np.arctan(x), 1 / (1 + x * x)),
+    "erf": lambda x: (special("erf", x), _ERF_RATE * np.exp(-x * x)),
+    "erfc": lambda x: (special("erfc", x), -_ERF_RATE * np.exp(-x * x)),
+    "sigmoid": lambda x: (value := sigmoid(x), value * sigmoid(-x)),
+    "softplus": lambda x: (softplus(x), sigmoid(x)),
+}
+_COMPARISONS: dict[str, np.ufunc] = {
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+    "==": np.equal,
+    "!=": np.not_equal,
+}
+
+
+def _chain(rate: Floats, inner: Floats) -> Floats:
+    """Zero where the inner part is level, even if the rate is infinite there."""
+    return np.where(inner == 0, 0.0, rate * inner)
+
+
+def _divide(a: Dual, b: Dual) -> Dual:
+    value = a[0] / b[0]
+    return value, (a[1] - _chain(value, b[1])) / b[0]
+
+
+def _raise(a: Dual, b: Dual) -> Dual:
+    value = a[0] ** b[0]
+    slope = _chain(_chain(a[0] ** (b[0] - 1), b[0]), a[1])
+    return value, slope + _chain(_chain(np.log(a[0]), value), b[1]) if b[1].any() else slope
+
+
+def _choose(first: Any, a: Dual, b: Dual) -> Dual:
+    return np.where(first, a[0], b[0]), np.where(first, a[1], b[1])
+
+
+_BINARY: dict[str, Callable[[Dual, Dual], Dual]] = {
+    "+": lambda a, b: (a[0] + b[0], a[1] + b[1]),
+    "-": lambda a, b: (a[0] - b[0], a[1] - b[1]),
+    "*": lambda a, b: (a[0] * b[0], _chain(b[0], a[1]) + _chain(a[0], b[1])),
+    "/": _divide,
+    "^": _raise,
+    "max": lambda a, b: _choose((a[0] >= b[0]) | np.isnan(a[0]), a, b),
+    "min": lambda a, b: _choose((a[0] <= b[0]) | np.isnan(a[0]), a, b),
+}
+
+
+def _dual(node: Node, t: Floats, rounded: _Rounding) -> Dual:
+    op, args = node.op, node.args
+    if op == "t":
+        return rounded(t), np.ones(())
+    if not args:
+        return rounded(np.asarray(_CONSTANTS.get(op, float(node.number)))), np.zeros(())
+    if op == "if":
+        holds = [
+            _COMPARISONS[test.op](*(_dual(side, t, rounded)[0] for side in test.args))
+            for test in args[0].args
+        ]
+        then, otherwise = (_dual(branch, t, rounded) for branch in args[1:])
+        return _choose(reduce(np.logical_and, holds), then, otherwise)
+    if op == "^" and args[0].op == "e":
+        op, args = "exp", args[1:]
+    parts = [_dual(argument, t, rounded) for argument in args]
+    if op in _BINARY:
+        value, slope = reduce(_BINARY[op], parts)
+    else:
+        value, rate = _UNARY[op](parts[0][0])
+        slope = _chain(rate, parts[0][1])
+    return rounded(value), slope
+
+
+def value_and_slope(tree: Node, t: Floats) -> Dual:
+    """The formula as it is written, and its derivative. NaN where it has no value."""
+    with np.errstate(all="ignore"):
+        value, slope = _dual(tree, np.asarray(t, float), lambda exact: exact)
+    shape = np.shape(t)
+    return np.broadcast_to(value, shape).copy(), np.broadcast_to(slope, shape).copy()
+
+
+@lru_cache(maxsize=32)
+def evaluator(tree: Node) -> tuple[Function, Function]:
+    """The formula and its derivative, as functions of an array of scores."""
+    return lambda t: value_and_slope(tree, t)[0], lambda t: value_and_slope(tree, t)[1]
+
+
+def step_by_step(tree: Node, t: float, dtype: DTypeLike) -> float:
+    """The formula as a program would work it out, with every number and result in `dtype`."""
+
+    def rounded(exact: Floats) -> Floats:
+        return np.asarray(exact).astype(dtype).astype(float)
+
+    with np.errstate(all="ignore"):
+        return float(_dual(tree, np.asarray(t, float), rounded)[0])
