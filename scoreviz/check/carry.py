@@ -2,7 +2,7 @@
 
 import math
 
-from scoreviz.check.maps import CATALOGUE
+from scoreviz.check.fitting.maps import CATALOGUE
 from scoreviz.check.verdict import Verdict
 from scoreviz.core.errors import InputError
 from scoreviz.model.scene import Scene

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from scoreviz.check.fitting.maps import IN_USE, MARGIN_LINKS
 from scoreviz.check.map_types import described, shape_from
-from scoreviz.check.maps import IN_USE, MARGIN_LINKS
 from scoreviz.check.usable import HAIR
 from scoreviz.check.verdict import Verdict
 from scoreviz.core.console import for_console

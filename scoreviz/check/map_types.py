@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from scoreviz.check.advice.shapes import Bent, Floored, FromLogarithm
-from scoreviz.check.isotonic import Staircase
-from scoreviz.check.shapes import AsProbability, Axis, DoubleSigmoid, Isotonic, OnAxis
+from scoreviz.check.fitting.isotonic import Staircase
+from scoreviz.check.fitting.shapes import AsProbability, Axis, DoubleSigmoid, Isotonic, OnAxis
 from scoreviz.core.documents import check_keys
 from scoreviz.core.errors import InputError, unknown_name
 from scoreviz.model.links import shapes

@@ -17,6 +17,7 @@ MOST_ROWS = 20_000_000
 LARGEST_SCORE = 1e100
 _BLOCK = 1 << 15  # small enough for a block's temporaries to stay in the cache
 _GROUPS_IN_A_TAIL = 30
+_STRETCH_EDGES = np.array([0.2, 0.4, 0.6, 0.8])  # of the weight
 _LEAST_WEIGHT = (
     1e-100  # of the largest: a weight that rounded to 0 would leave a score with no rows
 )
@@ -59,6 +60,7 @@ class Pool:
     positives: Counts
     negatives: Counts
     tally: "Pool | None" = None  # the rows by number, if they have weights
+    excess_noise: float = 1.0  # how much more chance moves a loss than the effective size says
 
     @classmethod
     def of(cls, rows: Rows) -> "Pool":
@@ -80,7 +82,12 @@ class Pool:
             _sums_of_runs(each / largest * scale, counts)
             for each, counts in zip(rows.weights, (tally.positives, tally.negatives), strict=True)
         )
-        return cls(tally.scores, positives, negatives, tally)
+        reached = np.cumsum(positives + negatives)
+        cuts = tally.scores[reached.searchsorted(reached[-1] * _STRETCH_EDGES)]
+        del reached
+        parts = [np.split(w / largest * scale, t.searchsorted(cuts)) for t, w in classes]
+        noise = max(1.0, *map(_design_effect, *parts))
+        return cls(tally.scores, positives, negatives, tally, noise)
 
     @classmethod
     def _counted(cls, rows: Rows) -> "Pool":
@@ -205,7 +212,7 @@ class Pool:
         ends = np.append(starts[1:], len(self.scores)) - 1
         means = np.clip(sums / (positives + negatives), self.scores[starts], self.scores[ends])
         tally = self.tally and replace(self.tally._merged(starts), scores=means)
-        return Pool(means, positives, negatives, tally)
+        return Pool(means, positives, negatives, tally, self.excess_noise)
 
     @property
     def whole(self) -> Block:
@@ -237,6 +244,15 @@ class Pool:
             for counts in (self.positives, self.negatives)
         )
         return bool(last <= other_first or other_last <= first)
+
+
+def _design_effect(positive: Floats, negative: Floats) -> float:
+    """The variance of the share of positives under these weights, over that if they were counts."""
+    # Half a row of each class stands in for one that chance has left out.
+    p, n = float(positive.sum()) + 0.5, float(negative.sum()) + 0.5
+    as_counts = float(positive.sum()) * n * n + float(negative.sum()) * p * p
+    weighted = float(positive @ positive) * n * n + float(negative @ negative) * p * p
+    return weighted / as_counts if as_counts else 1.0
 
 
 def _sums_of_runs(weights: Floats, lengths: Counts) -> Floats:

@@ -13,7 +13,6 @@ from scoreviz.check.verdict import Verdict
 from scoreviz.model.functions import Floats
 from scoreviz.model.links.link import Link
 
-_RESAMPLES = 200
 _BINS = 10
 _FEWEST_IN_A_BIN = 15
 _FEWEST_OF_A_CLASS = 1  # in a bin on log-odds axes
@@ -36,20 +35,6 @@ def frequencies(bins: Block) -> Estimate:
     centre = (bins.positives + z * z / 2) / (rows + z * z)
     half = z * np.sqrt(bins.positives * bins.negatives / rows + z * z / 4) / (rows + z * z)
     return Estimate(bins.scores, bins.positives / rows, centre - half, centre + half)
-
-
-def reliability(groups: Block, score_map: Link) -> Estimate:
-    """The isotonic curve, and the band that holds 90% of such curves if the map is right."""
-    predicted, place = np.unique(score_map.probability(groups.scores), return_inverse=True)
-    positives = np.bincount(place, groups.positives)
-    rows = positives + np.bincount(place, groups.negatives)
-
-    def curve(counts: Floats | NDArray[np.integer]) -> Floats:
-        return np.asarray(isotonic_regression(counts / rows, weights=rows).x)
-
-    drawn = np.random.default_rng(0).binomial(rows.astype(int), predicted, (_RESAMPLES, len(rows)))
-    low, high = np.quantile([curve(counts) for counts in drawn], [0.05, 0.95], axis=0)
-    return Estimate(predicted, curve(positives), low, high)
 
 
 class Histogram(NamedTuple):

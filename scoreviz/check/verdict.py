@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scoreviz.check import rule
 from scoreviz.check.advice.cause import Cause, likely_cause
 from scoreviz.check.advice.choice import floored, simplest_good_map
-from scoreviz.check.candidates import Candidate
-from scoreviz.check.contest import Contest, contest
 from scoreviz.check.diagnosis import Gap, gap_between
-from scoreviz.check.maps import CATALOGUE, MARGIN_LINKS, map_in_use
-from scoreviz.check.platt import Line
+from scoreviz.check.fitting import rule
+from scoreviz.check.fitting.candidates import Candidate
+from scoreviz.check.fitting.contest import Contest, contest
+from scoreviz.check.fitting.maps import CATALOGUE, MARGIN_LINKS, map_in_use
+from scoreviz.check.fitting.platt import Line
+from scoreviz.check.fitting.rule import Kind, Obstacle, Status
+from scoreviz.check.fitting.shapes import Axis
 from scoreviz.check.pool import Block, Pool, Rows
-from scoreviz.check.rule import Kind, Obstacle, Status
-from scoreviz.check.shapes import Axis
 from scoreviz.core.errors import InputError, unknown_name
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import sigmoid

@@ -11,11 +11,11 @@ from sklearn.metrics import log_loss
 
 from helpers.scores import sample
 from scoreviz import check_scores
-from scoreviz.check.candidates import scored_maps
-from scoreviz.check.isotonic import Staircase, isotonic
-from scoreviz.check.maps import platt_map, step_map
-from scoreviz.check.platt import Line
-from scoreviz.check.shapes import Axis
+from scoreviz.check.fitting.candidates import scored_maps
+from scoreviz.check.fitting.isotonic import Staircase, isotonic
+from scoreviz.check.fitting.maps import platt_map, step_map
+from scoreviz.check.fitting.platt import Line
+from scoreviz.check.fitting.shapes import Axis
 from scoreviz.core.progress import Progress
 from scoreviz.model.specs import MATCHED, build_link, link_parameters, parse_link
 

@@ -157,15 +157,6 @@ def test_the_explorers_scene_has_the_map_that_was_found(name):
     assert result.probabilities([best])[0] == approx(0.75, abs=0.003)
 
 
-def test_the_band_holds_a_right_map_and_not_a_wrong_one():
-    verdict = check_scores(*simulated("exponential", 20_000))._verdict
-    inside = {}
-    for name in ("exponential", "logistic"):
-        _, value, low, high = reliability(verdict.groups, verdict.candidate(name).map)
-        inside[name] = np.mean((low <= value) & (value <= high))
-    assert inside["exponential"] > 0.7 and inside["logistic"] < 0.2
-
-
 def test_series_lists_and_missing_values():
     scores, labels = simulated("logistic", 500)
     original, plain = scores.copy(), check_scores(scores, labels).to_dict()

@@ -40,6 +40,14 @@ def test_weights_undo_downsampling():
     assert judged(scores, labels).cause.odds == approx(0.1, rel=0.1)
 
 
+def test_heavy_weights_on_a_few_positives_raise_no_false_alarm():
+    for seed in range(20):
+        log_odds, labels = drawn(2700, seed, centre=-1.5)
+        kept = ~labels | (np.random.default_rng(seed).random(len(labels)) < 0.1)
+        weights = np.where(labels[kept], 10.0, 1.0)
+        assert judged(log_odds[kept], labels[kept], weights).status != "miscalibrated"
+
+
 @pytest.mark.parametrize("scale", [1e-200, 3, 1e200])
 def test_only_the_ratios_of_weights_count(scale):
     scores, labels, weights = downsampled(1000)

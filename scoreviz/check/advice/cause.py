@@ -8,12 +8,12 @@ from scipy.special import expit
 
 from scoreviz.check.advice.curves import fit_offset, fit_scale, fit_straight
 from scoreviz.check.advice.smooth import finite_axis
-from scoreviz.check.candidates import Candidate
 from scoreviz.check.diagnosis import saturation
-from scoreviz.check.maps import CATALOGUE, NAMED
+from scoreviz.check.fitting.candidates import Candidate
+from scoreviz.check.fitting.maps import CATALOGUE, NAMED
+from scoreviz.check.fitting.rule import CHARGES, MARGIN
+from scoreviz.check.fitting.shapes import Axis
 from scoreviz.check.pool import Block, Pool
-from scoreviz.check.rule import CHARGES, MARGIN
-from scoreviz.check.shapes import Axis
 
 Code = Literal[
     "odds",

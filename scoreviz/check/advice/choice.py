@@ -7,9 +7,9 @@ from scipy.special import rel_entr
 
 from scoreviz.check.advice.shapes import Floored
 from scoreviz.check.advice.smooth import LEAST_FLOOR, floor_for
-from scoreviz.check.candidates import Candidate
+from scoreviz.check.fitting.candidates import Candidate
+from scoreviz.check.fitting.rule import CHARGES, is_as_good
 from scoreviz.check.pool import Block
-from scoreviz.check.rule import CHARGES, is_as_good
 from scoreviz.model.links.link import Link
 
 _AS_GOOD = 0.001  # what a simpler map may be expected to add to the log loss, as a share of it

@@ -8,9 +8,9 @@ from scipy.special import expit
 
 from scoreviz.check.advice.curves import fit_offset, fit_scale, fit_straight
 from scoreviz.check.advice.smooth import blend, finite_axis, floor_for
-from scoreviz.check.isotonic import steps_of
+from scoreviz.check.fitting.isotonic import steps_of
+from scoreviz.check.fitting.shapes import Axis
 from scoreviz.check.pool import Block
-from scoreviz.check.shapes import Axis
 from scoreviz.model.functions import Floats
 from scoreviz.model.links.link import Link
 

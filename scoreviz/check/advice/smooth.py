@@ -1,7 +1,7 @@
 """The smooth map: an average of simple and flexible fits, each weighted by how well it predicts.
 
-The weights are Akaike's: S. Buckland, K. Burnham and N. Augustin (1997), "Model selection: an
-integral part of inference".
+The weights are Akaike's, tempered: S. Buckland, K. Burnham and N. Augustin (1997),
+"Model selection: an integral part of inference".
 """
 
 import math
@@ -12,14 +12,15 @@ from scipy.special import expit, logit, ndtri, softmax
 
 from scoreviz.check.advice.curves import fit_bent, fit_offset, fit_scale, fit_straight
 from scoreviz.check.advice.shapes import Bent
+from scoreviz.check.fitting.shapes import Axis, OnAxis
 from scoreviz.check.pool import Block
-from scoreviz.check.shapes import Axis, OnAxis
 from scoreviz.model.functions import Floats
 from scoreviz.model.links.link import Link
 
 LEAST_FLOOR = 1e-7  # 1 − floor still differs from 1 in float32
 _LARGEST_FLOOR = 0.0005
 _PENALTIES = (10.0, 1.0)
+_TEMPERING = 0.6  # under 1, since no member is the truth and few rows favour one by luck
 _NEAREST_TO_ONE = 2e-16
 _BEYOND = np.array([0.1, 0.25, 0.5, 1, 2])  # where the map is carried on to, in ranges of the rows
 _MOST_KNOTS = 12
@@ -53,7 +54,8 @@ def blend(groups: Block, z: Floats, axis: Axis, named: Iterable[Floats]) -> Floa
     members += [(p, 0) for p in named if p[-1] >= p[0]]
     floor = floor_for(groups.rows.sum())
     table = np.array([p for p, _ in members]).clip(floor, 1 - floor)
-    weights = softmax([-groups.log_loss(p) - m[1] for p, m in zip(table, members, strict=True)])
+    costs = np.array([groups.log_loss(p) + m[1] for p, m in zip(table, members, strict=True)])
+    weights = softmax(-_TEMPERING * costs)
     return np.asarray(weights @ table)
 
 

@@ -1,9 +1,9 @@
 """A verdict in sentences, and as the rows of a table."""
 
 from scoreviz.check import diagnosis
-from scoreviz.check.candidates import Candidate
-from scoreviz.check.maps import CATALOGUE, IN_USE
-from scoreviz.check.rule import FEWEST_ROWS
+from scoreviz.check.fitting.candidates import Candidate
+from scoreviz.check.fitting.maps import CATALOGUE, IN_USE
+from scoreviz.check.fitting.rule import FEWEST_ROWS
 from scoreviz.check.verdict import Verdict
 from scoreviz.report import text
 

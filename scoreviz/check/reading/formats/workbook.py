@@ -6,9 +6,9 @@ from pathlib import Path
 
 import polars as pl
 
+from scoreviz.check.fitting.rule import FEWEST_ROWS
 from scoreviz.check.reading.layout import find_layout
 from scoreviz.check.reading.table import Table, as_grid, check_unpacked, sliced_table
-from scoreviz.check.rule import FEWEST_ROWS
 from scoreviz.core.errors import InputError, quoted, unknown_name
 
 LARGEST_WORKBOOK = 300_000_000  # unpacked

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoreviz.check.isotonic import Staircase, isotonic
-from scoreviz.check.maps import step_map
+from scoreviz.check.fitting.isotonic import Staircase, isotonic
+from scoreviz.check.fitting.maps import step_map
+from scoreviz.check.fitting.rule import CHARGES, STEP_CHARGE
 from scoreviz.check.pool import Block, Pool
-from scoreviz.check.rule import CHARGES, STEP_CHARGE
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 from scoreviz.model.links.link import Link
@@ -85,7 +85,7 @@ def scored_maps(
             _contradicted(pool, link)
             if pool.tally and totals.contradicted
             else int(totals.contradicted),
-            totals.clipped_loss + CHARGES.get(name, 0),
+            totals.clipped_loss / pool.excess_noise + CHARGES.get(name, 0),
         )
     return scored
 
@@ -105,7 +105,7 @@ def calibration_error(predicted: Block) -> float:
 
 def scored_steps(pool: Pool, steps: Staircase) -> Candidate:
     """The candidate for the pool's isotonic fit, which needs no pass over the rows."""
-    charged = steps.log_loss(pool.half_a_row) + STEP_CHARGE * len(steps.low)
+    charged = steps.log_loss(pool.half_a_row) / pool.excess_noise + STEP_CHARGE * len(steps.low)
     parts = _brier_parts(pool, steps.squared_error, steps)
     return Candidate("isotonic", step_map(steps), steps.log_loss() / pool.count, *parts, 0, charged)
 

@@ -7,7 +7,7 @@ The reference is the loss of the best flexible fit: Platt's, the smooth or the i
 import math
 from typing import Literal
 
-from scoreviz.check.maps import CATALOGUE, NAMED
+from scoreviz.check.fitting.maps import CATALOGUE, NAMED
 from scoreviz.check.pool import Pool
 
 Kind = Literal["fits", "unconfirmed", "tie", "none", "abstain"]
@@ -76,7 +76,8 @@ def allows_a_map(pool: Pool, obstacle: Obstacle | None, auc: float) -> bool:
 
 def _base_rate_loss(pool: Pool) -> float:
     counts = pool.positive_count, pool.negative_count
-    return _PARAMETER_CHARGE - sum(count * math.log(count / pool.count) for count in counts)
+    loss = -sum(count * math.log(count / pool.count) for count in counts)
+    return loss / pool.excess_noise + _PARAMETER_CHARGE
 
 
 def _reference(losses: dict[str, float]) -> float:

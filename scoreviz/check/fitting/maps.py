@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from scoreviz.check.advice.shapes import Floored, FromLogarithm
-from scoreviz.check.isotonic import Staircase
-from scoreviz.check.platt import Line
+from scoreviz.check.fitting.isotonic import Staircase
+from scoreviz.check.fitting.platt import Line
+from scoreviz.check.fitting.shapes import AsProbability, Axis, DoubleSigmoid, Isotonic, OnAxis
 from scoreviz.check.pool import Block, Pool
-from scoreviz.check.shapes import AsProbability, Axis, DoubleSigmoid, Isotonic, OnAxis
 from scoreviz.core.errors import InputError
 from scoreviz.model.links.link import EXPONENTIAL, LINEAR, LOGISTIC, PROBIT, Link
 from scoreviz.model.links.transforms import Shifted

@@ -5,15 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoreviz.check import maps, rule
 from scoreviz.check.advice.curves import fit_scale
 from scoreviz.check.advice.folds import out_of_fold
 from scoreviz.check.advice.smooth import smooth_map
-from scoreviz.check.candidates import Candidate, calibration_error, scored_maps, scored_steps
-from scoreviz.check.isotonic import isotonic
-from scoreviz.check.platt import Line, fit_line
+from scoreviz.check.fitting import maps, rule
+from scoreviz.check.fitting.candidates import (
+    Candidate,
+    calibration_error,
+    scored_maps,
+    scored_steps,
+)
+from scoreviz.check.fitting.isotonic import isotonic
+from scoreviz.check.fitting.platt import Line, fit_line
+from scoreviz.check.fitting.shapes import Axis
 from scoreviz.check.pool import Block, Pool
-from scoreviz.check.shapes import Axis
 from scoreviz.core.progress import Progress
 from scoreviz.model.links.link import Link
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logit
 
-from scoreviz.check.isotonic import Staircase
+from scoreviz.check.fitting.isotonic import Staircase
 from scoreviz.check.pool import Pool
 from scoreviz.model.functions import Floats, sigmoid
 from scoreviz.model.links.shape import Shape

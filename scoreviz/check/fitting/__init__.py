@@ -1,0 +1,1 @@
+"""The maps that compete for a set of scores: fitting them, scoring them, and the rule."""
