@@ -3,15 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.optimize import isotonic_regression
 from scipy.special import expit, logit
 
 from scoreviz.check.advice.smooth import finite_axis
 from scoreviz.check.pool import Block
 from scoreviz.check.verdict import Verdict
 from scoreviz.model.functions import Floats
-from scoreviz.model.links.link import Link
 
 _BINS = 10
 _FEWEST_IN_A_BIN = 15

@@ -15,7 +15,6 @@ from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
 from helpers.scores import SCORES, sample
 from scoreviz import InputError, check_scores
 from scoreviz.check.carry import scene_for
-from scoreviz.check.reliability import reliability
 from scoreviz.model.analysis import analyze
 
 EXPECTED = json.loads((SCORES / "expected.json").read_text())
