@@ -8,7 +8,7 @@ import polars as pl
 from scoreviz.check.labels import MISSING_NUMBER
 from scoreviz.core.errors import InputError, quoted
 
-_DIGITS = r"\d+([.,]\d*)?|[.,]\d+|[1-9]\d{0,2}([.,'’\s]\d{3})+([.,]\d*)?"
+_DIGITS = r"\d+(\.\d*|,\d+)?|[.,]\d+|[1-9]\d{0,2}([.,'’\s]\d{3})+(\.\d*|,\d+)?"
 _NUMBER = re.compile(
     rf"[\"'(]*[+\-−]?\s?(({_DIGITS})(e[+\-−]?\d+)?|inf|infinity)\s?%?[\")]*", re.IGNORECASE
 )

@@ -61,10 +61,11 @@ def _label_candidates(survey: Survey, free: list[str]) -> tuple[list[str], list[
         if plain_name(name) in words.LABEL_NAMES or (count > 1 and says(words.TRUTH_WORDS, name))
     ]
     # A label may have a stray third value, and a feature must not then win by default.
+    plausible = (2,) if survey.is_tiny else (2, 3)
     others = [
         name
         for name, count in counts.items()
-        if name not in named and (count in (2, 3) or says(words.LABEL_WORDS, name))
+        if name not in named and (count in plausible or says(words.LABEL_WORDS, name))
     ]
     return named, others
 
@@ -78,7 +79,8 @@ def guess_label(survey: Survey, free: list[str], score: Columns | None) -> tuple
     named, others = _label_candidates(survey, free)
     rivals = named + others
     binary = [name for name in named if len(survey.classes(name)) == 2]
-    cut = [name for name in binary if score and len(rivals) > 1 and survey.is_cut(name, score)]
+    suspects = binary if len(rivals) > 1 and not survey.is_tiny else []
+    cut = [name for name in suspects if score and survey.is_cut(name, score)]
     left = [name for name in named if name not in cut]
     if cut:
         remark = f"{quoted(cut[0])} is just the score cut at a threshold, as a prediction is"
@@ -195,7 +197,7 @@ def guess_predicted(
         if not survey.is_cut(name, columns)
     ]
     named = [name for name in alike if says(words.PREDICTION_WORDS, name)]
-    if len(named) == 1:
+    if len(named) == 1 and not survey.is_tiny:
         return named[0], [
             f"{quoted(columns.score)} is never below 0.5, so it was read as the confidence in the "
             f"class that {quoted(named[0])} names. --predicted none reads it as it is."

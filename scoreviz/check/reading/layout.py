@@ -75,7 +75,7 @@ def find_separator(lines: list[str]) -> str:
     best = max(merits.values())
     first, *others = (name for name in merits if merits[name] == best)
     has_numbers, _, _, splits, _ = best
-    if others and has_numbers and splits and (first, others) != ("tab", ["space"]):
+    if others and has_numbers and splits and others != ["space"]:  # spaces may only be padding
         raise NeedsChoice(
             f"The cells could be split at each {first} or each {others[0]}. Say which.", "separator"
         )

@@ -10,6 +10,7 @@ from scoreviz.check.reading.cells import is_missing
 from scoreviz.check.reading.columns import Columns
 from scoreviz.check.reading.rows import by_class, scores_in
 from scoreviz.check.reading.table import Piece, Table
+from scoreviz.check.rule import FEWEST_ROWS
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 
@@ -24,6 +25,7 @@ class Survey:
 
     def __init__(self, table: Table, progress: Progress, skip_labels: Collection[str] = ()) -> None:
         self.table, self._progress = table, progress
+        self.is_tiny = len(table.head) < 2 * FEWEST_ROWS  # so that a pattern may be chance
         self._skipped = {None, *map(class_of, skip_labels)}
         self._first = {name: list(dict.fromkeys(table.column(name))) for name in table.names}
         self.repetitive = [

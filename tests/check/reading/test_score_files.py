@@ -48,6 +48,10 @@ FORMS = {
         for side in ("12 Main Street", "01 Jan 2020", "36 months", "1;2;3")
     },
     "dates, no header": text("", lambda t, y, k: f"01 Jan 2020,{t},{y}"),
+    **{
+        f"{gap}, no header": text("", lambda t, y, k, gap=gap: f"{t}{gap}{y}")
+        for gap in (", ", " | ", " ; ", "\t")
+    },
     "inches": text("size,score,label", lambda t, y, k: f'5" disk,{t},{y}'),
     "title": "Model 3, run 7\nexported today\n\n" + PLAIN,
     "title, no header": "My scores\n" + PLAIN.partition("\n")[2],
@@ -81,6 +85,18 @@ def test_percent_signs_and_grouped_digits(check):
     grouped = text("score;y", lambda t, y, k: f"{t * 1e4:,.6f};{y}")
     for content in (grouped, grouped.translate(str.maketrans(",.", ".,"))):
         assert check(content)["slope"] == approx(CLEAN.slope / 1e4)
+
+
+def test_three_decimals_before_a_comma_are_no_thousands(check):
+    found = check(text("", lambda t, y, k: f"{3 * t:.3f}, {y}"))
+    assert found["slope"] == approx(CLEAN.slope / 3, rel=1e-3)
+
+
+@pytest.mark.parametrize("sides", ["12 Main Street,7 Oak Road,40 High Street", "1;2;3,4;5;6,7;8;9"])
+def test_three_typed_rows(check, sides):
+    found = check("side,score,label\n{},0.25,1\n{},-1.3,0\n{},0.9,1".format(*sides.split(",")))
+    assert found["rows"] == 3
+    assert found["columns"] == {"score": "score", "label": "label", "positive": "1"}
 
 
 def test_parquet(check, tmp_path):

@@ -26,6 +26,7 @@ def read_json(path: Path, content: bytes) -> Table:
             raise InputError("The file is empty.")
         columns = _columns(documents[0] if len(documents) == 1 else documents)
         cells = [each for name, values in columns.items() for each in _spread(name, values)]
+        "".join(name for name, _ in cells).encode()  # an escape can spell half a character
     except json.JSONDecodeError as error:
         raise InputError(f"Line {error.lineno} is not valid JSON: {error.msg}.") from None
     except (RecursionError, UnicodeError):
