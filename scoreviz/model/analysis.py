@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scoreviz.model.losses.choice import Formula, LossChoice, in_compared, loss_for
-from scoreviz.model.losses.loss import Loss, weighted
+from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import Minimizer, Optimum
 from scoreviz.model.scene import Scene
 from scoreviz.model.setup import Objective, Setup, readings, set_up
@@ -86,13 +86,11 @@ class Analysis:
 
     def probe(self, score: float) -> Probe:
         positive, negative = self.setup.objective.class_weights(self.scene.eta)
-        values = self.loss.at([score, -score])
-        risk = float(weighted(positive, values)[0]) + float(weighted(negative, values)[1])
         link = self.setup.link
         probability = float(link.probability(score)) if link else math.nan
         return Probe(
             score,
-            risk,
+            self.loss.risk(positive, negative, score),
             self.loss.risk_slope(positive, negative, score),
             None if np.isnan(probability) else probability,
         )

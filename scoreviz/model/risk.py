@@ -23,8 +23,8 @@ class RiskTerms(NamedTuple):
 
 
 def costs(loss: Loss, scores: Floats) -> Costs:
-    jump = np.isin(np.abs(scores), np.abs(loss.jumps))
-    return Costs(scores, *(np.where(jump, np.nan, loss.at(sign * scores)) for sign in (1, -1)))
+    jump = np.isin(scores, [t for side in loss.sides for t in side.jumps])
+    return Costs(scores, *(np.where(jump, np.nan, paid) for paid in loss.terms(scores)))
 
 
 def risk_terms(paid: Costs, class_weights: tuple[float, float]) -> RiskTerms:

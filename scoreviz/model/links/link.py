@@ -14,6 +14,7 @@ from scoreviz.model.links.shape import Shape
 from scoreviz.model.links.transforms import Shifted, Unweighted
 
 SLOPE_RATIO = "φ′(−t) / (φ′(−t) + φ′(t))"  # the formula of any margin loss's link
+PAIR_RATIO = "ℓ₋′(t) / (ℓ₋′(t) − ℓ₊′(t))"  # and of any two-sided loss's
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,10 @@
-"""What the rest of scoreviz needs to know about a margin loss."""
+"""What the rest of scoreviz needs to know about a loss: what each class pays for a score."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,15 +16,25 @@ from scoreviz.model.posterior import Posterior
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Loss:
-    """A margin loss φ. Its callables see only η ≥ ½; symmetry gives the rest.
-
-    Formulas are display text in which ^{…} marks a superscript.
-    """
+class Partial:
+    """What one class pays at each score. Its formula is display text, with ^{…} a superscript."""
 
     formula: str
     value: Function
     slope: Function
+    kinks: tuple[float, ...] = ()
+    jumps: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Loss(Partial):
+    """A pair of partial losses: its own fields are ℓ₊, and `negative` is ℓ₋.
+
+    A margin loss φ gives no `negative`, since ℓ₋(t) = φ(−t). Its `best` and `wrong_sign_risk` then
+    see only η ≥ ½, and symmetry gives the rest. Those of a two-sided loss see every η.
+    """
+
+    negative: Partial | None = None
     best: Callable[[Posterior], Minimizer | Optimum]  # an Optimum where H(η) needs its own form
     best_formula: str
     link: Link | None
@@ -31,41 +42,73 @@ class Loss:
     meaning: str = ""  # what its best score is, in words
     convex: bool | None = True  # None, here and below: could not be established
     calibrated: bool | None = True
-    kinks: tuple[float, ...] = ()
-    jumps: tuple[float, ...] = ()
-    wrong_sign_risk: Callable[[Posterior], float] | None = None  # H⁻(η), where it is not φ(0)
+    wrong_sign_risk: Callable[[Posterior], float] | None = None  # H⁻(η), if not the risk at t = 0
     # The rest describes a loss whose properties come from a search and not from a proof.
     numerical: bool = False
     link_uncertain: bool = False
     scale: float = 1.0  # a score at which φ has changed markedly
     telling_etas: tuple[Fraction, ...] = ()  # where to look for counterexamples
-    chord: tuple[float, float] | None = None  # two scores between which φ is above its chord
-    stalls: tuple[float, ...] = ()  # t ≥ 0 at which both φ(t) and φ(−t) are level
+    chord: tuple[float, float] | None = None  # two scores between which a side is above its chord
+    stalls: tuple[float, ...] = ()  # where ℓ₊ and ℓ₋ are both level; t ≥ 0 for a margin loss
 
     @property
     def has_link(self) -> bool | None:
         return None if self.link_uncertain else self.link is not None
 
+    @property
+    def symmetric(self) -> bool:
+        """Whether it is a margin loss."""
+        return self.negative is None
+
+    @cached_property
+    def sides(self) -> tuple[Partial, Partial]:
+        """ℓ₊ and ℓ₋, each as a function of the score."""
+        return self, self.negative or Partial(
+            formula="φ(−t)",
+            value=lambda t: self.value(-t),
+            slope=lambda t: -self.slope(-t),
+            kinks=tuple(0.0 - t for t in self.kinks[::-1]),
+            jumps=tuple(0.0 - t for t in self.jumps[::-1]),
+        )
+
+    @cached_property
+    def corners(self) -> tuple[float, ...]:
+        """The scores at which either side has a kink or a jump."""
+        return tuple(sorted({t for side in self.sides for t in side.kinks + side.jumps}))
+
+    def terms(self, score: ArrayLike) -> tuple[Floats, Floats]:
+        """ℓ₊ and ℓ₋ at each score."""
+        positive, negative = self.sides
+        return evaluate(positive.value, score), evaluate(negative.value, score)
+
+    def slopes(self, score: ArrayLike) -> tuple[Floats, Floats]:
+        """ℓ₊′ and ℓ₋′ at each score."""
+        positive, negative = self.sides
+        return evaluate(positive.slope, score), evaluate(negative.slope, score)
+
     def at(self, margin: ArrayLike) -> Floats:
+        """φ at each margin. Of a two-sided loss, this is ℓ₊ alone."""
         return evaluate(self.value, margin)
 
+    def risk(self, positive: float, negative: float, score: float) -> float:
+        """C(t) for these class weights. A term of weight zero is zero, even where it overflows."""
+        paid = self.at([score, -score]).tolist() if self.symmetric else self.terms(score)
+        terms = zip((positive, negative), paid, strict=True)
+        return sum((weight * float(cost) for weight, cost in terms if weight), 0.0)
+
     def optimum(self, posterior: Posterior) -> Optimum:
-        if posterior.gap < 0:
+        if self.symmetric and posterior.gap < 0:
             minimizer, risk = self.optimum(posterior.mirrored())
             return Optimum(minimizer.mirrored(), risk)
         found = self.best(posterior)
         if isinstance(found, Optimum):
             return found
         score = found.limits[0] if isinstance(found, Unattained) else found.pieces[-1].member
-        for_positive, for_negative = self.at([score, -score]).tolist()
-        risk = posterior.positive * for_positive
-        if posterior.negative:
-            risk += posterior.negative * for_negative
-        return Optimum(found, risk)
+        return Optimum(found, self.risk(posterior.positive, posterior.negative, score))
 
     def minimizer(self, posterior: Posterior) -> Minimizer:
         """As `optimum`, without the cost of the risk."""
-        if posterior.gap < 0:
+        if self.symmetric and posterior.gap < 0:
             return self.minimizer(posterior.mirrored()).mirrored()
         found = self.best(posterior)
         return found.minimizer if isinstance(found, Optimum) else found
@@ -73,11 +116,11 @@ class Loss:
     def risk_slope(self, positive: float, negative: float, score: float) -> float | None:
         """∂C/∂t for these class weights, or None where it does not exist."""
         total = 0.0
-        for weight, sign in ((positive, 1), (negative, -1)):
+        for weight, side in zip((positive, negative), self.sides, strict=True):
             if weight:
-                if sign * score in self.kinks + self.jumps:
+                if score in side.kinks + side.jumps:
                     return None
-                total += sign * weight * float(evaluate(self.slope, sign * score))
+                total += weight * float(evaluate(side.slope, score))
         return None if math.isnan(total) else total
 
 

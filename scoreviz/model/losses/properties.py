@@ -32,12 +32,26 @@ class SharedScore(NamedTuple):
     score: float
 
 
+def _mirrored(etas: tuple[Fraction, ...]) -> tuple[Fraction, ...]:
+    return tuple(1 - eta for eta in etas)
+
+
+def _round_etas(loss: Loss) -> tuple[Fraction, ...]:
+    return ROUND_ETAS if loss.symmetric else (*ROUND_ETAS, *_mirrored(ROUND_ETAS))
+
+
 @lru_cache(maxsize=32)
 def _tried(loss: Loss) -> dict[Fraction, Minimizer]:
-    best = {eta: loss.minimizer(Posterior.of(eta)) for eta in (*TRIED_ETAS, *loss.telling_etas)}
-    with suppress(InputError):  # the best score has run past float64's range
-        for eta in _EXTREME:
-            best[eta] = loss.minimizer(Posterior.of(eta))
+    """Of a margin loss only η ≥ ½, since symmetry gives the rest."""
+    halves = [(TRIED_ETAS, _EXTREME)]
+    if not loss.symmetric:
+        halves.append((_mirrored(TRIED_ETAS), _mirrored(_EXTREME)))
+    best = {eta: loss.minimizer(Posterior.of(eta)) for eta in loss.telling_etas}
+    for usual, extreme in halves:
+        best |= {eta: loss.minimizer(Posterior.of(eta)) for eta in usual}
+        with suppress(InputError):  # the best score has run past float64's range
+            for eta in extreme:
+                best[eta] = loss.minimizer(Posterior.of(eta))
     return dict(sorted(best.items()))
 
 
@@ -54,19 +68,19 @@ def _common_score(first: Minimizer, second: Minimizer) -> float | None:
 
 def shared_score(loss: Loss) -> SharedScore | None:
     best = _tried(loss)
-    sticking = {abs(t) for t in loss.kinks + loss.jumps + loss.stalls}
-    for first, second in (ROUND_ETAS, *pairwise(best)):
+    sticking = {*loss.corners, *loss.stalls, *(-t for t in loss.stalls if loss.symmetric)}
+    rounds = _round_etas(loss)
+    for first, second in (*zip(rounds[::2], rounds[1::2], strict=True), *pairwise(best)):
         score = _common_score(best[first], best[second])
         # One best score can stay put only at a corner or a stall. Elsewhere it is just rounding.
         single = "unique" in (best[first].kind, best[second].kind)
-        if score is not None and (not single or abs(score) in sticking):
-            return SharedScore(first, second, score)
+        if score is not None and (not single or score in sticking):
+            return SharedScore(min(first, second), max(first, second), score)
     return None
 
 
 def wrong_sign_eta(loss: Loss) -> Fraction | None:
-    """An η > ½ at which a score that is not positive has the least risk."""
+    """An η ≠ ½ at which a score without the Bayes sign has the least risk."""
     best = _tried(loss)
-    return next(
-        (eta for eta in (*ROUND_ETAS, *best) if 2 * eta > 1 and sign_of(best[eta]) != 1), None
-    )
+    etas = (eta for eta in (*_round_etas(loss), *best) if 2 * eta != 1)
+    return next((eta for eta in etas if sign_of(best[eta]) != (1 if 2 * eta > 1 else -1)), None)

@@ -80,8 +80,8 @@ def usual_height(loss: Loss) -> float:
 
 
 def scores_in(view: View, loss: Loss, count: int) -> Floats:
-    """Even samples, and both sides of each corner of φ(t) and φ(−t)."""
-    corners = np.array([sign * t for t in loss.kinks + loss.jumps for sign in (1, -1)])
+    """Even samples, and both sides of each corner of either partial loss."""
+    corners = np.array(loss.corners)
     corners = corners[(corners > view.left) & (corners < view.right)]
     beside = np.add.outer(corners, np.array([-1, 0, 1]) * view.width * 1e-7)
     return merged(np.linspace(view.left, view.right, count), beside)
