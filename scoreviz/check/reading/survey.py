@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from scoreviz.check.fitting.rule import FEWEST_ROWS
 from scoreviz.check.labels import class_of, real_classes
 from scoreviz.check.reading.cells import is_missing
 from scoreviz.check.reading.columns import Columns
 from scoreviz.check.reading.rows import by_class, scores_in
 from scoreviz.check.reading.table import Piece, Table
-from scoreviz.check.rule import FEWEST_ROWS
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 
