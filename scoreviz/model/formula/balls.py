@@ -23,7 +23,7 @@ _USABLE_BITS = 30  # about nine digits
 _SMALLEST_FLOAT = math.ulp(0.0)
 _MOST_FACTORS = 64  # a whole power up to this is multiplied out, which works for a ball round zero
 _CALL_COST, _SLOW_COST = 4, 3  # of an evaluation itself and of a slow operation, in additions
-_SLOW = ("erf", "^", "tanh", "softplus", "sigmoid")
+_SLOW = ("erf", "erfc", "^", "tanh", "softplus", "sigmoid")
 
 _ZERO, _ONE, _NAN = arb(0), arb(1), arb("nan")
 
@@ -120,6 +120,10 @@ _UNARY: dict[str, Callable[[arb], Dual]] = {
     "tanh": lambda x: (x.tanh(), 4 * _sigmoid(2 * x)[1]),
     "atan": lambda x: (x.atan(), 1 / (1 + x * x)),
     "erf": lambda x: (x.erf(), 2 * (-x * x).exp() / arb.const_sqrt_pi()),
+    "erfc": lambda x: (x.erfc(), -2 * (-x * x).exp() / arb.const_sqrt_pi()),
+    "expm1": lambda x: (x.expm1(), x.exp()),
+    "cosh": lambda x: (x.cosh(), x.sinh()),
+    "sinh": lambda x: (x.sinh(), x.cosh()),
     "sigmoid": _sigmoid,
     "softplus": _softplus,
 }

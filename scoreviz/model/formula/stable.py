@@ -1,0 +1,180 @@
+"""Exact rewrites of a formula that avoid cancellation and overflow, such as 1 − σ(u) → σ(−u)."""
+
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+
+from scoreviz.model.formula.syntax import Node
+
+
+def _number(value: Fraction | int) -> Node:
+    return Node("number", number=Fraction(value))
+
+
+_ZERO, _ONE, _TWO = map(_number, range(3))
+_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+
+
+def stable(tree: Node) -> Node:
+    """The same function of t, on the same domain, in a form that keeps its digits in the tails."""
+    return _make(tree.op, *map(stable, tree.args)) if tree.args else tree
+
+
+def reflected(tree: Node) -> Node:
+    """The formula with −t for t."""
+    if tree.op == "t":
+        return Node("neg", (tree,))
+    return tree._replace(args=tuple(map(reflected, tree.args)))
+
+
+def split_constant(tree: Node) -> tuple[Node, Node]:
+    """The formula as a sum: a part that varies with t, and the constants that were added to it."""
+    if tree.constant:
+        return _ZERO, tree
+    op, args = tree.op, tree.args
+    if op in ("+", "-", "neg"):
+        varying, constant = zip(*map(split_constant, args), strict=True)
+        return _make(op, *varying), _make(op, *constant)
+    if op == "*" and args[0].constant:
+        args = args[::-1]
+    if op in ("*", "/") and args[1].constant:
+        inner, added = split_constant(args[0])
+        if added != _ZERO:
+            return _make(op, inner, args[1]), _make(op, added, args[1])
+    return tree, _ZERO
+
+
+def _make(op: str, *args: Node) -> Node:
+    """The stable form of an operation whose arguments are stable."""
+    if op in _ARITHMETIC and all(x.op == "number" for x in args) and (op != "/" or args[1].number):
+        return _number(_ARITHMETIC[op](args[0].number, args[1].number))
+    rewritten = _RULES[op](*args) if op in _RULES else None
+    return rewritten or Node(op, args)
+
+
+def _negative(x: Node) -> Node:
+    if x.op == "number":
+        return _number(-x.number)
+    return x.args[0] if x.op == "neg" else Node("neg", (x,))
+
+
+def _sum(a: Node, b: Node) -> Node | None:
+    for x, other in ((a, b), (b, a)):
+        if other == _ZERO:
+            return x
+        if x.op == "neg":
+            return _make("-", other, x.args[0])
+        if other == _ONE and x.op in ("tanh", "erf"):
+            return _complement(Node(x.op, (_negative(x.args[0]),)))
+        if x.op == "softplus" and x.args[0] == _negative(other):
+            return Node("softplus", (other,))
+    return None
+
+
+def _difference(a: Node, b: Node) -> Node | None:
+    if b == _ZERO:
+        return a
+    if a == _ZERO:
+        return _negative(b)
+    if b.op == "neg":
+        return _make("+", a, b.args[0])
+    if a.op == "softplus" and a.args[0] == b:
+        return Node("softplus", (_negative(b),))
+    if b == _ONE and (rest := _complement(a)):
+        return _negative(rest)
+    return _complement(b) if a == _ONE else None
+
+
+def _complement(x: Node) -> Node | None:
+    """1 − x, where there is a better way than to subtract."""
+    match x.op:
+        case "sigmoid":
+            return Node("sigmoid", (_negative(x.args[0]),))
+        case "tanh":
+            return _make("*", _TWO, Node("sigmoid", (_make("*", _number(-2), x.args[0]),)))
+        case "erf":
+            return Node("erfc", x.args)
+        case "exp":
+            return _negative(Node("expm1", x.args))
+        case "neg" if x.args[0].op == "expm1":
+            return Node("exp", x.args[0].args)
+        case "max" | "min" if any(map(_complement, x.args)):
+            opposite = "min" if x.op == "max" else "max"
+            return Node(opposite, tuple(_make("-", _ONE, each) for each in x.args))
+    return None
+
+
+def _product(a: Node, b: Node) -> Node | None:
+    for x, other in ((a, b), (b, a)):
+        if other == _ONE:
+            return x
+        if other == _number(-1):
+            return _negative(x)
+    return None
+
+
+def _beside_one(x: Node) -> Node | None:
+    """u, if x is 1 + u."""
+    if x.op == "+" and _ONE in x.args:
+        return x.args[x.args[0] == _ONE]
+    return _negative(x.args[1]) if x.op == "-" and x.args[0] == _ONE else None
+
+
+def _quotient(a: Node, b: Node) -> Node | None:
+    if (u := _beside_one(b)) is None or u.op != "exp":
+        return None
+    if a == u:
+        return Node("sigmoid", u.args)
+    return _make("*", a, Node("sigmoid", (_negative(u.args[0]),)))
+
+
+def _power(base: Node, exponent: Node) -> Node | None:
+    if base.op == "e":
+        return Node("exp", (exponent,))
+    if base.op == "neg" and exponent.op == "number" and exponent.number % 2 == 0:
+        return Node("^", (base.args[0], exponent))
+    return None
+
+
+def _if_below(x: Node, limit: int, then: Node, otherwise: Node) -> Node:
+    return Node("if", (Node("all", (Node("<", (x, _number(limit))),)), then, otherwise))
+
+
+def _log(x: Node) -> Node | None:
+    match x.op:
+        case "exp":
+            return x.args[0]
+        case "sigmoid":
+            return _negative(Node("softplus", (_negative(x.args[0]),)))
+        case "neg" if x.args[0].op == "expm1":
+            (u,) = x.args[0].args
+            far = Node("log1p", (_negative(Node("exp", (u,))),))
+            return _if_below(u, -1, far, Node("log", (x,)))
+        case "cosh":
+            size = Node("abs", x.args)
+            half = Node("sinh", (_make("/", x.args[0], _TWO),))
+            near = Node("log1p", (_make("*", _TWO, _make("^", half, _TWO)),))
+            rest = Node("softplus", (_make("*", _number(-2), size),))
+            far = _make("-", _make("+", size, rest), Node("log", (_TWO,)))
+            return _if_below(size, 1, near, far)
+    return _make("log1p", small) if (small := _beside_one(x)) else None
+
+
+def _log1p(x: Node) -> Node | None:
+    if x.op == "exp":
+        return Node("softplus", x.args)
+    if x.op == "neg" and (rest := _complement(x.args[0])):
+        return _make("log", rest)
+    return None
+
+
+_RULES: dict[str, Callable[..., Node | None]] = {
+    "neg": _negative,
+    "+": _sum,
+    "-": _difference,
+    "*": _product,
+    "/": _quotient,
+    "^": _power,
+    "log": _log,
+    "log1p": _log1p,
+}
