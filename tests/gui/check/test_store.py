@@ -20,9 +20,9 @@ def settled(qtbot, store):
 def test_a_question_names_its_role_and_keeps_what_is_known(qtbot, store):
     store.open(DATA / "cases" / "drawn_games.csv")
     asked = settled(qtbot, store)
-    assert (asked.asking, asked.suggested) == ("skip_labels", "0.5")
+    assert (asked.asking, sorted(asked.classes)) == ("skip_labels", ["0", "0.5", "1"])
     assert (asked.source.score, asked.source.label) == ("home_win_prob", "home_result")
-    store.choose(asked.asking, asked.suggested)
+    store.choose(asked.asking, "0.5")
     answered = settled(qtbot, store)
     assert (answered.asking, answered.checked.verdict.rows) == (None, 398)
     assert answered.how_read[0] == "Score: home_win_prob."
