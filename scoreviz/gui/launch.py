@@ -38,7 +38,7 @@ def launch(scene: Scene, *, wait: bool = False) -> "QMainWindow":
         from scoreviz.gui.workspaces import WORKSPACES
 
         window = MainWindow(WORKSPACES, scene)
-    window.show()
+        window.show()
     _windows.add(window)
     window.destroyed.connect(lambda: _windows.discard(window))
     if wait or application.property(_OURS):
@@ -56,6 +56,8 @@ def _without_collection() -> Iterator[None]:
     try:
         yield
     finally:
+        gc.freeze()
+        gc.unfreeze()  # into the oldest generation, or the next collection would visit them all
         if enabled:
             gc.enable()
 

@@ -88,10 +88,11 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         """The part of the canvas that these marks and labels touch. Floats are quicker than Qt."""
         axes, em = self.frame.axes, self.brush.em
         corners: list[tuple[float, float]] = []
+        if any(isinstance(each, Curve | Area) for each in changed):
+            corners += [(axes.left, axes.top), (axes.right, axes.bottom)]
+            changed = {each for each in changed if isinstance(each, Point)}  # only they overhang
         for each in changed:
-            if isinstance(each, Curve | Area):
-                corners += [(axes.left, axes.top), (axes.right, axes.bottom)]
-            elif isinstance(each, Placed):
+            if isinstance(each, Placed):
                 corners += [(each.box.left, each.box.top), (each.box.right, each.box.bottom)]
                 corners += [each.leader[:2]] if each.leader else []
             elif isinstance(each, Guide):
@@ -112,11 +113,11 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
 
     def _set_curve(self, curve: Curve, plot: Plot) -> None:
         x, y = drawable(curve, plot.view)
-        finite = np.flatnonzero(np.isfinite(x + y))
-        if len(finite) and finite[-1] - finite[0] + 1 == len(finite):  # one stroke: far quicker
-            self._curves[curve.key].setData(
-                x[finite], y[finite], connect="all", skipFiniteCheck=True
-            )
+        known = np.isfinite(x + y)
+        joined = np.flatnonzero(known[:-1] & known[1:])  # a lone point draws nothing
+        if len(joined) and joined[-1] - joined[0] + 1 == len(joined):  # one stroke: far quicker
+            run = slice(joined[0], joined[-1] + 2)
+            self._curves[curve.key].setData(x[run], y[run], connect="all", skipFiniteCheck=True)
         else:
             self._curves[curve.key].setData(x, y, connect="finite", skipFiniteCheck=False)
 

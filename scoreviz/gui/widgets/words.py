@@ -1,6 +1,6 @@
 """Labels that follow the theme."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import (
@@ -31,6 +31,16 @@ def _font(scale: float, bold: bool) -> QFont:
     return body_font(scale, bold=bold)
 
 
+@lru_cache(maxsize=64)  # most lines are the same from one step to the next
+def _on_one_line(text: str, scale: float, bold: bool, width: int) -> tuple[str, QFont]:
+    font = _font(scale, bold)
+    if (needed := QFontMetrics(font).horizontalAdvance(text)) > width > 0:
+        pixels = max(int(font.pixelSize() * width / needed), _SMALLEST_PIXELS)
+        font = _font(pixels / Type.BODY_PIXELS, bold)
+        text = QFontMetrics(font).elidedText(text, Qt.TextElideMode.ElideRight, width)
+    return text, font
+
+
 class Words(QLabel):
     """Selectable text in one of the theme's hues. It is plain text unless `rich` says otherwise."""
 
@@ -52,11 +62,7 @@ class Words(QLabel):
 
     def say_on_one_line(self, text: str, scale: float, *, bold: bool = False) -> None:
         """Show this text at `scale` times the body's size, or smaller if it would not fit."""
-        font = _font(scale, bold)
-        if (needed := QFontMetrics(font).horizontalAdvance(text)) > self.width() > 0:
-            pixels = max(int(font.pixelSize() * self.width() / needed), _SMALLEST_PIXELS)
-            font = _font(pixels / Type.BODY_PIXELS, bold)
-            text = QFontMetrics(font).elidedText(text, Qt.TextElideMode.ElideRight, self.width())
+        text, font = _on_one_line(text, scale, bold, self.width())
         if font is not self._fitted:
             self._fitted = font
             self.setFont(font)
