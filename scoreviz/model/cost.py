@@ -1,0 +1,164 @@
+"""What a wrong report costs.
+
+Read through its own link, a loss scores a reported probability q. The risk of that report is the
+tangent to H at q, read at η. Its excess over H(η) is the Bregman divergence, which is also the
+integral of (η − s) times the weight function −H″(s), from q to η.
+"""
+
+import math
+from collections.abc import Sequence
+from enum import Enum, auto
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from scoreviz.model.analysis import Analysis
+from scoreviz.model.functions import Floats, evaluate
+from scoreviz.model.losses.loss import Loss, weighted
+from scoreviz.model.minimizer import Minimizer, ScoreSet, Unattained, span
+from scoreviz.model.setup import Eta, Objective
+
+_NEAREST = 1e-300  # a report nearer than this to 0 or 1 cannot be solved for
+_STEP = Fraction(1, 10**4)  # of a difference in η, as a share of the way to the nearer end
+_NOISE = 1e-11  # a difference below this share of its terms has too few digits left
+_KINK_GRID, _KINK_HALVINGS = 200, 36
+_KINK_RISE = 1.2  # how much more H′ falls in a cell with a kink than in those beside it
+
+
+class Tangents(NamedTuple):
+    """Tangents to H by their heights at η = 0 and 1, which are what each class pays."""
+
+    negative: Floats
+    positive: Floats
+
+    def at(self, eta: Eta) -> Floats:
+        """The risk at η of each report."""
+        paid = weighted(float(eta), self.positive), weighted(float(1 - eta), self.negative)
+        return evaluate(lambda first: first + paid[1], paid[0])
+
+    @property
+    def slope(self) -> Floats:
+        return evaluate(lambda positive: positive - self.negative, self.positive)
+
+
+def _stand_in(best: Minimizer) -> float:
+    return best.limits[0] if isinstance(best, Unattained) else best.pieces[-1].member
+
+
+def _one_tangent_each(objective: Objective, reports: Sequence[Eta]) -> Tangents:
+    """At a kink, any one of the tangents."""
+    scores = np.array([_stand_in(best) for best in objective.minimizers(reports)], dtype=float)
+    positive, negative = objective.loss.terms(scores)
+    return Tangents(negative, weighted(float(objective.weight), positive))
+
+
+@lru_cache(maxsize=64)
+def _unweighted_kinks(loss: Loss) -> tuple[Fraction, ...]:
+    objective = Objective(loss, Fraction(1))
+
+    def slope(eta: float) -> float:
+        return float(_one_tangent_each(objective, [eta]).slope[0])
+
+    etas = ((np.arange(_KINK_GRID) + 0.5) / _KINK_GRID).tolist()
+    falls = -evaluate(np.diff, _one_tangent_each(objective, etas).slope)
+    beside = np.maximum(np.r_[falls[1:], np.inf], np.r_[np.inf, falls[:-1]])
+    found = []
+    for cell in np.flatnonzero((falls > _KINK_RISE * beside) & (falls > 1e-6 * falls.max())):
+        low, high = etas[cell : cell + 2]
+        above, below = slope(low), slope(high)
+        for _ in range(_KINK_HALVINGS):
+            between = slope(middle := (low + high) / 2)
+            if above - between >= between - below:
+                high, below = middle, between
+            else:
+                low, above = middle, between
+        if above - below > 0.01 * falls[cell]:  # a smooth peak would have dwindled
+            found.append(Fraction(low).limit_denominator(10**6))
+    return tuple(found)
+
+
+def kinks(objective: Objective) -> tuple[Fraction, ...]:
+    """The η at which H is found to have a corner. There −H″ is a spike, not a number."""
+    return tuple(map(objective.eta_seen_as, _unweighted_kinks(objective.loss)))
+
+
+def tangents(objective: Objective, reports: Sequence[Eta]) -> Tangents:
+    """The tangent to H at each report in [0, 1]. NaN at a kink, which has many."""
+    corners = np.isin(np.array(reports, dtype=float), np.array(kinks(objective), dtype=float))
+    found = _one_tangent_each(objective, reports)
+    return Tangents(*(np.where(corners, np.nan, heights) for heights in found))
+
+
+def weight_function(objective: Objective, etas: Sequence[Eta]) -> Floats:
+    """−H″ at each η, by a central difference of H′. NaN at 0, 1 and kinks, or if digits run out."""
+    centres = [Fraction(eta) for eta in etas]
+    steps = [_STEP * min(eta, 1 - eta) for eta in centres]
+    pairs = list(zip(centres, steps, strict=True))
+    before = _one_tangent_each(objective, [eta - step for eta, step in pairs])
+    after = _one_tangent_each(objective, [eta + step for eta, step in pairs])
+    corners = kinks(objective)
+    known = np.array([0 < step and all(abs(eta - k) > step for k in corners) for eta, step in pairs])
+    with np.errstate(all="ignore"):
+        fall = before.slope - after.slope
+        lost = fall < _NOISE * (np.abs(before.positive) + np.abs(before.negative))
+        values = fall / (2 * np.array(steps, dtype=float))
+    # Without a link H has straight stretches, so there a fall of nothing is the truth.
+    return np.where(known, np.where(lost, np.nan if objective.loss.link else 0.0, values), np.nan)
+
+
+class Lack(Enum):
+    """Why a report has no cost."""
+
+    NO_LINK = auto()
+    NO_REPORT = auto()  # the best scores are read as several values
+    NO_PROBABILITY = auto()
+    KINK = auto()
+    TOO_NEAR_AN_END = auto()
+
+
+class Cost(NamedTuple):
+    report: Fraction
+    tangent: Tangents  # just one
+    risk: float  # of the report, at η; infinite for a certainty that can be wrong
+    excess: float  # over H(η)
+
+
+def _report(analysis: Analysis) -> Fraction | Lack:
+    """The reported probability, with the digits near 1 that a float loses."""
+    link, value = analysis.setup.link, analysis.probability
+    if link is None or analysis.loss.link is None:
+        return Lack.NO_LINK
+    if value is None:
+        single = analysis.reading and analysis.reading.low == analysis.reading.high
+        return Lack.NO_PROBABILITY if single else Lack.NO_REPORT
+    if not 0 <= value <= 1:
+        return Lack.NO_PROBABILITY
+    if analysis.scene.precision:
+        return Lack.TOO_NEAR_AN_END if 0 < value < _NEAREST else Fraction(value)
+    if analysis.setup.matched:
+        return analysis.scene.eta
+    best = analysis.minimizer
+    score = _stand_in(best) if isinstance(best, ScoreSet) else span(best)[0]
+    if -math.inf < min(map(float, link.logs(score))) < math.log(_NEAREST):
+        return Lack.TOO_NEAR_AN_END
+    rest = float(evaluate(link.shape.complement, score))
+    return Fraction(value) if value <= 0.5 else 1 - Fraction(rest)
+
+
+def cost_of(analysis: Analysis) -> Cost | Lack:
+    """What the scene's report costs at its η, or why that has no answer."""
+    objective, eta, least = analysis.setup.objective, analysis.scene.eta, analysis.min_risk
+    if isinstance(report := _report(analysis), Lack):
+        return report
+    tangent, miss, room = tangents(objective, [report]), abs(eta - report), min(eta, 1 - eta)
+    if miss <= 1e-12 * room:
+        return Cost(report, tangent, least, 0.0)
+    if math.isnan(risk := float(tangent.at(eta)[0])):
+        return Lack.KINK if 0 < report < 1 else Lack.TOO_NEAR_AN_END
+    excess = max(risk - least, 0.0)
+    if miss < _STEP * room and excess < 1e-7 * abs(least):  # the difference has cancelled
+        weight = float(weight_function(objective, [(eta + 2 * report) / 3])[0])
+        excess = weight * float(miss) * float(miss) / 2 if math.isfinite(weight) else excess
+    return Cost(report, tangent, risk, excess)

@@ -1,0 +1,92 @@
+"""Precision as a part of the link: round the score, apply the link exactly, round the result."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from scoreviz.core.errors import InputError, quoted, unknown_name
+from scoreviz.model.functions import Floats, evaluate
+from scoreviz.model.links.link import Link
+
+EXACT = "exact"
+TYPES = ("float64", "float32", "float16", "bfloat16")
+_ALIASES = {
+    **dict.fromkeys(("fp64", "f64", "double"), "float64"),
+    **dict.fromkeys(("fp32", "f32", "single"), "float32"),
+    **dict.fromkeys(("fp16", "f16", "half"), "float16"),
+    **dict.fromkeys(("bf16", "bfloat"), "bfloat16"),
+}
+_LIBRARIES = ("np", "numpy", "torch", "tf", "jnp", "ml_dtypes")
+
+
+@dataclass(frozen=True)
+class Precision:
+    """A floating-point type, which rounds to the nearest value and ties to even."""
+
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+    @cached_property
+    def _limits(self) -> Any:
+        import ml_dtypes  # slow to import; it also teaches NumPy the name bfloat16
+
+        return ml_dtypes.finfo(np.dtype(self.name))
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype(self._limits.dtype)
+
+    def step(self, end: int) -> float:
+        """The distance from `end`, 0 or 1, to the nearest probability of this type."""
+        return math.ldexp(1, (-1 if end else int(self._limits.minexp)) - int(self._limits.nmant))
+
+    def rounded(self, values: ArrayLike) -> Floats:
+        """Each value rounded once. A cast to bfloat16 would round twice, by way of float32."""
+        limits = self._limits
+
+        def nearest(x: Floats) -> Floats:
+            place = np.maximum(np.frexp(x)[1] - 1, limits.minexp) - limits.nmant
+            found = np.ldexp(np.rint(np.ldexp(x, -place)), place)
+            return np.where(np.abs(found) > float(limits.max), found * np.inf, found)
+
+        return evaluate(nearest, values)
+
+    def report(self, link: Link, scores: ArrayLike) -> Floats:
+        """What the link reports in this type at each score."""
+        step = self.step(1)
+
+        def reported(t: Floats) -> Floats:
+            p, rest = link.shape.probability(t), link.shape.complement(t)
+            if np.any(faint := (p >= 0) & (p < np.finfo(float).tiny)):
+                p = np.where(faint, np.exp(link.shape.logs(t)[0]), p)  # a tail may underflow early
+            # Near 1, p has been rounded once already, and only 1 − p has the digits.
+            return np.where((p > 0.5) & (p <= 1), 1 - step * np.rint(rest / step), self.rounded(p))
+
+        return evaluate(reported, self.rounded(scores))
+
+
+def reported_by(link: Link, scores: ArrayLike, precision: Precision | None) -> Floats:
+    """What a link reports at each score, in a precision or exactly."""
+    return precision.report(link, scores) if precision else link.probability(scores)
+
+
+def parse_precision(given: object) -> Precision | None:
+    """A type by its name, an alias or its NumPy class; None for 'exact'."""
+    if given is None or isinstance(given, Precision):
+        return given
+    if isinstance(given, np.dtype | type):
+        given = given.name if isinstance(given, np.dtype) else given.__name__
+    if not isinstance(given, str):
+        names = ", ".join(TYPES)
+        raise InputError(f"The precision must be {names} or {EXACT}, not {quoted(given)}.")
+    library, _, name = given.strip().lower().rpartition(".")
+    name = _ALIASES.get(name, name)
+    if name not in (EXACT, *TYPES) or (library and library not in _LIBRARIES):
+        raise unknown_name("precision", given, (*TYPES, EXACT))
+    return None if name == EXACT else Precision(name)
