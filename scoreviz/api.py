@@ -36,6 +36,7 @@ class Options(TypedDict, total=False):
     compare: str | Sequence[str] | None
     weight: Number
     threshold: Number
+    precision: str | None
     probe: Number | None
     terms: bool
     plot: str | Sequence[str]
@@ -85,6 +86,9 @@ def explain(**options: Unpack[Options]) -> Explanation:
         The weight on the positive class, from 1e-6 to 1e6.
     threshold : number, default 1/2
         Act when the reported probability exceeds this.
+    precision : {'exact', 'float64', 'float32', 'float16', 'bfloat16'}, default 'exact'
+        The type to which the score, and then the reported probability, are rounded. Names such as
+        'fp16', 'half' and 'bf16' do too. It adds the plot 'precision', unless plots are named.
     probe : number or None
         A score at which to read the risk, its slope and the probability.
     terms : bool, default True
@@ -94,7 +98,7 @@ def explain(**options: Unpack[Options]) -> Explanation:
     zoom : mapping of str to four numbers
         For each plot named, its left, right, bottom and top edges, as in {'risk': (-1, 2, 0, 3)}.
     log : str or sequence of str
-        The plots whose y axis is logarithmic: 'risk', 'loss' or both.
+        The plots whose y axis is logarithmic: any of 'risk', 'loss' and 'weight_function'.
 
     Returns
     -------

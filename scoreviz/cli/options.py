@@ -20,11 +20,12 @@ def add_scene_options(parser: argparse.ArgumentParser) -> None:
     add("--compare", metavar="LOSS", action="append", help="overlay a loss or formula; up to five")
     add("--weight", metavar="W", help="weight on the positive class (default 1)")
     add("--threshold", metavar="C", help="act when the reported probability exceeds C (default ½)")
+    add("--precision", metavar="TYPE", help="round to float64, float32, float16 or bfloat16")
     add("--probe", metavar="T", help="read the risk, slope and probability at this score")
     add("--no-terms", dest="terms", action="store_false", help="hide the risk's two class terms")
     add("--plot", metavar="NAME", action="append", help="show this plot; repeat for more")
     add("--zoom", metavar="PLOT=L,R,B,T", action="append", help="one plot's four edges")
-    add("--log", metavar="PLOT", action="append", help="give risk or loss a logarithmic y axis")
+    add("--log", metavar="PLOT", action="append", help="give this plot a logarithmic y axis")
 
 
 def scene_of(arguments: argparse.Namespace) -> Scene:

@@ -14,13 +14,13 @@ if TYPE_CHECKING:
 def command_for(scene: Scene) -> str:
     options, usual = options_of(scene), options_of(Scene())
     words = ["scoreviz"]
-    for key in ("eta", "loss", "formula", "link", "weight", "threshold", "probe"):
+    for key in ("eta", "loss", "formula", "link", "weight", "threshold", "precision", "probe"):
         if key in options and (options[key] != usual.get(key) or key in ("eta", "loss", "link")):
             words.append(_option(key, str(options[key])))
     words += [_option("compare", choice) for choice in options["compare"]]
     if not scene.terms:
         words.append("--no-terms")
-    if scene.shown != Scene().shown:
+    if scene.shown != Scene().changed(precision=scene.precision).shown:
         words += [_option("plot", name) for name in scene.shown]
     words += [_option("zoom", f"{name}={','.join(map(repr, view))}") for name, view in scene.zoom]
     words += [_option("log", name) for name in scene.log]

@@ -14,6 +14,7 @@ from scoreviz.plots.explore.registry import PLOTS
 NEWEST_FORMAT = 2
 LARGEST = 64_000  # bytes
 _EXPLORE = "explore"  # the only kind of scene in format 1
+_FORMAT_1_PLOTS = {"risk", "link", "minimizer", "recovery", "loss", "bayes_risk", "psi"}
 
 
 def options_of(scene: Scene) -> dict[str, Any]:
@@ -25,6 +26,7 @@ def options_of(scene: Scene) -> dict[str, Any]:
         "compare": [str(choice) for choice in scene.compare],
         "weight": exact_text(scene.weight),
         "threshold": exact_text(scene.threshold),
+        **({"precision": str(scene.precision)} if scene.precision else {}),
         "probe": scene.probe,
         "terms": scene.terms,
         "plots": list(scene.plots),
@@ -35,6 +37,8 @@ def options_of(scene: Scene) -> dict[str, Any]:
 
 
 def _fits_format_1(scene: Scene) -> bool:
+    if scene.precision or not _FORMAT_1_PLOTS.issuperset(scene.named_plots):
+        return False
     named = not any(isinstance(choice, Formula) for choice in scene.compare)
     return named and len(scene.compare) <= 1 and not scene.log
 

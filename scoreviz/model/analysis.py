@@ -2,13 +2,15 @@
 
 import math
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from scoreviz.model.losses.choice import Formula, LossChoice, in_compared, loss_for
+from scoreviz.model.formula.arrays import step_by_step
+from scoreviz.model.links.rounding import Precision, reported_by
+from scoreviz.model.losses.choice import Formula, LossChoice, in_compared, loss_for, read_formula
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import Minimizer, Optimum
 from scoreviz.model.scene import Scene
@@ -26,11 +28,20 @@ class Reading(NamedTuple):
         return self.low if self.low == self.high and math.isfinite(self.low) else None
 
 
+class Stepwise(NamedTuple):
+    """What each class pays when a typed formula is worked step by step. It may be ∞ or NaN."""
+
+    precision: Precision
+    positive: float
+    negative: float
+
+
 class Probe(NamedTuple):
     score: float
     risk: float  # infinite past float64's range
     slope: float | None  # None at a kink or a jump
     probability: float | None
+    stepwise: Stepwise | None = None  # for a typed loss in a precision
 
 
 class Rival(NamedTuple):
@@ -51,7 +62,7 @@ class Analysis:
     setup: Setup
     minimizer: Minimizer
     min_risk: float
-    reading: Reading | None  # None without a link
+    reading: Reading | None  # None without a link; rounded to the scene's precision
     rivals: tuple[Rival, ...]
 
     @property
@@ -59,12 +70,20 @@ class Analysis:
         return self.setup.loss
 
     @property
+    def unrounded(self) -> "Analysis":
+        """The same without the scene's precision, so that rounding is not blamed on the link."""
+        if self.scene.precision is None:
+            return self
+        reading = read(self.setup, self.scene.eta, self.minimizer)
+        return replace(self, scene=replace(self.scene, precision=None), reading=reading)
+
+    @property
     def probability(self) -> float | None:
         return self.reading.value if self.reading else None
 
     @property
     def error(self) -> float | None:
-        """Zero if it is no more than rounding."""
+        """Zero if it is no more than float64's rounding."""
         if self.probability is None:
             return None
         eta = float(self.scene.eta)
@@ -87,21 +106,35 @@ class Analysis:
     def probe(self, score: float) -> Probe:
         positive, negative = self.setup.objective.class_weights(self.scene.eta)
         link = self.setup.link
-        probability = float(link.probability(score)) if link else math.nan
+        probability = float(reported_by(link, score, self.scene.precision)) if link else math.nan
         return Probe(
             score,
             self.loss.risk(positive, negative, score),
             self.loss.risk_slope(positive, negative, score),
             None if np.isnan(probability) else probability,
+            _stepwise(self.scene, score),
         )
 
 
-def read(setup: Setup, eta: Fraction, minimizer: Minimizer) -> Reading | None:
+def _stepwise(scene: Scene, score: float) -> Stepwise | None:
+    if scene.precision is None or not isinstance(scene.loss, Formula):
+        return None
+    sides, dtype = read_formula(scene.loss), scene.precision.dtype
+    negative = (sides.positive, -score) if sides.negative is None else (sides.negative, score)
+    paid = step_by_step(sides.positive, score, dtype), step_by_step(*negative, dtype)
+    return Stepwise(scene.precision, *paid)
+
+
+def read(
+    setup: Setup, eta: Fraction, minimizer: Minimizer, precision: Precision | None = None
+) -> Reading | None:
     if setup.link is None:
         return None
-    if setup.matched:  # going through a rounded t* would only lose digits of η
+    if (
+        setup.matched and precision is None
+    ):  # going through a rounded t* would only lose digits of η
         return Reading(float(eta), float(eta))
-    low, high = readings(setup.link, [minimizer])
+    low, high = readings(setup.link, [minimizer], precision)
     return Reading(float(low[0]), float(high[0]))
 
 
@@ -115,4 +148,5 @@ def analyze(scene: Scene) -> Analysis:
     setup = set_up(loss_for(scene.loss), scene.link, scene.weight, scene.threshold)
     minimizer, min_risk = setup.objective.optimum(scene.eta)
     rivals = tuple(_rival(choice, scene) for choice in scene.compare)
-    return Analysis(scene, setup, minimizer, min_risk, read(setup, scene.eta, minimizer), rivals)
+    reading = read(setup, scene.eta, minimizer, scene.precision)
+    return Analysis(scene, setup, minimizer, min_risk, reading, rivals)

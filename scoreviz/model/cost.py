@@ -99,7 +99,9 @@ def weight_function(objective: Objective, etas: Sequence[Eta]) -> Floats:
     before = _one_tangent_each(objective, [eta - step for eta, step in pairs])
     after = _one_tangent_each(objective, [eta + step for eta, step in pairs])
     corners = kinks(objective)
-    known = np.array([0 < step and all(abs(eta - k) > step for k in corners) for eta, step in pairs])
+    known = np.array(
+        [step > 0 and all(abs(eta - k) > step for k in corners) for eta, step in pairs]
+    )
     with np.errstate(all="ignore"):
         fall = before.slope - after.slope
         lost = fall < _NOISE * (np.abs(before.positive) + np.abs(before.negative))

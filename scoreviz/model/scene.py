@@ -7,10 +7,12 @@ from fractions import Fraction
 from scoreviz.core.errors import InputError, quoted, unknown_name
 from scoreviz.core.framing import FRAMING_READERS, Framed, Reader, optional
 from scoreviz.core.numbers import parse_between, parse_eta
+from scoreviz.model.links.rounding import Precision, parse_precision
 from scoreviz.model.losses.choice import Formula, LossChoice, parse_compared, parse_formula
 from scoreviz.model.specs import MATCHED, Spec, parse_link, parse_loss
 
 MOST_COMPARED = 5
+_STAIRCASE = "precision"  # the plot that comes and goes with a precision
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +25,7 @@ class Scene(Framed):
     compare: tuple[LossChoice, ...] = ()
     weight: Fraction = Fraction(1)
     threshold: Fraction = Fraction(1, 2)
+    precision: Precision | None = None  # None is exact
     probe: float | None = None
     terms: bool = True
     plots: tuple[str, ...] = ("risk", "link", "minimizer", "recovery")
@@ -36,6 +39,11 @@ class Scene(Framed):
         values = {key: _READERS[key](value) for key, value in options.items()}
         if formula := values.pop("formula", None):
             values["loss"] = formula
+        if "plots" not in values and bool(values.get("precision", self.precision)) != bool(
+            self.precision
+        ):
+            others = tuple(name for name in self.plots if name != _STAIRCASE) or Scene.plots
+            values["plots"] = others if self.precision else (*others, _STAIRCASE)
         if "plots" in values:
             values.setdefault("enlarged", None)
         return replace(self, **values)
@@ -88,5 +96,6 @@ _READERS: dict[str, Reader] = {
     "weight": lambda value: parse_between(value, "The class weight", 1e-6, 1e6),
     "threshold": parse_threshold,
     "probe": optional(lambda value: float(parse_between(value, "The probe", -1e305, 1e305))),
+    "precision": parse_precision,
     "terms": _terms,
 } | FRAMING_READERS

@@ -11,6 +11,7 @@ import numpy as np
 
 from scoreviz.model.functions import Floats, merged, sigmoid
 from scoreviz.model.links.link import Link
+from scoreviz.model.links.rounding import Precision, reported_by
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import Minimizer, Optimum, ScoreSet, span
 from scoreviz.model.posterior import Posterior
@@ -67,9 +68,11 @@ def _compared_minimizers(objective: Objective) -> list[Minimizer]:
     return objective.minimizers(_COMPARED.tolist())
 
 
-def readings(link: Link, minimizers: Sequence[Minimizer]) -> tuple[Floats, Floats]:
+def readings(
+    link: Link, minimizers: Sequence[Minimizer], precision: Precision | None = None
+) -> tuple[Floats, Floats]:
     """The lowest and highest value that a link gives each minimizer's scores."""
-    ends = link.probability([span(minimizer) for minimizer in minimizers]).reshape(-1, 2)
+    ends = reported_by(link, [span(best) for best in minimizers], precision).reshape(-1, 2)
     return ends.min(axis=1), ends.max(axis=1)
 
 

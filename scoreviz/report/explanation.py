@@ -2,14 +2,17 @@
 
 import textwrap
 from dataclasses import asdict, dataclass, field
-from fractions import Fraction
 from typing import Any
 
 from scoreviz.core.console import for_console
 from scoreviz.model.analysis import Analysis, Rival, read
 from scoreviz.model.causes import causes
-from scoreviz.model.minimizer import Minimizer
-from scoreviz.report import summary, text
+from scoreviz.model.cost import Lack, cost_of
+from scoreviz.model.links.rounding import EXACT
+from scoreviz.model.minimizer import Minimizer, strict_json
+from scoreviz.model.scene import Scene
+from scoreviz.report import rounding, summary, text
+from scoreviz.report.cost import in_full
 from scoreviz.report.findings import SYMBOLS, Finding, findings
 
 
@@ -74,11 +77,26 @@ class Explanation:
     causes : tuple
         Why the link mismatches, leading cause first; empty if it does not. Each has a `cause`
         ('link', 'scale', 'offset', 'weight', or two that all but cancel, as in 'offset+weight')
-        and its `share`. The shares add up to what `of` names: 'error', which is `probability` − η,
-        or where that is zero or undefined, 'mean_error', its mean size over all η.
+        and its `share`. The shares add up to what `of` names: 'error', which is `probability` − η before any rounding,
+
+        or where that is zero or undefined, 'mean_error', its mean size over all η. Rounding to a
+        precision is no part of either.
     compared : tuple
         For each compared loss, its `loss`, `minimizer`, `min_risk` and `probability`, under the
-        same link and weight.
+        same link, weight and precision.
+    cost : float or None
+        How far the risk of the reported probability lies above `min_risk`: the Bregman divergence.
+        Infinite for a certainty that can be wrong. None if the loss has no link, there is no single
+        reported probability, H has a kink at it, or it is within 1e-300 of 0 or 1 but not equal.
+    precision : str
+        The type to which the score and `probability` are rounded, or 'exact'.
+    saturation : dict or None
+        With a precision, where the report reaches 'one' and 'zero'. Each is None if it never does,
+        or has the first such `score`, the `side` of it (1 or −1) on which the others lie, and the
+        `eta` with that best score and its `log_odds`, which are None if no η has it.
+    stepwise : dict or None
+        With a precision, a typed loss and a probe: the probe's `score`, and what a `positive` and a
+        `negative` pay there when every step of the formula is rounded. Either may be inf or nan.
     """
 
     eta: float
@@ -96,6 +114,10 @@ class Explanation:
     findings: tuple[Finding, ...]
     causes: tuple[CauseShare, ...]
     compared: tuple[Compared, ...]
+    cost: float | None
+    precision: str
+    saturation: dict[str, Any] | None
+    stepwise: dict[str, float] | None
     _heading: str = field(repr=False)
 
     def to_dict(self) -> dict[str, Any]:
@@ -104,14 +126,17 @@ class Explanation:
         Returns
         -------
         dict
-            Fit for strict JSON: an infinite end of an interval is the string 'inf' or '-inf'.
+            Fit for strict JSON: what is not finite is the string 'inf', '-inf' or 'nan'.
         """
         public = {key: value for key, value in vars(self).items() if not key.startswith("_")}
+        paid = {key: strict_json(value) for key, value in (self.stepwise or {}).items()}
         return public | {
             "minimizer": self.minimizer.to_dict(),
             "findings": [finding.to_dict() for finding in self.findings],
             "causes": [asdict(each) for each in self.causes],
             "compared": [each.to_dict() for each in self.compared],
+            "cost": self.cost and strict_json(self.cost),
+            "stepwise": paid or None,
         }
 
     def __str__(self) -> str:
@@ -127,14 +152,14 @@ def _with_notes(step: summary.Readout) -> str:
     return f"{step.value}  ({notes})" if notes else step.value
 
 
-def _compared(rival: Rival, eta: Fraction) -> Compared:
+def _compared(rival: Rival, scene: Scene) -> Compared:
     minimizer, min_risk = rival.optimum
-    reading = read(rival.setup, eta, minimizer)
+    reading = read(rival.setup, scene.eta, minimizer, scene.precision)
     return Compared(str(rival.choice), minimizer, min_risk, reading.value if reading else None)
 
 
 def _causes(analysis: Analysis) -> tuple[CauseShare, ...]:
-    shares, here = causes(analysis)
+    shares, here = causes(analysis.unrounded)
     whole = "error" if here else "mean_error"
     return tuple(CauseShare("+".join(cause), error, whole) for cause, error in shares)
 
@@ -142,7 +167,11 @@ def _causes(analysis: Analysis) -> tuple[CauseShare, ...]:
 def explanation_of(analysis: Analysis) -> Explanation:
     scene, loss = analysis.scene, analysis.loss
     rows = [(step.caption, _with_notes(step)) for step in summary.chain(analysis)]
-    compared = tuple(_compared(rival, scene.eta) for rival in analysis.rivals)
+    cost = cost_of(analysis)
+    if not isinstance(cost, Lack) and cost.excess:
+        rows.append(("cost of the report", in_full(cost)))
+    rows += rounding.edge_rows(analysis)
+    compared = tuple(_compared(rival, scene) for rival in analysis.rivals)
     for rival, found in zip(analysis.rivals, compared, strict=True):
         line = f"{summary.rival_name(rival.objective.loss)}: {text.statement(found.minimizer)}"
         if found.probability is not None:
@@ -150,6 +179,8 @@ def explanation_of(analysis: Analysis) -> Explanation:
         rows.append(("compared", line))
     if scene.probe is not None:
         rows.append(("probe", ", ".join(summary.probe_lines(analysis.probe(scene.probe)))))
+        if steps := analysis.probe(scene.probe).stepwise:
+            rows.append(("step by step", summary.stepwise_line(steps)))
     heading = [summary.caption(analysis), "", *(f"  {name:<20}{value}" for name, value in rows)]
     return Explanation(
         eta=float(scene.eta),
@@ -167,5 +198,9 @@ def explanation_of(analysis: Analysis) -> Explanation:
         findings=findings(analysis),
         causes=_causes(analysis),
         compared=compared,
+        cost=None if isinstance(cost, Lack) else cost.excess,
+        precision=str(scene.precision or EXACT),
+        saturation=rounding.saturation_of(analysis),
+        stepwise=rounding.stepwise_of(analysis),
         _heading="\n".join(heading),
     )

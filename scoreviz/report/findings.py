@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -11,7 +11,7 @@ from scoreviz.model.losses.properties import shared_score, wrong_sign_eta
 from scoreviz.model.minimizer import ScoreSet, Unattained, sign_of
 from scoreviz.model.posterior import Posterior
 from scoreviz.model.setup import Objective
-from scoreviz.report import mismatch, summary, text
+from scoreviz.report import mismatch, rounding, summary, text
 
 Severity = Literal["warning", "info", "ok"]
 SYMBOLS: dict[Severity, str] = {"warning": "⚠", "info": "◆", "ok": "✓"}
@@ -21,6 +21,7 @@ _MOST_STRETCHES = 3  # of wrong decisions, that one sentence lists
 _HEADLINES = {
     "not_calibrated": "Not classification-calibrated",
     "link_mismatch": "Link mismatch",
+    "saturated": "Saturated",
     "no_link": "No link",
     "out_of_range": "Not a probability",
     "endpoint": "Endpoint",
@@ -29,6 +30,7 @@ _HEADLINES = {
     "decision_flip": "Decisions flip",
     "sign_not_recovered": "Sign not recovered",
     "bayes_tie": "Tie",
+    "rounded": "Rounded",
     "link_matched": "Link matches",
     "sign_recovered": "Sign recovered",
     "numerical": "Numerical result",
@@ -57,9 +59,19 @@ class Finding:
 def findings(analysis: Analysis) -> tuple[Finding, ...]:
     found = list(_about_loss(analysis.setup.objective))
     for topic in (_about_link, _about_minimizer, _about_sign, _about_decisions):
-        found += topic(analysis)
+        found += topic(analysis.unrounded)
+    if said := rounding.said(analysis):
+        found = [_before_rounding(each) if each.code == "link_matched" else each for each in found]
+        kind: tuple[str, Severity] = (
+            ("saturated", "warning") if said.saturated else ("rounded", "info")
+        )
+        found.append(Finding(*kind, said.gist, said.detail))
     order = list(_HEADLINES)
     return tuple(sorted(found, key=lambda finding: order.index(finding.code)))
+
+
+def _before_rounding(finding: Finding) -> Finding:
+    return replace(finding, gist=f"Before rounding, {text.in_sentence(finding.gist)}")
 
 
 @lru_cache(maxsize=32)

@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from scoreviz.model.analysis import Analysis, Probe
+from scoreviz.model.analysis import Analysis, Probe, Stepwise
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import Unattained
 from scoreviz.model.setup import Setup
 from scoreviz.report import text
 from scoreviz.report.exact import exact_forms
+from scoreviz.report.rounding import paid
 
 
 class Readout(NamedTuple):
@@ -24,7 +25,7 @@ def chain(analysis: Analysis) -> tuple[Readout, Readout, Readout, Readout]:
     method = "" if minimizer.exact else "numerical"
     forms = exact_forms(analysis.scene)
     read = reported(analysis)
-    shown_form = "" if analysis.setup.matched else forms.reported
+    shown_form = "" if analysis.setup.matched or analysis.scene.precision else forms.reported
     risk_form = _if_new(forms.least_risk)
     as_fraction = text.fraction(eta)
     return (
@@ -52,11 +53,15 @@ def reported(analysis: Analysis) -> Readout:
     caption = "reported limit" if analysis.minimizer.kind == "unattained" else "reported"
     if reading is None:
         return Readout(caption, "none", link_name(analysis.setup))
-    if analysis.setup.matched:
+    if analysis.setup.matched and analysis.scene.precision is None:
         return Readout(caption, text.probability(analysis.scene.eta), "equals η")
     if reading.value is None or error is None:
         ends = dict.fromkeys(map(text.probability, reading))
         return Readout(caption, "none", " to ".join(ends))
+    if analysis.setup.matched and not error:
+        return Readout(
+            caption, text.probability(reading.value), f"η, in {analysis.scene.precision}"
+        )
     note = (
         f"{text.number(abs(error))} too {'high' if error > 0 else 'low'}"
         if error
@@ -69,6 +74,10 @@ def probe_lines(probe: Probe) -> list[str]:
     slope = "no slope here" if probe.slope is None else f"slope {text.magnitude(probe.slope)}"
     read = [] if probe.probability is None else [f"read as {text.probability(probe.probability)}"]
     return [f"t = {text.number(probe.score)}", f"risk {text.magnitude(probe.risk)}", slope, *read]
+
+
+def stepwise_line(steps: Stepwise) -> str:
+    return f"in {steps.precision}: +1 pays {paid(steps.positive)}, −1 pays {paid(steps.negative)}"
 
 
 def _with_noun(title: str, noun: str) -> str:
@@ -111,4 +120,6 @@ def caption(analysis: Analysis, concealed: bool = False) -> str:
         parts.append(f"class weight {text.fraction(scene.weight)}")
     if 2 * scene.threshold != 1:
         parts.append(f"threshold {text.fraction(scene.threshold)}")
+    if scene.precision:
+        parts.append(str(scene.precision))
     return " · ".join(parts)

@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from functools import partial
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox
 
 from scoreviz.gui.explore.section import FoldedSection
 from scoreviz.gui.explore.store import ExplorerStore
-from scoreviz.gui.widgets.basic import button, column, restyle, row
+from scoreviz.gui.widgets.basic import button, column, combo, restyle, row
 from scoreviz.gui.widgets.pickers import shift_rows
 from scoreviz.gui.widgets.selectors import Selector
 from scoreviz.gui.widgets.sliders import NumberRow, NumberSlider, RatioSlider
 from scoreviz.gui.widgets.words import Words
+from scoreviz.model.links.rounding import EXACT, TYPES
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import MATCHED
 from scoreviz.plots.design import Space, Type
@@ -20,22 +22,35 @@ from scoreviz.plots.explore.registry import PLOTS
 
 
 class ShiftSection(FoldedSection):
-    """The link's selector owns these two rows, and keeps them up to date."""
+    """The link's selector owns the rows of scale and offset, and keeps them up to date."""
 
     def __init__(self, store: ExplorerStore, link: Selector) -> None:
-        super().__init__(store, "&Scale and offset", "shift_fold")
+        super().__init__(store, "&Scale, offset and precision", "shift_fold")
         self._note = Words(hue="muted")
         restyle(self._note, scale=Type.SMALL)
-        self.setLayout(column(self._note, *shift_rows(link)))
+        self._precision = combo("precision", "Precision")
+        self._precision.setToolTip("Rounds the score, and then the reported probability.")
+        for name in (EXACT, *TYPES):
+            self._precision.addItem(name, name)
+        self._precision.currentIndexChanged.connect(self._choose_precision)
+        precision = row(Words("precision", "muted"), self._precision, spacing=Space.MEDIUM)
+        precision.setStretch(1, 1)
+        self.setLayout(column(self._note, *shift_rows(link), Space.SMALL, precision))
+
+    def _choose_precision(self) -> None:
+        self.write("precision", self._precision.currentData())
 
     def refresh(self) -> None:
-        link = self.store.scene.link
+        link, precision = self.store.scene.link, self.store.scene.precision
+        with QSignalBlocker(self._precision):
+            self._precision.setCurrentText(str(precision or EXACT))
         self._note.setText(
             "Choose a named link to scale or shift it."
             if link.name == MATCHED
             else "The link reads scale × t + offset."
         )
-        self.reveal([each for each in link.settings if each[0] in ("scale", "offset")], [])
+        shifts = [each for each in link.settings if each[0] in ("scale", "offset")]
+        self.reveal((shifts, precision), ([], None))
 
 
 class WeightSection(FoldedSection):

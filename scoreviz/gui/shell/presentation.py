@@ -87,8 +87,8 @@ class Presentation(QObject):
             self._bind([*self._presented.presenter_keys(), *self._common_keys()])
 
     def _common_keys(self) -> list[PresenterKeys]:
-        names = list(self._tabs.current.plots.registry.kinds)
-        one = {str(k): partial(self._enlarge, name) for k, name in enumerate(names[:9], start=1)}
+        count = min(len(self._tabs.current.plots.registry.kinds), 9)
+        one = {str(index + 1): partial(self._enlarge_numbered, index) for index in range(count)}
         turn = self._lessons.turn
         return [
             PresenterKeys(f"1–{len(one)} one plot", one),
@@ -105,6 +105,12 @@ class Presentation(QObject):
             for key, run in group.actions.items():
                 self._shortcuts.append(shortcut := QShortcut(QKeySequence(key), self._window))
                 shortcut.activated.connect(run)
+
+    def _enlarge_numbered(self, index: int) -> None:
+        """The chosen plots have the numbers in their titles, and the others follow."""
+        workspace = self._tabs.current
+        names = dict.fromkeys((*workspace.store.scene.plots, *workspace.plots.registry.kinds))
+        self._enlarge(list(names)[index])
 
     def _enlarge(self, name: str | None) -> None:
         store = self._tabs.current.store

@@ -12,7 +12,10 @@ from scoreviz.gui.look.theme import SYSTEM, choose_theme
 from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.widgets.menus import add_action, add_menu
 
-_PLOT_KEYS = "123456789"
+_PLOT_KEYS = [
+    *(f"Ctrl+{digit}" for digit in range(1, 10)),
+    *(f"Alt+{digit}" for digit in range(1, 10)),
+]
 
 
 class ViewMenu(QMenu):
@@ -20,7 +23,7 @@ class ViewMenu(QMenu):
         super().__init__("&View", parent)
         self._tabs = tabs
         self._toggles = [
-            add_action(self, "", partial(self._toggle, index), f"Ctrl+{key}")
+            add_action(self, "", partial(self._toggle, index), key)
             for index, key in enumerate(_PLOT_KEYS)
         ]
         for action in self._toggles:

@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike
 
 from scoreviz.model.formula.syntax import Node
 from scoreviz.model.functions import Floats, Function, sigmoid, softplus, special
+from scoreviz.model.links.rounding import Precision
 
 Dual = tuple[Floats, Floats]  # values, and their derivatives in t
 _Rounding = Callable[[Floats], Floats]
@@ -116,9 +117,6 @@ def evaluator(tree: Node) -> tuple[Function, Function]:
 
 def step_by_step(tree: Node, t: float, dtype: DTypeLike) -> float:
     """The formula as a program would work it out, with every number and result in `dtype`."""
-
-    def rounded(exact: Floats) -> Floats:
-        return np.asarray(exact).astype(dtype).astype(float)
-
+    rounded = Precision(np.dtype(dtype).name).rounded
     with np.errstate(all="ignore"):
         return float(_dual(tree, np.asarray(t, float), rounded)[0])

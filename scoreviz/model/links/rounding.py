@@ -36,11 +36,12 @@ class Precision:
     def _limits(self) -> Any:
         import ml_dtypes  # slow to import; it also teaches NumPy the name bfloat16
 
-        return ml_dtypes.finfo(np.dtype(self.name))
+        return ml_dtypes.finfo(np.dtype(self.name))  # type: ignore[no-untyped-call]
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        return np.dtype(self._limits.dtype)
+        dtype: np.dtype[Any] = self._limits.dtype
+        return dtype
 
     def step(self, end: int) -> float:
         """The distance from `end`, 0 or 1, to the nearest probability of this type."""
@@ -52,8 +53,8 @@ class Precision:
 
         def nearest(x: Floats) -> Floats:
             place = np.maximum(np.frexp(x)[1] - 1, limits.minexp) - limits.nmant
-            found = np.ldexp(np.rint(np.ldexp(x, -place)), place)
-            return np.where(np.abs(found) > float(limits.max), found * np.inf, found)
+            found: Floats = np.ldexp(np.rint(np.ldexp(x, -place)), place)
+            return np.where(np.abs(found) > float(limits.max), np.copysign(np.inf, x), found)
 
         return evaluate(nearest, values)
 

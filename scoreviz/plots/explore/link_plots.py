@@ -7,7 +7,9 @@ import numpy as np
 
 from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
+from scoreviz.model.functions import Floats
 from scoreviz.model.links.link import Link
+from scoreviz.model.links.rounding import Precision
 from scoreviz.model.minimizer import Interval, Unattained, Unique, span
 from scoreviz.model.setup import Setup, readings
 from scoreviz.plots.explore import ranges
@@ -39,8 +41,17 @@ def _matching_words(losses: tuple[Drawn, ...]) -> Words:
     return *whose, "matching link", "matching"
 
 
+def _rounded(precision: Precision, x: Floats, reported: Floats) -> list[Mark]:
+    """What is really reported. It parts from the exact curve only in a close view."""
+    name = curve_name("rounded", Role.OBSERVED, 0.9, 0.8, f"in {precision}")
+    curve = Curve("rounded", Role.OBSERVED, x, reported, f"reported in {precision}")
+    return [curve, name._replace(minor=True)]
+
+
 @lru_cache(maxsize=16)
-def _link_curves(setup: Setup, losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
+def _link_curves(
+    setup: Setup, losses: tuple[Drawn, ...], view: View, precision: Precision | None
+) -> tuple[Mark, ...]:
     t = ranges.scores_in(view, setup.loss, 401)
     marks: list[Mark] = []
     if setup.matching:
@@ -63,6 +74,8 @@ def _link_curves(setup: Setup, losses: tuple[Drawn, ...], view: View) -> tuple[M
         else:
             marks += _shared_scores(rival, view)
         marks.append(rival.label(0.75, 0.8))
+    if setup.link and precision:
+        marks += _rounded(precision, t, precision.report(setup.link, t))
     return tuple(marks)
 
 
@@ -86,7 +99,10 @@ def link_plot(analysis: Analysis, zoom: View | None) -> Plot:
     for rival, (best, _) in rival_optima(analysis):
         marks += stretch(f"{rival.key}_best", rival.role, best.pieces, eta, (), view)
     true = f"true {text.probability(analysis.scene.eta)}"
-    misread, limit = reported is not None and not setup.matched, isinstance(minimizer, Unattained)
+    misread, limit = (
+        reported is not None and (not setup.matched or bool(analysis.error)),
+        isinstance(minimizer, Unattained),
+    )
     one_arrow = misread and limit and reported == eta  # both end in a corner: one label for the two
     marks += stretch("true", Role.MAIN, minimizer.pieces, eta, () if one_arrow else (true,), view)
     if reported is not None and misread:
@@ -99,7 +115,7 @@ def link_plot(analysis: Analysis, zoom: View | None) -> Plot:
         if probe.probability is not None:
             marks += labelled("probe", Role.PROBE, probe.score, probe.probability, (), view)
     title = "What probability does that score mean?"
-    still = _link_curves(setup, losses_of(analysis), view)
+    still = _link_curves(setup, losses_of(analysis), view, analysis.scene.precision)
     return Plot(title, "score t", "probability", view, still, tuple(marks))
 
 
@@ -142,7 +158,9 @@ def _reader(setup: Setup, rival: Drawn) -> Link | None:
 
 
 @lru_cache(maxsize=16)
-def _recovery_curves(setup: Setup, losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
+def _recovery_curves(
+    setup: Setup, losses: tuple[Drawn, ...], view: View, precision: Precision | None
+) -> tuple[Mark, ...]:
     marks = _decision_marks(setup, view)
     x = np.array(ranges.etas_in(view, setup.objective.tie), dtype=float)
     if setup.matching:
@@ -161,6 +179,9 @@ def _recovery_curves(setup: Setup, losses: tuple[Drawn, ...], view: View) -> tup
         if link := _reader(setup, rival):
             marks += _read_back(rival, link, summary.rival_name(rival.loss), view)
             marks.append(rival.label(0.15, 0.4))
+    if setup.link and setup.matching and precision:
+        low, high = readings(setup.link, setup.objective.minimizers(x.tolist()), precision)
+        marks += _rounded(precision, x, np.where(low == high, low, np.nan))
     return tuple(marks)
 
 
@@ -176,11 +197,13 @@ def recovery_plot(analysis: Analysis, zoom: View | None) -> Plot:
     marks: list[Mark] = []
     for rival, (best, _) in rival_optima(analysis):
         if link := _reader(setup, rival):
-            low, high = (float(ends[0]) for ends in readings(link, [best]))
+            low, high = (
+                float(ends[0]) for ends in readings(link, [best], analysis.scene.precision)
+            )
             if low <= high:
                 key, read = f"{rival.key}_read", [Interval(low, high)]
                 marks += stretch(key, rival.role, read, eta, (), view, upright=True)
-    if reading is None or setup.matched:
+    if reading is None or (setup.matched and not analysis.error):
         true = text.probability(analysis.scene.eta)
         words = (f"{true} comes back" if reading else f"η = {true}", true)
         marks += labelled("true", Role.MAIN, eta, eta, words, view)
@@ -188,5 +211,6 @@ def recovery_plot(analysis: Analysis, zoom: View | None) -> Plot:
         marks += labelled("true", Role.MAIN, eta, eta, (), view)
         error, read = (_error_words(analysis),), [Interval(*reading)]
         marks += stretch("read", Role.CHOSEN, read, eta, error, view, upright=True)
-    title, still = "Does the link give η back?", _recovery_curves(setup, losses_of(analysis), view)
+    title = "Does the link give η back?"
+    still = _recovery_curves(setup, losses_of(analysis), view, analysis.scene.precision)
     return Plot(title, "true probability η", "reported", view, still, tuple(marks), unit_x=True)

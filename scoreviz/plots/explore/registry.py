@@ -6,14 +6,16 @@ from functools import partial
 from scoreviz.model.analysis import Analysis, analyze
 from scoreviz.model.scene import Scene
 from scoreviz.plots.explore import drags
+from scoreviz.plots.explore.cost_plots import report_risk_plot, tangent_plot, weight_plot
 from scoreviz.plots.explore.eta_plots import (
     least_risk_plot,
     minimizer_plot,
     psi_plot,
 )
 from scoreviz.plots.explore.link_plots import link_plot, recovery_plot
+from scoreviz.plots.explore.precision_plot import precision_plot
 from scoreviz.plots.explore.risk_plots import loss_plot, risk_plot
-from scoreviz.plots.marks import Curve, Label, Mark, Plot, Point
+from scoreviz.plots.marks import Cell, Curve, Label, Mark, Plot, Point
 from scoreviz.plots.registry import PlotKind, Registry
 from scoreviz.report.findings import findings
 
@@ -33,6 +35,18 @@ PLOTS = Registry[Scene, Analysis](
     ),
     PlotKind("bayes_risk", "Least risk H(η)", least_risk_plot, drags.ETA_ACROSS),
     PlotKind("psi", "ψ-transform", psi_plot, drags.GAP_ACROSS),
+    PlotKind("tangent", "Cost of the report: tangent to H", tangent_plot, drags.ETA_ACROSS),
+    PlotKind(
+        "report_risk", "Risk against reported probability", report_risk_plot, drags.ETA_ACROSS
+    ),
+    PlotKind(
+        "weight_function",
+        "Weight function −H″",
+        weight_plot,
+        drags.ETA_ACROSS,
+        build_log=partial(weight_plot, log=True),
+    ),
+    PlotKind("precision", "Rounding near 0 and 1", precision_plot, drags.PROBE, Cell(tall=True)),
 )
 
 

@@ -121,6 +121,10 @@ def _probe_marks(probe: Probe, view: View, log: bool) -> list[Mark]:
     score, risk, lines = probe.score, probe.risk, summary.probe_lines(probe)
     first = ", ".join(lines[:2])
     words = f"{first}\n{', '.join(lines[2:])}", "\n".join(lines), "\n".join(lines[:2])
+    if probe.stepwise:
+        steps = summary.stepwise_line(probe.stepwise)
+        narrow = steps.replace(": ", ":\n").replace(", ", "\n")
+        words = f"{words[0]}\n{steps}", f"{first}\n{steps}", narrow
     marks = labelled("probe", Role.PROBE, score, risk, words, view, log=log)
     if probe.slope is None or not view.contains(score, risk):
         return marks
