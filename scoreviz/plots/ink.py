@@ -31,6 +31,7 @@ _INKS = {
     Role.OBSERVED: Ink("text", 0.1),
     Role.MAIN_THIN: Ink("blue", 0.075),
     Role.CHOSEN_THIN: Ink("orange", 0.075),
+    Role.ROUNDED: Ink("orange", 0.13),
     Role.COUNT: Ink("muted", 0.055, fill=0.3),
     Role.FLIP: Ink("orange", 0.075, fill=0.45, hatched=True),
 }

@@ -47,6 +47,7 @@ class Role(Enum):
     OBSERVED = auto()
     MAIN_THIN = auto()  # an interval, or another sample
     CHOSEN_THIN = auto()
+    ROUNDED = auto()  # what is reported in a precision
     COUNT = auto()  # a histogram
 
 

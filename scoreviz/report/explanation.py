@@ -77,8 +77,7 @@ class Explanation:
     causes : tuple
         Why the link mismatches, leading cause first; empty if it does not. Each has a `cause`
         ('link', 'scale', 'offset', 'weight', or two that all but cancel, as in 'offset+weight')
-        and its `share`. The shares add up to what `of` names: 'error', which is `probability` − η before any rounding,
-
+        and its `share`. The shares add up to what `of` names: 'error', which is `probability` − η,
         or where that is zero or undefined, 'mean_error', its mean size over all η. Rounding to a
         precision is no part of either.
     compared : tuple

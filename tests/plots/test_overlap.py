@@ -36,6 +36,7 @@ ETAS = ("0", "0.02", "1/2", "3/4", "1")
 LAPTOP, PROJECTOR = (1085, 592), (1280, 560)  # what is left for the plots, in pixels
 FOCAL = [f"focal:gamma={gamma}" for gamma in (0, 1, 2, 5)]
 MORE = ["loss", "bayes_risk", "psi", "risk"]
+COSTS = ["tangent", "report_risk", "weight_function", "recovery"]
 SCENES = {
     **{x: {"loss": x, "link": "exponential" if x == "logistic" else "logistic"} for x in LOSSES},
     "matched": {},
@@ -44,6 +45,14 @@ SCENES = {
     "five": {"compare": ["exponential", "hinge", "squared", "savage", "exp(-t/2)"]},
     "five, more plots": {"compare": [*FOCAL, "exp(-t/2)"], "plots": MORE},
     "log": {"loss": "exponential", "log": ["risk", "loss"], "plots": MORE},
+    "costs": {"loss": "exponential", "link": "logistic", "plots": COSTS},
+    "costs, matched": {"plots": COSTS, "log": "weight_function"},
+    "costs, overconfident": {"link": "probit:scale=2,offset=1", "weight": 3, "plots": COSTS},
+    "costs, no link": {"loss": "hinge", "link": "logistic", "plots": COSTS},
+    "costs, a kink": {"loss": "dwd", "link": "logistic", "plots": COSTS},
+    "costs, compared": {"link": "probit", "compare": ["exponential", "squared"], "plots": COSTS},
+    "bfloat16": {"precision": "bfloat16", "plots": ["precision", "link", "recovery"], "probe": 7},
+    "float32": {"loss": "exponential", "link": "logistic", "precision": "float32"},
 }
 
 

@@ -1,6 +1,7 @@
 """The plots of what a wrong report costs: the tangent to H, its risk, and the weight function."""
 
 import math
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -113,7 +114,7 @@ def tangent_plot(analysis: Analysis, zoom: View | None) -> Plot:
         )
         upper: Shape | None = "dot" if cost.risk <= view.top else None
         marks += labelled("cost", Role.CHOSEN, eta, cost.risk, _cost_words(cost), view, shape=upper)
-    title, still = "What does the wrong report cost?", _h_curves(losses, view)
+    title, still = "What does a wrong report cost?", _h_curves(losses, view)
     return Plot(title, _ETA_AXIS, "risk", view, still, tuple(marks), unit_x=True)
 
 
@@ -210,4 +211,5 @@ def weight_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> 
     marks += labelled("weight", Role.MAIN, float(eta), here, words, view, log=log)
     title, still = "Where does an error cost most?", _weight_curves(losses, view, log)
     y_title = "weight (log axis)" if log else "weight −H″(η)"
-    return Plot(title, _ETA_AXIS, y_title, view, still, tuple(marks), unit_x=True, log_y=log)
+    plot = Plot(title, _ETA_AXIS, y_title, view, still, tuple(marks), unit_x=True, log_y=log)
+    return replace(plot, suggests_log=here > view.top)

@@ -28,6 +28,7 @@ from scoreviz.plots.marks import Curve, Guide, Label, Mark, Plot, Role
 from scoreviz.report import summary, text
 
 _FLIP_STRIP = 0.06  # its height, as a share of the view's
+_VISIBLE = 0.005  # a distance between curves, likewise
 
 
 def _link_words(setup: Setup) -> Words:
@@ -41,11 +42,15 @@ def _matching_words(losses: tuple[Drawn, ...]) -> Words:
     return *whose, "matching link", "matching"
 
 
-def _rounded(precision: Precision, x: Floats, reported: Floats) -> list[Mark]:
-    """What is really reported. It parts from the exact curve only in a close view."""
-    name = curve_name("rounded", Role.OBSERVED, 0.9, 0.8, f"in {precision}")
-    curve = Curve("rounded", Role.OBSERVED, x, reported, f"reported in {precision}")
-    return [curve, name._replace(minor=True)]
+def _rounded(
+    precision: Precision, x: Floats, rounded: Floats, exact: Floats, view: View
+) -> list[Mark]:
+    """What is really reported, once a view is close enough to tell it from the exact curve."""
+    seen = (exact >= view.bottom) & (exact <= view.top)
+    if not np.any(np.abs(rounded[seen] - exact[seen]) > _VISIBLE * view.height):
+        return []
+    name = curve_name("rounded", Role.ROUNDED, 0.8, 0.8, f"in {precision}")
+    return [Curve("rounded", Role.ROUNDED, x, rounded, f"reported in {precision}"), name]
 
 
 @lru_cache(maxsize=16)
@@ -75,7 +80,9 @@ def _link_curves(
             marks += _shared_scores(rival, view)
         marks.append(rival.label(0.75, 0.8))
     if setup.link and precision:
-        marks += _rounded(precision, t, precision.report(setup.link, t))
+        marks += _rounded(
+            precision, t, precision.report(setup.link, t), setup.link.probability(t), view
+        )
     return tuple(marks)
 
 
@@ -180,8 +187,9 @@ def _recovery_curves(
             marks += _read_back(rival, link, summary.rival_name(rival.loss), view)
             marks.append(rival.label(0.15, 0.4))
     if setup.link and setup.matching and precision:
-        low, high = readings(setup.link, setup.objective.minimizers(x.tolist()), precision)
-        marks += _rounded(precision, x, np.where(low == high, low, np.nan))
+        best = setup.objective.minimizers(x.tolist())
+        (low, high), (exact, _) = readings(setup.link, best, precision), readings(setup.link, best)
+        marks += _rounded(precision, x, np.where(low == high, low, np.nan), exact, view)
     return tuple(marks)
 
 

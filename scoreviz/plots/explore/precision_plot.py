@@ -19,6 +19,7 @@ _STAIRS = 8  # in view
 _BEYOND = 0.4  # the room past the edge, as a share of the stairs' width
 _NARROWEST = 1e-8  # of a view whose ticks can be told apart, as a share of the score
 _SAMPLES = 601
+_EXAMPLE = Precision("float32")  # shown, as what would happen, while the scene is exact
 
 
 def _view(link: Link, precision: Precision, found: Edge) -> View:
@@ -40,11 +41,11 @@ def _stairs(link: Link, precision: Precision, found: Edge, view: View) -> tuple[
     words = f"exactly {end} for {scores}\n{etas}".strip(), f"{scores}\n{etas}".strip(), scores
     across = 0.2 if found.side > 0 else 0.8
     return (
-        Curve("exact", Role.POSITIVE, t, exact, "without rounding"),
-        Curve("rounded", Role.OBSERVED, t, rounded, f"in {precision}"),
-        curve_name("rounded", Role.OBSERVED, across, 0.7, f"in {precision}", str(precision)),
-        curve_name("exact", Role.POSITIVE, 1 - across, 0.1, "exact")._replace(minor=True),
-        *labelled("edge", Role.OBSERVED, found.score, 0, words, view, shape="circle"),
+        Curve("exact", Role.MAIN_THIN, t, exact, "without rounding"),
+        Curve("rounded", Role.ROUNDED, t, rounded, f"in {precision}"),
+        curve_name("rounded", Role.ROUNDED, across, 0.7, f"in {precision}", str(precision)),
+        curve_name("exact", Role.MAIN_THIN, 1 - across, 0.1, "exact")._replace(minor=True),
+        *labelled("edge", Role.ROUNDED, found.score, 0, words, view, shape="circle"),
     )
 
 
@@ -57,8 +58,7 @@ def _without_stairs(reason: str, zoom: View | None) -> Plot:
 def precision_plot(analysis: Analysis, zoom: View | None) -> Plot:
     """It shows the end that η is nearer to, or the other if that is never reached."""
     scene, link = analysis.scene, analysis.setup.link
-    if (precision := scene.precision) is None:
-        return _without_stairs("Choose a precision", zoom)
+    precision = scene.precision or _EXAMPLE
     if link is None:
         return _without_stairs(summary.missing_link(analysis.setup), zoom)
     nearer = int(2 * scene.eta >= 1)
@@ -67,18 +67,18 @@ def precision_plot(analysis: Analysis, zoom: View | None) -> Plot:
         return _without_stairs("No finite score gets there", zoom)
     view, marks = zoom or _view(link, precision, found), list[Mark]()
     best = analysis.minimizer
-    if isinstance(best, Unique) and view.left <= best.score <= view.right:
+    if isinstance(best, Unique):
         height = float(steps_from(found.end, precision, precision.report(link, best.score)))
         words = (text.statement(best),)
         marks += labelled("best", Role.MAIN, best.score, height, words, view, minor=True)
-    if scene.probe is not None and view.left <= scene.probe <= view.right:
+    if scene.probe is not None:
         height = float(steps_from(found.end, precision, precision.report(link, scene.probe)))
         marks += labelled("probe", Role.PROBE, scene.probe, height, (), view)
     distance = "1 − reported" if found.end else "reported"
     return Plot(
-        f"Where is the report exactly {found.end}?",
+        f"Where {'does' if scene.precision else 'would'} {precision} report exactly {found.end}?",
         "score t",
-        f"{distance}, × {text.number(precision.step(found.end))}",
+        f"{distance}, in steps of {text.number(precision.step(found.end))}",
         view,
         _stairs(link, precision, found, view),
         tuple(marks),
