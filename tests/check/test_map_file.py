@@ -14,10 +14,10 @@ from scipy.special import expit, logit, ndtr
 from helpers import DATA
 from helpers.maps import CATALOGUE, PROBABILITIES, RAW_SCORES
 from helpers.scores import SCORES, sample
+from helpers.typed import typed
 from scoreviz import InputError, check_scores, load_map
 from scoreviz.check.map_file import save_map
 from scoreviz.check.map_types import MAP_TYPES
-from scoreviz.model.formula.typed_loss import typed_loss
 
 FIXTURE = DATA / "map-format-1.json"
 GOOD = json.loads(FIXTURE.read_text("utf-8"))
@@ -113,7 +113,7 @@ def test_a_map_of_log_probabilities_refuses_probabilities(path):
 
 def test_a_typed_link_is_not_saved(path):
     with pytest.raises(InputError, match="can be saved"):
-        save_map(typed_loss("exp(-t/3)").link, path)
+        save_map(typed("exp(-t/3)").link, path)
     assert not path.exists()
 
 

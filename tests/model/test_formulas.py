@@ -8,8 +8,9 @@ from pytest import approx
 from scipy.optimize import minimize_scalar
 
 from helpers.reference import REFERENCE, assert_matches
+from helpers.typed import typed
 from scoreviz import InputError, explain
-from scoreviz.model.formula.typed_loss import constant_value, typed_loss
+from scoreviz.model.formula.typed_loss import constant_value
 from scoreviz.model.losses.psi import psi
 from scoreviz.model.specs import build_loss, parse_loss
 
@@ -54,15 +55,15 @@ def test_every_loss_has_a_twin():
 def test_a_retyped_loss_agrees_with_its_twin(name, formula):
     for row in (row for row in REFERENCE if row["loss"] == name):
         assert_matches(explain(formula=formula, eta=row["eta"]), row, 1e-9)
-    typed, twin = typed_loss(formula), build_loss(parse_loss(name))
+    found, twin = typed(formula), build_loss(parse_loss(name))
     for claim in ("convex", "calibrated", "has_link", "kinks", "jumps"):
-        assert getattr(typed, claim) == getattr(twin, claim), claim
+        assert getattr(found, claim) == getattr(twin, claim), claim
     if twin.link:
         t = np.r_[-inf, -1e6, -70, np.linspace(-5, 5, 41), 70, 1e6, inf]
-        assert typed.link.probability(t) == approx(twin.link.probability(t), abs=1e-12)
+        assert found.link.probability(t) == approx(twin.link.probability(t), abs=1e-12)
         assert "link_matched" in [f.code for f in explain(formula=formula, link=name).findings]
     gaps = np.array([0.1, 0.5, 1])
-    assert psi(typed, gaps) == approx(psi(twin, gaps), abs=1e-9)
+    assert psi(found, gaps) == approx(psi(twin, gaps), abs=1e-9)
     extreme = explain(loss=name, eta="1e-300").to_dict()
     row = extreme["minimizer"] | {"min_risk": extreme["min_risk"]}
     assert_matches(explain(formula=formula, eta="1e-300"), row, 1e-9)
@@ -152,7 +153,7 @@ def test_failures_come_with_counterexamples():
     def messages(formula):
         return " ".join(finding.message for finding in explain(formula=formula).findings)
 
-    low, high = typed_loss("1 - tanh(t)").chord
+    low, high = typed("1 - tanh(t)").chord
     t = np.linspace(low, high, 50)
     assert np.any(1 - np.tanh(t) > np.interp(t, t[[0, -1]], 1 - np.tanh(t[[0, -1]])) + 1e-9)
     assert "not convex" in messages("1 - tanh(t)")
@@ -176,8 +177,9 @@ def test_what_rounding_hides_is_not_claimed():
     ("formula", "cause"),
     [
         ("", "empty"),
-        ("1 - t", "negative"),
-        ("(t - 77)^2 - 1e-12", "negative"),
+        ("1 - t", "must have a lower bound"),
+        ("exp(-t) - log(1 + t^2)", "must have a lower bound"),
+        ("if(t == 1, 0, log(abs(t - 1)))", "without limit near t = 1"),
         ("log(t)", "undefined at t = 0"),
         ("sqrt(t)", "root of a negative"),
         ("1 / (t - 0.1)^2", "undefined at t = 0.1: it divides by zero"),
@@ -230,7 +232,7 @@ def test_a_power_hinge_has_a_link_though_its_scores_round_to_one(base, power):
     result = explain(formula=f"{base}^{power}", eta=0.6)
     assert result.has_link
     assert result.minimizer.score == approx(np.tanh(log(1.5) / (power - 1) / 2))
-    assert typed_loss(f"{base}^{power}").link.probability(result.minimizer.score) == approx(0.6)
+    assert typed(f"{base}^{power}").link.probability(result.minimizer.score) == approx(0.6)
 
 
 @pytest.mark.parametrize(
@@ -239,5 +241,5 @@ def test_a_power_hinge_has_a_link_though_its_scores_round_to_one(base, power):
 )
 def test_clipped_and_stalled_losses_have_no_link(formula):
     assert explain(formula=formula).has_link is False
-    low, high = typed_loss(formula).chord
+    low, high = typed(formula).chord
     assert high - low > 0.01

@@ -11,8 +11,8 @@ from pytest import approx
 from scipy.special import expit, logit
 from scipy.stats import norm
 
+from helpers.typed import typed
 from scoreviz import explain
-from scoreviz.model.formula.typed_loss import typed_loss
 from scoreviz.model.links.link import LOGISTIC
 from scoreviz.model.links.shape import Shape
 from scoreviz.model.specs import MATCHED, build_link, link_parameters, parse_link
@@ -102,7 +102,7 @@ def test_a_weight_is_undone_without_symmetry_and_without_losing_digits():
     ],
 )
 def test_the_link_of_a_typed_loss_pickles_and_inverts(formula, inverse):
-    link = pickle.loads(pickle.dumps(typed_loss(formula).link))
+    link = pickle.loads(pickle.dumps(typed(formula).link))
     p = np.array([0, 0.2, 0.5, 0.9, 1])
     assert link.score(p) == approx(inverse(p))
     assert link.probability(inverse(p)) == approx(p)

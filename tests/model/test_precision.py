@@ -20,7 +20,8 @@ import flint, numpy as np
 before, after = map(int, sys.argv[1:])
 flint.ctx.prec = before
 from scoreviz import explain
-from scoreviz.model.formula.typed_loss import constant_value, typed_loss
+from scoreviz.model.formula.typed_loss import constant_value
+from scoreviz.model.losses.choice import Formula, loss_for
 from scoreviz.model.losses.psi import psi
 assert flint.ctx.prec == before
 flint.ctx.prec = after
@@ -30,7 +31,7 @@ for formula in [
     "exp(-t)", "max(0, 1 - t/3)", "1.1 - tanh(t)", "max(0, 0.7 - t)^2", "log1p(e^t) - t",
     "if(t < 0.3, 1.3 - t/7, 0.1)", "sigmoid(-t)^2 * softplus(-t)", "(1 - t)^2 + abs(t)/3",
 ]:
-    loss = typed_loss(formula)
+    loss = loss_for(Formula(formula))
     results[formula] = {
         "explained": [explain(formula=formula, eta=eta).to_dict() for eta in (0.75, 0.5, 1e-9, 1)],
         "shape": [loss.kinks, loss.jumps, loss.stalls, loss.chord, loss.scale],

@@ -17,6 +17,7 @@ from scoreviz.model.formula.syntax import MAGNITUDE, Node
 
 # Precisions in bits, with their costs. The last is enough for cancellation down to η = 1e-300.
 PRECISIONS = {96: 1, 448: 2, 2400: 10}
+MOST_BITS = max(PRECISIONS)
 UNKNOWN = 2  # the sign of a ball that holds zero and other numbers; the known signs are −1, 0, 1
 _ACCURATE_BITS = 52  # all that a float holds
 _USABLE_BITS = 30  # about nine digits

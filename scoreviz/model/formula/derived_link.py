@@ -1,54 +1,137 @@
-"""The shape of a typed loss's link."""
+"""The link of a typed loss: ℓ₋′ / (ℓ₋′ − ℓ₊′) on the scores that are ever best."""
 
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from scoreviz.model.formula.balls import UNKNOWN, Program
-from scoreviz.model.formula.survey import FARTHEST, pair_at
-from scoreviz.model.formula.syntax import parse
-from scoreviz.model.functions import Floats, sigmoid
-from scoreviz.model.links.shape import Symmetric
+from scoreviz.model.formula.balls import UNKNOWN
+from scoreviz.model.formula.partials import Partials
+from scoreviz.model.formula.survey import FARTHEST, Survey
+from scoreviz.model.formula.syntax import Node
+from scoreviz.model.functions import Floats, log_sigmoids, sigmoid
+from scoreviz.model.links.shape import Shape
+from scoreviz.model.losses.loss import Loss
+from scoreviz.model.losses.properties import TRIED_ETAS
+from scoreviz.model.minimizer import span
+from scoreviz.model.posterior import Posterior
+
+Trees = tuple[Node, Node | None]  # ℓ₊, and ℓ₋ unless it is a margin loss
+
+_HALVINGS = 54  # of a range of log-odds, down to a float's digits
+_NOISE = 1e-12  # in log-odds
+
+# Kept outside the shape, because a compiled formula does not pickle.
+_partials = lru_cache(maxsize=32)(Partials)
 
 
-@lru_cache(maxsize=32)
-def _program(formula: str) -> Program:
-    """Kept outside the shape, because a compiled formula does not pickle."""
-    return Program(parse(formula))
+class _Level(NamedTuple):
+    """Scores that the best score crosses all at once, as η passes these log-odds."""
+
+    low: float
+    high: float
+    log_odds: float
 
 
 @dataclass(frozen=True)
-class Derived(Symmetric):
-    """The η at which t is stationary, held constant beyond the scores that are ever best."""
+class Derived(Shape):
+    """The η at which t is stationary, held constant across the scores that are never best."""
 
-    formula: str
-    side: int  # the sign of the scores that stand for the positive class
-    # The rest are sizes of score.
-    nearest: float  # up to here the probability is ½
-    farthest: float  # the largest that is ever best
-    certain: float  # from here the probability is exactly 0 or 1
-    extreme: float  # the best score for the η nearest 1 that was tried
+    trees: Trees
+    direction: int  # 1 if the best score rises with η, and −1 if it falls
+    # The rest are scores times `direction`.
+    ever_best: tuple[float, float]
+    certain: tuple[float, float]  # from these outward the probability is exactly 0 and 1
+    tried: tuple[float, float]  # the best at the η nearest 0 and 1 that were tried
+    levels: tuple[_Level, ...]
 
     def probability(self, t: Floats) -> Floats:
-        return np.array([self._at(each) for each in t.ravel().tolist()]).reshape(t.shape)
+        return sigmoid(self._log_odds(t))
+
+    def complement(self, t: Floats) -> Floats:
+        return sigmoid(-self._log_odds(t))
+
+    def logs(self, t: Floats) -> tuple[Floats, Floats]:
+        return log_sigmoids(self._log_odds(t))
 
     def score(self, p: Floats, rest: Floats) -> Floats:
         # A search would stop where the probability only rounds to 0 or 1.
-        end = self.side * self.certain
-        return np.select([p == 0, rest == 0], [-end, end], super().score(p, rest))
+        ends = [self.direction * end for end in self.certain]
+        return np.select([p == 0, rest == 0], ends, super().score(p, rest))
 
-    def _at(self, t: float) -> float:
-        if math.isnan(t):
+    def _log_odds(self, t: Floats) -> Floats:
+        partials = _partials(*self.trees)
+        found = [self._at(partials, self.direction * each) for each in t.ravel().tolist()]
+        return np.array(found).reshape(t.shape)
+
+    def _at(self, partials: Partials, u: float) -> float:
+        if math.isnan(u):
             return math.nan
-        if abs(t) <= self.nearest:
-            return 0.5
-        if abs(t) >= min(self.certain, FARTHEST):
-            return float(t * self.side > 0)
-        pair = pair_at(_program(self.formula), math.copysign(min(abs(t), self.farthest), t))
-        if pair.signs in ((1, 1), (-1, -1)):
-            return float(sigmoid(np.asarray(pair.log_odds)))
+        if u <= max(self.certain[0], -FARTHEST):
+            return -math.inf
+        if u >= min(self.certain[1], FARTHEST):
+            return math.inf
+        for level in self.levels:
+            if level.low <= u <= level.high:
+                return level.log_odds
+        pair = partials.pair(self.direction * min(max(u, self.ever_best[0]), self.ever_best[1]))
+        if pair.opposed:
+            return pair.log_odds
         if pair.signs == (0, 0) or UNKNOWN in pair.signs:  # beyond what can be resolved
-            return float(t * self.side > 0) if abs(t) > self.extreme else math.nan
-        return float(pair.steeper_behind)
+            return -math.inf if u < self.tried[0] else math.inf if u > self.tried[1] else math.nan
+        return math.inf if pair.negative_is_steeper else -math.inf
+
+
+def derive(loss: Loss, trees: Trees, survey: Survey) -> Derived:
+    """The shape of the link of a loss that is known to have one."""
+    posteriors = [Posterior.of(eta) for eta in sorted({*TRIED_ETAS, *(1 - e for e in TRIED_ETAS)})]
+    first, last = (span(loss.minimizer(posteriors[end])) for end in (0, -1))
+    direction = 1 if last > first else -1
+    spans = [_span(loss, direction, posterior) for posterior in posteriors]
+    lows, highs = zip(*spans, strict=True)
+    certain = (
+        highs[0] if lows[0] == min(lows) else -math.inf,
+        lows[-1] if highs[-1] == max(highs) else math.inf,
+    )
+    tried = lows[1], highs[-2]
+    levels = []
+    if all(before[1] <= after[0] for before, after in pairwise(spans)):
+        inner = [_Level(*ends, p.log_odds) for ends, p in zip(spans, posteriors, strict=True)][1:-1]
+        levels = _levels(loss, direction, survey, inner)
+    return Derived(trees, direction, (min(lows), max(highs)), certain, tried, tuple(levels))
+
+
+def _span(loss: Loss, direction: int, posterior: Posterior) -> tuple[float, float]:
+    minimizer = loss.minimizer(posterior)
+    return span(minimizer if direction > 0 else minimizer.mirrored())
+
+
+def _levels(loss: Loss, direction: int, survey: Survey, tried: list[_Level]) -> list[_Level]:
+    """Where the slopes' balance runs backward no score is best, so the best score leaps over."""
+    levels = [level for level in tried if level.low < level.high]
+    scores = [direction * t for t in survey.scores[::direction]]
+    for before, u in pairwise(u for u in scores if tried[0].high < u < tried[-1].low):
+        previous, pair = survey.pairs[direction * before], survey.pairs[direction * u]
+        backward = previous.opposed and pair.log_odds < previous.log_odds - _NOISE
+        if UNKNOWN in pair.signs or (pair.opposed and not backward):
+            continue
+        inside = (before + u) / 2 if pair.opposed else u
+        if not any(level.low <= inside <= level.high for level in levels):
+            levels.append(_leap(loss, direction, inside, tried[0], tried[-1]))
+    return levels
+
+
+def _leap(loss: Loss, direction: int, u: float, below: _Level, above: _Level) -> _Level:
+    """The stretch round `u` that the best score leaps, between two η on either side of it."""
+    for _ in range(_HALVINGS):
+        log_odds = (below.log_odds + above.log_odds) / 2
+        positive, negative = sigmoid(np.array([log_odds, -log_odds])).tolist()
+        posterior = Posterior(positive, negative, math.tanh(log_odds / 2))
+        middle = _Level(*_span(loss, direction, posterior), log_odds)
+        if middle.low <= u <= middle.high:
+            return middle
+        below, above = (middle, above) if middle.high < u else (below, middle)
+    return _Level(below.high, above.low, above.log_odds)

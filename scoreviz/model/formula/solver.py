@@ -8,206 +8,234 @@ down is followed by up, and the lowest valleys are the minimizer.
 
 import math
 from bisect import bisect_left, bisect_right
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
 from flint import arb
 
 from scoreviz.core.errors import InputError
-from scoreviz.model.formula.balls import UNKNOWN, blurred, sign
-from scoreviz.model.formula.precision import FLOAT_BITS, precision
-from scoreviz.model.formula.survey import FARTHEST, Survey, log_ratio, pair_at
+from scoreviz.model.formula.balls import MOST_BITS, UNKNOWN, blurred, sign
+from scoreviz.model.formula.partials import CLASSES, NEGATIVE, POSITIVE, as_log_odds, log_ratio
+from scoreviz.model.formula.precision import precision
+from scoreviz.model.formula.survey import FARTHEST, Survey
+from scoreviz.model.formula.valleys import (
+    Costs,
+    Valley,
+    as_minimizer,
+    excess,
+    least_risk,
+    lowest,
+    weighted_sum,
+)
 from scoreviz.model.functions import root_between
-from scoreviz.model.minimizer import Interval, Minimizer, Optimum, ScoreSet, Unattained, Unique
+from scoreviz.model.minimizer import Interval, Optimum, Unattained
 from scoreviz.model.posterior import Posterior
 
 _ARRIVING, _SLOPE, _LEAVING = -1, 0, 1
-_ROUNDING = arb(0, 2.0**-51)  # the relative error of a risk, from η being a float
 _TIED_LOG_ODDS = 1e-14  # log-odds this close, relatively, are equal
+_MISPLACED = 2.0**-40  # how far, relatively, a stationary score can be from the true one
 _FEWEST_TAIL_SAMPLES = 8
 _TAIL_SPAN = 6  # a tail has settled if it barely moves over this many last samples
-_SETTLED = 1e-9  # "barely", relative to the size of the loss
+_SETTLED = 1e-9  # "barely", relative to how far the loss has moved since t = 0
+_NOISE = arb((1, -1200))  # or, for a loss that has not moved at all, to its size
 
 
 class _Move(NamedTuple):
     score: float
     kind: int
-    positive: int  # which way φ(t) goes
-    negative: int  # which way φ(−t) goes
+    positive: int  # which way ℓ₊ goes
+    negative: int  # which way ℓ₋ goes
     log_odds: float  # at which the two cancel, if they go opposite ways
-
-    def mirrored(self) -> "_Move":
-        return _Move(0.0 - self.score, -self.kind, -self.negative, -self.positive, -self.log_odds)
-
-
-class _Valley(NamedTuple):
-    place: Interval | Unattained
-    risk: arb
 
 
 class Solver:
-    @precision(FLOAT_BITS)
+    """Raises InputError for a loss that has no lower bound."""
+
+    @precision(MOST_BITS)
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
-        steps = [*self._slopes(), *self._jumps()]
-        self._steps = sorted([*steps, *(step.mirrored() for step in steps)])
+        self._steps = sorted([*self._slopes(), *self._jumps()])
         _, _, self._positive, self._negative, self._log_odds = (
             np.array(self._steps).reshape(-1, 5).T
         )
         self._opposed = self._positive * self._negative < 0
         self._stretches = self._find_stretches()
-        self._tails = {direction: self._tail(direction) for direction in (1, -1)}
+        self._refuse_poles()
+        # ℓ₊ comes first, so that a refusal of a margin loss names φ's own score.
+        tails = {(label, way): self._tail(label, way) for label in CLASSES for way in (1, -1)}
+        self._tails = {way: (tails[POSITIVE, way], tails[NEGATIVE, way]) for way in (1, -1)}
 
-    @property
-    def jumps(self) -> tuple[float, ...]:
-        return tuple(dict.fromkeys(s.score for s in self._steps if s.kind != _SLOPE and s.positive))
+    def jumps(self, label: int) -> tuple[float, ...]:
+        """The scores at which one class's loss jumps."""
+        steps = (step for step in self._steps if step.kind != _SLOPE)
+        return tuple(dict.fromkeys(s.score for s in steps if (s.positive, s.negative)[label]))
 
     @property
     def complete(self) -> bool:
-        """Whether the slope is known at every sample, out to where each tail has settled."""
+        """Whether the slopes are known at every sample, out to where each tail has settled."""
         known = {step.score for step in self._steps}
-        runs = [seen for seen, _ in groupby(t in known for t in self._survey.scores)]
-        return runs in ([True], [True, False]) and len(self._stretches) == 2 * len(
-            self._survey.knots
+        return len(self._stretches) == len(self._survey.knots) + 1 and all(
+            [seen for seen, _ in groupby(t in known for t in self._survey.outward(way))]
+            in ([True], [True, False])
+            for way in (1, -1)
         )
+
+    @precision(MOST_BITS)
+    def optimum(self, posterior: Posterior) -> Optimum:
+        best = self._lowest(self._valleys(posterior), posterior)
+        return Optimum(as_minimizer(best), self._risk(best, posterior))
+
+    @precision(MOST_BITS)
+    def wrong_sign_risk(self, posterior: Posterior) -> float:
+        """H⁻(η): the infimum of the risk over t ≤ 0, or over t ≥ 0 if η < ½."""
+        return self._risk(self._wrong(self._valleys(posterior), posterior), posterior)
+
+    @precision(MOST_BITS)
+    def wrong_sign_cost(self, posterior: Posterior) -> float:
+        """H⁻(η) − H(η), accurate however large the two are."""
+        valleys = self._valleys(posterior)
+        wrong, best = self._wrong(valleys, posterior), self._lowest(valleys, posterior)
+        cost = excess(wrong[0], best[0], posterior)
+        return float(cost.mid()) if cost > 0 else 0.0
+
+    def _risk(self, valleys: list[Valley], posterior: Posterior) -> float:
+        return least_risk(valleys, self._survey.partials.constants, posterior)
+
+    def _lowest(self, valleys: list[Valley], posterior: Posterior) -> list[Valley]:
+        finite = [each for each in valleys if weighted_sum(posterior, each.costs).is_finite()]
+        if not finite:
+            raise InputError(
+                f"At this η the best score lies beyond {FARTHEST:g}, or cannot be found."
+            )
+        return lowest(finite, posterior)
+
+    def _wrong(self, valleys: list[Valley], posterior: Posterior) -> list[Valley]:
+        """The lowest places among the scores that lack the Bayes sign."""
+        wrong = [
+            valley
+            for valley in valleys
+            if _reaches_negative(valley.place.mirrored() if posterior.gap < 0 else valley.place)
+        ]
+        return self._lowest([*wrong, Valley(Interval(0, 0), self._costs(0.0))], posterior)
+
+    def _costs(self, t: float) -> Costs:
+        return self._survey.value(POSITIVE, t), self._survey.value(NEGATIVE, t)
+
+    def _limits(self, knot: float, way: int) -> Costs:
+        limit_at = self._survey.limit_at
+        return limit_at(POSITIVE, knot, way), limit_at(NEGATIVE, knot, way)
 
     def _slopes(self) -> list[_Move]:
         steps = []
         for t, pair in self._survey.pairs.items():
             if UNKNOWN not in (signs := pair.signs):
-                steps.append(_Move(t, _SLOPE, signs[0], -signs[1], pair.log_odds))
+                steps.append(_Move(t, _SLOPE, *signs, pair.log_odds))
         if not steps:
             raise InputError("The formula could not be evaluated accurately at any score.")
         return steps
 
     def _jumps(self) -> list[_Move]:
-        survey, steps = self._survey, []
-        for knot in survey.knots:
-            for side in (_ARRIVING, _LEAVING) if knot else (_LEAVING,):
-                rises = [
-                    side * (survey.limit_at(s * knot, s * side) - survey.value(s * knot))
-                    for s in (1, -1)
-                ]
-                signs = [0 if sign(rise) == UNKNOWN else sign(rise) for rise in rises]
-                if any(signs):
-                    balance = log_ratio(rises[1], rises[0])
-                    log_odds = float(balance.mid()) if sign(balance) in (1, -1) else 0.0
-                    steps.append(_Move(knot, side, signs[0], signs[1], log_odds))
+        steps = []
+        for knot, way in product(self._survey.knots, (_ARRIVING, _LEAVING)):
+            limits, costs = self._limits(knot, way), self._costs(knot)
+            rises = [way * (limits[label] - costs[label]) for label in CLASSES]
+            signs = [0 if sign(rise) == UNKNOWN else sign(rise) for rise in rises]
+            if any(signs):
+                log_odds = as_log_odds(log_ratio(rises[NEGATIVE], rises[POSITIVE]))
+                steps.append(_Move(knot, way, signs[POSITIVE], signs[NEGATIVE], log_odds))
         return steps
 
     def _find_stretches(self) -> list[tuple[int, int, float, float]]:
         """For each stretch between knots: its first and last step, and its two ends."""
-        ends = [-math.inf, *self._survey.signed_knots, math.inf]
+        ends = [-math.inf, *self._survey.knots, math.inf]
         scores = [step.score for step in self._steps]
         found = [
             (bisect_right(scores, a), bisect_left(scores, b) - 1, a, b) for a, b in pairwise(ends)
         ]
         return [stretch for stretch in found if stretch[0] <= stretch[1]]
 
-    def _tail(self, direction: int) -> arb:
-        """The limit of φ toward +∞ or −∞."""
+    def _refuse_poles(self) -> None:
         survey = self._survey
-        seen = [
-            direction * t for t in survey.scores if survey.sample(direction * t).value.is_finite()
-        ]
+        for label, knot, way in product(survey.partials.distinct, survey.knots, (1, -1)):
+            if survey.falls_without_limit(label, knot, way):
+                raise InputError(
+                    f"{survey.partials.name(label)} falls without limit near t = {knot:.6g}. "
+                    "It may be negative, but must have a lower bound."
+                )
+
+    def _tail(self, label: int, way: int) -> arb:
+        """The limit of one class's loss toward +∞ or −∞."""
+        survey, partials = self._survey, self._survey.partials
+        seen = [t for t in survey.outward(way) if survey.sample(label, t).value.is_finite()]
         if len(seen) < _FEWEST_TAIL_SAMPLES:
             raise InputError("The formula could not be evaluated accurately at enough scores.")
-        last, earlier = survey.value(seen[-1]), survey.value(seen[-_TAIL_SPAN])
-        drift = abs(last - earlier)
-        if (
-            drift < _SETTLED * (abs(last) + abs(survey.value(0.0)) + abs(survey.value(direction)))
-            or drift.is_zero()
-        ):
-            limit = blurred(last, 2 * drift)
-            return limit if sign(limit) == 1 else arb(0)
-        if last < earlier:
-            raise InputError(
-                f"The loss is still falling at t = {seen[-1]:.0e}, so its limit is unknown."
-            )
-        return arb("inf")
+        last, earlier, start, unit = (
+            partials.at(label, arb(t), MOST_BITS).value
+            for t in (seen[-1], seen[-_TAIL_SPAN], 0, way)
+        )
+        drift, moved = abs(last - earlier), abs(last - start) + abs(unit - start)
+        if drift.is_zero() or drift < _SETTLED * moved or drift < _NOISE * abs(last):
+            return blurred(last, 2 * drift)
+        if not last < earlier:
+            return arb("inf")
+        falling = f"{partials.name(label)} is still falling at t = {seen[-1]:.0e}"
+        if last + partials.constants[label] < 0:
+            raise InputError(f"{falling}. It may be negative, but must have a lower bound.")
+        raise InputError(f"{falling}, so its limit is unknown.")
 
-    def _valleys(self, posterior: Posterior) -> list[_Valley]:
+    def _valleys(self, posterior: Posterior) -> list[Valley]:
         target = posterior.log_odds
-        if posterior.negative:
+        if math.isfinite(target):
             lead = target - self._log_odds
-            tied = np.abs(lead) <= _TIED_LOG_ODDS * target
+            tied = np.abs(lead) <= _TIED_LOG_ODDS * abs(target)
             winner = np.where(tied, 0, np.sign(lead)) * self._positive
             signs = np.where(self._opposed, winner, np.sign(self._positive + self._negative))
         else:
-            signs = self._positive
+            signs = self._positive if target > 0 else self._negative
         moving = np.flatnonzero(signs)
         index = np.concatenate([[-1], moving, [len(signs)]])
         turns = np.flatnonzero(np.diff(np.concatenate([[-1], signs[moving], [1]])) == 2)
         return [self._valley(int(index[k]), int(index[k + 1]), posterior) for k in turns]
 
-    def _valley(self, down: int, up: int, posterior: Posterior) -> _Valley:
+    def _valley(self, down: int, up: int, posterior: Posterior) -> Valley:
         """What lies between the last step down and the first step up."""
-        survey, steps = self._survey, self._steps
-
-        def risk(ahead: arb, behind: arb) -> arb:
-            total = posterior.positive * ahead
-            if posterior.negative:
-                total += posterior.negative * behind
-            return total + total * _ROUNDING if total.is_finite() else total
-
-        def at(place: Interval, t: float) -> _Valley:
-            return _Valley(place, risk(survey.value(t), survey.value(0.0 - t)))
-
+        steps = self._steps
         left_open = down >= 0 and steps[down].kind == _LEAVING
         right_open = up < len(steps) and steps[up].kind == _ARRIVING
         if flat := [each for each in self._stretches if down < each[0] and each[1] < up]:
             inside = min(
                 (step.score for step in steps[flat[0][0] : flat[0][1] + 1]), key=_awkwardness
             )
-            return at(Interval(flat[0][2], flat[-1][3], not left_open, not right_open), inside)
+            place = Interval(flat[0][2], flat[-1][3], not left_open, not right_open)
+            return Valley(place, self._costs(inside))
         if down < 0 or up == len(steps):
             way = -1 if down < 0 else 1
-            return _Valley(Unattained(way, False), risk(self._tails[way], self._tails[-way]))
+            return Valley(Unattained(way, False), self._tails[way])
         low, high = steps[down].score, steps[up].score
         if left_open or right_open:
-            knot, side = (low, 1) if left_open else (high, -1)
-            limits = survey.limit_at(knot, side), survey.limit_at(0.0 - knot, -side)
-            return _Valley(Unattained(-side, False, knot), risk(*limits))
-        if knots := [knot for knot in survey.signed_knots if low <= knot <= high]:
+            knot, way = (low, 1) if left_open else (high, -1)
+            return Valley(Unattained(-way, False, knot), self._limits(knot, way))
+        if knots := [knot for knot in self._survey.knots if low <= knot <= high]:
             t = min(knots, key=abs)
-        elif up - down > 1:
+            return Valley(Interval(t, t), self._costs(t))
+        if up - down > 1:
             t = steps[(down + up) // 2].score
         else:
             t = self._stationary(steps[down], steps[up], posterior.log_odds)
-        return at(Interval(t, t), t)
+        positive, negative = (self._survey.partials.sharp(label, t) for label in CLASSES)
+        doubt = abs(weighted_sum(posterior, (positive.slope, negative.slope)) * t) * _MISPLACED
+        return Valley(Interval(t, t), (positive.value, negative.value), doubt)
 
     def _stationary(self, down: _Move, up: _Move, target: float) -> float:
         known = {down.score: down.log_odds, up.score: up.log_odds}
         if (down.log_odds - target) * (up.log_odds - target) > 0 or math.isinf(target):
             return (down.score + up.score) / 2  # a slope has faded out between two samples
 
-        def excess(t: float) -> float:
-            return (known[t] if t in known else pair_at(self._survey.program, t).log_odds) - target
+        def lead(t: float) -> float:
+            return (known[t] if t in known else self._survey.partials.pair(t).log_odds) - target
 
-        return root_between(excess, down.score, up.score)
-
-    @precision(FLOAT_BITS)
-    def optimum(self, posterior: Posterior) -> Optimum:
-        """For η ≥ ½."""
-        valleys = [valley for valley in self._valleys(posterior) if valley.risk.is_finite()]
-        if not valleys:
-            raise InputError(
-                f"At this η the best score lies beyond {FARTHEST:g}, or cannot be found."
-            )
-        ceiling = min(valley.risk.upper() for valley in valleys)
-        lowest = [valley for valley in valleys if valley.risk.lower() <= ceiling]
-        return Optimum(_minimizer([valley.place for valley in lowest]), _least(lowest))
-
-    @precision(FLOAT_BITS)
-    def wrong_sign_risk(self, posterior: Posterior) -> float:
-        """The infimum of the risk over t ≤ 0."""
-        wrong = [
-            valley
-            for valley in self._valleys(posterior)
-            if valley.risk.is_finite() and _reaches_negative(valley.place)
-        ]
-        return _least([*wrong, _Valley(Interval(0, 0), self._survey.value(0.0))])
+        return root_between(lead, down.score, up.score)
 
 
 def _awkwardness(score: float) -> float:
@@ -219,18 +247,3 @@ def _reaches_negative(place: Interval | Unattained) -> bool:
     if isinstance(place, Interval):
         return place.low < 0
     return place.limits[0] < 0 or (place.jump == 0 and place.direction > 0)
-
-
-def _least(valleys: list[_Valley]) -> float:
-    return min(float(v.risk.mid()) if sign(v.risk) == 1 else 0.0 for v in valleys)
-
-
-def _minimizer(places: list[Interval | Unattained]) -> Minimizer:
-    attained = tuple(place for place in places if isinstance(place, Interval))
-    if len(attained) == 1 and attained[0].low == attained[0].high:
-        return Unique(attained[0].low, exact=False)
-    if attained:
-        return ScoreSet(attained, exact=False)
-    limits = [place for place in places if isinstance(place, Unattained)]
-    both_ways = sum(limit.jump is None for limit in limits) == 2
-    return Unattained(0, exact=False) if both_ways else limits[-1]

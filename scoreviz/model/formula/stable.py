@@ -20,13 +20,6 @@ def stable(tree: Node) -> Node:
     return _make(tree.op, *map(stable, tree.args)) if tree.args else tree
 
 
-def reflected(tree: Node) -> Node:
-    """The formula with −t for t."""
-    if tree.op == "t":
-        return Node("neg", (tree,))
-    return tree._replace(args=tuple(map(reflected, tree.args)))
-
-
 def split_constant(tree: Node) -> tuple[Node, Node]:
     """The formula as a sum: a part that varies with t, and the constants that were added to it."""
     if tree.constant:

@@ -75,11 +75,17 @@ def parse_compared(given: object) -> LossChoice:
 
 def loss_for(choice: LossChoice) -> Loss:
     """Slow for a new formula, and raises InputError for one that is no loss."""
-    if isinstance(choice, Spec):
-        return build_loss(choice)
+    return build_loss(choice) if isinstance(choice, Spec) else _solved(choice)
+
+
+@lru_cache(maxsize=32)
+def _solved(formula: Formula) -> Loss:
     from scoreviz.model.formula.typed_loss import typed_loss  # slow to import
 
-    return typed_loss(choice.text)
+    read = read_formula(formula)
+    loss = typed_loss(read.positive, read.negative)
+    negative = loss.negative and replace(loss.negative, formula=formula.negative or "")
+    return replace(loss, formula=formula.text, negative=negative)
 
 
 def as_option(choice: LossChoice) -> dict[str, str]:

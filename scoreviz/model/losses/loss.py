@@ -50,6 +50,9 @@ class Loss(Partial):
     telling_etas: tuple[Fraction, ...] = ()  # where to look for counterexamples
     chord: tuple[float, float] | None = None  # two scores between which a side is above its chord
     stalls: tuple[float, ...] = ()  # where ℓ₊ and ℓ₋ are both level; t ≥ 0 for a margin loss
+    passed: tuple[float, ...] = ()  # corners that t* can round to, but not stay at
+    # H⁻(η) − H(η), without the cancellation of two large risks.
+    wrong_sign_cost: Callable[[Posterior], float] | None = None
 
     @property
     def has_link(self) -> bool | None:

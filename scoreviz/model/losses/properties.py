@@ -69,6 +69,7 @@ def _common_score(first: Minimizer, second: Minimizer) -> float | None:
 def shared_score(loss: Loss) -> SharedScore | None:
     best = _tried(loss)
     sticking = {*loss.corners, *loss.stalls, *(-t for t in loss.stalls if loss.symmetric)}
+    sticking -= {*loss.passed}
     rounds = _round_etas(loss)
     for first, second in (*zip(rounds[::2], rounds[1::2], strict=True), *pairwise(best)):
         score = _common_score(best[first], best[second])

@@ -14,6 +14,8 @@ _GAPS = merged(np.linspace(0, 1, 201), 1 - np.geomspace(1e-6, 0.03, 20))
 def _cost_of_wrong_sign(loss: Loss, gap: float) -> float:
     """H⁻(η) − H(η) at η = (1 + gap) / 2."""
     posterior = Posterior((1 + gap) / 2, (1 - gap) / 2, gap)
+    if loss.wrong_sign_cost:
+        return loss.wrong_sign_cost(posterior)
     wrong = loss.wrong_sign_risk(posterior) if loss.wrong_sign_risk else float(loss.at(0.0))
     return max(wrong - loss.optimum(posterior).risk, 0.0)
 

@@ -42,7 +42,7 @@ def test_typing_a_loss(app):
     app.wait(lambda: app["loss_formula"].pictures)
 
     app.type("formula", "1 - t")
-    app.wait(lambda: "cannot be negative" in text_of(app["controls_dock"]))
+    app.wait(lambda: "must have a lower bound" in text_of(app["controls_dock"]))
     app.type("eta", "0.9")
     assert (str(app.scene.loss), app["formula"].text()) == ("exp(-3t)", "1 - t")
 
@@ -179,7 +179,7 @@ def test_a_typed_loss_does_not_take_the_name_of_the_loss_before_it():
 
 def test_validating_a_scene_solves_nothing():
     scene = Scene().changed(formula="1 - t")
-    with pytest.raises(InputError, match="cannot be negative"):
+    with pytest.raises(InputError, match="must have a lower bound"):
         analyze(scene)
 
 
