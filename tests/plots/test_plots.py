@@ -105,3 +105,33 @@ def test_an_exported_log_axis_holds_true_values():
     assert axes.get_yscale() == "log" and axes.get_ylim()[0] < np.exp(-5)
     tails = [np.interp(5, *line.get_data()) for line in axes.lines if len(line.get_xdata()) > 99]
     assert approx(np.exp(-5), rel=0.01) in tails
+
+
+def test_the_tangent_touches_h_at_the_report_and_leaves_the_cost_at_eta():
+    options = {"eta": 0.9, "loss": "exponential", "link": "logistic"}
+    drawn, risk = plot("tangent", **options), 0.9 / np.sqrt(3) + 0.1 * np.sqrt(3)
+    line = np.poly1d(np.polyfit(drawn.mark("tangent").x, drawn.mark("tangent").y, 1))
+    assert line([0.75, 0.9]) == approx([np.sqrt(3) / 2, risk])
+    assert drawn.mark("gap").y == approx((0.6, risk))
+    curve = plot("report_risk", **options).mark("main")
+    odds = curve.x[1:-1] / (1 - curve.x[1:-1])
+    assert curve.y[1:-1] == approx(0.9 / np.sqrt(odds) + 0.1 * np.sqrt(odds))
+
+
+@pytest.mark.parametrize("name", ["tangent", "report_risk", "weight_function"])
+def test_a_cost_that_does_not_exist_is_a_note(name):
+    assert plot(name, loss="hinge", link="logistic").mark("no_cost").text == "No link exists"
+    assert "kink" in plot(name, loss="dwd", link="dwd:scale=0.1").mark("no_cost").text
+
+
+def test_the_staircase_comes_down_to_zero():
+    stairs = plot("precision", precision="float32").mark("rounded")
+    assert set(stairs.y) >= set(range(8)) and np.all(np.diff(stairs.y) <= 0)
+    assert stairs.x[stairs.y == 0].min() == approx(25 * np.log(2), abs=0.01)
+
+
+def test_a_close_view_shows_the_rounded_report():
+    assert plot("link", precision="float32").mark("rounded") is None
+    zoom = {"recovery": (0.98, 1, 0.98, 1.001)}
+    reported = plot("recovery", precision="bf16", zoom=zoom).mark("rounded").y
+    assert set(reported) == {1 - steps / 256 for steps in range(6)}
