@@ -22,6 +22,7 @@ SCENE = DATA / "format-1.scoreviz"
 EXPLAIN_KEYS = {
     *("eta", "loss", "link", "weight", "threshold", "minimizer", "min_risk", "probability"),
     *("bayes_class", "convex", "calibrated", "has_link", "findings"),
+    *("cost", "precision", "saturation", "stepwise"),
 }
 CHECK_KEYS = {
     *("rows", "positives", "skipped", "verdict", "links", "answer", "reason", "notes", "slope"),
@@ -112,6 +113,9 @@ def test_each_option_as_a_flag_and_a_keyword(run, tmp_path, flags, keywords, sav
     [
         ("--compare hinge --compare probit", {"compare": ["hinge", "probit"]}),
         ("--compare exp(-t/2)", {"compare": ["exp(-t/2)"]}),
+        ("--precision bfloat16", {"precision": "bfloat16"}),
+        ("--plot tangent --plot report_risk", {"plots": ["tangent", "report_risk"]}),
+        ("--plot weight_function --plot precision", {"plots": ["weight_function", "precision"]}),
         ("--log loss --log risk", {"log": ["loss", "risk"]}),
     ],
 )
@@ -201,6 +205,8 @@ def test_the_keys_of_a_minimizer(options, minimizer):
         ("decision_flip", "warning", {"link": "identity", "eta": 0.6}),
         ("sign_not_recovered", "warning", {"weight": 9, "eta": 0.2}),
         ("bayes_tie", "info", {"eta": 0.5}),
+        ("saturated", "warning", {"eta": 0.999, "precision": "bfloat16"}),
+        ("rounded", "info", {"precision": "float16"}),
         ("link_matched", "ok", {}),
         ("sign_recovered", "ok", {}),
         ("numerical", "info", {"formula": "exp(-t)"}),

@@ -40,7 +40,9 @@ def test_rounding_is_numpys_cast(name):
 def test_bfloat16_is_rounded_once():
     singles = np.random.default_rng(0).normal(size=2000).astype("float32")
     bfloat16 = Precision("bfloat16")
-    assert np.array_equal(bfloat16.rounded(singles), singles.astype(ml_dtypes.bfloat16).astype(float))
+    assert np.array_equal(
+        bfloat16.rounded(singles), singles.astype(ml_dtypes.bfloat16).astype(float)
+    )
     assert bfloat16.rounded(1 + 2**-8 + 2**-40) == 1 + 2**-7  # in float32 it would become a tie
 
 
@@ -54,7 +56,8 @@ def test_the_report_is_the_exact_link_rounded(name, link, exact):
 
 
 @pytest.mark.parametrize(
-    ("name", "about"), [("bfloat16", 6.24), ("float16", 8.32), ("float32", 17.33), ("float64", 37.43)]
+    ("name", "about"),
+    [("bfloat16", 6.24), ("float16", 8.32), ("float32", 17.33), ("float64", 37.43)],
 )
 def test_where_the_sigmoid_saturates(name, about):
     found = explain(precision=name).saturation
@@ -79,7 +82,9 @@ def test_the_edge_follows_loss_weight_scale_and_offset():
 
 
 def test_an_edge_past_every_best_score_has_no_eta():
-    assert explain(loss="squared", link="logistic", precision="bf16").saturation["one"]["eta"] is None
+    assert (
+        explain(loss="squared", link="logistic", precision="bf16").saturation["one"]["eta"] is None
+    )
     assert explain(loss="hinge", link="linear", precision="bf16").saturation["one"]["eta"] == 0.5
     assert explain(loss="hinge", precision="bf16").saturation == {"one": None, "zero": None}
 
