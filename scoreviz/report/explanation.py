@@ -95,7 +95,8 @@ class Explanation:
         `eta` with that best score and its `log_odds`, which are None if no η has it.
     stepwise : dict or None
         With a precision, a typed loss and a probe: the probe's `score`, and what a `positive` and a
-        `negative` pay there when every step of the formula is rounded. Either may be inf or nan.
+        `negative` pay there when every step of the formula is rounded. Either may be infinite,
+        or None if a step is undefined.
     """
 
     eta: float
@@ -116,7 +117,7 @@ class Explanation:
     cost: float | None
     precision: str
     saturation: dict[str, Any] | None
-    stepwise: dict[str, float] | None
+    stepwise: dict[str, float | None] | None
     _heading: str = field(repr=False)
 
     def to_dict(self) -> dict[str, Any]:
@@ -125,10 +126,10 @@ class Explanation:
         Returns
         -------
         dict
-            Fit for strict JSON: what is not finite is the string 'inf', '-inf' or 'nan'.
+            Fit for strict JSON: an infinite number is the string 'inf' or '-inf'.
         """
         public = {key: value for key, value in vars(self).items() if not key.startswith("_")}
-        paid = {key: strict_json(value) for key, value in (self.stepwise or {}).items()}
+        paid = {key: value and strict_json(value) for key, value in (self.stepwise or {}).items()}
         return public | {
             "minimizer": self.minimizer.to_dict(),
             "findings": [finding.to_dict() for finding in self.findings],

@@ -73,7 +73,7 @@ def _edges_sentence(analysis: Analysis) -> str:
 
 
 def paid(value: float) -> str:
-    return "no number (NaN)" if math.isnan(value) else text.number(value).lstrip("+")
+    return "an undefined amount" if math.isnan(value) else text.number(value).lstrip("+")
 
 
 def _broken_steps(analysis: Analysis, precision: Precision) -> Said | None:
@@ -136,4 +136,5 @@ def stepwise_of(analysis: Analysis) -> dict[str, Any] | None:
     """`Explanation.stepwise`."""
     if (score := analysis.scene.probe) is None or not (steps := analysis.probe(score).stepwise):
         return None
-    return {"score": score, "positive": steps.positive, "negative": steps.negative}
+    positive, negative = (None if math.isnan(value) else value for value in steps[1:])
+    return {"score": score, "positive": positive, "negative": negative}

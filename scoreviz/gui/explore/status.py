@@ -47,7 +47,7 @@ class StatusPanel(Story):
         eta, score, reported, risk = chain(analysis)
         if self._store.concealed:
             score, reported = Readout("best score t*", "?", ""), Readout("reported", "?", "")
-        right = analysis.setup.matched or self._store.concealed
+        right = (analysis.setup.matched and not analysis.error) or self._store.concealed
         hues = ("text", "blue", "blue" if right else "orange")
         figures = [
             Figure(each.caption, each.value, each.note, hue, meaning)

@@ -56,12 +56,14 @@ def _without_stairs(reason: str, zoom: View | None) -> Plot:
 
 
 def precision_plot(analysis: Analysis, zoom: View | None) -> Plot:
-    """It shows the end that η is nearer to, or the other if that is never reached."""
+    """It shows the end nearer to the probe, or else to η; or the other, if that is not reached."""
     scene, link = analysis.scene, analysis.setup.link
     precision = scene.precision or _EXAMPLE
     if link is None:
         return _without_stairs(summary.missing_link(analysis.setup), zoom)
-    nearer = int(2 * scene.eta >= 1)
+    nearer = int(
+        (scene.eta if scene.probe is None else float(link.probability(scene.probe))) >= 0.5
+    )
     found = edge(analysis.setup, precision, nearer) or edge(analysis.setup, precision, 1 - nearer)
     if found is None:
         return _without_stairs("No finite score gets there", zoom)

@@ -9,6 +9,7 @@ from scoreviz.plots.marks import Plot
 _BEST_ASPECT = 1.5  # a plot's width over its height
 _EMPTY_CELL_PENALTY = 0.25  # the power of the share of a grid's cells that are filled
 _STACKED = 2  # plots in a column, beside a tall one
+_BESIDE_TALL = (0, 1, 2, 4)  # with any other number of plots beside it, an even grid does better
 
 
 def grid_shape(count: int, width: float, height: float) -> tuple[int, int]:
@@ -27,10 +28,10 @@ def _columns(plots: Sequence[Plot], width: float, height: float) -> list[tuple[l
     """For each column, the indices of its plots and the number of rows that it is cut into."""
     indices = list(range(len(plots)))
     tall = [index for index in indices if plots[index].cell.tall]
-    if not tall or width < height:
+    rest = [index for index in indices if index not in tall]
+    if not tall or width < height or len(rest) not in _BESIDE_TALL:
         rows, count = grid_shape(len(plots), width, height)
         return [(indices[column::count], rows) for column in range(count)]
-    rest = [index for index in indices if index not in tall]
     stacks = [rest[start : start + _STACKED] for start in range(0, len(rest), _STACKED)]
     return [(column, len(column)) for column in sorted([[index] for index in tall] + stacks)]
 
