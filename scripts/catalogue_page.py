@@ -4,8 +4,9 @@ from fractions import Fraction
 from pathlib import Path
 
 from scoreviz.model.losses.catalogue import LOSSES
+from scoreviz.model.losses.properties import sign_change
 from scoreviz.model.posterior import Posterior
-from scoreviz.model.specs import STANDARD_LINKS, Spec, build_loss
+from scoreviz.model.specs import STANDARD_LINKS, build_loss, catalogue_specs
 from scoreviz.report import text
 
 PAGE = Path(__file__).parents[1] / "resources" / "manual" / "catalogue.md"
@@ -17,11 +18,22 @@ def table(headings, rows):
 
 
 def page():
-    losses = {name: build_loss(Spec(name)) for name in LOSSES}
+    losses = {str(spec): build_loss(spec) for spec in catalogue_specs()}
     plain, answer = text.formula_plain, {True: "yes", False: "no"}
     formulas = [
         [f"`{name}`", plain(loss.formula), plain(loss.best_formula) or "found numerically"]
         for name, loss in losses.items()
+        if loss.symmetric
+    ]
+    pairs = [
+        [
+            f"`{name}`",
+            *(plain(side.formula) for side in loss.sides),
+            plain(loss.best_formula) or "found numerically",
+            text.probability(change) if (change := sign_change(loss)) else "never",
+        ]
+        for name, loss in losses.items()
+        if not loss.symmetric
     ]
     properties = [
         [
@@ -41,9 +53,12 @@ def page():
     sections = [
         "# The catalogue",
         "`scripts/catalogue_page.py` writes this page from the code.",
-        "## Losses",
+        "## Margin losses",
         table(["Name", "φ(t)", "t\\*(η)"], formulas),
+        "## Two-sided losses",
+        table(["Name", "ℓ₊(t)", "ℓ₋(t)", "t\\*(η)", "Sign changes at η"], pairs),
         "## Parameters",
+        "`focal` has no α unless one is given. With α = ½ it is half the plain focal loss.",
         table(["With its default", "Symbol", "Range"], parameters),
         "## Properties",
         "At the default parameters. → marks an infimum that no score attains.",

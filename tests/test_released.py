@@ -21,7 +21,7 @@ from helpers import DATA
 SCENE = DATA / "format-1.scoreviz"
 EXPLAIN_KEYS = {
     *("eta", "loss", "link", "weight", "threshold", "minimizer", "min_risk", "probability"),
-    *("bayes_class", "convex", "calibrated", "has_link", "findings"),
+    *("bayes_class", "boundary", "convex", "calibrated", "has_link", "findings"),
     *("cost", "precision", "saturation", "stepwise"),
 }
 CHECK_KEYS = {
@@ -209,6 +209,7 @@ def test_the_keys_of_a_minimizer(options, minimizer):
         ("rounded", "info", {"precision": "float16"}),
         ("link_matched", "ok", {}),
         ("sign_recovered", "ok", {}),
+        ("boundary_shifted", "warning", {"loss": "focal:alpha=0.25"}),
         ("numerical", "info", {"formula": "exp(-t)"}),
     ],
 )

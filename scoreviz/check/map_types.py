@@ -108,6 +108,8 @@ MAP_TYPES = {
     "raw_score": MapType(shapes.Identity, {}),
     "matsushita": MapType(shapes.Matsushita, {}),
     "tangent": MapType(shapes.Tangent, {}),
+    "cloglog": MapType(shapes.ComplementaryLogLog, {}),
+    "least_squares": MapType(shapes.ClippedScore, {}),
     "focal": MapType(shapes.Focal, {"gamma": _number(0, 100)}),
     "smoothed_logistic": MapType(shapes.SmoothedLogistic, {"epsilon": _number(0, 0.99)}),
     "smooth_hinge": MapType(shapes.SmoothHinge, {"gamma": _number(1e-6, 100)}),

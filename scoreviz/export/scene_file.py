@@ -9,6 +9,7 @@ from scoreviz.core.errors import InputError, unknown_name
 from scoreviz.core.numbers import exact_text
 from scoreviz.model.losses.choice import Formula, as_option
 from scoreviz.model.scene import Scene
+from scoreviz.model.specs import Spec, in_format_1
 from scoreviz.plots.explore.registry import PLOTS
 
 NEWEST_FORMAT = 2
@@ -39,8 +40,10 @@ def options_of(scene: Scene) -> dict[str, Any]:
 def _fits_format_1(scene: Scene) -> bool:
     if scene.precision or not _FORMAT_1_PLOTS.issuperset(scene.named_plots):
         return False
+    chosen = (scene.loss, scene.link, *scene.compare)
     named = not any(isinstance(choice, Formula) for choice in scene.compare)
-    return named and len(scene.compare) <= 1 and not scene.log
+    known = all(map(in_format_1, (c for c in chosen if isinstance(c, Spec))))
+    return named and known and len(scene.compare) <= 1 and not scene.log
 
 
 def scene_json(scene: Scene) -> str:

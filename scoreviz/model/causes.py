@@ -166,9 +166,8 @@ class _Mismatch:
 
     @cached_property
     def size_ratio(self) -> float | None:
-        etas = _ETAS[len(_ETAS) // 2 :]
         with np.errstate(all="ignore"):
-            ratios = _best_scores(self._unweighted, etas) / self._chosen.score(etas)
+            ratios = _best_scores(self._unweighted, _ETAS) / self._chosen.score(_ETAS)
         return float(ratios[0]) if np.allclose(ratios, ratios[0], rtol=_SAME, atol=0) else None
 
 

@@ -13,6 +13,7 @@ from scoreviz.model.functions import Floats, merged, sigmoid
 from scoreviz.model.links.link import Link
 from scoreviz.model.links.rounding import Precision, reported_by
 from scoreviz.model.losses.loss import Loss
+from scoreviz.model.losses.properties import sign_change
 from scoreviz.model.minimizer import Minimizer, Optimum, ScoreSet, span
 from scoreviz.model.posterior import Posterior
 from scoreviz.model.specs import MATCHED, Spec, build_link
@@ -36,6 +37,17 @@ class Objective:
     def tie(self) -> Fraction:
         """The η at which the two classes weigh the same."""
         return 1 / (1 + self.weight)
+
+    @cached_property
+    def boundary(self) -> Fraction | None:
+        """The η at which t* changes sign, if there is just one."""
+        seen = sign_change(self.loss)
+        return None if seen is None else self.eta_seen_as(seen)
+
+    @property
+    def turning(self) -> Fraction:
+        """The η at which the best score is likeliest to jump, or to be a whole set."""
+        return self.boundary or self.tie
 
     @property
     def matching(self) -> Link | None:

@@ -24,6 +24,16 @@ _SHIFT = {
     "offset": Parameter("offset", 0, -1e12, 1e12, 0.1),
 }
 _LONGEST_SPEC = 2000
+# The names and settings of format 1. Nothing is ever added here.
+_FORMAT_1: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys((MATCHED, "linear", "identity", "logistic", "exponential", "probit"), ()),
+    **dict.fromkeys(("savage", "matsushita", "tangent", "squared", "squared_hinge"), ()),
+    **dict.fromkeys(("modified_huber", "hinge", "sigmoid", "ramp", "perceptron", "zero_one"), ()),
+    "focal": ("gamma",),
+    "smoothed_logistic": ("epsilon",),
+    "smooth_hinge": ("gamma",),
+    "dwd": ("q",),
+}
 
 
 @dataclass(frozen=True)
@@ -38,8 +48,16 @@ class Spec:
         return f"{self.name}:{listed}" if listed else self.name
 
     def values(self, parameters: dict[str, Parameter]) -> dict[str, Fraction]:
+        """Each parameter's value. One with a switch has none until it is set."""
         given = dict(self.settings)
-        return {key: given.get(key, parse_number(p.default, key)) for key, p in parameters.items()}
+        return {
+            key: given.get(key, parse_number(p.default, key))
+            for key, p in parameters.items()
+            if key in given or not p.switch
+        }
+
+    def without(self, key: str) -> "Spec":
+        return Spec(self.name, tuple(each for each in self.settings if each[0] != key))
 
     def with_setting(self, key: str, value: Fraction) -> "Spec":
         return Spec(self.name, tuple((dict(self.settings) | {key: value}).items()))
@@ -50,6 +68,21 @@ def link_parameters() -> dict[str, dict[str, Parameter]]:
     """Every link's name, with the parameters it takes."""
     own = {name: e.parameters for name, e in LOSSES.items() if build_loss(Spec(name)).link}
     return {MATCHED: {}} | {name: own.get(name, {}) | _SHIFT for name in [*STANDARD_LINKS, *own]}
+
+
+def catalogue_specs() -> list[Spec]:
+    """Every loss at its defaults, each followed by what its switches make of it."""
+    specs = []
+    for name, entry in LOSSES.items():
+        switched = (f"{name}:{key}={p.default}" for key, p in entry.parameters.items() if p.switch)
+        specs += [Spec(name), *map(parse_loss, switched)]
+    return specs
+
+
+def in_format_1(spec: Spec) -> bool:
+    """Whether every reader of format 1 knows this loss or link, and each of its settings."""
+    known = _FORMAT_1.get(spec.name)
+    return known is not None and all(key in (*known, *_SHIFT) for key, _ in spec.settings)
 
 
 def link_title(name: str) -> str:
@@ -96,7 +129,7 @@ def _parse(given: object, kind: str, known: dict[str, dict[str, Parameter]]) -> 
             raise InputError(f"The setting {key} is given twice.")
         values[key] = parse_between(value, key, parameters[key].low, parameters[key].high)
     defaults = Spec(name).values(parameters)
-    changed = [key for key in parameters if values.get(key, defaults[key]) != defaults[key]]
+    changed = [key for key in parameters if key in values and values[key] != defaults.get(key)]
     return Spec(name, tuple((key, values[key]) for key in changed))
 
 

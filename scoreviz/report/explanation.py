@@ -65,6 +65,9 @@ class Explanation:
         value.
     bayes_class : int
         The likelier class: 1, −1, or 0 at η = ½.
+    boundary : float or None
+        The η at which the best score changes sign, under the class weight. None if it never does,
+        or not at just one η.
     convex : bool or None
         Whether the loss is convex. Here and below, None means "could not be established".
     calibrated : bool or None
@@ -108,6 +111,7 @@ class Explanation:
     min_risk: float
     probability: float | None
     bayes_class: int
+    boundary: float | None
     convex: bool | None
     calibrated: bool | None
     has_link: bool | None
@@ -166,6 +170,7 @@ def _causes(analysis: Analysis) -> tuple[CauseShare, ...]:
 
 def explanation_of(analysis: Analysis) -> Explanation:
     scene, loss = analysis.scene, analysis.loss
+    boundary = analysis.setup.objective.boundary
     rows = [(step.caption, _with_notes(step)) for step in summary.chain(analysis)]
     cost = cost_of(analysis)
     if not isinstance(cost, Lack) and cost.excess:
@@ -192,6 +197,7 @@ def explanation_of(analysis: Analysis) -> Explanation:
         min_risk=analysis.min_risk,
         probability=analysis.probability,
         bayes_class=analysis.bayes_class,
+        boundary=None if boundary is None else float(boundary),
         convex=loss.convex,
         calibrated=loss.calibrated,
         has_link=loss.has_link,

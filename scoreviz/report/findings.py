@@ -3,12 +3,18 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import lru_cache
 from typing import Literal
 
 from scoreviz.model.analysis import Analysis
-from scoreviz.model.losses.properties import shared_score, wrong_sign_eta
-from scoreviz.model.minimizer import ScoreSet, Unattained, sign_of
+from scoreviz.model.losses.properties import (
+    shared_score,
+    sign_change,
+    telling_stretch,
+    wrong_sign_eta,
+)
+from scoreviz.model.minimizer import ScoreSet, Unattained, Unique, sign_of
 from scoreviz.model.posterior import Posterior
 from scoreviz.model.setup import Objective
 from scoreviz.report import mismatch, rounding, summary, text
@@ -22,6 +28,7 @@ _HEADLINES = {
     "not_calibrated": "Not classification-calibrated",
     "link_mismatch": "Link mismatch",
     "saturated": "Saturated",
+    "boundary_shifted": "Boundary shifted",
     "no_link": "No link",
     "out_of_range": "Not a probability",
     "endpoint": "Endpoint",
@@ -35,6 +42,7 @@ _HEADLINES = {
     "sign_recovered": "Sign recovered",
     "numerical": "Numerical result",
 }
+_LAST_AS_INFO = ("not_calibrated", "boundary_shifted")  # they lead only as warnings
 
 
 @dataclass(frozen=True)
@@ -67,7 +75,12 @@ def findings(analysis: Analysis) -> tuple[Finding, ...]:
         )
         found.append(Finding(*kind, said.gist, said.detail))
     order = list(_HEADLINES)
-    return tuple(sorted(found, key=lambda finding: order.index(finding.code)))
+
+    def rank(finding: Finding) -> tuple[bool, int]:
+        aside = finding.severity == "info" and finding.code in _LAST_AS_INFO
+        return aside, order.index(finding.code)
+
+    return tuple(sorted(found, key=rank))
 
 
 def _before_rounding(finding: Finding) -> Finding:
@@ -78,15 +91,9 @@ def _before_rounding(finding: Finding) -> Finding:
 def _about_loss(objective: Objective) -> tuple[Finding, ...]:
     loss, found = objective.loss, []
     if loss.calibrated is False and (eta := wrong_sign_eta(loss)):
-        best = text.statement(loss.minimizer(Posterior.of(eta)))
-        unweighted = ", unweighted," if objective.weight != 1 else ""
-        detail = (
-            f"At η = {text.fraction(eta)}{unweighted} the Bayes "
-            f"class is +1, yet a score that is not positive does as well as any: {best}."
-        )
-        found.append(
-            Finding("not_calibrated", "warning", "This loss can pick the wrong class.", detail)
-        )
+        found.append(_not_calibrated(objective, eta))
+    if objective.boundary is not None and 2 * objective.boundary != 1:
+        found.append(_boundary_shifted(objective, objective.boundary))
     if loss.has_link is False and (shared := shared_score(loss)):
         first, second = (text.fraction(objective.eta_seen_as(eta)) for eta in shared[:2])
         witness = loss.minimizer(Posterior.of(shared.first))
@@ -94,13 +101,52 @@ def _about_loss(objective: Objective) -> tuple[Finding, ...]:
         if isinstance(witness, Unattained):
             same = f"both drive the score the same way, {text.statement(witness)}"
         detail = f"η = {first} and η = {second} {same}, so no map can turn a score back into η."
-        found.append(
-            Finding("no_link", "warning", "This loss's scores hold no probability.", detail)
-        )
+        gist = "This loss's scores hold no probability."
+        if stretch := telling_stretch(loss):
+            low, high = (text.probability(objective.eta_seen_as(end)) for end in stretch)
+            gist = f"Scores tell η only from {low} to {high}."
+            detail = detail.replace("back into η.", "back into every η.")
+        found.append(Finding("no_link", "warning", gist, detail))
     if loss.numerical:
         gist = "Found by a search, not by a proof."
         found.append(Finding("numerical", "info", gist, _numerical_summary(objective)))
     return tuple(found)
+
+
+def _where_to_cut(objective: Objective) -> str:
+    best = objective.optimum(Fraction(1, 2)).minimizer
+    if objective.matching is None or not isinstance(best, Unique) or not best.score:
+        return ""
+    return f" The classes are equally likely at t = {text.trimmed(best.score)}, so cut there."
+
+
+def _not_calibrated(objective: Objective, eta: Fraction) -> Finding:
+    loss = objective.loss
+    best = text.statement(loss.minimizer(Posterior.of(eta)))
+    unweighted = ", unweighted," if objective.weight != 1 else ""
+    bayes, side = ("+1", "positive") if 2 * eta > 1 else ("−1", "negative")
+    detail = (
+        f"At η = {text.fraction(eta)}{unweighted} the Bayes "
+        f"class is {bayes}, yet a score that is not {side} does as well as any: {best}."
+    )
+    if loss.symmetric:
+        return Finding("not_calibrated", "warning", "This loss can pick the wrong class.", detail)
+    gist = "The score's sign can pick the wrong class."
+    if sign_change(loss) in (None, Fraction(1, 2)):
+        return Finding("not_calibrated", "warning", gist, detail + _where_to_cut(objective))
+    return Finding("not_calibrated", "info", gist, detail)  # the shifted boundary says why
+
+
+def _boundary_shifted(objective: Objective, boundary: Fraction) -> Finding:
+    own = sign_change(objective.loss) != Fraction(1, 2)
+    cause = "This loss treats the two classes differently"
+    if objective.weight != 1:
+        weight = f"class +1 has the weight {text.fraction(objective.weight)}"
+        cause = f"{cause}, and {weight}" if own else weight.capitalize()
+    gist = f"The sign changes at η = {text.probability(boundary)}, not at ½."
+    detail = f"{cause}. Between those two, the sign misses the likelier class."
+    severity: Severity = "warning" if own else "info"
+    return Finding("boundary_shifted", severity, gist, detail + _where_to_cut(objective))
 
 
 def _numerical_summary(objective: Objective) -> str:
@@ -115,7 +161,8 @@ def _numerical_summary(objective: Objective) -> str:
         parts.append(f"The search finds this loss {text.listed(held)}.")
     if loss.chord:
         low, high = map(text.trimmed, loss.chord)
-        parts.append(f"It is not convex: φ rises above the chord from t = {low} to {high}.")
+        curve = "φ" if loss.symmetric else "one side"
+        parts.append(f"It is not convex: {curve} rises above the chord from t = {low} to {high}.")
     if open_claims := [claim for claim, holds in claims.items() if holds is None]:
         parts.append(f"Whether it is {text.listed(open_claims, 'or')} could not be established.")
     return " ".join(parts)
@@ -186,10 +233,9 @@ def _about_sign(analysis: Analysis) -> Iterator[Finding]:
         yield Finding("sign_recovered", "ok", gist, detail)
     else:
         detail = f"The Bayes class is {text.class_name(bayes)}, but {best}."
-        if objective.weight != 1:
-            detail += (
-                f" The weight moves the sign's change to η = {text.probability(objective.tie)}."
-            )
+        if objective.weight != 1 and objective.boundary is not None:
+            moved = text.probability(objective.boundary)
+            detail += f" The weight moves the sign's change to η = {moved}."
         gist = "The score's sign misses the likelier class."
         yield Finding("sign_not_recovered", "warning", gist, detail)
 

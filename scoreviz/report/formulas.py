@@ -6,7 +6,7 @@ from typing import NamedTuple
 from scoreviz.core.numbers import short_text
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.formula.syntax import parse
-from scoreviz.model.links.link import SLOPE_RATIO
+from scoreviz.model.links.link import PAIR_RATIO, SLOPE_RATIO
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.setup import Objective, Setup
@@ -40,6 +40,8 @@ def _formulas(setup: Setup) -> Formulas:
 def _loss(loss: Loss) -> Lines:
     if loss.numerical:
         return tuple(latex_lines(parse(loss.formula)))
+    if loss.negative:
+        return lines_of(f"ℓ₊(t) = {loss.formula}") + lines_of(f"ℓ₋(t) = {loss.negative.formula}")
     return lines_of(f"φ(t) = {loss.formula}")
 
 
@@ -62,8 +64,9 @@ def _link(setup: Setup) -> Lines:
         return lines
     # A named link has parameters of its own, and its φ need not be the scene's loss.
     entry = LOSSES[setup.chosen.name]
-    if setup.link.formula.startswith(SLOPE_RATIO.partition("t")[0]):
-        lines += (rf"\varphi\text{{: {text.in_sentence(entry.title)} loss}}",)
+    for ratio, symbol in ((SLOPE_RATIO, r"\varphi"), (PAIR_RATIO, r"\ell")):
+        if setup.link.formula.startswith(ratio.partition("t")[0]):
+            lines += (rf"{symbol}\text{{: {text.in_sentence(entry.title)} loss}}",)
     values = setup.chosen.values(entry.parameters)
     settings = (f"{entry.parameters[key].symbol} = {short_text(v)}" for key, v in values.items())
     return (*lines, *map(expression, settings))

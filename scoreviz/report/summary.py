@@ -91,7 +91,7 @@ def loss_name(loss: Loss) -> str:
 
 def rival_name(loss: Loss) -> str:
     """As `loss_name`, but typed losses are told apart by their formulas."""
-    return loss.formula if loss.numerical else loss_name(loss)
+    return loss.written if loss.numerical else loss_name(loss)
 
 
 def link_name(setup: Setup) -> str:
@@ -111,7 +111,8 @@ def caption(analysis: Analysis, concealed: bool = False) -> str:
     scene, setup = analysis.scene, analysis.setup
     loss = loss_name(analysis.loss)
     if analysis.loss.numerical:
-        loss = f"loss φ(t) = {analysis.loss.formula} (solved numerically)"
+        name = "φ(t) = " if analysis.loss.symmetric else ""
+        loss = f"loss {name}{analysis.loss.written} (solved numerically)"
     link = link_name(setup)
     if setup.matching and setup.link is not setup.matching and not concealed:
         link += " (matches)" if setup.matched else " (mismatch)"

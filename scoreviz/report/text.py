@@ -9,7 +9,7 @@ from scoreviz.core.numbers import short_text
 from scoreviz.model.exact import SIMPLE
 from scoreviz.model.minimizer import Interval, Minimizer, Unattained, Unique
 
-_PROPER_NAMES = ("Savage", "Matsushita")
+_PROPER_NAMES = ("Savage", "Matsushita", "Brier")
 _PLAIN_SIZES = (0.001, 1e5)  # written without an exponent
 _FOUR_DECIMALS_BELOW = 0.01
 # How near to 1 a number is when it gets six decimals, and when it is written as 1 − its gap.

@@ -46,6 +46,8 @@ RELEASED = [
     ({"type": "matsushita"}, 0.5 + 0.3 / sqrt(1.36)),
     ({"type": "scaled", "map": {"type": "tangent"}, "scale": 0.5, "offset": 0}, 0.5 + atan(0.3)),
     ({"type": "tangent"}, 1),
+    ({"type": "cloglog"}, 1 - exp(-exp(0.6))),
+    ({"type": "least_squares"}, 0.6),
     ({"type": "focal", "gamma": 2}, focal_slope(-0.6) / (focal_slope(-0.6) + focal_slope(0.6))),
     ({"type": "smoothed_logistic", "epsilon": 0.2}, (expit(0.6) - 0.1) / 0.8),
     ({"type": "smooth_hinge", "gamma": 1}, 1 / 1.4),

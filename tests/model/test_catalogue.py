@@ -1,4 +1,4 @@
-"""One contract for every built-in loss: each declared property is checked against φ itself."""
+"""One contract for every built-in loss: each declared property is checked against its two sides."""
 
 import json
 from fractions import Fraction
@@ -7,25 +7,27 @@ from itertools import combinations
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.special import xlogy
 
 from helpers.reference import REFERENCE, assert_matches
 from scoreviz import explain
 from scoreviz.model.analysis import analyze
+from scoreviz.model.functions import evaluate
 from scoreviz.model.losses.catalogue import LOSSES
-from scoreviz.model.losses.properties import shared_score
-from scoreviz.model.losses.psi import psi
-from scoreviz.model.minimizer import Unattained
+from scoreviz.model.losses.properties import shared_score, sign_change
+from scoreviz.model.losses.psi import has_psi, psi
+from scoreviz.model.minimizer import Unattained, sign_of, span
 from scoreviz.model.posterior import Posterior
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import build_loss, parse_loss
 
-SPECS = [*LOSSES, "smooth_hinge:gamma=1.4"] + [
+SPECS = [*LOSSES, "smooth_hinge:gamma=1.4", "focal:alpha=0.25", "focal:alpha=0.5"] + [
     f"{name}:{key}={end}"
     for name, entry in LOSSES.items()
     for key, parameter in entry.parameters.items()
     for end in (parameter.low, parameter.high)
 ]
-ETAS = [Fraction(text) for text in ("0", "0.03", "0.3", "1/2", "0.55", "3/4", "0.9", "1")]
+ETAS = [Fraction(text) for text in ("0", "0.03", "0.3", "0.45", "1/2", "0.55", "3/4", "0.9", "1")]
 GRID = np.arange(-40 * 256, 40 * 256 + 1) / 256
 
 
@@ -35,7 +37,8 @@ def loss(request):
 
 
 def risk(loss, eta, t):
-    return float(eta) * loss.at(t) + float(1 - eta) * loss.at(-np.asarray(t))
+    terms = zip((eta, 1 - eta), loss.terms(t), strict=True)
+    return sum(float(weight) * paid for weight, paid in terms if weight)
 
 
 @pytest.mark.parametrize("row", REFERENCE, ids=lambda row: f"{row['loss']}-{row['eta']}")
@@ -50,17 +53,27 @@ def test_the_reference_covers_the_catalogue():
 
 def test_slope_is_the_derivative(loss):
     t = np.linspace(-6, 6, 97) + 0.00317
-    assert loss.slope(t) == approx(
-        (loss.at(t + 1e-6) - loss.at(t - 1e-6)) / 2e-6, rel=1e-5, abs=1e-8
-    )
+    change = np.subtract(loss.terms(t + 1e-6), loss.terms(t - 1e-6))
+    assert np.array(loss.slopes(t)) == approx(change / 2e-6, rel=1e-5, abs=1e-8)
 
 
 def test_kinks_and_jumps_are_the_declared_ones(loss):
     t, h = np.arange(-8, 9) / 4, 1e-7
-    left, right = (loss.at(t) - loss.at(t - h)) / h, (loss.at(t + h) - loss.at(t)) / h
-    jumps = np.abs(right) > 1e5
-    assert tuple(t[jumps]) == loss.jumps
-    assert tuple(t[~jumps & (np.abs(right - left) > 1e-3)]) == loss.kinks
+    for side in loss.sides:
+        left, right = np.diff(evaluate(side.value, [t - h, t, t + h]), axis=0) / h
+        jumps = np.abs(right) > 1e5
+        assert tuple(t[jumps]) == side.jumps
+        assert tuple(t[~jumps & (np.abs(right - left) > 1e-3)]) == side.kinks
+
+
+def test_the_sign_changes_where_it_is_said_to(loss):
+    change = sign_change(loss)
+    etas = [Fraction(2 * k + 1, 400) for k in range(200)]
+    signs = [sign_of(loss.minimizer(Posterior.of(eta))) for eta in etas]
+    if change is None:
+        assert len(set(signs)) == 1
+    else:
+        assert signs == [1 if eta > change else -1 for eta in etas]
 
 
 def test_minimizers_against_brute_force(loss):
@@ -71,7 +84,7 @@ def test_minimizers_against_brute_force(loss):
         if isinstance(minimizer, Unattained):
             approach = risks[:: minimizer.direction]
             assert np.all(np.diff(approach) <= 1e-15)
-            assert loss.at(1e300) * max(eta, 1 - eta) <= least + 1e-12
+            assert risk(loss, eta, minimizer.direction * 1e300) <= least + 1e-12
             continue
         inside = np.array([any(piece.contains(t) for piece in minimizer.pieces) for t in GRID])
         assert risks[inside] == approx(least, abs=1e-12)
@@ -80,21 +93,23 @@ def test_minimizers_against_brute_force(loss):
         far = np.all(
             [(p.low - 0.02 > GRID) | (p.high + 0.02 < GRID) for p in minimizer.pieces], axis=0
         )
-        assert np.all(risks[far] > least + 1e-13)
+        assert np.all(risks[far] > least + 1e-13 * bool(least))
 
 
 def test_convexity(loss):
-    values = loss.at(GRID[::16])
-    assert loss.convex == bool(np.all(np.diff(values, 2) >= -1e-12 * (1 + values[1:-1])))
+    values = np.array(loss.terms(GRID[::16]))
+    assert loss.convex == bool(np.all(np.diff(values, 2) >= -1e-12 * (1 + values[:, 1:-1])))
 
 
 def test_calibration_and_the_wrong_sign_risk(loss):
     margins = []
-    for eta in (eta for eta in ETAS if 2 * eta > 1):
+    for eta in (eta for eta in ETAS if 2 * eta > 1 or (2 * eta < 1 and not loss.symmetric)):
         posterior = Posterior.of(eta)
-        wrong = risk(loss, eta, GRID[GRID <= 0]).min()
-        declared = loss.wrong_sign_risk(posterior) if loss.wrong_sign_risk else loss.at(0)
-        assert declared == approx(wrong)
+        t = np.r_[GRID, np.clip(span(loss.minimizer(posterior)), -40, 40)]
+        wrong = risk(loss, eta, t[t * float(2 * eta - 1) <= 0]).min()
+        if has_psi(loss):
+            declared = loss.wrong_sign_risk
+            assert (declared(posterior) if declared else risk(loss, eta, 0)) == approx(wrong)
         margins.append(wrong - loss.optimum(posterior).risk)
     assert loss.calibrated == (min(margins) > 1e-12)
 
@@ -129,6 +144,8 @@ def test_no_score_gives_nan_or_a_warning(spec):
     [
         ("exponential", lambda x: 1 - np.sqrt(1 - x**2)),
         ("squared", np.square),
+        ("brier", lambda x: x**2 / 4),
+        ("focal:gamma=0,alpha=0.5", lambda x: (xlogy(1 + x, 1 + x) + xlogy(1 - x, 1 - x)) / 4),
         ("hinge", np.abs),
         ("sigmoid", np.abs),
         ("perceptron", np.zeros_like),

@@ -81,7 +81,7 @@ def test_the_fixes_give_eta_back(number, score, eta):
 def test_each_fix_is_its_scenes_matching_link_at_any_score(dtype):
     steps = [step for step in shipped("mistakes.toml").steps if step.code.startswith("p = ")]
     scores = RAW_SCORES.astype(dtype)
-    assert len(steps) == 5
+    assert len(steps) == 6
     for step in steps:
         link = build_loss(step.scene.loss).link.undoing(step.scene.weight)
         p = run_line(step.code, scores)["p"]
@@ -97,6 +97,15 @@ def test_the_fixes_that_give_no_probability():
     model = run_line(fitted, None, sklearn=sklearn, svm=LinearSVC(), X=x, y=x[:, 0] > 0)["model"]
     low, high = model.predict_proba([[-1], [1]])[:, 1]
     assert 0 < low < 0.5 < high < 1
+
+
+def test_the_fixes_of_the_two_sided_mistakes():
+    steps = {step.scene.loss.name: step for step in shipped("mistakes.toml").steps}
+    scores, y = np.array([-2.0, -1, 1, 2]), np.array([0, 1, 0, 1])
+    paid = run_line(steps["sigmoid_twice"].code, scores, y=y)["loss"]
+    assert paid == approx(np.log(1 + np.exp([-2, 1, 1, -2])))
+    model = run_line(steps["asymmetric"].code, scores, sklearn=sklearn, y=y)["model"]
+    assert model.predict([-9, 0, 9]) == approx([0, 0.5, 1])
 
 
 def test_no_idea_is_not_the_answer_none():

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QPainter
-from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from scoreviz.core.numbers import parse_number
 from scoreviz.gui.look.theme import current_theme
@@ -62,9 +63,11 @@ class Selector(QWidget):
         self._parameters, self._parse, self.spec = parameters, parse, Spec("")
         self._rows: dict[tuple[str, Parameter], NumberRow] = {}
         self._elsewhere: dict[str, NumberRow] = {}
+        self._switches: dict[tuple[str, Parameter], QCheckBox] = {}
         self.box = combo(name, spoken_name)
+        self._last_in_order: QWidget = self.box
         self.box.setItemDelegate(_GroupHeadings(self.box))
-        self.box.setMaxVisibleItems(24)
+        self.box.setMaxVisibleItems(26)
         last_group = ""
         for key, title, group in choices:
             self.box.addItem(title, key)
@@ -91,8 +94,11 @@ class Selector(QWidget):
         for key, parameter in parameters.items():
             if key not in self._elsewhere and (key, parameter) not in self._rows:
                 self._add_row(key, parameter)
+        for (key, parameter), switch in self._switches.items():
+            switch.setVisible(parameters.get(key) == parameter)
+            switch.setChecked(key in values)
         for (key, parameter), each in self._rows.items():
-            each.setVisible(applies := parameters.get(key) == parameter)
+            each.setVisible(applies := parameters.get(key) == parameter and key in values)
             # Two losses can have a parameter of one name, and the name belongs to the one in use.
             each.box.setObjectName(f"{self.box.objectName()}_{key}" if applies else "")
             if applies:
@@ -106,9 +112,21 @@ class Selector(QWidget):
 
     def _add_row(self, key: str, p: Parameter) -> None:
         made = self._rows[key, p] = self._make_row(key, p, NumberSlider(p.low, p.high, 0.01))
+        added: list[QWidget] = [made.box, made.slider]
+        if p.switch:
+            switch = self._switches[key, p] = QCheckBox(p.switch)
+            switch.setObjectName(f"{self.box.objectName()}_with_{key}")
+            switch.clicked.connect(partial(self._switch, key, made.usual))
+            self._column.addWidget(switch)
+            added.insert(0, switch)
         self._column.addWidget(made)
-        QWidget.setTabOrder(self.box, made.box)
-        QWidget.setTabOrder(made.box, made.slider)
+        for before, after in pairwise([self._last_in_order, *added]):
+            QWidget.setTabOrder(before, after)
+        self._last_in_order = made.slider
+
+    def _switch(self, key: str, usual: Fraction, on: bool) -> None:
+        spec = self.spec.with_setting(key, usual) if on else self.spec.without(key)
+        self.chosen.emit(self._parse(spec), None)
 
     def _make_row(self, key: str, p: Parameter, slider: NumberSlider) -> NumberRow:
         spoken = f"{self.box.accessibleName()}: {key}"

@@ -81,6 +81,41 @@ class Identity(Shape):
 
 
 @dataclass(frozen=True)
+class ClippedScore(Shape):
+    def probability(self, t: Floats) -> Floats:
+        return np.clip(t, 0, 1)
+
+    def score(self, p: Floats, rest: Floats) -> Floats:
+        return p
+
+    @property
+    def level_outside(self) -> tuple[float, float]:
+        return 0, 1
+
+    def python(self, argument: str) -> str:
+        return f"numpy.clip({argument}, 0, 1)"
+
+
+@dataclass(frozen=True)
+class ComplementaryLogLog(Shape):
+    def probability(self, t: Floats) -> Floats:
+        return np.asarray(-np.expm1(-np.exp(t)))
+
+    def complement(self, t: Floats) -> Floats:
+        return np.asarray(np.exp(-np.exp(t)))
+
+    def logs(self, t: Floats) -> tuple[Floats, Floats]:
+        rare = np.where(t < -_LARGEST_EXPONENT, t, np.log(self.probability(t)))
+        return np.where(t < 0, rare, np.log1p(-self.complement(t))), np.asarray(-np.exp(t))
+
+    def score(self, p: Floats, rest: Floats) -> Floats:
+        return np.asarray(np.log(-np.where(p <= rest, np.log1p(-p), np.log(rest))))
+
+    def python(self, argument: str) -> str:
+        return f"(-numpy.expm1(-numpy.exp(numpy.minimum({argument}, {_LARGEST_EXPONENT}))))"
+
+
+@dataclass(frozen=True)
 class Matsushita(Symmetric):
     def probability(self, t: Floats) -> Floats:
         return sigmoid(2 * np.arcsinh(t))

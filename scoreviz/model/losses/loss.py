@@ -63,6 +63,13 @@ class Loss(Partial):
         """Whether it is a margin loss."""
         return self.negative is None
 
+    @property
+    def written(self) -> str:
+        """The whole loss on one line: φ, or both sides by name."""
+        if self.negative is None:
+            return self.formula
+        return f"ℓ₊ = {self.formula}; ℓ₋ = {self.negative.formula}"
+
     @cached_property
     def sides(self) -> tuple[Partial, Partial]:
         """ℓ₊ and ℓ₋, each as a function of the score."""

@@ -1,9 +1,10 @@
-"""Searches for the counterexamples that show a loss has no link or is not calibrated."""
+"""Searches over η: for where the sign changes, and for what rules out a link or calibration."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from scoreviz.core.errors import InputError
@@ -22,6 +23,8 @@ TRIED_ETAS = tuple(
 )
 # A clipped loss loses its link only far out.
 _EXTREME = tuple(1 - Fraction(1, 10**k) for k in (16, 20, 30, 50, 100, 200, 299, 300))
+_HALF = Fraction(1, 2)
+_BESIDE = Fraction(1, 10**9)  # how near an η its two sides are looked at, relative to 0 and 1
 
 
 class SharedScore(NamedTuple):
@@ -83,5 +86,77 @@ def shared_score(loss: Loss) -> SharedScore | None:
 def wrong_sign_eta(loss: Loss) -> Fraction | None:
     """An η ≠ ½ at which a score without the Bayes sign has the least risk."""
     best = _tried(loss)
-    etas = (eta for eta in (*_round_etas(loss), *best) if 2 * eta != 1)
+    others = (
+        best if loss.symmetric else sorted(best, key=lambda eta: (eta in (0, 1), eta.denominator))
+    )
+    etas = (eta for eta in (*_round_etas(loss), *others) if 2 * eta != 1)
     return next((eta for eta in etas if sign_of(best[eta]) != (1 if 2 * eta > 1 else -1)), None)
+
+
+def _best_at(loss: Loss, eta: Fraction) -> Minimizer:
+    return loss.minimizer(Posterior.of(eta))
+
+
+def _edge(holds: Callable[[Fraction], bool], inside: Fraction, outside: Fraction) -> Fraction:
+    """Where something that holds at one η and not at another stops holding."""
+    while abs(inside - outside) * 10**16 > min(inside + outside, 2 - inside - outside):
+        middle = (inside + outside) / 2
+        if min(middle, 1 - middle) < _BESIDE**2:
+            break
+        inside, outside = (middle, outside) if holds(middle) else (inside, middle)
+    return _rounded((inside + outside) / 2)
+
+
+def _rounded(eta: Fraction) -> Fraction:
+    """A simple fraction, if only rounding keeps η from being one."""
+    simple = eta.limit_denominator(10**4)
+    return simple if abs(simple - eta) * 10**13 <= min(eta, 1 - eta) else eta
+
+
+@lru_cache(maxsize=64)
+def sign_change(loss: Loss) -> Fraction | None:
+    """The η at which t* changes sign. None if it never does, or not at just one η."""
+    if loss.calibrated:
+        return _HALF
+
+    def sign(eta: Fraction) -> int:
+        return sign_of(_best_at(loss, eta))
+
+    def changes_at(eta: Fraction) -> bool:
+        step = _BESIDE * min(eta, 1 - eta)
+        return sign(eta - step) * sign(eta + step) < 0
+
+    if loss.symmetric:
+        return _HALF if changes_at(_HALF) else None
+    signs = [(eta, side) for eta, best in _tried(loss).items() if (side := sign_of(best))]
+    changes = [(a, b) for a, b in pairwise(signs) if a[1] != b[1]]
+    if len(changes) != 1:
+        return None
+    (low, before), (high, _) = changes[0]
+    positive, negative = map(float, loss.slopes(0.0))
+    if positive != negative and low <= (level := negative / (negative - positive)) <= high:
+        stationary = _rounded(Fraction(level))  # where the risk is level at t = 0
+        if changes_at(stationary):
+            return stationary
+    found = _edge(lambda eta: sign(eta) == before, low, high)
+    return found if changes_at(found) else None
+
+
+@lru_cache(maxsize=32)
+def telling_stretch(loss: Loss) -> tuple[Fraction, Fraction] | None:
+    """Of a smooth loss without a link: the one stretch on which each η has a score of its own."""
+    best = _tried(loss)
+    etas = [eta for eta in best if 0 < eta < 1]
+    runs = [[*run] for single, run in groupby(etas, lambda e: best[e].kind == "unique") if single]
+    if loss.symmetric or loss.corners or loss.stalls or len(runs) != 1 or len(runs[0]) < 2:
+        return None
+
+    def single(eta: Fraction) -> bool:
+        return _best_at(loss, eta).kind == "unique"
+
+    first, last = runs[0][0], runs[0][-1]
+    below, above = [e for e in etas if e < first], [e for e in etas if e > last]
+    return (
+        _edge(single, first, below[-1]) if below else Fraction(0),
+        _edge(single, last, above[0]) if above else Fraction(1),
+    )

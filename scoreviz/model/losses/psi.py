@@ -11,13 +11,28 @@ from scoreviz.model.posterior import Posterior
 _GAPS = merged(np.linspace(0, 1, 201), 1 - np.geomspace(1e-6, 0.03, 20))
 
 
-def _cost_of_wrong_sign(loss: Loss, gap: float) -> float:
+def has_psi(loss: Loss) -> bool:
+    """A two-sided loss has one only if it is calibrated, and its H⁻ is known."""
+    known = loss.wrong_sign_cost or loss.wrong_sign_risk or loss.convex or loss.link
+    return loss.symmetric or bool(loss.calibrated and known)
+
+
+def _cost_at(loss: Loss, gap: float) -> float:
     """H⁻(η) − H(η) at η = (1 + gap) / 2."""
     posterior = Posterior((1 + gap) / 2, (1 - gap) / 2, gap)
     if loss.wrong_sign_cost:
         return loss.wrong_sign_cost(posterior)
-    wrong = loss.wrong_sign_risk(posterior) if loss.wrong_sign_risk else float(loss.at(0.0))
+    if loss.wrong_sign_risk:
+        wrong = loss.wrong_sign_risk(posterior)
+    else:
+        wrong = float(loss.at(0.0)) if loss.symmetric else loss.risk(*posterior[:2], 0.0)
     return max(wrong - loss.optimum(posterior).risk, 0.0)
+
+
+def _cost_of_wrong_sign(loss: Loss, gap: float) -> float:
+    """The bound must hold on both sides of ½, so the cheaper one counts."""
+    cost = _cost_at(loss, gap)
+    return cost if loss.symmetric else min(cost, _cost_at(loss, -gap))
 
 
 @lru_cache(maxsize=16)

@@ -1,6 +1,7 @@
 """Which loss to offer next for a comparison."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.choice import LossChoice
@@ -13,12 +14,12 @@ def unused_like(loss: LossChoice, used: Sequence[LossChoice]) -> LossChoice | No
     """This loss or, if it is used, the same with another value of its first parameter."""
     if loss not in used:
         return loss
-    if loss.name not in LOSSES or not LOSSES[loss.name].parameters:
+    if not isinstance(loss, Spec) or not LOSSES[loss.name].parameters:
         return None
     key, parameter = next(iter(LOSSES[loss.name].parameters.items()))
     values = (factor * parameter.default for factor in _TIMES_THE_DEFAULT)
     allowed = (value for value in values if parameter.low <= value <= parameter.high)
-    variants = (parse_loss(f"{loss.name}:{key}={value:g}") for value in allowed)
+    variants = (parse_loss(loss.with_setting(key, Fraction(f"{value:g}"))) for value in allowed)
     return next((variant for variant in variants if variant not in used), None)
 
 

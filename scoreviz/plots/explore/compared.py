@@ -52,7 +52,8 @@ def role_of(choice: LossChoice, rank: int = 0) -> Compared:
     steps = float(choice.values(parameters)[key]) / (2 * parameter.step)
     # Whole steps up to 2 each get a hue of their own, and after that each doubling does.
     place = steps if steps <= 2 else 1 + math.log2(steps)
-    start = 0 if choice.name == "focal" else code
+    others = sum(name != key for name, _ in choice.settings)  # so that α, say, shows too
+    start = (0 if choice.name == "focal" else code) + 3 * others
     shade = _RAMP_SHADE + (1 - _RAMP_SHADE) * (place % 1)
     return Compared(_RAMP[(start + int(place)) % _HUES], shade, rank)
 

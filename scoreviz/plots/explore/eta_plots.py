@@ -8,7 +8,7 @@ import numpy as np
 from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.losses.loss import Loss
-from scoreviz.model.losses.psi import psi
+from scoreviz.model.losses.psi import has_psi, psi
 from scoreviz.model.minimizer import Minimizer, Unattained, Unique
 from scoreviz.model.setup import Objective
 from scoreviz.model.specs import Spec, build_loss
@@ -51,8 +51,14 @@ def _limits(drawn: Drawn, view: View) -> list[Point]:
 @lru_cache(maxsize=16)
 def _minimizer_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
     marks = [*_bayes_regions(view), Guide("zero", Role.REFERENCE, (0, 1), (0, 0))]
-    etas = ranges.etas_in(view, losses[0].objective.tie)
+    main = losses[0].objective
+    if not main.loss.symmetric and main.boundary and view.contains(float(main.boundary), 0):
+        at = text.probability(main.boundary)
+        words = f"sign changes at η = {at}", f"η = {at}"
+        x = float(main.boundary)
+        marks += labelled("boundary", Role.REFERENCE, x, 0, words, view, shape="dot", minor=True)
     for each in losses:
+        etas = ranges.etas_in(view, each.objective.turning)
         best = [minimizer.pieces for minimizer in each.objective.minimizers(etas)]
         limits = _limits(each, view)
         marks += [*traces(each.key, each.role, etas, best, summary.rival_name(each.loss)), *limits]
@@ -70,8 +76,8 @@ def _score_words(best: Minimizer) -> tuple[str]:
 
 
 def minimizer_plot(analysis: Analysis, zoom: View | None) -> Plot:
-    reach, eta = ranges.score_reach(analysis), float(analysis.scene.eta)
-    view = zoom or View(*ranges.UNIT, -reach, reach)
+    eta = float(analysis.scene.eta)
+    view = zoom or View(*ranges.UNIT, *ranges.score_range(analysis))
     marks: list[Mark] = []
     for rival, (best, _) in rival_optima(analysis):
         key, words = f"{rival.key}_best", _score_words(best) if len(analysis.rivals) == 1 else ()
@@ -127,10 +133,17 @@ def _psi_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
     gaps = np.array(ranges.etas_in(view, losses[0].objective.tie), dtype=float)
     suffix = "" if losses[0].objective.weight == 1 else ", unweighted"
     marks: list[Mark] = []
-    for each in losses:
-        name, words = summary.rival_name(each.loss) + suffix, (n + suffix for n in each.names)
+    if lacking := [each for each in losses if not has_psi(each.loss)]:
+        whose = "" if len(losses) == 1 else f" for {text.listed([e.names[0] for e in lacking])}"
+        known = all(each.loss.calibrated is False for each in lacking)
+        why = "the sign does not change at ½" if known else "calibration is not established"
+        place = (0.5, 0.5) if len(lacking) == len(losses) else (0.3, 0.85)
+        words = f"No ψ{whose}:\n{why}", f"No ψ{whose}"
+        marks.append(note("no_psi", words[0], *place, view)._replace(shorter=words[1:]))
+    for each in (each for each in losses if each not in lacking):
+        name, names = summary.rival_name(each.loss) + suffix, (n + suffix for n in each.names)
         marks.append(Curve(each.key, each.role, gaps, psi(each.loss, gaps), name))
-        marks.append(curve_name(each.key, each.role, 0.85, 0.7, *words))
+        marks.append(curve_name(each.key, each.role, 0.85, 0.7, *names))
     return tuple(marks)
 
 
@@ -141,10 +154,12 @@ def _highest_psi(loss: Loss) -> float:
 
 def psi_plot(analysis: Analysis, zoom: View | None) -> Plot:
     losses, gap = losses_of(analysis), float(abs(2 * analysis.scene.eta - 1))
-    top = max(_highest_psi(each.loss) for each in losses)
+    top = max((_highest_psi(each.loss) for each in losses if has_psi(each.loss)), default=1.0)
     view = zoom or View(*ranges.UNIT, *ranges.from_zero(top))
-    cost = float(psi(analysis.loss, np.array([gap]))[0])
-    words = f"ψ({text.probability(gap)}) = {text.trimmed(cost)}", text.trimmed(cost)
-    marks = tuple(labelled("cost", Role.MAIN, gap, cost, words, view))
+    marks: tuple[Mark, ...] = ()
+    if has_psi(analysis.loss):
+        cost = float(psi(analysis.loss, np.array([gap]))[0])
+        words = f"ψ({text.probability(gap)}) = {text.trimmed(cost)}", text.trimmed(cost)
+        marks = tuple(labelled("cost", Role.MAIN, gap, cost, words, view))
     title, still = "What must a wrong sign cost?", _psi_curves(losses, view)
     return Plot(title, "excess 0-1 risk θ = |2η − 1|", "ψ(θ)", view, still, marks, unit_x=True)

@@ -88,7 +88,7 @@ def _link_curves(
 
 def _shared_scores(drawn: Drawn, view: View) -> list[Mark]:
     """Where no link exists: every η, above its best scores."""
-    etas = ranges.etas_in(View(*view[2:], 0, 1), drawn.objective.tie)
+    etas = ranges.etas_in(View(*view[2:], 0, 1), drawn.objective.turning)
     best = [minimizer.pieces for minimizer in drawn.objective.minimizers(etas)]
     name = f"η with this best score, {summary.rival_name(drawn.loss)}"
     return [replace(m, x=m.y, y=m.x) for m in traces(drawn.key, drawn.role, etas, best, name)]
@@ -96,8 +96,8 @@ def _shared_scores(drawn: Drawn, view: View) -> list[Mark]:
 
 def link_plot(analysis: Analysis, zoom: View | None) -> Plot:
     setup, minimizer, eta = analysis.setup, analysis.minimizer, float(analysis.scene.eta)
-    reach, reported = ranges.score_reach(analysis), analysis.probability
-    view = zoom or View(-reach, reach, *ranges.PROBABILITIES)
+    reported = analysis.probability
+    view = zoom or View(*ranges.score_range(analysis), *ranges.PROBABILITIES)
     low, high = span(minimizer)
     marks: list[Mark] = [Guide("guide", Role.GUIDE, (view.left, high), (eta, eta))]
     if isinstance(minimizer, Unique):
@@ -146,7 +146,7 @@ def _decision_marks(setup: Setup, view: View) -> list[Mark]:
 
 def _read_back(drawn: Drawn, link: Link, name: str, view: View) -> list[Mark]:
     """What a link makes of a loss's best score, at each η."""
-    etas = ranges.etas_in(view, drawn.objective.tie)
+    etas = ranges.etas_in(view, drawn.objective.turning)
     if not etas:
         return []
     low, high = readings(link, drawn.objective.minimizers(etas))

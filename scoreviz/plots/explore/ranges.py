@@ -34,48 +34,57 @@ def from_zero(top: float) -> tuple[float, float]:
 
 
 @lru_cache(maxsize=64)
-def decades(loss: Loss, reach: float, top: float) -> tuple[float, float]:
-    """The bottom and top of a log axis that holds the loss's tail, if that is not too thin."""
-    top, tail = round_up(top), float(loss.at(reach)) / 10
-    bottom = min(tail or math.inf, top / 10**_FEWEST_DECADES)
+def decades(loss: Loss, scores: tuple[float, float], top: float) -> tuple[float, float]:
+    """The bottom and top of a log axis that holds the loss's tails, if they are not too thin."""
+    positive, negative = loss.terms(scores)
+    top, tails = round_up(top), (float(positive[1]) / 10, float(negative[0]) / 10)
+    bottom = min(top / 10**_FEWEST_DECADES, *(tail or math.inf for tail in tails))
     return round_up(max(bottom, top / 10**_MOST_DECADES)), 10 * top
 
 
-def _farthest(minimizer: Minimizer) -> float:
-    ends = [abs(end) for piece in minimizer.pieces for end in piece[:2]]
-    return max((end for end in ends if end < math.inf), default=0.0)
+def _finite_ends(minimizer: Minimizer) -> list[float]:
+    return [end for piece in minimizer.pieces for end in piece[:2] if abs(end) < math.inf]
+
+
+def _farthest(minimizer: Minimizer, centre: float) -> float:
+    return max((abs(end - centre) for end in _finite_ends(minimizer)), default=0.0)
 
 
 @lru_cache(maxsize=64)
-def usual_reach(loss: Loss) -> float:
-    """The same for the logistic and exponential losses, so that the factor of two shows."""
-    typical = _farthest(loss.minimizer(Posterior.of(Fraction(9, 10)))) or loss.scale
+def _usual_scores(loss: Loss) -> tuple[float, float]:
+    """The middle of the score axis, and how far it runs each way.
+
+    It is the same for the logistic and exponential losses, so that the factor of two shows.
+    """
+    best = (loss.minimizer(Posterior.of(Fraction(tenths, 10))) for tenths in (1, 9))
+    ends = [end for minimizer in best for end in _finite_ends(minimizer)] or [0.0]
+    low, high = min(ends), max(ends)
+    if low < high and low * high > 0:  # zero is not among the scores that matter
+        usual = round_up(1.25 * (high - low))
+        return round(4 * (low + high) / usual) * usual / 8, usual
+    typical = max(-low, high) or loss.scale
     if not 0.3 <= typical <= 3:
-        return round_up(2 * typical)
-    return 4.0 if typical > 1.05 else 2.5
+        return 0.0, round_up(2 * typical)
+    return 0.0, 4.0 if typical > 1.05 else 2.5
 
 
-def reach(analysis: Analysis) -> float:
-    """How far from zero the score axes run: far enough to hold the best scores."""
-    usual = usual_reach(analysis.loss)
-    needed = 1.1 * _farthest(analysis.minimizer)
+def score_range(analysis: Analysis) -> tuple[float, float]:
+    """The ends of the score axes: far enough apart to hold the best scores, with some to spare."""
+    centre, usual = _usual_scores(analysis.loss)
+    needed = 1.1 * _farthest(analysis.minimizer, centre)
     for rival in analysis.rivals:
-        needed = max(needed, min(1.1 * _farthest(rival.optimum.minimizer), 8 * usual))
+        needed = max(needed, min(1.1 * _farthest(rival.optimum.minimizer, centre), 8 * usual))
     if isinstance(analysis.minimizer, Unattained) and analysis.at_endpoint:
         needed = 2 * usual
-    return usual * 2.0 ** math.ceil(math.log2(needed / usual)) if needed > usual else usual
-
-
-def score_reach(analysis: Analysis) -> float:
-    """`reach`, with a little to spare."""
-    return 1.04 * reach(analysis)
+    reach = usual * 2.0 ** math.ceil(math.log2(needed / usual)) if needed > usual else usual
+    return centre - 1.04 * reach, centre + 1.04 * reach
 
 
 @lru_cache(maxsize=64)
 def usual_height(loss: Loss) -> float:
-    """A value of φ that sets the scale of the risk axis."""
-    near = usual_reach(loss) / 3
-    values = loss.at([0.0, near, -near]).tolist()
+    """A value of the loss that sets the scale of the risk axis."""
+    centre, usual = _usual_scores(loss)
+    values = np.maximum(*loss.terms([centre, centre + usual / 3, centre - usual / 3])).tolist()
     return next((value for value in (values[0], max(values[1:])) if 0 < value < 1e290), 1.0)
 
 

@@ -27,9 +27,9 @@ def _sampled(loss: Loss, view: View) -> Costs:
 
 
 def _view(analysis: Analysis, top: float, log: bool) -> View:
-    reach = ranges.score_reach(analysis)
-    heights = ranges.decades(analysis.loss, reach, top) if log else ranges.from_zero(top)
-    return View(-reach, reach, *heights)
+    scores = ranges.score_range(analysis)
+    heights = ranges.decades(analysis.loss, scores, top) if log else ranges.from_zero(top)
+    return View(*scores, *heights)
 
 
 def _risk_curves(analysis: Analysis, view: View) -> list[Mark]:
@@ -154,23 +154,41 @@ def _loss_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
     )
 
 
+@lru_cache(maxsize=16)
+def _partial_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
+    """Both sides of each loss, against the score."""
+    marks: list[Mark] = []
+    for each in losses:
+        key, name = "loss" if each.role is Role.MAIN else each.key, summary.rival_name(each.loss)
+        scores, *sides = _sampled(each.loss, view)
+        for sign, paid, curve in zip((1, -1), sides, (key, f"{key}_negative"), strict=True):
+            whose = f"class {text.class_name(sign)}"
+            marks.append(Curve(curve, each.role, scores, paid, f"{name}, on {whose}"))
+            named = (f"{short}, {whose}" for short in each.names) if len(losses) > 1 else ()
+            label = curve_name(curve, each.role, 0.5 - 0.25 * sign, 0.8, *named, f"on {whose}")
+            marks.append(label._replace(minor=each.role is not Role.MAIN and sign < 0))
+    return tuple(marks)
+
+
 def loss_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Plot:
-    loss, minimizer = analysis.loss, analysis.minimizer
-    view = zoom or _view(analysis, max(_HEADROOM * ranges.usual_height(loss), 1.5), log)
+    loss, minimizer, losses = analysis.loss, analysis.minimizer, losses_of(analysis)
+    by_margin = all(each.loss.symmetric for each in losses)
+    top = _HEADROOM * ranges.usual_height(loss)
+    view = zoom or _view(analysis, max(top, 1.5) if by_margin else top, log)
     marks: list[Mark] = []
     if isinstance(minimizer, Unique):
-        for sign, key in ((1, "positive"), (-1, "negative")):
-            margin = sign * minimizer.score
-            cost = float(loss.at(margin))
+        paid = map(float, loss.terms(minimizer.score))
+        for sign, key, cost in zip((1, -1), ("positive", "negative"), paid, strict=True):
+            x = sign * minimizer.score if by_margin else minimizer.score
             pays = f"{text.class_name(sign)} pays {text.magnitude(cost)}"
             words = f"class {pays} at t*", pays
-            marks += labelled(key, Role.MAIN, margin, cost, words, view, log=log)
+            marks += labelled(key, Role.MAIN, x, cost, words, view, log=log)
     return Plot(
-        "What does each margin cost?",
-        "margin y·t",
+        "What does each margin cost?" if by_margin else "What does each class pay?",
+        "margin y·t" if by_margin else "score t",
         "loss (log axis)" if log else "loss",
         view,
-        _loss_curves(losses_of(analysis), view),
+        (_loss_curves if by_margin else _partial_curves)(losses, view),
         tuple(marks),
         log_y=log,
         suggests_log=analysis.at_endpoint,

@@ -1,14 +1,14 @@
-"""The built-in losses, one block each. The tests verify what each declares."""
+"""The margin losses: φ(t) on a positive, and φ(−t) on a negative."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from scoreviz.model.functions import positive_part, root_between, sigmoid, softplus, special
 from scoreviz.model.links import shapes
 from scoreviz.model.links.link import EXPONENTIAL, LINEAR, LOGISTIC, PROBIT, SLOPE_RATIO, Link
+from scoreviz.model.losses.catalogue.entry import Parameter, loss
+from scoreviz.model.losses.class_balance import balanced
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import (
     Interval,
@@ -22,36 +22,7 @@ from scoreviz.model.minimizer import (
 )
 from scoreviz.model.posterior import Posterior
 
-
-@dataclass(frozen=True)
-class Parameter:
-    symbol: str
-    default: float
-    low: float
-    high: float
-    step: float
-
-
-@dataclass(frozen=True)
-class Entry:
-    title: str
-    group: str
-    build: Callable[..., Loss]
-    parameters: dict[str, Parameter]
-
-
-LOSSES: dict[str, Entry] = {}
 CENTRAL, SMOOTH, HINGE_LIKE, NO_LINK = "The central pair", "Smooth", "Hinge-like", "No link"
-
-
-def loss(title: str, group: str, **parameters: Parameter) -> Callable[[Callable[..., Loss]], Entry]:
-    """Add a loss to the catalogue, under the name of the function that builds it."""
-
-    def register(build: Callable[..., Loss]) -> Entry:
-        name = build.__name__.removesuffix("_loss")
-        return LOSSES.setdefault(name, Entry(title, group, build, parameters))
-
-    return register
 
 
 @loss("Logistic", CENTRAL)
@@ -123,8 +94,13 @@ def matsushita() -> Loss:
     )
 
 
-@loss("Focal", SMOOTH, gamma=Parameter("γ", 2, 0, 10, 0.5))
-def focal(gamma: float) -> Loss:
+@loss(
+    "Focal",
+    SMOOTH,
+    gamma=Parameter("γ", 2, 0, 10, 0.5),
+    alpha=Parameter("α", 0.25, 0.01, 0.99, 0.05, switch="Balance the classes by α"),
+)
+def focal(gamma: float, alpha: float | None = None) -> Loss:
     shape = shapes.Focal(gamma)
 
     def best(p: Posterior) -> Minimizer:
@@ -137,7 +113,7 @@ def focal(gamma: float) -> Loss:
         score = root_between(lambda t: float(shape.log_odds(np.asarray(t))) - target, 0, target + 1)
         return Unique(score, exact=False)
 
-    return Loss(
+    plain = Loss(
         formula="σ(−t)^{γ} log(1 + e^{−t})",
         value=lambda t: sigmoid(-t) ** gamma * softplus(-t),
         slope=lambda t: -(sigmoid(-t) ** gamma) * (gamma * sigmoid(t) * softplus(-t) + sigmoid(-t)),
@@ -145,6 +121,41 @@ def focal(gamma: float) -> Loss:
         best_formula="",
         link=Link("Focal", SLOPE_RATIO, shape),
         convex=gamma == 0,
+    )
+    if alpha is None:
+        return plain
+    written = ("−α (1 − p)^{γ} log p", "−(1 − α) p^{γ} log(1 − p), where p = σ(t)")
+    return balanced(plain, alpha, written)
+
+
+@loss("Brier", SMOOTH)
+def brier() -> Loss:
+    return Loss(
+        formula="(1 − σ(t))²",
+        value=lambda t: sigmoid(-t) ** 2,
+        slope=lambda t: -2 * sigmoid(-t) ** 2 * sigmoid(t),
+        best=lambda p: Optimum(point_or_limit(p.log_odds), p.positive * p.negative),
+        best_formula="log(η / (1 − η))",
+        meaning="the log-odds",
+        link=LOGISTIC,
+        convex=False,
+    )
+
+
+@loss("Spherical", SMOOTH)
+def spherical() -> Loss:
+    return Loss(
+        formula="1 − p / √(p² + (1 − p)²), where p = σ(t)",
+        value=lambda t: -np.expm1(-softplus(-2 * t) / 2),
+        slope=lambda t: -np.sqrt(sigmoid(2 * t)) * sigmoid(-2 * t),
+        best=lambda p: Optimum(
+            point_or_limit(p.log_odds),
+            2 * p.positive * p.negative / (1 + math.hypot(p.positive, p.negative)),
+        ),
+        best_formula="log(η / (1 − η))",
+        meaning="the log-odds",
+        link=LOGISTIC,
+        convex=False,
     )
 
 

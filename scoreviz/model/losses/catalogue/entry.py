@@ -1,0 +1,37 @@
+"""What the catalogue holds about a loss, and how a loss gets into it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from scoreviz.model.losses.loss import Loss
+
+
+@dataclass(frozen=True)
+class Parameter:
+    symbol: str
+    default: float
+    low: float
+    high: float
+    step: float
+    switch: str = ""  # if it is left out until asked for: the words that ask for it
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    group: str
+    build: Callable[..., Loss]
+    parameters: dict[str, Parameter]
+
+
+LOSSES: dict[str, Entry] = {}
+
+
+def loss(title: str, group: str, **parameters: Parameter) -> Callable[[Callable[..., Loss]], Entry]:
+    """Add a loss to the catalogue, under the name of the function that builds it."""
+
+    def register(build: Callable[..., Loss]) -> Entry:
+        name = build.__name__.removesuffix("_loss")
+        return LOSSES.setdefault(name, Entry(title, group, build, parameters))
+
+    return register

@@ -1,0 +1,133 @@
+"""The losses that treat the two classes differently. Their `best` sees every η."""
+
+import math
+
+import numpy as np
+
+from scoreviz.model.functions import Floats, positive_part, root_between, sigmoid, softplus
+from scoreviz.model.links import shapes
+from scoreviz.model.links.link import Link
+from scoreviz.model.losses.catalogue.entry import Parameter, loss
+from scoreviz.model.losses.loss import Loss, Partial
+from scoreviz.model.minimizer import Minimizer, Optimum, Unattained, Unique, between, point_or_limit
+from scoreviz.model.posterior import Posterior
+
+TWO_SIDED = "Two-sided"
+
+
+@loss(
+    "Asymmetric",
+    TWO_SIDED,
+    gamma=Parameter("γ", 4, 1, 10, 0.5),
+    margin=Parameter("c", 0.05, 0.01, 0.5, 0.01),
+)
+def asymmetric(gamma: float, margin: float) -> Loss:
+    room = 1 - margin  # the largest that m gets
+
+    def cost(m: Floats) -> Floats:
+        return np.asarray(0.0 - m**gamma * np.log1p(-m))
+
+    def steepness(m: Floats) -> Floats:
+        """The slope of `cost`, over m^γ."""
+        m = np.maximum(m, 1e-300)
+        return np.asarray(1 / (1 - m) - gamma * np.log1p(-m) / m)
+
+    def slope(t: Floats) -> Floats:
+        m = positive_part(sigmoid(t) - margin)
+        return np.asarray(m**gamma * steepness(m) * sigmoid(t) * sigmoid(-t))
+
+    def log_odds(depth: float) -> float:
+        """Of the η whose best score has m = room · e^depth."""
+        m = room * math.exp(depth)
+        return gamma * (depth + math.log(room)) + math.log((m + margin) * steepness(np.asarray(m)))
+
+    def best(p: Posterior) -> Minimizer | Optimum:
+        if not p.positive:
+            return Optimum(between(-math.inf, math.log(margin / room)), 0.0)
+        if p.log_odds >= log_odds(0):  # a negative's cost is bounded, so it cannot hold t back
+            return Unattained(1)
+        depth = root_between(lambda d: log_odds(d) - p.log_odds, -800, 0)
+        m, rest = room * math.exp(depth), -room * math.expm1(depth)
+        risk = p.positive * -math.log1p(-rest) + p.negative * float(cost(np.asarray(m)))
+        return Optimum(Unique(math.log((m + margin) / rest), exact=False), risk)
+
+    return Loss(
+        formula="−log σ(t)",
+        value=lambda t: softplus(-t),
+        slope=lambda t: -sigmoid(-t),
+        negative=Partial(
+            formula="−m^{γ} log(1 − m), where m = max(0, σ(t) − c)",
+            value=lambda t: cost(positive_part(sigmoid(t) - margin)),
+            slope=slope,
+        ),
+        best=best,
+        best_formula="",
+        link=None,
+        convex=False,
+        calibrated=False,
+    )
+
+
+@loss("Sigmoid twice", TWO_SIDED)
+def sigmoid_twice() -> Loss:
+    def best(p: Posterior) -> Minimizer:
+        wanted = p.log_odds  # of σ(t), which can only be between 0 and 1
+        if 0 < wanted < 1:
+            return Unique(math.log(wanted / (1 - wanted)))
+        return Unattained(1 if wanted > 0 else -1)
+
+    return Loss(
+        formula="log(1 + e^{−p})",
+        value=lambda t: softplus(-sigmoid(t)),
+        slope=lambda t: -sigmoid(-sigmoid(t)) * sigmoid(t) * sigmoid(-t),
+        negative=Partial(
+            formula="log(1 + e^{p}), where p = σ(t)",
+            value=lambda t: softplus(sigmoid(t)),
+            slope=lambda t: sigmoid(sigmoid(t)) * sigmoid(t) * sigmoid(-t),
+        ),
+        best=best,
+        best_formula="logit(logit(η)) for ½ < η < σ(1)",
+        link=None,
+        convex=False,
+        calibrated=False,
+    )
+
+
+@loss("Complementary log-log", TWO_SIDED)
+def cloglog() -> Loss:
+    shape = shapes.ComplementaryLogLog()
+
+    def slope(t: Floats) -> Floats:
+        rate = np.exp(np.clip(t, -700, 700))
+        return np.asarray(-rate / np.expm1(rate))
+
+    def best(p: Posterior) -> Minimizer:
+        with np.errstate(divide="ignore"):
+            return point_or_limit(float(shape.score(*map(np.asarray, p[:2]))))
+
+    return Loss(
+        formula="−log(1 − exp(−e^{t}))",
+        value=lambda t: 0.0 - shape.logs(t)[0],
+        slope=slope,
+        negative=Partial(formula="e^{t}", value=np.exp, slope=np.exp),
+        best=best,
+        best_formula="log(−log(1 − η))",
+        meaning="the log of a rate of events",
+        link=Link("Complementary log-log", "1 − exp(−e^{t})", shape),
+        calibrated=False,
+    )
+
+
+@loss("Least squares", TWO_SIDED)
+def least_squares() -> Loss:
+    return Loss(
+        formula="(t − 1)²",
+        value=lambda t: (t - 1) ** 2,
+        slope=lambda t: 2 * (t - 1),
+        negative=Partial(formula="t²", value=np.square, slope=lambda t: 2 * t),
+        best=lambda p: Optimum(Unique(p.positive), p.positive * p.negative),
+        best_formula="η",
+        meaning="η itself",
+        link=Link("Least squares", "t, clipped to [0, 1]", shapes.ClippedScore()),
+        calibrated=False,
+    )
