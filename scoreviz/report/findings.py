@@ -132,9 +132,10 @@ def _not_calibrated(objective: Objective, eta: Fraction) -> Finding:
     if loss.symmetric:
         return Finding("not_calibrated", "warning", "This loss can pick the wrong class.", detail)
     gist = "The score's sign can pick the wrong class."
-    if sign_change(loss) in (None, Fraction(1, 2)):
-        return Finding("not_calibrated", "warning", gist, detail + _where_to_cut(objective))
-    return Finding("not_calibrated", "info", gist, detail)  # the shifted boundary says why
+    if sign_change(loss) not in (None, Fraction(1, 2)):  # the shifted boundary gives the warning
+        return Finding("not_calibrated", "info", gist, detail)
+    cut = _where_to_cut(objective)
+    return Finding("not_calibrated", "info" if cut else "warning", gist, detail + cut)
 
 
 def _boundary_shifted(objective: Objective, boundary: Fraction) -> Finding:
@@ -143,8 +144,8 @@ def _boundary_shifted(objective: Objective, boundary: Fraction) -> Finding:
     if objective.weight != 1:
         weight = f"class +1 has the weight {text.fraction(objective.weight)}"
         cause = f"{cause}, and {weight}" if own else weight.capitalize()
-    gist = f"The sign changes at η = {text.probability(boundary)}, not at ½."
-    detail = f"{cause}. Between those two, the sign misses the likelier class."
+    gist = f"The sign changes at η = {text.probability(boundary)}, not ½."
+    detail = f"Between the two, it misses the likelier class. {cause}."
     severity: Severity = "warning" if own else "info"
     return Finding("boundary_shifted", severity, gist, detail + _where_to_cut(objective))
 

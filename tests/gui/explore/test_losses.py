@@ -28,7 +28,22 @@ def test_every_loss_and_link_can_be_chosen(app):
     for name in [app["link"].itemData(k) for k in range(app["link"].count())]:
         app.choose("link", name)
         assert app.scene.link.name == name
+    app.choose("loss", "hinge")
     assert "No link" in app.status
+
+
+def test_focal_alpha_appears_once_it_is_asked_for(app):
+    app.choose("loss", "focal")
+    switch = app["loss_with_alpha"]
+    assert not switch.isChecked()
+    QTest.keyClick(switch, Qt.Key.Key_Space)
+    assert str(app.scene.loss) == "focal:alpha=0.25" and app["loss_alpha"].isVisible()
+    app.type("loss_alpha", "0.4")
+    assert "η = 0.600" in app.status
+    QTest.keyClick(switch, Qt.Key.Key_Space)
+    assert str(app.scene.loss) == "focal"
+    app.choose("loss", "hinge")
+    assert not switch.isVisible()
 
 
 def test_typing_a_loss(app):
