@@ -100,12 +100,13 @@ def _about_loss(objective: Objective) -> tuple[Finding, ...]:
         same = f"share the best score {text.trimmed(shared.score)}"
         if isinstance(witness, Unattained):
             same = f"both drive the score the same way, {text.statement(witness)}"
-        detail = f"η = {first} and η = {second} {same}, so no map can turn a score back into η."
+        shares = f"η = {first} and η = {second} {same}"
+        detail = f"{shares}, so no map can turn a score back into η."
         gist = "This loss's scores hold no probability."
         if stretch := telling_stretch(loss):
             low, high = (text.probability(objective.eta_seen_as(end)) for end in stretch)
-            gist = f"Scores tell η only from {low} to {high}."
-            detail = detail.replace("back into η.", "back into every η.")
+            gist = "Only some values of η can be read back."
+            detail = f"Each from {low} to {high} has a best score of its own. But {shares}."
         found.append(Finding("no_link", "warning", gist, detail))
     if loss.numerical:
         gist = "Found by a search, not by a proof."

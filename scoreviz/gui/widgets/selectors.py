@@ -116,7 +116,7 @@ class Selector(QWidget):
         if p.switch:
             switch = self._switches[key, p] = QCheckBox(p.switch)
             switch.setObjectName(f"{self.box.objectName()}_with_{key}")
-            switch.clicked.connect(partial(self._switch, key, made.usual))
+            switch.clicked.connect(lambda: self._switch(key, made.usual, switch.isChecked()))
             self._column.addWidget(switch)
             added.insert(0, switch)
         self._column.addWidget(made)
