@@ -1,0 +1,88 @@
+"""Every name that a formula may hold."""
+
+import re
+
+from scoreviz.model.formula.reading.tree import FUNCTIONS
+
+# Functions that are written in terms of `FUNCTIONS`: their arguments, and what they stand for.
+DEFINED = {
+    "relu": ("x", "max(0, x)"),
+    "logsigmoid": ("x", "-softplus(-x)"),
+    "logaddexp": ("a b", "log(exp(a) + exp(b))"),
+    "logit": ("x", "log(x / (1 - x))"),
+    "log10": ("x", "log(x) / log(10)"),
+    "exp2": ("x", "2^x"),
+    "square": ("x", "x^2"),
+    "pow": ("x a", "x^a"),
+    "reciprocal": ("x", "1 / x"),
+    "neg": ("x", "-x"),
+    "multiply": ("a b", "a * b"),
+    "xlogy": ("a x", "a * log(x)"),
+    "sign": ("x", "if(x > 0, 1, if(x < 0, -1, 0))"),
+    "ndtr": ("x", "erfc(-x / sqrt(2)) / 2"),
+    "clamp_min": ("x a", "max(x, a)"),
+    "clamp_max": ("x a", "min(x, a)"),
+    "zeros_like": ("x", "0"),
+    "ones_like": ("x", "1"),
+    "mean": ("x", "x"),  # a formula is the loss of one example
+    "mse_loss": ("x y", "(x - y)^2"),
+    "l1_loss": ("x y", "abs(x - y)"),
+    "soft_margin_loss": ("x y", "softplus(-y * x)"),
+    "binary_cross_entropy": ("x y", "-y * log(x) - (1 - y) * log(1 - x)"),
+    "binary_cross_entropy_with_logits": ("x y", "y * softplus(-x) + (1 - y) * softplus(x)"),
+}
+CALLS = (*FUNCTIONS, *DEFINED, "clip")
+KEYWORDS = {"clip": ("x", "min", "max"), "softplus": ("x", "beta"), "log": ("x", "base")}
+GRAMMAR = ("else", "none", "frac", "cases", "endcases")
+
+_SYNONYMS = {
+    "log": "ln",
+    "atan": "arctan",
+    "if": "where",
+    "max": "maximum fmax a_max clip_value_max",
+    "min": "minimum fmin a_min clip_value_min",
+    "abs": "fabs absolute",
+    "sigmoid": "expit logistic sigm",
+    "logsigmoid": "log_sigmoid log_expit",
+    "clip": "clamp clip_by_value",
+    "pow": "power",
+    "multiply": "mul",
+    "sign": "sgn",
+    "mean": "sum reduce_mean reduce_sum tensor float double",
+    "else": "otherwise",
+    "y": "y_true label labels target targets",
+    "p": "prob probs proba probability p_hat phat",
+    "p_t": "pt",
+    "y_hat": "yhat y_pred ypred pred preds prediction predictions output outputs input inputs",
+}
+ALIASES = {other: name for name, others in _SYNONYMS.items() for other in others.split()}
+
+GREEK = dict(
+    zip(
+        (
+            "alpha beta gamma delta epsilon zeta theta iota kappa lambda mu nu xi rho sigma tau "
+            "upsilon phi chi psi omega Gamma Delta Theta Lambda Omega"
+        ).split(),
+        "αβγδεζθικλμνξρστυφχψωΓΔΘΛΩ",
+        strict=True,
+    )
+)
+# Where there is no t, the first of these that is there is the score.
+SCORES = ("f(x)", "logit", "logits", "score", "scores", "z", "x", "f")
+SCORES_OR_PARAMETERS = ("s", "u", "v", "margin", "margins", "m")  # beside p, they are parameters
+PREDICTIONS = ("y_hat", "h(x)")  # a probability or a score, by how it is used
+WORDS = (*GREEK, "eps", "lam", "margin", "weight", "scale", "temperature", "smoothing")
+VARIABLES = ("t", "y", "p", "p_t", "alpha_t", *SCORES, *SCORES_OR_PARAMETERS, *PREDICTIONS)
+_PARAMETER = re.compile(
+    rf"(?:pos_|neg_)?(?:(?![teypTEYP])[a-zA-Z]|{'|'.join(WORDS)})(?:_?\d|_pos|_neg)?"
+)
+
+
+def is_parameter(name: str) -> bool:
+    return bool(_PARAMETER.fullmatch(name))
+
+
+def symbol(name: str) -> str:
+    """A name as it is shown: γ for gamma."""
+    stem, mark, rest = name.partition("_")
+    return "ŷ" if name == "y_hat" else GREEK.get(stem, stem) + mark + rest
