@@ -32,6 +32,9 @@ class Options(TypedDict, total=False):
     eta: Number
     loss: str
     formula: str | None
+    negative: str | None
+    set: Mapping[str, Number] | None
+    labels: str | Sequence[int] | None
     link: str
     compare: str | Sequence[str] | None
     weight: Number
@@ -74,8 +77,15 @@ def explain(**options: Unpack[Options]) -> Explanation:
         A name with any parameters, as in 'focal:gamma=2'. `scoreviz list` names the losses, links
         and plots.
     formula : str or None
-        A loss of your own in the score t, as in 'exp(-t)', in place of `loss`. It is parsed, and
-        never run as code.
+        A loss of your own, in place of `loss`: in the score t, as in 'exp(-t)', or with the label y
+        and p = σ(t), as in '(y - p)^2'. LaTeX and NumPy or PyTorch spellings will do. It is parsed,
+        and never run as code.
+    negative : str or None
+        The loss on negatives. `formula` is then the loss on positives.
+    set : mapping of str to number, or None
+        The values of a formula's parameters, as in {'a': 2} for 'exp(-a*t)'. Each defaults to 1.
+    labels : {'0,1', '-1,1'} or None
+        The values of y. Needed only for a formula that could mean either.
     link : str, default 'matched'
         The map from score to probability, as in 'logistic:scale=0.5,offset=1'. 'matched' is the
         loss's own.

@@ -14,9 +14,10 @@ if TYPE_CHECKING:
 def command_for(scene: Scene) -> str:
     options, usual = options_of(scene), options_of(Scene())
     words = ["scoreviz"]
-    for key in ("eta", "loss", "formula", "link", "weight", "threshold", "precision", "probe"):
+    for key in ("eta", "loss", "formula", "negative", "labels", "link", "weight", "threshold", "precision", "probe"):
         if key in options and (options[key] != usual.get(key) or key in ("eta", "loss", "link")):
             words.append(_option(key, str(options[key])))
+    words += [_option("set", f"{name}={value}") for name, value in options.get("set", {}).items()]
     words += [_option("compare", choice) for choice in options["compare"]]
     if not scene.terms:
         words.append("--no-terms")
@@ -46,6 +47,8 @@ def check_command_for(
 
 
 def _option(key: str, value: str) -> str:
-    # Double quotes suit every shell, and no valid value holds what they would expand.
+    # Double quotes suit every shell, but a POSIX one would expand some of LaTeX inside them.
     quoted = value if re.fullmatch(r"[\w./:=+-]+", value, re.ASCII) else f'"{value}"'
+    if re.search(r'[\\$`"]|!(?!=)', value):
+        quoted = shlex.quote(value)
     return f"--{key}{'=' if value.startswith('-') else ' '}{quoted}"

@@ -1,5 +1,7 @@
 """A scene as JSON, the content of a .scoreviz file."""
 
+from scoreviz.model.losses.typed_options import TYPED_OPTIONS
+from scoreviz.model.specs import parse_loss
 import json
 from collections.abc import Callable
 from typing import Any
@@ -22,7 +24,7 @@ def options_of(scene: Scene) -> dict[str, Any]:
     """Plain values that `Scene().changed` turns back into this scene."""
     return {
         "eta": exact_text(scene.eta),
-        **as_option(scene.loss),
+        **_loss_options(scene),
         "link": str(scene.link),
         "compare": [str(choice) for choice in scene.compare],
         "weight": exact_text(scene.weight),
@@ -37,7 +39,16 @@ def options_of(scene: Scene) -> dict[str, Any]:
     }
 
 
+def _loss_options(scene: Scene) -> dict[str, object]:
+    # `set` and `labels` would reach the compared formulas too.
+    if isinstance(scene.loss, Formula) and len(scene.typed) > 1:
+        return {"formula": str(scene.loss)}
+    return as_option(scene.loss)
+
+
 def _fits_format_1(scene: Scene) -> bool:
+    if isinstance(scene.loss, Formula) and not scene.loss.basic:
+        return False
     if scene.precision or not _FORMAT_1_PLOTS.issuperset(scene.named_plots):
         return False
     chosen = (scene.loss, scene.link, *scene.compare)
@@ -58,8 +69,10 @@ def scene_json(scene: Scene) -> str:
 
 
 def _explorer_scene(options: dict[str, Any], typed: bool) -> Scene:
-    formula = options.pop("formula", None)
-    return PLOTS.vetted(Scene().changed(**options).changed(formula=formula if typed else None))
+    formula = {key: options.pop(key) for key in ("formula", *TYPED_OPTIONS) if key in options}
+    if typed and formula.get("formula") is not None and "loss" in options:
+        parse_loss(options.pop("loss"))
+    return PLOTS.vetted(Scene().changed(**options, **(formula if typed else {})))
 
 
 # For each kind of scene, what makes one from the file's other keys.

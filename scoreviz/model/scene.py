@@ -1,5 +1,6 @@
 """A scene is everything the user has chosen: one frozen value, validated in one place."""
 
+from scoreviz.model.losses.typed_options import TYPED_OPTIONS, completed
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -31,12 +32,12 @@ class Scene(Framed):
     plots: tuple[str, ...] = ("risk", "link", "minimizer", "recovery")
 
     def changed(self, /, **options: object) -> "Scene":
-        """The options are the fields, and `formula`, which is another way to give the loss."""
-        if unknown := [key for key in options if key not in _READERS]:
-            raise unknown_name("option", unknown[0], _READERS)
+        """The options are the fields, and `formula` with `TYPED_OPTIONS`, to give the loss."""
+        if unknown := [key for key in options if key not in _OPTIONS]:
+            raise unknown_name("option", unknown[0], _OPTIONS)
         if options.get("formula") is not None and "loss" in options:
             raise InputError("Give a loss or a formula, not both.")
-        values = {key: _READERS[key](value) for key, value in options.items()}
+        values = {key: _READERS[key](options[key]) for key in options if key in _READERS}
         if formula := values.pop("formula", None):
             values["loss"] = formula
         if "plots" not in values and bool(values.get("precision", self.precision)) != bool(
@@ -44,6 +45,9 @@ class Scene(Framed):
         ):
             others = tuple(name for name in self.plots if name != _STAIRCASE) or Scene.plots
             values["plots"] = others if self.precision else (*others, _STAIRCASE)
+        if options.keys() & {"loss", "formula", "compare", *TYPED_OPTIONS}:
+            losses = values.get("loss", self.loss), values.get("compare", self.compare)
+            values["loss"], values["compare"] = completed(*losses, options)
         if "plots" in values:
             values.setdefault("enlarged", None)
         return replace(self, **values)
@@ -99,3 +103,4 @@ _READERS: dict[str, Reader] = {
     "precision": parse_precision,
     "terms": _terms,
 } | FRAMING_READERS
+_OPTIONS = (*_READERS, *TYPED_OPTIONS)

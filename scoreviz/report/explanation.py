@@ -1,5 +1,6 @@
 """The status panel as a Python value, as terminal text and as JSON."""
 
+from scoreviz.report.as_read import AsRead, as_read, assumptions, rows_as_read
 import textwrap
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -100,6 +101,9 @@ class Explanation:
         With a precision, a typed loss and a probe: the probe's `score`, and what a `positive` and a
         `negative` pay there when every step of the formula is rounded. Either may be infinite,
         or None if a step is undefined.
+    as_read : object or None
+        How a typed loss was read: the `positive` and `negative` losses as text in t, the values of
+        its `parameters`, and a list of what was `assumed`. None for a named loss.
     """
 
     eta: float
@@ -122,6 +126,7 @@ class Explanation:
     precision: str
     saturation: dict[str, Any] | None
     stepwise: dict[str, float | None] | None
+    as_read: AsRead | None
     _heading: str = field(repr=False)
 
     def to_dict(self) -> dict[str, Any]:
@@ -139,6 +144,7 @@ class Explanation:
             "findings": [finding.to_dict() for finding in self.findings],
             "causes": [asdict(each) for each in self.causes],
             "compared": [each.to_dict() for each in self.compared],
+            "as_read": self.as_read and asdict(self.as_read),
             "cost": self.cost and strict_json(self.cost),
             "stepwise": paid or None,
         }
@@ -171,7 +177,8 @@ def _causes(analysis: Analysis) -> tuple[CauseShare, ...]:
 def explanation_of(analysis: Analysis) -> Explanation:
     scene, loss = analysis.scene, analysis.loss
     boundary = analysis.setup.objective.boundary
-    rows = [(step.caption, _with_notes(step)) for step in summary.chain(analysis)]
+    rows = rows_as_read(scene.loss)
+    rows += [(step.caption, _with_notes(step)) for step in summary.chain(analysis)]
     cost = cost_of(analysis)
     if not isinstance(cost, Lack) and cost.excess:
         rows.append(("cost of the report", in_full(cost)))
@@ -182,6 +189,8 @@ def explanation_of(analysis: Analysis) -> Explanation:
         if found.probability is not None:
             line += f", reported {text.probability(found.probability)}"
         rows.append(("compared", line))
+        if assumed := assumptions(rival.choice):
+            rows.append(("", f"where {'; '.join(assumed)}"))
     if scene.probe is not None:
         rows.append(("probe", ", ".join(summary.probe_lines(analysis.probe(scene.probe)))))
         if steps := analysis.probe(scene.probe).stepwise:
@@ -204,6 +213,7 @@ def explanation_of(analysis: Analysis) -> Explanation:
         findings=findings(analysis),
         causes=_causes(analysis),
         compared=compared,
+        as_read=as_read(scene.loss),
         cost=None if isinstance(cost, Lack) else cost.excess,
         precision=str(scene.precision or EXACT),
         saturation=rounding.saturation_of(analysis),

@@ -1,5 +1,7 @@
 """A typed formula as LaTeX, so that its author sees how it was read."""
 
+import re
+from scoreviz.model.formula.reading.vocabulary import GREEK
 from scoreviz.core.numbers import short_text
 from scoreviz.model.formula.syntax import Node
 from scoreviz.report.line_breaks import broken, with_proviso
@@ -12,16 +14,23 @@ _RELATIONS = {"<=": r"\leq", ">=": r"\geq", "==": "=", "!=": r"\neq"}
 _DEEPEST = 14  # beyond this, typesetting is slow and the result too small to read
 
 
-def latex_lines(tree: Node) -> list[str]:
+def latex_lines(tree: Node, name: str) -> list[str]:
     """Short lines, with a new one for each branch of a conditional; none if it nests too deeply."""
     if _depth(tree) > _DEEPEST:
         return []
-    lines, start = [], r"\varphi(t) = "
+    lines, start = [], f"{name}(t) = "
     while tree.op == "if":
         condition, value, tree = tree.args
         lines += with_proviso(start + _within(value, _SUM), "if", _condition(condition))
         start = r"\mathrm{else}\ \ "
     return lines + broken(start + _within(tree, _SUM))
+
+
+def latex_name(name: str) -> str:
+    """A parameter: a letter, a Greek name or a word, with any subscript."""
+    stem, _, index = re.sub(r"_?(\d)$", r"_\1", name).partition("_")
+    letter = rf"{{\{stem}}}" if stem in GREEK else stem if len(stem) == 1 else rf"\mathrm{{{stem}}}"
+    return rf"{letter}_{{\mathrm{{{index}}}}}" if index else letter
 
 
 def _depth(node: Node) -> int:
@@ -43,6 +52,8 @@ def _written(node: Node) -> tuple[str, int]:
     op, args = node.op, node.args
     if op in _SYMBOLS:
         return _SYMBOLS[op], _ATOM
+    if not args and op != "number":
+        return latex_name(op), _ATOM
     if op == "number":
         digits, _, power = short_text(node.number).partition("e")
         return (rf"{digits}\cdot 10^{{{power}}}", _PRODUCT) if power else (digits, _ATOM)

@@ -1,5 +1,6 @@
 """Breaks a long line of LaTeX, so that it fits a narrow column."""
 
+from scoreviz.model.formula.reading.vocabulary import GREEK
 import re
 from collections.abc import Iterator
 
@@ -11,7 +12,7 @@ _INNERMOST = re.compile(
     r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}|(?<!frac)(?<!\})(\^?)\{([^{}]*)\}(?!\{)"
 )
 _SILENT = re.compile(r"\\(?:left|right|mathrm|text|[,!])")
-_SYMBOL = re.compile(r"\\(?:varphi|Phi|eta|sigma|gamma|varepsilon|pi|infty|cdot|[lgn]eq|sqrt|ast)")
+_SYMBOL = re.compile(rf"\\(?:{'|'.join(GREEK)}|varphi|Phi|eta|varepsilon|pi|ell|infty|cdot|[lgn]eq|sqrt|ast)")
 
 
 def width(latex: str) -> int:

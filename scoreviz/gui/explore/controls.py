@@ -89,10 +89,13 @@ class _LossSection(Section):
         self._loss.formula.setObjectName("loss_formula")
         self._unwritten = Words("The best score has no formula: it is found numerically.", "muted")
         restyle(self._unwritten, scale=Type.SMALL)
+        self._assumed = Words("", "muted")
+        self._assumed.setObjectName("loss_assumed")
+        restyle(self._assumed, scale=Type.SMALL)
         box = self._picker.selector.box
         title = defined_heading("Trained with this l&oss", DEFINITIONS["loss"], box)
         self.setLayout(
-            column(title, self._picker, Space.SMALL, self._loss, self._best, self._unwritten)
+            column(title, self._picker, Space.SMALL, self._loss, self._assumed, self._best, self._unwritten)
         )
 
     def _choose(self, loss: LossChoice, gesture: object) -> None:
@@ -109,6 +112,8 @@ class _LossSection(Section):
     def describe(self) -> None:
         written, concealed = formulas(self.store.result), self.store.concealed
         self._loss.show_lines(written.loss)
+        self._assumed.say(written.assumed)
+        self._assumed.setVisible(bool(written.assumed))
         self._best.show_lines(() if concealed else written.best)
         self._unwritten.setVisible(not written.best and not concealed)
 

@@ -86,6 +86,7 @@ QPushButton[kind="quiet"], QToolButton[kind="quiet"], QToolButton[autoRaise="tru
 QPushButton[kind="quiet"]:hover, QPushButton[kind="quiet"]:focus, QToolButton[kind="quiet"]:hover,
 QToolButton[kind="quiet"]:focus, QToolButton[autoRaise="true"]:hover {{ background: {chosen} }}
 QPushButton[kind="quiet"]:disabled {{ color: {faint} }}
+QPushButton[kind="answer"]:checked {{ color: {blue}; background: {chosen} }}
 QPushButton[kind="card"] {{ min-height: 112px; min-width: 160px }}
 QToolButton[kind="preset"] {{ min-height: 24px }}
 QToolButton[kind="preset"]:checked {{ color: {blue} }}

@@ -1,16 +1,54 @@
-"""The field for a typed loss, with its errors."""
+"""The fields for a typed loss, with their errors and the question of what y is."""
 
 from collections.abc import Callable
+from functools import partial
 
-from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QCoreApplication, QTimer, Signal
+from PySide6.QtGui import QColor, QInputMethodEvent, QTextCharFormat
+from PySide6.QtWidgets import QPushButton, QWidget
 
-from scoreviz.gui.widgets.basic import TextField, column
-from scoreviz.gui.widgets.words import Complaint
+from scoreviz.core.errors import InputError
+from scoreviz.gui.look.theme import current_theme
+from scoreviz.gui.widgets.basic import TextField, button, column, holder, restyle, row
+from scoreviz.gui.widgets.buttons import IconButton
+from scoreviz.gui.widgets.words import Complaint, Words
 from scoreviz.gui.worker import Worker
-from scoreviz.model.losses.choice import Formula, parse_formula
+from scoreviz.model.formula.reading.errors import FormulaError, Span, UnclearLabelsError
+from scoreviz.model.formula.reading.labels import SIGNS, ZERO_ONE
+from scoreviz.model.formula.reading.plain import plain_text
+from scoreviz.model.losses.choice import Formula, parse_formula, read_formula, with_negative
+from scoreviz.plots.design import Type
 
 _TYPING_PAUSE_MS = 450
+_MARK_OPACITY = 60  # of 255
+
+
+class _MarkableField(TextField):
+    marked = ""
+
+    def mark(self, span: Span | None) -> None:
+        """Underline a mistake. A selection would be overwritten by someone who is still typing."""
+        text, marks = self.text(), []
+        if span is None and not self.marked:
+            return
+        start, end = span or (0, 0)
+        start = min(start, max(len(text) - 1, 0))  # what is missing at the end marks the last one
+        self.marked = text[start:end]
+        if self.marked:
+            look, tint = QTextCharFormat(), QColor(current_theme().orange)
+            look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+            look.setUnderlineColor(tint)
+            tint.setAlpha(_MARK_OPACITY)
+            look.setBackground(tint)
+            offset = _qt_length(text[:start]) - self.cursorPosition()
+            kind = QInputMethodEvent.AttributeType.TextFormat
+            marks.append(QInputMethodEvent.Attribute(kind, offset, _qt_length(self.marked), look))
+        # An input method's event is the one way to format a part of a line edit.
+        QCoreApplication.sendEvent(self, QInputMethodEvent("", marks))
+
+
+def _qt_length(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 class FormulaField(QWidget):
@@ -22,18 +60,52 @@ class FormulaField(QWidget):
         super().__init__()
         self._solve = solve
         self._formula: Formula | None = None
-        self.field = TextField("exp(-t/2)")
-        self.field.setObjectName(name)
-        self.field.setAccessibleName("Formula of the loss, in t")
-        self.field.setToolTip("A loss in t, such as max(0, 1 - t)^2 or if(t < 0, 1 - t, exp(-t))")
-        self._complaint = Complaint()
-        self._worker = Worker(self, "formula")
-        self._worker.failed.connect(self._complaint.say)
+        self._labels: str | None = None  # the user's last answer
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._pause.timeout.connect(self.submit)
-        self.field.textEdited.connect(self._typing)
-        self.field.returnPressed.connect(self.submit)
-        self.setLayout(column(self.field, self._complaint))
+        self.field = self._new_field(name, "Formula of the loss")
+        self.field.setText("exp(-t/2)")
+        self.field.setToolTip(
+            "In the score t, as in max(0, 1 - t)^2, or with y and p, as in (y - p)^2.\n"
+            "LaTeX, NumPy and PyTorch spellings will do. Any other letter gets a slider."
+        )
+        self.negative = self._new_field(f"{name}_negative", "Formula of the loss on negatives")
+        self.negative.setPlaceholderText("as in -log(1 - p)")
+        self._split = IconButton(
+            "plus", "Different loss on negatives", self._add_negative, f"{name}_split", "quiet"
+        )
+        join = IconButton("x", "", self._drop_negative, f"{name}_join", "quiet")
+        self._captions = [Words("On positives", "muted"), Words("On negatives", "muted")]
+        for small in (*self._captions, self._split):
+            restyle(small, scale=Type.SMALL)
+        self._second = holder(
+            column(self._captions[1], row(self.negative, join.described("Use one formula")))
+        )
+        self._complaint = Complaint()
+        self._answers = {
+            ZERO_ONE: self._new_answer(f"{name}_labels_01", "y is 0 or 1", ZERO_ONE),
+            SIGNS: self._new_answer(f"{name}_labels_signs", "y is −1 or 1", SIGNS),
+        }
+        self._question = holder(row(*self._answers.values()))
+        self._worker = Worker(self, "formula")
+        self._worker.failed.connect(self._complaint.say)
+        parts = self._captions[0], self.field, self._second, self._complaint, self._question
+        self.setLayout(column(*parts, row(self._split, None)))
+        self._show_sides(two=False)
+        self._question.hide()
+
+    def _new_field(self, name: str, spoken: str) -> _MarkableField:
+        field = _MarkableField()
+        field.setObjectName(name)
+        field.setAccessibleName(spoken)
+        field.textEdited.connect(self._typing)
+        field.returnPressed.connect(self.submit)
+        return field
+
+    def _new_answer(self, name: str, text: str, labels: str) -> QPushButton:
+        answer = button(text, partial(self._answer, labels), name, "answer")
+        answer.setCheckable(True)
+        return answer
 
     def begin(self) -> None:
         """Come up with an example that is ready to be typed over."""
@@ -42,21 +114,77 @@ class FormulaField(QWidget):
         self.field.setFocus()
         self.field.selectAll()
 
+    def _show_sides(self, *, two: bool) -> None:
+        self._second.setVisible(two)
+        self._captions[0].setVisible(two)
+        self._split.setVisible(not two)
+
+    def _add_negative(self) -> None:
+        """It starts as the present loss on negatives, ready to be typed over."""
+        self._show_sides(two=True)
+        if self._formula:
+            self.negative.setText(plain_text(read_formula(self._formula).shown[1]))
+        self.negative.setFocus()
+        self.negative.selectAll()
+
+    def _drop_negative(self) -> None:
+        self._show_sides(two=False)
+        self.field.setFocus()
+        self.submit()
+
+    def _answer(self, labels: str) -> None:
+        self._labels = labels
+        self._show_question(labels, asking=True)
+        self.submit()
+
+    def _show_question(self, labels: str | None, *, asking: bool = False) -> None:
+        self._question.setVisible(asking or labels is not None)
+        for meant, answer in self._answers.items():
+            answer.setChecked(meant == labels)
+
     def _typing(self) -> None:
         self._worker.cancel()
         self._pause.start()
+        self._unmark()
+
+    def _unmark(self) -> None:
+        self.field.mark(None)
+        self.negative.mark(None)
 
     def submit(self) -> None:
         self._pause.stop()
-        text = self.field.text()
-        self._worker.start(lambda _: self._solved(text), self._adopt)
+        self._worker.cancel()
+        self._unmark()
+        try:
+            formula = self._typed()
+        except UnclearLabelsError:
+            self._complaint.say("Which values does y take? The formula could mean either.")
+            self._show_question(None, asking=True)
+        except InputError as error:
+            self._complaint.say(str(error))
+            self._show_question(None)
+            if isinstance(error, FormulaError):
+                (self.negative if error.in_negative else self.field).mark(error.span)
+        else:
+            self._show_question(formula.labels)
+            self._worker.start(lambda _: self._solve(formula), lambda _: self._adopt(formula))
 
-    def _solved(self, text: str) -> Formula:
-        self._solve(formula := parse_formula(text))
-        return formula
+    def _typed(self) -> Formula:
+        """Parameters keep their values, and the last answer about y holds while it is needed."""
+        formula = parse_formula(self.field.text())
+        if not self._second.isHidden() and self.negative.text().strip():
+            formula = with_negative(formula, self.negative.text())
+        kept = self._formula or formula
+        if (kept.text, kept.negative) == (formula.text, formula.negative) and kept.labels:
+            formula = formula.with_labels(formula.labels or self._labels)
+        try:
+            read_formula(formula)
+        except UnclearLabelsError:
+            read_formula(formula := formula.with_labels(self._labels))
+        return formula.with_settings(dict(kept.settings + formula.settings))
 
     def _adopt(self, formula: Formula) -> None:
-        self._formula = formula
+        self._formula, self._labels = formula, formula.labels
         self._complaint.say("")
         self.chosen.emit(formula)
 
@@ -65,8 +193,14 @@ class FormulaField(QWidget):
         self._pause.stop()
         self._worker.cancel()
         self._complaint.say("")
+        self._unmark()
         self.setVisible(formula is not None)
         if formula is not None and formula != self._formula:
-            self.field.setText(formula.text)
-            self.field.setCursorPosition(0)
+            for field, text in ((self.field, formula.text), (self.negative, formula.negative or "")):
+                if field.text() != text:
+                    field.setText(text)
+                    field.setCursorPosition(0)
+            self._labels = formula.labels
+            self._show_sides(two=formula.negative is not None)
+            self._show_question(formula.labels)
         self._formula = formula

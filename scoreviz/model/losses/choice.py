@@ -5,34 +5,67 @@ and `loss_for` builds either kind.
 """
 
 import re
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 
 from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError, quoted
-from scoreviz.model.formula.reading.meaning import ReadLoss
-from scoreviz.model.formula.syntax import parse, tidy
+from scoreviz.core.numbers import exact_text, short_text
+from scoreviz.model.formula.reading.errors import FormulaError
+from scoreviz.model.formula.reading.format_1 import in_format_1
+from scoreviz.model.formula.reading.grammar import written
+from scoreviz.model.formula.reading.labels import parse_labels
+from scoreviz.model.formula.reading.meaning import ReadLoss, read_loss
+from scoreviz.model.formula.reading.plain import plain_text
+from scoreviz.model.formula.reading.settings import check_names, parse_settings, split_clauses
+from scoreviz.model.formula.reading.vocabulary import symbol
+from scoreviz.model.formula.syntax import tidy
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.specs import Spec, build_loss, parse_loss
 
-_LIKE_A_NAME = re.compile(r"[\w\s-]*(:.*)?", re.DOTALL)  # with any settings
+_LIKE_A_NAME = re.compile(r"(?!lambda |def )[\w\s-]*(:.*)?", re.DOTALL)  # with any settings
+_ONE_WORD = re.compile(r"\s*[a-z_]{2,}\s*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Formula:
     text: str
-    negative: str | None = None
+    negative: str | None = None  # the loss on negatives, where `text` does not give it
     settings: tuple[tuple[str, Fraction], ...] = ()
-    labels: str | None = None
+    labels: str | None = None  # '0,1' or '-1,1', where the user has said
     name = "formula"
 
-    def with_setting(self, name: str, value: Fraction) -> "Formula":
-        return replace(self, settings=tuple(sorted((dict(self.settings) | {name: value}).items())))
-
     def __str__(self) -> str:
-        return self.text
+        """One line that `parse_formula` turns back into this formula."""
+        clauses = {"negative": self.negative, "labels": self.labels}
+        clauses |= {name: exact_text(value) for name, value in self.settings}
+        return "; ".join([self.text, *(f"{k}={v}" for k, v in clauses.items() if v is not None)])
+
+    def with_setting(self, name: str, value: Fraction) -> "Formula":
+        return self.with_settings({name: value})
+
+    def with_settings(self, values: Mapping[str, Fraction]) -> "Formula":
+        """Names that are not its parameters are passed over."""
+        names, merged = self.parameter_names, {**dict(self.settings), **values}
+        return replace(self, settings=tuple(sorted(x for x in merged.items() if x[0] in names)))
+
+    def with_labels(self, labels: str | None) -> "Formula":
+        """Unchanged if the loss on negatives has no y."""
+        has_label = written(self.negative or self.text).tree.holds("y")
+        return replace(self, labels=labels if has_label else None)
+
+    @property
+    def parameter_names(self) -> list[str]:
+        """They are known before the labels are."""
+        return list(read_loss(self.text, self.negative, {}, self.labels or "-1,1").parameters)
+
+    @property
+    def basic(self) -> bool:
+        """Whether it is a plain margin loss in t, which a scene of format 1 can hold."""
+        return self == Formula(self.text) and in_format_1(self.text)
 
 
 LossChoice = Spec | Formula
@@ -40,15 +73,51 @@ LossChoice = Spec | Formula
 
 @lru_cache(maxsize=256)
 def read_formula(formula: Formula) -> ReadLoss:
-    """Quick, and solves nothing."""
-    negative = None if formula.negative is None else parse(formula.negative)
-    return ReadLoss(parse(formula.text), negative, {})
+    """Quick, and solves nothing. Raises UnclearLabelsError if y could mean two things."""
+    return read_loss(formula.text, formula.negative, dict(formula.settings), formula.labels)
 
 
 def parse_formula(text: object) -> Formula:
-    """Checks the syntax alone. Whether the formula is a loss shows once it is solved."""
-    parse(text)
-    return Formula(tidy(text))
+    """With any clauses, as in 'exp(-a*t); a=2'. Whether it is a loss shows once it is solved."""
+    body, clauses = split_clauses(text)
+    formula = Formula(_checked(body))
+    if (negative := clauses.pop("negative", None)) is not None:
+        formula = with_negative(formula, negative)
+    if (labels := clauses.pop("labels", None)) is not None:
+        formula = formula.with_labels(parse_labels(labels))
+    return _with_own_settings(formula, clauses)
+
+
+def with_negative(formula: Formula, text: object) -> Formula:
+    with _in_negative():
+        body, clauses = split_clauses(text)
+        formula = replace(formula, negative=_checked(body))
+    return _with_own_settings(formula.with_labels(formula.labels), clauses)
+
+
+def _checked(text: str) -> str:
+    tidied = tidy(text)
+    written(text)  # as typed, so that an error's place is right
+    return tidied
+
+
+def _with_own_settings(formula: Formula, clauses: Mapping[str, str]) -> Formula:
+    if not clauses:
+        return formula
+    values = parse_settings(clauses)
+    check_names(values, formula.parameter_names)
+    return formula.with_settings(values)
+
+
+@contextmanager
+def _in_negative() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        error.args = (f"In the loss on negatives: {error}",)
+        if isinstance(error, FormulaError):
+            error.in_negative = True
+        raise
 
 
 def in_compared(text: object) -> AbstractContextManager[None]:
@@ -62,15 +131,18 @@ def parse_compared(given: object) -> LossChoice:
         return given
     if not isinstance(given, str):
         return parse_loss(given)
+    if _ONE_WORD.fullmatch(given):
+        return parse_loss(given)
     try:
         with in_compared(given):
-            tree = parse(given)
+            formula = parse_formula(given)
+            constant = read_loss(formula.text, formula.negative, {}, "-1,1").positive.constant
     except InputError:
         if not _LIKE_A_NAME.fullmatch(given):
             raise
         return parse_loss(given)
     # '0-1' reads as a number, but is meant as a name.
-    return parse_loss(given) if tree.constant else Formula(tidy(given))
+    return parse_loss(given) if constant and formula.negative is None else formula
 
 
 def loss_for(choice: LossChoice) -> Loss:
@@ -83,11 +155,38 @@ def _solved(formula: Formula) -> Loss:
     from scoreviz.model.formula.typed_loss import typed_loss  # slow to import
 
     read = read_formula(formula)
-    loss = typed_loss(read.positive, read.negative)
-    negative = loss.negative and replace(loss.negative, formula=formula.negative or "")
-    return replace(loss, formula=formula.text, negative=negative)
+    try:
+        loss = typed_loss(read.positive, read.negative)
+    except InputError as error:
+        if not read.defaulted:
+            raise
+        name = read.defaulted[-1]
+        raise InputError(
+            f"{error} That is with {_values(read)}. Give another value after the formula, "
+            f"as in '…; {name}=0.1', or with --set {name}=0.1."
+        ) from None
+    return with_text(loss, formula)
 
 
-def as_option(choice: LossChoice) -> dict[str, str]:
-    """The option that chooses this loss, on the command line or in a file."""
-    return {"formula" if isinstance(choice, Formula) else "loss": str(choice)}
+def with_text(loss: Loss, formula: Formula) -> Loss:
+    """The loss with its formulas for display: in t, as they were read."""
+    read = read_formula(formula)
+    positive, negative = map(plain_text, read.shown)
+    where = f", where {_values(read)}" if read.parameters else ""
+    if loss.negative is None:
+        return replace(loss, formula=formula.text if formula.basic else positive + where)
+    other = replace(loss.negative, formula=negative + where)
+    return replace(loss, formula=positive, negative=other)
+
+
+def _values(read: ReadLoss) -> str:
+    return ", ".join(f"{symbol(name)} = {short_text(v)}" for name, v in read.parameters.items())
+
+
+def as_option(choice: LossChoice) -> dict[str, object]:
+    """The options that choose this loss, on the command line or in a file."""
+    if isinstance(choice, Spec):
+        return {"loss": str(choice)}
+    values = {name: exact_text(value) for name, value in choice.settings}
+    rest = {"negative": choice.negative, "set": values, "labels": choice.labels}
+    return {"formula": choice.text} | {key: value for key, value in rest.items() if value}

@@ -114,7 +114,7 @@ class _Parser(Cursor):
             exponent = self._signed()
         closed = self.peek(-1).text in CLOSERS.values()
         # No one takes the bracket of p^2 (1 - p) for a part of the exponent.
-        plain = self.next == "(" and exponent.op == "number" and bool(base.letters)
+        plain = self.next == "(" and not exponent.args and bool(base.letters)
         self.basic &= closed or not plain
         self._open_ended = not (closed or plain or self.next in CALLS)
         return Node("^", (base, exponent))

@@ -74,11 +74,6 @@ def tokens_of(typed: str) -> tuple[list[Token], list[str]]:
     return tokens, [_known(name) or name for name in declared]
 
 
-def parameter_name(typed: str) -> str:
-    """The name of a parameter that is written as in a formula, such as γ or \\gamma."""
-    return respelled(typed)[0].strip()
-
-
 def _known(word: str) -> str:
     if is_parameter(word):
         return word

@@ -1,0 +1,48 @@
+"""A typed loss as it was read, in words."""
+
+from dataclasses import dataclass
+
+from scoreviz.core.numbers import short_text
+from scoreviz.model.formula.reading.plain import plain_text
+from scoreviz.model.formula.reading.vocabulary import symbol
+from scoreviz.model.losses.choice import Formula, LossChoice, read_formula
+
+
+@dataclass(frozen=True)
+class AsRead:
+    """`Explanation` documents the attributes."""
+
+    positive: str
+    negative: str
+    parameters: dict[str, float]
+    assumed: list[str]
+
+
+def as_read(choice: LossChoice) -> AsRead | None:
+    if not isinstance(choice, Formula):
+        return None
+    read = read_formula(choice)
+    positive, negative = map(plain_text, read.shown)
+    values = {name: float(value) for name, value in read.parameters.items()}
+    return AsRead(positive, negative, values, assumptions(choice))
+
+
+def assumptions(choice: LossChoice) -> list[str]:
+    if not isinstance(choice, Formula):
+        return []
+    read = read_formula(choice)
+    defaults = (f"{symbol(n)} = {read.parameters[n]} by default" for n in read.defaulted)
+    return [*read.assumed, *defaults]
+
+
+def rows_as_read(choice: LossChoice) -> list[tuple[str, str]]:
+    """Captions and values, for a terminal."""
+    if not isinstance(choice, Formula) or not (found := as_read(choice)):
+        return []
+    given = [f"{symbol(name)} = {short_text(value)}" for name, value in choice.settings]
+    rows = {
+        "loss on positives": found.positive,
+        "loss on negatives": found.negative,
+        "where": "; ".join(given + found.assumed),
+    }
+    return [row for row in rows.items() if row[1]]
