@@ -14,7 +14,18 @@ if TYPE_CHECKING:
 def command_for(scene: Scene) -> str:
     options, usual = options_of(scene), options_of(Scene())
     words = ["scoreviz"]
-    for key in ("eta", "loss", "formula", "negative", "labels", "link", "weight", "threshold", "precision", "probe"):
+    for key in (
+        "eta",
+        "loss",
+        "formula",
+        "negative",
+        "labels",
+        "link",
+        "weight",
+        "threshold",
+        "precision",
+        "probe",
+    ):
         if key in options and (options[key] != usual.get(key) or key in ("eta", "loss", "link")):
             words.append(_option(key, str(options[key])))
     words += [_option("set", f"{name}={value}") for name, value in options.get("set", {}).items()]

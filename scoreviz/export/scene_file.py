@@ -1,7 +1,5 @@
 """A scene as JSON, the content of a .scoreviz file."""
 
-from scoreviz.model.losses.typed_options import TYPED_OPTIONS
-from scoreviz.model.specs import parse_loss
 import json
 from collections.abc import Callable
 from typing import Any
@@ -10,8 +8,9 @@ from scoreviz.core.documents import check_format, parse_json
 from scoreviz.core.errors import InputError, unknown_name
 from scoreviz.core.numbers import exact_text
 from scoreviz.model.losses.choice import Formula, as_option
+from scoreviz.model.losses.typed_options import TYPED_OPTIONS
 from scoreviz.model.scene import Scene
-from scoreviz.model.specs import Spec, in_format_1
+from scoreviz.model.specs import Spec, in_format_1, parse_loss
 from scoreviz.plots.explore.registry import PLOTS
 
 NEWEST_FORMAT = 2

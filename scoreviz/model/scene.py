@@ -1,6 +1,5 @@
 """A scene is everything the user has chosen: one frozen value, validated in one place."""
 
-from scoreviz.model.losses.typed_options import TYPED_OPTIONS, completed
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -10,6 +9,7 @@ from scoreviz.core.framing import FRAMING_READERS, Framed, Reader, optional
 from scoreviz.core.numbers import parse_between, parse_eta
 from scoreviz.model.links.rounding import Precision, parse_precision
 from scoreviz.model.losses.choice import Formula, LossChoice, parse_compared, parse_formula
+from scoreviz.model.losses.typed_options import TYPED_OPTIONS, completed
 from scoreviz.model.specs import MATCHED, Spec, parse_link, parse_loss
 
 MOST_COMPARED = 5

@@ -1,6 +1,5 @@
 """The status panel as a Python value, as terminal text and as JSON."""
 
-from scoreviz.report.as_read import AsRead, as_read, assumptions, rows_as_read
 import textwrap
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -13,6 +12,7 @@ from scoreviz.model.links.rounding import EXACT
 from scoreviz.model.minimizer import Minimizer, strict_json
 from scoreviz.model.scene import Scene
 from scoreviz.report import rounding, summary, text
+from scoreviz.report.as_read import AsRead, as_read, assumptions, rows_as_read
 from scoreviz.report.cost import in_full
 from scoreviz.report.findings import SYMBOLS, Finding, findings
 

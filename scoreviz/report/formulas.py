@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from scoreviz.core.numbers import short_text
 from scoreviz.model.analysis import Analysis
-from scoreviz.model.formula.syntax import parse
 from scoreviz.model.links.link import PAIR_RATIO, SLOPE_RATIO
 from scoreviz.model.losses.catalogue import LOSSES
+from scoreviz.model.losses.choice import Formula, LossChoice, read_formula
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.setup import Objective, Setup
 from scoreviz.report import text
-from scoreviz.report.latex import latex_lines
+from scoreviz.report.latex import latex_lines, latex_name
 from scoreviz.report.notation import expression, lines_of
 
 Lines = tuple[str, ...]
@@ -28,18 +28,25 @@ class Formulas(NamedTuple):
 
 def formulas(analysis: Analysis) -> Formulas:
     """They do not depend on η, so a step of η gets the same object again."""
-    return _formulas(analysis.setup)
+    return _formulas(analysis.setup, analysis.scene.loss)
 
 
 @lru_cache(maxsize=32)
-def _formulas(setup: Setup) -> Formulas:
+def _formulas(setup: Setup, choice: LossChoice) -> Formulas:
     matching = lines_of(setup.matching.formula) if setup.matching and not setup.matched else ()
-    return Formulas(_loss(setup.loss), _best(setup.objective), _link(setup), matching)
+    loss = _typed(choice) if isinstance(choice, Formula) else _loss(setup.loss)
+    return Formulas(loss, _best(setup.objective), _link(setup), matching)
+
+
+def _typed(formula: Formula) -> Lines:
+    read = read_formula(formula)
+    first = r"\ell_{+}" if read.negative else r"\varphi(t) = \ell_{+}"
+    values = (f"{latex_name(k)} = {expression(short_text(v))}" for k, v in formula.settings)
+    sides = latex_lines(read.shown[0], first) + latex_lines(read.shown[1], r"\ell_{-}")
+    return (*sides, *values)
 
 
 def _loss(loss: Loss) -> Lines:
-    if loss.numerical:
-        return tuple(latex_lines(parse(loss.formula)))
     if loss.negative:
         return lines_of(f"ℓ₊(t) = {loss.formula}") + lines_of(f"ℓ₋(t) = {loss.negative.formula}")
     return lines_of(f"φ(t) = {loss.formula}")

@@ -1,8 +1,9 @@
 """A typed formula as LaTeX, so that its author sees how it was read."""
 
 import re
-from scoreviz.model.formula.reading.vocabulary import GREEK
+
 from scoreviz.core.numbers import short_text
+from scoreviz.model.formula.reading.vocabulary import GREEK
 from scoreviz.model.formula.syntax import Node
 from scoreviz.report.line_breaks import broken, with_proviso
 

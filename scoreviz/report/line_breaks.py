@@ -1,8 +1,9 @@
 """Breaks a long line of LaTeX, so that it fits a narrow column."""
 
-from scoreviz.model.formula.reading.vocabulary import GREEK
 import re
 from collections.abc import Iterator
+
+from scoreviz.model.formula.reading.vocabulary import GREEK
 
 WIDEST = 26  # characters: about 13 em
 _SCRIPT_SIZE = 0.7
@@ -12,7 +13,9 @@ _INNERMOST = re.compile(
     r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}|(?<!frac)(?<!\})(\^?)\{([^{}]*)\}(?!\{)"
 )
 _SILENT = re.compile(r"\\(?:left|right|mathrm|text|[,!])")
-_SYMBOL = re.compile(rf"\\(?:{'|'.join(GREEK)}|varphi|Phi|eta|varepsilon|pi|ell|infty|cdot|[lgn]eq|sqrt|ast)")
+_SYMBOL = re.compile(
+    rf"\\(?:{'|'.join(GREEK)}|varphi|Phi|eta|varepsilon|pi|ell|infty|cdot|[lgn]eq|sqrt|ast)"
+)
 
 
 def width(latex: str) -> int:

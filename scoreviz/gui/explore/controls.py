@@ -22,6 +22,7 @@ from scoreviz.model.losses.choice import LossChoice
 from scoreviz.model.specs import MATCHED
 from scoreviz.plots.design import Space, Type
 from scoreviz.plots.explore.registry import warmed
+from scoreviz.report.as_read import assumptions
 from scoreviz.report.formulas import formulas
 from scoreviz.report.glossary import DEFINITIONS
 
@@ -95,7 +96,15 @@ class _LossSection(Section):
         box = self._picker.selector.box
         title = defined_heading("Trained with this l&oss", DEFINITIONS["loss"], box)
         self.setLayout(
-            column(title, self._picker, Space.SMALL, self._loss, self._assumed, self._best, self._unwritten)
+            column(
+                title,
+                self._picker,
+                Space.SMALL,
+                self._loss,
+                self._assumed,
+                self._best,
+                self._unwritten,
+            )
         )
 
     def _choose(self, loss: LossChoice, gesture: object) -> None:
@@ -112,8 +121,9 @@ class _LossSection(Section):
     def describe(self) -> None:
         written, concealed = formulas(self.store.result), self.store.concealed
         self._loss.show_lines(written.loss)
-        self._assumed.say(written.assumed)
-        self._assumed.setVisible(bool(written.assumed))
+        assumed = "; ".join(assumptions(self.store.result.scene.loss))
+        self._assumed.say(f"Assumed: {assumed}.")
+        self._assumed.setVisible(bool(assumed))
         self._best.show_lines(() if concealed else written.best)
         self._unwritten.setVisible(not written.best and not concealed)
 

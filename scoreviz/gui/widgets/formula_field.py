@@ -196,7 +196,10 @@ class FormulaField(QWidget):
         self._unmark()
         self.setVisible(formula is not None)
         if formula is not None and formula != self._formula:
-            for field, text in ((self.field, formula.text), (self.negative, formula.negative or "")):
+            for field, text in (
+                (self.field, formula.text),
+                (self.negative, formula.negative or ""),
+            ):
                 if field.text() != text:
                     field.setText(text)
                     field.setCursorPosition(0)

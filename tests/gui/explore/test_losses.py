@@ -115,7 +115,7 @@ def test_an_eta_that_a_typed_loss_cannot_solve_is_refused(open_window):
     ],
 )
 def test_the_preview_shows_how_a_formula_was_read(formula, lines):
-    for written, ending in zip(latex_lines(parse(formula)), lines, strict=True):
+    for written, ending in zip(latex_lines(parse(formula), r"\varphi"), lines, strict=True):
         assert written.endswith(ending)
         assert b"<path" in typeset(written)
 

@@ -33,6 +33,10 @@ class Cursor:
     def next(self) -> str:
         return self.peek().text
 
+    @property
+    def next_as_typed(self) -> str:
+        return self._text[slice(*self.peek().span)].strip()
+
     def take(self, *wanted: str) -> str:
         found = self.next if self.next in wanted else ""
         if found:
@@ -63,7 +67,7 @@ class Cursor:
     def unexpected(self, wanted: str) -> FormulaError:
         if not self.next:
             return self.mistake(f"Expected {wanted}", "Add it.")
-        found = quoted(self._text[slice(*self.peek().span)].strip())
+        found = quoted(self.next_as_typed)
         fix = "Put * before it to multiply." if self.peek().kind == "number" else "Add it before."
         return self.mistake(f"Expected {wanted}, but found {found}", _FIXES.get(self.next, fix))
 

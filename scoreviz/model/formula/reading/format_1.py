@@ -9,18 +9,15 @@ _NAMES = (
     "minimum|if|where|else"
 )
 _TOKENS = re.compile(
-    rf"(?>(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|(?:{_NAMES})(?!\w)|[<>=!]=|[-+*/^(),<> −–×·÷≤≥≠²³½π√σ])*+",
+    rf"(?>(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|(?:{_NAMES})(?!\w)"
+    r"|[<>=!]=|[-+*/^(),<> −–×·÷≤≥≠²³½π√σ])*+",
     re.ASCII | re.IGNORECASE,
 )
-# A trailing comma, a positive part, or a synonym straight after a bare exponent.
-_LATER = re.compile(
-    r", *$|\^\+ *(?:$|[)*/^,×·÷²³])|(?:\^|\*\*|[²³]).*[^-+*/^(,<>= ] *(?:ln|arctan|m..imum|where)",
-    re.IGNORECASE,
-)
+_LATER = re.compile(r", *$|\^\+ *(?:$|[)*/^,×·÷²³])")  # a trailing comma, or a positive part
 
 
 def in_format_1(text: str) -> bool:
-    """For a formula that can be read. In doubt it says no, since format 2 holds any."""
+    """For a formula that can be read."""
     if not _TOKENS.fullmatch(text) or _LATER.search(text):
         return False
     tree, _, basic = written(text)

@@ -16,7 +16,7 @@ from scoreviz.model.formula.reading.tree import (
     in_range,
     number_node,
 )
-from scoreviz.model.formula.reading.vocabulary import CALLS, GRAMMAR
+from scoreviz.model.formula.reading.vocabulary import ALIASES, CALLS, GRAMMAR
 
 MOST_PARTS = 2000  # of a tree, once each function is written out
 _ZERO, _ONE = number_node(0), number_node(1)
@@ -115,7 +115,8 @@ class _Parser(Cursor):
         closed = self.peek(-1).text in CLOSERS.values()
         # No one takes the bracket of p^2 (1 - p) for a part of the exponent.
         plain = self.next == "(" and not exponent.args and bool(base.letters)
-        self.basic &= closed or not plain
+        synonym = self.next in CALLS and self.next_as_typed.lower() in ALIASES
+        self.basic &= closed or not (plain or synonym)
         self._open_ended = not (closed or plain or self.next in CALLS)
         return Node("^", (base, exponent))
 

@@ -120,15 +120,16 @@ def _decided(condition: Node, label: Fraction) -> bool | None:
 
 
 def _shortened(op: str, parts: list[Node | Fraction]) -> Node | Fraction:
-    match op, *parts:
-        case ("*", 0, _) | ("*", _, 0) | ("/", 0, _):
-            return Fraction(0)
-        case ("^", _, 0):
-            return Fraction(1)
-        case ("*", 1, kept) | ("*" | "^", kept, 1) | ("+", 0, kept) | ("+" | "-", kept, 0):
-            return kept
-        case ("*", -1, Node() as kept) | ("*", Node() as kept, -1) | ("-", 0, Node() as kept):
-            return negated(kept)
+    if len(parts) == 2:
+        match op, parts[0], parts[1]:
+            case ("*", 0, _) | ("*", _, 0) | ("/", 0, _):
+                return Fraction(0)
+            case ("^", _, 0):
+                return Fraction(1)
+            case ("*", 1, kept) | ("*" | "^", kept, 1) | ("+", 0, kept) | ("+" | "-", kept, 0):
+                return kept
+            case ("*", -1, kept) | ("*", kept, -1) | ("-", 0, kept):
+                return negated(_node(kept))
     return tidied(Node(op, tuple(map(_node, parts))))
 
 

@@ -41,7 +41,7 @@ class Node(NamedTuple):
 
 
 def number_node(value: Fraction | int) -> Node:
-    size = Node("number", number=Fraction(abs(value)))
+    size = Node("number", number=abs(Fraction(value)))
     return Node("neg", (size,)) if value < 0 else size
 
 

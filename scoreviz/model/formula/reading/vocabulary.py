@@ -59,10 +59,34 @@ ALIASES = {other: name for name, others in _SYNONYMS.items() for other in others
 
 GREEK = dict(
     zip(
-        (
-            "alpha beta gamma delta epsilon zeta theta iota kappa lambda mu nu xi rho sigma tau "
-            "upsilon phi chi psi omega Gamma Delta Theta Lambda Omega"
-        ).split(),
+        [
+            "alpha",
+            "beta",
+            "gamma",
+            "delta",
+            "epsilon",
+            "zeta",
+            "theta",
+            "iota",
+            "kappa",
+            "lambda",
+            "mu",
+            "nu",
+            "xi",
+            "rho",
+            "sigma",
+            "tau",
+            "upsilon",
+            "phi",
+            "chi",
+            "psi",
+            "omega",
+            "Gamma",
+            "Delta",
+            "Theta",
+            "Lambda",
+            "Omega",
+        ],
         "αβγδεζθικλμνξρστυφχψωΓΔΘΛΩ",
         strict=True,
     )
