@@ -40,6 +40,8 @@ def test_other_costs():
     assert explain(loss="squared", link="identity").cost == approx(4 * (0.75 - 0.5) ** 2)
     # With weight 3, η = ½ is read as 3/4. The loss sees these as 3/4 and 9/10, with a mass of 2.
     assert explain(eta=0.5, weight=3, link="logistic").cost == approx(2 * kl(0.75, 0.9))
+    q = 1 / (1 + 1 / -math.log(0.25))  # σ of the best score, log(−log(1 − η))
+    assert explain(loss="cloglog", link="logistic").cost == approx(kl(0.75, q))
     assert explain().cost == explain(eta=1, link="probit").cost == 0
     assert explain(eta=0.9, link="linear").cost == math.inf
 
@@ -65,6 +67,8 @@ def test_where_there_is_no_cost(options):
         ({"loss": "exponential"}, 0.5 * (ETAS * (1 - ETAS)) ** -1.5),
         ({"formula": "exp(-t/2)"}, 0.5 * (ETAS * (1 - ETAS)) ** -1.5),
         ({"loss": "exponential", "weight": 4}, (ETAS * (1 - ETAS)) ** -1.5),
+        ({"loss": "cloglog"}, 1 / (ETAS * (1 - ETAS))),
+        ({"formula": "(t-1)^2", "negative": "t^2"}, np.full(6, 2)),
         ({"loss": "squared_hinge"}, np.full(6, 8)),
         ({"loss": "hinge"}, [0, 0, 0, np.nan, 0, 0]),
     ],

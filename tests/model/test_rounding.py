@@ -113,8 +113,18 @@ def test_rounding_leaves_the_causes_of_a_mismatch_alone():
     assert explain(precision="bf16", **options).causes == explain(**options).causes
 
 
-def test_a_typed_formula_is_worked_step_by_step():
-    options = {"formula": "-log(1 - min(sigmoid(-t), 1 - 1e-8))", "probe": 20}
+def test_the_edges_of_a_two_sided_loss():
+    found = explain(loss="cloglog", precision="float32").saturation  # 1 − q = exp(−e^t)
+    assert found["one"]["score"] == approx(math.log(25 * math.log(2)))
+    assert found["zero"]["score"] == approx(-150 * math.log(2))
+
+
+@pytest.mark.parametrize(
+    "formula",
+    ["-log(1 - min(sigmoid(-t), 1 - 1e-8))", "-y*log(p) - (1-y)*log(1 - min(p, 1-1e-8))"],
+)
+def test_a_typed_formula_is_worked_step_by_step(formula):
+    options = {"formula": formula, "probe": 20}
     single = explain(precision="float32", **options)
     assert single.to_dict()["stepwise"] == {"score": 20, "positive": 0, "negative": "inf"}
     assert "a negative at t = 20 costs ∞" in single.findings[0].message

@@ -51,6 +51,7 @@ SCENES = {
     "costs, no link": {"loss": "hinge", "link": "logistic", "plots": COSTS},
     "costs, a kink": {"loss": "dwd", "link": "logistic", "plots": COSTS},
     "costs, compared": {"link": "probit", "compare": ["exponential", "squared"], "plots": COSTS},
+    "costs, two-sided": {"loss": "asymmetric", "link": "logistic", "plots": COSTS},
     "bfloat16": {"precision": "bfloat16", "plots": ["precision", "link", "recovery"], "probe": 7},
     "float32": {"loss": "exponential", "link": "logistic", "precision": "float32"},
 }
