@@ -10,7 +10,7 @@ import numpy as np
 
 from scoreviz.model.formula.balls import UNKNOWN
 from scoreviz.model.formula.partials import Partials
-from scoreviz.model.formula.survey import FARTHEST, Survey
+from scoreviz.model.formula.survey import FARTHEST, Survey, beside
 from scoreviz.model.formula.syntax import Node
 from scoreviz.model.functions import Floats, log_sigmoids, sigmoid
 from scoreviz.model.links.shape import Shape
@@ -101,6 +101,10 @@ def derive(loss: Loss, trees: Trees, survey: Survey) -> Derived:
     if all(before[1] <= after[0] for before, after in pairwise(spans)):
         inner = [_Level(*ends, p.log_odds) for ends, p in zip(spans, posteriors, strict=True)][1:-1]
         levels = _levels(loss, direction, survey, inner)
+    for knot in survey.knots:  # on which the formula may take the slope of either branch
+        left, right = (survey.pairs[t] for t in beside(knot))
+        if left.opposed and right.opposed and min(lows) < (u := direction * knot) < max(highs):
+            levels.append(_Level(u, u, (left.log_odds + right.log_odds) / 2))
     return Derived(trees, direction, (min(lows), max(highs)), certain, tried, tuple(levels))
 
 

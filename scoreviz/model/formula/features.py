@@ -9,10 +9,9 @@ import numpy as np
 from scoreviz.model.formula.balls import MOST_BITS, sign
 from scoreviz.model.formula.partials import CLASSES
 from scoreviz.model.formula.precision import FLOAT_BITS, precision
-from scoreviz.model.formula.survey import Survey, beside
+from scoreviz.model.formula.survey import MOSTLY, Survey, beside
 from scoreviz.model.functions import sigmoid
 
-_MOSTLY = 0.99  # of a slope or its change a little way from a knot, that is left right beside it
 _LEAST_KINK = 1e-12  # relative to the slope; a smaller change is rounding
 _NEARLY_HALF = 0.49  # so that a move of exactly half counts, however it rounds
 _SCALES = (1e-60, 1e60)  # beyond these, the survey's samples are too sparse to give a scale
@@ -26,7 +25,7 @@ def is_kink(survey: Survey, label: int, knot: float) -> bool:
         [pair.samples[label].slope for pair in survey.approach(knot, way)] for way in (-1, 1)
     )
     change = abs(right - left)
-    return bool(change > _MOSTLY * abs(far_right - far_left) and change > _LEAST_KINK * abs(left))
+    return bool(change > MOSTLY * abs(far_right - far_left) and change > _LEAST_KINK * abs(left))
 
 
 def is_stall(survey: Survey, knot: float) -> bool:
@@ -35,23 +34,6 @@ def is_stall(survey: Survey, knot: float) -> bool:
         math.prod(sign(survey.sample(label, t).slope) for t in beside(knot)) <= 0
         for label in CLASSES
     )
-
-
-@precision(FLOAT_BITS)
-def is_passed(survey: Survey, knot: float) -> bool:
-    """Whether the risk falls on leaving a knot, at every η but 0 and 1.
-
-    It does where one loss falls at a steady rate, and the other does not rise at one.
-    """
-    for way in (-1, 1):
-        near, far = survey.approach(knot, way)
-        rates = [
-            way * sign(a.slope) if abs(a.slope) > _MOSTLY * abs(b.slope) else 0
-            for a, b in zip(near.samples, far.samples, strict=True)
-        ]
-        if sum(rates) < 0:
-            return True
-    return False
 
 
 def chord(survey: Survey, label: int, jumps: tuple[float, ...]) -> tuple[float, float] | None:

@@ -147,4 +147,5 @@ class Partials:
         return whole - self.at(label, arb(0), MOST_BITS).value
 
     def _undefined(self, label: int, t: float, fault: Undefined) -> InputError:
-        return InputError(f"{self.name(label)} is undefined at t = {t + 0.0:.6g}: {fault}.")
+        hint = "" if self.symmetric else " The score t can be any number; p is a probability."
+        return InputError(f"{self.name(label)} is undefined at t = {t + 0.0:.6g}: {fault}.{hint}")

@@ -62,6 +62,13 @@ class Solver:
         self._opposed = self._positive * self._negative < 0
         self._stretches = self._find_stretches()
         self._refuse_poles()
+        jumps = self.jumps(POSITIVE) + self.jumps(NEGATIVE)
+        # The best score can come nearer to these knots than a float shows, but it never stays.
+        self.passed = tuple(
+            knot
+            for knot in survey.knots
+            if knot not in jumps and any(survey.falls_on_leaving(knot, way) for way in (1, -1))
+        )
         # ℓ₊ comes first, so that a refusal of a margin loss names φ's own score.
         tails = {(label, way): self._tail(label, way) for label in CLASSES for way in (1, -1)}
         self._tails = {way: (tails[POSITIVE, way], tails[NEGATIVE, way]) for way in (1, -1)}
@@ -204,6 +211,9 @@ class Solver:
         left_open = down >= 0 and steps[down].kind == _LEAVING
         right_open = up < len(steps) and steps[up].kind == _ARRIVING
         if flat := [each for each in self._stretches if down < each[0] and each[1] < up]:
+            ends = [end for end in (flat[0][2], flat[-1][3]) if end in self.passed]
+            if ends and posterior.positive and posterior.negative:
+                return Valley(Interval(ends[0], ends[0]), self._costs(ends[0]))
             inside = min(
                 (step.score for step in steps[flat[0][0] : flat[0][1] + 1]), key=_awkwardness
             )

@@ -12,6 +12,7 @@ def _number(value: Fraction | int) -> Node:
 
 
 _ZERO, _ONE, _TWO = map(_number, range(3))
+_HALF = _number(Fraction(1, 2))
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
 
@@ -69,13 +70,15 @@ def _difference(a: Node, b: Node) -> Node | None:
         return a
     if a == _ZERO:
         return _negative(b)
+    if a == _ONE and (rest := _complement(b)):
+        return rest
     if b.op == "neg":
         return _make("+", a, b.args[0])
     if a.op == "softplus" and a.args[0] == b:
         return Node("softplus", (_negative(b),))
     if b == _ONE and (rest := _complement(a)):
         return _negative(rest)
-    return _complement(b) if a == _ONE else None
+    return None
 
 
 def _complement(x: Node) -> Node | None:
@@ -87,6 +90,8 @@ def _complement(x: Node) -> Node | None:
             return _make("*", _TWO, Node("sigmoid", (_make("*", _number(-2), x.args[0]),)))
         case "erf":
             return Node("erfc", x.args)
+        case "*" | "/" if (half := _halved(x)) and half.op == "erfc":
+            return Node("/", (Node("erfc", (_negative(half.args[0]),)), _TWO))
         case "exp":
             return _negative(Node("expm1", x.args))
         case "neg" if x.args[0].op == "expm1":
@@ -95,6 +100,14 @@ def _complement(x: Node) -> Node | None:
             opposite = "min" if x.op == "max" else "max"
             return Node(opposite, tuple(_make("-", _ONE, each) for each in x.args))
     return None
+
+
+def _halved(x: Node) -> Node | None:
+    """u, if the product or quotient x is half of u."""
+    factor = _TWO if x.op == "/" else _HALF
+    if x.args[1] == factor:
+        return x.args[0]
+    return x.args[1] if x.op == "*" and x.args[0] == factor else None
 
 
 def _product(a: Node, b: Node) -> Node | None:

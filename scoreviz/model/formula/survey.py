@@ -22,6 +22,7 @@ _MOST_WORK = 600_000  # about a second, but counted so that every machine accept
 _NEAREST, FARTHEST = 1e-300, 1e300
 _BESIDE = 2.0**-46  # how close to a knot, relatively, its two sides are sampled
 _WIDER_GAP = 64  # times that
+MOSTLY = 0.99  # of a slope or its change across the wider gap, that is left across the narrow one
 _BLUR_MARGIN = 64  # times the change that the slope predicts between a knot and its side
 _GRID = [
     *(1.0, 2.0, 0.5),  # first, so that a refusal names a round score
@@ -47,6 +48,7 @@ class Survey:
         self.knots = [0.0]
         self.pairs: dict[float, Pair] = {}
         self._signs: dict[float, list[int]] = {}  # at the scores searched
+        self._farther: dict[float, Pair] = {}
         ways = (1,) if partials.symmetric else (1, -1)
         for t in (0.0, 1.0, -1.0):
             for label in partials.distinct:
@@ -56,9 +58,7 @@ class Survey:
             while (knot := self._next_knot(way)) is not None:
                 self._add_knot(knot)
         self.scores = sorted(self.pairs)
-        self._knot_values = {
-            (label, knot): self._value_on(label, knot) for label in CLASSES for knot in self.knots
-        }
+        self._knot_values = {knot: self._values_on(knot) for knot in self.knots}
 
     def sample(self, label: int, t: float) -> Evaluation:
         return self.pairs[t].samples[label]
@@ -69,8 +69,8 @@ class Survey:
 
     def value(self, label: int, t: float) -> arb:
         """One class's loss without its constant, sharp at a knot too."""
-        if (label, t) in self._knot_values:
-            return self._knot_values[label, t]
+        if t in self._knot_values:
+            return self._knot_values[t][label]
         return self.partials.sharp(label, t).value
 
     @precision(MOST_BITS)
@@ -85,26 +85,47 @@ class Survey:
     def approach(self, knot: float, way: int) -> tuple[Pair, Pair]:
         """The pair just beside a knot and one a little farther off, which show a trend."""
         t = beside(knot)[way > 0]
-        return self.pairs[t], self.partials.pair(knot + _WIDER_GAP * (t - knot))
+        if t not in self._farther:
+            self._farther[t] = self.partials.pair(knot + _WIDER_GAP * (t - knot))
+        return self.pairs[t], self._farther[t]
 
     def falls_without_limit(self, label: int, knot: float, way: int) -> bool:
         """Whether a loss dives toward a knot at least as fast as a logarithm."""
         near, far = (pair.samples[label] for pair in self.approach(knot, way))
         with precision(MOST_BITS):
-            diving = way * near.slope > 0.99 * _WIDER_GAP * abs(far.slope) > 0
+            diving = way * near.slope > MOSTLY * _WIDER_GAP * abs(far.slope) > 0
             return bool(diving and near.value < 0)
 
-    def _value_on(self, label: int, knot: float) -> arb:
-        # A float only nears the knot, so the parts that vanish on it are set to zero.
-        left, right = ([sign(part) for part in self.sample(label, t).watched] for t in beside(knot))
-        vanishing = frozenset(
-            slot
-            for slot in range(0, len(left), 2)
-            if left[slot : slot + 2] != right[slot : slot + 2]
+    @precision(MOST_BITS)
+    def falls_on_leaving(self, knot: float, way: int) -> bool:
+        """Whether the risk falls on leaving a knot, at every η but 0 and 1.
+
+        It does where one loss falls at a steady rate, and the other does not rise at one.
+        """
+        near, far = self.approach(knot, way)
+        rates = (
+            way * sign(a.slope)
+            for a, b in zip(near.samples, far.samples, strict=True)
+            if abs(a.slope) > MOSTLY * abs(b.slope)
         )
-        with precision(MOST_BITS):
-            score = arb(knot, abs(knot) * _BESIDE / 8 if vanishing else 0)
-            return self.partials.at(label, score, MOST_BITS, vanishing).value
+        return sum(rates) < 0
+
+    @precision(MOST_BITS)
+    def _values_on(self, knot: float) -> list[arb]:
+        """A float may only near the knot, so the parts that vanish on it are set to zero."""
+        changing = [self._changing(label, knot) for label in CLASSES]
+        on = [self.partials.at(label, arb(knot), MOST_BITS).watched for label in CLASSES]
+        exact = any(on[label][slot].is_zero() for label in CLASSES for slot in changing[label])
+        score = arb(knot, 0 if exact else abs(knot) * _BESIDE / 8)
+        return [
+            self.partials.at(label, score, MOST_BITS, frozenset(i - i % 2 for i in slots)).value
+            for label, slots in enumerate(changing)
+        ]
+
+    def _changing(self, label: int, knot: float) -> list[int]:
+        """The slots of the watched values and derivatives that cross zero at a knot."""
+        left, right = (self.sample(label, t).watched for t in beside(knot))
+        return [slot for slot in range(len(left)) if sign(left[slot]) != sign(right[slot])]
 
     def _add(self, scores: Iterable[float]) -> None:
         gaps = [beside(knot) for knot in self.knots]

@@ -14,7 +14,7 @@ from scoreviz.model.formula.derived_link import derive
 from scoreviz.model.formula.partials import POSITIVE, Partials
 from scoreviz.model.formula.solver import Solver
 from scoreviz.model.formula.stable import stable
-from scoreviz.model.formula.survey import Survey
+from scoreviz.model.formula.survey import Survey, beside
 from scoreviz.model.formula.syntax import Node, parse
 from scoreviz.model.functions import Function
 from scoreviz.model.links.link import SLOPE_RATIO, Link
@@ -51,17 +51,13 @@ def typed_loss(positive: Node, negative: Node | None = None) -> Loss:
         stalls=tuple(
             t for t in survey.knots if (negative or t >= 0) and features.is_stall(survey, t)
         ),
+        passed=solver.passed,
         wrong_sign_risk=solver.wrong_sign_risk,
         wrong_sign_cost=solver.wrong_sign_cost,
         numerical=True,
         scale=features.scale(survey),
     )
-    jumps = {t for side in loss.sides for t in side.jumps}
-    loss = replace(
-        loss,
-        telling_etas=features.telling_etas(survey, loss.corners),
-        passed=tuple(t for t in survey.knots if t not in jumps and features.is_passed(survey, t)),
-    )
+    loss = replace(loss, telling_etas=features.telling_etas(survey, loss.corners))
     loss = replace(loss, calibrated=established if wrong_sign_eta(loss) is None else False)
     if shared_score(loss):
         return loss
@@ -92,11 +88,21 @@ def _side(tree: Node, label: int, survey: Survey, solver: Solver) -> Partial:
     if not abs(_part(program, 0.0, 0)) <= _LARGEST_AT_ZERO:
         name = survey.partials.name(label)
         raise InputError(f"{name} at t = 0 is above 1e100 in size, or could not be evaluated.")
+    kinks = tuple(knot for knot in survey.knots if features.is_kink(survey, label, knot))
+
+    def slope(t: float) -> float:
+        found = _part(program, t, 1)
+        if t not in survey.knots or t in kinks:
+            return found
+        # Parts may have kinks that cancel, as in max(t, 0) + log(1 + exp(−|t|)).
+        low, high = sorted(_part(program, near, 1) for near in beside(t))
+        return found if low <= found <= high else (low + high) / 2
+
     return Partial(
         formula="",
         value=_elementwise(lambda t: _part(program, t, 0)),
-        slope=_elementwise(lambda t: _part(program, t, 1)),
-        kinks=tuple(knot for knot in survey.knots if features.is_kink(survey, label, knot)),
+        slope=_elementwise(slope),
+        kinks=kinks,
         jumps=solver.jumps(label),
     )
 
