@@ -15,7 +15,6 @@ from scoreviz.model.losses.psi import psi
 from scoreviz.model.specs import build_loss, parse_loss
 
 
-
 def minimizer(formula, eta):
     found = explain(formula=formula, eta=eta).to_dict()["minimizer"]
     assert found.pop("exact") is False

@@ -113,19 +113,17 @@ class Survey:
     @precision(MOST_BITS)
     def _values_on(self, knot: float) -> list[arb]:
         """A float may only near the knot, so the parts that vanish on it are set to zero."""
-        changing = [self._changing(label, knot) for label in CLASSES]
-        on = [self.partials.at(label, arb(knot), MOST_BITS).watched for label in CLASSES]
-        exact = any(on[label][slot].is_zero() for label in CLASSES for slot in changing[label])
+        exact, vanishing = False, []
+        for label in CLASSES:
+            left, right = ([*map(sign, self.sample(label, t).watched)] for t in beside(knot))
+            changing = [slot for slot in range(len(left)) if left[slot] != right[slot]]
+            on = self.partials.at(label, arb(knot), MOST_BITS).watched
+            exact |= any(left[slot] * right[slot] == -1 and on[slot].is_zero() for slot in changing)
+            vanishing.append(frozenset(slot - slot % 2 for slot in changing))
         score = arb(knot, 0 if exact else abs(knot) * _BESIDE / 8)
         return [
-            self.partials.at(label, score, MOST_BITS, frozenset(i - i % 2 for i in slots)).value
-            for label, slots in enumerate(changing)
+            self.partials.at(label, score, MOST_BITS, vanishing[label]).value for label in CLASSES
         ]
-
-    def _changing(self, label: int, knot: float) -> list[int]:
-        """The slots of the watched values and derivatives that cross zero at a knot."""
-        left, right = (self.sample(label, t).watched for t in beside(knot))
-        return [slot for slot in range(len(left)) if sign(left[slot]) != sign(right[slot])]
 
     def _add(self, scores: Iterable[float]) -> None:
         gaps = [beside(knot) for knot in self.knots]

@@ -17,13 +17,12 @@ from scoreviz.model.formula.stable import stable
 from scoreviz.model.formula.survey import Survey, beside
 from scoreviz.model.formula.syntax import Node, parse
 from scoreviz.model.functions import Function
-from scoreviz.model.links.link import SLOPE_RATIO, Link
+from scoreviz.model.links.link import PAIR_RATIO, SLOPE_RATIO, Link
 from scoreviz.model.losses.loss import Loss, Partial
 from scoreviz.model.losses.properties import ROUND_ETAS, shared_score, wrong_sign_eta
 from scoreviz.model.posterior import Posterior
 
 _LARGEST_AT_ZERO = 1e100
-_TWO_SIDED_RATIO = "ℓ₋′(t) / (ℓ₋′(t) − ℓ₊′(t))"
 
 
 @lru_cache(maxsize=32)
@@ -65,7 +64,7 @@ def typed_loss(positive: Node, negative: Node | None = None) -> Loss:
     first, second = (loss.minimizer(Posterior.of(eta)) for eta in ROUND_ETAS)
     if first == second or not established:
         return replace(loss, link_uncertain=True)
-    formula = SLOPE_RATIO if loss.symmetric else _TWO_SIDED_RATIO
+    formula = SLOPE_RATIO if loss.symmetric else PAIR_RATIO
     return replace(loss, link=Link("Derived", formula, derive(loss, trees, survey)))
 
 

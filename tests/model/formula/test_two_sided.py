@@ -209,7 +209,9 @@ SHAPES = [
 
 def random_side(generator, sign):
     text, shape = generator.choice(SHAPES)
-    size, rate, shift = (round(generator.uniform(*ends), 3) for ends in [(0.3, 3), (0.5, 2), (-1, 1)])
+    size, rate, shift = (
+        round(generator.uniform(*ends), 3) for ends in [(0.3, 3), (0.5, 2), (-1, 1)]
+    )
     margin = f"({sign * rate} t + {shift})"
     return (
         f"{size} * ({text.replace('U', margin)})",
