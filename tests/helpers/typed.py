@@ -31,9 +31,4 @@ TWINS = [
 
 
 def typed(text, negative=None):
-    import re  # TEMPORARY
-
-    text, negative = (
-        x and re.sub(r"(?<![a-z])(?<!g1)p(?![a-z])", "(sigmoid(t))", x) for x in (text, negative)
-    )
     return loss_for(Formula(text, negative))

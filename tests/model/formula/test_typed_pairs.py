@@ -1,5 +1,6 @@
 """Typed losses with two sides, against closed forms and mpmath."""
 
+import json
 import pickle
 import random
 from fractions import Fraction
@@ -11,11 +12,14 @@ import pytest
 from pytest import approx
 from scipy.special import expit, logit, ndtr, ndtri
 
+from helpers import DATA
+from helpers.reference import assert_matches
 from helpers.typed import typed
-from scoreviz import InputError
+from scoreviz import InputError, explain
 from scoreviz.model.losses.properties import shared_score, wrong_sign_eta
 from scoreviz.model.minimizer import span
 from scoreviz.model.posterior import Posterior
+from scoreviz.model.specs import build_loss, parse_loss
 
 CLAMPED = "min(max(p, 1e-8), 1 - 1e-8)"
 NORM = "sqrt(p^2 + (1 - p)^2)"
@@ -25,6 +29,40 @@ SOFT = "log(1 + exp(-abs(t)))"
 
 def optimum(loss, eta):
     return loss.optimum(Posterior.of(Fraction(eta)))
+
+
+@pytest.mark.parametrize("row", json.loads((DATA / "pairs.json").read_text()), ids=str)
+def test_the_reference_values(row):
+    result = explain(formula=row["formula"], negative=row["negative"], eta=row["eta"])
+    assert_matches(result, row, 1e-12)
+
+
+@pytest.mark.parametrize(
+    ("name", "positive", "negative"),
+    [
+        ("focal:alpha=0.25", "-0.25 (1 - p)^2 log(p)", "-0.75 p^2 log(1 - p)"),
+        ("asymmetric", "-log(p)", "-max(p - 0.05, 0)^4 * log(1 - max(p - 0.05, 0))"),
+        ("sigmoid_twice", "softplus(-p)", "softplus(p)"),
+        ("cloglog", "-log(1 - exp(-exp(t)))", "exp(t)"),
+        ("least_squares", "(t - 1)^2", "t^2"),
+        ("brier", "(1 - p)^2", "p^2"),
+        ("spherical", f"1 - p / {NORM}", f"1 - (1 - p) / {NORM}"),
+    ],
+)
+def test_a_retyped_pair_agrees_with_the_catalogue(name, positive, negative):
+    found, twin = typed(positive, negative), build_loss(parse_loss(name))
+    for claim in ("convex", "calibrated", "has_link", "corners"):
+        assert getattr(found, claim) == getattr(twin, claim), claim
+    for eta in (0, "1e-300", "1e-9", "0.3", "0.5", "0.6", "0.75", "0.97", "0.999999", 1):
+        (minimizer, risk), (expected, least) = optimum(found, eta), optimum(twin, eta)
+        assert minimizer.kind == expected.kind
+        assert span(minimizer) == approx(span(expected), rel=1e-9, abs=1e-15)
+        assert risk == approx(least, rel=1e-9, abs=0)
+    t = np.linspace(-30, 30, 61)
+    assert np.ravel(found.terms(t)) == approx(np.ravel(twin.terms(t)), rel=1e-9)
+    assert np.ravel(found.slopes(t)) == approx(np.ravel(twin.slopes(t)), rel=1e-9)
+    if twin.link:
+        assert found.link.probability(t) == approx(twin.link.probability(t), rel=1e-9)
 
 
 def entropy(eta):
