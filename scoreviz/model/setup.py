@@ -13,7 +13,7 @@ from scoreviz.model.functions import Floats, merged, sigmoid
 from scoreviz.model.links.link import Link
 from scoreviz.model.links.rounding import Precision, reported_by
 from scoreviz.model.losses.loss import Loss
-from scoreviz.model.losses.properties import sign_change
+from scoreviz.model.losses.properties import sign_change, telling_stretch
 from scoreviz.model.minimizer import Minimizer, Optimum, ScoreSet, span
 from scoreviz.model.posterior import Posterior
 from scoreviz.model.specs import MATCHED, Spec, build_link
@@ -45,9 +45,10 @@ class Objective:
         return None if seen is None else self.eta_seen_as(seen)
 
     @property
-    def turning(self) -> Fraction:
-        """The η at which the best score is likeliest to jump, or to be a whole set."""
-        return self.boundary or self.tie
+    def telling(self) -> tuple[Fraction, ...]:
+        """The two ends of the stretch of η that a loss without a link can still tell, if any."""
+        stretch = telling_stretch(self.loss) if self.loss.has_link is False else None
+        return tuple(map(self.eta_seen_as, stretch or ()))
 
     @property
     def matching(self) -> Link | None:

@@ -11,7 +11,6 @@ from scoreviz.model.analysis import Analysis
 from scoreviz.model.losses.properties import (
     shared_score,
     sign_change,
-    telling_stretch,
     wrong_sign_eta,
 )
 from scoreviz.model.minimizer import ScoreSet, Unattained, Unique, sign_of
@@ -103,8 +102,8 @@ def _about_loss(objective: Objective) -> tuple[Finding, ...]:
         shares = f"η = {first} and η = {second} {same}"
         detail = f"{shares}, so no map can turn a score back into η."
         gist = "This loss's scores hold no probability."
-        if stretch := telling_stretch(loss):
-            low, high = (text.probability(objective.eta_seen_as(end)) for end in stretch)
+        if objective.telling:
+            low, high = map(text.probability, objective.telling)
             gist = "Only some values of η can be read back."
             detail = f"Each from {low} to {high} has a best score of its own. But {shares}."
         found.append(Finding("no_link", "warning", gist, detail))
@@ -114,6 +113,7 @@ def _about_loss(objective: Objective) -> tuple[Finding, ...]:
     return tuple(found)
 
 
+@lru_cache(maxsize=32)
 def _where_to_cut(objective: Objective) -> str:
     best = objective.optimum(Fraction(1, 2)).minimizer
     if objective.matching is None or not isinstance(best, Unique) or not best.score:
@@ -238,6 +238,8 @@ def _about_sign(analysis: Analysis) -> Iterator[Finding]:
         if objective.weight != 1 and objective.boundary is not None:
             moved = text.probability(objective.boundary)
             detail += f" The weight moves the sign's change to η = {moved}."
+        if not objective.loss.symmetric:
+            detail += _where_to_cut(objective)
         gist = "The score's sign misses the likelier class."
         yield Finding("sign_not_recovered", "warning", gist, detail)
 

@@ -53,7 +53,7 @@ def role_of(choice: LossChoice, rank: int = 0) -> Compared:
     # Whole steps up to 2 each get a hue of their own, and after that each doubling does.
     place = steps if steps <= 2 else 1 + math.log2(steps)
     others = sum(name != key for name, _ in choice.settings)  # so that α, say, shows too
-    start = (0 if choice.name == "focal" else code) + 3 * others
+    start = (0 if choice.name == "focal" else code) + 2 * others
     shade = _RAMP_SHADE + (1 - _RAMP_SHADE) * (place % 1)
     return Compared(_RAMP[(start + int(place)) % _HUES], shade, rank)
 

@@ -58,7 +58,7 @@ def _minimizer_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]
         x = float(main.boundary)
         marks += labelled("boundary", Role.REFERENCE, x, 0, words, view, shape="dot", minor=True)
     for each in losses:
-        etas = ranges.etas_in(view, each.objective.turning)
+        etas = ranges.etas_for(each.objective, view)
         best = [minimizer.pieces for minimizer in each.objective.minimizers(etas)]
         limits = _limits(each, view)
         marks += [*traces(each.key, each.role, etas, best, summary.rival_name(each.loss)), *limits]
@@ -136,7 +136,7 @@ def _psi_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
     if lacking := [each for each in losses if not has_psi(each.loss)]:
         whose = "" if len(losses) == 1 else f" for {text.listed([e.names[0] for e in lacking])}"
         known = all(each.loss.calibrated is False for each in lacking)
-        why = "the sign does not change at ½" if known else "calibration is not established"
+        why = "not classification-calibrated" if known else "calibration is not established"
         place = (0.5, 0.5) if len(lacking) == len(losses) else (0.3, 0.85)
         words = f"No ψ{whose}:\n{why}", f"No ψ{whose}"
         marks.append(note("no_psi", words[0], *place, view)._replace(shorter=words[1:]))

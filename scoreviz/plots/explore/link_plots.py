@@ -88,7 +88,7 @@ def _link_curves(
 
 def _shared_scores(drawn: Drawn, view: View) -> list[Mark]:
     """Where no link exists: every η, above its best scores."""
-    etas = ranges.etas_in(View(*view[2:], 0, 1), drawn.objective.turning)
+    etas = ranges.etas_for(drawn.objective, View(*view[2:], 0, 1))
     best = [minimizer.pieces for minimizer in drawn.objective.minimizers(etas)]
     name = f"η with this best score, {summary.rival_name(drawn.loss)}"
     return [replace(m, x=m.y, y=m.x) for m in traces(drawn.key, drawn.role, etas, best, name)]
@@ -146,7 +146,7 @@ def _decision_marks(setup: Setup, view: View) -> list[Mark]:
 
 def _read_back(drawn: Drawn, link: Link, name: str, view: View) -> list[Mark]:
     """What a link makes of a loss's best score, at each η."""
-    etas = ranges.etas_in(view, drawn.objective.turning)
+    etas = ranges.etas_for(drawn.objective, view)
     if not etas:
         return []
     low, high = readings(link, drawn.objective.minimizers(etas))

@@ -12,7 +12,7 @@ from scoreviz.model.functions import Floats, merged
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import Minimizer, Unattained
 from scoreviz.model.posterior import Posterior
-from scoreviz.model.setup import Eta
+from scoreviz.model.setup import Eta, Objective
 
 UNIT = (0.0, 1.0)
 PROBABILITIES = (0.0, 1.03)  # upright, with room for a line that runs along 1
@@ -84,8 +84,10 @@ def score_range(analysis: Analysis) -> tuple[float, float]:
 def usual_height(loss: Loss) -> float:
     """A value of the loss that sets the scale of the risk axis."""
     centre, usual = _usual_scores(loss)
-    values = np.maximum(*loss.terms([centre, centre + usual / 3, centre - usual / 3])).tolist()
-    return next((value for value in (values[0], max(values[1:])) if 0 < value < 1e290), 1.0)
+    middle, *beside = np.maximum(*loss.terms(centre + usual * np.array([0, 1, -1]) / 3)).tolist()
+    if not loss.symmetric:  # a loss that never gets much higher would lie flat along the bottom
+        middle = min(middle, 0.4 * float(np.max(loss.terms([centre - usual, centre + usual]))))
+    return next((value for value in (middle, max(beside)) if 0 < value < 1e290), 1.0)
 
 
 def scores_in(view: View, loss: Loss, count: int) -> Floats:
@@ -107,3 +109,14 @@ def etas_in(view: View, tie: Fraction) -> list[Eta]:
     etas: list[Eta] = [e for e in grid.tolist() if low <= e <= high and abs(e - tie) > 1e-15]
     exact = (tie, _NEAR_END, 1 - _NEAR_END)
     return sorted([*etas, *(eta for eta in exact if low <= eta <= high)])
+
+
+def etas_for(objective: Objective, view: View) -> list[Eta]:
+    """As `etas_in`, and crowded wherever else this loss's best score jumps or runs off."""
+    etas = etas_in(view, objective.boundary or objective.tie)
+    if not objective.telling:
+        return etas
+    low, high = map(float, objective.telling)
+    steps = np.geomspace(1e-9, 0.05, 24) * (high - low)
+    ends = merged(low + steps, high - steps).tolist()
+    return sorted({*etas, *(eta for eta in ends if view.left <= eta <= view.right)})

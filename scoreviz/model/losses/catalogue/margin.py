@@ -124,7 +124,7 @@ def focal(gamma: float, alpha: float | None = None) -> Loss:
     )
     if alpha is None:
         return plain
-    written = ("−α (1 − p)^{γ} log p", "−(1 − α) p^{γ} log(1 − p), where p = σ(t)")
+    written = ("−α σ(−t)^{γ} log σ(t)", "−(1 − α) σ(t)^{γ} log σ(−t)")
     return balanced(plain, alpha, written)
 
 
@@ -145,7 +145,7 @@ def brier() -> Loss:
 @loss("Spherical", SMOOTH)
 def spherical() -> Loss:
     return Loss(
-        formula="1 − p / √(p² + (1 − p)²), where p = σ(t)",
+        formula="1 − σ(t) / √(σ(t)² + σ(−t)²)",
         value=lambda t: -np.expm1(-softplus(-2 * t) / 2),
         slope=lambda t: -np.sqrt(sigmoid(2 * t)) * sigmoid(-2 * t),
         best=lambda p: Optimum(

@@ -77,11 +77,11 @@ def sigmoid_twice() -> Loss:
         return Unattained(1 if wanted > 0 else -1)
 
     return Loss(
-        formula="log(1 + e^{−p})",
+        formula="log(1 + e^{−σ(t)})",
         value=lambda t: softplus(-sigmoid(t)),
         slope=lambda t: -sigmoid(-sigmoid(t)) * sigmoid(t) * sigmoid(-t),
         negative=Partial(
-            formula="log(1 + e^{p}), where p = σ(t)",
+            formula="log(1 + e^{σ(t)})",
             value=lambda t: softplus(sigmoid(t)),
             slope=lambda t: sigmoid(sigmoid(t)) * sigmoid(t) * sigmoid(-t),
         ),
