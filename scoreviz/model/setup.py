@@ -199,7 +199,7 @@ class Setup:
         return tuple(map(Flip, edges[::2], edges[1::2]))
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=1024)  # holds the whole table of losses and links
 def set_up(loss: Loss, link: Spec, weight: Fraction, threshold: Fraction) -> Setup:
     """Equal arguments give the same object, so what it works out is worked out once."""
     return Setup(Objective(loss, weight), link, threshold)

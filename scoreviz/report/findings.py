@@ -146,7 +146,10 @@ def _boundary_shifted(objective: Objective, boundary: Fraction) -> Finding:
         weight = f"class +1 has the weight {text.fraction(objective.weight)}"
         cause = f"{cause}, and {weight}" if own else weight.capitalize()
     gist = f"The sign changes at η = {text.probability(boundary)}, not ½."
-    detail = f"Between the two, it misses the likelier class. {cause}."
+    midway = objective.minimizers([(boundary + Fraction(1, 2)) / 2])[0]
+    backward = sign_of(midway) == (1 if 2 * boundary > 1 else -1)  # the score falls as η rises
+    where = "Except between" if backward else "Between"
+    detail = f"{where} the two, it misses the likelier class. {cause}."
     severity: Severity = "warning" if own else "info"
     return Finding("boundary_shifted", severity, gist, detail + _where_to_cut(objective))
 

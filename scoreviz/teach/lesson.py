@@ -54,10 +54,16 @@ def shipped_lessons() -> list[Lesson]:
 
 
 def shipped(name: str) -> Lesson:
-    return parse_lesson((files("scoreviz_resources") / "lessons" / name).read_bytes())
+    """Its formulas are known to be losses, so a menu need not wait for them to be solved."""
+    return _lesson((files("scoreviz_resources") / "lessons" / name).read_bytes(), solve=False)
 
 
 def parse_lesson(content: bytes) -> Lesson:
+    """A formula that is no loss is refused here, not in the lecture."""
+    return _lesson(content, solve=True)
+
+
+def _lesson(content: bytes, *, solve: bool) -> Lesson:
     try:  # decimals stay text, so that 0.1 is read exactly
         document = tomllib.loads(content.decode("utf-8-sig"), parse_float=str)
     except UnicodeError:
@@ -71,7 +77,7 @@ def parse_lesson(content: bytes) -> Lesson:
     steps: list[Step] = []
     for number, table in enumerate(document["step"], start=1):
         with located(f"step {number}"):
-            steps.append(_step(table))
+            steps.append(_step(table, solve))
             if len({each for step in steps for each in step.scene.typed}) > MOST_FORMULAS:
                 raise InputError(f"A lesson may use at most {MOST_FORMULAS} typed formulas.")
     return Lesson(document["title"], tuple(steps))
@@ -90,11 +96,12 @@ def _check_table(table: Any, kinds: dict[str, type], required: tuple[str, ...]) 
             raise InputError(f"'{key}' is missing.")
 
 
-def _step(table: Any) -> Step:
+def _step(table: Any, solve: bool) -> Step:
     _check_table(table, _STEP, required=("title", "text"))
     with located("scene"):
         scene = PLOTS.vetted(Scene().changed(**table.get("scene", {})))
-        analyze(scene)  # so that a formula that is no loss is refused now, not in the lecture
+        if solve:
+            analyze(scene)
     look = table.get("look", "")
     if look and look not in (*PLOTS.kinds, *LANDMARKS):
         raise unknown_name("thing to look at,", look, (*PLOTS.kinds, *LANDMARKS))

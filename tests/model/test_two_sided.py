@@ -159,6 +159,18 @@ def test_the_findings_give_the_numbers():
     assert sum(cause.share for cause in focal.causes) == approx(focal.probability - 0.9)
 
 
+def test_a_score_that_falls_with_eta_is_right_only_between_the_boundary_and_a_half():
+    result = explain(formula="exp(t)", negative="2exp(-t)", eta=0.6)
+    assert result.boundary == approx(2 / 3) and "sign_recovered" in codes(result)
+    assert "Except between" in message(result, "boundary_shifted")
+
+
+def test_the_score_axis_goes_where_the_best_scores_are():
+    scene = Scene().changed(formula="(t-101)^2", negative="(t-100)^2")
+    view = shown_plots(analyze(scene))[0].view
+    assert 99 < view.left < 100 and 101 < view.right < 102
+
+
 def test_the_loss_plot_shows_both_sides_and_psi_says_why_it_is_empty():
     scene = Scene().changed(loss="least_squares", eta=0.2, plots=["loss", "psi"])
     loss, psi = shown_plots(analyze(scene))

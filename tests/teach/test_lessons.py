@@ -10,8 +10,10 @@ from sklearn.svm import LinearSVC
 from helpers import DATA
 from helpers.maps import RAW_SCORES, run_line
 from scoreviz import InputError
+from scoreviz.model.analysis import analyze
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import build_loss
+from scoreviz.report.explanation import explanation_of
 from scoreviz.teach.lesson import parse_lesson, shipped
 from scoreviz.teach.practice import practice_round
 from scoreviz.teach.questions import question_about
@@ -106,6 +108,13 @@ def test_the_fixes_of_the_two_sided_mistakes():
     assert paid == approx(np.log(1 + np.exp([-2, 1, 1, -2])))
     model = run_line(steps["asymmetric"].code, scores, sklearn=sklearn, y=y)["model"]
     assert model.predict([-9, 0, 9]) == approx([0, 0.5, 1])
+
+
+def test_the_mistakes_of_precision():
+    clamp, tied = shipped("mistakes.toml").steps[-2:]
+    assert explanation_of(analyze(clamp.scene)).to_dict()["stepwise"]["negative"] == "inf"
+    assert run_line(clamp.code, np.float32([20]), y=np.zeros(1))["loss"] == approx(20)
+    assert analyze(tied.scene).probability == 1
 
 
 def test_no_idea_is_not_the_answer_none():

@@ -21,6 +21,7 @@ _MATHS = {
     )
     for letter, name in zip(letters, names.split(), strict=True)
 } | {"−": "-", "′": "'", "″": "''", "<": "<", ">": ">", "|": "|", "=": "=", "+": "+"}
+_MATHS |= {"₊": "{}_{+}", "₋": "{}_{-}"}
 _TEXT = {letter: f"\\{letter}" for letter in "$%_#&{}"} | {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",

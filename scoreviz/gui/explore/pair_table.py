@@ -1,5 +1,7 @@
 """The loss × link table: what each link reports for each loss's best score."""
 
+import re
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QBrush, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
@@ -38,7 +40,7 @@ class PairTable(ToolWindow):
         self._soon.timeout.connect(self._fill)
         store.changed.connect(self._schedule)
         self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.resize(1290, 560)
+        self.resize(1290, 700)
 
     def _schedule(self) -> None:
         if self.isVisible() and not self._soon.isActive():
@@ -59,9 +61,7 @@ class PairTable(ToolWindow):
         table.setColumnCount(len(links))
         table.setVerticalHeaderLabels([loss.title for loss in losses.values()])
         titles = [link_title(link.name) + (" *" if link.settings else "") for link in links]
-        table.setHorizontalHeaderLabels(
-            [t.replace(" ", "\n", 1).replace("-", "-\n") for t in titles]
-        )
+        table.setHorizontalHeaderLabels([re.sub(" |(?<=-)", "\n", t, count=1) for t in titles])
         for across, analyses in enumerate(columns):
             if header := table.horizontalHeaderItem(across):
                 header.setToolTip(str(links[across]))

@@ -82,9 +82,10 @@ class Drawn(NamedTuple):
 
 def _names(choice: LossChoice, loss: Loss) -> tuple[str, ...]:
     if isinstance(choice, Formula):
-        cut = choice.text[: _LONGEST_FORMULA // 2] + "…"
-        whole = choice.text if len(choice.text) <= _LONGEST_FORMULA else None
-        return (whole or choice.text[:_LONGEST_FORMULA] + "…", min(cut, choice.text, key=len))
+        typed = choice.text if choice.negative is None else f"{choice.text}; {choice.negative}"
+        cut = typed[: _LONGEST_FORMULA // 2] + "…"
+        whole = typed if len(typed) <= _LONGEST_FORMULA else None
+        return (whole or typed[:_LONGEST_FORMULA] + "…", min(cut, typed, key=len))
     name, _, settings = text.in_sentence(loss.title).removesuffix(")").partition(" (")
     return (f"{name}, {settings}", settings) if settings else (name,)
 

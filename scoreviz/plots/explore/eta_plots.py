@@ -52,10 +52,10 @@ def _limits(drawn: Drawn, view: View) -> list[Point]:
 def _minimizer_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
     marks = [*_bayes_regions(view), Guide("zero", Role.REFERENCE, (0, 1), (0, 0))]
     main = losses[0].objective
-    if not main.loss.symmetric and main.boundary and view.contains(float(main.boundary), 0):
-        at = text.probability(main.boundary)
+    x = float(main.boundary or 0.5)
+    if not main.loss.symmetric and x != 0.5 and view.contains(x, 0):
+        at = text.probability(x)
         words = f"sign changes at η = {at}", f"η = {at}"
-        x = float(main.boundary)
         marks += labelled("boundary", Role.REFERENCE, x, 0, words, view, shape="dot", minor=True)
     for each in losses:
         etas = ranges.etas_for(each.objective, view)
