@@ -19,7 +19,7 @@ def test_the_catalogue_page_is_current():
 
 def test_every_link_leads_somewhere():
     for page in (ROOT / "README.md", *MANUAL.glob("*.md")):
-        for target in re.findall(r"\]\((?!http)(.+?)\)", page.read_text(encoding="utf-8")):
+        for target in re.findall(r"\]\((?!http|#)(.+?)[#)]", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), (page.name, target)
 
 

@@ -1,8 +1,9 @@
 """Holds a workspace's scene, its history, and what has been worked out from it."""
 
+from functools import partial
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from scoreviz.core.progress import Progress
 from scoreviz.gui.worker import Worker
@@ -11,6 +12,7 @@ from scoreviz.plots.registry import SceneT
 Result = TypeVar("Result")
 
 _LONGEST_HISTORY = 200
+_PAUSE_MS = 150  # in a drag, after which a draft is worked out in full
 
 
 class Store(QObject, Generic[SceneT, Result]):
@@ -19,10 +21,12 @@ class Store(QObject, Generic[SceneT, Result]):
     `scene` is what the user has chosen. It changes at once, and controls follow it by `edited`.
     `result` can be slow, so it belongs to `solved`, which may lag. Plots and figures follow it by
     `changed`. As no control listens to that, a late result never takes back what was typed since.
+    Meanwhile there may be a `draft`, a rough result for `scene`, which `drafted` announces.
     """
 
     edited = Signal()
     changed = Signal()
+    drafted = Signal()
     lagging = Signal(bool)
     refused = Signal(str)
 
@@ -32,16 +36,23 @@ class Store(QObject, Generic[SceneT, Result]):
         super().__init__(parent)
         self.scene = self.solved = scene
         self.result = result
+        self.draft: Result | None = None
         self.concealed = False  # while a question is open, nothing on screen gives its answer
         self._past: list[SceneT] = []
         self._future: list[SceneT] = []
         self._gesture: object = None
         self.worker = Worker(self, lane)
         self.worker.failed.connect(self._refuse)
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._start_solving)
 
     def solve_at_once(self, scene: SceneT) -> Result | None:
         """The result, or None if that would hold up the window."""
         raise NotImplementedError
+
+    def solve_roughly(self, scene: SceneT) -> Result | None:
+        """A draft, if one can be had within a frame."""
+        return None
 
     def solve_slowly(self, scene: SceneT, last: Result, progress: Progress) -> Result:
         """The result, on another thread. An InputError refuses the scene."""
@@ -78,11 +89,14 @@ class Store(QObject, Generic[SceneT, Result]):
     def cancel(self) -> None:
         """Give up the scene being solved, and go back to the one on screen."""
         self.worker.cancel()
+        self._pause.stop()
         if self._past[-1:] == [self.solved]:
             self._past.pop()
         self._gesture, self.scene = None, self.solved
         self.edited.emit()
         self.lagging.emit(False)
+        if self.draft is not None:
+            self._publish(self.result)
 
     def _travel(self, source: list[SceneT], trail: list[SceneT]) -> None:
         if source:
@@ -91,18 +105,26 @@ class Store(QObject, Generic[SceneT, Result]):
             self._choose(source.pop())
 
     def _choose(self, scene: SceneT) -> None:
-        self.scene, last, behind = scene, self.result, self.worker.busy
+        self.scene, behind = scene, self.worker.busy
         self.worker.cancel()
+        self._pause.stop()
         self.edited.emit()
         if (result := self.solve_at_once(scene)) is not None:
             self._publish(result)
-            return
-        self.worker.start(lambda progress: self.solve_slowly(scene, last, progress), self._publish)
-        self.worker.wait(0 if behind else self.patience)
-        self.lagging.emit(self.worker.busy)
+        elif (draft := self.solve_roughly(scene)) is not None:
+            self.draft = draft
+            self.drafted.emit()
+            self._pause.start()  # a thread at work now would slow the drag
+        else:
+            self._start_solving()
+            self.worker.wait(0 if behind else self.patience)
+            self.lagging.emit(self.worker.busy)
+
+    def _start_solving(self) -> None:
+        self.worker.start(partial(self.solve_slowly, self.scene, self.result), self._publish)
 
     def _publish(self, result: Result) -> None:
-        self.solved, self.result = self.scene, result
+        self.solved, self.result, self.draft = self.scene, result, None
         self.lagging.emit(False)
         self.changed.emit()
 

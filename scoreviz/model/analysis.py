@@ -1,5 +1,6 @@
 """What follows from a scene."""
 
+from collections.abc import Callable
 import math
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -15,6 +16,8 @@ from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import Minimizer, Optimum
 from scoreviz.model.scene import Scene
 from scoreviz.model.setup import Objective, Setup, readings, set_up
+
+Solve = Callable[[LossChoice], Loss]
 
 
 class Reading(NamedTuple):
@@ -138,15 +141,15 @@ def read(
     return Reading(float(low[0]), float(high[0]))
 
 
-def _rival(choice: LossChoice, scene: Scene) -> Rival:
+def _rival(choice: LossChoice, scene: Scene, solve: Solve) -> Rival:
     with in_compared(choice) if isinstance(choice, Formula) else nullcontext():
-        setup = set_up(loss_for(choice), scene.link, scene.weight, scene.threshold)
+        setup = set_up(solve(choice), scene.link, scene.weight, scene.threshold)
         return Rival(choice, setup, setup.objective.optimum(scene.eta))
 
 
-def analyze(scene: Scene) -> Analysis:
-    setup = set_up(loss_for(scene.loss), scene.link, scene.weight, scene.threshold)
+def analyze(scene: Scene, solve: Solve = loss_for) -> Analysis:
+    setup = set_up(solve(scene.loss), scene.link, scene.weight, scene.threshold)
     minimizer, min_risk = setup.objective.optimum(scene.eta)
-    rivals = tuple(_rival(choice, scene) for choice in scene.compare)
+    rivals = tuple(_rival(choice, scene, solve) for choice in scene.compare)
     reading = read(setup, scene.eta, minimizer, scene.precision)
     return Analysis(scene, setup, minimizer, min_risk, reading, rivals)

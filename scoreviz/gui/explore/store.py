@@ -22,5 +22,10 @@ class ExplorerStore(Store[Scene, Analysis]):
     def solve_at_once(self, scene: Scene) -> Analysis | None:
         return analyze(scene) if scene.quick else None
 
+    def solve_roughly(self, scene: Scene) -> Analysis | None:
+        from scoreviz.model.drafting import drafted  # not needed for the first frame
+
+        return drafted(scene, self.result)
+
     def solve_slowly(self, scene: Scene, last: Analysis, progress: Progress) -> Analysis:
         return warmed(scene)

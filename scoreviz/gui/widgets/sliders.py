@@ -37,6 +37,13 @@ class NumberSlider(QSlider):
     def number_at(self, position: int) -> Fraction:
         return position * self._step
 
+    def reach_to(self, number: Fraction) -> None:
+        """Widen the range, if it does not hold this number."""
+        place = self.position_of(number)
+        if not self.minimum() <= place <= self.maximum():
+            with QSignalBlocker(self):
+                self.setRange(min(self.minimum(), 2 * place), max(self.maximum(), 2 * place))
+
     def show_number(self, number: Fraction) -> None:
         if number == self.number_at(self.value()):  # neighbouring positions may round alike
             return

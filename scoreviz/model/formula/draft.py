@@ -1,0 +1,101 @@
+"""A typed loss worked out on a grid of floats, to draw while a parameter moves.
+
+It is good to about three digits and claims nothing. The verified loss replaces it soon after.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scoreviz.model.formula.arrays import evaluator, value_and_slope
+from scoreviz.model.formula.reading.meaning import ReadLoss
+from scoreviz.model.formula.stable import stable
+from scoreviz.model.functions import Floats
+from scoreviz.model.links.link import Link
+from scoreviz.model.links.shape import Shape
+from scoreviz.model.losses.loss import Loss, Partial
+from scoreviz.model.minimizer import Interval, Minimizer, Optimum, ScoreSet, Unattained, Unique
+from scoreviz.model.posterior import Posterior
+
+_GRID = np.sinh(np.linspace(-6, 6, 1501)) / 2  # in steps of 0.004 near 0, out to ±100
+_TIE = 1e-12  # risks this close, as a ratio, are equal
+_LOWEST = -1e-6  # a loss that dips further is left for the verified search to judge
+
+
+@dataclass(frozen=True, eq=False)
+class _Tabulated(Shape):
+    scores: Floats
+    probabilities: Floats
+
+    def probability(self, t: Floats) -> Floats:
+        return np.asarray(np.interp(t, self.scores, self.probabilities))
+
+
+class _Table:
+    """Both partial losses and their slopes on the grid: one row for each class."""
+
+    def __init__(self, scores: Floats, values: Floats, slopes: Floats) -> None:
+        self.scores, self.values, self.slopes = scores, values, slopes
+
+    def optimum(self, posterior: Posterior) -> Optimum:
+        weights = np.array(posterior[:2])
+        risks = weights @ self.values
+        least = risks[risks.argmin()]
+        tied = (risks <= least + _TIE * abs(least)).nonzero()[0]
+        return Optimum(self._best(weights, int(tied[0]), int(tied[-1])), float(least))
+
+    def _best(self, weights: Floats, first: int, last: int) -> Minimizer:
+        t, end = self.scores, len(self.scores) - 1
+        if first < last and not weights @ self.slopes[:, (first + last) // 2]:
+            low, high = -np.inf if first == 0 else t[first], np.inf if last == end else t[last]
+            return ScoreSet((Interval(float(low), float(high)),), exact=False)
+        if first == 0 or last == end:
+            return Unattained((last == end) - (first == 0), exact=False)
+        left, here, right = (weights @ self.slopes[:, last - 1 : last + 2]).tolist()
+        start, before, after = (last, here, right) if here < 0 else (last - 1, left, here)
+        share = before / (before - after) if before < 0 <= after else last - start
+        return Unique(float(t[start] + share * (t[start + 1] - t[start])), exact=False)
+
+    def link_shape(self) -> Shape | None:
+        """The η at which each score is stationary, where there is one."""
+        for_positive, for_negative = self.slopes
+        usable = (for_positive * for_negative <= 0) & (for_positive != for_negative)
+        if not usable.any():
+            return None
+        gap = for_negative[usable] - for_positive[usable]
+        return _Tabulated(self.scores[usable], for_negative[usable] / gap)
+
+
+def draft_loss(read: ReadLoss, like: Loss) -> Loss | None:
+    """`like` is the same formula at other values, verified. None if floats cannot draw this one."""
+    t = _GRID * min(max(like.scale, 0.1), 10)
+    positive, negative = stable(read.positive), read.negative and stable(read.negative)
+    first = value_and_slope(positive, t)
+    second = value_and_slope(negative, t) if negative else (first[0][::-1], -first[1][::-1])
+    values, slopes = np.array([first[0], second[0]]), np.array([first[1], second[1]])
+    with np.errstate(all="ignore"):
+        known = np.isfinite(values.sum(axis=0) + slopes.prod(axis=0))
+        if known.sum() < len(t) / 2 or values[:, known].min() < _LOWEST:
+            return None
+        table = _Table(t[known], values[:, known], slopes[:, known])
+        shape = table.link_shape()
+    other = like.negative
+    if negative:
+        value, slope = evaluator(negative)
+        other = Partial(formula=other.formula if other else "", value=value, slope=slope)
+    value, slope = evaluator(positive)
+    return Loss(
+        title=like.title,
+        formula=like.formula,
+        value=value,
+        slope=slope,
+        negative=other if negative else None,
+        best=table.optimum,
+        best_formula="",
+        link=Link(like.link.title, like.link.formula, shape) if like.link and shape else None,
+        convex=None,
+        calibrated=None,
+        numerical=True,
+        link_uncertain=not (like.link and shape),
+        scale=like.scale,
+    )
