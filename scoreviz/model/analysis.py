@@ -1,7 +1,7 @@
 """What follows from a scene."""
 
-from collections.abc import Callable
 import math
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from fractions import Fraction

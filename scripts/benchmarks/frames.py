@@ -68,6 +68,18 @@ def steps():
     return timed(cases, 31)
 
 
+def parameters():
+    windows = {
+        "peer": (explorer(loss="focal"), "loss_gamma"),
+        "typed": (explorer(formula="sigmoid(-t)^a * softplus(-t)"), "loss_a"),
+    }
+    cases = {}
+    for name, (window, control) in windows.items():
+        box = window.findChild(QDoubleSpinBox, control)
+        cases[name] = window, lambda frame, box=box: box.setValue(0.5 + frame / 50)
+    return timed(cases, 13)
+
+
 def views():
     window = explorer()
     plots = list(window.workspace.plots.views.values())
@@ -96,4 +108,4 @@ def views():
     return timed({"peer": (peer, redraw), "zoom": (window, zoom), "pan": (window, pan)}, 13)
 
 
-print(json.dumps({"step": steps, "view": views}[sys.argv[1]]()))
+print(json.dumps({"step": steps, "view": views, "parameter": parameters}[sys.argv[1]]()))

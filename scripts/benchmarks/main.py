@@ -77,6 +77,7 @@ def check():
 CASES = {
     "step": lambda: frames("step", "Step of η"),
     "view": lambda: frames("view", "Change of view"),
+    "parameter": lambda: frames("parameter", "Change of a parameter"),
     "start": start,
     "check": check,
 }

@@ -10,6 +10,9 @@ from scoreviz.report.glossary import DEFINITIONS
 from scoreviz.report.summary import Readout, chain
 
 _YOUR_TURN = Headline("info", "Your turn", "The results appear once you try an answer.")
+_DRAFT = Headline(
+    "info", "Draft", "Nothing here is verified yet.", "The checked results follow once you pause."
+)
 _MEANINGS = (
     DEFINITIONS["eta"],
     f"{DEFINITIONS['score']}\n{DEFINITIONS['best score']}",
@@ -40,7 +43,15 @@ class StatusPanel(Story):
         self._fix.setParent(self)
         self._fix.hide()
         store.changed.connect(self._refresh)
+        store.drafted.connect(self._show_draft)
         self._refresh()
+
+    def _show_draft(self) -> None:
+        if self._store.draft and not self._store.concealed:
+            eta, *rough = chain(self._store.draft)[:3]
+            figures = [Figure(each.caption, each.value, "not verified", "muted") for each in rough]
+            self.offer()
+            self.tell([Figure(*eta[:3]), *figures], _DRAFT, [])
 
     def _refresh(self) -> None:
         analysis = self._store.result

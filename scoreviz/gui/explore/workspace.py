@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from scoreviz.export.command import command_for
 from scoreviz.export.save import Sheet
@@ -27,7 +27,7 @@ from scoreviz.model.losses.suggestion import another_loss
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import MATCHED, STANDARD_LINKS
 from scoreviz.plots.explore.drags import stepped_eta
-from scoreviz.plots.explore.registry import PLOTS, shown_plots
+from scoreviz.plots.explore.registry import PLOTS, draft_plots, shown_plots
 
 
 def _after(names: Sequence[str], present: str, steps: int) -> str:
@@ -42,7 +42,7 @@ class Explorer(Workspace):
         super().__init__(window)
         self._window, self._burst = window, Burst()
         self.store = store = ExplorerStore(scene, self)
-        store.refused.connect(partial(complain, window))
+        store.refused.connect(self._refuse)
         self.player = Player(store, window)
         self.controls = controls = Controls(store, self.player)
         self.status = StatusPanel(store)
@@ -58,10 +58,21 @@ class Explorer(Workspace):
         controls.more_plots.offer([table])
         self.view_actions = [table, self.player]
         store.changed.connect(self._show_plots)
+        store.drafted.connect(self._show_draft)
         self._show_plots()
 
     def _show_plots(self) -> None:
         self.plots.show_plots(shown_plots(self.store.result, concealed=self.store.concealed))
+
+    def _show_draft(self) -> None:
+        if self.store.draft and not self.store.concealed:
+            self.plots.show_plots(draft_plots(self.store.draft))
+
+    def _refuse(self, reason: str) -> None:
+        if QApplication.mouseButtons():  # a message box would take the drag away
+            self.told.emit(reason)
+        else:
+            complain(self._window, reason)
 
     def _show_table(self) -> None:
         table = self._window.findChild(PairTable) or PairTable(self.store, self._window)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.widgets.basic import column
 from scoreviz.gui.widgets.formula_field import FormulaField
+from scoreviz.gui.widgets.parameters import ParameterSliders
 from scoreviz.gui.widgets.selectors import Selector
 from scoreviz.gui.widgets.sliders import NumberRow, NumberSlider, RatioSlider
 from scoreviz.model.losses.catalogue import LOSSES
@@ -39,7 +40,9 @@ class LossPicker(QWidget):
         self._typed = FormulaField("formula" if name == "loss" else f"{name}_formula", solve)
         self._typed.chosen.connect(lambda formula: self.chosen.emit(formula, None))
         self._choice: LossChoice | None = None
-        self.setLayout(column(self.selector, self._typed))
+        self._parameters = ParameterSliders(name)
+        self._parameters.chosen.connect(self.chosen)
+        self.setLayout(column(self.selector, self._typed, self._parameters))
 
     def show_choice(self, choice: LossChoice) -> None:
         # Only on a change, so that a formula being typed survives a change of anything else.
@@ -48,6 +51,7 @@ class LossPicker(QWidget):
 
     def _show(self, choice: LossChoice) -> None:
         self._choice = choice
+        self._parameters.show_formula(choice if isinstance(choice, Formula) else None)
         self.selector.show_spec(_TYPED if isinstance(choice, Formula) else choice)
         self._typed.show_formula(choice if isinstance(choice, Formula) else None)
 

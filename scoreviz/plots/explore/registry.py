@@ -55,6 +55,16 @@ def shown_plots(analysis: Analysis, *, concealed: bool = False) -> list[Plot]:
     return [_concealed(plot) for plot in plots] if concealed else plots
 
 
+def draft_plots(draft: Analysis) -> list[Plot]:
+    """The curves and their names, without labels that would give an unverified number."""
+
+    def unlabelled(marks: tuple[Mark, ...]) -> tuple[Mark, ...]:
+        return tuple(m for m in marks if _names_a_curve(m) or not isinstance(m, Label))
+
+    plots = shown_plots(draft)
+    return [replace(p, still=unlabelled(p.still), moving=unlabelled(p.moving)) for p in plots]
+
+
 def _names_a_curve(mark: Mark) -> bool:
     return isinstance(mark, Label) and bool(mark.along)
 
