@@ -2,7 +2,7 @@
 
 from functools import cache
 from importlib.resources import files
-from zipfile import ZipFile
+from zipimport import zipimporter
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
@@ -12,13 +12,14 @@ _SHARP_SIDE = 64  # pixels: enough for an icon at any usual scale
 
 
 @cache
-def _archive() -> ZipFile:
-    return ZipFile(str(files("lucide") / "lucide.zip"))
+def _archive() -> zipimporter:
+    """It lists an archive several times sooner than zipfile does."""
+    return zipimporter(str(files("lucide") / "lucide.zip"))
 
 
 @cache
 def icon_svg(name: str, colour: str) -> bytes:
-    return _archive().read(f"{name}.svg").replace(b"currentColor", colour.encode())
+    return _archive().get_data(f"{name}.svg").replace(b"currentColor", colour.encode())
 
 
 def paint_icon(painter: QPainter, name: str, colour: str, place: QRectF) -> None:
