@@ -13,7 +13,6 @@ from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.explore.controls import Controls
 from scoreviz.gui.explore.derivation import DerivationPanel
 from scoreviz.gui.explore.footer import Footer
-from scoreviz.gui.explore.pair_table import PairTable
 from scoreviz.gui.explore.player import Player
 from scoreviz.gui.explore.status import StatusPanel
 from scoreviz.gui.explore.store import ExplorerStore
@@ -75,6 +74,8 @@ class Explorer(Workspace):
             complain(self._window, reason)
 
     def _show_table(self) -> None:
+        from scoreviz.gui.explore.pair_table import PairTable  # not needed for the first frame
+
         table = self._window.findChild(PairTable) or PairTable(self.store, self._window)
         table.show()
         table.raise_()

@@ -5,7 +5,6 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from scoreviz.export.page import parse_page
-from scoreviz.gui.dialogs.export import copy_picture
 from scoreviz.gui.look.theme import current_theme
 from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.widgets.menus import add_action
@@ -43,6 +42,8 @@ class EditMenu(QMenu):
         page = parse_page({"theme": current_theme().name}, len(sheet.plots))
 
         def done(png: bytes) -> None:
+            from scoreviz.gui.dialogs.export import copy_picture  # not needed for the first frame
+
             copy_picture(png)
             self.told.emit("Copied the figure.")
 

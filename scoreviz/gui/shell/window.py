@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
 from PySide6.QtGui import (
@@ -17,9 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 
 from scoreviz.core.framing import Framed
-from scoreviz.gui.dialogs.export import ExportDialog
 from scoreviz.gui.dialogs.files import settings
-from scoreviz.gui.dialogs.manual import Manual
 from scoreviz.gui.lessons.menu import LessonsMenu
 from scoreviz.gui.lessons.panel import LessonPanel, Sequel
 from scoreviz.gui.look.theme import app_icon, dress
@@ -35,6 +33,9 @@ from scoreviz.gui.widgets.basic import column, holder, on_stage
 from scoreviz.gui.widgets.menus import add_action
 from scoreviz.gui.worker import Worker
 from scoreviz.teach.lesson import Lesson
+
+if TYPE_CHECKING:
+    from scoreviz.gui.dialogs.manual import Manual
 
 _USUAL_SIZE, _LEAST_SIZE = QSize(1366, 768), QSize(1024, 600)
 _TABBED = Qt.WidgetAttribute.WA_KeyboardFocusChange
@@ -131,6 +132,8 @@ class MainWindow(QMainWindow):
         self.tabs.show_scene(scene)
 
     def export(self) -> None:
+        from scoreviz.gui.dialogs.export import ExportDialog  # not needed for the first frame
+
         self.workspace.pause()
         if (source := self.workspace.exportable()) is None:
             self.top_bar.tell("There is nothing here to export yet.")
@@ -139,7 +142,9 @@ class MainWindow(QMainWindow):
         dialog.exported.connect(self.top_bar.tell)
         dialog.open()
 
-    def show_manual(self, page: str) -> Manual:
+    def show_manual(self, page: str) -> "Manual":
+        from scoreviz.gui.dialogs.manual import Manual
+
         manual = self.findChild(Manual) or Manual(self)
         manual.open_page(page)
         return manual

@@ -41,6 +41,23 @@ def segment_dots(segment: Segment) -> Floats:
     return np.array([x + shares * (end_x - x), y + shares * (end_y - y)])
 
 
+def crosses(segment: Segment, box: Box) -> bool:
+    """Whether a segment comes within the clearance of a box."""
+    x, y, end_x, end_y = segment
+    first, last = 0.0, 1.0
+    for start, run, low, high in (
+        (x, end_x - x, box.left, box.right),
+        (y, end_y - y, box.top, box.bottom),
+    ):
+        low, high = low - CLEARANCE - start, high + CLEARANCE - start
+        if run:
+            enters, leaves = sorted((low / run, high / run))
+            first, last = max(first, enters), min(last, leaves)
+        elif not low < 0 < high:
+            return False
+    return first < last
+
+
 _MARKER_DOTS = {
     shape: _along(*np.array([*outline, outline[0]]).T) * [[1], [-1]]
     for shape, outline in OUTLINES.items()
@@ -79,11 +96,12 @@ class Obstacles:
     def __init__(self, axes: Box, inks: list[Floats]) -> None:
         self._axes = axes
         self._dots = np.concatenate([_NO_DOTS, *inks], axis=1)
+        self._x, self._y = self._dots
 
     def touch(self, box: Box) -> bool:
-        x, y = self._dots
-        across = (x > box.left - CLEARANCE) & (x < box.right + CLEARANCE)
-        return bool((across & (y > box.top - CLEARANCE) & (y < box.bottom + CLEARANCE)).any())
+        left, top, width, height = box
+        ys = self._y[np.abs(self._x - (left + width / 2)) < width / 2 + CLEARANCE]
+        return bool(np.count_nonzero(np.abs(ys - (top + height / 2)) < height / 2 + CLEARANCE))
 
     def clear(self, centres: Floats, half: Floats) -> NDArray[np.bool_]:
         """Which of many boxes touch nothing. It errs a little on the side of touching."""

@@ -9,7 +9,14 @@ from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
 from scoreviz.plots.layout import spots
 from scoreviz.plots.layout.frame import LINE, Box, Measure, locate, wrap
-from scoreviz.plots.layout.obstacles import SPACING, Obstacles, Segment, distances, segment_dots
+from scoreviz.plots.layout.obstacles import (
+    SPACING,
+    Obstacles,
+    Segment,
+    crosses,
+    distances,
+    segment_dots,
+)
 from scoreviz.plots.marks import Label
 
 _PADDING = 0.1  # either side of the text
@@ -109,7 +116,6 @@ class Round:
         self._view, self._axes, self._measure = view, axes, measure
         self._obstacles, self._curves, self._before = obstacles, curves, before
         self._room = axes.grown(-_MARGIN, -_MARGIN)
-        self._leaders: list[Floats] = []
         self.standing: dict[str, Standing] = {}
 
     def add(self, label: Label, terse: bool) -> bool:
@@ -122,11 +128,12 @@ class Round:
         if not (label.within or label.centred):
             tries = [(wording, reach) for wording in wordings for reach in (_BESIDE, _SHORT_LEADER)]
             tries += [] if label.minor else [(wording, _LONG_LEADER) for wording in wordings]
+        if self._hasty and (before := self._before.get(label.key)) and before.placed.leader:
+            tries.sort(key=lambda each: each[1] == _BESIDE)  # it found no room there last time
         searches = (self._search(label, wording, reach) for wording, reach in tries)
         found = self._kept(label, wordings[0]) or next(filter(None, searches), None)
         if found:
             self.standing[label.key] = found
-            self._leaders += [segment_dots(found.placed.leader)] if found.placed.leader else []
         return found is not None
 
     def _typeset(self, label: Label, wording: int) -> tuple[tuple[str, ...], float, float]:
@@ -189,11 +196,10 @@ class Round:
         )
         if any(map(padded.overlaps, taken)):
             return False
-        if self._leaders and Obstacles(self._axes, self._leaders).touch(placed.box):
+        leaders = (each.placed.leader for each in self.standing.values())
+        if any(leader and crosses(leader, placed.box) for leader in leaders):
             return False
-        if placed.leader is None:
-            return True
-        return not any(map(Obstacles(self._axes, [segment_dots(placed.leader)]).touch, taken))
+        return not (placed.leader and any(crosses(placed.leader, box) for box in taken))
 
     def _spots(self, label: Label, half: Floats, reach: int) -> spots.Spots:
         anchor = _column(*self._anchor(label))
@@ -261,7 +267,8 @@ class Round:
 
     def _leader_costs(self, label: Label, centres: Floats, feet: Floats, half: Floats) -> Floats:
         others = self._other_curves(label)
-        ink = Obstacles(self._axes, others + self._leaders)
+        leaders = (each.placed.leader for each in self.standing.values())
+        ink = Obstacles(self._axes, others + [segment_dots(each) for each in leaders if each])
         ends, point = np.clip(feet, centres - half, centres + half), np.zeros((2, 1))
         path = (feet[:, :, None] + (ends - feet)[:, :, None] * _LEADER_SHARES).reshape(2, -1)
         crossed = ~ink.clear(path, point).reshape(-1, len(_LEADER_SHARES))
