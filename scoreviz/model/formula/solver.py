@@ -41,6 +41,9 @@ _SETTLED = 1e-9  # "barely", relative to how far the loss has moved since t = 0
 _NOISE = arb((1, -1200))  # or, for a loss that has not moved at all, to its size
 
 
+_Stretch = tuple[int, int, float, float]  # between knots: its first and last step, and its ends
+
+
 class _Move(NamedTuple):
     score: float
     kind: int
@@ -61,6 +64,7 @@ class Solver:
         )
         self._opposed = self._positive * self._negative < 0
         self._stretches = self._find_stretches()
+        self._within: dict[_Stretch, Costs] = {}
         self._refuse_poles()
         jumps = self.jumps(POSITIVE) + self.jumps(NEGATIVE)
         # The best score can come nearer to these knots than a float shows, but it never stays.
@@ -129,6 +133,13 @@ class Solver:
     def _costs(self, t: float) -> Costs:
         return self._survey.value(POSITIVE, t), self._survey.value(NEGATIVE, t)
 
+    def _costs_within(self, stretch: _Stretch) -> Costs:
+        """At the score of a stretch that is nearest to 1 in size, and so the easiest to evaluate."""
+        if stretch not in self._within:
+            scores = (step.score for step in self._steps[stretch[0] : stretch[1] + 1])
+            self._within[stretch] = self._costs(min(scores, key=lambda t: abs(math.log(abs(t)))))
+        return self._within[stretch]
+
     def _limits(self, knot: float, way: int) -> Costs:
         limit_at = self._survey.limit_at
         return limit_at(POSITIVE, knot, way), limit_at(NEGATIVE, knot, way)
@@ -153,8 +164,7 @@ class Solver:
                 steps.append(_Move(knot, way, signs[POSITIVE], signs[NEGATIVE], log_odds))
         return steps
 
-    def _find_stretches(self) -> list[tuple[int, int, float, float]]:
-        """For each stretch between knots: its first and last step, and its two ends."""
+    def _find_stretches(self) -> list[_Stretch]:
         ends = [-math.inf, *self._survey.knots, math.inf]
         scores = [step.score for step in self._steps]
         found = [
@@ -214,11 +224,8 @@ class Solver:
             ends = [end for end in (flat[0][2], flat[-1][3]) if end in self.passed]
             if ends and posterior.positive and posterior.negative:
                 return Valley(Interval(ends[0], ends[0]), self._costs(ends[0]))
-            inside = min(
-                (step.score for step in steps[flat[0][0] : flat[0][1] + 1]), key=_awkwardness
-            )
             place = Interval(flat[0][2], flat[-1][3], not left_open, not right_open)
-            return Valley(place, self._costs(inside))
+            return Valley(place, self._costs_within(flat[0]))
         if down < 0 or up == len(steps):
             way = -1 if down < 0 else 1
             return Valley(Unattained(way, False), self._tails[way])
@@ -246,11 +253,6 @@ class Solver:
             return (known[t] if t in known else self._survey.partials.pair(t).log_odds) - target
 
         return root_between(lead, down.score, up.score)
-
-
-def _awkwardness(score: float) -> float:
-    """Least for scores of size 1, where a formula is evaluated most accurately."""
-    return abs(math.log(abs(score)))
 
 
 def _reaches_negative(place: Interval | Unattained) -> bool:
