@@ -93,7 +93,7 @@ def _tangent_line(cost: Cost, view: View) -> list[Mark]:
 
 def tangent_plot(analysis: Analysis, zoom: View | None) -> Plot:
     losses, eta, least = losses_of(analysis), float(analysis.scene.eta), analysis.min_risk
-    view = zoom or View(*ranges.UNIT, *ranges.from_zero(_ABOVE_H * _highest(losses)))
+    view = zoom or View(*ranges.UNIT, *ranges.risks(analysis, _ABOVE_H * _highest(losses)))
     cost, marks = cost_of(analysis), list[Mark]()
     for rival, (_, risk) in rival_optima(analysis):
         marks += labelled(f"{rival.key}_least", rival.role, eta, risk, (), view)
@@ -126,7 +126,7 @@ def _reports(objective: Objective, left: float, right: float) -> tuple[Floats, T
 
 def report_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
     losses, eta, least = losses_of(analysis), analysis.scene.eta, analysis.min_risk
-    view = zoom or View(*ranges.UNIT, *ranges.from_zero(_ABOVE_REPORTS * _highest(losses)))
+    view = zoom or View(*ranges.UNIT, *ranges.risks(analysis, _ABOVE_REPORTS * _highest(losses)))
     cost, marks = cost_of(analysis), list[Mark]()
     for each in losses:
         reports, lines = _reports(each.objective, *view[:2])

@@ -117,7 +117,7 @@ def _highest_least_risk(losses: tuple[Drawn, ...]) -> float:
 
 def least_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
     losses, eta = losses_of(analysis), float(analysis.scene.eta)
-    view = zoom or View(*ranges.UNIT, *ranges.from_zero(1.1 * _highest_least_risk(losses)))
+    view = zoom or View(*ranges.UNIT, *ranges.risks(analysis, 1.1 * _highest_least_risk(losses)))
     marks: list[Mark] = []
     for rival, (_, risk) in rival_optima(analysis):
         marks += labelled(f"{rival.key}_least", rival.role, eta, risk, (), view)

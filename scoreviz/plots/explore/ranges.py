@@ -34,6 +34,24 @@ def from_zero(top: float) -> tuple[float, float]:
 
 
 @lru_cache(maxsize=64)
+def _depth(loss: Loss) -> float:
+    """How far below zero either side of a typed loss goes among the usual scores."""
+    if not loss.numerical:
+        return 0.0
+    centre, usual = _usual_scores(loss)
+    values = np.ravel(loss.terms(np.linspace(centre - usual, centre + usual, 17)))
+    return -float(values[np.isfinite(values)].min(initial=0.0))
+
+
+def risks(analysis: Analysis, top: float) -> tuple[float, float]:
+    """The ends of a linear axis of risk, which starts at zero unless the loss is seen below it."""
+    depth = max(_depth(analysis.loss), -analysis.min_risk)
+    if depth <= max(top, 0.0) / 1000:
+        return from_zero(top)
+    return -from_zero(depth)[1], from_zero(max(top, depth / 4))[1]
+
+
+@lru_cache(maxsize=64)
 def decades(loss: Loss, scores: tuple[float, float], top: float) -> tuple[float, float]:
     """The bottom and top of a log axis that holds the loss's tails, if they are not too thin."""
     positive, negative = loss.terms(scores)
@@ -87,7 +105,8 @@ def usual_height(loss: Loss) -> float:
     middle, *beside = np.maximum(*loss.terms(centre + usual * np.array([0, 1, -1]) / 3)).tolist()
     if not loss.symmetric:  # a loss that never gets much higher would lie flat along the bottom
         middle = min(middle, 0.4 * float(np.max(loss.terms([centre - usual, centre + usual]))))
-    return next((value for value in (middle, max(beside)) if 0 < value < 1e290), 1.0)
+    heights = middle, max(beside), _depth(loss) / 12
+    return next((value for value in heights if 0 < value < 1e290), 1.0)
 
 
 def scores_in(view: View, loss: Loss, count: int) -> Floats:

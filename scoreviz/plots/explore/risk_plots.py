@@ -28,7 +28,7 @@ def _sampled(loss: Loss, view: View) -> Costs:
 
 def _view(analysis: Analysis, top: float, log: bool) -> View:
     scores = ranges.score_range(analysis)
-    heights = ranges.decades(analysis.loss, scores, top) if log else ranges.from_zero(top)
+    heights = ranges.decades(analysis.loss, scores, top) if log else ranges.risks(analysis, top)
     return View(*scores, *heights)
 
 
@@ -113,7 +113,7 @@ def risk_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Pl
         (),
         tuple(marks),
         log_y=log,
-        suggests_log=analysis.at_endpoint,
+        suggests_log=analysis.at_endpoint and analysis.min_risk >= 0,
     )
 
 
@@ -191,5 +191,5 @@ def loss_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Pl
         (_loss_curves if by_margin else _partial_curves)(losses, view),
         tuple(marks),
         log_y=log,
-        suggests_log=analysis.at_endpoint,
+        suggests_log=analysis.at_endpoint and analysis.min_risk >= 0,
     )

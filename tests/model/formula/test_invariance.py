@@ -8,8 +8,11 @@ import pytest
 from pytest import approx
 
 from helpers.typed import TWINS, typed
+from scoreviz.model.analysis import analyze
 from scoreviz.model.losses.psi import psi
 from scoreviz.model.posterior import Posterior
+from scoreviz.model.scene import Scene
+from scoreviz.plots.explore.registry import shown_plots
 
 LOSSES = [
     *((formula,) for _, formula in TWINS),
@@ -58,3 +61,9 @@ def test_a_constant_and_a_scale_change_nothing(sides):
 def test_a_constant_changes_nothing_wherever_it_is_written(formula, plain, constant):
     assert_same(typed(formula), typed(plain), 1, constant)
     assert psi(typed(formula), GAPS) == approx(psi(typed(plain), GAPS), abs=1e-12)
+
+
+def test_a_loss_below_zero_is_in_view():
+    plots = ["risk", "loss", "bayes_risk", "tangent", "report_risk"]
+    for plot in shown_plots(analyze(Scene().changed(formula="exp(-t) - 5", plots=plots))):
+        assert plot.view.bottom < -5 < 0 < plot.view.top
