@@ -134,7 +134,7 @@ class Solver:
         return self._survey.value(POSITIVE, t), self._survey.value(NEGATIVE, t)
 
     def _costs_within(self, stretch: _Stretch) -> Costs:
-        """At the score of a stretch that is nearest to 1 in size, and so the easiest to evaluate."""
+        """At the score of a stretch nearest to 1 in size, which is the easiest to evaluate."""
         if stretch not in self._within:
             scores = (step.score for step in self._steps[stretch[0] : stretch[1] + 1])
             self._within[stretch] = self._costs(min(scores, key=lambda t: abs(math.log(abs(t)))))
