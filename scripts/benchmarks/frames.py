@@ -70,7 +70,8 @@ def steps():
 
 def parameters():
     windows = {
-        "peer": (explorer(loss="focal"), "loss_gamma"),
+        "peer": (explorer(loss="smooth_hinge"), "loss_gamma"),
+        "focal": (explorer(loss="focal"), "loss_gamma"),
         "typed": (explorer(formula="sigmoid(-t)^a * softplus(-t)"), "loss_a"),
     }
     cases = {}

@@ -26,7 +26,6 @@ _UNARY: dict[str, Callable[[Floats], tuple[Any, Any]]] = {
     "log2": lambda x: (np.log2(x), 1 / (x * math.log(2))),
     "log1p": lambda x: (np.log1p(x), 1 / (1 + x)),
     "sqrt": lambda x: (value := np.sqrt(x), 0.5 / value),
-    "abs": lambda x: (np.abs(x), np.sign(x)),
     "tanh": lambda x: (np.tanh(x), np.cosh(x) ** -2),
     "cosh": lambda x: (np.cosh(x), np.sinh(x)),
     "sinh": lambda x: (np.sinh(x), np.cosh(x)),
@@ -66,14 +65,19 @@ def _choose(first: Any, a: Dual, b: Dual) -> Dual:
     return np.where(first, a[0], b[0]), np.where(first, a[1], b[1])
 
 
+def _ahead(a: Dual, b: Dual) -> Any:
+    """Just right of t. Every corner then gives its right slope, so corners that cancel do."""
+    return (a[0] > b[0]) | ((a[0] == b[0]) & (a[1] >= b[1]))
+
+
 _BINARY: dict[str, Callable[[Dual, Dual], Dual]] = {
     "+": lambda a, b: (a[0] + b[0], a[1] + b[1]),
     "-": lambda a, b: (a[0] - b[0], a[1] - b[1]),
     "*": lambda a, b: (a[0] * b[0], _chain(b[0], a[1]) + _chain(a[0], b[1])),
     "/": _divide,
     "^": _raise,
-    "max": lambda a, b: _choose((a[0] >= b[0]) | np.isnan(a[0]), a, b),
-    "min": lambda a, b: _choose((a[0] <= b[0]) | np.isnan(a[0]), a, b),
+    "max": lambda a, b: _choose(_ahead(a, b) | np.isnan(a[0]), a, b),
+    "min": lambda a, b: _choose(_ahead(b, a) | np.isnan(a[0]), a, b),
 }
 
 
@@ -93,6 +97,8 @@ def _dual(node: Node, t: Floats, rounded: _Rounding) -> Dual:
     if op == "^" and args[0].op == "e":
         op, args = "exp", args[1:]
     parts = [_dual(argument, t, rounded) for argument in args]
+    if op == "abs":
+        op, parts = "max", [parts[0], (-parts[0][0], -parts[0][1])]
     if op in _BINARY:
         value, slope = reduce(_BINARY[op], parts)
     else:

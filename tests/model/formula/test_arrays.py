@@ -44,3 +44,8 @@ def test_every_step_is_rounded():
     assert step_by_step(parse("(1 - t) * (1 + t) / 3"), 0.3, np.float16) == (
         (one - t) * (one + t) / np.float16(3)
     )
+
+
+def test_corners_that_cancel_leave_the_true_slope():
+    tree = parse("max(t, 0) - t + log(1 + exp(-abs(t)))")
+    assert value_and_slope(tree, np.zeros(1))[1] == approx([-0.5])
