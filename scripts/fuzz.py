@@ -33,6 +33,14 @@ NUMBERS = ["0", "1", "2", "0.5", "3", "0.1", "1e-9", "1e9", "1e-300", "1e305", "
 NOISE = [*NUMBERS, *"()[]{},;:=^*/+-.%e\"' \n\t\0\\<>|#", "−", "½", "٣", "²", "\ud800", "9" * 400]
 NOISE += ["null", "true", "nan", "inf", "[]", "{}", '""', "1979-05-27", "t", "if", "else"]
 UNARY = "exp log log2 log1p sqrt abs tanh atan erf sigmoid softplus -"
+UNARY += (
+    r" F.relu np.square torch.expm1 F.logsigmoid expit cosh sign \ln \sigma \operatorname{erfc}"
+)
+NOISE += [*"$_&yp₊⁻ᵗ𝑡σγŷ", r"\left(", r"\frac", r"\hat{y}", "np.", "min=", "; a=2", "L(y,t)="]
+LETTERS = ["p", "(1-p)", "y", "(1-y)", "(y*t)", "yt", "a", r"\gamma ", "z", "p_t", r"\hat{y}", "𝑡"]
+FORMS = [r"\frac{A}{B}", "e^{A}", r"\left[A\right]_+", "(A)₊", "|A|", r"A\cdot B", "(A).abs()"]
+FORMS += ["clip(A,0,B)", "torch.clamp(A,min=B)", "np.logaddexp(A,B)", "pow(A,2)", "(t<0)*A"]
+FORMS += [r"\begin{cases}A&t<1\\B&\text{otherwise}\end{cases}"]
 TEXTS = {
     "scene": [(ROOT / "tests" / "data" / "format-1.scoreviz").read_text("utf-8")],
     "lesson": [path.read_text("utf-8") for path in sorted(ROOT.glob("[rt]*/*/*.toml"))],
@@ -62,14 +70,20 @@ def revalued(text):
 
 def expression(depth):
     if depth == 0:
-        return pick(["t", "t", "t", "(-t)", "(1-t)", "pi", pick(NUMBERS[:8])])
+        return pick(["t", "t", "t", "(-t)", "(1-t)", "pi", pick(NUMBERS[:8]), pick(LETTERS)])
     a, b = expression(depth - 1), expression(random.randrange(depth))
     return pick(
         [f"{pick(UNARY.split())}({a})"] * 3
         + [f"({a}{pick('+-*/')}{b})"] * 3
         + [f"({a})^{pick(['2', '3', '0.5', '1.5', '-1', b])}", f"{pick(['max', 'min'])}({a},{b})"]
+        + [pick(FORMS).replace("A", a).replace("B", b)] * 3
         + [f"if(t{pick(['<', '<=', '=='])}{pick(NUMBERS[:6])},{a},{b})"]
     )
+
+
+def loss_text():
+    outer = pick(["abs({})", "({})^2", "exp({})", "softplus({})", "max(0,{})", "{}"])
+    return outer.format(expression(pick([1, 2, 3])))
 
 
 def spec(kind):
@@ -107,11 +121,12 @@ def options(target):
                 "link": pick([spec("link"), mutated(spec("link"))]),
             }
         )
-    formula = pick(["abs({})", "({})^2", "exp({})", "softplus({})", "max(0,{})", "{}"]).format(
-        expression(pick([1, 2, 3]))
-    )
+    formula = loss_text()
     return found | {
         "formula": pick([formula, formula, mutated(formula)]),
+        "negative": pick([None, None, loss_text()]),
+        "labels": pick([None, "0,1", "-1,1"]),
+        "set": {"a": pick(NUMBERS)} if "(a" in formula else None,
         "link": pick(["matched", "logistic"]),
         "probe": pick(NUMBERS),
     }

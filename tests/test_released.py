@@ -113,6 +113,9 @@ def test_each_option_as_a_flag_and_a_keyword(run, tmp_path, flags, keywords, sav
     [
         ("--compare hinge --compare probit", {"compare": ["hinge", "probit"]}),
         ("--compare exp(-t/2)", {"compare": ["exp(-t/2)"]}),
+        ("--formula exp(-t) --negative t^2", {"formula": "exp(-t)", "negative": "t^2"}),
+        ("--formula exp(-a*t) --set a=2", {"formula": "exp(-a*t)", "set": {"a": "2"}}),
+        ("--formula (y-t)^2 --labels -1,1", {"formula": "(y-t)^2", "labels": "-1,1"}),
         ("--precision bfloat16", {"precision": "bfloat16"}),
         ("--plot tangent --plot report_risk", {"plots": ["tangent", "report_risk"]}),
         ("--plot weight_function --plot precision", {"plots": ["weight_function", "precision"]}),

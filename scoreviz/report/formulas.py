@@ -12,6 +12,7 @@ from scoreviz.model.losses.loss import Loss
 from scoreviz.model.setup import Objective, Setup
 from scoreviz.report import text
 from scoreviz.report.latex import latex_lines, latex_name
+from scoreviz.report.line_breaks import unbroken
 from scoreviz.report.notation import expression, lines_of
 
 Lines = tuple[str, ...]
@@ -41,9 +42,15 @@ def _formulas(setup: Setup, choice: LossChoice) -> Formulas:
 def _typed(formula: Formula) -> Lines:
     read = read_formula(formula)
     first = r"\ell_{+}" if read.negative else r"\varphi(t) = \ell_{+}"
-    values = (f"{latex_name(k)} = {expression(short_text(v))}" for k, v in formula.settings)
-    sides = latex_lines(read.shown[0], first) + latex_lines(read.shown[1], r"\ell_{-}")
-    return (*sides, *values)
+    return (*latex_lines(read.shown[0], first), *latex_lines(read.shown[1], r"\ell_{-}"))
+
+
+def loss_in_one_line(analysis: Analysis) -> Lines:
+    """With the values of a typed loss's parameters, for where their sliders are not in view."""
+    choice = analysis.scene.loss
+    values = read_formula(choice).parameters if isinstance(choice, Formula) else {}
+    settings = [f"{latex_name(k)} = {expression(short_text(v))}" for k, v in values.items()]
+    return unbroken([*formulas(analysis).loss, *settings])
 
 
 def _loss(loss: Loss) -> Lines:

@@ -67,10 +67,12 @@ def _written(node: Node) -> tuple[str, int]:
     if op in ("+", "-"):
         return f"{_within(args[0], _SUM)} {op} {_within(args[1], _PRODUCT)}", _SUM
     if op == "*":
-        left = _within(args[0], _SUM if args[0].op == "neg" else _PRODUCT)
+        left, binding = _written(args[0])
+        if binding < _PRODUCT and args[0].op not in ("neg", "*"):  # a sign needs no brackets
+            left, binding = rf"\left({left}\right)", _PRODUCT
         right = _within(args[1], _PRODUCT)
         joint = r"\cdot " if right[0].isdigit() or right.startswith(r"\dfrac") else r"\,"
-        return left + joint + right, _SUM if args[0].op == "neg" else _PRODUCT
+        return left + joint + right, min(binding, _PRODUCT)
     if op == "^":
         return f"{{{_within(args[0], _ATOM)}}}^{{{_small(args[1])}}}", _POWER
     if op == "exp":

@@ -64,6 +64,17 @@ def broken(latex: str) -> list[str]:
     return [line.rstrip() for line in lines]
 
 
+def unbroken(lines: list[str]) -> tuple[str, ...]:
+    """Each statement whole again, and all but the last followed by a comma."""
+    whole: list[str] = []
+    for line in lines:
+        if whole and line.startswith(_INDENT.strip()):
+            whole[-1] += " " + line.removeprefix(_INDENT)
+        else:
+            whole.append(line)
+    return (*(line + r",\quad" for line in whole[:-1]), *whole[-1:])
+
+
 def with_proviso(latex: str, word: str, condition: str) -> list[str]:
     """As `broken`, followed by a condition such as 'if t < 0', on the last line if it fits."""
     *lines, last = broken(latex)

@@ -10,7 +10,7 @@ from scoreviz.gui.widgets.words import Words
 from scoreviz.model.specs import MATCHED
 from scoreviz.plots.design import Space
 from scoreviz.report import summary, text
-from scoreviz.report.formulas import formulas
+from scoreviz.report.formulas import formulas, loss_in_one_line
 
 _HEIGHT = 39  # pixels at the usual size of type
 
@@ -23,12 +23,13 @@ class Footer(QWidget):
         self._shown: object = None
         self._names = [Words() for _ in range(3)]
         self.formulas = [Typeset(across=True) for _ in self._names]
-        line = row(None, spacing=Space.LARGE)
+        line = self._line = row(None, spacing=Space.LARGE)
         for name, formula in zip(self._names, self.formulas, strict=True):
             name.setWordWrap(False)
             line.addWidget(name)
             line.addWidget(formula)
             line.addStretch(1)
+            formula.measured.connect(self._share_width)
         self.setLayout(line)
         self.hide()
         store.changed.connect(self._refresh)
@@ -38,7 +39,15 @@ class Footer(QWidget):
         for part in (*self._names, *self.formulas):
             part.setFont(body_font(scale or 1))
         self.setFixedHeight(round(_HEIGHT * (scale or 1)))
+        self._share_width()
         self._refresh()
+
+    def _share_width(self) -> None:
+        """Formulas that do not all fit shrink alike."""
+        for formula in self.formulas:
+            width = formula.sizeHint().width()
+            formula.setMaximumWidth(width)
+            self._line.setStretchFactor(formula, width)
 
     def _refresh(self) -> None:
         setup, concealed = self._store.result.setup, self._store.concealed
@@ -52,7 +61,7 @@ class Footer(QWidget):
         secret = concealed and setup.chosen.name == MATCHED
         matching = () if concealed else written.matching
         parts = (
-            (loss, written.loss, "text"),
+            (loss, loss_in_one_line(self._store.result), "text"),
             (summary.link_name(setup), () if secret else written.link, hue),
             ("matching link" if matching else "", matching, "blue"),
         )

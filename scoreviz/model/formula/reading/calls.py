@@ -14,10 +14,12 @@ def called(name: str, arguments: list[Argument], parse: Callable[[str], Node]) -
     """`parse` reads a definition. Raises InputError, saying how to call the function."""
     if name in KEYWORDS:
         return _with_options(name, _bound(name, arguments))
-    if any(keyword or value == NONE for keyword, value in arguments):
-        raise InputError(f"{name} takes no keywords, and no None.")
-    values = tuple(value for _, value in arguments)
     letters = DEFINED[name][0].split() if name in DEFINED else ["x"]
+    if sorted(keyword for keyword, _ in arguments) == sorted(letters):
+        arguments = [("", dict(arguments)[letter]) for letter in letters]
+    if any(keyword or value == NONE for keyword, value in arguments):
+        raise InputError(f"Give {name} its arguments in order, without keywords or None.")
+    values = tuple(value for _, value in arguments)
     wanted = {"if": 3, "max": max(len(values), 2), "min": max(len(values), 2)}.get(
         name, len(letters)
     )

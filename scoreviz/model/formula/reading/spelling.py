@@ -23,7 +23,7 @@ _COMMANDS = (
     dict.fromkeys(("cdot", "times", "ast"), "*")
     | dict.fromkeys(("vert", "lvert", "rvert"), "|")
     | {"le": "<=", "leq": "<=", "ge": ">=", "geq": ">=", "ne": "!=", "neq": "!=", "lt": "<"}
-    | {"gt": ">", "div": "/", "dfrac": "frac", "tfrac": "frac", "top": "T", "ell": "l"}
+    | {"gt": ">", "div": "/", "dfrac": "frac", "tfrac": "frac", "top": "T", "sum": "∑", "ell": "l"}
     | {"varepsilon": "epsilon", "varphi": "phi", "lbrace": "{", "rbrace": "}", "coloneqq": "="}
 )
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᵅᵝᵞᵟᶿᵀ"
@@ -59,7 +59,7 @@ _RULES: tuple[Rule, ...] = (
     # LaTeX
     (r"\\\\", " ↵ "),
     (r"[$`~]|\\[][(),;:! ]|\\(?:begin|end)\{(?:equation|align)\*?\}", " "),
-    (r"\\(?:left|right|[bB]igg?[lr]?|q?quad|displaystyle)(?![a-zA-Z])", " "),
+    (r"\\(?:left|right|[bB]igg?[lr]?|q?quad|displaystyle|rm)(?![a-zA-Z])", " "),
     (r"\\begin\{d?cases\}", " cases "),
     (r"\\end\{d?cases\}", " endcases "),
     (r"\\(?:wide)?hat *(?:\{ *([yp])(?:_[in])? *\}|([yp]))", r" \1\2_hat "),

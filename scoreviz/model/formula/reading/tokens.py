@@ -41,7 +41,6 @@ _FIXES = {
     "∑": "Give the loss of one example, without the sum.",
     "eta": "A loss sees the label and the score, and never η. Use another letter.",
     "root": "Write the root as a power, such as t^(1/3).",
-    "sum_": "Give the loss of one example, without the sum.",
 }
 
 

@@ -30,6 +30,10 @@ DEFINED = {
     "soft_margin_loss": ("x y", "softplus(-y * x)"),
     "binary_cross_entropy": ("x y", "-y * log(x) - (1 - y) * log(1 - x)"),
     "binary_cross_entropy_with_logits": ("x y", "y * softplus(-x) + (1 - y) * softplus(x)"),
+    "sigmoid_cross_entropy_with_logits": (
+        "y logits",
+        "binary_cross_entropy_with_logits(logits, y)",
+    ),
 }
 CALLS = (*FUNCTIONS, *DEFINED, "clip")
 KEYWORDS = {"clip": ("x", "min", "max"), "softplus": ("x", "beta"), "log": ("x", "base")}

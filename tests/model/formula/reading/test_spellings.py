@@ -80,6 +80,7 @@ SPELLINGS = {
         -log(p) if y == 1 else -log(1 - p)
         \begin{cases} -\log p & \text{if } y = 1 \\ -\log(1-p) & \text{otherwise} \end{cases}
         F.binary_cross_entropy_with_logits(logits, targets, reduction='none')
+        tf.nn.sigmoid_cross_entropy_with_logits(logits=z, labels=y)
         F.binary_cross_entropy(probs, labels)
         softplus(t) - y*t; labels=0,1
         x.clamp(min=0) - x*y + torch.log1p(torch.exp(-x.abs())); labels=0,1

@@ -1,0 +1,32 @@
+from math import log
+
+from pytest import approx
+
+from scoreviz.model.losses.choice import Formula
+
+
+def test_the_window_asks_what_y_is(open_window):
+    app = open_window(formula="exp(-t)")
+    assert not app["formula_labels_01"].isVisible()
+    app.type("formula", "softplus(t) - y*t")
+    assert app.scene.loss == Formula("exp(-t)")
+    app.click("formula_labels_01")
+    app.wait(lambda: app.store.result.minimizer.score == approx(log(3)))
+    assert app.scene.loss.labels == "0,1" and app["formula_labels_01"].isChecked()
+    app.type("formula", "exp(-y*t)")
+    app.wait(lambda: app.store.result.scene.loss == Formula("exp(-y*t)"))
+    assert not app["formula_labels_01"].isVisible()
+    assert "y is −1 or 1" in app["loss_assumed"].text().replace("\u00a0", " ")
+
+
+def test_a_second_field_takes_the_loss_on_negatives(open_window):
+    app = open_window(formula="(t-1)^2")
+    assert not app["formula_negative"].isVisible()
+    app.click("formula_split")
+    app.type("formula_negative", "sqr(t)")
+    assert app["formula_negative"].marked == "sqr" and not app["formula"].marked
+    app.type("formula_negative", "t^2")
+    app.wait(lambda: app.store.result.minimizer.score == approx(0.75))
+    assert r"\ell_{-}(t) = {t}^{2}" in app["loss_formula"].accessibleDescription()
+    app.click("formula_join")
+    app.wait(lambda: app.store.result.minimizer.score == approx(0.5))
