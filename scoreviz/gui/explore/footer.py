@@ -30,6 +30,7 @@ class Footer(QWidget):
             line.addWidget(formula)
             line.addStretch(1)
             formula.measured.connect(self._share_width)
+        line.setContentsMargins(Space.LARGE, 0, Space.LARGE, 0)
         self.setLayout(line)
         self.hide()
         store.changed.connect(self._refresh)
@@ -71,3 +72,4 @@ class Footer(QWidget):
             name.say(words)
             name.set_hue(ink)
             formula.show_lines(lines, ink)
+        self._share_width()

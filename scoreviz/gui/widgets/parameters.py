@@ -10,6 +10,7 @@ from scoreviz.core.numbers import parse_between
 from scoreviz.gui.widgets.basic import column
 from scoreviz.gui.widgets.number_box import NumberBox
 from scoreviz.gui.widgets.sliders import NumberRow, NumberSlider
+from scoreviz.model.formula.reading.vocabulary import symbol
 from scoreviz.model.losses.choice import Formula, read_formula
 
 _USUAL_REACH, _STEP = 5, 0.01
@@ -47,7 +48,9 @@ class ParameterSliders(QWidget):
 
         box = NumberBox(f"Parameter {key}", read, -_LARGEST, _LARGEST, 10 * _STEP)
         box.setObjectName(f"{self._name}_{key}")
-        row = self._rows[key] = NumberRow(key, box, NumberSlider(_STEP, _USUAL_REACH, _STEP))
+        row = self._rows[key] = NumberRow(
+            symbol(key), box, NumberSlider(_STEP, _USUAL_REACH, _STEP)
+        )
         row.slider.setObjectName(f"{self._name}_{key}_slider")
         row.chosen.connect(partial(self._set, key))
         self._column.addWidget(row)

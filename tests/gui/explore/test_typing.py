@@ -30,3 +30,11 @@ def test_a_second_field_takes_the_loss_on_negatives(open_window):
     assert r"\ell_{-}(t) = {t}^{2}" in app["loss_formula"].accessibleDescription()
     app.click("formula_join")
     app.wait(lambda: app.store.result.minimizer.score == approx(0.5))
+
+
+def test_the_footer_has_room_for_both_losses_and_the_link(open_window):
+    app = open_window(formula="-a*log(p)", negative="-p^2 log(1-p)", link="logistic")
+    app.menu("present")
+    loss, link, _ = app["footer"].formulas
+    app.wait(lambda: loss.pictures and link.pictures and link.width() > 50)
+    assert all(part in loss.accessibleDescription() for part in (r"\ell_{+}", r"\ell_{-}", "a = 1"))
