@@ -7,7 +7,7 @@ figure
 show
     The same scene, in the window.
 check_scores
-    Which link a real model's scores behave like.
+    Whether a real model's probabilities are right, and what to use if not.
 load_map
     A saved map, to turn new scores into probabilities.
 
@@ -15,7 +15,10 @@ The names exported here are the whole public interface. Importing them loads nei
 matplotlib.
 """
 
-from scoreviz.api import check_scores, explain, figure, load_map, show
+from scoreviz.api.check import check_scores, load_map
+from scoreviz.api.explore import explain
+from scoreviz.api.figures import figure
+from scoreviz.api.window import show
 from scoreviz.core.errors import InputError
 from scoreviz.report.explanation import Explanation
 

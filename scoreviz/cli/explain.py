@@ -2,10 +2,9 @@
 
 import argparse
 
-from scoreviz.cli.options import add_json_option, add_scene_options, scene_of
+from scoreviz.api.explore import explain
+from scoreviz.cli.options import add_json_option, add_scene_options, scene_options
 from scoreviz.cli.output import print_json
-from scoreviz.model.analysis import analyze
-from scoreviz.report.explanation import explanation_of
 
 PURPOSE = "print the findings"
 
@@ -16,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    result = explanation_of(analyze(scene_of(arguments)))
+    result = explain(**scene_options(arguments))
     if arguments.json:
         print_json(result.to_dict())
     else:

@@ -3,9 +3,10 @@
 import argparse
 from pathlib import Path
 
-from scoreviz.cli.options import add_page_options, add_scene_options, page_of, scene_of
+from scoreviz.api.scenes import any_scene_from
+from scoreviz.cli.options import add_page_options, add_scene_options, page_of, scene_options
 from scoreviz.cli.output import terminal_progress
-from scoreviz.export.scene_sheet import sheet_of
+from scoreviz.export.kinds import kind_named
 
 PURPOSE = "save a figure; needs no display"
 
@@ -22,7 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    sheet = sheet_of(scene_of(arguments))
+    scene = any_scene_from(scene_options(arguments))
+    sheet = kind_named(scene.kind).sheet(scene)
     page = page_of(arguments, len(sheet.plots), arguments.out)
     sheet.save(arguments.out, page, terminal_progress())
     print(f"Saved {arguments.out}")

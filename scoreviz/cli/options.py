@@ -2,15 +2,14 @@
 
 import argparse
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
-from scoreviz.api import Options, scene_from
+from scoreviz.api.scenes import Options
 from scoreviz.export.page import Page, PageOptions, parse_page
-from scoreviz.model.scene import Scene
 
 
 def add_scene_options(parser: argparse.ArgumentParser) -> None:
-    """The options that `scene_of` reads."""
+    """The options that `scene_options` reads."""
     add = parser.add_argument_group("the scene").add_argument
     add("--scene", metavar="FILE", help="start from a saved scene, or an exported PNG or SVG")
     add("--eta", help="class probability: 0.75, 3/4, 75%% or 1e-9 (default 3/4)")
@@ -31,14 +30,14 @@ def add_scene_options(parser: argparse.ArgumentParser) -> None:
     add("--log", metavar="PLOT", action="append", help="give this plot a logarithmic y axis")
 
 
-def scene_of(arguments: argparse.Namespace) -> Scene:
-    """The scene that the options describe. Raises InputError for a bad value."""
+def scene_options(arguments: argparse.Namespace, keywords: type = Options) -> dict[str, Any]:
+    """The options that were given, as the keywords of the TypedDict `keywords`."""
     options = {
-        key: value for key, value in vars(arguments).items() if key in Options.__annotations__
+        key: value for key, value in vars(arguments).items() if key in keywords.__annotations__
     }
     if "zoom" in options:
         options["zoom"] = dict(entry.partition("=")[::2] for entry in options["zoom"])
-    return scene_from(options)
+    return options
 
 
 def add_page_options(parser: argparse.ArgumentParser) -> None:

@@ -2,7 +2,8 @@
 
 import argparse
 
-from scoreviz.cli.options import add_scene_options, scene_of
+from scoreviz.api.scenes import any_scene_from
+from scoreviz.cli.options import add_scene_options, scene_options
 
 PURPOSE = "See what a classifier's score means. With no command, opens the window."
 
@@ -14,4 +15,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from scoreviz.gui.launch import launch  # Qt is slow to import
 
-    launch(scene_of(arguments), wait=True)
+    launch(any_scene_from(scene_options(arguments)), wait=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.view import View, parse_view
@@ -13,6 +13,8 @@ Reader = Callable[[object], Any]
 @dataclass(frozen=True, kw_only=True)
 class Framed:
     """Plots are only names here. The workspace's registry says what each name means."""
+
+    kind: ClassVar[str] = ""  # its name in files; none if it is never saved
 
     plots: tuple[str, ...] = ()
     enlarged: str | None = None
@@ -26,6 +28,15 @@ class Framed:
     @property
     def named_plots(self) -> tuple[str, ...]:
         return (*self.plots, *self.shown, *dict(self.zoom), *self.log)
+
+    def framing_options(self) -> dict[str, Any]:
+        """Plain values that `FRAMING_READERS` read back."""
+        return {
+            "plots": list(self.plots),
+            "enlarged": self.enlarged,
+            "zoom": {name: list(view) for name, view in self.zoom},
+            "log": list(self.log),
+        }
 
     def view_of(self, plot: str) -> View | None:
         return dict(self.zoom).get(plot)

@@ -12,8 +12,12 @@ from scoreviz.report.check.sentences import counts_sentence, map_title
 def check_sheet(verdict: Verdict, source: str, scene: CheckScene) -> Sheet:
     selected = scene.selected or verdict.first_choice
     said = answer(verdict)
-    parts = [f"Scores of {source}", counts_sentence(verdict), said.title.lower().removesuffix(".")]
+    parts = [
+        source and f"Scores of {source}",
+        counts_sentence(verdict),
+        said.title.lower().removesuffix("."),
+    ]
     if selected != verdict.in_use.name:
         parts.append(f"drawn with {map_title(verdict.candidate(selected))}")
     plots = CHECK_PLOTS.plots(scene, Pictured(CheckPlots(verdict), selected, scene.cut))
-    return Sheet(plots, " · ".join(parts))
+    return Sheet(plots, " · ".join(filter(None, parts)))

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from scoreviz.core.documents import check_size, located
 from scoreviz.core.errors import InputError
+from scoreviz.core.framing import Framed
 from scoreviz.export.scene_file import LARGEST, parse_scene
-from scoreviz.model.scene import Scene
 
 SCENE_SUFFIXES = (".scoreviz", ".png", ".svg")
 _LARGEST_PICTURE = 100_000_000
 
 
-def open_scene(path: Path, *, typed: bool = True) -> Scene:
+def open_scene(path: Path, *, typed: bool = True) -> Framed:
     """See `parse_scene` for `typed`."""
     with located(str(path)):
         reader = {".png": _png_description, ".svg": _svg_description}.get(path.suffix.lower())

@@ -1,12 +1,13 @@
 """A scene as JSON, the content of a .scoreviz file."""
 
 import json
-from collections.abc import Callable
 from typing import Any
 
 from scoreviz.core.documents import check_format, parse_json
-from scoreviz.core.errors import InputError, unknown_name
+from scoreviz.core.errors import InputError
+from scoreviz.core.framing import Framed
 from scoreviz.core.numbers import exact_text
+from scoreviz.export.kinds import kind_named
 from scoreviz.model.losses.choice import Formula, as_option
 from scoreviz.model.losses.typed_options import TYPED_OPTIONS
 from scoreviz.model.scene import Scene
@@ -15,7 +16,7 @@ from scoreviz.plots.explore.registry import PLOTS
 
 NEWEST_FORMAT = 2
 LARGEST = 64_000  # bytes
-_EXPLORE = "explore"  # the only kind of scene in format 1
+_EXPLORE = Scene.kind  # the only kind of scene in format 1
 _FORMAT_1_PLOTS = {"risk", "link", "minimizer", "recovery", "loss", "bayes_risk", "psi"}
 
 
@@ -31,10 +32,7 @@ def options_of(scene: Scene) -> dict[str, Any]:
         **({"precision": str(scene.precision)} if scene.precision else {}),
         "probe": scene.probe,
         "terms": scene.terms,
-        "plots": list(scene.plots),
-        "enlarged": scene.enlarged,
-        "zoom": {name: list(view) for name, view in scene.zoom},
-        "log": list(scene.log),
+        **scene.framing_options(),
     }
 
 
@@ -56,14 +54,14 @@ def _fits_format_1(scene: Scene) -> bool:
     return named and known and len(scene.compare) <= 1 and not scene.log
 
 
-def scene_json(scene: Scene) -> str:
+def scene_json(scene: Framed) -> str:
     """In the oldest format that holds the scene, so that as many releases as can will open it."""
-    options = options_of(scene)
-    if _fits_format_1(scene):
+    options = kind_named(scene.kind).options_of(scene)
+    if isinstance(scene, Scene) and _fits_format_1(scene):
         del options["log"]
         document = {"format": 1} | options | {"compare": next(iter(options["compare"]), None)}
     else:
-        document = {"format": 2, "kind": _EXPLORE} | options
+        document = {"format": 2, "kind": scene.kind} | options
     return json.dumps(document, indent=2) + "\n"
 
 
@@ -74,11 +72,7 @@ def _explorer_scene(options: dict[str, Any], typed: bool) -> Scene:
     return PLOTS.vetted(Scene().changed(**options, **(formula if typed else {})))
 
 
-# For each kind of scene, what makes one from the file's other keys.
-_KINDS: dict[str, Callable[[dict[str, Any], bool], Scene]] = {_EXPLORE: _explorer_scene}
-
-
-def parse_scene(content: bytes | str, *, typed: bool = True) -> Scene:
+def parse_scene(content: bytes | str, *, typed: bool = True) -> Framed:
     """A file may name a loss beside its formula. That loss counts only without `typed`."""
     if len(content) > LARGEST:
         raise InputError(f"The scene is larger than {LARGEST // 1000} kB.")
@@ -89,6 +83,4 @@ def parse_scene(content: bytes | str, *, typed: bool = True) -> Scene:
     kind = _EXPLORE if int(str(number)) == 1 else options.pop("kind", None)
     if kind is None:
         raise InputError(f"A scene of format {number} needs a 'kind', such as '{_EXPLORE}'.")
-    if not isinstance(kind, str) or kind not in _KINDS:
-        raise unknown_name("kind of scene,", kind, _KINDS)
-    return _KINDS[kind](options, typed)
+    return _explorer_scene(options, typed) if kind == _EXPLORE else kind_named(kind).read(options)

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import tidy_when_stopped
-from scoreviz.model.analysis import analyze
-from scoreviz.model.scene import Scene
+from scoreviz.core.framing import Framed
+from scoreviz.export.kinds import kind_named
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication, QMainWindow
@@ -27,10 +27,10 @@ _OURS = "started_by_scoreviz"
 _windows: set["QMainWindow"] = set()
 
 
-def launch(scene: Scene, *, wait: bool = False) -> "QMainWindow":
+def launch(scene: Framed, *, wait: bool = False) -> "QMainWindow":
     """Open a window. Run the event loop too, if asked to or if no host program will."""
     with _without_collection():
-        analyze(scene)  # a formula that is no loss is refused before any window is made
+        kind_named(scene.kind).vet(scene)  # so that no window is made for a scene that is refused
         application = _application()
         from PySide6.QtCore import Qt
 

@@ -27,6 +27,6 @@ _SCORES = DataFiles(
     takes=lambda _: True,  # a table of text can have any name
 )
 WORKSPACES = (
-    WorkspaceKind("Explore", _explorer, scene_type=Scene),
+    WorkspaceKind("Explore", _explorer, scene_kind=Scene.kind),
     WorkspaceKind("Check a model", _check, files=_SCORES),
 )

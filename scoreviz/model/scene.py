@@ -20,6 +20,8 @@ _STAIRCASE = "precision"  # the plot that comes and goes with a precision
 class Scene(Framed):
     """Make one with `Scene().changed(...)`, which reads each option and solves nothing."""
 
+    kind = "explore"
+
     eta: Fraction = Fraction(3, 4)
     loss: LossChoice = Spec("logistic")  # noqa: RUF009 (a Spec is immutable)
     link: Spec = Spec(MATCHED)  # noqa: RUF009

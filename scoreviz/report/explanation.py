@@ -14,6 +14,7 @@ from scoreviz.model.scene import Scene
 from scoreviz.report import rounding, summary, text
 from scoreviz.report.as_read import AsRead, as_read, assumptions, rows_as_read
 from scoreviz.report.cost import in_full
+from scoreviz.report.drawable import Drawable
 from scoreviz.report.findings import SYMBOLS, Finding, findings
 
 
@@ -40,7 +41,7 @@ class CauseShare:
 
 
 @dataclass(frozen=True)
-class Explanation:
+class Explanation(Drawable):
     """What `scoreviz.explain` returns. `print` it for the text, or take `to_dict()` for JSON.
 
     Attributes

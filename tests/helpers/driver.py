@@ -5,7 +5,7 @@ from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QTextDocumentFra
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QLabel, QLineEdit, QWidget
 
-from scoreviz.api import scene_from
+from scoreviz.api.scenes import any_scene_from
 from scoreviz.gui.shell.window import MainWindow
 from scoreviz.gui.workspaces import WORKSPACES
 
@@ -28,7 +28,7 @@ def text_of(widget):
 class Driver:
     def __init__(self, qtbot, kinds=WORKSPACES, **options):
         self.qtbot = qtbot
-        self.window = MainWindow(kinds, scene_from(options))
+        self.window = MainWindow(kinds, any_scene_from(options))
         self.window.resize(1366, 740)
         with qtbot.waitActive(self.window):
             self.window.show()

@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtWidgets import QApplication, QWidget
 
 from scoreviz.export.command import command_for
+from scoreviz.export.kinds.explore import sheet_of
 from scoreviz.export.save import Sheet
 from scoreviz.export.scene_file import scene_json
-from scoreviz.export.scene_sheet import sheet_of
 from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.explore.controls import Controls
 from scoreviz.gui.explore.derivation import DerivationPanel

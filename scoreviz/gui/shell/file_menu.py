@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import replacing
+from scoreviz.core.framing import Framed
+from scoreviz.export.kinds import kind_named
 from scoreviz.export.open_scene import SCENE_SUFFIXES, open_scene
 from scoreviz.gui.dialogs.files import ask_for_file, settings
 from scoreviz.gui.shell.tabs import Tabs
@@ -16,8 +18,6 @@ from scoreviz.gui.shell.workspace import DataFiles
 from scoreviz.gui.widgets.basic import complain
 from scoreviz.gui.widgets.menus import add_action, add_menu
 from scoreviz.gui.worker import Worker
-from scoreviz.model.scene import Scene
-from scoreviz.plots.explore.registry import warmed
 
 _MOST_RECENT = 8
 
@@ -26,10 +26,11 @@ def _recent() -> list[str]:
     return [line for line in str(settings().value("recent", "")).split("\n") if line]
 
 
-def _solved(path: Path) -> Scene:
+def _solved(path: Path) -> Framed:
     scene = open_scene(path)
     with located(str(path)):
-        return warmed(scene).scene
+        kind_named(scene.kind).vet(scene)
+    return scene
 
 
 class FileMenu(QMenu):
@@ -84,7 +85,7 @@ class FileMenu(QMenu):
     def _open_scene(self, path: Path) -> None:
         self._reader.start(lambda _: _solved(path), partial(self._show, path))
 
-    def _show(self, path: Path, scene: Scene) -> None:
+    def _show(self, path: Path, scene: Framed) -> None:
         self.opened.emit(scene)
         self._remember(path, "Opened")
 

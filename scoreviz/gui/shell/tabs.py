@@ -63,7 +63,7 @@ class Tabs(QObject):
         self.show_at((self._index + 1) % len(self.kinds))
 
     def show_scene(self, scene: Framed) -> Workspace:
-        index = next(k for k, kind in enumerate(self.kinds) if kind.scene_type is type(scene))
+        index = next(k for k, kind in enumerate(self.kinds) if kind.scene_kind == scene.kind)
         workspace = self.show_at(index, scene)
         workspace.store.replace(scene)
         return workspace

@@ -9,7 +9,6 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from scoreviz.core.framing import Framed
 from scoreviz.export.save import Sheet
 from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.store import Store
@@ -109,5 +108,5 @@ class WorkspaceKind:
 
     title: str
     build: Callable[[QWidget, Any], Workspace]  # given the window, and a first scene or None
-    scene_type: type[Framed] | None = None  # of the scenes that it takes from files and lessons
+    scene_kind: str | None = None  # of the scenes that it takes from files and lessons
     files: DataFiles | None = None

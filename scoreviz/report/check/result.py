@@ -25,10 +25,11 @@ from scoreviz.report.check.sentences import (
     reason,
     table_rows,
 )
+from scoreviz.report.drawable import Drawable
 
 
 @dataclass(frozen=True)
-class ScoreCheck:
+class ScoreCheck(Drawable):
     """What `scoreviz.check_scores` returns. `print` it, or take `to_dict()` for JSON."""
 
     rows: int

@@ -21,6 +21,7 @@ from scoreviz.plots.registry import Drag, PlotKind, Registry
 
 @dataclass(frozen=True, kw_only=True)
 class LevelScene(Framed):
+    kind = "level"
     level: float = 0.5
     plots: tuple[str, ...] = ("level",)
 
@@ -61,7 +62,7 @@ class Level(Workspace):
 FILES = DataFiles(
     "open_level", "Open a level…", "Ctrl+L", "*", lambda path: path.suffix == ".level"
 )
-KINDS = (WORKSPACES[0], WorkspaceKind("Level", Level, LevelScene, FILES), *WORKSPACES[1:])
+KINDS = (WORKSPACES[0], WorkspaceKind("Level", Level, "level", FILES), *WORKSPACES[1:])
 
 
 def test_drop_drag_undo_export_and_present(open_window, tmp_path):

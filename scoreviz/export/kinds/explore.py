@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
+from scoreviz.export.kinds import SceneKind
 from scoreviz.export.save import Film, Sheet, Still
-from scoreviz.export.scene_file import scene_json
+from scoreviz.export.scene_file import options_of, scene_json
 from scoreviz.model.analysis import analyze
 from scoreviz.model.scene import Scene
-from scoreviz.plots.explore.registry import shown_plots, steadied
+from scoreviz.plots.explore.registry import PLOTS, shown_plots, steadied, warmed
 from scoreviz.report.summary import caption
 
 _STEPS = 40
@@ -32,3 +33,6 @@ def _sweep(scene: Scene) -> Iterator[Still]:
         analysis = analyze(replace(steady, eta=Fraction(step, _STEPS)))
         pause = _FRAME_MS if 2 * step % _STEPS else _PAUSE_MS
         yield Still(shown_plots(analysis), caption(analysis), pause)
+
+
+KIND = SceneKind("explain", Scene.changed, Scene(), PLOTS, options_of, sheet_of, warmed)

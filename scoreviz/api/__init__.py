@@ -1,0 +1,1 @@
+"""The Python interface. Its keywords are the command line's options."""
