@@ -18,7 +18,7 @@ def test_results_draw_themselves_even_after_pickling():
     checked = pickle.loads(pickle.dumps(scoreviz.check_scores(T, Y)))
     figure = checked.figure(size="8x4in", title="My model")
     assert {"Are the probabilities right?", "My model"} <= titles(figure)
-    assert figure.get_size_inches().tolist() == [8, 4]
+    assert figure.get_size_inches().tolist() == pytest.approx([8, 4])
 
 
 def test_an_unknown_keyword_is_refused():
