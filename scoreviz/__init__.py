@@ -20,7 +20,7 @@ from scoreviz.api.explore import explain
 from scoreviz.api.figures import figure
 from scoreviz.api.window import show
 from scoreviz.core.errors import InputError
-from scoreviz.report.explanation import Explanation
+from scoreviz.report.explore.explanation import Explanation
 
 __version__ = "0.1.0"
 __all__ = [

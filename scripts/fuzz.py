@@ -24,8 +24,8 @@ from scoreviz.model.specs import link_parameters
 from scoreviz.plots.explore.registry import PLOTS, shown_plots
 from scoreviz.plots.layout.frame import arrange
 from scoreviz.plots.layout.labels import place_labels
-from scoreviz.report.derivation import derive
-from scoreviz.report.explanation import explanation_of
+from scoreviz.report.explore.derivation import derive
+from scoreviz.report.explore.explanation import explanation_of
 from scoreviz.teach.lesson import parse_lesson
 
 ROOT = Path(__file__).parents[1]

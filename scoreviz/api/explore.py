@@ -8,7 +8,7 @@ from scoreviz.api.scenes import Options, scene_from
 from scoreviz.export.kinds.explore import sheet_of
 from scoreviz.model.analysis import analyze
 from scoreviz.model.scene import Scene
-from scoreviz.report.explanation import Explanation, explanation_of
+from scoreviz.report.explore.explanation import Explanation, explanation_of
 
 if TYPE_CHECKING:
     pass

@@ -11,7 +11,7 @@ from scoreviz.model.analysis import Analysis, Probe, analyze
 from scoreviz.model.minimizer import Unattained, Unique, sign_of
 from scoreviz.model.scene import Scene
 from scoreviz.report import text
-from scoreviz.report.exact import exact_forms
+from scoreviz.report.explore.exact import exact_forms
 
 _NO_SCORE = re.compile(
     r"(there is )?(none|no (finite )?(best )?(score|minimi[sz]er|solution))|undefined"

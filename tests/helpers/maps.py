@@ -17,7 +17,7 @@ def _specs():
         if name != MATCHED:
             yield name
             yield f"{name}:scale=-1/3,offset=0.7"
-            for key in parameters.keys() - {"scale", "offset"}:
+            for key in sorted(parameters.keys() - {"scale", "offset"}):
                 yield from (
                     f"{name}:{key}={v}" for v in (parameters[key].low, parameters[key].high)
                 )

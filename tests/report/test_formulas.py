@@ -5,7 +5,7 @@ from scoreviz.model.analysis import analyze
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import link_parameters
-from scoreviz.report.derivation import derive
+from scoreviz.report.explore.derivation import derive
 from scoreviz.report.formulas import formulas
 from scoreviz.report.glossary import DEFINITIONS, terms_in
 

@@ -13,7 +13,7 @@ from scoreviz import InputError
 from scoreviz.model.analysis import analyze
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import build_loss
-from scoreviz.report.explanation import explanation_of
+from scoreviz.report.explore.explanation import explanation_of
 from scoreviz.teach.lesson import parse_lesson, shipped
 from scoreviz.teach.practice import practice_round
 from scoreviz.teach.questions import question_about

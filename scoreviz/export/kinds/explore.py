@@ -10,7 +10,7 @@ from scoreviz.export.scene_file import options_of, scene_json
 from scoreviz.model.analysis import analyze
 from scoreviz.model.scene import Scene
 from scoreviz.plots.explore.registry import PLOTS, shown_plots, steadied, warmed
-from scoreviz.report.summary import caption
+from scoreviz.report.explore.summary import caption
 
 _STEPS = 40
 _FRAME_MS, _PAUSE_MS = 120, 900

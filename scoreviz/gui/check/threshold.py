@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.check.store import CheckStore
 from scoreviz.gui.widgets.basic import column
-from scoreviz.gui.widgets.number_box import NumberBox
-from scoreviz.gui.widgets.sliders import NumberRow, NumberSlider
+from scoreviz.gui.widgets.inputs.number_box import NumberBox
+from scoreviz.gui.widgets.inputs.sliders import NumberRow, NumberSlider
 from scoreviz.gui.widgets.words import Words
 from scoreviz.model.scene import Scene
 

@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.check.store import CheckStore
 from scoreviz.gui.widgets.basic import column, holder
-from scoreviz.gui.widgets.pickers import shift_rows
-from scoreviz.gui.widgets.selectors import Selector
+from scoreviz.gui.widgets.inputs.pickers import shift_rows
+from scoreviz.gui.widgets.inputs.selectors import Selector
 from scoreviz.gui.widgets.words import Words, heading
 from scoreviz.model.specs import MATCHED, Spec, link_parameters, link_title, parse_link
 

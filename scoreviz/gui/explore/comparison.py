@@ -11,7 +11,7 @@ from scoreviz.gui.explore.store import ExplorerStore
 from scoreviz.gui.look.theme import current_theme
 from scoreviz.gui.widgets.basic import column, row, scroll_to
 from scoreviz.gui.widgets.buttons import IconButton
-from scoreviz.gui.widgets.pickers import LossPicker
+from scoreviz.gui.widgets.inputs.pickers import LossPicker
 from scoreviz.model.losses.choice import Formula, LossChoice
 from scoreviz.model.losses.suggestion import another_loss, unused_like
 from scoreviz.model.scene import MOST_COMPARED, Scene

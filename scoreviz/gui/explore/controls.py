@@ -13,16 +13,16 @@ from scoreviz.gui.explore.section import Section
 from scoreviz.gui.explore.store import ExplorerStore
 from scoreviz.gui.widgets.basic import column, restyle, row
 from scoreviz.gui.widgets.buttons import IconButton
+from scoreviz.gui.widgets.inputs.pickers import LossPicker, link_picker
+from scoreviz.gui.widgets.inputs.sliders import NumberSlider
 from scoreviz.gui.widgets.panel import ControlPanel, defined_heading
-from scoreviz.gui.widgets.pickers import LossPicker, link_picker
-from scoreviz.gui.widgets.sliders import NumberSlider
 from scoreviz.gui.widgets.typeset import NamedFormula
 from scoreviz.gui.widgets.words import Complaint, Words
 from scoreviz.model.losses.choice import LossChoice
 from scoreviz.model.specs import MATCHED
 from scoreviz.plots.design import Space, Type
 from scoreviz.plots.explore.registry import warmed
-from scoreviz.report.as_read import assumptions
+from scoreviz.report.explore.as_read import assumptions
 from scoreviz.report.formulas import formulas
 from scoreviz.report.glossary import DEFINITIONS
 

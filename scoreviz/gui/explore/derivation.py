@@ -12,7 +12,7 @@ from scoreviz.gui.widgets.typeset import Typeset
 from scoreviz.gui.widgets.words import LiveWords, heading
 from scoreviz.model.exact import SHARE_OF_LOG_ODDS
 from scoreviz.plots.design import Space
-from scoreviz.report.derivation import TITLES, derive
+from scoreviz.report.explore.derivation import TITLES, derive
 from scoreviz.report.text import formula_html
 
 

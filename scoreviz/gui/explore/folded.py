@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QCheckBox
 from scoreviz.gui.explore.section import FoldedSection
 from scoreviz.gui.explore.store import ExplorerStore
 from scoreviz.gui.widgets.basic import button, column, combo, restyle, row
-from scoreviz.gui.widgets.pickers import shift_rows
-from scoreviz.gui.widgets.selectors import Selector
-from scoreviz.gui.widgets.sliders import NumberRow, NumberSlider, RatioSlider
+from scoreviz.gui.widgets.inputs.pickers import shift_rows
+from scoreviz.gui.widgets.inputs.selectors import Selector
+from scoreviz.gui.widgets.inputs.sliders import NumberRow, NumberSlider, RatioSlider
 from scoreviz.gui.widgets.words import Words
 from scoreviz.model.links.rounding import EXACT, TYPES
 from scoreviz.model.scene import Scene

@@ -9,7 +9,8 @@ from scoreviz.gui.widgets.typeset import Typeset
 from scoreviz.gui.widgets.words import Words
 from scoreviz.model.specs import MATCHED
 from scoreviz.plots.design import Space
-from scoreviz.report import summary, text
+from scoreviz.report import text
+from scoreviz.report.explore import summary
 from scoreviz.report.formulas import formulas, loss_in_one_line
 
 _HEIGHT = 39  # pixels at the usual size of type

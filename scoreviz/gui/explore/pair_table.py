@@ -14,7 +14,7 @@ from scoreviz.model.analysis import Analysis
 from scoreviz.model.pairings import pairings
 from scoreviz.model.specs import link_title
 from scoreviz.report import text
-from scoreviz.report.summary import reported
+from scoreviz.report.explore.summary import reported
 
 
 class PairTable(ToolWindow):

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.explore.store import ExplorerStore
 from scoreviz.gui.widgets.buttons import Fold
-from scoreviz.gui.widgets.number_box import NumberBox
+from scoreviz.gui.widgets.inputs.number_box import NumberBox
 from scoreviz.model.scene import Scene
 
 

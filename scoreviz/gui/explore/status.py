@@ -5,9 +5,9 @@ from scoreviz.gui.widgets.banner import Headline
 from scoreviz.gui.widgets.basic import button
 from scoreviz.gui.widgets.story import Figure, Story
 from scoreviz.model.specs import MATCHED
-from scoreviz.report.findings import SYMBOLS, Finding, findings
+from scoreviz.report.explore.findings import SYMBOLS, Finding, findings
+from scoreviz.report.explore.summary import Readout, chain
 from scoreviz.report.glossary import DEFINITIONS
-from scoreviz.report.summary import Readout, chain
 
 _YOUR_TURN = Headline("info", "Your turn", "The results appear once you try an answer.")
 _DRAFT = Headline(

@@ -15,8 +15,9 @@ from scoreviz.plots.explore import ranges
 from scoreviz.plots.explore.compared import Drawn, losses_of, rival_optima
 from scoreviz.plots.markers import Words, band, labelled, note
 from scoreviz.plots.marks import Curve, Guide, Label, Mark, Plot, Role, Shape
-from scoreviz.report import summary, text
-from scoreviz.report.cost import amount, lack_note
+from scoreviz.report import text
+from scoreviz.report.explore import summary
+from scoreviz.report.explore.cost import amount, lack_note
 
 _ETA_AXIS = "true probability η"
 _ABOVE_H, _ABOVE_REPORTS, _ABOVE_WEIGHTS = 1.4, 2.5, 4  # an axis's height, over a typical value

@@ -16,7 +16,8 @@ from scoreviz.plots.explore import ranges
 from scoreviz.plots.explore.compared import Drawn, losses_of, rival_optima
 from scoreviz.plots.markers import block, curve_name, labelled, note, pointer, stretch, traces
 from scoreviz.plots.marks import Curve, Guide, Label, Mark, Plot, Point, Role, Shape
-from scoreviz.report import summary, text
+from scoreviz.report import text
+from scoreviz.report.explore import summary
 
 _LIMIT_SHAPES: dict[Shape, Shape] = {"up": "rising", "down": "falling"}
 _ETA_AXIS = "true probability η"

@@ -25,7 +25,8 @@ from scoreviz.plots.markers import (
     traces,
 )
 from scoreviz.plots.marks import Curve, Guide, Label, Mark, Plot, Role
-from scoreviz.report import summary, text
+from scoreviz.report import text
+from scoreviz.report.explore import summary
 
 _FLIP_STRIP = 0.06  # its height, as a share of the view's
 _VISIBLE = 0.005  # a distance between curves, likewise

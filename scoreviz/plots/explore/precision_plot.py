@@ -13,7 +13,8 @@ from scoreviz.model.saturation import Edge, edge, exact_steps_from, steps_from, 
 from scoreviz.plots.explore import ranges
 from scoreviz.plots.markers import curve_name, labelled, note
 from scoreviz.plots.marks import Curve, Mark, Plot, Role
-from scoreviz.report import rounding, summary, text
+from scoreviz.report import text
+from scoreviz.report.explore import rounding, summary
 
 _STAIRS = 8  # in view
 _BEYOND = 0.4  # the room past the edge, as a share of the stairs' width
@@ -76,11 +77,11 @@ def precision_plot(analysis: Analysis, zoom: View | None) -> Plot:
     if scene.probe is not None:
         height = float(steps_from(found.end, precision, precision.report(link, scene.probe)))
         marks += labelled("probe", Role.PROBE, scene.probe, height, (), view)
-    distance = "1 − reported" if found.end else "reported"
+    distance = "(1 − reported)" if found.end else "reported"
     return Plot(
         f"Where {'does' if scene.precision else 'would'} {precision} report exactly {found.end}?",
         "score t",
-        f"{distance}, in steps of {text.number(precision.step(found.end))}",
+        f"{distance} / {text.number(precision.step(found.end))}",
         view,
         _stairs(link, precision, found, view),
         tuple(marks),

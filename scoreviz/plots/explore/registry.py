@@ -17,7 +17,7 @@ from scoreviz.plots.explore.precision_plot import precision_plot
 from scoreviz.plots.explore.risk_plots import loss_plot, risk_plot
 from scoreviz.plots.marks import Cell, Curve, Label, Mark, Plot, Point
 from scoreviz.plots.registry import PlotKind, Registry
-from scoreviz.report.findings import findings
+from scoreviz.report.explore.findings import findings
 
 PLOTS = Registry[Scene, Analysis](
     PlotKind(

@@ -14,7 +14,8 @@ from scoreviz.plots.explore.compared import Drawn, losses_of, rival_optima
 from scoreviz.plots.markers import Words, curve_name, labelled, stretch
 from scoreviz.plots.marks import Curve, Guide, Mark, Plot, Role
 from scoreviz.plots.scale import flat_view
-from scoreviz.report import summary, text
+from scoreviz.report import text
+from scoreviz.report.explore import summary
 
 _HEADROOM = 2.8  # the height of the axis, over the loss at a score of 0
 _TANGENT = 0.1  # half its length, as a share of the view's width

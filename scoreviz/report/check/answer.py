@@ -7,7 +7,7 @@ from scoreviz.check.decisions import Decisions
 from scoreviz.check.verdict import Verdict
 from scoreviz.report import text
 from scoreviz.report.check.sentences import notes, reason, rows_text
-from scoreviz.report.findings import Severity
+from scoreviz.report.explore.findings import Severity
 
 _TITLES: dict[str, tuple[Severity, str]] = {
     "calibrated": ("ok", "Calibrated."),

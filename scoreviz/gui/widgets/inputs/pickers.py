@@ -6,10 +6,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.widgets.basic import column
-from scoreviz.gui.widgets.formula_field import FormulaField
-from scoreviz.gui.widgets.parameters import ParameterSliders
-from scoreviz.gui.widgets.selectors import Selector
-from scoreviz.gui.widgets.sliders import NumberRow, NumberSlider, RatioSlider
+from scoreviz.gui.widgets.inputs.formula_field import FormulaField
+from scoreviz.gui.widgets.inputs.parameters import ParameterSliders
+from scoreviz.gui.widgets.inputs.selectors import Selector
+from scoreviz.gui.widgets.inputs.sliders import NumberRow, NumberSlider, RatioSlider
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.choice import Formula, LossChoice
 from scoreviz.model.specs import (

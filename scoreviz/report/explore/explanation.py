@@ -11,11 +11,12 @@ from scoreviz.model.cost import Lack, cost_of
 from scoreviz.model.links.rounding import EXACT
 from scoreviz.model.minimizer import Minimizer, strict_json
 from scoreviz.model.scene import Scene
-from scoreviz.report import rounding, summary, text
-from scoreviz.report.as_read import AsRead, as_read, assumptions, rows_as_read
-from scoreviz.report.cost import in_full
+from scoreviz.report import text
 from scoreviz.report.drawable import Drawable
-from scoreviz.report.findings import SYMBOLS, Finding, findings
+from scoreviz.report.explore import rounding, summary
+from scoreviz.report.explore.as_read import AsRead, as_read, assumptions, rows_as_read
+from scoreviz.report.explore.cost import in_full
+from scoreviz.report.explore.findings import SYMBOLS, Finding, findings
 
 
 @dataclass(frozen=True)

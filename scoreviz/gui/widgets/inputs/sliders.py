@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QSlider, QStyle, QWidget
 
 from scoreviz.gui.widgets.basic import column, digits_wide, row
 from scoreviz.gui.widgets.gesture import Burst
-from scoreviz.gui.widgets.number_box import NumberBox
+from scoreviz.gui.widgets.inputs.number_box import NumberBox
 from scoreviz.gui.widgets.words import Complaint, Words
 from scoreviz.plots.design import Space
 

@@ -4,7 +4,8 @@ import math
 
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.cost import Cost, Lack
-from scoreviz.report import summary, text
+from scoreviz.report import text
+from scoreviz.report.explore import summary
 
 _LACKS = {
     Lack.NO_REPORT: "No single report here",

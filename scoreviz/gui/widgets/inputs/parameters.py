@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from scoreviz.core.numbers import parse_between
 from scoreviz.gui.widgets.basic import column
-from scoreviz.gui.widgets.number_box import NumberBox
-from scoreviz.gui.widgets.sliders import NumberRow, NumberSlider
+from scoreviz.gui.widgets.inputs.number_box import NumberBox
+from scoreviz.gui.widgets.inputs.sliders import NumberRow, NumberSlider
 from scoreviz.model.formula.reading.vocabulary import symbol
 from scoreviz.model.losses.choice import Formula, read_formula
 

@@ -7,7 +7,7 @@ from scoreviz.model.analysis import Analysis
 from scoreviz.model.exact import SIMPLE
 from scoreviz.model.minimizer import Unique
 from scoreviz.report import text
-from scoreviz.report.exact import coefficient, exact_forms
+from scoreviz.report.explore.exact import coefficient, exact_forms
 
 TITLES = (
     "Conditional risk",

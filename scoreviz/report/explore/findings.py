@@ -16,7 +16,8 @@ from scoreviz.model.losses.properties import (
 from scoreviz.model.minimizer import ScoreSet, Unattained, Unique, sign_of
 from scoreviz.model.posterior import Posterior
 from scoreviz.model.setup import Objective
-from scoreviz.report import mismatch, rounding, summary, text
+from scoreviz.report import text
+from scoreviz.report.explore import mismatch, rounding, summary
 
 Severity = Literal["warning", "info", "ok"]
 SYMBOLS: dict[Severity, str] = {"warning": "⚠", "info": "◆", "ok": "✓"}

@@ -7,8 +7,8 @@ from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import Unattained
 from scoreviz.model.setup import Setup
 from scoreviz.report import text
-from scoreviz.report.exact import exact_forms
-from scoreviz.report.rounding import paid
+from scoreviz.report.explore.exact import exact_forms
+from scoreviz.report.explore.rounding import paid
 
 
 class Readout(NamedTuple):

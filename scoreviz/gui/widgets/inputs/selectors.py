@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QCheckBox, QStyledItemDelegate, QStyleOptionViewIt
 from scoreviz.core.numbers import parse_number
 from scoreviz.gui.look.theme import current_theme
 from scoreviz.gui.widgets.basic import column, combo, row
-from scoreviz.gui.widgets.number_box import NumberBox
-from scoreviz.gui.widgets.sliders import NumberRow, NumberSlider
+from scoreviz.gui.widgets.inputs.number_box import NumberBox
+from scoreviz.gui.widgets.inputs.sliders import NumberRow, NumberSlider
 from scoreviz.model.losses.catalogue import Parameter
 from scoreviz.model.specs import Spec
 

@@ -1,0 +1,1 @@
+"""What to say of the explorer's scene."""
