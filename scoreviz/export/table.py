@@ -1,11 +1,11 @@
-"""The curves of some plots as CSV, one row a point."""
+"""The curves and dots of some plots as CSV, one row a point."""
 
 import csv
 import io
 import math
 from collections.abc import Sequence
 
-from scoreviz.plots.marks import Curve, Plot
+from scoreviz.plots.marks import Curve, Plot, Scatter
 
 
 def curves_csv(plots: Sequence[Plot], caption: str) -> bytes:
@@ -14,7 +14,7 @@ def curves_csv(plots: Sequence[Plot], caption: str) -> bytes:
     writer.writerow(["plot", "curve", "label", "x", "y", "scene"])
     for plot in plots:
         for mark in plot.marks:
-            if isinstance(mark, Curve):
+            if isinstance(mark, Curve | Scatter):
                 xs, ys = plot.x_spacing.values(mark.x), plot.y_spacing.values(mark.y)
                 writer.writerows(
                     [plot.name, mark.key, mark.name, x, y, caption]

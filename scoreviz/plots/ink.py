@@ -15,6 +15,7 @@ class Ink(NamedTuple):
     dashes: tuple[float, ...] = ()  # on and off, in line widths
     fill: float = 0.12  # opacity of an area
     hatched: bool = False  # an area is hatched at that opacity, not filled
+    strength: float = 1  # of its colour, against the background
 
 
 # Colours are named by the theme's fields. No two curves of one plot differ by colour alone.
@@ -33,6 +34,8 @@ _INKS = {
     Role.CHOSEN_THIN: Ink("orange", 0.075),
     Role.ROUNDED: Ink("orange", 0.13),
     Role.COUNT: Ink("muted", 0.055, fill=0.3),
+    Role.FAINT: Ink("blue", 0.06, strength=0.22),
+    Role.SAMPLE: Ink("muted", 0.055),
     Role.FLIP: Ink("orange", 0.075, fill=0.45, hatched=True),
 }
 _COMPARED_WIDTH = 0.125
@@ -51,7 +54,7 @@ def ink_of(theme: Theme, role: AnyRole) -> Ink:
         colour = blend(*theme.compared[role.hue], role.shade)
         return Ink(colour, _COMPARED_WIDTH, _COMPARED_DASHES[role.rank % len(_COMPARED_DASHES)])
     ink = _INKS[role]
-    return ink._replace(colour=getattr(theme, ink.colour))
+    return ink._replace(colour=blend(theme.background, getattr(theme, ink.colour), ink.strength))
 
 
 Outline = list[tuple[float, float]]

@@ -15,6 +15,8 @@ from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
 from scoreviz.plots.spacing import Spacing
 
+_MOST_DOTS = 2000
+
 Shape = Literal[
     "circle",
     "dot",
@@ -45,10 +47,12 @@ class Role(Enum):
     REFERENCE = auto()
     FLIP = auto()
     OBSERVED = auto()
-    MAIN_THIN = auto()  # an interval, or another sample
+    MAIN_THIN = auto()  # an interval
     CHOSEN_THIN = auto()
     ROUNDED = auto()  # what is reported in a precision
     COUNT = auto()  # a histogram
+    FAINT = auto()  # what other samples would have given
+    SAMPLE = auto()  # the training points
 
 
 class Compared(NamedTuple):
@@ -83,6 +87,20 @@ class Area:
     y: Floats
 
 
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    """Many dots. Past a few thousand in view, an even share of them is drawn."""
+
+    key: str
+    role: AnyRole
+    x: Floats
+    y: Floats
+    name: str = ""  # in full, for CSV
+    size: float = 0.36  # a dot's diameter, in ems
+    opacity: float = 0.8
+    lift: Floats | float = 0.0  # added to y in drawing alone, to part dots that would coincide
+
+
 class Guide(NamedTuple):
     key: str
     role: AnyRole
@@ -96,6 +114,7 @@ class Point(NamedTuple):
     x: float
     y: float
     shape: Shape = "circle"
+    handle: int | None = None  # its number, if it can be dragged
 
 
 class Label(NamedTuple):
@@ -117,7 +136,7 @@ class Label(NamedTuple):
     minor: bool = False  # placed last, and so the first to be left out
 
 
-Mark = Curve | Area | Guide | Point | Label
+Mark = Curve | Area | Scatter | Guide | Point | Label
 
 
 class Cell(NamedTuple):
@@ -159,9 +178,21 @@ def guide_ends(guide: Guide, view: View) -> list[tuple[float, float]]:
     return [(min(max(x, left), right), min(max(y, bottom), top)) for x, y in ends]
 
 
+def _dots_in_view(dots: Scatter, view: View) -> tuple[Floats, Floats]:
+    x, y = dots.x, dots.y + dots.lift
+    seen = np.flatnonzero(
+        (view.left <= x) & (x <= view.right) & (view.bottom <= y) & (y <= view.top)
+    )
+    if len(seen) > _MOST_DOTS:
+        seen = seen[np.linspace(0, len(seen) - 1, _MOST_DOTS).astype(int)]
+    return x[seen], y[seen]
+
+
 @lru_cache(maxsize=16)  # both the label placer and the renderer ask
-def drawable(mark: Curve | Area | Guide, view: View) -> tuple[Floats, Floats]:
+def drawable(mark: Curve | Area | Scatter | Guide, view: View) -> tuple[Floats, Floats]:
     """Coordinates pulled in near the view, since a huge one makes a whole line vanish."""
+    if isinstance(mark, Scatter):
+        return _dots_in_view(mark, view)
     x = np.minimum(np.maximum(mark.x, view.left - view.width), view.right + view.width)
     y = np.minimum(np.maximum(mark.y, view.bottom - view.height), view.top + view.height)
     if isinstance(mark, Curve) and len(y) > 2:

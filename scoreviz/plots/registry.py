@@ -23,6 +23,14 @@ class Drag(Generic[SceneT]):
 
 
 @dataclass(frozen=True)
+class Grip(Generic[SceneT]):
+    """What dragging one of a plot's handles does to the scene."""
+
+    purpose: str  # completes "Drag a handle to …"
+    to_point: Callable[[SceneT, int, float, float], SceneT]  # given the handle's number, x and y
+
+
+@dataclass(frozen=True)
 class PlotKind(Generic[SceneT, Subject]):
     name: str
     title: str  # in menus and lists
@@ -30,6 +38,8 @@ class PlotKind(Generic[SceneT, Subject]):
     drag: Drag[SceneT] | None = None  # without one, a drag pans
     cell: Cell = Cell()  # noqa: RUF009 (a Cell is immutable)
     build_log: Callable[[Subject, View | None], Plot] | None = None  # the same on a log axis
+    grip: Grip[SceneT] | None = None  # for its points that have a `handle`
+    click: str = ""  # completes "Click to …", if the workspace answers the grid's `clicked`
 
 
 class Registry(Generic[SceneT, Subject]):

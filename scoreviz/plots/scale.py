@@ -8,7 +8,7 @@ import numpy as np
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
-from scoreviz.plots.marks import Area, Curve, Guide, Label, Mark, Plot, drawable
+from scoreviz.plots.marks import Area, Curve, Guide, Label, Mark, Plot, Scatter, drawable
 
 _MOST_DECADES = 305  # either side of 1
 
@@ -32,7 +32,7 @@ def true_view(view: View) -> View:
 
 def _flat_mark(mark: Mark) -> Mark:
     """Zero lies infinitely far down, so a curve that reaches it leaves by the bottom edge."""
-    if isinstance(mark, Curve | Area):
+    if isinstance(mark, Curve | Area | Scatter):
         with np.errstate(divide="ignore"):
             return replace(mark, y=np.log10(np.maximum(mark.y, 0)))
     if isinstance(mark, Guide):
@@ -55,11 +55,11 @@ def flat(plot: Plot) -> Plot:
     return replace(plot, view=flat_view(plot.view), still=still, moving=moving, log_y=False)
 
 
-def drawn_values(mark: Curve | Area | Guide, plot: Plot) -> tuple[Floats, Floats]:
+def drawn_values(mark: Curve | Area | Scatter | Guide, plot: Plot) -> tuple[Floats, Floats]:
     """`drawable`, for a renderer with a log scale of its own: true values, all above 0 on one."""
     if not plot.log_y:
         return drawable(mark, plot.view)
     flattened = _flat_mark(mark)
-    assert isinstance(flattened, Curve | Area | Guide)
+    assert isinstance(flattened, Curve | Area | Scatter | Guide)
     x, y = drawable(flattened, flat_view(plot.view))
     return x, 10 ** np.clip(y, -_MOST_DECADES, _MOST_DECADES)

@@ -17,7 +17,7 @@ from scoreviz.export.render.lettering import Line
 from scoreviz.export.render.notation import runs_of
 from scoreviz.plots.ink import HAIRLINE, MARKER_EDGE, OUTLINES, marker_colours
 from scoreviz.plots.layout.frame import TICK_GAP, Ticks
-from scoreviz.plots.marks import Area, Curve, Guide, Plot, Point
+from scoreviz.plots.marks import Area, Curve, Guide, Plot, Point, Scatter
 from scoreviz.plots.scale import drawn_values
 
 _AREAS, _SPINES, _LINES, _POINTS, _WORDS = 0.8, 1, 2, 3, 5  # from the back to the front
@@ -41,7 +41,7 @@ class Drawing:
         artists: list[Artist] = []
         for axes, (plot, *_) in zip(self._axes, layout.panels, strict=True):
             for mark in plot.marks:
-                if isinstance(mark, Area | Curve | Guide | Point):
+                if isinstance(mark, Area | Curve | Scatter | Guide | Point):
                     artists.append(self._add_mark(axes, plot, mark))
                     artists[-1].set_gid(f"{plot.name}.{mark.key}")
         lines, leaders = layout.labels()
@@ -88,7 +88,9 @@ class Drawing:
         font = lettering.font("", self._layout.em)
         axis.set_ticks([value for value, _ in ticks], labels, fontproperties=font, parse_math=True)
 
-    def _add_mark(self, axes: Axes, plot: Plot, mark: Area | Curve | Guide | Point) -> Artist:
+    def _add_mark(
+        self, axes: Axes, plot: Plot, mark: Area | Curve | Scatter | Guide | Point
+    ) -> Artist:
         ink, em = self._layout.ink(mark.role), self._layout.em
         if isinstance(mark, Point):
             outline = OUTLINES[mark.shape]
@@ -99,6 +101,10 @@ class Drawing:
             point.set(clip_on=False, zorder=_POINTS)
             return axes.add_line(point)
         x, y = drawn_values(mark, plot)
+        if isinstance(mark, Scatter):
+            dots = Line2D(x, y, linestyle="none", marker="o", markersize=mark.size * em)
+            dots.set(color=ink.colour, alpha=mark.opacity, markeredgewidth=0, zorder=_LINES)
+            return axes.add_line(dots)
         if isinstance(mark, Area):
             colour = to_rgba(ink.colour, ink.fill)
             paint: dict[str, Any] = {"facecolor": colour}

@@ -14,7 +14,7 @@ from scoreviz.export.render.tex_text import LETTER_MACRO, tex_line
 from scoreviz.plots.design import LIGHT
 from scoreviz.plots.ink import HAIRLINE, MARKER_EDGE, OUTLINES, marker_colours
 from scoreviz.plots.layout.frame import LINE, TICK_GAP, Ticks, locate
-from scoreviz.plots.marks import Area, Curve, Guide, Plot, Point
+from scoreviz.plots.marks import Area, Curve, Guide, Plot, Point, Scatter
 from scoreviz.plots.scale import drawn_values, flat
 
 # The document's font is unknown. Computer Modern and Palatino are this much wider than STIX.
@@ -126,7 +126,7 @@ class _Picture:
         yield rf"\begin{{axis}}[ % {plot.name}"
         yield from (f"  {option}" for option in options)
         yield "]"
-        drawn = [mark for mark in plot.marks if isinstance(mark, Area | Curve | Guide)]
+        drawn = [mark for mark in plot.marks if isinstance(mark, Area | Curve | Scatter | Guide)]
         for mark in sorted(drawn, key=lambda mark: not isinstance(mark, Area)):
             points = [
                 f"({across(x)},{up(y)})" if math.isfinite(x + y) else ""
@@ -140,8 +140,12 @@ class _Picture:
                 yield "} -- cycle;" if isinstance(mark, Area) else "};"
         yield r"\end{axis}"
 
-    def _paint(self, mark: Area | Curve | Guide) -> str:
+    def _paint(self, mark: Area | Curve | Scatter | Guide) -> str:
         ink = self._layout.ink(mark.role)
+        if isinstance(mark, Scatter):
+            paint = f"draw opacity=0, fill=sv{ink.colour}, fill opacity={mark.opacity:g}"
+            size = self._length(mark.size / 2)
+            return f"only marks, mark=*, mark size={size}, mark options={{{paint}}}"
         if isinstance(mark, Area):
             paint = "pattern=north east lines, pattern color" if ink.hatched else "fill"
             return f"draw=none, {paint}=sv{ink.colour}, fill opacity={ink.fill:g}"

@@ -1,10 +1,11 @@
-"""Paints the parts of a plot that are not pyqtgraph items: text, markers, guides and areas."""
+"""Paints the parts of a plot that are not pyqtgraph items: text, markers, dots, guides and areas."""
 
+import math
 from functools import lru_cache
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPen, QPixmap, QPolygonF
 
 from scoreviz.core.view import View
 from scoreviz.gui.look.theme import tinted
@@ -18,7 +19,7 @@ from scoreviz.plots.ink import (
 )
 from scoreviz.plots.layout.frame import Box, Frame, locate
 from scoreviz.plots.layout.labels import Placed
-from scoreviz.plots.marks import AnyRole, Area, Guide, Point, Shape, drawable, guide_ends
+from scoreviz.plots.marks import AnyRole, Area, Guide, Point, Scatter, Shape, drawable, guide_ends
 
 _BASELINE = 0.35  # ems below the middle of a line
 _SMALL = 0.9  # the size of ticks and axis titles, against that of labels
@@ -42,6 +43,7 @@ class Brush:
             lambda role: QPen(self.pen(role).color(), HAIRLINE * em)
         )
         self._marker = lru_cache(maxsize=64)(self._marker_tools)
+        self._stamp = lru_cache(maxsize=16)(self._dot)
         self._outlines = {
             shape: QPolygonF([QPointF(x * em, -y * em) for x, y in outline])
             for shape, outline in OUTLINES.items()
@@ -61,6 +63,19 @@ class Brush:
     def _marker_tools(self, role: AnyRole, shape: Shape) -> tuple[QPen, QBrush]:
         fill, edge = marker_colours(self.theme, role, shape)
         return QPen(QColor(edge), MARKER_EDGE * self.em), QBrush(QColor(fill))
+
+    def _dot(self, role: AnyRole, size: float, opacity: float, sharpness: float) -> QPixmap:
+        radius = size * self.em * sharpness / 2
+        side = math.ceil(2 * radius) + 2
+        stamp = QPixmap(side, side)
+        stamp.fill(Qt.GlobalColor.transparent)
+        with QPainter(stamp) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(tinted(ink_of(self.theme, role).colour, opacity))
+            painter.drawEllipse(QPointF(side / 2, side / 2), radius, radius)
+        stamp.setDevicePixelRatio(sharpness)
+        return stamp
 
     def _fill(self, role: AnyRole) -> QBrush:
         line = ink_of(self.theme, role)
@@ -94,6 +109,16 @@ class Brush:
     def draw_area(self, painter: QPainter, area: Area, view: View, axes: Box) -> None:
         path = pg.arrayToQPath(*locate(*drawable(area, view), view, axes), connect="all")
         painter.fillPath(path, self._fill(area.role))
+
+    def draw_scatter(self, painter: QPainter, dots: Scatter, view: View, axes: Box) -> None:
+        """Stamping one picture of a dot is far quicker than filling each."""
+        stamp = self._stamp(
+            dots.role, dots.size, dots.opacity, painter.device().devicePixelRatioF()
+        )
+        x, y = locate(*drawable(dots, view), view, axes)
+        half = stamp.deviceIndependentSize().width() / 2
+        for left, top in zip((x - half).tolist(), (y - half).tolist(), strict=True):
+            painter.drawPixmap(QPointF(left, top), stamp)
 
     def draw_guide(self, painter: QPainter, guide: Guide, view: View, axes: Box) -> None:
         start, end = (QPointF(*locate(x, y, view, axes)) for x, y in guide_ends(guide, view))

@@ -23,7 +23,17 @@ from scoreviz.gui.canvas.brush import Brush
 from scoreviz.plots.ink import OUTLINES
 from scoreviz.plots.layout.frame import TICK_GAP, Box, Frame, locate
 from scoreviz.plots.layout.labels import Placed, Placer
-from scoreviz.plots.marks import Area, Curve, Guide, Mark, Plot, Point, drawable, guide_ends
+from scoreviz.plots.marks import (
+    Area,
+    Curve,
+    Guide,
+    Mark,
+    Plot,
+    Point,
+    Scatter,
+    drawable,
+    guide_ends,
+)
 from scoreviz.plots.scale import flat, true_value
 
 _PAINTED_BY_US = QGraphicsItem.GraphicsItemFlag.ItemHasNoContents
@@ -88,7 +98,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         """The part of the canvas that these marks and labels touch. Floats are quicker than Qt."""
         axes, em = self.frame.axes, self.brush.em
         corners: list[tuple[float, float]] = []
-        if any(isinstance(each, Curve | Area) for each in changed):
+        if any(isinstance(each, Curve | Area | Scatter) for each in changed):
             corners += [(axes.left, axes.top), (axes.right, axes.bottom)]
             changed = {each for each in changed if isinstance(each, Point)}  # only they overhang
         for each in changed:
@@ -223,6 +233,8 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         for mark in marks:
             if isinstance(mark, Area):
                 self.brush.draw_area(painter, mark, plot.view, self._pixels)
+            elif isinstance(mark, Scatter):
+                self.brush.draw_scatter(painter, mark, plot.view, self._pixels)
             elif isinstance(mark, Guide):
                 self.brush.draw_guide(painter, mark, plot.view, self._pixels)
             elif isinstance(mark, Curve):

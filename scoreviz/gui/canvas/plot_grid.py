@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Generic
 
-from PySide6.QtCore import QEvent, QRect, QSize
+from PySide6.QtCore import QEvent, QRect, QSize, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -21,7 +21,7 @@ from scoreviz.plots.design import Space, Type
 from scoreviz.plots.layout.frame import Box, Frame
 from scoreviz.plots.layout.grid import cells, lined_up
 from scoreviz.plots.marks import Plot
-from scoreviz.plots.registry import Drag, Registry, SceneT
+from scoreviz.plots.registry import Drag, Grip, Registry, SceneT
 
 _SMALLEST_TYPE = 9  # pixels
 _LEAST_CELL = (29, 16.5)  # in ems: type shrinks in a smaller one
@@ -50,6 +50,8 @@ def type_size(width: float, height: float, usual: int, *, large: bool) -> int:
 
 class PlotGrid(QWidget, Generic[SceneT]):
     """Keeps one view for each plot name, made when first shown."""
+
+    clicked = Signal(str, float, float)  # the name of a plot whose kind has a `click`, x and y
 
     def __init__(self, store: Store[SceneT, Any], registry: Registry[SceneT, Any]) -> None:
         self._plots: Sequence[Plot] = ()
@@ -99,9 +101,19 @@ class PlotGrid(QWidget, Generic[SceneT]):
         view.log_toggled.connect(partial(self._set_log, name))
         view.view_chosen.connect(partial(self._look, name))
         view.enlarge_toggled.connect(partial(self._toggle_enlarged, name))
-        if (drag := self.registry.kinds[name].drag) is None:
+        kind, hints = self.registry.kinds[name], []
+        if kind.grip:
+            hints.append(f"Drag a handle to {kind.grip.purpose}.")
+            view.gripped.connect(partial(self._grip, kind.grip))
+        if kind.click:
+            hints.append(f"Click to {kind.click}.")
+            view.clicked.connect(partial(self.clicked.emit, name))
+        if (drag := kind.drag) is None:
             view.drag_pans = True
-            view.setStatusTip("Hover to read a curve.   Scroll to zoom.   Drag to pan.")
+            hints = [*hints, "Scroll to zoom.", "Drag to pan."]
+            view.setStatusTip(
+                "   ".join(hints if kind.click else ["Hover to read a curve.", *hints])
+            )
             return
         view.setStatusTip(
             f"Drag or press ← → to {drag.purpose}.   Scroll to zoom.   "
@@ -116,6 +128,9 @@ class PlotGrid(QWidget, Generic[SceneT]):
 
     def _drag(self, drag: Drag[SceneT], x: float, y: float, view: View, gesture: object) -> None:
         self._store.replace(drag.to_point(self._store.scene, x, y, view), gesture)
+
+    def _grip(self, grip: Grip[SceneT], handle: int, x: float, y: float, gesture: object) -> None:
+        self._store.replace(grip.to_point(self._store.scene, handle, x, y), gesture)
 
     def _nudge(self, drag: Drag[SceneT], steps: int, view: View, gesture: object) -> None:
         self._store.replace(drag.by_steps(self._store.scene, steps, view), gesture)

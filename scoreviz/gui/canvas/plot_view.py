@@ -1,5 +1,6 @@
 """A canvas that answers the mouse and keys: drag, hover, zoom and pan."""
 
+import math
 from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
@@ -13,6 +14,7 @@ from PySide6.QtGui import (
     QPen,
     QWheelEvent,
 )
+from PySide6.QtWidgets import QApplication
 
 from scoreviz.core.view import View
 from scoreviz.gui.canvas.buttons import CornerButton, EnlargeButton
@@ -21,7 +23,7 @@ from scoreviz.gui.widgets.gesture import Burst
 from scoreviz.plots.design import Space
 from scoreviz.plots.ink import ink_of
 from scoreviz.plots.layout.navigation import CurvePoint, middle, nearest_point, panned, zoomed
-from scoreviz.plots.marks import Plot
+from scoreviz.plots.marks import Plot, Point
 from scoreviz.report.text import number
 
 _Key = Qt.Key
@@ -31,14 +33,17 @@ _ARROWS = {
     _Key.Key_Up: (0, 1),
     _Key.Key_Down: (0, -1),
 }
+_GRIP = 0.9  # ems from a handle, within which a press takes it
 _ZOOMS = {_Key.Key_Plus: 0.8, _Key.Key_Equal: 0.8, _Key.Key_Minus: 1.25}
 
 
 class PlotView(Canvas):
-    # The last argument of these three is the gesture that the change belongs to.
+    # The last argument of these four is the gesture that the change belongs to.
     dragged = Signal(float, float, object, object)  # x, y and the View
+    gripped = Signal(int, float, float, object)  # a handle's number, x and y
     nudged = Signal(int, object, object)  # steps and the View
     view_chosen = Signal(object, object)  # a View, or None for the automatic one
+    clicked = Signal(float, float)  # x and y of a press that went nowhere, and took no handle
     enlarge_toggled = Signal()
     log_toggled = Signal(bool)
 
@@ -52,6 +57,8 @@ class PlotView(Canvas):
         self._burst, self._drag = Burst(), object()
         self._pan_from: tuple[QPointF, Plot] | None = None
         self._dragging = False
+        self._held: int | None = None  # the handle under the last press
+        self._pressed_at: QPointF | None = None  # until it turns into a drag
         self.enlarge_button = EnlargeButton(self, "", "Enlarge this plot, or show all (Enter)")
         self.enlarge_button.clicked.connect(self.enlarge_toggled)
         self.reset_button = CornerButton(self, "reset zoom", "Reset zoom (Home)")
@@ -102,6 +109,16 @@ class PlotView(Canvas):
     def enterEvent(self, event: QEnterEvent) -> None:
         self.enlarge_button.show()
 
+    def _handle_at(self, position: QPointF) -> int | None:
+        marks = self.content.marks if self.content else ()
+        gaps = [
+            (math.dist((place.x(), place.y()), (position.x(), position.y())), mark.handle)
+            for mark in marks
+            if isinstance(mark, Point) and mark.handle is not None
+            for place in [self.to_screen(mark.x, mark.y)]
+        ]
+        return min(gaps)[1] if gaps and min(gaps)[0] <= _GRIP * self.brush.em else None
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if not self.axes.adjusted(-8, -8, 8, 8).contains(event.position()):
             return
@@ -111,6 +128,9 @@ class PlotView(Canvas):
         self._dragging = event.button() == Qt.MouseButton.LeftButton and not (
             shifted or self.drag_pans
         )
+        if event.button() == Qt.MouseButton.LeftButton and not shifted:
+            self._held = self._handle_at(event.position())
+            self._pressed_at = event.position() if self.drag_pans else None
         plot = self._as_chosen
         self._pan_from = None if self._dragging or not plot else (event.position(), plot)
         self.mouseMoveEvent(event)
@@ -119,11 +139,18 @@ class PlotView(Canvas):
         if (plot := self.content) is None:
             return
         position = event.position()
-        if self._dragging:
+        if self._pressed_at is not None:
+            if (position - self._pressed_at).manhattanLength() < QApplication.startDragDistance():
+                return
+            self._pressed_at = None
+        if self._dragging or self._held is not None:
             x, y = self.to_data(position)
             view = plot.view
             x, y = min(max(x, view.left), view.right), min(max(y, view.bottom), view.top)
-            self.dragged.emit(x, y, view, self._drag)
+            if self._held is None:
+                self.dragged.emit(x, y, view, self._drag)
+            else:
+                self.gripped.emit(self._held, x, y, self._drag)
         elif self._pan_from is not None:
             # From where the drag began, since the plot on screen may lag behind it.
             moved, start = position - self._pan_from[0], self._pan_from[1]
@@ -132,15 +159,18 @@ class PlotView(Canvas):
                 self.view_chosen.emit(panned(start, across, up), self._drag)
         else:
             inside = self.axes.contains(position)
-            readable = inside and self.reads_out
+            on_handle = self._handle_at(position) is not None
+            readable = inside and self.reads_out and not on_handle
             self.hovered = nearest_point(plot, *self.to_data(position)) if readable else None
-            self.viewport().setCursor(
-                Qt.CursorShape.CrossCursor if inside else Qt.CursorShape.ArrowCursor
-            )
+            cursor = Qt.CursorShape.CrossCursor if inside else Qt.CursorShape.ArrowCursor
+            self.viewport().setCursor(Qt.CursorShape.OpenHandCursor if on_handle else cursor)
             self.viewport().update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._dragging, self._pan_from = False, None
+        place = self._pressed_at if self._held is None else None
+        self._dragging, self._pan_from, self._held, self._pressed_at = False, None, None, None
+        if place is not None and self.axes.contains(place):
+            self.clicked.emit(*self.to_data(place))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.axes.contains(event.position()):

@@ -13,7 +13,7 @@ from scoreviz.model.functions import Floats
 from scoreviz.plots.layout.frame import Box, Measure, locate
 from scoreviz.plots.layout.obstacles import Obstacles, dots_of
 from scoreviz.plots.layout.placing import Placed, Round, Standing
-from scoreviz.plots.marks import Curve, Label, Mark, Plot
+from scoreviz.plots.marks import Curve, Label, Mark, Plot, Role
 from scoreviz.plots.scale import flat
 
 __all__ = ["Placed", "Placer", "place_labels"]
@@ -45,9 +45,9 @@ class Placer:
         self._steps = 0
 
     def _ink(self, marks: tuple[Mark, ...]) -> tuple[list[Floats], dict[str, Floats]]:
-        """The dots of all these marks, and those of the curves by key."""
+        """The dots of all these marks, and by key those of the curves that a label could name."""
         drawn = [(m, dots_of(m, self._view, self._axes)) for m in marks if not isinstance(m, Label)]
-        curves = {mark.key: dots for mark, dots in drawn if isinstance(mark, Curve)}
+        curves = {m.key: dots for m, dots in drawn if isinstance(m, Curve) and m.role != Role.FAINT}
         return [dots for _, dots in drawn], curves
 
     def place(self, moving: tuple[Mark, ...]) -> list[Placed]:

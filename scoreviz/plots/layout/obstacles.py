@@ -10,7 +10,17 @@ from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
 from scoreviz.plots.ink import OUTLINES
 from scoreviz.plots.layout.frame import Box, locate
-from scoreviz.plots.marks import Area, Curve, Guide, Mark, Point, Role, drawable, guide_ends
+from scoreviz.plots.marks import (
+    Area,
+    Curve,
+    Guide,
+    Mark,
+    Point,
+    Role,
+    Scatter,
+    drawable,
+    guide_ends,
+)
 
 SPACING = 0.25  # between the dots of a line
 CLEARANCE = 0.24  # between a label's box and any dot
@@ -69,6 +79,8 @@ def dots_of(mark: Mark, view: View, axes: Box) -> Floats:
     if isinstance(mark, Point):
         centre = np.array(locate(mark.x, mark.y, view, axes))[:, None]
         return np.asarray(_MARKER_DOTS[mark.shape] + centre)
+    if isinstance(mark, Scatter):
+        return np.array(locate(*drawable(mark, view), view, axes))
     if isinstance(mark, Guide):
         start, end = (locate(x, y, view, axes) for x, y in guide_ends(mark, view))
         dots = segment_dots((*start, *end))
