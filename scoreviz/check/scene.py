@@ -40,6 +40,7 @@ class Source:
     weights: str | None = None
     predicted: str | None = None  # the predicted class, if the score is the confidence in it
     using: str | None = None  # the map in use, as a link is typed
+    origin: str = ""  # where the scores came from, if scoreviz itself wrote the file
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,4 +1,4 @@
-"""Paints the parts of a plot that are not pyqtgraph items: text, markers, dots, guides and areas."""
+"""Paints what is not a pyqtgraph item: text, markers, dots, guides and areas."""
 
 import math
 from functools import lru_cache

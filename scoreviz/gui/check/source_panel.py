@@ -121,6 +121,8 @@ class SourcePanel(ControlPanel):
         self._samples.setCurrentIndex(self._samples.findData(sample) if sample else -1)
         self._name.say(_elided(path.name) if path and not sample else "")
         facts, notes = [samples()[sample].about] if sample else [], []
+        if outcome.source and outcome.source.origin:
+            facts.append(outcome.source.origin)
         if checked:
             from scoreviz.report.check import sentences  # loaded by now, with SciPy
 

@@ -6,9 +6,9 @@ from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from scoreviz.gui.explore.section import FoldedSection
 from scoreviz.gui.explore.store import ExplorerStore
 from scoreviz.gui.look.theme import current_theme
+from scoreviz.gui.section import FoldedSection
 from scoreviz.gui.widgets.basic import column, row, scroll_to
 from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.gui.widgets.inputs.pickers import LossPicker
@@ -43,7 +43,7 @@ def _with(scene: Scene, index: int, loss: LossChoice) -> Scene:
     return scene.changed(compare=[*scene.compare[:index], loss, *scene.compare[index + 1 :]])
 
 
-class ComparisonSection(FoldedSection):
+class ComparisonSection(FoldedSection[ExplorerStore]):
     def __init__(self, store: ExplorerStore) -> None:
         super().__init__(store, "&Compare with other losses", "compare_fold")
         self._rows: list[tuple[LossPicker, _Swatch]] = []

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QSizePolicy, QToolButton
 
 from scoreviz.gui.explore.comparison import ComparisonSection
 from scoreviz.gui.explore.folded import PlotsSection, ShiftSection, WeightSection
-from scoreviz.gui.explore.section import Section
 from scoreviz.gui.explore.store import ExplorerStore
+from scoreviz.gui.section import Section
 from scoreviz.gui.widgets.basic import column, restyle, row
 from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.gui.widgets.inputs.pickers import LossPicker, link_picker
@@ -29,7 +29,7 @@ from scoreviz.report.glossary import DEFINITIONS
 _PRESETS = ("0", "1/5", "1/2", "2/3", "3/4", "1")
 
 
-class _EtaSection(Section):
+class _EtaSection(Section[ExplorerStore]):
     def __init__(self, store: ExplorerStore, play: QAction) -> None:
         super().__init__(store)
         self._complaint = Complaint()
@@ -76,7 +76,7 @@ class _EtaSection(Section):
             preset.setChecked(value == eta)
 
 
-class _LossSection(Section):
+class _LossSection(Section[ExplorerStore]):
     def __init__(self, store: ExplorerStore) -> None:
         super().__init__(store)
         self._picker = LossPicker(
@@ -128,7 +128,7 @@ class _LossSection(Section):
         self._unwritten.setVisible(not written.best and not concealed)
 
 
-class _LinkSection(Section):
+class _LinkSection(Section[ExplorerStore]):
     def __init__(self, store: ExplorerStore) -> None:
         super().__init__(store)
         self.selector = link_picker()

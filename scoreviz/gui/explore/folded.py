@@ -7,8 +7,8 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox
 
-from scoreviz.gui.explore.section import FoldedSection
 from scoreviz.gui.explore.store import ExplorerStore
+from scoreviz.gui.section import FoldedSection, PlotTicks
 from scoreviz.gui.widgets.basic import button, column, combo, restyle, row
 from scoreviz.gui.widgets.inputs.pickers import shift_rows
 from scoreviz.gui.widgets.inputs.selectors import Selector
@@ -21,7 +21,7 @@ from scoreviz.plots.design import Space, Type
 from scoreviz.plots.explore.registry import PLOTS
 
 
-class ShiftSection(FoldedSection):
+class ShiftSection(FoldedSection[ExplorerStore]):
     """The link's selector owns the rows of scale and offset, and keeps them up to date."""
 
     def __init__(self, store: ExplorerStore, link: Selector) -> None:
@@ -53,7 +53,7 @@ class ShiftSection(FoldedSection):
         self.reveal((shifts, precision), ([], None))
 
 
-class WeightSection(FoldedSection):
+class WeightSection(FoldedSection[ExplorerStore]):
     def __init__(self, store: ExplorerStore) -> None:
         super().__init__(store, "Class &weight and threshold", "weight_fold")
         weight = self.number_box("weight", "Weight on class +1", 1e-6, 1e6, 1)
@@ -73,29 +73,20 @@ class WeightSection(FoldedSection):
         self.reveal((scene.weight, scene.threshold), (Scene().weight, Scene().threshold))
 
 
-class PlotsSection(FoldedSection):
+class PlotsSection(PlotTicks[ExplorerStore]):
     def __init__(self, store: ExplorerStore) -> None:
-        super().__init__(store, "Mo&re plots", "plots_fold")
-        self._boxes = {name: QCheckBox(title) for name, title in PLOTS.titles.items()}
-        for name, box in self._boxes.items():
-            box.setObjectName(f"tick_{name}")
-            box.clicked.connect(partial(self._toggle, name))
+        super().__init__(store, PLOTS)
         self._terms = QCheckBox("Each class's part of the risk")
         self._terms.setObjectName("terms")
         self._terms.clicked.connect(lambda: self.write("terms", self._terms.isChecked()))
-        self._column = column(*self._boxes.values(), Space.SMALL, self._terms, spacing=Space.HAIR)
-        self.setLayout(self._column)
+        self._column.addSpacing(Space.SMALL)
+        self._column.addWidget(self._terms)
 
     def offer(self, actions: Sequence[QAction]) -> None:
         for action in actions:
             text = action.text().replace("&", "")
             self._column.addLayout(row(button(text, action.trigger, kind="quiet"), None))
 
-    def _toggle(self, name: str, _checked: bool = False) -> None:
-        self.store.replace(PLOTS.toggled(self.store.scene, name))
-        self.refresh()  # the last plot stays
-
     def refresh(self) -> None:
+        super().refresh()
         self._terms.setChecked(self.store.scene.terms)
-        for name, box in self._boxes.items():
-            box.setChecked(name in self.store.scene.plots)

@@ -12,10 +12,10 @@ from scoreviz.export.scene_file import scene_json
 from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.explore.controls import Controls
 from scoreviz.gui.explore.derivation import DerivationPanel
-from scoreviz.gui.explore.footer import Footer
 from scoreviz.gui.explore.player import Player
 from scoreviz.gui.explore.status import StatusPanel
 from scoreviz.gui.explore.store import ExplorerStore
+from scoreviz.gui.footer import Footer
 from scoreviz.gui.shell.workspace import PresenterKeys, SidePanel, Workspace
 from scoreviz.gui.widgets.basic import column, complain, holder
 from scoreviz.gui.widgets.gesture import Burst
@@ -45,7 +45,8 @@ class Explorer(Workspace):
         self.player = Player(store, window)
         self.controls = controls = Controls(store, self.player)
         self.status = StatusPanel(store)
-        self.plots, self._footer = PlotGrid(store, PLOTS), Footer(store)
+        self.plots = PlotGrid(store, PLOTS)
+        self._footer = Footer(store, lambda: store.result, "footer")
         stage = column(self.plots, self._footer, spacing=0)
         stage.setStretch(0, 1)
         self.stage = holder(stage)

@@ -1,12 +1,16 @@
 """While presenting, the controls are away, and this strip says which loss and link are in use."""
 
+from collections.abc import Callable
+from typing import Any
+
 from PySide6.QtWidgets import QWidget
 
-from scoreviz.gui.explore.store import ExplorerStore
 from scoreviz.gui.look.theme import body_font
+from scoreviz.gui.store import Store
 from scoreviz.gui.widgets.basic import row
 from scoreviz.gui.widgets.typeset import Typeset
 from scoreviz.gui.widgets.words import Words
+from scoreviz.model.analysis import Analysis
 from scoreviz.model.specs import MATCHED
 from scoreviz.plots.design import Space
 from scoreviz.report import text
@@ -17,17 +21,18 @@ _HEIGHT = 39  # pixels at the usual size of type
 
 
 class Footer(QWidget):
-    def __init__(self, store: ExplorerStore) -> None:
+    def __init__(self, store: Store[Any, Any], analysis: Callable[[], Analysis], name: str) -> None:
+        """`analysis` gives that of the loss and link whose result is on screen."""
         super().__init__()
-        self.setObjectName("footer")
-        self._store = store
+        self.setObjectName(name)
+        self._store, self._analysis = store, analysis
         self._shown: object = None
         self._names = [Words() for _ in range(3)]
         self.formulas = [Typeset(across=True) for _ in self._names]
         line = self._line = row(None, spacing=Space.LARGE)
-        for name, formula in zip(self._names, self.formulas, strict=True):
-            name.setWordWrap(False)
-            line.addWidget(name)
+        for words, formula in zip(self._names, self.formulas, strict=True):
+            words.setWordWrap(False)
+            line.addWidget(words)
             line.addWidget(formula)
             line.addStretch(1)
             formula.measured.connect(self._share_width)
@@ -52,10 +57,13 @@ class Footer(QWidget):
             self._line.setStretchFactor(formula, width)
 
     def _refresh(self) -> None:
-        setup, concealed = self._store.result.setup, self._store.concealed
-        if self.isHidden() or (setup, concealed) == self._shown:
+        if self.isHidden():
             return
-        self._shown, written = (setup, concealed), formulas(self._store.result)
+        analysis = self._analysis()
+        setup, concealed = analysis.setup, self._store.concealed
+        if (setup, concealed) == self._shown:
+            return
+        self._shown, written = (setup, concealed), formulas(analysis)
         loss, weight = summary.loss_name(setup.loss), setup.objective.weight
         if weight != 1:
             loss += f", weight {text.fraction(weight)}"
@@ -63,7 +71,7 @@ class Footer(QWidget):
         secret = concealed and setup.chosen.name == MATCHED
         matching = () if concealed else written.matching
         parts = (
-            (loss, loss_in_one_line(self._store.result), "text"),
+            (loss, loss_in_one_line(analysis), "text"),
             (summary.link_name(setup), () if secret else written.link, hue),
             ("matching link" if matching else "", matching, "blue"),
         )
