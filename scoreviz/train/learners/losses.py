@@ -1,0 +1,135 @@
+"""A loss in the form that training needs: quick on arrays, with its kinks roundable."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from scoreviz.model.formula.arrays import evaluator
+from scoreviz.model.formula.stable import stable
+from scoreviz.model.functions import Floats, Function, evaluate
+from scoreviz.model.losses.choice import Formula, LossChoice, loss_for, read_formula
+from scoreviz.model.losses.loss import Loss
+from scoreviz.model.minimizer import span
+from scoreviz.model.posterior import Posterior
+
+_BESIDE = 1e-12  # this near a kink, a formula may round to either side of it
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """What one class pays.
+
+    A kink at k adds a multiple of |t − k|. Given a `rounding` r, that becomes √((t − k)² + r²),
+    which Newton's method can follow, and which tends to the loss itself as r shrinks.
+    """
+
+    exact_value: Function
+    exact_slope: Function
+    corners: tuple[float, ...]
+    scale: float
+
+    @cached_property
+    def kinks(self) -> list[tuple[float, float]]:
+        """Each one's place, and its multiple of |t − k|. A cusp has none, and is left out."""
+        found = []
+        for place in self.corners:
+            offsets = self._beside(place) * np.array([-1, 1, -100, 100])
+            near, far = np.diff(evaluate(self.exact_slope, place + offsets))[::2].tolist()
+            if near and math.isclose(near, far, rel_tol=1e-3):
+                found.append((place, near / 2))
+        return found
+
+    def _beside(self, place: float) -> float:
+        return _BESIDE * max(abs(place), self.scale)
+
+    def value(self, t: Floats, rounding: float = 0.0) -> Floats:
+        value = self.exact_value(t)
+        for place, size in self.kinks if rounding else ():
+            gap = np.abs(t - place)
+            value = value + size * rounding**2 / (np.sqrt(gap * gap + rounding**2) + gap)
+        return value
+
+    def derivatives(self, t: Floats, rounding: float) -> tuple[Floats, Floats]:
+        """The slope and the curvature."""
+        slope, nudge = self._slope_without_kinks(t), 1e-7 * (self.scale + np.abs(t))
+        curvature = (self._slope_without_kinks(t + nudge) - slope) / nudge
+        for place, size in self.kinks:
+            gap = t - place
+            inverse = 1 / np.sqrt(gap * gap + rounding**2)
+            slope = slope + size * gap * inverse
+            curvature += size * rounding**2 * inverse * inverse * inverse
+        return slope, curvature
+
+    def _slope_without_kinks(self, t: Floats) -> Floats:
+        for place in self.corners:
+            t = np.where(np.abs(t - place) < self._beside(place), place + self._beside(place), t)
+        slope = self.exact_slope(t)
+        for place, size in self.kinks:
+            slope = slope - size * np.sign(t - place)
+        return slope
+
+
+@dataclass(frozen=True, eq=False)
+class ArrayLoss:
+    """A loss, its weight on positives, and ℓ₊ and ℓ₋ for NumPy."""
+
+    loss: Loss
+    weight: Fraction
+    sides: tuple[Side, Side]
+
+    def terms(self, scores: ArrayLike) -> tuple[Floats, Floats]:
+        """ℓ₊ and ℓ₋ at each score, without the weight."""
+        positive, negative = (evaluate(side.exact_value, scores) for side in self.sides)
+        return positive, negative
+
+    def slopes(self, scores: ArrayLike) -> tuple[Floats, Floats]:
+        """ℓ₊′ and ℓ₋′ at each score, without the weight."""
+        positive, negative = (evaluate(side.exact_slope, scores) for side in self.sides)
+        return positive, negative
+
+    @property
+    def kinked(self) -> bool:
+        return any(side.kinks for side in self.sides)
+
+    @cached_property
+    def steepness(self) -> float:
+        """How much the loss changes over its own scale of scores; 0 if it is level throughout."""
+        for reach in (1.0, 30.0, 1000.0):
+            scores = self.loss.scale * reach * np.linspace(-1, 1, 400)
+            between = np.convolve([0.0, *self.loss.corners, 0.0], [0.5, 0.5], "valid")
+            scores = np.setdiff1d(np.append(scores, between), self.loss.corners)
+            sizes = np.abs(self.slopes(scores))
+            if (telling := sizes[np.isfinite(sizes) & (sizes > 0)]).size:
+                return float(np.median(telling)) * self.loss.scale
+        return 0.0
+
+    @cached_property
+    def escapes(self) -> tuple[int, int]:
+        """For a positive and a negative: +1 or −1 if its best score is that infinity, else 0."""
+        ends = [span(self.loss.minimizer(Posterior.of(eta))) for eta in (1, 0)]
+        positive, negative = ((low == math.inf) - (high == -math.inf) for low, high in ends)
+        return positive, negative
+
+
+@lru_cache(maxsize=64)
+def array_loss(choice: LossChoice, weight: Fraction = Fraction(1)) -> ArrayLoss:
+    """The named or typed loss `choice`, with positives counting `weight` times."""
+    loss = loss_for(choice)
+    functions = [(side.value, side.slope) for side in loss.sides]
+    if isinstance(choice, Formula):
+        read = read_formula(choice)
+        value, slope = evaluator(stable(read.positive))
+        mirrored: tuple[Function, Function] = (lambda t: value(-t), lambda t: -slope(-t))
+        functions = [
+            (value, slope),
+            evaluator(stable(read.negative)) if read.negative else mirrored,
+        ]
+    positive, negative = (
+        Side(*pair, side.kinks + side.jumps, loss.scale)
+        for pair, side in zip(functions, loss.sides, strict=True)
+    )
+    return ArrayLoss(loss, Fraction(weight), (positive, negative))

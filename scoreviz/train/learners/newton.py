@@ -1,0 +1,186 @@
+"""Damped Newton descent, for the line, the spline and the network.
+
+SciPy's minimizers would stall at a kink, wander where few points leave the Hessian singular, and
+report success where scores only grow; so the loop is here, and the linear algebra is SciPy's.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg.lapack import dposv
+
+from scoreviz.core.progress import Progress
+from scoreviz.model.functions import Floats
+from scoreviz.train.learners.basis import Basis
+from scoreviz.train.learners.rows import Rows
+from scoreviz.train.learners.run import ESCAPING, SEPARATED, STUCK, Ending, Run, out_of_steps
+
+_ROUNDINGS = [0.2**stage for stage in range(15)]  # of kinks, in the loss's scale
+_LEAST_DAMPING = 1e-12  # of the largest curvature
+# A long Newton move is walked in several steps, so that a run can be watched.
+_STRIDE, _MOST_STRIDES = 0.02, 16
+# Scores escape if they grow by this share, for this little gain, so many moves in a row.
+_GROWTH, _FAINT_GAIN, _ESCAPING_MOVES = 0.01, 1e-8, 4
+_FARTHEST = 1e12
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Scores linear in the parameters θ, and a penalty of θ · `penalty` · θ."""
+
+    basis: Basis
+    penalty: Floats
+    start: Floats
+    at_rest: Ending
+    tolerance = 1e-13  # the gain at which it is at rest, in units of the loss
+    easing = 10.0  # how much the damping falls after a good move
+
+    def coefficients(self, parameters: Floats) -> Floats:
+        return parameters
+
+    def derivatives(
+        self, parameters: Floats, slopes: Floats, curvatures: Floats
+    ) -> tuple[Floats, Floats]:
+        """The gradient and Hessian of the mean loss, from its derivatives in each score."""
+        return self.basis.gradient(slopes), self.basis.hessian(curvatures, np.eye(self.basis.size))
+
+
+class _Point(NamedTuple):
+    parameters: Floats
+    scores: Floats
+    objective: float
+
+
+class _Descent:
+    def __init__(self, model: Model, rows: Rows, steps: int, progress: Progress) -> None:
+        self.model, self.rows, self.steps, self.progress = model, rows, steps, progress
+        self.scale = rows.loss.loss.scale
+        self.damping = 1e-3 * rows.unit / self.scale**2
+        self.here = self.kept = self._point(model.start, 0.0)
+        self.path = [model.start]
+        self.moves = 0
+
+    def run(self) -> Ending:
+        """Kinks are rounded less and less, each fit starting from the one before."""
+        *rough, last = _ROUNDINGS if self.rows.loss.kinked else [0.0]
+        for rounding in rough:
+            ending = self._descend(rounding * self.scale, max(1e-3 * rounding, 1e-13))
+            if ending not in (self.model.at_rest, STUCK, ESCAPING):
+                return ending
+        return self._descend(last * self.scale, self.model.tolerance)
+
+    def _descend(self, rounding: float, tolerance: float) -> Ending:
+        unit, escaping = self.rows.unit, 0
+        if rounding:
+            self.here = self._point(self.here.parameters, rounding)
+        while len(self.path) <= self.steps and self.moves < 2 * self.steps + 200:
+            self.progress.reach((len(self.path) - 1) / self.steps)
+            self.moves += 1
+            before = self.here
+            move, promised = self._newton_move(rounding)
+            if promised <= tolerance * unit:
+                self._finish(move, rounding)
+                return ESCAPING if escaping > 1 else self.model.at_rest
+            if not self._advance(move, promised, rounding):
+                return STUCK if promised > 1e-6 * unit else self.model.at_rest
+            self._keep(rounding)
+            faint = before.objective - self.here.objective < _FAINT_GAIN * unit
+            far = np.abs(self.here.scores).max() > _FARTHEST * self.scale
+            escaping = escaping + 1 if (faint or far) and self._escapes(before.scores) else 0
+            if escaping == _ESCAPING_MOVES:
+                return ESCAPING
+        return out_of_steps(self.steps)
+
+    def _point(self, parameters: Floats, rounding: float) -> _Point:
+        scores = self.model.basis.scores(self.model.coefficients(parameters))
+        penalty = float(parameters @ self.model.penalty @ parameters)
+        return _Point(parameters, scores, self.rows.risk(scores, rounding) + penalty)
+
+    def _newton_move(self, rounding: float) -> tuple[Floats, float]:
+        """The move, and the fall of the objective that its slope promises."""
+        parameters, penalty = self.here.parameters, self.model.penalty
+        by_score = self.rows.derivatives(self.here.scores, rounding)
+        gradient, hessian = self.model.derivatives(parameters, *by_score)
+        gradient, hessian = gradient + 2 * penalty @ parameters, hessian + 2 * penalty
+        self.damping = max(self.damping, _LEAST_DAMPING * np.abs(hessian).max(), 1e-200)
+        while math.isfinite(self.damping):
+            _, move, indefinite = dposv(hessian + self.damping * np.eye(len(gradient)), -gradient)
+            if not indefinite:
+                return move, -float(gradient @ move)
+            self.damping *= 4
+        return np.zeros_like(gradient), math.inf
+
+    def _advance(self, move: Floats, promised: float, rounding: float) -> bool:
+        """Take as much of the move as lowers the objective, if any of it does."""
+        here, share = self.here, 1.0
+        # A longer leap could land on a level tail of the loss, with no slope to return by.
+        reach = 2 * self.scale + self._size(here.scores)
+        for _ in range(60):
+            there = self._point(here.parameters + share * move, rounding)
+            gain = here.objective - there.objective
+            leap = self._size(there.scores - here.scores)
+            if 1e-4 * share * promised < gain < math.inf and leap <= reach:
+                self.here = there
+                self.damping *= 1 / self.model.easing if share == 1 else 2
+                return True
+            if share * promised < 1e-16 * abs(here.objective):
+                break
+            share *= min(0.5, reach / leap) if leap else 0.5
+        return False
+
+    def _finish(self, move: Floats, rounding: float) -> None:
+        """The last move gains too little to measure, but doubles the correct digits."""
+        there = self._point(self.here.parameters + move, rounding)
+        if not rounding and move.any() and there.objective <= self.here.objective:
+            self.here = there
+            self._keep(rounding)
+
+    def _size(self, scores: Floats) -> float:
+        return math.sqrt(self.rows.shares @ (scores * scores))
+
+    def _keep(self, rounding: float) -> None:
+        """Extend the path, unless only the rounded loss has fallen."""
+        here = self._point(self.here.parameters, 0.0) if rounding else self.here
+        last = self.kept
+        if rounding and here.objective >= last.objective:
+            return
+        length = self._size(here.scores - last.scores) / (self.scale + self._size(last.scores))
+        strides = min(int(length / _STRIDE) + 1, _MOST_STRIDES)
+        shares = np.arange(1, strides)[:, None] / strides
+        self.path += [*(last.parameters + shares * (here.parameters - last.parameters))]
+        self.path.append(here.parameters)
+        self.kept = here
+
+    def _escapes(self, before: Floats) -> bool:
+        """Whether some row's score has just grown markedly toward its unattained best."""
+        scores = self.here.scores
+        if self.model.penalty.any() and scores.min() < 0 < scores.max():
+            return False  # only a shift of every score is free of the penalty
+        growth = self.rows.escapes * (scores - before)
+        outward = self.rows.escapes * before > self.scale
+        return bool(np.any(outward & (growth > _GROWTH * np.abs(before))))
+
+
+def descend(
+    model: Model,
+    rows: Rows,
+    read: Callable[[Floats, Floats], Floats],
+    steps: int,
+    progress: Progress,
+) -> Run:
+    """Train for at most `steps` steps. `read` gives the scores of any parameters at any x."""
+    descent = _Descent(model, rows, steps, progress)
+    ending = descent.run()
+    path = np.array(descent.path[: steps + 1])
+    if len(descent.path) > len(path):
+        ending = out_of_steps(steps)
+
+    def scores(step: int) -> Floats:
+        return model.basis.scores(model.coefficients(path[step]))
+
+    if not model.penalty.any() and rows.separated_by(scores(-1)):
+        ending = SEPARATED
+    return Run(path, read, lambda step: rows.risk(scores(step)), ending)
