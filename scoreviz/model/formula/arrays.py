@@ -29,6 +29,8 @@ _UNARY: dict[str, Callable[[Floats], tuple[Any, Any]]] = {
     "tanh": lambda x: (np.tanh(x), np.cosh(x) ** -2),
     "cosh": lambda x: (np.cosh(x), np.sinh(x)),
     "sinh": lambda x: (np.sinh(x), np.cosh(x)),
+    "sin": lambda x: (np.sin(x), np.cos(x)),
+    "cos": lambda x: (np.cos(x), -np.sin(x)),
     "atan": lambda x: (np.arctan(x), 1 / (1 + x * x)),
     "erf": lambda x: (special("erf", x), _ERF_RATE * np.exp(-x * x)),
     "erfc": lambda x: (special("erfc", x), -_ERF_RATE * np.exp(-x * x)),

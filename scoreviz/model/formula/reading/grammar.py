@@ -30,16 +30,19 @@ class Written(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def written(text: str) -> Written:
-    tokens, declared = tokens_of(text)
+def written(text: str, also: tuple[str, ...] = ()) -> Written:
+    """`also` names further functions of one argument, which no loss may hold."""
+    tokens, declared = tokens_of(text, also)
     if not tokens:
         raise InputError("The formula is empty. Try exp(-t).")
     parser = _Parser(text, tokens)
+    parser.calls = (*CALLS, *also)
     return Written(parser.formula(), tuple(declared), parser.basic)
 
 
 class _Parser(Cursor):
     basic = True
+    calls: tuple[str, ...] = CALLS
     _open_ended = False  # the last factor ended in a bare exponent or argument
     _in_bars = False  # so the next | closes
 
@@ -115,9 +118,9 @@ class _Parser(Cursor):
         closed = self.peek(-1).text in CLOSERS.values()
         # No one takes the bracket of p^2 (1 - p) for a part of the exponent.
         plain = self.next == "(" and not exponent.args and bool(base.letters)
-        synonym = self.next in CALLS and self.next_as_typed.lower() in ALIASES
+        synonym = self.next in self.calls and self.next_as_typed.lower() in ALIASES
         self.basic &= closed or not (plain or synonym)
-        self._open_ended = not (closed or plain or self.next in CALLS)
+        self._open_ended = not (closed or plain or self.next in self.calls)
         return Node("^", (base, exponent))
 
     def _suffixed(self) -> Node:
@@ -126,7 +129,7 @@ class _Parser(Cursor):
         while suffix := self.take("₊", "."):
             if suffix == "₊":
                 node = Node("max", (_ZERO, node))
-            elif self.next in CALLS and self.next != "if" and self.peek(1).text == "(":
+            elif self.next in self.calls and self.next != "if" and self.peek(1).text == "(":
                 node = self._call(node)
             else:
                 raise self.unexpected("a method such as .exp()")
@@ -134,7 +137,7 @@ class _Parser(Cursor):
 
     def _atom(self) -> Node:
         token = self.peek()
-        if token.text in CALLS and (token.text != "logit" or self.peek(1).text == "("):
+        if token.text in self.calls and (token.text != "logit" or self.peek(1).text == "("):
             return self._call()
         if token.text in CLOSERS or token.text == "|":
             node = self._group()

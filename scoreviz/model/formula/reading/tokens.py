@@ -50,7 +50,7 @@ class Token(NamedTuple):
     span: Span
 
 
-def tokens_of(typed: str) -> tuple[list[Token], list[str]]:
+def tokens_of(typed: str, also: tuple[str, ...] = ()) -> tuple[list[Token], list[str]]:
     """The tokens after any heading such as 'L(y, t) =', and the arguments that it declares."""
     text, origins = respelled(typed)
     start, declared = 0, []
@@ -66,7 +66,8 @@ def tokens_of(typed: str) -> tuple[list[Token], list[str]]:
         if not found["name"]:
             tokens.append(Token("number" if found["number"] else "sign", found[0], span))
             continue
-        names = list(_names(found[0], text[found.end() :].lstrip()))
+        word, rest = found[0], text[found.end() :].lstrip()
+        names = [word.lower()] if word.lower() in also else list(_names(word, rest))
         if not names:
             raise mistake(typed, span, f"Unknown name {quoted(found[0])}", _fix(found[0].lower()))
         tokens += [Token("name", name, span) for name in names]

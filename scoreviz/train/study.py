@@ -1,0 +1,155 @@
+"""A scene, trained: its sample, the theory's answer, the run, and its errors at any step."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoreviz.core.documents import located
+from scoreviz.core.progress import Progress
+from scoreviz.model.functions import Floats
+from scoreviz.model.losses.choice import loss_for
+from scoreviz.model.minimizer import Minimizer
+from scoreviz.model.setup import Objective, Setup, set_up
+from scoreviz.train.data import Population, Sample
+from scoreviz.train.learners import ArrayLoss, Run, array_loss
+from scoreviz.train.measure import (
+    DRAWN,
+    FINE,
+    Errors,
+    Grid,
+    grid_of,
+    least_risk,
+    limit_error,
+    optimum_at,
+)
+from scoreviz.train.memory import remembered
+from scoreviz.train.scene import TrainScene
+from scoreviz.train.task import Task
+
+_HELD_OUT = 1_000_000  # a stream that no fit uses
+
+
+class Snapshot(NamedTuple):
+    """The model at one step. Its arrays are on the study's grid, and None without such a link."""
+
+    step: int
+    scores: Floats
+    probabilities: Floats | None  # by the chosen link
+    matched: Floats | None  # by the matching link
+    errors: Errors
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    scene: TrainScene
+    setup: Setup
+    sample: Sample
+    run: Run
+    grid: Grid  # for drawing
+    rival: "Study | None" = None  # the compared loss on the same sample, with the same link chosen
+
+    @property
+    def best(self) -> tuple[Minimizer, ...]:
+        """t*(η(x)) on the grid."""
+        return _best_scores(self.scene.population, self.setup.objective)
+
+    @property
+    def loss(self) -> ArrayLoss:
+        return array_loss(self.scene.loss, self.scene.weight)
+
+    @property
+    def least_risk(self) -> float:
+        """The true risk of t*."""
+        return least_risk(self.scene.population, self.setup.objective)
+
+    @property
+    def step(self) -> int:
+        """The one that the scene shows."""
+        return self._within(self.scene.step)
+
+    def _within(self, step: int | None) -> int:
+        return self.run.steps if step is None else min(step, self.run.steps)
+
+    def errors(self, step: int | None = None) -> Errors:
+        """To about 1e-4. A step of None, or past the end, is the last."""
+        return _fine_errors(
+            self.scene.population, self.setup, self.loss, self.run, self._within(step)
+        )
+
+    def at(self, step: int | None = None) -> Snapshot:
+        """Quick enough for a frame: before the last step, its errors are measured on `grid`."""
+        step = self._within(step)
+        scores = self.run.scores(self.grid.x, step)
+        if step == self.run.steps:
+            errors = self.errors()
+        else:
+            errors = _measured(self.scene.population, self.setup, self.loss, self.grid, scores)
+        links = self.setup.link, self.setup.matching
+        chosen, matched = (None if link is None else link.probability(scores) for link in links)
+        return Snapshot(step, scores, chosen, matched, errors)
+
+
+def _measured(
+    population: Population, setup: Setup, loss: ArrayLoss, grid: Grid, scores: Floats
+) -> Errors:
+    chosen = grid.probability_error(setup.link, scores)
+    return Errors(
+        grid.error_rate(scores),
+        grid.bayes_error,
+        max(0.0, grid.risk(loss, scores) - least_risk(population, setup.objective)),
+        chosen,
+        chosen if setup.matched else grid.probability_error(setup.matching, scores),
+        limit_error(population, setup),
+    )
+
+
+@lru_cache(maxsize=8)
+def _fine_errors(
+    population: Population, setup: Setup, loss: ArrayLoss, run: Run, step: int
+) -> Errors:
+    grid = grid_of(population, FINE)
+    return _measured(population, setup, loss, grid, run.scores(grid.x, step))
+
+
+@lru_cache(maxsize=16)
+def _best_scores(population: Population, objective: Objective) -> tuple[Minimizer, ...]:
+    etas = grid_of(population, DRAWN).eta.tolist()
+    return tuple(optimum_at(objective, eta).minimizer for eta in etas)
+
+
+@remembered(12)
+def _trained(task: Task, progress: Progress) -> tuple[Sample, Run]:
+    sample = task.sample()
+    return sample, task.run(sample, progress, keep_steps=True)
+
+
+def setup_of(scene: TrainScene) -> Setup:
+    """Slow for a new formula, and raises InputError for one that is no loss."""
+    return set_up(loss_for(scene.loss), scene.link, scene.weight, Fraction(1, 2))
+
+
+def study(scene: TrainScene, progress: Progress) -> Study:
+    """Trains the scene's model. A scene that differs only in link, step or plots refits nothing.
+
+    Raises InputError, saying why, where the model cannot train under a loss.
+    """
+    own = progress.part(0, 0.5) if scene.compare else progress
+    setup = setup_of(scene)
+    sample, run = _trained(Task.of(scene), own)
+    rival = None
+    for other in scene.compare:
+        with located("With the compared loss"):
+            rival = study(replace(scene, loss=other, compare=()), progress.part(0.5, 1))
+    made = Study(scene, setup, sample, run, grid_of(scene.population, DRAWN), rival)
+    _ = made.errors(), made.best  # worked out here, and not on the thread that draws
+    return made
+
+
+def held_out(study: Study, points: int) -> tuple[Floats, NDArray[np.bool_]]:
+    """The scores, at the step shown, of fresh points, and whether each is positive."""
+    fresh = study.scene.population.sample(points, study.scene.seed, _HELD_OUT)
+    return study.run.scores(fresh.x, study.step), fresh.positive
