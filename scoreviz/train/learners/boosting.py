@@ -6,11 +6,12 @@ from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 from scoreviz.train.learners.recipe import Settings
 from scoreviz.train.learners.rows import Domain, Rows, cell_of
-from scoreviz.train.learners.run import SEPARATED, STUCK, Ending, Run, at_rest, out_of_steps
+from scoreviz.train.learners.run import ESCAPING, SEPARATED, STUCK, Ending, Run, at_rest, out_of_steps
 
-_MOST_CELLS = 256
+_MOST_CELLS = 128
 _LEARNING_RATE = 0.7
-_LONGEST_MOVE = 2.0  # of a leaf, in the loss's scale
+# Of a leaf, in the loss's scale. A loss that is not convex may have level tails to be lost on.
+_LONGEST_MOVE, _LONGEST_IF_NOT_CONVEX = 2.0, 0.5
 _FIRST_ROUNDING, _LAST_ROUNDING = 0.5, 0.01
 
 
@@ -30,16 +31,19 @@ def fit_boosting(rows: Rows, settings: Settings, domain: Domain, progress: Progr
 
     states = [np.zeros(count)]
     roundings = scale * np.geomspace(_FIRST_ROUNDING, _LAST_ROUNDING, settings.capacity)
+    longest = scale * (_LONGEST_MOVE if rows.loss.loss.convex else _LONGEST_IF_NOT_CONVEX)
     ending = None
     for step, rounding in enumerate(roundings[: settings.steps].tolist()):
         progress.reach(step / settings.capacity)
         levels = states[-1]
         if _is_level(pooled, levels, stiffness):
-            ending = at_rest(rows.loss.loss.convex)
+            pure = np.abs(_by_cell(pooled, pooled.escapes)) == np.bincount(cells)
+            endless = not settings.penalty and pure.any()
+            ending = ESCAPING if endless else at_rest(rows.loss.loss.convex)
             break
         slopes, curvatures = pooled.derivatives(levels[cells], rounding)
         # Where the loss is straight or concave, Newton's step would have no bound.
-        curvatures = np.maximum(curvatures, np.abs(slopes) / (_LONGEST_MOVE * scale))
+        curvatures = np.maximum(curvatures, np.abs(slopes) / longest)
         stump = _LEARNING_RATE * _best_stump(
             _by_cell(pooled, slopes) + stiffness * levels,
             _by_cell(pooled, curvatures) + stiffness,

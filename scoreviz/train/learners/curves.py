@@ -36,12 +36,21 @@ def fit_smooth(rows: Rows, settings: Settings, domain: Domain, progress: Progres
     design = BSpline.design_matrix(np.clip(rows.x, *domain), knots, degree, extrapolate=True)
     basis = Basis(design.indices[:: degree + 1], design.data.reshape(-1, degree + 1), size)
     ending = at_rest(rows.loss.loss.convex)
-    model = Model(basis, settings.penalty * roughness, np.zeros(size), ending)
+    endless = not settings.penalty and _has_pure_spline(basis, rows)
+    model = Model(basis, settings.penalty * roughness, np.zeros(size), ending, endless=endless)
 
     def read(parameters: Floats, x: Floats) -> Floats:
         return np.asarray(BSpline.construct_fast(knots, parameters, degree)(np.clip(x, *domain)))
 
     return descend(model, rows, read, settings.steps, progress)
+
+
+def _has_pure_spline(basis: Basis, rows: Rows) -> bool:
+    """Whether a spline covers only rows whose loss falls for ever in the same direction."""
+    if not rows.loss.loss.convex:
+        return False
+    down, stay, up = (basis.gradient(1.0 * (rows.escapes == way)) > 0 for way in (-1, 0, 1))
+    return bool(np.any((down != up) & ~stay))
 
 
 @lru_cache(maxsize=32)

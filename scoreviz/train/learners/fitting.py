@@ -41,11 +41,10 @@ def fit(
     same, but the run holds only its start and end. Raises InputError if the model cannot train
     under the loss, and Cancelled if `progress` is cancelled.
     """
-    if recipe.model != "bins" and not loss.steepness:
+    if recipe.model != "bins" and (flaw := _useless_slope(loss)):
         raise InputError(
-            f"The model '{recipe.model}' learns by following the slope of the loss, and this loss "
-            "is level wherever it has a slope, so nothing says which way to move. "
-            "The model 'bins' needs no slope."
+            f"The model '{recipe.model}' learns by following the slope of the loss, and {flaw}, "
+            "so nothing says which way to move. The model 'bins' needs no slope."
         )
     points = np.asarray(x, dtype=float)
     weights = np.ones(len(points)) if row_weights is None else np.asarray(row_weights, dtype=float)
@@ -54,3 +53,11 @@ def fit(
     run = _LEARNERS[recipe.model](rows, recipe.settings(len(points)), domain, progress)
     progress.reach(1.0)
     return run if keep_steps else run.ends_only()
+
+
+def _useless_slope(loss: ArrayLoss) -> str | None:
+    if not loss.steepness:
+        return "this loss is level wherever it has a slope"
+    if not loss.loss.convex and 0 not in loss.loss.corners and not np.any(loss.slopes(0.0)):
+        return "this loss is level at 0, the score of an untrained model"
+    return None

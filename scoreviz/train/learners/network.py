@@ -25,21 +25,28 @@ class _Network(Model):
     """The parameters are every w, every b, every v, and c."""
 
     inputs: Floats
+    scale: float  # the unit of v and c
     tolerance = 1e-9
     easing = 3.0
+    least_damping = 1e-10
+    patience = 20
+    reach = 0.3
+
+    def parameter_scale(self, score_scale: float) -> float:
+        return 1.0
 
     def coefficients(self, parameters: Floats) -> Floats:
-        return _outputs(parameters, self.inputs)
+        return self.scale * _outputs(parameters, self.inputs)
 
     def derivatives(
         self, parameters: Floats, slopes: Floats, curvatures: Floats
     ) -> tuple[Floats, Floats]:
         weights, biases, outputs = parameters[:-1].reshape(3, -1)
-        u, pull = self.inputs[:, None], self.basis.gradient(slopes)
+        u, pull = self.inputs[:, None], self.basis.gradient(slopes * self.scale)
         hidden = np.tanh(u * weights + biases)
         rate = 1 - hidden * hidden
         jacobian = np.hstack([u * rate * outputs, rate * outputs, hidden, np.ones_like(u)])
-        hessian = self.basis.hessian(curvatures, jacobian)
+        hessian = self.basis.hessian(curvatures * self.scale**2, jacobian)
         # Each unit also bends in its own three parameters.
         moments = pull * self.inputs ** np.arange(3)[:, None]
         bend, turn = moments @ (-2 * hidden * rate * outputs), moments @ rate
@@ -78,16 +85,17 @@ def fit_network(rows: Rows, settings: Settings, domain: Domain, progress: Progre
     first = cell_of(table[1:-1], rows.x)
     along = (rows.x - table[first]) / np.diff(table)[first]
     inputs = _RADIUS * (2 * (table - low) / (high - low) - 1)
-    units = settings.capacity
+    units, scale = settings.capacity, rows.loss.loss.scale
     network = _Network(
         Basis(first, np.column_stack([1 - along, along]), len(table)),
-        settings.penalty * np.diag(np.repeat([1.0, 0.0, 1.0, 0.0], [units, units, units, 1])),
+        settings.penalty * np.diag(np.repeat([1, 0, scale**2, 0], [units, units, units, 1])),
         _untrained(units, settings.seed),
         local_minimum("a network's loss is not convex in its weights"),
         inputs,
+        scale,
     )
 
     def read(parameters: Floats, x: Floats) -> Floats:
-        return np.interp(x, table, _outputs(parameters, inputs))
+        return np.interp(x, table, network.coefficients(parameters))
 
     return descend(network, rows, read, settings.steps, progress)

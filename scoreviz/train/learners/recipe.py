@@ -53,7 +53,7 @@ MODELS = {
     ),
     "smooth": ModelKind(
         "Smooth curve",
-        Capacity("flexibility", 2, 100, 2.5, 1 / 5),
+        Capacity("flexibility", 2, 100, 3, 1 / 5),
         default_steps=500,
         most_steps=5000,
         default_penalty=1e-4,
@@ -61,7 +61,7 @@ MODELS = {
     ),
     "boosting": ModelKind(
         "Boosted stumps",
-        Capacity("stumps", 1, 2000, 1.5, 1 / 2),
+        Capacity("stumps", 1, 2000, 2.2, 1 / 2),
         default_steps=2000,
         most_steps=5000,
         default_penalty=0.0,
@@ -70,7 +70,7 @@ MODELS = {
     "network": ModelKind(
         "Small network",
         Capacity("hidden units", 1, 64, 1.7, 1 / 5),
-        default_steps=150,
+        default_steps=250,
         most_steps=5000,
         default_penalty=1e-5,
         penalized="the sum of the squared weights, without the biases",

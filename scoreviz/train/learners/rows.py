@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoreviz.model.functions import Floats
+from scoreviz.model.posterior import Posterior
 from scoreviz.train.learners.losses import ArrayLoss
 
 Domain = tuple[float, float]
@@ -44,6 +45,12 @@ class Rows:
     def unit(self) -> float:
         """A large change of the mean loss, against which small ones are judged."""
         return self.loss.steepness * min(float(self.loss.weight), 1.0)
+
+    @cached_property
+    def floor(self) -> float:
+        """The mean loss if every row had its own best score."""
+        least = (self.loss.loss.optimum(Posterior.of(eta)).risk for eta in (1, 0))
+        return float(self.weights @ self._by_class(*least))
 
     def risk(self, scores: Floats, rounding: float = 0.0) -> float:
         """The mean loss: infinite or NaN where it overflows."""

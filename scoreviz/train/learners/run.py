@@ -33,7 +33,8 @@ ESCAPING = Ending(
     "Only stopping keeps them finite.",
 )
 STUCK = Ending(
-    "unfinished", "The slope points to a lower loss, but no step along it finds one, as at a jump."
+    "unfinished",
+    "Training stalled: the slope points to a lower loss, but steps along it gain next to nothing.",
 )
 
 
