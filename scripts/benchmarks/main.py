@@ -74,12 +74,24 @@ def check():
             compare(name, ("-m", "scoreviz", "check", path), (HERE / "peer_check.py", path), 3)
 
 
+def refit():
+    import refits  # here, or its memory would count toward the peak of each child process
+
+    heading("Refit on 2,000 points", "Loss", "Median, ms", "Peer median", "Ratio")
+    for cells in refits.against_peer():
+        row(*cells)
+    heading("Model", "Loss", "1e3 points, ms", "1e4", "1e5", "Last growth over n log n's")
+    for cells in refits.growth():
+        row(*cells)
+
+
 CASES = {
     "step": lambda: frames("step", "Step of η"),
     "view": lambda: frames("view", "Change of view"),
     "parameter": lambda: frames("parameter", "Change of a parameter"),
     "start": start,
     "check": check,
+    "refit": refit,
 }
 with tempfile.TemporaryDirectory() as no_saved_layout:
     os.environ["XDG_CONFIG_HOME"] = no_saved_layout

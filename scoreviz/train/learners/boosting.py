@@ -6,7 +6,15 @@ from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 from scoreviz.train.learners.recipe import Settings
 from scoreviz.train.learners.rows import Domain, Rows, cell_of
-from scoreviz.train.learners.run import ESCAPING, SEPARATED, STUCK, Ending, Run, at_rest, out_of_steps
+from scoreviz.train.learners.run import (
+    ESCAPING,
+    SEPARATED,
+    STUCK,
+    Ending,
+    Run,
+    at_rest,
+    out_of_steps,
+)
 
 _MOST_CELLS = 128
 _LEARNING_RATE = 0.7

@@ -16,7 +16,15 @@ from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 from scoreviz.train.learners.basis import Basis
 from scoreviz.train.learners.rows import Rows
-from scoreviz.train.learners.run import CONVERGED, ESCAPING, SEPARATED, STUCK, Ending, Run, out_of_steps
+from scoreviz.train.learners.run import (
+    CONVERGED,
+    ESCAPING,
+    SEPARATED,
+    STUCK,
+    Ending,
+    Run,
+    out_of_steps,
+)
 
 _ROUNDINGS = [0.2**stage for stage in range(15)]  # of kinks, in the loss's scale
 _RIDGE = 1e-14  # of each parameter's curvature, so that rounding error moves nothing

@@ -1,0 +1,58 @@
+"""Times fits beside scikit-learn's, interleaved. Each function yields the rows of a table."""
+
+import math
+import time
+from functools import partial
+from statistics import median
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import SplineTransformer
+
+from scoreviz.model.losses.choice import parse_compared
+from scoreviz.train.learners import MODELS, Recipe, array_loss, fit
+
+DOMAIN = (-3.0, 3.0)
+
+
+def sample(points):
+    random = np.random.default_rng(0)
+    x = random.uniform(*DOMAIN, points)
+    return x, random.random(points) < 0.5 + 0.4 * np.sin(1.5 * x)
+
+
+def milliseconds(calls, repeats):
+    def timed(call):
+        began = time.perf_counter()
+        call()
+        return 1000 * (time.perf_counter() - began)
+
+    rounds = [[timed(call) for call in calls] for _ in range(repeats + 1)]
+    return [median(times) for times in zip(*rounds[1:], strict=True)]
+
+
+def refit(recipe, loss, x, positive):
+    return partial(fit, recipe, array_loss(parse_compared(loss)), x, positive, DOMAIN)
+
+
+def against_peer():
+    x, positive = sample(2000)
+    knots = np.linspace(*DOMAIN, Recipe("smooth").settings(len(x)).capacity - 2)[:, None]
+    splines = SplineTransformer(knots=knots).fit_transform(x[:, None])
+    for model, features in (("line", x[:, None]), ("smooth", splines)):
+        for loss in ("logistic", "log(1+exp(-t))"):
+            peer = partial(LogisticRegression(C=np.inf).fit, features, positive)
+            ours, theirs = milliseconds(
+                [refit(Recipe(model, penalty=0), loss, x, positive), peer], 51
+            )
+            yield model, f"`{loss}`", f"{ours:.1f}", f"{theirs:.1f}", f"{ours / theirs:.2f}"
+
+
+def growth():
+    sizes = (1000, 10_000, 100_000)
+    allowed = sizes[-1] * math.log(sizes[-1]) / (sizes[-2] * math.log(sizes[-2]))
+    for model in MODELS:
+        for loss in ("logistic", "hinge"):
+            times = milliseconds([refit(Recipe(model), loss, *sample(n)) for n in sizes], 3)
+            ratio = times[-1] / times[-2] / allowed
+            yield model, f"`{loss}`", *(f"{ms:.0f}" for ms in times), f"{ratio:.2f}"
