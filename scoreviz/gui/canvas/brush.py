@@ -5,7 +5,17 @@ from functools import lru_cache
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import (
+    QBrush,
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QPainter,
+    QPen,
+    QPixmap,
+    QPolygonF,
+    QStaticText,
+)
 
 from scoreviz.core.view import View
 from scoreviz.gui.look.theme import tinted
@@ -22,6 +32,7 @@ from scoreviz.plots.layout.labels import Placed
 from scoreviz.plots.marks import AnyRole, Area, Guide, Point, Scatter, Shape, drawable, guide_ends
 
 _BASELINE = 0.35  # ems below the middle of a line
+_THIN = 1.3  # pixels: up to here a line is drawn 1 wide, which Qt does many times sooner
 _SMALL = 0.9  # the size of ticks and axis titles, against that of labels
 
 
@@ -42,7 +53,8 @@ class Brush:
         self._hairline = lru_cache(maxsize=64)(
             lambda role: QPen(self.pen(role).color(), HAIRLINE * em)
         )
-        self._marker = lru_cache(maxsize=64)(self._marker_tools)
+        self._set_line = lru_cache(maxsize=256)(self._static_text)
+        self._marker = lru_cache(maxsize=64)(self._marker_picture)
         self._stamp = lru_cache(maxsize=16)(self._dot)
         self._outlines = {
             shape: QPolygonF([QPointF(x * em, -y * em) for x, y in outline])
@@ -52,17 +64,36 @@ class Brush:
     def _measure(self, text: str, bold: bool) -> float:
         return self._metrics[bold].horizontalAdvance(text) / self.em
 
+    def _static_text(self, line: str, bold: bool) -> tuple[QStaticText, QPointF]:
+        """A line that is shaped only once, and the way from its middle to its top left corner."""
+        text = QStaticText(line)
+        text.setTextFormat(Qt.TextFormat.PlainText)
+        top = _BASELINE * self.em - self._metrics[bold].ascent()
+        return text, QPointF(-self.measure(line, bold) * self.em / 2, top)
+
     def _pen(self, role: AnyRole) -> QPen:
         line = ink_of(self.theme, role)
-        pen = QPen(QColor(line.colour), max(line.width * self.em, 1))
+        width = line.width * self.em
+        pen = QPen(QColor(line.colour), width if width > _THIN else 1)
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         if line.dashes:
             pen.setDashPattern(line.dashes)
         return pen
 
-    def _marker_tools(self, role: AnyRole, shape: Shape) -> tuple[QPen, QBrush]:
+    def _marker_picture(self, role: AnyRole, shape: Shape, ratio: float) -> tuple[QPixmap, float]:
+        """A marker in the middle of a square, and half that square's side."""
         fill, edge = marker_colours(self.theme, role, shape)
-        return QPen(QColor(edge), MARKER_EDGE * self.em), QBrush(QColor(fill))
+        reach = max(max(abs(x), abs(y)) for x, y in OUTLINES[shape]) + MARKER_EDGE
+        side = 2 * math.ceil(reach * self.em * ratio)
+        picture = QPixmap(side, side)
+        picture.setDevicePixelRatio(ratio)
+        picture.fill(Qt.GlobalColor.transparent)
+        with QPainter(picture) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(edge), MARKER_EDGE * self.em))
+            painter.setBrush(QColor(fill))
+            painter.drawPolygon(self._outlines[shape].translated(*[side / ratio / 2] * 2))
+        return picture, side / ratio / 2
 
     def _dot(self, role: AnyRole, size: float, opacity: float, sharpness: float) -> QPixmap:
         radius = size * self.em * sharpness / 2
@@ -126,11 +157,9 @@ class Brush:
         painter.drawLine(start, end)
 
     def draw_point(self, painter: QPainter, point: Point, view: View, axes: Box) -> None:
-        edge, fill = self._marker(point.role, point.shape)
-        painter.setPen(edge)
-        painter.setBrush(fill)
-        place = locate(point.x, point.y, view, axes)
-        painter.drawPolygon(self._outlines[point.shape].translated(*place))
+        picture, half = self._marker(point.role, point.shape, painter.device().devicePixelRatioF())
+        x, y = locate(point.x, point.y, view, axes)
+        painter.drawPixmap(QPointF(x - half, y - half), picture)
 
     def draw_label(self, painter: QPainter, placed: Placed) -> None:
         label, _, _, leader = placed
@@ -139,5 +168,5 @@ class Brush:
             painter.drawLine(QLineF(*(v * self.em for v in leader)))
         for x, y, line, bold in placed.rows:
             painter.setFont(self._bold if bold else self.font)
-            left = x - self.measure(line, bold) / 2
-            painter.drawText(QPointF(left * self.em, (y + _BASELINE) * self.em), line)
+            text, to_corner = self._set_line(line, bold)
+            painter.drawStaticText(QPointF(x * self.em, y * self.em) + to_corner, text)

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 
 from scoreviz.core.view import View
 from scoreviz.gui.canvas.brush import Brush
+from scoreviz.model.functions import Floats
 from scoreviz.plots.ink import OUTLINES
 from scoreviz.plots.layout.frame import TICK_GAP, Box, Frame, locate
 from scoreviz.plots.layout.labels import Placed, Placer
@@ -40,7 +41,19 @@ _PAINTED_BY_US = QGraphicsItem.GraphicsItemFlag.ItemHasNoContents
 # In ems: how far each marker reaches from its point, and how far a stroke may spill beyond that.
 _REACH = {shape: max(math.hypot(*c) for c in outline) for shape, outline in OUTLINES.items()}
 _SPILL = 0.5
+_UNSEEN = 0.1  # pixels
 _OVERHANG = 0.22  # of a line below the axes, so that one along 0 is drawn whole
+
+
+def _thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Without every other point where the line is all but straight: each corner costs time."""
+    kept = np.ones(len(x), bool)
+    across, down = x[2::2] - x[:-2:2], y[2::2] - y[:-2:2]
+    to_x, to_y = x[1:-1:2] - x[:-2:2], y[1:-1:2] - y[:-2:2]
+    length = np.hypot(across, down)
+    aside = np.abs(across * to_y - down * to_x) >= _UNSEEN * length
+    kept[1:-1:2] = aside | (np.hypot(to_x, to_y) > length)
+    return x[kept], y[kept]
 
 
 class _Axis(pg.AxisItem):  # type: ignore[misc]
@@ -250,6 +263,6 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         x, y = locate(item.xData, item.yData, plot.view, self._pixels)
         if item.opts["connect"] == "all":
             painter.setPen(self.brush.pen(curve.role))
-            painter.drawPolyline(pg.functions.arrayToQPolygonF(x, y))
+            painter.drawPolyline(pg.functions.arrayToQPolygonF(*_thinned(x, y)))
         else:
             painter.strokePath(pg.arrayToQPath(x, y, "finite"), self.brush.pen(curve.role))

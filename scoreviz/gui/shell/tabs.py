@@ -14,7 +14,7 @@ from scoreviz.gui.widgets.basic import column, holder
 class Tabs(QObject):
     built = Signal(object)  # a Workspace
     switched = Signal()
-    changed = Signal()  # anything about the current workspace, or which one it is
+    changed = Signal()  # the current workspace's scene, or which one it is
 
     def __init__(self, kinds: Sequence[WorkspaceKind], window: QWidget) -> None:
         super().__init__(window)
@@ -77,5 +77,4 @@ class Tabs(QObject):
         for slot, part in zip(self._slots, (made.controls, made.status, made.stage), strict=True):
             slot.addWidget(part)
         made.store.edited.connect(self.changed)
-        made.store.changed.connect(self.changed)
         self.built.emit(made)

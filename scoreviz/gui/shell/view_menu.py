@@ -76,5 +76,6 @@ class ViewMenu(QMenu):
             action.setObjectName(f"show_{name}")
 
     def _tick_plots(self) -> None:
+        shown = self._tabs.current.store.scene.plots
         for action, name in zip(self._toggles, self._titles, strict=False):
-            action.setChecked(name in self._tabs.current.store.scene.plots)
+            action.setChecked(name in shown)

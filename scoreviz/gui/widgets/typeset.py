@@ -17,6 +17,7 @@ from scoreviz.plots.design import Type
 
 _SET_AT = 100  # pixels to the em; the outlines are scaled from there
 _LARGER_THAN_TEXT = 1.15  # serif mathematics looks smaller than sans-serif text
+_AFTER_PAINTING_MS = 20  # so that the frame reaches the screen before the thread competes
 _GAP = 0.3  # ems between lines
 _SMALLEST_BESIDE_NAME = 0.85  # a formula that would shrink more goes under its name
 
@@ -94,7 +95,7 @@ class Typeset(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._set != self._lines:
-            QTimer.singleShot(0, self, self._ask)
+            QTimer.singleShot(_AFTER_PAINTING_MS, self, self._ask)
         if not self.pictures:
             return
         colour = getattr(current_theme(), self._hue)
