@@ -1,5 +1,6 @@
 """Groups of controls, for a workspace whose scene is `changed` by keywords."""
 
+from scoreviz.gui.widgets.inputs.sliders import NumberRow, NumberSlider
 from fractions import Fraction
 from functools import partial
 from typing import Any, Generic, TypeVar
@@ -45,6 +46,16 @@ class Section(QWidget, Generic[StoreT]):
         box.setObjectName(field)
         return box
 
+    def number_row(
+        self, field: str, title: str, slider: NumberSlider, limits: tuple[float, ...], name: str
+    ) -> NumberRow:
+        """A row that writes to this field. `limits` are its box's low, high and step."""
+        made = NumberRow(title, self.number_box(field, title.capitalize(), *limits), slider)
+        made.box.setObjectName(name)
+        slider.setObjectName(f"{name}_slider")
+        made.chosen.connect(partial(self.write, field))
+        return made
+
 
 class FoldedSection(Section[StoreT]):
     def __init__(self, store: StoreT, title: str, name: str) -> None:
@@ -67,7 +78,7 @@ class PlotTicks(FoldedSection[StoreT]):
         self._plots = plots
         self._boxes = {name: QCheckBox(title) for name, title in plots.titles.items()}
         for name, box in self._boxes.items():
-            box.setObjectName(f"tick_{name}")
+            box.setObjectName(f"{prefix}tick_{name}")
             box.clicked.connect(partial(self._toggle, name))
         self._column = column(*self._boxes.values(), spacing=Space.HAIR)
         self.setLayout(self._column)

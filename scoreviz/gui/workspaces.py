@@ -1,5 +1,7 @@
 """The workspaces, in the order of their tabs. Each is imported when it is first shown."""
 
+from typing import Any
+from scoreviz.core.framing import Framed
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.dialogs.files import SCORE_FILES
@@ -13,7 +15,13 @@ def _explorer(window: QWidget, scene: Scene | None) -> Workspace:
     return Explorer(window, scene or Scene())
 
 
-def _check(window: QWidget, _scene: None) -> Workspace:
+def _train(window: QWidget, scene: Any) -> Workspace:
+    from scoreviz.gui.train.workspace import TrainWorkspace
+
+    return TrainWorkspace(window, scene)
+
+
+def _check(window: QWidget, _scene: object) -> Workspace:
     from scoreviz.gui.check.workspace import CheckWorkspace
 
     return CheckWorkspace(window)
@@ -28,5 +36,6 @@ _SCORES = DataFiles(
 )
 WORKSPACES = (
     WorkspaceKind("Explore", _explorer, scene_kind=Scene.kind),
-    WorkspaceKind("Check a model", _check, files=_SCORES),
+    WorkspaceKind("Train", _train, scene_kind="train"),
+    WorkspaceKind("Check a model", _check, scene_kind=Framed.kind, files=_SCORES),
 )

@@ -144,6 +144,7 @@ class Cell(NamedTuple):
 
     tall: bool = False  # a column to itself, beside the others stacked
     width: float = 1  # of its column, against the usual
+    downward: bool = False  # the grid is filled column by column
 
 
 @dataclass(frozen=True, eq=False)

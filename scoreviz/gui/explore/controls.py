@@ -1,5 +1,6 @@
 """The explorer's controls: η, the loss and the link, and what is folded away below them."""
 
+from scoreviz.model.scene import MOST_COMPARED
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -7,7 +8,7 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QToolButton
 
-from scoreviz.gui.explore.comparison import ComparisonSection
+from scoreviz.gui.comparison import ComparisonSection, with_main_loss
 from scoreviz.gui.explore.folded import PlotsSection, ShiftSection, WeightSection
 from scoreviz.gui.explore.store import ExplorerStore
 from scoreviz.gui.section import Section
@@ -108,12 +109,7 @@ class _LossSection(Section[ExplorerStore]):
         )
 
     def _choose(self, loss: LossChoice, gesture: object) -> None:
-        scene = self.store.scene
-        # Choosing a compared loss swaps the two, so that it is not compared with itself.
-        swap = {loss: scene.loss} if loss.name != scene.loss.name else {}
-        self.store.edit(
-            gesture, loss=loss, compare=[swap.get(each, each) for each in scene.compare]
-        )
+        self.store.replace(with_main_loss(self.store.scene, loss), gesture)
 
     def refresh(self) -> None:
         self._picker.show_choice(self.store.scene.loss)
@@ -167,7 +163,7 @@ class Controls(ControlPanel):
         in_view = [eta, _LossSection(store), link]
         self.more_plots = PlotsSection(store)
         folded = [
-            ComparisonSection(store),
+            ComparisonSection(store, "&Compare with other losses", warmed, MOST_COMPARED),
             ShiftSection(store, link.selector),
             WeightSection(store),
             self.more_plots,

@@ -14,10 +14,10 @@ _WIDTH = 272
 
 
 class ControlPanel(QWidget):
-    def fill(self, sections: Sequence[Part], folds: Sequence[Fold] = ()) -> None:
+    def fill(self, sections: Sequence[Part], folds: Sequence[Fold] = (), gap: int = Space.LARGE) -> None:
         """What is always in view, and below it what is rarely wanted."""
         folded = column(*folds, spacing=0)
-        parts = column(*sections, folded, None, margin=Space.LARGE, spacing=Space.LARGE)
+        parts = column(*sections, folded, None, margin=Space.LARGE, spacing=gap)
         parts.setContentsMargins(Space.LARGE, Space.LARGE, Space.LARGE, 0)
         self.setLayout(column(scrolling(parts)))
 

@@ -31,6 +31,8 @@ def _columns(plots: Sequence[Plot], width: float, height: float) -> list[tuple[l
     rest = [index for index in indices if index not in tall]
     if not tall or width < height or len(rest) not in _BESIDE_TALL:
         rows, count = grid_shape(len(plots), width, height)
+        if all(plot.cell.downward for plot in plots):
+            return [(indices[start : start + rows], rows) for start in indices[::rows]]
         return [(indices[column::count], rows) for column in range(count)]
     stacks = [rest[start : start + _STACKED] for start in range(0, len(rest), _STACKED)]
     return [(column, len(column)) for column in sorted([[index] for index in tall] + stacks)]

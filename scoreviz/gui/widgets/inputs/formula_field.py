@@ -19,7 +19,7 @@ from scoreviz.model.formula.reading.plain import plain_text
 from scoreviz.model.losses.choice import Formula, parse_formula, read_formula, with_negative
 from scoreviz.plots.design import Type
 
-_TYPING_PAUSE_MS = 450
+TYPING_PAUSE_MS = 450
 _MARK_OPACITY = 60  # of 255
 
 
@@ -61,7 +61,7 @@ class FormulaField(QWidget):
         self._solve = solve
         self._formula: Formula | None = None
         self._labels: str | None = None  # the user's last answer
-        self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
+        self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
         self._pause.timeout.connect(self.submit)
         self.field = self._new_field(name, "Formula of the loss")
         self.field.setText("exp(-t/2)")

@@ -1,14 +1,15 @@
 """The controls for the losses that are drawn beside the main one."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from scoreviz.gui.explore.store import ExplorerStore
 from scoreviz.gui.look.theme import current_theme
-from scoreviz.gui.section import FoldedSection
+from scoreviz.gui.section import FoldedSection, StoreT
 from scoreviz.gui.widgets.basic import column, row, scroll_to
 from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.gui.widgets.inputs.pickers import LossPicker
@@ -39,15 +40,26 @@ class _Swatch(QWidget):
             painter.drawLine(QLineF(0, middle, self.width(), middle))
 
 
-def _with(scene: Scene, index: int, loss: LossChoice) -> Scene:
+def with_main_loss(scene: Any, loss: LossChoice) -> Any:
+    """Choosing a compared loss swaps the two, so that it is not compared with itself."""
+    swap = {loss: scene.loss} if loss.name != scene.loss.name else {}
+    return scene.changed(loss=loss, compare=[swap.get(each, each) for each in scene.compare])
+
+
+def _with(scene: Any, index: int, loss: LossChoice) -> Any:
     return scene.changed(compare=[*scene.compare[:index], loss, *scene.compare[index + 1 :]])
 
 
-class ComparisonSection(FoldedSection[ExplorerStore]):
-    def __init__(self, store: ExplorerStore) -> None:
-        super().__init__(store, "&Compare with other losses", "compare_fold")
+class ComparisonSection(FoldedSection[StoreT]):
+    """For a scene with a `loss` and `compare`. `solve` tries it off the window's thread."""
+
+    def __init__(
+        self, store: StoreT, title: str, solve: Callable[[Any], object], most: int, prefix: str = ""
+    ) -> None:
+        super().__init__(store, title, f"{prefix}compare_fold")
+        self._solve, self._most, self._prefix = solve, most, prefix
         self._rows: list[tuple[LossPicker, _Swatch]] = []
-        self._add = IconButton("plus", "Add a loss", self._add_loss, "add_compared", "quiet")
+        self._add = IconButton("plus", "Add a loss", self._add_loss, f"{prefix}add_compared", "quiet")
         self._column = column(row(self._add, None), spacing=Space.MEDIUM)
         self.setLayout(self._column)
 
@@ -61,14 +73,14 @@ class ComparisonSection(FoldedSection[ExplorerStore]):
                 picker.show_choice(compared[index])
                 swatch.role = role_of(compared[index], index)
                 swatch.update()
-        self._add.setVisible(len(compared) < MOST_COMPARED)
+        self._add.setVisible(len(compared) < self._most)
         self.reveal(compared, ())
 
     def _add_row(self, index: int) -> None:
         def solve(typed: Formula) -> object:
-            return warmed(_with(self.store.scene, index, typed))
+            return self._solve(_with(self.store.scene, index, typed))
 
-        name = f"compare_{index + 1}"
+        name = f"{self._prefix}compare_{index + 1}"
         picker, swatch = LossPicker(name, f"Compared loss {index + 1}", solve), _Swatch()
         picker.chosen.connect(partial(self._choose, index))
         remove = IconButton("x", "", partial(self._remove, index), f"remove_{name}", "quiet")

@@ -1,0 +1,1 @@
+"""The pictures of a model in training."""

@@ -1,0 +1,76 @@
+"""Train's plots, by name."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from scoreviz.core.progress import Progress
+from scoreviz.core.view import View
+from scoreviz.plots.markers import note
+from scoreviz.plots.marks import Cell, Label, Mark, Plot
+from scoreviz.plots.registry import Grip, PlotKind, Registry
+from scoreviz.plots.train import error_plots, fit_plots
+from scoreviz.plots.train.subject import Extras, Pictured
+from scoreviz.train.scene import TrainScene
+from scoreviz.train.study import Study
+
+_WIDE, _NARROW = Cell(width=1.5, downward=True), Cell(downward=True)
+_TO_EXPLORER = "open this η in the explorer"
+_RUN_MS, _FRAME_MS, _SLOWEST_MS = 4000, 33, 450
+
+TRAIN_PLOTS = Registry[TrainScene, Pictured](
+    PlotKind("score", "Score against x", fit_plots.score_plot, cell=_WIDE, click=_TO_EXPLORER),
+    PlotKind(
+        "probability",
+        "Probability against x",
+        fit_plots.probability_plot,
+        cell=_WIDE,
+        grip=Grip("reshape η(x)", lambda scene, handle, _, eta: scene.with_handle(handle, eta)),
+        click=f"{_TO_EXPLORER}, or among the points to add an outlier",
+    ),
+    PlotKind("learning", "Error against points", error_plots.learning_plot, cell=_NARROW),
+    PlotKind("risk", "Risk against step", error_plots.risk_plot, cell=_NARROW, click="go to this step"),
+    PlotKind("theory", "Score against η", fit_plots.theory_plot, cell=_NARROW, click=_TO_EXPLORER),
+)
+_TITLES = {
+    "score": fit_plots.SCORE,
+    "probability": fit_plots.PROBABILITY,
+    "learning": error_plots.LEARNING,
+    "risk": error_plots.RISK,
+    "theory": fit_plots.THEORY,
+}
+
+
+def shown_plots(study: Study, progress: Progress) -> list[Plot]:
+    """The plots of a study's scene, after every further fit that they need."""
+    found = Extras.for_plots(study.scene.shown, study, progress)
+    return TRAIN_PLOTS.plots(study.scene, Pictured.at(study, found, study.scene.step))
+
+
+def empty_plots(scene: TrainScene, words: str) -> list[Plot]:
+    """Frames that hold only these words, for when there is no model to draw."""
+    view = View(0, 1, 0, 1)
+    marks = (note("empty", words, 0.5, 0.5, view),)
+    plots = [Plot(*_TITLES[name], view, marks, name=name) for name in scene.shown]
+    return [replace(plot, cell=TRAIN_PLOTS.kinds[plot.name].cell) for plot in plots]
+
+
+def concealed(plot: Plot) -> Plot:
+    """The curves and their names, without the remarks that could answer a question."""
+
+    def unremarked(marks: tuple[Mark, ...]) -> tuple[Mark, ...]:
+        return tuple(mark for mark in marks if not isinstance(mark, Label) or mark.along)
+
+    return replace(plot, still=unremarked(plot.still), moving=unremarked(plot.moving))
+
+
+def last_step(study: Study) -> int:
+    """Of the longer run, if two losses are trained."""
+    return max(study.run.steps, study.rival.run.steps if study.rival else 0)
+
+
+def paced(last: int, frames: int = _RUN_MS // _FRAME_MS) -> tuple[list[int], int]:
+    """The steps that a playing of a run shows, most closely at its start, and each one's time."""
+    spread = np.linspace(0, 1, frames) ** 2 * last if last >= frames else np.arange(last + 1)
+    steps: list[int] = np.unique(spread.round().astype(int)).tolist()
+    return steps, min(_RUN_MS // len(steps), _SLOWEST_MS)
