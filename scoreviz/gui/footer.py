@@ -21,7 +21,7 @@ _HEIGHT = 39  # pixels at the usual size of type
 
 
 class Footer(QWidget):
-    def __init__(self, store: Store[Any, Any], analysis: Callable[[], Analysis], name: str) -> None:
+    def __init__(self, store: Store[Any, Any], analysis: Callable[[], Analysis | None], name: str) -> None:
         """`analysis` gives that of the loss and link whose result is on screen."""
         super().__init__()
         self.setObjectName(name)
@@ -57,9 +57,8 @@ class Footer(QWidget):
             self._line.setStretchFactor(formula, width)
 
     def _refresh(self) -> None:
-        if self.isHidden():
+        if self.isHidden() or (analysis := self._analysis()) is None:
             return
-        analysis = self._analysis()
         setup, concealed = analysis.setup, self._store.concealed
         if (setup, concealed) == self._shown:
             return

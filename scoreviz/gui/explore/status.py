@@ -9,7 +9,7 @@ from scoreviz.report.explore.findings import SYMBOLS, Finding, findings
 from scoreviz.report.explore.summary import Readout, chain
 from scoreviz.report.glossary import DEFINITIONS
 
-_YOUR_TURN = Headline("info", "Your turn", "The results appear once you try an answer.")
+YOUR_TURN = Headline("info", "Your turn", "The results appear once you try an answer.")
 _DRAFT = Headline(
     "info", "Draft", "Nothing here is verified yet.", "The checked results follow once you pause."
 )
@@ -20,7 +20,7 @@ _MEANINGS = (
 )
 
 
-def _headline(found: tuple[Finding, ...]) -> Headline:
+def headline_of(found: tuple[Finding, ...]) -> Headline:
     first, *others = found
     notes = [f"{SYMBOLS[each.severity]} {each.gist}" for each in others[:1]]
     if len(others) > 1:
@@ -66,10 +66,10 @@ class StatusPanel(Story):
         ]
         if self._store.concealed:
             self.offer()
-            self.tell(figures, _YOUR_TURN, [])
+            self.tell(figures, YOUR_TURN, [])
             return
         found = findings(analysis)
         numbers = " ".join(map(_in_full, (risk, reported) if reported.exact else (risk,)))
         self.offer(*([self._fix] if any(each.code == "link_mismatch" for each in found) else []))
         messages = [f"{SYMBOLS[each.severity]} {each.message}" for each in found]
-        self.tell(figures, _headline(found), [*messages, numbers])
+        self.tell(figures, headline_of(found), [*messages, numbers])

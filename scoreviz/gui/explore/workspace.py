@@ -1,5 +1,6 @@
 """The explorer as a workspace: its panels, and what the window may ask of it."""
 
+from scoreviz.gui.shell.presenter_keys import loss_keys
 from collections.abc import Sequence
 from functools import partial
 
@@ -27,10 +28,6 @@ from scoreviz.model.scene import Scene
 from scoreviz.model.specs import MATCHED, STANDARD_LINKS
 from scoreviz.plots.explore.drags import stepped_eta
 from scoreviz.plots.explore.registry import PLOTS, draft_plots, shown_plots
-
-
-def _after(names: Sequence[str], present: str, steps: int) -> str:
-    return names[(names.index(present) + steps) % len(names)] if present in names else names[0]
 
 
 class Explorer(Workspace):
@@ -112,25 +109,11 @@ class Explorer(Workspace):
             "Home": partial(edit, eta=0),
             "End": partial(edit, eta=1),
         }
-        loss = {"Up": partial(self._step_loss, -1), "Down": partial(self._step_loss, 1)}
         return [
             PresenterKeys("← → η", eta),
-            PresenterKeys("↑ ↓ loss", loss),
-            PresenterKeys("L link", {"L": self._next_link}),
-            PresenterKeys("M matching link", {"M": partial(edit, link=MATCHED)}),
-            PresenterKeys("C compare", {"C": self._toggle_comparison}),
+            *loss_keys(self.store),
             PresenterKeys("Space play", {"Space": self.player.toggle}),
         ]
 
     def _step_eta(self, hundredths: int) -> None:
         self.store.replace(stepped_eta(self.store.scene, hundredths), self._burst.token())
-
-    def _step_loss(self, steps: int) -> None:
-        self.store.edit(loss=_after(list(LOSSES), self.store.scene.loss.name, steps))
-
-    def _next_link(self) -> None:
-        self.store.edit(link=_after([MATCHED, *STANDARD_LINKS], self.store.scene.link.name, 1))
-
-    def _toggle_comparison(self) -> None:
-        scene = self.store.scene
-        self.store.edit(compare=None if scene.compare else another_loss([scene.loss]))

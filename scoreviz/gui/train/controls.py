@@ -62,7 +62,7 @@ class _ModelSection(Section[TrainStore]):
 
     def refresh(self) -> None:
         scene = self.store.scene
-        settings = scene.recipe.settings(scene.points + len(scene.outliers))
+        settings = scene.settings
         with QSignalBlocker(self._box):
             self._box.setCurrentIndex(self._box.findData(scene.model))
         for name, each in self._capacities.items():
@@ -94,7 +94,7 @@ class _LossSection(Section[TrainStore]):
 class _RunSection(Section[TrainStore]):
     """The slider's length is the run's, which only the result knows. That changes no choice."""
 
-    def __init__(self, store: TrainStore, player: RunPlayer) -> None:
+    def __init__(self, store: TrainStore, player: RunPlayer, check: Callable[[], object]) -> None:
         super().__init__(store)
         play = IconButton("play", "Train", player.toggle, "train_play", "primary")
         play.setToolTip("Play the run from the untrained model, or pause it (Ctrl+R)")
@@ -122,12 +122,15 @@ class _RunSection(Section[TrainStore]):
         self._where.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._where.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         buttons = row(play, fresh, spacing=Space.MEDIUM)
-        self.setLayout(column(buttons, Space.SMALL, where, self._slider, spacing=0))
+        self._check = button("Check it on held-out points", check, "send_to_check", "quiet")
+        self._check.setToolTip("Open this model's scores of fresh points in Check a model")
+        self.setLayout(column(buttons, Space.SMALL, where, self._slider, self._check, spacing=0))
         store.changed.connect(self.refresh)
 
     def refresh(self) -> None:
         study, step = self.store.result.study, self.store.scene.step
-        self._slider.setEnabled(study is not None)
+        for each in (self._slider, self._check, *self._steps):
+            each.setEnabled(study is not None)
         if study is None:
             self._where.setText("")
             return
@@ -154,18 +157,18 @@ class _MoreSection(FoldedSection[TrainStore]):
     def refresh(self) -> None:
         scene = self.store.scene
         self._weight.show_number(scene.weight)
-        self._steps.show_number(Fraction(scene.recipe.settings(scene.points).steps))
+        self._steps.show_number(Fraction(scene.settings.steps))
         shifts = [each for each in scene.link.settings if each[0] in ("scale", "offset")]
         self.reveal((scene.weight, shifts), (1, []))
 
 
 class TrainControls(ControlPanel):
-    def __init__(self, store: TrainStore, player: RunPlayer) -> None:
+    def __init__(self, store: TrainStore, player: RunPlayer, check: Callable[[], object]) -> None:
         super().__init__()
         self._store = store
         self._edited: object = None
         data, losses = DataSection(store), _LossSection(store)
-        in_view = [data, _ModelSection(store), losses, _RunSection(store, player)]
+        in_view = [data, _ModelSection(store), losses, _RunSection(store, player, check)]
         self._run = in_view[-1]
         folded: list[FoldedSection[TrainStore]] = [
             NoiseSection(store),

@@ -12,7 +12,7 @@ from scoreviz.gui.worker import Worker
 from scoreviz.model.analysis import Analysis, analyze
 from scoreviz.plots.train.registry import TRAIN_PLOTS
 from scoreviz.plots.train.subject import Extras, Pictured
-from scoreviz.train.extras import Split, error_split
+from scoreviz.train.diagnosis import Diagnosis, diagnose
 from scoreviz.train.scene import TrainScene
 from scoreviz.train.study import Study, study
 
@@ -27,8 +27,7 @@ class Trained:
     theory: Analysis | None = None  # of the loss and link
     problem: str = ""
     extras: Extras = Extras()  # noqa: RUF009 (Extras are immutable)
-    split: Split | None = None
-    split_known: bool = False
+    diagnosis: Diagnosis | None = None
 
 
 def fitted_part(scene: TrainScene) -> TrainScene:
@@ -52,8 +51,8 @@ def _advanced(result: Trained, wanted: list[str], progress: Progress) -> Trained
     """With one more of the things that take further fits."""
     assert result.study is not None
     try:
-        if not result.split_known:
-            return replace(result, split=error_split(result.study, progress), split_known=True)
+        if result.diagnosis is None:
+            return replace(result, diagnosis=diagnose(result.study, progress))
         return replace(result, extras=result.extras.with_one(wanted[0], result.study, progress))
     except InputError as error:
         return replace(result, extras=replace(result.extras, problem=str(error)))
@@ -94,7 +93,7 @@ class TrainStore(Store[TrainScene, Trained]):
         result = self.result
         if result.study is None or result.extras.problem:
             return False
-        return not result.split_known or bool(result.extras.missing(self.solved.shown))
+        return result.diagnosis is None or bool(result.extras.missing(self.solved.shown))
 
     def solve_at_once(self, scene: TrainScene) -> Trained | None:
         answered = self.result.study or self.result.problem
@@ -105,12 +104,13 @@ class TrainStore(Store[TrainScene, Trained]):
         return None
 
     def solve_slowly(self, scene: TrainScene, last: Trained, progress: Progress) -> Trained:
+        theory = None
         try:
-            made = study(scene, progress)
+            theory = analyze(replace(scene.explored, compare=()))
+            made = study(replace(scene, step=None), progress)
         except InputError as error:  # the controls stay as chosen, and the banner says why
-            return Trained(problem=str(error))
-        result = Trained(made, analyze(replace(scene.explored, compare=())))
-        result = replace(result, extras=_still_true(last, scene))
+            return Trained(theory=theory, problem=str(error))
+        result = Trained(made, theory, extras=_still_true(last, scene))
         TRAIN_PLOTS.plots(scene, Pictured.at(made, result.extras, scene.step, live=True))  # caches
         return result
 

@@ -1,0 +1,38 @@
+"""The presenter's keys for the loss and the link, which are the same in any workspace."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from scoreviz.gui.shell.workspace import PresenterKeys
+from scoreviz.gui.store import Store
+from scoreviz.model.losses.catalogue import LOSSES
+from scoreviz.model.losses.suggestion import another_loss
+from scoreviz.model.specs import MATCHED, STANDARD_LINKS
+
+
+def _after(names: Sequence[str], present: str, steps: int) -> str:
+    return names[(names.index(present) + steps) % len(names)] if present in names else names[0]
+
+
+def loss_keys(store: Store[Any, Any]) -> list[PresenterKeys]:
+    """For a store whose scene has a `loss`, a `link` and `compare`."""
+
+    def edit(**options: object) -> None:
+        store.replace(store.scene.changed(**options))
+
+    def step_loss(steps: int) -> None:
+        edit(loss=_after(list(LOSSES), store.scene.loss.name, steps))
+
+    def next_link() -> None:
+        edit(link=_after([MATCHED, *STANDARD_LINKS], store.scene.link.name, 1))
+
+    def toggle_comparison() -> None:
+        edit(compare=None if store.scene.compare else another_loss([store.scene.loss]))
+
+    return [
+        PresenterKeys("↑ ↓ loss", {"Up": partial(step_loss, -1), "Down": partial(step_loss, 1)}),
+        PresenterKeys("L link", {"L": next_link}),
+        PresenterKeys("M matching link", {"M": partial(edit, link=MATCHED)}),
+        PresenterKeys("C compare", {"C": toggle_comparison}),
+    ]

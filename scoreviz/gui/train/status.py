@@ -1,0 +1,75 @@
+"""Train's status: three errors, and the findings."""
+
+from dataclasses import replace
+
+from scoreviz.gui.explore.status import YOUR_TURN, headline_of
+from scoreviz.gui.train.store import TrainStore
+from scoreviz.gui.widgets.banner import Headline
+from scoreviz.gui.widgets.basic import button
+from scoreviz.gui.widgets.story import Figure, Story
+from scoreviz.model.specs import MATCHED
+from scoreviz.plots.train.registry import last_step
+from scoreviz.plots.train.subject import Pictured
+from scoreviz.report.explore.findings import SYMBOLS
+from scoreviz.report.train.findings import findings
+from scoreviz.report.train.summary import headline_figures
+
+_NO_FIGURES = [Figure(name, "–", hue="muted") for name in ("wrong class", "mean error", "excess risk")]
+_CLICK = "Click any x to open its η in the explorer."
+
+
+def _figures(shown: Pictured) -> list[Figure]:
+    setup = shown.study.setup
+    hues = "text", "blue" if setup.matching else "muted", "orange" if setup.link and not setup.matched else "text"
+    return [
+        Figure(each.caption, each.value, each.note, hue, each.definition)
+        for each, hue in zip(headline_figures(shown.study, shown.now.errors), hues, strict=True)
+    ]
+
+
+class TrainStatus(Story):
+    def __init__(self, store: TrainStore) -> None:
+        super().__init__("train_status")
+        self._store = store
+        self._match = button(
+            "Use matching link", lambda: store.edit(link=MATCHED), "train_matching_link", "primary"
+        )
+        self._bins = button("Use bins", lambda: store.edit(model="bins"), "use_bins", "primary")
+        for each in (self._match, self._bins):
+            each.setParent(self)
+            each.hide()
+        store.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        store, shown = self._store, self._store.pictured
+        if shown is None:
+            self._tell_untrained(store.result.problem)
+        elif store.concealed:
+            self.offer()
+            hidden = [each._replace(value="?", note="", hue="text") for each in _figures(shown)]
+            self.tell(hidden, YOUR_TURN, [])
+        elif (step := store.solved.step) is not None and step < shown.study.run.steps:
+            where = f"Step {step:,} of {last_step(shown.study):,}."
+            self.offer()
+            headline = Headline("info", "Training", where, "The findings follow at the last step.")
+            self.tell(_figures(shown), headline, [])
+        else:
+            self._tell_findings(shown)
+
+    def _tell_untrained(self, problem: str) -> None:
+        headline = Headline("info", "Training", "The first fit is on its way.")
+        if problem:
+            headline = Headline("warning", "Cannot train", "Not with these choices.", problem)
+        self.offer(*([self._bins] if problem and self._store.solved.model != "bins" else []))
+        self.tell(_NO_FIGURES, headline, [problem])
+
+    def _tell_findings(self, shown: Pictured) -> None:
+        result = self._store.result
+        found = findings(replace(shown.study, scene=self._store.solved), result.diagnosis)
+        headline = headline_of(found)
+        messages = [f"{SYMBOLS[each.severity]} {each.message}" for each in found]
+        if result.extras.problem:
+            messages.append(f"⚠ The further fits failed. {result.extras.problem}")
+        self.offer(*([self._match] if any(each.code == "link_mismatch" for each in found) else []))
+        self.tell(_figures(shown), headline._replace(aside=headline.aside or _CLICK), messages)
