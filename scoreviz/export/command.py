@@ -2,13 +2,15 @@
 
 import re
 import shlex
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from scoreviz.core.framing import Framed
 from scoreviz.export.scene_file import options_of
 from scoreviz.model.scene import Scene
 
 if TYPE_CHECKING:
     from scoreviz.check.scene import Source
+    from scoreviz.train.scene import TrainScene
 
 
 def command_for(scene: Scene) -> str:
@@ -28,15 +30,38 @@ def command_for(scene: Scene) -> str:
     ):
         if key in options and (options[key] != usual.get(key) or key in ("eta", "loss", "link")):
             words.append(_option(key, str(options[key])))
-    words += [_option("set", f"{name}={value}") for name, value in options.get("set", {}).items()]
-    words += [_option("compare", choice) for choice in options["compare"]]
+    words += _listed(options)
     if not scene.terms:
         words.append("--no-terms")
-    if scene.shown != Scene().changed(precision=scene.precision).shown:
-        words += [_option("plot", name) for name in scene.shown]
+    usual_plots = Scene().changed(precision=scene.precision).shown
+    return " ".join([*words, *_framing(scene, usual_plots)])
+
+
+def _listed(options: dict[str, Any]) -> list[str]:
+    """A typed loss's parameters, and the compared losses."""
+    settings = [_option("set", f"{name}={value}") for name, value in options.get("set", {}).items()]
+    return settings + [_option("compare", choice) for choice in options["compare"]]
+
+
+def _framing(scene: Framed, usual_plots: tuple[str, ...]) -> list[str]:
+    words = [_option("plot", name) for name in scene.shown if scene.shown != usual_plots]
     words += [_option("zoom", f"{name}={','.join(map(repr, view))}") for name, view in scene.zoom]
-    words += [_option("log", name) for name in scene.log]
-    return " ".join(words)
+    return words + [_option("log", name) for name in scene.log]
+
+
+def train_command_for(scene: "TrainScene") -> str:
+    usual, losses = type(scene)(), options_of(scene.explored)
+    options: dict[str, object] = {"truth": scene.truth} if scene.truth else {"data": scene.data}
+    options["curve"] = scene.curve and ",".join(map(repr, scene.curve))
+    options |= {"points": scene.points, "model": scene.model}
+    for key in ("seed", "noise", "capacity", "penalty", "steps", "step"):
+        if getattr(scene, key) != getattr(usual, key):
+            options[key] = getattr(scene, key)
+    options |= {key: losses.get(key) for key in ("loss", "formula", "negative", "labels", "link")}
+    options["weight"] = losses["weight"] if scene.weight != usual.weight else None
+    words = [_option(key, str(value)) for key, value in options.items() if value is not None]
+    words += [_option("outlier", str(each)) for each in scene.outliers]
+    return " ".join(["scoreviz train", *words, *_listed(losses), *_framing(scene, usual.shown)])
 
 
 def check_command_for(

@@ -15,10 +15,8 @@ from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.gui.widgets.inputs.pickers import LossPicker
 from scoreviz.model.losses.choice import Formula, LossChoice
 from scoreviz.model.losses.suggestion import another_loss, unused_like
-from scoreviz.model.scene import MOST_COMPARED, Scene
 from scoreviz.plots.design import Space
 from scoreviz.plots.explore.compared import role_of
-from scoreviz.plots.explore.registry import warmed
 from scoreviz.plots.ink import ink_of
 from scoreviz.plots.marks import AnyRole, Role
 
@@ -59,7 +57,9 @@ class ComparisonSection(FoldedSection[StoreT]):
         super().__init__(store, title, f"{prefix}compare_fold")
         self._solve, self._most, self._prefix = solve, most, prefix
         self._rows: list[tuple[LossPicker, _Swatch]] = []
-        self._add = IconButton("plus", "Add a loss", self._add_loss, f"{prefix}add_compared", "quiet")
+        self._add = IconButton(
+            "plus", "Add a loss", self._add_loss, f"{prefix}add_compared", "quiet"
+        )
         self._column = column(row(self._add, None), spacing=Space.MEDIUM)
         self.setLayout(self._column)
 

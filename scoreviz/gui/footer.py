@@ -21,7 +21,9 @@ _HEIGHT = 39  # pixels at the usual size of type
 
 
 class Footer(QWidget):
-    def __init__(self, store: Store[Any, Any], analysis: Callable[[], Analysis | None], name: str) -> None:
+    def __init__(
+        self, store: Store[Any, Any], analysis: Callable[[], Analysis | None], name: str
+    ) -> None:
         """`analysis` gives that of the loss and link whose result is on screen."""
         super().__init__()
         self.setObjectName(name)

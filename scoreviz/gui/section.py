@@ -1,6 +1,5 @@
 """Groups of controls, for a workspace whose scene is `changed` by keywords."""
 
-from scoreviz.gui.widgets.inputs.sliders import NumberRow, NumberSlider
 from fractions import Fraction
 from functools import partial
 from typing import Any, Generic, TypeVar
@@ -12,6 +11,7 @@ from scoreviz.gui.store import Store
 from scoreviz.gui.widgets.basic import column
 from scoreviz.gui.widgets.buttons import Fold
 from scoreviz.gui.widgets.inputs.number_box import NumberBox
+from scoreviz.gui.widgets.inputs.sliders import NumberRow, NumberSlider
 from scoreviz.plots.design import Space
 from scoreviz.plots.registry import Registry
 

@@ -1,9 +1,10 @@
 """The workspaces, in the order of their tabs. Each is imported when it is first shown."""
 
 from typing import Any
-from scoreviz.core.framing import Framed
+
 from PySide6.QtWidgets import QWidget
 
+from scoreviz.core.framing import Framed
 from scoreviz.gui.dialogs.files import SCORE_FILES
 from scoreviz.gui.shell.workspace import DataFiles, Workspace, WorkspaceKind
 from scoreviz.model.scene import Scene

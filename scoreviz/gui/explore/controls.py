@@ -1,6 +1,5 @@
 """The explorer's controls: η, the loss and the link, and what is folded away below them."""
 
-from scoreviz.model.scene import MOST_COMPARED
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -20,6 +19,7 @@ from scoreviz.gui.widgets.panel import ControlPanel, defined_heading
 from scoreviz.gui.widgets.typeset import NamedFormula
 from scoreviz.gui.widgets.words import Complaint, Words
 from scoreviz.model.losses.choice import LossChoice
+from scoreviz.model.scene import MOST_COMPARED
 from scoreviz.model.specs import MATCHED
 from scoreviz.plots.design import Space, Type
 from scoreviz.plots.explore.registry import warmed

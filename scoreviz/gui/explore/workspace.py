@@ -1,7 +1,5 @@
 """The explorer as a workspace: its panels, and what the window may ask of it."""
 
-from scoreviz.gui.shell.presenter_keys import loss_keys
-from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QApplication, QWidget
@@ -17,15 +15,13 @@ from scoreviz.gui.explore.player import Player
 from scoreviz.gui.explore.status import StatusPanel
 from scoreviz.gui.explore.store import ExplorerStore
 from scoreviz.gui.footer import Footer
+from scoreviz.gui.shell.presenter_keys import loss_keys
 from scoreviz.gui.shell.workspace import PresenterKeys, SidePanel, Workspace
 from scoreviz.gui.widgets.basic import column, complain, holder
 from scoreviz.gui.widgets.gesture import Burst
 from scoreviz.gui.widgets.menus import make_action
 from scoreviz.model.analysis import Analysis
-from scoreviz.model.losses.catalogue import LOSSES
-from scoreviz.model.losses.suggestion import another_loss
 from scoreviz.model.scene import Scene
-from scoreviz.model.specs import MATCHED, STANDARD_LINKS
 from scoreviz.plots.explore.drags import stepped_eta
 from scoreviz.plots.explore.registry import PLOTS, draft_plots, shown_plots
 

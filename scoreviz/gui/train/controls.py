@@ -82,7 +82,9 @@ class _LossSection(Section[TrainStore]):
         )
         self.link = link_picker("train_link")
         self.link.chosen.connect(partial(self.write, "link"))
-        loss = defined_heading("Trained with this l&oss", DEFINITIONS["loss"], self._loss.selector.box)
+        loss = defined_heading(
+            "Trained with this l&oss", DEFINITIONS["loss"], self._loss.selector.box
+        )
         link = defined_heading("Read with this l&ink", DEFINITIONS["link"], self.link.box)
         self.setLayout(column(loss, self._loss, Space.SMALL, link, self.link))
 
@@ -101,7 +103,9 @@ class _RunSection(Section[TrainStore]):
         player.toggled.connect(
             lambda playing: play.show_as(*(("pause", "Pause") if playing else ("play", "Train")))
         )
-        fresh = button("New sample", lambda: store.replace(store.scene.with_new_sample()), "new_sample")
+        fresh = button(
+            "New sample", lambda: store.replace(store.scene.with_new_sample()), "new_sample"
+        )
         self._slider, self._where = NumberSlider(0, 1, 1), Words()
         self._slider.setObjectName("train_step")
         self._slider.setAccessibleName("Step of training")

@@ -105,7 +105,9 @@ class NoiseSection(FoldedSection[TrainStore]):
         self._noise = self.number_row(
             "noise", "chance of a flipped label", slider, (0, MOST_NOISE, 0.01), "train_noise"
         )
-        hint = Words("To add an outlier, click in a row of points on the probability plot.", "muted")
+        hint = Words(
+            "To add an outlier, click in a row of points on the probability plot.", "muted"
+        )
         restyle(hint, scale=Type.SMALL)
         self._clear = button("", partial(self.write, "outliers", None), "clear_outliers")
         self.setLayout(column(self._noise, hint, self._clear, spacing=Space.MEDIUM))

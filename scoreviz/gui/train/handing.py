@@ -11,7 +11,7 @@ from scoreviz.model.scene import Scene
 from scoreviz.model.specs import MATCHED, link_parameters
 from scoreviz.report.train.summary import caption
 from scoreviz.train.scene import TrainScene
-from scoreviz.train.study import Study, held_out, setup_of
+from scoreviz.train.study import Study, held_out
 from scoreviz.train.truth import DOMAIN
 
 HELD_OUT_POINTS = 10_000

@@ -14,13 +14,19 @@ from scoreviz.report.explore.findings import SYMBOLS
 from scoreviz.report.train.findings import findings
 from scoreviz.report.train.summary import headline_figures
 
-_NO_FIGURES = [Figure(name, "–", hue="muted") for name in ("wrong class", "mean error", "excess risk")]
+_NO_FIGURES = [
+    Figure(name, "–", hue="muted") for name in ("wrong class", "mean error", "excess risk")
+]
 _CLICK = "Click any x to open its η in the explorer."
 
 
 def _figures(shown: Pictured) -> list[Figure]:
     setup = shown.study.setup
-    hues = "text", "blue" if setup.matching else "muted", "orange" if setup.link and not setup.matched else "text"
+    hues = (
+        "text",
+        "blue" if setup.matching else "muted",
+        "orange" if setup.link and not setup.matched else "text",
+    )
     return [
         Figure(each.caption, each.value, each.note, hue, each.definition)
         for each, hue in zip(headline_figures(shown.study, shown.now.errors), hues, strict=True)

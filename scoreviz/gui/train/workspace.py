@@ -9,7 +9,6 @@ from PySide6.QtCore import QTemporaryDir
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.core.errors import InputError
-from scoreviz.core.progress import Progress
 from scoreviz.export.command import train_command_for
 from scoreviz.export.save import Sheet
 from scoreviz.export.scene_file import scene_json
@@ -26,7 +25,7 @@ from scoreviz.gui.train.store import Trained, TrainStore
 from scoreviz.gui.widgets.basic import column, holder
 from scoreviz.gui.widgets.gesture import Burst
 from scoreviz.plots.train.fit_plots import row_at
-from scoreviz.plots.train.registry import TRAIN_PLOTS, concealed, empty_plots
+from scoreviz.plots.train.registry import TRAIN_PLOTS, empty_plots, plots_of
 from scoreviz.train.demonstrations import FIRST_SCENE
 from scoreviz.train.scene import FEWEST_POINTS, MOST_POINTS, TrainScene
 
@@ -57,8 +56,8 @@ class TrainWorkspace(Workspace):
         if (shown := store.pictured) is None:
             plots = empty_plots(store.solved, "not trained" if store.result.problem else "working…")
         else:
-            plots = TRAIN_PLOTS.plots(store.solved, shown)
-        self.plots.show_plots([concealed(plot) for plot in plots] if store.concealed else plots)
+            plots = plots_of(store.solved, shown, concealed=store.concealed)
+        self.plots.show_plots(plots)
 
     def _answer_click(self, plot: str, x: float, y: float) -> None:
         scene = self.store.scene
@@ -84,10 +83,8 @@ class TrainWorkspace(Workspace):
 
     def sheet(self, scene: TrainScene, result: Trained) -> Sheet:
         assert result.study is not None
-        sheet = train_sheet(replace(result.study, scene=scene), Progress(), scene_json(scene))
-        if self.store.concealed:
-            return sheet._replace(plots=[concealed(plot) for plot in sheet.plots])
-        return sheet
+        study = replace(result.study, scene=scene)
+        return train_sheet(study, scene_json(scene), concealed=self.store.concealed)
 
     def exportable(self) -> Exportable | None:
         return super().exportable() if self.store.result.study else None

@@ -14,7 +14,9 @@ _WIDTH = 272
 
 
 class ControlPanel(QWidget):
-    def fill(self, sections: Sequence[Part], folds: Sequence[Fold] = (), gap: int = Space.LARGE) -> None:
+    def fill(
+        self, sections: Sequence[Part], folds: Sequence[Fold] = (), gap: int = Space.LARGE
+    ) -> None:
         """What is always in view, and below it what is rarely wanted."""
         folded = column(*folds, spacing=0)
         parts = column(*sections, folded, None, margin=Space.LARGE, spacing=gap)

@@ -88,7 +88,9 @@ def _behind_risks(study: Study, found: Extras, zoom: View | None) -> tuple[View,
         *_level("least", risks.least, ("least possible true risk", "least possible"), view),
         Curve("true", Role.OBSERVED, risks.steps, risks.true, "true risk"),
         Curve("training", Role.MAIN, risks.steps, risks.training, "training risk"),
-        curve_name("training", Role.MAIN, 0.6, 0.2, "training risk", "training")._replace(bold=True),
+        curve_name("training", Role.MAIN, 0.6, 0.2, "training risk", "training")._replace(
+            bold=True
+        ),
         curve_name("true", Role.OBSERVED, 0.6, 0.9, "true risk", "true"),
     ]
     if np.isposinf(risks.true[-1]):

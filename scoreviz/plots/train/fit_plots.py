@@ -126,7 +126,9 @@ def _others(study: Study, others: tuple[Floats, ...], view: View) -> list[Mark]:
 def _behind_scores(study: Study, found: Extras, view: View) -> tuple[Mark, ...]:
     x, words = study.grid.x, ("best score t*(η(x))", "t*(η(x))", "t*")
     ends = np.array([span(each) for each in study.best])
-    arrows = _arrows("best", Role.OBSERVED, x, np.where(ends[:, 0] == ends[:, 1], ends[:, 0], 0), view)
+    arrows = _arrows(
+        "best", Role.OBSERVED, x, np.where(ends[:, 0] == ends[:, 1], ends[:, 0], 0), view
+    )
     marks = [
         Guide("zero", Role.REFERENCE, view[:2], (0, 0)),
         *(_others(study, found.score, view) if found.score else ()),
@@ -165,11 +167,17 @@ def _points(study: Study, view: View) -> list[Mark]:
     lift = rows[:drawn] + _ROW_SPREAD * (2 * (np.arange(drawn) * _GOLDEN % 1) - 1)
     size, opacity = (0.36, 0.7) if drawn <= 300 else (0.24, 0.45)
     at = sample.x[:drawn], labels[:drawn]
-    marks: list[Mark] = [Scatter("points", Role.SAMPLE, *at, "training points", size, opacity, lift)]
+    marks: list[Mark] = [
+        Scatter("points", Role.SAMPLE, *at, "training points", size, opacity, lift)
+    ]
     added = zip(sample.x[drawn:].tolist(), (labels + rows)[drawn:].tolist(), strict=True)
     places = [place for place in added if view.contains(*place)]
-    marks += [Point(f"outlier.{k}", Role.PROBE, *place, "diamond") for k, place in enumerate(places)]
-    return marks + [Label("outlier.label", Role.PROBE, *p, "outlier", minor=True) for p in places[-1:]]
+    marks += [
+        Point(f"outlier.{k}", Role.PROBE, *place, "diamond") for k, place in enumerate(places)
+    ]
+    return marks + [
+        Label("outlier.label", Role.PROBE, *p, "outlier", minor=True) for p in places[-1:]
+    ]
 
 
 @lru_cache(maxsize=4)
@@ -182,7 +190,9 @@ def _behind_probabilities(study: Study, view: View, live: bool) -> tuple[Mark, .
     elif not setup.matched:
         name = curve_name("chosen", Role.CHOSEN, 0.5, 0.5, link_name(setup), "chosen")
         marks.append(name._replace(bold=True))
-    matching = _model_name(study) if study.rival and setup.matched else ("matching link", "matching")
+    matching = (
+        _model_name(study) if study.rival and setup.matched else ("matching link", "matching")
+    )
     marks += [
         curve_name("matching", Role.MAIN, 0.78, 0.8, *matching)._replace(bold=True),
         curve_name("truth", Role.OBSERVED, 0.42, 0.85, *words),
@@ -190,7 +200,9 @@ def _behind_probabilities(study: Study, view: View, live: bool) -> tuple[Mark, .
     ]
     handles = enumerate(study.scene.handles if live else ())
     marks += [
-        Point(f"handle.{k}", Role.OBSERVED, *at, "ring", k) for k, at in handles if view.contains(*at)
+        Point(f"handle.{k}", Role.OBSERVED, *at, "ring", k)
+        for k, at in handles
+        if view.contains(*at)
     ]
     return tuple(marks)
 
@@ -204,7 +216,9 @@ def probability_plot(shown: Pictured, zoom: View | None) -> Plot:
     if now.matched is not None:
         moving.append(_line("matching", Role.MAIN, shown, now.matched, "matching link"))
     if now.probabilities is not None and not study.setup.matched:
-        moving.append(_line("chosen", Role.CHOSEN, shown, now.probabilities, link_name(study.setup)))
+        moving.append(
+            _line("chosen", Role.CHOSEN, shown, now.probabilities, link_name(study.setup))
+        )
     return Plot(*PROBABILITY, view, _behind_probabilities(study, view, shown.live), tuple(moving))
 
 
@@ -216,7 +230,9 @@ def _behind_theory(study: Study, view: View) -> tuple[Mark, ...]:
         Guide("zero", Role.REFERENCE, view[:2], (0, 0)),
         *traces("best", Role.OBSERVED, etas, best, "best score t*(η)"),
         curve_name("best", Role.OBSERVED, 0.85, 0.9, "t*(η)", "t*"),
-        note("model.label", _model_name(study)[0], 0.7, 0.2, view)._replace(role=Role.MAIN, bold=True),
+        note("model.label", _model_name(study)[0], 0.7, 0.2, view)._replace(
+            role=Role.MAIN, bold=True
+        ),
     )
 
 

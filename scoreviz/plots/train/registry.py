@@ -29,7 +29,9 @@ TRAIN_PLOTS = Registry[TrainScene, Pictured](
         click=f"{_TO_EXPLORER}, or among the points to add an outlier",
     ),
     PlotKind("learning", "Error against points", error_plots.learning_plot, cell=_NARROW),
-    PlotKind("risk", "Risk against step", error_plots.risk_plot, cell=_NARROW, click="go to this step"),
+    PlotKind(
+        "risk", "Risk against step", error_plots.risk_plot, cell=_NARROW, click="go to this step"
+    ),
     PlotKind("theory", "Score against η", fit_plots.theory_plot, cell=_NARROW, click=_TO_EXPLORER),
 )
 _TITLES = {
@@ -41,10 +43,17 @@ _TITLES = {
 }
 
 
-def shown_plots(study: Study, progress: Progress) -> list[Plot]:
-    """The plots of a study's scene, after every further fit that they need."""
+def plots_of(scene: TrainScene, shown: Pictured, *, concealed: bool = False) -> list[Plot]:
+    plots = TRAIN_PLOTS.plots(scene, shown)
+    return [_concealed(plot) for plot in plots] if concealed else plots
+
+
+def shown_plots(
+    study: Study, step: int | None, progress: Progress, *, concealed: bool = False
+) -> list[Plot]:
+    """The plots of a study's scene at this step, after every further fit that they need."""
     found = Extras.for_plots(study.scene.shown, study, progress)
-    return TRAIN_PLOTS.plots(study.scene, Pictured.at(study, found, study.scene.step))
+    return plots_of(study.scene, Pictured.at(study, found, step), concealed=concealed)
 
 
 def empty_plots(scene: TrainScene, words: str) -> list[Plot]:
@@ -55,7 +64,7 @@ def empty_plots(scene: TrainScene, words: str) -> list[Plot]:
     return [replace(plot, cell=TRAIN_PLOTS.kinds[plot.name].cell) for plot in plots]
 
 
-def concealed(plot: Plot) -> Plot:
+def _concealed(plot: Plot) -> Plot:
     """The curves and their names, without the remarks that could answer a question."""
 
     def unremarked(marks: tuple[Mark, ...]) -> tuple[Mark, ...]:
