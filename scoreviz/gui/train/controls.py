@@ -1,6 +1,5 @@
 """Train's controls: the data, the model, the loss and link, the run, and what is folded away."""
 
-from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 
@@ -86,7 +85,7 @@ class _LossSection(Section[TrainStore]):
             "Trained with this l&oss", DEFINITIONS["loss"], self._loss.selector.box
         )
         link = defined_heading("Read with this l&ink", DEFINITIONS["link"], self.link.box)
-        self.setLayout(column(loss, self._loss, Space.SMALL, link, self.link))
+        self.setLayout(column(loss, self._loss, Space.MEDIUM, link, self.link))
 
     def refresh(self) -> None:
         self._loss.show_choice(self.store.scene.loss)
@@ -96,7 +95,7 @@ class _LossSection(Section[TrainStore]):
 class _RunSection(Section[TrainStore]):
     """The slider's length is the run's, which only the result knows. That changes no choice."""
 
-    def __init__(self, store: TrainStore, player: RunPlayer, check: Callable[[], object]) -> None:
+    def __init__(self, store: TrainStore, player: RunPlayer) -> None:
         super().__init__(store)
         play = IconButton("play", "Train", player.toggle, "train_play", "primary")
         play.setToolTip("Play the run from the untrained model, or pause it (Ctrl+R)")
@@ -126,14 +125,12 @@ class _RunSection(Section[TrainStore]):
         self._where.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._where.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         buttons = row(play, fresh, spacing=Space.MEDIUM)
-        self._check = button("Check it on held-out points", check, "send_to_check", "quiet")
-        self._check.setToolTip("Open this model's scores of fresh points in Check a model")
-        self.setLayout(column(buttons, Space.SMALL, where, self._slider, self._check, spacing=0))
+        self.setLayout(column(buttons, Space.SMALL, where, self._slider, spacing=0))
         store.changed.connect(self.refresh)
 
     def refresh(self) -> None:
         study, step = self.store.result.study, self.store.scene.step
-        for each in (self._slider, self._check, *self._steps):
+        for each in (self._slider, *self._steps):
             each.setEnabled(study is not None)
         if study is None:
             self._where.setText("")
@@ -167,12 +164,12 @@ class _MoreSection(FoldedSection[TrainStore]):
 
 
 class TrainControls(ControlPanel):
-    def __init__(self, store: TrainStore, player: RunPlayer, check: Callable[[], object]) -> None:
+    def __init__(self, store: TrainStore, player: RunPlayer) -> None:
         super().__init__()
         self._store = store
         self._edited: object = None
         data, losses = DataSection(store), _LossSection(store)
-        in_view = [data, _ModelSection(store), losses, _RunSection(store, player, check)]
+        in_view = [data, _ModelSection(store), losses, _RunSection(store, player)]
         self._run = in_view[-1]
         folded: list[FoldedSection[TrainStore]] = [
             NoiseSection(store),
@@ -187,7 +184,7 @@ class TrainControls(ControlPanel):
             PlotTicks(store, TRAIN_PLOTS, "train_"),
         ]
         self._sections = [*in_view, *folded]
-        self.fill(in_view, [section.fold for section in folded], gap=Space.MEDIUM)
+        self.fill(in_view, [section.fold for section in folded], gap=Space.LARGE)
         self.setFocusProxy(data.box)
         store.edited.connect(self._refresh)
         self._refresh()

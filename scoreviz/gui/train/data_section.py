@@ -52,8 +52,8 @@ class DataSection(Section[TrainStore]):
             add_action(self._menu, title, partial(store.replace, scene), name=f"demonstrate_{name}")
         self._offer = button("Demonstrations…", self._show_menu, "demonstrations", "quiet")
         restyle(self._offer, scale=Type.SMALL)
-        title = row(defined_heading("D&ata", _MEANING, self.box), None, self._offer)
-        self.setLayout(column(title, self.box, self._field, self._complaint, self._points))
+        heading = row(defined_heading("D&ata", _MEANING, self.box), None, self._offer)
+        self.setLayout(column(heading, self.box, self._field, self._complaint, self._points))
 
     def _show_menu(self) -> None:
         self._menu.popup(self._offer.mapToGlobal(self._offer.rect().bottomLeft()))

@@ -1,4 +1,4 @@
-"""What Train hands to the other workspaces: one η to the explorer, and fresh scores to the check."""
+"""What Train hands over: one η to the explorer, and fresh scores to the check."""
 
 from fractions import Fraction
 from pathlib import Path

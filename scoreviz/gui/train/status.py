@@ -1,5 +1,6 @@
 """Train's status: three errors, and the findings."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from scoreviz.gui.explore.status import YOUR_TURN, headline_of
@@ -34,14 +35,16 @@ def _figures(shown: Pictured) -> list[Figure]:
 
 
 class TrainStatus(Story):
-    def __init__(self, store: TrainStore) -> None:
+    def __init__(self, store: TrainStore, check: Callable[[], object]) -> None:
         super().__init__("train_status")
         self._store = store
         self._match = button(
             "Use matching link", lambda: store.edit(link=MATCHED), "train_matching_link", "primary"
         )
         self._bins = button("Use bins", lambda: store.edit(model="bins"), "use_bins", "primary")
-        for each in (self._match, self._bins):
+        self._check = button("Check it", check, "send_to_check", "quiet")
+        self._check.setToolTip("Send this model's scores of fresh points to Check a model")
+        for each in (self._match, self._bins, self._check):
             each.setParent(self)
             each.hide()
         store.changed.connect(self._refresh)
@@ -57,7 +60,7 @@ class TrainStatus(Story):
             self.tell(hidden, YOUR_TURN, [])
         elif (step := store.solved.step) is not None and step < shown.study.run.steps:
             where = f"Step {step:,} of {last_step(shown.study):,}."
-            self.offer()
+            self.offer(self._check)
             headline = Headline("info", "Training", where, "The findings follow at the last step.")
             self.tell(_figures(shown), headline, [])
         else:
@@ -73,9 +76,10 @@ class TrainStatus(Story):
     def _tell_findings(self, shown: Pictured) -> None:
         result = self._store.result
         found = findings(replace(shown.study, scene=self._store.solved), result.diagnosis)
-        headline = headline_of(found)
+        headline = headline_of((found[0], *(x for x in found[1:] if x.severity == "warning")))
         messages = [f"{SYMBOLS[each.severity]} {each.message}" for each in found]
         if result.extras.problem:
             messages.append(f"⚠ The further fits failed. {result.extras.problem}")
-        self.offer(*([self._match] if any(each.code == "link_mismatch" for each in found) else []))
+        mismatched = any(each.code == "link_mismatch" for each in found)
+        self.offer(*([self._match] if mismatched else []), self._check)
         self.tell(_figures(shown), headline._replace(aside=headline.aside or _CLICK), messages)

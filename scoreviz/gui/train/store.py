@@ -79,7 +79,8 @@ class TrainStore(Store[TrainScene, Trained]):
         """The result at the step shown, worked out once for the plots and the status."""
         result, step = self.result, self.solved.step
         if (key := (result.study, result.extras, step)) != self._pictured[0]:
-            shown = result.study and Pictured.at(result.study, result.extras, step, live=True)
+            made = result.study
+            shown = Pictured.at(made, result.extras, step, live=True) if made else None
             self._pictured = key, shown
         return self._pictured[1]
 

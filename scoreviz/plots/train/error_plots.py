@@ -62,7 +62,7 @@ def _learning_plot(study: Study, found: Extras, zoom: View | None) -> Plot:
     if curve.matched is not None:
         lines.append(("matching", Role.MAIN, curve.matched, ("matching link", "matching")))
     view = zoom or View(*across, *from_zero(1.1 * _largest(*(line[2] for line in lines))))
-    marks: list[Mark] = [Guide("here", Role.REFERENCE, (here, here), view[2:])]
+    marks: list[Mark] = [Guide("here", Role.GUIDE, (here, here), view[2:])]
     for key, role, errors, words in lines:
         marks.append(Curve(key, role, np.log10(curve.sizes), errors, words[0]))
         up = min((errors[-2] - view.bottom) / view.height + 0.15, 1)

@@ -129,7 +129,7 @@ def _behind_scores(study: Study, found: Extras, view: View) -> tuple[Mark, ...]:
     arrows = _arrows(
         "best", Role.OBSERVED, x, np.where(ends[:, 0] == ends[:, 1], ends[:, 0], 0), view
     )
-    marks = [
+    marks: list[Mark] = [
         Guide("zero", Role.REFERENCE, view[:2], (0, 0)),
         *(_others(study, found.score, view) if found.score else ()),
         *traces("best", Role.OBSERVED, x.tolist(), [each.pieces for each in study.best], words[0]),

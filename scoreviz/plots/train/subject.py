@@ -52,4 +52,5 @@ class Pictured(NamedTuple):
 
     @classmethod
     def at(cls, study: Study, found: Extras, step: int | None, *, live: bool = False) -> "Pictured":
-        return cls(study, found, study.at(step), study.rival and study.rival.at(step), live)
+        rival = study.rival.at(step) if study.rival else None
+        return cls(study, found, study.at(step), rival, live)
