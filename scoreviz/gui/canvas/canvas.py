@@ -56,6 +56,16 @@ def _thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     return x[kept], y[kept]
 
 
+def _overlaid(changed: set[Mark | Placed]) -> list[set[Mark | Placed]]:
+    """Groups to repaint. A guide is long and thin, so one box round it and the rest is wasteful."""
+    if any(isinstance(each, Curve | Area | Scatter) for each in changed):
+        return [changed]
+    groups: dict[str, set[Mark | Placed]] = {}
+    for each in changed:
+        groups.setdefault(each.key if isinstance(each, Guide) else "", set()).add(each)
+    return list(groups.values())
+
+
 class _Axis(pg.AxisItem):  # type: ignore[misc]
     def boundingRect(self) -> QRectF:
         # pyqtgraph drops a tick label that overhangs this, such as 0 or 1 at an end.
@@ -105,7 +115,8 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         if relaid:
             self.viewport().update()
         else:
-            self.viewport().update(self._extent(before ^ self._painted, plot.view))
+            for group in _overlaid(before ^ self._painted):
+                self.viewport().update(self._extent(group, plot.view))
 
     def _extent(self, changed: set[Mark | Placed], view: View) -> QRect:
         """The part of the canvas that these marks and labels touch. Floats are quicker than Qt."""

@@ -121,13 +121,15 @@ def holder(layout: QLayout) -> QWidget:
     return widget
 
 
-def scrolling(layout: QLayout) -> QScrollArea:
+def scrolling(layout: QLayout, contents: QWidget | None = None) -> QScrollArea:
     area = QScrollArea()
     area.setWidgetResizable(True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setWidget(holder(layout))
+    contents = contents or QWidget()
+    contents.setLayout(layout)
+    area.setWidget(contents)
     return area
 
 

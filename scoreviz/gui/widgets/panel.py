@@ -2,15 +2,29 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from scoreviz.gui.look.theme import current_theme
 from scoreviz.gui.widgets.basic import Part, column, restyle, scrolling
 from scoreviz.gui.widgets.buttons import Fold
 from scoreviz.gui.widgets.words import Term
 from scoreviz.plots.design import Space
 
 _WIDTH = 272
+
+
+class _Ground(QWidget):
+    """It is opaque, so that a changed control does not repaint every widget behind it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), QColor(current_theme().panel))
 
 
 class ControlPanel(QWidget):
@@ -21,7 +35,7 @@ class ControlPanel(QWidget):
         folded = column(*folds, spacing=0)
         parts = column(*sections, folded, None, margin=Space.LARGE, spacing=gap)
         parts.setContentsMargins(Space.LARGE, Space.LARGE, Space.LARGE, 0)
-        self.setLayout(column(scrolling(parts)))
+        self.setLayout(column(scrolling(parts, _Ground())))
 
     def sizeHint(self) -> QSize:
         return QSize(_WIDTH, 500)
