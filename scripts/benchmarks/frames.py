@@ -9,9 +9,11 @@ from peer_window import PeerWindow
 from PySide6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QAction, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDoubleSpinBox
+from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QSlider
 
 import scoreviz
+from scoreviz.train.demonstrations import FIRST_SCENE
+from scoreviz.train.learners import MODELS
 
 application = QApplication([])
 application.setStyle("Fusion")
@@ -68,6 +70,20 @@ def steps():
     return timed(cases, 31)
 
 
+def training():
+    window = explorer()
+    box = window.findChild(QDoubleSpinBox, "eta")
+    cases = {"peer": (window, lambda frame: box.setValue(eta_at(frame)))}
+    for model in MODELS:
+        window = explorer()
+        workspace = window.tabs.show_scene(FIRST_SCENE.changed(model=model))
+        while not workspace.store.complete:
+            pause(50)
+        slider = window.findChild(QSlider, "train_step_slider")
+        cases[model] = window, lambda frame, s=slider: s.setValue(frame % s.maximum())
+    return timed(cases, 13)
+
+
 def parameters():
     windows = {
         "peer": (explorer(loss="smooth_hinge"), "loss_gamma"),
@@ -109,4 +125,5 @@ def views():
     return timed({"peer": (peer, redraw), "zoom": (window, zoom), "pan": (window, pan)}, 13)
 
 
-print(json.dumps({"step": steps, "view": views, "parameter": parameters}[sys.argv[1]]()))
+CASES = {"step": steps, "view": views, "parameter": parameters, "training": training}
+print(json.dumps(CASES[sys.argv[1]]()))

@@ -89,6 +89,7 @@ CASES = {
     "step": lambda: frames("step", "Step of η"),
     "view": lambda: frames("view", "Change of view"),
     "parameter": lambda: frames("parameter", "Change of a parameter"),
+    "training": lambda: frames("training", "Frame of training, against a step of η"),
     "start": start,
     "check": check,
     "refit": refit,

@@ -29,6 +29,10 @@ from scoreviz.plots.layout.frame import Box
 from scoreviz.plots.layout.grid import cells, lined_up
 from scoreviz.plots.layout.labels import Placer, place_labels
 from scoreviz.plots.marks import Curve, Guide, Label, Point
+from scoreviz.plots.train.registry import plots_of
+from scoreviz.plots.train.subject import Extras, Pictured
+from scoreviz.train.demonstrations import DEMONSTRATIONS
+from scoreviz.train.study import study
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
@@ -122,7 +126,7 @@ def faults(plot, axes, measure, placed=None):
     seen = {key for key, path, _ in drawn if path.intersects_bbox(room.padded(0.01), False)}
     labels = [mark for mark in plot.marks if isinstance(mark, Label)]
     needed = {x.key for x in labels if not x.minor and (not x.along or x.along in seen)}
-    if plot.name in ("risk", "minimizer"):
+    if plot.name in ("risk", "minimizer") and plot.x_title != "step":
         needed.add("best.label")
     for key in seen:
         if key in ("risk", "loss", "matching", "chosen") or key.rstrip("2345") == "rival":
@@ -159,6 +163,15 @@ def test_the_explorers_labels_are_all_there_and_touch_nothing(name):
 def test_the_checks_labels_are_all_there_and_touch_nothing():
     verdict = judge(rows_of(*sample("gb_exponential.csv"), None), Progress())
     assert not all_faults(check_sheet(verdict, "scores", CheckScene()).plots)
+
+
+@pytest.mark.parametrize("name", DEMONSTRATIONS)
+def test_trains_labels_are_all_there_and_touch_nothing(name):
+    trained = study(DEMONSTRATIONS[name].scene, Progress())
+    found = Extras.for_plots(trained.scene.shown, trained, Progress())
+    for live in (False, True):
+        plots = plots_of(trained.scene, Pictured.at(trained, found, None, live=live))
+        assert not all_faults(plots)
 
 
 def test_a_label_on_a_curve_would_be_noticed():

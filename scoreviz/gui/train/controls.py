@@ -106,7 +106,7 @@ class _RunSection(Section[TrainStore]):
             "New sample", lambda: store.replace(store.scene.with_new_sample()), "new_sample"
         )
         self._slider, self._where = NumberSlider(0, 1, 1), Words()
-        self._slider.setObjectName("train_step")
+        self._slider.setObjectName("train_step_slider")
         self._slider.setAccessibleName("Step of training")
         self._slider.chosen.connect(lambda step, gesture: player.go_to(int(step), gesture))
         self._where.setObjectName("train_step_shown")
@@ -141,7 +141,7 @@ class _RunSection(Section[TrainStore]):
             self._slider.setMaximum(last)
         self._slider.show_number(Fraction(step))
         ending = study.run.ending.kind.replace("_", " ")
-        self._where.setText(f"{step:,} of {last:,}" if step < last else f"{last:,}, {ending}")
+        self._where.setText(f"{step:,} of {last:,}" if step < last else f"{last:,} · {ending}")
 
 
 class _MoreSection(FoldedSection[TrainStore]):
@@ -184,7 +184,7 @@ class TrainControls(ControlPanel):
             PlotTicks(store, TRAIN_PLOTS, "train_"),
         ]
         self._sections = [*in_view, *folded]
-        self.fill(in_view, [section.fold for section in folded], gap=Space.LARGE)
+        self.fill(in_view, [section.fold for section in folded], gap=Space.MEDIUM + Space.SMALL)
         self.setFocusProxy(data.box)
         store.edited.connect(self._refresh)
         self._refresh()

@@ -25,8 +25,9 @@ _ACROSS = DOMAIN[0] - 0.06, DOMAIN[1] + 0.06
 _ROW, _ROW_SPREAD = 0.085, 0.035  # of the points, beyond 0 and 1
 _PROBABILITY_VIEW = View(*_ACROSS, -0.14, 1.14)
 _OVERSHOOT = 4  # times the best score's reach, beyond which a fitted score leaves the view
-_HEADROOM = 1.3
+_HEADROOM = 1.2
 _MOST_ARROWS = 12
+_MOST_JAGGED = 3  # other samples, of a model whose score jumps
 _DOTS = 90
 _LIVE_STRIDE = 4
 _GOLDEN = (5**0.5 - 1) / 2
@@ -44,11 +45,10 @@ def _finite(values: Floats) -> Floats:
 
 
 @lru_cache(maxsize=8)
-def _score_range(study: Study) -> tuple[float, float]:
+def _score_range(*studies: Study) -> tuple[float, float]:
     """It holds t* and the end of each run, and so stays still through training."""
-    studies = [study, study.rival] if study.rival else [study]
     best = _finite(np.array([span(each) for one in studies for each in one.best]))
-    fitted = _finite(np.concatenate([one.run.scores(study.grid.x) for one in studies]))
+    fitted = _finite(np.concatenate([one.run.scores(one.grid.x) for one in studies]))
     if best.size:
         reach = _OVERSHOOT * max(float(np.abs(best).max()), 0.5)
         fitted = fitted.clip(-reach, reach)
@@ -58,6 +58,10 @@ def _score_range(study: Study) -> tuple[float, float]:
     return -1.04 * below, 1.04 * above
 
 
+def _in_steps(study: Study) -> bool:
+    return study.scene.model in ("bins", "boosting")
+
+
 def _line(key: str, role: AnyRole, shown: Pictured, y: Floats, name: str) -> Curve:
     """In the window, with only as many points as the eye needs, since each frame strokes it."""
     x = shown.study.grid.x
@@ -65,7 +69,7 @@ def _line(key: str, role: AnyRole, shown: Pictured, y: Floats, name: str) -> Cur
         return Curve(key, role, x, y, name)
     moves = y[1:] != y[:-1]
     kept = np.r_[True, moves[1:] | moves[:-1], True]
-    if shown.study.scene.model not in ("bins", "boosting"):
+    if not _in_steps(shown.study):
         kept[1:-1] = np.arange(1, len(x) - 1) % _LIVE_STRIDE == 0
     return Curve(key, role, x[kept], y[kept], name)
 
@@ -110,7 +114,7 @@ def _rival_label(study: Study, across: float, up: float) -> list[Mark]:
 
 
 def _others(study: Study, others: tuple[Floats, ...], view: View) -> list[Mark]:
-    x, rows = study.grid.x, np.array(others)
+    x, rows = study.grid.x, np.array(others[:_MOST_JAGGED] if _in_steps(study) else others)
     gaps = np.full((len(rows), 1), np.nan)
     joined = np.tile(np.r_[x, np.nan], len(rows)), np.hstack([rows, gaps]).ravel()
     marks: list[Mark] = [Curve("others", Role.FAINT, *joined, "trained on another sample")]
@@ -131,7 +135,7 @@ def _behind_scores(study: Study, found: Extras, view: View) -> tuple[Mark, ...]:
     )
     marks: list[Mark] = [
         Guide("zero", Role.REFERENCE, view[:2], (0, 0)),
-        *(_others(study, found.score, view) if found.score else ()),
+        *(_others(study, found.score, view) if found.score and not study.rival else ()),
         *traces("best", Role.OBSERVED, x.tolist(), [each.pieces for each in study.best], words[0]),
         *arrows,
         *_name_limits(arrows, "best score t*"),
@@ -150,9 +154,9 @@ def _behind_scores(study: Study, found: Extras, view: View) -> tuple[Mark, ...]:
 
 def score_plot(shown: Pictured, zoom: View | None) -> Plot:
     study, scores = shown.study, shown.now.scores
-    view = zoom or View(*_ACROSS, *_score_range(study))
+    view = zoom or View(*_ACROSS, *_score_range(*filter(None, (study, study.rival))))
     arrows = _arrows("model", Role.MAIN, study.grid.x, scores, view)
-    moving = [_line("model", Role.MAIN, shown, scores, _model_name(study)[0]), *arrows]
+    moving: list[Mark] = [_line("model", Role.MAIN, shown, scores, _model_name(study)[0]), *arrows]
     if study.rival and shown.rival:
         name = rival_name(study.rival.setup.loss)
         moving.insert(0, _line("rival", _rival_role(study), shown, shown.rival.scores, name))

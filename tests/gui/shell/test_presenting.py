@@ -47,3 +47,18 @@ def test_the_check(app):
     assert_fills(app, 0.25)
     app.press(Qt.Key.Key_1)
     assert_fills(app, 0.6)
+
+
+def test_train(app):
+    app.press(Qt.Key.Key_F2)
+    app.wait(lambda: app.store.complete)
+    project(app)
+    assert_fills(app, 0.25)
+    for key in (Qt.Key.Key_2, Qt.Key.Key_BracketLeft, Qt.Key.Key_M, Qt.Key.Key_Home):
+        app.press(key)
+    app.wait(lambda: app.store.complete)
+    assert (app.scene.points, app.scene.link.name, app.scene.step) == (100, "matched", 0)
+    assert_fills(app, 0.6)
+    assert "exponential loss" in text_of(app["train_footer"])
+    app.wait(lambda: app["train_footer"].formulas[0].pictures)
+    assert app.window.size().toTuple() == (WIDTH, HEIGHT)
