@@ -35,6 +35,7 @@ def shows(app, words):
 )
 def test_samples(app, name, words):
     app.menu("switch")
+    app.menu("switch")
     assert not app["eta"].isVisible()
     app.click(f"sample_{name}")
     shows(app, words)
