@@ -55,8 +55,9 @@ class Side:
 
     def derivatives(self, t: Floats, rounding: float) -> tuple[Floats, Floats]:
         """The slope and the curvature."""
-        slope, nudge = self._slope_without_kinks(t), 1e-7 * (self.scale + np.abs(t))
-        curvature = (self._slope_without_kinks(t + nudge) - slope) / nudge
+        nudge = 1e-7 * (self.scale + np.abs(t))
+        slope, ahead = self._slope_without_kinks(np.array([t, t + nudge]))
+        curvature = (ahead - slope) / nudge
         for place, size in self.kinks:
             gap = t - place
             inverse = 1 / np.sqrt(gap * gap + rounding**2)

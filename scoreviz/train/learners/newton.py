@@ -93,8 +93,11 @@ class _Descent:
 
     def _is_perfect(self) -> bool:
         """Rounded kinks would push on past a fit that gives every row its least loss."""
-        attained = not any(self.rows.loss.escapes)
-        return attained and self.kept.objective <= self.rows.floor + 1e-14 * self.rows.unit
+        if any(self.rows.loss.escapes):
+            return False
+        # Untrained scores can be had at no penalty.
+        paid = self.kept.objective if len(self.path) > 1 else self.rows.risk(self.kept.scores)
+        return paid <= self.rows.floor + 1e-14 * self.rows.unit
 
     def _descend(self, rounding: float, tolerance: float, moves: int) -> Ending | None:
         """None if the moves or the steps run out."""

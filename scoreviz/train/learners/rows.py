@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from scoreviz.model.functions import Floats
 from scoreviz.model.posterior import Posterior
-from scoreviz.train.learners.losses import ArrayLoss
+from scoreviz.train.learners.losses import ArrayLoss, Side
 
 Domain = tuple[float, float]
+_BLOCK = 6000  # rows at a time, so that a loss's temporary arrays stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,22 +53,29 @@ class Rows:
         least = (self.loss.loss.optimum(Posterior.of(eta)).risk for eta in (1, 0))
         return float(self.weights @ self._by_class(*least))
 
+    @cached_property
+    def _blocks(self) -> list[tuple[Side, slice]]:
+        stretches = (0, self.positives), (self.positives, len(self.x))
+        return [
+            (side, slice(start, min(start + _BLOCK, end)))
+            for side, (first, end) in zip(self.loss.sides, stretches, strict=True)
+            for start in range(first, end, _BLOCK)
+        ]
+
     def risk(self, scores: Floats, rounding: float = 0.0) -> float:
         """The mean loss: infinite or NaN where it overflows."""
-        (positive, negative), cut = self.loss.sides, self.positives
         with np.errstate(all="ignore"):
-            return float(
-                self.weights[:cut] @ positive.value(scores[:cut], rounding)
-                + self.weights[cut:] @ negative.value(scores[cut:], rounding)
+            return sum(
+                float(self.weights[block] @ side.value(scores[block], rounding))
+                for side, block in self._blocks
             )
 
     def derivatives(self, scores: Floats, rounding: float) -> tuple[Floats, Floats]:
         """The mean loss's slope and curvature in each row's score."""
-        (positive, negative), cut = self.loss.sides, self.positives
         both = np.empty((2, len(scores)))
         with np.errstate(all="ignore"):
-            both[:, :cut] = positive.derivatives(scores[:cut], rounding)
-            both[:, cut:] = negative.derivatives(scores[cut:], rounding)
+            for side, block in self._blocks:
+                both[:, block] = side.derivatives(scores[block], rounding)
             both *= self.weights
         both[~np.isfinite(both)] = 0  # such as 0 × ∞, far out in a level tail
         return both[0], both[1]
