@@ -29,7 +29,7 @@ class _Network(Model):
     tolerance = 1e-9
     easing = 3.0
     least_damping = 1e-10
-    patience = 20
+    patience = 15
     reach = 0.3
 
     def parameter_scale(self, score_scale: float) -> float:

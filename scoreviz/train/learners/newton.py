@@ -26,7 +26,7 @@ from scoreviz.train.learners.run import (
     out_of_steps,
 )
 
-_ROUNDINGS = [0.2**stage for stage in range(15)]  # of kinks, in the loss's scale
+_ROUNDINGS = [0.3**stage for stage in range(18)]  # of kinks, in the loss's scale
 _RIDGE = 1e-14  # of each parameter's curvature, so that rounding error moves nothing
 # A long Newton move is walked in several steps, so that a run can be watched.
 _STRIDE, _MOST_STRIDES = 0.025, 16
@@ -77,6 +77,7 @@ class _Descent:
         self.damping = 1e-3 * rows.unit / model.parameter_scale(self.scale) ** 2
         self.here = self.kept = self._point(model.start, 0.0)
         self.path = [model.start]
+        self.rounding = 0.0  # of the last move
 
     def run(self) -> Ending:
         """Kinks are rounded less and less, each fit starting from the one before."""
@@ -131,8 +132,12 @@ class _Descent:
     def _newton_move(self, rounding: float, negligible: float) -> tuple[Floats, float]:
         """The move, and the fall of the objective that its slope promises."""
         parameters, penalty = self.here.parameters, self.model.penalty
-        by_score = self.rows.derivatives(self.here.scores, rounding)
-        gradient, hessian = self.model.derivatives(parameters, *by_score)
+        slopes, curvatures = self.rows.derivatives(self.here.scores, rounding)
+        if rounding < self.rounding:
+            # A sharper kink has left its rows behind. The old curvature knows where they go.
+            _, curvatures = self.rows.derivatives(self.here.scores, self.rounding)
+        self.rounding = rounding
+        gradient, hessian = self.model.derivatives(parameters, slopes, curvatures)
         gradient, hessian = gradient + 2 * penalty @ parameters, hessian + 2 * penalty
         diagonal = np.abs(hessian.diagonal())
         least = self.model.least_damping * max(diagonal.max(), 1e-20 * self.rows.unit)
