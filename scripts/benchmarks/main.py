@@ -80,7 +80,7 @@ def refit():
     heading("Refit on 2,000 points", "Loss", "Median, ms", "Peer median", "Ratio")
     for cells in refits.against_peer():
         row(*cells)
-    heading("Model", "Loss", "1e3 points, ms", "1e4", "1e5", "Last growth over n log n's")
+    heading("Model", "Loss", "1e3 points, ms", "1e4", "1e5", "Growth from 1e3", "From 1e4")
     for cells in refits.growth():
         row(*cells)
 

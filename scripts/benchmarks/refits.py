@@ -50,9 +50,9 @@ def against_peer():
 
 def growth():
     sizes = (1000, 10_000, 100_000)
-    allowed = sizes[-1] * math.log(sizes[-1]) / (sizes[-2] * math.log(sizes[-2]))
+    work = [n * math.log(n) for n in sizes]
     for model in MODELS:
         for loss in ("logistic", "hinge"):
             times = milliseconds([refit(Recipe(model), loss, *sample(n)) for n in sizes], 3)
-            ratio = times[-1] / times[-2] / allowed
-            yield model, f"`{loss}`", *(f"{ms:.0f}" for ms in times), f"{ratio:.2f}"
+            ratios = (f"{times[-1] / times[i] / (work[-1] / work[i]):.2f}" for i in (0, 1))
+            yield model, f"`{loss}`", *(f"{ms:.0f}" for ms in times), *ratios
