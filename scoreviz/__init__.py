@@ -6,6 +6,8 @@ figure
     The same scene's plots, as a matplotlib Figure.
 show
     The same scene, in the window.
+train
+    Fit a model to known data, and see how near it comes to the best score.
 check_scores
     Whether a real model's probabilities are right, and what to use if not.
 load_map
@@ -18,6 +20,7 @@ matplotlib.
 from scoreviz.api.check import check_scores, load_map
 from scoreviz.api.explore import explain
 from scoreviz.api.figures import figure
+from scoreviz.api.train import train
 from scoreviz.api.window import show
 from scoreviz.core.errors import InputError
 from scoreviz.report.explore.explanation import Explanation
@@ -32,4 +35,5 @@ __all__ = [
     "figure",
     "load_map",
     "show",
+    "train",
 ]

@@ -328,3 +328,53 @@ def test_a_saved_map(run, tmp_path):
     assert run("apply", saved, new, tmp_path / "out.tsv", *options)[0] == 0
     assert np.loadtxt(tmp_path / "out.tsv", skiprows=1)[:, 2] == approx(expected)
     assert scoreviz.load_map(DATA / "map-format-1.json").probabilities(0.5) == approx(expit(-1))
+
+
+TRAIN_KEYS = {
+    *("error_rate", "bayes_error", "excess_risk", "probability_error", "matched_error"),
+    *("limit_error", "split", "ending", "findings", "compared"),
+}
+TRAIN_SETTINGS = {
+    *("data", "truth", "curve", "points", "seed", "noise", "outliers", "model", "capacity"),
+    *("penalty", "steps", "loss", "link", "weight"),
+}
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {"data": "two_gaussians", "points": 200, "seed": 3, "noise": 0.1, "outlier": "2:-1"},
+        {"truth": "sigmoid(2x)", "model": "bins", "capacity": 5, "penalty": 0.01, "steps": 20},
+        {"curve": "0.1,0.9,0.3", "loss": "probit", "link": "logistic", "weight": 2, "step": 1},
+        {"formula": "exp(-t)", "negative": "exp(t)", "compare": "hinge", "model": "line"},
+        {"demo": "mismatch", "points": 100},
+    ],
+)
+def test_each_option_of_train_as_a_flag_and_a_keyword(run, keywords):
+    flags = [f"--{key}={value}" for key, value in keywords.items()]
+    found = scoreviz.train(**keywords)
+    assert json.loads(run("train", "--json", *flags)[1]) == found.to_dict()
+    assert found.to_dict().keys() >= TRAIN_KEYS | TRAIN_SETTINGS
+    assert set(dir(found)) >= TRAIN_KEYS and found.settings.keys() >= TRAIN_SETTINGS
+
+
+def test_the_names_and_files_of_train(run, tmp_path):
+    names = [
+        *("two_gaussians", "two_bumps", "separable", "rare_positives"),
+        *("bins", "line", "smooth", "boosting", "network"),
+        *("mismatch", "overfitting", "outlier", "score", "probability", "learning", "theory"),
+    ]
+    listed = run("list")[1]
+    assert all(f"\n  {name} " in listed for name in names)
+    found = scoreviz.train(points=10)
+    assert (found.settings["loss"], found.settings["link"]) == ("logistic", "matched")
+    assert run("train", "--points", 10, "--save", tmp_path / "a.csv")[0] == 0
+    header, *rows = (tmp_path / "a.csv").read_text(encoding="utf-8").splitlines()
+    assert (header, len(rows)) == ("x,label,eta,score,probability", 10)
+    assert all(len(getattr(found.sample, column)) == 10 for column in header.split(","))
+
+
+def test_a_scene_of_train_opens_whole(run, tmp_path):
+    path = SCENE.with_name("format-2-train.scoreviz")
+    written = json.loads(path.read_text(encoding="utf-8"))
+    assert saved_scene(run, tmp_path, "--scene", path).items() >= written.items()

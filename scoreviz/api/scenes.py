@@ -13,8 +13,7 @@ from scoreviz.export.open_scene import open_scene
 from scoreviz.model.scene import Scene
 from scoreviz.plots.registry import SceneT
 
-if TYPE_CHECKING:
-    pass
+_PLURALS = {"plot": "plots", "outlier": "outliers"}
 
 
 class Options(TypedDict, total=False):
@@ -40,11 +39,14 @@ class Options(TypedDict, total=False):
     log: str | Sequence[str]
 
 
+def as_fields(options: Mapping[str, object]) -> dict[str, object]:
+    """A flag that is repeated has a singular name, and the scene's field a plural one."""
+    return {_PLURALS.get(key, key): value for key, value in options.items()}
+
+
 def any_scene_from(options: Mapping[str, object], kind: str = Scene.kind) -> Framed:
     """A scene of this kind, unless the keyword `scene` opens one of another."""
-    given = dict(options)
-    if "plot" in given:
-        given["plots"] = given.pop("plot")
+    given = as_fields(options)
     if (path := given.pop("scene", None)) is None:
         return kind_named(kind).read(given)
     if not isinstance(path, str | PathLike):

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Protocol, TextIO
 
 from scoreviz import __version__
-from scoreviz.cli import apply, check, explain, export, listing, window
+from scoreviz.cli import apply, check, explain, export, listing, train, window
 from scoreviz.cli.parser import Parser
 from scoreviz.core.errors import InputError, unknown_name
 from scoreviz.core.files import tidy_when_stopped
@@ -29,6 +29,7 @@ class Command(Protocol):
 COMMANDS: dict[str, Command] = {
     "explain": explain,
     "export": export,
+    "train": train,
     "check": check,
     "apply": apply,
     "list": listing,

@@ -10,21 +10,32 @@ from scoreviz.export.page import Page, PageOptions, parse_page
 
 def add_scene_options(parser: argparse.ArgumentParser) -> None:
     """The options that `scene_options` reads."""
-    add = parser.add_argument_group("the scene").add_argument
+    group = parser.add_argument_group("the scene")
+    add = group.add_argument
     add("--scene", metavar="FILE", help="start from a saved scene, or an exported PNG or SVG")
     add("--eta", help="class probability: 0.75, 3/4, 75%% or 1e-9 (default 3/4)")
+    add_loss_options(group, "overlay a loss or formula; up to five")
+    add("--threshold", metavar="C", help="act when the reported probability exceeds C (default ½)")
+    add("--precision", metavar="TYPE", help="round to float64, float32, float16 or bfloat16")
+    add("--probe", metavar="T", help="read the risk, slope and probability at this score")
+    add("--no-terms", dest="terms", action="store_false", help="hide the risk's two class terms")
+    add_framing_options(group)
+
+
+def add_loss_options(group: "argparse._ArgumentGroup", compare_help: str) -> None:
+    add = group.add_argument
     add("--loss", help="as in exponential or focal:gamma=2 (default logistic)")
     add("--formula", help="a loss of your own, as in 'exp(-t)' or '(y-p)^2'")
     add("--negative", metavar="FORMULA", help="the loss on negatives; --formula is for positives")
     add("--set", metavar="NAME=VALUE", action="append", help="a formula's parameter (default 1)")
     add("--labels", metavar="0,1|-1,1", help="the values of y, where the formula leaves it open")
     add("--link", help="as in logistic or logistic:scale=0.5 (default matched)")
-    add("--compare", metavar="LOSS", action="append", help="overlay a loss or formula; up to five")
+    add("--compare", metavar="LOSS", action="append", help=compare_help)
     add("--weight", metavar="W", help="weight on the positive class (default 1)")
-    add("--threshold", metavar="C", help="act when the reported probability exceeds C (default ½)")
-    add("--precision", metavar="TYPE", help="round to float64, float32, float16 or bfloat16")
-    add("--probe", metavar="T", help="read the risk, slope and probability at this score")
-    add("--no-terms", dest="terms", action="store_false", help="hide the risk's two class terms")
+
+
+def add_framing_options(group: "argparse._ArgumentGroup") -> None:
+    add = group.add_argument
     add("--plot", metavar="NAME", action="append", help="show this plot; repeat for more")
     add("--zoom", metavar="PLOT=L,R,B,T", action="append", help="one plot's four edges")
     add("--log", metavar="PLOT", action="append", help="give this plot a logarithmic y axis")

@@ -20,7 +20,7 @@ def usage(spec: Spec) -> str:
     return str(Spec(spec.name, tuple(values.items())))
 
 
-def listing(plots: Mapping[str, str]) -> str:
+def listing(plots: Mapping[str, str], further: Mapping[str, Mapping[str, str]]) -> str:
     sections = {
         "Losses (--loss, --compare), with φ(t), or ℓ₊(t) on a positive and ℓ₋(t) on a negative": {
             usage(spec): build_loss(spec).written for spec in catalogue_specs()
@@ -30,6 +30,7 @@ def listing(plots: Mapping[str, str]) -> str:
             for name in link_parameters()
         },
         "Plots (--plot)": plots,
+        **further,
     }
     return "\n\n".join(
         "\n".join([title, *(f"  {name:<32}{formula_plain(what)}" for name, what in rows.items())])

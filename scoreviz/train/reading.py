@@ -37,6 +37,8 @@ def whole_number(given: object, name: str, low: int, high: int) -> int:
 
 
 def parse_curve(given: object) -> tuple[float, ...]:
+    if isinstance(given, str):
+        given = given.split(",", MOST_HANDLES)
     if not (isinstance(given, list | tuple | np.ndarray) and 2 <= len(given) <= MOST_HANDLES):
         raise InputError(f"A curve is a list of 2 to {MOST_HANDLES} values of η.")
     return tuple(float(parse_between(each, "η at a handle", 0, 1)) for each in given)

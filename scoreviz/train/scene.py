@@ -22,7 +22,7 @@ from scoreviz.train.truth import DOMAIN, parse_truth
 FEWEST_POINTS, MOST_POINTS = 10, 100_000
 LARGEST_SEED = 2**32 - 1
 MOST_NOISE = 0.5
-_OF_THE_LOSS = ("loss", "formula", *TYPED_OPTIONS, "link", "weight", "compare")
+LOSS_OPTIONS = ("loss", "formula", *TYPED_OPTIONS, "link", "weight", "compare")
 _OF_THE_MODEL = ("capacity", "penalty", "steps", "step")
 
 
@@ -74,7 +74,7 @@ class TrainScene(Framed):
 
     def _losses(self, options: dict[str, object]) -> dict[str, Any]:
         """Read by the explorer's scene, so that they mean the same in both."""
-        given = {key: options[key] for key in _OF_THE_LOSS if key in options}
+        given = {key: options[key] for key in LOSS_OPTIONS if key in options}
         read = self.explored.changed(**given)
         if len(read.compare) > 1:
             raise InputError(
@@ -155,4 +155,4 @@ _READERS: dict[str, Reader] = {
     "model": lambda name: name_among(name, "model", MODELS),
     "penalty": optional(lambda value: float(parse_between(value, "The penalty", 0, MOST_PENALTY))),
 } | FRAMING_READERS
-_OPTIONS = tuple(dict.fromkeys((*_READERS, "outliers", *_OF_THE_MODEL, *_OF_THE_LOSS)))
+_OPTIONS = tuple(dict.fromkeys((*_READERS, "outliers", *_OF_THE_MODEL, *LOSS_OPTIONS)))

@@ -19,7 +19,6 @@ DOMAIN = (-3.0, 3.0)
 _WAVES = ("sin", "cos")
 _CHECKED = np.arange(-6000, 6001) / 2000  # the domain, with every round number exactly
 _ROUNDING = 1e-12  # by which a value may leave [0, 1]
-_BARE_COMPARISON = re.compile(r"[^()<>≤≥]+(?:[<>≤≥][^()<>≤≥]+)+")
 _EXAMPLE = "Try sigmoid(2x)."
 
 
@@ -28,11 +27,11 @@ def _tree(text: str) -> Node:
     if not text:
         raise InputError(f"The true η(x) is empty. {_EXAMPLE}")
     try:
-        tree = written(text, _WAVES).tree
-    except FormulaError:
-        if not _BARE_COMPARISON.fullmatch(text):
+        tree = written(text, _WAVES, "x").tree
+    except FormulaError as error:
+        if not text[error.span[0] :].startswith(("<", ">", "≤", "≥")):
             raise
-        tree = written(f"({text})", _WAVES).tree
+        tree = written(f"({text})", _WAVES, "x").tree  # a bare comparison is 1 where it holds
     if others := [symbol(name) for name in tree.letters if name.lower() != "x"]:
         raise InputError(f"Its only letter may be x, but it has {others[0]}. {_EXAMPLE}")
     return substituted(tree, dict.fromkeys("xX", Node("t")))

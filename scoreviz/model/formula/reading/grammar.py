@@ -30,19 +30,20 @@ class Written(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def written(text: str, also: tuple[str, ...] = ()) -> Written:
-    """`also` names further functions of one argument, which no loss may hold."""
+def written(text: str, also: tuple[str, ...] = (), variable: str = "t") -> Written:
+    """`also` names more functions of one argument, which no loss holds. Errors cite `variable`."""
     tokens, declared = tokens_of(text, also)
     if not tokens:
         raise InputError("The formula is empty. Try exp(-t).")
     parser = _Parser(text, tokens)
-    parser.calls = (*CALLS, *also)
+    parser.calls, parser.variable = (*CALLS, *also), variable
     return Written(parser.formula(), tuple(declared), parser.basic)
 
 
 class _Parser(Cursor):
     basic = True
     calls: tuple[str, ...] = CALLS
+    variable = "t"
     _open_ended = False  # the last factor ended in a bare exponent or argument
     _in_bars = False  # so the next | closes
 
@@ -151,7 +152,7 @@ class _Parser(Cursor):
         elif token.kind == "name" and token.text not in (*GRAMMAR, "base"):
             node = Node(self.take(token.text))
         else:
-            raise self.unexpected("a number, t or a function")
+            raise self.unexpected(f"a number, {self.variable} or a function")
         self._open_ended = False
         return node
 
