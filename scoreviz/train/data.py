@@ -86,12 +86,9 @@ class Population:
         """P(label = +1 | x), for the labels as they are seen."""
         return self.noise + (1 - 2 * self.noise) * self.clean_eta(x)
 
-    def density(self, x: Floats) -> Floats:
-        """Of x, up to a factor."""
-        return self._density(x)
-
     @property
-    def _density(self) -> Function:
+    def density(self) -> Function:
+        """Of x, up to a factor."""
         return np.ones_like if self.truth else PRESETS[self.preset].density
 
     @cached_property
@@ -107,7 +104,7 @@ class Population:
     ) -> Sample:
         """A larger sample starts with the smaller one. Each stream is independent of the others."""
         place, chance = np.random.default_rng([seed, stream]).random((points, 2)).T
-        x = np.interp(place, _cumulative(self._density), _EDGES)
+        x = np.interp(place, _cumulative(self.density), _EDGES)
         return Sample(
             np.append(x, [each.x for each in outliers]),
             np.append(chance < self.eta(x), np.array([each.positive for each in outliers], bool)),

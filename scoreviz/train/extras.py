@@ -1,5 +1,7 @@
 """What takes further fits. Each is cached apart, so that the main fit can be shown first."""
 
+from scoreviz.model.setup import Objective
+from scoreviz.train.data import Population
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,7 +10,7 @@ import numpy as np
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 from scoreviz.model.links.link import Link
-from scoreviz.train.learners import Run, array_loss
+from scoreviz.train.learners import ArrayLoss, Run
 from scoreviz.train.measure import DRAWN, grid_of, least_risk, limit_error
 from scoreviz.train.memory import remembered
 from scoreviz.train.scene import TrainScene
@@ -95,9 +97,9 @@ class Risks(NamedTuple):
 
 
 @remembered(8)
-def _risks(key: tuple[Run, TrainScene], progress: Progress) -> Risks:
-    run, scene = key
-    grid, loss = grid_of(scene.population, DRAWN), array_loss(scene.loss, scene.weight)
+def _risks(key: tuple[Run, Population, Objective, ArrayLoss], progress: Progress) -> Risks:
+    run, population, objective, loss = key
+    grid, least = grid_of(population, DRAWN), least_risk(population, objective)
     if run.steps < _MOST_RISKS:
         steps = np.arange(run.steps + 1)
     else:  # closer together at the start, where the risk falls fastest
@@ -106,9 +108,8 @@ def _risks(key: tuple[Run, TrainScene], progress: Progress) -> Risks:
     for step in steps.tolist():
         progress.check()
         true.append(grid.risk(loss, run.scores(grid.x, step)))
-    least = least_risk(scene.population, setup_of(scene).objective)
     return Risks(steps.astype(float), np.asarray(run.training_risks)[steps], np.array(true), least)
 
 
 def risks_by_step(study: Study, progress: Progress) -> Risks:
-    return _risks((study.run, replace(study.scene, step=None)), progress)
+    return _risks((study.run, study.scene.population, study.setup.objective, study.loss), progress)

@@ -1,5 +1,6 @@
 """How far scores are from the truth: means over the true distribution of x, by quadrature."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -54,22 +55,26 @@ class Grid:
 
     def mean_over_eta(self, function: Callable[[float], float]) -> float:
         """The mean of a slow function of η, which is interpolated wherever that is as good."""
-        etas, cells = np.unique(self.eta, return_inverse=True)
-        masses = np.bincount(cells, self.mass)
+        occurs = self.mass > 0
+        etas, cells = np.unique(self.eta[occurs], return_inverse=True)
+        masses = np.bincount(cells, self.mass[occurs])
         first = np.unique(np.linspace(0, len(etas) - 1, _FIRST_NODES).astype(int)).tolist()
         known = {at: function(float(etas[at])) for at in first}
         tolerance = _TOLERANCE * max(map(abs, known.values()))
-        waiting = list(pairwise(first))
-        while waiting:
+        waiting, total = list(pairwise(first)), sum(known.values())
+        while waiting and math.isfinite(total):
             low, high = waiting.pop()
             if high - low < 2:
                 continue
             halfway = np.searchsorted(etas, (etas[low] + etas[high]) / 2)
             middle = int(np.clip(halfway, low + 1, high - 1))
             known[middle] = function(float(etas[middle]))
+            total += known[middle]
             guess = np.interp(etas[middle], etas[[low, high]], [known[low], known[high]])
             if abs(known[middle] - guess) * masses[low:high].sum() > tolerance:
                 waiting += [(low, middle), (middle, high)]
+        if math.isinf(total):
+            return total
         nodes = sorted(known)
         return float(np.interp(etas, etas[nodes], [known[at] for at in nodes]) @ masses)
 
@@ -117,5 +122,4 @@ def limit_error(population: Population, setup: Setup) -> float | None:
         low, high = readings(link, [optimum_at(setup.objective, eta).minimizer])
         return float(max(high[0] - eta, eta - low[0]))
 
-    mean = grid_of(population, FINE).mean_over_eta(error)
-    return mean if np.isfinite(mean) else np.inf
+    return grid_of(population, FINE).mean_over_eta(error)

@@ -1,6 +1,5 @@
 """A true η(x) that is typed as a formula in x. It is parsed, and never run as code."""
 
-import re
 from functools import lru_cache
 
 import numpy as np

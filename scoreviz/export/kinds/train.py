@@ -6,8 +6,8 @@ from scoreviz.core.progress import Progress
 from scoreviz.export import scene_file
 from scoreviz.export.kinds import SceneKind
 from scoreviz.export.save import Sheet
-from scoreviz.plots.train.registry import TRAIN_PLOTS, shown_plots
-from scoreviz.report.train.summary import caption
+from scoreviz.export.train_sheet import train_sheet
+from scoreviz.plots.train.registry import TRAIN_PLOTS
 from scoreviz.train.scene import LOSS_OPTIONS, TrainScene
 from scoreviz.train.study import Study, study
 
@@ -31,8 +31,7 @@ def _studied(scene: TrainScene) -> Study:
 
 
 def sheet_of(scene: TrainScene) -> Sheet:
-    trained = _studied(scene)
-    return Sheet(shown_plots(trained, Progress()), caption(trained), scene_file.scene_json(scene))
+    return train_sheet(_studied(scene), scene_file.scene_json(scene))
 
 
 KIND = SceneKind(

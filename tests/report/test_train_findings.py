@@ -102,7 +102,7 @@ def test_a_wrong_link_that_costs_nothing_here_is_no_warning():
     assert said(result)["link_mismatch"].severity == "info"
 
 
-@pytest.mark.parametrize("loss", map(str, catalogue_specs()))
+@pytest.mark.parametrize("loss", [str(spec) for spec in catalogue_specs()])
 def test_no_loss_gives_a_nan(loss):
     for options in ({"link": "identity"}, {"data": "separable", "weight": 3}):
         found = studied(loss=loss, model="bins", points=12, **options)
