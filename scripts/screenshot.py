@@ -6,7 +6,7 @@ from pathlib import Path
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
-from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 import scoreviz
@@ -20,6 +20,7 @@ with tempfile.TemporaryDirectory() as no_saved_layout:
     window = scoreviz.show(eta="3/4", loss="exponential", link="logistic")
     window.resize(1366, 768)
     # Formulas are typeset on a thread.
-    QTimer.singleShot(2000, application.quit)
-    application.exec()
+    pause = QEventLoop()
+    QTimer.singleShot(3000, pause.quit)
+    pause.exec()
     window.grab().save(str(Path(__file__).parents[1] / "resources" / "manual" / "window.png"))
