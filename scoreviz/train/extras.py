@@ -1,7 +1,5 @@
 """What takes further fits. Each is cached apart, so that the main fit can be shown first."""
 
-from scoreviz.model.setup import Objective
-from scoreviz.train.data import Population
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,6 +8,8 @@ import numpy as np
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 from scoreviz.model.links.link import Link
+from scoreviz.model.setup import Objective
+from scoreviz.train.data import Population
 from scoreviz.train.learners import ArrayLoss, Run
 from scoreviz.train.measure import DRAWN, grid_of, least_risk, limit_error
 from scoreviz.train.memory import remembered
