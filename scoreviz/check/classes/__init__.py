@@ -1,0 +1,1 @@
+"""The check of a model with more than two classes."""
