@@ -25,7 +25,7 @@ from scoreviz.report.glossary import DEFINITIONS
 from scoreviz.train.learners import MODELS, MOST_PENALTY
 
 _MODEL = "The family of functions from x to a score, among which training chooses."
-_MOST_STEPS = max(kind.most_steps for kind in MODELS.values())
+_MOST_STEPS = min(kind.most_steps for kind in MODELS.values())
 
 
 class _CountSlider(RatioSlider):
@@ -97,11 +97,11 @@ class _RunSection(Section[TrainStore]):
 
     def __init__(self, store: TrainStore, player: RunPlayer) -> None:
         super().__init__(store)
-        play = IconButton("play", "Train", player.toggle, "train_play", "primary")
+        play = self._play = IconButton("play", "Train", player.toggle, "train_play", "primary")
         play.setToolTip("Play the run from the untrained model, or pause it (Ctrl+R)")
-        player.toggled.connect(
-            lambda playing: play.show_as(*(("pause", "Pause") if playing else ("play", "Train")))
-        )
+        looks = {True: ("pause", "Pause"), False: ("play", "Train")}
+        # Not the signal's value: a run with one step left has stopped before that arrives.
+        player.toggled.connect(lambda: play.show_as(*looks[player.isChecked()]))
         fresh = button(
             "New sample", lambda: store.replace(store.scene.with_new_sample()), "new_sample"
         )
@@ -130,7 +130,7 @@ class _RunSection(Section[TrainStore]):
 
     def refresh(self) -> None:
         study, step = self.store.result.study, self.store.scene.step
-        for each in (self._slider, *self._steps):
+        for each in (self._play, self._slider, *self._steps):
             each.setEnabled(study is not None)
         if study is None:
             self._where.setText("")

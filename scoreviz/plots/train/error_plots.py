@@ -7,6 +7,7 @@ import numpy as np
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
+from scoreviz.plots.check.estimates import padded
 from scoreviz.plots.explore.ranges import from_zero
 from scoreviz.plots.markers import curve_name, note, pointer
 from scoreviz.plots.marks import Curve, Guide, Label, Mark, Plot, Role
@@ -20,6 +21,7 @@ LEARNING = "Does more data help?", "points", "mean error"
 RISK = "Does more training help?", "step", "mean loss"
 
 _MARGIN = 0.05  # decades
+_ROOM = 0.06  # of the height, for a label under the lowest curve
 _RISK_REACH = 3  # times the untrained risk, beyond which a true risk leaves the view
 
 
@@ -28,9 +30,9 @@ def _awaited(found: Extras, view: View) -> tuple[Mark, ...]:
     return (note("awaited", words, 0.5, 0.5, view),)
 
 
-def _largest(*curves: Floats) -> float:
+def _largest(*curves: Floats, least: float = 0) -> float:
     values = np.concatenate(curves)
-    return float(values[np.isfinite(values)].max(initial=0))
+    return float(values[np.isfinite(values)].max(initial=least))
 
 
 def _level(key: str, height: float, words: tuple[str, ...], view: View) -> list[Mark]:
@@ -63,6 +65,9 @@ def _learning_plot(study: Study, found: Extras, zoom: View | None) -> Plot:
         lines.append(("matching", Role.MAIN, curve.matched, ("matching link", "matching")))
     view = zoom or View(*across, *from_zero(1.1 * _largest(*(line[2] for line in lines))))
     marks: list[Mark] = [Guide("here", Role.GUIDE, (here, here), view[2:])]
+    if view.left <= here <= view.right:
+        height = view.bottom + 0.92 * view.height
+        marks.append(Label("here.label", Role.GUIDE, here, height, "now", minor=True))
     for key, role, errors, words in lines:
         marks.append(Curve(key, role, np.log10(curve.sizes), errors, words[0]))
         up = min((errors[-2] - view.bottom) / view.height + 0.15, 1)
@@ -82,8 +87,9 @@ def _behind_risks(study: Study, found: Extras, zoom: View | None) -> tuple[View,
         return view, _awaited(found, view)
     top = _largest(risks.training)
     top = max(top, min(_largest(risks.true), _RISK_REACH * top))
-    depth = _largest(-risks.training, -risks.true)
-    view = zoom or View(*across, -from_zero(depth)[1] if depth else 0, from_zero(1.05 * top)[1])
+    lowest = -_largest(-risks.training, -risks.true, np.array([-risks.least]), least=-top)
+    bottom, top = padded(lowest, top)
+    view = zoom or View(*across, bottom - _ROOM * (top - bottom), top)
     marks = [
         *_level("least", risks.least, ("least possible true risk", "least possible"), view),
         Curve("true", Role.OBSERVED, risks.steps, risks.true, "true risk"),

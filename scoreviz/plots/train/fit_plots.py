@@ -21,9 +21,9 @@ SCORE = "Does training find the best score?", "input x", "score"
 PROBABILITY = "What probability is reported?", "input x", "probability"
 THEORY = "Does it follow the theory?", "true probability η(x)", "score"
 
-_ACROSS = DOMAIN[0] - 0.06, DOMAIN[1] + 0.06
+ACROSS = DOMAIN[0] - 0.06, DOMAIN[1] + 0.06
 _ROW, _ROW_SPREAD = 0.085, 0.035  # of the points, beyond 0 and 1
-_PROBABILITY_VIEW = View(*_ACROSS, -0.14, 1.14)
+PROBABILITY_VIEW = View(*ACROSS, -0.14, 1.14)
 _OVERSHOOT = 4  # times the best score's reach, beyond which a fitted score leaves the view
 _HEADROOM = 1.2
 _MOST_ARROWS = 12
@@ -154,7 +154,7 @@ def _behind_scores(study: Study, found: Extras, view: View) -> tuple[Mark, ...]:
 
 def score_plot(shown: Pictured, zoom: View | None) -> Plot:
     study, scores = shown.study, shown.now.scores
-    view = zoom or View(*_ACROSS, *_score_range(*filter(None, (study, study.rival))))
+    view = zoom or View(*ACROSS, *_score_range(*filter(None, (study, study.rival))))
     arrows = _arrows("model", Role.MAIN, study.grid.x, scores, view)
     moving: list[Mark] = [_line("model", Role.MAIN, shown, scores, _model_name(study)[0]), *arrows]
     if study.rival and shown.rival:
@@ -212,7 +212,7 @@ def _behind_probabilities(study: Study, view: View, live: bool) -> tuple[Mark, .
 
 
 def probability_plot(shown: Pictured, zoom: View | None) -> Plot:
-    study, now, view = shown.study, shown.now, zoom or _PROBABILITY_VIEW
+    study, now, view = shown.study, shown.now, zoom or PROBABILITY_VIEW
     moving: list[Mark] = []
     if study.rival and shown.rival and shown.rival.probabilities is not None:
         name = f"{rival_name(study.rival.setup.loss)}, {link_name(study.rival.setup)}"
@@ -223,7 +223,9 @@ def probability_plot(shown: Pictured, zoom: View | None) -> Plot:
         moving.append(
             _line("chosen", Role.CHOSEN, shown, now.probabilities, link_name(study.setup))
         )
-    return Plot(*PROBABILITY, view, _behind_probabilities(study, view, shown.live), tuple(moving))
+    title, across, up = PROBABILITY
+    still = _behind_probabilities(study, view, shown.live)
+    return Plot(title, f"{across} of {study.scene.points:,} points", up, view, still, tuple(moving))
 
 
 @lru_cache(maxsize=4)
@@ -246,4 +248,6 @@ def theory_plot(shown: Pictured, zoom: View | None) -> Plot:
     view = zoom or View(*UNIT, *_score_range(study))
     cells = np.searchsorted(grid.mass.cumsum(), (np.arange(_DOTS) + 0.5) / _DOTS)
     dots = Scatter("model", Role.MAIN, grid.eta[cells], shown.now.scores[cells], "trained model")
-    return Plot(*THEORY, view, _behind_theory(study, view), (dots,), unit_x=True)
+    order = dots.x.argsort()
+    arrows = _arrows("model", Role.MAIN, dots.x[order], dots.y[order], view)
+    return Plot(*THEORY, view, _behind_theory(study, view), (dots, *arrows), unit_x=True)

@@ -9,6 +9,7 @@ from scoreviz.core.view import View
 from scoreviz.plots.markers import note
 from scoreviz.plots.marks import Cell, Label, Mark, Plot
 from scoreviz.plots.registry import Grip, PlotKind, Registry
+from scoreviz.plots.spacing import Spacing
 from scoreviz.plots.train import error_plots, fit_plots
 from scoreviz.plots.train.subject import Extras, Pictured
 from scoreviz.train.scene import TrainScene
@@ -34,12 +35,12 @@ TRAIN_PLOTS = Registry[TrainScene, Pictured](
     ),
     PlotKind("theory", "Score against η", fit_plots.theory_plot, cell=_NARROW, click=_TO_EXPLORER),
 )
-_TITLES = {
-    "score": fit_plots.SCORE,
-    "probability": fit_plots.PROBABILITY,
-    "learning": error_plots.LEARNING,
-    "risk": error_plots.RISK,
-    "theory": fit_plots.THEORY,
+_EMPTY = {
+    "score": Plot(*fit_plots.SCORE, View(*fit_plots.ACROSS, -1.5, 1.5), ()),
+    "probability": Plot(*fit_plots.PROBABILITY, fit_plots.PROBABILITY_VIEW, ()),
+    "learning": Plot(*error_plots.LEARNING, View(1.5, 4.5, 0, 0.25), (), x_spacing=Spacing.LOG),
+    "risk": Plot(*error_plots.RISK, View(0, 100, 0, 1), ()),
+    "theory": Plot(*fit_plots.THEORY, View(0, 1, -1.5, 1.5), ()),
 }
 
 
@@ -58,10 +59,15 @@ def shown_plots(
 
 def empty_plots(scene: TrainScene, words: str) -> list[Plot]:
     """Frames that hold only these words, for when there is no model to draw."""
-    view = View(0, 1, 0, 1)
-    marks = (note("empty", words, 0.5, 0.5, view),)
-    plots = [Plot(*_TITLES[name], view, marks, name=name) for name in scene.shown]
-    return [replace(plot, cell=TRAIN_PLOTS.kinds[plot.name].cell) for plot in plots]
+    return [
+        replace(
+            _EMPTY[name],
+            still=(note("empty", words, 0.5, 0.6, _EMPTY[name].view),),
+            name=name,
+            cell=TRAIN_PLOTS.kinds[name].cell,
+        )
+        for name in scene.shown
+    ]
 
 
 def _concealed(plot: Plot) -> Plot:

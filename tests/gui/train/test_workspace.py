@@ -191,7 +191,8 @@ def test_every_export(train, tmp_path):
     sheet = train.window.workspace.exportable().sheet(["probability"])
     for kind in sheet.formats:
         sheet.save(tmp_path / f"run.{kind}", parse_page({"dpi": 50}, 1), Progress())
-    assert Image.open(tmp_path / "run.gif").n_frames == 4
+    with Image.open(tmp_path / "run.gif") as film:
+        assert film.n_frames == 4
     assert "only marks" in (tmp_path / "run.tex").read_text()
     with (tmp_path / "run.csv").open(encoding="utf-8-sig") as stream:
         labels = [row["y"] for row in csv.DictReader(stream) if row["curve"] == "points"]
