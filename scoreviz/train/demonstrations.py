@@ -15,7 +15,9 @@ _WITH_RISK = ("score", "probability", "risk", "theory")
 
 DEMONSTRATIONS = {
     "mismatch": Demonstration(
-        "More data never cures a wrong link", _USUAL.changed(loss="exponential", link="logistic")
+        "More data never cures a wrong link",
+        # The sample of seed 1 has a typical error, and that of seed 0 a large one.
+        _USUAL.changed(loss="exponential", link="logistic", seed=1),
     ),
     "separable": Demonstration(
         "Separable data: scores grow without end",

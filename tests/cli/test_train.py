@@ -1,6 +1,8 @@
 import csv
 import json
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -65,6 +67,11 @@ def test_refusals_take_one_line_and_write_nothing(run, tmp_path, monkeypatch, fl
     code, printed, errors = run("train", *flags.split())
     assert (code, printed, errors.count("\n")) == (2, "", 1) and message in errors
     assert not list(tmp_path.iterdir())
+
+
+def test_the_package_train_never_hides_the_function():
+    code = "import scoreviz, scoreviz.train.study; assert callable(scoreviz.train)"
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_a_result_pickles_and_still_draws():

@@ -84,6 +84,7 @@ def test_a_wrong_link_that_wins_is_said_to():
         ({"weight": 5, "link": "logistic"}, "weight_left_in", "link_matched"),
         ({"weight": 5, "link": "probit"}, "link_mismatch", "weight_left_in"),
         ({"weight": 5}, "boundary_shifted", "weight_left_in"),
+        ({"formula": "(t-1)^2", "negative": "t^2"}, "sign_not_recovered", "boundary_shifted"),
         ({"steps": 1}, "unfinished", "local_minimum"),
         ({"loss": "tangent", "model": "line"}, "local_minimum", "unfinished"),
         ({"loss": "perceptron"}, "not_calibrated", "link_matched"),

@@ -36,6 +36,7 @@ _HEADLINES = {
     "unfinished": "Unfinished",
     "local_minimum": "Local minimum",
     "boundary_shifted": "Boundary shifted",
+    "sign_not_recovered": "Sign not recovered",
     "empty_bins": "Empty bins",
     "error_split": "Where the error comes from",
     "compared": "Compared",
@@ -74,15 +75,17 @@ def _about_loss(study: Study) -> Iterator[Finding]:
             "Even its best score can miss the likelier class.",
             "More data does not change that. Choose another loss.",
         )
-    if boundary is not None and abs(boundary - Fraction(1, 2)) > _UNSEEN:
-        errors = study.errors(study.step)
-        yield TrainFinding(
-            "boundary_shifted",
-            "info",
-            f"The best score changes sign at η = {text.probability(boundary)}, not at ½.",
-            f"The sign is the wrong class {percent(errors.error_rate)} of the time, where "
-            f"{percent(errors.bayes_error)} is possible.",
-        )
+    errors = study.errors(study.step)
+    cost = (
+        f"The sign is the wrong class {percent(errors.error_rate)} of the time, where "
+        f"{percent(errors.bayes_error)} is possible."
+    )
+    if boundary is None and not loss.symmetric:
+        gist = "The best score has no single change of sign."
+        yield TrainFinding("sign_not_recovered", "info", gist, cost)
+    elif boundary is not None and abs(boundary - Fraction(1, 2)) > _UNSEEN:
+        gist = f"The best score changes sign at η = {text.probability(boundary)}, not at ½."
+        yield TrainFinding("boundary_shifted", "info", gist, cost)
 
 
 def _about_link(study: Study) -> Iterator[Finding]:
@@ -105,7 +108,7 @@ def _without_link(study: Study) -> Iterator[Finding]:
     limit = study.errors(study.step).limit_error
     detail = "Different values of η share a best score, so no link can tell them apart."
     if limit is not None:
-        detail += f" Even there, the {link_name(study)} is off by {amount(limit)} on average."
+        detail += f" Even at t*, the {link_name(study)} is off by {amount(limit)} on average."
     if study.setup.loss.has_link is None:
         unknown = "The search could not tell whether different values of η share a best score."
         yield TrainFinding("no_link", "warning", "None was found for this loss.", unknown)
@@ -168,7 +171,7 @@ def _about_confidence(study: Study) -> Iterator[Finding]:
     sure = confidence(study)
     if sure is None or sure.claimed - sure.earned < _OVERCONFIDENT:
         return
-    # Only by following noise can a model's loss on its own points beat that of t* on fresh ones.
+    # A model that is overconfident because it is too stiff fits its own points badly too.
     if study.run.risk_at(study.run.steps) < study.least_risk:
         yield TrainFinding(
             "overfitting",
@@ -199,7 +202,7 @@ def _about_split(study: Study, split: Split) -> Iterator[Finding]:
     if split.capacity >= _NOTABLE:
         remedies = ["more capacity" if MODELS[study.scene.model].capacity else "a smooth curve"]
         remedies += ["less penalty"] if study.scene.settings.penalty else []
-        remedies += ["more steps"] if study.run.ending.kind == "unfinished" else []
+        remedies += ["more steps"] if study.run.steps >= study.scene.settings.steps else []
         yield TrainFinding(
             "too_little_capacity",
             "warning" if split.capacity >= max(split.data, _LARGE) else "info",
@@ -223,7 +226,7 @@ def _about_split(study: Study, split: Split) -> Iterator[Finding]:
     if min(parts.values()) <= -_UNSEEN:
         detail += " A negative part happens to offset the others."
     largest = max(parts, key=parts.__getitem__)
-    gist = "There is next to none." if sum(split) < _UNSEEN else f"Above all, {largest}."
+    gist = "There is next to none." if sum(split) < _UNSEEN else f"Mainly {largest}."
     yield TrainFinding("error_split", "info", gist, detail)
 
 
