@@ -31,7 +31,7 @@ _ROOM_FOR_THREE = 3.5  # steps
 _FEWEST_DIGITS = 5
 _DECADE_STEPS = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500)
 _SPACED_VALUES, _NARROWEST = (1e-300, 1e300), 1e-12  # beyond these, ticks cannot be told apart
-_PLAIN_DECADES = 4  # either side of 1, a power of ten is written out
+_PLAIN_POWERS = range(-4, 6)  # of ten, that are written out
 
 
 class Box(NamedTuple):
@@ -137,7 +137,7 @@ def log_ticks(low: float, high: float, most: float) -> Ticks:
             break
     if len(powers) < 2:
         return ticks(low, high, most)
-    plain = max(map(abs, powers)) <= _PLAIN_DECADES
+    plain = all(power in _PLAIN_POWERS for power in powers)
     return tuple(
         (10.0**power, f"{10.0**power:g}" if plain or not power else f"1e{power}".replace("-", "−"))
         for power in powers

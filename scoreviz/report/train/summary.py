@@ -72,9 +72,9 @@ def _data_words(scene: TrainScene) -> str:
 
 def _model_words(scene: TrainScene) -> str:
     kind, used = MODELS[scene.model], scene.settings
-    settings = [f"{kind.capacity.name} {used.capacity:,}"] if kind.capacity else []
+    settings = [f"{kind.capacity.name} = {used.capacity:,}"] if kind.capacity else []
     if used.penalty:
-        settings.append(f"penalty {used.penalty:g}")
+        settings.append(f"penalty = {used.penalty:g}")
     return f"{kind.title} ({', '.join(settings)})" if settings else kind.title
 
 
