@@ -16,6 +16,7 @@ class Ink(NamedTuple):
     fill: float = 0.12  # opacity of an area
     hatched: bool = False  # an area is hatched at that opacity, not filled
     strength: float = 1  # of its colour, against the background
+    texture: bool = False  # it covers so much that labels lie on it, and are `backed`
 
 
 # Colours are named by the theme's fields. No two curves of one plot differ by colour alone.
@@ -37,7 +38,18 @@ _INKS = {
     Role.FAINT: Ink("blue", 0.06, strength=0.22),
     Role.SAMPLE: Ink("muted", 0.055),
     Role.FLIP: Ink("orange", 0.075, fill=0.45, hatched=True),
+    Role.MAIN_BAR: Ink("blue", 0.055, fill=1),
+    Role.CHOSEN_BAR: Ink("orange", 0.055, fill=1),
+    Role.MATCHING_BAR: Ink("blue", 0.055, fill=1, strength=0.5),
+    Role.ARROW: Ink("orange", 0.18),
+    Role.FIELD: Ink("orange", 0.075, strength=0.42, texture=True),
+    Role.CONTOUR: Ink("blue", 0.07, fill=0.1, strength=0.55, texture=True),
+    Role.EDGE: Ink("muted", 0.095, fill=0.035),
+    Role.BORDER: Ink("muted", 0.065, (5, 4), strength=0.6, texture=True),
+    Role.FAILURE: Ink("orange", 0.065, fill=0.13),
 }
+TEXTURES = frozenset(role for role, ink in _INKS.items() if ink.texture)
+SOLIDS = frozenset(role for role, ink in _INKS.items() if ink.fill == 1)
 _COMPARED_WIDTH = 0.125
 _COMPARED_DASHES = (
     (7, 1.6, 1.2, 1.6),
@@ -55,6 +67,10 @@ def ink_of(theme: Theme, role: AnyRole) -> Ink:
         return Ink(colour, _COMPARED_WIDTH, _COMPARED_DASHES[role.rank % len(_COMPARED_DASHES)])
     ink = _INKS[role]
     return ink._replace(colour=blend(theme.background, getattr(theme, ink.colour), ink.strength))
+
+
+def line_width(role: AnyRole) -> float:
+    return _COMPARED_WIDTH if isinstance(role, Compared) else _INKS[role].width
 
 
 Outline = list[tuple[float, float]]
@@ -85,6 +101,7 @@ OUTLINES: dict[Shape, Outline] = {
 }
 MARKER_EDGE = 0.1
 HAIRLINE = 0.07
+BACKING_OPACITY, BACKING_RADIUS = 0.85, 0.3
 
 
 def marker_colours(theme: Theme, role: AnyRole, shape: Shape) -> tuple[str, str]:

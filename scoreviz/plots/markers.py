@@ -13,6 +13,7 @@ from scoreviz.model.setup import Eta
 from scoreviz.plots.marks import (
     AnyRole,
     Area,
+    Bars,
     Compared,
     Curve,
     Guide,
@@ -135,6 +136,15 @@ def block(key: str, role: AnyRole, edges: View) -> Area:
     left, right, bottom, top = edges
     x, y = np.array([left, left, right, right]), np.array([bottom, top, top, bottom])
     return Area(key, role, x, y)
+
+
+def bars(
+    key: str, role: AnyRole, places: Floats, heights: Floats, span: tuple[float, float], name: str
+) -> Bars:
+    """A bar at each place. `span` is from the place to the bar's left and right sides."""
+    x = places[:, None] + np.repeat(span, 2)
+    y = heights[:, None] * np.array([0, 1, 1, 0])
+    return Bars(key, role, x.ravel(), y.ravel(), places, heights, name)
 
 
 def band(key: str, role: AnyRole, x: Floats, low: Floats, high: Floats) -> Area:

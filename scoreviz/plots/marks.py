@@ -17,6 +17,7 @@ from scoreviz.plots.spacing import Spacing
 
 _MOST_DOTS = 2000
 
+Ticks = tuple[tuple[float, str], ...]
 Shape = Literal[
     "circle",
     "dot",
@@ -53,6 +54,15 @@ class Role(Enum):
     COUNT = auto()  # a histogram
     FAINT = auto()  # what other samples would have given
     SAMPLE = auto()  # the training points
+    MAIN_BAR = auto()
+    CHOSEN_BAR = auto()
+    MATCHING_BAR = auto()  # beside a main bar, and equal to it
+    ARROW = auto()  # from the truth to what a wrong link reports
+    FIELD = auto()  # the same from many points
+    CONTOUR = auto()
+    EDGE = auto()  # of a diagram
+    BORDER = auto()  # between its regions
+    FAILURE = auto()  # a large region where something goes wrong
 
 
 class Compared(NamedTuple):
@@ -85,6 +95,29 @@ class Area:
     role: AnyRole
     x: Floats
     y: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Bars(Area):
+    """Bars that stand on 0, drawn as one polygon. `markers.bars` makes them."""
+
+    places: Floats
+    heights: Floats
+    name: str  # in full, for CSV
+
+
+@dataclass(frozen=True, eq=False)
+class Arrows:
+    """Straight arrows from each (x, y) to its (to_x, to_y), on linear axes."""
+
+    key: str
+    role: AnyRole
+    x: Floats
+    y: Floats
+    to_x: Floats
+    to_y: Floats
+    name: str = ""  # in full, for CSV
+    gap: float = 0  # ems short of its end, where a marker lies
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,9 +167,11 @@ class Label(NamedTuple):
     bold: bool = False  # of its first line
     shorter: tuple[str, ...] = ()  # other wordings, for when room is short
     minor: bool = False  # placed last, and so the first to be left out
+    toward: tuple[float, float] | None = None  # across and up: its only way from (x, y)
+    backed: bool = False  # by the background's colour, since it may lie on a texture
 
 
-Mark = Curve | Area | Scatter | Guide | Point | Label
+Mark = Curve | Area | Arrows | Scatter | Guide | Point | Label
 
 
 class Cell(NamedTuple):
@@ -160,6 +195,9 @@ class Plot:
     suggests_log: bool = False  # a log axis would show what this one hides
     x_spacing: Spacing = Spacing.EVEN
     y_spacing: Spacing = Spacing.EVEN
+    x_names: Ticks = ()  # places and their names, in place of numbers. Long ones are cut short
+    y_names: Ticks = ()
+    diagram: bool = False  # it has no axes, and a unit is as long across as up
     name: str = ""  # this and the cell are given by the registry
     cell: Cell = Cell()  # noqa: RUF009 (a Cell is immutable)
 

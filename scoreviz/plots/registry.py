@@ -20,6 +20,7 @@ class Drag(Generic[SceneT]):
     purpose: str  # completes "Drag to …"
     to_point: Callable[[SceneT, float, float, View], SceneT]
     by_steps: Callable[[SceneT, int, View], SceneT]
+    by_steps_up: Callable[[SceneT, int, View], SceneT] | None = None  # if ↑ differs from →
 
 
 @dataclass(frozen=True)

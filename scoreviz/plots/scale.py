@@ -8,7 +8,7 @@ import numpy as np
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
-from scoreviz.plots.marks import Area, Curve, Guide, Label, Mark, Plot, Scatter, drawable
+from scoreviz.plots.marks import Area, Arrows, Curve, Guide, Label, Mark, Plot, Scatter, drawable
 
 _MOST_DECADES = 305  # either side of 1
 
@@ -37,7 +37,7 @@ def _flat_mark(mark: Mark) -> Mark:
             return replace(mark, y=np.log10(np.maximum(mark.y, 0)))
     if isinstance(mark, Guide):
         return mark._replace(y=(_height(mark.y[0]), _height(mark.y[1])))
-    if isinstance(mark, Label) and mark.along:
+    if isinstance(mark, Arrows) or (isinstance(mark, Label) and mark.along):
         return mark
     return mark._replace(y=_height(mark.y))
 

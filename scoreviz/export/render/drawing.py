@@ -5,9 +5,11 @@ from typing import Any
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import FancyBboxPatch
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
@@ -15,12 +17,20 @@ from scoreviz.export.page import POINTS_PER_INCH
 from scoreviz.export.render.layout import BELOW_CENTRE, Layout, Panel, Written
 from scoreviz.export.render.lettering import Line
 from scoreviz.export.render.notation import runs_of
-from scoreviz.plots.ink import HAIRLINE, MARKER_EDGE, OUTLINES, marker_colours
-from scoreviz.plots.layout.frame import TICK_GAP, Ticks
-from scoreviz.plots.marks import Area, Curve, Guide, Plot, Point, Scatter
+from scoreviz.plots.ink import (
+    BACKING_OPACITY,
+    BACKING_RADIUS,
+    HAIRLINE,
+    MARKER_EDGE,
+    OUTLINES,
+    marker_colours,
+)
+from scoreviz.plots.layout.arrows import arrow_outlines
+from scoreviz.plots.layout.frame import TICK_GAP, Box
+from scoreviz.plots.marks import Area, Arrows, Curve, Guide, Label, Plot, Point, Scatter, Ticks
 from scoreviz.plots.scale import drawn_values
 
-_AREAS, _SPINES, _LINES, _POINTS, _WORDS = 0.8, 1, 2, 3, 5  # from the back to the front
+_AREAS, _SPINES, _LINES, _POINTS, _BACKING, _WORDS = 0.8, 1, 2, 3, 4, 5  # from back to front
 
 
 class Drawing:
@@ -39,18 +49,36 @@ class Drawing:
     def add_contents(self, layout: Layout) -> list[Artist]:
         """Add the marks, labels and caption, and return them from the back to the front."""
         artists: list[Artist] = []
-        for axes, (plot, *_) in zip(self._axes, layout.panels, strict=True):
-            for mark in plot.marks:
-                if isinstance(mark, Area | Curve | Scatter | Guide | Point):
-                    artists.append(self._add_mark(axes, plot, mark))
-                    artists[-1].set_gid(f"{plot.name}.{mark.key}")
+        for axes, panel in zip(self._axes, layout.panels, strict=True):
+            for mark in panel.plot.marks:
+                if isinstance(mark, Label):
+                    continue
+                artists.append(
+                    self._add_arrows(axes, panel, mark)
+                    if isinstance(mark, Arrows)
+                    else self._add_mark(axes, panel.plot, mark)
+                )
+                artists[-1].set_gid(f"{panel.plot.name}.{mark.key}")
         lines, leaders = layout.labels()
+        artists += [self._back(line.backing) for line in lines if line.backing]
         for x, y, colour in leaders:
             tie = Line2D(x, y, color=colour, linewidth=HAIRLINE * layout.em, zorder=_LINES)
             tie.set_transform(self._transform)
             artists.append(self._figure.add_artist(tie))
         artists += map(self._write, lines + layout.caption)
         return sorted(artists, key=Artist.get_zorder)
+
+    def _back(self, box: Box) -> Artist:
+        veil = FancyBboxPatch(box[:2], *box[2:], f"round,pad=0,rounding_size={BACKING_RADIUS}")
+        veil.set(facecolor=self._layout.theme.background, alpha=BACKING_OPACITY, linewidth=0)
+        veil.set(transform=self._transform, zorder=_BACKING)
+        return self._figure.add_artist(veil)
+
+    def _add_arrows(self, axes: Axes, panel: Panel, arrows: Arrows) -> Artist:
+        outlines = PolyCollection(list(arrow_outlines(arrows, panel.plot.view, panel.axes)))
+        outlines.set(facecolor=self._layout.ink(arrows.role).colour, linewidth=0)
+        outlines.set(transform=self._transform, zorder=_LINES, clip_on=False)
+        return axes.add_collection(outlines, autolim=False)
 
     def _write(self, line: Written) -> Artist:
         # Text sits on its baseline, so that lines are level whatever letters they hold.
@@ -71,13 +99,21 @@ class Drawing:
         colour, hairline = layout.axis_colour, HAIRLINE * layout.em
         axes.tick_params(length=0, pad=TICK_GAP * layout.em, labelsize=layout.em, labelcolor=colour)
         axes.tick_params(labelfontfamily=layout.lettering.face.family)
-        self._set_ticks(axes.xaxis, frame.x_ticks)
-        self._set_ticks(axes.yaxis, frame.y_ticks)
-        axes.set(xlim=plot.view[:2], ylim=plot.view[2:])
         axes.grid(color=layout.theme.grid, linewidth=hairline)
+        (self._name_ticks if plot.x_names else self._set_ticks)(axes.xaxis, frame.x_ticks)
+        (self._name_ticks if plot.y_names else self._set_ticks)(axes.yaxis, frame.y_ticks)
+        axes.set(xlim=plot.view[:2], ylim=plot.view[2:])
+        axes.set_frame_on(not plot.diagram)
         axes.spines[["top", "right"]].set_visible(False)
         axes.spines[["left", "bottom"]].set(color=colour, linewidth=hairline, zorder=_SPINES)
         return axes
+
+    def _name_ticks(self, axis: Axis, ticks: Ticks) -> None:
+        """Names may be a user's, so they are never read as mathematics."""
+        names = [name for _, name in ticks]
+        font = self._layout.lettering.font("".join(names), self._layout.em)
+        axis.set_ticks([place for place, _ in ticks], names, fontproperties=font, parse_math=False)
+        axis.grid(False)
 
     def _set_ticks(self, axis: Axis, ticks: Ticks) -> None:
         lettering, labels = self._layout.lettering, []

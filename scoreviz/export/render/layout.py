@@ -37,6 +37,7 @@ class Written(NamedTuple):
     bold: bool = False
     turned: bool = False
     scale: float = 1
+    backing: Box | None = None  # is veiled in the background's colour, behind the text
 
 
 class Leader(NamedTuple):
@@ -53,8 +54,7 @@ class Panel(NamedTuple):
     @property
     def axes(self) -> Box:
         """Measured from the figure's corner."""
-        box = self.frame.axes
-        return box._replace(left=box.left + self.cell.left, top=box.top + self.cell.top)
+        return self.frame.axes.moved(self.cell.left, self.cell.top)
 
 
 class Layout(NamedTuple):
@@ -83,10 +83,13 @@ class Layout(NamedTuple):
         for plot, cell, frame in self.panels:
             for placed in place_labels(plot, frame.axes, self.lettering.measure):
                 colour = self.ink(placed.label.role).colour
-                lines += [
+                rows = [
                     Written(cell.left + x, cell.top + y, text, colour, self.lettering, bold=bold)
                     for x, y, text, bold in placed.rows
                 ]
+                if placed.label.backed:
+                    rows[0] = rows[0]._replace(backing=placed.box.moved(cell.left, cell.top))
+                lines += rows
                 if placed.leader:
                     x, y, end_x, end_y = placed.leader
                     across = cell.left + x, cell.left + end_x
@@ -146,7 +149,7 @@ def _fits(panel: Panel, least: tuple[float, float], lettering: Lettering) -> boo
     across = 2 * (cell.width - axes.left - axes.width / 2)  # axis titles are centred on the axes
     down = 2 * min(axes.top + axes.height / 2, cell.height - axes.top - axes.height / 2)
     return (
-        axes.width >= least[0]
+        (cell.width if plot.diagram else axes.width) >= least[0]
         and axes.height >= least[1]
         and lettering.measure(plot.x_title, False) <= across
         and lettering.measure(plot.y_title, False) <= down

@@ -12,7 +12,8 @@ _POWER = rf"(?P<power>[{_RAISED}]+)"
 _GREEK = r"(?<![α-ωά-ώΑ-Ω])[α-ω](?![α-ωά-ώ])"
 _BEST_SCORE = r"(?<![\w*])t(?=\*(?![\w(*]))"
 _STAR = r"(?<=\bt)(?P<star>\*)(?![\w(*])"
-_LATIN = r"(?<![^\W\dα-ω]|['’.\\])[CHKeqtwxy](?![^\W\dα-ω⁰¹²³⁴-⁹]|['’]|\.\w|\d)"
+_LETTER = r"(?:[Keqtwxy]|[CH](?=[(″]))"  # C and H alone are classes
+_LATIN = rf"(?<![^\W\dα-ω]|['’.\\]){_LETTER}(?![^\W\dα-ω⁰¹²³⁴-⁹]|['’]|\.\w|\d)"
 _SCIENTIFIC = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)e([−-]?)\+?0*(\d+)(?![\w.])")
 _PATTERNS = {
     "none": re.compile(_POWER),

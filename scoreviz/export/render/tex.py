@@ -12,9 +12,17 @@ from scoreviz.export.render.layout import BELOW_CENTRE, Layout, Panel, Written, 
 from scoreviz.export.render.lettering import Lettering
 from scoreviz.export.render.tex_text import LETTER_MACRO, tex_line
 from scoreviz.plots.design import LIGHT
-from scoreviz.plots.ink import HAIRLINE, MARKER_EDGE, OUTLINES, marker_colours
-from scoreviz.plots.layout.frame import LINE, TICK_GAP, Ticks, locate
-from scoreviz.plots.marks import Area, Curve, Guide, Plot, Point, Scatter
+from scoreviz.plots.ink import (
+    BACKING_OPACITY,
+    BACKING_RADIUS,
+    HAIRLINE,
+    MARKER_EDGE,
+    OUTLINES,
+    marker_colours,
+)
+from scoreviz.plots.layout.arrows import arrow_outlines
+from scoreviz.plots.layout.frame import LINE, TICK_GAP, Box, locate
+from scoreviz.plots.marks import Area, Arrows, Curve, Guide, Plot, Point, Scatter, Ticks
 from scoreviz.plots.scale import drawn_values, flat
 
 # The document's font is unknown. Computer Modern and Palatino are this much wider than STIX.
@@ -44,14 +52,16 @@ class _Scale(NamedTuple):
         level = math.log10 if self.log else float
         return f"{(level(value) - level(self.low)) / (level(self.high) - level(self.low)):.6f}"
 
-    def options(self, ticks: Ticks) -> Iterator[str]:
+    def options(self, ticks: Ticks, *, named: bool) -> Iterator[str]:
         name = self.name
+        if named:
+            yield f"{name}majorgrids=false,"
         if not self.true:
             yield f"% {name} runs from 0 to 1, which stand for {self.low!r} and {self.high!r}"
         elif self.log:
             yield f"{name}mode=log,"
         places = ",".join(self(value) for value, _ in ticks)
-        labels = ",".join(f"{{{tex_line(label, 'label')}}}" for _, label in ticks)
+        labels = ",".join(f"{{{tex_line(s, 'none' if named else 'label')}}}" for _, s in ticks)
         yield f"{name}min={self(self.low)}, {name}max={self(self.high)}, {name}tick={{{places}}},"
         yield f"{name}ticklabels={{{labels}}},"
 
@@ -102,8 +112,11 @@ class _Picture:
             yield rf"\fill[sv{page.theme.background}] {whole}"
         for panel in layout.panels:
             yield from self._axis(panel)
+            for arrows in (mark for mark in panel.plot.marks if isinstance(mark, Arrows)):
+                yield from self._arrows(panel, arrows)
             yield from (self._point(panel, m) for m in panel.plot.marks if isinstance(m, Point))
         labels, leaders = layout.labels()
+        yield from (self._backing(line.backing) for line in labels if line.backing)
         for x, y, colour in leaders:
             ends = " -- ".join(map(self._place, x, y))
             yield rf"\draw[sv{colour}, line width={self._length(HAIRLINE)}] {ends};"
@@ -120,8 +133,9 @@ class _Picture:
             f"grid=major, grid style={{draw=sv{layout.theme.grid}, {hairline}}},",
             f"tick style={{draw=none}}, ticklabel style={{text={colour}, font={self._font()}}},",
             f"ticklabel shift={self._length(TICK_GAP)}, scaled ticks=false, unbounded coords=jump,",
-            *across.options(frame.x_ticks),
-            *up.options(frame.y_ticks),
+            *across.options(frame.x_ticks, named=bool(plot.x_names)),
+            *up.options(frame.y_ticks, named=bool(plot.y_names)),
+            *(["hide axis,"] if plot.diagram else []),
         ]
         yield rf"\begin{{axis}}[ % {plot.name}"
         yield from (f"  {option}" for option in options)
@@ -139,6 +153,17 @@ class _Picture:
                 yield textwrap.fill(" ".join(kept), _LINE_LENGTH, break_on_hyphens=False)
                 yield "} -- cycle;" if isinstance(mark, Area) else "};"
         yield r"\end{axis}"
+
+    def _arrows(self, panel: Panel, arrows: Arrows) -> Iterator[str]:
+        colour = self._layout.ink(arrows.role).colour
+        for outline in arrow_outlines(arrows, panel.plot.view, panel.axes).tolist():
+            corners = " -- ".join(self._place(x, y) for x, y in outline)
+            yield rf"\fill[sv{colour}] {corners} -- cycle; % {arrows.key}"
+
+    def _backing(self, box: Box) -> str:
+        paint = f"sv{self._layout.theme.background}, opacity={BACKING_OPACITY}"
+        corners = f"{self._place(box.left, box.top)} rectangle {self._place(box.right, box.bottom)}"
+        return rf"\fill[{paint}, rounded corners={self._length(BACKING_RADIUS)}] {corners};"
 
     def _paint(self, mark: Area | Curve | Scatter | Guide) -> str:
         ink = self._layout.ink(mark.role)

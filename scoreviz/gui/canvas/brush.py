@@ -21,15 +21,28 @@ from scoreviz.core.view import View
 from scoreviz.gui.look.theme import tinted
 from scoreviz.plots.design import Theme
 from scoreviz.plots.ink import (
+    BACKING_OPACITY,
+    BACKING_RADIUS,
     HAIRLINE,
     MARKER_EDGE,
     OUTLINES,
     ink_of,
     marker_colours,
 )
+from scoreviz.plots.layout.arrows import arrow_outlines
 from scoreviz.plots.layout.frame import Box, Frame, locate
 from scoreviz.plots.layout.labels import Placed
-from scoreviz.plots.marks import AnyRole, Area, Guide, Point, Scatter, Shape, drawable, guide_ends
+from scoreviz.plots.marks import (
+    AnyRole,
+    Area,
+    Arrows,
+    Guide,
+    Point,
+    Scatter,
+    Shape,
+    drawable,
+    guide_ends,
+)
 
 _BASELINE = 0.35  # ems below the middle of a line
 _THIN = 1.3  # pixels: up to here a line is drawn 1 wide, which Qt does many times sooner
@@ -141,6 +154,12 @@ class Brush:
         path = pg.arrayToQPath(*locate(*drawable(area, view), view, axes), connect="all")
         painter.fillPath(path, self._fill(area.role))
 
+    def draw_arrows(self, painter: QPainter, arrows: Arrows, view: View, axes: Box) -> None:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(self.pen(arrows.role).color())
+        for outline in arrow_outlines(arrows, view, axes, self.em):
+            painter.drawPolygon(pg.functions.arrayToQPolygonF(*outline.T))
+
     def draw_scatter(self, painter: QPainter, dots: Scatter, view: View, axes: Box) -> None:
         """Stamping one picture of a dot is far quicker than filling each."""
         stamp = self._stamp(
@@ -162,7 +181,12 @@ class Brush:
         painter.drawPixmap(QPointF(x - half, y - half), picture)
 
     def draw_label(self, painter: QPainter, placed: Placed) -> None:
-        label, _, _, leader = placed
+        label, box, _, leader = placed
+        if label.backed:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(tinted(self.theme.background, BACKING_OPACITY))
+            radius = BACKING_RADIUS * self.em
+            painter.drawRoundedRect(self.rectangle(box), radius, radius)
         painter.setPen(self._hairline(label.role))
         if leader:
             painter.drawLine(QLineF(*(v * self.em for v in leader)))

@@ -26,6 +26,7 @@ from scoreviz.plots.layout.frame import TICK_GAP, Box, Frame, locate
 from scoreviz.plots.layout.labels import Placed, Placer
 from scoreviz.plots.marks import (
     Area,
+    Arrows,
     Curve,
     Guide,
     Mark,
@@ -131,6 +132,10 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
                 corners += [each.leader[:2]] if each.leader else []
             elif isinstance(each, Guide):
                 corners += [locate(*end, view, axes) for end in guide_ends(each, view)]
+            elif isinstance(each, Arrows):
+                x, y = np.r_[each.x, each.to_x], np.r_[each.y, each.to_y]
+                x, y = locate(x.clip(*view[:2]), y.clip(*view[2:]), view, axes)
+                corners += [(x.min(), y.min()), (x.max(), y.max())]
             elif isinstance(each, Point):
                 (x, y), reach = locate(each.x, each.y, view, axes), _REACH[each.shape]
                 corners += [(x - reach, y - reach), (x + reach, y + reach)]
@@ -159,7 +164,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self.setAccessibleName(plot.title)
         self.axes = QRectF(self.brush.rectangle(self.frame.axes).toRect())
         self._pixels = Box(self.axes.x(), self.axes.y(), self.axes.width(), self.axes.height())
-        self._set_axes()
+        self._set_axes(plot)
         self.plotItem.vb.setRange(xRange=plot.view[:2], yRange=plot.view[2:], padding=0)
         curves = {mark.key: mark for mark in plot.marks if isinstance(mark, Curve)}
         for key in curves.keys() - self._curves.keys():
@@ -174,18 +179,19 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
                 item.clear()
         self._placer = Placer(plot.view, self.frame.axes, self.brush.measure, plot.still)
 
-    def _set_axes(self) -> None:
+    def _set_axes(self, plot: Plot) -> None:
         theme, em, y_ticks = self.brush.theme, self.brush.em, self.frame.y_ticks
         if self.content and self.content.log_y:
             y_ticks = tuple((math.log10(value), label) for value, label in y_ticks)
         for side, ticks in (("left", y_ticks), ("bottom", self.frame.x_ticks)):
             axis = self.plotItem.getAxis(side)
             axis.setTicks([list(ticks)])
-            line = theme.border if side == "bottom" else theme.background
+            ruled = side == "bottom" and not plot.diagram
+            line = theme.border if ruled else theme.background
             axis.setPen(pg.mkPen(line, width=self.devicePixelRatioF()))
             axis.setTickPen(pg.mkPen(theme.grid, width=self.devicePixelRatioF()))
             axis.setTextPen(theme.muted)
-            axis.setGrid(255)
+            axis.setGrid(False if (plot.y_names if side == "left" else plot.x_names) else 255)
             axis.setStyle(
                 tickFont=self.brush.small,
                 tickLength=0,
@@ -257,6 +263,8 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         for mark in marks:
             if isinstance(mark, Area):
                 self.brush.draw_area(painter, mark, plot.view, self._pixels)
+            elif isinstance(mark, Arrows):
+                self.brush.draw_arrows(painter, mark, plot.view, self._pixels)
             elif isinstance(mark, Scatter):
                 self.brush.draw_scatter(painter, mark, plot.view, self._pixels)
             elif isinstance(mark, Guide):

@@ -78,7 +78,10 @@ class PlotGrid(QWidget, Generic[SceneT]):
     def _refresh(self) -> None:
         if not self._plots:
             return
-        frames = [(p.name, p.title, p.x_title, p.y_title, p.view, p.log_y) for p in self._plots]
+        frames = [
+            (p.name, p.title, p.x_title, p.y_title, p.view, p.log_y, p.x_names, p.y_names)
+            for p in self._plots
+        ]
         state = frames, self.size(), current_theme(), self.font(), self._large_type
         if state != self._arranged_for:
             self._arranged_for = state
@@ -115,8 +118,9 @@ class PlotGrid(QWidget, Generic[SceneT]):
                 "   ".join(hints if kind.click else ["Hover to read a curve.", *hints])
             )
             return
+        keys = "← → ↑ ↓" if drag.by_steps_up else "← →"
         view.setStatusTip(
-            f"Drag or press ← → to {drag.purpose}.   Scroll to zoom.   "
+            f"Drag or press {keys} to {drag.purpose}.   Scroll to zoom.   "
             "Right-drag or Shift-drag to pan."
         )
         view.dragged.connect(partial(self._drag, drag))
@@ -132,8 +136,9 @@ class PlotGrid(QWidget, Generic[SceneT]):
     def _grip(self, grip: Grip[SceneT], handle: int, x: float, y: float, gesture: object) -> None:
         self._store.replace(grip.to_point(self._store.scene, handle, x, y), gesture)
 
-    def _nudge(self, drag: Drag[SceneT], steps: int, view: View, gesture: object) -> None:
-        self._store.replace(drag.by_steps(self._store.scene, steps, view), gesture)
+    def _nudge(self, drag: Drag[SceneT], across: int, up: int, view: View, gesture: object) -> None:
+        step = drag.by_steps_up if up and drag.by_steps_up else drag.by_steps
+        self._store.replace(step(self._store.scene, across + up, view), gesture)
 
     def _look(self, name: str, view: View | None, gesture: object) -> None:
         with suppress(InputError):  # the zoom simply stops at its limits

@@ -41,7 +41,7 @@ class PlotView(Canvas):
     # The last argument of these four is the gesture that the change belongs to.
     dragged = Signal(float, float, object, object)  # x, y and the View
     gripped = Signal(int, float, float, object)  # a handle's number, x and y
-    nudged = Signal(int, object, object)  # steps and the View
+    nudged = Signal(int, int, object, object)  # steps across and up, and the View
     view_chosen = Signal(object, object)  # a View, or None for the automatic one
     clicked = Signal(float, float)  # x and y of a press that went nowhere, and took no handle
     enlarge_toggled = Signal()
@@ -93,7 +93,8 @@ class PlotView(Canvas):
         log.setText("near 0? try a log axis" if log.urged and not plot.log_y else "log axis")
         for button in (log, self.enlarge_button, self.reset_button):
             button.dress(self.brush)
-        right, foot = round(self.axes.right()), self.height() - log.height()
+        right = self.width() - Space.LARGE if plot.diagram else round(self.axes.right())
+        foot = self.height() - log.height()
         self.enlarge_button.move(right - self.enlarge_button.width(), foot)
         self.reset_button.move(self.enlarge_button.x() - self.reset_button.width(), foot)
         titles = [text for text in self.frame.texts if text.kind == "title"]
@@ -206,7 +207,7 @@ class PlotView(Canvas):
             across, up = _ARROWS[key]
             self.view_chosen.emit(panned(plot, across / 10, up / 10), self._burst.token())
         elif plot and key in _ARROWS:
-            self.nudged.emit(sum(_ARROWS[key]), plot.view, self._burst.token())
+            self.nudged.emit(*_ARROWS[key], plot.view, self._burst.token())
         elif plot and key in _ZOOMS:
             view = zoomed(plot, *middle(plot), _ZOOMS[key])
             self.view_chosen.emit(view, self._burst.token())

@@ -175,7 +175,7 @@ def _weight_curves(losses: tuple[Drawn, ...], view: View, log: bool) -> tuple[Ma
         for index, kink in enumerate(map(float, kinks(each.objective))):
             key, role = f"{each.key}.spike{index}", each.role
             if view.left <= kink <= view.right:
-                words = ("a spike: H has a kink", "spike") if role is Role.MAIN else ()
+                words = ("a spike: H(η) has a kink", "spike") if role is Role.MAIN else ()
                 marks.append(Guide(f"{key}.stem", role, (kink, kink), view[2:]))
                 marks += labelled(key, role, kink, math.inf, words, view, log=log, minor=True)
     return tuple(marks)

@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Literal, NamedTuple, TypeVar
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
-from scoreviz.plots.marks import Plot
+from scoreviz.plots.marks import Plot, Ticks
 from scoreviz.plots.spacing import Spacing, odds_ticks
 
 Measure = Callable[[str, bool], float]  # the width of one line of text, semibold or not
-Ticks = tuple[tuple[float, str], ...]
 Coordinate = TypeVar("Coordinate", float, Floats)
 
 LINE = 1.25
@@ -24,6 +24,8 @@ _BELOW_X_TITLE, _BESIDE_Y_TITLE = 0.15, 0.2
 _X_TICK_SPACING, _Y_TICK_SPACING = 6.0, 3.0
 _WIDE_LABEL, _BETWEEN_LABELS = 3.4, 1.2  # a wider label needs more than the usual spacing
 _LABEL_CLEARANCE = 0.1  # from the plot's edge
+_BETWEEN_NAMES = 0.4
+_WIDEST_Y_NAME = 0.3  # of the plot's width
 
 _FEWEST_STEPS = 2.2  # between ticks, along one axis
 _MORE_STEPS = 1.3  # the factor by which to ask for more, when too few ticks came out
@@ -53,6 +55,9 @@ class Box(NamedTuple):
         return Box(
             self.left - across, self.top - down, self.width + 2 * across, self.height + 2 * down
         )
+
+    def moved(self, across: float, down: float) -> "Box":
+        return self._replace(left=self.left + across, top=self.top + down)
 
     def holds(self, other: "Box") -> bool:
         across = self.left <= other.left and other.right <= self.right
@@ -158,7 +163,38 @@ def _spaced_ticks(spacing: Spacing, low: float, high: float, most: float) -> Tic
     return tuple((math.log(p / (1 - p)), s) for p, s in ticks(least, largest, most) if 0 < p < 1)
 
 
+def _cut_short(name: str, room: float, measure: Measure) -> str:
+    if measure(name, False) <= room:
+        return name
+    kept = 1
+    while measure(f"{name[: kept + 1]}…", False) <= room:
+        kept += 1
+    return f"{name[:kept]}…" if kept < len(name) - 1 else name
+
+
+def _named_ticks(names: Ticks, low: float, high: float, room: float, measure: Measure) -> Ticks:
+    seen = (tick for tick in names if low <= tick[0] <= high)
+    return tuple((place, _cut_short(name, room, measure)) for place, name in seen)
+
+
+def _y_ticks(plot: Plot, width: float, tall: float, measure: Measure) -> Ticks:
+    if plot.y_names:
+        return _named_ticks(plot.y_names, *plot.view[2:], _WIDEST_Y_NAME * width, measure)
+    up = plot.view.bottom, plot.view.top, tall / _Y_TICK_SPACING
+    return log_ticks(*up) if plot.log_y else _spaced_ticks(plot.y_spacing, *up)
+
+
+def _diagram_axes(view: View, room: Box) -> Box:
+    """The largest box of the view's shape, in the middle of the room."""
+    unit = min(room.width / view.width, room.height / view.height)
+    return room.grown((unit * view.width - room.width) / 2, (unit * view.height - room.height) / 2)
+
+
 def _x_ticks(plot: Plot, width: float, measure: Measure) -> Ticks:
+    if plot.x_names:
+        gaps = (abs(b[0] - a[0]) for a, b in pairwise(plot.x_names))
+        room = width * min([plot.view.width, *gaps]) / plot.view.width - _BETWEEN_NAMES
+        return _named_ticks(plot.x_names, *plot.view[:2], room, measure)
     along = plot.x_spacing, plot.view.left, plot.view.right
     found = _spaced_ticks(*along, width / _X_TICK_SPACING)
     widest = max((measure(label, False) for _, label in found), default=0)
@@ -189,9 +225,11 @@ def arrange(
     for row, line in enumerate(lines):
         texts.append(Text("title", x, _ABOVE_TITLE + (row + 0.5) * LINE, line))
     top = max(_ABOVE_TITLE + max(len(lines), bool(number)) * LINE + _BELOW_TITLE, least[1])
+    if plot.diagram:
+        room = Box(_EDGE, top, max(width - 2 * _EDGE, 1), max(height - top - _EDGE, 1))
+        return Frame(_diagram_axes(plot.view, room), tuple(texts), (), ())
     tall = max(height - top - 2 * LINE - _BOTTOM_PADDING, 1)
-    up = plot.view.bottom, plot.view.top, tall / _Y_TICK_SPACING
-    y_ticks = log_ticks(*up) if plot.log_y else _spaced_ticks(plot.y_spacing, *up)
+    y_ticks = _y_ticks(plot, width, tall, measure)
     widest = max((measure(label, False) for _, label in y_ticks), default=0)
     widest = max(widest, measure("0.5", False))  # so that short labels do not move the axes
     left = max(_EDGE + LINE + widest + TICK_GAP + _BESIDE_Y_TITLE, least[0])

@@ -62,10 +62,11 @@ def lined_up(
     alone = [
         (box, arrange(plot, box.width, box.height, measure, number=number).axes)
         for plot, box, number in entries
+        if not plot.diagram
     ]
     frames = []
     for plot, box, number in entries:
-        left = max(axes.left for other, axes in alone if other.left == box.left)
-        top = max(axes.top for other, axes in alone if other.top == box.top)
+        left = max((axes.left for other, axes in alone if other.left == box.left), default=0)
+        top = max((axes.top for other, axes in alone if other.top == box.top), default=0)
         frames.append(arrange(plot, box.width, box.height, measure, (left, top), number=number))
     return frames

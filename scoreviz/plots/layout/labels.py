@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
+from scoreviz.plots.ink import TEXTURES
 from scoreviz.plots.layout.frame import Box, Measure, locate
 from scoreviz.plots.layout.obstacles import Obstacles, dots_of
 from scoreviz.plots.layout.placing import Placed, Round, Standing
@@ -18,6 +19,7 @@ from scoreviz.plots.scale import flat
 
 __all__ = ["Placed", "Placer", "place_labels"]
 
+_FAINT = TEXTURES | {Role.FAINT}
 _LEAP = 3.0  # a point that moves farther in one step has not been dragged there
 _PATIENCE = 20  # small steps between searches for something better than a place that will do
 
@@ -28,9 +30,9 @@ class _Outcome(NamedTuple):
     terse: bool
 
 
-def _urgency(label: Label) -> tuple[bool, bool, bool]:
+def _urgency(label: Label) -> tuple[bool, ...]:
     """A point's label has the fewest places to go, so it chooses first."""
-    return label.minor, bool(label.within or label.centred), bool(label.along)
+    return label.minor, not label.toward, bool(label.within or label.centred), bool(label.along)
 
 
 class Placer:
@@ -47,7 +49,7 @@ class Placer:
     def _ink(self, marks: tuple[Mark, ...]) -> tuple[list[Floats], dict[str, Floats]]:
         """The dots of all these marks, and by key those of the curves that a label could name."""
         drawn = [(m, dots_of(m, self._view, self._axes)) for m in marks if not isinstance(m, Label)]
-        curves = {m.key: dots for m, dots in drawn if isinstance(m, Curve) and m.role != Role.FAINT}
+        curves = {m.key: dots for m, dots in drawn if isinstance(m, Curve) and m.role not in _FAINT}
         return [dots for _, dots in drawn], curves
 
     def place(self, moving: tuple[Mark, ...]) -> list[Placed]:

@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
-from scoreviz.plots.ink import OUTLINES
+from scoreviz.plots.ink import OUTLINES, SOLIDS, TEXTURES
+from scoreviz.plots.layout.arrows import arrow_outlines
 from scoreviz.plots.layout.frame import Box, locate
 from scoreviz.plots.marks import (
     Area,
+    Arrows,
     Curve,
     Guide,
     Mark,
@@ -27,6 +29,7 @@ CLEARANCE = 0.24  # between a label's box and any dot
 _BAR_EDGE = 0.15  # how much farther than a line's the edges of a thick bar lie
 _TILES = 6  # to the em, in the table that counts dots
 _NO_DOTS = np.empty((2, 0))
+_OUTLINED = SOLIDS | {Role.FLIP}  # areas that text keeps off
 
 Segment = tuple[float, float, float, float]
 
@@ -75,7 +78,13 @@ _MARKER_DOTS = {
 
 
 def dots_of(mark: Mark, view: View, axes: Box) -> Floats:
-    """The dots of a mark. A plain area has none, since text may lie on it."""
+    """The dots of a mark. A texture or a pale area has none, since text may lie on it."""
+    if mark.role in TEXTURES:
+        return _NO_DOTS
+    if isinstance(mark, Arrows):
+        return np.hstack(
+            [_NO_DOTS, *(_along(*each.T) for each in arrow_outlines(mark, view, axes))]
+        )
     if isinstance(mark, Point):
         centre = np.array(locate(mark.x, mark.y, view, axes))[:, None]
         return np.asarray(_MARKER_DOTS[mark.shape] + centre)
@@ -86,7 +95,7 @@ def dots_of(mark: Mark, view: View, axes: Box) -> Floats:
         dots = segment_dots((*start, *end))
         thick = mark.role in (Role.SET, Role.CHOSEN_SET)
         return np.hstack([dots - _BAR_EDGE, dots + _BAR_EDGE]) if thick else dots
-    if isinstance(mark, Curve) or (isinstance(mark, Area) and mark.role is Role.FLIP):
+    if isinstance(mark, Curve) or (isinstance(mark, Area) and mark.role in _OUTLINED):
         x, y = dots = _along(*locate(*drawable(mark, view), view, axes))
         across = np.abs(x - (axes.left + axes.width / 2)) <= axes.width / 2 + SPACING
         down = np.abs(y - (axes.top + axes.height / 2)) <= axes.height / 2 + SPACING

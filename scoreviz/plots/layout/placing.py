@@ -120,12 +120,12 @@ class Round:
 
     def add(self, label: Label, terse: bool) -> bool:
         """Whether the label found room. If `terse`, it takes its shortest wording."""
-        if self._hasty and label.minor and label.key not in self._before:
+        if self._hasty and label.minor and not label.toward and label.key not in self._before:
             return False
         last = len(label.shorter)
         wordings = [last] if terse else list(range(last + 1))
         tries = [(wording, _BESIDE) for wording in wordings]
-        if not (label.within or label.centred):
+        if not (label.within or label.centred or label.toward):
             tries = [(wording, reach) for wording in wordings for reach in (_BESIDE, _SHORT_LEADER)]
             tries += [] if label.minor else [(wording, _LONG_LEADER) for wording in wordings]
         if self._hasty and (before := self._before.get(label.key)) and before.placed.leader:
@@ -162,6 +162,8 @@ class Round:
         """The label where it was, relative to what it names, if that is still a good place."""
         before = self._before.get(label.key)
         if before is None or before.placed.label.along != label.along:
+            return None
+        if before.placed.label.toward != label.toward:
             return None
         was, curve = before.placed, self._curves.get(label.along)
         settled = self._hasty or (before.wording == best_wording and not was.leader)
@@ -205,6 +207,8 @@ class Round:
         anchor = _column(*self._anchor(label))
         if label.along:
             return spots.beside(self._curves[label.along], anchor, half, reach)
+        if label.toward:
+            return spots.toward(anchor, *label.toward, half)
         if not (label.within or label.centred):
             return spots.around(anchor, half, reach)
         edges = label.within or self._view
