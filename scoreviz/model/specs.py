@@ -92,13 +92,13 @@ def link_title(name: str) -> str:
 
 
 def parse_loss(text: object) -> Spec:
-    return _parse(text, "loss", {name: entry.parameters for name, entry in LOSSES.items()})
+    return parse_spec(text, "loss", {name: entry.parameters for name, entry in LOSSES.items()})
 
 
 def parse_link(text: object) -> Spec:
     if isinstance(text, str) and text in LOSSES and text not in link_parameters():
         raise InputError(f"The {text} loss has no link, so there is no link of that name.")
-    spec = _parse(text, "link", link_parameters())
+    spec = parse_spec(text, "link", link_parameters())
     if abs(dict(spec.settings).get("scale", Fraction(1))) * 10**12 < 1:
         raise InputError(
             "A link's scale must be at least 1e-12 in size: at 0 it ignores the score."
@@ -106,7 +106,7 @@ def parse_link(text: object) -> Spec:
     return spec
 
 
-def _parse(given: object, kind: str, known: dict[str, dict[str, Parameter]]) -> Spec:
+def parse_spec(given: object, kind: str, known: dict[str, dict[str, Parameter]]) -> Spec:
     text = str(given) if isinstance(given, Spec) else given
     if not isinstance(text, str) or len(text) > _LONGEST_SPEC:
         raise unknown_name(kind, text, known)
@@ -138,7 +138,7 @@ def build_loss(spec: Spec) -> Loss:
     entry = LOSSES[spec.name]
     values = spec.values(entry.parameters)
     built = entry.build(**{key: float(value) for key, value in values.items()})
-    return replace(built, title=_titled(entry.title, values, entry.parameters))
+    return replace(built, title=titled(entry.title, values, entry.parameters))
 
 
 def split_shift(link: Spec) -> tuple[Spec, Fraction, Fraction]:
@@ -160,9 +160,9 @@ def build_link(spec: Spec) -> Link:
     values = spec.values(parameters)
     shown = {k: v for k, v in values.items() if k not in _SHIFT or k in dict(spec.settings)}
     shifted = link.shifted(scale, offset)
-    return replace(shifted, title=_titled(link_title(spec.name), shown, parameters))
+    return replace(shifted, title=titled(link_title(spec.name), shown, parameters))
 
 
-def _titled(title: str, values: dict[str, Fraction], parameters: dict[str, Parameter]) -> str:
+def titled(title: str, values: dict[str, Fraction], parameters: dict[str, Parameter]) -> str:
     listed = ", ".join(f"{parameters[key].symbol} = {short_text(v)}" for key, v in values.items())
     return f"{title} ({listed.replace('-', '−')})" if listed else title

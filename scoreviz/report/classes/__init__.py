@@ -1,0 +1,1 @@
+"""What to say about a loss with more than two classes."""
