@@ -30,9 +30,7 @@ class ClassLoss:
     link_formula: str = ""
     # Adding one number to every score is without effect, ruled out by Σ t = 0, or felt.
     shift: Literal["free", "barred", "felt"] = "free"
-    placed: Function = (
-        centred  # finite scores under the shift of least risk, at any η
-    )
+    placed: Function = centred  # finite scores under the shift of least risk, at any η
     numerical: bool = False
     bounded: bool = False  # its link reaches only the middle of the simplex
     needs_majority: bool = False  # the best scores part only for a class with p ≥ ½
