@@ -1,7 +1,7 @@
 """While presenting, the controls are away, and this strip says which loss and link are in use."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
@@ -20,14 +20,19 @@ from scoreviz.report.formulas import formulas, loss_in_one_line
 _HEIGHT = 39  # pixels at the usual size of type
 
 
-class Footer(QWidget):
-    def __init__(
-        self, store: Store[Any, Any], analysis: Callable[[], Analysis | None], name: str
-    ) -> None:
-        """`analysis` gives that of the loss and link whose result is on screen."""
+class Named(NamedTuple):
+    name: str
+    lines: Sequence[str]  # of LaTeX
+    hue: str
+
+
+class FormulaStrip(QWidget):
+    """Three named formulas in a row. A subclass says which, in `_refresh`."""
+
+    def __init__(self, store: Store[Any, Any], name: str) -> None:
         super().__init__()
         self.setObjectName(name)
-        self._store, self._analysis = store, analysis
+        self._store = store
         self._shown: object = None
         self._names = [Words() for _ in range(3)]
         self.formulas = [Typeset(across=True) for _ in self._names]
@@ -59,6 +64,25 @@ class Footer(QWidget):
             self._line.setStretchFactor(formula, width)
 
     def _refresh(self) -> None:
+        raise NotImplementedError
+
+    def _show(self, *parts: Named) -> None:
+        for name, formula, part in zip(self._names, self.formulas, parts, strict=True):
+            name.say(part.name)
+            name.set_hue(part.hue)
+            formula.show_lines(part.lines, part.hue)
+        self._share_width()
+
+
+class Footer(FormulaStrip):
+    def __init__(
+        self, store: Store[Any, Any], analysis: Callable[[], Analysis | None], name: str
+    ) -> None:
+        """`analysis` gives that of the loss and link whose result is on screen."""
+        super().__init__(store, name)
+        self._analysis = analysis
+
+    def _refresh(self) -> None:
         if self.isHidden() or (analysis := self._analysis()) is None:
             return
         setup, concealed = analysis.setup, self._store.concealed
@@ -71,15 +95,8 @@ class Footer(QWidget):
         hue = "text" if concealed else "blue" if setup.matched else "orange"
         secret = concealed and setup.chosen.name == MATCHED
         matching = () if concealed else written.matching
-        parts = (
-            (loss, loss_in_one_line(analysis), "text"),
-            (summary.link_name(setup), () if secret else written.link, hue),
-            ("matching link" if matching else "", matching, "blue"),
+        self._show(
+            Named(loss, loss_in_one_line(analysis), "text"),
+            Named(summary.link_name(setup), () if secret else written.link, hue),
+            Named("matching link" if matching else "", matching, "blue"),
         )
-        for name, formula, (words, lines, ink) in zip(
-            self._names, self.formulas, parts, strict=True
-        ):
-            name.say(words)
-            name.set_hue(ink)
-            formula.show_lines(lines, ink)
-        self._share_width()
