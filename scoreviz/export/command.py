@@ -10,6 +10,7 @@ from scoreviz.model.scene import Scene
 
 if TYPE_CHECKING:
     from scoreviz.check.scene import Source
+    from scoreviz.model.classes.scene import ClassScene
     from scoreviz.train.scene import TrainScene
 
 
@@ -62,6 +63,16 @@ def train_command_for(scene: "TrainScene") -> str:
     words = [_option(key, str(value)) for key, value in options.items() if value is not None]
     words += [_option("outlier", str(each)) for each in scene.outliers]
     return " ".join(["scoreviz train", *words, *_listed(losses), *_framing(scene, usual.shown)])
+
+
+def classes_command_for(scene: "ClassScene") -> str:
+    from scoreviz.model.classes.vectors import eta_text, vector_text
+
+    options = {"eta": eta_text(scene.eta), "loss": str(scene.loss), "link": str(scene.link)}
+    if set(scene.weight) != {1}:
+        options["weight"] = vector_text(scene.weight)
+    words = [_option(key, value) for key, value in options.items()]
+    return " ".join(["scoreviz classes", *words, *_framing(scene, type(scene)().shown)])
 
 
 def check_command_for(

@@ -27,7 +27,6 @@ class ClassLoss:
     # A minimizer, up to any shift that changes nothing. An infinite entry makes it a limit.
     best: Callable[[Shares], Floats]
     link: Function | None  # scores to numbers in proportion to p
-    link_formula: str = ""
     # Adding one number to every score is without effect, ruled out by Σ t = 0, or felt.
     shift: Literal["free", "barred", "felt"] = "free"
     placed: Function = centred  # finite scores under the shift of least risk, at any η
@@ -49,7 +48,6 @@ def _cross_entropy() -> ClassLoss:
         value=lambda t: -log_softmax(t),
         best=lambda shares: shares.log,
         link=softmax,
-        link_formula="softmax(t)",
     )
 
 
@@ -71,7 +69,6 @@ def _smoothed(epsilon: float) -> ClassLoss:
         value=value,
         best=best,
         link=lambda t: np.maximum(softmax(t) - epsilon / t.shape[-1], 0.0),
-        link_formula="(softmax(t) − ε/K) / (1 − ε)",
     )
 
 
@@ -93,7 +90,6 @@ def _focal(gamma: float) -> ClassLoss:
         value=value,
         best=lambda shares: focal_scores(shares, gamma),
         link=link,
-        link_formula="1 / ℓ′(s_k), scaled to add up to 1",
         numerical=True,
     )
 
@@ -104,7 +100,6 @@ def _exponential() -> ClassLoss:
         value=lambda t: np.exp(-centred(t) / (t.shape[-1] - 1)),
         best=lambda shares: (shares.p.shape[-1] - 1) * shares.log,
         link=lambda t: softmax(t / (t.shape[-1] - 1)),
-        link_formula="softmax(t / (K − 1))",
         shift="barred",
     )
 
@@ -120,7 +115,6 @@ def _one_vs_rest() -> ClassLoss:
         value=value,
         best=lambda shares: shares.log - log_complement(shares.log),
         link=sigmoid,
-        link_formula="σ(t_k)",
         shift="felt",
         placed=_with_sigmoids_adding_up,
     )
@@ -143,7 +137,6 @@ def _squared() -> ClassLoss:
         value=lambda t: ((t[..., None, :] - np.eye(t.shape[-1])) ** 2).sum(axis=-1),
         best=lambda shares: shares.p,
         link=lambda t: t,
-        link_formula="t_k",
         shift="felt",
         placed=lambda t: centred(t) + 1 / t.shape[-1],
     )
@@ -155,7 +148,6 @@ def _softmax_twice() -> ClassLoss:
         value=lambda t: -log_softmax(softmax(t)),
         best=lambda shares: np.log(inner_softmax(shares.p)),
         link=lambda t: softmax(softmax(t)),
-        link_formula="softmax(softmax(t))",
         bounded=True,
     )
 

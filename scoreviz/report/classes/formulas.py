@@ -1,0 +1,55 @@
+"""A scene's loss and link for K classes, as lines of LaTeX for a narrow column."""
+
+from scoreviz.model.classes.setup import ClassSetup
+from scoreviz.model.specs import MATCHED
+from scoreviz.report.formulas import Lines
+
+_SOFTMAX = r"\mathrm{softmax}"
+_WHERE_S = rf"s = {_SOFTMAX}(t)"
+_LOSSES = {
+    "cross_entropy": (r"\ell_y(t) = {-}\log s_y", _WHERE_S),
+    "smoothed": (
+        r"\ell_y(t) = {-}(1 - \varepsilon)\log s_y",
+        r"\quad - \tfrac{\varepsilon}{K}\,\Sigma_k \log s_k",
+        _WHERE_S,
+    ),
+    "focal": (r"\ell_y(t) = {-}(1 - s_y)^{\gamma}\log s_y", _WHERE_S),
+    "exponential": (r"\ell_y(t) = e^{{-}t_y/(K-1)},\quad \Sigma_k\, t_k = 0",),
+    "one_vs_rest": (
+        r"\ell_y(t) = \log(1 + e^{{-}t_y})",
+        r"\quad + \Sigma_{k \neq y} \log(1 + e^{t_k})",
+    ),
+    "squared": (r"\ell_y(t) = (1 - t_y)^2 + \Sigma_{k \neq y}\, t_k^2",),
+    "softmax_twice": (rf"\ell_y(t) = {{-}}\log {_SOFTMAX}(s)_y", _WHERE_S),
+    "crammer_singer": (r"\ell_y(t) = (1 + \mathrm{max}_{k \neq y}\, t_k - t_y)_{+}",),
+}
+_LINKS = {"softmax": rf"{_SOFTMAX}(t/T)_k", "sigmoid": r"\sigma(t_k)", "identity": "t_k"}
+# Each loss's own link, up to the factor that makes it add up to 1.
+_OWN_LINKS = {
+    "cross_entropy": "e^{t_k}",
+    "smoothed": r"(s_k - \varepsilon/K)",
+    "focal": r"{-}(\partial\ell_k/\partial s_k)^{-1}",
+    "exponential": "e^{t_k/(K-1)}",
+    "one_vs_rest": r"\sigma(t_k)",
+    "squared": "t_k",
+    "softmax_twice": "e^{s_k}",
+}
+
+
+def loss_lines(setup: ClassSetup) -> Lines:
+    return tuple(_for_count(line, setup) for line in _LOSSES[setup.loss_spec.name])
+
+
+def link_lines(setup: ClassSetup) -> Lines:
+    """Empty for the matching link of a loss that has none."""
+    if setup.link.name != MATCHED:
+        return (f"q_k(t) = {_LINKS[setup.link.name]}",)
+    if not setup.readable:
+        return ()
+    own = _for_count(_OWN_LINKS[setup.loss_spec.name], setup)
+    return (rf"q_k(t) \propto {own}" + (r"\,/\,w_k" if setup.weighted else ""),)
+
+
+def _for_count(latex: str, setup: ClassSetup) -> str:
+    divided = f"/{setup.count - 1}" if setup.count > 2 else ""
+    return latex.replace("/(K-1)", divided).replace("K", str(setup.count))
