@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from scoreviz.check.classes.maps import ClassMap
 from scoreviz.check.fitting.maps import IN_USE, MARGIN_LINKS
-from scoreviz.check.map_types import described, shape_from
+from scoreviz.check.map_types import class_map_from, described, described_class_map, shape_from
 from scoreviz.check.usable import HAIR
 from scoreviz.check.verdict import Verdict
 from scoreviz.core.console import for_console
@@ -23,7 +24,8 @@ from scoreviz.model.links.link import Link
 NEWEST_FORMAT = 1
 LARGEST = 10_000_000  # bytes
 _DEEPEST = 40  # objects and lists inside one another
-_TWO_CLASS = "two_class_map"
+_TWO_CLASS, _MANY_CLASS = "two_class_map", "many_class_map"
+_REQUIRED, _OPTIONAL = ("format", "kind", "input", "map"), ("title", "formula", "columns")
 _RANGES = {"scores": (-np.inf, np.inf), "probabilities": (0, 1), "log_probabilities": (-np.inf, 0)}
 
 
@@ -102,13 +104,11 @@ def path_of(path: object) -> Path:
     return Path(path)
 
 
-def save_map(saved: Link | ScoreMap, path: Path) -> None:
-    """Write a map, whole or not at all. A ScoreMap also records what it was fitted on."""
-    _check_name(path)
-    if isinstance(saved, Link):
-        saved = ScoreMap.of_link(saved)
-    document = {
-        "format": NEWEST_FORMAT,
+def _document(saved: ScoreMap | ClassMap) -> dict[str, Any]:
+    if isinstance(saved, ClassMap):
+        words = {"kind": _MANY_CLASS, "title": saved.title, "formula": saved.formula}
+        return words | described_class_map(saved)
+    return {
         "kind": _TWO_CLASS,
         "title": saved.link.title,
         "formula": saved.link.formula,
@@ -117,12 +117,20 @@ def save_map(saved: Link | ScoreMap, path: Path) -> None:
         "positive": saved.positive,
         "map": described(saved.link.shape),
     }
+
+
+def save_map(saved: Link | ScoreMap | ClassMap, path: Path) -> None:
+    """Write a map, whole or not at all. All but a Link also record what they were fitted on."""
+    _check_name(path)
+    if isinstance(saved, Link):
+        saved = ScoreMap.of_link(saved)
+    document = {"format": NEWEST_FORMAT, **_document(saved)}
     text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
     with replacing(path) as stream:
         stream.write(text.encode(errors="replace"))
 
 
-def read_map(path: Path) -> ScoreMap:
+def read_map(path: Path) -> ScoreMap | ClassMap:
     """The map in a file. Raises InputError, naming the file, if anything in it is wrong."""
     with located(str(path)):
         check_size(path, LARGEST)
@@ -134,10 +142,10 @@ def read_map(path: Path) -> ScoreMap:
         check_format(document.get("format"), "map", NEWEST_FORMAT)
         if "kind" not in document:
             raise InputError(f"This is not a map: it needs a 'kind', such as '{_TWO_CLASS}'.")
-        if document["kind"] != _TWO_CLASS:
-            raise unknown_name("kind of map,", document["kind"], [_TWO_CLASS])
+        if document["kind"] not in (_TWO_CLASS, _MANY_CLASS):
+            raise unknown_name("kind of map,", document["kind"], [_TWO_CLASS, _MANY_CLASS])
         _check_depth(document)
-        return _two_class_map(document)
+        return (_two_class_map if document["kind"] == _TWO_CLASS else _many_class_map)(document)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -157,12 +165,22 @@ def _check_depth(value: object, room: int = _DEEPEST) -> None:
             _check_depth(each, room - 1)
 
 
-def _two_class_map(document: dict[str, Any]) -> ScoreMap:
-    notes: dict[str, Any] = {"title": "Saved map", "formula": "", "columns": {}, "positive": None}
-    check_keys(document, "map", required=("format", "kind", "input", "map"), optional=notes)
-    title, formula, columns, positive = (document.get(*each) for each in notes.items())
+def _title_and_formula(document: dict[str, Any]) -> tuple[str, str]:
+    title, formula = document.get("title", "Saved map"), document.get("formula", "")
     if not all(isinstance(text, str) and text.isprintable() for text in (title, formula)):
         raise InputError("The map's 'title' and 'formula' must each be a line of text.")
+    return title, formula
+
+
+def _many_class_map(document: dict[str, Any]) -> ClassMap:
+    check_keys(document, "map", required=(*_REQUIRED, "classes"), optional=_OPTIONAL)
+    return class_map_from(document, _title_and_formula(document)[0])
+
+
+def _two_class_map(document: dict[str, Any]) -> ScoreMap:
+    check_keys(document, "map", required=_REQUIRED, optional=(*_OPTIONAL, "positive"))
+    title, formula = _title_and_formula(document)
+    columns, positive = document.get("columns", {}), document.get("positive")
     if not isinstance(positive, str | None):
         raise InputError("The map's 'positive' must be text or null.")
     if not isinstance(columns, dict) or not all(isinstance(n, str) for n in columns.values()):

@@ -4,7 +4,7 @@ Saved maps must open in every later release. So a name or key here never changes
 however the classes move, and a new shape gets a new name.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields
 from itertools import pairwise
 from typing import Any
@@ -12,10 +12,13 @@ from typing import Any
 import numpy as np
 
 from scoreviz.check.advice.shapes import Bent, Floored, FromLogarithm
+from scoreviz.check.classes.maps import RANGES, ClassMap
+from scoreviz.check.classes.readings import READINGS
 from scoreviz.check.fitting.isotonic import Staircase
 from scoreviz.check.fitting.shapes import AsProbability, Axis, DoubleSigmoid, Isotonic, OnAxis
 from scoreviz.core.documents import check_keys
 from scoreviz.core.errors import InputError, unknown_name
+from scoreviz.core.framing import optional
 from scoreviz.model.links import shapes
 from scoreviz.model.links.shape import Shape
 from scoreviz.model.links.transforms import Shifted, Unweighted
@@ -162,10 +165,68 @@ def shape_from(description: object) -> Shape:
         raise unknown_name("type of map,", name, MAP_TYPES)
     map_type = MAP_TYPES[name]
     check_keys(description, f"{name} map", required=("type", *map_type.keys))
+    return (map_type.build or map_type.shape)(*_values(description, f"{name} map", map_type.keys))
+
+
+def _values(description: dict[str, Any], noun: str, keys: dict[str, Reader]) -> list[Any]:
     values = []
-    for key, read in map_type.keys.items():
+    for key, read in keys.items():
         try:
             values.append(read(description[key]))
         except _Expected as expected:
-            raise InputError(f"The {name} map's '{key}' must be {expected}.") from None
-    return (map_type.build or map_type.shape)(*values)
+            raise InputError(f"The {noun}'s '{key}' must be {expected}.") from None
+    return values
+
+
+def _one_of(names: Collection[str]) -> Reader:
+    def read(value: object) -> str:
+        if not isinstance(value, str) or value not in names:
+            raise _Expected(f"one of {', '.join(names)}")
+        return value
+
+    return read
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise _Expected("text")
+    return value
+
+
+_CLASS_KEYS = {
+    "classes": _list_of(_text),
+    "input": _one_of(RANGES),
+    "columns": lambda value: () if value == [] else _list_of(_text)(value),
+}
+_SOFTMAX_KEYS = {  # ClassMap's fields of these names, in order
+    "reading": _one_of(READINGS),
+    "temperature": _number(1e-6, 1e6),
+    "offsets": optional(_list_of(_number(-1e6, 1e6))),
+    "least_log": optional(_number(high=0)),
+    "even_share": _number(0, 1),
+}
+
+
+def described_class_map(saved: ClassMap) -> dict[str, Any]:
+    """Plain values that `class_map_from` turns back into this map."""
+    softmax = {key: _plain(getattr(saved, key)) for key in _SOFTMAX_KEYS}
+    return {
+        "input": saved.takes,
+        "classes": list(saved.classes),
+        "columns": list(saved.columns),
+        "map": {"type": "softmax", **softmax},
+    }
+
+
+def class_map_from(document: dict[str, Any], title: str) -> ClassMap:
+    """The map of K classes in a file. Raises InputError at the first thing wrong with it."""
+    classes, takes, columns = _values({"columns": []} | document, "map", _CLASS_KEYS)
+    description = document["map"]
+    if not isinstance(description, dict) or description.get("type") != "softmax":
+        raise InputError('A map of many classes must be an object with "type": "softmax".')
+    check_keys(description, "softmax map", required=("type", *_SOFTMAX_KEYS))
+    reading, temperature, offsets, *floors = _values(description, "softmax map", _SOFTMAX_KEYS)
+    if len(classes) < 2 or len(offsets or classes) != len(classes):
+        raise InputError("The map needs two classes or more, and an offset for each or none.")
+    least_log, share = floors
+    return ClassMap(classes, takes, reading, temperature, offsets, least_log, share, title, columns)

@@ -88,9 +88,9 @@ def _tolerance(reference: float) -> float:
     return max(MARGIN, _FORGIVEN_SHARE * reference)
 
 
-def _is_confirmed(loss: float, reference: float) -> bool:
-    # Taking Platt's charge back out of the reference gives the excess that was really seen.
-    excess = max(loss - reference + CHARGES["platt"], 0)
+def is_confirmed(loss: float, reference: float, charge: float = CHARGES["platt"]) -> bool:
+    # Taking its charge back out of the reference gives the excess that was really seen.
+    excess = max(loss - reference + charge, 0)
     return (math.sqrt(excess) + _CHANCE_ALLOWANCE) ** 2 <= _CONFIRMED_SHARE * reference
 
 
@@ -103,7 +103,7 @@ def status_of(
     reference = min(_reference(losses), _base_rate_loss(pool))
     if not is_as_good(loss, reference):
         return "miscalibrated"
-    return "calibrated" if obstacle is None and _is_confirmed(loss, reference) else "cannot_tell"
+    return "calibrated" if obstacle is None and is_confirmed(loss, reference) else "cannot_tell"
 
 
 def is_as_good(loss: float, best: float) -> bool:
@@ -133,4 +133,4 @@ def decide(losses: dict[str, float]) -> tuple[Kind, list[str]]:
     rivals = [n for n in named if n != best and losses[n] - losses[best] <= close]
     if rivals:
         return "tie", [best, *rivals]
-    return "fits" if _is_confirmed(losses[best], reference) else "unconfirmed", [best]
+    return "fits" if is_confirmed(losses[best], reference) else "unconfirmed", [best]

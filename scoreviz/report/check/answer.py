@@ -9,7 +9,7 @@ from scoreviz.report import text
 from scoreviz.report.check.sentences import notes, reason, rows_text
 from scoreviz.report.explore.findings import Severity
 
-_TITLES: dict[str, tuple[Severity, str]] = {
+TITLES: dict[str, tuple[Severity, str]] = {
     "calibrated": ("ok", "Calibrated."),
     "miscalibrated": ("warning", "Miscalibrated."),
     "cannot_tell": ("info", "Cannot tell."),
@@ -38,10 +38,15 @@ class Answer(NamedTuple):
     reading: str  # which map was judged, and whether that was assumed
     notes: tuple[str, ...]
 
+    @property
+    def summary(self) -> str:
+        parts = self.title, self.gist, self.amount, self.fix, self.cause, self.reading
+        return " ".join(filter(None, parts))
+
 
 def answer(verdict: Verdict) -> Answer:
     """The verdict in words, for the window and the terminal alike."""
-    severity, title = _TITLES[verdict.status]
+    severity, title = TITLES[verdict.status]
     return Answer(
         severity=severity,
         title=title,

@@ -13,7 +13,7 @@ from scoreviz.check.verdict import Verdict
 from scoreviz.core.console import for_console
 from scoreviz.model.functions import Floats
 from scoreviz.model.minimizer import strict_json
-from scoreviz.report.check.answer import answer, decisions_sentence
+from scoreviz.report.check.answer import Answer, answer, decisions_sentence
 from scoreviz.report.check.sentences import (
     COLUMNS,
     cost_sentence,
@@ -95,38 +95,41 @@ class ScoreCheck(Drawable):
 
     def __str__(self) -> str:
         verdict = self._verdict
-        rows = [list(COLUMNS), *table_rows(verdict).values()]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        table = [
-            "  ".join(
-                [
-                    row[0].ljust(widths[0]),
-                    *(c.rjust(w) for c, w in zip(row[1:], widths[1:], strict=True)),
-                ]
-            )
-            for row in rows
-        ]
-        said, changes = answer(verdict), self.map != verdict.in_use.name
-        first = [
-            f"{said.title} {said.gist} {said.amount}",
-            said.fix,
-            said.cause,
-            said.reading,
-            *(f"⚠ {note}" for note in self.notes),
-        ]
         details = [
             cost_sentence(verdict, self.map),
             self.decisions["message"] if self.decisions else "",
             "" if self.reason else self.answer,
             line_sentence(verdict),
         ]
-        blocks = [
-            *([textwrap.fill(line, 100) for line in lines if line] for lines in (first, details)),
-            table,
-            [f"The {self.map} map in Python: {self.fix}"] if self.fix and changes else [],
-            [f"{counts_sentence(verdict)}."],
-        ]
-        return for_console("\n\n".join("\n".join(block) for block in blocks if block))
+        changes = self.fix and self.map != verdict.in_use.name
+        line = f"The {self.map} map in Python: {self.fix}" if changes else ""
+        table = [list(COLUMNS), *table_rows(verdict).values()]
+        return terminal_text(answer(verdict), details, table, line, counts_sentence(verdict))
+
+
+def terminal_text(
+    said: Answer, details: list[str], table: list[list[str]], python: str, counts: str
+) -> str:
+    """The answer first, then the rest in this order. Empty lines are left out."""
+    first_width, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
+    lined_up = [
+        "  ".join([name.ljust(first_width), *map(str.rjust, cells, widths)])
+        for name, *cells in table
+    ]
+    first = [
+        f"{said.title} {said.gist} {said.amount}",
+        said.fix,
+        said.cause,
+        said.reading,
+        *(f"⚠ {note}" for note in said.notes),
+    ]
+    blocks = [
+        *([textwrap.fill(line, 100) for line in lines if line] for lines in (first, details)),
+        lined_up,
+        [python] if python else [],
+        [f"{counts}."],
+    ]
+    return for_console("\n\n".join("\n".join(block) for block in blocks if block))
 
 
 def score_check_of(
@@ -148,9 +151,7 @@ def score_check_of(
         largest_error=verdict.largest_error,
         ece=verdict.in_use.ece,
         cause=cause._asdict() | {"message": said.cause} if cause else None,
-        summary=" ".join(
-            filter(None, (said.title, said.gist, said.amount, said.fix, said.cause, said.reading))
-        ),
+        summary=said.summary,
         decisions=None
         if threshold is None or not chosen
         else _decided(verdict, chosen.name, threshold),

@@ -99,22 +99,30 @@ def cost_sentence(verdict: Verdict, name: str | None = None) -> str:
     if (name or verdict.first_choice) == verdict.in_use.name:
         return ""
     other = verdict.candidate(name)
-    now, then = _figure(verdict.in_use.log_loss), _figure(other.fresh_log_loss)
+    now, then = cell_text(verdict.in_use.log_loss), cell_text(other.fresh_log_loss)
     how = "" if other.out_of_fold is None else ", cross-validated"
     return (
         f"The log loss is {now} as the scores are read, and {then} with the {other.name} map{how}."
     )
 
 
-def notes(verdict: Verdict) -> list[str]:
-    pool, found = verdict.pool, list(verdict.notes)
-    if verdict.skipped:
-        found.append(f"Skipped {rows_text(verdict.skipped)} with a missing or unusable value.")
-    if pool.tally:
+def row_notes(rows: int, skipped: int, effective: float | None) -> list[str]:
+    """`effective` is the number that the rows count as, if they are weighted."""
+    found = []
+    if skipped:
+        found.append(f"Skipped {rows_text(skipped)} with a missing or unusable value.")
+    if effective is not None:
         found.append(
-            f"The rows are weighted, so the {verdict.rows:,} of them count as {pool.count:,.0f} "
+            f"The rows are weighted, so the {rows:,} of them count as {effective:,.0f} "
             "in errors and tolerances."
         )
+    return found
+
+
+def notes(verdict: Verdict) -> list[str]:
+    pool = verdict.pool
+    effective = pool.count if pool.tally else None
+    found = [*verdict.notes, *row_notes(verdict.rows, verdict.skipped, effective)]
     if stuck := diagnosis.saturation(pool):
         found.append(
             f"{stuck.share:.0%} of the scores are exactly {stuck.value}, and no map can tell those "
@@ -151,7 +159,7 @@ def counts_sentence(verdict: Verdict) -> str:
     return f"{rows_text(verdict.rows)}, {verdict.positives:,} positive{auc}"
 
 
-def _figure(value: float) -> str:
+def cell_text(value: float) -> str:
     if abs(value) < _LARGEST_IN_DECIMALS:
         return f"{value + 0.0:.4f}".replace("-", "−")
     return text.number(value).lstrip("+")
@@ -163,10 +171,10 @@ def table_rows(verdict: Verdict) -> dict[str, list[str]]:
     for name, c in verdict.candidates.items():
         marks = " (in use)" if name == verdict.in_use.name != IN_USE else ""
         marks += " ✓" if name == verdict.advised else ""
-        loss = _figure(c.log_loss) + (f" ({rows_text(c.contradicted)})" if c.contradicted else "")
-        held_out = "" if c.out_of_fold is None else _figure(c.out_of_fold)
+        loss = cell_text(c.log_loss) + (f" ({rows_text(c.contradicted)})" if c.contradicted else "")
+        held_out = "" if c.out_of_fold is None else cell_text(c.out_of_fold)
         figures = c.ece, c.brier, c.miscalibration, c.discrimination
-        rows[name] = [map_title(c) + marks, loss, held_out, *map(_figure, figures)]
+        rows[name] = [map_title(c) + marks, loss, held_out, *map(cell_text, figures)]
     return rows
 
 

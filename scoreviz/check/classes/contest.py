@@ -1,0 +1,124 @@
+"""Tries every map on the rows. A fitted one is scored out of fold."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+from scoreviz.check.classes.fitting import Fitted, Fitter
+from scoreviz.check.classes.folds import FOLDS, Dealt
+from scoreviz.check.classes.maps import ClassMap
+from scoreviz.check.classes.readings import MASKED
+from scoreviz.check.classes.scoring import ByRow, Scored, Zeros, find_zeros, score
+from scoreviz.check.classes.survey import Survey, Using
+from scoreviz.check.fitting.maps import IN_USE
+from scoreviz.check.fitting.rule import MARGIN
+from scoreviz.core.progress import Progress
+
+SAMPLE_CELLS = 2_000_000  # enough to choose which reading is given class offsets
+_LEAST_NOISE = 1e-9  # of a probability that went through a second softmax
+_NOISE_TO_FLOOR = 4  # what rounding hides is well under the most that it can hide
+_TITLES = {
+    "softmax": "softmax",
+    "identity": "as they stand",
+    "sigmoid": "a sigmoid each",
+    "logit": "softmax of their logits",
+    "softmax_twice": "second softmax undone",
+}
+
+
+class ClassCandidate(NamedTuple):
+    name: str
+    map: ClassMap  # which never gives 0 or 1
+    parameters: int  # that were fitted. If there are any, `scored` is out of fold
+    scored: Scored
+    own_log_loss: float | None = None  # of a fitted map, on the rows that it was fitted to
+    contradicted: int = 0  # rows whose label the map in use gives no chance
+
+
+class Contest:
+    """`candidates` runs from the map in use to the least simple."""
+
+    def __init__(
+        self, dealt: Dealt, names: tuple[str, ...], found: Survey, using: Using, progress: Progress
+    ) -> None:
+        self._dealt, self._names, self._survey = dealt, names, found
+        self.candidates: dict[str, ClassCandidate] = {}
+        self.by_row: dict[str, ByRow] = {}
+        self._zeros: dict[str, Zeros] = {}
+        self._plain = {
+            name: self._plain_map(name, reading, progress)
+            for name, reading in found.readings().items()
+        }
+        self.in_use = self._add_in_use(using, progress.part(0, 0.5))
+        for name, plain in self._plain.items():
+            if name not in self.candidates:
+                self._add(name, Fitted(plain, (plain,) * FOLDS), 0, progress.part(0.5, 1))
+
+    def _zeros_of(self, reading: str, progress: Progress) -> Zeros:
+        if reading not in self._zeros:
+            low, noise = self._survey.extremes[0], self._survey.undone_noise
+            if reading.startswith("undo"):
+                floor = max((noise or 0) / _NOISE_TO_FLOOR, _LEAST_NOISE)
+                zeros = Zeros(0, round(math.log(floor), 4))
+            elif low <= (0 if reading in ("log", "logit") else MASKED):
+                zeros = find_zeros(self._dealt, reading, progress)
+            else:
+                zeros = Zeros(0, None)
+            self._zeros[reading] = zeros
+        return self._zeros[reading]
+
+    def _plain_map(self, name: str, reading: str, progress: Progress) -> ClassMap:
+        least = self._zeros_of(reading, progress).least_log
+        return ClassMap(
+            self._names, self._survey.takes, reading, least_log=least, title=_TITLES[name]
+        )
+
+    def _add_in_use(self, using: Using, progress: Progress) -> ClassCandidate:
+        """It is scored just as it is used, with its zeros."""
+        name, kept = using.name, self._plain_map(using.name, using.reading, progress)
+        if using.temperature != 1:
+            name, kept = IN_USE, replace(kept, temperature=using.temperature, title="in use")
+        exact = replace(kept, least_log=None, even_share=0)
+        scored, self.by_row[name] = score(self._dealt, (exact,) * FOLDS, progress)
+        if contradicted := self._zeros[using.reading].contradicted:
+            scored = scored._replace(log_loss=math.inf)
+        self.candidates[name] = ClassCandidate(name, kept, 0, scored, None, contradicted)
+        return self.candidates[name]
+
+    def _add(self, name: str, fitted: Fitted, parameters: int, progress: Progress) -> None:
+        scored, self.by_row[name] = score(self._dealt, fitted.by_fold, progress)
+        self.candidates[name] = ClassCandidate(
+            name, fitted.map, parameters, scored, fitted.log_loss
+        )
+
+    def add_fits(self, progress: Progress) -> None:
+        """A temperature for the usual reading, and both it and offsets for the best one."""
+        usual, best = next(iter(self._plain)), self._best_reading(progress)
+        if best != usual:
+            self._fit(usual, "", progress.part(0, 0.3), offsets=False)
+        start, prefix = (0, "") if best == usual else (0.3, f"{best}_")
+        self._fit(best, prefix, progress.part(start, 1), offsets=True)
+
+    def _best_reading(self, progress: Progress) -> str:
+        usual, *others = self._plain
+        if not others:
+            return usual
+        sample = self._dealt.thinned(SAMPLE_CELLS)
+        losses = {
+            name: Fitter(sample, plain, progress).loss + (0 if name == usual else MARGIN)
+            for name, plain in self._plain.items()
+        }
+        return min(losses, key=losses.__getitem__)
+
+    def _fit(self, name: str, prefix: str, progress: Progress, *, offsets: bool) -> None:
+        plain = self._plain[name]
+
+        def add(kind: str, title: str, fitted: Fitted, parameters: int, part: Progress) -> None:
+            titled = replace(fitted.map, title=f"{plain.title}, {title}" if prefix else title)
+            self._add(prefix + kind, fitted._replace(map=titled), parameters, part)
+
+        fitter = Fitter(self._dealt, plain, progress)
+        add("temperature", "temperature", fitter.temperature(), 1, progress.part(0.25, 0.35))
+        if offsets:
+            fitted = fitter.offsets(progress.part(0.35, 0.9))
+            add("offsets", "class offsets", fitted, len(self._names), progress.part(0.9, 1))

@@ -1,0 +1,259 @@
+"""Says whether the map in use is right for K classes, which map to use, and the likely cause."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from scoreviz.check.classes.contest import SAMPLE_CELLS, ClassCandidate, Contest
+from scoreviz.check.classes.folds import Dealt, deal
+from scoreviz.check.classes.rows import ClassRows
+from scoreviz.check.classes.scoring import ByRow, base_rate_loss, distances
+from scoreviz.check.classes.survey import Survey, Using, map_in_use, survey
+from scoreviz.check.diagnosis import Gap
+from scoreviz.check.fitting import rule
+from scoreviz.check.fitting.rule import MARGIN, Status
+from scoreviz.check.pool import Rows
+from scoreviz.check.verdict import judge
+from scoreviz.core.errors import InputError, unknown_name
+from scoreviz.core.progress import Progress
+from scoreviz.model.functions import Floats
+
+Obstacle = Literal["few_rows", "one_class", "one_hot", "separation", "weak_signal", "no_signal"]
+Code = Literal[
+    "overconfident", "underconfident", "prior", "sigmoid_each", "softmax_twice", "softmax_logits"
+]
+
+FEWEST_ROWS = 20
+ROWS_A_CLASS = 5  # on average. On fewer, a shifted prior could not be seen
+_ROWS_TO_DENY_SIGNAL = 200
+_AS_GOOD, _AS_GOOD_SHARE = 1.5, 0.001  # what a simpler map may lose: in nats, or as a share
+_EXPLAINED = 0.85  # the share of the excess loss that a cause must account for
+_ERROR_CELLS = 5 * SAMPLE_CELLS
+_READING_CAUSES: dict[str, Code] = {
+    "log_sigmoid": "sigmoid_each",
+    "undo_softmax": "softmax_twice",
+    "undo_log_softmax": "softmax_twice",
+}
+
+
+class ClassCause(NamedTuple):
+    code: Code
+    map: str  # the candidate that shows it
+    temperature: float | None = None  # what the logits in use should be divided by, if anything
+
+
+@dataclass(frozen=True, eq=False)
+class ClassVerdict:
+    """It holds no scores, so it is small whatever the table."""
+
+    names: tuple[str, ...]  # of the classes
+    rows: int
+    effective_rows: float
+    weighted: bool
+    counts: Floats  # each class's effective rows
+    skipped: int
+    notes: tuple[str, ...]
+    survey: Survey
+    using: str  # the map in use, as `--using` takes it
+    assumed: bool  # whether that is only the default
+    in_use: ClassCandidate
+    status: Status
+    error: float | None  # the mean probability that the map in use puts on the wrong classes
+    largest_error: float | None
+    cause: ClassCause | None
+    obstacle: Obstacle | None
+    advised: str | None
+    left_over: float | None  # the mean error of the advised map's confidence, if that is rejected
+    temperature: float | None  # of the usual reading, fitted to all rows
+    candidates: dict[str, ClassCandidate]  # by log loss, least first
+
+    @property
+    def needs_fix(self) -> bool:
+        """Whether a map other than the one in use is advised."""
+        return self.advised not in (None, self.in_use.name)
+
+    @property
+    def first_choice(self) -> str:
+        return self.advised or self.in_use.name
+
+    def candidate(self, name: str | None) -> ClassCandidate:
+        """The one named, or else the one advised."""
+        if (name := name or self.advised) is None:
+            raise InputError(f"No map can be advised. Name one of {', '.join(self.candidates)}.")
+        if name not in self.candidates:
+            raise unknown_name("map", name, self.candidates)
+        return self.candidates[name]
+
+
+def judge_classes(rows: ClassRows, progress: Progress, using: str | None = None) -> ClassVerdict:
+    """The verdict on rows with a score for each class.
+
+    Args:
+        rows: Logits, log-probabilities or probabilities, with labels and any weights.
+        progress: Is told how far the work is, and can cancel it.
+        using: The map in use: `softmax`, `sigmoid`, `probability` or `log_probability`, or one
+            with a temperature, as in `softmax:temperature=2`. By default, scores in [0, 1] are
+            taken as they stand, and others through a softmax.
+
+    Raises:
+        InputError: If there are no rows, or `using` is no map for these scores.
+    """
+    if not len(rows.labels):
+        raise InputError("No row has both scores and a label.")
+    dealt = deal(rows)
+    found = survey(dealt.scores, progress)
+    used = map_in_use(found, using)
+    contest = Contest(dealt, rows.names, found, used, progress.part(0.05, 0.25))
+    in_use = contest.in_use
+    counts = np.asarray(np.bincount(rows.labels, dealt.weights, len(rows.names)), float)
+    if not (obstacle := _obstacle_to_fitting(dealt, found, contest)):
+        contest.add_fits(progress.part(0.25, 0.9))
+    noise = _excess_noise(contest.by_row[in_use.name], dealt.weights)
+    losses = {name: each.scored.capped_loss / noise for name, each in contest.candidates.items()}
+    if obstacle:  # only a second softmax is plain enough to tell without a fit
+        losses = {name: losses[name] for name in (in_use.name, "softmax_twice") if name in losses}
+    base = base_rate_loss(dealt) / noise
+    if not obstacle and base - min(losses.values()) <= MARGIN:
+        obstacle = "weak_signal" if counts.sum() < _ROWS_TO_DENY_SIGNAL else "no_signal"
+    top = None if obstacle else _confidence_gap(contest.by_row[in_use.name], rows, progress)
+    status = _status(in_use.name, losses, base, obstacle, top, counts)
+    advised = _advised(contest, losses, status, obstacle, base)
+    left = top
+    if advised not in (None, in_use.name) and not obstacle:
+        left = _confidence_gap(contest.by_row[advised], rows, progress)
+    errors = _errors(dealt, contest, losses, top, advised, progress)
+    mended = not left or not top or left.mean < top.mean / 2
+    explained = status == "miscalibrated" and advised not in (None, in_use.name) and mended
+    fit = contest.candidates.get("temperature")
+    ranked = sorted(contest.candidates.values(), key=lambda each: each.scored.log_loss)
+    return ClassVerdict(
+        names=rows.names,
+        rows=len(rows.labels),
+        effective_rows=float(dealt.weights.sum()),
+        weighted=rows.weights is not None,
+        counts=counts,
+        skipped=rows.skipped,
+        notes=rows.notes,
+        survey=found,
+        using=str(used),
+        assumed=using is None,
+        in_use=in_use,
+        status=status,
+        error=errors[0],
+        largest_error=errors[1],
+        cause=_cause(contest, losses, found, used) if explained else None,
+        obstacle=obstacle,
+        advised=advised,
+        left_over=left.mean if left else None,
+        temperature=fit.map.temperature if fit and obstacle != "no_signal" else None,
+        candidates={each.name: each for each in ranked},
+    )
+
+
+def _obstacle_to_fitting(dealt: Dealt, found: Survey, contest: Contest) -> Obstacle | None:
+    if round(dealt.weights.sum()) < FEWEST_ROWS:
+        return "few_rows"
+    if (dealt.labels == dealt.labels[0]).all():
+        return "one_class"
+    if found.one_hot:
+        return "one_hot"
+    return "separation" if contest.by_row[contest.in_use.name].right.all() else None
+
+
+def _excess_noise(by_row: ByRow, weights: Floats) -> float:
+    """How much more the losses vary than Kish allows for, as when surprising rows weigh most."""
+    surprise = weights * np.expm1(by_row.log_true) ** 2
+    return max(float(weights @ surprise / surprise.sum()), 1) if surprise.any() else 1
+
+
+def _confidence_gap(by_row: ByRow, rows: ClassRows, progress: Progress) -> Gap | None:
+    """If the two-class check rejects the confidence as the chance of being right, by how much.
+
+    This sees faults of a shape that none of the candidates has.
+    """
+    sides = by_row.right, ~by_row.right
+    right, wrong = (by_row.confidence[side] for side in sides)
+    weights = None if rows.weights is None else (rows.weights[sides[0]], rows.weights[sides[1]])
+    verdict = judge(Rows(right, wrong, weights=weights), progress.part(0.9, 0.9))
+    return verdict.gap if verdict.status == "miscalibrated" else None
+
+
+def _status(
+    in_use: str,
+    losses: dict[str, float],
+    base: float,
+    obstacle: Obstacle | None,
+    top: Gap | None,
+    counts: Floats,
+) -> Status:
+    if obstacle == "one_class":
+        return "cannot_tell"
+    best = min([base, *(loss for name, loss in losses.items() if name != in_use)])
+    if top or not rule.is_as_good(losses[in_use], best):
+        return "miscalibrated"
+    enough = not obstacle and counts.mean() >= ROWS_A_CLASS
+    confirmed = enough and rule.is_confirmed(losses[in_use], best, rule.CHARGES["temperature"])
+    return "calibrated" if confirmed else "cannot_tell"
+
+
+def _simplest(contest: Contest, losses: dict[str, float], slack: float) -> ClassCandidate:
+    """Of the maps within `slack` of the best, the one in use, or else the least fitted."""
+    least = min(losses.values())
+    good = [contest.candidates[name] for name, loss in losses.items() if loss <= least + slack]
+    return min(good, key=lambda c: (c is not contest.in_use, c.parameters, losses[c.name]))
+
+
+def _advised(
+    contest: Contest,
+    losses: dict[str, float],
+    status: Status,
+    obstacle: Obstacle | None,
+    base: float,
+) -> str | None:
+    if status == "calibrated":
+        return contest.in_use.name
+    name = _simplest(contest, losses, max(_AS_GOOD, _AS_GOOD_SHARE * min(losses.values()))).name
+    undone = name == "softmax_twice" and status == "miscalibrated" and losses[name] < base
+    return name if undone or not obstacle else None
+
+
+def _errors(
+    dealt: Dealt,
+    contest: Contest,
+    losses: dict[str, float],
+    top: Gap | None,
+    advised: str | None,
+    progress: Progress,
+) -> tuple[float, float] | tuple[None, None]:
+    """The mean and the largest distance of the map in use from the best of the others."""
+    fitted = [name for name in losses if contest.candidates[name].parameters]
+    others = [name for name in (*fitted, advised) if name and name != contest.in_use.name]
+    if not others:
+        return None, None
+    best = contest.candidates[min(others, key=losses.__getitem__)]
+    mean, largest = distances(dealt.thinned(_ERROR_CELLS), contest.in_use.map, best.map, progress)
+    return (max(mean, top.mean), max(largest, top.largest)) if top else (mean, largest)
+
+
+def _cause(
+    contest: Contest, losses: dict[str, float], found: Survey, used: Using
+) -> ClassCause | None:
+    """The simplest change that does as well as any. Offsets count only if they do much of it."""
+    least, simple = min(losses.values()), _simplest(contest, losses, MARGIN)
+    if simple.map.offsets:
+        without = simple.name.replace("offsets", "temperature")
+        if losses[without] - least <= (1 - _EXPLAINED) * (losses[contest.in_use.name] - least):
+            simple = contest.candidates[without]
+    reading, temperature = simple.map.reading, simple.map.temperature
+    if reading != used.reading:
+        code = _READING_CAUSES.get(reading, "softmax_logits")
+        if reading == "log":  # probabilities were taken for logits
+            code = "softmax_twice" if used.reading == "raw" and not found.sums else "sigmoid_each"
+        return ClassCause(code, simple.name, temperature if simple.parameters else None)
+    if simple is contest.in_use:
+        return None
+    ratio = temperature / used.temperature
+    if simple.map.offsets:
+        return ClassCause("prior", simple.name, ratio)
+    return ClassCause("overconfident" if ratio > 1 else "underconfident", simple.name, ratio)

@@ -1,0 +1,1 @@
+"""What to say of a model with more than two classes."""

@@ -1,0 +1,164 @@
+"""The three answers for K classes: is my map wrong, what should I use, and why?"""
+
+import math
+
+import numpy as np
+
+from scoreviz.check.classes.verdict import FEWEST_ROWS, ROWS_A_CLASS, ClassCause, ClassVerdict
+from scoreviz.report import text
+from scoreviz.report.check.answer import TITLES, Answer
+from scoreviz.report.check.classes.sentences import class_name, notes
+from scoreviz.report.check.figures import LOG_LOSS, Shown
+
+_ERROR = (
+    "Mean error: the share of a row's probability that lies on the wrong classes, against the "
+    "best fitted map, on average over the rows."
+)
+_ACCURACY = "Accuracy: the share of rows whose likeliest class is the true one."
+_MOSTLY = 0.5  # the share of the error that the mean confidence must show for the gist to say so
+_NEAR_ONE = (0.9, 1.1)  # temperatures too mild to mention beside another cause
+_KINDS = {
+    "logits": "logits",
+    "probabilities": "probabilities",
+    "percentages": "percentages",
+    "log_probabilities": "log-probabilities",
+}
+_REASONS = {
+    "few_rows": f"It takes at least {FEWEST_ROWS} rows to fit a map.",
+    "one_class": "Every row has the same label.",
+    "one_hot": "Every score is 0 or 1. Are these predicted classes?",
+    "separation": "Every row is classified rightly, so a sharper map always fits better. Are "
+    "these the training rows, or are the labels only predictions?",
+    "weak_signal": "There are too few rows to show that the scores beat the base rates.",
+    "no_signal": "The scores carry no signal: they predict no better than the base rates. Are "
+    "the labels matched to the right columns?",
+}
+_LIKENESSES = {
+    "sigmoid_each": "These scores behave like one-against-the-rest scores, with a sigmoid each.",
+    "softmax_twice": "Softmax applied twice: these behave like probabilities that went through "
+    "another softmax.",
+    "softmax_logits": "These scores behave like the logits of a softmax, not like a sigmoid each.",
+}
+
+
+def answer(verdict: ClassVerdict) -> Answer:
+    """The verdict in words, for the window and the terminal alike."""
+    severity, title = TITLES[verdict.status]
+    return Answer(
+        severity=severity,
+        title=title,
+        gist=_gist(verdict),
+        amount=_amount(verdict),
+        fix=_fix(verdict),
+        formula=verdict.candidate(None).map.formula if verdict.needs_fix else "",
+        cause=_cause(verdict, verdict.cause) if verdict.cause else reason(verdict) or "",
+        reading=_reading(verdict),
+        notes=tuple(notes(verdict)),
+    )
+
+
+def reason(verdict: ClassVerdict) -> str | None:
+    """Why no map could be fitted or confirmed, if something stood in the way."""
+    if verdict.obstacle:
+        return _REASONS[verdict.obstacle]
+    if verdict.status == "cannot_tell" and verdict.counts.mean() < ROWS_A_CLASS:
+        return f"It takes about {ROWS_A_CLASS} rows a class to confirm a map."
+    return None
+
+
+def _gist(verdict: ClassVerdict) -> str:
+    if verdict.status == "calibrated":
+        return "These probabilities match the labels."
+    if verdict.status == "cannot_tell":
+        if verdict.obstacle in (None, "few_rows", "weak_signal"):
+            return "These rows neither confirm nor reject the probabilities."
+        return "These scores cannot be judged."
+    if verdict.cause and verdict.cause.code == "prior":
+        return "These probabilities favour some classes over others."
+    excess = verdict.in_use.scored.confidence - verdict.in_use.scored.accuracy
+    if abs(excess) >= _MOSTLY * (verdict.error or 0):
+        return f"These probabilities are too {'extreme' if excess > 0 else 'timid'}."
+    return "These probabilities are too high in places and too low in others."
+
+
+def _amount(verdict: ClassVerdict) -> str:
+    if (error := verdict.error) is None:
+        return ""
+    if verdict.status == "miscalibrated":
+        largest = f"{verdict.largest_error:#.2g}"
+        return f"They are off by {error:.3f} on average, and by up to {largest}."
+    size = f"{error:.3f}" if error >= 0.001 else "under 0.001"
+    unsure = "" if verdict.status == "calibrated" else ", but it takes more rows to be sure"
+    return f"Their mean error is estimated at {size}{unsure}."
+
+
+def _fix(verdict: ClassVerdict) -> str:
+    if verdict.advised is None:
+        return "No map can be advised."
+    if verdict.status == "calibrated":
+        return "Nothing needs to change."
+    if not verdict.needs_fix:
+        return "None of the maps tried is likely to do better."
+    formula = verdict.candidate(None).map.formula
+    if verdict.status == "cannot_tell":
+        return f"The best guess from these rows is {formula}."
+    return f"{'A partial' if verdict.left_over else 'The'} fix is {formula}."
+
+
+def _reading(verdict: ClassVerdict) -> str:
+    used, kind = verdict.in_use.map, _KINDS[verdict.survey.takes]
+    how = f"with {used.formula}"
+    if verdict.in_use.name == "identity":
+        how = "with each row divided by its sum" if verdict.survey.sums else "as they stand"
+    who = "This assumes that you read" if verdict.assumed else "You read"
+    return f"The scores were taken for {kind}. {who} them {how}."
+
+
+def _cause(verdict: ClassVerdict, cause: ClassCause) -> str:
+    temperature = f"{cause.temperature or 1:.3g}"
+    if cause.code == "overconfident":
+        return f"Overconfident, as if by a temperature of {temperature}: overfitting?"
+    if cause.code == "underconfident":
+        return (
+            f"Underconfident, as if by a temperature of {temperature}: label smoothing, strong "
+            "regularisation, or early stopping?"
+        )
+    likeness = _prior(verdict, cause) if cause.code == "prior" else _LIKENESSES[cause.code]
+    if cause.code == "softmax_logits" and verdict.using.startswith("identity"):
+        raw = verdict.candidate(cause.map).map.reading == "raw"
+        what = "logits, not probabilities" if raw else "a softmax's logits, put through sigmoids"
+        likeness = f"These scores behave like {what}."
+    mild = _NEAR_ONE[0] <= (cause.temperature or 1) <= _NEAR_ONE[1]
+    return likeness if mild else f"{likeness} They need a temperature of {temperature} too."
+
+
+def _prior(verdict: ClassVerdict, cause: ClassCause) -> str:
+    offsets = np.array(verdict.candidate(cause.map).map.offsets)
+    most, least = (class_name(verdict.names[k]) for k in (offsets.argmin(), offsets.argmax()))
+    factor = math.exp(np.ptp(offsets))
+    size = f"{factor:.2g}" if factor < 10 else f"{factor:,.0f}"
+    return (
+        f"A shifted prior: the odds of {most} against {least} are {size} times too large. "
+        "Class weights, or resampling?"
+    )
+
+
+def headline_figures(verdict: ClassVerdict, selected: str) -> tuple[Shown, Shown, Shown]:
+    """The error and log loss of the map in use, and the log loss of the selected map."""
+    now, other = verdict.in_use.scored, verdict.candidate(selected)
+    error = Shown("mean error now", "unknown", "", _ERROR)
+    if verdict.error is not None:
+        sure = verdict.status == "miscalibrated"
+        note = f"up to {verdict.largest_error:#.2g}" if sure else "an estimate"
+        error = error._replace(value=f"{verdict.error:.3f}", note=note)
+    loss = Shown("log loss now", _plain(now.log_loss), f"ECE {now.ece:.3f}", LOG_LOSS)
+    if selected == verdict.in_use.name:
+        confidence = f"confidence {now.confidence:.3f}"
+        return error, loss, Shown("accuracy", f"{now.accuracy:.3f}", confidence, _ACCURACY)
+    caption = "with the fix" if selected == verdict.advised else "with this map"
+    note = "cross-validated" if other.parameters else f"ECE {other.scored.ece:.3f}"
+    return error, loss, Shown(caption, _plain(other.scored.log_loss), note, LOG_LOSS)
+
+
+def _plain(value: float) -> str:
+    return text.number(value).lstrip("+")
