@@ -1,11 +1,11 @@
 """Scores in order, with the rows that share a score pooled."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -93,24 +93,19 @@ class Pool:
     def _counted(cls, rows: Rows) -> "Pool":
         with ThreadPoolExecutor(2) as threads:
             list(threads.map(np.ndarray.sort, (rows.positive, rows.negative)))
-        everything = np.concatenate([rows.positive, rows.negative])
-        everything.sort(kind="stable")  # a merge of two sorted runs
-        starts = np.concatenate([[True], everything[1:] != everything[:-1]])
-        scores = everything[starts]
-        del everything
-        edges = np.flatnonzero(np.append(starts, True)).astype(np.int32)
-        reached = np.empty(len(scores), dtype=np.int32)
-        for first in range(0, len(scores), _BLOCK):
-            part = scores[first : first + _BLOCK]
-            low, high = (
-                rows.positive.searchsorted(part[0]),
-                rows.positive.searchsorted(part[-1], "right"),
-            )
-            reached[first : first + _BLOCK] = low + rows.positive[low:high].searchsorted(
-                part, "right"
-            )
-        positives = np.diff(reached, prepend=np.int32(0))
-        return cls(scores, positives, np.diff(edges) - positives)
+        # Merged a stretch of score at a time, which stays in the cache and needs little memory.
+        classes = rows.positive, rows.negative
+        cuts = np.unique(np.concatenate([each[_BLOCK::_BLOCK] for each in classes]))
+        stretches = (np.split(each, each.searchsorted(cuts)) for each in classes)
+        size, filled = sum(map(len, classes)), 0
+        columns: list[NDArray[Any]] = [np.empty(size, kind) for kind in (float, np.int32, np.int32)]
+        with ThreadPoolExecutor(2) as threads:
+            for part in threads.map(_tallied, *stretches):
+                for column, values in zip(columns, part, strict=True):
+                    column[filled : filled + len(values)] = values
+                filled += len(part[0])
+        scores, positives, negatives = columns
+        return cls(scores[:filled], positives[:filled], negatives[:filled])
 
     @property
     def unweighted(self) -> "Pool":
@@ -141,10 +136,8 @@ class Pool:
 
     @cached_property
     def _rows_up_to(self) -> Counts:
-        return np.cumsum(self.positives + self.negatives, dtype=np.int32)
-
-    def blocks(self) -> Iterator[Block]:
-        return map(self._block, range(0, len(self.scores), _BLOCK))
+        rows = np.add(self.positives, self.negatives, dtype=np.int32)
+        return rows.cumsum(dtype=np.int32, out=rows)
 
     def _block(self, first: int) -> Block:
         part = slice(first, first + _BLOCK)
@@ -206,9 +199,12 @@ class Pool:
         positives, negatives = (
             np.add.reduceat(c, starts, dtype=c.dtype) for c in (self.positives, self.negatives)
         )
-        sums = sum(
-            np.add.reduceat(self.scores * c, starts) for c in (self.positives, self.negatives)
-        )
+        sums = np.zeros(len(starts))
+        for first in range(0, len(self.scores), _BLOCK):
+            block = self._block(first)
+            low, high = starts.searchsorted([first, first + len(block.scores) - 1], "right")
+            within = (starts[low - 1 : high] - first).clip(0)
+            sums[low - 1 : high] += np.add.reduceat(block.scores * block.rows, within)
         ends = np.append(starts[1:], len(self.scores)) - 1
         means = np.clip(sums / (positives + negatives), self.scores[starts], self.scores[ends])
         tally = self.tally and replace(self.tally._merged(starts), scores=means)
@@ -230,10 +226,15 @@ class Pool:
         return positive, negative
 
     def auc(self) -> float:
+        def within(block: Block) -> tuple[float, float, float]:
+            _, positives, negatives = block
+            beaten = negatives.cumsum() - negatives / 2
+            return (positives * beaten).sum(), positives.sum(), negatives.sum()
+
         below, wins = 0.0, 0.0
-        for _, positives, negatives in self.blocks():
-            wins += float((positives * (below + negatives.cumsum() - negatives / 2)).sum())
-            below += float(negatives.sum())
+        for own, positives, negatives in self.each_block(within):
+            wins += float(own + positives * below)
+            below += float(negatives)
         return wins / (self.positive_count * below)
 
     @property
@@ -244,6 +245,18 @@ class Pool:
             for counts in (self.positives, self.negatives)
         )
         return bool(last <= other_first or other_last <= first)
+
+
+def _tallied(positive: Floats, negative: Floats) -> tuple[NDArray[Any], ...]:
+    """The distinct values of two sorted arrays, and how often each is in either."""
+    both = np.concatenate([positive, negative])
+    order = both.argsort(kind="stable")  # a merge of two sorted runs
+    scores, is_positive = both[order], order < len(positive)
+    if (changes := scores[1:] != scores[:-1]).all():
+        return scores, is_positive, ~is_positive
+    starts = np.flatnonzero(np.concatenate([[True], changes]))
+    positives = np.add.reduceat(is_positive, starts, dtype=np.intp)
+    return scores[starts], positives, np.diff(starts, append=len(scores)) - positives
 
 
 def _design_effect(positive: Floats, negative: Floats) -> float:

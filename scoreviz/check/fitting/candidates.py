@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoreviz.check.fitting.isotonic import Staircase, isotonic
+from scoreviz.check.fitting import isotonic
+from scoreviz.check.fitting.isotonic import Staircase
 from scoreviz.check.fitting.maps import step_map
 from scoreviz.check.fitting.rule import CHARGES, STEP_CHARGE
+from scoreviz.check.fitting.runs import MOST_ONE_BY_ONE, Runs
 from scoreviz.check.pool import Block, Pool
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
@@ -70,18 +72,25 @@ def scored_maps(
 
     def work(block: Block) -> Floats:
         progress.check()
-        return np.array([_totals(link, pool.half_a_row, block) for link in maps.values()])
+        runs = Runs(block) if len(pool.scores) > MOST_ONE_BY_ONE else None
+        return np.array(
+            [
+                _totals(link, pool.half_a_row, runs.condensed(link.logs) if runs else block)
+                for link in maps.values()
+            ]
+        )
 
     sums = np.sum(pool.each_block(work), axis=0).tolist()
     progress.reach(0.9)
     scored = {}
     for (name, link), totals in zip(maps.items(), map(_Totals._make, sums), strict=True):
         ends = link.shape.level_outside
+        recalibrated = isotonic.clipped(pool, steps, ends) if ends else steps
         scored[name] = Candidate(
             name,
             link,
             math.inf if totals.contradicted else totals.log_loss / pool.count,
-            *_brier_parts(pool, totals.squared_error, isotonic(pool, ends) if ends else steps),
+            *_brier_parts(pool, totals.squared_error, recalibrated),
             _contradicted(pool, link)
             if pool.tally and totals.contradicted
             else int(totals.contradicted),

@@ -17,6 +17,7 @@ from scoreviz.check.fitting.candidates import (
 )
 from scoreviz.check.fitting.isotonic import isotonic
 from scoreviz.check.fitting.platt import Line, fit_line
+from scoreviz.check.fitting.runs import MOST_ONE_BY_ONE
 from scoreviz.check.fitting.shapes import Axis
 from scoreviz.check.pool import Block, Pool
 from scoreviz.core.progress import Progress
@@ -24,7 +25,6 @@ from scoreviz.model.links.link import Link
 
 _GROUPS_FOR_LINES = 30_000  # quick to fit, and within a Newton step or so of the fit to all rows
 _GROUPS_FOR_CURVES = 1000
-_MOST_EXACTLY = 1_000_000  # distinct scores: past this, maps fitted to groups are scored on groups
 
 
 class Contest(NamedTuple):
@@ -59,7 +59,8 @@ def contest(pool: Pool, name: str, in_use: Link, progress: Progress) -> Contest:
         unusual, links["smooth"] = _curved(groups, axis, named, lines, pool.half_a_row)
         links |= unusual
     progress.reach(0.6)
-    roughly = {*unusual, "temperature", "smooth"} if len(pool.scores) > _MOST_EXACTLY else set()
+    # Among millions of scores, the maps that were fitted to groups are scored on groups.
+    roughly = {*unusual, "temperature", "smooth"} if len(pool.scores) > MOST_ONE_BY_ONE else set()
     scored: dict[str, Candidate] = {}
     for rows, names in (pool, links.keys() - roughly), (coarse, links.keys() & roughly):
         scored |= scored_maps(rows, {k: links[k] for k in links if k in names}, steps, progress)

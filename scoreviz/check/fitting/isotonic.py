@@ -59,21 +59,39 @@ def _joined(parts: Iterable[Staircase]) -> Staircase:
     return Staircase(*map(np.concatenate, zip(*parts, strict=True))).pooled()
 
 
-def isotonic(pool: Pool, level_outside: tuple[float, float] | None = None) -> Staircase:
-    """Fitted block by block and then joined, which gives the same steps in far less memory.
+def isotonic(pool: Pool) -> Staircase:
+    """Fitted block by block and then joined, which gives the same steps in far less memory."""
+    return _joined(pool.each_block(steps_of))
 
-    With `level_outside`, all scores at or beyond either end count as one, as under a clipped link.
+
+def clipped(pool: Pool, steps: Staircase, level_outside: tuple[float, float]) -> Staircase:
+    """The fit when all scores at or beyond either end count as one, as under a clipped link.
+
+    `steps` is the pool's own fit. Its steps that lie wholly between the ends need no refitting.
     """
-    if level_outside is None:
-        return _joined(pool.each_block(steps_of))
-    first = max(int(pool.scores.searchsorted(level_outside[0], "right")), 1)
-    last = max(min(int(pool.scores.searchsorted(level_outside[1])), len(pool.scores) - 1), first)
+    scores = pool.scores
+    first = max(int(scores.searchsorted(level_outside[0], "right")), 1)
+    last = max(min(int(scores.searchsorted(level_outside[1])), len(scores) - 1), first)
+    starts, ends = scores.searchsorted(steps.low), scores.searchsorted(steps.high, "right")
+    kept = (starts >= first) & (ends <= last)
 
     def lumped(part: slice) -> list[Staircase]:
         counts = (np.array([float(c[part].sum())]) for c in (pool.positives, pool.negatives))
-        scores = pool.scores[part]
-        return [Staircase(scores[:1], scores[-1:], *counts)] if len(scores) else []
+        return (
+            [Staircase(scores[part][:1], scores[part][-1:], *counts)] if scores[part].size else []
+        )
 
-    middle = Pool(pool.scores[first:last], pool.positives[first:last], pool.negatives[first:last])
-    inner = middle.each_block(steps_of) if first < last else []
-    return _joined([*lumped(slice(first)), *inner, *lumped(slice(last, None))])
+    def refitted(part: slice) -> list[Staircase]:
+        rows = Pool(scores[part], pool.positives[part], pool.negatives[part])
+        return rows.each_block(steps_of) if rows.scores.size else []
+
+    low, high = (starts[kept][0], ends[kept][-1]) if kept.any() else (first, first)
+    return _joined(
+        [
+            *lumped(slice(first)),
+            *refitted(slice(first, low)),
+            Staircase._make(each[kept] for each in steps),
+            *refitted(slice(high, last)),
+            *lumped(slice(last, None)),
+        ]
+    )

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import minimize
 
+from scoreviz.check.fitting.runs import MOST_ONE_BY_ONE, Runs
 from scoreviz.check.pool import Block, Pool
 from scoreviz.model.functions import Floats, Function
 
@@ -57,8 +58,17 @@ def fit_line(pool: Pool, rough: Block, z_of: Function, *, free_slope: bool) -> L
         return _log_loss(block, (z_of(block.scores) - centre) / spread, point, free_slope)
 
     def pool_loss(point: Floats) -> _Loss:
-        parts = pool.each_block(lambda block: block_loss(block, point))
-        return _Loss(*(np.sum(each, axis=0) for each in zip(*parts, strict=True)))
+        return _total(pool.each_block(lambda block: block_loss(block, point)))
+
+    def loss_near(guess: Floats) -> Callable[[Floats], _Loss]:
+        if len(pool.scores) <= MOST_ONE_BY_ONE:
+            return pool_loss
+
+        def logits(scores: Floats) -> list[Floats]:
+            return [guess[0] * z_of(scores) / spread]
+
+        blocks = pool.each_block(lambda block: Runs(block).condensed(logits))
+        return lambda point: _total([block_loss(block, point) for block in blocks])
 
     def fit(loss: Callable[[Floats], _Loss], start: Floats) -> _Fit | None:
         return _minimum(loss, start, np.array([free_slope, True]), _SETTLED * pool.count)
@@ -69,7 +79,7 @@ def fit_line(pool: Pool, rough: Block, z_of: Function, *, free_slope: bool) -> L
         found = fit(lambda point: block_loss(rough, point), start)
         if len(rough.scores) < len(pool.scores):
             # Grouping can hide the few rows that keep the classes from separating.
-            found = (found and fit(pool_loss, found.point)) or fit(pool_loss, start)
+            found = (found and fit(loss_near(found.point), found.point)) or fit(pool_loss, start)
     if found is None:
         return None
     # Dividing by the spread comes last: its square may be beyond a float.
@@ -79,6 +89,10 @@ def fit_line(pool: Pool, rough: Block, z_of: Function, *, free_slope: bool) -> L
     slope_se, intercept_se = np.sqrt(np.maximum(variances, 0)).tolist()
     line = Line(slope / spread, intercept, slope_se / spread, intercept_se)
     return line if np.isfinite(line).all() else None
+
+
+def _total(parts: list[_Loss]) -> _Loss:
+    return _Loss(*(np.sum(each, axis=0) for each in zip(*parts, strict=True)))
 
 
 def _log_loss(block: Block, x: Floats, point: Floats, free_slope: bool) -> _Loss:
