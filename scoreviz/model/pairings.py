@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from scoreviz.core.progress import Progress
 from scoreviz.model.analysis import Analysis, analyze
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.choice import LossChoice, loss_for
@@ -17,13 +18,13 @@ class Pairings(NamedTuple):
     columns: list[list[Analysis]]  # for each link, an analysis of each loss
 
 
-def pairings(scene: Scene) -> Pairings:
+def pairings(scene: Scene, progress: Progress) -> Pairings:
     """The scene's own loss and link keep their settings; the others have their defaults."""
     alone = replace(scene, compare=())
     losses = {name: Spec(name) for name in LOSSES} | {scene.loss.name: scene.loss}
     links = {name: Spec(name) for name in link_parameters()} | {scene.link.name: scene.link}
-    columns = [
-        [analyze(replace(alone, loss=loss, link=link)) for loss in losses.values()]
-        for link in links.values()
-    ]
+    columns = []
+    for link in links.values():
+        progress.check()
+        columns.append([analyze(replace(alone, loss=loss, link=link)) for loss in losses.values()])
     return Pairings({each: loss_for(each) for each in losses.values()}, [*links.values()], columns)

@@ -123,6 +123,7 @@ def test_the_preview_shows_how_a_formula_was_read(formula, lines):
 def test_the_table_follows_eta_and_opens_a_pair(app):
     app.menu("pair_table")
     table = app.dialog(PairTable).table
+    app.wait(table.rowCount)
     assert [table.item(1, k).text() for k in range(3)] == ["✓ 0.750", "▼ 0.634", "✓ 0.750"]
     assert table.item(0, 2).text() == "▲ 0.900"
     assert table.item(list(LOSSES).index("hinge"), 0).text() == "–"
@@ -150,7 +151,9 @@ def test_the_table_follows_eta_and_opens_a_pair(app):
 def test_the_table_is_right_at_the_extremes(open_window, eta, loss, link, shown):
     app = open_window(eta=eta, loss=loss, link=link)
     app.menu("pair_table")
-    assert app.dialog(PairTable).table.currentItem().text() == shown
+    table = app.dialog(PairTable).table
+    app.wait(table.rowCount)
+    assert table.currentItem().text() == shown
 
 
 SLOW = "sigmoid(-t)^2*softplus(-t)"
