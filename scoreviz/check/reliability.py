@@ -16,7 +16,7 @@ _FEWEST_OF_A_CLASS = 1  # in a bin on log-odds axes
 _GROUPS_FOR_HISTOGRAM = 30_000
 _CORNER, _CROWDED_SHARE, _RARE_SHARE = 0.03, 0.7, 0.05
 _LARGEST_EDGE, _TINY = 1e-4, 1e-15
-_Z_FOR_95_PERCENT = 1.959964  # the normal quantile that leaves 2.5% above it
+Z_FOR_95_PERCENT = 1.959964  # the normal quantile that leaves 2.5% above it
 
 
 class Estimate(NamedTuple):
@@ -28,7 +28,7 @@ class Estimate(NamedTuple):
 
 def frequencies(bins: Block) -> Estimate:
     """The share of positives in each bin, with Wilson's 95% interval."""
-    rows, z = bins.positives + bins.negatives, _Z_FOR_95_PERCENT
+    rows, z = bins.positives + bins.negatives, Z_FOR_95_PERCENT
     centre = (bins.positives + z * z / 2) / (rows + z * z)
     half = z * np.sqrt(bins.positives * bins.negatives / rows + z * z / 4) / (rows + z * z)
     return Estimate(bins.scores, bins.positives / rows, centre - half, centre + half)
@@ -63,10 +63,15 @@ def binned_reliability(verdict: Verdict, name: str | None, *, log_odds: bool = F
         link = (verdict.in_use if name is None else verdict.candidate(name)).map
         predicted = groups._replace(scores=link.probability(groups.scores))
     if not log_odds:
-        return frequencies(_binned(predicted, predicted.scores, np.linspace(0, 1, _BINS + 1), 0))
+        return frequencies(evenly_binned(predicted))
     z = _finite_log_odds(predicted.scores, verdict)
     bins = _binned(predicted, z, _even_edges(z, predicted), _FEWEST_OF_A_CLASS)
     return _in_log_odds(bins._replace(scores=_finite_log_odds(bins.scores, verdict)))
+
+
+def evenly_binned(predicted: Block) -> Block:
+    """Groups whose scores are probabilities, in bins of equal width."""
+    return _binned(predicted, predicted.scores, np.linspace(0, 1, _BINS + 1), 0)
 
 
 def observed_log_odds(verdict: Verdict) -> Estimate:

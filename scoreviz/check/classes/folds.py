@@ -1,5 +1,6 @@
 """The rows, dealt into folds of small blocks."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -38,5 +39,5 @@ def deal(rows: ClassRows) -> Dealt:
     return Dealt(np.asarray(rows.scores), rows.labels, weights, _in_blocks(folds, classes))
 
 
-def _in_blocks(folds: list[Indices], classes: int) -> tuple[tuple[Indices, ...], ...]:
+def _in_blocks(folds: Sequence[Indices], classes: int) -> tuple[tuple[Indices, ...], ...]:
     return tuple(tuple(fold[part] for part in blocks(len(fold), classes)) for fold in folds)

@@ -43,7 +43,7 @@ def as_block(scores: np.ndarray) -> Floats:
 
 def log_softmax(logits: Floats) -> Floats:
     centred = logits - logits.max(axis=1, keepdims=True)
-    return centred - np.log(np.exp(centred).sum(axis=1, keepdims=True))
+    return np.asarray(centred - np.log(np.exp(centred).sum(axis=1, keepdims=True)))
 
 
 @dataclass(frozen=True)

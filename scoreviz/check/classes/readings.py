@@ -32,17 +32,17 @@ def _log(scores: Floats) -> Floats:
 
 def _log_sigmoid(scores: Floats) -> Floats:
     # Several times quicker than SciPy's log_expit, which is not vectorized.
-    return scores.clip(-_HUGE, 0) - np.log1p(np.exp(-np.abs(scores)))
+    return np.asarray(scores.clip(-_HUGE, 0) - np.log1p(np.exp(-np.abs(scores))))
 
 
 def _logit(scores: Floats) -> Floats:
     p = scores.clip(_TINY, _BELOW_ONE)
-    return np.log(p / (1 - p))
+    return np.asarray(np.log(p / (1 - p)))
 
 
 def before_softmax(logs: Floats) -> Floats:
     """The rows that add up to 1, and whose softmax has these logarithms."""
-    return logs - logs.mean(axis=-1, keepdims=True) + 1 / logs.shape[-1]
+    return np.asarray(logs - logs.mean(axis=-1, keepdims=True) + 1 / logs.shape[-1])
 
 
 def _undone(logs: str) -> str:

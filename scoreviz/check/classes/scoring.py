@@ -36,6 +36,7 @@ class Scored(NamedTuple):
     by_confidence: Block  # the rows that are right and wrong, in narrow even bins
     by_prediction: Block  # the same for each predicted class, at its mean confidence
     shares: Floats  # each class's mean probability
+    count_variances: Floats  # of each class's count of rows, were the probabilities right
 
 
 class Zeros(NamedTuple):
@@ -79,7 +80,7 @@ def score(dealt: Dealt, by_fold: Sequence[ClassMap], progress: Progress) -> tupl
     """Each fold's rows go through that fold's map."""
     (count, classes), weights, share = dealt.scores.shape, dealt.weights, by_fold[0].even_share
     log_true, confidence, squares = np.empty((3, count))
-    predicted, totals = np.empty(count, np.intp), np.zeros(classes)
+    predicted, (totals, squared_totals) = np.empty(count, np.intp), np.zeros((2, classes))
     for done, (fold, class_map) in enumerate(zip(dealt.folds, by_fold, strict=True)):
         progress.reach(done / len(by_fold))
         for rows in fold:
@@ -90,8 +91,10 @@ def score(dealt: Dealt, by_fold: Sequence[ClassMap], progress: Progress) -> tupl
             powers = np.exp(logits, out=logits)
             confidence[rows] = top = 1 / powers.sum(axis=1)
             log_true[rows] = true + np.log(top)
-            squares[rows] = np.einsum("ij,ij->i", powers, powers) * top**2
             totals += (weights[rows] * top) @ powers
+            powers *= powers
+            squares[rows] = powers.sum(axis=1) * top**2
+            squared_totals += (weights[rows] * top**2) @ powers
     if share:  # too small to matter to any other figure
         log_true = np.logaddexp(log_true + math.log1p(-share), math.log(share / classes))
     by_row, shares = ByRow(log_true, confidence, predicted == dealt.labels), weights / weights.sum()
@@ -108,6 +111,7 @@ def score(dealt: Dealt, by_fold: Sequence[ClassMap], progress: Progress) -> tupl
         by_confidence=groups,
         by_prediction=_grouped(by_row, weights, predicted, classes),
         shares=totals / weights.sum(),
+        count_variances=(totals - squared_totals).clip(0),
     )
     return scored, by_row
 

@@ -1,28 +1,61 @@
-"""The classes that the map in use gets most wrong, beyond what chance would do."""
+"""The numbers behind the pictures, and the classes that the map in use gets most wrong."""
+
+from typing import NamedTuple
 
 import numpy as np
 
+from scoreviz.check.classes.scoring import Scored
 from scoreviz.check.classes.verdict import ClassVerdict
+from scoreviz.check.pool import Block
+from scoreviz.check.reliability import Z_FOR_95_PERCENT, Estimate, evenly_binned, frequencies
 from scoreviz.model.functions import Floats
+
+
+class Excess(NamedTuple):
+    """What is reported less what is seen, with a 95% interval. NaN where nothing is seen."""
+
+    value: Floats
+    low: Floats
+    high: Floats
 
 
 def worst_predictions(verdict: ClassVerdict, count: int) -> list[int]:
     """The predicted classes whose confidence is furthest from their accuracy, worst first."""
     groups = verdict.in_use.scored.by_prediction
-    surprise = _surprise(groups.positives, groups.rows, groups.scores)
-    return [k for k in _largest(surprise) if groups.rows[k]][:count]
+    expected = groups.rows * groups.scores
+    order = _by_surprise(groups.positives - expected, expected * (1 - groups.scores))
+    return [k for k in order if groups.rows[k]][:count]
 
 
 def worst_shares(verdict: ClassVerdict, count: int) -> list[int]:
     """The classes whose mean probability is furthest from their share of rows, worst first."""
-    surprise = _surprise(verdict.counts, verdict.counts.sum(), verdict.in_use.scored.shares)
-    return _largest(surprise)[:count]
+    now = verdict.in_use.scored
+    errors = verdict.counts - verdict.effective_rows * now.shares
+    return _by_surprise(errors, now.count_variances)[:count]
 
 
-def _surprise(seen: Floats, rows: Floats | float, chance: Floats) -> Floats:
-    """In standard errors, with a row added to the variance so that one mishap does not lead."""
-    return np.abs(seen - rows * chance) / np.sqrt(rows * chance * (1 - chance) + 1)
+def _by_surprise(errors: Floats, variances: Floats) -> list[int]:
+    """A row is added to each variance, so that a single mishap does not lead."""
+    surprise = np.abs(errors) / np.sqrt(variances + 1)
+    return [int(k) for k in np.argsort(-surprise, kind="stable")]
 
 
-def _largest(values: Floats) -> list[int]:
-    return [int(k) for k in np.argsort(-values, kind="stable")]
+def confidence_excess(scored: Scored, classes: list[int]) -> Excess:
+    """Confidence less accuracy, in the rows where each of these classes is predicted."""
+    groups = Block(*(each[classes] for each in scored.by_prediction))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        confidence, accuracy, low, high = frequencies(groups)
+    return Excess(confidence - accuracy, confidence - high, confidence - low)
+
+
+def share_excess(verdict: ClassVerdict, scored: Scored, classes: list[int]) -> Excess:
+    """Each of these classes' mean probability, less its share of the rows."""
+    rows = verdict.effective_rows
+    value = scored.shares[classes] - verdict.counts[classes] / rows
+    half = Z_FOR_95_PERCENT * np.sqrt(scored.count_variances[classes]) / rows
+    return Excess(value, value - half, value + half)
+
+
+def top_class_reliability(scored: Scored) -> Estimate:
+    """How often the likeliest class is right, against its probability."""
+    return frequencies(evenly_binned(scored.by_confidence))

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.check.decisions import decisions
+from scoreviz.check.verdict import Verdict
 from scoreviz.gui.check.map_table import MapTable
 from scoreviz.gui.check.shipping import Shipping
 from scoreviz.gui.check.source_panel import SourcePanel
@@ -11,8 +12,8 @@ from scoreviz.gui.check.store import CheckStore
 from scoreviz.gui.shell.workspace import Workspace
 from scoreviz.gui.widgets.basic import column
 from scoreviz.gui.worker import Worker
-from scoreviz.plots.check.registry import CHECK_PLOTS, Pictured
 from scoreviz.report.check.answer import decisions_sentence
+from scoreviz.report.check.wording import wording
 
 
 class Results(QWidget):
@@ -32,12 +33,14 @@ class Results(QWidget):
         if outcome.checked is None or outcome.plots is None:
             return
         verdict, selected = outcome.checked.verdict, self._shipping.shown()[1]
-        self.status.show_verdict(verdict, selected)
-        self.maps.show_verdict(verdict, selected)
-        changes = decisions(verdict, selected, scene.cut)
-        self._controls.threshold.outcome.say(decisions_sentence(changes))
-        pictured = Pictured(outcome.plots, selected, scene.cut)
-        self._plots.show_plots(CHECK_PLOTS.plots(scene, pictured))
+        words = wording(verdict, selected)
+        self.status.show_verdict(verdict, selected, words)
+        self.maps.show_verdict(verdict, selected, words)
+        if isinstance(verdict, Verdict):
+            changes = decisions(verdict, selected, scene.cut)
+            self._controls.threshold.outcome.say(decisions_sentence(changes))
+        self._plots.registry = outcome.plots.registry
+        self._plots.show_plots(outcome.plots.of(scene))
 
     def present(self, scale: float | None) -> None:
         self._presenting = scale is not None

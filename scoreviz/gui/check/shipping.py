@@ -16,7 +16,7 @@ from scoreviz.gui.shell.workspace import Workspace
 from scoreviz.gui.widgets.basic import complain
 from scoreviz.gui.worker import Worker
 from scoreviz.plots.explore.registry import warmed
-from scoreviz.report.check.sentences import fix_line
+from scoreviz.report.check.wording import wording
 
 
 class Shipping:
@@ -33,7 +33,7 @@ class Shipping:
 
     def copy_python(self) -> None:
         checked, selected = self.shown()
-        QApplication.clipboard().setText(fix_line(checked.verdict.candidate(selected)))
+        QApplication.clipboard().setText(wording(checked.verdict, selected).python)
         self._workspace.told.emit("Copied a line of Python")
 
     def show_in_explorer(self) -> None:

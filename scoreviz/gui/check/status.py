@@ -1,13 +1,10 @@
 """The check's status: how wrong the map in use is, why, and the fix."""
 
-from scoreviz.check.verdict import Verdict
 from scoreviz.gui.check.shipping import Shipping
 from scoreviz.gui.widgets.banner import Headline
 from scoreviz.gui.widgets.basic import button
 from scoreviz.gui.widgets.story import Figure, Story
-from scoreviz.report.check import sentences
-from scoreviz.report.check.answer import answer
-from scoreviz.report.check.figures import headline_figures
+from scoreviz.report.check.wording import AnyVerdict, Wording
 
 
 class CheckStatus(Story):
@@ -28,28 +25,25 @@ class CheckStatus(Story):
             lambda: self._apply.setEnabled(not shipping.writer.busy)
         )
 
-    def show_verdict(self, verdict: Verdict, selected: str) -> None:
-        said = answer(verdict)
+    def show_verdict(self, verdict: AnyVerdict, selected: str, words: Wording) -> None:
+        said = words.answer
         now_hue = {"warning": "orange", "ok": "blue", "info": "text"}[said.severity]
         figures = [
             Figure(each.caption, each.value, each.note, hue, each.definition)
-            for each, hue in zip(
-                headline_figures(verdict, selected), (now_hue, now_hue, "blue"), strict=True
-            )
+            for each, hue in zip(words.figures, (now_hue, now_hue, "blue"), strict=True)
         ]
         is_fix = selected == verdict.advised and verdict.needs_fix
         chosen = selected != verdict.first_choice
         self._apply.setText("Apply the fix…" if is_fix else "Apply this map…")
         self.offer(*(self._buttons if is_fix or chosen else ()))
-        fix = f"Shown: {sentences.map_title(verdict.candidate(selected))}" if chosen else said.fix
+        fix = f"Shown: {words.map_title}" if chosen else said.fix
         detail = " ".join(filter(None, (said.cause, said.amount)))
         everything = (
             f"{said.gist} {said.amount}",
             said.fix,
             said.cause,
             said.reading,
-            "" if verdict.obstacle else sentences.likeness(verdict),
-            sentences.line_sentence(verdict),
+            *words.details,
             *(f"⚠ {note}" for note in said.notes),
         )
         headline = Headline(said.severity, said.title.removesuffix("."), said.gist, detail, fix)

@@ -13,12 +13,11 @@ from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError
 from scoreviz.core.progress import Progress
 from scoreviz.gui.store import Store
-from scoreviz.plots.check.registry import CHECK_PLOTS, Pictured
 
 if TYPE_CHECKING:  # these bring polars and SciPy, which the worker thread imports
     from scoreviz.check.reading.checked_file import CheckedFile
     from scoreviz.check.reading.table import Table
-    from scoreviz.plots.check.pictures import CheckPlots
+    from scoreviz.plots.check.either import VerdictPlots
 
 
 _DEPENDANTS: dict[str, dict[str, object]] = {  # what is worked out afresh when a role changes
@@ -36,7 +35,7 @@ class Outcome:
     table: "Table | None" = None  # None while the separator is asked for
     classes: tuple[str, ...] = ()  # three or more, while `skip_labels` is asked for
     checked: "CheckedFile | None" = None
-    plots: "CheckPlots | None" = None
+    plots: "VerdictPlots | None" = None
     problem: str = ""
     asking: str | None = None  # the role whose choice would settle the problem
     labels: "Table | None" = None  # of the label file, if there is one
@@ -66,7 +65,7 @@ def _unsettled(outcome: Outcome, problem: InputError | None) -> Outcome:
 
 def _outcome(source: Source, last: Outcome, progress: Progress) -> Outcome:
     from scoreviz.check.reading.checked_file import check_source
-    from scoreviz.plots.check.pictures import CheckPlots
+    from scoreviz.plots.check.either import VerdictPlots
 
     if isinstance(table := _table(source, last), NeedsChoice):
         return _unsettled(Outcome(source), table)
@@ -74,8 +73,8 @@ def _outcome(source: Source, last: Outcome, progress: Progress) -> Outcome:
     outcome = Outcome(reading.source, table, reading.classes, labels=reading.labels)
     if (checked := reading.checked) is None:
         return _unsettled(outcome, reading.problem)
-    plots = CheckPlots(checked.verdict)
-    CHECK_PLOTS.plots(CheckScene(), Pictured(plots, checked.verdict.first_choice))  # fills caches
+    plots = VerdictPlots(checked.verdict)
+    plots.of(CheckScene())  # fills caches
     return replace(outcome, checked=checked, plots=plots)
 
 

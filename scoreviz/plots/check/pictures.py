@@ -9,7 +9,7 @@ from scoreviz.check.decisions import decisions
 from scoreviz.check.verdict import Verdict
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
-from scoreviz.plots.check.estimates import estimate_marks, padded
+from scoreviz.plots.check.estimates import drawn_maps, estimate_marks, padded, reliability_marks
 from scoreviz.plots.explore import ranges
 from scoreviz.plots.markers import band, block, curve_name, note
 from scoreviz.plots.marks import Area, Curve, Guide, Label, Mark, Plot, Role
@@ -19,7 +19,7 @@ from scoreviz.report.check.sentences import rows_text
 _HEADROOM = 1.25  # over the tallest bar, for the label
 
 
-def _steps(edges: Floats, heights: Floats) -> tuple[Floats, Floats]:
+def steps(edges: Floats, heights: Floats) -> tuple[Floats, Floats]:
     return edges.repeat(2), np.r_[0, heights.repeat(2), 0]
 
 
@@ -39,38 +39,16 @@ class CheckPlots:
         self.changes = lru_cache(maxsize=2)(self._changes)
         self.classes = lru_cache(maxsize=2)(self._classes)
 
-    def _maps(self, selected: str) -> list[tuple[str | None, str, Role, tuple[str, ...]]]:
-        """For each map drawn: its name (None for the one in use), key, role and wordings."""
-        verdict = self._verdict
-        role = Role.MAIN if verdict.status == "calibrated" else Role.CHOSEN
-        if selected == verdict.in_use.name:
-            return [(None, "now", role, ("as you read them", "now"))]
-        name = selected.replace("_", " ")
-        advised = ("with the fix", "the fix") if verdict.status == "miscalibrated" else ()
-        words = (advised if selected == verdict.advised else ()) or (f"the {name} map", name)
-        return [
-            (None, "now", Role.CHOSEN, ("as you read them now", "now")),
-            (selected, "fixed", Role.MAIN, words),
-        ]
-
     def _diagram(self, selected: str, zoom: View | None) -> Plot:
-        maps = self._maps(selected)
-        found = [
-            reliability.binned_reliability(self._verdict, name, log_odds=self._in_odds)
-            for name, *_ in maps
-        ]
-        places = np.concatenate([np.r_[each.x, each.value] for each in found])
+        found = {
+            drawn: reliability.binned_reliability(self._verdict, drawn.name, log_odds=self._in_odds)
+            for drawn in drawn_maps(self._verdict, selected)
+        }
+        places = np.concatenate([np.r_[each.x, each.value] for each in found.values()])
         ends = padded(places.min(), places.max()) if self._in_odds else ranges.PROBABILITIES
         view = zoom or View(*ends, *ends)
-        diagonal = np.array(view[:2] if self._in_odds else ranges.UNIT, float)
-        marks: list[Mark] = [Curve("diagonal", Role.POSITIVE, diagonal, diagonal, "perfect")]
-        for (name, key, role, words), each in zip(maps, found, strict=True):
-            held_out = (f"{words[0]}\ncross-validated",) if name in self._verdict.held_out else ()
-            marks.append(Curve(key, role, each.x, each.value, words[0]))
-            marks += estimate_marks(key, role, each, words[0], view)
-            spot = (0.75, 0.35) if role is Role.CHOSEN else (0.4, 0.6)
-            marks.append(curve_name(key, role, *spot, *held_out, *words)._replace(bold=True))
-        marks.append(curve_name("diagonal", Role.POSITIVE, 0.85, 0.95, "perfect"))
+        diagonal = view[:2] if self._in_odds else ranges.UNIT
+        marks = reliability_marks(found, self._verdict.held_out, diagonal, view)
         return Plot(
             "Are the probabilities right?",
             f"reported probability{self._scale}",
@@ -87,7 +65,7 @@ class CheckPlots:
         view = zoom or View(*padded(seen.x.min(), seen.x.max()), *padded(low - 1, high + 1))
         z = np.linspace(view.left, view.right, 400)
         marks: list[Mark] = []
-        for name, key, role, words in self._maps(selected):
+        for name, key, role, words in drawn_maps(self._verdict, selected):
             y = reliability.map_log_odds(self._verdict, name, z)
             marks.append(Curve(key, role, z, np.where(np.isfinite(y), y, np.nan), words[0]))
             spot = (0.35, 0.65) if role is Role.CHOSEN else (0.75, 0.45)
@@ -101,7 +79,7 @@ class CheckPlots:
 
     def _changes(self, selected: str, threshold: float, zoom: View | None) -> Plot:
         found = decisions(self._verdict, selected, threshold)
-        x, y = _steps(*self._reported)
+        x, y = steps(*self._reported)
         low, high, cut = reliability.on_axis(
             self._verdict, [*found.band, threshold], log_odds=self._in_odds
         ).tolist()
@@ -141,7 +119,7 @@ class CheckPlots:
         marks, top = list[Mark](), 0.0
         styles = ("positive", Role.POSITIVE, 0.8), ("negative", Role.NEGATIVE, 0.2)
         for (name, role, across), shares in zip(styles, pool.histogram(edges), strict=True):
-            (x, y), top = _steps(edges, shares), max(top, float(shares.max()))
+            (x, y), top = steps(edges, shares), max(top, float(shares.max()))
             marks += [
                 band(f"{name}.fill", role, x, 0 * y, y),
                 Curve(name, role, x, y, f"{name} class"),

@@ -7,6 +7,7 @@ from scoreviz.plots.marks import Cell
 from scoreviz.plots.registry import PlotKind, Registry
 
 if TYPE_CHECKING:  # it brings SciPy, which an empty workspace has no need of
+    from scoreviz.plots.check.class_pictures import ClassPlots
     from scoreviz.plots.check.pictures import CheckPlots
 
 
@@ -16,6 +17,11 @@ class Pictured(NamedTuple):
     plots: "CheckPlots"
     selected: str
     threshold: float = 0.5
+
+
+class PicturedClasses(NamedTuple):
+    plots: "ClassPlots"
+    selected: str
 
 
 CHECK_PLOTS = Registry[CheckScene, Pictured](
@@ -36,4 +42,29 @@ CHECK_PLOTS = Registry[CheckScene, Pictured](
         lambda shown, zoom: shown.plots.changes(shown.selected, shown.threshold, zoom),
     ),
     PlotKind("classes", "Scores by class", lambda shown, zoom: shown.plots.classes(zoom)),
+)
+
+# Each takes the name of its counterpart above, so that a scene holds from one file to the next.
+CLASS_CHECK_PLOTS = Registry[CheckScene, PicturedClasses](
+    PlotKind(
+        "reliability",
+        "Top-class reliability, before and after",
+        lambda shown, zoom: shown.plots.diagram(shown.selected, zoom),
+        cell=CHECK_PLOTS.kinds["reliability"].cell,
+    ),
+    PlotKind(
+        "frequency",
+        "Frequency of each class",
+        lambda shown, zoom: shown.plots.shares(shown.selected, zoom),
+    ),
+    PlotKind(
+        "decisions",
+        "Worst predicted classes",
+        lambda shown, zoom: shown.plots.predictions(shown.selected, zoom),
+    ),
+    PlotKind(
+        "classes",
+        "Confidence when right and wrong",
+        lambda shown, zoom: shown.plots.confidence(zoom),
+    ),
 )

@@ -14,7 +14,19 @@ HEADLINES = {
     "none": "No standard link",
     "abstain": "Cannot tell",
 }
-COLUMNS = ("Map", "Log loss", "Out of fold", "ECE", "Brier", "Miscalibration", "Discrimination")
+SHARED_COLUMNS = {
+    "Map": "✓ marks the advised map. Select a row to draw, copy, save or apply that map",
+    "Log loss": "Mean log loss on these rows, in nats. A fitted map has seen them, so it looks "
+    "too good",
+    "Out of fold": "Mean log loss on rows that were left out of the fit: what to expect on new "
+    "rows",
+    "ECE": "Expected calibration error, over ten bins of equal width. Out of fold for a fitted map",
+}
+COLUMNS = SHARED_COLUMNS | {
+    "Brier": "Mean squared error: miscalibration − discrimination + uncertainty",
+    "Miscalibration": "What isotonic recalibration would save",
+    "Discrimination": "What the ranking is worth",
+}
 _LARGEST_IN_DECIMALS = 1e4  # a larger figure would widen its column
 _TITLES = {
     "offset": "offset (fitted)",

@@ -7,9 +7,13 @@ from scoreviz.check.classes.verdict import ClassVerdict
 from scoreviz.check.classes.worst import worst_predictions
 from scoreviz.check.fitting.maps import IN_USE
 from scoreviz.report import text
-from scoreviz.report.check.sentences import cell_text, row_notes, rows_text
+from scoreviz.report.check.sentences import SHARED_COLUMNS, cell_text, row_notes, rows_text
 
-COLUMNS = ("Map", "Log loss", "Out of fold", "ECE", "Brier", "Accuracy", "Confidence")
+COLUMNS = SHARED_COLUMNS | {
+    "Brier": "Mean squared error, summed over the classes. Out of fold for a fitted map",
+    "Accuracy": "The share of rows whose likeliest class is the true one",
+    "Confidence": "The mean probability of the likeliest class, which should equal the accuracy",
+}
 _LONGEST_NAME = 24
 _NAMES_LISTED = 3
 

@@ -1,0 +1,104 @@
+"""The pictures of a model with more than two classes."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+
+import numpy as np
+
+from scoreviz.check.classes import worst
+from scoreviz.check.classes.scoring import Scored
+from scoreviz.check.classes.verdict import ClassVerdict
+from scoreviz.core.view import View
+from scoreviz.plots.check.estimates import Drawn, drawn_maps, padded, reliability_marks, spans
+from scoreviz.plots.check.pictures import steps
+from scoreviz.plots.explore import ranges
+from scoreviz.plots.markers import band, curve_name
+from scoreviz.plots.marks import Curve, Guide, Mark, Plot, Role
+from scoreviz.report.check.classes.sentences import short_name
+
+_CLASSES_SHOWN = 6
+_APART = 0.17  # from a class's line, for each of two maps
+_BINS = 20
+
+
+class ClassPlots:
+    """`selected` names the map that is drawn beside the one in use."""
+
+    def __init__(self, verdict: ClassVerdict) -> None:
+        self._verdict = verdict
+        self.diagram = lru_cache(maxsize=2)(self._diagram)
+        self.predictions = lru_cache(maxsize=2)(self._predictions)
+        self.shares = lru_cache(maxsize=2)(self._shares)
+        self.confidence = lru_cache(maxsize=2)(self._confidence)
+
+    def _maps(self, selected: str) -> list[tuple[Drawn, Scored]]:
+        verdict = self._verdict
+        return [
+            (drawn, verdict.candidate(drawn.name or verdict.in_use.name).scored)
+            for drawn in drawn_maps(verdict, selected)
+        ]
+
+    def _diagram(self, selected: str, zoom: View | None) -> Plot:
+        view = zoom or View(*ranges.PROBABILITIES, *ranges.PROBABILITIES)
+        fitted = [name for name, each in self._verdict.candidates.items() if each.parameters]
+        found = {drawn: worst.top_class_reliability(each) for drawn, each in self._maps(selected)}
+        return Plot(
+            "Is the likeliest class as likely as it says?",
+            "confidence: its reported probability",
+            "share of rows where it is right",
+            view,
+            tuple(reliability_marks(found, fitted, ranges.UNIT, view)),
+        )
+
+    def _predictions(self, selected: str, zoom: View | None) -> Plot:
+        classes = worst.worst_predictions(self._verdict, _CLASSES_SHOWN)
+        excess = partial(worst.confidence_excess, classes=classes)
+        titles = "Which classes are worst?", "confidence − accuracy", "predicted"
+        return self._by_class(titles, classes, excess, selected, zoom)
+
+    def _shares(self, selected: str, zoom: View | None) -> Plot:
+        classes = worst.worst_shares(self._verdict, _CLASSES_SHOWN)
+        excess = partial(worst.share_excess, self._verdict, classes=classes)
+        titles = "Is any class favoured?", "mean probability − share of rows", "class"
+        return self._by_class(titles, classes, excess, selected, zoom)
+
+    def _by_class(
+        self,
+        titles: tuple[str, str, str],
+        classes: list[int],
+        excess: Callable[[Scored], worst.Excess],
+        selected: str,
+        zoom: View | None,
+    ) -> Plot:
+        """A line for each class, with the worst on top."""
+        names, places = self._verdict.names, np.arange(len(classes), 0, -1.0)
+        found = [(drawn, excess(scored)) for drawn, scored in self._maps(selected)]
+        ends = np.concatenate([[0], *(np.r_[each.low, each.high] for _, each in found)])
+        view = zoom or View(*padded(np.nanmin(ends), np.nanmax(ends)), 0.5, len(classes) + 0.5)
+        marks: list[Mark] = [Guide("zero", Role.GUIDE, (0, 0), (view.bottom, view.top))]
+        for (drawn, each), lift in zip(found, (_APART * (len(found) - 1), -_APART), strict=False):
+            marks += spans(drawn, places + lift, each, view)
+        title, across, up = titles
+        if len(classes) < len(names):
+            up += f", worst {len(classes)} of {len(names):,}"
+        ticks = tuple(zip(places.tolist(), (short_name(names[k]) for k in classes), strict=True))
+        return Plot(title, across, up, view, tuple(marks), y_names=ticks)
+
+    def _confidence(self, zoom: View | None) -> Plot:
+        groups = self._verdict.in_use.scored.by_confidence
+        edges, marks, top = np.linspace(0, 1, _BINS + 1), list[Mark](), 0.0
+        sides = (
+            ("right", Role.POSITIVE, groups.positives, 0.8),
+            ("wrong", Role.NEGATIVE, groups.negatives, 0.3),
+        )
+        for name, role, rows, across in (side for side in sides if side[2].any()):
+            x, y = steps(edges, rows.reshape(_BINS, -1).sum(axis=1) / rows.sum())
+            top = max(top, float(y.max()))
+            marks += [
+                band(f"{name}.fill", role, x, 0 * y, y),
+                Curve(name, role, x, y, f"{name} predictions"),
+                curve_name(name, role, across, 0.7, name),
+            ]
+        view = zoom or View(*ranges.PROBABILITIES, *ranges.from_zero(1.05 * top))
+        title = "Is the model less sure when it is wrong?"
+        return Plot(title, "confidence", "share of those rows", view, tuple(marks))
