@@ -25,8 +25,8 @@ _HEADLINES = {
     "unattained": "Never attained",
     "not_unique": "Many best scores",
     "endpoint": "Edge",
-    "eta_rescaled": "Rescaled",
     "link_matched": "Link matches",
+    "eta_rescaled": "Rescaled",
     "bayes_tie": "Tie",
     "class_recovered": "Class recovered",
     "shift_dependent": "Scores were centred",
@@ -129,13 +129,10 @@ def _unweighted_cause(setup: ClassSetup) -> str:
         return "These scores are already probabilities, so they need the identity link."
     scale = int(temperature_of(needed))
     if scale == 1:
-        return f"These scores are log-probabilities, so they need softmax{_as_it_is(setup)}."
+        cooled = " at a temperature of 1" if setup.link.name == "softmax" else ""
+        return f"These scores are log-probabilities, so they need softmax{cooled}."
     scaled = _SCALINGS.get(scale, f"multiplied by {scale}")
     return f"These scores are {scaled}, so softmax needs a temperature of {scale}."
-
-
-def _as_it_is(setup: ClassSetup) -> str:
-    return " at a temperature of 1" if setup.link.name == "softmax" else ""
 
 
 def _about_report(analysis: ClassAnalysis) -> Iterator[Finding]:

@@ -16,7 +16,7 @@ from scoreviz.report.drawable import Drawable
 from scoreviz.report.explore.findings import SYMBOLS, Finding
 
 Numbers = tuple[float, ...]
-_LINE_WIDTH = 88
+_WRAPPER = textwrap.TextWrapper(88, subsequent_indent="  ", break_on_hyphens=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,8 +39,8 @@ class ClassExplanation(Drawable):
         For a set: it holds every mixture of these centred scores, with those of the classes named
         in `falling` lowered by any amounts.
     limit : tuple of float, or None
-        If unattained, where the scores head. Some are infinite. Where a shift changes nothing, the
-        largest is put at 0.
+        If unattained, where the scores head. Some are infinite. Each is less the largest, except
+        for `one_vs_rest`.
     exact : bool
         Whether a closed form gave the minimizer.
     min_risk : float
@@ -92,7 +92,7 @@ class ClassExplanation(Drawable):
 
     def __str__(self) -> str:
         said = [f"{SYMBOLS[each.severity]} {each.message}" for each in self.findings]
-        wrapped = [textwrap.fill(each, _LINE_WIDTH, subsequent_indent="  ") for each in said]
+        wrapped = [_WRAPPER.fill(each) for each in said]
         return for_console("\n".join([self._heading, "", *wrapped]))
 
 
@@ -129,12 +129,8 @@ def _heading(analysis: ClassAnalysis) -> str:
 
 
 def class_explanation_of(analysis: ClassAnalysis) -> ClassExplanation:
-    scene, setup, best, reading = (
-        analysis.scene,
-        analysis.setup,
-        analysis.minimizer,
-        analysis.reading,
-    )
+    scene, setup = analysis.scene, analysis.setup
+    best, reading = analysis.minimizer, analysis.reading
     many = best.kind == "set"
     ranges = reading and tuple(zip(reading.low.tolist(), reading.high.tolist(), strict=True))
     return ClassExplanation(

@@ -1,13 +1,14 @@
 """The chain η → t* → reported probabilities for K classes, and the lines that name a scene."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 
-from scoreviz.core.numbers import short_text
-from scoreviz.model.classes.analysis import ClassAnalysis, ClassReading
+from scoreviz.core.numbers import exact_text, short_text
+from scoreviz.model.classes.analysis import ClassAnalysis
 from scoreviz.model.classes.links import temperature_of
 from scoreviz.model.classes.setup import ClassSetup
-from scoreviz.model.classes.vectors import CLASS_NAMES, Vector, eta_text
+from scoreviz.model.classes.vectors import CLASS_NAMES, Vector
+from scoreviz.model.functions import Floats
 from scoreviz.model.specs import MATCHED, Spec
 from scoreviz.report import text
 from scoreviz.report.explore.summary import Readout
@@ -38,22 +39,27 @@ def true_texts(analysis: ClassAnalysis) -> list[str]:
 
 def score_texts(analysis: ClassAnalysis) -> list[str]:
     """Each class's best score, the range of its best scores, or where its score heads."""
-    shown = analysis.setup.shown(analysis.minimizer.extremes)
-    if analysis.minimizer.kind == "unattained":
-        return [f"→ {text.trimmed(score)}" for score in shown[0]]
-    ends = zip(shown.min(axis=0), shown.max(axis=0), strict=True)
-    return [" to ".join(dict.fromkeys(map(text.trimmed, pair))) for pair in ends]
+    setup, best = analysis.setup, analysis.minimizer
+    shown = setup.shown(best.extremes)
+    if best.kind != "unattained":
+        return _ranges(shown.min(axis=0), shown.max(axis=0), text.trimmed)
+    # Centring would send every finite score to +∞, and hide their differences.
+    uncentred = setup.loss.shift == "free" and not setup.depends_on_shift
+    limit = best.points[0] if uncentred else shown[0]
+    return [f"→ {text.trimmed(score)}" for score in limit.tolist()]
 
 
 def reported_texts(analysis: ClassAnalysis) -> list[str]:
-    if analysis.reading is None:
+    if (reading := analysis.reading) is None:
         return ["none"] * analysis.scene.count
-    return true_texts(analysis) if analysis.agrees else _ranges(analysis.reading)
+    if analysis.agrees:
+        return true_texts(analysis)
+    return _ranges(reading.low, reading.high, text.probability)
 
 
-def _ranges(reading: ClassReading) -> list[str]:
-    ends = zip(reading.low, reading.high, strict=True)
-    return [" to ".join(dict.fromkeys(map(text.probability, pair))) for pair in ends]
+def _ranges(low: Floats, high: Floats, written: Callable[[float], str]) -> list[str]:
+    ends = zip(low.tolist(), high.tolist(), strict=True)
+    return [" to ".join(dict.fromkeys(map(written, pair))) for pair in ends]
 
 
 def chain(analysis: ClassAnalysis) -> tuple[Readout, Readout, Readout, Readout]:
@@ -120,11 +126,10 @@ def caption(analysis: ClassAnalysis, concealed: bool = False) -> str:
     link = named_link(scene.link).removeprefix("the ") if setup.readable else "no link exists"
     if setup.loss.link and scene.link.name != MATCHED and not concealed:
         link += " (matches)" if setup.matched else " (mismatch)"
-    short = len(eta_text(scene.eta)) <= _LONGEST_EXACT * scene.count
-    shares = map(text.fraction, scene.eta) if short else true_texts(analysis)
-    if short and "." in eta_text(scene.eta):
-        shares = map(short_text, scene.eta)
-    parts = [f"η {'=' if short else '≈'} ({', '.join(shares)})", loss_name(setup), link]
+    exact = [exact_text(share).replace("-", "−") for share in scene.eta]
+    short = max(map(len, exact)) <= _LONGEST_EXACT
+    shares = ", ".join(exact if short else true_texts(analysis))
+    parts = [f"η {'=' if short else '≈'} ({shares})", loss_name(setup), link]
     if set(scene.weight) != {1}:
         parts.append(f"class weights {weights_text(scene.weight)}")
     return " · ".join(parts)
