@@ -9,7 +9,8 @@ import pytest
 from pytest import approx
 
 from scoreviz import InputError, explain
-from scoreviz.cli.options import add_scene_options, scene_of
+from scoreviz.api.scenes import any_scene_from
+from scoreviz.cli.options import add_scene_options, scene_options
 from scoreviz.cli.parser import Parser
 from scoreviz.export.command import command_for
 from scoreviz.export.scene_file import parse_scene, scene_json
@@ -135,7 +136,7 @@ def test_files_and_commands_bring_the_scene_back(options, compare):
     parser, arguments = Parser("scoreviz", ""), Namespace()
     add_scene_options(parser)
     parser.read(shlex.split(command_for(scene))[1:], arguments)
-    assert scene_of(arguments) == scene
+    assert any_scene_from(scene_options(arguments)) == scene
 
 
 def test_the_saved_scene_with_every_typed_option():
