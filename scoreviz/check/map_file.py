@@ -14,7 +14,7 @@ from scoreviz.check.fitting.maps import IN_USE, MARGIN_LINKS
 from scoreviz.check.map_types import class_map_from, described, described_class_map, shape_from
 from scoreviz.check.usable import HAIR
 from scoreviz.check.verdict import Verdict
-from scoreviz.core.console import for_console
+from scoreviz.core.console import prints_anywhere
 from scoreviz.core.documents import check_format, check_keys, check_size, located, parse_json
 from scoreviz.core.errors import InputError, quoted, unknown_name
 from scoreviz.core.files import refuse_input, replacing
@@ -29,6 +29,7 @@ _REQUIRED, _OPTIONAL = ("format", "kind", "input", "map"), ("title", "formula", 
 _RANGES = {"scores": (-np.inf, np.inf), "probabilities": (0, 1), "log_probabilities": (-np.inf, 0)}
 
 
+@prints_anywhere
 @dataclass(frozen=True, eq=False)
 class ScoreMap:
     """What `scoreviz.load_map` returns: a map from a model's score to a probability."""
@@ -84,7 +85,7 @@ class ScoreMap:
         return self.link.probability(given.clip(low, high))
 
     def __str__(self) -> str:
-        return for_console(f"{self.link.title}: {self.link.formula}".removesuffix(": "))
+        return f"{self.link.title}: {self.link.formula}".removesuffix(": ")
 
 
 def check_map_destination(source: Path, path: Path) -> None:

@@ -1,7 +1,6 @@
 """The command line. A command is one module of this package, and one line in `COMMANDS`."""
 
 import argparse
-import io
 import os
 import sys
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ from typing import Protocol, TextIO
 from scoreviz import __version__
 from scoreviz.cli import apply, check, explain, export, listing, train, window
 from scoreviz.cli.parser import Parser
+from scoreviz.core.console import print_as_utf8
 from scoreviz.core.errors import InputError, unknown_name
 from scoreviz.core.files import tidy_when_stopped
 from scoreviz.export.open_scene import SCENE_SUFFIXES
@@ -87,9 +87,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         The exit status: 0 for a result, 1 if `check --fail-if-miscalibrated` fails, and 2 for bad
         input or a failed write, after one line on standard error.
     """
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a Windows pipe cannot otherwise carry η
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    print_as_utf8()
     words = list(sys.argv[1:] if argv is None else argv)
     if words and words[0].lower().endswith(SCENE_SUFFIXES) and not words[0].startswith("-"):
         words.insert(0, "--scene")  # as when a file manager opens one with scoreviz

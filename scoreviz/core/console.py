@@ -1,22 +1,72 @@
 """Text that any console can print."""
 
+import io
+import re
 import sys
 import unicodedata
+from collections.abc import Callable
+from functools import wraps
+from typing import TypeVar
+
+_Kind = TypeVar("_Kind", bound=type)
 
 _PLAIN = {"−": "-", "′": "'", "∞": "inf", "≈": "~", "≤": "<=", "≥": ">=", "≠": "!=", "→": "->"}
-_PLAIN |= {"⚠": "!", "✓": "*", "√": "sqrt ", "∈": "in", "ℹ": "i"}
+_PLAIN |= {"⚠": "!", "✓": "*", "√": "sqrt ", "∈": "in", "ℹ": "i", "±": "+/-", "×": "x", "·": "*"}
+_PLAIN |= {"–": "-", "—": "-", "‘": "'", "’": "'", "“": '"', "”": '"', "⁄": "/", "÷": "/"}
+_PLAIN |= {"∪": "U", "∑": "sum", "∂": "d", "←": "<-", "↔": "<->", "•": "*", "\u0302": "_hat"}
+_PLAIN |= {"ŷ": "y_hat"}
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᵅᵝᵞᵟᶿᵀ"
+_POWER_OR_CHARACTER = re.compile(f"[{_RAISED}]+|[^\0-\x7f]")
+
+
+def print_as_utf8() -> None:
+    """For a program of our own. A Windows pipe cannot otherwise carry η."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
 
 
 def for_console(text: str) -> str:
     """`text`, with what standard output cannot encode spelled out, as η is as eta."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    return "".join(each if each.encode(encoding, "ignore") else _spelled(each) for each in text)
+
+    def printable(match: re.Match[str]) -> str:
+        part = match[0]
+        return part if all(each.encode(encoding, "ignore") for each in part) else _spelled(part)
+
+    return _POWER_OR_CHARACTER.sub(printable, text)
 
 
-def _spelled(character: str) -> str:
+def prints_anywhere(kind: _Kind) -> _Kind:
+    """Puts a class's `str` and `repr` through `for_console`. It goes above `@dataclass`."""
+
+    def spelling(method: Callable[[object], str]) -> Callable[[object], str]:
+        return wraps(method)(lambda self: for_console(method(self)))
+
+    for name in ("__str__", "__repr__"):
+        setattr(kind, name, spelling(getattr(kind, name)))
+    return kind
+
+
+def _spelled(part: str) -> str:
+    """`part` is one character, or a whole power."""
+    plain = "".join(map(_in_ascii, _without_accent(part)))
+    if part[0] in _RAISED:
+        return f"^{plain}" if len(part) == 1 else f"^({plain})"
+    return f"({plain})" if unicodedata.name(part, "").startswith("VULGAR FRACTION") else plain
+
+
+def _without_accent(part: str) -> str:
+    if part in _PLAIN:  # ≠ would come apart into = and an accent
+        return part
+    parts = unicodedata.normalize("NFKD", part)
+    is_letter = parts[0].isalpha()
+    return "".join(each for each in parts if not (is_letter and unicodedata.combining(each)))
+
+
+def _in_ascii(character: str) -> str:
     name = unicodedata.name(character, "")
     if name.startswith("GREEK"):
-        letter = name.split()[-1]
+        letter = name.split()[-1].replace("LAMDA", "LAMBDA")
         return letter.title() if "CAPITAL" in name else letter.lower()
-    plain = _PLAIN.get(character) or unicodedata.normalize("NFKD", character)
-    return plain.encode("ascii", "ignore").decode() or "?"
+    return character if character.isascii() else _PLAIN.get(character, "?")

@@ -3,7 +3,10 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from scoreviz.core.console import prints_anywhere
 
+
+@prints_anywhere
 class InputError(ValueError):
     """Bad input: a value, name, formula or file that cannot be used.
 

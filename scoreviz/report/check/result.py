@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scoreviz.check.decisions import decisions
 from scoreviz.check.map_file import ScoreMap, path_of, save_map
 from scoreviz.check.verdict import Verdict
-from scoreviz.core.console import for_console
+from scoreviz.core.console import for_console, prints_anywhere
 from scoreviz.model.functions import Floats
 from scoreviz.model.minimizer import strict_json
 from scoreviz.report.check.answer import Answer, answer, decisions_sentence
@@ -28,6 +28,7 @@ from scoreviz.report.check.sentences import (
 from scoreviz.report.drawable import Drawable
 
 
+@prints_anywhere
 @dataclass(frozen=True)
 class ScoreCheck(Drawable):
     """What `scoreviz.check_scores` returns. `print` it, or take `to_dict()` for JSON."""

@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from scoreviz.core.console import for_console
+from scoreviz.core.console import prints_anywhere
 from scoreviz.model.analysis import Analysis, Rival, read
 from scoreviz.model.causes import causes
 from scoreviz.model.cost import Lack, cost_of
@@ -19,6 +19,7 @@ from scoreviz.report.explore.cost import in_full
 from scoreviz.report.explore.findings import SYMBOLS, Finding, findings
 
 
+@prints_anywhere
 @dataclass(frozen=True)
 class Compared:
     """A compared loss. Each attribute means what it does in an `Explanation`."""
@@ -41,6 +42,7 @@ class CauseShare:
     of: str
 
 
+@prints_anywhere
 @dataclass(frozen=True)
 class Explanation(Drawable):
     """What `scoreviz.explain` returns. `print` it for the text, or take `to_dict()` for JSON.
@@ -156,7 +158,7 @@ class Explanation(Drawable):
             textwrap.fill(f"{SYMBOLS[f.severity]} {f.message}", 88, subsequent_indent="  ")
             for f in self.findings
         ]
-        return for_console("\n".join([self._heading, "", *paragraphs]))
+        return "\n".join([self._heading, "", *paragraphs])
 
 
 def _with_notes(step: summary.Readout) -> str:

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Literal
 
+from scoreviz.core.console import prints_anywhere
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.losses.properties import (
     shared_score,
@@ -45,6 +46,7 @@ _HEADLINES = {
 _LAST_AS_INFO = ("not_calibrated", "boundary_shifted")  # they lead only as warnings
 
 
+@prints_anywhere
 @dataclass(frozen=True)
 class Finding:
     code: str

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from scoreviz.core.console import prints_anywhere
 from scoreviz.core.numbers import short_text
 from scoreviz.report import text
 from scoreviz.report.explore.findings import Finding, Severity
@@ -43,6 +44,7 @@ _HEADLINES = {
 }
 
 
+@prints_anywhere
 @dataclass(frozen=True)
 class TrainFinding(Finding):
     @property

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from scoreviz.core.console import prints_anywhere
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 from scoreviz.report.drawable import Drawable
@@ -30,6 +31,7 @@ class TrainingPoints:
     probability: Floats | None
 
 
+@prints_anywhere
 @dataclass(frozen=True, kw_only=True)
 class Training(Drawable):
     """What `train` returns. It prints as the command does, and pickles.
