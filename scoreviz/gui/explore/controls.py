@@ -15,6 +15,7 @@ from scoreviz.gui.widgets.basic import column, restyle, row
 from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.gui.widgets.inputs.pickers import LossPicker, link_picker
 from scoreviz.gui.widgets.inputs.sliders import NumberSlider
+from scoreviz.gui.widgets.menus import keys_of
 from scoreviz.gui.widgets.panel import ControlPanel, defined_heading
 from scoreviz.gui.widgets.typeset import NamedFormula
 from scoreviz.gui.widgets.words import Complaint, Words
@@ -43,7 +44,7 @@ class _EtaSection(Section[ExplorerStore]):
         self._slider.chosen.connect(partial(self.write, "eta"))
         self._presets = {Fraction(text): self._preset(text) for text in _PRESETS}
         player = IconButton("play", "", play.toggle, "play_button", "quiet")
-        player.described("Play or pause a sweep of η (Ctrl+P)")
+        player.described(f"Play or pause a sweep of η ({keys_of(play)})")
         play.toggled.connect(lambda playing: player.show_as("pause" if playing else "play", ""))
         meaning = f"{DEFINITIONS['eta']} Type 0.75, 3/4, 75% or 1e-9."
         title = row(

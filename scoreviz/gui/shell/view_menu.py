@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from scoreviz.gui.dialogs.files import settings
@@ -12,10 +12,12 @@ from scoreviz.gui.look.theme import SYSTEM, choose_theme
 from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.widgets.menus import add_action, add_menu
 
-_PLOT_KEYS = [
-    *(f"Ctrl+{digit}" for digit in range(1, 10)),
-    *(f"Alt+{digit}" for digit in range(1, 10)),
-]
+
+def _plot_keys() -> list[str]:
+    """Ctrl with a digit, then Alt with one. Qt gives no Alt key on macOS, where it types a sign."""
+    digits = range(1, 10)
+    alts = [QKeySequence.mnemonic(f"&{digit}").toString() for digit in digits]
+    return [*(f"Ctrl+{digit}" for digit in digits), *alts]
 
 
 class ViewMenu(QMenu):
@@ -24,7 +26,7 @@ class ViewMenu(QMenu):
         self._tabs = tabs
         self._toggles = [
             add_action(self, "", partial(self._toggle, index), key)
-            for index, key in enumerate(_PLOT_KEYS)
+            for index, key in enumerate(_plot_keys())
         ]
         for action in self._toggles:
             action.setCheckable(True)

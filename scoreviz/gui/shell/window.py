@@ -24,6 +24,7 @@ from scoreviz.gui.look.theme import app_icon, dress
 from scoreviz.gui.shell.docks import Docks
 from scoreviz.gui.shell.edit_menu import EditMenu
 from scoreviz.gui.shell.file_menu import FileMenu
+from scoreviz.gui.shell.go_to import offer_places
 from scoreviz.gui.shell.presentation import Presentation
 from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.shell.top_bar import TopBar
@@ -85,6 +86,7 @@ class MainWindow(QMainWindow):
         files.addSeparator()
         add_action(files, "&Quit", self.close, "Ctrl+Q")
         add_action(view, "Next &workspace", self.tabs.show_next, "F2", name="switch")
+        add_action(view, "&Go to a control…", partial(offer_places, self), "Ctrl+G", name="go_to")
         add_action(
             view, "P&resentation mode", self.presentation.toggle, "F5", "F11", name="present"
         )

@@ -16,6 +16,7 @@ from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.gui.widgets.inputs.pickers import LossPicker, link_picker, shift_rows
 from scoreviz.gui.widgets.inputs.selectors import Selector
 from scoreviz.gui.widgets.inputs.sliders import NumberSlider, RatioSlider
+from scoreviz.gui.widgets.menus import keys_of
 from scoreviz.gui.widgets.panel import ControlPanel, defined_heading
 from scoreviz.gui.widgets.words import Words
 from scoreviz.model.losses.choice import loss_for
@@ -98,7 +99,7 @@ class _RunSection(Section[TrainStore]):
     def __init__(self, store: TrainStore, player: RunPlayer) -> None:
         super().__init__(store)
         play = self._play = IconButton("play", "Train", player.toggle, "train_play", "primary")
-        play.setToolTip("Play the run from the untrained model, or pause it (Ctrl+R)")
+        play.setToolTip(f"Play the run from the untrained model, or pause it ({keys_of(player)})")
         looks = {True: ("pause", "Pause"), False: ("play", "Train")}
         # Not the signal's value: a run with one step left has stopped before that arrives.
         player.toggled.connect(lambda: play.show_as(*looks[player.isChecked()]))

@@ -40,3 +40,8 @@ def add_menu(parent: QMenu, title: str) -> QMenu:
     menu = QMenu(title, parent)
     parent.addMenu(menu)
     return menu
+
+
+def keys_of(action: QAction) -> str:
+    """Its shortcut as this system writes it: Ctrl+P, or ⌘P."""
+    return action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
