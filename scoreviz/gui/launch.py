@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scoreviz.core.errors import InputError
@@ -27,8 +28,11 @@ _OURS = "started_by_scoreviz"
 _windows: set["QMainWindow"] = set()
 
 
-def launch(scene: Framed, *, wait: bool = False) -> "QMainWindow":
-    """Open a window. Run the event loop too, if asked to or if no host program will."""
+def launch(scene: Framed, *, wait: bool = False, opening: Path | None = None) -> "QMainWindow":
+    """Open a window. Run the event loop too, if asked to or if no host program will.
+
+    `opening` is a file to treat as if it were dropped on the window.
+    """
     with _without_collection():
         kind_named(scene.kind).vet(scene)  # so that no window is made for a scene that is refused
         application = _application()
@@ -39,6 +43,8 @@ def launch(scene: Framed, *, wait: bool = False) -> "QMainWindow":
 
         window = MainWindow(WORKSPACES, scene)
         window.show()
+    if opening:
+        window.open(opening)
     _windows.add(window)
     window.destroyed.connect(lambda: _windows.discard(window))
     if wait or application.property(_OURS):
@@ -46,6 +52,14 @@ def launch(scene: Framed, *, wait: bool = False) -> "QMainWindow":
     else:
         window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return window
+
+
+def announce(title: str, message: str, details: str) -> None:
+    """Show a message where there is neither a window nor a console, until it is closed."""
+    _application()
+    from scoreviz.gui.dialogs.notice import Notice
+
+    Notice(title, message, details).exec()
 
 
 @contextmanager
@@ -82,7 +96,7 @@ def _run(application: "QApplication", window: "QMainWindow") -> None:
 
 def _application() -> "QApplication":
     try:  # before pyqtgraph, which would report a missing library as a missing Qt
-        from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+        from PySide6.QtCore import Qt, QtMsgType, qInstallMessageHandler
         from PySide6.QtGui import QFontDatabase
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
@@ -113,4 +127,6 @@ def _application() -> "QApplication":
         raise InputError(f"No font is installed, so the window would show only boxes. {_PACKAGES}")
     application.setProperty(_OURS, True)
     application.setStyle("Fusion")  # the one style that follows a palette on every system
+    # On macOS, Tab would otherwise stop only at text fields and lists.
+    application.styleHints().setTabFocusBehavior(Qt.TabFocusBehavior.TabFocusAllControls)
     return application
