@@ -43,8 +43,8 @@ _INKS = {
     Role.MATCHING_BAR: Ink("blue", 0.055, fill=1, strength=0.5),
     Role.ARROW: Ink("orange", 0.18),
     Role.FIELD: Ink("orange", 0.075, strength=0.42, texture=True),
-    Role.CONTOUR: Ink("blue", 0.07, fill=0.1, strength=0.55, texture=True),
-    Role.EDGE: Ink("muted", 0.095, fill=0.035),
+    Role.CONTOUR: Ink("blue", 0.07, strength=0.55, texture=True),
+    Role.EDGE: Ink("muted", 0.095),
     Role.BORDER: Ink("muted", 0.065, (5, 4), strength=0.6, texture=True),
     Role.FAILURE: Ink("orange", 0.065, fill=0.13),
 }

@@ -15,24 +15,35 @@ def _after(names: Sequence[str], present: str, steps: int) -> str:
     return names[(names.index(present) + steps) % len(names)] if present in names else names[0]
 
 
-def loss_keys(store: Store[Any, Any]) -> list[PresenterKeys]:
-    """For a store whose scene has a `loss`, a `link` and `compare`."""
+def choice_keys(
+    store: Store[Any, Any], losses: Sequence[str], links: Sequence[str]
+) -> list[PresenterKeys]:
+    """For a store whose scene has a `loss` and a `link`."""
 
     def edit(**options: object) -> None:
         store.replace(store.scene.changed(**options))
 
     def step_loss(steps: int) -> None:
-        edit(loss=_after(list(LOSSES), store.scene.loss.name, steps))
+        edit(loss=_after(losses, store.scene.loss.name, steps))
 
     def next_link() -> None:
-        edit(link=_after([MATCHED, *STANDARD_LINKS], store.scene.link.name, 1))
-
-    def toggle_comparison() -> None:
-        edit(compare=None if store.scene.compare else another_loss([store.scene.loss]))
+        edit(link=_after(links, store.scene.link.name, 1))
 
     return [
         PresenterKeys("↑ ↓ loss", {"Up": partial(step_loss, -1), "Down": partial(step_loss, 1)}),
         PresenterKeys("L link", {"L": next_link}),
         PresenterKeys("M matching link", {"M": partial(edit, link=MATCHED)}),
+    ]
+
+
+def loss_keys(store: Store[Any, Any]) -> list[PresenterKeys]:
+    """For a store whose scene has a two-class `loss`, a `link` and `compare`."""
+
+    def toggle_comparison() -> None:
+        scene = store.scene
+        store.replace(scene.changed(compare=None if scene.compare else another_loss([scene.loss])))
+
+    return [
+        *choice_keys(store, list(LOSSES), [MATCHED, *STANDARD_LINKS]),
         PresenterKeys("C compare", {"C": toggle_comparison}),
     ]

@@ -1,7 +1,9 @@
 """A scene's loss and link for K classes, as lines of LaTeX for a narrow column."""
 
+from dataclasses import replace
+
 from scoreviz.model.classes.setup import ClassSetup
-from scoreviz.model.specs import MATCHED
+from scoreviz.model.specs import MATCHED, Spec
 from scoreviz.report.formulas import Lines
 
 _SOFTMAX = r"\mathrm{softmax}"
@@ -48,6 +50,11 @@ def link_lines(setup: ClassSetup) -> Lines:
         return ()
     own = _for_count(_OWN_LINKS[setup.loss_spec.name], setup)
     return (rf"q_k(t) \propto {own}" + (r"\,/\,w_k" if setup.weighted else ""),)
+
+
+def matching_lines(setup: ClassSetup) -> Lines:
+    """Empty if the chosen link matches, or none does."""
+    return () if setup.matched else link_lines(replace(setup, link=Spec(MATCHED)))
 
 
 def _for_count(latex: str, setup: ClassSetup) -> str:

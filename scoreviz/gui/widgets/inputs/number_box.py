@@ -16,15 +16,22 @@ from scoreviz.gui.widgets.gesture import Burst
 
 
 class NumberBox(QDoubleSpinBox):
-    """`read` turns text into an allowed number, or raises InputError."""
+    """`read` turns text into an allowed number, or raises InputError. `write` may round."""
 
     chosen = Signal(object, object)  # the number, and the gesture it belongs to
     refused = Signal(str)
 
     def __init__(
-        self, name: str, read: Callable[[object], Fraction], low: float, high: float, step: float
+        self,
+        name: str,
+        read: Callable[[object], Fraction],
+        low: float,
+        high: float,
+        step: float,
+        *,
+        write: Callable[[Fraction], str] = short_text,
     ) -> None:
-        self._read, self._burst = read, Burst()
+        self._read, self._write, self._burst = read, write, Burst()
         self._shown = self._typed = Fraction(0)
         self._half_typed = False
         super().__init__()
@@ -65,7 +72,7 @@ class NumberBox(QDoubleSpinBox):
 
     def event(self, event: QEvent) -> bool:
         # Undo is the scene's too, unless a number is half typed.
-        if is_menu_key(event, Qt.Key.Key_Z, Qt.Key.Key_Y) and self.text() == short_text(
+        if is_menu_key(event, Qt.Key.Key_Z, Qt.Key.Key_Y) and self.text() == self._write(
             self._shown
         ):
             return False
@@ -79,10 +86,10 @@ class NumberBox(QDoubleSpinBox):
         self._offer(min(max((start + steps) * step, low), high), self._burst.token())
 
     def textFromValue(self, value: float) -> str:
-        return short_text(self._exact(value))
+        return self._write(self._exact(value))
 
     def valueFromText(self, text: str) -> float:
-        if text != short_text(self._typed):  # our own text may be rounded
+        if text != self._write(self._typed):  # our own text may be rounded
             with suppress(InputError):
                 self._typed = self._read(text)
         return float(self._typed)
@@ -100,7 +107,7 @@ class NumberBox(QDoubleSpinBox):
         except InputError as error:
             self.refused.emit(str(error))
         self._typed = self._shown
-        return short_text(self._shown)
+        return self._write(self._shown)
 
     def sizeHint(self) -> QSize:
         return QSize(digits_wide(9), super().sizeHint().height())

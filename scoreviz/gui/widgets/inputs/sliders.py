@@ -90,7 +90,8 @@ class NumberRow(QWidget):
     ) -> None:
         super().__init__()
         self.box, self.slider, self.usual = box, slider, usual
-        self._complaint, label = Complaint(), Words(name, "muted")
+        self._complaint = Complaint()
+        self.label = label = Words(name, "muted")
         label.setWordWrap(False)
         box.setProperty("kind", "compact")
         box.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)

@@ -1,0 +1,1 @@
+"""The workspace for three or more classes."""

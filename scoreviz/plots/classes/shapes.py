@@ -1,0 +1,63 @@
+"""Marks that the plots of classes share. Their points come as rows of x and y."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scoreviz.core.view import View
+from scoreviz.model.classes.analysis import ClassAnalysis
+from scoreviz.model.functions import Floats
+from scoreviz.plots.layout.clipping import polygon_in_view, shares_in_view
+from scoreviz.plots.markers import labelled
+from scoreviz.plots.marks import Area, Guide, Label, Mark, Role, Shape, Ticks
+
+
+def class_ticks(analysis: ClassAnalysis) -> Ticks:
+    """Class A is at 1, B at 2, and so on."""
+    return tuple((float(k), name) for k, name in enumerate(analysis.scene.names, 1))
+
+
+def report_role(analysis: ClassAnalysis) -> Role:
+    return Role.MAIN if analysis.setup.matched and analysis.agrees else Role.CHOSEN
+
+
+def line(key: str, role: Role, start: Floats, end: Floats, view: View) -> list[Mark]:
+    """The part of a straight line that is in view, if any is."""
+    enters, leaves = shares_in_view(start[:, None], end[:, None], view)
+    if enters[0] >= leaves[0]:
+        return []
+    (x, y), (to_x, to_y) = ((start + s * (end - start)).tolist() for s in (enters, leaves))
+    return [Guide(key, role, (x, to_x), (y, to_y))]
+
+
+def outline(key: str, role: Role, corners: Floats, view: View) -> list[Mark]:
+    sides = enumerate(zip(corners, np.roll(corners, -1, axis=0), strict=True))
+    return [
+        mark for k, (start, end) in sides for mark in line(f"{key}.{k}", role, start, end, view)
+    ]
+
+
+def region(key: str, role: Role, corners: Floats, view: View) -> list[Mark]:
+    """The part of a filled polygon that is in view, if any is."""
+    x, y = polygon_in_view(corners.T, view)
+    return [Area(key, role, x, y)] if len(x) else []
+
+
+def pinned(
+    key: str, role: Role, place: Sequence[float], text: str, toward: tuple[float, float]
+) -> Label:
+    return Label(key, role, float(place[0]), float(place[1]), text, toward=toward)
+
+
+def marked(
+    key: str,
+    role: Role,
+    place: Floats,
+    words: tuple[str, ...],
+    view: View,
+    shape: Shape | None = None,
+) -> list[Mark]:
+    """A point, or a pointer to it, and last its label, which may lie on a texture."""
+    x, y = place.tolist()
+    marks = labelled(key, role, x, y, words, view, shape=shape if view.contains(x, y) else None)
+    return [mark._replace(backed=True) if isinstance(mark, Label) else mark for mark in marks]

@@ -1,0 +1,141 @@
+"""The simplex of three classes as a triangle: B at (0, 0), C at (1, 0), and A above them."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from scoreviz.core.view import View
+from scoreviz.model.classes.analysis import ClassAnalysis
+from scoreviz.model.classes.plane import rescaled, set_image
+from scoreviz.model.classes.regions import attained_outline, failure_region, link_field
+from scoreviz.model.classes.setup import SAME, ClassSetup
+from scoreviz.model.functions import Floats
+from scoreviz.plots.classes.shapes import line, marked, outline, pinned, region, report_role
+from scoreviz.plots.markers import note
+from scoreviz.plots.marks import Arrows, Curve, Label, Mark, Plot, Role
+from scoreviz.report import text
+
+TITLE = "Where does the link send η?"
+HEIGHT = math.sqrt(3) / 2
+CORNERS = np.array([[0.5, HEIGHT], [0.0, 0.0], [1.0, 0.0]])
+_VIEW = View(-0.085, 1.085, -0.105, HEIGHT + 0.105)
+_CENTRE = CORNERS.mean(axis=0)
+_OUTWARD = ((0, 1), (-1, -0.6), (1, -0.6))  # from each corner to its name
+_FIELD_STEPS = 13  # odd, so that no arrow starts where a class has exactly ½
+_LONGEST = 0.85 / _FIELD_STEPS  # of the field's arrows, so that none reaches the next
+_MARKER_GAP = 0.5  # ems
+
+
+def shares_at(x: float, y: float) -> Floats:
+    """The probabilities of A, B and C at a place. Outside the triangle, some are negative."""
+    a = y / HEIGHT
+    return np.array([a, 1 - x - a / 2, x - a / 2])
+
+
+def triangle_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
+    view = zoom or _VIEW
+    return Plot(
+        TITLE, "", "", view, _still(analysis.setup, view), _moving(analysis, view), diagram=True
+    )
+
+
+@lru_cache(maxsize=8)
+def _still(setup: ClassSetup, view: View) -> tuple[Mark, ...]:
+    marks = _failure(setup, view)
+    for k in range(3):
+        marks += line(f"border.{k}", Role.BORDER, _CENTRE, (CORNERS[k] + CORNERS[k - 1]) / 2, view)
+    marks += [*_field(setup, view), *_reach(setup), *outline("edge", Role.EDGE, CORNERS, view)]
+    for name, corner, way in zip("ABC", CORNERS.tolist(), _OUTWARD, strict=True):
+        if view.contains(*corner):
+            marks.append(
+                pinned(f"corner.{name}", Role.OBSERVED, corner, name, way)._replace(bold=True)
+            )
+    return tuple(marks)
+
+
+def _failure(setup: ClassSetup, view: View) -> list[Mark]:
+    pieces = [piece @ CORNERS for piece in failure_region(setup)]
+    marks = [
+        mark
+        for k, piece in enumerate(pieces)
+        for mark in region(f"failure.{k}", Role.FAILURE, piece, view)
+    ]
+    if not marks:
+        return []
+    words = "shaded: the likeliest\nclass is not recovered"
+    name = note("failure.name", words, 1, 1, view)
+    return [*marks, name._replace(role=Role.CHOSEN, shorter=("shaded: class\nnot recovered",))]
+
+
+def _field(setup: ClassSetup, view: View) -> list[Mark]:
+    """Long arrows are shortened more than short ones, so that they keep apart."""
+    true, reported = link_field(setup, _FIELD_STEPS)
+    starts, ways = true @ CORNERS, (rescaled(reported) - true) @ CORNERS
+    lengths = np.hypot(*ways.T)
+    if not (moved := lengths > SAME).any():
+        return []
+    shrink = _LONGEST * np.tanh(lengths[moved] / (2 * _LONGEST)) / lengths[moved]
+    (x, y), (to_x, to_y) = starts[moved].T, (starts[moved] + shrink[:, None] * ways[moved]).T
+    name = note("field.name", "small arrows: which way\nany other η is sent", 0, 1, view)
+    return [
+        Arrows("field", Role.FIELD, x, y, to_x, to_y, "toward the report, shortened"),
+        name._replace(shorter=("small arrows:\nany other η",), minor=True, backed=True),
+    ]
+
+
+def _reach(setup: ClassSetup) -> list[Mark]:
+    if (edge := attained_outline(setup)) is None:
+        return []
+    x, y = (edge @ CORNERS).T
+    words = "best scores exist\nonly inside"
+    name = Label("attained.name", Role.MAIN, 0.5, 0.2, words, along="attained")
+    return [
+        Curve("attained", Role.MAIN_THIN, x, y, "edge of the attained"),
+        name._replace(minor=True, backed=True),
+    ]
+
+
+def _moving(analysis: ClassAnalysis, view: View) -> tuple[Mark, ...]:
+    true = analysis.eta @ CORNERS
+    if analysis.agrees:
+        words = ("true η = reported", "η = reported")
+        return tuple(marked("true", Role.MAIN, true, words, view))
+    return (*_report(analysis, true, view), *marked("true", Role.MAIN, true, ("true η",), view))
+
+
+def _report(analysis: ClassAnalysis, true: Floats, view: View) -> list[Mark]:
+    reading, reported = analysis.reading, analysis.probabilities
+    if reading is None:
+        return [_absent("no link exists: nothing is reported", view)]
+    if not reading.in_range:
+        return [_absent("the report is outside [0, 1], and so off the triangle", view)]
+    if reported is None and analysis.scene.link.name == "softmax":
+        return _report_set(analysis, view)
+    if reported is None or not reading.total:
+        return [_absent("the reports do not add up to 1", view)]
+    place = rescaled(reported) @ CORNERS
+    said = "reported limit" if analysis.minimizer.kind == "unattained" else "reported"
+    (x, to_x), (y, to_y) = np.c_[true, place][:, :, None]
+    arrow = Arrows("sent", Role.ARROW, x, y, to_x, to_y, f"from η to the {said}", _MARKER_GAP)
+    if reading.adds_up:
+        return [arrow, *marked("reported", report_role(analysis), place, (said,), view)]
+    words = (f"{said}, rescaled\nit adds up to {text.trimmed(reading.total)}", "rescaled")
+    return [arrow, *marked("reported", Role.CHOSEN, place, words, view, "ring")]
+
+
+def _absent(words: str, view: View) -> Label:
+    return note("reported.label", words, 0.5, 0, view)._replace(role=Role.CHOSEN, backed=True)
+
+
+def _report_set(analysis: ClassAnalysis, view: View) -> list[Mark]:
+    image = set_image(analysis) @ CORNERS
+    x, y = np.vstack([image, image[:1]]).T
+    middle = (image.min(axis=0) + image.max(axis=0)) / 2
+    anchor = image[np.hypot(*(image - middle).T).argmin()]
+    words = ("reported: any of these", "reported")
+    return [
+        *region("reported.set", Role.CHOSEN_SET, image, view),
+        Curve("reported", Role.ARROW, x, y, "edge of the set of reports"),
+        marked("reported", Role.CHOSEN, anchor, words, view)[-1],
+    ]
