@@ -8,6 +8,8 @@ show
     The same scene, in the window.
 train
     Fit a model to known data, and see how near it comes to the best score.
+explain_classes
+    The same as `explain`, for two to ten classes.
 check_scores
     Whether a real model's probabilities are right, and what to use if not.
 load_map
@@ -18,6 +20,7 @@ matplotlib.
 """
 
 from scoreviz.api.check import check_scores, load_map
+from scoreviz.api.classes import explain_classes
 from scoreviz.api.explore import explain
 from scoreviz.api.figures import figure
 from scoreviz.api.train import train
@@ -32,6 +35,7 @@ __all__ = [
     "__version__",
     "check_scores",
     "explain",
+    "explain_classes",
     "figure",
     "load_map",
     "show",

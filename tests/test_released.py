@@ -378,3 +378,31 @@ def test_a_scene_of_train_opens_whole(run, tmp_path):
     path = SCENE.with_name("format-2-train.scoreviz")
     written = json.loads(path.read_text(encoding="utf-8"))
     assert saved_scene(run, tmp_path, "--scene", path).items() >= written.items()
+
+
+CLASS_KEYS = {
+    *("classes", "eta", "loss", "link", "weight", "kind", "scores", "vertices", "falling", "limit"),
+    *("exact", "min_risk", "probabilities", "probability_range", "likeliest", "predicted"),
+    *("class_recovered", "has_link", "matched", "matching_link", "findings"),
+}
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {"eta": "1:2:3:4", "loss": "focal:gamma=1", "link": "softmax:temperature=2"},
+        {"eta": "0.5,0.5,0", "loss": "crammer_singer", "link": "identity", "plot": "simplex"},
+        {"eta": "1:0:0", "weight": "1:1:4"},
+    ],
+)
+def test_each_option_of_classes_as_a_flag_and_a_keyword(run, keywords):
+    flags = [f"--{key}={value}" for key, value in keywords.items()]
+    found = scoreviz.explain_classes(**keywords)
+    assert json.loads(run("classes", "--json", *flags)[1]) == found.to_dict()
+    assert found.to_dict().keys() >= CLASS_KEYS and set(dir(found)) >= CLASS_KEYS
+
+
+def test_a_scene_of_classes_opens_whole(run, tmp_path):
+    path = SCENE.with_name("format-2-classes.scoreviz")
+    written = json.loads(path.read_text(encoding="utf-8"))
+    assert saved_scene(run, tmp_path, "--scene", path).items() >= written.items()

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Protocol, TextIO
 
 from scoreviz import __version__
-from scoreviz.cli import apply, check, explain, export, listing, train, window
+from scoreviz.cli import apply, check, classes, explain, export, listing, train, window
 from scoreviz.cli.parser import Parser
 from scoreviz.core.console import print_as_utf8
 from scoreviz.core.errors import InputError, unknown_name
@@ -30,6 +30,7 @@ COMMANDS: dict[str, Command] = {
     "explain": explain,
     "export": export,
     "train": train,
+    "classes": classes,
     "check": check,
     "apply": apply,
     "list": listing,

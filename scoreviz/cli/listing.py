@@ -2,6 +2,7 @@
 
 import argparse
 
+from scoreviz.export.kinds import kind_named
 from scoreviz.plots.explore.registry import PLOTS
 from scoreviz.report.listing import listing
 
@@ -13,7 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from scoreviz.export.kinds.train import KIND  # the other commands start without Train
+    from scoreviz.report.classes.listing import class_sections  # others start without these
     from scoreviz.report.train.listing import train_sections
 
-    print(listing(PLOTS.titles, train_sections(KIND.plots.titles)))
+    further = train_sections(kind_named("train").plots.titles)
+    further |= class_sections(kind_named("classes").plots.titles)
+    print(listing(PLOTS.titles, further))

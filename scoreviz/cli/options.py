@@ -34,11 +34,12 @@ def add_loss_options(group: "argparse._ArgumentGroup", compare_help: str) -> Non
     add("--weight", metavar="W", help="weight on the positive class (default 1)")
 
 
-def add_framing_options(group: "argparse._ArgumentGroup") -> None:
+def add_framing_options(group: "argparse._ArgumentGroup", *, log: bool = True) -> None:
     add = group.add_argument
     add("--plot", metavar="NAME", action="append", help="show this plot; repeat for more")
     add("--zoom", metavar="PLOT=L,R,B,T", action="append", help="one plot's four edges")
-    add("--log", metavar="PLOT", action="append", help="give this plot a logarithmic y axis")
+    if log:
+        add("--log", metavar="PLOT", action="append", help="give this plot a logarithmic y axis")
 
 
 def scene_options(arguments: argparse.Namespace, keywords: type = Options) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from scoreviz.core.framing import Framed
 from scoreviz.export.save import Sheet
 from scoreviz.plots.registry import Registry, SceneT
 
-KINDS = ("explore", "train")
+KINDS = ("explore", "train", "classes")
 
 
 @dataclass(frozen=True)
