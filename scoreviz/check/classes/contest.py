@@ -7,16 +7,15 @@ from typing import NamedTuple
 from scoreviz.check.classes.fitting import Fitted, Fitter
 from scoreviz.check.classes.folds import FOLDS, Dealt
 from scoreviz.check.classes.maps import ClassMap
-from scoreviz.check.classes.readings import MASKED
-from scoreviz.check.classes.scoring import ByRow, Scored, Zeros, find_zeros, score
+from scoreviz.check.classes.scoring import ByRow, Scored, score
 from scoreviz.check.classes.survey import Survey, Using
+from scoreviz.check.classes.zeros import find_zeros
 from scoreviz.check.fitting.maps import IN_USE
 from scoreviz.check.fitting.rule import MARGIN
 from scoreviz.core.progress import Progress
 
-SAMPLE_CELLS = 2_000_000  # enough to choose which reading is given class offsets
-_LEAST_NOISE = 1e-9  # of a probability that went through a second softmax
-_NOISE_TO_FLOOR = 4  # what rounding hides is well under the most that it can hide
+SAMPLE_CELLS = 2_000_000  # enough to choose a reading, and a stand-in for zeros
+_ROUNDS_FOR_ZEROS = 4
 _TITLES = {
     "softmax": "softmax",
     "identity": "as they stand",
@@ -41,48 +40,38 @@ class Contest:
     def __init__(
         self, dealt: Dealt, names: tuple[str, ...], found: Survey, using: Using, progress: Progress
     ) -> None:
-        self._dealt, self._names, self._survey = dealt, names, found
+        self._dealt, self._names, self._takes = dealt, names, found.takes
         self.candidates: dict[str, ClassCandidate] = {}
         self.by_row: dict[str, ByRow] = {}
-        self._zeros: dict[str, Zeros] = {}
-        self._plain = {
-            name: self._plain_map(name, reading, progress)
-            for name, reading in found.readings().items()
+        self._zeros = {
+            reading: find_zeros(dealt, found, reading, progress)
+            for reading in {using.reading, *found.readings().values()}
         }
+        self._plain = {name: self._plain_map(name, how) for name, how in found.readings().items()}
         self.in_use = self._add_in_use(using, progress.part(0, 0.5))
         for name, plain in self._plain.items():
             if name not in self.candidates:
                 self._add(name, Fitted(plain, (plain,) * FOLDS), 0, progress.part(0.5, 1))
 
-    def _zeros_of(self, reading: str, progress: Progress) -> Zeros:
-        if reading not in self._zeros:
-            low, noise = self._survey.extremes[0], self._survey.undone_noise
-            if reading.startswith("undo"):
-                floor = max((noise or 0) / _NOISE_TO_FLOOR, _LEAST_NOISE)
-                zeros = Zeros(0, round(math.log(floor), 4))
-            elif low <= (0 if reading in ("log", "logit") else MASKED):
-                zeros = find_zeros(self._dealt, reading, progress)
-            else:
-                zeros = Zeros(0, None)
-            self._zeros[reading] = zeros
-        return self._zeros[reading]
-
-    def _plain_map(self, name: str, reading: str, progress: Progress) -> ClassMap:
-        least = self._zeros_of(reading, progress).least_log
-        return ClassMap(
-            self._names, self._survey.takes, reading, least_log=least, title=_TITLES[name]
-        )
+    def _plain_map(self, name: str, reading: str) -> ClassMap:
+        least = self._zeros[reading].least_log()
+        return ClassMap(self._names, self._takes, reading, least_log=least, title=_TITLES[name])
 
     def _add_in_use(self, using: Using, progress: Progress) -> ClassCandidate:
-        """It is scored just as it is used, with its zeros."""
-        name, kept = using.name, self._plain_map(using.name, using.reading, progress)
+        """Its figures are of the map just as it is used. The rule forgives rounding to 0."""
+        name, kept = using.name, self._plain_map(using.name, using.reading)
+        zeros = self._zeros[using.reading]
         if using.temperature != 1:
-            name, kept = IN_USE, replace(kept, temperature=using.temperature, title="in use")
+            name, least = IN_USE, zeros.least_log(using.temperature)
+            kept = replace(kept, temperature=using.temperature, least_log=least, title="in use")
         exact = replace(kept, least_log=None, even_share=0)
-        scored, self.by_row[name] = score(self._dealt, (exact,) * FOLDS, progress)
-        if contradicted := self._zeros[using.reading].contradicted:
+        scored, self.by_row[name] = score(self._dealt, (exact,) * FOLDS, progress.part(0, 0.5))
+        if zeros.contradicted:
             scored = scored._replace(log_loss=math.inf)
-        self.candidates[name] = ClassCandidate(name, kept, 0, scored, None, contradicted)
+            if zeros.may_be_rounded:
+                forgiven = score(self._dealt, (kept,) * FOLDS, progress.part(0.5, 1))[0]
+                scored = scored._replace(capped_loss=forgiven.capped_loss)
+        self.candidates[name] = ClassCandidate(name, kept, 0, scored, None, zeros.contradicted)
         return self.candidates[name]
 
     def _add(self, name: str, fitted: Fitted, parameters: int, progress: Progress) -> None:
@@ -93,17 +82,28 @@ class Contest:
 
     def add_fits(self, progress: Progress) -> None:
         """A temperature for the usual reading, and both it and offsets for the best one."""
-        usual, best = next(iter(self._plain)), self._best_reading(progress)
+        sample = self._dealt.thinned(SAMPLE_CELLS)
+        self._plain = {
+            name: self._settled(each, sample, progress) for name, each in self._plain.items()
+        }
+        usual, best = next(iter(self._plain)), self._best_reading(sample, progress)
         if best != usual:
             self._fit(usual, "", progress.part(0, 0.3), offsets=False)
         start, prefix = (0, "") if best == usual else (0.3, f"{best}_")
         self._fit(best, prefix, progress.part(start, 1), offsets=True)
 
-    def _best_reading(self, progress: Progress) -> str:
+    def _settled(self, plain: ClassMap, sample: Dealt, progress: Progress) -> ClassMap:
+        """With the stand-in for zeros that suits its temperature. Each depends on the other."""
+        zeros = self._zeros[plain.reading]
+        for _ in range(0 if zeros.log_frequency is None else _ROUNDS_FOR_ZEROS):
+            temperature = Fitter(sample, plain, progress).best_temperature
+            plain = replace(plain, least_log=zeros.least_log(temperature))
+        return plain
+
+    def _best_reading(self, sample: Dealt, progress: Progress) -> str:
         usual, *others = self._plain
         if not others:
             return usual
-        sample = self._dealt.thinned(SAMPLE_CELLS)
         losses = {
             name: Fitter(sample, plain, progress).loss + (0 if name == usual else MARGIN)
             for name, plain in self._plain.items()

@@ -26,7 +26,10 @@ _MOST_STEPS = 60
 _LARGEST_STEP = 4  # as a factor of the slope
 # Newton's error after a step is about the square of the step, as shares of the slope.
 _LAST_STEP, _LAST_STEP_IN_A_FOLD = 3e-4, 1e-2
-_SETTLED = 0.05  # the gradient at which the offsets' fit ends, in standard errors
+# The offsets' fit ends when no gradient is above this, in standard errors: with few classes, and
+# with so many that the largest is far above the usual one.
+_SETTLED = (0.02, 0.25)
+_OFFSETS = (-100, 100)
 _SPREADS = (0.05, 3)  # the least and most that the offsets are expected to vary
 
 
@@ -72,6 +75,10 @@ class Fitter:
     def loss(self) -> float:
         """The total log loss at the best temperature."""
         return self._terms(self._all, self._last_tried).loss
+
+    @property
+    def best_temperature(self) -> float:
+        return 1 / self._slope
 
     def temperature(self) -> Fitted:
         slopes = [
@@ -124,14 +131,16 @@ class Fitter:
             terms = self._terms(folds, at[0], at[1:], curved=False) if steps.any() else near
             return terms.loss + ridge @ at**2 / 2, unit * (terms.gradient + ridge * at)
 
-        slopes = tuple((end - start[0]) / unit[0] for end in TEMPERATURES)
+        # With a bound on everything, L-BFGS-B tries a whole Newton step first.
+        ends = np.array([TEMPERATURES, *[_OFFSETS] * self._classes])
+        settled = min(_SETTLED[0] * math.sqrt(self._classes), _SETTLED[1])
         found = minimize(
             objective,
             np.zeros(len(start)),
             jac=True,
             method="L-BFGS-B",
-            bounds=[slopes, *[(None, None)] * self._classes],
-            options={"gtol": _SETTLED, "ftol": 0, "maxfun": _MOST_STEPS},
+            bounds=(ends - start[:, None]) / unit[:, None],
+            options={"gtol": settled, "ftol": 0, "maxfun": _MOST_STEPS},
         )
         return np.asarray(start + unit * found.x)
 

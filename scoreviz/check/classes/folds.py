@@ -18,6 +18,10 @@ class Dealt(NamedTuple):
     weights: Floats  # which add up to the effective number of rows
     folds: tuple[tuple[Indices, ...], ...]  # the rows of each block of each fold
 
+    @property
+    def blocks(self) -> list[Indices]:
+        return [rows for fold in self.folds for rows in fold]
+
     def block(self, rows: Indices) -> Floats:
         return as_block(self.scores[rows])
 

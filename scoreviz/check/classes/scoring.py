@@ -8,14 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoreviz.check.classes.folds import Dealt
-from scoreviz.check.classes.maps import ClassMap, log_softmax
-from scoreviz.check.classes.readings import READINGS
+from scoreviz.check.classes.maps import ClassMap
 from scoreviz.check.pool import Block
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 
 _GROUPS, _ECE_BINS = 200, 10
-_PRIOR_ROWS = 0.5  # Jeffreys's: so that what was never seen keeps some probability
+PRIOR_ROWS = 0.5  # Jeffreys's: so that what was never seen keeps some probability
 
 
 class ByRow(NamedTuple):
@@ -39,29 +38,6 @@ class Scored(NamedTuple):
     count_variances: Floats  # of each class's count of rows, were the probabilities right
 
 
-class Zeros(NamedTuple):
-    """The scores that stand for a probability of 0."""
-
-    contradicted: int  # the rows whose label has one
-    least_log: float | None  # a log-probability to put in their place, if there are any
-
-
-def find_zeros(dealt: Dealt, reading: str, progress: Progress) -> Zeros:
-    """They get the frequency with which they proved true, but never overtake another score."""
-    read, cells, contradicted, least = READINGS[reading], 0, 0, 0.0
-    for rows in (rows for fold in dealt.folds for rows in fold):
-        progress.check()
-        logits = read.logits(dealt.block(rows))
-        zero = logits <= read.zero
-        cells += int(np.count_nonzero(zero))
-        contradicted += int(zero[np.arange(len(rows)), dealt.labels[rows]].sum())
-        least = min(least, float(log_softmax(logits).min(where=~zero, initial=0)))
-    if not cells:
-        return Zeros(0, None)
-    frequency = (contradicted + _PRIOR_ROWS) / (cells + 1)
-    return Zeros(contradicted, round(min(math.log(frequency), least - math.log(2)), 4))
-
-
 def capped_total(log_true: Floats, weights: Floats, classes: int) -> float:
     return -float(weights @ np.maximum(log_true, -math.log(weights.sum() * classes)))
 
@@ -69,7 +45,7 @@ def capped_total(log_true: Floats, weights: Floats, classes: int) -> float:
 def base_rate_loss(dealt: Dealt) -> float:
     """The capped loss, out of fold, of ignoring the scores."""
     classes, log_true = dealt.scores.shape[1], np.zeros(len(dealt.labels))
-    counts = np.bincount(dealt.labels, dealt.weights, classes) + _PRIOR_ROWS
+    counts = np.bincount(dealt.labels, dealt.weights, classes) + PRIOR_ROWS
     for rows in (np.concatenate(fold) for fold in dealt.folds if fold):
         others = counts - np.bincount(dealt.labels[rows], dealt.weights[rows], classes)
         log_true[rows] = np.log(others / others.sum())[dealt.labels[rows]]
@@ -129,7 +105,7 @@ def distances(
 ) -> tuple[float, float]:
     """The probability that the maps place differently in a row: its mean, and its largest."""
     total, weight, largest = 0.0, 0.0, 0.0
-    for rows in (rows for fold in dealt.folds for rows in fold):
+    for rows in dealt.blocks:
         progress.check()
         block = dealt.block(rows)
         apart = np.abs(one.of_block(block) - other.of_block(block)).sum(axis=1) / 2

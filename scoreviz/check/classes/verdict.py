@@ -1,5 +1,6 @@
 """Says whether the map in use is right for K classes, which map to use, and the likely cause."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -21,7 +22,14 @@ from scoreviz.model.functions import Floats
 
 Obstacle = Literal["few_rows", "one_class", "one_hot", "separation", "weak_signal", "no_signal"]
 Code = Literal[
-    "overconfident", "underconfident", "prior", "sigmoid_each", "softmax_twice", "softmax_logits"
+    "overconfident",
+    "underconfident",
+    "prior",
+    "sigmoid_each",
+    "softmax_twice",
+    "softmax_logits",
+    "probabilities",
+    "zeros",
 ]
 
 FEWEST_ROWS = 20
@@ -30,10 +38,11 @@ _ROWS_TO_DENY_SIGNAL = 200
 _AS_GOOD, _AS_GOOD_SHARE = 1.5, 0.001  # what a simpler map may lose: in nats, or as a share
 _EXPLAINED = 0.85  # the share of the excess loss that a cause must account for
 _ERROR_CELLS = 5 * SAMPLE_CELLS
-_READING_CAUSES: dict[str, Code] = {
-    "log_sigmoid": "sigmoid_each",
-    "undo_softmax": "softmax_twice",
-    "undo_log_softmax": "softmax_twice",
+MILD = (0.9, 1.1)  # temperatures that are no cause, where there is another
+_READING_CAUSES: dict[tuple[str, str], Code] = {  # by the right reading, and the one in use
+    ("log_sigmoid", "raw"): "sigmoid_each",
+    ("log", "raw"): "softmax_twice",
+    ("log", "log_sigmoid"): "probabilities",
 }
 
 
@@ -41,6 +50,7 @@ class ClassCause(NamedTuple):
     code: Code
     map: str  # the candidate that shows it
     temperature: float | None = None  # what the logits in use should be divided by, if anything
+    temperature_fits_too: bool = False  # where the cause is another reading
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +134,7 @@ def judge_classes(rows: ClassRows, progress: Progress, using: str | None = None)
         left = _confidence_gap(contest.by_row[advised], rows, progress)
     errors = _errors(dealt, contest, losses, top, advised, progress)
     mended = not left or not top or left.mean < top.mean / 2
-    explained = status == "miscalibrated" and advised not in (None, in_use.name) and mended
+    explained = status == "miscalibrated" and advised != in_use.name and mended
     fit = contest.candidates.get("temperature")
     ranked = sorted(contest.candidates.values(), key=lambda each: each.scored.log_loss)
     return ClassVerdict(
@@ -142,7 +152,7 @@ def judge_classes(rows: ClassRows, progress: Progress, using: str | None = None)
         status=status,
         error=errors[0],
         largest_error=errors[1],
-        cause=_cause(contest, losses, found, used) if explained else None,
+        cause=_cause(contest, losses, advised, used) if advised and explained else None,
         obstacle=obstacle,
         advised=advised,
         left_over=left.mean if left else None,
@@ -197,13 +207,6 @@ def _status(
     return "calibrated" if confirmed else "cannot_tell"
 
 
-def _simplest(contest: Contest, losses: dict[str, float], slack: float) -> ClassCandidate:
-    """Of the maps within `slack` of the best, the one in use, or else the least fitted."""
-    least = min(losses.values())
-    good = [contest.candidates[name] for name, loss in losses.items() if loss <= least + slack]
-    return min(good, key=lambda c: (c is not contest.in_use, c.parameters, losses[c.name]))
-
-
 def _advised(
     contest: Contest,
     losses: dict[str, float],
@@ -211,9 +214,13 @@ def _advised(
     obstacle: Obstacle | None,
     base: float,
 ) -> str | None:
+    """Of the maps that are as good as the best: the one in use, or else the least fitted."""
     if status == "calibrated":
         return contest.in_use.name
-    name = _simplest(contest, losses, max(_AS_GOOD, _AS_GOOD_SHARE * min(losses.values()))).name
+    least = min(losses.values())
+    allowed = least + max(_AS_GOOD, _AS_GOOD_SHARE * least)
+    good = [contest.candidates[name] for name, loss in losses.items() if loss <= allowed]
+    name = min(good, key=lambda c: (c is not contest.in_use, c.parameters, losses[c.name])).name
     undone = name == "softmax_twice" and status == "miscalibrated" and losses[name] < base
     return name if undone or not obstacle else None
 
@@ -236,24 +243,24 @@ def _errors(
     return (max(mean, top.mean), max(largest, top.largest)) if top else (mean, largest)
 
 
-def _cause(
-    contest: Contest, losses: dict[str, float], found: Survey, used: Using
-) -> ClassCause | None:
-    """The simplest change that does as well as any. Offsets count only if they do much of it."""
-    least, simple = min(losses.values()), _simplest(contest, losses, MARGIN)
-    if simple.map.offsets:
-        without = simple.name.replace("offsets", "temperature")
-        if losses[without] - least <= (1 - _EXPLAINED) * (losses[contest.in_use.name] - least):
-            simple = contest.candidates[without]
-    reading, temperature = simple.map.reading, simple.map.temperature
+def _cause(contest: Contest, losses: dict[str, float], advised: str, used: Using) -> ClassCause:
+    """What the advised map changes. Its offsets count only if they do much of the work."""
+    fix = contest.candidates[advised]
+    if fix.map.offsets:
+        without = advised.replace("offsets", "temperature")
+        excess = losses[contest.in_use.name] - losses[advised]
+        if losses[without] - losses[advised] <= max(MARGIN, (1 - _EXPLAINED) * excess):
+            fix = contest.candidates[without]
+    reading, temperature = fix.map.reading, fix.map.temperature
     if reading != used.reading:
-        code = _READING_CAUSES.get(reading, "softmax_logits")
-        if reading == "log":  # probabilities were taken for logits
-            code = "softmax_twice" if used.reading == "raw" and not found.sums else "sigmoid_each"
-        return ClassCause(code, simple.name, temperature if simple.parameters else None)
-    if simple is contest.in_use:
-        return None
+        code = _READING_CAUSES.get((reading, used.reading), "softmax_logits")
+        code = "softmax_twice" if reading.startswith("undo") else code
+        rival = losses.get("temperature", math.inf) - losses[fix.name] <= MARGIN
+        rival &= contest.candidates.get("temperature", fix).map.reading == used.reading
+        return ClassCause(code, fix.name, temperature if fix.parameters else None, rival)
     ratio = temperature / used.temperature
-    if simple.map.offsets:
-        return ClassCause("prior", simple.name, ratio)
-    return ClassCause("overconfident" if ratio > 1 else "underconfident", simple.name, ratio)
+    if fix.map.offsets:
+        return ClassCause("prior", fix.name, ratio)
+    if contest.in_use.contradicted and MILD[0] <= ratio <= MILD[1]:
+        return ClassCause("zeros", fix.name)
+    return ClassCause("overconfident" if ratio > 1 else "underconfident", fix.name, ratio)

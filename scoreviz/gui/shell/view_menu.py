@@ -35,6 +35,7 @@ class ViewMenu(QMenu):
         self._add_themes(add_menu(self, "&Theme"))
         self.addSeparator()
         tabs.switched.connect(self._name_plots)
+        self.aboutToShow.connect(self._name_plots)  # a result may bring plots of another kind
         tabs.changed.connect(self._tick_plots)
 
     def add_own(self, actions: Sequence[QAction]) -> None:

@@ -64,7 +64,7 @@ CLASS_CHECK_PLOTS = Registry[CheckScene, PicturedClasses](
     ),
     PlotKind(
         "classes",
-        "Confidence when right and wrong",
+        "Confidence, right and wrong",
         lambda shown, zoom: shown.plots.confidence(zoom),
     ),
 )

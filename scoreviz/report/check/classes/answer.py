@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from scoreviz.check.classes.verdict import FEWEST_ROWS, ROWS_A_CLASS, ClassCause, ClassVerdict
+from scoreviz.check.classes.verdict import FEWEST_ROWS, MILD, ROWS_A_CLASS, ClassCause, ClassVerdict
 from scoreviz.report import text
 from scoreviz.report.check.answer import TITLES, Answer
 from scoreviz.report.check.classes.sentences import class_name, notes
@@ -16,7 +16,6 @@ _ERROR = (
 )
 _ACCURACY = "Accuracy: the share of rows whose likeliest class is the true one."
 _MOSTLY = 0.5  # the share of the error that the mean confidence must show for the gist to say so
-_NEAR_ONE = (0.9, 1.1)  # temperatures too mild to mention beside another cause
 _KINDS = {
     "logits": "logits",
     "probabilities": "probabilities",
@@ -31,13 +30,15 @@ _REASONS = {
     "these the training rows, or are the labels only predictions?",
     "weak_signal": "There are too few rows to show that the scores beat the base rates.",
     "no_signal": "The scores carry no signal: they predict no better than the base rates. Are "
-    "the labels matched to the right columns?",
+    "the labels matched to the right columns, and does a higher score mean likelier?",
 }
 _LIKENESSES = {
     "sigmoid_each": "These scores behave like one-against-the-rest scores, with a sigmoid each.",
     "softmax_twice": "Softmax applied twice: these behave like probabilities that went through "
     "another softmax.",
     "softmax_logits": "These scores behave like the logits of a softmax, not like a sigmoid each.",
+    "probabilities": "These scores behave like probabilities as they stand.",
+    "zeros": "Classes that are given no chance at all do occur: votes, or coarse rounding?",
 }
 
 
@@ -128,7 +129,9 @@ def _cause(verdict: ClassVerdict, cause: ClassCause) -> str:
         raw = verdict.candidate(cause.map).map.reading == "raw"
         what = "logits, not probabilities" if raw else "a softmax's logits, put through sigmoids"
         likeness = f"These scores behave like {what}."
-    mild = _NEAR_ONE[0] <= (cause.temperature or 1) <= _NEAR_ONE[1]
+    if cause.temperature_fits_too:
+        return f"{likeness} A temperature of {verdict.temperature:.3g} fits too."
+    mild = MILD[0] <= (cause.temperature or 1) <= MILD[1]
     return likeness if mild else f"{likeness} They need a temperature of {temperature} too."
 
 

@@ -75,8 +75,8 @@ def notes(verdict: ClassVerdict) -> list[str]:
     found = [*verdict.notes, *row_notes(verdict.rows, verdict.skipped, effective)]
     if sums := verdict.survey.sums:
         found.append(
-            "The rows add up to between {:.3g} and {:.3g}, not to 1, as with a sigmoid for each "
-            "class. Each was divided by its sum.".format(*sums)
+            "The rows add up to between {:.3g} and {:.3g}, not to 1, as with a sigmoid each or "
+            "coarse rounding. Each was divided by its sum.".format(*sums)
         )
     elif verdict.survey.in_proportion and verdict.in_use.map.reading != "log":
         found.append(
@@ -86,7 +86,7 @@ def notes(verdict: ClassVerdict) -> list[str]:
     if count := verdict.in_use.contradicted:
         found.append(
             f"The map in use gives probability 0 to the true label of {rows_text(count)}, so its "
-            "log loss is infinite. If the scores were rounded, keep the logits."
+            "log loss is infinite. No map that is saved or applied does that."
         )
     if absent := [verdict.names[k] for k in np.flatnonzero(verdict.counts == 0)]:
         named = list(map(class_name, absent[:_NAMES_LISTED]))
