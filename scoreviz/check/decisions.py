@@ -36,10 +36,7 @@ def decisions(verdict: Verdict, name: str | None, threshold: float) -> Decisions
     pool, now, fixed = verdict.pool.unweighted, verdict.in_use.map, verdict.candidate(name).map
     before, after = (_called_positive(pool, link, threshold) for link in (now, fixed))
     both = slice(max(before.start, after.start), min(before.stop, after.stop))
-    was, will, stay = (
-        int(pool.positives[part].sum() + pool.negatives[part].sum())
-        for part in (before, after, both)
-    )
+    was, will, stay = map(pool.rows_in, (before, after, both))
     cut_now, cut_fixed = (_cut(link, threshold) for link in (now, fixed))
     never_crossed = 0.0 if will else 1.0
     edge = never_crossed if cut_fixed is None else float(now.probability(cut_fixed))

@@ -163,10 +163,16 @@ class Pool:
         place = rows._rows_up_to.searchsorted(np.int32(share * (rows.count - 1)), "right")
         return float(self.scores[place])
 
+    def rows_in(self, part: slice) -> int:
+        """By number, in this stretch of the scores."""
+        if part.start >= part.stop:
+            return 0
+        reached = self.unweighted._rows_up_to
+        return int(reached[part.stop - 1] - (reached[part.start - 1] if part.start else 0))
+
     def rows_outside(self, low: float, high: float) -> int:
-        rows = self.unweighted
         inside = slice(self.scores.searchsorted(low), self.scores.searchsorted(high, "right"))
-        return int(rows.count - rows.positives[inside].sum() - rows.negatives[inside].sum())
+        return int(self.unweighted.count) - self.rows_in(inside)
 
     def grouped(self, most: int) -> Block:
         """At most this many groups of about equally many rows, each at its mean score."""

@@ -39,10 +39,12 @@ def launch(scene: Framed, *, wait: bool = False, opening: Path | None = None) ->
         from PySide6.QtCore import Qt
 
         from scoreviz.gui.shell.window import MainWindow
+        from scoreviz.gui.warm_up import warm_up_when_idle
         from scoreviz.gui.workspaces import WORKSPACES
 
         window = MainWindow(WORKSPACES, scene)
         window.show()
+        warm_up_when_idle(window)
     if opening:
         window.open(opening)
     _windows.add(window)

@@ -1,8 +1,10 @@
 """Runs slow work off the GUI thread, and drops results that arrive too late."""
 
+import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache, partial
+from threading import Lock
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -13,10 +15,39 @@ from scoreviz.core.progress import Progress
 
 Result = TypeVar("Result")
 
+_TURN = 1e-4  # seconds for which a job may keep the window waiting
+
 
 @cache
 def _lane(name: str) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(1, thread_name_prefix=name)
+
+
+class _Courtesy:
+    """While any job runs, makes Python hand its lock between threads more often.
+
+    The window gives up the lock at each call into NumPy or Qt, and would wait 5 ms to get it back.
+    """
+
+    def __init__(self) -> None:
+        self._guard, self._jobs, self._usual = Lock(), 0, sys.getswitchinterval()
+
+    def run(self, job: Callable[[Progress], Result], progress: Progress) -> Result:
+        with self._guard:
+            if not self._jobs:
+                self._usual = sys.getswitchinterval()
+                sys.setswitchinterval(_TURN)
+            self._jobs += 1
+        try:
+            return job(progress)
+        finally:
+            with self._guard:
+                self._jobs -= 1
+                if not self._jobs:
+                    sys.setswitchinterval(self._usual)
+
+
+_courtesy = _Courtesy()
 
 
 class _Relay(QObject):
@@ -63,7 +94,7 @@ class Worker(QObject):
         post = _relay().posted.emit
         progress: Progress = Progress(lambda share: post(partial(self._report, progress, share)))
         self._progress = progress
-        self._future = _lane(self._lane).submit(job, progress)
+        self._future = _lane(self._lane).submit(_courtesy.run, job, progress)
         self._future.add_done_callback(lambda over: post(partial(self._deliver, progress, over)))
         self.busy_changed.emit()
 

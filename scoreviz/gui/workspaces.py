@@ -37,6 +37,8 @@ _SCORES = DataFiles(
 )
 WORKSPACES = (
     WorkspaceKind("Explore", _explorer, scene_kind=Scene.kind),
-    WorkspaceKind("Train", _train, scene_kind="train"),
+    WorkspaceKind(
+        "Train", _train, scene_kind="train", slow_imports=("scoreviz.export.train_sheet",)
+    ),
     WorkspaceKind("Check a model", _check, scene_kind=Framed.kind, files=_SCORES),
 )

@@ -220,7 +220,8 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self.refresh()
+        if self.updatesEnabled():  # or else the grid refreshes it, at its final size
+            self.refresh()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if (plot := self._flat) is None or self._layout is None:

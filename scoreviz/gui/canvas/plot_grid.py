@@ -9,7 +9,7 @@ from typing import Any, Generic
 
 from PySide6.QtCore import QEvent, QRect, QSize, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.view import View
@@ -28,6 +28,7 @@ _LEAST_CELL = (29, 16.5)  # in ems: type shrinks in a smaller one
 _GROWTH = 0.55  # type grows once this share of the largest that would fit exceeds the usual
 _LARGE_CELL_WIDTH = 26  # in ems
 _LARGE_TYPE = 1.11  # pixels, over the root of a cell's height: the data get most of any extra
+_PUT_OFF = QEvent.Type.LayoutRequest  # Qt merges these while they wait
 _RESTYLING = (
     QEvent.Type.PaletteChange,
     QEvent.Type.FontChange,
@@ -55,6 +56,7 @@ class PlotGrid(QWidget, Generic[SceneT]):
 
     def __init__(self, store: Store[SceneT, Any], registry: Registry[SceneT, Any]) -> None:
         self._plots: Sequence[Plot] = ()
+        self._put_off = False
         super().__init__()
         self._store, self.registry = store, registry
         self.views: dict[str, PlotView] = {}
@@ -78,6 +80,11 @@ class PlotGrid(QWidget, Generic[SceneT]):
     def _refresh(self) -> None:
         if not self._plots:
             return
+        if not self.updatesEnabled():  # the window is being rearranged, so wait for the end of that
+            QApplication.postEvent(self, QEvent(_PUT_OFF))
+            self._put_off = True
+            return
+        self._put_off = False
         frames = [
             (p.name, p.title, p.x_title, p.y_title, p.view, p.log_y, p.x_names, p.y_names)
             for p in self._plots
@@ -170,7 +177,7 @@ class PlotGrid(QWidget, Generic[SceneT]):
 
     def event(self, event: QEvent) -> bool:
         handled = super().event(event)
-        if event.type() in _RESTYLING:
+        if event.type() in _RESTYLING or (event.type() == _PUT_OFF and self._put_off):
             self._refresh()
         return handled
 

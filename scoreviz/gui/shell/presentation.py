@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMainWindow
 from scoreviz.gui.lessons.panel import LessonPanel
 from scoreviz.gui.look.theme import body_font
 from scoreviz.gui.shell.docks import Docks
+from scoreviz.gui.shell.rearranging import rearranging
 from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.shell.workspace import PresenterKeys, Workspace
 from scoreviz.gui.widgets.words import Words
@@ -38,6 +39,10 @@ class Presentation(QObject):
         return self._before is not None
 
     def toggle(self) -> None:
+        with rearranging(self._window):
+            self._enter_or_leave()
+
+    def _enter_or_leave(self) -> None:
         window = self._window
         if self._before is None:
             self._before = window.saveState(), window.windowState()
@@ -61,7 +66,8 @@ class Presentation(QObject):
     def refit(self) -> None:
         """Follow the window's size, as when it reaches full screen or moves to a projector."""
         if self.active:
-            self._dress()
+            with rearranging(self._window):
+                self._dress()
 
     def _dress(self) -> None:
         large = f"* {{ font-size: {round(self.scale * Type.BODY_PIXELS)}px }}"

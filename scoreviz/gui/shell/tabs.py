@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from scoreviz.core.framing import Framed
+from scoreviz.gui.shell.rearranging import rearranging
 from scoreviz.gui.shell.workspace import Workspace, WorkspaceKind
 from scoreviz.gui.widgets.basic import column, holder
 
@@ -39,8 +40,12 @@ class Tabs(QObject):
         return self._workspaces[self._index]
 
     def show_at(self, index: int, first_scene: Framed | None = None) -> Workspace:
-        if index == self._index:
-            return self.current
+        if index != self._index:
+            with rearranging(self._window):
+                self._switch(index, first_scene)
+        return self.current
+
+    def _switch(self, index: int, first_scene: Framed | None) -> None:
         if index not in self._workspaces:
             self._build(index, first_scene)
         self._index = index
@@ -54,7 +59,6 @@ class Tabs(QObject):
         self.current.controls.setFocus()
         self.switched.emit()
         self.changed.emit()
-        return self.current
 
     def show(self, workspace: Workspace) -> None:
         self.show_at(next(k for k, each in self._workspaces.items() if each is workspace))

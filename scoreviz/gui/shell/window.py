@@ -26,6 +26,7 @@ from scoreviz.gui.shell.edit_menu import EditMenu
 from scoreviz.gui.shell.file_menu import FileMenu
 from scoreviz.gui.shell.go_to import offer_places
 from scoreviz.gui.shell.presentation import Presentation
+from scoreviz.gui.shell.rearranging import rearranging
 from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.shell.top_bar import TopBar
 from scoreviz.gui.shell.view_menu import ViewMenu
@@ -164,7 +165,8 @@ class MainWindow(QMainWindow):
         if isinstance(event, QStatusTipEvent):
             self.top_bar.hint(event.tip())
         elif event.type() == QEvent.Type.ApplicationPaletteChange:
-            dress(self)
+            with rearranging(self):
+                dress(self)
         return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

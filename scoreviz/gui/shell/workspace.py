@@ -110,3 +110,4 @@ class WorkspaceKind:
     build: Callable[[QWidget, Any], Workspace]  # given the window, and a first scene or None
     scene_kind: str | None = None  # of the scenes that it takes from files and lessons
     files: DataFiles | None = None
+    slow_imports: tuple[str, ...] = ()  # modules without Qt, to be imported while the user is idle
