@@ -73,10 +73,8 @@ def test_softmax_twice_is_the_optimum_over_the_closed_simplex(seed):
     assert found.min_risk == approx(best.fun, abs=1e-10)
     assert found.probabilities == approx(best.x, abs=1e-5)
     attained = best.x.min() > 1e-7
-    assert (found.kind, found.scores is None) == (
-        "unique" if attained else "unattained",
-        not attained,
-    )
+    assert found.kind == ("unique" if attained else "unattained")
+    assert (found.scores is not None) == attained
 
 
 def test_softmax_twice_reads_back_only_what_it_attains():
