@@ -22,6 +22,12 @@ def _train(window: QWidget, scene: Any) -> Workspace:
     return TrainWorkspace(window, scene)
 
 
+def _classes(window: QWidget, scene: Any) -> Workspace:
+    from scoreviz.gui.classes.workspace import ClassWorkspace
+
+    return ClassWorkspace(window, scene)
+
+
 def _check(window: QWidget, _scene: object) -> Workspace:
     from scoreviz.gui.check.workspace import CheckWorkspace
 
@@ -40,5 +46,6 @@ WORKSPACES = (
     WorkspaceKind(
         "Train", _train, scene_kind="train", slow_imports=("scoreviz.export.train_sheet",)
     ),
+    WorkspaceKind("Three classes", _classes, scene_kind="classes"),
     WorkspaceKind("Check a model", _check, scene_kind=Framed.kind, files=_SCORES),
 )

@@ -42,11 +42,13 @@ _INKS = {
     Role.CHOSEN_BAR: Ink("orange", 0.055, fill=1),
     Role.MATCHING_BAR: Ink("blue", 0.055, fill=1, strength=0.5),
     Role.ARROW: Ink("orange", 0.18),
-    Role.FIELD: Ink("orange", 0.075, strength=0.42, texture=True),
-    Role.CONTOUR: Ink("blue", 0.07, strength=0.55, texture=True),
+    Role.FIELD: Ink("orange", 0.075, strength=0.48, texture=True),
+    Role.KEPT: Ink("blue", 0.075, strength=0.45, texture=True),
+    Role.CONTOUR: Ink("blue", 0.07, strength=0.5, texture=True),
+    Role.DEPTH: Ink("blue", 0.07, fill=0.045),
     Role.EDGE: Ink("muted", 0.095),
     Role.BORDER: Ink("muted", 0.065, (5, 4), strength=0.6, texture=True),
-    Role.FAILURE: Ink("orange", 0.065, fill=0.13),
+    Role.FAILURE: Ink("muted", 0.065, fill=0.17),
 }
 TEXTURES = frozenset(role for role, ink in _INKS.items() if ink.texture)
 SOLIDS = frozenset(role for role, ink in _INKS.items() if ink.fill == 1)

@@ -28,7 +28,7 @@ from scoreviz.plots.scale import flat_view, true_value
 Words = tuple[str, ...]  # the wordings of a label, longest first; none for no label
 
 _SHAPES: dict[AnyRole, Shape] = {Role.CHOSEN: "diamond", Role.PROBE: "square"}
-_THICK: dict[AnyRole, Role] = {Role.MAIN: Role.SET, Role.CHOSEN: Role.CHOSEN_SET}
+THICK: dict[AnyRole, Role] = {Role.MAIN: Role.SET, Role.CHOSEN: Role.CHOSEN_SET}
 
 
 _ARROW_INSET = (0.004, 0.03)  # from the view's edges, as shares of its width and height
@@ -109,7 +109,7 @@ def stretch(
         end = piece.high if piece.high < high else high - inset
         if start < end and piece.low < high and piece.high > low:
             x, y = zip(at(start), at(end), strict=True)
-            marks.append(Guide(f"{name}.span", _THICK.get(role, role), x, y))
+            marks.append(Guide(f"{name}.span", THICK.get(role, role), x, y))
         ends = {piece.low: piece.includes_low, piece.high: piece.includes_high}
         for suffix, (value, included) in zip(("", ".high"), ends.items(), strict=False):
             point = pointer(name + suffix, role, *at(value), view, log=log)

@@ -59,7 +59,9 @@ class Role(Enum):
     MATCHING_BAR = auto()  # beside a main bar, and equal to it
     ARROW = auto()  # from the truth to what a wrong link reports
     FIELD = auto()  # the same from many points
+    KEPT = auto()  # those of them that a link gives back
     CONTOUR = auto()
+    DEPTH = auto()  # the inside of a contour, so that tints add up toward the least
     EDGE = auto()  # of a diagram
     BORDER = auto()  # between its regions
     FAILURE = auto()  # a large region where something goes wrong

@@ -3,15 +3,18 @@
 import json
 import sys
 import time
+from functools import partial
 
 import numpy as np
 from peer_window import PeerWindow
-from PySide6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
-from PySide6.QtGui import QAction, QWheelEvent
+from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QAction, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QSlider
 
 import scoreviz
+from scoreviz.model.classes.losses import CLASS_LOSSES
+from scoreviz.model.classes.scene import ClassScene
 from scoreviz.train.demonstrations import FIRST_SCENE
 from scoreviz.train.learners import MODELS
 
@@ -84,6 +87,29 @@ def training():
     return timed(cases, 13)
 
 
+def classes():
+    """η is dragged round the triangle by the mouse, and set by a slider for ten classes."""
+    window = explorer()
+    box = window.findChild(QDoubleSpinBox, "eta")
+    cases = {"peer": (window, lambda frame: box.setValue(eta_at(frame)))}
+
+    def drag(frame, plot):
+        spot = plot.to_screen(0.5 + 0.24 * np.sin(frame / 12), 0.29 + 0.24 * np.cos(frame / 12))
+        left, plain = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+        kind = QEvent.Type.MouseMove if frame else QEvent.Type.MouseButtonPress
+        application.sendEvent(plot.viewport(), QMouseEvent(kind, spot, spot, left, left, plain))
+
+    for loss in CLASS_LOSSES:
+        window = explorer()
+        workspace = window.tabs.show_scene(ClassScene().changed(loss=loss, link="softmax"))
+        cases[loss] = window, partial(drag, plot=workspace.plots.views["simplex"])
+    window = explorer()
+    window.tabs.show_scene(ClassScene().changed(eta=range(10, 0, -1), loss="focal", link="softmax"))
+    slider = window.findChild(QSlider, "classes_eta_A_slider")
+    cases["focal, ten classes"] = window, lambda frame: slider.setValue(10 + abs(frame % 120 - 60))
+    return timed(cases, 16)
+
+
 def parameters():
     windows = {
         "peer": (explorer(loss="smooth_hinge"), "loss_gamma"),
@@ -125,5 +151,11 @@ def views():
     return timed({"peer": (peer, redraw), "zoom": (window, zoom), "pan": (window, pan)}, 13)
 
 
-CASES = {"step": steps, "view": views, "parameter": parameters, "training": training}
+CASES = {
+    "step": steps,
+    "view": views,
+    "parameter": parameters,
+    "training": training,
+    "classes": classes,
+}
 print(json.dumps(CASES[sys.argv[1]]()))

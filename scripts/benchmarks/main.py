@@ -90,6 +90,7 @@ CASES = {
     "view": lambda: frames("view", "Change of view"),
     "parameter": lambda: frames("parameter", "Change of a parameter"),
     "training": lambda: frames("training", "Frame of training, against a step of η"),
+    "classes": lambda: frames("classes", "Drag in the triangle, against a step of η"),
     "start": start,
     "check": check,
     "refit": refit,

@@ -28,7 +28,7 @@ from scoreviz.model.specs import MATCHED
 from scoreviz.plots.classes.drags import stepped_across, stepped_up
 from scoreviz.plots.classes.registry import CLASS_PLOTS, shown_plots
 from scoreviz.plots.marks import Label, Plot
-from scoreviz.report.classes.formulas import link_lines, loss_lines, matching_lines
+from scoreviz.report.classes.formulas import link_lines, loss_in_one_line, matching_lines
 from scoreviz.report.classes.summary import loss_name, named_link, weights_text
 
 FIRST_SCENE = ClassScene().changed(loss="exponential", link="softmax")
@@ -47,7 +47,7 @@ class _Footer(FormulaStrip):
         hue = "text" if concealed else "blue" if setup.matched else "orange"
         matching = () if concealed else matching_lines(setup)
         self._show(
-            Named(loss, loss_lines(setup), "text"),
+            Named(loss, loss_in_one_line(setup), "text"),
             Named(link, () if secret else link_lines(setup), hue),
             Named("matching link" if matching else "", matching, "blue"),
         )

@@ -10,10 +10,9 @@ import numpy as np
 from scoreviz.model.classes.analysis import ClassAnalysis
 from scoreviz.model.classes.links import temperature_of
 from scoreviz.model.classes.setup import ClassSetup
-from scoreviz.model.functions import Floats, sigmoid
+from scoreviz.model.functions import Floats
 
 _SATURATED = 40  # a gap this many times the temperature is as good as infinite to softmax
-_ALONG_SIDE = np.r_[0, sigmoid(np.linspace(-9, 9, 37))]  # crowded at the ends, where images bend
 # The sides of a hinge's optimal face run at multiples of 45°, so each of these meets a corner.
 _BEARINGS = np.exp(1j * math.pi * (np.arange(8) + 0.5) / 4)
 _CURVE_POINTS = 201
@@ -54,12 +53,13 @@ def set_corners(analysis: ClassAnalysis, far: float) -> Floats:
 
 
 def set_image(analysis: ClassAnalysis) -> Floats:
-    """For three classes read by softmax, the outline of what is reported over the whole set."""
+    """For three classes read by softmax, the corners of what is reported over the whole set.
+
+    Along a side of the set only one score moves, and softmax turns that into a straight line.
+    """
     far = _SATURATED * max(float(temperature_of(analysis.scene.link)), 1)
     corners = set_corners(analysis, far)
-    sides = np.roll(corners, -1, axis=0) - corners
-    outline = (corners[:, None] + _ALONG_SIDE[:, None] * sides[:, None]).reshape(-1, 2)
-    return analysis.setup.read(np.c_[outline, np.zeros(len(outline))])
+    return analysis.setup.read(np.c_[corners, np.zeros(len(corners))])
 
 
 @np.errstate(all="ignore")

@@ -107,7 +107,7 @@ def diagonal_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
     """In place of the triangle: each class is sent from the diagonal to what is reported."""
     low, high = _range(analysis.reading)
     margin = _MARGIN * (high - low)
-    view = zoom or View(-_MARGIN, 1 + _MARGIN, low - margin, high + margin)
+    view = zoom or View(-2 * _MARGIN, 1 + _MARGIN, low - margin, high + margin)
     still, moving = _diagonal(analysis.setup, view), tuple(_sent(analysis, view))
     return Plot(TITLE, "true probability η", "reported", view, still, moving, unit_x=True)
 
@@ -151,8 +151,7 @@ def _sent(analysis: ClassAnalysis, view: View) -> list[Mark]:
         if view.contains(true, true):
             names = ", ".join(analysis.scene.names[k] for k in members)
             label = Label(f"true.{key}.label", Role.OBSERVED, true, true, names, bold=True)
-            marks += [
-                Point(f"true.{key}", Role.MAIN, true, true, handle=key),
-                label._replace(minor=key not in analysis.likeliest),
-            ]
+            if key not in analysis.likeliest:  # in a crowd, a name must be right by its point
+                label = label._replace(minor=True, toward=(1, -0.6) if high > true else (-1, 0.6))
+            marks += [Point(f"true.{key}", Role.MAIN, true, true, handle=key), label]
     return marks

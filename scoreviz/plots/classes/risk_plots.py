@@ -12,23 +12,24 @@ from scoreviz.model.classes.plane import escape, gaps, set_corners, set_members,
 from scoreviz.model.classes.surface import risk_surface
 from scoreviz.model.functions import Floats
 from scoreviz.model.minimizer import Interval
-from scoreviz.plots.classes.shapes import class_ticks, line, marked, outline, pinned, region
+from scoreviz.plots.classes.shapes import class_ticks, line, marked, pinned, whole_set
 from scoreviz.plots.layout.clipping import shares_in_view
-from scoreviz.plots.markers import curve_name, note, pointer, stretch
-from scoreviz.plots.marks import Arrows, Curve, Guide, Mark, Plot, Role
+from scoreviz.plots.markers import curve_name, note, stretch
+from scoreviz.plots.marks import Area, Arrows, Curve, Guide, Mark, Plot, Role
 from scoreviz.report import text
 
 _TITLE = "Which scores have the least risk?"
 _USUAL_REACH = {"squared": 1.25, "crammer_singer": 2.5}
 _REACH, _FILLED = 5, 0.92  # of any other loss; and the share of a view that the best may take
 _INSIDE_CONTOURS = np.array([0.012, 0.05, 0.11, 0.2, 0.32, 0.47, 0.65, 0.84])  # shares of the view
+_TINTED = 5  # of the contours, from the innermost
 _MARGIN = 1.08  # keeps round ticks out of the corners
 _ESCAPE_FROM = 0.55  # the share of the way to the view's edge at which its arrow starts
 _CURVE_POINTS = 201
 _MOST_VALUES = 6  # classes whose scores are written out
 _SLICES = {
-    "squared": "where the scores add up to 1",
-    "one_vs_rest": "where the sigmoids add up to 1",
+    "squared": "slice: scores add up to 1",
+    "one_vs_rest": "slice: sigmoids add up to 1",
 }
 _LEADS = (("A", 1, 0), ("B", 0, 1), ("C", 0, 0))  # with the corner of the view in which each does
 
@@ -123,6 +124,7 @@ def _contours(analysis: ClassAnalysis, view: View) -> list[Mark]:
     ranked = np.sort(risk, axis=None)
     levels = ranked[(_INSIDE_CONTOURS * len(ranked)).astype(int)]
     tracer = contour_generator(x, y, risk, line_type="ChunkCombinedNan")
+    tints: list[Mark] = []
     marks: list[Mark] = []
     for k, level in enumerate(levels.tolist()):
         # On a flat floor, a contour would trace nothing but rounding.
@@ -130,7 +132,10 @@ def _contours(analysis: ClassAnalysis, view: View) -> list[Mark]:
         points = tracer.lines(level)[0][0] if real else None
         across, up = np.empty((2, 0)) if points is None else np.transpose(points)
         marks.append(Curve(f"contour.{k}", Role.CONTOUR, across, up, f"risk {text.number(level)}"))
-    return marks
+        if real and k < _TINTED:
+            pieces = enumerate(tracer.filled(-math.inf, level)[0])
+            tints += [Area(f"depth.{k}.{n}", Role.DEPTH, *np.transpose(each)) for n, each in pieces]
+    return tints + marks
 
 
 def _best(analysis: ClassAnalysis, view: View) -> list[Mark]:
@@ -139,7 +144,7 @@ def _best(analysis: ClassAnalysis, view: View) -> list[Mark]:
     if best.kind == "unique":
         return marked("best", Role.MAIN, gaps(best.points[0]), words, view)
     if best.kind == "set":
-        return _best_set(set_corners(analysis, far), words, view)
+        return whole_set("best", Role.MAIN, set_corners(analysis, far), words, view)
     start, direction = escape(analysis)
     way = far * direction
     enters, leaves = np.concatenate(shares_in_view(start[:, None], (start + way)[:, None], view))
@@ -153,24 +158,13 @@ def _best(analysis: ClassAnalysis, view: View) -> list[Mark]:
     ]
 
 
-def _best_set(corners: Floats, words: tuple[str, ...], view: View) -> list[Mark]:
-    if len(corners) == 2:
-        marks = line("best.span", Role.SET, corners[0], corners[1], view)
-    else:
-        marks = region("best.set", Role.SET, corners, view)
-        marks += outline("best.side", Role.MAIN, corners, view)
-    seen = [corner for corner in corners.tolist() if view.contains(*corner)]
-    marks += [pointer(f"best.{k}", Role.MAIN, x, y, view) for k, (x, y) in enumerate(seen)]
-    return [*marks, marked("best", Role.MAIN, np.mean(seen or corners, axis=0), words, view)[-1]]
-
-
 def _scores_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
     """A stem for each class. A set is a range for each, with the largest score held at 0."""
     best, count, felt = analysis.minimizer, analysis.scene.count, analysis.loss.shift == "felt"
     centred = best.kind == "unique" and not felt
     scores = analysis.setup.shown(best.points) if centred else best.extremes
     reach = reach_of(scores, _usual_reach(analysis) * (1 if felt else 0.5))
-    view = zoom or View(0.5, count + 0.5, -1.25 * reach, 1.25 * reach)
+    view = zoom or View(0.5, count + 0.5, -1.25 * reach, (1.25 if centred or felt else 0.4) * reach)
     marks: list[Mark] = []
     ends = zip(
         class_ticks(analysis), scores.min(axis=0).tolist(), scores.max(axis=0).tolist(), strict=True

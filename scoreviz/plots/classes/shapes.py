@@ -8,8 +8,10 @@ from scoreviz.core.view import View
 from scoreviz.model.classes.analysis import ClassAnalysis
 from scoreviz.model.functions import Floats
 from scoreviz.plots.layout.clipping import polygon_in_view, shares_in_view
-from scoreviz.plots.markers import labelled
+from scoreviz.plots.markers import THICK, labelled, pointer
 from scoreviz.plots.marks import Area, Guide, Label, Mark, Role, Shape, Ticks
+
+_THIN = {Role.MAIN: Role.MAIN_THIN, Role.CHOSEN: Role.CHOSEN_THIN}
 
 
 def class_ticks(analysis: ClassAnalysis) -> Ticks:
@@ -61,3 +63,17 @@ def marked(
     x, y = place.tolist()
     marks = labelled(key, role, x, y, words, view, shape=shape if view.contains(x, y) else None)
     return [mark._replace(backed=True) if isinstance(mark, Label) else mark for mark in marks]
+
+
+def whole_set(
+    key: str, role: Role, corners: Floats, words: tuple[str, ...], view: View
+) -> list[Mark]:
+    """A segment or a convex polygon, with a marker on each corner that is in view."""
+    if len(corners) == 2:
+        marks = line(f"{key}.span", THICK[role], corners[0], corners[1], view)
+    else:
+        marks = region(f"{key}.set", THICK[role], corners, view)
+        marks += outline(f"{key}.side", _THIN[role], corners, view)
+    seen = [corner for corner in corners.tolist() if view.contains(*corner)]
+    marks += [pointer(f"{key}.{k}", role, x, y, view) for k, (x, y) in enumerate(seen)]
+    return [*marks, marked(key, role, np.mean(seen or corners, axis=0), words, view)[-1]]

@@ -11,9 +11,17 @@ from scoreviz.model.classes.plane import rescaled, set_image
 from scoreviz.model.classes.regions import attained_outline, failure_region, link_field
 from scoreviz.model.classes.setup import SAME, ClassSetup
 from scoreviz.model.functions import Floats
-from scoreviz.plots.classes.shapes import line, marked, outline, pinned, region, report_role
+from scoreviz.plots.classes.shapes import (
+    line,
+    marked,
+    outline,
+    pinned,
+    region,
+    report_role,
+    whole_set,
+)
 from scoreviz.plots.markers import note
-from scoreviz.plots.marks import Arrows, Curve, Label, Mark, Plot, Role
+from scoreviz.plots.marks import Arrows, Curve, Label, Mark, Plot, Role, Scatter
 from scoreviz.report import text
 
 TITLE = "Where does the link send η?"
@@ -63,25 +71,40 @@ def _failure(setup: ClassSetup, view: View) -> list[Mark]:
     ]
     if not marks:
         return []
-    words = "shaded: the likeliest\nclass is not recovered"
-    name = note("failure.name", words, 1, 1, view)
-    return [*marks, name._replace(role=Role.CHOSEN, shorter=("shaded: class\nnot recovered",))]
+    words = "shaded: the likeliest\nclass is not recovered", "shaded: class\nnot recovered"
+    return [*marks, _corner_note("failure.name", Role.OBSERVED, words, 1, view)]
 
 
 def _field(setup: ClassSetup, view: View) -> list[Mark]:
-    """Long arrows are shortened more than short ones, so that they keep apart."""
+    """A dot where η is given back. Long arrows are shortened most, so that they keep apart."""
     true, reported = link_field(setup, _FIELD_STEPS)
     starts, ways = true @ CORNERS, (rescaled(reported) - true) @ CORNERS
     lengths = np.hypot(*ways.T)
-    if not (moved := lengths > SAME).any():
-        return []
-    shrink = _LONGEST * np.tanh(lengths[moved] / (2 * _LONGEST)) / lengths[moved]
-    (x, y), (to_x, to_y) = starts[moved].T, (starts[moved] + shrink[:, None] * ways[moved]).T
-    name = note("field.name", "small arrows: which way\nany other η is sent", 0, 1, view)
-    return [
-        Arrows("field", Role.FIELD, x, y, to_x, to_y, "toward the report, shortened"),
-        name._replace(shorter=("small arrows:\nany other η",), minor=True, backed=True),
-    ]
+    kept, moved = np.abs(reported - true).max(axis=1) <= SAME, lengths > SAME
+    marks: list[Mark] = []
+    words: tuple[str, ...] = ()
+    if kept.any():
+        x, y = starts[kept].T
+        marks.append(Scatter("field.kept", Role.KEPT, x, y, "η that is given back", size=0.28))
+        words = "dots: any other η\nstays where it is too", "dots:\nany other η"
+    if moved.any():
+        shrink = _LONGEST * np.tanh(lengths[moved] / (2 * _LONGEST)) / lengths[moved]
+        (x, y), (to_x, to_y) = starts[moved].T, (starts[moved] + shrink[:, None] * ways[moved]).T
+        marks.append(Arrows("field", Role.FIELD, x, y, to_x, to_y, "toward the report, shortened"))
+        words = "small arrows: which way\nany other η is sent", "small arrows:\nany other η"
+    if words:
+        marks.append(
+            _corner_note("field.name", Role.REFERENCE, words, 0, view)._replace(minor=True)
+        )
+    return marks
+
+
+def _corner_note(key: str, role: Role, words: tuple[str, ...], side: int, view: View) -> Label:
+    """At the top left or the top right, where the triangle leaves room."""
+    left = view.left + side * view.width / 2
+    corner = View(left, left + view.width / 2, view.top - view.height / 3, view.top)
+    label = note(key, words[0], side, 1, view)
+    return label._replace(role=role, shorter=words[1:], within=corner, backed=True)
 
 
 def _reach(setup: ClassSetup) -> list[Mark]:
@@ -111,7 +134,8 @@ def _report(analysis: ClassAnalysis, true: Floats, view: View) -> list[Mark]:
     if not reading.in_range:
         return [_absent("the report is outside [0, 1], and so off the triangle", view)]
     if reported is None and analysis.scene.link.name == "softmax":
-        return _report_set(analysis, view)
+        words: tuple[str, ...] = ("reported:\nany of these", "reported")
+        return whole_set("reported", Role.CHOSEN, set_image(analysis) @ CORNERS, words, view)
     if reported is None or not reading.total:
         return [_absent("the reports do not add up to 1", view)]
     place = rescaled(reported) @ CORNERS
@@ -126,16 +150,3 @@ def _report(analysis: ClassAnalysis, true: Floats, view: View) -> list[Mark]:
 
 def _absent(words: str, view: View) -> Label:
     return note("reported.label", words, 0.5, 0, view)._replace(role=Role.CHOSEN, backed=True)
-
-
-def _report_set(analysis: ClassAnalysis, view: View) -> list[Mark]:
-    image = set_image(analysis) @ CORNERS
-    x, y = np.vstack([image, image[:1]]).T
-    middle = (image.min(axis=0) + image.max(axis=0)) / 2
-    anchor = image[np.hypot(*(image - middle).T).argmin()]
-    words = ("reported: any of these", "reported")
-    return [
-        *region("reported.set", Role.CHOSEN_SET, image, view),
-        Curve("reported", Role.ARROW, x, y, "edge of the set of reports"),
-        marked("reported", Role.CHOSEN, anchor, words, view)[-1],
-    ]

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
@@ -227,7 +228,7 @@ class Round:
             slid = np.clip(centres, middle - 0.999 * slack, middle + 0.999 * slack)
             centres, costs = slid, costs + _SLIDING_COST * np.hypot(*(slid - centres))
         fits = (np.abs(centres - middle) <= slack).all(axis=0)
-        free = np.flatnonzero(fits & self._obstacles.clear(centres, half))
+        free = np.flatnonzero(fits & self._untouched(label, centres, half))
         for each in self.standing.values():
             free = free[_overlapping(centres[:, free], half, each.placed.box) == 0]
         if not len(free):
@@ -250,6 +251,14 @@ class Round:
             if self._clear_of_labels(placed := Placed(label, box, lines, leader)):
                 return Standing(placed, (foot_x, foot_y), wording, self._curves.get(label.along))
         return None
+
+    def _untouched(self, label: Label, centres: Floats, half: Floats) -> NDArray[np.bool_]:
+        """A label with one way to go has so few places that each can be tested exactly."""
+        if not label.toward:
+            return self._obstacles.clear(centres, half)
+        size = (2 * half).ravel().tolist()
+        corners = (centres - half).T.tolist()
+        return np.array([not self._obstacles.touch(Box(*corner, *size)) for corner in corners])
 
     def _upheaval(self, label: Label, centres: Floats, half: Floats) -> Floats:
         """The cost of moving this label, and of making others move."""

@@ -42,6 +42,12 @@ def loss_lines(setup: ClassSetup) -> Lines:
     return tuple(_for_count(line, setup) for line in _LOSSES[setup.loss_spec.name])
 
 
+def loss_in_one_line(setup: ClassSetup) -> Lines:
+    first, *rest = loss_lines(setup)
+    ends = (rf",\ \ {line}" if line == _WHERE_S else line.removeprefix(r"\quad") for line in rest)
+    return (first + "".join(ends),)
+
+
 def link_lines(setup: ClassSetup) -> Lines:
     """Empty for the matching link of a loss that has none."""
     if setup.link.name != MATCHED:
