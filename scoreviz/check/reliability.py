@@ -42,10 +42,14 @@ class Histogram(NamedTuple):
 def wants_log_odds(verdict: Verdict) -> bool:
     """Whether plain axes would hide the rows: they crowd the corners, or one class is rare."""
     groups, pool = verdict.groups, verdict.pool
-    p = verdict.in_use.map.probability(groups.scores)
-    cornered = groups.rows[np.minimum(p, 1 - p) < _CORNER].sum() / pool.count
+    predicted = groups._replace(scores=verdict.in_use.map.probability(groups.scores))
     rarer = min(pool.positive_count, pool.negative_count) / pool.count
-    return bool(cornered > _CROWDED_SHARE or rarer < _RARE_SHARE)
+    return crowds_the_corners(predicted) or rarer < _RARE_SHARE
+
+
+def crowds_the_corners(predicted: Block) -> bool:
+    p, rows = predicted.scores, predicted.rows
+    return bool(rows[np.minimum(p, 1 - p) < _CORNER].sum() > _CROWDED_SHARE * rows.sum())
 
 
 def binned_reliability(verdict: Verdict, name: str | None, *, log_odds: bool = False) -> Estimate:
@@ -62,16 +66,16 @@ def binned_reliability(verdict: Verdict, name: str | None, *, log_odds: bool = F
     else:
         link = (verdict.in_use if name is None else verdict.candidate(name)).map
         predicted = groups._replace(scores=link.probability(groups.scores))
+    return reliability_of(predicted, verdict.pool.half_a_row, log_odds=log_odds)
+
+
+def reliability_of(predicted: Block, half_a_row: float, *, log_odds: bool) -> Estimate:
+    """The same, of groups whose scores are probabilities. `half_a_row` is a share of all rows."""
     if not log_odds:
-        return frequencies(evenly_binned(predicted))
-    z = _finite_log_odds(predicted.scores, verdict)
+        return frequencies(_binned(predicted, predicted.scores, np.linspace(0, 1, _BINS + 1), 0))
+    z = _finite_log_odds(predicted.scores, half_a_row)
     bins = _binned(predicted, z, _even_edges(z, predicted), _FEWEST_OF_A_CLASS)
-    return _in_log_odds(bins._replace(scores=_finite_log_odds(bins.scores, verdict)))
-
-
-def evenly_binned(predicted: Block) -> Block:
-    """Groups whose scores are probabilities, in bins of equal width."""
-    return _binned(predicted, predicted.scores, np.linspace(0, 1, _BINS + 1), 0)
+    return _in_log_odds(bins._replace(scores=_finite_log_odds(bins.scores, half_a_row)))
 
 
 def observed_log_odds(verdict: Verdict) -> Estimate:
@@ -92,7 +96,7 @@ def reported_histogram(verdict: Verdict, *, log_odds: bool = False, bins: int = 
     """The rows by the probability that the map in use gives them, or by its log-odds."""
     rows = verdict.pool.unweighted.grouped(_GROUPS_FOR_HISTOGRAM)
     p = verdict.in_use.map.probability(rows.scores)
-    values = _finite_log_odds(p, verdict) if log_odds else p
+    values = _finite_log_odds(p, verdict.pool.half_a_row) if log_odds else p
     span = (np.floor(values.min()), np.floor(values.max()) + 1) if log_odds else (0, 1)
     counts, edges = np.histogram(values, bins, span, weights=rows.rows)
     return Histogram(edges, counts)
@@ -101,12 +105,12 @@ def reported_histogram(verdict: Verdict, *, log_odds: bool = False, bins: int = 
 def on_axis(verdict: Verdict, probabilities: list[float], *, log_odds: bool) -> Floats:
     """Where these probabilities lie among the histogram's edges."""
     p = np.array(probabilities)
-    return _finite_log_odds(p, verdict) if log_odds else p
+    return _finite_log_odds(p, verdict.pool.half_a_row) if log_odds else p
 
 
-def _finite_log_odds(p: Floats, verdict: Verdict) -> Floats:
+def _finite_log_odds(p: Floats, half_a_row: float) -> Floats:
     """Probabilities far smaller than the rows could test are drawn at the edge."""
-    floor = min(verdict.pool.half_a_row / 10, _LARGEST_EDGE)
+    floor = min(half_a_row / 10, _LARGEST_EDGE)
     return np.asarray(logit(p.clip(floor, 1 - floor)))
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from scoreviz.check.classes.folds import Dealt
 from scoreviz.check.classes.maps import ClassMap
@@ -14,6 +15,7 @@ from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 
 _GROUPS, _ECE_BINS = 200, 10
+_LOG_ODDS_EDGES = expit(np.linspace(-12, 12, _GROUPS - 1))
 PRIOR_ROWS = 0.5  # Jeffreys's: so that what was never seen keeps some probability
 
 
@@ -33,6 +35,7 @@ class Scored(NamedTuple):
     confidence: float
     ece: float
     by_confidence: Block  # the rows that are right and wrong, in narrow even bins
+    by_log_odds: Block  # the same in bins that are even in log-odds
     by_prediction: Block  # the same for each predicted class, at its mean confidence
     shares: Floats  # each class's mean probability
     count_variances: Floats  # of each class's count of rows, were the probabilities right
@@ -85,6 +88,7 @@ def score(dealt: Dealt, by_fold: Sequence[ClassMap], progress: Progress) -> tupl
         confidence=float(shares @ confidence),
         ece=float(np.abs(gaps).sum() / weights.sum()),
         by_confidence=groups,
+        by_log_odds=_grouped(by_row, weights, _LOG_ODDS_EDGES.searchsorted(confidence), _GROUPS),
         by_prediction=_grouped(by_row, weights, predicted, classes),
         shares=totals / weights.sum(),
         count_variances=(totals - squared_totals).clip(0),

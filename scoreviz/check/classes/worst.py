@@ -7,7 +7,13 @@ import numpy as np
 from scoreviz.check.classes.scoring import Scored
 from scoreviz.check.classes.verdict import ClassVerdict
 from scoreviz.check.pool import Block
-from scoreviz.check.reliability import Z_FOR_95_PERCENT, Estimate, evenly_binned, frequencies
+from scoreviz.check.reliability import (
+    Z_FOR_95_PERCENT,
+    Estimate,
+    crowds_the_corners,
+    frequencies,
+    reliability_of,
+)
 from scoreviz.model.functions import Floats
 
 
@@ -56,6 +62,14 @@ def share_excess(verdict: ClassVerdict, scored: Scored, classes: list[int]) -> E
     return Excess(value, value - half, value + half)
 
 
-def top_class_reliability(scored: Scored) -> Estimate:
+def wants_log_odds(verdict: ClassVerdict) -> bool:
+    """Whether plain axes would hide the rows, because nearly all are very confident."""
+    groups = verdict.in_use.scored.by_confidence
+    return crowds_the_corners(groups) and bool(groups.positives.any() and groups.negatives.any())
+
+
+def top_class_reliability(scored: Scored, *, log_odds: bool) -> Estimate:
     """How often the likeliest class is right, against its probability."""
-    return frequencies(evenly_binned(scored.by_confidence))
+    groups = scored.by_log_odds if log_odds else scored.by_confidence
+    held = Block(*(each[groups.rows > 0] for each in groups))
+    return reliability_of(held, 0.5 / held.rows.sum(), log_odds=log_odds)

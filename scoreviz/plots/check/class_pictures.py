@@ -9,7 +9,7 @@ from scoreviz.check.classes import worst
 from scoreviz.check.classes.scoring import Scored
 from scoreviz.check.classes.verdict import ClassVerdict
 from scoreviz.core.view import View
-from scoreviz.plots.check.estimates import Drawn, drawn_maps, padded, reliability_marks, spans
+from scoreviz.plots.check.estimates import Drawn, drawn_maps, padded, reliability_plot, spans
 from scoreviz.plots.check.pictures import steps
 from scoreviz.plots.explore import ranges
 from scoreviz.plots.markers import band, curve_name
@@ -19,6 +19,7 @@ from scoreviz.report.check.classes.sentences import short_name
 _CLASSES_SHOWN = 6
 _APART = 0.17  # from a class's line, for each of two maps
 _BINS = 20
+_LONGEST_TICK = 18
 
 
 class ClassPlots:
@@ -39,16 +40,14 @@ class ClassPlots:
         ]
 
     def _diagram(self, selected: str, zoom: View | None) -> Plot:
-        view = zoom or View(*ranges.PROBABILITIES, *ranges.PROBABILITIES)
         fitted = [name for name, each in self._verdict.candidates.items() if each.parameters]
-        found = {drawn: worst.top_class_reliability(each) for drawn, each in self._maps(selected)}
-        return Plot(
-            "Is the likeliest class as likely as it says?",
-            "confidence: its reported probability",
-            "share of rows where it is right",
-            view,
-            tuple(reliability_marks(found, fitted, ranges.UNIT, view)),
-        )
+        log_odds = worst.wants_log_odds(self._verdict)
+        found = {
+            drawn: worst.top_class_reliability(scored, log_odds=log_odds)
+            for drawn, scored in self._maps(selected)
+        }
+        titles = "Is the top class as likely as it says?", "confidence", "accuracy"
+        return reliability_plot(titles, found, fitted, zoom, log_odds=log_odds)
 
     def _predictions(self, selected: str, zoom: View | None) -> Plot:
         classes = worst.worst_predictions(self._verdict, _CLASSES_SHOWN)
@@ -71,17 +70,20 @@ class ClassPlots:
         zoom: View | None,
     ) -> Plot:
         """A line for each class, with the worst on top."""
-        names, places = self._verdict.names, np.arange(len(classes), 0, -1.0)
+        names = [self._verdict.names[k] for k in classes]
+        places = np.arange(len(classes), 0, -1.0)
         found = [(drawn, excess(scored)) for drawn, scored in self._maps(selected)]
         ends = np.concatenate([[0], *(np.r_[each.low, each.high] for _, each in found)])
         view = zoom or View(*padded(np.nanmin(ends), np.nanmax(ends)), 0.5, len(classes) + 0.5)
         marks: list[Mark] = [Guide("zero", Role.GUIDE, (0, 0), (view.bottom, view.top))]
         for (drawn, each), lift in zip(found, (_APART * (len(found) - 1), -_APART), strict=False):
-            marks += spans(drawn, places + lift, each, view)
+            marks += spans(drawn, names, places + lift, each, view)
         title, across, up = titles
-        if len(classes) < len(names):
-            up += f", worst {len(classes)} of {len(names):,}"
-        ticks = tuple(zip(places.tolist(), (short_name(names[k]) for k in classes), strict=True))
+        if len(classes) < (count := len(self._verdict.names)):
+            up += f", worst {len(classes)} of {count:,}"
+        ticks = tuple(
+            zip(places.tolist(), (short_name(name, _LONGEST_TICK) for name in names), strict=True)
+        )
         return Plot(title, across, up, view, tuple(marks), y_names=ticks)
 
     def _confidence(self, zoom: View | None) -> Plot:

@@ -11,9 +11,12 @@ from scoreviz.check.reliability import Estimate
 from scoreviz.check.verdict import Verdict
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
+from scoreviz.plots.explore import ranges
 from scoreviz.plots.markers import curve_name
-from scoreviz.plots.marks import Curve, Mark, Point, Role, Shape
+from scoreviz.plots.marks import Curve, Mark, Plot, Point, Role, Shape
+from scoreviz.plots.spacing import Spacing
 
+LOG_ODDS_SCALE = ", on a log-odds scale"
 _BARS = {Role.MAIN: Role.MAIN_THIN, Role.CHOSEN: Role.CHOSEN_THIN}
 _MARGIN = 0.06  # of the range, on each side
 
@@ -41,11 +44,19 @@ def drawn_maps(verdict: Verdict | ClassVerdict, selected: str) -> list[Drawn]:
     ]
 
 
-def reliability_marks(
-    found: dict[Drawn, Estimate], fitted: Container[str | None], ends: tuple[float, ...], view: View
-) -> list[Mark]:
-    """Each map's curve, beside a diagonal with these ends."""
-    diagonal = np.array(ends, float)
+def reliability_plot(
+    titles: tuple[str, str, str],
+    found: dict[Drawn, Estimate],
+    fitted: Container[str | None],
+    zoom: View | None,
+    *,
+    log_odds: bool,
+) -> Plot:
+    """Each map's curve, beside the diagonal. `titles` are the plot's and its axes'."""
+    places = np.concatenate([np.r_[each.x, each.value] for each in found.values()])
+    ends = padded(places.min(), places.max()) if log_odds else ranges.PROBABILITIES
+    view = zoom or View(*ends, *ends)
+    diagonal = np.array(view[:2] if log_odds else ranges.UNIT, float)
     marks: list[Mark] = [Curve("diagonal", Role.POSITIVE, diagonal, diagonal, "perfect")]
     for (name, key, role, words), each in found.items():
         held_out = (f"{words[0]}\ncross-validated",) if name in fitted else ()
@@ -53,30 +64,36 @@ def reliability_marks(
         marks += estimate_marks(key, role, each, words[0], view)
         spot = (0.75, 0.35) if role is Role.CHOSEN else (0.4, 0.6)
         marks.append(curve_name(key, role, *spot, *held_out, *words)._replace(bold=True))
-    return [*marks, curve_name("diagonal", Role.POSITIVE, 0.85, 0.95, "perfect")]
+    marks.append(curve_name("diagonal", Role.POSITIVE, 0.85, 0.95, "perfect"))
+    (title, across, up), spacing = titles, Spacing.ODDS if log_odds else Spacing.EVEN
+    across += LOG_ODDS_SCALE if log_odds else ""
+    return Plot(title, across, up, view, tuple(marks), x_spacing=spacing, y_spacing=spacing)
 
 
-def spans(drawn: Drawn, heights: Floats, found: Excess, view: View) -> list[Mark]:
-    """A point with a level interval at each height."""
-    (_, key, role, words), seen = drawn, ~np.isnan(found.value)
-    y, value, low, high = (each[seen] for each in (heights, *found))
-    bars = _bar_ends(low, high)
-    interval = Curve(f"{key}.interval", _BARS[role], bars, y.repeat(3), f"{words[0]}, 95% interval")
-    name = curve_name(interval.key, role, 0.9 if role is Role.CHOSEN else 0.1, 0.9, words[-1])
-    return [interval, *_points(key, role, value, y, view), name._replace(bold=True, minor=True)]
+def spans(drawn: Drawn, names: list[str], heights: Floats, found: Excess, view: View) -> list[Mark]:
+    """For each class named, a point with a level interval at its height."""
+    _, key, role, words = drawn
+    marks: list[Mark] = []
+    rows = zip(names, heights, *found, strict=True)
+    for place, (name, y, value, low, high) in enumerate(rows):
+        if not np.isnan(value):
+            x, words_in_full = np.array([low, value, high]), f"{words[0]}, 95% interval of {name}"
+            marks.append(
+                Curve(f"{key}.interval.{place}", _BARS[role], x, np.full(3, y), words_in_full)
+            )
+    across = 0.9 if role is Role.CHOSEN else 0.1
+    labels = [curve_name(first.key, role, across, 0.9, words[-1]) for first in marks[:1]]
+    marks += _points(key, role, found.value, heights, view)
+    return [*marks, *(label._replace(bold=True, minor=True) for label in labels)]
 
 
 def estimate_marks(key: str, role: Role, found: Estimate, name: str, view: View) -> list[Mark]:
     x, value, low, high = found
-    bars = _bar_ends(low, high)
+    bars = np.column_stack([low, high, np.full(len(x), np.nan)]).ravel()
     return [
         Curve(f"{key}.interval", _BARS.get(role, role), x.repeat(3), bars, f"{name}, 95% interval"),
         *_points(key, role, x, value, view),
     ]
-
-
-def _bar_ends(low: Floats, high: Floats) -> Floats:
-    return np.column_stack([low, high, np.full(len(low), np.nan)]).ravel()
 
 
 def _points(key: str, role: Role, x: Floats, y: Floats, view: View) -> list[Mark]:

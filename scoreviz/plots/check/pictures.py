@@ -9,7 +9,13 @@ from scoreviz.check.decisions import decisions
 from scoreviz.check.verdict import Verdict
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
-from scoreviz.plots.check.estimates import drawn_maps, estimate_marks, padded, reliability_marks
+from scoreviz.plots.check.estimates import (
+    LOG_ODDS_SCALE,
+    drawn_maps,
+    estimate_marks,
+    padded,
+    reliability_plot,
+)
 from scoreviz.plots.explore import ranges
 from scoreviz.plots.markers import band, block, curve_name, note
 from scoreviz.plots.marks import Area, Curve, Guide, Label, Mark, Plot, Role
@@ -30,7 +36,7 @@ class CheckPlots:
         self._verdict = verdict
         self._in_odds = reliability.wants_log_odds(verdict)
         self._spacing = Spacing.ODDS if self._in_odds else Spacing.EVEN
-        self._scale = ", on a log-odds scale" if self._in_odds else ""
+        self._scale = LOG_ODDS_SCALE if self._in_odds else ""
         self._observed = reliability.observed_log_odds(verdict)
         self._reported = reliability.reported_histogram(verdict, log_odds=self._in_odds)
         self._scores = padded(verdict.pool.quantile(0.003), verdict.pool.quantile(0.997))
@@ -44,20 +50,8 @@ class CheckPlots:
             drawn: reliability.binned_reliability(self._verdict, drawn.name, log_odds=self._in_odds)
             for drawn in drawn_maps(self._verdict, selected)
         }
-        places = np.concatenate([np.r_[each.x, each.value] for each in found.values()])
-        ends = padded(places.min(), places.max()) if self._in_odds else ranges.PROBABILITIES
-        view = zoom or View(*ends, *ends)
-        diagonal = view[:2] if self._in_odds else ranges.UNIT
-        marks = reliability_marks(found, self._verdict.held_out, diagonal, view)
-        return Plot(
-            "Are the probabilities right?",
-            f"reported probability{self._scale}",
-            "share of positives",
-            view,
-            tuple(marks),
-            x_spacing=self._spacing,
-            y_spacing=self._spacing,
-        )
+        titles = "Are the probabilities right?", "reported probability", "share of positives"
+        return reliability_plot(titles, found, self._verdict.held_out, zoom, log_odds=self._in_odds)
 
     def _frequency(self, selected: str, zoom: View | None) -> Plot:
         seen = self._observed
