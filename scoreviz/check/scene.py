@@ -15,6 +15,7 @@ OPTIONS = {  # the command line's option for each role of a Source
     "score": "score",
     "label": "label",
     "label_file": "label-file",
+    "classes": "classes",
     "positive": "positive",
     "skip_labels": "skip-label",
     "weights": "row-weights",
@@ -31,10 +32,11 @@ class Source:
     opening: int = 0  # opening a file again reads it again
     sheet: str | None = None
     separator: str | None = None  # a character, or its name in SEPARATORS
-    score: str | None = None
+    score: str | None = None  # a column; or, for a score a class, a pattern or a list of them
     minus: str | None = None
     label: str | None = None  # a column of `label_file`, if there is one
     label_file: Path | None = None
+    classes: str | None = None  # the label of each column of scores, with commas between
     positive: str | None = None
     skip_labels: tuple[str, ...] = ()
     weights: str | None = None

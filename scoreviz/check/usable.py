@@ -1,5 +1,7 @@
 """Which rows can be judged, whether they came from a file or from arrays."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
 from scoreviz.check.pool import LARGEST_SCORE, Rows
@@ -25,6 +27,15 @@ def count_rows(count: int) -> str:
     return "1 row" if count == 1 else f"{count:,} rows"
 
 
+def weight_notes(weights: Sequence[Floats]) -> Iterator[str]:
+    """On the rows that their weights leave out."""
+    if not any((each > 0).any() for each in weights) and any(map(len, weights)):
+        raise InputError("Every row's weight is 0 or missing.")
+    for kind, test in (("of 0", lambda each: each == 0), ("that is missing", np.isnan)):
+        if count := sum(int(test(each).sum()) for each in weights):
+            yield f"Left out {count_rows(count)} with a weight {kind}."
+
+
 def usable_rows(rows: Rows) -> Rows:
     """Skip the rows with an infinite score, or with a weight that is 0 or missing, and say so."""
     scores, notes = (rows.positive, rows.negative), list(rows.notes)
@@ -36,11 +47,7 @@ def usable_rows(rows: Rows) -> Rows:
             + (f": the model was certain and wrong on {wrong:,}." if wrong else ".")
         )
     if rows.weights:
-        if not any((each > 0).any() for each in rows.weights) and any(map(len, scores)):
-            raise InputError("Every row's weight is 0 or missing.")
-        for kind, test in (("of 0", lambda each: each == 0), ("that is missing", np.isnan)):
-            if count := sum(int(test(each).sum()) for each in rows.weights):
-                notes.append(f"Left out {count_rows(count)} with a weight {kind}.")
+        notes += weight_notes(rows.weights)
         keep = [kept & (each > 0) for kept, each in zip(keep, rows.weights, strict=True)]
     if not (dropped := sum(int(np.count_nonzero(~each)) for each in keep)):
         return rows

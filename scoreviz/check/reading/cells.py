@@ -13,6 +13,16 @@ _NUMBER = re.compile(
     rf"[\"'(]*[+\-−]?\s?(({_DIGITS})(e[+\-−]?\d+)?|inf|infinity)\s?%?[\")]*", re.IGNORECASE
 )
 _GROUPED = re.compile(r"[+\-−]?[1-9]\d{0,2},\d{3}")
+_LIST_START = re.compile(r"""([\w.]+\()?[\[({][\[{\s"']*([\w.]+\()?([-+.]*\d|-?inf|nan|[^"']+["']:)""")
+
+
+def is_list(cell: str) -> bool:
+    """Whether this holds several numbers in brackets, as JSON, Python or NumPy prints them."""
+    return (
+        cell.endswith(("]", ")", "}"))
+        and _LIST_START.match(cell) is not None
+        and re.search(r"\d.*?[,;\s]|[,;\s].*?\d", cell[:200], re.DOTALL) is not None
+    )
 
 
 def is_number(cell: str) -> bool:

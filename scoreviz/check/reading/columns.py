@@ -1,10 +1,13 @@
 """The columns that play a role, and finding one by what the user typed."""
 
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from scoreviz.check.reading.table import Table
 from scoreviz.core.errors import unknown_name
+
+if TYPE_CHECKING:
+    from scoreviz.check.reading.classes.family import OneOfFamily
 
 
 class Columns(NamedTuple):
@@ -15,6 +18,7 @@ class Columns(NamedTuple):
     predicted: str | None = None  # if given, the score is the confidence in this class
     classes: tuple[str, ...] = ()  # that `predicted` may name, the positive one first
     clipped: bool = False  # the scores are probabilities, some a hair outside [0, 1]
+    among: "OneOfFamily | None" = None  # if `score` is one class's part of a score for each
 
     @property
     def score_text(self) -> str:

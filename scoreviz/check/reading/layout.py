@@ -3,11 +3,11 @@
 import csv
 import re
 from collections import Counter
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from scoreviz.check.labels import NeedsChoice
-from scoreviz.check.reading.cells import is_missing, is_number
+from scoreviz.check.reading.cells import is_list, is_missing, is_number
 from scoreviz.check.reading.names import LABEL_NAMES, SCORE_NAMES, plain_name
 from scoreviz.check.scene import SEPARATORS
 from scoreviz.core.errors import InputError
@@ -69,6 +69,7 @@ def find_separator(lines: list[str]) -> str:
         top = next(row for row in grid if len(row) == width and any(row))
         clean = not any(map(is_number, top)) and (width > 1 or not re.search("[,;|\t]", top[0]))
         digits = sum(len(row[k]) for k in _numeric_columns(body) for row in body)
+        digits += sum(len(cell) for row in body for cell in row if is_list(cell))
         return digits > 0, clean and separator != WHITESPACE, clean, width > 1, digits
 
     merits = {name: merit(separator) for name, separator in SEPARATORS.items()}
@@ -107,7 +108,7 @@ def find_layout(grid: Grid, *, short_header: bool = False) -> Layout:
             i for i in above if sum(map(bool, grid[i])) >= min(width, 2) and _has_value(grid[i])
         )
         start = next(data, filled[min(len(above), len(filled) - 1)])
-        if not _numbers_its_columns(grid[start], body):
+        if not (_numbers_its_columns(grid[start], body) or _numbers_classes(grid[start], body)):
             return Layout(_named([], width), start)
         header = start
         notes = (f"Row {start + 1} numbers the columns, and was taken as the header.",)
@@ -166,6 +167,18 @@ def _numbers_its_columns(row: list[str], body: Grid) -> bool:
     return not row[0] or any(
         not any(cell.lstrip("-").isdigit() for cell in each) for each in columns
     )
+
+
+def _numbers_classes(row: list[str], body: Grid) -> bool:
+    """Whether this has rising whole numbers over three or more columns of fractions."""
+    over_fractions = [
+        name
+        for name, cells in zip(row, zip(*body, strict=True), strict=False)
+        if is_number(name) and any(is_number(c) and re.search(r"[.,]0*[1-9]", c) for c in cells)
+    ]
+    if len(over_fractions) < 3 or not all(re.fullmatch("-?[0-9]{1,9}", n) for n in over_fractions):
+        return False
+    return all(int(a) < int(b) for a, b in pairwise(over_fractions))
 
 
 def _named(names: list[str], width: int) -> list[str]:

@@ -32,33 +32,33 @@ def bad_cell(row: int, column: str, problem: str) -> InputError:
     return InputError(f"Row {row}, column {quoted(column)}: {problem}.")
 
 
-def _refuse(piece: Piece, column: str, index: int, problem: str) -> InputError:
+def refuse(piece: Piece, column: str, index: int, problem: str) -> InputError:
     cell = quoted(str(piece.column(column)[index]))
     return bad_cell(piece.first_row + index, column, f"{cell} {problem}")
 
 
 @contextmanager
-def _plain_cells(column: str) -> Iterator[None]:
+def plain_cells(column: str) -> Iterator[None]:
     try:
         yield
     except pl.exceptions.PolarsError:
         raise InputError(f"Column {quoted(column)} holds neither plain numbers nor text.") from None
 
 
-def _numbers(table: Table, piece: Piece, name: str) -> Floats:
-    cells, mark = piece.column(name), decimal_mark(table.column(name))
-    with _plain_cells(name):
+def numbers_in(table: Table, piece: Piece, name: str, mark: str = "") -> Floats:
+    cells, mark = piece.column(name), mark or decimal_mark(table.column(name))
+    with plain_cells(name):
         values, bad = as_numbers(cells, mark)
     for index in bad.arg_true()[:1]:
         mixed = f" with the decimal mark '{mark}'" if is_number(str(cells[index])) else ""
-        raise _refuse(piece, name, index, f"is not a number{mixed}")
+        raise refuse(piece, name, index, f"is not a number{mixed}")
     return values.to_numpy()
 
 
 def by_class(piece: Piece, column: str) -> Iterator[tuple[str, int, NDArray[np.bool_]]]:
     """For each spelling of a label: its class, its first row in the piece, and its rows."""
     labels = piece.column(column)
-    with _plain_cells(column):
+    with plain_cells(column):
         labels = labels if labels.dtype.is_numeric() else labels.cast(pl.String)
     unread = labels.is_not_null().to_numpy(writable=True)
     for _ in range(_MOST_SPELLINGS):
@@ -76,12 +76,12 @@ def scores_in(table: Table, piece: Piece, columns: Columns) -> Floats:
     """NaN where a score is missing. A score may be infinite."""
 
     def numbers(name: str) -> Floats:
-        values = _numbers(table, piece, name)
+        values = numbers_in(table, piece, name)
         if (huge := first_huge_score(values)) is not None:
-            raise _refuse(piece, name, huge, f"is beyond ±{LARGEST_SCORE:g}")
+            raise refuse(piece, name, huge, f"is beyond ±{LARGEST_SCORE:g}")
         return values
 
-    scores = numbers(columns.score)
+    scores = columns.among.scores(table, piece) if columns.among else numbers(columns.score)
     if columns.minus:
         with np.errstate(invalid="ignore"):  # ∞ − ∞ is a missing score
             scores = scores - numbers(columns.minus)
@@ -94,20 +94,20 @@ def _of_the_positive_class(
     piece: Piece, columns: Columns, predicted: str, confidence: Floats
 ) -> Floats:
     for index in np.flatnonzero((confidence < -HAIR) | (confidence > 1 + HAIR))[:1].tolist():
-        raise _refuse(piece, columns.score, index, "is not a confidence from 0 to 1")
+        raise refuse(piece, columns.score, index, "is not a confidence from 0 to 1")
     scores = np.full(len(confidence), np.nan)
     for name, index, rows in by_class(piece, predicted):
         if name in columns.classes:
             scores[rows] = confidence[rows] if name == columns.classes[0] else 1 - confidence[rows]
         elif name in real_classes([*columns.classes, name]):
-            raise _refuse(piece, predicted, index, "is not one of the labels")
+            raise refuse(piece, predicted, index, "is not one of the labels")
     return scores
 
 
-def _weights_in(table: Table, piece: Piece, name: str) -> Floats:
-    weights = _numbers(table, piece, name)
+def weights_in(table: Table, piece: Piece, name: str) -> Floats:
+    weights = numbers_in(table, piece, name)
     if (bad := first_bad_weight(weights)) is not None:
-        raise _refuse(piece, name, bad, f"cannot be used: {WEIGHT_RULE}")
+        raise refuse(piece, name, bad, f"cannot be used: {WEIGHT_RULE}")
     return weights
 
 
@@ -117,6 +117,8 @@ def blank_rows(cells: pl.DataFrame) -> pl.Series:
         column = named.alias("")
         is_text = column.dtype == pl.String
         blank &= (column.str.strip_chars() == "").fill_null(True) if is_text else column.is_null()
+        if not blank.any():
+            break
     return blank
 
 
@@ -136,7 +138,7 @@ def read_rows(
     filled = 0
     for piece in table.pieces():
         scores = scores_in(table, piece, columns)
-        weights = _weights_in(table, piece, columns.weights) if columns.weights else None
+        weights = weights_in(table, piece, columns.weights) if columns.weights else None
         present, before = ~np.isnan(scores), counts.total()
         for name, index, rows in by_class(piece, columns.label):
             if name in skipped:
@@ -179,5 +181,8 @@ def _check_two_classes(
         usual = " and ".join(quoted(first_seen[name][1]) for name in ranked[:2])
         problem = bad_cell(row, column, f"{quoted(cell)} is a third label, beside {usual}")
         raise NeedsChoice(
-            f"{problem} Its rows can be left out.", "skip_labels", ranked, cell.strip()
+            f"{problem} Name a positive class to judge it against the rest, or leave out these rows.",
+            "skip_labels",
+            ranked,
+            cell.strip(),
         )

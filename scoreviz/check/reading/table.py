@@ -2,14 +2,16 @@
 
 import zipfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from scoreviz.check.pool import MOST_ROWS
-from scoreviz.check.reading.cells import is_number
+from scoreviz.check.reading.cells import is_list, is_number
 from scoreviz.check.reading.layout import HEAD_ROWS, Grid, Layout, unique_names
 from scoreviz.core.errors import InputError
 
@@ -41,6 +43,13 @@ class Table:
     sheet: str | None = None  # None until that choice is clear
     delimited: bool = False  # whether it was text, split at `separator`
     header: tuple[str, ...] = ()  # the names as the file has them, where they were tidied
+    rows: int = 0  # if they can be counted without reading them
+    arrays: dict[tuple[str, ...], NDArray[np.generic]] = field(default_factory=dict)  # by columns
+    spread: "Callable[[], Table] | None" = None  # set if one column stands for a wide array
+
+    def in_full(self) -> "Table":
+        """With a column for each of a wide array's."""
+        return self.spread() if self.spread else self
 
     def column(self, name: str) -> list[str]:
         index = self.names.index(name)
@@ -48,7 +57,7 @@ class Table:
 
     @property
     def has_numbers(self) -> bool:
-        return any(is_number(cell) for row in self.head for cell in row)
+        return any(is_number(cell) or is_list(cell) for row in self.head for cell in row)
 
 
 def check_rows(count: int) -> None:
@@ -96,7 +105,8 @@ def sliced_table(
             cells.columns = names
             yield Piece(cells, first_row + start, min((start + size) / rows, 1))
 
-    return Table(path, names, [row for row in as_grid(fetch(0, HEAD_ROWS)) if any(row)], pieces)
+    head = [row for row in as_grid(fetch(0, HEAD_ROWS)) if any(row)]
+    return Table(path, names, head, pieces, rows=rows)
 
 
 def frame_table(

@@ -1,4 +1,4 @@
-"""Reads files whose columns have types: Parquet, Feather and NumPy's."""
+"""Reads files whose columns have types: Parquet and Feather."""
 
 import zipfile
 import zlib
@@ -23,7 +23,6 @@ from scoreviz.check.reading.table import (
 )
 from scoreviz.core.errors import InputError, quoted
 
-Array = NDArray[np.generic]
 
 
 def read_parquet(path: Path) -> Table:
@@ -73,48 +72,3 @@ def _scanned(path: Path, frame: pl.LazyFrame, kind: str) -> Table:
     return sliced_table(path, names, rows, lambda start, size: collected(flat.slice(start, size)))
 
 
-def _arrays(path: Path) -> dict[str, Array]:
-    if zipfile.is_zipfile(path):
-        check_unpacked(path, LARGEST_FILE)
-    with path.open("rb") as stream:
-        loaded = np.load(stream, allow_pickle=False)
-        if isinstance(loaded, np.ndarray):
-            name = path.stem.encode(errors="replace").decode()
-            return {name if loaded.ndim == 1 and not loaded.dtype.names else "": loaded}
-        return {name: np.asarray(array) for name, array in loaded.items()}
-
-
-def _array_columns(name: str, array: Array) -> Iterator[tuple[str, pl.Series]]:
-    if array.dtype.names:
-        for field in array.dtype.names:
-            yield from _array_columns(f"{name}.{field}".lstrip("."), array[field])  # type: ignore[call-overload]
-    elif array.ndim == 2:
-        check_columns(array.shape[1])
-        for k, column in enumerate(array.T):
-            yield from _array_columns(f"{name}[{k}]" if array.shape[1] > 1 else name, column)
-    else:
-        plain = {"f": float, "i": np.int64, "u": np.uint64, "b": bool}.get(array.dtype.kind, str)
-        yield name, pl.Series(array.astype(plain, copy=False))
-
-
-def read_numpy(path: Path) -> Table:
-    try:
-        arrays = _arrays(path)
-        lengths = {name: len(array) for name, array in arrays.items() if array.ndim in (1, 2)}
-        counts = Counter(lengths.values())
-        rows = max(counts, key=lambda length: (counts[length] * length, length), default=0)
-        check_rows(rows)
-        kept = [name for name in lengths if lengths[name] == rows]
-        columns = [each for name in kept for each in _array_columns(name, arrays[name])]
-    except InputError:
-        raise
-    except (ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error):
-        raise InputError(
-            "The NumPy file is damaged, or holds Python objects, which are never unpickled. Save "
-            "arrays of numbers or of str."
-        ) from None
-    if not columns:
-        raise InputError("The file holds no array of shape (rows,) or (rows, columns).")
-    others = ", ".join(quoted(name) for name in arrays if name not in kept)
-    notes = (f"Passed over arrays that do not have {rows:,} rows: {others}.",) if others else ()
-    return frame_table(path, columns, notes)

@@ -91,9 +91,18 @@ def _spread(name: str, values: Values) -> Iterator[tuple[str, pl.Series]]:
             yield from _spread(f"{name}.{key}" if name else key, inner)
         return
     lengths = {len(each) for each in values if each} if _all_are(list, values) else set()
-    if len(lengths) == 1 and (length := lengths.pop()) <= LONGEST_LIST:
+    length = lengths.pop() if len(lengths) == 1 else 0
+    if 0 < length <= LONGEST_LIST and not _are_ranked_classes(values, length):
         for k in range(length):
             yield from _spread(f"{name}[{k}]", [each[k] if each else None for each in values])
         return
     texts = [each if each is None or isinstance(each, str) else json.dumps(each) for each in values]
     yield name, pl.Series(texts, dtype=pl.String)
+
+
+def _are_ranked_classes(lists: Values, length: int) -> bool:
+    """Whether these are Hugging Face's lists of label and score, in which a place is no class."""
+    firsts = [each[0] for each in lists if each]
+    if not all(isinstance(each, dict) and each.keys() == {"label", "score"} for each in firsts):
+        return False
+    return length > 2 or (length == 2 and len({str(each["label"]) for each in firsts}) > 1)

@@ -50,7 +50,7 @@ def read_text(path: Path, content: bytes, given_separator: str | None) -> Table:
     """`content` is in UTF-8."""
     if b"\n" not in content:
         content = content.replace(b"\r", b"\n")
-    check_rows(content.count(b"\n"))
+    check_rows(line_count := content.count(b"\n"))
     raw_lines = content[:4_000_000].split(b"\n", HEAD_ROWS)
     if len(raw_lines) > HEAD_ROWS or len(content) > 4_000_000:
         raw_lines.pop()  # the rest of the file, or a line cut short
@@ -77,6 +77,7 @@ def read_text(path: Path, content: bytes, given_separator: str | None) -> Table:
         separator,
         delimited=True,
         header=layout.header,
+        rows=0 if b'"' in content else line_count - layout.start,  # a quoted cell may span lines
     )
 
 

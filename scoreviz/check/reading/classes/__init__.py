@@ -1,0 +1,1 @@
+"""Files whose labels are of more than two classes."""

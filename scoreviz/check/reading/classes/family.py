@@ -1,0 +1,82 @@
+"""Columns that hold a number for each class, and reading them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from scoreviz.check.classes.rows import Scores
+from scoreviz.check.intake.rows import as_scores, log_odds_of
+from scoreviz.check.reading.cells import decimal_mark
+from scoreviz.check.reading.classes.lists import keyed_scores, listed_scores
+from scoreviz.check.reading.rows import numbers_in
+from scoreviz.check.reading.table import Piece, Table
+from scoreviz.model.functions import Floats
+
+
+@dataclass(frozen=True)
+class Family:
+    """A column for each class, or one column that holds them all."""
+
+    title: str  # as `--score` takes it
+    columns: tuple[str, ...]
+    heads: tuple[str, ...]  # what is left of the columns' names, or else 0, 1, …
+    keys: tuple[str, ...] = ()  # by which each cell names its classes, if it does
+
+    @property
+    def is_list(self) -> bool:
+        return len(self.columns) == 1
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """A name for each class's scores: the same whether or not a list was spread out."""
+        if not self.is_list:
+            return self.columns
+        name = self.columns[0].removesuffix("[*]")
+        places = (f"{name}[{k}]" for k in range(len(self.heads)))
+        return tuple(f"{name}.{key}" for key in self.keys) or tuple(places)
+
+    def __str__(self) -> str:
+        if self.is_list or "*" in self.title or len(self.title) < 60:
+            return self.title
+        return f"{self.columns[0]} to {self.columns[-1]}"
+
+
+def scores_of(table: Table, piece: Piece, family: Family) -> Scores:
+    """Of shape (rows, classes), with NaN where a score is missing."""
+    if (array := table.arrays.get(family.columns)) is not None:
+        return as_scores(array[piece.first_row - 1 :][: len(piece.cells)])
+    if family.is_list:
+        name = family.columns[0]
+        if family.keys:
+            return keyed_scores(piece, name, family.keys)
+        return listed_scores(piece, name, len(family.heads))
+    mark = mark_of(table, family)
+    return np.stack([numbers_in(table, piece, name, mark) for name in family.columns], axis=1)
+
+
+@dataclass(frozen=True)
+class OneOfFamily:
+    """One class's score, for judging it against the rest."""
+
+    family: Family
+    column: int
+    logits: bool  # if so, the score is the class's log-odds under softmax
+
+    def scores(self, table: Table, piece: Piece) -> Floats:
+        scores = scores_of(table, piece, self.family)
+        if self.logits:
+            return log_odds_of(scores, self.column)
+        return scores[:, self.column].astype(float)
+
+
+def mark_of(table: Table, family: Family) -> str:
+    """One for all columns, since a rare class's may start with nothing but zeros."""
+    return decimal_mark(cell for name in family.columns[:10] for cell in table.column(name))
+
+
+def first_scores(table: Table, family: Family) -> Floats:
+    """From the table's head, for telling what a family is."""
+    cells = [pl.Series(name, table.column(name), pl.String) for name in family.columns]
+    piece = Piece(pl.DataFrame(cells), 1, 0)
+    return np.asarray(scores_of(table, piece, family), float)

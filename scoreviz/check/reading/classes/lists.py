@@ -1,0 +1,112 @@
+"""Cells that hold a score for every class: a list of numbers, or of classes with their scores."""
+
+import ast
+import json
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from scoreviz.check.classes.rows import Scores
+from scoreviz.check.intake.spellings import listed
+from scoreviz.check.labels import MISSING_NUMBER
+from scoreviz.check.reading.cells import as_numbers, is_list, is_missing
+from scoreviz.check.reading.rows import bad_cell, plain_cells, refuse
+from scoreviz.check.reading.table import Piece
+from scoreviz.core.errors import quoted
+
+# Brackets, quotes, "tensor(", "np.float32(", and what follows the list, as in "], dtype=float32)".
+_WRAPPING = r"""\][^\]]*$|[A-Za-z_][\w.]*\(|[\[\](){}"']"""
+_NUMPY_NUMBER = re.compile(r"np\.\w+\(([^()]*)\)")
+
+
+def _items(cells: pl.Series) -> pl.Series:
+    """Text as lists of text. Beside semicolons, a comma is a decimal mark."""
+    text = cells.cast(pl.String).str.strip_chars()
+    text = text.set(text.str.to_lowercase().is_in(MISSING_NUMBER).fill_null(True), None)
+    semicolons = text.str.contains(";", literal=True).fill_null(False)
+    text = text.str.replace_all(",", ".", literal=True).zip_with(semicolons, text)
+    return text.str.replace_all(_WRAPPING, " ").str.extract_all(r"[^\s,;]+")
+
+
+def _pairs(cell: object) -> dict[str, float] | None:
+    """From {class: score} or [{"label": class, "score": score}]. None if it is neither."""
+    try:
+        if isinstance(cell, str):
+            try:
+                cell = json.loads(cell)
+            except ValueError:
+                cell = ast.literal_eval(_NUMPY_NUMBER.sub(r"\1", cell.strip()))  # runs nothing
+        if isinstance(cell, list) and len(cell) == 1 and isinstance(cell[0], list):
+            cell = cell[0]  # a batch of one
+        items = cell.items() if isinstance(cell, dict) else ((e["label"], e["score"]) for e in cell)  # type: ignore[attr-defined]
+        return {str(name): np.nan if score is None else float(score) for name, score in items}
+    except (ValueError, TypeError, KeyError, SyntaxError, RecursionError, MemoryError, OverflowError):
+        return None
+
+
+def heads_of(first_cells: Sequence[str]) -> tuple[tuple[str, ...], bool] | None:
+    """A list column's classes, and whether its cells name them. None for any other column."""
+    filled = [cell for cell in first_cells if not is_missing(cell)]
+    lists = [cell for cell in filled if is_list(cell)]
+    if 2 * len(lists) <= len(filled):
+        return None
+    if ":" not in lists[0].partition("]")[0]:
+        length = Counter(_items(pl.Series(lists)).list.len()).most_common(1)[0][0]
+        return (tuple(map(str, range(length))), False) if length > 1 else None
+    orders = list(dict.fromkeys(tuple(pairs) for cell in lists if (pairs := _pairs(cell))))
+    if len(orders) == 1:
+        return (orders[0], True) if len(orders[0]) > 1 else None
+    names = sorted({name for order in orders for name in order}, key=in_natural_order)
+    return (tuple(names), True) if len(names) > 1 else None
+
+
+def in_natural_order(name: str) -> list[str]:
+    """A key that puts logit_10 after logit_9."""
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
+
+
+def listed_scores(piece: Piece, column: str, width: int) -> Scores:
+    cells = piece.column(column)
+    with plain_cells(column):
+        if isinstance(cells.dtype, pl.Array):
+            cells = cells.arr.to_list()
+        lists = cells if isinstance(cells.dtype, pl.List) else _items(cells)
+        lengths = lists.list.len().fill_null(0).to_numpy()
+        items = lists.filter(lengths > 0).explode() if lengths.any() else pl.Series([], dtype=float)
+        numbers, bad = (items, None) if items.dtype == pl.Float32 else as_numbers(items, ".")
+    for place in [] if bad is None else bad.arg_true()[:1]:
+        index = int(np.searchsorted(lengths.cumsum(), place, side="right"))
+        problem = f"{quoted(items[place])} is not a number"
+        if items[place] == "...":
+            problem = "the list was cut short with '...' when it was printed. Save it with tolist()"
+        raise bad_cell(piece.first_row + index, column, problem)
+    for index in np.flatnonzero((lengths > 0) & (lengths != width))[:1].tolist():
+        problem = f"the list has {lengths[index]:,} scores, but the first rows have {width:,}"
+        raise bad_cell(piece.first_row + index, column, problem)
+    found: Scores = numbers.to_numpy().reshape(-1, width)
+    if lengths.all():
+        return found
+    scores = np.full((len(cells), width), np.nan, found.dtype)
+    scores[lengths > 0] = found
+    return scores
+
+
+def keyed_scores(piece: Piece, column: str, heads: Sequence[str]) -> Scores:
+    scores = np.full((len(piece.cells), len(heads)), np.nan)
+    for index, cell in enumerate(piece.column(column).to_list()):
+        if not cell or (isinstance(cell, str) and is_missing(cell)) or (pairs := _pairs(cell)) == {}:
+            continue
+        if pairs is None:
+            raise refuse(piece, column, index, "is not a list of labels with their scores")
+        if odd := sorted(pairs.keys() ^ set(heads)):
+            raise bad_cell(
+                piece.first_row + index,
+                column,
+                f"{listed(odd)} {'is' if len(odd) == 1 else 'are'} scored in only some rows. Save "
+                "every class's score, as a Hugging Face pipeline does with top_k=None",
+            )
+        scores[index] = [pairs[name] for name in heads]
+    return scores
