@@ -10,7 +10,7 @@ from scipy.special import logsumexp
 from scoreviz.check.classes.rows import ClassRows, Scores
 from scoreviz.check.intake.matching import NO_COLUMN, Match
 from scoreviz.check.intake.spellings import MOST_CLASSES, Labels, class_named, finder, listed
-from scoreviz.check.labels import NeedsChoice, class_of
+from scoreviz.check.labels import NeedsChoice, class_of, positive_class
 from scoreviz.check.pool import LARGEST_SCORE, Rows
 from scoreviz.check.usable import HAIR, count_rows, weight_notes
 from scoreviz.core.errors import InputError, quoted
@@ -149,15 +149,18 @@ def log_odds_of(scores: Scores, column: int) -> Floats:
     return odds
 
 
-def column_of(wanted: object, labels: Labels, match: Match) -> int:
-    """The column of a class, which is named as its labels are or as its column is."""
-    label = next((k for k, s in enumerate(labels.spellings) if class_of(s) == class_of(wanted)), -1)
-    columns = match.columns[labels.codes == label]
-    if len(columns) and columns[0] != NO_COLUMN:
-        return int(columns[0])
-    if (place := finder(match.names)(str(wanted))) is None:
+def positive_column(wanted: object, labels: Labels, match: Match) -> int | None:
+    """That of the class wanted, as its labels or its column name it. Of two, one must be positive."""
+    if wanted is None and len(match.names) > 2:
+        return None
+    if wanted is None:
+        wanted = positive_class([class_of(name) or name for name in match.names])
+    if (column := finder(match.names)(str(wanted))) is not None:
+        return column
+    columns = match.columns[labels.rows_with({class_of(wanted)} - {None})]
+    if not len(columns) or columns[0] == NO_COLUMN:
         raise _not_among(wanted, match.names)
-    return place
+    return int(columns[0])
 
 
 def column_against_rest(rows: ClassRows, column: int) -> tuple[Rows, bool]:

@@ -3,11 +3,17 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from scoreviz.check.classes.maps import ClassMap
+from scoreviz.check.classes.verdict import ClassVerdict, judge_classes
+from scoreviz.check.intake.rows import TopClass, top_class_of
+from scoreviz.check.intake.spellings import joined_names
+from scoreviz.check.reading.classes.family import Family
+from scoreviz.check.reading.classes.reader import ClassReader, EveryClass, OneClass
 from scoreviz.check.labels import NeedsChoice, positive_class
 from scoreviz.check.map_file import ScoreMap
 from scoreviz.check.reading import choose
 from scoreviz.check.reading.columns import Columns, find_column, named_column, named_score
-from scoreviz.check.reading.label_file import with_labels
+from scoreviz.check.reading.label_file import open_labels, with_labels
 from scoreviz.check.reading.open_table import open_table
 from scoreviz.check.reading.rows import read_rows
 from scoreviz.check.reading.survey import Survey
@@ -28,13 +34,38 @@ class CheckedFile:
     classes: tuple[str, ...]
     verdict: Verdict
     how_read: tuple[str, ...]  # short sentences: which columns were used, and as what
+    top_class: TopClass | None = None  # if what was judged is the confidence of being right
+    predicted: str | None = None  # the column of classes that goes with `top_class`
 
     def score_map(self, name: str | None) -> ScoreMap:
         """The named or else the advised map, with a record of the columns that it reads."""
-        columns = self.columns
+        columns, among = self.columns, self.columns.among
         roles = {"score": columns.score, "minus": columns.minus, "predicted": columns.predicted}
+        roles["among"] = joined_names(among.family.parts) if among and among.logits else None
         used = {role: column for role, column in roles.items() if column}
         return replace(ScoreMap.of(self.verdict, name), columns=used, positive=self.positive)
+
+    @property
+    def roles(self) -> dict[str, object]:
+        columns = self.columns
+        others = {"row_weights": columns.weights, "predicted": self.predicted or columns.predicted}
+        roles = {"score": columns.score_text, "label": columns.label, "positive": self.positive}
+        return {**roles, **{role: name for role, name in others.items() if name}}
+
+
+@dataclass(frozen=True)
+class CheckedClasses:
+    """A file with a score for each of more than two classes."""
+
+    table: Table
+    family: Family
+    verdict: ClassVerdict
+    how_read: tuple[str, ...]
+    roles: dict[str, object]
+
+    def score_map(self, name: str | None) -> ClassMap:
+        """The named or else the advised map, with a record of the columns that it reads."""
+        return replace(self.verdict.candidate(name).map, columns=self.family.parts)
 
 
 @dataclass
@@ -45,8 +76,10 @@ class Reading:
     table: Table
     labels: Table | None = None  # of `source.label_file`
     classes: tuple[str, ...] = ()
-    checked: CheckedFile | None = None
+    checked: CheckedFile | CheckedClasses | None = None
     problem: InputError | None = None  # a NeedsChoice, if a choice would settle it
+    families: tuple[str, ...] = ()  # the sets of columns that could be the scores, by title
+    family: Family | None = None  # the one that was chosen
 
 
 def open_source(source: Source) -> Table:
@@ -57,49 +90,115 @@ def check_source(source: Source, table: Table, progress: Progress) -> Reading:
     """Choose the columns of the source's table, read them and judge the scores."""
     reading = Reading(source, table)
     try:
-        reading.checked = _checked(reading, progress)
+        found, matching = _read(reading, progress.part(0, 0.5))
+        if isinstance(found, EveryClass):
+            reading.checked = _judged_classes(reading, found, matching, progress.part(0.5, 1))
+        else:
+            reading.checked = _judged(reading, found, matching, progress.part(0.5, 1))
     except InputError as problem:
+        problem.__context__ = None
         reading.problem = problem.with_traceback(None)  # whose frames hold the rows
         if isinstance(problem, NeedsChoice):
-            reading.classes = problem.classes
+            reading.classes = problem.classes or (reading.classes if reading.family else ())
     return reading
 
 
-def _checked(reading: Reading, progress: Progress) -> CheckedFile:
-    table, matching = reading.table, ""
-    choose.require_numbers(table)
-    if reading.source.label_file:
-        table, matching = _with_label_file(reading, progress.part(0, 0.1))
-    survey = Survey(table, progress.part(0, 0.1), reading.source.skip_labels)
+Found = tuple[EveryClass | OneClass, list[str]]  # with sentences on how labels were matched
+
+
+def _read(reading: Reading, progress: Progress) -> Found:
+    """As two classes if it can be, unless the table or the options plainly say otherwise."""
+    given = reading.source
+    choose.require_numbers(reading.table)
+    if given.label_file:
+        with located(given.label_file.name):
+            reading.labels = open_labels(given.label_file)
+    is_plain = given.classes or reading.table.spread
+    if is_plain and (found := _read_several(reading, given, progress)):
+        return found
+    try:
+        return _read_two(reading, progress)
+    except InputError:
+        if not is_plain and (found := _read_several(reading, given, progress)):
+            return found
+        raise
+
+
+def _read_several(reading: Reading, given: Source, progress: Progress) -> Found | None:
+    """None, with `reading` as it was, if the labels are not of more than two classes."""
+    reader = ClassReader(given, reading.table, reading.labels, progress)
+    try:
+        if not (found := reader.read(reading.source.label)):
+            return None
+    except InputError:
+        _adopt(reading, reader)
+        raise
+    _adopt(reading, reader)
+    return found, reader.how_read
+
+
+def _adopt(reading: Reading, reader: ClassReader) -> None:
+    reading.source, reading.classes = reader.source, reader.classes
+    reading.families, reading.family = reader.titles, reader.family
+
+
+def _read_two(reading: Reading, progress: Progress) -> Found:
+    table, matching = reading.table.in_full(), []
+    if reading.labels:
+        table, sentence = _with_label_file(reading, reading.labels.in_full(), progress.part(0, 0.2))
+        matching.append(sentence)
+    survey = Survey(table, progress.part(0, 0.2), reading.source.skip_labels)
     columns, notes = _columns(reading, survey)
     source = reading.source
     rows, positive, reading.classes = read_rows(
-        table, columns, source.positive, source.skip_labels, progress.part(0.1, 0.5)
+        table, columns, source.positive, source.skip_labels, progress.part(0.2, 1)
     )
     reading.source = replace(source, positive=positive)
-    rows = usable_rows(rows._replace(notes=(*table.notes, *notes, *rows.notes)))
+    rows = rows._replace(notes=(*table.notes, *notes, *rows.notes))
+    return OneClass(rows, columns, positive), matching
+
+
+def _judged(
+    reading: Reading, found: OneClass, matching: list[str], progress: Progress
+) -> CheckedFile:
+    rows, columns = usable_rows(found.rows), found.columns
     if clipped := onto_unit(rows):
         rows, columns = clipped, columns._replace(clipped=True)
-    verdict = judge(rows, progress.part(0.5, 1), using=source.using)
-    how_read = _how_read(columns, positive, matching)
-    return CheckedFile(reading.table, columns, positive, reading.classes, verdict, how_read)
+    verdict = judge(rows, progress, using=reading.source.using)
+    return CheckedFile(
+        reading.table if columns.among else reading.table.in_full(),
+        columns,
+        found.positive,
+        reading.classes,
+        verdict,
+        _how_read(found, matching),
+        top_class_of(rows, reading.classes) if found.predicted else None,
+        found.predicted,
+    )
 
 
-def _with_label_file(reading: Reading, progress: Progress) -> tuple[Table, str]:
+def _judged_classes(
+    reading: Reading, found: EveryClass, matching: list[str], progress: Progress
+) -> CheckedClasses:
+    verdict = judge_classes(found.rows, progress, using=reading.source.using)
+    lines = [f"Scores: {found.family}.", f"Label: {found.label}.", *matching]
+    roles: dict[str, object] = {"score": list(found.family.parts), "label": found.label}
+    if found.weights:
+        lines.append(f"Row weights: {found.weights}.")
+        roles["row_weights"] = found.weights
+    return CheckedClasses(reading.table, found.family, verdict, tuple(lines), roles)
+
+
+def _with_label_file(reading: Reading, labels: Table, progress: Progress) -> tuple[Table, str]:
     source = reading.source
-    assert source.label_file is not None
-    with located(source.label_file.name):
-        reading.labels = labels = open_table(source.label_file)
-        if labels.sheets and labels.sheet is None:
-            raise InputError("Several sheets hold a table. Save the labels in a file of their own.")
     if source.label is None:
         survey = Survey(labels, progress, source.skip_labels)
         label = choose.guess_label(survey, labels.names, None)[0]
     else:
         label = named_column(labels, source.label)
     reading.source = replace(source, label=label)
-    with located(source.label_file.name):
-        return with_labels(reading.table, labels, label)
+    with located(labels.path.name):
+        return with_labels(reading.table.in_full(), labels, label)
 
 
 def _given(table: Table, source: Source) -> dict[str, str | None]:
@@ -167,13 +266,14 @@ def _columns(reading: Reading, survey: Survey) -> tuple[Columns, list[str]]:
     return columns, notes
 
 
-def _how_read(columns: Columns, positive: str | None, matching: str) -> tuple[str, ...]:
-    confidence = f", the confidence in {columns.predicted}" if columns.predicted else ""
-    lines = [f"Score: {columns.score_text}{confidence}.", f"Label: {columns.label}."]
-    if matching:
-        lines.append(matching)
-    if positive:
-        lines.append(f"Positive class: {positive}.")
+def _how_read(found: OneClass, matching: list[str]) -> tuple[str, ...]:
+    columns, predicted = found.columns, found.predicted or found.columns.predicted
+    confidence = f", the confidence in {predicted}" if predicted else ""
+    lines = [f"Score: {columns.score_text}{confidence}.", f"Label: {columns.label}.", *matching]
+    if found.positive:
+        lines.append(f"Positive class: {found.positive}.")
+    if found.predicted:
+        lines.append("A row is positive if its predicted class is right.")
     if columns.weights:
         lines.append(f"Row weights: {columns.weights}.")
     return tuple(lines)

@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from scoreviz.check.reading.table import Table
+from scoreviz.check.scene import NO_COLUMN
 from scoreviz.core.errors import unknown_name
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ class Columns(NamedTuple):
 
     @property
     def score_text(self) -> str:
+        if self.among and self.among.logits:
+            return f"{self.score} among {self.among.family}"
         return f"{self.score} - {self.minus}" if self.minus else self.score
 
 
@@ -38,6 +41,13 @@ def named_column(table: Table, wanted: str) -> str:
     if (name := find_column(table, wanted)) is None:
         raise unknown_name("column", wanted, table.names[:30])
     return name
+
+
+def optional_column(table: Table, wanted: str | None) -> str | None:
+    """None if nothing is wanted, or `none` is and no column is called so."""
+    if wanted is None or (wanted == NO_COLUMN and not find_column(table, wanted)):
+        return None
+    return named_column(table, wanted)
 
 
 def named_score(table: Table, wanted: str) -> tuple[str, str | None]:

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, repeat
+from pathlib import Path
 
 import polars as pl
 
 from scoreviz.check.reading.names import ID_NAMES, plain_name
+from scoreviz.check.reading.open_table import open_table
 from scoreviz.check.reading.rows import bad_cell, blank_rows
 from scoreviz.check.reading.table import Piece, Table
 from scoreviz.core.errors import InputError, quoted
@@ -29,6 +31,13 @@ def _shared_id(table: Table, labels: Table) -> tuple[str, str] | None:
         if twin and _whole_column(labels, twin).is_unique().all():
             return name, twin
     return None
+
+
+def open_labels(path: Path) -> Table:
+    labels = open_table(path)
+    if labels.sheets and labels.sheet is None:
+        raise InputError("Several sheets hold a table. Save the labels in a file of their own.")
+    return labels
 
 
 def with_labels(table: Table, labels: Table, label: str) -> tuple[Table, str]:

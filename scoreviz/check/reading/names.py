@@ -21,6 +21,7 @@ _OUTPUT += "|confidence|conf|forecast"
 PREDICTION_WORDS = _any_word(_PREDICTION)
 OUTPUT_WORDS = _any_word(_OUTPUT)  # only a model's output is called so
 SCORE_WORDS = _any_word(f"{_OUTPUT}|y?score|margin|raw|output|risk")  # a feature may be, too
+CONFIDENCE_WORDS = _any_word("confidence|conf|max|top")
 TRUTH_WORDS = _any_word("truth|groundtruth|true|actual|gold|observed")
 LABEL_WORDS = _any_word("label|target|outcome|truth")
 WEIGHT_WORDS = re.compile(r"weights?(_|$)|wgt|(^|_)(wt|ipw)(_|$)|^(w|n|count|freq|frequency)$")

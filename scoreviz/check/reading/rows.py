@@ -86,15 +86,20 @@ def scores_in(table: Table, piece: Piece, columns: Columns) -> Floats:
         with np.errstate(invalid="ignore"):  # ∞ − ∞ is a missing score
             scores = scores - numbers(columns.minus)
     if columns.predicted:
-        scores = _of_the_positive_class(piece, columns, columns.predicted, scores)
+        scores = _of_the_positive_class(piece, columns, columns.predicted, confidences_in(piece, columns, scores))
     return scores.clip(0, 1) if columns.clipped else scores
+
+
+def confidences_in(piece: Piece, columns: Columns, scores: Floats) -> Floats:
+    """The scores, if they can be confidences."""
+    for index in np.flatnonzero((scores < -HAIR) | (scores > 1 + HAIR))[:1].tolist():
+        raise refuse(piece, columns.score, index, "is not a confidence from 0 to 1")
+    return scores
 
 
 def _of_the_positive_class(
     piece: Piece, columns: Columns, predicted: str, confidence: Floats
 ) -> Floats:
-    for index in np.flatnonzero((confidence < -HAIR) | (confidence > 1 + HAIR))[:1].tolist():
-        raise refuse(piece, columns.score, index, "is not a confidence from 0 to 1")
     scores = np.full(len(confidence), np.nan)
     for name, index, rows in by_class(piece, predicted):
         if name in columns.classes:

@@ -2,10 +2,14 @@
 
 import re
 
+from scoreviz.check.intake.spellings import listed, split_names
+from scoreviz.check.reading.classes.families import Families
+from scoreviz.check.reading.classes.family import OneOfFamily
+from scoreviz.check.reading.classes.unlabelled import fitted_on
 from scoreviz.check.labels import NeedsChoice, class_of
 from scoreviz.check.map_file import ScoreMap
 from scoreviz.check.reading.choose import pick_score, require_numbers
-from scoreviz.check.reading.columns import Columns, find_column, named_column
+from scoreviz.check.reading.columns import Columns, find_column, optional_column
 from scoreviz.check.reading.survey import Survey
 from scoreviz.check.reading.table import Table
 from scoreviz.check.scene import NO_COLUMN
@@ -20,6 +24,9 @@ def columns_to_map(
 ) -> tuple[Columns, str]:
     """The columns, and a sentence that names them. Raises NeedsChoice if they are not clear."""
     require_numbers(table)
+    if score is None and (found_among := _among(table, score_map)):
+        return found_among, f"Score: {found_among.score_text}, which the map was fitted on."
+    table = table.in_full()
     wanted = [score_map.columns[role] for role in ("score", "minus") if role in score_map.columns]
     if len(wanted) == 1 and _BY_POSITION.fullmatch(wanted[0]):
         wanted = []
@@ -44,6 +51,26 @@ def columns_to_map(
     return columns, f"Score: {columns.score_text}{why}."
 
 
+def _among(table: Table, score_map: ScoreMap) -> Columns | None:
+    """If the map was fitted on one class's share of a softmax, or on one place in a list."""
+    score, among = score_map.columns.get("score", ""), score_map.columns.get("among")
+    if not among and (not score or _same_name(table, score)):
+        return None
+    families = Families(table)
+    if not among:
+        lists = (each for each in families.lists if score in each.parts)
+        places = (OneOfFamily(each, each.parts.index(score), logits=False) for each in lists)
+        return next((Columns(score, among=place) for place in places), None)
+    parts = tuple(split_names(among))
+    if score not in parts or (found := fitted_on(families, parts)) is None:
+        raise NeedsChoice(
+            f"The map was fitted on the log-odds of {quoted(score)} among {listed(parts)}, but this "
+            f"file has {listed(table.names)}. Say which column holds such log-odds.",
+            "score",
+        )
+    return Columns(score, among=OneOfFamily(found.family, found.order[parts.index(score)], True))
+
+
 def _same_name(table: Table, wanted: str) -> str | None:
     """A column of this name in any letter case, but never the one of this number."""
     name = find_column(table, wanted)
@@ -52,8 +79,7 @@ def _same_name(table: Table, wanted: str) -> str | None:
 
 def _predicted(table: Table, score_map: ScoreMap, given: str | None) -> str | None:
     if given is not None:
-        is_none = given == NO_COLUMN and not find_column(table, given)
-        return None if is_none else named_column(table, given)
+        return optional_column(table, given)
     wanted = score_map.columns.get("predicted")
     if wanted and not _same_name(table, wanted):
         raise NeedsChoice(

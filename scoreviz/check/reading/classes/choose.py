@@ -24,10 +24,12 @@ _ROWS_A_CLASS = 3  # with fewer, any column is a function of another
 Classes = dict[str, list[str]]  # by column
 
 
-def _is_truth(name: str) -> bool:
-    plain = plain_name(name)
-    stated = plain in words.LABEL_NAMES or plain == "obs"
-    return stated or says(words.TRUTH_WORDS, name) or says(words.LABEL_WORDS, name)
+def is_stated(name: str) -> bool:
+    return plain_name(name) in words.LABEL_NAMES or plain_name(name) == "obs"  # as R's caret has it
+
+
+def is_truth(name: str) -> bool:
+    return is_stated(name) or says(words.TRUTH_WORDS, name) or says(words.LABEL_WORDS, name)
 
 
 def label_candidates(
@@ -41,7 +43,7 @@ def label_candidates(
         if name in free and not says(words.WEIGHT_WORDS, name)
         if says(words.TRUTH_WORDS, name) or not says(words.OUTPUT_WORDS, name)
     ]
-    hinted = [name for name in names if _is_truth(name) and name not in in_families]
+    hinted = [name for name in names if is_truth(name) and name not in in_families]
     others = [
         name
         for name in names
@@ -76,8 +78,11 @@ def is_named_by(family: Family, classes: Sequence[str]) -> bool:
     return is_worded and 2 * count_named(family.heads, classes) > len(classes)
 
 
-def score_candidates(families: Families, free: Collection[str], classes: list[str]) -> list[Family]:
-    """The likeliest families for these labels. There are none if the file has no such scores."""
+def score_candidates(
+    families: Families, names: Collection[str], classes: list[str], kept: list[str]
+) -> list[Family]:
+    """The likeliest families among these columns, for labels of which some are `kept`."""
+    free = set(names)
     loose, count = set(families.loose(free)), len(classes)
     bare = families.named_after(classes, free)
     every = [*families.alike, *([bare] if bare else []), *families.runs(free, count)]
@@ -110,13 +115,15 @@ def score_candidates(families: Families, free: Collection[str], classes: list[st
 
     if count < FEWEST:  # three models' probabilities of one class are no family
         pairs = [each for each in found if each.is_list and len(each.heads) == 2]
-        return [f for f in found if families.adds_up(f)] or [f for f in pairs if is_sure(f)]
+        whole = [each for each in found if each.is_list or len(each.heads) >= FEWEST]
+        return list(filter(families.adds_up, whole)) or list(filter(is_sure, pairs))
+    found = [each for each in found if len(each.heads) >= FEWEST]
     sure, possible = list(filter(is_sure, found)), list(filter(has_no_rival, found))
     shortlists = (
-        [each for each in sure if len(each.heads) == count or is_named_by(each, classes)],
+        [each for each in sure if len(each.heads) in (count, len(kept)) or is_named_by(each, classes)],
         [each for each in sure if len(each.heads) > count],
-        [each for each in possible if len(each.heads) == count],
-        [each for each in sure if len(each.heads) >= FEWEST],
+        [each for each in possible if len(each.heads) in (count, len(kept))],
+        sure,
         [each for each in possible if is_whole(each)],
     )
     best = next(filter(None, shortlists), [])
@@ -132,6 +139,52 @@ def _is_part(families: Families, family: Family, other: Family) -> bool:
     if has_pattern[0] != has_pattern[1]:
         return has_pattern[1] and not ours.isdisjoint(theirs)
     return ours < theirs
+
+
+def likeliest_labels(
+    families: Families, fits: dict[str, list[Family]], candidates: Classes, *, hinted: bool
+) -> dict[str, list[Family]]:
+    """Of the columns that some family could go with, those that are plausible as labels."""
+    if hinted:
+        return fits if any(map(is_truth, fits)) else {}
+    named = {n: found for n, found in fits.items() if is_named_by(found[0], candidates[n])}
+    exact = {n: found for n, found in fits.items() if len(candidates[n]) == len(found[0].heads)}
+    if named or len(candidates) == 1:
+        return named or fits
+    # Beside a column of two classes, one of three may be a fold, and the scores three models'.
+    if any(len(classes) == 2 for classes in candidates.values()):
+        exact = {name: found for name, found in exact.items() if families.adds_up(found[0])}
+    return exact
+
+
+def has_plain_family(families: Families) -> bool:
+    """Whether there are scores of several classes, whatever the labels may be."""
+    return any(
+        len(each.heads) >= FEWEST
+        and (each.columns in families.table.arrays or is_output(each) or families.adds_up(each))
+        for each in families.alike
+    )
+
+
+def no_label(families: Families, candidates: Classes) -> NeedsChoice:
+    if candidates:
+        problem = f"The label could be any of {listed(list(candidates))}. Say which."
+        return NeedsChoice(problem, "label")
+    return NeedsChoice(
+        "There is a score for each class, but no column looks like the label. The labels can be "
+        "in a second file.",
+        "label_file",
+    )
+
+
+def lone_label(families: Families) -> str:
+    """The label, in a file that holds no scores."""
+    names = [n for n in families.discrete if not words.INDEX_NAMES.fullmatch(plain_name(n))]
+    names = [name for name in names if name != "column 1"] or names or families.table.names
+    names = list(filter(is_stated, names)) or list(filter(is_truth, names)) or names
+    if len(names) > 1:
+        raise NeedsChoice(f"The label could be any of {listed(names)}. Say which.", "label")
+    return names[0]
 
 
 def only_family(families: Families, found: list[Family]) -> tuple[Family, list[str]]:
@@ -170,14 +223,14 @@ def only_label(
     column = families.table.column
     # Of an index and a name for the same thing, the one that names the columns.
     ranked = sorted(
-        fitting, key=lambda n: (not _is_truth(n), -count_named(fitting[n].heads, classes[n]))
+        fitting, key=lambda n: (not is_truth(n), -count_named(fitting[n].heads, classes[n]))
     )
     names: list[str] = []
     for name in ranked:
         if not any(_follows(column(name), column(n)) and _follows(column(n), column(name)) for n in names):
             names.append(name)
     tops = [n for n in names if len(names) > 1 and _is_prediction(families, n, fitting[n])]
-    truths = [name for name in names if _is_truth(name)]
+    truths = [name for name in names if is_truth(name)]
     left = [name for name in truths if name not in tops]
     if len(left) == 1 or len(names) == 1:
         label = (left or names)[0]
@@ -190,7 +243,7 @@ def only_label(
     raise NeedsChoice(f"The label could be any of {listed(names)}. Say which.", "label")
 
 
-def one_hot_labels(families: Families, *, alone: bool) -> Family | None:
+def one_hot_labels(families: Families, *, alone: bool = False) -> Family | None:
     """A family that is named as labels are, or has the scores' classes, or is `alone` in a file."""
     hot = [each for each in families.alike if not is_output(each) and families.is_one_hot(each)]
     if alone and not hot:
@@ -198,7 +251,7 @@ def one_hot_labels(families: Families, *, alone: bool) -> Family | None:
         names = [name for name in names if len(families.values[name]) <= 2]
         hot = list(filter(families.is_one_hot, [plain_family(names)] if len(names) >= FEWEST else []))
     others = [set(each.heads) for each in families.alike if each not in hot]
-    found = [each for each in hot if alone or _is_truth(_stem(each))] or [
+    found = [each for each in hot if alone or is_truth(_stem(each))] or [
         each for each in hot if set(each.heads) in others or set(each.heads) <= set(families.numeric)
     ]
     return found[0] if len(found) == 1 else None

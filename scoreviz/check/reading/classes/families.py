@@ -34,12 +34,14 @@ _SUMMARIES |= {"true", "pred", "predicted", "label", "class", "correct", "gap", 
 class Families:
     """What the first rows of a table show of its columns."""
 
-    def __init__(self, table: Table, classes: Collection[str] = ()) -> None:
+    def __init__(self, table: Table, classes: Collection[str] = (), leaving: Collection[str] = ()) -> None:
+        """`classes` are any that are known already. The columns in `leaving` are passed over."""
         self.table, self._classes = table, classes
         self._first: dict[Family, Floats] = {}
         self.values = {
             name: [cell for cell in dict.fromkeys(table.column(name)) if not is_missing(cell)]
             for name in table.names
+            if name not in leaving
         }
         self.lists = list(self._lists())
         whole = {name for family in self.lists for name in family.columns}
@@ -55,10 +57,10 @@ class Families:
         ]
         self._numeric, self._fractional = set(self.numeric), set(self.fractional)
         whole |= self._fractional
-        self.discrete = [name for name in table.names if name not in whole]
+        self.discrete = [name for name in self.values if name not in whole]
 
     def _lists(self) -> Iterator[Family]:
-        for name in self.table.names:
+        for name in self.values:
             if (array := self.table.arrays.get((name,))) is not None:
                 yield Family(name, (name,), _counted(array.shape[1]))
             elif found := heads_of(self.table.column(name)):
@@ -124,7 +126,7 @@ class Families:
         kept = [name for name in names if plain_name(heads[name]) not in self._summaries]
         if len(numbered) >= max(FEWEST, len(kept) - 1):
             kept = sorted(numbered, key=in_natural_order)
-        if all(map(_NAMELESS.fullmatch, names)):  # so the labels or an index may be among them
+        if all(map(is_nameless, names)):  # so the labels or an index may be among them
             is_alone = tuple(names) in self.table.arrays and len(self.table.names) > len(names)
             kept = kept if is_alone else self._less_labels(kept)
             title = f"{start}*{end}" if len(kept) == len(names) else joined_names(kept)
@@ -195,6 +197,11 @@ class Families:
         return sorted(names, key=in_natural_order) if is_numbered else names
 
 
+def is_nameless(column: str) -> bool:
+    """Whether only its place names it, as in a file with no header."""
+    return _NAMELESS.fullmatch(column) is not None
+
+
 def _counted(count: int) -> tuple[str, ...]:
     return tuple(map(str, range(count)))
 
@@ -210,7 +217,7 @@ def _patterns(name: str) -> set[tuple[str, str]]:
 
 def plain_family(names: Sequence[str]) -> Family:
     """These columns in this order, less any start and end that all their names share."""
-    if all(map(_NAMELESS.fullmatch, names)):
+    if all(map(is_nameless, names)):
         return Family(joined_names(names), tuple(names), _counted(len(names)))
     return Family(joined_names(names), tuple(names), _readings(names)[0])
 
@@ -229,7 +236,7 @@ def count_named(heads: Sequence[str], classes: Collection[str]) -> int:
 
 def headed_for(family: Family, classes: Collection[str]) -> Family:
     """In p_Iris-setosa, the class is 'setosa' or 'Iris-setosa', as the labels have it."""
-    if (family.is_list and not family.keys) or _NAMELESS.fullmatch(family.parts[0]):
+    if (family.is_list and not family.keys) or is_nameless(family.parts[0]):
         return family
     readings = [family.heads, *_readings(family.keys or family.columns)]
     return replace(family, heads=max(readings, key=lambda heads: count_named(heads, classes)))

@@ -1,0 +1,269 @@
+"""Reads a table as a score for each class, as one class against the rest, or as a top class."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from scoreviz.check.classes.rows import ClassRows
+from scoreviz.check.intake import rows as intake
+from scoreviz.check.intake.matching import Heads, match_labels, named_heads
+from scoreviz.check.intake.spellings import finder, split_names
+from scoreviz.check.labels import NeedsChoice, class_of
+from scoreviz.check.pool import Rows
+from scoreviz.check.reading import choose as choose_of_two
+from scoreviz.check.reading import names as words
+from scoreviz.check.reading.classes import choose
+from scoreviz.check.reading.classes.cells import read_cells
+from scoreviz.check.reading.classes.families import FEWEST, Families, headed_for
+from scoreviz.check.reading.classes.family import Family, OneOfFamily
+from scoreviz.check.reading.classes.one_hot import label_name, with_class_column
+from scoreviz.check.reading.columns import Columns, named_column, named_score, optional_column
+from scoreviz.check.reading.label_file import open_labels, with_labels
+from scoreviz.check.reading.rows import confidences_in, scores_in
+from scoreviz.check.reading.survey import Survey
+from scoreviz.check.reading.table import Table
+from scoreviz.check.scene import Source
+from scoreviz.check.usable import HAIR
+from scoreviz.core.documents import located
+from scoreviz.core.errors import InputError, quoted
+from scoreviz.core.progress import Progress
+
+
+class EveryClass(NamedTuple):
+    rows: ClassRows
+    family: Family
+    label: str
+    weights: str | None
+
+
+class OneClass(NamedTuple):
+    """Rows for the two-class check. Without a `positive`, the classes are right and wrong."""
+
+    rows: Rows
+    columns: Columns
+    positive: str | None
+    predicted: str | None = None
+
+
+class ClassReader:
+    """What it has worked out stays in its attributes, so that a question can show the rest."""
+
+    def __init__(self, source: Source, table: Table, labels: Table | None, progress: Progress) -> None:
+        """`labels` is the table of the label file, if there is one."""
+        self.source, self._table, self._progress = source, table, progress
+        self._labels = labels
+        self.classes: tuple[str, ...] = ()
+        self.titles: tuple[str, ...] = ()  # of the families that could be the scores
+        self.family: Family | None = None
+        self.how_read: list[str] = []  # on how rows and labels were matched
+        self._notes = list(table.notes)
+        self._label: str | None = None
+        self._skipped = set(map(class_of, source.skip_labels))
+
+    def read(self, label_so_far: str | None) -> EveryClass | OneClass | None:
+        """None if this is no such table. `label_so_far` is what a reading as two classes chose."""
+        source = self.source
+        if source.minus:
+            return None
+        self._find_given_label()
+        families, table = self._families, self._table
+        named = families.named(source.score) if source.score else None
+        predicted = optional_column(table, source.predicted)
+        taken = {self._label, predicted, optional_column(table, source.weights)}
+        self._free = [name for name in table.names if name not in taken]
+        candidates, hinted = self._label_candidates(named)
+        if named and predicted:
+            raise InputError("A predicted class goes with one column of confidence, not several.")
+        if not predicted and (named or not source.score):
+            if found := self._as_every_class(named, candidates, hinted=hinted):
+                return found
+        if source.classes:
+            raise NeedsChoice("Classes were named, but not a column of scores for each.", "score")
+        if label_so_far in candidates:
+            candidates = {label_so_far: candidates[label_so_far]}
+        elif hinted:
+            candidates = {n: found for n, found in candidates.items() if choose.is_truth(n)}
+        return None if table.spread else self._as_one_score(candidates, predicted)
+
+    def _settle(self, **roles: str | None) -> None:
+        self.source = replace(self.source, **roles)  # type: ignore[arg-type]
+
+    def _find_given_label(self) -> None:
+        """A label that is named, one-hot or in a second file becomes a column of the table."""
+        if self._labels:
+            self._join_label_file(self._labels)
+        self._families = families = Families(self._table)
+        if self._labels:
+            return
+        wanted = self.source.label
+        is_stated = any(choose.is_stated(name) for name in families.discrete)
+        hot = families.named(wanted) if wanted else None
+        if hot := hot or (None if wanted or is_stated else choose.one_hot_labels(families)):
+            self._settle(label=hot.title)
+            self._table, self._label = with_class_column(self._table, hot), label_name(hot)
+            self._families = Families(self._table, leaving=hot.columns)
+        elif wanted:
+            self._label = named_column(self._table, wanted)
+
+    def _join_label_file(self, labels: Table) -> None:
+        wanted = self.source.label
+        with located(labels.path.name):
+            families = Families(labels)
+            is_stated = any(choose.is_stated(name) for name in families.discrete)
+            hot = families.named(wanted) if wanted else None
+            if not wanted and not is_stated:
+                hot = choose.one_hot_labels(families, alone=True)
+            if hot:
+                labels, name = with_class_column(labels, hot), label_name(hot)
+            else:
+                name = named_column(labels, wanted) if wanted else choose.lone_label(families)
+            self._settle(label=hot.title if hot else name)
+            self._table, matching = with_labels(self._table, labels, name)
+        self._label = self._table.names[-1]
+        self.how_read.append(matching)
+
+    def _label_candidates(self, scores: Family | None) -> tuple[choose.Classes, bool]:
+        progress = self._progress.part(0, 0.2)
+        if self._label:
+            found = choose.classes_in(self._families, [self._label], progress)
+            return {self._label: found.get(self._label, [])}, True
+        free = [name for name in self._free if not scores or name not in scores.columns]
+        return choose.label_candidates(self._families, free, progress)
+
+    def _as_every_class(
+        self, named: Family | None, candidates: choose.Classes, *, hinted: bool
+    ) -> EveryClass | OneClass | None:
+        families, given = self._families, split_names(self.source.classes or "")
+        fits = {}
+        for label, classes in candidates.items():
+            free = [name for name in self._free if name != label]
+            kept = [name for name in classes if name not in self._skipped]
+            found = [headed_for(named, classes)] if named else []
+            found = found or choose.score_candidates(families, free, given or classes, kept)
+            if found and classes:
+                fits[label] = found
+        if not self._label:
+            fits = choose.likeliest_labels(families, fits, candidates, hinted=hinted)
+        if not fits:
+            if named or (not candidates and choose.has_plain_family(families)):
+                raise choose.no_label(families, candidates)
+            return None
+        self.titles = tuple(dict.fromkeys(each.title for found in fits.values() for each in found))
+        label, notes = choose.only_label(families, {n: f[0] for n, f in fits.items()}, candidates)
+        self._take_label(label, candidates[label])
+        self.family, remarks = choose.only_family(families, fits[label])
+        self._settle(score=self.family.title)
+        self._notes += [*notes, *remarks]
+        heads = named_heads(given, len(self.family.heads)) if given else Heads(self.family.heads)
+        return self._read_family(self.family, label, heads)
+
+    def _take_label(self, label: str, classes: list[str]) -> None:
+        self.classes = tuple(classes)
+        if not self._label:
+            self._settle(label=label)
+
+    def _weights(self, used: list[str]) -> str | None:
+        if self.source.weights is not None:
+            name = optional_column(self._table, self.source.weights)
+        else:
+            free = [name for name in self._free if name not in {*used}]
+            name, notes = choose_of_two.guess_weights(self._table, free)
+            self._notes += notes
+        if len({*used, name}) <= len(used):
+            raise InputError("The same column is used twice. Each role needs its own.")
+        if name:
+            self._settle(weights=name)
+        return name
+
+    def _read_family(self, family: Family, label: str, heads: Heads) -> EveryClass | OneClass:
+        weights, skip = self._weights([label, *family.columns]), self.source.skip_labels
+        cells = read_cells(self._table, family, [label], weights, self._progress.part(0.2, 1))
+        (labels,) = cells.labels
+        match = match_labels(cells.scores, labels, heads, skip)
+        self.how_read.append(match.how)
+        rows = intake.class_rows(cells.scores, labels, match, cells.weights, skip)
+        rows = rows._replace(notes=(*self._notes, *rows.notes))
+        self.classes = match.names
+        if (column := intake.positive_column(self.source.positive, labels, match)) is None:
+            return EveryClass(rows, family, label, weights)
+        found, logits = intake.column_against_rest(rows, column)
+        among = OneOfFamily(family, column, logits)
+        self._settle(positive=match.names[column])
+        columns = Columns(family.parts[column], label, weights=weights, among=among)
+        return OneClass(found, columns, match.names[column])
+
+    def _as_one_score(self, candidates: choose.Classes, predicted: str | None) -> OneClass | None:
+        source, table = self.source, self._table
+        if len(candidates) != 1:
+            if predicted and any(len(classes) >= FEWEST for classes in candidates.values()):
+                raise choose.no_label(self._families, candidates)
+            return None
+        ((label, classes),) = candidates.items()
+        classes = [name for name in classes if name not in self._skipped]
+        if len(classes) < FEWEST:
+            return None
+        free = [name for name in self._free if name != label]
+        is_guess = source.predicted is None and source.positive is None
+        said = choose.predicted_column(self._families, free, classes) if is_guess else predicted
+        if not said and source.positive is None:
+            return None
+        self._take_label(label, classes)
+        survey = Survey(table, self._progress.part(0, 0.2))
+        columns = self._one_score(survey, [name for name in free if name != said], label)
+        if not said:
+            return self._against_rest(columns, label)
+        if source.positive is not None:
+            raise InputError(
+                f"The confidence in the predicted class does not give the probability of "
+                f"{quoted(source.positive)} when another of {len(classes):,} classes is predicted. "
+                "Leave out the positive class, or the predicted one."
+            )
+        if is_guess:
+            least = 0 if words.says(words.CONFIDENCE_WORDS, columns.score) else 1 / len(classes)
+            if not survey.within(columns, least - HAIR, 1 + HAIR):
+                return None
+            self._settle(predicted=said)
+        return self._top_class(columns, label, said)
+
+    def _one_score(self, survey: Survey, free: list[str], label: str) -> Columns:
+        wanted = self.source.score
+        if wanted is None:
+            is_only = len(loose := self._families.loose(free)) == 1
+            wanted = loose[0] if is_only else choose_of_two.guess_score(survey, free)
+            self._settle(score=wanted)
+        score, minus = named_score(self._table, wanted)
+        weights = self._weights([label, score, *filter(None, [minus])])
+        return Columns(score, label, minus, weights)
+
+    def _against_rest(self, columns: Columns, label: str) -> OneClass:
+        table, source = self._table, self.source
+        cells = read_cells(
+            table,
+            lambda piece: scores_in(table, piece, columns),
+            [label],
+            columns.weights,
+            self._progress.part(0.2, 1),
+        )
+        scores = np.asarray(cells.scores, float)
+        rows, positive = intake.one_against_rest(
+            scores, cells.labels[0], source.positive, cells.weights, source.skip_labels
+        )
+        return OneClass(rows._replace(notes=(*self._notes, *rows.notes)), columns, positive)
+
+    def _top_class(self, columns: Columns, label: str, predicted: str) -> OneClass:
+        table = self._table
+        if predicted in (columns.score, label):
+            raise InputError("The same column is used twice. Each role needs its own.")
+        cells = read_cells(
+            table,
+            lambda piece: confidences_in(piece, columns, scores_in(table, piece, columns)),
+            [label, predicted],
+            columns.weights,
+            self._progress.part(0.2, 1),
+        )
+        (labels, said), scores = cells.labels, np.asarray(cells.scores, float)
+        rows, self.classes = intake.top_class_rows(
+            scores, labels, said, cells.weights, self.source.skip_labels
+        )
+        return OneClass(rows._replace(notes=(*self._notes, *rows.notes)), columns, None, predicted)
