@@ -9,9 +9,13 @@ from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.progress import Progress
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from numpy.typing import ArrayLike
 
+    from scoreviz.check.classes.maps import ClassMap
     from scoreviz.check.map_file import ScoreMap
+    from scoreviz.report.check.classes.result import ClassCheck
     from scoreviz.report.check.result import ScoreCheck
 
 
@@ -23,31 +27,41 @@ def check_scores(
     using: str | None = None,
     sample_weight: "ArrayLike | None" = None,
     threshold: float | str | None = None,
-) -> "ScoreCheck":
+    classes: "Iterable[object] | None" = None,
+    predicted: "ArrayLike | None" = None,
+) -> "ScoreCheck | ClassCheck":
     """Whether a model's probabilities are right on held-out rows, and what to use if not.
 
     Rows with a missing value or an infinite score are skipped, and counted.
 
     Parameters
     ----------
-    scores : array-like of shape (n,) or (n, 2)
-        The model's score for each row, such as a logit, margin or probability; or the two columns
-        of `predict_proba`, for the classes in sorted order. Use rows that it was not trained on.
-    labels : array-like of shape (n,)
-        The true class of each row, of two classes.
+    scores : array-like of shape (n,) or (n, K)
+        The model's score for each row, such as a logit, margin or probability; or a logit or
+        probability for each class, as from `predict_proba`. A DataFrame's columns may name the
+        classes. Use rows that the model was not trained on.
+    labels : array-like of shape (n,), or one-hot of shape (n, K)
+        The true class of each row. Of K columns, it names one or gives its index.
     positive : object, optional
         The label of the positive class. Needed unless the labels are 0/1, ±1, True/False or yes/no.
+        Among more than two classes, it is judged against the rest.
     using : str, optional
         The map in use: a link as `explain` takes it, 'probability' or 'log_probability'. By
-        default, scores in [0, 1] are taken as they stand, and others through σ(t).
+        default, scores in [0, 1] are taken as they stand, and others through σ(t). For K
+        classes: 'softmax' (the default for logits), 'softmax:temperature=2' or 'sigmoid'.
     sample_weight : array-like of shape (n,), optional
         Each row's weight, at least 0. Errors and tolerances use the effective number of rows.
     threshold : float or str, optional
         The probability at which you act, to count the decisions that the advised map changes.
+    classes : iterable, optional
+        The label of each column of `scores`, such as a scikit-learn model's `classes_`.
+    predicted : array-like of shape (n,), optional
+        The predicted class, if `scores` is the confidence in it. A row is then positive if that
+        class is right, and the result also has `classes`, `accuracy` and `confidence`.
 
     Returns
     -------
-    ScoreCheck
+    ScoreCheck, or ClassCheck for K classes
         `print` it for text, or take `to_dict()` for JSON. `probabilities(scores, map=None)` puts
         any scores through a map, by default the advised one, and `save_map(path, map=None)` saves
         it for `load_map`. `figure()` draws its pictures. Its attributes:
@@ -74,28 +88,37 @@ def check_scores(
         map, fix : str or None
             The advised map, and a line of Python that applies it.
 
+        For K classes it has `classes`, `accuracy`, `confidence`, `log_loss`, `temperature` and
+        `worst_classes` in place of the figures that need a positive class.
+
     Raises
     ------
     InputError
-        If the scores or labels cannot be used, as when their lengths differ or the positive class
-        is unclear.
+        If the scores or labels cannot be used, as when their lengths differ or the positive class,
+        or which column is whose, is unclear.
     """
-    from scoreviz.check.arrays import rows_of
+    from scoreviz.check.intake.arrays import judge_arrays
     from scoreviz.check.scene import CheckScene, threshold_of
-    from scoreviz.check.verdict import judge
     from scoreviz.export.check_sheet import check_sheet
-    from scoreviz.report.check.result import score_check_of
+    from scoreviz.report.check.top_class import result_of
 
     cut = threshold_of(threshold)
     if using is not None and not isinstance(using, str):
         raise InputError(f"using must be the name of a link, not {quoted(using)}.")
-    rows = rows_of(scores, labels, positive, sample_weight)
-    verdict = judge(rows, Progress(), using=using)
+    verdict, top_class = judge_arrays(
+        scores,
+        labels,
+        positive=positive,
+        using=using,
+        sample_weight=sample_weight,
+        classes=classes,
+        predicted=predicted,
+    )
     sheet = partial(check_sheet, verdict, "", CheckScene(threshold=cut))
-    return with_figure(score_check_of(verdict, threshold=cut), sheet)
+    return with_figure(result_of(verdict, None, cut, top_class), sheet)
 
 
-def load_map(path: str | PathLike[str]) -> "ScoreMap":
+def load_map(path: str | PathLike[str]) -> "ScoreMap | ClassMap":
     """A map that `scoreviz check --save-map`, or a result's `save_map`, wrote.
 
     Parameters
@@ -105,8 +128,9 @@ def load_map(path: str | PathLike[str]) -> "ScoreMap":
 
     Returns
     -------
-    ScoreMap
-        `probabilities(scores)` puts an array of any shape through the map, and gives float64.
+    ScoreMap, or ClassMap for K classes
+        `probabilities(scores)` puts an array through the map, and gives float64. For K classes it
+        takes K scores a row, in the order of the map's `classes`.
 
     Raises
     ------

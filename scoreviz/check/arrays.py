@@ -10,8 +10,6 @@ from scoreviz.check.usable import (
     WEIGHT_RULE,
     first_bad_weight,
     first_huge_score,
-    onto_unit,
-    usable_rows,
 )
 from scoreviz.core.errors import InputError, quoted
 from scoreviz.model.functions import Floats
@@ -19,18 +17,24 @@ from scoreviz.model.functions import Floats
 _MOST_SPELLINGS = 1000
 
 
-def _array(values: ArrayLike, name: str) -> NDArray[np.generic]:
+def as_array(values: ArrayLike, name: str) -> NDArray[np.generic]:
     try:  # in a list, a masked value is None
         array = np.asarray(values.tolist() if isinstance(values, np.ma.MaskedArray) else values)
+    except (RuntimeError, TypeError):  # a tensor with gradients, on a GPU or in bfloat16
+        if not hasattr(values, "tolist"):
+            raise InputError(f"{name} cannot be read as an array.") from None
+        array = np.asarray(values.tolist())
     except ValueError:
-        raise InputError(f"{name} must hold one value a row.") from None
+        raise InputError(f"{name} must hold one value a row, or as many in every row.") from None
+    if array.dtype == object and array.ndim == 1 and len(array) and np.ndim(array[0]) == 1:
+        return as_array(array.tolist(), name)  # a column of lists
     if array.ndim and len(array) > MOST_ROWS:
         raise InputError(f"There are {len(array):,} {name}, and the limit is {MOST_ROWS:,}.")
     return array
 
 
-def _flat(values: ArrayLike, name: str) -> NDArray[np.generic]:
-    array = _array(values, name)
+def flat(values: ArrayLike, name: str) -> NDArray[np.generic]:
+    array = as_array(values, name)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim != 1:
@@ -38,7 +42,7 @@ def _flat(values: ArrayLike, name: str) -> NDArray[np.generic]:
     return array
 
 
-def _numbers(values: ArrayLike, name: str) -> Floats:
+def numbers_of(values: ArrayLike, name: str) -> Floats:
     """NaN where a value is missing."""
 
     def number(position: int, value: object) -> float:
@@ -49,7 +53,7 @@ def _numbers(values: ArrayLike, name: str) -> Floats:
         except (TypeError, ValueError, OverflowError):
             raise InputError(f"{name}[{position}] is {quoted(value)}, not a number.") from None
 
-    given = _flat(values, name)
+    given = flat(values, name)
     if given.dtype.kind in "biuf":
         return np.asarray(given, float)
     return np.array([number(*each) for each in enumerate(given.tolist())], float)
@@ -57,10 +61,10 @@ def _numbers(values: ArrayLike, name: str) -> Floats:
 
 def _scores(scores: ArrayLike, column: int) -> tuple[Floats, tuple[str, ...]]:
     """With a note, if they are one column of `predict_proba`."""
-    given = _array(scores, "scores")
+    given = as_array(scores, "scores")
     if given.shape[1:] != (2,):
-        return _numbers(given, "scores"), ()
-    pair = [_numbers(each, "scores") for each in given.T]
+        return numbers_of(given, "scores"), ()
+    pair = [numbers_of(each, "scores") for each in given.T]
     if (np.abs(pair[0] + pair[1] - 1) > PAIR_SLACK).any():
         raise InputError(
             f"scores has shape {given.shape}, but its rows do not add up to 1, as predict_proba's "
@@ -72,8 +76,8 @@ def _scores(scores: ArrayLike, column: int) -> tuple[Floats, tuple[str, ...]]:
     )
 
 
-def _weights(sample_weight: ArrayLike, count: int) -> Floats:
-    weights = _numbers(sample_weight, "sample_weight")
+def weights_of(sample_weight: ArrayLike, count: int) -> Floats:
+    weights = numbers_of(sample_weight, "sample_weight")
     if len(weights) != count:
         raise InputError(f"There are {count:,} scores but {len(weights):,} weights.")
     if (bad := first_bad_weight(weights)) is not None:
@@ -84,14 +88,15 @@ def _weights(sample_weight: ArrayLike, count: int) -> Floats:
 def rows_of(
     scores: ArrayLike, labels: ArrayLike, positive: object, sample_weight: ArrayLike | None = None
 ) -> Rows:
-    marks = _flat(labels, "labels")
+    marks = flat(labels, "labels")
     marks = marks if marks.dtype.kind in "biufU" else marks.astype(str)
     spellings = np.unique(marks)[:_MOST_SPELLINGS]
     names = [class_of(spelling) for spelling in spellings.tolist()]
     classes = real_classes(dict.fromkeys(name for name in names if name is not None))
     if len(classes) > 2:
         raise InputError(
-            f"labels must have two classes, but has {', '.join(map(quoted, classes[:3]))}…"
+            f"labels must have two classes, but has {', '.join(map(quoted, classes[:3]))}… Pass a "
+            "score for each class, or positive= to judge one against the rest, or predicted=."
         )
     if all(name.lstrip("-").isdecimal() for name in classes):
         classes.sort(key=float)  # as numbers, even if they came as objects
@@ -112,7 +117,6 @@ def rows_of(
     ones, zeros = having([chosen]), having([name for name in classes if name != chosen])
     rows = Rows(values[ones], values[zeros], int((~ones & ~zeros).sum()), notes)
     if sample_weight is not None:
-        weights = _weights(sample_weight, len(values))
+        weights = weights_of(sample_weight, len(values))
         rows = rows._replace(weights=(weights[ones], weights[zeros]))
-    rows = usable_rows(rows)
-    return onto_unit(rows) or rows
+    return rows

@@ -17,11 +17,12 @@ class NeedsChoice(InputError):
     """The data are ambiguous, and only the user can say which reading is meant."""
 
     def __init__(
-        self, message: str, role: str, classes: Collection[str] = (), value: str = ""
+        self, message: str, role: str, classes: Collection[str] = (), value: str = "", other: str = ""
     ) -> None:
         super().__init__(message)
         self.role = role  # the field of a Source that settles it
         self.value = value  # for it, if one suggests itself
+        self.other = other  # another role that could settle it
         self.classes = tuple(classes)
 
 

@@ -4,6 +4,7 @@ import argparse
 from functools import partial
 from pathlib import Path
 
+from scoreviz.cli.check import add_score_option, score_of, with_remedy
 from scoreviz.cli.output import terminal_progress
 from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError
@@ -16,8 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = partial(parser.add_argument, default=None)
     add("map", metavar="MAP.json", type=Path, help="as 'scoreviz check --save-map' wrote it")
     add("file", metavar="FILE", type=Path, help="any file that check reads; it needs no labels")
-    add("out", metavar="OUT", type=Path, help="a .csv, .tsv, .txt or .parquet file")
-    add("--score", metavar="COL", help="a column, or A-B (default: what the map was fitted on)")
+    add("out", metavar="OUT", type=Path, help="a .csv, .tsv, .txt, .parquet or .npy file")
+    add_score_option(add)
     add("--predicted", metavar="COL", help="the predicted class, if the score is its confidence")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add("--separator", metavar="C", help="the character between cells, or tab or space")
@@ -25,28 +26,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from scoreviz.check.labels import NeedsChoice
-    from scoreviz.check.map_file import read_map
+    from scoreviz.check.map_file import ScoreMap, read_map
+    from scoreviz.check.reading.classes.unlabelled import family_to_map
     from scoreviz.check.reading.open_table import open_table
     from scoreviz.check.reading.unlabelled import columns_to_map
-    from scoreviz.check.scene import OPTIONS
-    from scoreviz.export.applied import check_destination, write_probabilities
+    from scoreviz.export.applied import check_destination, of_classes, of_one_score, write_rows
 
-    score_map = read_map(arguments.map)
+    saved, score = read_map(arguments.map), score_of(arguments)
     refuse_input(arguments.map, arguments.out)
     check_destination(arguments.file, arguments.out)
     with located(file_name(arguments.file)):
         try:
             table = open_table(arguments.file, arguments.sheet, arguments.separator)
-            columns, how_read = columns_to_map(
-                table, score_map, arguments.score, arguments.predicted
-            )
+            if isinstance(saved, ScoreMap):
+                columns, how_read = columns_to_map(table, saved, score, arguments.predicted)
+                how_read += f" Positive class: {saved.positive}." if saved.positive else ""
+                mapping = of_one_score(table, columns, saved)
+            elif arguments.predicted:
+                raise InputError("This map needs a score for every class, not a predicted one.")
+            else:
+                (family, order), how_read = family_to_map(table, saved, score)
+                mapping = of_classes(table, family, saved, order)
         except NeedsChoice as choice:
-            raise InputError(f"{choice} Use --{OPTIONS[choice.role]}.") from None
+            raise with_remedy(choice) from None
     progress = terminal_progress()
-    applied = write_probabilities(table, columns, score_map, arguments.out, progress)
+    applied = write_rows(mapping, arguments.out, progress)
     progress.reach(1)
-    positive = f" Positive class: {score_map.positive}." if score_map.positive else ""
-    print(f"{how_read}{positive}\nMap: {score_map}")
-    for note in (*table.notes, *applied.notes(score_map)):
+    print(f"{how_read}\nMap: {saved}")
+    for note in (*table.notes, *applied.notes(saved)):
         print(f"⚠ {note}")
-    print(f"Saved {arguments.out}, with the column '{applied.column}'")
+    print(f"Saved {arguments.out}, with {applied.added}")

@@ -4,6 +4,7 @@ import argparse
 import os
 import shlex
 import sys
+from collections.abc import Callable
 from functools import partial
 from itertools import combinations, product
 from pathlib import Path
@@ -18,12 +19,14 @@ from scoreviz.core.progress import Progress
 from scoreviz.export.save import Sheet
 
 if TYPE_CHECKING:
-    from scoreviz.check.reading.checked_file import CheckedFile
+    from scoreviz.check.labels import NeedsChoice
+    from scoreviz.check.reading.checked_file import CheckedClasses, CheckedFile
     from scoreviz.check.scene import Source
 
 PURPOSE = "find whether a real model's probabilities are right, and fix them"
 _USUAL_SIZE = "220x120mm"  # a tall picture beside two others
 _MISCALIBRATED = 1
+_LONGEST_SUGGESTION = 300
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,11 +37,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help="CSV, TSV, JSON, Parquet, Feather, xlsx, npy or npz; - for standard input",
     )
-    add("--using", metavar="LINK", help="the map in use (default: σ(t), or none for probabilities)")
+    add("--using", metavar="LINK", help="the map in use (default: σ(t) or softmax, or none)")
     add("--threshold", metavar="C", help="count the decisions that change at this probability")
     add("--map", metavar="NAME", help="the map to draw, apply and save (default: the advised one)")
     add("--figure", metavar="OUT", type=Path, help="save the pictures")
-    add("--apply", metavar="OUT", type=Path, help="save the rows with a probability column")
+    add("--apply", metavar="OUT", type=Path, help="save the rows with their probabilities")
     add("--save-map", metavar="OUT.json", type=Path, help="save the map, for 'scoreviz apply'")
     add(
         "--fail-if-miscalibrated",
@@ -47,10 +50,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_json_option(parser)
     add = partial(parser.add_argument_group("reading the file").add_argument, default=None)
-    add("--score", metavar="COL", help="a column's name or number, or A-B for a pair of logits")
+    add_score_option(add)
     add("--label", metavar="COL", help="the column of true labels")
     add("--label-file", metavar="FILE", type=Path, help="a second file that holds the labels")
-    add("--positive", metavar="VALUE", help="the label of the positive class")
+    add("--classes", metavar="A,B,C", help="the label that each column of scores is for")
+    add("--positive", metavar="VALUE", help="the positive class; of several, against the rest")
     add("--skip-label", metavar="VALUE", action="append", help="leave out rows with this label")
     add("--row-weights", metavar="COL", help="the rows' weights, or none (default: sample_weight)")
     add("--predicted", metavar="COL", help="the predicted class, if the score is its confidence")
@@ -59,12 +63,42 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_page_options(parser)
 
 
+def add_score_option(add: Callable[..., object]) -> None:
+    add(
+        "--score",
+        metavar="COL",
+        action="append",
+        help="a column's name or number, or A-B for a pair of logits; for a score a class, "
+        "A,B,C or 'logit_*', or repeat it",
+    )
+
+
+def score_of(arguments: argparse.Namespace) -> str | None:
+    from scoreviz.check.intake.spellings import joined_names
+
+    given = arguments.score or [None]
+    return given[0] if len(given) == 1 else joined_names(given)
+
+
+def with_remedy(choice: "NeedsChoice") -> InputError:
+    """The question, and the option that answers it."""
+    from scoreviz.check.scene import OPTIONS
+
+    option = f"--{OPTIONS[choice.role]}"
+    if choice.value and len(choice.value) <= _LONGEST_SUGGESTION:
+        is_like_an_option = choice.value.startswith("-") and not choice.value[1:].isdecimal()
+        option += f"{'=' if is_like_an_option else ' '}{shlex.quote(choice.value)}"
+    if choice.other:
+        option += f", or --{OPTIONS[choice.other]}"
+    return InputError(f"{choice} Use {option}.")
+
+
 def run(arguments: argparse.Namespace) -> int:
     from scoreviz.check.map_file import save_map
     from scoreviz.check.scene import CheckScene, threshold_of
     from scoreviz.export.applied import write_applied
     from scoreviz.export.check_sheet import check_sheet
-    from scoreviz.report.check.result import score_check_of
+    from scoreviz.report.check.top_class import result_of
 
     scene = CheckScene(selected=arguments.map, threshold=threshold_of(arguments.threshold))
     page = page_of(arguments, len(scene.shown), arguments.figure, _USUAL_SIZE)
@@ -72,7 +106,7 @@ def run(arguments: argparse.Namespace) -> int:
     progress = terminal_progress()
     checked = _checked(_source(arguments), progress)
     verdict = checked.verdict
-    result = score_check_of(verdict, scene.selected, threshold=scene.threshold)
+    result = result_of(verdict, scene.selected, scene.threshold, checked.top_class)
     if (arguments.apply or arguments.save_map) and result.map is None:
         verb = "apply" if arguments.apply else "save"
         raise InputError(f"{result.reason} To {verb} a map all the same, name it with --map.")
@@ -85,7 +119,7 @@ def run(arguments: argparse.Namespace) -> int:
         sheet.save(arguments.figure, page, progress)
     progress.reach(1)
     if arguments.json:
-        print_json(result.to_dict() | {"columns": _roles(checked)})
+        print_json(result.to_dict() | {"columns": checked.roles})
     else:
         print(" ".join(checked.how_read), result, sep="\n\n")
     for path in destinations.values():
@@ -99,16 +133,16 @@ def _source(arguments: argparse.Namespace) -> "Source":
 
     given = {role: vars(arguments)[option.replace("-", "_")] for role, option in OPTIONS.items()}
     given["skip_labels"] = tuple(given["skip_labels"] or ())
+    given["score"] = score_of(arguments)
     source = Source(arguments.file, **given)
     if source.path == source.label_file == STANDARD_INPUT:
         raise InputError("Standard input can hold the scores or the labels, but not both.")
     return source
 
 
-def _checked(source: "Source", progress: Progress) -> "CheckedFile":
+def _checked(source: "Source", progress: Progress) -> "CheckedFile | CheckedClasses":
     from scoreviz.check.labels import NeedsChoice
     from scoreviz.check.reading.checked_file import check_source, open_source
-    from scoreviz.check.scene import OPTIONS
 
     with located(file_name(source.path)):
         try:
@@ -116,17 +150,9 @@ def _checked(source: "Source", progress: Progress) -> "CheckedFile":
             if reading.problem:
                 raise reading.problem
         except NeedsChoice as choice:
-            value = f" {shlex.quote(choice.value)}" if choice.value else ""
-            raise InputError(f"{choice} Use --{OPTIONS[choice.role]}{value}.") from None
+            raise with_remedy(choice) from None
     assert reading.checked is not None
     return reading.checked
-
-
-def _roles(checked: "CheckedFile") -> dict[str, str | None]:
-    columns = checked.columns
-    others = {"row_weights": columns.weights, "predicted": columns.predicted}
-    roles = {"score": columns.score_text, "label": columns.label, "positive": checked.positive}
-    return roles | {role: name for role, name in others.items() if name}
 
 
 def _destinations(arguments: argparse.Namespace) -> dict[str, Path]:

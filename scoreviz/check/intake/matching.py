@@ -41,6 +41,7 @@ class Match(NamedTuple):
     columns: NDArray[np.intp]  # of each row's label, or NO_COLUMN
     names: tuple[str, ...]  # of the classes, in the columns' order
     how: str  # a sentence
+    is_assumed: bool
     notes: tuple[str, ...] = ()
 
 
@@ -90,7 +91,7 @@ def match_labels(scores: Scores, labels: Labels, heads: Heads, skip: Collection[
     moved = [names[k] for k, label in enumerate(order) if k != label]
     doubt = f"The columns of {listed(moved)} would fit the labels far better if they changed places."
     how = assumed or f"Labels were matched to the {'classes given' if heads.given else 'columns'}."
-    return Match(columns, names, how, (doubt,) if moved else ())
+    return Match(columns, names, how, bool(assumed), (doubt,) if moved else ())
 
 
 def _are_numbers(names: Collection[str]) -> bool:
@@ -129,11 +130,12 @@ def _places(found: list[str], heads: Heads) -> tuple[dict[str, int], tuple[str, 
     if 2 * len(nearest) > len(found):
         stray = next(each for each in found if each not in nearest).strip()
         raise NeedsChoice(
-            f"The label {quoted(stray)} has no column: those are for {listed(names)}. Name the "
-            "classes again if they are wrong. Otherwise its rows can be left out.",
+            f"The label {quoted(stray)} has no column: those are for {listed(names)}. Its rows "
+            "can be left out, or the columns' classes named.",
             "skip_labels",
             [*_distinct([each for each in found if each not in nearest]), *_distinct(nearest)],
             stray,
+            other="classes",
         )
     raise NeedsChoice(
         f"There are {len(classes):,} labels, {listed(classes)}, but {width:,} columns, for "

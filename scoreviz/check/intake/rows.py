@@ -25,7 +25,7 @@ Mask = NDArray[np.bool_]
 class TopClass(NamedTuple):
     """Of a model that gives only its predicted class, and its confidence in that."""
 
-    classes: tuple[str, ...]
+    classes: int
     accuracy: float
     confidence: float
 
@@ -204,7 +204,7 @@ def top_class_rows(
     return rows._replace(notes=(*notes, *_skip_notes(labels, skip))), tuple(classes)
 
 
-def top_class_of(rows: Rows, classes: tuple[str, ...]) -> TopClass:
+def top_class_of(rows: Rows, classes: int) -> TopClass:
     """From the usable rows, of which there is at least one."""
     scores = np.concatenate([rows.positive, rows.negative])
     weights = np.concatenate(rows.weights) if rows.weights else None

@@ -62,6 +62,7 @@ class CheckedClasses:
     verdict: ClassVerdict
     how_read: tuple[str, ...]
     roles: dict[str, object]
+    top_class: None = None
 
     def score_map(self, name: str | None) -> ClassMap:
         """The named or else the advised map, with a record of the columns that it reads."""
@@ -172,7 +173,7 @@ def _judged(
         reading.classes,
         verdict,
         _how_read(found, matching),
-        top_class_of(rows, reading.classes) if found.predicted else None,
+        top_class_of(rows, len(reading.classes)) if found.predicted else None,
         found.predicted,
     )
 

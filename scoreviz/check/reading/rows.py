@@ -69,7 +69,10 @@ def by_class(piece: Piece, column: str) -> Iterator[tuple[str, int, NDArray[np.b
         unread &= ~same
         if name := class_of(labels[index]):
             yield name, index, same
-    raise InputError(f"Column {quoted(column)} has too many different values to hold two classes.")
+    raise InputError(
+        f"Column {quoted(column)} has too many different values to hold two classes. One of many "
+        "classes is judged against the rest if it is named as positive."
+    )
 
 
 def scores_in(table: Table, piece: Piece, columns: Columns) -> Floats:
@@ -186,8 +189,9 @@ def _check_two_classes(
         usual = " and ".join(quoted(first_seen[name][1]) for name in ranked[:2])
         problem = bad_cell(row, column, f"{quoted(cell)} is a third label, beside {usual}")
         raise NeedsChoice(
-            f"{problem} Name a positive class to judge it against the rest, or leave out these rows.",
+            f"{problem} Its rows can be left out, or a positive class judged against the rest.",
             "skip_labels",
             ranked,
             cell.strip(),
+            other="positive",
         )

@@ -11,7 +11,8 @@ from scoreviz.check.intake.spellings import class_named, in_order, listed, whole
 from scoreviz.check.labels import NeedsChoice
 from scoreviz.check.reading import names as words
 from scoreviz.check.reading.classes.cells import spellings_in
-from scoreviz.check.reading.classes.families import FEWEST, Families, count_named, headed_for, plain_family
+from scoreviz.check.reading.classes.families import FEWEST, Families, headed_for, plain_family
+from scoreviz.check.intake.heads import count_named
 from scoreviz.check.reading.classes.family import Family
 from scoreviz.check.reading.names import plain_name, says
 from scoreviz.core.errors import InputError, quoted
@@ -177,14 +178,16 @@ def no_label(families: Families, candidates: Classes) -> NeedsChoice:
     )
 
 
-def lone_label(families: Families) -> str:
-    """The label, in a file that holds no scores."""
+def lone_label(families: Families, so_far: str | None) -> str:
+    """The label, in a file that holds no scores. `so_far` is a guess that settles a doubt."""
     names = [n for n in families.discrete if not words.INDEX_NAMES.fullmatch(plain_name(n))]
     names = [name for name in names if name != "column 1"] or names or families.table.names
     names = list(filter(is_stated, names)) or list(filter(is_truth, names)) or names
-    if len(names) > 1:
+    if len(names) == 1:
+        return names[0]
+    if so_far not in names:
         raise NeedsChoice(f"The label could be any of {listed(names)}. Say which.", "label")
-    return names[0]
+    return so_far
 
 
 def only_family(families: Families, found: list[Family]) -> tuple[Family, list[str]]:

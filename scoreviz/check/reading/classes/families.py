@@ -12,7 +12,8 @@ from scoreviz.check.intake.spellings import finder, joined_names, split_names, w
 from scoreviz.check.reading import names as words
 from scoreviz.check.reading.cells import is_missing, is_number
 from scoreviz.check.reading.classes.family import Family, first_scores
-from scoreviz.check.reading.classes.lists import heads_of, in_natural_order
+from scoreviz.check.reading.classes.lists import heads_of
+from scoreviz.check.intake.heads import counted, in_natural_order, likeliest_heads, patterns_of, readings_of
 from scoreviz.check.reading.columns import find_column, named_column
 from scoreviz.check.reading.names import plain_name, says
 from scoreviz.check.reading.table import Table
@@ -24,8 +25,6 @@ _FEW = 60  # columns, among which every run of neighbours can be tried
 _TRUTHS = {"true", "false"}  # as pandas writes one-hot columns
 _ROUNDING = 0.005  # of a probability with two decimals
 _MOST_SLACK = 0.05
-_EDGE = re.compile(r"(?<=[\W_])(?=[^\W_])|(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_])(?=\d)")
-_END = re.compile(r"(?<=[^\W_])(?=[\W_])|(?<=[a-z])(?=[A-Z])")
 _NAMELESS = re.compile(r"column \d+|\[\d+\]")
 _SUMMARIES = {"max", "min", "sum", "mean", "top", "top1", "best", "margin", "entropy", "total"}
 _SUMMARIES |= {"true", "pred", "predicted", "label", "class", "correct", "gap", "std"}
@@ -62,11 +61,11 @@ class Families:
     def _lists(self) -> Iterator[Family]:
         for name in self.values:
             if (array := self.table.arrays.get((name,))) is not None:
-                yield Family(name, (name,), _counted(array.shape[1]))
+                yield Family(name, (name,), counted(array.shape[1]))
             elif found := heads_of(self.table.column(name)):
                 heads, keyed = found
                 keys = heads if keyed else ()
-                yield Family(name, (name,), _readings(keys)[0] if keyed else heads, keys)
+                yield Family(name, (name,), readings_of(keys)[0] if keyed else heads, keys)
 
     def first_scores(self, family: Family) -> Floats:
         """The first complete rows; none if a cell is bad, which reading the file will name."""
@@ -103,7 +102,7 @@ class Families:
         groups: dict[tuple[str, str], list[str]] = defaultdict(list)
         for name in self.table.names:
             if name in usable and not words.INDEX_NAMES.fullmatch(plain_name(name)):
-                for pattern in _patterns(name):
+                for pattern in patterns_of(name):
                     groups[pattern].append(name)
         found: dict[frozenset[str], Family] = {}
         # Of patterns that take in the same columns, the one that leaves least of their names.
@@ -130,7 +129,7 @@ class Families:
             is_alone = tuple(names) in self.table.arrays and len(self.table.names) > len(names)
             kept = kept if is_alone else self._less_labels(kept)
             title = f"{start}*{end}" if len(kept) == len(names) else joined_names(kept)
-            return Family(title, tuple(kept), _counted(len(kept)))
+            return Family(title, tuple(kept), counted(len(kept)))
         return Family(f"{start}*{end}", tuple(kept), tuple(heads[name] for name in kept))
 
     def _less_labels(self, names: list[str]) -> list[str]:
@@ -202,41 +201,16 @@ def is_nameless(column: str) -> bool:
     return _NAMELESS.fullmatch(column) is not None
 
 
-def _counted(count: int) -> tuple[str, ...]:
-    return tuple(map(str, range(count)))
-
-
-def _patterns(name: str) -> set[tuple[str, str]]:
-    """Each start and end that could stand round a class's name."""
-    closing = name[-1] if name[-1] in ")]" else ""
-    starts = {(name[: edge.start()], closing) for edge in _EDGE.finditer(name)}
-    ends = {("", name[edge.start() :]) for edge in _END.finditer(name)}
-    around = {(name[: run.start()], name[run.end() :]) for run in re.finditer(r"\d+", name)}
-    return {each for each in starts | ends | around if any(each) and each != ("", closing)}
-
-
 def plain_family(names: Sequence[str]) -> Family:
     """These columns in this order, less any start and end that all their names share."""
     if all(map(is_nameless, names)):
-        return Family(joined_names(names), tuple(names), _counted(len(names)))
-    return Family(joined_names(names), tuple(names), _readings(names)[0])
-
-
-def _readings(names: Sequence[str]) -> list[tuple[str, ...]]:
-    """What could be the classes' part of these names, shortest first."""
-    shared = sorted(set.intersection(*map(_patterns, names)) | {("", "")})
-    shared.sort(key=lambda each: -len("".join(each)))
-    return [tuple(name[len(start) : len(name) - len(end)] for name in names) for start, end in shared]
-
-
-def count_named(heads: Sequence[str], classes: Collection[str]) -> int:
-    find = finder(heads)
-    return sum(find(name) is not None for name in classes)
+        return Family(joined_names(names), tuple(names), counted(len(names)))
+    return Family(joined_names(names), tuple(names), readings_of(names)[0])
 
 
 def headed_for(family: Family, classes: Collection[str]) -> Family:
-    """In p_Iris-setosa, the class is 'setosa' or 'Iris-setosa', as the labels have it."""
+    """With the part of its columns' names that these labels spell."""
     if (family.is_list and not family.keys) or is_nameless(family.parts[0]):
         return family
-    readings = [family.heads, *_readings(family.keys or family.columns)]
-    return replace(family, heads=max(readings, key=lambda heads: count_named(heads, classes)))
+    names = family.keys or family.columns
+    return replace(family, heads=likeliest_heads(names, classes, first=family.heads))

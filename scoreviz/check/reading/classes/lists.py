@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from scoreviz.check.classes.rows import Scores
+from scoreviz.check.intake.heads import counted, keys_in_order, pairs_in
 from scoreviz.check.intake.spellings import listed
 from scoreviz.check.labels import MISSING_NUMBER
 from scoreviz.check.reading.cells import as_numbers, is_list, is_missing
@@ -19,7 +20,6 @@ from scoreviz.core.errors import quoted
 
 # Brackets, quotes, "tensor(", "np.float32(", and what follows the list, as in "], dtype=float32)".
 _WRAPPING = r"""\][^\]]*$|[A-Za-z_][\w.]*\(|[\[\](){}"']"""
-_NUMPY_NUMBER = re.compile(r"np\.\w+\(([^()]*)\)")
 
 
 def _items(cells: pl.Series) -> pl.Series:
@@ -31,22 +31,6 @@ def _items(cells: pl.Series) -> pl.Series:
     return text.str.replace_all(_WRAPPING, " ").str.extract_all(r"[^\s,;]+")
 
 
-def _pairs(cell: object) -> dict[str, float] | None:
-    """From {class: score} or [{"label": class, "score": score}]. None if it is neither."""
-    try:
-        if isinstance(cell, str):
-            try:
-                cell = json.loads(cell)
-            except ValueError:
-                cell = ast.literal_eval(_NUMPY_NUMBER.sub(r"\1", cell.strip()))  # runs nothing
-        if isinstance(cell, list) and len(cell) == 1 and isinstance(cell[0], list):
-            cell = cell[0]  # a batch of one
-        items = cell.items() if isinstance(cell, dict) else ((e["label"], e["score"]) for e in cell)  # type: ignore[attr-defined]
-        return {str(name): np.nan if score is None else float(score) for name, score in items}
-    except (ValueError, TypeError, KeyError, SyntaxError, RecursionError, MemoryError, OverflowError):
-        return None
-
-
 def heads_of(first_cells: Sequence[str]) -> tuple[tuple[str, ...], bool] | None:
     """A list column's classes, and whether its cells name them. None for any other column."""
     filled = [cell for cell in first_cells if not is_missing(cell)]
@@ -55,17 +39,9 @@ def heads_of(first_cells: Sequence[str]) -> tuple[tuple[str, ...], bool] | None:
         return None
     if ":" not in lists[0].partition("]")[0]:
         length = Counter(_items(pl.Series(lists)).list.len()).most_common(1)[0][0]
-        return (tuple(map(str, range(length))), False) if length > 1 else None
-    orders = list(dict.fromkeys(tuple(pairs) for cell in lists if (pairs := _pairs(cell))))
-    if len(orders) == 1:
-        return (orders[0], True) if len(orders[0]) > 1 else None
-    names = sorted({name for order in orders for name in order}, key=in_natural_order)
-    return (tuple(names), True) if len(names) > 1 else None
-
-
-def in_natural_order(name: str) -> list[str]:
-    """A key that puts logit_10 after logit_9."""
-    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
+        return (counted(length), False) if length > 1 else None
+    names = keys_in_order(filter(None, map(pairs_in, lists)))
+    return (names, True) if len(names) > 1 else None
 
 
 def listed_scores(piece: Piece, column: str, width: int) -> Scores:
@@ -97,7 +73,7 @@ def listed_scores(piece: Piece, column: str, width: int) -> Scores:
 def keyed_scores(piece: Piece, column: str, heads: Sequence[str]) -> Scores:
     scores = np.full((len(piece.cells), len(heads)), np.nan)
     for index, cell in enumerate(piece.column(column).to_list()):
-        if not cell or (isinstance(cell, str) and is_missing(cell)) or (pairs := _pairs(cell)) == {}:
+        if not cell or (isinstance(cell, str) and is_missing(cell)) or (pairs := pairs_in(cell)) == {}:
             continue
         if pairs is None:
             raise refuse(piece, column, index, "is not a list of labels with their scores")

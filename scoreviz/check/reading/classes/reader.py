@@ -66,7 +66,7 @@ class ClassReader:
         source = self.source
         if source.minus:
             return None
-        self._find_given_label()
+        self._find_given_label(label_so_far)
         families, table = self._families, self._table
         named = families.named(source.score) if source.score else None
         predicted = optional_column(table, source.predicted)
@@ -89,10 +89,10 @@ class ClassReader:
     def _settle(self, **roles: str | None) -> None:
         self.source = replace(self.source, **roles)  # type: ignore[arg-type]
 
-    def _find_given_label(self) -> None:
+    def _find_given_label(self, so_far: str | None) -> None:
         """A label that is named, one-hot or in a second file becomes a column of the table."""
         if self._labels:
-            self._join_label_file(self._labels)
+            self._join_label_file(self._labels, so_far)
         self._families = families = Families(self._table)
         if self._labels:
             return
@@ -106,7 +106,7 @@ class ClassReader:
         elif wanted:
             self._label = named_column(self._table, wanted)
 
-    def _join_label_file(self, labels: Table) -> None:
+    def _join_label_file(self, labels: Table, so_far: str | None) -> None:
         wanted = self.source.label
         with located(labels.path.name):
             families = Families(labels)
@@ -117,7 +117,7 @@ class ClassReader:
             if hot:
                 labels, name = with_class_column(labels, hot), label_name(hot)
             else:
-                name = named_column(labels, wanted) if wanted else choose.lone_label(families)
+                name = named_column(labels, wanted) if wanted else choose.lone_label(families, so_far)
             self._settle(label=hot.title if hot else name)
             self._table, matching = with_labels(self._table, labels, name)
         self._label = self._table.names[-1]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from scoreviz.check.classes.maps import ClassMap
 from scoreviz.check.intake.spellings import finder, listed, whole_number
 from scoreviz.check.labels import NeedsChoice
+from scoreviz.check.reading.choose import require_numbers
 from scoreviz.check.reading.classes import choose
 from scoreviz.check.reading.classes.families import Families, headed_for, is_nameless, plain_family
 from scoreviz.check.reading.classes.family import Family
@@ -39,6 +40,7 @@ def fitted_on(families: Families, parts: tuple[str, ...]) -> Ordered | None:
 
 def family_to_map(table: Table, saved: ClassMap, score: str | None) -> tuple[Ordered, str]:
     """Also gives a sentence on it. Raises NeedsChoice if the columns are not clear."""
+    require_numbers(table)
     families, classes = Families(table, saved.classes), list(saved.classes)
     has_names = bool(saved.columns) and not all(map(is_nameless, saved.columns))
     if score is None and has_names and (found := fitted_on(families, saved.columns)):
