@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from scoreviz.api.figures import with_figure
 from scoreviz.core.errors import InputError, quoted
-from scoreviz.core.progress import Progress
 
 if TYPE_CHECKING:
     from collections.abc import Iterable

@@ -17,7 +17,12 @@ class NeedsChoice(InputError):
     """The data are ambiguous, and only the user can say which reading is meant."""
 
     def __init__(
-        self, message: str, role: str, classes: Collection[str] = (), value: str = "", other: str = ""
+        self,
+        message: str,
+        role: str,
+        classes: Collection[str] = (),
+        value: str = "",
+        other: str = "",
     ) -> None:
         super().__init__(message)
         self.role = role  # the field of a Source that settles it

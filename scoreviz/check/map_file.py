@@ -187,7 +187,12 @@ def _two_class_map(document: dict[str, Any]) -> ScoreMap:
     if not isinstance(columns, dict) or not all(isinstance(n, str) for n in columns.values()):
         raise InputError('The map\'s "columns" must hold names, as in {"score": "margin"}.')
     if columns:
-        check_keys(columns, "map's 'columns'", required=("score",), optional=("minus", "predicted", "among"))
+        check_keys(
+            columns,
+            "map's 'columns'",
+            required=("score",),
+            optional=("minus", "predicted", "among"),
+        )
     if not isinstance(takes := document["input"], str) or takes not in _RANGES:
         raise InputError(f"The map's 'input' must be one of {', '.join(_RANGES)}.")
     link = Link(title, formula, shape_from(document["map"]))

@@ -2,23 +2,22 @@
 
 import json
 from collections.abc import Callable, Iterator
-from functools import partial
-from typing import BinaryIO, NamedTuple
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
-import polars as pl
 import numpy as np
+import polars as pl
 from numpy.typing import ArrayLike, NDArray
+
 from scoreviz.check.classes.maps import ClassMap
 from scoreviz.check.intake.spellings import listed
-from scoreviz.check.reading.classes.family import Family, scores_of
-from scoreviz.model.functions import Floats
-
 from scoreviz.check.map_file import ScoreMap
 from scoreviz.check.reading.cells import decimal_mark
 from scoreviz.check.reading.checked_file import CheckedClasses, CheckedFile
+from scoreviz.check.reading.classes.family import Family, scores_of
 from scoreviz.check.reading.columns import Columns
 from scoreviz.check.reading.layout import WHITESPACE
 from scoreviz.check.reading.rows import blank_rows, scores_in
@@ -27,6 +26,7 @@ from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import file_name, refuse_input, replacing
 from scoreviz.core.progress import Progress
+from scoreviz.model.functions import Floats
 from scoreviz.model.links.link import Link
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".npy")
@@ -117,7 +117,9 @@ def write_rows(mapping: Mapping, path: Path, progress: Progress) -> Applied:
                     found = mapping.probabilities(scores)
                 filled = ~blank_rows(piece.cells).to_numpy()
                 applied.rows += int(filled.sum())
-                applied.missing += int(np.isnan(found[:, 0] if found.ndim > 1 else found)[filled].sum())
+                applied.missing += int(
+                    np.isnan(found[:, 0] if found.ndim > 1 else found)[filled].sum()
+                )
                 applied.in_unit &= not ((scores < 0) | (scores > 1)).any()
                 yield piece, found[filled], filled
                 progress.reach(piece.done)
@@ -129,7 +131,9 @@ def write_rows(mapping: Mapping, path: Path, progress: Progress) -> Applied:
         return applied
 
     added = _new_names(table, mapping.classes)
-    applied.added = f"the column {added[0]!r}" if len(added) == 1 else f"the columns {listed(added)}"
+    applied.added = (
+        f"the column {added[0]!r}" if len(added) == 1 else f"the columns {listed(added)}"
+    )
 
     kept = [name for name in table.names if name not in _stand_ins(table)]
 
@@ -185,12 +189,18 @@ def _write_array(stream: BinaryIO, parts: Iterator[Floats], classes: int) -> tup
 
 
 def _write_text(
-    stream: BinaryIO, mapping: Mapping, frames: Iterator[pl.DataFrame], added: list[str], suffix: str
+    stream: BinaryIO,
+    mapping: Mapping,
+    frames: Iterator[pl.DataFrame],
+    added: list[str],
+    suffix: str,
 ) -> None:
     table = mapping.table
     separator = "\t" if suffix == ".tsv" else table.separator
     separator = "," if suffix == ".csv" and separator in ("\t", WHITESPACE) else separator
-    comma = decimal_mark(cell for name in mapping.columns[:10] for cell in table.column(name)) == ","
+    comma = (
+        decimal_mark(cell for name in mapping.columns[:10] for cell in table.column(name)) == ","
+    )
     names = [*table.header, *table.names[len(table.header) :], *added]
     header = pl.DataFrame([[n or None] for n in names if n not in _stand_ins(table)], orient="col")
     for cells in map(_inert, chain([header], frames)):

@@ -52,7 +52,9 @@ def judge_arrays(
     except NeedsChoice as choice:
         keyword = "positive" if choice.role == "positive" else "classes"
         example = split_names(choice.value) if choice.role == "classes" else []
-        raise InputError(f"{choice} Use {keyword}={example if 0 < len(example) < 30 else ''}.") from None
+        raise InputError(
+            f"{choice} Use {keyword}={example if 0 < len(example) < 30 else ''}."
+        ) from None
     if isinstance(rows, ClassRows):
         return judge_classes(rows, Progress(), using=using), None
     rows = usable_rows(rows)
@@ -82,7 +84,9 @@ def _labels(values: ArrayLike, name: str) -> Labels:
     if given.ndim == 2 and given.shape[1] > 1:
         return _from_one_hot(given, _column_names(values), name)
     marks = flat(given, name)
-    spellings, codes = np.unique(marks if marks.dtype.kind in "biufU" else marks.astype(str), return_inverse=True)
+    spellings, codes = np.unique(
+        marks if marks.dtype.kind in "biufU" else marks.astype(str), return_inverse=True
+    )
     if len(spellings) > MOST_CLASSES:
         raise InputError(f"{name} has too many different values to hold classes.")
     return Labels([str(each) for each in spellings.tolist()], codes)
@@ -91,7 +95,9 @@ def _labels(values: ArrayLike, name: str) -> Labels:
 def _from_one_hot(marks: Array, names: list[str], name: str) -> Labels:
     ones = marks == 1
     count = ones.sum(axis=1)
-    for row in np.flatnonzero((count > 1) | (count + (marks == 0).sum(axis=1) < marks.shape[1]))[:1]:
+    for row in np.flatnonzero((count > 1) | (count + (marks == 0).sum(axis=1) < marks.shape[1]))[
+        :1
+    ]:
         raise InputError(
             f"{name} must hold one value a row, or one 1 among zeros, and {name}[{row}] does not."
         )
@@ -147,7 +153,9 @@ def _heads(names: list[str], width: int, labels: Labels, classes: Iterable[objec
         return named_heads(split_names(classes), width)
     if not isinstance(classes, Iterable):
         raise InputError(f"classes must be a list of labels, not {quoted(classes)}.")
-    return named_heads([str(each) for each in flat(np.array(list(classes), object), "classes")], width)
+    return named_heads(
+        [str(each) for each in flat(np.array(list(classes), object), "classes")], width
+    )
 
 
 def _of_classes(

@@ -31,7 +31,9 @@ def readings_of(names: Sequence[str]) -> list[tuple[str, ...]]:
     """What could be the classes' part of these names, shortest first."""
     shared = sorted(set.intersection(*map(patterns_of, names)) | {("", "")})
     shared.sort(key=lambda each: -len("".join(each)))
-    return [tuple(name[len(start) : len(name) - len(end)] for name in names) for start, end in shared]
+    return [
+        tuple(name[len(start) : len(name) - len(end)] for name in names) for start, end in shared
+    ]
 
 
 def count_named(heads: Sequence[str], classes: Collection[str]) -> int:
@@ -56,9 +58,16 @@ def pairs_in(cell: object) -> dict[str, float] | None:
             cell = cell[0]  # a batch of one
         items = cell.items() if isinstance(cell, dict) else ((e["label"], e["score"]) for e in cell)  # type: ignore[attr-defined]
         return {str(name): np.nan if score is None else float(score) for name, score in items}
-    except (ValueError, TypeError, KeyError, SyntaxError, RecursionError, MemoryError, OverflowError):
+    except (
+        ValueError,
+        TypeError,
+        KeyError,
+        SyntaxError,
+        RecursionError,
+        MemoryError,
+        OverflowError,
+    ):
         return None
-
 
 
 def keys_in_order(rows: Iterable[dict[str, float]]) -> tuple[str, ...]:
@@ -69,7 +78,9 @@ def keys_in_order(rows: Iterable[dict[str, float]]) -> tuple[str, ...]:
     return tuple(sorted({name for order in orders for name in order}, key=in_natural_order))
 
 
-def likeliest_heads(names: Sequence[str], classes: Collection[str], *, first: Sequence[str] = ()) -> tuple[str, ...]:
+def likeliest_heads(
+    names: Sequence[str], classes: Collection[str], *, first: Sequence[str] = ()
+) -> tuple[str, ...]:
     """In p_Iris-setosa, the class is 'setosa' or 'Iris-setosa', as the labels have it."""
     readings = [*([tuple(first)] if first else []), *readings_of(names)]
     return max(readings, key=lambda heads: count_named(heads, classes))

@@ -89,7 +89,9 @@ def match_labels(scores: Scores, labels: Labels, heads: Heads, skip: Collection[
             value=better,
         )
     moved = [names[k] for k, label in enumerate(order) if k != label]
-    doubt = f"The columns of {listed(moved)} would fit the labels far better if they changed places."
+    doubt = (
+        f"The columns of {listed(moved)} would fit the labels far better if they changed places."
+    )
     how = assumed or f"Labels were matched to the {'classes given' if heads.given else 'columns'}."
     return Match(columns, names, how, bool(assumed), (doubt,) if moved else ())
 

@@ -135,7 +135,7 @@ def one_against_rest(
 
 
 def are_probabilities(scores: Scores) -> bool:
-    return all(-HAIR <= scores[r].min() and scores[r].max() <= 1 + HAIR for r in blocks(scores))
+    return all(scores[r].min() >= -HAIR and scores[r].max() <= 1 + HAIR for r in blocks(scores))
 
 
 def log_odds_of(scores: Scores, column: int) -> Floats:
@@ -200,7 +200,9 @@ def top_class_rows(
             f"{listed(classes)}. Both must name the classes in the same way."
         )
     rows = _split(confidence, (true != NO_COLUMN) & has_prediction, true == said, weights)
-    notes = [f"No row is labelled {listed(strangers)}, though that is predicted."] if strangers else []
+    notes = (
+        [f"No row is labelled {listed(strangers)}, though that is predicted."] if strangers else []
+    )
     return rows._replace(notes=(*notes, *_skip_notes(labels, skip))), tuple(classes)
 
 

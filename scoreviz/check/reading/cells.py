@@ -13,7 +13,9 @@ _NUMBER = re.compile(
     rf"[\"'(]*[+\-−]?\s?(({_DIGITS})(e[+\-−]?\d+)?|inf|infinity)\s?%?[\")]*", re.IGNORECASE
 )
 _GROUPED = re.compile(r"[+\-−]?[1-9]\d{0,2},\d{3}")
-_LIST_START = re.compile(r"""([\w.]+\()?[\[({][\[{\s"']*([\w.]+\()?([-+.]*\d|-?inf|nan|[^"']+["']:)""")
+_LIST_START = re.compile(
+    r"""([\w.]+\()?[\[({][\[{\s"']*([\w.]+\()?([-+.]*\d|-?inf|nan|[^"']+["']:)"""
+)
 
 
 def is_list(cell: str) -> bool:

@@ -7,11 +7,11 @@ from scoreviz.check.classes.maps import ClassMap
 from scoreviz.check.classes.verdict import ClassVerdict, judge_classes
 from scoreviz.check.intake.rows import TopClass, top_class_of
 from scoreviz.check.intake.spellings import joined_names
-from scoreviz.check.reading.classes.family import Family
-from scoreviz.check.reading.classes.reader import ClassReader, EveryClass, OneClass
 from scoreviz.check.labels import NeedsChoice, positive_class
 from scoreviz.check.map_file import ScoreMap
 from scoreviz.check.reading import choose
+from scoreviz.check.reading.classes.family import Family
+from scoreviz.check.reading.classes.reader import ClassReader, EveryClass, OneClass
 from scoreviz.check.reading.columns import Columns, find_column, named_column, named_score
 from scoreviz.check.reading.label_file import open_labels, with_labels
 from scoreviz.check.reading.open_table import open_table

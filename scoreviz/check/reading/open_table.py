@@ -7,8 +7,8 @@ import zlib
 from pathlib import Path
 
 from scoreviz.check.reading.formats.frames import read_feather, read_parquet
-from scoreviz.check.reading.formats.numpy_file import read_numpy
 from scoreviz.check.reading.formats.json_file import read_json
+from scoreviz.check.reading.formats.numpy_file import read_numpy
 from scoreviz.check.reading.formats.text_file import as_utf8, read_text
 from scoreviz.check.reading.formats.workbook import read_workbook
 from scoreviz.check.reading.table import LARGEST_FILE, Table, check_columns

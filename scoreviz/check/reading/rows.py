@@ -89,7 +89,9 @@ def scores_in(table: Table, piece: Piece, columns: Columns) -> Floats:
         with np.errstate(invalid="ignore"):  # ∞ − ∞ is a missing score
             scores = scores - numbers(columns.minus)
     if columns.predicted:
-        scores = _of_the_positive_class(piece, columns, columns.predicted, confidences_in(piece, columns, scores))
+        scores = _of_the_positive_class(
+            piece, columns, columns.predicted, confidences_in(piece, columns, scores)
+        )
     return scores.clip(0, 1) if columns.clipped else scores
 
 

@@ -3,16 +3,15 @@
 import re
 
 from scoreviz.check.intake.spellings import listed, split_names
-from scoreviz.check.reading.classes.families import Families
-from scoreviz.check.reading.classes.family import OneOfFamily
-from scoreviz.check.reading.classes.unlabelled import fitted_on
 from scoreviz.check.labels import NeedsChoice, class_of
 from scoreviz.check.map_file import ScoreMap
 from scoreviz.check.reading.choose import pick_score, require_numbers
+from scoreviz.check.reading.classes.families import Families
+from scoreviz.check.reading.classes.family import OneOfFamily
+from scoreviz.check.reading.classes.unlabelled import fitted_on
 from scoreviz.check.reading.columns import Columns, find_column, optional_column
 from scoreviz.check.reading.survey import Survey
 from scoreviz.check.reading.table import Table
-from scoreviz.check.scene import NO_COLUMN
 from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.progress import Progress
 

@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 
 import numpy as np
 from scipy.special import softmax
 
+from scoreviz.check.intake.heads import count_named
 from scoreviz.check.intake.spellings import class_named, in_order, listed, whole_number
 from scoreviz.check.labels import NeedsChoice
 from scoreviz.check.reading import names as words
 from scoreviz.check.reading.classes.cells import spellings_in
 from scoreviz.check.reading.classes.families import FEWEST, Families, headed_for, plain_family
-from scoreviz.check.intake.heads import count_named
 from scoreviz.check.reading.classes.family import Family
 from scoreviz.check.reading.names import plain_name, says
-from scoreviz.core.errors import InputError, quoted
+from scoreviz.core.errors import quoted
 from scoreviz.core.progress import Progress
 
 _FEATURES = re.compile(r"x|f|v|feat(ure)?s?|emb(ed(ding)?)?s?|pca?|dim|pixels?|hidden|inputs?")
@@ -121,7 +120,11 @@ def score_candidates(
     found = [each for each in found if len(each.heads) >= FEWEST]
     sure, possible = list(filter(is_sure, found)), list(filter(has_no_rival, found))
     shortlists = (
-        [each for each in sure if len(each.heads) in (count, len(kept)) or is_named_by(each, classes)],
+        [
+            each
+            for each in sure
+            if len(each.heads) in (count, len(kept)) or is_named_by(each, classes)
+        ],
         [each for each in sure if len(each.heads) > count],
         [each for each in possible if len(each.heads) in (count, len(kept))],
         sure,
@@ -230,7 +233,9 @@ def only_label(
     )
     names: list[str] = []
     for name in ranked:
-        if not any(_follows(column(name), column(n)) and _follows(column(n), column(name)) for n in names):
+        if not any(
+            _follows(column(name), column(n)) and _follows(column(n), column(name)) for n in names
+        ):
             names.append(name)
     tops = [n for n in names if len(names) > 1 and _is_prediction(families, n, fitting[n])]
     truths = [name for name in names if is_truth(name)]
@@ -252,10 +257,14 @@ def one_hot_labels(families: Families, *, alone: bool = False) -> Family | None:
     if alone and not hot:
         names = [n for n in families.table.names if not words.INDEX_NAMES.fullmatch(plain_name(n))]
         names = [name for name in names if len(families.values[name]) <= 2]
-        hot = list(filter(families.is_one_hot, [plain_family(names)] if len(names) >= FEWEST else []))
+        hot = list(
+            filter(families.is_one_hot, [plain_family(names)] if len(names) >= FEWEST else [])
+        )
     others = [set(each.heads) for each in families.alike if each not in hot]
     found = [each for each in hot if alone or is_truth(_stem(each))] or [
-        each for each in hot if set(each.heads) in others or set(each.heads) <= set(families.numeric)
+        each
+        for each in hot
+        if set(each.heads) in others or set(each.heads) <= set(families.numeric)
     ]
     return found[0] if len(found) == 1 else None
 

@@ -8,12 +8,18 @@ from functools import cached_property
 
 import numpy as np
 
+from scoreviz.check.intake.heads import (
+    counted,
+    in_natural_order,
+    likeliest_heads,
+    patterns_of,
+    readings_of,
+)
 from scoreviz.check.intake.spellings import finder, joined_names, split_names, whole_number
 from scoreviz.check.reading import names as words
 from scoreviz.check.reading.cells import is_missing, is_number
 from scoreviz.check.reading.classes.family import Family, first_scores
 from scoreviz.check.reading.classes.lists import heads_of
-from scoreviz.check.intake.heads import counted, in_natural_order, likeliest_heads, patterns_of, readings_of
 from scoreviz.check.reading.columns import find_column, named_column
 from scoreviz.check.reading.names import plain_name, says
 from scoreviz.check.reading.table import Table
@@ -33,7 +39,9 @@ _SUMMARIES |= {"true", "pred", "predicted", "label", "class", "correct", "gap", 
 class Families:
     """What the first rows of a table show of its columns."""
 
-    def __init__(self, table: Table, classes: Collection[str] = (), leaving: Collection[str] = ()) -> None:
+    def __init__(
+        self, table: Table, classes: Collection[str] = (), leaving: Collection[str] = ()
+    ) -> None:
         """`classes` are any that are known already. The columns in `leaving` are passed over."""
         self.table, self._classes = table, classes
         self._first: dict[Family, Floats] = {}
@@ -189,7 +197,9 @@ class Families:
         start, star, end = typed.casefold().partition("*")
         if not star or find_column(self.table, typed):
             return [] if typed == whole.strip() else [named_column(self.table, typed)]
-        names = [n for n in self.numeric if n.casefold().startswith(start) and n.casefold().endswith(end)]
+        names = [
+            n for n in self.numeric if n.casefold().startswith(start) and n.casefold().endswith(end)
+        ]
         if len(names) < 2:
             raise InputError(f"{quoted(typed)} matches fewer than two columns of numbers.")
         is_numbered = all(head.isdecimal() for head in plain_family(names).heads)

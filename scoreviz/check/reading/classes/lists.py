@@ -1,8 +1,5 @@
 """Cells that hold a score for every class: a list of numbers, or of classes with their scores."""
 
-import ast
-import json
-import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -73,7 +70,11 @@ def listed_scores(piece: Piece, column: str, width: int) -> Scores:
 def keyed_scores(piece: Piece, column: str, heads: Sequence[str]) -> Scores:
     scores = np.full((len(piece.cells), len(heads)), np.nan)
     for index, cell in enumerate(piece.column(column).to_list()):
-        if not cell or (isinstance(cell, str) and is_missing(cell)) or (pairs := pairs_in(cell)) == {}:
+        if (
+            not cell
+            or (isinstance(cell, str) and is_missing(cell))
+            or (pairs := pairs_in(cell)) == {}
+        ):
             continue
         if pairs is None:
             raise refuse(piece, column, index, "is not a list of labels with their scores")

@@ -8,7 +8,7 @@ import numpy as np
 from scoreviz.check.classes.rows import ClassRows
 from scoreviz.check.intake import rows as intake
 from scoreviz.check.intake.matching import Heads, match_labels, named_heads
-from scoreviz.check.intake.spellings import finder, split_names
+from scoreviz.check.intake.spellings import split_names
 from scoreviz.check.labels import NeedsChoice, class_of
 from scoreviz.check.pool import Rows
 from scoreviz.check.reading import choose as choose_of_two
@@ -19,7 +19,7 @@ from scoreviz.check.reading.classes.families import FEWEST, Families, headed_for
 from scoreviz.check.reading.classes.family import Family, OneOfFamily
 from scoreviz.check.reading.classes.one_hot import label_name, with_class_column
 from scoreviz.check.reading.columns import Columns, named_column, named_score, optional_column
-from scoreviz.check.reading.label_file import open_labels, with_labels
+from scoreviz.check.reading.label_file import with_labels
 from scoreviz.check.reading.rows import confidences_in, scores_in
 from scoreviz.check.reading.survey import Survey
 from scoreviz.check.reading.table import Table
@@ -49,7 +49,9 @@ class OneClass(NamedTuple):
 class ClassReader:
     """What it has worked out stays in its attributes, so that a question can show the rest."""
 
-    def __init__(self, source: Source, table: Table, labels: Table | None, progress: Progress) -> None:
+    def __init__(
+        self, source: Source, table: Table, labels: Table | None, progress: Progress
+    ) -> None:
         """`labels` is the table of the label file, if there is one."""
         self.source, self._table, self._progress = source, table, progress
         self._labels = labels
@@ -117,7 +119,9 @@ class ClassReader:
             if hot:
                 labels, name = with_class_column(labels, hot), label_name(hot)
             else:
-                name = named_column(labels, wanted) if wanted else choose.lone_label(families, so_far)
+                name = (
+                    named_column(labels, wanted) if wanted else choose.lone_label(families, so_far)
+                )
             self._settle(label=hot.title if hot else name)
             self._table, matching = with_labels(self._table, labels, name)
         self._label = self._table.names[-1]

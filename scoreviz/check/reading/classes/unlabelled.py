@@ -1,6 +1,5 @@
 """Which columns a saved map of several classes should read."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from scoreviz.check.classes.maps import ClassMap
@@ -50,9 +49,15 @@ def family_to_map(table: Table, saved: ClassMap, score: str | None) -> tuple[Ord
         fits = [each for each in fits if len(each.heads) == len(classes)]
         # Other names may mean another kind of score, but an array has no names to differ by.
         if len(fits) > 1 and not has_names:
-            fits = [each for each in fits if families.adds_up(each) == (saved.takes == "probabilities")]
+            fits = [
+                each for each in fits if families.adds_up(each) == (saved.takes == "probabilities")
+            ]
         if len(fits) != 1 or (has_names and not all(map(is_nameless, fits[0].parts))):
-            fitted = f"was fitted on {listed(saved.columns)}" if has_names else f"is for {listed(classes)}"
+            fitted = (
+                f"was fitted on {listed(saved.columns)}"
+                if has_names
+                else f"is for {listed(classes)}"
+            )
             raise NeedsChoice(
                 f"The map {fitted}, but this file has {listed(table.names)}. Say which are the scores.",
                 "score",

@@ -1,28 +1,18 @@
 """Reads files whose columns have types: Parquet and Feather."""
 
-import zipfile
-import zlib
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from scoreviz.check.reading.layout import unique_names
 from scoreviz.check.reading.table import (
-    LARGEST_FILE,
     LONGEST_LIST,
     Table,
-    check_columns,
     check_rows,
-    check_unpacked,
-    frame_table,
     sliced_table,
 )
-from scoreviz.core.errors import InputError, quoted
-
+from scoreviz.core.errors import InputError
 
 
 def read_parquet(path: Path) -> Table:
@@ -70,5 +60,3 @@ def _scanned(path: Path, frame: pl.LazyFrame, kind: str) -> Table:
     flat = frame.select(column.alias(str(k)) for k, (_, column) in enumerate(columns))
     names = unique_names([name for name, _ in columns])
     return sliced_table(path, names, rows, lambda start, size: collected(flat.slice(start, size)))
-
-
