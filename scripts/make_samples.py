@@ -4,8 +4,10 @@ from pathlib import Path
 
 import numpy as np
 from scipy.special import expit
+from sklearn.datasets import load_digits
 from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import train_test_split
 from sklearn.svm import SVC
 
 FOLDER = Path(__file__).parents[1] / "resources" / "samples"
@@ -62,4 +64,18 @@ for name, (title, about, model, rows, centre) in SAMPLES.items():
         FOLDER / f"{name}.csv", table, ["%.6g", "%d"], ",", header="score,label", comments=""
     )
     index.append(f'\n[{name}]\ntitle = "{title}"\nabout = "{about}, on synthetic data."')
+
+# Optical Recognition of Handwritten Digits, by E. Alpaydin and C. Kaynak (1998), from the UCI
+# Machine Learning Repository (CC BY 4.0), as scikit-learn ships it.
+images, new_images, digits, new_digits = train_test_split(
+    *load_digits(return_X_y=True), train_size=600, random_state=0
+)
+logits = LogisticRegression(C=10, max_iter=5000).fit(images, digits).decision_function(new_images)
+header = ",".join([*(f"logit_{digit}" for digit in range(10)), "label"])
+table = np.column_stack([logits, new_digits])
+np.savetxt(FOLDER / "digits.csv", table, ["%.5g"] * 10 + ["%d"], ",", header=header, comments="")
+about = (
+    "LogisticRegression(C=10), on the UCI handwritten digits of Alpaydin and Kaynak (CC BY 4.0)."
+)
+index.append(f'\n[digits]\ntitle = "Ten classes"\nabout = "{about}"')
 (FOLDER / "samples.toml").write_text("\n".join(index) + "\n", encoding="utf-8")

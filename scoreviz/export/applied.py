@@ -104,7 +104,7 @@ def write_applied(
 
 
 def write_rows(mapping: Mapping, path: Path, progress: Progress) -> Applied:
-    """A table keeps its columns, and gains one a class. A .npy file holds just the probabilities."""
+    """A table keeps its columns and gains one a class. A .npy file has just the probabilities."""
     table, suffix, applied = mapping.table, path.suffix.lower(), Applied()
     check_destination(table.path, path)
 

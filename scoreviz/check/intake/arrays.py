@@ -171,7 +171,5 @@ def _of_classes(
     weights = None if sample_weight is None else weights_of(sample_weight, len(scores))
     match = match_labels(scores, marks, _heads(names, scores.shape[1], marks, classes), ())
     rows = intake.class_rows(scores, marks, match, weights)
-    if match.is_assumed:
-        rows = rows._replace(notes=(match.how, *rows.notes))
     column = intake.positive_column(positive, marks, match)
     return rows if column is None else intake.column_against_rest(rows, column)[0]

@@ -40,9 +40,7 @@ class Heads(NamedTuple):
 class Match(NamedTuple):
     columns: NDArray[np.intp]  # of each row's label, or NO_COLUMN
     names: tuple[str, ...]  # of the classes, in the columns' order
-    how: str  # a sentence
-    is_assumed: bool
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...]  # on what was assumed, and on any doubt
 
 
 def named_heads(classes: Sequence[str], width: int) -> Heads:
@@ -92,8 +90,7 @@ def match_labels(scores: Scores, labels: Labels, heads: Heads, skip: Collection[
     doubt = (
         f"The columns of {listed(moved)} would fit the labels far better if they changed places."
     )
-    how = assumed or f"Labels were matched to the {'classes given' if heads.given else 'columns'}."
-    return Match(columns, names, how, bool(assumed), (doubt,) if moved else ())
+    return Match(columns, names, tuple(filter(None, (assumed, doubt if moved else ""))))
 
 
 def _are_numbers(names: Collection[str]) -> bool:

@@ -77,9 +77,7 @@ def class_rows(
     largest, notes = _largest_scores(scores), [*match.notes, *_skip_notes(labels, skip)]
     find = finder(match.names)
     if modelled := [each for each in skip if find(each) is not None]:
-        notes.append(
-            f"The model still gives {listed(modelled)} its share, which these rows make look too high."
-        )
+        notes.append(f"The model still gives {listed(modelled)} a share, which now looks too high.")
     keep = (match.columns != NO_COLUMN) & ~np.isnan(largest)
     if infinite := int((keep & np.isinf(largest)).sum()):
         notes.append(f"Left out {count_rows(infinite)} with a score of +∞, or only of −∞.")
@@ -150,7 +148,7 @@ def log_odds_of(scores: Scores, column: int) -> Floats:
 
 
 def positive_column(wanted: object, labels: Labels, match: Match) -> int | None:
-    """That of the class wanted, as its labels or its column name it. Of two, one must be positive."""
+    """As the labels or the columns name it. Of just two classes, one must be positive."""
     if wanted is None and len(match.names) > 2:
         return None
     if wanted is None:

@@ -130,6 +130,7 @@ def _read_several(reading: Reading, given: Source, progress: Progress) -> Found 
     reader = ClassReader(given, reading.table, reading.labels, progress)
     try:
         if not (found := reader.read(reading.source.label)):
+            reading.families = reader.titles
             return None
     except InputError:
         _adopt(reading, reader)

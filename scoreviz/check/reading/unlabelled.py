@@ -63,8 +63,8 @@ def _among(table: Table, score_map: ScoreMap) -> Columns | None:
     parts = tuple(split_names(among))
     if score not in parts or (found := fitted_on(families, parts)) is None:
         raise NeedsChoice(
-            f"The map was fitted on the log-odds of {quoted(score)} among {listed(parts)}, but this "
-            f"file has {listed(table.names)}. Say which column holds such log-odds.",
+            f"The map was fitted on the log-odds of {quoted(score)} among {listed(parts)}, but "
+            f"this file has {listed(table.names)}. Say which column holds such log-odds.",
             "score",
         )
     return Columns(score, among=OneOfFamily(found.family, found.order[parts.index(score)], True))

@@ -6,8 +6,11 @@ from PySide6.QtWidgets import QWidget
 
 from scoreviz.check.scene import NO_COLUMN, SEPARATORS
 from scoreviz.gui.check.store import CheckStore, Outcome
-from scoreviz.gui.widgets.basic import button, column, combo, digits_wide
+from scoreviz.gui.widgets.basic import TextField, button, column, combo, digits_wide
 from scoreviz.gui.widgets.words import heading
+from scoreviz.plots.design import Space
+
+_LONGEST_ORDER = 2_000_000  # characters
 
 # By role: its heading, and the first item's text and value.
 _ROLES: dict[str, tuple[str, str, str | None]] = {
@@ -34,10 +37,18 @@ def _choices(role: str, outcome: Outcome) -> Sequence[str]:
     if role == "separator":
         return list(SEPARATORS) if table.delimited else ()
     if role == "positive":
-        return outcome.classes
+        return () if outcome.checked and outcome.checked.top_class else outcome.classes
+    if role in ("minus", "predicted") and outcome.family:
+        return ()
     if role == "skip_labels":
         return list(dict.fromkeys([*source.skip_labels, *outcome.classes]))
-    return (outcome.labels if role == "label" and outcome.labels else table).names
+    names = (outcome.labels if role == "label" and outcome.labels else table).names
+    if role == "score":
+        return list(dict.fromkeys([*outcome.families, *names]))
+    if role == "label" and source.label:  # which may be several one-hot columns
+        names = names if source.label in names else [source.label, *names]
+    scores = set(outcome.family.columns if outcome.family else ())
+    return [name for name in names if name not in scores or (role == "label" and outcome.labels)]
 
 
 class RolePicker(QWidget):
@@ -59,6 +70,8 @@ class RolePicker(QWidget):
         chosen = getattr(outcome.table if self.role == "sheet" else outcome.source, self.role)
         self.box.clear()
         self.box.addItem(*_ROLES[self.role][1:])
+        if self.role == "positive" and outcome.family and len(choices) > 2:
+            self.box.setItemText(0, "none: judge every class")
         for name in choices:
             self.box.addItem(name, name)
         if isinstance(chosen, tuple):
@@ -70,19 +83,50 @@ class RolePicker(QWidget):
         self.box.setCurrentIndex(max(place, 0))
 
 
+class ClassOrder(QWidget):
+    """The label of each column of scores, typed with commas between."""
+
+    def __init__(self, store: CheckStore, name: str, kind: str = "") -> None:
+        super().__init__()
+        self._store, self._field = store, TextField()
+        self._field.setObjectName(name)
+        self._field.setAccessibleName("The classes, in the order of the columns")
+        self._field.setMaxLength(_LONGEST_ORDER)
+        self._field.returnPressed.connect(self._choose)
+        title = heading("The columns are for th&ese labels", self._field)
+        use = button("Use this order", self._choose, f"{name}_use", kind)
+        self.setLayout(column(title, self._field, use))
+
+    def _choose(self) -> None:
+        self._store.choose("classes", self._field.text().strip() or None)
+
+    def show_outcome(self, outcome: Outcome) -> None:
+        self.setVisible(outcome.family is not None)
+        if outcome.family and outcome.source:
+            from scoreviz.check.intake.spellings import joined_names  # loaded by now
+
+            suggested = outcome.suggested if outcome.asking == "classes" else ""
+            known = joined_names(outcome.classes if outcome.checked else outcome.family.heads)
+            self._field.setText(suggested or outcome.source.classes or known)
+            self._field.setCursorPosition(0)
+
+
 class Question(QWidget):
-    """The one drop-down that would settle a problem, to stand right under its words."""
+    """What would settle a problem, to stand right under its words."""
 
     def __init__(self, store: CheckStore, ask_for_labels: Callable[[], object]) -> None:
         super().__init__()
         self._pickers = {role: RolePicker(role, store, f"ask_{role}") for role in _ROLES}
         self._labels = button("Open the file of labels…", ask_for_labels, "ask_labels", "primary")
-        self.setLayout(column(*self._pickers.values(), self._labels))
+        self._order = ClassOrder(store, "ask_classes", "primary")
+        parts = *self._pickers.values(), self._order, self._labels
+        self.setLayout(column(*parts, spacing=Space.LARGE))
         self.setFixedWidth(digits_wide(36))
 
     def show_outcome(self, outcome: Outcome) -> None:
         self._labels.setVisible(outcome.asking == "label_file")
-        for role, picker in self._pickers.items():
+        pickers: dict[str, RolePicker | ClassOrder] = {**self._pickers, "classes": self._order}
+        for role, picker in pickers.items():
             picker.hide()
-            if role == outcome.asking:
+            if role in (outcome.asking, outcome.or_else):
                 picker.show_outcome(outcome)

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QApplication
 
 from scoreviz.check.carry import scene_for
 from scoreviz.check.map_file import check_map_destination, save_map
-from scoreviz.check.reading.checked_file import CheckedFile
+from scoreviz.check.reading.checked_file import CheckedClasses, CheckedFile
+from scoreviz.check.verdict import Verdict
 from scoreviz.core.errors import InputError
 from scoreviz.export.applied import write_applied
 from scoreviz.gui.check.store import CheckStore
@@ -25,7 +26,7 @@ class Shipping:
         self._carrier = Worker(workspace, "formula")
         self._carrier.failed.connect(partial(complain, workspace.stage))
 
-    def shown(self) -> tuple[CheckedFile, str]:
+    def shown(self) -> tuple[CheckedFile | CheckedClasses, str]:
         """The file on screen, and the name of the selected map."""
         checked = self._store.result.checked
         assert checked is not None
@@ -38,16 +39,23 @@ class Shipping:
 
     def show_in_explorer(self) -> None:
         checked, selected = self.shown()
+        verdict = checked.verdict
+        assert isinstance(verdict, Verdict)
         self._carrier.start(
-            lambda _: warmed(scene_for(checked.verdict, selected)).scene,
+            lambda _: warmed(scene_for(verdict, selected)).scene,
             self._workspace.handed.emit,
         )
 
     def ask_to_apply(self) -> None:
         shown = self.shown()
         source = shown[0].table.path
-        name = f"{source.stem}-probabilities{'.parquet' if source.suffix == '.parquet' else '.csv'}"
-        title, kinds = "Save the rows with probabilities", "Tables (*.csv *.tsv *.txt *.parquet)"
+        suffix = source.suffix if source.suffix == ".parquet" else ".csv"
+        suffix = ".npy" if shown[0].table.spread else suffix  # too wide to be a table
+        name = f"{source.stem}-probabilities{suffix}"
+        title, kinds = (
+            "Save the rows with probabilities",
+            "Tables (*.csv *.tsv *.txt *.parquet *.npy)",
+        )
         ask_for_file(self._workspace.stage, title, kinds, partial(self._apply, *shown), name)
 
     def ask_to_save(self) -> None:
@@ -55,14 +63,14 @@ class Shipping:
         name, then = f"{shown[0].table.path.stem}-map.json", partial(self._save, *shown)
         ask_for_file(self._workspace.stage, "Save the map", "Maps (*.json)", then, name)
 
-    def _apply(self, checked: CheckedFile, selected: str, path: Path) -> None:
+    def _apply(self, checked: CheckedFile | CheckedClasses, selected: str, path: Path) -> None:
         link = checked.verdict.candidate(selected).map
         self.writer.start(
             lambda progress: write_applied(checked, link, path, progress),
             lambda _: self._workspace.told.emit(f"Saved {path}"),
         )
 
-    def _save(self, checked: CheckedFile, selected: str, path: Path) -> None:
+    def _save(self, checked: CheckedFile | CheckedClasses, selected: str, path: Path) -> None:
         try:
             check_map_destination(checked.table.path, path)
             save_map(checked.score_map(selected), path)

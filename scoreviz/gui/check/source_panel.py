@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.check.samples import samples
-from scoreviz.gui.check.roles import RolePicker
+from scoreviz.gui.check.roles import ClassOrder, RolePicker
 from scoreviz.gui.check.store import CheckStore
 from scoreviz.gui.check.threshold import ThresholdSection
 from scoreviz.gui.check.using import UsingPicker
@@ -42,13 +42,15 @@ class SourcePanel(ControlPanel):
         self._form = holder(column(*in_view, self._using, self._notes, spacing=Space.LARGE))
         hint = Words("Select a row under the plots to draw, copy, save or apply its map.", "muted")
         self.maps_fold = Fold("Every map that was tried", "maps_fold", hint)
-        self._result_folds = [
+        self._two_class_folds = (
             Fold("&Decision threshold", "threshold_fold", self.threshold),
-            self.maps_fold,
             Fold("Scale and offset in use", "using_fold", self._using.shift),
-        ]
+        )
+        self._temperature = Fold("Temperature in use", "temperature_fold", self._using.temperature)
         self._reading_fold = Fold("How the file was &read", "reading_fold", self._make_reading())
-        self.fill([self._make_opening(), self._form], [*self._result_folds, self._reading_fold])
+        threshold, shift = self._two_class_folds
+        folds = [threshold, self.maps_fold, shift, self._temperature, self._reading_fold]
+        self.fill([self._make_opening(), self._form], folds)
         for worker in self._workers:
             worker.progressed.connect(self._progress.show_fraction)
             worker.busy_changed.connect(self._show_work)
@@ -80,7 +82,8 @@ class SourcePanel(ControlPanel):
         self._how_read = Words(hue="muted")
         labels = button("Labels from another file…", self.ask_for_labels, "label_file")
         roles = [self._roles[role] for role in _FOLDED]
-        return holder(column(self._how_read, *roles, labels, spacing=Space.MEDIUM))
+        self._order = ClassOrder(self._store, "class_order")
+        return holder(column(self._how_read, self._order, *roles, labels, spacing=Space.MEDIUM))
 
     def _cancel(self) -> None:
         if self._store.worker.busy:
@@ -114,8 +117,10 @@ class SourcePanel(ControlPanel):
         table, checked = outcome.table, outcome.checked
         self._form.setVisible(table is not None)
         self._reading_fold.setVisible(outcome.source is not None)
-        for fold in self._result_folds:
-            fold.setVisible(checked is not None)
+        self.maps_fold.setVisible(checked is not None)
+        self._temperature.setVisible(checked is not None and outcome.is_of_every_class)
+        for fold in self._two_class_folds:
+            fold.setVisible(checked is not None and not outcome.is_of_every_class)
         path = table.path if table else None
         sample = next((name for name, each in samples().items() if each.path == path), None)
         self._samples.setCurrentIndex(self._samples.findData(sample) if sample else -1)
@@ -124,14 +129,18 @@ class SourcePanel(ControlPanel):
         if outcome.source and outcome.source.origin:
             facts.append(outcome.source.origin)
         if checked:
-            from scoreviz.report.check import sentences  # loaded by now, with SciPy
+            from scoreviz.report.check.top_class import top_class_sentence
+            from scoreviz.report.check.wording import wording  # loaded by now, with SciPy
 
-            facts.append(sentences.counts_sentence(checked.verdict))
-            notes = sentences.notes(checked.verdict)
+            words = wording(checked.verdict)
+            facts.append(words.counts)
+            facts += [top_class_sentence(checked.top_class)] if checked.top_class else []
+            notes = list(words.answer.notes)
         self._facts.say("\n".join(facts))
         self._notes.say("\n".join(f"⚠ {note}" for note in notes))
         self._how_read.say("\n".join(outcome.how_read))
         self._using.refresh()
+        self._order.show_outcome(outcome)
         for picker in self._roles.values():
             picker.show_outcome(outcome)
 

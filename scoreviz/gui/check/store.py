@@ -15,15 +15,23 @@ from scoreviz.core.progress import Progress
 from scoreviz.gui.store import Store
 
 if TYPE_CHECKING:  # these bring polars and SciPy, which the worker thread imports
-    from scoreviz.check.reading.checked_file import CheckedFile
+    from scoreviz.check.reading.checked_file import CheckedClasses, CheckedFile
+    from scoreviz.check.reading.classes.family import Family
     from scoreviz.check.reading.table import Table
     from scoreviz.plots.check.either import VerdictPlots
 
 
+_OF_THE_LABEL: dict[str, object] = {
+    "classes": None,
+    "positive": None,
+    "skip_labels": (),
+    "predicted": None,
+}
 _DEPENDANTS: dict[str, dict[str, object]] = {  # what is worked out afresh when a role changes
-    "score": {"predicted": None},
-    "label": {"positive": None, "skip_labels": (), "predicted": None},
-    "label_file": {"label": None, "positive": None, "skip_labels": (), "predicted": None},
+    "score": {"predicted": None, "classes": None},
+    "label": _OF_THE_LABEL,
+    "label_file": {"label": None, **_OF_THE_LABEL},
+    "classes": {"positive": None},
 }
 
 
@@ -34,11 +42,20 @@ class Outcome:
     source: Source | None = None  # with the roles that were worked out filled in
     table: "Table | None" = None  # None while the separator is asked for
     classes: tuple[str, ...] = ()  # three or more, while `skip_labels` is asked for
-    checked: "CheckedFile | None" = None
+    checked: "CheckedFile | CheckedClasses | None" = None
     plots: "VerdictPlots | None" = None
     problem: str = ""
     asking: str | None = None  # the role whose choice would settle the problem
     labels: "Table | None" = None  # of the label file, if there is one
+    families: tuple[str, ...] = ()  # the sets of columns that could hold a score for each class
+    family: "Family | None" = None  # the one that was read
+    suggested: str = ""  # an answer to what is asked
+    or_else: str = ""  # another role that would settle it
+
+    @property
+    def is_of_every_class(self) -> bool:
+        """Whether more than two classes are judged together."""
+        return bool(self.family and self.source and self.source.positive is None)
 
     @property
     def how_read(self) -> tuple[str, ...]:
@@ -59,7 +76,9 @@ def _table(source: Source, last: Outcome) -> "Table | NeedsChoice":
 
 def _unsettled(outcome: Outcome, problem: InputError | None) -> Outcome:
     if isinstance(problem, NeedsChoice):
-        outcome = replace(outcome, asking=problem.role)
+        outcome = replace(
+            outcome, asking=problem.role, suggested=problem.value, or_else=problem.other
+        )
     return replace(outcome, problem=str(problem))
 
 
@@ -71,6 +90,7 @@ def _outcome(source: Source, last: Outcome, progress: Progress) -> Outcome:
         return _unsettled(Outcome(source), table)
     reading = check_source(source, table, progress)
     outcome = Outcome(reading.source, table, reading.classes, labels=reading.labels)
+    outcome = replace(outcome, families=reading.families, family=reading.family)
     if (checked := reading.checked) is None:
         return _unsettled(outcome, reading.problem)
     plots = VerdictPlots(checked.verdict)
@@ -95,6 +115,8 @@ class CheckStore(Store[CheckScene, Outcome]):
             source = Source(source.path, next(self._openings), using=source.using)
         elif role == "skip_labels":
             value = (*source.skip_labels, value) if isinstance(value, str) else value or ()
+        elif role in ("score", "positive", "classes") and self.result.families:
+            source = replace(source, using=None)  # two classes and more have different maps
         changes = _DEPENDANTS.get(role, {}) | {role: value}
         self._read(replace(source, **changes))  # type: ignore[arg-type]
 

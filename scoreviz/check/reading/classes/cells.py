@@ -34,12 +34,10 @@ def spellings_in(table: Table, names: Sequence[str], progress: Progress) -> dict
     found: dict[str, dict[str, None]] = {name: {} for name in names}
     for piece in table.pieces() if names else ():
         for name, seen in list(found.items()):
-            nested = piece.column(name).dtype.is_nested()
-            distinct = [] if nested else _text(piece, name).unique(maintain_order=True)
-            if nested or len(seen) + len(distinct) > 2 * MOST_CLASSES:
+            if not (nested := piece.column(name).dtype.is_nested()):
+                seen |= dict.fromkeys(_text(piece, name).unique().head(MOST_CLASSES + 1))
+            if nested or len(seen) > MOST_CLASSES:
                 del found[name]
-            else:
-                seen |= dict.fromkeys(distinct)
         progress.reach(piece.done)
     return {name: list(seen) for name, seen in found.items()}
 

@@ -161,13 +161,14 @@ def likeliest_labels(
     return exact
 
 
-def has_plain_family(families: Families) -> bool:
-    """Whether there are scores of several classes, whatever the labels may be."""
-    return any(
-        len(each.heads) >= FEWEST
-        and (each.columns in families.table.arrays or is_output(each) or families.adds_up(each))
+def plain_families(families: Families) -> list[Family]:
+    """Those that look like scores of several classes, whatever the labels may be."""
+    return [
+        each
         for each in families.alike
-    )
+        if len(each.heads) >= FEWEST
+        if each.columns in families.table.arrays or is_output(each) or families.adds_up(each)
+    ]
 
 
 def no_label(families: Families, candidates: Classes) -> NeedsChoice:

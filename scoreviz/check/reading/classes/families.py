@@ -100,7 +100,9 @@ class Families:
             if not set(map(whole_number, cells)) <= {0, 1}:
                 return False
         scores = self.first_scores(family)
-        return len(scores) > 0 and np.isin(scores, (0, 1)).all() and (scores.sum(axis=1) <= 1).all()
+        return bool(
+            scores.any() and np.isin(scores, (0, 1)).all() and scores.sum(axis=1).max() <= 1
+        )
 
     @cached_property
     def alike(self) -> list[Family]:

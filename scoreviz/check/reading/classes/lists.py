@@ -48,7 +48,11 @@ def listed_scores(piece: Piece, column: str, width: int) -> Scores:
             cells = cells.arr.to_list()
         lists = cells if isinstance(cells.dtype, pl.List) else _items(cells)
         lengths = lists.list.len().fill_null(0).to_numpy()
-        items = lists.filter(lengths > 0).explode() if lengths.any() else pl.Series([], dtype=float)
+        items = (
+            lists.filter(lengths > 0).explode()
+            if lengths.any()
+            else pl.Series([], dtype=pl.Float64)
+        )
         numbers, bad = (items, None) if items.dtype == pl.Float32 else as_numbers(items, ".")
     for place in [] if bad is None else bad.arg_true()[:1]:
         index = int(np.searchsorted(lengths.cumsum(), place, side="right"))

@@ -58,7 +58,7 @@ class ClassReader:
         self.classes: tuple[str, ...] = ()
         self.titles: tuple[str, ...] = ()  # of the families that could be the scores
         self.family: Family | None = None
-        self.how_read: list[str] = []  # on how rows and labels were matched
+        self.how_read: list[str] = []  # on how a second file's rows were matched
         self._notes = list(table.notes)
         self._label: str | None = None
         self._skipped = set(map(class_of, source.skip_labels))
@@ -70,6 +70,7 @@ class ClassReader:
             return None
         self._find_given_label(label_so_far)
         families, table = self._families, self._table
+        self.titles = tuple(each.title for each in choose.plain_families(families))
         named = families.named(source.score) if source.score else None
         predicted = optional_column(table, source.predicted)
         taken = {self._label, predicted, optional_column(table, source.weights)}
@@ -77,9 +78,9 @@ class ClassReader:
         candidates, hinted = self._label_candidates(named)
         if named and predicted:
             raise InputError("A predicted class goes with one column of confidence, not several.")
-        if not predicted and (named or not source.score):
-            if found := self._as_every_class(named, candidates, hinted=hinted):
-                return found
+        could_be = not predicted and (named or not source.score)
+        if could_be and (found := self._as_every_class(named, candidates, hinted=hinted)):
+            return found
         if source.classes:
             raise NeedsChoice("Classes were named, but not a column of scores for each.", "score")
         if label_so_far in candidates:
@@ -150,10 +151,12 @@ class ClassReader:
         if not self._label:
             fits = choose.likeliest_labels(families, fits, candidates, hinted=hinted)
         if not fits:
-            if named or (not candidates and choose.has_plain_family(families)):
+            if named or (not candidates and self.titles):
                 raise choose.no_label(families, candidates)
             return None
-        self.titles = tuple(dict.fromkeys(each.title for found in fits.values() for each in found))
+        self.titles = tuple(
+            dict.fromkeys([*(f.title for n in fits for f in fits[n]), *self.titles])
+        )
         label, notes = choose.only_label(families, {n: f[0] for n, f in fits.items()}, candidates)
         self._take_label(label, candidates[label])
         self.family, remarks = choose.only_family(families, fits[label])
@@ -185,7 +188,6 @@ class ClassReader:
         cells = read_cells(self._table, family, [label], weights, self._progress.part(0.2, 1))
         (labels,) = cells.labels
         match = match_labels(cells.scores, labels, heads, skip)
-        self.how_read.append(match.how)
         rows = intake.class_rows(cells.scores, labels, match, cells.weights, skip)
         rows = rows._replace(notes=(*self._notes, *rows.notes))
         self.classes = match.names

@@ -59,7 +59,8 @@ def family_to_map(table: Table, saved: ClassMap, score: str | None) -> tuple[Ord
                 else f"is for {listed(classes)}"
             )
             raise NeedsChoice(
-                f"The map {fitted}, but this file has {listed(table.names)}. Say which are the scores.",
+                f"The map {fitted}, but this file has {listed(table.names)}. Say which are the "
+                "scores.",
                 "score",
                 value=fits[0].title if len(fits) == 1 else "",
             )
