@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -36,7 +37,7 @@ FEWEST_ROWS = 20
 ROWS_A_CLASS = 5  # on average. On fewer, a shifted prior could not be seen
 _ROWS_TO_DENY_SIGNAL = 200
 _AS_GOOD, _AS_GOOD_SHARE = 1.5, 0.001  # what a simpler map may lose: in nats, or as a share
-_EXPLAINED = 0.85  # the share of the excess loss that a cause must account for
+_MOST, _NEARLY_ALL = 0.5, 0.85  # shares of a fault that a cause may have to account for
 _ERROR_CELLS = 5 * SAMPLE_CELLS
 MILD = (0.9, 1.1)  # temperatures that are no cause, where there is another
 _READING_CAUSES: dict[tuple[str, str], Code] = {  # by the right reading, and the one in use
@@ -126,14 +127,18 @@ def judge_classes(rows: ClassRows, progress: Progress, using: str | None = None)
     base = base_rate_loss(dealt) / noise
     if not obstacle and base - min(losses.values()) <= MARGIN:
         obstacle = "weak_signal" if counts.sum() < _ROWS_TO_DENY_SIGNAL else "no_signal"
-    top = None if obstacle else _confidence_gap(contest.by_row[in_use.name], rows, progress)
-    status = _status(in_use.name, losses, base, obstacle, top, counts)
+
+    @cache
+    def gap_of(name: str | None) -> Gap | None:
+        if obstacle or name is None:
+            return None
+        return _confidence_gap(contest.by_row[name], rows, losses[name], progress)
+
+    status = _status(in_use.name, losses, base, obstacle, gap_of(in_use.name), counts)
     advised = _advised(contest, losses, status, obstacle, base)
-    left = top
-    if advised not in (None, in_use.name) and not obstacle:
-        left = _confidence_gap(contest.by_row[advised], rows, progress)
-    errors = _errors(dealt, contest, losses, top, advised, progress)
-    mended = not left or not top or left.mean < top.mean / 2
+    left = gap_of(advised)
+    errors = _errors(dealt, contest, losses, gap_of(in_use.name), advised, progress)
+    mended = not left or left.mean < _MOST * (errors[0] or 0)
     explained = status == "miscalibrated" and advised != in_use.name and mended
     fit = contest.candidates.get("temperature")
     ranked = sorted(contest.candidates.values(), key=lambda each: each.scored.log_loss)
@@ -177,16 +182,19 @@ def _excess_noise(by_row: ByRow, weights: Floats) -> float:
     return max(float(weights @ surprise / surprise.sum()), 1) if surprise.any() else 1
 
 
-def _confidence_gap(by_row: ByRow, rows: ClassRows, progress: Progress) -> Gap | None:
+def _confidence_gap(by_row: ByRow, rows: ClassRows, loss: float, progress: Progress) -> Gap | None:
     """If the two-class check rejects the confidence as the chance of being right, by how much.
 
-    This sees faults of a shape that none of the candidates has.
+    This sees faults of a shape that none of the candidates has. Mending the confidence would take
+    as much off the map's whole `loss` as off that check's, so the tolerance is of the whole.
     """
     sides = by_row.right, ~by_row.right
     right, wrong = (by_row.confidence[side] for side in sides)
     weights = None if rows.weights is None else (rows.weights[sides[0]], rows.weights[sides[1]])
     verdict = judge(Rows(right, wrong, weights=weights), progress.part(0.9, 0.9))
-    return verdict.gap if verdict.status == "miscalibrated" else None
+    gain = verdict.in_use.charged - min(each.charged for each in verdict.candidates.values())
+    rejected = verdict.status == "miscalibrated" and not rule.is_as_good(loss, loss - gain)
+    return verdict.gap if rejected else None
 
 
 def _status(
@@ -244,13 +252,21 @@ def _errors(
 
 
 def _cause(contest: Contest, losses: dict[str, float], advised: str, used: Using) -> ClassCause:
-    """What the advised map changes. Its offsets count only if they do much of the work."""
+    """The main thing that the advised map changes."""
     fix = contest.candidates[advised]
+    excess = losses[contest.in_use.name] - losses[advised]
+    tempered = not MILD[0] <= fix.map.temperature / used.temperature <= MILD[1]
+
+    def explains(name: str, share: float) -> bool:
+        return losses[name] - losses[advised] <= max(MARGIN, (1 - share) * excess)
+
     if fix.map.offsets:
         without = advised.replace("offsets", "temperature")
-        excess = losses[contest.in_use.name] - losses[advised]
-        if losses[without] - losses[advised] <= max(MARGIN, (1 - _EXPLAINED) * excess):
+        if explains(without, _MOST if tempered else _NEARLY_ALL):
             fix = contest.candidates[without]
+    # With a temperature far from 1, a sigmoid is only a slightly better curve, and no cause.
+    if tempered and fix.name == "sigmoid_temperature" and explains("temperature", _NEARLY_ALL):
+        fix = contest.candidates["temperature"]
     reading, temperature = fix.map.reading, fix.map.temperature
     if reading != used.reading:
         code = _READING_CAUSES.get((reading, used.reading), "softmax_logits")

@@ -95,10 +95,11 @@ def notes(verdict: ClassVerdict) -> list[str]:
         lowered = verdict.advised and verdict.candidate(None).map.offsets
         warning = " The class offsets assume that new rows are alike in this." if lowered else ""
         found.append(f"There are no rows of {text.listed(named)}.{warning}")
-    if verdict.left_over and verdict.needs_fix:
+    if verdict.left_over:
+        which = "Even with the advised map, the" if verdict.needs_fix else "The"
         found.append(
-            f"Even with the advised map, the confidence is off by {verdict.left_over:.3f} on "
-            "average: none of the maps tried has the shape of this fault."
+            f"{which} confidence is off by {verdict.left_over:.3f} on average: "
+            "none of the maps tried has the shape of this fault."
         )
     return found
 
