@@ -74,6 +74,15 @@ def check():
             compare(name, ("-m", "scoreviz", "check", path), (HERE / "peer_check.py", path), 3)
 
 
+def classes():
+    heading("Check of K classes", "Seconds", "Peak MB", "Peer seconds", "Peer MB", "Ratio")
+    with tempfile.TemporaryDirectory() as folder:
+        logits, labels = (str(Path(folder) / name) for name in ("logits.npy", "labels.npy"))
+        process(HERE / "make_logits.py", logits, labels)
+        ours = "-m", "scoreviz", "check", logits, "--label-file", labels
+        compare("50,000 × 1,000 from .npy", ours, (HERE / "peer_classes.py", logits, labels), 1)
+
+
 def refit():
     import refits  # here, or its memory would count toward the peak of each child process
 
@@ -93,6 +102,7 @@ CASES = {
     "classes": lambda: frames("classes", "Drag in the triangle, against a step of η"),
     "start": start,
     "check": check,
+    "classes": classes,
     "refit": refit,
 }
 with tempfile.TemporaryDirectory() as no_saved_layout:

@@ -129,7 +129,7 @@ def _read_several(reading: Reading, given: Source, progress: Progress) -> Found 
     """None, with `reading` as it was, if the labels are not of more than two classes."""
     reader = ClassReader(given, reading.table, reading.labels, progress)
     try:
-        if not (found := reader.read(reading.source.label)):
+        if not (found := reader.read(reading.source)):
             reading.families = reader.titles
             return None
     except InputError:

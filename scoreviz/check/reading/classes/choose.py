@@ -85,7 +85,7 @@ def score_candidates(
     free = set(names)
     loose, count = set(families.loose(free)), len(classes)
     bare = families.named_after(classes, free)
-    every = [*families.alike, *([bare] if bare else []), *families.runs(free, count)]
+    every = [*families.alike, *([bare] if bare else families.runs(free, count))]
     distinct = {
         frozenset(each.columns): headed_for(each, classes)
         for each in reversed(every)

@@ -8,7 +8,7 @@ import numpy as np
 from scoreviz.check.classes.rows import ClassRows
 from scoreviz.check.intake import rows as intake
 from scoreviz.check.intake.matching import Heads, match_labels, named_heads
-from scoreviz.check.intake.spellings import split_names
+from scoreviz.check.intake.spellings import listed, split_names
 from scoreviz.check.labels import NeedsChoice, class_of
 from scoreviz.check.pool import Rows
 from scoreviz.check.reading import choose as choose_of_two
@@ -63,12 +63,12 @@ class ClassReader:
         self._label: str | None = None
         self._skipped = set(map(class_of, source.skip_labels))
 
-    def read(self, label_so_far: str | None) -> EveryClass | OneClass | None:
-        """None if this is no such table. `label_so_far` is what a reading as two classes chose."""
+    def read(self, so_far: Source) -> EveryClass | OneClass | None:
+        """None if this is no such table. `so_far` has what a reading as two classes chose."""
         source = self.source
         if source.minus:
             return None
-        self._find_given_label(label_so_far)
+        self._find_given_label(so_far.label)
         families, table = self._families, self._table
         self.titles = tuple(each.title for each in choose.plain_families(families))
         named = families.named(source.score) if source.score else None
@@ -83,10 +83,12 @@ class ClassReader:
             return found
         if source.classes:
             raise NeedsChoice("Classes were named, but not a column of scores for each.", "score")
-        if label_so_far in candidates:
-            candidates = {label_so_far: candidates[label_so_far]}
+        if so_far.label in candidates:
+            candidates = {so_far.label: candidates[so_far.label]}
         elif hinted:
             candidates = {n: found for n, found in candidates.items() if choose.is_truth(n)}
+        if could_be and not (so_far.score or source.positive):
+            self._ask_for_scores(candidates)
         return None if table.spread else self._as_one_score(candidates, predicted)
 
     def _settle(self, **roles: str | None) -> None:
@@ -164,6 +166,16 @@ class ClassReader:
         self._notes += [*notes, *remarks]
         heads = named_heads(given, len(self.family.heads)) if given else Heads(self.family.heads)
         return self._read_family(self.family, label, heads)
+
+    def _ask_for_scores(self, candidates: choose.Classes) -> None:
+        """If there are enough columns of numbers, though no set of them stands out."""
+        loose, counts = self._families.loose(self._free), list(map(len, candidates.values()))
+        if len(counts) == 1 and FEWEST <= counts[0] <= len(loose):
+            raise NeedsChoice(
+                f"The labels are of {counts[0]:,} classes. Say which of {listed(loose)} hold a "
+                "score for each, with commas between; or name one, and its positive class.",
+                "score",
+            )
 
     def _take_label(self, label: str, classes: list[str]) -> None:
         self.classes = tuple(classes)
