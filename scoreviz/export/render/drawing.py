@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -9,7 +10,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import FancyBboxPatch
+from matplotlib.patches import FancyBboxPatch, Polygon
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
@@ -27,6 +28,7 @@ from scoreviz.plots.ink import (
 )
 from scoreviz.plots.layout.arrows import arrow_outlines
 from scoreviz.plots.layout.frame import TICK_GAP, Box
+from scoreviz.plots.layout.labels import Placers
 from scoreviz.plots.marks import Area, Arrows, Curve, Guide, Label, Plot, Point, Scatter, Ticks
 from scoreviz.plots.scale import drawn_values
 
@@ -42,6 +44,7 @@ class Drawing:
         across, down = inches / layout.page.width, inches / layout.page.height
         self._to_fraction = Affine2D().scale(across, -down).translate(0, 1)
         self._transform = self._to_fraction + figure.transFigure
+        self._placers = Placers()
         self._axes = [self._add_axes(panel) for panel in layout.panels]
         for line in layout.headings:
             self._write(line)
@@ -59,7 +62,7 @@ class Drawing:
                     else self._add_mark(axes, panel.plot, mark)
                 )
                 artists[-1].set_gid(f"{panel.plot.name}.{mark.key}")
-        lines, leaders = layout.labels()
+        lines, leaders = layout.labels(self._placers)
         artists += [self._back(line.backing) for line in lines if line.backing]
         for x, y, colour in leaders:
             tie = Line2D(x, y, color=colour, linewidth=HAIRLINE * layout.em, zorder=_LINES)
@@ -127,6 +130,7 @@ class Drawing:
     def _add_mark(
         self, axes: Axes, plot: Plot, mark: Area | Curve | Scatter | Guide | Point
     ) -> Artist:
+        """With `add_artist`, since the axes' limits are set and widening them is slow."""
         ink, em = self._layout.ink(mark.role), self._layout.em
         if isinstance(mark, Point):
             outline = OUTLINES[mark.shape]
@@ -135,18 +139,18 @@ class Drawing:
             point.set_markersize(2 * em * max(abs(v) for corner in outline for v in corner))
             point.set(markerfacecolor=fill, markeredgecolor=edge, markeredgewidth=MARKER_EDGE * em)
             point.set(clip_on=False, zorder=_POINTS)
-            return axes.add_line(point)
+            return axes.add_artist(point)
         x, y = drawn_values(mark, plot)
         if isinstance(mark, Scatter):
             dots = Line2D(x, y, linestyle="none", marker="o", markersize=mark.size * em)
             dots.set(color=ink.colour, alpha=mark.opacity, markeredgewidth=0, zorder=_LINES)
-            return axes.add_line(dots)
+            return axes.add_artist(dots)
         if isinstance(mark, Area):
             colour = to_rgba(ink.colour, ink.fill)
             paint: dict[str, Any] = {"facecolor": colour}
             if ink.hatched:
                 paint = {"facecolor": "none", "edgecolor": colour, "hatch": "/////"}
-            return axes.fill(x, y, zorder=_AREAS, linewidth=0, **paint)[0]
+            return axes.add_artist(Polygon(np.c_[x, y], zorder=_AREAS, linewidth=0, **paint))
         line = Line2D(x, y, color=ink.colour, linewidth=ink.width, solid_capstyle="butt")
         line.set(linestyle=(0, ink.dashes) if ink.dashes else "-", zorder=_LINES)
-        return axes.add_line(line)
+        return axes.add_artist(line)

@@ -1,6 +1,8 @@
 """A film as an animated GIF."""
 
 import io
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -12,15 +14,22 @@ from scoreviz.export.figure import blank_figure, house_style, layout_of
 from scoreviz.export.page import Page
 from scoreviz.export.render.drawing import Drawing
 from scoreviz.export.render.layout import Layout
+from scoreviz.export.render.lettering import Line
 from scoreviz.export.save import Film
 from scoreviz.plots.design import blend
 
 _MOST_PIXELS = 4_000_000
 _PALETTE_SIZE = 255  # the last entry is left to mean "as in the frame before"
 _MOST_BLENDS = 160
-_UNKNOWN = -1
+_OVERHANG = 4  # pixels of ink beyond the box of a line of text
 
 Pixels = NDArray[np.uint32]  # each is red + 256 green + 65536 blue
+
+
+class _Stamp(NamedTuple):
+    place: tuple[slice, slice]
+    ground: NDArray[np.uint8]
+    written: NDArray[np.uint8]
 
 
 class _Camera:
@@ -38,12 +47,30 @@ class _Camera:
             canvas.draw()  # type: ignore[no-untyped-call]
             self._rgba = np.asarray(canvas.buffer_rgba())  # type: ignore[no-untyped-call]
             self._backdrop = self._rgba.copy()
+            self._stamps: dict[object, _Stamp] = {}
         self._rgba[:] = self._backdrop
         for artist in self._drawing.add_contents(layout):
-            self._figure.draw_artist(artist)
+            if isinstance(artist, Line):
+                self._write(artist)
+            else:
+                self._figure.draw_artist(artist)
             artist.remove()
         pixels: Pixels = self._rgba.view("<u4")[..., 0] & 0xFFFFFF
         return pixels
+
+    def _write(self, line: Line) -> None:
+        """Letters are slow to draw, so the same words on the same ground are copied."""
+        key = line.get_text(), line.get_position(), line.get_color(), line.get_fontproperties()
+        stamp = self._stamps.get(key)
+        if stamp and np.array_equal(self._rgba[stamp.place], stamp.ground):
+            self._rgba[stamp.place] = stamp.written
+            return
+        box, height = line.get_window_extent().padded(_OVERHANG), len(self._rgba)
+        left, bottom, right, top = (max(round(side), 0) for side in box.extents)
+        place = slice(max(height - top, 0), height - bottom), slice(left, right)
+        ground = self._rgba[place].copy()
+        self._figure.draw_artist(line)
+        self._stamps[key] = _Stamp(place, ground, self._rgba[place].copy())
 
 
 class _Palette:
@@ -60,15 +87,26 @@ class _Palette:
         seen, counts = np.unique(sample, return_counts=True)
         chosen = list(dict.fromkeys([*packed, *seen[np.argsort(-counts)].tolist()]))
         self._colours = _channels(np.array(chosen[:_PALETTE_SIZE], np.uint32))
-        self._nearest = np.full(1 << 24, _UNKNOWN, np.int16)
+        self._nearest = np.zeros(1 << 24, np.uint8)  # by colour: its index plus 1, once known
 
-    def picture(self, pixels: Pixels) -> Image.Image:
-        new = np.unique(pixels[self._nearest[pixels] == _UNKNOWN])
+    def _indices(self, pixels: Pixels) -> NDArray[np.uint8]:
+        new = np.unique(pixels[self._nearest[pixels] == 0])
         distances = np.square(_channels(new)[:, None] - self._colours).sum(axis=2)
-        self._nearest[new] = distances.argmin(axis=1)
-        picture = Image.fromarray(self._nearest[pixels].astype(np.uint8))
-        picture.putpalette(self._colours.astype(np.uint8).tobytes())
-        return picture
+        self._nearest[new] = distances.argmin(axis=1) + 1
+        return self._nearest[pixels] - np.uint8(1)
+
+    def pictures(self, shots: Iterable[Pixels]) -> Iterator[Image.Image]:
+        """Only the pixels that differ from the shot before are looked up."""
+        before = indices = None
+        for pixels in shots:
+            if before is None or indices is None:
+                indices = self._indices(pixels)
+            else:
+                changed = np.flatnonzero(pixels != before)
+                indices.flat[changed] = self._indices(pixels.ravel()[changed])
+            before, picture = pixels, Image.fromarray(indices.copy())
+            picture.putpalette(self._colours.astype(np.uint8).tobytes())
+            yield picture
 
 
 def _channels(colours: Pixels) -> NDArray[np.int32]:
@@ -77,14 +115,17 @@ def _channels(colours: Pixels) -> NDArray[np.int32]:
 
 def gif_of(film: Film, page: Page, progress: Progress) -> bytes:
     page.check_pixels(_MOST_PIXELS)
-    stills, camera, frames = list(film.stills()), _Camera(), []
+    stills, camera = list(film.stills()), _Camera()
+
+    def shots() -> Iterator[Pixels]:
+        for index, layout in enumerate(layouts):
+            progress.reach(index / len(layouts))
+            yield camera.shoot(layout)
+
     with house_style():
         layouts = [layout_of(still.plots, still.caption, page) for still in stills]
         palette = _Palette(layouts, camera.shoot(layouts[len(layouts) * 3 // 4]))
-        for index, layout in enumerate(layouts):
-            progress.reach(index / len(layouts))
-            frames.append(palette.picture(camera.shoot(layout)))
+        first, *rest = palette.pictures(shots())
     stream, durations = io.BytesIO(), [still.milliseconds for still in stills]
-    first, *rest = frames
     first.save(stream, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
     return stream.getvalue()

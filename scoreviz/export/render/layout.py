@@ -14,7 +14,7 @@ from scoreviz.plots.design import Theme
 from scoreviz.plots.ink import Ink, ink_of
 from scoreviz.plots.layout.frame import LINE, Box, Frame, wrap
 from scoreviz.plots.layout.grid import cells, lined_up
-from scoreviz.plots.layout.labels import place_labels
+from scoreviz.plots.layout.labels import Placers
 from scoreviz.plots.marks import AnyRole, Plot
 
 BELOW_CENTRE = 0.33  # from the middle of a line of text to its baseline
@@ -78,10 +78,10 @@ class Layout(NamedTuple):
         ink = ink_of(self.theme, role)
         return ink._replace(width=ink.width * self.page.style.line_scale * self.em)
 
-    def labels(self) -> tuple[list[Written], list[Leader]]:
+    def labels(self, placers: Placers) -> tuple[list[Written], list[Leader]]:
         lines, leaders = [], []
         for plot, cell, frame in self.panels:
-            for placed in place_labels(plot, frame.axes, self.lettering.measure):
+            for placed in placers.place(plot, frame.axes, self.lettering.measure):
                 colour = self.ink(placed.label.role).colour
                 rows = [
                     Written(cell.left + x, cell.top + y, text, colour, self.lettering, bold=bold)

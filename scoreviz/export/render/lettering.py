@@ -57,17 +57,19 @@ def _font_of(run: Run, lettering: Lettering, size: float, bold: bool) -> FontPro
     return font
 
 
+@lru_cache(maxsize=64)
+def _ink_width(text: str, font: FontProperties) -> float:
+    with missing_letters_allowed():
+        return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0])
+
+
 @lru_cache(maxsize=8192)
 def _advance(run: Run, lettering: Lettering, bold: bool) -> float:
     font = _font_of(run, lettering, _MEASURING_SIZE, bold)
-    with missing_letters_allowed():
-        # matplotlib measures ink. Between two bars, spaces and side bearings count too.
-        fenced, fence = (
-            text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
-            for text in (f"|{run.text}|", "||")
-        )
+    # matplotlib measures ink. Between two bars, spaces and side bearings count too.
+    fenced, fence = _ink_width(f"|{run.text}|", font), _ink_width("||", font)
     correction = _AFTER_ITALIC if run.kind == "variable" else 0
-    return float(fenced - fence) / _MEASURING_SIZE + correction
+    return (fenced - fence) / _MEASURING_SIZE + correction
 
 
 class Line(Text):

@@ -22,6 +22,7 @@ from scoreviz.plots.ink import (
 )
 from scoreviz.plots.layout.arrows import arrow_outlines
 from scoreviz.plots.layout.frame import LINE, TICK_GAP, Box, locate
+from scoreviz.plots.layout.labels import Placers
 from scoreviz.plots.marks import Area, Arrows, Curve, Guide, Plot, Point, Scatter, Ticks
 from scoreviz.plots.scale import drawn_values, flat
 
@@ -115,7 +116,7 @@ class _Picture:
             for arrows in (mark for mark in panel.plot.marks if isinstance(mark, Arrows)):
                 yield from self._arrows(panel, arrows)
             yield from (self._point(panel, m) for m in panel.plot.marks if isinstance(m, Point))
-        labels, leaders = layout.labels()
+        labels, leaders = layout.labels(Placers())
         yield from (self._backing(line.backing) for line in labels if line.backing)
         for x, y, colour in leaders:
             ends = " -- ".join(map(self._place, x, y))

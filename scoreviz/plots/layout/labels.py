@@ -17,7 +17,7 @@ from scoreviz.plots.layout.placing import Placed, Round, Standing
 from scoreviz.plots.marks import Curve, Label, Mark, Plot, Role
 from scoreviz.plots.scale import flat
 
-__all__ = ["Placed", "Placer", "place_labels"]
+__all__ = ["Placed", "Placer", "Placers", "place_labels"]
 
 _FAINT = TEXTURES | {Role.FAINT}
 _LEAP = 3.0  # a point that moves farther in one step has not been dragged there
@@ -90,7 +90,20 @@ class Placer:
         )
 
 
+class Placers:
+    """Labels the frames of a film, in which each plot's labels follow on from the frame before."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, tuple[object, Placer]] = {}
+
+    def place(self, plot: Plot, axes: Box, measure: Measure) -> list[Placed]:
+        plot = flat(plot)
+        ground, kept = (plot.view, axes, plot.still), self._kept.get(plot.name)
+        if kept is None or kept[0] != ground:
+            kept = self._kept[plot.name] = ground, Placer(plot.view, axes, measure, plot.still)
+        return kept[1].place(plot.moving)
+
+
 def place_labels(plot: Plot, axes: Box, measure: Measure) -> list[Placed]:
     """The labels that there is room for, in the units of `axes`, which are ems."""
-    plot = flat(plot)
-    return Placer(plot.view, axes, measure, plot.still).place(plot.moving)
+    return Placers().place(plot, axes, measure)
