@@ -46,6 +46,11 @@ WORKSPACES = (
     WorkspaceKind(
         "Train", _train, scene_kind="train", slow_imports=("scoreviz.export.train_sheet",)
     ),
-    WorkspaceKind("Three classes", _classes, scene_kind="classes"),
+    WorkspaceKind(
+        "Three classes",
+        _classes,
+        scene_kind="classes",
+        slow_imports=("scoreviz.export.classes_sheet",),
+    ),
     WorkspaceKind("Check a model", _check, scene_kind=Framed.kind, files=_SCORES),
 )

@@ -20,15 +20,19 @@ from scoreviz.gui.canvas.brush import Brush
 from scoreviz.gui.canvas.plot_grid import type_size
 from scoreviz.gui.look.theme import body_font
 from scoreviz.model.analysis import analyze
+from scoreviz.model.classes.analysis import analyze_classes
+from scoreviz.model.classes.losses import CLASS_LOSSES
+from scoreviz.model.classes.scene import ClassScene
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.scene import Scene
+from scoreviz.plots.classes import registry as classes
 from scoreviz.plots.design import LIGHT, Type
 from scoreviz.plots.explore.registry import shown_plots
 from scoreviz.plots.ink import OUTLINES, ink_of
 from scoreviz.plots.layout.frame import Box
 from scoreviz.plots.layout.grid import cells, lined_up
 from scoreviz.plots.layout.labels import Placer, place_labels
-from scoreviz.plots.marks import Curve, Guide, Label, Point
+from scoreviz.plots.marks import Arrows, Bars, Curve, Guide, Label, Point
 from scoreviz.plots.train.registry import plots_of
 from scoreviz.plots.train.subject import Extras, Pictured
 from scoreviz.train.demonstrations import DEMONSTRATIONS
@@ -94,7 +98,13 @@ def strokes(plot, axes):
         if isinstance(mark, Point):
             outline = np.array([*OUTLINES[mark.shape], OUTLINES[mark.shape][0]]) * (1, -1)
             yield mark.key, Path(in_ems([mark.x], [mark.y], plot, axes) + outline), 0.05
-        elif isinstance(mark, Curve | Guide):
+        elif ink_of(LIGHT, mark.role).texture:
+            continue  # labels lie on it, with a backing
+        elif isinstance(mark, Arrows):
+            tails = in_ems(mark.x, mark.y, plot, axes)
+            for ends in zip(tails, in_ems(mark.to_x, mark.to_y, plot, axes), strict=True):
+                yield mark.key, Path(ends), ink_of(LIGHT, mark.role).width / 2
+        elif isinstance(mark, Bars | Curve | Guide):
             points = in_ems(mark.x, mark.y, plot, axes)
             known = np.flatnonzero(~np.isnan(points).any(axis=1))
             for run in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1):
@@ -172,6 +182,26 @@ def test_trains_labels_are_all_there_and_touch_nothing(name):
     for live in (False, True):
         plots = plots_of(trained.scene, Pictured.at(trained, found, None, live=live))
         assert not all_faults(plots)
+
+
+CLASS_ETAS = ("6:3:1", "1:1:1", "5:3:2", "7:3:0", "1:0:0", "0:0:1", "3:1", "9:5:3:2:1:1:1:1:1:0")
+CLASS_SCENES = {
+    **{loss: {"loss": loss, "link": "softmax"} for loss in CLASS_LOSSES},
+    "no link": {"loss": "crammer_singer"},
+    "rescaled": {"loss": "squared", "link": "sigmoid"},
+    "out of range": {"loss": "one_vs_rest", "link": "identity"},
+}
+
+
+@pytest.mark.parametrize("name", CLASS_SCENES)
+def test_the_labels_of_classes_are_all_there_and_touch_nothing(name):
+    scenes = {eta: ClassScene().changed(eta=eta, **CLASS_SCENES[name]) for eta in CLASS_ETAS}
+    found = [
+        f"η = {eta}, {fault}"
+        for eta, scene in scenes.items()
+        for fault in all_faults(classes.shown_plots(analyze_classes(scene)))
+    ]
+    assert not found, "\n".join(found)
 
 
 def test_a_label_on_a_curve_would_be_noticed():

@@ -54,11 +54,14 @@ class PlotGrid(QWidget, Generic[SceneT]):
 
     clicked = Signal(str, float, float)  # the name of a plot whose kind has a `click`, x and y
 
-    def __init__(self, store: Store[SceneT, Any], registry: Registry[SceneT, Any]) -> None:
+    def __init__(
+        self, store: Store[SceneT, Any], registry: Registry[SceneT, Any], prefix: str = ""
+    ) -> None:
+        """`prefix` keeps the names of two workspaces' plots apart."""
         self._plots: Sequence[Plot] = ()
         self._put_off = False
         super().__init__()
-        self._store, self.registry = store, registry
+        self._store, self.registry, self.prefix = store, registry, prefix
         self.views: dict[str, PlotView] = {}
         self._arranged_for: object = None
         self._brush: Brush | None = None
@@ -104,10 +107,10 @@ class PlotGrid(QWidget, Generic[SceneT]):
 
     def _add_view(self, name: str) -> None:
         view = self.views[name] = PlotView(takes_log=bool(self.registry.kinds[name].build_log))
-        view.setObjectName(f"plot_{name}")
+        view.setObjectName(f"{self.prefix}plot_{name}")
         view.setParent(self)
         view.set_zoom(self._store.scene.view_of(name))
-        view.log_button.setObjectName(f"log_{name}")
+        view.log_button.setObjectName(f"{self.prefix}log_{name}")
         view.log_toggled.connect(partial(self._set_log, name))
         view.view_chosen.connect(partial(self._look, name))
         view.enlarge_toggled.connect(partial(self._toggle_enlarged, name))

@@ -48,9 +48,12 @@ class _ClassRows(QWidget):
 
     chosen = Signal(int, object, object)  # the class, its number, and the gesture
 
-    def __init__(self, name: str, make: Callable[[int], tuple[NumberBox, NumberSlider]]) -> None:
+    def __init__(
+        self, name: str, make: Callable[[int], tuple[NumberBox, NumberSlider]], after: QWidget
+    ) -> None:
+        """Tab reaches the rows from `after`."""
         super().__init__()
-        self._name, self._make = name, make
+        self._name, self._make, self._last_in_order = name, make, after
         self._rows: list[NumberRow] = []
         self._column = column(spacing=Space.HAIR)
         self.setLayout(self._column)
@@ -71,9 +74,9 @@ class _ClassRows(QWidget):
         made.slider.setObjectName(f"{self._name}_{letter}_slider")
         made.chosen.connect(partial(self.chosen.emit, index))
         self._column.addWidget(made)
-        last = [self._rows[-1].slider] if self._rows else []
-        for before, after in pairwise([*last, made.box, made.slider]):
+        for before, after in pairwise([self._last_in_order, made.slider, made.box]):
             QWidget.setTabOrder(before, after)
+        self._last_in_order = made.box
         self._rows.append(made)
 
 
@@ -95,7 +98,7 @@ class EtaSection(Section[ClassStore]):
         self.field.setAccessibleName("True probabilities of all classes")
         self.field.editingFinished.connect(self._read_field)
         self.field.textEdited.connect(self._complaint.hide)
-        self._rows = _ClassRows("classes_eta", self._controls)
+        self._rows = _ClassRows("classes_eta", self._controls, self.field)
         self._rows.chosen.connect(self._set_share)
         player = IconButton("play", "", play.toggle, "classes_play_button", "quiet")
         player.described("Play or pause a tour of η (Ctrl+Shift+P)")
@@ -148,7 +151,7 @@ class WeightSection(FoldedSection[ClassStore]):
         super().__init__(store, "Class &weights", "classes_weight_fold")
         note = Words("Each class's loss counts this many times.", "muted")
         restyle(note, scale=Type.SMALL)
-        self._rows = _ClassRows("classes_weight", self._controls)
+        self._rows = _ClassRows("classes_weight", self._controls, self.fold.button)
         self._rows.chosen.connect(self._set_weight)
         self.setLayout(column(note, self._rows))
 

@@ -76,7 +76,7 @@ class ClassWorkspace(Workspace):
         self.player = TourPlayer(store, window)
         self.controls = ClassControls(store, self.player)
         self.status = ClassStatus(store)
-        self.plots = PlotGrid(store, CLASS_PLOTS)
+        self.plots = PlotGrid(store, CLASS_PLOTS, "classes_")
         self._footer = _Footer(store, "classes_footer")
         stage = column(self.plots, self._footer, spacing=0)
         stage.setStretch(0, 1)

@@ -134,7 +134,7 @@ def _contours(analysis: ClassAnalysis, view: View) -> list[Mark]:
         marks.append(Curve(f"contour.{k}", Role.CONTOUR, across, up, f"risk {text.number(level)}"))
         if real and k < _TINTED:
             pieces = enumerate(tracer.filled(-math.inf, level)[0])
-            tints += [Area(f"depth.{k}.{n}", Role.DEPTH, *np.transpose(each)) for n, each in pieces]
+            tints += [Area(f"depth.{k}.{n}", Role.DEPTH, *np.asarray(each).T) for n, each in pieces]
     return tints + marks
 
 

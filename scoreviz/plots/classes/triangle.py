@@ -27,7 +27,7 @@ from scoreviz.report import text
 TITLE = "Where does the link send η?"
 HEIGHT = math.sqrt(3) / 2
 CORNERS = np.array([[0.5, HEIGHT], [0.0, 0.0], [1.0, 0.0]])
-_VIEW = View(-0.085, 1.085, -0.105, HEIGHT + 0.105)
+_VIEW = View(-0.085, 1.085, -0.09, HEIGHT + 0.125)
 _CENTRE = CORNERS.mean(axis=0)
 _OUTWARD = ((0, 1), (-1, -0.6), (1, -0.6))  # from each corner to its name
 _FIELD_STEPS = 13  # odd, so that no arrow starts where a class has exactly ½
@@ -130,14 +130,19 @@ def _moving(analysis: ClassAnalysis, view: View) -> tuple[Mark, ...]:
 def _report(analysis: ClassAnalysis, true: Floats, view: View) -> list[Mark]:
     reading, reported = analysis.reading, analysis.probabilities
     if reading is None:
-        return [_absent("no link exists: nothing is reported", view)]
+        return [_absent(("no link exists, so\nnothing is reported", "no link"), view)]
     if not reading.in_range:
-        return [_absent("the report is outside [0, 1], and so off the triangle", view)]
+        return [
+            _absent(
+                ("reported: outside [0, 1],\nand so off the triangle", "reported:\noutside [0, 1]"),
+                view,
+            )
+        ]
     if reported is None and analysis.scene.link.name == "softmax":
         words: tuple[str, ...] = ("reported:\nany of these", "reported")
         return whole_set("reported", Role.CHOSEN, set_image(analysis) @ CORNERS, words, view)
     if reported is None or not reading.total:
-        return [_absent("the reports do not add up to 1", view)]
+        return [_absent(("the reports do not\nadd up to 1", "sum ≠ 1"), view)]
     place = rescaled(reported) @ CORNERS
     said = "reported limit" if analysis.minimizer.kind == "unattained" else "reported"
     (x, to_x), (y, to_y) = np.c_[true, place][:, :, None]
@@ -148,5 +153,5 @@ def _report(analysis: ClassAnalysis, true: Floats, view: View) -> list[Mark]:
     return [arrow, *marked("reported", Role.CHOSEN, place, words, view, "ring")]
 
 
-def _absent(words: str, view: View) -> Label:
-    return note("reported.label", words, 0.5, 0, view)._replace(role=Role.CHOSEN, backed=True)
+def _absent(words: tuple[str, ...], view: View) -> Label:
+    return _corner_note("reported.label", Role.CHOSEN, words, 0, view)

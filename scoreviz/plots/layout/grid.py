@@ -8,6 +8,7 @@ from scoreviz.plots.marks import Plot
 
 _BEST_ASPECT = 1.5  # a plot's width over its height
 _EMPTY_CELL_PENALTY = 0.25  # the power of the share of a grid's cells that are filled
+_DIAGRAM_ROWS = 1.45  # in a single column: a diagram cannot stretch to use the width
 _STACKED = 2  # plots in a column, beside a tall one
 _BESIDE_TALL = (0, 1, 2, 4)  # with any other number of plots beside it, an even grid does better
 
@@ -45,8 +46,11 @@ def cells(plots: Sequence[Plot], width: float, height: float) -> list[Box]:
     boxes, left = {}, 0.0
     for (column, rows), share in zip(columns, shares, strict=True):
         across = width * share / sum(shares)
+        alone = len(columns) == 1  # else its rows must line up with others
+        spans = [_DIAGRAM_ROWS if alone and plots[index].diagram else 1 for index in column]
+        unit = height / (sum(spans) if alone else rows)
         for row, index in enumerate(column):
-            boxes[index] = Box(left, row * height / rows, across, height / rows)
+            boxes[index] = Box(left, sum(spans[:row]) * unit, across, spans[row] * unit)
         left += across
     return [boxes[index] for index in range(len(plots))]
 

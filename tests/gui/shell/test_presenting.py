@@ -62,3 +62,18 @@ def test_train(app):
     assert "exponential loss" in text_of(app["train_footer"])
     app.wait(lambda: app["train_footer"].formulas[0].pictures)
     assert app.window.size().toTuple() == (WIDTH, HEIGHT)
+
+
+def test_three_classes(app):
+    for _ in range(2):
+        app.press(Qt.Key.Key_F2)
+    project(app)
+    assert_fills(app, 0.25)
+    for key in (Qt.Key.Key_1, Qt.Key.Key_Home, Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_M):
+        app.press(key)
+    a, b, c = app.scene.eta
+    assert b < a < c and (app.scene.loss.name, app.scene.link.name) == ("one_vs_rest", "matched")
+    assert_fills(app, 0.6)
+    assert "matching link" in text_of(app["classes_footer"])
+    app.wait(lambda: app["classes_footer"].formulas[0].pictures)
+    assert app.window.size().toTuple() == (WIDTH, HEIGHT)
