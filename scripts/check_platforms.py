@@ -25,7 +25,7 @@ SYSTEMS = {  # by uv's names
     "glibc 2.36 (Debian 12), ARM": "aarch64-manylinux_2_36",
     "glibc 2.39 (Ubuntu 24.04), ARM": "aarch64-manylinux_2_39",
 }
-QT = "pyside6-essentials"
+QT = "shiboken6"  # the small part of PySide6, with the same versions and limits as the rest
 
 
 def resolved(system: str, python: str) -> dict[str, str]:
@@ -39,10 +39,10 @@ def resolved(system: str, python: str) -> dict[str, str]:
     return dict(re.findall(r"^(\S+)==(\S+)", result.stdout, re.MULTILINE))
 
 
-def pip_accepts(python: str, system: str, *pins: str) -> bool:
+def pip_accepts(python: str, system: str, pin: str) -> bool:
     """uv ignores the highest Python that a package allows. pip obeys it, and PySide6 sets one."""
     with tempfile.TemporaryDirectory() as target:
-        command = [sys.executable, "-m", "pip", "install", "--dry-run", "--no-deps", *pins]
+        command = [sys.executable, "-m", "pip", "install", "--dry-run", "--no-deps", pin]
         command += ["--only-binary=:all:", f"--python-version={python}", f"--target={target}"]
         command += [f"--platform={tag}" for tag in wheel_tags(system)]
         result = subprocess.run(command, capture_output=True, text=True)
@@ -64,11 +64,10 @@ def wheel_tags(system: str) -> list[str]:
 
 
 def cell(system: str, python: str) -> str:
-    versions = resolved(system, python)
-    pins = [f"{name}=={version}" for name, version in versions.items()]
-    if not (pins and pip_accepts(python, system, *pins)):
-        return "no"
-    return ".".join(versions[QT].split(".")[:2])
+    version = resolved(system, python).get(QT)
+    if version and pip_accepts(python, system, f"{QT}=={version}"):
+        return ".".join(version.split(".")[:2])
+    return "no"
 
 
 def main() -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 _LICENCE_NAME = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 _COMMON = Path("/usr/share/common-licenses")
 _INTRODUCTION = """\
-This folder holds the licences of the software and fonts that come with scoreviz. None is modified.
+This folder holds the licences of the software and fonts that come with scoreviz.
 'common' has the texts that the others refer to.
 
 Qt and PySide6 are used under the LGPL, version 3, as are FLINT, GMP and MPFR. They are separate

@@ -31,4 +31,5 @@ programs = [
 ]
 files = trimming.needed(found.binaries + found.datas)
 COLLECT(*programs, files, name="scoreviz")
+trimming.strip_symbols(Path(DISTPATH, "scoreviz", "_internal"))
 licences.write([source for _, source, _ in [*found.pure, *files]], Path(DISTPATH, "scoreviz", "licences"))

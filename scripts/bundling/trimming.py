@@ -1,8 +1,8 @@
 """What the bundle leaves out. The lists name others' files only, never scoreviz's own."""
 
+import re
+import subprocess
 from pathlib import Path, PurePath
-
-from PyInstaller.depend.bindepend import get_imports
 
 Entry = tuple[str, str, str]  # PyInstaller's: the place in the bundle, the source, and the kind
 
@@ -25,6 +25,11 @@ _UNUSED = (
 _LEFT_TO_THE_SYSTEM = (
     *("libstdc++.so*", "libgcc_s.so*", "libz.so*", "libfontconfig.so*", "libfreetype.so*"),
     *("libX11.so*", "libX11-xcb.so*", "libglib-2.0.so*", "libgthread-2.0.so*", "libdbus-1.so*"),
+)
+# Not every library: strip can break those that a wheel's repair has rewritten, such as OpenBLAS.
+_WITH_SYMBOLS = (
+    *("libpython*", "python3*/lib-dynload/*.so", "_polars*/*.so", "fastexcel/*.so"),
+    *("kiwisolver/*.so", "fontTools/**/*.so"),
 )
 
 
@@ -57,4 +62,10 @@ def _is_loaded_by_name(place: str, kind: str) -> bool:
 
 
 def _linked(library: str) -> set[str]:
-    return {Path(name).name for name, _ in get_imports(library)}
+    headers = subprocess.check_output(["objdump", "--private-headers", library], text=True)
+    return set(re.findall(r"NEEDED\s+(\S+)", headers))
+
+
+def strip_symbols(folder: Path) -> None:
+    libraries = [each for pattern in _WITH_SYMBOLS for each in folder.glob(pattern)]
+    subprocess.run(["strip", "--strip-unneeded", *libraries], check=True)

@@ -54,6 +54,7 @@ def results(tmp_path_factory):
         scoreviz.explain(loss="hinge", eta=0.5, compare="(1 − t)²"),
         scoreviz.explain(formula="exp(−γt)", eta=1),
         scoreviz.train(demo="mismatch", points=100, compare="hinge"),
+        scoreviz.explain_classes(link="softmax:temperature=2"),
         checked,
         scoreviz.load_map(path),
         refusal.value,
@@ -75,6 +76,7 @@ def test_every_command_prints_utf8(console, encoding, tmp_path, monkeypatch):
     for status, expected, words in [
         (0, "η", ["explain"]),
         (0, "η", ["list"]),
+        (0, "η", ["classes"]),
         (0, "η.csv", ["export", "η.csv"]),
         (0, "✓", ["train", "--points", "100"]),
         (0, "η.json", ["check", LOGREG, "--save-map", "η.json"]),

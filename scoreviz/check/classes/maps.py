@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from scoreviz.check.classes.readings import READINGS
 from scoreviz.check.usable import HAIR
-from scoreviz.core.console import for_console
+from scoreviz.core.console import prints_anywhere
 from scoreviz.core.errors import InputError
 from scoreviz.model.functions import Floats
 
@@ -46,6 +46,7 @@ def log_softmax(logits: Floats) -> Floats:
     return np.asarray(centred - np.log(np.exp(centred).sum(axis=1, keepdims=True)))
 
 
+@prints_anywhere
 @dataclass(frozen=True)
 class ClassMap:
     """What `scoreviz.load_map` returns for a model of more than two classes."""
@@ -147,7 +148,7 @@ class ClassMap:
         return f"scipy.special.softmax({z}, axis=-1) * (1 - {share}) + {share} / {count}"
 
     def __str__(self) -> str:
-        return for_console(f"{self.title}: {self.formula}")
+        return f"{self.title}: {self.formula}"
 
 
 def _numbers(scores: ArrayLike) -> np.ndarray:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scoreviz.check.decisions import decisions
 from scoreviz.check.map_file import ScoreMap, path_of, save_map
 from scoreviz.check.verdict import Verdict
-from scoreviz.core.console import for_console, prints_anywhere
+from scoreviz.core.console import prints_anywhere
 from scoreviz.model.functions import Floats
 from scoreviz.model.minimizer import strict_json
 from scoreviz.report.check.answer import Answer, answer, decisions_sentence
@@ -130,7 +130,7 @@ def terminal_text(
         [python] if python else [],
         [f"{counts}."],
     ]
-    return for_console("\n\n".join("\n".join(block) for block in blocks if block))
+    return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
 def score_check_of(

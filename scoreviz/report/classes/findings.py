@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scoreviz.core.console import prints_anywhere
 from scoreviz.core.numbers import short_text
 from scoreviz.model.classes.analysis import ClassAnalysis
 from scoreviz.model.classes.links import temperature_of
@@ -40,6 +41,7 @@ _OWN_LINKS = {
 }
 
 
+@prints_anywhere
 @dataclass(frozen=True)
 class ClassFinding(Finding):
     @property

@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from scoreviz.core.console import for_console
+from scoreviz.core.console import prints_anywhere
 from scoreviz.model.classes.analysis import ClassAnalysis
 from scoreviz.model.classes.vectors import CLASS_NAMES
 from scoreviz.model.functions import Floats
@@ -19,6 +19,7 @@ Numbers = tuple[float, ...]
 _WRAPPER = textwrap.TextWrapper(88, subsequent_indent="  ", break_on_hyphens=False)
 
 
+@prints_anywhere
 @dataclass(frozen=True, kw_only=True)
 class ClassExplanation(Drawable):
     """What `explain_classes` returns. It prints as the command does, and pickles.
@@ -93,7 +94,7 @@ class ClassExplanation(Drawable):
     def __str__(self) -> str:
         said = [f"{SYMBOLS[each.severity]} {each.message}" for each in self.findings]
         wrapped = [_WRAPPER.fill(each) for each in said]
-        return for_console("\n".join([self._heading, "", *wrapped]))
+        return "\n".join([self._heading, "", *wrapped])
 
 
 def _plain(value: object) -> object:

@@ -11,6 +11,7 @@ from scoreviz.check.classes.contest import ClassCandidate
 from scoreviz.check.classes.verdict import ClassVerdict
 from scoreviz.check.classes.worst import worst_predictions
 from scoreviz.check.map_file import path_of, save_map
+from scoreviz.core.console import prints_anywhere
 from scoreviz.model.functions import Floats
 from scoreviz.model.minimizer import strict_json
 from scoreviz.report.check.classes import sentences
@@ -22,6 +23,7 @@ _WORST_LISTED = 10
 _LONGEST_LINE = 600  # of Python, in the terminal
 
 
+@prints_anywhere
 @dataclass(frozen=True)
 class ClassCheck(Drawable):
     """What `scoreviz.check_scores` returns for K classes. `print` it, or take `to_dict()`."""
