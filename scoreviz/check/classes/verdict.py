@@ -260,10 +260,9 @@ def _cause(contest: Contest, losses: dict[str, float], advised: str, used: Using
     def explains(name: str, share: float) -> bool:
         return losses[name] - losses[advised] <= max(MARGIN, (1 - share) * excess)
 
-    if fix.map.offsets:
-        without = advised.replace("offsets", "temperature")
-        if explains(without, _MOST if tempered else _NEARLY_ALL):
-            fix = contest.candidates[without]
+    without = advised.replace("offsets", "temperature")
+    if fix.map.offsets and explains(without, _NEARLY_ALL):
+        fix = contest.candidates[without]
     # With a temperature far from 1, a sigmoid is only a slightly better curve, and no cause.
     if tempered and fix.name == "sigmoid_temperature" and explains("temperature", _NEARLY_ALL):
         fix = contest.candidates["temperature"]
@@ -275,7 +274,7 @@ def _cause(contest: Contest, losses: dict[str, float], advised: str, used: Using
         rival &= contest.candidates.get("temperature", fix).map.reading == used.reading
         return ClassCause(code, fix.name, temperature if fix.parameters else None, rival)
     ratio = temperature / used.temperature
-    if fix.map.offsets:
+    if fix.map.offsets and not (tempered and explains(without, _MOST)):
         return ClassCause("prior", fix.name, ratio)
     if contest.in_use.contradicted and MILD[0] <= ratio <= MILD[1]:
         return ClassCause("zeros", fix.name)

@@ -117,6 +117,9 @@ def _reading(verdict: ClassVerdict) -> str:
 
 def _cause(verdict: ClassVerdict, cause: ClassCause) -> str:
     temperature = f"{cause.temperature or 1:.3g}"
+    if cause.code.endswith("confident") and verdict.candidate(cause.map).map.offsets:
+        how = f"{cause.code.capitalize()}, as if by a temperature of {temperature}."
+        return f"{how} {_prior(verdict, cause)}"
     if cause.code == "overconfident":
         return f"Overconfident, as if by a temperature of {temperature}: overfitting?"
     if cause.code == "underconfident":
