@@ -27,12 +27,17 @@ from scoreviz.report import text
 TITLE = "Where does the link send η?"
 HEIGHT = math.sqrt(3) / 2
 CORNERS = np.array([[0.5, HEIGHT], [0.0, 0.0], [1.0, 0.0]])
-_VIEW = View(-0.085, 1.085, -0.09, HEIGHT + 0.125)
+_VIEW = View(-0.09, 1.09, -0.1, HEIGHT + 0.125)
 _CENTRE = CORNERS.mean(axis=0)
 _OUTWARD = ((0, 1), (-1, -0.6), (1, -0.6))  # from each corner to its name
 _FIELD_STEPS = 13  # odd, so that no arrow starts where a class has exactly ½
 _LONGEST = 0.85 / _FIELD_STEPS  # of the field's arrows, so that none reaches the next
 _MARKER_GAP = 0.5  # ems
+_SHADED = (
+    "shaded: the likeliest\nclass is not recovered",
+    "shaded: class\nnot recovered",
+    "shaded:\nclass lost",
+)
 
 
 def shares_at(x: float, y: float) -> Floats:
@@ -71,8 +76,7 @@ def _failure(setup: ClassSetup, view: View) -> list[Mark]:
     ]
     if not marks:
         return []
-    words = "shaded: the likeliest\nclass is not recovered", "shaded: class\nnot recovered"
-    return [*marks, _corner_note("failure.name", Role.OBSERVED, words, 1, view)]
+    return [*marks, _corner_note("failure.name", Role.OBSERVED, _SHADED, 1, view)]
 
 
 def _field(setup: ClassSetup, view: View) -> list[Mark]:

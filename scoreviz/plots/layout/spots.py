@@ -10,7 +10,7 @@ from scoreviz.plots.layout.frame import Box
 # From a label's box to what it names: beside it, on a short leader, and on a long one.
 POINT_GAPS = ((0.8, 1.1, 1.5), (2.0, 2.7, 3.5), (4.5, 6, 8, 10, 13, 16))
 CURVE_GAPS = ((0.45, 0.7), (1.2, 1.8, 2.6), (3.5, 4.5, 6, 8, 11))
-_PINNED_GAPS = (0.35, 0.95)  # the latter clears a marker
+_PINNED_GAPS = (0.35, 0.95, 1.2)  # the larger ones clear a marker
 _GAP_COST = 2.0  # for each em
 _DETOUR_COST = 0.25  # for each em between a curve's label and where it would like to be
 _SIDE_COST = 0.3  # for lying straight below a point, and not straight above

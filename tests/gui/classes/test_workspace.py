@@ -140,9 +140,9 @@ def test_other_numbers_of_classes(app, count):
     assert app[f"classes_eta_{app.scene.names[-1]}"].isVisible()
     assert app["classes_eta_C"].isVisible() == (count > 2)
     assert [name for _, name in app.plot("recovery").frame.x_ticks] == list("ABCDEFGHIJ"[:count])
-    app.drag("recovery", (2, 0.2), (2, 0.5))
-    assert float(app.scene.eta[1]) == pytest.approx(0.5, abs=0.011)
-    app.drag("simplex", [float(app.scene.eta[-1 if count == 2 else 1])] * 2, (0.8, 0.8))
+    app.drag("recovery", (2, 0.2), (2, 0.4))
+    assert float(app.scene.eta[1]) == pytest.approx(0.4, abs=0.011)
+    app.drag("simplex", [float(app.scene.eta[1])] * 2, (0.8, 0.8))
     assert app.scene.eta[1] == Fraction(4, 5)
     app.type("classes_eta", "1:1:1")
     assert app.plot("simplex").content.diagram and app["classes_count"].value() == 3
@@ -207,3 +207,14 @@ def test_tab_reaches_every_control_from_the_top_down_and_each_has_a_name(app):
     assert wanted <= set(inputs) and all(each.accessibleName() for each in inputs)
     heights = [each.mapTo(controls, each.rect().center()).y() for each in inputs]
     assert min(np.diff(heights)) > -5
+
+
+def test_the_widgets_on_the_reference_page_exist(app):
+    for loss, parameter in (("focal", "gamma"), ("smoothed", "epsilon")):
+        app.choose("classes_loss", loss)
+        assert isinstance(app[f"classes_loss_{parameter}"], QDoubleSpinBox)
+    for name in ("eta_A", "weight_C", "link_temperature", "count"):
+        assert isinstance(app[f"classes_{name}"], QDoubleSpinBox)
+        assert isinstance(app[f"classes_{name}_slider"], QSlider)
+    assert app["classes_link"].currentData() == "softmax"
+    assert app["classes_plot_risk"] is not app["plot_risk"]
