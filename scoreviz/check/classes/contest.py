@@ -113,12 +113,12 @@ class Contest:
     def _fit(self, name: str, prefix: str, progress: Progress, *, offsets: bool) -> None:
         plain = self._plain[name]
 
-        def add(kind: str, title: str, fitted: Fitted, parameters: int, part: Progress) -> None:
-            titled = replace(fitted.map, title=f"{plain.title}, {title}" if prefix else title)
+        def add(kind: str, fitted: Fitted, parameters: int, part: Progress) -> None:
+            titled = replace(fitted.map, title=f"{plain.title}, {kind}" if prefix else kind)
             self._add(prefix + kind, fitted._replace(map=titled), parameters, part)
 
         fitter = Fitter(self._dealt, plain, progress)
-        add("temperature", "temperature", fitter.temperature(), 1, progress.part(0.25, 0.35))
+        add("temperature", fitter.temperature(), 1, progress.part(0.25, 0.35))
         if offsets:
             fitted = fitter.offsets(progress.part(0.35, 0.9))
-            add("offsets", "class offsets", fitted, len(self._names), progress.part(0.9, 1))
+            add("offsets", fitted, len(self._names), progress.part(0.9, 1))

@@ -131,7 +131,7 @@ class ClassMap:
         if self.temperature == 1 and not self.offsets and self.reading in _PLAIN_FORMULAS:
             return _PLAIN_FORMULAS[self.reading]
         scaled = "" if self.temperature == 1 else f" / {self.temperature:.3g}"
-        shifted = " + class offsets" if self.offsets else ""
+        shifted = " + offsets" if self.offsets else ""
         return f"softmax({READINGS[self.reading].formula}{scaled}{shifted})"
 
     @property

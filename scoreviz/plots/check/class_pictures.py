@@ -12,12 +12,14 @@ from scoreviz.core.view import View
 from scoreviz.plots.check.estimates import Drawn, drawn_maps, padded, reliability_plot, spans
 from scoreviz.plots.check.pictures import steps
 from scoreviz.plots.explore import ranges
-from scoreviz.plots.markers import band, curve_name
+from scoreviz.plots.markers import band, curve_name, note
 from scoreviz.plots.marks import Curve, Guide, Mark, Plot, Role
 from scoreviz.report.check.classes.sentences import short_name
 
 _CLASSES_SHOWN = 6
 _APART = 0.17  # from a class's line, for each of two maps
+_HEADROOM = 1.13  # over the classes' lines, for the maps' names
+_KEY_SPOTS = (0.28, 0.94), (0.75, 0.94)
 _BINS = 20
 _LONGEST_TICK = 18
 
@@ -74,10 +76,14 @@ class ClassPlots:
         places = np.arange(len(classes), 0, -1.0)
         found = [(drawn, excess(scored)) for drawn, scored in self._maps(selected)]
         ends = np.concatenate([[0], *(np.r_[each.low, each.high] for _, each in found)])
-        view = zoom or View(*padded(np.nanmin(ends), np.nanmax(ends)), 0.5, len(classes) + 0.5)
-        marks: list[Mark] = [Guide("zero", Role.GUIDE, (0, 0), (view.bottom, view.top))]
-        for (drawn, each), lift in zip(found, (_APART * (len(found) - 1), -_APART), strict=False):
+        top = len(classes) + 0.5
+        view = zoom or View(*padded(np.nanmin(ends), np.nanmax(ends)), 0.5, top * _HEADROOM)
+        marks: list[Mark] = [Guide("zero", Role.GUIDE, (0, 0), (view.bottom, top))]
+        lifts = (_APART, -_APART) if found[1:] else (0,)
+        for (drawn, each), lift, spot in zip(found, lifts, _KEY_SPOTS, strict=False):
             marks += spans(drawn, names, places + lift, each, view)
+            key = note(f"{drawn.key}.name", drawn.words[0], *spot, view)
+            marks.append(key._replace(role=drawn.role, bold=True, shorter=drawn.words[1:]))
         title, across, up = titles
         if len(classes) < (count := len(self._verdict.names)):
             up += f", worst {len(classes)} of {count:,}"

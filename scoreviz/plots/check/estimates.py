@@ -81,10 +81,7 @@ def spans(drawn: Drawn, names: list[str], heights: Floats, found: Excess, view: 
             marks.append(
                 Curve(f"{key}.interval.{place}", _BARS[role], x, np.full(3, y), words_in_full)
             )
-    across = 0.9 if role is Role.CHOSEN else 0.1
-    labels = [curve_name(first.key, role, across, 0.9, words[-1]) for first in marks[:1]]
-    marks += _points(key, role, found.value, heights, view)
-    return [*marks, *(label._replace(bold=True, minor=True) for label in labels)]
+    return [*marks, *_points(key, role, found.value, heights, view)]
 
 
 def estimate_marks(key: str, role: Role, found: Estimate, name: str, view: View) -> list[Mark]:

@@ -30,8 +30,7 @@ def class_name(name: str) -> str:
 
 
 def map_title(candidate: ClassCandidate) -> str:
-    fitted = " (fitted)" if candidate.parameters else ""
-    return f"{candidate.map.title}{fitted}: {candidate.map.formula}"
+    return f"{candidate.map.title}: {candidate.map.formula}"
 
 
 def counts_sentence(verdict: ClassVerdict) -> str:
