@@ -87,7 +87,7 @@ def training():
     return timed(cases, 13)
 
 
-def classes():
+def triangle():
     """η is dragged round the triangle by the mouse, and set by a slider for ten classes."""
     window = explorer()
     box = window.findChild(QDoubleSpinBox, "eta")
@@ -156,6 +156,6 @@ CASES = {
     "view": views,
     "parameter": parameters,
     "training": training,
-    "classes": classes,
+    "triangle": triangle,
 }
 print(json.dumps(CASES[sys.argv[1]]()))

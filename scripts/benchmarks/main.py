@@ -99,7 +99,7 @@ CASES = {
     "view": lambda: frames("view", "Change of view"),
     "parameter": lambda: frames("parameter", "Change of a parameter"),
     "training": lambda: frames("training", "Frame of training, against a step of η"),
-    "classes": lambda: frames("classes", "Drag in the triangle, against a step of η"),
+    "triangle": lambda: frames("triangle", "Drag in the triangle, against a step of η"),
     "start": start,
     "check": check,
     "classes": classes,

@@ -17,7 +17,7 @@ from scoreviz.plots.marks import Arrows, Curve, Guide, Label, Mark, Plot, Point,
 
 _TRUE_SIDE, _REPORTED_SIDE = (-0.37, -0.015), (0.015, 0.37)  # of a class's place
 _HEADROOM = 0.2  # of the range of the bars, for their numbers
-_KEY_HEIGHT, _KEY_ACROSS = 0.93, (0.2, 0.72)  # shares of the view
+_KEY_HEIGHT, _KEY_ACROSS = 0.93, (0.2, 0.66)  # shares of the view
 _MOST_VALUES = 4  # classes whose bars have numbers
 _MARGIN = 0.03
 _MARKER_GAP = 0.5  # ems
@@ -67,7 +67,7 @@ def bars_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
                 way = (0, 1 if height >= 0 else -1)
                 value = pinned(f"{key}.{k}.value", role, top, _two_decimals(height), way)
                 marks.append(value._replace(minor=True))
-    marks += _key(analysis, _KEY_ACROSS[int(2 * tallest.argmax() < count)], view)
+    marks += _key(analysis, _KEY_ACROSS[int(2 * tallest.argmax() + 1 < count)], view)
     y_title = "probability" if (low, high) == (0, 1) else "value"
     return Plot(
         "Does the link give η back?",
@@ -93,13 +93,11 @@ def _key(analysis: ClassAnalysis, across: float, view: View) -> list[Mark]:
     if report_role(analysis) is Role.MAIN:
         both = note("true.name", f"true = {said}", across, _KEY_HEIGHT, view)
         return [both._replace(role=Role.MAIN, bold=True)]
+    place = view.left + across * view.width, view.bottom + _KEY_HEIGHT * view.height
+    reported = pinned("reported.name", Role.CHOSEN, place, said, (1, 0))
     return [
-        note("true.name", "true", across - 0.13, _KEY_HEIGHT, view)._replace(
-            role=Role.MAIN, bold=True
-        ),
-        note("reported.name", said, across + 0.1, _KEY_HEIGHT, view)._replace(
-            role=Role.CHOSEN, bold=True
-        ),
+        pinned("true.name", Role.MAIN, place, "true", (-1, 0))._replace(bold=True),
+        reported._replace(bold=True, shorter=("reported",) if analysis.reading else ("no link",)),
     ]
 
 

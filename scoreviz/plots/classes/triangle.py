@@ -92,7 +92,7 @@ def _field(setup: ClassSetup, view: View) -> list[Mark]:
         marks.append(Scatter("field.kept", Role.KEPT, x, y, "η that is given back", size=0.28))
         words = "dots: any other η\nstays where it is too", "dots:\nany other η"
     if moved.any():
-        shrink = _LONGEST * np.tanh(lengths[moved] / (2 * _LONGEST)) / lengths[moved]
+        shrink = _LONGEST * np.tanh(lengths[moved] / _LONGEST) / lengths[moved]
         (x, y), (to_x, to_y) = starts[moved].T, (starts[moved] + shrink[:, None] * ways[moved]).T
         marks.append(Arrows("field", Role.FIELD, x, y, to_x, to_y, "toward the report, shortened"))
         words = "small arrows: which way\nany other η is sent", "small arrows:\nany other η"

@@ -11,6 +11,7 @@ from scoreviz.plots.layout.frame import Box
 POINT_GAPS = ((0.8, 1.1, 1.5), (2.0, 2.7, 3.5), (4.5, 6, 8, 10, 13, 16))
 CURVE_GAPS = ((0.45, 0.7), (1.2, 1.8, 2.6), (3.5, 4.5, 6, 8, 11))
 _PINNED_GAPS = (0.35, 0.95, 1.2)  # the larger ones clear a marker
+_LEANS = np.array([0, -0.13, 0.13])  # radians off its direction, to clear a neighbour
 _GAP_COST = 2.0  # for each em
 _DETOUR_COST = 0.25  # for each em between a curve's label and where it would like to be
 _SIDE_COST = 0.3  # for lying straight below a point, and not straight above
@@ -47,9 +48,11 @@ def around(point: Floats, half: Floats, reach: int) -> Spots:
 
 
 def toward(point: Floats, across: float, up: float, half: Floats) -> Spots:
-    """Close to a point, in this direction only."""
-    way = np.array([[across], [-up]]) / np.hypot(across, up)
-    return _standing_off(point, way, np.zeros(1), _PINNED_GAPS, half)
+    """Close to a point, in about this direction."""
+    angles = np.arctan2(across, up) + _LEANS
+    ways = np.array([np.sin(angles), -np.cos(angles)])
+    feet = np.broadcast_to(point, ways.shape)
+    return _standing_off(feet, ways, np.abs(_LEANS), _PINNED_GAPS, half)
 
 
 def beside(dots: Floats, wish: Floats, half: Floats, reach: int) -> Spots:
