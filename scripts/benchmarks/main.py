@@ -74,7 +74,7 @@ def check():
             compare(name, ("-m", "scoreviz", "check", path), (HERE / "peer_check.py", path), 3)
 
 
-def classes():
+def softmax():
     heading("Check of K classes", "Seconds", "Peak MB", "Peer seconds", "Peer MB", "Ratio")
     with tempfile.TemporaryDirectory() as folder:
         logits, labels = (str(Path(folder) / name) for name in ("logits.npy", "labels.npy"))
@@ -102,7 +102,7 @@ CASES = {
     "triangle": lambda: frames("triangle", "Drag in the triangle, against a step of η"),
     "start": start,
     "check": check,
-    "classes": classes,
+    "softmax": softmax,
     "refit": refit,
 }
 with tempfile.TemporaryDirectory() as no_saved_layout:

@@ -58,7 +58,7 @@ def test_an_order_that_the_scores_contradict_is_asked_for():
 
 
 def test_a_poor_model_is_no_wrong_order():
-    assert check_scores(NOISE, Y).rows == check_scores(Z + [9, 0, -9], Y).rows == len(Y)
+    assert check_scores(NOISE, Y).rows == check_scores(Z + np.array([9, 0, -9]), Y).rows == len(Y)
 
 
 def test_one_against_the_rest_and_the_predicted_class():

@@ -77,7 +77,10 @@ FILES = {
     "NumPy's scalars": [("logits", [str(list(row)) for row in Z]), ("y", Y)],
     "two lists": [("logits", list(map(str, Z))), ("labels", list(map(str, HOT)))],
     "Hugging Face": [("out", list(map(str, RANKED))), ("label", WORDS)],
-    "dict": [("out", [str(dict(zip(PETS.tolist(), r))) for r in P.tolist()]), ("y", WORDS)],
+    "dict": [
+        ("out", [str(dict(zip(PETS.tolist(), r, strict=True))) for r in P.tolist()]),
+        ("y", WORDS),
+    ],
 }
 
 

@@ -107,8 +107,10 @@ class Families:
     @cached_property
     def alike(self) -> list[Family]:
         """Lists, and columns whose names start or end in the same way."""
-        truths = [n for n in self.discrete if {v.casefold() for v in self.values[n]} <= _TRUTHS]
-        usable = {*self.numeric, *truths}
+        cells = {name: set(map(str.casefold, self.values[name])) for name in self.discrete}
+        truths = [name for name, found in cells.items() if found and found <= _TRUTHS]
+        spoilt = [n for n in self.discrete if any(map(is_number, self.values[n][:20]))]
+        usable = {*self.numeric, *truths, *spoilt}  # a bad cell is named when it is read
         groups: dict[tuple[str, str], list[str]] = defaultdict(list)
         for name in self.table.names:
             if name in usable and not words.INDEX_NAMES.fullmatch(plain_name(name)):

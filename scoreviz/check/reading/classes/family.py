@@ -1,6 +1,7 @@
 """Columns that hold a number for each class, and reading them."""
 
 from dataclasses import dataclass
+from itertools import chain, islice
 
 import numpy as np
 import polars as pl
@@ -12,6 +13,8 @@ from scoreviz.check.reading.classes.lists import keyed_scores, listed_scores
 from scoreviz.check.reading.rows import numbers_in
 from scoreviz.check.reading.table import Piece, Table
 from scoreviz.model.functions import Floats
+
+_MARKED = 5  # cells, which are enough to show a decimal mark
 
 
 @dataclass(frozen=True)
@@ -51,8 +54,8 @@ def scores_of(table: Table, piece: Piece, family: Family) -> Scores:
         if family.keys:
             return keyed_scores(piece, name, family.keys)
         return listed_scores(piece, name, len(family.heads))
-    mark = mark_of(table, family)
-    return np.stack([numbers_in(table, piece, name, mark) for name in family.columns], axis=1)
+    columns = zip(family.columns, _marks(table, family), strict=True)
+    return np.stack([numbers_in(table, piece, *each) for each in columns], axis=1)
 
 
 @dataclass(frozen=True)
@@ -70,9 +73,12 @@ class OneOfFamily:
         return scores[:, self.column].astype(float)
 
 
-def mark_of(table: Table, family: Family) -> str:
-    """One for all columns, since a rare class's may start with nothing but zeros."""
-    return decimal_mark(cell for name in family.columns[:10] for cell in table.column(name))
+def _marks(table: Table, family: Family) -> list[str]:
+    """A rare class's column may start with nothing but zeros, and then takes the others' mark."""
+    first = (table.column(name) for name in family.columns)
+    marked = [list(islice((c for c in cells if "." in c or "," in c), _MARKED)) for cells in first]
+    usual = decimal_mark(chain(*marked[:_MARKED]))
+    return [decimal_mark(cells, strict=False) if cells else usual for cells in marked]
 
 
 def first_scores(table: Table, family: Family) -> Floats:

@@ -152,6 +152,8 @@ class ClassReader:
                 fits[label] = found
         if not self._label:
             fits = choose.likeliest_labels(families, fits, candidates, hinted=hinted)
+        if not fits and self.titles and list(candidates.values()) == [[]]:
+            raise InputError(f"Column {quoted(next(iter(candidates)))} holds no labels.")
         if not fits:
             if named or (not candidates and self.titles):
                 raise choose.no_label(families, candidates)
