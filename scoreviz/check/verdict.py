@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scoreviz.check.advice.advised import Advised
 from scoreviz.check.advice.cause import Cause, likely_cause
 from scoreviz.check.advice.choice import floored, simplest_good_map
 from scoreviz.check.diagnosis import Gap, gap_between
@@ -16,33 +17,28 @@ from scoreviz.check.fitting.platt import Line
 from scoreviz.check.fitting.rule import Kind, Obstacle, Status
 from scoreviz.check.fitting.shapes import Axis
 from scoreviz.check.pool import Block, Pool, Rows
-from scoreviz.core.errors import InputError, unknown_name
+from scoreviz.core.errors import InputError
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import sigmoid
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class Verdict(Advised[Candidate]):
     pool: Pool
     groups: Block  # the pool in about a thousand groups
     skipped: int
     notes: tuple[str, ...]
     axis: Axis
-    using: str  # the map in use, as `--using` takes it
-    assumed: bool  # whether that is only the default
-    in_use: Candidate
     status: Status
     gap: Gap | None  # of the map in use, if the rows allow an estimate
     cause: Cause | None
     kind: Kind
     links: tuple[str, ...]
     obstacle: Obstacle | None
-    advised: str | None  # the map to use, whose link never gives 0 or 1
     auc: float | None
     platt: Line | None
     offset: Line | None
     temperature: float | None
-    candidates: dict[str, Candidate]  # those of the table, by log loss, least first
     unlisted: dict[str, Candidate]  # margin links that probabilities have no use for
     held_out: dict[str, Block]  # for each fitted map, the rows by out-of-fold probability
 
@@ -65,27 +61,13 @@ class Verdict:
         return self.gap.largest if self.gap else None
 
     @property
-    def needs_fix(self) -> bool:
-        """Whether a map other than the one in use is advised."""
-        return self.advised not in (None, self.in_use.name)
-
-    @property
-    def first_choice(self) -> str:
-        return self.advised or self.in_use.name
+    def every_candidate(self) -> dict[str, Candidate]:
+        return self.candidates | self.unlisted
 
     def excess(self, candidate: Candidate) -> float:
         """Log loss above the Platt fit's, or above the least if there is no fit."""
         base = self.candidates.get("platt") or next(iter(self.candidates.values()))
         return candidate.log_loss - base.log_loss if math.isfinite(candidate.log_loss) else math.inf
-
-    def candidate(self, name: str | None) -> Candidate:
-        """The one named, or else the one advised."""
-        name, known = name or self.advised, self.candidates | self.unlisted
-        if name is None:
-            raise InputError(f"No map can be advised. Name one of {', '.join(self.candidates)}.")
-        if name not in known:
-            raise unknown_name("map", name, known)
-        return known[name]
 
 
 def judge(rows: Rows, progress: Progress, using: str | None = None) -> Verdict:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from scoreviz.check.advice.advised import Advised
 from scoreviz.check.classes.contest import SAMPLE_CELLS, ClassCandidate, Contest
 from scoreviz.check.classes.folds import Dealt, deal
 from scoreviz.check.classes.rows import ClassRows
@@ -17,7 +18,7 @@ from scoreviz.check.fitting import rule
 from scoreviz.check.fitting.rule import MARGIN, Status
 from scoreviz.check.pool import Rows
 from scoreviz.check.verdict import judge
-from scoreviz.core.errors import InputError, unknown_name
+from scoreviz.core.errors import InputError
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 
@@ -55,7 +56,7 @@ class ClassCause(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class ClassVerdict:
+class ClassVerdict(Advised[ClassCandidate]):
     """It holds no scores, so it is small whatever the table."""
 
     names: tuple[str, ...]  # of the classes
@@ -66,35 +67,13 @@ class ClassVerdict:
     skipped: int
     notes: tuple[str, ...]
     survey: Survey
-    using: str  # the map in use, as `--using` takes it
-    assumed: bool  # whether that is only the default
-    in_use: ClassCandidate
     status: Status
     error: float | None  # the mean probability that the map in use puts on the wrong classes
     largest_error: float | None
     cause: ClassCause | None
     obstacle: Obstacle | None
-    advised: str | None
     left_over: float | None  # the mean error of the advised map's confidence, if that is rejected
     temperature: float | None  # of the usual reading, fitted to all rows
-    candidates: dict[str, ClassCandidate]  # by log loss, least first
-
-    @property
-    def needs_fix(self) -> bool:
-        """Whether a map other than the one in use is advised."""
-        return self.advised not in (None, self.in_use.name)
-
-    @property
-    def first_choice(self) -> str:
-        return self.advised or self.in_use.name
-
-    def candidate(self, name: str | None) -> ClassCandidate:
-        """The one named, or else the one advised."""
-        if (name := name or self.advised) is None:
-            raise InputError(f"No map can be advised. Name one of {', '.join(self.candidates)}.")
-        if name not in self.candidates:
-            raise unknown_name("map", name, self.candidates)
-        return self.candidates[name]
 
 
 def judge_classes(rows: ClassRows, progress: Progress, using: str | None = None) -> ClassVerdict:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from scoreviz.check.advice.cause import Cause
+from scoreviz.check.classes.verdict import ClassVerdict
 from scoreviz.check.decisions import Decisions
 from scoreviz.check.verdict import Verdict
 from scoreviz.report import text
@@ -51,8 +52,8 @@ def answer(verdict: Verdict) -> Answer:
         severity=severity,
         title=title,
         gist=_gist(verdict),
-        amount=_amount(verdict),
-        fix=_fix(verdict),
+        amount=amount_sentence(verdict),
+        fix=fix_sentence(verdict),
         formula=text.formula_plain(verdict.candidate(None).map.formula)
         if verdict.needs_fix
         else "",
@@ -77,19 +78,19 @@ def _gist(verdict: Verdict) -> str:
     return "These probabilities are too high in places and too low in others."
 
 
-def _amount(verdict: Verdict) -> str:
-    if (gap := verdict.gap) is None:
+def amount_sentence(verdict: Verdict | ClassVerdict) -> str:
+    if (error := verdict.error) is None:
         return ""
     if verdict.status == "miscalibrated":
-        mean, largest = text.number(gap.mean), f"{gap.largest:#.2g}"
+        mean, largest = text.number(error), f"{verdict.largest_error:#.2g}"
         return f"They are off by {mean} on average, and by up to {largest}."
-    size = f"{gap.mean:.3f}" if gap.mean >= 0.001 else "under 0.001"
+    size = f"{error:.3f}" if error >= 0.001 else "under 0.001"
     if verdict.status == "calibrated":
         return f"Their mean error is estimated at {size}."
     return f"Their mean error is estimated at {size}, but it takes more rows to be sure."
 
 
-def _fix(verdict: Verdict) -> str:
+def fix_sentence(verdict: Verdict | ClassVerdict, *, partial: bool = False) -> str:
     if verdict.advised is None:
         return "No map can be advised."
     if verdict.status == "calibrated":
@@ -98,7 +99,7 @@ def _fix(verdict: Verdict) -> str:
         return "No other map is likely to do better."
     formula = text.formula_plain(verdict.candidate(None).map.formula)
     if verdict.status == "miscalibrated":
-        return f"The fix is {formula}."
+        return f"{'A partial' if partial else 'The'} fix is {formula}."
     return f"The best guess from these rows is {formula}."
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from scoreviz.check.classes.verdict import FEWEST_ROWS, MILD, ROWS_A_CLASS, ClassCause, ClassVerdict
 from scoreviz.report import text
-from scoreviz.report.check.answer import TITLES, Answer
+from scoreviz.report.check.answer import TITLES, Answer, amount_sentence, fix_sentence
 from scoreviz.report.check.classes.sentences import class_name, notes
 from scoreviz.report.check.figures import LOG_LOSS, Shown
 
@@ -45,12 +45,16 @@ _LIKENESSES = {
 def answer(verdict: ClassVerdict) -> Answer:
     """The verdict in words, for the window and the terminal alike."""
     severity, title = TITLES[verdict.status]
+    partial = verdict.left_over is not None
+    unmended = partial and not verdict.needs_fix
     return Answer(
         severity=severity,
         title=title,
         gist=_gist(verdict),
-        amount=_amount(verdict),
-        fix=_fix(verdict),
+        amount=amount_sentence(verdict),
+        fix="None of the maps tried does better."
+        if unmended
+        else fix_sentence(verdict, partial=partial),
         formula=verdict.candidate(None).map.formula if verdict.needs_fix else "",
         cause=_cause(verdict, verdict.cause) if verdict.cause else reason(verdict) or "",
         reading=_reading(verdict),
@@ -80,30 +84,6 @@ def _gist(verdict: ClassVerdict) -> str:
     if abs(excess) >= _MOSTLY * (verdict.error or 0):
         return f"These probabilities are too {'extreme' if excess > 0 else 'timid'}."
     return "These probabilities are too high in places and too low in others."
-
-
-def _amount(verdict: ClassVerdict) -> str:
-    if (error := verdict.error) is None:
-        return ""
-    if verdict.status == "miscalibrated":
-        largest = f"{verdict.largest_error:#.2g}"
-        return f"They are off by {error:.3f} on average, and by up to {largest}."
-    size = f"{error:.3f}" if error >= 0.001 else "under 0.001"
-    unsure = "" if verdict.status == "calibrated" else ", but it takes more rows to be sure"
-    return f"Their mean error is estimated at {size}{unsure}."
-
-
-def _fix(verdict: ClassVerdict) -> str:
-    if verdict.advised is None:
-        return "No map can be advised."
-    if verdict.status == "calibrated":
-        return "Nothing needs to change."
-    if not verdict.needs_fix:
-        return "None of the maps tried is likely to do better."
-    formula = verdict.candidate(None).map.formula
-    if verdict.status == "cannot_tell":
-        return f"The best guess from these rows is {formula}."
-    return f"{'A partial' if verdict.left_over else 'The'} fix is {formula}."
 
 
 def _reading(verdict: ClassVerdict) -> str:

@@ -114,7 +114,11 @@ def table_rows(verdict: ClassVerdict) -> dict[str, list[str]]:
         if each.own_log_loss is not None:
             losses = [cell_text(each.own_log_loss), losses[0]]
         figures = scored.ece, scored.brier, scored.accuracy, scored.confidence
-        rows[name] = [map_title(each) + marks, *losses, *map(cell_text, figures)]
+        rows[name] = [
+            f"{each.map.title}{marks}: {each.map.formula}",
+            *losses,
+            *map(cell_text, figures),
+        ]
     return rows
 
 
