@@ -34,6 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     int
         The exit status: 0, or 2 for bad input, or 1 for a fault of scoreviz's own.
     """
+    # With no console there are no streams, which some libraries take for granted.
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     print_as_utf8()
     try:
         _open(sys.argv[1:] if argv is None else argv)

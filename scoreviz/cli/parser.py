@@ -33,6 +33,9 @@ class Parser(argparse.ArgumentParser):
         for name, value in vars(arguments).items():
             setattr(arguments, name, _unshielded(value))
 
+    def print_help(self, file: Any = None) -> None:
+        print(self.format_help(), end="", file=file)  # argparse would hide a failed write
+
     def error(self, message: str) -> NoReturn:
         message = message.replace(_SHIELD, "")
         raise InputError(f"{message[0].upper()}{message[1:]}. See '{self.prog} --help'.")

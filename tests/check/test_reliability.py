@@ -18,7 +18,7 @@ SHIFTED = judged(expit(Z + 1), Y)
 
 def test_bins_intervals_and_ece_against_scikit_learn_and_scipy():
     verdict, p = judged(Z, Y), expit(Z)
-    shares, means = calibration_curve(Y, p, n_bins=10)
+    shares, means = calibration_curve(Y, p, n_bins=10, strategy="uniform")
     rows = np.histogram(p, 10, (0, 1))[0]
     found = reliability.binned_reliability(verdict, None)
     assert found.x == approx(means) and found.value == approx(shares)

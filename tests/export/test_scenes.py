@@ -58,7 +58,7 @@ def test_a_file_edited_on_windows(tmp_path, encoding):
         ("a.scoreviz", b'{"format": 1, "eta"', "line 1, column 20"),
         ("a.scoreviz", b"[1]", "not a scene"),
         ("a.scoreviz", b"\x80\xff\xfe", "not a scene"),
-        ("a.scoreviz", b"[" * 50_000, "not a scene"),
+        ("a.scoreviz", b"[" * 30_000 + b"]" * 30_000, "not a scene"),
         ("a.scoreviz", b" " * 100_000, "limit is 64 kB"),
         ("a.scoreviz", b'{"format": 1, "eta": NaN}', "must be a number"),
         ("a.scoreviz", b'{"format": 1, "self": 1}', "Unknown option"),

@@ -12,8 +12,6 @@ from matplotlib.ft2font import FaceFlags, FT2Font
 from scoreviz.plots.design import FAMILY, font_file
 
 REGULAR, SEMIBOLD, BOLD = 400, 600, 700
-# matplotlib 3.10 cannot write a weight to SVG if it is given as a number.
-WEIGHT_NAMES = {REGULAR: "normal", SEMIBOLD: "semibold", BOLD: "bold"}
 _SHIPPED = Path(matplotlib.get_data_path(), "fonts", "ttf")
 _SYMBOLS, _SYMBOLS_FILE = "DejaVu Sans", _SHIPPED / "DejaVuSans.ttf"
 

@@ -13,7 +13,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox
 
 from scoreviz.export.page import POINTS_PER_INCH
-from scoreviz.export.render.fonts import REGULAR, WEIGHT_NAMES, Face, families_for
+from scoreviz.export.render.fonts import REGULAR, Face, families_for
 from scoreviz.export.render.notation import Notation, Run, runs_of
 
 _RAISED_SIZE, _RISE = 0.72, 0.38  # ems
@@ -40,7 +40,7 @@ class Lettering(NamedTuple):
         return self._replace(notation="prose") if self.notation == "label" else self
 
     def font(self, text: str, size: float, bold: bool = False) -> FontProperties:
-        weight = WEIGHT_NAMES[self.face.bold_weight if bold else REGULAR]
+        weight = self.face.bold_weight if bold else REGULAR
         families = families_for(text, self.face)
         return FontProperties(family=families, weight=weight, size=size, math_fontfamily="stix")
 

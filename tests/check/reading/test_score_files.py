@@ -100,7 +100,7 @@ def test_three_typed_rows(check, sides):
 
 
 def test_parquet(check, tmp_path):
-    columns = {"tags": [[1]] * 601, "score": [*T, np.nan], "label": [*(Y == 1), True]}
+    columns = {"tags": [[1]] * 601, "score": [*T, np.nan], "label": np.append(Y == 1, True)}
     pl.DataFrame(columns).write_parquet(tmp_path / "a[1].parquet")
     assert_clean(check(None, name="a[1].parquet"), skipped=1)
 
