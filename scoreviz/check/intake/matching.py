@@ -26,6 +26,10 @@ _SAMPLE_ROWS = 20_000
 _FEWEST_ROWS = 20
 _MOST_TO_REORDER = 1000  # classes; the work grows with their cube
 _CLEAR = 4  # standard errors
+_RANKED = (
+    "The scores fall from left to right in every row. If they were sorted, the columns are not "
+    "classes: check the first as the confidence in the predicted class."
+)
 _SAY_WHICH = "Say which label each column is for, in the columns' order."
 
 
@@ -90,7 +94,13 @@ def match_labels(scores: Scores, labels: Labels, heads: Heads, skip: Collection[
     doubt = (
         f"The columns of {listed(moved)} would fit the labels far better if they changed places."
     )
-    return Match(columns, names, tuple(filter(None, (assumed, doubt if moved else ""))))
+    notes = assumed, doubt if moved else "", _RANKED if _always_fall(scores) else ""
+    return Match(columns, names, tuple(filter(None, notes)))
+
+
+def _always_fall(scores: Scores) -> bool:
+    sample = scores[:: max(scores.size // _SAMPLE_CELLS, 1)]
+    return len(sample) >= _FEWEST_ROWS and bool((sample[:, 1:] <= sample[:, :-1]).all())
 
 
 def _are_numbers(names: Collection[str]) -> bool:

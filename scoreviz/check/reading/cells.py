@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
 import polars as pl
 
 from scoreviz.check.labels import MISSING_NUMBER
@@ -51,14 +52,15 @@ def decimal_mark(cells: Iterable[str], *, strict: bool = True) -> str:
 
 def as_numbers(cells: pl.Series, mark: str) -> tuple[pl.Series, pl.Series]:
     """The numbers, null where missing or bad; and which cells are bad."""
+    none_bad = pl.Series(np.zeros(len(cells), bool))  # pl.zeros would start a query for each column
     if cells.dtype.is_numeric():
-        return cells.cast(pl.Float64).fill_nan(None), pl.zeros(len(cells), pl.Boolean, eager=True)
+        return cells.cast(pl.Float64).fill_nan(None), none_bad
     text = cells.cast(pl.String)
     if (
         mark == "."
         and (plain := text.cast(pl.Float64, strict=False)).null_count() == text.null_count()
     ):
-        return plain.fill_nan(None), pl.zeros(len(cells), pl.Boolean, eager=True)
+        return plain.fill_nan(None), none_bad
     text = text.str.strip_chars().str.strip_chars("\"'").str.to_lowercase()
     missing = text.is_in(MISSING_NUMBER).fill_null(True)
     group = r"[ \u00a0\u202f'’" + (".]" if mark == "," else ",]")

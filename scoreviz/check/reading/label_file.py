@@ -10,7 +10,7 @@ import polars as pl
 from scoreviz.check.reading.names import ID_NAMES, plain_name
 from scoreviz.check.reading.open_table import open_table
 from scoreviz.check.reading.rows import bad_cell, blank_rows
-from scoreviz.check.reading.table import Piece, Table
+from scoreviz.check.reading.table import Piece, Table, frame_table
 from scoreviz.core.errors import InputError, quoted
 
 
@@ -38,6 +38,13 @@ def open_labels(path: Path) -> Table:
     if labels.sheets and labels.sheet is None:
         raise InputError("Several sheets hold a table. Save the labels in a file of their own.")
     return labels
+
+
+def without_header(labels: Table) -> Table:
+    """A file of one column, with its name as the first label."""
+    (name,) = labels.names
+    cells = pl.concat([pl.Series([name]), _whole_column(labels, name)])
+    return frame_table(labels.path, [("", cells)])
 
 
 def with_labels(table: Table, labels: Table, label: str) -> tuple[Table, str]:

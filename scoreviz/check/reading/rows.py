@@ -20,6 +20,7 @@ from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 
 _MOST_SPELLINGS = 50
+_MOST_WITH_STRAYS = 4  # labels, that could be two classes and some to leave out
 
 
 class ClassifiedRows(NamedTuple):
@@ -186,6 +187,15 @@ def _check_two_classes(
 ) -> None:
     # In chess, draws may outnumber wins, so 0 and 1 are the classes however rare.
     ranked = sorted(real_classes(counts), key=lambda name: (not usual_sign(name), -counts[name]))
+    if len(ranked) > _MOST_WITH_STRAYS:
+        raise NeedsChoice(
+            f"The labels in {quoted(column)} are of more than two classes, and there is one score. "
+            "Say which class it is for, to judge that against the rest; or, if it is the "
+            "confidence in a predicted class, which column holds that.",
+            "positive",
+            sorted(ranked),
+            other="predicted",
+        )
     if len(ranked) > 2:
         row, cell = min(first_seen[name] for name in ranked[2:])
         usual = " and ".join(quoted(first_seen[name][1]) for name in ranked[:2])

@@ -284,3 +284,31 @@ def test_the_copied_command_repeats_the_check(run, tmp_path, form):
     reading = check_source(source, open_source(source), Progress())
     words = shlex.split(check_command_for(reading.source, None))
     assert_read(json.loads(run(*words[1:], "--json")[1]))
+
+
+def test_ranked_scores_are_no_classes(check):
+    ranks, falling = np.argsort(-P, axis=1), -np.sort(-P, axis=1)
+    content = table(("label", Y), ("pred_1,pred_2,pred_3", ranks), ("p_1,p_2,p_3", falling))
+    assert "--score" in check(content)
+    assert "fall from left to right" in said(check(None, "--score", "p_*"))
+    found = check(None, "--score", "p_1", "--predicted", "pred_1")
+    assert found["accuracy"] == approx(np.mean(TOP == Y))
+
+
+def test_a_file_of_many_labels_keeps_its_first(check, tmp_path):
+    logits, labels = draw(40, 60)
+    labels = np.r_[39, labels[1:] % 39]
+    names = np.array([f"{a}{b}" for a in "bcdfg" for b in "hjklmnpq"])
+    (tmp_path / "y.txt").write_text("\n".join(names[labels]))
+    found = check(table((",".join(names), logits)), "--label-file", tmp_path / "y.txt")
+    assert_read(found, logits, labels)
+
+
+def test_a_wide_array_may_end_in_its_labels_or_hold_one_score(check, tmp_path):
+    logits, labels = draw(110, 400)
+    np.save(tmp_path / "a.npy", np.c_[logits, labels])
+    assert_read(check(None, name="a.npy"), logits, labels)
+    np.save(tmp_path / "a.npy", logits)
+    np.save(tmp_path / "y.npy", Y == 0)
+    found = check(None, "--score", "[5]", "--label-file", tmp_path / "y.npy", name="a.npy")
+    assert found["auc"] == approx(roc_auc_score(Y == 0, logits[:, 5]))

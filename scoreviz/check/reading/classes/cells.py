@@ -50,6 +50,17 @@ def _coded(cells: pl.Series, name: str) -> Labels:
     return Labels(spellings.to_list(), codes)
 
 
+def _joined(parts: list[Scores]) -> Scores:
+    """Row after row. Each part is let go once it is copied, so that none is held twice for long."""
+    end = sum(map(len, parts))
+    whole: Scores = np.empty((end, *parts[0].shape[1:]), parts[0].dtype)
+    while parts:
+        part = parts.pop()
+        whole[end - len(part) : end] = part
+        end -= len(part)
+    return whole
+
+
 def read_cells(
     table: Table,
     scores: Family | Callable[[Piece], Floats],
@@ -78,7 +89,7 @@ def read_cells(
     if not count:
         raise InputError("The table has no rows.")
     return Cells(
-        np.concatenate(parts) if whole is None else as_scores(whole),
+        _joined(parts) if whole is None else as_scores(whole),
         [_coded(pl.concat(found), name) for name, found in texts.items()],
         np.concatenate(weighted) if weights else None,
     )

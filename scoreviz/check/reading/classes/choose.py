@@ -68,8 +68,22 @@ def _stem(family: Family) -> str:
 
 def is_output(family: Family) -> bool:
     stem = _stem(family)
-    named = says(words.SCORE_WORDS, stem) or "softmax" in stem.casefold()
-    return named and not re.search("top|rank", plain_name(stem))
+    return says(words.SCORE_WORDS, stem) or "softmax" in stem.casefold()
+
+
+def _is_ranking(families: Families, family: Family) -> bool:
+    """Whether these are each row's best few scores, with their classes in other columns."""
+    discrete, width = set(families.discrete), len(family.heads)
+    beside = (
+        each
+        for each in families.alike
+        if len(each.columns) == width and each.columns[0] in discrete
+    )
+    has_classes = any(says(words.PREDICTION_WORDS, _stem(each)) for each in beside)
+    if not (has_classes or re.search("(^|_)(top|rank)", plain_name(_stem(family)))):
+        return False
+    scores = families.first_scores(family)
+    return bool((scores[:, 1:] <= scores[:, :-1]).all())
 
 
 def is_named_by(family: Family, classes: Sequence[str]) -> bool:
@@ -91,6 +105,7 @@ def score_candidates(
         for each in reversed(every)
         if all(name in free for name in each.columns)
         if is_output(each) or not families.is_one_hot(each)
+        if not _is_ranking(families, each)
     }
     found = list(distinct.values())[::-1]
 

@@ -8,12 +8,13 @@ import polars as pl
 
 from scoreviz.check.classes.rows import Scores
 from scoreviz.check.intake.rows import as_scores, log_odds_of
-from scoreviz.check.reading.cells import decimal_mark
+from scoreviz.check.reading.cells import as_numbers, decimal_mark
 from scoreviz.check.reading.classes.lists import keyed_scores, listed_scores
 from scoreviz.check.reading.rows import numbers_in
 from scoreviz.check.reading.table import Piece, Table
 from scoreviz.model.functions import Floats
 
+_LONGEST_TITLE = 60
 _MARKED = 5  # cells, which are enough to show a decimal mark
 
 
@@ -40,9 +41,12 @@ class Family:
         return tuple(f"{name}.{key}" for key in self.keys) or tuple(places)
 
     def __str__(self) -> str:
-        if self.is_list or "*" in self.title or len(self.title) < 60:
+        if self.title == "[*]":
+            return f"all {len(self.heads):,} columns"
+        if self.is_list or "*" in self.title:
             return self.title
-        return f"{self.columns[0]} to {self.columns[-1]}"
+        names = ", ".join(self.columns)
+        return names if len(names) < _LONGEST_TITLE else f"{self.columns[0]} to {self.columns[-1]}"
 
 
 def scores_of(table: Table, piece: Piece, family: Family) -> Scores:
@@ -54,7 +58,12 @@ def scores_of(table: Table, piece: Piece, family: Family) -> Scores:
         if family.keys:
             return keyed_scores(piece, name, family.keys)
         return listed_scores(piece, name, len(family.heads))
-    columns = zip(family.columns, _marks(table, family), strict=True)
+    marks, cells = _marks(table, family), [piece.column(name) for name in family.columns]
+    if len(set(marks)) == 1 and all(each.dtype == pl.String for each in cells):
+        numbers, bad = as_numbers(pl.concat(cells), marks[0])  # far quicker than one at a time
+        if not bad.any():
+            return numbers.to_numpy().reshape(len(cells), -1).T
+    columns = zip(family.columns, marks, strict=True)
     return np.stack([numbers_in(table, piece, *each) for each in columns], axis=1)
 
 

@@ -1,12 +1,14 @@
 """Reads a table as a score for each class, as one class against the rest, or as a top class."""
 
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from scoreviz.check.classes.rows import ClassRows
 from scoreviz.check.intake import rows as intake
+from scoreviz.check.intake.heads import count_named
 from scoreviz.check.intake.matching import Heads, match_labels, named_heads
 from scoreviz.check.intake.spellings import listed, split_names
 from scoreviz.check.labels import NeedsChoice, class_of
@@ -15,11 +17,11 @@ from scoreviz.check.reading import choose as choose_of_two
 from scoreviz.check.reading import names as words
 from scoreviz.check.reading.classes import choose
 from scoreviz.check.reading.classes.cells import read_cells
-from scoreviz.check.reading.classes.families import FEWEST, Families, headed_for
+from scoreviz.check.reading.classes.families import FEWEST, Families, headed_for, is_nameless
 from scoreviz.check.reading.classes.family import Family, OneOfFamily
 from scoreviz.check.reading.classes.one_hot import label_name, with_class_column
 from scoreviz.check.reading.columns import Columns, named_column, named_score, optional_column
-from scoreviz.check.reading.label_file import with_labels
+from scoreviz.check.reading.label_file import with_labels, without_header
 from scoreviz.check.reading.rows import confidences_in, scores_in
 from scoreviz.check.reading.survey import Survey
 from scoreviz.check.reading.table import Table
@@ -78,6 +80,9 @@ class ClassReader:
         candidates, hinted = self._label_candidates(named)
         if named and predicted:
             raise InputError("A predicted class goes with one column of confidence, not several.")
+        if predicted and not source.score and self._has_only_families():
+            self._notes.append(f"Every class has a score, so {quoted(predicted)} was not needed.")
+            predicted = None
         could_be = not predicted and (named or not source.score)
         if could_be and (found := self._as_every_class(named, candidates, hinted=hinted)):
             return found
@@ -90,6 +95,10 @@ class ClassReader:
         if could_be and not (so_far.score or source.positive):
             self._ask_for_scores(candidates)
         return None if table.spread else self._as_one_score(candidates, predicted)
+
+    def _has_only_families(self) -> bool:
+        taken = {name for each in choose.plain_families(self._families) for name in each.columns}
+        return bool(taken) and taken.issuperset(self._families.loose(self._free))
 
     def _settle(self, **roles: str | None) -> None:
         self.source = replace(self.source, **roles)  # type: ignore[arg-type]
@@ -113,6 +122,8 @@ class ClassReader:
 
     def _join_label_file(self, labels: Table, so_far: str | None) -> None:
         wanted = self.source.label
+        if self._starts_with_a_class(labels):
+            labels, wanted = without_header(labels), None
         with located(labels.path.name):
             families = Families(labels)
             is_stated = any(choose.is_stated(name) for name in families.discrete)
@@ -129,6 +140,15 @@ class ClassReader:
             self._table, matching = with_labels(self._table, labels, name)
         self._label = self._table.names[-1]
         self.how_read.append(matching)
+
+    def _starts_with_a_class(self, labels: Table) -> bool:
+        """Among many classes, the first label may not recur, and so look like a header."""
+        if len(labels.names) > 1 or not labels.delimited or is_nameless(labels.names[0]):
+            return False
+        both = [*labels.names, *labels.column(labels.names[0])[:1]]
+        heads = (headed_for(each, both).heads for each in Families(self._table).alike)
+        known = chain([split_names(self.source.classes or ""), self._table.names], heads)
+        return len(both) == 2 and any(count_named(names, both) == 2 for names in known)
 
     def _label_candidates(self, scores: Family | None) -> tuple[choose.Classes, bool]:
         progress = self._progress.part(0, 0.2)

@@ -12,10 +12,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scoreviz.check.reading.layout import unique_names
+from scoreviz.check.reading.layout import HEAD_ROWS, unique_names
 from scoreviz.check.reading.table import (
     LARGEST_FILE,
     LONGEST_LIST,
+    MOST_COLUMNS,
     Table,
     check_columns,
     check_rows,
@@ -87,7 +88,12 @@ def _fields(name: str, array: Array) -> Iterator[tuple[str, Array]]:
 
 
 def _is_wide(array: Array) -> bool:
-    return array.shape[1] > LONGEST_LIST and array.dtype.kind in _PLAIN
+    """Whether it is kept in one piece. One that starts or ends with its labels is a table."""
+    if array.shape[1] <= LONGEST_LIST or array.dtype.kind not in _PLAIN:
+        return False
+    top = array[: HEAD_ROWS if array.shape[1] <= MOST_COLUMNS else 0].astype(float)
+    whole = (top == top.round()).all(axis=0) & (top.max(axis=0, initial=0) > 1)
+    return whole.sum() != 1 or not (whole[0] or whole[-1])
 
 
 def _state(path: Path) -> tuple[int, ...]:
@@ -99,12 +105,13 @@ def _table(
     path: Path, parts: list[tuple[str, Array]], saved: tuple[int, ...] | None, *, folded: bool
 ) -> Table:
     """If `folded`, the first column of a wide array stands for all of it."""
-    shown = [array[:, :1] if folded and _is_wide(array) else array for _, array in parts]
+    wide = [folded and _is_wide(array) for _, array in parts]
+    shown = [array[:, :1] if fold else array for (_, array), fold in zip(parts, wide, strict=True)]
     check_columns(sum(array.shape[1] for array in shown))
     names = unique_names(
         [
-            f"{name}[{k}]" if array.shape[1] > 1 else name + "[*]" * _is_wide(whole)
-            for (name, whole), array in zip(parts, shown, strict=True)
+            f"{name}[{k}]" if array.shape[1] > 1 else name + ("[*]" if fold else "")
+            for (name, _), array, fold in zip(parts, shown, wide, strict=True)
             for k in range(array.shape[1])
         ]
     )
