@@ -79,7 +79,8 @@ def match_labels(scores: Scores, labels: Labels, heads: Heads, skip: Collection[
     if assumed is None:
         raise NeedsChoice(
             f"The labels are {listed(_distinct(found))}, but the columns are for "
-            f"{listed(heads.names)}. {_SAY_WHICH}",
+            f"{listed(heads.names)}. {_SAY_WHICH} The order suggested is "
+            f"{'the one that fits the scores best' if better else 'just the sorted one'}.",
             "classes",
             value=better or joined_names(spelt),
         )

@@ -86,7 +86,7 @@ class RolePicker(QWidget):
 class ClassOrder(QWidget):
     """The label of each column of scores, typed with commas between."""
 
-    def __init__(self, store: CheckStore, name: str, kind: str = "") -> None:
+    def __init__(self, store: CheckStore, name: str) -> None:
         super().__init__()
         self._store, self._field = store, TextField()
         self._field.setObjectName(name)
@@ -94,7 +94,7 @@ class ClassOrder(QWidget):
         self._field.setMaxLength(_LONGEST_ORDER)
         self._field.returnPressed.connect(self._choose)
         title = heading("The columns are for th&ese labels", self._field)
-        use = button("Use this order", self._choose, f"{name}_use", kind)
+        use = button("Use this order", self._choose, f"{name}_use")
         self.setLayout(column(title, self._field, use))
 
     def _choose(self) -> None:
@@ -118,7 +118,7 @@ class Question(QWidget):
         super().__init__()
         self._pickers = {role: RolePicker(role, store, f"ask_{role}") for role in _ROLES}
         self._labels = button("Open the file of labels…", ask_for_labels, "ask_labels", "primary")
-        self._order = ClassOrder(store, "ask_classes", "primary")
+        self._order = ClassOrder(store, "ask_classes")
         parts = *self._pickers.values(), self._order, self._labels
         self.setLayout(column(*parts, spacing=Space.LARGE))
         self.setFixedWidth(digits_wide(36))

@@ -25,7 +25,7 @@ if TYPE_CHECKING:  # these bring SciPy, which an empty workspace has no need of
 
 _INVITATION = (
     "Are your model's probabilities right?",
-    "Drop a file here, with a score and a true label for each held-out row: "
+    "Drop a file here, with scores and a true label for each held-out row: "
     "CSV, Excel, Parquet, JSON or NumPy.",
 )
 

@@ -97,6 +97,7 @@ def test_what_was_assumed_is_said(check):
     assert "count the columns from 1" in said(check(table(*FILES["from 1"])))
     assert "so 0 is 'dog'" in said(check(table(*FILES["bare, by index"])))
     assert "just the softmax of logit_*" in said(check(table(*FILES["both families"])))
+    assert "No label is 'age'" in said(check(table(*FILES["bare"])))
     found = check(table(*FILES["named"]))
     assert (found["notes"], found["class_names"]) == ([], PETS.tolist())
     assert found["columns"] == {"score": ["p_dog", "p_cat", "p_bird"], "label": "label"}

@@ -226,6 +226,16 @@ def only_family(families: Families, found: list[Family]) -> tuple[Family, list[s
     )
 
 
+def passed_over(families: Families, family: Family, free: Collection[str]) -> list[str]:
+    """A note on columns beside bare logits, which could be those of a class with no row."""
+    if family.heads != family.columns or families.adds_up(family):
+        return []
+    before, after = families.neighbours(family.columns, free)
+    names = [name for name in before + after if not says(words.SCORE_WORDS, name)]
+    note = f"No label is {listed(names)}, so no such class was counted. --score can list one."
+    return [note] if names else []
+
+
 def _follows(first: Sequence[object], second: Sequence[object]) -> bool:
     """Whether the first settles the second, on enough rows to mean something."""
     distinct = len(set(first))

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
@@ -169,7 +170,18 @@ class Families:
             wider = plain_family([n for n in run if n in self._fractional or find(n) is not None])
             if self.adds_up(wider):
                 return wider
-        return family
+        span = [n for n in order[first : last + 1] if n in self._fractional or n in names]
+        if len(span) == len(names):
+            return family
+        before, after = self.neighbours(span, free)
+        return plain_family([*before, *span, *after])
+
+    def neighbours(self, names: Sequence[str], free: Collection[str]) -> list[list[str]]:
+        """The columns of fractions that stand unbroken before these, and those after."""
+        order, loose = self.table.names, set(self.loose(free))
+        before, after = order[: order.index(names[0])], order[order.index(names[-1]) + 1 :]
+        earlier, later = (list(takewhile(loose.__contains__, s)) for s in (before[::-1], after))
+        return [earlier[::-1], later]
 
     def loose(self, free: Collection[str]) -> list[str]:
         """The columns of fractions, but for weights."""

@@ -186,6 +186,7 @@ class ClassReader:
         self.family, remarks = choose.only_family(families, fits[label])
         self._settle(score=self.family.title)
         self._notes += [*notes, *remarks]
+        self._notes += [] if named else choose.passed_over(families, self.family, self._free)
         heads = named_heads(given, len(self.family.heads)) if given else Heads(self.family.heads)
         return self._read_family(self.family, label, heads)
 
