@@ -88,3 +88,9 @@ def test_the_map_of_one_class_against_the_rest(run, apply, tmp_path, scores):
     apply(content)
     for name in ("own.csv", "out.csv"):
         assert pl.read_csv(tmp_path / name)["probability"].to_numpy() == approx(P[:, 2], abs=1e-3)
+
+
+def test_numbers_that_name_classes_are_matched_too(apply, tmp_path):
+    check_scores(P, np.array([3, 5, 8])[Y]).save_map(tmp_path / "map.json", "identity")
+    assert "by name" in apply(table(("p_8,p_5,p_3", P[:, ::-1])))
+    assert written(tmp_path / "out.csv", [f"probability_{k}" for k in (3, 5, 8)]) == P

@@ -80,14 +80,15 @@ def _by_class(family: Family, saved: ClassMap, *, is_typed_out: bool) -> tuple[O
     def are_numbers(names: tuple[str, ...]) -> bool:
         return all(whole_number(name) is not None for name in names)
 
-    # Numbers count columns. They name classes only if the map's own columns had no other order.
     in_order = list(range(len(saved.classes)))
+    numbers = [whole_number(head) for head in family.heads]
+    only_counts = numbers in (in_order, [k + 1 for k in in_order])  # and so names no class
     order = _order(family.parts, saved.columns) if not is_nameless(family.parts[0]) else None
-    if order is None and not are_numbers(family.heads):
+    if order is None and not only_counts:
         order = _order(family.heads, saved.classes)
     if order is not None:
         return Ordered(family, order), f"Scores: {family}, matched to the classes by name."
-    if not (is_typed_out or are_numbers(family.heads) or are_numbers(saved.classes)):
+    if not (is_typed_out or only_counts or (are_numbers(saved.classes) and None in numbers)):
         raise NeedsChoice(
             f"The map is for {listed(saved.classes)}, but the columns are for "
             f"{listed(family.heads)}. List the columns in the order of the map's classes.",
