@@ -17,6 +17,7 @@ from scoreviz.core.errors import InputError, quoted
 from scoreviz.model.functions import Floats
 
 MOST_CELLS = 100_000_000
+_NEGATIVES_LISTED = 30
 _BLOCK_CELLS = 1_000_000
 
 Mask = NDArray[np.bool_]
@@ -106,7 +107,8 @@ def _split(scores: Floats, known: Mask, positive: Mask, weights: Floats | None) 
 
 
 def _rest_note(positive: str, rest: list[str]) -> str:
-    return f"{quoted(positive)} was judged against the rest: {listed(rest)} counted as negative."
+    negative = listed(rest, _NEGATIVES_LISTED)
+    return f"{quoted(positive)} was judged against the rest: {negative} counted as negative."
 
 
 def _not_among(wanted: object, classes: Collection[str]) -> NeedsChoice:

@@ -14,7 +14,6 @@ from scoreviz.check.reading.names import plain_name
 from scoreviz.core.errors import InputError, quoted
 
 MOST_CLASSES = 50_000
-_LISTED = 8
 
 
 class Labels(NamedTuple):
@@ -87,9 +86,9 @@ def joined_names(names: Sequence[str]) -> str:
     return line.getvalue()
 
 
-def listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str], most: int = 8) -> str:
     """For a message, which many names would swamp."""
-    shown = [*map(quoted, names[:_LISTED])]
-    if len(names) > _LISTED:
-        shown[-2:] = [f"{len(names) - _LISTED + 2:,} more"]
+    shown = [*map(quoted, names[:most])]
+    if len(names) > most:
+        shown[-2:] = [f"{len(names) - most + 2:,} more"]
     return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))

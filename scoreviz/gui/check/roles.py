@@ -73,7 +73,7 @@ class RolePicker(QWidget):
         if self.role == "positive" and outcome.family and len(choices) > 2:
             self.box.setItemText(0, "none: judge every class")
         for name in choices:
-            self.box.addItem(name, name)
+            self.box.addItem("all columns" if name == "[*]" else name, name)
         if isinstance(chosen, tuple):
             if len(chosen) > 1:
                 self.box.addItem(", ".join(chosen), chosen[-1])
