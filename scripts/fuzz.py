@@ -151,8 +151,8 @@ def attempt(target, given):
         exercise(parse_scene(given.encode("utf-8", "surrogatepass")))
     elif target == "lesson":
         for step in parse_lesson(given.encode("utf-8", "surrogatepass")).steps:
-            if hasattr(step.question, "check"):
-                step.question.check(mutated("log(3)/2"))
+            if step.question:
+                step.question.check(mutated(pick(["log(3)/2", "1", "0.5"])))
     else:
         exercise(Scene().changed(**given))
 

@@ -317,6 +317,20 @@ def test_a_format_1_lesson_opens_whole(app):
     assert "The other." in app.text
 
 
+def test_a_format_2_lesson_opens_whole(app):
+    app.drop(DATA / "format-2.toml")
+    app.wait(lambda: "Shrinkage" in app.text)
+    assert "Is 1 < 2 & <i>this</i> still text?" in app.text and not app["link"].isVisible()
+    app.type("answer", "0.9")
+    assert "That is $\\eta$ itself." in app.text
+    app.type("answer", "0.83")
+    assert "It is $2\\eta - 1$." in app.text and app["link"].isVisible()
+    for title in ("A task", "Points", "Three", "A sample", "A file", "As written"):
+        app.click("lesson_next")
+        assert title in app.text
+    assert "$5 * 2 = *$10*" in app.text
+
+
 def test_a_saved_map(run, tmp_path):
     scores, labels = np.loadtxt(DATA / "scores" / "xgb_spw9.csv", delimiter=",", skiprows=1).T
     result, saved = scoreviz.check_scores(scores, labels), tmp_path / "map.json"

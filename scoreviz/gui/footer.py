@@ -34,6 +34,7 @@ class FormulaStrip(QWidget):
         self.setObjectName(name)
         self._store = store
         self._shown: object = None
+        self._veil = store.veil
         self._names = [Words() for _ in range(3)]
         self.formulas = [Typeset(across=True) for _ in self._names]
         line = self._line = row(None, spacing=Space.LARGE)
@@ -46,7 +47,12 @@ class FormulaStrip(QWidget):
         line.setContentsMargins(Space.LARGE, 0, Space.LARGE, 0)
         self.setLayout(line)
         self.hide()
-        store.changed.connect(self._refresh)
+        store.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        if self._veil != self._store.veil:
+            self._veil, self._shown = self._store.veil, None
+        self._refresh()
 
     def present(self, scale: float | None) -> None:
         self.setVisible(scale is not None)
@@ -66,7 +72,11 @@ class FormulaStrip(QWidget):
     def _refresh(self) -> None:
         raise NotImplementedError
 
-    def _show(self, *parts: Named) -> None:
+    def _show(self, loss: Named, link: Named, matching: Named) -> None:
+        parts = [
+            Named("", (), "text") if part in self._veil.parts else each
+            for part, each in (("loss", loss), ("link", link), ("link", matching))
+        ]
         for name, formula, part in zip(self._names, self.formulas, parts, strict=True):
             name.say(part.name)
             name.set_hue(part.hue)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from scoreviz.core.progress import Progress
 from scoreviz.gui.worker import Worker
 from scoreviz.plots.registry import SceneT
+from scoreviz.plots.veil import NO_VEIL, Veil
 
 Result = TypeVar("Result")
 
@@ -38,6 +39,7 @@ class Store(QObject, Generic[SceneT, Result]):
         self.result = result
         self.draft: Result | None = None
         self.concealed = False  # while a question is open, nothing on screen gives its answer
+        self.veil = NO_VEIL
         self._past: list[SceneT] = []
         self._future: list[SceneT] = []
         self._gesture: object = None
@@ -75,9 +77,9 @@ class Store(QObject, Generic[SceneT, Result]):
         self._gesture, self._future = gesture, []
         self._choose(scene)
 
-    def conceal(self, concealed: bool) -> None:
-        if concealed != self.concealed:
-            self.concealed = concealed
+    def conceal(self, concealed: bool, veil: Veil = NO_VEIL) -> None:
+        if (concealed, veil) != (self.concealed, self.veil):
+            self.concealed, self.veil = concealed, veil
             self.changed.emit()
 
     def undo(self) -> None:

@@ -116,6 +116,6 @@ def listed(items: list[str], conjunction: str = "and") -> str:
     return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else items[0]
 
 
-def prose_html(sentences: str) -> str:
-    """As `formula_html`, but a line does not break in the middle of a short formula."""
-    return formula_html(re.sub(r"(?<=\S) ([=−/]) ", "\u00a0\\1\u00a0", sentences))
+def unbreakable(sentences: str) -> str:
+    """Plain text in which a line does not break in the middle of a short formula."""
+    return re.sub(r"(?<=\S) ([=−/]) ", "\u00a0\\1\u00a0", sentences)

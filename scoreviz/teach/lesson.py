@@ -1,132 +1,94 @@
 """Lessons, and the TOML files that hold them."""
 
 import tomllib
-from importlib.resources import files
+from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from scoreviz.core.documents import check_format, check_size, located
-from scoreviz.core.errors import InputError, unknown_name
-from scoreviz.model.analysis import analyze
-from scoreviz.model.scene import Scene
-from scoreviz.plots.explore.registry import PLOTS
-from scoreviz.teach.questions import Choice, ChoiceQuestion, Question, Reply, question_about
+from scoreviz.core.errors import InputError
+from scoreviz.core.framing import Framed
+from scoreviz.teach.prose import Span, formulas_in
+from scoreviz.teach.shelf import FOLDER
+from scoreviz.teach.step import Step, StepReader
+from scoreviz.teach.subjects import subject_name, subject_named
+from scoreviz.teach.tables import Keys, Table
 
-FORMAT = 1
+FORMAT = 2
 LARGEST = 200_000  # bytes
 MOST_STEPS = 100
-MOST_FORMULAS = 8  # each can take a second to solve
-LANDMARKS = {
-    "eta": "the η control",
-    "link_control": "the link selector",
-    "loss_control": "the loss selector",
-    "status": "the status panel",
-}
-_KINDS = {str: "text in quotes", dict: "a table", list: "a list", bool: "true or false"}
-_STEP: dict[str, type] = {"title": str, "text": str, "scene": dict, "look": str, "code": str}
-_STEP |= {"question": str, "answer": str, "choices": list, "after": str}
-
-
-class Step(NamedTuple):
-    title: str
-    text: str
-    scene: Scene
-    look: str = ""  # a plot, or one of LANDMARKS
-    code: str = ""
-    question: Question | None = None
-    after: str = ""  # shown once the answer is known
+MOST_FORMULAS = 8  # typed losses, each of which can take a second to solve
+MOST_TYPESET = 1000  # different pieces of LaTeX
 
 
 class Lesson(NamedTuple):
     title: str
     steps: tuple[Step, ...]
+    kept: bool = True  # whether its answers outlast the window
+
+    @property
+    def asked(self) -> list[int]:
+        """The indices of the steps with a question."""
+        return [index for index, step in enumerate(self.steps) if step.question]
+
+    @property
+    def latex(self) -> set[Span]:
+        return {span for step in self.steps for text in step.texts for span in formulas_in(text)}
 
 
 def open_lesson(path: Path) -> Lesson:
     with located(str(path)):
         check_size(path, LARGEST)
-        return parse_lesson(path.read_bytes())
-
-
-def shipped_lessons() -> list[Lesson]:
-    names = sorted(each.name for each in (files("scoreviz_resources") / "lessons").iterdir())
-    return [shipped(name) for name in names if name[0].isdigit()]
+        return parse_lesson(path.read_bytes(), path.absolute().parent)
 
 
 def shipped(name: str) -> Lesson:
-    """Its formulas are known to be losses, so a menu need not wait for them to be solved."""
-    return _lesson((files("scoreviz_resources") / "lessons" / name).read_bytes(), solve=False)
+    """Its formulas are known to be losses, so nobody need wait for them to be solved."""
+    return parse_lesson((FOLDER / name).read_bytes(), FOLDER, solve=False)
 
 
-def parse_lesson(content: bytes) -> Lesson:
-    """A formula that is no loss is refused here, not in the lecture."""
-    return _lesson(content, solve=True)
-
-
-def _lesson(content: bytes, *, solve: bool) -> Lesson:
+def parse_document(content: bytes) -> dict[str, Any]:
     try:  # decimals stay text, so that 0.1 is read exactly
         document = tomllib.loads(content.decode("utf-8-sig"), parse_float=str)
     except UnicodeError:
         raise InputError("A lesson must be saved as UTF-8 text.") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(f"This is not valid TOML. {error}.") from None
-    check_format(document.pop("format", None), "lesson", FORMAT)
-    _check_table(document, {"title": str, "step": list}, required=("title", "step"))
-    if not 1 <= len(document["step"]) <= MOST_STEPS:
+        escape = "\\" in str(error) or "hex value" in str(error)
+        advice = " Put text with LaTeX in single quotes." if escape else ""
+        raise InputError(f"This is not valid TOML. {error}.{advice}") from None
+    check_format(document.get("format"), "lesson", FORMAT)
+    return document
+
+
+def parse_lesson(content: bytes, folder: Path = Path(), *, solve: bool = True) -> Lesson:
+    """The lesson, with its answers worked out. Its data files are looked for in `folder`.
+
+    With `solve`, a formula that is no loss is refused here, and not in the lecture.
+    """
+    document = parse_document(content)
+    format_number = int(document.pop("format"))
+    keys: Keys = {"title": str, "step": list}
+    table = Table(document, keys if format_number == 1 else keys | {"plain": bool}, tuple(keys))
+    if not 1 <= len(table["step"]) <= MOST_STEPS:
         raise InputError(f"A lesson has from 1 to {MOST_STEPS} steps.")
+    reader = StepReader(format_number, table.get("plain", False), folder)
     steps: list[Step] = []
-    for number, table in enumerate(document["step"], start=1):
+    typed: set[object] = set()
+    repeats = Counter[str]()
+    for number, each in enumerate(table["step"], start=1):
         with located(f"step {number}"):
-            steps.append(_step(table, solve))
-            if len({each for step in steps for each in step.scene.typed}) > MOST_FORMULAS:
-                raise InputError(f"A lesson may use at most {MOST_FORMULAS} typed formulas.")
-    return Lesson(document["title"], tuple(steps))
+            _count_formulas(typed, reader.scene(each))
+            step = reader.read(each, solve=solve)
+            _count_formulas(typed, step.then or step.scene)
+        repeats[step.identity] += 1
+        steps.append(step._replace(identity=f"{step.identity}.{repeats[step.identity]}"))
+    lesson = Lesson(table["title"], tuple(steps))
+    if len(lesson.latex) > MOST_TYPESET:
+        raise InputError(f"A lesson's text may have at most {MOST_TYPESET:,} different formulas.")
+    return lesson
 
 
-def _check_table(table: Any, kinds: dict[str, type], required: tuple[str, ...]) -> None:
-    if not isinstance(table, dict):
-        raise InputError(f"This must be a table with {' and '.join(required)}.")
-    for key, value in table.items():
-        if key not in kinds:
-            raise unknown_name("key", key, kinds)
-        if not isinstance(value, kinds[key]):
-            raise InputError(f"'{key}' must be {_KINDS[kinds[key]]}.")
-    for key in required:
-        if key not in table:
-            raise InputError(f"'{key}' is missing.")
-
-
-def _step(table: Any, solve: bool) -> Step:
-    _check_table(table, _STEP, required=("title", "text"))
-    with located("scene"):
-        scene = PLOTS.vetted(Scene().changed(**table.get("scene", {})))
-        if solve:
-            analyze(scene)
-    look = table.get("look", "")
-    if look and look not in (*PLOTS.kinds, *LANDMARKS):
-        raise unknown_name("thing to look at,", look, (*PLOTS.kinds, *LANDMARKS))
-    if look in PLOTS.kinds and look not in scene.shown:
-        scene = scene.changed(plots=[*scene.shown, look])
-    code, after = table.get("code", "").strip(), table.get("after", "")
-    return Step(table["title"], table["text"], scene, look, code, _question(table, scene), after)
-
-
-def _question(table: dict[str, Any], scene: Scene) -> Question | None:
-    ways = [key for key in ("answer", "choices") if key in table]
-    if "question" not in table and not ways:
-        return None
-    if "question" not in table or len(ways) != 1:
-        raise InputError("A 'question' goes with either an 'answer' or 'choices'.")
-    if "answer" in table:
-        with located("answer"):
-            return question_about(scene, table["answer"], table["question"])
-    choices = []
-    for number, choice in enumerate(table["choices"], start=1):
-        with located(f"choice {number}"):
-            _check_table(choice, {"text": str, "right": bool, "reply": str}, required=("text",))
-        choices.append(
-            Choice(choice["text"], Reply(choice.get("right", False), choice.get("reply", "")))
-        )
-    if sum(choice.reply.right for choice in choices) != 1 or not 2 <= len(choices) <= 8:
-        raise InputError("Give 2 to 8 choices, exactly one of them with right = true.")
-    return ChoiceQuestion(table["question"], tuple(choices))
+def _count_formulas(typed: set[object], scene: Framed) -> None:
+    typed.update(subject_named(subject_name(scene)).typed(scene))
+    if len(typed) > MOST_FORMULAS:
+        raise InputError(f"A lesson may use at most {MOST_FORMULAS} typed formulas.")

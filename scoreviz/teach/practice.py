@@ -1,11 +1,13 @@
 """Draws a round of questions on fresh values of η."""
 
+from dataclasses import replace
 from fractions import Fraction
 from random import Random
 
 from scoreviz.model.scene import Scene
-from scoreviz.teach.lesson import Lesson, Step
-from scoreviz.teach.questions import question_about
+from scoreviz.teach.lesson import Lesson
+from scoreviz.teach.step import Step
+from scoreviz.teach.subjects.explore import SUBJECT
 
 _ETAS = sorted({Fraction(k, n) for n in range(3, 11) for k in range(1, n)} - {Fraction(1, 2)})
 _PAIR = ("logistic", "exponential")
@@ -30,7 +32,7 @@ def practice_round(random: Random) -> Lesson:
             eta=eta, loss=loss, link=other if quantity == "probability" else "matched"
         )
         prompt, look = _KINDS[quantity]
-        question = question_about(scene, quantity, prompt.format(link=other))
+        question = replace(SUBJECT.answers[quantity](scene), prompt=prompt.format(link=other))
         setting = f"A model is trained with the {loss} loss, and η = {eta}."
         steps.append(Step("Your turn", setting, scene, look, question=question))
-    return Lesson("Practice", tuple(steps))
+    return Lesson("Practice", tuple(steps), kept=False)

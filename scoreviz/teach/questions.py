@@ -1,28 +1,54 @@
-"""Questions whose answers, and typical wrong answers, the model works out from a scene."""
+"""Questions answered by a choice or a number. Each judges an entry, which is text."""
 
 import math
 import re
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
-from scoreviz.core.errors import InputError, unknown_name
-from scoreviz.core.numbers import parse_number
-from scoreviz.model.analysis import Analysis, Probe, analyze
-from scoreviz.model.minimizer import Unattained, Unique, sign_of
-from scoreviz.model.scene import Scene
+from scoreviz.core.errors import InputError
 from scoreviz.report import text
-from scoreviz.report.explore.exact import exact_forms
+from scoreviz.teach.prose import readable
+from scoreviz.teach.typed_answer import Typed, bare_answer, read_number
 
+MOST_CHOICES = 8
 _NO_SCORE = re.compile(
     r"(there is )?(none|no (finite )?(best )?(score|minimi[sz]er|solution))|undefined"
     r"|(it )?does ?n[o']t exist|unattained|not attained"
 )
 _INFINITE = re.compile(r"[+\-−]?\s*(∞|inf|infinity)")
+_CLOSE = 0.1  # relative
+
+Mistakes = tuple[tuple[float, str], ...]  # a value that students give, and what it says of them
+Key = TypeVar("Key")
 
 
 class Reply(NamedTuple):
     right: bool
-    message: str = ""
+    message: str = ""  # a diagnosis, if the mistake is recognised
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    prompt: str = ""
+    hints: tuple[str, ...] = ()  # one more for each wrong try
+
+    @property
+    def solution(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        """All that may have to be typeset."""
+        return self.prompt, *self.hints
+
+    def check(self, entry: str) -> Reply:
+        """Raises InputError for an entry that is no answer at all, and so no try."""
+        raise NotImplementedError
+
+    def worded(self, entry: str) -> str:
+        """An entry as the summary gives it."""
+        return entry
 
 
 class Choice(NamedTuple):
@@ -30,20 +56,52 @@ class Choice(NamedTuple):
     reply: Reply
 
 
-class ChoiceQuestion(NamedTuple):
-    prompt: str
+@dataclass(frozen=True, kw_only=True)
+class ChoiceQuestion(Question):
+    """An entry is a choice's index."""
+
     choices: tuple[Choice, ...]
 
     @property
+    def right_index(self) -> int:
+        return next(index for index, choice in enumerate(self.choices) if choice.reply.right)
+
+    @property
     def solution(self) -> str:
-        return next(choice.text for choice in self.choices if choice.reply.right).rstrip(".")
+        return self.worded(str(self.right_index))
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        own = (text for each in self.choices for text in (each.text, each.reply.message))
+        return *super().texts, *own
+
+    def check(self, entry: str) -> Reply:
+        if entry not in map(str, range(len(self.choices))):
+            raise InputError("There is no such choice.")
+        return self.choices[int(entry)].reply
+
+    def worded(self, entry: str) -> str:
+        return readable(self.choices[int(entry)].text)
 
 
-class NumberQuestion(NamedTuple):
-    prompt: str
+def among(labels: Mapping[Key, str], truth: Key | None, hint: str) -> ChoiceQuestion:
+    """A choice whose right answer the model has worked out."""
+    if truth not in labels:
+        raise InputError("In this scene, the answer could not be established.")
+    choices = tuple(Choice(label, Reply(key == truth)) for key, label in labels.items())
+    return ChoiceQuestion(choices=choices, hints=(hint,))
+
+
+def yes_or_no(truth: bool | None, hint: str) -> ChoiceQuestion:
+    return among({True: "Yes", False: "No"}, truth, hint)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NumberQuestion(Question):
     value: float | None  # None: there is no such number
     exact_form: str = ""
-    mistakes: tuple[tuple[float, str], ...] = ()
+    mistakes: Mistakes = ()
+    tolerance: float | None = None  # None asks for the digits that are typed to be right
 
     @property
     def solution(self) -> str:
@@ -51,160 +109,33 @@ class NumberQuestion(NamedTuple):
             return "none"
         return " = ".join(filter(None, dict.fromkeys([self.exact_form, text.trimmed(self.value)])))
 
-    def check(self, answer: str) -> Reply:
-        """Raises InputError for text that is no answer at all."""
-        typed = (
-            answer[:400].strip().lower().rstrip(".").replace("≈", "=").rpartition("=")[2].strip()
-        )
-        if not typed:
-            raise InputError("Type a number, a formula such as log(3)/2, or 'none'.")
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return *super().texts, *(message for _, message in self.mistakes)
+
+    def check(self, entry: str) -> Reply:
+        if not (typed := bare_answer(entry)):
+            raise InputError("Type a number, a formula such as log(5)/3, or 'none'.")
         if _NO_SCORE.fullmatch(typed):
             return Reply(True) if self.value is None else Reply(False, "There is one here.")
         if _INFINITE.fullmatch(typed):
             hint = "Infinity is a direction, not a score. If no score is best, answer 'none'."
             return Reply(False, hint if self.value is None else "The answer is finite.")
-        given, slack = _read_answer(typed)
-        if self.value is not None and _near(given, self.value, slack):
+        given = read_number(typed)
+        if self.value is not None and given.is_near(self.value, self.tolerance):
             return Reply(True)
-        for mistake, message in self.mistakes:
-            if _near(given, mistake, slack):
-                return Reply(False, message)
+        return Reply(False, self._diagnosis(given))
+
+    def _diagnosis(self, given: Typed) -> str:
+        known = [each for each in self.mistakes if given.is_near(each[0], self.tolerance)]
+        if known:
+            return min(known, key=lambda each: round(abs(each[0] - given.value), 9))[1]
         if self.value is None:
-            return Reply(False, "Whatever score you pick, one farther out has a smaller risk.")
-        if math.isclose(given, self.value, rel_tol=0.1):
-            return Reply(False, "It is close. Give three digits, or the exact form.")
-        return Reply(False)
-
-
-Question = ChoiceQuestion | NumberQuestion
-
-
-def _read_answer(typed: str) -> tuple[float, float]:
-    """The value, and how far rounding or cutting off may have moved it."""
-    try:
-        number = parse_number(typed, "The answer")
-    except InputError:
-        from scoreviz.model.formula.typed_loss import constant_value  # slow to import
-
-        # On paper, ln3 and 1/2 log 3 are clear enough.
-        typed = re.sub(r"(ln|log|sqrt)(\d+)(?![\w(])", r"\1 \2", typed)
-        return constant_value(re.sub(r"^(-?\d+/\d+) *(?=[a-z√])", r"\1*", typed)), 0
-    if abs(number) > 1e300:
-        raise InputError("That number is too large.")
-    digits = re.fullmatch(r"[+\-−]?(\d*)(?:[.,](\d+))? ?(%?)", typed)
-    if not digits or len((digits[1] + (digits[2] or "")).lstrip("0")) < 2:
-        return float(number), 0
-    places = len(digits[2] or "") + 2 * bool(digits[3])
-    return float(number), 0.51 * 10.0**-places if places else 0
-
-
-def _near(given: float, value: float, slack: float) -> bool:
-    return math.isclose(given, value, rel_tol=2e-3, abs_tol=slack)
-
-
-def _variants(scene: Scene) -> list[tuple[str, Analysis]]:
-    """The scenes that a student solves by mistake."""
-    others = [name for name in ("logistic", "exponential") if name != scene.loss.name]
-    found = [(f"{name} {{}}", scene.changed(loss=name)) for name in others]
-    if scene.weight != 1:
-        found.insert(0, ("{} without the class weight", scene.changed(weight=1)))
-    return [(f"That is the {what}.", analyze(variant)) for what, variant in found]
-
-
-def _score(prompt: str, analysis: Analysis) -> Question:
-    best, eta = analysis.minimizer, float(analysis.scene.eta)
-    if isinstance(best, Unattained):
-        least = (analysis.min_risk, "That is the infimum of the risk, not a score that reaches it.")
-        return NumberQuestion(prompt, None, mistakes=(least,))
-    if not isinstance(best, Unique):
-        raise InputError("Many scores are best in this scene, so 'score' has no single answer.")
-    mistakes = [
-        (other.minimizer.score, sentence.format("score"))
-        for sentence, other in _variants(analysis.scene)
-        if isinstance(other.minimizer, Unique)
-    ]
-    mistakes += [
-        (-best.score, "The size is right, but not the sign."),
-        (best.score / math.log(10), "That uses logs to base 10. Here they are natural."),
-        (best.score / math.log(2), "That uses logs to base 2. Here they are natural."),
-        (eta, "That is η, a probability. A score is on another scale."),
-        (eta / (1 - eta) if eta < 1 else math.inf, "Those are the odds. A score takes their log."),
-        (analysis.min_risk, "That is the least risk, not the score that reaches it."),
-    ]
-    return NumberQuestion(prompt, best.score, exact_forms(analysis.scene).score, tuple(mistakes))
-
-
-def _probability(prompt: str, analysis: Analysis) -> Question:
-    if (reported := analysis.probability) is None:
-        raise InputError("This scene reports no single probability.")
-    mistakes = [
-        (float(analysis.scene.eta), "That is the true η, which only the matching link gives back."),
-        (1 - reported, "That is the probability of class −1."),
-    ]
-    if isinstance(analysis.minimizer, Unique):
-        mistakes.append((analysis.minimizer.score, "That is the score. Now apply the link."))
-    return NumberQuestion(prompt, reported, exact_forms(analysis.scene).reported, tuple(mistakes))
-
-
-def _least_risk(prompt: str, analysis: Analysis) -> Question:
-    mistakes = [(a.min_risk, sentence.format("risk")) for sentence, a in _variants(analysis.scene)]
-    if isinstance(analysis.minimizer, Unique):
-        mistakes.append((analysis.minimizer.score, "That is t*. Now put it into the risk."))
-    form = exact_forms(analysis.scene).least_risk
-    return NumberQuestion(prompt, analysis.min_risk, form, tuple(mistakes))
-
-
-def _at_probe(what: str, read: Callable[[Probe], float | None]) -> "_Maker":
-    def make(prompt: str, analysis: Analysis) -> Question:
-        score = analysis.scene.probe
-        if (
-            score is None
-            or (value := read(analysis.probe(score))) is None
-            or not math.isfinite(value)
-        ):
-            raise InputError(f"The scene needs a probe at which the {what} is finite.")
-        found = [(read(a.probe(score)), s.format(what)) for s, a in _variants(analysis.scene)]
-        found.append((read(analysis.probe(-score)), f"That is the {what} at the opposite score."))
-        found.append((0, f"The {what} is not 0 at this score."))
-        return NumberQuestion(prompt, value, "", tuple((v, m) for v, m in found if v is not None))
-
-    return make
-
-
-def _among(labels: dict[int, str], read: Callable[[Analysis], int | None], hint: str) -> "_Maker":
-    def make(prompt: str, analysis: Analysis) -> Question:
-        if (truth := read(analysis)) is None:
-            raise InputError("For this loss, the answer could not be established.")
-        replies = {True: Reply(True), False: Reply(False, hint)}
-        choices = tuple(Choice(label, replies[key == truth]) for key, label in labels.items())
-        return ChoiceQuestion(prompt, choices)
-
-    return make
-
-
-_Maker = Callable[[str, Analysis], Question]
-_YES_NO = {1: "Yes", 0: "No"}
-_MAKERS: dict[str, _Maker] = {
-    "score": _score,
-    "probability": _probability,
-    "least_risk": _least_risk,
-    "probe_risk": _at_probe("risk", lambda probe: probe.risk),
-    "probe_slope": _at_probe("slope", lambda probe: probe.slope),
-    "probe_probability": _at_probe("probability", lambda probe: probe.probability),
-    "bayes_class": _among(
-        {1: "+1", -1: "−1", 0: "Neither: a tie"}, lambda a: a.bayes_class, "Compare η with ½."
-    ),
-    "sign": _among(
-        {1: "Positive", -1: "Negative", 0: "Zero"},
-        lambda a: sign_of(a.minimizer),
-        "Ask which class weighs more in the risk.",
-    ),
-    "matched": _among(_YES_NO, lambda a: a.setup.matched, "A link must give η back at every η."),
-    "has_link": _among(_YES_NO, lambda a: a.loss.has_link, "Do two values of η share a score?"),
-}
-
-
-def question_about(scene: Scene, quantity: str, prompt: str) -> Question:
-    if quantity not in _MAKERS:
-        raise unknown_name("quantity", quantity, _MAKERS)
-    return _MAKERS[quantity](prompt, analyze(scene))
+            return "Whatever score you pick, one farther out has a smaller risk."
+        if Typed(given.value / 100, given.slack / 100).is_near(self.value, self.tolerance):
+            return "If that is a percentage, add the % sign."
+        if self.tolerance is None and math.isclose(given.value, self.value, rel_tol=_CLOSE):
+            return "It is close. Give three digits, or the exact form."
+        if self.tolerance is None and self.hints:
+            return ""
+        return f"That is too {'high' if given.value > self.value else 'low'}."

@@ -20,6 +20,7 @@ from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.specs import link_parameters
 from scoreviz.plots.explore.registry import PLOTS
 from scoreviz.report import text
+from scoreviz.teach.shelf import course
 
 ACTIONS = int(os.environ.get("SCOREVIZ_ACTIONS", "300"))
 ETAS = ["0", "1", "1/2", "2/3", "0,2", "75%", "1e-9", "1e-300", "0.9999999999999", "2", "x", ""]
@@ -104,24 +105,31 @@ class User:
 
     def learn(self):
         app = self.app
-        if app.window.lessons.lesson is None:
-            app.menu(
-                self.pick(
-                    [
-                        "practice",
-                        f"lesson_{self.pick('1234567')}",
-                        f"mistake_{self.pick('12345678')}",
-                    ]
-                )
-            )
-            return
+        if self.random.random() < 0.2:
+            self.take_a_lesson()
+        elif app.window.lessons.lesson is None:
+            app.menu(self.pick(["practice", f"mistake_{self.pick('12345678')}"]))
+        else:
+            self.act_in_lesson()
+
+    def take_a_lesson(self):
+        """It hides controls and changes workspace, so it is closed before any other action."""
+        app = self.app
+        app.menu(f"lesson_{self.random.randint(1, len(course()))}")
+        while app.window.lessons.lesson is not None:
+            self.act_in_lesson(leaving=0.1)
+            self.settle()
+        app.window.tabs.show_at(0)
+
+    def act_in_lesson(self, leaving=0.4):
+        app = self.app
         app["lesson_dock"].raise_()
         offered = [
             n
-            for n in ("lesson_next", "choice_0", "show_answer")
+            for n in ("lesson_next", "lesson_back", "choice_0", "check_answer", "show_answer")
             if app[n].isVisible() and app[n].isEnabled()
         ]
-        if self.random.random() < 0.4 or not offered:
+        if self.random.random() < leaving or not offered:
             app["lesson_dock"].close()
         elif app["answer"].isVisible() and self.random.random() < 0.6:
             app.type("answer", self.pick([*NUMBERS, "none", "log(3)/2"]))

@@ -100,10 +100,12 @@ class Driver:
         assert action is not None and action.isEnabled(), name
         action.trigger()
         QApplication.processEvents()
+        if self.window.lessons.reader.busy:
+            self.wait(lambda: not self.window.lessons.reader.busy)
 
     def drag(self, name, *points, button=LEFT):
         """Press, move through and release at points given in the plot's own units."""
-        plot = self.plot(name)
+        plot = self.plot(name) if isinstance(name, str) else name
         spots = [plot.to_screen(*point).toPoint() for point in points]
         QTest.mousePress(plot.viewport(), button, pos=spots[0])
         for spot in spots[1:]:

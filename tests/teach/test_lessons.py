@@ -16,7 +16,7 @@ from scoreviz.model.specs import build_loss
 from scoreviz.report.explore.explanation import explanation_of
 from scoreviz.teach.lesson import parse_lesson, shipped
 from scoreviz.teach.practice import practice_round
-from scoreviz.teach.questions import question_about
+from scoreviz.teach.subjects.explore import SUBJECT
 
 OWN = DATA / "format-1.toml"
 
@@ -26,6 +26,10 @@ OWN = DATA / "format-1.toml"
     [
         *((typed, True, "") for typed in ("0.549", "0,55", "t* = log(3)/2", "log(sqrt(3))")),
         *((typed, True, "") for typed in ("ln3/2", "0.5*log3", "1/2 log(3)", "≈0.549", "55%")),
+        *((typed, True, "") for typed in ("about 0.55", "~.549", "54.9 percent", " 0.549. ")),
+        ("1.1", False, "logistic score"),
+        ("54.9", False, "% sign"),
+        ("–0.549", False, "sign"),
         ("0.5", False, "close"),
         ("-0.549", False, "sign"),
         ("0.239", False, "base 10"),
@@ -34,7 +38,7 @@ OWN = DATA / "format-1.toml"
     ],
 )
 def test_answers(typed, right, hint):
-    reply = question_about(Scene().changed(loss="exponential"), "score", "").check(typed)
+    reply = SUBJECT.answers["score"](Scene().changed(loss="exponential")).check(typed)
     assert reply.right == right and hint in reply.message
 
 
@@ -50,13 +54,14 @@ def test_practice_draws_fresh_questions():
 @pytest.mark.parametrize(
     ("old", "new", "place"),
     [
-        ("format = 1", "format = 2", "newer scoreviz"),
+        ("format = 1", "format = 3", "newer scoreviz"),
         ('"Pick one."', '"Pick one.', "line 16"),
         ("eta = 0.9", "eta = 9", "step 1: scene: η must be between"),
         ('answer = "score"', 'answer = "scor"', "step 1: answer: .* Did you mean 'score'"),
         ('answer = "score"', 'answer = "probe_risk"', "step 1: answer: The scene needs a probe"),
         ('title = "A choice"', 'titel = "A choice"', "step 2: Unknown key 'titel'"),
         ("right = true", 'right = "yes"', "step 2: choice 1: 'right' must be true or false"),
+        ('look = "psi"', 'hint = "Think."', "step 1: 'hint' needs format = 2"),
         (", right = true", "", "step 2: .*exactly one"),
     ],
 )
@@ -118,7 +123,7 @@ def test_the_mistakes_of_precision():
 
 
 def test_no_idea_is_not_the_answer_none():
-    question = question_about(Scene().changed(eta=1), "score", "")
+    question = SUBJECT.answers["score"](Scene().changed(eta=1))
     assert question.check("No finite minimizer.").right
     with pytest.raises(InputError):
         question.check("no idea")

@@ -70,7 +70,7 @@ class PlotGrid(QWidget, Generic[SceneT]):
         store.edited.connect(self._note_zooms)
 
     def show_plots(self, plots: Sequence[Plot]) -> None:
-        self._plots = plots
+        self._plots = [self._store.veil.over(plot) for plot in plots]
         for plot in plots:
             if plot.name not in self.views:
                 self._add_view(plot.name)

@@ -20,7 +20,7 @@ from scoreviz.gui.widgets.basic import (
     row,
 )
 from scoreviz.gui.widgets.buttons import Fold, IconButton
-from scoreviz.gui.widgets.panel import ControlPanel
+from scoreviz.gui.widgets.panel import ControlPanel, as_part
 from scoreviz.gui.widgets.words import Complaint, Words
 from scoreviz.gui.worker import Worker
 from scoreviz.plots.design import Space, Type
@@ -50,7 +50,8 @@ class SourcePanel(ControlPanel):
         self._reading_fold = Fold("How the file was &read", "reading_fold", self._make_reading())
         threshold, shift = self._two_class_folds
         folds = [threshold, self.maps_fold, shift, self._temperature, self._reading_fold]
-        self.fill([self._make_opening(), self._form], folds)
+        form = as_part("link", holder(column(self._form)))
+        self.fill([as_part("data", self._make_opening()), form], folds)
         for worker in self._workers:
             worker.progressed.connect(self._progress.show_fraction)
             worker.busy_changed.connect(self._show_work)

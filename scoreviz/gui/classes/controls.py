@@ -15,7 +15,7 @@ from scoreviz.gui.widgets.basic import column, restyle
 from scoreviz.gui.widgets.inputs.number_box import NumberBox
 from scoreviz.gui.widgets.inputs.selectors import Selector
 from scoreviz.gui.widgets.inputs.sliders import NumberRow, NumberSlider, RatioSlider
-from scoreviz.gui.widgets.panel import ControlPanel, defined_heading
+from scoreviz.gui.widgets.panel import ControlPanel, as_part, defined_heading
 from scoreviz.gui.widgets.typeset import NamedFormula, Typeset
 from scoreviz.gui.widgets.words import Words
 from scoreviz.model.classes.links import CLASS_LINKS, parse_class_link
@@ -113,8 +113,8 @@ class ClassControls(ControlPanel):
         super().__init__()
         self._store = store
         self._shown: object = None
-        self._eta = EtaSection(store, play)
-        in_view = [_LossSection(store), _LinkSection(store)]
+        self._eta = as_part("eta", EtaSection(store, play))
+        in_view = [as_part("loss", _LossSection(store)), as_part("link", _LinkSection(store))]
         folded = [WeightSection(store), _CountSection(store)]
         self._others = [*in_view, *folded]
         self.fill([self._eta, *in_view], [section.fold for section in folded])

@@ -28,6 +28,8 @@ def _in_full(analysis: ClassAnalysis) -> list[str]:
 
 
 class ClassStatus(Story):
+    figure_parts = ("eta", "best", "link")
+
     def __init__(self, store: ClassStore) -> None:
         super().__init__("classes_status", chained=True)
         self._store = store

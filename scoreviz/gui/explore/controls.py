@@ -16,7 +16,7 @@ from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.gui.widgets.inputs.pickers import LossPicker, link_picker
 from scoreviz.gui.widgets.inputs.sliders import NumberSlider
 from scoreviz.gui.widgets.menus import keys_of
-from scoreviz.gui.widgets.panel import ControlPanel, defined_heading
+from scoreviz.gui.widgets.panel import ControlPanel, as_part, defined_heading
 from scoreviz.gui.widgets.typeset import NamedFormula
 from scoreviz.gui.widgets.words import Complaint, Words
 from scoreviz.model.losses.choice import LossChoice
@@ -116,7 +116,10 @@ class _LossSection(Section[ExplorerStore]):
         self._picker.show_choice(self.store.scene.loss)
 
     def describe(self) -> None:
-        written, concealed = formulas(self.store.result), self.store.concealed
+        written = formulas(self.store.result)
+        concealed = self.store.concealed or not self.store.veil.parts.isdisjoint(
+            {"best", "formula"}
+        )
         self._loss.show_lines(written.loss)
         assumed = "; ".join(assumptions(self.store.result.scene.loss))
         self._assumed.say(f"Assumed: {assumed}.")
@@ -161,7 +164,7 @@ class Controls(ControlPanel):
         self._edited: object = None
         self._described: object = None
         eta, link = _EtaSection(store, play), _LinkSection(store)
-        in_view = [eta, _LossSection(store), link]
+        in_view = [as_part("eta", eta), as_part("loss", _LossSection(store)), as_part("link", link)]
         self.more_plots = PlotsSection(store)
         folded = [
             ComparisonSection(store, "&Compare with other losses", warmed, MOST_COMPARED),
@@ -169,7 +172,7 @@ class Controls(ControlPanel):
             WeightSection(store),
             self.more_plots,
         ]
-        self._sections = [*in_view, *folded]
+        self._sections: list[Section[ExplorerStore]] = [*in_view, *folded]
         self.fill(in_view, [section.fold for section in folded])
         self.setFocusProxy(eta.box)
         store.edited.connect(self._refresh)
@@ -185,7 +188,8 @@ class Controls(ControlPanel):
         self._edited = rest
 
     def _describe(self) -> None:
-        if (described := (self._store.result.setup, self._store.concealed)) != self._described:
+        store = self._store
+        if (described := (store.result.setup, store.concealed, store.veil)) != self._described:
             self._described = described
             for section in self._sections:
                 section.describe()

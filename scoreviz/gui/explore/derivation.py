@@ -53,7 +53,7 @@ class DerivationPanel(QWidget):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        concealed = self._store.concealed
+        concealed = self._store.concealed or "best" in self._store.veil.parts
         derivation = None if concealed else derive(self._store.result)
         absent = "The derivation is written out for these two losses."
         self._preface.say(

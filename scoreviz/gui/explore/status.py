@@ -9,7 +9,7 @@ from scoreviz.report.explore.findings import SYMBOLS, Finding, findings
 from scoreviz.report.explore.summary import Readout, chain
 from scoreviz.report.glossary import DEFINITIONS
 
-YOUR_TURN = Headline("info", "Your turn", "The results appear once you try an answer.")
+YOUR_TURN = Headline("info", "Your turn", "The results appear once you have the answer.")
 _DRAFT = Headline(
     "info", "Draft", "Nothing here is verified yet.", "The checked results follow once you pause."
 )
@@ -34,6 +34,8 @@ def _in_full(readout: Readout) -> str:
 
 
 class StatusPanel(Story):
+    figure_parts = ("eta", "best", "link")
+
     def __init__(self, store: ExplorerStore) -> None:
         super().__init__("status", chained=True)
         self._store = store

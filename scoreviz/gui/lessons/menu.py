@@ -1,66 +1,60 @@
 """The Lessons menu: the shipped lessons, practice, real mistakes and a lecturer's own file."""
 
 from functools import partial
-from pathlib import Path
-from random import Random
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from scoreviz.gui.dialogs.files import ask_for_file
-from scoreviz.gui.lessons.panel import Sequel
-from scoreviz.gui.widgets.basic import complain
+from scoreviz.gui.lessons.course import Course
+from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.widgets.menus import add_action, add_menu
-from scoreviz.gui.worker import Worker
-from scoreviz.teach.lesson import Lesson, open_lesson, shipped, shipped_lessons
-from scoreviz.teach.practice import practice_round
+
+_LAST_DIGIT = 9
 
 
 class LessonsMenu(QMenu):
-    chosen = Signal(object, int, object)  # the lesson, the step to start at, and its sequel
+    told = Signal(str)
 
-    def __init__(self, window: QWidget) -> None:
+    def __init__(self, course: Course, tabs: Tabs, window: QWidget) -> None:
         super().__init__("&Lessons", window)
-        self._window = window
-        self._lessons: list[Lesson] = []
-        self.random = Random()
-        self._reader = Worker(self, "formula")
-        self._reader.failed.connect(partial(complain, window))
+        self._course, self._tabs, self._window = course, tabs, window
         self._divider = self.addSeparator()
-        add_action(self, "&Practice", self.practise, name="practice")
+        add_action(self, "&Practice", course.practise, name="practice")
         self._mistakes = add_menu(self, "Real &mistakes")
+        self._again = add_action(
+            self, "&Start this lesson again", course.start_again, name="restart_lesson"
+        )
         self.addSeparator()
         add_action(self, "&Open a lesson file…", self._ask_for_file, name="open_lesson")
+        add_action(
+            self, "&Add this scene as a step…", self._add_step, "Ctrl+Shift+L", name="add_step"
+        )
         self.aboutToShow.connect(self.load)
 
     def load(self) -> None:
-        """Read the shipped lessons, which start-up has no need of."""
-        if self._lessons:
+        """List the shipped lessons, which start-up has no need of."""
+        from scoreviz.teach import shelf
+
+        self._again.setEnabled(bool(self._course.lesson and self._course.lesson.asked))
+        if not self._mistakes.isEmpty():
             return
-        self._lessons = shipped_lessons()
-        for index, lesson in enumerate(self._lessons):
-            title, name = f"&{index + 1}  {lesson.title}", f"lesson_{index + 1}"
-            self.insertAction(
-                self._divider, add_action(self, title, partial(self._begin, index), name=name)
-            )
-        mistakes = shipped("mistakes.toml")
-        for index, step in enumerate(mistakes.steps):
-            show = partial(self.chosen.emit, mistakes, index, None)
-            add_action(self._mistakes, step.title, show, name=f"mistake_{index + 1}")
-
-    def _begin(self, index: int) -> None:
-        sequel: Sequel = "Practice", self.practise
-        if index + 1 < len(self._lessons):
-            sequel = "Next lesson", partial(self._begin, index + 1)
-        self.chosen.emit(self._lessons[index], 0, sequel)
-
-    def practise(self) -> None:
-        self.chosen.emit(practice_round(self.random), 0, ("New round", self.practise))
+        titles = shelf.course()
+        for number, title in enumerate(titles.values(), start=1):
+            take = partial(self._course.take, list(titles), number - 1)
+            text = f"{'&' if number <= _LAST_DIGIT else ''}{number}  {title}"
+            self.insertAction(self._divider, add_action(self, text, take, name=f"lesson_{number}"))
+        for index, title in enumerate(shelf.mistake_titles()):
+            show = partial(self._course.show_step, shelf.MISTAKES, index)
+            add_action(self._mistakes, title, show, name=f"mistake_{index + 1}")
 
     def _ask_for_file(self) -> None:
-        ask_for_file(self._window, "Open a lesson", "Lessons (*.toml)", self.open_file)
+        ask_for_file(self._window, "Open a lesson", "Lessons (*.toml)", self._course.open_file)
 
-    def open_file(self, path: Path) -> None:
-        self._reader.start(
-            lambda _: open_lesson(path), lambda lesson: self.chosen.emit(lesson, 0, None)
-        )
+    def _add_step(self) -> None:
+        from scoreviz.gui.lessons.add_step import AddStepDialog
+
+        self._tabs.current.pause()
+        dialog = AddStepDialog(self._window, self._tabs.current.store.scene)
+        dialog.added.connect(self.told)
+        dialog.open()

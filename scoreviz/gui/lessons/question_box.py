@@ -1,101 +1,160 @@
-"""Asks one question, and replies to each try."""
+"""Asks one question, and replies to each try. The record, not this, knows how things stand."""
 
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from scoreviz.core.errors import InputError
+from scoreviz.gui.lessons.marked_button import MarkedButton
+from scoreviz.gui.lessons.outcomes import paint_card
+from scoreviz.gui.lessons.prose_view import ProseView
 from scoreviz.gui.widgets.basic import TextField, button, column, holder, restyle, row
-from scoreviz.gui.widgets.card import Card
 from scoreviz.gui.widgets.words import Words
-from scoreviz.report.text import prose_html
+from scoreviz.plots.design import Space
 from scoreviz.teach.questions import ChoiceQuestion, NumberQuestion, Question, Reply
+from scoreviz.teach.record import Outcome, Work
+from scoreviz.teach.tasks import Task
+from scoreviz.teach.typed_answer import LONGEST
 
 _LETTERS = "ABCDEFGH"
+_Key = Qt.Key
+_IDLE_KEYS = (_Key.Key_Left, _Key.Key_Right, _Key.Key_Home, _Key.Key_End, _Key.Key_Space)
+
+
+class _AnswerField(TextField):
+    """While it is empty, it leaves to the presenter the keys that would do nothing in it."""
+
+    def event(self, event: QEvent) -> bool:
+        asked = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
+        idle = isinstance(event, QKeyEvent) and event.key() in _IDLE_KEYS and not self.text()
+        return not (asked and idle) and super().event(event)
+
+
+class ReplyCard(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._hue, self._headline = "blue", Words()
+        restyle(self._headline, bold=True)
+        self._lines = ProseView(), ProseView()
+        self.setLayout(column(self._headline, *self._lines, spacing=Space.HAIR))
+        self.setContentsMargins(12, Space.MEDIUM, 12, Space.MEDIUM)
+
+    def say(self, hue: str, headline: str, first: str = "", second: str = "") -> None:
+        self._hue = hue
+        self._headline.set_hue(hue)
+        self._headline.setText(headline)
+        for view, line in zip(self._lines, (first, second), strict=True):
+            view.say(line)
+        self.show()
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            paint_card(painter, QRectF(self.rect()), self._hue)
 
 
 class QuestionBox(QWidget):
-    tried = Signal()
-    settled = Signal(bool)  # whether the first try was right
+    entered = Signal(str)
+    placed = Signal()  # the handle of a task is where the student wants it
+    given_up = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self._question: Question | None = None
-        self._tries = 0
-        self._prompt = Words(rich=True)
-        restyle(self._prompt, bold=True)
-        self.field = TextField(placeholderText="1.234, log(5)/3 or none")
+        self._prompt = ProseView(bold=True)
+        self.field = _AnswerField(maxLength=LONGEST)
         self.field.setObjectName("answer")
         self.field.setAccessibleName("Your answer")
-        self.field.returnPressed.connect(self._check_typed)
-        self._typing = holder(row(self.field, button("Check", self._check_typed, "check_answer")))
-        self._choices = []
-        for index, letter in enumerate(_LETTERS):
-            pick, words = (
-                button(letter, partial(self._pick, index), f"choice_{index}"),
-                Words(rich=True),
-            )
-            pick.setMaximumWidth(44)
-            self._choices.append((holder(row(pick, words)), pick, words))
-        self._reply = Card()
-        self._give_up = button("Show the answer", self._reveal, "show_answer")
-        choices = [line for line, _, _ in self._choices]
-        self.setLayout(
-            column(self._prompt, self._typing, *choices, self._reply, row(self._give_up, None))
-        )
+        self.field.returnPressed.connect(self._check)
+        self._place = Words(hue="purple")
+        self._place.setObjectName("task_place")
+        self._checker = button("Check", self._check, "check_answer")
+        self._checker.setAutoDefault(True)
+        entry = row(self.field, self._place, self._checker, spacing=Space.MEDIUM)
+        entry.setStretch(1, 1)
+        self._entry = holder(entry)
+        self._choices = [
+            MarkedButton(partial(self.entered.emit, str(index)), f"choice_{index}", letter)
+            for index, letter in enumerate(_LETTERS)
+        ]
+        self.reply = ReplyCard()
+        self._give_up = button("Show the answer", self.given_up.emit, "show_answer", "quiet")
+        answers = column(self._entry, *self._choices)
+        parts = self._prompt, answers, self.reply, row(self._give_up, None)
+        self.setLayout(column(*parts, spacing=Space.MEDIUM))
+        self._question: Question | None = None
 
-    def ask(self, question: Question | None) -> None:
-        self._question, self._tries = question, 0
-        self.setVisible(question is not None)
-        self._prompt.setText(prose_html(question.prompt) if question else "")
-        self._reply.hide()
-        self._give_up.hide()
-        self.field.clear()
-        self._typing.setVisible(isinstance(question, NumberQuestion))
+    def ask(self, question: Question, work: Work, latest: str | None = None) -> None:
+        """Show how a question stands, with the reply to `latest` or else to the last try."""
+        self._question = question
+        latest = latest or next(reversed(work.tries), None)
+        self._prompt.say(question.prompt)
+        self._show_entry(question, work, latest)
+        self._show_choices(question, work)
+        self._give_up.setVisible(not work.settled)
+        self.reply.hide()
+        if work.shown:
+            self._tell_solution(question, right=False)
+        elif work.right:
+            self._tell_solution(question, right=True)
+        elif latest:
+            self._tell_wrong(question, question.check(latest), len(work.tries))
+
+    def take_focus(self) -> None:
+        ways = (self.field, self._checker, self._choices[0])
+        next(each for each in ways if each.isVisibleTo(self)).setFocus()
+
+    def show_place(self, entry: str) -> None:
+        """Where a task's handle is now."""
+        if isinstance(task := self._question, Task):
+            self._place.setText(f"Now at {task.worded(entry)}" if entry else task.handle.how)
+
+    def refuse(self, headline: str, reason: str) -> None:
+        self.reply.say("blue", headline, reason, "That did not count as a try.")
+
+    def _show_entry(self, question: Question, work: Work, latest: str | None) -> None:
+        typed = isinstance(question, NumberQuestion)
+        self._entry.setVisible(not isinstance(question, ChoiceQuestion) and not work.settled)
+        self.field.setVisible(typed)
+        self._place.setVisible(not typed)
+        self.field.setText((latest or "") if typed else "")
+        self.field.selectAll()
+        if isinstance(question, NumberQuestion):
+            within = question.tolerance and f"to within {question.tolerance:.2g}"
+            self.field.setPlaceholderText(within or "1.234, log(5)/3 or none")
+
+    def _show_choices(self, question: Question, work: Work) -> None:
         choices = question.choices if isinstance(question, ChoiceQuestion) else ()
-        for index, (line, pick, words) in enumerate(self._choices):
-            line.setVisible(index < len(choices))
-            if index < len(choices):
-                words.setText(prose_html(choices[index].text))
-                pick.setAccessibleName(choices[index].text)
-        if question:
-            (self._choices[0][1] if choices else self.field).setFocus()
-
-    def _pick(self, index: int) -> None:
-        if isinstance(self._question, ChoiceQuestion):
-            self._judge(self._question.choices[index].reply)
-
-    def _check_typed(self) -> None:
-        if isinstance(self._question, NumberQuestion):
-            try:
-                self._judge(self._question.check(self.field.text()))
-            except InputError as error:  # not a try, so the answer stays hidden
-                self._say("◆", "Not understood.", str(error), "info")
-
-    def _judge(self, reply: Reply) -> None:
-        assert self._question is not None
-        self._tries += 1
-        self._give_up.setVisible(not reply.right)
-        self.tried.emit()
-        if reply.right:
-            number = isinstance(self._question, NumberQuestion)
-            self._say(
-                "✓",
-                "Right.",
-                f"It is {self._question.solution}." if number else reply.message,
-                "ok",
+        for index, each in enumerate(self._choices):
+            tried, right = (
+                str(index) in work.tries,
+                index < len(choices) and choices[index].reply.right,
             )
-            self.settled.emit(self._tries == 1)
+            # Once it is settled, the choices that played no part make room for the explanation.
+            each.setVisible(index < len(choices) and (tried or right or not work.settled))
+            each.setEnabled(not work.settled)
+            outcome: Outcome | None = "not right yet" if tried else None
+            if right and work.settled:
+                outcome = "answer shown" if work.shown else "right at first try"
+            each.say(choices[index].text if index < len(choices) else "", outcome)
+
+    def _tell_solution(self, question: Question, *, right: bool) -> None:
+        hue = "green" if right else "blue"
+        if isinstance(question, ChoiceQuestion):
+            reason = question.choices[question.right_index].reply.message
+            self.reply.say(hue, "Right." if right else "That is the answer.", reason)
+        elif isinstance(question, NumberQuestion) and question.value is None:
+            self.reply.say(hue, "Right. There is none." if right else "There is none.")
         else:
-            self._say("✗", "Not yet.", reply.message, "warning")
+            opening = "Right. It is" if right else "The answer is"
+            self.reply.say(hue, f"{opening} {question.solution}.")
 
-    def _reveal(self) -> None:
-        assert self._question is not None
-        self._give_up.hide()
-        self._say("◆", "The answer:", f"{self._question.solution}.", "info")
-        self.settled.emit(False)
+    def _tell_wrong(self, question: Question, reply: Reply, tries: int) -> None:
+        hint = question.hints[min(tries, len(question.hints)) - 1] if question.hints else ""
+        self.reply.say("orange", "Not yet. Try again.", reply.message, hint)
 
-    def _say(self, symbol: str, headline: str, detail: str, severity: str) -> None:
-        self._reply.say(symbol, headline, detail, severity)
-        self._reply.show()
+    def _check(self) -> None:
+        if isinstance(self._question, Task):
+            self.placed.emit()
+        else:
+            self.entered.emit(self.field.text())

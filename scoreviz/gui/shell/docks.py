@@ -4,14 +4,15 @@ from PySide6.QtCore import QByteArray, QObject, Qt, Signal
 from PySide6.QtGui import QAction, QCloseEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
-from scoreviz.gui.lessons.panel import LessonPanel
+from scoreviz.gui.lessons.course import Course
 from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.shell.workspace import Workspace
-from scoreviz.gui.widgets.basic import holder, row
+from scoreviz.gui.widgets.basic import digits_wide, holder, row
 from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.gui.widgets.words import heading
 from scoreviz.plots.design import Space
 
+SIDE_DIGITS = 44  # the width of a side panel
 _Area = Qt.DockWidgetArea
 
 
@@ -32,13 +33,15 @@ def _title_bar(dock: Dock) -> QWidget:
 
 
 class Docks(QObject):
-    def __init__(self, window: QMainWindow, tabs: Tabs, lessons: LessonPanel) -> None:
+    def __init__(self, window: QMainWindow, tabs: Tabs, lessons: Course) -> None:
         super().__init__(window)
         self._window, self._tabs, self._lessons = window, tabs, lessons
         self.controls = self._add("Controls", tabs.controls, _Area.LeftDockWidgetArea)
-        self.lesson = self._add("Lesson", lessons, _Area.RightDockWidgetArea)
+        self.lesson = self._add("Lesson", QWidget(), _Area.RightDockWidgetArea)
         self.lesson.closed.connect(lessons.end)
         self.lesson.hide()
+        lessons.built.connect(self.lesson.setWidget)
+        lessons.begun.connect(self._show_lesson)
         self._owners: dict[Dock, Workspace] = {}
         self._put_away: set[Dock] = set()  # open, but of a workspace that is not showing
         tabs.switched.connect(self._follow_workspace)
@@ -63,14 +66,14 @@ class Docks(QObject):
         self._window.restoreState(layout)
         self._follow_workspace()
 
-    def show_lesson(self) -> None:
+    def _show_lesson(self) -> None:
         self.lesson.show()
         self.lesson.raise_()
 
     def fit_sides(self, scale: float) -> None:
         """Give the side panels the room that type of this scale needs."""
         width = min(
-            round(self._lessons.sizeHint().width() * scale),
+            round(digits_wide(SIDE_DIGITS) * scale),
             self._window.screen().size().width() // 3,
         )
         self._window.resizeDocks(self.sides, [width] * len(self.sides), Qt.Orientation.Horizontal)

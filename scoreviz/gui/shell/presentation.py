@@ -7,7 +7,7 @@ from PySide6.QtCore import QByteArray, QObject, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow
 
-from scoreviz.gui.lessons.panel import LessonPanel
+from scoreviz.gui.lessons.course import Course
 from scoreviz.gui.look.theme import body_font
 from scoreviz.gui.shell.docks import Docks
 from scoreviz.gui.shell.rearranging import rearranging
@@ -22,7 +22,7 @@ _PLAIN_SIZE = (960, 540)  # of a screen on which the usual type would be large e
 class Presentation(QObject):
     toggled = Signal(bool)
 
-    def __init__(self, window: QMainWindow, tabs: Tabs, docks: Docks, lessons: LessonPanel) -> None:
+    def __init__(self, window: QMainWindow, tabs: Tabs, docks: Docks, lessons: Course) -> None:
         super().__init__(window)
         self._window, self._tabs, self._docks, self._lessons = window, tabs, docks, lessons
         self._before: tuple[QByteArray, Qt.WindowState] | None = None
@@ -33,6 +33,9 @@ class Presentation(QObject):
         self.hints.hide()
         self._shortcuts: list[QShortcut] = []
         tabs.switched.connect(self._follow_workspace)
+        lessons.staged.connect(self._bind_keys)
+        lessons.begun.connect(self.refit)
+        self.toggled.connect(lessons.present)
 
     @property
     def active(self) -> bool:
@@ -49,8 +52,7 @@ class Presentation(QObject):
             self._dress()
             self._docks.controls.hide()
             window.showFullScreen()
-            if self._lessons.lesson is None:  # else the answer field keeps the keys
-                self._tabs.current.plots.setFocus()
+            self._tabs.current.plots.setFocus()
         else:
             (layout, state), self._before = self._before, None
             self._dress()
@@ -80,33 +82,35 @@ class Presentation(QObject):
         self._docks.fit_sides(self.scale if self.active else 1)
 
     def _follow_workspace(self) -> None:
-        for shortcut in self._shortcuts:
-            shortcut.setEnabled(False)
-            shortcut.deleteLater()
         if self._presented:
             self._presented.plots.set_large_type(False)
             self._presented.present(None)
-        self._shortcuts, self._presented = [], self._tabs.current if self.active else None
+        self._presented = self._tabs.current if self.active else None
         if self._presented:
             self._presented.plots.set_large_type(True)
             self._presented.present(self.scale)
-            self._bind([*self._presented.presenter_keys(), *self._common_keys()])
+        self._bind_keys()
 
     def _common_keys(self) -> list[PresenterKeys]:
         count = min(len(self._tabs.current.plots.registry.kinds), 9)
         one = {str(index + 1): partial(self._enlarge_numbered, index) for index in range(count)}
-        turn = self._lessons.turn
         return [
             PresenterKeys(f"1–{len(one)} one plot", one),
             PresenterKeys("0 all", {"0": partial(self._enlarge, None)}),
-            PresenterKeys(
-                "PgUp PgDn lesson", {"PgUp": partial(turn, -1), "PgDown": partial(turn, 1)}
-            ),
+            *self._lessons.presenter_keys(),
             PresenterKeys("Esc leave", {"Esc": self.toggle}),
         ]
 
-    def _bind(self, groups: list[PresenterKeys]) -> None:
-        self.hints.setText("      ".join(group.hint for group in groups))
+    def _bind_keys(self) -> None:
+        for shortcut in self._shortcuts:
+            shortcut.setEnabled(False)
+            shortcut.deleteLater()
+        self._shortcuts = []
+        if self._presented is None:
+            return
+        groups = [*self._presented.presenter_keys(), *self._common_keys()]
+        hidden = self._presented.store.veil.parts
+        self.hints.setText("      ".join(each.hint for each in groups if each.part not in hidden))
         for group in groups:
             for key, run in group.actions.items():
                 self._shortcuts.append(shortcut := QShortcut(QKeySequence(key), self._window))

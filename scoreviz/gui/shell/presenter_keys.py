@@ -30,9 +30,11 @@ def choice_keys(
         edit(link=_after(links, store.scene.link.name, 1))
 
     return [
-        PresenterKeys("↑ ↓ loss", {"Up": partial(step_loss, -1), "Down": partial(step_loss, 1)}),
-        PresenterKeys("L link", {"L": next_link}),
-        PresenterKeys("M matching link", {"M": partial(edit, link=MATCHED)}),
+        PresenterKeys(
+            "↑ ↓ loss", {"Up": partial(step_loss, -1), "Down": partial(step_loss, 1)}, "loss"
+        ),
+        PresenterKeys("L link", {"L": next_link}, "link"),
+        PresenterKeys("M matching link", {"M": partial(edit, link=MATCHED)}, "link"),
     ]
 
 
@@ -45,5 +47,5 @@ def loss_keys(store: Store[Any, Any]) -> list[PresenterKeys]:
 
     return [
         *choice_keys(store, list(LOSSES), [MATCHED, *STANDARD_LINKS]),
-        PresenterKeys("C compare", {"C": toggle_comparison}),
+        PresenterKeys("C compare", {"C": toggle_comparison}, "more"),
     ]

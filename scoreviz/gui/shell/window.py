@@ -18,8 +18,8 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 
 from scoreviz.core.framing import Framed
 from scoreviz.gui.dialogs.files import settings
+from scoreviz.gui.lessons.course import Course
 from scoreviz.gui.lessons.menu import LessonsMenu
-from scoreviz.gui.lessons.panel import LessonPanel, Sequel
 from scoreviz.gui.look.theme import app_icon, dress
 from scoreviz.gui.shell.docks import Docks
 from scoreviz.gui.shell.edit_menu import EditMenu
@@ -34,7 +34,6 @@ from scoreviz.gui.shell.workspace import Workspace, WorkspaceKind
 from scoreviz.gui.widgets.basic import column, holder, on_stage
 from scoreviz.gui.widgets.menus import add_action
 from scoreviz.gui.worker import Worker
-from scoreviz.teach.lesson import Lesson
 
 if TYPE_CHECKING:
     from scoreviz.gui.dialogs.manual import Manual
@@ -51,14 +50,14 @@ class MainWindow(QMainWindow):
         dress(self)
         self.setAcceptDrops(True)
         self.tabs = Tabs(kinds, self)
-        self.lessons = LessonPanel(self.tabs.show_scene, self)
+        self.lessons = Course(self.tabs, self)
         self.docks = Docks(self, self.tabs, self.lessons)
         self.presentation = Presentation(self, self.tabs, self.docks, self.lessons)
         stage = column(self.tabs.status, self.tabs.stage, self.presentation.hints, spacing=0)
         stage.setStretch(1, 1)
         self.setCentralWidget(centre := holder(stage))
         on_stage(centre)
-        self.lessons_menu = LessonsMenu(self)
+        self.lessons_menu = LessonsMenu(self.lessons, self.tabs, self)
         self.top_bar = TopBar(
             self.tabs.bar, self.lessons_menu, self.presentation.toggle, self.export
         )
@@ -101,7 +100,8 @@ class MainWindow(QMainWindow):
             self.menuBar().addMenu(menu)
             # The window holds them too, so that they work while the menu bar is hidden.
             self.addActions([action for action in menu.actions() if action.shortcuts()])
-        self.lessons_menu.chosen.connect(self._teach)
+        self.lessons_menu.told.connect(self.top_bar.tell)
+        self.lessons.loading.connect(self.top_bar.show_busy)
         files.opened.connect(self._show_scene)
         files.told.connect(self.top_bar.tell)
         edit.told.connect(self.top_bar.tell)
@@ -125,10 +125,6 @@ class MainWindow(QMainWindow):
         menu = super().createPopupMenu() or QMenu(self)
         menu.removeAction(self.docks.lesson.toggleViewAction())  # it is empty without a lesson
         return menu
-
-    def _teach(self, lesson: Lesson, index: int, sequel: Sequel | None) -> None:
-        self.docks.show_lesson()
-        self.lessons.begin(lesson, index, sequel)
 
     def _show_scene(self, scene: Framed) -> None:
         self.docks.lesson.close()
@@ -157,7 +153,7 @@ class MainWindow(QMainWindow):
 
     def open(self, path: Path) -> None:
         if path.suffix.lower() == ".toml":
-            self.lessons_menu.open_file(path)
+            self.lessons.open_file(path)
         else:
             self.file_menu.open(path)
 

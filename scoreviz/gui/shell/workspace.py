@@ -32,6 +32,7 @@ class PresenterKeys(NamedTuple):
 
     hint: str
     actions: Mapping[str, Callable[[], object]]
+    part: str = ""  # while a lesson hides this, the keys work but their hint is left out
 
 
 class Workspace(QObject):
@@ -58,12 +59,12 @@ class Workspace(QObject):
 
     def exportable(self) -> Exportable | None:
         """What is on screen now, or None while there is nothing to export."""
-        scene, result = self.store.solved, self.store.result
+        scene, result, veil = self.store.solved, self.store.result, self.store.veil
 
         def sheet(names: list[str]) -> Sheet:
-            return self.sheet(
-                scene if tuple(names) == scene.shown else scene.showing(names), result
-            )
+            chosen = scene if tuple(names) == scene.shown else scene.showing(names)
+            whole = self.sheet(chosen, result)
+            return whole._replace(plots=[veil.over(plot) for plot in whole.plots])
 
         return Exportable(self.plots.registry.titles, scene.shown, sheet)
 

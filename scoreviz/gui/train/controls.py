@@ -11,13 +11,13 @@ from scoreviz.gui.section import FoldedSection, PlotTicks, Section
 from scoreviz.gui.train.data_section import DataSection, NoiseSection
 from scoreviz.gui.train.player import RunPlayer
 from scoreviz.gui.train.store import TrainStore, fitted_part
-from scoreviz.gui.widgets.basic import button, column, combo, row
+from scoreviz.gui.widgets.basic import button, column, combo, holder, row
 from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.gui.widgets.inputs.pickers import LossPicker, link_picker, shift_rows
 from scoreviz.gui.widgets.inputs.selectors import Selector
 from scoreviz.gui.widgets.inputs.sliders import NumberSlider, RatioSlider
 from scoreviz.gui.widgets.menus import keys_of
-from scoreviz.gui.widgets.panel import ControlPanel, defined_heading
+from scoreviz.gui.widgets.panel import ControlPanel, as_part, defined_heading
 from scoreviz.gui.widgets.words import Words
 from scoreviz.model.losses.choice import loss_for
 from scoreviz.plots.design import Space
@@ -86,7 +86,9 @@ class _LossSection(Section[TrainStore]):
             "Trained with this l&oss", DEFINITIONS["loss"], self._loss.selector.box
         )
         link = defined_heading("Read with this l&ink", DEFINITIONS["link"], self.link.box)
-        self.setLayout(column(loss, self._loss, Space.MEDIUM, link, self.link))
+        trained = as_part("loss", holder(column(loss, self._loss)))
+        read = as_part("link", holder(column(link, self.link)))
+        self.setLayout(column(trained, read, spacing=Space.MEDIUM + Space.SMALL))
 
     def refresh(self) -> None:
         self._loss.show_choice(self.store.scene.loss)
@@ -170,8 +172,13 @@ class TrainControls(ControlPanel):
         self._store = store
         self._edited: object = None
         data, losses = DataSection(store), _LossSection(store)
-        in_view = [data, _ModelSection(store), losses, _RunSection(store, player)]
-        self._run = in_view[-1]
+        model, self._run = _ModelSection(store), _RunSection(store, player)
+        in_view: list[Section[TrainStore]] = [
+            as_part("data", data),
+            as_part("model", model),
+            losses,
+            as_part("run", self._run),
+        ]
         folded: list[FoldedSection[TrainStore]] = [
             NoiseSection(store),
             ComparisonSection(

@@ -13,7 +13,7 @@ from scoreviz.gui.widgets.basic import TextField, button, column, combo, restyle
 from scoreviz.gui.widgets.inputs.formula_field import TYPING_PAUSE_MS
 from scoreviz.gui.widgets.inputs.sliders import NumberSlider, RatioSlider
 from scoreviz.gui.widgets.menus import add_action
-from scoreviz.gui.widgets.panel import defined_heading
+from scoreviz.gui.widgets.panel import as_part, defined_heading
 from scoreviz.gui.widgets.words import Complaint, Words
 from scoreviz.plots.design import Space, Type
 from scoreviz.train.data import PRESETS
@@ -52,7 +52,9 @@ class DataSection(Section[TrainStore]):
             add_action(self._menu, title, partial(store.replace, scene), name=f"demonstrate_{name}")
         self._offer = button("Demonstrations…", self._show_menu, "demonstrations", "quiet")
         restyle(self._offer, scale=Type.SMALL)
-        heading = row(defined_heading("D&ata", _MEANING, self.box), None, self._offer)
+        heading = row(
+            defined_heading("D&ata", _MEANING, self.box), None, as_part("more", self._offer)
+        )
         self.setLayout(column(heading, self.box, self._field, self._complaint, self._points))
 
     def _show_menu(self) -> None:

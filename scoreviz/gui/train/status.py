@@ -35,6 +35,8 @@ def _figures(shown: Pictured) -> list[Figure]:
 
 
 class TrainStatus(Story):
+    figure_parts = ("model", "link", "link")
+
     def __init__(self, store: TrainStore, check: Callable[[], object]) -> None:
         super().__init__("train_status")
         self._store = store

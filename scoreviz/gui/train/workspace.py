@@ -24,7 +24,7 @@ from scoreviz.gui.train.status import TrainStatus
 from scoreviz.gui.train.store import Trained, TrainStore
 from scoreviz.gui.widgets.basic import column, holder
 from scoreviz.gui.widgets.gesture import Burst
-from scoreviz.plots.train.fit_plots import row_at
+from scoreviz.plots.train.fit_plots import by_class, row_at
 from scoreviz.plots.train.registry import TRAIN_PLOTS, empty_plots, plots_of
 from scoreviz.train.demonstrations import FIRST_SCENE
 from scoreviz.train.scene import FEWEST_POINTS, MOST_POINTS, TrainScene
@@ -57,6 +57,8 @@ class TrainWorkspace(Workspace):
             plots = empty_plots(store.solved, "not trained" if store.result.problem else "working…")
         else:
             plots = plots_of(store.solved, shown, concealed=store.concealed)
+        if store.veil.parts >= {"eta", "link"}:
+            plots = [by_class(plot) if plot.name == "probability" else plot for plot in plots]
         self.plots.show_plots(plots)
 
     def _answer_click(self, plot: str, x: float, y: float) -> None:
@@ -70,7 +72,9 @@ class TrainWorkspace(Workspace):
                 self.store.replace(scene.with_outlier(x, positive))
             except InputError as error:
                 self.told.emit(str(error))
-        elif not self.store.concealed:  # it would leave the lesson, and give the answer
+        elif self.store.concealed or self.store.veil.parts:
+            self.told.emit("Close the lesson to open this η in the explorer.")
+        else:
             self.handed.emit(explored_at(scene, x if plot == "theory" else eta_at(scene, x)))
 
     def _send_to_check(self) -> None:
@@ -112,8 +116,8 @@ class TrainWorkspace(Workspace):
         }
         points = {"[": partial(self._scale_points, 0.1), "]": partial(self._scale_points, 10)}
         return [
-            PresenterKeys("Space train", {"Space": self.player.toggle}),
-            PresenterKeys("← → step", steps),
+            PresenterKeys("Space train", {"Space": self.player.toggle}, "run"),
+            PresenterKeys("← → step", steps, "run"),
             PresenterKeys("[ ] points", points),
             PresenterKeys("N sample", {"N": lambda: store.replace(store.scene.with_new_sample())}),
             *loss_keys(store),

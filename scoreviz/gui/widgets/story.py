@@ -4,6 +4,7 @@ Its parts are placed by hand at a fixed height, so that a drag never moves the l
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QRectF, Qt
@@ -73,6 +74,14 @@ class _Summary(QWidget):
         self.figures = [_FigureView(self) for _ in range(3)]
         self.banner = Banner(self)
         self._chained, self._scale, self._brief = chained, 1.0, False
+        self._has_figures = self._has_banner = True
+
+    def show_only(self, figures: Sequence[bool], banner: bool) -> None:
+        for part, shown in zip((*self.figures, self.banner), (*figures, banner), strict=True):
+            part.setHidden(not shown)
+        self._has_figures, self._has_banner = any(figures), banner
+        self.setHidden(not (banner or any(figures)))
+        self._arrange()
 
     def set_scale(self, scale: float, brief: bool) -> None:
         self._scale, self._brief = scale, brief
@@ -87,7 +96,9 @@ class _Summary(QWidget):
         tall = round((_BRIEF_HEIGHT if brief else _BANNER_HEIGHT) * scale)
         figures_tall = min(round(_FIGURE_HEIGHT * scale), tall)
         start = left + 2 * step + width + Space.LARGE
-        beside = self.width() - start >= _LEAST_BANNER_WIDTH * scale
+        if not self._has_figures:
+            start = Space.LARGE
+        beside = self.width() - start >= _LEAST_BANNER_WIDTH * scale or not self._has_banner
         inset = (tall - figures_tall) // 2 if beside else 0
         for index, view in enumerate(self.figures):
             view.place(QRect(left + index * step, top + inset, width, figures_tall), scale, brief)
@@ -101,7 +112,9 @@ class _Summary(QWidget):
         side = 16 * self._scale
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), QColor(current_theme().background))
-            for view in self.figures[:2] if self._chained else ():
+            for view, after in pairwise(self.figures) if self._chained else ():
+                if view.isHidden() or after.isHidden():
+                    continue
                 middle = view.y() + view.height() * (0.63 if self._brief else 0.5)
                 spot = QRectF(view.geometry().right() + 2, middle - side / 2, side, side)
                 if spot.intersects(QRectF(event.rect())):
@@ -111,11 +124,13 @@ class _Summary(QWidget):
 class Story(QWidget):
     """`chained` joins the figures with arrows."""
 
+    figure_parts = ("cards",) * 3  # a lesson shows a figure once it has introduced this, and cards
+
     def __init__(self, name: str, *, chained: bool = False) -> None:
         super().__init__()
         self.setObjectName(name)
         self.setAccessibleName("Status")
-        self._summary = _Summary(chained)
+        self._summary, self._hidden = _Summary(chained), frozenset[str]()
         self.banner = self._summary.banner
         self.banner.more.setObjectName(f"{name}_more")
         self._everything = Words()
@@ -140,6 +155,16 @@ class Story(QWidget):
     def offer(self, *actions: QPushButton) -> None:
         """Show these buttons in the headline's banner: the main one first."""
         self.banner.offer(*actions)
+
+    def veil(self, hidden: frozenset[str]) -> None:
+        """Hide these parts of a lesson's, and show all others."""
+        if hidden != self._hidden:
+            self._hidden = hidden
+            figures = [hidden.isdisjoint({part, "cards"}) for part in self.figure_parts]
+            self._summary.show_only(figures, "banner" not in hidden)
+            self.setContentsMargins(0, Space.MEDIUM if self._summary.isHidden() else 0, 0, 0)
+            if "banner" in hidden:
+                self.banner.more.setChecked(False)
 
     def present(self, scale: float | None) -> None:
         """Large and brief for a room, or as usual for None."""

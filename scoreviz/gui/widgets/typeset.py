@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from math import ceil
+from threading import Lock
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap, QResizeEvent
@@ -15,21 +16,23 @@ from scoreviz.gui.widgets.words import Term
 from scoreviz.gui.worker import Worker
 from scoreviz.plots.design import Type
 
-_SET_AT = 100  # pixels to the em; the outlines are scaled from there
+SET_AT = 100  # pixels to the em; the outlines are scaled from there
 _LARGER_THAN_TEXT = 1.15  # serif mathematics looks smaller than sans-serif text
 _AFTER_PAINTING_MS = 20  # so that the frame reaches the screen before the thread competes
 _GAP = 0.3  # ems between lines
 _SMALLEST_BESIDE_NAME = 0.85  # a formula that would shrink more goes under its name
+_setting = Lock()  # ziamath reads its font through one shared stream
 
 
 @lru_cache(maxsize=256)
-def typeset(latex: str) -> bytes:
-    """The formula as SVG outlines."""
+def typeset(latex: str, *, inline: bool = False) -> bytes:
+    """The formula as SVG outlines, with its baseline at a height of 0."""
     from ziamath.config import config  # slow to import
     from ziamath.zmath import Latex
 
     config.svg2 = False  # Qt does not draw SVG 2's symbols
-    return str(Latex(latex, size=_SET_AT).svg()).encode()
+    with _setting:
+        return str(Latex(latex, size=SET_AT, inline=inline).svg()).encode()
 
 
 class Typeset(QWidget):
@@ -63,7 +66,7 @@ class Typeset(QWidget):
         """In ems. Until the lines are set, a guess keeps the layout from jumping."""
         if self.pictures:
             boxes = [picture.viewBoxF() for picture in self.pictures]
-            return [(box.width() / _SET_AT, box.height() / _SET_AT) for box in boxes]
+            return [(box.width() / SET_AT, box.height() / SET_AT) for box in boxes]
         return [(1, 2.1 if r"\dfrac" in line else 1.1) for line in self._lines]
 
     def sizeHint(self) -> QSize:

@@ -1,5 +1,6 @@
 """The model against the truth: its score, the probability that it reports, and t*(η)."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -38,6 +39,11 @@ _ETAS = np.r_[_ETAS, 1 - _ETAS[12::-1]]
 def row_at(height: float) -> bool | None:
     """The class whose row of points lies at this height of the probability plot, if one does."""
     return height > 1 if abs(height - 0.5) > 0.5 + _ROW - 2 * _ROW_SPREAD else None
+
+
+def by_class(probabilities: Plot) -> Plot:
+    """The probability plot with an axis of classes, for when only its points are drawn."""
+    return replace(probabilities, y_title="class", y_names=((-_ROW, "−1"), (1 + _ROW, "+1")))
 
 
 def _finite(values: Floats) -> Floats:

@@ -1,88 +1,210 @@
 """Lessons, in the real window."""
 
+import csv
+import subprocess
+import sys
+
 import pytest
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from helpers import DATA
 from helpers.driver import text_of
-from scoreviz.teach.lesson import shipped, shipped_lessons
+from scoreviz.gui.lessons.prose_view import ProseView
+from scoreviz.gui.widgets.code_line import CodeLine
+from scoreviz.teach.lesson import shipped
+from scoreviz.teach.prose import Markup
 
 OWN = DATA / "format-1.toml"
-# Each step's right and wrong answer, worked out apart from the code. A number is a choice.
-ANSWERS = {
-    1: [None, (1, 0), None, ("1", "0"), ("0", "0.5")],
-    2: [
-        ("-1/4", "1/4"),
-        ("log 3", "0.549"),
-        ("-1.386", "log(4)"),
-        ("3/4 * log(4/3) + log(4)/4", "0.866"),
-        ("0.881", "0.119"),
-    ],
-    3: [("log(3)/2", "1.099"), (1, 0), ("-ln 2", "-log 4"), ("√3/2", "0.549"), (2, 0)],
-    4: [("0,693", "2"), ("½ log 2", "0.693"), (1, 0), ("0", "1")],
-    5: [("sqrt(3)/(1+sqrt(3))", "3/4"), (0, 2), ("90%", "0.75"), (1, 0), None],
-    6: [("e^-5", "0"), ("none", "inf"), (1, 2), ("log 999", "none")],
-    7: [("1", "log 3"), (1, 0), ("0.601", "0.75"), ("0", "-log 4"), ("1/2", "1/5")],
-}
+Key = Qt.Key
 
 
-def answer(app, given):
-    if isinstance(given, int):
-        app.click(f"choice_{given}")
-    else:
-        app.type("answer", "", enter=False)
-        app["answer"].insert(given)  # QTest cannot type ½ or √
-        app.click("check_answer")
+def said(app):
+    return text_of(app["lesson"])
 
 
-def test_a_student_walks_every_lesson(app):
+def place(app):
+    app.wait(lambda: not app.window.lessons.reader.busy)
+    return said(app).splitlines()[0]
+
+
+def open_own(app, path=DATA / "format-2.toml"):
+    app.drop(path)
+    app.wait(lambda: app.window.lessons.lesson and app.scene == app.store.scene)
+
+
+def test_start_up_builds_and_imports_no_lesson(app):
+    assert app.window.findChild(QWidget, "lesson") is None
+    code = "import sys, scoreviz.gui.shell.window; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    assert "scoreviz.teach" not in loaded.stdout and "markdown_it" not in loaded.stdout
+
+
+def test_the_first_step_shows_only_points_and_closing_brings_all_back(app):
     app.menu("lesson_1")
-    for lesson, pairs in zip(shipped_lessons(), ANSWERS.values(), strict=True):
-        for step, pair in zip(lesson.steps, pairs, strict=True):
-            assert app.scene == step.scene and step.title in text_of(app["lesson"])
-            assert app.window.lessons.spotlight.isVisible()
-            assert (pair is None) == (step.question is None)
-            if pair:
-                assert app.status.count("?") == 2 and "best score" not in text_of(
-                    app["controls_dock"]
-                )
-                shown = [each for name in step.scene.shown for each in app.plot(name).labels]
-                assert all(each.label.along for each in shown)  # curves' names, and no answers
-                answer(app, pair[1])
-                assert "Not yet" in text_of(app["lesson"]), step.title
-                assert "?" not in app.status
-                answer(app, pair[0])
-                assert "Right." in text_of(app["lesson"]), step.title
-            app.click("lesson_next")
-    assert "Practice · 1 of 8" in text_of(app["lesson"])
-
-
-def test_nonsense_is_no_try_and_closing_reveals(app):
-    app.menu("lesson_3")
-    app.menu("toggle_derivation")
-    assert "log 3" not in text_of(app.window)
-    app["lesson_dock"].raise_()
-    app.type("answer", "what")
-    assert "Not understood" in text_of(app["lesson"]) and "?" in app.status
-    app["lesson_dock"].close()
-    assert "0.549" in app.status and not app.window.lessons.spotlight.isVisible()
-
-
-def test_giving_up_shows_the_answer(app):
-    app.menu("lesson_3")
-    app.type("answer", "1.1")
-    assert "That is the logistic score." in text_of(app["lesson"])
+    app.wait(lambda: app.store.result.study)
+    assert [mark.key for mark in app.plot("probability").content.marks] == ["points"]
+    assert not any(word in app.text for word in ("η", "Trained", "Read with", "t*", "Your turn"))
     app.click("show_answer")
-    assert "½ log 3 = 0.549" in text_of(app["lesson"])
-    assert "0 of 1 at first try" in text_of(app["lesson"])
+    assert "true η(x): drag it" in app.labels("probability")
+    app["lesson_dock"].close()
+    assert not [
+        word for word in ("Trained with", "Read with", "wrong class") if word not in app.text
+    ]
+    assert app["train_plots_fold"].isVisible() and len(app.scene.shown) == 4
+
+
+def test_a_wrong_try_gives_nothing_away(app):
+    app.menu("lesson_3")
+    app.click("lesson_next")
+    app.menu("toggle_derivation")
+    app["lesson_dock"].raise_()
+    for entry, reply in (
+        ("", "No answer yet"),
+        ("what", "Not understood"),
+        ("1.386", "That is the logistic score."),
+        ("7", "Solve $"),
+    ):
+        app.type("answer", entry)
+        assert reply in said(app) and "0.693" not in app.text + str(app.labels("risk"))
+        assert ("0 of 1 at first try" in said(app)) == entry[:1].isdigit()
+    app.click("show_answer")
+    assert "log 2 = 0.693" in said(app) and not app["answer"].isVisible()
+
+
+def test_hints_come_one_by_one(app):
+    open_own(app)
+    for entry, hint in (("5", "First hint."), ("6", "Second hint."), ("7", "Second hint.")):
+        app.type("answer", entry)
+        assert hint in said(app)
+
+
+def test_a_choice_is_marked_by_a_click_on_its_text(app):
+    app.menu("lesson_3")
+    app.click(app["choice_2"].words)
+    app.click(app["choice_0"].words)
+    marked = [app[f"choice_{k}"].outcome for k in range(3)]
+    assert marked == ["right at first try", None, "not right yet"]
+
+
+def test_a_task_counts_only_a_move_in_its_own_scene(app):
+    app.menu("lesson_5")
+    app.click("lesson_next")
+    app.click("check_answer")
+    assert "Nothing has moved" in said(app)
+    app.choose("loss", "probit")
+    app.drag("recovery", (0.5, 0.5), (0.9, 0.5))
+    assert "Now at η = 0.9" in said(app)
+    app.click("check_answer")
+    assert app.scene.loss.name == "exponential" and "at first try" not in said(app)
+    app.click("show_answer")
+    assert float(app.scene.eta) == pytest.approx(0.893, abs=1e-3)
+
+
+def test_answers_survive_and_are_handed_in(open_window, tmp_path):
+    app = open_window()
+    app.menu("lesson_4")
+    app.click("choice_0")
+    app.click("lesson_next")
+    app.type("eta", "1/2")
+    app.click("check_answer")
+    app.click("lesson_next")
+    app.type("answer", "0")
+    assert "2 of 3 at first try" in said(app)
+    app.window.close()
+    app = open_window()
+    app.menu("lesson_4")
+    assert "Not yet" in said(app) and app["choice_0"].outcome == "not right yet"
+    for _ in range(3):
+        app.click("lesson_next")
+    assert "2 of 3 right at first try\n1 not right yet." in said(app)
+    app.click("save_summary")
+    assert "Type your name" in said(app)
+    app.type("student_name", "<b>A student")
+    app.pick_file(path := tmp_path / "mine.csv")
+    app.wait(path.exists)
+    rows = list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
+    assert [(row["student"], row["right"]) for row in rows] == [("<b>A student", k) for k in "011"]
+    app.click("start_again")
+    assert place(app).endswith("1 of 3") and app["choice_0"].outcome is None
+
+
+def test_presenter_keys_work_while_a_question_is_open(app):
+    app.menu("lesson_3")
+    app.click("lesson_next")
+    app.menu("present")
+    app.press(Key.Key_Right)
+    app.press(Key.Key_L)
+    assert float(app.scene.eta) == 0.81 and app.scene.link.name != "matched"
+    app.click("answer")
+    app.press(Key.Key_Left)
+    assert float(app.scene.eta) == 0.8
+    app.type("answer", "log 4")
+    app.press(Key.Key_R)
+    assert "The answer is" in said(app)
+
+
+@pytest.mark.parametrize("presenting", [False, True])
+def test_page_up_undoes_page_down_across_lessons(app, presenting):
+    app.menu("lesson_10")
+    if presenting:
+        app.menu("present")
+    seen = []
+    for _ in range(22):  # on through the check, and into a second round of practice
+        seen.append((place(app), app.store.scene))
+        app.press(Key.Key_PageDown)
+    assert place(app) == "Practice · 3 of 8"
+    for page in reversed(seen):
+        app.press(Key.Key_PageUp)
+        assert (place(app), app.store.scene) == page
+    app.press(Key.Key_PageUp)
+    app.press(Key.Key_PageDown)  # while the lesson before is still being read
+    assert place(app) == seen[0][0]
+
+
+def test_a_deck_is_built_from_every_workspace(app, tmp_path):
+    scenes = []
+    for index in range(len(app.window.tabs.kinds)):
+        app.window.tabs.show_at(index)
+        if not app.scene.kind:
+            app.drop(DATA / "scores/logreg.csv")
+        scenes.append(app.store.scene)
+        app.menu("add_step")
+        app.click("confirm_step")
+        assert "Give the step a title" in app.text
+        if not index:  # afterwards it is remembered
+            app.type("step_file", str(tmp_path / "deck"), enter=False)
+        QTest.keyClicks(app["step_text"], r"At $\eta$")
+        app.type("step_title", f"Slide {index}")
+        app.wait(lambda: not app.window.findChild(QWidget, "step_title"))
+        app.window.activateWindow()
+    open_own(app, tmp_path / "deck.toml")
+    for index, scene in enumerate(scenes[:-1]):
+        assert app.store.scene == scene and f"Slide {index}\nAt $\\eta$" in said(app)
+        app.click("lesson_next")
+    app.wait(lambda: app.scene == app.store.scene and "Calibrated" in app.text)
+    assert app.scene.source.path == tmp_path / "logreg.csv" and not app["lesson_next"].isEnabled()
+
+
+@pytest.mark.parametrize("width", [90, 140, 200, 330])
+def test_a_formula_stays_whole_and_inside_the_text(qtbot, width):
+    qtbot.addWidget(view := ProseView())
+    view.say(Markup(r"𝑡 is $a + b + c + d + e + f = \frac{1}{2}$, so $x$. And $y$ $z$."))
+    view.resize(width, view.heightForWidth(width))
+    boxes = [each.box for each in view.formulas]
+    assert len(boxes) == 4 and all(view.rect().toRectF().contains(box) for box in boxes)
+    assert not any(a.intersects(b) for a in boxes for b in boxes if a is not b)
 
 
 def test_a_lecturers_file_stays_text(app):
     app.drop(OWN)
-    app.wait(lambda: not app.scene.quick)
+    app.wait(lambda: not app.scene.quick and app.window.lessons.lesson)
     assert "Is 1 < 2 & <i>this</i> still text?" in text_of(app["lesson"])
     assert "A <b>lecturer's</b> lesson" in text_of(app["lesson"])
-    assert app.window.lessons.spotlight.target is app.plot("psi")
+    assert app.window.lessons.panel.stage.spotlight.target is app.plot("psi")
     app.type("answer", "0.8")
     assert "It is 2η − 1." in text_of(app["lesson"])
 
@@ -104,5 +226,5 @@ def test_each_real_mistake_is_one_click(app, number, shown):
     app.menu(f"mistake_{number}")
     app.click("status_more")
     assert shown in app.status
-    app.click(app.window.lessons._code.copy_button)
+    app.click(app["lesson"].findChild(CodeLine).copy_button)
     assert QApplication.clipboard().text() == shipped("mistakes.toml").steps[number - 1].code

@@ -1,0 +1,88 @@
+"""Sets the window for a step: its scene, what is hidden, and the outline round what to look at."""
+
+from collections.abc import Callable, Iterator
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QSlider, QWidget
+
+from scoreviz.core.framing import Framed
+from scoreviz.gui.lessons.spotlight import Spotlight
+from scoreviz.gui.shell.workspace import Workspace
+from scoreviz.gui.widgets.panel import parts_in
+from scoreviz.gui.widgets.story import Story
+from scoreviz.plots.veil import NO_VEIL, Veil
+from scoreviz.teach.step import LANDMARKS
+
+
+class Stage(QObject):
+    """`show_scene` brings up the workspace that a scene belongs to."""
+
+    edited = Signal()
+
+    def __init__(self, show_scene: Callable[[Framed], Workspace], window: QWidget) -> None:
+        super().__init__(window)
+        self._show_scene = show_scene
+        self.workspace: Workspace | None = None
+        self.spotlight = Spotlight(window)
+        self._used: set[Workspace] = set()
+        self._look = ""
+
+    def set(self, scene: Framed, veil: Veil, concealed: bool, look: str) -> None:
+        before, self.workspace, self._look = self.workspace, None, look
+        if before:
+            before.pause()
+            before.store.changed.disconnect(self._follow)
+            before.store.edited.disconnect(self.edited)
+        self.workspace = workspace = self._show_scene(scene)
+        if before and before is not workspace:
+            _cover(before, NO_VEIL, concealed=False)
+        self._used.add(workspace)
+        _cover(workspace, veil, concealed)
+        workspace.store.changed.connect(self._follow)  # some parts are made only once it is solved
+        workspace.store.edited.connect(self.edited)
+        self._follow()
+
+    def clear(self) -> None:
+        if self.workspace:
+            self.workspace.store.changed.disconnect(self._follow)
+            self.workspace.store.edited.disconnect(self.edited)
+            _cover(self.workspace, NO_VEIL, concealed=False)
+        for each in self._used:  # a step may have left a single plot, zoomed in
+            each.store.replace(each.store.scene.with_usual_plots())
+        self.workspace, self._used = None, set()
+        self.spotlight.point_at(None)
+
+    def _follow(self) -> None:
+        assert self.workspace is not None
+        _veil_status(self.workspace)
+        target = _target(self.workspace, self._look) if self._look else None
+        if target is not self.spotlight.target:
+            self.spotlight.point_at(target)
+
+
+def _cover(workspace: Workspace, veil: Veil, concealed: bool) -> None:
+    for part, widget in parts_in(workspace.controls):
+        widget.setHidden(part in veil.parts)
+    workspace.store.conceal(concealed, veil)
+    _veil_status(workspace)
+
+
+def _veil_status(workspace: Workspace) -> None:
+    status = workspace.status
+    for story in [status] if isinstance(status, Story) else status.findChildren(Story):
+        story.veil(workspace.store.veil.parts)
+
+
+def _target(workspace: Workspace, look: str) -> QWidget | None:
+    if look not in LANDMARKS:
+        return workspace.plots.views.get(look)
+    if look == "status":
+        return workspace.status
+    return next(_inputs(workspace.controls, look.removesuffix("_control")), None)
+
+
+def _inputs(controls: QWidget, part: str) -> Iterator[QWidget]:
+    """Those of one part of the controls, the main one first."""
+    for name, section in parts_in(controls):
+        for kind in (QComboBox, QAbstractSpinBox, QSlider) if name == part else ():
+            yield from (each for each in section.findChildren(kind) if each.isVisibleTo(section))
