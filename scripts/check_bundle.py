@@ -79,7 +79,7 @@ class Bundle:
         command = [*self.bare, self.folder / "scoreviz-gui", *words]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=self.home) as process:
             try:
-                yield Window(process.pid)
+                yield Window(process)
                 errors = process.communicate(timeout=PATIENCE)[1]
             finally:
                 process.kill()
@@ -88,11 +88,13 @@ class Bundle:
 
 
 class Window:
-    def __init__(self, pid: int) -> None:
-        self._pid = str(pid)
+    def __init__(self, process: subprocess.Popen) -> None:
+        self._process, self._pid = process, str(process.pid)
         self.focus()
 
     def _find(self, title: str) -> list[str]:
+        if self._process.poll() is not None:
+            sys.exit(f"FAILED: the program ended\n{self._process.communicate()[1]}")
         search = ["xdotool", "search", "--all", "--onlyvisible", "--pid", self._pid, "--name"]
         return subprocess.run([*search, title], capture_output=True, text=True).stdout.split()
 
@@ -180,6 +182,7 @@ def try_commands(bundle: Bundle) -> None:
     for path in score_files(bundle.home / "scores"):
         expect(math.isclose(result("check", path)["slope"], slope), f"check {path.name}")
     expect(math.isclose(result("check", "-", stdin=SAMPLE.read_bytes())["slope"], slope), "check -")
+    expect(result("check", SAMPLE.with_name("digits.csv"))["status"], "check ten classes")
     bundle.run("check", SAMPLE, "--save-map", "map.json")
     bundle.run("apply", "map.json", SAMPLE, "applied.parquet")
     expect(polars.read_parquet(bundle.home / "applied.parquet").width == 3, "apply a saved map")
@@ -249,8 +252,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         bundle = Bundle(Path(home))
         try_menu_entry(bundle)
-        try_window(bundle)
         try_commands(bundle)
+        try_window(bundle)
     print(f"Now look at {OUT}.")
 
 

@@ -10,10 +10,13 @@ import trimming
 
 PROGRAMS = {"scoreviz": "start_command", "scoreviz-gui": "start_window"}
 WITH_DATA = ["scoreviz_resources", "font_source_sans_pro", "lucide", "ziamath", "ziafont", "latex2mathml"]
+hidden = collect_submodules("scoreviz", on_error="raise") + WITH_DATA
+# FLINT's compiled modules import each other, which PyInstaller cannot see.
+hidden += collect_submodules("flint", lambda name: not name.startswith("flint.test"))
 
 found = Analysis(
     [f"{SPECPATH}/{script}.py" for script in PROGRAMS.values()],
-    hiddenimports=collect_submodules("scoreviz", on_error="raise") + WITH_DATA,
+    hiddenimports=hidden,
     datas=copy_metadata("scoreviz") + [each for name in WITH_DATA for each in collect_data_files(name)],
     excludes=trimming.MODULES,
     hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},

@@ -3,6 +3,7 @@
 import io
 import sys
 
+import numpy as np
 import pytest
 
 import scoreviz
@@ -56,6 +57,7 @@ def results(tmp_path_factory):
         scoreviz.train(demo="mismatch", points=100, compare="hinge"),
         scoreviz.explain_classes(link="softmax:temperature=2"),
         checked,
+        scoreviz.check_scores(np.column_stack([T, -T, T * T]), np.arange(len(T)) % 3),
         scoreviz.load_map(path),
         refusal.value,
     ]
