@@ -61,7 +61,7 @@ class Task(Question):
         return *super().texts, *(message for _, message in self.mistakes)
 
     def worded(self, entry: str) -> str:
-        return f"{self.handle.name} = {text.trimmed(round(float(entry), 3))}"
+        return f"{self.handle.name} = {text.trimmed(round(read_number(entry).value, 3))}"
 
     def entry_in(self, scene: Framed) -> str:
         """Where this scene has the handle. Empty until it has been moved."""
@@ -69,7 +69,7 @@ class Task(Question):
         return "" if place in (None, self.handle.read(self.scene)) else repr(place)
 
     def scene_at(self, entry: str) -> Framed:
-        return self.handle.put(self.scene, float(entry))
+        return self.handle.put(self.scene, read_number(entry).value)
 
     def keeps_to(self, scene: Framed) -> bool:
         """Whether the scene is still the task's own, but for the handle and the view."""

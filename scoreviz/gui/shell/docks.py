@@ -42,9 +42,11 @@ class Docks(QObject):
         self.lesson.hide()
         lessons.built.connect(self.lesson.setWidget)
         lessons.begun.connect(self._show_lesson)
+        lessons.staged.connect(self._follow_workspace)
         self._owners: dict[Dock, Workspace] = {}
         self._put_away: set[Dock] = set()  # open, but of a workspace that is not showing
         tabs.switched.connect(self._follow_workspace)
+        tabs.opening.connect(self._end_lesson_in)
 
     @property
     def sides(self) -> list[Dock]:
@@ -69,6 +71,11 @@ class Docks(QObject):
     def _show_lesson(self) -> None:
         self.lesson.show()
         self.lesson.raise_()
+
+    def _end_lesson_in(self, workspace: Workspace) -> None:
+        """Its steps would hide parts of the user's own results."""
+        if workspace is self._lessons.workspace:
+            self.lesson.close()
 
     def fit_sides(self, scale: float) -> None:
         """Give the side panels the room that type of this scale needs."""

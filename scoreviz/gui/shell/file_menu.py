@@ -65,7 +65,8 @@ class FileMenu(QMenu):
 
     def _ask_for_data(self, index: int, files: DataFiles) -> None:
         title = files.menu_text.replace("&", "").removesuffix("…")
-        ask_for_file(self._window, title, files.name_filter, self._tabs.show_at(index).open)
+        self._tabs.show_at(index)
+        ask_for_file(self._window, title, files.name_filter, partial(self._tabs.open_at, index))
 
     def _ask_to_open(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in SCENE_SUFFIXES)

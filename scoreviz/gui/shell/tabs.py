@@ -14,6 +14,7 @@ from scoreviz.gui.widgets.basic import column, holder
 
 class Tabs(QObject):
     built = Signal(object)  # a Workspace
+    opening = Signal(object)  # the Workspace that is about to be given a data file
     switched = Signal()
     changed = Signal()  # the current workspace's scene, or which one it is
 
@@ -74,7 +75,12 @@ class Tabs(QObject):
 
     def open_data(self, path: Path) -> None:
         takers = (k for k, kind in enumerate(self.kinds) if kind.files and kind.files.takes(path))
-        self.show_at(next(takers)).open(path)
+        self.open_at(next(takers), path)
+
+    def open_at(self, index: int, path: Path) -> None:
+        workspace = self.show_at(index)
+        self.opening.emit(workspace)
+        workspace.open(path)
 
     def _build(self, index: int, scene: Framed | None) -> None:
         made = self._workspaces[index] = self.kinds[index].build(self._window, scene)

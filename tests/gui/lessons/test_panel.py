@@ -165,6 +165,24 @@ def test_page_up_undoes_page_down_across_lessons(app, presenting):
     assert place(app) == seen[0][0]
 
 
+def test_the_lesson_comes_back_with_a_page_turned_in_another_tab(app):
+    app.menu("lesson_1")
+    app.menu("present")
+    for _ in range(2):
+        app.press(Key.Key_PageDown)
+    app.window.tabs.show_at(0)
+    assert not app["lesson"].isVisible()
+    app.press(Key.Key_PageDown)
+    assert app["lesson"].isVisible() and place(app).endswith("4 of 6")
+
+
+def test_a_file_of_ones_own_ends_the_lesson_on_checking(app):
+    app.menu("lesson_11")
+    app.drop(DATA / "scores/gb_exponential.csv")
+    app.wait(lambda: "Miscalibrated" in app.text)
+    assert not app["lesson"].isVisible() and len(app.scene.shown) == 3
+
+
 def test_a_deck_is_built_from_every_workspace(app, tmp_path):
     scenes = []
     for index in range(len(app.window.tabs.kinds)):
