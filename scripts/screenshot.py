@@ -1,4 +1,4 @@
-"""Makes the README's screenshot. Run: .venv/bin/python scripts/screenshot.py"""
+"""Makes the README's picture of each workspace. Run: .venv/bin/python scripts/screenshot.py"""
 
 import os
 import tempfile
@@ -11,6 +11,21 @@ from PySide6.QtWidgets import QApplication
 
 import scoreviz
 from scoreviz.gui.look.theme import choose_theme
+from scoreviz.gui.worker import Worker
+
+RESOURCES = Path(__file__).parents[1] / "resources"
+
+
+def save(window, name):
+    """Once the threads have typeset and fitted all that there is."""
+    busy = True
+    while busy:
+        pause = QEventLoop()
+        QTimer.singleShot(2000, pause.quit)
+        pause.exec()
+        busy = any(worker.busy for worker in window.findChildren(Worker))
+    window.grab().save(str(RESOURCES / "manual" / f"{name}.png"))
+
 
 with tempfile.TemporaryDirectory() as no_saved_layout:
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, no_saved_layout)
@@ -19,8 +34,9 @@ with tempfile.TemporaryDirectory() as no_saved_layout:
     choose_theme("light")
     window = scoreviz.show(eta="3/4", loss="exponential", link="logistic")
     window.resize(1366, 768)
-    # Formulas are typeset on a thread.
-    pause = QEventLoop()
-    QTimer.singleShot(3000, pause.quit)
-    pause.exec()
-    window.grab().save(str(Path(__file__).parents[1] / "resources" / "manual" / "window.png"))
+    save(window, "window")
+    for name in ("train", "classes"):
+        window.tabs.show_next()
+        save(window, name)
+    window.open(RESOURCES / "samples" / "exponential_boosting.csv")
+    save(window, "check")

@@ -26,7 +26,9 @@ def test_every_link_leads_somewhere():
 def test_the_readme_runs(run, tmp_path, monkeypatch, capsys):
     (tmp_path / "resources").symlink_to(ROOT / "resources")
     monkeypatch.chdir(tmp_path)
-    commands = re.findall(r"^scoreviz ((?:explain|export|list|check)\b.*)$", README, re.MULTILINE)
+    commands = re.findall(
+        r"^scoreviz ((?:explain|export|train|classes|list|check)\b.*)$", README, re.MULTILINE
+    )
     assert len(commands) >= 4
     for command in commands:
         assert run(*shlex.split(command))[0] == 0, command

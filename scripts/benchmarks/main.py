@@ -83,6 +83,25 @@ def softmax():
         compare("50,000 × 1,000 from .npy", ours, (HERE / "peer_classes.py", logits, labels), 1)
 
 
+def gif():
+    heading("GIF", "Seconds", "Peak MB", "Peer seconds", "Peer MB", "Ratio")
+    with tempfile.TemporaryDirectory() as folder:
+        path = str(Path(folder) / "sweep.gif")
+        ours = "-m", "scoreviz", "export", path, "--loss", "exponential", "--link", "logistic"
+        compare("a GIF of a sweep of η", ours, (HERE / "peer_gif.py", path), 3)
+
+
+def stalls():
+    heading("Action", "Longest stall, ms")
+    with tempfile.TemporaryDirectory() as folder:
+        path = str(Path(folder) / "scores.csv")
+        process(HERE / "make_scores.py", path, str(10**7), "17")
+        command = [sys.executable, HERE / "stalls.py", path]
+        runs = [json.loads(subprocess.check_output(command)) for _ in range(3)]
+    for name in runs[0]:
+        row(name, f"{median(run[name][0] for run in runs):.0f}")
+
+
 def refit():
     import refits  # here, or its memory would count toward the peak of each child process
 
@@ -103,6 +122,8 @@ CASES = {
     "start": start,
     "check": check,
     "softmax": softmax,
+    "gif": gif,
+    "stalls": stalls,
     "refit": refit,
 }
 with tempfile.TemporaryDirectory() as no_saved_layout:

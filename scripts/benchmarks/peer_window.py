@@ -45,8 +45,7 @@ class PeerWindow(QMainWindow):
         self.canvas.draw()
         self.background = self.canvas.copy_from_bbox(self.canvas.figure.bbox)
 
-    def step(self, eta):
-        """Blits: redraws only what moves."""
+    def move_to(self, eta):
         score = np.log(eta / (1 - eta)) / 2
         terms = eta * np.exp(-T), (1 - eta) * np.exp(T)
         for curve, y in zip(self.curves, (sum(terms), *terms), strict=True):
@@ -59,11 +58,15 @@ class PeerWindow(QMainWindow):
             point.set_data([x] * len(ys), ys)
             guide.set_data([x, x], [point.axes.get_ylim()[0], ys[0]])
             label.set(position=(x, ys[-1]), text=f"value = {ys[-1]:.3f}")
+        self.status.setText(f"η = {eta:.3f}, t* = {score:.3f}, read as {read:.3f}")
+
+    def step(self, eta):
+        """Blits: redraws only what moves."""
+        self.move_to(eta)
         self.canvas.restore_region(self.background)
         for artist in (*self.curves, *self.guides, *self.points, *self.labels):
             artist.axes.draw_artist(artist)
         self.canvas.blit(self.canvas.figure.bbox)
-        self.status.setText(f"η = {eta:.3f}, t* = {score:.3f}, read as {read:.3f}")
 
     def look(self, index, left, right):
         self.axes[index].set_xlim(left, right)
