@@ -66,6 +66,8 @@ class Role(Enum):
     BORDER = auto()  # between its regions
     FAILURE = auto()  # a large region where something goes wrong
 
+    __hash__ = object.__hash__  # Enum's own is in Python, and a frame hashes hundreds of roles
+
 
 class Compared(NamedTuple):
     """The role of a compared loss. Its colour follows from the loss, and its dashes from `rank`."""

@@ -124,8 +124,9 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         axes, em = self.frame.axes, self.brush.em
         corners: list[tuple[float, float]] = []
         if any(isinstance(each, Curve | Area | Scatter) for each in changed):
-            corners += [(axes.left, axes.top), (axes.right, axes.bottom)]
-            changed = {each for each in changed if isinstance(each, Point)}  # only they overhang
+            inner = axes.grown(_OVERHANG - _SPILL, _OVERHANG - _SPILL)  # these are clipped
+            corners += [(inner.left, inner.top), (inner.right, inner.bottom)]
+            changed = {each for each in changed if isinstance(each, Point | Placed)}
         for each in changed:
             if isinstance(each, Placed):
                 corners += [(each.box.left, each.box.top), (each.box.right, each.box.bottom)]

@@ -15,7 +15,7 @@ from scoreviz.gui.look.icons import paint_icon
 from scoreviz.gui.look.theme import current_theme
 from scoreviz.gui.widgets.banner import Banner, Headline
 from scoreviz.gui.widgets.basic import column, holder, row
-from scoreviz.gui.widgets.words import Term, Words
+from scoreviz.gui.widgets.words import QuickWords, Term, Words
 from scoreviz.plots.design import Space, Type
 from scoreviz.report.glossary import DEFINITIONS
 
@@ -36,7 +36,7 @@ class Figure(NamedTuple):
 class _FigureView(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self._caption, self._value, self._note = Term(), Words(), Words(hue="muted")
+        self._caption, self._value, self._note = Term(), QuickWords(), QuickWords(hue="muted")
         for words in (self._caption, self._value, self._note):
             words.setParent(self)
             words.setWordWrap(False)

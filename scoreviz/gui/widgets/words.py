@@ -8,6 +8,8 @@ from PySide6.QtGui import (
     QFocusEvent,
     QFont,
     QFontMetrics,
+    QPainter,
+    QPaintEvent,
     QPalette,
     QResizeEvent,
     QShowEvent,
@@ -101,6 +103,17 @@ class Words(QLabel):
     def event(self, event: QEvent) -> bool:
         # A selectable label lays out its text as it paints, and then asks to be painted again.
         return event.type() == _REPAINT_ASKED_WHILE_PAINTING or super().event(event)
+
+
+class QuickWords(Words):
+    """One line that changes at every step of a drag. It can still be selected."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.hasSelectedText():
+            super().paintEvent(event)
+            return
+        with QPainter(self) as painter:  # QLabel would first build a whole document
+            painter.drawText(self.rect(), self.alignment(), self.text())
 
 
 def heading(text: str, buddy: QWidget | None = None) -> Words:
