@@ -65,11 +65,15 @@ def results(tmp_path_factory):
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
 def test_print_takes_any_result(results, console, encoding):
-    screen = console(encoding)
-    for result in results:
-        print(result, [result], getattr(result, "findings", ""), getattr(result, "compared", ""))
-    shown = screen.getvalue().decode(encoding)
-    assert "eta" in shown and "?" not in shown
+    def shown(encoding):
+        screen = console(encoding)
+        for each in results:
+            print(each, [each], getattr(each, "findings", ""), getattr(each, "compared", ""))
+        return screen.getvalue().decode(encoding)
+
+    plain, full = shown(encoding), shown("utf-8")
+    assert "true probability eta" in plain and "true probability η" in full
+    assert plain.count("?") == full.count("?")  # so no sign was lost
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
