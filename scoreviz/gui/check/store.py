@@ -65,7 +65,8 @@ class Outcome:
 def _table(source: Source, last: Outcome) -> "Table | NeedsChoice":
     from scoreviz.check.reading.checked_file import open_source
 
-    if last.source and last.table and last.source.opening == source.opening:
+    before = last.source and (last.source.path, last.source.opening)
+    if last.table and before == (source.path, source.opening):
         return last.table
     with located(source.path.name):
         try:

@@ -34,8 +34,8 @@ def shows(app, words):
     ],
 )
 def test_samples(app, name, words):
-    app.menu("switch")
-    app.menu("switch")
+    for _ in range(3):
+        app.menu("switch")
     assert not app["eta"].isVisible()
     app.click(f"sample_{name}")
     shows(app, words)

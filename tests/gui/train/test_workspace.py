@@ -125,6 +125,18 @@ def test_the_check_gets_fresh_scores_and_the_link_in_use(train, options, using, 
     assert "Fresh held-out points from Train" in train.text
 
 
+def test_the_check_judges_each_model_that_it_is_sent(train):
+    trainer, slopes = train.window.workspace, []
+    for loss in ("exponential", "logistic"):
+        train.window.tabs.show(trainer)
+        train.store.edit(plots="probability", loss=loss, points=20_000)
+        train.wait(lambda: not train.store.worker.busy)
+        train.click("send_to_check")
+        train.wait(lambda: train.store.result.checked and not train.store.worker.busy)
+        slopes.append(train.store.result.checked.verdict.platt.slope)
+    assert slopes == pytest.approx([2, 1], rel=0.1)
+
+
 def test_a_model_that_cannot_train_says_why_and_keeps_the_choice(train):
     train.choose("train_loss", "zero_one")
     settle(train)
