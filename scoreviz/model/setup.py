@@ -73,7 +73,12 @@ class Objective:
         return Optimum(minimizer, risk * sum(self.class_weights(eta)))
 
     def minimizers(self, etas: Sequence[Eta]) -> list[Minimizer]:
-        return [self.loss.minimizer(self.posterior(eta)) for eta in etas]
+        return list(_minimizers(self, tuple(etas)))
+
+
+@lru_cache(maxsize=12)  # several plots ask for the same ones, and some losses need a search
+def _minimizers(objective: Objective, etas: tuple[Eta, ...]) -> tuple[Minimizer, ...]:
+    return tuple(objective.loss.minimizer(objective.posterior(eta)) for eta in etas)
 
 
 @lru_cache(maxsize=64)
