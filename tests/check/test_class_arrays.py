@@ -75,6 +75,7 @@ def test_one_against_the_rest_and_the_predicted_class():
     ("scores", "labels", "options", "cause"),
     [
         (Z.T, Y, {}, "pass scores.T"),
+        (Z.reshape(20, 20, 3), Y.reshape(20, 20), {}, r"pass scores.reshape\(-1, 3\)"),
         (Z, np.r_[Y[1:], 7], {}, "'7' has no column"),
         (Z, np.ones((400, 3)), {}, r"labels\[0\] does not"),
         (Z * 1e200, Y, {}, "is beyond"),

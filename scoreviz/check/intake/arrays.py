@@ -35,6 +35,11 @@ def judge_arrays(
 ) -> tuple[Verdict | ClassVerdict, intake.TopClass | None]:
     """The arguments are those of `check_scores`."""
     given, names = _named_columns(scores)
+    if given.ndim > 2:
+        raise InputError(
+            f"scores must hold one row an example, but has shape {given.shape}. If its last axis "
+            f"is the classes, pass scores.reshape(-1, {given.shape[-1]}) and labels.ravel()."
+        )
     rows: Rows | ClassRows
     predicted_classes = 0
     try:
