@@ -24,15 +24,7 @@ _FAULT, _BAD_INPUT = 1, 2
 def main(argv: Sequence[str] | None = None) -> int:
     """Open the window. What the command line would print is shown in a dialog.
 
-    Parameters
-    ----------
-    argv : sequence of str, optional
-        The words after the program's name. By default, those of this process.
-
-    Returns
-    -------
-    int
-        The exit status: 0, or 2 for bad input, or 1 for a fault of scoreviz's own.
+    `argv` is as for `scoreviz.cli.main`. Returns 0, or 2 for bad input, or 1 for our own fault.
     """
     # With no console there are no streams, which some libraries take for granted.
     sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
