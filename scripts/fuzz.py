@@ -1,202 +1,125 @@
-"""Fuzzes a parser: .venv/bin/python scripts/fuzz.py TARGET [SECONDS] [SEED]
+"""Fuzzes a parser, or all of them.
 
 An input must be accepted, and then explained and plotted without fault, or be refused with a
-one-line InputError. Each case has 10 seconds, and the process 3 GB. Unix only.
+one-line InputError. Each case has 10 seconds of CPU time, and the process 3 GB. Unix only.
 """
 
-import json
+import argparse
+import os
 import resource
 import signal
 import sys
 import time
 import traceback
 import warnings
+from collections import Counter
 from pathlib import Path
-from random import Random
+from tempfile import TemporaryDirectory
 
-import numpy as np
+# Each thread reserves memory, which would count against the limit.
+os.environ |= {"POLARS_MAX_THREADS": "2", "OPENBLAS_NUM_THREADS": "1"}
+
+from fuzzing import lessons, maps, options, scenes, score_files
+from fuzzing.mutation import ROOT, random
 
 from scoreviz import InputError
-from scoreviz.export.scene_file import parse_scene, scene_json
-from scoreviz.model.analysis import analyze
-from scoreviz.model.scene import Scene
-from scoreviz.model.specs import link_parameters
-from scoreviz.plots.explore.registry import PLOTS, shown_plots
-from scoreviz.plots.layout.frame import arrange
-from scoreviz.plots.layout.labels import place_labels
-from scoreviz.report.explore.derivation import derive
-from scoreviz.report.explore.explanation import explanation_of
-from scoreviz.teach.lesson import parse_lesson
 
-ROOT = Path(__file__).parents[1]
-NUMBERS = ["0", "1", "2", "0.5", "3", "0.1", "1e-9", "1e9", "1e-300", "1e305", "-1", "1/3", "1e-12"]
-NOISE = [*NUMBERS, *"()[]{},;:=^*/+-.%e\"' \n\t\0\\<>|#", "−", "½", "٣", "²", "\ud800", "9" * 400]
-NOISE += ["null", "true", "nan", "inf", "[]", "{}", '""', "1979-05-27", "t", "if", "else"]
-UNARY = "exp log log2 log1p sqrt abs tanh atan erf sigmoid softplus -"
-UNARY += (
-    r" F.relu np.square torch.expm1 F.logsigmoid expit cosh sign \ln \sigma \operatorname{erfc}"
-)
-NOISE += [*"$_&yp₊⁻ᵗ𝑡σγŷ", r"\left(", r"\frac", r"\hat{y}", "np.", "min=", "; a=2", "L(y,t)="]
-LETTERS = ["p", "(1-p)", "y", "(1-y)", "(y*t)", "yt", "a", r"\gamma ", "z", "p_t", r"\hat{y}", "𝑡"]
-FORMS = [r"\frac{A}{B}", "e^{A}", r"\left[A\right]_+", "(A)₊", "|A|", r"A\cdot B", "(A).abs()"]
-FORMS += ["clip(A,0,B)", "torch.clamp(A,min=B)", "np.logaddexp(A,B)", "pow(A,2)", "(t<0)*A"]
-FORMS += [r"\begin{cases}A&t<1\\B&\text{otherwise}\end{cases}"]
-TEXTS = {
-    "scene": [(ROOT / "tests" / "data" / "format-1.scoreviz").read_text("utf-8")],
-    "lesson": [path.read_text("utf-8") for path in sorted(ROOT.glob("[rt]*/*/*.toml"))],
+TARGETS = {  # what makes a case, and what tries it
+    "eta": (options.eta, scenes.of_kind("explore")),
+    "spec": (options.specs, scenes.of_kind("explore")),
+    "formula": (options.formula, scenes.of_kind("explore")),
+    "truth": (options.truth, scenes.of_kind("train")),
+    "train": (options.training, scenes.of_kind("train")),
+    "classes": (options.classes, scenes.of_kind("classes")),
+    "scene": (scenes.scene_file, scenes.open_scene_file),
+    "map": (maps.map_file, maps.apply_map_file),
+    "lesson": (lessons.lesson_file, lessons.take_lesson),
+    "prose": (lessons.prose, lessons.set_prose),
+    "answer": (lessons.answer, lessons.judge_answer),
+    "progress": (lessons.saved_answers, lessons.restore_answers),
+    "text": (score_files.text_file, score_files.check_file),
+    "columns": (score_files.class_columns, score_files.check_file),
+    "lists": (score_files.list_cells, score_files.check_file),
+    "json": (score_files.json_file, score_files.check_file),
+    "numpy": (score_files.numpy_file, score_files.check_file),
 }
-random = Random(int(sys.argv[3]) if len(sys.argv) > 3 else 0)
-pick = random.choice
+SECONDS_A_CASE, BYTES, LONGEST_MESSAGE = 10, 3 * 10**9, 600
+OWN_CODE = tuple(str(ROOT / name) for name in ("scoreviz", "scripts"))
 
 
-def mutated(text):
-    for _ in range(pick([0, 1, 1, 2, 4])):
-        start = random.randrange(len(text) + 1)
-        end = start + pick([0, 0, 1, 2, 8])
-        text = text[:start] + pick([pick(NOISE), "", text[start:end] * pick([2, 30])]) + text[end:]
-    return text
-
-
-def revalued(text):
-    """One value of a JSON or TOML line is replaced whole, which keeps the syntax."""
-    lines = text.split("\n")
-    index = random.randrange(len(lines))
-    key, mark, rest = lines[index].partition(":" if text.startswith("{") else "=")
-    value = pick([*NOISE[-11:], *NUMBERS, f'"{pick(NOISE)}"', f"[{pick(NUMBERS)}]"])
-    comma = "," if rest.endswith(",") else ""
-    lines[index] = f"{key}{mark} {value}{comma}" if mark else key
-    return "\n".join(lines)
-
-
-def expression(depth):
-    if depth == 0:
-        return pick(["t", "t", "t", "(-t)", "(1-t)", "pi", pick(NUMBERS[:8]), pick(LETTERS)])
-    a, b = expression(depth - 1), expression(random.randrange(depth))
-    return pick(
-        [f"{pick(UNARY.split())}({a})"] * 3
-        + [f"({a}{pick('+-*/')}{b})"] * 3
-        + [f"({a})^{pick(['2', '3', '0.5', '1.5', '-1', b])}", f"{pick(['max', 'min'])}({a},{b})"]
-        + [pick(FORMS).replace("A", a).replace("B", b)] * 3
-        + [f"if(t{pick(['<', '<=', '=='])}{pick(NUMBERS[:6])},{a},{b})"]
-    )
-
-
-def loss_text():
-    outer = pick(["abs({})", "({})^2", "exp({})", "softplus({})", "max(0,{})", "{}"])
-    return outer.format(expression(pick([1, 2, 3])))
-
-
-def spec(kind):
-    name = pick([*link_parameters(), "hinge", "ramp", "zero_one", "sigmoid", "perceptron"])
-    keys = [
-        key
-        for key in link_parameters().get(name, {})
-        if kind == "link" or key not in ("scale", "offset")
-    ]
-    return ":".join(
-        filter(
-            None,
-            [name, ",".join(f"{key}={pick(NUMBERS)}" for key in keys if random.random() < 0.7)],
-        )
-    )
-
-
-def options(target):
-    found = {
-        "eta": pick([*NUMBERS[:2], "1/2", "0.3", "3/4", "0.99", "1e-9", "1e-300"]),
-        "plots": random.sample(list(PLOTS.kinds), 2),
-    }
-    if target == "eta":
-        return found | {
-            "eta": mutated(pick([*NUMBERS, "75%", "0,999"])),
-            "loss": spec("loss").split(":")[0],
-        }
-    if target == "spec":
-        extra = {pick(["weight", "threshold", "probe"]): pick(NUMBERS)}
-        return (
-            found
-            | extra
-            | {
-                pick(["loss", "compare"]): pick([spec("loss"), mutated(spec("loss"))]),
-                "link": pick([spec("link"), mutated(spec("link"))]),
-            }
-        )
-    formula = loss_text()
-    return found | {
-        "formula": pick([formula, formula, mutated(formula)]),
-        "negative": pick([None, None, loss_text()]),
-        "labels": pick([None, "0,1", "-1,1"]),
-        "set": {"a": pick(NUMBERS)} if "(a" in formula else None,
-        "link": pick(["matched", "logistic"]),
-        "probe": pick(NUMBERS),
-    }
-
-
-def exercise(scene):
-    analysis = analyze(scene)
-    result = explanation_of(analysis)
-    assert "nan" not in str(result).replace("could", ""), str(result)
-    json.dumps(result.to_dict(), allow_nan=False)
-    assert parse_scene(scene_json(scene)) == scene
-    derive(analysis)
-    for plot in shown_plots(analysis):
-        axes = arrange(plot, 40, 22, lambda text, _: 0.6 * len(text)).axes
-        place_labels(plot, axes, lambda text, _: 0.6 * len(text))
-    for t in np.linspace(-6, 6, 25) + 0.01:  # no score may beat the least risk
-        assert not analysis.probe(t).risk < analysis.min_risk * (1 - 1e-7) - 1e-300, t
-
-
-def attempt(target, given):
-    if target == "scene":
-        exercise(parse_scene(given.encode("utf-8", "surrogatepass")))
-    elif target == "lesson":
-        for step in parse_lesson(given.encode("utf-8", "surrogatepass")).steps:
-            if step.question:
-                step.question.check(mutated(pick(["log(3)/2", "1", "0.5"])))
-    else:
-        exercise(Scene().changed(**given))
+class TooSlow(BaseException):
+    """Not an Exception, which the code on trial might catch."""
 
 
 def too_slow(*_):
-    raise TimeoutError
+    raise TooSlow
 
 
-def main(target, seconds):
-    warnings.simplefilter("error")
-    resource.setrlimit(resource.RLIMIT_AS, (3 * 10**9,) * 2)
-    signal.signal(signal.SIGALRM, too_slow)
-    faults, accepted, refused, slowest, end = set(), 0, 0, 0, time.monotonic() + seconds
-    while (began := time.monotonic()) < end:
-        given = (
-            pick([mutated, revalued])(pick(TEXTS[target])) if target in TEXTS else options(target)
-        )
-        signal.alarm(10)
+def outcome_of(attempt, given, folder):
+    signal.setitimer(signal.ITIMER_PROF, SECONDS_A_CASE)
+    try:
+        attempt(given, folder)
+    except InputError as error:
+        assert "\n" not in str(error) and len(str(error)) < LONGEST_MESSAGE, error
+        return "refused"
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+    return "accepted"
+
+
+def place_of(error):
+    frames = traceback.extract_tb(error.__traceback__)
+    *_, last = (frame for frame in frames if frame.filename.startswith(OWN_CODE))
+    return f"{type(error).__name__} at {Path(last.filename).name}:{last.lineno}"
+
+
+def fuzz(target, seed, cases, seconds, folder):
+    """Prints each kind of fault once, and then the counts. Returns whether there was a fault."""
+    make, attempt = TARGETS[target]
+    faults, outcomes, slowest, end = set(), Counter(), 0, time.process_time() + seconds
+    for case in cases:
+        if (began := time.process_time()) > end:
+            break
+        random.seed(f"{seed} {case}")
+        given = make()
         try:
-            try:
-                attempt(target, given)
-                accepted += 1
-            except InputError as error:
-                assert "\n" not in str(error) and len(str(error)) < 600, error
-                refused += 1
-        except Exception as error:
-            frames = [
-                f
-                for f in traceback.extract_tb(error.__traceback__)
-                if "site-packages" not in f.filename
-            ]
-            place = (
-                f"{type(error).__name__} at {Path(frames[-1].filename).name}:{frames[-1].lineno}"
-            )
-            if place not in faults:
+            outcomes[outcome_of(attempt, given, folder)] += 1
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # as a panic in polars is
+            if (place := place_of(error)) not in faults:
                 faults.add(place)
-                print(f"{place}: {ascii(error)[:200]}\n    {ascii(given)[:500]}", flush=True)
-        signal.alarm(0)
-        slowest = max(slowest, time.monotonic() - began)
+                print(f"{target} case {case}: {place}: {error!a:.300}\n    {given!a:.500}")
+        slowest = max(slowest, time.process_time() - began)
     print(
-        f"{target}: {accepted} accepted, {refused} refused, "
-        f"{len(faults)} kinds of fault, slowest {slowest:.1f} s"
+        f"{target}: {outcomes['accepted']} accepted, {outcomes['refused']} refused, "
+        f"{len(faults)} kinds of fault, slowest {slowest:.1f} s",
+        flush=True,
     )
     return bool(faults)
 
 
-sys.exit(main(sys.argv[1], float(sys.argv[2]) if len(sys.argv) > 2 else 120))
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("target", choices=[*TARGETS, "all"])
+    parser.add_argument("seconds", nargs="?", type=float, default=120, help="of CPU time, for each")
+    parser.add_argument("seed", nargs="?", type=int, default=0)
+    parser.add_argument("--cases", type=int, help="stop after this many")
+    parser.add_argument("--first", type=int, default=0, help="the case to start at")
+    asked = parser.parse_args()
+    warnings.simplefilter("error")
+    warnings.filterwarnings("ignore", "path is deprecated", DeprecationWarning, "ziamath")
+    resource.setrlimit(resource.RLIMIT_DATA, (BYTES, BYTES))
+    signal.signal(signal.SIGPROF, too_slow)
+    cases = range(asked.first, asked.first + (asked.cases or sys.maxsize - asked.first))
+    with TemporaryDirectory() as folder:
+        faulty = [
+            fuzz(target, asked.seed, cases, asked.seconds, Path(folder))
+            for target in TARGETS
+            if asked.target in (target, "all")
+        ]
+    return any(faulty)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,60 @@
+"""What must hold of any scene that is accepted."""
+
+import json
+import re
+
+import numpy as np
+
+from fuzzing.mutation import DATA, damaged_json, pick
+from scoreviz.api.classes import explained
+from scoreviz.api.train import trained
+from scoreviz.core.progress import Progress
+from scoreviz.export.kinds import kind_named
+from scoreviz.export.scene_file import parse_scene, scene_json
+from scoreviz.model.analysis import analyze
+from scoreviz.plots.layout.frame import arrange
+from scoreviz.plots.layout.labels import place_labels
+from scoreviz.report.explore.derivation import derive
+from scoreviz.report.explore.explanation import explanation_of
+
+SCENES = [json.loads(path.read_text("utf-8")) for path in sorted(DATA.glob("*.scoreviz"))]
+
+
+def assert_no_nan(words):
+    assert not (found := re.search(r".{0,60}\bnan\b.{0,60}", words)), found[0]
+
+
+def assert_sound(result, sheet):
+    assert_no_nan(str(result))
+    json.dumps(result.to_dict(), allow_nan=False)
+    for plot in sheet.plots:
+        axes = arrange(plot, 40, 22, lambda text, _: 0.6 * len(text)).axes
+        for placed in place_labels(plot, axes, lambda text, _: 0.6 * len(text)):
+            assert_no_nan(placed.label.text)
+
+
+def _explored(scene):
+    analysis = analyze(scene)
+    derive(analysis)
+    for t in np.linspace(-6, 6, 25) + 0.01:  # no score may beat the least risk
+        assert not analysis.probe(t).risk < analysis.min_risk * (1 - 1e-7) - 1e-300, t
+    return explanation_of(analysis)
+
+
+def exercise(scene):
+    answers = {"explore": _explored, "classes": explained}
+    result = answers.get(scene.kind, lambda scene: trained(scene, Progress()))(scene)
+    assert_sound(result, kind_named(scene.kind).sheet(scene))
+    assert parse_scene(scene_json(scene)) == scene
+
+
+def of_kind(kind):
+    return lambda options, _folder: exercise(kind_named(kind).read(options))
+
+
+def scene_file():
+    return damaged_json(pick(SCENES))
+
+
+def open_scene_file(content, _folder):
+    exercise(parse_scene(content))
