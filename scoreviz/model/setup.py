@@ -204,7 +204,14 @@ class Setup:
         return tuple(map(Flip, edges[::2], edges[1::2]))
 
 
-@lru_cache(maxsize=1024)  # holds the whole table of losses and links
+def _set_up(loss: Loss, link: Spec, weight: Fraction, threshold: Fraction) -> Setup:
+    return Setup(Objective(loss, weight), link, threshold)
+
+
+_named_setup = lru_cache(maxsize=1024)(_set_up)  # holds the whole table of losses and links
+_typed_setup = lru_cache(maxsize=64)(_set_up)  # fewer, as each keeps a solved formula's megabytes
+
+
 def set_up(loss: Loss, link: Spec, weight: Fraction, threshold: Fraction) -> Setup:
     """Equal arguments give the same object, so what it works out is worked out once."""
-    return Setup(Objective(loss, weight), link, threshold)
+    return (_typed_setup if loss.numerical else _named_setup)(loss, link, weight, threshold)

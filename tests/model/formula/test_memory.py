@@ -1,0 +1,19 @@
+import gc
+import weakref
+from dataclasses import replace
+from fractions import Fraction
+
+from scoreviz.model.losses.choice import loss_for
+from scoreviz.model.scene import Scene
+from scoreviz.model.setup import set_up
+
+
+def test_a_typed_loss_is_let_go_after_a_drag_of_its_parameter():
+    """Each stop of the slider gives a new loss. Copies stand in for them, to save solving each."""
+    scene = Scene().changed(formula="exp(-t)")
+    losses = [replace(loss_for(scene.loss)) for _ in range(100)]
+    first = weakref.ref(losses[0])
+    while losses:
+        set_up(losses.pop(0), scene.link, Fraction(1), scene.threshold)
+    gc.collect()
+    assert first() is None
