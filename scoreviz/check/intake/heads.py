@@ -20,7 +20,7 @@ def counted(count: int) -> tuple[str, ...]:
 
 def patterns_of(name: str) -> set[tuple[str, str]]:
     """Each start and end that could stand round a class's name."""
-    closing = name[-1] if name[-1] in ")]" else ""
+    closing = name[-1] if name.endswith((")", "]")) else ""
     starts = {(name[: edge.start()], closing) for edge in _EDGE.finditer(name)}
     ends = {("", name[edge.start() :]) for edge in _END.finditer(name)}
     around = {(name[: run.start()], name[run.end() :]) for run in re.finditer(r"\d+", name)}

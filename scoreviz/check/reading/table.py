@@ -1,6 +1,7 @@
 """A table that is read a piece at a time, whatever its file."""
 
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -19,6 +20,8 @@ LARGEST_FILE = 1_000_000_000
 MOST_COLUMNS = 2000
 LONGEST_LIST = 100  # a list in a cell is spread over columns, unless it is longer, as an embedding
 _PIECE_CELLS = 2_000_000
+# zipfile raises RuntimeError for a password, or a version or method that it lacks.
+BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, RuntimeError)
 
 
 class Piece(NamedTuple):

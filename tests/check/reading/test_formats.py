@@ -86,6 +86,35 @@ def test_a_damaged_file_gets_one_line(check, name, content):
     assert any(cause in check(content, name=name) for cause in ("damaged", "empty", "not valid"))
 
 
+def test_an_array_header_that_never_closes(check):
+    np.save(stream := io.BytesIO(), T)
+    assert "damaged" in check(stream.getvalue().replace(b"(600,)", b"(600, "), name="a.npy")
+
+
+@pytest.mark.parametrize("name", ["a.npz", "a.xlsx"])
+@pytest.mark.parametrize(
+    ("place", "byte"), [(6, 95), (8, 1), (10, 99)], ids=["version", "password", "method"]
+)
+def test_an_archive_that_cannot_be_unpacked(check, name, place, byte):
+    np.savez(stream := io.BytesIO(), score=T, label=Y)
+    content = bytearray(stream.getvalue())
+    content[content.index(b"PK\x01\x02") + place] = byte
+    assert "damaged" in check(bytes(content), name=name)
+
+
+def test_a_signalling_nan_raises_no_warning(check):
+    np.save(stream := io.BytesIO(), np.full((3, 120), 0x7C01, np.uint16).view(np.float16))
+    assert "a.npy" in check(stream.getvalue(), name="a.npy")
+
+
+def test_a_class_with_an_empty_name(check):
+    scores = [{"label": "dog", "score": 0.2}, {"label": "", "score": 0.8}]
+    rows = [{"scores": scores, "label": pet} for pet in ("cat", "dog", "eel")]
+    rows[1]["scores"] = [None]
+    rows[2]["scores"] = [{"label": "dog", "score": 0.6}, {"label": "cat", "score": 0.4}]
+    assert "a.json" in check(json.dumps(rows), "--score", "*", name="a.json")
+
+
 def test_an_unreadable_sheet_spoils_no_other(check, tmp_path):
     workbook(tmp_path / "b.xlsx", Sums=[(7,)], Data=[("score", "label"), *zip(T, Y, strict=True)])
     with (

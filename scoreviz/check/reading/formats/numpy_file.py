@@ -1,12 +1,12 @@
 """Reads NumPy's files. A large .npy is mapped into memory, and its rows are read when needed."""
 
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from tokenize import TokenError
 
 import numpy as np
 import polars as pl
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from scoreviz.check.reading.layout import HEAD_ROWS, unique_names
 from scoreviz.check.reading.table import (
+    BAD_ARCHIVE,
     LARGEST_FILE,
     LONGEST_LIST,
     MOST_COLUMNS,
@@ -27,6 +28,8 @@ from scoreviz.core.errors import InputError, quoted
 
 MAPPED_FROM = 20_000_000  # bytes. A smaller file is copied, so that saving it again does no harm
 _PLAIN = {"f": float, "i": np.int64, "u": np.uint64, "b": bool}
+# A header is read as a Python literal.
+_BAD_ARRAY = (ValueError, TypeError, EOFError, MemoryError, OverflowError, SyntaxError, TokenError)
 
 Array = NDArray[np.generic]
 
@@ -42,7 +45,7 @@ def read_numpy(path: Path) -> Table:
         parts = [each for name in kept for each in _fields(name, arrays[name])]
     except InputError:
         raise
-    except (ValueError, EOFError, MemoryError, OverflowError, zipfile.BadZipFile, zlib.error):
+    except (*_BAD_ARRAY, *BAD_ARCHIVE):
         raise InputError(
             "The NumPy file is damaged, or holds Python objects, which are never unpickled. Save "
             "arrays of numbers or of str."
@@ -87,6 +90,7 @@ def _fields(name: str, array: Array) -> Iterator[tuple[str, Array]]:
         yield name, np.asarray(plain if array.ndim == 2 else plain[:, None])
 
 
+@np.errstate(invalid="ignore")  # some NaNs warn at any use
 def _is_wide(array: Array) -> bool:
     """Whether it is kept in one piece. One that starts or ends with its labels is a table."""
     if array.shape[1] <= LONGEST_LIST or array.dtype.kind not in _PLAIN:

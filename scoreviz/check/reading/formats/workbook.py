@@ -1,6 +1,5 @@
 """Reads an Excel workbook."""
 
-import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import polars as pl
 
 from scoreviz.check.fitting.rule import FEWEST_ROWS
 from scoreviz.check.reading.layout import find_layout
-from scoreviz.check.reading.table import Table, as_grid, check_unpacked, sliced_table
+from scoreviz.check.reading.table import BAD_ARCHIVE, Table, as_grid, check_unpacked, sliced_table
 from scoreviz.core.errors import InputError, quoted, unknown_name
 
 LARGEST_WORKBOOK = 300_000_000  # unpacked
@@ -20,7 +19,7 @@ def read_workbook(path: Path, sheet: str | None) -> Table:
     try:
         check_unpacked(path, LARGEST_WORKBOOK)
         book = fastexcel.read_excel(path.read_bytes())
-    except (zipfile.BadZipFile, fastexcel.FastExcelError):
+    except (*BAD_ARCHIVE, fastexcel.FastExcelError):
         raise InputError("The workbook is damaged, or protected by a password.") from None
     tables, problems, unread = {}, {}, []
     for name in book.sheet_names:
