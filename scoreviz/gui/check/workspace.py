@@ -86,8 +86,10 @@ class CheckWorkspace(Workspace):
         return shown._replace(protected=checked.table.path) if checked and shown else None
 
     def command(self) -> str:
-        source = self.store.result.source
-        return check_command_for(source, self.store.solved.selected) if source else ""
+        outcome, scene = self.store.result, self.store.solved
+        threshold = None if outcome.is_of_every_class else scene.threshold
+        source = outcome.source
+        return check_command_for(source, scene.selected, threshold) if source else ""
 
     def present(self, scale: float | None) -> None:
         self._scale = scale

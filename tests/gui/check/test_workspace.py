@@ -102,6 +102,8 @@ def test_a_threshold_counts_the_decisions_that_change(app):
     changed = ((expit(t) >= 0.8) != (expit(2 * t) >= 0.8)).sum()
     shows(app, f"turns {changed:,} rows to positive")
     assert f"{changed:,} rows change" in app.labels("decisions")[0]
+    app.menu("copy_command")
+    assert "--threshold=0.8" in shlex.split(QApplication.clipboard().text())
 
 
 def test_rare_positives_get_log_odds_axes(app, tmp_path):
