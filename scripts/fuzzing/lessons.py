@@ -7,9 +7,19 @@ from contextlib import suppress
 from datetime import datetime
 from functools import cache
 
-from fuzzing.mutation import DATA, NUMBERS, ROOT, altered, as_bytes, damaged_json, mutated
-from fuzzing.mutation import pick, random
+from fuzzing.mutation import (
+    DATA,
+    NUMBERS,
+    ROOT,
+    altered,
+    as_bytes,
+    damaged_json,
+    mutated,
+    pick,
+    random,
+)
 from fuzzing.options import expression
+
 from scoreviz import InputError
 from scoreviz.gui.lessons.prose_view import outlines
 from scoreviz.teach.hand_in import summary_csv, tally_sentences
@@ -22,7 +32,15 @@ PATHS = sorted([*DATA.glob("*.toml"), *ROOT.glob("resources/lessons/*.toml")])
 DOCUMENTS = [tomllib.loads(path.read_text("utf-8")) for path in PATHS]
 PROSE = [step["text"] for each in DOCUMENTS for step in each["step"] if "$" in step.get("text", "")]
 MARKUP = ["$", "$$", "*", "**", "`", "\n- ", "\n   1. ", "\\", "{", "}", "^", "_", "&", "\\\\"]
-MARKUP += [r"\frac", r"\sqrt[", r"\left(", r"\right.", r"\text{<", r"\begin{cases}", r"\hspace{9em}"]
+MARKUP += [
+    r"\frac",
+    r"\sqrt[",
+    r"\left(",
+    r"\right.",
+    r"\text{<",
+    r"\begin{cases}",
+    r"\hspace{9em}",
+]
 ANSWERS = [*NUMBERS, "log(3)/2", "t* = about 0.55.", "75 percent", "none", "yes", "-inf", "0,8"]
 
 

@@ -3,8 +3,8 @@
 import json
 
 import numpy as np
-
 from fuzzing.mutation import DATA, damaged_json, pick, random
+
 from scoreviz import InputError, load_map
 from scoreviz.check.map_types import MAP_TYPES
 
@@ -20,7 +20,9 @@ SCORES = [[-1e100, -800, -1, 0, 1e-300, 0.5, 1, 40, 1e100], [0, 1e-300, 0.3, 0.5
 def _shape():
     name = pick(list(MAP_TYPES))
     keys = MAP_TYPES[name].keys
-    return {"type": name} | {key: _shape() if key == "map" else FIELDS.get(key, 0.3) for key in keys}
+    return {"type": name} | {
+        key: _shape() if key == "map" else FIELDS.get(key, 0.3) for key in keys
+    }
 
 
 def map_file():

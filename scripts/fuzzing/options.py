@@ -3,6 +3,7 @@
 import re
 
 from fuzzing.mutation import NUMBERS, mutated, pick, random, sometimes
+
 from scoreviz.model.classes.losses import CLASS_LOSSES
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.specs import link_parameters

@@ -4,8 +4,8 @@ import json
 import re
 
 import numpy as np
-
 from fuzzing.mutation import DATA, damaged_json, pick
+
 from scoreviz.api.classes import explained
 from scoreviz.api.train import trained
 from scoreviz.core.progress import Progress
@@ -36,8 +36,9 @@ def assert_sound(result, sheet):
 def _explored(scene):
     analysis = analyze(scene)
     derive(analysis)
+    least = analysis.min_risk
     for t in np.linspace(-6, 6, 25) + 0.01:  # no score may beat the least risk
-        assert not analysis.probe(t).risk < analysis.min_risk * (1 - 1e-7) - 1e-300, t
+        assert not analysis.probe(t).risk < least - 1e-7 * abs(least) - 1e-300, t
     return explanation_of(analysis)
 
 

@@ -8,9 +8,9 @@ import json
 import zipfile
 
 import numpy as np
-
 from fuzzing.mutation import NOISE, altered, as_bytes, corrupted, mutated, pick, random
 from fuzzing.scenes import assert_no_nan
+
 from scoreviz import InputError
 from scoreviz.cli import main
 
@@ -36,10 +36,14 @@ def _draw(classes):
 def _records(classes, form=None):
     """`form` puts a row's scores into one cell."""
     scores, labels = _draw(classes)
-    names = pick([PETS[:classes], list(range(classes))])
+    names = pick([PETS[:classes], *[list(range(classes))] * 3])
     weighted, shown = random.random() < 0.2, pick([1, 1, 2]) if classes == 2 else classes
     return [
-        ({"scores": form(row)} if form else {f"p_{n}": s for n, s in zip(names, row[:shown])})
+        (
+            {"scores": form(row)}
+            if form
+            else {f"p_{n}": s for n, s in zip(names[-shown:], row[-shown:], strict=True)}
+        )
         | {"label": names[label]}
         | ({"sample_weight": pick([0, 1, 2.5])} if weighted else {})
         for row, label in zip(scores.tolist(), labels.tolist(), strict=True)
@@ -53,15 +57,18 @@ def _text(records):
         for row in pick([[pick(rows)], [pick(rows)], rows[:1], rows[1:]]):
             row[column] = pick([pick(CELLS), mutated(str(row[column]))])
     text = io.StringIO()
-    csv.writer(text, delimiter=pick(",,,;\t| "), lineterminator=pick(["\n", "\r\n"])).writerows(rows)
-    content = mutated(text.getvalue()).encode(pick(["utf-8"] * 5 + ["utf-16", "cp1252"]), "replace")
+    csv.writer(text, delimiter=pick(",,,;\t| "), lineterminator=pick(["\n", "\r\n"])).writerows(
+        rows
+    )
+    written = pick([text.getvalue(), mutated(text.getvalue())])
+    content = written.encode(pick(["utf-8"] * 5 + ["utf-16", "cp1252"]), "replace")
     if random.random() < 0.1:
         return _case("scores.csv.gz", corrupted(gzip.compress(content, mtime=0)))
     return _case("scores.csv", content)
 
 
 def _case(name, content):
-    return name, pick([[], [], pick(OPTIONS)]), content
+    return name, pick([[], [], [], pick(OPTIONS)]), content
 
 
 def text_file():

@@ -1,6 +1,5 @@
 """Counts what a window holds. Linux only."""
 
-import ctypes
 import gc
 import os
 import sys

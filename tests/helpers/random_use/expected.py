@@ -117,4 +117,6 @@ def _checked(app):
     error = "unknown" if result["error"] is None else f"{result['error']:.3f}"
     _assert_shown(app, "check_status", result["summary"].partition(".")[0], error)
     if app.scene.threshold and not outcome.is_of_every_class and result["map"]:
-        assert result["decisions"]["message"] == app.window.workspace.controls.threshold.outcome.text()
+        assert (
+            result["decisions"]["message"] == app.window.workspace.controls.threshold.outcome.text()
+        )

@@ -1,4 +1,4 @@
-"""Finds whatever can be pressed, typed in or dragged, so a new control is tried without a change."""
+"""Finds whatever can be pressed, typed in or dragged, so that new controls are tried too."""
 
 from collections import deque
 from contextlib import contextmanager
@@ -17,6 +17,7 @@ from helpers.driver import LEFT
 from helpers.random_use.files import write_documents, write_scores, written
 from scoreviz.gui.dialogs.export import ExportDialog
 from scoreviz.gui.lessons.add_step import AddStepDialog
+from scoreviz.gui.widgets.inputs.formula_field import FormulaField
 from scoreviz.gui.worker import Worker
 
 NUMBERS = ["0", "1", "-1", "1/2", "2/3", "0,2", "75%", "3", "9", "40", "300", "1e-9", "1e-300"]
@@ -88,7 +89,7 @@ class User:
             self.use_control: 30, self.drag: 7, self.scroll: 2, self.press_on_plot: 3,
             self.travel: 5, self.switch_tab: 3, self.use_menu: 5, self.drop_scores: 1,
             self.drop_document: 1, self.present: 0.5, self.save: 0.5,
-            self.open_lesson: 0.5,
+            self.open_lesson: 0.5, self.type_formula: 1,
         }  # fmt: skip
         if self.window.presentation.active:
             weights |= {self.press_presenter_key: 30, self.present: 8}
@@ -109,6 +110,15 @@ class User:
 
     def use_control(self):
         self._use_any(self.window)
+
+    def type_formula(self):
+        """It takes two steps, which would seldom come together by chance."""
+        boxes = [self.window.findChild(QWidget, name) for name in ("loss", "train_loss")]
+        for box in (each for each in boxes if each and usable(each)):
+            self.app.choose(box, "formula")
+            for field in filter(usable, box.window().findChildren(FormulaField)):
+                new = f"exp(-{0.5 + self.random.random():.3f}t)"
+                self._type(field.field, self.pick([new, self.pick(FORMULAS)]))
 
     def open_lesson(self):
         self._trigger(self.pick(list(entries(self.window.lessons_menu))))
