@@ -201,6 +201,7 @@ class Plot:
     y_spacing: Spacing = Spacing.EVEN
     x_names: Ticks = ()  # places and their names, in place of numbers. Long ones are cut short
     y_names: Ticks = ()
+    unit_y: bool = False  # y is a probability, so the room outside [0, 1] has no ticks
     diagram: bool = False  # it has no axes, and a unit is as long across as up
     name: str = ""  # this and the cell are given by the registry
     cell: Cell = Cell()  # noqa: RUF009 (a Cell is immutable)

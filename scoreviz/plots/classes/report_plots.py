@@ -77,6 +77,7 @@ def bars_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
         _bounds(view) if low else (),
         tuple(marks),
         x_names=class_ticks(analysis),
+        unit_y=True,
     )
 
 

@@ -181,7 +181,8 @@ def _y_ticks(plot: Plot, width: float, tall: float, measure: Measure) -> Ticks:
     if plot.y_names:
         return _named_ticks(plot.y_names, *plot.view[2:], _WIDEST_Y_NAME * width, measure)
     up = plot.view.bottom, plot.view.top, tall / _Y_TICK_SPACING
-    return log_ticks(*up) if plot.log_y else _spaced_ticks(plot.y_spacing, *up)
+    found = log_ticks(*up) if plot.log_y else _spaced_ticks(plot.y_spacing, *up)
+    return tuple(tick for tick in found if 0 <= tick[0] <= 1) if plot.unit_y else found
 
 
 def _diagram_axes(view: View, room: Box) -> Box:

@@ -231,7 +231,8 @@ def probability_plot(shown: Pictured, zoom: View | None) -> Plot:
         )
     title, across, up = PROBABILITY
     still = _behind_probabilities(study, view, shown.live)
-    return Plot(title, f"{across} of {study.scene.points:,} points", up, view, still, tuple(moving))
+    across += f" of {study.scene.points:,} points"
+    return Plot(title, across, up, view, still, tuple(moving), unit_y=True)
 
 
 @lru_cache(maxsize=4)
