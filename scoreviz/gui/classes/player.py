@@ -11,7 +11,7 @@ _STEPS = 50  # from one stop to the next
 
 class TourPlayer(EtaPlayer):
     def __init__(self, store: ClassStore, window: QWidget) -> None:
-        super().__init__("&Play a tour of η", "classes_play", store, window)
+        super().__init__("Play a t&our of η", "classes_play", store, window)
         self.setShortcut("Ctrl+Shift+P")
         self._step = -1
 

@@ -156,9 +156,11 @@ class Course(QObject):
             self.panel.present(presenting)
 
     def presenter_keys(self) -> list[PresenterKeys]:
+        if self.record is None:
+            return []
         turns = {"PgUp": partial(self.turn, -1), "PgDown": partial(self.turn, 1)}
         keys = [PresenterKeys("PgUp PgDn lesson", turns)]
-        work = self.record.work.get(self.index) if self.record else None
+        work = self.record.work.get(self.index)
         if self.panel and work and not work.settled:
             keys.append(PresenterKeys("R reveal", {"R": self.panel.give_up}))
         return keys

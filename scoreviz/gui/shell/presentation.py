@@ -33,6 +33,7 @@ class Presentation(QObject):
         self.hints.hide()
         self._shortcuts: list[QShortcut] = []
         tabs.switched.connect(self._follow_workspace)
+        tabs.switched.connect(self._take_keys)
         lessons.staged.connect(self._bind_keys)
         lessons.begun.connect(self.refit)
         self.toggled.connect(lessons.present)
@@ -52,12 +53,17 @@ class Presentation(QObject):
             self._dress()
             self._docks.controls.hide()
             window.showFullScreen()
-            self._tabs.current.plots.setFocus()
+            self._take_keys()
         else:
             (layout, state), self._before = self._before, None
             self._dress()
             window.setWindowState(state)
             self._docks.restore(layout)
+
+    def _take_keys(self) -> None:
+        """A hidden field that kept the focus would take the presenter's keys as text."""
+        if self.active:
+            self._tabs.current.plots.setFocus()
 
     @property
     def scale(self) -> float:
@@ -97,7 +103,7 @@ class Presentation(QObject):
         return [
             PresenterKeys(f"1–{len(one)} one plot", one),
             PresenterKeys("0 all", {"0": partial(self._enlarge, None)}),
-            *self._lessons.presenter_keys(),
+            *(self._lessons.presenter_keys() or [PresenterKeys("F2 workspace", {})]),
             PresenterKeys("Esc leave", {"Esc": self.toggle}),
         ]
 

@@ -11,6 +11,7 @@ from scoreviz.gui.widgets.words import Words
 from scoreviz.plots.design import Space, Type
 
 _NEWS_MS = 10_000
+_BETWEEN_HINTS = "   "  # the last of several are left out where room is short
 
 
 class TopBar(QToolBar):
@@ -51,7 +52,7 @@ class TopBar(QToolBar):
 
     def tell(self, news: str) -> None:
         """Confirm an action, for a few seconds."""
-        self._write(news, "green")
+        self._write(news, "green", Qt.TextElideMode.ElideMiddle)  # it may end in a file's name
         self._news.start()
 
     def hint(self, text: str) -> None:
@@ -66,9 +67,11 @@ class TopBar(QToolBar):
             self._show_hint()
 
     def _show_hint(self) -> None:
-        self._write("Solving…" if self._busy else self._hint, "muted")
+        text, width = self._hint, self.line.fontMetrics().horizontalAdvance
+        while _BETWEEN_HINTS in text and width(text) > self.line.width():
+            text = text.rpartition(_BETWEEN_HINTS)[0]
+        self._write("Solving…" if self._busy else text, "muted", Qt.TextElideMode.ElideRight)
 
-    def _write(self, text: str, hue: str) -> None:
-        middle = Qt.TextElideMode.ElideMiddle
+    def _write(self, text: str, hue: str, cut: Qt.TextElideMode) -> None:
         self.line.set_hue(hue)
-        self.line.setText(self.line.fontMetrics().elidedText(text, middle, self.line.width()))
+        self.line.setText(self.line.fontMetrics().elidedText(text, cut, self.line.width()))

@@ -77,3 +77,13 @@ def test_three_classes(app):
     assert "matching link" in text_of(app["classes_footer"])
     app.wait(lambda: app["classes_footer"].formulas[0].pictures)
     assert app.window.size().toTuple() == (WIDTH, HEIGHT)
+
+
+def test_the_keys_follow_to_each_next_workspace(app):
+    app.press(Qt.Key.Key_F5)
+    assert "F2" in app.text and "lesson" not in app.window.presentation.hints.text()
+    for presses in (1, 1, 2):  # Train, Three classes, and past the check to Explore
+        for _ in range(presses):
+            app.press(Qt.Key.Key_F2)
+        app.press(Qt.Key.Key_1)
+        assert app.store.scene.enlarged == app.store.scene.plots[0]
