@@ -2,13 +2,15 @@
 
 import csv
 import io
+import shutil
 from datetime import datetime
 
 import pytest
 
+from helpers import DATA
 from scoreviz import InputError
 from scoreviz.teach.hand_in import summary_csv, tally_sentences
-from scoreviz.teach.lesson import parse_lesson
+from scoreviz.teach.lesson import open_lesson, parse_lesson
 from scoreviz.teach.record import Record
 
 
@@ -55,6 +57,20 @@ def test_answers_follow_their_questions_through_an_edit(tmp_path):
     edited = Record(lesson_of(2, 5, 2, extra='hint = "New."'), tmp_path)
     assert outcomes(edited) == ["right at first try", "not tried", "not tried"]
     assert set(outcomes(Record(lesson_of(1, 2, title="Other"), tmp_path))) == {"not tried"}
+
+
+def test_answers_saved_in_format_1_are_all_found(tmp_path):
+    """The file's name and each question's key are hashes, which must never change."""
+    folder = shutil.copytree(DATA / "answers-format-1", tmp_path / "answers")
+    record = Record(open_lesson(DATA / "format-2.toml"), folder)
+    assert (record.attempt, record.trouble) == (2, "")
+    assert [(work.tries, work.outcome) for work in record.work.values()] == [
+        (("0.9", "4/5"), "right later"),
+        (("0.89",), "right at first try"),
+        (("25",), "answer shown"),
+        (("1",), "not right yet"),
+        (("0",), "right at first try"),
+    ]
 
 
 def test_two_windows_keep_each_others_answers(tmp_path):
