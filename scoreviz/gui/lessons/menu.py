@@ -23,7 +23,7 @@ class LessonsMenu(QMenu):
         add_action(self, "&Practice", course.practise, name="practice")
         self._mistakes = add_menu(self, "Real &mistakes")
         self._again = add_action(
-            self, "&Start this lesson again", course.start_again, name="restart_lesson"
+            self, "&Start this lesson again…", course.start_again, name="restart_lesson"
         )
         self.addSeparator()
         add_action(self, "&Open a lesson file…", self._ask_for_file, name="open_lesson")

@@ -18,6 +18,7 @@ from scoreviz.gui.shell.workspace import Workspace
 from scoreviz.gui.widgets.basic import (
     button,
     column,
+    confirm,
     digits_wide,
     holder,
     restyle,
@@ -32,6 +33,8 @@ from scoreviz.teach.record import Record, Work
 from scoreviz.teach.step import LANDMARKS, Step
 from scoreviz.teach.tasks import Task
 
+_LEAST_DIGITS = 35  # of width, in which the tally fits between Back and Next
+
 
 class LessonPanel(QWidget):
     turned = Signal(int)  # by so many pages
@@ -41,6 +44,7 @@ class LessonPanel(QWidget):
     def __init__(self, show_scene: Callable[[Framed], Workspace], window: QWidget) -> None:
         super().__init__()
         self.setObjectName("lesson")
+        self.setMinimumWidth(digits_wide(_LEAST_DIGITS))
         self.stage = Stage(show_scene, window)
         self.stage.edited.connect(self._show_place)
         self._record: Record
@@ -81,8 +85,8 @@ class LessonPanel(QWidget):
         return holder(footer)
 
     def _page_key(self, key: str, pages: int) -> QShortcut:
+        """It works anywhere in the window, since a task leaves the focus on a plot or control."""
         shortcut = QShortcut(QKeySequence(key), self)
-        shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         shortcut.activated.connect(lambda: self.turned.emit(pages))
         return shortcut
 
@@ -125,6 +129,14 @@ class LessonPanel(QWidget):
             self._settle()
 
     def start_again(self) -> None:
+        if met := self._record.tally.met:
+            answers = "answer" if met == 1 else f"{met} answers"
+            question = f"Clear your {answers} to this lesson? This cannot be undone."
+            confirm(self.window(), question, "Clear and start again", self._clear)
+        else:
+            self.jumped.emit(0)
+
+    def _clear(self) -> None:
         self._record.start_again()
         self.jumped.emit(0)
 

@@ -83,10 +83,11 @@ class QuestionBox(QWidget):
         parts = self._prompt, answers, self.reply, row(self._give_up, None)
         self.setLayout(column(*parts, spacing=Space.MEDIUM))
         self._question: Question | None = None
+        self._refused = False
 
     def ask(self, question: Question, work: Work, latest: str | None = None) -> None:
         """Show how a question stands, with the reply to `latest` or else to the last try."""
-        self._question = question
+        self._question, self._refused = question, False
         latest = latest or next(reversed(work.tries), None)
         self._prompt.say(question.prompt)
         self._show_entry(question, work, latest)
@@ -108,8 +109,11 @@ class QuestionBox(QWidget):
         """Where a task's handle is now."""
         if isinstance(task := self._question, Task):
             self._place.setText(f"Now at {task.worded(entry)}" if entry else task.handle.how)
+            if entry and self._refused:  # the reason, such as that nothing has moved, is past
+                self.reply.hide()
 
     def refuse(self, headline: str, reason: str) -> None:
+        self._refused = True
         self.reply.say("blue", headline, reason, "That did not count as a try.")
 
     def _show_entry(self, question: Question, work: Work, latest: str | None) -> None:

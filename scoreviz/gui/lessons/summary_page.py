@@ -39,7 +39,7 @@ class SummaryPage(QWidget):
         self._name.returnPressed.connect(self._ask_to_save)
         self._complaint = Complaint()
         save = button("Save as CSV…", self._ask_to_save, "save_summary")
-        again = button("Start again", self.restarted.emit, "start_again", "quiet")
+        again = button("Start again…", self.restarted.emit, "start_again", "quiet")
         again.setToolTip("Clear this lesson's answers. The CSV then counts one more attempt.")
         self.setLayout(
             column(

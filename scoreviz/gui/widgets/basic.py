@@ -148,8 +148,22 @@ def on_stage(widget: QWidget) -> None:
     widget.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
 
 
-def complain(parent: QWidget, message: str) -> None:
+def _warning(parent: QWidget, message: str) -> QMessageBox:
     box = QMessageBox(QMessageBox.Icon.Warning, "scoreviz", message, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+def complain(parent: QWidget, message: str) -> None:
+    _warning(parent, message).open()
+
+
+def confirm(parent: QWidget, question: str, deed: str, then: Callable[[], object]) -> None:
+    """Ask before a loss. Only the button named `deed` calls `then`; Enter and Esc cancel."""
+    box = _warning(parent, question)
+    agree = box.addButton(deed, QMessageBox.ButtonRole.DestructiveRole)
+    agree.setObjectName("confirm")
+    agree.clicked.connect(lambda: then())
+    box.setDefaultButton(box.addButton("Cancel", QMessageBox.ButtonRole.RejectRole))
     box.open()

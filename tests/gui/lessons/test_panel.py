@@ -97,7 +97,7 @@ def test_a_task_counts_only_a_move_in_its_own_scene(app):
     assert "Nothing has moved" in said(app)
     app.choose("loss", "probit")
     app.drag("recovery", (0.5, 0.5), (0.9, 0.5))
-    assert "Now at η = 0.9" in said(app)
+    assert "Now at η = 0.9" in said(app) and "Nothing has moved" not in said(app)
     app.click("check_answer")
     assert app.scene.loss.name == "exponential" and "at first try" not in said(app)
     app.click("show_answer")
@@ -128,7 +128,14 @@ def test_answers_survive_and_are_handed_in(open_window, tmp_path):
     app.wait(path.exists)
     rows = list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
     assert [(row["student"], row["right"]) for row in rows] == [("<b>A student", k) for k in "011"]
-    app.click("start_again")
+    for key in (Key.Key_Return, Key.Key_Escape):
+        app.click("start_again")
+        box = app.dialog(QMessageBox)
+        assert "your 3 answers" in box.text()
+        QTest.keyClick(box, key)
+        assert not box.isVisible() and app.window.lessons.record.tally.met == 3
+    app.menu("restart_lesson")
+    app.click(app.dialog(QMessageBox).findChild(QWidget, "confirm"))
     assert place(app).endswith("1 of 3") and app["choice_0"].outcome is None
 
 
@@ -163,6 +170,27 @@ def test_page_up_undoes_page_down_across_lessons(app, presenting):
     app.press(Key.Key_PageUp)
     app.press(Key.Key_PageDown)  # while the lesson before is still being read
     assert place(app) == seen[0][0]
+
+
+def test_pages_turn_wherever_the_focus_is(app):
+    app.menu("lesson_5")
+    app.click("lesson_next")
+    app.drag("recovery", (0.5, 0.5), (0.9, 0.5))
+    app.plot("recovery").setFocus()
+    app.press(Key.Key_PageDown)
+    assert place(app).endswith("3 of 5")
+    app["eta"].setFocus()
+    app.press(Key.Key_PageUp)
+    assert place(app).endswith("2 of 5")
+
+
+def test_the_tally_stays_on_one_line_in_the_smallest_window(app):
+    app.menu("lesson_3")
+    app.click("show_answer")
+    app.window.resize(1, 1)
+    app.wait(lambda: app.window.width() <= 1024)
+    tally = app["lesson_tally"]
+    assert tally.heightForWidth(tally.width()) < 1.5 * tally.fontMetrics().height()
 
 
 def test_the_lesson_comes_back_with_a_page_turned_in_another_tab(app):
