@@ -111,6 +111,7 @@ class ExportDialog(QDialog):
         self.complaint.say(message)
 
     def _succeed(self, message: str) -> None:
+        self.form.remember()
         self.exported.emit(message)
         self.accept()
 

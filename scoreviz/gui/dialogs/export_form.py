@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 from scoreviz.export.page import DPI, USUAL_DPI, PageOptions, usual_dpi
 from scoreviz.export.save import Sheet
 from scoreviz.export.style import STYLES
+from scoreviz.gui.dialogs.files import settings
 from scoreviz.gui.shell.workspace import Exportable
 from scoreviz.gui.widgets.basic import column, digits_wide, holder, scrolling
 from scoreviz.plots.design import THEMES, Space
@@ -50,6 +51,14 @@ class ExportForm(QTabWidget):
         self.look.currentIndexChanged.connect(self._suit_style)
         self.setFixedWidth(digits_wide(_WIDTH_IN_DIGITS))
         self.suggest(sheet)
+        self._remembered = {"export_format": self.format, "export_style": self.look}
+        for key, menu in self._remembered.items():
+            menu.setCurrentIndex(max(menu.findData(settings().value(key, "")), 0))
+
+    def remember(self) -> None:
+        """The next figure is likely to be for the same paper or talk."""
+        for key, menu in self._remembered.items():
+            settings().setValue(key, menu.currentData())
 
     def _figure_page(self, theme: str) -> QWidget:
         self.format = _menu(self._formats)

@@ -75,3 +75,16 @@ def test_the_export_dialog_edits_style_and_words(app, tmp_path):
     app.wait((tmp_path / "a.svg").exists)
     svg = (tmp_path / "a.svg").read_text(encoding="utf-8")
     assert all(f"{words}</text>" in svg for words in (">Mine", ">Above", ">(a)", "?"))
+
+
+def test_the_export_dialog_starts_from_the_last_export(app, tmp_path):
+    app.menu("export")
+    dialog = app.dialog(ExportDialog)
+    app.choose(dialog.form.format, "svg")
+    app.choose(dialog.form.look, "paper")
+    dialog.save_to(tmp_path / "a.svg")
+    app.wait(lambda: "a.svg" in app.text)
+    app.menu("export")
+    form = app.dialog(ExportDialog).form
+    assert (form.format.currentData(), form.look.currentData()) == ("svg", "paper")
+    assert not form.show_titles.isChecked()
