@@ -69,7 +69,7 @@ def test_answers_saved_in_format_1_are_all_found(tmp_path):
         (("0.89",), "right at first try"),
         (("25",), "answer shown"),
         (("1",), "not right yet"),
-        (("0",), "right at first try"),
+        (("0",), "not right yet"),  # "Yes", of log-odds read with σ(2t)
     ]
 
 

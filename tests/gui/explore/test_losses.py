@@ -18,7 +18,7 @@ from scoreviz.model.formula.syntax import parse
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.scene import Scene
 from scoreviz.report.latex import latex_lines
-from scoreviz.teach.questions import question_about
+from scoreviz.teach.lesson import parse_lesson
 
 
 def test_every_loss_and_link_can_be_chosen(app):
@@ -191,7 +191,17 @@ def test_a_late_result_leaves_what_is_being_typed(open_window, name, typed):
 
 
 def test_a_typed_loss_does_not_take_the_name_of_the_loss_before_it():
-    question = question_about(Scene().changed(formula="exp(-t/3)"), "score", "")
+    lesson = b"""
+        format = 1
+        title = "Typed"
+        [[step]]
+        title = "Ask"
+        text = "Predict."
+        scene = { formula = "exp(-t/3)" }
+        question = "What is the best score?"
+        answer = "score"
+    """
+    question = parse_lesson(lesson).steps[0].question
     assert "logistic score" in question.check("log 3").message
 
 
