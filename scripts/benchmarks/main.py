@@ -97,7 +97,9 @@ def stalls():
         path = str(Path(folder) / "scores.csv")
         process(HERE / "make_scores.py", path, str(10**7), "17")
         command = [sys.executable, HERE / "stalls.py", path]
-        runs = [json.loads(subprocess.check_output(command)) for _ in range(3)]
+        # A run must not start in the theme that the last one chose.
+        homes = [os.environ | {"XDG_CONFIG_HOME": f"{folder}/{run}"} for run in range(3)]
+        runs = [json.loads(subprocess.check_output(command, env=home)) for home in homes]
     for name in runs[0]:
         row(name, f"{median(run[name][0] for run in runs):.0f}")
 
