@@ -113,6 +113,12 @@ def test_a_map_of_log_probabilities_refuses_probabilities(path):
         load_map(path).probabilities(scores)
 
 
+def test_a_logit_axis_keeps_any_score_within_0_and_1(path):
+    on_axis = {"type": "on_axis", "map": LOGISTIC, "logit": True, "floor": 0}
+    path.write_text(json.dumps(GOOD | {"input": "scores", "map": on_axis}), "utf-8")
+    assert load_map(path).probabilities([-800, 0.25, 2]) == approx([0, 0.25, 1])
+
+
 def test_a_typed_link_is_not_saved(path):
     with pytest.raises(InputError, match="can be saved"):
         save_map(typed("exp(-t/3)").link, path)

@@ -77,7 +77,7 @@ class Axis:
     def of(self, t: Floats) -> Floats:
         if not self.is_logit:
             return t
-        return np.asarray(logit(np.clip(t, self.floor, 1 - self.floor) if self.floor else t))
+        return np.asarray(logit(np.clip(t, self.floor, 1 - self.floor)))
 
     def python(self, argument: str) -> str:
         if self.floor:
