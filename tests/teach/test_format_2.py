@@ -143,3 +143,11 @@ def test_a_task_forgives_what_does_not_change_it():
     found = step_of('scene = { kind = "classes", loss = "focal", link = "softmax" }', task).question
     assert found.keeps_to(found.scene.changed(eta="0.71:0.218:0.072"))
     assert not found.keeps_to(found.scene.changed(eta="0.71:0.1:0.19"))
+
+
+def test_a_saved_step_outside_the_run_is_a_wrong_try():
+    scene = 'scene = { kind = "train", model = "boosting", capacity = 200, points = 150, seed = 3 }'
+    task = 'task = { move = "step", until = "excess_risk", is = "least" }'
+    found = step_of(scene, task).question
+    assert found.scene_at("-261").step == 0
+    assert [found.check(step).right for step in ("-261", "1e9")] == [False, False]

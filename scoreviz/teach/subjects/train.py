@@ -60,7 +60,7 @@ SUBJECT = Subject(
             "step",
             "Drag the step slider, or click on the plot of the risk.",
             _step_shown,
-            lambda scene, step: replace(scene, step=round(step)),
+            lambda scene, step: replace(scene, step=max(round(step), 0)),
             lambda scene: (0, _studied(scene).run.steps),
         )
     },
