@@ -196,5 +196,7 @@ def _two_class_map(document: dict[str, Any]) -> ScoreMap:
     if not isinstance(takes := document["input"], str) or takes not in _RANGES:
         raise InputError(f"The map's 'input' must be one of {', '.join(_RANGES)}.")
     link = Link(title, formula, shape_from(document["map"]))
+    if takes == "log_probabilities" and link.shape.takes_probabilities:
+        raise InputError("The map's 'input' is log_probabilities, but it reads probabilities.")
     takes = ScoreMap.of_link(link).takes if takes == "scores" else takes
     return ScoreMap(link, takes, columns, positive)

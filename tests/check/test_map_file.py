@@ -115,8 +115,8 @@ def test_a_map_of_log_probabilities_refuses_probabilities(path):
 
 def test_a_logit_axis_keeps_any_score_within_0_and_1(path):
     on_axis = {"type": "on_axis", "map": LOGISTIC, "logit": True, "floor": 0}
-    path.write_text(json.dumps(GOOD | {"input": "scores", "map": on_axis}), "utf-8")
-    assert load_map(path).probabilities([-800, 0.25, 2]) == approx([0, 0.25, 1])
+    path.write_text(json.dumps(GOOD | {"input": "scores", "map": scaled(on_axis, scale=4)}))
+    assert load_map(path).probabilities([0, 0.1, 1]) == approx([0, 0.4, 1])
 
 
 def test_a_typed_link_is_not_saved(path):
@@ -140,6 +140,7 @@ DAMAGE = [
     ({"kind": []}, "kind of map"),
     ({"inputs": "scores"}, "Did you mean 'input'"),
     ({"input": ["scores"]}, "'input' must be"),
+    ({"input": "log_probabilities", "map": {"type": "identity"}}, "reads probabilities"),
     ({"title": 3}, "line of text"),
     ({"columns": {"score": 1}}, "must hold names"),
     ({"columns": {"minus": "a"}}, "lacks the key 'score'"),
