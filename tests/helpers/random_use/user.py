@@ -70,7 +70,7 @@ class User:
         self.pick = self.random.choice
         self.scores = written(write_scores, folder / "scores")
         self.documents = written(write_documents, folder / "documents")
-        self.saved, self._held = deque(), False
+        self.saved, self._held = deque(maxlen=MOST_SAVED), False
         self.window.lessons.random = Random(seed)
 
     def take_turn(self):
@@ -261,8 +261,6 @@ class User:
             QTest.keyClick(self.app.plot(name), getattr(Qt.Key, f"Key_{key}"))
 
     def _new_path(self, suffix):
-        if len(self.saved) == MOST_SAVED:
-            self.saved.popleft().unlink(missing_ok=True)
         self.saved.append(self.folder / f"saved {next(self._names)}.{suffix}")
         return self.saved[-1]
 
