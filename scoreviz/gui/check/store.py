@@ -32,6 +32,7 @@ _DEPENDANTS: dict[str, dict[str, object]] = {  # what is worked out afresh when 
     "label": _OF_THE_LABEL,
     "label_file": {"label": None, **_OF_THE_LABEL},
     "classes": {"positive": None},
+    "minus": {"classes": None},
 }
 
 

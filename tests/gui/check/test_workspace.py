@@ -148,6 +148,19 @@ def test_the_window_asks_what_is_not_clear(app, tmp_path):
     assert "Positive class: spam." in app.text
 
 
+def test_a_difference_of_columns_drops_a_class_order_meant_for_another_file(app, tmp_path):
+    rows = text("a,score,label", lambda t, y, k: f"{k % 7},{k % 7 + t},{y}")
+    (tmp_path / "pair.csv").write_text(rows)
+    app.drop(tmp_path / "pair.csv")
+    shows(app, "600 rows")
+    app.store.choose("classes", "cat,dog,bird")  # as if entered while this file was being read
+    shows(app, "Classes were named")
+    app.click("reading_fold")
+    app.choose("minus_column", "a")
+    shows(app, "600 rows")
+    assert "--classes" not in app.window.workspace.command()
+
+
 def test_a_third_label_is_skipped_from_the_window(app, tmp_path):
     (tmp_path / "games.csv").write_text(PLAIN + "0.1,0.5\n" * 20)
     app.drop(tmp_path / "games.csv")
