@@ -82,7 +82,7 @@ def check_command_for(
     from scoreviz.check.scene import OPTIONS  # the explorer starts without the check
 
     roles = {role: getattr(source, role) for role in OPTIONS}
-    if source.minus:
+    if source.score and source.minus:
         roles["score"] = f"{source.score}-{source.minus}"
     if source.label_file:
         roles["label_file"] = source.label_file.absolute()

@@ -113,6 +113,8 @@ class CheckStore(Store[CheckScene, Outcome]):
         source = self.scene.source if self.worker.busy else self.result.source
         if source is None:
             return
+        if role != "using" and (shown := self.result.source) and shown.path != source.path:
+            return  # the pickers still list the last file's columns
         if role in ("sheet", "separator"):  # another table, with other columns
             source = Source(source.path, next(self._openings), using=source.using)
         elif role == "skip_labels":

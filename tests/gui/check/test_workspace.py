@@ -1,6 +1,7 @@
 """The check workspace, in the real window."""
 
 import shlex
+from threading import Event
 
 import numpy as np
 import polars as pl
@@ -17,6 +18,7 @@ from helpers.process import python
 from helpers.scores import PLAIN, SCORES, T, Y, text, workbook
 from scoreviz import load_map
 from scoreviz.gui.dialogs.export import ExportDialog
+from scoreviz.gui.worker import Worker
 
 
 def shows(app, words):
@@ -148,17 +150,31 @@ def test_the_window_asks_what_is_not_clear(app, tmp_path):
     assert "Positive class: spam." in app.text
 
 
-def test_a_difference_of_columns_drops_a_class_order_meant_for_another_file(app, tmp_path):
+def test_a_difference_of_columns_drops_the_class_order(app, tmp_path):
     rows = text("a,score,label", lambda t, y, k: f"{k % 7},{k % 7 + t},{y}")
     (tmp_path / "pair.csv").write_text(rows)
     app.drop(tmp_path / "pair.csv")
     shows(app, "600 rows")
-    app.store.choose("classes", "cat,dog,bird")  # as if entered while this file was being read
+    app.store.choose("classes", "cat,dog,bird")
     shows(app, "Classes were named")
     app.click("reading_fold")
     app.choose("minus_column", "a")
     shows(app, "600 rows")
     assert "--classes" not in app.window.workspace.command()
+
+
+def test_a_column_of_the_last_file_is_not_asked_of_the_one_being_read(app, tmp_path):
+    (tmp_path / "old.csv").write_text(text("a,score,label", lambda t, y, k: f"{k % 7},{t},{y}"))
+    (tmp_path / "new.csv").write_text(PLAIN)
+    app.drop(tmp_path / "old.csv")
+    shows(app, "600 rows")
+    gate = Event()
+    Worker(app.window, "check").start(lambda _: gate.wait(30), bool)  # the reading waits its turn
+    app.drop(tmp_path / "new.csv")
+    app.choose("score_column", "a")
+    gate.set()
+    shows(app, "new.csv")
+    assert app.store.result.checked and app.store.result.source.score == "score"
 
 
 def test_a_third_label_is_skipped_from_the_window(app, tmp_path):
