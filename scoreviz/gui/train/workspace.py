@@ -41,7 +41,7 @@ class TrainWorkspace(Workspace):
         self.player = RunPlayer(store, window)
         self.controls = TrainControls(store, self.player)
         self.status = TrainStatus(store, self._send_to_check)
-        self.plots = PlotGrid(store, TRAIN_PLOTS)
+        self.plots = PlotGrid(store, TRAIN_PLOTS, "train_")
         self.plots.clicked.connect(self._answer_click)
         self._footer = Footer(store, lambda: store.result.theory, "train_footer")
         stage = column(self.plots, self._footer, spacing=0)

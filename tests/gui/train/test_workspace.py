@@ -212,3 +212,9 @@ def test_every_export(train, tmp_path):
     plot = sheet.plots[0]
     assert isinstance(plot.mark("points"), Scatter) and plot.mark("handle.0") is None
     assert len(drawable(plot.mark("points"), plot.view)[0]) == 2000
+
+
+def test_a_plot_does_not_share_its_name_with_the_explorers(train):
+    train.store.edit(plots=["risk"])
+    settle(train)
+    assert train["train_plot_risk"].isVisible() and not train["plot_risk"].isVisible()
