@@ -81,21 +81,20 @@ class Study:
         )
 
     def at(self, step: int | None = None) -> Snapshot:
-        """Quick enough for a frame: before the last step, its errors are measured on `grid`."""
+        """The model after this step, with its curves on `grid`."""
         step = self._within(step)
         scores = self.run.scores(self.grid.x, step)
-        if step == self.run.steps:
-            errors = self.errors()
-        else:
-            errors = _measured(self.scene.population, self.setup, self.loss, self.grid, scores)
         links = self.setup.link, self.setup.matching
         chosen, matched = (None if link is None else link.probability(scores) for link in links)
-        return Snapshot(step, scores, chosen, matched, errors)
+        return Snapshot(step, scores, chosen, matched, self.errors(step))
 
 
-def _measured(
-    population: Population, setup: Setup, loss: ArrayLoss, grid: Grid, scores: Floats
+@lru_cache(maxsize=8)
+def _fine_errors(
+    population: Population, setup: Setup, loss: ArrayLoss, run: Run, step: int
 ) -> Errors:
+    grid = grid_of(population, FINE)
+    scores = run.scores(grid.x, step)
     chosen = grid.probability_error(setup.link, scores)
     return Errors(
         grid.error_rate(scores),
@@ -105,14 +104,6 @@ def _measured(
         chosen if setup.matched else grid.probability_error(setup.matching, scores),
         limit_error(population, setup),
     )
-
-
-@lru_cache(maxsize=8)
-def _fine_errors(
-    population: Population, setup: Setup, loss: ArrayLoss, run: Run, step: int
-) -> Errors:
-    grid = grid_of(population, FINE)
-    return _measured(population, setup, loss, grid, run.scores(grid.x, step))
 
 
 @lru_cache(maxsize=16)

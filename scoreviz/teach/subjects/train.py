@@ -44,7 +44,7 @@ def _error(name: str) -> Callable[[TrainScene], Question]:
 
 
 def _measure(name: str, words: str) -> Measure:
-    return Measure(words, lambda scene: getattr(_studied(scene).at(scene.step).errors, name))
+    return Measure(words, lambda scene: getattr(_studied(scene).errors(scene.step), name))
 
 
 def _step_shown(scene: TrainScene) -> float | None:

@@ -11,6 +11,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 from scipy.special import expit
 
+import scoreviz
 from helpers.driver import CONTROL, text_of
 from scoreviz.core.progress import Progress
 from scoreviz.export.page import parse_page
@@ -218,3 +219,12 @@ def test_a_plot_does_not_share_its_name_with_the_explorers(train):
     train.store.edit(plots=["risk"])
     settle(train)
     assert train["train_plot_risk"].isVisible() and not train["plot_risk"].isVisible()
+
+
+def test_a_step_before_the_last_shows_the_numbers_that_python_gives(train, tmp_path):
+    train.store.edit(model="boosting", capacity=20, step=19)
+    settle(train)
+    (path := tmp_path / "run.scoreviz").write_text(train.window.workspace.scene_text(), "utf-8")
+    exact, shown = scoreviz.train(scene=path), train.store.pictured.now.errors
+    assert (shown.error_rate, shown.matched_error) == (exact.error_rate, exact.matched_error)
+    assert f"{exact.matched_error:.3f}" in said(train)

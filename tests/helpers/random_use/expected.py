@@ -79,15 +79,10 @@ def _trained(app, path):
         _assert_concealed(app, "train_status")
     else:
         result = train(scene=path)
-        if app.scene.step is None or app.scene.step >= app.store.result.study.run.steps:
-            _assert_findings(app, "train_status", result)
-        else:  # a frame is measured on a coarser grid
-            rough = app.store.pictured.now.errors
-            assert rough.error_rate == pytest.approx(result.error_rate, abs=0.01)
-            assert rough.matched_error == pytest.approx(result.matched_error, abs=0.01)
-            result = rough
         matched = "none" if result.matched_error is None else amount(result.matched_error)
         _assert_shown(app, "train_status", percent(result.error_rate), matched)
+        if app.scene.step is None or app.scene.step >= app.store.result.study.run.steps:
+            _assert_findings(app, "train_status", result)
 
 
 def _of_classes(app, path):
