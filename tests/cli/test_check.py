@@ -45,3 +45,8 @@ def test_the_copied_command_repeats_the_check(run):
     words = shlex.split(check_command_for(source, "platt", 0.3))
     found = json.loads(run(*words[1:], "--json")[1])
     assert (found["rows"], found["map"], found["decisions"]["threshold"]) == (398, "platt", 0.3)
+
+
+def test_the_copied_command_names_no_score_until_one_is_chosen():
+    source = Source(DATA / "cases" / "drawn_games.csv", minus="a")
+    assert "--score" not in check_command_for(source, None)
