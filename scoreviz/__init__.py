@@ -19,14 +19,13 @@ The names exported here are the whole public interface. Importing them loads nei
 matplotlib.
 """
 
-from scoreviz.api.check import check_scores, load_map
-from scoreviz.api.classes import explain_classes
-from scoreviz.api.explore import explain
-from scoreviz.api.figures import figure
-from scoreviz.api.train import train
-from scoreviz.api.window import show
+from scoreviz.app.api import figure, show
 from scoreviz.core.errors import InputError
-from scoreviz.report.explore.explanation import Explanation
+from scoreviz.workspaces.calibration.api import check_scores, load_map
+from scoreviz.workspaces.explore.api import explain
+from scoreviz.workspaces.explore.explanation import Explanation
+from scoreviz.workspaces.multiclass.api import explain_classes
+from scoreviz.workspaces.training.api import train
 
 __version__ = "0.1.0"
 __all__ = [

@@ -1,3 +1,3 @@
-from scoreviz.cli import main
+from scoreviz.app.cli import main
 
 raise SystemExit(main())

@@ -7,7 +7,7 @@ from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.properties import sign_change
 from scoreviz.model.posterior import Posterior
 from scoreviz.model.specs import STANDARD_LINKS, build_loss, catalogue_specs
-from scoreviz.report import text
+from scoreviz.notation import text
 
 PAGE = Path(__file__).parents[1] / "resources" / "manual" / "catalogue.md"
 

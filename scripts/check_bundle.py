@@ -26,8 +26,8 @@ from PIL import Image, ImageGrab
 from pypdf import PdfReader
 
 import scoreviz
-from scoreviz.cli import COMMANDS
-from scoreviz.gui.workspaces import WORKSPACES
+from scoreviz.app.cli import COMMANDS
+from scoreviz.app.workspaces import WORKSPACES
 
 ROOT = Path(__file__).parents[1]
 OUT = ROOT / "build" / "bundle-check"

@@ -53,7 +53,7 @@ def app(open_window):
 @pytest.fixture
 def run(capsys):
     """Runs the command line, and gives its exit code, output and errors."""
-    from scoreviz.cli import main
+    from scoreviz.app.cli import main
 
     def run(*arguments):
         code = main([str(argument) for argument in arguments])

@@ -1,12 +1,15 @@
 """Text that any console can print."""
 
 import io
+import json
 import re
 import sys
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import TypeVar
+
+from scoreviz.core.progress import Progress
 
 _Kind = TypeVar("_Kind", bound=type)
 
@@ -70,3 +73,17 @@ def _in_ascii(character: str) -> str:
         letter = name.split()[-1].replace("LAMDA", "LAMBDA")
         return letter.title() if "CAPITAL" in name else letter.lower()
     return character if character.isascii() else _PLAIN.get(character, "?")
+
+
+def print_json(result: Mapping[str, object]) -> None:
+    print(json.dumps(result, indent=2, allow_nan=False))
+
+
+def terminal_progress() -> Progress:
+    """Shows a percentage on standard error, if that is a terminal."""
+    return Progress(_show_progress)
+
+
+def _show_progress(fraction: float) -> None:
+    if sys.stderr.isatty():
+        print(f"{fraction:4.0%}" if fraction < 1 else "    ", end="\r", file=sys.stderr, flush=True)

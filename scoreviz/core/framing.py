@@ -11,10 +11,10 @@ Reader = Callable[[object], Any]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Framed:
+class BaseScene:
     """Plots are only names here. The workspace's registry says what each name means."""
 
-    kind: ClassVar[str] = ""  # its name in files; none if it is never saved
+    kind: ClassVar[str] = ""  # the kind of its workspace, and its name in files
 
     plots: tuple[str, ...] = ()
     enlarged: str | None = None

@@ -15,10 +15,9 @@ from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.gui.widgets.inputs.pickers import LossPicker
 from scoreviz.model.losses.choice import Formula, LossChoice
 from scoreviz.model.losses.suggestion import another_loss, unused_like
-from scoreviz.plots.design import Space
-from scoreviz.plots.explore.compared import role_of
-from scoreviz.plots.ink import ink_of
-from scoreviz.plots.marks import AnyRole, Role
+from scoreviz.plotting.mark_style import role_of, style_of
+from scoreviz.plotting.marks import AnyRole, Role
+from scoreviz.plotting.style import Space
 
 
 class _Swatch(QWidget):
@@ -30,7 +29,7 @@ class _Swatch(QWidget):
         self.setFixedWidth(Space.WIDE)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        ink, middle = ink_of(current_theme(), self.role), self.height() / 2
+        ink, middle = style_of(current_theme(), self.role), self.height() / 2
         pen = QPen(QColor(ink.colour), Space.HAIR, c=Qt.PenCapStyle.FlatCap)
         pen.setDashPattern(ink.dashes)
         with QPainter(self) as painter:

@@ -8,14 +8,13 @@ from PySide6.QtWidgets import QWidget
 from scoreviz.gui.look.theme import body_font
 from scoreviz.gui.store import Store
 from scoreviz.gui.widgets.basic import row
+from scoreviz.gui.widgets.labels import ThemedLabel
 from scoreviz.gui.widgets.typeset import Typeset
-from scoreviz.gui.widgets.words import Words
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.specs import MATCHED
-from scoreviz.plots.design import Space
-from scoreviz.report import text
-from scoreviz.report.explore import summary
-from scoreviz.report.formulas import formulas, loss_in_one_line
+from scoreviz.notation import names, text
+from scoreviz.notation.formulas import formulas, loss_in_one_line
+from scoreviz.plotting.style import Space
 
 _HEIGHT = 39  # pixels at the usual size of type
 
@@ -34,8 +33,8 @@ class FormulaStrip(QWidget):
         self.setObjectName(name)
         self._store = store
         self._shown: object = None
-        self._veil = store.veil
-        self._names = [Words() for _ in range(3)]
+        self._hidden_parts = store.hidden_parts
+        self._names = [ThemedLabel() for _ in range(3)]
         self.formulas = [Typeset(across=True) for _ in self._names]
         line = self._line = row(None, spacing=Space.LARGE)
         for words, formula in zip(self._names, self.formulas, strict=True):
@@ -50,8 +49,8 @@ class FormulaStrip(QWidget):
         store.changed.connect(self._follow)
 
     def _follow(self) -> None:
-        if self._veil != self._store.veil:
-            self._veil, self._shown = self._store.veil, None
+        if self._hidden_parts != self._store.hidden_parts:
+            self._hidden_parts, self._shown = self._store.hidden_parts, None
         self._refresh()
 
     def present(self, scale: float | None) -> None:
@@ -74,7 +73,7 @@ class FormulaStrip(QWidget):
 
     def _show(self, loss: Named, link: Named, matching: Named) -> None:
         parts = [
-            Named("", (), "text") if part in self._veil.parts else each
+            Named("", (), "text") if part in self._hidden_parts.parts else each
             for part, each in (("loss", loss), ("link", link), ("link", matching))
         ]
         for name, formula, part in zip(self._names, self.formulas, parts, strict=True):
@@ -95,18 +94,18 @@ class Footer(FormulaStrip):
     def _refresh(self) -> None:
         if self.isHidden() or (analysis := self._analysis()) is None:
             return
-        setup, concealed = analysis.setup, self._store.concealed
-        if (setup, concealed) == self._shown:
+        pair, concealed = analysis.pair, self._store.concealed
+        if (pair, concealed) == self._shown:
             return
-        self._shown, written = (setup, concealed), formulas(analysis)
-        loss, weight = summary.loss_name(setup.loss), setup.objective.weight
+        self._shown, written = (pair, concealed), formulas(analysis)
+        loss, weight = names.loss_name(pair.loss), pair.objective.weight
         if weight != 1:
             loss += f", weight {text.fraction(weight)}"
-        hue = "text" if concealed else "blue" if setup.matched else "orange"
-        secret = concealed and setup.chosen.name == MATCHED
+        hue = "text" if concealed else "blue" if pair.matched else "orange"
+        secret = concealed and pair.chosen.name == MATCHED
         matching = () if concealed else written.matching
         self._show(
             Named(loss, loss_in_one_line(analysis), "text"),
-            Named(summary.link_name(setup), () if secret else written.link, hue),
+            Named(names.link_name(pair), () if secret else written.link, hue),
             Named("matching link" if matching else "", matching, "blue"),
         )

@@ -12,8 +12,8 @@ from scoreviz.gui.widgets.basic import column
 from scoreviz.gui.widgets.buttons import Fold
 from scoreviz.gui.widgets.inputs.number_box import NumberBox
 from scoreviz.gui.widgets.inputs.sliders import NumberRow, NumberSlider
-from scoreviz.plots.design import Space
-from scoreviz.plots.registry import Registry
+from scoreviz.plotting.registry import PlotRegistry
+from scoreviz.plotting.style import Space
 
 StoreT = TypeVar("StoreT", bound=Store[Any, Any])
 
@@ -73,7 +73,7 @@ class FoldedSection(Section[StoreT]):
 class PlotTicks(FoldedSection[StoreT]):
     """A tick for each plot. `prefix` keeps the names of two workspaces' widgets apart."""
 
-    def __init__(self, store: StoreT, plots: Registry[Any, Any], prefix: str = "") -> None:
+    def __init__(self, store: StoreT, plots: PlotRegistry[Any, Any], prefix: str = "") -> None:
         super().__init__(store, "Mo&re plots", f"{prefix}plots_fold")
         self._plots = plots
         self._boxes = {name: QCheckBox(title) for name, title in plots.titles.items()}

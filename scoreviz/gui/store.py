@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from scoreviz.core.progress import Progress
 from scoreviz.gui.worker import Worker
-from scoreviz.plots.registry import SceneT
-from scoreviz.plots.veil import NO_VEIL, Veil
+from scoreviz.plotting.hidden_parts import NOTHING_HIDDEN, HiddenParts
+from scoreviz.plotting.registry import SceneT
 
 Result = TypeVar("Result")
 
@@ -39,7 +39,7 @@ class Store(QObject, Generic[SceneT, Result]):
         self.result = result
         self.draft: Result | None = None
         self.concealed = False  # while a question is open, nothing on screen gives its answer
-        self.veil = NO_VEIL
+        self.hidden_parts = NOTHING_HIDDEN
         self._past: list[SceneT] = []
         self._future: list[SceneT] = []
         self._gesture: object = None
@@ -77,9 +77,9 @@ class Store(QObject, Generic[SceneT, Result]):
         self._gesture, self._future = gesture, []
         self._choose(scene)
 
-    def conceal(self, concealed: bool, veil: Veil = NO_VEIL) -> None:
-        if (concealed, veil) != (self.concealed, self.veil):
-            self.concealed, self.veil = concealed, veil
+    def conceal(self, concealed: bool, hidden_parts: HiddenParts = NOTHING_HIDDEN) -> None:
+        if (concealed, hidden_parts) != (self.concealed, self.hidden_parts):
+            self.concealed, self.hidden_parts = concealed, hidden_parts
             self.changed.emit()
 
     def undo(self) -> None:

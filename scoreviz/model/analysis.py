@@ -11,16 +11,16 @@ import numpy as np
 
 from scoreviz.model.formula.arrays import step_by_step
 from scoreviz.model.links.rounding import Precision, reported_by
+from scoreviz.model.loss_link_pair import LossLinkPair, Objective, make_pair, readings
 from scoreviz.model.losses.choice import Formula, LossChoice, in_compared, loss_for, read_formula
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import Minimizer, Optimum
 from scoreviz.model.scene import Scene
-from scoreviz.model.setup import Objective, Setup, readings, set_up
 
 Solve = Callable[[LossChoice], Loss]
 
 
-class Reading(NamedTuple):
+class ReportedProbability(NamedTuple):
     """What a link makes of the best scores. The ends differ only for a set of scores."""
 
     low: float
@@ -47,37 +47,37 @@ class Probe(NamedTuple):
     stepwise: Stepwise | None = None  # for a typed loss in a precision
 
 
-class Rival(NamedTuple):
+class ComparedLoss(NamedTuple):
     """A compared loss, under the scene's link, weight and threshold."""
 
     choice: LossChoice
-    setup: Setup
+    pair: LossLinkPair
     optimum: Optimum
 
     @property
     def objective(self) -> Objective:
-        return self.setup.objective
+        return self.pair.objective
 
 
 @dataclass(frozen=True)
 class Analysis:
     scene: Scene
-    setup: Setup
+    pair: LossLinkPair
     minimizer: Minimizer
     min_risk: float
-    reading: Reading | None  # None without a link; rounded to the scene's precision
-    rivals: tuple[Rival, ...]
+    reading: ReportedProbability | None  # None without a link; rounded to the scene's precision
+    rivals: tuple[ComparedLoss, ...]
 
     @property
     def loss(self) -> Loss:
-        return self.setup.loss
+        return self.pair.loss
 
     @property
     def unrounded(self) -> "Analysis":
         """The same without the scene's precision, so that rounding is not blamed on the link."""
         if self.scene.precision is None:
             return self
-        reading = read(self.setup, self.scene.eta, self.minimizer)
+        reading = read(self.pair, self.scene.eta, self.minimizer)
         return replace(self, scene=replace(self.scene, precision=None), reading=reading)
 
     @property
@@ -104,11 +104,11 @@ class Analysis:
     @property
     def decision_flipped(self) -> bool:
         """Whether the reported probability can give the wrong decision at this η."""
-        return self.setup.decides_wrongly([self.scene.eta], [self.minimizer])[0]
+        return self.pair.decides_wrongly([self.scene.eta], [self.minimizer])[0]
 
     def probe(self, score: float) -> Probe:
-        positive, negative = self.setup.objective.class_weights(self.scene.eta)
-        link = self.setup.link
+        positive, negative = self.pair.objective.class_weights(self.scene.eta)
+        link = self.pair.link
         probability = float(reported_by(link, score, self.scene.precision)) if link else math.nan
         return Probe(
             score,
@@ -129,27 +129,25 @@ def _stepwise(scene: Scene, score: float) -> Stepwise | None:
 
 
 def read(
-    setup: Setup, eta: Fraction, minimizer: Minimizer, precision: Precision | None = None
-) -> Reading | None:
-    if setup.link is None:
+    pair: LossLinkPair, eta: Fraction, minimizer: Minimizer, precision: Precision | None = None
+) -> ReportedProbability | None:
+    if pair.link is None:
         return None
-    if (
-        setup.matched and precision is None
-    ):  # going through a rounded t* would only lose digits of η
-        return Reading(float(eta), float(eta))
-    low, high = readings(setup.link, [minimizer], precision)
-    return Reading(float(low[0]), float(high[0]))
+    if pair.matched and precision is None:  # going through a rounded t* would only lose digits of η
+        return ReportedProbability(float(eta), float(eta))
+    low, high = readings(pair.link, [minimizer], precision)
+    return ReportedProbability(float(low[0]), float(high[0]))
 
 
-def _rival(choice: LossChoice, scene: Scene, solve: Solve) -> Rival:
+def _rival(choice: LossChoice, scene: Scene, solve: Solve) -> ComparedLoss:
     with in_compared(choice) if isinstance(choice, Formula) else nullcontext():
-        setup = set_up(solve(choice), scene.link, scene.weight, scene.threshold)
-        return Rival(choice, setup, setup.objective.optimum(scene.eta))
+        pair = make_pair(solve(choice), scene.link, scene.weight, scene.threshold)
+        return ComparedLoss(choice, pair, pair.objective.optimum(scene.eta))
 
 
 def analyze(scene: Scene, solve: Solve = loss_for) -> Analysis:
-    setup = set_up(solve(scene.loss), scene.link, scene.weight, scene.threshold)
-    minimizer, min_risk = setup.objective.optimum(scene.eta)
+    pair = make_pair(solve(scene.loss), scene.link, scene.weight, scene.threshold)
+    minimizer, min_risk = pair.objective.optimum(scene.eta)
     rivals = tuple(_rival(choice, scene, solve) for choice in scene.compare)
-    reading = read(setup, scene.eta, minimizer, scene.precision)
-    return Analysis(scene, setup, minimizer, min_risk, reading, rivals)
+    reading = read(pair, scene.eta, minimizer, scene.precision)
+    return Analysis(scene, pair, minimizer, min_risk, reading, rivals)

@@ -16,8 +16,8 @@ import numpy as np
 
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.functions import Floats
+from scoreviz.model.loss_link_pair import Eta, LossLinkPair, Objective
 from scoreviz.model.minimizer import span
-from scoreviz.model.setup import Eta, Objective, Setup
 from scoreviz.model.specs import build_link, split_shift
 
 Choice = Literal["link", "scale", "offset", "weight"]
@@ -83,18 +83,18 @@ def _best_scores(objective: Objective, etas: Sequence[Eta]) -> Floats:
 class _Mismatch:
     """A mismatched setup, and what it would report with only some of its choices acting."""
 
-    def __init__(self, setup: Setup) -> None:
-        assert setup.loss.link is not None
-        plain, scale, offset = split_shift(setup.chosen)
-        self._own, self._chosen = setup.loss.link, build_link(plain)
+    def __init__(self, pair: LossLinkPair) -> None:
+        assert pair.loss.link is not None
+        plain, scale, offset = split_shift(pair.chosen)
+        self._own, self._chosen = pair.loss.link, build_link(plain)
         # As q(scale · (t + shift)), an offset that undoes a weight does so at any scale.
         self._scale, self._shift = float(scale), float(offset / scale)
-        self._weighted, self._unweighted = setup.objective, Objective(setup.loss, Fraction(1))
+        self._weighted, self._unweighted = pair.objective, Objective(pair.loss, Fraction(1))
         made: dict[Choice, bool] = {
             "link": self._chosen.shape != self._own.shape,
             "scale": scale != 1,
             "offset": offset != 0,
-            "weight": setup.objective.weight != 1,
+            "weight": pair.objective.weight != 1,
         }
         self._made = [choice for choice in made if made[choice]]
 
@@ -176,14 +176,14 @@ _mismatch = lru_cache(maxsize=32)(_Mismatch)
 
 def causes(analysis: Analysis) -> Causes:
     """No shares unless the loss has a link and the chosen one is not it."""
-    setup = analysis.setup
-    if setup.matching is None or setup.matched:
+    pair = analysis.pair
+    if pair.matching is None or pair.matched:
         return Causes((), here=True)
     if not analysis.error:
-        return _mismatch(setup).overall
-    return _mismatch(setup).at(analysis.scene.eta, analysis.error)
+        return _mismatch(pair).overall
+    return _mismatch(pair).at(analysis.scene.eta, analysis.error)
 
 
-def size_ratio(setup: Setup) -> float | None:
+def size_ratio(pair: LossLinkPair) -> float | None:
     """A mismatched loss's best scores over those that the plain link expects, if constant."""
-    return _mismatch(setup).size_ratio
+    return _mismatch(pair).size_ratio

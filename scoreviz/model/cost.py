@@ -16,9 +16,9 @@ import numpy as np
 
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.functions import Floats, evaluate
+from scoreviz.model.loss_link_pair import Eta, Objective
 from scoreviz.model.losses.loss import Loss, weighted
 from scoreviz.model.minimizer import Minimizer, ScoreSet, Unattained, span
-from scoreviz.model.setup import Eta, Objective
 
 _NEAREST = 1e-300  # a report nearer than this to 0 or 1 cannot be solved for
 _STEP = Fraction(1, 10**4)  # of a difference in η, as a share of the way to the nearer end
@@ -129,7 +129,7 @@ class Cost(NamedTuple):
 
 def _report(analysis: Analysis) -> Fraction | Lack:
     """The reported probability, with the digits near 1 that a float loses."""
-    link, value = analysis.setup.link, analysis.probability
+    link, value = analysis.pair.link, analysis.probability
     if link is None or analysis.loss.link is None:
         return Lack.NO_LINK
     if value is None:
@@ -139,7 +139,7 @@ def _report(analysis: Analysis) -> Fraction | Lack:
         return Lack.NO_PROBABILITY
     if analysis.scene.precision:
         return Lack.TOO_NEAR_AN_END if 0 < value < _NEAREST else Fraction(value)
-    if analysis.setup.matched:
+    if analysis.pair.matched:
         return analysis.scene.eta
     best = analysis.minimizer
     score = _stand_in(best) if isinstance(best, ScoreSet) else span(best)[0]
@@ -151,7 +151,7 @@ def _report(analysis: Analysis) -> Fraction | Lack:
 
 def cost_of(analysis: Analysis) -> Cost | Lack:
     """What the scene's report costs at its η, or why that has no answer."""
-    objective, eta, least = analysis.setup.objective, analysis.scene.eta, analysis.min_risk
+    objective, eta, least = analysis.pair.objective, analysis.scene.eta, analysis.min_risk
     if isinstance(report := _report(analysis), Lack):
         return report
     tangent, miss, room = tangents(objective, [report]), abs(eta - report), min(eta, 1 - eta)

@@ -11,7 +11,7 @@ from scoreviz.model.scene import Scene
 
 def drafted(scene: Scene, verified: Analysis) -> Analysis | None:
     """None if no parameter differs from the verified scene's, or if a formula itself does."""
-    known: dict[LossChoice, Loss] = {rival.choice: rival.setup.loss for rival in verified.rivals}
+    known: dict[LossChoice, Loss] = {rival.choice: rival.pair.loss for rival in verified.rivals}
     known[verified.scene.loss] = verified.loss
     kin = {replace(f, settings=()): loss for f, loss in known.items() if isinstance(f, Formula)}
     moved = [formula for formula in scene.typed if formula not in known]

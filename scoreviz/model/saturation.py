@@ -12,8 +12,8 @@ import numpy as np
 from scoreviz.model.functions import Floats, evaluate, sigmoid
 from scoreviz.model.links.link import Link
 from scoreviz.model.links.rounding import Precision
+from scoreviz.model.loss_link_pair import LossLinkPair, Objective
 from scoreviz.model.minimizer import span
-from scoreviz.model.setup import Objective, Setup
 
 _WIDEST_LOG_ODDS = 36.0  # of the search for η, where no link gives it
 _HALVINGS = 44
@@ -99,12 +99,12 @@ def _eta_with_best(objective: Objective, score: float, side: int) -> tuple[float
 
 
 @lru_cache(maxsize=64)
-def edge(setup: Setup, precision: Precision, end: int) -> Edge | None:
+def edge(pair: LossLinkPair, precision: Precision, end: int) -> Edge | None:
     """Where the report reaches `end`, 0 or 1. None without a link, or if no finite score does."""
-    found = within(setup.link, precision, end, 0) if setup.link else None
+    found = within(pair.link, precision, end, 0) if pair.link else None
     if found is None or math.isinf(found[0]):
         return None
-    return Edge(end, *found, *_eta_with_best(setup.objective, *found))
+    return Edge(end, *found, *_eta_with_best(pair.objective, *found))
 
 
 def saturates(link: Link, precision: Precision, score: float) -> bool:

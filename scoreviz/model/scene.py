@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from scoreviz.core.errors import InputError, quoted, unknown_name
-from scoreviz.core.framing import FRAMING_READERS, Framed, Reader, optional
+from scoreviz.core.framing import FRAMING_READERS, BaseScene, Reader, optional
 from scoreviz.core.numbers import parse_between, parse_eta
 from scoreviz.model.links.rounding import Precision, parse_precision
 from scoreviz.model.losses.choice import Formula, LossChoice, parse_compared, parse_formula
@@ -17,7 +17,7 @@ _STAIRCASE = "precision"  # the plot that comes and goes with a precision
 
 
 @dataclass(frozen=True, kw_only=True)
-class Scene(Framed):
+class Scene(BaseScene):
     """Make one with `Scene().changed(...)`, which reads each option and solves nothing."""
 
     kind = "explore"

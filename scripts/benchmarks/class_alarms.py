@@ -8,9 +8,9 @@ import sys
 import numpy as np
 from scipy.special import logit, softmax
 
-from scoreviz.check.classes.rows import ClassRows
-from scoreviz.check.classes.verdict import judge_classes
 from scoreviz.core.progress import Progress
+from scoreviz.model.calibration.classes.rows import ClassRows
+from scoreviz.model.calibration.classes.verdict import judge_classes
 
 BAR = 0.05
 SIZES = [(3, 200), (3, 2000), (3, 20_000), (10, 200), (10, 2000), (100, 200), (100, 2000)]

@@ -5,9 +5,9 @@ import sys
 import numpy as np
 from scipy.special import expit
 
-from scoreviz.check.pool import Rows
-from scoreviz.check.verdict import judge
 from scoreviz.core.progress import Progress
+from scoreviz.model.calibration.pool import Rows
+from scoreviz.model.calibration.verdict import judge
 
 BAR = 0.02
 

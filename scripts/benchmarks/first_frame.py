@@ -23,7 +23,7 @@ if sys.argv[1] == "peer":
     window.show()
     plot = window.canvas
 else:
-    import scoreviz.cli
+    import scoreviz.app.cli
 
     window = scoreviz.show(loss="exponential", link="logistic")
     plot = window.workspace.plots.views["recovery"].viewport()

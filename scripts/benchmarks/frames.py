@@ -13,10 +13,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QSlider
 
 import scoreviz
-from scoreviz.model.classes.losses import CLASS_LOSSES
-from scoreviz.model.classes.scene import ClassScene
-from scoreviz.train.demonstrations import FIRST_SCENE
-from scoreviz.train.learners import MODELS
+from scoreviz.model.multiclass.losses import CLASS_LOSSES
+from scoreviz.model.multiclass.scene import ClassScene
+from scoreviz.model.training.demonstrations import FIRST_SCENE
+from scoreviz.model.training.learners import MODELS
 
 application = QApplication([])
 application.setStyle("Fusion")

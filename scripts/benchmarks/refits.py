@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import SplineTransformer
 
 from scoreviz.model.losses.choice import parse_compared
-from scoreviz.train.learners import MODELS, Recipe, array_loss, fit
+from scoreviz.model.training.learners import MODELS, Recipe, array_loss, fit
 
 DOMAIN = (-3.0, 3.0)
 

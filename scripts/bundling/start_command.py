@@ -1,6 +1,6 @@
 import os
 
-from scoreviz.cli import main
+from scoreviz.app.cli import main
 
 # PyInstaller gives matplotlib a new folder for each run, in which it would list every font again.
 os.environ.pop("MPLCONFIGDIR", None)

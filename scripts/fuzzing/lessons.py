@@ -22,11 +22,11 @@ from fuzzing.options import expression
 
 from scoreviz import InputError
 from scoreviz.gui.lessons.prose_view import outlines
-from scoreviz.teach.hand_in import summary_csv, tally_sentences
-from scoreviz.teach.latex import vet_markup
-from scoreviz.teach.lesson import open_lesson, parse_lesson
-from scoreviz.teach.prose import Markup, formulas_in, readable
-from scoreviz.teach.record import Record
+from scoreviz.lessons.hand_in import summary_csv, tally_sentences
+from scoreviz.lessons.latex import vet_markup
+from scoreviz.lessons.lesson import open_lesson, parse_lesson
+from scoreviz.lessons.prose import Markup, formulas_in, readable
+from scoreviz.lessons.record import Record
 
 PATHS = sorted([*DATA.glob("*.toml"), *ROOT.glob("resources/lessons/*.toml")])
 DOCUMENTS = [tomllib.loads(path.read_text("utf-8")) for path in PATHS]

@@ -6,7 +6,7 @@ import numpy as np
 from fuzzing.mutation import DATA, damaged_json, pick, random
 
 from scoreviz import InputError, load_map
-from scoreviz.check.map_types import MAP_TYPES
+from scoreviz.workspaces.calibration.map_types import MAP_TYPES
 
 TWO, MANY = (
     json.loads((DATA / name).read_text("utf-8"))

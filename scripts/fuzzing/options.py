@@ -4,13 +4,13 @@ import re
 
 from fuzzing.mutation import NUMBERS, mutated, pick, random, sometimes
 
-from scoreviz.model.classes.losses import CLASS_LOSSES
 from scoreviz.model.losses.catalogue import LOSSES
+from scoreviz.model.multiclass.losses import CLASS_LOSSES
 from scoreviz.model.specs import link_parameters
-from scoreviz.plots.explore.registry import PLOTS
-from scoreviz.plots.train.registry import TRAIN_PLOTS
-from scoreviz.train.data import PRESETS
-from scoreviz.train.learners import MODELS
+from scoreviz.model.training.data import PRESETS
+from scoreviz.model.training.learners import MODELS
+from scoreviz.workspaces.explore.plots.registry import PLOTS
+from scoreviz.workspaces.training.plots.registry import TRAIN_PLOTS
 
 UNARY = "exp log log2 log1p sqrt abs tanh atan erf sigmoid softplus -"
 UNARY += (

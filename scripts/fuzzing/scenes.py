@@ -6,16 +6,16 @@ import re
 import numpy as np
 from fuzzing.mutation import DATA, damaged_json, pick
 
-from scoreviz.api.classes import explained
-from scoreviz.api.train import trained
 from scoreviz.core.progress import Progress
-from scoreviz.export.kinds import kind_named
-from scoreviz.export.scene_file import parse_scene, scene_json
 from scoreviz.model.analysis import analyze
-from scoreviz.plots.layout.frame import arrange
-from scoreviz.plots.layout.labels import place_labels
-from scoreviz.report.explore.derivation import derive
-from scoreviz.report.explore.explanation import explanation_of
+from scoreviz.plotting.layout.frame import arrange
+from scoreviz.plotting.layout.labels import place_labels
+from scoreviz.scenes.files import parse_scene, scene_json
+from scoreviz.scenes.kind import kind_named
+from scoreviz.workspaces.explore.derivation import derive
+from scoreviz.workspaces.explore.explanation import explanation_of
+from scoreviz.workspaces.multiclass.api import explained
+from scoreviz.workspaces.training.api import trained
 
 SCENES = [json.loads(path.read_text("utf-8")) for path in sorted(DATA.glob("*.scoreviz"))]
 
@@ -24,10 +24,10 @@ def assert_no_nan(words):
     assert not (found := re.search(r".{0,60}\bnan\b.{0,60}", words)), found[0]
 
 
-def assert_sound(result, sheet):
+def assert_sound(result, figure_spec):
     assert_no_nan(str(result))
     json.dumps(result.to_dict(), allow_nan=False)
-    for plot in sheet.plots:
+    for plot in figure_spec.plots:
         axes = arrange(plot, 40, 22, lambda text, _: 0.6 * len(text)).axes
         for placed in place_labels(plot, axes, lambda text, _: 0.6 * len(text)):
             assert_no_nan(placed.label.text)
@@ -45,7 +45,7 @@ def _explored(scene):
 def exercise(scene):
     answers = {"explore": _explored, "classes": explained}
     result = answers.get(scene.kind, lambda scene: trained(scene, Progress()))(scene)
-    assert_sound(result, kind_named(scene.kind).sheet(scene))
+    assert_sound(result, kind_named(scene.kind).figure_spec(scene))
     assert parse_scene(scene_json(scene)) == scene
 
 

@@ -12,7 +12,7 @@ from fuzzing.mutation import NOISE, altered, as_bytes, corrupted, mutated, pick,
 from fuzzing.scenes import assert_no_nan
 
 from scoreviz import InputError
-from scoreviz.cli import main
+from scoreviz.app.cli import main
 
 PETS = ["dog", "cat", "bird", "fox", "eel"]
 CELLS = [*NOISE, "", "NA", "-inf", "1e100", "-1e100", "1e-320", "0,5", "53%", "[1, 2]", "cat"]

@@ -8,7 +8,7 @@ import pytest
 
 import scoreviz
 from helpers.scores import SCORES, T, Y
-from scoreviz.cli import COMMANDS, main
+from scoreviz.app.cli import COMMANDS, main
 from scoreviz.core.console import for_console
 
 LOGREG = str(SCORES / "logreg.csv")

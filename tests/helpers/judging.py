@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import expit
 
-from scoreviz.check.pool import Rows
-from scoreviz.check.verdict import judge
 from scoreviz.core.progress import Progress
+from scoreviz.model.calibration.pool import Rows
+from scoreviz.model.calibration.verdict import judge
 
 
 def drawn(rows, seed=0, centre=0.0, spread=1.7):

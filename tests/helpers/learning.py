@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from scoreviz.model.losses.choice import parse_compared
-from scoreviz.train.learners import Recipe, array_loss, fit
+from scoreviz.model.training.learners import Recipe, array_loss, fit
 
 DOMAIN = (-3.0, 3.0)
 GRID = np.linspace(*DOMAIN, 601)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from scoreviz.check.classes.rows import ClassRows
-from scoreviz.check.classes.verdict import judge_classes
 from scoreviz.core.progress import Progress
-from scoreviz.report.check.classes.result import class_check_of
+from scoreviz.model.calibration.classes.rows import ClassRows
+from scoreviz.model.calibration.classes.verdict import judge_classes
+from scoreviz.workspaces.calibration.report.classes.result import class_check_of
 
 
 def drawn(rows, classes, spread=2.0, seed=1):

@@ -1,9 +1,9 @@
 """Trains a scene without the layers above it."""
 
 from scoreviz.core.progress import Progress
-from scoreviz.report.train.result import training_of
-from scoreviz.train.scene import TrainScene
-from scoreviz.train.study import study
+from scoreviz.model.training.result import study
+from scoreviz.model.training.scene import TrainScene
+from scoreviz.workspaces.training.result import training_of
 
 
 def studied(start=TrainScene(), **options):  # noqa: B008 (a scene is immutable)

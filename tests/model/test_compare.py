@@ -5,10 +5,10 @@ import pytest
 from pytest import approx
 
 from scoreviz import InputError, explain
-from scoreviz.export.command import command_for
-from scoreviz.export.open_scene import open_scene
+from scoreviz.lessons.lesson import parse_lesson
 from scoreviz.model.scene import Scene
-from scoreviz.teach.lesson import parse_lesson
+from scoreviz.scenes.command_text import command_for
+from scoreviz.scenes.files import open_scene
 
 
 def test_named_and_typed_losses_are_read_by_the_scenes_link():

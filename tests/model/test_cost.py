@@ -17,7 +17,7 @@ ETAS = np.array([1e-6, 0.02, 0.3, 0.5, 0.75, 0.999])
 
 
 def objective(**options):
-    return analyze(Scene().changed(**options)).setup.objective
+    return analyze(Scene().changed(**options)).pair.objective
 
 
 def kl(eta, q):

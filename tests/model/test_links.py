@@ -16,7 +16,7 @@ def found(**options):
 
 
 def flips(**options):
-    return [end for flip in analyze(Scene().changed(**options)).setup.flips for end in flip]
+    return [end for flip in analyze(Scene().changed(**options)).pair.flips for end in flip]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_a_hinge_score_holds_no_probability():
 
 
 def test_large_scores_saturate():
-    link = analyze(Scene()).setup.link
+    link = analyze(Scene()).pair.link
     assert link.probability(36.73) < 1 == link.probability(36.74)
 
 
@@ -95,7 +95,7 @@ def test_the_matching_link_undoes_a_weight(loss):
     risks = 9 * 0.2 * analysis.loss.at(t) + 0.8 * analysis.loss.at(-t)
     assert analysis.minimizer.score == approx(t[risks.argmin()], abs=1e-5)
     assert analysis.min_risk == approx(risks.min())
-    assert analysis.setup.link.probability(analysis.minimizer.score) == approx(0.2)
+    assert analysis.pair.link.probability(analysis.minimizer.score) == approx(0.2)
     assert "η = 0.100" in found(loss=loss, weight=9, eta=0.2)["sign_not_recovered"].message
 
 

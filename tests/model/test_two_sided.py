@@ -11,14 +11,14 @@ from pytest import approx
 from helpers import DATA
 from helpers.reference import assert_matches
 from scoreviz import explain
-from scoreviz.export.scene_file import parse_scene, scene_json
 from scoreviz.model.analysis import analyze
 from scoreviz.model.links.link import LOGISTIC
 from scoreviz.model.losses.loss import Loss, Partial
 from scoreviz.model.losses.properties import sign_change
 from scoreviz.model.minimizer import Unique, between
 from scoreviz.model.scene import Scene
-from scoreviz.plots.explore.registry import shown_plots
+from scoreviz.scenes.files import parse_scene, scene_json
+from scoreviz.workspaces.explore.plots.registry import shown_plots
 
 NAMES = {
     "(y - p)^2": "brier",
@@ -86,7 +86,7 @@ def test_against_mpmath(loss, weight):
             assert result.minimizer.score == approx(float(best), rel=1e-10, abs=0)
         assert result.min_risk == approx(float(risk(best)), rel=1e-10, abs=0)
         assert all(risk(mp.mpf(t)) >= risk(best) for t in range(-8, 5))
-        if link := analyze(Scene().changed(loss=loss, weight=weight)).setup.link:
+        if link := analyze(Scene().changed(loss=loss, weight=weight)).pair.link:
             assert link.probability(float(best)) == approx(float(eta), rel=1e-9)
 
 

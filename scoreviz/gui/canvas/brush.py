@@ -19,20 +19,19 @@ from PySide6.QtGui import (
 
 from scoreviz.core.view import View
 from scoreviz.gui.look.theme import tinted
-from scoreviz.plots.design import Theme
-from scoreviz.plots.ink import (
+from scoreviz.plotting.layout.arrows import arrow_outlines
+from scoreviz.plotting.layout.frame import Box, Frame, locate
+from scoreviz.plotting.layout.labels import Placed
+from scoreviz.plotting.mark_style import (
     BACKING_OPACITY,
     BACKING_RADIUS,
     HAIRLINE,
     MARKER_EDGE,
     OUTLINES,
-    ink_of,
     marker_colours,
+    style_of,
 )
-from scoreviz.plots.layout.arrows import arrow_outlines
-from scoreviz.plots.layout.frame import Box, Frame, locate
-from scoreviz.plots.layout.labels import Placed
-from scoreviz.plots.marks import (
+from scoreviz.plotting.marks import (
     AnyRole,
     Area,
     Arrows,
@@ -43,6 +42,7 @@ from scoreviz.plots.marks import (
     drawable,
     guide_ends,
 )
+from scoreviz.plotting.style import Theme
 
 _BASELINE = 0.35  # ems below the middle of a line
 _THIN = 1.3  # pixels: up to here a line is drawn 1 wide, which Qt does many times sooner
@@ -85,7 +85,7 @@ class Brush:
         return text, QPointF(-self.measure(line, bold) * self.em / 2, top)
 
     def _pen(self, role: AnyRole) -> QPen:
-        line = ink_of(self.theme, role)
+        line = style_of(self.theme, role)
         width = line.width * self.em
         pen = QPen(QColor(line.colour), width if width > _THIN else 1)
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
@@ -116,13 +116,13 @@ class Brush:
         with QPainter(stamp) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(tinted(ink_of(self.theme, role).colour, opacity))
+            painter.setBrush(tinted(style_of(self.theme, role).colour, opacity))
             painter.drawEllipse(QPointF(side / 2, side / 2), radius, radius)
         stamp.setDevicePixelRatio(sharpness)
         return stamp
 
     def _fill(self, role: AnyRole) -> QBrush:
-        line = ink_of(self.theme, role)
+        line = style_of(self.theme, role)
         style = Qt.BrushStyle.BDiagPattern if line.hatched else Qt.BrushStyle.SolidPattern
         return QBrush(tinted(line.colour, line.fill * (1 + line.hatched / 2)), style)
 

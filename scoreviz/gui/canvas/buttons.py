@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from scoreviz.gui.canvas.brush import Brush
-from scoreviz.plots.design import Space, blend
+from scoreviz.plotting.style import Space, blend
 
 _HEIGHT, _PADDING = 1.55, 0.55  # ems
 _TINT = 0.14

@@ -21,10 +21,10 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 from scoreviz.core.view import View
 from scoreviz.gui.canvas.brush import Brush
 from scoreviz.model.functions import Floats
-from scoreviz.plots.ink import OUTLINES
-from scoreviz.plots.layout.frame import TICK_GAP, Box, Frame, locate
-from scoreviz.plots.layout.labels import Placed, Placer
-from scoreviz.plots.marks import (
+from scoreviz.plotting.layout.frame import TICK_GAP, Box, Frame, locate
+from scoreviz.plotting.layout.labels import Placed, Placer
+from scoreviz.plotting.mark_style import OUTLINES
+from scoreviz.plotting.marks import (
     Area,
     Arrows,
     Curve,
@@ -36,7 +36,7 @@ from scoreviz.plots.marks import (
     drawable,
     guide_ends,
 )
-from scoreviz.plots.scale import flat, true_value
+from scoreviz.plotting.scale import flat, true_value
 
 _PAINTED_BY_US = QGraphicsItem.GraphicsItemFlag.ItemHasNoContents
 # In ems: how far each marker reaches from its point, and how far a stroke may spill beyond that.

@@ -17,11 +17,11 @@ from scoreviz.gui.canvas.brush import Brush
 from scoreviz.gui.canvas.plot_view import PlotView
 from scoreviz.gui.look.theme import body_font, current_theme
 from scoreviz.gui.store import Store
-from scoreviz.plots.design import Space, Type
-from scoreviz.plots.layout.frame import Box, Frame
-from scoreviz.plots.layout.grid import cells, lined_up
-from scoreviz.plots.marks import Plot
-from scoreviz.plots.registry import Drag, Grip, Registry, SceneT
+from scoreviz.plotting.layout.frame import Box, Frame
+from scoreviz.plotting.layout.grid import cells, lined_up
+from scoreviz.plotting.marks import Plot
+from scoreviz.plotting.registry import Drag, Grip, PlotRegistry, SceneT
+from scoreviz.plotting.style import Space, Type
 
 _SMALLEST_TYPE = 9  # pixels
 _LEAST_CELL = (29, 16.5)  # in ems: type shrinks in a smaller one
@@ -55,7 +55,7 @@ class PlotGrid(QWidget, Generic[SceneT]):
     clicked = Signal(str, float, float)  # the name of a plot whose kind has a `click`, x and y
 
     def __init__(
-        self, store: Store[SceneT, Any], registry: Registry[SceneT, Any], prefix: str = ""
+        self, store: Store[SceneT, Any], registry: PlotRegistry[SceneT, Any], prefix: str = ""
     ) -> None:
         """`prefix` keeps the names of two workspaces' plots apart."""
         self._plots: Sequence[Plot] = ()
@@ -70,7 +70,7 @@ class PlotGrid(QWidget, Generic[SceneT]):
         store.edited.connect(self._note_zooms)
 
     def show_plots(self, plots: Sequence[Plot]) -> None:
-        self._plots = [self._store.veil.over(plot) for plot in plots]
+        self._plots = [self._store.hidden_parts.over(plot) for plot in plots]
         for plot in plots:
             if plot.name not in self.views:
                 self._add_view(plot.name)

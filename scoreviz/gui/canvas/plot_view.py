@@ -20,11 +20,11 @@ from scoreviz.core.view import View
 from scoreviz.gui.canvas.buttons import CornerButton, EnlargeButton
 from scoreviz.gui.canvas.canvas import Canvas
 from scoreviz.gui.widgets.gesture import Burst
-from scoreviz.plots.design import Space
-from scoreviz.plots.ink import ink_of
-from scoreviz.plots.layout.navigation import CurvePoint, middle, nearest_point, panned, zoomed
-from scoreviz.plots.marks import Plot, Point
-from scoreviz.report.text import number
+from scoreviz.notation.text import number
+from scoreviz.plotting.layout.navigation import CurvePoint, middle, nearest_point, panned, zoomed
+from scoreviz.plotting.mark_style import style_of
+from scoreviz.plotting.marks import Plot, Point
+from scoreviz.plotting.style import Space
 
 _Key = Qt.Key
 _ARROWS = {
@@ -245,7 +245,7 @@ class PlotView(Canvas):
         bubble = QRectF(0, 0, (brush.measure(words, False) + 1) * em, 1.7 * em)
         left = min(max(spot.x() - bubble.width() / 2, 2), self.width() - bubble.width() - 2)
         bubble.moveTopLeft(QPointF(left, spot.y() - 2.6 * em))
-        painter.setPen(QPen(QColor(ink_of(brush.theme, self.hovered.curve.role).colour), 1.2))
+        painter.setPen(QPen(QColor(style_of(brush.theme, self.hovered.curve.role).colour), 1.2))
         painter.setBrush(QColor(brush.theme.background))
         painter.drawEllipse(spot, 0.3 * em, 0.3 * em)
         painter.drawRoundedRect(bubble, 4, 4)

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 from scoreviz.core.errors import InputError
 from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.widgets.basic import button, column, complain, row
-from scoreviz.gui.widgets.words import Words
+from scoreviz.gui.widgets.labels import ThemedLabel
 
 _APOLOGY = (
     "Something went wrong inside scoreviz. Your scene is still here, and you can save it or carry "
@@ -35,7 +35,7 @@ class ErrorDialog(QDialog):
             None,
             button("Close", self.close),
         )
-        self.setLayout(column(Words(_APOLOGY), self.details, buttons, margin=12, spacing=10))
+        self.setLayout(column(ThemedLabel(_APOLOGY), self.details, buttons, margin=12, spacing=10))
         self.resize(720, 420)
 
     def _copy(self) -> None:

@@ -16,16 +16,16 @@ from PySide6.QtWidgets import (
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import refuse_input
 from scoreviz.core.progress import Progress
-from scoreviz.export.page import MM_PER_INCH, Page, parse_page
-from scoreviz.export.save import Sheet
 from scoreviz.gui.dialogs.export_form import ExportForm
 from scoreviz.gui.dialogs.files import ask_for_file
 from scoreviz.gui.look.theme import current_theme
 from scoreviz.gui.shell.workspace import Exportable
 from scoreviz.gui.widgets.basic import ProgressBar, button, column, row
-from scoreviz.gui.widgets.words import Complaint, Words
+from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
 from scoreviz.gui.worker import Worker
-from scoreviz.plots.design import Space
+from scoreviz.plotting.export.page import MM_PER_INCH, Page, parse_page
+from scoreviz.plotting.export.save import FigureSpec
+from scoreviz.plotting.style import Space
 
 
 def copy_picture(png: bytes) -> None:
@@ -39,7 +39,7 @@ class ExportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._make_sheet, self._protected = source.sheet, source.protected
+        self._make_sheet, self._protected = source.figure_spec, source.protected
         self._previewer, self._exporter = Worker(self, "matplotlib"), Worker(self, "matplotlib")
         self._pause = QTimer(self, singleShot=True, interval=120)
         self._pause.timeout.connect(self._update_preview)
@@ -49,7 +49,7 @@ class ExportDialog(QDialog):
         self.preview.setAccessibleName("Preview")
         self.preview.setMinimumSize(480, 360)
         self.preview.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._measures, self.complaint = Words(hue="muted"), Complaint()
+        self._measures, self.complaint = ThemedLabel(hue="muted"), ErrorLabel()
         self.progress = ProgressBar("Export progress")
         self.progress.hide()
         self.copy_button = button("&Copy picture", self._copy)
@@ -69,7 +69,7 @@ class ExportDialog(QDialog):
         self._exporter.progressed.connect(self.progress.show_fraction)
         self.resize(1120, 620)
 
-    def _chosen(self) -> tuple[Sheet, Page]:
+    def _chosen(self) -> tuple[FigureSpec, Page]:
         names = self.form.chosen_plots()
         if not names:
             raise InputError("Choose at least one plot.")
@@ -85,15 +85,15 @@ class ExportDialog(QDialog):
     def _update_preview(self) -> None:
         if not (chosen := self._checked()):
             return
-        sheet, page = chosen
-        self.form.suggest(sheet)
+        figure_spec, page = chosen
+        self.form.suggest(figure_spec)
         self.complaint.say("")
         millimetres = " × ".join(f"{side * MM_PER_INCH:.0f}" for side in (page.width, page.height))
         pixels = " × ".join(str(int(side * page.dpi + 1e-6)) for side in (page.width, page.height))
         self._measures.say(f"{millimetres} mm, {pixels} pixels")
         fit = min(self.preview.width() / page.width, self.preview.height() / page.height)
         small = replace(page, dpi=fit * self.devicePixelRatioF())
-        self._previewer.start(lambda _: sheet.picture("png", small), self._show_preview)
+        self._previewer.start(lambda _: figure_spec.picture("png", small), self._show_preview)
 
     def _show_preview(self, png: bytes) -> None:
         picture = QPixmap.fromImage(QImage.fromData(png))
@@ -115,7 +115,7 @@ class ExportDialog(QDialog):
         self.exported.emit(message)
         self.accept()
 
-    def _checked(self) -> tuple[Sheet, Page] | None:
+    def _checked(self) -> tuple[FigureSpec, Page] | None:
         try:
             return self._chosen()
         except InputError as error:
@@ -140,12 +140,12 @@ class ExportDialog(QDialog):
     def save_to(self, path: Path) -> None:
         if not (chosen := self._checked()):
             return
-        (sheet, page), protected = chosen, self._protected
+        (figure_spec, page), protected = chosen, self._protected
 
         def save(progress: Progress) -> None:
             if protected:
                 refuse_input(protected, path)
-            sheet.save(path, page, progress)
+            figure_spec.save(path, page, progress)
 
         self._set_working(True)
         self._exporter.start(save, lambda _: self._succeed(f"Saved {path}"))

@@ -11,13 +11,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from scoreviz.export.page import DPI, USUAL_DPI, PageOptions, usual_dpi
-from scoreviz.export.save import Sheet
-from scoreviz.export.style import STYLES
 from scoreviz.gui.dialogs.files import settings
 from scoreviz.gui.shell.workspace import Exportable
 from scoreviz.gui.widgets.basic import column, digits_wide, holder, scrolling
-from scoreviz.plots.design import THEMES, Space
+from scoreviz.plotting.export.page import DPI, USUAL_DPI, PageOptions, usual_dpi
+from scoreviz.plotting.export.save import FigureSpec
+from scoreviz.plotting.export.style import STYLES
+from scoreviz.plotting.style import THEMES, Space
 
 _AUTOMATIC = "Automatic"
 _SIZES = ("85mm", "170mm", "170x80mm", "6x4in", "1920x1080px")
@@ -31,8 +31,8 @@ class ExportForm(QTabWidget):
     def __init__(self, source: Exportable, theme: str) -> None:
         super().__init__()
         self.setDocumentMode(True)
-        sheet = source.sheet(list(source.shown))
-        self._formats = sheet.formats
+        figure_spec = source.figure_spec(list(source.shown))
+        self._formats = figure_spec.formats
         self.plots = {
             name: QCheckBox(source.titles[name]) for name in (*source.shown, *source.titles)
         }
@@ -50,7 +50,7 @@ class ExportForm(QTabWidget):
         self.format.currentIndexChanged.connect(self._suit_dpi)
         self.look.currentIndexChanged.connect(self._suit_style)
         self.setFixedWidth(digits_wide(_WIDTH_IN_DIGITS))
-        self.suggest(sheet)
+        self.suggest(figure_spec)
         self._remembered = {"export_format": self.format, "export_style": self.look}
         for key, menu in self._remembered.items():
             menu.setCurrentIndex(max(menu.findData(settings().value(key, "")), 0))
@@ -99,12 +99,12 @@ class ExportForm(QTabWidget):
         caption = column(self.show_caption, self.caption, spacing=Space.MEDIUM)
         return holder(column(self.title, titles, caption, spacing=Space.WIDE))
 
-    def suggest(self, sheet: Sheet) -> None:
+    def suggest(self, figure_spec: FigureSpec) -> None:
         """Offer the sheet's own words, in the fields that the user has not edited."""
-        usual = {self.plot_titles[plot.name]: plot.title for plot in sheet.plots}
+        usual = {self.plot_titles[plot.name]: plot.title for plot in figure_spec.plots}
         for field in self.plot_titles.values():
             field.setVisible(field in usual)
-        for field, text in (usual | {self.caption: sheet.caption}).items():
+        for field, text in (usual | {self.caption: figure_spec.caption}).items():
             if not field.isModified() and field.text() != text:
                 field.setText(text)
                 field.setCursorPosition(0)

@@ -6,11 +6,6 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-SCORE_FILES = (
-    "Tables (*.csv *.tsv *.txt *.dat *.gz *.xlsx *.parquet *.feather *.arrow *.json *.jsonl "
-    "*.ndjson *.npy *.npz);;All files (*)"
-)
-
 
 def settings() -> QSettings:
     return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "scoreviz", "scoreviz")

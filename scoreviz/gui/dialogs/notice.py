@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit
 
 from scoreviz.gui.look.theme import app_icon, dress
 from scoreviz.gui.widgets.basic import button, column, row
-from scoreviz.gui.widgets.words import Words, heading
-from scoreviz.plots.design import Space
+from scoreviz.gui.widgets.labels import ThemedLabel, heading
+from scoreviz.plotting.style import Space
 
 _WIDTH, _SIZE_WITH_DETAILS = 460, (760, 480)
 
@@ -25,7 +25,7 @@ class Notice(QDialog):
         page.setVisible(bool(details))
         close = button("Close", self.accept, kind="primary")
         close.setDefault(True)
-        parts = heading(title), Words(message), page, row(None, close)
+        parts = heading(title), ThemedLabel(message), page, row(None, close)
         self.setLayout(column(*parts, margin=Space.LARGE, spacing=Space.MEDIUM))
         self.setMinimumWidth(_WIDTH)
         if details:

@@ -7,19 +7,19 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from scoreviz.core.errors import InputError
-from scoreviz.core.framing import Framed
+from scoreviz.core.framing import BaseScene
 from scoreviz.gui.dialogs.files import ask_for_file, settings
 from scoreviz.gui.lessons.prose_view import ProseView, outlines
 from scoreviz.gui.look.theme import body_font
 from scoreviz.gui.widgets.basic import TextField, button, column, digits_wide, row, scrolling
 from scoreviz.gui.widgets.inputs.formula_field import TYPING_PAUSE_MS
-from scoreviz.gui.widgets.words import Complaint, Words, heading
+from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, heading
 from scoreviz.gui.worker import Worker
-from scoreviz.plots.design import Space
-from scoreviz.teach.deck import add_step, data_files
-from scoreviz.teach.latex import vet_markup
-from scoreviz.teach.lesson import Lesson
-from scoreviz.teach.prose import Markup, formulas_in
+from scoreviz.lessons.deck import add_step, data_files
+from scoreviz.lessons.latex import vet_markup
+from scoreviz.lessons.lesson import Lesson
+from scoreviz.lessons.prose import Markup, formulas_in
+from scoreviz.plotting.style import Space
 
 _SUFFIX = ".toml"
 _EXAMPLE = (
@@ -37,7 +37,7 @@ def _typeset(text: Markup) -> Markup:
 class AddStepDialog(QDialog):
     added = Signal(str)  # the news of it
 
-    def __init__(self, window: QWidget, scene: Framed) -> None:
+    def __init__(self, window: QWidget, scene: BaseScene) -> None:
         super().__init__(window)
         self.setWindowTitle("Add this scene as a step")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -50,7 +50,7 @@ class AddStepDialog(QDialog):
             field.setAccessibleName(f"The step's {name}")
         self._text.setFont(body_font())
         self._text.setTabChangesFocus(True)
-        self._preview, self._complaint = ProseView(), Complaint()
+        self._preview, self._complaint = ProseView(), ErrorLabel()
         self._adder = button("Add the step", self._add, "confirm_step", "primary")
         self._adder.setDefault(True)
         self._cancel = button("Cancel", self.reject)
@@ -65,7 +65,7 @@ class AddStepDialog(QDialog):
 
     def _lay_out(self) -> None:
         names = " and ".join(path.name for path in data_files(self._scene))
-        note = Words(hue="muted")
+        note = ThemedLabel(hue="muted")
         chooser = button("Choose…", self._ask_for_file, "choose_lesson_file")
         written = column(heading("&Text", self._text), self._text)
         seen = column(heading("As it will look"), scrolling(column(self._preview, None)))

@@ -20,8 +20,8 @@ from scoreviz.gui.worker import Worker
 
 if TYPE_CHECKING:
     from scoreviz.gui.lessons.panel import LessonPanel
-    from scoreviz.teach.lesson import Lesson
-    from scoreviz.teach.record import Record
+    from scoreviz.lessons.lesson import Lesson
+    from scoreviz.lessons.record import Record
 
 _PATIENCE = 0.06  # seconds for which the window waits for a lesson
 _LAST = -1
@@ -47,7 +47,7 @@ def _prepared(load: Callable[[], "Lesson"], folder: Path, progress: Progress) ->
     """All that is slow about opening a lesson, on a worker's thread."""
     import scoreviz.gui.lessons.panel
     from scoreviz.gui.lessons.prose_view import outlines
-    from scoreviz.teach.record import Record
+    from scoreviz.lessons.record import Record
 
     lesson = load()
     for formula in lesson.latex:
@@ -59,13 +59,13 @@ def _prepared(load: Callable[[], "Lesson"], folder: Path, progress: Progress) ->
 
 
 def _shipped(name: str) -> "Lesson":
-    from scoreviz.teach.lesson import shipped
+    from scoreviz.lessons.lesson import shipped
 
     return shipped(name)
 
 
 def _from_file(path: Path) -> "Lesson":
-    from scoreviz.teach.lesson import open_lesson
+    from scoreviz.lessons.lesson import open_lesson
 
     return open_lesson(path)
 
@@ -173,7 +173,7 @@ class Course(QObject):
 
     def _round(self, name: str) -> _Stop:
         def draw() -> "Lesson":
-            from scoreviz.teach.practice import practice_round
+            from scoreviz.workspaces.explore.practice import practice_round
 
             return practice_round(self.random)
 

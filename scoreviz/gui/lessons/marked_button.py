@@ -10,8 +10,8 @@ from scoreviz.gui.lessons.outcomes import LOOKS, paint_card, paint_outcome
 from scoreviz.gui.lessons.prose_view import ProseView
 from scoreviz.gui.look.theme import body_font, current_theme
 from scoreviz.gui.widgets.basic import column
-from scoreviz.plots.design import Space
-from scoreviz.teach.record import Outcome
+from scoreviz.lessons.record import Outcome
+from scoreviz.plotting.style import Space
 
 _MARK, _INDENT = 1.15, 2.2  # ems
 

@@ -34,7 +34,7 @@ class LessonsMenu(QMenu):
 
     def load(self) -> None:
         """List the shipped lessons, which start-up has no need of."""
-        from scoreviz.teach import shelf
+        from scoreviz.lessons import shipped as shelf
 
         self._again.setEnabled(bool(self._course.lesson and self._course.lesson.asked))
         if not self._mistakes.isEmpty():

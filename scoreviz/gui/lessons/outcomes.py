@@ -5,8 +5,8 @@ from PySide6.QtGui import QColor, QPainter
 
 from scoreviz.gui.look.icons import paint_icon
 from scoreviz.gui.look.theme import current_theme
-from scoreviz.plots.design import Space, blend
-from scoreviz.teach.record import Outcome
+from scoreviz.lessons.record import Outcome
+from scoreviz.plotting.style import Space, blend
 
 LOOKS: dict[Outcome, tuple[str, str]] = {  # an icon and a hue
     "right at first try": ("circle-check", "green"),

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.core.errors import InputError
-from scoreviz.core.framing import Framed
+from scoreviz.core.framing import BaseScene
 from scoreviz.gui.lessons.prose_view import ProseView
 from scoreviz.gui.lessons.question_box import QuestionBox
 from scoreviz.gui.lessons.stage import Stage
@@ -27,11 +27,11 @@ from scoreviz.gui.widgets.basic import (
     scrolling,
 )
 from scoreviz.gui.widgets.code_line import CodeLine
-from scoreviz.gui.widgets.words import Complaint, Words
-from scoreviz.plots.design import Space, Type
-from scoreviz.teach.record import Record, Work
-from scoreviz.teach.step import LANDMARKS, Step
-from scoreviz.teach.tasks import Task
+from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
+from scoreviz.lessons.record import Record, Work
+from scoreviz.lessons.step import LANDMARKS, Step
+from scoreviz.lessons.tasks import Task
+from scoreviz.plotting.style import Space, Type
 
 _LEAST_DIGITS = 35  # of width, in which the tally fits between Back and Next
 
@@ -41,7 +41,7 @@ class LessonPanel(QWidget):
     jumped = Signal(int)  # to this page
     staged = Signal()
 
-    def __init__(self, show_scene: Callable[[Framed], Workspace], window: QWidget) -> None:
+    def __init__(self, show_scene: Callable[[BaseScene], Workspace], window: QWidget) -> None:
         super().__init__()
         self.setObjectName("lesson")
         self.setMinimumWidth(digits_wide(_LEAST_DIGITS))
@@ -49,14 +49,14 @@ class LessonPanel(QWidget):
         self.stage.edited.connect(self._show_place)
         self._record: Record
         self._index, self._presenting = 0, False
-        self._place, self._title, self._bar = Words(hue="muted"), Words(), StepBar()
+        self._place, self._title, self._bar = ThemedLabel(hue="muted"), ThemedLabel(), StepBar()
         restyle(self._place, scale=Type.SMALL)
         restyle(self._title, scale=1.2, bold=True)
-        self._text, self._after, self._look = ProseView(), ProseView(), Words(hue="purple")
+        self._text, self._after, self._look = ProseView(), ProseView(), ThemedLabel(hue="purple")
         self._code, self._question, self._summary = CodeLine(), QuestionBox(), SummaryPage()
         parts = self._title, self._text, self._look, self._code, self._question, self._after
         self._step = holder(column(*parts, spacing=Space.MEDIUM))
-        self._trouble = Complaint()
+        self._trouble = ErrorLabel()
         page = column(self._trouble, self._step, self._summary, None, spacing=Space.MEDIUM)
         page.setContentsMargins(Space.LARGE, Space.MEDIUM, Space.LARGE, 0)
         self._area = scrolling(page)
@@ -75,7 +75,7 @@ class LessonPanel(QWidget):
         self._back = button("Back", lambda: self.turned.emit(-1), "lesson_back")
         self._next = button("Next", lambda: self.turned.emit(1), "lesson_next", "primary")
         self._next.setAutoDefault(True)
-        self._tally = Words(hue="muted")
+        self._tally = ThemedLabel(hue="muted")
         self._tally.setObjectName("lesson_tally")
         self._tally.setAlignment(Qt.AlignmentFlag.AlignCenter)
         restyle(self._tally, scale=Type.SMALL)
@@ -167,7 +167,7 @@ class LessonPanel(QWidget):
             scene = task.scene_at(repr(task.targets[-1]) if work.shown else work.tries[-1])
         unsettled = step.question is not None and not work.settled
         look = step.look if self._step.isVisibleTo(self) else ""
-        self.stage.set(scene, step.veil(unsettled), unsettled and task is None, look)
+        self.stage.set(scene, step.hidden_parts(unsettled), unsettled and task is None, look)
         self.staged.emit()
 
     def _refresh(self, latest: str | None = None) -> None:

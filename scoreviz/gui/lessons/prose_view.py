@@ -24,9 +24,9 @@ from PySide6.QtWidgets import QLabel
 from scoreviz.gui.look.theme import body_font, current_theme
 from scoreviz.gui.widgets.basic import digits_wide
 from scoreviz.gui.widgets.typeset import SET_AT, typeset
-from scoreviz.plots.design import font_file
-from scoreviz.report.text import unbreakable
-from scoreviz.teach.prose import Paragraph, Span, paragraphs, readable
+from scoreviz.lessons.prose import Paragraph, Span, paragraphs, readable
+from scoreviz.notation.text import unbreakable
+from scoreviz.plotting.style import font_file
 
 _STAND_IN = "x"  # an unseen letter, so that the punctuation beside a formula stays on its line
 # ziamath would space a sign here as it does a subtraction.

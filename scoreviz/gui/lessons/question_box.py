@@ -10,12 +10,12 @@ from scoreviz.gui.lessons.marked_button import MarkedButton
 from scoreviz.gui.lessons.outcomes import paint_card
 from scoreviz.gui.lessons.prose_view import ProseView
 from scoreviz.gui.widgets.basic import TextField, button, column, holder, restyle, row
-from scoreviz.gui.widgets.words import Words
-from scoreviz.plots.design import Space
-from scoreviz.teach.questions import ChoiceQuestion, NumberQuestion, Question, Reply
-from scoreviz.teach.record import Outcome, Work
-from scoreviz.teach.tasks import Task
-from scoreviz.teach.typed_answer import LONGEST
+from scoreviz.gui.widgets.labels import ThemedLabel
+from scoreviz.lessons.questions import ChoiceQuestion, NumberQuestion, Question, Reply
+from scoreviz.lessons.record import Outcome, Work
+from scoreviz.lessons.tasks import Task
+from scoreviz.lessons.typed_answer import LONGEST
+from scoreviz.plotting.style import Space
 
 _LETTERS = "ABCDEFGH"
 _Key = Qt.Key
@@ -34,7 +34,7 @@ class _AnswerField(TextField):
 class ReplyCard(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._hue, self._headline = "blue", Words()
+        self._hue, self._headline = "blue", ThemedLabel()
         restyle(self._headline, bold=True)
         self._lines = ProseView(), ProseView()
         self.setLayout(column(self._headline, *self._lines, spacing=Space.HAIR))
@@ -66,7 +66,7 @@ class QuestionBox(QWidget):
         self.field.setObjectName("answer")
         self.field.setAccessibleName("Your answer")
         self.field.returnPressed.connect(self._check)
-        self._place = Words(hue="purple")
+        self._place = ThemedLabel(hue="purple")
         self._place.setObjectName("task_place")
         self._checker = button("Check", self._check, "check_answer")
         self._checker.setAutoDefault(True)

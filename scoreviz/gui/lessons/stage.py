@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QSlider, QWidget
 
-from scoreviz.core.framing import Framed
+from scoreviz.core.framing import BaseScene
 from scoreviz.gui.lessons.spotlight import Spotlight
 from scoreviz.gui.shell.workspace import Workspace
 from scoreviz.gui.widgets.panel import parts_in
-from scoreviz.gui.widgets.story import Story
-from scoreviz.plots.veil import NO_VEIL, Veil
-from scoreviz.teach.step import LANDMARKS
+from scoreviz.gui.widgets.status_panel import StatusPanel
+from scoreviz.lessons.step import LANDMARKS
+from scoreviz.plotting.hidden_parts import NOTHING_HIDDEN, HiddenParts
 
 
 class Stage(QObject):
@@ -19,7 +19,7 @@ class Stage(QObject):
 
     edited = Signal()
 
-    def __init__(self, show_scene: Callable[[Framed], Workspace], window: QWidget) -> None:
+    def __init__(self, show_scene: Callable[[BaseScene], Workspace], window: QWidget) -> None:
         super().__init__(window)
         self._show_scene = show_scene
         self.workspace: Workspace | None = None
@@ -27,7 +27,7 @@ class Stage(QObject):
         self._used: set[Workspace] = set()
         self._look = ""
 
-    def set(self, scene: Framed, veil: Veil, concealed: bool, look: str) -> None:
+    def set(self, scene: BaseScene, hidden_parts: HiddenParts, concealed: bool, look: str) -> None:
         before, self.workspace, self._look = self.workspace, None, look
         if before:
             before.pause()
@@ -35,9 +35,9 @@ class Stage(QObject):
             before.store.edited.disconnect(self.edited)
         self.workspace = workspace = self._show_scene(scene)
         if before and before is not workspace:
-            _cover(before, NO_VEIL, concealed=False)
+            _cover(before, NOTHING_HIDDEN, concealed=False)
         self._used.add(workspace)
-        _cover(workspace, veil, concealed)
+        _cover(workspace, hidden_parts, concealed)
         workspace.store.changed.connect(self._follow)  # some parts are made only once it is solved
         workspace.store.edited.connect(self.edited)
         self._follow()
@@ -46,7 +46,7 @@ class Stage(QObject):
         if self.workspace:
             self.workspace.store.changed.disconnect(self._follow)
             self.workspace.store.edited.disconnect(self.edited)
-            _cover(self.workspace, NO_VEIL, concealed=False)
+            _cover(self.workspace, NOTHING_HIDDEN, concealed=False)
         for each in self._used:  # a step may have left a single plot, zoomed in
             each.store.replace(each.store.scene.with_usual_plots())
         self.workspace, self._used = None, set()
@@ -54,23 +54,23 @@ class Stage(QObject):
 
     def _follow(self) -> None:
         assert self.workspace is not None
-        _veil_status(self.workspace)
+        _hide_status_parts(self.workspace)
         target = _target(self.workspace, self._look) if self._look else None
         if target is not self.spotlight.target:
             self.spotlight.point_at(target)
 
 
-def _cover(workspace: Workspace, veil: Veil, concealed: bool) -> None:
+def _cover(workspace: Workspace, hidden_parts: HiddenParts, concealed: bool) -> None:
     for part, widget in parts_in(workspace.controls):
-        widget.setHidden(part in veil.parts)
-    workspace.store.conceal(concealed, veil)
-    _veil_status(workspace)
+        widget.setHidden(part in hidden_parts.parts)
+    workspace.store.conceal(concealed, hidden_parts)
+    _hide_status_parts(workspace)
 
 
-def _veil_status(workspace: Workspace) -> None:
+def _hide_status_parts(workspace: Workspace) -> None:
     status = workspace.status
-    for story in [status] if isinstance(status, Story) else status.findChildren(Story):
-        story.veil(workspace.store.veil.parts)
+    for story in [status] if isinstance(status, StatusPanel) else status.findChildren(StatusPanel):
+        story.hidden_parts(workspace.store.hidden_parts.parts)
 
 
 def _target(workspace: Workspace, look: str) -> QWidget | None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.lessons.outcomes import LOOKS
 from scoreviz.gui.look.theme import current_theme
-from scoreviz.teach.record import Outcome
+from scoreviz.lessons.record import Outcome
 
 _HEIGHT, _THIN, _THICK, _GAP = 14, 4, 8, 3  # pixels
 

@@ -12,10 +12,10 @@ from scoreviz.core.files import replacing
 from scoreviz.gui.dialogs.files import ask_for_file, settings
 from scoreviz.gui.lessons.marked_button import MarkedButton
 from scoreviz.gui.widgets.basic import TextField, button, column, restyle, row
-from scoreviz.gui.widgets.words import Complaint, Words
-from scoreviz.plots.design import Space, Type
-from scoreviz.teach.hand_in import summary_csv, tally_sentences
-from scoreviz.teach.record import Record
+from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
+from scoreviz.lessons.hand_in import summary_csv, tally_sentences
+from scoreviz.lessons.record import Record
+from scoreviz.plotting.style import Space, Type
 
 _LONGEST_NAME = 100
 
@@ -28,7 +28,11 @@ class SummaryPage(QWidget):
         super().__init__()
         self.setObjectName("lesson_summary")
         self._record: Record | None = None
-        self._score, self._rest, self._saved = Words(), Words(hue="muted"), Words(hue="green")
+        self._score, self._rest, self._saved = (
+            ThemedLabel(),
+            ThemedLabel(hue="muted"),
+            ThemedLabel(hue="green"),
+        )
         restyle(self._score, scale=Type.LEAD, bold=True)
         self._rows: list[MarkedButton] = []
         self._list = column(spacing=0)
@@ -37,7 +41,7 @@ class SummaryPage(QWidget):
         self._name.setAccessibleName("Your name")
         self._name.setText(str(settings().value("student", "")))
         self._name.returnPressed.connect(self._ask_to_save)
-        self._complaint = Complaint()
+        self._complaint = ErrorLabel()
         save = button("Save as CSV…", self._ask_to_save, "save_summary")
         again = button("Start again…", self.restarted.emit, "start_again", "quiet")
         again.setToolTip("Clear this lesson's answers. The CSV then counts one more attempt.")

@@ -10,7 +10,7 @@ from pathlib import Path
 from PySide6.QtCore import QTemporaryDir
 
 from scoreviz.gui.look.icons import icon_svg
-from scoreviz.plots.design import FAMILY, Space, Theme, Type, blend
+from scoreviz.plotting.style import FAMILY, Space, Theme, Type, blend
 
 
 @cache

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
 from scoreviz.gui.look.style_sheet import style_sheet
-from scoreviz.plots.design import DARK, FAMILY, LIGHT, THEMES, Theme, Type, font_file
+from scoreviz.plotting.style import DARK, FAMILY, LIGHT, THEMES, Theme, Type, font_file
 
 SYSTEM = "system"
 _Role = QPalette.ColorRole

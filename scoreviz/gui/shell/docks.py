@@ -9,8 +9,8 @@ from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.shell.workspace import Workspace
 from scoreviz.gui.widgets.basic import digits_wide, holder, row
 from scoreviz.gui.widgets.buttons import IconButton
-from scoreviz.gui.widgets.words import heading
-from scoreviz.plots.design import Space
+from scoreviz.gui.widgets.labels import heading
+from scoreviz.plotting.style import Space
 
 SIDE_DIGITS = 44  # the width of a side panel
 _Area = Qt.DockWidgetArea

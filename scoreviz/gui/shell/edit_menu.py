@@ -4,11 +4,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
-from scoreviz.export.page import parse_page
 from scoreviz.gui.look.theme import current_theme
 from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.widgets.menus import add_action
 from scoreviz.gui.worker import Worker
+from scoreviz.plotting.export.page import parse_page
 
 _Keys = QKeySequence.StandardKey
 
@@ -38,8 +38,8 @@ class EditMenu(QMenu):
     def _copy_figure(self) -> None:
         if (source := self._tabs.current.exportable()) is None:
             return
-        sheet = source.sheet(list(source.shown))
-        page = parse_page({"theme": current_theme().name}, len(sheet.plots))
+        figure_spec = source.figure_spec(list(source.shown))
+        page = parse_page({"theme": current_theme().name}, len(figure_spec.plots))
 
         def done(png: bytes) -> None:
             from scoreviz.gui.dialogs.export import copy_picture  # not needed for the first frame
@@ -47,7 +47,7 @@ class EditMenu(QMenu):
             copy_picture(png)
             self.told.emit("Copied the figure.")
 
-        self._copier.start(lambda _: sheet.picture("png", page), done)
+        self._copier.start(lambda _: figure_spec.picture("png", page), done)
 
     def _copy_command(self) -> None:
         if command := self._tabs.current.command():

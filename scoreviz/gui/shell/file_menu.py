@@ -9,15 +9,15 @@ from PySide6.QtWidgets import QMenu, QWidget
 from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import replacing
-from scoreviz.core.framing import Framed
-from scoreviz.export.kinds import kind_named
-from scoreviz.export.open_scene import SCENE_SUFFIXES, open_scene
+from scoreviz.core.framing import BaseScene
+from scoreviz.core.workspaces import DataFiles
 from scoreviz.gui.dialogs.files import ask_for_file, settings
 from scoreviz.gui.shell.tabs import Tabs
-from scoreviz.gui.shell.workspace import DataFiles
 from scoreviz.gui.widgets.basic import complain
 from scoreviz.gui.widgets.menus import add_action, add_menu
 from scoreviz.gui.worker import Worker
+from scoreviz.scenes.files import SCENE_SUFFIXES, open_scene
+from scoreviz.scenes.kind import kind_named
 
 _MOST_RECENT = 8
 
@@ -26,7 +26,7 @@ def _recent() -> list[str]:
     return [line for line in str(settings().value("recent", "")).split("\n") if line]
 
 
-def _solved(path: Path) -> Framed:
+def _solved(path: Path) -> BaseScene:
     scene = open_scene(path)
     with located(str(path)):
         kind_named(scene.kind).vet(scene)
@@ -53,8 +53,8 @@ class FileMenu(QMenu):
             ),
         ]
         self.addSeparator()
-        for index, kind in enumerate(tabs.kinds):
-            if files := kind.files:
+        for index, entry in enumerate(tabs.entries):
+            if files := entry.files:
                 ask = partial(self._ask_for_data, index, files)
                 add_action(self, files.menu_text, ask, files.shortcut, name=files.action_name)
         tabs.switched.connect(self._offer_saving)
@@ -86,7 +86,7 @@ class FileMenu(QMenu):
     def _open_scene(self, path: Path) -> None:
         self._reader.start(lambda _: _solved(path), partial(self._show, path))
 
-    def _show(self, path: Path, scene: Framed) -> None:
+    def _show(self, path: Path, scene: BaseScene) -> None:
         self.opened.emit(scene)
         self._remember(path, "Opened")
 

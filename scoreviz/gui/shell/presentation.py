@@ -13,8 +13,8 @@ from scoreviz.gui.shell.docks import Docks
 from scoreviz.gui.shell.rearranging import rearranging
 from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.shell.workspace import PresenterKeys, Workspace
-from scoreviz.gui.widgets.words import Words
-from scoreviz.plots.design import Type
+from scoreviz.gui.widgets.labels import ThemedLabel
+from scoreviz.plotting.style import Type
 
 _PLAIN_SIZE = (960, 540)  # of a screen on which the usual type would be large enough
 
@@ -27,7 +27,7 @@ class Presentation(QObject):
         self._window, self._tabs, self._docks, self._lessons = window, tabs, docks, lessons
         self._before: tuple[QByteArray, Qt.WindowState] | None = None
         self._presented: Workspace | None = None
-        self.hints = Words(hue="muted")
+        self.hints = ThemedLabel(hue="muted")
         self.hints.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.hints.setFont(body_font(Type.SMALL))
         self.hints.hide()
@@ -115,7 +115,7 @@ class Presentation(QObject):
         if self._presented is None:
             return
         groups = [*self._presented.presenter_keys(), *self._common_keys()]
-        hidden = self._presented.store.veil.parts
+        hidden = self._presented.store.hidden_parts.parts
         self.hints.setText("      ".join(each.hint for each in groups if each.part not in hidden))
         for group in groups:
             for key, run in group.actions.items():

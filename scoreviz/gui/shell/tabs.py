@@ -1,14 +1,14 @@
 """Builds each workspace on first use, and shows one at a time."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QTabBar, QWidget
 
-from scoreviz.core.framing import Framed
+from scoreviz.core.framing import BaseScene
+from scoreviz.core.workspaces import Workspaces
 from scoreviz.gui.shell.rearranging import rearranging
-from scoreviz.gui.shell.workspace import Workspace, WorkspaceKind
+from scoreviz.gui.shell.workspace import Workspace
 from scoreviz.gui.widgets.basic import column, holder
 
 
@@ -18,9 +18,9 @@ class Tabs(QObject):
     switched = Signal()
     changed = Signal()  # the current workspace's scene, or which one it is
 
-    def __init__(self, kinds: Sequence[WorkspaceKind], window: QWidget) -> None:
+    def __init__(self, entries: Workspaces, window: QWidget) -> None:
         super().__init__(window)
-        self.kinds, self._window = kinds, window
+        self.entries, self._window = entries, window
         self._workspaces: dict[int, Workspace] = {}
         # Not QStackedWidgets, whose hidden pages would still claim their room.
         self._slots = [column(spacing=0) for _ in range(3)]
@@ -31,8 +31,8 @@ class Tabs(QObject):
         self.bar.setExpanding(False)
         self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.bar.setUsesScrollButtons(False)
-        for kind in kinds:
-            self.bar.addTab(kind.title)
+        for entry in entries:
+            self.bar.addTab(entry.title)
         self.bar.currentChanged.connect(self.show_at)
         self._index = -1
 
@@ -40,13 +40,13 @@ class Tabs(QObject):
     def current(self) -> Workspace:
         return self._workspaces[self._index]
 
-    def show_at(self, index: int, first_scene: Framed | None = None) -> Workspace:
+    def show_at(self, index: int, first_scene: BaseScene | None = None) -> Workspace:
         if index != self._index:
             with rearranging(self._window):
                 self._switch(index, first_scene)
         return self.current
 
-    def _switch(self, index: int, first_scene: Framed | None) -> None:
+    def _switch(self, index: int, first_scene: BaseScene | None) -> None:
         if index not in self._workspaces:
             self._build(index, first_scene)
         self._index = index
@@ -65,16 +65,18 @@ class Tabs(QObject):
         self.show_at(next(k for k, each in self._workspaces.items() if each is workspace))
 
     def show_next(self) -> None:
-        self.show_at((self._index + 1) % len(self.kinds))
+        self.show_at((self._index + 1) % len(self.entries))
 
-    def show_scene(self, scene: Framed) -> Workspace:
-        index = next(k for k, kind in enumerate(self.kinds) if kind.scene_kind == scene.kind)
+    def show_scene(self, scene: BaseScene) -> Workspace:
+        index = next(k for k, entry in enumerate(self.entries) if entry.kind == scene.kind)
         workspace = self.show_at(index, scene)
         workspace.store.replace(scene)
         return workspace
 
     def open_data(self, path: Path) -> None:
-        takers = (k for k, kind in enumerate(self.kinds) if kind.files and kind.files.takes(path))
+        takers = (
+            k for k, entry in enumerate(self.entries) if entry.files and entry.files.takes(path)
+        )
         self.open_at(next(takers), path)
 
     def open_at(self, index: int, path: Path) -> None:
@@ -82,8 +84,8 @@ class Tabs(QObject):
         self.opening.emit(workspace)
         workspace.open(path)
 
-    def _build(self, index: int, scene: Framed | None) -> None:
-        made = self._workspaces[index] = self.kinds[index].build(self._window, scene)
+    def _build(self, index: int, scene: BaseScene | None) -> None:
+        made = self._workspaces[index] = self.entries[index].build(self._window, scene)
         for slot, part in zip(self._slots, (made.controls, made.status, made.stage), strict=True):
             slot.addWidget(part)
         made.store.edited.connect(self.changed)

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QTabBar, QToolBar
 
 from scoreviz.gui.widgets.basic import holder, restyle, row
 from scoreviz.gui.widgets.buttons import IconButton
-from scoreviz.gui.widgets.words import Words
-from scoreviz.plots.design import Space, Type
+from scoreviz.gui.widgets.labels import ThemedLabel
+from scoreviz.plotting.style import Space, Type
 
 _NEWS_MS = 10_000
 _BETWEEN_HINTS = "   "  # the last of several are left out where room is short
@@ -26,7 +26,7 @@ class TopBar(QToolBar):
         self.setObjectName("top_bar")
         self.setMovable(False)
         self.toggleViewAction().setVisible(False)
-        self.line = Words(hue="muted")
+        self.line = ThemedLabel(hue="muted")
         self.line.setWordWrap(False)
         self.line.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)

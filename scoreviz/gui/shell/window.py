@@ -1,6 +1,5 @@
 """The main window: a frame of menus and docks around whichever workspace is showing."""
 
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -16,7 +15,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 
-from scoreviz.core.framing import Framed
+from scoreviz.core.framing import BaseScene
+from scoreviz.core.workspaces import Workspaces
 from scoreviz.gui.dialogs.files import settings
 from scoreviz.gui.lessons.course import Course
 from scoreviz.gui.lessons.menu import LessonsMenu
@@ -30,7 +30,7 @@ from scoreviz.gui.shell.rearranging import rearranging
 from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.shell.top_bar import TopBar
 from scoreviz.gui.shell.view_menu import ViewMenu
-from scoreviz.gui.shell.workspace import Workspace, WorkspaceKind
+from scoreviz.gui.shell.workspace import Workspace
 from scoreviz.gui.widgets.basic import column, holder, on_stage
 from scoreviz.gui.widgets.menus import add_action
 from scoreviz.gui.worker import Worker
@@ -43,13 +43,13 @@ _TABBED = Qt.WidgetAttribute.WA_KeyboardFocusChange
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, kinds: Sequence[WorkspaceKind], scene: Framed) -> None:
+    def __init__(self, workspaces: Workspaces, scene: BaseScene) -> None:
         super().__init__()
         self.setWindowTitle("scoreviz")
         self.setWindowIcon(app_icon())
         dress(self)
         self.setAcceptDrops(True)
-        self.tabs = Tabs(kinds, self)
+        self.tabs = Tabs(workspaces, self)
         self.lessons = Course(self.tabs, self)
         self.docks = Docks(self, self.tabs, self.lessons)
         self.presentation = Presentation(self, self.tabs, self.docks, self.lessons)
@@ -126,7 +126,7 @@ class MainWindow(QMainWindow):
         menu.removeAction(self.docks.lesson.toggleViewAction())  # it is empty without a lesson
         return menu
 
-    def _show_scene(self, scene: Framed) -> None:
+    def _show_scene(self, scene: BaseScene) -> None:
         self.docks.lesson.close()
         self.tabs.show_scene(scene)
 

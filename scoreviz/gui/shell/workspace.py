@@ -1,7 +1,7 @@
 """The protocol between the main window and a workspace. The window knows nothing else of one."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,15 +9,15 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from scoreviz.export.save import Sheet
 from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.store import Store
+from scoreviz.plotting.export.save import FigureSpec
 
 
 class Exportable(NamedTuple):
     titles: Mapping[str, str]  # of every plot that could be exported, by name
     shown: Sequence[str]
-    sheet: Callable[[list[str]], Sheet]
+    figure_spec: Callable[[list[str]], FigureSpec]
     protected: Path | None = None  # the data file, which no export may replace
 
 
@@ -53,20 +53,20 @@ class Workspace(QObject):
     view_actions: Sequence[QAction] = ()
     side_panels: Sequence[SidePanel] = ()
 
-    def sheet(self, scene: Any, result: Any) -> Sheet:
+    def figure_spec(self, scene: Any, result: Any) -> FigureSpec:
         """The figure of a result, with the plots that the scene shows."""
         raise NotImplementedError
 
     def exportable(self) -> Exportable | None:
         """What is on screen now, or None while there is nothing to export."""
-        scene, result, veil = self.store.solved, self.store.result, self.store.veil
+        scene, result, hidden_parts = self.store.solved, self.store.result, self.store.hidden_parts
 
-        def sheet(names: list[str]) -> Sheet:
+        def figure_spec(names: list[str]) -> FigureSpec:
             chosen = scene if tuple(names) == scene.shown else scene.showing(names)
-            whole = self.sheet(chosen, result)
-            return whole._replace(plots=[veil.over(plot) for plot in whole.plots])
+            whole = self.figure_spec(chosen, result)
+            return whole._replace(plots=[hidden_parts.over(plot) for plot in whole.plots])
 
-        return Exportable(self.plots.registry.titles, scene.shown, sheet)
+        return Exportable(self.plots.registry.titles, scene.shown, figure_spec)
 
     def scene_text(self) -> str:
         """The content of a scene file; empty if this workspace saves none."""
@@ -91,24 +91,3 @@ class Workspace(QObject):
 
     def escape(self) -> None:
         self.store.replace(replace(self.store.scene, enlarged=None))
-
-
-class DataFiles(NamedTuple):
-    """The files that a workspace opens, and the File menu's entry for them."""
-
-    action_name: str
-    menu_text: str
-    shortcut: str
-    name_filter: str
-    takes: Callable[[Path], bool]
-
-
-@dataclass(frozen=True)
-class WorkspaceKind:
-    """All that the window needs before the workspace is built, which is on first use."""
-
-    title: str
-    build: Callable[[QWidget, Any], Workspace]  # given the window, and a first scene or None
-    scene_kind: str | None = None  # of the scenes that it takes from files and lessons
-    files: DataFiles | None = None
-    slow_imports: tuple[str, ...] = ()  # modules without Qt, to be imported while the user is idle

@@ -6,12 +6,13 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from scoreviz.core.findings import SYMBOLS, Finding
 from scoreviz.gui.look.icons import paint_icon
 from scoreviz.gui.look.theme import body_font, current_theme
 from scoreviz.gui.widgets.basic import button
-from scoreviz.gui.widgets.words import Term, Words
-from scoreviz.plots.design import Space, Type, blend
-from scoreviz.report.glossary import DEFINITIONS, terms_in
+from scoreviz.gui.widgets.labels import Term, ThemedLabel
+from scoreviz.notation.glossary import DEFINITIONS, terms_in
+from scoreviz.plotting.style import Space, Type, blend
 
 SEVERITY_HUES = {"warning": "orange", "info": "blue", "ok": "green"}
 _GLYPHS = {"warning": "triangle-alert", "info": "info", "ok": "circle-check"}
@@ -35,7 +36,7 @@ def _definitions(text: str) -> str:
 class Banner(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self._title, self._gist = Words(), Words()
+        self._title, self._gist = ThemedLabel(), ThemedLabel()
         self._detail, self._aside = Term(hue="text"), Term()
         self.more = button("More", self._name_more, kind="quiet")
         self.more.setCheckable(True)
@@ -137,3 +138,14 @@ class Banner(QWidget):
             painter.drawRoundedRect(self.rect(), Space.MEDIUM, Space.MEDIUM)
             if spot.intersects(QRectF(event.rect())):
                 paint_icon(painter, _GLYPHS[severity], colour, spot)
+
+
+YOUR_TURN = Headline("info", "Your turn", "The results appear once you have the answer.")
+
+
+def headline_of(found: tuple[Finding, ...]) -> Headline:
+    first, *others = found
+    notes = [f"{SYMBOLS[each.severity]} {each.gist}" for each in others[:1]]
+    if len(others) > 1:
+        notes = [f"{SYMBOLS[each.severity]} {each.headline}" for each in others]
+    return Headline(first.severity, first.headline, first.gist, first.detail, "    ".join(notes))

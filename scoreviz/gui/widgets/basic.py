@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from scoreviz.gui.look.theme import body_font
-from scoreviz.plots.design import Space
+from scoreviz.plotting.style import Space
 
 _LAYOUT_MS = 30
 

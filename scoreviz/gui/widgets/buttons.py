@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy, QToolButton, QWidget
 from scoreviz.gui.look.icons import icon, paint_icon
 from scoreviz.gui.look.theme import current_theme
 from scoreviz.gui.widgets.basic import column, scroll_to
-from scoreviz.plots.design import Space
+from scoreviz.plotting.style import Space
 
 _ICON_SIDE = 16
 _FOLD_HEIGHT = 38

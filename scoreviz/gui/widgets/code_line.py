@@ -7,15 +7,15 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from scoreviz.gui.look.theme import body_font
 from scoreviz.gui.widgets.basic import button, column, row
-from scoreviz.gui.widgets.words import Words
-from scoreviz.plots.design import Type
+from scoreviz.gui.widgets.labels import ThemedLabel
+from scoreviz.plotting.style import Type
 
 
 class CodeLine(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._line = ""
-        self.code = Words(hue="blue")
+        self.code = ThemedLabel(hue="blue")
         self.code.setAccessibleName("The fix, in Python")
         font = body_font(Type.SMALL)
         font.setFamily(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family())

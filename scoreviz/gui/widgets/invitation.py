@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from scoreviz.gui.widgets.basic import button, column, holder, restyle, row, scrolling
-from scoreviz.gui.widgets.words import Words
-from scoreviz.plots.design import Space, Type
+from scoreviz.gui.widgets.labels import ThemedLabel
+from scoreviz.plotting.style import Space, Type
 
 _COLUMNS = 3
 _CARD_WIDTH = 244
@@ -17,8 +17,8 @@ _CARD_WIDTH = 244
 def _card(name: str, title: str, about: str, choose: Callable[[], object]) -> QPushButton:
     card, heading, detail = (
         button("", choose, f"sample_{name}"),
-        Words(title),
-        Words(about, "muted"),
+        ThemedLabel(title),
+        ThemedLabel(about, "muted"),
     )
     restyle(heading, bold=True)
     restyle(detail, scale=Type.SMALL)
@@ -41,8 +41,8 @@ class Invitation(QWidget):
         choose: Callable[[str], object],
     ) -> None:
         super().__init__()
-        self._headline, self._detail = Words(), Words(hue="muted")
-        offer = Words("Or try a sample", "muted")
+        self._headline, self._detail = ThemedLabel(), ThemedLabel(hue="muted")
+        offer = ThemedLabel("Or try a sample", "muted")
         restyle(self._headline, scale=Type.TITLE, bold=True)
         for words in (self._headline, self._detail, offer):
             words.setAlignment(Qt.AlignmentFlag.AlignCenter)

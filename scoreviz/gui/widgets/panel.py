@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QWidget
 from scoreviz.gui.look.theme import current_theme
 from scoreviz.gui.widgets.basic import Part, column, holder, restyle, scrolling
 from scoreviz.gui.widgets.buttons import Fold
-from scoreviz.gui.widgets.words import Term
-from scoreviz.plots.design import Space
+from scoreviz.gui.widgets.labels import Term
+from scoreviz.plotting.style import Space
 
 _WIDTH = 272
 _PART = "lesson_part"

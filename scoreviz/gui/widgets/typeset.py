@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
 from scoreviz.gui.look.theme import body_font, current_theme
 from scoreviz.gui.widgets.basic import digits_wide, restyle, row
-from scoreviz.gui.widgets.words import Term
+from scoreviz.gui.widgets.labels import Term
 from scoreviz.gui.worker import Worker
-from scoreviz.plots.design import Type
+from scoreviz.plotting.style import Type
 
 SET_AT = 100  # pixels to the em; the outlines are scaled from there
 _LARGER_THAN_TEXT = 1.15  # serif mathematics looks smaller than sans-serif text

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QScrollArea
 
 from helpers.driver import text_of
-from scoreviz.teach.shelf import course
+from scoreviz.lessons.shipped import course
 
 # Each step's wrong and right answer, worked out apart from the code. Text is typed, a list names
 # words of a choice, and a tuple is a place in a plot to drag to.
@@ -102,7 +102,12 @@ def early_words(app):
     """Those on the plots that belong to a part not yet introduced."""
     views = app.window.workspace.plots.views
     labels = " ".join(each.label.text for name in app.scene.shown for each in views[name].labels)
-    return [word for part in app.store.veil.parts for word in WORDS.get(part, ()) if word in labels]
+    return [
+        word
+        for part in app.store.hidden_parts.parts
+        for word in WORDS.get(part, ())
+        if word in labels
+    ]
 
 
 def test_every_lesson_has_its_answers():
@@ -120,7 +125,7 @@ def test_a_student_takes_the_lesson(app, number):
         answer(app, wrong)
         _, headline, advice = text_of(panel).partition("Not yet. Try again.\n")
         assert headline and len(advice.splitlines()) > 1, step.title  # more than the tally
-        assert app.store.veil == step.veil(True)
+        assert app.store.hidden_parts == step.hidden_parts(True)
         answer(app, right)
         assert "Right." in text_of(panel), step.title
         assert not early_words(app), step.title

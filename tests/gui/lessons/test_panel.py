@@ -13,8 +13,8 @@ from helpers import DATA
 from helpers.driver import text_of
 from scoreviz.gui.lessons.prose_view import ProseView
 from scoreviz.gui.widgets.code_line import CodeLine
-from scoreviz.teach.lesson import shipped
-from scoreviz.teach.prose import Markup
+from scoreviz.lessons.lesson import shipped
+from scoreviz.lessons.prose import Markup
 
 OWN = DATA / "format-1.toml"
 Key = Qt.Key
@@ -40,7 +40,7 @@ def test_start_up_builds_and_imports_no_lesson(app):
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
-    assert "scoreviz.teach" not in loaded.stdout and "markdown_it" not in loaded.stdout
+    assert "scoreviz.lessons" not in loaded.stdout and "markdown_it" not in loaded.stdout
 
 
 def test_the_first_step_shows_only_points_and_closing_brings_all_back(app):

@@ -7,20 +7,21 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 from helpers.driver import CONTROL
-from scoreviz.core.framing import Framed
+from scoreviz.app.workspaces import WORKSPACES
+from scoreviz.core.framing import BaseScene
 from scoreviz.core.view import View
-from scoreviz.export.save import Sheet
+from scoreviz.core.workspaces import DataFiles, WorkspaceEntry, Workspaces
 from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.dialogs.export import ExportDialog
-from scoreviz.gui.shell.workspace import DataFiles, Workspace, WorkspaceKind
+from scoreviz.gui.shell.workspace import Workspace
 from scoreviz.gui.store import Store
-from scoreviz.gui.workspaces import WORKSPACES
-from scoreviz.plots.marks import Curve, Plot, Role
-from scoreviz.plots.registry import Drag, PlotKind, Registry
+from scoreviz.plotting.export.save import FigureSpec
+from scoreviz.plotting.marks import Curve, Plot, Role
+from scoreviz.plotting.registry import Drag, PlotKind, PlotRegistry
 
 
 @dataclass(frozen=True, kw_only=True)
-class LevelScene(Framed):
+class LevelScene(BaseScene):
     kind = "level"
     level: float = 0.5
     plots: tuple[str, ...] = ("level",)
@@ -32,7 +33,7 @@ def level_plot(scene, *_):
 
 
 RAISE = Drag("raise it", lambda scene, x, y, _: replace(scene, level=round(y, 1)), None)
-PLOTS = Registry(PlotKind("level", "A level line", level_plot, RAISE))
+PLOTS = PlotRegistry(PlotKind("level", "A level line", level_plot, RAISE))
 
 
 class LevelStore(Store):
@@ -52,8 +53,8 @@ class Level(Workspace):
     def draw(self):
         self.plots.show_plots(PLOTS.plots(self.store.solved, self.store.result))
 
-    def sheet(self, scene, result):
-        return Sheet(PLOTS.plots(scene, result), f"At {result.level}")
+    def figure_spec(self, scene, result):
+        return FigureSpec(PLOTS.plots(scene, result), f"At {result.level}")
 
     def open(self, path):
         self.store.replace(LevelScene(level=float(path.read_text())))
@@ -62,7 +63,15 @@ class Level(Workspace):
 FILES = DataFiles(
     "open_level", "Open a level…", "Ctrl+L", "*", lambda path: path.suffix == ".level"
 )
-KINDS = (WORKSPACES[0], WorkspaceKind("Level", Level, "level", FILES), *WORKSPACES[1:])
+
+
+class LevelEntry(WorkspaceEntry):
+    def build(self, window, scene):
+        return Level(window, scene)
+
+
+LEVEL = LevelEntry(kind="level", title="Level", package=__name__, saves_scenes=False, files=FILES)
+KINDS = Workspaces(WORKSPACES[0], LEVEL, *WORKSPACES[1:])
 
 
 def test_drop_drag_undo_export_and_present(open_window, tmp_path):

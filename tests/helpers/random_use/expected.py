@@ -9,10 +9,11 @@ import shlex
 import pytest
 
 from helpers.driver import text_of
-from scoreviz import InputError, explain, explain_classes, train
-from scoreviz.cli import main
-from scoreviz.report import text
-from scoreviz.report.train.summary import amount, percent
+from scoreviz import InputError, explain, explain_classes
+from scoreviz.app.cli import main
+from scoreviz.model import training as train
+from scoreviz.notation import text
+from scoreviz.workspaces.training.summary import amount, percent
 
 
 def assert_consistent(app, folder):
@@ -32,7 +33,7 @@ def assert_consistent(app, folder):
 
 def _assert_shown(app, status, *texts):
     """Unless a lesson has not yet introduced them."""
-    if not app.store.veil.parts:
+    if not app.store.hidden_parts.parts:
         for each in texts:
             assert each in text_of(app[status])
 

@@ -27,7 +27,7 @@ def draft(formula, a, **options):
 def test_the_best_score_and_its_link(formula, negative, best, eta):
     found = draft(formula, 2.5, negative=negative, eta=eta)
     assert found.minimizer.score == approx(best(eta), abs=1e-3) and not found.minimizer.exact
-    assert found.setup.link.probability(best(eta)) == approx(eta, abs=1e-3)
+    assert found.pair.link.probability(best(eta)) == approx(eta, abs=1e-3)
     assert found.loss.convex is None and found.loss.calibrated is None
 
 

@@ -12,7 +12,7 @@ from scoreviz.model.analysis import analyze
 from scoreviz.model.losses.psi import psi
 from scoreviz.model.posterior import Posterior
 from scoreviz.model.scene import Scene
-from scoreviz.plots.explore.registry import shown_plots
+from scoreviz.workspaces.explore.plots.registry import shown_plots
 
 LOSSES = [
     *((formula,) for _, formula in TWINS),

@@ -3,9 +3,9 @@ import weakref
 from dataclasses import replace
 from fractions import Fraction
 
+from scoreviz.model.loss_link_pair import make_pair
 from scoreviz.model.losses.choice import loss_for
 from scoreviz.model.scene import Scene
-from scoreviz.model.setup import set_up
 
 
 def test_a_typed_loss_is_let_go_after_a_drag_of_its_parameter():
@@ -14,6 +14,6 @@ def test_a_typed_loss_is_let_go_after_a_drag_of_its_parameter():
     losses = [replace(loss_for(scene.loss)) for _ in range(100)]
     first = weakref.ref(losses[0])
     while losses:
-        set_up(losses.pop(0), scene.link, Fraction(1), scene.threshold)
+        make_pair(losses.pop(0), scene.link, Fraction(1), scene.threshold)
     gc.collect()
     assert first() is None

@@ -11,13 +11,13 @@ from scoreviz.core.errors import InputError
 from scoreviz.gui.look.theme import current_theme
 from scoreviz.gui.widgets.basic import TextField, button, column, holder, restyle, row
 from scoreviz.gui.widgets.buttons import IconButton
-from scoreviz.gui.widgets.words import Complaint, Words
+from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
 from scoreviz.gui.worker import Worker
 from scoreviz.model.formula.reading.errors import FormulaError, Span, UnclearLabelsError
 from scoreviz.model.formula.reading.labels import SIGNS, ZERO_ONE
 from scoreviz.model.formula.reading.plain import plain_text
 from scoreviz.model.losses.choice import Formula, parse_formula, read_formula, with_negative
-from scoreviz.plots.design import Type
+from scoreviz.plotting.style import Type
 
 TYPING_PAUSE_MS = 450
 _MARK_OPACITY = 60  # of 255
@@ -75,13 +75,16 @@ class FormulaField(QWidget):
             "plus", "Different loss on negatives", self._add_negative, f"{name}_split", "quiet"
         )
         join = IconButton("x", "", self._drop_negative, f"{name}_join", "quiet")
-        self._captions = [Words("On positives", "muted"), Words("On negatives", "muted")]
+        self._captions = [
+            ThemedLabel("On positives", "muted"),
+            ThemedLabel("On negatives", "muted"),
+        ]
         for small in (*self._captions, self._split):
             restyle(small, scale=Type.SMALL)
         self._second = holder(
             column(self._captions[1], row(self.negative, join.described("Use one formula")))
         )
-        self._complaint = Complaint()
+        self._complaint = ErrorLabel()
         self._answers = {
             ZERO_ONE: self._new_answer(f"{name}_labels_01", "y is 0 or 1", ZERO_ONE),
             SIGNS: self._new_answer(f"{name}_labels_signs", "y is −1 or 1", SIGNS),

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QAbstractSpinBox, QSlider, QStyle, QWidget
 from scoreviz.gui.widgets.basic import column, digits_wide, row
 from scoreviz.gui.widgets.gesture import Burst
 from scoreviz.gui.widgets.inputs.number_box import NumberBox
-from scoreviz.gui.widgets.words import Complaint, Words
-from scoreviz.plots.design import Space
+from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
+from scoreviz.plotting.style import Space
 
 _HANDLE = 16  # pixels, as the style sheet has it
 _PER_DECADE = 40
@@ -90,8 +90,8 @@ class NumberRow(QWidget):
     ) -> None:
         super().__init__()
         self.box, self.slider, self.usual = box, slider, usual
-        self._complaint = Complaint()
-        self.label = label = Words(name, "muted")
+        self._complaint = ErrorLabel()
+        self.label = label = ThemedLabel(name, "muted")
         label.setWordWrap(False)
         box.setProperty("kind", "compact")
         box.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)

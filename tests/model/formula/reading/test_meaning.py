@@ -9,15 +9,15 @@ import pytest
 from pytest import approx
 
 from scoreviz import InputError, explain
-from scoreviz.api.scenes import any_scene_from
-from scoreviz.cli.options import add_scene_options, scene_options
-from scoreviz.cli.parser import Parser
-from scoreviz.export.command import command_for
-from scoreviz.export.scene_file import parse_scene, scene_json
+from scoreviz.core.arguments import Parser
 from scoreviz.model.formula.reading.errors import FormulaError, UnclearLabelsError
 from scoreviz.model.formula.typed_loss import constant_value
 from scoreviz.model.losses.choice import parse_formula, read_formula
 from scoreviz.model.scene import Scene
+from scoreviz.plotting.export.arguments import add_scene_options, scene_options
+from scoreviz.scenes.command_text import command_for
+from scoreviz.scenes.files import parse_scene, scene_json
+from scoreviz.scenes.keywords import any_scene_from
 
 FIXTURE = Path(__file__).parents[3] / "data" / "format-2-typed.scoreviz"
 

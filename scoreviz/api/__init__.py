@@ -1,1 +1,0 @@
-"""The Python interface. Its keywords are the command line's options."""

@@ -1,0 +1,120 @@
+"""The command line. Its commands are those of the workspaces, `export` and `list`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from typing import Protocol, TextIO
+
+from scoreviz import __version__
+from scoreviz.app.commands import export, listing, window
+from scoreviz.app.workspaces import WORKSPACES
+from scoreviz.core.arguments import Parser
+from scoreviz.core.console import print_as_utf8
+from scoreviz.core.errors import InputError, unknown_name
+from scoreviz.core.files import tidy_when_stopped
+from scoreviz.scenes.files import SCENE_SUFFIXES
+
+
+class Command(Protocol):
+    """A command's module. All are imported at start-up, so slow imports belong inside `run`."""
+
+    PURPOSE: str
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None: ...
+
+    def run(self, arguments: argparse.Namespace) -> int | None:
+        """Do the command. It may return an exit status; None stands for 0."""
+
+
+COMMANDS: dict[str, Command] = {
+    name: entry.module(module) for entry in WORKSPACES for name, module in entry.commands.items()
+} | {"export": export, "list": listing}
+
+_BAD_INPUT = 2
+_INTERRUPTED = 130  # as a shell reports SIGINT
+_PIPE_CLOSED = 141  # as a shell reports SIGPIPE
+
+
+def _main_parser() -> Parser:
+    """Reads the options before the command, and leaves the words from there on in `rest`."""
+    parser = Parser(
+        "scoreviz",
+        window.PURPOSE,
+        usage="%(prog)s [options] [COMMAND] ...",
+        epilog="Example: scoreviz --eta 3/4 --loss exponential --link logistic",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"scoreviz {__version__}")
+    window.add_arguments(parser)
+    purposes = "\n".join(f"{name:<22}{command.PURPOSE}" for name, command in COMMANDS.items())
+    commands = parser.add_argument_group("commands", purposes)
+    commands.add_argument("rest", nargs=argparse.REMAINDER, default=[], help=argparse.SUPPRESS)
+    return parser
+
+
+def _run(words: Sequence[str]) -> int:
+    arguments = argparse.Namespace()
+    _main_parser().read(words, arguments)
+    if not arguments.rest:
+        window.run(arguments)
+        return 0
+    name, *rest = arguments.rest
+    if name not in COMMANDS:
+        raise unknown_name("command", name, COMMANDS)
+    command = COMMANDS[name]
+    parser = Parser(f"scoreviz {name}", command.PURPOSE)
+    command.add_arguments(parser)
+    parser.read(rest, arguments)
+    return command.run(arguments) or 0
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line.
+
+    Parameters
+    ----------
+    argv : sequence of str, optional
+        The words after the program's name. By default, those of this process.
+
+    Returns
+    -------
+    int
+        The exit status: 0 for a result, 1 if `check --fail-if-miscalibrated` fails, and 2 for bad
+        input or a failed write, after one line on standard error.
+    """
+    print_as_utf8()
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words and words[0].lower().endswith(SCENE_SUFFIXES) and not words[0].startswith("-"):
+        words.insert(0, "--scene")  # as when a file manager opens one with scoreviz
+    try:
+        try:
+            with tidy_when_stopped():
+                return _run(words)
+        finally:  # also after --help
+            print(end="", flush=True)  # so that a closed pipe or a full disk is met here
+    except InputError as error:
+        return _refuse(str(error))
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:  # as with `| head`, where nothing is wrong
+        _abandon(sys.stdout)
+        return _PIPE_CLOSED
+    except OSError as error:
+        if error.filename is not None:
+            return _refuse(f"{error.filename}: {error.strerror}.")
+        _abandon(sys.stdout)  # files are read and written under their names, so it is this
+        return _refuse(f"Cannot write to standard output: {error.strerror or error}.")
+
+
+def _refuse(message: str) -> int:
+    try:
+        print("scoreviz:", *message.splitlines(), file=sys.stderr, flush=True)
+    except OSError:
+        _abandon(sys.stderr)
+    return _BAD_INPUT
+
+
+def _abandon(stream: TextIO) -> None:
+    """Python would flush a dead stream again at exit, and report that too."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -1,0 +1,49 @@
+"""What a workspace says about a scene: its findings, and its key numbers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple
+
+from scoreviz.core.console import prints_anywhere
+
+Severity = Literal["warning", "info", "ok"]
+
+SYMBOLS: dict[Severity, str] = {"warning": "⚠", "info": "◆", "ok": "✓"}
+
+
+class Readout(NamedTuple):
+    caption: str
+    value: str
+    note: str  # one short line
+    exact: str = ""  # the exact form of a reported value, whose note gives its error
+
+
+class DefinedReadout(NamedTuple):
+    caption: str
+    value: str
+    note: str
+    definition: str
+
+
+@prints_anywhere
+@dataclass(frozen=True)
+class Finding:
+    """One statement about a scene. A workspace's subclass gives each code its headline."""
+
+    headlines: ClassVar[Mapping[str, str]] = {}
+
+    code: str
+    severity: Severity
+    gist: str  # one short sentence, in everyday words
+    detail: str
+
+    @property
+    def headline(self) -> str:
+        return self.headlines[self.code]
+
+    @property
+    def message(self) -> str:
+        return f"{self.headline}. {self.gist} {self.detail}"
+
+    def to_dict(self) -> dict[str, str]:
+        return {"code": self.code, "severity": self.severity, "message": self.message}

@@ -1,0 +1,66 @@
+"""What the rest of scoreviz knows about a workspace before any of its code is imported."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from scoreviz.core.errors import unknown_name
+
+
+class DataFiles(NamedTuple):
+    """The data files that a workspace opens, and the File menu's entry for them."""
+
+    action_name: str
+    menu_text: str
+    shortcut: str
+    name_filter: str
+    takes: Callable[[Path], bool]
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkspaceEntry:
+    """One workspace in the list. Its modules are imported on first use, to keep start-up short."""
+
+    kind: str  # its name in scene files and lessons
+    title: str  # of its tab
+    package: str
+    commands: Mapping[str, str] = field(default_factory=dict)  # the module of each command
+    saves_scenes: bool = True
+    files: DataFiles | None = None
+
+    def module(self, name: str) -> Any:
+        """Import one of the workspace's modules, such as 'lesson' or 'gui.workspace'."""
+        return import_module(f"{self.package}.{name}")
+
+    def build(self, window: object, scene: object) -> Any:
+        """Build the workspace's tab in `window`, showing `scene` or, for None, the default."""
+        return self.module("gui.workspace").WORKSPACE(window, scene)
+
+
+class Workspaces:
+    """The list of workspaces, in the order of their tabs. The first is the default."""
+
+    def __init__(self, *entries: WorkspaceEntry) -> None:
+        self._entries = entries
+
+    def __iter__(self) -> Iterator[WorkspaceEntry]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __getitem__(self, index: int) -> WorkspaceEntry:
+        return self._entries[index]
+
+    def named(self, kind: object) -> WorkspaceEntry:
+        """Return the workspace for this kind of scene, or raise InputError."""
+        for entry in self:
+            if entry.kind == kind:
+                return entry
+        raise unknown_name("kind of scene,", kind, [entry.kind for entry in self])
+
+    def with_scene_files(self) -> "Workspaces":
+        """Return the workspaces whose scenes can be saved."""
+        return Workspaces(*(entry for entry in self if entry.saves_scenes))

@@ -1,0 +1,197 @@
+"""Labels that follow the theme."""
+
+from functools import cache, lru_cache
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QFont,
+    QFontMetrics,
+    QPainter,
+    QPaintEvent,
+    QPalette,
+    QResizeEvent,
+    QShowEvent,
+)
+from PySide6.QtWidgets import (
+    QLabel,
+    QSizePolicy,
+    QToolTip,
+    QWidget,
+)
+
+from scoreviz.gui.look.theme import body_font, current_theme
+from scoreviz.plotting.style import Type
+
+_REPAINT_ASKED_WHILE_PAINTING = QEvent.Type.UpdateLater
+_SMALLEST_PIXELS = 11
+
+
+@cache
+def _font(scale: float, bold: bool) -> QFont:
+    return body_font(scale, bold=bold)
+
+
+@lru_cache(maxsize=64)  # most lines are the same from one step to the next
+def _on_one_line(text: str, scale: float, bold: bool, width: int) -> tuple[str, QFont]:
+    font = _font(scale, bold)
+    if (needed := QFontMetrics(font).horizontalAdvance(text)) > width > 0:
+        pixels = max(int(font.pixelSize() * width / needed), _SMALLEST_PIXELS)
+        font = _font(pixels / Type.BODY_PIXELS, bold)
+        text = QFontMetrics(font).elidedText(text, Qt.TextElideMode.ElideRight, width)
+    return text, font
+
+
+class ThemedLabel(QLabel):
+    """Selectable text in one of the theme's hues. It is plain text unless `rich` says otherwise."""
+
+    def __init__(self, text: str = "", hue: str = "text", *, rich: bool = False) -> None:
+        super().__init__()
+        self._hue = hue
+        self._fitted: QFont | None = None
+        self.setForegroundRole(QPalette.ColorRole.WindowText)
+        self.setFont(_font(1, False))
+        self.setTextFormat(Qt.TextFormat.RichText if rich else Qt.TextFormat.PlainText)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setWordWrap(True)
+        self.setText(text)
+
+    def say(self, text: str) -> None:
+        """Show this text, or take up no room if there is none."""
+        self.setText(text)
+        self.setVisible(bool(text))
+
+    def say_on_one_line(self, text: str, scale: float, *, bold: bool = False) -> None:
+        """Show this text at `scale` times the body's size, or smaller if it would not fit."""
+        text, font = _on_one_line(text, scale, bold, self.width())
+        if font is not self._fitted:
+            self._fitted = font
+            self.setFont(font)
+        self.setText(text)
+
+    def say_what_fits(self, text: str) -> None:
+        """Show as many whole sentences as there is room for, or else as many words."""
+        metrics, room = self.fontMetrics(), self.rect()
+        while " " in text and (
+            metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() > room.height()
+        ):
+            sentences = text.rpartition(". ")[0]
+            text = f"{sentences}." if sentences else f"{text.rpartition(' ')[0]}…"
+        self.setText(text)
+
+    def set_hue(self, hue: str) -> None:
+        if hue != self._hue:
+            self._hue = hue
+            self._recolour()
+
+    def _recolour(self) -> None:
+        colour = QColor(getattr(current_theme(), self._hue))
+        if self.palette().color(QPalette.ColorRole.WindowText) != colour:
+            palette = QPalette()
+            palette.setColor(QPalette.ColorRole.WindowText, colour)
+            self.setPalette(palette)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.StyleChange):
+            self._recolour()
+        super().changeEvent(event)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._recolour()
+
+    def event(self, event: QEvent) -> bool:
+        # A selectable label lays out its text as it paints, and then asks to be painted again.
+        return event.type() == _REPAINT_ASKED_WHILE_PAINTING or super().event(event)
+
+
+class FastLabel(ThemedLabel):
+    """One line that changes at every step of a drag. It can still be selected."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.hasSelectedText():
+            super().paintEvent(event)
+            return
+        with QPainter(self) as painter:  # QLabel would first build a whole document
+            painter.drawText(self.rect(), self.alignment(), self.text())
+
+
+def heading(text: str, buddy: QWidget | None = None) -> ThemedLabel:
+    label = Term(text, hue="text", buddy=buddy)
+    label.setFont(_font(1, True))
+    return label
+
+
+class Term(ThemedLabel):
+    """Words that give their definition when pointed at, or reached with Tab."""
+
+    def __init__(
+        self,
+        text: str = "",
+        definition: str = "",
+        *,
+        hue: str = "muted",
+        buddy: QWidget | None = None,
+    ) -> None:
+        super().__init__(text, hue)
+        self.setWordWrap(False)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.define(definition)
+        if buddy:  # Tab goes to the control, which has the same definition
+            self.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
+            self.setBuddy(buddy)
+
+    def define(self, definition: str) -> None:
+        if definition != self.toolTip():
+            self.setToolTip(definition)
+            self.setAccessibleDescription(definition)
+            self.setFocusPolicy(Qt.FocusPolicy.TabFocus if definition else Qt.FocusPolicy.NoFocus)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), self.toolTip(), self)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        QToolTip.hideText()
+        super().focusOutEvent(event)
+
+
+class LiveLabel(QWidget):
+    """Wrapped rich text that changes during a drag, but rarely disturbs the layout."""
+
+    def __init__(self, hue: str = "text") -> None:
+        super().__init__()
+        self.words = ThemedLabel(hue=hue, rich=True)
+        self.words.setParent(self)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._length = 0
+
+    def say(self, text: str) -> None:
+        self.words.setText(text)
+        if len(text) != self._length:  # digits are all as wide, so equal lengths wrap alike
+            self._length = len(text)
+            self._fit()
+
+    def _fit(self) -> None:
+        height = max(self.words.heightForWidth(self.width()), 0)
+        self.setFixedHeight(height)
+        self.words.resize(self.width(), height)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._fit()
+
+
+class ErrorLabel(ThemedLabel):
+    """What is wrong with an entry, shown beside it."""
+
+    def __init__(self) -> None:
+        super().__init__(hue="orange")
+        self.setAccessibleName("Problem with this entry")
+        self.hide()
+
+    def say(self, text: str) -> None:
+        super().say(text and f"⚠ {text}")

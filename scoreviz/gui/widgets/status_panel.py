@@ -1,0 +1,172 @@
+"""The status panel of any workspace: three figures, one headline, and the rest behind More.
+
+Its parts are placed by hand at a fixed height, so that a drag never moves the layout.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from scoreviz.gui.look.icons import paint_icon
+from scoreviz.gui.look.theme import current_theme
+from scoreviz.gui.widgets.banner import Banner, Headline
+from scoreviz.gui.widgets.basic import column, holder, row
+from scoreviz.gui.widgets.labels import FastLabel, Term, ThemedLabel
+from scoreviz.notation.glossary import DEFINITIONS
+from scoreviz.plotting.style import Space, Type
+
+_GLOSSARY = ("score", "risk", "link", "log-odds", "Bayes class")
+# In pixels at the usual size of type.
+_FIGURE_WIDTH, _ARROW_WIDTH, _FIGURE_HEIGHT = 116, 26, 80
+_BANNER_HEIGHT, _BRIEF_HEIGHT, _LEAST_BANNER_WIDTH = 104, 56, 280
+
+
+class KeyNumber(NamedTuple):
+    caption: str
+    value: str
+    note: str = ""
+    hue: str = "text"
+    definition: str = ""
+
+
+class _FigureView(QWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._caption, self._value, self._note = Term(), FastLabel(), FastLabel(hue="muted")
+        for words in (self._caption, self._value, self._note):
+            words.setParent(self)
+            words.setWordWrap(False)
+        self._figure, self._scale, self._brief = KeyNumber("", ""), 1.0, False
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # nothing behind is repainted
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), QColor(current_theme().background))
+
+    def place(self, where: QRect, scale: float, brief: bool) -> None:
+        self._scale, self._brief, width = scale, brief, where.width()
+        self.setGeometry(where)
+        line = round((17 if brief else 20) * scale)
+        value = where.height() - (line if brief else 2 * line)
+        self._caption.setGeometry(0, 0, width, line)
+        self._value.setGeometry(0, line, width, value)
+        self._note.setGeometry(0, line + value, width, line)
+        self._note.setVisible(not brief)
+        self.show_figure(self._figure)
+
+    def show_figure(self, figure: KeyNumber) -> None:
+        self._figure, small = figure, Type.SMALL * self._scale
+        self._caption.say_on_one_line(figure.caption, small)
+        self._caption.define(figure.definition)
+        self._value.say_on_one_line(figure.value, Type.FIGURE * self._scale, bold=True)
+        self._value.set_hue(figure.hue)
+        self._value.setAccessibleName(f"{figure.caption}: {figure.value}")
+        self._note.say_on_one_line(figure.note, small)
+
+
+class _Summary(QWidget):
+    def __init__(self, chained: bool) -> None:
+        super().__init__()
+        self.figures = [_FigureView(self) for _ in range(3)]
+        self.banner = Banner(self)
+        self._chained, self._scale, self._brief = chained, 1.0, False
+        self._has_figures = self._has_banner = True
+
+    def show_only(self, figures: Sequence[bool], banner: bool) -> None:
+        for part, shown in zip((*self.figures, self.banner), (*figures, banner), strict=True):
+            part.setHidden(not shown)
+        self._has_figures, self._has_banner = any(figures), banner
+        self.setHidden(not (banner or any(figures)))
+        self._arrange()
+
+    def set_scale(self, scale: float, brief: bool) -> None:
+        self._scale, self._brief = scale, brief
+        self._arrange()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        scale, brief, top, left = self._scale, self._brief, Space.MEDIUM, Space.WIDE
+        width, step = round(_FIGURE_WIDTH * scale), round((_FIGURE_WIDTH + _ARROW_WIDTH) * scale)
+        tall = round((_BRIEF_HEIGHT if brief else _BANNER_HEIGHT) * scale)
+        figures_tall = min(round(_FIGURE_HEIGHT * scale), tall)
+        start = left + 2 * step + width + Space.LARGE
+        if not self._has_figures:
+            start = Space.LARGE
+        beside = self.width() - start >= _LEAST_BANNER_WIDTH * scale or not self._has_banner
+        inset = (tall - figures_tall) // 2 if beside else 0
+        for index, view in enumerate(self.figures):
+            view.place(QRect(left + index * step, top + inset, width, figures_tall), scale, brief)
+        if not beside:
+            start, top = Space.LARGE, top + figures_tall + Space.SMALL
+        self.banner.place(QRect(start, top, self.width() - start - Space.LARGE, tall), scale, brief)
+        self.setFixedHeight(top + tall + (0 if brief else Space.SMALL))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        side = 16 * self._scale
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), QColor(current_theme().background))
+            for view, after in pairwise(self.figures) if self._chained else ():
+                if view.isHidden() or after.isHidden():
+                    continue
+                middle = view.y() + view.height() * (0.63 if self._brief else 0.5)
+                spot = QRectF(view.geometry().right() + 2, middle - side / 2, side, side)
+                if spot.intersects(QRectF(event.rect())):
+                    paint_icon(painter, "arrow-right", current_theme().muted, spot)
+
+
+class StatusPanel(QWidget):
+    """`chained` joins the figures with arrows."""
+
+    figure_parts = ("cards",) * 3  # a lesson shows a figure once it has introduced this, and cards
+
+    def __init__(self, name: str, *, chained: bool = False) -> None:
+        super().__init__()
+        self.setObjectName(name)
+        self.setAccessibleName("Status")
+        self._summary, self._hidden = _Summary(chained), frozenset[str]()
+        self.banner = self._summary.banner
+        self.banner.more.setObjectName(f"{name}_more")
+        self._everything = ThemedLabel()
+        self._everything.setObjectName(f"{name}_findings")
+        self._everything.setAccessibleName("All findings")
+        terms = [Term(term, DEFINITIONS[term], hue="blue") for term in _GLOSSARY]
+        words = row(ThemedLabel("Point at a word:", "muted"), *terms, None, spacing=Space.LARGE)
+        self._rest = holder(column(self._everything, words, spacing=Space.MEDIUM))
+        self._rest.setContentsMargins(Space.WIDE, Space.SMALL, Space.LARGE, Space.MEDIUM)
+        self.setLayout(column(self._summary, self._rest, spacing=0))
+        self._rest.hide()
+        self.banner.more.toggled.connect(self._rest.setVisible)
+
+    def tell(
+        self, figures: Sequence[KeyNumber], headline: Headline, everything: Sequence[str]
+    ) -> None:
+        for view, figure in zip(self._summary.figures, figures, strict=True):
+            view.show_figure(figure)
+        self.banner.say(headline)
+        self._everything.setText("\n".join(everything))
+
+    def offer(self, *actions: QPushButton) -> None:
+        """Show these buttons in the headline's banner: the main one first."""
+        self.banner.offer(*actions)
+
+    def hidden_parts(self, hidden: frozenset[str]) -> None:
+        """Hide these parts of a lesson's, and show all others."""
+        if hidden != self._hidden:
+            self._hidden = hidden
+            figures = [hidden.isdisjoint({part, "cards"}) for part in self.figure_parts]
+            self._summary.show_only(figures, "banner" not in hidden)
+            self.setContentsMargins(0, Space.MEDIUM if self._summary.isHidden() else 0, 0, 0)
+            if "banner" in hidden:
+                self.banner.more.setChecked(False)
+
+    def present(self, scale: float | None) -> None:
+        """Large and brief for a room, or as usual for None."""
+        self.banner.more.setChecked(False)
+        self._summary.set_scale(scale or 1, brief=scale is not None)

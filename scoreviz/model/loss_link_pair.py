@@ -1,0 +1,217 @@
+"""A loss read through a link: everything about a scene that does not depend on η."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from scoreviz.model.functions import Floats, merged, sigmoid
+from scoreviz.model.links.link import Link
+from scoreviz.model.links.rounding import Precision, reported_by
+from scoreviz.model.losses.loss import Loss
+from scoreviz.model.losses.properties import sign_change, telling_stretch
+from scoreviz.model.minimizer import Minimizer, Optimum, ScoreSet, span
+from scoreviz.model.posterior import Posterior
+from scoreviz.model.specs import MATCHED, Spec, build_link
+
+Eta = Fraction | float
+Tendency = Literal["toward_half", "away_from_half", "up", "down", "mixed"]
+
+# Functions are compared at these values of η, which reach 1e-7 from each end.
+_COMPARED = merged(sigmoid(np.linspace(-16, 16, 64)), np.arange(0.005, 1, 0.01))
+_TOLERANCE = 1e-9 * np.minimum(_COMPARED, 1 - _COMPARED) + 1e-13
+
+
+@dataclass(frozen=True)
+class Objective:
+    """A loss with a weight on the positive class."""
+
+    loss: Loss
+    weight: Fraction
+
+    @property
+    def tie(self) -> Fraction:
+        """The η at which the two classes weigh the same."""
+        return 1 / (1 + self.weight)
+
+    @cached_property
+    def boundary(self) -> Fraction | None:
+        """The η at which t* changes sign, if there is just one."""
+        seen = sign_change(self.loss)
+        return None if seen is None else self.eta_seen_as(seen)
+
+    @property
+    def telling(self) -> tuple[Fraction, ...]:
+        """The two ends of the stretch of η that a loss without a link can still tell, if any."""
+        stretch = telling_stretch(self.loss) if self.loss.has_link is False else None
+        return tuple(map(self.eta_seen_as, stretch or ()))
+
+    @property
+    def matching(self) -> Link | None:
+        return self.loss.link and self.loss.link.undoing(self.weight)
+
+    def class_weights(self, eta: Eta) -> tuple[float, float]:
+        return float(self.weight * eta), float(1 - eta)
+
+    def posterior(self, eta: Eta) -> Posterior:
+        return Posterior.of(eta, self.weight if isinstance(eta, Fraction) else float(self.weight))
+
+    def seen(self, eta: Fraction) -> Fraction:
+        """What the weight makes η look like to the loss."""
+        return self.weight * eta / (self.weight * eta + 1 - eta)
+
+    def eta_seen_as(self, seen: Fraction) -> Fraction:
+        """The η that the weight makes look like `seen`."""
+        return seen / (seen + self.weight * (1 - seen))
+
+    def optimum(self, eta: Eta) -> Optimum:
+        minimizer, risk = self.loss.optimum(self.posterior(eta))
+        return Optimum(minimizer, risk * sum(self.class_weights(eta)))
+
+    def minimizers(self, etas: Sequence[Eta]) -> list[Minimizer]:
+        return list(_minimizers(self, tuple(etas)))
+
+
+@lru_cache(maxsize=12)  # several plots ask for the same ones, and some losses need a search
+def _minimizers(objective: Objective, etas: tuple[Eta, ...]) -> tuple[Minimizer, ...]:
+    return tuple(objective.loss.minimizer(objective.posterior(eta)) for eta in etas)
+
+
+@lru_cache(maxsize=64)
+def _compared_minimizers(objective: Objective) -> list[Minimizer]:
+    return objective.minimizers(_COMPARED.tolist())
+
+
+def readings(
+    link: Link, minimizers: Sequence[Minimizer], precision: Precision | None = None
+) -> tuple[Floats, Floats]:
+    """The lowest and highest value that a link gives each minimizer's scores."""
+    ends = reported_by(link, [span(best) for best in minimizers], precision).reshape(-1, 2)
+    return ends.min(axis=1), ends.max(axis=1)
+
+
+def _inner_span(minimizer: Minimizer) -> tuple[float, float]:
+    """As `span`, but just inside an end that the set leaves out."""
+    low, high = span(minimizer)
+    if isinstance(minimizer, ScoreSet):
+        if not minimizer.pieces[0].includes_low and math.isfinite(low):
+            low += 1e-9 * (abs(low) or 1)
+        if not minimizer.pieces[-1].includes_high and math.isfinite(high):
+            high -= 1e-9 * (abs(high) or 1)
+    return low, high
+
+
+class Flip(NamedTuple):
+    """A stretch of η on which the reported probability gives the wrong decision."""
+
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False)
+class LossLinkPair:
+    objective: Objective
+    chosen: Spec
+    threshold: Fraction
+
+    @property
+    def loss(self) -> Loss:
+        return self.objective.loss
+
+    @cached_property
+    def matching(self) -> Link | None:
+        return self.objective.matching
+
+    @cached_property
+    def link(self) -> Link | None:
+        return self.matching if self.chosen.name == MATCHED else build_link(self.chosen)
+
+    @cached_property
+    def _readings(self) -> tuple[Floats, Floats]:
+        assert self.link is not None
+        return readings(self.link, _compared_minimizers(self.objective))
+
+    @cached_property
+    def _errors(self) -> Floats:
+        low, high = self._readings
+        return np.where(high - _COMPARED > _COMPARED - low, high, low) - _COMPARED
+
+    @cached_property
+    def matched(self) -> bool:
+        """Whether q(t*(η)) = η throughout: a comparison of functions, not of names."""
+        if self.matching is None:
+            return False
+        return self.link is self.matching or bool(np.all(np.abs(self._errors) <= _TOLERANCE))
+
+    @cached_property
+    def tendency(self) -> Tendency:
+        """Which way a mismatched link moves probabilities."""
+        signs = np.sign(self._errors) * (np.abs(self._errors) > _TOLERANCE)
+        outward = signs * np.sign(_COMPARED - 0.5)
+        same_side = np.all((self._readings[0] - 0.5) * (_COMPARED - 0.5) >= 0)
+        if np.all(signs >= 0):
+            return "up"
+        if np.all(signs <= 0):
+            return "down"
+        if np.all(outward >= 0):
+            return "away_from_half"
+        return "toward_half" if np.all(outward <= 0) and same_side else "mixed"
+
+    @cached_property
+    def keeps_sign(self) -> bool:
+        """Whether the reported probability is on η's side of ½ at every η."""
+        return not make_pair(self.loss, self.chosen, self.objective.weight, Fraction(1, 2)).flips
+
+    def decides_wrongly(self, etas: Sequence[Eta], best: Sequence[Minimizer]) -> list[bool]:
+        """Whether 'reported > threshold' can differ from 'η > threshold', at each η."""
+        if self.link is None or self.matched:
+            return [False] * len(etas)
+        ends = self.link.probability([_inner_span(minimizer) for minimizer in best])
+        acts = ends > float(self.threshold)
+        should = np.array([eta > self.threshold for eta in etas])
+        return list((acts != should[:, None]).any(axis=1).tolist())
+
+    @cached_property
+    def flips(self) -> tuple[Flip, ...]:
+        """The stretches of η that are decided wrongly."""
+        if self.link is None or self.matched:
+            return ()
+        threshold, etas = float(self.threshold), _COMPARED.tolist()
+
+        def wrong_at(eta: float) -> bool:
+            return self.decides_wrongly([eta], self.objective.minimizers([eta]))[0]
+
+        wrong = self.decides_wrongly(etas, _compared_minimizers(self.objective))
+        known = dict(zip(etas, wrong, strict=True))
+        # A narrow stretch always touches the threshold, so look on both sides of it.
+        margin = 1e-8 * min(threshold, 1 - threshold) + 1e-15
+        known = {eta: flipped for eta, flipped in known.items() if abs(eta - threshold) > margin}
+        known |= {eta: wrong_at(eta) for eta in (threshold - margin, threshold + margin)}
+        edges, previous, inside = [], 0.0, False
+        for eta in sorted(known):
+            if known[eta] != inside:
+                low, high = previous, eta
+                while low and high - low > 1e-12 * high:
+                    middle = (low + high) / 2
+                    low, high = (middle, high) if wrong_at(middle) == inside else (low, middle)
+                edges.append(threshold if math.isclose(low, threshold) else low)
+            previous, inside = eta, known[eta]
+        edges += [1.0] * inside
+        return tuple(map(Flip, edges[::2], edges[1::2]))
+
+
+def _set_up(loss: Loss, link: Spec, weight: Fraction, threshold: Fraction) -> LossLinkPair:
+    return LossLinkPair(Objective(loss, weight), link, threshold)
+
+
+_named_pair = lru_cache(maxsize=1024)(_set_up)  # holds the whole table of losses and links
+_typed_pair = lru_cache(maxsize=64)(_set_up)  # fewer, as each keeps a solved formula's megabytes
+
+
+def make_pair(loss: Loss, link: Spec, weight: Fraction, threshold: Fraction) -> LossLinkPair:
+    """Equal arguments give the same object, so what it works out is worked out once."""
+    return (_typed_pair if loss.numerical else _named_pair)(loss, link, weight, threshold)

@@ -1,0 +1,198 @@
+"""The losses on K scores. Callers silence NumPy's warnings, as scores may be infinite."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+
+from scoreviz.core.errors import InputError
+from scoreviz.model.functions import Floats, Function, sigmoid, softplus
+from scoreviz.model.losses.catalogue import LOSSES, Parameter
+from scoreviz.model.multiclass.roots import focal_bend, focal_scores, inner_softmax
+from scoreviz.model.multiclass.shares import Shares, centred, log_complement, log_softmax, softmax
+from scoreviz.model.specs import Spec, parse_spec, titled
+
+_SOFTMAX = "s = softmax(t)"
+_BISECTIONS = 50
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ClassLoss:
+    title: str = ""
+    formula: str  # of ℓ_y(t)
+    value: Function  # ℓ_y(t) for each y, with its limits at the scores that `best` gives
+    # A minimizer, up to any shift that changes nothing. An infinite entry makes it a limit.
+    best: Callable[[Shares], Floats]
+    link: Function | None  # scores to numbers in proportion to p
+    # Adding one number to every score is without effect, ruled out by Σ t = 0, or felt.
+    shift: Literal["free", "barred", "felt"] = "free"
+    placed: Function = centred  # finite scores under the shift of least risk, at any η
+    numerical: bool = False
+    bounded: bool = False  # its link reaches only the middle of the simplex
+    needs_majority: bool = False  # the best scores part only for a class with p ≥ ½
+
+
+@dataclass(frozen=True)
+class ClassEntry:
+    title: str
+    build: Callable[..., ClassLoss]
+    parameters: dict[str, Parameter] = field(default_factory=dict)
+
+
+def _cross_entropy() -> ClassLoss:
+    return ClassLoss(
+        formula=f"−log s_y, where {_SOFTMAX}",
+        value=lambda t: -log_softmax(t),
+        best=lambda shares: shares.log,
+        link=softmax,
+    )
+
+
+def _smoothed(epsilon: float) -> ClassLoss:
+    formula = f"−(1 − ε) log s_y − (ε/K) Σ log s_k, where {_SOFTMAX}"
+    if not epsilon:
+        return replace(_cross_entropy(), formula=formula)
+
+    def value(t: Floats) -> Floats:
+        log_s = log_softmax(t)
+        return np.asarray(-(1 - epsilon) * log_s - epsilon * log_s.mean(axis=-1, keepdims=True))
+
+    def best(shares: Shares) -> Floats:
+        floor = math.log(epsilon) - math.log(shares.p.shape[-1])
+        return np.asarray(np.logaddexp(math.log1p(-epsilon) + shares.log, floor))
+
+    return ClassLoss(
+        formula=formula,
+        value=value,
+        best=best,
+        link=lambda t: np.maximum(softmax(t) - epsilon / t.shape[-1], 0.0),
+    )
+
+
+def _focal(gamma: float) -> ClassLoss:
+    formula = f"−(1 − s_y)^{{γ}} log s_y, where {_SOFTMAX}"
+    if not gamma:
+        return replace(_cross_entropy(), formula=formula)
+
+    def value(t: Floats) -> Floats:
+        log_s = log_softmax(t)
+        return np.asarray(-((-np.expm1(log_s)) ** gamma) * log_s)
+
+    def link(t: Floats) -> Floats:
+        log_s = log_softmax(t)
+        return softmax(log_s - focal_bend(log_s, gamma))
+
+    return ClassLoss(
+        formula=formula,
+        value=value,
+        best=lambda shares: focal_scores(shares, gamma),
+        link=link,
+        numerical=True,
+    )
+
+
+def _exponential() -> ClassLoss:
+    return ClassLoss(
+        formula="exp(−t_y / (K − 1)), where Σ t_k = 0",
+        value=lambda t: np.exp(-centred(t) / (t.shape[-1] - 1)),
+        best=lambda shares: (shares.p.shape[-1] - 1) * shares.log,
+        link=lambda t: softmax(t / (t.shape[-1] - 1)),
+        shift="barred",
+    )
+
+
+def _one_vs_rest() -> ClassLoss:
+    def value(t: Floats) -> Floats:
+        own = np.eye(t.shape[-1], dtype=bool)
+        paid = np.where(own, softplus(-t)[..., None, :], softplus(t)[..., None, :])
+        return np.asarray(paid.sum(axis=-1))
+
+    return ClassLoss(
+        formula="softplus(−t_y) + Σ softplus(t_k) over k ≠ y",
+        value=value,
+        best=lambda shares: shares.log - log_complement(shares.log),
+        link=sigmoid,
+        shift="felt",
+        placed=_with_sigmoids_adding_up,
+    )
+
+
+def _with_sigmoids_adding_up(t: Floats) -> Floats:
+    """Shifted so that Σ σ(t_k) = 1, by bisection."""
+    low = -t.max(axis=-1, keepdims=True) - math.log(t.shape[-1])
+    high = -t.min(axis=-1, keepdims=True)
+    for _ in range(_BISECTIONS):
+        middle = (low + high) / 2
+        over = sigmoid(t + middle).sum(axis=-1, keepdims=True) > 1
+        low, high = np.where(over, low, middle), np.where(over, middle, high)
+    return np.asarray(t + low)
+
+
+def _squared() -> ClassLoss:
+    return ClassLoss(
+        formula="Σ (t_k − [k = y])^{2}",
+        value=lambda t: ((t[..., None, :] - np.eye(t.shape[-1])) ** 2).sum(axis=-1),
+        best=lambda shares: shares.p,
+        link=lambda t: t,
+        shift="felt",
+        placed=lambda t: centred(t) + 1 / t.shape[-1],
+    )
+
+
+def _softmax_twice() -> ClassLoss:
+    return ClassLoss(
+        formula=f"−log softmax(s)_y, where {_SOFTMAX}",
+        value=lambda t: -log_softmax(softmax(t)),
+        best=lambda shares: np.log(inner_softmax(shares.p)),
+        link=lambda t: softmax(softmax(t)),
+        bounded=True,
+    )
+
+
+def _crammer_singer() -> ClassLoss:
+    def value(t: Floats) -> Floats:
+        rivals = np.where(np.eye(t.shape[-1], dtype=bool), -np.inf, t[..., None, :])
+        return np.asarray(np.maximum(1 + rivals.max(axis=-1) - t, 0.0))
+
+    return ClassLoss(
+        formula="max(0, 1 + max t_k − t_y) over k ≠ y",
+        value=value,
+        best=lambda shares: np.where(shares.p > 0.5, 1.0, 0.0),
+        link=None,
+        needs_majority=True,
+    )
+
+
+CLASS_LOSSES = {
+    "cross_entropy": ClassEntry("Cross-entropy", _cross_entropy),
+    "smoothed": ClassEntry("Label smoothing", _smoothed, LOSSES["smoothed_logistic"].parameters),
+    "focal": ClassEntry("Focal", _focal, {"gamma": LOSSES["focal"].parameters["gamma"]}),
+    "exponential": ClassEntry("Exponential (SAMME)", _exponential),
+    "one_vs_rest": ClassEntry("One against the rest", _one_vs_rest),
+    "squared": ClassEntry("Squared", _squared),
+    "softmax_twice": ClassEntry("Softmax twice", _softmax_twice),
+    "crammer_singer": ClassEntry("Crammer–Singer hinge", _crammer_singer),
+}
+_COUNTERPARTS = {
+    "logistic": "cross_entropy",
+    "smoothed_logistic": "smoothed",
+    "hinge": "crammer_singer",
+}
+
+
+def parse_class_loss(text: object) -> Spec:
+    name = text.partition(":")[0].strip().lower() if isinstance(text, str) else ""
+    if name in _COUNTERPARTS:
+        raise InputError(f"The {name} loss is for one score. Did you mean '{_COUNTERPARTS[name]}'?")
+    return parse_spec(text, "loss", {name: e.parameters for name, e in CLASS_LOSSES.items()})
+
+
+@lru_cache(maxsize=64)
+def build_class_loss(spec: Spec) -> ClassLoss:
+    entry = CLASS_LOSSES[spec.name]
+    values = spec.values(entry.parameters)
+    built = entry.build(**{key: float(value) for key, value in values.items()})
+    return replace(built, title=titled(entry.title, values, entry.parameters))

@@ -1,0 +1,78 @@
+"""The two minimizers that have no closed form. Both solve the Karush–Kuhn–Tucker conditions."""
+
+import numpy as np
+
+from scoreviz.model.functions import Floats
+from scoreviz.model.multiclass.shares import Shares, below_top, log_complement
+
+_MOST_STEPS = 50
+_LAST_STEP = 1e-8  # Newton's method squares the error, so a step this small leaves only rounding
+
+
+def focal_bend(log_s: Floats, gamma: float) -> Floats:
+    """log(−s f′(s)) for f(s) = −(1 − s)^γ log s. At the minimizer, log p = log s − this + const."""
+    return _bend(log_s, log_complement(log_s), gamma)[0]
+
+
+def _bend(log_s: Floats, log_rest: Floats, gamma: float) -> tuple[Floats, Floats]:
+    """`focal_bend`, and 1 − s times its slope in log s."""
+    s = np.exp(log_s)
+    ratio = np.where((s > 0) & (log_s < 0), -log_s * s / np.exp(log_rest), s)  # 0 at 0, and 1 at 1
+    damped = gamma * ratio
+    return gamma * log_rest + np.log1p(damped), (damped - gamma * s) / (1 + damped) - gamma * s
+
+
+def focal_scores(shares: Shares, gamma: float) -> Floats:
+    """The scores, less the largest, at which p_k f′(s_k) is the same for every class that occurs.
+
+    f is strictly convex, so there is one such point. Newton's method finds it in the logarithms,
+    where the conditions are nearly linear, and their Jacobian is a diagonal plus rank one.
+    """
+    target = below_top(shares.log)
+    top = np.arange(target.shape[-1]) == target.argmax(axis=-1)[..., None]
+    free = np.isfinite(target) & (target < 0)
+    second = np.where(top, -np.inf, target).max(axis=-1, keepdims=True)
+    scores = np.where(free, target - second * gamma / (1 + gamma), target)
+    for _ in range(_MOST_STEPS):
+        others = np.where(top, 0.0, np.exp(scores))
+        odds = others.sum(axis=-1, keepdims=True)  # against the top class
+        log_s = scores - np.log1p(odds)
+        log_rest = log_complement(log_s)
+        bend, slope = _bend(log_s, log_rest, gamma)
+        top_bend = np.where(top, bend, 0.0).sum(axis=-1, keepdims=True)
+        top_slope = np.where(top, slope, 0.0).sum(axis=-1, keepdims=True)
+        slope = slope / np.exp(log_rest)
+        miss = np.where(free, (scores - bend + top_bend - target) / (1 - slope), 0.0)
+        pull = np.where(free, (slope * odds / (1 + odds) - top_slope) / (1 - slope), 0.0)
+        shared = (others * miss).sum(axis=-1, keepdims=True)
+        shared /= odds + (others * pull).sum(axis=-1, keepdims=True)
+        step = np.where(free, miss - pull * shared, 0.0)
+        scores = np.minimum(scores - step, 0.0)
+        if np.abs(step).max() < _LAST_STEP:
+            break
+    return scores
+
+
+def inner_softmax(p: Floats) -> Floats:
+    """The point s of the closed simplex at which −Σ p_y log softmax(s)_y is least.
+
+    With v = Σ exp(s), each class with s > 0 has exp(s) / v = p + μ, for one μ. Since the softmax
+    adds up to 1, exp(s) = base · v − spare there, and Σ s = 1 leaves one concave equation in v.
+    """
+    count = p.shape[-1]
+    # A class has s > 0 if, with its own s at 0, those of the likelier ones add up to under 1.
+    leads = np.maximum(p[..., None, :] - p[..., :, None], 0.0)
+    floor = np.maximum(1 - leads.sum(axis=-1, keepdims=True), 0.0) / count
+    kept = np.log1p(leads / floor).sum(axis=-1) < 1
+    size = kept.sum(axis=-1, keepdims=True)
+    base = p + np.where(kept, 0.0, p).sum(axis=-1, keepdims=True) / size
+    spare = (count - size) / size
+    total = (1 + spare) / np.where(kept, base, np.inf).min(axis=-1, keepdims=True)
+    for _ in range(_MOST_STEPS):  # from the left of the root, so it never overshoots
+        powers = np.where(kept, base * total - spare, 1.0)
+        slope = np.where(kept, base / powers, 0.0).sum(axis=-1, keepdims=True)
+        step = (1 - np.log(powers).sum(axis=-1, keepdims=True)) / slope
+        total = total + step
+        if np.abs(step).max() < _LAST_STEP:
+            break
+    return np.where(kept, np.maximum(np.log(base * total - spare), 0.0), 0.0)

@@ -1,0 +1,75 @@
+"""One score for each of some equally wide bins: exactly t* of its share of positives."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from scoreviz.core.progress import Progress
+from scoreviz.model.minimizer import Minimizer, ScoreSet, Unattained
+from scoreviz.model.posterior import Posterior
+from scoreviz.model.training.learners.recipe import Settings
+from scoreviz.model.training.learners.rows import Domain, Rows, cell_of
+from scoreviz.model.training.learners.run import CONVERGED, Ending, Run
+
+_SIMPLEST = 10**6  # above any count of points, so a share of whole counts is recovered exactly
+
+
+def fit_bins(rows: Rows, settings: Settings, domain: Domain, progress: Progress) -> Run:
+    """The bins take their scores from left to right. The outer two reach on past the domain."""
+    count, loss = settings.capacity, rows.loss
+    edges = np.linspace(*domain, count + 1)[1:-1]
+    positive, negative = rows.totals(edges)
+    paid = np.array([float(loss.weight) * positive, negative])
+    untrained = np.array(loss.terms(0.0)) @ paid
+    scores, risks, best = np.zeros(count), untrained.copy(), []
+    prior = settings.penalty / count / 2
+    for place in np.flatnonzero(positive + negative):
+        progress.reach(place / count)
+        share = _share(positive[place] + prior, negative[place] + prior)
+        minimizer, least = loss.loss.optimum(Posterior.of(share, loss.weight))
+        best.append(minimizer)
+        scores[place] = score = _representative(minimizer)
+        if math.isfinite(score):
+            risks[place] = loss.loss.risk(paid[0, place], paid[1, place], score)
+        else:
+            risks[place] = least * paid[:, place].sum()
+    steps = min(settings.steps, count)
+    settled = np.arange(count) * steps < np.arange(steps + 1)[:, None] * count
+    return Run(
+        np.where(settled, scores, 0.0),
+        lambda state, x: state[cell_of(edges, x)],
+        np.where(settled, risks, untrained).sum(axis=1).tolist().__getitem__,
+        _ending(sum(isinstance(each, Unattained) for each in best), count),
+        empty_bins=count - len(best),
+        tied_bins=sum(isinstance(each, ScoreSet) for each in best),
+    )
+
+
+def _share(positive: float, negative: float) -> Fraction:
+    """Without the rounding of the sums, which would hide a tie between the classes."""
+    share = Fraction(positive) / (Fraction(positive) + Fraction(negative))
+    simple = share.limit_denominator(_SIMPLEST)
+    return simple if abs(simple - share) <= 1e-10 * min(share, 1 - share) else share
+
+
+def _representative(minimizer: Minimizer) -> float:
+    """A best score near 0; or the limit, which at a jump is the last float before it."""
+    if isinstance(minimizer, Unattained):
+        if minimizer.jump is None:
+            return minimizer.limits[-1]
+        return math.nextafter(minimizer.jump, -math.inf if minimizer.direction > 0 else math.inf)
+    members = []
+    for piece in minimizer.pieces[::-1]:
+        nearest = min(max(0.0, piece.low), piece.high)
+        members.append(nearest if piece.contains(nearest) else piece.member)
+    return min(members, key=abs)
+
+
+def _ending(unattained: int, count: int) -> Ending:
+    if not unattained:
+        return CONVERGED
+    return Ending(
+        "diverging",
+        f"In {unattained} of {count} bins no score is best: the loss only falls toward a limit.",
+    )

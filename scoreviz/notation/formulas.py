@@ -1,0 +1,86 @@
+"""A scene's loss, best score and links, as lines of LaTeX for a narrow column."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from scoreviz.core.numbers import short_text
+from scoreviz.model.analysis import Analysis
+from scoreviz.model.links.link import PAIR_RATIO, SLOPE_RATIO
+from scoreviz.model.loss_link_pair import LossLinkPair, Objective
+from scoreviz.model.losses.catalogue import LOSSES
+from scoreviz.model.losses.choice import Formula, LossChoice, read_formula
+from scoreviz.model.losses.loss import Loss
+from scoreviz.notation import text
+from scoreviz.notation.catalogue_latex import expression, lines_of
+from scoreviz.notation.latex import latex_lines, latex_name
+from scoreviz.notation.line_breaks import unbroken
+
+Lines = tuple[str, ...]
+
+
+class Formulas(NamedTuple):
+    """Each is empty where there is no formula to give."""
+
+    loss: Lines
+    best: Lines
+    link: Lines
+    matching: Lines  # only beside a link that does not match, and without 'q(t) ='
+
+
+def formulas(analysis: Analysis) -> Formulas:
+    """They do not depend on η, so a step of η gets the same object again."""
+    return _formulas(analysis.pair, analysis.scene.loss)
+
+
+@lru_cache(maxsize=32)
+def _formulas(pair: LossLinkPair, choice: LossChoice) -> Formulas:
+    matching = lines_of(pair.matching.formula) if pair.matching and not pair.matched else ()
+    loss = _typed(choice) if isinstance(choice, Formula) else _loss(pair.loss)
+    return Formulas(loss, _best(pair.objective), _link(pair), matching)
+
+
+def _typed(formula: Formula) -> Lines:
+    read = read_formula(formula)
+    first = r"\ell_{+}" if read.negative else r"\varphi(t) = \ell_{+}"
+    return (*latex_lines(read.shown[0], first), *latex_lines(read.shown[1], r"\ell_{-}"))
+
+
+def loss_in_one_line(analysis: Analysis) -> Lines:
+    """With the values of a typed loss's parameters, for where their sliders are not in view."""
+    choice = analysis.scene.loss
+    values = read_formula(choice).parameters if isinstance(choice, Formula) else {}
+    settings = [f"{latex_name(k)} = {expression(short_text(v))}" for k, v in values.items()]
+    return unbroken([*formulas(analysis).loss, *settings])
+
+
+def _loss(loss: Loss) -> Lines:
+    if loss.negative:
+        return lines_of(f"ℓ₊(t) = {loss.formula}") + lines_of(f"ℓ₋(t) = {loss.negative.formula}")
+    return lines_of(f"φ(t) = {loss.formula}")
+
+
+def _best(objective: Objective) -> Lines:
+    formula = objective.loss.best_formula
+    if not formula:
+        return ()
+    if objective.weight == 1:
+        return lines_of(f"t^{{*}}(η) = {formula}")
+    weight = short_text(objective.weight)
+    seen = f"p = w η / (w η + 1 − η), where w = {weight}"
+    return lines_of(f"t^{{*}} = {formula.replace('η', 'p')}, where {seen}")
+
+
+def _link(pair: LossLinkPair) -> Lines:
+    if pair.link is None:
+        return ()
+    lines = lines_of(f"q(t) = {pair.link.formula}")
+    if pair.link is pair.matching or pair.chosen.name not in LOSSES:
+        return lines
+    # A named link has parameters of its own, and its φ need not be the scene's loss.
+    entry = LOSSES[pair.chosen.name]
+    for ratio, symbol in ((SLOPE_RATIO, r"\varphi"), (PAIR_RATIO, r"\ell")):
+        if pair.link.formula.startswith(ratio.partition("t")[0]):
+            lines += (rf"{symbol}\text{{: {text.in_sentence(entry.title)} loss}}",)
+    values = pair.chosen.values(entry.parameters)
+    settings = (f"{entry.parameters[key].symbol} = {short_text(v)}" for key, v in values.items())
+    return (*lines, *map(expression, settings))

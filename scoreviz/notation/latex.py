@@ -1,0 +1,92 @@
+"""A typed formula as LaTeX, so that its author sees how it was read."""
+
+import re
+
+from scoreviz.core.numbers import short_text
+from scoreviz.model.formula.reading.vocabulary import GREEK
+from scoreviz.model.formula.syntax import Node
+from scoreviz.notation.line_breaks import broken, with_proviso
+
+# How tightly a piece binds, loosest first. One that is looser than its place needs gets brackets.
+_LOOSEST, _SUM, _PRODUCT, _POWER, _ATOM = range(5)
+_SYMBOLS = {"t": "t", "e": "e", "pi": r"\pi"}
+_NAMES = {"log2": r"\log_2", "atan": r"\arctan", "sigmoid": r"\sigma"}
+_RELATIONS = {"<=": r"\leq", ">=": r"\geq", "==": "=", "!=": r"\neq"}
+_DEEPEST = 14  # beyond this, typesetting is slow and the result too small to read
+
+
+def latex_lines(tree: Node, name: str) -> list[str]:
+    """Short lines, with a new one for each branch of a conditional; none if it nests too deeply."""
+    if _depth(tree) > _DEEPEST:
+        return []
+    lines, start = [], f"{name}(t) = "
+    while tree.op == "if":
+        condition, value, tree = tree.args
+        lines += with_proviso(start + _within(value, _SUM), "if", _condition(condition))
+        start = r"\mathrm{else}\ \ "
+    return lines + broken(start + _within(tree, _SUM))
+
+
+def latex_name(name: str) -> str:
+    """A parameter: a letter, a Greek name or a word, with any subscript."""
+    stem, _, index = re.sub(r"_?(\d)$", r"_\1", name).partition("_")
+    letter = rf"{{\{stem}}}" if stem in GREEK else stem if len(stem) == 1 else rf"\mathrm{{{stem}}}"
+    return rf"{letter}_{{\mathrm{{{index}}}}}" if index else letter
+
+
+def _depth(node: Node) -> int:
+    return 1 + max(map(_depth, node.args), default=0)
+
+
+def _condition(node: Node) -> str:
+    steps = (f" {_RELATIONS.get(t.op, t.op)} {_within(t.args[1], _SUM)}" for t in node.args)
+    return _within(node.args[0].args[0], _SUM) + "".join(steps)
+
+
+def _within(node: Node, needed: int) -> str:
+    text, binding = _written(node)
+    return text if binding >= needed else rf"\left({text}\right)"
+
+
+def _written(node: Node) -> tuple[str, int]:
+    """The text, and how tightly it binds."""
+    op, args = node.op, node.args
+    if op in _SYMBOLS:
+        return _SYMBOLS[op], _ATOM
+    if not args and op != "number":
+        return latex_name(op), _ATOM
+    if op == "number":
+        digits, _, power = short_text(node.number).partition("e")
+        return (rf"{digits}\cdot 10^{{{power}}}", _PRODUCT) if power else (digits, _ATOM)
+    if op == "if":
+        value, otherwise = (_within(branch, _SUM) for branch in args[1:])
+        condition = _condition(args[0])
+        return rf"{value}\ \mathrm{{if}}\ {condition}\ \mathrm{{else}}\ {otherwise}", _LOOSEST
+    if op == "neg":
+        return "{-}" + _within(args[0], _PRODUCT), _SUM
+    if op in ("+", "-"):
+        return f"{_within(args[0], _SUM)} {op} {_within(args[1], _PRODUCT)}", _SUM
+    if op == "*":
+        left, binding = _written(args[0])
+        if binding < _PRODUCT and args[0].op not in ("neg", "*"):  # a sign needs no brackets
+            left, binding = rf"\left({left}\right)", _PRODUCT
+        right = _within(args[1], _PRODUCT)
+        joint = r"\cdot " if right[0].isdigit() or right.startswith(r"\dfrac") else r"\,"
+        return left + joint + right, min(binding, _PRODUCT)
+    if op == "^":
+        return f"{{{_within(args[0], _ATOM)}}}^{{{_small(args[1])}}}", _POWER
+    if op == "exp":
+        return f"e^{{{_small(args[0])}}}", _POWER
+    inner = [_within(argument, _LOOSEST) for argument in args]
+    if op == "/":
+        return rf"\dfrac{{{inner[0]}}}{{{inner[1]}}}", _POWER
+    if op == "sqrt":
+        return rf"\sqrt{{{inner[0]}}}", _POWER
+    if op == "abs":
+        return rf"\left|{inner[0]}\right|", _ATOM
+    name, listed = _NAMES.get(op, rf"\mathrm{{{op}}}"), r",\ ".join(inner)
+    return rf"{name}\left({listed}\right)", _ATOM
+
+
+def _small(node: Node) -> str:
+    return _within(node, _LOOSEST).replace(r"\dfrac", r"\frac")

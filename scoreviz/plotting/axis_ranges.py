@@ -1,0 +1,28 @@
+import math
+
+UNIT = (0.0, 1.0)
+
+PROBABILITIES = (0.0, 1.03)  # upright, with room for a line that runs along 1
+
+_LADDER = (1, 1.5, 2, 2.5, 3, 4, 6, 8, 10)
+
+
+def round_up(value: float) -> float:
+    """Views move in steps, because a view that creeps hides the change it should show."""
+    if not 1e-90 < value < 1e300:
+        return 1.0
+    power = 10.0 ** math.floor(math.log10(value))
+    return next(step * power for step in _LADDER if step * power >= value * (1 - 1e-9))
+
+
+def from_zero(top: float) -> tuple[float, float]:
+    return 0.0, 1.06 * round_up(top)
+
+
+_MARGIN = 0.06  # of the range, on each side
+
+
+def padded(low: float, high: float) -> tuple[float, float]:
+    """A range with a margin, which is never empty."""
+    pad = max(_MARGIN * (high - low), 1e-6 * abs(high), 1e-90) if high > low else max(abs(high), 1)
+    return low - pad, high + pad

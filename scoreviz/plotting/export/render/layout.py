@@ -1,0 +1,204 @@
+"""Where everything in a figure goes, for any renderer. Lengths are in ems, and y points down."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from scoreviz.core.errors import InputError, unknown_name
+from scoreviz.plotting.export.page import MM_PER_INCH, POINTS_PER_INCH, Page
+from scoreviz.plotting.export.render.lettering import Lettering
+from scoreviz.plotting.export.style import printable
+from scoreviz.plotting.layout.frame import LINE, Box, Frame, wrap
+from scoreviz.plotting.layout.grid import cells, lined_up
+from scoreviz.plotting.layout.labels import Placers
+from scoreviz.plotting.mark_style import MarkStyle, style_of
+from scoreviz.plotting.marks import AnyRole, Plot
+from scoreviz.plotting.style import Theme
+
+BELOW_CENTRE = 0.33  # from the middle of a line of text to its baseline
+_SMALLEST_CELL = (22.0, 15.5)  # for type of a size that we choose
+_SNUG_AXES, _LEAST_AXES = (15, 9), (10, 6)  # for type that we choose, and that the user does
+_SHRINK, _SMALLEST_TYPE = 0.96, 1.5  # the latter in points
+_MARGIN, _BELOW_PLOT = 0.5, 0.5
+_TITLE_SCALE = 1.25
+
+
+class Written(NamedTuple):
+    """One line of text, whose middle is at the height y."""
+
+    x: float
+    y: float
+    text: str
+    colour: str
+    lettering: Lettering
+    centred: bool = True  # on x, or else starting there
+    bold: bool = False
+    turned: bool = False
+    scale: float = 1
+    backing: Box | None = None  # is veiled in the background's colour, behind the text
+
+
+class Leader(NamedTuple):
+    x: tuple[float, float]
+    y: tuple[float, float]
+    colour: str
+
+
+class Panel(NamedTuple):
+    plot: Plot
+    cell: Box
+    frame: Frame  # measured from the cell's corner
+
+    @property
+    def axes(self) -> Box:
+        """Measured from the figure's corner."""
+        return self.frame.axes.moved(self.cell.left, self.cell.top)
+
+
+class Layout(NamedTuple):
+    page: Page
+    lettering: Lettering
+    em: float  # points
+    panels: list[Panel]
+    headings: list[Written]  # the titles of the figure, its plots and their axes
+    caption: list[Written]
+
+    @property
+    def theme(self) -> Theme:
+        return self.page.theme
+
+    @property
+    def axis_colour(self) -> str:
+        return _axis_colour(self.page)
+
+    def ink(self, role: AnyRole) -> MarkStyle:
+        """With its width in points."""
+        ink = style_of(self.theme, role)
+        return ink._replace(width=ink.width * self.page.style.line_scale * self.em)
+
+    def labels(self, placers: Placers) -> tuple[list[Written], list[Leader]]:
+        lines, leaders = [], []
+        for plot, cell, frame in self.panels:
+            for placed in placers.place(plot, frame.axes, self.lettering.measure):
+                colour = self.ink(placed.label.role).colour
+                rows = [
+                    Written(cell.left + x, cell.top + y, text, colour, self.lettering, bold=bold)
+                    for x, y, text, bold in placed.rows
+                ]
+                if placed.label.backed:
+                    rows[0] = rows[0]._replace(backing=placed.box.moved(cell.left, cell.top))
+                lines += rows
+                if placed.leader:
+                    x, y, end_x, end_y = placed.leader
+                    across = cell.left + x, cell.left + end_x
+                    leaders.append(Leader(across, (cell.top + y, cell.top + end_y), colour))
+        return lines, leaders
+
+
+def lay_out(plots: Sequence[Plot], caption: str, page: Page, lettering: Lettering) -> Layout:
+    """In the page's size of type, or else one that suits. Raises InputError if it cannot fit."""
+    plots, title = _retitled(plots, page)
+    caption = printable(caption) if page.wording.caption is None else page.wording.caption
+    em = page.font_size or _usual_type(plots, page)
+    least = _LEAST_AXES if page.font_size else _SNUG_AXES
+    while em >= _SMALLEST_TYPE:
+        layout = _at_size(plots, title, caption, page, lettering, em)
+        if layout and all(_fits(panel, least, lettering) for panel in layout.panels):
+            if page.font_size in (None, em):
+                return layout
+            sides = " × ".join(f"{side * MM_PER_INCH:.0f}" for side in (page.width, page.height))
+            raise InputError(
+                f"Type of {page.font_size:g} pt leaves the plots too little room on {sides} mm. "
+                f"Use {em:g} pt or less, enlarge the figure, or choose fewer plots."
+            )
+        em = math.floor(em * _SHRINK * 10) / 10
+    raise InputError("The figure is too small for these plots and words. Enlarge it, or cut some.")
+
+
+def _retitled(plots: Sequence[Plot], page: Page) -> tuple[list[Plot], str]:
+    """The plots with the titles that the page asks for, and the title above them all."""
+    wording, names = page.wording, [plot.name for plot in plots]
+    for name in wording.plot_titles:
+        if name not in names:
+            raise unknown_name("plot", name, names)
+    if len(plots) == 1 and wording.title:
+        return [replace(plots[0], title="")], wording.title
+    titles = [
+        wording.plot_titles.get(plot.name, plot.title if wording.questions else "")
+        for plot in plots
+    ]
+    return [
+        replace(plot, title=title.replace("\n", " "))
+        for plot, title in zip(plots, titles, strict=True)
+    ], wording.title
+
+
+def _usual_type(plots: Sequence[Plot], page: Page) -> float:
+    boxes = cells(plots, page.width * POINTS_PER_INCH, page.height * POINTS_PER_INCH)
+
+    def leaving(cell: tuple[float, float]) -> float:
+        return min(min(box.width / cell[0], box.height / cell[1]) for box in boxes)
+
+    return min(leaving(_SMALLEST_CELL), max(page.style.usual_type, leaving(page.style.roomy_cell)))
+
+
+def _fits(panel: Panel, least: tuple[float, float], lettering: Lettering) -> bool:
+    plot, cell, (axes, *_) = panel
+    across = 2 * (cell.width - axes.left - axes.width / 2)  # axis titles are centred on the axes
+    down = 2 * min(axes.top + axes.height / 2, cell.height - axes.top - axes.height / 2)
+    return (
+        (cell.width if plot.diagram else axes.width) >= least[0]
+        and axes.height >= least[1]
+        and lettering.measure(plot.x_title, False) <= across
+        and lettering.measure(plot.y_title, False) <= down
+    )
+
+
+def _at_size(
+    plots: Sequence[Plot], title: str, caption: str, page: Page, lettering: Lettering, em: float
+) -> Layout | None:
+    """None if the title and caption leave no room at all."""
+    width, height = page.width * POINTS_PER_INCH / em, page.height * POINTS_PER_INCH / em
+    prose, ink, journal = lettering.for_prose(), page.theme.text, page.style.journal
+    scale = 1 if len(plots) == 1 else _TITLE_SCALE
+    above = _wrapped(title, (width - 2 * _MARGIN) / scale, prose, bold=True)
+    below = _wrapped(caption, width - 2 * _MARGIN, prose, bold=False)
+    top = _MARGIN + len(above) * LINE * scale if above else 0
+    foot = height - (len(below) * LINE + _MARGIN if below else 0)
+    if foot <= top:
+        return None
+    headings = [
+        Written(_MARGIN, _MARGIN + (row + 0.5) * LINE * scale, line, ink, prose)._replace(
+            centred=False, bold=True, scale=scale
+        )
+        for row, line in enumerate(above)
+    ]
+    footer = [
+        Written(width / 2, foot + (row + 0.5) * LINE, line, ink, prose)
+        for row, line in enumerate(below)
+    ]
+    boxes = [
+        box._replace(top=box.top + top, height=box.height - _BELOW_PLOT)
+        for box in cells(plots, width, foot - top)
+    ]
+    lettered = journal and len(plots) > 1
+    numbers = [f"({letter})" if lettered else "" for letter in ascii_lowercase[: len(plots)]]
+    frames = lined_up(plots, boxes, lettering.measure, numbers)
+    panels = [Panel(*parts) for parts in zip(plots, boxes, frames, strict=True)]
+    for _, cell, frame in panels:
+        for kind, x, y, text in frame.texts:
+            line = Written(cell.left + x, cell.top + y, text, _axis_colour(page), lettering)
+            if kind in ("number", "title"):
+                line = line._replace(colour=ink, lettering=prose, centred=False, bold=True)
+            headings.append(line._replace(turned=kind == "y_title"))
+    return Layout(page, lettering, em, panels, headings, footer)
+
+
+def _axis_colour(page: Page) -> str:
+    return page.theme.text if page.style.journal else page.theme.muted
+
+
+def _wrapped(text: str, width: float, lettering: Lettering, *, bold: bool) -> list[str]:
+    return [line for row in text.splitlines() for line in wrap(row, width, lettering.measure, bold)]

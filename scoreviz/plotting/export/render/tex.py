@@ -1,0 +1,207 @@
+"""Plots as pgfplots code, which takes the fonts of the document that inputs it."""
+
+import math
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from scoreviz.plotting.export.page import POINTS_PER_INCH, Page
+from scoreviz.plotting.export.render.fonts import SERIF
+from scoreviz.plotting.export.render.layout import BELOW_CENTRE, Layout, Panel, Written, lay_out
+from scoreviz.plotting.export.render.lettering import Lettering
+from scoreviz.plotting.export.render.tex_text import LETTER_MACRO, tex_line
+from scoreviz.plotting.layout.arrows import arrow_outlines
+from scoreviz.plotting.layout.frame import LINE, TICK_GAP, Box, locate
+from scoreviz.plotting.layout.labels import Placers
+from scoreviz.plotting.mark_style import (
+    BACKING_OPACITY,
+    BACKING_RADIUS,
+    HAIRLINE,
+    MARKER_EDGE,
+    OUTLINES,
+    marker_colours,
+)
+from scoreviz.plotting.marks import Area, Arrows, Curve, Guide, Plot, Point, Scatter, Ticks
+from scoreviz.plotting.scale import drawn_values, flat
+from scoreviz.plotting.style import LIGHT
+
+# The document's font is unknown. Computer Modern and Palatino are this much wider than STIX.
+_LETTERING = Lettering(SERIF, "label", stretch=1.17)
+_NARROWEST_VIEW = 1e-3  # against its distance from 0: TeX reckons with about five digits
+_MOST_DECADES = 30
+_LINE_LENGTH = 100
+
+
+class _Scale(NamedTuple):
+    """Writes an axis's true values; or, where TeX could not hold those, shares of its length."""
+
+    name: str
+    low: float
+    high: float
+    log: bool = False
+
+    @property
+    def true(self) -> bool:
+        size = max(abs(self.low), abs(self.high))
+        wide = self.high - self.low >= _NARROWEST_VIEW * size
+        return wide and (self.log or abs(math.log10(size)) <= _MOST_DECADES)
+
+    def __call__(self, value: float) -> str:
+        if self.true:
+            return f"{value:.7g}"
+        level = math.log10 if self.log else float
+        return f"{(level(value) - level(self.low)) / (level(self.high) - level(self.low)):.6f}"
+
+    def options(self, ticks: Ticks, *, named: bool) -> Iterator[str]:
+        name = self.name
+        if named:
+            yield f"{name}majorgrids=false,"
+        if not self.true:
+            yield f"% {name} runs from 0 to 1, which stand for {self.low!r} and {self.high!r}"
+        elif self.log:
+            yield f"{name}mode=log,"
+        places = ",".join(self(value) for value, _ in ticks)
+        labels = ",".join(f"{{{tex_line(s, 'none' if named else 'label')}}}" for _, s in ticks)
+        yield f"{name}min={self(self.low)}, {name}max={self(self.high)}, {name}tick={{{places}}},"
+        yield f"{name}ticklabels={{{labels}}},"
+
+
+def tex_of(plots: Sequence[Plot], caption: str, page: Page) -> str:
+    layout = lay_out(plots, caption, page, _LETTERING)
+    body = "\n".join(_Picture(layout).lines())
+    colours = sorted(set(re.findall(r"(?<=[=\[])sv#([0-9a-f]{6})", body)))
+    preamble = [r"\usepackage{pgfplots}", r"\pgfplotsset{compat=1.16}"]
+    if "pattern=" in body:
+        preamble.append(r"\usetikzlibrary{patterns}")
+    if not body.isascii():
+        preamble.append(r"\usepackage[T1]{fontenc}")
+    lines = [
+        r"% A figure from scoreviz, to \input. It takes the document's fonts. The preamble needs:",
+        *(f"%   {line}" for line in preamble),
+        r"\begin{tikzpicture}",
+        *([LETTER_MACRO] if r"\svletter" in body else []),
+        *(rf"\definecolor{{sv{colour}}}{{HTML}}{{{colour.upper()}}}" for colour in colours),
+        body.replace("sv#", "sv"),  # a user's # has been escaped
+        r"\end{tikzpicture}%",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+class _Picture:
+    """Places things in ems from the top left corner, as the layout does."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout, self._em = layout, layout.em
+
+    def _length(self, ems: float) -> str:
+        return f"{ems * self._em:.2f}bp"
+
+    def _place(self, x: float, y: float) -> str:
+        return f"({self._length(x)},{self._length(-y)})"
+
+    def _font(self, scale: float = 1) -> str:
+        return rf"\fontsize{{{self._em * scale:.3g}}}{{{self._em * scale * LINE:.3g}}}\selectfont"
+
+    def lines(self) -> Iterator[str]:
+        layout, page = self._layout, self._layout.page
+        width, height = page.width * POINTS_PER_INCH, page.height * POINTS_PER_INCH
+        whole = f"(0,0) rectangle ({width:.2f}bp,{-height:.2f}bp);"
+        yield rf"\tikzset{{every node/.append style={{inner sep=0, font={self._font()}}}}}"
+        yield rf"\useasboundingbox {whole}"
+        if page.theme.background != LIGHT.background:  # otherwise the paper shows through
+            yield rf"\fill[sv{page.theme.background}] {whole}"
+        for panel in layout.panels:
+            yield from self._axis(panel)
+            for arrows in (mark for mark in panel.plot.marks if isinstance(mark, Arrows)):
+                yield from self._arrows(panel, arrows)
+            yield from (self._point(panel, m) for m in panel.plot.marks if isinstance(m, Point))
+        labels, leaders = layout.labels(Placers())
+        yield from (self._backing(line.backing) for line in labels if line.backing)
+        for x, y, colour in leaders:
+            ends = " -- ".join(map(self._place, x, y))
+            yield rf"\draw[sv{colour}, line width={self._length(HAIRLINE)}] {ends};"
+        yield from map(self._node, layout.headings + labels + layout.caption)
+
+    def _axis(self, panel: Panel) -> Iterator[str]:
+        (plot, _, frame), box, layout = panel, panel.axes, self._layout
+        across, up = _Scale("x", *plot.view[:2]), _Scale("y", *plot.view[2:], plot.log_y)
+        hairline, colour = f"line width={self._length(HAIRLINE)}", f"sv{layout.axis_colour}"
+        options = [
+            f"at={{{self._place(box.left, box.bottom)}}}, anchor=south west, scale only axis,",
+            f"width={self._length(box.width)}, height={self._length(box.height)},",
+            f"axis lines*=left, axis line style={{draw={colour}, {hairline}}}, tickwidth=0,",
+            f"grid=major, grid style={{draw=sv{layout.theme.grid}, {hairline}}},",
+            f"tick style={{draw=none}}, ticklabel style={{text={colour}, font={self._font()}}},",
+            f"ticklabel shift={self._length(TICK_GAP)}, scaled ticks=false, unbounded coords=jump,",
+            *across.options(frame.x_ticks, named=bool(plot.x_names)),
+            *up.options(frame.y_ticks, named=bool(plot.y_names)),
+            *(["hide axis,"] if plot.diagram else []),
+        ]
+        yield rf"\begin{{axis}}[ % {plot.name}"
+        yield from (f"  {option}" for option in options)
+        yield "]"
+        drawn = [mark for mark in plot.marks if isinstance(mark, Area | Curve | Scatter | Guide)]
+        for mark in sorted(drawn, key=lambda mark: not isinstance(mark, Area)):
+            points = [
+                f"({across(x)},{up(y)})" if math.isfinite(x + y) else ""
+                for x, y in zip(*drawn_values(mark, plot), strict=True)
+            ]
+            # One unbounded point stands for a whole gap.
+            kept = [p or "(nan,nan)" for k, p in enumerate(points) if p or (k and points[k - 1])]
+            if kept:
+                yield rf"\addplot[{self._paint(mark)}] coordinates {{ % {mark.key}"
+                yield textwrap.fill(" ".join(kept), _LINE_LENGTH, break_on_hyphens=False)
+                yield "} -- cycle;" if isinstance(mark, Area) else "};"
+        yield r"\end{axis}"
+
+    def _arrows(self, panel: Panel, arrows: Arrows) -> Iterator[str]:
+        colour = self._layout.ink(arrows.role).colour
+        for outline in arrow_outlines(arrows, panel.plot.view, panel.axes).tolist():
+            corners = " -- ".join(self._place(x, y) for x, y in outline)
+            yield rf"\fill[sv{colour}] {corners} -- cycle; % {arrows.key}"
+
+    def _backing(self, box: Box) -> str:
+        paint = f"sv{self._layout.theme.background}, opacity={BACKING_OPACITY}"
+        corners = f"{self._place(box.left, box.top)} rectangle {self._place(box.right, box.bottom)}"
+        return rf"\fill[{paint}, rounded corners={self._length(BACKING_RADIUS)}] {corners};"
+
+    def _paint(self, mark: Area | Curve | Scatter | Guide) -> str:
+        ink = self._layout.ink(mark.role)
+        if isinstance(mark, Scatter):
+            paint = f"draw opacity=0, fill=sv{ink.colour}, fill opacity={mark.opacity:g}"
+            size = self._length(mark.size / 2)
+            return f"only marks, mark=*, mark size={size}, mark options={{{paint}}}"
+        if isinstance(mark, Area):
+            paint = "pattern=north east lines, pattern color" if ink.hatched else "fill"
+            return f"draw=none, {paint}=sv{ink.colour}, fill opacity={ink.fill:g}"
+        options = [f"draw=sv{ink.colour}", f"line width={ink.width:.2f}bp", "line join=round"]
+        if ink.dashes:
+            lengths = (f"{length * ink.width:.2f}bp" for length in ink.dashes)
+            steps = zip(("on", "off") * len(ink.dashes), lengths, strict=False)
+            options.append("dash pattern=" + " ".join(map(" ".join, steps)))
+        return ", ".join(options)
+
+    def _point(self, panel: Panel, point: Point) -> str:
+        level = flat(panel.plot)
+        height = math.log10(point.y) if panel.plot.log_y and point.y > 0 else point.y
+        x, y = locate(point.x, height, level.view, panel.axes)
+        fill, edge = marker_colours(self._layout.theme, point.role, point.shape)
+        outline = OUTLINES[point.shape]
+        if point.shape in ("circle", "dot", "ring"):
+            shape = f"{self._place(x, y)} circle[radius={self._length(math.hypot(*outline[0]))}]"
+        else:
+            shape = " -- ".join([*(self._place(x + dx, y - dy) for dx, dy in outline), "cycle"])
+        paint = f"fill=sv{fill}, draw=sv{edge}, line width={self._length(MARKER_EDGE)}"
+        return rf"\path[{paint}] {shape}; % {point.key}"
+
+    def _node(self, line: Written) -> str:
+        drop = BELOW_CENTRE * line.scale
+        place = (line.x + drop, line.y) if line.turned else (line.x, line.y + drop)
+        options = [f"text=sv{line.colour}", "anchor=base" if line.centred else "anchor=base west"]
+        if line.turned:
+            options.append("rotate=90")
+        if line.bold:
+            options.append(rf"font={self._font(line.scale)}\bfseries\boldmath")
+        text = tex_line(line.text, line.lettering.notation)
+        return rf"\node[{', '.join(options)}] at {self._place(*place)} {{{text}}};"

@@ -1,0 +1,292 @@
+"""One round of placing labels, each in the best place that the earlier ones have left."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoreviz.core.view import View
+from scoreviz.model.functions import Floats
+from scoreviz.plotting.layout import spots
+from scoreviz.plotting.layout.frame import LINE, Box, Measure, locate, wrap
+from scoreviz.plotting.layout.obstacles import (
+    SPACING,
+    Obstacles,
+    Segment,
+    crosses,
+    distances,
+    segment_dots,
+)
+from scoreviz.plotting.marks import Label
+
+_PADDING = 0.1  # either side of the text
+_MARGIN = 0.1  # inside the axes
+_REGION_MARGIN = 0.4
+_APART = (0.5, 0.15)  # between two labels, across and down
+_NEARER_BY = 0.4  # than any other curve, for a label to need no leader
+_MARKER_RADIUS = 0.6  # where a point's leader starts
+_BESIDE, _SHORT_LEADER, _LONG_LEADER = range(3)
+_SHORTLIST = 60  # places that get the slower tests
+_MOVING_COST = 0.5  # for each em from where the label was
+_SLIDING_COST = 1.0  # for each em that a label is pushed in from the edge
+_EVICTION_COST = 3.0  # for taking the place that a later label had
+_CROSSING_COST = 1.5  # for about each curve that a leader crosses
+_SHARED_FOOT_COST = 6.0  # for a leader that ends where another curve runs too
+_LEADER_SHARES = np.linspace(0.2, 1, 12)
+
+
+class Placed(NamedTuple):
+    label: Label
+    box: Box
+    lines: tuple[str, ...]
+    leader: Segment | None  # a hairline that ties a far label to what it names
+
+    @property
+    def rows(self) -> list[tuple[float, float, str, bool]]:
+        """For each line: the x and y of its centre, its text, and whether it is semibold.
+
+        It is written in the colour of `label.role`, with nothing behind it.
+        """
+        x, top, bold = self.box.left + self.box.width / 2, self.box.top, self.label.bold
+        return [
+            (x, top + (row + 0.5) * LINE, line, bold and row == 0)
+            for row, line in enumerate(self.lines)
+        ]
+
+
+class Standing(NamedTuple):
+    """A placed label, with what it takes to put it in the same place next time."""
+
+    placed: Placed
+    foot: tuple[float, float]
+    wording: int
+    curve: Floats | None  # the dots of the curve that it names
+
+
+def _column(x: float, y: float) -> Floats:
+    return np.array([[x], [y]])
+
+
+def _centre(box: Box) -> Floats:
+    return _column(box.left + box.width / 2, box.top + box.height / 2)
+
+
+def _overlapping(centres: Floats, half: Floats, box: Box) -> Floats:
+    reach = half + _column(box.width / 2 + _APART[0], box.height / 2 + _APART[1])
+    return np.asarray((np.abs(centres - _centre(box)) < reach).all(axis=0), dtype=float)
+
+
+def _leader(x: float, y: float, box: Box, start: float) -> Segment:
+    end_x, end_y = min(max(x, box.left), box.right), min(max(y, box.top), box.bottom)
+    share = start / max(math.hypot(end_x - x, end_y - y), start, 1e-9)
+    return x + (end_x - x) * share, y + (end_y - y) * share, end_x, end_y
+
+
+def _coincide(one: Floats, other: Floats) -> bool:
+    shared = min(one.shape[1], other.shape[1])
+    if abs(one.shape[1] - other.shape[1]) > 1 or not shared:
+        return False
+    return bool(np.abs(one[:, :shared] - other[:, :shared]).max() < SPACING / 2)
+
+
+def _followed(dots: Floats, x: float, y: float) -> tuple[float, float]:
+    """The point of a curve nearest to (x, y), between its dots too, so that it moves smoothly."""
+    index = min(int(((dots[0] - x) ** 2 + (dots[1] - y) ** 2).argmin()), dots.shape[1] - 2)
+    (start_x, end_x), (start_y, end_y) = dots[:, index : index + 2].tolist()
+    dx, dy = end_x - start_x, end_y - start_y
+    share = ((x - start_x) * dx + (y - start_y) * dy) / max(dx * dx + dy * dy, 1e-12)
+    share = min(max(share, -1), 1)
+    return start_x + share * dx, start_y + share * dy
+
+
+class Round:
+    def __init__(
+        self,
+        view: View,
+        axes: Box,
+        measure: Measure,
+        obstacles: Obstacles,
+        curves: dict[str, Floats],
+        before: dict[str, Standing],
+        *,
+        hasty: bool,
+    ) -> None:
+        """If `hasty`, labels make do with what they had `before`, where that is still clear."""
+        self._hasty = hasty
+        self._view, self._axes, self._measure = view, axes, measure
+        self._obstacles, self._curves, self._before = obstacles, curves, before
+        self._room = axes.grown(-_MARGIN, -_MARGIN)
+        self.standing: dict[str, Standing] = {}
+
+    def add(self, label: Label, terse: bool) -> bool:
+        """Whether the label found room. If `terse`, it takes its shortest wording."""
+        if self._hasty and label.minor and not label.toward and label.key not in self._before:
+            return False
+        last = len(label.shorter)
+        wordings = [last] if terse else list(range(last + 1))
+        tries = [(wording, _BESIDE) for wording in wordings]
+        if not (label.within or label.centred or label.toward):
+            tries = [(wording, reach) for wording in wordings for reach in (_BESIDE, _SHORT_LEADER)]
+            tries += [] if label.minor else [(wording, _LONG_LEADER) for wording in wordings]
+        if self._hasty and (before := self._before.get(label.key)) and before.placed.leader:
+            tries.sort(key=lambda each: each[1] == _BESIDE)  # it found no room there last time
+        searches = (self._search(label, wording, reach) for wording, reach in tries)
+        found = self._kept(label, wordings[0]) or next(filter(None, searches), None)
+        if found:
+            self.standing[label.key] = found
+        return found is not None
+
+    def _typeset(self, label: Label, wording: int) -> tuple[tuple[str, ...], float, float]:
+        """Its lines, width and height."""
+        measure, widest = self._measure, self._room.width - 2 * _PADDING
+        rows = (label.text, *label.shorter)[wording].split("\n")
+        lines = tuple(line for row in rows for line in wrap(row, widest, measure, label.bold))
+        width = max(measure(line, label.bold and row == 0) for row, line in enumerate(lines))
+        return lines, width + 2 * _PADDING, LINE * len(lines)
+
+    def _anchor(self, label: Label) -> tuple[float, float]:
+        axes = self._axes
+        if label.along:
+            return axes.left + label.x * axes.width, axes.bottom - label.y * axes.height
+        return locate(label.x, label.y, self._view, axes)
+
+    def _other_curves(self, label: Label) -> list[Floats]:
+        own = self._curves.get(label.along)
+        return [
+            dots
+            for dots in self._curves.values()
+            if own is None or not (dots is own or _coincide(own, dots))
+        ]
+
+    def _kept(self, label: Label, best_wording: int) -> Standing | None:
+        """The label where it was, relative to what it names, if that is still a good place."""
+        before = self._before.get(label.key)
+        if before is None or before.placed.label.along != label.along:
+            return None
+        if before.placed.label.toward != label.toward:
+            return None
+        was, curve = before.placed, self._curves.get(label.along)
+        settled = self._hasty or (before.wording == best_wording and not was.leader)
+        if before.wording > len(label.shorter) or not (settled or label.along):
+            return None
+        if curve is before.curve and label == was.label:
+            now = before
+        elif label.within or label.centred:
+            return None
+        else:
+            x, y = self._anchor(label) if curve is None else _followed(curve, *before.foot)
+            lines, width, height = was.lines, was.box.width, was.box.height
+            if (label.text, label.shorter) != (was.label.text, was.label.shorter):
+                lines, width, height = self._typeset(label, before.wording)
+            left = was.box.left + (was.box.width - width) / 2 + x - before.foot[0]
+            box = Box(left, was.box.top + y - before.foot[1], width, height)
+            start = 0 if label.along else _MARKER_RADIUS
+            placed = Placed(label, box, lines, was.leader and _leader(x, y, box, start))
+            now = Standing(placed, (x, y), before.wording, curve)
+            if label.along and not (was.leader or self._hasty):
+                half = _column(width, height) / 2
+                if not self._plainly_beside(label, _centre(box), half)[0]:
+                    return None
+        box = now.placed.box
+        clear = self._room.holds(box) and not self._obstacles.touch(box)
+        return now if clear and self._clear_of_labels(now.placed) else None
+
+    def _clear_of_labels(self, placed: Placed) -> bool:
+        taken, padded = (
+            [each.placed.box for each in self.standing.values()],
+            placed.box.grown(*_APART),
+        )
+        if any(map(padded.overlaps, taken)):
+            return False
+        leaders = (each.placed.leader for each in self.standing.values())
+        if any(leader and crosses(leader, placed.box) for leader in leaders):
+            return False
+        return not (placed.leader and any(crosses(placed.leader, box) for box in taken))
+
+    def _spots(self, label: Label, half: Floats, reach: int) -> spots.Spots:
+        anchor = _column(*self._anchor(label))
+        if label.along:
+            return spots.beside(self._curves[label.along], anchor, half, reach)
+        if label.toward:
+            return spots.toward(anchor, *label.toward, half)
+        if not (label.within or label.centred):
+            return spots.around(anchor, half, reach)
+        edges = label.within or self._view
+        left, top = locate(edges.left, edges.top, self._view, self._axes)
+        right, bottom = locate(edges.right, edges.bottom, self._view, self._axes)
+        region = Box(left, top, right - left, bottom - top)
+        return spots.inside(region.grown(-_REGION_MARGIN, -_REGION_MARGIN), anchor, half)
+
+    def _search(self, label: Label, wording: int, reach: int) -> Standing | None:
+        lines, width, height = self._typeset(label, wording)
+        half = _column(width, height) / 2
+        centres, feet, costs = self._spots(label, half, reach)
+        slack = _column(self._room.width, self._room.height) / 2 - half
+        middle = _centre(self._room)
+        if not (label.along or label.within):  # by an edge, a point's label slides along it
+            slid = np.clip(centres, middle - 0.999 * slack, middle + 0.999 * slack)
+            centres, costs = slid, costs + _SLIDING_COST * np.hypot(*(slid - centres))
+        fits = (np.abs(centres - middle) <= slack).all(axis=0)
+        free = np.flatnonzero(fits & self._untouched(label, centres, half))
+        for each in self.standing.values():
+            free = free[_overlapping(centres[:, free], half, each.placed.box) == 0]
+        if not len(free):
+            return None
+        costs = costs[free] + self._upheaval(label, centres[:, free], half)
+        # The tests that follow are slower, so a curve's many places are thinned out.
+        order = costs.argsort()[:: 1 + len(free) // _SHORTLIST if label.along else 1]
+        centres, feet, costs = centres[:, free[order]], feet[:, free[order]], costs[order]
+        if reach != _BESIDE:
+            costs = costs + self._leader_costs(label, centres, feet, half)
+        elif label.along:
+            costs = np.where(self._plainly_beside(label, centres, half), costs, np.inf)
+        for index in costs.argsort()[: np.isfinite(costs).sum()].tolist():
+            (x, y), (foot_x, foot_y) = centres[:, index].tolist(), feet[:, index].tolist()
+            box = Box(x - width / 2, y - height / 2, width, height)
+            start = 0 if label.along else _MARKER_RADIUS
+            leader = None if reach == _BESIDE else _leader(foot_x, foot_y, box, start)
+            if leader and not label.along and math.dist(leader[:2], leader[2:]) < _MARKER_RADIUS:
+                leader = None  # it has slid up to its point
+            if self._clear_of_labels(placed := Placed(label, box, lines, leader)):
+                return Standing(placed, (foot_x, foot_y), wording, self._curves.get(label.along))
+        return None
+
+    def _untouched(self, label: Label, centres: Floats, half: Floats) -> NDArray[np.bool_]:
+        """A label with one way to go has so few places that each can be tested exactly."""
+        if not label.toward:
+            return self._obstacles.clear(centres, half)
+        size = (2 * half).ravel().tolist()
+        corners = (centres - half).T.tolist()
+        return np.array([not self._obstacles.touch(Box(*corner, *size)) for corner in corners])
+
+    def _upheaval(self, label: Label, centres: Floats, half: Floats) -> Floats:
+        """The cost of moving this label, and of making others move."""
+        costs = np.zeros(centres.shape[1])
+        for key, before in self._before.items():
+            if key == label.key:
+                costs += _MOVING_COST * np.hypot(*(centres - _centre(before.placed.box)))
+            elif key not in self.standing:
+                costs += _EVICTION_COST * _overlapping(centres, half, before.placed.box)
+        return costs
+
+    def _plainly_beside(self, label: Label, centres: Floats, half: Floats) -> Floats:
+        """Which of these boxes are unmistakably nearest to the label's own curve."""
+        if not (curves := self._other_curves(label)):
+            return np.ones(centres.shape[1])
+        others = np.hstack(curves)
+        own = distances(self._curves[label.along], centres, half)
+        return np.asarray(distances(others, centres, half) > own + _NEARER_BY)
+
+    def _leader_costs(self, label: Label, centres: Floats, feet: Floats, half: Floats) -> Floats:
+        others = self._other_curves(label)
+        leaders = (each.placed.leader for each in self.standing.values())
+        ink = Obstacles(self._axes, others + [segment_dots(each) for each in leaders if each])
+        ends, point = np.clip(feet, centres - half, centres + half), np.zeros((2, 1))
+        path = (feet[:, :, None] + (ends - feet)[:, :, None] * _LEADER_SHARES).reshape(2, -1)
+        crossed = ~ink.clear(path, point).reshape(-1, len(_LEADER_SHARES))
+        costs: Floats = _CROSSING_COST * crossed.sum(axis=1) / 2
+        if label.along and others:
+            nearest = distances(np.hstack(others), feet, point)
+            costs += _SHARED_FOOT_COST * np.maximum(1 - nearest / (3 * SPACING), 0)
+        return costs

@@ -1,0 +1,167 @@
+"""Colours, line styles and marker outlines. Lengths are in ems of the plot's type."""
+
+import math
+import zlib
+from typing import NamedTuple
+
+from scoreviz.model.losses.catalogue import LOSSES
+from scoreviz.model.losses.choice import Formula, LossChoice
+from scoreviz.plotting.marks import AnyRole, Compared, Role, Shape
+from scoreviz.plotting.style import LIGHT, Theme, blend
+
+
+class MarkStyle(NamedTuple):
+    """How a mark looks. A label takes the colour alone."""
+
+    colour: str
+    width: float
+    dashes: tuple[float, ...] = ()  # on and off, in line widths
+    fill: float = 0.12  # opacity of an area
+    hatched: bool = False  # an area is hatched at that opacity, not filled
+    strength: float = 1  # of its colour, against the background
+    texture: bool = False  # it covers so much that labels lie on it, and are `backed`
+
+
+# Colours are named by the theme's fields. No two curves of one plot differ by colour alone.
+_INKS = {
+    Role.MAIN: MarkStyle("blue", 0.18),
+    Role.CHOSEN: MarkStyle("orange", 0.17, (4, 1.7)),
+    Role.PROBE: MarkStyle("purple", 0.11),
+    Role.POSITIVE: MarkStyle("muted", 0.08),
+    Role.NEGATIVE: MarkStyle("muted", 0.08, (4, 2.4)),
+    Role.SET: MarkStyle("blue", 0.42, fill=0.25),
+    Role.CHOSEN_SET: MarkStyle("orange", 0.42, fill=0.25),
+    Role.GUIDE: MarkStyle("muted", 0.065, (1.2, 2.2)),
+    Role.REFERENCE: MarkStyle("muted", 0.055, fill=0.075),
+    Role.OBSERVED: MarkStyle("text", 0.1),
+    Role.MAIN_THIN: MarkStyle("blue", 0.075),
+    Role.CHOSEN_THIN: MarkStyle("orange", 0.075),
+    Role.ROUNDED: MarkStyle("orange", 0.13),
+    Role.COUNT: MarkStyle("muted", 0.055, fill=0.3),
+    Role.FAINT: MarkStyle("blue", 0.06, strength=0.22),
+    Role.SAMPLE: MarkStyle("muted", 0.055),
+    Role.FLIP: MarkStyle("orange", 0.075, fill=0.45, hatched=True),
+    Role.MAIN_BAR: MarkStyle("blue", 0.055, fill=1),
+    Role.CHOSEN_BAR: MarkStyle("orange", 0.055, fill=1),
+    Role.MATCHING_BAR: MarkStyle("blue", 0.055, fill=1, strength=0.5),
+    Role.ARROW: MarkStyle("orange", 0.18),
+    Role.FIELD: MarkStyle("orange", 0.075, strength=0.48, texture=True),
+    Role.KEPT: MarkStyle("blue", 0.075, strength=0.45, texture=True),
+    Role.CONTOUR: MarkStyle("blue", 0.07, strength=0.5, texture=True),
+    Role.DEPTH: MarkStyle("blue", 0.07, fill=0.045),
+    Role.EDGE: MarkStyle("muted", 0.095),
+    Role.BORDER: MarkStyle("muted", 0.065, (5, 4), strength=0.6, texture=True),
+    Role.FAILURE: MarkStyle("muted", 0.065, fill=0.17),
+}
+TEXTURES = frozenset(role for role, ink in _INKS.items() if ink.texture)
+SOLIDS = frozenset(role for role, ink in _INKS.items() if ink.fill == 1)
+_COMPARED_WIDTH = 0.125
+_COMPARED_DASHES = (
+    (7, 1.6, 1.2, 1.6),
+    (1.2, 1.4),
+    (10, 2.2),
+    (3, 1.6),
+    (5, 1.4, 1.2, 1.4, 1.2, 1.4),
+)
+
+
+def style_of(theme: Theme, role: AnyRole) -> MarkStyle:
+    """The ink of any mark, from its `role`."""
+    if isinstance(role, Compared):
+        colour = blend(*theme.compared[role.hue], role.shade)
+        return MarkStyle(
+            colour, _COMPARED_WIDTH, _COMPARED_DASHES[role.rank % len(_COMPARED_DASHES)]
+        )
+    ink = _INKS[role]
+    return ink._replace(colour=blend(theme.background, getattr(theme, ink.colour), ink.strength))
+
+
+def line_width(role: AnyRole) -> float:
+    return _COMPARED_WIDTH if isinstance(role, Compared) else _INKS[role].width
+
+
+Outline = list[tuple[float, float]]
+
+
+def _regular(corners: int, radius: float, turn: float = 0) -> Outline:
+    angles = [2 * math.pi * (k + turn) / corners for k in range(corners)]
+    return [(radius * math.sin(angle), radius * math.cos(angle)) for angle in angles]
+
+
+_HALF_ARROW = [(-0.85, 0.45), (-0.85, 0.11), (-1.6, 0.11)]
+_ARROW = [(0.0, 0.0), *_HALF_ARROW, *((x, -y) for x, y in _HALF_ARROW[::-1])]
+
+# y points up, and an arrow's tip is on its point.
+OUTLINES: dict[Shape, Outline] = {
+    "circle": _regular(24, 0.4),
+    "dot": _regular(24, 0.3),
+    "ring": _regular(32, 0.38),
+    "diamond": _regular(4, 0.47),
+    "square": _regular(4, 0.52, 0.5),
+    "triangle": _regular(3, 0.56),
+    "rising": _regular(3, 0.42),
+    "falling": _regular(3, 0.42, 0.5),
+    "right": _ARROW,
+    "left": [(-x, y) for x, y in _ARROW],
+    "up": [(y, x) for x, y in _ARROW],
+    "down": [(y, -x) for x, y in _ARROW],
+}
+MARKER_EDGE = 0.1
+HAIRLINE = 0.07
+BACKING_OPACITY, BACKING_RADIUS = 0.85, 0.3
+
+
+def marker_colours(theme: Theme, role: AnyRole, shape: Shape) -> tuple[str, str]:
+    """Fill and edge. A ring, the end that a set leaves out, is hollow."""
+    colours = style_of(theme, role).colour, theme.background
+    if shape in ("left", "right", "up", "down"):
+        return colours[0], colours[0]
+    return colours[::-1] if shape == "ring" else colours
+
+
+_HUES = len(LIGHT.compared)
+
+# Losses that are often compared have different hues. Those that share one differ in shade.
+_LOOKS = {
+    "exponential": (0, 0.0),
+    "logistic": (4, 0.0),
+    "hinge": (3, 0.0),
+    "squared": (2, 0.0),
+    "probit": (5, 0.0),
+    "savage": (1, 0.0),
+    "matsushita": (3, 0.8),
+    "tangent": (4, 0.8),
+    "squared_hinge": (0, 0.8),
+    "modified_huber": (1, 0.8),
+    "sigmoid": (2, 0.8),
+    "zero_one": (5, 0.9),
+    "ramp": (4, 0.45),
+    "perceptron": (0, 0.45),
+}
+
+# A loss with a parameter runs through the hues as that grows, since shades alone are too alike.
+_RAMP = (2, 0, 1, 3, 5, 4)
+
+_RAMP_SHADE = 0.3
+
+
+def role_of(choice: LossChoice, rank: int = 0) -> Compared:
+    """Its colour depends on the loss alone. `rank`, its place in the list, picks its dashes."""
+    if choice.name in _LOOKS:
+        return Compared(*_LOOKS[choice.name], rank)
+    code = zlib.crc32(str(choice if isinstance(choice, Formula) else choice.name).encode())
+    if isinstance(choice, Formula) or not (parameters := LOSSES[choice.name].parameters):
+        return Compared(code % _HUES, 0.15 + code // _HUES % 5 / 10, rank)
+    key, parameter = next(iter(parameters.items()))
+    steps = float(choice.values(parameters)[key]) / (2 * parameter.step)
+    # Whole steps up to 2 each get a hue of their own, and after that each doubling does.
+    place = steps if steps <= 2 else 1 + math.log2(steps)
+    others = sum(name != key for name, _ in choice.settings)  # so that α, say, shows too
+    start = (0 if choice.name == "focal" else code) + 2 * others
+    shade = _RAMP_SHADE + (1 - _RAMP_SHADE) * (place % 1)
+    return Compared(_RAMP[(start + int(place)) % _HUES], shade, rank)
+
+
+def compared_colour(theme: Theme, choice: LossChoice) -> str:
+    """The colour, as #rrggbb, that this loss has wherever it is compared."""
+    return style_of(theme, role_of(choice)).colour

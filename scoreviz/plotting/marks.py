@@ -1,0 +1,246 @@
+"""A plot is a title, a view and a few kinds of mark, in data coordinates.
+
+A renderer takes the frame from `layout.frame.arrange`, each mark's look from `ink.ink_of`, its
+coordinates from `drawable`, and the labels from `layout.labels.place_labels`.
+"""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from scoreviz.core.view import View
+from scoreviz.model.functions import Floats
+from scoreviz.plotting.spacing import Spacing
+
+_MOST_DOTS = 2000
+
+Ticks = tuple[tuple[float, str], ...]
+Shape = Literal[
+    "circle",
+    "dot",
+    "ring",
+    "diamond",
+    "square",
+    "triangle",
+    "left",
+    "right",
+    "up",
+    "down",
+    "rising",
+    "falling",
+]
+
+
+class Role(Enum):
+    """What a mark stands for. The theme gives each role a colour and a line style."""
+
+    MAIN = auto()
+    CHOSEN = auto()
+    PROBE = auto()
+    POSITIVE = auto()
+    NEGATIVE = auto()
+    SET = auto()
+    CHOSEN_SET = auto()
+    GUIDE = auto()
+    REFERENCE = auto()
+    FLIP = auto()
+    OBSERVED = auto()
+    MAIN_THIN = auto()  # an interval
+    CHOSEN_THIN = auto()
+    ROUNDED = auto()  # what is reported in a precision
+    COUNT = auto()  # a histogram
+    FAINT = auto()  # what other samples would have given
+    SAMPLE = auto()  # the training points
+    MAIN_BAR = auto()
+    CHOSEN_BAR = auto()
+    MATCHING_BAR = auto()  # beside a main bar, and equal to it
+    ARROW = auto()  # from the truth to what a wrong link reports
+    FIELD = auto()  # the same from many points
+    KEPT = auto()  # those of them that a link gives back
+    CONTOUR = auto()
+    DEPTH = auto()  # the inside of a contour, so that tints add up toward the least
+    EDGE = auto()  # of a diagram
+    BORDER = auto()  # between its regions
+    FAILURE = auto()  # a large region where something goes wrong
+
+    __hash__ = object.__hash__  # Enum's own is in Python, and a frame hashes hundreds of roles
+
+
+class Compared(NamedTuple):
+    """The role of a compared loss. Its colour follows from the loss, and its dashes from `rank`."""
+
+    hue: int  # among the theme's colours for compared losses
+    shade: float  # from 0 to 1
+    rank: int = 0  # its place in the comparison
+
+
+AnyRole = Role | Compared
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """A line with its true values. NaN leaves a gap."""
+
+    key: str
+    role: AnyRole
+    x: Floats
+    y: Floats
+    name: str = ""  # in full, for the pointer and for CSV
+
+
+@dataclass(frozen=True, eq=False)
+class Area:
+    """A filled polygon."""
+
+    key: str
+    role: AnyRole
+    x: Floats
+    y: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Bars(Area):
+    """Bars that stand on 0, drawn as one polygon. `markers.bars` makes them."""
+
+    places: Floats
+    heights: Floats
+    name: str  # in full, for CSV
+
+
+@dataclass(frozen=True, eq=False)
+class Arrows:
+    """Straight arrows from each (x, y) to its (to_x, to_y), on linear axes."""
+
+    key: str
+    role: AnyRole
+    x: Floats
+    y: Floats
+    to_x: Floats
+    to_y: Floats
+    name: str = ""  # in full, for CSV
+    gap: float = 0  # ems short of its end, where a marker lies
+
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    """Many dots. Past a few thousand in view, an even share of them is drawn."""
+
+    key: str
+    role: AnyRole
+    x: Floats
+    y: Floats
+    name: str = ""  # in full, for CSV
+    size: float = 0.36  # a dot's diameter, in ems
+    opacity: float = 0.8
+    lift: Floats | float = 0.0  # added to y in drawing alone, to part dots that would coincide
+
+
+class Guide(NamedTuple):
+    key: str
+    role: AnyRole
+    x: tuple[float, float]
+    y: tuple[float, float]
+
+
+class Point(NamedTuple):
+    key: str
+    role: AnyRole
+    x: float
+    y: float
+    shape: Shape = "circle"
+    handle: int | None = None  # its number, if it can be dragged
+
+
+class Label(NamedTuple):
+    """Text that a `Placer` puts near (x, y), or on it if `centred`.
+
+    For one that goes `along` a curve, x and y are shares of the view's width and height.
+    """
+
+    key: str
+    role: AnyRole
+    x: float
+    y: float
+    text: str
+    centred: bool = False
+    within: View | None = None  # the region that it names: it stays inside, or is left out
+    along: str = ""  # the key of the curve that it names
+    bold: bool = False  # of its first line
+    shorter: tuple[str, ...] = ()  # other wordings, for when room is short
+    minor: bool = False  # placed last, and so the first to be left out
+    toward: tuple[float, float] | None = None  # across and up: its only way from (x, y)
+    backed: bool = False  # by the background's colour, since it may lie on a texture
+
+
+Mark = Curve | Area | Arrows | Scatter | Guide | Point | Label
+
+
+class Cell(NamedTuple):
+    """The room that a plot asks for in a grid."""
+
+    tall: bool = False  # a column to itself, beside the others stacked
+    width: float = 1  # of its column, against the usual
+    downward: bool = False  # the grid is filled column by column
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    title: str
+    x_title: str
+    y_title: str
+    view: View
+    still: tuple[Mark, ...]  # the same object while only η moves, so that it is painted once
+    moving: tuple[Mark, ...] = ()
+    unit_x: bool = False  # x is a probability, so there is nothing to see outside [0, 1]
+    log_y: bool = False  # y is drawn on a log axis. Marks and the view still hold true values
+    suggests_log: bool = False  # a log axis would show what this one hides
+    x_spacing: Spacing = Spacing.EVEN
+    y_spacing: Spacing = Spacing.EVEN
+    x_names: Ticks = ()  # places and their names, in place of numbers. Long ones are cut short
+    y_names: Ticks = ()
+    unit_y: bool = False  # y is a probability, so the room outside [0, 1] has no ticks
+    diagram: bool = False  # it has no axes, and a unit is as long across as up
+    name: str = ""  # this and the cell are given by the registry
+    cell: Cell = Cell()  # noqa: RUF009 (a Cell is immutable)
+
+    @property
+    def marks(self) -> tuple[Mark, ...]:
+        return self.still + self.moving
+
+    def mark(self, key: str) -> Mark | None:
+        return next((mark for mark in self.marks if mark.key == key), None)
+
+
+def guide_ends(guide: Guide, view: View) -> list[tuple[float, float]]:
+    """Its two ends, pulled in as by `drawable` but without the cost of arrays."""
+    left, right = view.left - view.width, view.right + view.width
+    bottom, top = view.bottom - view.height, view.top + view.height
+    ends = zip(guide.x, guide.y, strict=True)
+    return [(min(max(x, left), right), min(max(y, bottom), top)) for x, y in ends]
+
+
+def _dots_in_view(dots: Scatter, view: View) -> tuple[Floats, Floats]:
+    x, y = dots.x, dots.y + dots.lift
+    seen = np.flatnonzero(
+        (view.left <= x) & (x <= view.right) & (view.bottom <= y) & (y <= view.top)
+    )
+    if len(seen) > _MOST_DOTS:
+        seen = seen[np.linspace(0, len(seen) - 1, _MOST_DOTS).astype(int)]
+    return x[seen], y[seen]
+
+
+@lru_cache(maxsize=16)  # both the label placer and the renderer ask
+def drawable(mark: Curve | Area | Scatter | Guide, view: View) -> tuple[Floats, Floats]:
+    """Coordinates pulled in near the view, since a huge one makes a whole line vanish."""
+    if isinstance(mark, Scatter):
+        return _dots_in_view(mark, view)
+    x = np.minimum(np.maximum(mark.x, view.left - view.width), view.right + view.width)
+    y = np.minimum(np.maximum(mark.y, view.bottom - view.height), view.top + view.height)
+    if isinstance(mark, Curve) and len(y) > 2:
+        # Stroking costs the same out of sight, so leave out what is well outside.
+        for outside in (y > view.top, y < view.bottom):
+            y[1:-1][outside[:-2] & outside[1:-1] & outside[2:]] = np.nan
+    return x, y

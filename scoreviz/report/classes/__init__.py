@@ -1,1 +1,0 @@
-"""What to say about a loss with more than two classes."""

@@ -1,1 +1,0 @@
-"""What to say of the explorer's scene."""

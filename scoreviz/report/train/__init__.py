@@ -1,1 +1,0 @@
-"""What to say about a training run."""

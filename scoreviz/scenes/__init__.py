@@ -1,0 +1,1 @@
+"""Scenes as files, keywords and command lines."""

@@ -1,0 +1,181 @@
+"""`scoreviz check`. The check is imported only when it runs, since polars and SciPy load slowly."""
+
+import argparse
+import os
+import shlex
+import sys
+from collections.abc import Callable
+from functools import partial
+from itertools import combinations, product
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scoreviz.core.console import print_json, terminal_progress
+from scoreviz.core.documents import located
+from scoreviz.core.errors import InputError
+from scoreviz.core.files import file_name, refuse_input
+from scoreviz.core.progress import Progress
+from scoreviz.plotting.export.arguments import add_json_option, add_page_options, page_of
+from scoreviz.plotting.export.save import FigureSpec
+
+if TYPE_CHECKING:
+    from scoreviz.workspaces.calibration.intake.labels import NeedsChoice
+    from scoreviz.workspaces.calibration.reading.checked_file import CheckedClasses, CheckedFile
+    from scoreviz.workspaces.calibration.scene import Source
+
+PURPOSE = "find whether a real model's probabilities are right, and fix them"
+_USUAL_SIZE = "220x120mm"  # a tall picture beside two others
+_MISCALIBRATED = 1
+_LONGEST_SUGGESTION = 300
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = partial(parser.add_argument, default=None)
+    parser.add_argument(
+        "file",
+        metavar="FILE",
+        type=Path,
+        help="CSV, TSV, JSON, Parquet, Feather, xlsx, npy or npz; - for standard input",
+    )
+    add("--using", metavar="LINK", help="the map in use (default: σ(t) or softmax, or none)")
+    add("--threshold", metavar="C", help="count the decisions that change at this probability")
+    add("--map", metavar="NAME", help="the map to draw, apply and save (default: the advised one)")
+    add("--figure", metavar="OUT", type=Path, help="save the pictures")
+    add("--apply", metavar="OUT", type=Path, help="save the rows with their probabilities")
+    add("--save-map", metavar="OUT.json", type=Path, help="save the map, for 'scoreviz apply'")
+    add(
+        "--fail-if-miscalibrated",
+        action="store_true",
+        help="exit with 1 if the map in use is wrong",
+    )
+    add_json_option(parser)
+    add = partial(parser.add_argument_group("reading the file").add_argument, default=None)
+    add_score_option(add)
+    add("--label", metavar="COL", help="the column of true labels")
+    add("--label-file", metavar="FILE", type=Path, help="a second file that holds the labels")
+    add("--classes", metavar="A,B,C", help="the label that each column of scores is for")
+    add("--positive", metavar="VALUE", help="the positive class; of several, against the rest")
+    add("--skip-label", metavar="VALUE", action="append", help="leave out rows with this label")
+    add("--row-weights", metavar="COL", help="the rows' weights, or none (default: sample_weight)")
+    add("--predicted", metavar="COL", help="the predicted class, if the score is its confidence")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--separator", metavar="C", help="the character between cells, or tab or space")
+    add_page_options(parser)
+
+
+def add_score_option(add: Callable[..., object]) -> None:
+    add(
+        "--score",
+        metavar="COL",
+        action="append",
+        help="a column's name or number, or A-B for a pair of logits; for a score a class, "
+        "A,B,C or 'logit_*', or repeat it",
+    )
+
+
+def score_of(arguments: argparse.Namespace) -> str | None:
+    from scoreviz.workspaces.calibration.intake.spellings import joined_names
+
+    given = arguments.score or [None]
+    return given[0] if len(given) == 1 else joined_names(given)
+
+
+def with_remedy(choice: "NeedsChoice") -> InputError:
+    """The question, and the option that answers it."""
+    from scoreviz.workspaces.calibration.scene import OPTIONS
+
+    option = f"--{OPTIONS[choice.role]}"
+    if choice.value and len(choice.value) <= _LONGEST_SUGGESTION:
+        is_like_an_option = choice.value.startswith("-") and not choice.value[1:].isdecimal()
+        option += f"{'=' if is_like_an_option else ' '}{shlex.quote(choice.value)}"
+    if choice.other:
+        option += f", or --{OPTIONS[choice.other]}"
+    return InputError(f"{choice} Use {option}.")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from scoreviz.workspaces.calibration.apply import write_applied
+    from scoreviz.workspaces.calibration.figure import check_figure
+    from scoreviz.workspaces.calibration.map_file import save_map
+    from scoreviz.workspaces.calibration.report.top_class import result_of
+    from scoreviz.workspaces.calibration.scene import CheckScene, threshold_of
+
+    scene = CheckScene(selected=arguments.map, threshold=threshold_of(arguments.threshold))
+    page = page_of(arguments, len(scene.shown), arguments.figure, _USUAL_SIZE)
+    destinations = _destinations(arguments)
+    progress = terminal_progress()
+    checked = _checked(_source(arguments), progress)
+    verdict = checked.verdict
+    result = result_of(verdict, scene.selected, scene.threshold, checked.top_class)
+    if (arguments.apply or arguments.save_map) and result.map is None:
+        verb = "apply" if arguments.apply else "save"
+        raise InputError(f"{result.reason} To {verb} a map all the same, name it with --map.")
+    if arguments.apply:
+        write_applied(checked, verdict.candidate(result.map).map, arguments.apply, progress)
+    if arguments.save_map:
+        save_map(checked.score_map(result.map), arguments.save_map)
+    if arguments.figure:
+        sheet = check_figure(verdict, file_name(Path(arguments.file.name)), scene)
+        sheet.save(arguments.figure, page, progress)
+    progress.reach(1)
+    if arguments.json:
+        print_json(result.to_dict() | {"columns": checked.roles})
+    else:
+        print(" ".join(checked.how_read), result, sep="\n\n")
+    for path in destinations.values():
+        print(f"Saved {path}", file=sys.stderr if arguments.json else sys.stdout)
+    failed = arguments.fail_if_miscalibrated and verdict.status == "miscalibrated"
+    return _MISCALIBRATED if failed else 0
+
+
+def _source(arguments: argparse.Namespace) -> "Source":
+    from scoreviz.workspaces.calibration.scene import OPTIONS, STANDARD_INPUT, Source
+
+    given = {role: vars(arguments)[option.replace("-", "_")] for role, option in OPTIONS.items()}
+    given["skip_labels"] = tuple(given["skip_labels"] or ())
+    given["score"] = score_of(arguments)
+    source = Source(arguments.file, **given)
+    if source.path == source.label_file == STANDARD_INPUT:
+        raise InputError("Standard input can hold the scores or the labels, but not both.")
+    return source
+
+
+def _checked(source: "Source", progress: Progress) -> "CheckedFile | CheckedClasses":
+    from scoreviz.workspaces.calibration.intake.labels import NeedsChoice
+    from scoreviz.workspaces.calibration.reading.checked_file import check_source, open_source
+
+    with located(file_name(source.path)):
+        try:
+            reading = check_source(source, open_source(source), progress)
+            if reading.problem:
+                raise reading.problem
+        except NeedsChoice as choice:
+            raise with_remedy(choice) from None
+    assert reading.checked is not None
+    return reading.checked
+
+
+def _destinations(arguments: argparse.Namespace) -> dict[str, Path]:
+    """By option. A bad place to save is refused before the work of reading the file."""
+    from scoreviz.workspaces.calibration.apply import check_destination
+    from scoreviz.workspaces.calibration.map_file import check_map_destination
+
+    named = {
+        "--apply": arguments.apply,
+        "--save-map": arguments.save_map,
+        "--figure": arguments.figure,
+    }
+    destinations = {option: path for option, path in named.items() if path}
+    if arguments.apply:
+        check_destination(arguments.file, arguments.apply)
+    if arguments.save_map:
+        check_map_destination(arguments.file, arguments.save_map)
+    for source, path in product((arguments.file, arguments.label_file), destinations.values()):
+        if source:
+            refuse_input(source, path)
+    if arguments.figure:
+        FigureSpec((), "").format_of(arguments.figure)
+    for (option, path), (other, other_path) in combinations(destinations.items(), 2):
+        if os.path.realpath(path) == os.path.realpath(other_path):
+            raise InputError(f"{option} and {other} name the same file.")
+    return destinations

@@ -1,0 +1,100 @@
+"""The check as a workspace: its panels, and what the window may ask of it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from scoreviz.gui.canvas.plot_grid import PlotGrid
+from scoreviz.gui.shell.workspace import Exportable, Workspace
+from scoreviz.gui.widgets.basic import column, holder
+from scoreviz.gui.widgets.buttons import IconButton
+from scoreviz.gui.widgets.invitation import Invitation
+from scoreviz.gui.worker import Worker
+from scoreviz.plotting.export.save import FigureSpec
+from scoreviz.scenes.command_text import check_command_for
+from scoreviz.workspaces.calibration.gui.roles import Question
+from scoreviz.workspaces.calibration.gui.source_panel import SourcePanel
+from scoreviz.workspaces.calibration.gui.store import CheckStore, Outcome
+from scoreviz.workspaces.calibration.plots.registry import CHECK_PLOTS
+from scoreviz.workspaces.calibration.samples import samples
+from scoreviz.workspaces.calibration.scene import CheckScene
+
+if TYPE_CHECKING:  # these bring SciPy, which an empty workspace has no need of
+    from scoreviz.workspaces.calibration.gui.results import Results
+
+_INVITATION = (
+    "Are your model's probabilities right?",
+    "Drop a file here, with scores and a true label for each held-out row: "
+    "CSV, Excel, Parquet, JSON or NumPy.",
+)
+
+
+class CheckWorkspace(Workspace):
+    store: CheckStore
+    controls: SourcePanel
+
+    def __init__(self, window: QWidget, _scene: object) -> None:
+        super().__init__(window)
+        self.store, self._writer = CheckStore(self), Worker(self, "apply")
+        self._scale: float | None = None
+        self.controls = source = SourcePanel(self.store, self._writer)
+        self.plots = PlotGrid(self.store, CHECK_PLOTS)
+        self.results: Results | None = None
+        self._answer_slot = column()
+        self.status = holder(self._answer_slot)
+        opener = IconButton(
+            "folder-open", "Open a score file…", source.ask_for_file, kind="primary"
+        )
+        offered = {name: (sample.title, sample.about) for name, sample in samples().items()}
+        self._invitation = Invitation(opener, offered, lambda name: self.open(samples()[name].path))
+        self._question = Question(self.store, source.ask_for_labels)
+        self._invitation.add_below_words(self._question)
+        self.stage = self._pages = QStackedWidget()
+        self._pages.addWidget(self._invitation)
+        self.store.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        outcome = self.store.result
+        if outcome.checked and self.results is None:
+            from scoreviz.workspaces.calibration.gui.results import Results
+
+            self.results = Results(self, self.store, self.controls, self._writer)
+            self._answer_slot.addWidget(self.results.status)
+            self._pages.addWidget(self.results)
+            self.results.present(self._scale)
+        self._pages.setCurrentIndex(1 if outcome.checked else 0)
+        if self.results:
+            self.results.refresh()
+        self._question.show_outcome(outcome)
+        title = "One question first" if outcome.asking else "This file needs a closer look"
+        headline, detail = (title, outcome.problem) if outcome.problem else _INVITATION
+        self._invitation.say(headline, detail, offering=not outcome.problem)
+
+    def open(self, path: Path) -> None:
+        self.store.open(path)
+
+    def figure_spec(self, scene: CheckScene, result: Outcome) -> FigureSpec:
+        from scoreviz.workspaces.calibration.figure import check_figure
+
+        assert result.checked is not None
+        return check_figure(result.checked.verdict, result.checked.table.path.name, scene)
+
+    def exportable(self) -> Exportable | None:
+        checked, shown = self.store.result.checked, super().exportable()
+        return shown._replace(protected=checked.table.path) if checked and shown else None
+
+    def command(self) -> str:
+        outcome, scene = self.store.result, self.store.solved
+        threshold = None if outcome.is_of_every_class else scene.threshold
+        source = outcome.source
+        return check_command_for(source, scene.selected, threshold) if source else ""
+
+    def present(self, scale: float | None) -> None:
+        self._scale = scale
+        if self.results:
+            self.results.present(scale)
+
+
+WORKSPACE = CheckWorkspace

@@ -1,0 +1,134 @@
+"""The check in a lesson. Its scores are a bundled sample, or a file beside the lesson."""
+
+import zlib
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from scoreviz.core.documents import check_keys, located
+from scoreviz.core.errors import InputError, quoted, unknown_name
+from scoreviz.core.framing import FRAMING_READERS
+from scoreviz.core.progress import Progress
+from scoreviz.lessons.questions import NumberQuestion, Question, among
+from scoreviz.lessons.subject import Options, Subject
+from scoreviz.workspaces.calibration.plots.registry import CHECK_PLOTS
+from scoreviz.workspaces.calibration.samples import samples
+from scoreviz.workspaces.calibration.scene import CheckScene, Source, threshold_of
+
+if TYPE_CHECKING:  # it brings SciPy
+    from scoreviz.model.calibration.classes.verdict import ClassVerdict
+    from scoreviz.model.calibration.verdict import Verdict
+
+_ROLES = ("sheet", "separator", "score", "minus", "label", "classes", "positive", "weights")
+_TEXTS = (*_ROLES, "predicted", "using", "origin")
+_KEYS = ("sample", "file", "label_file", "skip_labels", *_TEXTS, "map", "threshold")
+
+
+def _text(key: str, value: object) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise InputError(f"'{key}' must be text in quotes.")
+    return str(value)
+
+
+def _beside(folder: Path, name: str) -> Path:
+    if Path(name).anchor or ".." in Path(name).parts or "\0" in name:
+        raise InputError(f"{quoted(name)} must be in the lesson's folder, or below it.")
+    if not (folder / name).is_file():
+        raise InputError(f"There is no file {quoted(name)} beside the lesson.")
+    return folder / name
+
+
+def _source(options: Options, folder: Path) -> Source | None:
+    given = {key: _text(key, options[key]) for key in ("sample", "file") if key in options}
+    if len(given) > 1:
+        raise InputError("Give a sample or a file, not both.")
+    if not given:
+        return None
+    if "sample" in given and given["sample"] not in samples():
+        raise unknown_name("sample", given["sample"], samples())
+    path = _beside(folder, given["file"]) if "file" in given else samples()[given["sample"]].path
+    roles: dict[str, Any] = {key: _text(key, options[key]) for key in _TEXTS if key in options}
+    if "label_file" in options:
+        roles["label_file"] = _beside(folder, _text("label_file", options["label_file"]))
+    skipped = options.get("skip_labels", [])
+    skipped = skipped if isinstance(skipped, list) else [skipped]
+    # Steps that read the same table share an opening, and the window's own count up from 0.
+    table = path, path.stat().st_mtime_ns, roles.get("sheet"), roles.get("separator")
+    opening = -1 - zlib.crc32(repr(table).encode())
+    return Source(
+        path, opening, skip_labels=tuple(_text("skip_labels", x) for x in skipped), **roles
+    )
+
+
+def _read(options: Options, folder: Path) -> CheckScene:
+    check_keys(options, "scene", (), (*_KEYS, *FRAMING_READERS))
+    framing = {key: read(options[key]) for key, read in FRAMING_READERS.items() if key in options}
+    scene = CheckScene(
+        source=_source(options, folder),
+        selected=_text("map", options["map"]) if "map" in options else None,
+        threshold=threshold_of(options.get("threshold")),
+    )
+    return CHECK_PLOTS.vetted(replace(scene, **framing))
+
+
+def _options_of(scene: CheckScene) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    if source := scene.source:
+        sample = next((name for name, each in samples().items() if each.path == source.path), None)
+        options = {"sample": sample} if sample else {"file": source.path}
+        options |= {key: getattr(source, key) or None for key in (*_TEXTS, "label_file")}
+        options["skip_labels"] = list(source.skip_labels)
+    return options | {"map": scene.selected, "threshold": scene.threshold} | scene.framing_options()
+
+
+@lru_cache(maxsize=2)
+def _verdict_on(source: Source | None) -> "Verdict | ClassVerdict":
+    from scoreviz.workspaces.calibration.reading.checked_file import check_source, open_source
+
+    if source is None:
+        raise InputError("The scene needs a sample or a file.")
+    with located(source.path.name):
+        reading = check_source(source, open_source(source), Progress())
+        if reading.checked is None:
+            raise InputError(str(reading.problem))
+    return reading.checked.verdict
+
+
+def _vet(scene: CheckScene) -> None:
+    if scene.selected:  # any other problem is one that the workspace can show and ask about
+        _verdict_on(scene.source).candidate(scene.selected)
+
+
+def _figure(name: str, of: str = "") -> Callable[[CheckScene], Question]:
+    """One that the verdict has, or else its part `of`. With several classes it has fewer."""
+
+    def make(scene: CheckScene) -> Question:
+        verdict = _verdict_on(scene.source)
+        if (value := getattr(getattr(verdict, of, None) if of else verdict, name, None)) is None:
+            raise InputError(f"These scores have no {name}.")
+        return NumberQuestion(value=value)
+
+    return make
+
+
+def _status(scene: CheckScene) -> Question:
+    labels = {"calibrated": "Yes", "miscalibrated": "No", "cannot_tell": "These rows cannot tell"}
+    hint = "Is the distance from the diagonal more than the bars allow?"
+    return among(labels, _verdict_on(scene.source).status, hint)
+
+
+SUBJECT = Subject(
+    read=_read,
+    options_of=_options_of,
+    plots=tuple(CHECK_PLOTS.kinds),
+    vet=_vet,
+    answers={
+        "calibrated": _status,
+        **{name: _figure(name) for name in ("error", "temperature", "auc")},
+        **{name: _figure(name, of="platt") for name in ("slope", "intercept")},
+    },
+    marks={"fix": ("*/fixed*", "decisions/changed*")},
+    telling=frozenset({"cards", "banner", "fix", "more"}),
+)

@@ -1,0 +1,26 @@
+"""What a wrong report costs, in words."""
+
+import math
+
+from scoreviz.model.analysis import Analysis
+from scoreviz.model.cost import Cost, Lack
+from scoreviz.notation import names, text
+
+_LACKS = {
+    Lack.NO_REPORT: "No single report here",
+    Lack.NO_PROBABILITY: "The report is not a probability",
+    Lack.KINK: "H has a kink at the report",
+    Lack.TOO_NEAR_AN_END: "The report is too near 0 or 1 to cost",
+}
+
+
+def lack_note(analysis: Analysis, lack: Lack) -> str:
+    return names.missing_link(analysis.pair) if lack is Lack.NO_LINK else _LACKS[lack]
+
+
+def amount(cost: Cost) -> str:
+    return "∞" if math.isinf(cost.excess) else text.number(cost.excess)
+
+
+def in_full(cost: Cost) -> str:
+    return f"{amount(cost)}  (risk above the least)"

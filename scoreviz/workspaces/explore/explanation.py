@@ -1,0 +1,229 @@
+"""The status panel as a Python value, as terminal text and as JSON."""
+
+import textwrap
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from scoreviz.core.console import prints_anywhere
+from scoreviz.core.findings import SYMBOLS, Finding, Readout
+from scoreviz.model.analysis import Analysis, ComparedLoss, read
+from scoreviz.model.causes import causes
+from scoreviz.model.cost import Lack, cost_of
+from scoreviz.model.links.rounding import EXACT
+from scoreviz.model.minimizer import Minimizer, strict_json
+from scoreviz.model.scene import Scene
+from scoreviz.notation import names, text
+from scoreviz.notation.as_read import AsRead, as_read, assumptions, rows_as_read
+from scoreviz.plotting.export.drawable import Drawable
+from scoreviz.workspaces.explore import rounding, summary
+from scoreviz.workspaces.explore.cost import in_full
+from scoreviz.workspaces.explore.findings import findings
+
+
+@prints_anywhere
+@dataclass(frozen=True)
+class Compared:
+    """A compared loss. Each attribute means what it does in an `Explanation`."""
+
+    loss: str
+    minimizer: Minimizer
+    min_risk: float
+    probability: float | None
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"minimizer": self.minimizer.to_dict()}
+
+
+@dataclass(frozen=True)
+class CauseShare:
+    """One cause of a link mismatch. `Explanation` documents the attributes."""
+
+    cause: str
+    share: float
+    of: str
+
+
+@prints_anywhere
+@dataclass(frozen=True)
+class Explanation(Drawable):
+    """What `scoreviz.explain` returns. `print` it for the text, or take `to_dict()` for JSON.
+
+    Attributes
+    ----------
+    eta : float
+        The probability η of the positive class.
+    loss : str
+        The loss's name with its parameters, or its formula if one was typed.
+    link : str
+        The link's name with its parameters.
+    weight : float
+        The weight on the positive class.
+    threshold : float
+        The reported probability above which one acts.
+    minimizer : object
+        The best score. Its `kind` is 'unique', with `score`; 'set', with `intervals`; or
+        'unattained', with `direction` (1, −1, or 0 for both ways) and `jump`, the finite score
+        that is neared, or None. `exact` says whether a closed form gave it.
+    min_risk : float
+        The infimum of the risk, which is the expected loss at η, over all scores.
+    probability : float or None
+        What the link makes of the best score, or its limit. None where there is no single finite
+        value.
+    bayes_class : int
+        The likelier class: 1, −1, or 0 at η = ½.
+    boundary : float or None
+        The η at which the best score changes sign, under the class weight. None if it never does,
+        or not at just one η.
+    convex : bool or None
+        Whether the loss is convex. Here and below, None means "could not be established".
+    calibrated : bool or None
+        Whether the best score has the sign of the likelier class at every η.
+    has_link : bool or None
+        Whether some link turns the best score back into η.
+    findings : tuple
+        Most important first. Each has a `code`, a `severity` ('warning', 'info' or 'ok') and a
+        `message`.
+    causes : tuple
+        Why the link mismatches, leading cause first; empty if it does not. Each has a `cause`
+        ('link', 'scale', 'offset', 'weight', or two that all but cancel, as in 'offset+weight')
+        and its `share`. The shares add up to what `of` names: 'error', which is `probability` − η,
+        or where that is zero or undefined, 'mean_error', its mean size over all η. Rounding to a
+        precision is no part of either.
+    compared : tuple
+        For each compared loss, its `loss`, `minimizer`, `min_risk` and `probability`, under the
+        same link, weight and precision.
+    cost : float or None
+        How far the risk of the reported probability lies above `min_risk`: the Bregman divergence.
+        Infinite for a certainty that can be wrong. None if the loss has no link, there is no single
+        reported probability, H has a kink at it, or it is within 1e-300 of 0 or 1 but not equal.
+    precision : str
+        The type to which the score and `probability` are rounded, or 'exact'.
+    saturation : dict or None
+        With a precision, where the report reaches 'one' and 'zero'. Each is None if it never does,
+        or has the first such `score`, the `side` of it (1 or −1) on which the others lie, and the
+        `eta` with that best score and its `log_odds`, which are None if no η has it.
+    stepwise : dict or None
+        With a precision, a typed loss and a probe: the probe's `score`, and what a `positive` and a
+        `negative` pay there when every step of the formula is rounded. Either may be infinite,
+        or None if a step is undefined.
+    as_read : object or None
+        How a typed loss was read: the `positive` and `negative` losses as text in t, the values of
+        its `parameters`, and a list of what was `assumed`. None for a named loss.
+    """
+
+    eta: float
+    loss: str
+    link: str
+    weight: float
+    threshold: float
+    minimizer: Minimizer
+    min_risk: float
+    probability: float | None
+    bayes_class: int
+    boundary: float | None
+    convex: bool | None
+    calibrated: bool | None
+    has_link: bool | None
+    findings: tuple[Finding, ...]
+    causes: tuple[CauseShare, ...]
+    compared: tuple[Compared, ...]
+    cost: float | None
+    precision: str
+    saturation: dict[str, Any] | None
+    stepwise: dict[str, float | None] | None
+    as_read: AsRead | None
+    _heading: str = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The attributes as plain values, as `scoreviz explain --json` prints them.
+
+        Returns
+        -------
+        dict
+            Fit for strict JSON: an infinite number is the string 'inf' or '-inf'.
+        """
+        public = {key: value for key, value in vars(self).items() if not key.startswith("_")}
+        paid = {key: value and strict_json(value) for key, value in (self.stepwise or {}).items()}
+        return public | {
+            "minimizer": self.minimizer.to_dict(),
+            "findings": [finding.to_dict() for finding in self.findings],
+            "causes": [asdict(each) for each in self.causes],
+            "compared": [each.to_dict() for each in self.compared],
+            "as_read": self.as_read and asdict(self.as_read),
+            "cost": self.cost and strict_json(self.cost),
+            "stepwise": paid or None,
+        }
+
+    def __str__(self) -> str:
+        paragraphs = [
+            textwrap.fill(f"{SYMBOLS[f.severity]} {f.message}", 88, subsequent_indent="  ")
+            for f in self.findings
+        ]
+        return "\n".join([self._heading, "", *paragraphs])
+
+
+def _with_notes(step: Readout) -> str:
+    notes = ", ".join(filter(None, (step.exact, step.note)))
+    return f"{step.value}  ({notes})" if notes else step.value
+
+
+def _compared(rival: ComparedLoss, scene: Scene) -> Compared:
+    minimizer, min_risk = rival.optimum
+    reading = read(rival.pair, scene.eta, minimizer, scene.precision)
+    return Compared(str(rival.choice), minimizer, min_risk, reading.value if reading else None)
+
+
+def _causes(analysis: Analysis) -> tuple[CauseShare, ...]:
+    shares, here = causes(analysis.unrounded)
+    whole = "error" if here else "mean_error"
+    return tuple(CauseShare("+".join(cause), error, whole) for cause, error in shares)
+
+
+def explanation_of(analysis: Analysis) -> Explanation:
+    scene, loss = analysis.scene, analysis.loss
+    boundary = analysis.pair.objective.boundary
+    rows = rows_as_read(scene.loss)
+    rows += [(step.caption, _with_notes(step)) for step in summary.chain(analysis)]
+    cost = cost_of(analysis)
+    if not isinstance(cost, Lack) and cost.excess:
+        rows.append(("cost of the report", in_full(cost)))
+    rows += rounding.edge_rows(analysis)
+    compared = tuple(_compared(rival, scene) for rival in analysis.rivals)
+    for rival, found in zip(analysis.rivals, compared, strict=True):
+        line = (
+            f"{names.compared_loss_name(rival.objective.loss)}: {text.statement(found.minimizer)}"
+        )
+        if found.probability is not None:
+            line += f", reported {text.probability(found.probability)}"
+        rows.append(("compared", line))
+        if assumed := assumptions(rival.choice):
+            rows.append(("", f"where {'; '.join(assumed)}"))
+    if scene.probe is not None:
+        rows.append(("probe", ", ".join(summary.probe_lines(analysis.probe(scene.probe)))))
+        if steps := analysis.probe(scene.probe).stepwise:
+            rows.append(("step by step", summary.stepwise_line(steps)))
+    heading = [summary.caption(analysis), "", *(f"  {name:<20}{value}" for name, value in rows)]
+    return Explanation(
+        eta=float(scene.eta),
+        loss=str(scene.loss),
+        link=str(scene.link),
+        weight=float(scene.weight),
+        threshold=float(scene.threshold),
+        minimizer=analysis.minimizer,
+        min_risk=analysis.min_risk,
+        probability=analysis.probability,
+        bayes_class=analysis.bayes_class,
+        boundary=None if boundary is None else float(boundary),
+        convex=loss.convex,
+        calibrated=loss.calibrated,
+        has_link=loss.has_link,
+        findings=findings(analysis),
+        causes=_causes(analysis),
+        compared=compared,
+        as_read=as_read(scene.loss),
+        cost=None if isinstance(cost, Lack) else cost.excess,
+        precision=str(scene.precision or EXACT),
+        saturation=rounding.saturation_of(analysis),
+        stepwise=rounding.stepwise_of(analysis),
+        _heading="\n".join(heading),
+    )

@@ -1,0 +1,43 @@
+"""The explorer's scene, ready to export."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+from scoreviz.model.analysis import analyze
+from scoreviz.model.scene import Scene
+from scoreviz.plotting.export.save import Animation, AnimationFrame, FigureSpec
+from scoreviz.scenes.files import options_of, scene_json
+from scoreviz.scenes.kind import SceneKind
+from scoreviz.workspaces.explore.plots.registry import (
+    PLOTS,
+    shown_plots,
+    solve_and_cache,
+    with_fixed_axes,
+)
+from scoreviz.workspaces.explore.summary import caption
+
+_STEPS = 40
+_FRAME_MS, _PAUSE_MS = 120, 900
+
+
+def figure_of(scene: Scene, *, concealed: bool = False) -> FigureSpec:
+    analysis = analyze(scene)
+    return FigureSpec(
+        shown_plots(analysis, concealed=concealed),
+        caption(analysis, concealed),
+        scene_json(scene),
+        Animation("GIF of a sweep of η", lambda: _sweep(scene)),
+    )
+
+
+def _sweep(scene: Scene) -> Iterator[AnimationFrame]:
+    """η runs from 0 to 1, resting at 0, ½ and 1."""
+    steady = with_fixed_axes(scene)
+    for step in range(_STEPS + 1):
+        analysis = analyze(replace(steady, eta=Fraction(step, _STEPS)))
+        pause = _FRAME_MS if 2 * step % _STEPS else _PAUSE_MS
+        yield AnimationFrame(shown_plots(analysis), caption(analysis), pause)
+
+
+KIND = SceneKind("explain", Scene.changed, Scene(), PLOTS, options_of, figure_of, solve_and_cache)

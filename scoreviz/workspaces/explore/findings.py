@@ -1,0 +1,255 @@
+"""An analysis in plain sentences, most important first."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from functools import lru_cache
+
+from scoreviz.core.findings import Finding, Severity
+from scoreviz.model.analysis import Analysis
+from scoreviz.model.loss_link_pair import Objective
+from scoreviz.model.losses.properties import (
+    shared_score,
+    sign_change,
+    wrong_sign_eta,
+)
+from scoreviz.model.minimizer import ScoreSet, Unattained, Unique, sign_of
+from scoreviz.model.posterior import Posterior
+from scoreviz.notation import names, text
+from scoreviz.workspaces.explore import mismatch, rounding
+
+_MOST_STRETCHES = 3  # of wrong decisions, that one sentence lists
+# In the order in which findings are shown.
+_HEADLINES = {
+    "not_calibrated": "Not classification-calibrated",
+    "link_mismatch": "Link mismatch",
+    "saturated": "Saturated",
+    "boundary_shifted": "Boundary shifted",
+    "no_link": "No link",
+    "out_of_range": "Not a probability",
+    "endpoint": "Endpoint",
+    "unattained": "Never attained",
+    "not_unique": "Many best scores",
+    "decision_flip": "Decisions flip",
+    "sign_not_recovered": "Sign not recovered",
+    "bayes_tie": "Tie",
+    "rounded": "Rounded",
+    "link_matched": "Link matches",
+    "sign_recovered": "Sign recovered",
+    "numerical": "Numerical result",
+}
+_LAST_AS_INFO = ("not_calibrated", "boundary_shifted")  # they lead only as warnings
+
+
+class ExplorerFinding(Finding):
+    headlines = _HEADLINES
+
+
+def findings(analysis: Analysis) -> tuple[Finding, ...]:
+    found = list(_about_loss(analysis.pair.objective))
+    for topic in (_about_link, _about_minimizer, _about_sign, _about_decisions):
+        found += topic(analysis.unrounded)
+    if said := rounding.said(analysis):
+        found = [_before_rounding(each) if each.code == "link_matched" else each for each in found]
+        kind: tuple[str, Severity] = (
+            ("saturated", "warning") if said.saturated else ("rounded", "info")
+        )
+        found.append(ExplorerFinding(*kind, said.gist, said.detail))
+    order = list(_HEADLINES)
+
+    def rank(finding: Finding) -> tuple[bool, int]:
+        aside = finding.severity == "info" and finding.code in _LAST_AS_INFO
+        return aside, order.index(finding.code)
+
+    return tuple(sorted(found, key=rank))
+
+
+def _before_rounding(finding: Finding) -> Finding:
+    return replace(finding, gist=f"Before rounding, {text.in_sentence(finding.gist)}")
+
+
+@lru_cache(maxsize=32)
+def _about_loss(objective: Objective) -> tuple[Finding, ...]:
+    loss, found = objective.loss, []
+    if loss.calibrated is False and (eta := wrong_sign_eta(loss)):
+        found.append(_not_calibrated(objective, eta))
+    if objective.boundary is not None and 2 * objective.boundary != 1:
+        found.append(_boundary_shifted(objective, objective.boundary))
+    if loss.has_link is False and (shared := shared_score(loss)):
+        first, second = (text.fraction(objective.eta_seen_as(eta)) for eta in shared[:2])
+        witness = loss.minimizer(Posterior.of(shared.first))
+        same = f"share the best score {text.trimmed(shared.score)}"
+        if isinstance(witness, Unattained):
+            same = f"both drive the score the same way, {text.statement(witness)}"
+        shares = f"η = {first} and η = {second} {same}"
+        detail = f"{shares}, so no map can turn a score back into η."
+        gist = "This loss's scores hold no probability."
+        if objective.telling:
+            low, high = map(text.probability, objective.telling)
+            gist = "Only some values of η can be read back."
+            detail = f"Each from {low} to {high} has a best score of its own. But {shares}."
+        found.append(ExplorerFinding("no_link", "warning", gist, detail))
+    if loss.numerical:
+        gist = "Found by a search, not by a proof."
+        found.append(ExplorerFinding("numerical", "info", gist, _numerical_summary(objective)))
+    return tuple(found)
+
+
+@lru_cache(maxsize=32)
+def _where_to_cut(objective: Objective) -> str:
+    best = objective.optimum(Fraction(1, 2)).minimizer
+    if objective.matching is None or not isinstance(best, Unique) or not best.score:
+        return ""
+    return f" The classes are equally likely at t = {text.trimmed(best.score)}, so cut there."
+
+
+def _not_calibrated(objective: Objective, eta: Fraction) -> Finding:
+    loss = objective.loss
+    best = text.statement(loss.minimizer(Posterior.of(eta)))
+    unweighted = ", unweighted," if objective.weight != 1 else ""
+    bayes, side = ("+1", "positive") if 2 * eta > 1 else ("−1", "negative")
+    detail = (
+        f"At η = {text.fraction(eta)}{unweighted} the Bayes "
+        f"class is {bayes}, yet a score that is not {side} does as well as any: {best}."
+    )
+    if loss.symmetric:
+        return ExplorerFinding(
+            "not_calibrated", "warning", "This loss can pick the wrong class.", detail
+        )
+    gist = "The score's sign can pick the wrong class."
+    if sign_change(loss) not in (None, Fraction(1, 2)):  # the shifted boundary gives the warning
+        return ExplorerFinding("not_calibrated", "info", gist, detail)
+    cut = _where_to_cut(objective)
+    return ExplorerFinding("not_calibrated", "info" if cut else "warning", gist, detail + cut)
+
+
+def _boundary_shifted(objective: Objective, boundary: Fraction) -> Finding:
+    own = sign_change(objective.loss) != Fraction(1, 2)
+    cause = "This loss treats the two classes differently"
+    if objective.weight != 1:
+        weight = f"class +1 has the weight {text.fraction(objective.weight)}"
+        cause = f"{cause}, and {weight}" if own else weight.capitalize()
+    gist = f"The sign changes at η = {text.probability(boundary)}, not ½."
+    midway = objective.minimizers([(boundary + Fraction(1, 2)) / 2])[0]
+    backward = sign_of(midway) == (1 if 2 * boundary > 1 else -1)  # the score falls as η rises
+    where = "Except between" if backward else "Between"
+    detail = f"{where} the two, it misses the likelier class. {cause}."
+    severity: Severity = "warning" if own else "info"
+    return ExplorerFinding("boundary_shifted", severity, gist, detail + _where_to_cut(objective))
+
+
+def _numerical_summary(objective: Objective) -> str:
+    loss = objective.loss
+    claims = {
+        "convex": loss.convex,
+        "classification-calibrated": loss.calibrated,
+        "invertible by a link": loss.has_link,
+    }
+    parts = []
+    if held := [claim for claim, holds in claims.items() if holds]:
+        parts.append(f"The search finds this loss {text.listed(held)}.")
+    if loss.chord:
+        low, high = map(text.trimmed, loss.chord)
+        curve = "φ" if loss.symmetric else "one side"
+        parts.append(f"It is not convex: {curve} rises above the chord from t = {low} to {high}.")
+    if open_claims := [claim for claim, holds in claims.items() if holds is None]:
+        parts.append(f"Whether it is {text.listed(open_claims, 'or')} could not be established.")
+    return " ".join(parts)
+
+
+def _about_link(analysis: Analysis) -> Iterator[Finding]:
+    pair, reading = analysis.pair, analysis.reading
+    if pair.link is None or reading is None:
+        return
+    if pair.matched:
+        undone = " It also undoes the class weight." if pair.objective.weight != 1 else ""
+        detail = f"The {names.link_name(pair)} turns the best score back into η, at every η."
+        yield ExplorerFinding(
+            "link_matched", "ok", "The reported probability is the true one.", detail + undone
+        )
+    elif pair.matching is not None:
+        yield ExplorerFinding(
+            "link_mismatch", "warning", mismatch.gist(analysis), mismatch.detail(analysis)
+        )
+    if reading.low < 0 or reading.high > 1:
+        value = reading.low if reading.low < 0 else reading.high
+        size = f"is {text.number(value)}" if math.isfinite(value) else "has no bound"
+        detail = f"The reported value {size}, outside [0, 1]."
+        yield ExplorerFinding(
+            "out_of_range", "warning", "No probability is below 0 or above 1.", detail
+        )
+
+
+def _about_minimizer(analysis: Analysis) -> Iterator[Finding]:
+    minimizer, risk = analysis.minimizer, text.trimmed(analysis.min_risk)
+    if isinstance(minimizer, Unattained):
+        code = "unattained"
+        fact = (
+            f"The risk falls toward its infimum {risk} as {text.statement(minimizer)}, "
+            "but no score reaches it."
+        )
+    elif isinstance(minimizer, ScoreSet):
+        code, fact = "not_unique", f"Every score in {text.scores(minimizer)} has the risk {risk}."
+    else:
+        code, fact = "", ""
+    if analysis.at_endpoint:
+        outcome = {
+            "unattained": "there is no finite minimizer: no score is the best",
+            "not_unique": "this loss stops rewarding a larger margin",
+            "": f"this loss still has one finite best score, {text.statement(minimizer)}",
+        }[code]
+        only = text.class_name(analysis.bayes_class)
+        detail = f"At η = {analysis.scene.eta} the class is certain, and {outcome}."
+        yield ExplorerFinding("endpoint", "info", f"Only class {only} ever occurs.", detail)
+    if code:
+        gist = "No one score is the best." if code == "not_unique" else "Every score can be beaten."
+        yield ExplorerFinding(code, "info", gist, fact)
+
+
+def _about_sign(analysis: Analysis) -> Iterator[Finding]:
+    bayes, objective = analysis.bayes_class, analysis.pair.objective
+    best = text.statement(analysis.minimizer)
+    if bayes == 0:
+        detail = f"At η = ½ both classes are equally likely, so there is no Bayes class; {best}."
+        yield ExplorerFinding("bayes_tie", "info", "Neither class is likelier.", detail)
+    elif sign_of(analysis.minimizer) == bayes:
+        side = "positive" if bayes > 0 else "negative"
+        subject = {
+            "unique": f"t* is {side}",
+            "set": f"Every best score is {side}",
+            "unattained": f"The risk falls toward {side} scores",
+        }[analysis.minimizer.kind]
+        detail = f"{subject}, and the Bayes class is {text.class_name(bayes)}."
+        gist = f"The score's sign picks the likelier class, {text.class_name(bayes)}."
+        yield ExplorerFinding("sign_recovered", "ok", gist, detail)
+    else:
+        detail = f"The Bayes class is {text.class_name(bayes)}, but {best}."
+        if objective.weight != 1 and objective.boundary is not None:
+            moved = text.probability(objective.boundary)
+            detail += f" The weight moves the sign's change to η = {moved}."
+        if not objective.loss.symmetric:
+            detail += _where_to_cut(objective)
+        gist = "The score's sign misses the likelier class."
+        yield ExplorerFinding("sign_not_recovered", "warning", gist, detail)
+
+
+def _about_decisions(analysis: Analysis) -> Iterator[Finding]:
+    flips, threshold = analysis.pair.flips, float(analysis.scene.threshold)
+    if not flips:
+        return
+    stretches = text.listed(
+        [
+            f"from {text.probability(low)} to {text.probability(high)}"
+            for low, high in flips[:_MOST_STRETCHES]
+        ]
+    )
+    detail = f"A cut at {text.fraction(analysis.scene.threshold)} "
+    if len(flips) == 1 and threshold in flips[0] and not {0.0, 1.0} & set(flips[0]):
+        real = flips[0].high if flips[0].low == threshold else flips[0].low
+        detail += f"is really a cut at η = {text.probability(real)}, so it "
+    flipped = analysis.decision_flipped
+    included = ", this η included" if flipped else ""
+    detail += f"decides wrongly for η {stretches}{included}."
+    gist = f"The decision is wrong at {'this η' if flipped else 'some other η'}."
+    yield ExplorerFinding("decision_flip", "warning" if flipped else "info", gist, detail)

@@ -1,0 +1,199 @@
+"""The explorer's controls: η, the loss and the link, and what is folded away below them."""
+
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QSizePolicy, QToolButton
+
+from scoreviz.gui.comparison import ComparisonSection, with_main_loss
+from scoreviz.gui.section import Section
+from scoreviz.gui.widgets.basic import column, restyle, row
+from scoreviz.gui.widgets.buttons import IconButton
+from scoreviz.gui.widgets.inputs.pickers import LossPicker, link_picker
+from scoreviz.gui.widgets.inputs.sliders import NumberSlider
+from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
+from scoreviz.gui.widgets.menus import keys_of
+from scoreviz.gui.widgets.panel import ControlPanel, as_part, defined_heading
+from scoreviz.gui.widgets.typeset import NamedFormula
+from scoreviz.model.losses.choice import LossChoice
+from scoreviz.model.scene import MOST_COMPARED
+from scoreviz.model.specs import MATCHED
+from scoreviz.notation.as_read import assumptions
+from scoreviz.notation.formulas import formulas
+from scoreviz.notation.glossary import DEFINITIONS
+from scoreviz.plotting.style import Space, Type
+from scoreviz.workspaces.explore.gui.folded import PlotsSection, ShiftSection, WeightSection
+from scoreviz.workspaces.explore.gui.store import ExplorerStore
+from scoreviz.workspaces.explore.plots.registry import solve_and_cache
+
+_PRESETS = ("0", "1/5", "1/2", "2/3", "3/4", "1")
+
+
+class _EtaSection(Section[ExplorerStore]):
+    def __init__(self, store: ExplorerStore, play: QAction) -> None:
+        super().__init__(store)
+        self._complaint = ErrorLabel()
+        self.box = self.number_box("eta", "Class probability eta", 0, 1, 0.01)
+        self.box.chosen.connect(partial(self.write, "eta"))
+        self.box.refused.connect(self._complaint.say)
+        self.box.lineEdit().textEdited.connect(self._complaint.hide)
+        self._slider = NumberSlider(0, 1, 0.001)
+        self._slider.setAccessibleName("Class probability slider")
+        self._slider.chosen.connect(partial(self.write, "eta"))
+        self._presets = {Fraction(text): self._preset(text) for text in _PRESETS}
+        player = IconButton("play", "", play.toggle, "play_button", "quiet")
+        player.described(f"Play or pause a sweep of η ({keys_of(play)})")
+        play.toggled.connect(lambda playing: player.show_as("pause" if playing else "play", ""))
+        meaning = f"{DEFINITIONS['eta']} Type 0.75, 3/4, 75% or 1e-9."
+        title = row(
+            defined_heading("True &probability of class +1, η", meaning, self.box), None, player
+        )
+        presets = row(*self._presets.values())
+        self.setLayout(
+            column(title, self.box, self._complaint, Space.HAIR, self._slider, Space.HAIR, presets)
+        )
+
+    def _preset(self, text: str) -> QToolButton:
+        preset = QToolButton()
+        preset.setText(text)
+        preset.setProperty("kind", "preset")
+        preset.setAccessibleName(f"Set eta to {text}")
+        preset.setCheckable(True)
+        preset.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        preset.clicked.connect(partial(self._choose_preset, text))
+        return preset
+
+    def _choose_preset(self, text: str, _checked: bool = False) -> None:
+        self.write("eta", text)
+        self.refresh()  # a second click must not leave the button up
+
+    def refresh(self) -> None:
+        eta = self.store.scene.eta
+        self._complaint.hide()
+        self.box.show_number(eta)
+        self._slider.show_number(eta)
+        for value, preset in self._presets.items():
+            preset.setChecked(value == eta)
+
+
+class _LossSection(Section[ExplorerStore]):
+    def __init__(self, store: ExplorerStore) -> None:
+        super().__init__(store)
+        self._picker = LossPicker(
+            "loss", "Loss", lambda typed: solve_and_cache(store.scene.changed(loss=typed))
+        )
+        self._picker.chosen.connect(self._choose)
+        self._loss = NamedFormula("loss", DEFINITIONS["loss"])
+        self._best = NamedFormula(
+            "best score", f"{DEFINITIONS['best score']}\n{DEFINITIONS['risk']}"
+        )
+        self._loss.formula.setObjectName("loss_formula")
+        self._unwritten = ThemedLabel(
+            "The best score has no formula: it is found numerically.", "muted"
+        )
+        restyle(self._unwritten, scale=Type.SMALL)
+        self._assumed = ThemedLabel("", "muted")
+        self._assumed.setObjectName("loss_assumed")
+        restyle(self._assumed, scale=Type.SMALL)
+        box = self._picker.selector.box
+        title = defined_heading("Trained with this l&oss", DEFINITIONS["loss"], box)
+        self.setLayout(
+            column(
+                title,
+                self._picker,
+                Space.SMALL,
+                self._loss,
+                self._assumed,
+                self._best,
+                self._unwritten,
+            )
+        )
+
+    def _choose(self, loss: LossChoice, gesture: object) -> None:
+        self.store.replace(with_main_loss(self.store.scene, loss), gesture)
+
+    def refresh(self) -> None:
+        self._picker.show_choice(self.store.scene.loss)
+
+    def describe(self) -> None:
+        written = formulas(self.store.result)
+        concealed = self.store.concealed or not self.store.hidden_parts.parts.isdisjoint(
+            {"best", "formula"}
+        )
+        self._loss.show_lines(written.loss)
+        assumed = "; ".join(assumptions(self.store.result.scene.loss))
+        self._assumed.say(f"Assumed: {assumed}.")
+        self._assumed.setVisible(bool(assumed))
+        self._best.show_lines(() if concealed else written.best)
+        self._unwritten.setVisible(not written.best and not concealed)
+
+
+class _LinkSection(Section[ExplorerStore]):
+    def __init__(self, store: ExplorerStore) -> None:
+        super().__init__(store)
+        self.selector = link_picker()
+        self.selector.chosen.connect(partial(self.write, "link"))
+        self._link = NamedFormula("link", DEFINITIONS["link"])
+        self._matching = NamedFormula(
+            "matching", "The link that turns this loss's best score back into η."
+        )
+        self._none = ThemedLabel("No link matches this loss.", "muted")
+        restyle(self._none, scale=Type.SMALL)
+        title = defined_heading("Read with this l&ink", DEFINITIONS["link"], self.selector.box)
+        self.setLayout(
+            column(title, self.selector, Space.SMALL, self._link, self._matching, self._none)
+        )
+
+    def refresh(self) -> None:
+        self.selector.show_spec(self.store.scene.link)
+
+    def describe(self) -> None:
+        written, pair = formulas(self.store.result), self.store.result.pair
+        if self.store.concealed:
+            self._link.show_lines(() if pair.chosen.name == MATCHED else written.link)
+        else:
+            self._link.show_lines(written.link, "blue" if pair.matched else "orange")
+        self._matching.show_lines(() if self.store.concealed else written.matching, "blue")
+        self._none.setVisible(pair.loss.has_link is False and not self.store.concealed)
+
+
+class Controls(ControlPanel):
+    def __init__(self, store: ExplorerStore, play: QAction) -> None:
+        super().__init__()
+        self._store = store
+        self._edited: object = None
+        self._described: object = None
+        eta, link = _EtaSection(store, play), _LinkSection(store)
+        in_view = [as_part("eta", eta), as_part("loss", _LossSection(store)), as_part("link", link)]
+        self.more_plots = PlotsSection(store)
+        folded = [
+            ComparisonSection(store, "&Compare with other losses", solve_and_cache, MOST_COMPARED),
+            ShiftSection(store, link.selector),
+            WeightSection(store),
+            self.more_plots,
+        ]
+        self._sections: list[Section[ExplorerStore]] = [*in_view, *folded]
+        self.fill(in_view, [section.fold for section in folded])
+        self.setFocusProxy(eta.box)
+        store.edited.connect(self._refresh)
+        store.changed.connect(self._describe)
+        self._refresh()
+        self._describe()
+
+    def _refresh(self) -> None:
+        # During a drag only η changes, and only the first section shows it.
+        rest = replace(self._store.scene, eta=Fraction(0), probe=None, zoom=())
+        for section in self._sections[:1] if rest == self._edited else self._sections:
+            section.refresh()
+        self._edited = rest
+
+    def _describe(self) -> None:
+        store = self._store
+        if (
+            described := (store.result.pair, store.concealed, store.hidden_parts)
+        ) != self._described:
+            self._described = described
+            for section in self._sections:
+                section.describe()

@@ -1,0 +1,75 @@
+"""The derivation, step by step. Only the lines with η in them change during a drag."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from scoreviz.gui.widgets.basic import button, column, digits_wide, holder, row, scrolling
+from scoreviz.gui.widgets.labels import LiveLabel, heading
+from scoreviz.gui.widgets.typeset import Typeset
+from scoreviz.model.exact import SHARE_OF_LOG_ODDS
+from scoreviz.notation.text import formula_html
+from scoreviz.plotting.style import Space
+from scoreviz.workspaces.explore.derivation import TITLES, derive
+from scoreviz.workspaces.explore.gui.store import ExplorerStore
+
+
+class DerivationPanel(QWidget):
+    def __init__(self, store: ExplorerStore) -> None:
+        super().__init__()
+        self._store = store
+        self._preface = LiveLabel()
+        offers = [
+            button(f"{name.capitalize()} loss", partial(store.edit, loss=name))
+            for name in SHARE_OF_LOG_ODDS
+        ]
+        self._offers = holder(row(*offers))
+        self.formulas = [Typeset() for _ in TITLES]
+        self._lines = [LiveLabel("blue") for _ in TITLES]
+        parts = zip(TITLES, self.formulas, self._lines, strict=True)
+        self._steps = [
+            holder(column(heading(f"{number}. {title}"), formula, line, spacing=1))
+            for number, (title, formula, line) in enumerate(parts, start=1)
+        ]
+        contents = column(
+            self._preface,
+            self._offers,
+            *self._steps,
+            None,
+            margin=Space.LARGE,
+            spacing=Space.MEDIUM,
+        )
+        self.setLayout(column(scrolling(contents)))
+        store.changed.connect(self._refresh)
+
+    def sizeHint(self) -> QSize:
+        return QSize(digits_wide(44), 500)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        concealed = self._store.concealed or "best" in self._store.hidden_parts.parts
+        derivation = None if concealed else derive(self._store.result)
+        absent = "The derivation is written out for these two losses."
+        self._preface.say(
+            derivation.preface
+            if derivation
+            else "Answer the question first."
+            if concealed
+            else absent
+        )
+        self._offers.setVisible(not derivation and not concealed)
+        reached = len(derivation.substituted) if derivation else 0
+        for index, step in enumerate(self._steps):
+            step.setVisible(index < reached)
+            if derivation and index < reached:
+                self.formulas[index].show_lines([derivation.general[index]])
+                self._lines[index].say(formula_html(derivation.substituted[index]))
+                self._lines[index].words.set_hue(
+                    "orange" if index + 1 == reached < len(TITLES) else "blue"
+                )

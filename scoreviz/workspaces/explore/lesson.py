@@ -1,0 +1,203 @@
+"""The explorer in a lesson. The model works out each answer, and the usual wrong ones."""
+
+import math
+from collections.abc import Callable
+
+from scoreviz.core.errors import InputError
+from scoreviz.lessons.questions import NumberQuestion, Question, among, yes_or_no
+from scoreviz.lessons.subject import Subject, as_saved
+from scoreviz.lessons.tasks import Handle, Measure
+from scoreviz.model.analysis import Analysis, Probe, analyze
+from scoreviz.model.minimizer import Unattained, Unique, sign_of
+from scoreviz.model.scene import Scene
+from scoreviz.workspaces.explore.exact import exact_forms
+from scoreviz.workspaces.explore.figure import KIND
+from scoreviz.workspaces.explore.plots.ranges import score_range
+
+_PLACES = 6  # of a dragged number
+
+
+def _variants(scene: Scene) -> list[tuple[str, Analysis]]:
+    """The scenes that a student solves by mistake."""
+    others = [name for name in ("logistic", "exponential") if name != scene.loss.name]
+    found = [(f"{name} {{}}", scene.changed(loss=name)) for name in others]
+    if scene.weight != 1:
+        found.insert(0, ("{} without the class weight", scene.changed(weight=1)))
+    return [(f"That is the {what}.", analyze(variant)) for what, variant in found]
+
+
+def _score(scene: Scene) -> Question:
+    analysis = analyze(scene)
+    best, eta = analysis.minimizer, float(scene.eta)
+    if isinstance(best, Unattained):
+        least = (analysis.min_risk, "That is the infimum of the risk, not a score that reaches it.")
+        return NumberQuestion(value=None, mistakes=(least,))
+    if not isinstance(best, Unique):
+        raise InputError("Many scores are best in this scene, so 'score' has no single answer.")
+    mistakes = [
+        (other.minimizer.score, sentence.format("score"))
+        for sentence, other in _variants(scene)
+        if isinstance(other.minimizer, Unique)
+    ]
+    mistakes += [
+        (-best.score, "The size is right, but not the sign."),
+        (best.score / math.log(10), "That uses logs to base 10. Here they are natural."),
+        (best.score / math.log(2), "That uses logs to base 2. Here they are natural."),
+        (eta, "That is η, a probability. A score is on another scale."),
+        (eta / (1 - eta) if eta < 1 else math.inf, "Those are the odds. A score takes their log."),
+        (analysis.min_risk, "That is the least risk, not the score that reaches it."),
+    ]
+    return NumberQuestion(
+        value=best.score,
+        exact_form=exact_forms(scene).score,
+        mistakes=tuple(mistakes),
+        hints=("The best score is where the risk is lowest.",),
+    )
+
+
+def _probability(scene: Scene) -> Question:
+    analysis = analyze(scene)
+    if (reported := analysis.probability) is None:
+        raise InputError("This scene reports no single probability.")
+    mistakes = [
+        (float(scene.eta), "That is the true η, which only the matching link gives back."),
+        (1 - reported, "That is the probability of class −1."),
+    ]
+    if isinstance(analysis.minimizer, Unique):
+        mistakes.append((analysis.minimizer.score, "That is the score. Now apply the link."))
+    return NumberQuestion(
+        value=reported,
+        exact_form=exact_forms(scene).reported,
+        mistakes=tuple(mistakes),
+        hints=("First find the best score, and then put it through the link.",),
+    )
+
+
+def _least_risk(scene: Scene) -> Question:
+    analysis = analyze(scene)
+    mistakes = [(a.min_risk, sentence.format("risk")) for sentence, a in _variants(scene)]
+    if isinstance(analysis.minimizer, Unique):
+        mistakes.append((analysis.minimizer.score, "That is t*. Now put it into the risk."))
+    return NumberQuestion(
+        value=analysis.min_risk,
+        exact_form=exact_forms(scene).least_risk,
+        mistakes=tuple(mistakes),
+        hints=("Weigh what each class pays at the best score by that class's chance.",),
+    )
+
+
+def _boundary(scene: Scene) -> Question:
+    if (boundary := analyze(scene).pair.objective.boundary) is None:
+        raise InputError("In this scene, the best score does not change sign at a single η.")
+    mistakes = (
+        (0.5, "That is where it would change if both classes were treated alike."),
+        (float(1 - boundary), "That shifts it the wrong way. Ask which class is favoured."),
+    )
+    return NumberQuestion(value=float(boundary), mistakes=mistakes)
+
+
+def _at_probe(what: str, read: Callable[[Probe], float | None]) -> Callable[[Scene], Question]:
+    def make(scene: Scene) -> Question:
+        analysis, score = analyze(scene), scene.probe
+        value = None if score is None else read(analysis.probe(score))
+        if score is None or value is None or not math.isfinite(value):
+            raise InputError(f"The scene needs a probe at which the {what} is finite.")
+        found = [(read(a.probe(score)), s.format(what)) for s, a in _variants(scene)]
+        found.append((read(analysis.probe(-score)), f"That is the {what} at the opposite score."))
+        found.append((0, f"The {what} is not 0 at this score."))
+        return NumberQuestion(
+            value=value, mistakes=tuple((v, m) for v, m in found if v is not None)
+        )
+
+    return make
+
+
+def _best_score(scene: Scene) -> float | None:
+    best = analyze(scene).minimizer
+    return best.score if isinstance(best, Unique) else None
+
+
+def _error(scene: Scene) -> float | None:
+    error = analyze(scene).error
+    return None if error is None else abs(error)
+
+
+def _probed(what: str, read: Callable[[Probe], float | None]) -> Measure:
+    def of(scene: Scene) -> float | None:
+        return None if scene.probe is None else read(analyze(scene).probe(scene.probe))
+
+    return Measure(f"the {what}", of)
+
+
+def _without_stray_probe(ours: Scene, theirs: Scene) -> Scene:
+    return theirs.changed(probe=None) if ours.probe is None else theirs
+
+
+_READINGS: dict[str, Callable[[Probe], float | None]] = {
+    "risk": lambda probe: probe.risk,
+    "slope": lambda probe: probe.slope,
+    "probability": lambda probe: probe.probability,
+}
+SUBJECT = Subject(
+    **as_saved(KIND),
+    vet=analyze,
+    typed=lambda scene: scene.typed,
+    answers={
+        "score": _score,
+        "probability": _probability,
+        "least_risk": _least_risk,
+        "boundary": _boundary,
+        **{f"probe_{what}": _at_probe(what, read) for what, read in _READINGS.items()},
+        "bayes_class": lambda scene: among(
+            {1: "+1", -1: "−1", 0: "Neither: a tie"},
+            analyze(scene).bayes_class,
+            "Compare η with ½.",
+        ),
+        "sign": lambda scene: among(
+            {1: "Positive", -1: "Negative", 0: "Zero"},
+            sign_of(analyze(scene).minimizer),
+            "Ask which class weighs more in the risk.",
+        ),
+        "matched": lambda scene: yes_or_no(
+            analyze(scene).pair.matched, "A link must give η back at every η."
+        ),
+        "has_link": lambda scene: yes_or_no(
+            analyze(scene).loss.has_link, "Do two values of η share a score?"
+        ),
+    },
+    handles={
+        "eta": Handle(
+            "η",
+            "Move η, and then check.",
+            lambda scene: float(scene.eta),
+            lambda scene, eta: scene.changed(eta=f"{eta:.{_PLACES}f}"),
+            lambda _: (0, 1),
+            _without_stray_probe,
+        ),
+        "probe": Handle(
+            "t",
+            "Drag on the plot, and then check.",
+            lambda scene: scene.probe,
+            lambda scene, score: scene.changed(probe=round(score, _PLACES)),
+            lambda scene: score_range(analyze(scene)),
+        ),
+    },
+    measures={
+        "score": Measure("the best score", _best_score),
+        "probability": Measure("the reported probability", lambda s: analyze(s).probability),
+        "least_risk": Measure("the least risk", lambda scene: analyze(scene).min_risk),
+        "error": Measure("the error", _error),
+        **{f"probe_{what}": _probed(what, read) for what, read in _READINGS.items()},
+    },
+    marks={
+        "best": (
+            *("risk/*best*", "risk/guide", "risk/tail*", "loss/positive*", "loss/negative*"),
+            *("minimizer/*best*", "minimizer/boundary*", "minimizer/main*", "minimizer/rival*"),
+        ),
+        "link": (
+            "risk/probe.label",  # which says what the link reports
+            *("*/chosen*", "*/matching*", "*/read*", "*/rounded*", "recovery/error"),
+            *("recovery/flip*", "recovery/true*", "link/probe"),
+        ),
+    },
+)

@@ -1,0 +1,218 @@
+"""The plots of what a wrong report costs: the tangent to H, its risk, and the weight function."""
+
+import math
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from scoreviz.core.view import View
+from scoreviz.model.analysis import Analysis
+from scoreviz.model.cost import Cost, Lack, Tangents, cost_of, kinks, tangents, weight_function
+from scoreviz.model.functions import Floats, merged
+from scoreviz.model.loss_link_pair import Objective
+from scoreviz.notation import names, text
+from scoreviz.plotting import axis_ranges
+from scoreviz.plotting.markers import Words, band, labelled, note
+from scoreviz.plotting.marks import Curve, Guide, Label, Mark, Plot, Role, Shape
+from scoreviz.workspaces.explore.cost import amount, lack_note
+from scoreviz.workspaces.explore.plots import ranges
+from scoreviz.workspaces.explore.plots.compared import Drawn, losses_of, rival_optima
+
+_ETA_AXIS = "true probability η"
+_ABOVE_H, _ABOVE_REPORTS, _ABOVE_WEIGHTS = 1.4, 2.5, 4  # an axis's height, over a typical value
+_SAMPLES = 121
+
+
+@lru_cache(maxsize=64)
+def _samples(objective: Objective, left: float, right: float) -> Floats:
+    """Probabilities in a view, crowded toward 0 and 1, with each kink of H and its two sides."""
+    low, high = max(left, 0.0), min(right, 1.0)
+    if low >= high:
+        return np.array([])
+    edge = np.geomspace(1e-6, 0.02, 14) * (high - low)
+    corners = [
+        float(k + side * min(k, 1 - k) / 1000) for k in kinks(objective) for side in (-1, 0, 1)
+    ]
+    grid = merged(np.linspace(low, high, _SAMPLES), low + edge, high - edge, corners)
+    return np.asarray(grid[(grid >= low) & (grid <= high)])
+
+
+@lru_cache(maxsize=64)
+def _least_risks(objective: Objective, left: float, right: float) -> tuple[Floats, Floats]:
+    etas = _samples(objective, left, right)
+    return etas, np.array([objective.optimum(eta).risk for eta in etas.tolist()])
+
+
+def _highest(losses: tuple[Drawn, ...]) -> float:
+    return max(float(_least_risks(each.objective, *axis_ranges.UNIT)[1].max()) for each in losses)
+
+
+def _lack(analysis: Analysis, lack: Lack, view: View) -> Label:
+    return note("no_cost", lack_note(analysis, lack), 0.5, 0.92, view)
+
+
+def _cost_words(cost: Cost) -> Words:
+    return f"costs {amount(cost)} more", f"costs {amount(cost)}", f"+{amount(cost)}"
+
+
+def _reported_words(cost: Cost) -> Words:
+    value = text.probability(cost.report)
+    return f"reported {value}", value
+
+
+def _gap(x: float, low: float, high: float, view: View) -> Guide:
+    return Guide("gap", Role.CHOSEN_SET, (x, x), (low, min(high, view.top)))
+
+
+@lru_cache(maxsize=16)
+def _h_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
+    marks: list[Mark] = []
+    for each in losses:
+        name = f"least risk of the {names.compared_loss_name(each.loss)}"
+        marks.append(Curve(each.key, each.role, *_least_risks(each.objective, *view[:2]), name))
+        alone = each._replace(names=("least risk H(η)", "H(η)"))
+        marks.append((each if len(losses) > 1 else alone).label(0.25, 0.35))
+    return tuple(marks)
+
+
+def _tangent_line(cost: Cost, view: View) -> list[Mark]:
+    """A tangent that is upright, at a certainty, runs along the edge of the plot."""
+    at_zero, at_one = (float(height[0]) for height in cost.tangent)
+    role, report = Role.CHOSEN_THIN if cost.excess else Role.MAIN_THIN, float(cost.report)
+    if math.isnan(at_zero + at_one):
+        return []
+    if math.isinf(at_zero + at_one):
+        return [Guide("tangent", role, (report, report), view[2:])]
+    # A renderer pulls far ends in, which would tilt a steep line, so it is cut at the view.
+    rise, ends = at_one - at_zero, np.array(view[:2])
+    if rise:
+        ends = np.clip([(height - at_zero) / rise for height in view[2:]], *view[:2])
+    heights = np.clip(at_zero + rise * ends, view.bottom - view.height, view.top + view.height)
+    return [Guide("tangent", role, tuple(ends.tolist()), tuple(heights.tolist()))]
+
+
+def tangent_plot(analysis: Analysis, zoom: View | None) -> Plot:
+    losses, eta, least = losses_of(analysis), float(analysis.scene.eta), analysis.min_risk
+    view = zoom or View(*axis_ranges.UNIT, *ranges.risks(analysis, _ABOVE_H * _highest(losses)))
+    cost, marks = cost_of(analysis), list[Mark]()
+    for rival, (_, risk) in rival_optima(analysis):
+        marks += labelled(f"{rival.key}_least", rival.role, eta, risk, (), view)
+    if isinstance(cost, Lack):
+        marks += [*labelled("least", Role.MAIN, eta, least, (), view), _lack(analysis, cost, view)]
+    elif not cost.excess:
+        words = "no gap: the report costs nothing", "no gap"
+        marks += [
+            *_tangent_line(cost, view),
+            *labelled("least", Role.MAIN, eta, least, words, view),
+        ]
+    else:
+        report, touch = float(cost.report), float(cost.tangent.at(cost.report)[0])
+        marks += [*_tangent_line(cost, view), _gap(eta, least, cost.risk, view)]
+        marks += labelled("least", Role.MAIN, eta, least, (), view, shape="dot")
+        marks += labelled(
+            "touch", Role.CHOSEN, report, touch, _reported_words(cost), view, minor=True
+        )
+        upper: Shape | None = "dot" if cost.risk <= view.top else None
+        marks += labelled("cost", Role.CHOSEN, eta, cost.risk, _cost_words(cost), view, shape=upper)
+    title, still = "What does a wrong report cost?", _h_curves(losses, view)
+    return Plot(title, _ETA_AXIS, "risk", view, still, tuple(marks), unit_x=True)
+
+
+@lru_cache(maxsize=64)
+def _reports(objective: Objective, left: float, right: float) -> tuple[Floats, Tangents]:
+    reports = _samples(objective, left, right)
+    return reports, tangents(objective, reports.tolist())
+
+
+def report_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
+    losses, eta, least = losses_of(analysis), analysis.scene.eta, analysis.min_risk
+    view = zoom or View(
+        *axis_ranges.UNIT, *ranges.risks(analysis, _ABOVE_REPORTS * _highest(losses))
+    )
+    cost, marks = cost_of(analysis), list[Mark]()
+    for each in losses:
+        reports, lines = _reports(each.objective, *view[:2])
+        name = f"risk of the {names.compared_loss_name(each.loss)}"
+        marks.append(Curve(each.key, each.role, reports, lines.at(eta), name))
+        marks.append(each.label(0.2 if 2 * eta >= 1 else 0.8, 0.7))
+    for rival, (_, risk) in rival_optima(analysis):
+        marks += labelled(f"{rival.key}_least", rival.role, float(eta), risk, (), view)
+    true = text.probability(eta)
+    words = f"least at η = {true}", f"η = {true}"
+    wrong = isinstance(cost, Cost) and cost.excess > 0
+    if isinstance(cost, Lack):
+        marks.append(_lack(analysis, cost, view))
+    elif wrong:
+        report = float(cost.report)
+        marks.append(Guide("level", Role.GUIDE, (float(eta), report), (least, least)))
+        marks.append(_gap(report, least, cost.risk, view))
+        both = f"{_reported_words(cost)[0]}\n{_cost_words(cost)[0]}"
+        marks += labelled("cost", Role.CHOSEN, report, cost.risk, (both, *_cost_words(cost)), view)
+    marks += labelled("least", Role.MAIN, float(eta), least, words, view, minor=wrong)
+    title = "Which report has the least risk?"
+    return Plot(title, "reported probability", "risk", view, (), tuple(marks), unit_x=True)
+
+
+@lru_cache(maxsize=64)
+def _weights(objective: Objective, left: float, right: float) -> tuple[Floats, Floats]:
+    etas = _samples(objective, left, right)
+    return etas, weight_function(objective, etas.tolist())
+
+
+@lru_cache(maxsize=64)
+def _typical_weight(objective: Objective) -> float:
+    etas, weights = _weights(objective, *axis_ranges.UNIT)
+    middle = np.sort(weights[(np.abs(etas - 0.5) < 0.4) & (weights > 0)])
+    return float(middle[len(middle) // 2]) if len(middle) else 0.0
+
+
+@lru_cache(maxsize=16)
+def _weight_curves(losses: tuple[Drawn, ...], view: View, log: bool) -> tuple[Mark, ...]:
+    marks: list[Mark] = []
+    for each in losses:
+        name = f"weight function of the {names.compared_loss_name(each.loss)}"
+        marks.append(Curve(each.key, each.role, *_weights(each.objective, *view[:2]), name))
+        marks.append(each.label(0.15, 0.5))
+        for index, kink in enumerate(map(float, kinks(each.objective))):
+            key, role = f"{each.key}.spike{index}", each.role
+            if view.left <= kink <= view.right:
+                words = ("a spike: H(η) has a kink", "spike") if role is Role.MAIN else ()
+                marks.append(Guide(f"{key}.stem", role, (kink, kink), view[2:]))
+                marks += labelled(key, role, kink, math.inf, words, view, log=log, minor=True)
+    return tuple(marks)
+
+
+def _between(objective: Objective, ends: tuple[float, float], view: View) -> list[Mark]:
+    """The area under the weight function from the report to η, where the cost is run up."""
+    etas, weights = _weights(objective, *view[:2])
+    if not (known := np.isfinite(weights)).any():
+        return []
+    low, high = sorted(ends)
+    x = merged(etas[(etas > low) & (etas < high)], ends)
+    tops = np.interp(x, etas[known], weights[known])
+    return [band("between", Role.CHOSEN, x, np.full_like(x, view.bottom), tops)]
+
+
+def weight_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Plot:
+    losses, eta, objective = losses_of(analysis), analysis.scene.eta, analysis.pair.objective
+    typical = max(_typical_weight(each.objective) for each in losses)
+    heights = axis_ranges.from_zero(_ABOVE_WEIGHTS * typical)
+    if log:
+        heights = axis_ranges.round_up(typical) / 100, axis_ranges.round_up(typical) * 1000
+    view = zoom or View(*axis_ranges.UNIT, *heights)
+    cost, marks = cost_of(analysis), list[Mark]()
+    if isinstance(cost, Lack):
+        marks.append(note("no_cost", lack_note(analysis, cost), 0.25, 0.92, view))
+    elif cost.excess:
+        report, there = float(cost.report), float(weight_function(objective, [cost.report])[0])
+        marks += _between(objective, (report, float(eta)), view)
+        words = _reported_words(cost)
+        marks += labelled("report", Role.CHOSEN, report, there, words, view, log=log, minor=True)
+    here = float(weight_function(objective, [eta])[0])
+    words = f"weight {text.number(here)} at η", text.number(here)
+    marks += labelled("weight", Role.MAIN, float(eta), here, words, view, log=log)
+    title, still = "Where does an error cost most?", _weight_curves(losses, view, log)
+    y_title = "weight (log axis)" if log else "weight −H″(η)"
+    plot = Plot(title, _ETA_AXIS, y_title, view, still, tuple(marks), unit_x=True, log_y=log)
+    return replace(plot, suggests_log=here > view.top)

@@ -1,0 +1,174 @@
+"""The plots of what the loss alone makes of η: minimizer, least risk and ψ."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+
+from scoreviz.core.view import View
+from scoreviz.model.analysis import Analysis
+from scoreviz.model.loss_link_pair import Objective
+from scoreviz.model.losses.loss import Loss
+from scoreviz.model.losses.psi import has_psi, psi
+from scoreviz.model.minimizer import Minimizer, Unattained, Unique
+from scoreviz.model.specs import Spec, build_loss
+from scoreviz.notation import names, text
+from scoreviz.plotting import axis_ranges
+from scoreviz.plotting.markers import block, curve_name, labelled, note, pointer, stretch, traces
+from scoreviz.plotting.marks import Curve, Guide, Label, Mark, Plot, Point, Role, Shape
+from scoreviz.workspaces.explore.plots import ranges
+from scoreviz.workspaces.explore.plots.compared import Drawn, losses_of, rival_optima
+
+_LIMIT_SHAPES: dict[Shape, Shape] = {"up": "rising", "down": "falling"}
+_ETA_AXIS = "true probability η"
+
+
+def _bayes_regions(view: View) -> Iterator[Mark]:
+    """The two quadrants where a score has the Bayes sign, and their names."""
+    for sign, edges in ((1, View(0.5, 1, 0, view.top)), (-1, View(0, 0.5, view.bottom, 0))):
+        seen = View(*np.clip(edges[:2], *view[:2]), *np.clip(edges[2:], *view[2:]))
+        if seen.width > 0 and seen.height > 0:
+            key, likelier = f"bayes{sign:+}", f"{text.class_name(sign)} is likelier"
+            words = f"{likelier}, and t {'>' if sign > 0 else '<'} 0"
+            name = note(f"{key}.label", words, (1 - sign) / 2, (1 + sign) / 2, seen)
+            yield block(key, Role.REFERENCE, seen)
+            yield name._replace(within=seen, shorter=(likelier,), minor=True)
+
+
+def _limits(drawn: Drawn, view: View) -> list[Point]:
+    """A row of small markers stands in for the curve wherever no score is best."""
+    etas = [eta for eta in np.linspace(view.left, view.right, 32).tolist() if 0 < eta < 1]
+    points = [
+        pointer(f"{drawn.key}.limit{index}", drawn.role, eta, limit, view)
+        for index, (eta, best) in enumerate(
+            zip(etas, drawn.objective.minimizers(etas), strict=True)
+        )
+        if isinstance(best, Unattained)
+        for limit in best.limits
+    ]
+    return [point._replace(shape=_LIMIT_SHAPES.get(point.shape, "ring")) for point in points]
+
+
+@lru_cache(maxsize=16)
+def _minimizer_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
+    marks = [*_bayes_regions(view), Guide("zero", Role.REFERENCE, (0, 1), (0, 0))]
+    main = losses[0].objective
+    x = float(main.boundary or 0.5)
+    if not main.loss.symmetric and x != 0.5 and view.contains(x, 0):
+        at = text.probability(x)
+        words = f"sign changes at η = {at}", f"η = {at}"
+        marks += labelled("boundary", Role.REFERENCE, x, 0, words, view, shape="dot", minor=True)
+    for each in losses:
+        etas = ranges.etas_for(each.objective, view)
+        best = [minimizer.pieces for minimizer in each.objective.minimizers(etas)]
+        limits = _limits(each, view)
+        marks += [
+            *traces(each.key, each.role, etas, best, names.compared_loss_name(each.loss)),
+            *limits,
+        ]
+        if len(losses) > 1 and limits:
+            x, y = limits[len(limits) // 4][2:4]
+            marks.append(Label(f"{each.key}.name", each.role, x, y, each.names[0]))
+        elif len(losses) > 1:
+            marks.append(each.label(0.12, 0.2))
+    return tuple(marks)
+
+
+def _score_words(best: Minimizer) -> tuple[str]:
+    exact_point = isinstance(best, Unique) and best.exact
+    return (text.scores(best) if exact_point else text.statement(best),)
+
+
+def minimizer_plot(analysis: Analysis, zoom: View | None) -> Plot:
+    eta = float(analysis.scene.eta)
+    view = zoom or View(*axis_ranges.UNIT, *ranges.score_range(analysis))
+    marks: list[Mark] = []
+    for rival, (best, _) in rival_optima(analysis):
+        key, words = f"{rival.key}_best", _score_words(best) if len(analysis.rivals) == 1 else ()
+        marks += stretch(key, rival.role, best.pieces, eta, words, view, upright=True)
+    best = analysis.minimizer
+    marks += stretch("best", Role.MAIN, best.pieces, eta, _score_words(best), view, upright=True)
+    title = "Does the sign pick the likelier class?"
+    still = _minimizer_curves(losses_of(analysis), view)
+    return Plot(title, _ETA_AXIS, "best score t*", view, still, tuple(marks), unit_x=True)
+
+
+@lru_cache(maxsize=16)
+def _least_risk_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
+    main = losses[0].objective
+    etas = ranges.etas_in(view, main.tie)
+    zero_one = Objective(build_loss(Spec("zero_one")), main.weight)
+    floor = Drawn("zero_one", Role.POSITIVE, zero_one, ("0-1 loss",))
+    curves = (
+        Curve(
+            each.key,
+            each.role,
+            np.array(etas, dtype=float),
+            np.array([each.objective.optimum(eta).risk for eta in etas]),
+            names.compared_loss_name(each.loss),
+        )
+        for each in (floor, *losses)
+    )
+    names = (each.label(0.3, 0.8) for each in losses)
+    return *curves, *names, floor.label(0.4, 0.1)._replace(minor=True)
+
+
+@lru_cache(maxsize=16)
+def _highest_least_risk(losses: tuple[Drawn, ...]) -> float:
+    curves = _least_risk_curves(losses, View(0, 1, 0, 1))
+    return max(float(curve.y.max()) for curve in curves if isinstance(curve, Curve))
+
+
+def least_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
+    losses, eta = losses_of(analysis), float(analysis.scene.eta)
+    view = zoom or View(
+        *axis_ranges.UNIT, *ranges.risks(analysis, 1.1 * _highest_least_risk(losses))
+    )
+    marks: list[Mark] = []
+    for rival, (_, risk) in rival_optima(analysis):
+        marks += labelled(f"{rival.key}_least", rival.role, eta, risk, (), view)
+    least = text.trimmed(analysis.min_risk)
+    words = f"least risk {least}", least
+    marks += labelled("least", Role.MAIN, eta, analysis.min_risk, words, view)
+    title, still = "How low can the risk go?", _least_risk_curves(losses, view)
+    return Plot(title, _ETA_AXIS, "least risk H(η)", view, still, tuple(marks), unit_x=True)
+
+
+@lru_cache(maxsize=16)
+def _psi_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
+    gaps = np.array(ranges.etas_in(view, losses[0].objective.tie), dtype=float)
+    suffix = "" if losses[0].objective.weight == 1 else ", unweighted"
+    marks: list[Mark] = []
+    if lacking := [each for each in losses if not has_psi(each.loss)]:
+        whose = "" if len(losses) == 1 else f" for {text.listed([e.names[0] for e in lacking])}"
+        known = all(each.loss.calibrated is False for each in lacking)
+        why = "not classification-calibrated" if known else "calibration is not established"
+        place = (0.5, 0.5) if len(lacking) == len(losses) else (0.3, 0.85)
+        words = f"No ψ{whose}:\n{why}", f"No ψ{whose}"
+        marks.append(note("no_psi", words[0], *place, view)._replace(shorter=words[1:]))
+    for each in (each for each in losses if each not in lacking):
+        name, labels = (
+            names.compared_loss_name(each.loss) + suffix,
+            (n + suffix for n in each.names),
+        )
+        marks.append(Curve(each.key, each.role, gaps, psi(each.loss, gaps), name))
+        marks.append(curve_name(each.key, each.role, 0.85, 0.7, *labels))
+    return tuple(marks)
+
+
+@lru_cache(maxsize=16)
+def _highest_psi(loss: Loss) -> float:
+    return float(psi(loss, np.ones(1))[0])
+
+
+def psi_plot(analysis: Analysis, zoom: View | None) -> Plot:
+    losses, gap = losses_of(analysis), float(abs(2 * analysis.scene.eta - 1))
+    top = max((_highest_psi(each.loss) for each in losses if has_psi(each.loss)), default=1.0)
+    view = zoom or View(*axis_ranges.UNIT, *axis_ranges.from_zero(top))
+    marks: tuple[Mark, ...] = ()
+    if has_psi(analysis.loss):
+        cost = float(psi(analysis.loss, np.array([gap]))[0])
+        words = f"ψ({text.probability(gap)}) = {text.trimmed(cost)}", text.trimmed(cost)
+        marks = tuple(labelled("cost", Role.MAIN, gap, cost, words, view))
+    title, still = "What must a wrong sign cost?", _psi_curves(losses, view)
+    return Plot(title, "excess 0-1 risk θ = |2η − 1|", "ψ(θ)", view, still, marks, unit_x=True)

@@ -1,0 +1,202 @@
+"""The plots of cost against score, which can take a log axis: risk and loss."""
+
+import math
+from functools import lru_cache
+
+from scoreviz.core.view import View
+from scoreviz.model.analysis import Analysis, Probe
+from scoreviz.model.losses.loss import Loss
+from scoreviz.model.minimizer import Unattained, Unique
+from scoreviz.model.risk import Costs, costs, risk_terms
+from scoreviz.model.specs import Spec, build_loss
+from scoreviz.notation import names, text
+from scoreviz.plotting.markers import Words, curve_name, labelled, stretch
+from scoreviz.plotting.marks import Curve, Guide, Mark, Plot, Role
+from scoreviz.plotting.scale import flat_view
+from scoreviz.workspaces.explore import summary
+from scoreviz.workspaces.explore.plots import ranges
+from scoreviz.workspaces.explore.plots.compared import Drawn, losses_of, rival_optima
+
+_HEADROOM = 2.8  # the height of the axis, over the loss at a score of 0
+_TANGENT = 0.1  # half its length, as a share of the view's width
+_TAIL = 0.6  # how far out a tail's value is read, as a share of the way to the edge
+
+
+@lru_cache(maxsize=32)
+def _sampled(loss: Loss, view: View) -> Costs:
+    return costs(loss, ranges.scores_in(view, loss, 201))
+
+
+def _view(analysis: Analysis, top: float, log: bool) -> View:
+    scores = ranges.score_range(analysis)
+    heights = ranges.decades(analysis.loss, scores, top) if log else ranges.risks(analysis, top)
+    return View(*scores, *heights)
+
+
+def _risk_curves(analysis: Analysis, view: View) -> list[Mark]:
+    eta, (main, *rivals) = analysis.scene.eta, losses_of(analysis)
+    weights, paid = main.objective.class_weights(eta), _sampled(main.loss, view)
+    positive, negative, risk = risk_terms(paid, weights)
+    name = names.loss_name(main.loss)
+    marks: list[Mark] = []
+    if analysis.scene.terms:
+        for key, role, values, across in (
+            ("positive", Role.POSITIVE, positive, 0.87),
+            ("negative", Role.NEGATIVE, negative, 0.13),
+        ):
+            marks.append(Curve(key, role, paid.scores, values, words := f"from {key}s"))
+            if not analysis.at_endpoint:  # where one is zero, and the other is the risk itself
+                label = curve_name(key, role, across, 0.12, words, f"{key}s")
+                marks.append(label._replace(minor=True))
+    marks.append(Curve("risk", Role.MAIN, paid.scores, risk, f"risk of the {name}"))
+    wordings = (name, main.names[0]) if rivals else (f"risk\n{name}", name, main.names[0])
+    marks.append(curve_name("risk", Role.MAIN, 0.35, 0.85, *wordings)._replace(bold=True))
+    for rival in rivals:
+        paid = _sampled(rival.loss, view)
+        risk, name = risk_terms(paid, weights)[2], names.compared_loss_name(rival.loss)
+        marks += [Curve(rival.key, rival.role, paid.scores, risk, name), rival.label(0.15, 0.6)]
+    return marks
+
+
+def _best_words(analysis: Analysis, log: bool) -> Words:
+    minimizer, least = analysis.minimizer, text.trimmed(analysis.min_risk)
+    best = text.statement(minimizer)
+    if isinstance(minimizer, Unattained):
+        lack = "no finite minimizer" if minimizer.jump is None else "no minimizer"
+        return f"{lack}\nrisk → {least} as {best}", f"{lack}\n{best}", best
+    if log and analysis.min_risk == 0:
+        return f"{best}\nrisk exactly 0, below any log axis", f"{best}\nrisk exactly 0"
+    return (best,) if analysis.rivals else (f"{best}\nleast risk {least}", best)
+
+
+def _tail(analysis: Analysis, view: View) -> tuple[float, float] | None:
+    """A score and its risk on a tail that never reaches 0, however much it seems to."""
+    minimizer = analysis.minimizer
+    if not isinstance(minimizer, Unattained) or not analysis.at_endpoint or analysis.min_risk:
+        return None
+    edge = view.right if minimizer.direction > 0 else view.left
+    score = float(f"{_TAIL * edge:.1g}")
+    risk = analysis.probe(score).risk
+    return (score, risk) if risk > 0 and view.contains(score, risk) else None
+
+
+def _best_marks(analysis: Analysis, view: View, log: bool) -> list[Mark]:
+    words, marks = _best_words(analysis, log), list[Mark]()
+    if not analysis.rivals and (tail := _tail(analysis, view)):
+        still = f"still {text.number(tail[1])} at t = {text.trimmed(tail[0])}"
+        own = (still,) if log else ()
+        marks = labelled("tail", Role.MAIN, *tail, own, view, shape="dot", minor=True)
+        if not log:  # the tail runs under the minimizer's label, so the two share it
+            words = (f"{words[0]}\n{still}", f"{words[1]}\n{still}", *words)
+    pieces, least = analysis.minimizer.pieces, analysis.min_risk
+    return stretch("best", Role.MAIN, pieces, least, words, view, log=log) + marks
+
+
+def risk_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Plot:
+    scene, minimizer, least = analysis.scene, analysis.minimizer, analysis.min_risk
+    height = max(ranges.usual_height(each.loss) for each in losses_of(analysis))
+    total_weight = sum(analysis.pair.objective.class_weights(scene.eta))
+    view = zoom or _view(analysis, _HEADROOM * height * total_weight, log)
+    marks = _risk_curves(analysis, view)
+    if isinstance(minimizer, Unique):
+        marks.append(Guide("guide", Role.GUIDE, (minimizer.score,) * 2, (view.bottom, least)))
+    for rival, (best, risk) in rival_optima(analysis):
+        words = (text.statement(best),) if len(analysis.rivals) == 1 else ()
+        marks += stretch(f"{rival.key}_best", rival.role, best.pieces, risk, words, view, log=log)
+    marks += _best_marks(analysis, view, log)
+    if scene.probe is not None:
+        marks += _probe_marks(analysis.probe(scene.probe), view, log)
+    return Plot(
+        "Which score has the least risk?",
+        "score t",
+        "risk (log axis)" if log else "risk (average loss)",
+        view,
+        (),
+        tuple(marks),
+        log_y=log,
+        suggests_log=analysis.at_endpoint and analysis.min_risk >= 0,
+    )
+
+
+def _probe_marks(probe: Probe, view: View, log: bool) -> list[Mark]:
+    score, risk, lines = probe.score, probe.risk, summary.probe_lines(probe)
+    first = ", ".join(lines[:2])
+    words = f"{first}\n{', '.join(lines[2:])}", "\n".join(lines), "\n".join(lines[:2])
+    if probe.stepwise:
+        steps = summary.stepwise_line(probe.stepwise)
+        narrow = steps.replace(": ", ":\n").replace(", ", "\n")
+        words = f"{words[0]}\n{steps}", f"{first}\n{steps}", narrow
+    marks = labelled("probe", Role.PROBE, score, risk, words, view, log=log)
+    if probe.slope is None or not view.contains(score, risk):
+        return marks
+    # The tangent is to the curve as it is drawn, so on a log axis it is to the logarithm.
+    slope = probe.slope / risk / math.log(10) if log else probe.slope
+    if not math.isfinite(slope):
+        return marks
+    height = (flat_view(view) if log else view).height
+    run = _TANGENT * view.width / math.hypot(1, 0.5 * slope * view.width / height)
+    rise = run * slope
+    ends = (risk / 10**rise, risk * 10**rise) if log else (risk - rise, risk + rise)
+    return [Guide("tangent", Role.PROBE, (score - run, score + run), ends), *marks]
+
+
+@lru_cache(maxsize=16)
+def _loss_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
+    marks: list[Mark] = []
+    for each in losses:
+        key, name = (
+            "loss" if each.role is Role.MAIN else each.key,
+            names.compared_loss_name(each.loss),
+        )
+        marks.append(Curve(key, each.role, *_sampled(each.loss, view)[:2], name))
+        marks.append(each.label(0.3, 0.8, key))
+    steps = _sampled(build_loss(Spec("zero_one")), view)[:2]
+    return (
+        Curve("zero_one", Role.POSITIVE, *steps, "0-1 loss"),
+        *marks,
+        curve_name("zero_one", Role.POSITIVE, 0.1, 0.3, "0-1 loss", "0-1")._replace(minor=True),
+    )
+
+
+@lru_cache(maxsize=16)
+def _partial_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
+    """Both sides of each loss, against the score."""
+    marks: list[Mark] = []
+    for each in losses:
+        key, name = (
+            "loss" if each.role is Role.MAIN else each.key,
+            names.compared_loss_name(each.loss),
+        )
+        scores, *sides = _sampled(each.loss, view)
+        for sign, paid, curve in zip((1, -1), sides, (key, f"{key}_negative"), strict=True):
+            whose = f"class {text.class_name(sign)}"
+            marks.append(Curve(curve, each.role, scores, paid, f"{name}, on {whose}"))
+            named = (f"{short}, {whose}" for short in each.names) if len(losses) > 1 else ()
+            label = curve_name(curve, each.role, 0.5 - 0.25 * sign, 0.8, *named, f"on {whose}")
+            marks.append(label._replace(minor=each.role is not Role.MAIN and sign < 0))
+    return tuple(marks)
+
+
+def loss_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Plot:
+    loss, minimizer, losses = analysis.loss, analysis.minimizer, losses_of(analysis)
+    by_margin = all(each.loss.symmetric for each in losses)
+    top = _HEADROOM * ranges.usual_height(loss)
+    view = zoom or _view(analysis, max(top, 1.5) if by_margin else top, log)
+    marks: list[Mark] = []
+    if isinstance(minimizer, Unique):
+        paid = map(float, loss.terms(minimizer.score))
+        for sign, key, cost in zip((1, -1), ("positive", "negative"), paid, strict=True):
+            x = sign * minimizer.score if by_margin else minimizer.score
+            pays = f"{text.class_name(sign)} pays {text.magnitude(cost)}"
+            words = f"class {pays} at t*", pays
+            marks += labelled(key, Role.MAIN, x, cost, words, view, log=log)
+    return Plot(
+        "What does each margin cost?" if by_margin else "What does each class pay?",
+        "margin y·t" if by_margin else "score t",
+        "loss (log axis)" if log else "loss",
+        view,
+        (_loss_curves if by_margin else _partial_curves)(losses, view),
+        tuple(marks),
+        log_y=log,
+        suggests_log=analysis.at_endpoint and analysis.min_risk >= 0,
+    )

@@ -1,0 +1,245 @@
+"""An analysis of K classes in plain sentences, most important first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from scoreviz.core.console import prints_anywhere
+from scoreviz.core.findings import Finding
+from scoreviz.core.numbers import short_text
+from scoreviz.model.multiclass.analysis import ClassAnalysis
+from scoreviz.model.multiclass.links import temperature_of
+from scoreviz.model.multiclass.loss_link_pair import ClassLossLinkPair
+from scoreviz.model.multiclass.vectors import CLASS_NAMES
+from scoreviz.model.specs import MATCHED
+from scoreviz.notation import text
+from scoreviz.workspaces.multiclass.summary import classes, named_link, numbers
+
+# In the order in which findings are shown, after the warnings have been put first.
+_HEADLINES = {
+    "class_not_recovered": "Class not recovered",
+    "no_link": "No link",
+    "link_mismatch": "Link mismatch",
+    "out_of_range": "Not a probability",
+    "not_normalized": "Not a distribution",
+    "unattained": "Never attained",
+    "not_unique": "Many best scores",
+    "endpoint": "Edge",
+    "link_matched": "Link matches",
+    "eta_rescaled": "Rescaled",
+    "bayes_tie": "Tie",
+    "class_recovered": "Class recovered",
+    "shift_dependent": "Scores were centred",
+    "numerical": "Numerical result",
+}
+_SCALINGS = {2: "doubled", 3: "tripled"}
+_OWN_LINKS = {
+    "smoothed": "Smoothing pulls every probability toward 1/K, and the matching link undoes that.",
+    "focal": "Focal loss keeps softmax underconfident, and has a link of its own.",
+    "softmax_twice": "The loss applied softmax twice, so the link must do so too.",
+}
+
+
+@prints_anywhere
+@dataclass(frozen=True)
+class ClassFinding(Finding):
+    headlines = _HEADLINES
+
+
+def findings(analysis: ClassAnalysis) -> tuple[Finding, ...]:
+    topics = (_about_link, _about_report, _about_minimizer, _about_class, _about_method)
+    found = [finding for topic in topics for finding in topic(analysis)]
+    order = list(_HEADLINES)
+
+    def rank(finding: Finding) -> tuple[bool, bool, int]:
+        aside = finding.code == "no_link" and finding.severity == "info"
+        return finding.severity != "warning", aside, order.index(finding.code)
+
+    return tuple(sorted(found, key=rank))
+
+
+def fixable(analysis: ClassAnalysis) -> bool:
+    """Whether to offer the matching link: it is not in use, and would give this η back."""
+    return not analysis.pair.matched and not analysis.beyond_link
+
+
+def _about_link(analysis: ClassAnalysis) -> Iterator[Finding]:
+    pair = analysis.pair
+    if pair.loss.link is None:
+        detail = "They show only which class has a majority, so no map can turn them back into η."
+        yield ClassFinding("no_link", "warning", "This loss's scores hold no probability.", detail)
+        return
+    if pair.loss.bounded:
+        yield _partial_link(analysis)
+    if not pair.matched:
+        gist, cause = _symptom(analysis), _cause(pair)
+        if analysis.agrees:
+            cause = f"At other values of η it is wrong. {cause}"
+        yield ClassFinding("link_mismatch", "warning", gist, cause)
+    elif not analysis.beyond_link:
+        link = named_link(pair.link)
+        link = link[0].upper() + link[1:]
+        if pair.link.name == MATCHED and pair.matching_link:
+            link += f", {named_link(pair.matching_link)},"
+        where = "wherever they are attained" if pair.loss.bounded else "at every η"
+        detail = f"{link} turns the best scores back into η, {where}."
+        if pair.weighted:
+            detail += " It also undoes the class weights."
+        gist = "The reported probabilities are the true ones."
+        yield ClassFinding("link_matched", "ok", gist, detail)
+
+
+def _partial_link(analysis: ClassAnalysis) -> Finding:
+    most = text.probability(analysis.pair.most_after_two_softmaxes)
+    reason = f"A second softmax can give no class more than {most}"
+    if analysis.beyond_link:
+        detail = f"{reason}, and none 0. Many values of η share this limit of the scores."
+        return ClassFinding("no_link", "warning", "This η cannot be read back.", detail)
+    detail = f"{reason}. Nearer the edges, many values of η share one limit of the scores."
+    return ClassFinding("no_link", "info", "Only some values of η can be read back.", detail)
+
+
+def _symptom(analysis: ClassAnalysis) -> str:
+    if analysis.agrees:
+        return "It agrees at this η only by coincidence."
+    if analysis.reading is None or not (analysis.reading.adds_up and analysis.reading.in_range):
+        return "These numbers are not the true probabilities."
+    if not analysis.overconfidence or len(analysis.likeliest) == analysis.scene.count:
+        return "The reported probabilities are not the true ones."
+    likeliest = "likeliest class" if len(analysis.likeliest) == 1 else "likeliest classes"
+    return f"{'Too sure' if analysis.overconfidence > 0 else 'Not sure enough'} of the {likeliest}."
+
+
+def _cause(pair: ClassLossLinkPair) -> str:
+    if not pair.weighted:
+        return _unweighted_cause(pair)
+    if pair.unweighted.matched:
+        return "The class weights are left in. The matching link divides them out."
+    return f"{_unweighted_cause(pair.unweighted)} The class weights must be divided out too."
+
+
+def _unweighted_cause(pair: ClassLossLinkPair) -> str:
+    needed = pair.matching_link
+    if needed is None:
+        return _OWN_LINKS[pair.loss_spec.name]
+    if needed.name == "sigmoid":
+        return "Each score is its own class's log-odds, so each needs its own sigmoid."
+    if needed.name == "identity":
+        return "These scores are already probabilities, so they need the identity link."
+    scale = int(temperature_of(needed))
+    if scale == 1:
+        cooled = " at a temperature of 1" if pair.link.name == "softmax" else ""
+        return f"These scores are log-probabilities, so they need softmax{cooled}."
+    scaled = _SCALINGS.get(scale, f"multiplied by {scale}")
+    return f"These scores are {scaled}, so softmax needs a temperature of {scale}."
+
+
+def _about_report(analysis: ClassAnalysis) -> Iterator[Finding]:
+    reading = analysis.reading
+    if reading is None:
+        return
+    if not reading.in_range:
+        ends = reading.low if reading.low.min() < 0 else reading.high
+        worst = int(ends.argmin() if ends.min() < 0 else ends.argmax())
+        size = f"is {text.number(ends[worst])}" if np.isfinite(ends[worst]) else "has no bound"
+        detail = f"The value reported for {CLASS_NAMES[worst]} {size}, outside [0, 1]."
+        gist = "No probability is below 0 or above 1."
+        yield ClassFinding("out_of_range", "warning", gist, detail)
+    if reading.value is not None and not reading.adds_up:
+        gist = f"The reported values add up to {_total(reading.total)}, not 1."
+        detail = "This link reads each score alone."
+        yield ClassFinding("not_normalized", "warning", gist, detail)
+    if analysis.pair.depends_on_shift:
+        detail = (
+            "Adding one number to every score leaves the risk as it is, but changes what this "
+            "link reports. It is shown for scores that add up to 0."
+        )
+        yield ClassFinding("shift_dependent", "info", "The loss leaves their level open.", detail)
+
+
+def _total(total: float) -> str:
+    """Never written as 1."""
+    if text.number(total) == text.number(1):
+        return f"1 {'+' if total > 1 else '−'} {text.number(abs(total - 1))}"
+    return text.trimmed(total)
+
+
+def _about_minimizer(analysis: ClassAnalysis) -> Iterator[Finding]:
+    best, risk = analysis.minimizer, text.trimmed(analysis.min_risk)
+    if absent := [k for k, share in enumerate(analysis.scene.eta) if not share]:
+        gist = f"{classes(absent)} never occur{'s' if len(absent) == 1 else ''}."
+        outcome = {
+            "unique": "this loss still has finite best scores",
+            "set": "this loss stops rewarding a larger margin",
+            "unattained": "no finite scores are the best",
+        }[best.kind]
+        yield ClassFinding("endpoint", "info", gist, f"η is on the simplex's edge, and {outcome}.")
+    if best.kind == "unattained":
+        detail = (
+            f"The risk falls toward its infimum {risk} as {_scores_of(best.sinking)} → −∞, "
+            "but no scores reach it."
+        )
+        if analysis.loss.shift == "barred" and analysis.scene.count > 2:
+            detail += " Other ways lead there too: this one is the limit of t* as η nears the edge."
+        yield ClassFinding("unattained", "info", "Any scores can be beaten.", detail)
+    elif best.kind == "set":
+        detail = f"The risk is {risk} {_members(analysis)}."
+        yield ClassFinding("not_unique", "info", "No one choice of scores is the best.", detail)
+
+
+def _scores_of(indices: tuple[int, ...]) -> str:
+    return f"the score{'s' if len(indices) > 1 else ''} of {classes(indices)}"
+
+
+def _members(analysis: ClassAnalysis) -> str:
+    best = analysis.minimizer
+    corners = [numbers(point) for point in analysis.pair.shown(best.points)]
+    where = f"at t = {corners[0]}"
+    if len(corners) > 1:
+        where = f"everywhere between t = {text.listed(corners)}"
+    if best.falling:
+        where += f", and with {_scores_of(best.falling)} lowered by any amount"
+    return where
+
+
+def _about_class(analysis: ClassAnalysis) -> Iterator[Finding]:
+    likeliest, leaders = analysis.likeliest, analysis.minimizer.leaders
+    if len(likeliest) > 1:
+        gist = f"{classes(likeliest)} are equally likely."
+        detail = f"{'Either' if len(likeliest) == 2 else 'Any of them'} is a right answer."
+        yield ClassFinding("bayes_tie", "info", gist, detail)
+    if analysis.class_recovered:
+        which = "the" if len(likeliest) == 1 else "a"
+        gist = f"The largest score picks {which} likeliest class, {classes(leaders, 'or')}."
+        detail = {
+            "unique": "So the best scores decide as well as η itself would.",
+            "set": "That holds for all of the best scores.",
+            "unattained": "That holds in the limit.",
+        }[analysis.minimizer.kind]
+        yield ClassFinding("class_recovered", "ok", gist, detail)
+        return
+    verb = "misses" if not set(leaders) & set(likeliest) else "can miss"
+    which = "class" if len(likeliest) == 1 else "classes"
+    gist = f"The largest score {verb} the likeliest {which}, {classes(likeliest)}."
+    yield ClassFinding("class_not_recovered", "warning", gist, _why_missed(analysis))
+
+
+def _why_missed(analysis: ClassAnalysis) -> str:
+    weighted = analysis.pair.weighted
+    if analysis.loss.needs_majority and 2 * max(analysis.seen) <= 1:
+        start = "After the weights, no" if weighted else "No"
+        return f"{start} class has a probability over ½, so equal scores do as well as any."
+    leaders = analysis.minimizer.leaders
+    favoured = f"{classes(leaders)} {'leads' if len(leaders) == 1 else 'tie'}"
+    return f"The weights make the loss see η as {numbers(analysis.seen)}, where {favoured}."
+
+
+def _about_method(analysis: ClassAnalysis) -> Iterator[Finding]:
+    if (total := analysis.scene.typed_total) != 1:
+        gist = f"The numbers given for η add up to {short_text(total)}, not 1."
+        detail = f"Each was divided by that, so η = {numbers(analysis.eta)}."
+        yield ClassFinding("eta_rescaled", "info", gist, detail)
+    if not analysis.minimizer.exact:
+        detail = "The conditions for a minimum have one solution, which Newton's method found."
+        yield ClassFinding("numerical", "info", "No closed form gives these scores.", detail)

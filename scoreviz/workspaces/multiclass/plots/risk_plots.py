@@ -1,0 +1,193 @@
+"""Where the risk is least: a curve for two classes, contours for three, and else the scores."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from contourpy import contour_generator
+
+from scoreviz.core.view import View
+from scoreviz.model.functions import Floats
+from scoreviz.model.minimizer import Interval
+from scoreviz.model.multiclass.analysis import ClassAnalysis
+from scoreviz.model.multiclass.plane import escape, gaps, set_corners, set_members, two_class_risk
+from scoreviz.model.multiclass.surface import risk_surface
+from scoreviz.notation import text
+from scoreviz.plotting.layout.clipping import shares_in_view
+from scoreviz.plotting.markers import curve_name, note, stretch
+from scoreviz.plotting.marks import Area, Arrows, Curve, Guide, Mark, Plot, Role
+from scoreviz.workspaces.multiclass.plots.shapes import class_ticks, line, marked, pinned, whole_set
+
+_TITLE = "Which scores have the least risk?"
+_USUAL_REACH = {"squared": 1.25, "crammer_singer": 2.5}
+_REACH, _FILLED = 5, 0.92  # of any other loss; and the share of a view that the best may take
+_INSIDE_CONTOURS = np.array([0.012, 0.05, 0.11, 0.2, 0.32, 0.47, 0.65, 0.84])  # shares of the view
+_TINTED = 5  # of the contours, from the innermost
+_MARGIN = 1.08  # keeps round ticks out of the corners
+_ESCAPE_FROM = 0.55  # the share of the way to the view's edge at which its arrow starts
+_CURVE_POINTS = 201
+_MOST_VALUES = 6  # classes whose scores are written out
+_SLICES = {
+    "squared": "slice: scores add up to 1",
+    "one_vs_rest": "slice: sigmoids add up to 1",
+}
+_LEADS = (("A", 1, 0), ("B", 0, 1), ("C", 0, 0))  # with the corner of the view in which each does
+
+
+def risk_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
+    return {2: _curve_plot, 3: _contour_plot}.get(analysis.scene.count, _scores_plot)(
+        analysis, zoom
+    )
+
+
+def reach_of(values: Floats, usual: float) -> float:
+    """`usual`, doubled until it holds the finite values. So a view seldom moves in a drag."""
+    needed = np.abs(values[np.isfinite(values)]).max(initial=0) / (_FILLED * usual)
+    return usual * math.pow(2, math.ceil(math.log2(max(needed, 1))))
+
+
+def _usual_reach(analysis: ClassAnalysis) -> float:
+    name = analysis.scene.loss.name
+    if name == "exponential":
+        return _REACH * (analysis.scene.count - 1)
+    return _USUAL_REACH.get(name, _REACH)
+
+
+def _gap_reach(analysis: ClassAnalysis) -> float:
+    best = analysis.minimizer
+    places = escape(analysis).start if best.kind == "unattained" else gaps(best.points)
+    return reach_of(places, _usual_reach(analysis))
+
+
+def _best_words(analysis: ClassAnalysis) -> tuple[str, ...]:
+    risk = text.trimmed(analysis.min_risk)
+    return {
+        "unique": (f"t*: risk {risk}", "t*"),
+        "set": (f"a set of best scores\nleast risk {risk}", "best scores"),
+        "unattained": (f"never attained\nrisk → {risk}", "never attained"),
+    }[analysis.minimizer.kind]
+
+
+def _slice_note(analysis: ClassAnalysis, view: View) -> tuple[Mark, ...]:
+    if (where := _SLICES.get(analysis.scene.loss.name)) is None:
+        return ()
+    return (note("slice", where, 0.5, 0, view)._replace(backed=True),)
+
+
+def _curve_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
+    reach, best, least = _gap_reach(analysis), analysis.minimizer, analysis.min_risk
+    level = float(two_class_risk(analysis, np.zeros(1))[0])
+    top = math.pow(2, math.ceil(math.log2(2.5 * level))) if level > 0 else 1
+    view = zoom or View(-reach, reach, 0, top)
+    x = np.linspace(view.left, view.right, _CURVE_POINTS)
+    if best.kind == "unattained":
+        ends = escape(analysis).direction * math.inf
+    else:
+        far = 2 * max(map(abs, view[:2])) + 2
+        ends = gaps(set_members(analysis, far))
+    low, high = float(ends.min()), float(ends.max())
+    moving = (
+        Curve("risk", Role.MAIN, x, two_class_risk(analysis, x), "risk"),
+        *stretch("best", Role.MAIN, [Interval(low, high)], least, _best_words(analysis), view),
+        curve_name("risk", Role.MAIN, 0.2, 0.7, "risk")._replace(minor=True),
+        *_slice_note(analysis, view),
+    )
+    return Plot(_TITLE, "score A − score B", "risk (average loss)", view, (), moving)
+
+
+def _contour_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
+    reach = _MARGIN * _gap_reach(analysis)
+    view = zoom or View(-reach, reach, -reach, reach)
+    moving = (*_contours(analysis, view), *_best(analysis, view), *_slice_note(analysis, view))
+    return Plot(_TITLE, "score A − score C", "score B − score C", view, _leads(view), moving)
+
+
+@lru_cache(maxsize=8)
+def _leads(view: View) -> tuple[Mark, ...]:
+    """The three parts of the plane in which each class has the largest score."""
+    far, marks = 2 * max(map(abs, view)), []
+    for k, way in enumerate(((1, 1), (-1, 0), (0, -1))):
+        marks += line(f"border.{k}", Role.BORDER, np.zeros(2), far * np.array(way), view)
+    if view.contains(0, 0):
+        for name, across, up in _LEADS:
+            left = (view.left, view.right / 2)[across]
+            bottom = (view.bottom, view.top / 2)[up]
+            corner = View(left, (0, view.right)[across], bottom, (0, view.top)[up])
+            words = note(f"leads.{name}", f"{name} leads", across, up, view)
+            marks.append(words._replace(within=corner, minor=True, backed=True))
+    return tuple(marks)
+
+
+def _contours(analysis: ClassAnalysis, view: View) -> list[Mark]:
+    """Each encloses a fixed share of the view, so they suit any loss and move smoothly."""
+    x, y, risk = risk_surface(analysis, view)
+    ranked = np.sort(risk, axis=None)
+    levels = ranked[(_INSIDE_CONTOURS * len(ranked)).astype(int)]
+    tracer = contour_generator(x, y, risk, line_type="ChunkCombinedNan")
+    tints: list[Mark] = []
+    marks: list[Mark] = []
+    for k, level in enumerate(levels.tolist()):
+        # On a flat floor, a contour would trace nothing but rounding.
+        real = math.isfinite(level) and not math.isclose(level, ranked[0], rel_tol=1e-9)
+        points = tracer.lines(level)[0][0] if real else None
+        across, up = np.empty((2, 0)) if points is None else np.transpose(points)
+        marks.append(Curve(f"contour.{k}", Role.CONTOUR, across, up, f"risk {text.number(level)}"))
+        if real and k < _TINTED:
+            pieces = enumerate(tracer.filled(-math.inf, level)[0])
+            tints += [Area(f"depth.{k}.{n}", Role.DEPTH, *np.asarray(each).T) for n, each in pieces]
+    return tints + marks
+
+
+def _best(analysis: ClassAnalysis, view: View) -> list[Mark]:
+    best, words = analysis.minimizer, _best_words(analysis)
+    far = 4 * max(map(abs, view)) + 4
+    if best.kind == "unique":
+        return marked("best", Role.MAIN, gaps(best.points[0]), words, view)
+    if best.kind == "set":
+        return whole_set("best", Role.MAIN, set_corners(analysis, far), words, view)
+    start, direction = escape(analysis)
+    way = far * direction
+    enters, leaves = np.concatenate(shares_in_view(start[:, None], (start + way)[:, None], view))
+    if enters >= leaves:
+        return marked("best", Role.MAIN, start + way, words, view)
+    tail = start + (enters + _ESCAPE_FROM * (leaves - enters)) * way
+    (x, to_x), (y, to_y) = np.c_[tail, start + way][:, :, None]
+    return [
+        Arrows("best", Role.MAIN, x, y, to_x, to_y, "toward the infimum"),
+        marked("best", Role.MAIN, tail, words, view)[-1],
+    ]
+
+
+def _scores_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
+    """A stem for each class. A set is a range for each, with the largest score held at 0."""
+    best, count, felt = analysis.minimizer, analysis.scene.count, analysis.loss.shift == "felt"
+    centred = best.kind == "unique" and not felt
+    scores = analysis.pair.shown(best.points) if centred else best.extremes
+    reach = reach_of(scores, _usual_reach(analysis) * (1 if felt else 0.5))
+    view = zoom or View(0.5, count + 0.5, -1.25 * reach, (1.25 if centred or felt else 0.4) * reach)
+    marks: list[Mark] = []
+    ends = zip(
+        class_ticks(analysis), scores.min(axis=0).tolist(), scores.max(axis=0).tolist(), strict=True
+    )
+    for (place, name), low, high in ends:
+        if not view.left <= place <= view.right:
+            continue
+        key = f"best.{name}"
+        if low == high:
+            marks.append(Guide(f"{key}.stem", Role.MAIN_THIN, (place, place), (0, low)))
+        marks += stretch(key, Role.MAIN, [Interval(low, high)], place, (), view, upright=True)
+        if low == high and count <= _MOST_VALUES and view.contains(place, low):
+            way = (0, 1 if low >= 0 else -1)
+            value = pinned(f"{key}.value", Role.MAIN, (place, low), text.trimmed(low), way)
+            marks.append(value._replace(minor=True))
+    words = _best_words(analysis)[0].replace("\n", ": ")
+    marks.append(note("best.label", words, 1, 1, view)._replace(role=Role.MAIN))
+    y_title = "best score" if felt else "score, centred" if centred else "score − largest score"
+    return Plot(
+        _TITLE, "class", y_title, view, _zero(view), tuple(marks), x_names=class_ticks(analysis)
+    )
+
+
+@lru_cache(maxsize=8)
+def _zero(view: View) -> tuple[Mark, ...]:
+    return (Guide("zero", Role.REFERENCE, view[:2], (0, 0)),)

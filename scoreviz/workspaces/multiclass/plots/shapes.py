@@ -1,0 +1,79 @@
+"""Marks that the plots of classes share. Their points come as rows of x and y."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scoreviz.core.view import View
+from scoreviz.model.functions import Floats
+from scoreviz.model.multiclass.analysis import ClassAnalysis
+from scoreviz.plotting.layout.clipping import polygon_in_view, shares_in_view
+from scoreviz.plotting.markers import THICK, labelled, pointer
+from scoreviz.plotting.marks import Area, Guide, Label, Mark, Role, Shape, Ticks
+
+_THIN = {Role.MAIN: Role.MAIN_THIN, Role.CHOSEN: Role.CHOSEN_THIN}
+
+
+def class_ticks(analysis: ClassAnalysis) -> Ticks:
+    """Class A is at 1, B at 2, and so on."""
+    return tuple((float(k), name) for k, name in enumerate(analysis.scene.names, 1))
+
+
+def report_role(analysis: ClassAnalysis) -> Role:
+    return Role.MAIN if analysis.pair.matched and analysis.agrees else Role.CHOSEN
+
+
+def line(key: str, role: Role, start: Floats, end: Floats, view: View) -> list[Mark]:
+    """The part of a straight line that is in view, if any is."""
+    enters, leaves = shares_in_view(start[:, None], end[:, None], view)
+    if enters[0] >= leaves[0]:
+        return []
+    (x, y), (to_x, to_y) = ((start + s * (end - start)).tolist() for s in (enters, leaves))
+    return [Guide(key, role, (x, to_x), (y, to_y))]
+
+
+def outline(key: str, role: Role, corners: Floats, view: View) -> list[Mark]:
+    sides = enumerate(zip(corners, np.roll(corners, -1, axis=0), strict=True))
+    return [
+        mark for k, (start, end) in sides for mark in line(f"{key}.{k}", role, start, end, view)
+    ]
+
+
+def region(key: str, role: Role, corners: Floats, view: View) -> list[Mark]:
+    """The part of a filled polygon that is in view, if any is."""
+    x, y = polygon_in_view(corners.T, view)
+    return [Area(key, role, x, y)] if len(x) else []
+
+
+def pinned(
+    key: str, role: Role, place: Sequence[float], text: str, toward: tuple[float, float]
+) -> Label:
+    return Label(key, role, float(place[0]), float(place[1]), text, toward=toward)
+
+
+def marked(
+    key: str,
+    role: Role,
+    place: Floats,
+    words: tuple[str, ...],
+    view: View,
+    shape: Shape | None = None,
+) -> list[Mark]:
+    """A point, or a pointer to it, and last its label, which may lie on a texture."""
+    x, y = place.tolist()
+    marks = labelled(key, role, x, y, words, view, shape=shape if view.contains(x, y) else None)
+    return [mark._replace(backed=True) if isinstance(mark, Label) else mark for mark in marks]
+
+
+def whole_set(
+    key: str, role: Role, corners: Floats, words: tuple[str, ...], view: View
+) -> list[Mark]:
+    """A segment or a convex polygon, with a marker on each corner that is in view."""
+    if len(corners) == 2:
+        marks = line(f"{key}.span", THICK[role], corners[0], corners[1], view)
+    else:
+        marks = region(f"{key}.set", THICK[role], corners, view)
+        marks += outline(f"{key}.side", _THIN[role], corners, view)
+    seen = [corner for corner in corners.tolist() if view.contains(*corner)]
+    marks += [pointer(f"{key}.{k}", role, x, y, view) for k, (x, y) in enumerate(seen)]
+    return [*marks, marked(key, role, np.mean(seen or corners, axis=0), words, view)[-1]]

@@ -1,0 +1,161 @@
+"""The simplex of three classes as a triangle: B at (0, 0), C at (1, 0), and A above them."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from scoreviz.core.view import View
+from scoreviz.model.functions import Floats
+from scoreviz.model.multiclass.analysis import ClassAnalysis
+from scoreviz.model.multiclass.loss_link_pair import SAME, ClassLossLinkPair
+from scoreviz.model.multiclass.plane import rescaled, set_image
+from scoreviz.model.multiclass.regions import attained_outline, failure_region, link_field
+from scoreviz.notation import text
+from scoreviz.plotting.markers import note
+from scoreviz.plotting.marks import Arrows, Curve, Label, Mark, Plot, Role, Scatter
+from scoreviz.workspaces.multiclass.plots.shapes import (
+    line,
+    marked,
+    outline,
+    pinned,
+    region,
+    report_role,
+    whole_set,
+)
+
+TITLE = "Where does the link send η?"
+HEIGHT = math.sqrt(3) / 2
+CORNERS = np.array([[0.5, HEIGHT], [0.0, 0.0], [1.0, 0.0]])
+_VIEW = View(-0.09, 1.09, -0.1, HEIGHT + 0.125)
+_CENTRE = CORNERS.mean(axis=0)
+_OUTWARD = ((0, 1), (-1, -0.6), (1, -0.6))  # from each corner to its name
+_FIELD_STEPS = 13  # odd, so that no arrow starts where a class has exactly ½
+_LONGEST = 0.85 / _FIELD_STEPS  # of the field's arrows, so that none reaches the next
+_MARKER_GAP = 0.5  # ems
+_SHADED = (
+    "shaded: the likeliest\nclass is not recovered",
+    "shaded: class\nnot recovered",
+    "shaded:\nclass lost",
+)
+
+
+def shares_at(x: float, y: float) -> Floats:
+    """The probabilities of A, B and C at a place. Outside the triangle, some are negative."""
+    a = y / HEIGHT
+    return np.array([a, 1 - x - a / 2, x - a / 2])
+
+
+def triangle_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
+    view = zoom or _VIEW
+    return Plot(
+        TITLE, "", "", view, _still(analysis.pair, view), _moving(analysis, view), diagram=True
+    )
+
+
+@lru_cache(maxsize=8)
+def _still(pair: ClassLossLinkPair, view: View) -> tuple[Mark, ...]:
+    marks = _failure(pair, view)
+    for k in range(3):
+        marks += line(f"border.{k}", Role.BORDER, _CENTRE, (CORNERS[k] + CORNERS[k - 1]) / 2, view)
+    marks += [*_field(pair, view), *_reach(pair), *outline("edge", Role.EDGE, CORNERS, view)]
+    for name, corner, way in zip("ABC", CORNERS.tolist(), _OUTWARD, strict=True):
+        if view.contains(*corner):
+            marks.append(
+                pinned(f"corner.{name}", Role.OBSERVED, corner, name, way)._replace(bold=True)
+            )
+    return tuple(marks)
+
+
+def _failure(pair: ClassLossLinkPair, view: View) -> list[Mark]:
+    pieces = [piece @ CORNERS for piece in failure_region(pair)]
+    marks = [
+        mark
+        for k, piece in enumerate(pieces)
+        for mark in region(f"failure.{k}", Role.FAILURE, piece, view)
+    ]
+    if not marks:
+        return []
+    return [*marks, _corner_note("failure.name", Role.OBSERVED, _SHADED, 1, view)]
+
+
+def _field(pair: ClassLossLinkPair, view: View) -> list[Mark]:
+    """A dot where η is given back. Long arrows are shortened most, so that they keep apart."""
+    true, reported = link_field(pair, _FIELD_STEPS)
+    starts, ways = true @ CORNERS, (rescaled(reported) - true) @ CORNERS
+    lengths = np.hypot(*ways.T)
+    kept, moved = np.abs(reported - true).max(axis=1) <= SAME, lengths > SAME
+    marks: list[Mark] = []
+    words: tuple[str, ...] = ()
+    if kept.any():
+        x, y = starts[kept].T
+        marks.append(Scatter("field.kept", Role.KEPT, x, y, "η that is given back", size=0.28))
+        words = "dots: any other η\nstays where it is too", "dots:\nany other η"
+    if moved.any():
+        shrink = _LONGEST * np.tanh(lengths[moved] / _LONGEST) / lengths[moved]
+        (x, y), (to_x, to_y) = starts[moved].T, (starts[moved] + shrink[:, None] * ways[moved]).T
+        marks.append(Arrows("field", Role.FIELD, x, y, to_x, to_y, "toward the report, shortened"))
+        words = "small arrows: which way\nany other η is sent", "small arrows:\nany other η"
+    if words:
+        marks.append(
+            _corner_note("field.name", Role.REFERENCE, words, 0, view)._replace(minor=True)
+        )
+    return marks
+
+
+def _corner_note(key: str, role: Role, words: tuple[str, ...], side: int, view: View) -> Label:
+    """At the top left or the top right, where the triangle leaves room."""
+    left = view.left + side * view.width / 2
+    corner = View(left, left + view.width / 2, view.top - view.height / 3, view.top)
+    label = note(key, words[0], side, 1, view)
+    return label._replace(role=role, shorter=words[1:], within=corner, backed=True)
+
+
+def _reach(pair: ClassLossLinkPair) -> list[Mark]:
+    if (edge := attained_outline(pair)) is None:
+        return []
+    x, y = (edge @ CORNERS).T
+    words = "best scores exist\nonly inside"
+    name = Label("attained.name", Role.MAIN, 0.5, 0.2, words, along="attained")
+    return [
+        Curve("attained", Role.MAIN_THIN, x, y, "edge of the attained"),
+        name._replace(minor=True, backed=True),
+    ]
+
+
+def _moving(analysis: ClassAnalysis, view: View) -> tuple[Mark, ...]:
+    true = analysis.eta @ CORNERS
+    if analysis.agrees:
+        words = ("true η = reported", "η = reported")
+        return tuple(marked("true", Role.MAIN, true, words, view))
+    return (*_report(analysis, true, view), *marked("true", Role.MAIN, true, ("true η",), view))
+
+
+def _report(analysis: ClassAnalysis, true: Floats, view: View) -> list[Mark]:
+    reading, reported = analysis.reading, analysis.probabilities
+    if reading is None:
+        return [_absent(("no link exists, so\nnothing is reported", "no link"), view)]
+    if not reading.in_range:
+        return [
+            _absent(
+                ("reported: outside [0, 1],\nand so off the triangle", "reported:\noutside [0, 1]"),
+                view,
+            )
+        ]
+    if reported is None and analysis.scene.link.name == "softmax":
+        words: tuple[str, ...] = ("reported:\nany of these", "reported")
+        return whole_set("reported", Role.CHOSEN, set_image(analysis) @ CORNERS, words, view)
+    if reported is None or not reading.total:
+        return [_absent(("the reports do not\nadd up to 1", "sum ≠ 1"), view)]
+    place = rescaled(reported) @ CORNERS
+    said = "reported limit" if analysis.minimizer.kind == "unattained" else "reported"
+    (x, to_x), (y, to_y) = np.c_[true, place][:, :, None]
+    arrow = Arrows("sent", Role.ARROW, x, y, to_x, to_y, f"from η to the {said}", _MARKER_GAP)
+    if reading.adds_up:
+        return [arrow, *marked("reported", report_role(analysis), place, (said,), view)]
+    words = (f"{said}, rescaled\nit adds up to {text.trimmed(reading.total)}", "rescaled")
+    return [arrow, *marked("reported", Role.CHOSEN, place, words, view, "ring")]
+
+
+def _absent(words: tuple[str, ...], view: View) -> Label:
+    return _corner_note("reported.label", Role.CHOSEN, words, 0, view)

@@ -1,0 +1,160 @@
+"""The typed result of `explain_classes`."""
+
+import textwrap
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from scoreviz.core.console import prints_anywhere
+from scoreviz.core.findings import SYMBOLS, Finding
+from scoreviz.model.functions import Floats
+from scoreviz.model.minimizer import strict_json
+from scoreviz.model.multiclass.analysis import ClassAnalysis
+from scoreviz.model.multiclass.vectors import CLASS_NAMES
+from scoreviz.model.specs import MATCHED
+from scoreviz.plotting.export.drawable import Drawable
+from scoreviz.workspaces.multiclass import summary
+from scoreviz.workspaces.multiclass.findings import findings
+
+Numbers = tuple[float, ...]
+_WRAPPER = textwrap.TextWrapper(88, subsequent_indent="  ", break_on_hyphens=False)
+
+
+@prints_anywhere
+@dataclass(frozen=True, kw_only=True)
+class ClassExplanation(Drawable):
+    """What `explain_classes` returns. It prints as the command does, and pickles.
+
+    Numbers come one for each class, in the order of `classes`.
+
+    Attributes
+    ----------
+    classes : tuple of str
+        'A', 'B' and so on.
+    eta, loss, link, weight
+        The scene. `eta` adds up to 1.
+    kind : {'unique', 'set', 'unattained'}
+        What the minimizer is. Scores that differ only by a shift that changes nothing count as one.
+    scores : tuple of float, or None
+        The unique minimizer, centred where a shift changes nothing.
+    vertices, falling : tuple, or None
+        For a set: it holds every mixture of these centred scores, with those of the classes named
+        in `falling` lowered by any amounts.
+    limit : tuple of float, or None
+        If unattained, where the scores head. Some are infinite. Each is less the largest, except
+        for `one_vs_rest`.
+    exact : bool
+        Whether a closed form gave the minimizer.
+    min_risk : float
+        The infimum of the weighted risk.
+    probabilities : tuple of float, or None
+        The link at the minimizer, or its limit. None where there is no single finite value.
+    probability_range : tuple of (low, high), or None
+        What the link reports over all the minimizers. None where there is no link.
+    likeliest, predicted : tuple of str
+        The classes with the largest η, and those with the largest score in some minimizer.
+    class_recovered : bool
+        Whether every predicted class is a likeliest one.
+    has_link : bool
+        Whether some link gives back every η.
+    matched : bool
+        Whether the chosen link is, as a function, the matching one.
+    matching_link : str or None
+        A value of `link` that matches: a named link if there is one, or else 'matched'.
+    findings : tuple
+        Most important first. Each has a `code`, a `severity` and a `message`.
+    """
+
+    classes: tuple[str, ...]
+    eta: Numbers
+    loss: str
+    link: str
+    weight: Numbers
+    kind: Literal["unique", "set", "unattained"]
+    scores: Numbers | None
+    vertices: tuple[Numbers, ...] | None
+    falling: tuple[str, ...] | None
+    limit: Numbers | None
+    exact: bool
+    min_risk: float
+    probabilities: Numbers | None
+    probability_range: tuple[tuple[float, float], ...] | None
+    likeliest: tuple[str, ...]
+    predicted: tuple[str, ...]
+    class_recovered: bool
+    has_link: bool
+    matched: bool
+    matching_link: str | None
+    findings: tuple[Finding, ...]
+    _heading: str = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `scoreviz classes --json` prints: strict JSON, with 'inf' and '-inf' as strings."""
+        return {key: _plain(value) for key, value in vars(self).items() if not key.startswith("_")}
+
+    def __str__(self) -> str:
+        said = [f"{SYMBOLS[each.severity]} {each.message}" for each in self.findings]
+        wrapped = [_WRAPPER.fill(each) for each in said]
+        return "\n".join([self._heading, "", *wrapped])
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, Finding):
+        return value.to_dict()
+    return strict_json(value) if isinstance(value, float) else value
+
+
+def _numbers(values: Floats | None) -> Numbers | None:
+    return None if values is None else tuple(values.tolist())
+
+
+def _named(indices: tuple[int, ...]) -> tuple[str, ...]:
+    return tuple(CLASS_NAMES[k] for k in indices)
+
+
+def _heading(analysis: ClassAnalysis) -> str:
+    """The caption, a row for each class, and the risk."""
+    unattained = analysis.minimizer.kind == "unattained"
+    columns = [
+        ["class", *analysis.scene.names],
+        ["true η", *summary.true_texts(analysis)],
+        ["best score t*", *summary.score_texts(analysis)],
+        ["reported limit" if unattained else "reported", *summary.reported_texts(analysis)],
+    ]
+    padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
+    rows = [f"  {'   '.join(row)}".rstrip() for row in zip(*padded, strict=True)]
+    risk = summary.chain(analysis)[-1]
+    last = f"  {risk.caption} {risk.value}" + (f" ({risk.note})" if risk.note else "")
+    return "\n".join([summary.caption(analysis), "", *rows, "", last])
+
+
+def class_explanation_of(analysis: ClassAnalysis) -> ClassExplanation:
+    scene, pair = analysis.scene, analysis.pair
+    best, reading = analysis.minimizer, analysis.reading
+    many = best.kind == "set"
+    ranges = reading and tuple(zip(reading.low.tolist(), reading.high.tolist(), strict=True))
+    return ClassExplanation(
+        classes=tuple(scene.names),
+        eta=tuple(map(float, scene.eta)),
+        loss=str(scene.loss),
+        link=str(scene.link),
+        weight=tuple(map(float, scene.weight)),
+        kind=best.kind,
+        scores=_numbers(analysis.scores),
+        vertices=tuple(map(tuple, pair.shown(best.points).tolist())) if many else None,
+        falling=_named(best.falling) if many else None,
+        limit=_numbers(best.points[0] if best.kind == "unattained" else None),
+        exact=best.exact,
+        min_risk=analysis.min_risk,
+        probabilities=_numbers(analysis.probabilities),
+        probability_range=ranges or None,
+        likeliest=_named(analysis.likeliest),
+        predicted=_named(best.leaders),
+        class_recovered=analysis.class_recovered,
+        has_link=pair.loss.link is not None and not pair.loss.bounded,
+        matched=pair.matched,
+        matching_link=str(pair.matching_link or MATCHED) if pair.loss.link else None,
+        findings=findings(analysis),
+        _heading=_heading(analysis),
+    )

@@ -1,0 +1,243 @@
+"""A study in plain sentences, most important first. Each is decided by the study's numbers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from scoreviz.core.console import prints_anywhere
+from scoreviz.core.findings import Finding, Severity
+from scoreviz.core.numbers import short_text
+from scoreviz.model.training.diagnosis import Diagnosis, Split, collapse, confidence
+from scoreviz.model.training.learners import MODELS
+from scoreviz.model.training.result import TrainingResult, pair_of
+from scoreviz.notation import text
+from scoreviz.workspaces.training.summary import amount, link_name, loss_name, percent
+
+_UNSEEN = 0.0005  # an error that rounds to 0.000
+_NOTABLE, _LARGE = 0.02, 0.06  # mean errors of probability
+_OVERCONFIDENT = 0.08  # claimed less earned accuracy
+_MOSTLY = 0.6
+
+# In the order in which findings are shown, after the warnings have been put first.
+_HEADLINES = {
+    "not_calibrated": "Not classification-calibrated",
+    "weight_left_in": "Class weight left in",
+    "link_mismatch": "Link mismatch",
+    "collapsed": "Scores collapse",
+    "no_link": "No link",
+    "mid_run": "Training",
+    "outlier": "Outlier",
+    "overfitting": "Overfitting",
+    "diverging": "No finite best",
+    "link_matched": "Link matches",
+    "too_little_capacity": "Too little capacity",
+    "too_little_data": "Too little data",
+    "unfinished": "Unfinished",
+    "local_minimum": "Local minimum",
+    "boundary_shifted": "Boundary shifted",
+    "sign_not_recovered": "Sign not recovered",
+    "empty_bins": "Empty bins",
+    "error_split": "Where the error comes from",
+    "compared": "Compared",
+}
+
+
+@prints_anywhere
+@dataclass(frozen=True)
+class TrainFinding(Finding):
+    headlines = _HEADLINES
+
+
+def findings(study: TrainingResult, diagnosis: Diagnosis | None = None) -> tuple[Finding, ...]:
+    """At the step shown. Those that split the error, or weigh outliers, need the `diagnosis`."""
+    found = [*_about_loss(study), *_about_link(study), *_about_rival(study)]
+    if study.step < study.run.steps:
+        where = f"This is step {study.step:,} of {study.run.steps:,}."
+        found.append(TrainFinding("mid_run", "info", where, "The scores are still on their way."))
+    else:
+        found += [*_about_run(study), *_about_confidence(study)]
+        if diagnosis:
+            found += _about_outliers(study, diagnosis)
+        if diagnosis and diagnosis.split:
+            found += _about_split(study, diagnosis.split)
+    order = list(_HEADLINES)
+    return tuple(sorted(found, key=lambda f: (f.severity != "warning", order.index(f.code))))
+
+
+def _about_loss(study: TrainingResult) -> Iterator[Finding]:
+    loss, boundary = study.pair.loss, study.pair.objective.boundary
+    if loss.calibrated is False and loss.symmetric:
+        yield TrainFinding(
+            "not_calibrated",
+            "warning",
+            "Even its best score can miss the likelier class.",
+            "More data does not change that. Choose another loss.",
+        )
+    errors = study.errors(study.step)
+    cost = (
+        f"The sign is the wrong class {percent(errors.error_rate)} of the time, where "
+        f"{percent(errors.bayes_error)} is possible."
+    )
+    if boundary is None and not loss.symmetric:
+        gist = "The best score has no single change of sign."
+        yield TrainFinding("sign_not_recovered", "info", gist, cost)
+    elif boundary is not None and abs(boundary - Fraction(1, 2)) > _UNSEEN:
+        gist = f"The best score changes sign at η = {text.probability(boundary)}, not at ½."
+        yield TrainFinding("boundary_shifted", "info", gist, cost)
+
+
+def _about_link(study: TrainingResult) -> Iterator[Finding]:
+    errors = study.errors(study.step)
+    if errors.matched_error is None:
+        yield from _without_link(study)
+    elif study.pair.matched:
+        yield TrainFinding(
+            "link_matched",
+            "ok",
+            "The link adds no error of its own.",
+            f"Probabilities are off by {amount(errors.matched_error)} on average. "
+            "At the best score they would be exact.",
+        )
+    else:
+        yield from _with_wrong_link(study)
+
+
+def _without_link(study: TrainingResult) -> Iterator[Finding]:
+    limit = study.errors(study.step).limit_error
+    detail = "Different values of η share a best score, so no link can tell them apart."
+    if limit is not None:
+        detail += f" Even at t*, the {link_name(study)} is off by {amount(limit)} on average."
+    if study.pair.loss.has_link is None:
+        unknown = "The search could not tell whether different values of η share a best score."
+        yield TrainFinding("no_link", "warning", "None was found for this loss.", unknown)
+    else:
+        yield TrainFinding("no_link", "warning", "These scores are not probabilities.", detail)
+    if (gathered := collapse(study)) and gathered.share >= _MOSTLY:
+        levels = text.listed([text.trimmed(level) for level in gathered.levels], "or")
+        yield TrainFinding(
+            "collapsed",
+            "warning",
+            f"{gathered.share:.0%} of them are at {levels}.",
+            "They keep the class and lose the probability, so no link can bring it back.",
+        )
+
+
+def _with_wrong_link(study: TrainingResult) -> Iterator[Finding]:
+    *_, chosen, matched, limit = study.errors(study.step)
+    assert chosen is not None and matched is not None and limit is not None
+    if limit < _UNSEEN:
+        gist = "On this data it costs next to nothing."
+        detail = "At the best score it is right for these values of η, but not for others."
+        yield TrainFinding("link_mismatch", "info", gist, detail)
+        return
+    gist = "More data will not cure it."
+    detail = f"Even at the best score, this link is off by {amount(limit)} on average."
+    if chosen < matched - _UNSEEN:
+        gist = "Here the wrong link happens to win."
+        detail = (
+            f"It offsets the fit's own error: {amount(chosen)} against {amount(matched)} for the "
+            f"matching link. At the best score it would be {amount(limit)} against 0."
+        )
+    yield TrainFinding("link_mismatch", "warning", gist, detail)
+    weight = study.scene.weight
+    if weight != 1 and pair_of(replace(study.scene, weight=Fraction(1))).matched:
+        yield TrainFinding(
+            "weight_left_in",
+            "warning",
+            f"It pushes probabilities {'up' if weight > 1 else 'down'}.",
+            f"This link leaves the odds multiplied by {short_text(weight)}, which costs "
+            f"{amount(limit)} on average even at the best score. The matching link undoes it.",
+        )
+
+
+def _about_run(study: TrainingResult) -> Iterator[Finding]:
+    ending = study.run.ending
+    if ending.kind == "diverging":
+        infinite = np.isinf(study.at().scores).any()
+        gist = "Some scores are infinite." if infinite else "Scores grow without end."
+        yield TrainFinding("diverging", "warning", gist, ending.reason)
+    elif ending.kind == "unfinished":
+        yield TrainFinding("unfinished", "info", "Training stopped short.", ending.reason)
+    elif ending.kind == "local_minimum":
+        yield TrainFinding("local_minimum", "info", "This may not be the best fit.", ending.reason)
+    if empty := study.run.empty_bins:
+        gist = "1 bin holds no point." if empty == 1 else f"{empty} bins hold no point."
+        yield TrainFinding("empty_bins", "info", gist, "An empty bin keeps the untrained score, 0.")
+
+
+def _about_confidence(study: TrainingResult) -> Iterator[Finding]:
+    sure = confidence(study)
+    if sure is None or sure.claimed - sure.earned < _OVERCONFIDENT:
+        return
+    # A model that is overconfident because it is too stiff fits its own points badly too.
+    if study.run.risk_at(study.run.steps) < study.least_risk:
+        yield TrainFinding(
+            "overfitting",
+            "warning",
+            "The model is overconfident.",
+            f"It claims to be right {sure.claimed:.0%} of the time. "
+            f"On fresh points it is right {sure.earned:.0%} of the time.",
+        )
+
+
+def _about_outliers(study: TrainingResult, diagnosis: Diagnosis) -> Iterator[Finding]:
+    pull, other, count = diagnosis.pull, diagnosis.rival_pull, len(study.scene.outliers)
+    if pull is None:
+        return
+    points = "One point moves" if count == 1 else f"{count} points move"
+    gist = f"{points} the probabilities by {amount(pull)} on average."
+    detail = "That is against the same fit without the added points."
+    if study.rival and other is not None:
+        detail = f"Under {loss_name(study.rival)}, they move by {amount(other)}."
+        if abs(pull - other) > _UNSEEN:
+            dragged = study if pull > other else study.rival
+            detail += f" So {loss_name(dragged)} is dragged further."
+    severity: Severity = "warning" if max(pull, other or 0) >= _NOTABLE else "info"
+    yield TrainFinding("outlier", severity, gist, detail)
+
+
+def _about_split(study: TrainingResult, split: Split) -> Iterator[Finding]:
+    if split.capacity >= _NOTABLE:
+        remedies = ["more capacity" if MODELS[study.scene.model].capacity else "a smooth curve"]
+        remedies += ["less penalty"] if study.scene.settings.penalty else []
+        remedies += ["more steps"] if study.run.steps >= study.scene.settings.steps else []
+        yield TrainFinding(
+            "too_little_capacity",
+            "warning" if split.capacity >= max(split.data, _LARGE) else "info",
+            "This model cannot follow the best score.",
+            f"Even with endless data it would be off by {amount(split.capacity)} on average. "
+            f"Try {text.listed(remedies, 'or')}.",
+        )
+    if split.data >= _NOTABLE:
+        yield TrainFinding(
+            "too_little_data",
+            "warning" if split.data >= _LARGE else "info",
+            "More points would help.",
+            "With endless data, the matching link's error would fall from "
+            f"{amount(split.capacity + split.data)} to {amount(split.capacity)}.",
+        )
+    parts = {"too little capacity": split.capacity, "too little data": split.data}
+    if not study.pair.matched:
+        parts = {"the wrong link": split.link} | parts
+    shares = [f"{amount(part)} from {cause}" for cause, part in parts.items()]
+    detail = f"Of {amount(sum(split))}: {text.listed(shares)}."
+    if min(parts.values()) <= -_UNSEEN:
+        detail += " A negative part happens to offset the others."
+    largest = max(parts, key=parts.__getitem__)
+    gist = "There is next to none." if sum(split) < _UNSEEN else f"Mainly {largest}."
+    yield TrainFinding("error_split", "info", gist, detail)
+
+
+def _about_rival(study: TrainingResult) -> Iterator[Finding]:
+    if (rival := study.rival) is None:
+        return
+    errors = rival.errors(study.scene.step)
+    detail = "It has no link."
+    if errors.matched_error is not None:
+        detail = f"Its matching link is off by {amount(errors.matched_error)} on average."
+    if rival.run.ending.kind != "converged":
+        detail += f" {rival.run.ending.reason}"
+    gist = f"With {loss_name(rival)}, the class is wrong {percent(errors.error_rate)} of the time."
+    yield TrainFinding("compared", "info", gist, detail)

@@ -1,0 +1,205 @@
+"""Train's controls: the data, the model, the loss and link, the run, and what is folded away."""
+
+from fractions import Fraction
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QSizePolicy
+
+from scoreviz.gui.comparison import ComparisonSection, with_main_loss
+from scoreviz.gui.section import FoldedSection, PlotTicks, Section
+from scoreviz.gui.widgets.basic import button, column, combo, holder, row
+from scoreviz.gui.widgets.buttons import IconButton
+from scoreviz.gui.widgets.inputs.pickers import LossPicker, link_picker, shift_rows
+from scoreviz.gui.widgets.inputs.selectors import Selector
+from scoreviz.gui.widgets.inputs.sliders import NumberSlider, RatioSlider
+from scoreviz.gui.widgets.labels import ThemedLabel
+from scoreviz.gui.widgets.menus import keys_of
+from scoreviz.gui.widgets.panel import ControlPanel, as_part, defined_heading
+from scoreviz.model.losses.choice import loss_for
+from scoreviz.model.training.learners import MODELS, MOST_PENALTY
+from scoreviz.notation.glossary import DEFINITIONS
+from scoreviz.plotting.style import Space
+from scoreviz.workspaces.training.gui.data_section import DataSection, NoiseSection
+from scoreviz.workspaces.training.gui.player import RunPlayer
+from scoreviz.workspaces.training.gui.store import TrainStore, fitted_part
+from scoreviz.workspaces.training.plots.registry import TRAIN_PLOTS, last_step
+
+_MODEL = "The family of functions from x to a score, among which training chooses."
+_MOST_STEPS = min(kind.most_steps for kind in MODELS.values())
+
+
+class _CountSlider(RatioSlider):
+    def number_at(self, position: int) -> Fraction:
+        return Fraction(round(super().number_at(position)))
+
+
+class _PenaltySlider(RatioSlider):
+    """Its left end is no penalty at all."""
+
+    def number_at(self, position: int) -> Fraction:
+        return super().number_at(position) if position > self.minimum() else Fraction(0)
+
+
+class _ModelSection(Section[TrainStore]):
+    def __init__(self, store: TrainStore) -> None:
+        super().__init__(store)
+        self._box = combo("train_model", "Model")
+        self._capacities = {}
+        for name, kind in MODELS.items():
+            self._box.addItem(kind.title, name)
+            if size := kind.capacity:
+                slider, limits = _CountSlider(size.least, size.most), (size.least, size.most, 1)
+                self._capacities[name] = self.number_row(
+                    "capacity", size.name, slider, limits, f"{name}_capacity"
+                )
+        self._box.currentIndexChanged.connect(lambda: self.write("model", self._box.currentData()))
+        self._penalty = self.number_row(
+            "penalty", "penalty", _PenaltySlider(1e-6, 10), (0, MOST_PENALTY, 1e-3), "train_penalty"
+        )
+        title = defined_heading("&Model", _MODEL, self._box)
+        self.setLayout(column(title, self._box, *self._capacities.values(), self._penalty))
+
+    def refresh(self) -> None:
+        scene = self.store.scene
+        settings = scene.settings
+        with QSignalBlocker(self._box):
+            self._box.setCurrentIndex(self._box.findData(scene.model))
+        for name, each in self._capacities.items():
+            each.setVisible(name == scene.model)
+            if name == scene.model:
+                each.show_number(Fraction(settings.capacity))
+        self._penalty.show_number(Fraction(repr(settings.penalty)))
+        self._penalty.setToolTip(f"Training adds this much of {MODELS[scene.model].penalized}.")
+
+
+class _LossSection(Section[TrainStore]):
+    def __init__(self, store: TrainStore) -> None:
+        super().__init__(store)
+        self._loss = LossPicker("train_loss", "Loss", loss_for)
+        self._loss.chosen.connect(
+            lambda loss, gesture: store.replace(with_main_loss(store.scene, loss), gesture)
+        )
+        self.link = link_picker("train_link")
+        self.link.chosen.connect(partial(self.write, "link"))
+        loss = defined_heading(
+            "Trained with this l&oss", DEFINITIONS["loss"], self._loss.selector.box
+        )
+        link = defined_heading("Read with this l&ink", DEFINITIONS["link"], self.link.box)
+        trained = as_part("loss", holder(column(loss, self._loss)))
+        read = as_part("link", holder(column(link, self.link)))
+        self.setLayout(column(trained, read, spacing=Space.MEDIUM + Space.SMALL))
+
+    def refresh(self) -> None:
+        self._loss.show_choice(self.store.scene.loss)
+        self.link.show_spec(self.store.scene.link)
+
+
+class _RunSection(Section[TrainStore]):
+    """The slider's length is the run's, which only the result knows. That changes no choice."""
+
+    def __init__(self, store: TrainStore, player: RunPlayer) -> None:
+        super().__init__(store)
+        play = self._play = IconButton("play", "Train", player.toggle, "train_play", "primary")
+        play.setToolTip(f"Play the run from the untrained model, or pause it ({keys_of(player)})")
+        looks = {True: ("pause", "Pause"), False: ("play", "Train")}
+        # Not the signal's value: a run with one step left has stopped before that arrives.
+        player.toggled.connect(lambda: play.show_as(*looks[player.isChecked()]))
+        fresh = button(
+            "New sample", lambda: store.replace(store.scene.with_new_sample()), "new_sample"
+        )
+        self._slider, self._where = NumberSlider(0, 1, 1), ThemedLabel()
+        self._slider.setObjectName("train_step_slider")
+        self._slider.setAccessibleName("Step of training")
+        self._slider.chosen.connect(lambda step, gesture: player.go_to(int(step), gesture))
+        self._where.setObjectName("train_step_shown")
+        self._where.setWordWrap(False)
+        self._steps = [
+            IconButton(glyph, "", partial(player.step_by, by), name, "quiet").described(purpose)
+            for glyph, by, name, purpose in (
+                ("chevron-left", -1, "step_back", "One step back"),
+                ("chevron-right", 1, "step_on", "One step on"),
+            )
+        ]
+        for each in self._steps:
+            each.setFixedSize(Space.WIDE, Space.WIDE)
+        where = row(ThemedLabel("step", "muted"), *self._steps, self._where, spacing=Space.HAIR)
+        where.setStretch(3, 1)
+        self._where.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._where.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        buttons = row(play, fresh, spacing=Space.MEDIUM)
+        self.setLayout(column(buttons, Space.SMALL, where, self._slider, spacing=0))
+        store.changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        study, step = self.store.result.study, self.store.scene.step
+        for each in (self._play, self._slider, *self._steps):
+            each.setEnabled(study is not None)
+        if study is None:
+            self._where.setText("")
+            return
+        last = last_step(study)
+        step = last if step is None else min(step, last)
+        with QSignalBlocker(self._slider):
+            self._slider.setMaximum(last)
+        self._slider.show_number(Fraction(step))
+        ending = study.run.ending.kind.replace("_", " ")
+        self._where.setText(f"{step:,} of {last:,}" if step < last else f"{last:,} · {ending}")
+
+
+class _MoreSection(FoldedSection[TrainStore]):
+    def __init__(self, store: TrainStore, link: Selector) -> None:
+        super().__init__(store, "&Weight, steps and link scale", "train_more_fold")
+        self._weight = self.number_row(
+            "weight", "weight on class +1", RatioSlider(0.01, 100), (1e-6, 1e6, 1), "train_weight"
+        )
+        self._steps = self.number_row(
+            "steps", "most steps", _CountSlider(1, _MOST_STEPS), (1, _MOST_STEPS, 1), "train_steps"
+        )
+        self.setLayout(column(self._weight, self._steps, *shift_rows(link)))
+
+    def refresh(self) -> None:
+        scene = self.store.scene
+        self._weight.show_number(scene.weight)
+        self._steps.show_number(Fraction(scene.settings.steps))
+        shifts = [each for each in scene.link.settings if each[0] in ("scale", "offset")]
+        self.reveal((scene.weight, shifts), (1, []))
+
+
+class TrainControls(ControlPanel):
+    def __init__(self, store: TrainStore, player: RunPlayer) -> None:
+        super().__init__()
+        self._store = store
+        self._edited: object = None
+        data, losses = DataSection(store), _LossSection(store)
+        model, self._run = _ModelSection(store), _RunSection(store, player)
+        in_view: list[Section[TrainStore]] = [
+            as_part("data", data),
+            as_part("model", model),
+            losses,
+            as_part("run", self._run),
+        ]
+        folded: list[FoldedSection[TrainStore]] = [
+            NoiseSection(store),
+            ComparisonSection(
+                store,
+                "&Compare with another loss",
+                lambda scene: [loss_for(each) for each in scene.compare],
+                most=1,
+                prefix="train_",
+            ),
+            _MoreSection(store, losses.link),
+            PlotTicks(store, TRAIN_PLOTS, "train_"),
+        ]
+        self._sections = [*in_view, *folded]
+        self.fill(in_view, [section.fold for section in folded], gap=Space.MEDIUM + Space.SMALL)
+        self.setFocusProxy(data.box)
+        store.edited.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        # While a run plays, only its own section has anything new to show.
+        rest = fitted_part(self._store.scene), self._store.scene.plots
+        for section in [self._run] if rest == self._edited else self._sections:
+            section.refresh()
+        self._edited = rest

@@ -1,0 +1,78 @@
+"""Train in a lesson. Its answers come from fitting the scene's model."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+
+from scoreviz.core.errors import InputError
+from scoreviz.core.progress import Progress
+from scoreviz.lessons.questions import NumberQuestion, Question
+from scoreviz.lessons.subject import Subject, as_saved
+from scoreviz.lessons.tasks import Handle, Measure
+from scoreviz.model.training.result import TrainingResult, study
+from scoreviz.model.training.scene import TrainScene
+from scoreviz.workspaces.training.figure import KIND
+
+_ERRORS = {  # each is a usual wrong answer to the others
+    "error_rate": "the share of points that the model gets wrong",
+    "bayes_error": "the least share that any rule gets wrong",
+    "probability_error": "the error of the chosen link",
+    "matched_error": "the error of the matching link",
+    "limit_error": "the error that is left with endless data",
+    "excess_risk": "the excess risk",
+}
+
+
+@lru_cache(maxsize=2)
+def _run_of(scene: TrainScene) -> TrainingResult:
+    return study(scene, Progress())
+
+
+def _studied(scene: TrainScene) -> TrainingResult:
+    return _run_of(replace(scene, step=None))
+
+
+def _error(name: str) -> Callable[[TrainScene], Question]:
+    def make(scene: TrainScene) -> Question:
+        errors = _studied(scene).errors(scene.step)
+        if (value := getattr(errors, name)) is None or value == float("inf"):
+            raise InputError(f"In this scene, '{name}' has no finite value.")
+        others = ((getattr(errors, key), f"That is {words}.") for key, words in _ERRORS.items())
+        return NumberQuestion(value=value, mistakes=tuple(x for x in others if x[0] is not None))
+
+    return make
+
+
+def _measure(name: str, words: str) -> Measure:
+    return Measure(words, lambda scene: getattr(_studied(scene).errors(scene.step), name))
+
+
+def _step_shown(scene: TrainScene) -> float | None:
+    return None if scene.step is None else float(scene.step)
+
+
+SUBJECT = Subject(
+    **as_saved(KIND),
+    typed=lambda scene: scene.explored.typed,
+    answers={name: _error(name) for name in _ERRORS},
+    handles={
+        "step": Handle(
+            "step",
+            "Drag the step slider, or click on the plot of the risk.",
+            _step_shown,
+            lambda scene, step: replace(scene, step=max(round(step), 0)),
+            lambda scene: (0, _studied(scene).run.steps),
+        )
+    },
+    measures={
+        name: _measure(name, _ERRORS[name])
+        for name in ("error_rate", "probability_error", "matched_error", "excess_risk")
+    },
+    marks={
+        "eta": ("probability/truth*", "probability/handle*"),
+        "model": ("*/model*", "*/rival*", "probability/chosen*", "probability/matching*"),
+        "best": ("*/best*", "score/other_best*", "learning/limit*"),
+        "link": ("*/chosen*", "*/matching*", "probability/rival*", "*/no_link", "learning/limit*"),
+        "more": ("score/others*",),
+    },
+)

@@ -1,0 +1,154 @@
+"""The typed result of `train`."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoreviz.core.console import prints_anywhere
+from scoreviz.core.findings import SYMBOLS, Finding
+from scoreviz.core.progress import Progress
+from scoreviz.model.functions import Floats
+from scoreviz.model.training.diagnosis import Split, diagnose
+from scoreviz.model.training.learners import MODELS
+from scoreviz.model.training.measure import Errors
+from scoreviz.model.training.result import TrainingResult
+from scoreviz.plotting.export.drawable import Drawable
+from scoreviz.workspaces.training.findings import findings
+from scoreviz.workspaces.training.summary import amount, caption, percent
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingPoints:
+    """One entry a training point, with any outliers last."""
+
+    x: Floats
+    label: NDArray[np.int64]
+    eta: Floats
+    score: Floats
+    probability: Floats | None
+
+
+@prints_anywhere
+@dataclass(frozen=True, kw_only=True)
+class Training(Drawable):
+    """What `train` returns. It prints as the command does, and pickles.
+
+    Every error is a mean over the true distribution of x, and not over the sample.
+
+    Attributes
+    ----------
+    error_rate, bayes_error : float
+        How often the score's sign is the wrong class, and the least that this can be.
+    excess_risk : float
+        The expected training loss, less that of the best score t*. It can be infinite.
+    probability_error, matched_error, limit_error : float or None
+        The mean of |probability − η(x)| under the chosen link, under the matching link, and under
+        the chosen link at t*. None where there is no such link.
+    split : named tuple of float, or None
+        `link`, `capacity` and `data`, which add up to `probability_error`. None if the loss has no
+        link, or before the last step.
+    ending : {'converged', 'local_minimum', 'unfinished', 'diverging'}
+        How the run ended.
+    findings : tuple
+        Most important first. Each has a `code`, a `severity` and a `message`.
+    settings : dict
+        What was trained, with the defaults filled in. Its `steps` are those that were taken.
+    sample : TrainingPoints
+        The arrays `x`, `label` (+1 or −1), `eta`, `score` (±inf in a bin whose best score is never
+        attained) and `probability` (by the chosen link, or None). Outliers come last.
+    compared : Training or None
+        The same for the compared loss.
+    caption : str
+        The scene, in words.
+    """
+
+    error_rate: float
+    bayes_error: float
+    excess_risk: float
+    probability_error: float | None
+    matched_error: float | None
+    limit_error: float | None
+    split: Split | None
+    ending: str
+    findings: tuple[Finding, ...]
+    settings: dict[str, Any]
+    sample: TrainingPoints = field(repr=False, compare=False)
+    compared: "Training | None"
+    caption: str
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `scoreviz train --json` prints: strict JSON, with None for an infinite value."""
+        errors = {name: getattr(self, name) for name in Errors._fields}
+        return {
+            **self.settings,
+            **{name: None if value == math.inf else value for name, value in errors.items()},
+            "split": self.split._asdict() if self.split else None,
+            "ending": self.ending,
+            "findings": [finding.to_dict() for finding in self.findings],
+            "compared": self.compared.to_dict() if self.compared else None,
+        }
+
+    def __str__(self) -> str:
+        best = f"(best possible {percent(self.bayes_error)})"
+        rows = {
+            "Wrong class": f"{percent(self.error_rate)} {best}",
+            "Excess risk": amount(self.excess_risk),
+        }
+        links = {
+            "Mean error, chosen link": self.probability_error,
+            "Mean error, matching link": self.matched_error,
+            "Mean error, chosen link at t*": self.limit_error,
+        }
+        rows |= {name: "no link" if v is None else amount(v) for name, v in links.items()}
+        table = [f"{name:<32}{value}" for name, value in rows.items()]
+        said = [f"{SYMBOLS[finding.severity]} {finding.message}" for finding in self.findings]
+        return "\n".join([self.caption, "", *table, "", *said])
+
+
+def _settings(study: TrainingResult) -> dict[str, Any]:
+    scene, used = study.scene, study.scene.settings
+    return {
+        "data": None if scene.truth else scene.data,
+        "truth": scene.truth,
+        "curve": list(scene.curve) if scene.curve else None,
+        "points": scene.points,
+        "seed": scene.seed,
+        "noise": scene.noise,
+        "outliers": [[each.x, 1 if each.positive else -1] for each in scene.outliers],
+        "model": scene.model,
+        "capacity": used.capacity if MODELS[scene.model].capacity else None,
+        "penalty": used.penalty,
+        "steps": study.step,
+        "loss": str(scene.loss),
+        "link": str(scene.link),
+        "weight": float(scene.weight),
+    }
+
+
+def _points(study: TrainingResult) -> TrainingPoints:
+    x, link = study.sample.x, study.pair.link
+    scores = study.run.scores(x, study.step)
+    return TrainingPoints(
+        x.copy(),
+        np.where(study.sample.positive, 1, -1),
+        study.scene.population.eta(x),
+        scores,
+        None if link is None else link.probability(scores),
+    )
+
+
+def training_of(study: TrainingResult, progress: Progress) -> Training:
+    diagnosis = diagnose(study, progress) if study.step == study.run.steps else None
+    return Training(
+        **study.errors(study.step)._asdict(),
+        split=diagnosis.split if diagnosis else None,
+        ending=study.run.ending.kind,
+        findings=findings(study, diagnosis),
+        settings=_settings(study),
+        sample=_points(study),
+        compared=training_of(study.rival, progress.part(1, 1)) if study.rival else None,
+        caption=caption(study),
+    )

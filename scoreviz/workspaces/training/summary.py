@@ -1,0 +1,98 @@
+"""A study in a few words: its three headline figures, and its caption."""
+
+import math
+
+from scoreviz.core.findings import DefinedReadout
+from scoreviz.core.numbers import short_text
+from scoreviz.model.losses.choice import Formula
+from scoreviz.model.specs import link_title
+from scoreviz.model.training.data import PRESETS
+from scoreviz.model.training.learners import MODELS
+from scoreviz.model.training.measure import Errors
+from scoreviz.model.training.result import TrainingResult
+from scoreviz.model.training.scene import TrainScene
+from scoreviz.notation import text
+
+WRONG_CLASS = "How often the sign of the score is the wrong class, on fresh points."
+MEAN_ERROR = "Mean error: how far the reported probability is from η(x), on average over x."
+EXCESS_RISK = "Excess risk: the mean loss on fresh points, less that of the best score t*."
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}"
+
+
+def amount(error: float) -> str:
+    """An error or a risk, to the three decimals that are known."""
+    if math.isinf(error):
+        return "∞"
+    return text.number(error) if abs(error) >= 1000 else f"{error:z.3f}".replace("-", "−")
+
+
+def link_name(study: TrainingResult) -> str:
+    """The chosen link, as in 'logistic link'."""
+    return f"{text.in_sentence(link_title(study.scene.link.name))} link"
+
+
+def loss_name(study: TrainingResult) -> str:
+    """As in 'exponential loss'. A typed loss is named by its formula."""
+    if isinstance(study.scene.loss, Formula):
+        return f"the loss {text.formula_plain(study.pair.loss.written)}"
+    return f"{text.in_sentence(study.pair.loss.title)} loss"
+
+
+def headline_figures(
+    study: TrainingResult, errors: Errors
+) -> tuple[DefinedReadout, DefinedReadout, DefinedReadout]:
+    """The error rate, the matching link's error, and the chosen link's or else the excess risk."""
+    best = f"best possible {percent(errors.bayes_error)}"
+    rate = DefinedReadout("wrong class", percent(errors.error_rate), best, WRONG_CLASS)
+    matched = DefinedReadout("matching link", "none", "for this loss", MEAN_ERROR)
+    if errors.matched_error is not None:
+        matched = matched._replace(value=amount(errors.matched_error), note="mean error")
+    if errors.probability_error is None or study.pair.matched:
+        third = DefinedReadout("excess risk", amount(errors.excess_risk), "above t*", EXCESS_RISK)
+    else:
+        third = DefinedReadout(
+            link_name(study), amount(errors.probability_error), "mean error", MEAN_ERROR
+        )
+    return rate, matched, third
+
+
+def data_title(scene: TrainScene) -> str:
+    if scene.curve:
+        return "Dragged curve"
+    return f"η(x) = {scene.truth}" if scene.truth else PRESETS[scene.data].title
+
+
+def _data_words(scene: TrainScene) -> str:
+    words = [data_title(scene), f"{scene.points:,} points", f"seed {scene.seed}"]
+    if scene.noise:
+        words.append(f"{100 * scene.noise:g}% label noise")
+    if count := len(scene.outliers):
+        words.append(f"{count} outlier" if count == 1 else f"{count} outliers")
+    return ", ".join(words)
+
+
+def _model_words(scene: TrainScene) -> str:
+    kind, used = MODELS[scene.model], scene.settings
+    settings = [f"{kind.capacity.name} = {used.capacity:,}"] if kind.capacity else []
+    if used.penalty:
+        settings.append(f"penalty = {used.penalty:g}")
+    return f"{kind.title} ({', '.join(settings)})" if settings else kind.title
+
+
+def caption(study: TrainingResult, step: int | None = None) -> str:
+    """The scene in two sentences. By default the step is the one that the scene shows."""
+    scene, step = study.scene, study.step if step is None else step
+    training = f"{_model_words(scene)}, trained with {loss_name(study)}"
+    if study.rival:
+        training += f" and with {loss_name(study.rival)}"
+    if scene.weight != 1:
+        training += f", class weight {short_text(scene.weight)}"
+    if study.pair.link:
+        settings = str(scene.link).partition(":")[2]
+        training += f", read with the {link_name(study)}" + (f" ({settings})" if settings else "")
+    if step < study.run.steps:
+        training += f", at step {step:,} of {study.run.steps:,}"
+    return f"{_data_words(scene)}. {training}."

@@ -1,0 +1,96 @@
+"""Adding a scene to a lesson file."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from helpers import DATA
+from scoreviz import InputError
+from scoreviz.lessons.deck import add_step
+from scoreviz.lessons.lesson import open_lesson
+from scoreviz.lessons.prose import formulas_in, paragraphs
+from scoreviz.model.multiclass.scene import ClassScene
+from scoreviz.model.scene import Scene
+from scoreviz.model.training.scene import TrainScene
+from scoreviz.workspaces.calibration.scene import CheckScene, Source
+
+SCENES = [
+    Scene(),
+    Scene().changed(eta="1/3", precision="float16", plots=Scene.plots, probe=-1e-7, terms=False),
+    Scene().changed(formula=r"\exp(-a t)", set={"a": 2}, compare=["hinge"], enlarged="psi"),
+    Scene().changed(probe=0, zoom={"risk": (-1.5, 2, 0.1, 3)}, log="risk", weight=4),
+    TrainScene().changed(truth="0.3", outliers="1:-1", step=0, penalty=0).with_handle(2, 0.7),
+    ClassScene().changed(eta="1:1:1:4", loss="focal", link="softmax:temperature=2"),
+    CheckScene(),
+]
+
+
+def test_scenes_of_every_kind_come_back(tmp_path):
+    for scene in SCENES:
+        add_step(tmp_path / "Week 1.toml", "Title", "", scene)
+    lesson = open_lesson(tmp_path / "Week 1.toml")
+    assert lesson.title == "Week 1" and [step.scene for step in lesson.steps] == SCENES
+
+
+@settings(max_examples=40)
+@given(st.text("'\"\\\n\t #=[]é𝑡\x7f\u2028", max_size=8))
+def test_any_title_comes_back(tmp_path_factory, title):
+    path = tmp_path_factory.mktemp("deck") / "a.toml"
+    assert add_step(path, title, "", Scene()).steps[0].title == title
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_what_the_file_held_stays(tmp_path, newline):
+    old = f"\ufeff{(DATA / 'format-1.toml').read_text('utf-8')}# my note".replace("\n", newline)
+    (path := tmp_path / "a.toml").write_bytes(old.encode())
+    add_step(path, "Plain", "Just words.", Scene())
+    assert path.read_bytes().startswith(old.encode())
+    assert path.read_bytes().count(b"\n") == path.read_bytes().count(newline.encode())
+
+
+def test_format_1_text_stays_as_written_when_the_file_must_become_format_2(tmp_path):
+    old = '# Mine\nformat = 1  # old\ntitle = "x"\n[[step]]\ntitle = "y"\ntext = "$a$ *b* c^{2}"\n'
+    (path := tmp_path / "a.toml").write_text(old)
+    before = open_lesson(path).steps[0]
+    add_step(path, "Points", "A *new* one:\n$\\eta$", TrainScene())
+    first, second = open_lesson(path).steps
+    assert paragraphs(first.text) == paragraphs(before.text)
+    assert [each.text for each in formulas_in(second.text)] == [r"\eta"]
+    assert path.read_text().startswith(old.replace("1  # old", "2  # old\nplain = true"))
+
+
+def test_a_data_file_is_copied_beside_the_lesson_once(tmp_path):
+    (tmp_path / "logreg.csv").write_text("another file")
+    source = Source(DATA / "scores/logreg.csv", score="score", skip_labels=("x",), using="probit")
+    scene = CheckScene(source=source, threshold=0.3)
+    for _ in range(2):
+        add_step(tmp_path / "a.toml", "Mine", "", scene)
+    moved = shutil.move(tmp_path, f"{tmp_path}-moved")
+    found = open_lesson(folder := type(tmp_path)(moved) / "a.toml").steps[1].scene
+    assert {each.name for each in folder.parent.iterdir()} == {
+        "a.toml",
+        "logreg.csv",
+        "logreg-2.csv",
+    }
+    assert found.source.path.read_bytes() == source.path.read_bytes()
+    assert replace(found, source=replace(found.source, path=source.path, opening=0)) == scene
+
+
+@pytest.mark.parametrize(
+    ("old", "text", "cause"),
+    [
+        ("[project]\nname = 'x'", "", "not a lesson"),
+        ('format = 2\ntitle = "x"\nstep = [{ title = "y" }]', "", r"\[\[step\]\]"),
+        ('format = 2\ntitle = "x"\n' + '[[step]]\ntitle = "y"\n' * 100, "", "100 steps"),
+        ('format = 2\ntitle = "x"', r"$\frac{1$", "brace"),
+    ],
+    ids=["other file", "inline steps", "full", "bad formula"],
+)
+def test_a_refusal_changes_nothing(tmp_path, old, text, cause):
+    (path := tmp_path / "a.toml").write_text(old)
+    with pytest.raises(InputError, match=cause):
+        add_step(path, "Mine", text, CheckScene(source=Source(DATA / "scores/logreg.csv")))
+    assert path.read_text() == old and list(tmp_path.iterdir()) == [path]

@@ -1,0 +1,129 @@
+from math import log
+from random import Random
+
+import numpy as np
+import pytest
+import sklearn.calibration
+from pytest import approx
+from sklearn.svm import LinearSVC
+
+from helpers import DATA
+from helpers.maps import RAW_SCORES, run_line
+from scoreviz import InputError
+from scoreviz.lessons.lesson import parse_lesson, shipped
+from scoreviz.model.analysis import analyze
+from scoreviz.model.scene import Scene
+from scoreviz.model.specs import build_loss
+from scoreviz.workspaces.explore.explanation import explanation_of
+from scoreviz.workspaces.explore.lesson import SUBJECT
+from scoreviz.workspaces.explore.practice import practice_round
+
+OWN = DATA / "format-1.toml"
+
+
+@pytest.mark.parametrize(
+    ("typed", "right", "hint"),
+    [
+        *((typed, True, "") for typed in ("0.549", "0,55", "t* = log(3)/2", "log(sqrt(3))")),
+        *((typed, True, "") for typed in ("ln3/2", "0.5*log3", "1/2 log(3)", "≈0.549", "55%")),
+        *((typed, True, "") for typed in ("about 0.55", "~.549", "54.9 percent", " 0.549. ")),
+        ("1.1", False, "logistic score"),
+        ("54.9", False, "% sign"),
+        ("–0.549", False, "sign"),
+        ("0.5", False, "close"),
+        ("-0.549", False, "sign"),
+        ("0.239", False, "base 10"),
+        ("3", False, "odds"),
+        ("none", False, "There is one"),
+    ],
+)
+def test_answers(typed, right, hint):
+    reply = SUBJECT.answers["score"](Scene().changed(loss="exponential")).check(typed)
+    assert reply.right == right and hint in reply.message
+
+
+def test_practice_draws_fresh_questions():
+    random = Random(1)
+    first, second = (practice_round(random).steps for _ in range(2))
+    assert [step.scene for step in first] != [step.scene for step in second]
+    for step in (step for step in first + second if "t*?" in step.question.prompt):
+        eta, share = step.scene.eta, 1 if step.scene.loss.name == "logistic" else 0.5
+        assert step.question.check(repr(share * log(eta / (1 - eta))) if eta % 1 else "none").right
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "place"),
+    [
+        ("format = 1", "format = 3", "newer scoreviz"),
+        ('"Pick one."', '"Pick one.', "line 16"),
+        ("eta = 0.9", "eta = 9", "step 1: scene: η must be between"),
+        ('answer = "score"', 'answer = "scor"', "step 1: answer: .* Did you mean 'score'"),
+        ('answer = "score"', 'answer = "probe_risk"', "step 1: answer: The scene needs a probe"),
+        ('title = "A choice"', 'titel = "A choice"', "step 2: Unknown key 'titel'"),
+        ("right = true", 'right = "yes"', "step 2: choice 1: 'right' must be true or false"),
+        ('look = "psi"', 'hint = "Think."', "step 1: 'hint' needs format = 2"),
+        (", right = true", "", "step 2: .*exactly one"),
+    ],
+)
+def test_a_broken_lesson_names_the_place(old, new, place):
+    with pytest.raises(InputError, match=place):
+        parse_lesson(OWN.read_text(encoding="utf-8").replace(old, new).encode())
+
+
+@pytest.mark.parametrize(
+    ("number", "score", "eta"),
+    [
+        (1, log(3) / 2, 0.75),
+        (2, log(3), 0.75),
+        (5, log(32 * 3 / 97), 0.03),
+        (6, 0.4103673185, 0.75),
+    ],
+)
+def test_the_fixes_give_eta_back(number, score, eta):
+    line = shipped("mistakes.toml").steps[number - 1].code
+    assert run_line(line, score)["p"] == approx(eta)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_each_fix_is_its_scenes_matching_link_at_any_score(dtype):
+    steps = [step for step in shipped("mistakes.toml").steps if step.code.startswith("p = ")]
+    scores = RAW_SCORES.astype(dtype)
+    assert len(steps) == 6
+    for step in steps:
+        link = build_loss(step.scene.loss).link.undoing(step.scene.weight)
+        p = run_line(step.code, scores)["p"]
+        assert p == approx(link.probability(scores), rel=1e-10, abs=1e-300), step.title
+
+
+def test_the_fixes_that_give_no_probability():
+    cut, fitted, ranked = (shipped("mistakes.toml").steps[k].code for k in (3, 6, 7))
+    scores = np.array([-1, 0.2, 40, 50], np.float32)
+    assert run_line(cut, scores)["positive"].tolist() == [False, True, True, True]
+    assert run_line(ranked, scores)["ranking"].tolist() == [3, 2, 1, 0]
+    x = np.linspace(-1, 1, 40)[:, None]
+    model = run_line(fitted, None, sklearn=sklearn, svm=LinearSVC(), X=x, y=x[:, 0] > 0)["model"]
+    low, high = model.predict_proba([[-1], [1]])[:, 1]
+    assert 0 < low < 0.5 < high < 1
+
+
+def test_the_fixes_of_the_two_sided_mistakes():
+    steps = {step.scene.loss.name: step for step in shipped("mistakes.toml").steps}
+    scores, y = np.array([-2.0, -1, 1, 2]), np.array([0, 1, 0, 1])
+    paid = run_line(steps["sigmoid_twice"].code, scores, y=y)["loss"]
+    assert paid == approx(np.log(1 + np.exp([-2, 1, 1, -2])))
+    model = run_line(steps["asymmetric"].code, scores, sklearn=sklearn, y=y)["model"]
+    assert model.predict([-9, 0, 9]) == approx([0, 0.5, 1])
+
+
+def test_the_mistakes_of_precision():
+    clamp, tied = shipped("mistakes.toml").steps[-2:]
+    assert explanation_of(analyze(clamp.scene)).to_dict()["stepwise"]["negative"] == "inf"
+    assert run_line(clamp.code, np.float32([20]), y=np.zeros(1))["loss"] == approx(20)
+    assert analyze(tied.scene).probability == 1
+
+
+def test_no_idea_is_not_the_answer_none():
+    question = SUBJECT.answers["score"](Scene().changed(eta=1))
+    assert question.check("No finite minimizer.").right
+    with pytest.raises(InputError):
+        question.check("no idea")

@@ -1,0 +1,118 @@
+"""Is the map in use right, by how much is it wrong, and why? Against simulated truths."""
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy.special import expit, logit, ndtr
+
+from helpers.judging import downsampled, drawn, judged
+from scoreviz import InputError
+from scoreviz.workspaces.calibration.report.answer import answer
+from scoreviz.workspaces.calibration.report.result import score_check_of
+
+Z, Y = drawn(20_000)
+
+
+@pytest.mark.parametrize(("rows", "runs"), [(200, 17), (2000, 10), (20_000, 3)])
+def test_a_true_map_is_seldom_called_miscalibrated(rows, runs):
+    statuses = []
+    for seed in range(runs):
+        rare, labels = drawn(rows, seed, centre=-4)
+        cases = drawn(rows, seed), (expit(rare), labels), downsampled(rows, seed)
+        statuses += [judged(*case).status for case in cases]
+    assert statuses.count("miscalibrated") <= 0.02 * len(statuses)
+    assert set(statuses) == {"calibrated"} or rows < 20_000
+    assert "calibrated" not in statuses or rows > 200
+
+
+@pytest.mark.parametrize(
+    ("scores", "code", "size", "gist"),
+    [
+        (expit(Z + np.log(4)), "odds", {"odds": 4}, "too high"),
+        (Z - np.log(3), "odds", {"odds": 1 / 3}, "too low"),
+        (expit(1.65 * Z), "overconfident", {"temperature": 1.65}, "too extreme"),
+        (Z / 5, "underconfident", {"temperature": 0.2}, "too timid"),
+        (Z / 2, "half_log_odds", {"temperature": 0.5}, "too timid"),
+        (expit(Z / 2), "half_log_odds", {"temperature": 0.5}, "too timid"),
+        (3 * (Z + 1), "slope_and_odds", {"temperature": 3, "odds": np.e}, "too extreme"),
+        (np.log(expit(Z)), "link", {"link": "log_probability"}, "too low"),
+        (expit(expit(Z)), "link", {"link": "double_sigmoid"}, "too high"),
+        (logit(0.8 * expit(Z) + 0.1), "link", {"link": "smoothed_logistic"}, "too timid"),
+    ],
+)
+def test_the_cause_and_size_of_a_fault(scores, code, size, gist):
+    verdict = judged(scores, Y)
+    said, now = answer(verdict), verdict.in_use.map.probability(scores)
+    assert (verdict.status, said.severity) == ("miscalibrated", "warning")
+    assert verdict.error == approx(np.abs(now - expit(Z)).mean(), abs=0.008)
+    assert verdict.cause.code == code and gist in said.gist
+    for key, value in size.items():
+        assert getattr(verdict.cause, key) == (value if key == "link" else approx(value, rel=0.06))
+    assert verdict.candidate(None).map.probability(scores) == approx(expit(Z), abs=0.04)
+
+
+def test_a_smoothed_loss_is_recognised():
+    log_odds, labels = drawn(40_000, spread=4)
+    verdict = judged(expit(log_odds) * 0.8 + 0.1, labels)
+    assert (verdict.cause.link, verdict.links) == ("smoothed_logistic", ("smoothed_logistic",))
+    assert "ε = 0.2" in answer(verdict).cause
+
+
+def test_the_best_scores_of_a_focal_loss_are_recognised():
+    t = np.linspace(-6, 6, 6001)
+    loss = expit(-t) ** 2 * np.logaddexp(0, -t)
+    slope = np.gradient(loss, t)
+    verdict = judged(np.interp(Z, np.log(slope[::-1] / slope), t), Y)
+    assert "focal (γ = 2)" in answer(verdict).cause
+
+
+def test_green_needs_the_map_in_use_to_be_right():
+    right = judged(Z / 2 + 1, Y, using="logistic:scale=2,offset=-2")
+    assert (right.status, right.advised, right.cause) == ("calibrated", "in_use", None)
+    assert answer(right).severity == "ok" and answer(right).fix == "Nothing needs to change."
+    assert "assumes" not in answer(right).reading
+    wrong = judged(Z / 2, Y)
+    assert (wrong.kind, wrong.using, answer(wrong).severity) == ("fits", "logistic", "warning")
+    assert "assumes" in answer(wrong).reading and "σ(t)" in answer(wrong).reading
+    assert judged(Z, Y, using="probit").in_use.map.probability(0.3) == approx(ndtr(0.3))
+    assert judged(expit(Z), Y, using="Probability").using == "identity"
+
+
+@pytest.mark.parametrize(
+    ("using", "cause"),
+    [("identity", "not probabilities"), ("matched", "no loss"), ("probt", "probit")],
+)
+def test_a_map_that_cannot_be_in_use(using, cause):
+    with pytest.raises(InputError, match=cause):
+        judged(Z[:100], Y[:100], using=using)
+
+
+def test_a_weak_signal_is_not_called_none():
+    verdict = judged(*drawn(90, spread=0.5))
+    assert (verdict.status, verdict.advised) == ("cannot_tell", None)
+    assert "too few rows to choose a link" in answer(verdict).cause
+
+
+def test_confident_noise_is_miscalibrated_and_has_no_fix():
+    verdict = judged(expit(Z), Y[::-1])
+    assert (verdict.status, verdict.advised) == ("miscalibrated", None)
+    assert verdict.error == approx(np.abs(expit(Z) - Y.mean()).mean(), abs=1e-3)
+
+
+def test_probabilities_that_rounded_to_one_in_bfloat16():
+    bits = expit(Z + 6.5).astype(np.float32).view(np.uint32)
+    scores = ((bits + 0x8000) & 0xFFFF0000).view(np.float32).astype(float)
+    said, share = answer(judged(scores, Y)), f"{np.mean(scores == 1):.0%}"
+    assert said.cause.startswith(f"Saturation: {share}")
+    assert f"{share} of the scores are exactly 1" in said.notes[0] and "logits" in said.notes[0]
+
+
+def test_shares_of_votes_are_not_saturated():
+    votes = np.random.default_rng(0).binomial(300, expit(4 * Z)) / 300
+    assert np.mean(votes == 1) > 0.1 and "Saturation" not in answer(judged(votes, Y)).cause
+
+
+def test_margin_links_leave_the_table_of_probabilities_but_still_work():
+    result = score_check_of(judged(expit(Z), Y), "probit")
+    assert "logistic" not in str(result) and "logistic" in result.candidates
+    assert result.probabilities([0.4]) == approx(ndtr(0.4))

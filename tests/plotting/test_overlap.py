@@ -1,0 +1,224 @@
+"""Labels, measured in the real fonts, against matplotlib's geometry and not the placer's own."""
+
+from functools import cache
+from itertools import permutations
+
+import numpy as np
+import pytest
+from matplotlib.path import Path
+from matplotlib.transforms import Bbox
+
+from helpers.scores import sample
+from scoreviz.core.progress import Progress
+from scoreviz.gui.canvas.brush import Brush
+from scoreviz.gui.canvas.plot_grid import type_size
+from scoreviz.gui.look.theme import body_font
+from scoreviz.model.analysis import analyze
+from scoreviz.model.calibration.verdict import judge
+from scoreviz.model.losses.catalogue import LOSSES
+from scoreviz.model.multiclass.analysis import analyze_classes
+from scoreviz.model.multiclass.losses import CLASS_LOSSES
+from scoreviz.model.multiclass.scene import ClassScene
+from scoreviz.model.scene import Scene
+from scoreviz.model.training.demonstrations import DEMONSTRATIONS
+from scoreviz.model.training.result import study
+from scoreviz.plotting.export.figure import layout_of
+from scoreviz.plotting.export.page import parse_page
+from scoreviz.plotting.layout.frame import Box
+from scoreviz.plotting.layout.grid import cells, lined_up
+from scoreviz.plotting.layout.labels import Placer, place_labels
+from scoreviz.plotting.mark_style import OUTLINES, style_of
+from scoreviz.plotting.marks import Arrows, Bars, Curve, Guide, Label, Point
+from scoreviz.plotting.style import LIGHT, Type
+from scoreviz.workspaces.calibration.figure import check_figure
+from scoreviz.workspaces.calibration.intake.binary_arrays import rows_of
+from scoreviz.workspaces.calibration.scene import CheckScene
+from scoreviz.workspaces.explore.plots.registry import shown_plots
+from scoreviz.workspaces.multiclass.plots import registry as classes
+from scoreviz.workspaces.training.plots.registry import plots_of
+from scoreviz.workspaces.training.plots.subject import Extras, Pictured
+
+pytestmark = pytest.mark.usefixtures("qapp")
+
+ETAS = ("0", "0.02", "1/2", "3/4", "1")
+LAPTOP, PROJECTOR = (1085, 592), (1280, 560)  # what is left for the plots, in pixels
+FOCAL = [f"focal:gamma={gamma}" for gamma in (0, 1, 2, 5)]
+MORE = ["loss", "bayes_risk", "psi", "risk"]
+COSTS = ["tangent", "report_risk", "weight_function", "recovery"]
+SCENES = {
+    **{x: {"loss": x, "link": "exponential" if x == "logistic" else "logistic"} for x in LOSSES},
+    "matched": {},
+    "flips": {"link": "probit:scale=2,offset=1", "threshold": 0.75, "weight": 3, "probe": -1},
+    "focal family": {"loss": FOCAL[0], "link": "logistic", "compare": FOCAL[1:]},
+    "five": {"compare": ["exponential", "hinge", "squared", "savage", "exp(-t/2)"]},
+    "five, more plots": {"compare": [*FOCAL, "exp(-t/2)"], "plots": MORE},
+    "log": {"loss": "exponential", "log": ["risk", "loss"], "plots": MORE},
+    "costs": {"loss": "exponential", "link": "logistic", "plots": COSTS},
+    "costs, matched": {"plots": COSTS, "log": "weight_function"},
+    "costs, overconfident": {"link": "probit:scale=2,offset=1", "weight": 3, "plots": COSTS},
+    "costs, no link": {"loss": "hinge", "link": "logistic", "plots": COSTS},
+    "costs, a kink": {"loss": "dwd", "link": "logistic", "plots": COSTS},
+    "costs, compared": {"link": "probit", "compare": ["exponential", "squared"], "plots": COSTS},
+    "costs, two-sided": {"loss": "asymmetric", "link": "logistic", "plots": COSTS},
+    "bfloat16": {"precision": "bfloat16", "plots": ["precision", "link", "recovery"], "probe": 7},
+    "float32": {"loss": "exponential", "link": "logistic", "precision": "float32"},
+}
+
+
+@cache
+def brush(em):
+    return Brush(LIGHT, body_font(), em)
+
+
+def on_screen(plots, size, large):
+    boxes = cells(plots, *size)
+    em = min(type_size(box.width, box.height, Type.BODY_PIXELS, large=large) for box in boxes)
+    boxes, measure = [Box(*(side / em for side in box)) for box in boxes], brush(em).measure
+    frames = lined_up(plots, boxes, measure, ["1"] * len(plots))
+    return [(plot, frame.axes, measure) for plot, frame in zip(plots, frames, strict=True)]
+
+
+def in_paper(plots):
+    layout = layout_of(plots, "", parse_page({"style": "paper"}, len(plots)))
+    return [(each.plot, each.frame.axes, layout.lettering.measure) for each in layout.panels]
+
+
+def in_ems(x, y, plot, axes):
+    left, right, bottom, top = plot.view
+    with np.errstate(all="ignore"):
+        if plot.log_y:
+            y, bottom, top = np.log(y), np.log(bottom), np.log(top)
+        shares = [(np.array(x) - left) / (right - left), (top - np.array(y)) / (top - bottom)]
+    return np.column_stack(shares).clip(-1e3, 1e3) * axes[2:] + axes[:2]
+
+
+def strokes(plot, axes):
+    """The key, path and half the width of all that is drawn."""
+    for mark in plot.marks:
+        if isinstance(mark, Point):
+            outline = np.array([*OUTLINES[mark.shape], OUTLINES[mark.shape][0]]) * (1, -1)
+            yield mark.key, Path(in_ems([mark.x], [mark.y], plot, axes) + outline), 0.05
+        elif style_of(LIGHT, mark.role).texture:
+            continue  # labels lie on it, with a backing
+        elif isinstance(mark, Arrows):
+            tails = in_ems(mark.x, mark.y, plot, axes)
+            for ends in zip(tails, in_ems(mark.to_x, mark.to_y, plot, axes), strict=True):
+                yield mark.key, Path(ends), style_of(LIGHT, mark.role).width / 2
+        elif isinstance(mark, Bars | Curve | Guide):
+            points = in_ems(mark.x, mark.y, plot, axes)
+            known = np.flatnonzero(~np.isnan(points).any(axis=1))
+            for run in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1):
+                if len(run) > 1:
+                    yield mark.key, Path(points[run]), style_of(LIGHT, mark.role).width / 2
+
+
+def faults(plot, axes, measure, placed=None):
+    placed, drawn = placed or place_labels(plot, axes, measure), list(strokes(plot, axes))
+    room, boxes, halves = Bbox.from_bounds(*axes), {}, {half for *_, half in drawn}
+    for each in placed:
+        key = each.label.key
+        corners = [
+            (x + side * measure(line, bold) / 2, y + side * 0.6)
+            for x, y, line, bold in each.rows
+            for side in (-1, 1)
+        ]
+        box = boxes[key] = Bbox([np.min(corners, axis=0), np.max(corners, axis=0)])
+        if not (room.contains(*box.min) and room.contains(*box.max)):
+            yield f"{key} leaves the plot"
+        padded = {half: box.padded(half) for half in halves}
+        for other, path, half in drawn:
+            if path.intersects_bbox(padded[half], filled=False):
+                yield f"{key} touches {other}"
+    for one, other in permutations(placed, 2):
+        box, leader = boxes[other.label.key], one.leader and Path(np.reshape(one.leader, (2, 2)))
+        if boxes[one.label.key].overlaps(box) or (leader and leader.intersects_bbox(box, False)):
+            yield f"{one.label.key} touches {other.label.key}"
+    seen = {key for key, path, _ in drawn if path.intersects_bbox(room.padded(0.01), False)}
+    labels = [mark for mark in plot.marks if isinstance(mark, Label)]
+    needed = {x.key for x in labels if not x.minor and (not x.along or x.along in seen)}
+    if plot.name in ("risk", "minimizer") and plot.x_title != "step":
+        needed.add("best.label")
+    for key in seen:
+        if key in ("risk", "loss", "matching", "chosen") or key.rstrip("2345") == "rival":
+            needed.add(f"{key}.name")
+    yield from (f"{key} is left out" for key in needed - boxes.keys())
+
+
+def all_faults(plots):
+    settings = {
+        "laptop": on_screen(plots, LAPTOP, large=False),
+        "projector": on_screen(plots, PROJECTOR, large=True),
+        "projector, alone": on_screen(plots[:1], PROJECTOR, large=True),
+        "paper": in_paper(plots),
+    }
+    return [
+        f"{where}, {panel[0].name}: {fault}"
+        for where, panels in settings.items()
+        for panel in panels
+        for fault in faults(*panel)
+    ]
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_the_explorers_labels_are_all_there_and_touch_nothing(name):
+    scenes = {eta: Scene().changed(eta=eta, **SCENES[name]) for eta in ETAS}
+    found = [
+        f"η = {eta}, {fault}"
+        for eta, scene in scenes.items()
+        for fault in all_faults(shown_plots(analyze(scene)))
+    ]
+    assert not found, "\n".join(found)
+
+
+def test_the_checks_labels_are_all_there_and_touch_nothing():
+    verdict = judge(rows_of(*sample("gb_exponential.csv"), None), Progress())
+    assert not all_faults(check_figure(verdict, "scores", CheckScene()).plots)
+
+
+@pytest.mark.parametrize("name", DEMONSTRATIONS)
+def test_trains_labels_are_all_there_and_touch_nothing(name):
+    trained = study(DEMONSTRATIONS[name].scene, Progress())
+    found = Extras.for_plots(trained.scene.shown, trained, Progress())
+    for live in (False, True):
+        plots = plots_of(trained.scene, Pictured.at(trained, found, None, live=live))
+        assert not all_faults(plots)
+
+
+CLASS_ETAS = ("6:3:1", "1:1:1", "5:3:2", "7:3:0", "1:0:0", "0:0:1", "3:1", "9:5:3:2:1:1:1:1:1:0")
+CLASS_SCENES = {
+    **{loss: {"loss": loss, "link": "softmax"} for loss in CLASS_LOSSES},
+    "no link": {"loss": "crammer_singer"},
+    "rescaled": {"loss": "squared", "link": "sigmoid"},
+    "out of range": {"loss": "one_vs_rest", "link": "identity"},
+}
+
+
+@pytest.mark.parametrize("name", CLASS_SCENES)
+def test_the_labels_of_classes_are_all_there_and_touch_nothing(name):
+    scenes = {eta: ClassScene().changed(eta=eta, **CLASS_SCENES[name]) for eta in CLASS_ETAS}
+    found = [
+        f"η = {eta}, {fault}"
+        for eta, scene in scenes.items()
+        for fault in all_faults(classes.shown_plots(analyze_classes(scene)))
+    ]
+    assert not found, "\n".join(found)
+
+
+def test_a_label_on_a_curve_would_be_noticed():
+    plot, axes, measure = on_screen(shown_plots(analyze(Scene())), LAPTOP, large=False)[0]
+    first, *others = place_labels(plot, axes, measure)
+    best = plot.mark("best")
+    ((x, y),) = in_ems([best.x], [best.y], plot, axes)
+    astray = first._replace(box=Box(x - 1, y - 1, 2, 2))
+    assert "best.label touches risk" in faults(plot, axes, measure, [astray, *others])
+    assert "best.label is left out" in faults(plot, axes, measure, others)
+
+
+def test_labels_stay_clear_while_eta_is_dragged():
+    placers = {}
+    for step in range(60, 100):
+        plots = shown_plots(analyze(Scene().changed(eta=step / 100, **SCENES["exponential"])))
+        for plot, axes, measure in on_screen(plots, LAPTOP, large=False):
+            placer = Placer(plot.view, axes, measure, plot.still)
+            placed = placers.setdefault((plot.name, plot.view), placer).place(plot.moving)
+            assert not list(faults(plot, axes, measure, placed)), (step, plot.name)

@@ -1,0 +1,52 @@
+import json
+import shlex
+
+import pytest
+from pytest import approx
+from scipy.special import expit
+
+from helpers import DATA
+from helpers.scores import PLAIN, T, Y
+from scoreviz import InputError, check_scores, load_map
+from scoreviz.scenes.command_text import check_command_for
+from scoreviz.workspaces.calibration.scene import Source
+
+WEIGHTED = DATA / "cases" / "weighted_downsample.csv"
+
+
+def test_the_columns_are_named_before_the_answer(run):
+    first = run("check", WEIGHTED)[1].splitlines()[0]
+    assert first == "Score: score. Label: label. Positive class: 1. Row weights: sample_weight."
+
+
+def test_a_miscalibrated_map_fails_and_still_saves_its_fix(run, tmp_path):
+    assert run("check", WEIGHTED, "--fail-if-miscalibrated")[0] == 0
+    flags = "--row-weights", "none", "--save-map", tmp_path / "map.json"
+    assert run("check", WEIGHTED, *flags, "--fail-if-miscalibrated")[0] == 1
+    # One negative in 20 was kept, so the odds on these rows are 20 times the model's.
+    assert load_map(tmp_path / "map.json").probabilities([1 / 21]) == approx([0.5], abs=0.02)
+    assert run("check", WEIGHTED, *flags)[0] == 0
+
+
+def test_using_and_threshold_agree_with_python(run, tmp_path):
+    (tmp_path / "a.csv").write_text(PLAIN)
+    flags = "--using", "exponential", "--threshold", "1/4", "--json"
+    found = json.loads(run("check", tmp_path / "a.csv", *flags)[1])
+    expected = check_scores(T, Y, using="exponential", threshold=0.25)
+    assert (found["using"], found["decisions"]) == ("exponential", expected.decisions)
+    assert expit(2 * found["decisions"]["cut_now"]) == approx(0.25)
+    for bad in ({"threshold": 1}, {"using": 3}):
+        with pytest.raises(InputError):
+            check_scores(T, Y, **bad)
+
+
+def test_the_copied_command_repeats_the_check(run):
+    source = Source(DATA / "cases" / "drawn_games.csv", skip_labels=("0.5",), weights="none")
+    words = shlex.split(check_command_for(source, "platt", 0.3))
+    found = json.loads(run(*words[1:], "--json")[1])
+    assert (found["rows"], found["map"], found["decisions"]["threshold"]) == (398, "platt", 0.3)
+
+
+def test_the_copied_command_names_no_score_until_one_is_chosen():
+    source = Source(DATA / "cases" / "drawn_games.csv", minus="a")
+    assert "--score" not in check_command_for(source, None)

@@ -1,0 +1,56 @@
+"""The pictures of a check with more than two classes."""
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy.special import softmax
+from statsmodels.stats.proportion import proportion_confint
+
+from helpers.many_classes import drawn, judged
+from scoreviz.plotting.spacing import Spacing
+from scoreviz.workspaces.calibration.plots.either import VerdictPlots
+from scoreviz.workspaces.calibration.plots.registry import CLASS_CHECK_PLOTS
+from scoreviz.workspaces.calibration.scene import CheckScene
+
+Z, Y = drawn(4000, 8)
+EVERY = CheckScene(plots=tuple(CLASS_CHECK_PLOTS.kinds))
+
+
+def plots_of(*arguments, **options):
+    return {plot.name: plot for plot in VerdictPlots(judged(*arguments, **options)).of(EVERY)}
+
+
+def test_reliability_before_and_after():
+    plot = plots_of(2 * Z, Y)["reliability"]
+    now, fixed = plot.mark("now"), plot.mark("fixed")
+    confidence = softmax(2 * Z, axis=1).max(axis=1)
+    top = confidence >= 0.9
+    seen = confidence[top].mean(), (Z.argmax(axis=1) == Y)[top].mean()
+    assert (now.x[-1], now.y[-1]) == approx(seen)
+    assert (now.x - now.y).mean() > 0.15
+    assert fixed.y == approx(fixed.x, abs=0.07)
+
+
+def test_a_very_confident_model_gets_log_odds_axes():
+    assert plots_of(*drawn(4000, 8, spread=30))["reliability"].x_spacing is Spacing.ODDS
+
+
+def test_the_worst_class_is_on_top_with_its_name():
+    scores = Z + 2 * (np.arange(8) == 5)
+    plots, p = plots_of(scores, Y, names="abcdefgh"), softmax(scores, axis=1)
+    said = p.argmax(axis=1) == 5
+    low, high = proportion_confint((Y[said] == 5).sum(), said.sum(), method="wilson")
+    span = p[said, 5].mean() - np.array([high, (Y[said] == 5).mean(), low])
+    assert plots["decisions"].mark("now.interval.0").x == approx(span, abs=1e-6)
+    assert plots["frequency"].mark("now.0").x == approx(p[:, 5].mean() - (Y == 5).mean())
+    for name in ("decisions", "frequency"):
+        assert max(plots[name].y_names)[1] == "f"
+        assert "worst 6 of 8" in plots[name].y_title
+
+
+@pytest.mark.parametrize(
+    ("scores", "labels"), [(Z[:1], Y[:1]), (0 * Z, Y), (99 * Z, Z.argmax(axis=1)), (99 * Z, Y)]
+)
+def test_odd_rows_have_finite_views(scores, labels):
+    for plot in plots_of(scores, labels).values():
+        assert 0 < plot.view.width * plot.view.height < np.inf
