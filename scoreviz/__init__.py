@@ -27,7 +27,7 @@ from scoreviz.workspaces.explore.explanation import Explanation
 from scoreviz.workspaces.multiclass.api import explain_classes
 from scoreviz.workspaces.training.api import train
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Explanation",
     "InputError",
