@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Generic
 
 from scoreviz.core.framing import BaseScene
-from scoreviz.plotting.export.save import FigureSpec
+from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.registry import PlotRegistry, SceneT
 
 

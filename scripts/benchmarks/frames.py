@@ -13,7 +13,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QSlider
 
 import scoreviz
-from scoreviz.model.multiclass.losses import CLASS_LOSSES
+from scoreviz.model.multiclass.catalogue import CLASS_LOSSES
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.model.training.demonstrations import FIRST_SCENE
 from scoreviz.model.training.learners import MODELS

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import SplineTransformer
 
 from scoreviz.model.losses.choice import parse_compared
-from scoreviz.model.training.learners import MODELS, Recipe, array_loss, fit
+from scoreviz.model.training.learners import MODELS, FitOptions, array_loss, fit
 
 DOMAIN = (-3.0, 3.0)
 
@@ -37,13 +37,13 @@ def refit(recipe, loss, x, positive):
 
 def against_peer():
     x, positive = sample(2000)
-    knots = np.linspace(*DOMAIN, Recipe("smooth").settings(len(x)).capacity - 2)[:, None]
+    knots = np.linspace(*DOMAIN, FitOptions("smooth").settings(len(x)).capacity - 2)[:, None]
     splines = SplineTransformer(knots=knots).fit_transform(x[:, None])
     for model, features in (("line", x[:, None]), ("smooth", splines)):
         for loss in ("logistic", "log(1+exp(-t))"):
             peer = partial(LogisticRegression(C=np.inf).fit, features, positive)
             ours, theirs = milliseconds(
-                [refit(Recipe(model, penalty=0), loss, x, positive), peer], 51
+                [refit(FitOptions(model, penalty=0), loss, x, positive), peer], 51
             )
             yield model, f"`{loss}`", f"{ours:.1f}", f"{theirs:.1f}", f"{ours / theirs:.2f}"
 
@@ -53,6 +53,6 @@ def growth():
     work = [n * math.log(n) for n in sizes]
     for model in MODELS:
         for loss in ("logistic", "hinge"):
-            times = milliseconds([refit(Recipe(model), loss, *sample(n)) for n in sizes], 3)
+            times = milliseconds([refit(FitOptions(model), loss, *sample(n)) for n in sizes], 3)
             ratios = (f"{times[-1] / times[i] / (work[-1] / work[i]):.2f}" for i in (0, 1))
             yield model, f"`{loss}`", *(f"{ms:.0f}" for ms in times), *ratios

@@ -5,7 +5,7 @@ import re
 from fuzzing.mutation import NUMBERS, mutated, pick, random, sometimes
 
 from scoreviz.model.losses.catalogue import LOSSES
-from scoreviz.model.multiclass.losses import CLASS_LOSSES
+from scoreviz.model.multiclass.catalogue import CLASS_LOSSES
 from scoreviz.model.specs import link_parameters
 from scoreviz.model.training.data import PRESETS
 from scoreviz.model.training.learners import MODELS

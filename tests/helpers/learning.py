@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from scoreviz.model.losses.choice import parse_compared
-from scoreviz.model.training.learners import Recipe, array_loss, fit
+from scoreviz.model.training.learners import FitOptions, array_loss, fit
 
 DOMAIN = (-3.0, 3.0)
 GRID = np.linspace(*DOMAIN, 601)
@@ -31,5 +31,5 @@ def loss_of(text, weight=1):
 
 def fitted(model, loss, x, positive, weight=1, penalty=0, **settings):
     return fit(
-        Recipe(model, penalty=penalty, **settings), loss_of(loss, weight), x, positive, DOMAIN
+        FitOptions(model, penalty=penalty, **settings), loss_of(loss, weight), x, positive, DOMAIN
     )

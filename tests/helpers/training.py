@@ -1,13 +1,13 @@
 """Trains a scene without the layers above it."""
 
 from scoreviz.core.progress import Progress
-from scoreviz.model.training.result import study
+from scoreviz.model.training.result import train_model
 from scoreviz.model.training.scene import TrainScene
 from scoreviz.workspaces.training.result import training_of
 
 
 def studied(start=TrainScene(), **options):  # noqa: B008 (a scene is immutable)
-    return study(start.changed(**options), Progress())
+    return train_model(start.changed(**options), Progress())
 
 
 def result_of(*start, **options):

@@ -17,11 +17,11 @@ from scoreviz.model.analysis import analyze
 from scoreviz.model.calibration.verdict import judge
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.multiclass.analysis import analyze_classes
-from scoreviz.model.multiclass.losses import CLASS_LOSSES
+from scoreviz.model.multiclass.catalogue import CLASS_LOSSES
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.model.scene import Scene
 from scoreviz.model.training.demonstrations import DEMONSTRATIONS
-from scoreviz.model.training.result import study
+from scoreviz.model.training.result import train_model
 from scoreviz.plotting.export.figure import layout_of
 from scoreviz.plotting.export.page import parse_page
 from scoreviz.plotting.layout.frame import Box
@@ -80,7 +80,7 @@ def on_screen(plots, size, large):
 
 def in_paper(plots):
     layout = layout_of(plots, "", parse_page({"style": "paper"}, len(plots)))
-    return [(each.plot, each.frame.axes, layout.lettering.measure) for each in layout.panels]
+    return [(each.plot, each.frame.axes, layout.typesetter.measure) for each in layout.panels]
 
 
 def in_ems(x, y, plot, axes):
@@ -177,7 +177,7 @@ def test_the_checks_labels_are_all_there_and_touch_nothing():
 
 @pytest.mark.parametrize("name", DEMONSTRATIONS)
 def test_trains_labels_are_all_there_and_touch_nothing(name):
-    trained = study(DEMONSTRATIONS[name].scene, Progress())
+    trained = train_model(DEMONSTRATIONS[name].scene, Progress())
     found = Extras.for_plots(trained.scene.shown, trained, Progress())
     for live in (False, True):
         plots = plots_of(trained.scene, Pictured.at(trained, found, None, live=live))

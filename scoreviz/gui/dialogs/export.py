@@ -23,8 +23,8 @@ from scoreviz.gui.shell.workspace import Exportable
 from scoreviz.gui.widgets.basic import ProgressBar, button, column, row
 from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
 from scoreviz.gui.worker import Worker
+from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.export.page import MM_PER_INCH, Page, parse_page
-from scoreviz.plotting.export.save import FigureSpec
 from scoreviz.plotting.style import Space
 
 
@@ -93,7 +93,7 @@ class ExportDialog(QDialog):
         self._measures.say(f"{millimetres} mm, {pixels} pixels")
         fit = min(self.preview.width() / page.width, self.preview.height() / page.height)
         small = replace(page, dpi=fit * self.devicePixelRatioF())
-        self._previewer.start(lambda _: figure_spec.picture("png", small), self._show_preview)
+        self._previewer.start(lambda _: figure_spec.image_bytes("png", small), self._show_preview)
 
     def _show_preview(self, png: bytes) -> None:
         picture = QPixmap.fromImage(QImage.fromData(png))
@@ -129,7 +129,7 @@ class ExportDialog(QDialog):
 
         if chosen := self._checked():
             self._set_working(True)
-            self._exporter.start(lambda _: chosen[0].picture("png", chosen[1]), done)
+            self._exporter.start(lambda _: chosen[0].image_bytes("png", chosen[1]), done)
 
     def _ask_where(self) -> None:
         if self._checked():

@@ -14,8 +14,8 @@ from PySide6.QtWidgets import (
 from scoreviz.gui.dialogs.files import settings
 from scoreviz.gui.shell.workspace import Exportable
 from scoreviz.gui.widgets.basic import column, digits_wide, holder, scrolling
+from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.export.page import DPI, USUAL_DPI, PageOptions, usual_dpi
-from scoreviz.plotting.export.save import FigureSpec
 from scoreviz.plotting.export.style import STYLES
 from scoreviz.plotting.style import THEMES, Space
 

@@ -47,7 +47,7 @@ class EditMenu(QMenu):
             copy_picture(png)
             self.told.emit("Copied the figure.")
 
-        self._copier.start(lambda _: figure_spec.picture("png", page), done)
+        self._copier.start(lambda _: figure_spec.image_bytes("png", page), done)
 
     def _copy_command(self) -> None:
         if command := self._tabs.current.command():

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.store import Store
-from scoreviz.plotting.export.save import FigureSpec
+from scoreviz.plotting.export.figure_spec import FigureSpec
 
 
 class Exportable(NamedTuple):

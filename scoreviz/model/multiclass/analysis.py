@@ -1,20 +1,98 @@
-"""All that is true of one scene with K classes."""
+"""The best scores for one η: a point, a set, or unattained."""
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from scoreviz.model.functions import Floats
+from scoreviz.model.multiclass.catalogue import ClassLoss
 from scoreviz.model.multiclass.loss_link_pair import SAME, ClassLossLinkPair, class_pair
-from scoreviz.model.multiclass.losses import ClassLoss
-from scoreviz.model.multiclass.minimizer import ClassMinimizer, largest, minimizer_of
 from scoreviz.model.multiclass.scene import ClassScene
+from scoreviz.model.multiclass.simplex import ClassProbabilities, below_top
 from scoreviz.model.multiclass.vectors import Vector
 
 
 @dataclass(frozen=True, eq=False)
-class ClassReading:
+class ClassMinimizer:
+    """Scores here are less their largest, unless the loss feels a shift.
+
+    A set is every mixture of `points`, with the scores of `falling` lowered by any amounts. An
+    unattained minimizer has one point, the limit, in which some scores are infinite.
+    """
+
+    kind: Literal["unique", "set", "unattained"]
+    points: Floats  # one a row
+    top_classes: tuple[int, ...]  # the classes that have the largest score in some minimizer
+    falling: tuple[int, ...] = ()
+    exact: bool = True  # whether a closed form gave it
+
+    @property
+    def diverging(self) -> tuple[int, ...]:
+        """The classes whose scores must go to −∞."""
+        return tuple(np.flatnonzero(self.points[0] == -np.inf).tolist())
+
+    @property
+    def extremes(self) -> Floats:
+        """Points and limits among which each class's reported probability is least and greatest."""
+        if not self.falling:
+            return self.points
+        alone = np.eye(self.points.shape[-1], dtype=bool)[list(self.falling)]
+        every = alone.any(axis=0)
+        fallen = np.vstack([np.zeros_like(every), every, alone, every & ~alone])
+        return np.concatenate([np.where(fallen, -np.inf, point) for point in self.points])
+
+
+def largest(values: Vector) -> tuple[int, ...]:
+    top = max(values)
+    return tuple(k for k, value in enumerate(values) if value == top)
+
+
+@np.errstate(all="ignore")
+def minimizer_of(loss: ClassLoss, p: Vector) -> ClassMinimizer:
+    """At the weighted probabilities p. Ties are decided on the fractions, and so exactly."""
+    if loss.needs_majority:
+        return _hinge_face(p)
+    scores = loss.best(ClassProbabilities.exactly(p))
+    if loss.shift != "sensitive":
+        scores = below_top(scores)
+    finite = int(np.isfinite(scores).sum())
+    searched = loss.numerical or (loss.bounded and finite < len(p))
+    return ClassMinimizer(
+        "unique" if finite == len(p) else "unattained",
+        scores[None],
+        largest(p),
+        exact=not searched or finite == 1,  # a corner needs no search
+    )
+
+
+def _hinge_face(p: Vector) -> ClassMinimizer:
+    """Crammer and Singer's whole optimal face.
+
+    If class j leads all others by g ≤ 1, the risk is 1 + g (1 − 2 p_j). So a majority leads by 1,
+    exactly half by anything up to 1, and otherwise none leads. A class that never occurs can fall.
+    """
+    count, top = len(p), 2 * max(p)
+    leading = np.eye(count)[list(largest(p))] - 1
+    level = np.zeros((1, count))
+    if top > 1:
+        points = leading
+    elif top < 1:
+        points = level
+    else:  # with two classes, level scores are no vertex: they lie between the two leads
+        points = leading if count == len(leading) else np.vstack([level, leading])
+    falling = tuple(k for k, share in enumerate(p) if not share)
+    return ClassMinimizer(
+        "set" if falling or len(points) > 1 else "unique",
+        points,
+        largest(p) if top > 1 else tuple(range(count)),
+        falling,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class ReportedRange:
     """The least and the most that the link reports for each class, over the best scores."""
 
     low: Floats
@@ -47,10 +125,10 @@ class ClassAnalysis:
     scene: ClassScene
     pair: ClassLossLinkPair
     eta: Floats
-    seen: Vector  # η as the weights make the loss see it
+    weighted_eta: Vector  # η as the weights make the loss see it
     minimizer: ClassMinimizer
     min_risk: float  # the infimum, if it is unattained
-    reading: ClassReading | None  # None for the matching link of a loss that has none
+    reading: ReportedRange | None  # None for the matching link of a loss that has none
     likeliest: tuple[int, ...]
 
     @property
@@ -71,7 +149,7 @@ class ClassAnalysis:
     @property
     def class_recovered(self) -> bool:
         """Whether, in every minimizer, each largest score belongs to a likeliest class."""
-        return set(self.minimizer.leaders) <= set(self.likeliest)
+        return set(self.minimizer.top_classes) <= set(self.likeliest)
 
     @property
     def agrees(self) -> bool:
@@ -90,7 +168,7 @@ class ClassAnalysis:
         return 0 if abs(true - said) <= SAME * true else int(np.sign(true - said))
 
     @property
-    def beyond_link(self) -> bool:
+    def unrecoverable(self) -> bool:
         """Whether other values of η share these best scores, so that no link can give it back."""
         return self.loss.link is None or (self.loss.bounded and self.minimizer.kind != "unique")
 
@@ -112,10 +190,10 @@ def analyze_classes(scene: ClassScene) -> ClassAnalysis:
 
 def _reading(
     pair: ClassLossLinkPair, minimizer: ClassMinimizer, eta: Floats
-) -> ClassReading | None:
-    if not pair.readable:
+) -> ReportedRange | None:
+    if not pair.has_link:
         return None
     if pair.matched and (minimizer.kind == "unique" or not pair.loss.bounded):
-        return ClassReading(eta, eta)  # the way there and back would only lose digits
+        return ReportedRange(eta, eta)  # the way there and back would only lose digits
     reported = pair.read(minimizer.extremes)
-    return ClassReading(reported.min(axis=0), reported.max(axis=0))
+    return ReportedRange(reported.min(axis=0), reported.max(axis=0))

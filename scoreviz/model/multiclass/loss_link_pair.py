@@ -8,10 +8,9 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from scoreviz.model.functions import Floats, sigmoid
-from scoreviz.model.multiclass.links import temperature_of
-from scoreviz.model.multiclass.losses import ClassLoss, build_class_loss
+from scoreviz.model.multiclass.catalogue import ClassLoss, build_class_loss, temperature_of
 from scoreviz.model.multiclass.scene import ClassScene
-from scoreviz.model.multiclass.shares import Shares, below_top, centred, softmax
+from scoreviz.model.multiclass.simplex import ClassProbabilities, below_top, centred, softmax
 from scoreviz.model.multiclass.vectors import Vector
 from scoreviz.model.specs import MATCHED, Spec
 
@@ -43,14 +42,14 @@ class ClassLossLinkPair:
         return len(set(self.weight)) > 1
 
     @property
-    def readable(self) -> bool:
+    def has_link(self) -> bool:
         """False for the matching link of a loss that has none."""
         return self.link.name != MATCHED or self.loss.link is not None
 
     @property
     def depends_on_shift(self) -> bool:
         """Whether the link reads a level of the scores that the loss leaves open."""
-        return self.loss.shift == "free" and self.link.name in ("sigmoid", "identity")
+        return self.loss.shift == "invariant" and self.link.name in ("sigmoid", "identity")
 
     @property
     def most_after_two_softmaxes(self) -> float:
@@ -59,16 +58,16 @@ class ClassLossLinkPair:
     @np.errstate(all="ignore")
     def best(self, eta: Floats) -> Floats:
         """One minimizer, or its limit, for each η, as `ClassLoss.best` gives it."""
-        return self.loss.best(Shares.in_proportion(eta * self.weights))
+        return self.loss.best(ClassProbabilities.in_proportion(eta * self.weights))
 
     @np.errstate(all="ignore")
     def shown(self, scores: Floats) -> Floats:
         """Centred, unless the loss feels a shift."""
-        return scores if self.loss.shift == "felt" else centred(scores)
+        return scores if self.loss.shift == "sensitive" else centred(scores)
 
     @np.errstate(all="ignore")
     def read(self, scores: Floats) -> Floats:
-        """What the link reports for scores, or for their limit. It must be `readable`."""
+        """What the link reports for scores, or for their limit. It must be `has_link`."""
         if self.link.name == "softmax":
             return softmax(below_top(scores) / float(temperature_of(self.link)))
         if self.link.name == "sigmoid":
@@ -76,7 +75,7 @@ class ClassLossLinkPair:
         if self.link.name == "identity":
             return self.shown(scores)
         assert self.loss.link is not None
-        return Shares.in_proportion(self.loss.link(scores) / self.weights).p
+        return ClassProbabilities.in_proportion(self.loss.link(scores) / self.weights).p
 
     @cached_property
     def matched(self) -> bool:

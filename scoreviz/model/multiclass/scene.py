@@ -6,8 +6,7 @@ from fractions import Fraction
 
 from scoreviz.core.errors import InputError, unknown_name
 from scoreviz.core.framing import FRAMING_READERS, BaseScene, Reader
-from scoreviz.model.multiclass.links import parse_class_link
-from scoreviz.model.multiclass.losses import parse_class_loss
+from scoreviz.model.multiclass.catalogue import parse_class_link, parse_class_loss
 from scoreviz.model.multiclass.vectors import (
     CLASS_NAMES,
     FEWEST_CLASSES,

@@ -1,14 +1,75 @@
-"""Where the points come from: a distribution of x, and the true probability η(x) of class +1."""
+"""A true η(x) that is typed as a formula in x. It is parsed, and never run as code."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from scoreviz.core.documents import located
+from scoreviz.core.errors import InputError
+from scoreviz.model.formula.arrays import value_and_slope
+from scoreviz.model.formula.reading.errors import FormulaError
+from scoreviz.model.formula.reading.grammar import written
+from scoreviz.model.formula.reading.tree import Node, substituted
+from scoreviz.model.formula.reading.vocabulary import symbol
+from scoreviz.model.formula.syntax import tidy
 from scoreviz.model.functions import Floats, Function, sigmoid
-from scoreviz.model.training.truth import DOMAIN, typed_eta
+
+DOMAIN = (-3.0, 3.0)
+_WAVES = ("sin", "cos")
+_CHECKED = np.arange(-6000, 6001) / 2000  # the domain, with every round number exactly
+_ROUNDING = 1e-12  # by which a value may leave [0, 1]
+_EXAMPLE = "Try sigmoid(2x)."
+
+
+@lru_cache(maxsize=32)
+def _tree(text: str) -> Node:
+    if not text:
+        raise InputError(f"The true η(x) is empty. {_EXAMPLE}")
+    try:
+        tree = written(text, _WAVES, "x").tree
+    except FormulaError as error:
+        if not text[error.span[0] :].startswith(("<", ">", "≤", "≥")):
+            raise
+        tree = written(f"({text})", _WAVES, "x").tree  # a bare comparison is 1 where it holds
+    if others := [symbol(name) for name in tree.letters if name.lower() != "x"]:
+        raise InputError(f"Its only letter may be x, but it has {others[0]}. {_EXAMPLE}")
+    return substituted(tree, dict.fromkeys("xX", Node("t")))
+
+
+def typed_eta(text: str, x: Floats) -> Floats:
+    """The formula at each x. Raises InputError, naming an x, where it is no probability."""
+    values = value_and_slope(_tree(text), x)[0]
+    if (undefined := np.isnan(values)).any():
+        raise InputError(
+            f"The true η(x) is undefined at x = {_signed(x[undefined][0])}. "
+            "It needs a value at every x from −3 to 3."
+        )
+    outside = np.maximum(-values, values - 1)
+    if outside.size and outside[worst := int(outside.argmax())] > _ROUNDING:
+        value = _signed(values[worst], 12 if outside[worst] < 1e-3 else 4)
+        raise InputError(
+            f"The true η(x) must stay between 0 and 1, but is {value} at x = {_signed(x[worst])}. "
+            "Put it inside sigmoid(…) or clip(…, 0, 1)."
+        )
+    return np.clip(values, 0, 1)
+
+
+def parse_truth(given: object) -> str:
+    """The formula on one line, once it is known to be a probability. A number is a constant."""
+    is_number = isinstance(given, int | float) and not isinstance(given, bool)
+    with located("In the true η(x)"):
+        text = tidy(str(given) if is_number else given)
+        _tree(text)
+    typed_eta(text, _CHECKED)
+    return text
+
+
+def _signed(value: float, digits: int = 4) -> str:
+    return f"{value:.{digits}g}".replace("-", "−").replace("inf", "∞")
+
 
 HANDLES = 9  # evenly spaced over the domain
 _EDGES = np.linspace(*DOMAIN, 6001)  # of the cells on which x's distribution is inverted
@@ -19,7 +80,7 @@ def _bump(x: Floats, centre: float, width: float) -> Floats:
     return np.exp(-(((x - centre) / width) ** 2) / 2)
 
 
-class Preset(NamedTuple):
+class DataPreset(NamedTuple):
     title: str
     description: str
     eta: Function
@@ -27,24 +88,24 @@ class Preset(NamedTuple):
 
 
 PRESETS = {
-    "two_gaussians": Preset(
+    "two_gaussians": DataPreset(
         "Two Gaussians",
         "classes N(−1, 1) and N(1, 1), so η = σ(2x)",
         lambda x: sigmoid(2 * x),
         lambda x: _bump(x, -1, 1) + _bump(x, 1, 1),
     ),
-    "two_bumps": Preset(
+    "two_bumps": DataPreset(
         "Two bumps",
         "η rises and falls twice, which no line can follow",
         lambda x: 0.12 + 0.8 * _bump(x, -1.5, 0.6) + 0.6 * _bump(x, 1.5, 0.6),
     ),
-    "separable": Preset(
+    "separable": DataPreset(
         "Separable",
         "η is 0 on the left and 1 on the right, with a gap between",
         lambda x: np.heaviside(x, 0.5),
         lambda x: (np.abs(x) > _GAP).astype(float),
     ),
-    "rare_positives": Preset(
+    "rare_positives": DataPreset(
         "Rare positives",
         "η = σ(1.5x − 5.25), so about 4% of points are positive",
         lambda x: sigmoid(1.5 * x - 5.25),
@@ -61,7 +122,7 @@ class Outlier(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class LabelledSample:
     x: Floats
     positive: NDArray[np.bool_]
     outliers: int = 0  # how many of the last points were added by hand
@@ -101,11 +162,11 @@ class Population:
 
     def sample(
         self, points: int, seed: int, stream: int = 0, outliers: tuple[Outlier, ...] = ()
-    ) -> Sample:
+    ) -> LabelledSample:
         """A larger sample starts with the smaller one. Each stream is independent of the others."""
         place, chance = np.random.default_rng([seed, stream]).random((points, 2)).T
         x = np.interp(place, _cumulative(self.density), _EDGES)
-        return Sample(
+        return LabelledSample(
             np.append(x, [each.x for each in outliers]),
             np.append(chance < self.eta(x), np.array([each.positive for each in outliers], bool)),
             len(outliers),

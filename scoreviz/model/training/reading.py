@@ -7,8 +7,7 @@ import numpy as np
 
 from scoreviz.core.errors import InputError, quoted, unknown_name
 from scoreviz.core.numbers import parse_between, parse_number, short_text
-from scoreviz.model.training.data import Outlier, Population
-from scoreviz.model.training.truth import DOMAIN
+from scoreviz.model.training.data import DOMAIN, Outlier, Population
 
 MOST_OUTLIERS = 50
 MOST_HANDLES = 50

@@ -13,11 +13,10 @@ from scoreviz.model.losses.choice import LossChoice
 from scoreviz.model.losses.typed_options import TYPED_OPTIONS
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import MATCHED, Spec
-from scoreviz.model.training.data import HANDLES, PRESETS, Outlier, Population
-from scoreviz.model.training.learners import MODELS, MOST_PENALTY, Recipe
-from scoreviz.model.training.learners.recipe import Settings
+from scoreviz.model.training.data import DOMAIN, HANDLES, PRESETS, Outlier, Population, parse_truth
+from scoreviz.model.training.learners import MODELS, MOST_PENALTY, FitOptions
+from scoreviz.model.training.learners.settings import FitSettings
 from scoreviz.model.training.reading import name_among, parse_curve, parse_outliers, whole_number
-from scoreviz.model.training.truth import DOMAIN, parse_truth
 
 FEWEST_POINTS, MOST_POINTS = 10, 100_000
 LARGEST_SEED = 2**32 - 1
@@ -93,15 +92,15 @@ class TrainScene(BaseScene):
         return Population(self.data, self.truth, self.curve, self.noise)
 
     @property
-    def recipe(self) -> Recipe:
+    def fit_options(self) -> FitOptions:
         """A typed truth has no penalty unless one is given."""
         penalty = 0.0 if self.penalty is None and self.truth else self.penalty
-        return Recipe(self.model, self.capacity, penalty, self.steps, self.seed)
+        return FitOptions(self.model, self.capacity, penalty, self.steps, self.seed)
 
     @property
-    def settings(self) -> Settings:
+    def settings(self) -> FitSettings:
         """The recipe with every default filled in."""
-        return self.recipe.settings(self.points + len(self.outliers))
+        return self.fit_options.settings(self.points + len(self.outliers))
 
     @property
     def handles(self) -> tuple[tuple[float, float], ...]:

@@ -6,8 +6,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from scoreviz.core.errors import InputError, unknown_name
+from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.export.page import PageOptions, parse_page
-from scoreviz.plotting.export.save import FigureSpec
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -1,4 +1,4 @@
-"""Plots as a matplotlib Figure, laid out by the same code as the window."""
+"""Draws a layout on a matplotlib Figure."""
 
 import io
 import os
@@ -8,23 +8,187 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.style
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import FancyBboxPatch, Polygon
+from matplotlib.path import Path as MarkerPath
+from matplotlib.transforms import Affine2D
 
-from scoreviz.plotting.export.page import Page
-from scoreviz.plotting.export.render.drawing import Drawing
-from scoreviz.plotting.export.render.fonts import SANS, SERIF, Face, embeds_as_truetype
-from scoreviz.plotting.export.render.layout import Layout, lay_out
-from scoreviz.plotting.export.render.lettering import Lettering, Line, missing_letters_allowed
-from scoreviz.plotting.marks import Plot
+from scoreviz.plotting.export.fonts import SANS, SERIF, Typeface, embeds_as_truetype, with_fonts
+from scoreviz.plotting.export.layout import (
+    BELOW_CENTRE,
+    FigureLayout,
+    FigurePanel,
+    PlacedText,
+    lay_out,
+)
+from scoreviz.plotting.export.page import POINTS_PER_INCH, Page
+from scoreviz.plotting.export.typesetting import (
+    MathTextLine,
+    Typesetter,
+    missing_letters_allowed,
+    runs_of,
+)
+from scoreviz.plotting.layout.arrows import arrow_outlines
+from scoreviz.plotting.layout.frame import TICK_GAP, Box
+from scoreviz.plotting.layout.labels import Placers
+from scoreviz.plotting.mark_style import (
+    BACKING_OPACITY,
+    BACKING_RADIUS,
+    HAIRLINE,
+    MARKER_EDGE,
+    OUTLINES,
+    marker_colours,
+)
+from scoreviz.plotting.marks import Area, Arrows, Curve, Guide, Label, Plot, Point, Scatter, Ticks
+from scoreviz.plotting.scale import drawn_values
+
+_AREAS, _SPINES, _LINES, _POINTS, _BACKING, _WORDS = 0.8, 1, 2, 3, 4, 5  # from back to front
+
+
+class FigurePainter:
+    """Draws the axes and headings at once. Layouts that share those can then be drawn on top."""
+
+    def __init__(self, figure: Figure, layout: FigureLayout) -> None:
+        self._figure, self._layout = figure, layout
+        inches = layout.em / POINTS_PER_INCH
+        across, down = inches / layout.page.width, inches / layout.page.height
+        self._to_fraction = Affine2D().scale(across, -down).translate(0, 1)
+        self._transform = self._to_fraction + figure.transFigure
+        self._placers = Placers()
+        self._axes = [self._add_axes(panel) for panel in layout.panels]
+        for line in layout.headings:
+            self._write(line)
+
+    def add_contents(self, layout: FigureLayout) -> list[Artist]:
+        """Add the marks, labels and caption, and return them from the back to the front."""
+        artists: list[Artist] = []
+        for axes, panel in zip(self._axes, layout.panels, strict=True):
+            for mark in panel.plot.marks:
+                if isinstance(mark, Label):
+                    continue
+                artists.append(
+                    self._add_arrows(axes, panel, mark)
+                    if isinstance(mark, Arrows)
+                    else self._add_mark(axes, panel.plot, mark)
+                )
+                artists[-1].set_gid(f"{panel.plot.name}.{mark.key}")
+        lines, leaders = layout.labels(self._placers)
+        artists += [self._back(line.backing) for line in lines if line.backing]
+        for x, y, colour in leaders:
+            tie = Line2D(x, y, color=colour, linewidth=HAIRLINE * layout.em, zorder=_LINES)
+            tie.set_transform(self._transform)
+            artists.append(self._figure.add_artist(tie))
+        artists += map(self._write, lines + layout.caption)
+        return sorted(artists, key=Artist.get_zorder)
+
+    def _back(self, box: Box) -> Artist:
+        hidden_parts = FancyBboxPatch(
+            box[:2], *box[2:], f"round,pad=0,rounding_size={BACKING_RADIUS}"
+        )
+        hidden_parts.set(
+            facecolor=self._layout.theme.background, alpha=BACKING_OPACITY, linewidth=0
+        )
+        hidden_parts.set(transform=self._transform, zorder=_BACKING)
+        return self._figure.add_artist(hidden_parts)
+
+    def _add_arrows(self, axes: Axes, panel: FigurePanel, arrows: Arrows) -> Artist:
+        outlines = PolyCollection(list(arrow_outlines(arrows, panel.plot.view, panel.axes)))
+        outlines.set(facecolor=self._layout.ink(arrows.role).colour, linewidth=0)
+        outlines.set(transform=self._transform, zorder=_LINES, clip_on=False)
+        return axes.add_collection(outlines, autolim=False)
+
+    def _write(self, line: PlacedText) -> Artist:
+        # Text sits on its baseline, so that lines are level whatever letters they hold.
+        drop = BELOW_CENTRE * line.scale
+        x, y = (line.x + drop, line.y) if line.turned else (line.x, line.y + drop)
+        text = MathTextLine(
+            x, y, line.text, line.typesetter, self._layout.em * line.scale, bold=line.bold
+        )
+        text.set(color=line.colour, transform=self._transform, zorder=_WORDS)
+        text.set(ha="center" if line.centred else "left", rotation=90 if line.turned else 0)
+        return self._figure.add_artist(text)
+
+    def _add_axes(self, panel: FigurePanel) -> Axes:
+        (plot, _, frame), box, layout = panel, panel.axes, self._layout
+        corners = self._to_fraction.transform([(box.left, box.bottom), (box.right, box.top)])
+        (left, bottom), (width, height) = corners[0], corners[1] - corners[0]
+        axes = self._figure.add_axes((left, bottom, width, height), facecolor="none")
+        axes.set(label=plot.name, yscale="log" if plot.log_y else "linear", axisbelow=True)
+        axes.minorticks_off()
+        colour, hairline = layout.axis_colour, HAIRLINE * layout.em
+        axes.tick_params(length=0, pad=TICK_GAP * layout.em, labelsize=layout.em, labelcolor=colour)
+        axes.tick_params(labelfontfamily=layout.typesetter.face.family)
+        axes.grid(color=layout.theme.grid, linewidth=hairline)
+        (self._name_ticks if plot.x_names else self._set_ticks)(axes.xaxis, frame.x_ticks)
+        (self._name_ticks if plot.y_names else self._set_ticks)(axes.yaxis, frame.y_ticks)
+        axes.set(xlim=plot.view[:2], ylim=plot.view[2:])
+        axes.set_frame_on(not plot.diagram)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.spines[["left", "bottom"]].set(color=colour, linewidth=hairline, zorder=_SPINES)
+        return axes
+
+    def _name_ticks(self, axis: Axis, ticks: Ticks) -> None:
+        """Names may be a user's, so they are never read as mathematics."""
+        names = [name for _, name in ticks]
+        font = self._layout.typesetter.font("".join(names), self._layout.em)
+        axis.set_ticks([place for place, _ in ticks], names, fontproperties=font, parse_math=False)
+        axis.grid(False)
+
+    def _set_ticks(self, axis: Axis, ticks: Ticks) -> None:
+        typesetter, labels = self._layout.typesetter, []
+        for _, label in ticks:  # only digits and signs, so mathtext is safe here
+            *figures, last = runs_of(label or " ", typesetter.notation)
+            base = "".join(run.text for run in figures).replace("×", r"{\times}")
+            labels.append(f"${base}^{{{last.text}}}$" if last.kind == "raised" else label)
+        font = typesetter.font("", self._layout.em)
+        axis.set_ticks([value for value, _ in ticks], labels, fontproperties=font, parse_math=True)
+
+    def _add_mark(
+        self, axes: Axes, plot: Plot, mark: Area | Curve | Scatter | Guide | Point
+    ) -> Artist:
+        """With `add_artist`, since the axes' limits are set and widening them is slow."""
+        ink, em = self._layout.ink(mark.role), self._layout.em
+        if isinstance(mark, Point):
+            outline = OUTLINES[mark.shape]
+            fill, edge = marker_colours(self._layout.theme, mark.role, mark.shape)
+            point = Line2D(
+                [mark.x], [mark.y], marker=MarkerPath([*outline, outline[0]], closed=True)
+            )
+            point.set_markersize(2 * em * max(abs(v) for corner in outline for v in corner))
+            point.set(markerfacecolor=fill, markeredgecolor=edge, markeredgewidth=MARKER_EDGE * em)
+            point.set(clip_on=False, zorder=_POINTS)
+            return axes.add_artist(point)
+        x, y = drawn_values(mark, plot)
+        if isinstance(mark, Scatter):
+            dots = Line2D(x, y, linestyle="none", marker="o", markersize=mark.size * em)
+            dots.set(color=ink.colour, alpha=mark.opacity, markeredgewidth=0, zorder=_LINES)
+            return axes.add_artist(dots)
+        if isinstance(mark, Area):
+            colour = to_rgba(ink.colour, ink.fill)
+            paint: dict[str, Any] = {"facecolor": colour}
+            if ink.hatched:
+                paint = {"facecolor": "none", "edgecolor": colour, "hatch": "/////"}
+            return axes.add_artist(Polygon(np.c_[x, y], zorder=_AREAS, linewidth=0, **paint))
+        line = Line2D(x, y, color=ink.colour, linewidth=ink.width, solid_capstyle="butt")
+        line.set(linestyle=(0, ink.dashes) if ink.dashes else "-", zorder=_LINES)
+        return axes.add_artist(line)
+
 
 _TRUETYPE, _OUTLINES = 42, 3  # the kinds of font that a PDF can hold
 _NUDGE = 1e-9  # inches: keeps 1600 px from being cut to 1599 by rounding
 
 
 @contextmanager
-def house_style(font_type: int = _TRUETYPE) -> Iterator[None]:
+def export_settings(font_type: int = _TRUETYPE) -> Iterator[None]:
     """Our settings in place of the user's matplotlibrc, for drawing and for saving."""
     ours = {
         "text.hinting": "none",  # so that text is as wide as it was measured
@@ -37,10 +201,10 @@ def house_style(font_type: int = _TRUETYPE) -> Iterator[None]:
         yield
 
 
-class HouseFigure(Figure):
+class StyledFigure(Figure):
     """Brings our settings with it, since matplotlib reads them only as it draws and saves."""
 
-    face: Face = SANS
+    face: Typeface = SANS
 
     def draw(self, renderer: RendererBase) -> None:
         with matplotlib.rc_context({"text.hinting": "none"}):
@@ -50,13 +214,11 @@ class HouseFigure(Figure):
         """As `Figure.savefig`, with the fonts embedded."""
         named = isinstance(fname, str | os.PathLike)
         kind = options.get("format") or (Path(fname).suffix[1:] if named else "")
-        words = "".join(line.get_text() for line in self.findobj(Line))
-        with house_style(_TRUETYPE if embeds_as_truetype(words, self.face) else _OUTLINES):
+        words = "".join(line.get_text() for line in self.findobj(MathTextLine))
+        with export_settings(_TRUETYPE if embeds_as_truetype(words, self.face) else _OUTLINES):
             if kind.lower() != "svg":
                 super().savefig(fname, **options)
                 return
-            from scoreviz.plotting.export.render.svg import with_fonts
-
             options["format"], drawn = "svg", io.StringIO()
             super().savefig(drawn, **options)
         svg = with_fonts(drawn.getvalue(), self.face)
@@ -66,23 +228,23 @@ class HouseFigure(Figure):
             fname.write(svg if isinstance(fname, io.TextIOBase) else svg.encode())
 
 
-def layout_of(plots: Sequence[Plot], caption: str, page: Page) -> Layout:
-    lettering = Lettering(SERIF, "label") if page.style.journal else Lettering(SANS, "none")
-    return lay_out(plots, caption, page, lettering)
+def layout_of(plots: Sequence[Plot], caption: str, page: Page) -> FigureLayout:
+    typesetter = Typesetter(SERIF, "label") if page.style.journal else Typesetter(SANS, "none")
+    return lay_out(plots, caption, page, typesetter)
 
 
-def blank_figure(layout: Layout) -> HouseFigure:
+def blank_figure(layout: FigureLayout) -> StyledFigure:
     page = layout.page
     size = page.width + _NUDGE, page.height + _NUDGE
-    figure = HouseFigure(size, page.dpi, facecolor=page.theme.background)
-    figure.face = layout.lettering.face
+    figure = StyledFigure(size, page.dpi, facecolor=page.theme.background)
+    figure.face = layout.typesetter.face
     FigureCanvasAgg(figure)
     return figure
 
 
 def draw_figure(plots: Sequence[Plot], caption: str, page: Page) -> Figure:
-    with house_style():
+    with export_settings():
         layout = layout_of(plots, caption, page)
         figure = blank_figure(layout)
-        Drawing(figure, layout).add_contents(layout)
+        FigurePainter(figure, layout).add_contents(layout)
     return figure

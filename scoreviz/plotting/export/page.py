@@ -8,7 +8,7 @@ from typing import TypedDict
 
 from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.numbers import Number, parse_between
-from scoreviz.plotting.export.style import Style, Wording, parse_wording, style_named
+from scoreviz.plotting.export.style import FigureStyle, FigureText, parse_figure_text, style_named
 from scoreviz.plotting.style import LIGHT, Theme, theme_named
 
 MM_PER_INCH = 25.4
@@ -47,8 +47,8 @@ class Page:
     height: float
     dpi: float
     theme: Theme
-    style: Style
-    wording: Wording
+    style: FigureStyle
+    text: FigureText
     font_size: float | None  # points; None is the largest that suits the page
 
     def check_pixels(self, most: int = MOST_PIXELS) -> None:
@@ -103,12 +103,16 @@ def parse_page(
         resolution,
         colours,
         style,
-        parse_wording(style, options.get("title"), options.get("titles"), options.get("caption")),
+        parse_figure_text(
+            style, options.get("title"), options.get("titles"), options.get("caption")
+        ),
         None if font_size is None else float(parse_between(font_size, "The font size", *FONT_SIZE)),
     )
 
 
-def _parse_size(size: str, resolution: float, plots: int, style: Style) -> tuple[float, float]:
+def _parse_size(
+    size: str, resolution: float, plots: int, style: FigureStyle
+) -> tuple[float, float]:
     """In inches, from '170x80mm', '6x4in' or '1600x900px'; '85mm' takes the usual height."""
     match = _SIZE.fullmatch(size.strip().lower()) if isinstance(size, str) else None
     if match is None or match[2] not in (None, match[4]):

@@ -10,7 +10,7 @@ _LONGEST_TEXT = 2000
 
 
 @dataclass(frozen=True)
-class Style:
+class FigureStyle:
     name: str
     usual_type: float = 8  # points, on a page that is not large
     roomy_cell: tuple[float, float] = (42, 25)  # ems: type grows rather than leave a plot more
@@ -22,21 +22,21 @@ class Style:
 STYLES = {
     style.name: style
     for style in (
-        Style("screen"),
-        Style("slides", 8, (24, 16), 1.35, size=(12.8, 7.2)),
-        Style("paper", 8.5, line_scale=0.85, journal=True),
+        FigureStyle("screen"),
+        FigureStyle("slides", 8, (24, 16), 1.35, size=(12.8, 7.2)),
+        FigureStyle("paper", 8.5, line_scale=0.85, journal=True),
     )
 }
 
 
-def style_named(name: object) -> Style:
+def style_named(name: object) -> FigureStyle:
     if not isinstance(name, str) or name not in STYLES:
         raise unknown_name("style", name, STYLES)
     return STYLES[name]
 
 
 @dataclass(frozen=True)
-class Wording:
+class FigureText:
     title: str = ""  # of the whole figure
     questions: bool = True  # whether plots keep their own titles
     plot_titles: Mapping[str, str] = field(default_factory=dict)  # in place of those, by name
@@ -54,14 +54,16 @@ def printable(text: str) -> str:
     return "\n".join(lines)
 
 
-def parse_wording(style: Style, title: object, titles: object, caption: object) -> Wording:
+def parse_figure_text(
+    style: FigureStyle, title: object, titles: object, caption: object
+) -> FigureText:
     """None leaves each to the style. `titles` is a bool, or a mapping of plot names to titles."""
     if not isinstance(titles, bool | Mapping | None):
         raise InputError(f"titles must be True, False or a title by plot, not {quoted(titles)}.")
     edited = titles if isinstance(titles, Mapping) else {}
     if caption is None and style.journal:
         caption = ""
-    return Wording(
+    return FigureText(
         "" if title is None else _text(title, "The title"),
         titles if isinstance(titles, bool) else not style.journal,
         {name: _text(text, "A plot's title") for name, text in edited.items()},

@@ -16,7 +16,7 @@ from scoreviz.core.errors import InputError
 from scoreviz.core.files import file_name, refuse_input
 from scoreviz.core.progress import Progress
 from scoreviz.plotting.export.arguments import add_json_option, add_page_options, page_of
-from scoreviz.plotting.export.save import FigureSpec
+from scoreviz.plotting.export.figure_spec import FigureSpec
 
 if TYPE_CHECKING:
     from scoreviz.workspaces.calibration.intake.labels import NeedsChoice

@@ -1,6 +1,6 @@
 """A check's pictures, ready to export."""
 
-from scoreviz.plotting.export.save import FigureSpec
+from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.workspaces.calibration.plots.either import VerdictPlots
 from scoreviz.workspaces.calibration.report.wording import AnyVerdict, wording
 from scoreviz.workspaces.calibration.scene import CheckScene

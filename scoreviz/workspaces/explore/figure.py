@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from scoreviz.model.analysis import analyze
 from scoreviz.model.scene import Scene
-from scoreviz.plotting.export.save import Animation, AnimationFrame, FigureSpec
+from scoreviz.plotting.export.figure_spec import Animation, AnimationFrame, FigureSpec
 from scoreviz.scenes.files import options_of, scene_json
 from scoreviz.scenes.kind import SceneKind
 from scoreviz.workspaces.explore.plots.registry import (

@@ -6,7 +6,7 @@ from typing import Any
 from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.model.multiclass.vectors import eta_text, vector_text
-from scoreviz.plotting.export.save import Animation, AnimationFrame, FigureSpec
+from scoreviz.plotting.export.figure_spec import Animation, AnimationFrame, FigureSpec
 from scoreviz.scenes.files import scene_json
 from scoreviz.scenes.kind import SceneKind
 from scoreviz.workspaces.multiclass.plots.registry import CLASS_PLOTS, shown_plots, steadied, tour

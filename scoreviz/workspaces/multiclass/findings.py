@@ -9,7 +9,7 @@ from scoreviz.core.console import prints_anywhere
 from scoreviz.core.findings import Finding
 from scoreviz.core.numbers import short_text
 from scoreviz.model.multiclass.analysis import ClassAnalysis
-from scoreviz.model.multiclass.links import temperature_of
+from scoreviz.model.multiclass.catalogue import temperature_of
 from scoreviz.model.multiclass.loss_link_pair import ClassLossLinkPair
 from scoreviz.model.multiclass.vectors import CLASS_NAMES
 from scoreviz.model.specs import MATCHED
@@ -61,7 +61,7 @@ def findings(analysis: ClassAnalysis) -> tuple[Finding, ...]:
 
 def fixable(analysis: ClassAnalysis) -> bool:
     """Whether to offer the matching link: it is not in use, and would give this η back."""
-    return not analysis.pair.matched and not analysis.beyond_link
+    return not analysis.pair.matched and not analysis.unrecoverable
 
 
 def _about_link(analysis: ClassAnalysis) -> Iterator[Finding]:
@@ -77,7 +77,7 @@ def _about_link(analysis: ClassAnalysis) -> Iterator[Finding]:
         if analysis.agrees:
             cause = f"At other values of η it is wrong. {cause}"
         yield ClassFinding("link_mismatch", "warning", gist, cause)
-    elif not analysis.beyond_link:
+    elif not analysis.unrecoverable:
         link = named_link(pair.link)
         link = link[0].upper() + link[1:]
         if pair.link.name == MATCHED and pair.matching_link:
@@ -93,7 +93,7 @@ def _about_link(analysis: ClassAnalysis) -> Iterator[Finding]:
 def _partial_link(analysis: ClassAnalysis) -> Finding:
     most = text.probability(analysis.pair.most_after_two_softmaxes)
     reason = f"A second softmax can give no class more than {most}"
-    if analysis.beyond_link:
+    if analysis.unrecoverable:
         detail = f"{reason}, and none 0. Many values of η share this limit of the scores."
         return ClassFinding("no_link", "warning", "This η cannot be read back.", detail)
     detail = f"{reason}. Nearer the edges, many values of η share one limit of the scores."
@@ -177,10 +177,10 @@ def _about_minimizer(analysis: ClassAnalysis) -> Iterator[Finding]:
         yield ClassFinding("endpoint", "info", gist, f"η is on the simplex's edge, and {outcome}.")
     if best.kind == "unattained":
         detail = (
-            f"The risk falls toward its infimum {risk} as {_scores_of(best.sinking)} → −∞, "
+            f"The risk falls toward its infimum {risk} as {_scores_of(best.diverging)} → −∞, "
             "but no scores reach it."
         )
-        if analysis.loss.shift == "barred" and analysis.scene.count > 2:
+        if analysis.loss.shift == "constrained" and analysis.scene.count > 2:
             detail += " Other ways lead there too: this one is the limit of t* as η nears the edge."
         yield ClassFinding("unattained", "info", "Any scores can be beaten.", detail)
     elif best.kind == "set":
@@ -204,7 +204,7 @@ def _members(analysis: ClassAnalysis) -> str:
 
 
 def _about_class(analysis: ClassAnalysis) -> Iterator[Finding]:
-    likeliest, leaders = analysis.likeliest, analysis.minimizer.leaders
+    likeliest, leaders = analysis.likeliest, analysis.minimizer.top_classes
     if len(likeliest) > 1:
         gist = f"{classes(likeliest)} are equally likely."
         detail = f"{'Either' if len(likeliest) == 2 else 'Any of them'} is a right answer."
@@ -227,12 +227,12 @@ def _about_class(analysis: ClassAnalysis) -> Iterator[Finding]:
 
 def _why_missed(analysis: ClassAnalysis) -> str:
     weighted = analysis.pair.weighted
-    if analysis.loss.needs_majority and 2 * max(analysis.seen) <= 1:
+    if analysis.loss.needs_majority and 2 * max(analysis.weighted_eta) <= 1:
         start = "After the weights, no" if weighted else "No"
         return f"{start} class has a probability over ½, so equal scores do as well as any."
-    leaders = analysis.minimizer.leaders
+    leaders = analysis.minimizer.top_classes
     favoured = f"{classes(leaders)} {'leads' if len(leaders) == 1 else 'tie'}"
-    return f"The weights make the loss see η as {numbers(analysis.seen)}, where {favoured}."
+    return f"The weights make the loss see η as {numbers(analysis.weighted_eta)}, where {favoured}."
 
 
 def _about_method(analysis: ClassAnalysis) -> Iterator[Finding]:

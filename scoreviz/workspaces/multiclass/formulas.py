@@ -52,7 +52,7 @@ def link_lines(pair: ClassLossLinkPair) -> Lines:
     """Empty for the matching link of a loss that has none."""
     if pair.link.name != MATCHED:
         return (f"q_k(t) = {_LINKS[pair.link.name]}",)
-    if not pair.readable:
+    if not pair.has_link:
         return ()
     own = _for_count(_OWN_LINKS[pair.loss_spec.name], pair)
     return (rf"q_k(t) \propto {own}" + (r"\,/\,w_k" if pair.weighted else ""),)

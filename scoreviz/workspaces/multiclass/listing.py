@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 
 from scoreviz.model.losses.catalogue import Parameter
-from scoreviz.model.multiclass.links import CLASS_LINKS
-from scoreviz.model.multiclass.losses import CLASS_LOSSES, build_class_loss
+from scoreviz.model.multiclass.catalogue import CLASS_LINKS, CLASS_LOSSES, build_class_loss
 from scoreviz.model.specs import Spec
 
 

@@ -150,7 +150,7 @@ def class_explanation_of(analysis: ClassAnalysis) -> ClassExplanation:
         probabilities=_numbers(analysis.probabilities),
         probability_range=ranges or None,
         likeliest=_named(analysis.likeliest),
-        predicted=_named(best.leaders),
+        predicted=_named(best.top_classes),
         class_recovered=analysis.class_recovered,
         has_link=pair.loss.link is not None and not pair.loss.bounded,
         matched=pair.matched,

@@ -7,7 +7,7 @@ from scoreviz.core.findings import Readout
 from scoreviz.core.numbers import exact_text, short_text
 from scoreviz.model.functions import Floats
 from scoreviz.model.multiclass.analysis import ClassAnalysis
-from scoreviz.model.multiclass.links import temperature_of
+from scoreviz.model.multiclass.catalogue import temperature_of
 from scoreviz.model.multiclass.loss_link_pair import ClassLossLinkPair
 from scoreviz.model.multiclass.vectors import CLASS_NAMES, Vector
 from scoreviz.model.specs import MATCHED, Spec
@@ -44,7 +44,7 @@ def score_texts(analysis: ClassAnalysis) -> list[str]:
     if best.kind != "unattained":
         return _ranges(shown.min(axis=0), shown.max(axis=0), text.trimmed)
     # Centring would send every finite score to +∞, and hide their differences.
-    uncentred = pair.loss.shift == "free" and not pair.depends_on_shift
+    uncentred = pair.loss.shift == "invariant" and not pair.depends_on_shift
     limit = best.points[0] if uncentred else shown[0]
     return [f"→ {text.trimmed(score)}" for score in limit.tolist()]
 
@@ -96,7 +96,7 @@ def _led_by(lead: int, caption: str, values: Sequence[str]) -> Readout:
 
 
 def _heading(analysis: ClassAnalysis) -> str:
-    sinking = [CLASS_NAMES[k] for k in analysis.minimizer.sinking]
+    sinking = [CLASS_NAMES[k] for k in analysis.minimizer.diverging]
     if len(sinking) > _MOST_IN_NOTE + 1:
         sinking[_MOST_IN_NOTE:] = ["…"]
     return f"{', '.join(sinking)} → −∞"
@@ -123,7 +123,7 @@ def weights_text(weight: Vector) -> str:
 def caption(analysis: ClassAnalysis, concealed: bool = False) -> str:
     """What a figure must say to be read alone."""
     scene, pair = analysis.scene, analysis.pair
-    link = named_link(scene.link).removeprefix("the ") if pair.readable else "no link exists"
+    link = named_link(scene.link).removeprefix("the ") if pair.has_link else "no link exists"
     if pair.loss.link and scene.link.name != MATCHED and not concealed:
         link += " (matches)" if pair.matched else " (mismatch)"
     exact = [exact_text(share).replace("-", "−") for share in scene.eta]

@@ -118,9 +118,9 @@ def train_scene_from(options: Mapping[str, object]) -> "TrainScene":
 
 
 def trained(scene: "TrainScene", progress: Progress) -> "Training":
-    from scoreviz.model.training.result import study
+    from scoreviz.model.training.result import train_model
     from scoreviz.workspaces.training.figure import figure_of
     from scoreviz.workspaces.training.result import training_of
 
-    result = training_of(study(scene, progress.part(0, 0.8)), progress.part(0.8, 1))
+    result = training_of(train_model(scene, progress.part(0, 0.8)), progress.part(0.8, 1))
     return with_figure(result, partial(figure_of, scene))

@@ -16,7 +16,7 @@ from scoreviz.plotting.export.arguments import (
     page_of,
     scene_options,
 )
-from scoreviz.plotting.export.save import Animation, FigureSpec
+from scoreviz.plotting.export.figure_spec import Animation, FigureSpec
 from scoreviz.workspaces.training.api import TrainOptions, train_scene_from, trained
 
 PURPOSE = "fit a model to known data, and measure its errors"

@@ -5,9 +5,9 @@ from functools import cache
 from typing import Any
 
 from scoreviz.core.progress import Progress
-from scoreviz.model.training.result import TrainingResult, study
+from scoreviz.model.training.result import TrainingResult, train_model
 from scoreviz.model.training.scene import LOSS_OPTIONS, TrainScene
-from scoreviz.plotting.export.save import Animation, AnimationFrame, FigureSpec
+from scoreviz.plotting.export.figure_spec import Animation, AnimationFrame, FigureSpec
 from scoreviz.plotting.marks import Plot
 from scoreviz.scenes import files as scene_file
 from scoreviz.scenes.kind import SceneKind
@@ -69,7 +69,7 @@ def options_of(scene: TrainScene) -> dict[str, Any]:
 
 
 def _studied(scene: TrainScene) -> TrainingResult:
-    return study(scene, Progress())
+    return train_model(scene, Progress())
 
 
 def figure_of(scene: TrainScene) -> FigureSpec:

@@ -9,7 +9,7 @@ import numpy as np
 from scoreviz.core.console import prints_anywhere
 from scoreviz.core.findings import Finding, Severity
 from scoreviz.core.numbers import short_text
-from scoreviz.model.training.diagnosis import Diagnosis, Split, collapse, confidence
+from scoreviz.model.training.diagnostics import Diagnosis, ErrorDecomposition, collapse, confidence
 from scoreviz.model.training.learners import MODELS
 from scoreviz.model.training.result import TrainingResult, pair_of
 from scoreviz.notation import text
@@ -169,7 +169,7 @@ def _about_run(study: TrainingResult) -> Iterator[Finding]:
 
 def _about_confidence(study: TrainingResult) -> Iterator[Finding]:
     sure = confidence(study)
-    if sure is None or sure.claimed - sure.earned < _OVERCONFIDENT:
+    if sure is None or sure.mean_confidence - sure.accuracy < _OVERCONFIDENT:
         return
     # A model that is overconfident because it is too stiff fits its own points badly too.
     if study.run.risk_at(study.run.steps) < study.least_risk:
@@ -177,28 +177,32 @@ def _about_confidence(study: TrainingResult) -> Iterator[Finding]:
             "overfitting",
             "warning",
             "The model is overconfident.",
-            f"It claims to be right {sure.claimed:.0%} of the time. "
-            f"On fresh points it is right {sure.earned:.0%} of the time.",
+            f"It claims to be right {sure.mean_confidence:.0%} of the time. "
+            f"On fresh points it is right {sure.accuracy:.0%} of the time.",
         )
 
 
 def _about_outliers(study: TrainingResult, diagnosis: Diagnosis) -> Iterator[Finding]:
-    pull, other, count = diagnosis.pull, diagnosis.rival_pull, len(study.scene.outliers)
+    pull, other, count = (
+        diagnosis.outlier_shift,
+        diagnosis.compared_outlier_shift,
+        len(study.scene.outliers),
+    )
     if pull is None:
         return
     points = "One point moves" if count == 1 else f"{count} points move"
     gist = f"{points} the probabilities by {amount(pull)} on average."
     detail = "That is against the same fit without the added points."
-    if study.rival and other is not None:
-        detail = f"Under {loss_name(study.rival)}, they move by {amount(other)}."
+    if study.compared and other is not None:
+        detail = f"Under {loss_name(study.compared)}, they move by {amount(other)}."
         if abs(pull - other) > _UNSEEN:
-            dragged = study if pull > other else study.rival
+            dragged = study if pull > other else study.compared
             detail += f" So {loss_name(dragged)} is dragged further."
     severity: Severity = "warning" if max(pull, other or 0) >= _NOTABLE else "info"
     yield TrainFinding("outlier", severity, gist, detail)
 
 
-def _about_split(study: TrainingResult, split: Split) -> Iterator[Finding]:
+def _about_split(study: TrainingResult, split: ErrorDecomposition) -> Iterator[Finding]:
     if split.capacity >= _NOTABLE:
         remedies = ["more capacity" if MODELS[study.scene.model].capacity else "a smooth curve"]
         remedies += ["less penalty"] if study.scene.settings.penalty else []
@@ -231,7 +235,7 @@ def _about_split(study: TrainingResult, split: Split) -> Iterator[Finding]:
 
 
 def _about_rival(study: TrainingResult) -> Iterator[Finding]:
-    if (rival := study.rival) is None:
+    if (rival := study.compared) is None:
         return
     errors = rival.errors(study.scene.step)
     detail = "It has no link."

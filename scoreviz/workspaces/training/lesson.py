@@ -9,7 +9,7 @@ from scoreviz.core.progress import Progress
 from scoreviz.lessons.questions import NumberQuestion, Question
 from scoreviz.lessons.subject import Subject, as_saved
 from scoreviz.lessons.tasks import Handle, Measure
-from scoreviz.model.training.result import TrainingResult, study
+from scoreviz.model.training.result import TrainingResult, train_model
 from scoreviz.model.training.scene import TrainScene
 from scoreviz.workspaces.training.figure import KIND
 
@@ -25,7 +25,7 @@ _ERRORS = {  # each is a usual wrong answer to the others
 
 @lru_cache(maxsize=2)
 def _run_of(scene: TrainScene) -> TrainingResult:
-    return study(scene, Progress())
+    return train_model(scene, Progress())
 
 
 def _studied(scene: TrainScene) -> TrainingResult:

@@ -11,9 +11,9 @@ from scoreviz.core.console import prints_anywhere
 from scoreviz.core.findings import SYMBOLS, Finding
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
-from scoreviz.model.training.diagnosis import Split, diagnose
+from scoreviz.model.training.diagnostics import ErrorDecomposition, diagnose
 from scoreviz.model.training.learners import MODELS
-from scoreviz.model.training.measure import Errors
+from scoreviz.model.training.metrics import ErrorMetrics
 from scoreviz.model.training.result import TrainingResult
 from scoreviz.plotting.export.drawable import Drawable
 from scoreviz.workspaces.training.findings import findings
@@ -71,7 +71,7 @@ class Training(Drawable):
     probability_error: float | None
     matched_error: float | None
     limit_error: float | None
-    split: Split | None
+    split: ErrorDecomposition | None
     ending: str
     findings: tuple[Finding, ...]
     settings: dict[str, Any]
@@ -81,7 +81,7 @@ class Training(Drawable):
 
     def to_dict(self) -> dict[str, Any]:
         """What `scoreviz train --json` prints: strict JSON, with None for an infinite value."""
-        errors = {name: getattr(self, name) for name in Errors._fields}
+        errors = {name: getattr(self, name) for name in ErrorMetrics._fields}
         return {
             **self.settings,
             **{name: None if value == math.inf else value for name, value in errors.items()},
@@ -149,6 +149,6 @@ def training_of(study: TrainingResult, progress: Progress) -> Training:
         findings=findings(study, diagnosis),
         settings=_settings(study),
         sample=_points(study),
-        compared=training_of(study.rival, progress.part(1, 1)) if study.rival else None,
+        compared=training_of(study.compared, progress.part(1, 1)) if study.compared else None,
         caption=caption(study),
     )

@@ -8,7 +8,7 @@ from scoreviz.model.losses.choice import Formula
 from scoreviz.model.specs import link_title
 from scoreviz.model.training.data import PRESETS
 from scoreviz.model.training.learners import MODELS
-from scoreviz.model.training.measure import Errors
+from scoreviz.model.training.metrics import ErrorMetrics
 from scoreviz.model.training.result import TrainingResult
 from scoreviz.model.training.scene import TrainScene
 from scoreviz.notation import text
@@ -42,7 +42,7 @@ def loss_name(study: TrainingResult) -> str:
 
 
 def headline_figures(
-    study: TrainingResult, errors: Errors
+    study: TrainingResult, errors: ErrorMetrics
 ) -> tuple[DefinedReadout, DefinedReadout, DefinedReadout]:
     """The error rate, the matching link's error, and the chosen link's or else the excess risk."""
     best = f"best possible {percent(errors.bayes_error)}"
@@ -86,8 +86,8 @@ def caption(study: TrainingResult, step: int | None = None) -> str:
     """The scene in two sentences. By default the step is the one that the scene shows."""
     scene, step = study.scene, study.step if step is None else step
     training = f"{_model_words(scene)}, trained with {loss_name(study)}"
-    if study.rival:
-        training += f" and with {loss_name(study.rival)}"
+    if study.compared:
+        training += f" and with {loss_name(study.compared)}"
     if scene.weight != 1:
         training += f", class weight {short_text(scene.weight)}"
     if study.pair.link:

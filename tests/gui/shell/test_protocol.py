@@ -15,7 +15,7 @@ from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.dialogs.export import ExportDialog
 from scoreviz.gui.shell.workspace import Workspace
 from scoreviz.gui.store import Store
-from scoreviz.plotting.export.save import FigureSpec
+from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.marks import Curve, Plot, Role
 from scoreviz.plotting.registry import Drag, PlotKind, PlotRegistry
 

@@ -9,10 +9,14 @@ from scipy.optimize import minimize_scalar
 from helpers.classes import ALL_LOSSES, risk
 from scoreviz.core.view import View
 from scoreviz.model.multiclass.analysis import analyze_classes
+from scoreviz.model.multiclass.geometry import (
+    attained_outline,
+    failure_region,
+    link_field,
+    risk_surface,
+)
 from scoreviz.model.multiclass.loss_link_pair import class_pair
-from scoreviz.model.multiclass.regions import attained_outline, failure_region, link_field
 from scoreviz.model.multiclass.scene import ClassScene
-from scoreviz.model.multiclass.surface import risk_surface
 
 POINTS = np.random.default_rng(0).dirichlet([2, 2, 2], 150)
 

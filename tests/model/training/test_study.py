@@ -9,10 +9,9 @@ from scipy.special import entr, expit
 from helpers.training import studied
 from scoreviz import InputError
 from scoreviz.core.progress import Cancelled, Progress
-from scoreviz.model.training.diagnosis import diagnose
-from scoreviz.model.training.extras import other_samples, risks_by_step
+from scoreviz.model.training.diagnostics import diagnose, other_samples, risks_by_step
 from scoreviz.model.training.learners import MODELS
-from scoreviz.model.training.result import held_out, study
+from scoreviz.model.training.result import held_out_scores, train_model
 from scoreviz.model.training.scene import TrainScene
 
 WAVE = "0.5+0.4*sin(2*x)"
@@ -113,8 +112,8 @@ def test_cancelled_work_is_not_remembered():
     scene, stopped = TrainScene().changed(points=321), Progress()
     stopped.cancel()
     with pytest.raises(Cancelled):
-        study(scene, stopped)
-    assert len(study(scene, Progress()).sample.x) == 321
+        train_model(scene, stopped)
+    assert len(train_model(scene, Progress()).sample.x) == 321
 
 
 def test_a_compared_loss_that_cannot_train_is_named():
@@ -124,7 +123,7 @@ def test_a_compared_loss_that_cannot_train_is_named():
 
 def test_held_out_points_are_fresh_and_wrong_at_the_error_rate():
     found = studied(points=100)
-    scores, positive = held_out(found, 50_000)
+    scores, positive = held_out_scores(found, 50_000)
     assert not np.isin(scores, found.run.scores(found.sample.x)).any()
     assert np.mean((scores > 0) != positive) == approx(found.errors().error_rate, abs=0.008)
 

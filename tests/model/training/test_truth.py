@@ -4,7 +4,7 @@ from pytest import approx
 from scipy.special import expit, ndtr
 
 from scoreviz import InputError, explain
-from scoreviz.model.training.truth import parse_truth, typed_eta
+from scoreviz.model.training.data import parse_truth, typed_eta
 
 X = np.linspace(-2.95, 2.95, 60)
 

@@ -14,7 +14,7 @@ from PIL import Image, ImageColor, ImageSequence
 from pytest import approx
 
 import scoreviz
-from scoreviz.plotting.export.render.notation import runs_of
+from scoreviz.plotting.export.typesetting import runs_of
 from scoreviz.plotting.style import THEMES
 
 

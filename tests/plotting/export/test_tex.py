@@ -7,7 +7,7 @@ import pypdf
 import pytest
 from pytest import approx
 
-from scoreviz.plotting.export.render.tex_text import tex_line
+from scoreviz.plotting.export.tex import tex_line
 
 AWKWARD = r"a_b 50% #1 & {x} ^ ~ \input{nothing} $"
 

@@ -15,12 +15,11 @@ from scipy.special import expit, log_softmax, softmax
 from scoreviz.core.progress import Progress
 from scoreviz.core.view import View
 from scoreviz.model.multiclass.analysis import analyze_classes
-from scoreviz.model.multiclass.links import CLASS_LINKS
-from scoreviz.model.multiclass.losses import CLASS_LOSSES
+from scoreviz.model.multiclass.catalogue import CLASS_LINKS, CLASS_LOSSES
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.plotting.export.figure import layout_of
+from scoreviz.plotting.export.figure_spec import curves_csv
 from scoreviz.plotting.export.page import parse_page
-from scoreviz.plotting.export.table import curves_csv
 from scoreviz.plotting.layout.arrows import arrow_outlines
 from scoreviz.plotting.layout.frame import Box
 from scoreviz.plotting.layout.labels import place_labels
@@ -162,7 +161,7 @@ def test_csv_has_the_bars_and_both_ends_of_the_arrow():
 @pytest.mark.parametrize("eta", ["6:3:1", "1:1", "1:1:1:1:1"])
 def test_the_film_moves_eta_and_nothing_else(eta):
     analysis = analyze_classes(ClassScene().changed(eta=eta, loss="exponential", link="identity"))
-    stills = list(classes_figure(analysis).animation.stills())
+    stills = list(classes_figure(analysis).animation.frames())
     assert len({(still.caption, *(plot.view for plot in still.plots)) for still in stills}) == 1
     assert len({tuple(still.plots[2].mark("true").heights) for still in stills}) >= 15
     assert all(sum(each) == 1 for each in tour(analysis.scene.count, 9))

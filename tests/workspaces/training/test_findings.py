@@ -8,7 +8,7 @@ from helpers.training import result_of, said, studied
 from scoreviz.core.progress import Progress
 from scoreviz.model.specs import catalogue_specs
 from scoreviz.model.training.demonstrations import DEMONSTRATIONS
-from scoreviz.model.training.extras import learning_curve, risks_by_step
+from scoreviz.model.training.diagnostics import learning_curve, risks_by_step
 from scoreviz.workspaces.training.summary import headline_figures
 
 SCENES = {name: demonstration.scene for name, demonstration in DEMONSTRATIONS.items()}
@@ -46,7 +46,7 @@ def test_overfitting_is_overconfidence(seed):
 @each_seed
 def test_an_outlier_drags_exponential_loss_further(seed):
     def slopes(found):
-        return np.array([np.diff(each.run.scores([0, 1]))[0] for each in (found, found.rival)])
+        return np.array([np.diff(each.run.scores([0, 1]))[0] for each in (found, found.compared)])
 
     scene = SCENES["outlier"].changed(seed=seed)
     exponential, logistic = 1 - slopes(studied(scene)) / slopes(studied(scene, outliers=[]))

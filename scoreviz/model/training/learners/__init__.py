@@ -1,15 +1,15 @@
 """Five models of one input, each fitted under any loss."""
 
 from scoreviz.model.training.learners.fitting import fit
-from scoreviz.model.training.learners.losses import ArrayLoss, array_loss
-from scoreviz.model.training.learners.recipe import (
+from scoreviz.model.training.learners.run import Ending, TrainingRun
+from scoreviz.model.training.learners.settings import (
     MODELS,
     MOST_PENALTY,
     Capacity,
+    FitOptions,
     ModelKind,
-    Recipe,
 )
-from scoreviz.model.training.learners.run import Ending, Run
+from scoreviz.model.training.learners.training_set import ArrayLoss, array_loss
 
 __all__ = [
     "MODELS",
@@ -17,9 +17,9 @@ __all__ = [
     "ArrayLoss",
     "Capacity",
     "Ending",
+    "FitOptions",
     "ModelKind",
-    "Recipe",
-    "Run",
+    "TrainingRun",
     "array_loss",
     "fit",
 ]

@@ -8,14 +8,16 @@ import numpy as np
 from scoreviz.core.progress import Progress
 from scoreviz.model.minimizer import Minimizer, ScoreSet, Unattained
 from scoreviz.model.posterior import Posterior
-from scoreviz.model.training.learners.recipe import Settings
-from scoreviz.model.training.learners.rows import Domain, Rows, cell_of
-from scoreviz.model.training.learners.run import CONVERGED, Ending, Run
+from scoreviz.model.training.learners.run import CONVERGED, Ending, TrainingRun
+from scoreviz.model.training.learners.settings import FitSettings
+from scoreviz.model.training.learners.training_set import Domain, TrainingSet, cell_of
 
 _SIMPLEST = 10**6  # above any count of points, so a share of whole counts is recovered exactly
 
 
-def fit_bins(rows: Rows, settings: Settings, domain: Domain, progress: Progress) -> Run:
+def fit_bins(
+    rows: TrainingSet, settings: FitSettings, domain: Domain, progress: Progress
+) -> TrainingRun:
     """The bins take their scores from left to right. The outer two reach on past the domain."""
     count, loss = settings.capacity, rows.loss
     edges = np.linspace(*domain, count + 1)[1:-1]
@@ -36,7 +38,7 @@ def fit_bins(rows: Rows, settings: Settings, domain: Domain, progress: Progress)
             risks[place] = least * paid[:, place].sum()
     steps = min(settings.steps, count)
     settled = np.arange(count) * steps < np.arange(steps + 1)[:, None] * count
-    return Run(
+    return TrainingRun(
         np.where(settled, scores, 0.0),
         lambda state, x: state[cell_of(edges, x)],
         np.where(settled, risks, untrained).sum(axis=1).tolist().__getitem__,

@@ -4,17 +4,17 @@ import numpy as np
 
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
-from scoreviz.model.training.learners.recipe import Settings
-from scoreviz.model.training.learners.rows import Domain, Rows, cell_of
 from scoreviz.model.training.learners.run import (
     ESCAPING,
     SEPARATED,
     STUCK,
     Ending,
-    Run,
+    TrainingRun,
     at_rest,
     out_of_steps,
 )
+from scoreviz.model.training.learners.settings import FitSettings
+from scoreviz.model.training.learners.training_set import Domain, TrainingSet, cell_of
 
 _MOST_CELLS = 128
 _LEARNING_RATE = 0.7
@@ -23,12 +23,14 @@ _LONGEST_MOVE, _LONGEST_IF_NOT_CONVEX = 2.0, 0.5
 _FIRST_ROUNDING, _LAST_ROUNDING = 0.5, 0.01
 
 
-def fit_boosting(rows: Rows, settings: Settings, domain: Domain, progress: Progress) -> Run:
+def fit_boosting(
+    rows: TrainingSet, settings: FitSettings, domain: Domain, progress: Progress
+) -> TrainingRun:
     """Points between the same two possible splits share a score, so they are pooled first."""
     edges = _splits(rows)
     count, scale = len(edges) + 1, rows.loss.loss.scale
     labels = np.repeat([True, False], count)
-    pooled = Rows.of(
+    pooled = TrainingSet.of(
         rows.loss, np.tile(np.arange(count), 2), labels, np.concatenate(rows.totals(edges))
     )
     cells = pooled.x.astype(np.intp)
@@ -65,7 +67,7 @@ def fit_boosting(rows: Rows, settings: Settings, domain: Domain, progress: Progr
         states.append(levels if better is None else better)
     if not settings.penalty and pooled.separated_by(states[-1][cells]):
         ending = SEPARATED
-    return Run(
+    return TrainingRun(
         np.array(states),
         lambda state, x: state[cell_of(edges, x)],
         lambda step: pooled.risk(states[step][cells]),
@@ -73,11 +75,11 @@ def fit_boosting(rows: Rows, settings: Settings, domain: Domain, progress: Progr
     )
 
 
-def _by_cell(pooled: Rows, values: Floats) -> Floats:
+def _by_cell(pooled: TrainingSet, values: Floats) -> Floats:
     return np.asarray(np.bincount(pooled.x.astype(np.intp), values), dtype=float)
 
 
-def _splits(rows: Rows) -> Floats:
+def _splits(rows: TrainingSet) -> Floats:
     """Halfway between neighbouring points: everywhere, or at evenly spaced ranks."""
     x = np.unique(rows.x)
     ranks = np.unique(np.linspace(0, len(x), _MOST_CELLS + 1).astype(int))[1:-1]
@@ -85,7 +87,7 @@ def _splits(rows: Rows) -> Floats:
     return np.asarray(np.where(middles > x[ranks - 1], middles, x[ranks]))
 
 
-def _is_level(pooled: Rows, levels: Floats, stiffness: Floats) -> bool:
+def _is_level(pooled: TrainingSet, levels: Floats, stiffness: Floats) -> bool:
     """Whether no cell gains by a small move either way, which holds at a kink too."""
     cells, scale = pooled.x.astype(np.intp), pooled.loss.loss.scale
     for way in (1, -1):
@@ -110,7 +112,7 @@ def _best_stump(slopes: Floats, curvatures: Floats) -> Floats:
     )
 
 
-def _unfinished(settings: Settings) -> Ending:
+def _unfinished(settings: FitSettings) -> Ending:
     if settings.steps < settings.capacity:
         return out_of_steps(settings.steps)
     return Ending(

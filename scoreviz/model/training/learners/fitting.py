@@ -7,12 +7,11 @@ from scoreviz.core.errors import InputError
 from scoreviz.core.progress import Progress
 from scoreviz.model.training.learners.bins import fit_bins
 from scoreviz.model.training.learners.boosting import fit_boosting
-from scoreviz.model.training.learners.curves import fit_line, fit_smooth
-from scoreviz.model.training.learners.losses import ArrayLoss
+from scoreviz.model.training.learners.linear import fit_line, fit_smooth
 from scoreviz.model.training.learners.network import fit_network
-from scoreviz.model.training.learners.recipe import Recipe
-from scoreviz.model.training.learners.rows import Domain, Rows
-from scoreviz.model.training.learners.run import Run
+from scoreviz.model.training.learners.run import TrainingRun
+from scoreviz.model.training.learners.settings import FitOptions
+from scoreviz.model.training.learners.training_set import ArrayLoss, Domain, TrainingSet
 
 _LEARNERS = {
     "bins": fit_bins,
@@ -24,7 +23,7 @@ _LEARNERS = {
 
 
 def fit(
-    recipe: Recipe,
+    recipe: FitOptions,
     loss: ArrayLoss,
     x: ArrayLike,
     positive: ArrayLike,
@@ -33,7 +32,7 @@ def fit(
     *,
     row_weights: ArrayLike | None = None,
     keep_steps: bool = True,
-) -> Run:
+) -> TrainingRun:
     """Minimize the mean loss, plus the recipe's penalty, over the points `x`.
 
     `positive` holds their labels, and `row_weights` how much each counts. Bins, knots and hidden
@@ -48,7 +47,7 @@ def fit(
         )
     points = np.asarray(x, dtype=float)
     weights = np.ones(len(points)) if row_weights is None else np.asarray(row_weights, dtype=float)
-    rows = Rows.of(loss, points, np.asarray(positive, dtype=bool), weights)
+    rows = TrainingSet.of(loss, points, np.asarray(positive, dtype=bool), weights)
     progress = progress or Progress()
     run = _LEARNERS[recipe.model](rows, recipe.settings(len(points)), domain, progress)
     progress.reach(1.0)

@@ -10,11 +10,10 @@ import numpy as np
 
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats, merged
-from scoreviz.model.training.learners.basis import Basis
-from scoreviz.model.training.learners.newton import Model, descend
-from scoreviz.model.training.learners.recipe import Settings
-from scoreviz.model.training.learners.rows import Domain, Rows, cell_of
-from scoreviz.model.training.learners.run import Run, local_minimum
+from scoreviz.model.training.learners.newton import Basis, Model, descend
+from scoreviz.model.training.learners.run import TrainingRun, local_minimum
+from scoreviz.model.training.learners.settings import FitSettings
+from scoreviz.model.training.learners.training_set import Domain, TrainingSet, cell_of
 
 _RADIUS = 3.0
 _TABLE, _TABLE_OUTSIDE = 401, 32
@@ -75,7 +74,9 @@ def _untrained(units: int, seed: int) -> Floats:
     return np.concatenate([weights, -weights * centres, np.zeros(units + 1)])
 
 
-def fit_network(rows: Rows, settings: Settings, domain: Domain, progress: Progress) -> Run:
+def fit_network(
+    rows: TrainingSet, settings: FitSettings, domain: Domain, progress: Progress
+) -> TrainingRun:
     low, high = domain
     table = merged(
         np.linspace(min(rows.x.min(), low), low, _TABLE_OUTSIDE),

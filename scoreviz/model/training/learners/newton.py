@@ -1,8 +1,4 @@
-"""Damped Newton descent, for the line, the spline and the network.
-
-SciPy's minimizers would stall at a kink, wander where few points leave the Hessian singular, and
-report success where scores only grow; so the loop is here, and the linear algebra is SciPy's.
-"""
+"""Scores that are a weighted sum of a few neighbouring coefficients."""
 
 import math
 from collections.abc import Callable
@@ -10,21 +6,59 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg.lapack import dposv
+from scipy.sparse import csr_array
 
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
-from scoreviz.model.training.learners.basis import Basis
-from scoreviz.model.training.learners.rows import Rows
 from scoreviz.model.training.learners.run import (
     CONVERGED,
     ESCAPING,
     SEPARATED,
     STUCK,
     Ending,
-    Run,
+    TrainingRun,
     out_of_steps,
 )
+from scoreviz.model.training.learners.training_set import TrainingSet
+
+
+class Basis:
+    """Row i scores `values[i] @ coefficients[first[i]:][:width]`, so all its sums cost O(rows)."""
+
+    def __init__(self, first: NDArray[np.integer], values: Floats, size: int) -> None:
+        self.size, self._width = size, values.shape[1]
+        self._matrix = _sparse(first, np.arange(self._width), values, size)
+        self._transpose = self._matrix.T
+        low, high = np.array([(a, b) for b in range(self._width) for a in range(b + 1)]).T
+        products = values[:, low] * values[:, high]
+        self._bands = _sparse(first, (high - low) * size + low, products, self._width * size).T
+
+    def scores(self, coefficients: Floats) -> Floats:
+        return np.asarray(self._matrix @ coefficients)
+
+    def gradient(self, slopes: Floats) -> Floats:
+        """In the coefficients, from the slope in each row's score."""
+        return np.asarray(self._transpose @ slopes)
+
+    def hessian(self, curvatures: Floats, jacobian: Floats) -> Floats:
+        """In parameters that move the coefficients by `jacobian`, taken as constant."""
+        bands = np.asarray(self._bands @ curvatures).reshape(self._width, self.size, 1)
+        half = bands[0] * jacobian / 2
+        for offset in range(1, self._width):
+            half[:-offset] += bands[offset, :-offset] * jacobian[offset:]
+        upper = jacobian.T @ half
+        return np.asarray(upper + upper.T)
+
+
+def _sparse(
+    first: NDArray[np.integer], offsets: NDArray[np.integer], values: Floats, columns: int
+) -> "csr_array[np.float64, tuple[int, int]]":
+    places = first.astype(np.int32)[:, None] + offsets.astype(np.int32)
+    starts = np.arange(0, values.size + 1, len(offsets), dtype=np.int32)
+    return csr_array((values.ravel(), places.ravel(), starts), shape=(len(first), columns))
+
 
 _ROUNDINGS = [0.3**stage for stage in range(18)]  # of kinks, in the loss's scale
 _RIDGE = 1e-14  # of each parameter's curvature, so that rounding error moves nothing
@@ -71,7 +105,7 @@ class _Point(NamedTuple):
 
 
 class _Descent:
-    def __init__(self, model: Model, rows: Rows, steps: int, progress: Progress) -> None:
+    def __init__(self, model: Model, rows: TrainingSet, steps: int, progress: Progress) -> None:
         self.model, self.rows, self.steps, self.progress = model, rows, steps, progress
         self.scale = rows.loss.loss.scale
         self.damping = 1e-3 * rows.unit / model.parameter_scale(self.scale) ** 2
@@ -214,11 +248,11 @@ class _Descent:
 
 def descend(
     model: Model,
-    rows: Rows,
+    rows: TrainingSet,
     read: Callable[[Floats, Floats], Floats],
     steps: int,
     progress: Progress,
-) -> Run:
+) -> TrainingRun:
     """Train for at most `steps` steps. `read` gives the scores of any parameters at any x."""
     descent = _Descent(model, rows, steps, progress)
     with np.errstate(all="ignore"):  # a move that overflows is refused
@@ -232,4 +266,4 @@ def descend(
 
     if not model.penalty.any() and rows.separated_by(scores(-1)):
         ending = SEPARATED
-    return Run(path, read, lambda step: rows.risk(scores(step)), ending)
+    return TrainingRun(path, read, lambda step: rows.risk(scores(step)), ending)

@@ -57,7 +57,7 @@ def out_of_steps(steps: int) -> Ending:
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class TrainingRun:
     """`states` has one row a step, from the untrained model on; `read` turns a row into scores."""
 
     states: Floats
@@ -83,7 +83,7 @@ class Run:
         """The mean loss, without the penalty, at steps 0 to `steps`. Worked out on first use."""
         return np.array([self.risk_at(step) for step in range(self.steps + 1)])
 
-    def ends_only(self) -> "Run":
+    def ends_only(self) -> "TrainingRun":
         """With the whole of training as one step, and no hold on the training points."""
         kept = sorted({0, self.steps})
         risks = [self.risk_at(step) for step in kept]

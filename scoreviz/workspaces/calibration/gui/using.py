@@ -10,7 +10,7 @@ from scoreviz.gui.widgets.inputs.pickers import shift_rows
 from scoreviz.gui.widgets.inputs.selectors import Selector
 from scoreviz.gui.widgets.inputs.sliders import RatioSlider
 from scoreviz.gui.widgets.labels import ThemedLabel, heading
-from scoreviz.model.multiclass.links import CLASS_LINKS
+from scoreviz.model.multiclass.catalogue import CLASS_LINKS
 from scoreviz.model.specs import MATCHED, Spec, link_parameters, link_title, parse_link, parse_spec
 from scoreviz.workspaces.calibration.gui.store import CheckStore
 

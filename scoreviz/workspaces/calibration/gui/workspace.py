@@ -11,7 +11,7 @@ from scoreviz.gui.widgets.basic import column, holder
 from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.gui.widgets.invitation import Invitation
 from scoreviz.gui.worker import Worker
-from scoreviz.plotting.export.save import FigureSpec
+from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.scenes.command_text import check_command_for
 from scoreviz.workspaces.calibration.gui.roles import Question
 from scoreviz.workspaces.calibration.gui.source_panel import SourcePanel

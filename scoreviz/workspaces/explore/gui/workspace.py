@@ -13,7 +13,7 @@ from scoreviz.gui.widgets.gesture import Burst
 from scoreviz.gui.widgets.menus import make_action
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.scene import Scene
-from scoreviz.plotting.export.save import FigureSpec
+from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.scenes.command_text import command_for
 from scoreviz.scenes.files import scene_json
 from scoreviz.workspaces.explore.figure import figure_of

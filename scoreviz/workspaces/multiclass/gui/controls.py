@@ -16,8 +16,12 @@ from scoreviz.gui.widgets.inputs.sliders import NumberRow, NumberSlider, RatioSl
 from scoreviz.gui.widgets.labels import ThemedLabel
 from scoreviz.gui.widgets.panel import ControlPanel, as_part, defined_heading
 from scoreviz.gui.widgets.typeset import NamedFormula, Typeset
-from scoreviz.model.multiclass.links import CLASS_LINKS, parse_class_link
-from scoreviz.model.multiclass.losses import CLASS_LOSSES, parse_class_loss
+from scoreviz.model.multiclass.catalogue import (
+    CLASS_LINKS,
+    CLASS_LOSSES,
+    parse_class_link,
+    parse_class_loss,
+)
 from scoreviz.model.multiclass.vectors import FEWEST_CLASSES, MOST_CLASSES
 from scoreviz.model.specs import MATCHED
 from scoreviz.plotting.style import Space, Type

@@ -13,11 +13,10 @@ from scoreviz.gui.shell.workspace import PresenterKeys, Workspace
 from scoreviz.gui.widgets.basic import column, holder
 from scoreviz.gui.widgets.gesture import Burst
 from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
-from scoreviz.model.multiclass.links import CLASS_LINKS
-from scoreviz.model.multiclass.losses import CLASS_LOSSES
+from scoreviz.model.multiclass.catalogue import CLASS_LINKS, CLASS_LOSSES
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.model.specs import MATCHED
-from scoreviz.plotting.export.save import FigureSpec
+from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.marks import Label, Plot
 from scoreviz.scenes.command_text import classes_command_for
 from scoreviz.scenes.files import scene_json
@@ -41,7 +40,7 @@ class _Footer(FormulaStrip):
             return
         self._shown, secret = (pair, concealed), concealed and pair.link.name == MATCHED
         loss = loss_name(pair) + (f", weights {weights_text(pair.weight)}" if pair.weighted else "")
-        link = named_link(pair.link).removeprefix("the ") if pair.readable else "no link exists"
+        link = named_link(pair.link).removeprefix("the ") if pair.has_link else "no link exists"
         hue = "text" if concealed else "blue" if pair.matched else "orange"
         matching = () if concealed else matching_lines(pair)
         self._show(

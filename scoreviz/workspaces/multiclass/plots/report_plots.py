@@ -6,9 +6,9 @@ import numpy as np
 
 from scoreviz.core.view import View
 from scoreviz.model.minimizer import Interval
-from scoreviz.model.multiclass.analysis import ClassAnalysis, ClassReading
+from scoreviz.model.multiclass.analysis import ClassAnalysis, ReportedRange
+from scoreviz.model.multiclass.geometry import two_class_reports
 from scoreviz.model.multiclass.loss_link_pair import ClassLossLinkPair
-from scoreviz.model.multiclass.plane import two_class_reports
 from scoreviz.plotting.markers import bars, curve_name, note, stretch
 from scoreviz.plotting.marks import Arrows, Curve, Guide, Label, Mark, Plot, Point, Role
 from scoreviz.workspaces.multiclass.plots.risk_plots import reach_of
@@ -24,7 +24,7 @@ _MARKER_GAP = 0.5  # ems
 _NO_LINK = "no link exists"
 
 
-def _range(reading: ClassReading | None) -> tuple[float, float]:
+def _range(reading: ReportedRange | None) -> tuple[float, float]:
     """From 0 to 1, unless a report lies outside that."""
     if reading is None or reading.in_range:
         return 0, 1
@@ -118,7 +118,7 @@ def _diagonal(pair: ClassLossLinkPair, view: View) -> tuple[Mark, ...]:
         Curve("diagonal", Role.MAIN_THIN, ends, ends, "reported = true"),
         curve_name("diagonal", Role.MAIN, 0.9, 0.8, "reported = true")._replace(minor=True),
     ]
-    if not pair.readable:
+    if not pair.has_link:
         marks.append(note("reported.label", _NO_LINK, 0, 1, view)._replace(role=Role.CHOSEN))
     elif pair.count == 2 and (not pair.matched or pair.loss.bounded):
         marks += [
@@ -130,7 +130,7 @@ def _diagonal(pair: ClassLossLinkPair, view: View) -> tuple[Mark, ...]:
 
 def _sent(analysis: ClassAnalysis, view: View) -> list[Mark]:
     reading, eta = analysis.reading, analysis.eta
-    shown = reading if reading and not analysis.agrees else ClassReading(eta, eta)
+    shown = reading if reading and not analysis.agrees else ReportedRange(eta, eta)
     alike: dict[tuple[float, ...], list[int]] = {}
     for k, where in enumerate(np.c_[eta, shown.low, shown.high].tolist()):
         alike.setdefault(tuple(where), []).append(k)

@@ -10,8 +10,14 @@ from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
 from scoreviz.model.minimizer import Interval
 from scoreviz.model.multiclass.analysis import ClassAnalysis
-from scoreviz.model.multiclass.plane import escape, gaps, set_corners, set_members, two_class_risk
-from scoreviz.model.multiclass.surface import risk_surface
+from scoreviz.model.multiclass.geometry import (
+    descent_ray,
+    gaps,
+    risk_surface,
+    set_corners,
+    set_members,
+    two_class_risk,
+)
 from scoreviz.notation import text
 from scoreviz.plotting.layout.clipping import shares_in_view
 from scoreviz.plotting.markers import curve_name, note, stretch
@@ -55,7 +61,7 @@ def _usual_reach(analysis: ClassAnalysis) -> float:
 
 def _gap_reach(analysis: ClassAnalysis) -> float:
     best = analysis.minimizer
-    places = escape(analysis).start if best.kind == "unattained" else gaps(best.points)
+    places = descent_ray(analysis).start if best.kind == "unattained" else gaps(best.points)
     return reach_of(places, _usual_reach(analysis))
 
 
@@ -81,7 +87,7 @@ def _curve_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
     view = zoom or View(-reach, reach, 0, top)
     x = np.linspace(view.left, view.right, _CURVE_POINTS)
     if best.kind == "unattained":
-        ends = escape(analysis).direction * math.inf
+        ends = descent_ray(analysis).direction * math.inf
     else:
         far = 2 * max(map(abs, view[:2])) + 2
         ends = gaps(set_members(analysis, far))
@@ -145,7 +151,7 @@ def _best(analysis: ClassAnalysis, view: View) -> list[Mark]:
         return marked("best", Role.MAIN, gaps(best.points[0]), words, view)
     if best.kind == "set":
         return whole_set("best", Role.MAIN, set_corners(analysis, far), words, view)
-    start, direction = escape(analysis)
+    start, direction = descent_ray(analysis)
     way = far * direction
     enters, leaves = np.concatenate(shares_in_view(start[:, None], (start + way)[:, None], view))
     if enters >= leaves:
@@ -160,7 +166,7 @@ def _best(analysis: ClassAnalysis, view: View) -> list[Mark]:
 
 def _scores_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
     """A stem for each class. A set is a range for each, with the largest score held at 0."""
-    best, count, felt = analysis.minimizer, analysis.scene.count, analysis.loss.shift == "felt"
+    best, count, felt = analysis.minimizer, analysis.scene.count, analysis.loss.shift == "sensitive"
     centred = best.kind == "unique" and not felt
     scores = analysis.pair.shown(best.points) if centred else best.extremes
     reach = reach_of(scores, _usual_reach(analysis) * (1 if felt else 0.5))

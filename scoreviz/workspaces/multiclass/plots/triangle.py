@@ -8,9 +8,14 @@ import numpy as np
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
 from scoreviz.model.multiclass.analysis import ClassAnalysis
+from scoreviz.model.multiclass.geometry import (
+    attained_outline,
+    failure_region,
+    link_field,
+    rescaled,
+    set_image,
+)
 from scoreviz.model.multiclass.loss_link_pair import SAME, ClassLossLinkPair
-from scoreviz.model.multiclass.plane import rescaled, set_image
-from scoreviz.model.multiclass.regions import attained_outline, failure_region, link_field
 from scoreviz.notation import text
 from scoreviz.plotting.markers import note
 from scoreviz.plotting.marks import Arrows, Curve, Label, Mark, Plot, Role, Scatter

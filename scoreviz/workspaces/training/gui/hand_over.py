@@ -8,9 +8,9 @@ import numpy as np
 from scoreviz.core.files import replacing
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import MATCHED, link_parameters
-from scoreviz.model.training.result import TrainingResult, held_out
+from scoreviz.model.training.data import DOMAIN
+from scoreviz.model.training.result import TrainingResult, held_out_scores
 from scoreviz.model.training.scene import TrainScene
-from scoreviz.model.training.truth import DOMAIN
 from scoreviz.workspaces.calibration.scene import CheckScene, Source
 from scoreviz.workspaces.training.summary import caption
 
@@ -38,7 +38,7 @@ def _named_link(study: TrainingResult) -> str | None:
 
 def checked_scene(study: TrainingResult, path: Path) -> CheckScene:
     """Writes fresh points' scores to `path`. A link with no name is applied to them first."""
-    scores, positive = held_out(study, HELD_OUT_POINTS)
+    scores, positive = held_out_scores(study, HELD_OUT_POINTS)
     using, column = _named_link(study), "score"
     if using is None and study.pair.link:
         scores, using, column = study.pair.link.probability(scores), "identity", "probability"

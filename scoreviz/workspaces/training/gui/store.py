@@ -10,8 +10,8 @@ from scoreviz.core.progress import Progress
 from scoreviz.gui.store import Store
 from scoreviz.gui.worker import Worker
 from scoreviz.model.analysis import Analysis, analyze
-from scoreviz.model.training.diagnosis import Diagnosis, diagnose
-from scoreviz.model.training.result import TrainingResult, study
+from scoreviz.model.training.diagnostics import Diagnosis, diagnose
+from scoreviz.model.training.result import TrainingResult, train_model
 from scoreviz.model.training.scene import TrainScene
 from scoreviz.workspaces.training.plots.registry import TRAIN_PLOTS
 from scoreviz.workspaces.training.plots.subject import Extras, Pictured
@@ -110,7 +110,7 @@ class TrainStore(Store[TrainScene, Trained]):
         theory = None
         try:
             theory = analyze(replace(scene.explored, compare=()))
-            made = study(replace(scene, step=None), progress)
+            made = train_model(replace(scene, step=None), progress)
         except InputError as error:  # the controls stay as chosen, and the banner says why
             return Trained(theory=theory, problem=str(error))
         result = Trained(made, theory, extras=_still_true(last, scene))

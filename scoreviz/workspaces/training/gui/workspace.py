@@ -17,7 +17,7 @@ from scoreviz.gui.widgets.basic import column, holder
 from scoreviz.gui.widgets.gesture import Burst
 from scoreviz.model.training.demonstrations import FIRST_SCENE
 from scoreviz.model.training.scene import FEWEST_POINTS, MOST_POINTS, TrainScene
-from scoreviz.plotting.export.save import FigureSpec
+from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.scenes.command_text import train_command_for
 from scoreviz.scenes.files import scene_json
 from scoreviz.workspaces.training.figure import train_figure

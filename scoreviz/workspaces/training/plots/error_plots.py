@@ -7,7 +7,7 @@ import numpy as np
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
-from scoreviz.model.training.extras import SIZES
+from scoreviz.model.training.diagnostics import SIZES
 from scoreviz.model.training.result import TrainingResult
 from scoreviz.notation.names import link_name
 from scoreviz.plotting.axis_ranges import from_zero, padded

@@ -8,9 +8,9 @@ import numpy as np
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats, sigmoid
 from scoreviz.model.minimizer import span
-from scoreviz.model.training.measure import optimum_at
+from scoreviz.model.training.data import DOMAIN
+from scoreviz.model.training.metrics import optimum_at
 from scoreviz.model.training.result import TrainingResult
-from scoreviz.model.training.truth import DOMAIN
 from scoreviz.notation.names import compared_loss_name, link_name
 from scoreviz.plotting.axis_ranges import UNIT, round_up
 from scoreviz.plotting.mark_style import role_of
@@ -107,7 +107,7 @@ def _name_limits(arrows: list[Point], subject: str) -> list[Mark]:
 def _model_name(study: TrainingResult) -> tuple[str, ...]:
     return (
         (compared_loss_name(study.pair.loss), "trained")
-        if study.rival
+        if study.compared
         else ("trained model", "model")
     )
 
@@ -117,9 +117,9 @@ def _rival_role(study: TrainingResult) -> AnyRole:
 
 
 def _rival_label(study: TrainingResult, across: float, up: float) -> list[Mark]:
-    if study.rival is None:
+    if study.compared is None:
         return []
-    words = compared_loss_name(study.rival.pair.loss), "compared"
+    words = compared_loss_name(study.compared.pair.loss), "compared"
     return [curve_name("rival", _rival_role(study), across, up, *words)]
 
 
@@ -145,7 +145,7 @@ def _behind_scores(study: TrainingResult, found: Extras, view: View) -> tuple[Ma
     )
     marks: list[Mark] = [
         Guide("zero", Role.REFERENCE, view[:2], (0, 0)),
-        *(_others(study, found.score, view) if found.score and not study.rival else ()),
+        *(_others(study, found.score, view) if found.score and not study.compared else ()),
         *traces("best", Role.OBSERVED, x.tolist(), [each.pieces for each in study.best], words[0]),
         *arrows,
         *_name_limits(arrows, "best score t*"),
@@ -153,9 +153,9 @@ def _behind_scores(study: TrainingResult, found: Extras, view: View) -> tuple[Ma
         curve_name("best", Role.OBSERVED, 0.27, 0.92, *words),
         *_rival_label(study, 0.3, 0.2),
     ]
-    if study.rival:
-        pieces = [each.pieces for each in study.rival.best]
-        name = f"best score of {compared_loss_name(study.rival.pair.loss)}"
+    if study.compared:
+        pieces = [each.pieces for each in study.compared.best]
+        name = f"best score of {compared_loss_name(study.compared.pair.loss)}"
         marks += traces("other_best", Role.NEGATIVE, x.tolist(), pieces, name)
         words = name, "its t*(η(x))", "its t*"
         marks.append(curve_name("other_best", Role.NEGATIVE, 0.8, 0.9, *words)._replace(minor=True))
@@ -164,11 +164,11 @@ def _behind_scores(study: TrainingResult, found: Extras, view: View) -> tuple[Ma
 
 def score_plot(shown: Pictured, zoom: View | None) -> Plot:
     study, scores = shown.study, shown.now.scores
-    view = zoom or View(*ACROSS, *_score_range(*filter(None, (study, study.rival))))
+    view = zoom or View(*ACROSS, *_score_range(*filter(None, (study, study.compared))))
     arrows = _arrows("model", Role.MAIN, study.grid.x, scores, view)
     moving: list[Mark] = [_line("model", Role.MAIN, shown, scores, _model_name(study)[0]), *arrows]
-    if study.rival and shown.rival:
-        name = compared_loss_name(study.rival.pair.loss)
+    if study.compared and shown.rival:
+        name = compared_loss_name(study.compared.pair.loss)
         moving.insert(0, _line("rival", _rival_role(study), shown, shown.rival.scores, name))
     still = _behind_scores(study, shown.extras, view)
     return Plot(*SCORE, view, still, (*moving, *_name_limits(arrows, "score")))
@@ -204,7 +204,9 @@ def _behind_probabilities(study: TrainingResult, view: View, live: bool) -> tupl
     elif not pair.matched:
         name = curve_name("chosen", Role.CHOSEN, 0.5, 0.5, link_name(pair), "chosen")
         marks.append(name._replace(bold=True))
-    matching = _model_name(study) if study.rival and pair.matched else ("matching link", "matching")
+    matching = (
+        _model_name(study) if study.compared and pair.matched else ("matching link", "matching")
+    )
     marks += [
         curve_name("matching", Role.MAIN, 0.78, 0.8, *matching)._replace(bold=True),
         curve_name("truth", Role.OBSERVED, 0.42, 0.85, *words),
@@ -222,8 +224,8 @@ def _behind_probabilities(study: TrainingResult, view: View, live: bool) -> tupl
 def probability_plot(shown: Pictured, zoom: View | None) -> Plot:
     study, now, view = shown.study, shown.now, zoom or PROBABILITY_VIEW
     moving: list[Mark] = []
-    if study.rival and shown.rival and shown.rival.probabilities is not None:
-        name = f"{compared_loss_name(study.rival.pair.loss)}, {link_name(study.rival.pair)}"
+    if study.compared and shown.rival and shown.rival.probabilities is not None:
+        name = f"{compared_loss_name(study.compared.pair.loss)}, {link_name(study.compared.pair)}"
         moving.append(_line("rival", _rival_role(study), shown, shown.rival.probabilities, name))
     if now.matched is not None:
         moving.append(_line("matching", Role.MAIN, shown, now.matched, "matching link"))

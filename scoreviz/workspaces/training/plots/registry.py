@@ -81,7 +81,7 @@ def _concealed(plot: Plot) -> Plot:
 
 def last_step(study: TrainingResult) -> int:
     """Of the longer run, if two losses are trained."""
-    return max(study.run.steps, study.rival.run.steps if study.rival else 0)
+    return max(study.run.steps, study.compared.run.steps if study.compared else 0)
 
 
 def paced(last: int, frames: int = _RUN_MS // _FRAME_MS) -> tuple[list[int], int]:

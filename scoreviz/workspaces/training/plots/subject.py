@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
-from scoreviz.model.training import extras
+from scoreviz.model.training import diagnostics
 from scoreviz.model.training.result import Snapshot, TrainingResult
 
 
@@ -15,8 +15,8 @@ class Extras:
     """Each is None until it has been worked out. They are named as the plots that need them."""
 
     score: tuple[Floats, ...] | None = None  # on other samples
-    learning: extras.LearningCurve | None = None
-    risk: extras.Risks | None = None
+    learning: diagnostics.LearningCurve | None = None
+    risk: diagnostics.RiskCurves | None = None
     problem: str = ""  # why the rest will not come
 
     def missing(self, plots: Iterable[str]) -> list[str]:
@@ -35,9 +35,9 @@ class Extras:
 
 
 _WORK: dict[str, Callable[[TrainingResult, Progress], object]] = {
-    "risk": extras.risks_by_step,
-    "score": lambda study, progress: extras.other_samples(study.scene, progress),
-    "learning": lambda study, progress: extras.learning_curve(study.scene, progress),
+    "risk": diagnostics.risks_by_step,
+    "score": lambda study, progress: diagnostics.other_samples(study.scene, progress),
+    "learning": lambda study, progress: diagnostics.learning_curve(study.scene, progress),
 }
 
 
@@ -54,5 +54,5 @@ class Pictured(NamedTuple):
     def at(
         cls, study: TrainingResult, found: Extras, step: int | None, *, live: bool = False
     ) -> "Pictured":
-        rival = study.rival.at(step) if study.rival else None
+        rival = study.compared.at(step) if study.compared else None
         return cls(study, found, study.at(step), rival, live)

@@ -5,7 +5,7 @@ from helpers.learning import DOMAIN, GRID, TRUTHS, drawn, fitted, loss_of
 from scoreviz.core.errors import InputError
 from scoreviz.core.progress import Cancelled, Progress
 from scoreviz.model.specs import catalogue_specs
-from scoreviz.model.training.learners import MODELS, Recipe, fit
+from scoreviz.model.training.learners import MODELS, FitOptions, fit
 
 FLEXIBLE = ["bins", "smooth", "boosting", "network"]
 SLOPED = ["line", "smooth", "boosting", "network"]
@@ -109,7 +109,7 @@ def test_a_run_moves_in_small_steps(model):
 def test_row_weights_count_as_repeats(model):
     x, y = drawn(80, "wave")
     counts = np.arange(80) % 3
-    recipe, loss = Recipe(model, capacity=4, penalty=0.01), loss_of("logistic")
+    recipe, loss = FitOptions(model, capacity=4, penalty=0.01), loss_of("logistic")
     weighed = fit(recipe, loss, x, y, DOMAIN, row_weights=counts, keep_steps=False)
     repeated = fit(recipe, loss, x.repeat(counts), y.repeat(counts), DOMAIN)
     assert weighed.scores(GRID) == pytest.approx(repeated.scores(GRID), abs=1e-5)
@@ -121,7 +121,7 @@ def test_a_fit_can_be_cancelled_midway(model):
     reached = []
     progress = Progress(lambda fraction: (reached.append(fraction), progress.cancel()))
     with pytest.raises(Cancelled):
-        fit(Recipe(model), loss_of("logistic"), *drawn(500), DOMAIN, progress)
+        fit(FitOptions(model), loss_of("logistic"), *drawn(500), DOMAIN, progress)
     assert reached[-1] < 1
 
 
@@ -136,4 +136,4 @@ def test_a_fit_can_be_cancelled_midway(model):
 )
 def test_a_recipe_past_the_limits_is_refused(settings, cause):
     with pytest.raises(InputError, match=cause):
-        Recipe(**settings)
+        FitOptions(**settings)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QDoubleSpinBox, QLineEdit
 
 from helpers.driver import CONTROL, LEFT, text_of
 from scoreviz.core.progress import Progress
-from scoreviz.model.multiclass.losses import CLASS_LOSSES
+from scoreviz.model.multiclass.catalogue import CLASS_LOSSES
 from scoreviz.plotting.export.page import parse_page
 
 CORNERS = np.array([[0.5, np.sqrt(3) / 2], [0, 0], [1, 0]])

@@ -1,11 +1,17 @@
 """The fonts of a figure: ours, and installed ones for the letters that ours lack."""
 
+import base64
+import html
+import io
+import re
 from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import matplotlib
+from fontTools import subset
+from fontTools.ttLib import TTFont
 from matplotlib.font_manager import findSystemFonts, fontManager, ttfFontProperty
 from matplotlib.ft2font import FaceFlags, FT2Font
 
@@ -16,7 +22,7 @@ _SHIPPED = Path(matplotlib.get_data_path(), "fonts", "ttf")
 _SYMBOLS, _SYMBOLS_FILE = "DejaVu Sans", _SHIPPED / "DejaVuSans.ttf"
 
 
-class Face(NamedTuple):
+class Typeface(NamedTuple):
     family: str
     regular: Path
     bold: Path
@@ -25,7 +31,7 @@ class Face(NamedTuple):
     look_alikes: tuple[str, ...]  # of about the same width, for a reader who lacks it
 
 
-SANS = Face(
+SANS = Typeface(
     FAMILY,
     font_file("Regular"),
     font_file("Semibold"),
@@ -33,7 +39,7 @@ SANS = Face(
     None,
     ("Source Sans 3", "Calibri", "Carlito", "Lato", "Helvetica", "Arial", "Liberation Sans"),
 )
-SERIF = Face(
+SERIF = Typeface(
     "STIXGeneral",
     _SHIPPED / "STIXGeneral.ttf",
     _SHIPPED / "STIXGeneralBol.ttf",
@@ -43,7 +49,7 @@ SERIF = Face(
 )
 
 
-def families_for(text: str, face: Face) -> list[str]:
+def families_for(text: str, face: Typeface) -> list[str]:
     """The face's family, then those that have the letters it lacks."""
     _register(SANS.regular, REGULAR)
     _register(SANS.bold, SEMIBOLD)
@@ -52,12 +58,12 @@ def families_for(text: str, face: Face) -> list[str]:
     return [face.family, _SYMBOLS, *others]
 
 
-def embeds_as_truetype(text: str, face: Face) -> bool:
+def embeds_as_truetype(text: str, face: Typeface) -> bool:
     """Whether all the fonts that this text needs can go into a PDF as TrueType."""
     return all(map(_is_truetype, _fallbacks(text, face)))
 
 
-def _fallbacks(text: str, face: Face) -> list[Path]:
+def _fallbacks(text: str, face: Typeface) -> list[Path]:
     letters = frozenset(map(ord, text))
     return _covering(letters - _letters(face.regular) - _letters(_SYMBOLS_FILE))
 
@@ -112,3 +118,39 @@ def _register(path: Path, *weights: int) -> str:
     fontManager.addfont(path)
     fontManager.ttflist[:0] = [replace(entry, weight=weight) for weight in weights]
     return entry.name
+
+
+_TEXT = re.compile(r'<text style="([^"]*)"[^>]*>([^<]*)<')
+
+
+def with_fonts(svg: str, face: Typeface) -> str:
+    """Embed the letters in use, for browsers, and name similar fonts, for editors."""
+    letters: dict[tuple[Path, int, str], str] = {}
+    for css, text in _TEXT.findall(svg):
+        if "italic" in css and face.italic:
+            cut = face.italic, REGULAR, "italic"
+        elif "font-weight" in css:
+            cut = face.bold, face.bold_weight, "normal"
+        else:
+            cut = face.regular, REGULAR, "normal"
+        letters[cut] = letters.get(cut, "") + html.unescape(text)
+    rules = "".join(
+        f"@font-face {{font-family: '{face.family}'; font-weight: {weight}; font-style: {slant}; "
+        f"src: url(data:font/woff;base64,{_subset(path, text)})}}\n"
+        for (path, weight, slant), text in letters.items()
+    )
+    first = f"font-family: '{face.family}', "
+    svg = svg.replace(first, first + "".join(f"'{name}', " for name in face.look_alikes))
+    return svg.replace("<defs>", f'<defs>\n  <style type="text/css">\n{rules}  </style>', 1)
+
+
+def _subset(path: Path, text: str) -> str:
+    options = subset.Options(hinting=False, layout_features=["kern", "liga"])
+    options.drop_tables += ["FFTM", "SVG"]  # fontTools logs each table that it cannot cut down
+    cutter, stream = subset.Subsetter(options), io.BytesIO()
+    cutter.populate(text=text)
+    with TTFont(path, recalcTimestamp=False) as font:
+        cutter.subset(font)
+        font.flavor = "woff"
+        font.save(stream)
+    return base64.b64encode(stream.getvalue()).decode()

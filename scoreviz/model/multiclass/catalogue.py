@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import lru_cache
 from typing import Literal
 
@@ -11,9 +12,15 @@ import numpy as np
 from scoreviz.core.errors import InputError
 from scoreviz.model.functions import Floats, Function, sigmoid, softplus
 from scoreviz.model.losses.catalogue import LOSSES, Parameter
-from scoreviz.model.multiclass.roots import focal_bend, focal_scores, inner_softmax
-from scoreviz.model.multiclass.shares import Shares, centred, log_complement, log_softmax, softmax
-from scoreviz.model.specs import Spec, parse_spec, titled
+from scoreviz.model.multiclass.simplex import (
+    ClassProbabilities,
+    centred,
+    log_complement,
+    log_softmax,
+    softmax,
+)
+from scoreviz.model.multiclass.solvers import focal_bend, focal_scores, inner_softmax
+from scoreviz.model.specs import MATCHED, Spec, parse_spec, titled
 
 _SOFTMAX = "s = softmax(t)"
 _BISECTIONS = 50
@@ -25,10 +32,10 @@ class ClassLoss:
     formula: str  # of ℓ_y(t)
     value: Function  # ℓ_y(t) for each y, with its limits at the scores that `best` gives
     # A minimizer, up to any shift that changes nothing. An infinite entry makes it a limit.
-    best: Callable[[Shares], Floats]
+    best: Callable[[ClassProbabilities], Floats]
     link: Function | None  # scores to numbers in proportion to p
     # Adding one number to every score is without effect, ruled out by Σ t = 0, or felt.
-    shift: Literal["free", "barred", "felt"] = "free"
+    shift: Literal["invariant", "constrained", "sensitive"] = "invariant"
     placed: Function = centred  # finite scores under the shift of least risk, at any η
     numerical: bool = False
     bounded: bool = False  # its link reaches only the middle of the simplex
@@ -60,7 +67,7 @@ def _smoothed(epsilon: float) -> ClassLoss:
         log_s = log_softmax(t)
         return np.asarray(-(1 - epsilon) * log_s - epsilon * log_s.mean(axis=-1, keepdims=True))
 
-    def best(shares: Shares) -> Floats:
+    def best(shares: ClassProbabilities) -> Floats:
         floor = math.log(epsilon) - math.log(shares.p.shape[-1])
         return np.asarray(np.logaddexp(math.log1p(-epsilon) + shares.log, floor))
 
@@ -100,7 +107,7 @@ def _exponential() -> ClassLoss:
         value=lambda t: np.exp(-centred(t) / (t.shape[-1] - 1)),
         best=lambda shares: (shares.p.shape[-1] - 1) * shares.log,
         link=lambda t: softmax(t / (t.shape[-1] - 1)),
-        shift="barred",
+        shift="constrained",
     )
 
 
@@ -115,7 +122,7 @@ def _one_vs_rest() -> ClassLoss:
         value=value,
         best=lambda shares: shares.log - log_complement(shares.log),
         link=sigmoid,
-        shift="felt",
+        shift="sensitive",
         placed=_with_sigmoids_adding_up,
     )
 
@@ -137,7 +144,7 @@ def _squared() -> ClassLoss:
         value=lambda t: ((t[..., None, :] - np.eye(t.shape[-1])) ** 2).sum(axis=-1),
         best=lambda shares: shares.p,
         link=lambda t: t,
-        shift="felt",
+        shift="sensitive",
         placed=lambda t: centred(t) + 1 / t.shape[-1],
     )
 
@@ -196,3 +203,30 @@ def build_class_loss(spec: Spec) -> ClassLoss:
     values = spec.values(entry.parameters)
     built = entry.build(**{key: float(value) for key, value in values.items()})
     return replace(built, title=titled(entry.title, values, entry.parameters))
+
+
+@dataclass(frozen=True)
+class ClassLinkEntry:
+    title: str
+    formula: str
+    parameters: dict[str, Parameter] = field(default_factory=dict)
+
+
+CLASS_LINKS = {
+    MATCHED: ClassLinkEntry("Matching", "whatever matches the loss and the weights"),
+    "softmax": ClassLinkEntry(
+        "Softmax", "softmax(t / T)", {"temperature": Parameter("T", 1, 1e-12, 1e12, 0.1)}
+    ),
+    "sigmoid": ClassLinkEntry("A sigmoid each", "σ(t_k)"),
+    "identity": ClassLinkEntry("Identity", "t_k"),
+}
+
+
+def parse_class_link(text: object) -> Spec:
+    if isinstance(text, str) and text.partition(":")[0].strip().lower() == "logistic":
+        raise InputError("The logistic link is for one score. Did you mean 'softmax' or 'sigmoid'?")
+    return parse_spec(text, "link", {name: e.parameters for name, e in CLASS_LINKS.items()})
+
+
+def temperature_of(link: Spec) -> Fraction:
+    return dict(link.settings).get("temperature", Fraction(1))

@@ -1,10 +1,14 @@
-"""Measures and draws one line of text, with its variables in italics and its powers raised."""
+"""Finds the mathematics in a line of plain text, so that it can be set as mathematics.
 
+Nothing in the text is markup: a dollar sign or a backslash is only ever itself.
+"""
+
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from matplotlib.backend_bases import RendererBase
 from matplotlib.font_manager import FontProperties
@@ -12,9 +16,53 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox
 
+from scoreviz.plotting.export.fonts import REGULAR, Typeface, families_for
 from scoreviz.plotting.export.page import POINTS_PER_INCH
-from scoreviz.plotting.export.render.fonts import REGULAR, Face, families_for
-from scoreviz.plotting.export.render.notation import Notation, Run, runs_of
+
+_RAISED, _LEVEL = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+−"
+_LOWERED = str.maketrans(_RAISED, _LEVEL)
+_POWER = rf"(?P<power>[{_RAISED}]+)"
+_GREEK = r"(?<![α-ωά-ώΑ-Ω])[α-ω](?![α-ωά-ώ])"
+_BEST_SCORE = r"(?<![\w*])t(?=\*(?![\w(*]))"
+_STAR = r"(?<=\bt)(?P<star>\*)(?![\w(*])"
+_LETTER = r"(?:[Keqtwxy]|[CH](?=[(″]))"  # C and H alone are classes
+_LATIN = rf"(?<![^\W\dα-ω]|['’.\\]){_LETTER}(?![^\W\dα-ω⁰¹²³⁴-⁹]|['’]|\.\w|\d)"
+_SCIENTIFIC = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)e([−-]?)\+?0*(\d+)(?![\w.])")
+_PATTERNS = {
+    "none": re.compile(_POWER),
+    "prose": re.compile(rf"(?P<variable>{_GREEK}|{_BEST_SCORE})|{_STAR}|{_POWER}"),
+    "label": re.compile(rf"(?P<variable>{_GREEK}|{_LATIN})|{_STAR}|{_POWER}"),
+}
+
+# How much is taken for mathematics. In "prose", which a user may have written, a Latin letter
+# could be anything, so only Greek letters and t* are. In our own "label", t and q are too.
+Notation = Literal["none", "prose", "label"]
+
+
+class TextRun(NamedTuple):
+    text: str
+    kind: Literal["text", "variable", "raised"] = "text"
+
+
+def runs_of(line: str, notation: Notation) -> list[TextRun]:
+    if notation == "label":
+        line = _SCIENTIFIC.sub(_power_of_ten, line)
+    runs, start = [], 0
+    for match in _PATTERNS[notation].finditer(line):
+        runs.append(TextRun(line[start : match.start()]))
+        if match.lastgroup == "variable":
+            runs.append(TextRun(match[0], "variable"))
+        else:
+            runs.append(TextRun(match[0].translate(_LOWERED).replace("*", "∗"), "raised"))
+        start = match.end()
+    return [run for run in (*runs, TextRun(line[start:])) if run.text]
+
+
+def _power_of_ten(number: re.Match[str]) -> str:
+    figures, sign, power = number.groups()
+    raised = ("⁻" if sign else "") + power.translate(str.maketrans(_LEVEL, _RAISED))
+    return f"10{raised}" if figures == "1" else f"{figures}×10{raised}"
+
 
 _RAISED_SIZE, _RISE = 0.72, 0.38  # ems
 _AFTER_ITALIC = 0.04  # ems, so that a slanted letter does not lean on the next
@@ -30,12 +78,12 @@ def missing_letters_allowed() -> Iterator[None]:
         yield
 
 
-class Lettering(NamedTuple):
-    face: Face
+class Typesetter(NamedTuple):
+    face: Typeface
     notation: Notation
     stretch: float = 1  # allows for a wider font than the one measured
 
-    def for_prose(self) -> "Lettering":
+    def for_prose(self) -> "Typesetter":
         """For words that a user may have written."""
         return self._replace(notation="prose") if self.notation == "label" else self
 
@@ -50,8 +98,8 @@ class Lettering(NamedTuple):
         return self.stretch * sum(_advance(run, self, bold) for run in runs)
 
 
-def _font_of(run: Run, lettering: Lettering, size: float, bold: bool) -> FontProperties:
-    font = lettering.font(run.text, size * _RAISED_SIZE if run.kind == "raised" else size, bold)
+def _font_of(run: TextRun, typesetter: Typesetter, size: float, bold: bool) -> FontProperties:
+    font = typesetter.font(run.text, size * _RAISED_SIZE if run.kind == "raised" else size, bold)
     if run.kind == "variable":
         font.set_style("italic")
     return font
@@ -64,48 +112,48 @@ def _ink_width(text: str, font: FontProperties) -> float:
 
 
 @lru_cache(maxsize=8192)
-def _advance(run: Run, lettering: Lettering, bold: bool) -> float:
-    font = _font_of(run, lettering, _MEASURING_SIZE, bold)
+def _advance(run: TextRun, typesetter: Typesetter, bold: bool) -> float:
+    font = _font_of(run, typesetter, _MEASURING_SIZE, bold)
     # matplotlib measures ink. Between two bars, spaces and side bearings count too.
     fenced, fence = _ink_width(f"|{run.text}|", font), _ink_width("||", font)
     correction = _AFTER_ITALIC if run.kind == "variable" else 0
     return (fenced - fence) / _MEASURING_SIZE + correction
 
 
-class Line(Text):
+class MathTextLine(Text):
     """Text that sets its mathematics as it is drawn, so that `get_text` and `set_text` stay plain.
 
     mathtext would have no fallback for letters that its font lacks, and is many times slower.
     """
 
     def __init__(
-        self, x: float, y: float, text: str, lettering: Lettering, size: float, *, bold: bool
+        self, x: float, y: float, text: str, typesetter: Typesetter, size: float, *, bold: bool
     ) -> None:
-        self._lettering, self._bold = lettering, bold
-        font = lettering.font(text, size, self._bold)
+        self._lettering, self._bold = typesetter, bold
+        font = typesetter.font(text, size, self._bold)
         super().__init__(x, y, text, fontproperties=font, rotation_mode="anchor", parse_math=False)
 
     def _pieces(self) -> list[Text]:
         """One Text for each run, or none if the whole line is plain."""
-        lettering, bold, size = self._lettering, self._bold, float(self.get_fontsize())
-        runs = runs_of(self.get_text(), lettering.notation)
+        typesetter, bold, size = self._lettering, self._bold, float(self.get_fontsize())
+        runs = runs_of(self.get_text(), typesetter.notation)
         if all(run.kind == "text" for run in runs) or self.figure is None:
             return []
         anchor = self.get_transform().transform(self.get_position())
         ems = Affine2D().scale(size * self.figure.dpi / POINTS_PER_INCH)
         ems.rotate_deg(self.get_rotation()).translate(*anchor)
         before = _SHARE_BEFORE_ANCHOR[self.get_horizontalalignment()]
-        x, pieces = -before * lettering.measure(self.get_text(), bold), []
+        x, pieces = -before * typesetter.measure(self.get_text(), bold), []
         for run in runs:
             if words := run.text.strip(" "):  # SVG would drop the spaces at either end
-                indent = _advance(Run(run.text[: run.text.index(words)]), lettering, bold)
+                indent = _advance(TextRun(run.text[: run.text.index(words)]), typesetter, bold)
                 piece = Text(x + indent, _RISE if run.kind == "raised" else 0, words)
                 piece.update_from(self)
-                font = _font_of(run, lettering, size, bold)
+                font = _font_of(run, typesetter, size, bold)
                 piece.set(fontproperties=font, transform=ems, figure=self.figure, ha="left")
                 piece.set(rotation_mode="anchor", parse_math=False)
                 pieces.append(piece)
-            x += _advance(run, lettering, bold)
+            x += _advance(run, typesetter, bold)
         return pieces
 
     def draw(self, renderer: RendererBase) -> None:

@@ -78,7 +78,7 @@ MODELS = {
 }
 
 
-class Settings(NamedTuple):
+class FitSettings(NamedTuple):
     """A recipe with its defaults filled in. A line's capacity is its two numbers."""
 
     capacity: int
@@ -88,7 +88,7 @@ class Settings(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Recipe:
+class FitOptions:
     """How to fit; None is the model's default. Raises InputError past the model's limits."""
 
     model: str = "smooth"
@@ -115,10 +115,10 @@ class Recipe:
     def kind(self) -> ModelKind:
         return MODELS[self.model]
 
-    def settings(self, points: int) -> Settings:
+    def settings(self, points: int) -> FitSettings:
         """What a fit to this many points uses."""
         kind = self.kind
-        return Settings(
+        return FitSettings(
             (self.capacity or kind.capacity.default(points)) if kind.capacity else 2,
             kind.default_penalty if self.penalty is None else float(self.penalty),
             self.steps or kind.default_steps,

@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from scoreviz.core.progress import Progress
-from scoreviz.plotting.export.figure import blank_figure, house_style, layout_of
+from scoreviz.plotting.export.figure import FigurePainter, blank_figure, export_settings, layout_of
+from scoreviz.plotting.export.figure_spec import Animation
+from scoreviz.plotting.export.layout import FigureLayout
 from scoreviz.plotting.export.page import Page
-from scoreviz.plotting.export.render.drawing import Drawing
-from scoreviz.plotting.export.render.layout import Layout
-from scoreviz.plotting.export.render.lettering import Line
-from scoreviz.plotting.export.save import Animation
+from scoreviz.plotting.export.typesetting import MathTextLine
 from scoreviz.plotting.style import blend
 
 _MOST_PIXELS = 4_000_000
@@ -38,11 +37,11 @@ class _Camera:
     def __init__(self) -> None:
         self._backdrop_of: object = None
 
-    def shoot(self, layout: Layout) -> Pixels:
+    def shoot(self, layout: FigureLayout) -> Pixels:
         panels = [(plot.view, cell, frame) for plot, cell, frame in layout.panels]
         if (backdrop_of := (layout.em, layout.headings, panels)) != self._backdrop_of:
             self._backdrop_of, self._figure = backdrop_of, blank_figure(layout)
-            self._drawing = Drawing(self._figure, layout)
+            self._drawing = FigurePainter(self._figure, layout)
             canvas = FigureCanvasAgg(self._figure)
             canvas.draw()  # type: ignore[no-untyped-call]
             self._rgba = np.asarray(canvas.buffer_rgba())  # type: ignore[no-untyped-call]
@@ -50,7 +49,7 @@ class _Camera:
             self._stamps: dict[object, _Stamp] = {}
         self._rgba[:] = self._backdrop
         for artist in self._drawing.add_contents(layout):
-            if isinstance(artist, Line):
+            if isinstance(artist, MathTextLine):
                 self._write(artist)
             else:
                 self._figure.draw_artist(artist)
@@ -58,7 +57,7 @@ class _Camera:
         pixels: Pixels = self._rgba.view("<u4")[..., 0] & 0xFFFFFF
         return pixels
 
-    def _write(self, line: Line) -> None:
+    def _write(self, line: MathTextLine) -> None:
         """Letters are slow to draw, so the same words on the same ground are copied."""
         key = line.get_text(), line.get_position(), line.get_color(), line.get_fontproperties()
         stamp = self._stamps.get(key)
@@ -76,7 +75,7 @@ class _Camera:
 class _Palette:
     """One for all frames, so that colours do not flicker. Pillow's own would make white grey."""
 
-    def __init__(self, layouts: list[Layout], sample: Pixels) -> None:
+    def __init__(self, layouts: list[FigureLayout], sample: Pixels) -> None:
         first, theme = layouts[0], layouts[0].theme
         roles = {mark.role for each in layouts for p in each.panels for mark in p.plot.marks}
         inks = sorted({theme.text, theme.muted} | {first.ink(role).colour for role in roles})
@@ -115,14 +114,14 @@ def _channels(colours: Pixels) -> NDArray[np.int32]:
 
 def gif_of(animation: Animation, page: Page, progress: Progress) -> bytes:
     page.check_pixels(_MOST_PIXELS)
-    stills, camera = list(animation.stills()), _Camera()
+    stills, camera = list(animation.frames()), _Camera()
 
     def shots() -> Iterator[Pixels]:
         for index, layout in enumerate(layouts):
             progress.reach(index / len(layouts))
             yield camera.shoot(layout)
 
-    with house_style():
+    with export_settings():
         layouts = [layout_of(still.plots, still.caption, page) for still in stills]
         palette = _Palette(layouts, camera.shoot(layouts[len(layouts) * 3 // 4]))
         first, *rest = palette.pictures(shots())

@@ -7,14 +7,15 @@ from scipy.interpolate import BSpline
 
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
-from scoreviz.model.training.learners.basis import Basis
-from scoreviz.model.training.learners.newton import Model, descend
-from scoreviz.model.training.learners.recipe import Settings
-from scoreviz.model.training.learners.rows import Domain, Rows
-from scoreviz.model.training.learners.run import Run, at_rest
+from scoreviz.model.training.learners.newton import Basis, Model, descend
+from scoreviz.model.training.learners.run import TrainingRun, at_rest
+from scoreviz.model.training.learners.settings import FitSettings
+from scoreviz.model.training.learners.training_set import Domain, TrainingSet
 
 
-def fit_line(rows: Rows, settings: Settings, domain: Domain, progress: Progress) -> Run:
+def fit_line(
+    rows: TrainingSet, settings: FitSettings, domain: Domain, progress: Progress
+) -> TrainingRun:
     middle, radius = (domain[0] + domain[1]) / 2, (domain[1] - domain[0]) / 2
     count = len(rows.x)
     features = np.column_stack([np.ones(count), (rows.x - middle) / radius])
@@ -28,7 +29,9 @@ def fit_line(rows: Rows, settings: Settings, domain: Domain, progress: Progress)
     return descend(model, rows, read, settings.steps, progress)
 
 
-def fit_smooth(rows: Rows, settings: Settings, domain: Domain, progress: Progress) -> Run:
+def fit_smooth(
+    rows: TrainingSet, settings: FitSettings, domain: Domain, progress: Progress
+) -> TrainingRun:
     """A sum of `capacity` B-splines on even knots: cubic from four on, level past the domain."""
     size = settings.capacity
     knots, degree, roughness = _splines(size, *domain)
@@ -45,7 +48,7 @@ def fit_smooth(rows: Rows, settings: Settings, domain: Domain, progress: Progres
     return descend(model, rows, read, settings.steps, progress)
 
 
-def _has_pure_spline(basis: Basis, rows: Rows) -> bool:
+def _has_pure_spline(basis: Basis, rows: TrainingSet) -> bool:
     """Whether a spline covers only rows whose loss falls for ever in the same direction."""
     if not rows.loss.loss.convex:
         return False

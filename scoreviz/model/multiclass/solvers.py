@@ -3,7 +3,7 @@
 import numpy as np
 
 from scoreviz.model.functions import Floats
-from scoreviz.model.multiclass.shares import Shares, below_top, log_complement
+from scoreviz.model.multiclass.simplex import ClassProbabilities, below_top, log_complement
 
 _MOST_STEPS = 50
 _LAST_STEP = 1e-8  # Newton's method squares the error, so a step this small leaves only rounding
@@ -22,7 +22,7 @@ def _bend(log_s: Floats, log_rest: Floats, gamma: float) -> tuple[Floats, Floats
     return gamma * log_rest + np.log1p(damped), (damped - gamma * s) / (1 + damped) - gamma * s
 
 
-def focal_scores(shares: Shares, gamma: float) -> Floats:
+def focal_scores(shares: ClassProbabilities, gamma: float) -> Floats:
     """The scores, less the largest, at which p_k f′(s_k) is the same for every class that occurs.
 
     f is strictly convex, so there is one such point. Newton's method finds it in the logarithms,

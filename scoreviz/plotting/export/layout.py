@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from scoreviz.core.errors import InputError, unknown_name
 from scoreviz.plotting.export.page import MM_PER_INCH, POINTS_PER_INCH, Page
-from scoreviz.plotting.export.render.lettering import Lettering
 from scoreviz.plotting.export.style import printable
+from scoreviz.plotting.export.typesetting import Typesetter
 from scoreviz.plotting.layout.frame import LINE, Box, Frame, wrap
 from scoreviz.plotting.layout.grid import cells, lined_up
 from scoreviz.plotting.layout.labels import Placers
@@ -25,14 +25,14 @@ _MARGIN, _BELOW_PLOT = 0.5, 0.5
 _TITLE_SCALE = 1.25
 
 
-class Written(NamedTuple):
+class PlacedText(NamedTuple):
     """One line of text, whose middle is at the height y."""
 
     x: float
     y: float
     text: str
     colour: str
-    lettering: Lettering
+    typesetter: Typesetter
     centred: bool = True  # on x, or else starting there
     bold: bool = False
     turned: bool = False
@@ -40,13 +40,13 @@ class Written(NamedTuple):
     backing: Box | None = None  # is veiled in the background's colour, behind the text
 
 
-class Leader(NamedTuple):
+class LeaderLine(NamedTuple):
     x: tuple[float, float]
     y: tuple[float, float]
     colour: str
 
 
-class Panel(NamedTuple):
+class FigurePanel(NamedTuple):
     plot: Plot
     cell: Box
     frame: Frame  # measured from the cell's corner
@@ -57,13 +57,13 @@ class Panel(NamedTuple):
         return self.frame.axes.moved(self.cell.left, self.cell.top)
 
 
-class Layout(NamedTuple):
+class FigureLayout(NamedTuple):
     page: Page
-    lettering: Lettering
+    typesetter: Typesetter
     em: float  # points
-    panels: list[Panel]
-    headings: list[Written]  # the titles of the figure, its plots and their axes
-    caption: list[Written]
+    panels: list[FigurePanel]
+    headings: list[PlacedText]  # the titles of the figure, its plots and their axes
+    caption: list[PlacedText]
 
     @property
     def theme(self) -> Theme:
@@ -78,13 +78,15 @@ class Layout(NamedTuple):
         ink = style_of(self.theme, role)
         return ink._replace(width=ink.width * self.page.style.line_scale * self.em)
 
-    def labels(self, placers: Placers) -> tuple[list[Written], list[Leader]]:
+    def labels(self, placers: Placers) -> tuple[list[PlacedText], list[LeaderLine]]:
         lines, leaders = [], []
         for plot, cell, frame in self.panels:
-            for placed in placers.place(plot, frame.axes, self.lettering.measure):
+            for placed in placers.place(plot, frame.axes, self.typesetter.measure):
                 colour = self.ink(placed.label.role).colour
                 rows = [
-                    Written(cell.left + x, cell.top + y, text, colour, self.lettering, bold=bold)
+                    PlacedText(
+                        cell.left + x, cell.top + y, text, colour, self.typesetter, bold=bold
+                    )
                     for x, y, text, bold in placed.rows
                 ]
                 if placed.label.backed:
@@ -93,19 +95,21 @@ class Layout(NamedTuple):
                 if placed.leader:
                     x, y, end_x, end_y = placed.leader
                     across = cell.left + x, cell.left + end_x
-                    leaders.append(Leader(across, (cell.top + y, cell.top + end_y), colour))
+                    leaders.append(LeaderLine(across, (cell.top + y, cell.top + end_y), colour))
         return lines, leaders
 
 
-def lay_out(plots: Sequence[Plot], caption: str, page: Page, lettering: Lettering) -> Layout:
+def lay_out(
+    plots: Sequence[Plot], caption: str, page: Page, typesetter: Typesetter
+) -> FigureLayout:
     """In the page's size of type, or else one that suits. Raises InputError if it cannot fit."""
     plots, title = _retitled(plots, page)
-    caption = printable(caption) if page.wording.caption is None else page.wording.caption
+    caption = printable(caption) if page.text.caption is None else page.text.caption
     em = page.font_size or _usual_type(plots, page)
     least = _LEAST_AXES if page.font_size else _SNUG_AXES
     while em >= _SMALLEST_TYPE:
-        layout = _at_size(plots, title, caption, page, lettering, em)
-        if layout and all(_fits(panel, least, lettering) for panel in layout.panels):
+        layout = _at_size(plots, title, caption, page, typesetter, em)
+        if layout and all(_fits(panel, least, typesetter) for panel in layout.panels):
             if page.font_size in (None, em):
                 return layout
             sides = " × ".join(f"{side * MM_PER_INCH:.0f}" for side in (page.width, page.height))
@@ -119,7 +123,7 @@ def lay_out(plots: Sequence[Plot], caption: str, page: Page, lettering: Letterin
 
 def _retitled(plots: Sequence[Plot], page: Page) -> tuple[list[Plot], str]:
     """The plots with the titles that the page asks for, and the title above them all."""
-    wording, names = page.wording, [plot.name for plot in plots]
+    wording, names = page.text, [plot.name for plot in plots]
     for name in wording.plot_titles:
         if name not in names:
             raise unknown_name("plot", name, names)
@@ -144,24 +148,24 @@ def _usual_type(plots: Sequence[Plot], page: Page) -> float:
     return min(leaving(_SMALLEST_CELL), max(page.style.usual_type, leaving(page.style.roomy_cell)))
 
 
-def _fits(panel: Panel, least: tuple[float, float], lettering: Lettering) -> bool:
+def _fits(panel: FigurePanel, least: tuple[float, float], typesetter: Typesetter) -> bool:
     plot, cell, (axes, *_) = panel
     across = 2 * (cell.width - axes.left - axes.width / 2)  # axis titles are centred on the axes
     down = 2 * min(axes.top + axes.height / 2, cell.height - axes.top - axes.height / 2)
     return (
         (cell.width if plot.diagram else axes.width) >= least[0]
         and axes.height >= least[1]
-        and lettering.measure(plot.x_title, False) <= across
-        and lettering.measure(plot.y_title, False) <= down
+        and typesetter.measure(plot.x_title, False) <= across
+        and typesetter.measure(plot.y_title, False) <= down
     )
 
 
 def _at_size(
-    plots: Sequence[Plot], title: str, caption: str, page: Page, lettering: Lettering, em: float
-) -> Layout | None:
+    plots: Sequence[Plot], title: str, caption: str, page: Page, typesetter: Typesetter, em: float
+) -> FigureLayout | None:
     """None if the title and caption leave no room at all."""
     width, height = page.width * POINTS_PER_INCH / em, page.height * POINTS_PER_INCH / em
-    prose, ink, journal = lettering.for_prose(), page.theme.text, page.style.journal
+    prose, ink, journal = typesetter.for_prose(), page.theme.text, page.style.journal
     scale = 1 if len(plots) == 1 else _TITLE_SCALE
     above = _wrapped(title, (width - 2 * _MARGIN) / scale, prose, bold=True)
     below = _wrapped(caption, width - 2 * _MARGIN, prose, bold=False)
@@ -170,13 +174,13 @@ def _at_size(
     if foot <= top:
         return None
     headings = [
-        Written(_MARGIN, _MARGIN + (row + 0.5) * LINE * scale, line, ink, prose)._replace(
+        PlacedText(_MARGIN, _MARGIN + (row + 0.5) * LINE * scale, line, ink, prose)._replace(
             centred=False, bold=True, scale=scale
         )
         for row, line in enumerate(above)
     ]
     footer = [
-        Written(width / 2, foot + (row + 0.5) * LINE, line, ink, prose)
+        PlacedText(width / 2, foot + (row + 0.5) * LINE, line, ink, prose)
         for row, line in enumerate(below)
     ]
     boxes = [
@@ -185,20 +189,22 @@ def _at_size(
     ]
     lettered = journal and len(plots) > 1
     numbers = [f"({letter})" if lettered else "" for letter in ascii_lowercase[: len(plots)]]
-    frames = lined_up(plots, boxes, lettering.measure, numbers)
-    panels = [Panel(*parts) for parts in zip(plots, boxes, frames, strict=True)]
+    frames = lined_up(plots, boxes, typesetter.measure, numbers)
+    panels = [FigurePanel(*parts) for parts in zip(plots, boxes, frames, strict=True)]
     for _, cell, frame in panels:
         for kind, x, y, text in frame.texts:
-            line = Written(cell.left + x, cell.top + y, text, _axis_colour(page), lettering)
+            line = PlacedText(cell.left + x, cell.top + y, text, _axis_colour(page), typesetter)
             if kind in ("number", "title"):
-                line = line._replace(colour=ink, lettering=prose, centred=False, bold=True)
+                line = line._replace(colour=ink, typesetter=prose, centred=False, bold=True)
             headings.append(line._replace(turned=kind == "y_title"))
-    return Layout(page, lettering, em, panels, headings, footer)
+    return FigureLayout(page, typesetter, em, panels, headings, footer)
 
 
 def _axis_colour(page: Page) -> str:
     return page.theme.text if page.style.journal else page.theme.muted
 
 
-def _wrapped(text: str, width: float, lettering: Lettering, *, bold: bool) -> list[str]:
-    return [line for row in text.splitlines() for line in wrap(row, width, lettering.measure, bold)]
+def _wrapped(text: str, width: float, typesetter: Typesetter, *, bold: bool) -> list[str]:
+    return [
+        line for row in text.splitlines() for line in wrap(row, width, typesetter.measure, bold)
+    ]

@@ -13,9 +13,8 @@ from scoreviz.model.functions import Floats
 from scoreviz.model.links.link import Link
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective, readings
 from scoreviz.model.minimizer import Optimum
-from scoreviz.model.training.data import Population
+from scoreviz.model.training.data import DOMAIN, Population
 from scoreviz.model.training.learners import ArrayLoss
-from scoreviz.model.training.truth import DOMAIN
 
 # Cells of the midpoint rule. A jump of size d moves a mean by at most d / (2 · cells).
 DRAWN, FINE = 600, 12_000
@@ -24,7 +23,7 @@ _TOLERANCE = 2e-7  # on each stretch's share of a mean, relative to the largest 
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class QuadratureGrid:
     x: Floats
     mass: Floats  # the chance of each cell; they sum to 1
     eta: Floats
@@ -80,14 +79,14 @@ class Grid:
 
 
 @lru_cache(maxsize=16)
-def grid_of(population: Population, cells: int) -> Grid:
+def grid_of(population: Population, cells: int) -> QuadratureGrid:
     edges = np.linspace(*DOMAIN, cells + 1)
     x = (edges[1:] + edges[:-1]) / 2
     density = population.density(x)
-    return Grid(x, density / density.sum(), population.eta(x))
+    return QuadratureGrid(x, density / density.sum(), population.eta(x))
 
 
-class Errors(NamedTuple):
+class ErrorMetrics(NamedTuple):
     """Each is a mean over the true distribution of x. None where there is no such link."""
 
     error_rate: float

@@ -1,17 +1,19 @@
 """From some plots to a figure, its bytes or a file."""
 
+import csv
 import io
-from collections.abc import Callable, Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.files import replacing
 from scoreviz.core.progress import Progress
+from scoreviz.model.functions import Floats
 from scoreviz.plotting.export.page import Page
 from scoreviz.plotting.export.style import printable
-from scoreviz.plotting.export.table import curves_csv
-from scoreviz.plotting.marks import Plot
+from scoreviz.plotting.marks import Arrows, Bars, Curve, Plot, Scatter
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -35,7 +37,7 @@ class AnimationFrame(NamedTuple):
 
 class Animation(NamedTuple):
     title: str
-    stills: Callable[[], Iterable[AnimationFrame]]
+    frames: Callable[[], Iterable[AnimationFrame]]
 
 
 class FigureSpec(NamedTuple):
@@ -60,10 +62,10 @@ class FigureSpec(NamedTuple):
 
         return draw_figure(self.plots, self.caption, page)
 
-    def picture(self, kind: str, page: Page) -> bytes:
+    def image_bytes(self, kind: str, page: Page) -> bytes:
         if kind == "png":
             page.check_pixels()
-        metadata = {"Title": page.wording.title or printable(self.caption)}
+        metadata = {"Title": page.text.title or printable(self.caption)}
         if self.scene_text and kind != "pdf":
             metadata["Description"] = self.scene_text
         stream = io.BytesIO()
@@ -76,14 +78,14 @@ class FigureSpec(NamedTuple):
         if kind == "scoreviz":
             return self.scene_text.encode()
         if kind == "tex":
-            from scoreviz.plotting.export.render.tex import tex_of
+            from scoreviz.plotting.export.tex import tex_of
 
             return tex_of(self.plots, self.caption, page).encode()
         if kind == "gif" and self.animation:
-            from scoreviz.plotting.export.render.gif import gif_of
+            from scoreviz.plotting.export.gif import gif_of
 
             return gif_of(self.animation, page, progress)
-        return self.picture(kind, page)
+        return self.image_bytes(kind, page)
 
     def format_of(self, path: Path) -> str:
         kind = path.suffix.lower().removeprefix(".")
@@ -97,3 +99,31 @@ class FigureSpec(NamedTuple):
         with replacing(path) as stream:
             stream.write(self._encoded(kind, page, progress))
             progress.reach(1)
+
+
+def _series(plot: Plot) -> Iterator[tuple[str, str, Floats, Floats]]:
+    """The key, name, x and y of each. Arrows are two series, whose rows pair up in order."""
+    for mark in plot.marks:
+        if isinstance(mark, Curve | Scatter):
+            yield mark.key, mark.name, mark.x, mark.y
+        elif isinstance(mark, Bars):
+            yield mark.key, mark.name, mark.places, mark.heights
+        elif isinstance(mark, Arrows):
+            yield f"{mark.key}.from", mark.name, mark.x, mark.y
+            yield f"{mark.key}.to", mark.name, mark.to_x, mark.to_y
+
+
+def curves_csv(plots: Sequence[Plot], caption: str) -> bytes:
+    stream = io.StringIO()
+    writer = csv.writer(stream)
+    writer.writerow(["plot", "curve", "label", "x", "y", "scene"])
+    for plot in plots:
+        for key, name, across, up in _series(plot):
+            xs, ys = plot.x_spacing.values(across), plot.y_spacing.values(up)
+            writer.writerows(
+                [plot.name, key, name, x, y, caption]
+                for x, y in zip(xs.tolist(), ys.tolist(), strict=True)
+                if math.isfinite(x) and math.isfinite(y)
+            )
+    # The byte-order mark is how a spreadsheet learns that η is UTF-8.
+    return stream.getvalue().encode("utf-8-sig")

@@ -3,14 +3,20 @@
 import math
 import re
 import textwrap
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from scoreviz.plotting.export.fonts import SERIF
+from scoreviz.plotting.export.layout import (
+    BELOW_CENTRE,
+    FigureLayout,
+    FigurePanel,
+    PlacedText,
+    lay_out,
+)
 from scoreviz.plotting.export.page import POINTS_PER_INCH, Page
-from scoreviz.plotting.export.render.fonts import SERIF
-from scoreviz.plotting.export.render.layout import BELOW_CENTRE, Layout, Panel, Written, lay_out
-from scoreviz.plotting.export.render.lettering import Lettering
-from scoreviz.plotting.export.render.tex_text import LETTER_MACRO, tex_line
+from scoreviz.plotting.export.typesetting import Notation, Typesetter, runs_of
 from scoreviz.plotting.layout.arrows import arrow_outlines
 from scoreviz.plotting.layout.frame import LINE, TICK_GAP, Box, locate
 from scoreviz.plotting.layout.labels import Placers
@@ -27,7 +33,7 @@ from scoreviz.plotting.scale import drawn_values, flat
 from scoreviz.plotting.style import LIGHT
 
 # The document's font is unknown. Computer Modern and Palatino are this much wider than STIX.
-_LETTERING = Lettering(SERIF, "label", stretch=1.17)
+_LETTERING = Typesetter(SERIF, "label", stretch=1.17)
 _NARROWEST_VIEW = 1e-3  # against its distance from 0: TeX reckons with about five digits
 _MOST_DECADES = 30
 _LINE_LENGTH = 100
@@ -91,7 +97,7 @@ def tex_of(plots: Sequence[Plot], caption: str, page: Page) -> str:
 class _Picture:
     """Places things in ems from the top left corner, as the layout does."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: FigureLayout) -> None:
         self._layout, self._em = layout, layout.em
 
     def _length(self, ems: float) -> str:
@@ -123,7 +129,7 @@ class _Picture:
             yield rf"\draw[sv{colour}, line width={self._length(HAIRLINE)}] {ends};"
         yield from map(self._node, layout.headings + labels + layout.caption)
 
-    def _axis(self, panel: Panel) -> Iterator[str]:
+    def _axis(self, panel: FigurePanel) -> Iterator[str]:
         (plot, _, frame), box, layout = panel, panel.axes, self._layout
         across, up = _Scale("x", *plot.view[:2]), _Scale("y", *plot.view[2:], plot.log_y)
         hairline, colour = f"line width={self._length(HAIRLINE)}", f"sv{layout.axis_colour}"
@@ -155,7 +161,7 @@ class _Picture:
                 yield "} -- cycle;" if isinstance(mark, Area) else "};"
         yield r"\end{axis}"
 
-    def _arrows(self, panel: Panel, arrows: Arrows) -> Iterator[str]:
+    def _arrows(self, panel: FigurePanel, arrows: Arrows) -> Iterator[str]:
         colour = self._layout.ink(arrows.role).colour
         for outline in arrow_outlines(arrows, panel.plot.view, panel.axes).tolist():
             corners = " -- ".join(self._place(x, y) for x, y in outline)
@@ -182,7 +188,7 @@ class _Picture:
             options.append("dash pattern=" + " ".join(map(" ".join, steps)))
         return ", ".join(options)
 
-    def _point(self, panel: Panel, point: Point) -> str:
+    def _point(self, panel: FigurePanel, point: Point) -> str:
         level = flat(panel.plot)
         height = math.log10(point.y) if panel.plot.log_y and point.y > 0 else point.y
         x, y = locate(point.x, height, level.view, panel.axes)
@@ -195,7 +201,7 @@ class _Picture:
         paint = f"fill=sv{fill}, draw=sv{edge}, line width={self._length(MARKER_EDGE)}"
         return rf"\path[{paint}] {shape}; % {point.key}"
 
-    def _node(self, line: Written) -> str:
+    def _node(self, line: PlacedText) -> str:
         drop = BELOW_CENTRE * line.scale
         place = (line.x + drop, line.y) if line.turned else (line.x, line.y + drop)
         options = [f"text=sv{line.colour}", "anchor=base" if line.centred else "anchor=base west"]
@@ -203,5 +209,79 @@ class _Picture:
             options.append("rotate=90")
         if line.bold:
             options.append(rf"font={self._font(line.scale)}\bfseries\boldmath")
-        text = tex_line(line.text, line.lettering.notation)
+        text = tex_line(line.text, line.typesetter.notation)
         return rf"\node[{', '.join(options)}] at {self._place(*place)} {{{text}}};"
+
+
+_GREEK_NAMES = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+    "upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
+)
+_SYMBOL_NAMES = (
+    "pm times div cdot leftarrow uparrow rightarrow downarrow leftrightarrow partial in surd infty "
+    "cup approx neq leq geq ast ell nabla sum"
+)
+_MATHS = {
+    letter: f"\\{name} "
+    for letters, names in (
+        ("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", _GREEK_NAMES),
+        ("±×÷⋅←↑→↓↔∂∈√∞∪≈≠≤≥∗ℓ∇∑", _SYMBOL_NAMES),
+    )
+    for letter, name in zip(letters, names.split(), strict=True)
+} | {"−": "-", "′": "'", "″": "''", "<": "<", ">": ">", "|": "|", "=": "=", "+": "+"}
+_MATHS |= {"₊": "{}_{+}", "₋": "{}_{-}"}
+_TEXT = {letter: f"\\{letter}" for letter in "$%_#&{}"} | {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "`": r"\textasciigrave{}",
+    '"': "''",
+    "·": r"\textperiodcentered{}",
+    "⁄": "/",
+    "\u2009": r"\,",
+    "\u202f": r"\,",
+    "\ufffd": "?",
+}
+_SPACED_BY_TEX = {",", *(_MATHS[sign] for sign in "−+=<>±×÷⋅←→↔∈∪≈≠≤≥")}
+_EITHER = "0123456789()[]/., "  # these join the mathematics beside them
+_FORMULA = re.compile(r"(?:[(\[]*[d]+(?:\.d+)? ?|[(\[]+)?m(?:[md()\[\]/., ]*[md)\]])?")
+# pdfLaTeX stops at a letter that no package has set up. This prints ? for it, and warns.
+LETTER_MACRO = (
+    r"\def\svletter#1{\ifdefined\Umathcode#1\else\ifdefined\CJKfamily#1\else"
+    r"\ifcsname u8:\detokenize{#1}\endcsname#1\else"
+    r"?\PackageWarning{scoreviz}{No font is set up for \detokenize{#1}}\fi\fi\fi}"
+)
+
+
+def tex_line(line: str, notation: Notation) -> str:
+    atoms: list[tuple[str, str]] = []  # each a class, for `_FORMULA`, and its LaTeX
+    for text, kind in runs_of(_spelt_out(line), notation):
+        if kind == "text":
+            atoms += map(_atom, text)
+        else:
+            maths = "".join(_MATHS.get(letter, letter) for letter in text)
+            atoms.append(("m", f"^{{{maths.strip()}}}" if kind == "raised" else maths))
+    classes, codes = "".join(kind for kind, _ in atoms), [code for _, code in atoms]
+    for formula in _FORMULA.finditer(classes):
+        for index in range(formula.start() + 1, formula.end() - 1):
+            if codes[index] == " " and not {codes[index - 1], codes[index + 1]} & _SPACED_BY_TEX:
+                codes[index] = r"\,"
+        codes[formula.start()] = "$" + codes[formula.start()]
+        codes[formula.end() - 1] = codes[formula.end() - 1].rstrip() + "$"
+    code = re.sub(" +", " ", "".join(codes)).replace("}^{", "}{}^{")
+    return re.sub("-(?=-)", "-{}", code)  # two hyphens would join into a dash
+
+
+def _atom(letter: str) -> tuple[str, str]:
+    if letter in _MATHS:
+        return "m", _MATHS[letter]
+    if letter in _EITHER:
+        return "d" if letter.isdigit() else letter, letter
+    return "t", _TEXT.get(letter, letter if letter.isascii() else rf"\svletter{{{letter}}}")
+
+
+def _spelt_out(line: str) -> str:
+    """½ as 1/2, which every font has."""
+    return re.sub(
+        "[¼-¾⅐-⅞]", lambda sign: unicodedata.normalize("NFKC", sign[0]).replace("⁄", "/"), line
+    )

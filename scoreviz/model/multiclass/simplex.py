@@ -12,18 +12,18 @@ from scoreviz.model.multiclass.vectors import Vector
 _LEAST_NORMAL = 1e-307  # below it, a float has lost digits
 
 
-class Shares(NamedTuple):
+class ClassProbabilities(NamedTuple):
     """The class probabilities p as the loss sees them, after any weights."""
 
     p: Floats
     log: Floats
 
     @classmethod
-    def exactly(cls, p: Vector) -> "Shares":
+    def exactly(cls, p: Vector) -> "ClassProbabilities":
         return cls(np.array([float(each) for each in p]), np.array([_log(each) for each in p]))
 
     @classmethod
-    def in_proportion(cls, masses: Floats) -> "Shares":
+    def in_proportion(cls, masses: Floats) -> "ClassProbabilities":
         p = masses / masses.sum(axis=-1, keepdims=True)
         return cls(p, np.log(p))
 

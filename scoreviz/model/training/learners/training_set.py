@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from scoreviz.model.formula.arrays import evaluator
 from scoreviz.model.formula.stable import stable
@@ -20,7 +20,7 @@ _BESIDE = 1e-12  # this near a kink, a formula may round to either side of it
 
 
 @dataclass(frozen=True, eq=False)
-class Side:
+class LossTerm:
     """What one class pays.
 
     A kink at k adds a multiple of |t − k|. Given a `rounding` r, that becomes √((t − k)² + r²),
@@ -80,7 +80,7 @@ class ArrayLoss:
 
     loss: Loss
     weight: Fraction
-    sides: tuple[Side, Side]
+    sides: tuple[LossTerm, LossTerm]
 
     def terms(self, scores: ArrayLike) -> tuple[Floats, Floats]:
         """ℓ₊ and ℓ₋ at each score, without the weight."""
@@ -130,7 +130,98 @@ def array_loss(choice: LossChoice, weight: Fraction = Fraction(1)) -> ArrayLoss:
             evaluator(stable(read.negative)) if read.negative else mirrored,
         ]
     positive, negative = (
-        Side(*pair, side.kinks + side.jumps, loss.scale)
+        LossTerm(*pair, side.kinks + side.jumps, loss.scale)
         for pair, side in zip(functions, loss.sides, strict=True)
     )
     return ArrayLoss(loss, Fraction(weight), (positive, negative))
+
+
+Domain = tuple[float, float]
+_BLOCK = 6000  # rows at a time, so that a loss's temporary arrays stay in the processor's cache
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """The first `positives` rows are the positive ones. `shares` are above 0, and sum to 1."""
+
+    loss: ArrayLoss
+    x: Floats
+    positives: int
+    shares: Floats
+
+    @classmethod
+    def of(
+        cls, loss: ArrayLoss, x: Floats, positive: NDArray[np.bool_], weights: Floats
+    ) -> "TrainingSet":
+        first, rest = (np.flatnonzero(label & (weights > 0)) for label in (positive, ~positive))
+        order = np.concatenate([first, rest])
+        return cls(loss, x[order], len(first), weights[order] / weights.sum())
+
+    def _by_class(self, positive: float, negative: float) -> Floats:
+        return np.repeat([positive, negative], [self.positives, len(self.x) - self.positives])
+
+    @cached_property
+    def weights(self) -> Floats:
+        """The shares, with the class weight."""
+        return self.shares * self._by_class(float(self.loss.weight), 1.0)
+
+    @cached_property
+    def escapes(self) -> Floats:
+        """The direction in which each row's loss falls without end, or 0."""
+        return self._by_class(*self.loss.escapes)
+
+    @cached_property
+    def unit(self) -> float:
+        """A large change of the mean loss, against which small ones are judged."""
+        return self.loss.steepness * min(float(self.loss.weight), 1.0)
+
+    @cached_property
+    def floor(self) -> float:
+        """The mean loss if every row had its own best score."""
+        least = (self.loss.loss.optimum(Posterior.of(eta)).risk for eta in (1, 0))
+        return float(self.weights @ self._by_class(*least))
+
+    @cached_property
+    def _blocks(self) -> list[tuple[LossTerm, slice]]:
+        stretches = (0, self.positives), (self.positives, len(self.x))
+        return [
+            (side, slice(start, min(start + _BLOCK, end)))
+            for side, (first, end) in zip(self.loss.sides, stretches, strict=True)
+            for start in range(first, end, _BLOCK)
+        ]
+
+    def risk(self, scores: Floats, rounding: float = 0.0) -> float:
+        """The mean loss: infinite or NaN where it overflows."""
+        with np.errstate(all="ignore"):
+            return sum(
+                float(self.weights[block] @ side.value(scores[block], rounding))
+                for side, block in self._blocks
+            )
+
+    def derivatives(self, scores: Floats, rounding: float) -> tuple[Floats, Floats]:
+        """The mean loss's slope and curvature in each row's score."""
+        both = np.empty((2, len(scores)))
+        with np.errstate(all="ignore"):
+            for side, block in self._blocks:
+                both[:, block] = side.derivatives(scores[block], rounding)
+            both *= self.weights
+        both[~np.isfinite(both)] = 0  # such as 0 × ∞, far out in a level tail
+        return both[0], both[1]
+
+    def separated_by(self, scores: Floats) -> bool:
+        """Whether scaling these scores up takes every row toward its unattained best."""
+        return bool(np.all(self.escapes * scores > 0))
+
+    def totals(self, edges: Floats) -> tuple[Floats, Floats]:
+        """The shares of the positives and of the negatives in each cell that `edges` cut."""
+        cells, cut = cell_of(edges, self.x), self.positives
+        positive, negative = (
+            np.bincount(cells[part], self.shares[part], len(edges) + 1).astype(float)
+            for part in (slice(cut), slice(cut, None))
+        )
+        return positive, negative
+
+
+def cell_of(edges: Floats, x: Floats) -> NDArray[np.intp]:
+    """A point on an edge belongs to the cell on its right."""
+    return np.searchsorted(edges, x, side="right")

@@ -1,0 +1,183 @@
+"""Best scores as gaps to the last class's score, and reports as points of the simplex."""
+
+import math
+from functools import lru_cache
+from itertools import permutations, product
+from typing import NamedTuple
+
+import numpy as np
+
+from scoreviz.core.view import View
+from scoreviz.model.functions import Floats
+from scoreviz.model.multiclass.analysis import ClassAnalysis
+from scoreviz.model.multiclass.catalogue import ClassLoss, temperature_of
+from scoreviz.model.multiclass.loss_link_pair import ClassLossLinkPair
+from scoreviz.model.multiclass.simplex import ClassProbabilities, softmax
+
+_SATURATED = 40  # a gap this many times the temperature is as good as infinite to softmax
+# The sides of a hinge's optimal face run at multiples of 45°, so each of these meets a corner.
+_BEARINGS = np.exp(1j * math.pi * (np.arange(8) + 0.5) / 4)
+_CURVE_POINTS = 201
+
+
+class DescentRay(NamedTuple):
+    """A straight way along which the risk falls to its infimum."""
+
+    start: Floats
+    direction: Floats
+
+
+def gaps(scores: Floats) -> Floats:
+    """Each score but the last, less the last."""
+    return np.asarray(scores[..., :-1] - scores[..., -1:])
+
+
+def descent_ray(analysis: ClassAnalysis) -> DescentRay:
+    """Of an unattained minimizer. Scores that are infinite in the limit go there equally fast."""
+    limit = analysis.minimizer.points[0]
+    finite = np.isfinite(limit)
+    return DescentRay(
+        gaps(np.where(finite, limit, 0.0)), gaps(np.where(finite, 0.0, np.sign(limit)))
+    )
+
+
+def set_members(analysis: ClassAnalysis, far: float) -> Floats:
+    """Best scores whose mixtures are the whole set, as far as scores fall by at most `far`."""
+    best = analysis.minimizer
+    alone = np.eye(analysis.scene.count)[list(best.falling)]
+    falls = far * np.array(list(product((0, 1), repeat=len(alone)))) @ alone
+    return np.concatenate([point - falls for point in best.points])
+
+
+def set_corners(analysis: ClassAnalysis, far: float) -> Floats:
+    """For three classes, the gaps at the corners of `set_members`, in order round the set."""
+    members = gaps(set_members(analysis, far))
+    outermost = (members @ [_BEARINGS.real, _BEARINGS.imag]).argmax(axis=0)
+    return members[list(dict.fromkeys(outermost.tolist()))]
+
+
+def set_image(analysis: ClassAnalysis) -> Floats:
+    """For three classes read by softmax, the corners of what is reported over the whole set.
+
+    Along a side of the set only one score moves, and softmax turns that into a straight line.
+    """
+    far = _SATURATED * max(float(temperature_of(analysis.scene.link)), 1)
+    corners = set_corners(analysis, far)
+    return analysis.pair.read(np.c_[corners, np.zeros(len(corners))])
+
+
+@np.errstate(all="ignore")
+def rescaled(reports: Floats) -> Floats:
+    """Each report scaled to add up to 1. It is NaN unless its entries are all probabilities."""
+    possible = ((reports >= 0) & (reports <= 1)).all(axis=-1, keepdims=True)
+    return np.where(possible, reports / reports.sum(axis=-1, keepdims=True), np.nan)
+
+
+@np.errstate(all="ignore")
+def two_class_risk(analysis: ClassAnalysis, gap: Floats) -> Floats:
+    """The risk at each score A − score B, under the shift of least risk."""
+    loss, masses = analysis.loss, analysis.eta * analysis.pair.weights
+    losses = loss.value(loss.placed(np.c_[gap, np.zeros(len(gap))]))
+    return np.asarray(losses[:, masses > 0] @ masses[masses > 0])
+
+
+@lru_cache(maxsize=8)
+def two_class_reports(pair: ClassLossLinkPair) -> tuple[Floats, Floats]:
+    """Class A's true probability from 0 to 1, and what is reported. NaN parts it at a jump."""
+    true = np.linspace(0, 1, _CURVE_POINTS)
+    reported = pair.read(pair.best(np.c_[true, 1 - true]))[:, 0]
+    if pair.loss.needs_majority:
+        tie = pair.weights[1] / pair.weights.sum()
+        reported[np.abs(true - tie) < true[1]] = np.nan
+    return true, np.where(np.isfinite(reported), reported, np.nan)
+
+
+_GRID_POINTS = 61  # a side
+
+
+class RiskSurface(NamedTuple):
+    x: Floats
+    y: Floats
+    risk: Floats  # one row for each y. It is infinite where it overflows
+
+
+def risk_surface(analysis: ClassAnalysis, view: View, points: int = _GRID_POINTS) -> RiskSurface:
+    """A loss that feels a shift of all scores is taken at the shift of least risk."""
+    x, y, losses = _losses(analysis.loss, view, points)
+    masses = analysis.eta * analysis.pair.weights
+    with np.errstate(over="ignore"):
+        return RiskSurface(x, y, losses[..., masses > 0] @ masses[masses > 0])
+
+
+@lru_cache(maxsize=8)
+@np.errstate(all="ignore")
+def _losses(loss: ClassLoss, view: View, points: int) -> tuple[Floats, Floats, Floats]:
+    x, y = np.linspace(view.left, view.right, points), np.linspace(view.bottom, view.top, points)
+    scores = np.stack([*np.meshgrid(x, y), np.zeros((points, points))], axis=-1)
+    return x, y, loss.value(loss.placed(scores))
+
+
+_CORNERS = np.eye(3)
+_STEPS = 11  # of the lattice of arrows. It is odd, so that no point has a class at exactly ½
+_OUTLINE_POINTS = 30  # on each side
+_LEAST_AREA = 1e-14  # of a polygon that is more than rounding
+
+
+class LinkField(NamedTuple):
+    """Each row of `true` is reported as that row of `reported`, which may be off the simplex."""
+
+    true: Floats
+    reported: Floats
+
+
+@lru_cache(maxsize=32)
+def link_field(pair: ClassLossLinkPair, steps: int = _STEPS) -> LinkField:
+    """At the inner points of a lattice. It is empty if there is no link."""
+    inner = [(a, b, steps - a - b) for a in range(1, steps) for b in range(1, steps - a)]
+    true = np.array(inner) / steps
+    if not pair.has_link:
+        return LinkField(true[:0], true[:0])
+    return LinkField(true, pair.read(pair.best(true)))
+
+
+@lru_cache(maxsize=32)
+def failure_region(pair: ClassLossLinkPair) -> tuple[Floats, ...]:
+    """Convex polygons, which do not overlap, of the η whose likeliest class is not recovered."""
+    masses = _CORNERS * pair.weights  # row k gives class k's weighted probability, unscaled
+    majority = 2 * masses - pair.weights
+    pieces = [_where(-majority)] if pair.loss.needs_majority else []
+    for likeliest, leader in permutations(range(3), 2):
+        leads = majority[[leader]] if pair.loss.needs_majority else masses[leader] - masses
+        pieces.append(_where(np.vstack([_CORNERS[likeliest] - _CORNERS, leads])))
+    return tuple(piece for piece in pieces if _area(piece) > _LEAST_AREA)
+
+
+@lru_cache(maxsize=32)
+def attained_outline(pair: ClassLossLinkPair) -> Floats | None:
+    """The closed curve outside which the minimizer is unattained, if that is not the edge."""
+    if not pair.loss.bounded:
+        return None
+    along = np.linspace(0, 1, _OUTLINE_POINTS)[:, None]
+    edge = np.vstack([(1 - along) * _CORNERS[k - 1] + along * _CORNERS[k] for k in range(3)])
+    return ClassProbabilities.in_proportion(softmax(edge) / pair.weights).p
+
+
+def _where(conditions: Floats) -> Floats:
+    """The polygon in which η · row ≥ 0 for every row, by Sutherland and Hodgman's clipping."""
+    polygon = _CORNERS
+    for condition in conditions:
+        values, kept = polygon @ condition, []
+        for k, point in enumerate(polygon):
+            before, now = values[k - 1], values[k]
+            if before * now < 0:
+                kept.append(polygon[k - 1] + (point - polygon[k - 1]) * before / (before - now))
+            if now >= 0:
+                kept.append(point)
+        polygon = np.reshape(kept, (-1, 3))
+    return polygon
+
+
+def _area(polygon: Floats) -> float:
+    """As a share of the simplex."""
+    x, y = polygon[:, 0], polygon[:, 1]
+    return abs(float(x @ np.roll(y, 1) - y @ np.roll(x, 1)))
