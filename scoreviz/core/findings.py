@@ -11,6 +11,11 @@ Severity = Literal["warning", "info", "ok"]
 SYMBOLS: dict[Severity, str] = {"warning": "⚠", "info": "◆", "ok": "✓"}
 
 
+def match_note(matched: bool) -> str:
+    """Return the words that follow a link's name in a caption."""
+    return " (matches)" if matched else " (mismatch)"
+
+
 class Readout(NamedTuple):
     caption: str
     value: str

@@ -94,16 +94,16 @@ class Footer(FormulaStrip):
     def _refresh(self) -> None:
         if self.isHidden() or (analysis := self._analysis()) is None:
             return
-        pair, concealed = analysis.pair, self._store.concealed
-        if (pair, concealed) == self._shown:
+        pair, hidden = analysis.pair, self._store.hidden_parts.answers
+        if (pair, hidden) == self._shown:
             return
-        self._shown, written = (pair, concealed), formulas(analysis)
+        self._shown, written = (pair, hidden), formulas(analysis)
         loss, weight = names.loss_name(pair.loss), pair.objective.weight
         if weight != 1:
             loss += f", weight {text.fraction(weight)}"
-        hue = "text" if concealed else "blue" if pair.matched else "orange"
-        secret = concealed and pair.chosen.name == MATCHED
-        matching = () if concealed else written.matching
+        hue = "text" if hidden else "blue" if pair.matched else "orange"
+        secret = hidden and pair.chosen.name == MATCHED
+        matching = () if hidden else written.matching
         self._show(
             Named(loss, loss_in_one_line(analysis), "text"),
             Named(names.link_name(pair), () if secret else written.link, hue),

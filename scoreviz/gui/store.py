@@ -38,7 +38,6 @@ class Store(QObject, Generic[SceneT, Result]):
         self.scene = self.solved = scene
         self.result = result
         self.draft: Result | None = None
-        self.concealed = False  # while a question is open, nothing on screen gives its answer
         self.hidden_parts = NOTHING_HIDDEN
         self._past: list[SceneT] = []
         self._future: list[SceneT] = []
@@ -77,9 +76,10 @@ class Store(QObject, Generic[SceneT, Result]):
         self._gesture, self._future = gesture, []
         self._choose(scene)
 
-    def conceal(self, concealed: bool, hidden_parts: HiddenParts = NOTHING_HIDDEN) -> None:
-        if (concealed, hidden_parts) != (self.concealed, self.hidden_parts):
-            self.concealed, self.hidden_parts = concealed, hidden_parts
+    def hide(self, hidden_parts: HiddenParts) -> None:
+        """Hide these parts for a lesson, and show all others."""
+        if hidden_parts != self.hidden_parts:
+            self.hidden_parts = hidden_parts
             self.changed.emit()
 
     def undo(self) -> None:

@@ -15,7 +15,7 @@ from scoreviz.lessons.questions import Question
 from scoreviz.lessons.subject import Subject, subject_named
 from scoreviz.lessons.tables import Keys, Table
 from scoreviz.lessons.tasks import Task
-from scoreviz.plotting.hidden_parts import HiddenParts
+from scoreviz.plotting.hidden_parts import ANSWERS, HiddenParts
 
 PARTS = (
     *("data", "eta", "model", "run", "loss", "best", "formula", "link", "fix"),
@@ -62,8 +62,10 @@ class Step(NamedTuple):
             parts |= self.withheld | subject.telling
         if asking and isinstance(self.question, Task):
             parts |= {"banner"}  # the numbers stay, as they are what the student steers by
+        elif asking:
+            parts |= {ANSWERS}
         marks = tuple(pattern for part in sorted(parts) for pattern in subject.marks.get(part, ()))
-        return HiddenParts(parts, marks, self.titles)
+        return HiddenParts(parts, marks, self.titles, subject.plot_filter)
 
 
 class StepReader(NamedTuple):

@@ -8,6 +8,7 @@ from typing import Any
 from scoreviz.core.framing import BaseScene
 from scoreviz.lessons.questions import Question
 from scoreviz.lessons.tasks import Handle, Measure
+from scoreviz.plotting.hidden_parts import PlotFilter
 from scoreviz.scenes.kind import SceneKind
 
 Options = Mapping[str, Any]
@@ -24,6 +25,7 @@ class Subject:
     handles: Mapping[str, Handle] = field(default_factory=dict)
     measures: Mapping[str, Measure] = field(default_factory=dict)
     marks: Mapping[str, tuple[str, ...]]  # of each part, as patterns of "plot/key"
+    plot_filter: PlotFilter | None = None  # hides what those patterns cannot
     telling: frozenset[str] = frozenset()  # the parts that would answer any open question
     vet: Callable[[Any], object] = lambda _: None  # raises InputError; may be slow
     typed: Callable[[Any], tuple[object, ...]] = lambda _: ()  # the formulas that must be solved

@@ -98,7 +98,7 @@ class PlotGrid(QWidget, Generic[SceneT]):
             self._arrange()
         assert self._brush is not None
         for plot, frame in zip(self._plots, self._frames, strict=True):
-            self.views[plot.name].reads_out = not self._store.concealed
+            self.views[plot.name].reads_out = not self._store.hidden_parts.answers
             self.views[plot.name].show_plot(plot, self._brush, frame)
         shown = {plot.name for plot in self._plots}
         for name, view in self.views.items():

@@ -167,7 +167,7 @@ class LessonPanel(QWidget):
             scene = task.scene_at(repr(task.targets[-1]) if work.shown else work.tries[-1])
         unsettled = step.question is not None and not work.settled
         look = step.look if self._step.isVisibleTo(self) else ""
-        self.stage.set(scene, step.hidden_parts(unsettled), unsettled and task is None, look)
+        self.stage.set(scene, step.hidden_parts(unsettled), look)
         self.staged.emit()
 
     def _refresh(self, latest: str | None = None) -> None:

@@ -27,7 +27,7 @@ class Stage(QObject):
         self._used: set[Workspace] = set()
         self._look = ""
 
-    def set(self, scene: BaseScene, hidden_parts: HiddenParts, concealed: bool, look: str) -> None:
+    def set(self, scene: BaseScene, hidden_parts: HiddenParts, look: str) -> None:
         before, self.workspace, self._look = self.workspace, None, look
         if before:
             before.pause()
@@ -35,9 +35,9 @@ class Stage(QObject):
             before.store.edited.disconnect(self.edited)
         self.workspace = workspace = self._show_scene(scene)
         if before and before is not workspace:
-            _cover(before, NOTHING_HIDDEN, concealed=False)
+            _cover(before, NOTHING_HIDDEN)
         self._used.add(workspace)
-        _cover(workspace, hidden_parts, concealed)
+        _cover(workspace, hidden_parts)
         workspace.store.changed.connect(self._follow)  # some parts are made only once it is solved
         workspace.store.edited.connect(self.edited)
         self._follow()
@@ -46,7 +46,7 @@ class Stage(QObject):
         if self.workspace:
             self.workspace.store.changed.disconnect(self._follow)
             self.workspace.store.edited.disconnect(self.edited)
-            _cover(self.workspace, NOTHING_HIDDEN, concealed=False)
+            _cover(self.workspace, NOTHING_HIDDEN)
         for each in self._used:  # a step may have left a single plot, zoomed in
             each.store.replace(each.store.scene.with_usual_plots())
         self.workspace, self._used = None, set()
@@ -60,10 +60,10 @@ class Stage(QObject):
             self.spotlight.point_at(target)
 
 
-def _cover(workspace: Workspace, hidden_parts: HiddenParts, concealed: bool) -> None:
+def _cover(workspace: Workspace, hidden_parts: HiddenParts) -> None:
     for part, widget in parts_in(workspace.controls):
         widget.setHidden(part in hidden_parts.parts)
-    workspace.store.conceal(concealed, hidden_parts)
+    workspace.store.hide(hidden_parts)
     _hide_status_parts(workspace)
 
 

@@ -64,7 +64,7 @@ class Workspace(QObject):
         def figure_spec(names: list[str]) -> FigureSpec:
             chosen = scene if tuple(names) == scene.shown else scene.showing(names)
             whole = self.figure_spec(chosen, result)
-            return whole._replace(plots=[hidden_parts.over(plot) for plot in whole.plots])
+            return whole.without(hidden_parts)
 
         return Exportable(self.plots.registry.titles, scene.shown, figure_spec)
 

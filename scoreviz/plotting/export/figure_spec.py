@@ -4,6 +4,7 @@ import csv
 import io
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,6 +14,7 @@ from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 from scoreviz.plotting.export.page import Page
 from scoreviz.plotting.export.style import printable
+from scoreviz.plotting.hidden_parts import HiddenParts
 from scoreviz.plotting.marks import Arrows, Bars, Curve, Plot, Scatter
 
 if TYPE_CHECKING:
@@ -56,6 +58,20 @@ class FigureSpec(NamedTuple):
         if self.scene_text:
             formats["scoreviz"] = "Scene file"
         return formats
+
+    def without(self, hidden: HiddenParts) -> "FigureSpec":
+        """Return the figure, and every frame of its animation, without what a lesson hides."""
+
+        def visible(plots: Sequence[Plot], caption: str) -> tuple[list[Plot], str]:
+            return [hidden.over(plot) for plot in plots], hidden.over_caption(caption)
+
+        def frames(whole: Animation) -> Iterable[AnimationFrame]:
+            for plots, caption, milliseconds in whole.stills():
+                yield AnimationFrame(*visible(plots, caption), milliseconds)
+
+        whole = self.animation
+        animation = Animation(whole.title, partial(frames, whole)) if whole else None
+        return FigureSpec(*visible(self.plots, self.caption), self.scene_text, animation)
 
     def figure(self, page: Page) -> "Figure":
         from scoreviz.plotting.export.figure import draw_figure

@@ -21,11 +21,11 @@ _STEPS = 40
 _FRAME_MS, _PAUSE_MS = 120, 900
 
 
-def figure_of(scene: Scene, *, concealed: bool = False) -> FigureSpec:
+def figure_of(scene: Scene) -> FigureSpec:
     analysis = analyze(scene)
     return FigureSpec(
-        shown_plots(analysis, concealed=concealed),
-        caption(analysis, concealed),
+        shown_plots(analysis),
+        caption(analysis),
         scene_json(scene),
         Animation("GIF of a sweep of η", lambda: _sweep(scene)),
     )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 from scoreviz.core.errors import InputError
 from scoreviz.lessons.questions import NumberQuestion, Question, among, yes_or_no
@@ -10,6 +11,8 @@ from scoreviz.lessons.tasks import Handle, Measure
 from scoreviz.model.analysis import Analysis, Probe, analyze
 from scoreviz.model.minimizer import Unattained, Unique, sign_of
 from scoreviz.model.scene import Scene
+from scoreviz.plotting.hidden_parts import ANSWERS, is_remark, only_marks
+from scoreviz.plotting.marks import Curve, Label, Plot, Point
 from scoreviz.workspaces.explore.exact import exact_forms
 from scoreviz.workspaces.explore.figure import KIND
 from scoreviz.workspaces.explore.plots.ranges import score_range
@@ -133,6 +136,16 @@ def _without_stray_probe(ours: Scene, theirs: Scene) -> Scene:
     return theirs.changed(probe=None) if ours.probe is None else theirs
 
 
+def _without_answers(plot: Plot, hidden: frozenset[str]) -> Plot:
+    """Keep only the curves, their names and the probe while a question is open."""
+    if ANSWERS not in hidden:
+        return plot
+    plot = only_marks(plot, lambda mark: not is_remark(mark))
+    still = tuple(mark for mark in plot.still if not isinstance(mark, Point))
+    moving = tuple(m for m in plot.moving if isinstance(m, Curve | Label) or m.key == "probe")
+    return replace(plot, still=still, moving=moving, suggests_log=False)
+
+
 _READINGS: dict[str, Callable[[Probe], float | None]] = {
     "risk": lambda probe: probe.risk,
     "slope": lambda probe: probe.slope,
@@ -189,6 +202,7 @@ SUBJECT = Subject(
         "error": Measure("the error", _error),
         **{f"probe_{what}": _probed(what, read) for what, read in _READINGS.items()},
     },
+    plot_filter=_without_answers,
     marks={
         "best": (
             *("risk/*best*", "risk/guide", "risk/tail*", "loss/positive*", "loss/negative*"),

@@ -1,6 +1,6 @@
 """The chain η → t* → reported probability, and the lines that name a scene."""
 
-from scoreviz.core.findings import Readout
+from scoreviz.core.findings import Readout, match_note
 from scoreviz.model.analysis import Analysis, Probe, Stepwise
 from scoreviz.model.minimizer import Unattained
 from scoreviz.notation import text
@@ -71,7 +71,7 @@ def stepwise_line(steps: Stepwise) -> str:
     return f"in {steps.precision}: +1 pays {paid(steps.positive)}, −1 pays {paid(steps.negative)}"
 
 
-def caption(analysis: Analysis, concealed: bool = False) -> str:
+def caption(analysis: Analysis) -> str:
     """What a figure must say to be read alone."""
     scene, pair = analysis.scene, analysis.pair
     loss = loss_name(analysis.loss)
@@ -79,8 +79,8 @@ def caption(analysis: Analysis, concealed: bool = False) -> str:
         name = "φ(t) = " if analysis.loss.symmetric else ""
         loss = f"loss {name}{analysis.loss.written} (solved numerically)"
     link = link_name(pair)
-    if pair.matching and pair.link is not pair.matching and not concealed:
-        link += " (matches)" if pair.matched else " (mismatch)"
+    if pair.matching and pair.link is not pair.matching:
+        link += match_note(pair.matched)
     parts = [f"η = {text.fraction(scene.eta)}", loss, link]
     if scene.weight != 1:
         parts.append(f"class weight {text.fraction(scene.weight)}")

@@ -16,13 +16,11 @@ _STEPS = 9  # from one stop of the tour to the next
 _FRAME_MS, _PAUSE_MS = 120, 700
 
 
-def classes_figure(
-    analysis: ClassAnalysis, scene_text: str = "", *, concealed: bool = False
-) -> FigureSpec:
+def classes_figure(analysis: ClassAnalysis, scene_text: str = "") -> FigureSpec:
     """The plots that the analysis's scene shows, with a film of η's tour."""
     animation = Animation("GIF of a tour of η", lambda: _toured(analysis.scene))
-    plots = shown_plots(analysis, concealed=concealed)
-    return FigureSpec(plots, caption(analysis, concealed), scene_text, animation)
+    plots = shown_plots(analysis)
+    return FigureSpec(plots, caption(analysis), scene_text, animation)
 
 
 def _toured(scene: ClassScene) -> Iterator[AnimationFrame]:

@@ -9,10 +9,13 @@ from scoreviz.lessons.subject import Subject, as_saved
 from scoreviz.lessons.tasks import Handle, Measure
 from scoreviz.model.multiclass.analysis import analyze_classes
 from scoreviz.model.multiclass.scene import ClassScene
+from scoreviz.plotting.hidden_parts import ANSWERS, only_marks
+from scoreviz.plotting.marks import Label, Mark
 from scoreviz.workspaces.multiclass.figure import KIND
 
 _FINEST = 10**6  # the largest denominator of a dragged probability
 _ROUNDING = 0.01
+_GIVEN = ("edge", "border", "corner", "diagonal", "true", "leads", "zero")  # keys of marks
 
 
 def _reported(scene: ClassScene) -> float | None:
@@ -64,6 +67,12 @@ def _unrounded(ours: ClassScene, theirs: ClassScene) -> ClassScene:
     return replace(theirs, eta=ours.eta) if near else theirs
 
 
+def _is_given(mark: Mark) -> bool:
+    """Return whether the mark belongs to the question, and so gives no answer away."""
+    reports = isinstance(mark, Label) and "reported" in mark.text
+    return mark.key.partition(".")[0] in _GIVEN and not reports
+
+
 SUBJECT = Subject(
     **as_saved(KIND),
     answers={
@@ -93,6 +102,7 @@ SUBJECT = Subject(
         "probability": Measure("the probability reported for A", _reported),
         "error": Measure("the error for A", _error),
     },
+    plot_filter=lambda plot, hidden: only_marks(plot, _is_given) if ANSWERS in hidden else plot,
     marks={
         "best": ("risk/best*", "simplex/failure*", "simplex/attained*"),
         "link": (

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 
-from scoreviz.core.findings import Readout
+from scoreviz.core.findings import Readout, match_note
 from scoreviz.core.numbers import exact_text, short_text
 from scoreviz.model.functions import Floats
 from scoreviz.model.multiclass.analysis import ClassAnalysis
@@ -120,12 +120,12 @@ def weights_text(weight: Vector) -> str:
     return " : ".join(map(text.fraction, weight))
 
 
-def caption(analysis: ClassAnalysis, concealed: bool = False) -> str:
+def caption(analysis: ClassAnalysis) -> str:
     """What a figure must say to be read alone."""
     scene, pair = analysis.scene, analysis.pair
     link = named_link(scene.link).removeprefix("the ") if pair.has_link else "no link exists"
-    if pair.loss.link and scene.link.name != MATCHED and not concealed:
-        link += " (matches)" if pair.matched else " (mismatch)"
+    if pair.loss.link and scene.link.name != MATCHED:
+        link += match_note(pair.matched)
     exact = [exact_text(share).replace("-", "−") for share in scene.eta]
     short = max(map(len, exact)) <= _LONGEST_EXACT
     shares = ", ".join(exact if short else true_texts(analysis))

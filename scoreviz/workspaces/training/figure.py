@@ -31,13 +31,11 @@ class _Deferred(Sequence[Plot]):
         return self._make()[index]
 
 
-def train_figure(
-    study: TrainingResult, scene_text: str = "", *, concealed: bool = False
-) -> FigureSpec:
+def train_figure(study: TrainingResult, scene_text: str = "") -> FigureSpec:
     """The plots that the study's scene shows, at its step, with a film of the whole run."""
     plots = _Deferred(
         len(study.scene.shown),
-        lambda: shown_plots(study, study.scene.step, Progress(), concealed=concealed),
+        lambda: shown_plots(study, study.scene.step, Progress()),
     )
     return FigureSpec(
         plots, caption(study), scene_text, Animation("GIF of the run", lambda: _run(study))

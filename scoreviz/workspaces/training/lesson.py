@@ -11,7 +11,10 @@ from scoreviz.lessons.subject import Subject, as_saved
 from scoreviz.lessons.tasks import Handle, Measure
 from scoreviz.model.training.result import TrainingResult, train_model
 from scoreviz.model.training.scene import TrainScene
+from scoreviz.plotting.hidden_parts import ANSWERS, is_remark, only_marks
+from scoreviz.plotting.marks import Plot
 from scoreviz.workspaces.training.figure import KIND
+from scoreviz.workspaces.training.plots.fit_plots import by_class
 
 _ERRORS = {  # each is a usual wrong answer to the others
     "error_rate": "the share of points that the model gets wrong",
@@ -51,6 +54,13 @@ def _step_shown(scene: TrainScene) -> float | None:
     return None if scene.step is None else float(scene.step)
 
 
+def _filtered(plot: Plot, hidden: frozenset[str]) -> Plot:
+    """Drop the remarks that could answer a question, and name no probability before its time."""
+    if ANSWERS in hidden:
+        plot = only_marks(plot, lambda mark: mark.key == "empty" or not is_remark(mark))
+    return by_class(plot) if plot.name == "probability" and hidden >= {"eta", "link"} else plot
+
+
 SUBJECT = Subject(
     **as_saved(KIND),
     typed=lambda scene: scene.explored.typed,
@@ -68,6 +78,7 @@ SUBJECT = Subject(
         name: _measure(name, _ERRORS[name])
         for name in ("error_rate", "probability_error", "matched_error", "excess_risk")
     },
+    plot_filter=_filtered,
     marks={
         "eta": ("probability/truth*", "probability/handle*"),
         "model": ("*/model*", "*/rival*", "probability/chosen*", "probability/matching*"),

@@ -129,7 +129,7 @@ def test_a_student_takes_the_lesson(app, number):
         answer(app, right)
         assert "Right." in text_of(panel), step.title
         assert not early_words(app), step.title
-        assert not app.store.concealed and app.scene == (step.then or app.scene)
+        assert not app.store.hidden_parts.answers and app.scene == (step.then or app.scene)
         assert panel.findChild(QScrollArea).verticalScrollBar().maximum() == 0
         app.click("lesson_next")
     assert f"0 of {len(steps)} right at first try\n{len(steps)} right later." in text_of(panel)

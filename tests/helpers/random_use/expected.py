@@ -60,7 +60,7 @@ def _explored(app, path):
     result = explain(scene=path)
     assert app["eta"].value() == result.eta
     _assert_choices(app, "")
-    if app.store.concealed:
+    if app.store.hidden_parts.answers:
         _assert_concealed(app, "status")
         return
     _assert_findings(app, "status", result)
@@ -76,7 +76,7 @@ def _trained(app, path):
         with pytest.raises(InputError) as refusal:
             train(scene=path)
         assert app["train_status_findings"].text() in str(refusal.value)
-    elif app.store.concealed:
+    elif app.store.hidden_parts.answers:
         _assert_concealed(app, "train_status")
     else:
         result = train(scene=path)
@@ -91,7 +91,7 @@ def _of_classes(app, path):
     _assert_choices(app, "classes_")
     shares = [app[f"classes_eta_{name}"].value() for name in result.classes]
     assert shares == pytest.approx(result.eta, abs=1e-3)
-    if app.store.concealed:
+    if app.store.hidden_parts.answers:
         _assert_concealed(app, "classes_status")
     else:
         _assert_findings(app, "classes_status", result)

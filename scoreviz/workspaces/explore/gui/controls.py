@@ -23,6 +23,7 @@ from scoreviz.model.specs import MATCHED
 from scoreviz.notation.as_read import assumptions
 from scoreviz.notation.formulas import formulas
 from scoreviz.notation.glossary import DEFINITIONS
+from scoreviz.plotting.hidden_parts import ANSWERS
 from scoreviz.plotting.style import Space, Type
 from scoreviz.workspaces.explore.gui.folded import PlotsSection, ShiftSection, WeightSection
 from scoreviz.workspaces.explore.gui.store import ExplorerStore
@@ -119,15 +120,13 @@ class _LossSection(Section[ExplorerStore]):
 
     def describe(self) -> None:
         written = formulas(self.store.result)
-        concealed = self.store.concealed or not self.store.hidden_parts.parts.isdisjoint(
-            {"best", "formula"}
-        )
+        hidden = not self.store.hidden_parts.parts.isdisjoint({ANSWERS, "best", "formula"})
         self._loss.show_lines(written.loss)
         assumed = "; ".join(assumptions(self.store.result.scene.loss))
         self._assumed.say(f"Assumed: {assumed}.")
         self._assumed.setVisible(bool(assumed))
-        self._best.show_lines(() if concealed else written.best)
-        self._unwritten.setVisible(not written.best and not concealed)
+        self._best.show_lines(() if hidden else written.best)
+        self._unwritten.setVisible(not written.best and not hidden)
 
 
 class _LinkSection(Section[ExplorerStore]):
@@ -151,12 +150,14 @@ class _LinkSection(Section[ExplorerStore]):
 
     def describe(self) -> None:
         written, pair = formulas(self.store.result), self.store.result.pair
-        if self.store.concealed:
+        if self.store.hidden_parts.answers:
             self._link.show_lines(() if pair.chosen.name == MATCHED else written.link)
         else:
             self._link.show_lines(written.link, "blue" if pair.matched else "orange")
-        self._matching.show_lines(() if self.store.concealed else written.matching, "blue")
-        self._none.setVisible(pair.loss.has_link is False and not self.store.concealed)
+        self._matching.show_lines(
+            () if self.store.hidden_parts.answers else written.matching, "blue"
+        )
+        self._none.setVisible(pair.loss.has_link is False and not self.store.hidden_parts.answers)
 
 
 class Controls(ControlPanel):
@@ -191,9 +192,7 @@ class Controls(ControlPanel):
 
     def _describe(self) -> None:
         store = self._store
-        if (
-            described := (store.result.pair, store.concealed, store.hidden_parts)
-        ) != self._described:
+        if (described := (store.result.pair, store.hidden_parts)) != self._described:
             self._described = described
             for section in self._sections:
                 section.describe()

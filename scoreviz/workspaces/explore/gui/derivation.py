@@ -53,17 +53,13 @@ class DerivationPanel(QWidget):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        concealed = self._store.concealed or "best" in self._store.hidden_parts.parts
-        derivation = None if concealed else derive(self._store.result)
+        hidden = self._store.hidden_parts.answers or "best" in self._store.hidden_parts.parts
+        derivation = None if hidden else derive(self._store.result)
         absent = "The derivation is written out for these two losses."
         self._preface.say(
-            derivation.preface
-            if derivation
-            else "Answer the question first."
-            if concealed
-            else absent
+            derivation.preface if derivation else "Answer the question first." if hidden else absent
         )
-        self._offers.setVisible(not derivation and not concealed)
+        self._offers.setVisible(not derivation and not hidden)
         reached = len(derivation.substituted) if derivation else 0
         for index, step in enumerate(self._steps):
             step.setVisible(index < reached)

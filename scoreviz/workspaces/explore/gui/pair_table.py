@@ -81,7 +81,7 @@ class PairTable(ToolWindow):
         if not self.isVisible() or self._worker.busy:
             return
         if self._shown and self._shown.scene == self._store.solved:
-            self._fill(self._shown)  # the theme has changed, or what is concealed
+            self._fill(self._shown)  # the theme has changed, or what a lesson hides
         else:
             self._worker.start(partial(_contents, self._store.solved), self._fill)
 
@@ -105,7 +105,9 @@ class PairTable(ToolWindow):
             if header := table.horizontalHeaderItem(across):
                 header.setToolTip(str(links[across]))
             for down, cell in enumerate(cells):
-                table.setItem(down, across, _item(_Cell("?") if self._store.concealed else cell))
+                table.setItem(
+                    down, across, _item(_Cell("?") if self._store.hidden_parts.answers else cell)
+                )
         table.setCurrentCell(list(losses).index(scene.loss), links.index(scene.link))
         # The scene's pair is bold and underlined, since a selection colour would read as an error.
         font = table.font()

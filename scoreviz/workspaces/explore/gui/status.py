@@ -41,7 +41,7 @@ class ExplorerStatus(StatusPanel):
         self._refresh()
 
     def _show_draft(self) -> None:
-        if self._store.draft and not self._store.concealed:
+        if self._store.draft and not self._store.hidden_parts.answers:
             eta, *rough = chain(self._store.draft)[:3]
             figures = [
                 KeyNumber(each.caption, each.value, "not verified", "muted") for each in rough
@@ -52,15 +52,15 @@ class ExplorerStatus(StatusPanel):
     def _refresh(self) -> None:
         analysis = self._store.result
         eta, score, reported, risk = chain(analysis)
-        if self._store.concealed:
+        if self._store.hidden_parts.answers:
             score, reported = Readout("best score t*", "?", ""), Readout("reported", "?", "")
-        right = (analysis.pair.matched and not analysis.error) or self._store.concealed
+        right = (analysis.pair.matched and not analysis.error) or self._store.hidden_parts.answers
         hues = ("text", "blue", "blue" if right else "orange")
         figures = [
             KeyNumber(each.caption, each.value, each.note, hue, meaning)
             for each, hue, meaning in zip((eta, score, reported), hues, _MEANINGS, strict=True)
         ]
-        if self._store.concealed:
+        if self._store.hidden_parts.answers:
             self.offer()
             self.tell(figures, YOUR_TURN, [])
             return

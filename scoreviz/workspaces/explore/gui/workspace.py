@@ -56,10 +56,10 @@ class Explorer(Workspace):
         self._show_plots()
 
     def _show_plots(self) -> None:
-        self.plots.show_plots(shown_plots(self.store.result, concealed=self.store.concealed))
+        self.plots.show_plots(shown_plots(self.store.result))
 
     def _show_draft(self) -> None:
-        if self.store.draft and not self.store.concealed:
+        if self.store.draft and not self.store.hidden_parts.answers:
             self.plots.show_plots(draft_plots(self.store.draft))
 
     def _refuse(self, reason: str) -> None:
@@ -77,7 +77,7 @@ class Explorer(Workspace):
         table.activateWindow()
 
     def figure_spec(self, scene: Scene, result: Analysis) -> FigureSpec:
-        return figure_of(scene, concealed=self.store.concealed)
+        return figure_of(scene)
 
     def scene_text(self) -> str:
         return scene_json(self.store.scene)

@@ -109,8 +109,8 @@ def _least_risk_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...
         )
         for each in (floor, *losses)
     )
-    names = (each.label(0.3, 0.8) for each in losses)
-    return *curves, *names, floor.label(0.4, 0.1)._replace(minor=True)
+    labels = (each.label(0.3, 0.8) for each in losses)
+    return *curves, *labels, floor.label(0.4, 0.1)._replace(minor=True)
 
 
 @lru_cache(maxsize=16)

@@ -1,11 +1,11 @@
 """The explorer's plots, by name."""
 
-from dataclasses import replace
 from functools import partial
 
 from scoreviz.model.analysis import Analysis, analyze
 from scoreviz.model.scene import Scene
-from scoreviz.plotting.marks import Cell, Curve, Label, Mark, Plot, Point
+from scoreviz.plotting.hidden_parts import is_remark, only_marks
+from scoreviz.plotting.marks import Cell, Plot
 from scoreviz.plotting.registry import PlotKind, PlotRegistry
 from scoreviz.workspaces.explore.findings import findings
 from scoreviz.workspaces.explore.plots import drags
@@ -46,32 +46,14 @@ PLOTS = PlotRegistry[Scene, Analysis](
 )
 
 
-def shown_plots(analysis: Analysis, *, concealed: bool = False) -> list[Plot]:
-    plots = PLOTS.plots(analysis.scene, analysis)
-    return [_concealed(plot) for plot in plots] if concealed else plots
+def shown_plots(analysis: Analysis) -> list[Plot]:
+    """Return the plots that the analysis's scene shows."""
+    return PLOTS.plots(analysis.scene, analysis)
 
 
 def draft_plots(draft: Analysis) -> list[Plot]:
-    """The curves and their names, without labels that would give an unverified number."""
-
-    def unlabelled(marks: tuple[Mark, ...]) -> tuple[Mark, ...]:
-        return tuple(m for m in marks if _names_a_curve(m) or not isinstance(m, Label))
-
-    plots = shown_plots(draft)
-    return [replace(p, still=unlabelled(p.still), moving=unlabelled(p.moving)) for p in plots]
-
-
-def _names_a_curve(mark: Mark) -> bool:
-    return isinstance(mark, Label) and bool(mark.along)
-
-
-def _concealed(plot: Plot) -> Plot:
-    """The curves, their names and the probe, without what would answer a question."""
-    moving = (
-        m for m in plot.moving if isinstance(m, Curve) or _names_a_curve(m) or m.key == "probe"
-    )
-    still = (m for m in plot.still if _names_a_curve(m) or not isinstance(m, Label | Point))
-    return replace(plot, still=tuple(still), moving=tuple(moving), suggests_log=False)
+    """Return the plots of a draft, without the labels that would give an unverified number."""
+    return [only_marks(plot, lambda mark: not is_remark(mark)) for plot in shown_plots(draft)]
 
 
 def with_fixed_axes(scene: Scene) -> Scene:

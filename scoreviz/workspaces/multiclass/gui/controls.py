@@ -76,12 +76,12 @@ class _LinkSection(Section[ClassStore]):
         self._temperature.setVisible(self.store.scene.link.name == "softmax")
 
     def describe(self) -> None:
-        pair, concealed = self.store.result.pair, self.store.concealed
-        secret = concealed and pair.link.name == MATCHED
-        hue = "text" if concealed else "blue" if pair.matched else "orange"
+        pair, hidden = self.store.result.pair, self.store.hidden_parts.answers
+        secret = hidden and pair.link.name == MATCHED
+        hue = "text" if hidden else "blue" if pair.matched else "orange"
         self._link.show_lines(() if secret else link_lines(pair), hue)
-        self._matching.show_lines(() if concealed else matching_lines(pair), "blue")
-        self._none.setVisible(pair.loss.link is None and not concealed)
+        self._matching.show_lines(() if hidden else matching_lines(pair), "blue")
+        self._none.setVisible(pair.loss.link is None and not hidden)
 
 
 def _read_count(value: object) -> Fraction:
@@ -129,7 +129,7 @@ class ClassControls(ControlPanel):
     def _refresh(self) -> None:
         """Results come at once here, so the scene and its result never differ."""
         self._eta.refresh()
-        if (shown := (self._store.result.pair, self._store.concealed)) != self._shown:
+        if (shown := (self._store.result.pair, self._store.hidden_parts.answers)) != self._shown:
             self._shown = shown
             for section in self._others:
                 section.refresh()

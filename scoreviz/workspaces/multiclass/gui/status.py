@@ -53,7 +53,7 @@ class ClassStatus(StatusPanel):
             KeyNumber(each.caption, each.value, each.note, hue, meaning)
             for each, hue, meaning in zip(cards, hues, _MEANINGS, strict=True)
         ]
-        if self._store.concealed:
+        if self._store.hidden_parts.answers:
             self.offer()
             figures[1:] = [each._replace(value="?", note="", hue="blue") for each in figures[1:]]
             self.tell(figures, YOUR_TURN, [])

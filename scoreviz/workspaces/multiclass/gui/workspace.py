@@ -35,14 +35,14 @@ FIRST_SCENE = ClassScene().changed(loss="exponential", link="softmax")
 
 class _Footer(FormulaStrip):
     def _refresh(self) -> None:
-        pair, concealed = self._store.result.pair, self._store.concealed
-        if self.isHidden() or (pair, concealed) == self._shown:
+        pair, hidden = self._store.result.pair, self._store.hidden_parts.answers
+        if self.isHidden() or (pair, hidden) == self._shown:
             return
-        self._shown, secret = (pair, concealed), concealed and pair.link.name == MATCHED
+        self._shown, secret = (pair, hidden), hidden and pair.link.name == MATCHED
         loss = loss_name(pair) + (f", weights {weights_text(pair.weight)}" if pair.weighted else "")
         link = named_link(pair.link).removeprefix("the ") if pair.has_link else "no link exists"
-        hue = "text" if concealed else "blue" if pair.matched else "orange"
-        matching = () if concealed else matching_lines(pair)
+        hue = "text" if hidden else "blue" if pair.matched else "orange"
+        matching = () if hidden else matching_lines(pair)
         self._show(
             Named(loss, loss_in_one_line(pair), "text"),
             Named(link, () if secret else link_lines(pair), hue),
@@ -83,14 +83,13 @@ class ClassWorkspace(Workspace):
         self._show_plots()
 
     def _show_plots(self) -> None:
-        plots = shown_plots(self.store.result, concealed=self.store.concealed)
+        plots = shown_plots(self.store.result)
         if self.store.scene.eta != self._first_eta:
             self._first_eta = None
         self.plots.show_plots(list(map(_inviting, plots)) if self._first_eta else plots)
 
     def figure_spec(self, scene: ClassScene, result: ClassAnalysis) -> FigureSpec:
-        concealed = self.store.concealed
-        return classes_figure(analyze_classes(scene), scene_json(scene), concealed=concealed)
+        return classes_figure(analyze_classes(scene), scene_json(scene))
 
     def scene_text(self) -> str:
         return scene_json(self.store.scene)

@@ -1,6 +1,5 @@
 """The plots of K classes, by name, and the tour that η takes in a film."""
 
-from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
@@ -9,14 +8,12 @@ from scoreviz.core.view import View
 from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.model.multiclass.vectors import Vector
-from scoreviz.plotting.marks import Cell, Label, Mark, Plot
+from scoreviz.plotting.marks import Cell, Plot
 from scoreviz.plotting.registry import PlotKind, PlotRegistry
 from scoreviz.workspaces.multiclass.plots import drags
 from scoreviz.workspaces.multiclass.plots.report_plots import bars_plot, diagonal_plot
 from scoreviz.workspaces.multiclass.plots.risk_plots import risk_plot
 from scoreviz.workspaces.multiclass.plots.triangle import triangle_plot
-
-_GIVEN = ("edge", "border", "corner", "diagonal", "true", "leads", "zero")
 
 
 def _simplex_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
@@ -37,21 +34,9 @@ CLASS_PLOTS = PlotRegistry[ClassScene, ClassAnalysis](
 )
 
 
-def shown_plots(analysis: ClassAnalysis, *, concealed: bool = False) -> list[Plot]:
-    plots = CLASS_PLOTS.plots(analysis.scene, analysis)
-    if concealed:
-        return [replace(p, still=_given(p.still), moving=_given(p.moving)) for p in plots]
-    return plots
-
-
-def _given(marks: tuple[Mark, ...]) -> tuple[Mark, ...]:
-    """Without what would answer a question."""
-    return tuple(
-        mark
-        for mark in marks
-        if mark.key.partition(".")[0] in _GIVEN
-        and not (isinstance(mark, Label) and "reported" in mark.text)
-    )
+def shown_plots(analysis: ClassAnalysis) -> list[Plot]:
+    """Return the plots that the analysis's scene shows."""
+    return CLASS_PLOTS.plots(analysis.scene, analysis)
 
 
 @lru_cache(maxsize=8)

@@ -55,7 +55,7 @@ class TrainStatus(StatusPanel):
         store, shown = self._store, self._store.pictured
         if shown is None:
             self._tell_untrained(store.result.problem)
-        elif store.concealed:
+        elif store.hidden_parts.answers:
             self.offer()
             hidden = [each._replace(value="?", note="", hue="text") for each in _figures(shown)]
             self.tell(hidden, YOUR_TURN, [])

@@ -26,8 +26,8 @@ from scoreviz.workspaces.training.gui.hand_over import checked_scene, eta_at, ex
 from scoreviz.workspaces.training.gui.player import RunPlayer
 from scoreviz.workspaces.training.gui.status import TrainStatus
 from scoreviz.workspaces.training.gui.store import Trained, TrainStore
-from scoreviz.workspaces.training.plots.fit_plots import by_class, row_at
-from scoreviz.workspaces.training.plots.registry import TRAIN_PLOTS, empty_plots, plots_of
+from scoreviz.workspaces.training.plots.fit_plots import row_at
+from scoreviz.workspaces.training.plots.registry import TRAIN_PLOTS, empty_plots
 
 
 class TrainWorkspace(Workspace):
@@ -56,9 +56,7 @@ class TrainWorkspace(Workspace):
         if (shown := store.pictured) is None:
             plots = empty_plots(store.solved, "not trained" if store.result.problem else "working…")
         else:
-            plots = plots_of(store.solved, shown, concealed=store.concealed)
-        if store.hidden_parts.parts >= {"eta", "link"}:
-            plots = [by_class(plot) if plot.name == "probability" else plot for plot in plots]
+            plots = TRAIN_PLOTS.plots(store.solved, shown)
         self.plots.show_plots(plots)
 
     def _answer_click(self, plot: str, x: float, y: float) -> None:
@@ -72,7 +70,7 @@ class TrainWorkspace(Workspace):
                 self.store.replace(scene.with_outlier(x, positive))
             except InputError as error:
                 self.told.emit(str(error))
-        elif self.store.concealed or self.store.hidden_parts.parts:
+        elif self.store.hidden_parts.parts:
             self.told.emit("Close the lesson to open this η in the explorer.")
         else:
             self.handed.emit(explored_at(scene, x if plot == "theory" else eta_at(scene, x)))
@@ -88,7 +86,7 @@ class TrainWorkspace(Workspace):
     def figure_spec(self, scene: TrainScene, result: Trained) -> FigureSpec:
         assert result.study is not None
         study = replace(result.study, scene=scene)
-        return train_figure(study, scene_json(scene), concealed=self.store.concealed)
+        return train_figure(study, scene_json(scene))
 
     def exportable(self) -> Exportable | None:
         return super().exportable() if self.store.result.study else None

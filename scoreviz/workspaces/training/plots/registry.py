@@ -9,7 +9,7 @@ from scoreviz.core.view import View
 from scoreviz.model.training.result import TrainingResult
 from scoreviz.model.training.scene import TrainScene
 from scoreviz.plotting.markers import note
-from scoreviz.plotting.marks import Cell, Label, Mark, Plot
+from scoreviz.plotting.marks import Cell, Plot
 from scoreviz.plotting.registry import Grip, PlotKind, PlotRegistry
 from scoreviz.plotting.spacing import Spacing
 from scoreviz.workspaces.training.plots import error_plots, fit_plots
@@ -44,17 +44,10 @@ _EMPTY = {
 }
 
 
-def plots_of(scene: TrainScene, shown: Pictured, *, concealed: bool = False) -> list[Plot]:
-    plots = TRAIN_PLOTS.plots(scene, shown)
-    return [_concealed(plot) for plot in plots] if concealed else plots
-
-
-def shown_plots(
-    study: TrainingResult, step: int | None, progress: Progress, *, concealed: bool = False
-) -> list[Plot]:
+def shown_plots(study: TrainingResult, step: int | None, progress: Progress) -> list[Plot]:
     """The plots of a study's scene at this step, after every further fit that they need."""
     found = Extras.for_plots(study.scene.shown, study, progress)
-    return plots_of(study.scene, Pictured.at(study, found, step), concealed=concealed)
+    return TRAIN_PLOTS.plots(study.scene, Pictured.at(study, found, step))
 
 
 def empty_plots(scene: TrainScene, words: str) -> list[Plot]:
@@ -68,15 +61,6 @@ def empty_plots(scene: TrainScene, words: str) -> list[Plot]:
         )
         for name in scene.shown
     ]
-
-
-def _concealed(plot: Plot) -> Plot:
-    """The curves and their names, without the remarks that could answer a question."""
-
-    def unremarked(marks: tuple[Mark, ...]) -> tuple[Mark, ...]:
-        return tuple(mark for mark in marks if not isinstance(mark, Label) or mark.along)
-
-    return replace(plot, still=unremarked(plot.still), moving=unremarked(plot.moving))
 
 
 def last_step(study: TrainingResult) -> int:

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QDoubleSpinBox, QLineEdit
 
 from helpers.driver import CONTROL, LEFT, text_of
 from scoreviz.core.progress import Progress
+from scoreviz.lessons.step import Step
 from scoreviz.model.multiclass.catalogue import CLASS_LOSSES
 from scoreviz.plotting.export.page import parse_page
 
@@ -187,7 +188,7 @@ def test_the_film_is_exported(app, tmp_path):
 
 
 def test_an_open_question_hides_the_answers(app):
-    app.store.conceal(True)
+    app.store.hide(Step("", "", app.scene).hidden_parts(asking=True))
     assert "0.783" not in app.text and "1.657" not in app.text
     labels = [label for name in app.scene.shown for label in app.labels(name)]
     assert not any("reported" in label or "0.78" in label for label in labels)

@@ -14,6 +14,7 @@ from scipy.special import expit
 import scoreviz
 from helpers.driver import CONTROL, text_of
 from scoreviz.core.progress import Progress
+from scoreviz.lessons.step import Step
 from scoreviz.model.training.demonstrations import FIRST_SCENE
 from scoreviz.plotting.export.page import parse_page
 from scoreviz.plotting.marks import Scatter, drawable
@@ -182,7 +183,7 @@ def test_a_demonstration_and_a_second_loss(train):
 
 
 def test_a_question_conceals_the_findings(train):
-    train.store.conceal(True)
+    train.store.hide(Step("", "", train.scene).hidden_parts(asking=True))
     assert "Your turn" in said(train) and "%" not in said(train)
     train.drag("score", (1, 0))
     assert train.scene.kind == "train"
