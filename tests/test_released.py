@@ -91,7 +91,7 @@ def test_defaults():
         ("--formula exp(-t)", {"formula": "exp(-t)"}, {"formula": "exp(-t)"}),
         ("--formula -log(sigmoid(t))", {"formula": "-log(sigmoid(t))"}, {}),
         ("--link probit:scale=2,offset=1", {"link": "probit:scale=2,offset=1"}, {}),
-        ("--compare exponential", {"compare": "exponential"}, {"compare": "exponential"}),
+        ("--compare exponential", {"compare": "exponential"}, {"compare": ["exponential"]}),
         ("--weight 1e6", {"weight": 1e6}, {"weight": "1000000"}),
         ("--threshold 0.75", {"threshold": 0.75}, {"threshold": "0.75"}),
         ("--probe -1/2", {"probe": -0.5}, {"probe": -0.5}),
@@ -99,13 +99,13 @@ def test_defaults():
         ("--plot psi", {"plot": "psi"}, {"plots": ["psi"]}),
         ("--plot risk --plot psi", {"plots": ["risk", "psi"]}, {"plots": ["risk", "psi"]}),
         ("--zoom risk=-1,2,0,3", {"zoom": {"risk": (-1, 2, 0, 3)}}, {}),
-        ("", {"formula": None, "compare": None, "probe": None}, {"compare": None}),
+        ("", {"formula": None, "compare": None, "probe": None}, {"compare": []}),
     ],
 )
 def test_each_option_as_a_flag_and_a_keyword(run, tmp_path, flags, keywords, saved):
     printed = json.loads(run("explain", "--json", *flags.split())[1])
     assert printed == scoreviz.explain(**keywords).to_dict()
-    assert saved_scene(run, tmp_path, *flags.split()).items() >= (saved | {"format": 1}).items()
+    assert saved_scene(run, tmp_path, *flags.split()).items() >= (saved | {"format": 2}).items()
 
 
 @pytest.mark.parametrize(
@@ -293,6 +293,7 @@ def test_widget_names(app):
 def test_a_format_1_scene_opens_whole(run, tmp_path):
     written = json.loads(SCENE.read_text(encoding="utf-8"))
     stood_in_for = written.pop("loss")
+    written |= {"format": 2, "kind": "explore", "compare": [written["compare"]]}
     assert saved_scene(run, tmp_path, "--scene", SCENE).items() >= written.items()
     assert scoreviz.explain(scene=SCENE).loss == written["formula"]
     assert scoreviz.explain(scene=SCENE, formula=None).loss == stood_in_for

@@ -11,14 +11,13 @@ from scoreviz.core.numbers import exact_text
 from scoreviz.model.losses.choice import Formula, as_option
 from scoreviz.model.losses.typed_options import TYPED_OPTIONS
 from scoreviz.model.scene import Scene
-from scoreviz.model.specs import Spec, in_format_1, parse_loss
+from scoreviz.model.specs import parse_loss
 from scoreviz.scenes.kind import kind_named
 from scoreviz.workspaces.explore.plots.registry import PLOTS
 
 NEWEST_FORMAT = 2
 LARGEST = 64_000  # bytes
 _EXPLORE = Scene.kind  # the only kind of scene in format 1
-_FORMAT_1_PLOTS = {"risk", "link", "minimizer", "recovery", "loss", "bayes_risk", "psi"}
 
 
 def options_of(scene: Scene) -> dict[str, Any]:
@@ -44,26 +43,10 @@ def _loss_options(scene: Scene) -> dict[str, object]:
     return as_option(scene.loss)
 
 
-def _fits_format_1(scene: Scene) -> bool:
-    if isinstance(scene.loss, Formula) and not scene.loss.basic:
-        return False
-    if scene.precision or not _FORMAT_1_PLOTS.issuperset(scene.named_plots):
-        return False
-    chosen = (scene.loss, scene.link, *scene.compare)
-    named = not any(isinstance(choice, Formula) for choice in scene.compare)
-    known = all(map(in_format_1, (c for c in chosen if isinstance(c, Spec))))
-    return named and known and len(scene.compare) <= 1 and not scene.log
-
-
 def scene_json(scene: BaseScene) -> str:
-    """In the oldest format that holds the scene, so that as many releases as can will open it."""
+    """Return the content of the scene's file, in the newest format."""
     options = kind_named(scene.kind).options_of(scene)
-    if isinstance(scene, Scene) and _fits_format_1(scene):
-        del options["log"]
-        document = {"format": 1} | options | {"compare": next(iter(options["compare"]), None)}
-    else:
-        document = {"format": 2, "kind": scene.kind} | options
-    return json.dumps(document, indent=2) + "\n"
+    return json.dumps({"format": NEWEST_FORMAT, "kind": scene.kind} | options, indent=2) + "\n"
 
 
 def _explorer_scene(options: dict[str, Any], typed: bool) -> Scene:

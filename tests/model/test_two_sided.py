@@ -182,17 +182,17 @@ def test_the_loss_plot_shows_both_sides_and_psi_says_why_it_is_empty():
 
 
 @pytest.mark.parametrize(
-    ("options", "number"),
+    "options",
     [
-        ({"loss": "focal:gamma=2", "link": "dwd:q=2,scale=3", "compare": "focal:gamma=1"}, 1),
-        ({"loss": "focal:alpha=0.25"}, 2),
-        ({"loss": "brier"}, 2),
-        ({"link": "cloglog"}, 2),
-        ({"link": "focal:alpha=0.5"}, 2),
-        ({"compare": "least_squares"}, 2),
+        {"loss": "focal:gamma=2", "link": "dwd:q=2,scale=3", "compare": "focal:gamma=1"},
+        {"loss": "focal:alpha=0.25"},
+        {"loss": "brier"},
+        {"link": "cloglog"},
+        {"link": "focal:alpha=0.5"},
+        {"compare": "least_squares"},
     ],
 )
-def test_only_what_format_1_knows_is_written_in_it(options, number):
+def test_every_loss_and_link_is_written_in_the_newest_format(options):
     scene = Scene().changed(**options)
-    assert json.loads(written := scene_json(scene))["format"] == number
+    assert json.loads(written := scene_json(scene))["format"] == 2
     assert parse_scene(written) == scene
