@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,7 @@ _PACKAGES = (
     "libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-xkb1 libxkbcommon-x11-0"
 )
 _WITHOUT_WINDOW = "'scoreviz explain' and 'scoreviz export' need no window."
+_BINDING = "PYQTGRAPH_QT_LIB"
 _OURS = "started_by_scoreviz"
 # Held, because the garbage collector could destroy a window in the middle of an event.
 _windows: set["QMainWindow"] = set()
@@ -96,13 +98,37 @@ def _run(application: "QApplication", window: "QMainWindow") -> None:
         signal.signal(signal.SIGINT, usual)
 
 
+def _refuse_other_qt() -> None:
+    """Raise `InputError` if another Qt binding is loaded, since two in one process crash it."""
+    for binding in ("PyQt6", "PyQt5", "PySide2"):
+        if f"{binding}.QtCore" in sys.modules:
+            raise InputError(
+                f"The window needs PySide6, which cannot share a process with {binding}: "
+                f"open it from a program that has not loaded {binding}."
+            )
+
+
+def _import_pyqtgraph() -> None:
+    """Import pyqtgraph with PySide6, whichever binding it would have chosen by itself."""
+    chosen = os.environ.get(_BINDING)
+    os.environ[_BINDING] = "PySide6"
+    try:
+        import_module("pyqtgraph")
+    finally:
+        del os.environ[_BINDING]
+        if chosen is not None:
+            os.environ[_BINDING] = chosen
+
+
 def _application() -> "QApplication":
+    _refuse_other_qt()
     try:  # before pyqtgraph, which would report a missing library as a missing Qt
         from PySide6.QtCore import Qt, QtMsgType, qInstallMessageHandler
         from PySide6.QtGui import QFontDatabase
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
         raise InputError(f"Qt could not be loaded ({error}). {_PACKAGES}") from None
+    _import_pyqtgraph()
     if isinstance(running := QApplication.instance(), QApplication):
         return running
     screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")

@@ -10,8 +10,8 @@ from matplotlib.transforms import Bbox
 
 from helpers.scores import sample
 from scoreviz.core.progress import Progress
-from scoreviz.gui.canvas.brush import Brush
 from scoreviz.gui.canvas.plot_grid import type_size
+from scoreviz.gui.canvas.style import CanvasStyle
 from scoreviz.gui.look.theme import body_font
 from scoreviz.model.analysis import analyze
 from scoreviz.model.calibration.verdict import judge
@@ -66,14 +66,14 @@ SCENES = {
 
 
 @cache
-def brush(em):
-    return Brush(LIGHT, body_font(), em)
+def canvas_style(em):
+    return CanvasStyle(LIGHT, body_font(), em)
 
 
 def on_screen(plots, size, large):
     boxes = cells(plots, *size)
     em = min(type_size(box.width, box.height, Type.BODY_PIXELS, large=large) for box in boxes)
-    boxes, measure = [Box(*(side / em for side in box)) for box in boxes], brush(em).measure
+    boxes, measure = [Box(*(side / em for side in box)) for box in boxes], canvas_style(em).measure
     frames = lined_up(plots, boxes, measure, ["1"] * len(plots))
     return [(plot, frame.axes, measure) for plot, frame in zip(plots, frames, strict=True)]
 

@@ -1,5 +1,1 @@
-"""Plots on screen."""
-
-from scoreviz.gui.canvas.quick_import import import_pyqtgraph
-
-import_pyqtgraph()
+"""Shows plots in the window with pyqtgraph, and handles the mouse and keys on them."""

@@ -1,10 +1,10 @@
-"""The small buttons in a plot's corner. They paint themselves, to match the plot's type."""
+"""The small buttons in a plot's corner. They paint themselves, to match the plot's font."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
-from scoreviz.gui.canvas.brush import Brush
+from scoreviz.gui.canvas.style import CanvasStyle
 from scoreviz.plotting.style import Space, blend
 
 _HEIGHT, _PADDING = 1.55, 0.55  # ems
@@ -12,11 +12,11 @@ _TINT = 0.14
 
 
 class CornerButton(QAbstractButton):
-    """Muted text, outlined under the pointer, tinted when checked and filled when `urged`."""
+    """Shows muted text. It is outlined on hover, tinted if checked and filled if `urged`."""
 
-    def __init__(self, parent: QWidget, words: str, purpose: str) -> None:
+    def __init__(self, parent: QWidget, text: str, purpose: str) -> None:
         super().__init__(parent)
-        self.setText(words)
+        self.setText(text)
         self.setToolTip(purpose)
         self.setAccessibleName(purpose)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the plot's own keys do the same
@@ -24,31 +24,32 @@ class CornerButton(QAbstractButton):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.hide()
         self.urged = False
-        self._brush: Brush | None = None
+        self._style: CanvasStyle | None = None
 
-    def dress(self, brush: Brush) -> None:
-        self._brush, height = brush, round(_HEIGHT * brush.em)
-        words = QFontMetrics(brush.small).horizontalAdvance(self.text())
-        self.resize(max(words + round(2 * _PADDING * brush.em), height), height)
+    def set_style(self, style: CanvasStyle) -> None:
+        """Take the plot's colours and font, and resize to fit the text."""
+        self._style, height = style, round(_HEIGHT * style.em)
+        width = QFontMetrics(style.small).horizontalAdvance(self.text())
+        self.resize(max(width + round(2 * _PADDING * style.em), height), height)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._brush is None:
+        if self._style is None:
             return
-        theme = self._brush.theme
-        ground, ink = theme.background, theme.muted
+        theme = self._style.theme
+        fill, colour = theme.background, theme.muted
         if self.isChecked():
-            ground, ink = blend(theme.background, theme.blue, _TINT), theme.blue
+            fill, colour = blend(theme.background, theme.blue, _TINT), theme.blue
         elif self.urged:
-            ground, ink = theme.blue, theme.background
+            fill, colour = theme.blue, theme.background
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setBrush(QColor(ground))
-            painter.setPen(QColor(theme.blue if self.underMouse() or self.hasFocus() else ground))
+            painter.setBrush(QColor(fill))
+            painter.setPen(QColor(theme.blue if self.underMouse() or self.hasFocus() else fill))
             face = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
             painter.drawRoundedRect(face, Space.RADIUS, Space.RADIUS)
-            painter.setPen(QPen(QColor(ink), 1.4))
-            painter.setFont(self._brush.small)
+            painter.setPen(QPen(QColor(colour), 1.4))
+            painter.setFont(self._style.small)
             self.paint_face(painter)
 
     def paint_face(self, painter: QPainter) -> None:
@@ -56,6 +57,8 @@ class CornerButton(QAbstractButton):
 
 
 class EnlargeButton(CornerButton):
+    """Shows four corner brackets in place of text."""
+
     def paint_face(self, painter: QPainter) -> None:
         far, near = 0.24 * self.height(), 0.09 * self.height()
         painter.translate(QRectF(self.rect()).center())

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.view import View
-from scoreviz.gui.canvas.brush import Brush
 from scoreviz.gui.canvas.plot_view import PlotView
+from scoreviz.gui.canvas.style import CanvasStyle
 from scoreviz.gui.look.theme import body_font, current_theme
 from scoreviz.gui.store import Store
 from scoreviz.plotting.layout.frame import Box, Frame
@@ -64,7 +64,7 @@ class PlotGrid(QWidget, Generic[SceneT]):
         self._store, self.registry, self.prefix = store, registry, prefix
         self.views: dict[str, PlotView] = {}
         self._arranged_for: object = None
-        self._brush: Brush | None = None
+        self._style: CanvasStyle | None = None
         self._frames: list[Frame] = []
         self._large_type = False
         store.edited.connect(self._note_zooms)
@@ -96,10 +96,10 @@ class PlotGrid(QWidget, Generic[SceneT]):
         if state != self._arranged_for:
             self._arranged_for = state
             self._arrange()
-        assert self._brush is not None
+        assert self._style is not None
         for plot, frame in zip(self._plots, self._frames, strict=True):
             self.views[plot.name].reads_out = not self._store.hidden_parts.answers
-            self.views[plot.name].show_plot(plot, self._brush, frame)
+            self.views[plot.name].show_plot(plot, self._style, frame)
         shown = {plot.name for plot in self._plots}
         for name, view in self.views.items():
             if view.isHidden() == (name in shown):
@@ -170,11 +170,11 @@ class PlotGrid(QWidget, Generic[SceneT]):
         ]
         usual, theme = max(self.fontInfo().pixelSize(), Type.BODY_PIXELS), current_theme()
         em = min(type_size(box.width, box.height, usual, large=self._large_type) for box in boxes)
-        if self._brush is None or (self._brush.theme, self._brush.em) != (theme, em):
-            self._brush = Brush(theme, body_font(), em)
+        if self._style is None or (self._style.theme, self._style.em) != (theme, em):
+            self._style = CanvasStyle(theme, body_font(), em)
         in_ems = [Box(p.x() / em, p.y() / em, p.width() / em, p.height() / em) for p in places]
         numbers = [str(index + 1) if len(plots) > 1 else "" for index in range(len(plots))]
-        self._frames = lined_up(plots, in_ems, self._brush.measure, numbers)
+        self._frames = lined_up(plots, in_ems, self._style.measure, numbers)
         for plot, place in zip(plots, places, strict=True):
             self.views[plot.name].setGeometry(place)
 

@@ -1,8 +1,11 @@
-"""A canvas that answers the mouse and keys: drag, hover, zoom and pan."""
+"""Adds the mouse and keys to a canvas: dragging, hovering, zooming and panning."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
+import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
@@ -10,20 +13,20 @@ from PySide6.QtGui import (
     QFocusEvent,
     QKeyEvent,
     QMouseEvent,
-    QPainter,
     QPen,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QGraphicsPathItem
 
 from scoreviz.core.view import View
 from scoreviz.gui.canvas.buttons import CornerButton, EnlargeButton
 from scoreviz.gui.canvas.canvas import Canvas
+from scoreviz.gui.canvas.items import ReadoutItem, rounded
 from scoreviz.gui.widgets.gesture import Burst
 from scoreviz.notation.text import number
-from scoreviz.plotting.layout.navigation import CurvePoint, middle, nearest_point, panned, zoomed
-from scoreviz.plotting.mark_style import style_of
+from scoreviz.plotting.layout.navigation import CurvePoint, nearest_point
 from scoreviz.plotting.marks import Plot, Point
+from scoreviz.plotting.scale import flat_view, true_view
 from scoreviz.plotting.style import Space
 
 _Key = Qt.Key
@@ -33,11 +36,18 @@ _ARROWS = {
     _Key.Key_Up: (0, 1),
     _Key.Key_Down: (0, -1),
 }
+_FRONT = 1e6  # the depth of items that lie over every mark
 _GRIP = 0.9  # ems from a handle, within which a press takes it
 _ZOOMS = {_Key.Key_Plus: 0.8, _Key.Key_Equal: 0.8, _Key.Key_Minus: 1.25}
 
 
 class PlotView(Canvas):
+    """Turns gestures on a plot into signals.
+
+    The ViewBox pans and zooms, and its new range is reported by `view_chosen`. The scene stores
+    that range, so that it can be undone and saved, and the curves are computed again for it.
+    """
+
     # The last argument of these four is the gesture that the change belongs to.
     dragged = Signal(float, float, object, object)  # x, y and the View
     gripped = Signal(int, float, float, object)  # a handle's number, x and y
@@ -68,40 +78,72 @@ class PlotView(Canvas):
         self.log_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.log_button.setVisible(takes_log)
         self.log_button.clicked.connect(self.log_toggled)
-        self._dressed_for: object = None
+        self._buttons_placed_for: object = None
+        self._readout, self._focus_ring = ReadoutItem(), QGraphicsPathItem()
+        for item in (self._readout, self._focus_ring):
+            item.hide()
+            item.setZValue(_FRONT)
+            self.scene().addItem(item)
 
     def set_zoom(self, zoom: View | None) -> None:
+        """Note the zoom that the scene holds, which is None for the automatic view."""
         self._zoom = zoom
         self.reset_button.setVisible(zoom is not None)
 
     @property
     def _as_chosen(self) -> Plot | None:
-        """The plot at the zoom last chosen. The screen may lag, and steps must still add up."""
+        """Return the plot at the latest zoom, so that steps add up even if the screen lags."""
         plot, zoom = self.content, self._zoom
         if plot is None or zoom is None or (plot.log_y and zoom.bottom <= 0):
             return plot
         return replace(plot, view=zoom)
 
+    @contextmanager
+    def _navigating(self, plot: Plot, gesture: object) -> Iterator[pg.ViewBox]:
+        """Yield the ViewBox at this plot's view, and then report the view that it was moved to."""
+        box = self.plotItem.vb
+        self.set_box_range(flat_view(plot.view) if plot.log_y else plot.view)
+        if plot.unit_x:
+            unit = self.coordinates.range_of(View(0, 1, 0, 1))
+            box.setLimits(xMin=unit.left, xMax=unit.right)
+        yield box
+        view = self.coordinates.view_of(*box.viewRange())
+        box.setLimits(xMin=None, xMax=None)
+        self.view_chosen.emit(true_view(view) if plot.log_y else view, gesture)
+        self.set_box_range(self.coordinates.view)  # the scene may refuse the view, or take a while
+
+    def _pan(self, plot: Plot, across: float, up: float, gesture: object) -> None:
+        """Move the view by these fractions of its size."""
+        with self._navigating(plot, gesture) as box:
+            shown = box.viewRect()
+            box.translateBy(x=across * shown.width(), y=up * shown.height())
+
+    def _scale(self, plot: Plot, factor: float, position: QPointF | None = None) -> None:
+        """Scale the view about a position in pixels, or its centre. A factor below 1 zooms in."""
+        centre = None if position is None else self.coordinates.from_pixels.map(position)
+        with self._navigating(plot, self._burst.token()) as box:
+            box.scaleBy((factor, factor), centre)
+
     def _reset(self) -> None:
         self.view_chosen.emit(None, None)
 
-    def _dress_buttons(self, plot: Plot) -> None:
-        """The log button ends the title's row if there is room, and the rest go below the axes."""
-        log, em = self.log_button, self.brush.em
+    def _place_buttons(self, plot: Plot) -> None:
+        """Put the log button after the title if there is room, and the others below the axes."""
+        log, em = self.log_button, self.canvas_style.em
         log.urged = plot.suggests_log
         log.setChecked(plot.log_y)
         log.setText("near 0? try a log axis" if log.urged and not plot.log_y else "log axis")
         for button in (log, self.enlarge_button, self.reset_button):
-            button.dress(self.brush)
+            button.set_style(self.canvas_style)
         right = self.width() - Space.LARGE if plot.diagram else round(self.axes.right())
         foot = self.height() - log.height()
         self.enlarge_button.move(right - self.enlarge_button.width(), foot)
         self.reset_button.move(self.enlarge_button.x() - self.reset_button.width(), foot)
         titles = [text for text in self.frame.texts if text.kind == "title"]
-        taken = em * max((t.x + self.brush.measure(t.text, True) for t in titles), default=0)
+        taken = em * max((t.x + self.canvas_style.measure(t.text, True) for t in titles), default=0)
         if right - log.width() < taken + Space.MEDIUM:
             log.setText("log axis")
-            log.dress(self.brush)
+            log.set_style(self.canvas_style)
         if right - log.width() < taken + Space.SMALL:
             log.move(Space.SMALL, foot)
         else:
@@ -118,13 +160,13 @@ class PlotView(Canvas):
             if isinstance(mark, Point) and mark.handle is not None
             for place in [self.to_screen(mark.x, mark.y)]
         ]
-        return min(gaps)[1] if gaps and min(gaps)[0] <= _GRIP * self.brush.em else None
+        return min(gaps)[1] if gaps and min(gaps)[0] <= _GRIP * self.canvas_style.em else None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if not self.axes.adjusted(-8, -8, 8, 8).contains(event.position()):
             return
-        self._drag, self.hovered = object(), None
-        self.viewport().update()
+        self._drag = object()
+        self._hover(None)
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         self._dragging = event.button() == Qt.MouseButton.LeftButton and not (
             shifted or self.drag_pans
@@ -157,15 +199,14 @@ class PlotView(Canvas):
             moved, start = position - self._pan_from[0], self._pan_from[1]
             if not moved.isNull() or plot.view != start.view:
                 across, up = -moved.x() / self.axes.width(), moved.y() / self.axes.height()
-                self.view_chosen.emit(panned(start, across, up), self._drag)
+                self._pan(start, across, up, self._drag)
         else:
             inside = self.axes.contains(position)
             on_handle = self._handle_at(position) is not None
             readable = inside and self.reads_out and not on_handle
-            self.hovered = nearest_point(plot, *self.to_data(position)) if readable else None
+            self._hover(nearest_point(plot, *self.to_data(position)) if readable else None)
             cursor = Qt.CursorShape.CrossCursor if inside else Qt.CursorShape.ArrowCursor
             self.viewport().setCursor(Qt.CursorShape.OpenHandCursor if on_handle else cursor)
-            self.viewport().update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         place = self._pressed_at if self._held is None else None
@@ -180,17 +221,16 @@ class PlotView(Canvas):
             self.enlarge_toggled.emit()
 
     def leaveEvent(self, event: QEvent) -> None:
-        self.hovered = None
+        self._hover(None)
         self.enlarge_button.setVisible(self.hasFocus())
-        self.viewport().update()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         self.enlarge_button.show()
-        self.viewport().update()
+        self._focus_ring.show()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self.enlarge_button.setVisible(self.underMouse())
-        self.viewport().update()
+        self._focus_ring.hide()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         return bool(self.parentWidget().focusNextPrevChild(forward))
@@ -198,19 +238,17 @@ class PlotView(Canvas):
     def wheelEvent(self, event: QWheelEvent) -> None:
         if (plot := self._as_chosen) and event.angleDelta().y():
             factor = 0.85 ** max(-5, min(event.angleDelta().y() / 120, 5))
-            view = zoomed(plot, *self.to_data(event.position()), factor)
-            self.view_chosen.emit(view, self._burst.token())
+            self._scale(plot, factor, event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         plot, key = self._as_chosen, _Key(event.key())
         if plot and key in _ARROWS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             across, up = _ARROWS[key]
-            self.view_chosen.emit(panned(plot, across / 10, up / 10), self._burst.token())
+            self._pan(plot, across / 10, up / 10, self._burst.token())
         elif plot and key in _ARROWS:
             self.nudged.emit(*_ARROWS[key], plot.view, self._burst.token())
         elif plot and key in _ZOOMS:
-            view = zoomed(plot, *middle(plot), _ZOOMS[key])
-            self.view_chosen.emit(view, self._burst.token())
+            self._scale(plot, _ZOOMS[key])
         elif key == _Key.Key_Home:
             self._reset()
         elif key in (_Key.Key_Return, _Key.Key_Enter):
@@ -219,34 +257,28 @@ class PlotView(Canvas):
             event.ignore()
 
     def refresh(self) -> None:
-        if self.hovered:  # its value may no longer be on the curve
-            self.hovered = None
-            self.viewport().update()
+        self._hover(None)  # its value may no longer be on the curve
         super().refresh()
         if (plot := self.content) and self.isVisible():
-            state = self.brush, self.frame, plot.log_y, plot.suggests_log
-            if state != self._dressed_for:
-                self._dressed_for = state
-                self._dress_buttons(plot)
+            state = self.canvas_style, self.frame, self.size(), plot.log_y, plot.suggests_log
+            if state != self._buttons_placed_for:
+                self._buttons_placed_for = state
+                self._place_buttons(plot)
+                edge = QRectF(self.rect()).adjusted(1.5, 1.5, -1.5, -1.5)
+                self._focus_ring.setPen(QPen(QColor(self.canvas_style.theme.blue), 1))
+                self._focus_ring.setPath(rounded(edge, 4))
 
     def hover_text(self) -> str:
+        """Return the name and value of the curve under the pointer, or an empty string."""
         if self.hovered is None or (plot := self.content) is None:
             return ""
         curve, x, y = self.hovered
         x, y = float(plot.x_spacing.values(x)), float(plot.y_spacing.values(y))
         return f"{curve.name}: {number(y)} at {number(x)}"
 
-    def paint_overlay(self, painter: QPainter) -> None:
-        super().paint_overlay(painter)
-        if self.hovered is None:
-            return
-        brush, words = self.brush, self.hover_text()
-        spot, em = self.to_screen(self.hovered.x, self.hovered.y), brush.em
-        bubble = QRectF(0, 0, (brush.measure(words, False) + 1) * em, 1.7 * em)
-        left = min(max(spot.x() - bubble.width() / 2, 2), self.width() - bubble.width() - 2)
-        bubble.moveTopLeft(QPointF(left, spot.y() - 2.6 * em))
-        painter.setPen(QPen(QColor(style_of(brush.theme, self.hovered.curve.role).colour), 1.2))
-        painter.setBrush(QColor(brush.theme.background))
-        painter.drawEllipse(spot, 0.3 * em, 0.3 * em)
-        painter.drawRoundedRect(bubble, 4, 4)
-        brush.write(painter, left / em + 0.5, bubble.center().y() / em, words, brush.theme.text)
+    def _hover(self, point: CurvePoint | None) -> None:
+        self.hovered = point
+        self._readout.setVisible(point is not None)
+        if point is not None:
+            spot = self.to_screen(point.x, point.y)
+            self._readout.display(self.hover_text(), point.curve, spot, self.canvas_style)

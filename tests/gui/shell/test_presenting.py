@@ -25,7 +25,9 @@ def assert_fills(app, share):
         QApplication.processEvents()
     assert not any(bar.isVisible() for bar in app.window.findChildren(QScrollBar))
     for name in app.scene.shown:
-        assert app.plot(name).axes.height() >= share * HEIGHT and app.plot(name).brush.em >= 17
+        assert (
+            app.plot(name).axes.height() >= share * HEIGHT and app.plot(name).canvas_style.em >= 17
+        )
 
 
 @pytest.mark.parametrize("options", [{"loss": "exponential"}, {"loss": "dwd", "weight": 3}])

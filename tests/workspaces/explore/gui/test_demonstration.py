@@ -33,14 +33,14 @@ def test_play_is_one_undo_step_and_yields_to_the_user(app):
 
 
 def test_presentation_mode_is_driven_by_keys(app):
-    usual = app.plot("risk").brush.em
+    usual = app.plot("risk").canvas_style.em
     app.press(Key.Key_F5)
     app.wait(app.window.isFullScreen)
     assert not app["eta"].isVisible() and not app.window.menuBar().isVisible()
     for key in (Key.Key_Down, Key.Key_L, Key.Key_Right, Key.Key_2):
         app.press(key)
     assert "0.760" in app.status and "exponential loss\nlogistic link" in text_of(app["footer"])
-    app.wait(lambda: app.plot("link").brush.em > 1.7 * usual)
+    app.wait(lambda: app.plot("link").canvas_style.em > 1.7 * usual)
     app.press(Key.Key_M)
     assert "Link matches" in app.status
     app.press(Key.Key_Space)
