@@ -9,9 +9,8 @@ import shlex
 import pytest
 
 from helpers.driver import text_of
-from scoreviz import InputError, explain, explain_classes
+from scoreviz import InputError, explain, explain_classes, train
 from scoreviz.app.cli import main
-from scoreviz.model import training as train
 from scoreviz.notation import text
 from scoreviz.workspaces.training.summary import amount, percent
 

@@ -69,8 +69,8 @@ def test_refusals_take_one_line_and_write_nothing(run, tmp_path, monkeypatch, fl
     assert not list(tmp_path.iterdir())
 
 
-def test_the_package_train_never_hides_the_function():
-    code = "import scoreviz, scoreviz.train.study; assert callable(scoreviz.train)"
+def test_no_package_hides_the_function_train():
+    code = "import scoreviz.workspaces.training.command; assert callable(scoreviz.train)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
