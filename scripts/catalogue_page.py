@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.properties import sign_change
-from scoreviz.model.posterior import Posterior
+from scoreviz.model.minimizer import Posterior
 from scoreviz.model.specs import STANDARD_LINKS, build_loss, catalogue_specs
 from scoreviz.notation import text
 
@@ -21,7 +21,7 @@ def page():
     losses = {str(spec): build_loss(spec) for spec in catalogue_specs()}
     plain, answer = text.formula_plain, {True: "yes", False: "no"}
     formulas = [
-        [f"`{name}`", plain(loss.formula), plain(loss.best_formula) or "found numerically"]
+        [f"`{name}`", plain(loss.formula), plain(loss.minimizer_formula) or "found numerically"]
         for name, loss in losses.items()
         if loss.symmetric
     ]
@@ -29,7 +29,7 @@ def page():
         [
             f"`{name}`",
             *(plain(side.formula) for side in loss.sides),
-            plain(loss.best_formula) or "found numerically",
+            plain(loss.minimizer_formula) or "found numerically",
             text.probability(change) if (change := sign_change(loss)) else "never",
         ]
         for name, loss in losses.items()

@@ -13,8 +13,7 @@ from scoreviz.gui.section import FoldedSection, StoreT
 from scoreviz.gui.widgets.basic import column, row, scroll_to
 from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.gui.widgets.inputs.pickers import LossPicker
-from scoreviz.model.losses.choice import Formula, LossChoice
-from scoreviz.model.losses.suggestion import another_loss, unused_like
+from scoreviz.model.loss_choice import Formula, LossChoice, another_loss, unused_like
 from scoreviz.plotting.mark_style import role_of, style_of
 from scoreviz.plotting.marks import AnyRole, Role
 from scoreviz.plotting.style import Space

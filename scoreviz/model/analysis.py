@@ -9,13 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoreviz.core.progress import Progress
 from scoreviz.model.formula.arrays import step_by_step
+from scoreviz.model.formula.draft import draft_loss
 from scoreviz.model.links.rounding import Precision, reported_by
-from scoreviz.model.loss_link_pair import LossLinkPair, Objective, make_pair, readings
-from scoreviz.model.losses.choice import Formula, LossChoice, in_compared, loss_for, read_formula
+from scoreviz.model.loss_choice import Formula, LossChoice, in_compared, loss_for, read_formula
+from scoreviz.model.loss_link_pair import LossLinkPair, Objective, make_pair, reported_ranges
+from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import Minimizer, Optimum
 from scoreviz.model.scene import Scene
+from scoreviz.model.specs import Spec, link_parameters
 
 Solve = Callable[[LossChoice], Loss]
 
@@ -31,7 +35,7 @@ class ReportedProbability(NamedTuple):
         return self.low if self.low == self.high and math.isfinite(self.low) else None
 
 
-class Stepwise(NamedTuple):
+class RoundedLosses(NamedTuple):
     """What each class pays when a typed formula is worked step by step. It may be ∞ or NaN."""
 
     precision: Precision
@@ -44,7 +48,7 @@ class Probe(NamedTuple):
     risk: float  # infinite past float64's range
     slope: float | None  # None at a kink or a jump
     probability: float | None
-    stepwise: Stepwise | None = None  # for a typed loss in a precision
+    stepwise: RoundedLosses | None = None  # for a typed loss in a precision
 
 
 class ComparedLoss(NamedTuple):
@@ -65,8 +69,8 @@ class Analysis:
     pair: LossLinkPair
     minimizer: Minimizer
     min_risk: float
-    reading: ReportedProbability | None  # None without a link; rounded to the scene's precision
-    rivals: tuple[ComparedLoss, ...]
+    reported: ReportedProbability | None  # None without a link; rounded to the scene's precision
+    compared: tuple[ComparedLoss, ...]
 
     @property
     def loss(self) -> Loss:
@@ -77,12 +81,12 @@ class Analysis:
         """The same without the scene's precision, so that rounding is not blamed on the link."""
         if self.scene.precision is None:
             return self
-        reading = read(self.pair, self.scene.eta, self.minimizer)
-        return replace(self, scene=replace(self.scene, precision=None), reading=reading)
+        reported = reported_probability(self.pair, self.scene.eta, self.minimizer)
+        return replace(self, scene=replace(self.scene, precision=None), reported=reported)
 
     @property
     def probability(self) -> float | None:
-        return self.reading.value if self.reading else None
+        return self.reported.value if self.reported else None
 
     @property
     def error(self) -> float | None:
@@ -113,33 +117,33 @@ class Analysis:
         return Probe(
             score,
             self.loss.risk(positive, negative, score),
-            self.loss.risk_slope(positive, negative, score),
+            self.loss.risk_derivative(positive, negative, score),
             None if np.isnan(probability) else probability,
             _stepwise(self.scene, score),
         )
 
 
-def _stepwise(scene: Scene, score: float) -> Stepwise | None:
+def _stepwise(scene: Scene, score: float) -> RoundedLosses | None:
     if scene.precision is None or not isinstance(scene.loss, Formula):
         return None
     sides, dtype = read_formula(scene.loss), scene.precision.dtype
     negative = (sides.positive, -score) if sides.negative is None else (sides.negative, score)
     paid = step_by_step(sides.positive, score, dtype), step_by_step(*negative, dtype)
-    return Stepwise(scene.precision, *paid)
+    return RoundedLosses(scene.precision, *paid)
 
 
-def read(
+def reported_probability(
     pair: LossLinkPair, eta: Fraction, minimizer: Minimizer, precision: Precision | None = None
 ) -> ReportedProbability | None:
     if pair.link is None:
         return None
     if pair.matched and precision is None:  # going through a rounded t* would only lose digits of η
         return ReportedProbability(float(eta), float(eta))
-    low, high = readings(pair.link, [minimizer], precision)
+    low, high = reported_ranges(pair.link, [minimizer], precision)
     return ReportedProbability(float(low[0]), float(high[0]))
 
 
-def _rival(choice: LossChoice, scene: Scene, solve: Solve) -> ComparedLoss:
+def _compared_loss(choice: LossChoice, scene: Scene, solve: Solve) -> ComparedLoss:
     with in_compared(choice) if isinstance(choice, Formula) else nullcontext():
         pair = make_pair(solve(choice), scene.link, scene.weight, scene.threshold)
         return ComparedLoss(choice, pair, pair.objective.optimum(scene.eta))
@@ -148,6 +152,38 @@ def _rival(choice: LossChoice, scene: Scene, solve: Solve) -> ComparedLoss:
 def analyze(scene: Scene, solve: Solve = loss_for) -> Analysis:
     pair = make_pair(solve(scene.loss), scene.link, scene.weight, scene.threshold)
     minimizer, min_risk = pair.objective.optimum(scene.eta)
-    rivals = tuple(_rival(choice, scene, solve) for choice in scene.compare)
-    reading = read(pair, scene.eta, minimizer, scene.precision)
-    return Analysis(scene, pair, minimizer, min_risk, reading, rivals)
+    compared = tuple(_compared_loss(choice, scene, solve) for choice in scene.compare)
+    reported = reported_probability(pair, scene.eta, minimizer, scene.precision)
+    return Analysis(scene, pair, minimizer, min_risk, reported, compared)
+
+
+def draft_analysis(scene: Scene, verified: Analysis) -> Analysis | None:
+    """None if no parameter differs from the verified scene's, or if a formula itself does."""
+    known: dict[LossChoice, Loss] = {rival.choice: rival.pair.loss for rival in verified.compared}
+    known[verified.scene.loss] = verified.loss
+    kin = {replace(f, settings=()): loss for f, loss in known.items() if isinstance(f, Formula)}
+    moved = [formula for formula in scene.typed if formula not in known]
+    for formula in moved:
+        like = kin.get(replace(formula, settings=()))
+        if (loss := like and draft_loss(read_formula(formula), like)) is None:
+            return None
+        known[formula] = loss
+    return analyze(scene, lambda choice: known.get(choice) or loss_for(choice)) if moved else None
+
+
+class Pairings(NamedTuple):
+    losses: dict[LossChoice, Loss]
+    links: list[Spec]
+    columns: list[list[Analysis]]  # for each link, an analysis of each loss
+
+
+def pairings(scene: Scene, progress: Progress) -> Pairings:
+    """The scene's own loss and link keep their settings; the others have their defaults."""
+    alone = replace(scene, compare=())
+    losses = {name: Spec(name) for name in LOSSES} | {scene.loss.name: scene.loss}
+    links = {name: Spec(name) for name in link_parameters()} | {scene.link.name: scene.link}
+    columns = []
+    for link in links.values():
+        progress.check()
+        columns.append([analyze(replace(alone, loss=loss, link=link)) for loss in losses.values()])
+    return Pairings({each: loss_for(each) for each in losses.values()}, [*links.values()], columns)

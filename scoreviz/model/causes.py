@@ -20,31 +20,31 @@ from scoreviz.model.loss_link_pair import Eta, LossLinkPair, Objective
 from scoreviz.model.minimizer import span
 from scoreviz.model.specs import build_link, split_shift
 
-Choice = Literal["link", "scale", "offset", "weight"]
-Cause = tuple[Choice, ...]  # one choice, or two that all but cancel
-Acting = frozenset[Choice]
+LinkChoice = Literal["link", "scale", "offset", "weight"]
+ErrorCause = tuple[LinkChoice, ...]  # one choice, or two that all but cancel
+ActiveChoices = frozenset[LinkChoice]
 _Item = TypeVar("_Item")
 
 _ETAS = tuple(np.arange(0.005, 1, 0.01).tolist())  # stand for all η, evenly
 _SAME = 1e-9  # of the largest error; two curves this close are one function
 _NEARLY_CANCELLED = 0.1  # what two choices do together, over what the weaker does alone
-_OPPOSED: tuple[Cause, ...] = (("link", "scale"), ("offset", "weight"))
+_OPPOSED: tuple[ErrorCause, ...] = (("link", "scale"), ("offset", "weight"))
 _ROUNDING = 1e-13  # of the error
 
 
-class Share(NamedTuple):
-    cause: Cause
+class ErrorShare(NamedTuple):
+    cause: ErrorCause
     error: float
 
 
-class Causes(NamedTuple):
+class ErrorShares(NamedTuple):
     """The shares, with the one that does most to make the error first.
 
     They add up to the error at this η if `here`. Where that is zero or undefined, they add up to
     the mean absolute error over all η.
     """
 
-    shares: tuple[Share, ...]
+    shares: tuple[ErrorShare, ...]
     here: bool
 
 
@@ -54,23 +54,25 @@ def _subsets(items: Sequence[_Item]) -> Iterator[tuple[_Item, ...]]:
         yield from combinations(items, size)
 
 
-def _shapley(causes: Sequence[Cause], error: Callable[[Acting], float]) -> list[Share]:
+def _shapley(
+    causes: Sequence[ErrorCause], error: Callable[[ActiveChoices], float]
+) -> list[ErrorShare]:
     errors = {
         frozenset(some): error(frozenset().union(*some)) if some else 0.0
         for some in _subsets(causes)
     }
 
-    def share(cause: Cause) -> float:
+    def share(cause: ErrorCause) -> float:
         return sum(
             (errors[others | {cause}] - errors[others]) / math.comb(len(causes) - 1, len(others))
             for others in errors
             if cause not in others
         ) / len(causes)
 
-    return [Share(cause, share(cause)) for cause in causes]
+    return [ErrorShare(cause, share(cause)) for cause in causes]
 
 
-def _ranked(shares: Sequence[Share], total: float) -> tuple[Share, ...]:
+def _ranked(shares: Sequence[ErrorShare], total: float) -> tuple[ErrorShare, ...]:
     acting = [share for share in shares if abs(share.error) >= _ROUNDING * abs(total)]
     return tuple(sorted(acting, key=lambda share: share.error, reverse=total > 0))
 
@@ -90,21 +92,21 @@ class _Mismatch:
         # As q(scale · (t + shift)), an offset that undoes a weight does so at any scale.
         self._scale, self._shift = float(scale), float(offset / scale)
         self._weighted, self._unweighted = pair.objective, Objective(pair.loss, Fraction(1))
-        made: dict[Choice, bool] = {
-            "link": self._chosen.shape != self._own.shape,
+        made: dict[LinkChoice, bool] = {
+            "link": self._chosen.function != self._own.function,
             "scale": scale != 1,
             "offset": offset != 0,
             "weight": pair.objective.weight != 1,
         }
         self._made = [choice for choice in made if made[choice]]
 
-    def errors(self, etas: Sequence[Eta]) -> Callable[[Acting], Floats]:
+    def errors(self, etas: Sequence[Eta]) -> Callable[[ActiveChoices], Floats]:
         """The error at each η, as a function of which choices act."""
         plain = _best_scores(self._unweighted, etas)
         weighted = _best_scores(self._weighted, etas) if "weight" in self._made else plain
         truth = np.array(etas, dtype=np.float64)
 
-        def under(acting: Acting) -> Floats:
+        def under(acting: ActiveChoices) -> Floats:
             scores = weighted if "weight" in acting else plain
             shift = self._shift if "offset" in acting else 0.0
             scale = self._scale if "scale" in acting else 1.0
@@ -115,17 +117,17 @@ class _Mismatch:
         return under
 
     @cached_property
-    def _curves(self) -> dict[Acting, Floats]:
+    def _curves(self) -> dict[ActiveChoices, Floats]:
         under = self.errors(_ETAS)
         curves = {acting: under(acting) for acting in map(frozenset, _subsets(self._made))}
         known = np.isfinite(list(curves.values())).all(axis=0)
         return {acting: curve[known] for acting, curve in curves.items()}
 
-    def _distance(self, first: Acting, second: Acting) -> float:
+    def _distance(self, first: ActiveChoices, second: ActiveChoices) -> float:
         return float(np.abs(self._curves[first] - self._curves[second]).max(initial=0))
 
     @cached_property
-    def causes(self) -> list[Cause]:
+    def causes(self) -> list[ErrorCause]:
         """The fewest choices that give the same error at every η: the rest cancel or do nothing."""
         everything = frozenset(self._made)
         tolerance = _SAME * self._distance(everything, frozenset())
@@ -141,28 +143,28 @@ class _Mismatch:
         alone = [(choice,) for choice in needed if not any(choice in pair for pair in pairs)]
         return [*alone, *pairs]
 
-    def _cancels(self, pair: Cause) -> bool:
+    def _cancels(self, pair: ErrorCause) -> bool:
         weaker = min(self._distance(frozenset([choice]), frozenset()) for choice in pair)
         return self._distance(frozenset(pair), frozenset()) < _NEARLY_CANCELLED * weaker
 
     @cached_property
-    def overall(self) -> Causes:
-        def mean_error(acting: Acting) -> float:
+    def overall(self) -> ErrorShares:
+        def mean_error(acting: ActiveChoices) -> float:
             return float(np.abs(self._curves[acting]).sum()) / len(_ETAS)
 
         shares = _shapley(self.causes, mean_error)
-        return Causes(_ranked(shares, sum(share.error for share in shares)), here=False)
+        return ErrorShares(_ranked(shares, sum(share.error for share in shares)), here=False)
 
-    def at(self, eta: Fraction, error: float) -> Causes:
+    def at(self, eta: Fraction, error: float) -> ErrorShares:
         if len(self.causes) == 1:
-            return Causes((Share(self.causes[0], error),), here=True)
+            return ErrorShares((ErrorShare(self.causes[0], error),), here=True)
         under, everything = self.errors([eta]), frozenset().union(*self.causes)
         shares = _shapley(
             self.causes, lambda acting: error if acting == everything else float(under(acting)[0])
         )
         if not all(math.isfinite(share.error) for share in shares):
             return self.overall
-        return Causes(_ranked(shares, error), here=True)
+        return ErrorShares(_ranked(shares, error), here=True)
 
     @cached_property
     def size_ratio(self) -> float | None:
@@ -174,11 +176,11 @@ class _Mismatch:
 _mismatch = lru_cache(maxsize=32)(_Mismatch)
 
 
-def causes(analysis: Analysis) -> Causes:
+def causes(analysis: Analysis) -> ErrorShares:
     """No shares unless the loss has a link and the chosen one is not it."""
     pair = analysis.pair
     if pair.matching is None or pair.matched:
-        return Causes((), here=True)
+        return ErrorShares((), here=True)
     if not analysis.error:
         return _mismatch(pair).overall
     return _mismatch(pair).at(analysis.scene.eta, analysis.error)

@@ -110,7 +110,7 @@ def weight_function(objective: Objective, etas: Sequence[Eta]) -> Floats:
     return np.where(known, np.where(lost, np.nan if objective.loss.link else 0.0, values), np.nan)
 
 
-class Lack(Enum):
+class NoCostReason(Enum):
     """Why a report has no cost."""
 
     NO_LINK = auto()
@@ -127,38 +127,38 @@ class Cost(NamedTuple):
     excess: float  # over H(η)
 
 
-def _report(analysis: Analysis) -> Fraction | Lack:
+def _report(analysis: Analysis) -> Fraction | NoCostReason:
     """The reported probability, with the digits near 1 that a float loses."""
     link, value = analysis.pair.link, analysis.probability
     if link is None or analysis.loss.link is None:
-        return Lack.NO_LINK
+        return NoCostReason.NO_LINK
     if value is None:
-        single = analysis.reading and analysis.reading.low == analysis.reading.high
-        return Lack.NO_PROBABILITY if single else Lack.NO_REPORT
+        single = analysis.reported and analysis.reported.low == analysis.reported.high
+        return NoCostReason.NO_PROBABILITY if single else NoCostReason.NO_REPORT
     if not 0 <= value <= 1:
-        return Lack.NO_PROBABILITY
+        return NoCostReason.NO_PROBABILITY
     if analysis.scene.precision:
-        return Lack.TOO_NEAR_AN_END if 0 < value < _NEAREST else Fraction(value)
+        return NoCostReason.TOO_NEAR_AN_END if 0 < value < _NEAREST else Fraction(value)
     if analysis.pair.matched:
         return analysis.scene.eta
     best = analysis.minimizer
     score = _stand_in(best) if isinstance(best, ScoreSet) else span(best)[0]
     if -math.inf < min(map(float, link.logs(score))) < math.log(_NEAREST):
-        return Lack.TOO_NEAR_AN_END
-    rest = float(evaluate(link.shape.complement, score))
+        return NoCostReason.TOO_NEAR_AN_END
+    rest = float(evaluate(link.function.complement, score))
     return Fraction(value) if value <= 0.5 else 1 - Fraction(rest)
 
 
-def cost_of(analysis: Analysis) -> Cost | Lack:
+def cost_of(analysis: Analysis) -> Cost | NoCostReason:
     """What the scene's report costs at its η, or why that has no answer."""
     objective, eta, least = analysis.pair.objective, analysis.scene.eta, analysis.min_risk
-    if isinstance(report := _report(analysis), Lack):
+    if isinstance(report := _report(analysis), NoCostReason):
         return report
     tangent, miss, room = tangents(objective, [report]), abs(eta - report), min(eta, 1 - eta)
     if miss <= 1e-12 * room:
         return Cost(report, tangent, least, 0.0)
     if math.isnan(risk := float(tangent.at(eta)[0])):
-        return Lack.KINK if 0 < report < 1 else Lack.TOO_NEAR_AN_END
+        return NoCostReason.KINK if 0 < report < 1 else NoCostReason.TOO_NEAR_AN_END
     excess = max(risk - least, 0.0)
     if miss < _STEP * room and excess < 1e-7 * abs(least):  # the difference has cancelled
         weight = float(weight_function(objective, [(eta + 2 * report) / 3])[0])

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from scoreviz.model.scene import Scene
 
 # Each loss's best score, as a multiple of the log-odds.
-SHARE_OF_LOG_ODDS = {"logistic": Fraction(1), "exponential": Fraction(1, 2)}
-SIMPLE = 12  # the largest numerator or denominator that is written as a fraction
+LOG_ODDS_MULTIPLE = {"logistic": Fraction(1), "exponential": Fraction(1, 2)}
+LARGEST_SIMPLE = 12  # the largest numerator or denominator that is written as a fraction
 
 
 class Log(NamedTuple):
@@ -47,8 +47,11 @@ def logarithm(factor: Fraction, argument: Fraction) -> Log:
 
 
 def exact_values(scene: Scene) -> ExactValues | None:
-    share = SHARE_OF_LOG_ODDS.get(scene.loss.name)
-    simple = max(scene.eta.denominator, scene.weight.numerator, scene.weight.denominator) <= SIMPLE
+    share = LOG_ODDS_MULTIPLE.get(scene.loss.name)
+    simple = (
+        max(scene.eta.denominator, scene.weight.numerator, scene.weight.denominator)
+        <= LARGEST_SIMPLE
+    )
     if share is None or not simple or not 0 < scene.eta < 1:
         return None
     positive, negative = scene.weight * scene.eta, 1 - scene.eta
@@ -58,8 +61,8 @@ def exact_values(scene: Scene) -> ExactValues | None:
         shares = (total,) if odds == 1 else (positive, negative)
         least_risk = tuple(Log(s, total / (s if odds != 1 else positive)) for s in shares)
     reported = None
-    if scene.link.name in SHARE_OF_LOG_ODDS and not scene.link.settings:
-        power = share / SHARE_OF_LOG_ODDS[scene.link.name]
+    if scene.link.name in LOG_ODDS_MULTIPLE and not scene.link.settings:
+        power = share / LOG_ODDS_MULTIPLE[scene.link.name]
         parts = Fraction(odds.numerator), Fraction(odds.denominator)
         first, second = (square_root(p) if power < 1 else Surd(p ** int(power), 1) for p in parts)
         reported = first, second

@@ -34,7 +34,7 @@ def positive_part(t: Floats) -> Floats:
     return np.asarray(np.maximum(t, 0.0))
 
 
-def merged(*samples: ArrayLike) -> Floats:
+def sorted_union(*samples: ArrayLike) -> Floats:
     """The distinct values in order. np.union1d would import numpy.ma, and slow the start."""
     values = np.sort(np.concatenate([np.ravel(each) for each in samples]))
     return np.asarray(values[np.diff(values, prepend=-np.inf) > 0])

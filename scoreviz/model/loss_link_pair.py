@@ -9,20 +9,19 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from scoreviz.model.functions import Floats, merged, sigmoid
+from scoreviz.model.functions import Floats, sigmoid, sorted_union
 from scoreviz.model.links.link import Link
 from scoreviz.model.links.rounding import Precision, reported_by
 from scoreviz.model.losses.loss import Loss
-from scoreviz.model.losses.properties import sign_change, telling_stretch
-from scoreviz.model.minimizer import Minimizer, Optimum, ScoreSet, span
-from scoreviz.model.posterior import Posterior
+from scoreviz.model.losses.properties import recoverable_range, sign_change
+from scoreviz.model.minimizer import Minimizer, Optimum, Posterior, ScoreSet, span
 from scoreviz.model.specs import MATCHED, Spec, build_link
 
 Eta = Fraction | float
 Tendency = Literal["toward_half", "away_from_half", "up", "down", "mixed"]
 
 # Functions are compared at these values of η, which reach 1e-7 from each end.
-_COMPARED = merged(sigmoid(np.linspace(-16, 16, 64)), np.arange(0.005, 1, 0.01))
+_COMPARED = sorted_union(sigmoid(np.linspace(-16, 16, 64)), np.arange(0.005, 1, 0.01))
 _TOLERANCE = 1e-9 * np.minimum(_COMPARED, 1 - _COMPARED) + 1e-13
 
 
@@ -45,14 +44,14 @@ class Objective:
         return None if seen is None else self.eta_seen_as(seen)
 
     @property
-    def telling(self) -> tuple[Fraction, ...]:
+    def recoverable_range(self) -> tuple[Fraction, ...]:
         """The two ends of the stretch of η that a loss without a link can still tell, if any."""
-        stretch = telling_stretch(self.loss) if self.loss.has_link is False else None
+        stretch = recoverable_range(self.loss) if self.loss.has_link is False else None
         return tuple(map(self.eta_seen_as, stretch or ()))
 
     @property
     def matching(self) -> Link | None:
-        return self.loss.link and self.loss.link.undoing(self.weight)
+        return self.loss.link and self.loss.link.unweighted(self.weight)
 
     def class_weights(self, eta: Eta) -> tuple[float, float]:
         return float(self.weight * eta), float(1 - eta)
@@ -86,7 +85,7 @@ def _compared_minimizers(objective: Objective) -> list[Minimizer]:
     return objective.minimizers(_COMPARED.tolist())
 
 
-def readings(
+def reported_ranges(
     link: Link, minimizers: Sequence[Minimizer], precision: Precision | None = None
 ) -> tuple[Floats, Floats]:
     """The lowest and highest value that a link gives each minimizer's scores."""
@@ -133,7 +132,7 @@ class LossLinkPair:
     @cached_property
     def _readings(self) -> tuple[Floats, Floats]:
         assert self.link is not None
-        return readings(self.link, _compared_minimizers(self.objective))
+        return reported_ranges(self.link, _compared_minimizers(self.objective))
 
     @cached_property
     def _errors(self) -> Floats:

@@ -19,7 +19,7 @@ _WIDEST_LOG_ODDS = 36.0  # of the search for η, where no link gives it
 _HALVINGS = 44
 
 
-class Edge(NamedTuple):
+class SaturationPoint(NamedTuple):
     """Where the report reaches one end of [0, 1]."""
 
     end: int  # 0 or 1
@@ -66,7 +66,9 @@ def exact_steps_from(end: int, precision: Precision, link: Link, scores: Floats)
 
 
 @lru_cache(maxsize=64)
-def within(link: Link, precision: Precision, end: int, steps: int) -> tuple[float, int] | None:
+def score_within_steps(
+    link: Link, precision: Precision, end: int, steps: int
+) -> tuple[float, int] | None:
     """The score from which the report is at most `steps` from an end, and on which side of it."""
 
     def near(score: float) -> bool:
@@ -99,12 +101,12 @@ def _eta_with_best(objective: Objective, score: float, side: int) -> tuple[float
 
 
 @lru_cache(maxsize=64)
-def edge(pair: LossLinkPair, precision: Precision, end: int) -> Edge | None:
+def saturation_point(pair: LossLinkPair, precision: Precision, end: int) -> SaturationPoint | None:
     """Where the report reaches `end`, 0 or 1. None without a link, or if no finite score does."""
-    found = within(pair.link, precision, end, 0) if pair.link else None
+    found = score_within_steps(pair.link, precision, end, 0) if pair.link else None
     if found is None or math.isinf(found[0]):
         return None
-    return Edge(end, *found, *_eta_with_best(pair.objective, *found))
+    return SaturationPoint(end, *found, *_eta_with_best(pair.objective, *found))
 
 
 def saturates(link: Link, precision: Precision, score: float) -> bool:

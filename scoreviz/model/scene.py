@@ -8,8 +8,14 @@ from scoreviz.core.errors import InputError, quoted, unknown_name
 from scoreviz.core.framing import FRAMING_READERS, BaseScene, Reader, optional
 from scoreviz.core.numbers import parse_between, parse_eta
 from scoreviz.model.links.rounding import Precision, parse_precision
-from scoreviz.model.losses.choice import Formula, LossChoice, parse_compared, parse_formula
-from scoreviz.model.losses.typed_options import TYPED_OPTIONS, completed
+from scoreviz.model.loss_choice import (
+    TYPED_OPTIONS,
+    Formula,
+    LossChoice,
+    apply_typed_options,
+    parse_compared,
+    parse_formula,
+)
 from scoreviz.model.specs import MATCHED, Spec, parse_link, parse_loss
 
 MOST_COMPARED = 5
@@ -49,7 +55,7 @@ class Scene(BaseScene):
             values["plots"] = others if self.precision else (*others, _STAIRCASE)
         if options.keys() & {"loss", "formula", "compare", *TYPED_OPTIONS}:
             losses = values.get("loss", self.loss), values.get("compare", self.compare)
-            values["loss"], values["compare"] = completed(*losses, options)
+            values["loss"], values["compare"] = apply_typed_options(*losses, options)
         if "plots" in values:
             values.setdefault("enlarged", None)
         return replace(self, **values)

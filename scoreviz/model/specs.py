@@ -138,7 +138,7 @@ def build_loss(spec: Spec) -> Loss:
     entry = LOSSES[spec.name]
     values = spec.values(entry.parameters)
     built = entry.build(**{key: float(value) for key, value in values.items()})
-    return replace(built, title=titled(entry.title, values, entry.parameters))
+    return replace(built, title=title_with_parameters(entry.title, values, entry.parameters))
 
 
 def split_shift(link: Spec) -> tuple[Spec, Fraction, Fraction]:
@@ -160,9 +160,11 @@ def build_link(spec: Spec) -> Link:
     values = spec.values(parameters)
     shown = {k: v for k, v in values.items() if k not in _SHIFT or k in dict(spec.settings)}
     shifted = link.shifted(scale, offset)
-    return replace(shifted, title=titled(link_title(spec.name), shown, parameters))
+    return replace(shifted, title=title_with_parameters(link_title(spec.name), shown, parameters))
 
 
-def titled(title: str, values: dict[str, Fraction], parameters: dict[str, Parameter]) -> str:
+def title_with_parameters(
+    title: str, values: dict[str, Fraction], parameters: dict[str, Parameter]
+) -> str:
     listed = ", ".join(f"{parameters[key].symbol} = {short_text(v)}" for key, v in values.items())
     return f"{title} ({listed.replace('-', '−')})" if listed else title

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 from scoreviz.core.numbers import short_text
 from scoreviz.model.analysis import Analysis
-from scoreviz.model.links.link import PAIR_RATIO, SLOPE_RATIO
+from scoreviz.model.links.link import MARGIN_LINK_FORMULA, TWO_SIDED_LINK_FORMULA
+from scoreviz.model.loss_choice import Formula, LossChoice, read_formula
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective
 from scoreviz.model.losses.catalogue import LOSSES
-from scoreviz.model.losses.choice import Formula, LossChoice, read_formula
 from scoreviz.model.losses.loss import Loss
 from scoreviz.notation import text
-from scoreviz.notation.catalogue_latex import expression, lines_of
-from scoreviz.notation.latex import latex_lines, latex_name
+from scoreviz.notation.latex import expression, latex_lines, latex_name, lines_of
 from scoreviz.notation.line_breaks import unbroken
 
 Lines = tuple[str, ...]
@@ -60,7 +59,7 @@ def _loss(loss: Loss) -> Lines:
 
 
 def _best(objective: Objective) -> Lines:
-    formula = objective.loss.best_formula
+    formula = objective.loss.minimizer_formula
     if not formula:
         return ()
     if objective.weight == 1:
@@ -78,7 +77,7 @@ def _link(pair: LossLinkPair) -> Lines:
         return lines
     # A named link has parameters of its own, and its φ need not be the scene's loss.
     entry = LOSSES[pair.chosen.name]
-    for ratio, symbol in ((SLOPE_RATIO, r"\varphi"), (PAIR_RATIO, r"\ell")):
+    for ratio, symbol in ((MARGIN_LINK_FORMULA, r"\varphi"), (TWO_SIDED_LINK_FORMULA, r"\ell")):
         if pair.link.formula.startswith(ratio.partition("t")[0]):
             lines += (rf"{symbol}\text{{: {text.in_sentence(entry.title)} loss}}",)
     values = pair.chosen.values(entry.parameters)

@@ -3,13 +3,13 @@
 import re
 
 from scoreviz.core.numbers import short_text
+from scoreviz.model.formula.reading.tree import Node
 from scoreviz.model.formula.reading.vocabulary import GREEK
-from scoreviz.model.formula.syntax import Node
 from scoreviz.notation.line_breaks import broken, with_proviso
 
 # How tightly a piece binds, loosest first. One that is looser than its place needs gets brackets.
 _LOOSEST, _SUM, _PRODUCT, _POWER, _ATOM = range(5)
-_SYMBOLS = {"t": "t", "e": "e", "pi": r"\pi"}
+_LETTERS = {"t": "t", "e": "e", "pi": r"\pi"}
 _NAMES = {"log2": r"\log_2", "atan": r"\arctan", "sigmoid": r"\sigma"}
 _RELATIONS = {"<=": r"\leq", ">=": r"\geq", "==": "=", "!=": r"\neq"}
 _DEEPEST = 14  # beyond this, typesetting is slow and the result too small to read
@@ -51,8 +51,8 @@ def _within(node: Node, needed: int) -> str:
 def _written(node: Node) -> tuple[str, int]:
     """The text, and how tightly it binds."""
     op, args = node.op, node.args
-    if op in _SYMBOLS:
-        return _SYMBOLS[op], _ATOM
+    if op in _LETTERS:
+        return _LETTERS[op], _ATOM
     if not args and op != "number":
         return latex_name(op), _ATOM
     if op == "number":
@@ -90,3 +90,78 @@ def _written(node: Node) -> tuple[str, int]:
 
 def _small(node: Node) -> str:
     return _within(node, _LOOSEST).replace(r"\dfrac", r"\frac")
+
+
+_SYMBOLS = str.maketrans(
+    {"−": "-", "′": "'", "²": "^{2}", "½": r"\tfrac{1}{2}", "¼": r"\tfrac{1}{4}"}
+    | {"φ": r"\varphi ", "Φ": r"\Phi ", "η": r"\eta ", "σ": r"\sigma ", "γ": r"\gamma "}
+    | {"ε": r"\varepsilon ", "∞": r"\infty ", "≥": r"\geq", "≤": r"\leq", "≠": r"\neq"}
+    | {"α": r"\alpha ", "ℓ": r"\ell", "₊": "_{+}", "₋": "_{-}"}
+)
+_OPERATORS = ("exp", "log", "max", "min", "tan", "tanh", "arctan")
+_INNERMOST = re.compile(r"(√|log|logit)?\(([^()]*)\)")
+_HELD = re.compile(r"⟨(\d+)⟩")
+_FRACTION = re.compile(r"(\\text\{\w+\}\\ )?(.+) / (.+)")  # after any word such as 'else'
+_TERM_SEPARATOR = re.compile(r"( [-+=<>·] | \\[lg]eq |, )")
+
+
+def _word(found: re.Match[str]) -> str:
+    word = found[0]
+    if word in _OPERATORS:
+        return rf"\{word}"
+    return rf"\mathrm{{{word}}}" if word in ("sign", "logit") else rf"\text{{{word}}}\ "
+
+
+def expression(text: str) -> str:
+    """One formula, without clauses."""
+    held: list[tuple[str, str]] = []  # each bracket's LaTeX: as it stands, and as half a fraction
+
+    def restored(part: str) -> str:
+        return _HELD.sub(lambda found: held[int(found[1])][0], part)
+
+    def half(part: str) -> str:
+        whole = _HELD.fullmatch(part)
+        return held[int(whole[1])][1] if whole else restored(part)
+
+    def term(part: str) -> str:
+        if not (fraction := _FRACTION.fullmatch(part)):
+            return restored(part)
+        word, above, below = fraction.groups(default="")
+        return rf"{word}\dfrac{{{half(above.strip())}}}{{{half(below.strip())}}}"
+
+    def written(part: str) -> str:
+        return "".join(map(term, _TERM_SEPARATOR.split(part)))
+
+    def hold(found: re.Match[str]) -> str:
+        before, inside = found[1] or "", written(found[2])
+        tall = r"\dfrac" in inside
+        bracketed = rf"\left({inside}\right)" if tall else f"({inside})"
+        if before == "√":
+            held.append((rf"\sqrt{{{inside}}}",) * 2)
+        elif before == "log" and tall and not _TERM_SEPARATOR.search(found[2]):
+            held.append((f"log{inside}",) * 2)
+        else:
+            held.append((before + bracketed, before + bracketed if before else inside))
+        return f"⟨{len(held) - 1}⟩"
+
+    text = re.sub(r"([₊₋])′", r"′\1", text)  # a prime goes above the subscript
+    text = re.sub(r"(?<![a-z])[a-z]{3,}", _word, text).translate(_SYMBOLS)
+    text = re.sub(r"(?<=\d)e\+?(-?)0*(\d+)", r"\\cdot 10^{\1\2}", text)
+    text, count = re.sub(r"(\d+)/(\d+)", r"\\tfrac{\1}{\2}", text), 1
+    while count:
+        text, count = _INNERMOST.subn(hold, text)
+    latex = re.sub(" +", " ", written(text).replace("·", r"\,")).removesuffix("\\ ").strip()
+    return re.sub(r"-(?! )", "{-}", latex)  # braces keep a sign from being spaced as a subtraction
+
+
+def lines_of(text: str) -> tuple[str, ...]:
+    """A formula with its clauses, as short lines."""
+    lines: list[str] = []
+    for clause in re.split(r", where |, (?=else |clipped to )", text):
+        if clause.startswith("clipped to "):
+            lines.append(r"\text{clipped to}\ " + clause.removeprefix("clipped to "))
+            continue
+        value, _, condition = clause.partition(" for ")
+        latex = expression(value)
+        lines += with_proviso(latex, "for", expression(condition)) if condition else broken(latex)
+    return tuple(lines)

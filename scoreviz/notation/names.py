@@ -1,3 +1,11 @@
+"""A typed loss as it was read, in words."""
+
+from dataclasses import dataclass
+
+from scoreviz.core.numbers import short_text
+from scoreviz.model.formula.reading.tree import plain_text
+from scoreviz.model.formula.reading.vocabulary import symbol
+from scoreviz.model.loss_choice import Formula, LossChoice, read_formula
 from scoreviz.model.loss_link_pair import LossLinkPair
 from scoreviz.model.losses.loss import Loss
 from scoreviz.notation import text
@@ -14,7 +22,7 @@ def loss_name(loss: Loss) -> str:
 
 def compared_loss_name(loss: Loss) -> str:
     """As `loss_name`, but typed losses are told apart by their formulas."""
-    return loss.written if loss.numerical else loss_name(loss)
+    return loss.full_formula if loss.numerical else loss_name(loss)
 
 
 def link_name(pair: LossLinkPair) -> str:
@@ -27,3 +35,43 @@ def link_name(pair: LossLinkPair) -> str:
 
 def missing_link(pair: LossLinkPair) -> str:
     return "No link exists" if pair.loss.has_link is False else "No link established"
+
+
+@dataclass(frozen=True)
+class AsRead:
+    """`Explanation` documents the attributes."""
+
+    positive: str
+    negative: str
+    parameters: dict[str, float]
+    assumed: list[str]
+
+
+def as_read(choice: LossChoice) -> AsRead | None:
+    if not isinstance(choice, Formula):
+        return None
+    read = read_formula(choice)
+    positive, negative = map(plain_text, read.shown)
+    values = {name: float(value) for name, value in read.parameters.items()}
+    return AsRead(positive, negative, values, assumptions(choice))
+
+
+def assumptions(choice: LossChoice) -> list[str]:
+    if not isinstance(choice, Formula):
+        return []
+    read = read_formula(choice)
+    defaults = (f"{symbol(n)} = {read.parameters[n]} by default" for n in read.defaulted)
+    return [*read.assumed, *defaults]
+
+
+def rows_as_read(choice: LossChoice) -> list[tuple[str, str]]:
+    """Captions and values, for a terminal."""
+    if not isinstance(choice, Formula) or not (found := as_read(choice)):
+        return []
+    given = [f"{symbol(name)} = {short_text(value)}" for name, value in choice.settings]
+    rows = {
+        "loss on positives": found.positive,
+        "loss on negatives": found.negative,
+        "where": "; ".join(given + found.assumed),
+    }
+    return [row for row in rows.items() if row[1]]

@@ -6,7 +6,7 @@ import re
 from fractions import Fraction
 
 from scoreviz.core.numbers import short_text
-from scoreviz.model.exact import SIMPLE
+from scoreviz.model.exact import LARGEST_SIMPLE
 from scoreviz.model.minimizer import Interval, Minimizer, Unattained, Unique
 
 _PROPER_NAMES = ("Savage", "Matsushita", "Brier")
@@ -58,7 +58,7 @@ def probability(value: float | Fraction) -> str:
 
 def fraction(value: Fraction) -> str:
     """3/4 where that is simple, else a decimal."""
-    if value.denominator <= SIMPLE:
+    if value.denominator <= LARGEST_SIMPLE:
         return str(value)
     if 0 < 1 - value < _FRACTION_GAP:
         return f"1 − {float(1 - value):.3g}".replace("e-0", "e-").replace("-", "−")

@@ -4,8 +4,8 @@ import math
 import zlib
 from typing import NamedTuple
 
+from scoreviz.model.loss_choice import Formula, LossChoice
 from scoreviz.model.losses.catalogue import LOSSES
-from scoreviz.model.losses.choice import Formula, LossChoice
 from scoreviz.plotting.marks import AnyRole, Compared, Role, Shape
 from scoreviz.plotting.style import LIGHT, Theme, blend
 

@@ -8,8 +8,7 @@ from scoreviz.core.documents import check_format, check_size, located, parse_jso
 from scoreviz.core.errors import InputError
 from scoreviz.core.framing import BaseScene
 from scoreviz.core.numbers import exact_text
-from scoreviz.model.losses.choice import Formula, as_option
-from scoreviz.model.losses.typed_options import TYPED_OPTIONS
+from scoreviz.model.loss_choice import TYPED_OPTIONS, Formula, as_option
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import parse_loss
 from scoreviz.scenes.kind import kind_named

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import SplineTransformer
 
-from scoreviz.model.losses.choice import parse_compared
+from scoreviz.model.loss_choice import parse_compared
 from scoreviz.model.training.learners import MODELS, FitOptions, array_loss, fit
 
 DOMAIN = (-3.0, 3.0)

@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 from scipy.special import expit
 
-from scoreviz.model.losses.choice import parse_compared
+from scoreviz.model.loss_choice import parse_compared
 from scoreviz.model.training.learners import FitOptions, array_loss, fit
 
 DOMAIN = (-3.0, 3.0)

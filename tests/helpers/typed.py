@@ -1,6 +1,6 @@
 """Typed losses from their text."""
 
-from scoreviz.model.losses.choice import Formula, loss_for
+from scoreviz.model.loss_choice import Formula, loss_for
 
 # Each margin loss of the catalogue, as it might be typed.
 TWINS = [

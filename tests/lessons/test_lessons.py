@@ -90,7 +90,7 @@ def test_each_fix_is_its_scenes_matching_link_at_any_score(dtype):
     scores = RAW_SCORES.astype(dtype)
     assert len(steps) == 6
     for step in steps:
-        link = build_loss(step.scene.loss).link.undoing(step.scene.weight)
+        link = build_loss(step.scene.loss).link.unweighted(step.scene.weight)
         p = run_line(step.code, scores)["p"]
         assert p == approx(link.probability(scores), rel=1e-10, abs=1e-300), step.title
 

@@ -14,10 +14,8 @@ from scoreviz import explain
 from scoreviz.model.analysis import analyze
 from scoreviz.model.functions import evaluate
 from scoreviz.model.losses.catalogue import LOSSES
-from scoreviz.model.losses.properties import shared_score, sign_change
-from scoreviz.model.losses.psi import has_psi, psi
-from scoreviz.model.minimizer import Unattained, sign_of, span
-from scoreviz.model.posterior import Posterior
+from scoreviz.model.losses.properties import has_psi, psi, shared_score, sign_change
+from scoreviz.model.minimizer import Posterior, Unattained, sign_of, span
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import build_loss, parse_loss
 
@@ -54,7 +52,7 @@ def test_the_reference_covers_the_catalogue():
 def test_slope_is_the_derivative(loss):
     t = np.linspace(-6, 6, 97) + 0.00317
     change = np.subtract(loss.terms(t + 1e-6), loss.terms(t - 1e-6))
-    assert np.array(loss.slopes(t)) == approx(change / 2e-6, rel=1e-5, abs=1e-8)
+    assert np.array(loss.derivatives(t)) == approx(change / 2e-6, rel=1e-5, abs=1e-8)
 
 
 def test_kinks_and_jumps_are_the_declared_ones(loss):

@@ -11,7 +11,7 @@ from helpers.reference import REFERENCE, assert_matches
 from helpers.typed import TWINS, typed
 from scoreviz import InputError, explain
 from scoreviz.model.formula.typed_loss import constant_value
-from scoreviz.model.losses.psi import psi
+from scoreviz.model.losses.properties import psi
 from scoreviz.model.specs import build_loss, parse_loss
 
 

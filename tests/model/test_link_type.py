@@ -13,8 +13,8 @@ from scipy.stats import norm
 
 from helpers.typed import typed
 from scoreviz import explain
+from scoreviz.model.links.function import LinkFunction
 from scoreviz.model.links.link import LOGISTIC
-from scoreviz.model.links.shape import Shape
 from scoreviz.model.specs import MATCHED, build_link, link_parameters, parse_link
 
 NAMES = [name for name in link_parameters() if name != MATCHED]
@@ -28,7 +28,12 @@ def named(text):
 
 def variants(name):
     shifted = named(f"{name}:scale=-2,offset=0.3")
-    return [named(name), shifted, named(name).undoing(Fraction(9)), shifted.undoing(Fraction(1, 3))]
+    return [
+        named(name),
+        shifted,
+        named(name).unweighted(Fraction(9)),
+        shifted.unweighted(Fraction(1, 3)),
+    ]
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -40,7 +45,11 @@ def test_the_inverse_the_logs_and_a_pickled_copy_agree_with_the_link(name):
         assert link.score(0.75) == approx(scores[4]) and link.score(0.75).shape == ()
         assert np.isnan(link.score([-0.1, 1.1, math.nan])).all()
         copy = pickle.loads(pickle.dumps(link))
-        assert (copy.title, copy.formula, copy.shape) == (link.title, link.formula, link.shape)
+        assert (copy.title, copy.formula, copy.function) == (
+            link.title,
+            link.formula,
+            link.function,
+        )
         assert np.array_equal(copy.probability(T), link.probability(T))
 
 
@@ -61,7 +70,7 @@ def test_the_inverse_the_logs_and_a_pickled_copy_agree_with_the_link(name):
 def test_the_inverse_and_the_search_against_closed_forms(text, expected):
     link = named(text)
     assert link.score(P) == approx(expected, rel=1e-10)
-    assert Shape.score(link.shape, P, 1 - P) == approx(expected, rel=1e-10)
+    assert LinkFunction.score(link.function, P, 1 - P) == approx(expected, rel=1e-10)
 
 
 @pytest.mark.parametrize(
@@ -77,20 +86,20 @@ def test_the_inverse_and_the_search_against_closed_forms(text, expected):
 def test_certainty_is_where_clipping_starts_or_else_infinitely_far(text, end):
     link = named(text)
     assert link.score([0, 0.5, 1]) == approx([-end, 0, end])
-    assert link.shape.level_outside == (None if end == math.inf else approx((-end, end)))
+    assert link.function.level_outside == (None if end == math.inf else approx((-end, end)))
 
 
 def test_logs_keep_tails_that_a_probability_cannot():
     assert named("exponential").logs(500)[1] == approx(-1000)
     assert named("probit").logs(50)[1] == approx(float(mpmath.log(mpmath.ncdf(-50))))
     assert named("dwd").logs(1e200)[1] == approx(-2 * math.log(2e200))
-    assert LOGISTIC.undoing(Fraction(9)).logs(-1000)[0] == approx(-1000 - math.log(9))
+    assert LOGISTIC.unweighted(Fraction(9)).logs(-1000)[0] == approx(-1000 - math.log(9))
 
 
 def test_a_weight_is_undone_without_symmetry_and_without_losing_digits():
-    link = named("logistic:offset=1").undoing(Fraction(3))
+    link = named("logistic:offset=1").unweighted(Fraction(3))
     assert link.probability(T) == approx(expit(T + 1 - math.log(3)))
-    assert LOGISTIC.undoing(Fraction(10**15)).score(P) == approx(logit(P) + math.log(1e15))
+    assert LOGISTIC.unweighted(Fraction(10**15)).score(P) == approx(logit(P) + math.log(1e15))
 
 
 @pytest.mark.parametrize(

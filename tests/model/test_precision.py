@@ -11,7 +11,7 @@ from pytest import approx
 
 from helpers.process import python
 from scoreviz import InputError, explain
-from scoreviz.model.formula.precision import precision
+from scoreviz.model.formula.balls import precision
 
 # A process of its own, so that imports and caches start afresh.
 _RESULTS = """
@@ -35,8 +35,8 @@ for formula in [
     results[formula] = {
         "explained": [explain(formula=formula, eta=eta).to_dict() for eta in (0.75, 0.5, 1e-9, 1)],
         "shape": [loss.kinks, loss.jumps, loss.stalls, loss.chord, loss.scale],
-        "etas": sorted(map(str, loss.telling_etas)),
-        "curves": [loss.value(scores).tolist(), loss.slope(scores).tolist()],
+        "etas": sorted(map(str, loss.critical_etas)),
+        "curves": [loss.value(scores).tolist(), loss.derivative(scores).tolist()],
         "link": loss.link and loss.link.probability(scores).tolist(),
         "psi": psi(loss, np.array([0.1, 0.6])).tolist(),
     }

@@ -13,7 +13,7 @@ from helpers.reference import assert_matches
 from scoreviz import explain
 from scoreviz.model.analysis import analyze
 from scoreviz.model.links.link import LOGISTIC
-from scoreviz.model.losses.loss import Loss, Partial
+from scoreviz.model.losses.loss import Loss, PartialLoss
 from scoreviz.model.losses.properties import sign_change
 from scoreviz.model.minimizer import Unique, between
 from scoreviz.model.scene import Scene
@@ -128,9 +128,9 @@ def test_boundary(options, boundary):
     ],
 )
 def test_a_sign_change_that_the_slopes_do_not_show(best, expected):
-    side = {"formula": "", "value": abs, "slope": abs}
-    declared = {"best_formula": "", "link": None, "calibrated": False}
-    found = sign_change(Loss(**side, negative=Partial(**side), best=best, **declared))
+    side = {"formula": "", "value": abs, "derivative": abs}
+    declared = {"minimizer_formula": "", "link": None, "calibrated": False}
+    found = sign_change(Loss(**side, negative=PartialLoss(**side), minimize=best, **declared))
     assert (found and float(found)) == (expected and approx(expected, rel=1e-14))
 
 
@@ -141,7 +141,7 @@ def test_the_focal_score_is_exactly_zero_at_one_minus_alpha(hundredths):
 
 
 def test_a_weight_is_undone_on_a_link_without_symmetry():
-    link = LOGISTIC.shifted(Fraction(1), Fraction(1)).undoing(Fraction(3))
+    link = LOGISTIC.shifted(Fraction(1), Fraction(1)).unweighted(Fraction(3))
     assert link.probability(0.5) == approx(1 / (1 + 3 * math.exp(-1.5)))
 
 

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageChops
 
 from helpers import DATA
-from scoreviz.model.losses.choice import Formula
+from scoreviz.model.loss_choice import Formula
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import Spec
 from scoreviz.scenes.command_text import command_for

@@ -6,8 +6,8 @@ from typing import Any
 
 from scoreviz.gui.shell.workspace import PresenterKeys
 from scoreviz.gui.store import Store
+from scoreviz.model.loss_choice import another_loss
 from scoreviz.model.losses.catalogue import LOSSES
-from scoreviz.model.losses.suggestion import another_loss
 from scoreviz.model.specs import MATCHED, STANDARD_LINKS
 
 

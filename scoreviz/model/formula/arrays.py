@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from scoreviz.model.formula.syntax import Node
+from scoreviz.model.formula.reading.tree import Node
 from scoreviz.model.functions import Floats, Function, sigmoid, softplus, special
 from scoreviz.model.links.rounding import Precision
 

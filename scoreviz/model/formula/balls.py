@@ -1,19 +1,65 @@
-"""Evaluates a formula and its derivative in ball arithmetic.
+"""Keeps ball arithmetic apart from the precision that the host program has set.
 
-A ball is a number with a proven error bound and an unlimited exponent. So exp(-t) never underflows
-to a false zero, and where 1 - tanh(t) cancels, the ball says so and the precision can be raised.
+FLINT has one precision for the whole process, and rounds to it in every operation that makes a new
+ball from others, `abs` and negation included. So all of those run under `precision`. Comparisons,
+`mid` and making a ball from a float are exact, and need not.
 """
 
 import math
+import threading
 from collections.abc import Callable
+from contextlib import ContextDecorator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from scoreviz.core.errors import InputError
-from scoreviz.model.formula.precision import FLOAT_BITS, precision
-from scoreviz.model.formula.syntax import MAGNITUDE, Node
+from scoreviz.model.formula.reading.tree import MAGNITUDE, Node
+
+FLOAT_BITS = 53  # for comparing and combining evaluations whose result becomes a float
+
+_LOCK = threading.RLock()
+_in_force: list[int] = []  # the host's precision, then that of each open block
+
+
+class _Precision(ContextDecorator):
+    # A class, since a generator would cost more than the arithmetic that a block usually holds.
+
+    def __init__(self, bits: int) -> None:
+        self._bits = bits
+
+    def __enter__(self) -> None:
+        _LOCK.acquire()
+        if _in_force:
+            _note_change_by_host()
+        else:
+            _in_force.append(ctx.prec)
+        _in_force.append(self._bits)
+        ctx.prec = self._bits
+
+    def __exit__(self, *_: object) -> None:
+        _note_change_by_host()
+        _in_force.pop()
+        ctx.prec = _in_force[-1]
+        if len(_in_force) == 1:
+            _in_force.clear()
+        _LOCK.release()
+
+
+def _note_change_by_host() -> None:
+    """A precision that another thread set while a block was open is the one to give back."""
+    if (found := ctx.prec) != _in_force[-1]:
+        _in_force[0] = found
+
+
+def precision(bits: int) -> _Precision:
+    """A `with` block or decorator that works at `bits`, and then restores the precision.
+
+    Blocks may nest. One thread at a time is inside them, so keep each short: the window waits.
+    """
+    return _Precision(bits)
+
 
 # Precisions in bits, with their costs. The last is enough for cancellation down to η = 1e-300.
 PRECISIONS = {96: 1, 448: 2, 2400: 10}
@@ -47,12 +93,12 @@ def accurate(ball: arb) -> bool:
     return bool(ball.is_finite() and ball.rel_accuracy_bits() >= _ACCURATE_BITS)
 
 
-def blurred(ball: arb, radius: arb) -> arb:
+def widened(ball: arb, radius: arb) -> arb:
     return ball + arb(0, 1) * radius
 
 
 @dataclass(slots=True)
-class _Run:
+class _State:
     t: arb
     bits: int
     watched: list[arb]
@@ -66,7 +112,7 @@ class Evaluation(NamedTuple):
     watched: list[arb]
 
 
-_Operation = Callable[[_Run], Dual]
+_Operation = Callable[[_State], Dual]
 
 
 def _positive(x: arb, fault: str) -> arb:
@@ -159,7 +205,7 @@ _TRUE_FOR = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=
 _WATCHED = ("+", "-", "log", "log2")  # the operations that can reach zero from nonzero arguments
 
 
-class Program:
+class BallFormula:
     """A formula made ready to evaluate. `work` counts what the evaluations have cost."""
 
     def __init__(self, tree: Node) -> None:
@@ -171,7 +217,7 @@ class Program:
     def at(self, t: arb, bits: int, snap: frozenset[int] = frozenset()) -> Evaluation:
         """Call under `precision(bits)`. Parts in `snap` that may be zero are taken as zero."""
         self.work += self._size * PRECISIONS[bits]
-        run = _Run(t, bits, [_NAN] * self.slots, snap)
+        run = _State(t, bits, [_NAN] * self.slots, snap)
         try:
             return Evaluation(*self._root(run), run.watched)
         except _Unresolved:
@@ -215,7 +261,7 @@ class Program:
         if op in _UNARY:
             function = _UNARY[op]
 
-            def apply(run: _Run) -> Dual:
+            def apply(run: _State) -> Dual:
                 x, inner = first(run)
                 value, rate = function(x)
                 return value, _chain(rate, inner)
@@ -225,10 +271,10 @@ class Program:
             first = self._extreme(first, other, 1 if op == "max" else -1)
         return first
 
-    def _watcher(self) -> Callable[[_Run, Dual], Dual]:
+    def _watcher(self) -> Callable[[_State, Dual], Dual]:
         slot, self.slots = self.slots, self.slots + 2
 
-        def note(run: _Run, dual: Dual) -> Dual:
+        def note(run: _State, dual: Dual) -> Dual:
             if slot in run.snap and dual[0].is_finite() and sign(dual[0]) == UNKNOWN:
                 dual = _ZERO, dual[1]
             run.watched[slot : slot + 2] = dual
@@ -243,7 +289,7 @@ class Program:
     def _extreme(self, first: _Operation, second: _Operation, direction: int) -> _Operation:
         note = self._watcher()
 
-        def pick(run: _Run) -> Dual:
+        def pick(run: _State) -> Dual:
             a, b = first(run), second(run)
             lead = sign(note(run, _BINARY["-"](a, b))[0])
             if lead == UNKNOWN:
@@ -261,7 +307,7 @@ class Program:
         ]
         then, otherwise = map(self._compile, node.args[1:])
 
-        def choose(run: _Run) -> Dual:
+        def choose(run: _State) -> Dual:
             for difference, true_for in tests:
                 if (found := sign(difference(run)[0])) == UNKNOWN:
                     raise _Unresolved
@@ -275,7 +321,7 @@ class Program:
 def _constant(step: _Operation) -> _Operation:
     known: dict[int, Dual] = {}
 
-    def recall(run: _Run) -> Dual:
+    def recall(run: _State) -> Dual:
         if run.bits not in known:
             value = step(run)[0]
             size = abs(value)

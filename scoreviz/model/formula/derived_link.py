@@ -9,15 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from scoreviz.model.formula.balls import UNKNOWN
-from scoreviz.model.formula.partials import Partials
-from scoreviz.model.formula.survey import FARTHEST, Survey, beside
-from scoreviz.model.formula.syntax import Node
+from scoreviz.model.formula.partials import BallLosses
+from scoreviz.model.formula.reading.tree import Node
+from scoreviz.model.formula.sampling import FARTHEST, LossSamples, beside
 from scoreviz.model.functions import Floats, log_sigmoids, sigmoid
-from scoreviz.model.links.shape import Shape
+from scoreviz.model.links.function import LinkFunction
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.losses.properties import TRIED_ETAS
-from scoreviz.model.minimizer import span
-from scoreviz.model.posterior import Posterior
+from scoreviz.model.minimizer import Posterior, span
 
 Trees = tuple[Node, Node | None]  # ℓ₊, and ℓ₋ unless it is a margin loss
 
@@ -25,10 +24,10 @@ _HALVINGS = 54  # of a range of log-odds, down to a float's digits
 _NOISE = 1e-12  # in log-odds
 
 # Kept outside the shape, because a compiled formula does not pickle.
-_partials = lru_cache(maxsize=32)(Partials)
+_partials = lru_cache(maxsize=32)(BallLosses)
 
 
-class _Level(NamedTuple):
+class _Plateau(NamedTuple):
     """Scores that the best score crosses all at once, as η passes these log-odds."""
 
     low: float
@@ -37,7 +36,7 @@ class _Level(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Derived(Shape):
+class DerivedLink(LinkFunction):
     """The η at which t is stationary, held constant across the scores that are never best."""
 
     trees: Trees
@@ -46,7 +45,7 @@ class Derived(Shape):
     ever_best: tuple[float, float]
     certain: tuple[float, float]  # from these outward the probability is exactly 0 and 1
     tried: tuple[float, float]  # the best at the η nearest 0 and 1 that were tried
-    levels: tuple[_Level, ...]
+    levels: tuple[_Plateau, ...]
 
     def probability(self, t: Floats) -> Floats:
         return sigmoid(self._log_odds(t))
@@ -67,7 +66,7 @@ class Derived(Shape):
         found = [self._at(partials, self.direction * each) for each in t.ravel().tolist()]
         return np.array(found).reshape(t.shape)
 
-    def _at(self, partials: Partials, u: float) -> float:
+    def _at(self, partials: BallLosses, u: float) -> float:
         if math.isnan(u):
             return math.nan
         if u <= max(self.certain[0], -FARTHEST):
@@ -85,7 +84,7 @@ class Derived(Shape):
         return math.inf if pair.negative_is_steeper else -math.inf
 
 
-def derive(loss: Loss, trees: Trees, survey: Survey) -> Derived:
+def derive_link(loss: Loss, trees: Trees, survey: LossSamples) -> DerivedLink:
     """The shape of the link of a loss that is known to have one."""
     posteriors = [Posterior.of(eta) for eta in sorted({*TRIED_ETAS, *(1 - e for e in TRIED_ETAS)})]
     first, last = (span(loss.minimizer(posteriors[end])) for end in (0, -1))
@@ -99,13 +98,15 @@ def derive(loss: Loss, trees: Trees, survey: Survey) -> Derived:
     tried = lows[1], highs[-2]
     levels = []
     if all(before[1] <= after[0] for before, after in pairwise(spans)):
-        inner = [_Level(*ends, p.log_odds) for ends, p in zip(spans, posteriors, strict=True)][1:-1]
+        inner = [_Plateau(*ends, p.log_odds) for ends, p in zip(spans, posteriors, strict=True)][
+            1:-1
+        ]
         levels = _levels(loss, direction, survey, inner)
     for knot in survey.knots:  # on which the formula may take the slope of either branch
         left, right = (survey.pairs[t] for t in beside(knot))
         if left.opposed and right.opposed and min(lows) < (u := direction * knot) < max(highs):
-            levels.append(_Level(u, u, (left.log_odds + right.log_odds) / 2))
-    return Derived(trees, direction, (min(lows), max(highs)), certain, tried, tuple(levels))
+            levels.append(_Plateau(u, u, (left.log_odds + right.log_odds) / 2))
+    return DerivedLink(trees, direction, (min(lows), max(highs)), certain, tried, tuple(levels))
 
 
 def _span(loss: Loss, direction: int, posterior: Posterior) -> tuple[float, float]:
@@ -113,7 +114,9 @@ def _span(loss: Loss, direction: int, posterior: Posterior) -> tuple[float, floa
     return span(minimizer if direction > 0 else minimizer.mirrored())
 
 
-def _levels(loss: Loss, direction: int, survey: Survey, tried: list[_Level]) -> list[_Level]:
+def _levels(
+    loss: Loss, direction: int, survey: LossSamples, tried: list[_Plateau]
+) -> list[_Plateau]:
     """Where the slopes' balance runs backward no score is best, so the best score leaps over."""
     levels = [level for level in tried if level.low < level.high]
     scores = [direction * t for t in survey.scores[::direction]]
@@ -128,14 +131,14 @@ def _levels(loss: Loss, direction: int, survey: Survey, tried: list[_Level]) -> 
     return levels
 
 
-def _leap(loss: Loss, direction: int, u: float, below: _Level, above: _Level) -> _Level:
+def _leap(loss: Loss, direction: int, u: float, below: _Plateau, above: _Plateau) -> _Plateau:
     """The stretch round `u` that the best score leaps, between two η on either side of it."""
     for _ in range(_HALVINGS):
         log_odds = (below.log_odds + above.log_odds) / 2
         positive, negative = sigmoid(np.array([log_odds, -log_odds])).tolist()
         posterior = Posterior(positive, negative, math.tanh(log_odds / 2))
-        middle = _Level(*_span(loss, direction, posterior), log_odds)
+        middle = _Plateau(*_span(loss, direction, posterior), log_odds)
         if middle.low <= u <= middle.high:
             return middle
         below, above = (middle, above) if middle.high < u else (below, middle)
-    return _Level(below.high, above.low, above.log_odds)
+    return _Plateau(below.high, above.low, above.log_odds)

@@ -9,13 +9,20 @@ import numpy as np
 
 from scoreviz.model.formula.arrays import evaluator, value_and_slope
 from scoreviz.model.formula.reading.meaning import ReadLoss
-from scoreviz.model.formula.stable import stable
+from scoreviz.model.formula.stable import stabilize
 from scoreviz.model.functions import Floats
+from scoreviz.model.links.function import LinkFunction
 from scoreviz.model.links.link import Link
-from scoreviz.model.links.shape import Shape
-from scoreviz.model.losses.loss import Loss, Partial
-from scoreviz.model.minimizer import Interval, Minimizer, Optimum, ScoreSet, Unattained, Unique
-from scoreviz.model.posterior import Posterior
+from scoreviz.model.losses.loss import Loss, PartialLoss
+from scoreviz.model.minimizer import (
+    Interval,
+    Minimizer,
+    Optimum,
+    Posterior,
+    ScoreSet,
+    Unattained,
+    Unique,
+)
 
 _GRID = np.sinh(np.linspace(-6, 6, 1501)) / 2  # in steps of 0.004 near 0, out to ±100
 _TIE = 1e-12  # risks this close, as a ratio, are equal
@@ -23,7 +30,7 @@ _LOWEST = -1e-6  # a loss that dips further is left for the verified search to j
 
 
 @dataclass(frozen=True, eq=False)
-class _Tabulated(Shape):
+class _Tabulated(LinkFunction):
     scores: Floats
     probabilities: Floats
 
@@ -31,7 +38,7 @@ class _Tabulated(Shape):
         return np.asarray(np.interp(t, self.scores, self.probabilities))
 
 
-class _Table:
+class _LossGrid:
     """Both partial losses and their slopes on the grid: one row for each class."""
 
     def __init__(self, scores: Floats, values: Floats, slopes: Floats) -> None:
@@ -56,7 +63,7 @@ class _Table:
         share = before / (before - after) if before < 0 <= after else last - start
         return Unique(float(t[start] + share * (t[start + 1] - t[start])), exact=False)
 
-    def link_shape(self) -> Shape | None:
+    def link_shape(self) -> LinkFunction | None:
         """The η at which each score is stationary, where there is one."""
         for_positive, for_negative = self.slopes
         usable = (for_positive * for_negative <= 0) & (for_positive != for_negative)
@@ -69,7 +76,7 @@ class _Table:
 def draft_loss(read: ReadLoss, like: Loss) -> Loss | None:
     """`like` is the same formula at other values, verified. None if floats cannot draw this one."""
     t = _GRID * min(max(like.scale, 0.1), 10)
-    positive, negative = stable(read.positive), read.negative and stable(read.negative)
+    positive, negative = stabilize(read.positive), read.negative and stabilize(read.negative)
     first = value_and_slope(positive, t)
     second = value_and_slope(negative, t) if negative else (first[0][::-1], -first[1][::-1])
     values, slopes = np.array([first[0], second[0]]), np.array([first[1], second[1]])
@@ -77,21 +84,21 @@ def draft_loss(read: ReadLoss, like: Loss) -> Loss | None:
         known = np.isfinite(values.sum(axis=0) + slopes.prod(axis=0))
         if known.sum() < len(t) / 2 or values[:, known].min() < _LOWEST:
             return None
-        table = _Table(t[known], values[:, known], slopes[:, known])
+        table = _LossGrid(t[known], values[:, known], slopes[:, known])
         shape = table.link_shape()
     other = like.negative
     if negative:
         value, slope = evaluator(negative)
-        other = Partial(formula=other.formula if other else "", value=value, slope=slope)
+        other = PartialLoss(formula=other.formula if other else "", value=value, derivative=slope)
     value, slope = evaluator(positive)
     return Loss(
         title=like.title,
         formula=like.formula,
         value=value,
-        slope=slope,
+        derivative=slope,
         negative=other if negative else None,
-        best=table.optimum,
-        best_formula="",
+        minimize=table.optimum,
+        minimizer_formula="",
         link=Link(like.link.title, like.link.formula, shape) if like.link and shape else None,
         convex=None,
         calibrated=None,

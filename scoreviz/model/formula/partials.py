@@ -7,18 +7,19 @@ from flint import arb
 
 from scoreviz.core.errors import InputError
 from scoreviz.model.formula.balls import (
+    FLOAT_BITS,
     MOST_BITS,
     PRECISIONS,
     UNKNOWN,
+    BallFormula,
     Evaluation,
-    Program,
     Undefined,
     accurate,
+    precision,
     sign,
 )
-from scoreviz.model.formula.precision import FLOAT_BITS, precision
+from scoreviz.model.formula.reading.tree import Node
 from scoreviz.model.formula.stable import split_constant
-from scoreviz.model.formula.syntax import Node
 
 POSITIVE, NEGATIVE = CLASSES = (0, 1)  # the place of each class's loss in any pair
 # Powers of two, as (mantissa, exponent), which is exact at any precision.
@@ -27,7 +28,7 @@ _NEARLY_FAINT = arb((1, -1180))  # its ratio to a faint slope still fits in a fl
 _LOG_ODDS_SIZES = (math.ulp(0.0), 1e300)
 
 
-class Pair(NamedTuple):
+class LossSample(NamedTuple):
     """ℓ₊ and ℓ₋ at one score."""
 
     samples: tuple[Evaluation, Evaluation]
@@ -57,10 +58,10 @@ class Pair(NamedTuple):
         with precision(FLOAT_BITS):
             return bool(abs(self.samples[NEGATIVE].slope) > abs(self.samples[POSITIVE].slope))
 
-    def mirrored(self) -> "Pair":
+    def mirrored(self) -> "LossSample":
         """A margin loss's pair at the opposite score."""
         positive, negative = self.samples
-        return Pair((_turned(negative), _turned(positive)), -self.log_odds)
+        return LossSample((_turned(negative), _turned(positive)), -self.log_odds)
 
 
 def _turned(sample: Evaluation) -> Evaluation:
@@ -79,7 +80,7 @@ def as_log_odds(balance: arb) -> float:
     return sign(balance) * max(least, min(abs(float(balance.mid())), most))
 
 
-class Partials:
+class BallLosses:
     """ℓ₊ and ℓ₋ without the constants added to them, which could only cost digits.
 
     `negative` is None for a margin loss. `constants` holds what was left out of each.
@@ -88,7 +89,7 @@ class Partials:
     def __init__(self, positive: Node, negative: Node | None) -> None:
         trees = (positive,) if negative is None else (positive, negative)
         self.symmetric = negative is None
-        self._programs = [Program(split_constant(tree)[0]) for tree in trees]
+        self._programs = [BallFormula(split_constant(tree)[0]) for tree in trees]
         constants = [self._constant(label, tree) for label, tree in enumerate(trees)]
         self.constants = constants[0], constants[-1]
 
@@ -107,7 +108,7 @@ class Partials:
         return "The loss" + ("" if self.symmetric else (" on a positive", " on a negative")[label])
 
     def at(self, label: int, t: arb, bits: int, snap: frozenset[int] = frozenset()) -> Evaluation:
-        """As `Program.at`, for one class. Raises InputError where its loss has no value."""
+        """As `BallFormula.at`, for one class. Raises InputError where its loss has no value."""
         if self.symmetric and label == NEGATIVE:
             return _turned(self.at(POSITIVE, -t, bits, snap))
         try:
@@ -115,7 +116,7 @@ class Partials:
         except Undefined as fault:
             raise self._undefined(label, float(t.mid()), fault) from None
 
-    def pair(self, t: float) -> Pair:
+    def pair(self, t: float) -> LossSample:
         """Both losses, at a precision that gives their slopes and balance every digit."""
         score = arb(t)
         for bits in PRECISIONS:
@@ -125,7 +126,7 @@ class Partials:
             settled = accurate(positive.slope) and accurate(negative.slope)
             if settled and (accurate(balance) or not balance.is_finite()):
                 break
-        return Pair((positive, negative), as_log_odds(balance))
+        return LossSample((positive, negative), as_log_odds(balance))
 
     def sharp(self, label: int, t: float) -> Evaluation:
         """With digits to spare, so that values far larger than their difference can be compared."""
@@ -141,7 +142,7 @@ class Partials:
         if split_constant(tree)[0] == tree:
             return arb(0)
         try:
-            whole = Program(tree).at(arb(0), MOST_BITS).value
+            whole = BallFormula(tree).at(arb(0), MOST_BITS).value
         except Undefined as fault:
             raise self._undefined(label, 0, fault) from None
         return whole - self.at(label, arb(0), MOST_BITS).value

@@ -1,9 +1,6 @@
-"""Finds the minimizer of a surveyed loss at one η.
+"""Compares the valleys of a risk by their differences, which no added constant can blur.
 
-A knot is a score at which the formula changes shape, as max(0, 1 − t) does at 1.
-The survey becomes a row of steps from t = −∞ to +∞: a slope at each sample, and a jump into and out
-of each knot that has one. At a given η each step goes down, up or neither. A valley lies wherever
-down is followed by up, and the lowest valleys are the minimizer.
+Call these under `precision(MOST_BITS)`.
 """
 
 import math
@@ -15,22 +12,84 @@ import numpy as np
 from flint import arb
 
 from scoreviz.core.errors import InputError
-from scoreviz.model.formula.balls import MOST_BITS, UNKNOWN, blurred, sign
+from scoreviz.model.formula.balls import MOST_BITS, UNKNOWN, precision, sign, widened
 from scoreviz.model.formula.partials import CLASSES, NEGATIVE, POSITIVE, as_log_odds, log_ratio
-from scoreviz.model.formula.precision import precision
-from scoreviz.model.formula.survey import FARTHEST, Survey
-from scoreviz.model.formula.valleys import (
-    Costs,
-    Valley,
-    as_minimizer,
-    excess,
-    least_risk,
-    lowest,
-    weighted_sum,
-)
+from scoreviz.model.formula.sampling import FARTHEST, LossSamples
 from scoreviz.model.functions import root_between
-from scoreviz.model.minimizer import Interval, Optimum, Unattained
-from scoreviz.model.posterior import Posterior
+from scoreviz.model.minimizer import (
+    Interval,
+    Minimizer,
+    Optimum,
+    Posterior,
+    ScoreSet,
+    Unattained,
+    Unique,
+)
+
+_ROUNDING = arb(0, 2.0**-51)  # the relative error of η as a float
+_NEAR_HALF = 0.5  # up to this 2η − 1, the gap holds more of η's digits than η does
+_NO_DOUBT = arb(0)
+
+LossValues = tuple[arb, arb]  # ℓ₊ and ℓ₋
+
+
+class LocalMinimum(NamedTuple):
+    place: Interval | Unattained
+    costs: LossValues  # without their constants
+    doubt: arb = _NO_DOUBT  # how much lower its floor can be, if the place is a rounded score
+
+
+def weighted_sum(posterior: Posterior, costs: LossValues) -> arb:
+    """A term of weight zero is zero, even where the loss is infinite."""
+    terms = zip((posterior.positive, posterior.negative), costs, strict=True)
+    return sum((weight * cost for weight, cost in terms if weight), arb(0))
+
+
+def excess(valley: LocalMinimum, other: LocalMinimum, posterior: Posterior) -> arb:
+    """How far one valley lies above another, as a ball that allows for η's rounding."""
+    positive, negative = (a - b for a, b in zip(valley.costs, other.costs, strict=True))
+    if abs(posterior.gap) < _NEAR_HALF:
+        tilt = posterior.gap * (positive - negative)
+        found = (positive + negative + tilt + tilt * _ROUNDING) / 2
+    else:
+        found = weighted_sum(posterior, (positive * (1 + _ROUNDING), negative * (1 + _ROUNDING)))
+    return widened(found, valley.doubt + other.doubt)
+
+
+def lowest(valleys: list[LocalMinimum], posterior: Posterior) -> list[LocalMinimum]:
+    """Those that are not certainly above another."""
+    return [
+        valley
+        for valley in valleys
+        if not any(excess(valley, other, posterior) > 0 for other in valleys if other is not valley)
+    ]
+
+
+def least_risk(valleys: list[LocalMinimum], constants: LossValues, posterior: Posterior) -> float:
+    """The risk in the lowest of these, with the constants put back."""
+
+    def risk(valley: LocalMinimum) -> float:
+        positive, negative = (
+            arb(0) if sign(paid := cost + constant) == UNKNOWN else paid
+            for cost, constant in zip(valley.costs, constants, strict=True)
+        )
+        return float(weighted_sum(posterior, (positive, negative)).mid()) + 0.0
+
+    return min(map(risk, valleys))
+
+
+def as_minimizer(valleys: list[LocalMinimum]) -> Minimizer:
+    """What valleys that tie for the least risk amount to."""
+    places = [valley.place for valley in valleys]
+    attained = tuple(place for place in places if isinstance(place, Interval))
+    if len(attained) == 1 and attained[0].low == attained[0].high:
+        return Unique(attained[0].low, exact=False)
+    if attained:
+        return ScoreSet(attained, exact=False)
+    limits = [place for place in places if isinstance(place, Unattained)]
+    both_ways = sum(limit.jump is None for limit in limits) == 2
+    return Unattained(0, exact=False) if both_ways else limits[-1]
+
 
 _ARRIVING, _SLOPE, _LEAVING = -1, 0, 1
 _TIED_LOG_ODDS = 1e-14  # log-odds this close, relatively, are equal
@@ -56,7 +115,7 @@ class Solver:
     """Raises InputError for a loss that has no lower bound."""
 
     @precision(MOST_BITS)
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: LossSamples) -> None:
         self._survey = survey
         self._steps = sorted([*self._slopes(), *self._jumps()])
         _, _, self._positive, self._negative, self._log_odds = (
@@ -64,7 +123,7 @@ class Solver:
         )
         self._opposed = self._positive * self._negative < 0
         self._stretches = self._find_stretches()
-        self._within: dict[_Stretch, Costs] = {}
+        self._within: dict[_Stretch, LossValues] = {}
         self._refuse_poles()
         jumps = self.jumps(POSITIVE) + self.jumps(NEGATIVE)
         # The best score can come nearer to these knots than a float shows, but it never stays.
@@ -103,17 +162,17 @@ class Solver:
         return self._risk(self._wrong(self._valleys(posterior), posterior), posterior)
 
     @precision(MOST_BITS)
-    def wrong_sign_cost(self, posterior: Posterior) -> float:
+    def wrong_sign_excess(self, posterior: Posterior) -> float:
         """H⁻(η) − H(η), accurate however large the two are."""
         valleys = self._valleys(posterior)
         wrong, best = self._wrong(valleys, posterior), self._lowest(valleys, posterior)
         cost = excess(wrong[0], best[0], posterior)
         return float(cost.mid()) if cost > 0 else 0.0
 
-    def _risk(self, valleys: list[Valley], posterior: Posterior) -> float:
+    def _risk(self, valleys: list[LocalMinimum], posterior: Posterior) -> float:
         return least_risk(valleys, self._survey.partials.constants, posterior)
 
-    def _lowest(self, valleys: list[Valley], posterior: Posterior) -> list[Valley]:
+    def _lowest(self, valleys: list[LocalMinimum], posterior: Posterior) -> list[LocalMinimum]:
         finite = [each for each in valleys if weighted_sum(posterior, each.costs).is_finite()]
         if not finite:
             raise InputError(
@@ -121,26 +180,26 @@ class Solver:
             )
         return lowest(finite, posterior)
 
-    def _wrong(self, valleys: list[Valley], posterior: Posterior) -> list[Valley]:
+    def _wrong(self, valleys: list[LocalMinimum], posterior: Posterior) -> list[LocalMinimum]:
         """The lowest places among the scores that lack the Bayes sign."""
         wrong = [
             valley
             for valley in valleys
             if _reaches_negative(valley.place.mirrored() if posterior.gap < 0 else valley.place)
         ]
-        return self._lowest([*wrong, Valley(Interval(0, 0), self._costs(0.0))], posterior)
+        return self._lowest([*wrong, LocalMinimum(Interval(0, 0), self._costs(0.0))], posterior)
 
-    def _costs(self, t: float) -> Costs:
+    def _costs(self, t: float) -> LossValues:
         return self._survey.value(POSITIVE, t), self._survey.value(NEGATIVE, t)
 
-    def _costs_within(self, stretch: _Stretch) -> Costs:
+    def _costs_within(self, stretch: _Stretch) -> LossValues:
         """At the score of a stretch nearest to 1 in size, which is the easiest to evaluate."""
         if stretch not in self._within:
             scores = (step.score for step in self._steps[stretch[0] : stretch[1] + 1])
             self._within[stretch] = self._costs(min(scores, key=lambda t: abs(math.log(abs(t)))))
         return self._within[stretch]
 
-    def _limits(self, knot: float, way: int) -> Costs:
+    def _limits(self, knot: float, way: int) -> LossValues:
         limit_at = self._survey.limit_at
         return limit_at(POSITIVE, knot, way), limit_at(NEGATIVE, knot, way)
 
@@ -193,7 +252,7 @@ class Solver:
         )
         drift, moved = abs(last - earlier), abs(last - start) + abs(unit - start)
         if drift.is_zero() or drift < _SETTLED * moved or drift < _NOISE * abs(last):
-            return blurred(last, 2 * drift)
+            return widened(last, 2 * drift)
         if not last < earlier:
             return arb("inf")
         falling = f"{partials.name(label)} is still falling at t = {seen[-1]:.0e}"
@@ -201,7 +260,7 @@ class Solver:
             raise InputError(f"{falling}. It may be negative, but must have a lower bound.")
         raise InputError(f"{falling}, so its limit is unknown.")
 
-    def _valleys(self, posterior: Posterior) -> list[Valley]:
+    def _valleys(self, posterior: Posterior) -> list[LocalMinimum]:
         target = posterior.log_odds
         if math.isfinite(target):
             lead = target - self._log_odds
@@ -215,7 +274,7 @@ class Solver:
         turns = np.flatnonzero(np.diff(np.concatenate([[-1], signs[moving], [1]])) == 2)
         return [self._valley(int(index[k]), int(index[k + 1]), posterior) for k in turns]
 
-    def _valley(self, down: int, up: int, posterior: Posterior) -> Valley:
+    def _valley(self, down: int, up: int, posterior: Posterior) -> LocalMinimum:
         """What lies between the last step down and the first step up."""
         steps = self._steps
         left_open = down >= 0 and steps[down].kind == _LEAVING
@@ -223,26 +282,26 @@ class Solver:
         if flat := [each for each in self._stretches if down < each[0] and each[1] < up]:
             ends = [end for end in (flat[0][2], flat[-1][3]) if end in self.passed]
             if ends and posterior.positive and posterior.negative:
-                return Valley(Interval(ends[0], ends[0]), self._costs(ends[0]))
+                return LocalMinimum(Interval(ends[0], ends[0]), self._costs(ends[0]))
             place = Interval(flat[0][2], flat[-1][3], not left_open, not right_open)
-            return Valley(place, self._costs_within(flat[0]))
+            return LocalMinimum(place, self._costs_within(flat[0]))
         if down < 0 or up == len(steps):
             way = -1 if down < 0 else 1
-            return Valley(Unattained(way, False), self._tails[way])
+            return LocalMinimum(Unattained(way, False), self._tails[way])
         low, high = steps[down].score, steps[up].score
         if left_open or right_open:
             knot, way = (low, 1) if left_open else (high, -1)
-            return Valley(Unattained(-way, False, knot), self._limits(knot, way))
+            return LocalMinimum(Unattained(-way, False, knot), self._limits(knot, way))
         if knots := [knot for knot in self._survey.knots if low <= knot <= high]:
             t = min(knots, key=abs)
-            return Valley(Interval(t, t), self._costs(t))
+            return LocalMinimum(Interval(t, t), self._costs(t))
         if up - down > 1:
             t = steps[(down + up) // 2].score
         else:
             t = self._stationary(steps[down], steps[up], posterior.log_odds)
         positive, negative = (self._survey.partials.sharp(label, t) for label in CLASSES)
         doubt = abs(weighted_sum(posterior, (positive.slope, negative.slope)) * t) * _MISPLACED
-        return Valley(Interval(t, t), (positive.value, negative.value), doubt)
+        return LocalMinimum(Interval(t, t), (positive.value, negative.value), doubt)
 
     def _stationary(self, down: _Move, up: _Move, target: float) -> float:
         known = {down.score: down.log_odds, up.score: up.log_odds}

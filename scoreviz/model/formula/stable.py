@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from fractions import Fraction
 
-from scoreviz.model.formula.syntax import Node
+from scoreviz.model.formula.reading.tree import Node
 
 
 def _number(value: Fraction | int) -> Node:
@@ -16,9 +16,9 @@ _HALF = _number(Fraction(1, 2))
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
 
-def stable(tree: Node) -> Node:
+def stabilize(tree: Node) -> Node:
     """The same function of t, on the same domain, in a form that keeps its digits in the tails."""
-    return _make(tree.op, *map(stable, tree.args)) if tree.args else tree
+    return _make(tree.op, *map(stabilize, tree.args)) if tree.args else tree
 
 
 def split_constant(tree: Node) -> tuple[Node, Node]:

@@ -9,12 +9,11 @@ from numpy.typing import ArrayLike
 
 from scoreviz.core.numbers import short_text
 from scoreviz.model.functions import Floats, evaluate
-from scoreviz.model.links import shapes
-from scoreviz.model.links.shape import Shape
-from scoreviz.model.links.transforms import Shifted, Unweighted
+from scoreviz.model.links import families
+from scoreviz.model.links.function import LinkFunction, Shifted, Unweighted
 
-SLOPE_RATIO = "φ′(−t) / (φ′(−t) + φ′(t))"  # the formula of any margin loss's link
-PAIR_RATIO = "ℓ₋′(t) / (ℓ₋′(t) − ℓ₊′(t))"  # and of any two-sided loss's
+MARGIN_LINK_FORMULA = "φ′(−t) / (φ′(−t) + φ′(t))"  # the formula of any margin loss's link
+TWO_SIDED_LINK_FORMULA = "ℓ₋′(t) / (ℓ₋′(t) − ℓ₊′(t))"  # and of any two-sided loss's
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +22,11 @@ class Link:
 
     title: str
     formula: str  # of q(t); ^{…} marks a superscript
-    shape: Shape
+    function: LinkFunction
 
     def probability(self, score: ArrayLike) -> Floats:
         """q at each score, and its limit at ±∞. Only the identity link can leave [0, 1]."""
-        return evaluate(self.shape.probability, score)
+        return evaluate(self.function.probability, score)
 
     def score(self, probability: ArrayLike) -> Floats:
         """The inverse of `probability`: for each value, a score at which q has it.
@@ -39,19 +38,19 @@ class Link:
         """
 
         def inverse(p: Floats) -> Floats:
-            return np.where((p >= 0) & (p <= 1), self.shape.score(p, 1 - p), np.nan)
+            return np.where((p >= 0) & (p <= 1), self.function.score(p, 1 - p), np.nan)
 
         return evaluate(inverse, probability)
 
     def logs(self, score: ArrayLike) -> tuple[Floats, Floats]:
         """log q and log(1 − q) at each score, accurate also where q rounds to 0 or 1."""
         with np.errstate(all="ignore"):
-            return self.shape.logs(np.asarray(score, dtype=np.float64))
+            return self.function.logs(np.asarray(score, dtype=np.float64))
 
     @property
     def python(self) -> str | None:
         """q as a Python expression in `score`, `numpy` and `scipy`, or None if it has none."""
-        return self.shape.python("numpy.asarray(score, float)")  # float32 rounds to 1 early
+        return self.function.python("numpy.asarray(score, float)")  # float32 rounds to 1 early
 
     def shifted(self, scale: Fraction, offset: Fraction) -> "Link":
         """q(scale·t + offset)."""
@@ -61,19 +60,19 @@ class Link:
         if offset:
             argument += f" {'+' if offset > 0 else '−'} {short_text(abs(offset))}"
         formula = re.sub(r"(?<![a-z])t(?![a-z])", "u", self.formula)
-        shape = Shifted(self.shape, float(scale), float(offset))
+        shape = Shifted(self.function, float(scale), float(offset))
         return Link(self.title, f"{formula}, where u = {argument}", shape)
 
-    def undoing(self, weight: Fraction) -> "Link":
+    def unweighted(self, weight: Fraction) -> "Link":
         """The link that also divides the odds by a weight on the positive class."""
         if weight == 1:
             return self
         formula = f"p / (p + {short_text(weight)} (1 − p)), where p = {self.formula}"
-        return Link(self.title, formula, Unweighted(self.shape, float(weight)))
+        return Link(self.title, formula, Unweighted(self.function, float(weight)))
 
 
-LOGISTIC = Link("Logistic", "1 / (1 + e^{−t})", shapes.Logistic())
-EXPONENTIAL = Link("Exponential", "1 / (1 + e^{−2t})", Shifted(shapes.Logistic(), 2))
-PROBIT = Link("Probit", "Φ(t)", shapes.Probit())
-LINEAR = Link("Linear", "(1 + t) / 2, clipped to [0, 1]", shapes.Linear())
-IDENTITY = Link("Identity", "t", shapes.Identity())
+LOGISTIC = Link("Logistic", "1 / (1 + e^{−t})", families.Logistic())
+EXPONENTIAL = Link("Exponential", "1 / (1 + e^{−2t})", Shifted(families.Logistic(), 2))
+PROBIT = Link("Probit", "Φ(t)", families.Probit())
+LINEAR = Link("Linear", "(1 + t) / 2, clipped to [0, 1]", families.Linear())
+IDENTITY = Link("Identity", "t", families.Identity())

@@ -63,9 +63,11 @@ class Precision:
         step = self.step(1)
 
         def reported(t: Floats) -> Floats:
-            p, rest = link.shape.probability(t), link.shape.complement(t)
+            p, rest = link.function.probability(t), link.function.complement(t)
             if np.any(faint := (p >= 0) & (p < np.finfo(float).tiny)):
-                p = np.where(faint, np.exp(link.shape.logs(t)[0]), p)  # a tail may underflow early
+                p = np.where(
+                    faint, np.exp(link.function.logs(t)[0]), p
+                )  # a tail may underflow early
             # Near 1, p has been rounded once already, and only 1 − p has the digits.
             return np.where((p > 0.5) & (p <= 1), 1 - step * np.rint(rest / step), self.rounded(p))
 

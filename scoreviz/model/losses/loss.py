@@ -5,38 +5,38 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from scoreviz.model.functions import Floats, Function, evaluate
 from scoreviz.model.links.link import Link
-from scoreviz.model.minimizer import Minimizer, Optimum, Unattained
-from scoreviz.model.posterior import Posterior
+from scoreviz.model.minimizer import Minimizer, Optimum, Posterior, Unattained
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Partial:
+class PartialLoss:
     """What one class pays at each score. Its formula is display text, with ^{…} a superscript."""
 
     formula: str
     value: Function
-    slope: Function
+    derivative: Function
     kinks: tuple[float, ...] = ()
     jumps: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Loss(Partial):
+class Loss(PartialLoss):
     """A pair of partial losses: its own fields are ℓ₊, and `negative` is ℓ₋.
 
     A margin loss φ gives no `negative`, since ℓ₋(t) = φ(−t). Its `best` and `wrong_sign_risk` then
     see only η ≥ ½, and symmetry gives the rest. Those of a two-sided loss see every η.
     """
 
-    negative: Partial | None = None
-    best: Callable[[Posterior], Minimizer | Optimum]  # an Optimum where H(η) needs its own form
-    best_formula: str
+    negative: PartialLoss | None = None
+    minimize: Callable[[Posterior], Minimizer | Optimum]  # an Optimum where H(η) needs its own form
+    minimizer_formula: str
     link: Link | None
     title: str = ""
     meaning: str = ""  # what its best score is, in words
@@ -47,12 +47,12 @@ class Loss(Partial):
     numerical: bool = False
     link_uncertain: bool = False
     scale: float = 1.0  # a score at which φ has changed markedly
-    telling_etas: tuple[Fraction, ...] = ()  # where to look for counterexamples
+    critical_etas: tuple[Fraction, ...] = ()  # where to look for counterexamples
     chord: tuple[float, float] | None = None  # two scores between which a side is above its chord
     stalls: tuple[float, ...] = ()  # where ℓ₊ and ℓ₋ are both level; t ≥ 0 for a margin loss
     passed: tuple[float, ...] = ()  # corners that t* can round to, but not stay at
     # H⁻(η) − H(η), without the cancellation of two large risks.
-    wrong_sign_cost: Callable[[Posterior], float] | None = None
+    wrong_sign_excess: Callable[[Posterior], float] | None = None
 
     @property
     def has_link(self) -> bool | None:
@@ -64,19 +64,19 @@ class Loss(Partial):
         return self.negative is None
 
     @property
-    def written(self) -> str:
+    def full_formula(self) -> str:
         """The whole loss on one line: φ, or both sides by name."""
         if self.negative is None:
             return self.formula
         return f"ℓ₊ = {self.formula}; ℓ₋ = {self.negative.formula}"
 
     @cached_property
-    def sides(self) -> tuple[Partial, Partial]:
+    def sides(self) -> tuple[PartialLoss, PartialLoss]:
         """ℓ₊ and ℓ₋, each as a function of the score."""
-        return self, self.negative or Partial(
+        return self, self.negative or PartialLoss(
             formula="φ(−t)",
             value=lambda t: self.value(-t),
-            slope=lambda t: -self.slope(-t),
+            derivative=lambda t: -self.derivative(-t),
             kinks=tuple(0.0 - t for t in self.kinks[::-1]),
             jumps=tuple(0.0 - t for t in self.jumps[::-1]),
         )
@@ -91,10 +91,10 @@ class Loss(Partial):
         positive, negative = self.sides
         return evaluate(positive.value, score), evaluate(negative.value, score)
 
-    def slopes(self, score: ArrayLike) -> tuple[Floats, Floats]:
+    def derivatives(self, score: ArrayLike) -> tuple[Floats, Floats]:
         """ℓ₊′ and ℓ₋′ at each score."""
         positive, negative = self.sides
-        return evaluate(positive.slope, score), evaluate(negative.slope, score)
+        return evaluate(positive.derivative, score), evaluate(negative.derivative, score)
 
     def at(self, margin: ArrayLike) -> Floats:
         """φ at each margin. Of a two-sided loss, this is ℓ₊ alone."""
@@ -110,7 +110,7 @@ class Loss(Partial):
         if self.symmetric and posterior.gap < 0:
             minimizer, risk = self.optimum(posterior.mirrored())
             return Optimum(minimizer.mirrored(), risk)
-        found = self.best(posterior)
+        found = self.minimize(posterior)
         if isinstance(found, Optimum):
             return found
         score = found.limits[0] if isinstance(found, Unattained) else found.pieces[-1].member
@@ -120,20 +120,44 @@ class Loss(Partial):
         """As `optimum`, without the cost of the risk."""
         if self.symmetric and posterior.gap < 0:
             return self.minimizer(posterior.mirrored()).mirrored()
-        found = self.best(posterior)
+        found = self.minimize(posterior)
         return found.minimizer if isinstance(found, Optimum) else found
 
-    def risk_slope(self, positive: float, negative: float, score: float) -> float | None:
+    def risk_derivative(self, positive: float, negative: float, score: float) -> float | None:
         """∂C/∂t for these class weights, or None where it does not exist."""
         total = 0.0
         for weight, side in zip((positive, negative), self.sides, strict=True):
             if weight:
                 if score in side.kinks + side.jumps:
                     return None
-                total += weight * float(evaluate(side.slope, score))
+                total += weight * float(evaluate(side.derivative, score))
         return None if math.isnan(total) else total
 
 
 def weighted(weight: float, values: Floats) -> Floats:
     """One class's term of the risk: zero at weight zero, even where φ overflows."""
     return evaluate(lambda v: weight * v, values) if weight else np.zeros_like(values)
+
+
+class PartialLosses(NamedTuple):
+    """What each class pays at some scores. NaN at a jump, so that no line is drawn across it."""
+
+    scores: Floats
+    positive: Floats
+    negative: Floats
+
+
+class RiskTerms(NamedTuple):
+    positive: Floats
+    negative: Floats
+    total: Floats
+
+
+def partial_losses(loss: Loss, scores: Floats) -> PartialLosses:
+    jump = np.isin(scores, [t for side in loss.sides for t in side.jumps])
+    return PartialLosses(scores, *(np.where(jump, np.nan, paid) for paid in loss.terms(scores)))
+
+
+def risk_terms(paid: PartialLosses, class_weights: tuple[float, float]) -> RiskTerms:
+    positive, negative = map(weighted, class_weights, (paid.positive, paid.negative))
+    return RiskTerms(positive, negative, evaluate(lambda term: term + negative, positive))

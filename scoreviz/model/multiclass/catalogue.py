@@ -20,7 +20,7 @@ from scoreviz.model.multiclass.simplex import (
     softmax,
 )
 from scoreviz.model.multiclass.solvers import focal_bend, focal_scores, inner_softmax
-from scoreviz.model.specs import MATCHED, Spec, parse_spec, titled
+from scoreviz.model.specs import MATCHED, Spec, parse_spec, title_with_parameters
 
 _SOFTMAX = "s = softmax(t)"
 _BISECTIONS = 50
@@ -202,7 +202,7 @@ def build_class_loss(spec: Spec) -> ClassLoss:
     entry = CLASS_LOSSES[spec.name]
     values = spec.values(entry.parameters)
     built = entry.build(**{key: float(value) for key, value in values.items()})
-    return replace(built, title=titled(entry.title, values, entry.parameters))
+    return replace(built, title=title_with_parameters(entry.title, values, entry.parameters))
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError
 from scoreviz.model.formula.arrays import value_and_slope
 from scoreviz.model.formula.reading.errors import FormulaError
-from scoreviz.model.formula.reading.grammar import written
+from scoreviz.model.formula.reading.grammar import parse_text
+from scoreviz.model.formula.reading.meaning import tidy
 from scoreviz.model.formula.reading.tree import Node, substituted
 from scoreviz.model.formula.reading.vocabulary import symbol
-from scoreviz.model.formula.syntax import tidy
 from scoreviz.model.functions import Floats, Function, sigmoid
 
 DOMAIN = (-3.0, 3.0)
@@ -29,11 +29,11 @@ def _tree(text: str) -> Node:
     if not text:
         raise InputError(f"The true η(x) is empty. {_EXAMPLE}")
     try:
-        tree = written(text, _WAVES, "x").tree
+        tree = parse_text(text, _WAVES, "x").tree
     except FormulaError as error:
         if not text[error.span[0] :].startswith(("<", ">", "≤", "≥")):
             raise
-        tree = written(f"({text})", _WAVES, "x").tree  # a bare comparison is 1 where it holds
+        tree = parse_text(f"({text})", _WAVES, "x").tree  # a bare comparison is 1 where it holds
     if others := [symbol(name) for name in tree.letters if name.lower() != "x"]:
         raise InputError(f"Its only letter may be x, but it has {others[0]}. {_EXAMPLE}")
     return substituted(tree, dict.fromkeys("xX", Node("t")))

@@ -11,7 +11,7 @@ import numpy as np
 
 from scoreviz.model.functions import Floats
 from scoreviz.model.links.link import Link
-from scoreviz.model.loss_link_pair import LossLinkPair, Objective, readings
+from scoreviz.model.loss_link_pair import LossLinkPair, Objective, reported_ranges
 from scoreviz.model.minimizer import Optimum
 from scoreviz.model.training.data import DOMAIN, Population
 from scoreviz.model.training.learners import ArrayLoss
@@ -118,7 +118,7 @@ def limit_error(population: Population, pair: LossLinkPair) -> float | None:
         return 0.0
 
     def error(eta: float) -> float:
-        low, high = readings(link, [optimum_at(pair.objective, eta).minimizer])
+        low, high = reported_ranges(link, [optimum_at(pair.objective, eta).minimizer])
         return float(max(high[0] - eta, eta - low[0]))
 
     return grid_of(population, FINE).mean_over_eta(error)

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from scoreviz.core.documents import located
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
+from scoreviz.model.loss_choice import LossChoice, loss_for
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective, make_pair
-from scoreviz.model.losses.choice import LossChoice, loss_for
 from scoreviz.model.minimizer import Minimizer
 from scoreviz.model.training.data import DOMAIN, LabelledSample, Outlier, Population
 from scoreviz.model.training.learners import ArrayLoss, FitOptions, TrainingRun, array_loss, fit

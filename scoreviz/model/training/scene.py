@@ -9,8 +9,7 @@ import numpy as np
 from scoreviz.core.errors import InputError, quoted, unknown_name
 from scoreviz.core.framing import FRAMING_READERS, BaseScene, Reader, optional
 from scoreviz.core.numbers import parse_between
-from scoreviz.model.losses.choice import LossChoice
-from scoreviz.model.losses.typed_options import TYPED_OPTIONS
+from scoreviz.model.loss_choice import TYPED_OPTIONS, LossChoice
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import MATCHED, Spec
 from scoreviz.model.training.data import DOMAIN, HANDLES, PRESETS, Outlier, Population, parse_truth

@@ -57,7 +57,7 @@ class ScoreMap:
 
     @classmethod
     def of_link(cls, link: Link) -> "ScoreMap":
-        return cls(link, "probabilities" if link.shape.takes_probabilities else "scores")
+        return cls(link, "probabilities" if link.function.takes_probabilities else "scores")
 
     def probabilities(self, scores: ArrayLike) -> Floats:
         """Put scores through the map.
@@ -121,7 +121,7 @@ def _document(saved: ScoreMap | ClassMap) -> dict[str, Any]:
         "input": saved.takes,
         "columns": saved.columns,
         "positive": saved.positive,
-        "map": described(saved.link.shape),
+        "map": described(saved.link.function),
     }
 
 
@@ -201,7 +201,7 @@ def _two_class_map(document: dict[str, Any]) -> ScoreMap:
     if not isinstance(takes := document["input"], str) or takes not in _RANGES:
         raise InputError(f"The map's 'input' must be one of {', '.join(_RANGES)}.")
     link = Link(title, formula, shape_from(document["map"]))
-    if takes == "log_probabilities" and link.shape.takes_probabilities:
+    if takes == "log_probabilities" and link.function.takes_probabilities:
         raise InputError("The map's 'input' is log_probabilities, but it reads probabilities.")
     takes = ScoreMap.of_link(link).takes if takes == "scores" else takes
     return ScoreMap(link, takes, columns, positive)

@@ -25,9 +25,8 @@ from scoreviz.model.calibration.fitting.shapes import (
     Isotonic,
     OnAxis,
 )
-from scoreviz.model.links import shapes
-from scoreviz.model.links.shape import Shape
-from scoreviz.model.links.transforms import Shifted, Unweighted
+from scoreviz.model.links import families
+from scoreviz.model.links.function import LinkFunction, Shifted, Unweighted
 
 Reader = Callable[[object], Any]  # a value from JSON, checked. Raises `_Expected` if it is wrong
 
@@ -68,7 +67,7 @@ def _flag(value: object) -> bool:
     return value
 
 
-def _inner(value: object) -> Shape:
+def _inner(value: object) -> LinkFunction:
     return shape_from(value)
 
 
@@ -80,9 +79,9 @@ def _field_values(shape: Any) -> list[Any]:
 class MapType:
     """By default the keys stand for the shape's fields, in order."""
 
-    shape: type[Shape]
+    shape: type[LinkFunction]
     keys: dict[str, Reader]
-    build: Callable[..., Shape] | None = None  # the shape, from the keys' values
+    build: Callable[..., LinkFunction] | None = None  # the shape, from the keys' values
     values: Callable[[Any], Any] = _field_values  # the keys' values, from the shape
 
 
@@ -111,18 +110,18 @@ def _bent(knots: tuple[float, ...], log_odds: tuple[float, ...]) -> PiecewiseLin
 _NUMBERS, _COUNTS = _list_of(_number()), _list_of(_number(0))
 
 MAP_TYPES = {
-    "logistic": MapType(shapes.Logistic, {}),
-    "probit": MapType(shapes.Probit, {}),
-    "linear": MapType(shapes.Linear, {}),
-    "raw_score": MapType(shapes.Identity, {}),
-    "matsushita": MapType(shapes.Matsushita, {}),
-    "tangent": MapType(shapes.Tangent, {}),
-    "cloglog": MapType(shapes.ComplementaryLogLog, {}),
-    "least_squares": MapType(shapes.ClippedScore, {}),
-    "focal": MapType(shapes.Focal, {"gamma": _number(0, 100)}),
-    "smoothed_logistic": MapType(shapes.SmoothedLogistic, {"epsilon": _number(0, 0.99)}),
-    "smooth_hinge": MapType(shapes.SmoothHinge, {"gamma": _number(1e-6, 100)}),
-    "dwd": MapType(shapes.DistanceWeighted, {"q": _number(1e-6, 100)}),
+    "logistic": MapType(families.Logistic, {}),
+    "probit": MapType(families.Probit, {}),
+    "linear": MapType(families.Linear, {}),
+    "raw_score": MapType(families.Identity, {}),
+    "matsushita": MapType(families.Matsushita, {}),
+    "tangent": MapType(families.Tangent, {}),
+    "cloglog": MapType(families.ComplementaryLogLog, {}),
+    "least_squares": MapType(families.ClippedScore, {}),
+    "focal": MapType(families.Focal, {"gamma": _number(0, 100)}),
+    "smoothed_logistic": MapType(families.SmoothedLogistic, {"epsilon": _number(0, 0.99)}),
+    "smooth_hinge": MapType(families.SmoothHinge, {"gamma": _number(1e-6, 100)}),
+    "dwd": MapType(families.DistanceWeighted, {"q": _number(1e-6, 100)}),
     "identity": MapType(AsProbability, {}),
     "double_sigmoid": MapType(DoubleSigmoid, {}),
     "log_probability": MapType(FromLogarithm, {}),
@@ -146,7 +145,7 @@ MAP_TYPES = {
 _NAMES = {each.shape: name for name, each in MAP_TYPES.items()}
 
 
-def described(shape: Shape) -> dict[str, Any]:
+def described(shape: LinkFunction) -> dict[str, Any]:
     """Plain values that `shape_from` turns back into this shape."""
     if (name := _NAMES.get(type(shape))) is None:
         raise InputError("Only the catalogue's links and the check's fitted maps can be saved.")
@@ -155,14 +154,14 @@ def described(shape: Shape) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, Shape):
+    if isinstance(value, LinkFunction):
         return described(value)
     if isinstance(value, tuple | list):
         return [_plain(each) for each in value]
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
-def shape_from(description: object) -> Shape:
+def shape_from(description: object) -> LinkFunction:
     """The shape that a file describes. Raises InputError at the first thing wrong with it."""
     if not isinstance(description, dict) or "type" not in description:
         raise InputError('Each map must be an object with a "type", as in {"type": "logistic"}.')

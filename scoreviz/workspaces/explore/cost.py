@@ -3,19 +3,19 @@
 import math
 
 from scoreviz.model.analysis import Analysis
-from scoreviz.model.cost import Cost, Lack
+from scoreviz.model.cost import Cost, NoCostReason
 from scoreviz.notation import names, text
 
 _LACKS = {
-    Lack.NO_REPORT: "No single report here",
-    Lack.NO_PROBABILITY: "The report is not a probability",
-    Lack.KINK: "H has a kink at the report",
-    Lack.TOO_NEAR_AN_END: "The report is too near 0 or 1 to cost",
+    NoCostReason.NO_REPORT: "No single report here",
+    NoCostReason.NO_PROBABILITY: "The report is not a probability",
+    NoCostReason.KINK: "H has a kink at the report",
+    NoCostReason.TOO_NEAR_AN_END: "The report is too near 0 or 1 to cost",
 }
 
 
-def lack_note(analysis: Analysis, lack: Lack) -> str:
-    return names.missing_link(analysis.pair) if lack is Lack.NO_LINK else _LACKS[lack]
+def lack_note(analysis: Analysis, lack: NoCostReason) -> str:
+    return names.missing_link(analysis.pair) if lack is NoCostReason.NO_LINK else _LACKS[lack]
 
 
 def amount(cost: Cost) -> str:

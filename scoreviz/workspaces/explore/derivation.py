@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from scoreviz.model.analysis import Analysis
-from scoreviz.model.exact import SIMPLE
+from scoreviz.model.exact import LARGEST_SIMPLE
 from scoreviz.model.minimizer import Unique
 from scoreviz.notation import text
 from scoreviz.workspaces.explore.exact import coefficient, exact_forms
@@ -108,7 +108,7 @@ def derive(analysis: Analysis) -> Derivation | None:
 
 
 def _simple(number: Fraction) -> bool:
-    return max(number.numerator, number.denominator) <= SIMPLE
+    return max(number.numerator, number.denominator) <= LARGEST_SIMPLE
 
 
 def _factor(number: Fraction) -> str:

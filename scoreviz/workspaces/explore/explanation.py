@@ -6,14 +6,14 @@ from typing import Any
 
 from scoreviz.core.console import prints_anywhere
 from scoreviz.core.findings import SYMBOLS, Finding, Readout
-from scoreviz.model.analysis import Analysis, ComparedLoss, read
+from scoreviz.model.analysis import Analysis, ComparedLoss, reported_probability
 from scoreviz.model.causes import causes
-from scoreviz.model.cost import Lack, cost_of
+from scoreviz.model.cost import NoCostReason, cost_of
 from scoreviz.model.links.rounding import EXACT
 from scoreviz.model.minimizer import Minimizer, strict_json
 from scoreviz.model.scene import Scene
 from scoreviz.notation import names, text
-from scoreviz.notation.as_read import AsRead, as_read, assumptions, rows_as_read
+from scoreviz.notation.names import AsRead, as_read, assumptions, rows_as_read
 from scoreviz.plotting.export.drawable import Drawable
 from scoreviz.workspaces.explore import rounding, summary
 from scoreviz.workspaces.explore.cost import in_full
@@ -169,7 +169,7 @@ def _with_notes(step: Readout) -> str:
 
 def _compared(rival: ComparedLoss, scene: Scene) -> Compared:
     minimizer, min_risk = rival.optimum
-    reading = read(rival.pair, scene.eta, minimizer, scene.precision)
+    reading = reported_probability(rival.pair, scene.eta, minimizer, scene.precision)
     return Compared(str(rival.choice), minimizer, min_risk, reading.value if reading else None)
 
 
@@ -185,11 +185,11 @@ def explanation_of(analysis: Analysis) -> Explanation:
     rows = rows_as_read(scene.loss)
     rows += [(step.caption, _with_notes(step)) for step in summary.chain(analysis)]
     cost = cost_of(analysis)
-    if not isinstance(cost, Lack) and cost.excess:
+    if not isinstance(cost, NoCostReason) and cost.excess:
         rows.append(("cost of the report", in_full(cost)))
     rows += rounding.edge_rows(analysis)
-    compared = tuple(_compared(rival, scene) for rival in analysis.rivals)
-    for rival, found in zip(analysis.rivals, compared, strict=True):
+    compared = tuple(_compared(rival, scene) for rival in analysis.compared)
+    for rival, found in zip(analysis.compared, compared, strict=True):
         line = (
             f"{names.compared_loss_name(rival.objective.loss)}: {text.statement(found.minimizer)}"
         )
@@ -221,7 +221,7 @@ def explanation_of(analysis: Analysis) -> Explanation:
         causes=_causes(analysis),
         compared=compared,
         as_read=as_read(scene.loss),
-        cost=None if isinstance(cost, Lack) else cost.excess,
+        cost=None if isinstance(cost, NoCostReason) else cost.excess,
         precision=str(scene.precision or EXACT),
         saturation=rounding.saturation_of(analysis),
         stepwise=rounding.stepwise_of(analysis),

@@ -14,8 +14,7 @@ from scoreviz.model.losses.properties import (
     sign_change,
     wrong_sign_eta,
 )
-from scoreviz.model.minimizer import ScoreSet, Unattained, Unique, sign_of
-from scoreviz.model.posterior import Posterior
+from scoreviz.model.minimizer import Posterior, ScoreSet, Unattained, Unique, sign_of
 from scoreviz.notation import names, text
 from scoreviz.workspaces.explore import mismatch, rounding
 
@@ -85,8 +84,8 @@ def _about_loss(objective: Objective) -> tuple[Finding, ...]:
         shares = f"η = {first} and η = {second} {same}"
         detail = f"{shares}, so no map can turn a score back into η."
         gist = "This loss's scores hold no probability."
-        if objective.telling:
-            low, high = map(text.probability, objective.telling)
+        if objective.recoverable_range:
+            low, high = map(text.probability, objective.recoverable_range)
             gist = "Only some values of η can be read back."
             detail = f"Each from {low} to {high} has a best score of its own. But {shares}."
         found.append(ExplorerFinding("no_link", "warning", gist, detail))
@@ -159,7 +158,7 @@ def _numerical_summary(objective: Objective) -> str:
 
 
 def _about_link(analysis: Analysis) -> Iterator[Finding]:
-    pair, reading = analysis.pair, analysis.reading
+    pair, reading = analysis.pair, analysis.reported
     if pair.link is None or reading is None:
         return
     if pair.matched:

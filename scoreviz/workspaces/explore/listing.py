@@ -23,7 +23,7 @@ def usage(spec: Spec) -> str:
 def listing(plots: Mapping[str, str], further: Mapping[str, Mapping[str, str]]) -> str:
     sections = {
         "Losses (--loss, --compare), with φ(t), or ℓ₊(t) on a positive and ℓ₋(t) on a negative": {
-            usage(spec): build_loss(spec).written for spec in catalogue_specs()
+            usage(spec): build_loss(spec).full_formula for spec in catalogue_specs()
         },
         "Links (--link; all but the first take :scale=…,offset=…), with q(t)": {
             name: "whatever matches the loss" if name == MATCHED else build_link(Spec(name)).formula

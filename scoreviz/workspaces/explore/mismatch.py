@@ -3,7 +3,7 @@
 import math
 
 from scoreviz.model.analysis import Analysis
-from scoreviz.model.causes import Cause, Causes, causes, size_ratio
+from scoreviz.model.causes import ErrorCause, ErrorShares, causes, size_ratio
 from scoreviz.model.loss_link_pair import LossLinkPair
 from scoreviz.model.specs import split_shift
 from scoreviz.notation import text
@@ -41,7 +41,7 @@ def detail(analysis: Analysis) -> str:
     return f"{leading}. That {effect}."
 
 
-def _cause(cause: Cause, pair: LossLinkPair) -> str:
+def _cause(cause: ErrorCause, pair: LossLinkPair) -> str:
     if cause == ("link",):
         ratio = size_ratio(pair) or 0
         for value, word in _RATIOS.items():
@@ -50,7 +50,7 @@ def _cause(cause: Cause, pair: LossLinkPair) -> str:
         return "This link does not fit this loss's scores"
     _, scale, offset = split_shift(pair.chosen)
     weight = text.fraction(pair.objective.weight)
-    sentences: dict[Cause, str] = {
+    sentences: dict[ErrorCause, str] = {
         ("scale",): f"The link multiplies every score by {text.fraction(scale)}",
         ("offset",): f"The link adds an offset of {text.fraction(offset)} to every score",
         ("weight",): f"The link does not undo the class weight of {weight}",
@@ -60,7 +60,7 @@ def _cause(cause: Cause, pair: LossLinkPair) -> str:
     return sentences[cause].replace(" -", " −")
 
 
-def _shares(found: Causes) -> str:
+def _shares(found: ErrorShares) -> str:
     listed = ", ".join(
         f"{' with '.join(cause)} {text.number(error, signed=True)}" for cause, error in found.shares
     )

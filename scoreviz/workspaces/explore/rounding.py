@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.links.rounding import Precision
 from scoreviz.model.minimizer import Unique, strict_json
-from scoreviz.model.saturation import Edge, edge, saturates
+from scoreviz.model.saturation import SaturationPoint, saturates, saturation_point
 from scoreviz.notation import text
 
 _LOG_ODDS_OF_A_TAIL = 12  # beyond this, η or 1 − η is written with an exponent
@@ -18,10 +18,13 @@ class Said(NamedTuple):
     detail: str
 
 
-def _edges(analysis: Analysis) -> dict[str, Edge | None]:
+def _edges(analysis: Analysis) -> dict[str, SaturationPoint | None]:
     if (precision := analysis.scene.precision) is None:
         return {}
-    return {name: edge(analysis.pair, precision, end) for name, end in (("one", 1), ("zero", 0))}
+    return {
+        name: saturation_point(analysis.pair, precision, end)
+        for name, end in (("one", 1), ("zero", 0))
+    }
 
 
 def _eta_text(log_odds: float) -> str:
@@ -38,7 +41,7 @@ def _relation(side: int) -> str:
     return "≥" if side > 0 else "≤"
 
 
-def scores_of(found: Edge) -> str:
+def scores_of(found: SaturationPoint) -> str:
     """t ≥ 17.329"""
     near_one = 0 < 1 - abs(found.score) < 1e-3  # where a clipped link ends
     size = text.probability(abs(found.score)) if near_one else text.trimmed(abs(found.score))
@@ -47,7 +50,7 @@ def scores_of(found: Edge) -> str:
     return f"t {_relation(found.side)} {size}"
 
 
-def etas_of(found: Edge) -> str:
+def etas_of(found: SaturationPoint) -> str:
     """η ≥ 1 − 2.98e−8; nothing if no η gets there."""
     if found.eta is None:
         return ""
@@ -56,7 +59,7 @@ def etas_of(found: Edge) -> str:
     return f"η {_relation(found.eta_side)} {_eta_text(found.log_odds)}"
 
 
-def _where(found: Edge) -> str:
+def _where(found: SaturationPoint) -> str:
     return f"{scores_of(found)} ({etas_of(found) or 'past the best scores'})"
 
 
@@ -125,7 +128,7 @@ def said(analysis: Analysis) -> Said | None:
 def saturation_of(analysis: Analysis) -> dict[str, Any] | None:
     """`Explanation.saturation`."""
 
-    def plain(found: Edge) -> dict[str, Any]:
+    def plain(found: SaturationPoint) -> dict[str, Any]:
         log_odds = None if found.eta is None else strict_json(found.log_odds)
         return {"score": found.score, "side": found.side, "eta": found.eta, "log_odds": log_odds}
 

@@ -1,7 +1,7 @@
 """The chain η → t* → reported probability, and the lines that name a scene."""
 
 from scoreviz.core.findings import Readout, match_note
-from scoreviz.model.analysis import Analysis, Probe, Stepwise
+from scoreviz.model.analysis import Analysis, Probe, RoundedLosses
 from scoreviz.model.minimizer import Unattained
 from scoreviz.notation import text
 from scoreviz.notation.names import link_name, loss_name
@@ -40,7 +40,7 @@ def _if_new(form: str) -> str:
 
 
 def reported(analysis: Analysis) -> Readout:
-    reading, error = analysis.reading, analysis.error
+    reading, error = analysis.reported, analysis.error
     caption = "reported limit" if analysis.minimizer.kind == "unattained" else "reported"
     if reading is None:
         return Readout(caption, "none", link_name(analysis.pair))
@@ -67,7 +67,7 @@ def probe_lines(probe: Probe) -> list[str]:
     return [f"t = {text.number(probe.score)}", f"risk {text.magnitude(probe.risk)}", slope, *read]
 
 
-def stepwise_line(steps: Stepwise) -> str:
+def stepwise_line(steps: RoundedLosses) -> str:
     return f"in {steps.precision}: +1 pays {paid(steps.positive)}, −1 pays {paid(steps.negative)}"
 
 
@@ -77,7 +77,7 @@ def caption(analysis: Analysis) -> str:
     loss = loss_name(analysis.loss)
     if analysis.loss.numerical:
         name = "φ(t) = " if analysis.loss.symmetric else ""
-        loss = f"loss {name}{analysis.loss.written} (solved numerically)"
+        loss = f"loss {name}{analysis.loss.full_formula} (solved numerically)"
     link = link_name(pair)
     if pair.matching and pair.link is not pair.matching:
         link += match_note(pair.matched)

@@ -4,7 +4,7 @@ import math
 
 from scoreviz.core.findings import DefinedReadout
 from scoreviz.core.numbers import short_text
-from scoreviz.model.losses.choice import Formula
+from scoreviz.model.loss_choice import Formula
 from scoreviz.model.specs import link_title
 from scoreviz.model.training.data import PRESETS
 from scoreviz.model.training.learners import MODELS
@@ -37,7 +37,7 @@ def link_name(study: TrainingResult) -> str:
 def loss_name(study: TrainingResult) -> str:
     """As in 'exponential loss'. A typed loss is named by its formula."""
     if isinstance(study.scene.loss, Formula):
-        return f"the loss {text.formula_plain(study.pair.loss.written)}"
+        return f"the loss {text.formula_plain(study.pair.loss.full_formula)}"
     return f"{text.in_sentence(study.pair.loss.title)} loss"
 
 

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from scoreviz.model.formula.arrays import step_by_step, value_and_slope
-from scoreviz.model.formula.syntax import parse
+from scoreviz.model.formula.reading.meaning import parse
 
 SCORES = np.array([-7.3, -1.1, -0.2, 0.4, 1.7, 9.5])
 

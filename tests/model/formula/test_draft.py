@@ -5,14 +5,13 @@ import math
 import pytest
 from pytest import approx
 
-from scoreviz.model.analysis import analyze
-from scoreviz.model.drafting import drafted
+from scoreviz.model.analysis import analyze, draft_analysis
 from scoreviz.model.scene import Scene
 
 
 def draft(formula, a, **options):
     scene = Scene().changed(formula=formula, **options)
-    return drafted(scene.changed(set={"a": a}), analyze(scene))
+    return draft_analysis(scene.changed(set={"a": a}), analyze(scene))
 
 
 @pytest.mark.parametrize("eta", [0.01, 0.2, 0.75, 0.999])
@@ -39,4 +38,4 @@ def test_no_finite_score_is_made_up():
 
 def test_another_formula_has_no_draft():
     scene = Scene().changed(formula="exp(-a*t)")
-    assert drafted(scene.changed(formula="exp(-2*a*t)"), analyze(scene)) is None
+    assert draft_analysis(scene.changed(formula="exp(-2*a*t)"), analyze(scene)) is None

@@ -9,8 +9,8 @@ from pytest import approx
 
 from helpers.typed import TWINS, typed
 from scoreviz.model.analysis import analyze
-from scoreviz.model.losses.psi import psi
-from scoreviz.model.posterior import Posterior
+from scoreviz.model.losses.properties import psi
+from scoreviz.model.minimizer import Posterior
 from scoreviz.model.scene import Scene
 from scoreviz.workspaces.explore.plots.registry import shown_plots
 

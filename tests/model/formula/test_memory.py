@@ -3,8 +3,8 @@ import weakref
 from dataclasses import replace
 from fractions import Fraction
 
+from scoreviz.model.loss_choice import loss_for
 from scoreviz.model.loss_link_pair import make_pair
-from scoreviz.model.losses.choice import loss_for
 from scoreviz.model.scene import Scene
 
 

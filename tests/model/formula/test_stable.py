@@ -7,8 +7,8 @@ from mpmath import cosh, erf, exp, log, tanh
 from pytest import approx
 
 from scoreviz.model.formula.arrays import step_by_step
-from scoreviz.model.formula.stable import split_constant, stable
-from scoreviz.model.formula.syntax import parse
+from scoreviz.model.formula.reading.meaning import parse
+from scoreviz.model.formula.stable import split_constant, stabilize
 
 
 def sigmoid(t):
@@ -36,7 +36,7 @@ def sigmoid(t):
     ],
 )
 def test_the_tails_keep_their_digits(formula, exact):
-    tree = stable(parse(formula))
+    tree = stabilize(parse(formula))
     for t in (-60, -3, -1e-9, 1e-9, 0.7, 5, 60):
         with mpmath.workdps(200):
             expected = float(exact(mpmath.mpf(t)))

@@ -17,8 +17,7 @@ from helpers.reference import assert_matches
 from helpers.typed import typed
 from scoreviz import InputError, explain
 from scoreviz.model.losses.properties import shared_score, wrong_sign_eta
-from scoreviz.model.minimizer import span
-from scoreviz.model.posterior import Posterior
+from scoreviz.model.minimizer import Posterior, span
 from scoreviz.model.specs import build_loss, parse_loss
 
 CLAMPED = "min(max(p, 1e-8), 1 - 1e-8)"
@@ -60,7 +59,7 @@ def test_a_retyped_pair_agrees_with_the_catalogue(name, positive, negative):
         assert risk == approx(least, rel=1e-9, abs=0)
     t = np.linspace(-30, 30, 61)
     assert np.ravel(found.terms(t)) == approx(np.ravel(twin.terms(t)), rel=1e-9)
-    assert np.ravel(found.slopes(t)) == approx(np.ravel(twin.slopes(t)), rel=1e-9)
+    assert np.ravel(found.derivatives(t)) == approx(np.ravel(twin.derivatives(t)), rel=1e-9)
     if twin.link:
         assert found.link.probability(t) == approx(twin.link.probability(t), rel=1e-9)
 
@@ -143,13 +142,13 @@ def test_closed_forms(row):
     with np.errstate(over="ignore"):
         assert copy.probability(t) == approx(link(t), rel=1e-11, abs=1e-300)
     assert copy.score([0.2, 0.9]) == approx([score(0.2), score(0.9)], rel=1e-9)
-    assert not np.isnan([*loss.terms(t[2:-2]), *loss.slopes(t[2:-2])]).any()
+    assert not np.isnan([*loss.terms(t[2:-2]), *loss.derivatives(t[2:-2])]).any()
 
 
 def test_kinks_that_cancel_leave_the_true_slope():
     loss = typed(f"max(t, 0) - t + {SOFT}", f"max(t, 0) + {SOFT}")
     assert loss.corners == ()
-    assert loss.slopes(0) == approx((-0.5, 0.5))
+    assert loss.derivatives(0) == approx((-0.5, 0.5))
 
 
 PINBALL = ("max(0.3 (1 - t), 0.7 (t - 1))", "max(-0.3t, 0.7t)")

@@ -89,9 +89,9 @@ def test_a_map_of_probabilities_refuses_raw_scores_and_words():
 
 
 def test_every_link_of_the_catalogue_returns_exactly(path):
-    for link in [*CATALOGUE.values(), CATALOGUE["focal"].undoing(Fraction(1, 3))]:
+    for link in [*CATALOGUE.values(), CATALOGUE["focal"].unweighted(Fraction(1, 3))]:
         save_map(link, path)
-        assert load_map(path).link.shape == link.shape
+        assert load_map(path).link.function == link.function
         assert_array_equal(load_map(path).probabilities(RAW_SCORES), link.probability(RAW_SCORES))
 
 

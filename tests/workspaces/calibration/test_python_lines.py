@@ -29,7 +29,7 @@ def test_the_line_of_each_link_of_the_catalogue(spec, dtype):
 
 @pytest.mark.parametrize("spec", ["focal", "probit", "linear"])
 def test_the_line_of_a_link_that_undoes_a_weight(spec):
-    link = CATALOGUE[spec].undoing(Fraction(32))
+    link = CATALOGUE[spec].unweighted(Fraction(32))
     assert_same(f"p = {link.python}", RAW_SCORES, link.probability(RAW_SCORES))
 
 

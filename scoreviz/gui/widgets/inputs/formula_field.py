@@ -15,8 +15,8 @@ from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
 from scoreviz.gui.worker import Worker
 from scoreviz.model.formula.reading.errors import FormulaError, Span, UnclearLabelsError
 from scoreviz.model.formula.reading.labels import SIGNS, ZERO_ONE
-from scoreviz.model.formula.reading.plain import plain_text
-from scoreviz.model.losses.choice import Formula, parse_formula, read_formula, with_negative
+from scoreviz.model.formula.reading.tree import plain_text
+from scoreviz.model.loss_choice import Formula, parse_formula, read_formula, with_negative
 from scoreviz.plotting.style import Type
 
 TYPING_PAUSE_MS = 450

@@ -11,7 +11,7 @@ from scoreviz.gui.widgets.basic import column
 from scoreviz.gui.widgets.inputs.number_box import NumberBox
 from scoreviz.gui.widgets.inputs.sliders import NumberRow, NumberSlider
 from scoreviz.model.formula.reading.vocabulary import symbol
-from scoreviz.model.losses.choice import Formula, read_formula
+from scoreviz.model.loss_choice import Formula, read_formula
 
 _USUAL_REACH, _STEP = 5, 0.01
 _LARGEST = 1e6

@@ -10,8 +10,8 @@ from scoreviz.gui.widgets.inputs.formula_field import FormulaField
 from scoreviz.gui.widgets.inputs.parameters import ParameterSliders
 from scoreviz.gui.widgets.inputs.selectors import Selector
 from scoreviz.gui.widgets.inputs.sliders import NumberRow, NumberSlider, RatioSlider
+from scoreviz.model.loss_choice import Formula, LossChoice
 from scoreviz.model.losses.catalogue import LOSSES
-from scoreviz.model.losses.choice import Formula, LossChoice
 from scoreviz.model.specs import (
     MATCHED,
     STANDARD_LINKS,

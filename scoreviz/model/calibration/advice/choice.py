@@ -37,6 +37,6 @@ def simplest_good_map(maps: dict[str, Candidate], groups: Block, confirmed: str 
 def floored(link: Link, groups: Block) -> Link:
     """The link, kept off 0 and 1: barely, unless it claims certainty for some of these rows."""
     p = link.probability(groups.scores)
-    certain = link.shape.level_outside or np.minimum(p, 1 - p).min() <= 0
+    certain = link.function.level_outside or np.minimum(p, 1 - p).min() <= 0
     floor = floor_for(groups.rows.sum()) if certain else LEAST_FLOOR
-    return replace(link, shape=Floored(link.shape, floor))
+    return replace(link, function=Floored(link.function, floor))

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoreviz.model.functions import Floats, log_sigmoids, sigmoid
-from scoreviz.model.links.shape import Shape
+from scoreviz.model.links.function import LinkFunction
 
 
 @dataclass(frozen=True)
-class PiecewiseLinearLogit(Shape):
+class PiecewiseLinearLogit(LinkFunction):
     """Log-odds that are straight between knots, and level beyond the first and the last."""
 
     knots: tuple[float, ...]
@@ -30,10 +30,10 @@ class PiecewiseLinearLogit(Shape):
 
 
 @dataclass(frozen=True)
-class Floored(Shape):
+class Floored(LinkFunction):
     """A shape that is kept within [floor, 1 − floor]."""
 
-    inner: Shape
+    inner: LinkFunction
     floor: float
 
     def probability(self, t: Floats) -> Floats:
@@ -53,7 +53,7 @@ class Floored(Shape):
 
 
 @dataclass(frozen=True)
-class FromLogarithm(Shape):
+class FromLogarithm(LinkFunction):
     """Reads the score as the logarithm of a probability."""
 
     def probability(self, t: Floats) -> Floats:

@@ -84,7 +84,7 @@ def scored_maps(
     progress.reach(0.9)
     scored = {}
     for (name, link), totals in zip(maps.items(), map(_Totals._make, sums), strict=True):
-        ends = link.shape.level_outside
+        ends = link.function.level_outside
         recalibrated = isotonic.clipped(pool, steps, ends) if ends else steps
         scored[name] = Candidate(
             name,

@@ -14,8 +14,8 @@ from scoreviz.model.calibration.fitting.shapes import (
     OnAxis,
 )
 from scoreviz.model.calibration.pool import Block, ScoreCounts
+from scoreviz.model.links.function import Shifted
 from scoreviz.model.links.link import EXPONENTIAL, LINEAR, LOGISTIC, PROBIT, Link
-from scoreviz.model.links.transforms import Shifted
 from scoreviz.model.specs import MATCHED, build_link, parse_link
 
 MARGIN_LINKS = ("logistic", "exponential", "probit", "linear")
@@ -39,10 +39,10 @@ _SIGMOID_OF_ONE = 0.7311  # rounded up, since files round their scores
 def named_maps(pool: ScoreCounts) -> dict[str, Link]:
     """The links with nothing to fit that the range of the pool's scores allows."""
     maps = {
-        "logistic": Link(LOGISTIC.title, "σ(t)", LOGISTIC.shape),
-        "exponential": Link(EXPONENTIAL.title, "σ(2t)", EXPONENTIAL.shape),
+        "logistic": Link(LOGISTIC.title, "σ(t)", LOGISTIC.function),
+        "exponential": Link(EXPONENTIAL.title, "σ(2t)", EXPONENTIAL.function),
         "probit": PROBIT,
-        "linear": Link(LINEAR.title, "(1 + t)/2", LINEAR.shape),
+        "linear": Link(LINEAR.title, "(1 + t)/2", LINEAR.function),
     }
     if pool.in_unit:
         maps["identity"] = _IDENTITY
@@ -76,7 +76,7 @@ def map_in_use(pool: ScoreCounts, using: str | None) -> tuple[str, str, Link]:
         )
     link = build_link(spec)
     if spec.name == "identity":  # scaled or shifted, it can leave [0, 1]
-        link = replace(link, shape=Floored(link.shape, 0))
+        link = replace(link, function=Floored(link.function, 0))
     return text, IN_USE, link
 
 
@@ -87,7 +87,9 @@ def best_of_catalogue(groups: Block, axis: Axis, floor: float) -> tuple[str, Lin
         link = build_link(parse_link(text))
         name_in_sentence = link.title if text == "matsushita" else link.title.lower()
         formula = f"the {name_in_sentence} link of {axis.symbol}"
-        return Link(link.title, formula, OnAxis(link.shape, axis) if axis.is_logit else link.shape)
+        return Link(
+            link.title, formula, OnAxis(link.function, axis) if axis.is_logit else link.function
+        )
 
     names = _READ_THROUGH_A_SIGMOID if axis.is_logit else CATALOGUE
     tried = [(name, link_of(text)) for name in names for text in CATALOGUE[name]]
@@ -96,7 +98,7 @@ def best_of_catalogue(groups: Block, axis: Axis, floor: float) -> tuple[str, Lin
 
 def temperature_map(temperature: float, axis: Axis) -> Link:
     """σ(z / T)."""
-    shape = OnAxis(Shifted(LOGISTIC.shape, 1 / temperature), axis)
+    shape = OnAxis(Shifted(LOGISTIC.function, 1 / temperature), axis)
     return Link("Temperature", f"σ({axis.symbol} / {temperature:.3g})", shape)
 
 
@@ -113,7 +115,7 @@ def platt_map(line: Line, axis: Axis) -> Link:
 
 def _sigmoid_of_line(title: str, term: str, slope: float, intercept: float, axis: Axis) -> Link:
     formula = f"σ({term} {'+' if intercept >= 0 else '-'} {abs(intercept):.3g})".replace("-", "−")
-    return Link(title, formula, OnAxis(Shifted(LOGISTIC.shape, slope, intercept), axis))
+    return Link(title, formula, OnAxis(Shifted(LOGISTIC.function, slope, intercept), axis))
 
 
 def step_map(steps: Staircase) -> Link:

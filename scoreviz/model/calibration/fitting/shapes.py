@@ -9,8 +9,8 @@ from scipy.special import logit
 from scoreviz.model.calibration.fitting.isotonic import Staircase
 from scoreviz.model.calibration.pool import ScoreCounts
 from scoreviz.model.functions import Floats, sigmoid
-from scoreviz.model.links.shape import Shape
-from scoreviz.model.links.shapes import Identity
+from scoreviz.model.links.families import Identity
+from scoreviz.model.links.function import LinkFunction
 
 _LEAST_FLOOR = 1e-15  # 1 − floor must still differ from 1
 
@@ -31,7 +31,7 @@ class AsProbability(Identity):
 
 
 @dataclass(frozen=True)
-class DoubleSigmoid(Shape):
+class DoubleSigmoid(LinkFunction):
     """Undoes a sigmoid that was applied to a probability."""
 
     def probability(self, t: Floats) -> Floats:
@@ -86,10 +86,10 @@ class Axis:
 
 
 @dataclass(frozen=True)
-class OnAxis(Shape):
+class OnAxis(LinkFunction):
     """A shape that reads z in place of the score."""
 
-    inner: Shape
+    inner: LinkFunction
     axis: Axis
 
     def probability(self, t: Floats) -> Floats:
@@ -117,7 +117,7 @@ class OnAxis(Shape):
 
 
 @dataclass(frozen=True, eq=False)
-class Isotonic(Shape):
+class Isotonic(LinkFunction):
     steps: Staircase
 
     def probability(self, t: Floats) -> Floats:

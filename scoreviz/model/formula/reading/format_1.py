@@ -2,7 +2,7 @@
 
 import re
 
-from scoreviz.model.formula.reading.grammar import written
+from scoreviz.model.formula.reading.grammar import parse_text
 
 _NAMES = (
     "t|e|pi|exp|log|ln|log2|log1p|sqrt|abs|tanh|atan|arctan|erf|sigmoid|softplus|max|maximum|min|"
@@ -20,5 +20,5 @@ def in_format_1(text: str) -> bool:
     """For a formula that can be read."""
     if not _TOKENS.fullmatch(text) or _LATER.search(text):
         return False
-    tree, _, basic = written(text)
+    tree, _, basic = parse_text(text)
     return basic and set(tree.letters) <= {"t"}

@@ -1,43 +1,167 @@
-"""Parses a formula into a tree whose letters have no meaning yet. Nothing is ever run as code."""
+"""Turns a call of any known function into the few operations that are evaluated."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.numbers import parse_number
-from scoreviz.model.formula.reading.calls import NONE, Argument, called
-from scoreviz.model.formula.reading.cursor import CLOSERS, Cursor
-from scoreviz.model.formula.reading.tokens import tokens_of
+from scoreviz.model.formula.reading.errors import FormulaError, mistake
+from scoreviz.model.formula.reading.tokens import Token, tokens_of
 from scoreviz.model.formula.reading.tree import (
     COMPARISONS,
     MAGNITUDE,
     Node,
     in_range,
     number_node,
+    substituted,
 )
-from scoreviz.model.formula.reading.vocabulary import ALIASES, CALLS, GRAMMAR
+from scoreviz.model.formula.reading.vocabulary import ALIASES, CALLS, DEFINED, GRAMMAR, KEYWORDS
+
+Argument = tuple[str, Node]  # its keyword, or ''
+NONE = Node("none")
+
+
+def called(name: str, arguments: list[Argument], parse: Callable[[str], Node]) -> Node:
+    """`parse` reads a definition. Raises InputError, saying how to call the function."""
+    if name in KEYWORDS:
+        return _with_options(name, _bound(name, arguments))
+    letters = DEFINED[name][0].split() if name in DEFINED else ["x"]
+    if sorted(keyword for keyword, _ in arguments) == sorted(letters):
+        arguments = [("", dict(arguments)[letter]) for letter in letters]
+    if any(keyword or value == NONE for keyword, value in arguments):
+        raise InputError(f"Give {name} its arguments in order, without keywords or None.")
+    values = tuple(value for _, value in arguments)
+    wanted = {"if": 3, "max": max(len(values), 2), "min": max(len(values), 2)}.get(
+        name, len(letters)
+    )
+    if len(values) != wanted:
+        raise InputError(f"{name} takes {wanted} argument{'s' * (wanted > 1)}, not {len(values)}.")
+    if name == "logaddexp" and number_node(0) in values:
+        return Node("softplus", (values[values[0] == number_node(0)],))
+    if name in DEFINED:
+        return substituted(parse(DEFINED[name][1]), dict(zip(letters, values, strict=True)))
+    return Node(name, values)
+
+
+def _bound(name: str, arguments: list[Argument]) -> dict[str, Node]:
+    keys = KEYWORDS[name]
+    given = [keyword or key for (keyword, _), key in zip(arguments, keys, strict=False)]
+    bound = {key: value for key, (_, value) in zip(given, arguments, strict=False) if value != NONE}
+    if len(set(given) & set(keys)) != len(arguments) or "x" not in bound:
+        raise InputError(f"Write {name}(x, {', '.join(f'{key}=…' for key in keys[1:])}).")
+    return bound
+
+
+def _with_options(name: str, bound: dict[str, Node]) -> Node:
+    value = bound.pop("x")
+    if name == "clip":
+        if not bound:
+            raise InputError("Give a limit, as in clamp(1 - t, min=0).")
+        for key, op in (("min", "max"), ("max", "min")):
+            value = Node(op, (value, bound[key])) if key in bound else value
+        return value
+    if beta := bound.get("beta"):
+        return Node("/", (Node(name, (Node("*", (beta, value)),)), beta))
+    if base := bound.get("base"):
+        return Node("/", (Node(name, (value,)), Node(name, (base,))))
+    return Node(name, (value,))
+
+
+DEEPEST = 24
+CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_FIXES = (
+    dict.fromkeys(COMPARISONS, "A comparison belongs in if(t < 0, a, b).")
+    | dict.fromkeys(CLOSERS.values(), "Check that the brackets pair up, and that none is empty.")
+    | {",": "Write decimals with a point.", "=": "Compare with ==."}
+)
+
+
+class Cursor:
+    def __init__(self, text: str, tokens: list[Token]) -> None:
+        self._text, self._tokens = text, tokens
+        self.at = 0
+        self._depth = 0
+
+    def peek(self, ahead: int = 0) -> Token:
+        """Past the last token, it is empty."""
+        if self.at + ahead < len(self._tokens):
+            return self._tokens[self.at + ahead]
+        return Token("sign", "", (len(self._text),) * 2)
+
+    @property
+    def next(self) -> str:
+        return self.peek().text
+
+    @property
+    def next_as_typed(self) -> str:
+        return self._text[slice(*self.peek().span)].strip()
+
+    def take(self, *wanted: str) -> str:
+        found = self.next if self.next in wanted else ""
+        if found:
+            self.at += 1
+        return found
+
+    def require(self, token: str) -> None:
+        if not self.take(token):
+            raise self.unexpected(f"'{token}'")
+
+    def bracketed(self, ahead: int = 0) -> list[str]:
+        """The tokens inside the bracket that opens there, at any depth."""
+        depth, inside = 1, []
+        for token in self._tokens[self.at + ahead + 1 :]:
+            depth += (token.text in CLOSERS) - (token.text in CLOSERS.values())
+            if depth == 0:
+                break
+            inside.append(token.text)
+        return inside
+
+    def mistake(self, problem: str, fix: str, since: int | None = None) -> FormulaError:
+        """At the next token, or at all that were taken `since` that place."""
+        span = self.peek().span
+        if since is not None:
+            span = self._tokens[since].span[0], self.peek(-1).span[1]
+        return mistake(self._text, span, problem, fix)
+
+    def unexpected(self, wanted: str) -> FormulaError:
+        if not self.next:
+            return self.mistake(f"Expected {wanted}", "Add it.")
+        found = quoted(self.next_as_typed)
+        fix = "Put * before it to multiply." if self.peek().kind == "number" else "Add it before."
+        return self.mistake(f"Expected {wanted}, but found {found}", _FIXES.get(self.next, fix))
+
+    @contextmanager
+    def deeper(self) -> Iterator[None]:
+        self._depth += 1
+        if self._depth > DEEPEST:
+            raise self.mistake(f"The formula nests more than {DEEPEST} levels deep", "Simplify it.")
+        yield
+        self._depth -= 1
+
 
 MOST_PARTS = 2000  # of a tree, once each function is written out
 _ZERO, _ONE = number_node(0), number_node(1)
 _NO_FACTOR = ("if", "else", "endcases")
 
 
-class Written(NamedTuple):
+class ParsedFormula(NamedTuple):
     tree: Node
     declared: tuple[str, ...]  # the arguments in a heading such as 'L(y, z) ='
     basic: bool  # whether the grammar of scene format 1 is enough, whatever the spelling
 
 
 @lru_cache(maxsize=256)
-def written(text: str, also: tuple[str, ...] = (), variable: str = "t") -> Written:
+def parse_text(text: str, also: tuple[str, ...] = (), variable: str = "t") -> ParsedFormula:
     """`also` names more functions of one argument, which no loss holds. Errors cite `variable`."""
     tokens, declared = tokens_of(text, also)
     if not tokens:
         raise InputError("The formula is empty. Try exp(-t).")
     parser = _Parser(text, tokens)
     parser.calls, parser.variable = (*CALLS, *also), variable
-    return Written(parser.formula(), tuple(declared), parser.basic)
+    return ParsedFormula(parser.formula(), tuple(declared), parser.basic)
 
 
 class _Parser(Cursor):
@@ -213,7 +337,7 @@ class _Parser(Cursor):
             arguments += self._arguments(name, may_be_empty=bool(receiver))
         self._open_ended = bare
         try:
-            node = called(name, arguments, lambda definition: written(definition).tree)
+            node = called(name, arguments, lambda definition: parse_text(definition).tree)
         except InputError as usage:
             raise self.mistake("Wrong arguments", str(usage), start) from None
         self.basic &= node.op == name

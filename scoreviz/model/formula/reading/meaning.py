@@ -1,12 +1,13 @@
 """What the letters of a formula stand for, and so the two losses that it gives."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
-from scoreviz.core.errors import InputError
-from scoreviz.model.formula.reading.grammar import Written, written
+from scoreviz.core.errors import InputError, quoted
+from scoreviz.model.formula.reading.grammar import ParsedFormula, parse_text
 from scoreviz.model.formula.reading.labels import (
     NEGATIVE_LABEL,
     SIGNS,
@@ -15,7 +16,11 @@ from scoreviz.model.formula.reading.labels import (
     tidied,
     with_label,
 )
-from scoreviz.model.formula.reading.tree import Node, number_node, substituted
+from scoreviz.model.formula.reading.tree import (
+    Node,
+    number_node,
+    substituted,
+)
 from scoreviz.model.formula.reading.vocabulary import (
     PREDICTIONS,
     SCORES,
@@ -81,7 +86,7 @@ def _class_losses(
     text: str, negative: str | None, labels: str | None
 ) -> tuple[tuple[Node, Node], bool, tuple[str, ...]]:
     """Both losses, whether they mirror each other by construction, and what was assumed."""
-    sides = [written(each) for each in (text, negative) if each is not None]
+    sides = [parse_text(each) for each in (text, negative) if each is not None]
     renamed, assumed = _variables(sides)
     trees = [substituted(side.tree, renamed) for side in sides]
     both = Node("all", tuple(trees))
@@ -108,7 +113,7 @@ def _mirrored(node: Node) -> Node:
     return tidied(Node(node.op, tuple(map(_mirrored, node.args)))) if node.args else node
 
 
-def _variables(sides: list[Written]) -> tuple[dict[str, Node], list[str]]:
+def _variables(sides: list[ParsedFormula]) -> tuple[dict[str, Node], list[str]]:
     """The names that stand for the score or the probability, and sentences that say so."""
     both = Node("all", tuple(side.tree for side in sides))
     renamed = {name: _predicted(both, name) for name in PREDICTIONS if both.holds(name)}
@@ -150,3 +155,20 @@ def _check_parameters(names: list[str]) -> None:
         raise InputError(
             f"The formula has {len(names)} parameters, and the limit is {MOST_PARAMETERS}."
         )
+
+
+LONGEST = 400
+
+
+def tidy(text: object) -> str:
+    """The formula on one line, without a leading 'φ(t) ='."""
+    if not isinstance(text, str):
+        raise InputError(f"A formula must be text, not {quoted(text)}.")
+    if len(text) > LONGEST:
+        raise InputError(f"The formula has {len(text):,} characters, and the limit is {LONGEST}.")
+    return re.sub(r"^(?:φ|phi) ?\(t\) ?=(?!=) ?", "", " ".join(text.split()))
+
+
+def parse(text: object) -> Node:
+    """The loss on positives, with any parameter at its default."""
+    return read_loss(tidy(text), None, {}, None).positive

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from scoreviz.core.errors import InputError, quoted, unknown_name
 from scoreviz.core.numbers import parse_number
-from scoreviz.model.formula.reading.spelling import respelled
+from scoreviz.model.formula.reading.tokens import respelled
 from scoreviz.model.formula.reading.tree import MAGNITUDE, in_range
 
 _LONGEST_NAME = 40

@@ -2,8 +2,11 @@
 
 import re
 
-from scoreviz.model.formula.reading.tree import FUNCTIONS
-
+# The functions that a tree may hold.
+FUNCTIONS = (
+    *("exp", "log", "log2", "log1p", "sqrt", "abs", "tanh", "atan", "erf"),
+    *("sigmoid", "softplus", "expm1", "erfc", "cosh", "sinh", "max", "min", "if"),
+)
 # Functions that are written in terms of `FUNCTIONS`: their arguments, and what they stand for.
 DEFINED = {
     "relu": ("x", "max(0, x)"),

@@ -17,21 +17,23 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogueEntry:
     title: str
     group: str
     build: Callable[..., Loss]
     parameters: dict[str, Parameter]
 
 
-LOSSES: dict[str, Entry] = {}
+LOSSES: dict[str, CatalogueEntry] = {}
 
 
-def loss(title: str, group: str, **parameters: Parameter) -> Callable[[Callable[..., Loss]], Entry]:
+def loss(
+    title: str, group: str, **parameters: Parameter
+) -> Callable[[Callable[..., Loss]], CatalogueEntry]:
     """Add a loss to the catalogue, under the name of the function that builds it."""
 
-    def register(build: Callable[..., Loss]) -> Entry:
+    def register(build: Callable[..., Loss]) -> CatalogueEntry:
         name = build.__name__.removesuffix("_loss")
-        return LOSSES.setdefault(name, Entry(title, group, build, parameters))
+        return LOSSES.setdefault(name, CatalogueEntry(title, group, build, parameters))
 
     return register

@@ -5,22 +5,30 @@ import math
 import numpy as np
 
 from scoreviz.model.functions import positive_part, root_between, sigmoid, softplus, special
-from scoreviz.model.links import shapes
-from scoreviz.model.links.link import EXPONENTIAL, LINEAR, LOGISTIC, PROBIT, SLOPE_RATIO, Link
+from scoreviz.model.links import families
+from scoreviz.model.links.function import Unweighted
+from scoreviz.model.links.link import (
+    EXPONENTIAL,
+    LINEAR,
+    LOGISTIC,
+    MARGIN_LINK_FORMULA,
+    PROBIT,
+    TWO_SIDED_LINK_FORMULA,
+    Link,
+)
 from scoreviz.model.losses.catalogue.entry import Parameter, loss
-from scoreviz.model.losses.class_balance import balanced
-from scoreviz.model.losses.loss import Loss
+from scoreviz.model.losses.loss import Loss, PartialLoss
 from scoreviz.model.minimizer import (
     Interval,
     Minimizer,
     Optimum,
+    Posterior,
     ScoreSet,
     Unattained,
     Unique,
     between,
     point_or_limit,
 )
-from scoreviz.model.posterior import Posterior
 
 CENTRAL, SMOOTH, HINGE_LIKE, NO_LINK = "The central pair", "Smooth", "Hinge-like", "No link"
 
@@ -30,9 +38,9 @@ def logistic() -> Loss:
     return Loss(
         formula="log(1 + e^{−t})",
         value=lambda t: softplus(-t),
-        slope=lambda t: -sigmoid(-t),
-        best=lambda p: point_or_limit(p.log_odds),
-        best_formula="log(η / (1 − η))",
+        derivative=lambda t: -sigmoid(-t),
+        minimize=lambda p: point_or_limit(p.log_odds),
+        minimizer_formula="log(η / (1 − η))",
         meaning="the log-odds",
         link=LOGISTIC,
     )
@@ -43,9 +51,9 @@ def exponential() -> Loss:
     return Loss(
         formula="e^{−t}",
         value=lambda t: np.exp(-t),
-        slope=lambda t: -np.exp(-t),
-        best=lambda p: point_or_limit(p.log_odds / 2),
-        best_formula="½ log(η / (1 − η))",
+        derivative=lambda t: -np.exp(-t),
+        minimize=lambda p: point_or_limit(p.log_odds / 2),
+        minimizer_formula="½ log(η / (1 − η))",
         meaning="half the log-odds",
         link=EXPONENTIAL,
     )
@@ -56,13 +64,13 @@ def probit() -> Loss:
     return Loss(
         formula="−log Φ(t)",
         value=lambda t: 0.0 - special("log_ndtr", t),
-        slope=lambda t: -math.sqrt(2 / math.pi) / special("erfcx", -t / math.sqrt(2)),
-        best=lambda p: point_or_limit(
+        derivative=lambda t: -math.sqrt(2 / math.pi) / special("erfcx", -t / math.sqrt(2)),
+        minimize=lambda p: point_or_limit(
             math.sqrt(2) * float(special("erfinv", p.gap))
             if p.gap < 0.5
             else -float(special("ndtri", p.negative))
         ),
-        best_formula="Φ^{−1}(η)",
+        minimizer_formula="Φ^{−1}(η)",
         meaning="a normal quantile",
         link=PROBIT,
     )
@@ -73,9 +81,9 @@ def savage() -> Loss:
     return Loss(
         formula="1 / (1 + e^{2t})²",
         value=lambda t: sigmoid(-2 * t) ** 2,
-        slope=lambda t: -4 * sigmoid(-2 * t) ** 2 * sigmoid(2 * t),
-        best=lambda p: point_or_limit(p.log_odds / 2),
-        best_formula="½ log(η / (1 − η))",
+        derivative=lambda t: -4 * sigmoid(-2 * t) ** 2 * sigmoid(2 * t),
+        minimize=lambda p: point_or_limit(p.log_odds / 2),
+        minimizer_formula="½ log(η / (1 − η))",
         meaning="half the log-odds",
         link=EXPONENTIAL,
         convex=False,
@@ -87,10 +95,10 @@ def matsushita() -> Loss:
     return Loss(
         formula="√(1 + t²) − t",
         value=lambda t: np.exp(-np.arcsinh(t)),
-        slope=lambda t: -2 * sigmoid(-2 * np.arcsinh(t)),
-        best=lambda p: point_or_limit(math.sinh(p.log_odds / 2)),
-        best_formula="(η − ½) / √(η (1 − η))",
-        link=Link("Matsushita", "½ + t / (2 √(1 + t²))", shapes.Matsushita()),
+        derivative=lambda t: -2 * sigmoid(-2 * np.arcsinh(t)),
+        minimize=lambda p: point_or_limit(math.sinh(p.log_odds / 2)),
+        minimizer_formula="(η − ½) / √(η (1 − η))",
+        link=Link("Matsushita", "½ + t / (2 √(1 + t²))", families.Matsushita()),
     )
 
 
@@ -101,7 +109,7 @@ def matsushita() -> Loss:
     alpha=Parameter("α", 0.25, 0.01, 0.99, 0.05, switch="Balance the classes by α"),
 )
 def focal(gamma: float, alpha: float | None = None) -> Loss:
-    shape = shapes.Focal(gamma)
+    shape = families.Focal(gamma)
 
     def best(p: Posterior) -> Minimizer:
         target = p.log_odds
@@ -116,10 +124,12 @@ def focal(gamma: float, alpha: float | None = None) -> Loss:
     plain = Loss(
         formula="σ(−t)^{γ} log(1 + e^{−t})",
         value=lambda t: sigmoid(-t) ** gamma * softplus(-t),
-        slope=lambda t: -(sigmoid(-t) ** gamma) * (gamma * sigmoid(t) * softplus(-t) + sigmoid(-t)),
-        best=best,
-        best_formula="",
-        link=Link("Focal", SLOPE_RATIO, shape),
+        derivative=lambda t: (
+            -(sigmoid(-t) ** gamma) * (gamma * sigmoid(t) * softplus(-t) + sigmoid(-t))
+        ),
+        minimize=best,
+        minimizer_formula="",
+        link=Link("Focal", MARGIN_LINK_FORMULA, shape),
         convex=gamma == 0,
     )
     if alpha is None:
@@ -133,9 +143,9 @@ def brier() -> Loss:
     return Loss(
         formula="(1 − σ(t))²",
         value=lambda t: sigmoid(-t) ** 2,
-        slope=lambda t: -2 * sigmoid(-t) ** 2 * sigmoid(t),
-        best=lambda p: Optimum(point_or_limit(p.log_odds), p.positive * p.negative),
-        best_formula="log(η / (1 − η))",
+        derivative=lambda t: -2 * sigmoid(-t) ** 2 * sigmoid(t),
+        minimize=lambda p: Optimum(point_or_limit(p.log_odds), p.positive * p.negative),
+        minimizer_formula="log(η / (1 − η))",
         meaning="the log-odds",
         link=LOGISTIC,
         convex=False,
@@ -147,12 +157,12 @@ def spherical() -> Loss:
     return Loss(
         formula="1 − σ(t) / √(σ(t)² + σ(−t)²)",
         value=lambda t: -np.expm1(-softplus(-2 * t) / 2),
-        slope=lambda t: -np.sqrt(sigmoid(2 * t)) * sigmoid(-2 * t),
-        best=lambda p: Optimum(
+        derivative=lambda t: -np.sqrt(sigmoid(2 * t)) * sigmoid(-2 * t),
+        minimize=lambda p: Optimum(
             point_or_limit(p.log_odds),
             2 * p.positive * p.negative / (1 + math.hypot(p.positive, p.negative)),
         ),
-        best_formula="log(η / (1 − η))",
+        minimizer_formula="log(η / (1 − η))",
         meaning="the log-odds",
         link=LOGISTIC,
         convex=False,
@@ -165,16 +175,16 @@ def smoothed_logistic(epsilon: float) -> Loss:
     return Loss(
         formula="(1 − ε/2) log(1 + e^{−t}) + (ε/2) log(1 + e^{t})",
         value=lambda t: (1 - floor) * softplus(-t) + (floor * softplus(t) if floor else 0),
-        slope=lambda t: floor - sigmoid(-t),
-        best=lambda p: point_or_limit(
+        derivative=lambda t: floor - sigmoid(-t),
+        minimize=lambda p: point_or_limit(
             Posterior(kept * p.positive + floor, kept * p.negative + floor, kept * p.gap).log_odds
         ),
-        best_formula="logit((1 − ε) η + ε/2)",
+        minimizer_formula="logit((1 − ε) η + ε/2)",
         meaning="the log-odds of a smoothed η",
         link=Link(
             "Smoothed logistic",
             "(σ(t) − ε/2) / (1 − ε), clipped to [0, 1]",
-            shapes.SmoothedLogistic(epsilon),
+            families.SmoothedLogistic(epsilon),
         ),
     )
 
@@ -184,10 +194,10 @@ def tangent() -> Loss:
     return Loss(
         formula="(2 arctan t − 1)²",
         value=lambda t: (2 * np.arctan(t) - 1) ** 2,
-        slope=lambda t: 4 * (2 * np.arctan(t) - 1) / (1 + t * t),
-        best=lambda p: Optimum(Unique(math.tan(p.gap / 2)), 4 * p.positive * p.negative),
-        best_formula="tan(η − ½)",
-        link=Link("Tangent", "½ + arctan t, clipped to [0, 1]", shapes.Tangent()),
+        derivative=lambda t: 4 * (2 * np.arctan(t) - 1) / (1 + t * t),
+        minimize=lambda p: Optimum(Unique(math.tan(p.gap / 2)), 4 * p.positive * p.negative),
+        minimizer_formula="tan(η − ½)",
+        link=Link("Tangent", "½ + arctan t, clipped to [0, 1]", families.Tangent()),
         convex=False,
     )
 
@@ -197,9 +207,9 @@ def squared() -> Loss:
     return Loss(
         formula="(1 − t)²",
         value=lambda t: (1 - t) ** 2,
-        slope=lambda t: 2 * (t - 1),
-        best=lambda p: Unique(p.gap),
-        best_formula="2η − 1",
+        derivative=lambda t: 2 * (t - 1),
+        minimize=lambda p: Unique(p.gap),
+        minimizer_formula="2η − 1",
         meaning="2η − 1",
         link=LINEAR,
     )
@@ -210,9 +220,9 @@ def squared_hinge() -> Loss:
     return Loss(
         formula="max(0, 1 − t)²",
         value=lambda t: positive_part(1 - t) ** 2,
-        slope=lambda t: -2 * positive_part(1 - t),
-        best=lambda p: Unique(p.gap) if p.negative else between(1.0, math.inf),
-        best_formula="2η − 1",
+        derivative=lambda t: -2 * positive_part(1 - t),
+        minimize=lambda p: Unique(p.gap) if p.negative else between(1.0, math.inf),
+        minimizer_formula="2η − 1",
         meaning="2η − 1",
         link=LINEAR,
     )
@@ -223,9 +233,9 @@ def modified_huber() -> Loss:
     return Loss(
         formula="max(0, 1 − t)² for t ≥ −1, else −4t",
         value=lambda t: np.where(t >= -1, positive_part(1 - t) ** 2, -4 * t),
-        slope=lambda t: -2 * np.clip(1 - t, 0, 2),
-        best=lambda p: Unique(p.gap) if p.negative else between(1.0, math.inf),
-        best_formula="2η − 1",
+        derivative=lambda t: -2 * np.clip(1 - t, 0, 2),
+        minimize=lambda p: Unique(p.gap) if p.negative else between(1.0, math.inf),
+        minimizer_formula="2η − 1",
         meaning="2η − 1",
         link=LINEAR,
     )
@@ -233,7 +243,7 @@ def modified_huber() -> Loss:
 
 @loss("Smooth hinge", HINGE_LIKE, gamma=Parameter("γ", 1, 0.01, 10, 0.1))
 def smooth_hinge(gamma: float) -> Loss:
-    shape = shapes.SmoothHinge(gamma)
+    shape = families.SmoothHinge(gamma)
 
     def best(p: Posterior) -> Minimizer:
         if not p.negative:
@@ -249,26 +259,26 @@ def smooth_hinge(gamma: float) -> Loss:
         value=lambda t: np.where(
             t >= 1 - gamma, positive_part(1 - t) ** 2 / (2 * gamma), 1 - gamma / 2 - t
         ),
-        slope=shape.slope,
-        best=best,
-        best_formula="max(2η − 1, m) for η > ½, where m = 1 − γ (1 − η) / η",
-        link=Link("Smooth hinge", SLOPE_RATIO, shape),
+        derivative=shape.derivative,
+        minimize=best,
+        minimizer_formula="max(2η − 1, m) for η > ½, where m = 1 − γ (1 − η) / η",
+        link=Link("Smooth hinge", MARGIN_LINK_FORMULA, shape),
     )
 
 
 @loss("Distance-weighted", HINGE_LIKE, q=Parameter("q", 1, 0.1, 20, 0.5))
 def dwd(q: float) -> Loss:
-    shape = shapes.DistanceWeighted(q)
+    shape = families.DistanceWeighted(q)
     knee = shape.knee
     return Loss(
         formula="1 − t for t ≤ q / (q + 1), else q^{q} / ((q + 1)^{q+1} t^{q})",
         value=lambda t: np.where(t <= knee, 1 - t, (knee / t) ** q / (q + 1)),
-        slope=shape.slope,
-        best=lambda p: (
+        derivative=shape.derivative,
+        minimize=lambda p: (
             point_or_limit(knee * math.exp(p.log_odds / (q + 1))) if p.gap else between(-knee, knee)
         ),
-        best_formula="q / (q + 1) · (η / (1 − η))^{1/(q+1)} for η > ½",
-        link=Link("Distance-weighted", SLOPE_RATIO, shape),
+        minimizer_formula="q / (q + 1) · (η / (1 − η))^{1/(q+1)} for η > ½",
+        link=Link("Distance-weighted", MARGIN_LINK_FORMULA, shape),
     )
 
 
@@ -277,9 +287,9 @@ def hinge() -> Loss:
     return Loss(
         formula="max(0, 1 − t)",
         value=lambda t: positive_part(1 - t),
-        slope=lambda t: np.where(t < 1, -1.0, 0.0),
-        best=lambda p: between(1.0 if p.gap else -1.0, 1.0 if p.negative else math.inf),
-        best_formula="sign(η − ½)",
+        derivative=lambda t: np.where(t < 1, -1.0, 0.0),
+        minimize=lambda p: between(1.0 if p.gap else -1.0, 1.0 if p.negative else math.inf),
+        minimizer_formula="sign(η − ½)",
         link=None,
         kinks=(1.0,),
     )
@@ -290,9 +300,9 @@ def sigmoid_loss() -> Loss:
     return Loss(
         formula="1 − tanh t",
         value=lambda t: 2 * sigmoid(-2 * t),
-        slope=lambda t: -4 * sigmoid(-2 * t) * sigmoid(2 * t),
-        best=lambda p: Unattained(1) if p.gap else between(-math.inf, math.inf),
-        best_formula="none for η ≠ ½",
+        derivative=lambda t: -4 * sigmoid(-2 * t) * sigmoid(2 * t),
+        minimize=lambda p: Unattained(1) if p.gap else between(-math.inf, math.inf),
+        minimizer_formula="none for η ≠ ½",
         link=None,
         convex=False,
     )
@@ -304,9 +314,9 @@ def ramp() -> Loss:
     return Loss(
         formula="min(1, max(0, 1 − t))",
         value=lambda t: np.clip(1 - t, 0, 1),
-        slope=lambda t: np.where((t > 0) & (t < 1), -1.0, 0.0),
-        best=lambda p: ScoreSet((ray,) if p.gap else (ray.mirrored(), ray)),
-        best_formula="[1, ∞) for η > ½",
+        derivative=lambda t: np.where((t > 0) & (t < 1), -1.0, 0.0),
+        minimize=lambda p: ScoreSet((ray,) if p.gap else (ray.mirrored(), ray)),
+        minimizer_formula="[1, ∞) for η > ½",
         link=None,
         convex=False,
         kinks=(0.0, 1.0),
@@ -319,9 +329,9 @@ def perceptron() -> Loss:
     return Loss(
         formula="max(0, −t)",
         value=lambda t: positive_part(-t),
-        slope=lambda t: np.where(t < 0, -1.0, 0.0),
-        best=lambda p: between(0.0, 0.0 if p.negative else math.inf),
-        best_formula="0",
+        derivative=lambda t: np.where(t < 0, -1.0, 0.0),
+        minimize=lambda p: between(0.0, 0.0 if p.negative else math.inf),
+        minimizer_formula="0",
         link=None,
         calibrated=False,
         kinks=(0.0,),
@@ -333,10 +343,45 @@ def zero_one() -> Loss:
     return Loss(
         formula="(1 − sign(t)) / 2",
         value=lambda t: (1 - np.sign(t)) / 2,
-        slope=np.zeros_like,
-        best=lambda p: ScoreSet((Interval(0.0 if p.gap else -math.inf, math.inf, False),)),
-        best_formula="(0, ∞) for η > ½",
+        derivative=np.zeros_like,
+        minimize=lambda p: ScoreSet((Interval(0.0 if p.gap else -math.inf, math.inf, False),)),
+        minimizer_formula="(0, ∞) for η > ½",
         link=None,
         convex=False,
         jumps=(0.0,),
+    )
+
+
+def balanced(margin: Loss, alpha: float, formulas: tuple[str, str]) -> Loss:
+    """α φ(t) on a positive and (1 − α) φ(−t) on a negative, for a smooth φ that has a link."""
+    assert margin.link is not None
+    rest = 1 - alpha
+
+    def best(p: Posterior) -> Optimum:
+        positive, negative = alpha * p.positive, rest * p.negative
+        total = positive + negative
+        gap = p.gap if alpha == rest else (positive - negative) / total
+        if alpha != rest and abs(gap) <= math.ulp(1) / min(alpha, rest):  # η is 1 − α, rounded
+            gap = 0.0
+        minimizer, risk = margin.optimum(Posterior(positive / total, negative / total, gap))
+        return Optimum(minimizer, total * risk)
+
+    return Loss(
+        formula=formulas[0],
+        value=lambda t: alpha * margin.value(t),
+        derivative=lambda t: alpha * margin.derivative(t),
+        negative=PartialLoss(
+            formula=formulas[1],
+            value=lambda t: rest * margin.value(-t),
+            derivative=lambda t: -rest * margin.derivative(-t),
+        ),
+        minimize=best,
+        minimizer_formula="",
+        link=Link(
+            margin.link.title,
+            TWO_SIDED_LINK_FORMULA,
+            Unweighted(margin.link.function, alpha / rest),
+        ),
+        convex=margin.convex,
+        calibrated=alpha == rest,
     )

@@ -5,12 +5,19 @@ import math
 import numpy as np
 
 from scoreviz.model.functions import Floats, positive_part, root_between, sigmoid, softplus
-from scoreviz.model.links import shapes
+from scoreviz.model.links import families
 from scoreviz.model.links.link import Link
 from scoreviz.model.losses.catalogue.entry import Parameter, loss
-from scoreviz.model.losses.loss import Loss, Partial
-from scoreviz.model.minimizer import Minimizer, Optimum, Unattained, Unique, between, point_or_limit
-from scoreviz.model.posterior import Posterior
+from scoreviz.model.losses.loss import Loss, PartialLoss
+from scoreviz.model.minimizer import (
+    Minimizer,
+    Optimum,
+    Posterior,
+    Unattained,
+    Unique,
+    between,
+    point_or_limit,
+)
 
 TWO_SIDED = "Two-sided"
 
@@ -54,14 +61,14 @@ def asymmetric(gamma: float, margin: float) -> Loss:
     return Loss(
         formula="−log σ(t)",
         value=lambda t: softplus(-t),
-        slope=lambda t: -sigmoid(-t),
-        negative=Partial(
+        derivative=lambda t: -sigmoid(-t),
+        negative=PartialLoss(
             formula="−m^{γ} log(1 − m), where m = max(0, σ(t) − c)",
             value=lambda t: cost(positive_part(sigmoid(t) - margin)),
-            slope=slope,
+            derivative=slope,
         ),
-        best=best,
-        best_formula="",
+        minimize=best,
+        minimizer_formula="",
         link=None,
         convex=False,
         calibrated=False,
@@ -79,14 +86,14 @@ def sigmoid_twice() -> Loss:
     return Loss(
         formula="log(1 + e^{−σ(t)})",
         value=lambda t: softplus(-sigmoid(t)),
-        slope=lambda t: -sigmoid(-sigmoid(t)) * sigmoid(t) * sigmoid(-t),
-        negative=Partial(
+        derivative=lambda t: -sigmoid(-sigmoid(t)) * sigmoid(t) * sigmoid(-t),
+        negative=PartialLoss(
             formula="log(1 + e^{σ(t)})",
             value=lambda t: softplus(sigmoid(t)),
-            slope=lambda t: sigmoid(sigmoid(t)) * sigmoid(t) * sigmoid(-t),
+            derivative=lambda t: sigmoid(sigmoid(t)) * sigmoid(t) * sigmoid(-t),
         ),
-        best=best,
-        best_formula="logit(logit(η)) for ½ < η < σ(1)",
+        minimize=best,
+        minimizer_formula="logit(logit(η)) for ½ < η < σ(1)",
         link=None,
         convex=False,
         calibrated=False,
@@ -95,7 +102,7 @@ def sigmoid_twice() -> Loss:
 
 @loss("Complementary log-log", TWO_SIDED)
 def cloglog() -> Loss:
-    shape = shapes.ComplementaryLogLog()
+    shape = families.ComplementaryLogLog()
 
     def slope(t: Floats) -> Floats:
         rate = np.exp(np.clip(t, -700, 700))
@@ -108,10 +115,10 @@ def cloglog() -> Loss:
     return Loss(
         formula="−log(1 − exp(−e^{t}))",
         value=lambda t: 0.0 - shape.logs(t)[0],
-        slope=slope,
-        negative=Partial(formula="e^{t}", value=np.exp, slope=np.exp),
-        best=best,
-        best_formula="log(−log(1 − η))",
+        derivative=slope,
+        negative=PartialLoss(formula="e^{t}", value=np.exp, derivative=np.exp),
+        minimize=best,
+        minimizer_formula="log(−log(1 − η))",
         meaning="the log of a rate of events",
         link=Link("Complementary log-log", "1 − exp(−e^{t})", shape),
         calibrated=False,
@@ -123,11 +130,11 @@ def least_squares() -> Loss:
     return Loss(
         formula="(t − 1)²",
         value=lambda t: (t - 1) ** 2,
-        slope=lambda t: 2 * (t - 1),
-        negative=Partial(formula="t²", value=np.square, slope=lambda t: 2 * t),
-        best=lambda p: Optimum(Unique(p.positive), p.positive * p.negative),
-        best_formula="η",
+        derivative=lambda t: 2 * (t - 1),
+        negative=PartialLoss(formula="t²", value=np.square, derivative=lambda t: 2 * t),
+        minimize=lambda p: Optimum(Unique(p.positive), p.positive * p.negative),
+        minimizer_formula="η",
         meaning="η itself",
-        link=Link("Least squares", "t, clipped to [0, 1]", shapes.ClippedScore()),
+        link=Link("Least squares", "t, clipped to [0, 1]", families.ClippedScore()),
         calibrated=False,
     )

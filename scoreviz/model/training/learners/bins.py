@@ -6,8 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from scoreviz.core.progress import Progress
-from scoreviz.model.minimizer import Minimizer, ScoreSet, Unattained
-from scoreviz.model.posterior import Posterior
+from scoreviz.model.minimizer import Minimizer, Posterior, ScoreSet, Unattained
 from scoreviz.model.training.learners.run import CONVERGED, Ending, TrainingRun
 from scoreviz.model.training.learners.settings import FitSettings
 from scoreviz.model.training.learners.training_set import Domain, TrainingSet, cell_of

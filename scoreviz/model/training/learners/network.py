@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoreviz.core.progress import Progress
-from scoreviz.model.functions import Floats, merged
+from scoreviz.model.functions import Floats, sorted_union
 from scoreviz.model.training.learners.newton import Basis, Model, descend
 from scoreviz.model.training.learners.run import TrainingRun, local_minimum
 from scoreviz.model.training.learners.settings import FitSettings
@@ -78,7 +78,7 @@ def fit_network(
     rows: TrainingSet, settings: FitSettings, domain: Domain, progress: Progress
 ) -> TrainingRun:
     low, high = domain
-    table = merged(
+    table = sorted_union(
         np.linspace(min(rows.x.min(), low), low, _TABLE_OUTSIDE),
         np.linspace(low, high, _TABLE),
         np.linspace(high, max(rows.x.max(), high), _TABLE_OUTSIDE),

@@ -9,12 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from scoreviz.model.formula.arrays import evaluator
-from scoreviz.model.formula.stable import stable
+from scoreviz.model.formula.stable import stabilize
 from scoreviz.model.functions import Floats, Function, evaluate
-from scoreviz.model.losses.choice import Formula, LossChoice, loss_for, read_formula
+from scoreviz.model.loss_choice import Formula, LossChoice, loss_for, read_formula
 from scoreviz.model.losses.loss import Loss
-from scoreviz.model.minimizer import span
-from scoreviz.model.posterior import Posterior
+from scoreviz.model.minimizer import Posterior, span
 
 _BESIDE = 1e-12  # this near a kink, a formula may round to either side of it
 
@@ -120,14 +119,14 @@ class ArrayLoss:
 def array_loss(choice: LossChoice, weight: Fraction = Fraction(1)) -> ArrayLoss:
     """The named or typed loss `choice`, with positives counting `weight` times."""
     loss = loss_for(choice)
-    functions = [(side.value, side.slope) for side in loss.sides]
+    functions = [(side.value, side.derivative) for side in loss.sides]
     if isinstance(choice, Formula):
         read = read_formula(choice)
-        value, slope = evaluator(stable(read.positive))
+        value, slope = evaluator(stabilize(read.positive))
         mirrored: tuple[Function, Function] = (lambda t: value(-t), lambda t: -slope(-t))
         functions = [
             (value, slope),
-            evaluator(stable(read.negative)) if read.negative else mirrored,
+            evaluator(stabilize(read.negative)) if read.negative else mirrored,
         ]
     positive, negative = (
         LossTerm(*pair, side.kinks + side.jumps, loss.scale)

@@ -17,12 +17,12 @@ from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
 from scoreviz.gui.widgets.menus import keys_of
 from scoreviz.gui.widgets.panel import ControlPanel, as_part, defined_heading
 from scoreviz.gui.widgets.typeset import NamedFormula
-from scoreviz.model.losses.choice import LossChoice
+from scoreviz.model.loss_choice import LossChoice
 from scoreviz.model.scene import MOST_COMPARED
 from scoreviz.model.specs import MATCHED
-from scoreviz.notation.as_read import assumptions
 from scoreviz.notation.formulas import formulas
 from scoreviz.notation.glossary import DEFINITIONS
+from scoreviz.notation.names import assumptions
 from scoreviz.plotting.hidden_parts import ANSWERS
 from scoreviz.plotting.style import Space, Type
 from scoreviz.workspaces.explore.gui.folded import PlotsSection, ShiftSection, WeightSection

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from scoreviz.gui.widgets.basic import button, column, digits_wide, holder, row, scrolling
 from scoreviz.gui.widgets.labels import LiveLabel, heading
 from scoreviz.gui.widgets.typeset import Typeset
-from scoreviz.model.exact import SHARE_OF_LOG_ODDS
+from scoreviz.model.exact import LOG_ODDS_MULTIPLE
 from scoreviz.notation.text import formula_html
 from scoreviz.plotting.style import Space
 from scoreviz.workspaces.explore.derivation import TITLES, derive
@@ -23,7 +23,7 @@ class DerivationPanel(QWidget):
         self._preface = LiveLabel()
         offers = [
             button(f"{name.capitalize()} loss", partial(store.edit, loss=name))
-            for name in SHARE_OF_LOG_ODDS
+            for name in LOG_ODDS_MULTIPLE
         ]
         self._offers = holder(row(*offers))
         self.formulas = [Typeset() for _ in TITLES]

@@ -13,8 +13,7 @@ from scoreviz.gui.look.theme import current_theme, tinted
 from scoreviz.gui.widgets.basic import ToolWindow, column, restyle
 from scoreviz.gui.widgets.labels import ThemedLabel
 from scoreviz.gui.worker import Worker
-from scoreviz.model.analysis import Analysis
-from scoreviz.model.pairings import Pairings, pairings
+from scoreviz.model.analysis import Analysis, Pairings, pairings
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import link_title
 from scoreviz.notation import text
@@ -36,7 +35,7 @@ class _Contents(NamedTuple):
 
 def _cell(analysis: Analysis) -> _Cell:
     value, error = analysis.probability, analysis.error
-    if analysis.reading is None:
+    if analysis.reported is None:
         return _Cell("–", "No link matches this loss.")
     if value is None or error is None:
         return _Cell("–", reported(analysis).note)

@@ -23,9 +23,9 @@ class ExplorerStore(Store[Scene, Analysis]):
         return analyze(scene) if scene.quick else None
 
     def solve_roughly(self, scene: Scene) -> Analysis | None:
-        from scoreviz.model.drafting import drafted  # not needed for the first frame
+        from scoreviz.model.analysis import draft_analysis
 
-        return drafted(scene, self.result)
+        return draft_analysis(scene, self.result)
 
     def solve_slowly(self, scene: Scene, last: Analysis, progress: Progress) -> Analysis:
         return solve_and_cache(scene)

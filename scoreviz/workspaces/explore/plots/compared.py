@@ -4,9 +4,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from scoreviz.model.analysis import Analysis
+from scoreviz.model.loss_choice import Formula, LossChoice
 from scoreviz.model.loss_link_pair import Objective
 from scoreviz.model.losses.catalogue import LOSSES
-from scoreviz.model.losses.choice import Formula, LossChoice
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import Optimum
 from scoreviz.notation import text
@@ -65,10 +65,10 @@ def _drawn(*losses: tuple[LossChoice, Objective]) -> tuple[Drawn, ...]:
 
 def losses_of(analysis: Analysis) -> tuple[Drawn, ...]:
     """The scene's loss, then those compared with it. Their thinner lines are drawn over it."""
-    rivals = ((rival.choice, rival.objective) for rival in analysis.rivals)
+    rivals = ((rival.choice, rival.objective) for rival in analysis.compared)
     return _drawn((analysis.scene.loss, analysis.pair.objective), *rivals)
 
 
 def rival_optima(analysis: Analysis) -> list[tuple[Drawn, Optimum]]:
-    optima = (rival.optimum for rival in analysis.rivals)
+    optima = (rival.optimum for rival in analysis.compared)
     return list(zip(losses_of(analysis)[1:], optima, strict=True))

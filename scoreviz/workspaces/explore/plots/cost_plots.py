@@ -8,8 +8,16 @@ import numpy as np
 
 from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
-from scoreviz.model.cost import Cost, Lack, Tangents, cost_of, kinks, tangents, weight_function
-from scoreviz.model.functions import Floats, merged
+from scoreviz.model.cost import (
+    Cost,
+    NoCostReason,
+    Tangents,
+    cost_of,
+    kinks,
+    tangents,
+    weight_function,
+)
+from scoreviz.model.functions import Floats, sorted_union
 from scoreviz.model.loss_link_pair import Objective
 from scoreviz.notation import names, text
 from scoreviz.plotting import axis_ranges
@@ -34,7 +42,7 @@ def _samples(objective: Objective, left: float, right: float) -> Floats:
     corners = [
         float(k + side * min(k, 1 - k) / 1000) for k in kinks(objective) for side in (-1, 0, 1)
     ]
-    grid = merged(np.linspace(low, high, _SAMPLES), low + edge, high - edge, corners)
+    grid = sorted_union(np.linspace(low, high, _SAMPLES), low + edge, high - edge, corners)
     return np.asarray(grid[(grid >= low) & (grid <= high)])
 
 
@@ -48,7 +56,7 @@ def _highest(losses: tuple[Drawn, ...]) -> float:
     return max(float(_least_risks(each.objective, *axis_ranges.UNIT)[1].max()) for each in losses)
 
 
-def _lack(analysis: Analysis, lack: Lack, view: View) -> Label:
+def _lack(analysis: Analysis, lack: NoCostReason, view: View) -> Label:
     return note("no_cost", lack_note(analysis, lack), 0.5, 0.92, view)
 
 
@@ -98,7 +106,7 @@ def tangent_plot(analysis: Analysis, zoom: View | None) -> Plot:
     cost, marks = cost_of(analysis), list[Mark]()
     for rival, (_, risk) in rival_optima(analysis):
         marks += labelled(f"{rival.key}_least", rival.role, eta, risk, (), view)
-    if isinstance(cost, Lack):
+    if isinstance(cost, NoCostReason):
         marks += [*labelled("least", Role.MAIN, eta, least, (), view), _lack(analysis, cost, view)]
     elif not cost.excess:
         words = "no gap: the report costs nothing", "no gap"
@@ -141,7 +149,7 @@ def report_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
     true = text.probability(eta)
     words = f"least at η = {true}", f"η = {true}"
     wrong = isinstance(cost, Cost) and cost.excess > 0
-    if isinstance(cost, Lack):
+    if isinstance(cost, NoCostReason):
         marks.append(_lack(analysis, cost, view))
     elif wrong:
         report = float(cost.report)
@@ -189,7 +197,7 @@ def _between(objective: Objective, ends: tuple[float, float], view: View) -> lis
     if not (known := np.isfinite(weights)).any():
         return []
     low, high = sorted(ends)
-    x = merged(etas[(etas > low) & (etas < high)], ends)
+    x = sorted_union(etas[(etas > low) & (etas < high)], ends)
     tops = np.interp(x, etas[known], weights[known])
     return [band("between", Role.CHOSEN, x, np.full_like(x, view.bottom), tops)]
 
@@ -202,7 +210,7 @@ def weight_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> 
         heights = axis_ranges.round_up(typical) / 100, axis_ranges.round_up(typical) * 1000
     view = zoom or View(*axis_ranges.UNIT, *heights)
     cost, marks = cost_of(analysis), list[Mark]()
-    if isinstance(cost, Lack):
+    if isinstance(cost, NoCostReason):
         marks.append(note("no_cost", lack_note(analysis, cost), 0.25, 0.92, view))
     elif cost.excess:
         report, there = float(cost.report), float(weight_function(objective, [cost.report])[0])

@@ -9,7 +9,7 @@ from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.loss_link_pair import Objective
 from scoreviz.model.losses.loss import Loss
-from scoreviz.model.losses.psi import has_psi, psi
+from scoreviz.model.losses.properties import has_psi, psi
 from scoreviz.model.minimizer import Minimizer, Unattained, Unique
 from scoreviz.model.specs import Spec, build_loss
 from scoreviz.notation import names, text
@@ -84,7 +84,7 @@ def minimizer_plot(analysis: Analysis, zoom: View | None) -> Plot:
     view = zoom or View(*axis_ranges.UNIT, *ranges.score_range(analysis))
     marks: list[Mark] = []
     for rival, (best, _) in rival_optima(analysis):
-        key, words = f"{rival.key}_best", _score_words(best) if len(analysis.rivals) == 1 else ()
+        key, words = f"{rival.key}_best", _score_words(best) if len(analysis.compared) == 1 else ()
         marks += stretch(key, rival.role, best.pieces, eta, words, view, upright=True)
     best = analysis.minimizer
     marks += stretch("best", Role.MAIN, best.pieces, eta, _score_words(best), view, upright=True)

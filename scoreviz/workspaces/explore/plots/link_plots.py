@@ -10,7 +10,7 @@ from scoreviz.model.analysis import Analysis
 from scoreviz.model.functions import Floats
 from scoreviz.model.links.link import Link
 from scoreviz.model.links.rounding import Precision
-from scoreviz.model.loss_link_pair import LossLinkPair, readings
+from scoreviz.model.loss_link_pair import LossLinkPair, reported_ranges
 from scoreviz.model.minimizer import Interval, Unattained, Unique, span
 from scoreviz.notation import names, text
 from scoreviz.plotting import axis_ranges
@@ -149,7 +149,7 @@ def _read_back(drawn: Drawn, link: Link, name: str, view: View) -> list[Mark]:
     etas = ranges.etas_for(drawn.objective, view)
     if not etas:
         return []
-    low, high = readings(link, drawn.objective.minimizers(etas))
+    low, high = reported_ranges(link, drawn.objective.minimizers(etas))
     values = [[Interval(*ends)] for ends in zip(low.tolist(), high.tolist(), strict=True)]
     marks: list[Mark] = [*traces(drawn.key, drawn.role, etas, values, name)]
     if drawn.role is Role.CHOSEN:
@@ -188,7 +188,10 @@ def _recovery_curves(
             marks.append(rival.label(0.15, 0.4))
     if pair.link and pair.matching and precision:
         best = pair.objective.minimizers(x.tolist())
-        (low, high), (exact, _) = readings(pair.link, best, precision), readings(pair.link, best)
+        (low, high), (exact, _) = (
+            reported_ranges(pair.link, best, precision),
+            reported_ranges(pair.link, best),
+        )
         marks += _rounded(precision, x, np.where(low == high, low, np.nan), exact, view)
     return tuple(marks)
 
@@ -200,13 +203,13 @@ def _error_words(analysis: Analysis) -> str:
 
 
 def recovery_plot(analysis: Analysis, zoom: View | None) -> Plot:
-    pair, reading, eta = analysis.pair, analysis.reading, float(analysis.scene.eta)
+    pair, reading, eta = analysis.pair, analysis.reported, float(analysis.scene.eta)
     view = zoom or View(*axis_ranges.UNIT, *axis_ranges.PROBABILITIES)
     marks: list[Mark] = []
     for rival, (best, _) in rival_optima(analysis):
         if link := _reader(pair, rival):
             low, high = (
-                float(ends[0]) for ends in readings(link, [best], analysis.scene.precision)
+                float(ends[0]) for ends in reported_ranges(link, [best], analysis.scene.precision)
             )
             if low <= high:
                 key, read = f"{rival.key}_read", [Interval(low, high)]

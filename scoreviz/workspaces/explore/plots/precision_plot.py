@@ -9,7 +9,13 @@ from scoreviz.model.analysis import Analysis
 from scoreviz.model.links.link import Link
 from scoreviz.model.links.rounding import Precision
 from scoreviz.model.minimizer import Unique
-from scoreviz.model.saturation import Edge, edge, exact_steps_from, steps_from, within
+from scoreviz.model.saturation import (
+    SaturationPoint,
+    exact_steps_from,
+    saturation_point,
+    score_within_steps,
+    steps_from,
+)
 from scoreviz.notation import names, text
 from scoreviz.plotting import axis_ranges
 from scoreviz.plotting.markers import curve_name, labelled, note
@@ -23,8 +29,8 @@ _SAMPLES = 601
 _EXAMPLE = Precision("float32")  # shown, as what would happen, while the scene is exact
 
 
-def _view(link: Link, precision: Precision, found: Edge) -> View:
-    start, _ = within(link, precision, found.end, _STAIRS) or (found.score, 0)
+def _view(link: Link, precision: Precision, found: SaturationPoint) -> View:
+    start, _ = score_within_steps(link, precision, found.end, _STAIRS) or (found.score, 0)
     run = abs(found.score - start)
     if not 0 < run < np.inf:  # the report gets there in one jump
         run = abs(found.score) / 10 or 1
@@ -34,7 +40,9 @@ def _view(link: Link, precision: Precision, found: Edge) -> View:
 
 
 @lru_cache(maxsize=16)
-def _stairs(link: Link, precision: Precision, found: Edge, view: View) -> tuple[Mark, ...]:
+def _stairs(
+    link: Link, precision: Precision, found: SaturationPoint, view: View
+) -> tuple[Mark, ...]:
     t, end = np.linspace(view.left, view.right, _SAMPLES), found.end
     exact = exact_steps_from(end, precision, link, t)
     rounded = steps_from(end, precision, precision.report(link, t))
@@ -65,7 +73,9 @@ def precision_plot(analysis: Analysis, zoom: View | None) -> Plot:
     nearer = int(
         (scene.eta if scene.probe is None else float(link.probability(scene.probe))) >= 0.5
     )
-    found = edge(analysis.pair, precision, nearer) or edge(analysis.pair, precision, 1 - nearer)
+    found = saturation_point(analysis.pair, precision, nearer) or saturation_point(
+        analysis.pair, precision, 1 - nearer
+    )
     if found is None:
         return _without_stairs("No finite score gets there", zoom)
     view, marks = zoom or _view(link, precision, found), list[Mark]()

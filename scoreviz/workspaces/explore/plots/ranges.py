@@ -8,11 +8,10 @@ import numpy as np
 
 from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
-from scoreviz.model.functions import Floats, merged
+from scoreviz.model.functions import Floats, sorted_union
 from scoreviz.model.loss_link_pair import Eta, Objective
 from scoreviz.model.losses.loss import Loss
-from scoreviz.model.minimizer import Minimizer, Unattained
-from scoreviz.model.posterior import Posterior
+from scoreviz.model.minimizer import Minimizer, Posterior, Unattained
 from scoreviz.plotting.axis_ranges import from_zero, round_up
 
 _FEWEST_DECADES, _MOST_DECADES = 3, 8  # below the top of a linear axis, on its log twin
@@ -76,7 +75,7 @@ def score_range(analysis: Analysis) -> tuple[float, float]:
     """The ends of the score axes: far enough apart to hold the best scores, with some to spare."""
     centre, usual = _usual_scores(analysis.loss)
     needed = 1.1 * _farthest(analysis.minimizer, centre)
-    for rival in analysis.rivals:
+    for rival in analysis.compared:
         needed = max(needed, min(1.1 * _farthest(rival.optimum.minimizer, centre), 8 * usual))
     if isinstance(analysis.minimizer, Unattained) and analysis.at_endpoint:
         needed = 2 * usual
@@ -100,7 +99,7 @@ def scores_in(view: View, loss: Loss, count: int) -> Floats:
     corners = np.array(loss.corners)
     corners = corners[(corners > view.left) & (corners < view.right)]
     beside = np.add.outer(corners, np.array([-1, 0, 1]) * view.width * 1e-7)
-    return merged(np.linspace(view.left, view.right, count), beside)
+    return sorted_union(np.linspace(view.left, view.right, count), beside)
 
 
 def etas_in(view: View, tie: Fraction) -> list[Eta]:
@@ -110,7 +109,7 @@ def etas_in(view: View, tie: Fraction) -> list[Eta]:
         return []
     edge = np.geomspace(1e-9, 0.02, 24) * (high - low)
     beside = float(tie) + np.array([-1e-6, 1e-6]) * min(high - low, tie, 1 - tie)
-    grid = merged(np.linspace(low, high, 181), low + edge, high - edge, beside)
+    grid = sorted_union(np.linspace(low, high, 181), low + edge, high - edge, beside)
     etas: list[Eta] = [e for e in grid.tolist() if low <= e <= high and abs(e - tie) > 1e-15]
     exact = (tie, _NEAR_END, 1 - _NEAR_END)
     return sorted([*etas, *(eta for eta in exact if low <= eta <= high)])
@@ -119,9 +118,9 @@ def etas_in(view: View, tie: Fraction) -> list[Eta]:
 def etas_for(objective: Objective, view: View) -> list[Eta]:
     """As `etas_in`, and crowded wherever else this loss's best score jumps or runs off."""
     etas = etas_in(view, objective.boundary or objective.tie)
-    if not objective.telling:
+    if not objective.recoverable_range:
         return etas
-    low, high = map(float, objective.telling)
+    low, high = map(float, objective.recoverable_range)
     steps = np.geomspace(1e-9, 0.05, 24) * (high - low)
-    ends = merged(low + steps, high - steps).tolist()
+    ends = sorted_union(low + steps, high - steps).tolist()
     return sorted({*etas, *(eta for eta in ends if view.left <= eta <= view.right)})

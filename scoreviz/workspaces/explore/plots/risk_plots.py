@@ -5,9 +5,8 @@ from functools import lru_cache
 
 from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis, Probe
-from scoreviz.model.losses.loss import Loss
+from scoreviz.model.losses.loss import Loss, PartialLosses, partial_losses, risk_terms
 from scoreviz.model.minimizer import Unattained, Unique
-from scoreviz.model.risk import Costs, costs, risk_terms
 from scoreviz.model.specs import Spec, build_loss
 from scoreviz.notation import names, text
 from scoreviz.plotting.markers import Words, curve_name, labelled, stretch
@@ -23,8 +22,8 @@ _TAIL = 0.6  # how far out a tail's value is read, as a share of the way to the 
 
 
 @lru_cache(maxsize=32)
-def _sampled(loss: Loss, view: View) -> Costs:
-    return costs(loss, ranges.scores_in(view, loss, 201))
+def _sampled(loss: Loss, view: View) -> PartialLosses:
+    return partial_losses(loss, ranges.scores_in(view, loss, 201))
 
 
 def _view(analysis: Analysis, top: float, log: bool) -> View:
@@ -66,7 +65,7 @@ def _best_words(analysis: Analysis, log: bool) -> Words:
         return f"{lack}\nrisk → {least} as {best}", f"{lack}\n{best}", best
     if log and analysis.min_risk == 0:
         return f"{best}\nrisk exactly 0, below any log axis", f"{best}\nrisk exactly 0"
-    return (best,) if analysis.rivals else (f"{best}\nleast risk {least}", best)
+    return (best,) if analysis.compared else (f"{best}\nleast risk {least}", best)
 
 
 def _tail(analysis: Analysis, view: View) -> tuple[float, float] | None:
@@ -82,7 +81,7 @@ def _tail(analysis: Analysis, view: View) -> tuple[float, float] | None:
 
 def _best_marks(analysis: Analysis, view: View, log: bool) -> list[Mark]:
     words, marks = _best_words(analysis, log), list[Mark]()
-    if not analysis.rivals and (tail := _tail(analysis, view)):
+    if not analysis.compared and (tail := _tail(analysis, view)):
         still = f"still {text.number(tail[1])} at t = {text.trimmed(tail[0])}"
         own = (still,) if log else ()
         marks = labelled("tail", Role.MAIN, *tail, own, view, shape="dot", minor=True)
@@ -101,7 +100,7 @@ def risk_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Pl
     if isinstance(minimizer, Unique):
         marks.append(Guide("guide", Role.GUIDE, (minimizer.score,) * 2, (view.bottom, least)))
     for rival, (best, risk) in rival_optima(analysis):
-        words = (text.statement(best),) if len(analysis.rivals) == 1 else ()
+        words = (text.statement(best),) if len(analysis.compared) == 1 else ()
         marks += stretch(f"{rival.key}_best", rival.role, best.pieces, risk, words, view, log=log)
     marks += _best_marks(analysis, view, log)
     if scene.probe is not None:

@@ -16,7 +16,7 @@ from scoreviz.gui.widgets.inputs.sliders import NumberSlider, RatioSlider
 from scoreviz.gui.widgets.labels import ThemedLabel
 from scoreviz.gui.widgets.menus import keys_of
 from scoreviz.gui.widgets.panel import ControlPanel, as_part, defined_heading
-from scoreviz.model.losses.choice import loss_for
+from scoreviz.model.loss_choice import loss_for
 from scoreviz.model.training.learners import MODELS, MOST_PENALTY
 from scoreviz.notation.glossary import DEFINITIONS
 from scoreviz.plotting.style import Space

@@ -12,7 +12,7 @@ from scoreviz import InputError, explain
 from scoreviz.core.arguments import Parser
 from scoreviz.model.formula.reading.errors import FormulaError, UnclearLabelsError
 from scoreviz.model.formula.typed_loss import constant_value
-from scoreviz.model.losses.choice import parse_formula, read_formula
+from scoreviz.model.loss_choice import parse_formula, read_formula
 from scoreviz.model.scene import Scene
 from scoreviz.plotting.export.arguments import add_scene_options, scene_options
 from scoreviz.scenes.command_text import command_for

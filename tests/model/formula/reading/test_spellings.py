@@ -7,8 +7,8 @@ import pytest
 from pytest import approx
 
 from scoreviz.model.formula.arrays import evaluator
-from scoreviz.model.formula.reading.plain import plain_text
-from scoreviz.model.losses.choice import Formula, parse_formula, read_formula
+from scoreviz.model.formula.reading.tree import plain_text
+from scoreviz.model.loss_choice import Formula, parse_formula, read_formula
 
 SCORES = np.array([-2.5, -0.7, 0.3, 0.8, 1.9])
 

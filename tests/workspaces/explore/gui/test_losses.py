@@ -14,7 +14,7 @@ from scoreviz.gui.widgets.typeset import typeset
 from scoreviz.lessons.lesson import parse_lesson
 from scoreviz.model.analysis import analyze
 from scoreviz.model.formula.balls import precision
-from scoreviz.model.formula.syntax import parse
+from scoreviz.model.formula.reading.meaning import parse
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.scene import Scene
 from scoreviz.notation.latex import latex_lines

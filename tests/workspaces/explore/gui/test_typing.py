@@ -2,7 +2,7 @@ from math import log
 
 from pytest import approx
 
-from scoreviz.model.losses.choice import Formula
+from scoreviz.model.loss_choice import Formula
 
 
 def test_the_window_asks_what_y_is(open_window):

@@ -8,14 +8,25 @@ tells a true ray from a tail that has merely become too small to see.
 import math
 from bisect import insort
 from collections.abc import Iterable
+from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 from flint import arb
 
 from scoreviz.core.errors import InputError
-from scoreviz.model.formula.balls import MOST_BITS, PRECISIONS, UNKNOWN, Evaluation, blurred, sign
-from scoreviz.model.formula.partials import CLASSES, Pair, Partials
-from scoreviz.model.formula.precision import precision
+from scoreviz.model.formula.balls import (
+    FLOAT_BITS,
+    MOST_BITS,
+    PRECISIONS,
+    UNKNOWN,
+    Evaluation,
+    precision,
+    sign,
+    widened,
+)
+from scoreviz.model.formula.partials import CLASSES, BallLosses, LossSample
+from scoreviz.model.functions import sigmoid
 
 MOST_KNOTS = 40
 _MOST_WORK = 600_000  # about a second, but counted so that every machine accepts the same formulas
@@ -40,15 +51,15 @@ def beside(knot: float) -> tuple[float, float]:
     return knot - gap, knot + gap
 
 
-class Survey:
+class LossSamples:
     """Samples of both losses, and the knots of either. A margin loss is searched at t > 0 only."""
 
-    def __init__(self, partials: Partials) -> None:
+    def __init__(self, partials: BallLosses) -> None:
         self.partials = partials
         self.knots = [0.0]
-        self.pairs: dict[float, Pair] = {}
+        self.pairs: dict[float, LossSample] = {}
         self._signs: dict[float, list[int]] = {}  # at the scores searched
-        self._farther: dict[float, Pair] = {}
+        self._farther: dict[float, LossSample] = {}
         ways = (1,) if partials.symmetric else (1, -1)
         for t in (0.0, 1.0, -1.0):
             for label in partials.distinct:
@@ -80,9 +91,9 @@ class Survey:
         value, slope = self.value(label, t), self.sample(label, t).slope
         if not slope.is_finite():
             return value
-        return blurred(value, _BLUR_MARGIN * abs(slope) * abs(t - knot))
+        return widened(value, _BLUR_MARGIN * abs(slope) * abs(t - knot))
 
-    def approach(self, knot: float, way: int) -> tuple[Pair, Pair]:
+    def approach(self, knot: float, way: int) -> tuple[LossSample, LossSample]:
         """The pair just beside a knot and one a little farther off, which show a trend."""
         t = beside(knot)[way > 0]
         if t not in self._farther:
@@ -182,3 +193,70 @@ class Survey:
             low, high = (middle, high) if found == before else (low, middle)
         short = float(f"{high:.14g}")
         return short if abs(short - high) <= 2 * math.ulp(high) else high
+
+
+_LEAST_KINK = 1e-12  # relative to the slope; a smaller change is rounding
+_NEARLY_HALF = 0.49  # so that a move of exactly half counts, however it rounds
+_SCALES = (1e-60, 1e60)  # beyond these, the survey's samples are too sparse to give a scale
+_MOST_LOG_ODDS = 25  # keeps an η written with 13 digits short of 1
+
+
+@precision(FLOAT_BITS)
+def is_kink(survey: LossSamples, label: int, knot: float) -> bool:
+    """Across a kink the slope changes as much over a tiny gap as over a wider one."""
+    (left, far_left), (right, far_right) = (
+        [pair.samples[label].slope for pair in survey.approach(knot, way)] for way in (-1, 1)
+    )
+    change = abs(right - left)
+    return bool(change > MOSTLY * abs(far_right - far_left) and change > _LEAST_KINK * abs(left))
+
+
+def is_stall(survey: LossSamples, knot: float) -> bool:
+    """Whether both losses level off here, which makes the risk level at every η."""
+    return all(
+        math.prod(sign(survey.sample(label, t).slope) for t in beside(knot)) <= 0
+        for label in CLASSES
+    )
+
+
+def nonconvex_chord(
+    survey: LossSamples, label: int, jumps: tuple[float, ...]
+) -> tuple[float, float] | None:
+    """Two scores with the slope at the first above that at the second, or astride a jump."""
+    if jumps:
+        gap = abs(jumps[0]) / 100 or 0.01
+        return jumps[0] - gap, jumps[0] + gap
+    slopes = {t: survey.sample(label, t).slope for t in survey.scores}
+    known = [t for t, slope in slopes.items() if slope.is_finite()]
+    readable = [t for t in known if float(f"{t:.4g}") == t]
+    # The pair is quoted to the user, so the roundest scores are tried first.
+    for tried in ([t for t in readable if abs(t) <= 8 and t % 0.5 == 0], readable, known):
+        if falls := [(a, b) for a, b in pairwise(tried) if slopes[a] > slopes[b]]:
+            return max(falls, key=lambda ends: (ends[1] - ends[0]) / (1 + ends[0] * ends[0]))
+    return None
+
+
+@precision(MOST_BITS)
+def scale(survey: LossSamples) -> float:
+    """The smallest size of score at which a loss has moved by half its height at 0."""
+    sizes = []
+    for label in survey.partials.distinct:
+        start = survey.value(label, 0.0)
+        moves = {t: survey.sample(label, t).value - start for t in survey.scores}
+        falls = [-move.upper() for move in moves.values() if move < 0]
+        if falls:
+            enough = _NEARLY_HALF * max(falls)
+            sizes += [abs(t) for t, move in moves.items() if abs(move) > enough]
+    size = min(sizes, default=1.0)
+    return size if _SCALES[0] < size < _SCALES[1] else 1.0
+
+
+def critical_etas(survey: LossSamples, corners: tuple[float, ...]) -> tuple[Fraction, ...]:
+    """A corner is the best score for a whole range of η, so try two inside each such range."""
+    etas = set()
+    for knot in corners:
+        low, high = (survey.pairs[t].log_odds for t in beside(knot))
+        inside = np.clip(np.linspace(low, high, 6)[3:5], -_MOST_LOG_ODDS, _MOST_LOG_ODDS)
+        for log_odds in np.abs(inside) if survey.partials.symmetric else inside:
+            etas.add(Fraction(f"{sigmoid(log_odds):.13g}"))
+    return tuple(sorted(etas))

@@ -5,7 +5,7 @@ and `loss_for` builds either kind.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -16,13 +16,13 @@ from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.numbers import exact_text, short_text
 from scoreviz.model.formula.reading.errors import FormulaError
 from scoreviz.model.formula.reading.format_1 import in_format_1
-from scoreviz.model.formula.reading.grammar import written
+from scoreviz.model.formula.reading.grammar import parse_text
 from scoreviz.model.formula.reading.labels import parse_labels
-from scoreviz.model.formula.reading.meaning import ReadLoss, read_loss
-from scoreviz.model.formula.reading.plain import plain_text
+from scoreviz.model.formula.reading.meaning import ReadLoss, read_loss, tidy
 from scoreviz.model.formula.reading.settings import check_names, parse_settings, split_clauses
+from scoreviz.model.formula.reading.tree import plain_text
 from scoreviz.model.formula.reading.vocabulary import symbol
-from scoreviz.model.formula.syntax import tidy
+from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.specs import Spec, build_loss, parse_loss
 
@@ -54,7 +54,7 @@ class Formula:
 
     def with_labels(self, labels: str | None) -> "Formula":
         """Unchanged if the loss on negatives has no y."""
-        has_label = written(self.negative or self.text).tree.holds("y")
+        has_label = parse_text(self.negative or self.text).tree.holds("y")
         return replace(self, labels=labels if has_label else None)
 
     @property
@@ -97,7 +97,7 @@ def with_negative(formula: Formula, text: object) -> Formula:
 
 def _checked(text: str) -> str:
     tidied = tidy(text)
-    written(text)  # as typed, so that an error's place is right
+    parse_text(text)  # as typed, so that an error's place is right
     return tidied
 
 
@@ -190,3 +190,65 @@ def as_option(choice: LossChoice) -> dict[str, object]:
     values = {name: exact_text(value) for name, value in choice.settings}
     rest = {"negative": choice.negative, "set": values, "labels": choice.labels}
     return {"formula": choice.text} | {key: value for key, value in rest.items() if value}
+
+
+TYPED_OPTIONS = ("negative", "set", "labels")
+
+
+def apply_typed_options(
+    loss: LossChoice, compare: tuple[LossChoice, ...], options: Mapping[str, object]
+) -> tuple[LossChoice, tuple[LossChoice, ...]]:
+    """The main and compared losses under these options, with each formula sure to have a reading.
+
+    `set` and `labels` reach every formula, but yield to the clauses of one that is newly compared.
+    """
+    negative, settings, labels = map(options.get, TYPED_OPTIONS)
+    if negative is not None:
+        if not isinstance(loss, Formula):
+            raise InputError("A loss on negatives needs a formula for the loss on positives.")
+        loss = with_negative(loss, negative)
+    typed = [each for each in (loss, *compare) if isinstance(each, Formula)]
+    values = {} if settings is None else parse_settings(settings)
+    chosen = None if labels is None else parse_labels(labels)
+    if not typed and (values or chosen):
+        raise InputError(
+            "set and labels are for a typed formula. "
+            "A named loss takes its parameters as in focal:gamma=2."
+        )
+    if values:
+        check_names(values, [*dict.fromkeys(n for each in typed for n in each.parameter_names)])
+
+    def complete(choice: LossChoice, keeps_own: bool) -> LossChoice:
+        if isinstance(choice, Formula):
+            own = choice if keeps_own else Formula(choice.text)
+            choice = choice.with_labels(own.labels or chosen or choice.labels)
+            choice = choice.with_settings(values | dict(own.settings))
+            read_formula(choice)
+        return choice
+
+    loss, rivals = complete(loss, False), []
+    for each in compare:
+        with in_compared(each):
+            rivals.append(complete(each, "compare" in options))
+    return loss, tuple(dict.fromkeys(rivals))
+
+
+_TIMES_THE_DEFAULT = (1, 0, 0.5, 2.5, 5, 2, 1.5, 3)  # for the focal loss, γ = 2, 0, 1, 5, …
+
+
+def unused_like(loss: LossChoice, used: Sequence[LossChoice]) -> LossChoice | None:
+    """This loss or, if it is used, the same with another value of its first parameter."""
+    if loss not in used:
+        return loss
+    if not isinstance(loss, Spec) or not LOSSES[loss.name].parameters:
+        return None
+    key, parameter = next(iter(LOSSES[loss.name].parameters.items()))
+    values = (factor * parameter.default for factor in _TIMES_THE_DEFAULT)
+    allowed = (value for value in values if parameter.low <= value <= parameter.high)
+    variants = (parse_loss(loss.with_setting(key, Fraction(f"{value:g}"))) for value in allowed)
+    return next((variant for variant in variants if variant not in used), None)
+
+
+def another_loss(used: Sequence[LossChoice]) -> LossChoice:
+    """A variant of the last loss if it has one, and else the catalogue's first that is not used."""
+    return unused_like(used[-1], used) or next(Spec(n) for n in LOSSES if Spec(n) not in used)

@@ -1,11 +1,13 @@
 """The mathematics of a link, apart from what it is called."""
 
+import math
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scoreviz.model.functions import Floats
+from scoreviz.model.functions import Floats, log_sigmoids
 
 # Read as integers, the floats from 0 to ∞ keep their order, so 63 halvings single one out.
 _INFINITY_AS_INTEGER = np.array(np.inf).view(np.int64)
@@ -17,7 +19,7 @@ def literal(number: float) -> str:
     return repr(float(number)).removesuffix(".0")
 
 
-class Shape(ABC):
+class LinkFunction(ABC):
     """A monotone function q from scores to probabilities, not necessarily symmetric.
 
     A subclass is a frozen dataclass of plain values, so that it pickles and compares. It must give
@@ -77,7 +79,7 @@ class Shape(ABC):
         return None
 
 
-class Symmetric(Shape):
+class SymmetricLink(LinkFunction):
     """A shape with q(−t) = 1 − q(t), which gives the upper tail as accurately as the lower."""
 
     def complement(self, t: Floats) -> Floats:
@@ -91,12 +93,87 @@ class Symmetric(Shape):
         )
 
 
-class FromSlope(Symmetric):
+class MarginLossLink(SymmetricLink):
     """The link of a margin loss φ that is known to have one: the η at which t is stationary."""
 
     @abstractmethod
-    def slope(self, t: Floats) -> Floats:
+    def derivative(self, t: Floats) -> Floats:
         """φ′(t)."""
 
     def probability(self, t: Floats) -> Floats:
-        return self.slope(-t) / (self.slope(-t) + self.slope(t))
+        return self.derivative(-t) / (self.derivative(-t) + self.derivative(t))
+
+
+@dataclass(frozen=True)
+class Shifted(LinkFunction):
+    """q(scale·t + offset)."""
+
+    inner: LinkFunction
+    scale: float
+    offset: float = 0.0
+
+    def _argument(self, t: Floats) -> Floats:
+        return self.scale * t + self.offset
+
+    def probability(self, t: Floats) -> Floats:
+        return self.inner.probability(self._argument(t))
+
+    def complement(self, t: Floats) -> Floats:
+        return self.inner.complement(self._argument(t))
+
+    def logs(self, t: Floats) -> tuple[Floats, Floats]:
+        return self.inner.logs(self._argument(t))
+
+    def score(self, p: Floats, rest: Floats) -> Floats:
+        return (self.inner.score(p, rest) - self.offset) / self.scale
+
+    @property
+    def level_outside(self) -> tuple[float, float] | None:
+        if (ends := self.inner.level_outside) is None:
+            return None
+        low, high = sorted((end - self.offset) / self.scale for end in ends)
+        return low, high
+
+    def python(self, argument: str) -> str | None:
+        if self.scale != 1:
+            argument = f"{literal(self.scale)} * {argument}"
+        if self.offset:
+            argument += f" {'+' if self.offset > 0 else '-'} {literal(abs(self.offset))}"
+        return self.inner.python(f"({argument})" if isinstance(self.inner, Shifted) else argument)
+
+
+@dataclass(frozen=True)
+class Unweighted(LinkFunction):
+    """q with its odds divided by a weight on the positive class."""
+
+    inner: LinkFunction
+    weight: float
+
+    def probability(self, t: Floats) -> Floats:
+        positive = self.inner.probability(t)
+        return positive / (positive + self.weight * self.inner.complement(t))
+
+    def complement(self, t: Floats) -> Floats:
+        negative = self.weight * self.inner.complement(t)
+        return negative / (self.inner.probability(t) + negative)
+
+    def logs(self, t: Floats) -> tuple[Floats, Floats]:
+        log_p, log_rest = self.inner.logs(t)
+        return log_sigmoids(log_p - log_rest - math.log(self.weight))
+
+    def score(self, p: Floats, rest: Floats) -> Floats:
+        total = self.weight * p + rest
+        return self.inner.score(np.asarray(self.weight * p / total), np.asarray(rest / total))
+
+    @property
+    def level_outside(self) -> tuple[float, float] | None:
+        return self.inner.level_outside
+
+    @property
+    def takes_probabilities(self) -> bool:
+        return self.inner.takes_probabilities
+
+    def python(self, argument: str) -> str | None:
+        if (inner := self.inner.python(argument)) is None:
+            return None
+        return f"(lambda q: q / (q + {literal(self.weight)} * (1 - q)))({inner})"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoreviz.model.functions import Floats, log_sigmoids, sigmoid, special
-from scoreviz.model.links.shape import FromSlope, Shape, Symmetric, literal
+from scoreviz.model.links.function import LinkFunction, MarginLossLink, SymmetricLink, literal
 
 _LARGEST_EXPONENT = 690  # e^{−690} is still a float with all its digits
 
@@ -16,7 +16,7 @@ def _log_odds(p: Floats, rest: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Logistic(Symmetric):
+class Logistic(SymmetricLink):
     def probability(self, t: Floats) -> Floats:
         return sigmoid(t)
 
@@ -31,7 +31,7 @@ class Logistic(Symmetric):
 
 
 @dataclass(frozen=True)
-class Probit(Symmetric):
+class Probit(SymmetricLink):
     def probability(self, t: Floats) -> Floats:
         return special("ndtr", t)
 
@@ -48,7 +48,7 @@ class Probit(Symmetric):
 
 
 @dataclass(frozen=True)
-class Linear(Symmetric):
+class Linear(SymmetricLink):
     def probability(self, t: Floats) -> Floats:
         return np.clip((1 + t) / 2, 0, 1)
 
@@ -67,7 +67,7 @@ class Linear(Symmetric):
 
 
 @dataclass(frozen=True)
-class Identity(Shape):
+class Identity(LinkFunction):
     """The score as it stands, even where that is no probability."""
 
     def probability(self, t: Floats) -> Floats:
@@ -81,7 +81,7 @@ class Identity(Shape):
 
 
 @dataclass(frozen=True)
-class ClippedScore(Shape):
+class ClippedScore(LinkFunction):
     def probability(self, t: Floats) -> Floats:
         return np.clip(t, 0, 1)
 
@@ -97,7 +97,7 @@ class ClippedScore(Shape):
 
 
 @dataclass(frozen=True)
-class ComplementaryLogLog(Shape):
+class ComplementaryLogLog(LinkFunction):
     def probability(self, t: Floats) -> Floats:
         return np.asarray(-np.expm1(-np.exp(t)))
 
@@ -116,7 +116,7 @@ class ComplementaryLogLog(Shape):
 
 
 @dataclass(frozen=True)
-class Matsushita(Symmetric):
+class Matsushita(SymmetricLink):
     def probability(self, t: Floats) -> Floats:
         return sigmoid(2 * np.arcsinh(t))
 
@@ -131,7 +131,7 @@ class Matsushita(Symmetric):
 
 
 @dataclass(frozen=True)
-class Focal(Symmetric):
+class Focal(SymmetricLink):
     gamma: float
 
     def log_odds(self, t: Floats) -> Floats:
@@ -163,7 +163,7 @@ class Focal(Symmetric):
 
 
 @dataclass(frozen=True)
-class SmoothedLogistic(Symmetric):
+class SmoothedLogistic(SymmetricLink):
     epsilon: float
 
     def probability(self, t: Floats) -> Floats:
@@ -189,7 +189,7 @@ class SmoothedLogistic(Symmetric):
 
 
 @dataclass(frozen=True)
-class Tangent(Symmetric):
+class Tangent(SymmetricLink):
     def probability(self, t: Floats) -> Floats:
         return np.asarray(np.clip(0.5 + np.arctan(t), 0, 1))
 
@@ -205,10 +205,10 @@ class Tangent(Symmetric):
 
 
 @dataclass(frozen=True)
-class SmoothHinge(FromSlope):
+class SmoothHinge(MarginLossLink):
     gamma: float
 
-    def slope(self, t: Floats) -> Floats:
+    def derivative(self, t: Floats) -> Floats:
         return np.asarray(-np.clip((1 - t) / self.gamma, 0, 1))
 
     def score(self, p: Floats, rest: Floats) -> Floats:
@@ -226,7 +226,7 @@ class SmoothHinge(FromSlope):
 
 
 @dataclass(frozen=True)
-class DistanceWeighted(FromSlope):
+class DistanceWeighted(MarginLossLink):
     q: float
 
     @property
@@ -234,7 +234,7 @@ class DistanceWeighted(FromSlope):
         """The score up to which the loss is straight."""
         return self.q / (self.q + 1)
 
-    def slope(self, t: Floats) -> Floats:
+    def derivative(self, t: Floats) -> Floats:
         return np.asarray(-((self.knee / np.maximum(t, self.knee)) ** (self.q + 1)))
 
     def logs(self, t: Floats) -> tuple[Floats, Floats]:
