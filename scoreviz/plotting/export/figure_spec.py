@@ -66,7 +66,7 @@ class FigureSpec(NamedTuple):
             return [hidden.over(plot) for plot in plots], hidden.over_caption(caption)
 
         def frames(whole: Animation) -> Iterable[AnimationFrame]:
-            for plots, caption, milliseconds in whole.stills():
+            for plots, caption, milliseconds in whole.frames():
                 yield AnimationFrame(*visible(plots, caption), milliseconds)
 
         whole = self.animation

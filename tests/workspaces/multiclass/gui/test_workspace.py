@@ -219,3 +219,17 @@ def test_the_widgets_on_the_reference_page_exist(app):
         assert isinstance(app[f"classes_{name}_slider"], QSlider)
     assert app["classes_link"].currentData() == "softmax"
     assert app["classes_plot_risk"] is not app["plot_risk"]
+
+
+def test_an_open_question_hides_the_answers_in_every_frame_of_an_export(app):
+    def words():
+        figure = app.window.workspace.exportable().figure_spec(["simplex"])
+        pages = [figure, next(iter(figure.animation.frames()))]
+        return [
+            " ".join([page.caption, *(getattr(mark, "text", "") for mark in page.plots[0].moving)])
+            for page in pages
+        ]
+
+    assert all("(mismatch)" in each and "reported" in each for each in words())
+    app.store.hide(Step("", "", app.scene).hidden_parts(asking=True))
+    assert not any("mismatch" in each or "reported" in each for each in words())
