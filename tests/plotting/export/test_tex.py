@@ -55,7 +55,8 @@ def test_figures_compile_in_the_documents_font(run, tmp_path):
         "huge": ("--plot", "risk", "--loss", "exponential", "--zoom", "risk=-200,200,0,1e80"),
         "narrow": ("--plot", "link", "--zoom", "link=1,1.00001,0.73105,0.73107"),
     }
-    preamble = {r"\usepackage{mathptmx}": None}
+    # Every LaTeX has Computer Modern Sans. \showoutput logs the font of each letter that is set.
+    preamble = dict.fromkeys([r"\renewcommand{\familydefault}{cmss}", r"\showoutput"])
     for name, options in figures.items():
         assert run("export", tmp_path / f"{name}.tex", *options)[0] == 0
         code = (tmp_path / f"{name}.tex").read_text("utf-8")
@@ -68,4 +69,5 @@ def test_figures_compile_in_the_documents_font(run, tmp_path):
     assert result.returncode == 0, result.stdout[-1500:]
     page = pypdf.PdfReader(tmp_path / "article.pdf").pages[0]
     assert AWKWARD.replace(" ", "") in page.extract_text().replace(" ", "")
-    assert any("NimbusRom" in font["/BaseFont"] for font in page["/Resources"]["/Font"].values())
+    log = (tmp_path / "article.log").read_text("latin-1")
+    assert set(re.findall(r"^\.+\\T1/(\w+)/", log, re.MULTILINE)) == {"cmss"}
