@@ -10,7 +10,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import SplineTransformer
 
 from scoreviz.model.loss_choice import parse_compared
-from scoreviz.model.training.learners import MODELS, FitOptions, array_loss, fit
+from scoreviz.model.training.learners import MODELS, FitOptions
+from scoreviz.model.training.learners.fitting import fit
+from scoreviz.model.training.learners.training_set import array_loss
 
 DOMAIN = (-3.0, 3.0)
 

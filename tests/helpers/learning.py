@@ -6,7 +6,9 @@ import numpy as np
 from scipy.special import expit
 
 from scoreviz.model.loss_choice import parse_compared
-from scoreviz.model.training.learners import FitOptions, array_loss, fit
+from scoreviz.model.training.learners import FitOptions
+from scoreviz.model.training.learners.fitting import fit
+from scoreviz.model.training.learners.training_set import array_loss
 
 DOMAIN = (-3.0, 3.0)
 GRID = np.linspace(*DOMAIN, 601)

@@ -1,1 +1,1 @@
-"""What is true of a loss with more than two classes. The last axis of an array is the class."""
+"""The mathematics of losses on K scores. The last axis of every array is the class."""

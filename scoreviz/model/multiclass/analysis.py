@@ -1,4 +1,4 @@
-"""The best scores for one η: a point, a set, or unattained."""
+"""Solves a scene with K classes: its minimizer, its least risk, and what the link reports."""
 
 import math
 from dataclasses import dataclass
@@ -10,16 +10,17 @@ from scoreviz.model.functions import Floats
 from scoreviz.model.multiclass.catalogue import ClassLoss
 from scoreviz.model.multiclass.loss_link_pair import SAME, ClassLossLinkPair, class_pair
 from scoreviz.model.multiclass.scene import ClassScene
-from scoreviz.model.multiclass.simplex import ClassProbabilities, below_top
+from scoreviz.model.multiclass.simplex import ClassProbabilities, minus_max
 from scoreviz.model.multiclass.vectors import Vector
 
 
 @dataclass(frozen=True, eq=False)
 class ClassMinimizer:
-    """Scores here are less their largest, unless the loss feels a shift.
+    """The scores that minimize the conditional risk at one η: a point, a set, or a limit.
 
-    A set is every mixture of `points`, with the scores of `falling` lowered by any amounts. An
-    unattained minimizer has one point, the limit, in which some scores are infinite.
+    The largest score is subtracted, unless a shift changes the loss. A set is the convex hull of
+    `points`, with the scores of `falling` lowered by any amounts. An unattained minimizer has one
+    point, the limit, in which some scores are infinite.
     """
 
     kind: Literal["unique", "set", "unattained"]
@@ -35,7 +36,7 @@ class ClassMinimizer:
 
     @property
     def extremes(self) -> Floats:
-        """Points and limits among which each class's reported probability is least and greatest."""
+        """The points and limits among which each reported probability is least and greatest."""
         if not self.falling:
             return self.points
         alone = np.eye(self.points.shape[-1], dtype=bool)[list(self.falling)]
@@ -44,37 +45,37 @@ class ClassMinimizer:
         return np.concatenate([np.where(fallen, -np.inf, point) for point in self.points])
 
 
-def largest(values: Vector) -> tuple[int, ...]:
+def _argmax_all(values: Vector) -> tuple[int, ...]:
     top = max(values)
     return tuple(k for k, value in enumerate(values) if value == top)
 
 
 @np.errstate(all="ignore")
-def minimizer_of(loss: ClassLoss, p: Vector) -> ClassMinimizer:
-    """At the weighted probabilities p. Ties are decided on the fractions, and so exactly."""
+def _minimizer(loss: ClassLoss, p: Vector) -> ClassMinimizer:
+    """Minimize the risk at the weighted probabilities p. Ties are decided on exact fractions."""
     if loss.needs_majority:
-        return _hinge_face(p)
-    scores = loss.best(ClassProbabilities.exactly(p))
+        return _crammer_singer_minimizer(p)
+    scores = loss.best(ClassProbabilities.from_fractions(p))
     if loss.shift != "sensitive":
-        scores = below_top(scores)
+        scores = minus_max(scores)
     finite = int(np.isfinite(scores).sum())
     searched = loss.numerical or (loss.bounded and finite < len(p))
     return ClassMinimizer(
         "unique" if finite == len(p) else "unattained",
         scores[None],
-        largest(p),
+        _argmax_all(p),
         exact=not searched or finite == 1,  # a corner needs no search
     )
 
 
-def _hinge_face(p: Vector) -> ClassMinimizer:
-    """Crammer and Singer's whole optimal face.
+def _crammer_singer_minimizer(p: Vector) -> ClassMinimizer:
+    """Return the whole set of minimizers of Crammer and Singer's hinge loss.
 
     If class j leads all others by g ≤ 1, the risk is 1 + g (1 − 2 p_j). So a majority leads by 1,
     exactly half by anything up to 1, and otherwise none leads. A class that never occurs can fall.
     """
     count, top = len(p), 2 * max(p)
-    leading = np.eye(count)[list(largest(p))] - 1
+    leading = np.eye(count)[list(_argmax_all(p))] - 1
     level = np.zeros((1, count))
     if top > 1:
         points = leading
@@ -86,22 +87,22 @@ def _hinge_face(p: Vector) -> ClassMinimizer:
     return ClassMinimizer(
         "set" if falling or len(points) > 1 else "unique",
         points,
-        largest(p) if top > 1 else tuple(range(count)),
+        _argmax_all(p) if top > 1 else tuple(range(count)),
         falling,
     )
 
 
 @dataclass(frozen=True, eq=False)
 class ReportedRange:
-    """The least and the most that the link reports for each class, over the best scores."""
+    """The least and greatest value that the link reports for each class, over all minimizers."""
 
     low: Floats
     high: Floats
 
     @property
     def value(self) -> Floats | None:
-        """None unless every best score, or their limit, is read as the same finite numbers."""
-        single = self.low is self.high or np.array_equal(self.low, self.high)
+        """The finite values that the link reports at every minimizer, or None if they vary."""
+        single = np.array_equal(self.low, self.high)
         return self.low if single and np.isfinite(self.low).all() else None
 
     @property
@@ -110,13 +111,13 @@ class ReportedRange:
 
     @property
     def total(self) -> float:
-        """Of a single value. Centred scores add up to 0, whatever rounding makes of them."""
+        """The sum of `value`. A sum that differs from 0 only by rounding is 0."""
         total = math.fsum(self.low)
         return 0.0 if abs(total) < SAME * abs(self.low).max() else total
 
     @property
     def adds_up(self) -> bool:
-        """Whether it is a single value that adds up to 1."""
+        """Whether `value` exists and adds up to 1."""
         return self.value is not None and abs(self.total - 1) < SAME
 
 
@@ -125,7 +126,7 @@ class ClassAnalysis:
     scene: ClassScene
     pair: ClassLossLinkPair
     eta: Floats
-    weighted_eta: Vector  # η as the weights make the loss see it
+    weighted_eta: Vector  # η times the class weights, normalized
     minimizer: ClassMinimizer
     min_risk: float  # the infimum, if it is unattained
     reading: ReportedRange | None  # None for the matching link of a loss that has none
@@ -137,29 +138,29 @@ class ClassAnalysis:
 
     @property
     def scores(self) -> Floats | None:
-        """The one minimizer, centred where a shift changes nothing."""
+        """The unique minimizer, centred if a shift changes nothing, or None."""
         best = self.minimizer
         return self.pair.shown(best.points[0]) if best.kind == "unique" else None
 
     @property
     def probabilities(self) -> Floats | None:
-        """What the link reports, or its limit. None where there is no single finite value."""
+        """What the link reports, or its limit, or None if that is not one finite vector."""
         return self.reading.value if self.reading else None
 
     @property
     def class_recovered(self) -> bool:
-        """Whether, in every minimizer, each largest score belongs to a likeliest class."""
+        """Whether, in every minimizer, each _argmax_all score belongs to a likeliest class."""
         return set(self.minimizer.top_classes) <= set(self.likeliest)
 
     @property
     def agrees(self) -> bool:
-        """Whether this η is given back, as it may be by a link that does not match."""
+        """Whether the link recovers this η, as even a link that does not match may."""
         reported = self.probabilities
         return reported is not None and bool((abs(reported - self.eta) <= SAME * self.eta).all())
 
     @property
     def overconfidence(self) -> int:
-        """1 if the likeliest classes are reported as too likely, −1 if as too unlikely, else 0."""
+        """The sign of the error in the likeliest classes' probability: 1 is overconfident."""
         if (reported := self.probabilities) is None:
             return 0
         # The other classes tell, as they keep their digits where the likeliest is nearly 1.
@@ -169,7 +170,7 @@ class ClassAnalysis:
 
     @property
     def unrecoverable(self) -> bool:
-        """Whether other values of η share these best scores, so that no link can give it back."""
+        """Whether other values of η share this minimizer, so that no link can recover η."""
         return self.loss.link is None or (self.loss.bounded and self.minimizer.kind != "unique")
 
 
@@ -181,19 +182,19 @@ def analyze_classes(scene: ClassScene) -> ClassAnalysis:
         total = sum(masses)
         seen = tuple(mass / total for mass in masses)
     eta = np.array([float(share) for share in scene.eta])
-    minimizer = minimizer_of(pair.loss, seen)
+    minimizer = _minimizer(pair.loss, seen)
     terms = eta * pair.weights * pair.loss.value(minimizer.points[0])
     risk = math.fsum(terms[eta > 0]) + 0.0  # never −0
-    reading = _reading(pair, minimizer, eta)
-    return ClassAnalysis(scene, pair, eta, seen, minimizer, risk, reading, largest(scene.eta))
+    reading = _reported_range(pair, minimizer, eta)
+    return ClassAnalysis(scene, pair, eta, seen, minimizer, risk, reading, _argmax_all(scene.eta))
 
 
-def _reading(
+def _reported_range(
     pair: ClassLossLinkPair, minimizer: ClassMinimizer, eta: Floats
 ) -> ReportedRange | None:
     if not pair.has_link:
         return None
     if pair.matched and (minimizer.kind == "unique" or not pair.loss.bounded):
-        return ReportedRange(eta, eta)  # the way there and back would only lose digits
+        return ReportedRange(eta, eta)  # applying the link would only lose digits
     reported = pair.read(minimizer.extremes)
     return ReportedRange(reported.min(axis=0), reported.max(axis=0))

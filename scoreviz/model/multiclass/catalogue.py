@@ -1,4 +1,7 @@
-"""The losses on K scores. Callers silence NumPy's warnings, as scores may be infinite."""
+"""The named losses and links on K scores.
+
+Scores may be infinite, so callers of a loss's functions silence NumPy's warnings.
+"""
 
 import math
 from collections.abc import Callable
@@ -19,7 +22,7 @@ from scoreviz.model.multiclass.simplex import (
     log_softmax,
     softmax,
 )
-from scoreviz.model.multiclass.solvers import focal_bend, focal_scores, inner_softmax
+from scoreviz.model.multiclass.solvers import focal_log_factor, focal_scores, inner_softmax
 from scoreviz.model.specs import MATCHED, Spec, parse_spec, title_with_parameters
 
 _SOFTMAX = "s = softmax(t)"
@@ -34,16 +37,16 @@ class ClassLoss:
     # A minimizer, up to any shift that changes nothing. An infinite entry makes it a limit.
     best: Callable[[ClassProbabilities], Floats]
     link: Function | None  # scores to numbers in proportion to p
-    # Adding one number to every score is without effect, ruled out by Σ t = 0, or felt.
+    # Adding one number to every score has no effect, is ruled out by Σ t = 0, or changes the loss.
     shift: Literal["invariant", "constrained", "sensitive"] = "invariant"
-    placed: Function = centred  # finite scores under the shift of least risk, at any η
+    optimally_shifted: Function = centred  # finite scores under the shift of least risk, at any η
     numerical: bool = False
     bounded: bool = False  # its link reaches only the middle of the simplex
-    needs_majority: bool = False  # the best scores part only for a class with p ≥ ½
+    needs_majority: bool = False  # the minimizer's scores differ only for a class with p ≥ ½
 
 
 @dataclass(frozen=True)
-class ClassEntry:
+class ClassLossEntry:
     title: str
     build: Callable[..., ClassLoss]
     parameters: dict[str, Parameter] = field(default_factory=dict)
@@ -53,7 +56,7 @@ def _cross_entropy() -> ClassLoss:
     return ClassLoss(
         formula=f"−log s_y, where {_SOFTMAX}",
         value=lambda t: -log_softmax(t),
-        best=lambda shares: shares.log,
+        best=lambda probabilities: probabilities.log,
         link=softmax,
     )
 
@@ -67,9 +70,9 @@ def _smoothed(epsilon: float) -> ClassLoss:
         log_s = log_softmax(t)
         return np.asarray(-(1 - epsilon) * log_s - epsilon * log_s.mean(axis=-1, keepdims=True))
 
-    def best(shares: ClassProbabilities) -> Floats:
-        floor = math.log(epsilon) - math.log(shares.p.shape[-1])
-        return np.asarray(np.logaddexp(math.log1p(-epsilon) + shares.log, floor))
+    def best(probabilities: ClassProbabilities) -> Floats:
+        floor = math.log(epsilon) - math.log(probabilities.p.shape[-1])
+        return np.asarray(np.logaddexp(math.log1p(-epsilon) + probabilities.log, floor))
 
     return ClassLoss(
         formula=formula,
@@ -90,12 +93,12 @@ def _focal(gamma: float) -> ClassLoss:
 
     def link(t: Floats) -> Floats:
         log_s = log_softmax(t)
-        return softmax(log_s - focal_bend(log_s, gamma))
+        return softmax(log_s - focal_log_factor(log_s, gamma))
 
     return ClassLoss(
         formula=formula,
         value=value,
-        best=lambda shares: focal_scores(shares, gamma),
+        best=lambda probabilities: focal_scores(probabilities, gamma),
         link=link,
         numerical=True,
     )
@@ -105,7 +108,7 @@ def _exponential() -> ClassLoss:
     return ClassLoss(
         formula="exp(−t_y / (K − 1)), where Σ t_k = 0",
         value=lambda t: np.exp(-centred(t) / (t.shape[-1] - 1)),
-        best=lambda shares: (shares.p.shape[-1] - 1) * shares.log,
+        best=lambda probabilities: (probabilities.p.shape[-1] - 1) * probabilities.log,
         link=lambda t: softmax(t / (t.shape[-1] - 1)),
         shift="constrained",
     )
@@ -114,21 +117,21 @@ def _exponential() -> ClassLoss:
 def _one_vs_rest() -> ClassLoss:
     def value(t: Floats) -> Floats:
         own = np.eye(t.shape[-1], dtype=bool)
-        paid = np.where(own, softplus(-t)[..., None, :], softplus(t)[..., None, :])
-        return np.asarray(paid.sum(axis=-1))
+        terms = np.where(own, softplus(-t)[..., None, :], softplus(t)[..., None, :])
+        return np.asarray(terms.sum(axis=-1))
 
     return ClassLoss(
         formula="softplus(−t_y) + Σ softplus(t_k) over k ≠ y",
         value=value,
-        best=lambda shares: shares.log - log_complement(shares.log),
+        best=lambda probabilities: probabilities.log - log_complement(probabilities.log),
         link=sigmoid,
         shift="sensitive",
-        placed=_with_sigmoids_adding_up,
+        optimally_shifted=_with_sigmoids_adding_up,
     )
 
 
 def _with_sigmoids_adding_up(t: Floats) -> Floats:
-    """Shifted so that Σ σ(t_k) = 1, by bisection."""
+    """Shift the scores so that Σ σ(t_k) = 1, by bisection."""
     low = -t.max(axis=-1, keepdims=True) - math.log(t.shape[-1])
     high = -t.min(axis=-1, keepdims=True)
     for _ in range(_BISECTIONS):
@@ -142,10 +145,10 @@ def _squared() -> ClassLoss:
     return ClassLoss(
         formula="Σ (t_k − [k = y])^{2}",
         value=lambda t: ((t[..., None, :] - np.eye(t.shape[-1])) ** 2).sum(axis=-1),
-        best=lambda shares: shares.p,
+        best=lambda probabilities: probabilities.p,
         link=lambda t: t,
         shift="sensitive",
-        placed=lambda t: centred(t) + 1 / t.shape[-1],
+        optimally_shifted=lambda t: centred(t) + 1 / t.shape[-1],
     )
 
 
@@ -153,7 +156,7 @@ def _softmax_twice() -> ClassLoss:
     return ClassLoss(
         formula=f"−log softmax(s)_y, where {_SOFTMAX}",
         value=lambda t: -log_softmax(softmax(t)),
-        best=lambda shares: np.log(inner_softmax(shares.p)),
+        best=lambda probabilities: np.log(inner_softmax(probabilities.p)),
         link=lambda t: softmax(softmax(t)),
         bounded=True,
     )
@@ -161,29 +164,31 @@ def _softmax_twice() -> ClassLoss:
 
 def _crammer_singer() -> ClassLoss:
     def value(t: Floats) -> Floats:
-        rivals = np.where(np.eye(t.shape[-1], dtype=bool), -np.inf, t[..., None, :])
-        return np.asarray(np.maximum(1 + rivals.max(axis=-1) - t, 0.0))
+        others = np.where(np.eye(t.shape[-1], dtype=bool), -np.inf, t[..., None, :])
+        return np.asarray(np.maximum(1 + others.max(axis=-1) - t, 0.0))
 
     return ClassLoss(
         formula="max(0, 1 + max t_k − t_y) over k ≠ y",
         value=value,
-        best=lambda shares: np.where(shares.p > 0.5, 1.0, 0.0),
+        best=lambda probabilities: np.where(probabilities.p > 0.5, 1.0, 0.0),
         link=None,
         needs_majority=True,
     )
 
 
 CLASS_LOSSES = {
-    "cross_entropy": ClassEntry("Cross-entropy", _cross_entropy),
-    "smoothed": ClassEntry("Label smoothing", _smoothed, LOSSES["smoothed_logistic"].parameters),
-    "focal": ClassEntry("Focal", _focal, {"gamma": LOSSES["focal"].parameters["gamma"]}),
-    "exponential": ClassEntry("Exponential (SAMME)", _exponential),
-    "one_vs_rest": ClassEntry("One against the rest", _one_vs_rest),
-    "squared": ClassEntry("Squared", _squared),
-    "softmax_twice": ClassEntry("Softmax twice", _softmax_twice),
-    "crammer_singer": ClassEntry("Crammer–Singer hinge", _crammer_singer),
+    "cross_entropy": ClassLossEntry("Cross-entropy", _cross_entropy),
+    "smoothed": ClassLossEntry(
+        "Label smoothing", _smoothed, LOSSES["smoothed_logistic"].parameters
+    ),
+    "focal": ClassLossEntry("Focal", _focal, {"gamma": LOSSES["focal"].parameters["gamma"]}),
+    "exponential": ClassLossEntry("Exponential (SAMME)", _exponential),
+    "one_vs_rest": ClassLossEntry("One against the rest", _one_vs_rest),
+    "squared": ClassLossEntry("Squared", _squared),
+    "softmax_twice": ClassLossEntry("Softmax twice", _softmax_twice),
+    "crammer_singer": ClassLossEntry("Crammer–Singer hinge", _crammer_singer),
 }
-_COUNTERPARTS = {
+_MULTICLASS_NAMES = {
     "logistic": "cross_entropy",
     "smoothed_logistic": "smoothed",
     "hinge": "crammer_singer",
@@ -192,8 +197,10 @@ _COUNTERPARTS = {
 
 def parse_class_loss(text: object) -> Spec:
     name = text.partition(":")[0].strip().lower() if isinstance(text, str) else ""
-    if name in _COUNTERPARTS:
-        raise InputError(f"The {name} loss is for one score. Did you mean '{_COUNTERPARTS[name]}'?")
+    if name in _MULTICLASS_NAMES:
+        raise InputError(
+            f"The {name} loss is for one score. Did you mean '{_MULTICLASS_NAMES[name]}'?"
+        )
     return parse_spec(text, "loss", {name: e.parameters for name, e in CLASS_LOSSES.items()})
 
 

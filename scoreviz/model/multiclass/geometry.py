@@ -1,4 +1,7 @@
-"""Best scores as gaps to the last class's score, and reports as points of the simplex."""
+"""The geometry of two and three classes: the plane of score gaps, and the probability simplex.
+
+A gap is a score less the last class's score. A point of the simplex is a row of probabilities.
+"""
 
 import math
 from functools import lru_cache
@@ -16,24 +19,24 @@ from scoreviz.model.multiclass.simplex import ClassProbabilities, softmax
 
 _SATURATED = 40  # a gap this many times the temperature is as good as infinite to softmax
 # The sides of a hinge's optimal face run at multiples of 45°, so each of these meets a corner.
-_BEARINGS = np.exp(1j * math.pi * (np.arange(8) + 0.5) / 4)
+_DIRECTIONS = np.exp(1j * math.pi * (np.arange(8) + 0.5) / 4)
 _CURVE_POINTS = 201
 
 
 class DescentRay(NamedTuple):
-    """A straight way along which the risk falls to its infimum."""
+    """A ray in the plane of gaps along which the risk falls to its infimum."""
 
     start: Floats
     direction: Floats
 
 
 def gaps(scores: Floats) -> Floats:
-    """Each score but the last, less the last."""
+    """Subtract the last score from each of the others."""
     return np.asarray(scores[..., :-1] - scores[..., -1:])
 
 
 def descent_ray(analysis: ClassAnalysis) -> DescentRay:
-    """Of an unattained minimizer. Scores that are infinite in the limit go there equally fast."""
+    """Return the ray toward an unattained minimizer. Its infinite scores grow equally fast."""
     limit = analysis.minimizer.points[0]
     finite = np.isfinite(limit)
     return DescentRay(
@@ -42,7 +45,7 @@ def descent_ray(analysis: ClassAnalysis) -> DescentRay:
 
 
 def set_members(analysis: ClassAnalysis, far: float) -> Floats:
-    """Best scores whose mixtures are the whole set, as far as scores fall by at most `far`."""
+    """Return minimizers whose convex hull is the whole set, cut off where scores fall by `far`."""
     best = analysis.minimizer
     alone = np.eye(analysis.scene.count)[list(best.falling)]
     falls = far * np.array(list(product((0, 1), repeat=len(alone)))) @ alone
@@ -50,14 +53,14 @@ def set_members(analysis: ClassAnalysis, far: float) -> Floats:
 
 
 def set_corners(analysis: ClassAnalysis, far: float) -> Floats:
-    """For three classes, the gaps at the corners of `set_members`, in order round the set."""
+    """Return the gaps at the corners of `set_members` for three classes, in order round the set."""
     members = gaps(set_members(analysis, far))
-    outermost = (members @ [_BEARINGS.real, _BEARINGS.imag]).argmax(axis=0)
+    outermost = (members @ [_DIRECTIONS.real, _DIRECTIONS.imag]).argmax(axis=0)
     return members[list(dict.fromkeys(outermost.tolist()))]
 
 
 def set_image(analysis: ClassAnalysis) -> Floats:
-    """For three classes read by softmax, the corners of what is reported over the whole set.
+    """Return the corners of the minimizer set's image under softmax, for three classes.
 
     Along a side of the set only one score moves, and softmax turns that into a straight line.
     """
@@ -68,22 +71,22 @@ def set_image(analysis: ClassAnalysis) -> Floats:
 
 @np.errstate(all="ignore")
 def rescaled(reports: Floats) -> Floats:
-    """Each report scaled to add up to 1. It is NaN unless its entries are all probabilities."""
+    """Scale each row to add up to 1. A row with an entry outside [0, 1] becomes NaN."""
     possible = ((reports >= 0) & (reports <= 1)).all(axis=-1, keepdims=True)
     return np.where(possible, reports / reports.sum(axis=-1, keepdims=True), np.nan)
 
 
 @np.errstate(all="ignore")
 def two_class_risk(analysis: ClassAnalysis, gap: Floats) -> Floats:
-    """The risk at each score A − score B, under the shift of least risk."""
+    """Return the risk at each value of score A − score B, under the shift of least risk."""
     loss, masses = analysis.loss, analysis.eta * analysis.pair.weights
-    losses = loss.value(loss.placed(np.c_[gap, np.zeros(len(gap))]))
+    losses = loss.value(loss.optimally_shifted(np.c_[gap, np.zeros(len(gap))]))
     return np.asarray(losses[:, masses > 0] @ masses[masses > 0])
 
 
 @lru_cache(maxsize=8)
 def two_class_reports(pair: ClassLossLinkPair) -> tuple[Floats, Floats]:
-    """Class A's true probability from 0 to 1, and what is reported. NaN parts it at a jump."""
+    """Return class A's true probability from 0 to 1 and its reported one, with NaN at a jump."""
     true = np.linspace(0, 1, _CURVE_POINTS)
     reported = pair.read(pair.best(np.c_[true, 1 - true]))[:, 0]
     if pair.loss.needs_majority:
@@ -102,8 +105,8 @@ class RiskSurface(NamedTuple):
 
 
 def risk_surface(analysis: ClassAnalysis, view: View, points: int = _GRID_POINTS) -> RiskSurface:
-    """A loss that feels a shift of all scores is taken at the shift of least risk."""
-    x, y, losses = _losses(analysis.loss, view, points)
+    """Return the risk of three classes on a grid of gaps, under the shift of least risk."""
+    x, y, losses = _losses_on_grid(analysis.loss, view, points)
     masses = analysis.eta * analysis.pair.weights
     with np.errstate(over="ignore"):
         return RiskSurface(x, y, losses[..., masses > 0] @ masses[masses > 0])
@@ -111,10 +114,10 @@ def risk_surface(analysis: ClassAnalysis, view: View, points: int = _GRID_POINTS
 
 @lru_cache(maxsize=8)
 @np.errstate(all="ignore")
-def _losses(loss: ClassLoss, view: View, points: int) -> tuple[Floats, Floats, Floats]:
+def _losses_on_grid(loss: ClassLoss, view: View, points: int) -> tuple[Floats, Floats, Floats]:
     x, y = np.linspace(view.left, view.right, points), np.linspace(view.bottom, view.top, points)
     scores = np.stack([*np.meshgrid(x, y), np.zeros((points, points))], axis=-1)
-    return x, y, loss.value(loss.placed(scores))
+    return x, y, loss.value(loss.optimally_shifted(scores))
 
 
 _CORNERS = np.eye(3)
@@ -124,7 +127,7 @@ _LEAST_AREA = 1e-14  # of a polygon that is more than rounding
 
 
 class LinkField(NamedTuple):
-    """Each row of `true` is reported as that row of `reported`, which may be off the simplex."""
+    """The link reports each row of `true` as that row of `reported`, perhaps off the simplex."""
 
     true: Floats
     reported: Floats
@@ -132,7 +135,7 @@ class LinkField(NamedTuple):
 
 @lru_cache(maxsize=32)
 def link_field(pair: ClassLossLinkPair, steps: int = _STEPS) -> LinkField:
-    """At the inner points of a lattice. It is empty if there is no link."""
+    """Return what the link reports at the inner points of a lattice, or nothing without a link."""
     inner = [(a, b, steps - a - b) for a in range(1, steps) for b in range(1, steps - a)]
     true = np.array(inner) / steps
     if not pair.has_link:
@@ -142,28 +145,28 @@ def link_field(pair: ClassLossLinkPair, steps: int = _STEPS) -> LinkField:
 
 @lru_cache(maxsize=32)
 def failure_region(pair: ClassLossLinkPair) -> tuple[Floats, ...]:
-    """Convex polygons, which do not overlap, of the η whose likeliest class is not recovered."""
+    """Return disjoint convex polygons that cover the η whose Bayes class is not recovered."""
     masses = _CORNERS * pair.weights  # row k gives class k's weighted probability, unscaled
     majority = 2 * masses - pair.weights
-    pieces = [_where(-majority)] if pair.loss.needs_majority else []
+    pieces = [_clip_simplex(-majority)] if pair.loss.needs_majority else []
     for likeliest, leader in permutations(range(3), 2):
         leads = majority[[leader]] if pair.loss.needs_majority else masses[leader] - masses
-        pieces.append(_where(np.vstack([_CORNERS[likeliest] - _CORNERS, leads])))
+        pieces.append(_clip_simplex(np.vstack([_CORNERS[likeliest] - _CORNERS, leads])))
     return tuple(piece for piece in pieces if _area(piece) > _LEAST_AREA)
 
 
 @lru_cache(maxsize=32)
 def attained_outline(pair: ClassLossLinkPair) -> Floats | None:
-    """The closed curve outside which the minimizer is unattained, if that is not the edge."""
+    """Return the closed curve outside which the minimizer is unattained, if there is one."""
     if not pair.loss.bounded:
         return None
     along = np.linspace(0, 1, _OUTLINE_POINTS)[:, None]
     edge = np.vstack([(1 - along) * _CORNERS[k - 1] + along * _CORNERS[k] for k in range(3)])
-    return ClassProbabilities.in_proportion(softmax(edge) / pair.weights).p
+    return ClassProbabilities.normalized(softmax(edge) / pair.weights).p
 
 
-def _where(conditions: Floats) -> Floats:
-    """The polygon in which η · row ≥ 0 for every row, by Sutherland and Hodgman's clipping."""
+def _clip_simplex(conditions: Floats) -> Floats:
+    """Return the polygon in which η · row ≥ 0 for every row, by Sutherland–Hodgman clipping."""
     polygon = _CORNERS
     for condition in conditions:
         values, kept = polygon @ condition, []
@@ -178,6 +181,6 @@ def _where(conditions: Floats) -> Floats:
 
 
 def _area(polygon: Floats) -> float:
-    """As a share of the simplex."""
+    """Return a polygon's area as a share of the simplex."""
     x, y = polygon[:, 0], polygon[:, 1]
     return abs(float(x @ np.roll(y, 1) - y @ np.roll(x, 1)))

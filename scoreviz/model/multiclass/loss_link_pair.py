@@ -1,4 +1,4 @@
-"""A loss on K scores, with its weights, read through a link: all that does not depend on η."""
+"""A loss on K scores with its class weights and a link: all that does not depend on η."""
 
 import math
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ import numpy as np
 from scoreviz.model.functions import Floats, sigmoid
 from scoreviz.model.multiclass.catalogue import ClassLoss, build_class_loss, temperature_of
 from scoreviz.model.multiclass.scene import ClassScene
-from scoreviz.model.multiclass.simplex import ClassProbabilities, below_top, centred, softmax
+from scoreviz.model.multiclass.simplex import ClassProbabilities, centred, minus_max, softmax
 from scoreviz.model.multiclass.vectors import Vector
 from scoreviz.model.specs import MATCHED, Spec
 
@@ -43,12 +43,12 @@ class ClassLossLinkPair:
 
     @property
     def has_link(self) -> bool:
-        """False for the matching link of a loss that has none."""
+        """Whether a link exists. It does not if the matching link of a loss with none is chosen."""
         return self.link.name != MATCHED or self.loss.link is not None
 
     @property
     def depends_on_shift(self) -> bool:
-        """Whether the link reads a level of the scores that the loss leaves open."""
+        """Whether shifting all scores changes the link's output but not the loss."""
         return self.loss.shift == "invariant" and self.link.name in ("sigmoid", "identity")
 
     @property
@@ -57,25 +57,25 @@ class ClassLossLinkPair:
 
     @np.errstate(all="ignore")
     def best(self, eta: Floats) -> Floats:
-        """One minimizer, or its limit, for each η, as `ClassLoss.best` gives it."""
-        return self.loss.best(ClassProbabilities.in_proportion(eta * self.weights))
+        """Return one minimizer, or its limit, for each row of η."""
+        return self.loss.best(ClassProbabilities.normalized(eta * self.weights))
 
     @np.errstate(all="ignore")
     def shown(self, scores: Floats) -> Floats:
-        """Centred, unless the loss feels a shift."""
+        """Return the scores as they are shown: centred, unless a shift changes the loss."""
         return scores if self.loss.shift == "sensitive" else centred(scores)
 
     @np.errstate(all="ignore")
     def read(self, scores: Floats) -> Floats:
-        """What the link reports for scores, or for their limit. It must be `has_link`."""
+        """Apply the link, which must exist, to scores or to their limit."""
         if self.link.name == "softmax":
-            return softmax(below_top(scores) / float(temperature_of(self.link)))
+            return softmax(minus_max(scores) / float(temperature_of(self.link)))
         if self.link.name == "sigmoid":
             return sigmoid(self.shown(scores))
         if self.link.name == "identity":
             return self.shown(scores)
         assert self.loss.link is not None
-        return ClassProbabilities.in_proportion(self.loss.link(scores) / self.weights).p
+        return ClassProbabilities.normalized(self.loss.link(scores) / self.weights).p
 
     @cached_property
     def matched(self) -> bool:
@@ -87,7 +87,7 @@ class ClassLossLinkPair:
 
     @cached_property
     def matching_link(self) -> Spec | None:
-        """The named link that matches, if one does."""
+        """The named link that matches the loss and the weights, or None."""
         # No loss here scales log η by anything but a whole number.
         temperatures = map(Fraction, range(2, self.count + 1))
         links = [Spec("softmax"), Spec("sigmoid"), Spec("identity")]
@@ -101,7 +101,7 @@ class ClassLossLinkPair:
 
 
 def _probes(count: int) -> Floats:
-    """Values of η from near the centre to near a corner, with each class likeliest in turn."""
+    """Return values of η from the centre toward a corner, with each class likeliest in turn."""
     falling = softmax(-np.outer(_PROBE_DECAYS, np.arange(count)))
     return np.concatenate([np.roll(falling, turn, axis=-1) for turn in range(count)])
 
@@ -110,5 +110,5 @@ _pair = lru_cache(maxsize=64)(ClassLossLinkPair)
 
 
 def class_pair(scene: ClassScene) -> ClassLossLinkPair:
-    """The same object for scenes that differ only in η or their framing."""
+    """Return the scene's pair, which scenes that differ only in η or in their plots share."""
     return _pair(scene.loss, scene.link, scene.weight)

@@ -1,21 +1,24 @@
-"""The two minimizers that have no closed form. Both solve the Karush–Kuhn–Tucker conditions."""
+"""Solves the Karush–Kuhn–Tucker conditions for the two minimizers that have no closed form."""
 
 import numpy as np
 
 from scoreviz.model.functions import Floats
-from scoreviz.model.multiclass.simplex import ClassProbabilities, below_top, log_complement
+from scoreviz.model.multiclass.simplex import ClassProbabilities, log_complement, minus_max
 
 _MOST_STEPS = 50
 _LAST_STEP = 1e-8  # Newton's method squares the error, so a step this small leaves only rounding
 
 
-def focal_bend(log_s: Floats, gamma: float) -> Floats:
-    """log(−s f′(s)) for f(s) = −(1 − s)^γ log s. At the minimizer, log p = log s − this + const."""
-    return _bend(log_s, log_complement(log_s), gamma)[0]
+def focal_log_factor(log_s: Floats, gamma: float) -> Floats:
+    """Return log(−s f′(s)) for f(s) = −(1 − s)^γ log s.
+
+    At the minimizer, log s − log p equals this plus a constant.
+    """
+    return _factor_and_slope(log_s, log_complement(log_s), gamma)[0]
 
 
-def _bend(log_s: Floats, log_rest: Floats, gamma: float) -> tuple[Floats, Floats]:
-    """`focal_bend`, and 1 − s times its slope in log s."""
+def _factor_and_slope(log_s: Floats, log_rest: Floats, gamma: float) -> tuple[Floats, Floats]:
+    """Return `focal_log_factor`, and 1 − s times its derivative in log s."""
     s = np.exp(log_s)
     ratio = np.where((s > 0) & (log_s < 0), -log_s * s / np.exp(log_rest), s)  # 0 at 0, and 1 at 1
     damped = gamma * ratio
@@ -23,12 +26,13 @@ def _bend(log_s: Floats, log_rest: Floats, gamma: float) -> tuple[Floats, Floats
 
 
 def focal_scores(shares: ClassProbabilities, gamma: float) -> Floats:
-    """The scores, less the largest, at which p_k f′(s_k) is the same for every class that occurs.
+    """Return the minimizer of the focal loss's conditional risk, less its largest score.
 
-    f is strictly convex, so there is one such point. Newton's method finds it in the logarithms,
-    where the conditions are nearly linear, and their Jacobian is a diagonal plus rank one.
+    There, p_k f′(s_k) is the same for every class that occurs. f is strictly convex, so the point
+    is unique. Newton's method finds it in the logarithms, where the conditions are nearly linear,
+    and their Jacobian is a diagonal plus rank one.
     """
-    target = below_top(shares.log)
+    target = minus_max(shares.log)
     top = np.arange(target.shape[-1]) == target.argmax(axis=-1)[..., None]
     free = np.isfinite(target) & (target < 0)
     second = np.where(top, -np.inf, target).max(axis=-1, keepdims=True)
@@ -38,15 +42,15 @@ def focal_scores(shares: ClassProbabilities, gamma: float) -> Floats:
         odds = others.sum(axis=-1, keepdims=True)  # against the top class
         log_s = scores - np.log1p(odds)
         log_rest = log_complement(log_s)
-        bend, slope = _bend(log_s, log_rest, gamma)
-        top_bend = np.where(top, bend, 0.0).sum(axis=-1, keepdims=True)
+        factor, slope = _factor_and_slope(log_s, log_rest, gamma)
+        top_factor = np.where(top, factor, 0.0).sum(axis=-1, keepdims=True)
         top_slope = np.where(top, slope, 0.0).sum(axis=-1, keepdims=True)
         slope = slope / np.exp(log_rest)
-        miss = np.where(free, (scores - bend + top_bend - target) / (1 - slope), 0.0)
-        pull = np.where(free, (slope * odds / (1 + odds) - top_slope) / (1 - slope), 0.0)
-        shared = (others * miss).sum(axis=-1, keepdims=True)
-        shared /= odds + (others * pull).sum(axis=-1, keepdims=True)
-        step = np.where(free, miss - pull * shared, 0.0)
+        residual = np.where(free, (scores - factor + top_factor - target) / (1 - slope), 0.0)
+        coupling = np.where(free, (slope * odds / (1 + odds) - top_slope) / (1 - slope), 0.0)
+        shared = (others * residual).sum(axis=-1, keepdims=True)
+        shared /= odds + (others * coupling).sum(axis=-1, keepdims=True)
+        step = np.where(free, residual - coupling * shared, 0.0)
         scores = np.minimum(scores - step, 0.0)
         if np.abs(step).max() < _LAST_STEP:
             break
@@ -54,7 +58,7 @@ def focal_scores(shares: ClassProbabilities, gamma: float) -> Floats:
 
 
 def inner_softmax(p: Floats) -> Floats:
-    """The point s of the closed simplex at which −Σ p_y log softmax(s)_y is least.
+    """Return the point s of the closed simplex at which −Σ p_y log softmax(s)_y is least.
 
     With v = Σ exp(s), each class with s > 0 has exp(s) / v = p + μ, for one μ. Since the softmax
     adds up to 1, exp(s) = base · v − spare there, and Σ s = 1 leaves one concave equation in v.

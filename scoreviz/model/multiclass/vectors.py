@@ -1,4 +1,4 @@
-"""One number a class, as people type them: 6:3:1, '0.6, 0.3, 0.1', '60% 30% 10%' or a list."""
+"""Parses and writes one number per class: 6:3:1, '0.6, 0.3, 0.1', '60% 30% 10%' or a list."""
 
 import math
 import re
@@ -19,7 +19,7 @@ LEAST_WEIGHT, MOST_WEIGHT = 1e-6, 1e6
 _LONGEST_TEXT = 8000
 _MOST_DIGITS = 700  # of the common denominator, so that `vector_text` can be read back
 _SMALLEST_SHARE = Fraction(1, 10**301)  # admits 1e-300 beside numbers that add up to more than 1
-_ROUNDING = Fraction(1, 10**6)  # a total this near to 1 is float32's doing, and not worth a word
+_ROUNDING = Fraction(1, 10**6)  # a total this near to 1 is float32 rounding, and is not reported
 _SIMPLE = 1000  # the largest denominator of a fraction that a float is taken to stand for
 
 
@@ -48,7 +48,7 @@ def parse_probabilities(given: object) -> TypedEta:
 
 
 def parse_weights(given: object, count: int) -> Vector:
-    """One weight for each of `count` classes. None, or a single 1, is no weighting."""
+    """Parse one weight for each of `count` classes. None, or a single 1, means no weighting."""
     if given is None or (isinstance(given, str | int | float | Fraction) and given in (1, "1")):
         return (Fraction(1),) * count
     entries = _entries(given, "The weight", ":".join(["1"] * (count - 1) + ["4"]))
@@ -62,12 +62,12 @@ def parse_weights(given: object, count: int) -> Vector:
 
 
 def vector_text(vector: Vector) -> str:
-    """Text that reads back to the same numbers: 0.6:0.3:0.1 or 1:1:4."""
+    """Write numbers so that they parse back exactly, as in 0.6:0.3:0.1 or 1:1:4."""
     return ":".join(map(exact_text, vector))
 
 
 def eta_text(eta: Vector) -> str:
-    """Decimals where they are exact, and otherwise a ratio of whole numbers."""
+    """Write η as decimals if they are exact, and otherwise as a ratio of whole numbers."""
     decimals = vector_text(eta)
     if "/" not in decimals:
         return decimals
@@ -80,7 +80,7 @@ def _common_denominator(vector: Vector) -> int:
 
 
 def _number(entry: object, name: str) -> Fraction:
-    """A float is read as it prints, so that 0.5, 0.2345 and 0.2655 add up to exactly 1."""
+    """Parse a number. A float is read as it prints, so 0.5, 0.2345 and 0.2655 add up to 1."""
     number = parse_number(entry, name)
     if isinstance(entry, float | np.floating) and number.denominator > _SIMPLE:
         return parse_number(str(entry), name)

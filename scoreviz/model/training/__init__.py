@@ -1,1 +1,1 @@
-"""What is true of a model trained on data whose η(x) is known."""
+"""Trains models on data whose true η(x) is known, and measures their errors."""

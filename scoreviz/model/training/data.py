@@ -1,4 +1,7 @@
-"""A true η(x) that is typed as a formula in x. It is parsed, and never run as code."""
+"""The training data: a distribution of x, and the true probability η(x) of class +1.
+
+η(x) is a preset, a dragged curve or a typed formula, which is parsed and never run as code.
+"""
 
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -18,30 +21,30 @@ from scoreviz.model.formula.reading.vocabulary import symbol
 from scoreviz.model.functions import Floats, Function, sigmoid
 
 DOMAIN = (-3.0, 3.0)
-_WAVES = ("sin", "cos")
-_CHECKED = np.arange(-6000, 6001) / 2000  # the domain, with every round number exactly
+_TRIG = ("sin", "cos")
+_CHECKED_X = np.arange(-6000, 6001) / 2000  # the domain, with every round number exactly
 _ROUNDING = 1e-12  # by which a value may leave [0, 1]
 _EXAMPLE = "Try sigmoid(2x)."
 
 
 @lru_cache(maxsize=32)
-def _tree(text: str) -> Node:
+def _parse_tree(text: str) -> Node:
     if not text:
         raise InputError(f"The true η(x) is empty. {_EXAMPLE}")
     try:
-        tree = parse_text(text, _WAVES, "x").tree
+        tree = parse_text(text, _TRIG, "x").tree
     except FormulaError as error:
         if not text[error.span[0] :].startswith(("<", ">", "≤", "≥")):
             raise
-        tree = parse_text(f"({text})", _WAVES, "x").tree  # a bare comparison is 1 where it holds
+        tree = parse_text(f"({text})", _TRIG, "x").tree  # a comparison is 1 where it holds
     if others := [symbol(name) for name in tree.letters if name.lower() != "x"]:
         raise InputError(f"Its only letter may be x, but it has {others[0]}. {_EXAMPLE}")
     return substituted(tree, dict.fromkeys("xX", Node("t")))
 
 
 def typed_eta(text: str, x: Floats) -> Floats:
-    """The formula at each x. Raises InputError, naming an x, where it is no probability."""
-    values = value_and_slope(_tree(text), x)[0]
+    """Evaluate a typed η at each x, or raise InputError at an x where it is no probability."""
+    values = value_and_slope(_parse_tree(text), x)[0]
     if (undefined := np.isnan(values)).any():
         raise InputError(
             f"The true η(x) is undefined at x = {_signed(x[undefined][0])}. "
@@ -58,12 +61,12 @@ def typed_eta(text: str, x: Floats) -> Floats:
 
 
 def parse_truth(given: object) -> str:
-    """The formula on one line, once it is known to be a probability. A number is a constant."""
+    """Check that a formula or a number is a probability at every x, and return it as one line."""
     is_number = isinstance(given, int | float) and not isinstance(given, bool)
     with located("In the true η(x)"):
         text = tidy(str(given) if is_number else given)
-        _tree(text)
-    typed_eta(text, _CHECKED)
+        _parse_tree(text)
+    typed_eta(text, _CHECKED_X)
     return text
 
 
@@ -130,30 +133,33 @@ class LabelledSample:
 
 @dataclass(frozen=True)
 class Population:
-    """A dragged `curve` replaces η and keeps the distribution of x. A `truth` replaces both."""
+    """The joint distribution of x and the label.
+
+    A dragged `curve` replaces the preset's η. A typed `truth` does too, and makes x uniform.
+    """
 
     preset: str
     truth: str | None = None
     curve: tuple[float, ...] | None = None
-    noise: float = 0.0  # the chance that a label is flipped
+    noise: float = 0.0  # the probability that a label is flipped
 
     def clean_eta(self, x: Floats) -> Floats:
-        """η(x) before label noise."""
+        """Return η(x) before label noise."""
         if self.curve:
-            return self._through_handles(x)
+            return self._handle_spline(x)
         return typed_eta(self.truth, x) if self.truth else PRESETS[self.preset].eta(x)
 
     def eta(self, x: Floats) -> Floats:
-        """P(label = +1 | x), for the labels as they are seen."""
+        """Return P(label = +1 | x) after label noise."""
         return self.noise + (1 - 2 * self.noise) * self.clean_eta(x)
 
     @property
     def density(self) -> Function:
-        """Of x, up to a factor."""
+        """The density of x, up to a constant factor."""
         return np.ones_like if self.truth else PRESETS[self.preset].density
 
     @cached_property
-    def _through_handles(self) -> Function:
+    def _handle_spline(self) -> Function:
         from scipy.interpolate import PchipInterpolator  # slow to import
 
         assert self.curve
@@ -163,17 +169,20 @@ class Population:
     def sample(
         self, points: int, seed: int, stream: int = 0, outliers: tuple[Outlier, ...] = ()
     ) -> LabelledSample:
-        """A larger sample starts with the smaller one. Each stream is independent of the others."""
-        place, chance = np.random.default_rng([seed, stream]).random((points, 2)).T
-        x = np.interp(place, _cumulative(self.density), _EDGES)
+        """Draw labelled points, and append the outliers.
+
+        A larger sample starts with the smaller one. The streams of one seed are independent.
+        """
+        place, draws = np.random.default_rng([seed, stream]).random((points, 2)).T
+        x = np.interp(place, _cdf_at_edges(self.density), _EDGES)
         return LabelledSample(
             np.append(x, [each.x for each in outliers]),
-            np.append(chance < self.eta(x), np.array([each.positive for each in outliers], bool)),
+            np.append(draws < self.eta(x), np.array([each.positive for each in outliers], bool)),
             len(outliers),
         )
 
 
 @cache
-def _cumulative(density: Function) -> Floats:
+def _cdf_at_edges(density: Function) -> Floats:
     masses = np.cumsum(density((_EDGES[1:] + _EDGES[:-1]) / 2))
     return np.append(0, masses / masses[-1])

@@ -1,4 +1,4 @@
-"""Scenes that each show one thing."""
+"""Ready-made training scenes, each of which demonstrates one effect."""
 
 from typing import NamedTuple
 
@@ -10,26 +10,26 @@ class Demonstration(NamedTuple):
     scene: TrainScene
 
 
-_USUAL = TrainScene()
+_DEFAULT = TrainScene()
 _WITH_RISK = ("score", "probability", "risk", "theory")
 
 DEMONSTRATIONS = {
     "mismatch": Demonstration(
         "More data never cures a wrong link",
         # The sample of seed 1 has a typical error, and that of seed 0 a large one.
-        _USUAL.changed(loss="exponential", link="logistic", seed=1),
+        _DEFAULT.changed(loss="exponential", link="logistic", seed=1),
     ),
     "separable": Demonstration(
         "Separable data: scores grow without end",
-        _USUAL.changed(data="separable", points=200, model="line", penalty=0, plots=_WITH_RISK),
+        _DEFAULT.changed(data="separable", points=200, model="line", penalty=0, plots=_WITH_RISK),
     ),
     "overfitting": Demonstration(
         "Overfitting is overconfidence",
-        _USUAL.changed(points=100, model="boosting", capacity=1000, penalty=0, plots=_WITH_RISK),
+        _DEFAULT.changed(points=100, model="boosting", capacity=1000, penalty=0, plots=_WITH_RISK),
     ),
     "outlier": Demonstration(
         "An outlier drags exponential loss further",
-        _USUAL.changed(
+        _DEFAULT.changed(
             truth="sigmoid(3x)",
             points=300,
             model="line",
@@ -40,7 +40,7 @@ DEMONSTRATIONS = {
     ),
     "hinge": Demonstration(
         "Hinge scores collapse to ±1",
-        _USUAL.changed(points=5000, model="bins", loss="hinge", link="logistic"),
+        _DEFAULT.changed(points=5000, model="bins", loss="hinge", link="logistic"),
     ),
 }
 FIRST_SCENE = DEMONSTRATIONS["mismatch"].scene  # the one that the window starts with

@@ -1,6 +1,10 @@
-"""Where a trained model's error comes from, measured by fitting it again without each cause."""
+"""Explains a trained model's errors, mostly by fitting it again on other data.
+
+Each refit is cached on its own, so that the main fit can be shown before any of them is done.
+"""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,132 +14,131 @@ from scoreviz.model.functions import Floats
 from scoreviz.model.links.link import Link
 from scoreviz.model.loss_link_pair import Objective
 from scoreviz.model.minimizer import Unique
-from scoreviz.model.training.data import Population
-from scoreviz.model.training.learners import ArrayLoss, TrainingRun
+from scoreviz.model.training.learners.run import TrainingRun
+from scoreviz.model.training.learners.training_set import array_loss
 from scoreviz.model.training.metrics import DRAWN, FINE, grid_of, least_risk, limit_error
-from scoreviz.model.training.result import FitSpec, TrainingResult, pair_of, remembered
+from scoreviz.model.training.result import FitSpec, TrainingResult, cached_with_progress, pair_of
 from scoreviz.model.training.scene import TrainScene
+
+SIZES = (30, 100, 300, 1000, 3000, 10_000, 30_000)  # of the learning curve's samples
+_MOST_SAMPLES, _FEWEST_SAMPLES = 12, 2
+_POINTS_IN_OTHERS = 60_000  # in all the other samples together
+_MOST_REPEATS = 6
+_POINTS_PER_SIZE = 9000  # in all the repeats of one size together
+_MOST_RISK_STEPS = 200
 
 
 class ErrorDecomposition(NamedTuple):
     """Three parts that add up to the chosen link's error. A part that helps is negative."""
 
     link: float  # the chosen link's error, less the matching link's
-    capacity: float  # the matching link's error when the same model is fitted to endless data
+    capacity: float  # the matching link's error when the model is fitted to infinite data
     data: float  # the rest of the matching link's error
 
 
 class Diagnosis(NamedTuple):
-    """Of the model at the end of its run. Each is None where the loss has no link."""
+    """The causes of the final model's error. Each is None if the loss has no matching link."""
 
     split: ErrorDecomposition | None
-    outlier_shift: (
-        float | None
-    )  # how far the outliers move the matching link's probabilities, on average
+    outlier_shift: float | None  # the mean change in probability that the outliers cause
     compared_outlier_shift: float | None  # the same under the compared loss
 
 
-@remembered(16)
-def _on_endless_data(task: FitSpec, progress: Progress) -> Floats:
-    return task.endless_run(progress).scores(grid_of(task.population, FINE).x)
+@cached_with_progress(16)
+def _population_scores(spec: FitSpec, progress: Progress) -> Floats:
+    return spec.fit_population(progress).scores(grid_of(spec.population, FINE).x)
 
 
-@remembered(16)
-def _without_outliers(task: FitSpec, progress: Progress) -> Floats:
-    clean = replace(task, outliers=()).sample()
-    return task.run(clean, progress).scores(grid_of(task.population, FINE).x)
+@cached_with_progress(16)
+def _scores_without_outliers(spec: FitSpec, progress: Progress) -> Floats:
+    clean = replace(spec, outliers=()).sample()
+    return spec.run(clean, progress).scores(grid_of(spec.population, FINE).x)
 
 
-def _split(study: TrainingResult, progress: Progress) -> ErrorDecomposition | None:
-    errors, scene = study.errors(), study.scene
+def _decompose_error(result: TrainingResult, progress: Progress) -> ErrorDecomposition | None:
+    errors, scene = result.errors(), result.scene
     chosen, matched = errors.probability_error, errors.matched_error
     if chosen is None or matched is None or not np.isfinite(chosen - matched):
         return None
-    scores = _on_endless_data(FitSpec.of(scene), progress)
-    capacity = grid_of(scene.population, FINE).probability_error(study.pair.matching, scores)
+    scores = _population_scores(FitSpec.of(scene), progress)
+    capacity = grid_of(scene.population, FINE).probability_error(result.pair.matching, scores)
     assert capacity is not None
     return ErrorDecomposition(chosen - matched, capacity, matched - capacity)
 
 
-def _pull(study: TrainingResult | None, progress: Progress) -> float | None:
-    if study is None or not study.scene.outliers or (link := study.pair.matching) is None:
+def _outlier_shift(result: TrainingResult | None, progress: Progress) -> float | None:
+    if result is None or not result.scene.outliers or (link := result.pair.matching) is None:
         return None
-    grid = grid_of(study.scene.population, FINE)
-    clean = link.probability(_without_outliers(FitSpec.of(study.scene), progress))
-    return grid.mean(np.abs(link.probability(study.run.scores(grid.x)) - clean))
+    grid = grid_of(result.scene.population, FINE)
+    clean = link.probability(_scores_without_outliers(FitSpec.of(result.scene), progress))
+    return grid.mean(np.abs(link.probability(result.run.scores(grid.x)) - clean))
 
 
-def diagnose(study: TrainingResult, progress: Progress) -> Diagnosis:
-    """Takes one more fit, and with outliers one more for each loss."""
+def diagnose(result: TrainingResult, progress: Progress) -> Diagnosis:
+    """Decompose the error and measure the outliers' effect, with up to three more fits."""
     return Diagnosis(
-        _split(study, progress.part(0, 1 / 3)),
-        _pull(study, progress.part(1 / 3, 2 / 3)),
-        _pull(study.compared, progress.part(2 / 3, 1)),
+        _decompose_error(result, progress.part(0, 1 / 3)),
+        _outlier_shift(result, progress.part(1 / 3, 2 / 3)),
+        _outlier_shift(result.compared, progress.part(2 / 3, 1)),
     )
 
 
 class Confidence(NamedTuple):
-    """How often the likelier class, by the matching link, is said to be right, and is."""
+    """The mean probability that the matching link gives the predicted class, and the accuracy."""
 
     mean_confidence: float
     accuracy: float
 
 
-def confidence(study: TrainingResult) -> Confidence | None:
-    """At the step shown. None where the loss has no link."""
-    if (reported := study.at(study.step).matched) is None:
+def confidence(result: TrainingResult) -> Confidence | None:
+    """Return the confidence at the step shown, or None if the loss has no matching link."""
+    if (reported := result.at(result.step).matched) is None:
         return None
-    claimed = study.grid.mean(np.maximum(reported, 1 - reported))
-    return Confidence(claimed, 1 - study.grid.error_rate(reported - 0.5))
+    mean_confidence = result.grid.mean(np.maximum(reported, 1 - reported))
+    return Confidence(mean_confidence, 1 - result.grid.error_rate(reported - 0.5))
 
 
 class Collapse(NamedTuple):
     levels: tuple[float, ...]  # the only values that t* takes on this data
-    share: float  # of x, whose score is at one of them
+    share: float  # the probability that a score is at one of them
 
 
-def collapse(study: TrainingResult, *, within: float = 0.05) -> Collapse | None:
-    """None unless t* takes just two values. `within` is relative to the loss's scale."""
-    levels = sorted({round(best.score, 6) for best in study.best if isinstance(best, Unique)})
+def collapse(result: TrainingResult, *, within: float = 0.05) -> Collapse | None:
+    """Measure how the scores gather at t*, or return None unless t* takes just two values.
+
+    A score counts if it is no further from one of them than `within` times the loss's scale.
+    """
+    levels = sorted({round(best.score, 6) for best in result.best if isinstance(best, Unique)})
     if len(levels) != 2:
         return None
-    distances = np.abs(study.at(study.step).scores[:, None] - levels).min(axis=1)
-    near = distances <= within * study.pair.loss.scale
-    return Collapse(tuple(levels), study.grid.mean(near.astype(float)))
+    distances = np.abs(result.at(result.step).scores[:, None] - levels).min(axis=1)
+    near = distances <= within * result.pair.loss.scale
+    return Collapse(tuple(levels), result.grid.mean(near.astype(float)))
 
 
-SIZES = (30, 100, 300, 1000, 3000, 10_000, 30_000)
-_MOST_SAMPLES, _FEWEST_SAMPLES = 12, 2
-_POINTS_IN_OTHERS = 60_000  # in all the other samples together
-_MOST_REPEATS = 6
-_POINTS_A_SIZE = 9000  # in all the repeats of one size together
-_MOST_RISKS = 200
-
-
-def _scores_of(tasks: list[FitSpec], progress: Progress) -> list[Floats]:
-    """Each task's trained scores, on the grid that is drawn."""
-    ends = np.cumsum([0, *(task.points for task in tasks)]) / sum(task.points for task in tasks)
+def _fitted_scores(specs: list[FitSpec], progress: Progress) -> list[Floats]:
+    """Fit each spec, and return its final scores on the drawing grid."""
+    ends = np.cumsum([0, *(spec.points for spec in specs)]) / sum(spec.points for spec in specs)
+    x = grid_of(specs[0].population, DRAWN).x
+    parts = (progress.part(*span) for span in pairwise(ends))
     return [
-        task.run(task.sample(), progress.part(*ends[at : at + 2])).scores(
-            grid_of(task.population, DRAWN).x
-        )
-        for at, task in enumerate(tasks)
+        spec.run(spec.sample(), part).scores(x) for spec, part in zip(specs, parts, strict=True)
     ]
 
 
-@remembered(8)
-def _other_samples(task: FitSpec, progress: Progress) -> tuple[Floats, ...]:
-    count = min(_MOST_SAMPLES, max(_FEWEST_SAMPLES, _POINTS_IN_OTHERS // task.points))
-    return tuple(_scores_of([replace(task, stream=1 + at) for at in range(count)], progress))
+@cached_with_progress(8)
+def _other_samples(spec: FitSpec, progress: Progress) -> tuple[Floats, ...]:
+    count = min(_MOST_SAMPLES, max(_FEWEST_SAMPLES, _POINTS_IN_OTHERS // spec.points))
+    return tuple(_fitted_scores([replace(spec, stream=1 + at) for at in range(count)], progress))
 
 
 def other_samples(scene: TrainScene, progress: Progress) -> tuple[Floats, ...]:
-    """The final scores, on the study's grid, of the same model on other samples of this size."""
+    """Return the model's final scores on the drawing grid for other samples of this size."""
     return _other_samples(FitSpec.of(scene), progress)
 
 
 class LearningCurve(NamedTuple):
-    """The mean error of probability at each size, over a few samples. None without such a link."""
+    """The mean errors at each sample size. A link that does not exist gives None."""
 
     sizes: Floats
     chosen: Floats | None
@@ -144,19 +147,19 @@ class LearningCurve(NamedTuple):
     error_rates: Floats
 
 
-@remembered(8)
-def _by_size(task: FitSpec, progress: Progress) -> list[tuple[int, Floats]]:
-    tasks = [
-        replace(task, points=size, stream=repeat)
+@cached_with_progress(8)
+def _scores_by_size(spec: FitSpec, progress: Progress) -> list[tuple[int, Floats]]:
+    specs = [
+        replace(spec, points=size, stream=repeat)
         for size in SIZES
-        for repeat in range(min(_MOST_REPEATS, max(1, _POINTS_A_SIZE // size)))
+        for repeat in range(min(_MOST_REPEATS, max(1, _POINTS_PER_SIZE // size)))
     ]
-    return list(zip((each.points for each in tasks), _scores_of(tasks, progress), strict=True))
+    return list(zip((each.points for each in specs), _fitted_scores(specs, progress), strict=True))
 
 
 def learning_curve(scene: TrainScene, progress: Progress) -> LearningCurve:
-    """A change of link or of the number of points refits nothing."""
-    fits = _by_size(replace(FitSpec.of(scene), points=SIZES[0]), progress)
+    """Fit a few samples of each size. Changing the link or the scene's size refits nothing."""
+    fits = _scores_by_size(replace(FitSpec.of(scene), points=SIZES[0]), progress)
     groups = [[scores for points, scores in fits if points == size] for size in SIZES]
     pair, grid = pair_of(scene), grid_of(scene.population, DRAWN)
 
@@ -175,7 +178,7 @@ def learning_curve(scene: TrainScene, progress: Progress) -> LearningCurve:
 
 
 class RiskCurves(NamedTuple):
-    """The mean loss along a run, at up to 200 of its steps. A true risk can be infinite."""
+    """The training and true risks at up to 200 steps of a run. A true risk can be infinite."""
 
     steps: Floats
     training: Floats
@@ -183,24 +186,23 @@ class RiskCurves(NamedTuple):
     least: float  # the true risk of t*
 
 
-@remembered(8)
-def _risks(
-    key: tuple[TrainingRun, Population, Objective, ArrayLoss], progress: Progress
-) -> RiskCurves:
-    run, population, objective, loss = key
-    grid, least = grid_of(population, DRAWN), least_risk(population, objective)
-    if run.steps < _MOST_RISKS:
+@cached_with_progress(8)
+def _risks(key: tuple[TrainingRun, FitSpec, Objective], progress: Progress) -> RiskCurves:
+    run, spec, objective = key
+    grid, loss = grid_of(spec.population, DRAWN), array_loss(spec.loss, spec.weight)
+    if run.steps < _MOST_RISK_STEPS:
         steps = np.arange(run.steps + 1)
     else:  # closer together at the start, where the risk falls fastest
-        steps = np.unique((np.linspace(0, 1, _MOST_RISKS) ** 2 * run.steps).round().astype(int))
+        shares = np.linspace(0, 1, _MOST_RISK_STEPS) ** 2
+        steps = np.unique((shares * run.steps).round().astype(int))
     true = []
     for step in steps.tolist():
         progress.check()
         true.append(grid.risk(loss, run.scores(grid.x, step)))
-    return RiskCurves(
-        steps.astype(float), np.asarray(run.training_risks)[steps], np.array(true), least
-    )
+    least = least_risk(spec.population, objective)
+    return RiskCurves(steps.astype(float), run.training_risks[steps], np.array(true), least)
 
 
-def risks_by_step(study: TrainingResult, progress: Progress) -> RiskCurves:
-    return _risks((study.run, study.scene.population, study.pair.objective, study.loss), progress)
+def risks_by_step(result: TrainingResult, progress: Progress) -> RiskCurves:
+    """Return the training and true risks along the result's run."""
+    return _risks((result.run, FitSpec.of(result.scene), result.pair.objective), progress)

@@ -1,4 +1,4 @@
-"""How far scores are from the truth: means over the true distribution of x, by quadrature."""
+"""Measures the errors of scores as expectations over the true distribution of x."""
 
 import math
 from collections.abc import Callable
@@ -14,22 +14,24 @@ from scoreviz.model.links.link import Link
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective, reported_ranges
 from scoreviz.model.minimizer import Optimum
 from scoreviz.model.training.data import DOMAIN, Population
-from scoreviz.model.training.learners import ArrayLoss
+from scoreviz.model.training.learners.training_set import ArrayLoss
 
-# Cells of the midpoint rule. A jump of size d moves a mean by at most d / (2 · cells).
+# Cells for drawing and for measuring. A jump of size d moves a mean by at most d / (2 · cells).
 DRAWN, FINE = 600, 12_000
 _FIRST_NODES = 33
-_TOLERANCE = 2e-7  # on each stretch's share of a mean, relative to the largest value
+_TOLERANCE = 2e-7  # on each interval's share of a mean, relative to the largest value
 
 
 @dataclass(frozen=True, eq=False)
 class QuadratureGrid:
+    """The midpoints of equal cells of x, each with its probability and its η."""
+
     x: Floats
-    mass: Floats  # the chance of each cell; they sum to 1
+    mass: Floats  # the probability of each cell; they sum to 1
     eta: Floats
 
     def mean(self, values: Floats) -> float:
-        """A cell that never occurs adds nothing, even where its value is infinite."""
+        """Return the expectation. A cell of probability 0 adds nothing, even if it is infinite."""
         return float(np.where(self.mass > 0, values, 0.0) @ self.mass)
 
     @cached_property
@@ -37,32 +39,32 @@ class QuadratureGrid:
         return self.mean(np.minimum(self.eta, 1 - self.eta))
 
     def error_rate(self, scores: Floats) -> float:
-        """A score predicts its sign, and one of 0 is right half the time."""
+        """Return the error rate of the scores' signs. A score of 0 is right half the time."""
         return self.mean(0.5 + np.sign(scores) * (0.5 - self.eta))
 
     def probability_error(self, link: Link | None, scores: Floats) -> float | None:
         return None if link is None else self.mean(np.abs(link.probability(scores) - self.eta))
 
     def risk(self, loss: ArrayLoss, scores: Floats) -> float:
-        """The expected loss, with its class weight. A term of weight zero is zero."""
+        """Return the expected loss, with its class weight. A term of weight 0 counts as 0."""
         shares = float(loss.weight) * self.eta, 1 - self.eta
         with np.errstate(over="ignore"):
             return sum(
-                self.mean(share * np.where(share > 0, paid, 0.0))
-                for share, paid in zip(shares, loss.terms(scores), strict=True)
+                self.mean(share * np.where(share > 0, losses, 0.0))
+                for share, losses in zip(shares, loss.terms(scores), strict=True)
             )
 
     def mean_over_eta(self, function: Callable[[float], float]) -> float:
-        """The mean of a slow function of η, which is interpolated wherever that is as good."""
+        """Return the expectation of a slow function of η, by adaptive linear interpolation."""
         occurs = self.mass > 0
         etas, cells = np.unique(self.eta[occurs], return_inverse=True)
         masses = np.bincount(cells, self.mass[occurs])
         first = np.unique(np.linspace(0, len(etas) - 1, _FIRST_NODES).astype(int)).tolist()
         known = {at: function(float(etas[at])) for at in first}
         tolerance = _TOLERANCE * max(map(abs, known.values()))
-        waiting, total = list(pairwise(first)), sum(known.values())
-        while waiting and math.isfinite(total):
-            low, high = waiting.pop()
+        pending, total = list(pairwise(first)), sum(known.values())
+        while pending and math.isfinite(total):
+            low, high = pending.pop()
             if high - low < 2:
                 continue
             halfway = np.searchsorted(etas, (etas[low] + etas[high]) / 2)
@@ -71,7 +73,7 @@ class QuadratureGrid:
             total += known[middle]
             guess = np.interp(etas[middle], etas[[low, high]], [known[low], known[high]])
             if abs(known[middle] - guess) * masses[low:high].sum() > tolerance:
-                waiting += [(low, middle), (middle, high)]
+                pending += [(low, middle), (middle, high)]
         if math.isinf(total):
             return total
         nodes = sorted(known)
@@ -87,7 +89,7 @@ def grid_of(population: Population, cells: int) -> QuadratureGrid:
 
 
 class ErrorMetrics(NamedTuple):
-    """Each is a mean over the true distribution of x. None where there is no such link."""
+    """A model's expected errors. An error of probability is None if its link does not exist."""
 
     error_rate: float
     bayes_error: float
@@ -104,13 +106,13 @@ def optimum_at(objective: Objective, eta: float) -> Optimum:
 
 @lru_cache(maxsize=32)
 def least_risk(population: Population, objective: Objective) -> float:
-    """The risk of the best score at every x."""
+    """Return the Bayes risk of the loss: the risk of the minimizer t* at every x."""
     return grid_of(population, FINE).mean_over_eta(lambda eta: optimum_at(objective, eta).risk)
 
 
 @lru_cache(maxsize=32)
 def limit_error(population: Population, pair: LossLinkPair) -> float | None:
-    """The chosen link's error at t*. Where several scores are best, the worst of them counts."""
+    """Return the chosen link's mean error at t*. Of several minimizers, the worst counts."""
     link = pair.link
     if link is None:
         return None

@@ -1,4 +1,4 @@
-"""A cache for work that reports progress, and so cannot use `lru_cache` as it is."""
+"""Trains a scene's model, and holds its sample, its run and its errors at any step."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
@@ -16,7 +16,10 @@ from scoreviz.model.loss_choice import LossChoice, loss_for
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective, make_pair
 from scoreviz.model.minimizer import Minimizer
 from scoreviz.model.training.data import DOMAIN, LabelledSample, Outlier, Population
-from scoreviz.model.training.learners import ArrayLoss, FitOptions, TrainingRun, array_loss, fit
+from scoreviz.model.training.learners import FitOptions
+from scoreviz.model.training.learners.fitting import fit
+from scoreviz.model.training.learners.run import TrainingRun
+from scoreviz.model.training.learners.training_set import ArrayLoss, array_loss
 from scoreviz.model.training.metrics import (
     DRAWN,
     FINE,
@@ -29,33 +32,38 @@ from scoreviz.model.training.metrics import (
 )
 from scoreviz.model.training.scene import TrainScene
 
+_HELD_OUT_STREAM = 1_000_000  # a stream that no fit uses
+
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
-Work = Callable[[Key, Progress], Value]
+Job = Callable[[Key, Progress], Value]
 
 
-def remembered(most: int) -> Callable[[Work[Key, Value]], Work[Key, Value]]:
-    """Keeps the last few results by key alone. Work that fails or is cancelled leaves none."""
+def cached_with_progress(maxsize: int) -> Callable[[Job[Key, Value]], Job[Key, Value]]:
+    """Cache like `lru_cache`, but ignore the progress argument. A failed job is not cached."""
 
-    def decorate(work: Work[Key, Value]) -> Work[Key, Value]:
-        @lru_cache(maxsize=most)
+    def decorate(job: Job[Key, Value]) -> Job[Key, Value]:
+        @lru_cache(maxsize=maxsize)
         def slot(_key: Key) -> list[Value]:
             return []
 
-        @wraps(work)
-        def recalled(key: Key, progress: Progress) -> Value:
+        @wraps(job)
+        def cached(key: Key, progress: Progress) -> Value:
             if not (kept := slot(key)):
-                kept.append(work(key, progress))
+                kept.append(job(key, progress))
             return kept[0]
 
-        return recalled
+        return cached
 
     return decorate
 
 
 @dataclass(frozen=True)
 class FitSpec:
-    """It leaves out the link, the step and the plots, so a change of those refits nothing."""
+    """Everything that one fit depends on, and so its cache key.
+
+    The link, the step and the plots are left out, so that changing them refits nothing.
+    """
 
     population: Population
     points: int
@@ -74,37 +82,25 @@ class FitSpec:
     def sample(self) -> LabelledSample:
         return self.population.sample(self.points, self.seed, self.stream, self.outliers)
 
-    def run(
-        self, sample: LabelledSample, progress: Progress, *, keep_steps: bool = False
-    ) -> TrainingRun:
+    def run(self, sample: LabelledSample, progress: Progress) -> TrainingRun:
         loss = array_loss(self.loss, self.weight)
-        rows = sample.x, sample.positive
-        return fit(self.fit_options, loss, *rows, DOMAIN, progress, keep_steps=keep_steps)
+        return fit(self.fit_options, loss, sample.x, sample.positive, DOMAIN, progress)
 
-    def endless_run(self, progress: Progress) -> TrainingRun:
-        """The same model on endless data: a grid of x with both labels, weighted by η."""
+    def fit_population(self, progress: Progress) -> TrainingRun:
+        """Fit the model to infinite data: a grid of x with both labels, weighted by η."""
         grid = grid_of(self.population, DRAWN)
         x, positive = np.tile(grid.x, 2), np.repeat([True, False], len(grid.x))
         weights = np.concatenate([grid.mass * grid.eta, grid.mass * (1 - grid.eta)])
         kept = weights > 0
         used = self.fit_options.settings(self.points + len(self.outliers))
-        return fit(
-            replace(self.fit_options, capacity=used.capacity, penalty=used.penalty),
-            array_loss(self.loss, self.weight),
-            x[kept],
-            positive[kept],
-            DOMAIN,
-            progress,
-            row_weights=weights[kept],
-            keep_steps=False,
-        )
-
-
-_HELD_OUT = 1_000_000  # a stream that no fit uses
+        options = replace(self.fit_options, capacity=used.capacity, penalty=used.penalty)
+        loss = array_loss(self.loss, self.weight)
+        x, positive, weights = x[kept], positive[kept], weights[kept]
+        return fit(options, loss, x, positive, DOMAIN, progress, row_weights=weights)
 
 
 class Snapshot(NamedTuple):
-    """The model at one step. Its arrays are on the study's grid, and None without such a link."""
+    """The model at one step, on the result's grid. A link that does not exist gives None."""
 
     step: int
     scores: Floats
@@ -115,6 +111,8 @@ class Snapshot(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class TrainingResult:
+    """A trained scene. `compared` is the result of the compared loss on the same sample."""
+
     scene: TrainScene
     pair: LossLinkPair
     sample: LabelledSample
@@ -124,7 +122,7 @@ class TrainingResult:
 
     @property
     def best(self) -> tuple[Minimizer, ...]:
-        """t*(η(x)) on the grid."""
+        """The minimizer t*(η(x)) at each point of the grid."""
         return _best_scores(self.scene.population, self.pair.objective)
 
     @property
@@ -138,21 +136,20 @@ class TrainingResult:
 
     @property
     def step(self) -> int:
-        """The one that the scene shows."""
-        return self._within(self.scene.step)
+        """The step that the scene shows."""
+        return self._clamped_step(self.scene.step)
 
-    def _within(self, step: int | None) -> int:
+    def _clamped_step(self, step: int | None) -> int:
         return self.run.steps if step is None else min(step, self.run.steps)
 
     def errors(self, step: int | None = None) -> ErrorMetrics:
-        """To about 1e-4. A step of None, or past the end, is the last."""
-        return _fine_errors(
-            self.scene.population, self.pair, self.loss, self.run, self._within(step)
-        )
+        """Return the errors after a step, to about 1e-4. The default is the last step."""
+        step = self._clamped_step(step)
+        return _errors_at(self.scene.population, self.pair, self.loss, self.run, step)
 
     def at(self, step: int | None = None) -> Snapshot:
-        """The model after this step, with its curves on `grid`."""
-        step = self._within(step)
+        """Return the model after a step. The default is the last step."""
+        step = self._clamped_step(step)
         scores = self.run.scores(self.grid.x, step)
         links = self.pair.link, self.pair.matching
         chosen, matched = (None if link is None else link.probability(scores) for link in links)
@@ -160,7 +157,7 @@ class TrainingResult:
 
 
 @lru_cache(maxsize=8)
-def _fine_errors(
+def _errors_at(
     population: Population, pair: LossLinkPair, loss: ArrayLoss, run: TrainingRun, step: int
 ) -> ErrorMetrics:
     grid = grid_of(population, FINE)
@@ -182,35 +179,32 @@ def _best_scores(population: Population, objective: Objective) -> tuple[Minimize
     return tuple(optimum_at(objective, eta).minimizer for eta in etas)
 
 
-@remembered(12)
-def _trained(task: FitSpec, progress: Progress) -> tuple[LabelledSample, TrainingRun]:
-    sample = task.sample()
-    return sample, task.run(sample, progress, keep_steps=True)
+@cached_with_progress(12)
+def _sample_and_fit(spec: FitSpec, progress: Progress) -> tuple[LabelledSample, TrainingRun]:
+    sample = spec.sample()
+    return sample, spec.run(sample, progress)
 
 
 def pair_of(scene: TrainScene) -> LossLinkPair:
-    """Slow for a new formula, and raises InputError for one that is no loss."""
+    """Build the scene's loss and link, or raise InputError for a formula that is not a loss."""
     return make_pair(loss_for(scene.loss), scene.link, scene.weight, Fraction(1, 2))
 
 
 def train_model(scene: TrainScene, progress: Progress) -> TrainingResult:
-    """Trains the scene's model. A scene that differs only in link, step or plots refits nothing.
-
-    Raises InputError, saying why, where the model cannot train under a loss.
-    """
+    """Train the scene's model, or raise InputError if it cannot train under the loss."""
     own = progress.part(0, 0.5) if scene.compare else progress
     pair = pair_of(scene)
-    sample, run = _trained(FitSpec.of(scene), own)
-    rival = None
+    sample, run = _sample_and_fit(FitSpec.of(scene), own)
+    compared = None
     for other in scene.compare:
         with located("With the compared loss"):
-            rival = train_model(replace(scene, loss=other, compare=()), progress.part(0.5, 1))
-    made = TrainingResult(scene, pair, sample, run, grid_of(scene.population, DRAWN), rival)
-    _ = made.errors(), made.best  # worked out here, and not on the thread that draws
-    return made
+            compared = train_model(replace(scene, loss=other, compare=()), progress.part(0.5, 1))
+    result = TrainingResult(scene, pair, sample, run, grid_of(scene.population, DRAWN), compared)
+    _ = result.errors(), result.best  # fills the caches here, off the thread that draws
+    return result
 
 
-def held_out_scores(study: TrainingResult, points: int) -> tuple[Floats, NDArray[np.bool_]]:
-    """The scores, at the step shown, of fresh points, and whether each is positive."""
-    fresh = study.scene.population.sample(points, study.scene.seed, _HELD_OUT)
-    return study.run.scores(fresh.x, study.step), fresh.positive
+def held_out_scores(result: TrainingResult, points: int) -> tuple[Floats, NDArray[np.bool_]]:
+    """Draw fresh points, and return their scores at the step shown and their labels."""
+    fresh = result.scene.population.sample(points, result.scene.seed, _HELD_OUT_STREAM)
+    return result.run.scores(fresh.x, result.step), fresh.positive

@@ -1,1 +1,1 @@
-"""Plots as files. Needs neither Qt nor a display."""
+"""Writes plots to files. It needs neither Qt nor a display."""

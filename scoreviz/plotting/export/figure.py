@@ -1,4 +1,4 @@
-"""Draws a layout on a matplotlib Figure."""
+"""Draws plots on a matplotlib Figure, laid out by the same code as the window."""
 
 import io
 import os
@@ -24,7 +24,6 @@ from matplotlib.transforms import Affine2D
 
 from scoreviz.plotting.export.fonts import SANS, SERIF, Typeface, embeds_as_truetype, with_fonts
 from scoreviz.plotting.export.layout import (
-    BELOW_CENTRE,
     FigureLayout,
     FigurePanel,
     PlacedText,
@@ -34,7 +33,7 @@ from scoreviz.plotting.export.page import POINTS_PER_INCH, Page
 from scoreviz.plotting.export.typesetting import (
     MathTextLine,
     Typesetter,
-    missing_letters_allowed,
+    ignore_missing_glyphs,
     runs_of,
 )
 from scoreviz.plotting.layout.arrows import arrow_outlines
@@ -51,11 +50,11 @@ from scoreviz.plotting.mark_style import (
 from scoreviz.plotting.marks import Area, Arrows, Curve, Guide, Label, Plot, Point, Scatter, Ticks
 from scoreviz.plotting.scale import drawn_values
 
-_AREAS, _SPINES, _LINES, _POINTS, _BACKING, _WORDS = 0.8, 1, 2, 3, 4, 5  # from back to front
+_AREAS, _SPINES, _LINES, _POINTS, _BACKING, _TEXT = 0.8, 1, 2, 3, 4, 5  # from back to front
 
 
 class FigurePainter:
-    """Draws the axes and headings at once. Layouts that share those can then be drawn on top."""
+    """Adds a layout's axes and headings to a figure, and then the contents of any like layout."""
 
     def __init__(self, figure: Figure, layout: FigureLayout) -> None:
         self._figure, self._layout = figure, layout
@@ -66,7 +65,7 @@ class FigurePainter:
         self._placers = Placers()
         self._axes = [self._add_axes(panel) for panel in layout.panels]
         for line in layout.headings:
-            self._write(line)
+            self._add_text(line)
 
     def add_contents(self, layout: FigureLayout) -> list[Artist]:
         """Add the marks, labels and caption, and return them from the back to the front."""
@@ -82,39 +81,33 @@ class FigurePainter:
                 )
                 artists[-1].set_gid(f"{panel.plot.name}.{mark.key}")
         lines, leaders = layout.labels(self._placers)
-        artists += [self._back(line.backing) for line in lines if line.backing]
+        artists += [self._add_backing(line.backing) for line in lines if line.backing]
         for x, y, colour in leaders:
-            tie = Line2D(x, y, color=colour, linewidth=HAIRLINE * layout.em, zorder=_LINES)
-            tie.set_transform(self._transform)
-            artists.append(self._figure.add_artist(tie))
-        artists += map(self._write, lines + layout.caption)
+            leader = Line2D(x, y, color=colour, linewidth=HAIRLINE * layout.em, zorder=_LINES)
+            leader.set_transform(self._transform)
+            artists.append(self._figure.add_artist(leader))
+        artists += map(self._add_text, lines + layout.caption)
         return sorted(artists, key=Artist.get_zorder)
 
-    def _back(self, box: Box) -> Artist:
-        hidden_parts = FancyBboxPatch(
-            box[:2], *box[2:], f"round,pad=0,rounding_size={BACKING_RADIUS}"
-        )
-        hidden_parts.set(
-            facecolor=self._layout.theme.background, alpha=BACKING_OPACITY, linewidth=0
-        )
-        hidden_parts.set(transform=self._transform, zorder=_BACKING)
-        return self._figure.add_artist(hidden_parts)
+    def _add_backing(self, box: Box) -> Artist:
+        patch = FancyBboxPatch(box[:2], *box[2:], f"round,pad=0,rounding_size={BACKING_RADIUS}")
+        patch.set(facecolor=self._layout.theme.background, alpha=BACKING_OPACITY, linewidth=0)
+        patch.set(transform=self._transform, zorder=_BACKING)
+        return self._figure.add_artist(patch)
 
     def _add_arrows(self, axes: Axes, panel: FigurePanel, arrows: Arrows) -> Artist:
         outlines = PolyCollection(list(arrow_outlines(arrows, panel.plot.view, panel.axes)))
-        outlines.set(facecolor=self._layout.ink(arrows.role).colour, linewidth=0)
+        outlines.set(facecolor=self._layout.mark_style(arrows.role).colour, linewidth=0)
         outlines.set(transform=self._transform, zorder=_LINES, clip_on=False)
         return axes.add_collection(outlines, autolim=False)
 
-    def _write(self, line: PlacedText) -> Artist:
-        # Text sits on its baseline, so that lines are level whatever letters they hold.
-        drop = BELOW_CENTRE * line.scale
-        x, y = (line.x + drop, line.y) if line.turned else (line.x, line.y + drop)
+    def _add_text(self, line: PlacedText) -> Artist:
+        x, y = line.baseline
         text = MathTextLine(
             x, y, line.text, line.typesetter, self._layout.em * line.scale, bold=line.bold
         )
-        text.set(color=line.colour, transform=self._transform, zorder=_WORDS)
-        text.set(ha="center" if line.centred else "left", rotation=90 if line.turned else 0)
+        text.set(color=line.colour, transform=self._transform, zorder=_TEXT)
+        text.set(ha="center" if line.centred else "left", rotation=90 if line.rotated else 0)
         return self._figure.add_artist(text)
 
     def _add_axes(self, panel: FigurePanel) -> Axes:
@@ -137,7 +130,7 @@ class FigurePainter:
         return axes
 
     def _name_ticks(self, axis: Axis, ticks: Ticks) -> None:
-        """Names may be a user's, so they are never read as mathematics."""
+        """Label ticks with names, which may be a user's and so are never read as mathematics."""
         names = [name for _, name in ticks]
         font = self._layout.typesetter.font("".join(names), self._layout.em)
         axis.set_ticks([place for place, _ in ticks], names, fontproperties=font, parse_math=False)
@@ -155,8 +148,8 @@ class FigurePainter:
     def _add_mark(
         self, axes: Axes, plot: Plot, mark: Area | Curve | Scatter | Guide | Point
     ) -> Artist:
-        """With `add_artist`, since the axes' limits are set and widening them is slow."""
-        ink, em = self._layout.ink(mark.role), self._layout.em
+        """Add one mark with `add_artist`, which leaves the axes' limits alone."""
+        style, em = self._layout.mark_style(mark.role), self._layout.em
         if isinstance(mark, Point):
             outline = OUTLINES[mark.shape]
             fill, edge = marker_colours(self._layout.theme, mark.role, mark.shape)
@@ -170,16 +163,16 @@ class FigurePainter:
         x, y = drawn_values(mark, plot)
         if isinstance(mark, Scatter):
             dots = Line2D(x, y, linestyle="none", marker="o", markersize=mark.size * em)
-            dots.set(color=ink.colour, alpha=mark.opacity, markeredgewidth=0, zorder=_LINES)
+            dots.set(color=style.colour, alpha=mark.opacity, markeredgewidth=0, zorder=_LINES)
             return axes.add_artist(dots)
         if isinstance(mark, Area):
-            colour = to_rgba(ink.colour, ink.fill)
+            colour = to_rgba(style.colour, style.fill)
             paint: dict[str, Any] = {"facecolor": colour}
-            if ink.hatched:
+            if style.hatched:
                 paint = {"facecolor": "none", "edgecolor": colour, "hatch": "/////"}
             return axes.add_artist(Polygon(np.c_[x, y], zorder=_AREAS, linewidth=0, **paint))
-        line = Line2D(x, y, color=ink.colour, linewidth=ink.width, solid_capstyle="butt")
-        line.set(linestyle=(0, ink.dashes) if ink.dashes else "-", zorder=_LINES)
+        line = Line2D(x, y, color=style.colour, linewidth=style.width, solid_capstyle="butt")
+        line.set(linestyle=(0, style.dashes) if style.dashes else "-", zorder=_LINES)
         return axes.add_artist(line)
 
 
@@ -189,7 +182,7 @@ _NUDGE = 1e-9  # inches: keeps 1600 px from being cut to 1599 by rounding
 
 @contextmanager
 def export_settings(font_type: int = _TRUETYPE) -> Iterator[None]:
-    """Our settings in place of the user's matplotlibrc, for drawing and for saving."""
+    """Use scoreviz's matplotlib settings in place of the user's matplotlibrc."""
     ours = {
         "text.hinting": "none",  # so that text is as wide as it was measured
         "pdf.fonttype": font_type,
@@ -197,12 +190,12 @@ def export_settings(font_type: int = _TRUETYPE) -> Iterator[None]:
         "svg.fonttype": "none",
         "svg.hashsalt": "scoreviz",
     }
-    with matplotlib.style.context(["default", ours]), missing_letters_allowed():
+    with matplotlib.style.context(["default", ours]), ignore_missing_glyphs():
         yield
 
 
 class StyledFigure(Figure):
-    """Brings our settings with it, since matplotlib reads them only as it draws and saves."""
+    """A Figure that applies scoreviz's settings, which matplotlib reads only to draw and save."""
 
     face: Typeface = SANS
 
@@ -211,7 +204,7 @@ class StyledFigure(Figure):
             super().draw(renderer)
 
     def savefig(self, fname: Any, **options: Any) -> None:
-        """As `Figure.savefig`, with the fonts embedded."""
+        """Save as `Figure.savefig` does, with the fonts embedded."""
         named = isinstance(fname, str | os.PathLike)
         kind = options.get("format") or (Path(fname).suffix[1:] if named else "")
         words = "".join(line.get_text() for line in self.findobj(MathTextLine))

@@ -1,4 +1,7 @@
-"""From some plots to a figure, its bytes or a file."""
+"""Describes what a workspace exports, and writes it in any of the formats.
+
+The renderers are imported on first use, since start-up must not import matplotlib.
+"""
 
 import csv
 import io
@@ -20,7 +23,7 @@ from scoreviz.plotting.marks import Arrows, Bars, Curve, Plot, Scatter
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_OF_ANY_PLOTS = {
+_COMMON_FORMATS = {
     "png": "PNG image",
     "svg": "SVG drawing",
     "pdf": "PDF document",
@@ -30,8 +33,6 @@ _OF_ANY_PLOTS = {
 
 
 class AnimationFrame(NamedTuple):
-    """One frame of a film."""
-
     plots: Sequence[Plot]
     caption: str
     milliseconds: int
@@ -43,7 +44,7 @@ class Animation(NamedTuple):
 
 
 class FigureSpec(NamedTuple):
-    """What goes into one exported file, from any workspace."""
+    """The plots, caption, scene and animation that go into one exported file."""
 
     plots: Sequence[Plot]
     caption: str
@@ -52,7 +53,7 @@ class FigureSpec(NamedTuple):
 
     @property
     def formats(self) -> dict[str, str]:
-        formats = dict(_OF_ANY_PLOTS)
+        formats = dict(_COMMON_FORMATS)
         if self.animation:
             formats["gif"] = self.animation.title
         if self.scene_text:
@@ -100,7 +101,7 @@ class FigureSpec(NamedTuple):
         if kind == "gif" and self.animation:
             from scoreviz.plotting.export.gif import gif_of
 
-            return gif_of(self.animation, page, progress)
+            return gif_of(self.animation.frames(), page, progress)
         return self.image_bytes(kind, page)
 
     def format_of(self, path: Path) -> str:
@@ -118,7 +119,7 @@ class FigureSpec(NamedTuple):
 
 
 def _series(plot: Plot) -> Iterator[tuple[str, str, Floats, Floats]]:
-    """The key, name, x and y of each. Arrows are two series, whose rows pair up in order."""
+    """Yield each mark's key, name, x and y. Arrows give two series, whose rows pair up in order."""
     for mark in plot.marks:
         if isinstance(mark, Curve | Scatter):
             yield mark.key, mark.name, mark.x, mark.y
@@ -130,6 +131,7 @@ def _series(plot: Plot) -> Iterator[tuple[str, str, Floats, Floats]]:
 
 
 def curves_csv(plots: Sequence[Plot], caption: str) -> bytes:
+    """Return the curves, dots, bars and arrows of the plots as CSV, with one row per point."""
     stream = io.StringIO()
     writer = csv.writer(stream)
     writer.writerow(["plot", "curve", "label", "x", "y", "scene"])

@@ -1,4 +1,4 @@
-"""The fonts of a figure: ours, and installed ones for the letters that ours lack."""
+"""Chooses a figure's fonts, with fallbacks for missing letters, and embeds them in SVG."""
 
 import base64
 import html
@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import matplotlib
-from fontTools import subset
 from fontTools.ttLib import TTFont
 from matplotlib.font_manager import findSystemFonts, fontManager, ttfFontProperty
 from matplotlib.ft2font import FaceFlags, FT2Font
@@ -18,8 +17,8 @@ from matplotlib.ft2font import FaceFlags, FT2Font
 from scoreviz.plotting.style import FAMILY, font_file
 
 REGULAR, SEMIBOLD, BOLD = 400, 600, 700
-_SHIPPED = Path(matplotlib.get_data_path(), "fonts", "ttf")
-_SYMBOLS, _SYMBOLS_FILE = "DejaVu Sans", _SHIPPED / "DejaVuSans.ttf"
+_MATPLOTLIB_FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
+_SYMBOLS, _SYMBOLS_FILE = "DejaVu Sans", _MATPLOTLIB_FONTS / "DejaVuSans.ttf"
 
 
 class Typeface(NamedTuple):
@@ -41,25 +40,25 @@ SANS = Typeface(
 )
 SERIF = Typeface(
     "STIXGeneral",
-    _SHIPPED / "STIXGeneral.ttf",
-    _SHIPPED / "STIXGeneralBol.ttf",
+    _MATPLOTLIB_FONTS / "STIXGeneral.ttf",
+    _MATPLOTLIB_FONTS / "STIXGeneralBol.ttf",
     BOLD,
-    _SHIPPED / "STIXGeneralItalic.ttf",
+    _MATPLOTLIB_FONTS / "STIXGeneralItalic.ttf",
     ("STIX Two Text", "Times New Roman", "Times", "Liberation Serif", "Nimbus Roman"),
 )
 
 
 def families_for(text: str, face: Typeface) -> list[str]:
-    """The face's family, then those that have the letters it lacks."""
+    """Return the typeface's family, followed by those that have the letters it lacks."""
     _register(SANS.regular, REGULAR)
     _register(SANS.bold, SEMIBOLD)
-    _register(_SHIPPED / "DejaVuSans-Bold.ttf", SEMIBOLD)
+    _register(_MATPLOTLIB_FONTS / "DejaVuSans-Bold.ttf", SEMIBOLD)
     others = [_register(path, REGULAR, SEMIBOLD, BOLD) for path in _fallbacks(text, face)]
     return [face.family, _SYMBOLS, *others]
 
 
 def embeds_as_truetype(text: str, face: Typeface) -> bool:
-    """Whether all the fonts that this text needs can go into a PDF as TrueType."""
+    """Return whether all the fonts that this text needs can go into a PDF as TrueType."""
     return all(map(_is_truetype, _fallbacks(text, face)))
 
 
@@ -70,7 +69,7 @@ def _fallbacks(text: str, face: Typeface) -> list[Path]:
 
 @lru_cache(maxsize=256)
 def _covering(lacking: frozenset[int]) -> list[Path]:
-    """Few installed fonts that between them have as many of these letters as can be had."""
+    """Choose a few installed fonts that together have as many of these letters as possible."""
     chosen = []
     while lacking and _installed():
         best = max(_installed(), key=lambda path: len(lacking & _letters(path)))
@@ -83,7 +82,7 @@ def _covering(lacking: frozenset[int]) -> list[Path]:
 
 @cache
 def _installed() -> list[Path]:
-    """Upright fonts, the plainest first. matplotlib's own list misses those installed lately."""
+    """List the upright system fonts, regular weights first. matplotlib's list misses new ones."""
     ranked = []
     for name in findSystemFonts():
         try:
@@ -99,9 +98,7 @@ def _installed() -> list[Path]:
 
 @cache
 def _is_truetype(path: Path) -> bool:
-    """Whether its outlines are TrueType's, and not PostScript's."""
-    from fontTools.ttLib import TTFont
-
+    """Return whether a font has TrueType outlines, and not PostScript ones."""
     with TTFont(path, fontNumber=0, lazy=True) as font:
         return "glyf" in font
 
@@ -113,7 +110,7 @@ def _letters(path: Path) -> frozenset[int]:
 
 @cache
 def _register(path: Path, *weights: int) -> str:
-    """Offer this file at these weights, since matplotlib logs each weight that it cannot match."""
+    """Register a font at these weights, since matplotlib logs each weight that it cannot match."""
     entry = ttfFontProperty(FT2Font(str(path)))
     fontManager.addfont(path)
     fontManager.ttflist[:0] = [replace(entry, weight=weight) for weight in weights]
@@ -128,12 +125,12 @@ def with_fonts(svg: str, face: Typeface) -> str:
     letters: dict[tuple[Path, int, str], str] = {}
     for css, text in _TEXT.findall(svg):
         if "italic" in css and face.italic:
-            cut = face.italic, REGULAR, "italic"
+            variant = face.italic, REGULAR, "italic"
         elif "font-weight" in css:
-            cut = face.bold, face.bold_weight, "normal"
+            variant = face.bold, face.bold_weight, "normal"
         else:
-            cut = face.regular, REGULAR, "normal"
-        letters[cut] = letters.get(cut, "") + html.unescape(text)
+            variant = face.regular, REGULAR, "normal"
+        letters[variant] = letters.get(variant, "") + html.unescape(text)
     rules = "".join(
         f"@font-face {{font-family: '{face.family}'; font-weight: {weight}; font-style: {slant}; "
         f"src: url(data:font/woff;base64,{_subset(path, text)})}}\n"
@@ -145,12 +142,14 @@ def with_fonts(svg: str, face: Typeface) -> str:
 
 
 def _subset(path: Path, text: str) -> str:
+    from fontTools import subset  # slow to import
+
     options = subset.Options(hinting=False, layout_features=["kern", "liga"])
-    options.drop_tables += ["FFTM", "SVG"]  # fontTools logs each table that it cannot cut down
-    cutter, stream = subset.Subsetter(options), io.BytesIO()
-    cutter.populate(text=text)
+    options.drop_tables += ["FFTM", "SVG"]  # fontTools logs each table that it cannot subset
+    subsetter, stream = subset.Subsetter(options), io.BytesIO()
+    subsetter.populate(text=text)
     with TTFont(path, recalcTimestamp=False) as font:
-        cutter.subset(font)
+        subsetter.subset(font)
         font.flavor = "woff"
         font.save(stream)
     return base64.b64encode(stream.getvalue()).decode()

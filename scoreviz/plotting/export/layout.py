@@ -1,4 +1,4 @@
-"""Where everything in a figure goes, for any renderer. Lengths are in ems, and y points down."""
+"""Lays out a figure for any renderer. Lengths are in ems, and y points down."""
 
 import math
 from collections.abc import Sequence
@@ -17,10 +17,10 @@ from scoreviz.plotting.mark_style import MarkStyle, style_of
 from scoreviz.plotting.marks import AnyRole, Plot
 from scoreviz.plotting.style import Theme
 
-BELOW_CENTRE = 0.33  # from the middle of a line of text to its baseline
+_BELOW_CENTRE = 0.33  # from the middle of a line of text to its baseline
 _SMALLEST_CELL = (22.0, 15.5)  # for type of a size that we choose
 _SNUG_AXES, _LEAST_AXES = (15, 9), (10, 6)  # for type that we choose, and that the user does
-_SHRINK, _SMALLEST_TYPE = 0.96, 1.5  # the latter in points
+_SHRINK, _SMALLEST_FONT = 0.96, 1.5  # the latter in points
 _MARGIN, _BELOW_PLOT = 0.5, 0.5
 _TITLE_SCALE = 1.25
 
@@ -35,9 +35,15 @@ class PlacedText(NamedTuple):
     typesetter: Typesetter
     centred: bool = True  # on x, or else starting there
     bold: bool = False
-    turned: bool = False
+    rotated: bool = False
     scale: float = 1
-    backing: Box | None = None  # is veiled in the background's colour, behind the text
+    backing: Box | None = None  # is filled with the background's colour, behind the text
+
+    @property
+    def baseline(self) -> tuple[float, float]:
+        """The anchor on the baseline, which keeps lines level whatever letters they hold."""
+        drop = _BELOW_CENTRE * self.scale
+        return (self.x + drop, self.y) if self.rotated else (self.x, self.y + drop)
 
 
 class LeaderLine(NamedTuple):
@@ -53,7 +59,7 @@ class FigurePanel(NamedTuple):
 
     @property
     def axes(self) -> Box:
-        """Measured from the figure's corner."""
+        """The box of the axes, measured from the figure's corner."""
         return self.frame.axes.moved(self.cell.left, self.cell.top)
 
 
@@ -73,16 +79,16 @@ class FigureLayout(NamedTuple):
     def axis_colour(self) -> str:
         return _axis_colour(self.page)
 
-    def ink(self, role: AnyRole) -> MarkStyle:
-        """With its width in points."""
-        ink = style_of(self.theme, role)
-        return ink._replace(width=ink.width * self.page.style.line_scale * self.em)
+    def mark_style(self, role: AnyRole) -> MarkStyle:
+        """Return the style of a role, with its line width in points."""
+        style = style_of(self.theme, role)
+        return style._replace(width=style.width * self.page.style.line_scale * self.em)
 
     def labels(self, placers: Placers) -> tuple[list[PlacedText], list[LeaderLine]]:
         lines, leaders = [], []
         for plot, cell, frame in self.panels:
             for placed in placers.place(plot, frame.axes, self.typesetter.measure):
-                colour = self.ink(placed.label.role).colour
+                colour = self.mark_style(placed.label.role).colour
                 rows = [
                     PlacedText(
                         cell.left + x, cell.top + y, text, colour, self.typesetter, bold=bold
@@ -102,12 +108,18 @@ class FigureLayout(NamedTuple):
 def lay_out(
     plots: Sequence[Plot], caption: str, page: Page, typesetter: Typesetter
 ) -> FigureLayout:
-    """In the page's size of type, or else one that suits. Raises InputError if it cannot fit."""
+    """Lay out the plots at the page's font size, or else at the largest that suits them.
+
+    Raises
+    ------
+    InputError
+        If the plots and their text do not fit on the page.
+    """
     plots, title = _retitled(plots, page)
     caption = printable(caption) if page.text.caption is None else page.text.caption
-    em = page.font_size or _usual_type(plots, page)
+    em = page.font_size or _default_font_size(plots, page)
     least = _LEAST_AXES if page.font_size else _SNUG_AXES
-    while em >= _SMALLEST_TYPE:
+    while em >= _SMALLEST_FONT:
         layout = _at_size(plots, title, caption, page, typesetter, em)
         if layout and all(_fits(panel, least, typesetter) for panel in layout.panels):
             if page.font_size in (None, em):
@@ -122,30 +134,32 @@ def lay_out(
 
 
 def _retitled(plots: Sequence[Plot], page: Page) -> tuple[list[Plot], str]:
-    """The plots with the titles that the page asks for, and the title above them all."""
-    wording, names = page.text, [plot.name for plot in plots]
-    for name in wording.plot_titles:
+    """Return the plots with the titles that the page asks for, and the figure's own title."""
+    text, names = page.text, [plot.name for plot in plots]
+    for name in text.plot_titles:
         if name not in names:
             raise unknown_name("plot", name, names)
-    if len(plots) == 1 and wording.title:
-        return [replace(plots[0], title="")], wording.title
+    if len(plots) == 1 and text.title:
+        return [replace(plots[0], title="")], text.title
     titles = [
-        wording.plot_titles.get(plot.name, plot.title if wording.questions else "")
+        text.plot_titles.get(plot.name, plot.title if text.show_plot_titles else "")
         for plot in plots
     ]
     return [
         replace(plot, title=title.replace("\n", " "))
         for plot, title in zip(plots, titles, strict=True)
-    ], wording.title
+    ], text.title
 
 
-def _usual_type(plots: Sequence[Plot], page: Page) -> float:
+def _default_font_size(plots: Sequence[Plot], page: Page) -> float:
     boxes = cells(plots, page.width * POINTS_PER_INCH, page.height * POINTS_PER_INCH)
 
     def leaving(cell: tuple[float, float]) -> float:
         return min(min(box.width / cell[0], box.height / cell[1]) for box in boxes)
 
-    return min(leaving(_SMALLEST_CELL), max(page.style.usual_type, leaving(page.style.roomy_cell)))
+    return min(
+        leaving(_SMALLEST_CELL), max(page.style.default_font_size, leaving(page.style.roomy_cell))
+    )
 
 
 def _fits(panel: FigurePanel, least: tuple[float, float], typesetter: Typesetter) -> bool:
@@ -163,9 +177,9 @@ def _fits(panel: FigurePanel, least: tuple[float, float], typesetter: Typesetter
 def _at_size(
     plots: Sequence[Plot], title: str, caption: str, page: Page, typesetter: Typesetter, em: float
 ) -> FigureLayout | None:
-    """None if the title and caption leave no room at all."""
+    """Lay out the figure at one font size, or return None if its text leaves no room at all."""
     width, height = page.width * POINTS_PER_INCH / em, page.height * POINTS_PER_INCH / em
-    prose, ink, journal = typesetter.for_prose(), page.theme.text, page.style.journal
+    prose, colour, journal = typesetter.for_prose(), page.theme.text, page.style.journal
     scale = 1 if len(plots) == 1 else _TITLE_SCALE
     above = _wrapped(title, (width - 2 * _MARGIN) / scale, prose, bold=True)
     below = _wrapped(caption, width - 2 * _MARGIN, prose, bold=False)
@@ -174,13 +188,13 @@ def _at_size(
     if foot <= top:
         return None
     headings = [
-        PlacedText(_MARGIN, _MARGIN + (row + 0.5) * LINE * scale, line, ink, prose)._replace(
+        PlacedText(_MARGIN, _MARGIN + (row + 0.5) * LINE * scale, line, colour, prose)._replace(
             centred=False, bold=True, scale=scale
         )
         for row, line in enumerate(above)
     ]
     footer = [
-        PlacedText(width / 2, foot + (row + 0.5) * LINE, line, ink, prose)
+        PlacedText(width / 2, foot + (row + 0.5) * LINE, line, colour, prose)
         for row, line in enumerate(below)
     ]
     boxes = [
@@ -195,8 +209,8 @@ def _at_size(
         for kind, x, y, text in frame.texts:
             line = PlacedText(cell.left + x, cell.top + y, text, _axis_colour(page), typesetter)
             if kind in ("number", "title"):
-                line = line._replace(colour=ink, typesetter=prose, centred=False, bold=True)
-            headings.append(line._replace(turned=kind == "y_title"))
+                line = line._replace(colour=colour, typesetter=prose, centred=False, bold=True)
+            headings.append(line._replace(rotated=kind == "y_title"))
     return FigureLayout(page, typesetter, em, panels, headings, footer)
 
 

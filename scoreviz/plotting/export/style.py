@@ -1,4 +1,4 @@
-"""A figure's style, and the words on it that a user may edit or remove."""
+"""A figure's style, and the titles and caption that a user may edit or remove."""
 
 import unicodedata
 from collections.abc import Mapping
@@ -12,8 +12,8 @@ _LONGEST_TEXT = 2000
 @dataclass(frozen=True)
 class FigureStyle:
     name: str
-    usual_type: float = 8  # points, on a page that is not large
-    roomy_cell: tuple[float, float] = (42, 25)  # ems: type grows rather than leave a plot more
+    default_font_size: float = 8  # points, on a page that is not large
+    roomy_cell: tuple[float, float] = (42, 25)  # ems: the font grows if a plot would get more
     line_scale: float = 1
     size: tuple[float, float] | None = None  # inches, if it does not depend on the plots
     journal: bool = False  # serif type and panel letters; titles and caption are the article's
@@ -38,13 +38,13 @@ def style_named(name: object) -> FigureStyle:
 @dataclass(frozen=True)
 class FigureText:
     title: str = ""  # of the whole figure
-    questions: bool = True  # whether plots keep their own titles
-    plot_titles: Mapping[str, str] = field(default_factory=dict)  # in place of those, by name
+    show_plot_titles: bool = True  # whether plots keep their own titles
+    plot_titles: Mapping[str, str] = field(default_factory=dict)  # replacements, by plot name
     caption: str | None = None  # None is the one that describes the scene
 
 
 def printable(text: str) -> str:
-    """Without what neither a font nor XML can hold: controls, and bytes that were not text."""
+    """Replace what neither a font nor XML can hold: control characters and undecoded bytes."""
     lines = (
         "".join(
             {"Cc": " ", "Cs": "\ufffd"}.get(unicodedata.category(letter), letter) for letter in line
@@ -57,7 +57,7 @@ def printable(text: str) -> str:
 def parse_figure_text(
     style: FigureStyle, title: object, titles: object, caption: object
 ) -> FigureText:
-    """None leaves each to the style. `titles` is a bool, or a mapping of plot names to titles."""
+    """Validate the text options. None leaves one to the style, and `titles` may map plot names."""
     if not isinstance(titles, bool | Mapping | None):
         raise InputError(f"titles must be True, False or a title by plot, not {quoted(titles)}.")
     edited = titles if isinstance(titles, Mapping) else {}

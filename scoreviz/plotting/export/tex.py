@@ -1,4 +1,4 @@
-"""Plots as pgfplots code, which takes the fonts of the document that inputs it."""
+"""Writes plots as pgfplots code, which takes the fonts of the document that inputs it."""
 
 import math
 import re
@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from scoreviz.plotting.export.fonts import SERIF
 from scoreviz.plotting.export.layout import (
-    BELOW_CENTRE,
     FigureLayout,
     FigurePanel,
     PlacedText,
@@ -33,14 +32,14 @@ from scoreviz.plotting.scale import drawn_values, flat
 from scoreviz.plotting.style import LIGHT
 
 # The document's font is unknown. Computer Modern and Palatino are this much wider than STIX.
-_LETTERING = Typesetter(SERIF, "label", stretch=1.17)
+_TYPESETTER = Typesetter(SERIF, "label", stretch=1.17)
 _NARROWEST_VIEW = 1e-3  # against its distance from 0: TeX reckons with about five digits
 _MOST_DECADES = 30
 _LINE_LENGTH = 100
 
 
-class _Scale(NamedTuple):
-    """Writes an axis's true values; or, where TeX could not hold those, shares of its length."""
+class _TexAxis(NamedTuple):
+    """Writes values on an axis as they are or, if TeX cannot hold them, as shares of its length."""
 
     name: str
     low: float
@@ -48,13 +47,13 @@ class _Scale(NamedTuple):
     log: bool = False
 
     @property
-    def true(self) -> bool:
+    def in_data_units(self) -> bool:
         size = max(abs(self.low), abs(self.high))
         wide = self.high - self.low >= _NARROWEST_VIEW * size
         return wide and (self.log or abs(math.log10(size)) <= _MOST_DECADES)
 
     def __call__(self, value: float) -> str:
-        if self.true:
+        if self.in_data_units:
             return f"{value:.7g}"
         level = math.log10 if self.log else float
         return f"{(level(value) - level(self.low)) / (level(self.high) - level(self.low)):.6f}"
@@ -63,7 +62,7 @@ class _Scale(NamedTuple):
         name = self.name
         if named:
             yield f"{name}majorgrids=false,"
-        if not self.true:
+        if not self.in_data_units:
             yield f"% {name} runs from 0 to 1, which stand for {self.low!r} and {self.high!r}"
         elif self.log:
             yield f"{name}mode=log,"
@@ -74,8 +73,8 @@ class _Scale(NamedTuple):
 
 
 def tex_of(plots: Sequence[Plot], caption: str, page: Page) -> str:
-    layout = lay_out(plots, caption, page, _LETTERING)
-    body = "\n".join(_Picture(layout).lines())
+    layout = lay_out(plots, caption, page, _TYPESETTER)
+    body = "\n".join(_TikzPicture(layout).lines())
     colours = sorted(set(re.findall(r"(?<=[=\[])sv#([0-9a-f]{6})", body)))
     preamble = [r"\usepackage{pgfplots}", r"\pgfplotsset{compat=1.16}"]
     if "pattern=" in body:
@@ -86,7 +85,7 @@ def tex_of(plots: Sequence[Plot], caption: str, page: Page) -> str:
         r"% A figure from scoreviz, to \input. It takes the document's fonts. The preamble needs:",
         *(f"%   {line}" for line in preamble),
         r"\begin{tikzpicture}",
-        *([LETTER_MACRO] if r"\svletter" in body else []),
+        *([_LETTER_MACRO] if r"\svletter" in body else []),
         *(rf"\definecolor{{sv{colour}}}{{HTML}}{{{colour.upper()}}}" for colour in colours),
         body.replace("sv#", "sv"),  # a user's # has been escaped
         r"\end{tikzpicture}%",
@@ -94,7 +93,7 @@ def tex_of(plots: Sequence[Plot], caption: str, page: Page) -> str:
     return "\n".join(lines) + "\n"
 
 
-class _Picture:
+class _TikzPicture:
     """Places things in ems from the top left corner, as the layout does."""
 
     def __init__(self, layout: FigureLayout) -> None:
@@ -131,7 +130,7 @@ class _Picture:
 
     def _axis(self, panel: FigurePanel) -> Iterator[str]:
         (plot, _, frame), box, layout = panel, panel.axes, self._layout
-        across, up = _Scale("x", *plot.view[:2]), _Scale("y", *plot.view[2:], plot.log_y)
+        across, up = _TexAxis("x", *plot.view[:2]), _TexAxis("y", *plot.view[2:], plot.log_y)
         hairline, colour = f"line width={self._length(HAIRLINE)}", f"sv{layout.axis_colour}"
         options = [
             f"at={{{self._place(box.left, box.bottom)}}}, anchor=south west, scale only axis,",
@@ -162,7 +161,7 @@ class _Picture:
         yield r"\end{axis}"
 
     def _arrows(self, panel: FigurePanel, arrows: Arrows) -> Iterator[str]:
-        colour = self._layout.ink(arrows.role).colour
+        colour = self._layout.mark_style(arrows.role).colour
         for outline in arrow_outlines(arrows, panel.plot.view, panel.axes).tolist():
             corners = " -- ".join(self._place(x, y) for x, y in outline)
             yield rf"\fill[sv{colour}] {corners} -- cycle; % {arrows.key}"
@@ -173,18 +172,18 @@ class _Picture:
         return rf"\fill[{paint}, rounded corners={self._length(BACKING_RADIUS)}] {corners};"
 
     def _paint(self, mark: Area | Curve | Scatter | Guide) -> str:
-        ink = self._layout.ink(mark.role)
+        style = self._layout.mark_style(mark.role)
         if isinstance(mark, Scatter):
-            paint = f"draw opacity=0, fill=sv{ink.colour}, fill opacity={mark.opacity:g}"
+            paint = f"draw opacity=0, fill=sv{style.colour}, fill opacity={mark.opacity:g}"
             size = self._length(mark.size / 2)
             return f"only marks, mark=*, mark size={size}, mark options={{{paint}}}"
         if isinstance(mark, Area):
-            paint = "pattern=north east lines, pattern color" if ink.hatched else "fill"
-            return f"draw=none, {paint}=sv{ink.colour}, fill opacity={ink.fill:g}"
-        options = [f"draw=sv{ink.colour}", f"line width={ink.width:.2f}bp", "line join=round"]
-        if ink.dashes:
-            lengths = (f"{length * ink.width:.2f}bp" for length in ink.dashes)
-            steps = zip(("on", "off") * len(ink.dashes), lengths, strict=False)
+            paint = "pattern=north east lines, pattern color" if style.hatched else "fill"
+            return f"draw=none, {paint}=sv{style.colour}, fill opacity={style.fill:g}"
+        options = [f"draw=sv{style.colour}", f"line width={style.width:.2f}bp", "line join=round"]
+        if style.dashes:
+            lengths = (f"{length * style.width:.2f}bp" for length in style.dashes)
+            steps = zip(("on", "off") * len(style.dashes), lengths, strict=False)
             options.append("dash pattern=" + " ".join(map(" ".join, steps)))
         return ", ".join(options)
 
@@ -202,15 +201,13 @@ class _Picture:
         return rf"\path[{paint}] {shape}; % {point.key}"
 
     def _node(self, line: PlacedText) -> str:
-        drop = BELOW_CENTRE * line.scale
-        place = (line.x + drop, line.y) if line.turned else (line.x, line.y + drop)
         options = [f"text=sv{line.colour}", "anchor=base" if line.centred else "anchor=base west"]
-        if line.turned:
+        if line.rotated:
             options.append("rotate=90")
         if line.bold:
             options.append(rf"font={self._font(line.scale)}\bfseries\boldmath")
         text = tex_line(line.text, line.typesetter.notation)
-        return rf"\node[{', '.join(options)}] at {self._place(*place)} {{{text}}};"
+        return rf"\node[{', '.join(options)}] at {self._place(*line.baseline)} {{{text}}};"
 
 
 _GREEK_NAMES = (
@@ -246,7 +243,7 @@ _SPACED_BY_TEX = {",", *(_MATHS[sign] for sign in "−+=<>±×÷⋅←→↔∈�
 _EITHER = "0123456789()[]/., "  # these join the mathematics beside them
 _FORMULA = re.compile(r"(?:[(\[]*[d]+(?:\.d+)? ?|[(\[]+)?m(?:[md()\[\]/., ]*[md)\]])?")
 # pdfLaTeX stops at a letter that no package has set up. This prints ? for it, and warns.
-LETTER_MACRO = (
+_LETTER_MACRO = (
     r"\def\svletter#1{\ifdefined\Umathcode#1\else\ifdefined\CJKfamily#1\else"
     r"\ifcsname u8:\detokenize{#1}\endcsname#1\else"
     r"?\PackageWarning{scoreviz}{No font is set up for \detokenize{#1}}\fi\fi\fi}"
@@ -254,8 +251,9 @@ LETTER_MACRO = (
 
 
 def tex_line(line: str, notation: Notation) -> str:
+    """Convert a line of plain text to LaTeX. Whatever it holds is printed, and never run."""
     atoms: list[tuple[str, str]] = []  # each a class, for `_FORMULA`, and its LaTeX
-    for text, kind in runs_of(_spelt_out(line), notation):
+    for text, kind in runs_of(_expand_fractions(line), notation):
         if kind == "text":
             atoms += map(_atom, text)
         else:
@@ -280,8 +278,8 @@ def _atom(letter: str) -> tuple[str, str]:
     return "t", _TEXT.get(letter, letter if letter.isascii() else rf"\svletter{{{letter}}}")
 
 
-def _spelt_out(line: str) -> str:
-    """½ as 1/2, which every font has."""
+def _expand_fractions(line: str) -> str:
+    """Write ½ as 1/2, which every font has."""
     return re.sub(
         "[¼-¾⅐-⅞]", lambda sign: unicodedata.normalize("NFKC", sign[0]).replace("⁄", "/"), line
     )

@@ -1,6 +1,7 @@
-"""Finds the mathematics in a line of plain text, so that it can be set as mathematics.
+"""Finds the mathematics in a line of plain text, and measures and draws the line.
 
-Nothing in the text is markup: a dollar sign or a backslash is only ever itself.
+Variables are set in italics and powers are raised. Nothing in the text is markup: a dollar sign or
+a backslash is only ever itself.
 """
 
 import re
@@ -23,14 +24,14 @@ _RAISED, _LEVEL = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+−"
 _LOWERED = str.maketrans(_RAISED, _LEVEL)
 _POWER = rf"(?P<power>[{_RAISED}]+)"
 _GREEK = r"(?<![α-ωά-ώΑ-Ω])[α-ω](?![α-ωά-ώ])"
-_BEST_SCORE = r"(?<![\w*])t(?=\*(?![\w(*]))"
+_MINIMIZER = r"(?<![\w*])t(?=\*(?![\w(*]))"
 _STAR = r"(?<=\bt)(?P<star>\*)(?![\w(*])"
 _LETTER = r"(?:[Keqtwxy]|[CH](?=[(″]))"  # C and H alone are classes
 _LATIN = rf"(?<![^\W\dα-ω]|['’.\\]){_LETTER}(?![^\W\dα-ω⁰¹²³⁴-⁹]|['’]|\.\w|\d)"
 _SCIENTIFIC = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)e([−-]?)\+?0*(\d+)(?![\w.])")
 _PATTERNS = {
     "none": re.compile(_POWER),
-    "prose": re.compile(rf"(?P<variable>{_GREEK}|{_BEST_SCORE})|{_STAR}|{_POWER}"),
+    "prose": re.compile(rf"(?P<variable>{_GREEK}|{_MINIMIZER})|{_STAR}|{_POWER}"),
     "label": re.compile(rf"(?P<variable>{_GREEK}|{_LATIN})|{_STAR}|{_POWER}"),
 }
 
@@ -45,6 +46,7 @@ class TextRun(NamedTuple):
 
 
 def runs_of(line: str, notation: Notation) -> list[TextRun]:
+    """Split a line into runs of plain text, variables and superscripts."""
     if notation == "label":
         line = _SCIENTIFIC.sub(_power_of_ten, line)
     runs, start = [], 0
@@ -71,20 +73,22 @@ _SHARE_BEFORE_ANCHOR = {"left": 0.0, "center": 0.5, "right": 1.0}
 
 
 @contextmanager
-def missing_letters_allowed() -> Iterator[None]:
-    """A letter that no font has is drawn as a box, which says enough."""
+def ignore_missing_glyphs() -> Iterator[None]:
+    """Silence the warning about a letter that no font has, which is visibly drawn as a box."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
         yield
 
 
 class Typesetter(NamedTuple):
+    """A typeface, and the rule for which letters are set as mathematics."""
+
     face: Typeface
     notation: Notation
     stretch: float = 1  # allows for a wider font than the one measured
 
     def for_prose(self) -> "Typesetter":
-        """For words that a user may have written."""
+        """Return the typesetter for text that a user may have written."""
         return self._replace(notation="prose") if self.notation == "label" else self
 
     def font(self, text: str, size: float, bold: bool = False) -> FontProperties:
@@ -93,7 +97,7 @@ class Typesetter(NamedTuple):
         return FontProperties(family=families, weight=weight, size=size, math_fontfamily="stix")
 
     def measure(self, line: str, bold: bool) -> float:
-        """The width in ems."""
+        """Return the width of a line in ems."""
         runs = runs_of(line, self.notation)
         return self.stretch * sum(_advance(run, self, bold) for run in runs)
 
@@ -105,9 +109,8 @@ def _font_of(run: TextRun, typesetter: Typesetter, size: float, bold: bool) -> F
     return font
 
 
-@lru_cache(maxsize=64)
 def _ink_width(text: str, font: FontProperties) -> float:
-    with missing_letters_allowed():
+    with ignore_missing_glyphs():
         return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0])
 
 
@@ -121,7 +124,7 @@ def _advance(run: TextRun, typesetter: Typesetter, bold: bool) -> float:
 
 
 class MathTextLine(Text):
-    """Text that sets its mathematics as it is drawn, so that `get_text` and `set_text` stay plain.
+    """A Text that sets its mathematics when drawn, so that `get_text` and `set_text` stay plain.
 
     mathtext would have no fallback for letters that its font lacks, and is many times slower.
     """
@@ -134,7 +137,7 @@ class MathTextLine(Text):
         super().__init__(x, y, text, fontproperties=font, rotation_mode="anchor", parse_math=False)
 
     def _pieces(self) -> list[Text]:
-        """One Text for each run, or none if the whole line is plain."""
+        """Return one Text for each run, or none if the whole line is plain."""
         typesetter, bold, size = self._lettering, self._bold, float(self.get_fontsize())
         runs = runs_of(self.get_text(), typesetter.notation)
         if all(run.kind == "text" for run in runs) or self.figure is None:
@@ -157,7 +160,7 @@ class MathTextLine(Text):
         return pieces
 
     def draw(self, renderer: RendererBase) -> None:
-        with missing_letters_allowed():
+        with ignore_missing_glyphs():
             pieces = self._pieces()
             for piece in pieces:
                 piece.draw(renderer)
@@ -165,6 +168,6 @@ class MathTextLine(Text):
                 super().draw(renderer)
 
     def get_window_extent(self, renderer: RendererBase | None = None, dpi: Any = None) -> Bbox:
-        with missing_letters_allowed():
+        with ignore_missing_glyphs():
             boxes = [piece.get_window_extent(renderer, dpi) for piece in self._pieces()]
             return Bbox.union(boxes) if boxes else super().get_window_extent(renderer, dpi)

@@ -1,25 +1,8 @@
-"""Five models of one input, each fitted under any loss."""
+"""Five models with one input, each of which `fitting.fit` can fit under any loss.
 
-from scoreviz.model.training.learners.fitting import fit
-from scoreviz.model.training.learners.run import Ending, TrainingRun
-from scoreviz.model.training.learners.settings import (
-    MODELS,
-    MOST_PENALTY,
-    Capacity,
-    FitOptions,
-    ModelKind,
-)
-from scoreviz.model.training.learners.training_set import ArrayLoss, array_loss
+Only the settings are imported here, since the fitters need SciPy and start-up must not.
+"""
 
-__all__ = [
-    "MODELS",
-    "MOST_PENALTY",
-    "ArrayLoss",
-    "Capacity",
-    "Ending",
-    "FitOptions",
-    "ModelKind",
-    "TrainingRun",
-    "array_loss",
-    "fit",
-]
+from scoreviz.model.training.learners.settings import MODELS, MOST_PENALTY, FitOptions, ModelKind
+
+__all__ = ["MODELS", "MOST_PENALTY", "FitOptions", "ModelKind"]

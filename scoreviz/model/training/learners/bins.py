@@ -1,4 +1,4 @@
-"""One score for each of some equally wide bins: exactly t* of its share of positives."""
+"""The histogram model: each of some equally wide bins scores t* of its share of positives."""
 
 import math
 from fractions import Fraction
@@ -11,30 +11,30 @@ from scoreviz.model.training.learners.run import CONVERGED, Ending, TrainingRun
 from scoreviz.model.training.learners.settings import FitSettings
 from scoreviz.model.training.learners.training_set import Domain, TrainingSet, cell_of
 
-_SIMPLEST = 10**6  # above any count of points, so a share of whole counts is recovered exactly
+_LARGEST_DENOMINATOR = 10**6  # above any count of points, so that ratios of counts are exact
 
 
 def fit_bins(
-    rows: TrainingSet, settings: FitSettings, domain: Domain, progress: Progress
+    data: TrainingSet, settings: FitSettings, domain: Domain, progress: Progress
 ) -> TrainingRun:
-    """The bins take their scores from left to right. The outer two reach on past the domain."""
-    count, loss = settings.capacity, rows.loss
+    """Fit the bins, whose scores appear from left to right. The outer two are unbounded."""
+    count, loss = settings.capacity, data.loss
     edges = np.linspace(*domain, count + 1)[1:-1]
-    positive, negative = rows.totals(edges)
-    paid = np.array([float(loss.weight) * positive, negative])
-    untrained = np.array(loss.terms(0.0)) @ paid
+    positive, negative = data.totals(edges)
+    masses = np.array([float(loss.weight) * positive, negative])
+    untrained = np.array(loss.terms(0.0)) @ masses
     scores, risks, best = np.zeros(count), untrained.copy(), []
     prior = settings.penalty / count / 2
     for place in np.flatnonzero(positive + negative):
         progress.reach(place / count)
-        share = _share(positive[place] + prior, negative[place] + prior)
+        share = _positive_share(positive[place] + prior, negative[place] + prior)
         minimizer, least = loss.loss.optimum(Posterior.of(share, loss.weight))
         best.append(minimizer)
         scores[place] = score = _representative(minimizer)
         if math.isfinite(score):
-            risks[place] = loss.loss.risk(paid[0, place], paid[1, place], score)
+            risks[place] = loss.loss.risk(masses[0, place], masses[1, place], score)
         else:
-            risks[place] = least * paid[:, place].sum()
+            risks[place] = least * masses[:, place].sum()
     steps = min(settings.steps, count)
     settled = np.arange(count) * steps < np.arange(steps + 1)[:, None] * count
     return TrainingRun(
@@ -47,15 +47,15 @@ def fit_bins(
     )
 
 
-def _share(positive: float, negative: float) -> Fraction:
-    """Without the rounding of the sums, which would hide a tie between the classes."""
+def _positive_share(positive: float, negative: float) -> Fraction:
+    """Return the share as a fraction, undoing any rounding that would hide a tie."""
     share = Fraction(positive) / (Fraction(positive) + Fraction(negative))
-    simple = share.limit_denominator(_SIMPLEST)
+    simple = share.limit_denominator(_LARGEST_DENOMINATOR)
     return simple if abs(simple - share) <= 1e-10 * min(share, 1 - share) else share
 
 
 def _representative(minimizer: Minimizer) -> float:
-    """A best score near 0; or the limit, which at a jump is the last float before it."""
+    """Return a minimizer near 0, or else the limit, which at a jump is the float before it."""
     if isinstance(minimizer, Unattained):
         if minimizer.jump is None:
             return minimizer.limits[-1]

@@ -1,68 +1,68 @@
-"""Gradient boosting with stumps: each step adds the one split that promises most."""
+"""Gradient boosting with decision stumps: each step adds the split of greatest predicted gain."""
 
 import numpy as np
 
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 from scoreviz.model.training.learners.run import (
-    ESCAPING,
+    DIVERGING,
     SEPARATED,
-    STUCK,
+    STALLED,
     Ending,
     TrainingRun,
-    at_rest,
     out_of_steps,
+    stationary_ending,
 )
 from scoreviz.model.training.learners.settings import FitSettings
 from scoreviz.model.training.learners.training_set import Domain, TrainingSet, cell_of
 
 _MOST_CELLS = 128
 _LEARNING_RATE = 0.7
-# Of a leaf, in the loss's scale. A loss that is not convex may have level tails to be lost on.
+# A leaf's largest step, in the loss's scale. A longer one could reach a nonconvex loss's flat tail.
 _LONGEST_MOVE, _LONGEST_IF_NOT_CONVEX = 2.0, 0.5
-_FIRST_ROUNDING, _LAST_ROUNDING = 0.5, 0.01
+_FIRST_SMOOTHING, _LAST_SMOOTHING = 0.5, 0.01
 
 
 def fit_boosting(
-    rows: TrainingSet, settings: FitSettings, domain: Domain, progress: Progress
+    data: TrainingSet, settings: FitSettings, domain: Domain, progress: Progress
 ) -> TrainingRun:
-    """Points between the same two possible splits share a score, so they are pooled first."""
-    edges = _splits(rows)
-    count, scale = len(edges) + 1, rows.loss.loss.scale
+    """Fit the stumps. Points between two candidate splits share a score, so are pooled first."""
+    edges = _candidate_splits(data)
+    count, scale = len(edges) + 1, data.loss.loss.scale
     labels = np.repeat([True, False], count)
     pooled = TrainingSet.of(
-        rows.loss, np.tile(np.arange(count), 2), labels, np.concatenate(rows.totals(edges))
+        data.loss, np.tile(np.arange(count), 2), labels, np.concatenate(data.totals(edges))
     )
     cells = pooled.x.astype(np.intp)
-    stiffness = 2 * settings.penalty * _by_cell(pooled, pooled.shares)
+    ridge = 2 * settings.penalty * _by_cell(pooled, pooled.shares)
 
-    def objective(levels: Floats, rounding: float) -> float:
-        return pooled.risk(levels[cells], rounding) + float(stiffness @ levels**2) / 2
+    def objective(levels: Floats, smoothing: float) -> float:
+        return pooled.risk(levels[cells], smoothing) + float(ridge @ levels**2) / 2
 
     states = [np.zeros(count)]
-    roundings = scale * np.geomspace(_FIRST_ROUNDING, _LAST_ROUNDING, settings.capacity)
-    longest = scale * (_LONGEST_MOVE if rows.loss.loss.convex else _LONGEST_IF_NOT_CONVEX)
+    smoothings = scale * np.geomspace(_FIRST_SMOOTHING, _LAST_SMOOTHING, settings.capacity)
+    longest = scale * (_LONGEST_MOVE if data.loss.loss.convex else _LONGEST_IF_NOT_CONVEX)
     ending = None
-    for step, rounding in enumerate(roundings[: settings.steps].tolist()):
+    for step, smoothing in enumerate(smoothings[: settings.steps].tolist()):
         progress.reach(step / settings.capacity)
         levels = states[-1]
-        if _is_level(pooled, levels, stiffness):
-            pure = np.abs(_by_cell(pooled, pooled.escapes)) == np.bincount(cells)
-            endless = not settings.penalty and pure.any()
-            ending = ESCAPING if endless else at_rest(rows.loss.loss.convex)
+        if _is_stationary(pooled, levels, ridge):
+            pure = np.abs(_by_cell(pooled, pooled.divergence)) == np.bincount(cells)
+            unattained = not settings.penalty and pure.any()
+            ending = DIVERGING if unattained else stationary_ending(data.loss.loss.convex)
             break
-        slopes, curvatures = pooled.derivatives(levels[cells], rounding)
+        slopes, curvatures = pooled.derivatives(levels[cells], smoothing)
         # Where the loss is straight or concave, Newton's step would have no bound.
         curvatures = np.maximum(curvatures, np.abs(slopes) / longest)
         stump = _LEARNING_RATE * _best_stump(
-            _by_cell(pooled, slopes) + stiffness * levels,
-            _by_cell(pooled, curvatures) + stiffness,
+            _by_cell(pooled, slopes) + ridge * levels,
+            _by_cell(pooled, curvatures) + ridge,
         )
-        before = objective(levels, rounding)
+        before = objective(levels, smoothing)
         tries = (levels + stump / 2**halvings for halvings in range(30))
-        better = next((each for each in tries if objective(each, rounding) < before), None)
-        if better is None and not rows.loss.kinked:
-            ending = STUCK
+        better = next((each for each in tries if objective(each, smoothing) < before), None)
+        if better is None and not data.loss.kinked:
+            ending = STALLED
             break
         states.append(levels if better is None else better)
     if not settings.penalty and pooled.separated_by(states[-1][cells]):
@@ -79,27 +79,27 @@ def _by_cell(pooled: TrainingSet, values: Floats) -> Floats:
     return np.asarray(np.bincount(pooled.x.astype(np.intp), values), dtype=float)
 
 
-def _splits(rows: TrainingSet) -> Floats:
-    """Halfway between neighbouring points: everywhere, or at evenly spaced ranks."""
-    x = np.unique(rows.x)
+def _candidate_splits(data: TrainingSet) -> Floats:
+    """Return midpoints between neighbouring points: all, or those at evenly spaced ranks."""
+    x = np.unique(data.x)
     ranks = np.unique(np.linspace(0, len(x), _MOST_CELLS + 1).astype(int))[1:-1]
     middles = (x[ranks - 1] + x[ranks]) / 2
     return np.asarray(np.where(middles > x[ranks - 1], middles, x[ranks]))
 
 
-def _is_level(pooled: TrainingSet, levels: Floats, stiffness: Floats) -> bool:
-    """Whether no cell gains by a small move either way, which holds at a kink too."""
+def _is_stationary(pooled: TrainingSet, levels: Floats, ridge: Floats) -> bool:
+    """Return whether no cell gains by a small move either way. This test works at a kink too."""
     cells, scale = pooled.x.astype(np.intp), pooled.loss.loss.scale
     for way in (1, -1):
         slopes, _ = pooled.derivatives(levels[cells] + way * 1e-9 * scale, 0.0)
-        rates = way * (_by_cell(pooled, slopes) + stiffness * levels)
+        rates = way * (_by_cell(pooled, slopes) + ridge * levels)
         if rates.min() * scale < -1e-7 * pooled.unit:
             return False
     return True
 
 
 def _best_stump(slopes: Floats, curvatures: Floats) -> Floats:
-    """Newton's move for the cells on each side of the best split."""
+    """Return each cell's Newton step under the best split."""
     both = np.array([slopes, curvatures + 1e-12 * curvatures.max() + 1e-300])
     left = np.cumsum(both, axis=1)
     right = np.zeros_like(left)

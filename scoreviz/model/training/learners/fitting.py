@@ -1,4 +1,4 @@
-"""Fits any of the models."""
+"""Fits any of the five models to labelled points."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,7 +23,7 @@ _LEARNERS = {
 
 
 def fit(
-    recipe: FitOptions,
+    options: FitOptions,
     loss: ArrayLoss,
     x: ArrayLike,
     positive: ArrayLike,
@@ -31,30 +31,32 @@ def fit(
     progress: Progress | None = None,
     *,
     row_weights: ArrayLike | None = None,
-    keep_steps: bool = True,
 ) -> TrainingRun:
-    """Minimize the mean loss, plus the recipe's penalty, over the points `x`.
+    """Minimize the mean loss plus the penalty over the points `x`, whose labels are `positive`.
 
-    `positive` holds their labels, and `row_weights` how much each counts. Bins, knots and hidden
-    units are spread over `domain`; points may lie outside it. Without `keep_steps` the fit is the
-    same, but the run holds only its start and end. Raises InputError if the model cannot train
-    under the loss, and Cancelled if `progress` is cancelled.
+    Bins, knots and hidden units are spread over `domain`, though points may lie outside it.
+    `row_weights` are the points' sample weights.
+
+    Raises
+    ------
+    InputError
+        If the model follows gradients and the loss gives it none.
     """
-    if recipe.model != "bins" and (flaw := _useless_slope(loss)):
+    if options.model != "bins" and (reason := _why_gradients_fail(loss)):
         raise InputError(
-            f"The model '{recipe.model}' learns by following the slope of the loss, and {flaw}, "
+            f"The model '{options.model}' learns by following the slope of the loss, and {reason}, "
             "so nothing says which way to move. The model 'bins' needs no slope."
         )
     points = np.asarray(x, dtype=float)
     weights = np.ones(len(points)) if row_weights is None else np.asarray(row_weights, dtype=float)
-    rows = TrainingSet.of(loss, points, np.asarray(positive, dtype=bool), weights)
+    data = TrainingSet.of(loss, points, np.asarray(positive, dtype=bool), weights)
     progress = progress or Progress()
-    run = _LEARNERS[recipe.model](rows, recipe.settings(len(points)), domain, progress)
+    run = _LEARNERS[options.model](data, options.settings(len(points)), domain, progress)
     progress.reach(1.0)
-    return run if keep_steps else run.ends_only()
+    return run
 
 
-def _useless_slope(loss: ArrayLoss) -> str | None:
+def _why_gradients_fail(loss: ArrayLoss) -> str | None:
     if not loss.steepness:
         return "this loss is level wherever it has a slope"
     if not loss.loss.convex and 0 not in loss.loss.corners and not np.any(loss.slopes(0.0)):

@@ -1,7 +1,7 @@
-"""The record of one fit: the model at every step, and how training ended."""
+"""The record of one fit: the model at every step, and why training ended."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
@@ -15,7 +15,7 @@ EndingKind = Literal["converged", "local_minimum", "unfinished", "diverging"]
 
 @dataclass(frozen=True)
 class Ending:
-    """How training ended, with a sentence or two that say why."""
+    """The way in which training ended, and the reason as the user reads it."""
 
     kind: EndingKind
     reason: str
@@ -27,26 +27,26 @@ SEPARATED = Ending(
     "The model separates the classes, so larger scores always lower the loss. "
     "They grow without end, and only stopping keeps them finite.",
 )
-ESCAPING = Ending(
+DIVERGING = Ending(
     "diverging",
     "Some scores keep growing while the loss barely falls: no finite score is best there. "
     "Only stopping keeps them finite.",
 )
-STUCK = Ending(
+STALLED = Ending(
     "unfinished",
     "Training stalled: the slope points to a lower loss, but steps along it gain next to nothing.",
 )
 
 
-def local_minimum(culprit: str) -> Ending:
+def local_minimum(cause: str) -> Ending:
     return Ending(
         "local_minimum",
-        f"No small change lowers the loss, but {culprit}, so a better fit may lie elsewhere.",
+        f"No small change lowers the loss, but {cause}, so a better fit may lie elsewhere.",
     )
 
 
-def at_rest(convex: bool | None) -> Ending:
-    """Where no small change helps a model that is linear in its parameters."""
+def stationary_ending(convex: bool | None) -> Ending:
+    """Return the ending at a stationary point of a model that is linear in its parameters."""
     if convex:
         return CONVERGED
     return local_minimum(f"this loss is not {'known to be ' if convex is None else ''}convex")
@@ -58,10 +58,10 @@ def out_of_steps(steps: int) -> Ending:
 
 @dataclass(frozen=True, eq=False)
 class TrainingRun:
-    """`states` has one row a step, from the untrained model on; `read` turns a row into scores."""
+    """One fit. `states` has the parameters at each step, and `predict` turns them into scores."""
 
     states: Floats
-    read: Callable[[Floats, Floats], Floats]
+    predict: Callable[[Floats, Floats], Floats]
     risk_at: Callable[[int], float]
     ending: Ending
     empty_bins: int = 0  # they hold no point, and keep the untrained score of 0
@@ -69,22 +69,16 @@ class TrainingRun:
 
     @property
     def steps(self) -> int:
-        """The last step. Step 0 is the untrained model, which scores 0 everywhere."""
+        """The number of the last step. Step 0 is the untrained model, which scores 0."""
         return len(self.states) - 1
 
     def scores(self, x: ArrayLike, step: int | None = None) -> Floats:
-        """The score at each x after `step` steps, or at the end; ±∞ for an unattained best."""
+        """Return the scores after a step, by default the last. They may be infinite."""
         last = self.steps if step is None else min(step, self.steps)
         points = np.asarray(x, dtype=float)
-        return self.read(self.states[last], points.ravel()).reshape(points.shape)
+        return self.predict(self.states[last], points.ravel()).reshape(points.shape)
 
     @cached_property
     def training_risks(self) -> Floats:
-        """The mean loss, without the penalty, at steps 0 to `steps`. Worked out on first use."""
+        """The mean training loss, without the penalty, at each step."""
         return np.array([self.risk_at(step) for step in range(self.steps + 1)])
-
-    def ends_only(self) -> "TrainingRun":
-        """With the whole of training as one step, and no hold on the training points."""
-        kept = sorted({0, self.steps})
-        risks = [self.risk_at(step) for step in kept]
-        return replace(self, states=self.states[kept], risk_at=risks.__getitem__)

@@ -1,16 +1,14 @@
-"""The models on offer, and the settings of one fit."""
+"""The five models, with their limits and defaults, and the options of one fit."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
-
-from scoreviz.core.errors import InputError, unknown_name
 
 MOST_PENALTY = 1000.0
 
 
 @dataclass(frozen=True)
 class Capacity:
-    """What a model has more or fewer of. By default, `factor` × points^`power`."""
+    """A model's size parameter, such as its bins. The default is `factor` × points^`power`."""
 
     name: str
     least: int
@@ -24,14 +22,14 @@ class Capacity:
 
 @dataclass(frozen=True)
 class ModelKind:
-    """Training minimizes the mean loss + penalty × `penalized`."""
+    """One model's limits and defaults. `penalized` names what the penalty multiplies."""
 
     title: str
     capacity: Capacity | None
     default_steps: int
-    most_steps: int
     default_penalty: float
     penalized: str
+    most_steps: int = 5000
 
 
 MODELS = {
@@ -39,7 +37,6 @@ MODELS = {
         "One score a bin",
         Capacity("bins", 1, 500, 2, 1 / 3),
         default_steps=60,
-        most_steps=5000,
         default_penalty=0.0,
         penalized="the bins' mean loss on a label that is a coin toss",
     ),
@@ -47,7 +44,6 @@ MODELS = {
         "Line",
         None,
         default_steps=500,
-        most_steps=5000,
         default_penalty=0.0,
         penalized="the squared slope",
     ),
@@ -55,7 +51,6 @@ MODELS = {
         "Smooth curve",
         Capacity("flexibility", 2, 100, 3, 1 / 5),
         default_steps=500,
-        most_steps=5000,
         default_penalty=1e-4,
         penalized="the mean squared slope of the curve",
     ),
@@ -63,7 +58,6 @@ MODELS = {
         "Boosted stumps",
         Capacity("stumps", 1, 2000, 2.2, 1 / 2),
         default_steps=2000,
-        most_steps=5000,
         default_penalty=0.0,
         penalized="the mean squared score of the points",
     ),
@@ -71,7 +65,6 @@ MODELS = {
         "Small network",
         Capacity("hidden units", 1, 64, 1.7, 1 / 5),
         default_steps=250,
-        most_steps=5000,
         default_penalty=1e-5,
         penalized="the sum of the squared weights, without the biases",
     ),
@@ -79,7 +72,7 @@ MODELS = {
 
 
 class FitSettings(NamedTuple):
-    """A recipe with its defaults filled in. A line's capacity is its two numbers."""
+    """The fit options with every default filled in. A line has the capacity 2."""
 
     capacity: int
     penalty: float
@@ -89,7 +82,7 @@ class FitSettings(NamedTuple):
 
 @dataclass(frozen=True)
 class FitOptions:
-    """How to fit; None is the model's default. Raises InputError past the model's limits."""
+    """The options of one fit, which the scene has validated. None means the model's default."""
 
     model: str = "smooth"
     capacity: int | None = None
@@ -97,27 +90,9 @@ class FitOptions:
     steps: int | None = None
     seed: int = 0
 
-    def __post_init__(self) -> None:
-        if self.model not in MODELS:
-            raise unknown_name("model", self.model, MODELS)
-        if size := self.kind.capacity:
-            self._check(f"capacity ({size.name})", self.capacity, size.least, size.most)
-        self._check("penalty", self.penalty, 0, MOST_PENALTY)
-        self._check("steps", self.steps, 1, self.kind.most_steps)
-
-    def _check(self, name: str, value: float | None, least: float, most: float) -> None:
-        if value is not None and not least <= value <= most:
-            raise InputError(
-                f"The {name} of the model '{self.model}' must be from {least:g} to {most:,g}."
-            )
-
-    @property
-    def kind(self) -> ModelKind:
-        return MODELS[self.model]
-
     def settings(self, points: int) -> FitSettings:
-        """What a fit to this many points uses."""
-        kind = self.kind
+        """Fill in the defaults for a fit to this many points."""
+        kind = MODELS[self.model]
         return FitSettings(
             (self.capacity or kind.capacity.default(points)) if kind.capacity else 2,
             kind.default_penalty if self.penalty is None else float(self.penalty),

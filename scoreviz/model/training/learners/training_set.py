@@ -1,4 +1,4 @@
-"""A loss in the form that training needs: quick on arrays, with its kinks roundable."""
+"""Evaluates a loss, and its mean over training points, on whole arrays of scores."""
 
 import math
 from dataclasses import dataclass
@@ -15,14 +15,14 @@ from scoreviz.model.loss_choice import Formula, LossChoice, loss_for, read_formu
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import Posterior, span
 
-_BESIDE = 1e-12  # this near a kink, a formula may round to either side of it
+_KINK_MARGIN = 1e-12  # this near a kink, a formula may round to either side of it
 
 
 @dataclass(frozen=True, eq=False)
 class LossTerm:
-    """What one class pays.
+    """The loss on one class, with its kinks optionally smoothed.
 
-    A kink at k adds a multiple of |t − k|. Given a `rounding` r, that becomes √((t − k)² + r²),
+    A kink at k adds a multiple of |t − k|. With a `smoothing` r, that becomes √((t − k)² + r²),
     which Newton's method can follow, and which tends to the loss itself as r shrinks.
     """
 
@@ -33,40 +33,40 @@ class LossTerm:
 
     @cached_property
     def kinks(self) -> list[tuple[float, float]]:
-        """Each one's place, and its multiple of |t − k|. A cusp has none, and is left out."""
+        """The place k of each kink, and its multiple of |t − k|. Cusps are left out."""
         found = []
         for place in self.corners:
-            offsets = self._beside(place) * np.array([-1, 1, -100, 100])
+            offsets = self._margin(place) * np.array([-1, 1, -100, 100])
             near, far = np.diff(evaluate(self.exact_slope, place + offsets))[::2].tolist()
             if near and math.isclose(near, far, rel_tol=1e-3):
                 found.append((place, near / 2))
         return found
 
-    def _beside(self, place: float) -> float:
-        return _BESIDE * max(abs(place), self.scale)
+    def _margin(self, place: float) -> float:
+        return _KINK_MARGIN * max(abs(place), self.scale)
 
-    def value(self, t: Floats, rounding: float = 0.0) -> Floats:
+    def value(self, t: Floats, smoothing: float = 0.0) -> Floats:
         value = self.exact_value(t)
-        for place, size in self.kinks if rounding else ():
+        for place, size in self.kinks if smoothing else ():
             gap = np.abs(t - place)
-            value = value + size * rounding**2 / (np.sqrt(gap * gap + rounding**2) + gap)
+            value = value + size * smoothing**2 / (np.sqrt(gap * gap + smoothing**2) + gap)
         return value
 
-    def derivatives(self, t: Floats, rounding: float) -> tuple[Floats, Floats]:
-        """The slope and the curvature."""
-        nudge = 1e-7 * (self.scale + np.abs(t))
-        slope, ahead = self._slope_without_kinks(np.array([t, t + nudge]))
-        curvature = (ahead - slope) / nudge
+    def derivatives(self, t: Floats, smoothing: float) -> tuple[Floats, Floats]:
+        """Return the first and second derivatives of the smoothed loss."""
+        step = 1e-7 * (self.scale + np.abs(t))
+        slope, ahead = self._slope_without_kinks(np.array([t, t + step]))
+        curvature = (ahead - slope) / step
         for place, size in self.kinks:
             gap = t - place
-            inverse = 1 / np.sqrt(gap * gap + rounding**2)
+            inverse = 1 / np.sqrt(gap * gap + smoothing**2)
             slope = slope + size * gap * inverse
-            curvature += size * rounding**2 * inverse * inverse * inverse
+            curvature += size * smoothing**2 * inverse * inverse * inverse
         return slope, curvature
 
     def _slope_without_kinks(self, t: Floats) -> Floats:
         for place in self.corners:
-            t = np.where(np.abs(t - place) < self._beside(place), place + self._beside(place), t)
+            t = np.where(np.abs(t - place) < self._margin(place), place + self._margin(place), t)
         slope = self.exact_slope(t)
         for place, size in self.kinks:
             slope = slope - size * np.sign(t - place)
@@ -75,19 +75,19 @@ class LossTerm:
 
 @dataclass(frozen=True, eq=False)
 class ArrayLoss:
-    """A loss, its weight on positives, and ℓ₊ and ℓ₋ for NumPy."""
+    """A loss with its weight on positives, and its terms ℓ₊ and ℓ₋ as NumPy functions."""
 
     loss: Loss
     weight: Fraction
     sides: tuple[LossTerm, LossTerm]
 
     def terms(self, scores: ArrayLike) -> tuple[Floats, Floats]:
-        """ℓ₊ and ℓ₋ at each score, without the weight."""
+        """Return ℓ₊ and ℓ₋ at each score, without the weight."""
         positive, negative = (evaluate(side.exact_value, scores) for side in self.sides)
         return positive, negative
 
     def slopes(self, scores: ArrayLike) -> tuple[Floats, Floats]:
-        """ℓ₊′ and ℓ₋′ at each score, without the weight."""
+        """Return ℓ₊′ and ℓ₋′ at each score, without the weight."""
         positive, negative = (evaluate(side.exact_slope, scores) for side in self.sides)
         return positive, negative
 
@@ -97,19 +97,19 @@ class ArrayLoss:
 
     @cached_property
     def steepness(self) -> float:
-        """How much the loss changes over its own scale of scores; 0 if it is level throughout."""
+        """The typical change of the loss over one unit of its scale, or 0 if it is flat."""
         for reach in (1.0, 30.0, 1000.0):
             scores = self.loss.scale * reach * np.linspace(-1, 1, 400)
             between = np.convolve([0.0, *self.loss.corners, 0.0], [0.5, 0.5], "valid")
             scores = np.setdiff1d(np.append(scores, between), self.loss.corners)
             sizes = np.abs(self.slopes(scores))
-            if (telling := sizes[np.isfinite(sizes) & (sizes > 0)]).size:
-                return float(np.median(telling)) * self.loss.scale
+            if (nonzero := sizes[np.isfinite(sizes) & (sizes > 0)]).size:
+                return float(np.median(nonzero)) * self.loss.scale
         return 0.0
 
     @cached_property
-    def escapes(self) -> tuple[int, int]:
-        """For a positive and a negative: +1 or −1 if its best score is that infinity, else 0."""
+    def divergence(self) -> tuple[int, int]:
+        """For a positive and a negative: ±1 if its loss is least at the score ±∞, else 0."""
         ends = [span(self.loss.minimizer(Posterior.of(eta))) for eta in (1, 0)]
         positive, negative = ((low == math.inf) - (high == -math.inf) for low, high in ends)
         return positive, negative
@@ -117,7 +117,7 @@ class ArrayLoss:
 
 @lru_cache(maxsize=64)
 def array_loss(choice: LossChoice, weight: Fraction = Fraction(1)) -> ArrayLoss:
-    """The named or typed loss `choice`, with positives counting `weight` times."""
+    """Prepare a named or typed loss for training, with positives counting `weight` times."""
     loss = loss_for(choice)
     functions = [(side.value, side.derivative) for side in loss.sides]
     if isinstance(choice, Formula):
@@ -141,7 +141,10 @@ _BLOCK = 6000  # rows at a time, so that a loss's temporary arrays stay in the p
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
-    """The first `positives` rows are the positive ones. `shares` are above 0, and sum to 1."""
+    """Weighted training points under a loss, with the `positives` positive points first.
+
+    `shares` are the sample weights, which are above 0 and sum to 1.
+    """
 
     loss: ArrayLoss
     x: Floats
@@ -161,22 +164,22 @@ class TrainingSet:
 
     @cached_property
     def weights(self) -> Floats:
-        """The shares, with the class weight."""
+        """The sample weights, multiplied by the class weight."""
         return self.shares * self._by_class(float(self.loss.weight), 1.0)
 
     @cached_property
-    def escapes(self) -> Floats:
-        """The direction in which each row's loss falls without end, or 0."""
-        return self._by_class(*self.loss.escapes)
+    def divergence(self) -> Floats:
+        """For each point: ±1 if its loss is least at the score ±∞, else 0."""
+        return self._by_class(*self.loss.divergence)
 
     @cached_property
     def unit(self) -> float:
-        """A large change of the mean loss, against which small ones are judged."""
+        """A large change in the mean loss, to which tolerances are relative."""
         return self.loss.steepness * min(float(self.loss.weight), 1.0)
 
     @cached_property
-    def floor(self) -> float:
-        """The mean loss if every row had its own best score."""
+    def least_risk(self) -> float:
+        """The mean loss if every point had the score that minimizes its own loss."""
         least = (self.loss.loss.optimum(Posterior.of(eta)).risk for eta in (1, 0))
         return float(self.weights @ self._by_class(*least))
 
@@ -189,30 +192,30 @@ class TrainingSet:
             for start in range(first, end, _BLOCK)
         ]
 
-    def risk(self, scores: Floats, rounding: float = 0.0) -> float:
-        """The mean loss: infinite or NaN where it overflows."""
+    def risk(self, scores: Floats, smoothing: float = 0.0) -> float:
+        """Return the empirical risk, which is infinite or NaN if it overflows."""
         with np.errstate(all="ignore"):
             return sum(
-                float(self.weights[block] @ side.value(scores[block], rounding))
+                float(self.weights[block] @ side.value(scores[block], smoothing))
                 for side, block in self._blocks
             )
 
-    def derivatives(self, scores: Floats, rounding: float) -> tuple[Floats, Floats]:
-        """The mean loss's slope and curvature in each row's score."""
+    def derivatives(self, scores: Floats, smoothing: float) -> tuple[Floats, Floats]:
+        """Return the empirical risk's first and second derivatives in each point's score."""
         both = np.empty((2, len(scores)))
         with np.errstate(all="ignore"):
             for side, block in self._blocks:
-                both[:, block] = side.derivatives(scores[block], rounding)
+                both[:, block] = side.derivatives(scores[block], smoothing)
             both *= self.weights
         both[~np.isfinite(both)] = 0  # such as 0 × ∞, far out in a level tail
         return both[0], both[1]
 
     def separated_by(self, scores: Floats) -> bool:
-        """Whether scaling these scores up takes every row toward its unattained best."""
-        return bool(np.all(self.escapes * scores > 0))
+        """Return whether scaling these scores up takes every point's loss to its infimum."""
+        return bool(np.all(self.divergence * scores > 0))
 
     def totals(self, edges: Floats) -> tuple[Floats, Floats]:
-        """The shares of the positives and of the negatives in each cell that `edges` cut."""
+        """Return the total weight of positives and of negatives in each cell between `edges`."""
         cells, cut = cell_of(edges, self.x), self.positives
         positive, negative = (
             np.bincount(cells[part], self.shares[part], len(edges) + 1).astype(float)
@@ -222,5 +225,5 @@ class TrainingSet:
 
 
 def cell_of(edges: Floats, x: Floats) -> NDArray[np.intp]:
-    """A point on an edge belongs to the cell on its right."""
+    """Return the index of each point's cell. A point on an edge is in the cell on its right."""
     return np.searchsorted(edges, x, side="right")

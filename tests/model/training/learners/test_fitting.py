@@ -5,7 +5,9 @@ from helpers.learning import DOMAIN, GRID, TRUTHS, drawn, fitted, loss_of
 from scoreviz.core.errors import InputError
 from scoreviz.core.progress import Cancelled, Progress
 from scoreviz.model.specs import catalogue_specs
-from scoreviz.model.training.learners import MODELS, FitOptions, fit
+from scoreviz.model.training.learners import MODELS, FitOptions
+from scoreviz.model.training.learners.fitting import fit
+from scoreviz.model.training.scene import TrainScene
 
 FLEXIBLE = ["bins", "smooth", "boosting", "network"]
 SLOPED = ["line", "smooth", "boosting", "network"]
@@ -109,11 +111,11 @@ def test_a_run_moves_in_small_steps(model):
 def test_row_weights_count_as_repeats(model):
     x, y = drawn(80, "wave")
     counts = np.arange(80) % 3
-    recipe, loss = FitOptions(model, capacity=4, penalty=0.01), loss_of("logistic")
-    weighed = fit(recipe, loss, x, y, DOMAIN, row_weights=counts, keep_steps=False)
-    repeated = fit(recipe, loss, x.repeat(counts), y.repeat(counts), DOMAIN)
+    options, loss = FitOptions(model, capacity=4, penalty=0.01), loss_of("logistic")
+    weighed = fit(options, loss, x, y, DOMAIN, row_weights=counts)
+    repeated = fit(options, loss, x.repeat(counts), y.repeat(counts), DOMAIN)
     assert weighed.scores(GRID) == pytest.approx(repeated.scores(GRID), abs=1e-5)
-    assert weighed.training_risks == pytest.approx(repeated.training_risks[[0, -1]])
+    assert weighed.training_risks[[0, -1]] == pytest.approx(repeated.training_risks[[0, -1]])
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -134,6 +136,6 @@ def test_a_fit_can_be_cancelled_midway(model):
         ({"steps": 0}, "steps"),
     ],
 )
-def test_a_recipe_past_the_limits_is_refused(settings, cause):
+def test_options_past_the_limits_are_refused(settings, cause):
     with pytest.raises(InputError, match=cause):
-        FitOptions(**settings)
+        TrainScene().changed(**settings)
