@@ -1,1 +1,1 @@
-"""What to draw, as plain data that the window and the exporter both render."""
+"""Describes plots as plain data, which both the window and the exporters draw."""

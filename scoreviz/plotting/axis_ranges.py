@@ -1,3 +1,5 @@
+"""Chooses the range of an axis, and says how values are spaced along it."""
+
 import math
 
 UNIT = (0.0, 1.0)
@@ -8,7 +10,7 @@ _LADDER = (1, 1.5, 2, 2.5, 3, 4, 6, 8, 10)
 
 
 def round_up(value: float) -> float:
-    """Views move in steps, because a view that creeps hides the change it should show."""
+    """Round up to a round number, since a view that moves smoothly hides a change of scale."""
     if not 1e-90 < value < 1e300:
         return 1.0
     power = 10.0 ** math.floor(math.log10(value))
@@ -16,6 +18,7 @@ def round_up(value: float) -> float:
 
 
 def from_zero(top: float) -> tuple[float, float]:
+    """Return a range from 0 to a little above `top`."""
     return 0.0, 1.06 * round_up(top)
 
 
@@ -23,6 +26,6 @@ _MARGIN = 0.06  # of the range, on each side
 
 
 def padded(low: float, high: float) -> tuple[float, float]:
-    """A range with a margin, which is never empty."""
+    """Return the range with a margin on each side. The result is never empty."""
     pad = max(_MARGIN * (high - low), 1e-6 * abs(high), 1e-90) if high > low else max(abs(high), 1)
     return low - pad, high + pad

@@ -1,4 +1,4 @@
-"""Colours, line styles and marker outlines. Lengths are in ems of the plot's type."""
+"""Gives each mark its colour, line style and marker outline. Lengths are in ems."""
 
 import math
 import zlib
@@ -11,7 +11,7 @@ from scoreviz.plotting.style import LIGHT, Theme, blend
 
 
 class MarkStyle(NamedTuple):
-    """How a mark looks. A label takes the colour alone."""
+    """The look of a mark. A label uses only the colour."""
 
     colour: str
     width: float
@@ -23,7 +23,7 @@ class MarkStyle(NamedTuple):
 
 
 # Colours are named by the theme's fields. No two curves of one plot differ by colour alone.
-_INKS = {
+_STYLES = {
     Role.MAIN: MarkStyle("blue", 0.18),
     Role.CHOSEN: MarkStyle("orange", 0.17, (4, 1.7)),
     Role.PROBE: MarkStyle("purple", 0.11),
@@ -53,8 +53,8 @@ _INKS = {
     Role.BORDER: MarkStyle("muted", 0.065, (5, 4), strength=0.6, texture=True),
     Role.FAILURE: MarkStyle("muted", 0.065, fill=0.17),
 }
-TEXTURES = frozenset(role for role, ink in _INKS.items() if ink.texture)
-SOLIDS = frozenset(role for role, ink in _INKS.items() if ink.fill == 1)
+TEXTURES = frozenset(role for role, style in _STYLES.items() if style.texture)
+SOLIDS = frozenset(role for role, style in _STYLES.items() if style.fill == 1)
 _COMPARED_WIDTH = 0.125
 _COMPARED_DASHES = (
     (7, 1.6, 1.2, 1.6),
@@ -66,18 +66,21 @@ _COMPARED_DASHES = (
 
 
 def style_of(theme: Theme, role: AnyRole) -> MarkStyle:
-    """The ink of any mark, from its `role`."""
+    """Return the style that a theme gives to a role."""
     if isinstance(role, Compared):
         colour = blend(*theme.compared[role.hue], role.shade)
         return MarkStyle(
             colour, _COMPARED_WIDTH, _COMPARED_DASHES[role.rank % len(_COMPARED_DASHES)]
         )
-    ink = _INKS[role]
-    return ink._replace(colour=blend(theme.background, getattr(theme, ink.colour), ink.strength))
+    style = _STYLES[role]
+    return style._replace(
+        colour=blend(theme.background, getattr(theme, style.colour), style.strength)
+    )
 
 
 def line_width(role: AnyRole) -> float:
-    return _COMPARED_WIDTH if isinstance(role, Compared) else _INKS[role].width
+    """Return the width of a role's lines, in ems."""
+    return _COMPARED_WIDTH if isinstance(role, Compared) else _STYLES[role].width
 
 
 Outline = list[tuple[float, float]]
@@ -112,7 +115,7 @@ BACKING_OPACITY, BACKING_RADIUS = 0.85, 0.3
 
 
 def marker_colours(theme: Theme, role: AnyRole, shape: Shape) -> tuple[str, str]:
-    """Fill and edge. A ring, the end that a set leaves out, is hollow."""
+    """Return a marker's fill and edge colours. A ring marks an open end, and is hollow."""
     colours = style_of(theme, role).colour, theme.background
     if shape in ("left", "right", "up", "down"):
         return colours[0], colours[0]
@@ -122,7 +125,7 @@ def marker_colours(theme: Theme, role: AnyRole, shape: Shape) -> tuple[str, str]
 _HUES = len(LIGHT.compared)
 
 # Losses that are often compared have different hues. Those that share one differ in shade.
-_LOOKS = {
+_LOSS_COLOURS = {
     "exponential": (0, 0.0),
     "logistic": (4, 0.0),
     "hinge": (3, 0.0),
@@ -146,9 +149,9 @@ _RAMP_SHADE = 0.3
 
 
 def role_of(choice: LossChoice, rank: int = 0) -> Compared:
-    """Its colour depends on the loss alone. `rank`, its place in the list, picks its dashes."""
-    if choice.name in _LOOKS:
-        return Compared(*_LOOKS[choice.name], rank)
+    """Return a compared loss's role. `rank` is its place in the list, and picks its dashes."""
+    if choice.name in _LOSS_COLOURS:
+        return Compared(*_LOSS_COLOURS[choice.name], rank)
     code = zlib.crc32(str(choice if isinstance(choice, Formula) else choice.name).encode())
     if isinstance(choice, Formula) or not (parameters := LOSSES[choice.name].parameters):
         return Compared(code % _HUES, 0.15 + code // _HUES % 5 / 10, rank)
@@ -163,5 +166,5 @@ def role_of(choice: LossChoice, rank: int = 0) -> Compared:
 
 
 def compared_colour(theme: Theme, choice: LossChoice) -> str:
-    """The colour, as #rrggbb, that this loss has wherever it is compared."""
+    """Return the colour, as #rrggbb, that this loss has wherever it is compared."""
     return style_of(theme, role_of(choice)).colour

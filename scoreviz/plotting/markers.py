@@ -1,4 +1,4 @@
-"""Marks that several plots share: a labelled point, a set of scores, a path of minimizers."""
+"""Builds the marks that several plots share, such as a labelled point or a set of scores."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -35,7 +35,7 @@ _ARROW_INSET = (0.004, 0.03)  # from the view's edges, as shares of its width an
 
 
 def pointer(key: str, role: AnyRole, x: float, y: float, view: View, *, log: bool = False) -> Point:
-    """The point, or an arrow on the view's edge that points to it. `log` is of the y axis."""
+    """Return the point or, if it is out of view, an arrow toward it. `log` is for the y axis."""
     if view.contains(x, y):
         shape = "dot" if isinstance(role, Compared) else _SHAPES.get(role, "circle")
         return Point(key, role, x, y, shape)
@@ -72,7 +72,7 @@ def labelled(
     shape: Shape | None = None,
     minor: bool = False,
 ) -> list[Mark]:
-    """A `pointer` and its label, or nothing where the value is unknown."""
+    """Return a point and its label, or nothing if a coordinate is NaN."""
     if math.isnan(x) or math.isnan(y):
         return []
     point = pointer(key, role, x, y, view, log=log)
@@ -80,7 +80,7 @@ def labelled(
 
 
 def curve_name(curve: str, role: AnyRole, across: float, up: float, *words: str) -> Label:
-    """A label for the curve with this key, near these shares of the view if there is room."""
+    """Return a label for the curve with this key, near these fractions of the view."""
     return Label(f"{curve}.name", role, across, up, words[0], along=curve, shorter=words[1:])
 
 
@@ -95,7 +95,7 @@ def stretch(
     upright: bool = False,
     log: bool = False,
 ) -> list[Mark]:
-    """Points, intervals, rays and limits along one axis, at `level` on the other."""
+    """Return marks for points, intervals, rays and limits on one axis, at `level` on the other."""
     low, high = view[2:] if upright else view[:2]
     inset = 0.03 * (high - low)
 
@@ -127,12 +127,13 @@ def stretch(
 
 
 def note(key: str, text: str, across: float, up: float, view: View) -> Label:
-    """Text at a fixed place, given as fractions of the view."""
+    """Return text at a fixed place, given as fractions of the view."""
     x, y = view.left + across * view.width, view.bottom + up * view.height
     return Label(key, Role.REFERENCE, x, y, text, centred=True)
 
 
 def block(key: str, role: AnyRole, edges: View) -> Area:
+    """Return a filled rectangle."""
     left, right, bottom, top = edges
     x, y = np.array([left, left, right, right]), np.array([bottom, top, top, bottom])
     return Area(key, role, x, y)
@@ -141,18 +142,19 @@ def block(key: str, role: AnyRole, edges: View) -> Area:
 def bars(
     key: str, role: AnyRole, places: Floats, heights: Floats, span: tuple[float, float], name: str
 ) -> Bars:
-    """A bar at each place. `span` is from the place to the bar's left and right sides."""
+    """Return a bar at each place. `span` holds the offsets of a bar's left and right sides."""
     x = places[:, None] + np.repeat(span, 2)
     y = heights[:, None] * np.array([0, 1, 1, 0])
     return Bars(key, role, x.ravel(), y.ravel(), places, heights, name)
 
 
 def band(key: str, role: AnyRole, x: Floats, low: Floats, high: Floats) -> Area:
+    """Return the area between two curves."""
     return Area(key, role, np.r_[x, x[::-1]], np.r_[low, high[::-1]])
 
 
 def _broken_at_jumps(x: Floats, y: Floats) -> tuple[Floats, Floats]:
-    """A step far steeper than both its neighbours is a jump, and no line crosses it."""
+    """Insert a gap at each jump, which is a step far steeper than both its neighbours."""
     if len(x) < 4:
         return x, y
     with np.errstate(all="ignore"):
@@ -166,7 +168,7 @@ def _broken_at_jumps(x: Floats, y: Floats) -> tuple[Floats, Floats]:
 def traces(
     key: str, role: AnyRole, etas: Sequence[Eta], values: Sequence[Sequence[Interval]], name: str
 ) -> Iterator[Curve | Area]:
-    """A set-valued function of η: lines for points, bands for intervals, nothing for limits."""
+    """Draw a set-valued function of η: lines for points, bands for intervals, and no limits."""
 
     def form(row: tuple[Eta, Sequence[Interval]]) -> tuple[bool, ...]:
         return tuple(p.low < p.high for p in row[1] if p.low < p.high or p.includes_low)

@@ -1,7 +1,8 @@
-"""A plot is a title, a view and a few kinds of mark, in data coordinates.
+"""Defines a plot and its marks (curves, points, labels and so on), in data coordinates.
 
-A renderer takes the frame from `layout.frame.arrange`, each mark's look from `ink.ink_of`, its
-coordinates from `drawable`, and the labels from `layout.labels.place_labels`.
+A renderer takes the frame from `layout.frame.arrange`, each mark's look from `mark_style.style_of`,
+its coordinates from `drawable`, and the labels from `layout.labels.place_labels`. A mark's arrays
+may be empty, and then nothing is drawn.
 """
 
 from dataclasses import dataclass
@@ -35,7 +36,7 @@ Shape = Literal[
 
 
 class Role(Enum):
-    """What a mark stands for. The theme gives each role a colour and a line style."""
+    """Says what a mark stands for. The theme gives each role a colour and a line style."""
 
     MAIN = auto()
     CHOSEN = auto()
@@ -70,7 +71,7 @@ class Role(Enum):
 
 
 class Compared(NamedTuple):
-    """The role of a compared loss. Its colour follows from the loss, and its dashes from `rank`."""
+    """The role of a compared loss. The loss sets its colour, and `rank` its dashes."""
 
     hue: int  # among the theme's colours for compared losses
     shade: float  # from 0 to 1
@@ -82,7 +83,7 @@ AnyRole = Role | Compared
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """A line with its true values. NaN leaves a gap."""
+    """A line through the points (x, y). A NaN leaves a gap."""
 
     key: str
     role: AnyRole
@@ -126,7 +127,7 @@ class Arrows:
 
 @dataclass(frozen=True, eq=False)
 class Scatter:
-    """Many dots. Past a few thousand in view, an even share of them is drawn."""
+    """Many dots. If thousands are in view, an evenly spaced subset is drawn."""
 
     key: str
     role: AnyRole
@@ -139,6 +140,8 @@ class Scatter:
 
 
 class Guide(NamedTuple):
+    """A straight line from (x[0], y[0]) to (x[1], y[1])."""
+
     key: str
     role: AnyRole
     x: tuple[float, float]
@@ -146,6 +149,8 @@ class Guide(NamedTuple):
 
 
 class Point(NamedTuple):
+    """A marker at one point."""
+
     key: str
     role: AnyRole
     x: float
@@ -155,9 +160,9 @@ class Point(NamedTuple):
 
 
 class Label(NamedTuple):
-    """Text that a `Placer` puts near (x, y), or on it if `centred`.
+    """Text that the label placer puts near (x, y), or on it if `centred`.
 
-    For one that goes `along` a curve, x and y are shares of the view's width and height.
+    If it goes `along` a curve, x and y are fractions of the view's width and height.
     """
 
     key: str
@@ -188,11 +193,13 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Plot:
+    """Everything that one plot shows: its titles, its view and its marks."""
+
     title: str
     x_title: str
     y_title: str
     view: View
-    still: tuple[Mark, ...]  # the same object while only η moves, so that it is painted once
+    still: tuple[Mark, ...]  # the same object while only η moves, so that its picture is cached
     moving: tuple[Mark, ...] = ()
     unit_x: bool = False  # x is a probability, so there is nothing to see outside [0, 1]
     log_y: bool = False  # y is drawn on a log axis. Marks and the view still hold true values
@@ -211,11 +218,12 @@ class Plot:
         return self.still + self.moving
 
     def mark(self, key: str) -> Mark | None:
+        """Return the mark with this key, or None."""
         return next((mark for mark in self.marks if mark.key == key), None)
 
 
 def guide_ends(guide: Guide, view: View) -> list[tuple[float, float]]:
-    """Its two ends, pulled in as by `drawable` but without the cost of arrays."""
+    """Return a guide's two ends, limited as by `drawable` but without the cost of arrays."""
     left, right = view.left - view.width, view.right + view.width
     bottom, top = view.bottom - view.height, view.top + view.height
     ends = zip(guide.x, guide.y, strict=True)
@@ -234,7 +242,7 @@ def _dots_in_view(dots: Scatter, view: View) -> tuple[Floats, Floats]:
 
 @lru_cache(maxsize=16)  # both the label placer and the renderer ask
 def drawable(mark: Curve | Area | Scatter | Guide, view: View) -> tuple[Floats, Floats]:
-    """Coordinates pulled in near the view, since a huge one makes a whole line vanish."""
+    """Return a mark's coordinates, limited to near the view: a huge one makes a line vanish."""
     if isinstance(mark, Scatter):
         return _dots_in_view(mark, view)
     x = np.minimum(np.maximum(mark.x, view.left - view.width), view.right + view.width)

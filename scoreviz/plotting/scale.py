@@ -1,4 +1,4 @@
-"""Log axes. Layout works on a flat plot, whose heights are the logarithms of the true ones."""
+"""Supports log axes, by turning a plot into one on linear axes whose y values are logarithms."""
 
 import math
 from dataclasses import replace
@@ -18,20 +18,22 @@ def _height(value: float) -> float:
 
 
 def true_value(height: float) -> float:
-    """The value at this height of a flat plot."""
+    """Return the y value whose logarithm to base 10 is `height`."""
     return math.pow(10, min(max(height, -_MOST_DECADES), _MOST_DECADES))
 
 
 def flat_view(view: View) -> View:
+    """Return the view with its bottom and top replaced by their logarithms."""
     return view._replace(bottom=_height(view.bottom), top=_height(view.top))
 
 
 def true_view(view: View) -> View:
+    """Undo `flat_view`."""
     return view._replace(bottom=true_value(view.bottom), top=true_value(view.top))
 
 
 def _flat_mark(mark: Mark) -> Mark:
-    """Zero lies infinitely far down, so a curve that reaches it leaves by the bottom edge."""
+    """Take the logarithm of a mark's y. A curve that reaches 0 leaves by the bottom edge."""
     if isinstance(mark, Curve | Area | Scatter):
         with np.errstate(divide="ignore"):
             return replace(mark, y=np.log10(np.maximum(mark.y, 0)))
@@ -48,7 +50,7 @@ def _flat_marks(marks: tuple[Mark, ...]) -> tuple[Mark, ...]:
 
 
 def flat(plot: Plot) -> Plot:
-    """The plot that looks the same on linear axes."""
+    """Return the plot that looks the same on linear axes."""
     if not plot.log_y:
         return plot
     still, moving = _flat_marks(plot.still), _flat_marks(plot.moving)
@@ -56,7 +58,7 @@ def flat(plot: Plot) -> Plot:
 
 
 def drawn_values(mark: Curve | Area | Scatter | Guide, plot: Plot) -> tuple[Floats, Floats]:
-    """`drawable`, for a renderer with a log scale of its own: true values, all above 0 on one."""
+    """Return `drawable` coordinates as true values, for a renderer with its own log scale."""
     if not plot.log_y:
         return drawable(mark, plot.view)
     flattened = _flat_mark(mark)

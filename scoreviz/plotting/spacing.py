@@ -13,19 +13,21 @@ _MOST_NINES = 9
 
 
 class Spacing(Enum):
+    """Says whether an axis's coordinates are the values, their logarithms or their log-odds."""
+
     EVEN = auto()
     LOG = auto()  # coordinates are logarithms to base 10
     ODDS = auto()  # coordinates are the log-odds of probabilities
 
     def values(self, coordinates: ArrayLike) -> Floats:
-        """What these coordinates stand for."""
+        """Return the values that these coordinates stand for."""
         if self is Spacing.EVEN:
             return np.asarray(coordinates, float)
         return evaluate(sigmoid if self is Spacing.ODDS else lambda c: 10.0**c, coordinates)
 
 
 def odds_ticks(low: float, high: float, most: float) -> tuple[tuple[float, str], ...]:
-    """Probabilities such as 0.01, 0.5 and 0.99, at their log-odds. Few in a narrow range."""
+    """Return ticks such as 0.01, 0.5 and 0.99 at their log-odds. A narrow range has few."""
     found: list[tuple[float, str]] = []
     for step in _ODDS_STEPS:
         found = [(0.0, "0.5")]

@@ -1,4 +1,4 @@
-"""The one type family, spacing scale and palette, for the window and for figures."""
+"""Defines the font, the spacing scale and the colour themes of the window and of figures."""
 
 from dataclasses import dataclass
 from importlib.resources import files
@@ -10,12 +10,12 @@ FAMILY = "Source Sans Pro"
 
 
 def font_file(weight: str) -> Path:
-    """`weight` is Regular, Semibold or It."""
+    """Return the path of the font in this weight: Regular, Semibold or It."""
     return Path(str(files("font_source_sans_pro") / "files" / f"SourceSansPro-{weight}.ttf"))
 
 
 class Type:
-    """Sizes of type, as multiples of the body's."""
+    """Font sizes, as multiples of the body text's."""
 
     BODY_PIXELS = 15
     SMALL, LEAD, TITLE, FIGURE = 0.87, 1.07, 1.6, 2.1
@@ -31,7 +31,7 @@ class Space:
 
 @dataclass(frozen=True)
 class Theme:
-    """A hue has one meaning everywhere. Each has a contrast of 4.5:1 on the background."""
+    """A set of colours. Each has one meaning everywhere, and 4.5:1 contrast on the background."""
 
     name: str
     background: str  # of plots and fields
@@ -47,7 +47,7 @@ class Theme:
 
     @property
     def rule(self) -> str:
-        """A line between two parts of the window."""
+        """The colour of a line between two parts of the window."""
         return blend(self.panel, self.border, 0.6)
 
     compared: tuple[tuple[str, str], ...]  # for each hue of a compared loss, its two end shades
@@ -99,12 +99,14 @@ THEMES = {theme.name: theme for theme in (LIGHT, DARK)}
 
 
 def theme_named(name: str) -> Theme:
+    """Return the theme with this name, or raise `InputError`."""
     if name not in THEMES:
         raise unknown_name("theme", name, THEMES)
     return THEMES[name]
 
 
-def blend(ground: str, ink: str, share: float) -> str:
-    """The opaque colour of `ink` laid on `ground` at this opacity."""
-    under, over = bytes.fromhex(ground[1:]), bytes.fromhex(ink[1:])
-    return "#" + bytes(round(u + share * (o - u)) for u, o in zip(under, over, strict=True)).hex()
+def blend(background: str, colour: str, opacity: float) -> str:
+    """Return the opaque colour that results from laying `colour` on `background`."""
+    under, over = bytes.fromhex(background[1:]), bytes.fromhex(colour[1:])
+    mixed = (round(u + opacity * (o - u)) for u, o in zip(under, over, strict=True))
+    return "#" + bytes(mixed).hex()

@@ -1,4 +1,4 @@
-"""The small buttons in a plot's corner. They paint themselves, to match the plot's font."""
+"""Provides the small buttons in a plot's corner, which match the plot's font and colours."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen
@@ -12,7 +12,7 @@ _TINT = 0.14
 
 
 class CornerButton(QAbstractButton):
-    """Shows muted text. It is outlined on hover, tinted if checked and filled if `urged`."""
+    """Shows muted text: outlined on hover, tinted if checked, and filled if `highlighted`."""
 
     def __init__(self, parent: QWidget, text: str, purpose: str) -> None:
         super().__init__(parent)
@@ -23,7 +23,7 @@ class CornerButton(QAbstractButton):
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.hide()
-        self.urged = False
+        self.highlighted = False
         self._style: CanvasStyle | None = None
 
     def set_style(self, style: CanvasStyle) -> None:
@@ -40,7 +40,7 @@ class CornerButton(QAbstractButton):
         fill, colour = theme.background, theme.muted
         if self.isChecked():
             fill, colour = blend(theme.background, theme.blue, _TINT), theme.blue
-        elif self.urged:
+        elif self.highlighted:
             fill, colour = theme.blue, theme.background
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

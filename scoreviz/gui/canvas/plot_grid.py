@@ -1,4 +1,4 @@
-"""A workspace's plots side by side, with every gesture on them written to its store."""
+"""Lays out a workspace's plots, and writes every gesture on them to the workspace's store."""
 
 import math
 from collections.abc import Sequence
@@ -24,12 +24,12 @@ from scoreviz.plotting.registry import Drag, Grip, PlotRegistry, SceneT
 from scoreviz.plotting.style import Space, Type
 
 _SMALLEST_TYPE = 9  # pixels
-_LEAST_CELL = (29, 16.5)  # in ems: type shrinks in a smaller one
+_SMALLEST_CELL = (29, 16.5)  # in ems: type shrinks in a smaller one
 _GROWTH = 0.55  # type grows once this share of the largest that would fit exceeds the usual
 _LARGE_CELL_WIDTH = 26  # in ems
 _LARGE_TYPE = 1.11  # pixels, over the root of a cell's height: the data get most of any extra
-_PUT_OFF = QEvent.Type.LayoutRequest  # Qt merges these while they wait
-_RESTYLING = (
+_DEFERRED = QEvent.Type.LayoutRequest  # Qt merges these while they wait
+_RESTYLING_EVENTS = (
     QEvent.Type.PaletteChange,
     QEvent.Type.FontChange,
     QEvent.Type.StyleChange,
@@ -40,26 +40,26 @@ _RESTYLING = (
 
 
 def type_size(width: float, height: float, usual: int, *, large: bool) -> int:
-    """In pixels, for a cell of this size. `large` is for the back of a room."""
+    """Return the font size in pixels for a cell of this size. `large` is for presenting."""
     if large:
         size = min(width / _LARGE_CELL_WIDTH, _LARGE_TYPE * math.sqrt(height))
     else:
-        room = min(width / _LEAST_CELL[0], height / _LEAST_CELL[1])
+        room = min(width / _SMALLEST_CELL[0], height / _SMALLEST_CELL[1])
         size = min(room, max(usual, _GROWTH * room))
     return round(max(size, _SMALLEST_TYPE))
 
 
 class PlotGrid(QWidget, Generic[SceneT]):
-    """Keeps one view for each plot name, made when first shown."""
+    """Keeps one `PlotView` for each plot name, made when that plot is first shown."""
 
     clicked = Signal(str, float, float)  # the name of a plot whose kind has a `click`, x and y
 
     def __init__(
         self, store: Store[SceneT, Any], registry: PlotRegistry[SceneT, Any], prefix: str = ""
     ) -> None:
-        """`prefix` keeps the names of two workspaces' plots apart."""
+        """Make an empty grid. `prefix` keeps two workspaces' widget names apart."""
         self._plots: Sequence[Plot] = ()
-        self._put_off = False
+        self._deferred = False
         super().__init__()
         self._store, self.registry, self.prefix = store, registry, prefix
         self.views: dict[str, PlotView] = {}
@@ -70,6 +70,7 @@ class PlotGrid(QWidget, Generic[SceneT]):
         store.edited.connect(self._note_zooms)
 
     def show_plots(self, plots: Sequence[Plot]) -> None:
+        """Show these plots, and hide the others."""
         self._plots = [self._store.hidden_parts.over(plot) for plot in plots]
         for plot in plots:
             if plot.name not in self.views:
@@ -77,6 +78,7 @@ class PlotGrid(QWidget, Generic[SceneT]):
         self._refresh()
 
     def set_large_type(self, large: bool) -> None:
+        """Switch to or from the large font that is used for presenting."""
         self._large_type = large
         self._refresh()
 
@@ -84,10 +86,10 @@ class PlotGrid(QWidget, Generic[SceneT]):
         if not self._plots:
             return
         if not self.updatesEnabled():  # the window is being rearranged, so wait for the end of that
-            QApplication.postEvent(self, QEvent(_PUT_OFF))
-            self._put_off = True
+            QApplication.postEvent(self, QEvent(_DEFERRED))
+            self._deferred = True
             return
-        self._put_off = False
+        self._deferred = False
         frames = [
             (p.name, p.title, p.x_title, p.y_title, p.view, p.log_y, p.x_names, p.y_names)
             for p in self._plots
@@ -112,7 +114,7 @@ class PlotGrid(QWidget, Generic[SceneT]):
         view.set_zoom(self._store.scene.view_of(name))
         view.log_button.setObjectName(f"{self.prefix}log_{name}")
         view.log_toggled.connect(partial(self._set_log, name))
-        view.view_chosen.connect(partial(self._look, name))
+        view.view_chosen.connect(partial(self._set_zoom, name))
         view.enlarge_toggled.connect(partial(self._toggle_enlarged, name))
         kind, hints = self.registry.kinds[name], []
         if kind.grip:
@@ -150,7 +152,7 @@ class PlotGrid(QWidget, Generic[SceneT]):
         step = drag.by_steps_up if up and drag.by_steps_up else drag.by_steps
         self._store.replace(step(self._store.scene, across + up, view), gesture)
 
-    def _look(self, name: str, view: View | None, gesture: object) -> None:
+    def _set_zoom(self, name: str, view: View | None, gesture: object) -> None:
         with suppress(InputError):  # the zoom simply stops at its limits
             self._store.replace(self._store.scene.zoomed(name, view), gesture)
 
@@ -162,7 +164,7 @@ class PlotGrid(QWidget, Generic[SceneT]):
         self._store.replace(self._store.scene.with_log(name, log))
 
     def _arrange(self) -> None:
-        """Gives each view its cell, and works out one size of type and frames that line up."""
+        """Give each view its cell, and choose one font size and frames that line up."""
         plots, margin = self._plots, 0 if self._large_type else Space.MEDIUM
         boxes = cells(plots, max(self.width() - margin, 1), max(self.height(), 1))
         places = [
@@ -180,7 +182,7 @@ class PlotGrid(QWidget, Generic[SceneT]):
 
     def event(self, event: QEvent) -> bool:
         handled = super().event(event)
-        if event.type() in _RESTYLING or (event.type() == _PUT_OFF and self._put_off):
+        if event.type() in _RESTYLING_EVENTS or (event.type() == _DEFERRED and self._deferred):
             self._refresh()
         return handled
 

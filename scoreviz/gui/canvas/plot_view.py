@@ -91,7 +91,7 @@ class PlotView(Canvas):
         self.reset_button.setVisible(zoom is not None)
 
     @property
-    def _as_chosen(self) -> Plot | None:
+    def _at_latest_zoom(self) -> Plot | None:
         """Return the plot at the latest zoom, so that steps add up even if the screen lags."""
         plot, zoom = self.content, self._zoom
         if plot is None or zoom is None or (plot.log_y and zoom.bottom <= 0):
@@ -130,9 +130,9 @@ class PlotView(Canvas):
     def _place_buttons(self, plot: Plot) -> None:
         """Put the log button after the title if there is room, and the others below the axes."""
         log, em = self.log_button, self.canvas_style.em
-        log.urged = plot.suggests_log
+        log.highlighted = plot.suggests_log
         log.setChecked(plot.log_y)
-        log.setText("near 0? try a log axis" if log.urged and not plot.log_y else "log axis")
+        log.setText("near 0? try a log axis" if log.highlighted and not plot.log_y else "log axis")
         for button in (log, self.enlarge_button, self.reset_button):
             button.set_style(self.canvas_style)
         right = self.width() - Space.LARGE if plot.diagram else round(self.axes.right())
@@ -174,7 +174,7 @@ class PlotView(Canvas):
         if event.button() == Qt.MouseButton.LeftButton and not shifted:
             self._held = self._handle_at(event.position())
             self._pressed_at = event.position() if self.drag_pans else None
-        plot = self._as_chosen
+        plot = self._at_latest_zoom
         self._pan_from = None if self._dragging or not plot else (event.position(), plot)
         self.mouseMoveEvent(event)
 
@@ -236,12 +236,12 @@ class PlotView(Canvas):
         return bool(self.parentWidget().focusNextPrevChild(forward))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if (plot := self._as_chosen) and event.angleDelta().y():
+        if (plot := self._at_latest_zoom) and event.angleDelta().y():
             factor = 0.85 ** max(-5, min(event.angleDelta().y() / 120, 5))
             self._scale(plot, factor, event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        plot, key = self._as_chosen, _Key(event.key())
+        plot, key = self._at_latest_zoom, _Key(event.key())
         if plot and key in _ARROWS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             across, up = _ARROWS[key]
             self._pan(plot, across / 10, up / 10, self._burst.token())

@@ -1,1 +1,1 @@
-"""Where things go on a plot. The window and the exporters share it."""
+"""Decides where the parts of a plot go, for both the window and the exporters."""

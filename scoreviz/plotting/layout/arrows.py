@@ -16,10 +16,10 @@ _SHORTEST = 0.25  # ems: a shorter arrow would show no direction
 
 
 def arrow_outlines(arrows: Arrows, view: View, axes: Box, em: float = 1) -> Floats:
-    """A polygon for each arrow in sight, indexed by arrow, corner and axis.
+    """Return a polygon for each visible arrow, indexed by arrow, corner and axis.
 
-    They are in the units of `axes`, of which `em` make an em. An arrow that leaves the view ends
-    on its edge.
+    The polygons are in the units of `axes`, of which `em` make an em, so the heads keep their size
+    at any zoom. An arrow that leaves the view ends on its edge.
     """
     tails, tips = np.array([arrows.x, arrows.y]), np.array([arrows.to_x, arrows.to_y])
     enters, leaves = shares_in_view(tails, tips, view)

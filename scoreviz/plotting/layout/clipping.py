@@ -1,4 +1,4 @@
-"""Cuts straight lines and polygons to a view. Pulling their ends in would turn slanting ones."""
+"""Clips segments, polygons and arrows to a view. Limiting each coordinate would tilt them."""
 
 import numpy as np
 
@@ -7,9 +7,10 @@ from scoreviz.model.functions import Floats
 
 
 def shares_in_view(starts: Floats, ends: Floats, view: View) -> tuple[Floats, Floats]:
-    """How far along each segment it enters the view, and leaves it. Rows are x and y.
+    """Return the fractions along each segment at which it enters and leaves the view.
 
-    A segment that misses the view enters it later than it leaves.
+    The rows of `starts` and `ends` are x and y. A segment that misses the view enters it later than
+    it leaves.
     """
     low, high = np.array([[view.left], [view.bottom]]), np.array([[view.right], [view.top]])
     with np.errstate(all="ignore"):
@@ -19,7 +20,7 @@ def shares_in_view(starts: Floats, ends: Floats, view: View) -> tuple[Floats, Fl
 
 
 def polygon_in_view(corners: Floats, view: View) -> Floats:
-    """The part of a polygon that lies in the view, by Sutherland and Hodgman's method."""
+    """Return the part of a polygon that is in view, by the Sutherland–Hodgman algorithm."""
     points = list(corners.T)
     for axis, edge, side in zip((0, 0, 1, 1), view, (1, -1, 1, -1), strict=True):
         kept = []

@@ -1,4 +1,4 @@
-"""Where a plot's title, axes and ticks go. Lengths are in ems, and y points down."""
+"""Positions a plot's title, axes and ticks. Lengths are in ems, and y points down."""
 
 import math
 from collections.abc import Callable
@@ -37,6 +37,8 @@ _PLAIN_POWERS = range(-4, 6)  # of ten, that are written out
 
 
 class Box(NamedTuple):
+    """A rectangle on the screen or page."""
+
     left: float
     top: float
     width: float
@@ -51,7 +53,7 @@ class Box(NamedTuple):
         return self.top + self.height
 
     def grown(self, across: float, down: float) -> "Box":
-        """With this much more on each side."""
+        """Return the box with this much added on each side."""
         return Box(
             self.left - across, self.top - down, self.width + 2 * across, self.height + 2 * down
         )
@@ -69,7 +71,7 @@ class Box(NamedTuple):
 
 
 def locate(x: Coordinate, y: Coordinate, view: View, axes: Box) -> tuple[Coordinate, Coordinate]:
-    """From data coordinates to the units of `axes`."""
+    """Convert data coordinates to the units of `axes`."""
     return (
         axes.left + (x - view.left) * (axes.width / view.width),
         axes.top + (view.top - y) * (axes.height / view.height),
@@ -77,10 +79,10 @@ def locate(x: Coordinate, y: Coordinate, view: View, axes: Box) -> tuple[Coordin
 
 
 class Text(NamedTuple):
-    """One line, centred vertically on y.
+    """One line of a title, centred vertically on y.
 
-    A number and a title are semibold and start at x. Axis titles are centred on x, and the y
-    title is turned. All are muted but the title.
+    A plot's number and title are semibold and start at x. Axis titles are centred on x, and the y
+    title is rotated. All but the plot's title are in the muted colour.
     """
 
     kind: Literal["number", "title", "x_title", "y_title"]
@@ -90,6 +92,8 @@ class Text(NamedTuple):
 
 
 class Frame(NamedTuple):
+    """The positions of a plot's axes, titles and ticks."""
+
     axes: Box
     texts: tuple[Text, ...]
     x_ticks: Ticks
@@ -97,7 +101,7 @@ class Frame(NamedTuple):
 
 
 def wrap(text: str, width: float, measure: Measure, bold: bool = False) -> list[str]:
-    """Break at spaces, and inside a word only if it fits no line."""
+    """Break text into lines at spaces, and inside a word only if it fits on no line."""
     if measure(text, bold) <= width:
         return [text]
     lines = [""]
@@ -115,7 +119,7 @@ def wrap(text: str, width: float, measure: Measure, bold: bool = False) -> list[
 
 
 def ticks(low: float, high: float, most: float) -> Ticks:
-    """Round values, at most about `most` steps' worth, with labels that tell them apart."""
+    """Return round values with distinct labels, cutting the range into about `most` steps."""
     rough = (high - low) / max(most, _FEWEST_STEPS)
     exponent = math.floor(math.log10(rough))
     # Quarters keep 0, ½ and 1 on a probability axis.
@@ -134,7 +138,7 @@ def ticks(low: float, high: float, most: float) -> Ticks:
 
 
 def log_ticks(low: float, high: float, most: float) -> Ticks:
-    """Powers of ten between two values above 0, or round values if under two powers lie between."""
+    """Return the powers of ten in a positive range, or round values if it has under two."""
     first, last = math.ceil(math.log10(low)), math.floor(math.log10(high))
     for step in _DECADE_STEPS:
         powers = [power for power in range(first, last + 1) if power % step == 0]
@@ -186,7 +190,7 @@ def _y_ticks(plot: Plot, width: float, tall: float, measure: Measure) -> Ticks:
 
 
 def _diagram_axes(view: View, room: Box) -> Box:
-    """The largest box of the view's shape, in the middle of the room."""
+    """Return the largest box with the view's aspect ratio, centred in the room."""
     unit = min(room.width / view.width, room.height / view.height)
     return room.grown((unit * view.width - room.width) / 2, (unit * view.height - room.height) / 2)
 
@@ -213,7 +217,7 @@ def arrange(
     *,
     number: str = "",
 ) -> Frame:
-    """The frame of a plot in a cell of this size.
+    """Return the frame of a plot in a cell of this size.
 
     `least` is the smallest left and top margin, for lining plots up. `number`, such as "1" or
     "(a)", goes before the title. An empty title is left out, and with no number takes no room.

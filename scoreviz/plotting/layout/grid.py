@@ -1,4 +1,4 @@
-"""How several plots share a window or a page."""
+"""Divides a window or a page among several plots."""
 
 import math
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ _BESIDE_TALL = (0, 1, 2, 4)  # with any other number of plots beside it, an even
 
 
 def grid_shape(count: int, width: float, height: float) -> tuple[int, int]:
-    """The rows and columns that give each of `count` plots the most room."""
+    """Return the numbers of rows and columns that give each of `count` plots most room."""
 
     def room(columns: int) -> float:
         rows = math.ceil(count / columns)
@@ -26,7 +26,7 @@ def grid_shape(count: int, width: float, height: float) -> tuple[int, int]:
 
 
 def _columns(plots: Sequence[Plot], width: float, height: float) -> list[tuple[list[int], int]]:
-    """For each column, the indices of its plots and the number of rows that it is cut into."""
+    """Return, for each column, the indices of its plots and its number of rows."""
     indices = list(range(len(plots)))
     tall = [index for index in indices if plots[index].cell.tall]
     rest = [index for index in indices if index not in tall]
@@ -40,7 +40,7 @@ def _columns(plots: Sequence[Plot], width: float, height: float) -> list[tuple[l
 
 
 def cells(plots: Sequence[Plot], width: float, height: float) -> list[Box]:
-    """Each plot's share of an area, as its `cell` asks, in the units of the area."""
+    """Return each plot's part of an area, as its `cell` asks, in the units of the area."""
     columns = _columns(plots, width, height)
     shares = [max(plots[index].cell.width for index in column) for column, _ in columns]
     boxes, left = {}, 0.0
@@ -58,7 +58,7 @@ def cells(plots: Sequence[Plot], width: float, height: float) -> list[Box]:
 def lined_up(
     plots: Sequence[Plot], boxes: Sequence[Box], measure: Measure, numbers: Sequence[str]
 ) -> list[Frame]:
-    """Frames whose axes share a left edge down each column, and a top edge along each row.
+    """Return frames whose axes line up: on the left in each column, and on top in each row.
 
     `boxes` are the cells in ems, and each frame is measured from its own cell's corner.
     """

@@ -1,7 +1,7 @@
-"""Places labels inside the axes, touching no line, marker or other label.
+"""Places labels inside the axes, so that they touch no line, marker or other label.
 
-A label goes beside what it names. Failing that it takes a leader, then a shorter wording, and at
-last is left out. While η moves, a label keeps its place for as long as that stays clear, which
+A label goes beside what it names. Failing that it takes a leader line, then a shorter wording, and
+at last is left out. While η moves, a label keeps its place for as long as that stays clear, which
 holds it steady and spares the search. Lengths are in ems, and y points down.
 """
 
@@ -12,7 +12,7 @@ from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
 from scoreviz.plotting.layout.frame import Box, Measure, locate
 from scoreviz.plotting.layout.obstacles import Obstacles, dots_of
-from scoreviz.plotting.layout.placing import Placed, Round, Standing
+from scoreviz.plotting.layout.placing import Placed, Placement, PlacementPass
 from scoreviz.plotting.mark_style import TEXTURES
 from scoreviz.plotting.marks import Curve, Label, Mark, Plot, Role
 from scoreviz.plotting.scale import flat
@@ -20,65 +20,65 @@ from scoreviz.plotting.scale import flat
 __all__ = ["Placed", "Placer", "Placers", "place_labels"]
 
 _FAINT = TEXTURES | {Role.FAINT}
-_LEAP = 3.0  # a point that moves farther in one step has not been dragged there
-_PATIENCE = 20  # small steps between searches for something better than a place that will do
+_LARGEST_STEP = 3.0  # a point that moves farther in one step has not been dragged there
+_SEARCH_INTERVAL = 20  # small steps between searches for something better than a place that will do
 
 
-class _Outcome(NamedTuple):
-    standing: dict[str, Standing]
+class _PassResult(NamedTuple):
+    placements: dict[str, Placement]
     missing: int  # labels that matter, and found no room
     terse: bool
 
 
-def _urgency(label: Label) -> tuple[bool, ...]:
-    """A point's label has the fewest places to go, so it chooses first."""
+def _priority(label: Label) -> tuple[bool, ...]:
+    """Return a sort key. A point's label has the fewest possible places, so it goes first."""
     return label.minor, not label.toward, bool(label.within or label.centred), bool(label.along)
 
 
 class Placer:
-    """Labels one pair of linear axes, again and again as the moving marks change."""
+    """Places the labels of one pair of linear axes, each time that the moving marks change."""
 
     def __init__(self, view: View, axes: Box, measure: Measure, still: tuple[Mark, ...]) -> None:
         self._view, self._axes, self._measure = view, axes, measure
         self._still_labels = [mark for mark in still if isinstance(mark, Label)]
-        self._still_ink, self._still_curves = self._ink(still)
+        self._still_dots, self._still_curves = self._dots(still)
         self._anchors: dict[str, tuple[float, float]] = {}
-        self._last: _Outcome | None = None
+        self._last: _PassResult | None = None
         self._steps = 0
 
-    def _ink(self, marks: tuple[Mark, ...]) -> tuple[list[Floats], dict[str, Floats]]:
-        """The dots of all these marks, and by key those of the curves that a label could name."""
+    def _dots(self, marks: tuple[Mark, ...]) -> tuple[list[Floats], dict[str, Floats]]:
+        """Return the dots of all these marks and, by key, those of curves that can be named."""
         drawn = [(m, dots_of(m, self._view, self._axes)) for m in marks if not isinstance(m, Label)]
         curves = {m.key: dots for m, dots in drawn if isinstance(m, Curve) and m.role not in _FAINT}
         return [dots for _, dots in drawn], curves
 
     def place(self, moving: tuple[Mark, ...]) -> list[Placed]:
-        """The labels, still and moving, that there is room for."""
-        ink, curves = self._ink(moving)
-        obstacles = Obstacles(self._axes, self._still_ink + ink)
+        """Return the labels, still and moving, that there is room for."""
+        moving_dots, curves = self._dots(moving)
+        obstacles = Obstacles(self._axes, self._still_dots + moving_dots)
         curves = self._still_curves | curves
         labels = [mark for mark in moving if isinstance(mark, Label)] + self._still_labels
         in_sight = {key for key, dots in curves.items() if dots.shape[1] > 1}
-        labels = sorted((x for x in labels if not x.along or x.along in in_sight), key=_urgency)
+        labels = sorted((x for x in labels if not x.along or x.along in in_sight), key=_priority)
 
-        def attempt(before: dict[str, Standing], terse: bool) -> _Outcome:
-            hasty = bool(before) and self._steps % _PATIENCE != 0
-            sheet = Round(
-                self._view, self._axes, self._measure, obstacles, curves, before, hasty=hasty
+        def attempt(before: dict[str, Placement], terse: bool) -> _PassResult:
+            quick = bool(before) and self._steps % _SEARCH_INTERVAL != 0
+            placing = PlacementPass(
+                self._view, self._axes, self._measure, obstacles, curves, before, quick=quick
             )
-            missing = sum(not sheet.add(label, terse) and not label.minor for label in labels)
-            return _Outcome(sheet.standing, missing, terse)
+            missing = sum(not placing.add(label, terse) and not label.minor for label in labels)
+            return _PassResult(placing.placements, missing, terse)
 
         self._steps += 1
-        last = self._last if self._follows_on(labels) else None
-        outcome = attempt(last.standing, last.terse) if last else attempt({}, terse=False)
+        last = self._last if self._moved_little(labels) else None
+        outcome = attempt(last.placements, last.terse) if last else attempt({}, terse=False)
         if outcome.missing > (last.missing if last else 0):
             outcome = min(outcome, attempt({}, terse=True), key=lambda each: each.missing)
         self._last = outcome
-        return [standing.placed for standing in outcome.standing.values()]
+        return [each.placed for each in outcome.placements.values()]
 
-    def _follows_on(self, labels: list[Label]) -> bool:
-        """Whether these labels are a small step from the last ones. It notes them for the next."""
+    def _moved_little(self, labels: list[Label]) -> bool:
+        """Return whether the labels moved only a little, and note where they are now."""
         before = self._anchors
         self._anchors = {
             label.key: locate(label.x, label.y, self._view, self._axes)
@@ -86,12 +86,12 @@ class Placer:
             if not label.along
         }
         return before.keys() == self._anchors.keys() and all(
-            math.dist(before[key], anchor) < _LEAP for key, anchor in self._anchors.items()
+            math.dist(before[key], anchor) < _LARGEST_STEP for key, anchor in self._anchors.items()
         )
 
 
 class Placers:
-    """Labels the frames of a film, in which each plot's labels follow on from the frame before."""
+    """Places labels in an animation, so that each frame's follow on from the frame before."""
 
     def __init__(self) -> None:
         self._kept: dict[str, tuple[object, Placer]] = {}
@@ -105,5 +105,5 @@ class Placers:
 
 
 def place_labels(plot: Plot, axes: Box, measure: Measure) -> list[Placed]:
-    """The labels that there is room for, in the units of `axes`, which are ems."""
+    """Return the labels that there is room for, in the units of `axes`, which are ems."""
     return Placers().place(plot, axes, measure)

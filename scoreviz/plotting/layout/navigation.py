@@ -11,20 +11,22 @@ from scoreviz.plotting.scale import flat_view
 
 
 def snapped(value: float, extent: float) -> Fraction:
-    """A round number near a dragged value, fine enough for a view of this extent."""
+    """Return a round number near a dragged value, fine enough for a view of this extent."""
     step = Fraction(10) ** math.floor(math.log10(extent / 200))
     step *= 5 if step * 5 <= extent / 200 else 1
     return round(Fraction(value) / step) * step
 
 
 class CurvePoint(NamedTuple):
+    """One computed point of a curve."""
+
     curve: Curve
     x: float
     y: float
 
 
 def nearest_point(plot: Plot, x: float, y: float) -> CurvePoint | None:
-    """The visible computed point nearest to (x, y). Nothing is interpolated."""
+    """Return the visible computed point nearest to (x, y). Nothing is interpolated."""
     view, best, least = plot.view, None, 0.15
     for curve in plot.marks:
         if isinstance(curve, Curve) and len(curve.x):

@@ -1,4 +1,4 @@
-"""What a label must keep clear of, as closely spaced dots. Lengths are in ems."""
+"""Represents what a label must avoid as closely spaced dots. Lengths are in ems."""
 
 import math
 from functools import cached_property
@@ -35,7 +35,7 @@ Segment = tuple[float, float, float, float]
 
 
 def _along(x: Floats, y: Floats) -> Floats:
-    """Evenly spaced dots on a path with gaps. Row 0 is across, and row 1 down."""
+    """Return evenly spaced dots on a path with gaps. Row 0 is x, and row 1 is y."""
     if len(x) < 2:
         return _NO_DOTS
     travelled = np.zeros(len(x))
@@ -45,6 +45,7 @@ def _along(x: Floats, y: Floats) -> Floats:
 
 
 def segment_dots(segment: Segment) -> Floats:
+    """Return evenly spaced dots on a segment."""
     x, y, end_x, end_y = segment
     length = math.hypot(end_x - x, end_y - y)
     if not math.isfinite(length):
@@ -55,7 +56,7 @@ def segment_dots(segment: Segment) -> Floats:
 
 
 def crosses(segment: Segment, box: Box) -> bool:
-    """Whether a segment comes within the clearance of a box."""
+    """Return whether a segment comes within the clearance of a box."""
     x, y, end_x, end_y = segment
     first, last = 0.0, 1.0
     for start, run, low, high in (
@@ -78,7 +79,7 @@ _MARKER_DOTS = {
 
 
 def dots_of(mark: Mark, view: View, axes: Box) -> Floats:
-    """The dots of a mark. A texture or a pale area has none, since text may lie on it."""
+    """Return the dots of a mark. A texture or a pale area has none, since text may lie on it."""
     if mark.role in TEXTURES:
         return _NO_DOTS
     if isinstance(mark, Arrows):
@@ -104,7 +105,7 @@ def dots_of(mark: Mark, view: View, axes: Box) -> Floats:
 
 
 def distances(dots: Floats, centres: Floats, half: Floats) -> Floats:
-    """From each box, with these centres and this half size, to the nearest of the dots."""
+    """Return the distance from each box, given by centre and half size, to the nearest dot."""
     across = np.maximum(np.abs(dots[0] - centres[0][:, None]) - half[0], 0)
     down = np.maximum(np.abs(dots[1] - centres[1][:, None]) - half[1], 0)
     nearest: Floats = np.sqrt((across * across + down * down).min(axis=1, initial=np.inf))
@@ -112,20 +113,21 @@ def distances(dots: Floats, centres: Floats, half: Floats) -> Floats:
 
 
 class Obstacles:
-    """The ink on one pair of axes."""
+    """Tests boxes against the dots of everything that is drawn on one pair of axes."""
 
-    def __init__(self, axes: Box, inks: list[Floats]) -> None:
+    def __init__(self, axes: Box, dots: list[Floats]) -> None:
         self._axes = axes
-        self._dots = np.concatenate([_NO_DOTS, *inks], axis=1)
+        self._dots = np.concatenate([_NO_DOTS, *dots], axis=1)
         self._x, self._y = self._dots
 
     def touch(self, box: Box) -> bool:
+        """Return whether any dot is within the clearance of this box."""
         left, top, width, height = box
         ys = self._y[np.abs(self._x - (left + width / 2)) < width / 2 + CLEARANCE]
         return bool(np.count_nonzero(np.abs(ys - (top + height / 2)) < height / 2 + CLEARANCE))
 
     def clear(self, centres: Floats, half: Floats) -> NDArray[np.bool_]:
-        """Which of many boxes touch nothing. It errs a little on the side of touching."""
+        """Return which of many boxes touch nothing. A near miss may count as touching."""
         left, top = self._tiles(centres - half - CLEARANCE)
         right, bottom = self._tiles(centres + half + CLEARANCE) + 1
         sums = self._sums
@@ -144,8 +146,8 @@ class Obstacles:
 
     @cached_property
     def _sums(self) -> NDArray[np.int32]:
-        """A summed-area table: how many tiles with ink lie above and to the left of each."""
-        inked = np.zeros(self._last_tile[:, 0] + 2, dtype=np.int32)
+        """A summed-area table, counting the occupied tiles above and left of each tile."""
+        occupied = np.zeros(self._last_tile[:, 0] + 2, dtype=np.int32)
         across, down = self._tiles(self._dots) + 1
-        inked[across, down] = 1
-        return inked.cumsum(axis=0, dtype=np.int32).cumsum(axis=1, dtype=np.int32)
+        occupied[across, down] = 1
+        return occupied.cumsum(axis=0, dtype=np.int32).cumsum(axis=1, dtype=np.int32)

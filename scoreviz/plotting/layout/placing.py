@@ -1,4 +1,4 @@
-"""One round of placing labels, each in the best place that the earlier ones have left."""
+"""Makes one pass over the labels, giving each the best place that the earlier ones have left."""
 
 import math
 from typing import NamedTuple
@@ -30,13 +30,15 @@ _BESIDE, _SHORT_LEADER, _LONG_LEADER = range(3)
 _SHORTLIST = 60  # places that get the slower tests
 _MOVING_COST = 0.5  # for each em from where the label was
 _SLIDING_COST = 1.0  # for each em that a label is pushed in from the edge
-_EVICTION_COST = 3.0  # for taking the place that a later label had
+_DISPLACING_COST = 3.0  # for taking the place that a later label had
 _CROSSING_COST = 1.5  # for about each curve that a leader crosses
 _SHARED_FOOT_COST = 6.0  # for a leader that ends where another curve runs too
 _LEADER_SHARES = np.linspace(0.2, 1, 12)
 
 
 class Placed(NamedTuple):
+    """A label with its position and its text broken into lines."""
+
     label: Label
     box: Box
     lines: tuple[str, ...]
@@ -44,10 +46,7 @@ class Placed(NamedTuple):
 
     @property
     def rows(self) -> list[tuple[float, float, str, bool]]:
-        """For each line: the x and y of its centre, its text, and whether it is semibold.
-
-        It is written in the colour of `label.role`, with nothing behind it.
-        """
+        """The x and y of each line's centre, its text, and whether it is semibold."""
         x, top, bold = self.box.left + self.box.width / 2, self.box.top, self.label.bold
         return [
             (x, top + (row + 0.5) * LINE, line, bold and row == 0)
@@ -55,8 +54,8 @@ class Placed(NamedTuple):
         ]
 
 
-class Standing(NamedTuple):
-    """A placed label, with what it takes to put it in the same place next time."""
+class Placement(NamedTuple):
+    """A placed label, with what is needed to put it in the same place in the next frame."""
 
     placed: Placed
     foot: tuple[float, float]
@@ -91,7 +90,7 @@ def _coincide(one: Floats, other: Floats) -> bool:
 
 
 def _followed(dots: Floats, x: float, y: float) -> tuple[float, float]:
-    """The point of a curve nearest to (x, y), between its dots too, so that it moves smoothly."""
+    """Return the curve's point nearest to (x, y), interpolated so that it moves smoothly."""
     index = min(int(((dots[0] - x) ** 2 + (dots[1] - y) ** 2).argmin()), dots.shape[1] - 2)
     (start_x, end_x), (start_y, end_y) = dots[:, index : index + 2].tolist()
     dx, dy = end_x - start_x, end_y - start_y
@@ -100,7 +99,13 @@ def _followed(dots: Floats, x: float, y: float) -> tuple[float, float]:
     return start_x + share * dx, start_y + share * dy
 
 
-class Round:
+class PlacementPass:
+    """Places labels one by one.
+
+    `before` holds the last frame's placements. If `quick`, a label keeps its old place as long as
+    that is clear, without a search for a better one.
+    """
+
     def __init__(
         self,
         view: View,
@@ -108,19 +113,18 @@ class Round:
         measure: Measure,
         obstacles: Obstacles,
         curves: dict[str, Floats],
-        before: dict[str, Standing],
+        before: dict[str, Placement],
         *,
-        hasty: bool,
+        quick: bool,
     ) -> None:
-        """If `hasty`, labels make do with what they had `before`, where that is still clear."""
-        self._hasty = hasty
+        self._hasty = quick
         self._view, self._axes, self._measure = view, axes, measure
         self._obstacles, self._curves, self._before = obstacles, curves, before
         self._room = axes.grown(-_MARGIN, -_MARGIN)
-        self.standing: dict[str, Standing] = {}
+        self.placements: dict[str, Placement] = {}
 
     def add(self, label: Label, terse: bool) -> bool:
-        """Whether the label found room. If `terse`, it takes its shortest wording."""
+        """Place a label and return whether it fitted. If `terse`, use its shortest wording."""
         if self._hasty and label.minor and not label.toward and label.key not in self._before:
             return False
         last = len(label.shorter)
@@ -134,11 +138,11 @@ class Round:
         searches = (self._search(label, wording, reach) for wording, reach in tries)
         found = self._kept(label, wordings[0]) or next(filter(None, searches), None)
         if found:
-            self.standing[label.key] = found
+            self.placements[label.key] = found
         return found is not None
 
     def _typeset(self, label: Label, wording: int) -> tuple[tuple[str, ...], float, float]:
-        """Its lines, width and height."""
+        """Return the label's lines, width and height in this wording."""
         measure, widest = self._measure, self._room.width - 2 * _PADDING
         rows = (label.text, *label.shorter)[wording].split("\n")
         lines = tuple(line for row in rows for line in wrap(row, widest, measure, label.bold))
@@ -159,8 +163,8 @@ class Round:
             if own is None or not (dots is own or _coincide(own, dots))
         ]
 
-    def _kept(self, label: Label, best_wording: int) -> Standing | None:
-        """The label where it was, relative to what it names, if that is still a good place."""
+    def _kept(self, label: Label, best_wording: int) -> Placement | None:
+        """Return the label's last place, moved with what it names, if that is still good."""
         before = self._before.get(label.key)
         if before is None or before.placed.label.along != label.along:
             return None
@@ -183,10 +187,10 @@ class Round:
             box = Box(left, was.box.top + y - before.foot[1], width, height)
             start = 0 if label.along else _MARKER_RADIUS
             placed = Placed(label, box, lines, was.leader and _leader(x, y, box, start))
-            now = Standing(placed, (x, y), before.wording, curve)
+            now = Placement(placed, (x, y), before.wording, curve)
             if label.along and not (was.leader or self._hasty):
                 half = _column(width, height) / 2
-                if not self._plainly_beside(label, _centre(box), half)[0]:
+                if not self._nearest_own_curve(label, _centre(box), half)[0]:
                     return None
         box = now.placed.box
         clear = self._room.holds(box) and not self._obstacles.touch(box)
@@ -194,12 +198,12 @@ class Round:
 
     def _clear_of_labels(self, placed: Placed) -> bool:
         taken, padded = (
-            [each.placed.box for each in self.standing.values()],
+            [each.placed.box for each in self.placements.values()],
             placed.box.grown(*_APART),
         )
         if any(map(padded.overlaps, taken)):
             return False
-        leaders = (each.placed.leader for each in self.standing.values())
+        leaders = (each.placed.leader for each in self.placements.values())
         if any(leader and crosses(leader, placed.box) for leader in leaders):
             return False
         return not (placed.leader and any(crosses(placed.leader, box) for box in taken))
@@ -218,7 +222,7 @@ class Round:
         region = Box(left, top, right - left, bottom - top)
         return spots.inside(region.grown(-_REGION_MARGIN, -_REGION_MARGIN), anchor, half)
 
-    def _search(self, label: Label, wording: int, reach: int) -> Standing | None:
+    def _search(self, label: Label, wording: int, reach: int) -> Placement | None:
         lines, width, height = self._typeset(label, wording)
         half = _column(width, height) / 2
         centres, feet, costs = self._spots(label, half, reach)
@@ -229,18 +233,18 @@ class Round:
             centres, costs = slid, costs + _SLIDING_COST * np.hypot(*(slid - centres))
         fits = (np.abs(centres - middle) <= slack).all(axis=0)
         free = np.flatnonzero(fits & self._untouched(label, centres, half))
-        for each in self.standing.values():
+        for each in self.placements.values():
             free = free[_overlapping(centres[:, free], half, each.placed.box) == 0]
         if not len(free):
             return None
-        costs = costs[free] + self._upheaval(label, centres[:, free], half)
+        costs = costs[free] + self._moving_costs(label, centres[:, free], half)
         # The tests that follow are slower, so a curve's many places are thinned out.
         order = costs.argsort()[:: 1 + len(free) // _SHORTLIST if label.along else 1]
         centres, feet, costs = centres[:, free[order]], feet[:, free[order]], costs[order]
         if reach != _BESIDE:
             costs = costs + self._leader_costs(label, centres, feet, half)
         elif label.along:
-            costs = np.where(self._plainly_beside(label, centres, half), costs, np.inf)
+            costs = np.where(self._nearest_own_curve(label, centres, half), costs, np.inf)
         for index in costs.argsort()[: np.isfinite(costs).sum()].tolist():
             (x, y), (foot_x, foot_y) = centres[:, index].tolist(), feet[:, index].tolist()
             box = Box(x - width / 2, y - height / 2, width, height)
@@ -249,29 +253,29 @@ class Round:
             if leader and not label.along and math.dist(leader[:2], leader[2:]) < _MARKER_RADIUS:
                 leader = None  # it has slid up to its point
             if self._clear_of_labels(placed := Placed(label, box, lines, leader)):
-                return Standing(placed, (foot_x, foot_y), wording, self._curves.get(label.along))
+                return Placement(placed, (foot_x, foot_y), wording, self._curves.get(label.along))
         return None
 
     def _untouched(self, label: Label, centres: Floats, half: Floats) -> NDArray[np.bool_]:
-        """A label with one way to go has so few places that each can be tested exactly."""
+        """Return which places are free. A label with a set direction is tested exactly."""
         if not label.toward:
             return self._obstacles.clear(centres, half)
         size = (2 * half).ravel().tolist()
         corners = (centres - half).T.tolist()
         return np.array([not self._obstacles.touch(Box(*corner, *size)) for corner in corners])
 
-    def _upheaval(self, label: Label, centres: Floats, half: Floats) -> Floats:
-        """The cost of moving this label, and of making others move."""
+    def _moving_costs(self, label: Label, centres: Floats, half: Floats) -> Floats:
+        """Return each place's cost for moving this label and for displacing others."""
         costs = np.zeros(centres.shape[1])
         for key, before in self._before.items():
             if key == label.key:
                 costs += _MOVING_COST * np.hypot(*(centres - _centre(before.placed.box)))
-            elif key not in self.standing:
-                costs += _EVICTION_COST * _overlapping(centres, half, before.placed.box)
+            elif key not in self.placements:
+                costs += _DISPLACING_COST * _overlapping(centres, half, before.placed.box)
         return costs
 
-    def _plainly_beside(self, label: Label, centres: Floats, half: Floats) -> Floats:
-        """Which of these boxes are unmistakably nearest to the label's own curve."""
+    def _nearest_own_curve(self, label: Label, centres: Floats, half: Floats) -> Floats:
+        """Return which of these boxes are clearly nearest to the label's own curve."""
         if not (curves := self._other_curves(label)):
             return np.ones(centres.shape[1])
         others = np.hstack(curves)
@@ -280,11 +284,11 @@ class Round:
 
     def _leader_costs(self, label: Label, centres: Floats, feet: Floats, half: Floats) -> Floats:
         others = self._other_curves(label)
-        leaders = (each.placed.leader for each in self.standing.values())
-        ink = Obstacles(self._axes, others + [segment_dots(each) for each in leaders if each])
+        leaders = (each.placed.leader for each in self.placements.values())
+        drawn = Obstacles(self._axes, others + [segment_dots(each) for each in leaders if each])
         ends, point = np.clip(feet, centres - half, centres + half), np.zeros((2, 1))
         path = (feet[:, :, None] + (ends - feet)[:, :, None] * _LEADER_SHARES).reshape(2, -1)
-        crossed = ~ink.clear(path, point).reshape(-1, len(_LEADER_SHARES))
+        crossed = ~drawn.clear(path, point).reshape(-1, len(_LEADER_SHARES))
         costs: Floats = _CROSSING_COST * crossed.sum(axis=1) / 2
         if label.along and others:
             nearest = distances(np.hstack(others), feet, point)

@@ -1,4 +1,4 @@
-"""The places where a label might go, and what each costs. Lengths are in ems."""
+"""Lists the candidate places for a label, each with a cost. Lengths are in ems."""
 
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ _GRID = np.array(np.meshgrid(np.linspace(0, 1, 17), np.linspace(0, 1, 17))).resh
 
 
 class Spots(NamedTuple):
-    """A column for each place."""
+    """Candidate places for a label. Each array has one column for each place."""
 
     centres: Floats
     feet: Floats  # the point that the label stands off from
@@ -42,34 +42,34 @@ def _standing_off(
 
 
 def around(point: Floats, half: Floats, reach: int) -> Spots:
-    """Around a point, at the gaps of this index."""
+    """Return places around a point, at the gaps `POINT_GAPS[reach]`."""
     feet, costs = np.broadcast_to(point, _AROUND.shape), _SIDE_COST * (1 + _AROUND[1]) / 2
     return _standing_off(feet, _AROUND, costs, POINT_GAPS[reach], half)
 
 
 def toward(point: Floats, across: float, up: float, half: Floats) -> Spots:
-    """Close to a point, in about this direction."""
+    """Return places close to a point, in about this direction."""
     angles = np.arctan2(across, up) + _LEANS
     ways = np.array([np.sin(angles), -np.cos(angles)])
     feet = np.broadcast_to(point, ways.shape)
     return _standing_off(feet, ways, np.abs(_LEANS), _PINNED_GAPS, half)
 
 
-def beside(dots: Floats, wish: Floats, half: Floats, reach: int) -> Spots:
-    """On both sides of a curve, at the gaps of this index, and cheapest near `wish`."""
+def beside(dots: Floats, preferred: Floats, half: Floats, reach: int) -> Spots:
+    """Return places on both sides of a curve, cheapest near `preferred`."""
     step = dots.shape[1] // _MOST_FEET + 1
     feet, (across, down) = dots[:, :-1:step], np.diff(dots)[:, ::step]
     normals = np.array([down, -across]) / np.maximum(np.hypot(across, down), 1e-9)
     feet, normals = np.hstack([feet, feet]), np.hstack([normals, -normals])
     spots = _standing_off(feet, normals, np.zeros(feet.shape[1]), CURVE_GAPS[reach], half)
-    return spots._replace(costs=spots.costs + _DETOUR_COST * np.hypot(*(spots.centres - wish)))
+    return spots._replace(costs=spots.costs + _DETOUR_COST * np.hypot(*(spots.centres - preferred)))
 
 
-def inside(region: Box, wish: Floats, half: Floats) -> Spots:
-    """All over a region, and cheapest near `wish`. None if the label is too large for it."""
+def inside(region: Box, preferred: Floats, half: Floats) -> Spots:
+    """Return places all over a region, cheapest near `preferred`. A large label gets none."""
     first = np.array([[region.left], [region.top]]) + half
     last = np.array([[region.right], [region.bottom]]) - half
-    centres = np.hstack([np.clip(wish, first, last), first + _GRID * (last - first)])
+    centres = np.hstack([np.clip(preferred, first, last), first + _GRID * (last - first)])
     if (last < first).any():
         centres = centres[:, :0]
-    return Spots(centres, centres, np.hypot(*(centres - wish)))
+    return Spots(centres, centres, np.hypot(*(centres - preferred)))

@@ -3,11 +3,11 @@
 import numpy as np
 import pyqtgraph as pg
 import pytest
+from pyqtgraph.exporters import ImageExporter
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-from pyqtgraph.exporters import ImageExporter
 from pytest import approx
 
 from helpers.driver import LEFT
@@ -15,6 +15,7 @@ from scoreviz.core.progress import Progress
 from scoreviz.core.view import View
 from scoreviz.plotting.export.figure_spec import Animation, AnimationFrame, FigureSpec
 from scoreviz.plotting.export.page import parse_page
+from scoreviz.plotting.layout.frame import arrange
 from scoreviz.plotting.markers import bars, curve_name
 from scoreviz.plotting.marks import Area, Arrows, Curve, Label, Plot, Role, Scatter
 
@@ -135,7 +136,9 @@ def plot_of(values, log_y=False):
 def test_empty_marks_draw_nothing_in_the_window(app, log_y):
     canvas = app.plot("risk")
     for values in ([0.2, 0.8], []):
-        canvas.show_plot(plot_of(values, log_y), canvas.canvas_style, canvas.frame)
+        plot, style = plot_of(values, log_y), canvas.canvas_style
+        frame = arrange(plot, canvas.width() / style.em, canvas.height() / style.em, style.measure)
+        canvas.show_plot(plot, style, frame)
         QTest.mouseMove(canvas.viewport(), canvas.to_screen(0.2, 0.2).toPoint())
         assert is_blue(canvas.grab().toImage(), canvas.to_screen(0.2, 0.15)) == bool(values)
     assert app.labels("risk") == ["note"] and canvas.hovered is None
@@ -146,7 +149,14 @@ def test_empty_marks_are_exported(kind, tmp_path):
     plots, path = [plot_of([]), plot_of([], log_y=True)], tmp_path / f"empty.{kind}"
     animation = Animation("Animation", lambda: [AnimationFrame(plots, "", 100)])
     FigureSpec(plots, "", animation=animation).save(path, parse_page({}, 2), Progress())
-    start = {"png": b"PNG", "svg": b"xml", "pdf": b"PDF", "tex": b"%", "csv": b"plot", "gif": b"GIF"}
+    start = {
+        "png": b"PNG",
+        "svg": b"xml",
+        "pdf": b"PDF",
+        "tex": b"%",
+        "csv": b"plot",
+        "gif": b"GIF",
+    }
     assert start[kind] in path.read_bytes()[:10]
     if kind == "csv":
         assert len(path.read_bytes().splitlines()) == 1
