@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from typing import Protocol, TextIO
 
 from scoreviz import __version__
-from scoreviz.app.commands import export, listing, window
-from scoreviz.app.workspaces import WORKSPACES
-from scoreviz.core.arguments import Parser
-from scoreviz.core.console import print_as_utf8
+from scoreviz.app.commands import export, listing
+from scoreviz.app.workspaces import SCENE_OPTIONS, WORKSPACES
+from scoreviz.core.arguments import Parser, add_options, given_options
+from scoreviz.core.console import prepare_streams
 from scoreviz.core.errors import InputError, unknown_name
 from scoreviz.core.files import tidy_when_stopped
 from scoreviz.scenes.files import SCENE_SUFFIXES
+from scoreviz.scenes.kind import any_scene_from
 
 
 class Command(Protocol):
@@ -37,16 +38,16 @@ _PIPE_CLOSED = 141  # as a shell reports SIGPIPE
 
 
 def _main_parser() -> Parser:
-    """Reads the options before the command, and leaves the words from there on in `rest`."""
+    """Return the parser of the options before the command. It leaves the rest in `rest`."""
     parser = Parser(
         "scoreviz",
-        window.PURPOSE,
+        "See what a classifier's score means. With no command, opens the window.",
         usage="%(prog)s [options] [COMMAND] ...",
         epilog="Example: scoreviz --eta 3/4 --loss exponential --link logistic",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"scoreviz {__version__}")
-    window.add_arguments(parser)
+    add_options(parser, "the scene", SCENE_OPTIONS)
     purposes = "\n".join(f"{name:<22}{command.PURPOSE}" for name, command in COMMANDS.items())
     commands = parser.add_argument_group("commands", purposes)
     commands.add_argument("rest", nargs=argparse.REMAINDER, default=[], help=argparse.SUPPRESS)
@@ -57,7 +58,9 @@ def _run(words: Sequence[str]) -> int:
     arguments = argparse.Namespace()
     _main_parser().read(words, arguments)
     if not arguments.rest:
-        window.run(arguments)
+        from scoreviz.app.launch import launch
+
+        launch(any_scene_from(given_options(arguments, SCENE_OPTIONS), WORKSPACES), wait=True)
         return 0
     name, *rest = arguments.rest
     if name not in COMMANDS:
@@ -83,7 +86,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         The exit status: 0 for a result, 1 if `check --fail-if-miscalibrated` fails, and 2 for bad
         input or a failed write, after one line on standard error.
     """
-    print_as_utf8()
+    prepare_streams()
     words = list(sys.argv[1:] if argv is None else argv)
     if words and words[0].lower().endswith(SCENE_SUFFIXES) and not words[0].startswith("-"):
         words.insert(0, "--scene")  # as when a file manager opens one with scoreviz
@@ -116,5 +119,5 @@ def _refuse(message: str) -> int:
 
 
 def _abandon(stream: TextIO) -> None:
-    """Python would flush a dead stream again at exit, and report that too."""
+    """Point a dead stream at the null device, or Python would fail on it again at exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

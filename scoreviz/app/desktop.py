@@ -10,12 +10,12 @@ from pathlib import Path
 
 from scoreviz import __version__
 from scoreviz.app.launch import announce, launch
-from scoreviz.core.arguments import Parser
-from scoreviz.core.console import print_as_utf8
+from scoreviz.app.workspaces import SCENE_OPTIONS, WORKSPACES
+from scoreviz.core.arguments import Parser, add_options, given_options
+from scoreviz.core.console import prepare_streams
 from scoreviz.core.errors import InputError
-from scoreviz.plotting.export.arguments import add_scene_options, scene_options
 from scoreviz.scenes.files import SCENE_SUFFIXES
-from scoreviz.scenes.keywords import any_scene_from
+from scoreviz.scenes.kind import any_scene_from
 
 _PURPOSE = "See what a classifier's score means."
 _FAULT, _BAD_INPUT = 1, 2
@@ -26,9 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     `argv` is as for `scoreviz.app.cli.main`. Returns 0, or 2 for bad input, or 1 for our own fault.
     """
-    # With no console there are no streams, which some libraries take for granted.
-    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
-    print_as_utf8()
+    prepare_streams()
     try:
         _open(sys.argv[1:] if argv is None else argv)
     except InputError as error:
@@ -43,7 +41,7 @@ def _parser() -> Parser:
     parser = Parser("scoreviz-gui", "For the commands, see 'scoreviz --help'.")
     parser.add_argument("file", nargs="?", metavar="FILE", help="a scene, lesson or score file")
     parser.add_argument("--version", action="version", version=f"scoreviz {__version__}")
-    add_scene_options(parser)
+    add_options(parser, "the scene", SCENE_OPTIONS)
     return parser
 
 
@@ -55,17 +53,17 @@ def _open(words: Sequence[str]) -> None:
     except SystemExit:  # after --help or --version
         announce(f"scoreviz {__version__}", _PURPOSE, printed.getvalue())
         return
-    options = scene_options(arguments)
+    options = given_options(arguments, SCENE_OPTIONS)
     path = Path(arguments.file) if "file" in arguments else None
     if path and not path.exists():
         raise InputError(f"There is no file {path}. For the commands, see 'scoreviz --help'.")
     if path and path.suffix.lower() in SCENE_SUFFIXES:  # read first, so that options override it
         options["scene"], path = path, None
-    launch(any_scene_from(options), wait=True, opening=path)
+    launch(any_scene_from(options, WORKSPACES), wait=True, opening=path)
 
 
 def _refuse(status: int, message: str, details: str = "") -> int:
-    """Printed too, for a desktop's log, and because a missing Qt or display can show nothing."""
+    """Show an error, and print it too, since without Qt or a display nothing can be shown."""
     print(f"scoreviz: {message}\n{details}".rstrip(), file=sys.stderr)
     with suppress(InputError):
         announce(f"scoreviz {__version__} could not start", message, details)

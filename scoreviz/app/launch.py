@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from scoreviz.app.workspaces import WORKSPACES
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import tidy_when_stopped
 from scoreviz.core.framing import BaseScene
@@ -36,17 +37,17 @@ def launch(scene: BaseScene, *, wait: bool = False, opening: Path | None = None)
     `opening` is a file to treat as if it were dropped on the window.
     """
     with _without_collection():
-        kind_named(scene.kind).vet(scene)  # so that no window is made for a scene that is refused
+        # Solved first, so that no window is made for a scene that is refused.
+        kind_named(scene.kind, WORKSPACES).solve(scene)
         application = _application()
         from PySide6.QtCore import Qt
 
-        from scoreviz.app.warm_up import warm_up_when_idle
-        from scoreviz.app.workspaces import WORKSPACES
+        from scoreviz.app.preload import preload_when_idle
         from scoreviz.gui.shell.window import MainWindow
 
         window = MainWindow(WORKSPACES, scene)
         window.show()
-        warm_up_when_idle(window)
+        preload_when_idle(window)
     if opening:
         window.open(opening)
     _windows.add(window)
@@ -68,7 +69,7 @@ def announce(title: str, message: str, details: str) -> None:
 
 @contextmanager
 def _without_collection() -> Iterator[None]:
-    """Start-up makes many objects and no garbage, so collecting would only cost time."""
+    """Pause the garbage collector, since start-up makes many objects and no garbage."""
     enabled = gc.isenabled()
     gc.disable()
     try:

@@ -9,3 +9,6 @@ WORKSPACES = Workspaces(
     multiclass.ENTRY,
     calibration.ENTRY,
 )
+
+# The window and `export` take the flags of the first workspace.
+SCENE_OPTIONS = WORKSPACES[0].module("api").OPTIONS

@@ -1,12 +1,14 @@
-"""An argument parser with one-line errors, for which -1/2 and -log(t) are values."""
+"""Parses command lines, with flags that are made from declared options."""
 
 import argparse
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
 from scoreviz.core.errors import InputError
+from scoreviz.core.options import Option
+from scoreviz.core.shell import STOP_PARSING
 
 # Every option but -h has two dashes, so any other word with one dash is a value. argparse would
 # take it for an option, so it is parsed behind a character that no real argument can hold.
@@ -15,7 +17,10 @@ _SHIELD = "\0"
 
 
 class Parser(argparse.ArgumentParser):
-    """An option that is not given, and has no default of its own, is absent from the result."""
+    """An argument parser with one-line errors, for which -1/2 and -log(t) are values.
+
+    An option that is not given, and has no default of its own, is absent from the result.
+    """
 
     def __init__(self, prog: str, description: str, **settings: Any) -> None:
         super().__init__(
@@ -28,6 +33,7 @@ class Parser(argparse.ArgumentParser):
 
     def read(self, words: Sequence[str], arguments: argparse.Namespace) -> None:
         """Add what `words` say to `arguments`. Raises InputError if they cannot be parsed."""
+        words = [word for word in words if word != STOP_PARSING]
         shielded = [_SHIELD + word if _VALUE_WITH_MINUS.match(word) else word for word in words]
         self.parse_args(shielded, arguments)
         for name, value in vars(arguments).items():
@@ -39,6 +45,34 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         message = message.replace(_SHIELD, "")
         raise InputError(f"{message[0].upper()}{message[1:]}. See '{self.prog} --help'.")
+
+
+def add_options(parser: argparse.ArgumentParser, title: str, options: Iterable[Option]) -> None:
+    """Add the options' flags to the parser, as one group of its help."""
+    group = parser.add_argument_group(title)
+    for option in (each for each in options if each.flag_name):
+        text = option.help
+        settings: dict[str, Any] = {"metavar": option.metavar}
+        if option.sets is not None:
+            text += f" This flag says {'yes' if option.sets else 'no'}."
+            settings = {"action": "store_const", "const": option.sets}
+        elif option.repeated:
+            text += " Repeat the flag for more."
+            settings["action"] = "append"
+        elif not option.is_optional:
+            text += f" The default is {option.write(option.default)}."
+        flag = f"--{option.flag_name}"
+        group.add_argument(flag, dest=option.name, help=text.replace("%", "%%"), **settings)
+
+
+def given_options(arguments: argparse.Namespace, options: Iterable[Option]) -> dict[str, Any]:
+    """Return, as keywords, those of the options whose flags were given."""
+    return {each.name: getattr(arguments, each.name) for each in options if each.name in arguments}
+
+
+def add_json_option(parser: argparse.ArgumentParser) -> None:
+    """Add the flag --json."""
+    parser.add_argument("--json", action="store_true", default=False, help="print strict JSON")
 
 
 def _unshielded(value: object) -> object:

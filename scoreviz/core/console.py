@@ -1,13 +1,14 @@
-"""Text that any console can print."""
+"""Prints results and progress on any console, or on none."""
 
 import io
 import json
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from functools import wraps
-from typing import TypeVar
+from pathlib import Path
+from typing import Any, TypeVar
 
 from scoreviz.core.progress import Progress
 
@@ -22,15 +23,19 @@ _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲ�
 _POWER_OR_CHARACTER = re.compile(f"[{_RAISED}]+|[^\0-\x7f]")
 
 
-def print_as_utf8() -> None:
-    """For a program of our own. A Windows pipe cannot otherwise carry η."""
+def prepare_streams() -> None:
+    """Make standard output and error exist and write UTF-8. Only an entry point may call this.
+
+    Under pythonw there are no streams, and a Windows pipe cannot otherwise carry η.
+    """
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
 
 
 def for_console(text: str) -> str:
-    """`text`, with what standard output cannot encode spelled out, as η is as eta."""
+    """Spell out the characters that standard output cannot encode, so that η becomes eta."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
 
     def printable(match: re.Match[str]) -> str:
@@ -41,7 +46,7 @@ def for_console(text: str) -> str:
 
 
 def prints_anywhere(kind: _Kind) -> _Kind:
-    """Puts a class's `str` and `repr` through `for_console`. It goes above `@dataclass`."""
+    """Put a class's `str` and `repr` through `for_console`. It goes above `@dataclass`."""
 
     def spelling(method: Callable[[object], str]) -> Callable[[object], str]:
         return wraps(method)(lambda self: for_console(method(self)))
@@ -52,7 +57,7 @@ def prints_anywhere(kind: _Kind) -> _Kind:
 
 
 def _spelled(part: str) -> str:
-    """`part` is one character, or a whole power."""
+    """Spell one character, or a whole superscript, in ASCII."""
     plain = "".join(map(_in_ascii, _without_accent(part)))
     if part[0] in _RAISED:
         return f"^{plain}" if len(part) == 1 else f"^({plain})"
@@ -75,12 +80,23 @@ def _in_ascii(character: str) -> str:
     return character if character.isascii() else _PLAIN.get(character, "?")
 
 
-def print_json(result: Mapping[str, object]) -> None:
-    print(json.dumps(result, indent=2, allow_nan=False))
+def print_json(value: object) -> None:
+    """Print strict JSON."""
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_result(result: Any, as_json: bool, saved: Iterable[Path | None] = ()) -> None:
+    """Print a result, and name the files saved. Beside JSON, those go to standard error."""
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        print(result)
+    for path in filter(None, saved):
+        print(f"Saved {path}", file=sys.stderr if as_json else sys.stdout)
 
 
 def terminal_progress() -> Progress:
-    """Shows a percentage on standard error, if that is a terminal."""
+    """Return a Progress that shows a percentage on standard error, if that is a terminal."""
     return Progress(_show_progress)
 
 

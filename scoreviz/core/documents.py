@@ -11,7 +11,7 @@ from scoreviz.core.errors import InputError, unknown_name
 
 @contextmanager
 def located(place: str) -> Iterator[None]:
-    """Say where an error arose. A failure to read a file counts as one."""
+    """Put `place` before the message of an InputError, or of a failure to read a file."""
     try:
         yield
     except InputError as error:
@@ -21,6 +21,7 @@ def located(place: str) -> Iterator[None]:
 
 
 def check_size(path: Path, limit: int) -> None:
+    """Raise InputError unless the path is a regular file of at most `limit` bytes."""
     size = path.stat().st_size
     if not path.is_file():
         raise InputError("That is not a regular file.")
@@ -32,7 +33,7 @@ def check_size(path: Path, limit: int) -> None:
 
 
 def parse_json(content: bytes | str, kind: str, **hooks: Any) -> Any:
-    """The value of a JSON document. `hooks` are those of `json.loads`."""
+    """Parse a JSON document, or raise InputError. `hooks` are those of `json.loads`."""
     try:
         return json.loads(content, **hooks)
     except json.JSONDecodeError as error:
@@ -47,6 +48,7 @@ def parse_json(content: bytes | str, kind: str, **hooks: Any) -> Any:
 def check_keys(
     found: Collection[str], owner: str, required: Collection[str], optional: Collection[str] = ()
 ) -> None:
+    """Raise InputError for an unknown key or a missing one."""
     for key in found:
         if key not in required and key not in optional:
             raise unknown_name(f"key of the {owner},", key, [*required, *optional])
@@ -56,6 +58,7 @@ def check_keys(
 
 
 def check_format(found: object, kind: str, newest: int) -> None:
+    """Raise InputError unless `found` is a format number from 1 to `newest`."""
     text = str(found) if isinstance(found, int | str) else ""
     if not (text.isascii() and text.isdigit() and len(text) < 9 and int(text)):
         raise InputError(f"This is not a {kind}: it needs a format number, such as {newest}.")

@@ -1,5 +1,6 @@
-"""The one error that bad input raises, and its common wordings."""
+"""The one error that bad input raises, and the messages that many modules share."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -22,12 +23,13 @@ class InputError(ValueError):
 
 
 def quoted(value: object) -> str:
-    """A user's text for a message: short, and on one line."""
+    """Quote a user's text for a message, shortened and on one line."""
     text = value if isinstance(value, str) else type(value).__name__
     return repr(text if len(text) <= 40 else text[:39] + "…")
 
 
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> InputError:
+    """Return the error for a name that is not known, which suggests the nearest one."""
     choices = list(known)
     nearest = []
     if isinstance(name, str) and name:
@@ -36,3 +38,11 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> InputError:
         nearest = nearest or [choice for choice in choices if choice.startswith(typed)]
     hint = f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from {', '.join(choices)}."
     return InputError(f"Unknown {kind} {quoted(name)}. {hint}")
+
+
+def name_among(given: object, kind: str, known: Iterable[str]) -> str:
+    """Return a known name that was typed in any case, with spaces or hyphens for underscores."""
+    name = re.sub(r"[\s-]+", "_", given.strip().lower()) if isinstance(given, str) else None
+    if name is None or name not in known:
+        raise unknown_name(kind, given, known)
+    return name

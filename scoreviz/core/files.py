@@ -20,7 +20,7 @@ _starting_draft = threading.RLock()
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A stream that becomes `path` only if the block ends well; an older file stays until then."""
+    """Yield a stream that replaces the file at `path` only if the block ends without an error."""
     target = Path(os.path.realpath(path))
     draft = target.parent / f".scoreviz-{uuid.uuid4().hex}.part"
     try:
@@ -56,7 +56,7 @@ def _remove_drafts() -> None:
 
 @contextmanager
 def tidy_when_stopped() -> Iterator[None]:
-    """A signal that ends the process, such as SIGTERM, first removes half-written files."""
+    """Remove half-written files before a signal such as SIGTERM ends the process."""
 
     def stop(number: int, _frame: object) -> None:
         with _starting_draft:
@@ -76,11 +76,12 @@ def tidy_when_stopped() -> Iterator[None]:
 
 
 def refuse_input(source: Path, path: Path) -> None:
+    """Raise InputError if writing to `path` would overwrite the input file `source`."""
     with suppress(OSError):  # reading the one or writing the other will name the cause
         if path.samefile(source):
             raise InputError(f"Cannot write {path}: it is the input, which is never overwritten.")
 
 
 def file_name(path: Path) -> str:
-    """For messages."""
+    """Return what a message calls this file."""
     return "standard input" if str(path) == "-" else str(path)

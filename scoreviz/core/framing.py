@@ -1,96 +1,113 @@
-"""What the scenes of all workspaces share: which plots are shown, and how closely."""
+"""The base of every scene: which plots are shown, and how each is zoomed."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 from scoreviz.core.errors import InputError, quoted
+from scoreviz.core.options import listed, option, pairs, read_options, write_options
 from scoreviz.core.view import View, parse_view
 
-Reader = Callable[[object], Any]
 
-
-@dataclass(frozen=True, kw_only=True)
-class BaseScene:
-    """Plots are only names here. The workspace's registry says what each name means."""
-
-    kind: ClassVar[str] = ""  # the kind of its workspace, and its name in files
-
-    plots: tuple[str, ...] = ()
-    enlarged: str | None = None
-    zoom: tuple[tuple[str, View], ...] = ()
-    log: tuple[str, ...] = ()  # the plots whose y axis is logarithmic
-
-    @property
-    def shown(self) -> tuple[str, ...]:
-        return (self.enlarged,) if self.enlarged else self.plots
-
-    @property
-    def named_plots(self) -> tuple[str, ...]:
-        return (*self.plots, *self.shown, *dict(self.zoom), *self.log)
-
-    def framing_options(self) -> dict[str, Any]:
-        """Plain values that `FRAMING_READERS` read back."""
-        return {
-            "plots": list(self.plots),
-            "enlarged": self.enlarged,
-            "zoom": {name: list(view) for name, view in self.zoom},
-            "log": list(self.log),
-        }
-
-    def view_of(self, plot: str) -> View | None:
-        return dict(self.zoom).get(plot)
-
-    def zoomed(self, plot: str, view: View | None) -> Self:
-        """With one plot's view set, or reset. Raises InputError past the limits of a zoom."""
-        views = dict(self.zoom) | {plot: view}
-        return replace(self, zoom=_zoom({name: view for name, view in views.items() if view}))
-
-    def with_log(self, plot: str, log: bool) -> Self:
-        """With one plot's log axis on or off. Its zoom, chosen for the other axis, is reset."""
-        names = {*self.log, plot} if log else set(self.log) - {plot}
-        return replace(self.zoomed(plot, None), log=tuple(sorted(names)))
-
-    def showing(self, plots: Sequence[str]) -> Self:
-        return replace(self, plots=tuple(plots), enlarged=None)
-
-    def with_usual_plots(self) -> Self:
-        return replace(self, plots=type(self).plots, enlarged=None, zoom=(), log=())
-
-
-def optional(read: Reader) -> Reader:
-    return lambda value: None if value is None else read(value)
-
-
-def _name(name: object) -> str:
+def _plot_name(name: object) -> str:
     if not isinstance(name, str):
         raise InputError(f"A plot is chosen by its name, not by {quoted(name)}.")
     return name.lower()
 
 
-def _plots(names: object) -> tuple[str, ...]:
-    names = [names] if isinstance(names, str) else names
-    if not isinstance(names, Sequence) or not names:
+def _read_plots(names: object) -> tuple[str, ...]:
+    if names is None or not listed(names):
         raise InputError("Choose at least one plot.")
-    return tuple(dict.fromkeys(map(_name, names)))
+    return tuple(dict.fromkeys(map(_plot_name, listed(names))))
 
 
-def _log(names: object) -> tuple[str, ...]:
-    names = [names] if isinstance(names, str) else [] if names is None else names
-    if not isinstance(names, Sequence):
-        raise InputError(f"log takes the names of plots, not {quoted(names)}.")
-    return tuple(sorted(set(map(_name, names))))
+def _read_zoom(given: object) -> tuple[tuple[str, View], ...]:
+    views = pairs(given, "zoom must map plot names to four edges each, as in risk=-1,2,0,3.")
+    return tuple(sorted({_plot_name(name): parse_view(v) for name, v in views.items()}.items()))
 
 
-def _zoom(views: object) -> tuple[tuple[str, View], ...]:
-    if not isinstance(views, Mapping):
-        raise InputError("zoom must map plot names to four edges each.")
-    return tuple(sorted({_name(name): parse_view(v) for name, v in views.items()}.items()))
+@dataclass(frozen=True, kw_only=True)
+class BaseScene:
+    """Everything that the user has chosen in one workspace, as a frozen value.
 
+    A subclass adds its options as fields; see `scoreviz.core.options`. Plots are only names here,
+    and the workspace's registry says what each name means.
+    """
 
-FRAMING_READERS: dict[str, Reader] = {
-    "plots": _plots,
-    "enlarged": optional(_name),
-    "zoom": _zoom,
-    "log": _log,
-}
+    kind: ClassVar[str] = ""  # the name of its workspace in scene files and lessons
+
+    plots: tuple[str, ...] = option(
+        (),
+        _read_plots,
+        "The plots to show; 'scoreviz list' names them.",
+        takes="str or sequence of str",
+        flag="plot",
+        metavar="NAME",
+        repeated=True,
+    )
+    enlarged: str | None = option(None, _plot_name, "The one plot that fills the window.", flag="")
+    zoom: tuple[tuple[str, View], ...] = option(
+        (),
+        _read_zoom,
+        "A plot's left, right, bottom and top edges, as in risk=-1,2,0,3 or, in Python, "
+        "{'risk': (-1, 2, 0, 3)}.",
+        write=lambda views: {name: list(view) for name, view in views},
+        takes="mapping of str to four numbers",
+        metavar="PLOT=L,R,B,T",
+        repeated=True,
+    )
+    log: tuple[str, ...] = option(
+        (),
+        lambda names: tuple(sorted(set(map(_plot_name, listed(names))))),
+        "The plots whose y axis is logarithmic.",
+        takes="str or sequence of str",
+        metavar="PLOT",
+        repeated=True,
+    )
+
+    def changed(self, /, **options: object) -> Self:
+        """Return the scene with these options changed, or raise InputError. Nothing is solved."""
+        values = read_options(type(self), options)
+        self._reconcile(values)
+        return replace(self, **values)
+
+    def _reconcile(self, values: dict[str, Any]) -> None:
+        """Edit the new `values` in place, where one option bears on another."""
+        if "plots" in values:
+            values.setdefault("enlarged", None)
+
+    def options(self) -> dict[str, Any]:
+        """Return the plain values with which `changed` turns the default scene into this one."""
+        return write_options(type(self), self)
+
+    @property
+    def shown(self) -> tuple[str, ...]:
+        """The names of the plots on screen."""
+        return (self.enlarged,) if self.enlarged else self.plots
+
+    @property
+    def named_plots(self) -> tuple[str, ...]:
+        """Every plot that the scene names, whether or not it is shown."""
+        return (*self.plots, *self.shown, *dict(self.zoom), *self.log)
+
+    def view_of(self, plot: str) -> View | None:
+        """Return a plot's zoom, or None if it has not been zoomed."""
+        return dict(self.zoom).get(plot)
+
+    def zoomed(self, plot: str, view: View | None) -> Self:
+        """Return the scene with one plot's zoom set or reset. A bad zoom raises InputError."""
+        views = dict(self.zoom) | {plot: view}
+        return replace(self, zoom=_read_zoom({name: view for name, view in views.items() if view}))
+
+    def with_log(self, plot: str, log: bool) -> Self:
+        """Return the scene with one plot's log axis on or off, and that plot's zoom reset."""
+        names = {*self.log, plot} if log else set(self.log) - {plot}
+        return replace(self.zoomed(plot, None), log=tuple(sorted(names)))
+
+    def showing(self, plots: Sequence[str]) -> Self:
+        """Return the scene with just these plots shown."""
+        return replace(self, plots=tuple(plots), enlarged=None)
+
+    def with_usual_plots(self) -> Self:
+        """Return the scene with the default plots, and no zoom or log axis."""
+        return replace(self, plots=type(self).plots, enlarged=None, zoom=(), log=())

@@ -1,4 +1,4 @@
-"""Numbers as people type them, kept exact."""
+"""Reads and writes numbers as people type them, without rounding."""
 
 import math
 import re
@@ -17,6 +17,7 @@ _LARGEST_EXPONENT = 400
 _SMALLEST_ETA = Fraction(1, 10**300)
 _DECIMAL = r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?"
 _NUMBER = re.compile(rf"({_DECIMAL})\s*(?:/\s*({_DECIMAL}))?\s*(%?)", re.ASCII)
+_IN_THOUSANDS = re.compile(r"\d{1,3}(?:[,_ ]\d{3})+")
 _SPELLINGS = str.maketrans(
     {",": ".", "−": "-", "⁄": "/", "\u00a0": " ", "\u202f": " "}
     | {"½": " 1/2", "⅓": " 1/3", "⅔": " 2/3", "¼": " 1/4", "¾": " 3/4", "⅕": " 1/5"}
@@ -57,18 +58,32 @@ def _from_text(text: str, name: str) -> Fraction:
 
 @cache
 def _bound(limit: float, looser: Callable[[Fraction, Fraction], Fraction]) -> Fraction:
-    """A limit such as 0.9 admits both the decimal and the float."""
+    """Return the looser of a limit's decimal and float values, so that 0.9 admits both."""
     return looser(Fraction(repr(limit)), Fraction(limit))
 
 
 def parse_between(value: object, name: str, low: float, high: float) -> Fraction:
+    """Read a number that must lie between two limits, or at one of them."""
     number = parse_number(value, name)
     if not _bound(low, min) <= number <= _bound(high, max):
         raise InputError(f"{name} must be between {low:g} and {high:g}, not {short_text(number)}.")
     return number
 
 
+def parse_whole_number(value: object, name: str, low: float, high: float) -> int:
+    """Read a whole number between two limits, such as 20000, '20,000' or '2e4'."""
+    if isinstance(value, str) and _IN_THOUSANDS.fullmatch(value.strip()):
+        value = re.sub(r"\D", "", value)
+    number = parse_number(value, name)
+    if number.denominator != 1 or not low <= number <= high:
+        raise InputError(
+            f"{name} must be a whole number from {low:,} to {high:,}, not {short_text(number)}."
+        )
+    return int(number)
+
+
 def parse_eta(value: object) -> Fraction:
+    """Read a class probability that floating point can tell apart from 0, ½ and 1."""
     eta = parse_between(value, "η", 0, 1)
     if eta.denominator < _SMALLEST_ETA.denominator // 2:  # too coarse to be that near anything
         return eta
@@ -89,13 +104,13 @@ def _decimal_text(number: Decimal) -> str:
 
 
 def exact_text(number: Fraction) -> str:
-    """Text that `parse_number` reads back to the same number."""
+    """Return text that `parse_number` reads back to the same number."""
     decimal = _rounded(number, 330)
     return _decimal_text(decimal) if Fraction(decimal) == number else str(number)
 
 
 def short_text(number: Fraction) -> str:
-    """The exact text where that is short, else 16 significant digits."""
+    """Return the exact text if that is short, and otherwise 16 significant digits."""
     if max(abs(number.numerator), number.denominator) < 10**20:
         text = exact_text(number)
         if len(text) <= 20:

@@ -8,6 +8,8 @@ from scoreviz.core.numbers import parse_between
 
 
 class View(NamedTuple):
+    """The four edges of a plot, in the units of its data."""
+
     left: float
     right: float
     bottom: float
@@ -30,6 +32,7 @@ class View(NamedTuple):
 
 
 def parse_view(edges: object) -> View:
+    """Read a zoom from four numbers, or from text with commas between them."""
     if isinstance(edges, str):
         edges = edges.split(",")
     if not isinstance(edges, Sequence) or len(edges) != 4:

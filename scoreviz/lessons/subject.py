@@ -35,7 +35,7 @@ def as_saved(kind: SceneKind[Any]) -> dict[str, Any]:
     """The fields of a subject whose scenes have the options of a scene file."""
     return {
         "read": lambda options, _: kind.read(options),
-        "options_of": kind.options_of,
+        "options_of": lambda scene: scene.options(),
         "plots": tuple(kind.plots.kinds),
     }
 

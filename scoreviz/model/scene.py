@@ -1,64 +1,125 @@
-"""A scene is everything the user has chosen: one frozen value, validated in one place."""
+"""The explorer's scene, and the options of the loss and link, which Train shares."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
-from scoreviz.core.errors import InputError, quoted, unknown_name
-from scoreviz.core.framing import FRAMING_READERS, BaseScene, Reader, optional
+from scoreviz.core.errors import InputError, quoted
+from scoreviz.core.framing import BaseScene
 from scoreviz.core.numbers import parse_between, parse_eta
+from scoreviz.core.options import Option, listed, number, option, switch
 from scoreviz.model.links.rounding import Precision, parse_precision
 from scoreviz.model.loss_choice import (
-    TYPED_OPTIONS,
     Formula,
     LossChoice,
     apply_typed_options,
+    as_option,
     parse_compared,
     parse_formula,
 )
 from scoreviz.model.specs import MATCHED, Spec, parse_link, parse_loss
 
 MOST_COMPARED = 5
-_STAIRCASE = "precision"  # the plot that comes and goes with a precision
+_PRECISION_PLOT = "precision"  # it comes and goes with a precision
+
+FORMULA_OPTIONS = (
+    Option(
+        "A loss of your own, in place of a named one: in the score t, as in 'exp(-t)', or with the "
+        "label y and p = σ(t), as in '(y - p)^2'. LaTeX, NumPy and PyTorch spellings will do. It "
+        "is parsed, and never run as code.",
+        name="formula",
+        read=parse_formula,
+        always_copied=True,
+    ),
+    Option(
+        "The loss on negatives. The formula is then the loss on positives.",
+        name="negative",
+        metavar="FORMULA",
+    ),
+    Option(
+        "The values of a formula's parameters, as in a=2 or, in Python, {'a': 2}. Each is 1 unless "
+        "it is set.",
+        name="set",
+        takes="mapping of str to number",
+        metavar="NAME=VALUE",
+        repeated=True,
+    ),
+    Option(
+        "The values of y, '0,1' or '-1,1', for a formula that could mean either.",
+        name="labels",
+        metavar="0,1|-1,1",
+    ),
+)
+
+
+def _read_compared(given: object) -> tuple[LossChoice, ...]:
+    choices: dict[LossChoice, None] = {}
+    for each in listed(given):
+        choices[parse_compared(each)] = None
+        if len(choices) > MOST_COMPARED:
+            raise InputError(
+                f"At most {MOST_COMPARED} losses can be compared, "
+                f"so there is no room for {quoted(str(each))}."
+            )
+    return tuple(choices)
+
+
+def parse_threshold(value: object) -> Fraction:
+    """Read the probability above which a decision is positive."""
+    threshold = parse_between(value, "The threshold", 0, 1)
+    if not 1e-7 < threshold < 1 - 1e-7:
+        raise InputError("The threshold must lie strictly between 0 and 1, over 1e-7 from each.")
+    return threshold
 
 
 @dataclass(frozen=True, kw_only=True)
-class Scene(BaseScene):
-    """Make one with `Scene().changed(...)`, which reads each option and solves nothing."""
+class LossScene(BaseScene):
+    """A scene with a loss and a link for two classes."""
 
-    kind = "explore"
+    loss: LossChoice = option(
+        Spec("logistic"),
+        lambda value: value if isinstance(value, Formula) else parse_loss(value),
+        "A loss with any parameters, as in 'focal:gamma=2'; 'scoreviz list' names them.",
+        always_copied=True,
+        companions=FORMULA_OPTIONS,
+    )
+    link: Spec = option(
+        Spec(MATCHED),
+        parse_link,
+        "The map from score to probability, as in 'logistic:scale=0.5,offset=1'. The link "
+        "'matched' is the loss's own.",
+        always_copied=True,
+    )
+    compare: tuple[LossChoice, ...] = option(
+        (),
+        _read_compared,
+        "Other losses to set beside the first, named or typed, as in 'focal:gamma=1' or "
+        "'exp(-t/2)'. The explorer takes up to five, and Train takes one.",
+        takes="str or sequence of str",
+        metavar="LOSS",
+        repeated=True,
+    )
+    weight: Fraction = number(
+        Fraction(1), "The class weight", 1e-6, 1e6, "The weight on the positive class.", Fraction
+    )
 
-    eta: Fraction = Fraction(3, 4)
-    loss: LossChoice = Spec("logistic")  # noqa: RUF009 (a Spec is immutable)
-    link: Spec = Spec(MATCHED)  # noqa: RUF009
-    compare: tuple[LossChoice, ...] = ()
-    weight: Fraction = Fraction(1)
-    threshold: Fraction = Fraction(1, 2)
-    precision: Precision | None = None  # None is exact
-    probe: float | None = None
-    terms: bool = True
-    plots: tuple[str, ...] = ("risk", "link", "minimizer", "recovery")
-
-    def changed(self, /, **options: object) -> "Scene":
-        """The options are the fields, and `formula` with `TYPED_OPTIONS`, to give the loss."""
-        if unknown := [key for key in options if key not in _OPTIONS]:
-            raise unknown_name("option", unknown[0], _OPTIONS)
-        if options.get("formula") is not None and "loss" in options:
+    def _reconcile(self, values: dict[str, Any]) -> None:
+        super()._reconcile(values)
+        given = dict(values)
+        typed = [values.pop(each.name) for each in FORMULA_OPTIONS if each.name in values]
+        if given.get("formula") and "loss" in given:
             raise InputError("Give a loss or a formula, not both.")
-        values = {key: _READERS[key](options[key]) for key in options if key in _READERS}
-        if formula := values.pop("formula", None):
-            values["loss"] = formula
-        if "plots" not in values and bool(values.get("precision", self.precision)) != bool(
-            self.precision
-        ):
-            others = tuple(name for name in self.plots if name != _STAIRCASE) or Scene.plots
-            values["plots"] = others if self.precision else (*others, _STAIRCASE)
-        if options.keys() & {"loss", "formula", "compare", *TYPED_OPTIONS}:
-            losses = values.get("loss", self.loss), values.get("compare", self.compare)
-            values["loss"], values["compare"] = apply_typed_options(*losses, options)
-        if "plots" in values:
-            values.setdefault("enlarged", None)
-        return replace(self, **values)
+        if typed or "loss" in given or "compare" in given:
+            loss = given.get("formula") or given.get("loss", self.loss)
+            compare = given.get("compare", self.compare)
+            values["loss"], values["compare"] = apply_typed_options(loss, compare, given)
+
+    def options(self) -> dict[str, Any]:
+        """Return the scene's plain values, with a typed loss under `formula` and its companions."""
+        loss = as_option(self.loss)
+        if isinstance(self.loss, Formula) and len(self.typed) > 1:
+            loss = {"formula": str(self.loss)}  # `set` and `labels` would reach the compared too
+        return loss | {key: value for key, value in super().options().items() if key != "loss"}
 
     @property
     def typed(self) -> tuple[Formula, ...]:
@@ -71,44 +132,43 @@ class Scene(BaseScene):
         return not self.typed
 
 
-def _compare(given: object) -> tuple[LossChoice, ...]:
-    if given is None:
-        return ()
-    listed = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
-    choices: dict[LossChoice, None] = {}
-    for each in listed:
-        choices[parse_compared(each)] = None
-        if len(choices) > MOST_COMPARED:
-            raise InputError(
-                f"At most {MOST_COMPARED} losses can be compared, "
-                f"so there is no room for {quoted(str(each))}."
-            )
-    return tuple(choices)
+@dataclass(frozen=True, kw_only=True)
+class Scene(LossScene):
+    """Everything that the user has chosen in the explorer. Make one with `Scene().changed`."""
 
+    kind = "explore"
 
-def parse_threshold(value: object) -> Fraction:
-    threshold = parse_between(value, "The threshold", 0, 1)
-    if not 1e-7 < threshold < 1 - 1e-7:
-        raise InputError("The threshold must lie strictly between 0 and 1, over 1e-7 from each.")
-    return threshold
+    eta: Fraction = option(
+        Fraction(3, 4),
+        parse_eta,
+        "The probability η of the positive class, as in 0.75, 3/4, 75% or 1e-9.",
+        takes="number",
+        always_copied=True,
+    )
+    threshold: Fraction = option(
+        Fraction(1, 2),
+        parse_threshold,
+        "The decision is positive when the reported probability exceeds this.",
+        takes="number",
+        metavar="C",
+    )
+    precision: Precision | None = option(
+        None,
+        parse_precision,
+        "The type to which the score, and then the probability, are rounded: float64, float32, "
+        "float16, bfloat16, or a name such as 'half' or 'bf16'. By default they are 'exact'. It "
+        "adds the plot 'precision', unless plots are named.",
+        metavar="TYPE",
+    )
+    probe: float | None = number(
+        None, "The probe", -1e305, 1e305, "A score at which to read the risk, slope and link."
+    )
+    terms: bool = switch(True, "terms", "Whether the plot of the risk shows each class's term.")
+    plots: tuple[str, ...] = ("risk", "link", "minimizer", "recovery")
 
-
-def _terms(value: object) -> bool:
-    if not isinstance(value, bool):
-        raise InputError(f"terms must be true or false, not {quoted(value)}.")
-    return value
-
-
-_READERS: dict[str, Reader] = {
-    "eta": parse_eta,
-    "loss": lambda value: value if isinstance(value, Formula) else parse_loss(value),
-    "formula": optional(parse_formula),
-    "link": parse_link,
-    "compare": _compare,
-    "weight": lambda value: parse_between(value, "The class weight", 1e-6, 1e6),
-    "threshold": parse_threshold,
-    "probe": optional(lambda value: float(parse_between(value, "The probe", -1e305, 1e305))),
-    "precision": parse_precision,
-    "terms": _terms,
-} | FRAMING_READERS
-_OPTIONS = (*_READERS, *TYPED_OPTIONS)
+    def _reconcile(self, values: dict[str, Any]) -> None:
+        is_rounded = bool(values.get("precision", self.precision))
+        if "plots" not in values and is_rounded != bool(self.precision):
+            others = tuple(name for name in self.plots if name != _PRECISION_PLOT) or Scene.plots
+            values["plots"] = (*others, _PRECISION_PLOT) if is_rounded else others
+        super()._reconcile(values)

@@ -1,1 +1,1 @@
-"""Scenes as files, keywords and command lines."""
+"""Scenes as files, as keywords and as command lines."""

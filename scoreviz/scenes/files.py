@@ -1,89 +1,80 @@
-"""A scene as JSON, the content of a .scoreviz file."""
+"""Scene files. The newest format is written, and an older one is migrated as it is read."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from scoreviz.core.documents import check_format, check_size, located, parse_json
+from scoreviz.core.documents import check_format, check_size, parse_json
 from scoreviz.core.errors import InputError
 from scoreviz.core.framing import BaseScene
-from scoreviz.core.numbers import exact_text
-from scoreviz.model.loss_choice import TYPED_OPTIONS, Formula, as_option
-from scoreviz.model.scene import Scene
+from scoreviz.model.scene import FORMULA_OPTIONS
 from scoreviz.model.specs import parse_loss
-from scoreviz.scenes.kind import kind_named
-from scoreviz.workspaces.explore.plots.registry import PLOTS
 
 NEWEST_FORMAT = 2
-LARGEST = 64_000  # bytes
-_EXPLORE = Scene.kind  # the only kind of scene in format 1
+SCENE_SUFFIXES = (".scoreviz", ".png", ".svg")
+_LARGEST_SCENE, _LARGEST_PICTURE = 64_000, 100_000_000  # bytes
+
+Document = dict[str, Any]
 
 
-def options_of(scene: Scene) -> dict[str, Any]:
-    """Plain values that `Scene().changed` turns back into this scene."""
-    return {
-        "eta": exact_text(scene.eta),
-        **_loss_options(scene),
-        "link": str(scene.link),
-        "compare": [str(choice) for choice in scene.compare],
-        "weight": exact_text(scene.weight),
-        "threshold": exact_text(scene.threshold),
-        **({"precision": str(scene.precision)} if scene.precision else {}),
-        "probe": scene.probe,
-        "terms": scene.terms,
-        **scene.framing_options(),
-    }
+def _from_format_1(document: Document) -> Document:
+    """Add the kind, since format 1 held only the explorer's scenes."""
+    return {"kind": "explore"} | document
 
 
-def _loss_options(scene: Scene) -> dict[str, object]:
-    # `set` and `labels` would reach the compared formulas too.
-    if isinstance(scene.loss, Formula) and len(scene.typed) > 1:
-        return {"formula": str(scene.loss)}
-    return as_option(scene.loss)
+# For each older format, the step that turns a document into the next format.
+_MIGRATIONS: dict[int, Callable[[Document], Document]] = {1: _from_format_1}
+
+
+class SavedScene(NamedTuple):
+    """The content of a scene file, in the newest format. Its options are not yet validated."""
+
+    kind: object
+    options: Document
+
+    def with_one_loss(self, keep_formula: bool = True) -> Document:
+        """Return the options with the formula or the loss, since a file may hold both."""
+        options = dict(self.options)
+        if not keep_formula:
+            for each in FORMULA_OPTIONS:
+                options.pop(each.name, None)
+        elif options.get("formula") is not None and "loss" in options:
+            parse_loss(options.pop("loss"))
+        return options
 
 
 def scene_json(scene: BaseScene) -> str:
-    """Return the content of the scene's file, in the newest format."""
-    options = kind_named(scene.kind).options_of(scene)
-    return json.dumps({"format": NEWEST_FORMAT, "kind": scene.kind} | options, indent=2) + "\n"
+    """Return the content of the scene's file."""
+    document = {"format": NEWEST_FORMAT, "kind": scene.kind} | scene.options()
+    return json.dumps(document, indent=2) + "\n"
 
 
-def _explorer_scene(options: dict[str, Any], typed: bool) -> Scene:
-    formula = {key: options.pop(key) for key in ("formula", *TYPED_OPTIONS) if key in options}
-    if typed and formula.get("formula") is not None and "loss" in options:
-        parse_loss(options.pop("loss"))
-    return PLOTS.vetted(Scene().changed(**options, **(formula if typed else {})))
-
-
-def parse_scene(content: bytes | str, *, typed: bool = True) -> BaseScene:
-    """A file may name a loss beside its formula. That loss counts only without `typed`."""
-    if len(content) > LARGEST:
-        raise InputError(f"The scene is larger than {LARGEST // 1000} kB.")
+def parse_scene_file(content: bytes | str) -> SavedScene:
+    """Parse a scene file of any format, or raise InputError."""
+    if len(content) > _LARGEST_SCENE:
+        raise InputError(f"The scene is larger than {_LARGEST_SCENE // 1000} kB.")
     # Numbers stay text, so that 0.1 is read exactly.
-    options = parse_json(content, "scene", parse_float=str, parse_int=str, parse_constant=str)
-    number = options.pop("format", None) if isinstance(options, dict) else None
+    document = parse_json(content, "scene", parse_float=str, parse_int=str, parse_constant=str)
+    number = document.pop("format", None) if isinstance(document, dict) else None
     check_format(number, "scene", NEWEST_FORMAT)
-    kind = _EXPLORE if int(str(number)) == 1 else options.pop("kind", None)
-    if kind is None:
-        raise InputError(f"A scene of format {number} needs a 'kind', such as '{_EXPLORE}'.")
-    return _explorer_scene(options, typed) if kind == _EXPLORE else kind_named(kind).read(options)
+    for older in range(int(str(number)), NEWEST_FORMAT):
+        document = _MIGRATIONS[older](document)
+    if (kind := document.pop("kind", None)) is None:
+        raise InputError(f"A scene of format {number} needs a 'kind', such as 'explore'.")
+    return SavedScene(kind, document)
 
 
-SCENE_SUFFIXES = (".scoreviz", ".png", ".svg")
-_LARGEST_PICTURE = 100_000_000
-
-
-def open_scene(path: Path, *, typed: bool = True) -> BaseScene:
-    """See `parse_scene` for `typed`."""
-    with located(str(path)):
-        reader = {".png": _png_description, ".svg": _svg_description}.get(path.suffix.lower())
-        check_size(path, _LARGEST_PICTURE if reader else LARGEST)
-        if reader is None:
-            return parse_scene(path.read_bytes(), typed=typed)
-        description = reader(path)
-        if '"format"' not in description:
-            raise InputError("This picture carries no scene. Only one exported by scoreviz does.")
-        return parse_scene(description, typed=typed)
+def read_scene_file(path: Path) -> SavedScene:
+    """Read a .scoreviz file, or the scene in the metadata of an exported PNG or SVG."""
+    reader = {".png": _png_description, ".svg": _svg_description}.get(path.suffix.lower())
+    check_size(path, _LARGEST_PICTURE if reader else _LARGEST_SCENE)
+    if reader is None:
+        return parse_scene_file(path.read_bytes())
+    description = reader(path)
+    if '"format"' not in description:
+        raise InputError("This picture carries no scene. Only one exported by scoreviz does.")
+    return parse_scene_file(description)
 
 
 def _png_description(path: Path) -> str:

@@ -6,11 +6,12 @@ import re
 import numpy as np
 from fuzzing.mutation import DATA, damaged_json, pick
 
+from scoreviz.app.workspaces import WORKSPACES
 from scoreviz.core.progress import Progress
 from scoreviz.model.analysis import analyze
 from scoreviz.plotting.layout.frame import arrange
 from scoreviz.plotting.layout.labels import place_labels
-from scoreviz.scenes.files import parse_scene, scene_json
+from scoreviz.scenes.files import parse_scene_file, scene_json
 from scoreviz.scenes.kind import kind_named
 from scoreviz.workspaces.explore.derivation import derive
 from scoreviz.workspaces.explore.explanation import explanation_of
@@ -42,15 +43,20 @@ def _explored(scene):
     return explanation_of(analysis)
 
 
+def parse_scene(content):
+    saved = parse_scene_file(content)
+    return kind_named(saved.kind, WORKSPACES).read(saved.with_one_loss())
+
+
 def exercise(scene):
     answers = {"explore": _explored, "classes": explained}
     result = answers.get(scene.kind, lambda scene: trained(scene, Progress()))(scene)
-    assert_sound(result, kind_named(scene.kind).figure_spec(scene))
+    assert_sound(result, kind_named(scene.kind, WORKSPACES).figure_spec(scene))
     assert parse_scene(scene_json(scene)) == scene
 
 
 def of_kind(kind):
-    return lambda options, _folder: exercise(kind_named(kind).read(options))
+    return lambda options, _folder: exercise(kind_named(kind, WORKSPACES).read(options))
 
 
 def scene_file():

@@ -97,3 +97,22 @@ def test_every_command_prints_utf8(console, encoding, tmp_path, monkeypatch):
         with pytest.raises(SystemExit, match="0"):
             main([*command, "--help"])
         assert "usage:" in screen.getvalue().decode("utf-8")
+
+
+def test_every_command_works_without_standard_streams(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for status, words in [
+        (0, ["explain"]),
+        (0, ["list"]),
+        (0, ["classes", "--json", "--figure", "classes.csv"]),
+        (0, ["export", "explore.csv"]),
+        (0, ["train", "--points", "100", "--save", "points.csv"]),
+        (0, ["check", LOGREG, "--save-map", "map.json"]),
+        (0, ["apply", "map.json", LOGREG, "applied.csv"]),
+        (2, ["check", "-"]),
+        (2, ["explain", "--eta", "2"]),
+    ]:
+        for stream in ("stdin", "stdout", "stderr"):
+            monkeypatch.setattr(f"sys.{stream}", None)  # as under pythonw
+        assert main(words) == status, words
+    assert len(list(tmp_path.iterdir())) == 5

@@ -5,9 +5,9 @@ from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QTextDocumentFra
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QLabel, QLineEdit, QWidget
 
+from helpers.scenes import any_scene_from
 from scoreviz.app.workspaces import WORKSPACES
 from scoreviz.gui.shell.window import MainWindow
-from scoreviz.scenes.keywords import any_scene_from
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier

@@ -4,11 +4,11 @@ from math import log
 import pytest
 from pytest import approx
 
+from helpers.scenes import open_scene
 from scoreviz import InputError, explain
 from scoreviz.lessons.lesson import parse_lesson
 from scoreviz.model.scene import Scene
 from scoreviz.scenes.command_text import command_for
-from scoreviz.scenes.files import open_scene
 
 
 def test_named_and_typed_losses_are_read_by_the_scenes_link():

@@ -9,12 +9,13 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from helpers.scenes import parse_scene
 from scoreviz import InputError, explain
 from scoreviz.model.links.link import LOGISTIC, PROBIT
 from scoreviz.model.links.rounding import Precision
 from scoreviz.model.scene import Scene
 from scoreviz.scenes.command_text import command_for
-from scoreviz.scenes.files import parse_scene, scene_json
+from scoreviz.scenes.files import scene_json
 
 BITS = {"bfloat16": 8, "float16": 11, "float32": 24, "float64": 53}
 SMALLEST = {"bfloat16": -133, "float16": -24, "float32": -149, "float64": -1074}  # powers of 2

@@ -10,6 +10,7 @@ from pytest import approx
 
 from helpers import DATA
 from helpers.reference import assert_matches
+from helpers.scenes import parse_scene
 from scoreviz import explain
 from scoreviz.model.analysis import analyze
 from scoreviz.model.links.link import LOGISTIC
@@ -17,7 +18,7 @@ from scoreviz.model.losses.loss import Loss, PartialLoss
 from scoreviz.model.losses.properties import sign_change
 from scoreviz.model.minimizer import Unique, between
 from scoreviz.model.scene import Scene
-from scoreviz.scenes.files import parse_scene, scene_json
+from scoreviz.scenes.files import scene_json
 from scoreviz.workspaces.explore.plots.registry import shown_plots
 
 NAMES = {

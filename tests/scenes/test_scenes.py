@@ -6,11 +6,11 @@ import pytest
 from PIL import Image, ImageChops
 
 from helpers import DATA
+from helpers.scenes import open_scene
 from scoreviz.model.loss_choice import Formula
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import Spec
 from scoreviz.scenes.command_text import command_for
-from scoreviz.scenes.files import open_scene
 
 FIXTURE = DATA / "format-1.scoreviz"
 
@@ -70,7 +70,7 @@ def test_a_file_edited_on_windows(tmp_path, encoding):
 )
 def test_a_bad_file_is_refused(run, tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
-    code, _, errors = run("explain", "--scene", tmp_path / name)
+    code, _, errors = run("export", tmp_path / "out.csv", "--scene", tmp_path / name)
     assert code == 2 and cause in errors and name in errors
 
 

@@ -1,17 +1,13 @@
-"""`scoreviz export`."""
+"""The command `scoreviz export`."""
 
 import argparse
 from pathlib import Path
 
+from scoreviz.app.workspaces import SCENE_OPTIONS, WORKSPACES
+from scoreviz.core.arguments import add_options, given_options
 from scoreviz.core.console import terminal_progress
-from scoreviz.plotting.export.arguments import (
-    add_page_options,
-    add_scene_options,
-    page_of,
-    scene_options,
-)
-from scoreviz.scenes.keywords import any_scene_from
-from scoreviz.scenes.kind import kind_named
+from scoreviz.plotting.export.page import FIGURE_OPTIONS, page_of
+from scoreviz.scenes.kind import any_scene_from, kind_named
 
 PURPOSE = "save a figure; needs no display"
 
@@ -23,13 +19,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help="a .png, .svg, .pdf, .tex, .csv, .gif or .scoreviz file",
     )
-    add_scene_options(parser)
-    add_page_options(parser)
+    add_options(parser, "the scene", SCENE_OPTIONS)
+    add_options(parser, "the figure", FIGURE_OPTIONS)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    scene = any_scene_from(scene_options(arguments))
-    figure_spec = kind_named(scene.kind).figure_spec(scene)
+    scene = any_scene_from(given_options(arguments, SCENE_OPTIONS), WORKSPACES)
+    figure_spec = kind_named(scene.kind, WORKSPACES).figure_spec(scene)
     page = page_of(arguments, len(figure_spec.plots), arguments.out)
     figure_spec.save(arguments.out, page, terminal_progress())
     print(f"Saved {arguments.out}")

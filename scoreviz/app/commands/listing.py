@@ -1,22 +1,22 @@
-"""`scoreviz list`."""
+"""The command `scoreviz list`."""
 
 import argparse
 
+from scoreviz.app.workspaces import WORKSPACES
+from scoreviz.notation.text import formula_plain
 from scoreviz.scenes.kind import kind_named
-from scoreviz.workspaces.explore.listing import listing
-from scoreviz.workspaces.explore.plots.registry import PLOTS
 
 PURPOSE = "name the losses, links, data, models and plots"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """It takes none."""
+    """Add nothing, since the command takes no arguments."""
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from scoreviz.workspaces.multiclass.listing import class_sections
-    from scoreviz.workspaces.training.listing import train_sections
-
-    further = train_sections(kind_named("train").plots.titles)
-    further |= class_sections(kind_named("classes").plots.titles)
-    print(listing(PLOTS.titles, further))
+    sections = []
+    for entry in WORKSPACES.with_scene_files():
+        for heading, choices in kind_named(entry.kind, WORKSPACES).choices().items():
+            rows = [f"  {name:<32}{formula_plain(meaning)}" for name, meaning in choices.items()]
+            sections.append("\n".join([heading, *rows]))
+    print(*sections, sep="\n\n")

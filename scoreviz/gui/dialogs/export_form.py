@@ -15,7 +15,7 @@ from scoreviz.gui.dialogs.files import settings
 from scoreviz.gui.shell.workspace import Exportable
 from scoreviz.gui.widgets.basic import column, digits_wide, holder, scrolling
 from scoreviz.plotting.export.figure_spec import FigureSpec
-from scoreviz.plotting.export.page import DPI, USUAL_DPI, PageOptions, usual_dpi
+from scoreviz.plotting.export.page import DPI, USUAL_DPI, usual_dpi
 from scoreviz.plotting.export.style import STYLES
 from scoreviz.plotting.style import THEMES, Space
 
@@ -122,7 +122,7 @@ class ExportForm(QTabWidget):
     def chosen_plots(self) -> list[str]:
         return [name for name, box in self.plots.items() if box.isChecked()]
 
-    def options(self) -> PageOptions:
+    def options(self) -> dict[str, object]:
         style = STYLES[self.look.currentData()]
         # What the style would leave out must be spelt out to be shown.
         titles = {

@@ -10,14 +10,14 @@ from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import replacing
 from scoreviz.core.framing import BaseScene
-from scoreviz.core.workspaces import DataFiles
+from scoreviz.core.workspaces import DataFiles, Workspaces
 from scoreviz.gui.dialogs.files import ask_for_file, settings
 from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.widgets.basic import complain
 from scoreviz.gui.widgets.menus import add_action, add_menu
 from scoreviz.gui.worker import Worker
-from scoreviz.scenes.files import SCENE_SUFFIXES, open_scene
-from scoreviz.scenes.kind import kind_named
+from scoreviz.scenes.files import SCENE_SUFFIXES
+from scoreviz.scenes.kind import kind_named, open_scene
 
 _MOST_RECENT = 8
 
@@ -26,10 +26,10 @@ def _recent() -> list[str]:
     return [line for line in str(settings().value("recent", "")).split("\n") if line]
 
 
-def _solved(path: Path) -> BaseScene:
-    scene = open_scene(path)
+def _solved(path: Path, workspaces: Workspaces) -> BaseScene:
+    scene = open_scene(path, workspaces)
     with located(str(path)):
-        kind_named(scene.kind).vet(scene)
+        kind_named(scene.kind, workspaces).solve(scene)
     return scene
 
 
@@ -84,7 +84,7 @@ class FileMenu(QMenu):
             self._tabs.open_data(path)
 
     def _open_scene(self, path: Path) -> None:
-        self._reader.start(lambda _: _solved(path), partial(self._show, path))
+        self._reader.start(lambda _: _solved(path, self._tabs.entries), partial(self._show, path))
 
     def _show(self, path: Path, scene: BaseScene) -> None:
         self.opened.emit(scene)

@@ -108,7 +108,7 @@ class MainWindow(QMainWindow):
 
     def _adopt(self, workspace: Workspace) -> None:
         workspace.told.connect(self.top_bar.tell)
-        workspace.handed.connect(self._show_scene)
+        workspace.handed.connect(self._show_options)
         workspace.store.lagging.connect(self.top_bar.show_busy)
         actions = [*workspace.view_actions, *self.docks.add_panels(workspace)]
         self._view_menu.add_own(actions)
@@ -125,6 +125,12 @@ class MainWindow(QMainWindow):
         menu = super().createPopupMenu() or QMenu(self)
         menu.removeAction(self.docks.lesson.toggleViewAction())  # it is empty without a lesson
         return menu
+
+    def _show_options(self, kind: str, options: dict[str, object]) -> None:
+        """Open a workspace with its default scene, changed by these options."""
+        self.docks.lesson.close()
+        store = self.tabs.show_at([entry.kind for entry in self.tabs.entries].index(kind)).store
+        store.replace(type(store.scene)().changed(**options))
 
     def _show_scene(self, scene: BaseScene) -> None:
         self.docks.lesson.close()

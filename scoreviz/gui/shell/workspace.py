@@ -42,7 +42,7 @@ class Workspace(QObject):
     """
 
     told = Signal(str)  # news for the top bar
-    handed = Signal(object)  # a scene, for whichever workspace shows its kind
+    handed = Signal(str, object)  # the kind of another workspace, and options to open in it
 
     store: Store[Any, Any]
     controls: QWidget  # for the controls dock

@@ -1,19 +1,28 @@
-"""Everything that the user has chosen for K classes: one frozen value, validated in one place."""
+"""The scene of Three classes, and its options."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from typing import Any
 
-from scoreviz.core.errors import InputError, unknown_name
-from scoreviz.core.framing import FRAMING_READERS, BaseScene, Reader
-from scoreviz.model.multiclass.catalogue import parse_class_link, parse_class_loss
+from scoreviz.core.errors import InputError
+from scoreviz.core.framing import BaseScene
+from scoreviz.core.options import as_given, option
+from scoreviz.model.multiclass.catalogue import (
+    CLASS_LINKS,
+    CLASS_LOSSES,
+    parse_class_link,
+    parse_class_loss,
+)
 from scoreviz.model.multiclass.vectors import (
     CLASS_NAMES,
     FEWEST_CLASSES,
     MOST_CLASSES,
     Vector,
+    eta_text,
     parse_probabilities,
     parse_weights,
+    vector_text,
 )
 from scoreviz.model.specs import MATCHED, Spec
 
@@ -22,31 +31,51 @@ _GRID = 1000  # a dragged η is in whole thousandths
 
 @dataclass(frozen=True, kw_only=True)
 class ClassScene(BaseScene):
-    """Make one with `ClassScene().changed(...)`, which reads each option and solves nothing."""
+    """Everything that the user has chosen for K classes. Make one with `ClassScene().changed`."""
 
     kind = "classes"
 
-    eta: Vector = (Fraction(3, 5), Fraction(3, 10), Fraction(1, 10))  # adds up to exactly 1
-    loss: Spec = Spec("cross_entropy")  # noqa: RUF009 (a Spec is immutable)
-    link: Spec = Spec(MATCHED)  # noqa: RUF009
-    weight: Vector = (Fraction(1),) * 3
+    eta: Vector = option(
+        (Fraction(3, 5), Fraction(3, 10), Fraction(1, 10)),
+        as_given,
+        "The probabilities of 2 to 10 classes, as in '6:3:1', '0.6,0.3,0.1' or '60% 30% 10%'. "
+        "They are divided by their sum.",
+        write=eta_text,
+        takes="str or sequence of number",
+        always_copied=True,
+    )
+    loss: Spec = option(
+        Spec("cross_entropy"),
+        parse_class_loss,
+        f"A loss with any parameters, as in 'focal:gamma=2': one of {', '.join(CLASS_LOSSES)}.",
+        always_copied=True,
+    )
+    link: Spec = option(
+        Spec(MATCHED),
+        parse_class_link,
+        f"A link, as in 'softmax:temperature=2': one of {', '.join(CLASS_LINKS)}.",
+        always_copied=True,
+    )
+    weight: Vector = option(
+        (Fraction(1),) * 3,
+        as_given,
+        "Each class's weight in the loss, as in '1:1:4', from 1e-6 to 1e6.",
+        write=vector_text,
+        takes="str or sequence of number",
+    )
     plots: tuple[str, ...] = ("simplex", "risk", "recovery")
     typed_total: Fraction = field(default=Fraction(1), compare=False)  # η was divided by it
 
-    def changed(self, /, **options: object) -> "ClassScene":
-        """The options are the fields. A class that a new η adds has the weight 1."""
-        if unknown := [key for key in options if key not in _OPTIONS]:
-            raise unknown_name("option", unknown[0], _OPTIONS)
-        values = {key: _READERS[key](options[key]) for key in options if key in _READERS}
-        if "eta" in options:
-            values["eta"], values["typed_total"] = parse_probabilities(options["eta"])
+    def _reconcile(self, values: dict[str, Any]) -> None:
+        """Read η and the weights together. A class that a new η adds has the weight 1."""
+        super()._reconcile(values)
+        if "eta" in values:
+            values["eta"], values["typed_total"] = parse_probabilities(values["eta"])
         count = len(values.get("eta", self.eta))
-        values["weight"] = (*self.weight, *[Fraction(1)] * count)[:count]
-        if "weight" in options:
-            values["weight"] = parse_weights(options["weight"], count)
-        if "plots" in values:
-            values.setdefault("enlarged", None)
-        return replace(self, **values)
+        if "weight" in values:
+            values["weight"] = parse_weights(values["weight"], count)
+        else:
+            values["weight"] = (*self.weight, *[Fraction(1)] * count)[:count]
 
     @property
     def count(self) -> int:
@@ -54,22 +83,22 @@ class ClassScene(BaseScene):
 
     @property
     def names(self) -> str:
-        """One letter a class."""
+        """The names of the classes, one letter each."""
         return CLASS_NAMES[: self.count]
 
     def dragged_to(self, point: Iterable[float], grid: int = _GRID) -> "ClassScene":
-        """With η at the multiples of 1/grid nearest to a point of the simplex."""
+        """Return the scene with η at the multiples of 1/grid nearest to a point of the simplex."""
         return replace(self, eta=_on_grid(point, grid), typed_total=Fraction(1))
 
     def with_share(self, index: int, share: Fraction) -> "ClassScene":
-        """With one class's probability set. The others keep their proportions, or part equally."""
+        """Set one class's probability. The others keep their proportions, or share equally."""
         rest = 1 - self.eta[index]
         parts = [each / rest if rest else Fraction(1, self.count - 1) for each in self.eta]
         eta = [share if k == index else (1 - share) * part for k, part in enumerate(parts)]
         return replace(self.changed(eta=eta), typed_total=Fraction(1))
 
     def with_count(self, count: int) -> "ClassScene":
-        """With the last classes dropped, or new ones added that are as likely as the rarest."""
+        """Drop the last classes, or add new ones that are as likely as the rarest."""
         if not FEWEST_CLASSES <= count <= MOST_CLASSES:
             raise InputError(f"There can be {FEWEST_CLASSES} to {MOST_CLASSES} classes.")
         parts = (*self.eta, *[min(filter(None, self.eta))] * count)[:count]
@@ -78,14 +107,10 @@ class ClassScene(BaseScene):
 
 
 def _on_grid(point: Iterable[float], grid: int) -> Vector:
-    """Rounded down, and then up where most was lost, until they add up to 1."""
+    """Round probabilities to multiples of 1/grid that add up to 1, by largest remainder."""
     shares = [max(float(share), 0.0) for share in point]
     wanted = [grid * share / sum(shares) for share in shares]
     whole = [int(each) for each in wanted]
     neediest = sorted(range(len(whole)), key=lambda k: whole[k] - wanted[k])
     raised = neediest[: grid - sum(whole)]
     return tuple(Fraction(each + (k in raised), grid) for k, each in enumerate(whole))
-
-
-_READERS: dict[str, Reader] = {"loss": parse_class_loss, "link": parse_class_link} | FRAMING_READERS
-_OPTIONS = ("eta", "weight", *_READERS)

@@ -1,90 +1,146 @@
-"""Everything that the user has chosen in Train: one frozen value, validated in one place."""
+"""The scene of Train, and its options."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from scoreviz.core.errors import InputError, quoted, unknown_name
-from scoreviz.core.framing import FRAMING_READERS, BaseScene, Reader, optional
-from scoreviz.core.numbers import parse_between
-from scoreviz.model.loss_choice import TYPED_OPTIONS, LossChoice
-from scoreviz.model.scene import Scene
-from scoreviz.model.specs import MATCHED, Spec
+from scoreviz.core.errors import InputError, name_among, quoted
+from scoreviz.core.numbers import parse_between, parse_number, parse_whole_number, short_text
+from scoreviz.core.options import as_given, listed, number, option
+from scoreviz.model.scene import LossScene, Scene
 from scoreviz.model.training.data import DOMAIN, HANDLES, PRESETS, Outlier, Population, parse_truth
 from scoreviz.model.training.learners import MODELS, MOST_PENALTY, FitOptions
 from scoreviz.model.training.learners.settings import FitSettings
-from scoreviz.model.training.reading import name_among, parse_curve, parse_outliers, whole_number
 
 FEWEST_POINTS, MOST_POINTS = 10, 100_000
 LARGEST_SEED = 2**32 - 1
 MOST_NOISE = 0.5
-LOSS_OPTIONS = ("loss", "formula", *TYPED_OPTIONS, "link", "weight", "compare")
-_OF_THE_MODEL = ("capacity", "penalty", "steps", "step")
+MOST_OUTLIERS = 50
+MOST_HANDLES = 50
+_MODEL_SETTINGS = ("capacity", "penalty", "steps", "step")
+_LABELS = {1: True, -1: False, 0: False}
+
+
+def _read_curve(given: object) -> tuple[float, ...]:
+    if isinstance(given, str):
+        given = given.split(",", MOST_HANDLES)
+    if not (isinstance(given, list | tuple | np.ndarray) and 2 <= len(given) <= MOST_HANDLES):
+        raise InputError(f"A curve is a list of 2 to {MOST_HANDLES} values of η.")
+    return tuple(float(parse_between(each, "η at a handle", 0, 1)) for each in given)
 
 
 @dataclass(frozen=True, kw_only=True)
-class TrainScene(BaseScene):
-    """Make one with `TrainScene().changed(...)`, which reads each option and fits nothing."""
+class TrainScene(LossScene):
+    """Everything that the user has chosen in Train. Make one with `TrainScene().changed`."""
 
     kind = "train"
 
-    data: str = "two_bumps"  # a preset
-    truth: str | None = None  # a formula in x, in place of the preset
-    curve: tuple[float, ...] | None = None  # the heights of dragged handles, in place of η
-    points: int = 1000
-    seed: int = 0
-    noise: float = 0.0
-    outliers: tuple[Outlier, ...] = ()
-    model: str = "smooth"
-    capacity: int | None = None  # None, here and for the next two, is the model's default
-    penalty: float | None = None
-    steps: int | None = None
-    step: int | None = None  # the one shown; None is the last
-    loss: LossChoice = Spec("logistic")  # noqa: RUF009 (a Spec is immutable)
-    link: Spec = Spec(MATCHED)  # noqa: RUF009
-    weight: Fraction = Fraction(1)
-    compare: tuple[LossChoice, ...] = ()  # at most one
+    data: str = option(
+        "two_bumps",
+        lambda name: name_among(name, "data", PRESETS),
+        f"The data, whose x lies in [−3, 3]: one of {', '.join(PRESETS)}.",
+        metavar="NAME",
+        always_copied=True,
+    )
+    truth: str | None = option(
+        None,
+        parse_truth,
+        "In place of named data, η as a formula in x, such as 'sigmoid(2x)'. Then x is uniform on "
+        "[−3, 3], and there is no penalty unless one is given.",
+        metavar="FORMULA",
+        always_copied=True,
+    )
+    curve: tuple[float, ...] | None = option(
+        None,
+        _read_curve,
+        "In place of η, its values at evenly spaced x, as in 0.1,0.9,0.3.",
+        takes="sequence of number",
+        metavar="ETAS",
+    )
+    points: int = number(
+        1000,
+        "The number of points",
+        FEWEST_POINTS,
+        MOST_POINTS,
+        "The size of the sample.",
+        int,
+        always_copied=True,
+    )
+    seed: int = number(
+        0, "The seed", 0, LARGEST_SEED, "The seed of the sample and of a network's start.", int
+    )
+    noise: float = number(
+        0.0, "The label noise", 0, MOST_NOISE, "The probability that a label is flipped."
+    )
+    outliers: tuple[Outlier, ...] = option(
+        (),
+        listed,
+        f"Up to {MOST_OUTLIERS} added points, each 'x:label', as in 2.5:-1, or (x, label) in "
+        "Python. An x alone gets the less likely label.",
+        takes="sequence",
+        flag="outlier",
+        metavar="X[:LABEL]",
+        repeated=True,
+    )
+    model: str = option(
+        "smooth",
+        lambda name: name_among(name, "model", MODELS),
+        f"The model to fit: one of {', '.join(MODELS)}.",
+        metavar="NAME",
+        always_copied=True,
+    )
+    capacity: int | None = option(
+        None,
+        as_given,
+        "The model's bins, flexibility, stumps or hidden units. By default it grows with the "
+        "number of points.",
+        takes="int",
+    )
+    penalty: float | None = number(
+        None, "The penalty", 0, MOST_PENALTY, "The penalty's strength, if not the model's own."
+    )
+    steps: int | None = option(None, as_given, "The most steps of training.", takes="int")
+    step: int | None = option(
+        None, as_given, "The step of the run to report on, if not the last.", takes="int"
+    )
     plots: tuple[str, ...] = ("score", "probability", "learning", "theory")
 
-    def changed(self, /, **options: object) -> "TrainScene":
-        """The options are the fields, and `formula` with `TYPED_OPTIONS`, to give the loss.
-
-        New data drops a dragged curve, and a new model drops the settings of the old one.
-        """
-        if unknown := [key for key in options if key not in _OPTIONS]:
-            raise unknown_name("option", unknown[0], _OPTIONS)
-        if options.get("truth") is not None and "data" in options:
-            raise InputError("Give data or a truth, not both.")
-        values = {key: _READERS[key](options[key]) for key in options if key in _READERS}
-        if "data" in values or values.get("truth"):
-            values = {"data": TrainScene.data, "truth": None, "curve": None} | values
-        if values.get("model", self.model) != self.model:
-            values = dict.fromkeys(_OF_THE_MODEL) | values
-        if "plots" in values:
-            values.setdefault("enlarged", None)
-        values |= _model_settings(values.get("model", self.model), options)
-        scene = replace(self, **values, **self._losses(options))
-        if "outliers" not in options:
-            return scene
-        return replace(scene, outliers=parse_outliers(options["outliers"], scene.population))
-
-    def _losses(self, options: dict[str, object]) -> dict[str, Any]:
-        """Read by the explorer's scene, so that they mean the same in both."""
-        given = {key: options[key] for key in LOSS_OPTIONS if key in options}
-        read = self.explored.changed(**given)
-        if len(read.compare) > 1:
+    def _reconcile(self, values: dict[str, Any]) -> None:
+        """Drop a dragged curve for new data, and the old model's settings for a new model."""
+        super()._reconcile(values)
+        if len(values.get("compare", ())) > 1:
             raise InputError(
                 "One other loss can be trained beside the first, "
-                f"so there is no room for {quoted(str(read.compare[1]))}."
+                f"so there is no room for {quoted(str(values['compare'][1]))}."
             )
-        return {key: getattr(read, key) for key in ("loss", "link", "weight", "compare")}
+        if "data" in values and values.get("truth"):
+            raise InputError("Give data or a truth, not both.")
+        if "data" in values or values.get("truth"):
+            values.update({"data": TrainScene.data, "truth": None, "curve": None} | values)
+        model = values.get("model", self.model)
+        if model != self.model:
+            values.update(dict.fromkeys(_MODEL_SETTINGS) | values)
+        values.update(_read_model_settings(model, values))
+        if outliers := values.get("outliers"):
+            if len(outliers) > MOST_OUTLIERS:
+                raise InputError(f"At most {MOST_OUTLIERS} outliers can be added.")
+            population = replace(self, **values).population
+            values["outliers"] = tuple(_read_outlier(each, population) for each in outliers)
+        elif "outliers" in values:
+            values["outliers"] = ()
+
+    def options(self) -> dict[str, Any]:
+        """Return the scene's plain values, with either the named data or the typed truth."""
+        options = super().options()
+        del options["data" if self.truth else "truth"]
+        return options
 
     @property
     def explored(self) -> Scene:
         """The explorer's scene with the same losses, link and weight."""
-        return Scene(loss=self.loss, link=self.link, weight=self.weight, compare=self.compare)
+        return Scene(**{name: getattr(self, name) for name in LossScene.__annotations__})
 
     @property
     def population(self) -> Population:
@@ -92,7 +148,7 @@ class TrainScene(BaseScene):
 
     @property
     def fit_options(self) -> FitOptions:
-        """A typed truth has no penalty unless one is given."""
+        """How to fit the model. A typed truth has no penalty unless one is given."""
         penalty = 0.0 if self.penalty is None and self.truth else self.penalty
         return FitOptions(self.model, self.capacity, penalty, self.steps, self.seed)
 
@@ -108,7 +164,7 @@ class TrainScene(BaseScene):
         return tuple(zip(x.tolist(), self.population.eta(x).tolist(), strict=True))
 
     def with_handle(self, index: int, eta: float) -> "TrainScene":
-        """With one handle moved as near to this η as the label noise allows."""
+        """Return the scene with one handle moved as near to this η as the label noise allows."""
         x = np.array([place for place, _ in self.handles])
         heights = self.population.clean_eta(x)
         if self.noise < MOST_NOISE:
@@ -116,16 +172,17 @@ class TrainScene(BaseScene):
         return replace(self, curve=tuple(np.clip(heights, 0, 1).round(4).tolist()))
 
     def with_outlier(self, x: float, positive: bool) -> "TrainScene":
-        """With one more point. Raises InputError if there is no room for it."""
+        """Return the scene with one more point, or raise InputError if there is no room."""
         added = Outlier(round(float(np.clip(x, *DOMAIN)), 3), bool(positive))
         return self.changed(outliers=[*self.outliers, added])
 
     def with_new_sample(self) -> "TrainScene":
+        """Return the scene with the next seed."""
         return replace(self, seed=(self.seed + 1) % (LARGEST_SEED + 1))
 
 
-def _model_settings(model: str, options: dict[str, object]) -> dict[str, int | None]:
-    """The options whose limits depend on the model."""
+def _read_model_settings(model: str, options: dict[str, object]) -> dict[str, int]:
+    """Read the options whose limits depend on the model."""
     kind = MODELS[model]
     limits: dict[str, tuple[str, int, int]] = {
         "steps": (f"The steps of the {model} model", 1, kind.most_steps),
@@ -136,21 +193,22 @@ def _model_settings(model: str, options: dict[str, object]) -> dict[str, int | N
         limits["capacity"] = (name, kind.capacity.least, kind.capacity.most)
     elif options.get("capacity") is not None:
         raise InputError(f"The {model} model has no capacity to set. Try the smooth model.")
-    given = [key for key in ("capacity", "steps", "step") if key in options]
-    return {
-        key: None if options[key] is None else whole_number(options[key], *limits[key])
-        for key in given
-    }
+    given = [key for key in limits if options.get(key) is not None]
+    return {key: parse_whole_number(options[key], *limits[key]) for key in given}
 
 
-_READERS: dict[str, Reader] = {
-    "data": lambda name: name_among(name, "data", PRESETS),
-    "truth": optional(parse_truth),
-    "curve": optional(parse_curve),
-    "points": lambda n: whole_number(n, "The number of points", FEWEST_POINTS, MOST_POINTS),
-    "seed": lambda seed: whole_number(seed, "The seed", 0, LARGEST_SEED),
-    "noise": lambda value: float(parse_between(value, "The label noise", 0, MOST_NOISE)),
-    "model": lambda name: name_among(name, "model", MODELS),
-    "penalty": optional(lambda value: float(parse_between(value, "The penalty", 0, MOST_PENALTY))),
-} | FRAMING_READERS
-_OPTIONS = tuple(dict.fromkeys((*_READERS, "outliers", *_OF_THE_MODEL, *LOSS_OPTIONS)))
+def _read_outlier(given: object, population: Population) -> Outlier:
+    """Read 'x:label' or a pair. An x alone gets the label that is less likely there."""
+    if isinstance(given, Outlier):
+        return given
+    parts = given.split(":") if isinstance(given, str) else given
+    parts = parts if isinstance(parts, Sequence) else [parts]
+    if len(parts) not in (1, 2):
+        raise InputError(f"An outlier is x or x:label, as in 2.5:-1, not {quoted(str(given))}.")
+    x = float(parse_between(parts[0], "An outlier's x", *DOMAIN))
+    if len(parts) == 1:
+        return Outlier(x, bool(population.eta(np.array([x]))[0] < 0.5))
+    label = parse_number(parts[1], "An outlier's label")
+    if label not in _LABELS:
+        raise InputError(f"An outlier's label must be +1 or −1, not {short_text(label)}.")
+    return Outlier(x, _LABELS[int(label)])

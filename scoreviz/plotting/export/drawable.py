@@ -1,13 +1,13 @@
-"""What the results of the Python interface share."""
+"""Gives the results of the Python interface their `figure` method."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from scoreviz.core.errors import InputError, unknown_name
+from scoreviz.core.errors import InputError
 from scoreviz.plotting.export.figure_spec import FigureSpec
-from scoreviz.plotting.export.page import PageOptions, parse_page
+from scoreviz.plotting.export.page import parse_page
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -15,17 +15,19 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Drawable:
+    """A result that can draw its own plots."""
+
     _draw: Callable[[Mapping[str, object]], Any] | None = field(
         default=None, repr=False, compare=False
     )
 
     def figure(self, **options: object) -> Any:
-        """This result's plots.
+        """Draw this result's plots.
 
         Parameters
         ----------
         **options
-            The page keywords of `scoreviz.figure`, such as `size` and `style`.
+            The figure options of `scoreviz.figure`, such as `size` and `style`.
 
         Returns
         -------
@@ -39,15 +41,16 @@ class Drawable:
 Result = TypeVar("Result", bound=Drawable)
 
 
-def _drawn(make_figure: Callable[[], FigureSpec], options: Mapping[str, object]) -> "Figure":
-    for key in options.keys() - PageOptions.__annotations__.keys():
-        raise unknown_name("option", key, PageOptions.__annotations__)
+def draw_with_options(
+    make_figure: Callable[[], FigureSpec], options: Mapping[str, object]
+) -> "Figure":
+    """Draw a figure with the figure options of `scoreviz.figure`."""
     figure_spec = make_figure()
-    page = parse_page(cast(PageOptions, options), len(figure_spec.plots))
+    page = parse_page(options, len(figure_spec.plots))
     page.check_pixels()
     return figure_spec.figure(page)
 
 
 def with_figure(result: Result, make_figure: Callable[[], FigureSpec]) -> Result:
-    """The result with a working `figure` method. It pickles if `make_sheet` does."""
-    return replace(result, _draw=partial(_drawn, make_figure))
+    """Return the result with a working `figure` method. It pickles if `make_figure` does."""
+    return replace(result, _draw=partial(draw_with_options, make_figure))

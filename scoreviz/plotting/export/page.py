@@ -1,13 +1,15 @@
 """The options of an exported figure, which every command and function that draws one shares."""
 
+import argparse
 import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TypedDict
+from pathlib import Path
 
+from scoreviz.core.arguments import given_options
 from scoreviz.core.errors import InputError, quoted
-from scoreviz.core.numbers import Number, parse_between
+from scoreviz.core.options import as_given, declared, number, option, read_options
 from scoreviz.plotting.export.style import FigureStyle, FigureText, parse_figure_text, style_named
 from scoreviz.plotting.style import LIGHT, Theme, theme_named
 
@@ -28,30 +30,68 @@ _SIDE = r"(\d{1,9}(?:[.,]\d{1,9})?)\s*"
 _SIZE = re.compile(rf"{_SIDE}(?:(mm|cm|in|px)?\s*[x×]\s*{_SIDE})?(mm|cm|in|px)", re.ASCII)
 
 
-class PageOptions(TypedDict, total=False):
-    """The keywords that describe a figure; None is the default. `figure` documents each."""
+@dataclass(frozen=True)
+class FigureOptions:
+    """The options of a figure, as they were given. For each, None asks for the default."""
 
-    size: str | None
-    dpi: Number | None
-    theme: str | None
-    style: str | None
-    title: str | None
-    titles: bool | Mapping[str, str] | None
-    caption: str | None
-    font_size: Number | None
+    size: str | None = option(
+        None,
+        as_given,
+        "The size, as in '170x80mm', '6x4in' or '1600x900px', with each side from 20 to 2000 mm. A "
+        "width alone, as in '85mm', leaves the height to the plots. By default one plot is 85 mm "
+        "wide, and several are 170 mm.",
+    )
+    dpi: float | None = number(None, "The dpi", *DPI, "Dots per inch: 300, or 150 for a GIF.")
+    theme: str = option("light", as_given, "The colours: 'light' or 'dark'.")
+    style: str = option(
+        "screen",
+        as_given,
+        "The style. 'screen' looks like the window. 'slides' is 16:9, with large type and thick "
+        "lines. 'paper' has serif type and panel letters, and by default no titles or caption.",
+    )
+    title: str | None = option(
+        None, as_given, "The figure's title. It replaces a single plot's own.", metavar="TEXT"
+    )
+    titles: bool | Mapping[str, str] | None = option(
+        None,
+        as_given,
+        "Whether the plots have titles. Python also takes new ones, as in {'risk': 'Risk'}.",
+        takes="bool or mapping of str to str",
+        sets=False,
+    )
+    caption: str | None = option(
+        None,
+        as_given,
+        "A caption in place of the one that describes the scene. Empty text removes it.",
+        metavar="TEXT",
+    )
+    font_size: float | None = number(
+        None, "The font size", *FONT_SIZE, "The size of type in points.", metavar="PT"
+    )
+
+
+FIGURE_OPTIONS = declared(FigureOptions)
 
 
 @dataclass(frozen=True)
 class Page:
+    """The size and look of a figure, with the defaults of its options worked out."""
+
     width: float  # inches
     height: float
     dpi: float
     theme: Theme
     style: FigureStyle
     text: FigureText
-    font_size: float | None  # points; None is the largest that suits the page
+    options: FigureOptions
+
+    @property
+    def font_size(self) -> float | None:
+        """The size of type in points, or None for the largest that suits the page."""
+        return self.options.font_size
 
     def check_pixels(self, most: int = MOST_PIXELS) -> None:
+        """Raise InputError if the page has more than `most` pixels."""
         if (pixels := self.width * self.height * self.dpi**2) > most:
             raise InputError(
                 f"That is {pixels / 1e6:,.1f} megapixels, and the limit is "
@@ -64,12 +104,12 @@ def usual_dpi(kind: str) -> int:
 
 
 def usual_width(plots: int) -> float:
-    """In mm: one column of a paper for one plot, two for more."""
+    """Return the width in mm: one column of a paper for one plot, and two for more."""
     return _PAPER_COLUMN_MM if plots == 1 else _PAPER_WIDTH_MM
 
 
 def usual_shape(plots: int, width: float) -> float:
-    """Height over width, for a width in mm. A narrow figure stacks its plots."""
+    """Return the height over the width, for a width in mm. A narrow figure stacks its plots."""
     if plots == 1 or width < _TWO_ABREAST_MM:
         columns = 1
     elif plots <= _MOST_IN_TWO_COLUMNS or width < _THREE_ABREAST_MM:
@@ -80,40 +120,39 @@ def usual_shape(plots: int, width: float) -> float:
 
 
 def parse_page(
-    options: PageOptions, plots: int, kind: str = "png", usual_size: str | None = None
+    given: Mapping[str, object], plots: int, kind: str = "png", usual_size: str | None = None
 ) -> Page:
-    """The page for this many plots in a file of this kind. Raises InputError for a bad option.
+    """Return the page for this many plots in a file of this kind, or raise InputError.
 
-    `usual_size` is for when neither the options nor the style give a size.
+    `usual_size` is used when neither the options nor the style give a size.
     """
-    theme, style_name = options.get("theme"), options.get("style")
-    style = style_named("screen" if style_name is None else style_name)
-    dpi, size, font_size = options.get("dpi"), options.get("size"), options.get("font_size")
-    resolution = usual_dpi(kind) if dpi is None else float(parse_between(dpi, "The dpi", *DPI))
-    if size is not None:
-        sides = _parse_size(size, resolution, plots, style)
+    values = read_options(FigureOptions, given)
+    options = FigureOptions(**{key: value for key, value in values.items() if value is not None})
+    style, theme = style_named(options.style), theme_named(options.theme)
+    dpi = options.dpi or usual_dpi(kind)
+    if options.size is not None:
+        sides = _parse_size(options.size, dpi, plots, style)
     else:
         usual_size = usual_size or f"{usual_width(plots)}mm"
-        sides = style.size or _parse_size(usual_size, resolution, plots, style)
-    colours = theme_named("light" if theme is None else theme)
-    if style.journal and colours is LIGHT:
-        colours = replace(colours, text="#000000")  # as the article's own text is
-    return Page(
-        *sides,
-        resolution,
-        colours,
-        style,
-        parse_figure_text(
-            style, options.get("title"), options.get("titles"), options.get("caption")
-        ),
-        None if font_size is None else float(parse_between(font_size, "The font size", *FONT_SIZE)),
-    )
+        sides = style.size or _parse_size(usual_size, dpi, plots, style)
+    if style.journal and theme is LIGHT:
+        theme = replace(theme, text="#000000")  # as the article's own text is
+    text = parse_figure_text(style, options.title, options.titles, options.caption)
+    return Page(*sides, dpi, theme, style, text, options)
+
+
+def page_of(
+    arguments: argparse.Namespace, plots: int, out: Path | None, usual_size: str | None = None
+) -> Page:
+    """Return the page that a command's flags give for this many plots in the file `out`."""
+    kind = out.suffix[1:].lower() if out else ""
+    return parse_page(given_options(arguments, FIGURE_OPTIONS), plots, kind, usual_size)
 
 
 def _parse_size(
     size: str, resolution: float, plots: int, style: FigureStyle
 ) -> tuple[float, float]:
-    """In inches, from '170x80mm', '6x4in' or '1600x900px'; '85mm' takes the usual height."""
+    """Read '170x80mm', '6x4in' or '1600x900px' as inches. '85mm' takes the usual height."""
     match = _SIZE.fullmatch(size.strip().lower()) if isinstance(size, str) else None
     if match is None or match[2] not in (None, match[4]):
         raise InputError(f"Write a size as in 170x80mm, 6x4in or 1600x900px, not {quoted(size)}.")

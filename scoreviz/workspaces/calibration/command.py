@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import shlex
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -10,13 +9,15 @@ from itertools import combinations, product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from scoreviz.core.arguments import add_json_option, add_options
 from scoreviz.core.console import print_json, terminal_progress
 from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import file_name, refuse_input
 from scoreviz.core.progress import Progress
-from scoreviz.plotting.export.arguments import add_json_option, add_page_options, page_of
+from scoreviz.core.shell import shell_text
 from scoreviz.plotting.export.figure_spec import FigureSpec
+from scoreviz.plotting.export.page import FIGURE_OPTIONS, page_of
 
 if TYPE_CHECKING:
     from scoreviz.workspaces.calibration.intake.labels import NeedsChoice
@@ -60,7 +61,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--predicted", metavar="COL", help="the predicted class, if the score is its confidence")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add("--separator", metavar="C", help="the character between cells, or tab or space")
-    add_page_options(parser)
+    add_options(parser, "the figure", FIGURE_OPTIONS)
 
 
 def add_score_option(add: Callable[..., object]) -> None:
@@ -87,7 +88,9 @@ def with_remedy(choice: "NeedsChoice") -> InputError:
     option = f"--{OPTIONS[choice.role]}"
     if choice.value and len(choice.value) <= _LONGEST_SUGGESTION:
         is_like_an_option = choice.value.startswith("-") and not choice.value[1:].isdecimal()
-        option += f"{'=' if is_like_an_option else ' '}{shlex.quote(choice.value)}"
+        option = shell_text(
+            [f"{option}={choice.value}"] if is_like_an_option else [option, choice.value]
+        )
     if choice.other:
         option += f", or --{OPTIONS[choice.other]}"
     return InputError(f"{choice} Use {option}.")

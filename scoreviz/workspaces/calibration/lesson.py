@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from scoreviz.core.documents import check_keys, located
 from scoreviz.core.errors import InputError, quoted, unknown_name
-from scoreviz.core.framing import FRAMING_READERS
+from scoreviz.core.framing import BaseScene
+from scoreviz.core.options import read_options, write_options
 from scoreviz.core.progress import Progress
 from scoreviz.lessons.questions import NumberQuestion, Question, among
 from scoreviz.lessons.subject import Options, Subject
@@ -63,8 +64,8 @@ def _source(options: Options, folder: Path) -> Source | None:
 
 
 def _read(options: Options, folder: Path) -> CheckScene:
-    check_keys(options, "scene", (), (*_KEYS, *FRAMING_READERS))
-    framing = {key: read(options[key]) for key, read in FRAMING_READERS.items() if key in options}
+    check_keys(options, "scene", (), (*_KEYS, *BaseScene().options()))
+    framing = read_options(BaseScene, {key: options[key] for key in options if key not in _KEYS})
     scene = CheckScene(
         source=_source(options, folder),
         selected=_text("map", options["map"]) if "map" in options else None,
@@ -80,7 +81,8 @@ def _options_of(scene: CheckScene) -> dict[str, Any]:
         options = {"sample": sample} if sample else {"file": source.path}
         options |= {key: getattr(source, key) or None for key in (*_TEXTS, "label_file")}
         options["skip_labels"] = list(source.skip_labels)
-    return options | {"map": scene.selected, "threshold": scene.threshold} | scene.framing_options()
+    options |= {"map": scene.selected, "threshold": scene.threshold}
+    return options | write_options(BaseScene, scene)
 
 
 @lru_cache(maxsize=2)

@@ -13,7 +13,6 @@ import numpy as np
 
 from scoreviz.core.documents import check_keys
 from scoreviz.core.errors import InputError, unknown_name
-from scoreviz.core.framing import optional
 from scoreviz.model.calibration.advice.shapes import Floored, FromLogarithm, PiecewiseLinearLogit
 from scoreviz.model.calibration.classes.maps import RANGES, ClassMap
 from scoreviz.model.calibration.classes.readings import READINGS
@@ -47,6 +46,10 @@ def _number(low: float = -_LARGEST, high: float = _LARGEST) -> Reader:
         return float(value)
 
     return read
+
+
+def _or_none(read: Reader) -> Reader:
+    return lambda value: None if value is None else read(value)
 
 
 def _list_of(each: Reader) -> Reader:
@@ -206,8 +209,8 @@ _CLASS_KEYS = {
 _SOFTMAX_KEYS = {  # ClassMap's fields of these names, in order
     "reading": _one_of(READINGS),
     "temperature": _number(1e-6, 1e6),
-    "offsets": optional(_list_of(_number(-1e6, 1e6))),
-    "least_log": optional(_number(high=0)),
+    "offsets": _or_none(_list_of(_number(-1e6, 1e6))),
+    "least_log": _or_none(_number(high=0)),
     "even_share": _number(0, 1),
 }
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scoreviz.core.framing import BaseScene
+from scoreviz.core.options import option
+from scoreviz.core.shell import shell_text
 from scoreviz.model.scene import parse_threshold
 
 STANDARD_INPUT = Path("-")
@@ -49,7 +51,7 @@ class Source:
 class CheckScene(BaseScene):
     kind = "check"
 
-    source: Source | None = None
+    source: Source | None = option(None, lambda given: Source(**given), "What to check.", flag="")
     selected: str | None = None  # the map to show, if not the advised one
     threshold: float | None = None  # the probability at which decisions are made
     plots: tuple[str, ...] = ("reliability", "frequency", "decisions")
@@ -62,3 +64,17 @@ class CheckScene(BaseScene):
 
 def threshold_of(typed: object) -> float | None:
     return None if typed is None else float(parse_threshold(typed))
+
+
+def check_command_for(source: Source, selected: str | None, threshold: float | None = None) -> str:
+    """Return the `scoreviz check` command that repeats a check."""
+    roles = {role: getattr(source, role) for role in OPTIONS}
+    if source.score and source.minus:
+        roles["score"] = f"{source.score}-{source.minus}"
+    if source.label_file:
+        roles["label_file"] = source.label_file.absolute()
+    skipped = [("skip-label", label) for label in roles.pop("skip_labels")]
+    options = [*((OPTIONS[role], value) for role, value in roles.items()), *skipped]
+    options += [("map", selected), ("threshold", threshold)]
+    given = [f"--{key}={value}" for key, value in options if value]
+    return f"scoreviz {shell_text(['check', str(source.path.absolute()), *given])}"

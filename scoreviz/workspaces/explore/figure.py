@@ -1,4 +1,4 @@
-"""The explorer's scene, ready to export."""
+"""Turns the explorer's scene into a figure to export."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,12 +7,9 @@ from fractions import Fraction
 from scoreviz.model.analysis import analyze
 from scoreviz.model.scene import Scene
 from scoreviz.plotting.export.figure_spec import Animation, AnimationFrame, FigureSpec
-from scoreviz.scenes.files import options_of, scene_json
-from scoreviz.scenes.kind import SceneKind
+from scoreviz.scenes.files import scene_json
 from scoreviz.workspaces.explore.plots.registry import (
-    PLOTS,
     shown_plots,
-    solve_and_cache,
     with_fixed_axes,
 )
 from scoreviz.workspaces.explore.summary import caption
@@ -22,6 +19,7 @@ _FRAME_MS, _PAUSE_MS = 120, 900
 
 
 def figure_of(scene: Scene) -> FigureSpec:
+    """Return the scene's plots and caption, with an animation of a sweep of η."""
     analysis = analyze(scene)
     return FigureSpec(
         shown_plots(analysis),
@@ -32,12 +30,9 @@ def figure_of(scene: Scene) -> FigureSpec:
 
 
 def _sweep(scene: Scene) -> Iterator[AnimationFrame]:
-    """η runs from 0 to 1, resting at 0, ½ and 1."""
+    """Yield the frames in which η runs from 0 to 1, resting at 0, ½ and 1."""
     steady = with_fixed_axes(scene)
     for step in range(_STEPS + 1):
         analysis = analyze(replace(steady, eta=Fraction(step, _STEPS)))
         pause = _FRAME_MS if 2 * step % _STEPS else _PAUSE_MS
         yield AnimationFrame(shown_plots(analysis), caption(analysis), pause)
-
-
-KIND = SceneKind("explain", Scene.changed, Scene(), PLOTS, options_of, figure_of, solve_and_cache)

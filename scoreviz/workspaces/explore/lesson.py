@@ -14,8 +14,8 @@ from scoreviz.model.scene import Scene
 from scoreviz.plotting.hidden_parts import ANSWERS, is_remark, only_marks
 from scoreviz.plotting.marks import Curve, Label, Plot, Point
 from scoreviz.workspaces.explore.exact import exact_forms
-from scoreviz.workspaces.explore.figure import KIND
 from scoreviz.workspaces.explore.plots.ranges import score_range
+from scoreviz.workspaces.explore.scene_kind import KIND
 
 _PLACES = 6  # of a dragged number
 

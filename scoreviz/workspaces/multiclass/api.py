@@ -1,53 +1,26 @@
-"""`explain_classes`."""
+"""The Python function `explain_classes`. Its work is imported on use, to keep start-up short."""
 
-from collections.abc import Mapping, Sequence
 from functools import partial
-from os import PathLike
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any
 
-from numpy.typing import ArrayLike
-
-from scoreviz.core.numbers import Number
+from scoreviz.core.options import documented
+from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.plotting.export.drawable import with_figure
-from scoreviz.scenes.keywords import scene_from
+from scoreviz.scenes.kind import scene_options
 
 if TYPE_CHECKING:
-    from scoreviz.model.multiclass.scene import ClassScene
     from scoreviz.workspaces.multiclass.result import ClassExplanation
 
-
-class ClassOptions(TypedDict, total=False):
-    """The keywords of `explain_classes`."""
-
-    scene: str | PathLike[str]
-    eta: str | Sequence[Number] | ArrayLike
-    loss: str
-    link: str
-    weight: str | Sequence[Number] | ArrayLike | None
-    plot: str | Sequence[str]
-    plots: Sequence[str]
-    zoom: Mapping[str, Sequence[Number]]
+OPTIONS = scene_options(ClassScene)
 
 
-def explain_classes(**options: Unpack[ClassOptions]) -> "ClassExplanation":
-    """The best scores for two to ten classes under a loss, and what a link makes of them.
+@documented(OPTIONS)
+def explain_classes(**options: Any) -> "ClassExplanation":
+    """Find the minimizer of a loss for two to ten classes, and what a link makes of it.
 
     Parameters
     ----------
-    eta : str or sequence of number, default '6:3:1'
-        The true probabilities, as in '6:3:1', '0.6,0.3,0.1', '60% 30% 10%' or an array. They are
-        divided by their sum.
-    loss : str, default 'cross_entropy'
-        Or 'smoothed:epsilon=0.1', 'focal:gamma=2', 'exponential', 'one_vs_rest', 'squared',
-        'softmax_twice' or 'crammer_singer'.
-    link : str, default 'matched'
-        Or 'softmax', 'softmax:temperature=2', 'sigmoid' or 'identity'.
-    weight : str or sequence of number, optional
-        Each class's weight in the loss, as in '1:1:4', from 1e-6 to 1e6.
-    scene : path, optional
-        Start from a saved scene of classes, or a PNG or SVG exported from one.
-    plot, plots, zoom
-        As in `explain`, for the result's `figure`.
+    {options}
 
     Returns
     -------
@@ -64,16 +37,13 @@ def explain_classes(**options: Unpack[ClassOptions]) -> "ClassExplanation":
     >>> explain_classes(eta="6:3:1", loss="exponential", link="softmax").matching_link
     'softmax:temperature=2'
     """
-    return explained(class_scene_from(options))
+    from scoreviz.workspaces.multiclass.scene_kind import KIND
+
+    return explained(KIND.from_keywords(options))
 
 
-def class_scene_from(options: Mapping[str, object]) -> "ClassScene":
-    from scoreviz.model.multiclass.scene import ClassScene
-
-    return scene_from(options, ClassScene)
-
-
-def explained(scene: "ClassScene") -> "ClassExplanation":
+def explained(scene: ClassScene) -> "ClassExplanation":
+    """Solve a scene, and return the result that `explain_classes` gives."""
     from scoreviz.model.multiclass.analysis import analyze_classes
     from scoreviz.workspaces.multiclass.figure import figure_of
     from scoreviz.workspaces.multiclass.result import class_explanation_of

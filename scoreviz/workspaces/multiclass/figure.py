@@ -1,15 +1,12 @@
-"""A scene of K classes, ready to export."""
+"""Turns a scene of K classes into a figure to export."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
 from scoreviz.model.multiclass.scene import ClassScene
-from scoreviz.model.multiclass.vectors import eta_text, vector_text
 from scoreviz.plotting.export.figure_spec import Animation, AnimationFrame, FigureSpec
 from scoreviz.scenes.files import scene_json
-from scoreviz.scenes.kind import SceneKind
-from scoreviz.workspaces.multiclass.plots.registry import CLASS_PLOTS, shown_plots, steadied, tour
+from scoreviz.workspaces.multiclass.plots.registry import shown_plots, steadied, tour
 from scoreviz.workspaces.multiclass.summary import caption
 
 _STEPS = 9  # from one stop of the tour to the next
@@ -17,13 +14,13 @@ _FRAME_MS, _PAUSE_MS = 120, 700
 
 
 def classes_figure(analysis: ClassAnalysis, scene_text: str = "") -> FigureSpec:
-    """The plots that the analysis's scene shows, with a film of η's tour."""
-    animation = Animation("GIF of a tour of η", lambda: _toured(analysis.scene))
+    """Return the plots that the analysis's scene shows, with an animation of η's tour."""
+    animation = Animation("GIF of a tour of η", lambda: _tour_frames(analysis.scene))
     plots = shown_plots(analysis)
     return FigureSpec(plots, caption(analysis), scene_text, animation)
 
 
-def _toured(scene: ClassScene) -> Iterator[AnimationFrame]:
+def _tour_frames(scene: ClassScene) -> Iterator[AnimationFrame]:
     steady = steadied(scene)
     for step, eta in enumerate(tour(scene.count, _STEPS)):
         analysis = analyze_classes(steady.changed(eta=eta))
@@ -34,21 +31,6 @@ def _toured(scene: ClassScene) -> Iterator[AnimationFrame]:
         )
 
 
-def options_of(scene: ClassScene) -> dict[str, Any]:
-    """Plain values that `ClassScene().changed` turns back into this scene."""
-    return {
-        "eta": eta_text(scene.eta),
-        "loss": str(scene.loss),
-        "link": str(scene.link),
-        "weight": vector_text(scene.weight),
-        **scene.framing_options(),
-    }
-
-
 def figure_of(scene: ClassScene) -> FigureSpec:
+    """Solve the scene, and return its figure."""
     return classes_figure(analyze_classes(scene), scene_json(scene))
-
-
-KIND = SceneKind(
-    "classes", ClassScene.changed, ClassScene(), CLASS_PLOTS, options_of, figure_of, analyze_classes
-)

@@ -11,7 +11,7 @@ from scoreviz.model.multiclass.analysis import analyze_classes
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.plotting.hidden_parts import ANSWERS, only_marks
 from scoreviz.plotting.marks import Label, Mark
-from scoreviz.workspaces.multiclass.figure import KIND
+from scoreviz.workspaces.multiclass.scene_kind import KIND
 
 _FINEST = 10**6  # the largest denominator of a dragged probability
 _ROUNDING = 0.01

@@ -13,8 +13,8 @@ from scoreviz.model.training.result import TrainingResult, train_model
 from scoreviz.model.training.scene import TrainScene
 from scoreviz.plotting.hidden_parts import ANSWERS, is_remark, only_marks
 from scoreviz.plotting.marks import Plot
-from scoreviz.workspaces.training.figure import KIND
 from scoreviz.workspaces.training.plots.fit_plots import by_class
+from scoreviz.workspaces.training.scene_kind import KIND
 
 _ERRORS = {  # each is a usual wrong answer to the others
     "error_rate": "the share of points that the model gets wrong",

@@ -7,9 +7,9 @@ import pytest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from helpers import DATA
+from helpers.scenes import open_scene
 from scoreviz.gui.dialogs.export import ExportDialog
 from scoreviz.model.scene import Scene
-from scoreviz.scenes.files import open_scene
 
 FIXTURE = DATA / "format-1.scoreviz"
 

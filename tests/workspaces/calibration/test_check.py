@@ -8,8 +8,7 @@ from scipy.special import expit
 from helpers import DATA
 from helpers.scores import PLAIN, T, Y
 from scoreviz import InputError, check_scores, load_map
-from scoreviz.scenes.command_text import check_command_for
-from scoreviz.workspaces.calibration.scene import Source
+from scoreviz.workspaces.calibration.scene import Source, check_command_for
 
 WEIGHTED = DATA / "cases" / "weighted_downsample.csv"
 

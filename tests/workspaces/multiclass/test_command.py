@@ -8,9 +8,10 @@ from pytest import approx
 import scoreviz
 from helpers import ROOT
 from helpers.classes import ALL_LOSSES, LINKS
+from helpers.scenes import open_scene, parse_scene
 from scoreviz.model.multiclass.scene import ClassScene
-from scoreviz.scenes.command_text import classes_command_for
-from scoreviz.scenes.files import open_scene, parse_scene, scene_json
+from scoreviz.scenes.command_text import command_for
+from scoreviz.scenes.files import scene_json
 
 
 def test_the_text_has_a_row_for_each_class_and_the_findings(run):
@@ -43,7 +44,7 @@ def test_a_scene_survives_its_file_and_its_command(run, tmp_path, options):
     scene = ClassScene().changed(**options)
     assert parse_scene(scene_json(scene)) == scene
     out = tmp_path / "copied.scoreviz"
-    assert run(*shlex.split(classes_command_for(scene))[1:], "--figure", out)[0] == 0
+    assert run(*shlex.split(command_for(scene, "classes"))[1:], "--figure", out)[0] == 0
     assert open_scene(out) == scene
 
 
@@ -55,7 +56,7 @@ def test_a_figure_holds_its_scene_for_every_command(run, tmp_path):
     assert run("export", exported, "--scene", drawn, "--eta", "1:1:2")[0] == 0
     assert scoreviz.explain_classes(scene=exported).scores == approx([0.25, 0.25, 0.5])
     assert scoreviz.figure(scene=exported).axes
-    assert "'scoreviz classes'" in run("explain", "--scene", exported)[2]
+    assert "has the kind 'classes'" in run("explain", "--scene", exported)[2]
 
 
 def test_a_result_pickles_and_still_draws():

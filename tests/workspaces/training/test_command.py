@@ -11,8 +11,9 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 import scoreviz
+from helpers.scenes import parse_scene
 from scoreviz.model.training.scene import TrainScene
-from scoreviz.scenes.files import parse_scene, scene_json
+from scoreviz.scenes.files import scene_json
 
 
 def rows_of(path):
@@ -45,7 +46,7 @@ def test_a_figure_carries_its_scene(run, tmp_path):
     code, printed, _ = run("train", "--demo", "outlier", "--plot", "score", "--figure", out)
     assert code == 0 and "Outlier." in printed
     assert scoreviz.train(scene=out) == scoreviz.train(demo="outlier")
-    assert "is a scene for 'scoreviz train'" in run("explain", "--scene", out)[2]
+    assert "has the kind 'train'" in run("explain", "--scene", out)[2]
 
 
 @pytest.mark.parametrize(

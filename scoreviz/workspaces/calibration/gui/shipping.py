@@ -17,14 +17,11 @@ from scoreviz.workspaces.calibration.map_file import check_map_destination, save
 from scoreviz.workspaces.calibration.reading.checked_file import CheckedClasses, CheckedFile
 from scoreviz.workspaces.calibration.report.wording import wording
 from scoreviz.workspaces.calibration.to_explorer import scene_for
-from scoreviz.workspaces.explore.plots.registry import solve_and_cache
 
 
 class Shipping:
     def __init__(self, workspace: Workspace, store: CheckStore, writer: Worker) -> None:
         self._workspace, self._store, self.writer = workspace, store, writer
-        self._carrier = Worker(workspace, "formula")
-        self._carrier.failed.connect(partial(complain, workspace.stage))
 
     def shown(self) -> tuple[CheckedFile | CheckedClasses, str]:
         """The file on screen, and the name of the selected map."""
@@ -41,10 +38,10 @@ class Shipping:
         checked, selected = self.shown()
         verdict = checked.verdict
         assert isinstance(verdict, Verdict)
-        self._carrier.start(
-            lambda _: solve_and_cache(scene_for(verdict, selected)).scene,
-            self._workspace.handed.emit,
-        )
+        try:
+            self._workspace.handed.emit("explore", scene_for(verdict, selected).options())
+        except InputError as error:
+            complain(self._workspace.stage, str(error))
 
     def ask_to_apply(self) -> None:
         shown = self.shown()

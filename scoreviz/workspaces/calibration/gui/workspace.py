@@ -12,13 +12,12 @@ from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.gui.widgets.invitation import Invitation
 from scoreviz.gui.worker import Worker
 from scoreviz.plotting.export.figure_spec import FigureSpec
-from scoreviz.scenes.command_text import check_command_for
 from scoreviz.workspaces.calibration.gui.roles import Question
 from scoreviz.workspaces.calibration.gui.source_panel import SourcePanel
 from scoreviz.workspaces.calibration.gui.store import CheckStore, Outcome
 from scoreviz.workspaces.calibration.plots.registry import CHECK_PLOTS
 from scoreviz.workspaces.calibration.samples import samples
-from scoreviz.workspaces.calibration.scene import CheckScene
+from scoreviz.workspaces.calibration.scene import CheckScene, check_command_for
 
 if TYPE_CHECKING:  # these bring SciPy, which an empty workspace has no need of
     from scoreviz.workspaces.calibration.gui.results import Results

@@ -18,7 +18,7 @@ from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.model.specs import MATCHED
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.marks import Label, Plot
-from scoreviz.scenes.command_text import classes_command_for
+from scoreviz.scenes.command_text import command_for
 from scoreviz.scenes.files import scene_json
 from scoreviz.workspaces.multiclass.figure import classes_figure
 from scoreviz.workspaces.multiclass.formulas import link_lines, loss_in_one_line, matching_lines
@@ -95,7 +95,7 @@ class ClassWorkspace(Workspace):
         return scene_json(self.store.scene)
 
     def command(self) -> str:
-        return classes_command_for(self.store.scene)
+        return command_for(self.store.scene, "classes")
 
     def present(self, scale: float | None) -> None:
         self.status.present(scale)

@@ -6,21 +6,19 @@ from pathlib import Path
 import numpy as np
 
 from scoreviz.core.files import replacing
-from scoreviz.model.scene import Scene
 from scoreviz.model.specs import MATCHED, link_parameters
 from scoreviz.model.training.data import DOMAIN
 from scoreviz.model.training.result import TrainingResult, held_out_scores
 from scoreviz.model.training.scene import TrainScene
-from scoreviz.workspaces.calibration.scene import CheckScene, Source
 from scoreviz.workspaces.training.summary import caption
 
 HELD_OUT_POINTS = 10_000
 
 
-def explored_at(scene: TrainScene, eta: float) -> Scene:
-    """To three digits of the rarer class's chance, which is as fine as a click."""
+def explorer_options(scene: TrainScene, eta: float) -> dict[str, object]:
+    """Return the explorer's options at η, rounded to three digits of the rarer class's share."""
     rarer = Fraction(f"{min(max(min(eta, 1 - eta), 0), 1):.3g}")
-    return scene.explored.changed(eta=rarer if eta < 0.5 else 1 - rarer)
+    return scene.explored.changed(eta=rarer if eta < 0.5 else 1 - rarer).options()
 
 
 def eta_at(scene: TrainScene, x: float) -> float:
@@ -28,7 +26,7 @@ def eta_at(scene: TrainScene, x: float) -> float:
 
 
 def _named_link(study: TrainingResult) -> str | None:
-    """The link in use as the check spells it, if it has a name."""
+    """Return the link in use as the check spells it, if it has a name."""
     scene = study.scene
     if scene.link.name != MATCHED:
         return str(scene.link)
@@ -36,8 +34,11 @@ def _named_link(study: TrainingResult) -> str | None:
     return str(scene.loss) if named else None
 
 
-def checked_scene(study: TrainingResult, path: Path) -> CheckScene:
-    """Writes fresh points' scores to `path`. A link with no name is applied to them first."""
+def check_options(study: TrainingResult, path: Path) -> dict[str, object]:
+    """Write fresh points' scores to `path`, and return the check's options for that file.
+
+    A link that has no name is applied to the scores first.
+    """
     scores, positive = held_out_scores(study, HELD_OUT_POINTS)
     using, column = _named_link(study), "score"
     if using is None and study.pair.link:
@@ -46,4 +47,12 @@ def checked_scene(study: TrainingResult, path: Path) -> CheckScene:
     with replacing(path) as stream:
         stream.write(f"{column},label\n{''.join(rows)}".encode())
     origin = f"Fresh held-out points from Train: {caption(study)}"
-    return CheckScene(source=Source(path, score=column, label="label", using=using, origin=origin))
+    return {
+        "source": {
+            "path": path,
+            "score": column,
+            "label": "label",
+            "using": using,
+            "origin": origin,
+        }
+    }

@@ -18,11 +18,11 @@ from scoreviz.gui.widgets.gesture import Burst
 from scoreviz.model.training.demonstrations import FIRST_SCENE
 from scoreviz.model.training.scene import FEWEST_POINTS, MOST_POINTS, TrainScene
 from scoreviz.plotting.export.figure_spec import FigureSpec
-from scoreviz.scenes.command_text import train_command_for
+from scoreviz.scenes.command_text import command_for
 from scoreviz.scenes.files import scene_json
 from scoreviz.workspaces.training.figure import train_figure
 from scoreviz.workspaces.training.gui.controls import TrainControls
-from scoreviz.workspaces.training.gui.hand_over import checked_scene, eta_at, explored_at
+from scoreviz.workspaces.training.gui.hand_over import check_options, eta_at, explorer_options
 from scoreviz.workspaces.training.gui.player import RunPlayer
 from scoreviz.workspaces.training.gui.status import TrainStatus
 from scoreviz.workspaces.training.gui.store import Trained, TrainStore
@@ -73,13 +73,17 @@ class TrainWorkspace(Workspace):
         elif self.store.hidden_parts.parts:
             self.told.emit("Close the lesson to open this η in the explorer.")
         else:
-            self.handed.emit(explored_at(scene, x if plot == "theory" else eta_at(scene, x)))
+            self.handed.emit(
+                "explore", explorer_options(scene, x if plot == "theory" else eta_at(scene, x))
+            )
 
     def _send_to_check(self) -> None:
         if study := self.store.result.study:
             path = Path(mkdtemp(dir=self._folder.path())) / "held-out from Train.csv"
             try:
-                self.handed.emit(checked_scene(replace(study, scene=self.store.solved), path))
+                self.handed.emit(
+                    "check", check_options(replace(study, scene=self.store.solved), path)
+                )
             except InputError as error:
                 self.told.emit(str(error))
 
@@ -95,7 +99,7 @@ class TrainWorkspace(Workspace):
         return scene_json(self.store.scene)
 
     def command(self) -> str:
-        return train_command_for(self.store.scene)
+        return command_for(self.store.scene, "train")
 
     def present(self, scale: float | None) -> None:
         self.status.present(scale)

@@ -8,16 +8,16 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
+from helpers.scenes import any_scene_from, parse_scene
 from scoreviz import InputError, explain
-from scoreviz.core.arguments import Parser
+from scoreviz.app.workspaces import SCENE_OPTIONS
+from scoreviz.core.arguments import Parser, add_options, given_options
 from scoreviz.model.formula.reading.errors import FormulaError, UnclearLabelsError
 from scoreviz.model.formula.typed_loss import constant_value
 from scoreviz.model.loss_choice import parse_formula, read_formula
 from scoreviz.model.scene import Scene
-from scoreviz.plotting.export.arguments import add_scene_options, scene_options
 from scoreviz.scenes.command_text import command_for
-from scoreviz.scenes.files import parse_scene, scene_json
-from scoreviz.scenes.keywords import any_scene_from
+from scoreviz.scenes.files import scene_json
 
 FIXTURE = Path(__file__).parents[3] / "data" / "format-2-typed.scoreviz"
 
@@ -134,9 +134,9 @@ def test_files_and_commands_bring_the_scene_back(options, compare):
     scene = Scene().changed(**options).changed(compare=compare)
     assert '"format": 2' in scene_json(scene) and parse_scene(scene_json(scene)) == scene
     parser, arguments = Parser("scoreviz", ""), Namespace()
-    add_scene_options(parser)
+    add_options(parser, "", SCENE_OPTIONS)
     parser.read(shlex.split(command_for(scene))[1:], arguments)
-    assert any_scene_from(scene_options(arguments)) == scene
+    assert any_scene_from(given_options(arguments, SCENE_OPTIONS)) == scene
 
 
 def test_the_saved_scene_with_every_typed_option():

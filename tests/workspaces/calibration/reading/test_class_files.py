@@ -13,13 +13,12 @@ from sklearn.metrics import log_loss, roc_auc_score
 from helpers import DATA
 from helpers.class_files import NOISE, PETS, P, Y, Z, assert_read, draw, table
 from scoreviz.core.progress import Progress
-from scoreviz.scenes.command_text import check_command_for
 from scoreviz.workspaces.calibration.intake import rows as intake
 from scoreviz.workspaces.calibration.reading.checked_file import check_source, open_source
 from scoreviz.workspaces.calibration.reading.classes import reader
 from scoreviz.workspaces.calibration.reading.formats import numpy_file
 from scoreviz.workspaces.calibration.samples import samples
-from scoreviz.workspaces.calibration.scene import Source
+from scoreviz.workspaces.calibration.scene import Source, check_command_for
 
 WORDS, TOP, HOT, IDS = PETS[Y], Z.argmax(axis=1), np.eye(3, dtype=int)[Y], np.arange(len(Y))
 LOGITS = "logit_0,logit_1,logit_2", Z

@@ -1,17 +1,20 @@
-"""The part of `scoreviz list` about more than two classes."""
-
-from collections.abc import Mapping
+"""How scenes of K classes are read, solved and drawn, and what `scoreviz list` says of them."""
 
 from scoreviz.model.losses.catalogue import Parameter
+from scoreviz.model.multiclass.analysis import analyze_classes
 from scoreviz.model.multiclass.catalogue import CLASS_LINKS, CLASS_LOSSES, build_class_loss
+from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.model.specs import Spec
+from scoreviz.scenes.kind import Choices, SceneKind
+from scoreviz.workspaces.multiclass.figure import figure_of
+from scoreviz.workspaces.multiclass.plots.registry import CLASS_PLOTS
 
 
 def _usage(name: str, parameters: dict[str, Parameter]) -> str:
     return str(Spec(name, tuple(Spec(name).values(parameters).items())))
 
 
-def class_sections(plots: Mapping[str, str]) -> dict[str, Mapping[str, str]]:
+def _choices() -> Choices:
     return {
         "Losses on K scores (classes --loss), with ℓ_y(t)": {
             _usage(name, entry.parameters): build_class_loss(Spec(name)).formula
@@ -20,5 +23,14 @@ def class_sections(plots: Mapping[str, str]) -> dict[str, Mapping[str, str]]:
         "Links from K scores (classes --link)": {
             _usage(name, entry.parameters): entry.formula for name, entry in CLASS_LINKS.items()
         },
-        "Plots of K classes (classes --plot)": plots,
+        "Plots of K classes (classes --plot)": CLASS_PLOTS.titles,
     }
+
+
+KIND = SceneKind(
+    default=ClassScene(),
+    plots=CLASS_PLOTS,
+    solve=analyze_classes,
+    figure_spec=figure_of,
+    choices=_choices,
+)

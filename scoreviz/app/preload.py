@@ -12,10 +12,11 @@ _IDLE_MS = 700
 _LIBRARIES = ("scipy.special", "scipy.optimize")  # some built-in losses need them
 
 
-def warm_up_when_idle(window: MainWindow) -> None:
+def preload_when_idle(window: MainWindow) -> None:
+    """Import SciPy and every workspace on another thread, once the user pauses."""
     names = [
         *_LIBRARIES,
-        *(f"{entry.package}.figure" for entry in window.tabs.entries.with_scene_files()),
+        *(f"{entry.package}.scene_kind" for entry in window.tabs.entries.with_scene_files()),
     ]
 
     def import_all(progress: Progress) -> None:

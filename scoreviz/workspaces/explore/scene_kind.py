@@ -1,8 +1,7 @@
-"""What `scoreviz list` prints."""
-
-from collections.abc import Mapping
+"""How the explorer's scenes are read, solved and drawn, and what `scoreviz list` says of them."""
 
 from scoreviz.model.losses.catalogue import LOSSES
+from scoreviz.model.scene import Scene
 from scoreviz.model.specs import (
     MATCHED,
     Spec,
@@ -11,17 +10,19 @@ from scoreviz.model.specs import (
     catalogue_specs,
     link_parameters,
 )
-from scoreviz.notation.text import formula_plain
+from scoreviz.scenes.kind import Choices, SceneKind
+from scoreviz.workspaces.explore.figure import figure_of
+from scoreviz.workspaces.explore.plots.registry import PLOTS, solve_and_cache
 
 
 def usage(spec: Spec) -> str:
-    """A loss's name, with the value of each of its settings."""
+    """Return a loss's name, with the value of each of its settings."""
     values = spec.values(LOSSES[spec.name].parameters)
     return str(Spec(spec.name, tuple(values.items())))
 
 
-def listing(plots: Mapping[str, str], further: Mapping[str, Mapping[str, str]]) -> str:
-    sections = {
+def _choices() -> Choices:
+    return {
         "Losses (--loss, --compare), with φ(t), or ℓ₊(t) on a positive and ℓ₋(t) on a negative": {
             usage(spec): build_loss(spec).full_formula for spec in catalogue_specs()
         },
@@ -29,10 +30,14 @@ def listing(plots: Mapping[str, str], further: Mapping[str, Mapping[str, str]]) 
             name: "whatever matches the loss" if name == MATCHED else build_link(Spec(name)).formula
             for name in link_parameters()
         },
-        "Plots (--plot)": plots,
-        **further,
+        "Plots (--plot)": PLOTS.titles,
     }
-    return "\n\n".join(
-        "\n".join([title, *(f"  {name:<32}{formula_plain(what)}" for name, what in rows.items())])
-        for title, rows in sections.items()
-    )
+
+
+KIND = SceneKind(
+    default=Scene(),
+    plots=PLOTS,
+    solve=solve_and_cache,
+    figure_spec=figure_of,
+    choices=_choices,
+)
