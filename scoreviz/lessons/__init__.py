@@ -1,1 +1,1 @@
-"""Lessons, their questions, and practice."""
+"""Lesson files, their questions, and the answers that a student saves."""

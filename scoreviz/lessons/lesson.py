@@ -1,94 +1,123 @@
-"""Lessons, and the TOML files that hold them."""
+"""A lesson, its steps, and what each workspace offers to them."""
 
-import tomllib
-from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+from random import Random
 from typing import Any, NamedTuple
 
-from scoreviz.core.documents import check_format, check_size, located
-from scoreviz.core.errors import InputError
 from scoreviz.core.framing import BaseScene
+from scoreviz.core.workspaces import Workspaces
 from scoreviz.lessons.prose import Span, formulas_in
-from scoreviz.lessons.shipped import FOLDER
-from scoreviz.lessons.step import Step, StepReader
-from scoreviz.lessons.subject import subject_named
-from scoreviz.lessons.tables import Keys, Table
+from scoreviz.lessons.questions import Question
+from scoreviz.lessons.tasks import DragTask, Handle, Measure
+from scoreviz.plotting.hidden_parts import ANSWERS, HiddenParts, PlotFilter
+from scoreviz.scenes.kind import SceneKind
 
-FORMAT = 2
-LARGEST = 200_000  # bytes
-MOST_STEPS = 100
-MOST_FORMULAS = 8  # typed losses, each of which can take a second to solve
-MOST_TYPESET = 1000  # different pieces of LaTeX
+Options = Mapping[str, Any]
+
+# The parts of a workspace that a step can hide.
+PARTS = (
+    *("data", "eta", "model", "run", "loss", "best", "formula", "link", "fix"),
+    *("cards", "banner", "more"),
+)
+# The widgets, other than plots, that a step can outline.
+LANDMARKS = {
+    "eta": "the η control",
+    "link_control": "the link selector",
+    "loss_control": "the loss selector",
+    "data_control": "the choice of data",
+    "model_control": "the choice of model",
+    "run_control": "the step slider",
+    "status": "the status panel",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Subject:
+    """What lessons can do in one workspace, which declares it as `SUBJECT` in its lesson.py."""
+
+    read: Callable[[Options, Path], BaseScene]  # takes a scene's options and the lesson's folder
+    options_of: Callable[[Any], dict[str, Any]]  # a Path among them is a data file
+    plots: tuple[str, ...]
+    answers: Mapping[str, Callable[[Any], Question]]  # each takes the scene
+    handles: Mapping[str, Handle] = field(default_factory=dict)
+    measures: Mapping[str, Measure] = field(default_factory=dict)
+    marks: Mapping[str, tuple[str, ...]]  # of each part, as patterns of "plot/key"
+    plot_filter: PlotFilter | None = None  # hides what those patterns cannot
+    telling: frozenset[str] = frozenset()  # the parts that would answer any open question
+    validate: Callable[[Any], object] = lambda _: None  # raises InputError; may be slow
+    typed_losses: Callable[[Any], tuple[object, ...]] = lambda _: ()
+    practice: Callable[[Random], "Lesson"] | None = None  # draws a round of questions
+
+
+def scene_file_fields(kind: SceneKind[Any]) -> dict[str, Any]:
+    """Return the fields of a subject whose scenes have the same options as a scene file."""
+    return {
+        "read": lambda options, _: kind.read(options),
+        "options_of": lambda scene: scene.options(),
+        "plots": tuple(kind.plots.kinds),
+    }
+
+
+def subject_of(workspaces: Workspaces, kind: object) -> Subject:
+    """Import the subject of the workspace for this kind of scene, or raise InputError."""
+    subject: Subject = workspaces.named(kind).module("lesson").SUBJECT
+    return subject
+
+
+class Step(NamedTuple):
+    """One page of a lesson: a scene, a text and perhaps a question."""
+
+    title: str
+    text: str
+    subject: Subject
+    scene: BaseScene
+    look: str = ""  # a plot, or one of LANDMARKS
+    code: str = ""
+    question: Question | None = None
+    after: str = ""  # this and `then` are shown once the answer is known
+    then: BaseScene | None = None
+    hidden: frozenset[str] = frozenset()  # the PARTS not introduced yet
+    revealed: frozenset[str] = frozenset()  # the PARTS that appear with the answer
+    titles: tuple[tuple[str, str], ...] = ()  # of plots
+    identity: str = ""  # the key of its saved answers
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return self.text, self.after, *(self.question.texts if self.question else ())
+
+    def hidden_parts(self, asking: bool) -> HiddenParts:
+        """Return what is hidden while the question is open, or else after it is answered."""
+        subject, parts = self.subject, self.hidden
+        if asking:
+            parts |= self.revealed | subject.telling
+        if asking and isinstance(self.question, DragTask):
+            parts |= {"banner"}  # the numbers stay, as they are what the student steers by
+        elif asking:
+            parts |= {ANSWERS}
+        marks = tuple(pattern for part in sorted(parts) for pattern in subject.marks.get(part, ()))
+        return HiddenParts(parts, marks, self.titles, subject.plot_filter)
 
 
 class Lesson(NamedTuple):
+    """A titled sequence of steps."""
+
     title: str
     steps: tuple[Step, ...]
-    kept: bool = True  # whether its answers outlast the window
+    saves_answers: bool = True
 
     @property
-    def asked(self) -> list[int]:
-        """The indices of the steps with a question."""
-        return [index for index, step in enumerate(self.steps) if step.question]
+    def questions(self) -> dict[int, Question]:
+        """Each question, by the index of its step."""
+        return {index: step.question for index, step in enumerate(self.steps) if step.question}
+
+    @property
+    def page_count(self) -> int:
+        """The number of steps, and one more for the summary if there are questions."""
+        return len(self.steps) + (1 if self.questions else 0)
 
     @property
     def latex(self) -> set[Span]:
+        """Every formula that may need typesetting."""
         return {span for step in self.steps for text in step.texts for span in formulas_in(text)}
-
-
-def open_lesson(path: Path) -> Lesson:
-    with located(str(path)):
-        check_size(path, LARGEST)
-        return parse_lesson(path.read_bytes(), path.absolute().parent)
-
-
-def shipped(name: str) -> Lesson:
-    """Its formulas are known to be losses, so nobody need wait for them to be solved."""
-    return parse_lesson((FOLDER / name).read_bytes(), FOLDER, solve=False)
-
-
-def parse_document(content: bytes) -> dict[str, Any]:
-    try:  # decimals stay text, so that 0.1 is read exactly
-        document = tomllib.loads(content.decode("utf-8-sig"), parse_float=str)
-    except UnicodeError:
-        raise InputError("A lesson must be saved as UTF-8 text.") from None
-    except (ValueError, RecursionError) as error:
-        escape = "\\" in str(error) or "hex value" in str(error)
-        advice = " Put text with LaTeX in single quotes." if escape else ""
-        raise InputError(f"This is not valid TOML. {error}.{advice}") from None
-    check_format(document.get("format"), "lesson", FORMAT)
-    return document
-
-
-def parse_lesson(content: bytes, folder: Path = Path(), *, solve: bool = True) -> Lesson:
-    """The lesson, with its answers worked out. Its data files are looked for in `folder`.
-
-    With `solve`, a formula that is no loss is refused here, and not in the lecture.
-    """
-    document = parse_document(content)
-    format_number = int(document.pop("format"))
-    keys: Keys = {"title": str, "step": list}
-    table = Table(document, keys if format_number == 1 else keys | {"plain": bool}, tuple(keys))
-    if not 1 <= len(table["step"]) <= MOST_STEPS:
-        raise InputError(f"A lesson has from 1 to {MOST_STEPS} steps.")
-    reader = StepReader(format_number, table.get("plain", False), folder)
-    steps: list[Step] = []
-    typed: set[object] = set()
-    repeats = Counter[str]()
-    for number, each in enumerate(table["step"], start=1):
-        with located(f"step {number}"):
-            _count_formulas(typed, reader.scene(each))
-            step = reader.read(each, solve=solve)
-            _count_formulas(typed, step.then or step.scene)
-        repeats[step.identity] += 1
-        steps.append(step._replace(identity=f"{step.identity}.{repeats[step.identity]}"))
-    lesson = Lesson(table["title"], tuple(steps))
-    if len(lesson.latex) > MOST_TYPESET:
-        raise InputError(f"A lesson's text may have at most {MOST_TYPESET:,} different formulas.")
-    return lesson
-
-
-def _count_formulas(typed: set[object], scene: BaseScene) -> None:
-    typed.update(subject_named(scene.kind).typed(scene))
-    if len(typed) > MOST_FORMULAS:
-        raise InputError(f"A lesson may use at most {MOST_FORMULAS} typed formulas.")

@@ -1,4 +1,4 @@
-"""Questions answered by a choice or a number. Each judges an entry, which is text."""
+"""Questions that are answered with a choice or a number, and how a typed number is read."""
 
 import math
 import re
@@ -7,11 +7,17 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from scoreviz.core.errors import InputError
-from scoreviz.lessons.prose import readable
-from scoreviz.lessons.typed_answer import Typed, bare_answer, read_number
+from scoreviz.core.numbers import parse_number
+from scoreviz.lessons.prose import plain_text
 from scoreviz.notation import text
 
-MOST_CHOICES = 8
+MAX_CHOICES = 8
+MAX_ANSWER_LENGTH = 400  # characters
+_MAX_NUMBER = 1e300
+_THREE_DIGITS = 2e-3  # as a relative error
+_HALF_A_PLACE = 0.51  # a little over, so that a tie may be rounded either way
+_APPROXIMATELY = re.compile(r"^(about|around|roughly|approx(imately|\.)?|~)\s*")
+_DIGITS = re.compile(r"[+\-−]?(\d*)(?:[.,](\d+))? ?(%?)")
 _NO_SCORE = re.compile(
     r"(there is )?(none|no (finite )?(best )?(score|minimi[sz]er|solution))|undefined"
     r"|(it )?does ?n[o']t exist|unattained|not attained"
@@ -19,35 +25,80 @@ _NO_SCORE = re.compile(
 _INFINITE = re.compile(r"[+\-−]?\s*(∞|inf|infinity)")
 _CLOSE = 0.1  # relative
 
-Mistakes = tuple[tuple[float, str], ...]  # a value that students give, and what it says of them
+Mistakes = tuple[tuple[float, str], ...]  # each common wrong value, and the reply to it
 Key = TypeVar("Key")
 
 
+class TypedNumber(NamedTuple):
+    """A number as a student typed it."""
+
+    value: float
+    rounding: float = 0  # how far rounding may have moved it
+
+    def is_near(self, value: float, tolerance: float | None = None) -> bool:
+        """Return whether it is within `tolerance` of `value`, or else right to its own digits."""
+        if tolerance is None:
+            return math.isclose(self.value, value, rel_tol=_THREE_DIGITS, abs_tol=self.rounding)
+        return abs(self.value - value) <= tolerance + 1e-12 * max(abs(value), tolerance)
+
+
+def bare_answer(entry: str) -> str:
+    """Strip the words around an answer, so that "t* = about 0.55." becomes "0.55"."""
+    last = entry[:MAX_ANSWER_LENGTH].lower().replace("≈", "=").rpartition("=")[2]
+    typed = _APPROXIMATELY.sub("", last.strip().rstrip("."))
+    return re.sub(r"\s*per ?cent$", "%", re.sub(r"^[–—−-]\s*", "-", typed)).strip()
+
+
+def read_number(typed: str) -> TypedNumber:
+    """Read a decimal, fraction, percentage or formula, or raise InputError."""
+    try:
+        number = parse_number(typed, "The answer")
+    except InputError:
+        from scoreviz.model.formula.typed_loss import constant_value  # slow to import
+
+        # On paper, ln3 and 1/2 log 3 are clear enough.
+        typed = re.sub(r"(ln|log|sqrt)(\d+)(?![\w(])", r"\1 \2", typed)
+        return TypedNumber(constant_value(re.sub(r"^(-?\d+/\d+) *(?=[a-z√])", r"\1*", typed)))
+    if abs(number) > _MAX_NUMBER:
+        raise InputError("That number is too large.")
+    digits = _DIGITS.fullmatch(typed)
+    if not digits or len((digits[1] + (digits[2] or "")).lstrip("0")) < 2:
+        return TypedNumber(float(number))
+    places = len(digits[2] or "") + (2 if digits[3] else 0)
+    return TypedNumber(float(number), _HALF_A_PLACE * 10.0**-places if places else 0)
+
+
 class Reply(NamedTuple):
+    """The verdict on one try."""
+
     right: bool
     message: str = ""  # a diagnosis, if the mistake is recognised
 
 
 @dataclass(frozen=True, kw_only=True)
 class Question:
+    """A question that judges entries. An entry is the text that is saved for one try."""
+
     prompt: str = ""
-    hints: tuple[str, ...] = ()  # one more for each wrong try
+    hints: tuple[str, ...] = ()  # each wrong try shows the next one
+    mistakes: Mistakes = ()  # only a question that is answered with a number has any
 
     @property
     def solution(self) -> str:
+        """The right answer, as it is shown to the student."""
         raise NotImplementedError
 
     @property
     def texts(self) -> tuple[str, ...]:
-        """All that may have to be typeset."""
-        return self.prompt, *self.hints
+        """Every text of the question that may need typesetting."""
+        return self.prompt, *self.hints, *(message for _, message in self.mistakes)
 
     def check(self, entry: str) -> Reply:
-        """Raises InputError for an entry that is no answer at all, and so no try."""
+        """Judge an entry. Raise InputError if it is no answer at all."""
         raise NotImplementedError
 
-    def worded(self, entry: str) -> str:
-        """An entry as the summary gives it."""
+    def describe(self, entry: str) -> str:
+        """Return an entry as the summary shows it."""
         return entry
 
 
@@ -58,7 +109,7 @@ class Choice(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class ChoiceQuestion(Question):
-    """An entry is a choice's index."""
+    """A multiple-choice question. An entry is the index of a choice."""
 
     choices: tuple[Choice, ...]
 
@@ -68,7 +119,7 @@ class ChoiceQuestion(Question):
 
     @property
     def solution(self) -> str:
-        return self.worded(str(self.right_index))
+        return self.describe(str(self.right_index))
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -80,12 +131,12 @@ class ChoiceQuestion(Question):
             raise InputError("There is no such choice.")
         return self.choices[int(entry)].reply
 
-    def worded(self, entry: str) -> str:
-        return readable(self.choices[int(entry)].text)
+    def describe(self, entry: str) -> str:
+        return plain_text(self.choices[int(entry)].text)
 
 
-def among(labels: Mapping[Key, str], truth: Key | None, hint: str) -> ChoiceQuestion:
-    """A choice whose right answer the model has worked out."""
+def computed_choice(labels: Mapping[Key, str], truth: Key | None, hint: str) -> ChoiceQuestion:
+    """Return a multiple-choice question whose right answer is the label of `truth`."""
     if truth not in labels:
         raise InputError("In this scene, the answer could not be established.")
     choices = tuple(Choice(label, Reply(key == truth)) for key, label in labels.items())
@@ -93,14 +144,15 @@ def among(labels: Mapping[Key, str], truth: Key | None, hint: str) -> ChoiceQues
 
 
 def yes_or_no(truth: bool | None, hint: str) -> ChoiceQuestion:
-    return among({True: "Yes", False: "No"}, truth, hint)
+    return computed_choice({True: "Yes", False: "No"}, truth, hint)
 
 
 @dataclass(frozen=True, kw_only=True)
 class NumberQuestion(Question):
-    value: float | None  # None: there is no such number
+    """A question that is answered by typing a number, or "none"."""
+
+    value: float | None  # None if no such number exists
     exact_form: str = ""
-    mistakes: Mistakes = ()
     tolerance: float | None = None  # None asks for the digits that are typed to be right
 
     @property
@@ -108,10 +160,6 @@ class NumberQuestion(Question):
         if self.value is None:
             return "none"
         return " = ".join(filter(None, dict.fromkeys([self.exact_form, text.trimmed(self.value)])))
-
-    @property
-    def texts(self) -> tuple[str, ...]:
-        return *super().texts, *(message for _, message in self.mistakes)
 
     def check(self, entry: str) -> Reply:
         if not (typed := bare_answer(entry)):
@@ -126,13 +174,13 @@ class NumberQuestion(Question):
             return Reply(True)
         return Reply(False, self._diagnosis(given))
 
-    def _diagnosis(self, given: Typed) -> str:
+    def _diagnosis(self, given: TypedNumber) -> str:
         known = [each for each in self.mistakes if given.is_near(each[0], self.tolerance)]
         if known:
             return min(known, key=lambda each: round(abs(each[0] - given.value), 9))[1]
         if self.value is None:
             return "Whatever score you pick, one farther out has a smaller risk."
-        if Typed(given.value / 100, given.slack / 100).is_near(self.value, self.tolerance):
+        if TypedNumber(given.value / 100, given.rounding / 100).is_near(self.value, self.tolerance):
             return "If that is a percentage, add the % sign."
         if self.tolerance is None and math.isclose(given.value, self.value, rel_tol=_CLOSE):
             return "It is close. Give three digits, or the exact form."

@@ -1,23 +1,19 @@
-"""The lessons that ship with scoreviz, as far as a menu needs to know them."""
+"""Lists the lessons that ship with scoreviz, without importing the lesson reader."""
 
 import tomllib
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
-FOLDER = Path(str(files("scoreviz_resources") / "lessons"))
-MISTAKES = "mistakes.toml"
-
-
-def _document(name: str) -> dict[str, Any]:
-    return tomllib.loads((FOLDER / name).read_text(encoding="utf-8"))
+_FOLDER = Path(str(files("scoreviz_resources") / "lessons"))
+MISTAKES = _FOLDER / "mistakes.toml"
 
 
-def course() -> dict[str, str]:
-    """Each lesson's title by the name of its file, in the order in which they are taken."""
-    names = sorted(path.name for path in FOLDER.glob("[0-9]*.toml"))
-    return {name: _document(name)["title"] for name in names}
+def course_titles() -> dict[Path, str]:
+    """Return the title of each lesson by its file, in the order of the course."""
+    paths = sorted(_FOLDER.glob("[0-9]*.toml"))
+    return {path: tomllib.loads(path.read_text("utf-8"))["title"] for path in paths}
 
 
 def mistake_titles() -> list[str]:
-    return [step["title"] for step in _document(MISTAKES)["step"]]
+    """Return the titles of the entries under "Real mistakes"."""
+    return [step["title"] for step in tomllib.loads(MISTAKES.read_text("utf-8"))["step"]]

@@ -21,12 +21,11 @@ from fuzzing.mutation import (
 from fuzzing.options import expression
 
 from scoreviz import InputError
-from scoreviz.gui.lessons.prose_view import outlines
-from scoreviz.lessons.hand_in import summary_csv, tally_sentences
-from scoreviz.lessons.latex import vet_markup
-from scoreviz.lessons.lesson import open_lesson, parse_lesson
-from scoreviz.lessons.prose import Markup, formulas_in, readable
-from scoreviz.lessons.record import Record
+from scoreviz.app.workspaces import WORKSPACES
+from scoreviz.gui.lessons.prose_view import formula_svg
+from scoreviz.lessons.answers import AnswerRecord, summary_csv, tally_sentences
+from scoreviz.lessons.prose import Markup, formulas_in, plain_text, validate_markup
+from scoreviz.lessons.reader import open_lesson, parse_lesson
 
 PATHS = sorted([*DATA.glob("*.toml"), *ROOT.glob("resources/lessons/*.toml")])
 DOCUMENTS = [tomllib.loads(path.read_text("utf-8")) for path in PATHS]
@@ -75,8 +74,10 @@ def _hand_in(record):
 
 
 def take_lesson(content, folder):
-    record = Record(parse_lesson(content, DATA)._replace(kept=False), folder)
-    for index in record.lesson.asked:
+    record = AnswerRecord(
+        parse_lesson(content, WORKSPACES, DATA)._replace(saves_answers=False), folder
+    )
+    for index in record.lesson.questions:
         with suppress(InputError):
             record.submit(index, answer())
         record.give_up(index)
@@ -92,24 +93,24 @@ def prose():
 
 
 def set_prose(text, _folder):
-    vet_markup(markup := Markup(text))
-    readable(markup)
+    validate_markup(markup := Markup(text))
+    plain_text(markup)
     for formula in formulas_in(markup):
-        outlines(formula)
+        formula_svg(formula)
 
 
 @cache
 def _lesson():
-    return open_lesson(DATA / "format-2.toml")
+    return open_lesson(DATA / "format-2.toml", WORKSPACES)
 
 
 def judge_answer(entry, _folder):
     lesson = _lesson()
-    lesson.steps[pick(lesson.asked)].question.check(entry)
+    lesson.steps[pick(list(lesson.questions))].question.check(entry)
 
 
 def saved_answers():
-    steps = [_lesson().steps[index] for index in _lesson().asked]
+    steps = [_lesson().steps[index] for index in _lesson().questions]
     work = {step.identity: {"tries": [answer(), "0"], "shown": False} for step in steps}
     return damaged_json({"format": 1, "lesson": _lesson().title, "attempt": 2, "work": work})
 
@@ -117,13 +118,13 @@ def saved_answers():
 def restore_answers(content, folder):
     """A damaged file is set aside with a message, which counts as refusing it."""
     shutil.rmtree(folder := folder / "answers", ignore_errors=True)
-    Record(_lesson(), folder).give_up(0)
-    next(folder.iterdir()).write_bytes(content)
-    record = Record(_lesson(), folder)
-    trouble = record.trouble
+    AnswerRecord(_lesson(), folder).give_up(0)
+    next(folder.glob("*.json")).write_bytes(content)
+    record = AnswerRecord(_lesson(), folder)
+    trouble = record.problem
     _hand_in(record)
     record.start_again()
     record.submit(0, "0.8")
-    assert Record(_lesson(), folder).work[0].right
+    assert AnswerRecord(_lesson(), folder).answers[0].right
     if trouble:
         raise InputError(trouble)

@@ -10,13 +10,14 @@ from sklearn.svm import LinearSVC
 from helpers import DATA
 from helpers.maps import RAW_SCORES, run_line
 from scoreviz import InputError
-from scoreviz.lessons.lesson import parse_lesson, shipped
+from scoreviz.app.workspaces import WORKSPACES
+from scoreviz.lessons.reader import open_lesson, parse_lesson
+from scoreviz.lessons.shipped import MISTAKES
 from scoreviz.model.analysis import analyze
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import build_loss
 from scoreviz.workspaces.explore.explanation import explanation_of
-from scoreviz.workspaces.explore.lesson import SUBJECT
-from scoreviz.workspaces.explore.practice import practice_round
+from scoreviz.workspaces.explore.lesson import SUBJECT, practice_round
 
 OWN = DATA / "format-1.toml"
 
@@ -67,7 +68,7 @@ def test_practice_draws_fresh_questions():
 )
 def test_a_broken_lesson_names_the_place(old, new, place):
     with pytest.raises(InputError, match=place):
-        parse_lesson(OWN.read_text(encoding="utf-8").replace(old, new).encode())
+        parse_lesson(OWN.read_text(encoding="utf-8").replace(old, new).encode(), WORKSPACES)
 
 
 @pytest.mark.parametrize(
@@ -80,13 +81,17 @@ def test_a_broken_lesson_names_the_place(old, new, place):
     ],
 )
 def test_the_fixes_give_eta_back(number, score, eta):
-    line = shipped("mistakes.toml").steps[number - 1].code
+    line = open_lesson(MISTAKES, WORKSPACES, solve=False).steps[number - 1].code
     assert run_line(line, score)["p"] == approx(eta)
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_each_fix_is_its_scenes_matching_link_at_any_score(dtype):
-    steps = [step for step in shipped("mistakes.toml").steps if step.code.startswith("p = ")]
+    steps = [
+        step
+        for step in open_lesson(MISTAKES, WORKSPACES, solve=False).steps
+        if step.code.startswith("p = ")
+    ]
     scores = RAW_SCORES.astype(dtype)
     assert len(steps) == 6
     for step in steps:
@@ -96,7 +101,9 @@ def test_each_fix_is_its_scenes_matching_link_at_any_score(dtype):
 
 
 def test_the_fixes_that_give_no_probability():
-    cut, fitted, ranked = (shipped("mistakes.toml").steps[k].code for k in (3, 6, 7))
+    cut, fitted, ranked = (
+        open_lesson(MISTAKES, WORKSPACES, solve=False).steps[k].code for k in (3, 6, 7)
+    )
     scores = np.array([-1, 0.2, 40, 50], np.float32)
     assert run_line(cut, scores)["positive"].tolist() == [False, True, True, True]
     assert run_line(ranked, scores)["ranking"].tolist() == [3, 2, 1, 0]
@@ -107,7 +114,9 @@ def test_the_fixes_that_give_no_probability():
 
 
 def test_the_fixes_of_the_two_sided_mistakes():
-    steps = {step.scene.loss.name: step for step in shipped("mistakes.toml").steps}
+    steps = {
+        step.scene.loss.name: step for step in open_lesson(MISTAKES, WORKSPACES, solve=False).steps
+    }
     scores, y = np.array([-2.0, -1, 1, 2]), np.array([0, 1, 0, 1])
     paid = run_line(steps["sigmoid_twice"].code, scores, y=y)["loss"]
     assert paid == approx(np.log(1 + np.exp([-2, 1, 1, -2])))
@@ -116,7 +125,7 @@ def test_the_fixes_of_the_two_sided_mistakes():
 
 
 def test_the_mistakes_of_precision():
-    clamp, tied = shipped("mistakes.toml").steps[-2:]
+    clamp, tied = open_lesson(MISTAKES, WORKSPACES, solve=False).steps[-2:]
     assert explanation_of(analyze(clamp.scene)).to_dict()["stepwise"]["negative"] == "inf"
     assert run_line(clamp.code, np.float32([20]), y=np.zeros(1))["loss"] == approx(20)
     assert analyze(tied.scene).probability == 1

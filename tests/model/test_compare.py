@@ -6,7 +6,8 @@ from pytest import approx
 
 from helpers.scenes import open_scene
 from scoreviz import InputError, explain
-from scoreviz.lessons.lesson import parse_lesson
+from scoreviz.app.workspaces import WORKSPACES
+from scoreviz.lessons.reader import parse_lesson
 from scoreviz.model.scene import Scene
 from scoreviz.scenes.command_text import command_for
 
@@ -52,4 +53,4 @@ def test_a_lesson_counts_compared_formulas():
         for formulas in ([f"({k} - t)^2" for k in range(first, first + 5)] for first in (1, 5))
     )
     with pytest.raises(InputError, match="at most 8 typed formulas"):
-        parse_lesson(f'format = 1\ntitle = ""\n{"".join(steps)}'.encode())
+        parse_lesson(f'format = 1\ntitle = ""\n{"".join(steps)}'.encode(), WORKSPACES)

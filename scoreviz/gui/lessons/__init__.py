@@ -1,1 +1,1 @@
-"""The lesson panel and its menu."""
+"""The lesson panel, the Lessons menu, and the dialog that adds a step to a lesson."""

@@ -1,4 +1,4 @@
-"""Asks for a title and text, and adds the scene on screen to a lesson file."""
+"""The dialog that adds the scene on screen to a lesson file."""
 
 from functools import partial
 from pathlib import Path
@@ -8,17 +8,25 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.framing import BaseScene
+from scoreviz.core.workspaces import Workspaces
 from scoreviz.gui.dialogs.files import ask_for_file, settings
-from scoreviz.gui.lessons.prose_view import ProseView, outlines
+from scoreviz.gui.lessons.prose_view import ProseView, formula_svg
 from scoreviz.gui.look.theme import body_font
-from scoreviz.gui.widgets.basic import TextField, button, column, digits_wide, row, scrolling
+from scoreviz.gui.widgets.basic import (
+    TextField,
+    button,
+    column,
+    confirm,
+    digits_wide,
+    row,
+    scrolling,
+)
 from scoreviz.gui.widgets.inputs.formula_field import TYPING_PAUSE_MS
 from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, heading
 from scoreviz.gui.worker import Worker
-from scoreviz.lessons.deck import add_step, data_files
-from scoreviz.lessons.latex import vet_markup
 from scoreviz.lessons.lesson import Lesson
-from scoreviz.lessons.prose import Markup, formulas_in
+from scoreviz.lessons.prose import Markup, formulas_in, validate_markup
+from scoreviz.lessons.writer import add_step, data_files
 from scoreviz.plotting.style import Space
 
 _SUFFIX = ".toml"
@@ -28,20 +36,22 @@ _EXAMPLE = (
 
 
 def _typeset(text: Markup) -> Markup:
-    vet_markup(text)
+    validate_markup(text)
     for formula in formulas_in(text):
-        outlines(formula)
+        formula_svg(formula)
     return text
 
 
 class AddStepDialog(QDialog):
-    added = Signal(str)  # the news of it
+    """Asks for a step's title, text and file, and previews the text."""
 
-    def __init__(self, window: QWidget, scene: BaseScene) -> None:
+    added = Signal(str)  # carries a sentence that says where the step went
+
+    def __init__(self, window: QWidget, scene: BaseScene, workspaces: Workspaces) -> None:
         super().__init__(window)
         self.setWindowTitle("Add this scene as a step")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._scene = scene
+        self._scene, self._workspaces = scene, workspaces
         self._title, self._text = TextField(), QPlainTextEdit(placeholderText=_EXAMPLE)
         self._file = TextField(str(settings().value("deck", "")))
         self._file.setPlaceholderText("A new file, or one to add to")
@@ -50,21 +60,21 @@ class AddStepDialog(QDialog):
             field.setAccessibleName(f"The step's {name}")
         self._text.setFont(body_font())
         self._text.setTabChangesFocus(True)
-        self._preview, self._complaint = ProseView(), ErrorLabel()
-        self._adder = button("Add the step", self._add, "confirm_step", "primary")
-        self._adder.setDefault(True)
-        self._cancel = button("Cancel", self.reject)
+        self._preview, self._error = ProseView(), ErrorLabel()
+        self._add_button = button("Add the step", self._add, "confirm_step", "primary")
+        self._add_button.setDefault(True)
+        self._cancel_button = button("Cancel", self.reject, "cancel_step")
         self._lay_out()
-        self._setter, self._writer = Worker(self, "typeset"), Worker(self, "formula")
-        for worker in (self._setter, self._writer):
-            worker.failed.connect(self._complaint.say)
-        self._writer.busy_changed.connect(self._show_work)
+        self._typesetter, self._writer = Worker(self, "typeset"), Worker(self, "formula")
+        for worker in (self._typesetter, self._writer):
+            worker.failed.connect(self._error.say)
+        self._writer.busy_changed.connect(self._enable_buttons)
         pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
         pause.timeout.connect(self._typeset)
         self._text.textChanged.connect(pause.start)
 
     def _lay_out(self) -> None:
-        names = " and ".join(path.name for path in data_files(self._scene))
+        names = " and ".join(path.name for path in data_files(self._scene, self._workspaces))
         note = ThemedLabel(hue="muted")
         chooser = button("Choose…", self._ask_for_file, "choose_lesson_file")
         written = column(heading("&Text", self._text), self._text)
@@ -76,8 +86,8 @@ class AddStepDialog(QDialog):
             column(heading("T&itle", self._title), self._title),
             halves,
             column(heading("Lesson &file", self._file), row(self._file, chooser), note),
-            self._complaint,
-            row(None, self._cancel, self._adder, spacing=Space.MEDIUM),
+            self._error,
+            row(None, self._cancel_button, self._add_button, spacing=Space.MEDIUM),
         )
         self.setLayout(column(*parts, margin=Space.LARGE, spacing=Space.LARGE))
         note.say(
@@ -88,10 +98,10 @@ class AddStepDialog(QDialog):
 
     def _typeset(self) -> None:
         text = Markup(self._text.toPlainText())
-        self._setter.start(lambda _: _typeset(text), self._show_preview)
+        self._typesetter.start(lambda _: _typeset(text), self._show_preview)
 
     def _show_preview(self, text: Markup) -> None:
-        self._complaint.say("")
+        self._error.say("")
         self._preview.say(text)
 
     def _ask_for_file(self) -> None:
@@ -118,18 +128,25 @@ class AddStepDialog(QDialog):
                 raise InputError("Give the step a title.")
             path = self._path()
         except InputError as error:
-            self._complaint.say(str(error))
+            self._error.say(str(error))
         else:
             self._writer.start(
-                lambda _: add_step(path, title, text, scene), partial(self._done, path)
+                lambda _: add_step(path, title, text, scene, self._workspaces),
+                partial(self._done, path),
             )
 
-    def _show_work(self) -> None:
-        for each in (self._adder, self._cancel):
+    def _enable_buttons(self) -> None:
+        for each in (self._add_button, self._cancel_button):
             each.setEnabled(not self._writer.busy)
 
     def reject(self) -> None:
-        if not self._writer.busy:  # the step would be added all the same
+        """Ask before discarding typed text. Qt calls this for Esc and the close button too."""
+        if self._writer.busy:  # the step would be added all the same
+            return
+        if self._title.text().strip() or self._text.toPlainText().strip():
+            question = "This step has not been added. Discard what you typed?"
+            confirm(self, question, "Discard", partial(self.done, QDialog.DialogCode.Rejected))
+        else:
             super().reject()
 
     def _done(self, path: Path, lesson: Lesson) -> None:

@@ -1,4 +1,7 @@
-"""Which lesson is open, and at which page. Its panel is built when the first one is opened."""
+"""Opens lessons from the Lessons menu, and keeps track of the page that is showing.
+
+The lesson reader and the panel are imported on first use, to keep start-up short.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,72 +11,79 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from scoreviz.core.progress import Progress
-from scoreviz.gui.dialogs.files import settings
+from scoreviz.core.workspaces import Workspaces
+from scoreviz.gui.dialogs.files import ask_for_file, settings
 from scoreviz.gui.shell.rearranging import rearranging
 from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.shell.workspace import PresenterKeys, Workspace
 from scoreviz.gui.widgets.basic import complain
+from scoreviz.gui.widgets.menus import add_action, add_menu
 from scoreviz.gui.worker import Worker
 
 if TYPE_CHECKING:
     from scoreviz.gui.lessons.panel import LessonPanel
+    from scoreviz.lessons.answers import AnswerRecord
     from scoreviz.lessons.lesson import Lesson
-    from scoreviz.lessons.record import Record
 
-_PATIENCE = 0.06  # seconds for which the window waits for a lesson
-_LAST = -1
+_WAIT_SECONDS = 0.06  # before the window shows that it is busy
+_LAST_PAGE = -1
+_LAST_DIGIT = 9
 
 
 @dataclass(eq=False)
-class _Stop:
+class _LinkedLesson:
     """A lesson in a chain. Its neighbours are kept, so that Page Up undoes Page Down."""
 
     load: Callable[[], "Lesson"]
     name: str = "Next lesson"  # on the button that leads here
-    before: "_Stop | None" = None
-    after: "_Stop | None" = None
+    before: "_LinkedLesson | None" = None
+    after: "_LinkedLesson | None" = None
     endless: bool = False  # a new one like it always follows
-    record: "Record | None" = None
+    record: "AnswerRecord | None" = None
 
-    def then(self, stop: "_Stop") -> "_Stop":
-        self.after, stop.before = stop, self
-        return stop
+    def followed_by(self, linked: "_LinkedLesson") -> "_LinkedLesson":
+        self.after, linked.before = linked, self
+        return linked
 
 
-def _prepared(load: Callable[[], "Lesson"], folder: Path, progress: Progress) -> "Record":
-    """All that is slow about opening a lesson, on a worker's thread."""
+def _load(load: Callable[[], "Lesson"], folder: Path, progress: Progress) -> "AnswerRecord":
+    """Do all the slow work of opening a lesson. This runs on a worker thread."""
     import scoreviz.gui.lessons.panel
-    from scoreviz.gui.lessons.prose_view import outlines
-    from scoreviz.lessons.record import Record
+    from scoreviz.gui.lessons.prose_view import formula_svg
+    from scoreviz.lessons.answers import AnswerRecord
 
     lesson = load()
     for formula in lesson.latex:
         progress.check()
-        outlines(formula)
-    if lesson.asked:
+        formula_svg(formula)
+    if lesson.questions:
         import scoreviz.model.formula.typed_loss  # noqa: F401 (it reads an answer such as log 3)
-    return Record(lesson, folder)
+    return AnswerRecord(lesson, folder)
 
 
-def _shipped(name: str) -> "Lesson":
-    from scoreviz.lessons.lesson import shipped
+def _read(path: Path, workspaces: Workspaces, solve: bool) -> "Lesson":
+    from scoreviz.lessons.reader import open_lesson
 
-    return shipped(name)
+    return open_lesson(path, workspaces, solve=solve)
 
 
-def _from_file(path: Path) -> "Lesson":
-    from scoreviz.lessons.lesson import open_lesson
+def _draw_practice(workspaces: Workspaces, random: Random) -> "Lesson":
+    """Draw a round from the first workspace that offers practice."""
+    from scoreviz.lessons.lesson import subject_of
 
-    return open_lesson(path)
+    offers = (subject_of(workspaces, entry.kind).practice for entry in workspaces)
+    return next(filter(None, offers))(random)
 
 
 class Course(QObject):
-    built = Signal(object)  # the panel
+    """Holds the open lesson and its page, and builds the panel when the first one opens."""
+
+    built = Signal(object)  # carries the panel
     begun = Signal()
-    staged = Signal()  # what is on show has changed
+    staged = Signal()  # the scene or the hidden parts have changed
     loading = Signal(bool)
 
     def __init__(self, tabs: Tabs, window: QWidget) -> None:
@@ -82,16 +92,16 @@ class Course(QObject):
         self.panel: LessonPanel | None = None
         self.index = 0
         self.random = Random()
-        self._stop: _Stop | None = None
-        self._turns: list[int] = []  # asked for while a lesson loads
+        self._current: _LinkedLesson | None = None
+        self._turns: list[int] = []  # the page turns asked for while a lesson loads
         self._presenting = False
         self.reader = Worker(self, "formula")
         self.reader.failed.connect(partial(complain, window))
         self.reader.busy_changed.connect(lambda: self.loading.emit(self.reader.busy))
 
     @property
-    def record(self) -> "Record | None":
-        return self._stop.record if self._stop else None
+    def record(self) -> "AnswerRecord | None":
+        return self._current.record if self._current else None
 
     @property
     def lesson(self) -> "Lesson | None":
@@ -99,53 +109,59 @@ class Course(QObject):
 
     @property
     def workspace(self) -> Workspace | None:
-        """The one that the present step is set in."""
+        """The workspace that shows the current step."""
         return self.panel.stage.workspace if self.panel else None
 
-    def take(self, names: list[str], index: int) -> None:
-        """Begin one of a row of shipped lessons, which practice follows."""
-        stops = [_Stop(partial(_shipped, name)) for name in names]
-        for stop, after in zip(stops, [*stops[1:], self._round("Practice")], strict=True):
-            stop.then(after)
-        self._open(stops[index], 0)
+    def begin(self, paths: list[Path], index: int) -> None:
+        """Open one of a sequence of shipped lessons. Practice follows the last of them."""
+        chain = [self._shipped(path) for path in paths]
+        for linked, after in zip(
+            chain, [*chain[1:], self._practice_round("Practice")], strict=True
+        ):
+            linked.followed_by(after)
+        self._open(chain[index], 0)
 
-    def show_step(self, name: str, index: int) -> None:
-        self._open(_Stop(partial(_shipped, name)), index)
+    def show_step(self, path: Path, index: int) -> None:
+        """Open a shipped lesson at one step."""
+        self._open(self._shipped(path), index)
 
     def practise(self) -> None:
-        self._open(self._round("Practice"), 0)
+        self._open(self._practice_round("Practice"), 0)
 
     def open_file(self, path: Path) -> None:
-        self._open(_Stop(partial(_from_file, path)), 0)
+        self._open(_LinkedLesson(partial(_read, path, self._tabs.entries, solve=True)), 0)
 
     def turn(self, pages: int) -> None:
+        """Turn forward or back by some pages, into a neighbouring lesson if need be."""
         if self.reader.busy:
             self._turns.append(pages)
-        elif (stop := self._stop) is None:
+        elif (linked := self._current) is None or linked.record is None:
             return
-        elif 0 <= self.index + pages < self._pages:
+        elif 0 <= self.index + pages < linked.record.lesson.page_count:
             self.go_to(self.index + pages)
-        elif neighbour := stop.after if pages > 0 else stop.before:
-            self._open(neighbour, 0 if pages > 0 else _LAST)
+        elif neighbour := linked.after if pages > 0 else linked.before:
+            self._open(neighbour, 0 if pages > 0 else _LAST_PAGE)
 
     def go_to(self, index: int) -> None:
-        stop = self._stop
-        assert stop is not None and stop.record is not None and self.panel is not None
-        self.index = index % self._pages
-        onward = "Summary" if self.index + 1 == len(stop.record.lesson.steps) else "Next"
-        if self.index + 1 == self._pages:
-            onward = stop.after.name if stop.after else ""
-        has_before = self.index > 0 or stop.before is not None
+        linked = self._current
+        assert linked is not None and linked.record is not None and self.panel is not None
+        lesson = linked.record.lesson
+        self.index = index % lesson.page_count
+        next_text = "Summary" if self.index + 1 == len(lesson.steps) else "Next"
+        if self.index + 1 == lesson.page_count:
+            next_text = linked.after.name if linked.after else ""
+        has_before = self.index > 0 or linked.before is not None
         with rearranging(self._window):
-            self.panel.show_page(stop.record, self.index, has_before, onward)
+            self.panel.show_page(linked.record, self.index, has_before, next_text)
 
     def start_again(self) -> None:
-        if self.panel and self._stop:
+        if self.panel and self._current:
             self.panel.start_again()
 
     def end(self) -> None:
+        """Close the lesson, and bring back all that it hid."""
         self.reader.cancel()
-        self._stop = None
+        self._current = None
         if self.panel:
             self.panel.stage.clear()
         self.staged.emit()
@@ -160,47 +176,44 @@ class Course(QObject):
             return []
         turns = {"PgUp": partial(self.turn, -1), "PgDown": partial(self.turn, 1)}
         keys = [PresenterKeys("PgUp PgDn lesson", turns)]
-        work = self.record.work.get(self.index)
-        if self.panel and work and not work.settled:
+        answer = self.record.answers.get(self.index)
+        if self.panel and answer and not answer.settled:
             keys.append(PresenterKeys("R reveal", {"R": self.panel.give_up}))
         return keys
 
-    @property
-    def _pages(self) -> int:
-        """A lesson with questions ends with a summary."""
-        assert self.lesson is not None
-        return len(self.lesson.steps) + (1 if self.lesson.asked else 0)
+    def _shipped(self, path: Path) -> _LinkedLesson:
+        # Its formulas are known to be valid, so nobody need wait for them to be solved.
+        return _LinkedLesson(partial(_read, path, self._tabs.entries, solve=False))
 
-    def _round(self, name: str) -> _Stop:
-        def draw() -> "Lesson":
-            from scoreviz.workspaces.explore.practice import practice_round
+    def _practice_round(self, name: str) -> _LinkedLesson:
+        return _LinkedLesson(
+            partial(_draw_practice, self._tabs.entries, self.random), name, endless=True
+        )
 
-            return practice_round(self.random)
-
-        return _Stop(draw, name, endless=True)
-
-    def _open(self, stop: _Stop, index: int) -> None:
+    def _open(self, linked: _LinkedLesson, index: int) -> None:
         self._turns = []
-        if stop.record:
-            self._arrive(stop, index, stop.record)
+        if linked.record:
+            self._show_loaded(linked, index, linked.record)
             return
         folder = Path(settings().fileName()).parent / "answers"
-        self.reader.start(partial(_prepared, stop.load, folder), partial(self._arrive, stop, index))
-        self.reader.wait(_PATIENCE)
+        self.reader.start(
+            partial(_load, linked.load, folder), partial(self._show_loaded, linked, index)
+        )
+        self.reader.wait(_WAIT_SECONDS)
 
-    def _arrive(self, stop: _Stop, index: int, record: "Record") -> None:
-        stop.record, self._stop = record, stop
-        if stop.endless and stop.after is None:
-            stop.then(self._round("New round"))
+    def _show_loaded(self, linked: _LinkedLesson, index: int, record: "AnswerRecord") -> None:
+        linked.record, self._current = record, linked
+        if linked.endless and linked.after is None:
+            linked.followed_by(self._practice_round("New round"))
         if self.panel is None:
-            self._build()
+            self._build_panel()
         self.begun.emit()
         self.go_to(index)
         turns, self._turns = self._turns, []
         for pages in turns:
             self.turn(pages)
 
-    def _build(self) -> None:
+    def _build_panel(self) -> None:
         from scoreviz.gui.lessons.panel import LessonPanel
 
         self.panel = LessonPanel(self._tabs.show_scene, self._window)
@@ -209,3 +222,52 @@ class Course(QObject):
         self.panel.jumped.connect(self.go_to)
         self.panel.staged.connect(self.staged)
         self.built.emit(self.panel)
+
+
+class LessonsMenu(QMenu):
+    """Offers the shipped lessons, practice, real mistakes and a lecturer's own files."""
+
+    told = Signal(str)
+
+    def __init__(self, course: Course, tabs: Tabs, window: QWidget) -> None:
+        super().__init__("&Lessons", window)
+        self._course, self._tabs, self._window = course, tabs, window
+        self._divider = self.addSeparator()
+        add_action(self, "&Practice", course.practise, name="practice")
+        self._mistakes = add_menu(self, "Real &mistakes")
+        self._again = add_action(
+            self, "&Start this lesson again…", course.start_again, name="restart_lesson"
+        )
+        self.addSeparator()
+        add_action(self, "&Open a lesson file…", self._ask_for_file, name="open_lesson")
+        add_action(
+            self, "&Add this scene as a step…", self._add_step, "Ctrl+Shift+L", name="add_step"
+        )
+        self.aboutToShow.connect(self.load)
+
+    def load(self) -> None:
+        """List the shipped lessons. This waits until the menu is first shown."""
+        from scoreviz.lessons import shipped
+
+        self._again.setEnabled(bool(self._course.lesson and self._course.lesson.questions))
+        if not self._mistakes.isEmpty():
+            return
+        titles = shipped.course_titles()
+        for number, title in enumerate(titles.values(), start=1):
+            begin = partial(self._course.begin, list(titles), number - 1)
+            text = f"{'&' if number <= _LAST_DIGIT else ''}{number}  {title}"
+            self.insertAction(self._divider, add_action(self, text, begin, name=f"lesson_{number}"))
+        for index, title in enumerate(shipped.mistake_titles()):
+            show = partial(self._course.show_step, shipped.MISTAKES, index)
+            add_action(self._mistakes, title, show, name=f"mistake_{index + 1}")
+
+    def _ask_for_file(self) -> None:
+        ask_for_file(self._window, "Open a lesson", "Lessons (*.toml)", self._course.open_file)
+
+    def _add_step(self) -> None:
+        from scoreviz.gui.lessons.add_step import AddStepDialog
+
+        self._tabs.current.pause()
+        dialog = AddStepDialog(self._window, self._tabs.current.store.scene, self._tabs.entries)
+        dialog.added.connect(self.told)
+        dialog.open()

@@ -1,4 +1,4 @@
-"""Wrapped text with formulas on its baseline. A formula is one unbreakable word, in outlines."""
+"""A label that wraps text with LaTeX formulas in it. A formula is never broken across lines."""
 
 import re
 from contextlib import suppress
@@ -24,22 +24,22 @@ from PySide6.QtWidgets import QLabel
 from scoreviz.gui.look.theme import body_font, current_theme
 from scoreviz.gui.widgets.basic import digits_wide
 from scoreviz.gui.widgets.typeset import SET_AT, typeset
-from scoreviz.lessons.prose import Paragraph, Span, paragraphs, readable
+from scoreviz.lessons.prose import Paragraph, Span, paragraphs, plain_text
 from scoreviz.notation.text import unbreakable
 from scoreviz.plotting.style import font_file
 
-_STAND_IN = "x"  # an unseen letter, so that the punctuation beside a formula stays on its line
+_PLACEHOLDER = "x"  # an invisible letter, which keeps punctuation on the line of its formula
 # ziamath would space a sign here as it does a subtraction.
 _SIGN = re.compile(r"((?:[(\[,=<>]|\\(?:to|approx|[lg]eq?|cdot|times))\s*)([+-])")
-# In ems.
+# These lengths are in ems.
 _FORMULA_SIZE, _FORMULA_PADDING = 1.04, 0.05
-_ABOVE, _BELOW, _CLEARANCE = 1.02, 0.34, 0.12  # a line's room about its baseline
+_ABOVE, _BELOW, _CLEARANCE = 1.02, 0.34, 0.12  # the space above and below a baseline
 _PARAGRAPH_GAP, _ITEM_GAP, _INDENT = 0.6, 0.2, 1.3
 
 
 @lru_cache(maxsize=2048)
-def outlines(formula: Span) -> bytes:
-    """As SVG, or empty if it cannot be set. It is slow at first, so a worker should ask ahead."""
+def formula_svg(formula: Span) -> bytes:
+    """Typeset a formula as SVG, or return b"" if that fails. The first call for each is slow."""
     with suppress(Exception):  # ziamath's errors share no base class
         latex = _SIGN.sub(r"\1{\2}", formula.text)
         return typeset(latex, inline="display" not in formula.styles)
@@ -47,8 +47,8 @@ def outlines(formula: Span) -> bytes:
 
 
 @lru_cache(maxsize=256)
-def _picture(formula: Span, colour: str) -> QSvgRenderer:
-    return QSvgRenderer(outlines(formula).replace(b'"black"', f'"{colour}"'.encode()))
+def _renderer(formula: Span, colour: str) -> QSvgRenderer:
+    return QSvgRenderer(formula_svg(formula).replace(b'"black"', f'"{colour}"'.encode()))
 
 
 @cache
@@ -57,15 +57,17 @@ def _load_italics() -> None:
         QFontDatabase.addApplicationFont(str(font_file(weight)))
 
 
-class Placed(NamedTuple):
+class PlacedFormula(NamedTuple):
+    """A formula and the box in which it is drawn."""
+
     formula: Span
     box: QRectF
 
 
-class _Setting(NamedTuple):
+class _LaidOutText(NamedTuple):
     layouts: list[QTextLayout]
     markers: list[tuple[QPointF, str]]
-    formulas: list[Placed]
+    formulas: list[PlacedFormula]
     height: float
 
 
@@ -76,7 +78,7 @@ def _format_for(span: Span, font: QFont) -> QTextCharFormat:
         style.setFontItalic(True)
     if "strong" in span.styles:
         style.setFontWeight(QFont.Weight.DemiBold)
-    if span.styles & {"code", "formula"}:  # a formula comes here only if it could not be set
+    if span.styles & {"code", "formula"}:  # a formula comes here only if it could not be typeset
         style.setFontFamilies(
             [QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()]
         )
@@ -87,8 +89,8 @@ def _format_for(span: Span, font: QFont) -> QTextCharFormat:
 
 
 def _box_of(formula: Span, em: int, room: float) -> QRectF:
-    """About its baseline, and shrunk if it is wider than a line."""
-    box = _picture(formula, "black").viewBoxF()
+    """Return a formula's box relative to its baseline, shrunk if it is wider than a line."""
+    box = _renderer(formula, "black").viewBoxF()
     scale = min(_FORMULA_SIZE * em / SET_AT, max(room - em, 1) / box.width())
     return QRectF(0, scale * box.top(), scale * box.width(), scale * box.height())
 
@@ -97,21 +99,24 @@ def _gap_of(width: float, font: QFont) -> QTextCharFormat:
     style = QTextCharFormat()
     style.setForeground(Qt.GlobalColor.transparent)
     style.setFontLetterSpacingType(QFont.SpacingType.AbsoluteSpacing)
-    style.setFontLetterSpacing(width - QFontMetricsF(font).horizontalAdvance(_STAND_IN))
+    style.setFontLetterSpacing(width - QFontMetricsF(font).horizontalAdvance(_PLACEHOLDER))
     return style
 
 
 def _layout_of(
-    paragraph: Paragraph, font: QFont, room: float, glue: bool
-) -> tuple[QTextLayout, dict[int, Placed]]:
-    """The paragraph with a gap for each formula, and the formulas by their place in its text."""
+    paragraph: Paragraph, font: QFont, room: float, keep_together: bool
+) -> tuple[QTextLayout, dict[int, PlacedFormula]]:
+    """Return a layout with a gap for each formula, and the formulas by their index in its text."""
     text, start, ranges, formulas = "", 0, [], {}
     for span in paragraph.spans:
-        piece, style = unbreakable(span.text) if glue else span.text, _format_for(span, font)
-        if "formula" in span.styles and outlines(span):
+        piece, style = (
+            unbreakable(span.text) if keep_together else span.text,
+            _format_for(span, font),
+        )
+        if "formula" in span.styles and formula_svg(span):
             box = _box_of(span, font.pixelSize(), room)
-            formulas[start] = Placed(span, box)
-            piece = _STAND_IN
+            formulas[start] = PlacedFormula(span, box)
+            piece = _PLACEHOLDER
             style = _gap_of(box.width() + 2 * _FORMULA_PADDING * font.pixelSize(), font)
         stretch = QTextLayout.FormatRange()
         length = len(piece.encode("utf-16-le", "replace")) // 2  # as Qt counts
@@ -128,15 +133,17 @@ def _layout_of(
 
 
 @lru_cache(maxsize=128, typed=True)
-def _set(text: str, width: int, pixels: int, bold: bool) -> _Setting:
+def _lay_out(text: str, width: int, pixels: int, bold: bool) -> _LaidOutText:
     font = body_font(bold=bold)
     font.setPixelSize(pixels)
-    made, top = _Setting([], [], [], 0), 0.0
+    result, top = _LaidOutText([], [], [], 0), 0.0
     for paragraph in paragraphs(text):
-        if made.layouts:
+        if result.layouts:
             top += pixels * (_ITEM_GAP if paragraph.marker else _PARAGRAPH_GAP)
         left = paragraph.depth * _INDENT * pixels
-        layout, formulas = _layout_of(paragraph, font, width - left, glue=type(text) is str)
+        layout, formulas = _layout_of(
+            paragraph, font, width - left, keep_together=type(text) is str
+        )
         layout.beginLayout()
         while (line := layout.createLine()).isValid():
             line.setLineWidth(max(width - left, pixels))
@@ -148,18 +155,18 @@ def _set(text: str, width: int, pixels: int, bold: bool) -> _Setting:
             line.setPosition(QPointF(left, baseline - line.ascent()))
             for at, (formula, box) in own.items():
                 x = line.cursorToX(at)[0] + _FORMULA_PADDING * pixels  # type: ignore[index]
-                made.formulas.append(Placed(formula, box.translated(x, baseline)))
+                result.formulas.append(PlacedFormula(formula, box.translated(x, baseline)))
             if paragraph.marker and not line.lineNumber():
-                made.markers.append(
+                result.markers.append(
                     (QPointF(left - 0.85 * _INDENT * pixels, baseline), paragraph.marker)
                 )
         layout.endLayout()
-        made.layouts.append(layout)
-    return made._replace(height=top)
+        result.layouts.append(layout)
+    return result._replace(height=top)
 
 
 class ProseView(QLabel):
-    """Its `text()` is what a screen reader is told."""
+    """Shows plain text or markup. `text()` returns what a screen reader is told."""
 
     def __init__(self, hue: str = "text", *, bold: bool = False) -> None:
         super().__init__()
@@ -169,22 +176,22 @@ class ProseView(QLabel):
         self.setFont(body_font(bold=bold))
 
     @property
-    def formulas(self) -> list[Placed]:
-        return self._setting(self.width()).formulas
+    def formulas(self) -> list[PlacedFormula]:
+        return self._laid_out(self.width()).formulas
 
     def say(self, text: str) -> None:
         """Show this text or markup, or take up no room if there is none."""
         self._prose = text
-        self.setText(readable(text))
+        self.setText(plain_text(text))
         self.setHidden(not self.text())
         self.updateGeometry()
         self.update()
 
-    def _setting(self, width: int) -> _Setting:
-        return _set(self._prose, width, self.font().pixelSize(), self._bold)
+    def _laid_out(self, width: int) -> _LaidOutText:
+        return _lay_out(self._prose, width, self.font().pixelSize(), self._bold)
 
     def heightForWidth(self, width: int) -> int:
-        return ceil(self._setting(width).height)
+        return ceil(self._laid_out(width).height)
 
     def sizeHint(self) -> QSize:
         return QSize(width := digits_wide(36), self.heightForWidth(width))
@@ -198,13 +205,13 @@ class ProseView(QLabel):
         super().changeEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        setting, colour = self._setting(self.width()), getattr(current_theme(), self._hue)
+        laid_out, colour = self._laid_out(self.width()), getattr(current_theme(), self._hue)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QColor(colour))
-            for layout in setting.layouts:
+            for layout in laid_out.layouts:
                 layout.draw(painter, QPointF())
-            for spot, marker in setting.markers:
+            for spot, marker in laid_out.markers:
                 painter.drawText(spot, marker)
-            for formula, box in setting.formulas:
-                _picture(formula, colour).render(painter, box)
+            for formula, box in laid_out.formulas:
+                _renderer(formula, colour).render(painter, box)

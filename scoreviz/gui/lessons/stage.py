@@ -1,21 +1,58 @@
-"""Sets the window for a step: its scene, what is hidden, and the outline round what to look at."""
+"""Sets up the window for a step: shows its scene, hides parts, and outlines what to look at."""
 
 from collections.abc import Callable, Iterator
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QRegion
 from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QSlider, QWidget
 
 from scoreviz.core.framing import BaseScene
-from scoreviz.gui.lessons.spotlight import Spotlight
+from scoreviz.gui.look.theme import current_theme
 from scoreviz.gui.shell.workspace import Workspace
 from scoreviz.gui.widgets.panel import parts_in
 from scoreviz.gui.widgets.status_panel import StatusPanel
-from scoreviz.lessons.step import LANDMARKS
+from scoreviz.lessons.lesson import LANDMARKS
 from scoreviz.plotting.hidden_parts import NOTHING_HIDDEN, HiddenParts
 
 
+class Spotlight(QWidget):
+    """An outline round the widget that a step asks the student to look at."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.target: QWidget | None = None
+        self.hide()
+
+    def point_at(self, target: QWidget | None) -> None:
+        if self.target:
+            self.target.removeEventFilter(self)
+        self.target = target
+        self.hide()
+        if target:
+            target.installEventFilter(self)
+            self.setParent(target)
+            self._cover(target)
+            self.show()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize and isinstance(watched, QWidget):
+            self._cover(watched)
+        return False
+
+    def _cover(self, target: QWidget) -> None:
+        self.setGeometry(target.rect())
+        self.setMask(QRegion(self.rect()) - QRegion(self.rect().adjusted(4, 4, -4, -4)))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(current_theme().purple), 2.5))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1.5, 1.5, -1.5, -1.5), 4, 4)
+
+
 class Stage(QObject):
-    """`show_scene` brings up the workspace that a scene belongs to."""
+    """Applies a step to a workspace. `show_scene` brings up the workspace for a scene."""
 
     edited = Signal()
 
@@ -28,6 +65,7 @@ class Stage(QObject):
         self._look = ""
 
     def set(self, scene: BaseScene, hidden_parts: HiddenParts, look: str) -> None:
+        """Show a scene with some parts hidden, and outline the plot or landmark `look`."""
         before, self.workspace, self._look = self.workspace, None, look
         if before:
             before.pause()
@@ -35,18 +73,19 @@ class Stage(QObject):
             before.store.edited.disconnect(self.edited)
         self.workspace = workspace = self._show_scene(scene)
         if before and before is not workspace:
-            _cover(before, NOTHING_HIDDEN)
+            _hide_parts(before, NOTHING_HIDDEN)
         self._used.add(workspace)
-        _cover(workspace, hidden_parts)
+        _hide_parts(workspace, hidden_parts)
         workspace.store.changed.connect(self._follow)  # some parts are made only once it is solved
         workspace.store.edited.connect(self.edited)
         self._follow()
 
     def clear(self) -> None:
+        """Undo all hiding, zooming and outlining in the workspaces that the lesson used."""
         if self.workspace:
             self.workspace.store.changed.disconnect(self._follow)
             self.workspace.store.edited.disconnect(self.edited)
-            _cover(self.workspace, NOTHING_HIDDEN)
+            _hide_parts(self.workspace, NOTHING_HIDDEN)
         for each in self._used:  # a step may have left a single plot, zoomed in
             each.store.replace(each.store.scene.with_usual_plots())
         self.workspace, self._used = None, set()
@@ -60,7 +99,7 @@ class Stage(QObject):
             self.spotlight.point_at(target)
 
 
-def _cover(workspace: Workspace, hidden_parts: HiddenParts) -> None:
+def _hide_parts(workspace: Workspace, hidden_parts: HiddenParts) -> None:
     for part, widget in parts_in(workspace.controls):
         widget.setHidden(part in hidden_parts.parts)
     workspace.store.hide(hidden_parts)
@@ -69,8 +108,8 @@ def _cover(workspace: Workspace, hidden_parts: HiddenParts) -> None:
 
 def _hide_status_parts(workspace: Workspace) -> None:
     status = workspace.status
-    for story in [status] if isinstance(status, StatusPanel) else status.findChildren(StatusPanel):
-        story.hidden_parts(workspace.store.hidden_parts.parts)
+    for panel in [status] if isinstance(status, StatusPanel) else status.findChildren(StatusPanel):
+        panel.hidden_parts(workspace.store.hidden_parts.parts)
 
 
 def _target(workspace: Workspace, look: str) -> QWidget | None:
@@ -82,7 +121,7 @@ def _target(workspace: Workspace, look: str) -> QWidget | None:
 
 
 def _inputs(controls: QWidget, part: str) -> Iterator[QWidget]:
-    """Those of one part of the controls, the main one first."""
+    """Yield the visible inputs of one part of the controls, the main one first."""
     for name, section in parts_in(controls):
         for kind in (QComboBox, QAbstractSpinBox, QSlider) if name == part else ():
             yield from (each for each in section.findChildren(kind) if each.isVisibleTo(section))

@@ -18,8 +18,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 from scoreviz.core.framing import BaseScene
 from scoreviz.core.workspaces import Workspaces
 from scoreviz.gui.dialogs.files import settings
-from scoreviz.gui.lessons.course import Course
-from scoreviz.gui.lessons.menu import LessonsMenu
+from scoreviz.gui.lessons.course import Course, LessonsMenu
 from scoreviz.gui.look.theme import app_icon, dress
 from scoreviz.gui.shell.docks import Docks
 from scoreviz.gui.shell.edit_menu import EditMenu

@@ -1,4 +1,4 @@
-"""The check in a lesson. Its scores are a bundled sample, or a file beside the lesson."""
+"""The questions that lessons can set in the check, on a sample or a file beside the lesson."""
 
 import zlib
 from collections.abc import Callable
@@ -12,19 +12,19 @@ from scoreviz.core.errors import InputError, quoted, unknown_name
 from scoreviz.core.framing import BaseScene
 from scoreviz.core.options import read_options, write_options
 from scoreviz.core.progress import Progress
-from scoreviz.lessons.questions import NumberQuestion, Question, among
-from scoreviz.lessons.subject import Options, Subject
+from scoreviz.lessons.lesson import Options, Subject
+from scoreviz.lessons.questions import NumberQuestion, Question, computed_choice
 from scoreviz.workspaces.calibration.plots.registry import CHECK_PLOTS
 from scoreviz.workspaces.calibration.samples import samples
 from scoreviz.workspaces.calibration.scene import CheckScene, Source, threshold_of
 
-if TYPE_CHECKING:  # it brings SciPy
+if TYPE_CHECKING:  # importing them loads SciPy
     from scoreviz.model.calibration.classes.verdict import ClassVerdict
     from scoreviz.model.calibration.verdict import Verdict
 
 _ROLES = ("sheet", "separator", "score", "minus", "label", "classes", "positive", "weights")
-_TEXTS = (*_ROLES, "predicted", "using", "origin")
-_KEYS = ("sample", "file", "label_file", "skip_labels", *_TEXTS, "map", "threshold")
+_TEXT_KEYS = (*_ROLES, "predicted", "using", "origin")
+_KEYS = ("sample", "file", "label_file", "skip_labels", *_TEXT_KEYS, "map", "threshold")
 
 
 def _text(key: str, value: object) -> str:
@@ -33,7 +33,7 @@ def _text(key: str, value: object) -> str:
     return str(value)
 
 
-def _beside(folder: Path, name: str) -> Path:
+def _file_beside_lesson(folder: Path, name: str) -> Path:
     if Path(name).anchor or ".." in Path(name).parts or "\0" in name:
         raise InputError(f"{quoted(name)} must be in the lesson's folder, or below it.")
     if not (folder / name).is_file():
@@ -49,13 +49,19 @@ def _source(options: Options, folder: Path) -> Source | None:
         return None
     if "sample" in given and given["sample"] not in samples():
         raise unknown_name("sample", given["sample"], samples())
-    path = _beside(folder, given["file"]) if "file" in given else samples()[given["sample"]].path
-    roles: dict[str, Any] = {key: _text(key, options[key]) for key in _TEXTS if key in options}
+    path = (
+        _file_beside_lesson(folder, given["file"])
+        if "file" in given
+        else samples()[given["sample"]].path
+    )
+    roles: dict[str, Any] = {key: _text(key, options[key]) for key in _TEXT_KEYS if key in options}
     if "label_file" in options:
-        roles["label_file"] = _beside(folder, _text("label_file", options["label_file"]))
+        roles["label_file"] = _file_beside_lesson(
+            folder, _text("label_file", options["label_file"])
+        )
     skipped = options.get("skip_labels", [])
     skipped = skipped if isinstance(skipped, list) else [skipped]
-    # Steps that read the same table share an opening, and the window's own count up from 0.
+    # Steps that read the same table share this number. The window numbers its own files from 0.
     table = path, path.stat().st_mtime_ns, roles.get("sheet"), roles.get("separator")
     opening = -1 - zlib.crc32(repr(table).encode())
     return Source(
@@ -79,7 +85,7 @@ def _options_of(scene: CheckScene) -> dict[str, Any]:
     if source := scene.source:
         sample = next((name for name, each in samples().items() if each.path == source.path), None)
         options = {"sample": sample} if sample else {"file": source.path}
-        options |= {key: getattr(source, key) or None for key in (*_TEXTS, "label_file")}
+        options |= {key: getattr(source, key) or None for key in (*_TEXT_KEYS, "label_file")}
         options["skip_labels"] = list(source.skip_labels)
     options |= {"map": scene.selected, "threshold": scene.threshold}
     return options | write_options(BaseScene, scene)
@@ -98,13 +104,13 @@ def _verdict_on(source: Source | None) -> "Verdict | ClassVerdict":
     return reading.checked.verdict
 
 
-def _vet(scene: CheckScene) -> None:
+def _validate(scene: CheckScene) -> None:
     if scene.selected:  # any other problem is one that the workspace can show and ask about
         _verdict_on(scene.source).candidate(scene.selected)
 
 
-def _figure(name: str, of: str = "") -> Callable[[CheckScene], Question]:
-    """One that the verdict has, or else its part `of`. With several classes it has fewer."""
+def _statistic_question(name: str, of: str = "") -> Callable[[CheckScene], Question]:
+    """Return a maker of questions about a statistic of the verdict, or of its attribute `of`."""
 
     def make(scene: CheckScene) -> Question:
         verdict = _verdict_on(scene.source)
@@ -115,21 +121,21 @@ def _figure(name: str, of: str = "") -> Callable[[CheckScene], Question]:
     return make
 
 
-def _status(scene: CheckScene) -> Question:
+def _calibrated_question(scene: CheckScene) -> Question:
     labels = {"calibrated": "Yes", "miscalibrated": "No", "cannot_tell": "These rows cannot tell"}
     hint = "Is the distance from the diagonal more than the bars allow?"
-    return among(labels, _verdict_on(scene.source).status, hint)
+    return computed_choice(labels, _verdict_on(scene.source).status, hint)
 
 
 SUBJECT = Subject(
     read=_read,
     options_of=_options_of,
     plots=tuple(CHECK_PLOTS.kinds),
-    vet=_vet,
+    validate=_validate,
     answers={
-        "calibrated": _status,
-        **{name: _figure(name) for name in ("error", "temperature", "auc")},
-        **{name: _figure(name, of="platt") for name in ("slope", "intercept")},
+        "calibrated": _calibrated_question,
+        **{name: _statistic_question(name) for name in ("error", "temperature", "auc")},
+        **{name: _statistic_question(name, of="platt") for name in ("slope", "intercept")},
     },
     marks={"fix": ("*/fixed*", "decisions/changed*")},
     telling=frozenset({"cards", "banner", "fix", "more"}),

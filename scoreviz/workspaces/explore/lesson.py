@@ -1,14 +1,17 @@
-"""The explorer in a lesson. The model works out each answer, and the usual wrong ones."""
+"""The questions, tasks and practice rounds that lessons can set in the explorer."""
 
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
+from random import Random
 
 from scoreviz.core.errors import InputError
-from scoreviz.lessons.questions import NumberQuestion, Question, among, yes_or_no
-from scoreviz.lessons.subject import Subject, as_saved
+from scoreviz.lessons.lesson import Lesson, Step, Subject, scene_file_fields
+from scoreviz.lessons.questions import NumberQuestion, Question, computed_choice, yes_or_no
 from scoreviz.lessons.tasks import Handle, Measure
 from scoreviz.model.analysis import Analysis, Probe, analyze
+from scoreviz.model.exercises import in_log_base, odds
 from scoreviz.model.minimizer import Unattained, Unique, sign_of
 from scoreviz.model.scene import Scene
 from scoreviz.plotting.hidden_parts import ANSWERS, is_remark, only_marks
@@ -17,11 +20,22 @@ from scoreviz.workspaces.explore.exact import exact_forms
 from scoreviz.workspaces.explore.plots.ranges import score_range
 from scoreviz.workspaces.explore.scene_kind import KIND
 
-_PLACES = 6  # of a dragged number
+_DECIMALS = 6  # of a dragged number
+_PRACTICE_ETAS = sorted(
+    {Fraction(k, n) for n in range(3, 11) for k in range(1, n)} - {Fraction(1, 2)}
+)
+_PRACTICE_LOSSES = ("logistic", "exponential")
+# For each quantity, the question about it and the plot that shows the answer.
+_PRACTICE_QUESTIONS = {
+    "score": ("What is the best score t*?", "risk"),
+    "probability": ("What probability does the {link} link report for the best score?", "link"),
+    "least_risk": ("What is the least risk?", "risk"),
+    "sign": ("What sign has the best score?", "minimizer"),
+}
 
 
-def _variants(scene: Scene) -> list[tuple[str, Analysis]]:
-    """The scenes that a student solves by mistake."""
+def _confusable_analyses(scene: Scene) -> list[tuple[str, Analysis]]:
+    """Solve the scenes that a student may confuse with this one, and pair each with a reply."""
     others = [name for name in ("logistic", "exponential") if name != scene.loss.name]
     found = [(f"{name} {{}}", scene.changed(loss=name)) for name in others]
     if scene.weight != 1:
@@ -29,7 +43,7 @@ def _variants(scene: Scene) -> list[tuple[str, Analysis]]:
     return [(f"That is the {what}.", analyze(variant)) for what, variant in found]
 
 
-def _score(scene: Scene) -> Question:
+def _score_question(scene: Scene) -> Question:
     analysis = analyze(scene)
     best, eta = analysis.minimizer, float(scene.eta)
     if isinstance(best, Unattained):
@@ -39,15 +53,15 @@ def _score(scene: Scene) -> Question:
         raise InputError("Many scores are best in this scene, so 'score' has no single answer.")
     mistakes = [
         (other.minimizer.score, sentence.format("score"))
-        for sentence, other in _variants(scene)
+        for sentence, other in _confusable_analyses(scene)
         if isinstance(other.minimizer, Unique)
     ]
     mistakes += [
         (-best.score, "The size is right, but not the sign."),
-        (best.score / math.log(10), "That uses logs to base 10. Here they are natural."),
-        (best.score / math.log(2), "That uses logs to base 2. Here they are natural."),
+        (in_log_base(best.score, 10), "That uses logs to base 10. Here they are natural."),
+        (in_log_base(best.score, 2), "That uses logs to base 2. Here they are natural."),
         (eta, "That is η, a probability. A score is on another scale."),
-        (eta / (1 - eta) if eta < 1 else math.inf, "Those are the odds. A score takes their log."),
+        (odds(eta), "Those are the odds. A score takes their log."),
         (analysis.min_risk, "That is the least risk, not the score that reaches it."),
     ]
     return NumberQuestion(
@@ -58,7 +72,7 @@ def _score(scene: Scene) -> Question:
     )
 
 
-def _probability(scene: Scene) -> Question:
+def _probability_question(scene: Scene) -> Question:
     analysis = analyze(scene)
     if (reported := analysis.probability) is None:
         raise InputError("This scene reports no single probability.")
@@ -76,20 +90,22 @@ def _probability(scene: Scene) -> Question:
     )
 
 
-def _least_risk(scene: Scene) -> Question:
+def _least_risk_question(scene: Scene) -> Question:
     analysis = analyze(scene)
-    mistakes = [(a.min_risk, sentence.format("risk")) for sentence, a in _variants(scene)]
+    mistakes = [
+        (a.min_risk, sentence.format("risk")) for sentence, a in _confusable_analyses(scene)
+    ]
     if isinstance(analysis.minimizer, Unique):
         mistakes.append((analysis.minimizer.score, "That is t*. Now put it into the risk."))
     return NumberQuestion(
         value=analysis.min_risk,
         exact_form=exact_forms(scene).least_risk,
         mistakes=tuple(mistakes),
-        hints=("Weigh what each class pays at the best score by that class's chance.",),
+        hints=("Weight each class's loss at the best score by that class's probability.",),
     )
 
 
-def _boundary(scene: Scene) -> Question:
+def _boundary_question(scene: Scene) -> Question:
     if (boundary := analyze(scene).pair.objective.boundary) is None:
         raise InputError("In this scene, the best score does not change sign at a single η.")
     mistakes = (
@@ -99,13 +115,15 @@ def _boundary(scene: Scene) -> Question:
     return NumberQuestion(value=float(boundary), mistakes=mistakes)
 
 
-def _at_probe(what: str, read: Callable[[Probe], float | None]) -> Callable[[Scene], Question]:
+def _probe_question(
+    what: str, read: Callable[[Probe], float | None]
+) -> Callable[[Scene], Question]:
     def make(scene: Scene) -> Question:
         analysis, score = analyze(scene), scene.probe
         value = None if score is None else read(analysis.probe(score))
         if score is None or value is None or not math.isfinite(value):
             raise InputError(f"The scene needs a probe at which the {what} is finite.")
-        found = [(read(a.probe(score)), s.format(what)) for s, a in _variants(scene)]
+        found = [(read(a.probe(score)), s.format(what)) for s, a in _confusable_analyses(scene)]
         found.append((read(analysis.probe(-score)), f"That is the {what} at the opposite score."))
         found.append((0, f"The {what} is not 0 at this score."))
         return NumberQuestion(
@@ -125,7 +143,7 @@ def _error(scene: Scene) -> float | None:
     return None if error is None else abs(error)
 
 
-def _probed(what: str, read: Callable[[Probe], float | None]) -> Measure:
+def _probe_measure(what: str, read: Callable[[Probe], float | None]) -> Measure:
     def of(scene: Scene) -> float | None:
         return None if scene.probe is None else read(analyze(scene).probe(scene.probe))
 
@@ -133,6 +151,7 @@ def _probed(what: str, read: Callable[[Probe], float | None]) -> Measure:
 
 
 def _without_stray_probe(ours: Scene, theirs: Scene) -> Scene:
+    """Remove a probe that a click has placed in a task that uses none."""
     return theirs.changed(probe=None) if ours.probe is None else theirs
 
 
@@ -146,27 +165,49 @@ def _without_answers(plot: Plot, hidden: frozenset[str]) -> Plot:
     return replace(plot, still=still, moving=moving, suggests_log=False)
 
 
-_READINGS: dict[str, Callable[[Probe], float | None]] = {
+def practice_round(random: Random) -> Lesson:
+    """Draw a round of questions on fresh values of η, one of them an endpoint."""
+    quantities = [*_PRACTICE_QUESTIONS, "score", "score", "probability"]
+    drawn = list(zip(quantities, random.sample(_PRACTICE_ETAS, len(quantities)), strict=True))
+    drawn.append(("score", Fraction(random.randrange(2))))
+    random.shuffle(drawn)
+    steps = []
+    for quantity, eta in drawn:
+        loss, other = random.sample(_PRACTICE_LOSSES, 2)
+        scene = Scene().changed(
+            eta=eta, loss=loss, link=other if quantity == "probability" else "matched"
+        )
+        prompt, look = _PRACTICE_QUESTIONS[quantity]
+        question = replace(SUBJECT.answers[quantity](scene), prompt=prompt.format(link=other))
+        setting = f"A model is trained with the {loss} loss, and η = {eta}."
+        steps.append(Step("Your turn", setting, SUBJECT, scene, look, question=question))
+    return Lesson("Practice", tuple(steps), saves_answers=False)
+
+
+_PROBE_QUANTITIES: dict[str, Callable[[Probe], float | None]] = {
     "risk": lambda probe: probe.risk,
     "slope": lambda probe: probe.slope,
     "probability": lambda probe: probe.probability,
 }
 SUBJECT = Subject(
-    **as_saved(KIND),
-    vet=analyze,
-    typed=lambda scene: scene.typed,
+    **scene_file_fields(KIND),
+    validate=analyze,
+    typed_losses=lambda scene: scene.typed,
+    practice=practice_round,
     answers={
-        "score": _score,
-        "probability": _probability,
-        "least_risk": _least_risk,
-        "boundary": _boundary,
-        **{f"probe_{what}": _at_probe(what, read) for what, read in _READINGS.items()},
-        "bayes_class": lambda scene: among(
+        "score": _score_question,
+        "probability": _probability_question,
+        "least_risk": _least_risk_question,
+        "boundary": _boundary_question,
+        **{
+            f"probe_{what}": _probe_question(what, read) for what, read in _PROBE_QUANTITIES.items()
+        },
+        "bayes_class": lambda scene: computed_choice(
             {1: "+1", -1: "−1", 0: "Neither: a tie"},
             analyze(scene).bayes_class,
             "Compare η with ½.",
         ),
-        "sign": lambda scene: among(
+        "sign": lambda scene: computed_choice(
             {1: "Positive", -1: "Negative", 0: "Zero"},
             sign_of(analyze(scene).minimizer),
             "Ask which class weighs more in the risk.",
@@ -183,7 +224,7 @@ SUBJECT = Subject(
             "η",
             "Move η, and then check.",
             lambda scene: float(scene.eta),
-            lambda scene, eta: scene.changed(eta=f"{eta:.{_PLACES}f}"),
+            lambda scene, eta: scene.changed(eta=f"{eta:.{_DECIMALS}f}"),
             lambda _: (0, 1),
             _without_stray_probe,
         ),
@@ -191,7 +232,7 @@ SUBJECT = Subject(
             "t",
             "Drag on the plot, and then check.",
             lambda scene: scene.probe,
-            lambda scene, score: scene.changed(probe=round(score, _PLACES)),
+            lambda scene, score: scene.changed(probe=round(score, _DECIMALS)),
             lambda scene: score_range(analyze(scene)),
         ),
     },
@@ -200,7 +241,7 @@ SUBJECT = Subject(
         "probability": Measure("the reported probability", lambda s: analyze(s).probability),
         "least_risk": Measure("the least risk", lambda scene: analyze(scene).min_risk),
         "error": Measure("the error", _error),
-        **{f"probe_{what}": _probed(what, read) for what, read in _READINGS.items()},
+        **{f"probe_{what}": _probe_measure(what, read) for what, read in _PROBE_QUANTITIES.items()},
     },
     plot_filter=_without_answers,
     marks={

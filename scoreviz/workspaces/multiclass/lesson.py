@@ -1,35 +1,37 @@
-"""Three classes in a lesson. A number that is asked for is that of class A."""
+"""The questions and tasks that lessons can set in Three classes. Their numbers are for class A."""
 
 from dataclasses import replace
 from fractions import Fraction
 
 from scoreviz.core.errors import InputError
-from scoreviz.lessons.questions import MOST_CHOICES, NumberQuestion, Question, among, yes_or_no
-from scoreviz.lessons.subject import Subject, as_saved
+from scoreviz.lessons.lesson import Subject, scene_file_fields
+from scoreviz.lessons.questions import (
+    MAX_CHOICES,
+    NumberQuestion,
+    Question,
+    computed_choice,
+    yes_or_no,
+)
 from scoreviz.lessons.tasks import Handle, Measure
+from scoreviz.model.exercises import first_class_error, first_class_lead
 from scoreviz.model.multiclass.analysis import analyze_classes
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.plotting.hidden_parts import ANSWERS, only_marks
 from scoreviz.plotting.marks import Label, Mark
 from scoreviz.workspaces.multiclass.scene_kind import KIND
 
-_FINEST = 10**6  # the largest denominator of a dragged probability
+_MAX_DENOMINATOR = 10**6  # of a dragged probability
 _ROUNDING = 0.01
 _GIVEN = ("edge", "border", "corner", "diagonal", "true", "leads", "zero")  # keys of marks
 
 
-def _reported(scene: ClassScene) -> float | None:
+def _reported_for_a(scene: ClassScene) -> float | None:
     reported = analyze_classes(scene).probabilities
     return None if reported is None else float(reported[0])
 
 
-def _error(scene: ClassScene) -> float | None:
-    reported = _reported(scene)
-    return None if reported is None else abs(reported - float(scene.eta[0]))
-
-
-def _probability(scene: ClassScene) -> Question:
-    if (reported := _reported(scene)) is None:
+def _probability_question(scene: ClassScene) -> Question:
+    if (reported := _reported_for_a(scene)) is None:
         raise InputError("This scene reports no single probability.")
     mistakes = (
         (float(scene.eta[0]), "That is the true probability, which only the matching link gives."),
@@ -39,10 +41,10 @@ def _probability(scene: ClassScene) -> Question:
     return NumberQuestion(value=reported, mistakes=mistakes, hints=(hint,))
 
 
-def _lead(scene: ClassScene) -> Question:
-    if (scores := analyze_classes(scene).scores) is None:
+def _lead_question(scene: ClassScene) -> Question:
+    if (lead := first_class_lead(analyze_classes(scene))) is None:
         raise InputError("This scene has no single set of best scores.")
-    lead, (first, second) = float(scores[0] - scores[1]), scene.eta[:2]
+    first, second = scene.eta[:2]
     mistakes = [
         (-lead, "The size is right, but not the sign."),
         (float(first - second), "That is the gap between the probabilities, not the scores."),
@@ -52,16 +54,18 @@ def _lead(scene: ClassScene) -> Question:
     return NumberQuestion(value=lead, mistakes=tuple(mistakes))
 
 
-def _bayes_class(scene: ClassScene) -> Question:
+def _bayes_class_question(scene: ClassScene) -> Question:
     first, *tied = analyze_classes(scene).likeliest
-    if scene.count >= MOST_CHOICES:
+    if scene.count >= MAX_CHOICES:
         raise InputError("There are too many classes to offer as choices.")
     labels = {k: f"Class {name}" for k, name in enumerate(scene.names)} | {-1: "None: a tie"}
-    return among(labels, -1 if tied else first, "It is the likeliest, even without a majority.")
+    return computed_choice(
+        labels, -1 if tied else first, "It is the likeliest, even without a majority."
+    )
 
 
-def _unrounded(ours: ClassScene, theirs: ClassScene) -> ClassScene:
-    """A drag of one class rounds the others."""
+def _without_rounding(ours: ClassScene, theirs: ClassScene) -> ClassScene:
+    """Undo the rounding of the other classes' probabilities that dragging one class causes."""
     gaps = (abs(a - b) for a, b in zip(ours.eta, theirs.eta, strict=False))
     near = ours.count == theirs.count and max(gaps) <= _ROUNDING
     return replace(theirs, eta=ours.eta) if near else theirs
@@ -74,12 +78,12 @@ def _is_given(mark: Mark) -> bool:
 
 
 SUBJECT = Subject(
-    **as_saved(KIND),
+    **scene_file_fields(KIND),
     answers={
-        "probability": _probability,
-        "lead": _lead,
+        "probability": _probability_question,
+        "lead": _lead_question,
         "least_risk": lambda scene: NumberQuestion(value=analyze_classes(scene).min_risk),
-        "bayes_class": _bayes_class,
+        "bayes_class": _bayes_class_question,
         "class_recovered": lambda scene: yes_or_no(
             analyze_classes(scene).class_recovered,
             "Compare the risk of giving A the lead with that of equal scores.",
@@ -93,14 +97,18 @@ SUBJECT = Subject(
             "η(A)",
             "Drag A's slider, or its bar.",
             lambda scene: float(scene.eta[0]),
-            lambda scene, eta: scene.with_share(0, Fraction(eta).limit_denominator(_FINEST)),
+            lambda scene, eta: scene.with_share(
+                0, Fraction(eta).limit_denominator(_MAX_DENOMINATOR)
+            ),
             lambda _: (0, 1),
-            _unrounded,
+            _without_rounding,
         )
     },
     measures={
-        "probability": Measure("the probability reported for A", _reported),
-        "error": Measure("the error for A", _error),
+        "probability": Measure("the probability reported for A", _reported_for_a),
+        "error": Measure(
+            "the error for A", lambda scene: first_class_error(analyze_classes(scene))
+        ),
     },
     plot_filter=lambda plot, hidden: only_marks(plot, _is_given) if ANSWERS in hidden else plot,
     marks={

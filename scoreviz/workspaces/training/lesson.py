@@ -1,4 +1,4 @@
-"""Train in a lesson. Its answers come from fitting the scene's model."""
+"""The questions and tasks that lessons can set in Train. Answers come from fitting the model."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.progress import Progress
+from scoreviz.lessons.lesson import Subject, scene_file_fields
 from scoreviz.lessons.questions import NumberQuestion, Question
-from scoreviz.lessons.subject import Subject, as_saved
 from scoreviz.lessons.tasks import Handle, Measure
 from scoreviz.model.training.result import TrainingResult, train_model
 from scoreviz.model.training.scene import TrainScene
@@ -27,17 +27,17 @@ _ERRORS = {  # each is a usual wrong answer to the others
 
 
 @lru_cache(maxsize=2)
-def _run_of(scene: TrainScene) -> TrainingResult:
+def _cached_result(scene: TrainScene) -> TrainingResult:
     return train_model(scene, Progress())
 
 
-def _studied(scene: TrainScene) -> TrainingResult:
-    return _run_of(replace(scene, step=None))
+def _result_of(scene: TrainScene) -> TrainingResult:
+    return _cached_result(replace(scene, step=None))
 
 
-def _error(name: str) -> Callable[[TrainScene], Question]:
+def _error_question(name: str) -> Callable[[TrainScene], Question]:
     def make(scene: TrainScene) -> Question:
-        errors = _studied(scene).errors(scene.step)
+        errors = _result_of(scene).errors(scene.step)
         if (value := getattr(errors, name)) is None or value == float("inf"):
             raise InputError(f"In this scene, '{name}' has no finite value.")
         others = ((getattr(errors, key), f"That is {words}.") for key, words in _ERRORS.items())
@@ -47,7 +47,7 @@ def _error(name: str) -> Callable[[TrainScene], Question]:
 
 
 def _measure(name: str, words: str) -> Measure:
-    return Measure(words, lambda scene: getattr(_studied(scene).errors(scene.step), name))
+    return Measure(words, lambda scene: getattr(_result_of(scene).errors(scene.step), name))
 
 
 def _step_shown(scene: TrainScene) -> float | None:
@@ -62,16 +62,16 @@ def _filtered(plot: Plot, hidden: frozenset[str]) -> Plot:
 
 
 SUBJECT = Subject(
-    **as_saved(KIND),
-    typed=lambda scene: scene.explored.typed,
-    answers={name: _error(name) for name in _ERRORS},
+    **scene_file_fields(KIND),
+    typed_losses=lambda scene: scene.explored.typed,
+    answers={name: _error_question(name) for name in _ERRORS},
     handles={
         "step": Handle(
             "step",
             "Drag the step slider, or click on the plot of the risk.",
             _step_shown,
             lambda scene, step: replace(scene, step=max(round(step), 0)),
-            lambda scene: (0, _studied(scene).run.steps),
+            lambda scene: (0, _result_of(scene).run.steps),
         )
     },
     measures={

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QScrollArea
 
 from helpers.driver import text_of
-from scoreviz.lessons.shipped import course
+from scoreviz.lessons.shipped import course_titles
 
 # Each step's wrong and right answer, worked out apart from the code. Text is typed, a list names
 # words of a choice, and a tuple is a place in a plot to drag to.
@@ -87,7 +87,7 @@ def answer(app, given):
     elif isinstance(given, list):
         buttons = app["lesson"].findChildren(QAbstractButton)
         (chosen,) = (each for each in buttons if each.isVisible() and given[0] in text_of(each))
-        app.click(chosen.words)
+        app.click(chosen.label)
     else:
         if len(given) == 2:
             app.type(*given)
@@ -111,7 +111,7 @@ def early_words(app):
 
 
 def test_every_lesson_has_its_answers():
-    assert len(ANSWERS) == len(course())
+    assert len(ANSWERS) == len(course_titles())
 
 
 @pytest.mark.parametrize("number", range(1, len(ANSWERS) + 1))

@@ -11,10 +11,13 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from helpers import DATA
 from helpers.driver import text_of
+from scoreviz.app.workspaces import WORKSPACES
+from scoreviz.gui.lessons.add_step import AddStepDialog
 from scoreviz.gui.lessons.prose_view import ProseView
 from scoreviz.gui.widgets.code_line import CodeLine
-from scoreviz.lessons.lesson import shipped
 from scoreviz.lessons.prose import Markup
+from scoreviz.lessons.reader import open_lesson
+from scoreviz.lessons.shipped import MISTAKES
 
 OWN = DATA / "format-1.toml"
 Key = Qt.Key
@@ -84,8 +87,8 @@ def test_hints_come_one_by_one(app):
 
 def test_a_choice_is_marked_by_a_click_on_its_text(app):
     app.menu("lesson_3")
-    app.click(app["choice_2"].words)
-    app.click(app["choice_0"].words)
+    app.click(app["choice_2"].label)
+    app.click(app["choice_0"].label)
     marked = [app[f"choice_{k}"].outcome for k in range(3)]
     assert marked == ["right at first try", None, "not right yet"]
 
@@ -133,10 +136,48 @@ def test_answers_survive_and_are_handed_in(open_window, tmp_path):
         box = app.dialog(QMessageBox)
         assert "your 3 answers" in box.text()
         QTest.keyClick(box, key)
-        assert not box.isVisible() and app.window.lessons.record.tally.met == 3
+        assert not box.isVisible() and app.window.lessons.record.attempted == 3
     app.menu("restart_lesson")
     app.click(app.dialog(QMessageBox).findChild(QWidget, "confirm"))
     assert place(app).endswith("1 of 3") and app["choice_0"].outcome is None
+
+
+def test_two_windows_on_one_lesson_erase_nothing(open_window):
+    first, second = open_window(), open_window()
+    for app in (first, second):
+        app.menu("lesson_4")
+    first.click("choice_0")
+    second.click("choice_2")
+    first.click("choice_1")  # too late: the question is settled
+    assert "Right." in said(first)
+    for _ in range(2):
+        first.click("lesson_next")
+    first.type("answer", "0")
+    second.menu("restart_lesson")
+    assert "your 2 answers" in second.dialog(QMessageBox).text()
+    third = open_window()
+    third.menu("lesson_4")
+    answers = third.window.lessons.record.answers.values()
+    assert [each.tries for each in answers] == [("0", "2"), (), ("0",)]
+
+
+@pytest.mark.parametrize("field", ["step_title", "step_text"])
+def test_leaving_the_step_dialog_asks_before_discarding_text(app, field):
+    app.menu("add_step")
+    QTest.keyClick(app[field], Key.Key_Escape)  # nothing is typed, so nothing is asked
+    app.wait(lambda: not app.window.findChild(AddStepDialog))
+    app.menu("add_step")
+    dialog = app.dialog(AddStepDialog)
+    QTest.keyClicks(app[field], "Mine")
+    escape, cancel = lambda: QTest.keyClick(app[field], Key.Key_Escape), app["cancel_step"]
+    for leave in (escape, dialog.close, lambda: app.click(cancel)):
+        leave()
+        QTest.keyClick(app.dialog(QMessageBox), Key.Key_Escape)
+        assert dialog.isVisible()
+        assert app["step_title"].text() + app["step_text"].toPlainText() == "Mine"
+    escape()
+    app.click(app.dialog(QMessageBox).findChild(QWidget, "confirm"))
+    app.wait(lambda: not app.window.findChild(AddStepDialog))
 
 
 def test_presenter_keys_work_while_a_question_is_open(app):
@@ -213,7 +254,7 @@ def test_a_file_of_ones_own_ends_the_lesson_on_checking(app):
 
 def test_a_deck_is_built_from_every_workspace(app, tmp_path):
     scenes = []
-    for index in range(len(app.window.tabs.kinds)):
+    for index in range(len(app.window.tabs.entries)):
         app.window.tabs.show_at(index)
         if not app.scene.kind:
             app.drop(DATA / "scores/logreg.csv")
@@ -273,4 +314,7 @@ def test_each_real_mistake_is_one_click(app, number, shown):
     app.click("status_more")
     assert shown in app.status
     app.click(app["lesson"].findChild(CodeLine).copy_button)
-    assert QApplication.clipboard().text() == shipped("mistakes.toml").steps[number - 1].code
+    assert (
+        QApplication.clipboard().text()
+        == open_lesson(MISTAKES, WORKSPACES, solve=False).steps[number - 1].code
+    )

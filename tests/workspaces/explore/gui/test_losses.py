@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from helpers.driver import CONTROL, LEFT, text_of
 from scoreviz import InputError
+from scoreviz.app.workspaces import WORKSPACES
 from scoreviz.gui.dialogs.manual import Manual
 from scoreviz.gui.widgets.typeset import typeset
-from scoreviz.lessons.lesson import parse_lesson
+from scoreviz.lessons.reader import parse_lesson
 from scoreviz.model.analysis import analyze
 from scoreviz.model.formula.balls import precision
 from scoreviz.model.formula.reading.meaning import parse
@@ -201,7 +202,7 @@ def test_a_typed_loss_does_not_take_the_name_of_the_loss_before_it():
         question = "What is the best score?"
         answer = "score"
     """
-    question = parse_lesson(lesson).steps[0].question
+    question = parse_lesson(lesson, WORKSPACES).steps[0].question
     assert "logistic score" in question.check("log 3").message
 
 

@@ -1,4 +1,4 @@
-"""Adds a scene to a lesson file as its last step. All that the file held stays, comments too."""
+"""Appends a step to a lesson file, and keeps all that the file held, comments too."""
 
 import filecmp
 import json
@@ -12,39 +12,41 @@ from scoreviz.core.documents import check_size, located
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import replacing
 from scoreviz.core.framing import BaseScene
-from scoreviz.lessons.latex import vet_markup
-from scoreviz.lessons.lesson import FORMAT, LARGEST, Lesson, parse_document, parse_lesson
-from scoreviz.lessons.prose import Markup, paragraphs
-from scoreviz.lessons.subject import subject_named
+from scoreviz.core.workspaces import Workspaces
+from scoreviz.lessons.formats import DEFAULT_KIND, FORMAT, MAX_BYTES, parse_document, upgraded_text
+from scoreviz.lessons.lesson import Lesson, subject_of
+from scoreviz.lessons.prose import Markup, paragraphs, validate_markup
+from scoreviz.lessons.reader import parse_lesson
 
-_FORMAT_1 = re.compile(r"""(?m)^(\ufeff?[ \t]*["']?format["']?[ \t]*=[ \t]*["']?)1([^\r\n]*)""")
 _NEEDS_ESCAPE = re.compile(r"'''|[\x00-\x08\x0b-\x1f\x7f]")
 
 
-def data_files(scene: BaseScene) -> list[Path]:
-    """Those that a lesson with this scene must have beside it."""
-    return [value for value in _options_of(scene).values() if isinstance(value, Path)]
+def data_files(scene: BaseScene, workspaces: Workspaces) -> list[Path]:
+    """Return the data files that a lesson with this scene must have beside it."""
+    return [value for value in _options_of(scene, workspaces).values() if isinstance(value, Path)]
 
 
-def add_step(path: Path, title: str, text: str, scene: BaseScene) -> Lesson:
-    """Append a step, or start a lesson named after the file, and give the lesson as it then is.
+def add_step(path: Path, title: str, text: str, scene: BaseScene, workspaces: Workspaces) -> Lesson:
+    """Append a step to a lesson, or start one named after the file, and return the lesson.
 
-    `text` is markup. Data files that lie elsewhere are copied beside the lesson. Raises InputError,
-    and changes nothing, if the result would not open.
+    `text` is markup. Data files that lie elsewhere are copied beside the lesson. If the result
+    would not open, raise InputError and change nothing.
     """
-    vet_markup(Markup(text))
+    validate_markup(Markup(text))
     folder, copies = path.absolute().parent, list[Path]()
     try:
         with located(path.name):
             old = _content(path)
             options = {
-                key: _brought(value, folder, copies) if isinstance(value, Path) else value
-                for key, value in _options_of(scene).items()
+                key: _copy_beside(value, folder, copies) if isinstance(value, Path) else value
+                for key, value in _options_of(scene, workspaces).items()
             }
-            new = _appended(old, title, text, scene.kind, options)
-            if len(new) > LARGEST:
-                raise InputError(f"A lesson may have at most {LARGEST // 1000} kB.")
-            lesson = parse_lesson(new, folder)
+            new = _appended(old, title, text, options)
+            if len(new) > MAX_BYTES:
+                raise InputError(f"A lesson may have at most {MAX_BYTES // 1000} kB.")
+            lesson = parse_lesson(new, workspaces, folder)
+            if _content(path) != old:  # solving the scenes can take seconds
+                raise InputError("The file has just been changed elsewhere. Add the step again.")
         with replacing(path) as stream:
             stream.write(new)
     except InputError:
@@ -54,21 +56,22 @@ def add_step(path: Path, title: str, text: str, scene: BaseScene) -> Lesson:
     return lesson
 
 
-def _options_of(scene: BaseScene) -> dict[str, Any]:
-    options = subject_named(scene.kind).options_of(scene)
+def _options_of(scene: BaseScene, workspaces: Workspaces) -> dict[str, Any]:
+    kind = {} if scene.kind == DEFAULT_KIND else {"kind": scene.kind}
+    options = kind | subject_of(workspaces, scene.kind).options_of(scene)
     return {key: value for key, value in options.items() if value not in (None, [], {})}
 
 
 def _content(path: Path) -> bytes:
     if path.exists():
-        check_size(path, LARGEST)
+        check_size(path, MAX_BYTES)
         if (content := path.read_bytes()).strip():
             return content
     return f"format = {FORMAT}\ntitle = {_toml(path.stem)}\n".encode()
 
 
-def _brought(source: Path, folder: Path, copies: list[Path]) -> str:
-    """The file's name from the lesson's folder, after copying it there if need be."""
+def _copy_beside(source: Path, folder: Path, copies: list[Path]) -> str:
+    """Copy a data file into `folder` unless it is there, and return its name in that folder."""
     if source.resolve().is_relative_to(folder.resolve()):
         return source.resolve().relative_to(folder.resolve()).as_posix()
     stem, dot, suffixes = source.name.partition(".")
@@ -86,18 +89,12 @@ def _brought(source: Path, folder: Path, copies: list[Path]) -> str:
     return target.name
 
 
-def _appended(old: bytes, title: str, text: str, kind: str, options: dict[str, Any]) -> bytes:
-    document, written = parse_document(old), old.decode()
+def _appended(old: bytes, title: str, text: str, scene: dict[str, Any]) -> bytes:
+    written = upgraded_text(old)
     newline = "\r\n" if "\r\n" in written else "\n"
-    styled = paragraphs(Markup(text)) != paragraphs(text)
-    plain = int(document["format"]) == 1 or document.get("plain") is True
-    if int(document["format"]) == 1 and (styled or kind != "explore"):
-        # Its text must go on showing as it is written.
-        written = _FORMAT_1.sub(rf"\g<1>{FORMAT}\2{newline}plain = true", written, count=1)
     step: dict[str, object] = {"title": title, "text": text}
-    if plain and styled:
+    if parse_document(old).get("plain") is True and paragraphs(Markup(text)) != paragraphs(text):
         step["plain"] = False
-    scene = options if kind == "explore" else {"kind": kind} | options
     lines = ["", "[[step]]", *_assignments(step), "", "[step.scene]", *_assignments(scene), ""]
     ending = "" if written.endswith("\n") else newline
     new = (written + ending + "\n".join(lines).replace("\n", newline)).encode(errors="replace")

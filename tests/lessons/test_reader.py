@@ -8,15 +8,16 @@ from scipy.optimize import minimize_scalar
 
 from helpers import DATA
 from scoreviz import InputError
-from scoreviz.lessons.lesson import parse_lesson
-from scoreviz.lessons.prose import Markup, formulas_in, paragraphs, readable
+from scoreviz.app.workspaces import WORKSPACES
+from scoreviz.lessons.prose import Markup, formulas_in, paragraphs, plain_text
+from scoreviz.lessons.reader import parse_lesson
 
 OWN = (DATA / "format-2.toml").read_text(encoding="utf-8")
 
 
 def step_of(*lines):
     head = 'format = 2\ntitle = "x"\n[[step]]\ntitle = "y"\nquestion = "?"\n'
-    return parse_lesson((head + "\n".join(lines)).encode()).steps[0]
+    return parse_lesson((head + "\n".join(lines)).encode(), WORKSPACES).steps[0]
 
 
 def styles(text):
@@ -50,7 +51,7 @@ def test_markup_leaves_ordinary_text_alone(text):
 
 @pytest.mark.parametrize("text", [r"$\eta$ *a* **b** `c` \$ <i>", "- a", "1. a"])
 def test_plain_text_is_never_markup(text):
-    assert styles(text) == [(text,)] and readable(text) == text and not formulas_in(text)
+    assert styles(text) == [(text,)] and plain_text(text) == text and not formulas_in(text)
 
 
 @pytest.mark.parametrize(
@@ -83,7 +84,7 @@ def test_plain_text_is_never_markup(text):
 def test_a_broken_lesson_names_the_place(old, new, place):
     assert old in OWN
     with pytest.raises(InputError, match=place):
-        parse_lesson(OWN.replace(old, new).encode(), DATA)
+        parse_lesson(OWN.replace(old, new).encode(), WORKSPACES, DATA)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +103,7 @@ def test_both_places_of_the_largest_error_are_right():
         return sqrt(eta) / (sqrt(eta) + sqrt(1 - eta))
 
     best = minimize_scalar(lambda eta: reported(eta) - eta, bounds=(0.5, 1)).x
-    task = parse_lesson(OWN.encode(), DATA).steps[1].question
+    task = parse_lesson(OWN.encode(), WORKSPACES, DATA).steps[1].question
     assert task.targets == approx([1 - best, best], abs=2e-4)
     assert task.check("0.12").right and task.check("0.87").right
     reply = task.check("0.8")
@@ -138,11 +139,11 @@ def test_any_place_on_a_flat_stretch_is_right():
 def test_a_task_forgives_what_does_not_change_it():
     task = 'task = { move = "eta", until = "error", is = "largest" }'
     found = step_of('scene = { link = "probit" }', task).question
-    assert found.keeps_to(found.scene.changed(eta="1/3", probe=1, plots="psi"))
-    assert not found.keeps_to(found.scene.changed(weight=2))
+    assert found.matches_scene(found.scene.changed(eta="1/3", probe=1, plots="psi"))
+    assert not found.matches_scene(found.scene.changed(weight=2))
     found = step_of('scene = { kind = "classes", loss = "focal", link = "softmax" }', task).question
-    assert found.keeps_to(found.scene.changed(eta="0.71:0.218:0.072"))
-    assert not found.keeps_to(found.scene.changed(eta="0.71:0.1:0.19"))
+    assert found.matches_scene(found.scene.changed(eta="0.71:0.218:0.072"))
+    assert not found.matches_scene(found.scene.changed(eta="0.71:0.1:0.19"))
 
 
 def test_a_saved_step_outside_the_run_is_a_wrong_try():

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 
 from helpers import DATA
 from scoreviz import InputError
-from scoreviz.lessons.deck import add_step
-from scoreviz.lessons.lesson import open_lesson
+from scoreviz.app.workspaces import WORKSPACES
 from scoreviz.lessons.prose import formulas_in, paragraphs
+from scoreviz.lessons.reader import open_lesson
+from scoreviz.lessons.writer import add_step
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.model.scene import Scene
 from scoreviz.model.training.scene import TrainScene
@@ -30,8 +31,8 @@ SCENES = [
 
 def test_scenes_of_every_kind_come_back(tmp_path):
     for scene in SCENES:
-        add_step(tmp_path / "Week 1.toml", "Title", "", scene)
-    lesson = open_lesson(tmp_path / "Week 1.toml")
+        add_step(tmp_path / "Week 1.toml", "Title", "", scene, WORKSPACES)
+    lesson = open_lesson(tmp_path / "Week 1.toml", WORKSPACES)
     assert lesson.title == "Week 1" and [step.scene for step in lesson.steps] == SCENES
 
 
@@ -39,24 +40,25 @@ def test_scenes_of_every_kind_come_back(tmp_path):
 @given(st.text("'\"\\\n\t #=[]é𝑡\x7f\u2028", max_size=8))
 def test_any_title_comes_back(tmp_path_factory, title):
     path = tmp_path_factory.mktemp("deck") / "a.toml"
-    assert add_step(path, title, "", Scene()).steps[0].title == title
+    assert add_step(path, title, "", Scene(), WORKSPACES).steps[0].title == title
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_what_the_file_held_stays(tmp_path, newline):
     old = f"\ufeff{(DATA / 'format-1.toml').read_text('utf-8')}# my note".replace("\n", newline)
     (path := tmp_path / "a.toml").write_bytes(old.encode())
-    add_step(path, "Plain", "Just words.", Scene())
-    assert path.read_bytes().startswith(old.encode())
+    add_step(path, "Plain", "Just words.", Scene(), WORKSPACES)
+    upgraded = old.replace("format = 1", f"format = 2{newline}plain = true")
+    assert path.read_bytes().startswith(upgraded.encode())
     assert path.read_bytes().count(b"\n") == path.read_bytes().count(newline.encode())
 
 
-def test_format_1_text_stays_as_written_when_the_file_must_become_format_2(tmp_path):
+def test_format_1_text_stays_as_written_when_the_file_is_upgraded(tmp_path):
     old = '# Mine\nformat = 1  # old\ntitle = "x"\n[[step]]\ntitle = "y"\ntext = "$a$ *b* c^{2}"\n'
     (path := tmp_path / "a.toml").write_text(old)
-    before = open_lesson(path).steps[0]
-    add_step(path, "Points", "A *new* one:\n$\\eta$", TrainScene())
-    first, second = open_lesson(path).steps
+    before = open_lesson(path, WORKSPACES).steps[0]
+    add_step(path, "Points", "A *new* one:\n$\\eta$", TrainScene(), WORKSPACES)
+    first, second = open_lesson(path, WORKSPACES).steps
     assert paragraphs(first.text) == paragraphs(before.text)
     assert [each.text for each in formulas_in(second.text)] == [r"\eta"]
     assert path.read_text().startswith(old.replace("1  # old", "2  # old\nplain = true"))
@@ -67,9 +69,9 @@ def test_a_data_file_is_copied_beside_the_lesson_once(tmp_path):
     source = Source(DATA / "scores/logreg.csv", score="score", skip_labels=("x",), using="probit")
     scene = CheckScene(source=source, threshold=0.3)
     for _ in range(2):
-        add_step(tmp_path / "a.toml", "Mine", "", scene)
+        add_step(tmp_path / "a.toml", "Mine", "", scene, WORKSPACES)
     moved = shutil.move(tmp_path, f"{tmp_path}-moved")
-    found = open_lesson(folder := type(tmp_path)(moved) / "a.toml").steps[1].scene
+    found = open_lesson(folder := type(tmp_path)(moved) / "a.toml", WORKSPACES).steps[1].scene
     assert {each.name for each in folder.parent.iterdir()} == {
         "a.toml",
         "logreg.csv",
@@ -86,11 +88,14 @@ def test_a_data_file_is_copied_beside_the_lesson_once(tmp_path):
         ('format = 2\ntitle = "x"\nstep = [{ title = "y" }]', "", r"\[\[step\]\]"),
         ('format = 2\ntitle = "x"\n' + '[[step]]\ntitle = "y"\n' * 100, "", "100 steps"),
         ('format = 2\ntitle = "x"', r"$\frac{1$", "brace"),
+        ("title = '''\nformat = 1\n'''\nformat = 1", "", "first in the file"),
     ],
-    ids=["other file", "inline steps", "full", "bad formula"],
+    ids=["other file", "inline steps", "full", "bad formula", "format in the title"],
 )
 def test_a_refusal_changes_nothing(tmp_path, old, text, cause):
     (path := tmp_path / "a.toml").write_text(old)
     with pytest.raises(InputError, match=cause):
-        add_step(path, "Mine", text, CheckScene(source=Source(DATA / "scores/logreg.csv")))
+        add_step(
+            path, "Mine", text, CheckScene(source=Source(DATA / "scores/logreg.csv")), WORKSPACES
+        )
     assert path.read_text() == old and list(tmp_path.iterdir()) == [path]

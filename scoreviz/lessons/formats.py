@@ -1,0 +1,67 @@
+"""Parses a lesson's TOML, and migrates older formats. No other module knows that they existed."""
+
+import re
+import tomllib
+from typing import Any
+
+from scoreviz.core.documents import check_format, located
+from scoreviz.core.errors import InputError
+
+FORMAT = 2
+MAX_BYTES = 200_000
+DEFAULT_KIND = "explore"  # of a scene that names none
+
+_FORMAT_LINE = re.compile(r"""(?m)^(\ufeff?[ \t]*["']?format["']?[ \t]*=[ \t]*)[^\s#]+([^\r\n]*)""")
+_ADDED_IN_2 = {"show", "reveal", "then", "titles", "plain", "kind"}
+_ADDED_IN_2 |= {"value", "task", "tolerance", "mistakes", "hint"}
+
+
+def parse_document(content: bytes) -> dict[str, Any]:
+    """Return the tables of a lesson file, in the newest format."""
+    document = _parse_toml(content)
+    return _migrate_format_1(document) if int(document["format"]) == 1 else document
+
+
+def upgraded_text(content: bytes) -> str:
+    """Return the text of a lesson file in the newest format, with its comments and layout."""
+    text, document = content.decode(errors="replace"), parse_document(content)
+    if document == _parse_toml(content):
+        return text
+    newline = "\r\n" if "\r\n" in text else "\n"
+    text = _FORMAT_LINE.sub(rf"\g<1>{FORMAT}\2{newline}plain = true", text, count=1)
+    if _parse_toml(text.encode()) != document:
+        raise InputError("To add a step, put the line 'format = 1' first in the file.")
+    return text
+
+
+def _parse_toml(content: bytes) -> dict[str, Any]:
+    try:  # decimals stay text, so that 0.1 is read exactly
+        document = tomllib.loads(content.decode("utf-8-sig"), parse_float=str)
+    except UnicodeError:
+        raise InputError("A lesson must be saved as UTF-8 text.") from None
+    except (ValueError, RecursionError) as error:
+        escape = "\\" in str(error) or "hex value" in str(error)
+        advice = " Put text with LaTeX in single quotes." if escape else ""
+        raise InputError(f"This is not valid TOML. {error}.{advice}") from None
+    check_format(document.get("format"), "lesson", FORMAT)
+    return document
+
+
+def _migrate_format_1(document: dict[str, Any]) -> dict[str, Any]:
+    """Convert format 1, which had fewer keys, required a text, and had no markup."""
+    _refuse_newer_keys(document)
+    steps = document.get("step")
+    for number, step in enumerate(steps if isinstance(steps, list) else (), start=1):
+        if isinstance(step, dict):  # the reader reports anything else
+            with located(f"step {number}"):
+                _refuse_newer_keys(step)
+                _refuse_newer_keys(step.get("scene"))
+                if "text" not in step:
+                    raise InputError("'text' is missing.")
+    return document | {"format": 2, "plain": True}
+
+
+def _refuse_newer_keys(table: object) -> None:
+    for key in table if isinstance(table, dict) else ():
+        if key in _ADDED_IN_2:
+            raise InputError(f"'{key}' needs format = 2.")

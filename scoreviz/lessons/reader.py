@@ -1,0 +1,294 @@
+"""Reads and validates a lesson file, and has the model work out each answer."""
+
+import hashlib
+import json
+import math
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from scoreviz.core.documents import check_size, located
+from scoreviz.core.errors import InputError, unknown_name
+from scoreviz.core.framing import BaseScene
+from scoreviz.core.workspaces import Workspaces
+from scoreviz.lessons.formats import DEFAULT_KIND, MAX_BYTES, parse_document
+from scoreviz.lessons.lesson import LANDMARKS, PARTS, Lesson, Step, Subject, subject_of
+from scoreviz.lessons.prose import Markup, validate_markup
+from scoreviz.lessons.questions import (
+    MAX_CHOICES,
+    Choice,
+    ChoiceQuestion,
+    Mistakes,
+    NumberQuestion,
+    Question,
+    Reply,
+    bare_answer,
+    read_number,
+)
+from scoreviz.lessons.tasks import DragTask, make_task
+
+_Keys = dict[str, type | tuple[type, ...]]
+_Value = TypeVar("_Value")
+
+_MAX_STEPS = 100
+_MAX_TYPED_LOSSES = 8  # each can take a second to solve
+_MAX_LATEX_FORMULAS = 1000
+_NUMBER = (str, int)  # decimals are read as text
+_TYPE_NAMES: dict[object, str] = {
+    str: "text in quotes",
+    dict: "a table",
+    list: "a list",
+    bool: "true or false",
+    _NUMBER: "a number",
+    (str, list): "text in quotes, or a list of texts",
+}
+_ANSWER_KEYS: _Keys = {"answer": str, "choices": list, "value": _NUMBER, "task": dict}
+_QUESTION_KEYS: _Keys = {"question": str, **_ANSWER_KEYS}
+_QUESTION_KEYS |= {"tolerance": _NUMBER, "mistakes": list, "hint": (str, list)}
+_STEP_KEYS: _Keys = {"title": str, "text": str, "scene": dict, "look": str, "code": str}
+_STEP_KEYS |= {"after": str, "show": list, "reveal": list, "then": dict, "titles": dict}
+_STEP_KEYS |= {"plain": bool, **_QUESTION_KEYS}
+_TASK_KEYS: _Keys = {"move": str, "until": str, "is": _NUMBER}
+_IDENTITY_KEYS = ("text", "scene", "question", "answer", "value", "task", "tolerance")
+
+
+class _TomlTable(dict[str, Any]):
+    """A table of a lesson file, whose keys and their types have been checked."""
+
+    def __init__(
+        self, table: object, keys: _Keys, required: tuple[str, ...], *, plain: bool = True
+    ) -> None:
+        if not isinstance(table, dict):
+            raise InputError(f"This must be a table with {' and '.join(required)}.")
+        for key, value in table.items():
+            if key not in keys:
+                raise unknown_name("key", key, keys)
+            if not isinstance(value, keys[key]):
+                raise InputError(f"'{key}' must be {_TYPE_NAMES[keys[key]]}.")
+        for key in required:
+            if key not in table:
+                raise InputError(f"'{key}' is missing.")
+        super().__init__(table)
+        self.plain: bool = self.get("plain", plain)
+
+    def text(self, key: str) -> str:
+        """Return the text or markup under this key, or "" if the key is absent."""
+        with located(key):
+            return self.as_text(self.get(key, ""))
+
+    def as_text(self, written: object) -> str:
+        if not isinstance(written, str):
+            raise InputError("This must be text in quotes.")
+        if self.plain:
+            return written
+        validate_markup(markup := Markup(written))
+        return markup
+
+
+def open_lesson(path: Path, workspaces: Workspaces, *, solve: bool = True) -> Lesson:
+    """Read the lesson in a file, as `parse_lesson` does."""
+    with located(str(path)):
+        check_size(path, MAX_BYTES)
+        return parse_lesson(path.read_bytes(), workspaces, path.absolute().parent, solve=solve)
+
+
+def parse_lesson(
+    content: bytes, workspaces: Workspaces, folder: Path = Path(), *, solve: bool = True
+) -> Lesson:
+    """Return the lesson, with its answers worked out. Data files are looked for in `folder`.
+
+    With `solve`, every scene is solved now, so that a bad one is refused before the lecture.
+    """
+    keys: _Keys = {"format": _NUMBER, "title": str, "step": list, "plain": bool}
+    document = _TomlTable(parse_document(content), keys, ("title", "step"), plain=False)
+    if not 1 <= len(document["step"]) <= _MAX_STEPS:
+        raise InputError(f"A lesson has from 1 to {_MAX_STEPS} steps.")
+    steps: list[Step] = []
+    typed_losses: set[object] = set()
+    repeats = Counter[str]()
+    for number, each in enumerate(document["step"], start=1):
+        with located(f"step {number}"):
+            table = _TomlTable(each, _STEP_KEYS, ("title",), plain=document.plain)
+            step = _read_step(table, workspaces, folder, typed_losses, solve)
+        repeats[step.identity] += 1
+        steps.append(step._replace(identity=f"{step.identity}.{repeats[step.identity]}"))
+    lesson = Lesson(document["title"], tuple(steps))
+    if len(lesson.latex) > _MAX_LATEX_FORMULAS:
+        raise InputError(
+            f"A lesson's text may have at most {_MAX_LATEX_FORMULAS:,} different formulas."
+        )
+    return lesson
+
+
+def _read_step(
+    table: _TomlTable, workspaces: Workspaces, folder: Path, typed_losses: set[object], solve: bool
+) -> Step:
+    """Return one step, and add the formulas of its scenes to `typed_losses`."""
+    options = dict(table.get("scene", {}))
+    with located("scene"):
+        subject = subject_of(workspaces, options.pop("kind", DEFAULT_KIND))
+
+    def read_scene(key: str, options: dict[str, Any], solve: bool) -> BaseScene:
+        with located(key):
+            scene = subject.read(options, folder)
+            typed_losses.update(subject.typed_losses(scene))
+            if len(typed_losses) > _MAX_TYPED_LOSSES:
+                raise InputError(f"A lesson may use at most {_MAX_TYPED_LOSSES} typed formulas.")
+            if solve:
+                subject.validate(scene)
+        return scene
+
+    scene, look, then = read_scene("scene", options, solve), table.get("look", ""), None
+    if look and look not in (*subject.plots, *LANDMARKS):
+        raise unknown_name("thing to look at,", look, (*subject.plots, *LANDMARKS))
+    if look in subject.plots and look not in scene.shown:
+        scene = scene.showing((*scene.shown, look))
+    if "then" in table:
+        then = read_scene("then", _merged(options, table["then"]), True)
+    question = _read_question(table, subject, scene)
+    if question is None and (keys := [key for key in ("then", "reveal") if key in table]):
+        raise InputError(f"'{keys[0]}' takes effect once a 'question' is answered.")
+    revealed = _parts(table.get("reveal", ()))
+    return Step(
+        table["title"],
+        table.text("text"),
+        subject,
+        scene,
+        look,
+        table.get("code", "").strip(),
+        question,
+        table.text("after"),
+        then,
+        frozenset(PARTS) - _parts(table.get("show", PARTS)) - revealed,
+        revealed,
+        _titles(table.get("titles", {}), subject),
+        _identity(table, question) if question else "",
+    )
+
+
+def _merged(options: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Apply `changes` to the options. A new loss, say, replaces a formula too."""
+    alternatives = ({"loss", "formula", "negative", "set"}, {"data", "truth"}, {"sample", "file"})
+    dropped = {key for keys in alternatives if (keys - {"set"}) & changes.keys() for key in keys}
+    return {key: value for key, value in options.items() if key not in dropped} | changes
+
+
+def _parts(names: Collection[object]) -> frozenset[str]:
+    for name in names:
+        if name not in PARTS:
+            raise unknown_name("part", name, PARTS)
+    return frozenset(map(str, names))
+
+
+def _titles(titles: dict[str, object], subject: Subject) -> tuple[tuple[str, str], ...]:
+    for name, title in titles.items():
+        if name not in subject.plots:
+            raise unknown_name("plot", name, subject.plots)
+        if not isinstance(title, str):
+            raise InputError(f"The title of the {name} plot must be text in quotes.")
+    return tuple((name, str(title)) for name, title in titles.items())
+
+
+def _identity(table: _TomlTable, question: Question) -> str:
+    """Return the key of the saved answers to a question: a hash of what it asks.
+
+    Users have files with these keys, so what is hashed must never change, and that includes the
+    wording of `solution`. Hints, replies and the text afterwards are left out.
+    """
+    choices = [choice["text"] for choice in table.get("choices", ())]
+    asked = [table.get(key) for key in _IDENTITY_KEYS], choices, question.solution
+    return hashlib.sha256(json.dumps(asked, sort_keys=True, default=str).encode()).hexdigest()[:20]
+
+
+def _read_question(table: _TomlTable, subject: Subject, scene: BaseScene) -> Question | None:
+    answer_keys = [key for key in _ANSWER_KEYS if key in table]
+    if not table.keys() & _QUESTION_KEYS.keys():
+        return None
+    if "question" not in table or len(answer_keys) != 1:
+        raise InputError("A 'question' goes with one of 'answer', 'choices', 'value' or 'task'.")
+    question: Question
+    if "choices" in table:
+        question = ChoiceQuestion(choices=_choices(table))
+    else:
+        with located(answer_keys[0]):
+            question = _computed_question(table, subject, scene)
+    if isinstance(question, NumberQuestion | DragTask):
+        question = replace(question, mistakes=(*_mistakes(table), *question.mistakes))
+        if "tolerance" in table:
+            with located("tolerance"):
+                question = replace(question, tolerance=_tolerance(table["tolerance"], question))
+    elif extra := [key for key in ("tolerance", "mistakes") if key in table]:
+        raise InputError(f"'{extra[0]}' is for a question that is answered with a number.")
+    return replace(question, prompt=table.text("question"), hints=_hints(table) or question.hints)
+
+
+def _computed_question(table: _TomlTable, subject: Subject, scene: BaseScene) -> Question:
+    if "answer" in table:
+        return _look_up("quantity", table["answer"], subject.answers)(scene)
+    if "value" in table:
+        return NumberQuestion(value=_number(table["value"]))
+    task = _TomlTable(table["task"], _TASK_KEYS, tuple(_TASK_KEYS))
+    if not subject.handles:
+        raise InputError("This kind of scene has nothing to drag.")
+    handle = _look_up("thing to move,", task["move"], subject.handles)
+    measure = _look_up("quantity", task["until"], subject.measures)
+    try:
+        goal = task["is"] if task["is"] in ("largest", "least") else _number(task["is"])
+    except InputError:
+        raise InputError("'is' must be 'largest', 'least' or a number.") from None
+    return make_task(scene, handle, measure, goal)
+
+
+def _look_up(kind: str, name: str, known: Mapping[str, _Value]) -> _Value:
+    if name not in known:
+        raise unknown_name(kind, name, known)
+    return known[name]
+
+
+def _number(written: object) -> float:
+    value = read_number(bare_answer(str(written))).value
+    if not math.isfinite(value):
+        raise InputError("The number must be finite.")
+    return value
+
+
+def _tolerance(written: object, question: NumberQuestion | DragTask) -> float:
+    tolerance = _number(written)
+    if str(written).strip().endswith("%"):
+        if isinstance(question, DragTask) or not question.value:
+            raise InputError("A percentage is of a typed answer that is not 0. Give a number.")
+        tolerance *= abs(question.value)
+    if tolerance <= 0:
+        raise InputError("It must be above 0.")
+    return tolerance
+
+
+def _choices(table: _TomlTable) -> tuple[Choice, ...]:
+    choices = []
+    for number, each in enumerate(table["choices"][: MAX_CHOICES + 1], start=1):
+        with located(f"choice {number}"):
+            keys: _Keys = {"text": str, "right": bool, "reply": str}
+            choice = _TomlTable(each, keys, ("text",), plain=table.plain)
+            reply = Reply(choice.get("right", False), choice.text("reply"))
+            choices.append(Choice(choice.text("text"), reply))
+    if sum(each.reply.right for each in choices) != 1 or not 2 <= len(choices) <= MAX_CHOICES:
+        raise InputError(f"Give 2 to {MAX_CHOICES} choices, exactly one of them with right = true.")
+    return tuple(choices)
+
+
+def _mistakes(table: _TomlTable) -> Mistakes:
+    found = []
+    for number, each in enumerate(table.get("mistakes", ()), start=1):
+        with located(f"mistake {number}"):
+            keys: _Keys = {"value": _NUMBER, "reply": str}
+            mistake = _TomlTable(each, keys, tuple(keys), plain=table.plain)
+            found.append((_number(mistake["value"]), mistake.text("reply")))
+    return tuple(found)
+
+
+def _hints(table: _TomlTable) -> tuple[str, ...]:
+    hints = table.get("hint", [])
+    with located("hint"):
+        return tuple(map(table.as_text, [hints] if isinstance(hints, str) else hints))
