@@ -23,7 +23,7 @@ from scoreviz.app.api import figure, show
 from scoreviz.core.errors import InputError
 from scoreviz.workspaces.calibration.api import check_scores, load_map
 from scoreviz.workspaces.explore.api import explain
-from scoreviz.workspaces.explore.explanation import Explanation
+from scoreviz.workspaces.explore.result import Explanation
 from scoreviz.workspaces.multiclass.api import explain_classes
 from scoreviz.workspaces.training.api import train
 

@@ -1,6 +1,7 @@
 """What a workspace says about a scene: its findings, and its key numbers."""
 
-from collections.abc import Mapping
+import textwrap
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
 
@@ -50,5 +51,16 @@ class Finding:
     def message(self) -> str:
         return f"{self.headline}. {self.gist} {self.detail}"
 
+    @property
+    def line(self) -> str:
+        """The message, led by the symbol of its severity."""
+        return f"{SYMBOLS[self.severity]} {self.message}"
+
     def to_dict(self) -> dict[str, str]:
         return {"code": self.code, "severity": self.severity, "message": self.message}
+
+
+def with_findings(heading: str, findings: Iterable[Finding]) -> str:
+    """Return a result's text: its heading, and then each finding wrapped for a terminal."""
+    wrapper = textwrap.TextWrapper(88, subsequent_indent="  ", break_on_hyphens=False)
+    return "\n".join([heading, "", *(wrapper.fill(finding.line) for finding in findings)])

@@ -1,7 +1,7 @@
-"""Holds a workspace's scene, its history, and what has been worked out from it."""
+"""The store, which holds a workspace's scene, its undo history and its result."""
 
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -17,7 +17,7 @@ _PAUSE_MS = 150  # in a drag, after which a draft is worked out in full
 
 
 class Store(QObject, Generic[SceneT, Result]):
-    """Panels write to the store and listen to it, never to each other.
+    """The state of one workspace. Panels write to it and listen to it, never to each other.
 
     `scene` is what the user has chosen. It changes at once, and controls follow it by `edited`.
     `result` can be slow, so it belongs to `solved`, which may lag. Plots and figures follow it by
@@ -48,15 +48,15 @@ class Store(QObject, Generic[SceneT, Result]):
         self._pause.timeout.connect(self._start_solving)
 
     def solve_at_once(self, scene: SceneT) -> Result | None:
-        """The result, or None if that would hold up the window."""
+        """Return the result, or None if working it out would hold up the window."""
         raise NotImplementedError
 
     def solve_roughly(self, scene: SceneT) -> Result | None:
-        """A draft, if one can be had within a frame."""
+        """Return a draft, or None if none can be had within a frame."""
         return None
 
     def solve_slowly(self, scene: SceneT, last: Result, progress: Progress) -> Result:
-        """The result, on another thread. An InputError refuses the scene."""
+        """Return the result, or raise InputError to refuse the scene. This runs on a thread."""
         raise NotImplementedError
 
     @property
@@ -68,13 +68,18 @@ class Store(QObject, Generic[SceneT, Result]):
         return bool(self._future)
 
     def replace(self, scene: SceneT, gesture: object = None) -> None:
-        """Changes in a row with the same `gesture` undo as one."""
+        """Choose a new scene. Consecutive changes with the same `gesture` undo as one."""
         if scene == self.scene:
             return
         if gesture is None or gesture is not self._gesture:
             self._past = [*self._past[1 - _LONGEST_HISTORY :], self.scene]
         self._gesture, self._future = gesture, []
         self._choose(scene)
+
+    def edit(self, gesture: object = None, **options: object) -> None:
+        """Change some options. Bad ones raise InputError and leave the scene as it was."""
+        scene: Any = self.scene
+        self.replace(scene.changed(**options), gesture)
 
     def hide(self, hidden_parts: HiddenParts) -> None:
         """Hide these parts for a lesson, and show all others."""
@@ -83,10 +88,10 @@ class Store(QObject, Generic[SceneT, Result]):
             self.changed.emit()
 
     def undo(self) -> None:
-        self._travel(self._past, self._future)
+        self._move_in_history(self._past, self._future)
 
     def redo(self) -> None:
-        self._travel(self._future, self._past)
+        self._move_in_history(self._future, self._past)
 
     def cancel(self) -> None:
         """Give up the scene being solved, and go back to the one on screen."""
@@ -100,7 +105,7 @@ class Store(QObject, Generic[SceneT, Result]):
         if self.draft is not None:
             self._publish(self.result)
 
-    def _travel(self, source: list[SceneT], trail: list[SceneT]) -> None:
+    def _move_in_history(self, source: list[SceneT], trail: list[SceneT]) -> None:
         if source:
             trail.append(self.scene)
             self._gesture = None

@@ -1,4 +1,4 @@
-"""A workspace's plots. Each is registered once, and nothing else switches on its name."""
+"""The list of a workspace's plots. Each is registered once, and no other code tests its name."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,12 +10,12 @@ from scoreviz.core.view import View
 from scoreviz.plotting.marks import Cell, Plot
 
 SceneT = TypeVar("SceneT", bound=BaseScene)
-Subject = TypeVar("Subject")  # what the plots are of: an analysis, or a verdict
+ResultT = TypeVar("ResultT")  # what the plots are drawn from, such as an analysis
 
 
 @dataclass(frozen=True)
 class Drag(Generic[SceneT]):
-    """What the mouse and the arrow keys do to the scene, on one plot."""
+    """How a drag on one plot, or an arrow key, changes the scene."""
 
     purpose: str  # completes "Drag to …"
     to_point: Callable[[SceneT, float, float, View], SceneT]
@@ -32,24 +32,28 @@ class Grip(Generic[SceneT]):
 
 
 @dataclass(frozen=True)
-class PlotKind(Generic[SceneT, Subject]):
+class PlotKind(Generic[SceneT, ResultT]):
+    """One plot that a workspace offers: how it is built, and how it answers the mouse."""
+
     name: str
     title: str  # in menus and lists
-    build: Callable[[Subject, View | None], Plot]  # given the user's zoom, if there is one
+    build: Callable[[ResultT, View | None], Plot]  # given the user's zoom, if there is one
     drag: Drag[SceneT] | None = None  # without one, a drag pans
     cell: Cell = Cell()  # noqa: RUF009 (a Cell is immutable)
-    build_log: Callable[[Subject, View | None], Plot] | None = None  # the same on a log axis
+    build_log: Callable[[ResultT, View | None], Plot] | None = None  # the same on a log axis
     grip: Grip[SceneT] | None = None  # for its points that have a `handle`
     click: str = ""  # completes "Click to …", if the workspace answers the grid's `clicked`
 
 
-class PlotRegistry(Generic[SceneT, Subject]):
-    def __init__(self, *kinds: PlotKind[SceneT, Subject]) -> None:
+class PlotRegistry(Generic[SceneT, ResultT]):
+    """A workspace's plots by name, in the order in which they are offered."""
+
+    def __init__(self, *kinds: PlotKind[SceneT, ResultT]) -> None:
         self.kinds = {kind.name: kind for kind in kinds}
         self.titles = {kind.name: kind.title for kind in kinds}
 
     def vetted(self, scene: SceneT) -> SceneT:
-        """The scene, unless it names a plot that does not exist or a log axis that cannot."""
+        """Return the scene, or raise InputError if it names an unknown plot or a bad log axis."""
         for name in scene.named_plots:
             if name not in self.kinds:
                 raise unknown_name("plot", name, self.kinds)
@@ -63,13 +67,14 @@ class PlotRegistry(Generic[SceneT, Subject]):
         return scene
 
     def toggled(self, scene: SceneT, name: str) -> SceneT:
-        """The scene with one plot added or taken away. The last one stays."""
+        """Return the scene with one plot added or removed. The last plot cannot be removed."""
         names = set(scene.plots) ^ {name}
         return scene.showing([each for each in self.kinds if each in names]) if names else scene
 
-    def plots(self, scene: SceneT, subject: Subject) -> list[Plot]:
-        return [self._plot(self.kinds[name], scene, subject) for name in scene.shown]
+    def plots(self, scene: SceneT, result: ResultT) -> list[Plot]:
+        """Build the plots that the scene shows."""
+        return [self._plot(self.kinds[name], scene, result) for name in scene.shown]
 
-    def _plot(self, kind: PlotKind[SceneT, Subject], scene: SceneT, subject: Subject) -> Plot:
+    def _plot(self, kind: PlotKind[SceneT, ResultT], scene: SceneT, result: ResultT) -> Plot:
         build = kind.build_log if kind.build_log and kind.name in scene.log else kind.build
-        return replace(build(subject, scene.view_of(kind.name)), name=kind.name, cell=kind.cell)
+        return replace(build(result, scene.view_of(kind.name)), name=kind.name, cell=kind.cell)

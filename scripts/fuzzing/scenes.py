@@ -14,7 +14,7 @@ from scoreviz.plotting.layout.labels import place_labels
 from scoreviz.scenes.files import parse_scene_file, scene_json
 from scoreviz.scenes.kind import kind_named
 from scoreviz.workspaces.explore.derivation import derive
-from scoreviz.workspaces.explore.explanation import explanation_of
+from scoreviz.workspaces.explore.result import explanation_of
 from scoreviz.workspaces.multiclass.api import explained
 from scoreviz.workspaces.training.api import trained
 

@@ -16,8 +16,8 @@ from scoreviz.lessons.shipped import MISTAKES
 from scoreviz.model.analysis import analyze
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import build_loss
-from scoreviz.workspaces.explore.explanation import explanation_of
 from scoreviz.workspaces.explore.lesson import SUBJECT, practice_round
+from scoreviz.workspaces.explore.result import explanation_of
 
 OWN = DATA / "format-1.toml"
 

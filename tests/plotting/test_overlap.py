@@ -35,8 +35,8 @@ from scoreviz.workspaces.calibration.intake.binary_arrays import rows_of
 from scoreviz.workspaces.calibration.scene import CheckScene
 from scoreviz.workspaces.explore.plots.registry import shown_plots
 from scoreviz.workspaces.multiclass.plots import registry as classes
+from scoreviz.workspaces.training.plots.common import FurtherFits, TrainingFrame
 from scoreviz.workspaces.training.plots.registry import TRAIN_PLOTS
-from scoreviz.workspaces.training.plots.subject import Extras, Pictured
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
@@ -178,9 +178,9 @@ def test_the_checks_labels_are_all_there_and_touch_nothing():
 @pytest.mark.parametrize("name", DEMONSTRATIONS)
 def test_trains_labels_are_all_there_and_touch_nothing(name):
     trained = train_model(DEMONSTRATIONS[name].scene, Progress())
-    found = Extras.for_plots(trained.scene.shown, trained, Progress())
+    found = FurtherFits.for_plots(trained.scene.shown, trained, Progress())
     for live in (False, True):
-        plots = TRAIN_PLOTS.plots(trained.scene, Pictured.at(trained, found, None, live=live))
+        plots = TRAIN_PLOTS.plots(trained.scene, TrainingFrame.at(trained, found, None, live=live))
         assert not all_faults(plots)
 
 

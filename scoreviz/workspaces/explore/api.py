@@ -8,8 +8,8 @@ from scoreviz.model.analysis import analyze
 from scoreviz.model.scene import Scene
 from scoreviz.plotting.export.drawable import with_figure
 from scoreviz.scenes.kind import scene_options
-from scoreviz.workspaces.explore.explanation import Explanation, explanation_of
 from scoreviz.workspaces.explore.figure import figure_of
+from scoreviz.workspaces.explore.result import Explanation, explanation_of
 from scoreviz.workspaces.explore.scene_kind import KIND
 
 OPTIONS = scene_options(Scene)

@@ -1,4 +1,4 @@
-"""The argument from the risk to the link, for the logistic and exponential losses."""
+"""The derivation of the link from the conditional risk, for the logistic and exponential losses."""
 
 from fractions import Fraction
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from scoreviz.model.analysis import Analysis
 from scoreviz.model.exact import LARGEST_SIMPLE
 from scoreviz.model.minimizer import Unique
 from scoreviz.notation import text
-from scoreviz.workspaces.explore.exact import coefficient, exact_forms
+from scoreviz.workspaces.explore.summary import coefficient, exact_forms
 
 TITLES = (
     "Conditional risk",
@@ -67,12 +67,15 @@ _ARGUMENTS = {
 
 
 class Derivation(NamedTuple):
+    """The steps of a derivation, in general form and with the scene's η substituted."""
+
     preface: str
     general: tuple[str, ...]
     substituted: tuple[str, ...]  # shorter than `general` where the argument stops early
 
 
 def derive(analysis: Analysis) -> Derivation | None:
+    """Return the derivation for the scene's loss, or None if none is written out for it."""
     scene, objective = analysis.scene, analysis.pair.objective
     argument = _ARGUMENTS.get(scene.loss.name)
     if argument is None:

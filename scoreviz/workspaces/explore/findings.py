@@ -1,4 +1,4 @@
-"""An analysis in plain sentences, most important first."""
+"""The findings about a two-class scene, as plain sentences with the most important first."""
 
 import math
 from collections.abc import Iterator
@@ -8,15 +8,17 @@ from functools import lru_cache
 
 from scoreviz.core.findings import Finding, Severity
 from scoreviz.model.analysis import Analysis
-from scoreviz.model.loss_link_pair import Objective
+from scoreviz.model.causes import ErrorCause, ErrorShares, causes, size_ratio
+from scoreviz.model.loss_link_pair import LossLinkPair, Objective
 from scoreviz.model.losses.properties import (
     shared_score,
     sign_change,
     wrong_sign_eta,
 )
 from scoreviz.model.minimizer import Posterior, ScoreSet, Unattained, Unique, sign_of
+from scoreviz.model.specs import split_shift
 from scoreviz.notation import names, text
-from scoreviz.workspaces.explore import mismatch, rounding
+from scoreviz.workspaces.explore import rounding
 
 _MOST_STRETCHES = 3  # of wrong decisions, that one sentence lists
 # In the order in which findings are shown.
@@ -42,19 +44,22 @@ _LAST_AS_INFO = ("not_calibrated", "boundary_shifted")  # they lead only as warn
 
 
 class ExplorerFinding(Finding):
+    """A finding about a two-class scene."""
+
     headlines = _HEADLINES
 
 
 def findings(analysis: Analysis) -> tuple[Finding, ...]:
+    """Return the findings about an analysis, with the most important first."""
     found = list(_about_loss(analysis.pair.objective))
     for topic in (_about_link, _about_minimizer, _about_sign, _about_decisions):
         found += topic(analysis.unrounded)
-    if said := rounding.said(analysis):
+    if note := rounding.rounding_note(analysis):
         found = [_before_rounding(each) if each.code == "link_matched" else each for each in found]
         kind: tuple[str, Severity] = (
-            ("saturated", "warning") if said.saturated else ("rounded", "info")
+            ("saturated", "warning") if note.saturated else ("rounded", "info")
         )
-        found.append(ExplorerFinding(*kind, said.gist, said.detail))
+        found.append(ExplorerFinding(*kind, note.gist, note.detail))
     order = list(_HEADLINES)
 
     def rank(finding: Finding) -> tuple[bool, int]:
@@ -70,6 +75,7 @@ def _before_rounding(finding: Finding) -> Finding:
 
 @lru_cache(maxsize=32)
 def _about_loss(objective: Objective) -> tuple[Finding, ...]:
+    """Return the findings that depend only on the loss and the class weight."""
     loss, found = objective.loss, []
     if loss.calibrated is False and (eta := wrong_sign_eta(loss)):
         found.append(_not_calibrated(objective, eta))
@@ -97,6 +103,7 @@ def _about_loss(objective: Objective) -> tuple[Finding, ...]:
 
 @lru_cache(maxsize=32)
 def _where_to_cut(objective: Objective) -> str:
+    """Return a sentence that gives the score at η = ½, or nothing if that is 0 or not unique."""
     best = objective.optimum(Fraction(1, 2)).minimizer
     if objective.matching is None or not isinstance(best, Unique) or not best.score:
         return ""
@@ -169,7 +176,7 @@ def _about_link(analysis: Analysis) -> Iterator[Finding]:
         )
     elif pair.matching is not None:
         yield ExplorerFinding(
-            "link_mismatch", "warning", mismatch.gist(analysis), mismatch.detail(analysis)
+            "link_mismatch", "warning", _mismatch_gist(analysis), _mismatch_detail(analysis)
         )
     if reading.low < 0 or reading.high > 1:
         value = reading.low if reading.low < 0 else reading.high
@@ -252,3 +259,64 @@ def _about_decisions(analysis: Analysis) -> Iterator[Finding]:
     detail += f"decides wrongly for η {stretches}{included}."
     gist = f"The decision is wrong at {'this η' if flipped else 'some other η'}."
     yield ExplorerFinding("decision_flip", "warning" if flipped else "info", gist, detail)
+
+
+_TENDENCIES = {
+    "toward_half": "pulls probabilities toward ½",
+    "away_from_half": "pushes probabilities away from ½",
+    "up": "overstates probabilities",
+    "down": "understates probabilities",
+    "mixed": "distorts probabilities",
+}
+_RATIOS = {0.5: "half", 2.0: "twice"}
+
+
+def _mismatch_gist(analysis: Analysis) -> str:
+    """Return one sentence on whether a mismatched link gets the class wrong too."""
+    if analysis.error == 0:
+        return "Right at this η, but wrong at others."
+    if analysis.pair.keeps_sign:
+        return "The class is right, the probability is not."
+    if analysis.probability is None or not analysis.bayes_class:
+        return "The probability is wrong, at times the class too."
+    if (analysis.probability - 0.5) * analysis.bayes_class > 0:
+        return "The class is right here, the probability is not."
+    return "The probability is wrong, and so is its class."
+
+
+def _mismatch_detail(analysis: Analysis) -> str:
+    """Return the leading cause of a link mismatch, with each cause's share or its effect."""
+    pair, found = analysis.pair, causes(analysis)
+    leading = _cause(found.shares[0].cause, pair)
+    if len(found.shares) > 1:
+        return f"{leading}. {_shares(found)}."
+    effect = _TENDENCIES[pair.tendency]
+    if found.shares[0].cause == ("link",) and pair.loss.meaning:
+        return f"{leading}. That {effect}. The best score is {pair.loss.meaning}."
+    return f"{leading}. That {effect}."
+
+
+def _cause(cause: ErrorCause, pair: LossLinkPair) -> str:
+    if cause == ("link",):
+        ratio = size_ratio(pair) or 0
+        for value, word in _RATIOS.items():
+            if math.isclose(ratio, value):
+                return f"This loss learns scores {word} the size this link expects"
+        return "This link does not fit this loss's scores"
+    _, scale, offset = split_shift(pair.chosen)
+    weight = text.fraction(pair.objective.weight)
+    sentences: dict[ErrorCause, str] = {
+        ("scale",): f"The link multiplies every score by {text.fraction(scale)}",
+        ("offset",): f"The link adds an offset of {text.fraction(offset)} to every score",
+        ("weight",): f"The link does not undo the class weight of {weight}",
+        ("link", "scale"): "The scale nearly fits this link to this loss, but not quite",
+        ("offset", "weight"): "The offset nearly undoes the class weight, but not quite",
+    }
+    return sentences[cause].replace(" -", " −")
+
+
+def _shares(found: ErrorShares) -> str:
+    listed = ", ".join(
+        f"{' with '.join(cause)} {text.number(error, signed=True)}" for cause, error in found.shares
+    )
+    return f"Shares of the {'error' if found.here else 'mean error over all η'}: {listed}"

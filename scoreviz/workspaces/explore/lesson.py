@@ -16,9 +16,9 @@ from scoreviz.model.minimizer import Unattained, Unique, sign_of
 from scoreviz.model.scene import Scene
 from scoreviz.plotting.hidden_parts import ANSWERS, is_remark, only_marks
 from scoreviz.plotting.marks import Curve, Label, Plot, Point
-from scoreviz.workspaces.explore.exact import exact_forms
-from scoreviz.workspaces.explore.plots.ranges import score_range
+from scoreviz.workspaces.explore.plots.common import score_range
 from scoreviz.workspaces.explore.scene_kind import KIND
+from scoreviz.workspaces.explore.summary import exact_forms
 
 _DECIMALS = 6  # of a dragged number
 _PRACTICE_ETAS = sorted(

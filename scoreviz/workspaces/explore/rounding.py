@@ -1,9 +1,12 @@
-"""What a precision does to the reported probability, in words and as plain values."""
+"""The effect of a floating-point type on the reported probability, as text and plain values."""
 
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from scoreviz.model.analysis import Analysis
+from scoreviz.model.functions import sigmoid
 from scoreviz.model.links.rounding import Precision
 from scoreviz.model.minimizer import Unique, strict_json
 from scoreviz.model.saturation import SaturationPoint, saturates, saturation_point
@@ -12,7 +15,9 @@ from scoreviz.notation import text
 _LOG_ODDS_OF_A_TAIL = 12  # beyond this, η or 1 − η is written with an exponent
 
 
-class Said(NamedTuple):
+class RoundingNote(NamedTuple):
+    """What the finding about rounding says, and whether the report or the loss has saturated."""
+
     saturated: bool
     gist: str
     detail: str
@@ -28,9 +33,9 @@ def _edges(analysis: Analysis) -> dict[str, SaturationPoint | None]:
 
 
 def _eta_text(log_odds: float) -> str:
-    """It may be too near an end for any float."""
+    """Write the η that has these log-odds, which may be too near 0 or 1 for any float."""
     if abs(log_odds) < _LOG_ODDS_OF_A_TAIL:
-        return text.probability(1 / (1 + math.exp(-log_odds)))
+        return text.probability(float(sigmoid(np.array(log_odds))))
     exponent, digits = divmod(-abs(log_odds) / math.log(10), 1)
     mantissa, carried = f"{10**digits:.2e}".split("e")
     small = f"{mantissa}e−{-int(exponent) - int(carried):.6g}"
@@ -42,7 +47,7 @@ def _relation(side: int) -> str:
 
 
 def scores_of(found: SaturationPoint) -> str:
-    """t ≥ 17.329"""
+    """Write the scores that are reported as exactly 0 or 1, as in 't ≥ 17.329'."""
     near_one = 0 < 1 - abs(found.score) < 1e-3  # where a clipped link ends
     size = text.probability(abs(found.score)) if near_one else text.trimmed(abs(found.score))
     if found.score < 0:
@@ -51,7 +56,7 @@ def scores_of(found: SaturationPoint) -> str:
 
 
 def etas_of(found: SaturationPoint) -> str:
-    """η ≥ 1 − 2.98e−8; nothing if no η gets there."""
+    """Write the η that have those scores, as in 'η ≥ 1 − 2.98e−8', or nothing if none do."""
     if found.eta is None:
         return ""
     if math.isinf(found.log_odds):
@@ -64,7 +69,7 @@ def _where(found: SaturationPoint) -> str:
 
 
 def edge_rows(analysis: Analysis) -> list[tuple[str, str]]:
-    """For the table that `explain` prints."""
+    """Return the rows on saturation for the table that `explain` prints."""
     return [(f"reaches {e.end} for", _where(e)) for e in _edges(analysis).values() if e]
 
 
@@ -75,24 +80,29 @@ def _edges_sentence(analysis: Analysis) -> str:
     return f"The report reaches {', and '.join(parts)}."
 
 
-def paid(value: float) -> str:
+def loss_text(value: float) -> str:
+    """Write a loss that may be infinite or undefined."""
     return "an undefined amount" if math.isnan(value) else text.number(value).lstrip("+")
 
 
-def _broken_steps(analysis: Analysis, precision: Precision) -> Said | None:
-    """A typed formula that has a finite value at the probe, but not in this type."""
+def _broken_steps(analysis: Analysis, precision: Precision) -> RoundingNote | None:
+    """Report a typed loss that is finite at the probe, but not in this floating-point type."""
     if (score := analysis.scene.probe) is None or not (steps := analysis.probe(score).stepwise):
         return None
     exact = map(float, analysis.loss.terms(score))
     for whom, rounded, true in zip(("positive", "negative"), steps[1:], exact, strict=True):
         if math.isfinite(true) and not math.isfinite(rounded):
-            gist = f"In {precision} a {whom} at t = {text.trimmed(score)} costs {paid(rounded)}."
-            detail = f"That is the formula worked step by step; its exact value is {paid(true)}."
-            return Said(True, gist, detail)
+            gist = (
+                f"In {precision} a {whom} at t = {text.trimmed(score)} costs {loss_text(rounded)}."
+            )
+            detail = (
+                f"That is the formula worked step by step; its exact value is {loss_text(true)}."
+            )
+            return RoundingNote(True, gist, detail)
     return None
 
 
-def _saturated(analysis: Analysis, precision: Precision) -> Said | None:
+def _saturated(analysis: Analysis, precision: Precision) -> RoundingNote | None:
     link, best, probe = analysis.pair.link, analysis.minimizer, analysis.scene.probe
     scores = {
         "the best score": best.score if isinstance(best, Unique) else None,
@@ -102,12 +112,14 @@ def _saturated(analysis: Analysis, precision: Precision) -> Said | None:
         if link and score is not None and saturates(link, precision, score):
             end = float(precision.report(link, score))
             gist = f"In {precision} {name} is reported as exactly {end:.0f}."
-            return Said(True, gist, "All scores out here tie, so rank on the scores themselves.")
+            return RoundingNote(
+                True, gist, "All scores out here tie, so rank on the scores themselves."
+            )
     return None
 
 
-def said(analysis: Analysis) -> Said | None:
-    """The finding about the scene's precision, if it has one."""
+def rounding_note(analysis: Analysis) -> RoundingNote | None:
+    """Return what there is to say about the scene's precision, or None if it is exact."""
     if (precision := analysis.scene.precision) is None:
         return None
     where = _edges_sentence(analysis)
@@ -117,16 +129,16 @@ def said(analysis: Analysis) -> Said | None:
         return None
     rounded, exact = analysis.probability, analysis.unrounded.probability
     if rounded is None or exact is None or rounded == exact:
-        return Said(False, f"Rounding to {precision} leaves this report as it is.", where)
+        return RoundingNote(False, f"Rounding to {precision} leaves this report as it is.", where)
     threshold = float(analysis.scene.threshold)
     if (rounded > threshold) != (exact > threshold):
         where += " Here rounding takes the report across the threshold, and changes the decision."
     gist = f"Rounding to {precision} moves this report by {text.number(abs(rounded - exact))}."
-    return Said(False, gist, where)
+    return RoundingNote(False, gist, where)
 
 
 def saturation_of(analysis: Analysis) -> dict[str, Any] | None:
-    """`Explanation.saturation`."""
+    """Return the value of `Explanation.saturation`."""
 
     def plain(found: SaturationPoint) -> dict[str, Any]:
         log_odds = None if found.eta is None else strict_json(found.log_odds)
@@ -136,7 +148,7 @@ def saturation_of(analysis: Analysis) -> dict[str, Any] | None:
 
 
 def stepwise_of(analysis: Analysis) -> dict[str, Any] | None:
-    """`Explanation.stepwise`."""
+    """Return the value of `Explanation.stepwise`."""
     if (score := analysis.scene.probe) is None or not (steps := analysis.probe(score).stepwise):
         return None
     positive, negative = (None if math.isnan(value) else value for value in steps[1:])

@@ -1,16 +1,24 @@
-"""The chain η → t* → reported probability, and the lines that name a scene."""
+"""The explorer's numbers as text: the key numbers, their exact forms, and the caption."""
+
+import math
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+from unicodedata import numeric
 
 from scoreviz.core.findings import Readout, match_note
 from scoreviz.model.analysis import Analysis, Probe, RoundedLosses
+from scoreviz.model.cost import Cost, NoCostReason
+from scoreviz.model.exact import Log, Surd, exact_values
 from scoreviz.model.minimizer import Unattained
-from scoreviz.notation import text
+from scoreviz.model.scene import Scene
+from scoreviz.notation import names, text
 from scoreviz.notation.names import link_name, loss_name
-from scoreviz.workspaces.explore.exact import exact_forms
-from scoreviz.workspaces.explore.rounding import paid
+from scoreviz.workspaces.explore.rounding import loss_text
 
 
-def chain(analysis: Analysis) -> tuple[Readout, Readout, Readout, Readout]:
-    """True η, best score, reported probability and least risk."""
+def key_numbers(analysis: Analysis) -> tuple[Readout, Readout, Readout, Readout]:
+    """Return η, the minimizer t*, the reported probability and the least risk, as text."""
     eta, minimizer = analysis.scene.eta, analysis.minimizer
     unattained = isinstance(minimizer, Unattained)
     method = "" if minimizer.exact else "numerical"
@@ -40,6 +48,7 @@ def _if_new(form: str) -> str:
 
 
 def reported(analysis: Analysis) -> Readout:
+    """Return the reported probability as text, with a note on its error."""
     reading, error = analysis.reported, analysis.error
     caption = "reported limit" if analysis.minimizer.kind == "unattained" else "reported"
     if reading is None:
@@ -62,17 +71,20 @@ def reported(analysis: Analysis) -> Readout:
 
 
 def probe_lines(probe: Probe) -> list[str]:
+    """Return the score, risk, slope and probability at the probe, one to a line."""
     slope = "no slope here" if probe.slope is None else f"slope {text.magnitude(probe.slope)}"
     read = [] if probe.probability is None else [f"read as {text.probability(probe.probability)}"]
     return [f"t = {text.number(probe.score)}", f"risk {text.magnitude(probe.risk)}", slope, *read]
 
 
 def stepwise_line(steps: RoundedLosses) -> str:
-    return f"in {steps.precision}: +1 pays {paid(steps.positive)}, −1 pays {paid(steps.negative)}"
+    """Return each class's loss at the probe when every step of the formula is rounded."""
+    positive, negative = loss_text(steps.positive), loss_text(steps.negative)
+    return f"in {steps.precision}: +1 pays {positive}, −1 pays {negative}"
 
 
 def caption(analysis: Analysis) -> str:
-    """What a figure must say to be read alone."""
+    """Return the caption that lets a figure be read on its own."""
     scene, pair = analysis.scene, analysis.pair
     loss = loss_name(analysis.loss)
     if analysis.loss.numerical:
@@ -89,3 +101,76 @@ def caption(analysis: Analysis) -> str:
     if scene.precision:
         parts.append(str(scene.precision))
     return " · ".join(parts)
+
+
+_GLYPHS = {str(Fraction(numeric(glyph)).limit_denominator(8)): glyph for glyph in "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"}
+
+
+class ExactForms(NamedTuple):
+    """Exact values as text, such as ½ log 3. Each is empty if there is no exact form."""
+
+    score: str = ""
+    least_risk: str = ""
+    reported: str = ""
+
+
+def coefficient(number: Fraction) -> str:
+    """Write a fraction that is about to multiply something, as in ½ or (3/7)."""
+    return _GLYPHS.get(str(number)) or (f"({number})" if number.denominator > 1 else str(number))
+
+
+def log_text(value: Log) -> str:
+    """Write a multiple of a logarithm, as in ½ log 3."""
+    if value.argument == 1:
+        return "0"
+    size = abs(value.factor)
+    sign = "−" if value.factor < 0 else ""
+    factor = f"{coefficient(size)} " if size != 1 else ""
+    argument = f" {value.argument}" if value.argument.denominator == 1 else f"({value.argument})"
+    return f"{sign}{factor}log{argument}"
+
+
+def surd_text(value: Surd) -> str:
+    """Write a multiple of a square root, as in √3/2."""
+    if value.radicand == 1:
+        return str(value.factor)
+    top, bottom = value.factor.numerator, value.factor.denominator
+    return f"{top if top != 1 else ''}√{value.radicand}{f'/{bottom}' if bottom != 1 else ''}"
+
+
+def _probability_text(favour: Surd, against: Surd) -> str:
+    if favour.radicand == against.radicand:
+        return str(favour.factor / (favour.factor + against.factor))
+    parts = sorted((favour, against), key=lambda part: part.radicand)
+    return f"{surd_text(favour)}/({' + '.join(map(surd_text, parts))})"
+
+
+@lru_cache(maxsize=4)
+def exact_forms(scene: Scene) -> ExactForms:
+    """Return the exact forms of the scene's minimizer, least risk and reported probability."""
+    if (values := exact_values(scene)) is None:
+        return ExactForms()
+    risk, odds = values.least_risk, values.reported_odds
+    return ExactForms(
+        log_text(values.score),
+        surd_text(risk) if isinstance(risk, Surd) else " + ".join(map(log_text, risk)),
+        _probability_text(*odds) if odds else "",
+    )
+
+
+_LACKS = {
+    NoCostReason.NO_REPORT: "No single report here",
+    NoCostReason.NO_PROBABILITY: "The report is not a probability",
+    NoCostReason.KINK: "H has a kink at the report",
+    NoCostReason.TOO_NEAR_AN_END: "The report is too near 0 or 1 to cost",
+}
+
+
+def no_cost_note(analysis: Analysis, lack: NoCostReason) -> str:
+    """Return the reason why the reported probability has no excess risk to show."""
+    return names.missing_link(analysis.pair) if lack is NoCostReason.NO_LINK else _LACKS[lack]
+
+
+def cost_text(cost: Cost) -> str:
+    """Write the excess risk of the reported probability, which may be infinite."""
+    return "∞" if math.isinf(cost.excess) else text.number(cost.excess)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
+from scoreviz.model.multiclass.positions import tour
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.plotting.export.figure_spec import Animation, AnimationFrame, FigureSpec
 from scoreviz.scenes.files import scene_json
-from scoreviz.workspaces.multiclass.plots.registry import shown_plots, steadied, tour
+from scoreviz.workspaces.multiclass.plots.registry import shown_plots, with_fixed_axes
 from scoreviz.workspaces.multiclass.summary import caption
 
 _STEPS = 9  # from one stop of the tour to the next
@@ -21,7 +22,7 @@ def classes_figure(analysis: ClassAnalysis, scene_text: str = "") -> FigureSpec:
 
 
 def _tour_frames(scene: ClassScene) -> Iterator[AnimationFrame]:
-    steady = steadied(scene)
+    steady = with_fixed_axes(scene)
     for step, eta in enumerate(tour(scene.count, _STEPS)):
         analysis = analyze_classes(steady.changed(eta=eta))
         # Without η, which the plots show, the caption and so the layout hold still.

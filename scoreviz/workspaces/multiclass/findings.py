@@ -1,4 +1,4 @@
-"""An analysis of K classes in plain sentences, most important first."""
+"""The findings about a scene of K classes, as plain sentences with the most important first."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -44,10 +44,13 @@ _OWN_LINKS = {
 @prints_anywhere
 @dataclass(frozen=True)
 class ClassFinding(Finding):
+    """A finding about a scene of K classes."""
+
     headlines = _HEADLINES
 
 
 def findings(analysis: ClassAnalysis) -> tuple[Finding, ...]:
+    """Return the findings about an analysis, with the most important first."""
     topics = (_about_link, _about_report, _about_minimizer, _about_class, _about_method)
     found = [finding for topic in topics for finding in topic(analysis)]
     order = list(_HEADLINES)
@@ -60,7 +63,7 @@ def findings(analysis: ClassAnalysis) -> tuple[Finding, ...]:
 
 
 def fixable(analysis: ClassAnalysis) -> bool:
-    """Whether to offer the matching link: it is not in use, and would give this η back."""
+    """Return whether the matching link is not in use, and would give this η back."""
     return not analysis.pair.matched and not analysis.unrecoverable
 
 
@@ -159,7 +162,7 @@ def _about_report(analysis: ClassAnalysis) -> Iterator[Finding]:
 
 
 def _total(total: float) -> str:
-    """Never written as 1."""
+    """Write a sum that is not 1 so that it never reads as 1."""
     if text.number(total) == text.number(1):
         return f"1 {'+' if total > 1 else '−'} {text.number(abs(total - 1))}"
     return text.trimmed(total)

@@ -1,11 +1,10 @@
-"""The typed result of `explain_classes`."""
+"""The result of `explain_classes`: a Python value that prints as text and converts to JSON."""
 
-import textwrap
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from scoreviz.core.console import prints_anywhere
-from scoreviz.core.findings import SYMBOLS, Finding
+from scoreviz.core.findings import Finding, with_findings
 from scoreviz.model.functions import Floats
 from scoreviz.model.minimizer import strict_json
 from scoreviz.model.multiclass.analysis import ClassAnalysis
@@ -16,7 +15,6 @@ from scoreviz.workspaces.multiclass import summary
 from scoreviz.workspaces.multiclass.findings import findings
 
 Numbers = tuple[float, ...]
-_WRAPPER = textwrap.TextWrapper(88, subsequent_indent="  ", break_on_hyphens=False)
 
 
 @prints_anywhere
@@ -88,13 +86,11 @@ class ClassExplanation(Drawable):
     _heading: str = field(repr=False)
 
     def to_dict(self) -> dict[str, Any]:
-        """What `scoreviz classes --json` prints: strict JSON, with 'inf' and '-inf' as strings."""
+        """Return what `scoreviz classes --json` prints: strict JSON, with 'inf' as a string."""
         return {key: _plain(value) for key, value in vars(self).items() if not key.startswith("_")}
 
     def __str__(self) -> str:
-        said = [f"{SYMBOLS[each.severity]} {each.message}" for each in self.findings]
-        wrapped = [_WRAPPER.fill(each) for each in said]
-        return "\n".join([self._heading, "", *wrapped])
+        return with_findings(self._heading, self.findings)
 
 
 def _plain(value: object) -> object:
@@ -114,7 +110,7 @@ def _named(indices: tuple[int, ...]) -> tuple[str, ...]:
 
 
 def _heading(analysis: ClassAnalysis) -> str:
-    """The caption, a row for each class, and the risk."""
+    """Return the caption, a table with a row for each class, and the least risk."""
     unattained = analysis.minimizer.kind == "unattained"
     columns = [
         ["class", *analysis.scene.names],
@@ -124,12 +120,13 @@ def _heading(analysis: ClassAnalysis) -> str:
     ]
     padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
     rows = [f"  {'   '.join(row)}".rstrip() for row in zip(*padded, strict=True)]
-    risk = summary.chain(analysis)[-1]
+    risk = summary.key_numbers(analysis)[-1]
     last = f"  {risk.caption} {risk.value}" + (f" ({risk.note})" if risk.note else "")
     return "\n".join([summary.caption(analysis), "", *rows, "", last])
 
 
 def class_explanation_of(analysis: ClassAnalysis) -> ClassExplanation:
+    """Build the public result from an analysis."""
     scene, pair = analysis.scene, analysis.pair
     best, reading = analysis.minimizer, analysis.reading
     many = best.kind == "set"

@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from scoreviz.workspaces.training.figure import figure_of
-    from scoreviz.workspaces.training.points_file import save_points
+    from scoreviz.workspaces.training.result import save_points
 
     scene = train_scene_from(given_options(arguments, OPTIONS))
     page = page_of(arguments, len(scene.shown), arguments.figure)

@@ -1,4 +1,4 @@
-"""A study in plain sentences, most important first. Each is decided by the study's numbers."""
+"""The findings about a trained model, as plain sentences with the most important first."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -47,27 +47,32 @@ _HEADLINES = {
 @prints_anywhere
 @dataclass(frozen=True)
 class TrainFinding(Finding):
+    """A finding about a trained model."""
+
     headlines = _HEADLINES
 
 
-def findings(study: TrainingResult, diagnosis: Diagnosis | None = None) -> tuple[Finding, ...]:
-    """At the step shown. Those that split the error, or weigh outliers, need the `diagnosis`."""
-    found = [*_about_loss(study), *_about_link(study), *_about_rival(study)]
-    if study.step < study.run.steps:
-        where = f"This is step {study.step:,} of {study.run.steps:,}."
+def findings(trained: TrainingResult, diagnosis: Diagnosis | None = None) -> tuple[Finding, ...]:
+    """Return the findings at the step shown, with the most important first.
+
+    Those that split the error by cause, or that measure the outliers' effect, need the `diagnosis`.
+    """
+    found = [*_about_loss(trained), *_about_link(trained), *_about_compared_loss(trained)]
+    if trained.step < trained.run.steps:
+        where = f"This is step {trained.step:,} of {trained.run.steps:,}."
         found.append(TrainFinding("mid_run", "info", where, "The scores are still on their way."))
     else:
-        found += [*_about_run(study), *_about_confidence(study)]
+        found += [*_about_run(trained), *_about_confidence(trained)]
         if diagnosis:
-            found += _about_outliers(study, diagnosis)
+            found += _about_outliers(trained, diagnosis)
         if diagnosis and diagnosis.split:
-            found += _about_split(study, diagnosis.split)
+            found += _about_split(trained, diagnosis.split)
     order = list(_HEADLINES)
     return tuple(sorted(found, key=lambda f: (f.severity != "warning", order.index(f.code))))
 
 
-def _about_loss(study: TrainingResult) -> Iterator[Finding]:
-    loss, boundary = study.pair.loss, study.pair.objective.boundary
+def _about_loss(trained: TrainingResult) -> Iterator[Finding]:
+    loss, boundary = trained.pair.loss, trained.pair.objective.boundary
     if loss.calibrated is False and loss.symmetric:
         yield TrainFinding(
             "not_calibrated",
@@ -75,7 +80,7 @@ def _about_loss(study: TrainingResult) -> Iterator[Finding]:
             "Even its best score can miss the likelier class.",
             "More data does not change that. Choose another loss.",
         )
-    errors = study.errors(study.step)
+    errors = trained.errors(trained.step)
     cost = (
         f"The sign is the wrong class {percent(errors.error_rate)} of the time, where "
         f"{percent(errors.bayes_error)} is possible."
@@ -88,11 +93,11 @@ def _about_loss(study: TrainingResult) -> Iterator[Finding]:
         yield TrainFinding("boundary_shifted", "info", gist, cost)
 
 
-def _about_link(study: TrainingResult) -> Iterator[Finding]:
-    errors = study.errors(study.step)
+def _about_link(trained: TrainingResult) -> Iterator[Finding]:
+    errors = trained.errors(trained.step)
     if errors.matched_error is None:
-        yield from _without_link(study)
-    elif study.pair.matched:
+        yield from _without_link(trained)
+    elif trained.pair.matched:
         yield TrainFinding(
             "link_matched",
             "ok",
@@ -101,31 +106,31 @@ def _about_link(study: TrainingResult) -> Iterator[Finding]:
             "At the best score they would be exact.",
         )
     else:
-        yield from _with_wrong_link(study)
+        yield from _with_wrong_link(trained)
 
 
-def _without_link(study: TrainingResult) -> Iterator[Finding]:
-    limit = study.errors(study.step).limit_error
+def _without_link(trained: TrainingResult) -> Iterator[Finding]:
+    limit = trained.errors(trained.step).limit_error
     detail = "Different values of η share a best score, so no link can tell them apart."
     if limit is not None:
-        detail += f" Even at t*, the {link_name(study)} is off by {amount(limit)} on average."
-    if study.pair.loss.has_link is None:
+        detail += f" Even at t*, the {link_name(trained)} is off by {amount(limit)} on average."
+    if trained.pair.loss.has_link is None:
         unknown = "The search could not tell whether different values of η share a best score."
         yield TrainFinding("no_link", "warning", "None was found for this loss.", unknown)
     else:
         yield TrainFinding("no_link", "warning", "These scores are not probabilities.", detail)
-    if (gathered := collapse(study)) and gathered.share >= _MOSTLY:
-        levels = text.listed([text.trimmed(level) for level in gathered.levels], "or")
+    if (collapsed := collapse(trained)) and collapsed.share >= _MOSTLY:
+        levels = text.listed([text.trimmed(level) for level in collapsed.levels], "or")
         yield TrainFinding(
             "collapsed",
             "warning",
-            f"{gathered.share:.0%} of them are at {levels}.",
+            f"{collapsed.share:.0%} of them are at {levels}.",
             "They keep the class and lose the probability, so no link can bring it back.",
         )
 
 
-def _with_wrong_link(study: TrainingResult) -> Iterator[Finding]:
-    *_, chosen, matched, limit = study.errors(study.step)
+def _with_wrong_link(trained: TrainingResult) -> Iterator[Finding]:
+    *_, chosen, matched, limit = trained.errors(trained.step)
     assert chosen is not None and matched is not None and limit is not None
     if limit < _UNSEEN:
         gist = "On this data it costs next to nothing."
@@ -141,8 +146,8 @@ def _with_wrong_link(study: TrainingResult) -> Iterator[Finding]:
             f"matching link. At the best score it would be {amount(limit)} against 0."
         )
     yield TrainFinding("link_mismatch", "warning", gist, detail)
-    weight = study.scene.weight
-    if weight != 1 and pair_of(replace(study.scene, weight=Fraction(1))).matched:
+    weight = trained.scene.weight
+    if weight != 1 and pair_of(replace(trained.scene, weight=Fraction(1))).matched:
         yield TrainFinding(
             "weight_left_in",
             "warning",
@@ -152,61 +157,61 @@ def _with_wrong_link(study: TrainingResult) -> Iterator[Finding]:
         )
 
 
-def _about_run(study: TrainingResult) -> Iterator[Finding]:
-    ending = study.run.ending
+def _about_run(trained: TrainingResult) -> Iterator[Finding]:
+    ending = trained.run.ending
     if ending.kind == "diverging":
-        infinite = np.isinf(study.at().scores).any()
+        infinite = np.isinf(trained.at().scores).any()
         gist = "Some scores are infinite." if infinite else "Scores grow without end."
         yield TrainFinding("diverging", "warning", gist, ending.reason)
     elif ending.kind == "unfinished":
         yield TrainFinding("unfinished", "info", "Training stopped short.", ending.reason)
     elif ending.kind == "local_minimum":
         yield TrainFinding("local_minimum", "info", "This may not be the best fit.", ending.reason)
-    if empty := study.run.empty_bins:
+    if empty := trained.run.empty_bins:
         gist = "1 bin holds no point." if empty == 1 else f"{empty} bins hold no point."
         yield TrainFinding("empty_bins", "info", gist, "An empty bin keeps the untrained score, 0.")
 
 
-def _about_confidence(study: TrainingResult) -> Iterator[Finding]:
-    sure = confidence(study)
-    if sure is None or sure.mean_confidence - sure.accuracy < _OVERCONFIDENT:
+def _about_confidence(trained: TrainingResult) -> Iterator[Finding]:
+    accuracy = confidence(trained)
+    if accuracy is None or accuracy.mean_confidence - accuracy.accuracy < _OVERCONFIDENT:
         return
     # A model that is overconfident because it is too stiff fits its own points badly too.
-    if study.run.risk_at(study.run.steps) < study.least_risk:
+    if trained.run.risk_at(trained.run.steps) < trained.least_risk:
         yield TrainFinding(
             "overfitting",
             "warning",
             "The model is overconfident.",
-            f"It claims to be right {sure.mean_confidence:.0%} of the time. "
-            f"On fresh points it is right {sure.accuracy:.0%} of the time.",
+            f"It claims to be right {accuracy.mean_confidence:.0%} of the time. "
+            f"On fresh points it is right {accuracy.accuracy:.0%} of the time.",
         )
 
 
-def _about_outliers(study: TrainingResult, diagnosis: Diagnosis) -> Iterator[Finding]:
-    pull, other, count = (
+def _about_outliers(trained: TrainingResult, diagnosis: Diagnosis) -> Iterator[Finding]:
+    shift, other, count = (
         diagnosis.outlier_shift,
         diagnosis.compared_outlier_shift,
-        len(study.scene.outliers),
+        len(trained.scene.outliers),
     )
-    if pull is None:
+    if shift is None:
         return
     points = "One point moves" if count == 1 else f"{count} points move"
-    gist = f"{points} the probabilities by {amount(pull)} on average."
+    gist = f"{points} the probabilities by {amount(shift)} on average."
     detail = "That is against the same fit without the added points."
-    if study.compared and other is not None:
-        detail = f"Under {loss_name(study.compared)}, they move by {amount(other)}."
-        if abs(pull - other) > _UNSEEN:
-            dragged = study if pull > other else study.compared
-            detail += f" So {loss_name(dragged)} is dragged further."
-    severity: Severity = "warning" if max(pull, other or 0) >= _NOTABLE else "info"
+    if trained.compared and other is not None:
+        detail = f"Under {loss_name(trained.compared)}, they move by {amount(other)}."
+        if abs(shift - other) > _UNSEEN:
+            moved_more = trained if shift > other else trained.compared
+            detail += f" So {loss_name(moved_more)} is dragged further."
+    severity: Severity = "warning" if max(shift, other or 0) >= _NOTABLE else "info"
     yield TrainFinding("outlier", severity, gist, detail)
 
 
-def _about_split(study: TrainingResult, split: ErrorDecomposition) -> Iterator[Finding]:
+def _about_split(trained: TrainingResult, split: ErrorDecomposition) -> Iterator[Finding]:
     if split.capacity >= _NOTABLE:
-        remedies = ["more capacity" if MODELS[study.scene.model].capacity else "a smooth curve"]
-        remedies += ["less penalty"] if study.scene.settings.penalty else []
-        remedies += ["more steps"] if study.run.steps >= study.scene.settings.steps else []
+        remedies = ["more capacity" if MODELS[trained.scene.model].capacity else "a smooth curve"]
+        remedies += ["less penalty"] if trained.scene.settings.penalty else []
+        remedies += ["more steps"] if trained.run.steps >= trained.scene.settings.steps else []
         yield TrainFinding(
             "too_little_capacity",
             "warning" if split.capacity >= max(split.data, _LARGE) else "info",
@@ -223,7 +228,7 @@ def _about_split(study: TrainingResult, split: ErrorDecomposition) -> Iterator[F
             f"{amount(split.capacity + split.data)} to {amount(split.capacity)}.",
         )
     parts = {"too little capacity": split.capacity, "too little data": split.data}
-    if not study.pair.matched:
+    if not trained.pair.matched:
         parts = {"the wrong link": split.link} | parts
     shares = [f"{amount(part)} from {cause}" for cause, part in parts.items()]
     detail = f"Of {amount(sum(split))}: {text.listed(shares)}."
@@ -234,14 +239,16 @@ def _about_split(study: TrainingResult, split: ErrorDecomposition) -> Iterator[F
     yield TrainFinding("error_split", "info", gist, detail)
 
 
-def _about_rival(study: TrainingResult) -> Iterator[Finding]:
-    if (rival := study.compared) is None:
+def _about_compared_loss(trained: TrainingResult) -> Iterator[Finding]:
+    if (compared := trained.compared) is None:
         return
-    errors = rival.errors(study.scene.step)
+    errors = compared.errors(trained.scene.step)
     detail = "It has no link."
     if errors.matched_error is not None:
         detail = f"Its matching link is off by {amount(errors.matched_error)} on average."
-    if rival.run.ending.kind != "converged":
-        detail += f" {rival.run.ending.reason}"
-    gist = f"With {loss_name(rival)}, the class is wrong {percent(errors.error_rate)} of the time."
+    if compared.run.ending.kind != "converged":
+        detail += f" {compared.run.ending.reason}"
+    gist = (
+        f"With {loss_name(compared)}, the class is wrong {percent(errors.error_rate)} of the time."
+    )
     yield TrainFinding("compared", "info", gist, detail)

@@ -1,14 +1,18 @@
-"""The typed result of `train`."""
+"""The result of `train`: a Python value that prints as text and converts to JSON or CSV."""
 
+import csv
+import io
 import math
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scoreviz.core.console import prints_anywhere
-from scoreviz.core.findings import SYMBOLS, Finding
+from scoreviz.core.files import replacing
+from scoreviz.core.findings import Finding
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 from scoreviz.model.training.diagnostics import ErrorDecomposition, diagnose
@@ -22,7 +26,7 @@ from scoreviz.workspaces.training.summary import amount, caption, percent
 
 @dataclass(frozen=True, eq=False)
 class TrainingPoints:
-    """One entry a training point, with any outliers last."""
+    """The training points as arrays with one entry for each point. Outliers come last."""
 
     x: Floats
     label: NDArray[np.int64]
@@ -80,7 +84,7 @@ class Training(Drawable):
     caption: str
 
     def to_dict(self) -> dict[str, Any]:
-        """What `scoreviz train --json` prints: strict JSON, with None for an infinite value."""
+        """Return what `scoreviz train --json` prints, with None for an infinite value."""
         errors = {name: getattr(self, name) for name in ErrorMetrics._fields}
         return {
             **self.settings,
@@ -104,12 +108,11 @@ class Training(Drawable):
         }
         rows |= {name: "no link" if v is None else amount(v) for name, v in links.items()}
         table = [f"{name:<32}{value}" for name, value in rows.items()]
-        said = [f"{SYMBOLS[finding.severity]} {finding.message}" for finding in self.findings]
-        return "\n".join([self.caption, "", *table, "", *said])
+        return "\n".join([self.caption, "", *table, "", *(each.line for each in self.findings)])
 
 
-def _settings(study: TrainingResult) -> dict[str, Any]:
-    scene, used = study.scene, study.scene.settings
+def _settings(trained: TrainingResult) -> dict[str, Any]:
+    scene, used = trained.scene, trained.scene.settings
     return {
         "data": None if scene.truth else scene.data,
         "truth": scene.truth,
@@ -121,34 +124,50 @@ def _settings(study: TrainingResult) -> dict[str, Any]:
         "model": scene.model,
         "capacity": used.capacity if MODELS[scene.model].capacity else None,
         "penalty": used.penalty,
-        "steps": study.step,
+        "steps": trained.step,
         "loss": str(scene.loss),
         "link": str(scene.link),
         "weight": float(scene.weight),
     }
 
 
-def _points(study: TrainingResult) -> TrainingPoints:
-    x, link = study.sample.x, study.pair.link
-    scores = study.run.scores(x, study.step)
+def _points(trained: TrainingResult) -> TrainingPoints:
+    x, link = trained.sample.x, trained.pair.link
+    scores = trained.run.scores(x, trained.step)
     return TrainingPoints(
         x.copy(),
-        np.where(study.sample.positive, 1, -1),
-        study.scene.population.eta(x),
+        np.where(trained.sample.positive, 1, -1),
+        trained.scene.population.eta(x),
         scores,
         None if link is None else link.probability(scores),
     )
 
 
-def training_of(study: TrainingResult, progress: Progress) -> Training:
-    diagnosis = diagnose(study, progress) if study.step == study.run.steps else None
+def training_of(trained: TrainingResult, progress: Progress) -> Training:
+    """Build the public result from a trained model, which may take further fits."""
+    diagnosis = diagnose(trained, progress) if trained.step == trained.run.steps else None
     return Training(
-        **study.errors(study.step)._asdict(),
+        **trained.errors(trained.step)._asdict(),
         split=diagnosis.split if diagnosis else None,
-        ending=study.run.ending.kind,
-        findings=findings(study, diagnosis),
-        settings=_settings(study),
-        sample=_points(study),
-        compared=training_of(study.compared, progress.part(1, 1)) if study.compared else None,
-        caption=caption(study),
+        ending=trained.run.ending.kind,
+        findings=findings(trained, diagnosis),
+        settings=_settings(trained),
+        sample=_points(trained),
+        compared=training_of(trained.compared, progress.part(1, 1)) if trained.compared else None,
+        caption=caption(trained),
     )
+
+
+def save_points(points: TrainingPoints, path: Path) -> None:
+    """Write the points as CSV, one to a row.
+
+    An unattained score is written as inf or -inf. Without a link, the probability is empty.
+    """
+    reported = [""] * len(points.x) if points.probability is None else points.probability.tolist()
+    columns = (points.x, points.label, points.eta, points.score)
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["x", "label", "eta", "score", "probability"])
+    writer.writerows(zip(*(column.tolist() for column in columns), reported, strict=True))
+    with replacing(path) as stream:
+        stream.write(text.getvalue().encode())

@@ -1,4 +1,4 @@
-"""A study in a few words: its three headline figures, and its caption."""
+"""A trained model's numbers as text: the key numbers and the caption."""
 
 import math
 
@@ -19,47 +19,49 @@ EXCESS_RISK = "Excess risk: the mean loss on fresh points, less that of the best
 
 
 def percent(share: float) -> str:
+    """Write a proportion as a percentage with one decimal."""
     return f"{share:.1%}"
 
 
 def amount(error: float) -> str:
-    """An error or a risk, to the three decimals that are known."""
+    """Write an error or a risk to the three decimals that are known."""
     if math.isinf(error):
         return "∞"
     return text.number(error) if abs(error) >= 1000 else f"{error:z.3f}".replace("-", "−")
 
 
-def link_name(study: TrainingResult) -> str:
-    """The chosen link, as in 'logistic link'."""
-    return f"{text.in_sentence(link_title(study.scene.link.name))} link"
+def link_name(trained: TrainingResult) -> str:
+    """Return the name of the chosen link, as in 'logistic link'."""
+    return f"{text.in_sentence(link_title(trained.scene.link.name))} link"
 
 
-def loss_name(study: TrainingResult) -> str:
-    """As in 'exponential loss'. A typed loss is named by its formula."""
-    if isinstance(study.scene.loss, Formula):
-        return f"the loss {text.formula_plain(study.pair.loss.full_formula)}"
-    return f"{text.in_sentence(study.pair.loss.title)} loss"
+def loss_name(trained: TrainingResult) -> str:
+    """Return the name of the loss, as in 'exponential loss', or its formula if it was typed."""
+    if isinstance(trained.scene.loss, Formula):
+        return f"the loss {text.formula_plain(trained.pair.loss.full_formula)}"
+    return f"{text.in_sentence(trained.pair.loss.title)} loss"
 
 
-def headline_figures(
-    study: TrainingResult, errors: ErrorMetrics
+def key_numbers(
+    trained: TrainingResult, errors: ErrorMetrics
 ) -> tuple[DefinedReadout, DefinedReadout, DefinedReadout]:
-    """The error rate, the matching link's error, and the chosen link's or else the excess risk."""
+    """Return the error rate, the matching link's error, and the chosen link's or excess risk."""
     best = f"best possible {percent(errors.bayes_error)}"
     rate = DefinedReadout("wrong class", percent(errors.error_rate), best, WRONG_CLASS)
     matched = DefinedReadout("matching link", "none", "for this loss", MEAN_ERROR)
     if errors.matched_error is not None:
         matched = matched._replace(value=amount(errors.matched_error), note="mean error")
-    if errors.probability_error is None or study.pair.matched:
+    if errors.probability_error is None or trained.pair.matched:
         third = DefinedReadout("excess risk", amount(errors.excess_risk), "above t*", EXCESS_RISK)
     else:
         third = DefinedReadout(
-            link_name(study), amount(errors.probability_error), "mean error", MEAN_ERROR
+            link_name(trained), amount(errors.probability_error), "mean error", MEAN_ERROR
         )
     return rate, matched, third
 
 
 def data_title(scene: TrainScene) -> str:
+    """Return the name of the true curve η(x)."""
     if scene.curve:
         return "Dragged curve"
     return f"η(x) = {scene.truth}" if scene.truth else PRESETS[scene.data].title
@@ -82,17 +84,17 @@ def _model_words(scene: TrainScene) -> str:
     return f"{kind.title} ({', '.join(settings)})" if settings else kind.title
 
 
-def caption(study: TrainingResult, step: int | None = None) -> str:
-    """The scene in two sentences. By default the step is the one that the scene shows."""
-    scene, step = study.scene, study.step if step is None else step
-    training = f"{_model_words(scene)}, trained with {loss_name(study)}"
-    if study.compared:
-        training += f" and with {loss_name(study.compared)}"
+def caption(trained: TrainingResult, step: int | None = None) -> str:
+    """Describe the scene in two sentences, at this step or else the one that the scene shows."""
+    scene, step = trained.scene, trained.step if step is None else step
+    training = f"{_model_words(scene)}, trained with {loss_name(trained)}"
+    if trained.compared:
+        training += f" and with {loss_name(trained.compared)}"
     if scene.weight != 1:
         training += f", class weight {short_text(scene.weight)}"
-    if study.pair.link:
+    if trained.pair.link:
         settings = str(scene.link).partition(":")[2]
-        training += f", read with the {link_name(study)}" + (f" ({settings})" if settings else "")
-    if step < study.run.steps:
-        training += f", at step {step:,} of {study.run.steps:,}"
+        training += f", read with the {link_name(trained)}" + (f" ({settings})" if settings else "")
+    if step < trained.run.steps:
+        training += f", at step {step:,} of {trained.run.steps:,}"
     return f"{_data_words(scene)}. {training}."

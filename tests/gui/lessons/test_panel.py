@@ -48,7 +48,7 @@ def test_start_up_builds_and_imports_no_lesson(app):
 
 def test_the_first_step_shows_only_points_and_closing_brings_all_back(app):
     app.menu("lesson_1")
-    app.wait(lambda: app.store.result.study)
+    app.wait(lambda: app.store.result.trained)
     assert [mark.key for mark in app.plot("probability").content.marks] == ["points"]
     assert not any(word in app.text for word in ("η", "Trained", "Read with", "t*", "Your turn"))
     app.click("show_answer")

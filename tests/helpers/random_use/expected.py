@@ -81,7 +81,7 @@ def _trained(app, path):
         result = train(scene=path)
         matched = "none" if result.matched_error is None else amount(result.matched_error)
         _assert_shown(app, "train_status", percent(result.error_rate), matched)
-        if app.scene.step is None or app.scene.step >= app.store.result.study.run.steps:
+        if app.scene.step is None or app.scene.step >= app.store.result.trained.run.steps:
             _assert_findings(app, "train_status", result)
 
 

@@ -8,7 +8,7 @@ from pytest import approx
 from scoreviz import explain
 from scoreviz.model.formula.typed_loss import constant_value
 from scoreviz.model.scene import Scene
-from scoreviz.workspaces.explore.exact import _GLYPHS, exact_forms
+from scoreviz.workspaces.explore.summary import _GLYPHS, exact_forms
 
 
 @pytest.mark.parametrize(

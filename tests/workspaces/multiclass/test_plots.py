@@ -16,6 +16,7 @@ from scoreviz.core.progress import Progress
 from scoreviz.core.view import View
 from scoreviz.model.multiclass.analysis import analyze_classes
 from scoreviz.model.multiclass.catalogue import CLASS_LINKS, CLASS_LOSSES
+from scoreviz.model.multiclass.positions import tour, with_rounded_share
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.plotting.export.figure import layout_of
 from scoreviz.plotting.export.figure_spec import curves_csv
@@ -25,8 +26,7 @@ from scoreviz.plotting.layout.frame import Box
 from scoreviz.plotting.layout.labels import place_labels
 from scoreviz.plotting.marks import Area, Arrows, Guide, Label, Point, Role
 from scoreviz.workspaces.multiclass.figure import classes_figure
-from scoreviz.workspaces.multiclass.plots.drags import ETA, slid
-from scoreviz.workspaces.multiclass.plots.registry import shown_plots, tour
+from scoreviz.workspaces.multiclass.plots.registry import ETA, shown_plots
 
 CORNERS = np.array([[0.5, math.sqrt(3) / 2], [0, 0], [1, 0]])
 ETA_631 = np.array([0.6, 0.3, 0.1])
@@ -201,8 +201,8 @@ def test_a_drag_snaps(x, y, eta):
 )
 def test_a_slider_rounds_the_other_classes_unless_that_breaks_a_tie(before, after):
     scene = ClassScene().changed(eta=before)
-    assert slid(scene, 0, Fraction("0.51")) == scene.changed(eta=after)
+    assert with_rounded_share(scene, 0, Fraction("0.51")) == scene.changed(eta=after)
 
 
 def test_a_slider_keeps_a_rare_class_from_vanishing():
-    assert slid(ClassScene().changed(eta="1:1:1e-9"), 0, Fraction("0.3")).eta[2] > 0
+    assert with_rounded_share(ClassScene().changed(eta="1:1:1e-9"), 0, Fraction("0.3")).eta[2] > 0

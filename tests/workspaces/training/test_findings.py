@@ -9,7 +9,7 @@ from scoreviz.core.progress import Progress
 from scoreviz.model.specs import catalogue_specs
 from scoreviz.model.training.demonstrations import DEMONSTRATIONS
 from scoreviz.model.training.diagnostics import learning_curve, risks_by_step
-from scoreviz.workspaces.training.summary import headline_figures
+from scoreviz.workspaces.training.summary import key_numbers
 
 SCENES = {name: demonstration.scene for name, demonstration in DEMONSTRATIONS.items()}
 each_seed = pytest.mark.parametrize("seed", range(4))
@@ -109,4 +109,4 @@ def test_no_loss_gives_a_nan(loss):
         found = studied(loss=loss, model="bins", points=12, **options)
         result = result_of(found.scene)
         json.dumps(result.to_dict(), allow_nan=False)
-        assert "nan" not in f"{result} {headline_figures(found, found.errors())}"
+        assert "nan" not in f"{result} {key_numbers(found, found.errors())}"

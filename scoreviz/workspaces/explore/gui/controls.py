@@ -1,39 +1,41 @@
-"""The explorer's controls: η, the loss and the link, and what is folded away below them."""
+"""The explorer's controls: η, the loss and the link, and the folded sections below them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSizePolicy, QToolButton
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QToolButton
 
 from scoreviz.gui.comparison import ComparisonSection, with_main_loss
-from scoreviz.gui.section import Section
-from scoreviz.gui.widgets.basic import column, restyle, row
-from scoreviz.gui.widgets.buttons import IconButton
-from scoreviz.gui.widgets.inputs.pickers import LossPicker, link_picker
-from scoreviz.gui.widgets.inputs.sliders import NumberSlider
+from scoreviz.gui.player import Player
+from scoreviz.gui.section import FoldedSection, PlotTicks, Section
+from scoreviz.gui.widgets.basic import button, column, combo, restyle, row
+from scoreviz.gui.widgets.inputs.pickers import LossPicker, link_picker, shift_rows
+from scoreviz.gui.widgets.inputs.selectors import Selector
+from scoreviz.gui.widgets.inputs.sliders import NumberRow, NumberSlider, RatioSlider
 from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
-from scoreviz.gui.widgets.menus import keys_of
 from scoreviz.gui.widgets.panel import ControlPanel, as_part, defined_heading
 from scoreviz.gui.widgets.typeset import NamedFormula
+from scoreviz.model.links.rounding import EXACT, TYPES
 from scoreviz.model.loss_choice import LossChoice
-from scoreviz.model.scene import MOST_COMPARED
+from scoreviz.model.scene import MOST_COMPARED, Scene
 from scoreviz.model.specs import MATCHED
 from scoreviz.notation.formulas import formulas
 from scoreviz.notation.glossary import DEFINITIONS
 from scoreviz.notation.names import assumptions
 from scoreviz.plotting.hidden_parts import ANSWERS
 from scoreviz.plotting.style import Space, Type
-from scoreviz.workspaces.explore.gui.folded import PlotsSection, ShiftSection, WeightSection
 from scoreviz.workspaces.explore.gui.store import ExplorerStore
-from scoreviz.workspaces.explore.plots.registry import solve_and_cache
+from scoreviz.workspaces.explore.plots.registry import PLOTS, solve_and_cache
 
 _PRESETS = ("0", "1/5", "1/2", "2/3", "3/4", "1")
 
 
 class _EtaSection(Section[ExplorerStore]):
-    def __init__(self, store: ExplorerStore, play: QAction) -> None:
+    def __init__(self, store: ExplorerStore, play: Player[ExplorerStore]) -> None:
         super().__init__(store)
         self._complaint = ErrorLabel()
         self.box = self.number_box("eta", "Class probability eta", 0, 1, 0.01)
@@ -44,9 +46,7 @@ class _EtaSection(Section[ExplorerStore]):
         self._slider.setAccessibleName("Class probability slider")
         self._slider.chosen.connect(partial(self.write, "eta"))
         self._presets = {Fraction(text): self._preset(text) for text in _PRESETS}
-        player = IconButton("play", "", play.toggle, "play_button", "quiet")
-        player.described(f"Play or pause a sweep of η ({keys_of(play)})")
-        play.toggled.connect(lambda playing: player.show_as("pause" if playing else "play", ""))
+        player = play.button("play_button", "Play or pause a sweep of η")
         meaning = f"{DEFINITIONS['eta']} Type 0.75, 3/4, 75% or 1e-9."
         title = row(
             defined_heading("True &probability of class +1, η", meaning, self.box), None, player
@@ -79,7 +79,7 @@ class _EtaSection(Section[ExplorerStore]):
             preset.setChecked(value == eta)
 
 
-class _LossSection(Section[ExplorerStore]):
+class _ExplorerLossSection(Section[ExplorerStore]):
     def __init__(self, store: ExplorerStore) -> None:
         super().__init__(store)
         self._picker = LossPicker(
@@ -129,7 +129,7 @@ class _LossSection(Section[ExplorerStore]):
         self._unwritten.setVisible(not written.best and not hidden)
 
 
-class _LinkSection(Section[ExplorerStore]):
+class _ExplorerLinkSection(Section[ExplorerStore]):
     def __init__(self, store: ExplorerStore) -> None:
         super().__init__(store)
         self.selector = link_picker()
@@ -160,19 +160,99 @@ class _LinkSection(Section[ExplorerStore]):
         self._none.setVisible(pair.loss.has_link is False and not self.store.hidden_parts.answers)
 
 
-class Controls(ControlPanel):
-    def __init__(self, store: ExplorerStore, play: QAction) -> None:
+class _ShiftSection(FoldedSection[ExplorerStore]):
+    """The link's scale, offset and precision. The link's selector owns the first two rows."""
+
+    def __init__(self, store: ExplorerStore, link: Selector) -> None:
+        super().__init__(store, "&Scale, offset and precision", "shift_fold")
+        self._note = ThemedLabel(hue="muted")
+        restyle(self._note, scale=Type.SMALL)
+        self._precision = combo("precision", "Precision")
+        self._precision.setToolTip("Rounds the score, and then the reported probability.")
+        for name in (EXACT, *TYPES):
+            self._precision.addItem(name, name)
+        self._precision.currentIndexChanged.connect(self._choose_precision)
+        precision = row(ThemedLabel("precision", "muted"), self._precision, spacing=Space.MEDIUM)
+        precision.setStretch(1, 1)
+        self.setLayout(column(self._note, *shift_rows(link), Space.SMALL, precision))
+
+    def _choose_precision(self) -> None:
+        self.write("precision", self._precision.currentData())
+
+    def refresh(self) -> None:
+        link, precision = self.store.scene.link, self.store.scene.precision
+        with QSignalBlocker(self._precision):
+            self._precision.setCurrentText(str(precision or EXACT))
+        self._note.setText(
+            "Choose a named link to scale or shift it."
+            if link.name == MATCHED
+            else "The link reads scale × t + offset."
+        )
+        shifts = [each for each in link.settings if each[0] in ("scale", "offset")]
+        self.reveal((shifts, precision), ([], None))
+
+
+class _WeightSection(FoldedSection[ExplorerStore]):
+    def __init__(self, store: ExplorerStore) -> None:
+        super().__init__(store, "Class &weight and threshold", "weight_fold")
+        weight = self.number_box("weight", "Weight on class +1", 1e-6, 1e6, 1)
+        threshold = self.number_box("threshold", "Decision threshold", 0, 1, 0.05)
+        self._rows = {
+            "weight": NumberRow("weight on class +1", weight, RatioSlider(0.01, 100)),
+            "threshold": NumberRow("act when above", threshold, NumberSlider(0.01, 0.99, 0.01)),
+        }
+        for field, each in self._rows.items():
+            each.chosen.connect(partial(self.write, field))
+        self.setLayout(column(*self._rows.values()))
+
+    def refresh(self) -> None:
+        scene = self.store.scene
+        for field, each in self._rows.items():
+            each.show_number(getattr(scene, field))
+        self.reveal((scene.weight, scene.threshold), (Scene().weight, Scene().threshold))
+
+
+class _PlotsSection(PlotTicks[ExplorerStore]):
+    """A tick for each plot, and for each class's part of the risk."""
+
+    def __init__(self, store: ExplorerStore) -> None:
+        super().__init__(store, PLOTS)
+        self._terms = QCheckBox("Each class's part of the risk")
+        self._terms.setObjectName("terms")
+        self._terms.clicked.connect(lambda: self.write("terms", self._terms.isChecked()))
+        self._column.addSpacing(Space.SMALL)
+        self._column.addWidget(self._terms)
+
+    def offer(self, actions: Sequence[QAction]) -> None:
+        """Add a button for each of these actions."""
+        for action in actions:
+            text = action.text().replace("&", "")
+            self._column.addLayout(row(button(text, action.trigger, kind="quiet"), None))
+
+    def refresh(self) -> None:
+        super().refresh()
+        self._terms.setChecked(self.store.scene.terms)
+
+
+class ExplorerControls(ControlPanel):
+    """The explorer's dock. `in_view` and `folded` list its sections from the top down."""
+
+    def __init__(self, store: ExplorerStore, play: Player[ExplorerStore]) -> None:
         super().__init__()
         self._store = store
         self._edited: object = None
         self._described: object = None
-        eta, link = _EtaSection(store, play), _LinkSection(store)
-        in_view = [as_part("eta", eta), as_part("loss", _LossSection(store)), as_part("link", link)]
-        self.more_plots = PlotsSection(store)
+        eta, link = _EtaSection(store, play), _ExplorerLinkSection(store)
+        in_view = [
+            as_part("eta", eta),
+            as_part("loss", _ExplorerLossSection(store)),
+            as_part("link", link),
+        ]
+        self.more_plots = _PlotsSection(store)
         folded = [
             ComparisonSection(store, "&Compare with other losses", solve_and_cache, MOST_COMPARED),
-            ShiftSection(store, link.selector),
-            WeightSection(store),
+            _ShiftSection(store, link.selector),
+            _WeightSection(store),
             self.more_plots,
         ]
         self._sections: list[Section[ExplorerStore]] = [*in_view, *folded]

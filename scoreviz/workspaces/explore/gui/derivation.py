@@ -1,4 +1,4 @@
-"""The derivation, step by step. Only the lines with η in them change during a drag."""
+"""The panel that shows the derivation. Only the lines that hold η change during a drag."""
 
 from functools import partial
 
@@ -17,6 +17,8 @@ from scoreviz.workspaces.explore.gui.store import ExplorerStore
 
 
 class DerivationPanel(QWidget):
+    """The side panel with the steps from the conditional risk to the link."""
+
     def __init__(self, store: ExplorerStore) -> None:
         super().__init__()
         self._store = store

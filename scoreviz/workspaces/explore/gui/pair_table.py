@@ -1,4 +1,4 @@
-"""The loss × link table: what each link reports for each loss's best score."""
+"""The loss × link table, which shows what each link reports for each loss's minimizer."""
 
 import re
 from functools import partial
@@ -51,6 +51,8 @@ def _contents(scene: Scene, progress: Progress) -> _Contents:
 
 
 class PairTable(ToolWindow):
+    """The window that holds the table. A click on a cell opens that loss and link."""
+
     def __init__(self, store: ExplorerStore, parent: QWidget) -> None:
         super().__init__(parent, "Every loss against every link")
         self._store = store
@@ -76,7 +78,7 @@ class PairTable(ToolWindow):
         self.resize(1290, 700)
 
     def _follow(self) -> None:
-        """One table at a time, so that it keeps up with a drag as well as it can."""
+        """Start on the next table only when the last is done, so as to keep up with a drag."""
         if not self.isVisible() or self._worker.busy:
             return
         if self._shown and self._shown.scene == self._store.solved:

@@ -1,62 +1,113 @@
-"""The explorer as a workspace: its panels, and what the window may ask of it."""
+"""The Explore tab and its status panel."""
 
 from functools import partial
 
 from PySide6.QtWidgets import QApplication, QWidget
 
+from scoreviz.core.findings import Readout
 from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.footer import Footer
+from scoreviz.gui.scene_workspace import SceneStatus, SceneWorkspace
 from scoreviz.gui.shell.presenter_keys import loss_keys
-from scoreviz.gui.shell.workspace import PresenterKeys, SidePanel, Workspace
-from scoreviz.gui.widgets.basic import column, complain, holder
-from scoreviz.gui.widgets.gesture import Burst
+from scoreviz.gui.shell.workspace import PresenterKeys, SidePanel
+from scoreviz.gui.widgets.banner import Headline
+from scoreviz.gui.widgets.basic import complain
 from scoreviz.gui.widgets.menus import make_action
+from scoreviz.gui.widgets.status_panel import KeyNumber
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.scene import Scene
+from scoreviz.model.specs import MATCHED
+from scoreviz.notation.glossary import DEFINITIONS
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.scenes.command_text import command_for
-from scoreviz.scenes.files import scene_json
 from scoreviz.workspaces.explore.figure import figure_of
-from scoreviz.workspaces.explore.gui.controls import Controls
+from scoreviz.workspaces.explore.findings import findings
+from scoreviz.workspaces.explore.gui.controls import ExplorerControls
 from scoreviz.workspaces.explore.gui.derivation import DerivationPanel
-from scoreviz.workspaces.explore.gui.player import Player
-from scoreviz.workspaces.explore.gui.status import ExplorerStatus
-from scoreviz.workspaces.explore.gui.store import ExplorerStore
-from scoreviz.workspaces.explore.plots.drags import stepped_eta
-from scoreviz.workspaces.explore.plots.registry import PLOTS, draft_plots, shown_plots
+from scoreviz.workspaces.explore.gui.store import ExplorerStore, SweepPlayer
+from scoreviz.workspaces.explore.plots.registry import PLOTS, draft_plots, stepped_eta
+from scoreviz.workspaces.explore.summary import key_numbers
+
+_DRAFT = Headline(
+    "info", "Draft", "Nothing here is verified yet.", "The checked results follow once you pause."
+)
+_MEANINGS = (
+    DEFINITIONS["eta"],
+    f"{DEFINITIONS['score']}\n{DEFINITIONS['best score']}",
+    DEFINITIONS["reported"],
+)
 
 
-class Explorer(Workspace):
+def _as_sentence(readout: Readout) -> str:
+    form = readout.exact or readout.note
+    return f"{readout.caption.capitalize()}: {readout.value}{f' ({form})' if form else ''}."
+
+
+class ExplorerStatus(SceneStatus[ExplorerStore]):
+    """Shows η → t* → the reported probability, and the findings."""
+
+    figure_parts = ("eta", "best", "link")
+
+    def __init__(self, store: ExplorerStore) -> None:
+        super().__init__(store, "status", chained=True)
+        self._fix = self.banner_button(
+            "Use &matching link", lambda: store.edit(link=MATCHED), "use_matching_link"
+        )
+        store.drafted.connect(self._show_draft)
+
+    def _show_draft(self) -> None:
+        if self.store.draft and not self.store.hidden_parts.answers:
+            eta, *rough = key_numbers(self.store.draft)[:3]
+            figures = [
+                KeyNumber(each.caption, each.value, "not verified", "muted") for each in rough
+            ]
+            self.offer()
+            self.tell([KeyNumber(*eta[:3]), *figures], _DRAFT, [])
+
+    def refresh(self) -> None:
+        analysis = self.store.result
+        eta, score, reported, risk = key_numbers(analysis)
+        right = analysis.pair.matched and not analysis.error
+        hues = ("text", "blue", "blue" if right else "orange")
+        figures = [
+            KeyNumber(each.caption, each.value, each.note, hue, meaning)
+            for each, hue, meaning in zip((eta, score, reported), hues, _MEANINGS, strict=True)
+        ]
+        if self.store.hidden_parts.answers:
+            figures[2] = figures[2]._replace(caption="reported")  # "limit" would be an answer
+            self.show_question(figures, 1, "blue")
+            return
+        found = findings(analysis)
+        numbers = " ".join(map(_as_sentence, (risk, reported) if reported.exact else (risk,)))
+        self.offer(*([self._fix] if any(each.code == "link_mismatch" for each in found) else []))
+        self.show_findings(figures, found, [numbers])
+
+
+class Explorer(SceneWorkspace):
+    """The Explore tab."""
+
     store: ExplorerStore
-    status: ExplorerStatus
 
     def __init__(self, window: QWidget, scene: Scene | None) -> None:
         super().__init__(window)
         scene = scene or Scene()
-        self._window, self._burst = window, Burst()
+        self._window = window
         self.store = store = ExplorerStore(scene, self)
         store.refused.connect(self._refuse)
-        self.player = Player(store, window)
-        self.controls = controls = Controls(store, self.player)
+        self.player = SweepPlayer(store, window, "&Play a sweep of η", "play", "Ctrl+P")
+        self.controls = controls = ExplorerControls(store, self.player)
         self.status = ExplorerStatus(store)
         self.plots = PlotGrid(store, PLOTS)
-        self._footer = Footer(store, lambda: store.result, "footer")
-        stage = column(self.plots, self._footer, spacing=0)
-        stage.setStretch(0, 1)
-        self.stage = holder(stage)
+        footer = Footer(store, lambda: store.result, "footer")
         self.derivation = DerivationPanel(store)
         self.side_panels = [SidePanel("Derivation", self.derivation, "Ctrl+D")]
         table = make_action(
             self, "Loss × link ta&ble", self._show_table, "Ctrl+T", name="pair_table"
         )
         controls.more_plots.offer([table])
-        self.view_actions = [table, self.player]
-        store.changed.connect(self._show_plots)
+        self.view_actions = [table]
         store.drafted.connect(self._show_draft)
-        self._show_plots()
-
-    def _show_plots(self) -> None:
-        self.plots.show_plots(shown_plots(self.store.result))
+        self.assemble(footer)
 
     def _show_draft(self) -> None:
         if self.store.draft and not self.store.hidden_parts.answers:
@@ -79,18 +130,8 @@ class Explorer(Workspace):
     def figure_spec(self, scene: Scene, result: Analysis) -> FigureSpec:
         return figure_of(scene)
 
-    def scene_text(self) -> str:
-        return scene_json(self.store.scene)
-
     def command(self) -> str:
         return command_for(self.store.scene)
-
-    def present(self, scale: float | None) -> None:
-        self.status.present(scale)
-        self._footer.present(scale)
-
-    def pause(self) -> None:
-        self.player.setChecked(False)
 
     def escape(self) -> None:
         if self.store.scene.probe is None:
@@ -113,7 +154,7 @@ class Explorer(Workspace):
         ]
 
     def _step_eta(self, hundredths: int) -> None:
-        self.store.replace(stepped_eta(self.store.scene, hundredths), self._burst.token())
+        self.store.replace(stepped_eta(self.store.scene, hundredths), self.key_presses.token())
 
 
 WORKSPACE = Explorer

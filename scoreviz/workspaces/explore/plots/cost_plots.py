@@ -1,4 +1,4 @@
-"""The plots of what a wrong report costs: the tangent to H, its risk, and the weight function."""
+"""The plots of the excess risk of a wrong report: the tangent to H, and the weight function."""
 
 import math
 from dataclasses import replace
@@ -11,57 +11,45 @@ from scoreviz.model.analysis import Analysis
 from scoreviz.model.cost import (
     Cost,
     NoCostReason,
-    Tangents,
     cost_of,
     kinks,
-    tangents,
     weight_function,
 )
-from scoreviz.model.functions import Floats, sorted_union
+from scoreviz.model.functions import sorted_union
 from scoreviz.model.loss_link_pair import Objective
+from scoreviz.model.sampling import (
+    sampled_least_risks,
+    sampled_tangents,
+    sampled_weights,
+)
 from scoreviz.notation import names, text
 from scoreviz.plotting import axis_ranges
 from scoreviz.plotting.markers import Words, band, labelled, note
 from scoreviz.plotting.marks import Curve, Guide, Label, Mark, Plot, Role, Shape
-from scoreviz.workspaces.explore.cost import amount, lack_note
-from scoreviz.workspaces.explore.plots import ranges
-from scoreviz.workspaces.explore.plots.compared import Drawn, losses_of, rival_optima
+from scoreviz.workspaces.explore.plots.common import (
+    PlottedLoss,
+    compared_optima,
+    losses_of,
+    risk_range,
+)
+from scoreviz.workspaces.explore.summary import cost_text, no_cost_note
 
 _ETA_AXIS = "true probability η"
 _ABOVE_H, _ABOVE_REPORTS, _ABOVE_WEIGHTS = 1.4, 2.5, 4  # an axis's height, over a typical value
-_SAMPLES = 121
 
 
-@lru_cache(maxsize=64)
-def _samples(objective: Objective, left: float, right: float) -> Floats:
-    """Probabilities in a view, crowded toward 0 and 1, with each kink of H and its two sides."""
-    low, high = max(left, 0.0), min(right, 1.0)
-    if low >= high:
-        return np.array([])
-    edge = np.geomspace(1e-6, 0.02, 14) * (high - low)
-    corners = [
-        float(k + side * min(k, 1 - k) / 1000) for k in kinks(objective) for side in (-1, 0, 1)
-    ]
-    grid = sorted_union(np.linspace(low, high, _SAMPLES), low + edge, high - edge, corners)
-    return np.asarray(grid[(grid >= low) & (grid <= high)])
+def _highest(losses: tuple[PlottedLoss, ...]) -> float:
+    return max(
+        float(sampled_least_risks(each.objective, *axis_ranges.UNIT)[1].max()) for each in losses
+    )
 
 
-@lru_cache(maxsize=64)
-def _least_risks(objective: Objective, left: float, right: float) -> tuple[Floats, Floats]:
-    etas = _samples(objective, left, right)
-    return etas, np.array([objective.optimum(eta).risk for eta in etas.tolist()])
-
-
-def _highest(losses: tuple[Drawn, ...]) -> float:
-    return max(float(_least_risks(each.objective, *axis_ranges.UNIT)[1].max()) for each in losses)
-
-
-def _lack(analysis: Analysis, lack: NoCostReason, view: View) -> Label:
-    return note("no_cost", lack_note(analysis, lack), 0.5, 0.92, view)
+def _no_cost_label(analysis: Analysis, lack: NoCostReason, view: View) -> Label:
+    return note("no_cost", no_cost_note(analysis, lack), 0.5, 0.92, view)
 
 
 def _cost_words(cost: Cost) -> Words:
-    return f"costs {amount(cost)} more", f"costs {amount(cost)}", f"+{amount(cost)}"
+    return f"costs {cost_text(cost)} more", f"costs {cost_text(cost)}", f"+{cost_text(cost)}"
 
 
 def _reported_words(cost: Cost) -> Words:
@@ -74,18 +62,20 @@ def _gap(x: float, low: float, high: float, view: View) -> Guide:
 
 
 @lru_cache(maxsize=16)
-def _h_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
+def _h_curves(losses: tuple[PlottedLoss, ...], view: View) -> tuple[Mark, ...]:
     marks: list[Mark] = []
     for each in losses:
         name = f"least risk of the {names.compared_loss_name(each.loss)}"
-        marks.append(Curve(each.key, each.role, *_least_risks(each.objective, *view[:2]), name))
+        marks.append(
+            Curve(each.key, each.role, *sampled_least_risks(each.objective, *view[:2]), name)
+        )
         alone = each._replace(names=("least risk H(η)", "H(η)"))
         marks.append((each if len(losses) > 1 else alone).label(0.25, 0.35))
     return tuple(marks)
 
 
 def _tangent_line(cost: Cost, view: View) -> list[Mark]:
-    """A tangent that is upright, at a certainty, runs along the edge of the plot."""
+    """Return the tangent to H at the report. At 0 or 1 it may be vertical."""
     at_zero, at_one = (float(height[0]) for height in cost.tangent)
     role, report = Role.CHOSEN_THIN if cost.excess else Role.MAIN_THIN, float(cost.report)
     if math.isnan(at_zero + at_one):
@@ -101,13 +91,17 @@ def _tangent_line(cost: Cost, view: View) -> list[Mark]:
 
 
 def tangent_plot(analysis: Analysis, zoom: View | None) -> Plot:
+    """Plot H(η) with its tangent at the report. The gap between them at η is the excess risk."""
     losses, eta, least = losses_of(analysis), float(analysis.scene.eta), analysis.min_risk
-    view = zoom or View(*axis_ranges.UNIT, *ranges.risks(analysis, _ABOVE_H * _highest(losses)))
+    view = zoom or View(*axis_ranges.UNIT, *risk_range(analysis, _ABOVE_H * _highest(losses)))
     cost, marks = cost_of(analysis), list[Mark]()
-    for rival, (_, risk) in rival_optima(analysis):
-        marks += labelled(f"{rival.key}_least", rival.role, eta, risk, (), view)
+    for compared, (_, risk) in compared_optima(analysis):
+        marks += labelled(f"{compared.key}_least", compared.role, eta, risk, (), view)
     if isinstance(cost, NoCostReason):
-        marks += [*labelled("least", Role.MAIN, eta, least, (), view), _lack(analysis, cost, view)]
+        marks += [
+            *labelled("least", Role.MAIN, eta, least, (), view),
+            _no_cost_label(analysis, cost, view),
+        ]
     elif not cost.excess:
         words = "no gap: the report costs nothing", "no gap"
         marks += [
@@ -127,30 +121,23 @@ def tangent_plot(analysis: Analysis, zoom: View | None) -> Plot:
     return Plot(title, _ETA_AXIS, "risk", view, still, tuple(marks), unit_x=True)
 
 
-@lru_cache(maxsize=64)
-def _reports(objective: Objective, left: float, right: float) -> tuple[Floats, Tangents]:
-    reports = _samples(objective, left, right)
-    return reports, tangents(objective, reports.tolist())
-
-
 def report_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
+    """Plot the conditional risk against the probability that is reported."""
     losses, eta, least = losses_of(analysis), analysis.scene.eta, analysis.min_risk
-    view = zoom or View(
-        *axis_ranges.UNIT, *ranges.risks(analysis, _ABOVE_REPORTS * _highest(losses))
-    )
+    view = zoom or View(*axis_ranges.UNIT, *risk_range(analysis, _ABOVE_REPORTS * _highest(losses)))
     cost, marks = cost_of(analysis), list[Mark]()
     for each in losses:
-        reports, lines = _reports(each.objective, *view[:2])
+        reports, lines = sampled_tangents(each.objective, *view[:2])
         name = f"risk of the {names.compared_loss_name(each.loss)}"
         marks.append(Curve(each.key, each.role, reports, lines.at(eta), name))
         marks.append(each.label(0.2 if 2 * eta >= 1 else 0.8, 0.7))
-    for rival, (_, risk) in rival_optima(analysis):
-        marks += labelled(f"{rival.key}_least", rival.role, float(eta), risk, (), view)
+    for compared, (_, risk) in compared_optima(analysis):
+        marks += labelled(f"{compared.key}_least", compared.role, float(eta), risk, (), view)
     true = text.probability(eta)
     words = f"least at η = {true}", f"η = {true}"
     wrong = isinstance(cost, Cost) and cost.excess > 0
     if isinstance(cost, NoCostReason):
-        marks.append(_lack(analysis, cost, view))
+        marks.append(_no_cost_label(analysis, cost, view))
     elif wrong:
         report = float(cost.report)
         marks.append(Guide("level", Role.GUIDE, (float(eta), report), (least, least)))
@@ -163,24 +150,18 @@ def report_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
 
 
 @lru_cache(maxsize=64)
-def _weights(objective: Objective, left: float, right: float) -> tuple[Floats, Floats]:
-    etas = _samples(objective, left, right)
-    return etas, weight_function(objective, etas.tolist())
-
-
-@lru_cache(maxsize=64)
 def _typical_weight(objective: Objective) -> float:
-    etas, weights = _weights(objective, *axis_ranges.UNIT)
+    etas, weights = sampled_weights(objective, *axis_ranges.UNIT)
     middle = np.sort(weights[(np.abs(etas - 0.5) < 0.4) & (weights > 0)])
     return float(middle[len(middle) // 2]) if len(middle) else 0.0
 
 
 @lru_cache(maxsize=16)
-def _weight_curves(losses: tuple[Drawn, ...], view: View, log: bool) -> tuple[Mark, ...]:
+def _weight_curves(losses: tuple[PlottedLoss, ...], view: View, log: bool) -> tuple[Mark, ...]:
     marks: list[Mark] = []
     for each in losses:
         name = f"weight function of the {names.compared_loss_name(each.loss)}"
-        marks.append(Curve(each.key, each.role, *_weights(each.objective, *view[:2]), name))
+        marks.append(Curve(each.key, each.role, *sampled_weights(each.objective, *view[:2]), name))
         marks.append(each.label(0.15, 0.5))
         for index, kink in enumerate(map(float, kinks(each.objective))):
             key, role = f"{each.key}.spike{index}", each.role
@@ -192,8 +173,8 @@ def _weight_curves(losses: tuple[Drawn, ...], view: View, log: bool) -> tuple[Ma
 
 
 def _between(objective: Objective, ends: tuple[float, float], view: View) -> list[Mark]:
-    """The area under the weight function from the report to η, where the cost is run up."""
-    etas, weights = _weights(objective, *view[:2])
+    """Return the area under the weight function from the report to η."""
+    etas, weights = sampled_weights(objective, *view[:2])
     if not (known := np.isfinite(weights)).any():
         return []
     low, high = sorted(ends)
@@ -203,6 +184,7 @@ def _between(objective: Objective, ends: tuple[float, float], view: View) -> lis
 
 
 def weight_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Plot:
+    """Plot the weight function −H″(η), which shows where an error costs most."""
     losses, eta, objective = losses_of(analysis), analysis.scene.eta, analysis.pair.objective
     typical = max(_typical_weight(each.objective) for each in losses)
     heights = axis_ranges.from_zero(_ABOVE_WEIGHTS * typical)
@@ -211,7 +193,7 @@ def weight_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> 
     view = zoom or View(*axis_ranges.UNIT, *heights)
     cost, marks = cost_of(analysis), list[Mark]()
     if isinstance(cost, NoCostReason):
-        marks.append(note("no_cost", lack_note(analysis, cost), 0.25, 0.92, view))
+        marks.append(note("no_cost", no_cost_note(analysis, cost), 0.25, 0.92, view))
     elif cost.excess:
         report, there = float(cost.report), float(weight_function(objective, [cost.report])[0])
         marks += _between(objective, (report, float(eta)), view)

@@ -1,4 +1,4 @@
-"""The plots of what the loss alone makes of η: minimizer, least risk and ψ."""
+"""The plots against η that depend only on the loss: the minimizer, the least risk and ψ."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -11,20 +11,26 @@ from scoreviz.model.loss_link_pair import Objective
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.losses.properties import has_psi, psi
 from scoreviz.model.minimizer import Minimizer, Unattained, Unique
+from scoreviz.model.sampling import etas_for, etas_in, least_risks
 from scoreviz.model.specs import Spec, build_loss
 from scoreviz.notation import names, text
 from scoreviz.plotting import axis_ranges
 from scoreviz.plotting.markers import block, curve_name, labelled, note, pointer, stretch, traces
 from scoreviz.plotting.marks import Curve, Guide, Label, Mark, Plot, Point, Role, Shape
-from scoreviz.workspaces.explore.plots import ranges
-from scoreviz.workspaces.explore.plots.compared import Drawn, losses_of, rival_optima
+from scoreviz.workspaces.explore.plots.common import (
+    PlottedLoss,
+    compared_optima,
+    losses_of,
+    risk_range,
+    score_range,
+)
 
 _LIMIT_SHAPES: dict[Shape, Shape] = {"up": "rising", "down": "falling"}
 _ETA_AXIS = "true probability η"
 
 
 def _bayes_regions(view: View) -> Iterator[Mark]:
-    """The two quadrants where a score has the Bayes sign, and their names."""
+    """Yield the two quadrants where a score has the sign of the Bayes class, with their labels."""
     for sign, edges in ((1, View(0.5, 1, 0, view.top)), (-1, View(0, 0.5, view.bottom, 0))):
         seen = View(*np.clip(edges[:2], *view[:2]), *np.clip(edges[2:], *view[2:]))
         if seen.width > 0 and seen.height > 0:
@@ -35,13 +41,13 @@ def _bayes_regions(view: View) -> Iterator[Mark]:
             yield name._replace(within=seen, shorter=(likelier,), minor=True)
 
 
-def _limits(drawn: Drawn, view: View) -> list[Point]:
-    """A row of small markers stands in for the curve wherever no score is best."""
+def _limits(plotted: PlottedLoss, view: View) -> list[Point]:
+    """Return a row of small markers that replaces the curve where the infimum is not attained."""
     etas = [eta for eta in np.linspace(view.left, view.right, 32).tolist() if 0 < eta < 1]
     points = [
-        pointer(f"{drawn.key}.limit{index}", drawn.role, eta, limit, view)
+        pointer(f"{plotted.key}.limit{index}", plotted.role, eta, limit, view)
         for index, (eta, best) in enumerate(
-            zip(etas, drawn.objective.minimizers(etas), strict=True)
+            zip(etas, plotted.objective.minimizers(etas), strict=True)
         )
         if isinstance(best, Unattained)
         for limit in best.limits
@@ -50,7 +56,7 @@ def _limits(drawn: Drawn, view: View) -> list[Point]:
 
 
 @lru_cache(maxsize=16)
-def _minimizer_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
+def _minimizer_curves(losses: tuple[PlottedLoss, ...], view: View) -> tuple[Mark, ...]:
     marks = [*_bayes_regions(view), Guide("zero", Role.REFERENCE, (0, 1), (0, 0))]
     main = losses[0].objective
     x = float(main.boundary or 0.5)
@@ -59,7 +65,7 @@ def _minimizer_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]
         words = f"sign changes at η = {at}", f"η = {at}"
         marks += labelled("boundary", Role.REFERENCE, x, 0, words, view, shape="dot", minor=True)
     for each in losses:
-        etas = ranges.etas_for(each.objective, view)
+        etas = etas_for(each.objective, view)
         best = [minimizer.pieces for minimizer in each.objective.minimizers(etas)]
         limits = _limits(each, view)
         marks += [
@@ -80,12 +86,16 @@ def _score_words(best: Minimizer) -> tuple[str]:
 
 
 def minimizer_plot(analysis: Analysis, zoom: View | None) -> Plot:
+    """Plot the minimizer t* against η."""
     eta = float(analysis.scene.eta)
-    view = zoom or View(*axis_ranges.UNIT, *ranges.score_range(analysis))
+    view = zoom or View(*axis_ranges.UNIT, *score_range(analysis))
     marks: list[Mark] = []
-    for rival, (best, _) in rival_optima(analysis):
-        key, words = f"{rival.key}_best", _score_words(best) if len(analysis.compared) == 1 else ()
-        marks += stretch(key, rival.role, best.pieces, eta, words, view, upright=True)
+    for compared, (best, _) in compared_optima(analysis):
+        key, words = (
+            f"{compared.key}_best",
+            _score_words(best) if len(analysis.compared) == 1 else (),
+        )
+        marks += stretch(key, compared.role, best.pieces, eta, words, view, upright=True)
     best = analysis.minimizer
     marks += stretch("best", Role.MAIN, best.pieces, eta, _score_words(best), view, upright=True)
     title = "Does the sign pick the likelier class?"
@@ -94,17 +104,18 @@ def minimizer_plot(analysis: Analysis, zoom: View | None) -> Plot:
 
 
 @lru_cache(maxsize=16)
-def _least_risk_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
+def _least_risk_curves(losses: tuple[PlottedLoss, ...], view: View) -> tuple[Mark, ...]:
     main = losses[0].objective
-    etas = ranges.etas_in(view, main.tie)
+    etas = etas_in(view, main.tie)
+    x = np.array(etas, dtype=float)
     zero_one = Objective(build_loss(Spec("zero_one")), main.weight)
-    floor = Drawn("zero_one", Role.POSITIVE, zero_one, ("0-1 loss",))
+    floor = PlottedLoss("zero_one", Role.POSITIVE, zero_one, ("0-1 loss",))
     curves = (
         Curve(
             each.key,
             each.role,
-            np.array(etas, dtype=float),
-            np.array([each.objective.optimum(eta).risk for eta in etas]),
+            x,
+            least_risks(each.objective, etas),
             names.compared_loss_name(each.loss),
         )
         for each in (floor, *losses)
@@ -114,19 +125,18 @@ def _least_risk_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...
 
 
 @lru_cache(maxsize=16)
-def _highest_least_risk(losses: tuple[Drawn, ...]) -> float:
+def _highest_least_risk(losses: tuple[PlottedLoss, ...]) -> float:
     curves = _least_risk_curves(losses, View(0, 1, 0, 1))
     return max(float(curve.y.max()) for curve in curves if isinstance(curve, Curve))
 
 
 def least_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
+    """Plot the least risk H(η), with that of the 0-1 loss."""
     losses, eta = losses_of(analysis), float(analysis.scene.eta)
-    view = zoom or View(
-        *axis_ranges.UNIT, *ranges.risks(analysis, 1.1 * _highest_least_risk(losses))
-    )
+    view = zoom or View(*axis_ranges.UNIT, *risk_range(analysis, 1.1 * _highest_least_risk(losses)))
     marks: list[Mark] = []
-    for rival, (_, risk) in rival_optima(analysis):
-        marks += labelled(f"{rival.key}_least", rival.role, eta, risk, (), view)
+    for compared, (_, risk) in compared_optima(analysis):
+        marks += labelled(f"{compared.key}_least", compared.role, eta, risk, (), view)
     least = text.trimmed(analysis.min_risk)
     words = f"least risk {least}", least
     marks += labelled("least", Role.MAIN, eta, analysis.min_risk, words, view)
@@ -135,8 +145,8 @@ def least_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
 
 
 @lru_cache(maxsize=16)
-def _psi_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
-    gaps = np.array(ranges.etas_in(view, losses[0].objective.tie), dtype=float)
+def _psi_curves(losses: tuple[PlottedLoss, ...], view: View) -> tuple[Mark, ...]:
+    gaps = np.array(etas_in(view, losses[0].objective.tie), dtype=float)
     suffix = "" if losses[0].objective.weight == 1 else ", unweighted"
     marks: list[Mark] = []
     if lacking := [each for each in losses if not has_psi(each.loss)]:
@@ -162,6 +172,7 @@ def _highest_psi(loss: Loss) -> float:
 
 
 def psi_plot(analysis: Analysis, zoom: View | None) -> Plot:
+    """Plot the ψ-transform, which bounds the excess 0-1 risk by the excess surrogate risk."""
     losses, gap = losses_of(analysis), float(abs(2 * analysis.scene.eta - 1))
     top = max((_highest_psi(each.loss) for each in losses if has_psi(each.loss)), default=1.0)
     view = zoom or View(*axis_ranges.UNIT, *axis_ranges.from_zero(top))

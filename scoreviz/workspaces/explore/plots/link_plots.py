@@ -1,4 +1,4 @@
-"""The plots of what a link reports: against the score, and against the true probability."""
+"""The plots of the reported probability: against the score, against η, and near 0 and 1."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -12,6 +12,14 @@ from scoreviz.model.links.link import Link
 from scoreviz.model.links.rounding import Precision
 from scoreviz.model.loss_link_pair import LossLinkPair, reported_ranges
 from scoreviz.model.minimizer import Interval, Unattained, Unique, span
+from scoreviz.model.sampling import etas_for, etas_in, scores_in
+from scoreviz.model.saturation import (
+    SaturationPoint,
+    exact_steps_from,
+    saturation_point,
+    score_within_steps,
+    steps_from,
+)
 from scoreviz.notation import names, text
 from scoreviz.plotting import axis_ranges
 from scoreviz.plotting.markers import (
@@ -25,9 +33,13 @@ from scoreviz.plotting.markers import (
     traces,
 )
 from scoreviz.plotting.marks import Curve, Guide, Label, Mark, Plot, Role
-from scoreviz.workspaces.explore import summary
-from scoreviz.workspaces.explore.plots import ranges
-from scoreviz.workspaces.explore.plots.compared import Drawn, losses_of, rival_optima
+from scoreviz.workspaces.explore import rounding, summary
+from scoreviz.workspaces.explore.plots.common import (
+    PlottedLoss,
+    compared_optima,
+    losses_of,
+    score_range,
+)
 
 _FLIP_STRIP = 0.06  # its height, as a share of the view's
 _VISIBLE = 0.005  # a distance between curves, likewise
@@ -38,8 +50,8 @@ def _link_words(pair: LossLinkPair) -> Words:
     return tuple(dict.fromkeys((name, name.partition(" (")[0])))
 
 
-def _matching_words(losses: tuple[Drawn, ...]) -> Words:
-    """Among several losses, it must say whose matching link it is."""
+def _matching_words(losses: tuple[PlottedLoss, ...]) -> Words:
+    """Return the wordings for the matching link, which name its loss if there are several."""
     whose = (f"matching link\n{losses[0].names[0]}",) if len(losses) > 1 else ()
     return *whose, "matching link", "matching"
 
@@ -47,7 +59,7 @@ def _matching_words(losses: tuple[Drawn, ...]) -> Words:
 def _rounded(
     precision: Precision, x: Floats, rounded: Floats, exact: Floats, view: View
 ) -> list[Mark]:
-    """What is really reported, once a view is close enough to tell it from the exact curve."""
+    """Return the curve of rounded reports, if it can be told from the exact one in this view."""
     seen = (exact >= view.bottom) & (exact <= view.top)
     if not np.any(np.abs(rounded[seen] - exact[seen]) > _VISIBLE * view.height):
         return []
@@ -57,9 +69,9 @@ def _rounded(
 
 @lru_cache(maxsize=16)
 def _link_curves(
-    pair: LossLinkPair, losses: tuple[Drawn, ...], view: View, precision: Precision | None
+    pair: LossLinkPair, losses: tuple[PlottedLoss, ...], view: View, precision: Precision | None
 ) -> tuple[Mark, ...]:
-    t = ranges.scores_in(view, pair.loss, 401)
+    t = scores_in(view, pair.loss, 401)
     marks: list[Mark] = []
     if pair.matching:
         marks.append(Curve("matching", Role.MAIN, t, pair.matching.probability(t), "matching link"))
@@ -72,13 +84,13 @@ def _link_curves(
         words = _link_words(pair)
         marks.append(Curve("chosen", Role.CHOSEN, t, pair.link.probability(t), words[0]))
         marks.append(curve_name("chosen", Role.CHOSEN, 0.13, 0.3, *words))
-    for rival in losses[1:]:
-        if link := rival.objective.matching:
-            name = f"link of the {names.compared_loss_name(rival.loss)}"
-            marks.append(Curve(rival.key, rival.role, t, link.probability(t), name))
+    for compared in losses[1:]:
+        if link := compared.objective.matching:
+            name = f"link of the {names.compared_loss_name(compared.loss)}"
+            marks.append(Curve(compared.key, compared.role, t, link.probability(t), name))
         else:
-            marks += _shared_scores(rival, view)
-        marks.append(rival.label(0.75, 0.8))
+            marks += _shared_scores(compared, view)
+        marks.append(compared.label(0.75, 0.8))
     if pair.link and precision:
         marks += _rounded(
             precision, t, precision.report(pair.link, t), pair.link.probability(t), view
@@ -86,25 +98,26 @@ def _link_curves(
     return tuple(marks)
 
 
-def _shared_scores(drawn: Drawn, view: View) -> list[Mark]:
-    """Where no link exists: every η, above its best scores."""
-    etas = ranges.etas_for(drawn.objective, View(*view[2:], 0, 1))
-    best = [minimizer.pieces for minimizer in drawn.objective.minimizers(etas)]
-    name = f"η with this best score, {names.compared_loss_name(drawn.loss)}"
-    return [replace(m, x=m.y, y=m.x) for m in traces(drawn.key, drawn.role, etas, best, name)]
+def _shared_scores(plotted: PlottedLoss, view: View) -> list[Mark]:
+    """Return the curves of η against its minimizers, for a loss that has no link."""
+    etas = etas_for(plotted.objective, View(*view[2:], 0, 1))
+    best = [minimizer.pieces for minimizer in plotted.objective.minimizers(etas)]
+    name = f"η with this best score, {names.compared_loss_name(plotted.loss)}"
+    return [replace(m, x=m.y, y=m.x) for m in traces(plotted.key, plotted.role, etas, best, name)]
 
 
 def link_plot(analysis: Analysis, zoom: View | None) -> Plot:
+    """Plot the chosen and the matching link against the score."""
     pair, minimizer, eta = analysis.pair, analysis.minimizer, float(analysis.scene.eta)
     reported = analysis.probability
-    view = zoom or View(*ranges.score_range(analysis), *axis_ranges.PROBABILITIES)
+    view = zoom or View(*score_range(analysis), *axis_ranges.PROBABILITIES)
     low, high = span(minimizer)
     marks: list[Mark] = [Guide("guide", Role.GUIDE, (view.left, high), (eta, eta))]
     if isinstance(minimizer, Unique):
         rise = (view.bottom, max(eta, reported or 0))
         marks.append(Guide("score_guide", Role.GUIDE, (low, low), rise))
-    for rival, (best, _) in rival_optima(analysis):
-        marks += stretch(f"{rival.key}_best", rival.role, best.pieces, eta, (), view)
+    for compared, (best, _) in compared_optima(analysis):
+        marks += stretch(f"{compared.key}_best", compared.role, best.pieces, eta, (), view)
     true = f"true {text.probability(analysis.scene.eta)}"
     misread, limit = (
         reported is not None and (not pair.matched or bool(analysis.error)),
@@ -127,7 +140,7 @@ def link_plot(analysis: Analysis, zoom: View | None) -> Plot:
 
 
 def _decision_marks(pair: LossLinkPair, view: View) -> list[Mark]:
-    """The threshold, and a strip under the values of η at which the decision flips."""
+    """Return the threshold, and a strip under the values of η at which the decision flips."""
     marks: list[Mark] = []
     top = view.bottom + _FLIP_STRIP * view.height
     for index, flip in enumerate(pair.flips):
@@ -144,32 +157,32 @@ def _decision_marks(pair: LossLinkPair, view: View) -> list[Mark]:
     return marks
 
 
-def _read_back(drawn: Drawn, link: Link, name: str, view: View) -> list[Mark]:
-    """What a link makes of a loss's best score, at each η."""
-    etas = ranges.etas_for(drawn.objective, view)
+def _reported_curves(plotted: PlottedLoss, link: Link, name: str, view: View) -> list[Mark]:
+    """Return the curves of what a link reports for a loss's minimizer at each η."""
+    etas = etas_for(plotted.objective, view)
     if not etas:
         return []
-    low, high = reported_ranges(link, drawn.objective.minimizers(etas))
+    low, high = reported_ranges(link, plotted.objective.minimizers(etas))
     values = [[Interval(*ends)] for ends in zip(low.tolist(), high.tolist(), strict=True)]
-    marks: list[Mark] = [*traces(drawn.key, drawn.role, etas, values, name)]
-    if drawn.role is Role.CHOSEN:
+    marks: list[Mark] = [*traces(plotted.key, plotted.role, etas, values, name)]
+    if plotted.role is Role.CHOSEN:
         known = ~np.isnan(low)
         x = np.array(etas, dtype=float)[known]
         marks.insert(0, band("error", Role.CHOSEN, x, x, low[known]))
     return marks
 
 
-def _reader(pair: LossLinkPair, rival: Drawn) -> Link | None:
-    """A compared loss is read with the scene's link, or with its own if the scene has none."""
-    return pair.link or rival.objective.matching
+def _link_for(pair: LossLinkPair, compared: PlottedLoss) -> Link | None:
+    """Return the link for a compared loss: the scene's, or its own if the scene has none."""
+    return pair.link or compared.objective.matching
 
 
 @lru_cache(maxsize=16)
 def _recovery_curves(
-    pair: LossLinkPair, losses: tuple[Drawn, ...], view: View, precision: Precision | None
+    pair: LossLinkPair, losses: tuple[PlottedLoss, ...], view: View, precision: Precision | None
 ) -> tuple[Mark, ...]:
     marks = _decision_marks(pair, view)
-    x = np.array(ranges.etas_in(view, pair.objective.tie), dtype=float)
+    x = np.array(etas_in(view, pair.objective.tie), dtype=float)
     if pair.matching:
         marks.append(Curve("matching", Role.MAIN, x, x, "matching link"))
         marks.append(curve_name("matching", Role.MAIN, 0.4, 0.2, *_matching_words(losses)))
@@ -180,12 +193,12 @@ def _recovery_curves(
         marks.append(note("no_link", names.missing_link(pair), 0.15, 0.9, view))
     elif not pair.matched:
         words, chosen = _link_words(pair), losses[0]._replace(key="chosen", role=Role.CHOSEN)
-        marks += _read_back(chosen, pair.link, words[0], view)
+        marks += _reported_curves(chosen, pair.link, words[0], view)
         marks.append(curve_name("chosen", Role.CHOSEN, 0.13, 0.48, *words))
-    for rival in losses[1:]:
-        if link := _reader(pair, rival):
-            marks += _read_back(rival, link, names.compared_loss_name(rival.loss), view)
-            marks.append(rival.label(0.15, 0.4))
+    for compared in losses[1:]:
+        if link := _link_for(pair, compared):
+            marks += _reported_curves(compared, link, names.compared_loss_name(compared.loss), view)
+            marks.append(compared.label(0.15, 0.4))
     if pair.link and pair.matching and precision:
         best = pair.objective.minimizers(x.tolist())
         (low, high), (exact, _) = (
@@ -203,17 +216,18 @@ def _error_words(analysis: Analysis) -> str:
 
 
 def recovery_plot(analysis: Analysis, zoom: View | None) -> Plot:
+    """Plot the reported probability against the true one."""
     pair, reading, eta = analysis.pair, analysis.reported, float(analysis.scene.eta)
     view = zoom or View(*axis_ranges.UNIT, *axis_ranges.PROBABILITIES)
     marks: list[Mark] = []
-    for rival, (best, _) in rival_optima(analysis):
-        if link := _reader(pair, rival):
+    for compared, (best, _) in compared_optima(analysis):
+        if link := _link_for(pair, compared):
             low, high = (
                 float(ends[0]) for ends in reported_ranges(link, [best], analysis.scene.precision)
             )
             if low <= high:
-                key, read = f"{rival.key}_read", [Interval(low, high)]
-                marks += stretch(key, rival.role, read, eta, (), view, upright=True)
+                key, read = f"{compared.key}_read", [Interval(low, high)]
+                marks += stretch(key, compared.role, read, eta, (), view, upright=True)
     if reading is None or (pair.matched and not analysis.error):
         true = text.probability(analysis.scene.eta)
         words = (f"{true} comes back" if reading else f"η = {true}", true)
@@ -225,3 +239,82 @@ def recovery_plot(analysis: Analysis, zoom: View | None) -> Plot:
     title = "Does the link give η back?"
     still = _recovery_curves(pair, losses_of(analysis), view, analysis.scene.precision)
     return Plot(title, "true probability η", "reported", view, still, tuple(marks), unit_x=True)
+
+
+_STAIRS = 8  # in view
+_BEYOND = 0.4  # the room past the edge, as a share of the stairs' width
+_NARROWEST = 1e-8  # of a view whose ticks can be told apart, as a share of the score
+_SAMPLES = 601
+_EXAMPLE = Precision("float32")  # shown, as what would happen, while the scene is exact
+
+
+def _stairs_view(link: Link, precision: Precision, found: SaturationPoint) -> View:
+    start, _ = score_within_steps(link, precision, found.end, _STAIRS) or (found.score, 0)
+    run = abs(found.score - start)
+    if not 0 < run < np.inf:  # the report gets there in one jump
+        run = abs(found.score) / 10 or 1
+    run = found.side * max(run, _NARROWEST * abs(found.score), 1e-90)
+    left, right = sorted((found.score - run, found.score + _BEYOND * run))
+    return View(left, right, -0.05 * _STAIRS, 1.1 * _STAIRS)
+
+
+@lru_cache(maxsize=16)
+def _stairs(
+    link: Link, precision: Precision, found: SaturationPoint, view: View
+) -> tuple[Mark, ...]:
+    t, end = np.linspace(view.left, view.right, _SAMPLES), found.end
+    exact = exact_steps_from(end, precision, link, t)
+    rounded = steps_from(end, precision, precision.report(link, t))
+    scores, etas = rounding.scores_of(found), rounding.etas_of(found)
+    words = f"exactly {end} for {scores}\n{etas}".strip(), f"{scores}\n{etas}".strip(), scores
+    across = 0.2 if found.side > 0 else 0.8
+    return (
+        Curve("exact", Role.MAIN_THIN, t, exact, "without rounding"),
+        Curve("rounded", Role.ROUNDED, t, rounded, f"in {precision}"),
+        curve_name("rounded", Role.ROUNDED, across, 0.7, f"in {precision}", str(precision)),
+        curve_name("exact", Role.MAIN_THIN, 1 - across, 0.1, "exact")._replace(minor=True),
+        *labelled("edge", Role.ROUNDED, found.score, 0, words, view, shape="circle"),
+    )
+
+
+def _without_stairs(reason: str, zoom: View | None) -> Plot:
+    view = zoom or View(*axis_ranges.UNIT, 0, _STAIRS)
+    marks = (note("no_stairs", reason, 0.5, 0.5, view),)
+    return Plot("Where is the report exactly 0 or 1?", "score t", "steps", view, marks)
+
+
+def precision_plot(analysis: Analysis, zoom: View | None) -> Plot:
+    """Plot the steps by which a rounded report reaches exactly 0 or 1.
+
+    It shows the end nearer to the probe, or else to η, unless only the other end is reached.
+    """
+    scene, link = analysis.scene, analysis.pair.link
+    precision = scene.precision or _EXAMPLE
+    if link is None:
+        return _without_stairs(names.missing_link(analysis.pair), zoom)
+    nearer = int(
+        (scene.eta if scene.probe is None else float(link.probability(scene.probe))) >= 0.5
+    )
+    found = saturation_point(analysis.pair, precision, nearer) or saturation_point(
+        analysis.pair, precision, 1 - nearer
+    )
+    if found is None:
+        return _without_stairs("No finite score gets there", zoom)
+    view, marks = zoom or _stairs_view(link, precision, found), list[Mark]()
+    best = analysis.minimizer
+    if isinstance(best, Unique):
+        height = float(steps_from(found.end, precision, precision.report(link, best.score)))
+        words = (text.statement(best),)
+        marks += labelled("best", Role.MAIN, best.score, height, words, view, minor=True)
+    if scene.probe is not None:
+        height = float(steps_from(found.end, precision, precision.report(link, scene.probe)))
+        marks += labelled("probe", Role.PROBE, scene.probe, height, (), view)
+    distance = "(1 − reported)" if found.end else "reported"
+    return Plot(
+        f"Where {'does' if scene.precision else 'would'} {precision} report exactly {found.end}?",
+        "score t",
+        f"{distance} / {text.number(precision.step(found.end))}",
+        view,
+        _stairs(link, precision, found, view),
+        tuple(marks),
+    )

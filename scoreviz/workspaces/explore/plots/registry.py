@@ -1,48 +1,82 @@
-"""The explorer's plots, by name."""
+"""The list of the explorer's plots, and what a drag on each of them sets."""
 
+from fractions import Fraction
 from functools import partial
 
+from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis, analyze
 from scoreviz.model.scene import Scene
 from scoreviz.plotting.hidden_parts import is_remark, only_marks
+from scoreviz.plotting.layout.navigation import snapped
 from scoreviz.plotting.marks import Cell, Plot
-from scoreviz.plotting.registry import PlotKind, PlotRegistry
+from scoreviz.plotting.registry import Drag, PlotKind, PlotRegistry
 from scoreviz.workspaces.explore.findings import findings
-from scoreviz.workspaces.explore.plots import drags
 from scoreviz.workspaces.explore.plots.cost_plots import report_risk_plot, tangent_plot, weight_plot
 from scoreviz.workspaces.explore.plots.eta_plots import least_risk_plot, minimizer_plot, psi_plot
-from scoreviz.workspaces.explore.plots.link_plots import link_plot, recovery_plot
-from scoreviz.workspaces.explore.plots.precision_plot import precision_plot
+from scoreviz.workspaces.explore.plots.link_plots import link_plot, precision_plot, recovery_plot
 from scoreviz.workspaces.explore.plots.risk_plots import loss_plot, risk_plot
 
+_PROBE_STEPS = 50  # key presses to cross a plot
+
+
+def _at_eta(scene: Scene, eta: Fraction) -> Scene:
+    return scene.changed(eta=min(max(eta, Fraction(0)), Fraction(1)))
+
+
+def stepped_eta(scene: Scene, hundredths: int, _view: View | None = None) -> Scene:
+    """Return the scene with η rounded to a hundredth and moved by so many hundredths."""
+    return _at_eta(scene, Fraction(round(100 * scene.eta) + hundredths, 100))
+
+
+def _at_gap(scene: Scene, x: float, _y: float, view: View) -> Scene:
+    """Set η from a place on the axis of |2η − 1|, keeping η on its side of ½."""
+    gap = max(snapped(x, view.width), Fraction(0))
+    return _at_eta(scene, (1 + gap if 2 * scene.eta >= 1 else 1 - gap) / 2)
+
+
+def _stepped_probe(scene: Scene, steps: int, view: View) -> Scene:
+    step = snapped(view.width / _PROBE_STEPS, view.width)
+    return scene.changed(probe=snapped(scene.probe or 0, view.width) + steps * step)
+
+
+ETA_ACROSS = Drag[Scene](
+    "set η", lambda scene, x, _, view: _at_eta(scene, snapped(x, view.width)), stepped_eta
+)
+ETA_UP = Drag[Scene](
+    "set η", lambda scene, _, y, view: _at_eta(scene, snapped(y, view.height)), stepped_eta
+)
+GAP_ACROSS = Drag[Scene]("set η", _at_gap, stepped_eta)
+PROBE = Drag[Scene](
+    "move the probe (Esc removes it)",
+    lambda scene, x, _, view: scene.changed(probe=snapped(x, view.width)),
+    _stepped_probe,
+)
+
+
 PLOTS = PlotRegistry[Scene, Analysis](
-    PlotKind(
-        "risk", "Conditional risk", risk_plot, drags.PROBE, build_log=partial(risk_plot, log=True)
-    ),
-    PlotKind("link", "Score to probability", link_plot, drags.ETA_UP),
-    PlotKind("minimizer", "Best score against η", minimizer_plot, drags.ETA_ACROSS),
-    PlotKind("recovery", "Reported against true probability", recovery_plot, drags.ETA_ACROSS),
+    PlotKind("risk", "Conditional risk", risk_plot, PROBE, build_log=partial(risk_plot, log=True)),
+    PlotKind("link", "Score to probability", link_plot, ETA_UP),
+    PlotKind("minimizer", "Best score against η", minimizer_plot, ETA_ACROSS),
+    PlotKind("recovery", "Reported against true probability", recovery_plot, ETA_ACROSS),
     PlotKind(
         "loss",
         "Loss against the 0-1 loss",
         loss_plot,
-        drags.PROBE,
+        PROBE,
         build_log=partial(loss_plot, log=True),
     ),
-    PlotKind("bayes_risk", "Least risk H(η)", least_risk_plot, drags.ETA_ACROSS),
-    PlotKind("psi", "ψ-transform", psi_plot, drags.GAP_ACROSS),
-    PlotKind("tangent", "Cost of the report: tangent to H", tangent_plot, drags.ETA_ACROSS),
-    PlotKind(
-        "report_risk", "Risk against reported probability", report_risk_plot, drags.ETA_ACROSS
-    ),
+    PlotKind("bayes_risk", "Least risk H(η)", least_risk_plot, ETA_ACROSS),
+    PlotKind("psi", "ψ-transform", psi_plot, GAP_ACROSS),
+    PlotKind("tangent", "Cost of the report: tangent to H", tangent_plot, ETA_ACROSS),
+    PlotKind("report_risk", "Risk against reported probability", report_risk_plot, ETA_ACROSS),
     PlotKind(
         "weight_function",
         "Weight function −H″",
         weight_plot,
-        drags.ETA_ACROSS,
+        ETA_ACROSS,
         build_log=partial(weight_plot, log=True),
     ),
-    PlotKind("precision", "Rounding near 0 and 1", precision_plot, drags.PROBE, Cell(tall=True)),
+    PlotKind("precision", "Rounding near 0 and 1", precision_plot, PROBE, Cell(tall=True)),
 )
 
 
@@ -57,7 +91,7 @@ def draft_plots(draft: Analysis) -> list[Plot]:
 
 
 def with_fixed_axes(scene: Scene) -> Scene:
-    """The scene with views that hold still through a sweep of η."""
+    """Return the scene with views that hold still through a sweep of η."""
     ends = [shown_plots(analyze(scene.changed(eta=eta))) for eta in ("0.03", "0.97")]
     views = {
         low.name: max(low.view, high.view, key=lambda view: (view.width, view.height))
@@ -67,7 +101,7 @@ def with_fixed_axes(scene: Scene) -> Scene:
 
 
 def solve_and_cache(scene: Scene) -> Analysis:
-    """Analyses a scene and fills the caches of its plots and findings, off the GUI thread."""
+    """Analyse a scene and fill the caches of its plots and findings, off the GUI thread."""
     analysis = analyze(scene)
     shown_plots(analysis)
     findings(analysis)

@@ -1,4 +1,4 @@
-"""The plots of cost against score, which can take a log axis: risk and loss."""
+"""The plots of the conditional risk and of the loss against the score. Both can take a log axis."""
 
 import math
 from functools import lru_cache
@@ -7,14 +7,22 @@ from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis, Probe
 from scoreviz.model.losses.loss import Loss, PartialLosses, partial_losses, risk_terms
 from scoreviz.model.minimizer import Unattained, Unique
+from scoreviz.model.sampling import scores_in
 from scoreviz.model.specs import Spec, build_loss
 from scoreviz.notation import names, text
 from scoreviz.plotting.markers import Words, curve_name, labelled, stretch
 from scoreviz.plotting.marks import Curve, Guide, Mark, Plot, Role
 from scoreviz.plotting.scale import flat_view
 from scoreviz.workspaces.explore import summary
-from scoreviz.workspaces.explore.plots import ranges
-from scoreviz.workspaces.explore.plots.compared import Drawn, losses_of, rival_optima
+from scoreviz.workspaces.explore.plots.common import (
+    PlottedLoss,
+    compared_optima,
+    log_risk_range,
+    losses_of,
+    risk_range,
+    score_range,
+    usual_height,
+)
 
 _HEADROOM = 2.8  # the height of the axis, over the loss at a score of 0
 _TANGENT = 0.1  # half its length, as a share of the view's width
@@ -23,19 +31,19 @@ _TAIL = 0.6  # how far out a tail's value is read, as a share of the way to the 
 
 @lru_cache(maxsize=32)
 def _sampled(loss: Loss, view: View) -> PartialLosses:
-    return partial_losses(loss, ranges.scores_in(view, loss, 201))
+    return partial_losses(loss, scores_in(view, loss, 201))
 
 
 def _view(analysis: Analysis, top: float, log: bool) -> View:
-    scores = ranges.score_range(analysis)
-    heights = ranges.decades(analysis.loss, scores, top) if log else ranges.risks(analysis, top)
+    scores = score_range(analysis)
+    heights = log_risk_range(analysis.loss, scores, top) if log else risk_range(analysis, top)
     return View(*scores, *heights)
 
 
 def _risk_curves(analysis: Analysis, view: View) -> list[Mark]:
-    eta, (main, *rivals) = analysis.scene.eta, losses_of(analysis)
-    weights, paid = main.objective.class_weights(eta), _sampled(main.loss, view)
-    positive, negative, risk = risk_terms(paid, weights)
+    eta, (main, *others) = analysis.scene.eta, losses_of(analysis)
+    weights, sampled = main.objective.class_weights(eta), _sampled(main.loss, view)
+    positive, negative, risk = risk_terms(sampled, weights)
     name = names.loss_name(main.loss)
     marks: list[Mark] = []
     if analysis.scene.terms:
@@ -43,17 +51,20 @@ def _risk_curves(analysis: Analysis, view: View) -> list[Mark]:
             ("positive", Role.POSITIVE, positive, 0.87),
             ("negative", Role.NEGATIVE, negative, 0.13),
         ):
-            marks.append(Curve(key, role, paid.scores, values, words := f"from {key}s"))
+            marks.append(Curve(key, role, sampled.scores, values, words := f"from {key}s"))
             if not analysis.at_endpoint:  # where one is zero, and the other is the risk itself
                 label = curve_name(key, role, across, 0.12, words, f"{key}s")
                 marks.append(label._replace(minor=True))
-    marks.append(Curve("risk", Role.MAIN, paid.scores, risk, f"risk of the {name}"))
-    wordings = (name, main.names[0]) if rivals else (f"risk\n{name}", name, main.names[0])
+    marks.append(Curve("risk", Role.MAIN, sampled.scores, risk, f"risk of the {name}"))
+    wordings = (name, main.names[0]) if others else (f"risk\n{name}", name, main.names[0])
     marks.append(curve_name("risk", Role.MAIN, 0.35, 0.85, *wordings)._replace(bold=True))
-    for rival in rivals:
-        paid = _sampled(rival.loss, view)
-        risk, name = risk_terms(paid, weights)[2], names.compared_loss_name(rival.loss)
-        marks += [Curve(rival.key, rival.role, paid.scores, risk, name), rival.label(0.15, 0.6)]
+    for compared in others:
+        sampled = _sampled(compared.loss, view)
+        risk, name = risk_terms(sampled, weights)[2], names.compared_loss_name(compared.loss)
+        marks += [
+            Curve(compared.key, compared.role, sampled.scores, risk, name),
+            compared.label(0.15, 0.6),
+        ]
     return marks
 
 
@@ -69,7 +80,7 @@ def _best_words(analysis: Analysis, log: bool) -> Words:
 
 
 def _tail(analysis: Analysis, view: View) -> tuple[float, float] | None:
-    """A score and its risk on a tail that never reaches 0, however much it seems to."""
+    """Return a score and its risk on a tail that looks like 0 but never reaches it, or None."""
     minimizer = analysis.minimizer
     if not isinstance(minimizer, Unattained) or not analysis.at_endpoint or analysis.min_risk:
         return None
@@ -92,16 +103,19 @@ def _best_marks(analysis: Analysis, view: View, log: bool) -> list[Mark]:
 
 
 def risk_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Plot:
+    """Plot the conditional risk C(η, t) against the score, with its minimizer and the probe."""
     scene, minimizer, least = analysis.scene, analysis.minimizer, analysis.min_risk
-    height = max(ranges.usual_height(each.loss) for each in losses_of(analysis))
+    height = max(usual_height(each.loss) for each in losses_of(analysis))
     total_weight = sum(analysis.pair.objective.class_weights(scene.eta))
     view = zoom or _view(analysis, _HEADROOM * height * total_weight, log)
     marks = _risk_curves(analysis, view)
     if isinstance(minimizer, Unique):
         marks.append(Guide("guide", Role.GUIDE, (minimizer.score,) * 2, (view.bottom, least)))
-    for rival, (best, risk) in rival_optima(analysis):
+    for compared, (best, risk) in compared_optima(analysis):
         words = (text.statement(best),) if len(analysis.compared) == 1 else ()
-        marks += stretch(f"{rival.key}_best", rival.role, best.pieces, risk, words, view, log=log)
+        marks += stretch(
+            f"{compared.key}_best", compared.role, best.pieces, risk, words, view, log=log
+        )
     marks += _best_marks(analysis, view, log)
     if scene.probe is not None:
         marks += _probe_marks(analysis.probe(scene.probe), view, log)
@@ -140,7 +154,7 @@ def _probe_marks(probe: Probe, view: View, log: bool) -> list[Mark]:
 
 
 @lru_cache(maxsize=16)
-def _loss_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
+def _loss_curves(losses: tuple[PlottedLoss, ...], view: View) -> tuple[Mark, ...]:
     marks: list[Mark] = []
     for each in losses:
         key, name = (
@@ -158,8 +172,8 @@ def _loss_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
 
 
 @lru_cache(maxsize=16)
-def _partial_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
-    """Both sides of each loss, against the score."""
+def _partial_curves(losses: tuple[PlottedLoss, ...], view: View) -> tuple[Mark, ...]:
+    """Return the curves of each class's loss against the score."""
     marks: list[Mark] = []
     for each in losses:
         key, name = (
@@ -167,9 +181,9 @@ def _partial_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
             names.compared_loss_name(each.loss),
         )
         scores, *sides = _sampled(each.loss, view)
-        for sign, paid, curve in zip((1, -1), sides, (key, f"{key}_negative"), strict=True):
+        for sign, sampled, curve in zip((1, -1), sides, (key, f"{key}_negative"), strict=True):
             whose = f"class {text.class_name(sign)}"
-            marks.append(Curve(curve, each.role, scores, paid, f"{name}, on {whose}"))
+            marks.append(Curve(curve, each.role, scores, sampled, f"{name}, on {whose}"))
             named = (f"{short}, {whose}" for short in each.names) if len(losses) > 1 else ()
             label = curve_name(curve, each.role, 0.5 - 0.25 * sign, 0.8, *named, f"on {whose}")
             marks.append(label._replace(minor=each.role is not Role.MAIN and sign < 0))
@@ -177,14 +191,15 @@ def _partial_curves(losses: tuple[Drawn, ...], view: View) -> tuple[Mark, ...]:
 
 
 def loss_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Plot:
+    """Plot the loss against the margin or, if it is not symmetric, against the score."""
     loss, minimizer, losses = analysis.loss, analysis.minimizer, losses_of(analysis)
     by_margin = all(each.loss.symmetric for each in losses)
-    top = _HEADROOM * ranges.usual_height(loss)
+    top = _HEADROOM * usual_height(loss)
     view = zoom or _view(analysis, max(top, 1.5) if by_margin else top, log)
     marks: list[Mark] = []
     if isinstance(minimizer, Unique):
-        paid = map(float, loss.terms(minimizer.score))
-        for sign, key, cost in zip((1, -1), ("positive", "negative"), paid, strict=True):
+        sampled = map(float, loss.terms(minimizer.score))
+        for sign, key, cost in zip((1, -1), ("positive", "negative"), sampled, strict=True):
             x = sign * minimizer.score if by_margin else minimizer.score
             pays = f"{text.class_name(sign)} pays {text.magnitude(cost)}"
             words = f"class {pays} at t*", pays

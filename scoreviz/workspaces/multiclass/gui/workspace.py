@@ -1,4 +1,4 @@
-"""Three classes as a workspace: its panels, and what the window may ask of it."""
+"""The Three classes tab, with its status panel and its footer."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.footer import FormulaStrip, Named
+from scoreviz.gui.scene_workspace import SceneStatus, SceneWorkspace
 from scoreviz.gui.shell.presenter_keys import choice_keys
-from scoreviz.gui.shell.workspace import PresenterKeys, Workspace
-from scoreviz.gui.widgets.basic import column, holder
-from scoreviz.gui.widgets.gesture import Burst
+from scoreviz.gui.shell.workspace import PresenterKeys
+from scoreviz.gui.widgets.status_panel import KeyNumber
 from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
 from scoreviz.model.multiclass.catalogue import CLASS_LINKS, CLASS_LOSSES
 from scoreviz.model.multiclass.scene import ClassScene
@@ -21,19 +21,78 @@ from scoreviz.plotting.marks import Label, Plot
 from scoreviz.scenes.command_text import command_for
 from scoreviz.scenes.files import scene_json
 from scoreviz.workspaces.multiclass.figure import classes_figure
-from scoreviz.workspaces.multiclass.formulas import link_lines, loss_in_one_line, matching_lines
+from scoreviz.workspaces.multiclass.findings import findings, fixable
 from scoreviz.workspaces.multiclass.gui.controls import ClassControls
-from scoreviz.workspaces.multiclass.gui.player import TourPlayer
-from scoreviz.workspaces.multiclass.gui.status import ClassStatus
-from scoreviz.workspaces.multiclass.gui.store import ClassStore
-from scoreviz.workspaces.multiclass.plots.drags import stepped_across, stepped_up
-from scoreviz.workspaces.multiclass.plots.registry import CLASS_PLOTS, shown_plots
-from scoreviz.workspaces.multiclass.summary import loss_name, named_link, weights_text
+from scoreviz.workspaces.multiclass.gui.store import ClassStore, TourPlayer
+from scoreviz.workspaces.multiclass.plots.registry import (
+    CLASS_PLOTS,
+    stepped_across,
+    stepped_up,
+)
+from scoreviz.workspaces.multiclass.summary import (
+    key_numbers,
+    link_lines,
+    loss_in_one_line,
+    loss_name,
+    matching_lines,
+    named_link,
+    reported_texts,
+    score_texts,
+    true_texts,
+    weights_text,
+)
 
 FIRST_SCENE = ClassScene().changed(loss="exponential", link="softmax")
+_MEANINGS = (
+    "η: how often each class is the right one, among cases that look alike.",
+    "The scores, one for each class, that have the least risk under this loss.",
+    "What the chosen link makes of the best scores.",
+)
 
 
-class _Footer(FormulaStrip):
+def _every_class(analysis: ClassAnalysis) -> list[str]:
+    """List the numbers of every class, because a card has room for only three."""
+    rows = {"True": true_texts, "Best scores": score_texts, "Reported": reported_texts}
+    names = analysis.scene.names
+    return [
+        f"{title}: {', '.join(map(' '.join, zip(names, texts(analysis), strict=True)))}."
+        for title, texts in rows.items()
+    ]
+
+
+class ClassStatus(SceneStatus[ClassStore]):
+    """Shows η → t* → the reported probabilities, and the findings."""
+
+    figure_parts = ("eta", "best", "link")
+
+    def __init__(self, store: ClassStore) -> None:
+        super().__init__(store, "classes_status", chained=True)
+        self._fix = self.banner_button(
+            "Use &matching link", lambda: store.edit(link=MATCHED), "classes_matching_link"
+        )
+        self.banner.more.toggled.connect(self.refresh)
+
+    def refresh(self) -> None:
+        analysis = self.store.result
+        *cards, risk = key_numbers(analysis)
+        hues = ("text", "blue", "blue" if analysis.pair.matched and analysis.agrees else "orange")
+        figures = [
+            KeyNumber(each.caption, each.value, each.note, hue, meaning)
+            for each, hue, meaning in zip(cards, hues, _MEANINGS, strict=True)
+        ]
+        if self.store.hidden_parts.answers:
+            self.show_question(figures, 1, "blue")
+            return
+        more = []
+        if self.banner.more.isChecked():
+            more = [*_every_class(analysis), f"{risk.caption.capitalize()}: {risk.value}."]
+        self.offer(*([self._fix] if fixable(analysis) else []))
+        self.show_findings(figures, findings(analysis), more)
+
+
+class _ClassFooter(FormulaStrip):
+    """Shows the loss and the link while presenting."""
+
     def _refresh(self) -> None:
         pair, hidden = self._store.result.pair, self._store.hidden_parts.answers
         if self.isHidden() or (pair, hidden) == self._shown:
@@ -50,8 +109,8 @@ class _Footer(FormulaStrip):
         )
 
 
-def _inviting(plot: Plot) -> Plot:
-    """With η's label saying that it can be dragged."""
+def _with_drag_hint(plot: Plot) -> Plot:
+    """Return the plot with η's label saying that it can be dragged."""
     moving = (
         mark._replace(text=f"{mark.text}: drag it", shorter=(mark.text, *mark.shorter))
         if isinstance(mark, Label) and mark.key == "true.label"
@@ -61,48 +120,33 @@ def _inviting(plot: Plot) -> Plot:
     return replace(plot, moving=tuple(moving))
 
 
-class ClassWorkspace(Workspace):
+class ClassWorkspace(SceneWorkspace):
+    """The Three classes tab."""
+
     store: ClassStore
-    status: ClassStatus
 
     def __init__(self, window: QWidget, scene: ClassScene | None) -> None:
         super().__init__(window)
-        self._burst = Burst()
         self.store = store = ClassStore(scene or FIRST_SCENE, self)
         self._first_eta: object = store.scene.eta  # until η has moved
-        self.player = TourPlayer(store, window)
+        self.player = TourPlayer(store, window, "Play a t&our of η", "classes_play", "Ctrl+Shift+P")
         self.controls = ClassControls(store, self.player)
         self.status = ClassStatus(store)
         self.plots = PlotGrid(store, CLASS_PLOTS, "classes_")
-        self._footer = _Footer(store, "classes_footer")
-        stage = column(self.plots, self._footer, spacing=0)
-        stage.setStretch(0, 1)
-        self.stage = holder(stage)
-        self.view_actions = [self.player]
-        store.changed.connect(self._show_plots)
-        self._show_plots()
+        footer = _ClassFooter(store, "classes_footer")
+        self.assemble(footer)
 
-    def _show_plots(self) -> None:
-        plots = shown_plots(self.store.result)
+    def current_plots(self) -> list[Plot]:
+        plots = super().current_plots()
         if self.store.scene.eta != self._first_eta:
             self._first_eta = None
-        self.plots.show_plots(list(map(_inviting, plots)) if self._first_eta else plots)
+        return list(map(_with_drag_hint, plots)) if self._first_eta else plots
 
     def figure_spec(self, scene: ClassScene, result: ClassAnalysis) -> FigureSpec:
         return classes_figure(analyze_classes(scene), scene_json(scene))
 
-    def scene_text(self) -> str:
-        return scene_json(self.store.scene)
-
     def command(self) -> str:
         return command_for(self.store.scene, "classes")
-
-    def present(self, scale: float | None) -> None:
-        self.status.present(scale)
-        self._footer.present(scale)
-
-    def pause(self) -> None:
-        self.player.setChecked(False)
 
     def presenter_keys(self) -> list[PresenterKeys]:
         store = self.store
@@ -121,7 +165,7 @@ class ClassWorkspace(Workspace):
         ]
 
     def _step(self, stepped: Callable[[ClassScene, int], ClassScene], steps: int) -> None:
-        self.store.replace(stepped(self.store.scene, steps), self._burst.token())
+        self.store.replace(stepped(self.store.scene, steps), self.key_presses.token())
 
 
 WORKSPACE = ClassWorkspace

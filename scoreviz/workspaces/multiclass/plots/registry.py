@@ -1,19 +1,77 @@
-"""The plots of K classes, by name, and the tour that η takes in a film."""
+"""The list of the plots of K classes, and what a drag or an arrow key on them does to η."""
 
+import math
 from fractions import Fraction
-from functools import lru_cache
-from itertools import pairwise
+
+import numpy as np
 
 from scoreviz.core.view import View
 from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
+from scoreviz.model.multiclass.positions import (
+    CORNERS,
+    nearest_on_edge,
+    shares_at,
+    tour,
+    with_rounded_share,
+)
 from scoreviz.model.multiclass.scene import ClassScene
-from scoreviz.model.multiclass.vectors import Vector
+from scoreviz.plotting.layout.navigation import snapped
 from scoreviz.plotting.marks import Cell, Plot
-from scoreviz.plotting.registry import PlotKind, PlotRegistry
-from scoreviz.workspaces.multiclass.plots import drags
+from scoreviz.plotting.registry import Drag, Grip, PlotKind, PlotRegistry
 from scoreviz.workspaces.multiclass.plots.report_plots import bars_plot, diagonal_plot
 from scoreviz.workspaces.multiclass.plots.risk_plots import risk_plot
 from scoreviz.workspaces.multiclass.plots.triangle import triangle_plot
+
+_PULL = 0.014  # of the view's width: how near an edge or a landmark takes η onto it
+_STEP = Fraction(1, 100)
+_LANDMARKS = ((1, 1, 1), (1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 0), (1, 0, 1), (0, 1, 1))
+_LANDMARK_PLACES = np.array([np.dot(ratio, CORNERS) / sum(ratio) for ratio in _LANDMARKS])
+_PLACES_ACROSS = 80  # the fewest values of η across the view
+
+
+def _in_triangle(scene: ClassScene, x: float, y: float, view: View) -> ClassScene:
+    place, pull, shares = np.array([x, y]), _PULL * view.width, shares_at(x, y)
+    if shares.min() < pull:  # near an edge or beyond it: take that edge's nearest point
+        shares = nearest_on_edge(place, int(shares.argmin()))
+        place = shares @ CORNERS
+    distances = np.hypot(*(_LANDMARK_PLACES - place).T)
+    if distances.min() < pull:
+        return scene.changed(eta=":".join(map(str, _LANDMARKS[distances.argmin()])))
+    digits = max(math.ceil(math.log10(_PLACES_ACROSS / view.width)), 2)
+    return scene.dragged_to(shares, 10**digits)
+
+
+def _to_point(scene: ClassScene, x: float, y: float, view: View) -> ClassScene:
+    if scene.count == 3:
+        return _in_triangle(scene, x, y, view)
+    return with_rounded_share(scene, 0, snapped(x, view.width))
+
+
+def stepped_up(scene: ClassScene, steps: int, _view: View | None = None) -> ClassScene:
+    """Return the scene with η moved toward class A, or away from it."""
+    return with_rounded_share(scene, 0, (round(scene.eta[0] / _STEP) + steps) * _STEP)
+
+
+def stepped_across(scene: ClassScene, steps: int, _view: View | None = None) -> ClassScene:
+    """Return the scene with probability moved from B to C, if there are three classes."""
+    if scene.count != 3:
+        return stepped_up(scene, steps)
+    a, b, c = scene.eta
+    moved = min(max(steps * _STEP, -c), b)
+    return scene.changed(eta=(a, b - moved, c + moved))
+
+
+def _to_bar(scene: ClassScene, x: float, y: float, view: View) -> ClassScene:
+    return with_rounded_share(
+        scene, min(max(round(x), 1), scene.count) - 1, snapped(y, 2 * view.height)
+    )
+
+
+ETA = Drag[ClassScene]("move η", _to_point, stepped_across, stepped_up)
+BAR = Drag[ClassScene]("set a class's probability", _to_bar, stepped_up)
+CLASS = Grip[ClassScene](
+    "move its class", lambda scene, k, x, _: with_rounded_share(scene, k, snapped(x, 2))
+)
 
 
 def _simplex_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
@@ -25,12 +83,12 @@ CLASS_PLOTS = PlotRegistry[ClassScene, ClassAnalysis](
         "simplex",
         "Where the link sends η",
         _simplex_plot,
-        drags.ETA,
+        ETA,
         Cell(tall=True, width=1.3),
-        grip=drags.CLASS,
+        grip=CLASS,
     ),
     PlotKind("risk", "Risk and best scores", risk_plot),
-    PlotKind("recovery", "True and reported probabilities", bars_plot, drags.BAR),
+    PlotKind("recovery", "True and reported probabilities", bars_plot, BAR),
 )
 
 
@@ -39,24 +97,8 @@ def shown_plots(analysis: ClassAnalysis) -> list[Plot]:
     return CLASS_PLOTS.plots(analysis.scene, analysis)
 
 
-@lru_cache(maxsize=8)
-def tour(count: int, steps: int) -> tuple[Vector, ...]:
-    """From the centre toward A, B, C and A in turn, and back, in `steps` from stop to stop."""
-    leaning = [4 * count + 4, 3, *[1] * (count - 2)]
-    turns = [*range(min(count, 3)), 0]
-    ratios = [[1] * count, *(leaning[-k:] + leaning[:-k] for k in turns), [1] * count]
-    stops = [ClassScene().changed(eta=ratio) for ratio in ratios]
-    path = []
-    for start, end in pairwise(stops):
-        path.append(start.eta)
-        for share in (Fraction(step, steps) for step in range(1, steps)):
-            between = (a + share * (b - a) for a, b in zip(start.eta, end.eta, strict=True))
-            path.append(start.dragged_to(map(float, between)).eta)
-    return tuple(path)
-
-
-def steadied(scene: ClassScene) -> ClassScene:
-    """The scene with views that hold still through the tour."""
+def with_fixed_axes(scene: ClassScene) -> ClassScene:
+    """Return the scene with views that hold still through the tour."""
     stops = [shown_plots(analyze_classes(scene.changed(eta=eta))) for eta in tour(scene.count, 1)]
     views = {}
     for plots in zip(*stops, strict=True):

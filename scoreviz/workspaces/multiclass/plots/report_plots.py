@@ -1,4 +1,4 @@
-"""True against reported probabilities, for any number of classes."""
+"""The plots of the reported against the true probabilities, for any number of classes."""
 
 from functools import lru_cache
 
@@ -11,8 +11,12 @@ from scoreviz.model.multiclass.geometry import two_class_reports
 from scoreviz.model.multiclass.loss_link_pair import ClassLossLinkPair
 from scoreviz.plotting.markers import bars, curve_name, note, stretch
 from scoreviz.plotting.marks import Arrows, Curve, Guide, Label, Mark, Plot, Point, Role
-from scoreviz.workspaces.multiclass.plots.risk_plots import reach_of
-from scoreviz.workspaces.multiclass.plots.shapes import class_ticks, pinned, report_role
+from scoreviz.workspaces.multiclass.plots.common import (
+    class_ticks,
+    label_at,
+    report_role,
+    view_limit,
+)
 from scoreviz.workspaces.multiclass.plots.triangle import TITLE
 
 _TRUE_SIDE, _REPORTED_SIDE = (-0.37, -0.015), (0.015, 0.37)  # of a class's place
@@ -25,14 +29,14 @@ _NO_LINK = "no link exists"
 
 
 def _range(reading: ReportedRange | None) -> tuple[float, float]:
-    """From 0 to 1, unless a report lies outside that."""
+    """Return the range 0 to 1, widened if a report lies outside it."""
     if reading is None or reading.in_range:
         return 0, 1
-    return -reach_of(np.minimum(reading.low, 0), 1), reach_of(np.maximum(reading.high, 0), 1)
+    return -view_limit(np.minimum(reading.low, 0), 1), view_limit(np.maximum(reading.high, 0), 1)
 
 
 def _two_decimals(value: float) -> str:
-    """Never 0 or 1 for what is not."""
+    """Write a number to two decimals, but never as 0 or 1 unless it is exactly that."""
     rounded = f"{value:.{2 if abs(value) < 10 else 0}f}".replace("-", "−")
     if value in (0, 1):
         return f"{value:.0f}".lstrip("-")
@@ -40,6 +44,7 @@ def _two_decimals(value: float) -> str:
 
 
 def bars_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
+    """Plot a pair of bars for each class: its true and its reported probability."""
     reading, count = analysis.reading, analysis.scene.count
     low, high = _range(reading)
     room = _HEADROOM * (high - low)
@@ -65,7 +70,7 @@ def bars_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
         for k, height in enumerate(heights.tolist()):
             if view.contains(*(top := (k + 1 + sum(side) / 2, height))):
                 way = (0, 1 if height >= 0 else -1)
-                value = pinned(f"{key}.{k}.value", role, top, _two_decimals(height), way)
+                value = label_at(f"{key}.{k}.value", role, top, _two_decimals(height), way)
                 marks.append(value._replace(minor=True))
     marks += _key(analysis, _KEY_ACROSS[int(2 * tallest.argmax() + 1 < count)], view)
     y_title = "probability" if (low, high) == (0, 1) else "value"
@@ -83,31 +88,31 @@ def bars_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
 
 @lru_cache(maxsize=8)
 def _bounds(view: View) -> tuple[Mark, ...]:
-    """Between these two lines lie the values that are probabilities."""
+    """Return the lines at 0 and 1, between which a value is a probability."""
     return tuple(Guide(f"bound.{y}", Role.BORDER, view[:2], (y, y)) for y in (0, 1))
 
 
 def _key(analysis: ClassAnalysis, across: float, view: View) -> list[Mark]:
-    """The bars' names, in their order and colours, on the side away from the tallest."""
+    """Return the bars' names, in their order and colours, on the side away from the tallest bar."""
     limit = analysis.minimizer.kind == "unattained"
-    said = _NO_LINK if analysis.reading is None else "reported limit" if limit else "reported"
+    wording = _NO_LINK if analysis.reading is None else "reported limit" if limit else "reported"
     if report_role(analysis) is Role.MAIN:
-        both = note("true.name", f"true = {said}", across, _KEY_HEIGHT, view)
+        both = note("true.name", f"true = {wording}", across, _KEY_HEIGHT, view)
         return [both._replace(role=Role.MAIN, bold=True)]
     place = view.left + across * view.width, view.bottom + _KEY_HEIGHT * view.height
-    reported = pinned("reported.name", Role.CHOSEN, place, said, (1, 0))
+    reported = label_at("reported.name", Role.CHOSEN, place, wording, (1, 0))
     return [
-        pinned("true.name", Role.MAIN, place, "true", (-1, 0))._replace(bold=True),
+        label_at("true.name", Role.MAIN, place, "true", (-1, 0))._replace(bold=True),
         reported._replace(bold=True, shorter=("reported",) if analysis.reading else ("no link",)),
     ]
 
 
 def diagonal_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
-    """In place of the triangle: each class is sent from the diagonal to what is reported."""
+    """Plot each class's report against its η. This replaces the triangle unless K is 3."""
     low, high = _range(analysis.reading)
     margin = _MARGIN * (high - low)
     view = zoom or View(-2 * _MARGIN, 1 + _MARGIN, low - margin, high + margin)
-    still, moving = _diagonal(analysis.pair, view), tuple(_sent(analysis, view))
+    still, moving = _diagonal(analysis.pair, view), tuple(_report_marks(analysis, view))
     return Plot(TITLE, "true probability η", "reported", view, still, moving, unit_x=True)
 
 
@@ -128,7 +133,7 @@ def _diagonal(pair: ClassLossLinkPair, view: View) -> tuple[Mark, ...]:
     return tuple(marks)
 
 
-def _sent(analysis: ClassAnalysis, view: View) -> list[Mark]:
+def _report_marks(analysis: ClassAnalysis, view: View) -> list[Mark]:
     reading, eta = analysis.reading, analysis.eta
     shown = reading if reading and not analysis.agrees else ReportedRange(eta, eta)
     alike: dict[tuple[float, ...], list[int]] = {}

@@ -1,4 +1,4 @@
-"""Where the risk is least: a curve for two classes, contours for three, and else the scores."""
+"""The plot of the minimizer: a risk curve for two classes, contours for three, else the scores."""
 
 import math
 from functools import lru_cache
@@ -7,7 +7,6 @@ import numpy as np
 from contourpy import contour_generator
 
 from scoreviz.core.view import View
-from scoreviz.model.functions import Floats
 from scoreviz.model.minimizer import Interval
 from scoreviz.model.multiclass.analysis import ClassAnalysis
 from scoreviz.model.multiclass.geometry import (
@@ -22,11 +21,18 @@ from scoreviz.notation import text
 from scoreviz.plotting.layout.clipping import shares_in_view
 from scoreviz.plotting.markers import curve_name, note, stretch
 from scoreviz.plotting.marks import Area, Arrows, Curve, Guide, Mark, Plot, Role
-from scoreviz.workspaces.multiclass.plots.shapes import class_ticks, line, marked, pinned, whole_set
+from scoreviz.workspaces.multiclass.plots.common import (
+    class_ticks,
+    label_at,
+    labelled_point,
+    line,
+    view_limit,
+    whole_set,
+)
 
 _TITLE = "Which scores have the least risk?"
 _USUAL_REACH = {"squared": 1.25, "crammer_singer": 2.5}
-_REACH, _FILLED = 5, 0.92  # of any other loss; and the share of a view that the best may take
+_REACH = 5  # of any other loss
 _INSIDE_CONTOURS = np.array([0.012, 0.05, 0.11, 0.2, 0.32, 0.47, 0.65, 0.84])  # shares of the view
 _TINTED = 5  # of the contours, from the innermost
 _MARGIN = 1.08  # keeps round ticks out of the corners
@@ -41,15 +47,10 @@ _LEADS = (("A", 1, 0), ("B", 0, 1), ("C", 0, 0))  # with the corner of the view 
 
 
 def risk_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
+    """Plot the minimizer in the way that suits the number of classes."""
     return {2: _curve_plot, 3: _contour_plot}.get(analysis.scene.count, _scores_plot)(
         analysis, zoom
     )
-
-
-def reach_of(values: Floats, usual: float) -> float:
-    """`usual`, doubled until it holds the finite values. So a view seldom moves in a drag."""
-    needed = np.abs(values[np.isfinite(values)]).max(initial=0) / (_FILLED * usual)
-    return usual * math.pow(2, math.ceil(math.log2(max(needed, 1))))
 
 
 def _usual_reach(analysis: ClassAnalysis) -> float:
@@ -62,7 +63,7 @@ def _usual_reach(analysis: ClassAnalysis) -> float:
 def _gap_reach(analysis: ClassAnalysis) -> float:
     best = analysis.minimizer
     places = descent_ray(analysis).start if best.kind == "unattained" else gaps(best.points)
-    return reach_of(places, _usual_reach(analysis))
+    return view_limit(places, _usual_reach(analysis))
 
 
 def _best_words(analysis: ClassAnalysis) -> tuple[str, ...]:
@@ -110,7 +111,7 @@ def _contour_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
 
 @lru_cache(maxsize=8)
 def _leads(view: View) -> tuple[Mark, ...]:
-    """The three parts of the plane in which each class has the largest score."""
+    """Return the three regions in which each class has the largest score, with their names."""
     far, marks = 2 * max(map(abs, view)), []
     for k, way in enumerate(((1, 1), (-1, 0), (0, -1))):
         marks += line(f"border.{k}", Role.BORDER, np.zeros(2), far * np.array(way), view)
@@ -125,7 +126,7 @@ def _leads(view: View) -> tuple[Mark, ...]:
 
 
 def _contours(analysis: ClassAnalysis, view: View) -> list[Mark]:
-    """Each encloses a fixed share of the view, so they suit any loss and move smoothly."""
+    """Return contours that each enclose a fixed share of the view, so that they suit any loss."""
     x, y, risk = risk_surface(analysis, view)
     ranked = np.sort(risk, axis=None)
     levels = ranked[(_INSIDE_CONTOURS * len(ranked)).astype(int)]
@@ -148,19 +149,19 @@ def _best(analysis: ClassAnalysis, view: View) -> list[Mark]:
     best, words = analysis.minimizer, _best_words(analysis)
     far = 4 * max(map(abs, view)) + 4
     if best.kind == "unique":
-        return marked("best", Role.MAIN, gaps(best.points[0]), words, view)
+        return labelled_point("best", Role.MAIN, gaps(best.points[0]), words, view)
     if best.kind == "set":
         return whole_set("best", Role.MAIN, set_corners(analysis, far), words, view)
     start, direction = descent_ray(analysis)
     way = far * direction
     enters, leaves = np.concatenate(shares_in_view(start[:, None], (start + way)[:, None], view))
     if enters >= leaves:
-        return marked("best", Role.MAIN, start + way, words, view)
+        return labelled_point("best", Role.MAIN, start + way, words, view)
     tail = start + (enters + _ESCAPE_FROM * (leaves - enters)) * way
     (x, to_x), (y, to_y) = np.c_[tail, start + way][:, :, None]
     return [
         Arrows("best", Role.MAIN, x, y, to_x, to_y, "toward the infimum"),
-        marked("best", Role.MAIN, tail, words, view)[-1],
+        labelled_point("best", Role.MAIN, tail, words, view)[-1],
     ]
 
 
@@ -169,7 +170,7 @@ def _scores_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
     best, count, felt = analysis.minimizer, analysis.scene.count, analysis.loss.shift == "sensitive"
     centred = best.kind == "unique" and not felt
     scores = analysis.pair.shown(best.points) if centred else best.extremes
-    reach = reach_of(scores, _usual_reach(analysis) * (1 if felt else 0.5))
+    reach = view_limit(scores, _usual_reach(analysis) * (1 if felt else 0.5))
     view = zoom or View(0.5, count + 0.5, -1.25 * reach, (1.25 if centred or felt else 0.4) * reach)
     marks: list[Mark] = []
     ends = zip(
@@ -184,7 +185,7 @@ def _scores_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
         marks += stretch(key, Role.MAIN, [Interval(low, high)], place, (), view, upright=True)
         if low == high and count <= _MOST_VALUES and view.contains(place, low):
             way = (0, 1 if low >= 0 else -1)
-            value = pinned(f"{key}.value", Role.MAIN, (place, low), text.trimmed(low), way)
+            value = label_at(f"{key}.value", Role.MAIN, (place, low), text.trimmed(low), way)
             marks.append(value._replace(minor=True))
     words = _best_words(analysis)[0].replace("\n", ": ")
     marks.append(note("best.label", words, 1, 1, view)._replace(role=Role.MAIN))

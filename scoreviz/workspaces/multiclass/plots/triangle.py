@@ -1,6 +1,5 @@
-"""The simplex of three classes as a triangle: B at (0, 0), C at (1, 0), and A above them."""
+"""The plot of the simplex of three classes, as a triangle with A at the top."""
 
-import math
 from functools import lru_cache
 
 import numpy as np
@@ -16,22 +15,21 @@ from scoreviz.model.multiclass.geometry import (
     set_image,
 )
 from scoreviz.model.multiclass.loss_link_pair import SAME, ClassLossLinkPair
+from scoreviz.model.multiclass.positions import CORNERS, HEIGHT
 from scoreviz.notation import text
 from scoreviz.plotting.markers import note
 from scoreviz.plotting.marks import Arrows, Curve, Label, Mark, Plot, Role, Scatter
-from scoreviz.workspaces.multiclass.plots.shapes import (
+from scoreviz.workspaces.multiclass.plots.common import (
+    label_at,
+    labelled_point,
     line,
-    marked,
     outline,
-    pinned,
     region,
     report_role,
     whole_set,
 )
 
 TITLE = "Where does the link send η?"
-HEIGHT = math.sqrt(3) / 2
-CORNERS = np.array([[0.5, HEIGHT], [0.0, 0.0], [1.0, 0.0]])
 _VIEW = View(-0.09, 1.09, -0.1, HEIGHT + 0.125)
 _CENTRE = CORNERS.mean(axis=0)
 _OUTWARD = ((0, 1), (-1, -0.6), (1, -0.6))  # from each corner to its name
@@ -45,13 +43,8 @@ _SHADED = (
 )
 
 
-def shares_at(x: float, y: float) -> Floats:
-    """The probabilities of A, B and C at a place. Outside the triangle, some are negative."""
-    a = y / HEIGHT
-    return np.array([a, 1 - x - a / 2, x - a / 2])
-
-
 def triangle_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
+    """Plot η and the reported probabilities in the triangle, with the link's effect elsewhere."""
     view = zoom or _VIEW
     return Plot(
         TITLE, "", "", view, _still(analysis.pair, view), _moving(analysis, view), diagram=True
@@ -63,11 +56,15 @@ def _still(pair: ClassLossLinkPair, view: View) -> tuple[Mark, ...]:
     marks = _failure(pair, view)
     for k in range(3):
         marks += line(f"border.{k}", Role.BORDER, _CENTRE, (CORNERS[k] + CORNERS[k - 1]) / 2, view)
-    marks += [*_field(pair, view), *_reach(pair), *outline("edge", Role.EDGE, CORNERS, view)]
+    marks += [
+        *_field(pair, view),
+        *_attained_region(pair),
+        *outline("edge", Role.EDGE, CORNERS, view),
+    ]
     for name, corner, way in zip("ABC", CORNERS.tolist(), _OUTWARD, strict=True):
         if view.contains(*corner):
             marks.append(
-                pinned(f"corner.{name}", Role.OBSERVED, corner, name, way)._replace(bold=True)
+                label_at(f"corner.{name}", Role.OBSERVED, corner, name, way)._replace(bold=True)
             )
     return tuple(marks)
 
@@ -85,7 +82,10 @@ def _failure(pair: ClassLossLinkPair, view: View) -> list[Mark]:
 
 
 def _field(pair: ClassLossLinkPair, view: View) -> list[Mark]:
-    """A dot where η is given back. Long arrows are shortened most, so that they keep apart."""
+    """Return an arrow from each η of a grid toward its report, or a dot where the two are equal.
+
+    Long arrows are shortened most, so that they keep apart.
+    """
     true, reported = link_field(pair, _FIELD_STEPS)
     starts, ways = true @ CORNERS, (rescaled(reported) - true) @ CORNERS
     lengths = np.hypot(*ways.T)
@@ -109,14 +109,14 @@ def _field(pair: ClassLossLinkPair, view: View) -> list[Mark]:
 
 
 def _corner_note(key: str, role: Role, words: tuple[str, ...], side: int, view: View) -> Label:
-    """At the top left or the top right, where the triangle leaves room."""
+    """Return a note at the top left or the top right, where the triangle leaves room."""
     left = view.left + side * view.width / 2
     corner = View(left, left + view.width / 2, view.top - view.height / 3, view.top)
     label = note(key, words[0], side, 1, view)
     return label._replace(role=role, shorter=words[1:], within=corner, backed=True)
 
 
-def _reach(pair: ClassLossLinkPair) -> list[Mark]:
+def _attained_region(pair: ClassLossLinkPair) -> list[Mark]:
     if (edge := attained_outline(pair)) is None:
         return []
     x, y = (edge @ CORNERS).T
@@ -132,17 +132,20 @@ def _moving(analysis: ClassAnalysis, view: View) -> tuple[Mark, ...]:
     true = analysis.eta @ CORNERS
     if analysis.agrees:
         words = ("true η = reported", "η = reported")
-        return tuple(marked("true", Role.MAIN, true, words, view))
-    return (*_report(analysis, true, view), *marked("true", Role.MAIN, true, ("true η",), view))
+        return tuple(labelled_point("true", Role.MAIN, true, words, view))
+    return (
+        *_report(analysis, true, view),
+        *labelled_point("true", Role.MAIN, true, ("true η",), view),
+    )
 
 
 def _report(analysis: ClassAnalysis, true: Floats, view: View) -> list[Mark]:
     reading, reported = analysis.reading, analysis.probabilities
     if reading is None:
-        return [_absent(("no link exists, so\nnothing is reported", "no link"), view)]
+        return [_no_report_note(("no link exists, so\nnothing is reported", "no link"), view)]
     if not reading.in_range:
         return [
-            _absent(
+            _no_report_note(
                 ("reported: outside [0, 1],\nand so off the triangle", "reported:\noutside [0, 1]"),
                 view,
             )
@@ -151,16 +154,16 @@ def _report(analysis: ClassAnalysis, true: Floats, view: View) -> list[Mark]:
         words: tuple[str, ...] = ("reported:\nany of these", "reported")
         return whole_set("reported", Role.CHOSEN, set_image(analysis) @ CORNERS, words, view)
     if reported is None or not reading.total:
-        return [_absent(("the reports do not\nadd up to 1", "sum ≠ 1"), view)]
+        return [_no_report_note(("the reports do not\nadd up to 1", "sum ≠ 1"), view)]
     place = rescaled(reported) @ CORNERS
-    said = "reported limit" if analysis.minimizer.kind == "unattained" else "reported"
+    wording = "reported limit" if analysis.minimizer.kind == "unattained" else "reported"
     (x, to_x), (y, to_y) = np.c_[true, place][:, :, None]
-    arrow = Arrows("sent", Role.ARROW, x, y, to_x, to_y, f"from η to the {said}", _MARKER_GAP)
+    arrow = Arrows("sent", Role.ARROW, x, y, to_x, to_y, f"from η to the {wording}", _MARKER_GAP)
     if reading.adds_up:
-        return [arrow, *marked("reported", report_role(analysis), place, (said,), view)]
-    words = (f"{said}, rescaled\nit adds up to {text.trimmed(reading.total)}", "rescaled")
-    return [arrow, *marked("reported", Role.CHOSEN, place, words, view, "ring")]
+        return [arrow, *labelled_point("reported", report_role(analysis), place, (wording,), view)]
+    words = (f"{wording}, rescaled\nit adds up to {text.trimmed(reading.total)}", "rescaled")
+    return [arrow, *labelled_point("reported", Role.CHOSEN, place, words, view, "ring")]
 
 
-def _absent(words: tuple[str, ...], view: View) -> Label:
+def _no_report_note(words: tuple[str, ...], view: View) -> Label:
     return _corner_note("reported.label", Role.CHOSEN, words, 0, view)

@@ -1,28 +1,31 @@
-"""Train's controls: the data, the model, the loss and link, the run, and what is folded away."""
+"""Train's controls: the data, the model, the loss and link, the run, and the folded sections."""
 
 from fractions import Fraction
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtWidgets import QMenu, QSizePolicy
 
+from scoreviz.core.errors import InputError
 from scoreviz.gui.comparison import ComparisonSection, with_main_loss
 from scoreviz.gui.section import FoldedSection, PlotTicks, Section
-from scoreviz.gui.widgets.basic import button, column, combo, holder, row
+from scoreviz.gui.widgets.basic import TextField, button, column, combo, holder, restyle, row
 from scoreviz.gui.widgets.buttons import IconButton
+from scoreviz.gui.widgets.inputs.formula_field import TYPING_PAUSE_MS
 from scoreviz.gui.widgets.inputs.pickers import LossPicker, link_picker, shift_rows
 from scoreviz.gui.widgets.inputs.selectors import Selector
 from scoreviz.gui.widgets.inputs.sliders import NumberSlider, RatioSlider
-from scoreviz.gui.widgets.labels import ThemedLabel
-from scoreviz.gui.widgets.menus import keys_of
+from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
+from scoreviz.gui.widgets.menus import add_action, keys_of
 from scoreviz.gui.widgets.panel import ControlPanel, as_part, defined_heading
 from scoreviz.model.loss_choice import loss_for
+from scoreviz.model.training.data import PRESETS
+from scoreviz.model.training.demonstrations import DEMONSTRATIONS
 from scoreviz.model.training.learners import MODELS, MOST_PENALTY
+from scoreviz.model.training.scene import FEWEST_POINTS, MOST_NOISE, MOST_POINTS
 from scoreviz.notation.glossary import DEFINITIONS
-from scoreviz.plotting.style import Space
-from scoreviz.workspaces.training.gui.data_section import DataSection, NoiseSection
-from scoreviz.workspaces.training.gui.player import RunPlayer
-from scoreviz.workspaces.training.gui.store import TrainStore, fitted_part
+from scoreviz.plotting.style import Space, Type
+from scoreviz.workspaces.training.gui.store import RunPlayer, TrainStore, fitted_part
 from scoreviz.workspaces.training.plots.registry import TRAIN_PLOTS, last_step
 
 _MODEL = "The family of functions from x to a score, among which training chooses."
@@ -35,7 +38,7 @@ class _CountSlider(RatioSlider):
 
 
 class _PenaltySlider(RatioSlider):
-    """Its left end is no penalty at all."""
+    """A logarithmic slider whose left end is no penalty at all."""
 
     def number_at(self, position: int) -> Fraction:
         return super().number_at(position) if position > self.minimum() else Fraction(0)
@@ -73,7 +76,7 @@ class _ModelSection(Section[TrainStore]):
         self._penalty.setToolTip(f"Training adds this much of {MODELS[scene.model].penalized}.")
 
 
-class _LossSection(Section[TrainStore]):
+class _TrainLossSection(Section[TrainStore]):
     def __init__(self, store: TrainStore) -> None:
         super().__init__(store)
         self._loss = LossPicker("train_loss", "Loss", loss_for)
@@ -86,9 +89,9 @@ class _LossSection(Section[TrainStore]):
             "Trained with this l&oss", DEFINITIONS["loss"], self._loss.selector.box
         )
         link = defined_heading("Read with this l&ink", DEFINITIONS["link"], self.link.box)
-        trained = as_part("loss", holder(column(loss, self._loss)))
-        read = as_part("link", holder(column(link, self.link)))
-        self.setLayout(column(trained, read, spacing=Space.MEDIUM + Space.SMALL))
+        loss_part = as_part("loss", holder(column(loss, self._loss)))
+        link_part = as_part("link", holder(column(link, self.link)))
+        self.setLayout(column(loss_part, link_part, spacing=Space.MEDIUM + Space.SMALL))
 
     def refresh(self) -> None:
         self._loss.show_choice(self.store.scene.loss)
@@ -96,7 +99,7 @@ class _LossSection(Section[TrainStore]):
 
 
 class _RunSection(Section[TrainStore]):
-    """The slider's length is the run's, which only the result knows. That changes no choice."""
+    """The buttons and the slider of the run. The slider's length comes from the result."""
 
     def __init__(self, store: TrainStore, player: RunPlayer) -> None:
         super().__init__(store)
@@ -132,18 +135,18 @@ class _RunSection(Section[TrainStore]):
         store.changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        study, step = self.store.result.study, self.store.scene.step
+        trained, step = self.store.result.trained, self.store.scene.step
         for each in (self._play, self._slider, *self._steps):
-            each.setEnabled(study is not None)
-        if study is None:
+            each.setEnabled(trained is not None)
+        if trained is None:
             self._where.setText("")
             return
-        last = last_step(study)
+        last = last_step(trained)
         step = last if step is None else min(step, last)
         with QSignalBlocker(self._slider):
             self._slider.setMaximum(last)
         self._slider.show_number(Fraction(step))
-        ending = study.run.ending.kind.replace("_", " ")
+        ending = trained.run.ending.kind.replace("_", " ")
         self._where.setText(f"{step:,} of {last:,}" if step < last else f"{last:,} · {ending}")
 
 
@@ -166,12 +169,121 @@ class _MoreSection(FoldedSection[TrainStore]):
         self.reveal((scene.weight, shifts), (1, []))
 
 
+_TYPED = "typed"
+_MEANING = "Each point has an input x, and is of class +1 with a known probability η(x)."
+
+
+class _DataSection(Section[TrainStore]):
+    """The choice of the true curve η(x), and of the number of points."""
+
+    def __init__(self, store: TrainStore) -> None:
+        super().__init__(store)
+        self.box = combo("train_data", "Data")
+        for index, (name, preset) in enumerate(PRESETS.items()):
+            self.box.addItem(preset.title, name)
+            self.box.setItemData(index, preset.description, Qt.ItemDataRole.ToolTipRole)
+        self.box.addItem("Typed formula…", _TYPED)
+        self.box.setPlaceholderText("Dragged curve")
+        self.box.activated.connect(self._choose)
+        self._field, self._complaint = TextField("sigmoid(2 sin(2x))"), ErrorLabel()
+        self._field.setObjectName("train_truth")
+        self._field.setAccessibleName("True probability, as a formula in x")
+        self._field.setToolTip("η as a formula in x, which is uniform from −3 to 3.")
+        self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
+        self._pause.timeout.connect(self._submit)
+        self._field.textEdited.connect(lambda: self._pause.start())
+        self._field.returnPressed.connect(self._submit)
+        self._shown: object = None
+        slider = RatioSlider(FEWEST_POINTS, MOST_POINTS)
+        self._points = self.number_row(
+            "points", "points", slider, (FEWEST_POINTS, MOST_POINTS, 10), "train_points"
+        )
+        self._menu = QMenu(self)
+        for name, (title, scene) in DEMONSTRATIONS.items():
+            add_action(self._menu, title, partial(store.replace, scene), name=f"demonstrate_{name}")
+        self._offer = button("Demonstrations…", self._show_menu, "demonstrations", "quiet")
+        restyle(self._offer, scale=Type.SMALL)
+        heading = row(
+            defined_heading("D&ata", _MEANING, self.box), None, as_part("more", self._offer)
+        )
+        self.setLayout(column(heading, self.box, self._field, self._complaint, self._points))
+
+    def _show_menu(self) -> None:
+        self._menu.popup(self._offer.mapToGlobal(self._offer.rect().bottomLeft()))
+
+    def _choose(self) -> None:
+        if self.box.currentData() != _TYPED:
+            self.write("data", self.box.currentData())
+            self._show()  # the scene may have stayed as it was
+            return
+        self._field.show()
+        self._submit()
+        self._field.setFocus()
+        self._field.selectAll()
+
+    def _submit(self) -> None:
+        self._pause.stop()
+        try:
+            scene = self.store.scene.changed(truth=self._field.text())
+        except InputError as error:
+            self._complaint.say(str(error))
+            return
+        self._complaint.say("")
+        self._shown = scene.data, scene.truth, scene.curve  # the text stays as it was typed
+        self.store.replace(scene)
+
+    def _show(self) -> None:
+        scene = self.store.scene
+        self._pause.stop()
+        self._complaint.say("")
+        chosen = None if scene.curve else _TYPED if scene.truth else scene.data
+        with QSignalBlocker(self.box):
+            self.box.setCurrentIndex(self.box.findData(chosen) if chosen else -1)
+        self._field.setVisible(chosen == _TYPED)
+        if scene.truth:
+            self._field.setText(scene.truth)
+
+    def refresh(self) -> None:
+        scene = self.store.scene
+        if (source := (scene.data, scene.truth, scene.curve)) != self._shown:
+            self._shown = source
+            self._show()
+        self._points.show_number(Fraction(scene.points))
+
+
+class _NoiseSection(FoldedSection[TrainStore]):
+    """The controls of label noise and outliers."""
+
+    def __init__(self, store: TrainStore) -> None:
+        super().__init__(store, "Label &noise and outliers", "noise_fold")
+        slider = NumberSlider(0, MOST_NOISE, 0.01)
+        self._noise = self.number_row(
+            "noise", "chance of a flipped label", slider, (0, MOST_NOISE, 0.01), "train_noise"
+        )
+        hint = ThemedLabel(
+            "To add an outlier, click in a row of points on the probability plot.", "muted"
+        )
+        restyle(hint, scale=Type.SMALL)
+        self._clear = button("", partial(self.write, "outliers", None), "clear_outliers")
+        self.setLayout(column(self._noise, hint, self._clear, spacing=Space.MEDIUM))
+
+    def refresh(self) -> None:
+        scene = self.store.scene
+        self._noise.show_number(Fraction(repr(scene.noise)))
+        count = len(scene.outliers)
+        self._clear.setText("Remove the outlier" if count == 1 else f"Remove {count} outliers")
+        self._clear.setVisible(bool(count))
+        self.reveal((scene.noise, scene.outliers), (0, ()))
+
+
 class TrainControls(ControlPanel):
+    """Train's dock. `in_view` and `folded` list its sections from the top down."""
+
     def __init__(self, store: TrainStore, player: RunPlayer) -> None:
         super().__init__()
         self._store = store
         self._edited: object = None
-        data, losses = DataSection(store), _LossSection(store)
+        data, losses = _DataSection(store), _TrainLossSection(store)
         model, self._run = _ModelSection(store), _RunSection(store, player)
         in_view: list[Section[TrainStore]] = [
             as_part("data", data),
@@ -180,7 +292,7 @@ class TrainControls(ControlPanel):
             as_part("run", self._run),
         ]
         folded: list[FoldedSection[TrainStore]] = [
-            NoiseSection(store),
+            _NoiseSection(store),
             ComparisonSection(
                 store,
                 "&Compare with another loss",

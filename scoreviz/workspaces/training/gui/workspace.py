@@ -1,5 +1,6 @@
-"""Train as a workspace: its panels, and what the window may ask of it."""
+"""The Train tab and its status panel."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,57 +12,121 @@ from PySide6.QtWidgets import QWidget
 from scoreviz.core.errors import InputError
 from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.footer import Footer
+from scoreviz.gui.scene_workspace import SceneStatus, SceneWorkspace
 from scoreviz.gui.shell.presenter_keys import loss_keys
-from scoreviz.gui.shell.workspace import Exportable, PresenterKeys, Workspace
-from scoreviz.gui.widgets.basic import column, holder
-from scoreviz.gui.widgets.gesture import Burst
+from scoreviz.gui.shell.workspace import Exportable, PresenterKeys
+from scoreviz.gui.widgets.banner import Headline, headline_of
+from scoreviz.gui.widgets.status_panel import KeyNumber
+from scoreviz.model.specs import MATCHED
 from scoreviz.model.training.demonstrations import FIRST_SCENE
 from scoreviz.model.training.scene import FEWEST_POINTS, MOST_POINTS, TrainScene
 from scoreviz.plotting.export.figure_spec import FigureSpec
+from scoreviz.plotting.marks import Plot
 from scoreviz.scenes.command_text import command_for
 from scoreviz.scenes.files import scene_json
 from scoreviz.workspaces.training.figure import train_figure
+from scoreviz.workspaces.training.findings import findings
 from scoreviz.workspaces.training.gui.controls import TrainControls
 from scoreviz.workspaces.training.gui.hand_over import check_options, eta_at, explorer_options
-from scoreviz.workspaces.training.gui.player import RunPlayer
-from scoreviz.workspaces.training.gui.status import TrainStatus
-from scoreviz.workspaces.training.gui.store import Trained, TrainStore
+from scoreviz.workspaces.training.gui.store import RunPlayer, TrainOutcome, TrainStore
+from scoreviz.workspaces.training.plots.common import TrainingFrame
 from scoreviz.workspaces.training.plots.fit_plots import row_at
-from scoreviz.workspaces.training.plots.registry import TRAIN_PLOTS, empty_plots
+from scoreviz.workspaces.training.plots.registry import TRAIN_PLOTS, empty_plots, last_step
+from scoreviz.workspaces.training.summary import key_numbers
+
+_NO_FIGURES = [
+    KeyNumber(name, "–", hue="muted") for name in ("wrong class", "mean error", "excess risk")
+]
+_CLICK = "Click any x to open its η in the explorer."
 
 
-class TrainWorkspace(Workspace):
+def _figures(frame: TrainingFrame) -> list[KeyNumber]:
+    pair = frame.trained.pair
+    hues = (
+        "text",
+        "blue" if pair.matching else "muted",
+        "orange" if pair.link and not pair.matched else "text",
+    )
+    return [
+        KeyNumber(each.caption, each.value, each.note, hue, each.definition)
+        for each, hue in zip(key_numbers(frame.trained, frame.now.errors), hues, strict=True)
+    ]
+
+
+class TrainStatus(SceneStatus[TrainStore]):
+    """Shows three errors of the model, and the findings."""
+
+    figure_parts = ("model", "link", "link")
+
+    def __init__(self, store: TrainStore, check: Callable[[], object]) -> None:
+        super().__init__(store, "train_status")
+        self._match = self.banner_button(
+            "Use matching link", lambda: store.edit(link=MATCHED), "train_matching_link"
+        )
+        self._bins = self.banner_button("Use bins", lambda: store.edit(model="bins"), "use_bins")
+        self._check = self.banner_button("Check it", check, "send_to_check", "quiet")
+        self._check.setToolTip("Send this model's scores of fresh points to Check a model")
+
+    def refresh(self) -> None:
+        store, frame = self.store, self.store.frame
+        if frame is None:
+            self._show_untrained(store.result.problem)
+        elif store.hidden_parts.answers:
+            self.show_question(_figures(frame), 0, "text")
+        elif (step := store.solved.step) is not None and step < frame.trained.run.steps:
+            where = f"Step {step:,} of {last_step(frame.trained):,}."
+            self.offer(self._check)
+            headline = Headline("info", "Training", where, "The findings follow at the last step.")
+            self.tell(_figures(frame), headline, [])
+        else:
+            self._show_trained(frame)
+
+    def _show_untrained(self, problem: str) -> None:
+        headline = Headline("info", "Training", "The first fit is on its way.")
+        if problem:
+            headline = Headline("warning", "Cannot train", "Not with these choices.", problem)
+        self.offer(*([self._bins] if problem and self.store.solved.model != "bins" else []))
+        self.tell(_NO_FIGURES, headline, [problem])
+
+    def _show_trained(self, frame: TrainingFrame) -> None:
+        result = self.store.result
+        found = findings(replace(frame.trained, scene=self.store.solved), result.diagnosis)
+        headline = headline_of((found[0], *(x for x in found[1:] if x.severity == "warning")))
+        problem = result.extras.problem
+        more = [f"⚠ The further fits failed. {problem}"] if problem else []
+        mismatched = any(each.code == "link_mismatch" for each in found)
+        self.offer(*([self._match] if mismatched else []), self._check)
+        headline = headline._replace(aside=headline.aside or _CLICK)
+        self.show_findings(_figures(frame), found, more, headline)
+
+
+class TrainWorkspace(SceneWorkspace):
+    """The Train tab."""
+
     store: TrainStore
-    status: TrainStatus
+    player: RunPlayer
 
     def __init__(self, window: QWidget, scene: TrainScene | None) -> None:
         super().__init__(window)
-        self._burst, self._folder = Burst(), QTemporaryDir()
+        self._folder = QTemporaryDir()
         self.store = store = TrainStore(scene or FIRST_SCENE, self)
-        self.player = RunPlayer(store, window)
+        self.player = RunPlayer(store, window, "Play the tr&aining run", "play_run", "Ctrl+R")
         self.controls = TrainControls(store, self.player)
         self.status = TrainStatus(store, self._send_to_check)
         self.plots = PlotGrid(store, TRAIN_PLOTS, "train_")
         self.plots.clicked.connect(self._answer_click)
-        self._footer = Footer(store, lambda: store.result.theory, "train_footer")
-        stage = column(self.plots, self._footer, spacing=0)
-        stage.setStretch(0, 1)
-        self.stage = holder(stage)
-        self.view_actions = [self.player]
-        store.changed.connect(self._show_plots)
-        self._show_plots()
+        footer = Footer(store, lambda: store.result.theory, "train_footer")
+        self.assemble(footer)
 
-    def _show_plots(self) -> None:
+    def current_plots(self) -> list[Plot]:
         store = self.store
-        if (shown := store.pictured) is None:
-            plots = empty_plots(store.solved, "not trained" if store.result.problem else "working…")
-        else:
-            plots = TRAIN_PLOTS.plots(store.solved, shown)
-        self.plots.show_plots(plots)
+        if store.frame is None:
+            return empty_plots(store.solved, "not trained" if store.result.problem else "working…")
+        return TRAIN_PLOTS.plots(store.solved, store.frame)
 
     def _answer_click(self, plot: str, x: float, y: float) -> None:
         scene = self.store.scene
-        if self.store.result.study is None:
+        if self.store.result.trained is None:
             return
         if plot == "risk":
             self.player.go_to(round(x))
@@ -78,35 +143,25 @@ class TrainWorkspace(Workspace):
             )
 
     def _send_to_check(self) -> None:
-        if study := self.store.result.study:
+        if trained := self.store.result.trained:
             path = Path(mkdtemp(dir=self._folder.path())) / "held-out from Train.csv"
             try:
                 self.handed.emit(
-                    "check", check_options(replace(study, scene=self.store.solved), path)
+                    "check", check_options(replace(trained, scene=self.store.solved), path)
                 )
             except InputError as error:
                 self.told.emit(str(error))
 
-    def figure_spec(self, scene: TrainScene, result: Trained) -> FigureSpec:
-        assert result.study is not None
-        study = replace(result.study, scene=scene)
-        return train_figure(study, scene_json(scene))
+    def figure_spec(self, scene: TrainScene, result: TrainOutcome) -> FigureSpec:
+        assert result.trained is not None
+        trained = replace(result.trained, scene=scene)
+        return train_figure(trained, scene_json(scene))
 
     def exportable(self) -> Exportable | None:
-        return super().exportable() if self.store.result.study else None
-
-    def scene_text(self) -> str:
-        return scene_json(self.store.scene)
+        return super().exportable() if self.store.result.trained else None
 
     def command(self) -> str:
         return command_for(self.store.scene, "train")
-
-    def present(self, scale: float | None) -> None:
-        self.status.present(scale)
-        self._footer.present(scale)
-
-    def pause(self) -> None:
-        self.player.setChecked(False)
 
     def presenter_keys(self) -> list[PresenterKeys]:
         store = self.store
@@ -126,7 +181,7 @@ class TrainWorkspace(Workspace):
         ]
 
     def _step(self, steps: int) -> None:
-        self.player.step_by(steps, self._burst.token())
+        self.player.step_by(steps, self.key_presses.token())
 
     def _scale_points(self, factor: float) -> None:
         points = round(self.store.scene.points * factor)

@@ -1,4 +1,4 @@
-"""How the error falls: with more points, and with more steps."""
+"""The plots of how the error falls with more points and with more steps."""
 
 import math
 from functools import lru_cache
@@ -14,7 +14,7 @@ from scoreviz.plotting.axis_ranges import from_zero, padded
 from scoreviz.plotting.markers import curve_name, note, pointer
 from scoreviz.plotting.marks import Curve, Guide, Label, Mark, Plot, Role
 from scoreviz.plotting.spacing import Spacing
-from scoreviz.workspaces.training.plots.subject import Extras, Pictured
+from scoreviz.workspaces.training.plots.common import FurtherFits, TrainingFrame
 
 LEARNING = "Does more data help?", "points", "mean error"
 RISK = "Does more training help?", "step", "mean loss"
@@ -24,8 +24,8 @@ _ROOM = 0.06  # of the height, for a label under the lowest curve
 _RISK_REACH = 3  # times the untrained risk, beyond which a true risk leaves the view
 
 
-def _awaited(found: Extras, view: View) -> tuple[Mark, ...]:
-    words = "the further fits failed" if found.problem else "working…"
+def _waiting_note(further: FurtherFits, view: View) -> tuple[Mark, ...]:
+    words = "the further fits failed" if further.problem else "working…"
     return (note("awaited", words, 0.5, 0.5, view),)
 
 
@@ -43,18 +43,19 @@ def _level(key: str, height: float, words: tuple[str, ...], view: View) -> list[
     ]
 
 
-def learning_plot(shown: Pictured, zoom: View | None) -> Plot:
-    return _learning_plot(shown.study, shown.extras, zoom)
+def learning_plot(frame: TrainingFrame, zoom: View | None) -> Plot:
+    """Plot the learning curve: the error against the number of training points."""
+    return _learning_plot(frame.trained, frame.extras, zoom)
 
 
 @lru_cache(maxsize=4)
-def _learning_plot(study: TrainingResult, found: Extras, zoom: View | None) -> Plot:
-    curve, pair, here = found.learning, study.pair, math.log10(study.scene.points)
+def _learning_plot(trained: TrainingResult, further: FurtherFits, zoom: View | None) -> Plot:
+    curve, pair, here = further.learning, trained.pair, math.log10(trained.scene.points)
     across = min(math.log10(SIZES[0]), here - _MARGIN), max(math.log10(SIZES[-1]), here + _MARGIN)
     titles = LEARNING if pair.link else (*LEARNING[:2], "share in the wrong class")
     if curve is None:
         view = zoom or View(*across, *from_zero(0.2))
-        return Plot(*titles, view, _awaited(found, view), x_spacing=Spacing.LOG)
+        return Plot(*titles, view, _waiting_note(further, view), x_spacing=Spacing.LOG)
     lines = []
     if curve.chosen is None:
         lines.append(("wrong", Role.MAIN, curve.error_rates, ("trained model", "model")))
@@ -72,20 +73,20 @@ def _learning_plot(study: TrainingResult, found: Extras, zoom: View | None) -> P
         up = min((errors[-2] - view.bottom) / view.height + 0.15, 1)
         marks.append(curve_name(key, role, 0.75, up, *words)._replace(bold=True))
     if curve.chosen is None:
-        marks += _level("limit", study.grid.bayes_error, ("best possible",), view)
+        marks += _level("limit", trained.grid.bayes_error, ("best possible",), view)
     elif curve.limit:
         marks += _level("limit", curve.limit, ("its error at t*", "at t*"), view)
     return Plot(*titles, view, tuple(marks), x_spacing=Spacing.LOG)
 
 
 @lru_cache(maxsize=4)
-def _behind_risks(
-    study: TrainingResult, found: Extras, zoom: View | None
+def _still_risk_marks(
+    trained: TrainingResult, further: FurtherFits, zoom: View | None
 ) -> tuple[View, tuple[Mark, ...]]:
-    risks, across = found.risk, (0.0, float(max(study.run.steps, 1)))
+    risks, across = further.risk, (0.0, float(max(trained.run.steps, 1)))
     if risks is None:
         view = zoom or View(*across, *from_zero(1))
-        return view, _awaited(found, view)
+        return view, _waiting_note(further, view)
     top = _largest(risks.training)
     top = max(top, min(_largest(risks.true), _RISK_REACH * top))
     lowest = -_largest(-risks.training, -risks.true, np.array([-risks.least]), least=-top)
@@ -106,7 +107,8 @@ def _behind_risks(
     return view, tuple(marks)
 
 
-def risk_plot(shown: Pictured, zoom: View | None) -> Plot:
-    view, still = _behind_risks(shown.study, shown.extras, zoom)
-    step = float(shown.now.step)
+def risk_plot(frame: TrainingFrame, zoom: View | None) -> Plot:
+    """Plot the training risk and the true risk against the step."""
+    view, still = _still_risk_marks(frame.trained, frame.extras, zoom)
+    step = float(frame.now.step)
     return Plot(*RISK, view, still, (Guide("step", Role.PROBE, (step, step), view[2:]),))

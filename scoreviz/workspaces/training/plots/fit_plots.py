@@ -1,4 +1,4 @@
-"""The model against the truth: its score, the probability that it reports, and t*(η)."""
+"""The plots of the model against the truth: its score, its probability, and t*(η)."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -16,7 +16,7 @@ from scoreviz.plotting.axis_ranges import UNIT, round_up
 from scoreviz.plotting.mark_style import role_of
 from scoreviz.plotting.markers import curve_name, note, pointer, traces
 from scoreviz.plotting.marks import AnyRole, Curve, Guide, Label, Mark, Plot, Point, Role, Scatter
-from scoreviz.workspaces.training.plots.subject import Extras, Pictured
+from scoreviz.workspaces.training.plots.common import FurtherFits, TrainingFrame
 
 SCORE = "Does training find the best score?", "input x", "score"
 PROBABILITY = "What probability is reported?", "input x", "probability"
@@ -37,12 +37,12 @@ _ETAS = np.r_[_ETAS, 1 - _ETAS[12::-1]]
 
 
 def row_at(height: float) -> bool | None:
-    """The class whose row of points lies at this height of the probability plot, if one does."""
+    """Return the class whose row of points lies at this height of the probability plot, or None."""
     return height > 1 if abs(height - 0.5) > 0.5 + _ROW - 2 * _ROW_SPREAD else None
 
 
 def by_class(probabilities: Plot) -> Plot:
-    """The probability plot with an axis of classes, for when only its points are drawn."""
+    """Return the probability plot with an axis of classes, for when only its points are drawn."""
     return replace(probabilities, y_title="class", y_names=((-_ROW, "−1"), (1 + _ROW, "+1")))
 
 
@@ -52,7 +52,7 @@ def _finite(values: Floats) -> Floats:
 
 @lru_cache(maxsize=8)
 def _score_range(*studies: TrainingResult) -> tuple[float, float]:
-    """It holds t* and the end of each run, and so stays still through training."""
+    """Return a range that holds t* and the end of each run, so that it stays still in training."""
     best = _finite(np.array([span(each) for one in studies for each in one.best]))
     fitted = _finite(np.concatenate([one.run.scores(one.grid.x) for one in studies]))
     if best.size:
@@ -64,24 +64,24 @@ def _score_range(*studies: TrainingResult) -> tuple[float, float]:
     return -1.04 * below, 1.04 * above
 
 
-def _in_steps(study: TrainingResult) -> bool:
-    return study.scene.model in ("bins", "boosting")
+def _in_steps(trained: TrainingResult) -> bool:
+    return trained.scene.model in ("bins", "boosting")
 
 
-def _line(key: str, role: AnyRole, shown: Pictured, y: Floats, name: str) -> Curve:
-    """In the window, with only as many points as the eye needs, since each frame strokes it."""
-    x = shown.study.grid.x
-    if not shown.live:
+def _line(key: str, role: AnyRole, frame: TrainingFrame, y: Floats, name: str) -> Curve:
+    """Return a curve over x. In the window it is thinned, because every frame draws it again."""
+    x = frame.trained.grid.x
+    if not frame.live:
         return Curve(key, role, x, y, name)
     moves = y[1:] != y[:-1]
     kept = np.r_[True, moves[1:] | moves[:-1], True]
-    if not _in_steps(shown.study):
+    if not _in_steps(frame.trained):
         kept[1:-1] = np.arange(1, len(x) - 1) % _LIVE_STRIDE == 0
     return Curve(key, role, x[kept], y[kept], name)
 
 
 def _arrows(key: str, role: AnyRole, x: Floats, y: Floats, view: View) -> list[Point]:
-    """One on the view's edge for each stretch of x on which y is infinite."""
+    """Return an arrow on the view's edge for each interval of x on which y is infinite."""
     sides = np.where(np.isinf(y), y, 0.0)
     if not sides.any():
         return []
@@ -104,27 +104,27 @@ def _name_limits(arrows: list[Point], subject: str) -> list[Mark]:
     ]
 
 
-def _model_name(study: TrainingResult) -> tuple[str, ...]:
+def _model_name(trained: TrainingResult) -> tuple[str, ...]:
     return (
-        (compared_loss_name(study.pair.loss), "trained")
-        if study.compared
+        (compared_loss_name(trained.pair.loss), "trained")
+        if trained.compared
         else ("trained model", "model")
     )
 
 
-def _rival_role(study: TrainingResult) -> AnyRole:
-    return role_of(study.scene.compare[0])
+def _compared_role(trained: TrainingResult) -> AnyRole:
+    return role_of(trained.scene.compare[0])
 
 
-def _rival_label(study: TrainingResult, across: float, up: float) -> list[Mark]:
-    if study.compared is None:
+def _compared_label(trained: TrainingResult, across: float, up: float) -> list[Mark]:
+    if trained.compared is None:
         return []
-    words = compared_loss_name(study.compared.pair.loss), "compared"
-    return [curve_name("rival", _rival_role(study), across, up, *words)]
+    words = compared_loss_name(trained.compared.pair.loss), "compared"
+    return [curve_name("rival", _compared_role(trained), across, up, *words)]
 
 
-def _others(study: TrainingResult, others: tuple[Floats, ...], view: View) -> list[Mark]:
-    x, rows = study.grid.x, np.array(others[:_MOST_JAGGED] if _in_steps(study) else others)
+def _others(trained: TrainingResult, others: tuple[Floats, ...], view: View) -> list[Mark]:
+    x, rows = trained.grid.x, np.array(others[:_MOST_JAGGED] if _in_steps(trained) else others)
     gaps = np.full((len(rows), 1), np.nan)
     joined = np.tile(np.r_[x, np.nan], len(rows)), np.hstack([rows, gaps]).ravel()
     marks: list[Mark] = [Curve("others", Role.FAINT, *joined, "trained on another sample")]
@@ -137,45 +137,55 @@ def _others(study: TrainingResult, others: tuple[Floats, ...], view: View) -> li
 
 
 @lru_cache(maxsize=4)
-def _behind_scores(study: TrainingResult, found: Extras, view: View) -> tuple[Mark, ...]:
-    x, words = study.grid.x, ("best score t*(η(x))", "t*(η(x))", "t*")
-    ends = np.array([span(each) for each in study.best])
+def _still_score_marks(
+    trained: TrainingResult, further: FurtherFits, view: View
+) -> tuple[Mark, ...]:
+    x, words = trained.grid.x, ("best score t*(η(x))", "t*(η(x))", "t*")
+    ends = np.array([span(each) for each in trained.best])
     arrows = _arrows(
         "best", Role.OBSERVED, x, np.where(ends[:, 0] == ends[:, 1], ends[:, 0], 0), view
     )
     marks: list[Mark] = [
         Guide("zero", Role.REFERENCE, view[:2], (0, 0)),
-        *(_others(study, found.score, view) if found.score and not study.compared else ()),
-        *traces("best", Role.OBSERVED, x.tolist(), [each.pieces for each in study.best], words[0]),
+        *(_others(trained, further.score, view) if further.score and not trained.compared else ()),
+        *traces(
+            "best", Role.OBSERVED, x.tolist(), [each.pieces for each in trained.best], words[0]
+        ),
         *arrows,
         *_name_limits(arrows, "best score t*"),
-        curve_name("model", Role.MAIN, 0.78, 0.75, *_model_name(study))._replace(bold=True),
+        curve_name("model", Role.MAIN, 0.78, 0.75, *_model_name(trained))._replace(bold=True),
         curve_name("best", Role.OBSERVED, 0.27, 0.92, *words),
-        *_rival_label(study, 0.3, 0.2),
+        *_compared_label(trained, 0.3, 0.2),
     ]
-    if study.compared:
-        pieces = [each.pieces for each in study.compared.best]
-        name = f"best score of {compared_loss_name(study.compared.pair.loss)}"
+    if trained.compared:
+        pieces = [each.pieces for each in trained.compared.best]
+        name = f"best score of {compared_loss_name(trained.compared.pair.loss)}"
         marks += traces("other_best", Role.NEGATIVE, x.tolist(), pieces, name)
         words = name, "its t*(η(x))", "its t*"
         marks.append(curve_name("other_best", Role.NEGATIVE, 0.8, 0.9, *words)._replace(minor=True))
     return tuple(marks)
 
 
-def score_plot(shown: Pictured, zoom: View | None) -> Plot:
-    study, scores = shown.study, shown.now.scores
-    view = zoom or View(*ACROSS, *_score_range(*filter(None, (study, study.compared))))
-    arrows = _arrows("model", Role.MAIN, study.grid.x, scores, view)
-    moving: list[Mark] = [_line("model", Role.MAIN, shown, scores, _model_name(study)[0]), *arrows]
-    if study.compared and shown.rival:
-        name = compared_loss_name(study.compared.pair.loss)
-        moving.insert(0, _line("rival", _rival_role(study), shown, shown.rival.scores, name))
-    still = _behind_scores(study, shown.extras, view)
+def score_plot(frame: TrainingFrame, zoom: View | None) -> Plot:
+    """Plot the model's score and the minimizer t*(η(x)) against x."""
+    trained, scores = frame.trained, frame.now.scores
+    view = zoom or View(*ACROSS, *_score_range(*filter(None, (trained, trained.compared))))
+    arrows = _arrows("model", Role.MAIN, trained.grid.x, scores, view)
+    moving: list[Mark] = [
+        _line("model", Role.MAIN, frame, scores, _model_name(trained)[0]),
+        *arrows,
+    ]
+    if trained.compared and frame.compared:
+        name = compared_loss_name(trained.compared.pair.loss)
+        moving.insert(
+            0, _line("rival", _compared_role(trained), frame, frame.compared.scores, name)
+        )
+    still = _still_score_marks(trained, frame.extras, view)
     return Plot(*SCORE, view, still, (*moving, *_name_limits(arrows, "score")))
 
 
-def _points(study: TrainingResult, view: View) -> list[Mark]:
-    sample = study.sample
+def _points(trained: TrainingResult, view: View) -> list[Mark]:
+    sample = trained.sample
     drawn = len(sample.x) - sample.outliers
     labels, rows = sample.positive.astype(float), np.where(sample.positive, _ROW, -_ROW)
     lift = rows[:drawn] + _ROW_SPREAD * (2 * (np.arange(drawn) * _GOLDEN % 1) - 1)
@@ -195,24 +205,24 @@ def _points(study: TrainingResult, view: View) -> list[Mark]:
 
 
 @lru_cache(maxsize=4)
-def _behind_probabilities(study: TrainingResult, view: View, live: bool) -> tuple[Mark, ...]:
-    pair, grid = study.pair, study.grid
+def _still_probability_marks(trained: TrainingResult, view: View, live: bool) -> tuple[Mark, ...]:
+    pair, grid = trained.pair, trained.grid
     words = ("true η(x): drag it", "true η(x)", "η(x)")[not live :]
-    marks = [*_points(study, view), Curve("truth", Role.OBSERVED, grid.x, grid.eta, "true η(x)")]
+    marks = [*_points(trained, view), Curve("truth", Role.OBSERVED, grid.x, grid.eta, "true η(x)")]
     if pair.link is None:
         marks.append(note("no_link", "no link matches this loss", 0.5, 0.6, view))
     elif not pair.matched:
         name = curve_name("chosen", Role.CHOSEN, 0.5, 0.5, link_name(pair), "chosen")
         marks.append(name._replace(bold=True))
     matching = (
-        _model_name(study) if study.compared and pair.matched else ("matching link", "matching")
+        _model_name(trained) if trained.compared and pair.matched else ("matching link", "matching")
     )
     marks += [
         curve_name("matching", Role.MAIN, 0.78, 0.8, *matching)._replace(bold=True),
         curve_name("truth", Role.OBSERVED, 0.42, 0.85, *words),
-        *_rival_label(study, 0.3, 0.3),
+        *_compared_label(trained, 0.3, 0.3),
     ]
-    handles = enumerate(study.scene.handles if live else ())
+    handles = enumerate(trained.scene.handles if live else ())
     marks += [
         Point(f"handle.{k}", Role.OBSERVED, *at, "ring", k)
         for k, at in handles
@@ -221,42 +231,49 @@ def _behind_probabilities(study: TrainingResult, view: View, live: bool) -> tupl
     return tuple(marks)
 
 
-def probability_plot(shown: Pictured, zoom: View | None) -> Plot:
-    study, now, view = shown.study, shown.now, zoom or PROBABILITY_VIEW
+def probability_plot(frame: TrainingFrame, zoom: View | None) -> Plot:
+    """Plot the reported and the true probability against x, with the training points."""
+    trained, now, view = frame.trained, frame.now, zoom or PROBABILITY_VIEW
     moving: list[Mark] = []
-    if study.compared and shown.rival and shown.rival.probabilities is not None:
-        name = f"{compared_loss_name(study.compared.pair.loss)}, {link_name(study.compared.pair)}"
-        moving.append(_line("rival", _rival_role(study), shown, shown.rival.probabilities, name))
+    if trained.compared and frame.compared and frame.compared.probabilities is not None:
+        name = (
+            f"{compared_loss_name(trained.compared.pair.loss)}, {link_name(trained.compared.pair)}"
+        )
+        moving.append(
+            _line("rival", _compared_role(trained), frame, frame.compared.probabilities, name)
+        )
     if now.matched is not None:
-        moving.append(_line("matching", Role.MAIN, shown, now.matched, "matching link"))
-    if now.probabilities is not None and not study.pair.matched:
-        moving.append(_line("chosen", Role.CHOSEN, shown, now.probabilities, link_name(study.pair)))
+        moving.append(_line("matching", Role.MAIN, frame, now.matched, "matching link"))
+    if now.probabilities is not None and not trained.pair.matched:
+        moving.append(
+            _line("chosen", Role.CHOSEN, frame, now.probabilities, link_name(trained.pair))
+        )
     title, across, up = PROBABILITY
-    still = _behind_probabilities(study, view, shown.live)
-    across += f" of {study.scene.points:,} points"
+    still = _still_probability_marks(trained, view, frame.live)
+    across += f" of {trained.scene.points:,} points"
     return Plot(title, across, up, view, still, tuple(moving), unit_y=True)
 
 
 @lru_cache(maxsize=4)
-def _behind_theory(study: TrainingResult, view: View) -> tuple[Mark, ...]:
+def _still_theory_marks(trained: TrainingResult, view: View) -> tuple[Mark, ...]:
     etas = _ETAS.tolist()
-    best = [optimum_at(study.pair.objective, eta).minimizer.pieces for eta in etas]
+    best = [optimum_at(trained.pair.objective, eta).minimizer.pieces for eta in etas]
     return (
         Guide("zero", Role.REFERENCE, view[:2], (0, 0)),
         *traces("best", Role.OBSERVED, etas, best, "best score t*(η)"),
         curve_name("best", Role.OBSERVED, 0.85, 0.9, "t*(η)", "t*"),
-        note("model.label", _model_name(study)[0], 0.7, 0.2, view)._replace(
+        note("model.label", _model_name(trained)[0], 0.7, 0.2, view)._replace(
             role=Role.MAIN, bold=True
         ),
     )
 
 
-def theory_plot(shown: Pictured, zoom: View | None) -> Plot:
-    """A dot stands for an equal share of the inputs."""
-    study, grid = shown.study, shown.study.grid
-    view = zoom or View(*UNIT, *_score_range(study))
+def theory_plot(frame: TrainingFrame, zoom: View | None) -> Plot:
+    """Plot the model's score against η(x). Each dot stands for an equal share of the inputs."""
+    trained, grid = frame.trained, frame.trained.grid
+    view = zoom or View(*UNIT, *_score_range(trained))
     cells = np.searchsorted(grid.mass.cumsum(), (np.arange(_DOTS) + 0.5) / _DOTS)
-    dots = Scatter("model", Role.MAIN, grid.eta[cells], shown.now.scores[cells], "trained model")
+    dots = Scatter("model", Role.MAIN, grid.eta[cells], frame.now.scores[cells], "trained model")
     order = dots.x.argsort()
     arrows = _arrows("model", Role.MAIN, dots.x[order], dots.y[order], view)
-    return Plot(*THEORY, view, _behind_theory(study, view), (dots, *arrows), unit_x=True)
+    return Plot(*THEORY, view, _still_theory_marks(trained, view), (dots, *arrows), unit_x=True)

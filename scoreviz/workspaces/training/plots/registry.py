@@ -1,4 +1,4 @@
-"""Train's plots, by name."""
+"""The list of Train's plots, and the pace at which a run is played."""
 
 from dataclasses import replace
 
@@ -13,13 +13,13 @@ from scoreviz.plotting.marks import Cell, Plot
 from scoreviz.plotting.registry import Grip, PlotKind, PlotRegistry
 from scoreviz.plotting.spacing import Spacing
 from scoreviz.workspaces.training.plots import error_plots, fit_plots
-from scoreviz.workspaces.training.plots.subject import Extras, Pictured
+from scoreviz.workspaces.training.plots.common import FurtherFits, TrainingFrame
 
 _WIDE, _NARROW = Cell(width=1.5, downward=True), Cell(downward=True)
 _TO_EXPLORER = "open this η in the explorer"
 _RUN_MS, _FRAME_MS, _SLOWEST_MS = 4000, 33, 450
 
-TRAIN_PLOTS = PlotRegistry[TrainScene, Pictured](
+TRAIN_PLOTS = PlotRegistry[TrainScene, TrainingFrame](
     PlotKind("score", "Score against x", fit_plots.score_plot, cell=_WIDE, click=_TO_EXPLORER),
     PlotKind(
         "probability",
@@ -44,14 +44,14 @@ _EMPTY = {
 }
 
 
-def shown_plots(study: TrainingResult, step: int | None, progress: Progress) -> list[Plot]:
-    """The plots of a study's scene at this step, after every further fit that they need."""
-    found = Extras.for_plots(study.scene.shown, study, progress)
-    return TRAIN_PLOTS.plots(study.scene, Pictured.at(study, found, step))
+def shown_plots(trained: TrainingResult, step: int | None, progress: Progress) -> list[Plot]:
+    """Return the scene's plots at this step, after making every further fit that they need."""
+    further = FurtherFits.for_plots(trained.scene.shown, trained, progress)
+    return TRAIN_PLOTS.plots(trained.scene, TrainingFrame.at(trained, further, step))
 
 
 def empty_plots(scene: TrainScene, words: str) -> list[Plot]:
-    """Frames that hold only these words, for when there is no model to draw."""
+    """Return empty axes that hold only these words, for when there is no model to draw."""
     return [
         replace(
             _EMPTY[name],
@@ -63,13 +63,13 @@ def empty_plots(scene: TrainScene, words: str) -> list[Plot]:
     ]
 
 
-def last_step(study: TrainingResult) -> int:
-    """Of the longer run, if two losses are trained."""
-    return max(study.run.steps, study.compared.run.steps if study.compared else 0)
+def last_step(trained: TrainingResult) -> int:
+    """Return the last step of the run, or of the longer run if two losses are trained."""
+    return max(trained.run.steps, trained.compared.run.steps if trained.compared else 0)
 
 
 def paced(last: int, frames: int = _RUN_MS // _FRAME_MS) -> tuple[list[int], int]:
-    """The steps that a playing of a run shows, most closely at its start, and each one's time."""
+    """Return the steps to play, densest at the start, and the milliseconds to show each."""
     spread = np.linspace(0, 1, frames) ** 2 * last if last >= frames else np.arange(last + 1)
     steps: list[int] = np.unique(spread.round().astype(int)).tolist()
     return steps, min(_RUN_MS // len(steps), _SLOWEST_MS)

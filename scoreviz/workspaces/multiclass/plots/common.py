@@ -1,5 +1,6 @@
-"""Marks that the plots of classes share. Their points come as rows of x and y."""
+"""The marks that the plots of K classes share. Their points are given as rows of x and y."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,22 +10,32 @@ from scoreviz.model.functions import Floats
 from scoreviz.model.multiclass.analysis import ClassAnalysis
 from scoreviz.plotting.layout.clipping import polygon_in_view, shares_in_view
 from scoreviz.plotting.markers import THICK, labelled, pointer
-from scoreviz.plotting.marks import Area, Guide, Label, Mark, Role, Shape, Ticks
+from scoreviz.plotting.marks import (
+    Area,
+    Guide,
+    Label,
+    Mark,
+    Role,
+    Shape,
+    Ticks,
+)
 
+_FILLED = 0.92  # the share of a view that the values in it may take
 _THIN = {Role.MAIN: Role.MAIN_THIN, Role.CHOSEN: Role.CHOSEN_THIN}
 
 
 def class_ticks(analysis: ClassAnalysis) -> Ticks:
-    """Class A is at 1, B at 2, and so on."""
+    """Return the ticks of an axis of classes, with A at 1, B at 2, and so on."""
     return tuple((float(k), name) for k, name in enumerate(analysis.scene.names, 1))
 
 
 def report_role(analysis: ClassAnalysis) -> Role:
+    """Return the role of the reported probabilities, which shows whether they are the true ones."""
     return Role.MAIN if analysis.pair.matched and analysis.agrees else Role.CHOSEN
 
 
 def line(key: str, role: Role, start: Floats, end: Floats, view: View) -> list[Mark]:
-    """The part of a straight line that is in view, if any is."""
+    """Return the part of a straight line that is in view, if any is."""
     enters, leaves = shares_in_view(start[:, None], end[:, None], view)
     if enters[0] >= leaves[0]:
         return []
@@ -33,6 +44,7 @@ def line(key: str, role: Role, start: Floats, end: Floats, view: View) -> list[M
 
 
 def outline(key: str, role: Role, corners: Floats, view: View) -> list[Mark]:
+    """Return the parts of a polygon's sides that are in view."""
     sides = enumerate(zip(corners, np.roll(corners, -1, axis=0), strict=True))
     return [
         mark for k, (start, end) in sides for mark in line(f"{key}.{k}", role, start, end, view)
@@ -40,18 +52,19 @@ def outline(key: str, role: Role, corners: Floats, view: View) -> list[Mark]:
 
 
 def region(key: str, role: Role, corners: Floats, view: View) -> list[Mark]:
-    """The part of a filled polygon that is in view, if any is."""
+    """Return the part of a filled polygon that is in view, if any is."""
     x, y = polygon_in_view(corners.T, view)
     return [Area(key, role, x, y)] if len(x) else []
 
 
-def pinned(
+def label_at(
     key: str, role: Role, place: Sequence[float], text: str, toward: tuple[float, float]
 ) -> Label:
+    """Return a label that sits on one side of a point."""
     return Label(key, role, float(place[0]), float(place[1]), text, toward=toward)
 
 
-def marked(
+def labelled_point(
     key: str,
     role: Role,
     place: Floats,
@@ -59,7 +72,7 @@ def marked(
     view: View,
     shape: Shape | None = None,
 ) -> list[Mark]:
-    """A point, or a pointer to it, and last its label, which may lie on a texture."""
+    """Return a point, or a pointer to it, and last its label, which has a background."""
     x, y = place.tolist()
     marks = labelled(key, role, x, y, words, view, shape=shape if view.contains(x, y) else None)
     return [mark._replace(backed=True) if isinstance(mark, Label) else mark for mark in marks]
@@ -68,7 +81,7 @@ def marked(
 def whole_set(
     key: str, role: Role, corners: Floats, words: tuple[str, ...], view: View
 ) -> list[Mark]:
-    """A segment or a convex polygon, with a marker on each corner that is in view."""
+    """Return a segment or a convex polygon, with a marker on each corner that is in view."""
     if len(corners) == 2:
         marks = line(f"{key}.span", THICK[role], corners[0], corners[1], view)
     else:
@@ -76,4 +89,10 @@ def whole_set(
         marks += outline(f"{key}.side", _THIN[role], corners, view)
     seen = [corner for corner in corners.tolist() if view.contains(*corner)]
     marks += [pointer(f"{key}.{k}", role, x, y, view) for k, (x, y) in enumerate(seen)]
-    return [*marks, marked(key, role, np.mean(seen or corners, axis=0), words, view)[-1]]
+    return [*marks, labelled_point(key, role, np.mean(seen or corners, axis=0), words, view)[-1]]
+
+
+def view_limit(values: Floats, usual: float) -> float:
+    """Return `usual`, doubled until it holds the finite values, so that a view seldom moves."""
+    needed = np.abs(values[np.isfinite(values)]).max(initial=0) / (_FILLED * usual)
+    return usual * math.pow(2, math.ceil(math.log2(max(needed, 1))))

@@ -1,11 +1,10 @@
-"""The status panel as a Python value, as terminal text and as JSON."""
+"""The result of `explain`: a Python value that prints as text and converts to JSON."""
 
-import textwrap
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from scoreviz.core.console import prints_anywhere
-from scoreviz.core.findings import SYMBOLS, Finding, Readout
+from scoreviz.core.findings import Finding, Readout, with_findings
 from scoreviz.model.analysis import Analysis, ComparedLoss, reported_probability
 from scoreviz.model.causes import causes
 from scoreviz.model.cost import NoCostReason, cost_of
@@ -16,13 +15,12 @@ from scoreviz.notation import names, text
 from scoreviz.notation.names import AsRead, as_read, assumptions, rows_as_read
 from scoreviz.plotting.export.drawable import Drawable
 from scoreviz.workspaces.explore import rounding, summary
-from scoreviz.workspaces.explore.cost import in_full
 from scoreviz.workspaces.explore.findings import findings
 
 
 @prints_anywhere
 @dataclass(frozen=True)
-class Compared:
+class ComparedResult:
     """A compared loss. Each attribute means what it does in an `Explanation`."""
 
     loss: str
@@ -126,7 +124,7 @@ class Explanation(Drawable):
     has_link: bool | None
     findings: tuple[Finding, ...]
     causes: tuple[CauseShare, ...]
-    compared: tuple[Compared, ...]
+    compared: tuple[ComparedResult, ...]
     cost: float | None
     precision: str
     saturation: dict[str, Any] | None
@@ -135,7 +133,7 @@ class Explanation(Drawable):
     _heading: str = field(repr=False)
 
     def to_dict(self) -> dict[str, Any]:
-        """The attributes as plain values, as `scoreviz explain --json` prints them.
+        """Return the attributes as plain values, as `scoreviz explain --json` prints them.
 
         Returns
         -------
@@ -155,11 +153,7 @@ class Explanation(Drawable):
         }
 
     def __str__(self) -> str:
-        paragraphs = [
-            textwrap.fill(f"{SYMBOLS[f.severity]} {f.message}", 88, subsequent_indent="  ")
-            for f in self.findings
-        ]
-        return "\n".join([self._heading, "", *paragraphs])
+        return with_findings(self._heading, self.findings)
 
 
 def _with_notes(step: Readout) -> str:
@@ -167,10 +161,12 @@ def _with_notes(step: Readout) -> str:
     return f"{step.value}  ({notes})" if notes else step.value
 
 
-def _compared(rival: ComparedLoss, scene: Scene) -> Compared:
-    minimizer, min_risk = rival.optimum
-    reading = reported_probability(rival.pair, scene.eta, minimizer, scene.precision)
-    return Compared(str(rival.choice), minimizer, min_risk, reading.value if reading else None)
+def _compared(other: ComparedLoss, scene: Scene) -> ComparedResult:
+    minimizer, min_risk = other.optimum
+    reading = reported_probability(other.pair, scene.eta, minimizer, scene.precision)
+    return ComparedResult(
+        str(other.choice), minimizer, min_risk, reading.value if reading else None
+    )
 
 
 def _causes(analysis: Analysis) -> tuple[CauseShare, ...]:
@@ -180,23 +176,24 @@ def _causes(analysis: Analysis) -> tuple[CauseShare, ...]:
 
 
 def explanation_of(analysis: Analysis) -> Explanation:
+    """Build the public result from an analysis."""
     scene, loss = analysis.scene, analysis.loss
     boundary = analysis.pair.objective.boundary
     rows = rows_as_read(scene.loss)
-    rows += [(step.caption, _with_notes(step)) for step in summary.chain(analysis)]
+    rows += [(step.caption, _with_notes(step)) for step in summary.key_numbers(analysis)]
     cost = cost_of(analysis)
     if not isinstance(cost, NoCostReason) and cost.excess:
-        rows.append(("cost of the report", in_full(cost)))
+        rows.append(("cost of the report", f"{summary.cost_text(cost)}  (risk above the least)"))
     rows += rounding.edge_rows(analysis)
-    compared = tuple(_compared(rival, scene) for rival in analysis.compared)
-    for rival, found in zip(analysis.compared, compared, strict=True):
+    compared = tuple(_compared(other, scene) for other in analysis.compared)
+    for other, found in zip(analysis.compared, compared, strict=True):
         line = (
-            f"{names.compared_loss_name(rival.objective.loss)}: {text.statement(found.minimizer)}"
+            f"{names.compared_loss_name(other.objective.loss)}: {text.statement(found.minimizer)}"
         )
         if found.probability is not None:
             line += f", reported {text.probability(found.probability)}"
         rows.append(("compared", line))
-        if assumed := assumptions(rival.choice):
+        if assumed := assumptions(other.choice):
             rows.append(("", f"where {'; '.join(assumed)}"))
     if scene.probe is not None:
         rows.append(("probe", ", ".join(summary.probe_lines(analysis.probe(scene.probe)))))

@@ -1,0 +1,93 @@
+"""The scores and probabilities at which curves are evaluated, and some curves evaluated there."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+
+from scoreviz.core.view import View
+from scoreviz.model.cost import (
+    Tangents,
+    kinks,
+    tangents,
+    weight_function,
+)
+from scoreviz.model.functions import Floats, sorted_union
+from scoreviz.model.loss_link_pair import Eta, Objective
+from scoreviz.model.losses.loss import Loss
+
+_SAMPLES = 121
+_NEAR_END = Fraction(1, 10**18)  # where even the probit score has left the view
+
+
+def scores_in(view: View, loss: Loss, count: int) -> Floats:
+    """Return evenly spaced scores in a view, and both sides of each corner of the loss."""
+    corners = np.array(loss.corners)
+    corners = corners[(corners > view.left) & (corners < view.right)]
+    beside = np.add.outer(corners, np.array([-1, 0, 1]) * view.width * 1e-7)
+    return sorted_union(np.linspace(view.left, view.right, count), beside)
+
+
+def etas_in(view: View, tie: Fraction) -> list[Eta]:
+    """Return values of η in a view: evenly spaced, denser near 0 and 1, and the tie exactly."""
+    low, high = max(view.left, 0.0), min(view.right, 1.0)
+    if low >= high:
+        return []
+    edge = np.geomspace(1e-9, 0.02, 24) * (high - low)
+    beside = float(tie) + np.array([-1e-6, 1e-6]) * min(high - low, tie, 1 - tie)
+    grid = sorted_union(np.linspace(low, high, 181), low + edge, high - edge, beside)
+    etas: list[Eta] = [e for e in grid.tolist() if low <= e <= high and abs(e - tie) > 1e-15]
+    exact = (tie, _NEAR_END, 1 - _NEAR_END)
+    return sorted([*etas, *(eta for eta in exact if low <= eta <= high)])
+
+
+def least_risks(objective: Objective, etas: Sequence[Eta]) -> Floats:
+    """Return the least risk H at each η."""
+    return np.array([objective.optimum(eta).risk for eta in etas])
+
+
+def etas_for(objective: Objective, view: View) -> list[Eta]:
+    """Return `etas_in`, with more values wherever else the loss's minimizer jumps or diverges."""
+    etas = etas_in(view, objective.boundary or objective.tie)
+    if not objective.recoverable_range:
+        return etas
+    low, high = map(float, objective.recoverable_range)
+    steps = np.geomspace(1e-9, 0.05, 24) * (high - low)
+    ends = sorted_union(low + steps, high - steps).tolist()
+    return sorted({*etas, *(eta for eta in ends if view.left <= eta <= view.right)})
+
+
+@lru_cache(maxsize=64)
+def probabilities_in(objective: Objective, left: float, right: float) -> Floats:
+    """Return probabilities in a range, denser near 0 and 1, with each kink of H and its sides."""
+    low, high = max(left, 0.0), min(right, 1.0)
+    if low >= high:
+        return np.array([])
+    edge = np.geomspace(1e-6, 0.02, 14) * (high - low)
+    corners = [
+        float(k + side * min(k, 1 - k) / 1000) for k in kinks(objective) for side in (-1, 0, 1)
+    ]
+    grid = sorted_union(np.linspace(low, high, _SAMPLES), low + edge, high - edge, corners)
+    return np.asarray(grid[(grid >= low) & (grid <= high)])
+
+
+@lru_cache(maxsize=64)
+def sampled_least_risks(objective: Objective, left: float, right: float) -> tuple[Floats, Floats]:
+    """Return probabilities in a range, and the least risk H at each."""
+    etas = probabilities_in(objective, left, right)
+    return etas, least_risks(objective, etas.tolist())
+
+
+@lru_cache(maxsize=64)
+def sampled_tangents(objective: Objective, left: float, right: float) -> tuple[Floats, Tangents]:
+    """Return probabilities in a range, and the tangent to H at each."""
+    reports = probabilities_in(objective, left, right)
+    return reports, tangents(objective, reports.tolist())
+
+
+@lru_cache(maxsize=64)
+def sampled_weights(objective: Objective, left: float, right: float) -> tuple[Floats, Floats]:
+    """Return probabilities in a range, and the weight function −H″ at each."""
+    etas = probabilities_in(objective, left, right)
+    return etas, weight_function(objective, etas.tolist())

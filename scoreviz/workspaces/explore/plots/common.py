@@ -1,0 +1,159 @@
+"""What the explorer's plots share: the name and colour of each loss, and the axis ranges."""
+
+import math
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from scoreviz.model.analysis import Analysis
+from scoreviz.model.loss_choice import Formula, LossChoice
+from scoreviz.model.loss_link_pair import Objective
+from scoreviz.model.losses.catalogue import LOSSES
+from scoreviz.model.losses.loss import Loss
+from scoreviz.model.minimizer import Minimizer, Optimum, Posterior, Unattained
+from scoreviz.notation import text
+from scoreviz.plotting.axis_ranges import from_zero, round_up
+from scoreviz.plotting.mark_style import role_of
+from scoreviz.plotting.markers import curve_name
+from scoreviz.plotting.marks import AnyRole, Label, Role
+
+_LONGEST_FORMULA = 22
+
+
+class PlottedLoss(NamedTuple):
+    """A loss on a plot, with the key, role and names of its curve."""
+
+    key: str
+    role: AnyRole
+    objective: Objective
+    names: tuple[str, ...]  # for its label, longest first
+
+    @property
+    def loss(self) -> Loss:
+        return self.objective.loss
+
+    def label(self, across: float, up: float, curve: str = "") -> Label:
+        """Return a label that names its curve, near this place in fractions of the view."""
+        return curve_name(curve or self.key, self.role, across, up, *self.names)
+
+
+def _names(choice: LossChoice, loss: Loss) -> tuple[str, ...]:
+    if isinstance(choice, Formula):
+        typed = choice.text if choice.negative is None else f"{choice.text}; {choice.negative}"
+        cut = typed[: _LONGEST_FORMULA // 2] + "…"
+        whole = typed if len(typed) <= _LONGEST_FORMULA else None
+        return (whole or typed[:_LONGEST_FORMULA] + "…", min(cut, typed, key=len))
+    name, _, settings = text.in_sentence(loss.title).removesuffix(")").partition(" (")
+    return (f"{name}, {settings}", settings) if settings else (name,)
+
+
+@lru_cache(maxsize=16)
+def _plotted_losses(*losses: tuple[LossChoice, Objective]) -> tuple[PlottedLoss, ...]:
+    plotted: list[PlottedLoss] = []
+    families = {c.name for c, _ in losses if c.name in LOSSES and LOSSES[c.name].parameters}
+    for index, (choice, objective) in enumerate(losses):
+        names = _names(choice, objective.loss)
+        if choice.name in families:
+            if len(families) > 1:  # "γ = 1" would not say of which
+                names = names[:1]
+            elif any(earlier.name == choice.name for earlier, _ in losses[:index]):
+                names = names[1:]
+        if index == 0:
+            plotted.append(PlottedLoss("main", Role.MAIN, objective, names))
+        else:
+            key = "rival" if index == 1 else f"rival{index}"
+            plotted.append(PlottedLoss(key, role_of(choice, index - 1), objective, names))
+    return tuple(plotted)
+
+
+def losses_of(analysis: Analysis) -> tuple[PlottedLoss, ...]:
+    """Return the scene's loss and then those compared with it, in the order of drawing."""
+    compared = ((other.choice, other.objective) for other in analysis.compared)
+    return _plotted_losses((analysis.scene.loss, analysis.pair.objective), *compared)
+
+
+def compared_optima(analysis: Analysis) -> list[tuple[PlottedLoss, Optimum]]:
+    """Return each compared loss with its minimizer and least risk."""
+    optima = (other.optimum for other in analysis.compared)
+    return list(zip(losses_of(analysis)[1:], optima, strict=True))
+
+
+_FEWEST_DECADES, _MOST_DECADES = 3, 8  # below the top of a linear axis, on its log twin
+
+
+@lru_cache(maxsize=64)
+def _depth(loss: Loss) -> float:
+    """Return how far below zero a typed loss goes among the usual scores."""
+    if not loss.numerical:
+        return 0.0
+    centre, usual = _usual_scores(loss)
+    values = np.ravel(loss.terms(np.linspace(centre - usual, centre + usual, 17)))
+    return -float(values[np.isfinite(values)].min(initial=0.0))
+
+
+def risk_range(analysis: Analysis, top: float) -> tuple[float, float]:
+    """Return the ends of a linear risk axis, which starts at zero unless the loss goes below it."""
+    depth = max(_depth(analysis.loss), -analysis.min_risk)
+    if depth <= max(top, 0.0) / 1000:
+        return from_zero(top)
+    return -from_zero(depth)[1], from_zero(max(top, depth / 4))[1]
+
+
+@lru_cache(maxsize=64)
+def log_risk_range(loss: Loss, scores: tuple[float, float], top: float) -> tuple[float, float]:
+    """Return the ends of a log risk axis that holds the loss's tails, unless they are too thin."""
+    positive, negative = loss.terms(scores)
+    top, tails = round_up(top), (float(positive[1]) / 10, float(negative[0]) / 10)
+    bottom = min(top / 10**_FEWEST_DECADES, *(tail or math.inf for tail in tails))
+    return round_up(max(bottom, top / 10**_MOST_DECADES)), 10 * top
+
+
+def _finite_ends(minimizer: Minimizer) -> list[float]:
+    return [end for piece in minimizer.pieces for end in piece[:2] if abs(end) < math.inf]
+
+
+def _farthest(minimizer: Minimizer, centre: float) -> float:
+    return max((abs(end - centre) for end in _finite_ends(minimizer)), default=0.0)
+
+
+@lru_cache(maxsize=64)
+def _usual_scores(loss: Loss) -> tuple[float, float]:
+    """Return the middle of the score axis, and how far it runs each way.
+
+    It is the same for the logistic and exponential losses, so that the factor of two shows.
+    """
+    best = (loss.minimizer(Posterior.of(Fraction(tenths, 10))) for tenths in (1, 9))
+    ends = [end for minimizer in best for end in _finite_ends(minimizer)] or [0.0]
+    low, high = min(ends), max(ends)
+    if low < high and low * high > 0:  # zero is not among the scores that matter
+        usual = round_up(1.25 * (high - low))
+        return round(4 * (low + high) / usual) * usual / 8, usual
+    typical = max(-low, high) or loss.scale
+    if not 0.3 <= typical <= 3:
+        return 0.0, round_up(2 * typical)
+    return 0.0, 4.0 if typical > 1.05 else 2.5
+
+
+def score_range(analysis: Analysis) -> tuple[float, float]:
+    """Return the ends of the score axis, which hold every minimizer with some room to spare."""
+    centre, usual = _usual_scores(analysis.loss)
+    needed = 1.1 * _farthest(analysis.minimizer, centre)
+    for other in analysis.compared:
+        needed = max(needed, min(1.1 * _farthest(other.optimum.minimizer, centre), 8 * usual))
+    if isinstance(analysis.minimizer, Unattained) and analysis.at_endpoint:
+        needed = 2 * usual
+    reach = usual * 2.0 ** math.ceil(math.log2(needed / usual)) if needed > usual else usual
+    return centre - 1.04 * reach, centre + 1.04 * reach
+
+
+@lru_cache(maxsize=64)
+def usual_height(loss: Loss) -> float:
+    """Return a typical value of the loss, which sets the scale of the risk axis."""
+    centre, usual = _usual_scores(loss)
+    middle, *beside = np.maximum(*loss.terms(centre + usual * np.array([0, 1, -1]) / 3)).tolist()
+    if not loss.symmetric:  # a loss that never gets much higher would lie flat along the bottom
+        middle = min(middle, 0.4 * float(np.max(loss.terms([centre - usual, centre + usual]))))
+    heights = middle, max(beside), _depth(loss) / 12
+    return next((value for value in heights if 0 < value < 1e290), 1.0)
