@@ -1,1 +1,1 @@
-"""Errors, numbers, progress and files. Nothing here knows any mathematics."""
+"""Errors, numbers, options, progress and files. Nothing here knows any mathematics."""

@@ -18,6 +18,8 @@ def match_note(matched: bool) -> str:
 
 
 class Readout(NamedTuple):
+    """One key number of the status panel."""
+
     caption: str
     value: str
     note: str  # one short line
@@ -25,6 +27,8 @@ class Readout(NamedTuple):
 
 
 class DefinedReadout(NamedTuple):
+    """One key number of the status panel, with the sentence that defines it."""
+
     caption: str
     value: str
     note: str

@@ -151,14 +151,19 @@ def declared(owner: type) -> tuple[Option, ...]:
                 named = replace(
                     each.metadata[Option], name=each.name, default=getattr(owner, each.name)
                 )
-                found = found | {new.name: new for new in (named, *named.companions)} | found
+                for new in (named, *named.companions):
+                    found.setdefault(new.name, new)
     return tuple(found.values())
+
+
+@cache
+def _by_keyword(owner: type) -> dict[str, Option]:
+    return {keyword: each for each in declared(owner) for keyword in each.keywords}
 
 
 def read_options(owner: type, given: Mapping[str, object]) -> dict[str, Any]:
     """Validate keywords, and return their values by the name of each option."""
-    known = {keyword: each for each in declared(owner) for keyword in each.keywords}
-    values = {}
+    known, values = _by_keyword(owner), {}
     for keyword, value in given.items():
         if (each := known.get(keyword)) is None:
             raise unknown_name("option", keyword, known)

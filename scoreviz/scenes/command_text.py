@@ -9,13 +9,14 @@ from scoreviz.core.shell import shell_text
 
 def command_for(scene: BaseScene, *command: str) -> str:
     """Return `scoreviz COMMAND` with the flags of the options that are not at their defaults."""
-    default = type(scene)()
+    scene_class: type = type(scene)
+    default = scene_class()
     values, defaults = scene.options(), default.options()
     # Another option can bring a plot with it, and an enlarged plot is asked for as the only one.
     others = {key: value for key, value in values.items() if key not in ("plots", "enlarged")}
     values["plots"], defaults["plots"] = list(scene.shown), list(default.changed(**others).shown)
     words = list(command)
-    for option in sorted(declared(type(scene)), key=lambda each: not each.always_copied):
+    for option in sorted(declared(scene_class), key=lambda each: not each.always_copied):
         value = values.get(option.name)
         is_wanted = option.always_copied or value != defaults.get(option.name)
         if option.flag_name and value is not None and is_wanted:

@@ -25,7 +25,7 @@ _SCENE_FILE = Option(
 )
 
 
-def scene_options(scene_class: type[BaseScene]) -> tuple[Option, ...]:
+def scene_options(scene_class: type) -> tuple[Option, ...]:
     """Return the options of a command or function that takes a scene: `scene`, and its fields."""
     return (_SCENE_FILE, *declared(scene_class))
 

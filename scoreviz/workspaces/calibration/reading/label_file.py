@@ -8,9 +8,10 @@ from pathlib import Path
 import polars as pl
 
 from scoreviz.core.errors import InputError, quoted
+from scoreviz.workspaces.calibration.reading.cell_errors import bad_cell
 from scoreviz.workspaces.calibration.reading.names import ID_NAMES, plain_name
 from scoreviz.workspaces.calibration.reading.open_table import open_table
-from scoreviz.workspaces.calibration.reading.rows import bad_cell, blank_rows
+from scoreviz.workspaces.calibration.reading.rows import blank_rows
 from scoreviz.workspaces.calibration.reading.table import Piece, Table, frame_table
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +26,12 @@ from scoreviz.workspaces.calibration.intake.labels import (
     real_classes,
     usual_sign,
 )
-from scoreviz.workspaces.calibration.reading.cells import as_numbers, decimal_mark, is_number
+from scoreviz.workspaces.calibration.reading.cell_errors import (
+    bad_cell,
+    numbers_in,
+    plain_cells,
+    refuse,
+)
 from scoreviz.workspaces.calibration.reading.columns import Columns
 from scoreviz.workspaces.calibration.reading.table import Piece, Table
 
@@ -39,33 +43,6 @@ class ClassifiedRows(NamedTuple):
     rows: Rows
     positive: str | None
     classes: tuple[str, ...]
-
-
-def bad_cell(row: int, column: str, problem: str) -> InputError:
-    return InputError(f"Row {row}, column {quoted(column)}: {problem}.")
-
-
-def refuse(piece: Piece, column: str, index: int, problem: str) -> InputError:
-    cell = quoted(str(piece.column(column)[index]))
-    return bad_cell(piece.first_row + index, column, f"{cell} {problem}")
-
-
-@contextmanager
-def plain_cells(column: str) -> Iterator[None]:
-    try:
-        yield
-    except pl.exceptions.PolarsError:
-        raise InputError(f"Column {quoted(column)} holds neither plain numbers nor text.") from None
-
-
-def numbers_in(table: Table, piece: Piece, name: str, mark: str = "") -> Floats:
-    cells, mark = piece.column(name), mark or decimal_mark(table.column(name))
-    with plain_cells(name):
-        values, bad = as_numbers(cells, mark)
-    for index in bad.arg_true()[:1]:
-        mixed = f" with the decimal mark '{mark}'" if is_number(str(cells[index])) else ""
-        raise refuse(piece, name, index, f"is not a number{mixed}")
-    return values.to_numpy()
 
 
 def by_class(piece: Piece, column: str) -> Iterator[tuple[str, int, NDArray[np.bool_]]]:

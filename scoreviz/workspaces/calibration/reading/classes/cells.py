@@ -13,8 +13,9 @@ from scoreviz.model.calibration.classes.rows import Scores
 from scoreviz.model.functions import Floats
 from scoreviz.workspaces.calibration.intake.rows import as_scores, check_cells
 from scoreviz.workspaces.calibration.intake.spellings import MOST_CLASSES, Labels
+from scoreviz.workspaces.calibration.reading.cell_errors import plain_cells
 from scoreviz.workspaces.calibration.reading.classes.family import Family, scores_of
-from scoreviz.workspaces.calibration.reading.rows import blank_rows, plain_cells, weights_in
+from scoreviz.workspaces.calibration.reading.rows import blank_rows, weights_in
 from scoreviz.workspaces.calibration.reading.table import Piece, Table
 
 

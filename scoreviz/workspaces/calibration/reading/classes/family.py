@@ -9,9 +9,9 @@ import polars as pl
 from scoreviz.model.calibration.classes.rows import Scores
 from scoreviz.model.functions import Floats
 from scoreviz.workspaces.calibration.intake.rows import as_scores, log_odds_of
+from scoreviz.workspaces.calibration.reading.cell_errors import numbers_in
 from scoreviz.workspaces.calibration.reading.cells import as_numbers, decimal_mark
 from scoreviz.workspaces.calibration.reading.classes.lists import keyed_scores, listed_scores
-from scoreviz.workspaces.calibration.reading.rows import numbers_in
 from scoreviz.workspaces.calibration.reading.table import Piece, Table
 
 _LONGEST_TITLE = 60

@@ -11,8 +11,8 @@ from scoreviz.model.calibration.classes.rows import Scores
 from scoreviz.workspaces.calibration.intake.heads import counted, keys_in_order, pairs_in
 from scoreviz.workspaces.calibration.intake.labels import MISSING_NUMBER
 from scoreviz.workspaces.calibration.intake.spellings import listed
+from scoreviz.workspaces.calibration.reading.cell_errors import bad_cell, plain_cells, refuse
 from scoreviz.workspaces.calibration.reading.cells import as_numbers, is_list, is_missing
-from scoreviz.workspaces.calibration.reading.rows import bad_cell, plain_cells, refuse
 from scoreviz.workspaces.calibration.reading.table import Piece
 
 # Brackets, quotes, "tensor(", "np.float32(", and what follows the list, as in "], dtype=float32)".

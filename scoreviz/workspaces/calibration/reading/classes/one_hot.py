@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from scoreviz.workspaces.calibration.reading.cell_errors import bad_cell
 from scoreviz.workspaces.calibration.reading.classes.family import Family, scores_of
-from scoreviz.workspaces.calibration.reading.rows import bad_cell
 from scoreviz.workspaces.calibration.reading.table import Piece, Table
 
 _TRUTHS = {"true": "1", "false": "0"}
