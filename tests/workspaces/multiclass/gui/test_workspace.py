@@ -12,9 +12,10 @@ from PySide6.QtWidgets import QApplication, QComboBox, QDoubleSpinBox, QLineEdit
 
 from helpers.driver import CONTROL, LEFT, text_of
 from scoreviz.core.progress import Progress
-from scoreviz.lessons.step import Step
+from scoreviz.lessons.lesson import Step
 from scoreviz.model.multiclass.catalogue import CLASS_LOSSES
 from scoreviz.plotting.export.page import parse_page
+from scoreviz.workspaces.multiclass.lesson import SUBJECT
 
 CORNERS = np.array([[0.5, np.sqrt(3) / 2], [0, 0], [1, 0]])
 
@@ -188,7 +189,7 @@ def test_the_film_is_exported(app, tmp_path):
 
 
 def test_an_open_question_hides_the_answers(app):
-    app.store.hide(Step("", "", app.scene).hidden_parts(asking=True))
+    app.store.hide(Step("", "", SUBJECT, app.scene).hidden_parts(asking=True))
     assert "0.783" not in app.text and "1.657" not in app.text
     labels = [label for name in app.scene.shown for label in app.labels(name)]
     assert not any("reported" in label or "0.78" in label for label in labels)
@@ -231,5 +232,5 @@ def test_an_open_question_hides_the_answers_in_every_frame_of_an_export(app):
         ]
 
     assert all("(mismatch)" in each and "reported" in each for each in words())
-    app.store.hide(Step("", "", app.scene).hidden_parts(asking=True))
+    app.store.hide(Step("", "", SUBJECT, app.scene).hidden_parts(asking=True))
     assert not any("mismatch" in each or "reported" in each for each in words())

@@ -14,10 +14,11 @@ from scipy.special import expit
 import scoreviz
 from helpers.driver import CONTROL, text_of
 from scoreviz.core.progress import Progress
-from scoreviz.lessons.step import Step
+from scoreviz.lessons.lesson import Step
 from scoreviz.model.training.demonstrations import FIRST_SCENE
 from scoreviz.plotting.export.page import parse_page
 from scoreviz.plotting.marks import Scatter, drawable
+from scoreviz.workspaces.training.lesson import SUBJECT
 
 
 def settle(app):
@@ -183,7 +184,7 @@ def test_a_demonstration_and_a_second_loss(train):
 
 
 def test_a_question_conceals_the_findings(train):
-    train.store.hide(Step("", "", train.scene).hidden_parts(asking=True))
+    train.store.hide(Step("", "", SUBJECT, train.scene).hidden_parts(asking=True))
     assert "Your turn" in said(train) and "%" not in said(train)
     train.drag("score", (1, 0))
     assert train.scene.kind == "train"
