@@ -176,6 +176,7 @@ class ClassAnalysis:
 
 @np.errstate(all="ignore")
 def analyze_classes(scene: ClassScene) -> ClassAnalysis:
+    """Find the scene's minimizer and least risk, and what its link reports there."""
     pair, seen = class_pair(scene), scene.eta
     if pair.weighted:
         masses = [weight * share for weight, share in zip(scene.weight, scene.eta, strict=True)]

@@ -23,12 +23,7 @@ from matplotlib.path import Path as MarkerPath
 from matplotlib.transforms import Affine2D
 
 from scoreviz.plotting.export.fonts import SANS, SERIF, Typeface, embeds_as_truetype, with_fonts
-from scoreviz.plotting.export.layout import (
-    FigureLayout,
-    FigurePanel,
-    PlacedText,
-    lay_out,
-)
+from scoreviz.plotting.export.layout import FigureLayout, FigurePanel, PlacedText, lay_out
 from scoreviz.plotting.export.page import POINTS_PER_INCH, Page
 from scoreviz.plotting.export.typesetting import (
     MathTextLine,
@@ -51,10 +46,12 @@ from scoreviz.plotting.marks import Area, Arrows, Curve, Guide, Label, Plot, Poi
 from scoreviz.plotting.scale import drawn_values
 
 _AREAS, _SPINES, _LINES, _POINTS, _BACKING, _TEXT = 0.8, 1, 2, 3, 4, 5  # from back to front
+_TRUETYPE, _OUTLINES = 42, 3  # the kinds of font that a PDF can hold
+_NUDGE = 1e-9  # inches: keeps 1600 px from being cut to 1599 by rounding
 
 
 class FigurePainter:
-    """Adds a layout's axes and headings to a figure, and then the contents of any like layout."""
+    """Draws a layout's axes and headings once, and then the contents of one or more frames."""
 
     def __init__(self, figure: Figure, layout: FigureLayout) -> None:
         self._figure, self._layout = figure, layout
@@ -102,10 +99,8 @@ class FigurePainter:
         return axes.add_collection(outlines, autolim=False)
 
     def _add_text(self, line: PlacedText) -> Artist:
-        x, y = line.baseline
-        text = MathTextLine(
-            x, y, line.text, line.typesetter, self._layout.em * line.scale, bold=line.bold
-        )
+        size = self._layout.em * line.scale
+        text = MathTextLine(*line.baseline, line.text, line.typesetter, size, bold=line.bold)
         text.set(color=line.colour, transform=self._transform, zorder=_TEXT)
         text.set(ha="center" if line.centred else "left", rotation=90 if line.rotated else 0)
         return self._figure.add_artist(text)
@@ -153,9 +148,8 @@ class FigurePainter:
         if isinstance(mark, Point):
             outline = OUTLINES[mark.shape]
             fill, edge = marker_colours(self._layout.theme, mark.role, mark.shape)
-            point = Line2D(
-                [mark.x], [mark.y], marker=MarkerPath([*outline, outline[0]], closed=True)
-            )
+            marker = MarkerPath([*outline, outline[0]], closed=True)
+            point = Line2D([mark.x], [mark.y], marker=marker)
             point.set_markersize(2 * em * max(abs(v) for corner in outline for v in corner))
             point.set(markerfacecolor=fill, markeredgecolor=edge, markeredgewidth=MARKER_EDGE * em)
             point.set(clip_on=False, zorder=_POINTS)
@@ -174,10 +168,6 @@ class FigurePainter:
         line = Line2D(x, y, color=style.colour, linewidth=style.width, solid_capstyle="butt")
         line.set(linestyle=(0, style.dashes) if style.dashes else "-", zorder=_LINES)
         return axes.add_artist(line)
-
-
-_TRUETYPE, _OUTLINES = 42, 3  # the kinds of font that a PDF can hold
-_NUDGE = 1e-9  # inches: keeps 1600 px from being cut to 1599 by rounding
 
 
 @contextmanager
@@ -236,6 +226,7 @@ def blank_figure(layout: FigureLayout) -> StyledFigure:
 
 
 def draw_figure(plots: Sequence[Plot], caption: str, page: Page) -> Figure:
+    """Return the plots and their caption as a matplotlib Figure."""
     with export_settings():
         layout = layout_of(plots, caption, page)
         figure = blank_figure(layout)

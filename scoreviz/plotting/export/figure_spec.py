@@ -112,6 +112,7 @@ class FigureSpec(NamedTuple):
         return kind
 
     def save(self, path: Path, page: Page, progress: Progress) -> None:
+        """Write the file whole or not at all, in the format that its suffix names."""
         kind = self.format_of(path)
         with replacing(path) as stream:
             stream.write(self._encoded(kind, page, progress))

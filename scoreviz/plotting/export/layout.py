@@ -18,8 +18,8 @@ from scoreviz.plotting.marks import AnyRole, Plot
 from scoreviz.plotting.style import Theme
 
 _BELOW_CENTRE = 0.33  # from the middle of a line of text to its baseline
-_SMALLEST_CELL = (22.0, 15.5)  # for type of a size that we choose
-_SNUG_AXES, _LEAST_AXES = (15, 9), (10, 6)  # for type that we choose, and that the user does
+_SMALLEST_CELL = (22.0, 15.5)  # when the font size is automatic
+_SNUG_AXES, _LEAST_AXES = (15, 9), (10, 6)  # for an automatic font size, and a given one
 _SHRINK, _SMALLEST_FONT = 0.96, 1.5  # the latter in points
 _MARGIN, _BELOW_PLOT = 0.5, 0.5
 _TITLE_SCALE = 1.25
@@ -85,6 +85,7 @@ class FigureLayout(NamedTuple):
         return style._replace(width=style.width * self.page.style.line_scale * self.em)
 
     def labels(self, placers: Placers) -> tuple[list[PlacedText], list[LeaderLine]]:
+        """Place the plots' labels, and return their lines of text and their leader lines."""
         lines, leaders = [], []
         for plot, cell, frame in self.panels:
             for placed in placers.place(plot, frame.axes, self.typesetter.measure):
@@ -154,12 +155,11 @@ def _retitled(plots: Sequence[Plot], page: Page) -> tuple[list[Plot], str]:
 def _default_font_size(plots: Sequence[Plot], page: Page) -> float:
     boxes = cells(plots, page.width * POINTS_PER_INCH, page.height * POINTS_PER_INCH)
 
-    def leaving(cell: tuple[float, float]) -> float:
+    def size_for_cell(cell: tuple[float, float]) -> float:
         return min(min(box.width / cell[0], box.height / cell[1]) for box in boxes)
 
-    return min(
-        leaving(_SMALLEST_CELL), max(page.style.default_font_size, leaving(page.style.roomy_cell))
-    )
+    preferred = max(page.style.default_font_size, size_for_cell(page.style.roomy_cell))
+    return min(size_for_cell(_SMALLEST_CELL), preferred)
 
 
 def _fits(panel: FigurePanel, least: tuple[float, float], typesetter: Typesetter) -> bool:

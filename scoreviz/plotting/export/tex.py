@@ -8,12 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from scoreviz.plotting.export.fonts import SERIF
-from scoreviz.plotting.export.layout import (
-    FigureLayout,
-    FigurePanel,
-    PlacedText,
-    lay_out,
-)
+from scoreviz.plotting.export.layout import FigureLayout, FigurePanel, PlacedText, lay_out
 from scoreviz.plotting.export.page import POINTS_PER_INCH, Page
 from scoreviz.plotting.export.typesetting import Notation, Typesetter, runs_of
 from scoreviz.plotting.layout.arrows import arrow_outlines
@@ -73,6 +68,7 @@ class _TexAxis(NamedTuple):
 
 
 def tex_of(plots: Sequence[Plot], caption: str, page: Page) -> str:
+    """Return the plots as one `tikzpicture`, headed by the preamble that it needs."""
     layout = lay_out(plots, caption, page, _TYPESETTER)
     body = "\n".join(_TikzPicture(layout).lines())
     colours = sorted(set(re.findall(r"(?<=[=\[])sv#([0-9a-f]{6})", body)))

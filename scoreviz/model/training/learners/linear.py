@@ -16,6 +16,7 @@ from scoreviz.model.training.learners.training_set import Domain, TrainingSet
 def fit_line(
     data: TrainingSet, settings: FitSettings, domain: Domain, progress: Progress
 ) -> TrainingRun:
+    """Fit an intercept and a slope. Only the slope is penalized."""
     middle, radius = (domain[0] + domain[1]) / 2, (domain[1] - domain[0]) / 2
     count = len(data.x)
     features = np.column_stack([np.ones(count), (data.x - middle) / radius])

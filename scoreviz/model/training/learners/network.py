@@ -77,6 +77,7 @@ def _initial_parameters(units: int, seed: int) -> Floats:
 def fit_network(
     data: TrainingSet, settings: FitSettings, domain: Domain, progress: Progress
 ) -> TrainingRun:
+    """Fit a network of `settings.capacity` hidden units, started from `settings.seed`."""
     low, high = domain
     table = sorted_union(
         np.linspace(min(data.x.min(), low), low, _TABLE_OUTSIDE),

@@ -1,4 +1,8 @@
-"""Scores that are a weighted sum of a few neighbouring coefficients."""
+"""Damped Newton descent, for the line, the spline and the network.
+
+SciPy's minimizers would stall at a kink, wander where few points leave the Hessian singular, and
+report success where scores only grow. So the loop is here, and the linear algebra is SciPy's.
+"""
 
 import math
 from collections.abc import Callable
@@ -23,9 +27,18 @@ from scoreviz.model.training.learners.run import (
 )
 from scoreviz.model.training.learners.training_set import TrainingSet
 
+_SMOOTHINGS = [0.3**stage for stage in range(18)]  # of kinks, in the loss's scale
+_RIDGE = 1e-14  # of each parameter's curvature, so that rounding error moves nothing
+# A long Newton move is walked in several steps, so that a run can be watched.
+_STRIDE, _MOST_STRIDES = 0.025, 16
+# Scores diverge if they grow by this share, for this little gain, so many moves in a row.
+_GROWTH, _SMALL_GAIN, _DIVERGING_MOVES = 0.01, 1e-8, 4
+_SMALL_IF_UNATTAINED = 1e-5
+_FARTHEST = 1e12
+
 
 class BandedBasis:
-    """A design matrix whose row i holds `values[i]` from column `first[i]` on, and else zeros."""
+    """A design matrix whose row i holds `values[i]` from column `first[i]` on, and 0 elsewhere."""
 
     def __init__(self, first: NDArray[np.integer], values: Floats, size: int) -> None:
         self.size, self._width = size, values.shape[1]
@@ -58,16 +71,6 @@ def _sparse(
     places = first.astype(np.int32)[:, None] + offsets.astype(np.int32)
     starts = np.arange(0, values.size + 1, len(offsets), dtype=np.int32)
     return csr_array((values.ravel(), places.ravel(), starts), shape=(len(first), columns))
-
-
-_SMOOTHINGS = [0.3**stage for stage in range(18)]  # of kinks, in the loss's scale
-_RIDGE = 1e-14  # of each parameter's curvature, so that rounding error moves nothing
-# A long Newton move is walked in several steps, so that a run can be watched.
-_STRIDE, _MOST_STRIDES = 0.025, 16
-# Scores diverge if they grow by this share, for this little gain, so many moves in a row.
-_GROWTH, _SMALL_GAIN, _DIVERGING_MOVES = 0.01, 1e-8, 4
-_SMALL_IF_UNATTAINED = 1e-5
-_FARTHEST = 1e12
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,15 +150,12 @@ class _Descent:
             self.progress.reach((len(self.path) - 1) / self.steps)
             before = self.here
             move, predicted_gain = self._newton_move(smoothing, tolerance * unit)
+            unbounded = diverging > 1 or self.model.unattained
             if predicted_gain <= tolerance * unit:
                 self._finish(move, smoothing)
-                return (
-                    DIVERGING
-                    if diverging > 1 or self.model.unattained
-                    else self.model.stationary_ending
-                )
+                return DIVERGING if unbounded else self.model.stationary_ending
             if not self._line_search(move, predicted_gain, smoothing):
-                if diverging > 1 or self.model.unattained:
+                if unbounded:
                     return DIVERGING
                 return STALLED if predicted_gain > 1e-6 * unit else self.model.stationary_ending
             self._record(smoothing)
