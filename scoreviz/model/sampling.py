@@ -7,12 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from scoreviz.core.view import View
-from scoreviz.model.cost import (
-    Tangents,
-    kinks,
-    tangents,
-    weight_function,
-)
+from scoreviz.model.cost import Tangents, kinks, tangents, weight_function
 from scoreviz.model.functions import Floats, sorted_union
 from scoreviz.model.loss_link_pair import Eta, Objective
 from scoreviz.model.losses.loss import Loss

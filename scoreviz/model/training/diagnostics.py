@@ -4,6 +4,7 @@ Each refit is cached on its own, so that the main fit can be shown before any of
 """
 
 from dataclasses import replace
+from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -96,6 +97,16 @@ def confidence(result: TrainingResult) -> Confidence | None:
         return None
     mean_confidence = result.grid.mean(np.maximum(reported, 1 - reported))
     return Confidence(mean_confidence, 1 - result.grid.error_rate(reported - 0.5))
+
+
+def fits_noise(result: TrainingResult) -> bool:
+    """Return whether the final training risk is below the true risk of t*."""
+    return result.run.risk_at(result.run.steps) < result.least_risk
+
+
+def only_weight_mismatches(scene: TrainScene) -> bool:
+    """Return whether there is a class weight, and the link would match without it."""
+    return scene.weight != 1 and pair_of(replace(scene, weight=Fraction(1))).matched
 
 
 class Collapse(NamedTuple):

@@ -8,10 +8,7 @@ from scoreviz.model.analysis import analyze
 from scoreviz.model.scene import Scene
 from scoreviz.plotting.export.figure_spec import Animation, AnimationFrame, FigureSpec
 from scoreviz.scenes.files import scene_json
-from scoreviz.workspaces.explore.plots.registry import (
-    shown_plots,
-    with_fixed_axes,
-)
+from scoreviz.workspaces.explore.plots.registry import shown_plots, with_fixed_axes
 from scoreviz.workspaces.explore.summary import caption
 
 _STEPS = 40

@@ -10,11 +10,7 @@ from scoreviz.core.findings import Finding, Severity
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.causes import ErrorCause, ErrorShares, causes, size_ratio
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective
-from scoreviz.model.losses.properties import (
-    shared_score,
-    sign_change,
-    wrong_sign_eta,
-)
+from scoreviz.model.losses.properties import shared_score, sign_change, wrong_sign_eta
 from scoreviz.model.minimizer import Posterior, ScoreSet, Unattained, Unique, sign_of
 from scoreviz.model.specs import split_shift
 from scoreviz.notation import names, text

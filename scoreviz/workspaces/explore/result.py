@@ -141,7 +141,7 @@ class Explanation(Drawable):
             Fit for strict JSON: an infinite number is the string 'inf' or '-inf'.
         """
         public = {key: value for key, value in vars(self).items() if not key.startswith("_")}
-        paid = {key: value and strict_json(value) for key, value in (self.stepwise or {}).items()}
+        losses = {key: value and strict_json(value) for key, value in (self.stepwise or {}).items()}
         return public | {
             "minimizer": self.minimizer.to_dict(),
             "findings": [finding.to_dict() for finding in self.findings],
@@ -149,7 +149,7 @@ class Explanation(Drawable):
             "compared": [each.to_dict() for each in self.compared],
             "as_read": self.as_read and asdict(self.as_read),
             "cost": self.cost and strict_json(self.cost),
-            "stepwise": paid or None,
+            "stepwise": losses or None,
         }
 
     def __str__(self) -> str:

@@ -158,7 +158,7 @@ def exact_forms(scene: Scene) -> ExactForms:
     )
 
 
-_LACKS = {
+_NO_COST_NOTES = {
     NoCostReason.NO_REPORT: "No single report here",
     NoCostReason.NO_PROBABILITY: "The report is not a probability",
     NoCostReason.KINK: "H has a kink at the report",
@@ -166,9 +166,13 @@ _LACKS = {
 }
 
 
-def no_cost_note(analysis: Analysis, lack: NoCostReason) -> str:
+def no_cost_note(analysis: Analysis, reason: NoCostReason) -> str:
     """Return the reason why the reported probability has no excess risk to show."""
-    return names.missing_link(analysis.pair) if lack is NoCostReason.NO_LINK else _LACKS[lack]
+    return (
+        names.missing_link(analysis.pair)
+        if reason is NoCostReason.NO_LINK
+        else _NO_COST_NOTES[reason]
+    )
 
 
 def cost_text(cost: Cost) -> str:

@@ -1,7 +1,7 @@
 """The findings about a trained model, as plain sentences with the most important first."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
@@ -9,9 +9,16 @@ import numpy as np
 from scoreviz.core.console import prints_anywhere
 from scoreviz.core.findings import Finding, Severity
 from scoreviz.core.numbers import short_text
-from scoreviz.model.training.diagnostics import Diagnosis, ErrorDecomposition, collapse, confidence
+from scoreviz.model.training.diagnostics import (
+    Diagnosis,
+    ErrorDecomposition,
+    collapse,
+    confidence,
+    fits_noise,
+    only_weight_mismatches,
+)
 from scoreviz.model.training.learners import MODELS
-from scoreviz.model.training.result import TrainingResult, pair_of
+from scoreviz.model.training.result import TrainingResult
 from scoreviz.notation import text
 from scoreviz.workspaces.training.summary import amount, link_name, loss_name, percent
 
@@ -147,7 +154,7 @@ def _with_wrong_link(trained: TrainingResult) -> Iterator[Finding]:
         )
     yield TrainFinding("link_mismatch", "warning", gist, detail)
     weight = trained.scene.weight
-    if weight != 1 and pair_of(replace(trained.scene, weight=Fraction(1))).matched:
+    if only_weight_mismatches(trained.scene):
         yield TrainFinding(
             "weight_left_in",
             "warning",
@@ -177,7 +184,7 @@ def _about_confidence(trained: TrainingResult) -> Iterator[Finding]:
     if accuracy is None or accuracy.mean_confidence - accuracy.accuracy < _OVERCONFIDENT:
         return
     # A model that is overconfident because it is too stiff fits its own points badly too.
-    if trained.run.risk_at(trained.run.steps) < trained.least_risk:
+    if fits_noise(trained):
         yield TrainFinding(
             "overfitting",
             "warning",

@@ -63,7 +63,7 @@ def _plotted_losses(*losses: tuple[LossChoice, Objective]) -> tuple[PlottedLoss,
         if index == 0:
             plotted.append(PlottedLoss("main", Role.MAIN, objective, names))
         else:
-            key = "rival" if index == 1 else f"rival{index}"
+            key = "rival" if index == 1 else f"rival{index}"  # exported files hold this key
             plotted.append(PlottedLoss(key, role_of(choice, index - 1), objective, names))
     return tuple(plotted)
 

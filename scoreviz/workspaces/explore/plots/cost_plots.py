@@ -8,20 +8,10 @@ import numpy as np
 
 from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
-from scoreviz.model.cost import (
-    Cost,
-    NoCostReason,
-    cost_of,
-    kinks,
-    weight_function,
-)
+from scoreviz.model.cost import Cost, NoCostReason, cost_of, kinks, weight_function
 from scoreviz.model.functions import sorted_union
 from scoreviz.model.loss_link_pair import Objective
-from scoreviz.model.sampling import (
-    sampled_least_risks,
-    sampled_tangents,
-    sampled_weights,
-)
+from scoreviz.model.sampling import sampled_least_risks, sampled_tangents, sampled_weights
 from scoreviz.notation import names, text
 from scoreviz.plotting import axis_ranges
 from scoreviz.plotting.markers import Words, band, labelled, note
@@ -44,8 +34,8 @@ def _highest(losses: tuple[PlottedLoss, ...]) -> float:
     )
 
 
-def _no_cost_label(analysis: Analysis, lack: NoCostReason, view: View) -> Label:
-    return note("no_cost", no_cost_note(analysis, lack), 0.5, 0.92, view)
+def _no_cost_label(analysis: Analysis, reason: NoCostReason, view: View) -> Label:
+    return note("no_cost", no_cost_note(analysis, reason), 0.5, 0.92, view)
 
 
 def _cost_words(cost: Cost) -> Words:

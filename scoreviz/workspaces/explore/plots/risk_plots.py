@@ -72,8 +72,8 @@ def _best_words(analysis: Analysis, log: bool) -> Words:
     minimizer, least = analysis.minimizer, text.trimmed(analysis.min_risk)
     best = text.statement(minimizer)
     if isinstance(minimizer, Unattained):
-        lack = "no finite minimizer" if minimizer.jump is None else "no minimizer"
-        return f"{lack}\nrisk → {least} as {best}", f"{lack}\n{best}", best
+        verdict = "no finite minimizer" if minimizer.jump is None else "no minimizer"
+        return f"{verdict}\nrisk → {least} as {best}", f"{verdict}\n{best}", best
     if log and analysis.min_risk == 0:
         return f"{best}\nrisk exactly 0, below any log axis", f"{best}\nrisk exactly 0"
     return (best,) if analysis.compared else (f"{best}\nleast risk {least}", best)

@@ -10,15 +10,7 @@ from scoreviz.model.functions import Floats
 from scoreviz.model.multiclass.analysis import ClassAnalysis
 from scoreviz.plotting.layout.clipping import polygon_in_view, shares_in_view
 from scoreviz.plotting.markers import THICK, labelled, pointer
-from scoreviz.plotting.marks import (
-    Area,
-    Guide,
-    Label,
-    Mark,
-    Role,
-    Shape,
-    Ticks,
-)
+from scoreviz.plotting.marks import Area, Guide, Label, Mark, Role, Shape, Ticks
 
 _FILLED = 0.92  # the share of a view that the values in it may take
 _THIN = {Role.MAIN: Role.MAIN_THIN, Role.CHOSEN: Role.CHOSEN_THIN}

@@ -166,7 +166,7 @@ def _best(analysis: ClassAnalysis, view: View) -> list[Mark]:
 
 
 def _scores_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
-    """A stem for each class. A set is a range for each, with the largest score held at 0."""
+    """Plot a stem for each class or, for a set, a range with the largest score held at 0."""
     best, count, felt = analysis.minimizer, analysis.scene.count, analysis.loss.shift == "sensitive"
     centred = best.kind == "unique" and not felt
     scores = analysis.pair.shown(best.points) if centred else best.extremes

@@ -22,31 +22,32 @@ def explorer_options(scene: TrainScene, eta: float) -> dict[str, object]:
 
 
 def eta_at(scene: TrainScene, x: float) -> float:
+    """Return the true probability at the input nearest to x."""
     return float(scene.population.eta(np.clip([x], *DOMAIN))[0])
 
 
-def _named_link(study: TrainingResult) -> str | None:
+def _named_link(trained: TrainingResult) -> str | None:
     """Return the link in use as the check spells it, if it has a name."""
-    scene = study.scene
+    scene = trained.scene
     if scene.link.name != MATCHED:
         return str(scene.link)
     named = scene.loss.name in link_parameters() and scene.weight == 1
     return str(scene.loss) if named else None
 
 
-def check_options(study: TrainingResult, path: Path) -> dict[str, object]:
+def check_options(trained: TrainingResult, path: Path) -> dict[str, object]:
     """Write fresh points' scores to `path`, and return the check's options for that file.
 
     A link that has no name is applied to the scores first.
     """
-    scores, positive = held_out_scores(study, HELD_OUT_POINTS)
-    using, column = _named_link(study), "score"
-    if using is None and study.pair.link:
-        scores, using, column = study.pair.link.probability(scores), "identity", "probability"
+    scores, positive = held_out_scores(trained, HELD_OUT_POINTS)
+    using, column = _named_link(trained), "score"
+    if using is None and trained.pair.link:
+        scores, using, column = trained.pair.link.probability(scores), "identity", "probability"
     rows = (f"{s!r},{int(y)}\n" for s, y in zip(scores.tolist(), positive.tolist(), strict=True))
     with replacing(path) as stream:
         stream.write(f"{column},label\n{''.join(rows)}".encode())
-    origin = f"Fresh held-out points from Train: {caption(study)}"
+    origin = f"Fresh held-out points from Train: {caption(trained)}"
     return {
         "source": {
             "path": path,

@@ -51,10 +51,10 @@ def _finite(values: Floats) -> Floats:
 
 
 @lru_cache(maxsize=8)
-def _score_range(*studies: TrainingResult) -> tuple[float, float]:
+def _score_range(*results: TrainingResult) -> tuple[float, float]:
     """Return a range that holds t* and the end of each run, so that it stays still in training."""
-    best = _finite(np.array([span(each) for one in studies for each in one.best]))
-    fitted = _finite(np.concatenate([one.run.scores(one.grid.x) for one in studies]))
+    best = _finite(np.array([span(each) for one in results for each in one.best]))
+    fitted = _finite(np.concatenate([one.run.scores(one.grid.x) for one in results]))
     if best.size:
         reach = _OVERSHOOT * max(float(np.abs(best).max()), 0.5)
         fitted = fitted.clip(-reach, reach)
