@@ -23,6 +23,8 @@ class Store(QObject, Generic[SceneT, Result]):
     `result` can be slow, so it belongs to `solved`, which may lag. Plots and figures follow it by
     `changed`. As no control listens to that, a late result never takes back what was typed since.
     Meanwhile there may be a `draft`, a rough result for `scene`, which `drafted` announces.
+
+    `origin` is a token that a scene shares with all that were edited from it. A file is tied to it.
     """
 
     edited = Signal()
@@ -39,8 +41,9 @@ class Store(QObject, Generic[SceneT, Result]):
         self.result = result
         self.draft: Result | None = None
         self.hidden_parts = NOTHING_HIDDEN
-        self._past: list[SceneT] = []
-        self._future: list[SceneT] = []
+        self.origin = self._solved_origin = object()
+        self._past: list[tuple[SceneT, object]] = []
+        self._future: list[tuple[SceneT, object]] = []
         self._gesture: object = None
         self.worker = Worker(self, lane)
         self.worker.failed.connect(self._refuse)
@@ -69,12 +72,24 @@ class Store(QObject, Generic[SceneT, Result]):
 
     def replace(self, scene: SceneT, gesture: object = None) -> None:
         """Choose a new scene. Consecutive changes with the same `gesture` undo as one."""
-        if scene == self.scene:
-            return
+        if scene != self.scene:
+            self._record(gesture)
+            self._choose(scene, self.origin)
+
+    def load(self, scene: SceneT) -> None:
+        """Show a scene that is no edit of the present one, such as a file's or a lesson's."""
+        if scene != self.scene:
+            self._record(None)
+            self._choose(scene, object())
+        else:
+            self.origin = object()
+            if scene == self.solved:
+                self._solved_origin = self.origin
+
+    def _record(self, gesture: object) -> None:
         if gesture is None or gesture is not self._gesture:
-            self._past = [*self._past[1 - _LONGEST_HISTORY :], self.scene]
+            self._past = [*self._past[1 - _LONGEST_HISTORY :], (self.scene, self.origin)]
         self._gesture, self._future = gesture, []
-        self._choose(scene)
 
     def edit(self, gesture: object = None, **options: object) -> None:
         """Change some options. Bad ones raise InputError and leave the scene as it was."""
@@ -97,22 +112,24 @@ class Store(QObject, Generic[SceneT, Result]):
         """Give up the scene being solved, and go back to the one on screen."""
         self.worker.cancel()
         self._pause.stop()
-        if self._past[-1:] == [self.solved]:
+        if self._past[-1:] == [(self.solved, self._solved_origin)]:
             self._past.pop()
-        self._gesture, self.scene = None, self.solved
+        self._gesture, self.scene, self.origin = None, self.solved, self._solved_origin
         self.edited.emit()
         self.lagging.emit(False)
         if self.draft is not None:
             self._publish(self.result)
 
-    def _move_in_history(self, source: list[SceneT], trail: list[SceneT]) -> None:
+    def _move_in_history(
+        self, source: list[tuple[SceneT, object]], trail: list[tuple[SceneT, object]]
+    ) -> None:
         if source:
-            trail.append(self.scene)
+            trail.append((self.scene, self.origin))
             self._gesture = None
-            self._choose(source.pop())
+            self._choose(*source.pop())
 
-    def _choose(self, scene: SceneT) -> None:
-        self.scene, behind = scene, self.worker.busy
+    def _choose(self, scene: SceneT, origin: object) -> None:
+        self.scene, self.origin, behind = scene, origin, self.worker.busy
         self.worker.cancel()
         self._pause.stop()
         self.edited.emit()
@@ -132,6 +149,7 @@ class Store(QObject, Generic[SceneT, Result]):
 
     def _publish(self, result: Result) -> None:
         self.solved, self.result, self.draft = self.scene, result, None
+        self._solved_origin = self.origin
         self.lagging.emit(False)
         self.changed.emit()
 

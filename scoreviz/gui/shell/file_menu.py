@@ -40,9 +40,9 @@ class FileMenu(QMenu):
     def __init__(self, tabs: Tabs, window: QWidget) -> None:
         super().__init__("&File", window)
         self._tabs, self._window = tabs, window
-        self._path: Path | None = None
-        self._reader = Worker(self, "formula")
-        self._reader.failed.connect(partial(complain, window))
+        self._files: dict[object, Path] = {}  # by the origin of the scene that each belongs to
+        self.reader = Worker(self, "formula")
+        self.reader.failed.connect(partial(complain, window))
         add_action(self, "&Open a scene…", self._ask_to_open, "Ctrl+O", name="open_scene")
         self.recent_menu = add_menu(self, "Open &recent")
         self.recent_menu.aboutToShow.connect(self._list_recent)
@@ -57,9 +57,18 @@ class FileMenu(QMenu):
             if files := entry.files:
                 ask = partial(self._ask_for_data, index, files)
                 add_action(self, files.menu_text, ask, files.shortcut, name=files.action_name)
-        tabs.switched.connect(self._offer_saving)
+        tabs.switched.connect(self._enable_saving)
+        tabs.changed.connect(self._show_title)
 
-    def _offer_saving(self) -> None:
+    @property
+    def _path(self) -> Path | None:
+        """The file that the scene on screen came from, or was last saved to."""
+        return self._files.get(self._tabs.current.store.origin)
+
+    def _show_title(self) -> None:
+        self._window.setWindowTitle(f"{self._path.name} – scoreviz" if self._path else "scoreviz")
+
+    def _enable_saving(self) -> None:
         for action in self._savers:
             action.setEnabled(bool(self._tabs.current.scene_text()))
 
@@ -84,7 +93,7 @@ class FileMenu(QMenu):
             self._tabs.open_data(path)
 
     def _open_scene(self, path: Path) -> None:
-        self._reader.start(lambda _: _solved(path, self._tabs.entries), partial(self._show, path))
+        self.reader.start(lambda _: _solved(path, self._tabs.entries), partial(self._show, path))
 
     def _show(self, path: Path, scene: BaseScene) -> None:
         self.opened.emit(scene)
@@ -112,8 +121,14 @@ class FileMenu(QMenu):
 
     def _remember(self, path: Path, verb: str) -> None:
         # Saving must never write JSON over the picture that a scene came from.
-        self._path = path if path.suffix.lower() == ".scoreviz" else None
-        self._window.setWindowTitle(f"{path.name} – scoreviz" if self._path else "scoreviz")
+        if path.suffix.lower() == ".scoreviz":
+            self._files = {
+                origin: file
+                for origin, file in self._files.items()
+                if file.resolve() != path.resolve()  # a file belongs to one scene
+            }
+            self._files[self._tabs.current.store.origin] = path.absolute()
+        self._show_title()
         names = list(dict.fromkeys([str(path.absolute()), *_recent()]))
         settings().setValue("recent", "\n".join(names[:_MOST_RECENT]))
         self.told.emit(f"{verb} {path}")

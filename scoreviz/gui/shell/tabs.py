@@ -70,7 +70,8 @@ class Tabs(QObject):
     def show_scene(self, scene: BaseScene) -> Workspace:
         index = next(k for k, entry in enumerate(self.entries) if entry.kind == scene.kind)
         workspace = self.show_at(index, scene)
-        workspace.store.replace(scene)
+        workspace.store.load(scene)
+        self.changed.emit()
         return workspace
 
     def open_data(self, path: Path) -> None:

@@ -129,7 +129,7 @@ class MainWindow(QMainWindow):
         """Open a workspace with its default scene, changed by these options."""
         self.docks.lesson.close()
         store = self.tabs.show_at([entry.kind for entry in self.tabs.entries].index(kind)).store
-        store.replace(type(store.scene)().changed(**options))
+        self.tabs.show_scene(type(store.scene)().changed(**options))
 
     def _show_scene(self, scene: BaseScene) -> None:
         self.docks.lesson.close()

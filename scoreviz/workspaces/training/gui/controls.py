@@ -200,7 +200,7 @@ class _DataSection(Section[TrainStore]):
         )
         self._menu = QMenu(self)
         for name, (title, scene) in DEMONSTRATIONS.items():
-            add_action(self._menu, title, partial(store.replace, scene), name=f"demonstrate_{name}")
+            add_action(self._menu, title, partial(store.load, scene), name=f"demonstrate_{name}")
         self._offer = button("Demonstrations…", self._show_menu, "demonstrations", "quiet")
         restyle(self._offer, scale=Type.SMALL)
         heading = row(
