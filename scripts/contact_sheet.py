@@ -17,7 +17,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import scoreviz
-from scoreviz.gui.look.theme import choose_theme
+from scoreviz.gui.theme import choose_theme
 from scoreviz.model.losses.catalogue import LOSSES
 
 ETAS = ("0", "0.02", "1/2", "3/4", "1")

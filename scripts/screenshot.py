@@ -10,7 +10,7 @@ from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 import scoreviz
-from scoreviz.gui.look.theme import choose_theme
+from scoreviz.gui.theme import choose_theme
 from scoreviz.gui.worker import Worker
 
 RESOURCES = Path(__file__).parents[1] / "resources"

@@ -62,9 +62,9 @@ def launch(scene: BaseScene, *, wait: bool = False, opening: Path | None = None)
 def announce(title: str, message: str, details: str) -> None:
     """Show a message where there is neither a window nor a console, until it is closed."""
     _application()
-    from scoreviz.gui.dialogs.notice import Notice
+    from scoreviz.gui.dialogs.common import MessageWindow
 
-    Notice(title, message, details).exec()
+    MessageWindow(title, message, details).exec()
 
 
 @contextmanager

@@ -6,14 +6,19 @@ from typing import Any, Generic
 from PySide6.QtWidgets import QPushButton
 
 from scoreviz.core.findings import Finding
-from scoreviz.gui.footer import FormulaStrip
-from scoreviz.gui.player import Player
-from scoreviz.gui.section import StoreT
-from scoreviz.gui.shell.workspace import Workspace
-from scoreviz.gui.widgets.banner import YOUR_TURN, Headline, headline_of
-from scoreviz.gui.widgets.basic import button, column, holder
-from scoreviz.gui.widgets.gesture import Burst
-from scoreviz.gui.widgets.status_panel import KeyNumber, StatusPanel
+from scoreviz.gui.controls.player import Player
+from scoreviz.gui.controls.sections import StoreT
+from scoreviz.gui.widgets.basic import button, column, container
+from scoreviz.gui.widgets.formula_strip import FormulaStrip
+from scoreviz.gui.widgets.gesture import GestureTimer
+from scoreviz.gui.widgets.status_panel import (
+    YOUR_TURN,
+    Headline,
+    KeyNumber,
+    StatusPanel,
+    headline_of,
+)
+from scoreviz.gui.workspace import Workspace
 from scoreviz.plotting.marks import Plot
 from scoreviz.scenes.files import scene_json
 
@@ -42,8 +47,8 @@ class SceneStatus(StatusPanel, Generic[StoreT]):
     def show_question(self, numbers: Sequence[KeyNumber], given: int, hue: str) -> None:
         """Show the first `given` numbers, and a question mark in place of each of the others."""
         unknown = [each._replace(value="?", note="", hue=hue) for each in numbers[given:]]
-        self.offer()
-        self.tell([*numbers[:given], *unknown], YOUR_TURN, [])
+        self.set_actions()
+        self.show_status([*numbers[:given], *unknown], YOUR_TURN, [])
 
     def show_findings(
         self,
@@ -54,7 +59,7 @@ class SceneStatus(StatusPanel, Generic[StoreT]):
     ) -> None:
         """Show the numbers and a headline, with every finding and `more` behind the More button."""
         lines = [finding.line for finding in findings]
-        self.tell(numbers, headline or headline_of(tuple(findings)), [*lines, *more])
+        self.show_status(numbers, headline or headline_of(tuple(findings)), [*lines, *more])
 
 
 class SceneWorkspace(Workspace):
@@ -70,10 +75,10 @@ class SceneWorkspace(Workspace):
     def assemble(self, footer: FormulaStrip) -> None:
         """Put the plots above the footer, and show the store's result from now on."""
         self._footer = footer
-        self.key_presses = Burst()  # those in quick succession undo as one
+        self.key_presses = GestureTimer()  # those in quick succession undo as one
         layout = column(self.plots, footer, spacing=0)
         layout.setStretch(0, 1)
-        self.stage = holder(layout)
+        self.plot_area = container(layout)
         self.view_actions = [*self.view_actions, self.player]
         self.store.changed.connect(self._show_plots)
         self.status.refresh()

@@ -12,7 +12,7 @@ from helpers.scores import sample
 from scoreviz.core.progress import Progress
 from scoreviz.gui.canvas.plot_grid import type_size
 from scoreviz.gui.canvas.style import CanvasStyle
-from scoreviz.gui.look.theme import body_font
+from scoreviz.gui.theme import body_font
 from scoreviz.model.analysis import analyze
 from scoreviz.model.calibration.verdict import judge
 from scoreviz.model.losses.catalogue import LOSSES

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 
 from scoreviz.gui.canvas.coordinates import Coordinates
 from scoreviz.gui.canvas.style import CanvasStyle
-from scoreviz.gui.look.theme import tinted
+from scoreviz.gui.theme import tinted
 from scoreviz.plotting.layout.arrows import arrow_outlines
 from scoreviz.plotting.layout.frame import Text
 from scoreviz.plotting.layout.labels import Placed

@@ -15,8 +15,8 @@ from scoreviz.core.errors import InputError
 from scoreviz.core.view import View
 from scoreviz.gui.canvas.plot_view import PlotView
 from scoreviz.gui.canvas.style import CanvasStyle
-from scoreviz.gui.look.theme import body_font, current_theme
 from scoreviz.gui.store import Store
+from scoreviz.gui.theme import body_font, current_theme
 from scoreviz.plotting.layout.frame import Box, Frame
 from scoreviz.plotting.layout.grid import cells, lined_up
 from scoreviz.plotting.marks import Plot

@@ -22,7 +22,7 @@ from scoreviz.core.view import View
 from scoreviz.gui.canvas.buttons import CornerButton, EnlargeButton
 from scoreviz.gui.canvas.canvas import Canvas
 from scoreviz.gui.canvas.items import ReadoutItem, rounded
-from scoreviz.gui.widgets.gesture import Burst
+from scoreviz.gui.widgets.gesture import GestureTimer
 from scoreviz.notation.text import number
 from scoreviz.plotting.layout.navigation import CurvePoint, nearest_point
 from scoreviz.plotting.marks import Plot, Point
@@ -64,7 +64,7 @@ class PlotView(Canvas):
         self.reads_out = True
         self.drag_pans = False
         self._zoom: View | None = None
-        self._burst, self._drag = Burst(), object()
+        self._gestures, self._drag = GestureTimer(), object()
         self._pan_from: tuple[QPointF, Plot] | None = None
         self._dragging = False
         self._held: int | None = None  # the handle under the last press
@@ -121,7 +121,7 @@ class PlotView(Canvas):
     def _scale(self, plot: Plot, factor: float, position: QPointF | None = None) -> None:
         """Scale the view about a position in pixels, or its centre. A factor below 1 zooms in."""
         centre = None if position is None else self.coordinates.from_pixels.map(position)
-        with self._navigating(plot, self._burst.token()) as box:
+        with self._navigating(plot, self._gestures.token()) as box:
             box.scaleBy((factor, factor), centre)
 
     def _reset(self) -> None:
@@ -244,9 +244,9 @@ class PlotView(Canvas):
         plot, key = self._at_latest_zoom, _Key(event.key())
         if plot and key in _ARROWS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             across, up = _ARROWS[key]
-            self._pan(plot, across / 10, up / 10, self._burst.token())
+            self._pan(plot, across / 10, up / 10, self._gestures.token())
         elif plot and key in _ARROWS:
-            self.nudged.emit(*_ARROWS[key], plot.view, self._burst.token())
+            self.nudged.emit(*_ARROWS[key], plot.view, self._gestures.token())
         elif plot and key in _ZOOMS:
             self._scale(plot, _ZOOMS[key])
         elif key == _Key.Key_Home:

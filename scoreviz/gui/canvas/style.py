@@ -5,7 +5,7 @@ from functools import lru_cache
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPen
 
-from scoreviz.gui.look.theme import tinted
+from scoreviz.gui.theme import tinted
 from scoreviz.plotting.layout.frame import Box
 from scoreviz.plotting.mark_style import style_of
 from scoreviz.plotting.marks import AnyRole

@@ -13,8 +13,9 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 
 from scoreviz.core.errors import InputError
-from scoreviz.gui.shell.tabs import Tabs
-from scoreviz.gui.widgets.basic import button, column, complain, row
+from scoreviz.gui.dialogs.common import show_warning
+from scoreviz.gui.tabs import Tabs
+from scoreviz.gui.widgets.basic import button, column, row
 from scoreviz.gui.widgets.labels import ThemedLabel
 
 _APOLOGY = (
@@ -53,7 +54,7 @@ def reporting_errors(window: QWidget) -> Iterator[None]:
     def report(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
         # Later, because the error may have come in the middle of a paint.
         if isinstance(error, InputError):
-            QTimer.singleShot(0, window, lambda: complain(window, str(error)))
+            QTimer.singleShot(0, window, lambda: show_warning(window, str(error)))
             return
         tabs = window.findChild(Tabs)
         lines = [

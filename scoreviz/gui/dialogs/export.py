@@ -7,25 +7,39 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QPixmap, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
+    QCheckBox,
+    QComboBox,
     QDialog,
+    QFormLayout,
     QLabel,
+    QLineEdit,
     QSizePolicy,
+    QSpinBox,
+    QTabWidget,
     QWidget,
 )
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import refuse_input
 from scoreviz.core.progress import Progress
-from scoreviz.gui.dialogs.export_form import ExportForm
-from scoreviz.gui.dialogs.files import ask_for_file
-from scoreviz.gui.look.theme import current_theme
-from scoreviz.gui.shell.workspace import Exportable
-from scoreviz.gui.widgets.basic import ProgressBar, button, column, row
+from scoreviz.gui.dialogs.common import ask_for_file, settings
+from scoreviz.gui.theme import current_theme
+from scoreviz.gui.widgets.basic import (
+    ProgressBar,
+    button,
+    column,
+    container,
+    digits_wide,
+    row,
+    scroll_area,
+)
 from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
 from scoreviz.gui.worker import Worker
+from scoreviz.gui.workspace import Exportable
 from scoreviz.plotting.export.figure_spec import FigureSpec
-from scoreviz.plotting.export.page import MM_PER_INCH, Page, parse_page
-from scoreviz.plotting.style import Space
+from scoreviz.plotting.export.page import DPI, MM_PER_INCH, USUAL_DPI, Page, parse_page, usual_dpi
+from scoreviz.plotting.export.style import STYLES
+from scoreviz.plotting.style import THEMES, Space
 
 
 def copy_picture(png: bytes) -> None:
@@ -49,14 +63,14 @@ class ExportDialog(QDialog):
         self.preview.setAccessibleName("Preview")
         self.preview.setMinimumSize(480, 360)
         self.preview.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._measures, self.complaint = ThemedLabel(hue="muted"), ErrorLabel()
+        self._measures, self.error_label = ThemedLabel(hue="muted"), ErrorLabel()
         self.progress = ProgressBar("Export progress")
         self.progress.hide()
         self.copy_button = button("&Copy picture", self._copy)
         self.save_button = button("&Save…", self._ask_where)
         self.save_button.setDefault(True)
         self.cancel_button = button("Cancel", self.reject)
-        shown = column(self.preview, self._measures, self.complaint, spacing=Space.MEDIUM)
+        shown = column(self.preview, self._measures, self.error_label, spacing=Space.MEDIUM)
         shown.setStretch(0, 1)
         body = row(self.form, shown, spacing=Space.WIDE)
         body.setStretch(1, 1)
@@ -87,10 +101,10 @@ class ExportDialog(QDialog):
             return
         figure_spec, page = chosen
         self.form.suggest(figure_spec)
-        self.complaint.say("")
+        self.error_label.show_text("")
         millimetres = " × ".join(f"{side * MM_PER_INCH:.0f}" for side in (page.width, page.height))
         pixels = " × ".join(str(int(side * page.dpi + 1e-6)) for side in (page.width, page.height))
-        self._measures.say(f"{millimetres} mm, {pixels} pixels")
+        self._measures.show_text(f"{millimetres} mm, {pixels} pixels")
         fit = min(self.preview.width() / page.width, self.preview.height() / page.height)
         small = replace(page, dpi=fit * self.devicePixelRatioF())
         self._previewer.start(lambda _: figure_spec.image_bytes("png", small), self._show_preview)
@@ -101,14 +115,14 @@ class ExportDialog(QDialog):
         self.preview.setPixmap(picture)
 
     def _set_working(self, working: bool) -> None:
-        self.progress.await_news()
+        self.progress.show_busy()
         self.progress.setVisible(working)
         self.copy_button.setEnabled(not working)
         self.save_button.setEnabled(not working)
 
     def _fail(self, message: str) -> None:
         self._set_working(self._exporter.busy)
-        self.complaint.say(message)
+        self.error_label.show_text(message)
 
     def _succeed(self, message: str) -> None:
         self.form.remember()
@@ -149,3 +163,154 @@ class ExportDialog(QDialog):
 
         self._set_working(True)
         self._exporter.start(save, lambda _: self._succeed(f"Saved {path}"))
+
+
+_AUTOMATIC = "Automatic"
+_SIZES = ("85mm", "170mm", "170x80mm", "6x4in", "1920x1080px")
+_FONT_SIZES = ("7", "8", "9", "10", "12", "18", "24")
+_WIDTH_IN_DIGITS = 46
+
+
+class ExportForm(QTabWidget):
+    changed = Signal()
+
+    def __init__(self, source: Exportable, theme: str) -> None:
+        super().__init__()
+        self.setDocumentMode(True)
+        figure_spec = source.figure_spec(list(source.shown))
+        self._formats = figure_spec.formats
+        self.plots = {
+            name: QCheckBox(source.titles[name]) for name in (*source.shown, *source.titles)
+        }
+        for name, box in self.plots.items():
+            box.setChecked(name in source.shown)
+        for title, page in (("Figure", self._figure_page(theme)), ("Words", self._words_page())):
+            self.addTab(scroll_area(column(Space.LARGE, page, None)), title)
+        for box in (*self.plots.values(), self.show_titles, self.show_caption):
+            box.toggled.connect(self.changed)
+        for menu in (self.look, self.page_size, self.font_size, self.theme):
+            menu.currentTextChanged.connect(self.changed)
+        for field in (self.title, self.caption, *self.plot_titles.values()):
+            field.textEdited.connect(self.changed)
+        self.dpi.valueChanged.connect(self.changed)
+        self.format.currentIndexChanged.connect(self._suit_dpi)
+        self.look.currentIndexChanged.connect(self._suit_style)
+        self.setFixedWidth(digits_wide(_WIDTH_IN_DIGITS))
+        self.suggest(figure_spec)
+        self._remembered = {"export_format": self.format, "export_style": self.look}
+        for key, menu in self._remembered.items():
+            menu.setCurrentIndex(max(menu.findData(settings().value(key, "")), 0))
+
+    def remember(self) -> None:
+        """The next figure is likely to be for the same paper or talk."""
+        for key, menu in self._remembered.items():
+            settings().setValue(key, menu.currentData())
+
+    def _figure_page(self, theme: str) -> QWidget:
+        self.format = _menu(self._formats)
+        self.look = _menu({name: name.capitalize() for name in STYLES})
+        self.theme = _menu({name: name.capitalize() for name in THEMES})
+        self.theme.setCurrentIndex(self.theme.findData(theme))
+        self.page_size = _suggestions(_SIZES, "A width, or width x height, in mm, cm, in or px")
+        self.font_size = _suggestions(_FONT_SIZES, "In points")
+        self.dpi = QSpinBox(minimum=DPI[0], maximum=DPI[1], value=USUAL_DPI, singleStep=50)
+        form = QFormLayout(horizontalSpacing=Space.LARGE, verticalSpacing=Space.MEDIUM)
+        form.setContentsMargins(0, 0, 0, 0)
+        for label, field in (
+            ("&Format", self.format),
+            ("St&yle", self.look),
+            ("&Theme", self.theme),
+            ("Si&ze", self.page_size),
+            ("Ty&pe size", self.font_size),
+            ("&Dots per inch", self.dpi),
+        ):
+            form.addRow(label, field)
+            field.setAccessibleName(label.replace("&", ""))
+        form.addRow("Plots", column(*self.plots.values(), spacing=Space.SMALL))
+        return container(form)
+
+    def _words_page(self) -> QWidget:
+        self.title, self.caption = _field("Figure title"), _field("Caption")
+        self.title.setPlaceholderText("A title for the whole figure")
+        self.plot_titles = {
+            name: _field(f"Title of {box.text()}") for name, box in self.plots.items()
+        }
+        self.show_titles, self.show_caption = QCheckBox("P&lot titles"), QCheckBox("C&aption")
+        self.show_titles.setChecked(True)
+        self.show_caption.setChecked(True)
+        self.show_caption.toggled.connect(self.caption.setEnabled)
+        for field in self.plot_titles.values():
+            self.show_titles.toggled.connect(field.setEnabled)
+        titles = column(self.show_titles, *self.plot_titles.values(), spacing=Space.MEDIUM)
+        caption = column(self.show_caption, self.caption, spacing=Space.MEDIUM)
+        return container(column(self.title, titles, caption, spacing=Space.WIDE))
+
+    def suggest(self, figure_spec: FigureSpec) -> None:
+        """Offer the sheet's own words, in the fields that the user has not edited."""
+        usual = {self.plot_titles[plot.name]: plot.title for plot in figure_spec.plots}
+        for field in self.plot_titles.values():
+            field.setVisible(field in usual)
+        for field, text in (usual | {self.caption: figure_spec.caption}).items():
+            if not field.isModified() and field.text() != text:
+                field.setText(text)
+                field.setCursorPosition(0)
+
+    def _suit_dpi(self) -> None:
+        if self.dpi.value() in map(usual_dpi, self._formats):  # leave a dpi that the user chose
+            self.dpi.setValue(usual_dpi(self.format.currentData()))
+
+    def _suit_style(self) -> None:
+        """Show or hide words as the style does, unless the user wrote them."""
+        usual = not STYLES[self.look.currentData()].journal
+        self.show_titles.setChecked(usual or any(f.isModified() for f in self.plot_titles.values()))
+        self.show_caption.setChecked(usual or self.caption.isModified())
+
+    def chosen_plots(self) -> list[str]:
+        return [name for name, box in self.plots.items() if box.isChecked()]
+
+    def options(self) -> dict[str, object]:
+        style = STYLES[self.look.currentData()]
+        # What the style would leave out must be spelt out to be shown.
+        titles = {
+            name: self.plot_titles[name].text()
+            for name in self.chosen_plots()
+            if style.journal or self.plot_titles[name].isModified()
+        }
+        caption = self.caption.text() if style.journal or self.caption.isModified() else None
+        return {
+            "style": style.name,
+            "theme": self.theme.currentData(),
+            "size": _typed(self.page_size),
+            "font_size": _typed(self.font_size),
+            "dpi": self.dpi.value(),
+            "title": self.title.text(),
+            "titles": titles if self.show_titles.isChecked() else False,
+            "caption": caption if self.show_caption.isChecked() else "",
+        }
+
+
+def _menu(titles: dict[str, str]) -> QComboBox:
+    menu = QComboBox()
+    menu.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    for name, title in titles.items():
+        menu.addItem(title, name)
+    return menu
+
+
+def _suggestions(values: tuple[str, ...], tip: str) -> QComboBox:
+    menu = QComboBox(editable=True)
+    menu.setToolTip(tip)
+    menu.addItems([_AUTOMATIC, *values])
+    return menu
+
+
+def _typed(menu: QComboBox) -> str | None:
+    text = menu.currentText().strip()
+    return None if text.lower() in ("", _AUTOMATIC.lower()) else text
+
+
+def _field(spoken: str) -> QLineEdit:
+    field = QLineEdit()
+    field.setAccessibleName(spoken)
+    field.setToolTip(spoken)
+    return field

@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QTextCursor, QTextTable
 from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
 
-from scoreviz.gui.widgets.basic import ToolWindow, row
+from scoreviz.gui.dialogs.common import ToolWindow
+from scoreviz.gui.widgets.basic import row
 
 
 def _page(name: str) -> str:

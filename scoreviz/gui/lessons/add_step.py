@@ -9,19 +9,11 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 from scoreviz.core.errors import InputError
 from scoreviz.core.framing import BaseScene
 from scoreviz.core.workspaces import Workspaces
-from scoreviz.gui.dialogs.files import ask_for_file, settings
+from scoreviz.gui.controls.formula_field import TYPING_PAUSE_MS
+from scoreviz.gui.dialogs.common import ask_for_file, confirm, settings
 from scoreviz.gui.lessons.prose_view import ProseView, formula_svg
-from scoreviz.gui.look.theme import body_font
-from scoreviz.gui.widgets.basic import (
-    TextField,
-    button,
-    column,
-    confirm,
-    digits_wide,
-    row,
-    scrolling,
-)
-from scoreviz.gui.widgets.inputs.formula_field import TYPING_PAUSE_MS
+from scoreviz.gui.theme import body_font
+from scoreviz.gui.widgets.basic import TextField, button, column, digits_wide, row, scroll_area
 from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, heading
 from scoreviz.gui.worker import Worker
 from scoreviz.lessons.lesson import Lesson
@@ -67,7 +59,7 @@ class AddStepDialog(QDialog):
         self._lay_out()
         self._typesetter, self._writer = Worker(self, "typeset"), Worker(self, "formula")
         for worker in (self._typesetter, self._writer):
-            worker.failed.connect(self._error.say)
+            worker.failed.connect(self._error.show_text)
         self._writer.busy_changed.connect(self._enable_buttons)
         pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
         pause.timeout.connect(self._typeset)
@@ -78,7 +70,7 @@ class AddStepDialog(QDialog):
         note = ThemedLabel(hue="muted")
         chooser = button("Choose…", self._ask_for_file, "choose_lesson_file")
         written = column(heading("&Text", self._text), self._text)
-        seen = column(heading("As it will look"), scrolling(column(self._preview, None)))
+        seen = column(heading("As it will look"), scroll_area(column(self._preview, None)))
         halves = row(written, seen, spacing=Space.LARGE)
         halves.setStretch(0, 1)
         halves.setStretch(1, 1)
@@ -90,7 +82,7 @@ class AddStepDialog(QDialog):
             row(None, self._cancel_button, self._add_button, spacing=Space.MEDIUM),
         )
         self.setLayout(column(*parts, margin=Space.LARGE, spacing=Space.LARGE))
-        note.say(
+        note.show_text(
             names and f"A copy of {names} is put beside the lesson, unless it is there already."
         )
         self.resize(digits_wide(90), digits_wide(56))
@@ -101,8 +93,8 @@ class AddStepDialog(QDialog):
         self._typesetter.start(lambda _: _typeset(text), self._show_preview)
 
     def _show_preview(self, text: Markup) -> None:
-        self._error.say("")
-        self._preview.say(text)
+        self._error.show_text("")
+        self._preview.show_text(text)
 
     def _ask_for_file(self) -> None:
         suggested = self._file.text() or f"lesson{_SUFFIX}"
@@ -128,7 +120,7 @@ class AddStepDialog(QDialog):
                 raise InputError("Give the step a title.")
             path = self._path()
         except InputError as error:
-            self._error.say(str(error))
+            self._error.show_text(str(error))
         else:
             self._writer.start(
                 lambda _: add_step(path, title, text, scene, self._workspaces),

@@ -15,13 +15,11 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from scoreviz.core.progress import Progress
 from scoreviz.core.workspaces import Workspaces
-from scoreviz.gui.dialogs.files import ask_for_file, settings
-from scoreviz.gui.shell.rearranging import rearranging
-from scoreviz.gui.shell.tabs import Tabs
-from scoreviz.gui.shell.workspace import PresenterKeys, Workspace
-from scoreviz.gui.widgets.basic import complain
-from scoreviz.gui.widgets.menus import add_action, add_menu
+from scoreviz.gui.dialogs.common import ask_for_file, settings, show_warning
+from scoreviz.gui.tabs import Tabs, batched_layout
+from scoreviz.gui.widgets.buttons import add_action, add_menu
 from scoreviz.gui.worker import Worker
+from scoreviz.gui.workspace import PresenterKeys, Workspace
 
 if TYPE_CHECKING:
     from scoreviz.gui.lessons.panel import LessonPanel
@@ -96,7 +94,7 @@ class Course(QObject):
         self._turns: list[int] = []  # the page turns asked for while a lesson loads
         self._presenting = False
         self.reader = Worker(self, "formula")
-        self.reader.failed.connect(partial(complain, window))
+        self.reader.failed.connect(partial(show_warning, window))
         self.reader.busy_changed.connect(lambda: self.loading.emit(self.reader.busy))
 
     @property
@@ -151,7 +149,7 @@ class Course(QObject):
         if self.index + 1 == lesson.page_count:
             next_text = linked.after.name if linked.after else ""
         has_before = self.index > 0 or linked.before is not None
-        with rearranging(self._window):
+        with batched_layout(self._window):
             self.panel.show_page(linked.record, self.index, has_before, next_text)
 
     def start_again(self) -> None:
@@ -227,7 +225,7 @@ class Course(QObject):
 class LessonsMenu(QMenu):
     """Offers the shipped lessons, practice, real mistakes and a lecturer's own files."""
 
-    told = Signal(str)
+    notified = Signal(str)
 
     def __init__(self, course: Course, tabs: Tabs, window: QWidget) -> None:
         super().__init__("&Lessons", window)
@@ -269,5 +267,5 @@ class LessonsMenu(QMenu):
 
         self._tabs.current.pause()
         dialog = AddStepDialog(self._window, self._tabs.current.store.scene, self._tabs.entries)
-        dialog.added.connect(self.told)
+        dialog.added.connect(self.notified)
         dialog.open()

@@ -7,8 +7,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from scoreviz.gui.lessons.prose_view import ProseView
-from scoreviz.gui.look.icons import paint_icon
-from scoreviz.gui.look.theme import body_font, current_theme
+from scoreviz.gui.theme import body_font, current_theme, paint_icon
 from scoreviz.gui.widgets.basic import column
 from scoreviz.lessons.answers import Outcome
 from scoreviz.plotting.style import Space, blend
@@ -64,8 +63,8 @@ class OutcomeButton(QAbstractButton):
         self.clicked.connect(lambda: action())
         self._indent()
 
-    def say(self, text: str, outcome: Outcome | None) -> None:
-        self.label.say(text)
+    def show_text(self, text: str, outcome: Outcome | None) -> None:
+        self.label.show_text(text)
         self.outcome = outcome
         self.setAccessibleName(self.label.text())
         self.setAccessibleDescription(outcome or "")

@@ -12,27 +12,25 @@ from PySide6.QtWidgets import QWidget
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import replacing
 from scoreviz.core.framing import BaseScene
-from scoreviz.gui.dialogs.files import ask_for_file, settings
+from scoreviz.gui.dialogs.common import ask_for_file, confirm, settings
 from scoreviz.gui.lessons.outcomes import OutcomeButton, StepBar
 from scoreviz.gui.lessons.prose_view import ProseView
 from scoreviz.gui.lessons.question_box import QuestionBox
 from scoreviz.gui.lessons.stage import Stage
-from scoreviz.gui.shell.docks import SIDE_DIGITS
-from scoreviz.gui.shell.workspace import Workspace
 from scoreviz.gui.widgets.basic import (
+    SIDE_DIGITS,
     TextField,
     button,
     column,
-    confirm,
+    container,
     digits_wide,
-    holder,
-    restyle,
     row,
+    scroll_area,
     scroll_to,
-    scrolling,
+    set_font,
 )
-from scoreviz.gui.widgets.code_line import CodeLine
-from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
+from scoreviz.gui.widgets.labels import CodeLine, ErrorLabel, ThemedLabel
+from scoreviz.gui.workspace import Workspace
 from scoreviz.lessons.answers import Answer, AnswerRecord, summary_csv, tally_sentences
 from scoreviz.lessons.lesson import LANDMARKS, Step
 from scoreviz.lessons.tasks import DragTask
@@ -57,7 +55,7 @@ class SummaryPage(QWidget):
             ThemedLabel(hue="muted"),
             ThemedLabel(hue="green"),
         )
-        restyle(self._score, scale=Type.LEAD, bold=True)
+        set_font(self._score, scale=Type.LEAD, bold=True)
         self._rows: list[OutcomeButton] = []
         self._list = column(spacing=0)
         self._name = TextField(placeholderText="Your name", maxLength=_MAX_NAME_LENGTH)
@@ -85,16 +83,16 @@ class SummaryPage(QWidget):
         self._record = record
         score, rest = tally_sentences(record)
         self._score.setText(score)
-        self._rest.say(rest)
-        self._error.say("")
-        self._saved.say("")
+        self._rest.show_text(rest)
+        self._error.show_text("")
+        self._saved.show_text("")
         for index in range(len(self._rows), len(record.answers)):
             self._rows.append(OutcomeButton(partial(self._revisit, index), f"summary_{index}"))
             self._list.addWidget(self._rows[-1])
         for index, each in enumerate(self._rows):
             each.setVisible(index < len(record.answers))
         for each, (index, answer) in zip(self._rows, record.answers.items(), strict=False):
-            each.say(record.lesson.steps[index].title, answer.outcome)
+            each.show_text(record.lesson.steps[index].title, answer.outcome)
             each.setToolTip(f"Step {index + 1}: {answer.outcome}")
 
     def _revisit(self, row_index: int) -> None:
@@ -102,10 +100,10 @@ class SummaryPage(QWidget):
 
     def _ask_to_save(self) -> None:
         if not (name := self._name.text().strip()):
-            self._error.say("Type your name first, so that the file says whose it is.")
+            self._error.show_text("Type your name first, so that the file says whose it is.")
             self._name.setFocus()
             return
-        self._error.say("")
+        self._error.show_text("")
         settings().setValue("student", name)
         words = "".join(c if c.isalnum() else " " for c in f"{name} {self._record.lesson.title}")
         suggested = f"{'-'.join(words.split())[:_MAX_NAME_LENGTH]}.csv"
@@ -119,9 +117,9 @@ class SummaryPage(QWidget):
             with replacing(path) as stream:
                 stream.write(summary_csv(record, name, datetime.now().astimezone()))
         except InputError as error:
-            self._error.say(str(error))
+            self._error.show_text(str(error))
         else:
-            self._saved.say(f"Saved {path.name}")
+            self._saved.show_text(f"Saved {path.name}")
 
 
 class LessonPanel(QWidget):
@@ -140,16 +138,16 @@ class LessonPanel(QWidget):
         self._record: AnswerRecord
         self._index, self._presenting = 0, False
         self._place, self._title, self._bar = ThemedLabel(hue="muted"), ThemedLabel(), StepBar()
-        restyle(self._place, scale=Type.SMALL)
-        restyle(self._title, scale=1.2, bold=True)
+        set_font(self._place, scale=Type.SMALL)
+        set_font(self._title, scale=1.2, bold=True)
         self._text, self._after, self._look = ProseView(), ProseView(), ThemedLabel(hue="purple")
         self._code, self._question, self._summary = CodeLine(), QuestionBox(), SummaryPage()
         parts = self._title, self._text, self._look, self._code, self._question, self._after
-        self._step = holder(column(*parts, spacing=Space.MEDIUM))
+        self._step = container(column(*parts, spacing=Space.MEDIUM))
         self._problem = ErrorLabel()
         page = column(self._problem, self._step, self._summary, None, spacing=Space.MEDIUM)
         page.setContentsMargins(Space.LARGE, Space.MEDIUM, Space.LARGE, 0)
-        self._area = scrolling(page)
+        self._area = scroll_area(page)
         header = column(self._place, self._bar, spacing=Space.HAIR)
         header.setContentsMargins(Space.LARGE, 0, Space.LARGE, 0)
         self.setLayout(column(header, self._area, self._make_footer(), spacing=0))
@@ -168,11 +166,11 @@ class LessonPanel(QWidget):
         self._tally = ThemedLabel(hue="muted")
         self._tally.setObjectName("lesson_tally")
         self._tally.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        restyle(self._tally, scale=Type.SMALL)
+        set_font(self._tally, scale=Type.SMALL)
         footer = row(self._back, self._tally, self._next, spacing=Space.MEDIUM)
         footer.setContentsMargins(Space.LARGE, Space.MEDIUM, Space.LARGE, Space.LARGE)
         footer.setStretch(1, 1)
-        return holder(footer)
+        return container(footer)
 
     def _page_key(self, key: str, pages: int) -> QShortcut:
         """Make a shortcut for the whole window, since a task leaves the focus on a plot."""
@@ -250,10 +248,10 @@ class LessonPanel(QWidget):
 
     def _show_step(self, step: Step) -> None:
         self._title.setText(step.title)
-        self._text.say(step.text)
+        self._text.show_text(step.text)
         landmark = LANDMARKS.get(step.look) or "the outlined plot"
-        self._look.say(step.look and f"▣ Look at {landmark}.")
-        self._code.say(step.code)
+        self._look.show_text(step.look and f"▣ Look at {landmark}.")
+        self._code.show_text(step.code)
         self._question.setVisible(step.question is not None)
 
     def _set_stage(self) -> None:
@@ -273,11 +271,11 @@ class LessonPanel(QWidget):
         if step.question:
             self._question.ask(step.question, self._answer, latest)
             self._show_position()
-        self._after.say("" if self.asking else step.after)
+        self._after.show_text("" if self.asking else step.after)
         self._look.setVisible(bool(step.look) and not self._answer.settled)
         tally = f"{record.right_at_first_try} of {record.attempted} at first try"
         self._tally.setText(tally if record.attempted and self._step.isVisibleTo(self) else "")
-        self._problem.say(record.problem)
+        self._problem.show_text(record.problem)
         steps = range(record.lesson.page_count)
         self._bar.show_steps([record.answers.get(k, Answer()).outcome for k in steps], self._index)
 

@@ -21,7 +21,7 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QLabel
 
-from scoreviz.gui.look.theme import body_font, current_theme
+from scoreviz.gui.theme import body_font, current_theme
 from scoreviz.gui.widgets.basic import digits_wide
 from scoreviz.gui.widgets.typeset import SET_AT, typeset
 from scoreviz.lessons.prose import Paragraph, Span, paragraphs, plain_text
@@ -179,7 +179,7 @@ class ProseView(QLabel):
     def formulas(self) -> list[PlacedFormula]:
         return self._laid_out(self.width()).formulas
 
-    def say(self, text: str) -> None:
+    def show_text(self, text: str) -> None:
         """Show this text or markup, or take up no room if there is none."""
         self._prose = text
         self.setText(plain_text(text))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.lessons.outcomes import OutcomeButton, paint_card
 from scoreviz.gui.lessons.prose_view import ProseView
-from scoreviz.gui.widgets.basic import TextField, button, column, holder, restyle, row
+from scoreviz.gui.widgets.basic import TextField, button, column, container, row, set_font
 from scoreviz.gui.widgets.labels import ThemedLabel
 from scoreviz.lessons.answers import Answer, Outcome
 from scoreviz.lessons.questions import (
@@ -41,17 +41,17 @@ class ReplyCard(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._hue, self._headline = "blue", ThemedLabel()
-        restyle(self._headline, bold=True)
+        set_font(self._headline, bold=True)
         self._lines = ProseView(), ProseView()
         self.setLayout(column(self._headline, *self._lines, spacing=Space.HAIR))
         self.setContentsMargins(12, Space.MEDIUM, 12, Space.MEDIUM)
 
-    def say(self, hue: str, headline: str, first: str = "", second: str = "") -> None:
+    def show_text(self, hue: str, headline: str, first: str = "", second: str = "") -> None:
         self._hue = hue
         self._headline.set_hue(hue)
         self._headline.setText(headline)
         for view, line in zip(self._lines, (first, second), strict=True):
-            view.say(line)
+            view.show_text(line)
         self.show()
         self.update()
 
@@ -80,7 +80,7 @@ class QuestionBox(QWidget):
         self._check_button.setAutoDefault(True)
         entry = row(self.field, self._position, self._check_button, spacing=Space.MEDIUM)
         entry.setStretch(1, 1)
-        self._entry = holder(entry)
+        self._entry = container(entry)
         self._choices = [
             OutcomeButton(partial(self.entered.emit, str(index)), f"choice_{index}", letter)
             for index, letter in enumerate(_LETTERS)
@@ -97,7 +97,7 @@ class QuestionBox(QWidget):
         """Show a question, with the reply to `latest` or else to the last try."""
         self._question, self._refused = question, False
         latest = latest or next(reversed(answer.tries), None)
-        self._prompt.say(question.prompt)
+        self._prompt.show_text(question.prompt)
         self._show_entry(question, answer, latest)
         self._show_choices(question, answer)
         self._give_up_button.setVisible(not answer.settled)
@@ -125,7 +125,7 @@ class QuestionBox(QWidget):
     def refuse(self, headline: str, reason: str) -> None:
         """Say why an entry did not count as a try."""
         self._refused = True
-        self.reply.say("blue", headline, reason, "That did not count as a try.")
+        self.reply.show_text("blue", headline, reason, "That did not count as a try.")
 
     def _show_entry(self, question: Question, answer: Answer, latest: str | None) -> None:
         typed = isinstance(question, NumberQuestion)
@@ -151,22 +151,22 @@ class QuestionBox(QWidget):
             outcome: Outcome | None = "not right yet" if tried else None
             if right and answer.settled:
                 outcome = "answer shown" if answer.shown else "right at first try"
-            each.say(choices[index].text if index < len(choices) else "", outcome)
+            each.show_text(choices[index].text if index < len(choices) else "", outcome)
 
     def _show_solution(self, question: Question, *, right: bool) -> None:
         hue = "green" if right else "blue"
         if isinstance(question, ChoiceQuestion):
             reason = question.choices[question.right_index].reply.message
-            self.reply.say(hue, "Right." if right else "That is the answer.", reason)
+            self.reply.show_text(hue, "Right." if right else "That is the answer.", reason)
         elif isinstance(question, NumberQuestion) and question.value is None:
-            self.reply.say(hue, "Right. There is none." if right else "There is none.")
+            self.reply.show_text(hue, "Right. There is none." if right else "There is none.")
         else:
             opening = "Right. It is" if right else "The answer is"
-            self.reply.say(hue, f"{opening} {question.solution}.")
+            self.reply.show_text(hue, f"{opening} {question.solution}.")
 
     def _show_wrong_try(self, question: Question, reply: Reply, tries: int) -> None:
         hint = question.hints[min(tries, len(question.hints)) - 1] if question.hints else ""
-        self.reply.say("orange", "Not yet. Try again.", reply.message, hint)
+        self.reply.show_text("orange", "Not yet. Try again.", reply.message, hint)
 
     def _check(self) -> None:
         if isinstance(self._question, DragTask):

@@ -7,10 +7,10 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QRegion
 from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QSlider, QWidget
 
 from scoreviz.core.framing import BaseScene
-from scoreviz.gui.look.theme import current_theme
-from scoreviz.gui.shell.workspace import Workspace
-from scoreviz.gui.widgets.panel import parts_in
+from scoreviz.gui.controls.sections import parts_in
+from scoreviz.gui.theme import current_theme
 from scoreviz.gui.widgets.status_panel import StatusPanel
+from scoreviz.gui.workspace import Workspace
 from scoreviz.lessons.lesson import LANDMARKS
 from scoreviz.plotting.hidden_parts import NOTHING_HIDDEN, HiddenParts
 

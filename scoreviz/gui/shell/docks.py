@@ -5,14 +5,13 @@ from PySide6.QtGui import QAction, QCloseEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
 from scoreviz.gui.lessons.course import Course
-from scoreviz.gui.shell.tabs import Tabs
-from scoreviz.gui.shell.workspace import Workspace
-from scoreviz.gui.widgets.basic import digits_wide, holder, row
+from scoreviz.gui.tabs import Tabs
+from scoreviz.gui.widgets.basic import SIDE_DIGITS, container, digits_wide, row
 from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.gui.widgets.labels import heading
+from scoreviz.gui.workspace import Workspace
 from scoreviz.plotting.style import Space
 
-SIDE_DIGITS = 44  # the width of a side panel
 _Area = Qt.DockWidgetArea
 
 
@@ -26,10 +25,10 @@ class Dock(QDockWidget):
 
 def _title_bar(dock: Dock) -> QWidget:
     title = dock.windowTitle()
-    close = IconButton("x", "", dock.close, kind="quiet").described(f"Close the {title.lower()}")
+    close = IconButton("x", "", dock.close, kind="quiet").with_tooltip(f"Close the {title.lower()}")
     bar = row(heading(title), None, close)
     bar.setContentsMargins(Space.LARGE, Space.LARGE, Space.MEDIUM, 0)
-    return holder(bar)
+    return container(bar)
 
 
 class Docks(QObject):

@@ -11,10 +11,9 @@ from scoreviz.core.errors import InputError
 from scoreviz.core.files import replacing
 from scoreviz.core.framing import BaseScene
 from scoreviz.core.workspaces import DataFiles, Workspaces
-from scoreviz.gui.dialogs.files import ask_for_file, settings
-from scoreviz.gui.shell.tabs import Tabs
-from scoreviz.gui.widgets.basic import complain
-from scoreviz.gui.widgets.menus import add_action, add_menu
+from scoreviz.gui.dialogs.common import ask_for_file, settings, show_warning
+from scoreviz.gui.tabs import Tabs
+from scoreviz.gui.widgets.buttons import add_action, add_menu
 from scoreviz.gui.worker import Worker
 from scoreviz.scenes.files import SCENE_SUFFIXES
 from scoreviz.scenes.kind import kind_named, open_scene
@@ -35,14 +34,14 @@ def _solved(path: Path, workspaces: Workspaces) -> BaseScene:
 
 class FileMenu(QMenu):
     opened = Signal(object)  # a scene
-    told = Signal(str)
+    notified = Signal(str)
 
     def __init__(self, tabs: Tabs, window: QWidget) -> None:
         super().__init__("&File", window)
         self._tabs, self._window = tabs, window
         self._files: dict[object, Path] = {}  # by the origin of the scene that each belongs to
         self.reader = Worker(self, "formula")
-        self.reader.failed.connect(partial(complain, window))
+        self.reader.failed.connect(partial(show_warning, window))
         add_action(self, "&Open a scene…", self._ask_to_open, "Ctrl+O", name="open_scene")
         self.recent_menu = add_menu(self, "Open &recent")
         self.recent_menu.aboutToShow.connect(self._list_recent)
@@ -115,7 +114,7 @@ class FileMenu(QMenu):
             with replacing(path) as stream:
                 stream.write(self._tabs.current.scene_text().encode())
         except InputError as error:
-            complain(self._window, str(error))
+            show_warning(self._window, str(error))
         else:
             self._remember(path, "Saved")
 
@@ -131,7 +130,7 @@ class FileMenu(QMenu):
         self._show_title()
         names = list(dict.fromkeys([str(path.absolute()), *_recent()]))
         settings().setValue("recent", "\n".join(names[:_MOST_RECENT]))
-        self.told.emit(f"{verb} {path}")
+        self.notified.emit(f"{verb} {path}")
 
     def _list_recent(self) -> None:
         self.recent_menu.clear()

@@ -8,12 +8,11 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow
 
 from scoreviz.gui.lessons.course import Course
-from scoreviz.gui.look.theme import body_font
 from scoreviz.gui.shell.docks import Docks
-from scoreviz.gui.shell.rearranging import rearranging
-from scoreviz.gui.shell.tabs import Tabs
-from scoreviz.gui.shell.workspace import PresenterKeys, Workspace
+from scoreviz.gui.tabs import Tabs, batched_layout
+from scoreviz.gui.theme import body_font
 from scoreviz.gui.widgets.labels import ThemedLabel
+from scoreviz.gui.workspace import PresenterKeys, Workspace
 from scoreviz.plotting.style import Type
 
 _PLAIN_SIZE = (960, 540)  # of a screen on which the usual type would be large enough
@@ -43,7 +42,7 @@ class Presentation(QObject):
         return self._before is not None
 
     def toggle(self) -> None:
-        with rearranging(self._window):
+        with batched_layout(self._window):
             self._enter_or_leave()
 
     def _enter_or_leave(self) -> None:
@@ -74,7 +73,7 @@ class Presentation(QObject):
     def refit(self) -> None:
         """Follow the window's size, as when it reaches full screen or moves to a projector."""
         if self.active:
-            with rearranging(self._window):
+            with batched_layout(self._window):
                 self._dress()
 
     def _dress(self) -> None:

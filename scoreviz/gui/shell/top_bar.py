@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMenu, QSizePolicy, QTabBar, QToolBar
 
-from scoreviz.gui.widgets.basic import holder, restyle, row
+from scoreviz.gui.widgets.basic import container, row, set_font
 from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.gui.widgets.labels import ThemedLabel
 from scoreviz.plotting.style import Space, Type
@@ -30,7 +30,7 @@ class TopBar(QToolBar):
         self.line.setWordWrap(False)
         self.line.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        restyle(self.line, scale=Type.SMALL)
+        set_font(self.line, scale=Type.SMALL)
         self._hint, self._busy = "", False
         self._news = QTimer(self, singleShot=True, interval=_NEWS_MS)
         self._news.timeout.connect(self._show_hint)
@@ -47,10 +47,10 @@ class TopBar(QToolBar):
         )
         parts.setContentsMargins(Space.SMALL, 0, Space.LARGE, 0)
         parts.setStretch(1, 1)
-        self.addWidget(whole := holder(parts))
+        self.addWidget(whole := container(parts))
         whole.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
 
-    def tell(self, news: str) -> None:
+    def show_message(self, news: str) -> None:
         """Confirm an action, for a few seconds."""
         self._write(news, "green", Qt.TextElideMode.ElideMiddle)  # it may end in a file's name
         self._news.start()

@@ -17,22 +17,19 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 
 from scoreviz.core.framing import BaseScene
 from scoreviz.core.workspaces import Workspaces
-from scoreviz.gui.dialogs.files import settings
+from scoreviz.gui.dialogs.common import settings
 from scoreviz.gui.lessons.course import Course, LessonsMenu
-from scoreviz.gui.look.theme import app_icon, dress
 from scoreviz.gui.shell.docks import Docks
-from scoreviz.gui.shell.edit_menu import EditMenu
 from scoreviz.gui.shell.file_menu import FileMenu
-from scoreviz.gui.shell.go_to import offer_places
+from scoreviz.gui.shell.menus import EditMenu, ViewMenu, show_go_to_menu
 from scoreviz.gui.shell.presentation import Presentation
-from scoreviz.gui.shell.rearranging import rearranging
-from scoreviz.gui.shell.tabs import Tabs
 from scoreviz.gui.shell.top_bar import TopBar
-from scoreviz.gui.shell.view_menu import ViewMenu
-from scoreviz.gui.shell.workspace import Workspace
-from scoreviz.gui.widgets.basic import column, holder, on_stage
-from scoreviz.gui.widgets.menus import add_action
+from scoreviz.gui.tabs import Tabs, batched_layout
+from scoreviz.gui.theme import app_icon, apply_theme
+from scoreviz.gui.widgets.basic import column, container, use_plot_background
+from scoreviz.gui.widgets.buttons import add_action
 from scoreviz.gui.worker import Worker
+from scoreviz.gui.workspace import Workspace
 
 if TYPE_CHECKING:
     from scoreviz.gui.dialogs.manual import Manual
@@ -46,16 +43,18 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setWindowTitle("scoreviz")
         self.setWindowIcon(app_icon())
-        dress(self)
+        apply_theme(self)
         self.setAcceptDrops(True)
         self.tabs = Tabs(workspaces, self)
         self.lessons = Course(self.tabs, self)
         self.docks = Docks(self, self.tabs, self.lessons)
         self.presentation = Presentation(self, self.tabs, self.docks, self.lessons)
-        stage = column(self.tabs.status, self.tabs.stage, self.presentation.hints, spacing=0)
-        stage.setStretch(1, 1)
-        self.setCentralWidget(centre := holder(stage))
-        on_stage(centre)
+        plot_area = column(
+            self.tabs.status, self.tabs.plot_area, self.presentation.hints, spacing=0
+        )
+        plot_area.setStretch(1, 1)
+        self.setCentralWidget(centre := container(plot_area))
+        use_plot_background(centre)
         self.lessons_menu = LessonsMenu(self.lessons, self.tabs, self)
         self.top_bar = TopBar(
             self.tabs.bar, self.lessons_menu, self.presentation.toggle, self.export
@@ -85,7 +84,9 @@ class MainWindow(QMainWindow):
         files.addSeparator()
         add_action(files, "&Quit", self.close, "Ctrl+Q")
         add_action(view, "Next &workspace", self.tabs.show_next, "F2", name="switch")
-        add_action(view, "&Go to a control…", partial(offer_places, self), "Ctrl+G", name="go_to")
+        add_action(
+            view, "&Go to a control…", partial(show_go_to_menu, self), "Ctrl+G", name="go_to"
+        )
         add_action(
             view, "P&resentation mode", self.presentation.toggle, "F5", "F11", name="present"
         )
@@ -99,15 +100,15 @@ class MainWindow(QMainWindow):
             self.menuBar().addMenu(menu)
             # The window holds them too, so that they work while the menu bar is hidden.
             self.addActions([action for action in menu.actions() if action.shortcuts()])
-        self.lessons_menu.told.connect(self.top_bar.tell)
+        self.lessons_menu.notified.connect(self.top_bar.show_message)
         self.lessons.loading.connect(self.top_bar.show_busy)
         files.opened.connect(self._show_scene)
-        files.told.connect(self.top_bar.tell)
-        edit.told.connect(self.top_bar.tell)
+        files.notified.connect(self.top_bar.show_message)
+        edit.notified.connect(self.top_bar.show_message)
 
     def _adopt(self, workspace: Workspace) -> None:
-        workspace.told.connect(self.top_bar.tell)
-        workspace.handed.connect(self._show_options)
+        workspace.notified.connect(self.top_bar.show_message)
+        workspace.scene_requested.connect(self._show_options)
         workspace.store.lagging.connect(self.top_bar.show_busy)
         actions = [*workspace.view_actions, *self.docks.add_panels(workspace)]
         self._view_menu.add_own(actions)
@@ -140,10 +141,10 @@ class MainWindow(QMainWindow):
 
         self.workspace.pause()
         if (source := self.workspace.exportable()) is None:
-            self.top_bar.tell("There is nothing here to export yet.")
+            self.top_bar.show_message("There is nothing here to export yet.")
             return
         dialog = ExportDialog(self, source)
-        dialog.exported.connect(self.top_bar.tell)
+        dialog.exported.connect(self.top_bar.show_message)
         dialog.open()
 
     def show_manual(self, page: str) -> "Manual":
@@ -166,8 +167,8 @@ class MainWindow(QMainWindow):
         if isinstance(event, QStatusTipEvent):
             self.top_bar.hint(event.tip())
         elif event.type() == QEvent.Type.ApplicationPaletteChange:
-            with rearranging(self):
-                dress(self)
+            with batched_layout(self):
+                apply_theme(self)
         return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -8,12 +8,10 @@ from PySide6.QtGui import QFontMetrics, QKeyEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
-    QDialog,
     QFrame,
     QHBoxLayout,
     QLayout,
     QLineEdit,
-    QMessageBox,
     QProgressBar,
     QPushButton,
     QScrollArea,
@@ -21,7 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from scoreviz.gui.look.theme import body_font
+from scoreviz.gui.theme import body_font
 from scoreviz.plotting.style import Space
 
 _LAYOUT_MS = 30
@@ -40,20 +38,12 @@ class TextField(QLineEdit):
         return not is_menu_key(event) and super().event(event)
 
 
-class ToolWindow(QDialog):
-    """A window beside the main one. Qt lets the main window's shortcuts work in a tool window."""
-
-    def __init__(self, parent: QWidget, title: str) -> None:
-        super().__init__(parent, Qt.WindowType.Tool)
-        self.setWindowTitle(title)
-
-
 class ProgressBar(QProgressBar):
     def __init__(self, spoken: str) -> None:
         super().__init__()
         self.setAccessibleName(spoken)
 
-    def await_news(self) -> None:
+    def show_busy(self) -> None:
         """Show that work goes on, until it says how far it is."""
         self.setRange(0, 0)
 
@@ -62,7 +52,7 @@ class ProgressBar(QProgressBar):
         self.setValue(round(100 * fraction))
 
 
-def combo(name: str, spoken: str) -> QComboBox:
+def combo_box(name: str, spoken: str) -> QComboBox:
     """A drop-down whose longest item does not widen its panel."""
     box = QComboBox()
     box.setObjectName(name)
@@ -75,7 +65,7 @@ def digits_wide(count: int) -> int:
     return QFontMetrics(body_font()).horizontalAdvance("0" * count)
 
 
-def restyle(widget: QWidget, *, scale: float = 1, bold: bool = False) -> None:
+def set_font(widget: QWidget, *, scale: float = 1, bold: bool = False) -> None:
     widget.setFont(body_font(scale, bold=bold))
 
 
@@ -115,13 +105,13 @@ def row(*parts: Part, margin: int = 0, spacing: int = Space.SMALL) -> QBoxLayout
     return _filled(QHBoxLayout(), parts, margin, spacing)
 
 
-def holder(layout: QLayout) -> QWidget:
+def container(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
 
 
-def scrolling(layout: QLayout, contents: QWidget | None = None) -> QScrollArea:
+def scroll_area(layout: QLayout, contents: QWidget | None = None) -> QScrollArea:
     area = QScrollArea()
     area.setWidgetResizable(True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -142,28 +132,10 @@ def scroll_to(widget: QWidget) -> None:
         QTimer.singleShot(_LAYOUT_MS, widget, partial(area.ensureWidgetVisible, widget, 0, 0))
 
 
-def on_stage(widget: QWidget) -> None:
+def use_plot_background(widget: QWidget) -> None:
     """Paint a widget in the plots' background, and not the docks'."""
     widget.setProperty("kind", "stage")
     widget.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
 
 
-def _warning(parent: QWidget, message: str) -> QMessageBox:
-    box = QMessageBox(QMessageBox.Icon.Warning, "scoreviz", message, parent=parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    return box
-
-
-def complain(parent: QWidget, message: str) -> None:
-    _warning(parent, message).open()
-
-
-def confirm(parent: QWidget, question: str, deed: str, then: Callable[[], object]) -> None:
-    """Ask before a loss. Only the button named `deed` calls `then`; Enter and Esc cancel."""
-    box = _warning(parent, question)
-    agree = box.addButton(deed, QMessageBox.ButtonRole.DestructiveRole)
-    agree.setObjectName("confirm")
-    agree.clicked.connect(lambda: then())
-    box.setDefaultButton(box.addButton("Cancel", QMessageBox.ButtonRole.RejectRole))
-    box.open()
+SIDE_DIGITS = 44  # the width of a side panel

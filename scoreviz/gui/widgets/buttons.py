@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QPushButton, QSizePolicy, QToolButton, QWidget
+from PySide6.QtCore import QEvent, QObject, QRectF, QSize, Qt
+from PySide6.QtGui import QAction, QColor, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QToolButton, QWidget
 
-from scoreviz.gui.look.icons import icon, paint_icon
-from scoreviz.gui.look.theme import current_theme
+from scoreviz.gui.theme import current_theme, icon, paint_icon
 from scoreviz.gui.widgets.basic import column, scroll_to
 from scoreviz.plotting.style import Space
 
@@ -35,7 +34,7 @@ class IconButton(QPushButton):
         self.setText(text and f" {text}")  # Qt leaves no gap after an icon
         self._recolour()
 
-    def described(self, purpose: str) -> "IconButton":
+    def with_tooltip(self, purpose: str) -> "IconButton":
         self.setToolTip(purpose)
         self.setAccessibleName(purpose)
         return self
@@ -91,3 +90,44 @@ class Fold(QWidget):
     def _bring_into_view(self, unfolded: bool) -> None:
         if unfolded:
             scroll_to(self)
+
+
+Shortcut = str | QKeySequence.StandardKey
+
+
+def make_action(
+    owner: QObject, text: str, run: Callable[[], object], *shortcuts: Shortcut, name: str = ""
+) -> QAction:
+    action = QAction(text, owner)
+    action.setObjectName(name)
+    keys = [
+        sequence
+        for shortcut in shortcuts
+        for sequence in (
+            [QKeySequence(shortcut)]
+            if isinstance(shortcut, str)
+            else QKeySequence.keyBindings(shortcut)
+        )
+    ]
+    # A key listed twice would be ambiguous, and fire nothing.
+    action.setShortcuts(list({key.toString(): key for key in keys}.values()))
+    action.triggered.connect(lambda: run())
+    return action
+
+
+def add_action(
+    menu: QMenu, text: str, run: Callable[[], object], *shortcuts: Shortcut, name: str = ""
+) -> QAction:
+    menu.addAction(action := make_action(menu, text, run, *shortcuts, name=name))
+    return action
+
+
+def add_menu(parent: QMenu, title: str) -> QMenu:
+    menu = QMenu(title, parent)
+    parent.addMenu(menu)
+    return menu
+
+
+def shortcut_text(action: QAction) -> str:
+    """Its shortcut as this system writes it: Ctrl+P, or ⌘P."""
+    return action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)

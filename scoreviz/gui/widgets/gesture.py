@@ -5,7 +5,7 @@ import time
 _PAUSE = 0.6  # seconds of quiet that end a burst
 
 
-class Burst:
+class GestureTimer:
     def __init__(self) -> None:
         self._token = object()
         self._last = 0.0

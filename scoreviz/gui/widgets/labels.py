@@ -1,5 +1,6 @@
 """Labels that follow the theme."""
 
+import re
 from functools import cache, lru_cache
 
 from PySide6.QtCore import QEvent, Qt
@@ -7,6 +8,7 @@ from PySide6.QtGui import (
     QColor,
     QFocusEvent,
     QFont,
+    QFontDatabase,
     QFontMetrics,
     QPainter,
     QPaintEvent,
@@ -15,13 +17,15 @@ from PySide6.QtGui import (
     QShowEvent,
 )
 from PySide6.QtWidgets import (
+    QApplication,
     QLabel,
     QSizePolicy,
     QToolTip,
     QWidget,
 )
 
-from scoreviz.gui.look.theme import body_font, current_theme
+from scoreviz.gui.theme import body_font, current_theme
+from scoreviz.gui.widgets.basic import button, column, row
 from scoreviz.plotting.style import Type
 
 _REPAINT_ASKED_WHILE_PAINTING = QEvent.Type.UpdateLater
@@ -57,12 +61,12 @@ class ThemedLabel(QLabel):
         self.setWordWrap(True)
         self.setText(text)
 
-    def say(self, text: str) -> None:
+    def show_text(self, text: str) -> None:
         """Show this text, or take up no room if there is none."""
         self.setText(text)
         self.setVisible(bool(text))
 
-    def say_on_one_line(self, text: str, scale: float, *, bold: bool = False) -> None:
+    def show_on_one_line(self, text: str, scale: float, *, bold: bool = False) -> None:
         """Show this text at `scale` times the body's size, or smaller if it would not fit."""
         text, font = _on_one_line(text, scale, bold, self.width())
         if font is not self._fitted:
@@ -70,7 +74,7 @@ class ThemedLabel(QLabel):
             self.setFont(font)
         self.setText(text)
 
-    def say_what_fits(self, text: str) -> None:
+    def show_what_fits(self, text: str) -> None:
         """Show as many whole sentences as there is room for, or else as many words."""
         metrics, room = self.fontMetrics(), self.rect()
         while " " in text and (
@@ -117,12 +121,12 @@ class FastLabel(ThemedLabel):
 
 
 def heading(text: str, buddy: QWidget | None = None) -> ThemedLabel:
-    label = Term(text, hue="text", buddy=buddy)
+    label = TermLabel(text, hue="text", buddy=buddy)
     label.setFont(_font(1, True))
     return label
 
 
-class Term(ThemedLabel):
+class TermLabel(ThemedLabel):
     """Words that give their definition when pointed at, or reached with Tab."""
 
     def __init__(
@@ -166,7 +170,7 @@ class LiveLabel(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._length = 0
 
-    def say(self, text: str) -> None:
+    def show_text(self, text: str) -> None:
         self.words.setText(text)
         if len(text) != self._length:  # digits are all as wide, so equal lengths wrap alike
             self._length = len(text)
@@ -193,5 +197,30 @@ class ErrorLabel(ThemedLabel):
         self.setAccessibleName("Problem with this entry")
         self.hide()
 
-    def say(self, text: str) -> None:
-        super().say(text and f"⚠ {text}")
+    def show_text(self, text: str) -> None:
+        super().show_text(text and f"⚠ {text}")
+
+
+class CodeLine(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._line = ""
+        self.code = ThemedLabel(hue="blue")
+        self.code.setAccessibleName("The fix, in Python")
+        font = body_font(Type.SMALL)
+        font.setFamily(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family())
+        self.code.setFont(font)
+        self.copy_button = button("Copy the line", self._copy)
+        self.buttons = row(self.copy_button, None)
+        self.setLayout(column(self.buttons, self.code))
+
+    def show_text(self, code: str) -> None:
+        self._line = code
+        # A label wraps only at spaces, and Python allows a break after an opening bracket.
+        self.code.setText(re.sub(r"(?=\S{37})(\S{0,35}\()", "\\1\n", code))
+        self.copy_button.setText("Copy the line")
+        self.setVisible(bool(code))
+
+    def _copy(self) -> None:
+        QApplication.clipboard().setText(self._line)
+        self.copy_button.setText("Copied ✓")

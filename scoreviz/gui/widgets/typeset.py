@@ -10,9 +10,9 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
-from scoreviz.gui.look.theme import body_font, current_theme
-from scoreviz.gui.widgets.basic import digits_wide, restyle, row
-from scoreviz.gui.widgets.labels import Term
+from scoreviz.gui.theme import body_font, current_theme
+from scoreviz.gui.widgets.basic import digits_wide, row, set_font
+from scoreviz.gui.widgets.labels import TermLabel
 from scoreviz.gui.worker import Worker
 from scoreviz.plotting.style import Type
 
@@ -35,7 +35,7 @@ def typeset(latex: str, *, inline: bool = False) -> bytes:
         return str(Latex(latex, size=SET_AT, inline=inline).svg()).encode()
 
 
-class Typeset(QWidget):
+class FormulaView(QWidget):
     """Lines of LaTeX, shrunk if they would not fit. `across` sets them side by side."""
 
     measured = Signal()
@@ -133,8 +133,8 @@ class NamedFormula(QWidget):
 
     def __init__(self, name: str, definition: str) -> None:
         super().__init__()
-        self._name, self.formula = Term(name, definition), Typeset()
-        restyle(self._name, scale=Type.SMALL)
+        self._name, self.formula = TermLabel(name, definition), FormulaView()
+        set_font(self._name, scale=Type.SMALL)
         self._layout = row(self._name, self.formula, spacing=0)
         self.setLayout(self._layout)
         self.formula.measured.connect(self._arrange)

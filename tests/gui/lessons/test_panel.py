@@ -14,7 +14,7 @@ from helpers.driver import text_of
 from scoreviz.app.workspaces import WORKSPACES
 from scoreviz.gui.lessons.add_step import AddStepDialog
 from scoreviz.gui.lessons.prose_view import ProseView
-from scoreviz.gui.widgets.code_line import CodeLine
+from scoreviz.gui.widgets.labels import CodeLine
 from scoreviz.lessons.prose import Markup
 from scoreviz.lessons.reader import open_lesson
 from scoreviz.lessons.shipped import MISTAKES
@@ -279,7 +279,7 @@ def test_a_deck_is_built_from_every_workspace(app, tmp_path):
 @pytest.mark.parametrize("width", [90, 140, 200, 330])
 def test_a_formula_stays_whole_and_inside_the_text(qtbot, width):
     qtbot.addWidget(view := ProseView())
-    view.say(Markup(r"𝑡 is $a + b + c + d + e + f = \frac{1}{2}$, so $x$. And $y$ $z$."))
+    view.show_text(Markup(r"𝑡 is $a + b + c + d + e + f = \frac{1}{2}$, so $x$. And $y$ $z$."))
     view.resize(width, view.heightForWidth(width))
     boxes = [each.box for each in view.formulas]
     assert len(boxes) == 4 and all(view.rect().toRectF().contains(box) for box in boxes)

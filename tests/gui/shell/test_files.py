@@ -62,7 +62,7 @@ def test_the_export_dialog_edits_style_and_words(app, tmp_path):
     dialog = app.dialog(ExportDialog)
     form = dialog.form
     app.type(form.font_size.lineEdit(), "40", enter=False)
-    app.wait(lambda: "40 pt" in dialog.complaint.text())
+    app.wait(lambda: "40 pt" in dialog.error_label.text())
     app.type(form.font_size.lineEdit(), "7", enter=False)
     app.choose(form.look, "paper")
     form.setCurrentIndex(1)

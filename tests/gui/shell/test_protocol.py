@@ -13,8 +13,8 @@ from scoreviz.core.view import View
 from scoreviz.core.workspaces import DataFiles, WorkspaceEntry, Workspaces
 from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.dialogs.export import ExportDialog
-from scoreviz.gui.shell.workspace import Workspace
 from scoreviz.gui.store import Store
+from scoreviz.gui.workspace import Workspace
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.marks import Curve, Plot, Role
 from scoreviz.plotting.registry import Drag, PlotKind, PlotRegistry
@@ -46,7 +46,7 @@ class Level(Workspace):
         super().__init__(window)
         self.store = LevelStore(LevelScene(), LevelScene(), "level", self)
         self.controls, self.status = QLabel("Its controls"), QLabel("Its status")
-        self.stage = self.plots = PlotGrid(self.store, PLOTS)
+        self.plot_area = self.plots = PlotGrid(self.store, PLOTS)
         self.store.changed.connect(self.draw)
         self.draw()
 

@@ -15,9 +15,9 @@ from shiboken6 import isValid
 
 from helpers.driver import LEFT
 from helpers.random_use.files import write_documents, write_scores, written
+from scoreviz.gui.controls.formula_field import FormulaField
 from scoreviz.gui.dialogs.export import ExportDialog
 from scoreviz.gui.lessons.add_step import AddStepDialog
-from scoreviz.gui.widgets.inputs.formula_field import FormulaField
 from scoreviz.gui.worker import Worker
 
 NUMBERS = ["0", "1", "-1", "1/2", "2/3", "0,2", "75%", "3", "9", "40", "300", "1e-9", "1e-300"]
@@ -303,7 +303,7 @@ class User:
         dialog.save_to(path)
         if not self._held:  # else it is cancelled by closing
             self._wait(lambda: isValid(dialog) and not path.exists() and is_busy(dialog))
-            assert path.exists() or dialog.complaint.text()
+            assert path.exists() or dialog.error_label.text()
 
     def _add_step(self, dialog):
         if self._held:  # it would wait for the step to be added

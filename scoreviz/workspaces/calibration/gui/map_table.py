@@ -3,9 +3,8 @@
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from scoreviz.gui.widgets.basic import button, column, digits_wide, row, scrolling
-from scoreviz.gui.widgets.code_line import CodeLine
-from scoreviz.gui.widgets.labels import heading
+from scoreviz.gui.widgets.basic import button, column, digits_wide, row, scroll_area
+from scoreviz.gui.widgets.labels import CodeLine, heading
 from scoreviz.model.calibration.verdict import Verdict
 from scoreviz.plotting.style import Space
 from scoreviz.workspaces.calibration.gui.shipping import Shipping
@@ -24,7 +23,7 @@ class MapTable(QWidget):
         self.table, self.code = self._make_table(), CodeLine()
         self._explore = button("Show in the explorer", shipping.show_in_explorer, "explore")
         self.code.buttons.insertWidget(1, self._explore)
-        python = scrolling(column(heading("The selected map, in Python"), self.code, None))
+        python = scroll_area(column(heading("The selected map, in Python"), self.code, None))
         python.setFixedWidth(digits_wide(48))
         self.setLayout(row(self.table, python, margin=Space.MEDIUM, spacing=Space.LARGE))
         self.setFixedHeight(_HEIGHT)
@@ -53,7 +52,7 @@ class MapTable(QWidget):
                 self._verdict = verdict
                 self._fill_table(words)
             self.table.selectRow(list(verdict.candidates).index(selected))
-        self.code.say(words.python)
+        self.code.show_text(words.python)
         self._explore.setVisible(isinstance(verdict, Verdict))
 
     def _fill_table(self, words: Wording) -> None:

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
-from scoreviz.gui.shell.workspace import Workspace
 from scoreviz.gui.widgets.basic import column
 from scoreviz.gui.worker import Worker
+from scoreviz.gui.workspace import Workspace
 from scoreviz.model.calibration.decisions import decisions
 from scoreviz.model.calibration.verdict import Verdict
 from scoreviz.workspaces.calibration.gui.map_table import MapTable
@@ -38,7 +38,7 @@ class Results(QWidget):
         self.maps.show_verdict(verdict, selected, words)
         if isinstance(verdict, Verdict):
             changes = decisions(verdict, selected, scene.cut)
-            self._controls.threshold.outcome.say(decisions_sentence(changes))
+            self._controls.threshold.outcome.show_text(decisions_sentence(changes))
         self._plots.registry = outcome.plots.registry
         self._plots.show_plots(outcome.plots.of(scene))
 

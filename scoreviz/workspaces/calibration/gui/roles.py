@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from scoreviz.gui.widgets.basic import TextField, button, column, combo, digits_wide
+from scoreviz.gui.widgets.basic import TextField, button, column, combo_box, digits_wide
 from scoreviz.gui.widgets.labels import heading
 from scoreviz.plotting.style import Space
 from scoreviz.workspaces.calibration.gui.store import CheckStore, Outcome
@@ -55,7 +55,7 @@ class RolePicker(QWidget):
     def __init__(self, role: str, store: CheckStore, name: str = "") -> None:
         super().__init__()
         self.role, self._store, title = role, store, _ROLES[role][0]
-        self.box = combo(name or f"{role}_column", title)
+        self.box = combo_box(name or f"{role}_column", title)
         self.box.activated.connect(self._choose)
         self.setLayout(column(heading(title, self.box), self.box))
 

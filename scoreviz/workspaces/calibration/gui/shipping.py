@@ -6,10 +6,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from scoreviz.core.errors import InputError
-from scoreviz.gui.dialogs.files import ask_for_file
-from scoreviz.gui.shell.workspace import Workspace
-from scoreviz.gui.widgets.basic import complain
+from scoreviz.gui.dialogs.common import ask_for_file, show_warning
 from scoreviz.gui.worker import Worker
+from scoreviz.gui.workspace import Workspace
 from scoreviz.model.calibration.verdict import Verdict
 from scoreviz.workspaces.calibration.apply import write_applied
 from scoreviz.workspaces.calibration.gui.store import CheckStore
@@ -32,16 +31,16 @@ class Shipping:
     def copy_python(self) -> None:
         checked, selected = self.shown()
         QApplication.clipboard().setText(wording(checked.verdict, selected).python)
-        self._workspace.told.emit("Copied a line of Python")
+        self._workspace.notified.emit("Copied a line of Python")
 
     def show_in_explorer(self) -> None:
         checked, selected = self.shown()
         verdict = checked.verdict
         assert isinstance(verdict, Verdict)
         try:
-            self._workspace.handed.emit("explore", scene_for(verdict, selected).options())
+            self._workspace.scene_requested.emit("explore", scene_for(verdict, selected).options())
         except InputError as error:
-            complain(self._workspace.stage, str(error))
+            show_warning(self._workspace.plot_area, str(error))
 
     def ask_to_apply(self) -> None:
         shown = self.shown()
@@ -53,18 +52,18 @@ class Shipping:
             "Save the rows with probabilities",
             "Tables (*.csv *.tsv *.txt *.parquet *.npy)",
         )
-        ask_for_file(self._workspace.stage, title, kinds, partial(self._apply, *shown), name)
+        ask_for_file(self._workspace.plot_area, title, kinds, partial(self._apply, *shown), name)
 
     def ask_to_save(self) -> None:
         shown = self.shown()
         name, then = f"{shown[0].table.path.stem}-map.json", partial(self._save, *shown)
-        ask_for_file(self._workspace.stage, "Save the map", "Maps (*.json)", then, name)
+        ask_for_file(self._workspace.plot_area, "Save the map", "Maps (*.json)", then, name)
 
     def _apply(self, checked: CheckedFile | CheckedClasses, selected: str, path: Path) -> None:
         link = checked.verdict.candidate(selected).map
         self.writer.start(
             lambda progress: write_applied(checked, link, path, progress),
-            lambda _: self._workspace.told.emit(f"Saved {path}"),
+            lambda _: self._workspace.notified.emit(f"Saved {path}"),
         )
 
     def _save(self, checked: CheckedFile | CheckedClasses, selected: str, path: Path) -> None:
@@ -72,6 +71,6 @@ class Shipping:
             check_map_destination(checked.table.path, path)
             save_map(checked.score_map(selected), path)
         except InputError as error:
-            complain(self._workspace.stage, str(error))
+            show_warning(self._workspace.plot_area, str(error))
         else:
-            self._workspace.told.emit(f"Saved {path}")
+            self._workspace.notified.emit(f"Saved {path}")

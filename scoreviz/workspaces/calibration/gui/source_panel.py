@@ -4,19 +4,19 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from scoreviz.gui.dialogs.files import ask_for_file
+from scoreviz.gui.controls.sections import ControlPanel, as_part
+from scoreviz.gui.dialogs.common import ask_for_file
 from scoreviz.gui.widgets.basic import (
     ProgressBar,
     button,
     column,
-    combo,
-    holder,
-    restyle,
+    combo_box,
+    container,
     row,
+    set_font,
 )
 from scoreviz.gui.widgets.buttons import Fold, IconButton
 from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
-from scoreviz.gui.widgets.panel import ControlPanel, as_part
 from scoreviz.gui.worker import Worker
 from scoreviz.plotting.style import Space, Type
 from scoreviz.workspaces.calibration import SCORE_FILES
@@ -38,9 +38,9 @@ class SourcePanel(ControlPanel):
         self._roles = {role: RolePicker(role, store) for role in _IN_VIEW + _FOLDED}
         self._using, self.threshold = UsingPicker(store), ThresholdSection(store)
         self._notes = ThemedLabel(hue="orange")
-        restyle(self._notes, scale=Type.SMALL)
+        set_font(self._notes, scale=Type.SMALL)
         in_view = [self._roles[role] for role in _IN_VIEW]
-        self._form = holder(column(*in_view, self._using, self._notes, spacing=Space.LARGE))
+        self._form = container(column(*in_view, self._using, self._notes, spacing=Space.LARGE))
         hint = ThemedLabel(
             "Select a row under the plots to draw, copy, save or apply its map.", "muted"
         )
@@ -53,13 +53,13 @@ class SourcePanel(ControlPanel):
         self._reading_fold = Fold("How the file was &read", "reading_fold", self._make_reading())
         threshold, shift = self._two_class_folds
         folds = [threshold, self.maps_fold, shift, self._temperature, self._reading_fold]
-        form = as_part("link", holder(column(self._form)))
-        self.fill([as_part("data", self._make_opening()), form], folds)
+        form = as_part("link", container(column(self._form)))
+        self.set_sections([as_part("data", self._make_opening()), form], folds)
         for worker in self._workers:
             worker.progressed.connect(self._progress.show_fraction)
             worker.busy_changed.connect(self._show_work)
         for failure in (store.refused, writer.failed):
-            failure.connect(self._refusal.say)
+            failure.connect(self._refusal.show_text)
         store.changed.connect(self._refresh)
         store.edited.connect(self._refresh_if_idle)
         self._show_work()
@@ -68,7 +68,7 @@ class SourcePanel(ControlPanel):
     def _make_opening(self) -> QWidget:
         opener = IconButton("folder-open", "Open a score file…", self.ask_for_file, "open_scores")
         self.setFocusProxy(opener)
-        self._samples = combo("sample", "Sample model")
+        self._samples = combo_box("sample", "Sample model")
         self._samples.setPlaceholderText("Or try a sample…")
         for name, each in samples().items():
             self._samples.addItem(each.title, name)
@@ -78,20 +78,20 @@ class SourcePanel(ControlPanel):
             ThemedLabel(hue="muted"),
             ErrorLabel(),
         )
-        restyle(self._name, bold=True)
-        restyle(self._facts, scale=Type.SMALL)
+        set_font(self._name, bold=True)
+        set_font(self._facts, scale=Type.SMALL)
         self._progress = ProgressBar("Progress of the check")
-        self._busy = holder(row(self._progress, button("Cancel", self._cancel, "cancel_check")))
+        self._busy = container(row(self._progress, button("Cancel", self._cancel, "cancel_check")))
         about = column(self._name, self._facts, spacing=0)
         parts = opener, self._samples, self._busy, self._refusal, about
-        return holder(column(*parts, spacing=Space.MEDIUM))
+        return container(column(*parts, spacing=Space.MEDIUM))
 
     def _make_reading(self) -> QWidget:
         self._how_read = ThemedLabel(hue="muted")
         labels = button("Labels from another file…", self.ask_for_labels, "label_file")
         roles = [self._roles[role] for role in _FOLDED]
         self._order = ClassOrder(self._store, "class_order")
-        return holder(column(self._how_read, self._order, *roles, labels, spacing=Space.MEDIUM))
+        return container(column(self._how_read, self._order, *roles, labels, spacing=Space.MEDIUM))
 
     def _cancel(self) -> None:
         if self._store.worker.busy:
@@ -101,8 +101,8 @@ class SourcePanel(ControlPanel):
 
     def _show_work(self) -> None:
         if busy := any(worker.busy for worker in self._workers):
-            self._refusal.say("")
-        self._progress.await_news()
+            self._refusal.show_text("")
+        self._progress.show_busy()
         self._busy.setVisible(busy)
 
     def _refresh_if_idle(self) -> None:
@@ -132,7 +132,7 @@ class SourcePanel(ControlPanel):
         path = table.path if table else None
         sample = next((name for name, each in samples().items() if each.path == path), None)
         self._samples.setCurrentIndex(self._samples.findData(sample) if sample else -1)
-        self._name.say(_elided(path.name) if path and not sample else "")
+        self._name.show_text(_elided(path.name) if path and not sample else "")
         facts, notes = [samples()[sample].about] if sample else [], []
         if outcome.source and outcome.source.origin:
             facts.append(outcome.source.origin)
@@ -144,9 +144,9 @@ class SourcePanel(ControlPanel):
             facts.append(words.counts)
             facts += [top_class_sentence(checked.top_class)] if checked.top_class else []
             notes = list(words.answer.notes)
-        self._facts.say("\n".join(facts))
-        self._notes.say("\n".join(f"⚠ {note}" for note in notes))
-        self._how_read.say("\n".join(outcome.how_read))
+        self._facts.show_text("\n".join(facts))
+        self._notes.show_text("\n".join(f"⚠ {note}" for note in notes))
+        self._how_read.show_text("\n".join(outcome.how_read))
         self._using.refresh()
         self._order.show_outcome(outcome)
         for picker in self._roles.values():

@@ -1,8 +1,7 @@
 """The check's status: how wrong the map in use is, why, and the fix."""
 
-from scoreviz.gui.widgets.banner import Headline
 from scoreviz.gui.widgets.basic import button
-from scoreviz.gui.widgets.status_panel import KeyNumber, StatusPanel
+from scoreviz.gui.widgets.status_panel import Headline, KeyNumber, StatusPanel
 from scoreviz.workspaces.calibration.gui.shipping import Shipping
 from scoreviz.workspaces.calibration.report.wording import AnyVerdict, Wording
 
@@ -35,7 +34,7 @@ class CheckStatus(StatusPanel):
         is_fix = selected == verdict.advised and verdict.needs_fix
         chosen = selected != verdict.first_choice
         self._apply.setText("Apply the fix…" if is_fix else "Apply this map…")
-        self.offer(*(self._buttons if is_fix or chosen else ()))
+        self.set_actions(*(self._buttons if is_fix or chosen else ()))
         fix = f"Shown: {words.map_title}" if chosen else said.fix
         detail = " ".join(filter(None, (said.cause, said.amount)))
         everything = (
@@ -47,4 +46,4 @@ class CheckStatus(StatusPanel):
             *(f"⚠ {note}" for note in said.notes),
         )
         headline = Headline(said.severity, said.title.removesuffix("."), said.gist, detail, fix)
-        self.tell(figures, headline, [line for line in everything if line])
+        self.show_status(figures, headline, [line for line in everything if line])

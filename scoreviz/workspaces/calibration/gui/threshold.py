@@ -5,9 +5,8 @@ from fractions import Fraction
 
 from PySide6.QtWidgets import QWidget
 
+from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider
 from scoreviz.gui.widgets.basic import column
-from scoreviz.gui.widgets.inputs.number_box import NumberBox
-from scoreviz.gui.widgets.inputs.sliders import NumberRow, NumberSlider
 from scoreviz.gui.widgets.labels import ThemedLabel
 from scoreviz.model.scene import Scene
 from scoreviz.workspaces.calibration.gui.store import CheckStore

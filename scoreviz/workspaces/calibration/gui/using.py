@@ -5,10 +5,9 @@ from contextlib import suppress
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.core.errors import InputError
-from scoreviz.gui.widgets.basic import column, holder
-from scoreviz.gui.widgets.inputs.pickers import shift_rows
-from scoreviz.gui.widgets.inputs.selectors import Selector
-from scoreviz.gui.widgets.inputs.sliders import RatioSlider
+from scoreviz.gui.controls.numbers import RatioSlider
+from scoreviz.gui.controls.pickers import SpecSelector, shift_rows
+from scoreviz.gui.widgets.basic import column, container
 from scoreviz.gui.widgets.labels import ThemedLabel, heading
 from scoreviz.model.multiclass.catalogue import CLASS_LINKS
 from scoreviz.model.specs import MATCHED, Spec, link_parameters, link_title, parse_link, parse_spec
@@ -41,26 +40,28 @@ class UsingPicker(QWidget):
         choices = [(name, title, "") for name, title in _USUAL.items()]
         others = [name for name in link_parameters() if name not in (MATCHED, *_USUAL)]
         choices += [(name, link_title(name), "Through another link") for name in others]
-        self._selector = Selector("using", "The map in use", choices, link_parameters(), parse_link)
+        self._selector = SpecSelector(
+            "using", "The map in use", choices, link_parameters(), parse_link
+        )
         self._selector.chosen.connect(lambda spec, _: store.choose("using", str(spec)))
         note = ThemedLabel("If your link reads scale × t + offset:", "muted")
-        self.shift = holder(column(note, *shift_rows(self._selector)))
+        self.shift = container(column(note, *shift_rows(self._selector)))
         title = heading("&You read the score as", self._selector)
-        self._of_one = holder(column(title, self._selector))
+        self._of_one = container(column(title, self._selector))
         self._of_several = self._make_for_classes()
         self.setLayout(column(self._of_one, self._of_several, spacing=0))
 
     def _make_for_classes(self) -> QWidget:
         choices = [(name, title, "") for name, title in _OF_CLASSES.items()]
-        box = self._class_selector = Selector(
+        box = self._class_selector = SpecSelector(
             "classes_using", "The map in use", choices, _CLASS_PARAMETERS, _parse_class_map
         )
         box.chosen.connect(lambda spec, _: self._store.choose("using", str(spec)))
         row = box.row_elsewhere("temperature", _TEMPERATURE["temperature"], RatioSlider(0.1, 10))
-        self.temperature = holder(
+        self.temperature = container(
             column(ThemedLabel("If you divide the logits by one:", "muted"), row)
         )
-        return holder(column(heading("&You read the scores as", box), box))
+        return container(column(heading("&You read the scores as", box), box))
 
     def refresh(self) -> None:
         """What the user has chosen, or else what the check assumed."""

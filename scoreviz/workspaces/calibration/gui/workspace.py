@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from scoreviz.gui.canvas.plot_grid import PlotGrid
-from scoreviz.gui.shell.workspace import Exportable, Workspace
-from scoreviz.gui.widgets.basic import column, holder
+from scoreviz.gui.widgets.basic import column, container
 from scoreviz.gui.widgets.buttons import IconButton
-from scoreviz.gui.widgets.invitation import Invitation
+from scoreviz.gui.widgets.welcome_page import WelcomePage
 from scoreviz.gui.worker import Worker
+from scoreviz.gui.workspace import Exportable, Workspace
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.workspaces.calibration.gui.roles import Question
 from scoreviz.workspaces.calibration.gui.source_panel import SourcePanel
@@ -41,15 +41,17 @@ class CheckWorkspace(Workspace):
         self.plots = PlotGrid(self.store, CHECK_PLOTS)
         self.results: Results | None = None
         self._answer_slot = column()
-        self.status = holder(self._answer_slot)
+        self.status = container(self._answer_slot)
         opener = IconButton(
             "folder-open", "Open a score file…", source.ask_for_file, kind="primary"
         )
         offered = {name: (sample.title, sample.about) for name, sample in samples().items()}
-        self._invitation = Invitation(opener, offered, lambda name: self.open(samples()[name].path))
+        self._invitation = WelcomePage(
+            opener, offered, lambda name: self.open(samples()[name].path)
+        )
         self._question = Question(self.store, source.ask_for_labels)
         self._invitation.add_below_words(self._question)
-        self.stage = self._pages = QStackedWidget()
+        self.plot_area = self._pages = QStackedWidget()
         self._pages.addWidget(self._invitation)
         self.store.changed.connect(self._refresh)
         self._refresh()
@@ -69,7 +71,7 @@ class CheckWorkspace(Workspace):
         self._question.show_outcome(outcome)
         title = "One question first" if outcome.asking else "This file needs a closer look"
         headline, detail = (title, outcome.problem) if outcome.problem else _INVITATION
-        self._invitation.say(headline, detail, offering=not outcome.problem)
+        self._invitation.show_text(headline, detail, offering=not outcome.problem)
 
     def open(self, path: Path) -> None:
         self.store.open(path)

@@ -9,15 +9,20 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QToolButton
 
-from scoreviz.gui.comparison import ComparisonSection, with_main_loss
-from scoreviz.gui.player import Player
-from scoreviz.gui.section import FoldedSection, PlotTicks, Section
-from scoreviz.gui.widgets.basic import button, column, combo, restyle, row
-from scoreviz.gui.widgets.inputs.pickers import LossPicker, link_picker, shift_rows
-from scoreviz.gui.widgets.inputs.selectors import Selector
-from scoreviz.gui.widgets.inputs.sliders import NumberRow, NumberSlider, RatioSlider
+from scoreviz.gui.controls.comparison import ComparisonSection, with_main_loss
+from scoreviz.gui.controls.numbers import NumberRow, NumberSlider, RatioSlider
+from scoreviz.gui.controls.pickers import LossPicker, SpecSelector, link_picker, shift_rows
+from scoreviz.gui.controls.player import Player
+from scoreviz.gui.controls.sections import (
+    ControlPanel,
+    FoldedSection,
+    PlotTicks,
+    Section,
+    as_part,
+    defined_heading,
+)
+from scoreviz.gui.widgets.basic import button, column, combo_box, row, set_font
 from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
-from scoreviz.gui.widgets.panel import ControlPanel, as_part, defined_heading
 from scoreviz.gui.widgets.typeset import NamedFormula
 from scoreviz.model.links.rounding import EXACT, TYPES
 from scoreviz.model.loss_choice import LossChoice
@@ -40,7 +45,7 @@ class _EtaSection(Section[ExplorerStore]):
         self._complaint = ErrorLabel()
         self.box = self.number_box("eta", "Class probability eta", 0, 1, 0.01)
         self.box.chosen.connect(partial(self.write, "eta"))
-        self.box.refused.connect(self._complaint.say)
+        self.box.refused.connect(self._complaint.show_text)
         self.box.lineEdit().textEdited.connect(self._complaint.hide)
         self._slider = NumberSlider(0, 1, 0.001)
         self._slider.setAccessibleName("Class probability slider")
@@ -94,10 +99,10 @@ class _ExplorerLossSection(Section[ExplorerStore]):
         self._unwritten = ThemedLabel(
             "The best score has no formula: it is found numerically.", "muted"
         )
-        restyle(self._unwritten, scale=Type.SMALL)
+        set_font(self._unwritten, scale=Type.SMALL)
         self._assumed = ThemedLabel("", "muted")
         self._assumed.setObjectName("loss_assumed")
-        restyle(self._assumed, scale=Type.SMALL)
+        set_font(self._assumed, scale=Type.SMALL)
         box = self._picker.selector.box
         title = defined_heading("Trained with this l&oss", DEFINITIONS["loss"], box)
         self.setLayout(
@@ -123,7 +128,7 @@ class _ExplorerLossSection(Section[ExplorerStore]):
         hidden = not self.store.hidden_parts.parts.isdisjoint({ANSWERS, "best", "formula"})
         self._loss.show_lines(written.loss)
         assumed = "; ".join(assumptions(self.store.result.scene.loss))
-        self._assumed.say(f"Assumed: {assumed}.")
+        self._assumed.show_text(f"Assumed: {assumed}.")
         self._assumed.setVisible(bool(assumed))
         self._best.show_lines(() if hidden else written.best)
         self._unwritten.setVisible(not written.best and not hidden)
@@ -139,7 +144,7 @@ class _ExplorerLinkSection(Section[ExplorerStore]):
             "matching", "The link that turns this loss's best score back into η."
         )
         self._none = ThemedLabel("No link matches this loss.", "muted")
-        restyle(self._none, scale=Type.SMALL)
+        set_font(self._none, scale=Type.SMALL)
         title = defined_heading("Read with this l&ink", DEFINITIONS["link"], self.selector.box)
         self.setLayout(
             column(title, self.selector, Space.SMALL, self._link, self._matching, self._none)
@@ -163,11 +168,11 @@ class _ExplorerLinkSection(Section[ExplorerStore]):
 class _ShiftSection(FoldedSection[ExplorerStore]):
     """The link's scale, offset and precision. The link's selector owns the first two rows."""
 
-    def __init__(self, store: ExplorerStore, link: Selector) -> None:
+    def __init__(self, store: ExplorerStore, link: SpecSelector) -> None:
         super().__init__(store, "&Scale, offset and precision", "shift_fold")
         self._note = ThemedLabel(hue="muted")
-        restyle(self._note, scale=Type.SMALL)
-        self._precision = combo("precision", "Precision")
+        set_font(self._note, scale=Type.SMALL)
+        self._precision = combo_box("precision", "Precision")
         self._precision.setToolTip("Rounds the score, and then the reported probability.")
         for name in (EXACT, *TYPES):
             self._precision.addItem(name, name)
@@ -223,7 +228,7 @@ class _PlotsSection(PlotTicks[ExplorerStore]):
         self._column.addSpacing(Space.SMALL)
         self._column.addWidget(self._terms)
 
-    def offer(self, actions: Sequence[QAction]) -> None:
+    def set_actions(self, actions: Sequence[QAction]) -> None:
         """Add a button for each of these actions."""
         for action in actions:
             text = action.text().replace("&", "")
@@ -256,7 +261,7 @@ class ExplorerControls(ControlPanel):
             self.more_plots,
         ]
         self._sections: list[Section[ExplorerStore]] = [*in_view, *folded]
-        self.fill(in_view, [section.fold for section in folded])
+        self.set_sections(in_view, [section.fold for section in folded])
         self.setFocusProxy(eta.box)
         store.edited.connect(self._refresh)
         store.changed.connect(self._describe)

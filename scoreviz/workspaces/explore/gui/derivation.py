@@ -6,9 +6,9 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from scoreviz.gui.widgets.basic import button, column, digits_wide, holder, row, scrolling
+from scoreviz.gui.widgets.basic import button, column, container, digits_wide, row, scroll_area
 from scoreviz.gui.widgets.labels import LiveLabel, heading
-from scoreviz.gui.widgets.typeset import Typeset
+from scoreviz.gui.widgets.typeset import FormulaView
 from scoreviz.model.exact import LOG_ODDS_MULTIPLE
 from scoreviz.notation.text import formula_html
 from scoreviz.plotting.style import Space
@@ -27,12 +27,12 @@ class DerivationPanel(QWidget):
             button(f"{name.capitalize()} loss", partial(store.edit, loss=name))
             for name in LOG_ODDS_MULTIPLE
         ]
-        self._offers = holder(row(*offers))
-        self.formulas = [Typeset() for _ in TITLES]
+        self._offers = container(row(*offers))
+        self.formulas = [FormulaView() for _ in TITLES]
         self._lines = [LiveLabel("blue") for _ in TITLES]
         parts = zip(TITLES, self.formulas, self._lines, strict=True)
         self._steps = [
-            holder(column(heading(f"{number}. {title}"), formula, line, spacing=1))
+            container(column(heading(f"{number}. {title}"), formula, line, spacing=1))
             for number, (title, formula, line) in enumerate(parts, start=1)
         ]
         contents = column(
@@ -43,7 +43,7 @@ class DerivationPanel(QWidget):
             margin=Space.LARGE,
             spacing=Space.MEDIUM,
         )
-        self.setLayout(column(scrolling(contents)))
+        self.setLayout(column(scroll_area(contents)))
         store.changed.connect(self._refresh)
 
     def sizeHint(self) -> QSize:
@@ -58,7 +58,7 @@ class DerivationPanel(QWidget):
         hidden = self._store.hidden_parts.answers or "best" in self._store.hidden_parts.parts
         derivation = None if hidden else derive(self._store.result)
         absent = "The derivation is written out for these two losses."
-        self._preface.say(
+        self._preface.show_text(
             derivation.preface if derivation else "Answer the question first." if hidden else absent
         )
         self._offers.setVisible(not derivation and not hidden)
@@ -67,7 +67,7 @@ class DerivationPanel(QWidget):
             step.setVisible(index < reached)
             if derivation and index < reached:
                 self.formulas[index].show_lines([derivation.general[index]])
-                self._lines[index].say(formula_html(derivation.substituted[index]))
+                self._lines[index].show_text(formula_html(derivation.substituted[index]))
                 self._lines[index].words.set_hue(
                     "orange" if index + 1 == reached < len(TITLES) else "blue"
                 )

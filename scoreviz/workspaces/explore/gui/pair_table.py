@@ -9,8 +9,9 @@ from PySide6.QtGui import QBrush, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from scoreviz.core.progress import Progress
-from scoreviz.gui.look.theme import current_theme, tinted
-from scoreviz.gui.widgets.basic import ToolWindow, column, restyle
+from scoreviz.gui.dialogs.common import ToolWindow
+from scoreviz.gui.theme import current_theme, tinted
+from scoreviz.gui.widgets.basic import column, set_font
 from scoreviz.gui.widgets.labels import ThemedLabel
 from scoreviz.gui.worker import Worker
 from scoreviz.model.analysis import Analysis, Pairings, pairings
@@ -57,7 +58,7 @@ class PairTable(ToolWindow):
         super().__init__(parent, "Every loss against every link")
         self._store = store
         self._heading = ThemedLabel("Working…")
-        restyle(self._heading, bold=True)
+        set_font(self._heading, bold=True)
         self.table = QTableWidget()
         self.table.setAccessibleName("Reported probability, for each loss and link")
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)

@@ -5,7 +5,7 @@ from fractions import Fraction
 from PySide6.QtCore import QObject
 
 from scoreviz.core.progress import Progress
-from scoreviz.gui.player import FRAME_MS, REST_MS, Player
+from scoreviz.gui.controls.player import FRAME_MS, REST_MS, Player
 from scoreviz.gui.store import Store
 from scoreviz.model.analysis import Analysis, analyze
 from scoreviz.model.scene import Scene

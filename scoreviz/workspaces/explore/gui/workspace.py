@@ -6,14 +6,13 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from scoreviz.core.findings import Readout
 from scoreviz.gui.canvas.plot_grid import PlotGrid
-from scoreviz.gui.footer import Footer
+from scoreviz.gui.controls.presenter_keys import loss_keys
+from scoreviz.gui.dialogs.common import show_warning
 from scoreviz.gui.scene_workspace import SceneStatus, SceneWorkspace
-from scoreviz.gui.shell.presenter_keys import loss_keys
-from scoreviz.gui.shell.workspace import PresenterKeys, SidePanel
-from scoreviz.gui.widgets.banner import Headline
-from scoreviz.gui.widgets.basic import complain
-from scoreviz.gui.widgets.menus import make_action
-from scoreviz.gui.widgets.status_panel import KeyNumber
+from scoreviz.gui.widgets.buttons import make_action
+from scoreviz.gui.widgets.formula_strip import LossLinkStrip
+from scoreviz.gui.widgets.status_panel import Headline, KeyNumber
+from scoreviz.gui.workspace import PresenterKeys, SidePanel
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import MATCHED
@@ -61,8 +60,8 @@ class ExplorerStatus(SceneStatus[ExplorerStore]):
             figures = [
                 KeyNumber(each.caption, each.value, "not verified", "muted") for each in rough
             ]
-            self.offer()
-            self.tell([KeyNumber(*eta[:3]), *figures], _DRAFT, [])
+            self.set_actions()
+            self.show_status([KeyNumber(*eta[:3]), *figures], _DRAFT, [])
 
     def refresh(self) -> None:
         analysis = self.store.result
@@ -79,7 +78,9 @@ class ExplorerStatus(SceneStatus[ExplorerStore]):
             return
         found = findings(analysis)
         numbers = " ".join(map(_as_sentence, (risk, reported) if reported.exact else (risk,)))
-        self.offer(*([self._fix] if any(each.code == "link_mismatch" for each in found) else []))
+        self.set_actions(
+            *([self._fix] if any(each.code == "link_mismatch" for each in found) else [])
+        )
         self.show_findings(figures, found, [numbers])
 
 
@@ -98,13 +99,13 @@ class Explorer(SceneWorkspace):
         self.controls = controls = ExplorerControls(store, self.player)
         self.status = ExplorerStatus(store)
         self.plots = PlotGrid(store, PLOTS)
-        footer = Footer(store, lambda: store.result, "footer")
+        footer = LossLinkStrip(store, lambda: store.result, "footer")
         self.derivation = DerivationPanel(store)
         self.side_panels = [SidePanel("Derivation", self.derivation, "Ctrl+D")]
         table = make_action(
             self, "Loss × link ta&ble", self._show_table, "Ctrl+T", name="pair_table"
         )
-        controls.more_plots.offer([table])
+        controls.more_plots.set_actions([table])
         self.view_actions = [table]
         store.drafted.connect(self._show_draft)
         self.assemble(footer)
@@ -115,9 +116,9 @@ class Explorer(SceneWorkspace):
 
     def _refuse(self, reason: str) -> None:
         if QApplication.mouseButtons():  # a message box would take the drag away
-            self.told.emit(reason)
+            self.notified.emit(reason)
         else:
-            complain(self._window, reason)
+            show_warning(self._window, reason)
 
     def _show_table(self) -> None:
         from scoreviz.workspaces.explore.gui.pair_table import PairTable

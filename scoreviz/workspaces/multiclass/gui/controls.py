@@ -11,15 +11,19 @@ from PySide6.QtWidgets import QWidget
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.numbers import parse_between, short_text
-from scoreviz.gui.player import Player
-from scoreviz.gui.section import FoldedSection, Section
-from scoreviz.gui.widgets.basic import TextField, column, digits_wide, is_menu_key, restyle, row
-from scoreviz.gui.widgets.inputs.number_box import NumberBox
-from scoreviz.gui.widgets.inputs.selectors import Selector
-from scoreviz.gui.widgets.inputs.sliders import NumberRow, NumberSlider, RatioSlider
+from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider, RatioSlider
+from scoreviz.gui.controls.pickers import SpecSelector
+from scoreviz.gui.controls.player import Player
+from scoreviz.gui.controls.sections import (
+    ControlPanel,
+    FoldedSection,
+    Section,
+    as_part,
+    defined_heading,
+)
+from scoreviz.gui.widgets.basic import TextField, column, digits_wide, is_menu_key, row, set_font
 from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
-from scoreviz.gui.widgets.panel import ControlPanel, as_part, defined_heading
-from scoreviz.gui.widgets.typeset import NamedFormula, Typeset
+from scoreviz.gui.widgets.typeset import FormulaView, NamedFormula
 from scoreviz.model.multiclass.catalogue import (
     CLASS_LINKS,
     CLASS_LOSSES,
@@ -50,9 +54,9 @@ class _ClassLossSection(Section[ClassStore]):
         super().__init__(store)
         choices = [(name, entry.title, "") for name, entry in CLASS_LOSSES.items()]
         parameters = {name: entry.parameters for name, entry in CLASS_LOSSES.items()}
-        self._selector = Selector("classes_loss", "Loss", choices, parameters, parse_class_loss)
+        self._selector = SpecSelector("classes_loss", "Loss", choices, parameters, parse_class_loss)
         self._selector.chosen.connect(partial(self.write, "loss"))
-        self._formula = Typeset()
+        self._formula = FormulaView()
         self._formula.setObjectName("classes_loss_formula")
         title = defined_heading("Trained with this l&oss", _LOSS, self._selector.box)
         self.setLayout(column(title, self._selector, Space.SMALL, self._formula))
@@ -69,7 +73,7 @@ class _ClassLinkSection(Section[ClassStore]):
         super().__init__(store)
         choices = [(name, entry.title, "") for name, entry in CLASS_LINKS.items()]
         parameters = {name: entry.parameters for name, entry in CLASS_LINKS.items()}
-        self._selector = Selector("classes_link", "Link", choices, parameters, parse_class_link)
+        self._selector = SpecSelector("classes_link", "Link", choices, parameters, parse_class_link)
         self._selector.chosen.connect(partial(self.write, "link"))
         temperature = replace(parameters["softmax"]["temperature"], symbol="temperature T")
         slider = RatioSlider(0.1, 10)
@@ -78,7 +82,7 @@ class _ClassLinkSection(Section[ClassStore]):
         self._link = NamedFormula("link", _LINK)
         self._matching = NamedFormula("matching", "The link that gives η back from these scores.")
         self._none = ThemedLabel("No link matches this loss.", "muted")
-        restyle(self._none, scale=Type.SMALL)
+        set_font(self._none, scale=Type.SMALL)
         title = defined_heading("Read with this l&ink", _LINK, self._selector.box)
         formulas = (self._link, self._matching, self._none)
         self.setLayout(column(title, self._selector, self._temperature, Space.SMALL, *formulas))
@@ -114,7 +118,7 @@ class _CountSection(FoldedSection[ClassStore]):
         self._row.slider.setObjectName("classes_count_slider")
         self._row.chosen.connect(self._choose)
         note = ThemedLabel("Only three classes make a triangle.", "muted")
-        restyle(note, scale=Type.SMALL)
+        set_font(note, scale=Type.SMALL)
         self.setLayout(column(self._row, note))
 
     def _choose(self, count: Fraction, gesture: object) -> None:
@@ -229,7 +233,7 @@ class _ClassEtaSection(Section[ClassStore]):
         try:
             self.write("eta", self.field.text())
         except InputError as error:
-            self._complaint.say(str(error))
+            self._complaint.show_text(str(error))
         else:
             self.refresh()  # the scene may have stayed as it was
 
@@ -247,7 +251,7 @@ class _ClassWeightSection(FoldedSection[ClassStore]):
     def __init__(self, store: ClassStore) -> None:
         super().__init__(store, "Class &weights", "classes_weight_fold")
         note = ThemedLabel("Each class's loss counts this many times.", "muted")
-        restyle(note, scale=Type.SMALL)
+        set_font(note, scale=Type.SMALL)
         self._rows = _ClassRows("classes_weight", self._controls, self.fold.button)
         self._rows.chosen.connect(self._set_weight)
         self.setLayout(column(note, self._rows))
@@ -287,7 +291,7 @@ class ClassControls(ControlPanel):
         ]
         folded = [_ClassWeightSection(store), _CountSection(store)]
         self._others = [*in_view, *folded]
-        self.fill([self._eta, *in_view], [section.fold for section in folded])
+        self.set_sections([self._eta, *in_view], [section.fold for section in folded])
         self.setFocusProxy(self._eta.field)
         store.changed.connect(self._refresh)
         self._refresh()

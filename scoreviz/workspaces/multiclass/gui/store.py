@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject
 
-from scoreviz.gui.player import FRAME_MS, REST_MS, Player
+from scoreviz.gui.controls.player import FRAME_MS, REST_MS, Player
 from scoreviz.gui.store import Store
 from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
 from scoreviz.model.multiclass.positions import tour

@@ -7,11 +7,11 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.canvas.plot_grid import PlotGrid
-from scoreviz.gui.footer import FormulaStrip, Named
+from scoreviz.gui.controls.presenter_keys import choice_keys
 from scoreviz.gui.scene_workspace import SceneStatus, SceneWorkspace
-from scoreviz.gui.shell.presenter_keys import choice_keys
-from scoreviz.gui.shell.workspace import PresenterKeys
+from scoreviz.gui.widgets.formula_strip import FormulaStrip, StripEntry
 from scoreviz.gui.widgets.status_panel import KeyNumber
+from scoreviz.gui.workspace import PresenterKeys
 from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
 from scoreviz.model.multiclass.catalogue import CLASS_LINKS, CLASS_LOSSES
 from scoreviz.model.multiclass.scene import ClassScene
@@ -86,7 +86,7 @@ class ClassStatus(SceneStatus[ClassStore]):
         more = []
         if self.banner.more.isChecked():
             more = [*_every_class(analysis), f"{risk.caption.capitalize()}: {risk.value}."]
-        self.offer(*([self._fix] if fixable(analysis) else []))
+        self.set_actions(*([self._fix] if fixable(analysis) else []))
         self.show_findings(figures, findings(analysis), more)
 
 
@@ -103,9 +103,9 @@ class _ClassFooter(FormulaStrip):
         hue = "text" if hidden else "blue" if pair.matched else "orange"
         matching = () if hidden else matching_lines(pair)
         self._show(
-            Named(loss, loss_in_one_line(pair), "text"),
-            Named(link, () if secret else link_lines(pair), hue),
-            Named("matching link" if matching else "", matching, "blue"),
+            StripEntry(loss, loss_in_one_line(pair), "text"),
+            StripEntry(link, () if secret else link_lines(pair), hue),
+            StripEntry("matching link" if matching else "", matching, "blue"),
         )
 
 

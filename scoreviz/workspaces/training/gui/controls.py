@@ -7,17 +7,29 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from scoreviz.core.errors import InputError
-from scoreviz.gui.comparison import ComparisonSection, with_main_loss
-from scoreviz.gui.section import FoldedSection, PlotTicks, Section
-from scoreviz.gui.widgets.basic import TextField, button, column, combo, holder, restyle, row
-from scoreviz.gui.widgets.buttons import IconButton
-from scoreviz.gui.widgets.inputs.formula_field import TYPING_PAUSE_MS
-from scoreviz.gui.widgets.inputs.pickers import LossPicker, link_picker, shift_rows
-from scoreviz.gui.widgets.inputs.selectors import Selector
-from scoreviz.gui.widgets.inputs.sliders import NumberSlider, RatioSlider
+from scoreviz.gui.controls.comparison import ComparisonSection, with_main_loss
+from scoreviz.gui.controls.formula_field import TYPING_PAUSE_MS
+from scoreviz.gui.controls.numbers import NumberSlider, RatioSlider
+from scoreviz.gui.controls.pickers import LossPicker, SpecSelector, link_picker, shift_rows
+from scoreviz.gui.controls.sections import (
+    ControlPanel,
+    FoldedSection,
+    PlotTicks,
+    Section,
+    as_part,
+    defined_heading,
+)
+from scoreviz.gui.widgets.basic import (
+    TextField,
+    button,
+    column,
+    combo_box,
+    container,
+    row,
+    set_font,
+)
+from scoreviz.gui.widgets.buttons import IconButton, add_action, shortcut_text
 from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
-from scoreviz.gui.widgets.menus import add_action, keys_of
-from scoreviz.gui.widgets.panel import ControlPanel, as_part, defined_heading
 from scoreviz.model.loss_choice import loss_for
 from scoreviz.model.training.data import PRESETS
 from scoreviz.model.training.demonstrations import DEMONSTRATIONS
@@ -47,7 +59,7 @@ class _PenaltySlider(RatioSlider):
 class _ModelSection(Section[TrainStore]):
     def __init__(self, store: TrainStore) -> None:
         super().__init__(store)
-        self._box = combo("train_model", "Model")
+        self._box = combo_box("train_model", "Model")
         self._capacities = {}
         for name, kind in MODELS.items():
             self._box.addItem(kind.title, name)
@@ -89,8 +101,8 @@ class _TrainLossSection(Section[TrainStore]):
             "Trained with this l&oss", DEFINITIONS["loss"], self._loss.selector.box
         )
         link = defined_heading("Read with this l&ink", DEFINITIONS["link"], self.link.box)
-        loss_part = as_part("loss", holder(column(loss, self._loss)))
-        link_part = as_part("link", holder(column(link, self.link)))
+        loss_part = as_part("loss", container(column(loss, self._loss)))
+        link_part = as_part("link", container(column(link, self.link)))
         self.setLayout(column(loss_part, link_part, spacing=Space.MEDIUM + Space.SMALL))
 
     def refresh(self) -> None:
@@ -104,7 +116,9 @@ class _RunSection(Section[TrainStore]):
     def __init__(self, store: TrainStore, player: RunPlayer) -> None:
         super().__init__(store)
         play = self._play = IconButton("play", "Train", player.toggle, "train_play", "primary")
-        play.setToolTip(f"Play the run from the untrained model, or pause it ({keys_of(player)})")
+        play.setToolTip(
+            f"Play the run from the untrained model, or pause it ({shortcut_text(player)})"
+        )
         looks = {True: ("pause", "Pause"), False: ("play", "Train")}
         # Not the signal's value: a run with one step left has stopped before that arrives.
         player.toggled.connect(lambda: play.show_as(*looks[player.isChecked()]))
@@ -118,7 +132,7 @@ class _RunSection(Section[TrainStore]):
         self._where.setObjectName("train_step_shown")
         self._where.setWordWrap(False)
         self._steps = [
-            IconButton(glyph, "", partial(player.step_by, by), name, "quiet").described(purpose)
+            IconButton(glyph, "", partial(player.step_by, by), name, "quiet").with_tooltip(purpose)
             for glyph, by, name, purpose in (
                 ("chevron-left", -1, "step_back", "One step back"),
                 ("chevron-right", 1, "step_on", "One step on"),
@@ -151,7 +165,7 @@ class _RunSection(Section[TrainStore]):
 
 
 class _MoreSection(FoldedSection[TrainStore]):
-    def __init__(self, store: TrainStore, link: Selector) -> None:
+    def __init__(self, store: TrainStore, link: SpecSelector) -> None:
         super().__init__(store, "&Weight, steps and link scale", "train_more_fold")
         self._weight = self.number_row(
             "weight", "weight on class +1", RatioSlider(0.01, 100), (1e-6, 1e6, 1), "train_weight"
@@ -178,7 +192,7 @@ class _DataSection(Section[TrainStore]):
 
     def __init__(self, store: TrainStore) -> None:
         super().__init__(store)
-        self.box = combo("train_data", "Data")
+        self.box = combo_box("train_data", "Data")
         for index, (name, preset) in enumerate(PRESETS.items()):
             self.box.addItem(preset.title, name)
             self.box.setItemData(index, preset.description, Qt.ItemDataRole.ToolTipRole)
@@ -202,7 +216,7 @@ class _DataSection(Section[TrainStore]):
         for name, (title, scene) in DEMONSTRATIONS.items():
             add_action(self._menu, title, partial(store.load, scene), name=f"demonstrate_{name}")
         self._offer = button("Demonstrations…", self._show_menu, "demonstrations", "quiet")
-        restyle(self._offer, scale=Type.SMALL)
+        set_font(self._offer, scale=Type.SMALL)
         heading = row(
             defined_heading("D&ata", _MEANING, self.box), None, as_part("more", self._offer)
         )
@@ -226,16 +240,16 @@ class _DataSection(Section[TrainStore]):
         try:
             scene = self.store.scene.changed(truth=self._field.text())
         except InputError as error:
-            self._complaint.say(str(error))
+            self._complaint.show_text(str(error))
             return
-        self._complaint.say("")
+        self._complaint.show_text("")
         self._shown = scene.data, scene.truth, scene.curve  # the text stays as it was typed
         self.store.replace(scene)
 
     def _show(self) -> None:
         scene = self.store.scene
         self._pause.stop()
-        self._complaint.say("")
+        self._complaint.show_text("")
         chosen = None if scene.curve else _TYPED if scene.truth else scene.data
         with QSignalBlocker(self.box):
             self.box.setCurrentIndex(self.box.findData(chosen) if chosen else -1)
@@ -263,7 +277,7 @@ class _NoiseSection(FoldedSection[TrainStore]):
         hint = ThemedLabel(
             "To add an outlier, click in a row of points on the probability plot.", "muted"
         )
-        restyle(hint, scale=Type.SMALL)
+        set_font(hint, scale=Type.SMALL)
         self._clear = button("", partial(self.write, "outliers", None), "clear_outliers")
         self.setLayout(column(self._noise, hint, self._clear, spacing=Space.MEDIUM))
 
@@ -304,7 +318,9 @@ class TrainControls(ControlPanel):
             PlotTicks(store, TRAIN_PLOTS, "train_"),
         ]
         self._sections = [*in_view, *folded]
-        self.fill(in_view, [section.fold for section in folded], gap=Space.MEDIUM + Space.SMALL)
+        self.set_sections(
+            in_view, [section.fold for section in folded], gap=Space.MEDIUM + Space.SMALL
+        )
         self.setFocusProxy(data.box)
         store.edited.connect(self._refresh)
         self._refresh()

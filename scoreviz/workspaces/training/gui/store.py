@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.progress import Progress
-from scoreviz.gui.player import Player
+from scoreviz.gui.controls.player import Player
 from scoreviz.gui.store import Store
 from scoreviz.gui.worker import Worker
 from scoreviz.model.analysis import Analysis, analyze

@@ -11,12 +11,11 @@ from PySide6.QtWidgets import QWidget
 
 from scoreviz.core.errors import InputError
 from scoreviz.gui.canvas.plot_grid import PlotGrid
-from scoreviz.gui.footer import Footer
+from scoreviz.gui.controls.presenter_keys import loss_keys
 from scoreviz.gui.scene_workspace import SceneStatus, SceneWorkspace
-from scoreviz.gui.shell.presenter_keys import loss_keys
-from scoreviz.gui.shell.workspace import Exportable, PresenterKeys
-from scoreviz.gui.widgets.banner import Headline, headline_of
-from scoreviz.gui.widgets.status_panel import KeyNumber
+from scoreviz.gui.widgets.formula_strip import LossLinkStrip
+from scoreviz.gui.widgets.status_panel import Headline, KeyNumber, headline_of
+from scoreviz.gui.workspace import Exportable, PresenterKeys
 from scoreviz.model.specs import MATCHED
 from scoreviz.model.training.demonstrations import FIRST_SCENE
 from scoreviz.model.training.scene import FEWEST_POINTS, MOST_POINTS, TrainScene
@@ -75,9 +74,9 @@ class TrainStatus(SceneStatus[TrainStore]):
             self.show_question(_figures(frame), 0, "text")
         elif (step := store.solved.step) is not None and step < frame.trained.run.steps:
             where = f"Step {step:,} of {last_step(frame.trained):,}."
-            self.offer(self._check)
+            self.set_actions(self._check)
             headline = Headline("info", "Training", where, "The findings follow at the last step.")
-            self.tell(_figures(frame), headline, [])
+            self.show_status(_figures(frame), headline, [])
         else:
             self._show_trained(frame)
 
@@ -85,8 +84,8 @@ class TrainStatus(SceneStatus[TrainStore]):
         headline = Headline("info", "Training", "The first fit is on its way.")
         if problem:
             headline = Headline("warning", "Cannot train", "Not with these choices.", problem)
-        self.offer(*([self._bins] if problem and self.store.solved.model != "bins" else []))
-        self.tell(_NO_FIGURES, headline, [problem])
+        self.set_actions(*([self._bins] if problem and self.store.solved.model != "bins" else []))
+        self.show_status(_NO_FIGURES, headline, [problem])
 
     def _show_trained(self, frame: TrainingFrame) -> None:
         result = self.store.result
@@ -95,7 +94,7 @@ class TrainStatus(SceneStatus[TrainStore]):
         problem = result.extras.problem
         more = [f"⚠ The further fits failed. {problem}"] if problem else []
         mismatched = any(each.code == "link_mismatch" for each in found)
-        self.offer(*([self._match] if mismatched else []), self._check)
+        self.set_actions(*([self._match] if mismatched else []), self._check)
         headline = headline._replace(aside=headline.aside or _CLICK)
         self.show_findings(_figures(frame), found, more, headline)
 
@@ -115,7 +114,7 @@ class TrainWorkspace(SceneWorkspace):
         self.status = TrainStatus(store, self._send_to_check)
         self.plots = PlotGrid(store, TRAIN_PLOTS, "train_")
         self.plots.clicked.connect(self._answer_click)
-        footer = Footer(store, lambda: store.result.theory, "train_footer")
+        footer = LossLinkStrip(store, lambda: store.result.theory, "train_footer")
         self.assemble(footer)
 
     def current_plots(self) -> list[Plot]:
@@ -134,11 +133,11 @@ class TrainWorkspace(SceneWorkspace):
             try:
                 self.store.replace(scene.with_outlier(x, positive))
             except InputError as error:
-                self.told.emit(str(error))
+                self.notified.emit(str(error))
         elif self.store.hidden_parts.parts:
-            self.told.emit("Close the lesson to open this η in the explorer.")
+            self.notified.emit("Close the lesson to open this η in the explorer.")
         else:
-            self.handed.emit(
+            self.scene_requested.emit(
                 "explore", explorer_options(scene, x if plot == "theory" else eta_at(scene, x))
             )
 
@@ -146,11 +145,11 @@ class TrainWorkspace(SceneWorkspace):
         if trained := self.store.result.trained:
             path = Path(mkdtemp(dir=self._folder.path())) / "held-out from Train.csv"
             try:
-                self.handed.emit(
+                self.scene_requested.emit(
                     "check", check_options(replace(trained, scene=self.store.solved), path)
                 )
             except InputError as error:
-                self.told.emit(str(error))
+                self.notified.emit(str(error))
 
     def figure_spec(self, scene: TrainScene, result: TrainOutcome) -> FigureSpec:
         assert result.trained is not None

@@ -230,7 +230,7 @@ def test_the_export_dialog_previews_refuses_and_saves(open_window, tmp_path):
     dialog = app.dialog(ExportDialog)
     app.wait(lambda: not dialog.preview.pixmap().isNull())
     app.type(dialog.form.page_size.lineEdit(), "9000mm", enter=False)
-    app.wait(lambda: "between 20 and 2000 mm" in dialog.complaint.text())
+    app.wait(lambda: "between 20 and 2000 mm" in dialog.error_label.text())
     app.type(dialog.form.page_size.lineEdit(), "85mm", enter=False)
     app.click(dialog.form.plots["risk"])
     app.choose(dialog.form.format, "svg")

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
-from scoreviz.gui.look.theme import body_font
 from scoreviz.gui.store import Store
+from scoreviz.gui.theme import body_font
 from scoreviz.gui.widgets.basic import row
 from scoreviz.gui.widgets.labels import ThemedLabel
-from scoreviz.gui.widgets.typeset import Typeset
+from scoreviz.gui.widgets.typeset import FormulaView
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.specs import MATCHED
 from scoreviz.notation import names, text
@@ -19,7 +19,7 @@ from scoreviz.plotting.style import Space
 _HEIGHT = 39  # pixels at the usual size of type
 
 
-class Named(NamedTuple):
+class StripEntry(NamedTuple):
     name: str
     lines: Sequence[str]  # of LaTeX
     hue: str
@@ -35,7 +35,7 @@ class FormulaStrip(QWidget):
         self._shown: object = None
         self._hidden_parts = store.hidden_parts
         self._names = [ThemedLabel() for _ in range(3)]
-        self.formulas = [Typeset(across=True) for _ in self._names]
+        self.formulas = [FormulaView(across=True) for _ in self._names]
         line = self._line = row(None, spacing=Space.LARGE)
         for words, formula in zip(self._names, self.formulas, strict=True):
             words.setWordWrap(False)
@@ -71,19 +71,19 @@ class FormulaStrip(QWidget):
     def _refresh(self) -> None:
         raise NotImplementedError
 
-    def _show(self, loss: Named, link: Named, matching: Named) -> None:
+    def _show(self, loss: StripEntry, link: StripEntry, matching: StripEntry) -> None:
         parts = [
-            Named("", (), "text") if part in self._hidden_parts.parts else each
+            StripEntry("", (), "text") if part in self._hidden_parts.parts else each
             for part, each in (("loss", loss), ("link", link), ("link", matching))
         ]
         for name, formula, part in zip(self._names, self.formulas, parts, strict=True):
-            name.say(part.name)
+            name.show_text(part.name)
             name.set_hue(part.hue)
             formula.show_lines(part.lines, part.hue)
         self._share_width()
 
 
-class Footer(FormulaStrip):
+class LossLinkStrip(FormulaStrip):
     def __init__(
         self, store: Store[Any, Any], analysis: Callable[[], Analysis | None], name: str
     ) -> None:
@@ -105,7 +105,7 @@ class Footer(FormulaStrip):
         secret = hidden and pair.chosen.name == MATCHED
         matching = () if hidden else written.matching
         self._show(
-            Named(loss, loss_in_one_line(analysis), "text"),
-            Named(names.link_name(pair), () if secret else written.link, hue),
-            Named("matching link" if matching else "", matching, "blue"),
+            StripEntry(loss, loss_in_one_line(analysis), "text"),
+            StripEntry(names.link_name(pair), () if secret else written.link, hue),
+            StripEntry("matching link" if matching else "", matching, "blue"),
         )

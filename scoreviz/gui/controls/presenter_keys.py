@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from scoreviz.gui.shell.workspace import PresenterKeys
 from scoreviz.gui.store import Store
+from scoreviz.gui.workspace import PresenterKeys
 from scoreviz.model.loss_choice import another_loss
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.specs import MATCHED, STANDARD_LINKS

@@ -41,13 +41,15 @@ class Workspace(QObject):
     Undo, zoom and the choice of plots need nothing more: they work on the store's scene.
     """
 
-    told = Signal(str)  # news for the top bar
-    handed = Signal(str, object)  # the kind of another workspace, and options to open in it
+    notified = Signal(str)  # news for the top bar
+    scene_requested = Signal(
+        str, object
+    )  # the kind of another workspace, and options to open in it
 
     store: Store[Any, Any]
     controls: QWidget  # for the controls dock
-    status: QWidget  # goes above the stage
-    stage: QWidget  # the plots, or something that holds them
+    status: QWidget  # goes above the plot_area
+    plot_area: QWidget  # the plots, or something that holds them
     plots: PlotGrid[Any]
 
     view_actions: Sequence[QAction] = ()

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
-from scoreviz.gui.widgets.basic import button, column, holder, restyle, row, scrolling
+from scoreviz.gui.widgets.basic import button, column, container, row, scroll_area, set_font
 from scoreviz.gui.widgets.labels import ThemedLabel
 from scoreviz.plotting.style import Space, Type
 
@@ -20,8 +20,8 @@ def _card(name: str, title: str, about: str, choose: Callable[[], object]) -> QP
         ThemedLabel(title),
         ThemedLabel(about, "muted"),
     )
-    restyle(heading, bold=True)
-    restyle(detail, scale=Type.SMALL)
+    set_font(heading, bold=True)
+    set_font(detail, scale=Type.SMALL)
     for words in (heading, detail):
         words.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
     card.setProperty("kind", "card")
@@ -31,7 +31,7 @@ def _card(name: str, title: str, about: str, choose: Callable[[], object]) -> QP
     return card
 
 
-class Invitation(QWidget):
+class WelcomePage(QWidget):
     """`samples` gives each one's title and description, by name."""
 
     def __init__(
@@ -43,7 +43,7 @@ class Invitation(QWidget):
         super().__init__()
         self._headline, self._detail = ThemedLabel(), ThemedLabel(hue="muted")
         offer = ThemedLabel("Or try a sample", "muted")
-        restyle(self._headline, scale=Type.TITLE, bold=True)
+        set_font(self._headline, scale=Type.TITLE, bold=True)
         for words in (self._headline, self._detail, offer):
             words.setAlignment(Qt.AlignmentFlag.AlignCenter)
         grid = QGridLayout()
@@ -52,19 +52,19 @@ class Invitation(QWidget):
             grid.addWidget(
                 _card(name, title, about, partial(choose, name)), *divmod(index, _COLUMNS)
             )
-        cards = holder(grid)
+        cards = container(grid)
         cards.setMaximumWidth(_COLUMNS * (_CARD_WIDTH + Space.LARGE))
         centred = row(None, cards, None)
         centred.setStretch(1, 100)
-        self._offers = holder(column(row(None, action, None), Space.WIDE, offer, centred))
+        self._offers = container(column(row(None, action, None), Space.WIDE, offer, centred))
         self._below = row(None, None)
         parts = (None, self._headline, self._detail, self._below, self._offers, None)
-        self.setLayout(column(scrolling(column(*parts, margin=Space.WIDE, spacing=Space.LARGE))))
+        self.setLayout(column(scroll_area(column(*parts, margin=Space.WIDE, spacing=Space.LARGE))))
 
     def add_below_words(self, widget: QWidget) -> None:
         self._below.insertWidget(1, widget)
 
-    def say(self, headline: str, detail: str, *, offering: bool) -> None:
+    def show_text(self, headline: str, detail: str, *, offering: bool) -> None:
         self._headline.setText(headline)
         self._detail.setText(detail)
         self._offers.setVisible(offering)

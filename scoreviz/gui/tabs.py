@@ -1,15 +1,16 @@
 """Builds each workspace on first use, and shows one at a time."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QTabBar, QWidget
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QApplication, QTabBar, QWidget
 
 from scoreviz.core.framing import BaseScene
 from scoreviz.core.workspaces import Workspaces
-from scoreviz.gui.shell.rearranging import rearranging
-from scoreviz.gui.shell.workspace import Workspace
-from scoreviz.gui.widgets.basic import column, holder
+from scoreviz.gui.widgets.basic import column, container
+from scoreviz.gui.workspace import Workspace
 
 
 class Tabs(QObject):
@@ -24,7 +25,7 @@ class Tabs(QObject):
         self._workspaces: dict[int, Workspace] = {}
         # Not QStackedWidgets, whose hidden pages would still claim their room.
         self._slots = [column(spacing=0) for _ in range(3)]
-        self.controls, self.status, self.stage = map(holder, self._slots)
+        self.controls, self.status, self.plot_area = map(container, self._slots)
         self.bar = QTabBar()
         self.bar.setObjectName("workspace")
         self.bar.setAccessibleName("Workspace")
@@ -42,7 +43,7 @@ class Tabs(QObject):
 
     def show_at(self, index: int, first_scene: BaseScene | None = None) -> Workspace:
         if index != self._index:
-            with rearranging(self._window):
+            with batched_layout(self._window):
                 self._switch(index, first_scene)
         return self.current
 
@@ -55,7 +56,7 @@ class Tabs(QObject):
         for each in sorted(self._workspaces.values(), key=lambda each: each is self.current):
             if each is not self.current:
                 each.pause()
-            for part in (each.controls, each.status, each.stage):
+            for part in (each.controls, each.status, each.plot_area):
                 part.setVisible(each is self.current)
         self.current.controls.setFocus()
         self.switched.emit()
@@ -87,7 +88,23 @@ class Tabs(QObject):
 
     def _build(self, index: int, scene: BaseScene | None) -> None:
         made = self._workspaces[index] = self.entries[index].build(self._window, scene)
-        for slot, part in zip(self._slots, (made.controls, made.status, made.stage), strict=True):
+        for slot, part in zip(
+            self._slots, (made.controls, made.status, made.plot_area), strict=True
+        ):
             slot.addWidget(part)
         made.store.edited.connect(self.changed)
         self.built.emit(made)
+
+
+@contextmanager
+def batched_layout(window: QWidget) -> Iterator[None]:
+    if not (window.isVisible() and window.updatesEnabled()):
+        yield
+        return
+    window.setUpdatesEnabled(False)
+    try:
+        yield
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # the sizes settle
+    finally:
+        window.setUpdatesEnabled(True)
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # the plots follow

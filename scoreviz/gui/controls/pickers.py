@@ -10,12 +10,21 @@ from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QCheckBox, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from scoreviz.core.numbers import parse_number
-from scoreviz.gui.look.theme import current_theme
-from scoreviz.gui.widgets.basic import column, combo, row
-from scoreviz.gui.widgets.inputs.number_box import NumberBox
-from scoreviz.gui.widgets.inputs.sliders import NumberRow, NumberSlider
-from scoreviz.model.losses.catalogue import Parameter
-from scoreviz.model.specs import Spec
+from scoreviz.gui.controls.formula_field import FormulaField, ParameterSliders
+from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider, RatioSlider
+from scoreviz.gui.theme import current_theme
+from scoreviz.gui.widgets.basic import column, combo_box, row
+from scoreviz.model.loss_choice import Formula, LossChoice
+from scoreviz.model.losses.catalogue import LOSSES, Parameter
+from scoreviz.model.specs import (
+    MATCHED,
+    STANDARD_LINKS,
+    Spec,
+    link_parameters,
+    link_title,
+    parse_link,
+    parse_loss,
+)
 
 _GROUP = Qt.ItemDataRole.UserRole + 1
 _Index = QModelIndex | QPersistentModelIndex
@@ -46,7 +55,7 @@ class _GroupHeadings(QStyledItemDelegate):
         super().paint(painter, item, index)
 
 
-class Selector(QWidget):
+class SpecSelector(QWidget):
     """`choices` are (name, title, group); `parse` checks a spec as the scene would."""
 
     chosen = Signal(object, object)  # the Spec, and the gesture it belongs to
@@ -64,7 +73,7 @@ class Selector(QWidget):
         self._rows: dict[tuple[str, Parameter], NumberRow] = {}
         self._elsewhere: dict[str, NumberRow] = {}
         self._switches: dict[tuple[str, Parameter], QCheckBox] = {}
-        self.box = combo(name, spoken_name)
+        self.box = combo_box(name, spoken_name)
         self._last_in_order: QWidget = self.box
         self.box.setItemDelegate(_GroupHeadings(self.box))
         self.box.setMaxVisibleItems(26)
@@ -143,3 +152,59 @@ class Selector(QWidget):
 
     def _set(self, key: str, number: Fraction, gesture: object) -> None:
         self.chosen.emit(self._parse(self.spec.with_setting(key, number)), gesture)
+
+
+_TYPED = Spec(Formula.name)
+
+
+class LossPicker(QWidget):
+    """A loss of the catalogue with its parameters, or a typed one, which `solve` tries first."""
+
+    chosen = Signal(object, object)  # a LossChoice, and the gesture it belongs to
+
+    def __init__(self, name: str, spoken: str, solve: Callable[[Formula], object]) -> None:
+        super().__init__()
+        choices = [(key, entry.title, entry.group) for key, entry in LOSSES.items()]
+        choices.append((_TYPED.name, "Typed formula…", "Your own"))
+        parameters = {key: entry.parameters for key, entry in LOSSES.items()}
+        self.selector = SpecSelector(name, spoken, choices, parameters, parse_loss)
+        self.selector.chosen.connect(self._choose)
+        self._typed = FormulaField("formula" if name == "loss" else f"{name}_formula", solve)
+        self._typed.chosen.connect(lambda formula: self.chosen.emit(formula, None))
+        self._choice: LossChoice | None = None
+        self._parameters = ParameterSliders(name)
+        self._parameters.chosen.connect(self.chosen)
+        self.setLayout(column(self.selector, self._typed, self._parameters))
+
+    def show_choice(self, choice: LossChoice) -> None:
+        # Only on a change, so that a formula being typed survives a change of anything else.
+        if choice != self._choice:
+            self._show(choice)
+
+    def _show(self, choice: LossChoice) -> None:
+        self._choice = choice
+        self._parameters.show_formula(choice if isinstance(choice, Formula) else None)
+        self.selector.show_spec(_TYPED if isinstance(choice, Formula) else choice)
+        self._typed.show_formula(choice if isinstance(choice, Formula) else None)
+
+    def _choose(self, spec: Spec, gesture: object) -> None:
+        if spec == _TYPED:
+            self.selector.show_spec(spec)
+            self._typed.begin()
+            return
+        self.chosen.emit(spec, gesture)
+        if self._choice:  # the scene may have stayed as it was
+            self._show(self._choice)
+
+
+def link_picker(name: str = "link", spoken: str = "Link") -> SpecSelector:
+    groups = {MATCHED: ""} | dict.fromkeys(STANDARD_LINKS, "Standard")
+    choices = [(n, link_title(n), groups.get(n, "Of other losses")) for n in link_parameters()]
+    return SpecSelector(name, spoken, choices, link_parameters(), parse_link)
+
+
+def shift_rows(link: SpecSelector) -> list[NumberRow]:
+    """The rows of a link's scale and offset, for a fold. The selector keeps them up to date."""
+    sliders = {"scale": RatioSlider(0.1, 10), "offset": NumberSlider(-5, 5, 0.05)}
+    parameters = link_parameters()["logistic"]
+    return [link.row_elsewhere(key, parameters[key], each) for key, each in sliders.items()]

@@ -6,9 +6,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from scoreviz.gui.section import StoreT
-from scoreviz.gui.widgets.buttons import IconButton
-from scoreviz.gui.widgets.menus import keys_of
+from scoreviz.gui.controls.sections import StoreT
+from scoreviz.gui.widgets.buttons import IconButton, shortcut_text
 
 FRAME_MS, REST_MS = 33, 700
 
@@ -47,7 +46,7 @@ class Player(QAction, Generic[StoreT]):
         """Make a small button that plays and pauses."""
         button = IconButton("play", "", self.toggle, name, "quiet")
         self.toggled.connect(lambda playing: button.show_as("pause" if playing else "play", ""))
-        return button.described(f"{purpose} ({keys_of(self)})")
+        return button.with_tooltip(f"{purpose} ({shortcut_text(self)})")
 
     def _start_or_stop(self, playing: bool) -> None:
         self.timer.stop()

@@ -1,6 +1,7 @@
 """The fields for a typed loss, with their errors and the question of what y is."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from functools import partial
 
 from PySide6.QtCore import QCoreApplication, QTimer, Signal
@@ -8,14 +9,17 @@ from PySide6.QtGui import QColor, QInputMethodEvent, QTextCharFormat
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from scoreviz.core.errors import InputError
-from scoreviz.gui.look.theme import current_theme
-from scoreviz.gui.widgets.basic import TextField, button, column, holder, restyle, row
+from scoreviz.core.numbers import parse_between
+from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider
+from scoreviz.gui.theme import current_theme
+from scoreviz.gui.widgets.basic import TextField, button, column, container, row, set_font
 from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
 from scoreviz.gui.worker import Worker
 from scoreviz.model.formula.reading.errors import FormulaError, Span, UnclearLabelsError
 from scoreviz.model.formula.reading.labels import SIGNS, ZERO_ONE
 from scoreviz.model.formula.reading.tree import plain_text
+from scoreviz.model.formula.reading.vocabulary import symbol
 from scoreviz.model.loss_choice import Formula, parse_formula, read_formula, with_negative
 from scoreviz.plotting.style import Type
 
@@ -80,18 +84,18 @@ class FormulaField(QWidget):
             ThemedLabel("On negatives", "muted"),
         ]
         for small in (*self._captions, self._split):
-            restyle(small, scale=Type.SMALL)
-        self._second = holder(
-            column(self._captions[1], row(self.negative, join.described("Use one formula")))
+            set_font(small, scale=Type.SMALL)
+        self._second = container(
+            column(self._captions[1], row(self.negative, join.with_tooltip("Use one formula")))
         )
         self._complaint = ErrorLabel()
         self._answers = {
             ZERO_ONE: self._new_answer(f"{name}_labels_01", "y is 0 or 1", ZERO_ONE),
             SIGNS: self._new_answer(f"{name}_labels_signs", "y is −1 or 1", SIGNS),
         }
-        self._question = holder(row(*self._answers.values()))
+        self._question = container(row(*self._answers.values()))
         self._worker = Worker(self, "formula")
-        self._worker.failed.connect(self._complaint.say)
+        self._worker.failed.connect(self._complaint.show_text)
         parts = self._captions[0], self.field, self._second, self._complaint, self._question
         self.setLayout(column(*parts, row(self._split, None)))
         self._show_sides(two=False)
@@ -161,10 +165,10 @@ class FormulaField(QWidget):
         try:
             formula = self._typed()
         except UnclearLabelsError:
-            self._complaint.say("Which values does y take? The formula could mean either.")
+            self._complaint.show_text("Which values does y take? The formula could mean either.")
             self._show_question(None, asking=True)
         except InputError as error:
-            self._complaint.say(str(error))
+            self._complaint.show_text(str(error))
             self._show_question(None)
             if isinstance(error, FormulaError):
                 (self.negative if error.in_negative else self.field).mark(error.span)
@@ -188,14 +192,14 @@ class FormulaField(QWidget):
 
     def _adopt(self, formula: Formula) -> None:
         self._formula, self._labels = formula, formula.labels
-        self._complaint.say("")
+        self._complaint.show_text("")
         self.chosen.emit(formula)
 
     def show_formula(self, formula: Formula | None) -> None:
         """Follow the scene. The text is left alone if that is where the formula came from."""
         self._pause.stop()
         self._worker.cancel()
-        self._complaint.say("")
+        self._complaint.show_text("")
         self._unmark()
         self.setVisible(formula is not None)
         if formula is not None and formula != self._formula:
@@ -210,3 +214,51 @@ class FormulaField(QWidget):
             self._show_sides(two=formula.negative is not None)
             self._show_question(formula.labels)
         self._formula = formula
+
+
+_USUAL_REACH, _STEP = 5, 0.01
+_LARGEST = 1e6
+
+
+class ParameterSliders(QWidget):
+    chosen = Signal(object, object)  # the Formula, and the gesture it belongs to
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._name = name
+        self._formula: Formula | None = None
+        self._rows: dict[str, NumberRow] = {}
+        self._column = column()
+        self.setLayout(self._column)
+        self.hide()
+
+    def show_formula(self, formula: Formula | None) -> None:
+        self._formula = formula
+        values = read_formula(formula).parameters if formula else {}
+        for key in self._rows.keys() - values.keys():
+            gone = self._rows.pop(key)
+            gone.hide()
+            gone.deleteLater()
+        for key, value in values.items():
+            row = self._rows.get(key) or self._add_row(key)
+            row.slider.reach_to(value)
+            row.show_number(value)
+        self.setVisible(bool(values))
+
+    def _add_row(self, key: str) -> NumberRow:
+        def read(value: object) -> Fraction:
+            return parse_between(value, key, -_LARGEST, _LARGEST)
+
+        box = NumberBox(f"Parameter {key}", read, -_LARGEST, _LARGEST, 10 * _STEP)
+        box.setObjectName(f"{self._name}_{key}")
+        row = self._rows[key] = NumberRow(
+            symbol(key), box, NumberSlider(_STEP, _USUAL_REACH, _STEP)
+        )
+        row.slider.setObjectName(f"{self._name}_{key}_slider")
+        row.chosen.connect(partial(self._set, key))
+        self._column.addWidget(row)
+        return row
+
+    def _set(self, key: str, value: Fraction, gesture: object) -> None:
+        if self._formula:
+            self.chosen.emit(self._formula.with_setting(key, value), gesture)

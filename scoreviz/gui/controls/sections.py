@@ -1,19 +1,79 @@
-"""Groups of controls, for a workspace whose scene is `changed` by keywords."""
+"""The column of controls that every workspace puts in the dock."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 from typing import Any, Generic, TypeVar
 
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from scoreviz.core.errors import InputError
+from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider
 from scoreviz.gui.store import Store
-from scoreviz.gui.widgets.basic import column
+from scoreviz.gui.theme import current_theme
+from scoreviz.gui.widgets.basic import Part, column, container, scroll_area, set_font
 from scoreviz.gui.widgets.buttons import Fold
-from scoreviz.gui.widgets.inputs.number_box import NumberBox
-from scoreviz.gui.widgets.inputs.sliders import NumberRow, NumberSlider
+from scoreviz.gui.widgets.labels import TermLabel
 from scoreviz.plotting.registry import PlotRegistry
 from scoreviz.plotting.style import Space
+
+_WIDTH = 272
+_PART = "lesson_part"
+
+WidgetT = TypeVar("WidgetT", bound=QWidget)
+
+
+def as_part(part: str, widget: WidgetT) -> WidgetT:
+    """Marks controls that a lesson hides until it introduces `part`. Nothing else may hide them."""
+    widget.setProperty(_PART, part)
+    return widget
+
+
+def parts_in(controls: QWidget) -> list[tuple[str, QWidget]]:
+    found = ((each.property(_PART), each) for each in controls.findChildren(QWidget))
+    return [(part, each) for part, each in found if part]
+
+
+class _Ground(QWidget):
+    """It is opaque, so that a changed control does not repaint every widget behind it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), QColor(current_theme().panel))
+
+
+class ControlPanel(QWidget):
+    def set_sections(
+        self, sections: Sequence[Part], folds: Sequence[Fold] = (), gap: int = Space.LARGE
+    ) -> None:
+        """What is always in view, and below it what is rarely wanted."""
+        folded = as_part("more", container(column(*folds, spacing=0)))
+        parts = column(*sections, folded, None, margin=Space.LARGE, spacing=gap)
+        parts.setContentsMargins(Space.LARGE, Space.LARGE, Space.LARGE, 0)
+        self.setLayout(column(scroll_area(parts, _Ground())))
+
+    def sizeHint(self) -> QSize:
+        return QSize(_WIDTH, 500)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(_WIDTH, 120)
+
+
+def defined_heading(text: str, definition: str, control: QWidget) -> TermLabel:
+    """A control's heading. Both give the definition of what the control sets."""
+    heading = TermLabel(text, definition, hue="text", buddy=control)
+    set_font(heading, bold=True)
+    control.setToolTip(definition)
+    control.setAccessibleDescription(definition)
+    control.setStatusTip(definition)
+    return heading
+
 
 StoreT = TypeVar("StoreT", bound=Store[Any, Any])
 

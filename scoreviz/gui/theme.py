@@ -1,16 +1,116 @@
-"""The flat look of every standard widget. A widget picks a variant by its `kind` property.
-
-Under a style sheet, Qt hands no font or palette down to a child widget. So this sheet gives them to
-the standard widgets, and our own set theirs.
-"""
+"""Line icons from the Lucide set, in any colour."""
 
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
+from zipimport import zipimporter
 
-from PySide6.QtCore import QTemporaryDir
+from PySide6.QtCore import QRectF, Qt, QTemporaryDir
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QApplication, QWidget
 
-from scoreviz.gui.look.icons import icon_svg
-from scoreviz.plotting.style import FAMILY, Space, Theme, Type, blend
+from scoreviz.plotting.style import (
+    DARK,
+    FAMILY,
+    LIGHT,
+    THEMES,
+    Space,
+    Theme,
+    Type,
+    blend,
+    font_file,
+)
+
+_SHARP_SIDE = 64  # pixels: enough for an icon at any usual scale
+
+
+@cache
+def _archive() -> zipimporter:
+    """It lists an archive several times sooner than zipfile does."""
+    return zipimporter(str(files("lucide") / "lucide.zip"))
+
+
+@cache
+def icon_svg(name: str, colour: str) -> bytes:
+    return _archive().get_data(f"{name}.svg").replace(b"currentColor", colour.encode())
+
+
+def paint_icon(painter: QPainter, name: str, colour: str, place: QRectF) -> None:
+    QSvgRenderer(icon_svg(name, colour)).render(painter, place)
+
+
+def icon(name: str, colour: str) -> QIcon:
+    pixmap = QPixmap(_SHARP_SIDE, _SHARP_SIDE)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        paint_icon(painter, name, colour, QRectF(pixmap.rect()))
+    return QIcon(pixmap)
+
+
+SYSTEM = "system"
+_Role = QPalette.ColorRole
+
+
+def current_theme() -> Theme:
+    return DARK if QApplication.palette().color(_Role.Window).lightness() < 128 else LIGHT
+
+
+def tinted(colour: str, opacity: float) -> QColor:
+    tint = QColor(colour)
+    tint.setAlphaF(opacity)
+    return tint
+
+
+def palette_for(theme: Theme) -> QPalette:
+    palette = QPalette(QColor(theme.background), QColor(theme.panel))
+    for colour, roles in (
+        (theme.text, (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText)),
+        (theme.background, (_Role.Base, _Role.ToolTipBase, _Role.HighlightedText)),
+        (theme.blue, (_Role.Highlight, _Role.Link, _Role.Accent)),
+        (theme.muted, (_Role.PlaceholderText,)),
+        (theme.panel, (_Role.AlternateBase,)),
+    ):
+        for role in roles:
+            palette.setColor(role, QColor(colour))
+    for role in (_Role.WindowText, _Role.Text, _Role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, role, tinted(theme.text, 0.4))
+    return palette
+
+
+def choose_theme(name: str) -> None:
+    """'light', 'dark', or 'system' to follow the desktop again."""
+    schemes = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+    QApplication.styleHints().setColorScheme(schemes.get(name, Qt.ColorScheme.Unknown))
+    # Some platforms ignore the scheme, so a fixed theme also brings its palette.
+    QApplication.setPalette(palette_for(THEMES[name]) if name in THEMES else QPalette())
+
+
+def apply_theme(window: QWidget) -> None:
+    """Give a window the present theme. A host program's own windows are left as they are."""
+    _load_fonts()
+    if window.styleSheet() != (sheet := style_sheet(current_theme())):
+        window.setStyleSheet(sheet)
+
+
+@cache
+def _load_fonts() -> None:
+    for weight in ("Regular", "Semibold"):
+        QFontDatabase.addApplicationFont(str(font_file(weight)))
+
+
+def body_font(scale: float = 1, *, bold: bool = False) -> QFont:
+    _load_fonts()
+    font = QFont(FAMILY)
+    font.setPixelSize(round(Type.BODY_PIXELS * scale))
+    font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    if bold:
+        font.setWeight(QFont.Weight.DemiBold)
+    return font
+
+
+def app_icon() -> QIcon:
+    return QIcon(str(files("scoreviz_resources") / "icons" / "scoreviz.svg"))
 
 
 @cache

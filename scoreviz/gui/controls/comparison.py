@@ -8,11 +8,11 @@ from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from scoreviz.gui.look.theme import current_theme
-from scoreviz.gui.section import FoldedSection, StoreT
+from scoreviz.gui.controls.pickers import LossPicker
+from scoreviz.gui.controls.sections import FoldedSection, StoreT
+from scoreviz.gui.theme import current_theme
 from scoreviz.gui.widgets.basic import column, row, scroll_to
 from scoreviz.gui.widgets.buttons import IconButton
-from scoreviz.gui.widgets.inputs.pickers import LossPicker
 from scoreviz.model.loss_choice import Formula, LossChoice, another_loss, unused_like
 from scoreviz.plotting.mark_style import role_of, style_of
 from scoreviz.plotting.marks import AnyRole, Role
@@ -83,7 +83,7 @@ class ComparisonSection(FoldedSection[StoreT]):
         picker.chosen.connect(partial(self._choose, index))
         remove = IconButton("x", "", partial(self._remove, index), f"remove_{name}", "quiet")
         picker.selector.top_line.insertWidget(0, swatch)
-        picker.selector.top_line.addWidget(remove.described("Stop comparing this loss"))
+        picker.selector.top_line.addWidget(remove.with_tooltip("Stop comparing this loss"))
         self._column.insertWidget(index, picker)
         self._rows.append((picker, swatch))
 

@@ -1,0 +1,1 @@
+"""The controls that edit a scene, shared by the workspaces."""

@@ -1,0 +1,218 @@
+"""A spin box that reads numbers as the command line does, in any locale, and keeps them exact."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
+
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QValidator
+from PySide6.QtWidgets import QAbstractSpinBox, QDoubleSpinBox, QSlider, QStyle, QWidget
+
+from scoreviz.core.errors import InputError
+from scoreviz.core.numbers import short_text
+from scoreviz.gui.widgets.basic import column, digits_wide, is_menu_key, row
+from scoreviz.gui.widgets.gesture import GestureTimer
+from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
+from scoreviz.plotting.style import Space
+
+
+class NumberBox(QDoubleSpinBox):
+    """`read` turns text into an allowed number, or raises InputError. `write` may round."""
+
+    chosen = Signal(object, object)  # the number, and the gesture it belongs to
+    refused = Signal(str)
+
+    def __init__(
+        self,
+        name: str,
+        read: Callable[[object], Fraction],
+        low: float,
+        high: float,
+        step: float,
+        *,
+        write: Callable[[Fraction], str] = short_text,
+    ) -> None:
+        self._read, self._write, self._gestures = read, write, GestureTimer()
+        self._shown = self._typed = Fraction(0)
+        self._half_typed = False
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setDecimals(323)  # Qt rounds every value to this many
+        self.setRange(low, high)
+        self.setSingleStep(step)
+        self.setKeyboardTracking(False)
+        self.valueChanged.connect(self._announce)
+        self.editingFinished.connect(self._announce)
+        self.lineEdit().textEdited.connect(self._note_typing)
+
+    def _note_typing(self) -> None:
+        self._half_typed = True
+
+    def show_number(self, number: Fraction) -> None:
+        if self._half_typed and self.hasFocus():  # what is being typed is newer
+            self._shown = number
+        elif number != self._shown or self.value() != float(number):
+            self._shown = self._typed = number
+            with QSignalBlocker(self):
+                self.setValue(float(number))
+
+    def _exact(self, value: float) -> Fraction:
+        return self._typed if float(self._typed) == value else Fraction(repr(value))
+
+    def _announce(self) -> None:
+        self._offer(self._exact(self.value()), None)
+
+    def _offer(self, number: Fraction, gesture: object) -> None:
+        self._half_typed = False
+        try:
+            if self._read(number) != self._shown:
+                self.chosen.emit(number, gesture)
+        except InputError as error:
+            self.refused.emit(str(error))
+            self.show_number(self._shown)
+
+    def event(self, event: QEvent) -> bool:
+        # Undo is the scene's too, unless a number is half typed.
+        if is_menu_key(event, Qt.Key.Key_Z, Qt.Key.Key_Y) and self.text() == self._write(
+            self._shown
+        ):
+            return False
+        return super().event(event)
+
+    def stepBy(self, steps: int) -> None:
+        self.interpretText()
+        step = Fraction(repr(self.singleStep()))
+        start = (math.floor if steps > 0 else math.ceil)(self._shown / step)
+        low, high = Fraction(repr(self.minimum())), Fraction(repr(self.maximum()))
+        self._offer(min(max((start + steps) * step, low), high), self._gestures.token())
+
+    def textFromValue(self, value: float) -> str:
+        return self._write(self._exact(value))
+
+    def valueFromText(self, text: str) -> float:
+        if text != self._write(self._typed):  # our own text may be rounded
+            with suppress(InputError):
+                self._typed = self._read(text)
+        return float(self._typed)
+
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        try:
+            self._read(text)
+        except InputError:
+            return QValidator.State.Intermediate, text, position
+        return QValidator.State.Acceptable, text, position
+
+    def fixup(self, text: str) -> str:
+        try:
+            self._read(text)
+        except InputError as error:
+            self.refused.emit(str(error))
+        self._typed = self._shown
+        return self._write(self._shown)
+
+    def sizeHint(self) -> QSize:
+        return QSize(digits_wide(9), super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+
+_HANDLE = 16  # pixels, as the style sheet has it
+_PER_DECADE = 40
+_SHORT_NAME = 3  # letters: a symbol leaves room for its slider on the same line
+
+
+class NumberSlider(QSlider):
+    """A number outside its range leaves the handle at an end."""
+
+    chosen = Signal(object, object)  # the number, and the gesture it belongs to
+
+    def __init__(self, low: float, high: float, step: float) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self._step, self._gestures, self._drag = Fraction(repr(step)), GestureTimer(), object()
+        self.setRange(self.position_of(Fraction(low)), self.position_of(Fraction(high)))
+        self.setSingleStep(max(1, (self.maximum() - self.minimum()) // 100))
+        self.setPageStep(max(1, (self.maximum() - self.minimum()) // 10))
+        self.valueChanged.connect(self._announce)
+
+    def position_of(self, number: Fraction) -> int:
+        return round(number / self._step)
+
+    def number_at(self, position: int) -> Fraction:
+        return position * self._step
+
+    def reach_to(self, number: Fraction) -> None:
+        """Widen the range, if it does not hold this number."""
+        place = self.position_of(number)
+        if not self.minimum() <= place <= self.maximum():
+            with QSignalBlocker(self):
+                self.setRange(min(self.minimum(), 2 * place), max(self.maximum(), 2 * place))
+
+    def show_number(self, number: Fraction) -> None:
+        if number == self.number_at(self.value()):  # neighbouring positions may round alike
+            return
+        with QSignalBlocker(self):
+            self.setValue(min(max(self.position_of(number), self.minimum()), self.maximum()))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """The handle comes to the pointer, where Qt would take a page step toward it."""
+        self._drag, span = object(), (self.minimum(), self.maximum())
+        x, length = round(event.position().x()) - _HANDLE // 2, self.width() - _HANDLE
+        off_handle = (
+            abs(x - QStyle.sliderPositionFromValue(*span, self.value(), length)) > _HANDLE / 2
+        )
+        if event.button() == Qt.MouseButton.LeftButton and off_handle:
+            self.setSliderDown(True)
+            self.setValue(QStyle.sliderValueFromPosition(*span, x, length))
+        super().mousePressEvent(event)
+
+    def _announce(self, position: int) -> None:
+        gesture = self._drag if self.isSliderDown() else self._gestures.token()
+        self.chosen.emit(self.number_at(position), gesture)
+
+
+class RatioSlider(NumberSlider):
+    """Equal moves multiply by equal factors. It gives two significant digits."""
+
+    def __init__(self, low: float, high: float) -> None:
+        super().__init__(low, high, 1)
+
+    def position_of(self, number: Fraction) -> int:
+        return round(_PER_DECADE * math.log10(number)) if number > 0 else self.minimum()
+
+    def number_at(self, position: int) -> Fraction:
+        return Fraction(f"{10 ** (position / _PER_DECADE):.2g}")
+
+
+class NumberRow(QWidget):
+    """A named number: a box to type it in, a slider, and what is wrong with an entry."""
+
+    chosen = Signal(object, object)
+
+    def __init__(
+        self, name: str, box: NumberBox, slider: NumberSlider, usual: Fraction = Fraction(0)
+    ) -> None:
+        super().__init__()
+        self.box, self.slider, self.usual = box, slider, usual
+        self._complaint = ErrorLabel()
+        self.label = label = ThemedLabel(name, "muted")
+        label.setWordWrap(False)
+        box.setProperty("kind", "compact")
+        box.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
+        box.setAlignment(Qt.AlignmentFlag.AlignRight)
+        box.setFixedWidth(digits_wide(8))
+        box.refused.connect(self._complaint.show_text)
+        box.lineEdit().textEdited.connect(self._complaint.hide)
+        slider.setAccessibleName(f"{box.accessibleName()} slider")
+        for control in (box, slider):
+            control.chosen.connect(self.chosen)
+        if len(name) <= _SHORT_NAME:
+            self.setLayout(column(row(label, slider, box, spacing=Space.MEDIUM), self._complaint))
+        else:
+            self.setLayout(column(row(label, None, box), slider, self._complaint, spacing=0))
+
+    def show_number(self, number: Fraction) -> None:
+        self._complaint.hide()
+        self.box.show_number(number)
+        self.slider.show_number(number)

@@ -1,0 +1,109 @@
+"""Asks for a file without blocking the event loop, and remembers the folder."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QMessageBox,
+    QPlainTextEdit,
+    QWidget,
+)
+
+from scoreviz.gui.theme import app_icon, apply_theme
+from scoreviz.gui.widgets.basic import button, column, row
+from scoreviz.gui.widgets.labels import ThemedLabel, heading
+from scoreviz.plotting.style import Space
+
+
+def settings() -> QSettings:
+    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "scoreviz", "scoreviz")
+
+
+def ask_for_file(
+    parent: QWidget,
+    title: str,
+    kinds: str,
+    then: Callable[[Path], object],
+    save_as: str = "",
+    *,
+    adding: bool = False,
+) -> None:
+    """`kinds` is a Qt name filter. With `save_as`, a suggested name, the file is one to write.
+
+    With `adding`, it will be added to and not replaced, so choosing an old one needs no warning.
+    """
+    dialog = QFileDialog(parent, title, str(settings().value("folder", "")), kinds)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    if save_as:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(Path(save_as).suffix)
+        dialog.selectFile(save_as)
+        if adding:
+            dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+            dialog.setLabelText(QFileDialog.DialogLabel.Accept, "Choose")
+    else:
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+
+    def chosen(name: str) -> None:
+        settings().setValue("folder", str(Path(name).parent))
+        then(Path(name))
+
+    dialog.fileSelected.connect(chosen)
+    dialog.open()
+
+
+class ToolWindow(QDialog):
+    """A window beside the main one. Qt lets the main window's shortcuts work in a tool window."""
+
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent, Qt.WindowType.Tool)
+        self.setWindowTitle(title)
+
+
+def _warning(parent: QWidget, message: str) -> QMessageBox:
+    box = QMessageBox(QMessageBox.Icon.Warning, "scoreviz", message, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+def show_warning(parent: QWidget, message: str) -> None:
+    _warning(parent, message).open()
+
+
+def confirm(parent: QWidget, question: str, deed: str, then: Callable[[], object]) -> None:
+    """Ask before a loss. Only the button named `deed` calls `then`; Enter and Esc cancel."""
+    box = _warning(parent, question)
+    agree = box.addButton(deed, QMessageBox.ButtonRole.DestructiveRole)
+    agree.setObjectName("confirm")
+    agree.clicked.connect(lambda: then())
+    box.setDefaultButton(box.addButton("Cancel", QMessageBox.ButtonRole.RejectRole))
+    box.open()
+
+
+_WIDTH, _SIZE_WITH_DETAILS = 460, (760, 480)
+
+
+class MessageWindow(QDialog):
+    """`details` keep their columns and lines, as a traceback and a page of help need."""
+
+    def __init__(self, title: str, message: str, details: str) -> None:
+        super().__init__()
+        self.setWindowTitle("scoreviz")
+        self.setWindowIcon(app_icon())
+        apply_theme(self)
+        page = QPlainTextEdit(details, self, readOnly=True)
+        page.setAccessibleName("Details")
+        page.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        page.setVisible(bool(details))
+        close = button("Close", self.accept, kind="primary")
+        close.setDefault(True)
+        parts = heading(title), ThemedLabel(message), page, row(None, close)
+        self.setLayout(column(*parts, margin=Space.LARGE, spacing=Space.MEDIUM))
+        self.setMinimumWidth(_WIDTH)
+        if details:
+            self.resize(*_SIZE_WITH_DETAILS)

@@ -1,1 +1,0 @@
-"""The window's theme, style sheet and icons, all from `plots/design.py`."""
