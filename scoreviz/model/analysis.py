@@ -1,4 +1,4 @@
-"""What follows from a scene."""
+"""Solves a scene: its minimizer, its minimum risk and the probability that its link reports."""
 
 import math
 from collections.abc import Callable
@@ -25,18 +25,19 @@ Solve = Callable[[LossChoice], Loss]
 
 
 class ReportedProbability(NamedTuple):
-    """What a link makes of the best scores. The ends differ only for a set of scores."""
+    """The range of a link's values over the minimizers. Its ends differ only for a set."""
 
     low: float
     high: float
 
     @property
     def value(self) -> float | None:
+        """The one finite value that is reported, or None if there is no such value."""
         return self.low if self.low == self.high and math.isfinite(self.low) else None
 
 
 class RoundedLosses(NamedTuple):
-    """What each class pays when a typed formula is worked step by step. It may be ∞ or NaN."""
+    """ℓ₊ and ℓ₋ of a typed formula with every operation rounded. Either may be ∞ or NaN."""
 
     precision: Precision
     positive: float
@@ -44,6 +45,8 @@ class RoundedLosses(NamedTuple):
 
 
 class Probe(NamedTuple):
+    """The conditional risk, its derivative and the link's value at a score that the user chose."""
+
     score: float
     risk: float  # infinite past float64's range
     slope: float | None  # None at a kink or a jump
@@ -52,7 +55,7 @@ class Probe(NamedTuple):
 
 
 class ComparedLoss(NamedTuple):
-    """A compared loss, under the scene's link, weight and threshold."""
+    """A compared loss, solved under the scene's link, weight and threshold."""
 
     choice: LossChoice
     pair: LossLinkPair
@@ -65,6 +68,8 @@ class ComparedLoss(NamedTuple):
 
 @dataclass(frozen=True)
 class Analysis:
+    """The solution of a scene at its η, from which the findings and plots are made."""
+
     scene: Scene
     pair: LossLinkPair
     minimizer: Minimizer
@@ -78,7 +83,7 @@ class Analysis:
 
     @property
     def unrounded(self) -> "Analysis":
-        """The same without the scene's precision, so that rounding is not blamed on the link."""
+        """The analysis in exact arithmetic, so that rounding is not blamed on the link."""
         if self.scene.precision is None:
             return self
         reported = reported_probability(self.pair, self.scene.eta, self.minimizer)
@@ -90,7 +95,7 @@ class Analysis:
 
     @property
     def error(self) -> float | None:
-        """Zero if it is no more than float64's rounding."""
+        """The reported probability minus η, or zero if that is within float64's rounding."""
         if self.probability is None:
             return None
         eta = float(self.scene.eta)
@@ -99,6 +104,7 @@ class Analysis:
 
     @property
     def bayes_class(self) -> int:
+        """The likelier class, 1 or −1, or 0 at η = ½."""
         return (2 * self.scene.eta > 1) - (2 * self.scene.eta < 1)
 
     @property
@@ -111,6 +117,7 @@ class Analysis:
         return self.pair.decides_wrongly([self.scene.eta], [self.minimizer])[0]
 
     def probe(self, score: float) -> Probe:
+        """Evaluate the conditional risk, its derivative and the link at any score."""
         positive, negative = self.pair.objective.class_weights(self.scene.eta)
         link = self.pair.link
         probability = float(reported_by(link, score, self.scene.precision)) if link else math.nan
@@ -119,22 +126,23 @@ class Analysis:
             self.loss.risk(positive, negative, score),
             self.loss.risk_derivative(positive, negative, score),
             None if np.isnan(probability) else probability,
-            _stepwise(self.scene, score),
+            _rounded_losses(self.scene, score),
         )
 
 
-def _stepwise(scene: Scene, score: float) -> RoundedLosses | None:
+def _rounded_losses(scene: Scene, score: float) -> RoundedLosses | None:
     if scene.precision is None or not isinstance(scene.loss, Formula):
         return None
     sides, dtype = read_formula(scene.loss), scene.precision.dtype
     negative = (sides.positive, -score) if sides.negative is None else (sides.negative, score)
-    paid = step_by_step(sides.positive, score, dtype), step_by_step(*negative, dtype)
-    return RoundedLosses(scene.precision, *paid)
+    losses = step_by_step(sides.positive, score, dtype), step_by_step(*negative, dtype)
+    return RoundedLosses(scene.precision, *losses)
 
 
 def reported_probability(
     pair: LossLinkPair, eta: Fraction, minimizer: Minimizer, precision: Precision | None = None
 ) -> ReportedProbability | None:
+    """Return what the pair's link reports at a minimizer, or None if there is no link."""
     if pair.link is None:
         return None
     if pair.matched and precision is None:  # going through a rounded t* would only lose digits of η
@@ -150,6 +158,7 @@ def _compared_loss(choice: LossChoice, scene: Scene, solve: Solve) -> ComparedLo
 
 
 def analyze(scene: Scene, solve: Solve = loss_for) -> Analysis:
+    """Solve a scene. `solve` builds each of its losses, which is slow for a new formula."""
     pair = make_pair(solve(scene.loss), scene.link, scene.weight, scene.threshold)
     minimizer, min_risk = pair.objective.optimum(scene.eta)
     compared = tuple(_compared_loss(choice, scene, solve) for choice in scene.compare)
@@ -158,27 +167,33 @@ def analyze(scene: Scene, solve: Solve = loss_for) -> Analysis:
 
 
 def draft_analysis(scene: Scene, verified: Analysis) -> Analysis | None:
-    """None if no parameter differs from the verified scene's, or if a formula itself does."""
+    """Return a quick, approximate analysis of a scene in which a formula's parameter has moved.
+
+    The result is None if no parameter differs from those of `verified`, or if a formula itself
+    does.
+    """
     known: dict[LossChoice, Loss] = {rival.choice: rival.pair.loss for rival in verified.compared}
     known[verified.scene.loss] = verified.loss
-    kin = {replace(f, settings=()): loss for f, loss in known.items() if isinstance(f, Formula)}
+    by_text = {replace(f, settings=()): loss for f, loss in known.items() if isinstance(f, Formula)}
     moved = [formula for formula in scene.typed if formula not in known]
     for formula in moved:
-        like = kin.get(replace(formula, settings=()))
-        if (loss := like and draft_loss(read_formula(formula), like)) is None:
+        verified_loss = by_text.get(replace(formula, settings=()))
+        if (loss := verified_loss and draft_loss(read_formula(formula), verified_loss)) is None:
             return None
         known[formula] = loss
     return analyze(scene, lambda choice: known.get(choice) or loss_for(choice)) if moved else None
 
 
 class Pairings(NamedTuple):
+    """The analyses of every loss with every link, at one η."""
+
     losses: dict[LossChoice, Loss]
     links: list[Spec]
     columns: list[list[Analysis]]  # for each link, an analysis of each loss
 
 
 def pairings(scene: Scene, progress: Progress) -> Pairings:
-    """The scene's own loss and link keep their settings; the others have their defaults."""
+    """Analyze every loss with every link. Only the scene's own two keep their settings."""
     alone = replace(scene, compare=())
     losses = {name: Spec(name) for name in LOSSES} | {scene.loss.name: scene.loss}
     links = {name: Spec(name) for name in link_parameters()} | {scene.link.name: scene.link}

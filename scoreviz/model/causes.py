@@ -1,8 +1,9 @@
-"""Why a link misreads: its error, split among the choices that cause it.
+"""Splits the error of a mismatched link among the choices that cause it.
 
-Each choice can be put right alone: the loss's own link for the chosen one, a scale of 1, an offset
-of 0, a weight of 1. With all put right there is no error. A cause's share is its Shapley value:
-what it adds to the error, averaged over every order in which the causes could come into play.
+There are four choices, and each can be corrected alone: the loss's own link in place of the chosen
+one, a scale of 1, an offset of 0 and a class weight of 1. With all four corrected there is no
+error. A cause's share is its Shapley value: what it adds to the error, averaged over every order in
+which the causes could be introduced.
 """
 
 import math
@@ -33,15 +34,17 @@ _ROUNDING = 1e-13  # of the error
 
 
 class ErrorShare(NamedTuple):
+    """The part of the error that is due to one cause."""
+
     cause: ErrorCause
     error: float
 
 
 class ErrorShares(NamedTuple):
-    """The shares, with the one that does most to make the error first.
+    """The shares of all causes, with the largest contribution to the error first.
 
-    They add up to the error at this η if `here`. Where that is zero or undefined, they add up to
-    the mean absolute error over all η.
+    If `here` is true they add up to the error at this η. Where that error is zero or undefined,
+    they add up to the mean absolute error over all η.
     """
 
     shares: tuple[ErrorShare, ...]
@@ -49,7 +52,7 @@ class ErrorShares(NamedTuple):
 
 
 def _subsets(items: Sequence[_Item]) -> Iterator[tuple[_Item, ...]]:
-    """Smallest first."""
+    """Yield every subset of the items, the smallest first."""
     for size in range(len(items) + 1):
         yield from combinations(items, size)
 
@@ -77,13 +80,13 @@ def _ranked(shares: Sequence[ErrorShare], total: float) -> tuple[ErrorShare, ...
     return tuple(sorted(acting, key=lambda share: share.error, reverse=total > 0))
 
 
-def _best_scores(objective: Objective, etas: Sequence[Eta]) -> Floats:
-    """A set of best scores is stood for by its middle."""
-    return np.array([sum(span(best)) / 2 for best in objective.minimizers(etas)])
+def _minimizing_scores(objective: Objective, etas: Sequence[Eta]) -> Floats:
+    """Return the minimizer at each η, taking the midpoint of a set of minimizers."""
+    return np.array([sum(span(minimizer)) / 2 for minimizer in objective.minimizers(etas)])
 
 
 class _Mismatch:
-    """A mismatched setup, and what it would report with only some of its choices acting."""
+    """A mismatched pair, and what it would report if only some of its choices were active."""
 
     def __init__(self, pair: LossLinkPair) -> None:
         assert pair.loss.link is not None
@@ -92,18 +95,20 @@ class _Mismatch:
         # As q(scale · (t + shift)), an offset that undoes a weight does so at any scale.
         self._scale, self._shift = float(scale), float(offset / scale)
         self._weighted, self._unweighted = pair.objective, Objective(pair.loss, Fraction(1))
-        made: dict[LinkChoice, bool] = {
+        departs: dict[LinkChoice, bool] = {
             "link": self._chosen.function != self._own.function,
             "scale": scale != 1,
             "offset": offset != 0,
             "weight": pair.objective.weight != 1,
         }
-        self._made = [choice for choice in made if made[choice]]
+        self._departures = [choice for choice in departs if departs[choice]]
 
     def errors(self, etas: Sequence[Eta]) -> Callable[[ActiveChoices], Floats]:
-        """The error at each η, as a function of which choices act."""
-        plain = _best_scores(self._unweighted, etas)
-        weighted = _best_scores(self._weighted, etas) if "weight" in self._made else plain
+        """Return the error at each η, as a function of which choices are active."""
+        plain = _minimizing_scores(self._unweighted, etas)
+        weighted = (
+            _minimizing_scores(self._weighted, etas) if "weight" in self._departures else plain
+        )
         truth = np.array(etas, dtype=np.float64)
 
         def under(acting: ActiveChoices) -> Floats:
@@ -119,7 +124,7 @@ class _Mismatch:
     @cached_property
     def _curves(self) -> dict[ActiveChoices, Floats]:
         under = self.errors(_ETAS)
-        curves = {acting: under(acting) for acting in map(frozenset, _subsets(self._made))}
+        curves = {acting: under(acting) for acting in map(frozenset, _subsets(self._departures))}
         known = np.isfinite(list(curves.values())).all(axis=0)
         return {acting: curve[known] for acting, curve in curves.items()}
 
@@ -128,13 +133,13 @@ class _Mismatch:
 
     @cached_property
     def causes(self) -> list[ErrorCause]:
-        """The fewest choices that give the same error at every η: the rest cancel or do nothing."""
-        everything = frozenset(self._made)
+        """The fewest choices that give the same error at every η. The rest cancel or do nothing."""
+        everything = frozenset(self._departures)
         tolerance = _SAME * self._distance(everything, frozenset())
         needed = next(
             (
                 some
-                for some in _subsets(self._made)
+                for some in _subsets(self._departures)
                 if some and self._distance(frozenset(some), everything) <= tolerance
             ),
             ("link",),
@@ -169,7 +174,7 @@ class _Mismatch:
     @cached_property
     def size_ratio(self) -> float | None:
         with np.errstate(all="ignore"):
-            ratios = _best_scores(self._unweighted, _ETAS) / self._chosen.score(_ETAS)
+            ratios = _minimizing_scores(self._unweighted, _ETAS) / self._chosen.score(_ETAS)
         return float(ratios[0]) if np.allclose(ratios, ratios[0], rtol=_SAME, atol=0) else None
 
 
@@ -177,7 +182,7 @@ _mismatch = lru_cache(maxsize=32)(_Mismatch)
 
 
 def causes(analysis: Analysis) -> ErrorShares:
-    """No shares unless the loss has a link and the chosen one is not it."""
+    """Split a scene's error into shares. There are none if the link matches, or if none can."""
     pair = analysis.pair
     if pair.matching is None or pair.matched:
         return ErrorShares((), here=True)
@@ -187,5 +192,5 @@ def causes(analysis: Analysis) -> ErrorShares:
 
 
 def size_ratio(pair: LossLinkPair) -> float | None:
-    """A mismatched loss's best scores over those that the plain link expects, if constant."""
+    """Return t*(η) / q⁻¹(η) for the link without scale or offset, or None if it varies with η."""
     return _mismatch(pair).size_ratio

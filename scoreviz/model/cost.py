@@ -1,8 +1,8 @@
-"""What a wrong report costs.
+"""Computes the excess risk of reporting the probability q when the truth is η.
 
-Read through its own link, a loss scores a reported probability q. The risk of that report is the
-tangent to H at q, read at η. Its excess over H(η) is the Bregman divergence, which is also the
-integral of (η − s) times the weight function −H″(s), from q to η.
+A loss composed with its own link is a proper scoring rule. The risk of the report q is the height
+at η of the tangent to the minimum risk H at q. Its excess over H(η) is the Bregman divergence,
+which also equals the integral from q to η of (η − s) times the weight function −H″(s).
 """
 
 import math
@@ -18,7 +18,7 @@ from scoreviz.model.analysis import Analysis
 from scoreviz.model.functions import Floats, evaluate
 from scoreviz.model.loss_link_pair import Eta, Objective
 from scoreviz.model.losses.loss import Loss, weighted
-from scoreviz.model.minimizer import Minimizer, ScoreSet, Unattained, span
+from scoreviz.model.minimizer import ScoreSet, representative_score, span
 
 _NEAREST = 1e-300  # a report nearer than this to 0 or 1 cannot be solved for
 _STEP = Fraction(1, 10**4)  # of a difference in η, as a share of the way to the nearer end
@@ -28,34 +28,34 @@ _KINK_RISE = 1.2  # how much more H′ falls in a cell with a kink than in those
 
 
 class Tangents(NamedTuple):
-    """Tangents to H by their heights at η = 0 and 1, which are what each class pays."""
+    """Tangents to H, given by their heights at η = 0 and 1, which are ℓ₋ and ℓ₊ at the report."""
 
     negative: Floats
     positive: Floats
 
     def at(self, eta: Eta) -> Floats:
-        """The risk at η of each report."""
-        paid = weighted(float(eta), self.positive), weighted(float(1 - eta), self.negative)
-        return evaluate(lambda first: first + paid[1], paid[0])
+        """Return the risk of each report at η."""
+        terms = weighted(float(eta), self.positive), weighted(float(1 - eta), self.negative)
+        return evaluate(lambda first: first + terms[1], terms[0])
 
     @property
     def slope(self) -> Floats:
         return evaluate(lambda positive: positive - self.negative, self.positive)
 
 
-def _stand_in(best: Minimizer) -> float:
-    return best.limits[0] if isinstance(best, Unattained) else best.pieces[-1].member
-
-
 def _one_tangent_each(objective: Objective, reports: Sequence[Eta]) -> Tangents:
-    """At a kink, any one of the tangents."""
-    scores = np.array([_stand_in(best) for best in objective.minimizers(reports)], dtype=float)
+    """Return the tangent to H at each report. At a kink, any one of the tangents is taken."""
+    scores = np.array(
+        [representative_score(minimizer) for minimizer in objective.minimizers(reports)],
+        dtype=float,
+    )
     positive, negative = objective.loss.terms(scores)
     return Tangents(negative, weighted(float(objective.weight), positive))
 
 
 @lru_cache(maxsize=64)
 def _unweighted_kinks(loss: Loss) -> tuple[Fraction, ...]:
+    """Find the cells of a grid in which H′ falls unusually far, and bisect each for a jump."""
     objective = Objective(loss, Fraction(1))
 
     def slope(eta: float) -> float:
@@ -80,19 +80,22 @@ def _unweighted_kinks(loss: Loss) -> tuple[Fraction, ...]:
 
 
 def kinks(objective: Objective) -> tuple[Fraction, ...]:
-    """The η at which H is found to have a corner. There −H″ is a spike, not a number."""
+    """Return the values of η at which H is found to have a kink, where −H″ has no value."""
     return tuple(map(objective.eta_seen_as, _unweighted_kinks(objective.loss)))
 
 
 def tangents(objective: Objective, reports: Sequence[Eta]) -> Tangents:
-    """The tangent to H at each report in [0, 1]. NaN at a kink, which has many."""
+    """Return the tangent to H at each report in [0, 1], or NaN at a kink, which has many."""
     corners = np.isin(np.array(reports, dtype=float), np.array(kinks(objective), dtype=float))
     found = _one_tangent_each(objective, reports)
     return Tangents(*(np.where(corners, np.nan, heights) for heights in found))
 
 
 def weight_function(objective: Objective, etas: Sequence[Eta]) -> Floats:
-    """−H″ at each η, by a central difference of H′. NaN at 0, 1 and kinks, or if digits run out."""
+    """Return −H″ at each η, by a central difference of H′.
+
+    The value is NaN at 0, at 1, at a kink, and where the difference has too few digits left.
+    """
     centres = [Fraction(eta) for eta in etas]
     steps = [_STEP * min(eta, 1 - eta) for eta in centres]
     pairs = list(zip(centres, steps, strict=True))
@@ -111,16 +114,18 @@ def weight_function(objective: Objective, etas: Sequence[Eta]) -> Floats:
 
 
 class NoCostReason(Enum):
-    """Why a report has no cost."""
+    """The reason why the excess risk of a report cannot be given."""
 
     NO_LINK = auto()
-    NO_REPORT = auto()  # the best scores are read as several values
+    NO_REPORT = auto()  # the link gives the minimizers several values
     NO_PROBABILITY = auto()
     KINK = auto()
     TOO_NEAR_AN_END = auto()
 
 
 class Cost(NamedTuple):
+    """A reported probability with its risk at the true η."""
+
     report: Fraction
     tangent: Tangents  # just one
     risk: float  # of the report, at η; infinite for a certainty that can be wrong
@@ -128,7 +133,7 @@ class Cost(NamedTuple):
 
 
 def _report(analysis: Analysis) -> Fraction | NoCostReason:
-    """The reported probability, with the digits near 1 that a float loses."""
+    """Return the reported probability, with the digits near 1 that a float would lose."""
     link, value = analysis.pair.link, analysis.probability
     if link is None or analysis.loss.link is None:
         return NoCostReason.NO_LINK
@@ -141,8 +146,10 @@ def _report(analysis: Analysis) -> Fraction | NoCostReason:
         return NoCostReason.TOO_NEAR_AN_END if 0 < value < _NEAREST else Fraction(value)
     if analysis.pair.matched:
         return analysis.scene.eta
-    best = analysis.minimizer
-    score = _stand_in(best) if isinstance(best, ScoreSet) else span(best)[0]
+    minimizer = analysis.minimizer
+    score = (
+        representative_score(minimizer) if isinstance(minimizer, ScoreSet) else span(minimizer)[0]
+    )
     if -math.inf < min(map(float, link.logs(score))) < math.log(_NEAREST):
         return NoCostReason.TOO_NEAR_AN_END
     rest = float(evaluate(link.function.complement, score))
@@ -150,17 +157,17 @@ def _report(analysis: Analysis) -> Fraction | NoCostReason:
 
 
 def cost_of(analysis: Analysis) -> Cost | NoCostReason:
-    """What the scene's report costs at its η, or why that has no answer."""
-    objective, eta, least = analysis.pair.objective, analysis.scene.eta, analysis.min_risk
+    """Return the cost of the scene's report at its η, or the reason why there is none."""
+    objective, eta, min_risk = analysis.pair.objective, analysis.scene.eta, analysis.min_risk
     if isinstance(report := _report(analysis), NoCostReason):
         return report
     tangent, miss, room = tangents(objective, [report]), abs(eta - report), min(eta, 1 - eta)
     if miss <= 1e-12 * room:
-        return Cost(report, tangent, least, 0.0)
+        return Cost(report, tangent, min_risk, 0.0)
     if math.isnan(risk := float(tangent.at(eta)[0])):
         return NoCostReason.KINK if 0 < report < 1 else NoCostReason.TOO_NEAR_AN_END
-    excess = max(risk - least, 0.0)
-    if miss < _STEP * room and excess < 1e-7 * abs(least):  # the difference has cancelled
+    excess = max(risk - min_risk, 0.0)
+    if miss < _STEP * room and excess < 1e-7 * abs(min_risk):  # the difference has cancelled
         weight = float(weight_function(objective, [(eta + 2 * report) / 3])[0])
         excess = weight * float(miss) * float(miss) / 2 if math.isfinite(weight) else excess
     return Cost(report, tangent, risk, excess)

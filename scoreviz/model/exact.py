@@ -1,4 +1,4 @@
-"""Exact values for the logistic and exponential losses, when η is a simple fraction."""
+"""Gives exact values for the logistic and exponential losses when η is a simple fraction."""
 
 import math
 from fractions import Fraction
@@ -6,38 +6,42 @@ from typing import NamedTuple
 
 from scoreviz.model.scene import Scene
 
-# Each loss's best score, as a multiple of the log-odds.
+# Each loss's minimizer, as a multiple of the log-odds.
 LOG_ODDS_MULTIPLE = {"logistic": Fraction(1), "exponential": Fraction(1, 2)}
 LARGEST_SIMPLE = 12  # the largest numerator or denominator that is written as a fraction
 
 
 class Log(NamedTuple):
-    """factor · log(argument), with the argument at least 1."""
+    """The number factor · log(argument), with an argument of at least 1."""
 
     factor: Fraction
     argument: Fraction
 
 
 class Surd(NamedTuple):
-    """factor · √radicand, with no square left in the radicand."""
+    """The number factor · √radicand, with no square factor left in the radicand."""
 
     factor: Fraction
     radicand: int
 
 
 class ExactValues(NamedTuple):
+    """The minimizer, the minimum risk and the reported odds, in closed form."""
+
     score: Log
     least_risk: Surd | tuple[Log, ...]
     reported_odds: tuple[Surd, Surd] | None  # for and against, if the link is one of the two
 
 
 def square_root(number: Fraction) -> Surd:
+    """Return the square root of a fraction, simplified."""
     product = number.numerator * number.denominator
     root = max(k for k in range(1, math.isqrt(product) + 1) if product % (k * k) == 0)
     return Surd(Fraction(root, number.denominator), product // root**2)
 
 
 def logarithm(factor: Fraction, argument: Fraction) -> Log:
+    """Return factor · log(argument), simplified."""
     if argument < 1:
         factor, argument = -factor, 1 / argument
     root = square_root(argument)
@@ -47,6 +51,7 @@ def logarithm(factor: Fraction, argument: Fraction) -> Log:
 
 
 def exact_values(scene: Scene) -> ExactValues | None:
+    """Return a scene's exact values, or None unless its loss, η and weight are simple enough."""
     share = LOG_ODDS_MULTIPLE.get(scene.loss.name)
     simple = (
         max(scene.eta.denominator, scene.weight.numerator, scene.weight.denominator)

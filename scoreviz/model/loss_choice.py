@@ -1,7 +1,7 @@
-"""The loss of a scene: one of the catalogue, or a typed formula.
+"""Parses, edits and builds the loss that a user chooses: a catalogue name or a typed formula.
 
-Code that holds a `LossChoice` need not ask which. A formula has a name that no built-in loss has,
-and `loss_for` builds either kind.
+Code that holds a `LossChoice` need not ask which kind it is. A formula has a name that no built-in
+loss has, and `loss_for` builds either kind.
 """
 
 import re
@@ -15,23 +15,25 @@ from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.numbers import exact_text, short_text
 from scoreviz.model.formula.reading.errors import FormulaError
-from scoreviz.model.formula.reading.format_1 import in_format_1
 from scoreviz.model.formula.reading.grammar import parse_text
 from scoreviz.model.formula.reading.labels import parse_labels
 from scoreviz.model.formula.reading.meaning import ReadLoss, read_loss, tidy
 from scoreviz.model.formula.reading.settings import check_names, parse_settings, split_clauses
 from scoreviz.model.formula.reading.tree import plain_text
-from scoreviz.model.formula.reading.vocabulary import symbol
+from scoreviz.model.formula.reading.vocabulary import FUNCTIONS, symbol
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.specs import Spec, build_loss, parse_loss
 
 _LIKE_A_NAME = re.compile(r"(?!lambda |def )[\w\s-]*(:.*)?", re.DOTALL)  # with any settings
+_WORD = re.compile(r"[A-Za-z_]\w*|[^ -~−·×√²³½πσ]|[\\$#]", re.ASCII)  # or a sign of other notation
 _ONE_WORD = re.compile(r"\s*[a-z_]{2,}\s*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Formula:
+    """A typed loss as the user gave it, before it is solved."""
+
     text: str
     negative: str | None = None  # the loss on negatives, where `text` does not give it
     settings: tuple[tuple[str, Fraction], ...] = ()
@@ -39,7 +41,7 @@ class Formula:
     name = "formula"
 
     def __str__(self) -> str:
-        """One line that `parse_formula` turns back into this formula."""
+        """Return one line that `parse_formula` turns back into this formula."""
         clauses = {"negative": self.negative, "labels": self.labels}
         clauses |= {name: exact_text(value) for name, value in self.settings}
         return "; ".join([self.text, *(f"{k}={v}" for k, v in clauses.items() if v is not None)])
@@ -48,24 +50,19 @@ class Formula:
         return self.with_settings({name: value})
 
     def with_settings(self, values: Mapping[str, Fraction]) -> "Formula":
-        """Names that are not its parameters are passed over."""
+        """Return a copy with these values, ignoring names that are not its parameters."""
         names, merged = self.parameter_names, {**dict(self.settings), **values}
         return replace(self, settings=tuple(sorted(x for x in merged.items() if x[0] in names)))
 
     def with_labels(self, labels: str | None) -> "Formula":
-        """Unchanged if the loss on negatives has no y."""
+        """Return a copy with these labels, or with none if the loss on negatives has no y."""
         has_label = parse_text(self.negative or self.text).tree.holds("y")
         return replace(self, labels=labels if has_label else None)
 
     @property
     def parameter_names(self) -> list[str]:
-        """They are known before the labels are."""
+        """The names of the parameters, which are known even before the labels are."""
         return list(read_loss(self.text, self.negative, {}, self.labels or "-1,1").parameters)
-
-    @property
-    def basic(self) -> bool:
-        """Whether it is a plain margin loss in t, which a scene of format 1 can hold."""
-        return self == Formula(self.text) and in_format_1(self.text)
 
 
 LossChoice = Spec | Formula
@@ -73,12 +70,12 @@ LossChoice = Spec | Formula
 
 @lru_cache(maxsize=256)
 def read_formula(formula: Formula) -> ReadLoss:
-    """Quick, and solves nothing. Raises UnclearLabelsError if y could mean two things."""
+    """Parse both partial losses without solving them. Unclear labels raise UnclearLabelsError."""
     return read_loss(formula.text, formula.negative, dict(formula.settings), formula.labels)
 
 
 def parse_formula(text: object) -> Formula:
-    """With any clauses, as in 'exp(-a*t); a=2'. Whether it is a loss shows once it is solved."""
+    """Parse a formula with any clauses, as in 'exp(-a*t); a=2'. It is not solved yet."""
     body, clauses = split_clauses(text)
     formula = Formula(_checked(body))
     if (negative := clauses.pop("negative", None)) is not None:
@@ -89,6 +86,7 @@ def parse_formula(text: object) -> Formula:
 
 
 def with_negative(formula: Formula, text: object) -> Formula:
+    """Return the formula with `text` as its loss on negatives."""
     with _in_negative():
         body, clauses = split_clauses(text)
         formula = replace(formula, negative=_checked(body))
@@ -121,12 +119,12 @@ def _in_negative() -> Iterator[None]:
 
 
 def in_compared(text: object) -> AbstractContextManager[None]:
-    """Makes an error say which compared formula it is about."""
+    """Return a context in which an error names the compared formula that it is about."""
     return located(f"In the compared formula {quoted(str(text))}")
 
 
 def parse_compared(given: object) -> LossChoice:
-    """A loss of the catalogue by its name, or else a formula in t."""
+    """Parse a compared loss: a name from the catalogue, or else a formula in t."""
     if isinstance(given, Formula):
         return given
     if not isinstance(given, str):
@@ -146,7 +144,7 @@ def parse_compared(given: object) -> LossChoice:
 
 
 def loss_for(choice: LossChoice) -> Loss:
-    """Slow for a new formula, and raises InputError for one that is no loss."""
+    """Build the chosen loss. A new formula is slow, and raises InputError if it is no loss."""
     return build_loss(choice) if isinstance(choice, Spec) else _solved(choice)
 
 
@@ -169,12 +167,14 @@ def _solved(formula: Formula) -> Loss:
 
 
 def with_text(loss: Loss, formula: Formula) -> Loss:
-    """The loss with its formulas for display: in t, as they were read."""
+    """Return the loss with the formulas that are displayed for it, written in t."""
     read = read_formula(formula)
     positive, negative = map(plain_text, read.shown)
     where = f", where {_values(read)}" if read.parameters else ""
     if loss.negative is None:
-        return replace(loss, formula=formula.text if formula.basic else positive + where)
+        # A formula in t and the basic functions is already fit to show, in the user's own spelling.
+        plain = {*_WORD.findall(formula.text)} <= {"t", "e", "pi", *FUNCTIONS}
+        return replace(loss, formula=formula.text if plain else positive + where)
     other = replace(loss.negative, formula=negative + where)
     return replace(loss, formula=positive, negative=other)
 
@@ -184,7 +184,7 @@ def _values(read: ReadLoss) -> str:
 
 
 def as_option(choice: LossChoice) -> dict[str, object]:
-    """The options that choose this loss, on the command line or in a file."""
+    """Return the options that choose this loss, on the command line or in a file."""
     if isinstance(choice, Spec):
         return {"loss": str(choice)}
     values = {name: exact_text(value) for name, value in choice.settings}
@@ -198,9 +198,9 @@ TYPED_OPTIONS = ("negative", "set", "labels")
 def apply_typed_options(
     loss: LossChoice, compare: tuple[LossChoice, ...], options: Mapping[str, object]
 ) -> tuple[LossChoice, tuple[LossChoice, ...]]:
-    """The main and compared losses under these options, with each formula sure to have a reading.
+    """Apply `negative`, `set` and `labels` to the losses, and check that each formula parses.
 
-    `set` and `labels` reach every formula, but yield to the clauses of one that is newly compared.
+    `set` and `labels` apply to every formula, but a newly compared formula's own clauses win.
     """
     negative, settings, labels = map(options.get, TYPED_OPTIONS)
     if negative is not None:
@@ -226,18 +226,18 @@ def apply_typed_options(
             read_formula(choice)
         return choice
 
-    loss, rivals = complete(loss, False), []
+    loss, compared = complete(loss, False), []
     for each in compare:
         with in_compared(each):
-            rivals.append(complete(each, "compare" in options))
-    return loss, tuple(dict.fromkeys(rivals))
+            compared.append(complete(each, "compare" in options))
+    return loss, tuple(dict.fromkeys(compared))
 
 
 _TIMES_THE_DEFAULT = (1, 0, 0.5, 2.5, 5, 2, 1.5, 3)  # for the focal loss, γ = 2, 0, 1, 5, …
 
 
 def unused_like(loss: LossChoice, used: Sequence[LossChoice]) -> LossChoice | None:
-    """This loss or, if it is used, the same with another value of its first parameter."""
+    """Return this loss or, if it is used, a variant with another value of its first parameter."""
     if loss not in used:
         return loss
     if not isinstance(loss, Spec) or not LOSSES[loss.name].parameters:
@@ -250,5 +250,5 @@ def unused_like(loss: LossChoice, used: Sequence[LossChoice]) -> LossChoice | No
 
 
 def another_loss(used: Sequence[LossChoice]) -> LossChoice:
-    """A variant of the last loss if it has one, and else the catalogue's first that is not used."""
+    """Suggest a loss to compare: a variant of the last one, or else the first unused one."""
     return unused_like(used[-1], used) or next(Spec(n) for n in LOSSES if Spec(n) not in used)

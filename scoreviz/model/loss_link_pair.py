@@ -1,4 +1,8 @@
-"""A loss read through a link: everything about a scene that does not depend on η."""
+"""Pairs a loss with a link, and works out everything about them that does not depend on η.
+
+Whether a link matches, which way it errs and where it flips a decision are all found by comparing
+q(t*(η)) with η on a fixed grid of η. The ends of a flipped range are then refined by bisection.
+"""
 
 import math
 from collections.abc import Sequence
@@ -21,8 +25,8 @@ Eta = Fraction | float
 Tendency = Literal["toward_half", "away_from_half", "up", "down", "mixed"]
 
 # Functions are compared at these values of η, which reach 1e-7 from each end.
-_COMPARED = sorted_union(sigmoid(np.linspace(-16, 16, 64)), np.arange(0.005, 1, 0.01))
-_TOLERANCE = 1e-9 * np.minimum(_COMPARED, 1 - _COMPARED) + 1e-13
+_GRID = sorted_union(sigmoid(np.linspace(-16, 16, 64)), np.arange(0.005, 1, 0.01))
+_TOLERANCE = 1e-9 * np.minimum(_GRID, 1 - _GRID) + 1e-13
 
 
 @dataclass(frozen=True)
@@ -39,35 +43,38 @@ class Objective:
 
     @cached_property
     def boundary(self) -> Fraction | None:
-        """The η at which t* changes sign, if there is just one."""
+        """The η at which t* changes sign, or None unless there is exactly one."""
         seen = sign_change(self.loss)
         return None if seen is None else self.eta_seen_as(seen)
 
     @property
     def recoverable_range(self) -> tuple[Fraction, ...]:
-        """The two ends of the stretch of η that a loss without a link can still tell, if any."""
+        """The ends of the range of η that t* still determines, for a loss without a link."""
         stretch = recoverable_range(self.loss) if self.loss.has_link is False else None
         return tuple(map(self.eta_seen_as, stretch or ()))
 
     @property
     def matching(self) -> Link | None:
+        """The link that recovers η from t* under this weight, if the loss has a link."""
         return self.loss.link and self.loss.link.unweighted(self.weight)
 
     def class_weights(self, eta: Eta) -> tuple[float, float]:
+        """Return the factors of ℓ₊ and ℓ₋ in the conditional risk."""
         return float(self.weight * eta), float(1 - eta)
 
     def posterior(self, eta: Eta) -> Posterior:
         return Posterior.of(eta, self.weight if isinstance(eta, Fraction) else float(self.weight))
 
     def seen(self, eta: Fraction) -> Fraction:
-        """What the weight makes η look like to the loss."""
+        """Return the η at which the unweighted loss has the same minimizer."""
         return self.weight * eta / (self.weight * eta + 1 - eta)
 
     def eta_seen_as(self, seen: Fraction) -> Fraction:
-        """The η that the weight makes look like `seen`."""
+        """Invert `seen`: return the η that the weight turns into this one."""
         return seen / (seen + self.weight * (1 - seen))
 
     def optimum(self, eta: Eta) -> Optimum:
+        """Return the minimizer and the infimum of the weighted conditional risk."""
         minimizer, risk = self.loss.optimum(self.posterior(eta))
         return Optimum(minimizer, risk * sum(self.class_weights(eta)))
 
@@ -81,20 +88,22 @@ def _minimizers(objective: Objective, etas: tuple[Eta, ...]) -> tuple[Minimizer,
 
 
 @lru_cache(maxsize=64)
-def _compared_minimizers(objective: Objective) -> list[Minimizer]:
-    return objective.minimizers(_COMPARED.tolist())
+def _grid_minimizers(objective: Objective) -> list[Minimizer]:
+    return objective.minimizers(_GRID.tolist())
 
 
 def reported_ranges(
     link: Link, minimizers: Sequence[Minimizer], precision: Precision | None = None
 ) -> tuple[Floats, Floats]:
-    """The lowest and highest value that a link gives each minimizer's scores."""
-    ends = reported_by(link, [span(best) for best in minimizers], precision).reshape(-1, 2)
+    """Return the lowest and the highest value of a link over each minimizer's scores."""
+    ends = reported_by(link, [span(minimizer) for minimizer in minimizers], precision).reshape(
+        -1, 2
+    )
     return ends.min(axis=1), ends.max(axis=1)
 
 
 def _inner_span(minimizer: Minimizer) -> tuple[float, float]:
-    """As `span`, but just inside an end that the set leaves out."""
+    """Return a minimizer's lowest and highest score, stepping just inside an open end."""
     low, high = span(minimizer)
     if isinstance(minimizer, ScoreSet):
         if not minimizer.pieces[0].includes_low and math.isfinite(low):
@@ -105,7 +114,7 @@ def _inner_span(minimizer: Minimizer) -> tuple[float, float]:
 
 
 class Flip(NamedTuple):
-    """A stretch of η on which the reported probability gives the wrong decision."""
+    """A range of η on which the reported probability gives the wrong decision."""
 
     low: float
     high: float
@@ -113,6 +122,8 @@ class Flip(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class LossLinkPair:
+    """A weighted loss, the link chosen for it and a decision threshold. See `make_pair`."""
+
     objective: Objective
     chosen: Spec
     threshold: Fraction
@@ -127,31 +138,32 @@ class LossLinkPair:
 
     @cached_property
     def link(self) -> Link | None:
+        """The link in use, or None if the matching link was chosen and the loss has none."""
         return self.matching if self.chosen.name == MATCHED else build_link(self.chosen)
 
     @cached_property
-    def _readings(self) -> tuple[Floats, Floats]:
+    def _reported(self) -> tuple[Floats, Floats]:
         assert self.link is not None
-        return reported_ranges(self.link, _compared_minimizers(self.objective))
+        return reported_ranges(self.link, _grid_minimizers(self.objective))
 
     @cached_property
     def _errors(self) -> Floats:
-        low, high = self._readings
-        return np.where(high - _COMPARED > _COMPARED - low, high, low) - _COMPARED
+        low, high = self._reported
+        return np.where(high - _GRID > _GRID - low, high, low) - _GRID
 
     @cached_property
     def matched(self) -> bool:
-        """Whether q(t*(η)) = η throughout: a comparison of functions, not of names."""
+        """Whether q(t*(η)) = η at every η. This compares functions, not names."""
         if self.matching is None:
             return False
         return self.link is self.matching or bool(np.all(np.abs(self._errors) <= _TOLERANCE))
 
     @cached_property
     def tendency(self) -> Tendency:
-        """Which way a mismatched link moves probabilities."""
+        """The direction in which a mismatched link moves probabilities."""
         signs = np.sign(self._errors) * (np.abs(self._errors) > _TOLERANCE)
-        outward = signs * np.sign(_COMPARED - 0.5)
-        same_side = np.all((self._readings[0] - 0.5) * (_COMPARED - 0.5) >= 0)
+        outward = signs * np.sign(_GRID - 0.5)
+        same_side = np.all((self._reported[0] - 0.5) * (_GRID - 0.5) >= 0)
         if np.all(signs >= 0):
             return "up"
         if np.all(signs <= 0):
@@ -165,26 +177,26 @@ class LossLinkPair:
         """Whether the reported probability is on η's side of ½ at every η."""
         return not make_pair(self.loss, self.chosen, self.objective.weight, Fraction(1, 2)).flips
 
-    def decides_wrongly(self, etas: Sequence[Eta], best: Sequence[Minimizer]) -> list[bool]:
-        """Whether 'reported > threshold' can differ from 'η > threshold', at each η."""
+    def decides_wrongly(self, etas: Sequence[Eta], minimizers: Sequence[Minimizer]) -> list[bool]:
+        """Return for each η whether 'reported > threshold' can differ from 'η > threshold'."""
         if self.link is None or self.matched:
             return [False] * len(etas)
-        ends = self.link.probability([_inner_span(minimizer) for minimizer in best])
+        ends = self.link.probability([_inner_span(minimizer) for minimizer in minimizers])
         acts = ends > float(self.threshold)
         should = np.array([eta > self.threshold for eta in etas])
         return list((acts != should[:, None]).any(axis=1).tolist())
 
     @cached_property
     def flips(self) -> tuple[Flip, ...]:
-        """The stretches of η that are decided wrongly."""
+        """The ranges of η that are decided wrongly."""
         if self.link is None or self.matched:
             return ()
-        threshold, etas = float(self.threshold), _COMPARED.tolist()
+        threshold, etas = float(self.threshold), _GRID.tolist()
 
         def wrong_at(eta: float) -> bool:
             return self.decides_wrongly([eta], self.objective.minimizers([eta]))[0]
 
-        wrong = self.decides_wrongly(etas, _compared_minimizers(self.objective))
+        wrong = self.decides_wrongly(etas, _grid_minimizers(self.objective))
         known = dict(zip(etas, wrong, strict=True))
         # A narrow stretch always touches the threshold, so look on both sides of it.
         margin = 1e-8 * min(threshold, 1 - threshold) + 1e-15
@@ -203,14 +215,14 @@ class LossLinkPair:
         return tuple(map(Flip, edges[::2], edges[1::2]))
 
 
-def _set_up(loss: Loss, link: Spec, weight: Fraction, threshold: Fraction) -> LossLinkPair:
+def _new_pair(loss: Loss, link: Spec, weight: Fraction, threshold: Fraction) -> LossLinkPair:
     return LossLinkPair(Objective(loss, weight), link, threshold)
 
 
-_named_pair = lru_cache(maxsize=1024)(_set_up)  # holds the whole table of losses and links
-_typed_pair = lru_cache(maxsize=64)(_set_up)  # fewer, as each keeps a solved formula's megabytes
+_named_pair = lru_cache(maxsize=1024)(_new_pair)  # holds the whole table of losses and links
+_typed_pair = lru_cache(maxsize=64)(_new_pair)  # fewer, as each keeps a solved formula's megabytes
 
 
 def make_pair(loss: Loss, link: Spec, weight: Fraction, threshold: Fraction) -> LossLinkPair:
-    """Equal arguments give the same object, so what it works out is worked out once."""
+    """Return the pair for these arguments, cached so that its properties are computed once."""
     return (_typed_pair if loss.numerical else _named_pair)(loss, link, weight, threshold)

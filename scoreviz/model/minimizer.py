@@ -1,4 +1,8 @@
-"""The three things a minimizer can be: a point, a set, or never attained."""
+"""Defines the input and the output of minimizing a conditional risk.
+
+The input is a `Posterior`. The minimizer is a single score (`Unique`), a set of scores
+(`ScoreSet`), or does not exist because the infimum is not attained (`Unattained`).
+"""
 
 import math
 from dataclasses import dataclass, replace
@@ -7,7 +11,7 @@ from typing import Any, NamedTuple
 
 
 class Interval(NamedTuple):
-    """Scores from low to high; one score if they are equal. An infinite end is open."""
+    """The scores from `low` to `high`, or one score if they are equal. An infinite end is open."""
 
     low: float
     high: float
@@ -23,7 +27,7 @@ class Interval(NamedTuple):
 
     @property
     def member(self) -> float:
-        """A finite score inside: a closed end if there is one."""
+        """A finite score in the interval, which is a closed end if there is one."""
         for score in (self.low, self.high, (self.low + self.high) / 2, 0.0):
             if math.isfinite(score) and self.contains(score):
                 return score
@@ -32,12 +36,13 @@ class Interval(NamedTuple):
 
 
 def strict_json(number: float) -> float | str:
+    """Return a finite number as it is, and any other as text, since JSON has no ∞ or NaN."""
     return number if math.isfinite(number) else str(number)
 
 
 @dataclass(frozen=True)
 class Unique:
-    """One score has the least risk. `exact` says that a closed form gave it."""
+    """The only score that minimizes the risk. `exact` says that a closed form gave it."""
 
     score: float
     exact: bool = True
@@ -56,7 +61,7 @@ class Unique:
 
 @dataclass(frozen=True)
 class ScoreSet:
-    """Several scores tie for the least risk: intervals, rays or separate points, in order."""
+    """Several scores that all minimize the risk: intervals, rays or separate points, in order."""
 
     intervals: tuple[Interval, ...]
     exact: bool = True
@@ -83,9 +88,9 @@ class ScoreSet:
 
 @dataclass(frozen=True)
 class Unattained:
-    """The risk only approaches its infimum, as the score moves in `direction` (0: both ways).
+    """An infimum that the risk only approaches, as the score moves in `direction` (0: both ways).
 
-    It moves toward infinity, or toward `jump`, a score at which the loss jumps back up.
+    The score moves toward infinity, or toward `jump`, a score at which the loss jumps back up.
     """
 
     direction: int
@@ -117,18 +122,25 @@ Minimizer = Unique | ScoreSet | Unattained
 
 
 class Optimum(NamedTuple):
+    """A minimizer and the infimum of the conditional risk."""
+
     minimizer: Minimizer
     risk: float  # the infimum
 
 
 def span(minimizer: Minimizer) -> tuple[float, float]:
-    """The lowest and highest best score, or the limits that stand in for them."""
+    """Return the lowest and highest minimizing score, or the limits if none is attained."""
     pieces = minimizer.pieces
     return pieces[0].low, pieces[-1].high
 
 
+def representative_score(minimizer: Minimizer) -> float:
+    """Return one minimizing score, or a limit at which the risk tends to its infimum."""
+    return minimizer.limits[0] if isinstance(minimizer, Unattained) else minimizer.pieces[-1].member
+
+
 def sign_of(minimizer: Minimizer) -> int:
-    """The sign that every best score has; 0 if they include zero or differ."""
+    """Return the sign that all minimizing scores share, or 0 if they include zero or differ."""
     if isinstance(minimizer, Unattained) and minimizer.jump == 0:
         return -minimizer.direction
     low, high = span(minimizer)
@@ -138,22 +150,25 @@ def sign_of(minimizer: Minimizer) -> int:
 
 
 def point_or_limit(score: float) -> Minimizer:
-    """What a closed form for t* means: infinity is a direction, not a score."""
+    """Turn the value of a closed form for t* into a minimizer. At ±∞ it is not attained."""
     return Unique(score) if math.isfinite(score) else Unattained(1 if score > 0 else -1)
 
 
 def between(low: float, high: float) -> Minimizer:
+    """Return the minimizer that consists of all scores from `low` to `high`."""
     return Unique(high) if low == high else ScoreSet((Interval(low, high),))
 
 
 class Posterior(NamedTuple):
+    """The class probability η in three forms, which keep every digit near 0, 1 and ½."""
+
     positive: float  # η
     negative: float  # 1 − η
     gap: float  # 2η − 1
 
     @classmethod
     def of(cls, eta: Fraction | float, weight: Fraction | float = 1) -> "Posterior":
-        """The posterior that a loss sees when positives count `weight` times."""
+        """Return the posterior that a loss is minimized at when positives count `weight` times."""
         positive, negative = weight * eta, 1 - eta
         total = positive + negative
         return cls(

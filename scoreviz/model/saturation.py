@@ -1,4 +1,8 @@
-"""Where rounding makes a link report exactly 0 or 1."""
+"""Finds where rounding to a floating-point type makes a link report exactly 0 or 1.
+
+A link is monotone, so bisection over the float64 numbers finds the first such score exactly. The η
+that has this score as its minimizer comes from the matching link, or else from a second bisection.
+"""
 
 import math
 import struct
@@ -20,24 +24,24 @@ _HALVINGS = 44
 
 
 class SaturationPoint(NamedTuple):
-    """Where the report reaches one end of [0, 1]."""
+    """The score and the η from which the reported probability is exactly 0, or exactly 1."""
 
     end: int  # 0 or 1
     score: float  # the first that is reported so, before it is rounded
     side: int  # 1 if the scores above it are too, and −1 if those below
-    log_odds: float  # of the η with that best score; infinite if no η has it
+    log_odds: float  # of the η with that minimizer; infinite if no η has it
     eta_side: int  # as `side`, for η
 
     @property
     def eta(self) -> float | None:
-        """None if no η strictly between 0 and 1 gets there."""
+        """The η at which saturation starts, or None if no η strictly inside (0, 1) saturates."""
         if self.log_odds * self.eta_side == math.inf:
             return None
         return float(evaluate(sigmoid, self.log_odds))
 
 
 def _rank(score: float) -> int:
-    """Its place among the floats."""
+    """Return a score's position in the ordered list of all floats."""
     size: int = struct.unpack("q", struct.pack("d", abs(score)))[0]
     return size if score >= 0 else -size
 
@@ -47,7 +51,7 @@ def _at_rank(rank: int) -> float:
 
 
 def _first(holds: Callable[[float], bool], side: int) -> float:
-    """The float from which something holds, all the way to infinity on that side."""
+    """Return the float from which a condition holds all the way to infinity on one side."""
     outside, inside = _rank(-side * math.inf), _rank(side * math.inf)
     while abs(inside - outside) > 1:
         middle = (inside + outside) // 2
@@ -56,12 +60,12 @@ def _first(holds: Callable[[float], bool], side: int) -> float:
 
 
 def steps_from(end: int, precision: Precision, reports: Floats) -> Floats:
-    """How far inside an end each rounded report is, in the type's last steps before it."""
+    """Return each report's distance from `end`, in units of the type's spacing at that end."""
     return evaluate(lambda q: (1 - q if end else q) / precision.step(end), reports)
 
 
 def exact_steps_from(end: int, precision: Precision, link: Link, scores: Floats) -> Floats:
-    """The same for the link without rounding."""
+    """Return the distance of the unrounded link from `end`, in the units of `steps_from`."""
     return evaluate(lambda log: np.exp(log - math.log(precision.step(end))), link.logs(scores)[end])
 
 
@@ -69,7 +73,7 @@ def exact_steps_from(end: int, precision: Precision, link: Link, scores: Floats)
 def score_within_steps(
     link: Link, precision: Precision, end: int, steps: int
 ) -> tuple[float, int] | None:
-    """The score from which the report is at most `steps` from an end, and on which side of it."""
+    """Return the score from which the report is within `steps` of an end, and on which side."""
 
     def near(score: float) -> bool:
         return bool(steps_from(end, precision, precision.report(link, score)) <= steps)
@@ -78,8 +82,8 @@ def score_within_steps(
     return (_first(near, side), side) if side else None
 
 
-def _eta_with_best(objective: Objective, score: float, side: int) -> tuple[float, int]:
-    """The log-odds of the η from which the best score lies beyond `score`, and on which side."""
+def _eta_with_minimizer(objective: Objective, score: float, side: int) -> tuple[float, int]:
+    """Return the log-odds of the η from which t* lies beyond `score`, and on which side."""
     if link := objective.matching:
         at_left, at_right = link.probability([-math.inf, math.inf])
         log_p, log_rest = link.logs(score)
@@ -87,8 +91,8 @@ def _eta_with_best(objective: Objective, score: float, side: int) -> tuple[float
 
     def beyond(log_odds: float) -> bool:
         odds = Fraction(math.exp(log_odds))
-        (best,) = objective.minimizers([odds / (1 + odds)])
-        return all(side * each >= side * score for each in span(best))
+        (minimizer,) = objective.minimizers([odds / (1 + odds)])
+        return all(side * each >= side * score for each in span(minimizer))
 
     low, high = -_WIDEST_LOG_ODDS, _WIDEST_LOG_ODDS
     at_low, at_high = beyond(low), beyond(high)
@@ -102,15 +106,15 @@ def _eta_with_best(objective: Objective, score: float, side: int) -> tuple[float
 
 @lru_cache(maxsize=64)
 def saturation_point(pair: LossLinkPair, precision: Precision, end: int) -> SaturationPoint | None:
-    """Where the report reaches `end`, 0 or 1. None without a link, or if no finite score does."""
+    """Return where the report reaches `end`, 0 or 1, or None if no finite score gets there."""
     found = score_within_steps(pair.link, precision, end, 0) if pair.link else None
     if found is None or math.isinf(found[0]):
         return None
-    return SaturationPoint(end, *found, *_eta_with_best(pair.objective, *found))
+    return SaturationPoint(end, *found, *_eta_with_minimizer(pair.objective, *found))
 
 
 def saturates(link: Link, precision: Precision, score: float) -> bool:
-    """Whether this score is reported as exactly 0 or 1 only because of rounding."""
+    """Return whether this score is reported as exactly 0 or 1 only because of rounding."""
     if float(precision.report(link, score)) not in (0, 1):
         return False
     return bool(np.all(np.isfinite(link.logs(score))))

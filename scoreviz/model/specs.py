@@ -1,4 +1,4 @@
-"""Losses and links by name: 'focal:gamma=2', 'logistic:scale=0.5,offset=1'."""
+"""Parses and builds named losses and links, such as 'focal:gamma=2' or 'logistic:scale=0.5'."""
 
 import re
 from dataclasses import dataclass, replace
@@ -24,21 +24,11 @@ _SHIFT = {
     "offset": Parameter("offset", 0, -1e12, 1e12, 0.1),
 }
 _LONGEST_SPEC = 2000
-# The names and settings of format 1. Nothing is ever added here.
-_FORMAT_1: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys((MATCHED, "linear", "identity", "logistic", "exponential", "probit"), ()),
-    **dict.fromkeys(("savage", "matsushita", "tangent", "squared", "squared_hinge"), ()),
-    **dict.fromkeys(("modified_huber", "hinge", "sigmoid", "ramp", "perceptron", "zero_one"), ()),
-    "focal": ("gamma",),
-    "smoothed_logistic": ("epsilon",),
-    "smooth_hinge": ("gamma",),
-    "dwd": ("q",),
-}
 
 
 @dataclass(frozen=True)
 class Spec:
-    """A name with the settings that differ from their defaults."""
+    """The name of a loss or link, with those settings that differ from their defaults."""
 
     name: str
     settings: tuple[tuple[str, Fraction], ...] = ()
@@ -48,7 +38,7 @@ class Spec:
         return f"{self.name}:{listed}" if listed else self.name
 
     def values(self, parameters: dict[str, Parameter]) -> dict[str, Fraction]:
-        """Each parameter's value. One with a switch has none until it is set."""
+        """Return each parameter's value. A parameter with a switch has none until it is set."""
         given = dict(self.settings)
         return {
             key: given.get(key, parse_number(p.default, key))
@@ -65,24 +55,18 @@ class Spec:
 
 @cache
 def link_parameters() -> dict[str, dict[str, Parameter]]:
-    """Every link's name, with the parameters it takes."""
+    """Return the name of every link, with the parameters that it takes."""
     own = {name: e.parameters for name, e in LOSSES.items() if build_loss(Spec(name)).link}
     return {MATCHED: {}} | {name: own.get(name, {}) | _SHIFT for name in [*STANDARD_LINKS, *own]}
 
 
 def catalogue_specs() -> list[Spec]:
-    """Every loss at its defaults, each followed by what its switches make of it."""
+    """Return every loss at its defaults, each followed by its variants with a switch on."""
     specs = []
     for name, entry in LOSSES.items():
         switched = (f"{name}:{key}={p.default}" for key, p in entry.parameters.items() if p.switch)
         specs += [Spec(name), *map(parse_loss, switched)]
     return specs
-
-
-def in_format_1(spec: Spec) -> bool:
-    """Whether every reader of format 1 knows this loss or link, and each of its settings."""
-    known = _FORMAT_1.get(spec.name)
-    return known is not None and all(key in (*known, *_SHIFT) for key, _ in spec.settings)
 
 
 def link_title(name: str) -> str:
@@ -107,6 +91,7 @@ def parse_link(text: object) -> Spec:
 
 
 def parse_spec(given: object, kind: str, known: dict[str, dict[str, Parameter]]) -> Spec:
+    """Parse 'name:key=value,…' against the `known` names. `kind` is the noun for messages."""
     text = str(given) if isinstance(given, Spec) else given
     if not isinstance(text, str) or len(text) > _LONGEST_SPEC:
         raise unknown_name(kind, text, known)
@@ -135,6 +120,7 @@ def parse_spec(given: object, kind: str, known: dict[str, dict[str, Parameter]])
 
 @lru_cache(maxsize=128)
 def build_loss(spec: Spec) -> Loss:
+    """Build a loss of the catalogue, with its settings in its title."""
     entry = LOSSES[spec.name]
     values = spec.values(entry.parameters)
     built = entry.build(**{key: float(value) for key, value in values.items()})
@@ -142,7 +128,7 @@ def build_loss(spec: Spec) -> Loss:
 
 
 def split_shift(link: Spec) -> tuple[Spec, Fraction, Fraction]:
-    """A link without its scale and offset, then its scale, then its offset."""
+    """Split a link into the link without scale and offset, its scale, and its offset."""
     own = tuple(setting for setting in link.settings if setting[0] not in _SHIFT)
     given = dict(link.settings)
     return Spec(link.name, own), given.get("scale", Fraction(1)), given.get("offset", Fraction(0))
@@ -150,7 +136,7 @@ def split_shift(link: Spec) -> tuple[Spec, Fraction, Fraction]:
 
 @lru_cache(maxsize=128)
 def build_link(spec: Spec) -> Link:
-    """A named link. The matching link depends on the loss, so `Setup` makes that one."""
+    """Build a named link. The matching link depends on the loss, so `Objective` builds that."""
     plain, scale, offset = split_shift(spec)
     link = STANDARD_LINKS.get(spec.name)
     parameters = link_parameters()[spec.name]
@@ -166,5 +152,6 @@ def build_link(spec: Spec) -> Link:
 def title_with_parameters(
     title: str, values: dict[str, Fraction], parameters: dict[str, Parameter]
 ) -> str:
+    """Return a title such as 'Focal (γ = 2)'."""
     listed = ", ".join(f"{parameters[key].symbol} = {short_text(v)}" for key, v in values.items())
     return f"{title} ({listed.replace('-', '−')})" if listed else title

@@ -1,1 +1,1 @@
-"""What to say: results as numbers, sentences and JSON."""
+"""Writes the model's numbers, names and formulas as plain text and LaTeX."""

@@ -1,4 +1,4 @@
-"""A scene's loss, best score and links, as lines of LaTeX for a narrow column."""
+"""Writes a scene's loss, minimizer and links as lines of LaTeX for a narrow column."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -18,7 +18,7 @@ Lines = tuple[str, ...]
 
 
 class Formulas(NamedTuple):
-    """Each is empty where there is no formula to give."""
+    """The lines of each formula of a scene, which are empty where there is none to give."""
 
     loss: Lines
     best: Lines
@@ -27,7 +27,7 @@ class Formulas(NamedTuple):
 
 
 def formulas(analysis: Analysis) -> Formulas:
-    """They do not depend on η, so a step of η gets the same object again."""
+    """Return a scene's formulas. They do not depend on η, so each η gets the same object."""
     return _formulas(analysis.pair, analysis.scene.loss)
 
 
@@ -35,7 +35,7 @@ def formulas(analysis: Analysis) -> Formulas:
 def _formulas(pair: LossLinkPair, choice: LossChoice) -> Formulas:
     matching = lines_of(pair.matching.formula) if pair.matching and not pair.matched else ()
     loss = _typed(choice) if isinstance(choice, Formula) else _loss(pair.loss)
-    return Formulas(loss, _best(pair.objective), _link(pair), matching)
+    return Formulas(loss, _minimizer(pair.objective), _link(pair), matching)
 
 
 def _typed(formula: Formula) -> Lines:
@@ -45,7 +45,7 @@ def _typed(formula: Formula) -> Lines:
 
 
 def loss_in_one_line(analysis: Analysis) -> Lines:
-    """With the values of a typed loss's parameters, for where their sliders are not in view."""
+    """Return the loss for one line, with a typed loss's parameter values after it."""
     choice = analysis.scene.loss
     values = read_formula(choice).parameters if isinstance(choice, Formula) else {}
     settings = [f"{latex_name(k)} = {expression(short_text(v))}" for k, v in values.items()]
@@ -58,7 +58,7 @@ def _loss(loss: Loss) -> Lines:
     return lines_of(f"φ(t) = {loss.formula}")
 
 
-def _best(objective: Objective) -> Lines:
+def _minimizer(objective: Objective) -> Lines:
     formula = objective.loss.minimizer_formula
     if not formula:
         return ()

@@ -1,4 +1,4 @@
-"""One plain line for each term that the explorer uses."""
+"""Defines each term that the explorer uses, in one plain line."""
 
 import re
 
@@ -18,7 +18,7 @@ _MENTION = re.compile("|".join(rf"\b({each})\b" for each in _SPELLINGS.values())
 
 
 def terms_in(text: str) -> tuple[str, ...]:
-    """The keys of `DEFINITIONS` that a text uses, in the order in which it first uses them."""
+    """Return the keys of `DEFINITIONS` that a text uses, in the order of their first use."""
     terms = list(_SPELLINGS)
     found = (terms[match.lastindex - 1] for match in _MENTION.finditer(text) if match.lastindex)
     return tuple(dict.fromkeys(found))

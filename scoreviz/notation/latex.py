@@ -1,4 +1,9 @@
-"""A typed formula as LaTeX, so that its author sees how it was read."""
+"""Writes formulas as LaTeX: a typed one from its tree, and a built-in one from its display text.
+
+Converting the catalogue's text means that each formula is written only once. In that text, a slash
+between spaces is a built-up fraction, and one without spaces stays in the line. Clauses are joined
+by ', where', ', else', ' for' and ', clipped to'.
+"""
 
 import re
 
@@ -16,7 +21,7 @@ _DEEPEST = 14  # beyond this, typesetting is slow and the result too small to re
 
 
 def latex_lines(tree: Node, name: str) -> list[str]:
-    """Short lines, with a new one for each branch of a conditional; none if it nests too deeply."""
+    """Write a tree as short lines, one or more a branch. A tree that is too deep gives none."""
     if _depth(tree) > _DEEPEST:
         return []
     lines, start = [], f"{name}(t) = "
@@ -28,7 +33,7 @@ def latex_lines(tree: Node, name: str) -> list[str]:
 
 
 def latex_name(name: str) -> str:
-    """A parameter: a letter, a Greek name or a word, with any subscript."""
+    """Write a parameter's name: a letter, a Greek name or a word, with any subscript."""
     stem, _, index = re.sub(r"_?(\d)$", r"_\1", name).partition("_")
     letter = rf"{{\{stem}}}" if stem in GREEK else stem if len(stem) == 1 else rf"\mathrm{{{stem}}}"
     return rf"{letter}_{{\mathrm{{{index}}}}}" if index else letter
@@ -44,12 +49,12 @@ def _condition(node: Node) -> str:
 
 
 def _within(node: Node, needed: int) -> str:
-    text, binding = _written(node)
+    text, binding = _latex_and_binding(node)
     return text if binding >= needed else rf"\left({text}\right)"
 
 
-def _written(node: Node) -> tuple[str, int]:
-    """The text, and how tightly it binds."""
+def _latex_and_binding(node: Node) -> tuple[str, int]:
+    """Return a node's LaTeX, and how tightly it binds."""
     op, args = node.op, node.args
     if op in _LETTERS:
         return _LETTERS[op], _ATOM
@@ -67,7 +72,7 @@ def _written(node: Node) -> tuple[str, int]:
     if op in ("+", "-"):
         return f"{_within(args[0], _SUM)} {op} {_within(args[1], _PRODUCT)}", _SUM
     if op == "*":
-        left, binding = _written(args[0])
+        left, binding = _latex_and_binding(args[0])
         if binding < _PRODUCT and args[0].op not in ("neg", "*"):  # a sign needs no brackets
             left, binding = rf"\left({left}\right)", _PRODUCT
         right = _within(args[1], _PRODUCT)
@@ -113,7 +118,7 @@ def _word(found: re.Match[str]) -> str:
 
 
 def expression(text: str) -> str:
-    """One formula, without clauses."""
+    """Convert display text without clauses to LaTeX."""
     held: list[tuple[str, str]] = []  # each bracket's LaTeX: as it stands, and as half a fraction
 
     def restored(part: str) -> str:
@@ -129,11 +134,11 @@ def expression(text: str) -> str:
         word, above, below = fraction.groups(default="")
         return rf"{word}\dfrac{{{half(above.strip())}}}{{{half(below.strip())}}}"
 
-    def written(part: str) -> str:
+    def converted(part: str) -> str:
         return "".join(map(term, _TERM_SEPARATOR.split(part)))
 
     def hold(found: re.Match[str]) -> str:
-        before, inside = found[1] or "", written(found[2])
+        before, inside = found[1] or "", converted(found[2])
         tall = r"\dfrac" in inside
         bracketed = rf"\left({inside}\right)" if tall else f"({inside})"
         if before == "√":
@@ -150,12 +155,12 @@ def expression(text: str) -> str:
     text, count = re.sub(r"(\d+)/(\d+)", r"\\tfrac{\1}{\2}", text), 1
     while count:
         text, count = _INNERMOST.subn(hold, text)
-    latex = re.sub(" +", " ", written(text).replace("·", r"\,")).removesuffix("\\ ").strip()
+    latex = re.sub(" +", " ", converted(text).replace("·", r"\,")).removesuffix("\\ ").strip()
     return re.sub(r"-(?! )", "{-}", latex)  # braces keep a sign from being spaced as a subtraction
 
 
 def lines_of(text: str) -> tuple[str, ...]:
-    """A formula with its clauses, as short lines."""
+    """Convert display text with any clauses to short lines of LaTeX."""
     lines: list[str] = []
     for clause in re.split(r", where |, (?=else |clipped to )", text):
         if clause.startswith("clipped to "):

@@ -19,7 +19,7 @@ _SYMBOL = re.compile(
 
 
 def width(latex: str) -> int:
-    """Roughly how many characters wide it is when typeset."""
+    """Estimate how many characters wide a line of LaTeX is when typeset."""
 
     def flattened(group: re.Match[str]) -> str:
         above, below, raised, inside = group.groups()
@@ -35,7 +35,7 @@ def width(latex: str) -> int:
 
 
 def _parts(latex: str) -> Iterator[str]:
-    """Cut before each + and − and after each =, outside any bracket."""
+    """Cut a line before each + and − and after each =, outside any bracket."""
     part, depth = "", 0
     for piece in _PIECE.findall(latex):
         if piece.startswith((r"\left", "{", "(", "[")):
@@ -53,7 +53,7 @@ def _parts(latex: str) -> Iterator[str]:
 
 
 def broken(latex: str) -> list[str]:
-    """As few lines as fit. A part that cannot be broken stays whole, however wide."""
+    """Break a line into as few as fit. A part that cannot be broken stays whole, however wide."""
     first, *rest = _parts(latex)
     lines = [first]
     for part in rest:
@@ -65,7 +65,7 @@ def broken(latex: str) -> list[str]:
 
 
 def unbroken(lines: list[str]) -> tuple[str, ...]:
-    """Each statement whole again, and all but the last followed by a comma."""
+    """Join broken lines into whole statements, with a comma after all but the last."""
     whole: list[str] = []
     for line in lines:
         if whole and line.startswith(_INDENT.strip()):
@@ -76,7 +76,7 @@ def unbroken(lines: list[str]) -> tuple[str, ...]:
 
 
 def with_proviso(latex: str, word: str, condition: str) -> list[str]:
-    """As `broken`, followed by a condition such as 'if t < 0', on the last line if it fits."""
+    """Break a line, and add a condition such as 'if t < 0', on the last line if it fits."""
     *lines, last = broken(latex)
     proviso = rf"\quad\mathrm{{{word}}}\ {condition}"
     return [*lines, last + proviso] if width(last + proviso) <= WIDEST else [*lines, last, proviso]

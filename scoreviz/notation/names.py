@@ -1,4 +1,4 @@
-"""A typed loss as it was read, in words."""
+"""Names losses and links in words, and says how a typed loss was interpreted."""
 
 from dataclasses import dataclass
 
@@ -21,7 +21,7 @@ def loss_name(loss: Loss) -> str:
 
 
 def compared_loss_name(loss: Loss) -> str:
-    """As `loss_name`, but typed losses are told apart by their formulas."""
+    """Return a loss's name, or a typed loss's formula, which tells it from other typed ones."""
     return loss.full_formula if loss.numerical else loss_name(loss)
 
 
@@ -39,7 +39,7 @@ def missing_link(pair: LossLinkPair) -> str:
 
 @dataclass(frozen=True)
 class AsRead:
-    """`Explanation` documents the attributes."""
+    """A typed loss as it was interpreted. `Explanation` documents the attributes."""
 
     positive: str
     negative: str
@@ -48,6 +48,7 @@ class AsRead:
 
 
 def as_read(choice: LossChoice) -> AsRead | None:
+    """Return how a typed loss was interpreted, or None for a named loss."""
     if not isinstance(choice, Formula):
         return None
     read = read_formula(choice)
@@ -57,6 +58,7 @@ def as_read(choice: LossChoice) -> AsRead | None:
 
 
 def assumptions(choice: LossChoice) -> list[str]:
+    """Return a phrase for each thing that was assumed in interpreting a typed loss."""
     if not isinstance(choice, Formula):
         return []
     read = read_formula(choice)
@@ -65,7 +67,7 @@ def assumptions(choice: LossChoice) -> list[str]:
 
 
 def rows_as_read(choice: LossChoice) -> list[tuple[str, str]]:
-    """Captions and values, for a terminal."""
+    """Return a typed loss's interpretation as captions and values, for a terminal."""
     if not isinstance(choice, Formula) or not (found := as_read(choice)):
         return []
     given = [f"{symbol(name)} = {short_text(value)}" for name, value in choice.settings]

@@ -1,4 +1,4 @@
-"""Numbers, sets and formulas as short text."""
+"""Formats numbers, sets of scores and formulas as short text."""
 
 import html
 import math
@@ -18,7 +18,7 @@ _MOST_INTERVALS = 3
 
 
 def number(value: float, *, signed: bool = False) -> str:
-    """Three decimals, or three digits where that would hide the size."""
+    """Format with three decimals, or with three significant digits if very small or large."""
     if math.isnan(value):
         return "unknown"
     if math.isinf(value):
@@ -35,19 +35,19 @@ def number(value: float, *, signed: bool = False) -> str:
 
 
 def trimmed(value: float) -> str:
-    """As `number`, but a whole number is written as one."""
+    """Format as `number` does, but write a whole number without decimals."""
     return number(value).removesuffix(".000") if value % 1 == 0 else number(value)
 
 
 def magnitude(value: float) -> str:
-    """A finite quantity that may have overflowed float64."""
+    """Format a finite quantity that may have overflowed float64."""
     if math.isinf(value):
         return "too large to compute"
     return number(value)
 
 
 def probability(value: float | Fraction) -> str:
-    """Never rounds to 1 what is not 1."""
+    """Format a probability, without ever rounding it up to 1."""
     short_of_one = float(1 - value)
     if 0 < short_of_one < _PROBABILITY_GAP:
         return f"1 − {number(short_of_one)}"
@@ -57,7 +57,7 @@ def probability(value: float | Fraction) -> str:
 
 
 def fraction(value: Fraction) -> str:
-    """3/4 where that is simple, else a decimal."""
+    """Format as a fraction such as 3/4 where that is simple, and else as a decimal."""
     if value.denominator <= LARGEST_SIMPLE:
         return str(value)
     if 0 < 1 - value < _FRACTION_GAP:
@@ -78,7 +78,7 @@ def interval(piece: Interval) -> str:
 
 
 def scores(minimizer: Minimizer) -> str:
-    """0.549, [1, ∞), or → +∞."""
+    """Format a minimizer's scores, as in '0.549', '[1, ∞)' or '→ +∞'."""
     if isinstance(minimizer, Unique):
         return trimmed(minimizer.score)
     if isinstance(minimizer, Unattained):
@@ -93,7 +93,7 @@ def scores(minimizer: Minimizer) -> str:
 
 
 def statement(minimizer: Minimizer) -> str:
-    """t* = 0.549, t* ∈ [1, ∞), or t → +∞."""
+    """Format a minimizer as a statement, as in 't* = 0.549', 't* ∈ [1, ∞)' or 't → +∞'."""
     if isinstance(minimizer, Unattained):
         return f"t {scores(minimizer)}"
     relation = "∈" if minimizer.kind == "set" else "=" if minimizer.exact else "≈"
@@ -101,6 +101,7 @@ def statement(minimizer: Minimizer) -> str:
 
 
 def in_sentence(title: str) -> str:
+    """Lower a title's first letter, unless it starts with a person's name."""
     return title if title.startswith(_PROPER_NAMES) else title[0].lower() + title[1:]
 
 
@@ -117,5 +118,5 @@ def listed(items: list[str], conjunction: str = "and") -> str:
 
 
 def unbreakable(sentences: str) -> str:
-    """Plain text in which a line does not break in the middle of a short formula."""
+    """Insert no-break spaces, so that a line does not break inside a short formula."""
     return re.sub(r"(?<=\S) ([=−/]) ", "\u00a0\\1\u00a0", sentences)

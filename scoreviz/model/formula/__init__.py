@@ -1,1 +1,11 @@
-"""Typed losses: from text to a tree, a survey of its shape, and a Loss."""
+"""Turns a typed formula into a `Loss`, whose minimizer and link are found numerically.
+
+1. `reading` parses the text into a tree for each partial loss.
+2. `stable` rewrites the trees so that they keep their digits.
+3. `balls` and `partials` evaluate them with error bounds.
+4. `sampling` samples them once, and finds the scores at which they change form.
+5. `solver` finds the minimizer at any η from those samples.
+6. `derived_link` derives the link, and `typed_loss` puts it all together.
+
+`arrays` and `draft` are the quick, unverified path in plain floats.
+"""

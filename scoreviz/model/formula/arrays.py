@@ -1,4 +1,7 @@
-"""Evaluates a formula with NumPy: quick enough to draw and train with, but proving nothing."""
+"""Evaluates a formula with NumPy, which is quick enough to draw and train with but unverified.
+
+Each node gives its value and its derivative in t together (forward-mode automatic differentiation).
+"""
 
 import math
 from collections.abc import Callable
@@ -48,7 +51,7 @@ _COMPARISONS: dict[str, np.ufunc] = {
 
 
 def _chain(rate: Floats, inner: Floats) -> Floats:
-    """Zero where the inner part is level, even if the rate is infinite there."""
+    """Apply the chain rule. A zero inner derivative gives zero, even times an infinite rate."""
     return np.where(inner == 0, 0.0, rate * inner)
 
 
@@ -59,8 +62,10 @@ def _divide(a: Dual, b: Dual) -> Dual:
 
 def _raise(a: Dual, b: Dual) -> Dual:
     value = a[0] ** b[0]
-    slope = _chain(_chain(a[0] ** (b[0] - 1), b[0]), a[1])
-    return value, slope + _chain(_chain(np.log(a[0]), value), b[1]) if b[1].any() else slope
+    derivative = _chain(_chain(a[0] ** (b[0] - 1), b[0]), a[1])
+    return value, derivative + _chain(_chain(np.log(a[0]), value), b[1]) if b[
+        1
+    ].any() else derivative
 
 
 def _choose(first: Any, a: Dual, b: Dual) -> Dual:
@@ -68,7 +73,7 @@ def _choose(first: Any, a: Dual, b: Dual) -> Dual:
 
 
 def _ahead(a: Dual, b: Dual) -> Any:
-    """Just right of t. Every corner then gives its right slope, so corners that cancel do."""
+    """Return whether a ≥ b just right of t. Kinks then give right derivatives, and can cancel."""
     return (a[0] > b[0]) | ((a[0] == b[0]) & (a[1] >= b[1]))
 
 
@@ -102,29 +107,29 @@ def _dual(node: Node, t: Floats, rounded: _Rounding) -> Dual:
     if op == "abs":
         op, parts = "max", [parts[0], (-parts[0][0], -parts[0][1])]
     if op in _BINARY:
-        value, slope = reduce(_BINARY[op], parts)
+        value, derivative = reduce(_BINARY[op], parts)
     else:
         value, rate = _UNARY[op](parts[0][0])
-        slope = _chain(rate, parts[0][1])
-    return rounded(value), slope
+        derivative = _chain(rate, parts[0][1])
+    return rounded(value), derivative
 
 
 def value_and_slope(tree: Node, t: Floats) -> Dual:
-    """The formula as it is written, and its derivative. NaN where it has no value."""
+    """Return the formula's value and derivative at each score, or NaN where it has none."""
     with np.errstate(all="ignore"):
-        value, slope = _dual(tree, np.asarray(t, float), lambda exact: exact)
+        value, derivative = _dual(tree, np.asarray(t, float), lambda exact: exact)
     shape = np.shape(t)
-    return np.broadcast_to(value, shape).copy(), np.broadcast_to(slope, shape).copy()
+    return np.broadcast_to(value, shape).copy(), np.broadcast_to(derivative, shape).copy()
 
 
 @lru_cache(maxsize=32)
 def evaluator(tree: Node) -> tuple[Function, Function]:
-    """The formula and its derivative, as functions of an array of scores."""
+    """Return the formula and its derivative as functions of an array of scores."""
     return lambda t: value_and_slope(tree, t)[0], lambda t: value_and_slope(tree, t)[1]
 
 
 def step_by_step(tree: Node, t: float, dtype: DTypeLike) -> float:
-    """The formula as a program would work it out, with every number and result in `dtype`."""
+    """Evaluate the formula as a program would, with every number and result in `dtype`."""
     rounded = Precision(np.dtype(dtype).name).rounded
     with np.errstate(all="ignore"):
         return float(_dual(tree, np.asarray(t, float), rounded)[0])

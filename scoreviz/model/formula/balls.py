@@ -1,8 +1,12 @@
-"""Keeps ball arithmetic apart from the precision that the host program has set.
+"""Evaluates a formula and its derivative in ball arithmetic, with FLINT.
 
-FLINT has one precision for the whole process, and rounds to it in every operation that makes a new
-ball from others, `abs` and negation included. So all of those run under `precision`. Comparisons,
-`mid` and making a ball from a float are exact, and need not.
+A ball is a midpoint with a proven error bound and an unlimited exponent. So exp(-t) never
+underflows to a false zero. Where 1 - tanh(t) cancels, the ball is wide, and the evaluation is
+repeated at a higher precision.
+
+FLINT has one precision for the whole process, which a host program may also set. Every operation
+that makes a ball from others rounds to it, `abs` and negation included, so all of those run under
+`precision`. Comparisons, `mid` and making a ball from a float are exact, and need not.
 """
 
 import math
@@ -23,7 +27,7 @@ _LOCK = threading.RLock()
 _in_force: list[int] = []  # the host's precision, then that of each open block
 
 
-class _Precision(ContextDecorator):
+class _PrecisionBlock(ContextDecorator):
     # A class, since a generator would cost more than the arithmetic that a block usually holds.
 
     def __init__(self, bits: int) -> None:
@@ -48,17 +52,17 @@ class _Precision(ContextDecorator):
 
 
 def _note_change_by_host() -> None:
-    """A precision that another thread set while a block was open is the one to give back."""
+    """Remember a precision that another thread set during a block, to restore it afterwards."""
     if (found := ctx.prec) != _in_force[-1]:
         _in_force[0] = found
 
 
-def precision(bits: int) -> _Precision:
-    """A `with` block or decorator that works at `bits`, and then restores the precision.
+def precision(bits: int) -> _PrecisionBlock:
+    """Return a `with` block or decorator that works at `bits`, and then restores the precision.
 
-    Blocks may nest. One thread at a time is inside them, so keep each short: the window waits.
+    Blocks may nest. Only one thread at a time is inside them, so keep each short: the window waits.
     """
-    return _Precision(bits)
+    return _PrecisionBlock(bits)
 
 
 # Precisions in bits, with their costs. The last is enough for cancellation down to η = 1e-300.
@@ -78,22 +82,25 @@ Dual = tuple[arb, arb]  # a value and its derivative in t
 
 
 class Undefined(Exception):
-    """The formula certainly has no value here. The message says why."""
+    """Raised where the formula certainly has no value. The message says why."""
 
 
 class _Unresolved(Exception):
-    """This precision cannot tell which branch to take."""
+    """Raised where the present precision cannot tell which branch to take."""
 
 
 def sign(ball: arb) -> int:
+    """Return the sign of every number in a ball, or UNKNOWN if they differ."""
     return 1 if ball > _ZERO else -1 if ball < _ZERO else 0 if ball.is_zero() else UNKNOWN
 
 
 def accurate(ball: arb) -> bool:
+    """Return whether a ball is narrow enough to give every digit of a float."""
     return bool(ball.is_finite() and ball.rel_accuracy_bits() >= _ACCURATE_BITS)
 
 
 def widened(ball: arb, radius: arb) -> arb:
+    """Return the ball with `radius` added to its error bound."""
     return ball + arb(0, 1) * radius
 
 
@@ -106,9 +113,11 @@ class _State:
 
 
 class Evaluation(NamedTuple):
+    """A formula's value and derivative at one score."""
+
     value: arb
     slope: arb
-    # The value, then the derivative, of each part whose sign can change the formula's shape.
+    # The value, then the derivative, of each part whose sign can change the formula's form.
     watched: list[arb]
 
 
@@ -138,7 +147,7 @@ def _softplus(x: arb) -> Dual:
 
 
 def _power(base: arb, exponent: arb) -> Dual:
-    """base^exponent, and its derivative in the base."""
+    """Return base^exponent, and its derivative in the base."""
     if base.is_zero():
         if exponent < _ZERO:
             raise Undefined("it divides by zero")
@@ -206,7 +215,7 @@ _WATCHED = ("+", "-", "log", "log2")  # the operations that can reach zero from 
 
 
 class BallFormula:
-    """A formula made ready to evaluate. `work` counts what the evaluations have cost."""
+    """A formula compiled for ball arithmetic. `work` counts what its evaluations have cost."""
 
     def __init__(self, tree: Node) -> None:
         self.slots = 0
@@ -215,7 +224,7 @@ class BallFormula:
         self._root = self._watch(self._compile(tree))
 
     def at(self, t: arb, bits: int, snap: frozenset[int] = frozenset()) -> Evaluation:
-        """Call under `precision(bits)`. Parts in `snap` that may be zero are taken as zero."""
+        """Evaluate under `precision(bits)`. Parts in `snap` that may be zero are taken as zero."""
         self.work += self._size * PRECISIONS[bits]
         run = _State(t, bits, [_NAN] * self.slots, snap)
         try:
@@ -224,7 +233,7 @@ class BallFormula:
             return Evaluation(_NAN, _NAN, run.watched)
 
     def refined(self, t: float, good: Callable[[Evaluation], bool]) -> Evaluation:
-        """The first sample that is `good` as the precision rises, or else the last."""
+        """Raise the precision until the evaluation is `good`, or else return the last one."""
         for bits in PRECISIONS:
             with precision(bits):
                 sample = self.at(arb(t), bits)
@@ -319,6 +328,7 @@ class BallFormula:
 
 
 def _constant(step: _Operation) -> _Operation:
+    """Cache a constant part at each precision, and refuse one that is out of range."""
     known: dict[int, Dual] = {}
 
     def recall(run: _State) -> Dual:
@@ -337,7 +347,7 @@ def _constant(step: _Operation) -> _Operation:
 
 
 def to_float(ball: arb) -> float:
-    """NaN if the ball does not pin a float down."""
+    """Return the ball as a float, or NaN if it is too wide to determine one."""
     if not ball.is_finite():
         return math.nan
     if ball.rel_accuracy_bits() >= _USABLE_BITS or _underflows(ball):

@@ -1,4 +1,9 @@
-"""The link of a typed loss: ℓ₋′ / (ℓ₋′ − ℓ₊′) on the scores that are ever best."""
+"""Derives the link of a typed loss from its derivatives.
+
+The conditional risk is stationary at t when η ℓ₊′(t) + (1 − η) ℓ₋′(t) = 0, so the link is q(t) =
+ℓ₋′ / (ℓ₋′ − ℓ₊′). That holds on the scores that minimize the risk at some η. The minimizer of a
+non-convex loss can jump over a range of scores, and the link is held constant across such a range.
+"""
 
 import math
 from dataclasses import dataclass
@@ -23,12 +28,12 @@ Trees = tuple[Node, Node | None]  # ℓ₊, and ℓ₋ unless it is a margin los
 _HALVINGS = 54  # of a range of log-odds, down to a float's digits
 _NOISE = 1e-12  # in log-odds
 
-# Kept outside the shape, because a compiled formula does not pickle.
+# Kept outside the link function, because a compiled formula does not pickle.
 _partials = lru_cache(maxsize=32)(BallLosses)
 
 
 class _Plateau(NamedTuple):
-    """Scores that the best score crosses all at once, as η passes these log-odds."""
+    """A range of scores that the minimizer crosses all at once, as η passes these log-odds."""
 
     low: float
     high: float
@@ -37,15 +42,15 @@ class _Plateau(NamedTuple):
 
 @dataclass(frozen=True)
 class DerivedLink(LinkFunction):
-    """The η at which t is stationary, held constant across the scores that are never best."""
+    """The η at which t is stationary, held constant across scores that are never minimizers."""
 
     trees: Trees
-    direction: int  # 1 if the best score rises with η, and −1 if it falls
+    direction: int  # 1 if the minimizer rises with η, and −1 if it falls
     # The rest are scores times `direction`.
-    ever_best: tuple[float, float]
+    minimizing: tuple[float, float]
     certain: tuple[float, float]  # from these outward the probability is exactly 0 and 1
-    tried: tuple[float, float]  # the best at the η nearest 0 and 1 that were tried
-    levels: tuple[_Plateau, ...]
+    tried: tuple[float, float]  # the minimizers at the η nearest 0 and 1 that were tried
+    plateaus: tuple[_Plateau, ...]
 
     def probability(self, t: Floats) -> Floats:
         return sigmoid(self._log_odds(t))
@@ -73,10 +78,10 @@ class DerivedLink(LinkFunction):
             return -math.inf
         if u >= min(self.certain[1], FARTHEST):
             return math.inf
-        for level in self.levels:
-            if level.low <= u <= level.high:
-                return level.log_odds
-        pair = partials.pair(self.direction * min(max(u, self.ever_best[0]), self.ever_best[1]))
+        for plateau in self.plateaus:
+            if plateau.low <= u <= plateau.high:
+                return plateau.log_odds
+        pair = partials.pair(self.direction * min(max(u, self.minimizing[0]), self.minimizing[1]))
         if pair.opposed:
             return pair.log_odds
         if pair.signs == (0, 0) or UNKNOWN in pair.signs:  # beyond what can be resolved
@@ -84,8 +89,8 @@ class DerivedLink(LinkFunction):
         return math.inf if pair.negative_is_steeper else -math.inf
 
 
-def derive_link(loss: Loss, trees: Trees, survey: LossSamples) -> DerivedLink:
-    """The shape of the link of a loss that is known to have one."""
+def derive_link(loss: Loss, trees: Trees, samples: LossSamples) -> DerivedLink:
+    """Return the link function of a loss that is known to have one."""
     posteriors = [Posterior.of(eta) for eta in sorted({*TRIED_ETAS, *(1 - e for e in TRIED_ETAS)})]
     first, last = (span(loss.minimizer(posteriors[end])) for end in (0, -1))
     direction = 1 if last > first else -1
@@ -96,17 +101,17 @@ def derive_link(loss: Loss, trees: Trees, survey: LossSamples) -> DerivedLink:
         lows[-1] if highs[-1] == max(highs) else math.inf,
     )
     tried = lows[1], highs[-2]
-    levels = []
+    plateaus = []
     if all(before[1] <= after[0] for before, after in pairwise(spans)):
         inner = [_Plateau(*ends, p.log_odds) for ends, p in zip(spans, posteriors, strict=True)][
             1:-1
         ]
-        levels = _levels(loss, direction, survey, inner)
-    for knot in survey.knots:  # on which the formula may take the slope of either branch
-        left, right = (survey.pairs[t] for t in beside(knot))
+        plateaus = _plateaus(loss, direction, samples, inner)
+    for knot in samples.knots:  # on which the formula may take the derivative of either branch
+        left, right = (samples.pairs[t] for t in beside(knot))
         if left.opposed and right.opposed and min(lows) < (u := direction * knot) < max(highs):
-            levels.append(_Plateau(u, u, (left.log_odds + right.log_odds) / 2))
-    return DerivedLink(trees, direction, (min(lows), max(highs)), certain, tried, tuple(levels))
+            plateaus.append(_Plateau(u, u, (left.log_odds + right.log_odds) / 2))
+    return DerivedLink(trees, direction, (min(lows), max(highs)), certain, tried, tuple(plateaus))
 
 
 def _span(loss: Loss, direction: int, posterior: Posterior) -> tuple[float, float]:
@@ -114,25 +119,27 @@ def _span(loss: Loss, direction: int, posterior: Posterior) -> tuple[float, floa
     return span(minimizer if direction > 0 else minimizer.mirrored())
 
 
-def _levels(
-    loss: Loss, direction: int, survey: LossSamples, tried: list[_Plateau]
+def _plateaus(
+    loss: Loss, direction: int, samples: LossSamples, tried: list[_Plateau]
 ) -> list[_Plateau]:
-    """Where the slopes' balance runs backward no score is best, so the best score leaps over."""
-    levels = [level for level in tried if level.low < level.high]
-    scores = [direction * t for t in survey.scores[::direction]]
+    """Find the ranges that the minimizer jumps over: there, the stationary η runs backward."""
+    plateaus = [plateau for plateau in tried if plateau.low < plateau.high]
+    scores = [direction * t for t in samples.scores[::direction]]
     for before, u in pairwise(u for u in scores if tried[0].high < u < tried[-1].low):
-        previous, pair = survey.pairs[direction * before], survey.pairs[direction * u]
+        previous, pair = samples.pairs[direction * before], samples.pairs[direction * u]
         backward = previous.opposed and pair.log_odds < previous.log_odds - _NOISE
         if UNKNOWN in pair.signs or (pair.opposed and not backward):
             continue
         inside = (before + u) / 2 if pair.opposed else u
-        if not any(level.low <= inside <= level.high for level in levels):
-            levels.append(_leap(loss, direction, inside, tried[0], tried[-1]))
-    return levels
+        if not any(plateau.low <= inside <= plateau.high for plateau in plateaus):
+            plateaus.append(_jumped_range(loss, direction, inside, tried[0], tried[-1]))
+    return plateaus
 
 
-def _leap(loss: Loss, direction: int, u: float, below: _Plateau, above: _Plateau) -> _Plateau:
-    """The stretch round `u` that the best score leaps, between two η on either side of it."""
+def _jumped_range(
+    loss: Loss, direction: int, u: float, below: _Plateau, above: _Plateau
+) -> _Plateau:
+    """Bisect between two values of η for the range around `u` that the minimizer jumps over."""
     for _ in range(_HALVINGS):
         log_odds = (below.log_odds + above.log_odds) / 2
         positive, negative = sigmoid(np.array([log_odds, -log_odds])).tolist()

@@ -1,6 +1,7 @@
-"""A typed loss worked out on a grid of floats, to draw while a parameter moves.
+"""Solves a typed loss on a grid of floats, so that it can be drawn while a parameter moves.
 
-It is good to about three digits and claims nothing. The verified loss replaces it soon after.
+The minimizer is the grid's lowest point, refined by interpolating the derivative's zero. It is good
+to about three digits, and no property is claimed. The verified loss replaces it soon after.
 """
 
 from dataclasses import dataclass
@@ -39,33 +40,33 @@ class _Tabulated(LinkFunction):
 
 
 class _LossGrid:
-    """Both partial losses and their slopes on the grid: one row for each class."""
+    """Both partial losses and their derivatives on the grid, with one row for each class."""
 
-    def __init__(self, scores: Floats, values: Floats, slopes: Floats) -> None:
-        self.scores, self.values, self.slopes = scores, values, slopes
+    def __init__(self, scores: Floats, values: Floats, derivatives: Floats) -> None:
+        self.scores, self.values, self.derivatives = scores, values, derivatives
 
     def optimum(self, posterior: Posterior) -> Optimum:
         weights = np.array(posterior[:2])
         risks = weights @ self.values
         least = risks[risks.argmin()]
         tied = (risks <= least + _TIE * abs(least)).nonzero()[0]
-        return Optimum(self._best(weights, int(tied[0]), int(tied[-1])), float(least))
+        return Optimum(self._minimizer(weights, int(tied[0]), int(tied[-1])), float(least))
 
-    def _best(self, weights: Floats, first: int, last: int) -> Minimizer:
+    def _minimizer(self, weights: Floats, first: int, last: int) -> Minimizer:
         t, end = self.scores, len(self.scores) - 1
-        if first < last and not weights @ self.slopes[:, (first + last) // 2]:
+        if first < last and not weights @ self.derivatives[:, (first + last) // 2]:
             low, high = -np.inf if first == 0 else t[first], np.inf if last == end else t[last]
             return ScoreSet((Interval(float(low), float(high)),), exact=False)
         if first == 0 or last == end:
             return Unattained((last == end) - (first == 0), exact=False)
-        left, here, right = (weights @ self.slopes[:, last - 1 : last + 2]).tolist()
+        left, here, right = (weights @ self.derivatives[:, last - 1 : last + 2]).tolist()
         start, before, after = (last, here, right) if here < 0 else (last - 1, left, here)
         share = before / (before - after) if before < 0 <= after else last - start
         return Unique(float(t[start] + share * (t[start + 1] - t[start])), exact=False)
 
-    def link_shape(self) -> LinkFunction | None:
-        """The η at which each score is stationary, where there is one."""
-        for_positive, for_negative = self.slopes
+    def link_function(self) -> LinkFunction | None:
+        """Tabulate the η at which each score is stationary, where there is one."""
+        for_positive, for_negative = self.derivatives
         usable = (for_positive * for_negative <= 0) & (for_positive != for_negative)
         if not usable.any():
             return None
@@ -74,35 +75,40 @@ class _LossGrid:
 
 
 def draft_loss(read: ReadLoss, like: Loss) -> Loss | None:
-    """`like` is the same formula at other values, verified. None if floats cannot draw this one."""
+    """Return an approximate loss, or None if floats cannot draw it.
+
+    `like` is the verified loss of the same formula at other values of its parameters.
+    """
     t = _GRID * min(max(like.scale, 0.1), 10)
     positive, negative = stabilize(read.positive), read.negative and stabilize(read.negative)
     first = value_and_slope(positive, t)
     second = value_and_slope(negative, t) if negative else (first[0][::-1], -first[1][::-1])
-    values, slopes = np.array([first[0], second[0]]), np.array([first[1], second[1]])
+    values, derivatives = np.array([first[0], second[0]]), np.array([first[1], second[1]])
     with np.errstate(all="ignore"):
-        known = np.isfinite(values.sum(axis=0) + slopes.prod(axis=0))
+        known = np.isfinite(values.sum(axis=0) + derivatives.prod(axis=0))
         if known.sum() < len(t) / 2 or values[:, known].min() < _LOWEST:
             return None
-        table = _LossGrid(t[known], values[:, known], slopes[:, known])
-        shape = table.link_shape()
+        table = _LossGrid(t[known], values[:, known], derivatives[:, known])
+        function = table.link_function()
     other = like.negative
     if negative:
-        value, slope = evaluator(negative)
-        other = PartialLoss(formula=other.formula if other else "", value=value, derivative=slope)
-    value, slope = evaluator(positive)
+        value, derivative = evaluator(negative)
+        other = PartialLoss(
+            formula=other.formula if other else "", value=value, derivative=derivative
+        )
+    value, derivative = evaluator(positive)
     return Loss(
         title=like.title,
         formula=like.formula,
         value=value,
-        derivative=slope,
+        derivative=derivative,
         negative=other if negative else None,
         minimize=table.optimum,
         minimizer_formula="",
-        link=Link(like.link.title, like.link.formula, shape) if like.link and shape else None,
+        link=Link(like.link.title, like.link.formula, function) if like.link and function else None,
         convex=None,
         calibrated=None,
         numerical=True,
-        link_uncertain=not (like.link and shape),
+        link_uncertain=not (like.link and function),
         scale=like.scale,
     )

@@ -1,4 +1,8 @@
-"""The two partial losses ℓ₊ and ℓ₋ of a typed loss, evaluated together in ball arithmetic."""
+"""Evaluates the two partial losses ℓ₊ and ℓ₋ of a typed loss together, in ball arithmetic.
+
+Where their derivatives have opposite signs, the conditional risk is stationary at exactly one η,
+whose log-odds are log|ℓ₋′ / ℓ₊′|. The solver needs little more than those signs and log-odds.
+"""
 
 import math
 from typing import NamedTuple
@@ -23,33 +27,33 @@ from scoreviz.model.formula.stable import split_constant
 
 POSITIVE, NEGATIVE = CLASSES = (0, 1)  # the place of each class's loss in any pair
 # Powers of two, as (mantissa, exponent), which is exact at any precision.
-_FAINT = arb((1, -2200))  # a slope that the highest precision cannot tell from zero
-_NEARLY_FAINT = arb((1, -1180))  # its ratio to a faint slope still fits in a float
+_NEGLIGIBLE = arb((1, -2200))  # a derivative that the highest precision cannot tell from zero
+_NEARLY_NEGLIGIBLE = arb((1, -1180))  # its ratio to a negligible one still fits in a float
 _LOG_ODDS_SIZES = (math.ulp(0.0), 1e300)
 
 
 class LossSample(NamedTuple):
-    """ℓ₊ and ℓ₋ at one score."""
+    """The values and derivatives of ℓ₊ and ℓ₋ at one score."""
 
     samples: tuple[Evaluation, Evaluation]
-    log_odds: float  # log|ℓ₋′ / ℓ₊′|: the log-odds at which the two slopes balance
+    log_odds: float  # log|ℓ₋′ / ℓ₊′|: the log-odds at which the risk is stationary here
 
     @property
     def signs(self) -> tuple[int, int]:
-        """Of the two slopes. One too faint to resolve counts as zero, as does any near its size."""
+        """The signs of both derivatives. One too small to resolve is 0, as is any near its size."""
         positive, negative = self.samples[POSITIVE].slope, self.samples[NEGATIVE].slope
         found = sign(positive), sign(negative)
         if UNKNOWN not in found:
             return found
         with precision(FLOAT_BITS):
             positive, negative = abs(positive), abs(negative)
-        if positive < _NEARLY_FAINT and negative < _NEARLY_FAINT:
+        if positive < _NEARLY_NEGLIGIBLE and negative < _NEARLY_NEGLIGIBLE:
             return 0, 0
-        return 0 if positive < _FAINT else found[0], 0 if negative < _FAINT else found[1]
+        return 0 if positive < _NEGLIGIBLE else found[0], 0 if negative < _NEGLIGIBLE else found[1]
 
     @property
     def opposed(self) -> bool:
-        """Whether one loss falls and the other rises, so that some η balances them."""
+        """Whether one loss falls and the other rises, so that the risk is stationary at some η."""
         return math.prod(self.signs) == -1
 
     @property
@@ -59,12 +63,12 @@ class LossSample(NamedTuple):
             return bool(abs(self.samples[NEGATIVE].slope) > abs(self.samples[POSITIVE].slope))
 
     def mirrored(self) -> "LossSample":
-        """A margin loss's pair at the opposite score."""
+        """Return a margin loss's sample at the opposite score."""
         positive, negative = self.samples
-        return LossSample((_turned(negative), _turned(positive)), -self.log_odds)
+        return LossSample((_reflected(negative), _reflected(positive)), -self.log_odds)
 
 
-def _turned(sample: Evaluation) -> Evaluation:
+def _reflected(sample: Evaluation) -> Evaluation:
     return Evaluation(sample.value, sample.slope.neg(exact=True), sample.watched)
 
 
@@ -72,16 +76,16 @@ def log_ratio(numerator: arb, denominator: arb) -> arb:
     return abs(numerator / denominator).log()
 
 
-def as_log_odds(balance: arb) -> float:
-    """A finite float with the ball's sign, or 0 if it has none."""
-    if sign(balance) not in (1, -1) or not balance.is_finite():
+def as_log_odds(log_odds: arb) -> float:
+    """Return a finite float with the ball's sign, or 0 if it has none."""
+    if sign(log_odds) not in (1, -1) or not log_odds.is_finite():
         return 0.0
     least, most = _LOG_ODDS_SIZES
-    return sign(balance) * max(least, min(abs(float(balance.mid())), most))
+    return sign(log_odds) * max(least, min(abs(float(log_odds.mid())), most))
 
 
 class BallLosses:
-    """ℓ₊ and ℓ₋ without the constants added to them, which could only cost digits.
+    """The losses ℓ₊ and ℓ₋ without their additive constants, which could only cost digits.
 
     `negative` is None for a margin loss. `constants` holds what was left out of each.
     """
@@ -89,47 +93,47 @@ class BallLosses:
     def __init__(self, positive: Node, negative: Node | None) -> None:
         trees = (positive,) if negative is None else (positive, negative)
         self.symmetric = negative is None
-        self._programs = [BallFormula(split_constant(tree)[0]) for tree in trees]
+        self._formulas = [BallFormula(split_constant(tree)[0]) for tree in trees]
         constants = [self._constant(label, tree) for label, tree in enumerate(trees)]
         self.constants = constants[0], constants[-1]
 
     @property
     def distinct(self) -> tuple[int, ...]:
         """The classes whose losses have formulas of their own."""
-        return CLASSES[: len(self._programs)]
+        return CLASSES[: len(self._formulas)]
 
     @property
     def work(self) -> float:
-        """What the evaluations have cost, for each formula."""
-        return sum(program.work for program in self._programs) / len(self._programs)
+        """The average cost so far of evaluating each formula."""
+        return sum(formula.work for formula in self._formulas) / len(self._formulas)
 
     def name(self, label: int) -> str:
-        """How a message starts."""
+        """Return the words with which a message names one class's loss."""
         return "The loss" + ("" if self.symmetric else (" on a positive", " on a negative")[label])
 
     def at(self, label: int, t: arb, bits: int, snap: frozenset[int] = frozenset()) -> Evaluation:
-        """As `BallFormula.at`, for one class. Raises InputError where its loss has no value."""
+        """Evaluate one class's loss under `precision(bits)`. No value raises InputError."""
         if self.symmetric and label == NEGATIVE:
-            return _turned(self.at(POSITIVE, -t, bits, snap))
+            return _reflected(self.at(POSITIVE, -t, bits, snap))
         try:
-            return self._programs[label].at(t, bits, snap)
+            return self._formulas[label].at(t, bits, snap)
         except Undefined as fault:
             raise self._undefined(label, float(t.mid()), fault) from None
 
     def pair(self, t: float) -> LossSample:
-        """Both losses, at a precision that gives their slopes and balance every digit."""
+        """Evaluate both losses precisely enough for every digit of the derivatives and log-odds."""
         score = arb(t)
         for bits in PRECISIONS:
             with precision(bits):
                 positive, negative = self.at(POSITIVE, score, bits), self.at(NEGATIVE, score, bits)
-                balance = log_ratio(negative.slope, positive.slope)
+                log_odds = log_ratio(negative.slope, positive.slope)
             settled = accurate(positive.slope) and accurate(negative.slope)
-            if settled and (accurate(balance) or not balance.is_finite()):
+            if settled and (accurate(log_odds) or not log_odds.is_finite()):
                 break
-        return LossSample((positive, negative), as_log_odds(balance))
+        return LossSample((positive, negative), as_log_odds(log_odds))
 
     def sharp(self, label: int, t: float) -> Evaluation:
-        """With digits to spare, so that values far larger than their difference can be compared."""
+        """Evaluate one loss with digits to spare, so that nearly equal values can be compared."""
         for bits in list(PRECISIONS)[1:]:
             with precision(bits):
                 sample = self.at(label, arb(t), bits)

@@ -1,8 +1,10 @@
-"""Maps a typed loss once, so that each η is then quick to solve.
+"""Samples a typed loss once, so that each η is then quick to solve, and describes its graph.
 
-Every allowed function is analytic except where some inner part changes sign. The survey finds those
-scores, the knots. Between two knots a risk is either flat throughout or nowhere flat, which is what
-tells a true ray from a tail that has merely become too small to see.
+Every allowed function is analytic except where some inner part changes sign, as 1 − t does in
+max(0, 1 − t). Such scores are called knots. They are found by watching the sign of each inner part
+on a wide grid, and bisecting wherever one changes. Between two knots the conditional risk is either
+constant throughout or nowhere constant. That tells a true ray of minimizers from a tail that has
+merely become too small to see.
 """
 
 import math
@@ -33,8 +35,8 @@ _MOST_WORK = 600_000  # about a second, but counted so that every machine accept
 _NEAREST, FARTHEST = 1e-300, 1e300
 _BESIDE = 2.0**-46  # how close to a knot, relatively, its two sides are sampled
 _WIDER_GAP = 64  # times that
-MOSTLY = 0.99  # of a slope or its change across the wider gap, that is left across the narrow one
-_BLUR_MARGIN = 64  # times the change that the slope predicts between a knot and its side
+MOSTLY = 0.99  # of a derivative or its change over the wider gap, left over the narrow one
+_ERROR_MARGIN = 64  # times the change that the derivative predicts between a knot and its side
 _GRID = [
     *(1.0, 2.0, 0.5),  # first, so that a refusal names a round score
     *(np.arange(1, 193) / 24).tolist(),
@@ -46,7 +48,7 @@ _AROUND = [side * 10 ** (-k / 2) for k in range(1, 25) for side in (1, -1)]
 
 
 def beside(knot: float) -> tuple[float, float]:
-    """The scores just left and just right of a knot."""
+    """Return the scores just left and just right of a knot."""
     gap = abs(knot) * _BESIDE or _NEAREST
     return knot - gap, knot + gap
 
@@ -75,33 +77,33 @@ class LossSamples:
         return self.pairs[t].samples[label]
 
     def outward(self, way: int) -> list[float]:
-        """The scores sampled on the right (1) or the left (−1), starting from zero."""
+        """Return the scores sampled on the right (1) or the left (−1), starting from zero."""
         return [t for t in self.scores[::way] if way * t > 0]
 
     def value(self, label: int, t: float) -> arb:
-        """One class's loss without its constant, sharp at a knot too."""
+        """Return one class's loss without its constant, accurate at a knot too."""
         if t in self._knot_values:
             return self._knot_values[t][label]
         return self.partials.sharp(label, t).value
 
     @precision(MOST_BITS)
     def limit_at(self, label: int, knot: float, way: int) -> arb:
-        """As `value`, when t nears a knot from the left (−1) or the right (1)."""
+        """Return the limit of `value` as t tends to a knot from the left (−1) or the right (1)."""
         t = beside(knot)[way > 0]
         value, slope = self.value(label, t), self.sample(label, t).slope
         if not slope.is_finite():
             return value
-        return widened(value, _BLUR_MARGIN * abs(slope) * abs(t - knot))
+        return widened(value, _ERROR_MARGIN * abs(slope) * abs(t - knot))
 
     def approach(self, knot: float, way: int) -> tuple[LossSample, LossSample]:
-        """The pair just beside a knot and one a little farther off, which show a trend."""
+        """Return the sample just beside a knot and one a little farther off, to show a trend."""
         t = beside(knot)[way > 0]
         if t not in self._farther:
             self._farther[t] = self.partials.pair(knot + _WIDER_GAP * (t - knot))
         return self.pairs[t], self._farther[t]
 
     def falls_without_limit(self, label: int, knot: float, way: int) -> bool:
-        """Whether a loss dives toward a knot at least as fast as a logarithm."""
+        """Return whether a loss falls toward a knot at least as fast as a logarithm."""
         near, far = (pair.samples[label] for pair in self.approach(knot, way))
         with precision(MOST_BITS):
             diving = way * near.slope > MOSTLY * _WIDER_GAP * abs(far.slope) > 0
@@ -109,7 +111,7 @@ class LossSamples:
 
     @precision(MOST_BITS)
     def falls_on_leaving(self, knot: float, way: int) -> bool:
-        """Whether the risk falls on leaving a knot, at every η but 0 and 1.
+        """Return whether the risk falls on leaving a knot, at every η but 0 and 1.
 
         It does where one loss falls at a steady rate, and the other does not rise at one.
         """
@@ -123,7 +125,7 @@ class LossSamples:
 
     @precision(MOST_BITS)
     def _values_on(self, knot: float) -> list[arb]:
-        """A float may only near the knot, so the parts that vanish on it are set to zero."""
+        """Evaluate both losses on a knot. A float may miss it, so vanishing parts are set to 0."""
         exact, vanishing = False, []
         for label in CLASSES:
             left, right = ([*map(sign, self.sample(label, t).watched)] for t in beside(knot))
@@ -166,7 +168,7 @@ class LossSamples:
         self._add(float(f"{knot * share:.3g}") for share in (0.98, 1.02))  # round, for messages
 
     def _next_knot(self, way: int) -> float | None:
-        """A change of sign, between two samples on one side of 0, that no knot accounts for."""
+        """Find a change of sign between two samples on one side of 0 that no knot explains."""
         scores = np.array(sorted((t for t in self._signs if way * t > 0), key=abs))
         signs = np.array([self._signs[t] for t in scores.tolist()], dtype=np.int8)
         stretch = np.searchsorted(self.knots, scores)
@@ -179,7 +181,7 @@ class LossSamples:
         return None
 
     def _bisect(self, way: int, low: float, high: float, column: int) -> float:
-        """The size of score, between two sizes, at which a watched part changes sign."""
+        """Find the |t| between `low` and `high` at which a watched part changes sign."""
         slots = len(self.sample(0, way * low).watched)
         label, slot = (0, column) if column < slots else (1, column - slots)
         before = self._signs[way * low][column]
@@ -195,38 +197,38 @@ class LossSamples:
         return short if abs(short - high) <= 2 * math.ulp(high) else high
 
 
-_LEAST_KINK = 1e-12  # relative to the slope; a smaller change is rounding
+_LEAST_KINK = 1e-12  # relative to the derivative; a smaller change is rounding
 _NEARLY_HALF = 0.49  # so that a move of exactly half counts, however it rounds
-_SCALES = (1e-60, 1e60)  # beyond these, the survey's samples are too sparse to give a scale
+_SCALES = (1e-60, 1e60)  # beyond these, the samples are too sparse to give a scale
 _MOST_LOG_ODDS = 25  # keeps an η written with 13 digits short of 1
 
 
 @precision(FLOAT_BITS)
-def is_kink(survey: LossSamples, label: int, knot: float) -> bool:
-    """Across a kink the slope changes as much over a tiny gap as over a wider one."""
+def is_kink(samples: LossSamples, label: int, knot: float) -> bool:
+    """Return whether the derivative changes as much over a tiny gap as over a wider one."""
     (left, far_left), (right, far_right) = (
-        [pair.samples[label].slope for pair in survey.approach(knot, way)] for way in (-1, 1)
+        [pair.samples[label].slope for pair in samples.approach(knot, way)] for way in (-1, 1)
     )
     change = abs(right - left)
     return bool(change > MOSTLY * abs(far_right - far_left) and change > _LEAST_KINK * abs(left))
 
 
-def is_stall(survey: LossSamples, knot: float) -> bool:
-    """Whether both losses level off here, which makes the risk level at every η."""
+def is_flat_point(samples: LossSamples, knot: float) -> bool:
+    """Return whether both derivatives vanish at a knot, which makes it stationary at every η."""
     return all(
-        math.prod(sign(survey.sample(label, t).slope) for t in beside(knot)) <= 0
+        math.prod(sign(samples.sample(label, t).slope) for t in beside(knot)) <= 0
         for label in CLASSES
     )
 
 
 def nonconvex_chord(
-    survey: LossSamples, label: int, jumps: tuple[float, ...]
+    samples: LossSamples, label: int, jumps: tuple[float, ...]
 ) -> tuple[float, float] | None:
-    """Two scores with the slope at the first above that at the second, or astride a jump."""
+    """Find two scores that disprove convexity: the derivative falls, or the loss jumps."""
     if jumps:
         gap = abs(jumps[0]) / 100 or 0.01
         return jumps[0] - gap, jumps[0] + gap
-    slopes = {t: survey.sample(label, t).slope for t in survey.scores}
+    slopes = {t: samples.sample(label, t).slope for t in samples.scores}
     known = [t for t, slope in slopes.items() if slope.is_finite()]
     readable = [t for t in known if float(f"{t:.4g}") == t]
     # The pair is quoted to the user, so the roundest scores are tried first.
@@ -237,12 +239,12 @@ def nonconvex_chord(
 
 
 @precision(MOST_BITS)
-def scale(survey: LossSamples) -> float:
-    """The smallest size of score at which a loss has moved by half its height at 0."""
+def scale(samples: LossSamples) -> float:
+    """Return the smallest |t| at which a loss has moved by half of its greatest fall from t = 0."""
     sizes = []
-    for label in survey.partials.distinct:
-        start = survey.value(label, 0.0)
-        moves = {t: survey.sample(label, t).value - start for t in survey.scores}
+    for label in samples.partials.distinct:
+        start = samples.value(label, 0.0)
+        moves = {t: samples.sample(label, t).value - start for t in samples.scores}
         falls = [-move.upper() for move in moves.values() if move < 0]
         if falls:
             enough = _NEARLY_HALF * max(falls)
@@ -251,12 +253,12 @@ def scale(survey: LossSamples) -> float:
     return size if _SCALES[0] < size < _SCALES[1] else 1.0
 
 
-def critical_etas(survey: LossSamples, corners: tuple[float, ...]) -> tuple[Fraction, ...]:
-    """A corner is the best score for a whole range of η, so try two inside each such range."""
+def critical_etas(samples: LossSamples, corners: tuple[float, ...]) -> tuple[Fraction, ...]:
+    """Return two values of η for each corner, inside the range of η that it may minimize."""
     etas = set()
     for knot in corners:
-        low, high = (survey.pairs[t].log_odds for t in beside(knot))
+        low, high = (samples.pairs[t].log_odds for t in beside(knot))
         inside = np.clip(np.linspace(low, high, 6)[3:5], -_MOST_LOG_ODDS, _MOST_LOG_ODDS)
-        for log_odds in np.abs(inside) if survey.partials.symmetric else inside:
+        for log_odds in np.abs(inside) if samples.partials.symmetric else inside:
             etas.add(Fraction(f"{sigmoid(log_odds):.13g}"))
     return tuple(sorted(etas))

@@ -1,4 +1,7 @@
-"""Exact rewrites of a formula that avoid cancellation and overflow, such as 1 − σ(u) → σ(−u)."""
+"""Rewrites a formula by identities that avoid cancellation and overflow, as 1 − σ(u) = σ(−u).
+
+The tree is rebuilt from its leaves. Each operation has a rule, which returns a better form or None.
+"""
 
 import operator
 from collections.abc import Callable
@@ -17,12 +20,12 @@ _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": ope
 
 
 def stabilize(tree: Node) -> Node:
-    """The same function of t, on the same domain, in a form that keeps its digits in the tails."""
+    """Return the same function on the same domain, in a form that is accurate in the tails."""
     return _make(tree.op, *map(stabilize, tree.args)) if tree.args else tree
 
 
 def split_constant(tree: Node) -> tuple[Node, Node]:
-    """The formula as a sum: a part that varies with t, and the constants that were added to it."""
+    """Split a formula into a part that varies with t and the constant that is added to it."""
     if tree.constant:
         return _ZERO, tree
     op, args = tree.op, tree.args
@@ -39,7 +42,7 @@ def split_constant(tree: Node) -> tuple[Node, Node]:
 
 
 def _make(op: str, *args: Node) -> Node:
-    """The stable form of an operation whose arguments are stable."""
+    """Return the stable form of an operation whose arguments are already stable."""
     if op in _ARITHMETIC and all(x.op == "number" for x in args) and (op != "/" or args[1].number):
         return _number(_ARITHMETIC[op](args[0].number, args[1].number))
     rewritten = _RULES[op](*args) if op in _RULES else None
@@ -82,7 +85,7 @@ def _difference(a: Node, b: Node) -> Node | None:
 
 
 def _complement(x: Node) -> Node | None:
-    """1 − x, where there is a better way than to subtract."""
+    """Return 1 − x without a subtraction, or None if no identity applies."""
     match x.op:
         case "sigmoid":
             return Node("sigmoid", (_negative(x.args[0]),))
@@ -103,7 +106,7 @@ def _complement(x: Node) -> Node | None:
 
 
 def _halved(x: Node) -> Node | None:
-    """u, if the product or quotient x is half of u."""
+    """Return u if the product or quotient x is half of u."""
     factor = _TWO if x.op == "/" else _HALF
     if x.args[1] == factor:
         return x.args[0]
@@ -120,7 +123,7 @@ def _product(a: Node, b: Node) -> Node | None:
 
 
 def _beside_one(x: Node) -> Node | None:
-    """u, if x is 1 + u."""
+    """Return u if x is 1 + u."""
     if x.op == "+" and _ONE in x.args:
         return x.args[x.args[0] == _ONE]
     return _negative(x.args[1]) if x.op == "-" and x.args[0] == _ONE else None

@@ -1,4 +1,4 @@
-"""A Loss from a formula: its minimizer, link and properties, all found numerically."""
+"""Builds a `Loss` from a formula, with its minimizer, link and properties found numerically."""
 
 import math
 from collections.abc import Callable
@@ -17,8 +17,8 @@ from scoreviz.model.formula.sampling import (
     LossSamples,
     beside,
     critical_etas,
+    is_flat_point,
     is_kink,
-    is_stall,
     nonconvex_chord,
     scale,
 )
@@ -35,15 +35,18 @@ _LARGEST_AT_ZERO = 1e100
 
 @lru_cache(maxsize=32)
 def typed_loss(positive: Node, negative: Node | None = None) -> Loss:
-    """The loss with these two sides, or the margin loss `positive`. Its display text is empty.
+    """Solve the loss with these two sides, or the margin loss `positive`.
 
-    Raises InputError, with the cause, for a formula that is no loss or is past a limit.
+    The result has no display text. A formula that is no loss, or is past a limit, raises InputError
+    with the cause.
     """
     trees = stabilize(positive), negative and stabilize(negative)
-    survey = LossSamples(BallLosses(*trees))
-    solver = Solver(survey)
-    sides = [_side(tree, label, survey, solver) for label, tree in enumerate(trees) if tree]
-    chords = (nonconvex_chord(survey, label, side.jumps) for label, side in enumerate(sides))
+    samples = LossSamples(BallLosses(*trees))
+    solver = Solver(samples)
+    sides = [
+        _partial_loss(tree, label, samples, solver) for label, tree in enumerate(trees) if tree
+    ]
+    chords = (nonconvex_chord(samples, label, side.jumps) for label, side in enumerate(sides))
     chord = next(filter(None, chords), None)
     established = True if solver.complete else None
     loss = Loss(
@@ -55,27 +58,29 @@ def typed_loss(positive: Node, negative: Node | None = None) -> Loss:
         link=None,
         convex=False if chord else established,
         chord=chord,
-        stalls=tuple(t for t in survey.knots if (negative or t >= 0) and is_stall(survey, t)),
+        flat_points=tuple(
+            t for t in samples.knots if (negative or t >= 0) and is_flat_point(samples, t)
+        ),
         passed=solver.passed,
         wrong_sign_risk=solver.wrong_sign_risk,
         wrong_sign_excess=solver.wrong_sign_excess,
         numerical=True,
-        scale=scale(survey),
+        scale=scale(samples),
     )
-    loss = replace(loss, critical_etas=critical_etas(survey, loss.corners))
+    loss = replace(loss, critical_etas=critical_etas(samples, loss.corners))
     loss = replace(loss, calibrated=established if wrong_sign_eta(loss) is None else False)
     if shared_score(loss):
         return loss
-    # Best scores that differ by less than a float can show give neither a link nor a witness.
+    # Minimizers that differ by less than a float can show give neither a link nor a witness.
     first, second = (loss.minimizer(Posterior.of(eta)) for eta in ROUND_ETAS)
     if first == second or not established:
         return replace(loss, link_uncertain=True)
     formula = MARGIN_LINK_FORMULA if loss.symmetric else TWO_SIDED_LINK_FORMULA
-    return replace(loss, link=Link("Derived", formula, derive_link(loss, trees, survey)))
+    return replace(loss, link=Link("Derived", formula, derive_link(loss, trees, samples)))
 
 
 def constant_value(text: str) -> float:
-    """The value of a formula without t, such as log(3)/2."""
+    """Return the value of a formula without t, such as log(3)/2."""
     tree = parse(text)
     if not tree.constant:
         raise InputError("Give a number here, without t.")
@@ -88,25 +93,25 @@ def constant_value(text: str) -> float:
     return value
 
 
-def _side(tree: Node, label: int, survey: LossSamples, solver: Solver) -> PartialLoss:
-    program = BallFormula(tree)
-    if not abs(_part(program, 0.0, 0)) <= _LARGEST_AT_ZERO:
-        name = survey.partials.name(label)
+def _partial_loss(tree: Node, label: int, samples: LossSamples, solver: Solver) -> PartialLoss:
+    compiled = BallFormula(tree)
+    if not abs(_part(compiled, 0.0, 0)) <= _LARGEST_AT_ZERO:
+        name = samples.partials.name(label)
         raise InputError(f"{name} at t = 0 is above 1e100 in size, or could not be evaluated.")
-    kinks = tuple(knot for knot in survey.knots if is_kink(survey, label, knot))
+    kinks = tuple(knot for knot in samples.knots if is_kink(samples, label, knot))
 
-    def slope(t: float) -> float:
-        found = _part(program, t, 1)
-        if t not in survey.knots or t in kinks:
+    def derivative(t: float) -> float:
+        found = _part(compiled, t, 1)
+        if t not in samples.knots or t in kinks:
             return found
         # Parts may have kinks that cancel, as in max(t, 0) + log(1 + exp(−|t|)).
-        low, high = sorted(_part(program, near, 1) for near in beside(t))
+        low, high = sorted(_part(compiled, near, 1) for near in beside(t))
         return found if low <= found <= high else (low + high) / 2
 
     return PartialLoss(
         formula="",
-        value=_elementwise(lambda t: _part(program, t, 0)),
-        derivative=_elementwise(slope),
+        value=_elementwise(lambda t: _part(compiled, t, 0)),
+        derivative=_elementwise(derivative),
         kinks=kinks,
         jumps=solver.jumps(label),
     )
@@ -116,13 +121,13 @@ def _elementwise(function: Callable[[float], float]) -> Function:
     return lambda t: np.array([function(each) for each in t.ravel().tolist()]).reshape(t.shape)
 
 
-def _part(program: BallFormula, t: float, index: int) -> float:
-    """The value (0) or slope (1) at t, or NaN where it cannot be had."""
+def _part(compiled: BallFormula, t: float, index: int) -> float:
+    """Return the value (index 0) or the derivative (1) at t, or NaN if it cannot be found."""
 
     def as_float(sample: Evaluation) -> float:
         return to_float(sample.slope if index else sample.value)
 
     try:
-        return as_float(program.refined(t, lambda sample: not math.isnan(as_float(sample))))
+        return as_float(compiled.refined(t, lambda sample: not math.isnan(as_float(sample))))
     except Undefined:
         return math.nan

@@ -1,1 +1,1 @@
-"""Links: the maps from a score to a probability."""
+"""Links: the functions that turn a score into a probability."""

@@ -1,4 +1,7 @@
-"""The shapes of the built-in links. Each `score` takes p and `rest`, which is 1 − p."""
+"""The built-in link functions, with closed forms for their inverses and logarithms.
+
+In each `score` method, `rest` is 1 − p, passed separately so that it keeps its digits near p = 1.
+"""
 
 import math
 from dataclasses import dataclass
@@ -68,7 +71,7 @@ class Linear(SymmetricLink):
 
 @dataclass(frozen=True)
 class Identity(LinkFunction):
-    """The score as it stands, even where that is no probability."""
+    """The score itself, even where that lies outside [0, 1]."""
 
     def probability(self, t: Floats) -> Floats:
         return t
@@ -135,7 +138,7 @@ class Focal(SymmetricLink):
     gamma: float
 
     def log_odds(self, t: Floats) -> Floats:
-        """log(φ′(−t) / φ′(t)), arranged so that nothing overflows."""
+        """Return log(φ′(−t) / φ′(t)), arranged so that nothing overflows."""
         size = np.minimum(np.abs(t), _LARGEST_EXPONENT)
         small = np.exp(-size)
         tail = np.log1p(small)
@@ -231,7 +234,7 @@ class DistanceWeighted(MarginLossLink):
 
     @property
     def knee(self) -> float:
-        """The score up to which the loss is straight."""
+        """The score up to which the loss is linear."""
         return self.q / (self.q + 1)
 
     def derivative(self, t: Floats) -> Floats:

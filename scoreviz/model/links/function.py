@@ -1,4 +1,7 @@
-"""The mathematics of a link, apart from what it is called."""
+"""Defines the base classes of link functions, and two that transform another link function.
+
+A link function holds the mathematics of a link, and a `Link` adds its title and formula.
+"""
 
 import math
 from abc import ABC, abstractmethod
@@ -15,32 +18,32 @@ _HALVINGS = 63
 
 
 def literal(number: float) -> str:
-    """The shortest Python that gives exactly this number."""
+    """Return the shortest Python literal that gives exactly this number."""
     return repr(float(number)).removesuffix(".0")
 
 
 class LinkFunction(ABC):
     """A monotone function q from scores to probabilities, not necessarily symmetric.
 
-    A subclass is a frozen dataclass of plain values, so that it pickles and compares. It must give
-    `probability`, and overrides the rest where it has a closed or more accurate form.
+    A subclass is a frozen dataclass of plain values, so that it pickles and compares. It must
+    define `probability`, and it overrides the rest where it has a closed or more accurate form.
     """
 
     @abstractmethod
     def probability(self, t: Floats) -> Floats:
-        """q(t), with its limits at ±∞."""
+        """Return q(t), with its limits at ±∞."""
 
     def complement(self, t: Floats) -> Floats:
-        """1 − q(t)."""
+        """Return 1 − q(t)."""
         return 1 - self.probability(t)
 
     def logs(self, t: Floats) -> tuple[Floats, Floats]:
-        """log q(t) and log(1 − q(t))."""
+        """Return log q(t) and log(1 − q(t))."""
         p = np.clip(self.probability(t), 0, 1)
         return np.log(p), np.log1p(-p)
 
     def score(self, p: Floats, rest: Floats) -> Floats:
-        """The t nearest 0 at which q reaches p. `rest` is 1 − p, which keeps the digits near 1."""
+        """Find by bisection the t nearest 0 with q(t) = p. `rest` is 1 − p, with all its digits."""
 
         def shortfall(t: Floats) -> Floats:
             return np.where(p <= rest, p - self.probability(t), self.complement(t) - rest)
@@ -72,15 +75,15 @@ class LinkFunction(ABC):
         return False
 
     def python(self, argument: str) -> str | None:
-        """q of `argument`, a float64 array, as an expression in NumPy and SciPy, if it has one.
+        """Return a NumPy and SciPy expression for q of a float64 array, or None if there is none.
 
-        It gives the numbers of `probability` at any score, without a warning.
+        The expression gives the same numbers as `probability` at any score, without a warning.
         """
         return None
 
 
 class SymmetricLink(LinkFunction):
-    """A shape with q(−t) = 1 − q(t), which gives the upper tail as accurately as the lower."""
+    """A link function with q(−t) = 1 − q(t), so its upper tail is as accurate as its lower."""
 
     def complement(self, t: Floats) -> Floats:
         return self.probability(-t)
@@ -94,11 +97,11 @@ class SymmetricLink(LinkFunction):
 
 
 class MarginLossLink(SymmetricLink):
-    """The link of a margin loss φ that is known to have one: the η at which t is stationary."""
+    """The link φ′(−t) / (φ′(−t) + φ′(t)) of a margin loss: the η at which t is stationary."""
 
     @abstractmethod
     def derivative(self, t: Floats) -> Floats:
-        """φ′(t)."""
+        """Return φ′(t)."""
 
     def probability(self, t: Floats) -> Floats:
         return self.derivative(-t) / (self.derivative(-t) + self.derivative(t))
@@ -106,7 +109,7 @@ class MarginLossLink(SymmetricLink):
 
 @dataclass(frozen=True)
 class Shifted(LinkFunction):
-    """q(scale·t + offset)."""
+    """The link function q(scale·t + offset), where q is `inner`."""
 
     inner: LinkFunction
     scale: float
@@ -144,7 +147,7 @@ class Shifted(LinkFunction):
 
 @dataclass(frozen=True)
 class Unweighted(LinkFunction):
-    """q with its odds divided by a weight on the positive class."""
+    """The link function `inner` with its odds divided by a weight on the positive class."""
 
     inner: LinkFunction
     weight: float

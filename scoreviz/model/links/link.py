@@ -1,4 +1,8 @@
-"""A link turns a score into a probability."""
+"""Defines `Link`, a link function with its title and formula, and the standard links.
+
+A link here maps a score to a probability. Texts on generalized linear models call this the inverse
+link.
+"""
 
 import re
 from dataclasses import dataclass
@@ -25,16 +29,16 @@ class Link:
     function: LinkFunction
 
     def probability(self, score: ArrayLike) -> Floats:
-        """q at each score, and its limit at ±∞. Only the identity link can leave [0, 1]."""
+        """Return q at each score, and its limit at ±∞. Only the identity link can leave [0, 1]."""
         return evaluate(self.function.probability, score)
 
     def score(self, probability: ArrayLike) -> Floats:
-        """The inverse of `probability`: for each value, a score at which q has it.
+        """Invert the link: return, for each probability, a score at which q has that value.
 
-        - Where q is clipped at that value, the score at which the clipping starts.
-        - Where q is level elsewhere, the score of that stretch nearest 0, before any shift.
-        - Where q only tends to the value, ±∞. Where it jumps over it, the score of the jump.
-        - NaN for a value beyond q's range or outside [0, 1].
+        - Where q is clipped at that value, it is the score at which the clipping starts.
+        - Where q is constant elsewhere, it is the score of that range nearest 0, before any shift.
+        - Where q only tends to the value, it is ±∞. Where q jumps over it, it is the jump's score.
+        - For a value beyond q's range or outside [0, 1], it is NaN.
         """
 
         def inverse(p: Floats) -> Floats:
@@ -43,28 +47,28 @@ class Link:
         return evaluate(inverse, probability)
 
     def logs(self, score: ArrayLike) -> tuple[Floats, Floats]:
-        """log q and log(1 − q) at each score, accurate also where q rounds to 0 or 1."""
+        """Return log q and log(1 − q) at each score, accurate also where q rounds to 0 or 1."""
         with np.errstate(all="ignore"):
             return self.function.logs(np.asarray(score, dtype=np.float64))
 
     @property
     def python(self) -> str | None:
-        """q as a Python expression in `score`, `numpy` and `scipy`, or None if it has none."""
+        """A Python expression for q in `score`, `numpy` and `scipy`, or None if it has none."""
         return self.function.python("numpy.asarray(score, float)")  # float32 rounds to 1 early
 
     def shifted(self, scale: Fraction, offset: Fraction) -> "Link":
-        """q(scale·t + offset)."""
+        """Return the link q(scale·t + offset)."""
         if scale == 1 and offset == 0:
             return self
         argument = "t" if scale == 1 else f"{short_text(scale)} t".replace("-", "−")
         if offset:
             argument += f" {'+' if offset > 0 else '−'} {short_text(abs(offset))}"
         formula = re.sub(r"(?<![a-z])t(?![a-z])", "u", self.formula)
-        shape = Shifted(self.function, float(scale), float(offset))
-        return Link(self.title, f"{formula}, where u = {argument}", shape)
+        function = Shifted(self.function, float(scale), float(offset))
+        return Link(self.title, f"{formula}, where u = {argument}", function)
 
     def unweighted(self, weight: Fraction) -> "Link":
-        """The link that also divides the odds by a weight on the positive class."""
+        """Return the link that also divides the odds by a weight on the positive class."""
         if weight == 1:
             return self
         formula = f"p / (p + {short_text(weight)} (1 − p)), where p = {self.formula}"

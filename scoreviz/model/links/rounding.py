@@ -1,4 +1,4 @@
-"""Precision as a part of the link: round the score, apply the link exactly, round the result."""
+"""Applies a link in a floating-point type: round the score, apply the link, round the result."""
 
 import math
 from dataclasses import dataclass
@@ -44,11 +44,11 @@ class Precision:
         return dtype
 
     def step(self, end: int) -> float:
-        """The distance from `end`, 0 or 1, to the nearest probability of this type."""
+        """Return the distance from `end`, 0 or 1, to the nearest probability of this type."""
         return math.ldexp(1, (-1 if end else int(self._limits.minexp)) - int(self._limits.nmant))
 
     def rounded(self, values: ArrayLike) -> Floats:
-        """Each value rounded once. A cast to bfloat16 would round twice, by way of float32."""
+        """Round each value once. A cast to bfloat16 would round twice, by way of float32."""
         limits = self._limits
 
         def nearest(x: Floats) -> Floats:
@@ -59,14 +59,14 @@ class Precision:
         return evaluate(nearest, values)
 
     def report(self, link: Link, scores: ArrayLike) -> Floats:
-        """What the link reports in this type at each score."""
+        """Return what the link reports in this type at each score."""
         step = self.step(1)
 
         def reported(t: Floats) -> Floats:
             p, rest = link.function.probability(t), link.function.complement(t)
-            if np.any(faint := (p >= 0) & (p < np.finfo(float).tiny)):
+            if np.any(subnormal := (p >= 0) & (p < np.finfo(float).tiny)):
                 p = np.where(
-                    faint, np.exp(link.function.logs(t)[0]), p
+                    subnormal, np.exp(link.function.logs(t)[0]), p
                 )  # a tail may underflow early
             # Near 1, p has been rounded once already, and only 1 − p has the digits.
             return np.where((p > 0.5) & (p <= 1), 1 - step * np.rint(rest / step), self.rounded(p))
@@ -75,12 +75,12 @@ class Precision:
 
 
 def reported_by(link: Link, scores: ArrayLike, precision: Precision | None) -> Floats:
-    """What a link reports at each score, in a precision or exactly."""
+    """Return what a link reports at each score, exactly if `precision` is None."""
     return precision.report(link, scores) if precision else link.probability(scores)
 
 
 def parse_precision(given: object) -> Precision | None:
-    """A type by its name, an alias or its NumPy class; None for 'exact'."""
+    """Parse a type from its name, an alias or its NumPy class. 'exact' gives None."""
     if given is None or isinstance(given, Precision):
         return given
     if isinstance(given, np.dtype | type):

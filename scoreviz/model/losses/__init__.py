@@ -1,1 +1,1 @@
-"""The losses, and what can be established about each."""
+"""Losses: the `Loss` type, the built-in catalogue, and searches for a loss's properties."""

@@ -1,4 +1,4 @@
-"""What the rest of scoreviz needs to know about a loss: what each class pays for a score."""
+"""Defines a loss as two partial losses, ℓ₊ and ℓ₋, with its minimizer and its properties."""
 
 import math
 from collections.abc import Callable
@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike
 
 from scoreviz.model.functions import Floats, Function, evaluate
 from scoreviz.model.links.link import Link
-from scoreviz.model.minimizer import Minimizer, Optimum, Posterior, Unattained
+from scoreviz.model.minimizer import Minimizer, Optimum, Posterior, representative_score
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PartialLoss:
-    """What one class pays at each score. Its formula is display text, with ^{…} a superscript."""
+    """The loss on one class as a function of the score. In `formula`, ^{…} is a superscript."""
 
     formula: str
     value: Function
@@ -28,10 +28,11 @@ class PartialLoss:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Loss(PartialLoss):
-    """A pair of partial losses: its own fields are ℓ₊, and `negative` is ℓ₋.
+    """A pair of partial losses: the inherited fields describe ℓ₊, and `negative` is ℓ₋.
 
-    A margin loss φ gives no `negative`, since ℓ₋(t) = φ(−t). Its `best` and `wrong_sign_risk` then
-    see only η ≥ ½, and symmetry gives the rest. Those of a two-sided loss see every η.
+    A margin loss φ has no `negative`, since ℓ₋(t) = φ(−t). Its `minimize` and `wrong_sign_risk` are
+    then called only for η ≥ ½, and symmetry gives the rest. Those of a two-sided loss are called
+    for every η.
     """
 
     negative: PartialLoss | None = None
@@ -39,7 +40,7 @@ class Loss(PartialLoss):
     minimizer_formula: str
     link: Link | None
     title: str = ""
-    meaning: str = ""  # what its best score is, in words
+    meaning: str = ""  # what its minimizer is, in words
     convex: bool | None = True  # None, here and below: could not be established
     calibrated: bool | None = True
     wrong_sign_risk: Callable[[Posterior], float] | None = None  # H⁻(η), if not the risk at t = 0
@@ -49,13 +50,16 @@ class Loss(PartialLoss):
     scale: float = 1.0  # a score at which φ has changed markedly
     critical_etas: tuple[Fraction, ...] = ()  # where to look for counterexamples
     chord: tuple[float, float] | None = None  # two scores between which a side is above its chord
-    stalls: tuple[float, ...] = ()  # where ℓ₊ and ℓ₋ are both level; t ≥ 0 for a margin loss
+    flat_points: tuple[
+        float, ...
+    ] = ()  # where ℓ₊ and ℓ₋ both have derivative 0; t ≥ 0 for a margin loss
     passed: tuple[float, ...] = ()  # corners that t* can round to, but not stay at
     # H⁻(η) − H(η), without the cancellation of two large risks.
     wrong_sign_excess: Callable[[Posterior], float] | None = None
 
     @property
     def has_link(self) -> bool | None:
+        """Whether η can be recovered from the minimizer, or None if that is not established."""
         return None if self.link_uncertain else self.link is not None
 
     @property
@@ -72,7 +76,7 @@ class Loss(PartialLoss):
 
     @cached_property
     def sides(self) -> tuple[PartialLoss, PartialLoss]:
-        """ℓ₊ and ℓ₋, each as a function of the score."""
+        """The partial losses ℓ₊ and ℓ₋, each as a function of the score."""
         return self, self.negative or PartialLoss(
             formula="φ(−t)",
             value=lambda t: self.value(-t),
@@ -87,44 +91,45 @@ class Loss(PartialLoss):
         return tuple(sorted({t for side in self.sides for t in side.kinks + side.jumps}))
 
     def terms(self, score: ArrayLike) -> tuple[Floats, Floats]:
-        """ℓ₊ and ℓ₋ at each score."""
+        """Return ℓ₊ and ℓ₋ at each score."""
         positive, negative = self.sides
         return evaluate(positive.value, score), evaluate(negative.value, score)
 
     def derivatives(self, score: ArrayLike) -> tuple[Floats, Floats]:
-        """ℓ₊′ and ℓ₋′ at each score."""
+        """Return ℓ₊′ and ℓ₋′ at each score."""
         positive, negative = self.sides
         return evaluate(positive.derivative, score), evaluate(negative.derivative, score)
 
     def at(self, margin: ArrayLike) -> Floats:
-        """φ at each margin. Of a two-sided loss, this is ℓ₊ alone."""
+        """Return φ at each margin. For a two-sided loss, this is ℓ₊ alone."""
         return evaluate(self.value, margin)
 
     def risk(self, positive: float, negative: float, score: float) -> float:
-        """C(t) for these class weights. A term of weight zero is zero, even where it overflows."""
-        paid = self.at([score, -score]).tolist() if self.symmetric else self.terms(score)
-        terms = zip((positive, negative), paid, strict=True)
+        """Return the conditional risk for these class weights. A term of weight 0 is always 0."""
+        losses = self.at([score, -score]).tolist() if self.symmetric else self.terms(score)
+        terms = zip((positive, negative), losses, strict=True)
         return sum((weight * float(cost) for weight, cost in terms if weight), 0.0)
 
     def optimum(self, posterior: Posterior) -> Optimum:
+        """Return the minimizer and the infimum of the conditional risk."""
         if self.symmetric and posterior.gap < 0:
             minimizer, risk = self.optimum(posterior.mirrored())
             return Optimum(minimizer.mirrored(), risk)
         found = self.minimize(posterior)
         if isinstance(found, Optimum):
             return found
-        score = found.limits[0] if isinstance(found, Unattained) else found.pieces[-1].member
+        score = representative_score(found)
         return Optimum(found, self.risk(posterior.positive, posterior.negative, score))
 
     def minimizer(self, posterior: Posterior) -> Minimizer:
-        """As `optimum`, without the cost of the risk."""
+        """Return the minimizer alone, which saves evaluating the risk."""
         if self.symmetric and posterior.gap < 0:
             return self.minimizer(posterior.mirrored()).mirrored()
         found = self.minimize(posterior)
         return found.minimizer if isinstance(found, Optimum) else found
 
     def risk_derivative(self, positive: float, negative: float, score: float) -> float | None:
-        """∂C/∂t for these class weights, or None where it does not exist."""
+        """Return ∂C/∂t for these class weights, or None where it does not exist."""
         total = 0.0
         for weight, side in zip((positive, negative), self.sides, strict=True):
             if weight:
@@ -135,12 +140,12 @@ class Loss(PartialLoss):
 
 
 def weighted(weight: float, values: Floats) -> Floats:
-    """One class's term of the risk: zero at weight zero, even where φ overflows."""
+    """Return one class's term of the risk, which is 0 at weight 0 even where the loss overflows."""
     return evaluate(lambda v: weight * v, values) if weight else np.zeros_like(values)
 
 
 class PartialLosses(NamedTuple):
-    """What each class pays at some scores. NaN at a jump, so that no line is drawn across it."""
+    """ℓ₊ and ℓ₋ at some scores. They are NaN at a jump, so that no line is drawn across it."""
 
     scores: Floats
     positive: Floats
@@ -148,16 +153,20 @@ class PartialLosses(NamedTuple):
 
 
 class RiskTerms(NamedTuple):
+    """The two weighted terms of the conditional risk, and their sum."""
+
     positive: Floats
     negative: Floats
     total: Floats
 
 
 def partial_losses(loss: Loss, scores: Floats) -> PartialLosses:
+    """Evaluate both partial losses for drawing."""
     jump = np.isin(scores, [t for side in loss.sides for t in side.jumps])
-    return PartialLosses(scores, *(np.where(jump, np.nan, paid) for paid in loss.terms(scores)))
+    return PartialLosses(scores, *(np.where(jump, np.nan, losses) for losses in loss.terms(scores)))
 
 
-def risk_terms(paid: PartialLosses, class_weights: tuple[float, float]) -> RiskTerms:
-    positive, negative = map(weighted, class_weights, (paid.positive, paid.negative))
+def risk_terms(losses: PartialLosses, class_weights: tuple[float, float]) -> RiskTerms:
+    """Weight both partial losses, and add them up to the conditional risk."""
+    positive, negative = map(weighted, class_weights, (losses.positive, losses.negative))
     return RiskTerms(positive, negative, evaluate(lambda term: term + negative, positive))

@@ -1,4 +1,13 @@
-"""Searches over η: for where the sign changes, and for what rules out a link or calibration."""
+"""Searches over η for the properties of a loss, and computes its ψ-transform.
+
+The minimizer is found at a fixed list of η. Two values of η with the same minimizer show that the
+loss has no link. A minimizer without the sign of η − ½ shows that it is not
+classification-calibrated.
+
+The ψ-transform gives the least excess surrogate risk that goes with an excess 0-1 risk θ. It is the
+lower convex envelope of H⁻(η) − H(η) at η = (1 + θ) / 2, where H⁻ is the infimum of the conditional
+risk over the scores of the wrong sign.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -30,7 +39,7 @@ _BESIDE = Fraction(1, 10**9)  # how near an η its two sides are looked at, rela
 
 
 class SharedScore(NamedTuple):
-    """Two values of η with the same best score, or the same limit if neither attains one."""
+    """Two values of η with the same minimizer, or the same limit if neither attains one."""
 
     first: Fraction
     second: Fraction
@@ -47,17 +56,17 @@ def _round_etas(loss: Loss) -> tuple[Fraction, ...]:
 
 @lru_cache(maxsize=32)
 def _tried_minimizers(loss: Loss) -> dict[Fraction, Minimizer]:
-    """Of a margin loss only η ≥ ½, since symmetry gives the rest."""
+    """Return the minimizer at each η of the search. For a margin loss, η ≥ ½ is enough."""
     halves = [(TRIED_ETAS, _EXTREME)]
     if not loss.symmetric:
         halves.append((_mirrored(TRIED_ETAS), _mirrored(_EXTREME)))
-    best = {eta: loss.minimizer(Posterior.of(eta)) for eta in loss.critical_etas}
+    minimizers = {eta: loss.minimizer(Posterior.of(eta)) for eta in loss.critical_etas}
     for usual, extreme in halves:
-        best |= {eta: loss.minimizer(Posterior.of(eta)) for eta in usual}
-        with suppress(InputError):  # the best score has run past float64's range
+        minimizers |= {eta: loss.minimizer(Posterior.of(eta)) for eta in usual}
+        with suppress(InputError):  # the minimizer has run past float64's range
             for eta in extreme:
-                best[eta] = loss.minimizer(Posterior.of(eta))
-    return dict(sorted(best.items()))
+                minimizers[eta] = loss.minimizer(Posterior.of(eta))
+    return dict(sorted(minimizers.items()))
 
 
 def _common_score(first: Minimizer, second: Minimizer) -> float | None:
@@ -72,35 +81,40 @@ def _common_score(first: Minimizer, second: Minimizer) -> float | None:
 
 
 def shared_score(loss: Loss) -> SharedScore | None:
-    best = _tried_minimizers(loss)
-    sticking = {*loss.corners, *loss.stalls, *(-t for t in loss.stalls if loss.symmetric)}
+    """Find two values of η with the same minimizer, which rules out a link."""
+    minimizers = _tried_minimizers(loss)
+    sticking = {*loss.corners, *loss.flat_points, *(-t for t in loss.flat_points if loss.symmetric)}
     sticking -= {*loss.passed}
     rounds = _round_etas(loss)
-    for first, second in (*zip(rounds[::2], rounds[1::2], strict=True), *pairwise(best)):
-        score = _common_score(best[first], best[second])
-        # One best score can stay put only at a corner or a stall. Elsewhere it is just rounding.
-        single = "unique" in (best[first].kind, best[second].kind)
+    for first, second in (*zip(rounds[::2], rounds[1::2], strict=True), *pairwise(minimizers)):
+        score = _common_score(minimizers[first], minimizers[second])
+        # A unique minimizer stays put only at a corner or a flat point. Elsewhere it is rounding.
+        single = "unique" in (minimizers[first].kind, minimizers[second].kind)
         if score is not None and (not single or score in sticking):
             return SharedScore(min(first, second), max(first, second), score)
     return None
 
 
 def wrong_sign_eta(loss: Loss) -> Fraction | None:
-    """An η ≠ ½ at which a score without the Bayes sign has the least risk."""
-    best = _tried_minimizers(loss)
+    """Find an η ≠ ½ at which a score without the Bayes class's sign minimizes the risk."""
+    minimizers = _tried_minimizers(loss)
     others = (
-        best if loss.symmetric else sorted(best, key=lambda eta: (eta in (0, 1), eta.denominator))
+        minimizers
+        if loss.symmetric
+        else sorted(minimizers, key=lambda eta: (eta in (0, 1), eta.denominator))
     )
     etas = (eta for eta in (*_round_etas(loss), *others) if 2 * eta != 1)
-    return next((eta for eta in etas if sign_of(best[eta]) != (1 if 2 * eta > 1 else -1)), None)
+    return next(
+        (eta for eta in etas if sign_of(minimizers[eta]) != (1 if 2 * eta > 1 else -1)), None
+    )
 
 
 def _minimizer_at(loss: Loss, eta: Fraction) -> Minimizer:
     return loss.minimizer(Posterior.of(eta))
 
 
-def _edge(holds: Callable[[Fraction], bool], inside: Fraction, outside: Fraction) -> Fraction:
-    """Where something that holds at one η and not at another stops holding."""
+def _boundary(holds: Callable[[Fraction], bool], inside: Fraction, outside: Fraction) -> Fraction:
+    """Bisect for the η at which a condition stops holding, between `inside` and `outside`."""
     while abs(inside - outside) * 10**16 > min(inside + outside, 2 - inside - outside):
         middle = (inside + outside) / 2
         if min(middle, 1 - middle) < _BESIDE**2:
@@ -110,14 +124,14 @@ def _edge(holds: Callable[[Fraction], bool], inside: Fraction, outside: Fraction
 
 
 def _rounded(eta: Fraction) -> Fraction:
-    """A simple fraction, if only rounding keeps η from being one."""
+    """Return η as a simple fraction if only rounding keeps it from being one."""
     simple = eta.limit_denominator(10**4)
     return simple if abs(simple - eta) * 10**13 <= min(eta, 1 - eta) else eta
 
 
 @lru_cache(maxsize=64)
 def sign_change(loss: Loss) -> Fraction | None:
-    """The η at which t* changes sign. None if it never does, or not at just one η."""
+    """Return the η at which t* changes sign, or None unless there is exactly one."""
     if loss.calibrated:
         return _HALF
 
@@ -131,7 +145,9 @@ def sign_change(loss: Loss) -> Fraction | None:
     if loss.symmetric:
         return _HALF if changes_at(_HALF) else None
     signs = [
-        (eta, side) for eta, best in _tried_minimizers(loss).items() if (side := sign_of(best))
+        (eta, side)
+        for eta, minimizer in _tried_minimizers(loss).items()
+        if (side := sign_of(minimizer))
     ]
     changes = [(a, b) for a, b in pairwise(signs) if a[1] != b[1]]
     if len(changes) != 1:
@@ -139,20 +155,22 @@ def sign_change(loss: Loss) -> Fraction | None:
     (low, before), (high, _) = changes[0]
     positive, negative = map(float, loss.derivatives(0.0))
     if positive != negative and low <= (level := negative / (negative - positive)) <= high:
-        stationary = _rounded(Fraction(level))  # where the risk is level at t = 0
+        stationary = _rounded(Fraction(level))  # where the risk is stationary at t = 0
         if changes_at(stationary):
             return stationary
-    found = _edge(lambda eta: sign(eta) == before, low, high)
+    found = _boundary(lambda eta: sign(eta) == before, low, high)
     return found if changes_at(found) else None
 
 
 @lru_cache(maxsize=32)
 def recoverable_range(loss: Loss) -> tuple[Fraction, Fraction] | None:
-    """Of a smooth loss without a link: the one stretch on which each η has a score of its own."""
-    best = _tried_minimizers(loss)
-    etas = [eta for eta in best if 0 < eta < 1]
-    runs = [[*run] for single, run in groupby(etas, lambda e: best[e].kind == "unique") if single]
-    if loss.symmetric or loss.corners or loss.stalls or len(runs) != 1 or len(runs[0]) < 2:
+    """Return the one range of η with distinct minimizers, for a smooth loss without a link."""
+    minimizers = _tried_minimizers(loss)
+    etas = [eta for eta in minimizers if 0 < eta < 1]
+    runs = [
+        [*run] for single, run in groupby(etas, lambda e: minimizers[e].kind == "unique") if single
+    ]
+    if loss.symmetric or loss.corners or loss.flat_points or len(runs) != 1 or len(runs[0]) < 2:
         return None
 
     def single(eta: Fraction) -> bool:
@@ -161,8 +179,8 @@ def recoverable_range(loss: Loss) -> tuple[Fraction, Fraction] | None:
     first, last = runs[0][0], runs[0][-1]
     below, above = [e for e in etas if e < first], [e for e in etas if e > last]
     return (
-        _edge(single, first, below[-1]) if below else Fraction(0),
-        _edge(single, last, above[0]) if above else Fraction(1),
+        _boundary(single, first, below[-1]) if below else Fraction(0),
+        _boundary(single, last, above[0]) if above else Fraction(1),
     )
 
 
@@ -170,13 +188,13 @@ _GAPS = sorted_union(np.linspace(0, 1, 201), 1 - np.geomspace(1e-6, 0.03, 20))
 
 
 def has_psi(loss: Loss) -> bool:
-    """A two-sided loss has one only if it is calibrated, and its H⁻ is known."""
+    """Return whether ψ is available. A two-sided loss must be calibrated, with a known H⁻."""
     known = loss.wrong_sign_excess or loss.wrong_sign_risk or loss.convex or loss.link
     return loss.symmetric or bool(loss.calibrated and known)
 
 
-def _cost_at(loss: Loss, gap: float) -> float:
-    """H⁻(η) − H(η) at η = (1 + gap) / 2."""
+def _excess_at(loss: Loss, gap: float) -> float:
+    """Return H⁻(η) − H(η) at η = (1 + gap) / 2."""
     posterior = Posterior((1 + gap) / 2, (1 - gap) / 2, gap)
     if loss.wrong_sign_excess:
         return loss.wrong_sign_excess(posterior)
@@ -187,17 +205,17 @@ def _cost_at(loss: Loss, gap: float) -> float:
     return max(wrong - loss.optimum(posterior).risk, 0.0)
 
 
-def _cost_of_wrong_sign(loss: Loss, gap: float) -> float:
-    """The bound must hold on both sides of ½, so the cheaper one counts."""
-    cost = _cost_at(loss, gap)
-    return cost if loss.symmetric else min(cost, _cost_at(loss, -gap))
+def _wrong_sign_excess(loss: Loss, gap: float) -> float:
+    """Return the smaller excess of the two sides of ½, since the bound must hold on both."""
+    excess = _excess_at(loss, gap)
+    return excess if loss.symmetric else min(excess, _excess_at(loss, -gap))
 
 
 @lru_cache(maxsize=16)
 def _envelope(loss: Loss) -> tuple[Floats, Floats]:
-    """The corners of the lower convex hull of that cost."""
+    """Return the vertices of the lower convex hull of `_wrong_sign_excess`."""
     hull: list[tuple[float, float]] = []
-    for x, y in ((gap, _cost_of_wrong_sign(loss, gap)) for gap in _GAPS.tolist()):
+    for x, y in ((gap, _wrong_sign_excess(loss, gap)) for gap in _GAPS.tolist()):
         while len(hull) > 1:
             (x0, y0), (x1, y1) = hull[-2:]
             if (y1 - y0) * (x - x0) < (y - y0) * (x1 - x0):
@@ -209,6 +227,6 @@ def _envelope(loss: Loss) -> tuple[Floats, Floats]:
 
 
 def psi(loss: Loss, gaps: Floats) -> Floats:
-    """ψ at each excess 0-1 risk in [0, 1]: the cost itself wherever that is already convex."""
+    """Return ψ at each excess 0-1 risk in [0, 1]. It is exact where H⁻ − H is already convex."""
     chords = np.interp(gaps, *_envelope(loss))
-    return np.asarray(np.minimum(chords, [_cost_of_wrong_sign(loss, g) for g in gaps.tolist()]))
+    return np.asarray(np.minimum(chords, [_wrong_sign_excess(loss, g) for g in gaps.tolist()]))

@@ -1,1 +1,1 @@
-"""Reads a loss as people write it: from text to tokens, a tree, and the two class losses."""
+"""Parses a loss as people write it: text becomes tokens, a tree, and two partial losses."""

@@ -1,4 +1,4 @@
-"""Mistakes in a formula that the window does more with than print."""
+"""Errors in a formula that carry more than a message, so that the window can act on them."""
 
 from scoreviz.core.errors import InputError, quoted
 
@@ -7,17 +7,18 @@ _CONTEXT = 14  # characters on each side of a mistake that its message shows
 
 
 class FormulaError(InputError):
-    """A mistake at a known place."""
+    """A mistake at a known place in a formula."""
 
     span: Span = (0, 0)
     in_negative = False
 
 
 class UnclearLabelsError(InputError):
-    """The formula has a meaning for y = 0 or 1, and another for y = ±1."""
+    """Raised when a formula has one meaning for y = 0 or 1, and another for y = ±1."""
 
 
 def mistake(text: str, span: Span, problem: str, fix: str) -> FormulaError:
+    """Make an error that quotes the text around `span`, names the problem and suggests a fix."""
     start, end = max(span[0] - _CONTEXT, 0), span[0] + _CONTEXT
     context = "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
     place = f"character {span[0] + 1}" if text[span[0] :].strip() else "the end"

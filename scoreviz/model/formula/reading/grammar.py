@@ -1,4 +1,9 @@
-"""Turns a call of any known function into the few operations that are evaluated."""
+"""Parses a formula by recursive descent, into a tree whose letters have no meaning yet.
+
+From the loosest binding to the tightest, the levels are: conditional, sum, product, sign and power,
+suffix, and atom. A call of a library function is expanded into the few operations that can be
+evaluated. Nothing is ever run as code.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,16 +23,19 @@ from scoreviz.model.formula.reading.tree import (
     number_node,
     substituted,
 )
-from scoreviz.model.formula.reading.vocabulary import ALIASES, CALLS, DEFINED, GRAMMAR, KEYWORDS
+from scoreviz.model.formula.reading.vocabulary import CALLS, DEFINED, GRAMMAR, KEYWORDS
 
 Argument = tuple[str, Node]  # its keyword, or ''
 NONE = Node("none")
 
 
-def called(name: str, arguments: list[Argument], parse: Callable[[str], Node]) -> Node:
-    """`parse` reads a definition. Raises InputError, saying how to call the function."""
+def expand_call(name: str, arguments: list[Argument], parse: Callable[[str], Node]) -> Node:
+    """Expand a call into basic operations, or raise InputError that says how to call it.
+
+    `parse` turns the text of a function's definition into a tree.
+    """
     if name in KEYWORDS:
-        return _with_options(name, _bound(name, arguments))
+        return _with_options(name, _bind_keywords(name, arguments))
     letters = DEFINED[name][0].split() if name in DEFINED else ["x"]
     if sorted(keyword for keyword, _ in arguments) == sorted(letters):
         arguments = [("", dict(arguments)[letter]) for letter in letters]
@@ -46,7 +54,7 @@ def called(name: str, arguments: list[Argument], parse: Callable[[str], Node]) -
     return Node(name, values)
 
 
-def _bound(name: str, arguments: list[Argument]) -> dict[str, Node]:
+def _bind_keywords(name: str, arguments: list[Argument]) -> dict[str, Node]:
     keys = KEYWORDS[name]
     given = [keyword or key for (keyword, _), key in zip(arguments, keys, strict=False)]
     bound = {key: value for key, (_, value) in zip(given, arguments, strict=False) if value != NONE}
@@ -80,13 +88,15 @@ _FIXES = (
 
 
 class Cursor:
+    """A position in a formula's tokens, which can make errors that point there."""
+
     def __init__(self, text: str, tokens: list[Token]) -> None:
         self._text, self._tokens = text, tokens
         self.at = 0
         self._depth = 0
 
     def peek(self, ahead: int = 0) -> Token:
-        """Past the last token, it is empty."""
+        """Return a token without taking it. Past the last token, its text is empty."""
         if self.at + ahead < len(self._tokens):
             return self._tokens[self.at + ahead]
         return Token("sign", "", (len(self._text),) * 2)
@@ -100,6 +110,7 @@ class Cursor:
         return self._text[slice(*self.peek().span)].strip()
 
     def take(self, *wanted: str) -> str:
+        """Take the next token if it is one of `wanted`, and return its text, or else ''."""
         found = self.next if self.next in wanted else ""
         if found:
             self.at += 1
@@ -110,7 +121,7 @@ class Cursor:
             raise self.unexpected(f"'{token}'")
 
     def bracketed(self, ahead: int = 0) -> list[str]:
-        """The tokens inside the bracket that opens there, at any depth."""
+        """Return the tokens inside the bracket that opens `ahead` tokens on, at any depth."""
         depth, inside = 1, []
         for token in self._tokens[self.at + ahead + 1 :]:
             depth += (token.text in CLOSERS) - (token.text in CLOSERS.values())
@@ -120,7 +131,7 @@ class Cursor:
         return inside
 
     def mistake(self, problem: str, fix: str, since: int | None = None) -> FormulaError:
-        """At the next token, or at all that were taken `since` that place."""
+        """Make an error at the next token, or at all that were taken since the position `since`."""
         span = self.peek().span
         if since is not None:
             span = self._tokens[since].span[0], self.peek(-1).span[1]
@@ -148,28 +159,30 @@ _NO_FACTOR = ("if", "else", "endcases")
 
 
 class ParsedFormula(NamedTuple):
+    """A formula's tree, before its letters are given their meanings."""
+
     tree: Node
     declared: tuple[str, ...]  # the arguments in a heading such as 'L(y, z) ='
-    basic: bool  # whether the grammar of scene format 1 is enough, whatever the spelling
 
 
 @lru_cache(maxsize=256)
 def parse_text(text: str, also: tuple[str, ...] = (), variable: str = "t") -> ParsedFormula:
-    """`also` names more functions of one argument, which no loss holds. Errors cite `variable`."""
+    """Parse a formula. `also` allows more functions of one argument, and errors cite `variable`."""
     tokens, declared = tokens_of(text, also)
     if not tokens:
         raise InputError("The formula is empty. Try exp(-t).")
-    parser = _Parser(text, tokens)
-    parser.calls, parser.variable = (*CALLS, *also), variable
-    return ParsedFormula(parser.formula(), tuple(declared), parser.basic)
+    tree = _Parser(text, tokens, (*CALLS, *also), variable).formula()
+    return ParsedFormula(tree, tuple(declared))
 
 
 class _Parser(Cursor):
-    basic = True
-    calls: tuple[str, ...] = CALLS
-    variable = "t"
-    _open_ended = False  # the last factor ended in a bare exponent or argument
-    _in_bars = False  # so the next | closes
+    def __init__(
+        self, text: str, tokens: list[Token], calls: tuple[str, ...], variable: str
+    ) -> None:
+        super().__init__(text, tokens)
+        self.calls, self.variable = calls, variable
+        self._open_ended = False  # the last factor ended in a bare exponent or argument
+        self._in_bars = False  # so the next | closes
 
     def formula(self) -> Node:
         tree = self._expression()
@@ -198,7 +211,6 @@ class _Parser(Cursor):
     def _compared(self, left: Node) -> Node:
         start, tests = self.at, []
         while comparison := self.take(*COMPARISONS, "="):
-            self.basic &= comparison != "="
             tests.append(Node({"=": "=="}.get(comparison, comparison), (left, left := self._sum())))
         if not tests:
             raise self.unexpected("a comparison such as <")
@@ -243,13 +255,11 @@ class _Parser(Cursor):
         closed = self.peek(-1).text in CLOSERS.values()
         # No one takes the bracket of p^2 (1 - p) for a part of the exponent.
         plain = self.next == "(" and not exponent.args and bool(base.letters)
-        synonym = self.next in self.calls and self.next_as_typed.lower() in ALIASES
-        self.basic &= closed or not (plain or synonym)
         self._open_ended = not (closed or plain or self.next in self.calls)
         return Node("^", (base, exponent))
 
     def _suffixed(self) -> Node:
-        """An atom with any positive part, as in (1 - t)₊, and methods, as in t.exp()."""
+        """Parse an atom with any positive part, as in (1 - t)₊, and methods, as in t.exp()."""
         node = self._atom()
         while suffix := self.take("₊", "."):
             if suffix == "₊":
@@ -291,12 +301,11 @@ class _Parser(Cursor):
         return number_node(value)
 
     def _group(self) -> Node:
-        """A comparison in brackets is 1 where it holds, and 0 elsewhere."""
+        """Parse brackets or bars. A comparison in brackets is 1 where it holds, and 0 elsewhere."""
         opener = self.take(self.next)
         outside, self._in_bars = self._in_bars, opener == "|"
         node = self._expression()
         if self.next in (*COMPARISONS, "="):
-            self.basic = False
             with self.deeper():
                 node = Node("if", (self._compared(node), _ONE, _ZERO))
         self.require(CLOSERS.get(opener, "|"))
@@ -304,7 +313,7 @@ class _Parser(Cursor):
         return Node("abs", (node,)) if opener == "|" else node
 
     def _cases(self) -> Node:
-        """The rows of LaTeX's cases. The last takes whatever the others leave."""
+        """Parse the rows of LaTeX's cases. The last row takes whatever the others leave."""
         with self.deeper():
             value = self._sum()
             self.take(",")
@@ -324,7 +333,7 @@ class _Parser(Cursor):
         power = None
         if self.take("^"):  # as in tanh^2(t)
             with self.deeper():
-                self.basic, power = False, self._atom()
+                power = self._atom()
             if power.op != "number":
                 raise self.mistake("This power is unclear", f"Write {name}(…)^2.", start)
         arguments = [("", receiver)] if receiver else []
@@ -337,10 +346,9 @@ class _Parser(Cursor):
             arguments += self._arguments(name, may_be_empty=bool(receiver))
         self._open_ended = bare
         try:
-            node = called(name, arguments, lambda definition: parse_text(definition).tree)
+            node = expand_call(name, arguments, lambda definition: parse_text(definition).tree)
         except InputError as usage:
             raise self.mistake("Wrong arguments", str(usage), start) from None
-        self.basic &= node.op == name
         if next(islice(node.walk(), MOST_PARTS, None), None):
             problem = f"Written out, the formula has over {MOST_PARTS:,} parts"
             raise self.mistake(problem, "Simplify it.", start)
@@ -350,7 +358,6 @@ class _Parser(Cursor):
         whole = self.peek(1).text in CLOSERS and len(self.bracketed()) == len(self.bracketed(1)) + 2
         openers = [self.take(self.next)]
         if whole and name in ("max", "min"):  # as in max([0, t])
-            self.basic = False
             openers.append(self.take(self.next))
         outside, self._in_bars = self._in_bars, False
         with self.deeper():

@@ -1,4 +1,4 @@
-"""Which values the label y takes, and a formula with one of them put in."""
+"""Works out which values the label y takes, and substitutes one of them into a formula."""
 
 import operator
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _TESTS |= {"==": operator.eq, "!=": operator.ne}
 
 
 def parse_labels(given: object) -> str:
-    """'0,1' or '-1,1', from text or a pair of numbers."""
+    """Parse text or a pair of numbers into '0,1' or '-1,1'."""
     text = ",".join(map(str, given)) if isinstance(given, tuple | list) else given
     if isinstance(text, str):
         plain = text.replace("−", "-").replace("±", "-1,").replace("/", ",")
@@ -29,7 +29,7 @@ def parse_labels(given: object) -> str:
 
 
 def labels_of(tree: Node) -> str:
-    """The labels that the formula's shape calls for. Raises UnclearLabelsError if either fits."""
+    """Return the labels that the formula's form implies, or raise UnclearLabelsError."""
     parts = list(tree.walk())
     tested = {side for each in parts if each.op == "==" and _Y in each.args for side in each.args}
     if number_node(-1) in tested:
@@ -51,7 +51,7 @@ def labels_of(tree: Node) -> str:
 
 
 def _factors(node: Node) -> Iterator[Node]:
-    """Without signs. A divisor stays inside a quotient of its own."""
+    """Yield a product's factors without their signs. A divisor stays in a quotient of its own."""
     waiting = [node]
     while waiting:
         node = waiting.pop()
@@ -65,7 +65,7 @@ def _factors(node: Node) -> Iterator[Node]:
 
 
 def of_margin_alone(tree: Node, score: str = "t") -> bool:
-    """Whether the label and the score stand nowhere but in their product."""
+    """Return whether the label and the score occur only in their product, the margin."""
     waiting = [tree]
     while waiting:
         factors = list(_factors(waiting.pop()))
@@ -78,7 +78,7 @@ def of_margin_alone(tree: Node, score: str = "t") -> bool:
 
 
 def with_label(tree: Node, label: int) -> Node:
-    """The formula for one class, without the terms and the factors of 1 that the label removes."""
+    """Return the formula for one class, without the terms and factors that the label removes."""
     return _node(_folded(tree, Fraction(label)))
 
 
@@ -87,7 +87,7 @@ def _node(part: Node | Fraction) -> Node:
 
 
 def _folded(node: Node, label: Fraction) -> Node | Fraction:
-    """A Fraction stands for a part that the label has made a number."""
+    """Substitute the label and fold constants. A part that became a number is a Fraction."""
     if node == _Y:
         return label
     if not node.holds("y"):
@@ -138,7 +138,7 @@ def negated(node: Node) -> Node:
 
 
 def tidied(node: Node) -> Node:
-    """Without two signs in a row at its top. No rounding changes."""
+    """Merge two signs in a row at the top of a tree, which changes no rounding."""
     match node:
         case Node("neg", (inner,)):
             return negated(inner)

@@ -1,4 +1,4 @@
-"""What the letters of a formula stand for, and so the two losses that it gives."""
+"""Works out what the letters of a formula stand for, and so which two partial losses it gives."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -49,7 +49,7 @@ _MEANINGS = {
 
 @dataclass(frozen=True)
 class ReadLoss:
-    """`positive` and `negative` hold only t, e, pi, numbers, operators and `FUNCTIONS`."""
+    """A parsed loss. `positive` and `negative` hold only t, constants, operators and functions."""
 
     positive: Node
     negative: Node | None  # None for a margin loss, where it is positive(−t)
@@ -62,7 +62,7 @@ class ReadLoss:
 def read_loss(
     text: str, negative: str | None, settings: Mapping[str, Fraction], labels: str | None
 ) -> ReadLoss:
-    """Settings that name no parameter of the formula are passed over."""
+    """Parse a loss, and substitute its parameters. Settings for other names are ignored."""
     shown, margin, assumed = _class_losses(text, negative, labels)
     names = _parameters(shown)
     values = {name: settings.get(name, DEFAULT) for name in names}
@@ -85,7 +85,7 @@ def _parameters(trees: Sequence[Node]) -> list[str]:
 def _class_losses(
     text: str, negative: str | None, labels: str | None
 ) -> tuple[tuple[Node, Node], bool, tuple[str, ...]]:
-    """Both losses, whether they mirror each other by construction, and what was assumed."""
+    """Return both losses, whether they mirror each other by construction, and the assumptions."""
     sides = [parse_text(each) for each in (text, negative) if each is not None]
     renamed, assumed = _variables(sides)
     trees = [substituted(side.tree, renamed) for side in sides]
@@ -114,7 +114,7 @@ def _mirrored(node: Node) -> Node:
 
 
 def _variables(sides: list[ParsedFormula]) -> tuple[dict[str, Node], list[str]]:
-    """The names that stand for the score or the probability, and sentences that say so."""
+    """Return the names that stand for the score or the probability, and sentences that say so."""
     both = Node("all", tuple(side.tree for side in sides))
     renamed = {name: _predicted(both, name) for name in PREDICTIONS if both.holds(name)}
     letters = substituted(both, renamed).letters
@@ -136,7 +136,7 @@ def _variables(sides: list[ParsedFormula]) -> tuple[dict[str, Node], list[str]]:
 
 
 def _predicted(tree: Node, name: str) -> Node:
-    """A prediction is a score if it is squashed, or only ever multiplied by the label."""
+    """Take a prediction as a score if it is squashed or only multiplied by y, and else as p."""
     squashed = (
         each.args[-1].holds(name) and not each.args[-1].holds("log")
         for each in tree.walk()
@@ -161,7 +161,7 @@ LONGEST = 400
 
 
 def tidy(text: object) -> str:
-    """The formula on one line, without a leading 'φ(t) ='."""
+    """Return the formula on one line, without a leading 'φ(t) ='."""
     if not isinstance(text, str):
         raise InputError(f"A formula must be text, not {quoted(text)}.")
     if len(text) > LONGEST:
@@ -170,5 +170,5 @@ def tidy(text: object) -> str:
 
 
 def parse(text: object) -> Node:
-    """The loss on positives, with any parameter at its default."""
+    """Return the tree of the loss on positives, with any parameter at its default."""
     return read_loss(tidy(text), None, {}, None).positive

@@ -1,4 +1,4 @@
-"""The values that are given to a formula's parameters."""
+"""Parses the values that are given to a formula's parameters."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,7 +14,7 @@ _MOST_SETTINGS = 50
 
 
 def split_clauses(text: object) -> tuple[str, dict[str, str]]:
-    """A formula, and the 'name=value' clauses that follow it after semicolons."""
+    """Split text into a formula and the 'name=value' clauses that follow it after semicolons."""
     if not isinstance(text, str):
         raise InputError(f"A formula must be text, not {quoted(text)}.")
     body, *clauses = re.split(r"(?<!\\);", text)
@@ -22,7 +22,7 @@ def split_clauses(text: object) -> tuple[str, dict[str, str]]:
 
 
 def parse_settings(given: object) -> dict[str, Fraction]:
-    """From a mapping, or from one or several texts such as 'a=2'. γ is the same name as gamma."""
+    """Parse a mapping, or one or several texts such as 'a=2'. γ is the same name as gamma."""
     if isinstance(given, str | Sequence):
         given = _by_name([given] if isinstance(given, str) else given)
     if not isinstance(given, Mapping) or len(given) > _MOST_SETTINGS:
@@ -40,6 +40,7 @@ def parse_settings(given: object) -> dict[str, Fraction]:
 
 
 def check_names(given: Iterable[str], parameters: Sequence[str]) -> None:
+    """Raise InputError if a given name is not one of the parameters."""
     for name in given:
         if not parameters:
             raise InputError(f"There is no {quoted(name)} to set: the formula has no parameters.")

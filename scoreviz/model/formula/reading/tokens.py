@@ -1,4 +1,8 @@
-"""Brings LaTeX, library code and pasted Unicode to one plain spelling, keeping track of places."""
+"""Cuts a formula into tokens: numbers, known names and signs.
+
+A list of rules first rewrites LaTeX, library code and pasted Unicode into one plain spelling. Each
+character remembers where it came from, so that an error can point into the text as it was typed.
+"""
 
 import re
 import unicodedata
@@ -108,7 +112,7 @@ def _compiled() -> list[re.Pattern[str]]:
 
 
 def respelled(typed: str) -> tuple[str, list[Span]]:
-    """The plain text, and for each of its characters the part of `typed` that it came from."""
+    """Return the plain text, and for each of its characters the part of `typed` it came from."""
     text, origins = typed, [(at, at + 1) for at in range(len(typed))]
     for pattern, (_, replacement) in zip(_compiled(), _RULES, strict=True):
         for found in reversed(list(pattern.finditer(text))):
@@ -152,7 +156,7 @@ class Token(NamedTuple):
 
 
 def tokens_of(typed: str, also: tuple[str, ...] = ()) -> tuple[list[Token], list[str]]:
-    """The tokens after any heading such as 'L(y, t) =', and the arguments that it declares."""
+    """Return the tokens after any heading such as 'L(y, t) =', and the heading's arguments."""
     text, origins = respelled(typed)
     start, declared = 0, []
     while heading := _HEADING.match(text, start):
@@ -183,7 +187,7 @@ def _known(word: str) -> str:
 
 
 def _names(word: str, rest: str) -> Iterator[str]:
-    """The known names that a word is made of, or none. `rest` is the text after it."""
+    """Yield the known names that a word is made of, if any. `rest` is the text after it."""
     if word.lower() == "sigma":
         as_number = re.match(r"$|[])}*/,]|\^(?! *\{? *\d+ *\}? *\()", rest)
         yield "sigma" if as_number else "sigmoid"

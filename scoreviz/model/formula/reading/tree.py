@@ -1,4 +1,4 @@
-"""The tree of a formula, and the operations that it may hold."""
+"""Defines the syntax tree of a formula, and writes a tree back as plain text."""
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
@@ -13,7 +13,11 @@ COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 
 
 class Node(NamedTuple):
-    """`op` is 'number', a name, function, operator or comparison, 'neg', or 'all' (of tests)."""
+    """One operation of a formula, with its arguments.
+
+    `op` is 'number', a name, a function, an operator, a comparison, 'neg', or 'all' for a chain of
+    comparisons.
+    """
 
     op: str
     args: tuple["Node", ...] = ()
@@ -30,6 +34,7 @@ class Node(NamedTuple):
         return not self.holds("t")
 
     def holds(self, *ops: str) -> bool:
+        """Return whether any of these operations or names occurs in the tree."""
         return any(node.op in ops for node in self.walk())
 
     @property
@@ -49,6 +54,7 @@ def in_range(value: Fraction) -> bool:
 
 
 def substituted(node: Node, values: Mapping[str, Node]) -> Node:
+    """Return the tree with each name in `values` replaced by its tree."""
     if not node.args:
         return values.get(node.op, node)
     return Node(node.op, tuple(map(partial(substituted, values=values), node.args)))
@@ -59,15 +65,16 @@ _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 
 
 def plain_text(tree: Node) -> str:
-    return _written(tree)[0]
+    """Write a tree as text that parses back to the same function."""
+    return _text_and_binding(tree)[0]
 
 
-def _within(written: tuple[str, int], needed: int) -> str:
-    text, binding = written
+def _within(piece: tuple[str, int], needed: int) -> str:
+    text, binding = piece
     return text if binding >= needed else f"({text})"
 
 
-def _written(node: Node) -> tuple[str, int]:
+def _text_and_binding(node: Node) -> tuple[str, int]:
     op = node.op
     if op == "number":
         text = short_text(node.number)
@@ -77,7 +84,7 @@ def _written(node: Node) -> tuple[str, int]:
     if op == "all":
         steps = (f" {test.op} {plain_text(test.args[1])}" for test in node.args)
         return plain_text(node.args[0].args[0]) + "".join(steps), _SUM
-    parts = list(map(_written, node.args))
+    parts = list(map(_text_and_binding, node.args))
     if op == "neg":
         return "−" + _within(parts[0], _PRODUCT), _SUM
     if op in ("+", "-"):

@@ -1,4 +1,4 @@
-"""Every name that a formula may hold."""
+"""Lists every name that a formula may hold: functions, their synonyms, variables and parameters."""
 
 import re
 
@@ -64,40 +64,11 @@ _SYNONYMS = {
 }
 ALIASES = {other: name for name, others in _SYNONYMS.items() for other in others.split()}
 
-GREEK = dict(
-    zip(
-        [
-            "alpha",
-            "beta",
-            "gamma",
-            "delta",
-            "epsilon",
-            "zeta",
-            "theta",
-            "iota",
-            "kappa",
-            "lambda",
-            "mu",
-            "nu",
-            "xi",
-            "rho",
-            "sigma",
-            "tau",
-            "upsilon",
-            "phi",
-            "chi",
-            "psi",
-            "omega",
-            "Gamma",
-            "Delta",
-            "Theta",
-            "Lambda",
-            "Omega",
-        ],
-        "αβγδεζθικλμνξρστυφχψωΓΔΘΛΩ",
-        strict=True,
-    )
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon zeta theta iota kappa lambda mu nu xi rho sigma tau upsilon "
+    "phi chi psi omega Gamma Delta Theta Lambda Omega"
 )
+GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεζθικλμνξρστυφχψωΓΔΘΛΩ", strict=True))
 # Where there is no t, the first of these that is there is the score.
 SCORES = ("f(x)", "logit", "logits", "score", "scores", "z", "x", "f")
 SCORES_OR_PARAMETERS = ("s", "u", "v", "margin", "margins", "m")  # beside p, they are parameters
@@ -114,6 +85,6 @@ def is_parameter(name: str) -> bool:
 
 
 def symbol(name: str) -> str:
-    """A name as it is shown: γ for gamma."""
+    """Return a name as it is displayed, such as γ for gamma."""
     stem, mark, rest = name.partition("_")
     return "ŷ" if name == "y_hat" else GREEK.get(stem, stem) + mark + rest

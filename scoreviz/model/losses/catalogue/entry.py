@@ -1,4 +1,4 @@
-"""What the catalogue holds about a loss, and how a loss gets into it."""
+"""Defines the catalogue of losses, and the decorator that adds a loss to it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,6 +8,8 @@ from scoreviz.model.losses.loss import Loss
 
 @dataclass(frozen=True)
 class Parameter:
+    """A number that a loss or link takes, with its range and the step of its control."""
+
     symbol: str
     default: float
     low: float
@@ -18,6 +20,8 @@ class Parameter:
 
 @dataclass(frozen=True)
 class CatalogueEntry:
+    """A loss's title, its group in the selector, and the function that builds it."""
+
     title: str
     group: str
     build: Callable[..., Loss]

@@ -1,4 +1,7 @@
-"""The margin losses: φ(t) on a positive, and φ(−t) on a negative."""
+"""The built-in margin losses, which are φ(t) on a positive and φ(−t) on a negative.
+
+Each `minimize` is called only for η ≥ ½.
+"""
 
 import math
 
@@ -109,16 +112,18 @@ def matsushita() -> Loss:
     alpha=Parameter("α", 0.25, 0.01, 0.99, 0.05, switch="Balance the classes by α"),
 )
 def focal(gamma: float, alpha: float | None = None) -> Loss:
-    shape = families.Focal(gamma)
+    function = families.Focal(gamma)
 
-    def best(p: Posterior) -> Minimizer:
+    def minimize(p: Posterior) -> Minimizer:
         target = p.log_odds
         if target == math.inf:
             return Unattained(1)
         if target < 1e-5:  # rounding would swamp the root, and the tangent is good to 1e-10
             rate = gamma + 1 - gamma * (math.log(4) - 1) / (1 + gamma * math.log(2))
             return Unique(target / rate, exact=target == 0)
-        score = root_between(lambda t: float(shape.log_odds(np.asarray(t))) - target, 0, target + 1)
+        score = root_between(
+            lambda t: float(function.log_odds(np.asarray(t))) - target, 0, target + 1
+        )
         return Unique(score, exact=False)
 
     plain = Loss(
@@ -127,15 +132,15 @@ def focal(gamma: float, alpha: float | None = None) -> Loss:
         derivative=lambda t: (
             -(sigmoid(-t) ** gamma) * (gamma * sigmoid(t) * softplus(-t) + sigmoid(-t))
         ),
-        minimize=best,
+        minimize=minimize,
         minimizer_formula="",
-        link=Link("Focal", MARGIN_LINK_FORMULA, shape),
+        link=Link("Focal", MARGIN_LINK_FORMULA, function),
         convex=gamma == 0,
     )
     if alpha is None:
         return plain
-    written = ("−α σ(−t)^{γ} log σ(t)", "−(1 − α) σ(t)^{γ} log σ(−t)")
-    return balanced(plain, alpha, written)
+    formulas = ("−α σ(−t)^{γ} log σ(t)", "−(1 − α) σ(t)^{γ} log σ(−t)")
+    return balanced(plain, alpha, formulas)
 
 
 @loss("Brier", SMOOTH)
@@ -243,9 +248,9 @@ def modified_huber() -> Loss:
 
 @loss("Smooth hinge", HINGE_LIKE, gamma=Parameter("γ", 1, 0.01, 10, 0.1))
 def smooth_hinge(gamma: float) -> Loss:
-    shape = families.SmoothHinge(gamma)
+    function = families.SmoothHinge(gamma)
 
-    def best(p: Posterior) -> Minimizer:
+    def minimize(p: Posterior) -> Minimizer:
         if not p.negative:
             return between(1.0, math.inf)
         if p.gap <= gamma - 1:  # both classes are on the parabola
@@ -259,26 +264,26 @@ def smooth_hinge(gamma: float) -> Loss:
         value=lambda t: np.where(
             t >= 1 - gamma, positive_part(1 - t) ** 2 / (2 * gamma), 1 - gamma / 2 - t
         ),
-        derivative=shape.derivative,
-        minimize=best,
+        derivative=function.derivative,
+        minimize=minimize,
         minimizer_formula="max(2η − 1, m) for η > ½, where m = 1 − γ (1 − η) / η",
-        link=Link("Smooth hinge", MARGIN_LINK_FORMULA, shape),
+        link=Link("Smooth hinge", MARGIN_LINK_FORMULA, function),
     )
 
 
 @loss("Distance-weighted", HINGE_LIKE, q=Parameter("q", 1, 0.1, 20, 0.5))
 def dwd(q: float) -> Loss:
-    shape = families.DistanceWeighted(q)
-    knee = shape.knee
+    function = families.DistanceWeighted(q)
+    knee = function.knee
     return Loss(
         formula="1 − t for t ≤ q / (q + 1), else q^{q} / ((q + 1)^{q+1} t^{q})",
         value=lambda t: np.where(t <= knee, 1 - t, (knee / t) ** q / (q + 1)),
-        derivative=shape.derivative,
+        derivative=function.derivative,
         minimize=lambda p: (
             point_or_limit(knee * math.exp(p.log_odds / (q + 1))) if p.gap else between(-knee, knee)
         ),
         minimizer_formula="q / (q + 1) · (η / (1 − η))^{1/(q+1)} for η > ½",
-        link=Link("Distance-weighted", MARGIN_LINK_FORMULA, shape),
+        link=Link("Distance-weighted", MARGIN_LINK_FORMULA, function),
     )
 
 
@@ -353,11 +358,11 @@ def zero_one() -> Loss:
 
 
 def balanced(margin: Loss, alpha: float, formulas: tuple[str, str]) -> Loss:
-    """α φ(t) on a positive and (1 − α) φ(−t) on a negative, for a smooth φ that has a link."""
+    """Return α φ(t) on a positive and (1 − α) φ(−t) on a negative, for a smooth φ with a link."""
     assert margin.link is not None
     rest = 1 - alpha
 
-    def best(p: Posterior) -> Optimum:
+    def minimize(p: Posterior) -> Optimum:
         positive, negative = alpha * p.positive, rest * p.negative
         total = positive + negative
         gap = p.gap if alpha == rest else (positive - negative) / total
@@ -375,7 +380,7 @@ def balanced(margin: Loss, alpha: float, formulas: tuple[str, str]) -> Loss:
             value=lambda t: rest * margin.value(-t),
             derivative=lambda t: -rest * margin.derivative(-t),
         ),
-        minimize=best,
+        minimize=minimize,
         minimizer_formula="",
         link=Link(
             margin.link.title,

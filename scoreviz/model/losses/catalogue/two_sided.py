@@ -1,4 +1,4 @@
-"""The losses that treat the two classes differently. Their `best` sees every η."""
+"""The built-in losses that treat the two classes differently. `minimize` gets every η."""
 
 import math
 
@@ -31,31 +31,31 @@ TWO_SIDED = "Two-sided"
 def asymmetric(gamma: float, margin: float) -> Loss:
     room = 1 - margin  # the largest that m gets
 
-    def cost(m: Floats) -> Floats:
+    def negative_loss(m: Floats) -> Floats:
         return np.asarray(0.0 - m**gamma * np.log1p(-m))
 
     def steepness(m: Floats) -> Floats:
-        """The slope of `cost`, over m^γ."""
+        """Return the derivative of `negative_loss`, divided by m^γ."""
         m = np.maximum(m, 1e-300)
         return np.asarray(1 / (1 - m) - gamma * np.log1p(-m) / m)
 
-    def slope(t: Floats) -> Floats:
+    def derivative(t: Floats) -> Floats:
         m = positive_part(sigmoid(t) - margin)
         return np.asarray(m**gamma * steepness(m) * sigmoid(t) * sigmoid(-t))
 
     def log_odds(depth: float) -> float:
-        """Of the η whose best score has m = room · e^depth."""
+        """Return the log-odds of the η whose minimizer has m = room · e^depth."""
         m = room * math.exp(depth)
         return gamma * (depth + math.log(room)) + math.log((m + margin) * steepness(np.asarray(m)))
 
-    def best(p: Posterior) -> Minimizer | Optimum:
+    def minimize(p: Posterior) -> Minimizer | Optimum:
         if not p.positive:
             return Optimum(between(-math.inf, math.log(margin / room)), 0.0)
-        if p.log_odds >= log_odds(0):  # a negative's cost is bounded, so it cannot hold t back
+        if p.log_odds >= log_odds(0):  # the loss on negatives is bounded, so it cannot hold t back
             return Unattained(1)
         depth = root_between(lambda d: log_odds(d) - p.log_odds, -800, 0)
         m, rest = room * math.exp(depth), -room * math.expm1(depth)
-        risk = p.positive * -math.log1p(-rest) + p.negative * float(cost(np.asarray(m)))
+        risk = p.positive * -math.log1p(-rest) + p.negative * float(negative_loss(np.asarray(m)))
         return Optimum(Unique(math.log((m + margin) / rest), exact=False), risk)
 
     return Loss(
@@ -64,10 +64,10 @@ def asymmetric(gamma: float, margin: float) -> Loss:
         derivative=lambda t: -sigmoid(-t),
         negative=PartialLoss(
             formula="−m^{γ} log(1 − m), where m = max(0, σ(t) − c)",
-            value=lambda t: cost(positive_part(sigmoid(t) - margin)),
-            derivative=slope,
+            value=lambda t: negative_loss(positive_part(sigmoid(t) - margin)),
+            derivative=derivative,
         ),
-        minimize=best,
+        minimize=minimize,
         minimizer_formula="",
         link=None,
         convex=False,
@@ -77,7 +77,7 @@ def asymmetric(gamma: float, margin: float) -> Loss:
 
 @loss("Sigmoid twice", TWO_SIDED)
 def sigmoid_twice() -> Loss:
-    def best(p: Posterior) -> Minimizer:
+    def minimize(p: Posterior) -> Minimizer:
         wanted = p.log_odds  # of σ(t), which can only be between 0 and 1
         if 0 < wanted < 1:
             return Unique(math.log(wanted / (1 - wanted)))
@@ -92,7 +92,7 @@ def sigmoid_twice() -> Loss:
             value=lambda t: softplus(sigmoid(t)),
             derivative=lambda t: sigmoid(sigmoid(t)) * sigmoid(t) * sigmoid(-t),
         ),
-        minimize=best,
+        minimize=minimize,
         minimizer_formula="logit(logit(η)) for ½ < η < σ(1)",
         link=None,
         convex=False,
@@ -102,25 +102,25 @@ def sigmoid_twice() -> Loss:
 
 @loss("Complementary log-log", TWO_SIDED)
 def cloglog() -> Loss:
-    shape = families.ComplementaryLogLog()
+    function = families.ComplementaryLogLog()
 
-    def slope(t: Floats) -> Floats:
+    def derivative(t: Floats) -> Floats:
         rate = np.exp(np.clip(t, -700, 700))
         return np.asarray(-rate / np.expm1(rate))
 
-    def best(p: Posterior) -> Minimizer:
+    def minimize(p: Posterior) -> Minimizer:
         with np.errstate(divide="ignore"):
-            return point_or_limit(float(shape.score(*map(np.asarray, p[:2]))))
+            return point_or_limit(float(function.score(*map(np.asarray, p[:2]))))
 
     return Loss(
         formula="−log(1 − exp(−e^{t}))",
-        value=lambda t: 0.0 - shape.logs(t)[0],
-        derivative=slope,
+        value=lambda t: 0.0 - function.logs(t)[0],
+        derivative=derivative,
         negative=PartialLoss(formula="e^{t}", value=np.exp, derivative=np.exp),
-        minimize=best,
+        minimize=minimize,
         minimizer_formula="log(−log(1 − η))",
         meaning="the log of a rate of events",
-        link=Link("Complementary log-log", "1 − exp(−e^{t})", shape),
+        link=Link("Complementary log-log", "1 − exp(−e^{t})", function),
         calibrated=False,
     )
 
