@@ -21,8 +21,8 @@ before, after = map(int, sys.argv[1:])
 flint.ctx.prec = before
 from scoreviz import explain
 from scoreviz.model.formula.typed_loss import constant_value
-from scoreviz.model.losses.choice import Formula, loss_for
-from scoreviz.model.losses.psi import psi
+from scoreviz.model.loss_choice import Formula, loss_for
+from scoreviz.model.losses.properties import psi
 assert flint.ctx.prec == before
 flint.ctx.prec = after
 scores = np.array([-1e4, -800, -3.3, -1, -0.3, 0, 0.3, 0.7, 1, 3.3, 800, 1e4])

@@ -14,7 +14,7 @@ from scoreviz.app.workspaces import SCENE_OPTIONS
 from scoreviz.core.arguments import Parser, add_options, given_options
 from scoreviz.model.formula.reading.errors import FormulaError, UnclearLabelsError
 from scoreviz.model.formula.typed_loss import constant_value
-from scoreviz.model.loss_choice import parse_formula, read_formula
+from scoreviz.model.loss_choice import loss_for, parse_formula, read_formula
 from scoreviz.model.scene import Scene
 from scoreviz.scenes.command_text import command_for
 from scoreviz.scenes.files import scene_json
@@ -110,7 +110,20 @@ def test_an_error_points_at_its_place_and_suggests_the_fix(text, place, fix):
 )
 def test_the_first_spellings_keep_their_meaning(text, value):
     assert constant_value(text) == approx(value)
-    assert parse_formula(text).basic
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("log(1+exp(-t))", "log(1+exp(-t))"),
+        ("max(0, 1 − t)²", "max(0, 1 − t)²"),
+        ("np.exp(-z)", "exp(−t)"),
+        (r"\exp(-t)", "exp(−t)"),
+        ("exp(-a*t); a=2", "exp(−a·t), where a = 2"),
+    ],
+)
+def test_only_a_plain_formula_in_t_is_shown_as_typed(text, shown):
+    assert loss_for(parse_formula(text)).formula == shown
 
 
 @pytest.mark.parametrize("text", ["yt" + " yt" * 132, "t+" * 199 + "y", "π" * 399 + "t"])
