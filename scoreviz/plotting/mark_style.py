@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from scoreviz.model.loss_choice import Formula, LossChoice
 from scoreviz.model.losses.catalogue import LOSSES
-from scoreviz.plotting.marks import AnyRole, Compared, Role, Shape
+from scoreviz.plotting.marks import AnyRole, ComparedRole, Role, Shape
 from scoreviz.plotting.style import LIGHT, Theme, blend
 
 
@@ -67,7 +67,7 @@ _COMPARED_DASHES = (
 
 def style_of(theme: Theme, role: AnyRole) -> MarkStyle:
     """Return the style that a theme gives to a role."""
-    if isinstance(role, Compared):
+    if isinstance(role, ComparedRole):
         colour = blend(*theme.compared[role.hue], role.shade)
         return MarkStyle(
             colour, _COMPARED_WIDTH, _COMPARED_DASHES[role.rank % len(_COMPARED_DASHES)]
@@ -80,7 +80,7 @@ def style_of(theme: Theme, role: AnyRole) -> MarkStyle:
 
 def line_width(role: AnyRole) -> float:
     """Return the width of a role's lines, in ems."""
-    return _COMPARED_WIDTH if isinstance(role, Compared) else _STYLES[role].width
+    return _COMPARED_WIDTH if isinstance(role, ComparedRole) else _STYLES[role].width
 
 
 Outline = list[tuple[float, float]]
@@ -148,13 +148,13 @@ _RAMP = (2, 0, 1, 3, 5, 4)
 _RAMP_SHADE = 0.3
 
 
-def role_of(choice: LossChoice, rank: int = 0) -> Compared:
+def role_of(choice: LossChoice, rank: int = 0) -> ComparedRole:
     """Return a compared loss's role. `rank` is its place in the list, and picks its dashes."""
     if choice.name in _LOSS_COLOURS:
-        return Compared(*_LOSS_COLOURS[choice.name], rank)
+        return ComparedRole(*_LOSS_COLOURS[choice.name], rank)
     code = zlib.crc32(str(choice if isinstance(choice, Formula) else choice.name).encode())
     if isinstance(choice, Formula) or not (parameters := LOSSES[choice.name].parameters):
-        return Compared(code % _HUES, 0.15 + code // _HUES % 5 / 10, rank)
+        return ComparedRole(code % _HUES, 0.15 + code // _HUES % 5 / 10, rank)
     key, parameter = next(iter(parameters.items()))
     steps = float(choice.values(parameters)[key]) / (2 * parameter.step)
     # Whole steps up to 2 each get a hue of their own, and after that each doubling does.
@@ -162,7 +162,7 @@ def role_of(choice: LossChoice, rank: int = 0) -> Compared:
     others = sum(name != key for name, _ in choice.settings)  # so that α, say, shows too
     start = (0 if choice.name == "focal" else code) + 2 * others
     shade = _RAMP_SHADE + (1 - _RAMP_SHADE) * (place % 1)
-    return Compared(_RAMP[(start + int(place)) % _HUES], shade, rank)
+    return ComparedRole(_RAMP[(start + int(place)) % _HUES], shade, rank)
 
 
 def compared_colour(theme: Theme, choice: LossChoice) -> str:

@@ -14,7 +14,7 @@ from scoreviz.plotting.marks import (
     AnyRole,
     Area,
     Bars,
-    Compared,
+    ComparedRole,
     Curve,
     Guide,
     Label,
@@ -25,7 +25,7 @@ from scoreviz.plotting.marks import (
 )
 from scoreviz.plotting.scale import flat_view, true_value
 
-Words = tuple[str, ...]  # the wordings of a label, longest first; none for no label
+Wordings = tuple[str, ...]  # the wordings of a label, longest first; none for no label
 
 _SHAPES: dict[AnyRole, Shape] = {Role.CHOSEN: "diamond", Role.PROBE: "square"}
 THICK: dict[AnyRole, Role] = {Role.MAIN: Role.SET, Role.CHOSEN: Role.CHOSEN_SET}
@@ -34,10 +34,12 @@ THICK: dict[AnyRole, Role] = {Role.MAIN: Role.SET, Role.CHOSEN: Role.CHOSEN_SET}
 _ARROW_INSET = (0.004, 0.03)  # from the view's edges, as shares of its width and height
 
 
-def pointer(key: str, role: AnyRole, x: float, y: float, view: View, *, log: bool = False) -> Point:
+def point_or_arrow(
+    key: str, role: AnyRole, x: float, y: float, view: View, *, log: bool = False
+) -> Point:
     """Return the point or, if it is out of view, an arrow toward it. `log` is for the y axis."""
     if view.contains(x, y):
-        shape = "dot" if isinstance(role, Compared) else _SHAPES.get(role, "circle")
+        shape = "dot" if isinstance(role, ComparedRole) else _SHAPES.get(role, "circle")
         return Point(key, role, x, y, shape)
     if view.left <= x <= view.right:
         shape = "up" if y > view.top else "down"
@@ -52,10 +54,10 @@ def pointer(key: str, role: AnyRole, x: float, y: float, view: View, *, log: boo
     return Point(key, role, x, min(max(y, low), high), shape)
 
 
-def _label_at(point: Point, words: Words, minor: bool = False) -> list[Mark]:
+def _label_at(point: Point, words: Wordings, minor: bool = False) -> list[Mark]:
     if not words:
         return []
-    minor = minor or isinstance(point.role, Compared)
+    minor = minor or isinstance(point.role, ComparedRole)
     label = Label(f"{point.key}.label", point.role, point.x, point.y, words[0], shorter=words[1:])
     return [label._replace(bold=not minor, minor=minor)]
 
@@ -65,7 +67,7 @@ def labelled(
     role: AnyRole,
     x: float,
     y: float,
-    words: Words,
+    words: Wordings,
     view: View,
     *,
     log: bool = False,
@@ -75,7 +77,7 @@ def labelled(
     """Return a point and its label, or nothing if a coordinate is NaN."""
     if math.isnan(x) or math.isnan(y):
         return []
-    point = pointer(key, role, x, y, view, log=log)
+    point = point_or_arrow(key, role, x, y, view, log=log)
     return [point._replace(shape=shape or point.shape), *_label_at(point, words, minor)]
 
 
@@ -84,12 +86,12 @@ def curve_name(curve: str, role: AnyRole, across: float, up: float, *words: str)
     return Label(f"{curve}.name", role, across, up, words[0], along=curve, shorter=words[1:])
 
 
-def stretch(
+def interval_marks(
     key: str,
     role: AnyRole,
     pieces: Sequence[Interval],
     level: float,
-    words: Words,
+    words: Wordings,
     view: View,
     *,
     upright: bool = False,
@@ -112,7 +114,7 @@ def stretch(
             marks.append(Guide(f"{name}.span", THICK.get(role, role), x, y))
         ends = {piece.low: piece.includes_low, piece.high: piece.includes_high}
         for suffix, (value, included) in zip(("", ".high"), ends.items(), strict=False):
-            point = pointer(name + suffix, role, *at(value), view, log=log)
+            point = point_or_arrow(name + suffix, role, *at(value), view, log=log)
             if piece.low < piece.high and view.contains(*at(low)):  # an arrow in line with its bar
                 point = point._replace(x=level) if upright else point._replace(y=level)
             hollow = not included and view.contains(*at(value))
@@ -122,7 +124,7 @@ def stretch(
         middle = (
             last.low if last.low == last.high else (max(last.low, low) + min(last.high, high)) / 2
         )
-        marks += _label_at(pointer(key, role, *at(middle), view, log=log), words)
+        marks += _label_at(point_or_arrow(key, role, *at(middle), view, log=log), words)
     return marks
 
 
@@ -165,7 +167,7 @@ def _broken_at_jumps(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     return np.insert(x, jumps, np.nan), np.insert(y, jumps, np.nan)
 
 
-def traces(
+def set_valued_curves(
     key: str, role: AnyRole, etas: Sequence[Eta], values: Sequence[Sequence[Interval]], name: str
 ) -> Iterator[Curve | Area]:
     """Draw a set-valued function of η: lines for points, bands for intervals, and no limits."""

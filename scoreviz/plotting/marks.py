@@ -14,7 +14,7 @@ import numpy as np
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
-from scoreviz.plotting.spacing import Spacing
+from scoreviz.plotting.axis_ranges import Spacing
 
 _MOST_DOTS = 2000
 
@@ -70,7 +70,7 @@ class Role(Enum):
     __hash__ = object.__hash__  # Enum's own is in Python, and a frame hashes hundreds of roles
 
 
-class Compared(NamedTuple):
+class ComparedRole(NamedTuple):
     """The role of a compared loss. The loss sets its colour, and `rank` its dashes."""
 
     hue: int  # among the theme's colours for compared losses
@@ -78,7 +78,7 @@ class Compared(NamedTuple):
     rank: int = 0  # its place in the comparison
 
 
-AnyRole = Role | Compared
+AnyRole = Role | ComparedRole
 
 
 @dataclass(frozen=True, eq=False)

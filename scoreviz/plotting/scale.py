@@ -49,7 +49,7 @@ def _flat_marks(marks: tuple[Mark, ...]) -> tuple[Mark, ...]:
     return tuple(map(_flat_mark, marks))
 
 
-def flat(plot: Plot) -> Plot:
+def on_linear_axes(plot: Plot) -> Plot:
     """Return the plot that looks the same on linear axes."""
     if not plot.log_y:
         return plot

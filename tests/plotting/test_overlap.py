@@ -26,7 +26,7 @@ from scoreviz.plotting.export.figure import layout_of
 from scoreviz.plotting.export.page import parse_page
 from scoreviz.plotting.layout.frame import Box
 from scoreviz.plotting.layout.grid import cells, lined_up
-from scoreviz.plotting.layout.labels import Placer, place_labels
+from scoreviz.plotting.layout.labels import LabelPlacer, place_labels
 from scoreviz.plotting.mark_style import OUTLINES, style_of
 from scoreviz.plotting.marks import Arrows, Bars, Curve, Guide, Label, Point
 from scoreviz.plotting.style import LIGHT, Type
@@ -219,6 +219,6 @@ def test_labels_stay_clear_while_eta_is_dragged():
     for step in range(60, 100):
         plots = shown_plots(analyze(Scene().changed(eta=step / 100, **SCENES["exponential"])))
         for plot, axes, measure in on_screen(plots, LAPTOP, large=False):
-            placer = Placer(plot.view, axes, measure, plot.still)
+            placer = LabelPlacer(plot.view, axes, measure, plot.still)
             placed = placers.setdefault((plot.name, plot.view), placer).place(plot.moving)
             assert not list(faults(plot, axes, measure, placed)), (step, plot.name)

@@ -14,9 +14,10 @@ from scoreviz.gui.canvas.coordinates import Coordinates
 from scoreviz.gui.canvas.items import ITEM_CLASSES, UNCLIPPED
 from scoreviz.gui.canvas.style import CanvasStyle
 from scoreviz.plotting.layout.frame import TICK_GAP, Frame, Text
-from scoreviz.plotting.layout.labels import Placed, Placer
+from scoreviz.plotting.layout.labels import LabelPlacer
+from scoreviz.plotting.layout.placing import PlacedLabel
 from scoreviz.plotting.marks import Curve, Label, Mark, Plot, Scatter
-from scoreviz.plotting.scale import flat, true_value
+from scoreviz.plotting.scale import on_linear_axes, true_value
 
 _OVERHANG = 0.22  # ems that marks may reach below the axes, so that a line along 0 is drawn whole
 _CACHED, _UNCACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache, QGraphicsItem.CacheMode.NoCache
@@ -48,7 +49,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         The plot that is shown.
     axes : QRectF
         The rectangle of the axes, in pixels.
-    labels : list of Placed
+    labels : list of PlacedLabel
         The labels that there was room for.
     """
 
@@ -64,14 +65,19 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         QPixmapCache.setCacheLimit(max(QPixmapCache.cacheLimit(), _CACHE_KILOBYTES))
-        self.labels: list[Placed] = []
+        self.labels: list[PlacedLabel] = []
         self._items: dict[object, Any] = {}
         self._displayed: dict[object, object] = {}  # what each visible item shows
         self._laid_out_for: object = None
 
     def show_plot(self, plot: Plot, style: CanvasStyle, frame: Frame) -> None:
         """Show a plot in the style and frame that the grid chose, so that neighbours line up."""
-        self.content, self._flat, self.canvas_style, self.frame = plot, flat(plot), style, frame
+        self.content, self._flat, self.canvas_style, self.frame = (
+            plot,
+            on_linear_axes(plot),
+            style,
+            frame,
+        )
         self.refresh()
 
     def refresh(self) -> None:
@@ -85,12 +91,14 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             self._lay_out(plot)
         if plot.still != self._still:
             self._still = plot.still
-            self._placer = Placer(plot.view, self.frame.axes, self.canvas_style.measure, plot.still)
+            self._placer = LabelPlacer(
+                plot.view, self.frame.axes, self.canvas_style.measure, plot.still
+            )
         self.labels = self._placer.place(plot.moving)
         self._update_items([*plot.marks, *self.frame.texts, *self.labels], len(plot.still))
         self.setAccessibleDescription("; ".join(placed.label.text for placed in self.labels))
 
-    def _update_items(self, parts: list[Mark | Text | Placed], still_count: int) -> None:
+    def _update_items(self, parts: list[Mark | Text | PlacedLabel], still_count: int) -> None:
         """Give each part an item, back to front, and hide the items that are left over."""
         before, self._displayed = self._displayed, {}
         seen: Counter[object] = Counter()
@@ -190,7 +198,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             self.refresh()
 
 
-def _key_of(part: Mark | Text | Placed) -> str:
+def _key_of(part: Mark | Text | PlacedLabel) -> str:
     if isinstance(part, Text):
         return part.kind
-    return part.label.key if isinstance(part, Placed) else part.key
+    return part.label.key if isinstance(part, PlacedLabel) else part.key

@@ -22,9 +22,9 @@ from PySide6.QtWidgets import (
 from scoreviz.gui.canvas.coordinates import Coordinates
 from scoreviz.gui.canvas.style import CanvasStyle
 from scoreviz.gui.theme import tinted
-from scoreviz.plotting.layout.arrows import arrow_outlines
+from scoreviz.plotting.layout.clipping import arrow_outlines
 from scoreviz.plotting.layout.frame import Text
-from scoreviz.plotting.layout.labels import Placed
+from scoreviz.plotting.layout.placing import PlacedLabel
 from scoreviz.plotting.mark_style import (
     BACKING_OPACITY,
     BACKING_RADIUS,
@@ -182,7 +182,7 @@ class LabelItem(QGraphicsPathItem):
         self._leader = QGraphicsLineItem(self)
         self._lines: list[_TextLine] = []
 
-    def display(self, placed: Placed, style: CanvasStyle, coordinates: Coordinates) -> None:
+    def display(self, placed: PlacedLabel, style: CanvasStyle, coordinates: Coordinates) -> None:
         label, em, colour = placed.label, style.em, style.pen(placed.label.role).color()
         if label.backed:
             self.setBrush(tinted(style.theme.background, BACKING_OPACITY))
@@ -230,7 +230,7 @@ ITEM_CLASSES: dict[type, Any] = {
     Arrows: ArrowsItem,
     Guide: GuideItem,
     Point: PointItem,
-    Placed: LabelItem,
+    PlacedLabel: LabelItem,
     Text: TitleItem,
 }
 # These are positioned in pixels and may overhang the axes. The ViewBox holds and clips the rest.

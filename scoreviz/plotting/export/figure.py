@@ -31,9 +31,9 @@ from scoreviz.plotting.export.typesetting import (
     ignore_missing_glyphs,
     runs_of,
 )
-from scoreviz.plotting.layout.arrows import arrow_outlines
+from scoreviz.plotting.layout.clipping import arrow_outlines
 from scoreviz.plotting.layout.frame import TICK_GAP, Box
-from scoreviz.plotting.layout.labels import Placers
+from scoreviz.plotting.layout.labels import AnimationLabelPlacer
 from scoreviz.plotting.mark_style import (
     BACKING_OPACITY,
     BACKING_RADIUS,
@@ -59,7 +59,7 @@ class FigurePainter:
         across, down = inches / layout.page.width, inches / layout.page.height
         self._to_fraction = Affine2D().scale(across, -down).translate(0, 1)
         self._transform = self._to_fraction + figure.transFigure
-        self._placers = Placers()
+        self._placers = AnimationLabelPlacer()
         self._axes = [self._add_axes(panel) for panel in layout.panels]
         for line in layout.headings:
             self._add_text(line)

@@ -12,7 +12,7 @@ from scoreviz.plotting.export.style import printable
 from scoreviz.plotting.export.typesetting import Typesetter
 from scoreviz.plotting.layout.frame import LINE, Box, Frame, wrap
 from scoreviz.plotting.layout.grid import cells, lined_up
-from scoreviz.plotting.layout.labels import Placers
+from scoreviz.plotting.layout.labels import AnimationLabelPlacer
 from scoreviz.plotting.mark_style import MarkStyle, style_of
 from scoreviz.plotting.marks import AnyRole, Plot
 from scoreviz.plotting.style import Theme
@@ -84,7 +84,7 @@ class FigureLayout(NamedTuple):
         style = style_of(self.theme, role)
         return style._replace(width=style.width * self.page.style.line_scale * self.em)
 
-    def labels(self, placers: Placers) -> tuple[list[PlacedText], list[LeaderLine]]:
+    def labels(self, placers: AnimationLabelPlacer) -> tuple[list[PlacedText], list[LeaderLine]]:
         """Place the plots' labels, and return their lines of text and their leader lines."""
         lines, leaders = [], []
         for plot, cell, frame in self.panels:

@@ -11,9 +11,9 @@ from scoreviz.plotting.export.fonts import SERIF
 from scoreviz.plotting.export.layout import FigureLayout, FigurePanel, PlacedText, lay_out
 from scoreviz.plotting.export.page import POINTS_PER_INCH, Page
 from scoreviz.plotting.export.typesetting import Notation, Typesetter, runs_of
-from scoreviz.plotting.layout.arrows import arrow_outlines
+from scoreviz.plotting.layout.clipping import arrow_outlines
 from scoreviz.plotting.layout.frame import LINE, TICK_GAP, Box, locate
-from scoreviz.plotting.layout.labels import Placers
+from scoreviz.plotting.layout.labels import AnimationLabelPlacer
 from scoreviz.plotting.mark_style import (
     BACKING_OPACITY,
     BACKING_RADIUS,
@@ -23,7 +23,7 @@ from scoreviz.plotting.mark_style import (
     marker_colours,
 )
 from scoreviz.plotting.marks import Area, Arrows, Curve, Guide, Plot, Point, Scatter, Ticks
-from scoreviz.plotting.scale import drawn_values, flat
+from scoreviz.plotting.scale import drawn_values, on_linear_axes
 from scoreviz.plotting.style import LIGHT
 
 # The document's font is unknown. Computer Modern and Palatino are this much wider than STIX.
@@ -117,7 +117,7 @@ class _TikzPicture:
             for arrows in (mark for mark in panel.plot.marks if isinstance(mark, Arrows)):
                 yield from self._arrows(panel, arrows)
             yield from (self._point(panel, m) for m in panel.plot.marks if isinstance(m, Point))
-        labels, leaders = layout.labels(Placers())
+        labels, leaders = layout.labels(AnimationLabelPlacer())
         yield from (self._backing(line.backing) for line in labels if line.backing)
         for x, y, colour in leaders:
             ends = " -- ".join(map(self._place, x, y))
@@ -184,7 +184,7 @@ class _TikzPicture:
         return ", ".join(options)
 
     def _point(self, panel: FigurePanel, point: Point) -> str:
-        level = flat(panel.plot)
+        level = on_linear_axes(panel.plot)
         height = math.log10(point.y) if panel.plot.log_y and point.y > 0 else point.y
         x, y = locate(point.x, height, level.view, panel.axes)
         fill, edge = marker_colours(self._layout.theme, point.role, point.shape)

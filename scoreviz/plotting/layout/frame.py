@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, TypeVar
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
+from scoreviz.plotting.axis_ranges import Spacing, odds_ticks
 from scoreviz.plotting.marks import Plot, Ticks
-from scoreviz.plotting.spacing import Spacing, odds_ticks
 
 Measure = Callable[[str, bool], float]  # the width of one line of text, semibold or not
 Coordinate = TypeVar("Coordinate", float, Floats)

@@ -12,12 +12,10 @@ from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
 from scoreviz.plotting.layout.frame import Box, Measure, locate
 from scoreviz.plotting.layout.obstacles import Obstacles, dots_of
-from scoreviz.plotting.layout.placing import Placed, Placement, PlacementPass
+from scoreviz.plotting.layout.placing import PlacedLabel, Placement, PlacementPass
 from scoreviz.plotting.mark_style import TEXTURES
 from scoreviz.plotting.marks import Curve, Label, Mark, Plot, Role
-from scoreviz.plotting.scale import flat
-
-__all__ = ["Placed", "Placer", "Placers", "place_labels"]
+from scoreviz.plotting.scale import on_linear_axes
 
 _FAINT = TEXTURES | {Role.FAINT}
 _LARGEST_STEP = 3.0  # a point that moves farther in one step has not been dragged there
@@ -35,7 +33,7 @@ def _priority(label: Label) -> tuple[bool, ...]:
     return label.minor, not label.toward, bool(label.within or label.centred), bool(label.along)
 
 
-class Placer:
+class LabelPlacer:
     """Places the labels of one pair of linear axes, each time that the moving marks change."""
 
     def __init__(self, view: View, axes: Box, measure: Measure, still: tuple[Mark, ...]) -> None:
@@ -52,7 +50,7 @@ class Placer:
         curves = {m.key: dots for m, dots in drawn if isinstance(m, Curve) and m.role not in _FAINT}
         return [dots for _, dots in drawn], curves
 
-    def place(self, moving: tuple[Mark, ...]) -> list[Placed]:
+    def place(self, moving: tuple[Mark, ...]) -> list[PlacedLabel]:
         """Return the labels, still and moving, that there is room for."""
         moving_dots, curves = self._dots(moving)
         obstacles = Obstacles(self._axes, self._still_dots + moving_dots)
@@ -90,20 +88,20 @@ class Placer:
         )
 
 
-class Placers:
+class AnimationLabelPlacer:
     """Places labels in an animation, so that each frame's follow on from the frame before."""
 
     def __init__(self) -> None:
-        self._kept: dict[str, tuple[object, Placer]] = {}
+        self._kept: dict[str, tuple[object, LabelPlacer]] = {}
 
-    def place(self, plot: Plot, axes: Box, measure: Measure) -> list[Placed]:
-        plot = flat(plot)
+    def place(self, plot: Plot, axes: Box, measure: Measure) -> list[PlacedLabel]:
+        plot = on_linear_axes(plot)
         ground, kept = (plot.view, axes, plot.still), self._kept.get(plot.name)
         if kept is None or kept[0] != ground:
-            kept = self._kept[plot.name] = ground, Placer(plot.view, axes, measure, plot.still)
+            kept = self._kept[plot.name] = ground, LabelPlacer(plot.view, axes, measure, plot.still)
         return kept[1].place(plot.moving)
 
 
-def place_labels(plot: Plot, axes: Box, measure: Measure) -> list[Placed]:
+def place_labels(plot: Plot, axes: Box, measure: Measure) -> list[PlacedLabel]:
     """Return the labels that there is room for, in the units of `axes`, which are ems."""
-    return Placers().place(plot, axes, measure)
+    return AnimationLabelPlacer().place(plot, axes, measure)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
-from scoreviz.plotting.layout.arrows import arrow_outlines
+from scoreviz.plotting.layout.clipping import arrow_outlines
 from scoreviz.plotting.layout.frame import Box, locate
 from scoreviz.plotting.mark_style import OUTLINES, SOLIDS, TEXTURES
 from scoreviz.plotting.marks import (

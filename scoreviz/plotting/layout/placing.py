@@ -36,7 +36,7 @@ _SHARED_FOOT_COST = 6.0  # for a leader that ends where another curve runs too
 _LEADER_SHARES = np.linspace(0.2, 1, 12)
 
 
-class Placed(NamedTuple):
+class PlacedLabel(NamedTuple):
     """A label with its position and its text broken into lines."""
 
     label: Label
@@ -57,7 +57,7 @@ class Placed(NamedTuple):
 class Placement(NamedTuple):
     """A placed label, with what is needed to put it in the same place in the next frame."""
 
-    placed: Placed
+    placed: PlacedLabel
     foot: tuple[float, float]
     wording: int
     curve: Floats | None  # the dots of the curve that it names
@@ -186,7 +186,7 @@ class PlacementPass:
             left = was.box.left + (was.box.width - width) / 2 + x - before.foot[0]
             box = Box(left, was.box.top + y - before.foot[1], width, height)
             start = 0 if label.along else _MARKER_RADIUS
-            placed = Placed(label, box, lines, was.leader and _leader(x, y, box, start))
+            placed = PlacedLabel(label, box, lines, was.leader and _leader(x, y, box, start))
             now = Placement(placed, (x, y), before.wording, curve)
             if label.along and not (was.leader or self._hasty):
                 half = _column(width, height) / 2
@@ -196,7 +196,7 @@ class PlacementPass:
         clear = self._room.holds(box) and not self._obstacles.touch(box)
         return now if clear and self._clear_of_labels(now.placed) else None
 
-    def _clear_of_labels(self, placed: Placed) -> bool:
+    def _clear_of_labels(self, placed: PlacedLabel) -> bool:
         taken, padded = (
             [each.placed.box for each in self.placements.values()],
             placed.box.grown(*_APART),
@@ -252,7 +252,7 @@ class PlacementPass:
             leader = None if reach == _BESIDE else _leader(foot_x, foot_y, box, start)
             if leader and not label.along and math.dist(leader[:2], leader[2:]) < _MARKER_RADIUS:
                 leader = None  # it has slid up to its point
-            if self._clear_of_labels(placed := Placed(label, box, lines, leader)):
+            if self._clear_of_labels(placed := PlacedLabel(label, box, lines, leader)):
                 return Placement(placed, (foot_x, foot_y), wording, self._curves.get(label.along))
         return None
 

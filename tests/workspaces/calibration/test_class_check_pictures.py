@@ -7,7 +7,7 @@ from scipy.special import softmax
 from statsmodels.stats.proportion import proportion_confint
 
 from helpers.many_classes import drawn, judged
-from scoreviz.plotting.spacing import Spacing
+from scoreviz.plotting.axis_ranges import Spacing
 from scoreviz.workspaces.calibration.plots.either import VerdictPlots
 from scoreviz.workspaces.calibration.plots.registry import CLASS_CHECK_PLOTS
 from scoreviz.workspaces.calibration.scene import CheckScene

@@ -21,7 +21,7 @@ from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.plotting.export.figure import layout_of
 from scoreviz.plotting.export.figure_spec import curves_csv
 from scoreviz.plotting.export.page import parse_page
-from scoreviz.plotting.layout.arrows import arrow_outlines
+from scoreviz.plotting.layout.clipping import arrow_outlines
 from scoreviz.plotting.layout.frame import Box
 from scoreviz.plotting.layout.labels import place_labels
 from scoreviz.plotting.marks import Area, Arrows, Guide, Label, Point, Role

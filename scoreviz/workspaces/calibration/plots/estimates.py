@@ -12,10 +12,9 @@ from scoreviz.model.calibration.reliability import Estimate
 from scoreviz.model.calibration.verdict import Verdict
 from scoreviz.model.functions import Floats
 from scoreviz.plotting import axis_ranges
-from scoreviz.plotting.axis_ranges import padded
+from scoreviz.plotting.axis_ranges import Spacing, padded
 from scoreviz.plotting.markers import curve_name
 from scoreviz.plotting.marks import Curve, Mark, Plot, Point, Role, Shape
-from scoreviz.plotting.spacing import Spacing
 
 LOG_ODDS_SCALE = ", on a log-odds scale"
 _BARS = {Role.MAIN: Role.MAIN_THIN, Role.CHOSEN: Role.CHOSEN_THIN}

@@ -10,10 +10,9 @@ from scoreviz.model.calibration.decisions import decisions
 from scoreviz.model.calibration.verdict import Verdict
 from scoreviz.model.functions import Floats
 from scoreviz.plotting import axis_ranges
-from scoreviz.plotting.axis_ranges import padded
+from scoreviz.plotting.axis_ranges import Spacing, padded
 from scoreviz.plotting.markers import band, block, curve_name, note
 from scoreviz.plotting.marks import Area, Curve, Guide, Label, Mark, Plot, Role
-from scoreviz.plotting.spacing import Spacing
 from scoreviz.workspaces.calibration.plots.estimates import (
     LOG_ODDS_SCALE,
     drawn_maps,

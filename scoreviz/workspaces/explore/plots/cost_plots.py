@@ -14,7 +14,7 @@ from scoreviz.model.loss_link_pair import Objective
 from scoreviz.model.sampling import sampled_least_risks, sampled_tangents, sampled_weights
 from scoreviz.notation import names, text
 from scoreviz.plotting import axis_ranges
-from scoreviz.plotting.markers import Words, band, labelled, note
+from scoreviz.plotting.markers import Wordings, band, labelled, note
 from scoreviz.plotting.marks import Curve, Guide, Label, Mark, Plot, Role, Shape
 from scoreviz.workspaces.explore.plots.common import (
     PlottedLoss,
@@ -38,11 +38,11 @@ def _no_cost_label(analysis: Analysis, reason: NoCostReason, view: View) -> Labe
     return note("no_cost", no_cost_note(analysis, reason), 0.5, 0.92, view)
 
 
-def _cost_words(cost: Cost) -> Words:
+def _cost_words(cost: Cost) -> Wordings:
     return f"costs {cost_text(cost)} more", f"costs {cost_text(cost)}", f"+{cost_text(cost)}"
 
 
-def _reported_words(cost: Cost) -> Words:
+def _reported_words(cost: Cost) -> Wordings:
     value = text.probability(cost.report)
     return f"reported {value}", value
 

@@ -15,7 +15,15 @@ from scoreviz.model.sampling import etas_for, etas_in, least_risks
 from scoreviz.model.specs import Spec, build_loss
 from scoreviz.notation import names, text
 from scoreviz.plotting import axis_ranges
-from scoreviz.plotting.markers import block, curve_name, labelled, note, pointer, stretch, traces
+from scoreviz.plotting.markers import (
+    block,
+    curve_name,
+    interval_marks,
+    labelled,
+    note,
+    point_or_arrow,
+    set_valued_curves,
+)
 from scoreviz.plotting.marks import Curve, Guide, Label, Mark, Plot, Point, Role, Shape
 from scoreviz.workspaces.explore.plots.common import (
     PlottedLoss,
@@ -45,7 +53,7 @@ def _limits(plotted: PlottedLoss, view: View) -> list[Point]:
     """Return a row of small markers that replaces the curve where the infimum is not attained."""
     etas = [eta for eta in np.linspace(view.left, view.right, 32).tolist() if 0 < eta < 1]
     points = [
-        pointer(f"{plotted.key}.limit{index}", plotted.role, eta, limit, view)
+        point_or_arrow(f"{plotted.key}.limit{index}", plotted.role, eta, limit, view)
         for index, (eta, best) in enumerate(
             zip(etas, plotted.objective.minimizers(etas), strict=True)
         )
@@ -69,7 +77,9 @@ def _minimizer_curves(losses: tuple[PlottedLoss, ...], view: View) -> tuple[Mark
         best = [minimizer.pieces for minimizer in each.objective.minimizers(etas)]
         limits = _limits(each, view)
         marks += [
-            *traces(each.key, each.role, etas, best, names.compared_loss_name(each.loss)),
+            *set_valued_curves(
+                each.key, each.role, etas, best, names.compared_loss_name(each.loss)
+            ),
             *limits,
         ]
         if len(losses) > 1 and limits:
@@ -95,9 +105,11 @@ def minimizer_plot(analysis: Analysis, zoom: View | None) -> Plot:
             f"{compared.key}_best",
             _score_words(best) if len(analysis.compared) == 1 else (),
         )
-        marks += stretch(key, compared.role, best.pieces, eta, words, view, upright=True)
+        marks += interval_marks(key, compared.role, best.pieces, eta, words, view, upright=True)
     best = analysis.minimizer
-    marks += stretch("best", Role.MAIN, best.pieces, eta, _score_words(best), view, upright=True)
+    marks += interval_marks(
+        "best", Role.MAIN, best.pieces, eta, _score_words(best), view, upright=True
+    )
     title = "Does the sign pick the likelier class?"
     still = _minimizer_curves(losses_of(analysis), view)
     return Plot(title, _ETA_AXIS, "best score t*", view, still, tuple(marks), unit_x=True)

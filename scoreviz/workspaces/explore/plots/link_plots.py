@@ -23,14 +23,14 @@ from scoreviz.model.saturation import (
 from scoreviz.notation import names, text
 from scoreviz.plotting import axis_ranges
 from scoreviz.plotting.markers import (
-    Words,
+    Wordings,
     band,
     block,
     curve_name,
+    interval_marks,
     labelled,
     note,
-    stretch,
-    traces,
+    set_valued_curves,
 )
 from scoreviz.plotting.marks import Curve, Guide, Label, Mark, Plot, Role
 from scoreviz.workspaces.explore import rounding, summary
@@ -45,12 +45,12 @@ _FLIP_STRIP = 0.06  # its height, as a share of the view's
 _VISIBLE = 0.005  # a distance between curves, likewise
 
 
-def _link_words(pair: LossLinkPair) -> Words:
+def _link_words(pair: LossLinkPair) -> Wordings:
     name = names.link_name(pair)
     return tuple(dict.fromkeys((name, name.partition(" (")[0])))
 
 
-def _matching_words(losses: tuple[PlottedLoss, ...]) -> Words:
+def _matching_words(losses: tuple[PlottedLoss, ...]) -> Wordings:
     """Return the wordings for the matching link, which name its loss if there are several."""
     whose = (f"matching link\n{losses[0].names[0]}",) if len(losses) > 1 else ()
     return *whose, "matching link", "matching"
@@ -103,7 +103,10 @@ def _shared_scores(plotted: PlottedLoss, view: View) -> list[Mark]:
     etas = etas_for(plotted.objective, View(*view[2:], 0, 1))
     best = [minimizer.pieces for minimizer in plotted.objective.minimizers(etas)]
     name = f"η with this best score, {names.compared_loss_name(plotted.loss)}"
-    return [replace(m, x=m.y, y=m.x) for m in traces(plotted.key, plotted.role, etas, best, name)]
+    return [
+        replace(m, x=m.y, y=m.x)
+        for m in set_valued_curves(plotted.key, plotted.role, etas, best, name)
+    ]
 
 
 def link_plot(analysis: Analysis, zoom: View | None) -> Plot:
@@ -117,19 +120,21 @@ def link_plot(analysis: Analysis, zoom: View | None) -> Plot:
         rise = (view.bottom, max(eta, reported or 0))
         marks.append(Guide("score_guide", Role.GUIDE, (low, low), rise))
     for compared, (best, _) in compared_optima(analysis):
-        marks += stretch(f"{compared.key}_best", compared.role, best.pieces, eta, (), view)
+        marks += interval_marks(f"{compared.key}_best", compared.role, best.pieces, eta, (), view)
     true = f"true {text.probability(analysis.scene.eta)}"
     misread, limit = (
         reported is not None and (not pair.matched or bool(analysis.error)),
         isinstance(minimizer, Unattained),
     )
     one_arrow = misread and limit and reported == eta  # both end in a corner: one label for the two
-    marks += stretch("true", Role.MAIN, minimizer.pieces, eta, () if one_arrow else (true,), view)
+    marks += interval_marks(
+        "true", Role.MAIN, minimizer.pieces, eta, () if one_arrow else (true,), view
+    )
     if reported is not None and misread:
         value = text.probability(reported)
         read = f"{'reading →' if limit else 'read as'} {value}"
         words = (f"{read}\n{true}", read) if one_arrow else (read, value)
-        marks += stretch("read", Role.CHOSEN, minimizer.pieces, reported, words, view)
+        marks += interval_marks("read", Role.CHOSEN, minimizer.pieces, reported, words, view)
     if analysis.scene.probe is not None:
         probe = analysis.probe(analysis.scene.probe)
         if probe.probability is not None:
@@ -164,7 +169,7 @@ def _reported_curves(plotted: PlottedLoss, link: Link, name: str, view: View) ->
         return []
     low, high = reported_ranges(link, plotted.objective.minimizers(etas))
     values = [[Interval(*ends)] for ends in zip(low.tolist(), high.tolist(), strict=True)]
-    marks: list[Mark] = [*traces(plotted.key, plotted.role, etas, values, name)]
+    marks: list[Mark] = [*set_valued_curves(plotted.key, plotted.role, etas, values, name)]
     if plotted.role is Role.CHOSEN:
         known = ~np.isnan(low)
         x = np.array(etas, dtype=float)[known]
@@ -227,7 +232,7 @@ def recovery_plot(analysis: Analysis, zoom: View | None) -> Plot:
             )
             if low <= high:
                 key, read = f"{compared.key}_read", [Interval(low, high)]
-                marks += stretch(key, compared.role, read, eta, (), view, upright=True)
+                marks += interval_marks(key, compared.role, read, eta, (), view, upright=True)
     if reading is None or (pair.matched and not analysis.error):
         true = text.probability(analysis.scene.eta)
         words = (f"{true} comes back" if reading else f"η = {true}", true)
@@ -235,7 +240,7 @@ def recovery_plot(analysis: Analysis, zoom: View | None) -> Plot:
     else:
         marks += labelled("true", Role.MAIN, eta, eta, (), view)
         error, read = (_error_words(analysis),), [Interval(*reading)]
-        marks += stretch("read", Role.CHOSEN, read, eta, error, view, upright=True)
+        marks += interval_marks("read", Role.CHOSEN, read, eta, error, view, upright=True)
     title = "Does the link give η back?"
     still = _recovery_curves(pair, losses_of(analysis), view, analysis.scene.precision)
     return Plot(title, "true probability η", "reported", view, still, tuple(marks), unit_x=True)

@@ -10,7 +10,7 @@ from scoreviz.model.minimizer import Unattained, Unique
 from scoreviz.model.sampling import scores_in
 from scoreviz.model.specs import Spec, build_loss
 from scoreviz.notation import names, text
-from scoreviz.plotting.markers import Words, curve_name, labelled, stretch
+from scoreviz.plotting.markers import Wordings, curve_name, interval_marks, labelled
 from scoreviz.plotting.marks import Curve, Guide, Mark, Plot, Role
 from scoreviz.plotting.scale import flat_view
 from scoreviz.workspaces.explore import summary
@@ -68,7 +68,7 @@ def _risk_curves(analysis: Analysis, view: View) -> list[Mark]:
     return marks
 
 
-def _best_words(analysis: Analysis, log: bool) -> Words:
+def _best_words(analysis: Analysis, log: bool) -> Wordings:
     minimizer, least = analysis.minimizer, text.trimmed(analysis.min_risk)
     best = text.statement(minimizer)
     if isinstance(minimizer, Unattained):
@@ -99,7 +99,7 @@ def _best_marks(analysis: Analysis, view: View, log: bool) -> list[Mark]:
         if not log:  # the tail runs under the minimizer's label, so the two share it
             words = (f"{words[0]}\n{still}", f"{words[1]}\n{still}", *words)
     pieces, least = analysis.minimizer.pieces, analysis.min_risk
-    return stretch("best", Role.MAIN, pieces, least, words, view, log=log) + marks
+    return interval_marks("best", Role.MAIN, pieces, least, words, view, log=log) + marks
 
 
 def risk_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Plot:
@@ -113,7 +113,7 @@ def risk_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Pl
         marks.append(Guide("guide", Role.GUIDE, (minimizer.score,) * 2, (view.bottom, least)))
     for compared, (best, risk) in compared_optima(analysis):
         words = (text.statement(best),) if len(analysis.compared) == 1 else ()
-        marks += stretch(
+        marks += interval_marks(
             f"{compared.key}_best", compared.role, best.pieces, risk, words, view, log=log
         )
     marks += _best_marks(analysis, view, log)

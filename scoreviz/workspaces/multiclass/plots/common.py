@@ -9,7 +9,7 @@ from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
 from scoreviz.model.multiclass.analysis import ClassAnalysis
 from scoreviz.plotting.layout.clipping import polygon_in_view, shares_in_view
-from scoreviz.plotting.markers import THICK, labelled, pointer
+from scoreviz.plotting.markers import THICK, labelled, point_or_arrow
 from scoreviz.plotting.marks import Area, Guide, Label, Mark, Role, Shape, Ticks
 
 _FILLED = 0.92  # the share of a view that the values in it may take
@@ -80,7 +80,7 @@ def whole_set(
         marks = region(f"{key}.set", THICK[role], corners, view)
         marks += outline(f"{key}.side", _THIN[role], corners, view)
     seen = [corner for corner in corners.tolist() if view.contains(*corner)]
-    marks += [pointer(f"{key}.{k}", role, x, y, view) for k, (x, y) in enumerate(seen)]
+    marks += [point_or_arrow(f"{key}.{k}", role, x, y, view) for k, (x, y) in enumerate(seen)]
     return [*marks, labelled_point(key, role, np.mean(seen or corners, axis=0), words, view)[-1]]
 
 

@@ -9,7 +9,7 @@ from scoreviz.model.minimizer import Interval
 from scoreviz.model.multiclass.analysis import ClassAnalysis, ReportedRange
 from scoreviz.model.multiclass.geometry import two_class_reports
 from scoreviz.model.multiclass.loss_link_pair import ClassLossLinkPair
-from scoreviz.plotting.markers import bars, curve_name, note, stretch
+from scoreviz.plotting.markers import bars, curve_name, interval_marks, note
 from scoreviz.plotting.marks import Arrows, Curve, Guide, Label, Mark, Plot, Point, Role
 from scoreviz.workspaces.multiclass.plots.common import (
     class_ticks,
@@ -62,7 +62,9 @@ def bars_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
         for k in np.flatnonzero(~single).tolist():
             piece = Interval(float(reading.low[k]), float(reading.high[k]))
             place = places[k] + sum(_REPORTED_SIDE) / 2
-            marks += stretch(f"reported.{k}", Role.CHOSEN, [piece], place, (), view, upright=True)
+            marks += interval_marks(
+                f"reported.{k}", Role.CHOSEN, [piece], place, (), view, upright=True
+            )
         values = np.where(single, reading.low, np.nan)
         columns.append(("reported", report_role(analysis), _REPORTED_SIDE, values))
         tallest = np.maximum(tallest, reading.high)
@@ -149,7 +151,7 @@ def _report_marks(analysis: ClassAnalysis, view: View) -> list[Mark]:
             continue
         key, role = members[0], Role.CHOSEN if shown is reading else Role.MAIN
         if shown is reading:
-            marks += stretch(
+            marks += interval_marks(
                 f"reported.{key}", role, [Interval(low, high)], true, (), view, upright=True
             )
         if view.contains(true, true):

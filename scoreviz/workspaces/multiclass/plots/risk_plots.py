@@ -19,7 +19,7 @@ from scoreviz.model.multiclass.geometry import (
 )
 from scoreviz.notation import text
 from scoreviz.plotting.layout.clipping import shares_in_view
-from scoreviz.plotting.markers import curve_name, note, stretch
+from scoreviz.plotting.markers import curve_name, interval_marks, note
 from scoreviz.plotting.marks import Area, Arrows, Curve, Guide, Mark, Plot, Role
 from scoreviz.workspaces.multiclass.plots.common import (
     class_ticks,
@@ -95,7 +95,9 @@ def _curve_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
     low, high = float(ends.min()), float(ends.max())
     moving = (
         Curve("risk", Role.MAIN, x, two_class_risk(analysis, x), "risk"),
-        *stretch("best", Role.MAIN, [Interval(low, high)], least, _best_words(analysis), view),
+        *interval_marks(
+            "best", Role.MAIN, [Interval(low, high)], least, _best_words(analysis), view
+        ),
         curve_name("risk", Role.MAIN, 0.2, 0.7, "risk")._replace(minor=True),
         *_slice_note(analysis, view),
     )
@@ -182,7 +184,9 @@ def _scores_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
         key = f"best.{name}"
         if low == high:
             marks.append(Guide(f"{key}.stem", Role.MAIN_THIN, (place, place), (0, low)))
-        marks += stretch(key, Role.MAIN, [Interval(low, high)], place, (), view, upright=True)
+        marks += interval_marks(
+            key, Role.MAIN, [Interval(low, high)], place, (), view, upright=True
+        )
         if low == high and count <= _MOST_VALUES and view.contains(place, low):
             way = (0, 1 if low >= 0 else -1)
             value = label_at(f"{key}.value", Role.MAIN, (place, low), text.trimmed(low), way)

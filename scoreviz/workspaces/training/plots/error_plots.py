@@ -10,10 +10,9 @@ from scoreviz.model.functions import Floats
 from scoreviz.model.training.diagnostics import SIZES
 from scoreviz.model.training.result import TrainingResult
 from scoreviz.notation.names import link_name
-from scoreviz.plotting.axis_ranges import from_zero, padded
-from scoreviz.plotting.markers import curve_name, note, pointer
+from scoreviz.plotting.axis_ranges import Spacing, from_zero, padded
+from scoreviz.plotting.markers import curve_name, note, point_or_arrow
 from scoreviz.plotting.marks import Curve, Guide, Label, Mark, Plot, Role
-from scoreviz.plotting.spacing import Spacing
 from scoreviz.workspaces.training.plots.common import FurtherFits, TrainingFrame
 
 LEARNING = "Does more data help?", "points", "mean error"
@@ -102,7 +101,7 @@ def _still_risk_marks(
         curve_name("true", Role.OBSERVED, 0.6, 0.9, "true risk", "true"),
     ]
     if np.isposinf(risks.true[-1]):
-        end = pointer("endless", Role.OBSERVED, across[1], math.inf, view)
+        end = point_or_arrow("endless", Role.OBSERVED, across[1], math.inf, view)
         marks += [end, Label("endless.label", Role.OBSERVED, end.x, end.y, "true risk ∞")]
     return view, tuple(marks)
 

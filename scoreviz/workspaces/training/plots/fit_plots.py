@@ -14,7 +14,7 @@ from scoreviz.model.training.result import TrainingResult
 from scoreviz.notation.names import compared_loss_name, link_name
 from scoreviz.plotting.axis_ranges import UNIT, round_up
 from scoreviz.plotting.mark_style import role_of
-from scoreviz.plotting.markers import curve_name, note, pointer, traces
+from scoreviz.plotting.markers import curve_name, note, point_or_arrow, set_valued_curves
 from scoreviz.plotting.marks import AnyRole, Curve, Guide, Label, Mark, Plot, Point, Role, Scatter
 from scoreviz.workspaces.training.plots.common import FurtherFits, TrainingFrame
 
@@ -89,7 +89,7 @@ def _arrows(key: str, role: AnyRole, x: Floats, y: Floats, view: View) -> list[P
     runs = sorted((run for run in runs if sides[run[0]]), key=len, reverse=True)[:_MOST_ARROWS]
     places = [(float(x[run].mean()), float(sides[run[0]])) for run in runs]
     return [
-        pointer(f"{key}.limit.{k}", role, *at, view)
+        point_or_arrow(f"{key}.limit.{k}", role, *at, view)
         for k, at in enumerate(places)
         if view.left <= at[0] <= view.right
     ]
@@ -148,7 +148,7 @@ def _still_score_marks(
     marks: list[Mark] = [
         Guide("zero", Role.REFERENCE, view[:2], (0, 0)),
         *(_others(trained, further.score, view) if further.score and not trained.compared else ()),
-        *traces(
+        *set_valued_curves(
             "best", Role.OBSERVED, x.tolist(), [each.pieces for each in trained.best], words[0]
         ),
         *arrows,
@@ -160,7 +160,7 @@ def _still_score_marks(
     if trained.compared:
         pieces = [each.pieces for each in trained.compared.best]
         name = f"best score of {compared_loss_name(trained.compared.pair.loss)}"
-        marks += traces("other_best", Role.NEGATIVE, x.tolist(), pieces, name)
+        marks += set_valued_curves("other_best", Role.NEGATIVE, x.tolist(), pieces, name)
         words = name, "its t*(η(x))", "its t*"
         marks.append(curve_name("other_best", Role.NEGATIVE, 0.8, 0.9, *words)._replace(minor=True))
     return tuple(marks)
@@ -260,7 +260,7 @@ def _still_theory_marks(trained: TrainingResult, view: View) -> tuple[Mark, ...]
     best = [optimum_at(trained.pair.objective, eta).minimizer.pieces for eta in etas]
     return (
         Guide("zero", Role.REFERENCE, view[:2], (0, 0)),
-        *traces("best", Role.OBSERVED, etas, best, "best score t*(η)"),
+        *set_valued_curves("best", Role.OBSERVED, etas, best, "best score t*(η)"),
         curve_name("best", Role.OBSERVED, 0.85, 0.9, "t*(η)", "t*"),
         note("model.label", _model_name(trained)[0], 0.7, 0.2, view)._replace(
             role=Role.MAIN, bold=True

@@ -8,10 +8,10 @@ from scoreviz.core.progress import Progress
 from scoreviz.core.view import View
 from scoreviz.model.training.result import TrainingResult
 from scoreviz.model.training.scene import TrainScene
+from scoreviz.plotting.axis_ranges import Spacing
 from scoreviz.plotting.markers import note
 from scoreviz.plotting.marks import Cell, Plot
 from scoreviz.plotting.registry import Grip, PlotKind, PlotRegistry
-from scoreviz.plotting.spacing import Spacing
 from scoreviz.workspaces.training.plots import error_plots, fit_plots
 from scoreviz.workspaces.training.plots.common import FurtherFits, TrainingFrame
 
