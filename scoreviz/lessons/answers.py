@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
-from filelock import AcquireReturnProxy, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from scoreviz.core.documents import check_format, check_size, located, parse_json
 from scoreviz.core.errors import InputError
@@ -36,7 +36,7 @@ _SPREADSHEET_ALTERS = re.compile(r"\s*[=+\-@]|[\t\r]|\d+[/-]\d+$")
 Outcome = Literal["right at first try", "right later", "answer shown", "not right yet", "not tried"]
 
 
-class Answer(NamedTuple):
+class StudentAnswer(NamedTuple):
     """A student's tries at one question."""
 
     tries: tuple[str, ...] = ()
@@ -65,7 +65,7 @@ class AnswerRecord:
 
     def __init__(self, lesson: Lesson, folder: Path) -> None:
         self.lesson, self.problem = lesson, ""
-        self.answers: dict[int, Answer] = {}  # by the index of the step
+        self.answers: dict[int, StudentAnswer] = {}  # by the index of the step
         self.attempt = 1  # one more each time the lesson is started again
         name = hashlib.sha256(lesson.title.encode()).hexdigest()[:20]
         self._path = folder / f"{name}.json" if lesson.saves_answers and lesson.questions else None
@@ -82,7 +82,7 @@ class AnswerRecord:
     @property
     def attempted(self) -> int:
         """The number of questions that were tried or given up."""
-        return sum(each != Answer() for each in self.answers.values())
+        return sum(each != StudentAnswer() for each in self.answers.values())
 
     def submit(self, index: int, entry: str) -> Reply:
         """Judge a try, and count it unless it repeats one or the question is settled.
@@ -107,7 +107,7 @@ class AnswerRecord:
         if self._path:
             self._read(self._path)
         self.attempt = self._saved["attempt"]
-        self.answers = dict.fromkeys(self.lesson.questions, Answer())
+        self.answers = dict.fromkeys(self.lesson.questions, StudentAnswer())
         for index in self.answers:
             self._restore(index, self._saved["work"].get(self.lesson.steps[index].identity))
         for change in self._unsaved:
@@ -116,7 +116,9 @@ class AnswerRecord:
     def _add_try(self, index: int, entry: str) -> None:
         answer = self.answers[index]
         if not answer.settled and entry not in answer.tries:
-            self.answers[index] = Answer((*answer.tries, entry), self._judge(index, entry).right)
+            self.answers[index] = StudentAnswer(
+                (*answer.tries, entry), self._judge(index, entry).right
+            )
 
     def _mark_shown(self, index: int) -> None:
         if not self.answers[index].settled:
@@ -125,7 +127,7 @@ class AnswerRecord:
     def _clear(self) -> None:
         if self.attempted:
             self.attempt += 1
-            self.answers = dict.fromkeys(self.answers, Answer())
+            self.answers = dict.fromkeys(self.answers, StudentAnswer())
 
     def _restore(self, index: int, saved: object) -> None:
         """Judge each saved try afresh, so that no stored verdict can disagree with the lesson."""
@@ -141,15 +143,19 @@ class AnswerRecord:
         self.reload()  # any slow judging is done before the lock is taken
         if self._path is None:
             return
+        lock = FileLock(self._path.with_suffix(".lock"), timeout=_LOCK_SECONDS)
         try:
-            with located(str(self._path.parent)):
+            with located(str(self._path.parent)), suppress(Timeout):
                 self._path.parent.mkdir(parents=True, exist_ok=True)
-                lock = _acquire(self._path.with_suffix(".lock"))
-            with lock:
-                self.reload()
-                self._write(self._path)
+                lock.acquire(poll_interval=0.005)
+            if not lock.is_locked:
+                raise InputError("Another scoreviz is keeping the answers locked.")
+            self.reload()
+            self._write(self._path)
         except InputError as error:
             self.problem = f"Your answers will be lost when scoreviz closes. {error}"
+        finally:
+            lock.release()
 
     def _read(self, path: Path) -> None:
         """Read the file if there is one. Rename it if it is damaged, so that it is not replaced."""
@@ -168,20 +174,13 @@ class AnswerRecord:
         work = dict(self._saved["work"])  # another lesson of this title may have answers here
         for index, answer in self.answers.items():
             identity = self.lesson.steps[index].identity
-            if answer != Answer() or identity in work:
+            if answer != StudentAnswer() or identity in work:
                 work[identity] = {"tries": list(answer.tries), "shown": answer.shown}
         saved = {"attempt": self.attempt, "work": work}
         with replacing(path) as stream:
             document = {"format": FORMAT, "lesson": self.lesson.title} | saved
             stream.write(json.dumps(document, indent=1).encode())
         self._saved, self._unsaved, self.problem = saved, [], ""
-
-
-def _acquire(path: Path) -> AcquireReturnProxy:
-    try:
-        return FileLock(path).acquire(_LOCK_SECONDS, poll_interval=0.005)
-    except Timeout:
-        raise InputError("Another scoreviz is keeping the answers locked.") from None
 
 
 def _parse_answers(path: Path) -> dict[str, Any]:

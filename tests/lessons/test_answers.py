@@ -13,7 +13,7 @@ from filelock import FileLock
 from helpers import DATA
 from scoreviz import InputError
 from scoreviz.app.workspaces import WORKSPACES
-from scoreviz.lessons.answers import Answer, AnswerRecord, summary_csv, tally_sentences
+from scoreviz.lessons.answers import AnswerRecord, StudentAnswer, summary_csv, tally_sentences
 from scoreviz.lessons.reader import open_lesson, parse_lesson
 from scoreviz.lessons.shipped import course_titles
 from scoreviz.lessons.writer import add_step
@@ -111,7 +111,9 @@ def test_two_windows_on_one_question_share_its_tries(tmp_path):
     second.submit(0, "1")
     first.give_up(0)
     third.submit(0, "7")
-    assert AnswerRecord(first.lesson, tmp_path).answers == {0: Answer(("5", "1"), right=True)}
+    assert AnswerRecord(first.lesson, tmp_path).answers == {
+        0: StudentAnswer(("5", "1"), right=True)
+    }
 
 
 def test_a_stale_window_does_not_bring_back_cleared_answers(tmp_path):
@@ -126,8 +128,8 @@ def test_a_stale_window_does_not_bring_back_cleared_answers(tmp_path):
 def test_two_processes_lose_no_try(tmp_path):
     code = """if True:
         import sys, pathlib
-        from scoreviz.lessons.answers import Answer, AnswerRecord, Lesson
-        from scoreviz.lessons.lesson import Step
+        from scoreviz.lessons.answers import AnswerRecord
+        from scoreviz.lessons.lesson import Lesson, Step
         from scoreviz.lessons.questions import NumberQuestion
         step = Step("", "", None, None, question=NumberQuestion(value=0), identity=sys.argv[2])
         record = AnswerRecord(Lesson("Sums", (step,)), pathlib.Path(sys.argv[1]))

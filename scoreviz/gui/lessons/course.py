@@ -6,6 +6,7 @@ The lesson reader and the panel are imported on first use, to keep start-up shor
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING
@@ -113,9 +114,7 @@ class Course(QObject):
     def begin(self, paths: list[Path], index: int) -> None:
         """Open one of a sequence of shipped lessons. Practice follows the last of them."""
         chain = [self._shipped(path) for path in paths]
-        for linked, after in zip(
-            chain, [*chain[1:], self._practice_round("Practice")], strict=True
-        ):
+        for linked, after in pairwise([*chain, self._practice_round("Practice")]):
             linked.followed_by(after)
         self._open(chain[index], 0)
 

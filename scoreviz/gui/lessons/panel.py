@@ -31,7 +31,7 @@ from scoreviz.gui.widgets.basic import (
 )
 from scoreviz.gui.widgets.labels import CodeLine, ErrorLabel, ThemedLabel
 from scoreviz.gui.workspace import Workspace
-from scoreviz.lessons.answers import Answer, AnswerRecord, summary_csv, tally_sentences
+from scoreviz.lessons.answers import AnswerRecord, StudentAnswer, summary_csv, tally_sentences
 from scoreviz.lessons.lesson import LANDMARKS, Step
 from scoreviz.lessons.tasks import DragTask
 from scoreviz.plotting.style import Space, Type
@@ -241,9 +241,9 @@ class LessonPanel(QWidget):
         return steps[min(self._index, len(steps) - 1)]
 
     @property
-    def _answer(self) -> Answer:
+    def _answer(self) -> StudentAnswer:
         return self._record.answers.get(
-            min(self._index, len(self._record.lesson.steps) - 1), Answer()
+            min(self._index, len(self._record.lesson.steps) - 1), StudentAnswer()
         )
 
     def _show_step(self, step: Step) -> None:
@@ -277,7 +277,9 @@ class LessonPanel(QWidget):
         self._tally.setText(tally if record.attempted and self._step.isVisibleTo(self) else "")
         self._problem.show_text(record.problem)
         steps = range(record.lesson.page_count)
-        self._bar.show_steps([record.answers.get(k, Answer()).outcome for k in steps], self._index)
+        self._bar.show_steps(
+            [record.answers.get(k, StudentAnswer()).outcome for k in steps], self._index
+        )
 
     def _take_focus(self) -> None:
         if self._presenting and self.stage.workspace:

@@ -10,7 +10,7 @@ from scoreviz.gui.lessons.outcomes import OutcomeButton, paint_card
 from scoreviz.gui.lessons.prose_view import ProseView
 from scoreviz.gui.widgets.basic import TextField, button, column, container, row, set_font
 from scoreviz.gui.widgets.labels import ThemedLabel
-from scoreviz.lessons.answers import Answer, Outcome
+from scoreviz.lessons.answers import Outcome, StudentAnswer
 from scoreviz.lessons.questions import (
     MAX_ANSWER_LENGTH,
     ChoiceQuestion,
@@ -93,7 +93,7 @@ class QuestionBox(QWidget):
         self._question: Question | None = None
         self._refused = False
 
-    def ask(self, question: Question, answer: Answer, latest: str | None = None) -> None:
+    def ask(self, question: Question, answer: StudentAnswer, latest: str | None = None) -> None:
         """Show a question, with the reply to `latest` or else to the last try."""
         self._question, self._refused = question, False
         latest = latest or next(reversed(answer.tries), None)
@@ -127,7 +127,7 @@ class QuestionBox(QWidget):
         self._refused = True
         self.reply.show_text("blue", headline, reason, "That did not count as a try.")
 
-    def _show_entry(self, question: Question, answer: Answer, latest: str | None) -> None:
+    def _show_entry(self, question: Question, answer: StudentAnswer, latest: str | None) -> None:
         typed = isinstance(question, NumberQuestion)
         self._entry.setVisible(not isinstance(question, ChoiceQuestion) and not answer.settled)
         self.field.setVisible(typed)
@@ -138,7 +138,7 @@ class QuestionBox(QWidget):
             within = question.tolerance and f"to within {question.tolerance:.2g}"
             self.field.setPlaceholderText(within or "1.234, log(5)/3 or none")
 
-    def _show_choices(self, question: Question, answer: Answer) -> None:
+    def _show_choices(self, question: Question, answer: StudentAnswer) -> None:
         choices = question.choices if isinstance(question, ChoiceQuestion) else ()
         for index, each in enumerate(self._choices):
             tried, right = (

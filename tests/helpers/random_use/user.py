@@ -315,6 +315,8 @@ class User:
         self._type(self.app["step_file"], str(deck))
         self._click(self.app["confirm_step"])
         self._wait(lambda: isValid(dialog) and is_busy(dialog))
+        if isValid(dialog) and not dialog.close():  # the step was refused, and its text is at stake
+            self._click(dialog.findChild(QWidget, "confirm"))
 
     @contextmanager
     def _work_held(self, held):

@@ -111,7 +111,7 @@ class ClassOrder(QWidget):
             self._field.setCursorPosition(0)
 
 
-class Question(QWidget):
+class ProblemQuestion(QWidget):
     """What would settle a problem, to stand right under its words."""
 
     def __init__(self, store: CheckStore, ask_for_labels: Callable[[], object]) -> None:

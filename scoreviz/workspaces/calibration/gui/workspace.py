@@ -12,7 +12,7 @@ from scoreviz.gui.widgets.welcome_page import WelcomePage
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspace import Exportable, Workspace
 from scoreviz.plotting.export.figure_spec import FigureSpec
-from scoreviz.workspaces.calibration.gui.roles import Question
+from scoreviz.workspaces.calibration.gui.roles import ProblemQuestion
 from scoreviz.workspaces.calibration.gui.source_panel import SourcePanel
 from scoreviz.workspaces.calibration.gui.store import CheckStore, Outcome
 from scoreviz.workspaces.calibration.plots.registry import CHECK_PLOTS
@@ -49,7 +49,7 @@ class CheckWorkspace(Workspace):
         self._invitation = WelcomePage(
             opener, offered, lambda name: self.open(samples()[name].path)
         )
-        self._question = Question(self.store, source.ask_for_labels)
+        self._question = ProblemQuestion(self.store, source.ask_for_labels)
         self._invitation.add_below_words(self._question)
         self.plot_area = self._pages = QStackedWidget()
         self._pages.addWidget(self._invitation)
