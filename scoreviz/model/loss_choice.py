@@ -20,7 +20,7 @@ from scoreviz.model.formula.reading.labels import parse_labels
 from scoreviz.model.formula.reading.meaning import ReadLoss, read_loss, tidy
 from scoreviz.model.formula.reading.settings import check_names, parse_settings, split_clauses
 from scoreviz.model.formula.reading.tree import plain_text
-from scoreviz.model.formula.reading.vocabulary import FUNCTIONS, symbol
+from scoreviz.model.formula.reading.vocabulary import ALIASES, FUNCTIONS, symbol
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.specs import Spec, build_loss, parse_loss
@@ -173,7 +173,8 @@ def with_text(loss: Loss, formula: Formula) -> Loss:
     where = f", where {_values(read)}" if read.parameters else ""
     if loss.negative is None:
         # A formula in t and the basic functions is already fit to show, in the user's own spelling.
-        plain = {*_WORD.findall(formula.text)} <= {"t", "e", "pi", *FUNCTIONS}
+        words = {ALIASES.get(word, word) for word in _WORD.findall(formula.text.lower())}
+        plain = words <= {"t", "e", "pi", "else", *FUNCTIONS}
         return replace(loss, formula=formula.text if plain else positive + where)
     other = replace(loss.negative, formula=negative + where)
     return replace(loss, formula=positive, negative=other)

@@ -117,6 +117,7 @@ def test_the_first_spellings_keep_their_meaning(text, value):
     [
         ("log(1+exp(-t))", "log(1+exp(-t))"),
         ("max(0, 1 − t)²", "max(0, 1 − t)²"),
+        ("ln(1+e^(-t))", "ln(1+e^(-t))"),
         ("np.exp(-z)", "exp(−t)"),
         (r"\exp(-t)", "exp(−t)"),
         ("exp(-a*t); a=2", "exp(−a·t), where a = 2"),
