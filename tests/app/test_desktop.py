@@ -73,7 +73,7 @@ def test_help_is_a_dialog(start):
 
 
 def test_a_broken_installation_is_a_dialog(start):
-    prelude = "sys.modules['scoreviz.app.workspaces'] = None"
+    prelude = "sys.modules['scoreviz.gui.shell.window'] = None"
     assert start("ModuleNotFoundError", prelude=prelude) == ("Notice", 1)
 
 
