@@ -21,7 +21,7 @@ class Formulas(NamedTuple):
     """The lines of each formula of a scene, which are empty where there is none to give."""
 
     loss: Lines
-    best: Lines
+    minimizer: Lines
     link: Lines
     matching: Lines  # only beside a link that does not match, and without 'q(t) ='
 

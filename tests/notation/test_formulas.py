@@ -27,7 +27,7 @@ def test_a_wrong_link_has_the_matching_one_beside_it():
 
 def test_what_has_no_formula_has_no_lines():
     assert formulas_of(loss="savage", link="exponential").matching == ()
-    assert formulas_of(loss="hinge").link == formulas_of(loss="focal").best == ()
+    assert formulas_of(loss="hinge").link == formulas_of(loss="focal").minimizer == ()
 
 
 def test_a_link_of_another_loss_says_whose_it_is():

@@ -130,8 +130,8 @@ class _ExplorerLossSection(Section[ExplorerStore]):
         assumed = "; ".join(assumptions(self.store.result.scene.loss))
         self._assumed.show_text(f"Assumed: {assumed}.")
         self._assumed.setVisible(bool(assumed))
-        self._best.show_lines(() if hidden else written.best)
-        self._unwritten.setVisible(not written.best and not hidden)
+        self._best.show_lines(() if hidden else written.minimizer)
+        self._unwritten.setVisible(not written.minimizer and not hidden)
 
 
 class _ExplorerLinkSection(Section[ExplorerStore]):
