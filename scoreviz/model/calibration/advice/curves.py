@@ -19,7 +19,7 @@ _SETTLED = 1e-4  # nats in all
 _RIDGE = 1e-9  # of the curvature: keeps it positive where a stretch holds no rows
 
 
-class Curve(NamedTuple):
+class FittedCurve(NamedTuple):
     """A fit, with its log-odds at every group, even those that hold no rows."""
 
     log_odds: Floats
@@ -27,20 +27,20 @@ class Curve(NamedTuple):
     freedom: float  # the effective number of parameters
 
 
-def fit_offset(z: Floats, groups: Block) -> Curve:
+def fit_offset(z: Floats, groups: Block) -> FittedCurve:
     """z + b."""
     start = np.array([_base_log_odds(groups) - np.median(z)])
     return _fit(np.ones((len(z), 1)), groups, start, fixed=z)
 
 
-def fit_scale(z: Floats, groups: Block) -> Curve:
+def fit_scale(z: Floats, groups: Block) -> FittedCurve:
     """a·z."""
     size = max(np.abs(z).max(), _LEAST_SPREAD)
     curve = _fit(z[:, None] / size, groups, np.zeros(1))
     return curve._replace(coefficients=curve.coefficients / size)
 
 
-def fit_straight(z: Floats, groups: Block) -> Curve:
+def fit_straight(z: Floats, groups: Block) -> FittedCurve:
     """b + a·z, with a ≥ 0. The coefficients are b and a."""
     centre, spread = _centre_and_spread(z, groups)
     design = np.column_stack([np.ones(len(z)), (z - centre) / spread])
@@ -49,7 +49,7 @@ def fit_straight(z: Floats, groups: Block) -> Curve:
     return curve._replace(coefficients=np.array([level - slope * centre / spread, slope / spread]))
 
 
-def fit_bent(z: Floats, groups: Block, penalties: tuple[float, ...]) -> list[Curve]:
+def fit_bent(z: Floats, groups: Block, penalties: tuple[float, ...]) -> list[FittedCurve]:
     """Lines that bend at quantiles of z: one for each penalty on the squared changes of slope."""
     centre, spread = _centre_and_spread(z, groups)
     x = (z - centre) / spread
@@ -96,7 +96,7 @@ def _fit(
     start: Floats,
     fixed: Floats | float = 0.0,
     roughness: Floats | None = None,
-) -> Curve:
+) -> FittedCurve:
     """Reweighted least squares, with every coefficient but the first kept from being negative."""
     positives, negatives, rows = groups.positives.sum(), groups.negatives.sum(), groups.rows
     targets = groups.positives * (positives + 1) / (positives + 2) + groups.negatives / (
@@ -126,7 +126,7 @@ def _fit(
         else:
             break
     freedom = float(np.trace(np.linalg.solve(curvature, information)))
-    return Curve(design @ point + fixed, point, freedom)
+    return FittedCurve(design @ point + fixed, point, freedom)
 
 
 def _least_of_quadratic(curvature: Floats, pull: Floats) -> Floats:
