@@ -1,6 +1,6 @@
 """The workspaces, one folder each. They never import each other.
 
-Each has these files, though the check saves no scenes and so has no scene_kind.py:
+Each has these files. The check has no scene_kind.py, and keeps its findings in report/.
 
 __init__.py       ENTRY, its line in the list of app/workspaces.py
 scene_kind.py     KIND, with which its scenes are read, solved, drawn and listed

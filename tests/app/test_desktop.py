@@ -64,17 +64,17 @@ def test_a_score_file_and_a_lesson_open(start):
 
 
 def test_bad_input_is_a_dialog(start):
-    assert start("Did you mean 'hinge'?", "--loss", "hinj") == ("Notice", 2)
-    assert start("There is no file gone.csv", "gone.csv") == ("Notice", 2)
+    assert start("Did you mean 'hinge'?", "--loss", "hinj") == ("MessageWindow", 2)
+    assert start("There is no file gone.csv", "gone.csv") == ("MessageWindow", 2)
 
 
 def test_help_is_a_dialog(start):
-    assert start("--formula", "--help") == ("Notice", 0)
+    assert start("--formula", "--help") == ("MessageWindow", 0)
 
 
 def test_a_broken_installation_is_a_dialog(start):
     prelude = "sys.modules['scoreviz.gui.shell.window'] = None"
-    assert start("ModuleNotFoundError", prelude=prelude) == ("Notice", 1)
+    assert start("ModuleNotFoundError", prelude=prelude) == ("MessageWindow", 1)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
