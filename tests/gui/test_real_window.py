@@ -1,11 +1,14 @@
-"""The installed command, in a real X11 window, worked from outside with xdotool."""
+"""The window on a real X11 display: worked with xdotool, and sized under a window manager."""
 
+import json
 import os
 import shutil
 import subprocess
 import sys
 
 import pytest
+
+from helpers import window_sizes
 
 _SCRIPT = """
 "$1" -m scoreviz --eta 3/4 --loss exponential --link logistic &
@@ -37,3 +40,24 @@ def test_type_an_endpoint_export_it_and_quit(tmp_path):
     drawn = figure.read_text(encoding="utf-8")
     assert "η = 1 · exponential loss · logistic link (mismatch)" in drawn
     assert "no finite minimizer" in drawn
+
+
+@pytest.mark.skipif(not (shutil.which("xvfb-run") and shutil.which("openbox")), reason="needs X11")
+@pytest.mark.parametrize(
+    ("width", "height", "scale"), [(1366, 768, 1), (1280, 720, 1), (1920, 1080, 2)]
+)
+def test_every_window_fits_the_screen_with_its_title_bar(tmp_path, width, height, scale):
+    environment = os.environ | {
+        "QT_QPA_PLATFORM": "xcb",
+        "QT_SCALE_FACTOR": str(scale),
+        "XDG_CONFIG_HOME": str(tmp_path),
+    }
+    screen = ["xvfb-run", "-a", "-s", f"-screen 0 {width}x{height}x24", "timeout", "90"]
+    script = 'openbox >&2 & "$0" "$1"'  # openbox ends with the display
+    command = [*screen, "bash", "-c", script, sys.executable, window_sizes.__file__]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert result.returncode == 0 and "Traceback" not in result.stderr, result.stderr
+    frames = json.loads(result.stdout)
+    assert {"first", "lesson", "remembered", *window_sizes.DIALOGS} < frames.keys()
+    for name, (x, y, across, down) in frames.items():
+        assert 0 <= x <= width / scale - across and 0 <= y <= height / scale - down, name

@@ -191,4 +191,4 @@ class PlotGrid(QWidget, Generic[SceneT]):
             painter.fillRect(event.rect(), QColor(current_theme().background))
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(480, 300)
+        return QSize(320, 160)

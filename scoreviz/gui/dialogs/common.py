@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from scoreviz.gui.theme import app_icon, apply_theme
-from scoreviz.gui.widgets.basic import button, column, row
+from scoreviz.gui.widgets.basic import button, column, resize_within_screen, row
 from scoreviz.gui.widgets.labels import ThemedLabel, heading
 from scoreviz.plotting.style import Space
 
@@ -106,4 +106,4 @@ class MessageWindow(QDialog):
         self.setLayout(column(*parts, margin=Space.LARGE, spacing=Space.MEDIUM))
         self.setMinimumWidth(_WIDTH)
         if details:
-            self.resize(*_SIZE_WITH_DETAILS)
+            resize_within_screen(self, *_SIZE_WITH_DETAILS)

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 from scoreviz.core.errors import InputError
 from scoreviz.gui.dialogs.common import show_warning
 from scoreviz.gui.tabs import Tabs
-from scoreviz.gui.widgets.basic import button, column, row
+from scoreviz.gui.widgets.basic import button, column, resize_within_screen, row
 from scoreviz.gui.widgets.labels import ThemedLabel
 
 _APOLOGY = (
@@ -37,7 +37,7 @@ class ErrorDialog(QDialog):
             button("Close", self.close),
         )
         self.setLayout(column(ThemedLabel(_APOLOGY), self.details, buttons, margin=12, spacing=10))
-        self.resize(720, 420)
+        resize_within_screen(self, 720, 420)
 
     def _copy(self) -> None:
         QApplication.clipboard().setText(self.details.toPlainText())

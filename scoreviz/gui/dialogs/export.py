@@ -30,6 +30,7 @@ from scoreviz.gui.widgets.basic import (
     column,
     container,
     digits_wide,
+    resize_within_screen,
     row,
     scroll_area,
 )
@@ -61,7 +62,7 @@ class ExportDialog(QDialog):
         self.form.changed.connect(self._schedule_preview)
         self.preview = QLabel("Drawing…", alignment=Qt.AlignmentFlag.AlignCenter)
         self.preview.setAccessibleName("Preview")
-        self.preview.setMinimumSize(480, 360)
+        self.preview.setMinimumSize(320, 200)
         self.preview.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._measures, self.error_label = ThemedLabel(hue="muted"), ErrorLabel()
         self.progress = ProgressBar("Export progress")
@@ -81,7 +82,7 @@ class ExportDialog(QDialog):
             worker.failed.connect(self._fail)
             self.finished.connect(worker.cancel)
         self._exporter.progressed.connect(self.progress.show_fraction)
-        self.resize(1120, 620)
+        resize_within_screen(self, 1120, 620)
 
     def _chosen(self) -> tuple[FigureSpec, Page]:
         names = self.form.chosen_plots()

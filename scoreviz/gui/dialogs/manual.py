@@ -8,7 +8,7 @@ from PySide6.QtGui import QDesktopServices, QTextCursor, QTextTable
 from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
 
 from scoreviz.gui.dialogs.common import ToolWindow
-from scoreviz.gui.widgets.basic import row
+from scoreviz.gui.widgets.basic import resize_within_screen, row
 
 
 def _page(name: str) -> str:
@@ -32,7 +32,7 @@ class Manual(ToolWindow):
         self.page.anchorClicked.connect(self._follow)
         self.page.document().setDocumentMargin(18)
         self.setLayout(row(self.contents, self.page, margin=8))
-        self.resize(1000, 640)
+        resize_within_screen(self, 1000, 640)
 
     def open_page(self, name: str) -> None:
         self.contents.setCurrentRow(self._names.index(name))

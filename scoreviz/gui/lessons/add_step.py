@@ -13,7 +13,15 @@ from scoreviz.gui.controls.formula_field import TYPING_PAUSE_MS
 from scoreviz.gui.dialogs.common import ask_for_file, confirm, settings
 from scoreviz.gui.lessons.prose_view import ProseView, formula_svg
 from scoreviz.gui.theme import body_font
-from scoreviz.gui.widgets.basic import TextField, button, column, digits_wide, row, scroll_area
+from scoreviz.gui.widgets.basic import (
+    TextField,
+    button,
+    column,
+    digits_wide,
+    resize_within_screen,
+    row,
+    scroll_area,
+)
 from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, heading
 from scoreviz.gui.worker import Worker
 from scoreviz.lessons.lesson import Lesson
@@ -85,7 +93,7 @@ class AddStepDialog(QDialog):
         note.show_text(
             names and f"A copy of {names} is put beside the lesson, unless it is there already."
         )
-        self.resize(digits_wide(90), digits_wide(56))
+        resize_within_screen(self, digits_wide(90), digits_wide(56))
         self._title.setFocus()
 
     def _typeset(self) -> None:

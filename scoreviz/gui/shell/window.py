@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
+from PySide6.QtCore import QByteArray, QEvent, Qt
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -26,7 +26,13 @@ from scoreviz.gui.shell.presentation import Presentation
 from scoreviz.gui.shell.top_bar import TopBar
 from scoreviz.gui.tabs import Tabs, batched_layout
 from scoreviz.gui.theme import app_icon, apply_theme
-from scoreviz.gui.widgets.basic import column, container, use_plot_background
+from scoreviz.gui.widgets.basic import (
+    column,
+    container,
+    move_onto_screen,
+    resize_within_screen,
+    use_plot_background,
+)
 from scoreviz.gui.widgets.buttons import add_action
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspace import Workspace
@@ -34,7 +40,7 @@ from scoreviz.gui.workspace import Workspace
 if TYPE_CHECKING:
     from scoreviz.gui.dialogs.manual import Manual
 
-_USUAL_SIZE, _LEAST_SIZE = QSize(1366, 768), QSize(1024, 600)
+_USUAL_SIZE = 1366, 768
 _TABBED = Qt.WidgetAttribute.WA_KeyboardFocusChange
 
 
@@ -65,10 +71,12 @@ class MainWindow(QMainWindow):
         self.tabs.built.connect(self._adopt)
         cast(QApplication, QApplication.instance()).focusChanged.connect(self._hint_at)
         self.tabs.show_scene(scene)
-        self.resize(_USUAL_SIZE.boundedTo(self.screen().availableSize().expandedTo(_LEAST_SIZE)))
+        resize_within_screen(self, *_USUAL_SIZE)
         self._usual_layout = self.saveState()
         if isinstance(geometry := settings().value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
+            if not self.isMaximized():
+                move_onto_screen(self)
         if isinstance(layout := settings().value("layout"), QByteArray):
             self.docks.restore(layout)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QFontMetrics, QKeyEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -23,6 +23,7 @@ from scoreviz.gui.theme import body_font
 from scoreviz.plotting.style import Space
 
 _LAYOUT_MS = 30
+_FRAME = QSize(16, 40)  # room for a title bar and borders, whose size is unknown until they show
 
 
 def is_menu_key(event: QEvent, *more: Qt.Key) -> bool:
@@ -139,3 +140,19 @@ def use_plot_background(widget: QWidget) -> None:
 
 
 SIDE_DIGITS = 44  # the width of a side panel
+
+
+def resize_within_screen(window: QWidget, width: int, height: int) -> None:
+    """Resize a window, but to no more than fits on its screen with a title bar."""
+    window.resize(QSize(width, height).boundedTo(window.screen().availableSize() - _FRAME))
+
+
+def move_onto_screen(window: QWidget) -> None:
+    """Shrink and move a window as far as is needed to bring all of it onto its screen."""
+    resize_within_screen(window, window.width(), window.height())
+    screen = window.screen().availableGeometry()
+    spare = screen.size() - _FRAME - window.size()
+    window.move(
+        max(screen.x(), min(window.x(), screen.x() + spare.width())),
+        max(screen.y(), min(window.y(), screen.y() + spare.height())),
+    )

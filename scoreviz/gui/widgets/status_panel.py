@@ -157,7 +157,7 @@ def headline_of(found: tuple[Finding, ...]) -> Headline:
 
 _GLOSSARY = ("score", "risk", "link", "log-odds", "Bayes class")
 # In pixels at the usual size of type.
-_FIGURE_WIDTH, _ARROW_WIDTH, _FIGURE_HEIGHT = 116, 26, 80
+_FIGURE_WIDTH, _NARROW_FIGURE_WIDTH, _ARROW_WIDTH, _FIGURE_HEIGHT = 116, 88, 26, 80
 _BANNER_HEIGHT, _BRIEF_HEIGHT, _LEAST_BANNER_WIDTH = 104, 56, 280
 
 
@@ -228,13 +228,19 @@ class _Summary(QWidget):
 
     def _arrange(self) -> None:
         scale, brief, top, left = self._scale, self._brief, Space.MEDIUM, Space.WIDE
-        width, step = round(_FIGURE_WIDTH * scale), round((_FIGURE_WIDTH + _ARROW_WIDTH) * scale)
+        arrow, least_banner = round(_ARROW_WIDTH * scale), round(_LEAST_BANNER_WIDTH * scale)
+        room = self.width() - left - 2 * arrow - Space.LARGE
+        width = round(_FIGURE_WIDTH * scale)
+        if (shared := (room - least_banner) // 3) >= _NARROW_FIGURE_WIDTH * scale:
+            width = min(width, shared)  # narrower figures cost less than a second row
+        width = min(width, room // 3)
+        step = width + arrow
         tall = round((_BRIEF_HEIGHT if brief else _BANNER_HEIGHT) * scale)
         figures_tall = min(round(_FIGURE_HEIGHT * scale), tall)
         start = left + 2 * step + width + Space.LARGE
         if not self._has_figures:
             start = Space.LARGE
-        beside = self.width() - start >= _LEAST_BANNER_WIDTH * scale or not self._has_banner
+        beside = self.width() - start >= least_banner or not self._has_banner
         inset = (tall - figures_tall) // 2 if beside else 0
         for index, view in enumerate(self.figures):
             view.place(QRect(left + index * step, top + inset, width, figures_tall), scale, brief)

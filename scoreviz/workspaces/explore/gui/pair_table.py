@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidg
 from scoreviz.core.progress import Progress
 from scoreviz.gui.dialogs.common import ToolWindow
 from scoreviz.gui.theme import current_theme, tinted
-from scoreviz.gui.widgets.basic import column, set_font
+from scoreviz.gui.widgets.basic import column, resize_within_screen, set_font
 from scoreviz.gui.widgets.labels import ThemedLabel
 from scoreviz.gui.worker import Worker
 from scoreviz.model.analysis import Analysis, Pairings, pairings
@@ -76,7 +76,7 @@ class PairTable(ToolWindow):
         self._shown: _Contents | None = None
         store.changed.connect(self._follow)
         self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.resize(1290, 700)
+        resize_within_screen(self, 1290, 700)
 
     def _follow(self) -> None:
         """Start on the next table only when the last is done, so as to keep up with a drag."""
