@@ -1,1 +1,1 @@
-"""The window: the only part of scoreviz that uses Qt."""
+"""The Qt window: its frame, plots, controls, widgets and dialogs."""

@@ -14,6 +14,8 @@ from scoreviz.gui.workspace import Workspace
 
 
 class Tabs(QObject):
+    """Holds the workspaces, their tab bar, and the three areas that the current one fills."""
+
     built = Signal(object)  # a Workspace
     opening = Signal(object)  # the Workspace that is about to be given a data file
     switched = Signal()
@@ -69,6 +71,7 @@ class Tabs(QObject):
         self.show_at((self._index + 1) % len(self.entries))
 
     def show_scene(self, scene: BaseScene) -> Workspace:
+        """Switch to a scene's workspace and load it there, apart from any file that was open."""
         index = next(k for k, entry in enumerate(self.entries) if entry.kind == scene.kind)
         workspace = self.show_at(index, scene)
         workspace.store.load(scene)
@@ -76,10 +79,11 @@ class Tabs(QObject):
         return workspace
 
     def open_data(self, path: Path) -> None:
-        takers = (
+        """Open a data file in the first workspace that accepts it."""
+        accepting = (
             k for k, entry in enumerate(self.entries) if entry.files and entry.files.takes(path)
         )
-        self.open_at(next(takers), path)
+        self.open_at(next(accepting), path)
 
     def open_at(self, index: int, path: Path) -> None:
         workspace = self.show_at(index)
@@ -87,17 +91,18 @@ class Tabs(QObject):
         workspace.open(path)
 
     def _build(self, index: int, scene: BaseScene | None) -> None:
-        made = self._workspaces[index] = self.entries[index].build(self._window, scene)
+        workspace = self._workspaces[index] = self.entries[index].build(self._window, scene)
         for slot, part in zip(
-            self._slots, (made.controls, made.status, made.plot_area), strict=True
+            self._slots, (workspace.controls, workspace.status, workspace.plot_area), strict=True
         ):
             slot.addWidget(part)
-        made.store.edited.connect(self.changed)
-        self.built.emit(made)
+        workspace.store.edited.connect(self.changed)
+        self.built.emit(workspace)
 
 
 @contextmanager
 def batched_layout(window: QWidget) -> Iterator[None]:
+    """Hold back painting, so that many changes to the layout arrange the plots only once."""
     if not (window.isVisible() and window.updatesEnabled()):
         yield
         return

@@ -1,9 +1,14 @@
-"""Line icons from the Lucide set, in any colour."""
+"""The window's look: the light and dark themes, fonts, icons and the style sheet.
+
+The application's palette, which follows the system, says which theme is in use. Under a style sheet
+Qt passes no font or palette down to a child, so the sheet gives them to the standard widgets, and
+our own widgets set theirs.
+"""
 
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from zipimport import zipimporter
+from zipfile import ZipFile
 
 from PySide6.QtCore import QRectF, Qt, QTemporaryDir
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
@@ -26,14 +31,14 @@ _SHARP_SIDE = 64  # pixels: enough for an icon at any usual scale
 
 
 @cache
-def _archive() -> zipimporter:
-    """It lists an archive several times sooner than zipfile does."""
-    return zipimporter(str(files("lucide") / "lucide.zip"))
+def _icon_archive() -> ZipFile:
+    return ZipFile(str(files("lucide") / "lucide.zip"))
 
 
 @cache
 def icon_svg(name: str, colour: str) -> bytes:
-    return _archive().get_data(f"{name}.svg").replace(b"currentColor", colour.encode())
+    """Return an icon of the Lucide set as SVG in this colour."""
+    return _icon_archive().read(f"{name}.svg").replace(b"currentColor", colour.encode())
 
 
 def paint_icon(painter: QPainter, name: str, colour: str, place: QRectF) -> None:
@@ -53,6 +58,7 @@ _Role = QPalette.ColorRole
 
 
 def current_theme() -> Theme:
+    """Return the light or the dark theme, whichever the application's palette is nearer."""
     return DARK if QApplication.palette().color(_Role.Window).lightness() < 128 else LIGHT
 
 
@@ -79,7 +85,7 @@ def palette_for(theme: Theme) -> QPalette:
 
 
 def choose_theme(name: str) -> None:
-    """'light', 'dark', or 'system' to follow the desktop again."""
+    """Switch to the theme 'light' or 'dark', or to 'system' to follow the desktop."""
     schemes = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
     QApplication.styleHints().setColorScheme(schemes.get(name, Qt.ColorScheme.Unknown))
     # Some platforms ignore the scheme, so a fixed theme also brings its palette.
@@ -100,6 +106,7 @@ def _load_fonts() -> None:
 
 
 def body_font(scale: float = 1, *, bold: bool = False) -> QFont:
+    """Return the text font at `scale` times its usual size."""
     _load_fonts()
     font = QFont(FAMILY)
     font.setPixelSize(round(Type.BODY_PIXELS * scale))
@@ -119,7 +126,7 @@ def _icon_folder() -> QTemporaryDir:
 
 
 def _image(name: str, colour: str) -> str:
-    """A style sheet takes pictures only from files."""
+    """Write an icon to a file, as style sheets require, and return the rule that shows it."""
     path = Path(_icon_folder().path()) / f"{name}-{colour[1:]}.svg"
     path.write_bytes(icon_svg(name, colour))
     return f'image: url("{path.as_posix()}")'
@@ -127,6 +134,7 @@ def _image(name: str, colour: str) -> str:
 
 @cache
 def style_sheet(theme: Theme) -> str:
+    """Return the style sheet of a theme. A widget picks a variant by its `kind` property."""
     ground, panel, text, muted, blue = (
         theme.background, theme.panel, theme.text, theme.muted, theme.blue,
     )  # fmt: skip

@@ -15,7 +15,7 @@ from scoreviz.core.progress import Progress
 
 Result = TypeVar("Result")
 
-_TURN = 1e-4  # seconds for which a job may keep the window waiting
+_SWITCH_INTERVAL = 1e-4  # seconds for which a job may keep the window waiting
 
 
 @cache
@@ -23,31 +23,32 @@ def _lane(name: str) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(1, thread_name_prefix=name)
 
 
-class _Courtesy:
-    """While any job runs, makes Python hand its lock between threads more often.
+class _FrequentSwitching:
+    """Makes Python switch threads more often while any job runs.
 
-    The window gives up the lock at each call into NumPy or Qt, and would wait 5 ms to get it back.
+    The window releases the interpreter lock at each call into NumPy or Qt, and would otherwise wait
+    5 ms to get it back.
     """
 
     def __init__(self) -> None:
-        self._guard, self._jobs, self._usual = Lock(), 0, sys.getswitchinterval()
+        self._lock, self._jobs, self._usual = Lock(), 0, sys.getswitchinterval()
 
     def run(self, job: Callable[[Progress], Result], progress: Progress) -> Result:
-        with self._guard:
+        with self._lock:
             if not self._jobs:
                 self._usual = sys.getswitchinterval()
-                sys.setswitchinterval(_TURN)
+                sys.setswitchinterval(_SWITCH_INTERVAL)
             self._jobs += 1
         try:
             return job(progress)
         finally:
-            with self._guard:
+            with self._lock:
                 self._jobs -= 1
                 if not self._jobs:
                     sys.setswitchinterval(self._usual)
 
 
-_courtesy = _Courtesy()
+_frequent_switching = _FrequentSwitching()
 
 
 class _Relay(QObject):
@@ -67,7 +68,7 @@ _relay = cache(_Relay)
 
 
 class Worker(QObject):
-    """One job at a time: starting another cancels the one before.
+    """Runs one job at a time on another thread. Starting a job cancels the one before.
 
     Workers of one `lane` share a thread. All drawing with matplotlib shares one, since it is not
     safe in two at once.
@@ -89,12 +90,13 @@ class Worker(QObject):
         return self._progress is not None
 
     def start(self, job: Callable[[Progress], Result], done: Callable[[Result], object]) -> None:
+        """Run `job` on the lane's thread, and then call `done` with its result on this one."""
         self.cancel()
         self._done = done
         post = _relay().posted.emit
         progress: Progress = Progress(lambda share: post(partial(self._report, progress, share)))
         self._progress = progress
-        self._future = _lane(self._lane).submit(_courtesy.run, job, progress)
+        self._future = _lane(self._lane).submit(_frequent_switching.run, job, progress)
         self._future.add_done_callback(lambda over: post(partial(self._deliver, progress, over)))
         self.busy_changed.emit()
 

@@ -15,6 +15,8 @@ from scoreviz.plotting.export.figure_spec import FigureSpec
 
 
 class Exportable(NamedTuple):
+    """Describes what the export dialog can make of a workspace."""
+
     titles: Mapping[str, str]  # of every plot that could be exported, by name
     shown: Sequence[str]
     figure_spec: Callable[[list[str]], FigureSpec]
@@ -22,6 +24,8 @@ class Exportable(NamedTuple):
 
 
 class SidePanel(NamedTuple):
+    """A panel that a workspace docks on the right, with the shortcut that shows it."""
+
     title: str
     widget: QWidget
     shortcut: str
@@ -36,12 +40,14 @@ class PresenterKeys(NamedTuple):
 
 
 class Workspace(QObject):
-    """A subclass sets the five attributes and gives its `sheet`. All else is optional.
+    """The base class of a workspace's widgets, as the main window sees them.
 
-    Undo, zoom and the choice of plots need nothing more: they work on the store's scene.
+    A subclass sets `store`, `controls`, `status`, `plot_area` and `plots`, and implements
+    `figure_spec`. All else is optional. Undo, zoom and the choice of plots work on the store's
+    scene.
     """
 
-    notified = Signal(str)  # news for the top bar
+    notified = Signal(str)  # a message for the top bar
     scene_requested = Signal(
         str, object
     )  # the kind of another workspace, and options to open in it
@@ -56,11 +62,11 @@ class Workspace(QObject):
     side_panels: Sequence[SidePanel] = ()
 
     def figure_spec(self, scene: Any, result: Any) -> FigureSpec:
-        """The figure of a result, with the plots that the scene shows."""
+        """Return the figure of a result, with the plots that the scene shows."""
         raise NotImplementedError
 
     def exportable(self) -> Exportable | None:
-        """What is on screen now, or None while there is nothing to export."""
+        """Return what is on screen now, or None while there is nothing to export."""
         scene, result, hidden_parts = self.store.solved, self.store.result, self.store.hidden_parts
 
         def figure_spec(names: list[str]) -> FigureSpec:
@@ -71,11 +77,11 @@ class Workspace(QObject):
         return Exportable(self.plots.registry.titles, scene.shown, figure_spec)
 
     def scene_text(self) -> str:
-        """The content of a scene file; empty if this workspace saves none."""
+        """Return the content of a scene file, or '' if this workspace saves none."""
         return ""
 
     def command(self) -> str:
-        """The command line that gives what is on screen; empty if there is none."""
+        """Return the command line that gives what is on screen, or '' if there is none."""
         return ""
 
     def open(self, path: Path) -> None:
@@ -83,13 +89,15 @@ class Workspace(QObject):
         raise NotImplementedError
 
     def presenter_keys(self) -> list[PresenterKeys]:
+        """List the keys that replace this workspace's controls in presentation mode."""
         return []
 
     def present(self, scale: float | None) -> None:
-        """Adapt to being shown to a room, with type this much larger; or go back, for None."""
+        """Enter presentation mode with text `scale` times as large, or leave it for None."""
 
     def pause(self) -> None:
-        """Stop whatever moves by itself."""
+        """Stop any animation."""
 
     def escape(self) -> None:
+        """Respond to the Esc key. By default, show all plots again."""
         self.store.replace(replace(self.store.scene, enlarged=None))

@@ -28,26 +28,26 @@ class _Swatch(QWidget):
         self.setFixedWidth(Space.WIDE)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        ink, middle = style_of(current_theme(), self.role), self.height() / 2
-        pen = QPen(QColor(ink.colour), Space.HAIR, c=Qt.PenCapStyle.FlatCap)
-        pen.setDashPattern(ink.dashes)
+        style, middle = style_of(current_theme(), self.role), self.height() / 2
+        pen = QPen(QColor(style.colour), Space.HAIR, c=Qt.PenCapStyle.FlatCap)
+        pen.setDashPattern(style.dashes)
         with QPainter(self) as painter:
             painter.setPen(pen)
             painter.drawLine(QLineF(0, middle, self.width(), middle))
 
 
 def with_main_loss(scene: Any, loss: LossChoice) -> Any:
-    """Choosing a compared loss swaps the two, so that it is not compared with itself."""
+    """Return the scene with this main loss. If it was a compared one, the two swap places."""
     swap = {loss: scene.loss} if loss.name != scene.loss.name else {}
     return scene.changed(loss=loss, compare=[swap.get(each, each) for each in scene.compare])
 
 
-def _with(scene: Any, index: int, loss: LossChoice) -> Any:
+def _with_compared(scene: Any, index: int, loss: LossChoice) -> Any:
     return scene.changed(compare=[*scene.compare[:index], loss, *scene.compare[index + 1 :]])
 
 
 class ComparisonSection(FoldedSection[StoreT]):
-    """For a scene with a `loss` and `compare`. `solve` tries it off the window's thread."""
+    """Edits a scene's `compare`. `solve` tries a typed loss off the window's thread."""
 
     def __init__(
         self, store: StoreT, title: str, solve: Callable[[Any], object], most: int, prefix: str = ""
@@ -76,7 +76,7 @@ class ComparisonSection(FoldedSection[StoreT]):
 
     def _add_row(self, index: int) -> None:
         def solve(typed: Formula) -> object:
-            return self._solve(_with(self.store.scene, index, typed))
+            return self._solve(_with_compared(self.store.scene, index, typed))
 
         name = f"{self._prefix}compare_{index + 1}"
         picker, swatch = LossPicker(name, f"Compared loss {index + 1}", solve), _Swatch()
@@ -103,4 +103,4 @@ class ComparisonSection(FoldedSection[StoreT]):
             loss = unused_like(loss, (scene.loss, *others)) or loss
         # Equal losses would merge, and take away the row whose slider is being dragged.
         if loss not in others:
-            self.store.replace(_with(scene, index, loss), gesture)
+            self.store.replace(_with_compared(scene, index, loss), gesture)

@@ -1,4 +1,4 @@
-"""The fields for a typed loss, with their errors and the question of what y is."""
+"""The controls for a typed loss: its formulas, their errors, and sliders for its parameters."""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -56,7 +56,10 @@ def _qt_length(text: str) -> int:
 
 
 class FormulaField(QWidget):
-    """`solve` is tried on each formula off the window's thread, and may raise InputError."""
+    """Takes a typed loss, and asks which values y has if that is unclear.
+
+    `solve` is tried on each formula off the window's thread, and may raise InputError.
+    """
 
     chosen = Signal(object)  # a Formula that has been solved
 
@@ -88,23 +91,23 @@ class FormulaField(QWidget):
         self._second = container(
             column(self._captions[1], row(self.negative, join.with_tooltip("Use one formula")))
         )
-        self._complaint = ErrorLabel()
+        self._error_label = ErrorLabel()
         self._answers = {
             ZERO_ONE: self._new_answer(f"{name}_labels_01", "y is 0 or 1", ZERO_ONE),
             SIGNS: self._new_answer(f"{name}_labels_signs", "y is −1 or 1", SIGNS),
         }
         self._question = container(row(*self._answers.values()))
         self._worker = Worker(self, "formula")
-        self._worker.failed.connect(self._complaint.show_text)
-        parts = self._captions[0], self.field, self._second, self._complaint, self._question
+        self._worker.failed.connect(self._error_label.show_text)
+        parts = self._captions[0], self.field, self._second, self._error_label, self._question
         self.setLayout(column(*parts, row(self._split, None)))
         self._show_sides(two=False)
         self._question.hide()
 
-    def _new_field(self, name: str, spoken: str) -> _MarkableField:
+    def _new_field(self, name: str, accessible_name: str) -> _MarkableField:
         field = _MarkableField()
         field.setObjectName(name)
-        field.setAccessibleName(spoken)
+        field.setAccessibleName(accessible_name)
         field.textEdited.connect(self._typing)
         field.returnPressed.connect(self.submit)
         return field
@@ -115,7 +118,7 @@ class FormulaField(QWidget):
         return answer
 
     def begin(self) -> None:
-        """Come up with an example that is ready to be typed over."""
+        """Show the field with an example that is ready to be typed over."""
         self.show()
         self.submit()
         self.field.setFocus()
@@ -127,7 +130,7 @@ class FormulaField(QWidget):
         self._split.setVisible(not two)
 
     def _add_negative(self) -> None:
-        """It starts as the present loss on negatives, ready to be typed over."""
+        """Show the second field, holding the present loss on negatives to be typed over."""
         self._show_sides(two=True)
         if self._formula:
             self.negative.setText(plain_text(read_formula(self._formula).shown[1]))
@@ -165,19 +168,19 @@ class FormulaField(QWidget):
         try:
             formula = self._typed()
         except UnclearLabelsError:
-            self._complaint.show_text("Which values does y take? The formula could mean either.")
+            self._error_label.show_text("Which values does y take? The formula could mean either.")
             self._show_question(None, asking=True)
         except InputError as error:
-            self._complaint.show_text(str(error))
+            self._error_label.show_text(str(error))
             self._show_question(None)
             if isinstance(error, FormulaError):
                 (self.negative if error.in_negative else self.field).mark(error.span)
         else:
             self._show_question(formula.labels)
-            self._worker.start(lambda _: self._solve(formula), lambda _: self._adopt(formula))
+            self._worker.start(lambda _: self._solve(formula), lambda _: self._accept(formula))
 
     def _typed(self) -> Formula:
-        """Parameters keep their values, and the last answer about y holds while it is needed."""
+        """Read the fields. Parameters keep their values, and the last answer about y holds."""
         formula = parse_formula(self.field.text())
         if not self._second.isHidden() and self.negative.text().strip():
             formula = with_negative(formula, self.negative.text())
@@ -190,16 +193,16 @@ class FormulaField(QWidget):
             read_formula(formula := formula.with_labels(self._labels))
         return formula.with_settings(dict(kept.settings + formula.settings))
 
-    def _adopt(self, formula: Formula) -> None:
+    def _accept(self, formula: Formula) -> None:
         self._formula, self._labels = formula, formula.labels
-        self._complaint.show_text("")
+        self._error_label.show_text("")
         self.chosen.emit(formula)
 
     def show_formula(self, formula: Formula | None) -> None:
         """Follow the scene. The text is left alone if that is where the formula came from."""
         self._pause.stop()
         self._worker.cancel()
-        self._complaint.show_text("")
+        self._error_label.show_text("")
         self._unmark()
         self.setVisible(formula is not None)
         if formula is not None and formula != self._formula:
@@ -221,6 +224,8 @@ _LARGEST = 1e6
 
 
 class ParameterSliders(QWidget):
+    """Has a slider for each free parameter of a typed loss."""
+
     chosen = Signal(object, object)  # the Formula, and the gesture it belongs to
 
     def __init__(self, name: str) -> None:

@@ -1,4 +1,4 @@
-"""A spin box that reads numbers as the command line does, in any locale, and keeps them exact."""
+"""Controls for exact numbers: a spin box, sliders, and the row that pairs them."""
 
 import math
 from collections.abc import Callable
@@ -18,7 +18,10 @@ from scoreviz.plotting.style import Space
 
 
 class NumberBox(QDoubleSpinBox):
-    """`read` turns text into an allowed number, or raises InputError. `write` may round."""
+    """A spin box that reads numbers as the command line does, in any locale, and exactly.
+
+    `read` turns text into an allowed number, or raises InputError. `write` may round.
+    """
 
     chosen = Signal(object, object)  # the number, and the gesture it belongs to
     refused = Signal(str)
@@ -42,8 +45,8 @@ class NumberBox(QDoubleSpinBox):
         self.setRange(low, high)
         self.setSingleStep(step)
         self.setKeyboardTracking(False)
-        self.valueChanged.connect(self._announce)
-        self.editingFinished.connect(self._announce)
+        self.valueChanged.connect(self._emit_value)
+        self.editingFinished.connect(self._emit_value)
         self.lineEdit().textEdited.connect(self._note_typing)
 
     def _note_typing(self) -> None:
@@ -60,10 +63,10 @@ class NumberBox(QDoubleSpinBox):
     def _exact(self, value: float) -> Fraction:
         return self._typed if float(self._typed) == value else Fraction(repr(value))
 
-    def _announce(self) -> None:
-        self._offer(self._exact(self.value()), None)
+    def _emit_value(self) -> None:
+        self._choose(self._exact(self.value()), None)
 
-    def _offer(self, number: Fraction, gesture: object) -> None:
+    def _choose(self, number: Fraction, gesture: object) -> None:
         self._half_typed = False
         try:
             if self._read(number) != self._shown:
@@ -85,7 +88,7 @@ class NumberBox(QDoubleSpinBox):
         step = Fraction(repr(self.singleStep()))
         start = (math.floor if steps > 0 else math.ceil)(self._shown / step)
         low, high = Fraction(repr(self.minimum())), Fraction(repr(self.maximum()))
-        self._offer(min(max((start + steps) * step, low), high), self._gestures.token())
+        self._choose(min(max((start + steps) * step, low), high), self._gestures.token())
 
     def textFromValue(self, value: float) -> str:
         return self._write(self._exact(value))
@@ -124,7 +127,7 @@ _SHORT_NAME = 3  # letters: a symbol leaves room for its slider on the same line
 
 
 class NumberSlider(QSlider):
-    """A number outside its range leaves the handle at an end."""
+    """A slider of exact numbers. A number outside its range leaves the handle at an end."""
 
     chosen = Signal(object, object)  # the number, and the gesture it belongs to
 
@@ -134,7 +137,7 @@ class NumberSlider(QSlider):
         self.setRange(self.position_of(Fraction(low)), self.position_of(Fraction(high)))
         self.setSingleStep(max(1, (self.maximum() - self.minimum()) // 100))
         self.setPageStep(max(1, (self.maximum() - self.minimum()) // 10))
-        self.valueChanged.connect(self._announce)
+        self.valueChanged.connect(self._emit_value)
 
     def position_of(self, number: Fraction) -> int:
         return round(number / self._step)
@@ -156,7 +159,7 @@ class NumberSlider(QSlider):
             self.setValue(min(max(self.position_of(number), self.minimum()), self.maximum()))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        """The handle comes to the pointer, where Qt would take a page step toward it."""
+        """Move the handle to the pointer, where Qt would take a page step toward it."""
         self._drag, span = object(), (self.minimum(), self.maximum())
         x, length = round(event.position().x()) - _HANDLE // 2, self.width() - _HANDLE
         off_handle = (
@@ -167,13 +170,13 @@ class NumberSlider(QSlider):
             self.setValue(QStyle.sliderValueFromPosition(*span, x, length))
         super().mousePressEvent(event)
 
-    def _announce(self, position: int) -> None:
+    def _emit_value(self, position: int) -> None:
         gesture = self._drag if self.isSliderDown() else self._gestures.token()
         self.chosen.emit(self.number_at(position), gesture)
 
 
 class RatioSlider(NumberSlider):
-    """Equal moves multiply by equal factors. It gives two significant digits."""
+    """A slider on a logarithmic scale, which gives two significant digits."""
 
     def __init__(self, low: float, high: float) -> None:
         super().__init__(low, high, 1)
@@ -195,24 +198,24 @@ class NumberRow(QWidget):
     ) -> None:
         super().__init__()
         self.box, self.slider, self.usual = box, slider, usual
-        self._complaint = ErrorLabel()
+        self._error_label = ErrorLabel()
         self.label = label = ThemedLabel(name, "muted")
         label.setWordWrap(False)
         box.setProperty("kind", "compact")
         box.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
         box.setAlignment(Qt.AlignmentFlag.AlignRight)
         box.setFixedWidth(digits_wide(8))
-        box.refused.connect(self._complaint.show_text)
-        box.lineEdit().textEdited.connect(self._complaint.hide)
+        box.refused.connect(self._error_label.show_text)
+        box.lineEdit().textEdited.connect(self._error_label.hide)
         slider.setAccessibleName(f"{box.accessibleName()} slider")
         for control in (box, slider):
             control.chosen.connect(self.chosen)
         if len(name) <= _SHORT_NAME:
-            self.setLayout(column(row(label, slider, box, spacing=Space.MEDIUM), self._complaint))
+            self.setLayout(column(row(label, slider, box, spacing=Space.MEDIUM), self._error_label))
         else:
-            self.setLayout(column(row(label, None, box), slider, self._complaint, spacing=0))
+            self.setLayout(column(row(label, None, box), slider, self._error_label, spacing=0))
 
     def show_number(self, number: Fraction) -> None:
-        self._complaint.hide()
+        self._error_label.hide()
         self.box.show_number(number)
         self.slider.show_number(number)

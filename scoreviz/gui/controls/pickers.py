@@ -1,4 +1,4 @@
-"""A drop-down of losses or links, with controls for the parameters of the one chosen."""
+"""Drop-down lists of losses and links, with controls for the chosen one's parameters."""
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
@@ -56,14 +56,17 @@ class _GroupHeadings(QStyledItemDelegate):
 
 
 class SpecSelector(QWidget):
-    """`choices` are (name, title, group); `parse` checks a spec as the scene would."""
+    """A drop-down list of named choices, with a row for each parameter of the chosen one.
+
+    `choices` are (name, title, group). `parse` checks a spec as the scene would.
+    """
 
     chosen = Signal(object, object)  # the Spec, and the gesture it belongs to
 
     def __init__(
         self,
         name: str,
-        spoken_name: str,
+        accessible_name: str,
         choices: Iterable[tuple[str, str, str]],
         parameters: dict[str, dict[str, Parameter]],
         parse: Callable[[object], Spec],
@@ -71,9 +74,9 @@ class SpecSelector(QWidget):
         super().__init__()
         self._parameters, self._parse, self.spec = parameters, parse, Spec("")
         self._rows: dict[tuple[str, Parameter], NumberRow] = {}
-        self._elsewhere: dict[str, NumberRow] = {}
+        self._external_rows: dict[str, NumberRow] = {}
         self._switches: dict[tuple[str, Parameter], QCheckBox] = {}
-        self.box = combo_box(name, spoken_name)
+        self.box = combo_box(name, accessible_name)
         self._last_in_order: QWidget = self.box
         self.box.setItemDelegate(_GroupHeadings(self.box))
         self.box.setMaxVisibleItems(26)
@@ -90,9 +93,9 @@ class SpecSelector(QWidget):
         self.setFocusProxy(self.box)
 
     def row_elsewhere(self, key: str, parameter: Parameter, slider: NumberSlider) -> NumberRow:
-        """The row of a parameter that the caller lays out. It is greyed where it does not apply."""
-        self._elsewhere[key] = self._make_row(key, parameter, slider)
-        return self._elsewhere[key]
+        """Make a parameter's row for the caller to lay out. It is greyed where it is unused."""
+        self._external_rows[key] = self._make_row(key, parameter, slider)
+        return self._external_rows[key]
 
     def show_spec(self, spec: Spec) -> None:
         self.spec = spec
@@ -101,7 +104,7 @@ class SpecSelector(QWidget):
         parameters = self._parameters.get(spec.name, {})
         values = spec.values(parameters)
         for key, parameter in parameters.items():
-            if key not in self._elsewhere and (key, parameter) not in self._rows:
+            if key not in self._external_rows and (key, parameter) not in self._rows:
                 self._add_row(key, parameter)
         for (key, parameter), switch in self._switches.items():
             switch.setVisible(parameters.get(key) == parameter)
@@ -112,7 +115,7 @@ class SpecSelector(QWidget):
             each.box.setObjectName(f"{self.box.objectName()}_{key}" if applies else "")
             if applies:
                 each.show_number(values[key])
-        for key, each in self._elsewhere.items():
+        for key, each in self._external_rows.items():
             each.setEnabled(key in values)
             each.show_number(values.get(key, each.usual))
 
@@ -138,8 +141,8 @@ class SpecSelector(QWidget):
         self.chosen.emit(self._parse(spec), None)
 
     def _make_row(self, key: str, p: Parameter, slider: NumberSlider) -> NumberRow:
-        spoken = f"{self.box.accessibleName()}: {key}"
-        box = NumberBox(spoken, partial(self._read, key), p.low, p.high, p.step)
+        accessible_name = f"{self.box.accessibleName()}: {key}"
+        box = NumberBox(accessible_name, partial(self._read, key), p.low, p.high, p.step)
         box.setObjectName(f"{self.box.objectName()}_{key}")
         made = NumberRow(p.symbol, box, slider, usual=parse_number(p.default, key))
         made.chosen.connect(partial(self._set, key))
@@ -158,16 +161,16 @@ _TYPED = Spec(Formula.name)
 
 
 class LossPicker(QWidget):
-    """A loss of the catalogue with its parameters, or a typed one, which `solve` tries first."""
+    """Chooses a loss of the catalogue, or a typed one, which `solve` tries first."""
 
     chosen = Signal(object, object)  # a LossChoice, and the gesture it belongs to
 
-    def __init__(self, name: str, spoken: str, solve: Callable[[Formula], object]) -> None:
+    def __init__(self, name: str, accessible_name: str, solve: Callable[[Formula], object]) -> None:
         super().__init__()
         choices = [(key, entry.title, entry.group) for key, entry in LOSSES.items()]
         choices.append((_TYPED.name, "Typed formula…", "Your own"))
         parameters = {key: entry.parameters for key, entry in LOSSES.items()}
-        self.selector = SpecSelector(name, spoken, choices, parameters, parse_loss)
+        self.selector = SpecSelector(name, accessible_name, choices, parameters, parse_loss)
         self.selector.chosen.connect(self._choose)
         self._typed = FormulaField("formula" if name == "loss" else f"{name}_formula", solve)
         self._typed.chosen.connect(lambda formula: self.chosen.emit(formula, None))
@@ -197,14 +200,14 @@ class LossPicker(QWidget):
             self._show(self._choice)
 
 
-def link_picker(name: str = "link", spoken: str = "Link") -> SpecSelector:
+def link_picker(name: str = "link", accessible_name: str = "Link") -> SpecSelector:
     groups = {MATCHED: ""} | dict.fromkeys(STANDARD_LINKS, "Standard")
     choices = [(n, link_title(n), groups.get(n, "Of other losses")) for n in link_parameters()]
-    return SpecSelector(name, spoken, choices, link_parameters(), parse_link)
+    return SpecSelector(name, accessible_name, choices, link_parameters(), parse_link)
 
 
 def shift_rows(link: SpecSelector) -> list[NumberRow]:
-    """The rows of a link's scale and offset, for a fold. The selector keeps them up to date."""
+    """Make the rows of a link's scale and offset. The selector keeps them up to date."""
     sliders = {"scale": RatioSlider(0.1, 10), "offset": NumberSlider(-5, 5, 0.05)}
     parameters = link_parameters()["logistic"]
     return [link.row_elsewhere(key, parameters[key], each) for key, each in sliders.items()]

@@ -18,7 +18,7 @@ def _after(names: Sequence[str], present: str, steps: int) -> str:
 def choice_keys(
     store: Store[Any, Any], losses: Sequence[str], links: Sequence[str]
 ) -> list[PresenterKeys]:
-    """For a store whose scene has a `loss` and a `link`."""
+    """Return the keys that step through the `loss` and the `link` of the store's scene."""
 
     def edit(**options: object) -> None:
         store.replace(store.scene.changed(**options))
@@ -39,7 +39,7 @@ def choice_keys(
 
 
 def loss_keys(store: Store[Any, Any]) -> list[PresenterKeys]:
-    """For a store whose scene has a two-class `loss`, a `link` and `compare`."""
+    """Return the keys for a two-class scene, which has a `loss`, a `link` and `compare`."""
 
     def toggle_comparison() -> None:
         scene = store.scene

@@ -1,18 +1,16 @@
-"""The column of controls that every workspace puts in the dock."""
+"""The panel of controls that a workspace puts in the dock, and the sections that fill it."""
 
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from scoreviz.core.errors import InputError
 from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider
 from scoreviz.gui.store import Store
-from scoreviz.gui.theme import current_theme
 from scoreviz.gui.widgets.basic import Part, column, container, scroll_area, set_font
 from scoreviz.gui.widgets.buttons import Fold
 from scoreviz.gui.widgets.labels import TermLabel
@@ -26,37 +24,28 @@ WidgetT = TypeVar("WidgetT", bound=QWidget)
 
 
 def as_part(part: str, widget: WidgetT) -> WidgetT:
-    """Marks controls that a lesson hides until it introduces `part`. Nothing else may hide them."""
+    """Mark a widget that a lesson hides until it introduces `part`. Nothing else may hide it."""
     widget.setProperty(_PART, part)
     return widget
 
 
 def parts_in(controls: QWidget) -> list[tuple[str, QWidget]]:
+    """List the widgets that `as_part` has marked, each with its part."""
     found = ((each.property(_PART), each) for each in controls.findChildren(QWidget))
     return [(part, each) for part, each in found if part]
 
 
-class _Ground(QWidget):
-    """It is opaque, so that a changed control does not repaint every widget behind it."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(event.rect(), QColor(current_theme().panel))
-
-
 class ControlPanel(QWidget):
+    """A scrolling column of sections."""
+
     def set_sections(
         self, sections: Sequence[Part], folds: Sequence[Fold] = (), gap: int = Space.LARGE
     ) -> None:
-        """What is always in view, and below it what is rarely wanted."""
+        """Lay out the sections that are always in view, and the folds below them."""
         folded = as_part("more", container(column(*folds, spacing=0)))
         parts = column(*sections, folded, None, margin=Space.LARGE, spacing=gap)
         parts.setContentsMargins(Space.LARGE, Space.LARGE, Space.LARGE, 0)
-        self.setLayout(column(scroll_area(parts, _Ground())))
+        self.setLayout(column(scroll_area(parts)))
 
     def sizeHint(self) -> QSize:
         return QSize(_WIDTH, 500)
@@ -66,7 +55,7 @@ class ControlPanel(QWidget):
 
 
 def defined_heading(text: str, definition: str, control: QWidget) -> TermLabel:
-    """A control's heading. Both give the definition of what the control sets."""
+    """Make a control's heading, and give both the definition of what the control sets."""
     heading = TermLabel(text, definition, hue="text", buddy=control)
     set_font(heading, bold=True)
     control.setToolTip(definition)
@@ -79,6 +68,8 @@ StoreT = TypeVar("StoreT", bound=Store[Any, Any])
 
 
 class Section(QWidget, Generic[StoreT]):
+    """A group of controls that edits the store's scene through its `changed` method."""
+
     def __init__(self, store: StoreT) -> None:
         super().__init__()
         self.store = store
@@ -91,25 +82,26 @@ class Section(QWidget, Generic[StoreT]):
         """Make the labels show the result. This may come late, so it must touch no control."""
 
     def write(self, field: str, value: object, gesture: object = None) -> None:
+        """Set one field of the scene."""
         self.store.replace(self.store.scene.changed(**{field: value}), gesture)
 
     def number_box(
-        self, field: str, spoken: str, low: float, high: float, step: float
+        self, field: str, accessible_name: str, low: float, high: float, step: float
     ) -> NumberBox:
         def read(value: object) -> Fraction:
             number = getattr(self.store.scene.changed(**{field: value}), field)
             if number is None:
-                raise InputError(f"{spoken} must be a number.")
+                raise InputError(f"{accessible_name} must be a number.")
             return Fraction(repr(number) if isinstance(number, float) else number)
 
-        box = NumberBox(spoken, read, low, high, step)
+        box = NumberBox(accessible_name, read, low, high, step)
         box.setObjectName(field)
         return box
 
     def number_row(
         self, field: str, title: str, slider: NumberSlider, limits: tuple[float, ...], name: str
     ) -> NumberRow:
-        """A row that writes to this field. `limits` are its box's low, high and step."""
+        """Make a row that writes to this field. `limits` are its box's low, high and step."""
         made = NumberRow(title, self.number_box(field, title.capitalize(), *limits), slider)
         made.box.setObjectName(name)
         slider.setObjectName(f"{name}_slider")
@@ -118,6 +110,8 @@ class Section(QWidget, Generic[StoreT]):
 
 
 class FoldedSection(Section[StoreT]):
+    """A section that is hidden under a heading until it is wanted."""
+
     def __init__(self, store: StoreT, title: str, name: str) -> None:
         super().__init__(store)
         self.fold = Fold(title, name, self)
@@ -131,7 +125,7 @@ class FoldedSection(Section[StoreT]):
 
 
 class PlotTicks(FoldedSection[StoreT]):
-    """A tick for each plot. `prefix` keeps the names of two workspaces' widgets apart."""
+    """Has a check box for each plot. `prefix` keeps two workspaces' object names apart."""
 
     def __init__(self, store: StoreT, plots: PlotRegistry[Any, Any], prefix: str = "") -> None:
         super().__init__(store, "Mo&re plots", f"{prefix}plots_fold")

@@ -1,4 +1,4 @@
-"""Asks for a file without blocking the event loop, and remembers the folder."""
+"""Small dialogs for any part of the window: files, warnings and questions. Also the settings."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -20,6 +20,7 @@ from scoreviz.plotting.style import Space
 
 
 def settings() -> QSettings:
+    """Return the user's settings, which are kept between runs."""
     return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "scoreviz", "scoreviz")
 
 
@@ -32,9 +33,10 @@ def ask_for_file(
     *,
     adding: bool = False,
 ) -> None:
-    """`kinds` is a Qt name filter. With `save_as`, a suggested name, the file is one to write.
+    """Ask for a file without blocking, call `then` with it, and remember its folder.
 
-    With `adding`, it will be added to and not replaced, so choosing an old one needs no warning.
+    `kinds` is a Qt name filter. With `save_as`, a suggested name, the file is one to write. With
+    `adding`, it will be added to and not replaced, so choosing an old one needs no warning.
     """
     dialog = QFileDialog(parent, title, str(settings().value("folder", "")), kinds)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -72,13 +74,14 @@ def _warning(parent: QWidget, message: str) -> QMessageBox:
 
 
 def show_warning(parent: QWidget, message: str) -> None:
+    """Show a message in a box, without blocking."""
     _warning(parent, message).open()
 
 
-def confirm(parent: QWidget, question: str, deed: str, then: Callable[[], object]) -> None:
-    """Ask before a loss. Only the button named `deed` calls `then`; Enter and Esc cancel."""
+def confirm(parent: QWidget, question: str, action_text: str, then: Callable[[], object]) -> None:
+    """Ask before work is lost, and call `then` if the user agrees. Enter and Esc cancel."""
     box = _warning(parent, question)
-    agree = box.addButton(deed, QMessageBox.ButtonRole.DestructiveRole)
+    agree = box.addButton(action_text, QMessageBox.ButtonRole.DestructiveRole)
     agree.setObjectName("confirm")
     agree.clicked.connect(lambda: then())
     box.setDefaultButton(box.addButton("Cancel", QMessageBox.ButtonRole.RejectRole))
@@ -89,7 +92,10 @@ _WIDTH, _SIZE_WITH_DETAILS = 460, (760, 480)
 
 
 class MessageWindow(QDialog):
-    """`details` keep their columns and lines, as a traceback and a page of help need."""
+    """Shows what a console would have, where there is neither a console nor a main window.
+
+    `details` keep their columns and lines, as a traceback and a page of help need.
+    """
 
     def __init__(self, title: str, message: str, details: str) -> None:
         super().__init__()

@@ -18,7 +18,7 @@ from scoreviz.gui.tabs import Tabs
 from scoreviz.gui.widgets.basic import button, column, resize_within_screen, row
 from scoreviz.gui.widgets.labels import ThemedLabel
 
-_APOLOGY = (
+_MESSAGE = (
     "Something went wrong inside scoreviz. Your scene is still here, and you can save it or carry "
     "on. The details below are what a bug report needs."
 )
@@ -36,7 +36,7 @@ class ErrorDialog(QDialog):
             None,
             button("Close", self.close),
         )
-        self.setLayout(column(ThemedLabel(_APOLOGY), self.details, buttons, margin=12, spacing=10))
+        self.setLayout(column(ThemedLabel(_MESSAGE), self.details, buttons, margin=12, spacing=10))
         resize_within_screen(self, 720, 420)
 
     def _copy(self) -> None:
@@ -45,6 +45,8 @@ class ErrorDialog(QDialog):
 
 @contextmanager
 def reporting_errors(window: QWidget) -> Iterator[None]:
+    """Show uncaught exceptions in a dialog over `window` while the context lasts."""
+
     def show(details: str) -> None:
         dialog = window.findChild(ErrorDialog) or ErrorDialog(window)
         if not dialog.isVisible():  # an error that repeats keeps its first report

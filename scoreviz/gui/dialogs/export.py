@@ -28,6 +28,7 @@ from scoreviz.gui.widgets.basic import (
     ProgressBar,
     button,
     column,
+    combo_box,
     container,
     digits_wide,
     resize_within_screen,
@@ -48,13 +49,15 @@ def copy_picture(png: bytes) -> None:
 
 
 class ExportDialog(QDialog):
+    """Previews a figure, and saves it or copies it to the clipboard."""
+
     exported = Signal(str)
 
     def __init__(self, parent: QWidget, source: Exportable) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._make_sheet, self._protected = source.figure_spec, source.protected
+        self._make_figure, self._protected = source.figure_spec, source.protected
         self._previewer, self._exporter = Worker(self, "matplotlib"), Worker(self, "matplotlib")
         self._pause = QTimer(self, singleShot=True, interval=120)
         self._pause.timeout.connect(self._update_preview)
@@ -64,14 +67,14 @@ class ExportDialog(QDialog):
         self.preview.setAccessibleName("Preview")
         self.preview.setMinimumSize(320, 200)
         self.preview.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._measures, self.error_label = ThemedLabel(hue="muted"), ErrorLabel()
+        self._size_label, self.error_label = ThemedLabel(hue="muted"), ErrorLabel()
         self.progress = ProgressBar("Export progress")
         self.progress.hide()
         self.copy_button = button("&Copy picture", self._copy)
         self.save_button = button("&Save…", self._ask_where)
         self.save_button.setDefault(True)
         self.cancel_button = button("Cancel", self.reject)
-        shown = column(self.preview, self._measures, self.error_label, spacing=Space.MEDIUM)
+        shown = column(self.preview, self._size_label, self.error_label, spacing=Space.MEDIUM)
         shown.setStretch(0, 1)
         body = row(self.form, shown, spacing=Space.WIDE)
         body.setStretch(1, 1)
@@ -89,7 +92,7 @@ class ExportDialog(QDialog):
         if not names:
             raise InputError("Choose at least one plot.")
         page = parse_page(self.form.options(), len(names))
-        return self._make_sheet(names), page
+        return self._make_figure(names), page
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._schedule_preview()
@@ -105,7 +108,7 @@ class ExportDialog(QDialog):
         self.error_label.show_text("")
         millimetres = " × ".join(f"{side * MM_PER_INCH:.0f}" for side in (page.width, page.height))
         pixels = " × ".join(str(int(side * page.dpi + 1e-6)) for side in (page.width, page.height))
-        self._measures.show_text(f"{millimetres} mm, {pixels} pixels")
+        self._size_label.show_text(f"{millimetres} mm, {pixels} pixels")
         fit = min(self.preview.width() / page.width, self.preview.height() / page.height)
         small = replace(page, dpi=fit * self.devicePixelRatioF())
         self._previewer.start(lambda _: figure_spec.image_bytes("png", small), self._show_preview)
@@ -173,6 +176,8 @@ _WIDTH_IN_DIGITS = 46
 
 
 class ExportForm(QTabWidget):
+    """Holds the export dialog's choices: the page, the plots and the text."""
+
     changed = Signal()
 
     def __init__(self, source: Exportable, theme: str) -> None:
@@ -185,7 +190,7 @@ class ExportForm(QTabWidget):
         }
         for name, box in self.plots.items():
             box.setChecked(name in source.shown)
-        for title, page in (("Figure", self._figure_page(theme)), ("Words", self._words_page())):
+        for title, page in (("Figure", self._figure_page(theme)), ("Words", self._text_page())):
             self.addTab(scroll_area(column(Space.LARGE, page, None)), title)
         for box in (*self.plots.values(), self.show_titles, self.show_caption):
             box.toggled.connect(self.changed)
@@ -194,8 +199,8 @@ class ExportForm(QTabWidget):
         for field in (self.title, self.caption, *self.plot_titles.values()):
             field.textEdited.connect(self.changed)
         self.dpi.valueChanged.connect(self.changed)
-        self.format.currentIndexChanged.connect(self._suit_dpi)
-        self.look.currentIndexChanged.connect(self._suit_style)
+        self.format.currentIndexChanged.connect(self._follow_format)
+        self.look.currentIndexChanged.connect(self._follow_style)
         self.setFixedWidth(digits_wide(_WIDTH_IN_DIGITS))
         self.suggest(figure_spec)
         self._remembered = {"export_format": self.format, "export_style": self.look}
@@ -203,7 +208,7 @@ class ExportForm(QTabWidget):
             menu.setCurrentIndex(max(menu.findData(settings().value(key, "")), 0))
 
     def remember(self) -> None:
-        """The next figure is likely to be for the same paper or talk."""
+        """Save the format and style, since the next figure is likely to need the same."""
         for key, menu in self._remembered.items():
             settings().setValue(key, menu.currentData())
 
@@ -230,7 +235,7 @@ class ExportForm(QTabWidget):
         form.addRow("Plots", column(*self.plots.values(), spacing=Space.SMALL))
         return container(form)
 
-    def _words_page(self) -> QWidget:
+    def _text_page(self) -> QWidget:
         self.title, self.caption = _field("Figure title"), _field("Caption")
         self.title.setPlaceholderText("A title for the whole figure")
         self.plot_titles = {
@@ -247,7 +252,7 @@ class ExportForm(QTabWidget):
         return container(column(self.title, titles, caption, spacing=Space.WIDE))
 
     def suggest(self, figure_spec: FigureSpec) -> None:
-        """Offer the sheet's own words, in the fields that the user has not edited."""
+        """Put the figure's own titles and caption in the fields that the user has not edited."""
         usual = {self.plot_titles[plot.name]: plot.title for plot in figure_spec.plots}
         for field in self.plot_titles.values():
             field.setVisible(field in usual)
@@ -256,12 +261,12 @@ class ExportForm(QTabWidget):
                 field.setText(text)
                 field.setCursorPosition(0)
 
-    def _suit_dpi(self) -> None:
+    def _follow_format(self) -> None:
         if self.dpi.value() in map(usual_dpi, self._formats):  # leave a dpi that the user chose
             self.dpi.setValue(usual_dpi(self.format.currentData()))
 
-    def _suit_style(self) -> None:
-        """Show or hide words as the style does, unless the user wrote them."""
+    def _follow_style(self) -> None:
+        """Show or hide titles and caption as the style does, unless the user wrote them."""
         usual = not STYLES[self.look.currentData()].journal
         self.show_titles.setChecked(usual or any(f.isModified() for f in self.plot_titles.values()))
         self.show_caption.setChecked(usual or self.caption.isModified())
@@ -291,8 +296,7 @@ class ExportForm(QTabWidget):
 
 
 def _menu(titles: dict[str, str]) -> QComboBox:
-    menu = QComboBox()
-    menu.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    menu = combo_box("", "")
     for name, title in titles.items():
         menu.addItem(title, name)
     return menu
@@ -310,8 +314,8 @@ def _typed(menu: QComboBox) -> str | None:
     return None if text.lower() in ("", _AUTOMATIC.lower()) else text
 
 
-def _field(spoken: str) -> QLineEdit:
+def _field(accessible_name: str) -> QLineEdit:
     field = QLineEdit()
-    field.setAccessibleName(spoken)
-    field.setToolTip(spoken)
+    field.setAccessibleName(accessible_name)
+    field.setToolTip(accessible_name)
     return field

@@ -1,1 +1,1 @@
-"""The main window and its menus. They know workspaces only by their protocol."""
+"""The main window and its parts. They know a workspace only through `Workspace`."""

@@ -16,6 +16,8 @@ _Area = Qt.DockWidgetArea
 
 
 class Dock(QDockWidget):
+    """A dock widget that signals when the user closes it."""
+
     closed = Signal()
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -32,6 +34,8 @@ def _title_bar(dock: Dock) -> QWidget:
 
 
 class Docks(QObject):
+    """Holds the docks of the controls, the lesson and each workspace's side panels."""
+
     def __init__(self, window: QMainWindow, tabs: Tabs, lessons: Course) -> None:
         super().__init__(window)
         self._window, self._tabs, self._lessons = window, tabs, lessons
@@ -43,7 +47,9 @@ class Docks(QObject):
         lessons.begun.connect(self._show_lesson)
         lessons.staged.connect(self._follow_workspace)
         self._owners: dict[Dock, Workspace] = {}
-        self._put_away: set[Dock] = set()  # open, but of a workspace that is not showing
+        self._hidden_with_workspace: set[Dock] = (
+            set()
+        )  # open, but of a workspace that is not showing
         tabs.switched.connect(self._follow_workspace)
         tabs.opening.connect(self._end_lesson_in)
 
@@ -52,7 +58,7 @@ class Docks(QObject):
         return [self.lesson, *self._owners]
 
     def add_panels(self, workspace: Workspace) -> list[QAction]:
-        """Dock a workspace's side panels, and give the actions that show them."""
+        """Dock a workspace's side panels, and return the actions that show them."""
         actions = []
         for title, panel, shortcut in workspace.side_panels:
             dock = self._add(title, panel, _Area.RightDockWidgetArea)
@@ -72,7 +78,7 @@ class Docks(QObject):
         self.lesson.raise_()
 
     def _end_lesson_in(self, workspace: Workspace) -> None:
-        """Its steps would hide parts of the user's own results."""
+        """End a lesson in this workspace, as its steps would hide the user's own results."""
         if workspace is self._lessons.workspace:
             self.lesson.close()
 
@@ -100,8 +106,8 @@ class Docks(QObject):
         self.lesson.setVisible(teaching and self._lessons.workspace in (None, current))
         for dock, owner in self._owners.items():
             if owner is not current and not dock.isHidden():
-                self._put_away.add(dock)
+                self._hidden_with_workspace.add(dock)
                 dock.hide()
-            elif owner is current and dock in self._put_away:
-                self._put_away.remove(dock)
+            elif owner is current and dock in self._hidden_with_workspace:
+                self._hidden_with_workspace.remove(dock)
                 dock.show()

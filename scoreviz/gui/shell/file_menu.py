@@ -25,7 +25,7 @@ def _recent() -> list[str]:
     return [line for line in str(settings().value("recent", "")).split("\n") if line]
 
 
-def _solved(path: Path, workspaces: Workspaces) -> BaseScene:
+def _open_and_check(path: Path, workspaces: Workspaces) -> BaseScene:
     scene = open_scene(path, workspaces)
     with located(str(path)):
         kind_named(scene.kind, workspaces).solve(scene)
@@ -33,6 +33,8 @@ def _solved(path: Path, workspaces: Workspaces) -> BaseScene:
 
 
 class FileMenu(QMenu):
+    """Opens and saves scenes, and keeps track of the file that belongs to each."""
+
     opened = Signal(object)  # a scene
     notified = Signal(str)
 
@@ -61,7 +63,7 @@ class FileMenu(QMenu):
 
     @property
     def _path(self) -> Path | None:
-        """The file that the scene on screen came from, or was last saved to."""
+        """Return the file that the scene on screen came from, or was last saved to."""
         return self._files.get(self._tabs.current.store.origin)
 
     def _show_title(self) -> None:
@@ -92,7 +94,9 @@ class FileMenu(QMenu):
             self._tabs.open_data(path)
 
     def _open_scene(self, path: Path) -> None:
-        self.reader.start(lambda _: _solved(path, self._tabs.entries), partial(self._show, path))
+        self.reader.start(
+            lambda _: _open_and_check(path, self._tabs.entries), partial(self._show, path)
+        )
 
     def _show(self, path: Path, scene: BaseScene) -> None:
         self.opened.emit(scene)

@@ -1,4 +1,4 @@
-"""The Edit menu: undo, redo and copying."""
+"""The Edit and View menus, and the pop-up menu that goes to a control."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -10,6 +10,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMainWindow, QMenu, QWidget
 
 from scoreviz.gui.dialogs.common import settings
+from scoreviz.gui.dialogs.export import copy_picture
 from scoreviz.gui.tabs import Tabs
 from scoreviz.gui.theme import SYSTEM, choose_theme, current_theme
 from scoreviz.gui.widgets.basic import scroll_to
@@ -21,6 +22,8 @@ _Keys = QKeySequence.StandardKey
 
 
 class EditMenu(QMenu):
+    """Offers undo, redo, and copying the figure or its command."""
+
     notified = Signal(str)
 
     def __init__(self, tabs: Tabs, window: QWidget) -> None:
@@ -49,8 +52,6 @@ class EditMenu(QMenu):
         page = parse_page({"theme": current_theme().name}, len(figure_spec.plots))
 
         def done(png: bytes) -> None:
-            from scoreviz.gui.dialogs.export import copy_picture  # not needed for the first frame
-
             copy_picture(png)
             self.notified.emit("Copied the figure.")
 
@@ -63,13 +64,15 @@ class EditMenu(QMenu):
 
 
 def _plot_keys() -> list[str]:
-    """Ctrl with a digit, then Alt with one. Qt gives no Alt key on macOS, where it types a sign."""
+    """List the keys that toggle plots: Ctrl with a digit, then, except on macOS, Alt with one."""
     digits = range(1, 10)
     alts = [QKeySequence.mnemonic(f"&{digit}").toString() for digit in digits]
     return [*(f"Ctrl+{digit}" for digit in digits), *alts]
 
 
 class ViewMenu(QMenu):
+    """Offers the choice of plots and of theme."""
+
     def __init__(self, tabs: Tabs, parent: QWidget) -> None:
         super().__init__("&View", parent)
         self._tabs = tabs
@@ -80,22 +83,24 @@ class ViewMenu(QMenu):
         for action in self._toggles:
             action.setCheckable(True)
         self.addSeparator()
-        self._reset = add_action(self, "Reset &zoom", self._unzoom, "Ctrl+0", name="reset_zoom")
+        self._reset = add_action(self, "Reset &zoom", self._reset_zoom, "Ctrl+0", name="reset_zoom")
         self._add_themes(add_menu(self, "&Theme"))
         self.addSeparator()
-        tabs.switched.connect(self._name_plots)
-        self.aboutToShow.connect(self._name_plots)  # a result may bring plots of another kind
-        tabs.changed.connect(self._tick_plots)
+        tabs.switched.connect(self._label_plot_actions)
+        self.aboutToShow.connect(
+            self._label_plot_actions
+        )  # a result may bring plots of another kind
+        tabs.changed.connect(self._check_shown_plots)
 
-    def add_own(self, actions: Sequence[QAction]) -> None:
-        """The actions that a workspace brings."""
+    def add_workspace_actions(self, actions: Sequence[QAction]) -> None:
+        """Add the actions that a workspace brings."""
         self.insertActions(self._reset, actions)
 
     @property
     def _titles(self) -> dict[str, str]:
         return self._tabs.current.plots.registry.titles
 
-    def _unzoom(self) -> None:
+    def _reset_zoom(self) -> None:
         store = self._tabs.current.store
         store.replace(replace(store.scene, zoom=()))
 
@@ -118,30 +123,30 @@ class ViewMenu(QMenu):
     def _toggle(self, index: int) -> None:
         store, registry = self._tabs.current.store, self._tabs.current.plots.registry
         store.replace(registry.toggled(store.scene, list(self._titles)[index]))
-        self._tick_plots()
+        self._check_shown_plots()
 
-    def _name_plots(self) -> None:
+    def _label_plot_actions(self) -> None:
         for index, action in enumerate(self._toggles):
             action.setVisible(index < len(self._titles))
         for action, (name, title) in zip(self._toggles, self._titles.items(), strict=False):
             action.setText(title)
             action.setObjectName(f"show_{name}")
 
-    def _tick_plots(self) -> None:
+    def _check_shown_plots(self) -> None:
         shown = self._tabs.current.store.scene.plots
         for action, name in zip(self._toggles, self._titles, strict=False):
             action.setChecked(name in shown)
 
 
-_MARKED_LETTER = re.compile(r"(?<!&)&\w")
+_MNEMONIC = re.compile(r"(?<!&)&\w")
 
 
 def show_go_to_menu(window: QMainWindow) -> None:
-    """Pop up the controls that are showing, and then the window's menus."""
+    """Pop up a menu of all that Alt with a letter reaches, since macOS has no such keys."""
     menu = QMenu(window)
     menu.setObjectName("places")
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    for text, go in _places(window):
+    for text, go in _reachable_controls(window):
         add_action(menu, text, go)
     menu.addSeparator()
     menu.addActions(window.menuBar().actions())
@@ -149,13 +154,13 @@ def show_go_to_menu(window: QMainWindow) -> None:
     menu.setActiveAction(menu.actions()[0])
 
 
-def _places(window: QWidget) -> Iterator[tuple[str, Callable[[], None]]]:
+def _reachable_controls(window: QWidget) -> Iterator[tuple[str, Callable[[], None]]]:
     showing = [each for each in window.findChildren(QWidget) if each.isVisible()]
     usable = [each for each in showing if each.window() is window and each.isEnabled()]
     for widget in sorted(usable, key=lambda each: each.mapTo(window, QPoint()).y()):
-        if isinstance(widget, QLabel) and widget.buddy() and _MARKED_LETTER.search(widget.text()):
+        if isinstance(widget, QLabel) and widget.buddy() and _MNEMONIC.search(widget.text()):
             yield widget.text(), partial(_focus, widget.buddy())
-        elif isinstance(widget, QAbstractButton) and _MARKED_LETTER.search(widget.text()):
+        elif isinstance(widget, QAbstractButton) and _MNEMONIC.search(widget.text()):
             yield widget.text().strip(), partial(_press, widget)
 
 

@@ -19,12 +19,14 @@ _PLAIN_SIZE = (960, 540)  # of a screen on which the usual type would be large e
 
 
 class Presentation(QObject):
+    """Switches the window into and out of presentation mode, and binds its keys."""
+
     toggled = Signal(bool)
 
     def __init__(self, window: QMainWindow, tabs: Tabs, docks: Docks, lessons: Course) -> None:
         super().__init__(window)
         self._window, self._tabs, self._docks, self._lessons = window, tabs, docks, lessons
-        self._before: tuple[QByteArray, Qt.WindowState] | None = None
+        self._saved_state: tuple[QByteArray, Qt.WindowState] | None = None
         self._presented: Workspace | None = None
         self.hints = ThemedLabel(hue="muted")
         self.hints.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -32,14 +34,14 @@ class Presentation(QObject):
         self.hints.hide()
         self._shortcuts: list[QShortcut] = []
         tabs.switched.connect(self._follow_workspace)
-        tabs.switched.connect(self._take_keys)
+        tabs.switched.connect(self._focus_plots)
         lessons.staged.connect(self._bind_keys)
         lessons.begun.connect(self.refit)
         self.toggled.connect(lessons.present)
 
     @property
     def active(self) -> bool:
-        return self._before is not None
+        return self._saved_state is not None
 
     def toggle(self) -> None:
         with batched_layout(self._window):
@@ -47,26 +49,26 @@ class Presentation(QObject):
 
     def _enter_or_leave(self) -> None:
         window = self._window
-        if self._before is None:
-            self._before = window.saveState(), window.windowState()
-            self._dress()
+        if self._saved_state is None:
+            self._saved_state = window.saveState(), window.windowState()
+            self._apply_mode()
             self._docks.controls.hide()
             window.showFullScreen()
-            self._take_keys()
+            self._focus_plots()
         else:
-            (layout, state), self._before = self._before, None
-            self._dress()
+            (layout, state), self._saved_state = self._saved_state, None
+            self._apply_mode()
             window.setWindowState(state)
             self._docks.restore(layout)
 
-    def _take_keys(self) -> None:
-        """A hidden field that kept the focus would take the presenter's keys as text."""
+    def _focus_plots(self) -> None:
+        """Focus the plots, or a hidden field would take the presenter's keys as text."""
         if self.active:
             self._tabs.current.plots.setFocus()
 
     @property
     def scale(self) -> float:
-        """Of type. It is the same share of the window, on any screen."""
+        """Return the factor on font sizes that keeps text the same share of any window."""
         window = self._window
         return max(1, min(window.height() / _PLAIN_SIZE[1], window.width() / _PLAIN_SIZE[0]))
 
@@ -74,9 +76,9 @@ class Presentation(QObject):
         """Follow the window's size, as when it reaches full screen or moves to a projector."""
         if self.active:
             with batched_layout(self._window):
-                self._dress()
+                self._apply_mode()
 
-    def _dress(self) -> None:
+    def _apply_mode(self) -> None:
         large = f"* {{ font-size: {round(self.scale * Type.BODY_PIXELS)}px }}"
         for dock in self._docks.sides:
             dock.setStyleSheet(large if self.active else "")
@@ -122,7 +124,7 @@ class Presentation(QObject):
                 shortcut.activated.connect(run)
 
     def _enlarge_numbered(self, index: int) -> None:
-        """The chosen plots have the numbers in their titles, and the others follow."""
+        """Enlarge a plot by its number. The shown plots are counted first, then the others."""
         workspace = self._tabs.current
         names = dict.fromkeys((*workspace.store.scene.plots, *workspace.plots.registry.kinds))
         self._enlarge(list(names)[index])

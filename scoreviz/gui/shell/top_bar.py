@@ -1,4 +1,4 @@
-"""The bar across the top: workspace tabs, a line for hints and news, and the main actions."""
+"""The bar across the top: workspace tabs, a line for hints and messages, and main actions."""
 
 from collections.abc import Callable
 
@@ -10,7 +10,7 @@ from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.gui.widgets.labels import ThemedLabel
 from scoreviz.plotting.style import Space, Type
 
-_NEWS_MS = 10_000
+_MESSAGE_MS = 10_000
 _BETWEEN_HINTS = "   "  # the last of several are left out where room is short
 
 
@@ -32,8 +32,8 @@ class TopBar(QToolBar):
         self.line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         set_font(self.line, scale=Type.SMALL)
         self._hint, self._busy = "", False
-        self._news = QTimer(self, singleShot=True, interval=_NEWS_MS)
-        self._news.timeout.connect(self._show_hint)
+        self._message_timer = QTimer(self, singleShot=True, interval=_MESSAGE_MS)
+        self._message_timer.timeout.connect(self._show_hint)
         learn = IconButton("graduation-cap", "Lessons", lambda: None, "lessons_button")
         learn.setMenu(lessons)
         parts = row(
@@ -50,28 +50,31 @@ class TopBar(QToolBar):
         self.addWidget(whole := container(parts))
         whole.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
 
-    def show_message(self, news: str) -> None:
+    def show_message(self, message: str) -> None:
         """Confirm an action, for a few seconds."""
-        self._write(news, "green", Qt.TextElideMode.ElideMiddle)  # it may end in a file's name
-        self._news.start()
+        self._show_line(
+            message, "green", Qt.TextElideMode.ElideMiddle
+        )  # it may end in a file's name
+        self._message_timer.start()
 
     def hint(self, text: str) -> None:
+        """Show a hint, as soon as no message is showing."""
         self._hint = text
-        if not self._news.isActive():
+        if not self._message_timer.isActive():
             self._show_hint()
 
     def show_busy(self, busy: bool) -> None:
         if busy != self._busy:
             self._busy = busy
-            self._news.stop()
+            self._message_timer.stop()
             self._show_hint()
 
     def _show_hint(self) -> None:
         text, width = self._hint, self.line.fontMetrics().horizontalAdvance
         while _BETWEEN_HINTS in text and width(text) > self.line.width():
             text = text.rpartition(_BETWEEN_HINTS)[0]
-        self._write("Solving…" if self._busy else text, "muted", Qt.TextElideMode.ElideRight)
+        self._show_line("Solving…" if self._busy else text, "muted", Qt.TextElideMode.ElideRight)
 
-    def _write(self, text: str, hue: str, cut: Qt.TextElideMode) -> None:
+    def _show_line(self, text: str, hue: str, cut: Qt.TextElideMode) -> None:
         self.line.set_hue(hue)
         self.line.setText(self.line.fontMetrics().elidedText(text, cut, self.line.width()))

@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from PySide6.QtCore import QByteArray, QEvent, Qt
 from PySide6.QtGui import (
@@ -18,6 +18,8 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 from scoreviz.core.framing import BaseScene
 from scoreviz.core.workspaces import Workspaces
 from scoreviz.gui.dialogs.common import settings
+from scoreviz.gui.dialogs.export import ExportDialog
+from scoreviz.gui.dialogs.manual import Manual
 from scoreviz.gui.lessons.course import Course, LessonsMenu
 from scoreviz.gui.shell.docks import Docks
 from scoreviz.gui.shell.file_menu import FileMenu
@@ -37,14 +39,13 @@ from scoreviz.gui.widgets.buttons import add_action
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspace import Workspace
 
-if TYPE_CHECKING:
-    from scoreviz.gui.dialogs.manual import Manual
-
 _USUAL_SIZE = 1366, 768
-_TABBED = Qt.WidgetAttribute.WA_KeyboardFocusChange
+_FOCUS_BY_KEYBOARD = Qt.WidgetAttribute.WA_KeyboardFocusChange
 
 
 class MainWindow(QMainWindow):
+    """Shows one of `workspaces` at a time, starting with `scene`."""
+
     def __init__(self, workspaces: Workspaces, scene: BaseScene) -> None:
         super().__init__()
         self.setWindowTitle("scoreviz")
@@ -68,8 +69,8 @@ class MainWindow(QMainWindow):
         self.addToolBar(self.top_bar)
         self.presentation.toggled.connect(self.top_bar.setHidden)
         self._add_menus()
-        self.tabs.built.connect(self._adopt)
-        cast(QApplication, QApplication.instance()).focusChanged.connect(self._hint_at)
+        self.tabs.built.connect(self._connect_workspace)
+        cast(QApplication, QApplication.instance()).focusChanged.connect(self._show_focus_hint)
         self.tabs.show_scene(scene)
         resize_within_screen(self, *_USUAL_SIZE)
         self._usual_layout = self.saveState()
@@ -114,19 +115,19 @@ class MainWindow(QMainWindow):
         files.notified.connect(self.top_bar.show_message)
         edit.notified.connect(self.top_bar.show_message)
 
-    def _adopt(self, workspace: Workspace) -> None:
+    def _connect_workspace(self, workspace: Workspace) -> None:
         workspace.notified.connect(self.top_bar.show_message)
         workspace.scene_requested.connect(self._show_options)
         workspace.store.lagging.connect(self.top_bar.show_busy)
         actions = [*workspace.view_actions, *self.docks.add_panels(workspace)]
-        self._view_menu.add_own(actions)
+        self._view_menu.add_workspace_actions(actions)
         self.addActions(actions)
         for action in actions:  # its effect should be seen, from whichever tab it was asked for
             action.triggered.connect(lambda: self.tabs.show(workspace))
 
-    def _hint_at(self, _before: QWidget | None, focused: QWidget | None) -> None:
-        """What the pointer would be told, the keyboard is told too."""
-        if focused and focused.window() is self and self.testAttribute(_TABBED):
+    def _show_focus_hint(self, _before: QWidget | None, focused: QWidget | None) -> None:
+        """Show a control's status tip when the keyboard reaches it, as hovering would."""
+        if focused and focused.window() is self and self.testAttribute(_FOCUS_BY_KEYBOARD):
             self.top_bar.hint(focused.statusTip())
 
     def createPopupMenu(self) -> QMenu:
@@ -145,8 +146,6 @@ class MainWindow(QMainWindow):
         self.tabs.show_scene(scene)
 
     def export(self) -> None:
-        from scoreviz.gui.dialogs.export import ExportDialog  # not needed for the first frame
-
         self.workspace.pause()
         if (source := self.workspace.exportable()) is None:
             self.top_bar.show_message("There is nothing here to export yet.")
@@ -155,9 +154,7 @@ class MainWindow(QMainWindow):
         dialog.exported.connect(self.top_bar.show_message)
         dialog.open()
 
-    def show_manual(self, page: str) -> "Manual":
-        from scoreviz.gui.dialogs.manual import Manual
-
+    def show_manual(self, page: str) -> Manual:
         manual = self.findChild(Manual) or Manual(self)
         manual.open_page(page)
         return manual
@@ -166,6 +163,7 @@ class MainWindow(QMainWindow):
         self.docks.restore(self._usual_layout)
 
     def open(self, path: Path) -> None:
+        """Open a lesson, a scene or a data file, according to its suffix."""
         if path.suffix.lower() == ".toml":
             self.lessons.open_file(path)
         else:

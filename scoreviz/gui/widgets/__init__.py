@@ -1,1 +1,1 @@
-"""Controls and labels that several workspaces use."""
+"""General widgets and layouts. Those that edit a scene are in `gui.controls`."""

@@ -1,4 +1,4 @@
-"""Small widgets and layouts that several panels use."""
+"""Layout helpers, window sizing and thin wrappers of Qt's standard widgets."""
 
 from collections.abc import Callable
 from functools import partial
@@ -27,7 +27,7 @@ _FRAME = QSize(16, 40)  # room for a title bar and borders, whose size is unknow
 
 
 def is_menu_key(event: QEvent, *more: Qt.Key) -> bool:
-    """Whether this asks a text field for a shortcut that our menus should get instead."""
+    """Return whether this event offers a text field a shortcut that belongs to our menus."""
     if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.ShortcutOverride:
         return False
     control = event.modifiers() & Qt.KeyboardModifier.ControlModifier
@@ -35,17 +35,19 @@ def is_menu_key(event: QEvent, *more: Qt.Key) -> bool:
 
 
 class TextField(QLineEdit):
+    """A line edit that leaves the menus' shortcuts to the menus."""
+
     def event(self, event: QEvent) -> bool:
         return not is_menu_key(event) and super().event(event)
 
 
 class ProgressBar(QProgressBar):
-    def __init__(self, spoken: str) -> None:
+    def __init__(self, accessible_name: str) -> None:
         super().__init__()
-        self.setAccessibleName(spoken)
+        self.setAccessibleName(accessible_name)
 
     def show_busy(self) -> None:
-        """Show that work goes on, until it says how far it is."""
+        """Show that work goes on, before it is known how much is done."""
         self.setRange(0, 0)
 
     def show_fraction(self, fraction: float) -> None:
@@ -53,16 +55,17 @@ class ProgressBar(QProgressBar):
         self.setValue(round(100 * fraction))
 
 
-def combo_box(name: str, spoken: str) -> QComboBox:
-    """A drop-down whose longest item does not widen its panel."""
+def combo_box(name: str, accessible_name: str) -> QComboBox:
+    """Make a drop-down list whose longest item does not widen its panel."""
     box = QComboBox()
     box.setObjectName(name)
-    box.setAccessibleName(spoken.replace("&", ""))
+    box.setAccessibleName(accessible_name.replace("&", ""))
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     return box
 
 
 def digits_wide(count: int) -> int:
+    """Return the width in pixels of this many digits in the text font."""
     return QFontMetrics(body_font()).horizontalAdvance("0" * count)
 
 
@@ -71,7 +74,7 @@ def set_font(widget: QWidget, *, scale: float = 1, bold: bool = False) -> None:
 
 
 def button(text: str, action: Callable[[], object], name: str = "", kind: str = "") -> QPushButton:
-    """`kind` is the style sheet's: '', 'primary' or 'quiet'."""
+    """Make a push button. `kind` picks the style sheet's variant: '', 'primary' or 'quiet'."""
     made = QPushButton(text)
     made.setProperty("kind", kind)
     made.setObjectName(name)
@@ -99,28 +102,30 @@ def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margin: int, spacing: i
 
 
 def column(*parts: Part, margin: int = 0, spacing: int = Space.SMALL) -> QBoxLayout:
+    """Lay out parts from top to bottom. A number is a gap, and None a stretch."""
     return _filled(QVBoxLayout(), parts, margin, spacing)
 
 
 def row(*parts: Part, margin: int = 0, spacing: int = Space.SMALL) -> QBoxLayout:
+    """Lay out parts from left to right. A number is a gap, and None a stretch."""
     return _filled(QHBoxLayout(), parts, margin, spacing)
 
 
 def container(layout: QLayout) -> QWidget:
+    """Wrap a layout in a widget."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget
 
 
-def scroll_area(layout: QLayout, contents: QWidget | None = None) -> QScrollArea:
+def scroll_area(layout: QLayout) -> QScrollArea:
+    """Wrap a layout in an area that scrolls vertically."""
     area = QScrollArea()
     area.setWidgetResizable(True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFrameShape(QFrame.Shape.NoFrame)
-    contents = contents or QWidget()
-    contents.setLayout(layout)
-    area.setWidget(contents)
+    area.setWidget(container(layout))
     return area
 
 

@@ -1,4 +1,4 @@
-"""Buttons with an icon that follows the theme, and the fold."""
+"""Buttons with an icon that follows the theme, the fold, and helpers for menu actions."""
 
 from collections.abc import Callable
 
@@ -15,10 +15,15 @@ _FOLD_HEIGHT = 38
 
 
 class IconButton(QPushButton):
-    """`kind` is the style sheet's: '', 'primary' or 'quiet'."""
+    """A button with a Lucide icon. `kind` is '', 'primary' or 'quiet', as for `button`."""
 
     def __init__(
-        self, glyph: str, text: str, action: Callable[[], object], name: str = "", kind: str = ""
+        self,
+        icon_name: str,
+        text: str,
+        action: Callable[[], object],
+        name: str = "",
+        kind: str = "",
     ) -> None:
         super().__init__()
         self._kind = kind
@@ -27,25 +32,26 @@ class IconButton(QPushButton):
         self.setAutoDefault(False)
         self.setIconSize(QSize(_ICON_SIDE, _ICON_SIDE))
         self.clicked.connect(lambda: action())
-        self.show_as(glyph, text)
+        self.show_as(icon_name, text)
 
-    def show_as(self, glyph: str, text: str) -> None:
-        self._glyph = glyph
+    def show_as(self, icon_name: str, text: str) -> None:
+        self._icon_name = icon_name
         self.setText(text and f" {text}")  # Qt leaves no gap after an icon
         self._recolour()
 
     def with_tooltip(self, purpose: str) -> "IconButton":
+        """Set the tooltip and the accessible name, and return the button."""
         self.setToolTip(purpose)
         self.setAccessibleName(purpose)
         return self
 
     def _recolour(self) -> None:
         theme = current_theme()
-        worded = {"primary": theme.background, "quiet": theme.blue} if self.text() else {}
-        self.setIcon(icon(self._glyph, worded.get(self._kind, theme.muted)))
+        colours = {"primary": theme.background, "quiet": theme.blue} if self.text() else {}
+        self.setIcon(icon(self._icon_name, colours.get(self._kind, theme.muted)))
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.StyleChange and hasattr(self, "_glyph"):
+        if event.type() == QEvent.Type.StyleChange and hasattr(self, "_icon_name"):
             self._recolour()
         super().changeEvent(event)
 
@@ -62,8 +68,8 @@ class _FoldHeading(QToolButton):
             painter.drawText(place, flags, self.text())
             top = (place.height() - _ICON_SIDE) / 2
             spot = QRectF(place.right() - _ICON_SIDE, top, _ICON_SIDE, _ICON_SIDE)
-            glyph = "chevron-down" if self.isChecked() else "chevron-right"
-            paint_icon(painter, glyph, theme.muted, spot)
+            icon_name = "chevron-down" if self.isChecked() else "chevron-right"
+            paint_icon(painter, icon_name, theme.muted, spot)
 
 
 class Fold(QWidget):
@@ -98,6 +104,7 @@ Shortcut = str | QKeySequence.StandardKey
 def make_action(
     owner: QObject, text: str, run: Callable[[], object], *shortcuts: Shortcut, name: str = ""
 ) -> QAction:
+    """Make an action that calls `run`, with any number of shortcuts."""
     action = QAction(text, owner)
     action.setObjectName(name)
     keys = [
@@ -129,5 +136,5 @@ def add_menu(parent: QMenu, title: str) -> QMenu:
 
 
 def shortcut_text(action: QAction) -> str:
-    """Its shortcut as this system writes it: Ctrl+P, or ⌘P."""
+    """Return an action's shortcut as this system writes it, such as Ctrl+P or ⌘P."""
     return action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)

@@ -1,4 +1,4 @@
-"""While presenting, the controls are away, and this strip says which loss and link are in use."""
+"""The strip that names the loss and the link while presentation mode hides the controls."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -37,9 +37,9 @@ class FormulaStrip(QWidget):
         self._names = [ThemedLabel() for _ in range(3)]
         self.formulas = [FormulaView(across=True) for _ in self._names]
         line = self._line = row(None, spacing=Space.LARGE)
-        for words, formula in zip(self._names, self.formulas, strict=True):
-            words.setWordWrap(False)
-            line.addWidget(words)
+        for label, formula in zip(self._names, self.formulas, strict=True):
+            label.setWordWrap(False)
+            line.addWidget(label)
             line.addWidget(formula)
             line.addStretch(1)
             formula.measured.connect(self._share_width)
@@ -62,7 +62,7 @@ class FormulaStrip(QWidget):
         self._refresh()
 
     def _share_width(self) -> None:
-        """Formulas that do not all fit shrink alike."""
+        """Divide the width, so that formulas that do not all fit shrink by the same factor."""
         for formula in self.formulas:
             width = formula.sizeHint().width()
             formula.setMaximumWidth(width)
@@ -84,10 +84,12 @@ class FormulaStrip(QWidget):
 
 
 class LossLinkStrip(FormulaStrip):
+    """Shows a two-class loss, its link and the matching link."""
+
     def __init__(
         self, store: Store[Any, Any], analysis: Callable[[], Analysis | None], name: str
     ) -> None:
-        """`analysis` gives that of the loss and link whose result is on screen."""
+        """Make the strip. `analysis` returns the analysis that is on screen, if any."""
         super().__init__(store, name)
         self._analysis = analysis
 
@@ -102,10 +104,10 @@ class LossLinkStrip(FormulaStrip):
         if weight != 1:
             loss += f", weight {text.fraction(weight)}"
         hue = "text" if hidden else "blue" if pair.matched else "orange"
-        secret = hidden and pair.chosen.name == MATCHED
+        link_hidden = hidden and pair.chosen.name == MATCHED
         matching = () if hidden else written.matching
         self._show(
             StripEntry(loss, loss_in_one_line(analysis), "text"),
-            StripEntry(names.link_name(pair), () if secret else written.link, hue),
+            StripEntry(names.link_name(pair), () if link_hidden else written.link, hue),
             StripEntry("matching link" if matching else "", matching, "blue"),
         )

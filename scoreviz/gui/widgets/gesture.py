@@ -11,6 +11,7 @@ class GestureTimer:
         self._last = 0.0
 
     def token(self) -> object:
+        """Return an object that stays the same until there is a pause between calls."""
         now = time.monotonic()
         if now - self._last > _PAUSE:
             self._token = object()

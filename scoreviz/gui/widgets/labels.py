@@ -1,17 +1,13 @@
 """Labels that follow the theme."""
 
 import re
-from functools import cache, lru_cache
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import (
     QColor,
     QFocusEvent,
-    QFont,
     QFontDatabase,
     QFontMetrics,
-    QPainter,
-    QPaintEvent,
     QPalette,
     QResizeEvent,
     QShowEvent,
@@ -28,23 +24,7 @@ from scoreviz.gui.theme import body_font, current_theme
 from scoreviz.gui.widgets.basic import button, column, row
 from scoreviz.plotting.style import Type
 
-_REPAINT_ASKED_WHILE_PAINTING = QEvent.Type.UpdateLater
 _SMALLEST_PIXELS = 11
-
-
-@cache
-def _font(scale: float, bold: bool) -> QFont:
-    return body_font(scale, bold=bold)
-
-
-@lru_cache(maxsize=64)  # most lines are the same from one step to the next
-def _on_one_line(text: str, scale: float, bold: bool, width: int) -> tuple[str, QFont]:
-    font = _font(scale, bold)
-    if (needed := QFontMetrics(font).horizontalAdvance(text)) > width > 0:
-        pixels = max(int(font.pixelSize() * width / needed), _SMALLEST_PIXELS)
-        font = _font(pixels / Type.BODY_PIXELS, bold)
-        text = QFontMetrics(font).elidedText(text, Qt.TextElideMode.ElideRight, width)
-    return text, font
 
 
 class ThemedLabel(QLabel):
@@ -53,9 +33,8 @@ class ThemedLabel(QLabel):
     def __init__(self, text: str = "", hue: str = "text", *, rich: bool = False) -> None:
         super().__init__()
         self._hue = hue
-        self._fitted: QFont | None = None
         self.setForegroundRole(QPalette.ColorRole.WindowText)
-        self.setFont(_font(1, False))
+        self.setFont(body_font())
         self.setTextFormat(Qt.TextFormat.RichText if rich else Qt.TextFormat.PlainText)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setWordWrap(True)
@@ -68,10 +47,11 @@ class ThemedLabel(QLabel):
 
     def show_on_one_line(self, text: str, scale: float, *, bold: bool = False) -> None:
         """Show this text at `scale` times the body's size, or smaller if it would not fit."""
-        text, font = _on_one_line(text, scale, bold, self.width())
-        if font is not self._fitted:
-            self._fitted = font
-            self.setFont(font)
+        font, width = body_font(scale, bold=bold), self.width()
+        if (needed := QFontMetrics(font).horizontalAdvance(text)) > width > 0:
+            font.setPixelSize(max(int(font.pixelSize() * width / needed), _SMALLEST_PIXELS))
+            text = QFontMetrics(font).elidedText(text, Qt.TextElideMode.ElideRight, width)
+        self.setFont(font)
         self.setText(text)
 
     def show_what_fits(self, text: str) -> None:
@@ -104,30 +84,15 @@ class ThemedLabel(QLabel):
     def showEvent(self, event: QShowEvent) -> None:
         self._recolour()
 
-    def event(self, event: QEvent) -> bool:
-        # A selectable label lays out its text as it paints, and then asks to be painted again.
-        return event.type() == _REPAINT_ASKED_WHILE_PAINTING or super().event(event)
-
-
-class FastLabel(ThemedLabel):
-    """One line that changes at every step of a drag. It can still be selected."""
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self.hasSelectedText():
-            super().paintEvent(event)
-            return
-        with QPainter(self) as painter:  # QLabel would first build a whole document
-            painter.drawText(self.rect(), self.alignment(), self.text())
-
 
 def heading(text: str, buddy: QWidget | None = None) -> ThemedLabel:
     label = TermLabel(text, hue="text", buddy=buddy)
-    label.setFont(_font(1, True))
+    label.setFont(body_font(bold=True))
     return label
 
 
 class TermLabel(ThemedLabel):
-    """Words that give their definition when pointed at, or reached with Tab."""
+    """A label that shows a definition when it is pointed at, or reached with Tab."""
 
     def __init__(
         self,
@@ -161,7 +126,7 @@ class TermLabel(ThemedLabel):
 
 
 class LiveLabel(QWidget):
-    """Wrapped rich text that changes during a drag, but rarely disturbs the layout."""
+    """Wrapped rich text that can change during a drag without moving the layout at each step."""
 
     def __init__(self, hue: str = "text") -> None:
         super().__init__()
@@ -190,7 +155,7 @@ class LiveLabel(QWidget):
 
 
 class ErrorLabel(ThemedLabel):
-    """What is wrong with an entry, shown beside it."""
+    """Says what is wrong with an entry, and is hidden while nothing is."""
 
     def __init__(self) -> None:
         super().__init__(hue="orange")
@@ -202,6 +167,8 @@ class ErrorLabel(ThemedLabel):
 
 
 class CodeLine(QWidget):
+    """Shows a line of Python, with a button that copies it."""
+
     def __init__(self) -> None:
         super().__init__()
         self._line = ""

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from scoreviz.core.findings import SYMBOLS, Finding
 from scoreviz.gui.theme import body_font, current_theme, paint_icon
 from scoreviz.gui.widgets.basic import button, column, container, row
-from scoreviz.gui.widgets.labels import FastLabel, TermLabel, ThemedLabel
+from scoreviz.gui.widgets.labels import TermLabel, ThemedLabel
 from scoreviz.notation.glossary import DEFINITIONS, terms_in
 from scoreviz.plotting.style import Space, Type, blend
 
@@ -26,6 +26,8 @@ _NARROW = 520  # below this width the gist takes the place of the detail, which 
 
 
 class Headline(NamedTuple):
+    """Holds the banner's text: a title, a short summary (`gist`) and the detail."""
+
     severity: str
     title: str
     gist: str
@@ -38,13 +40,15 @@ def _definitions(text: str) -> str:
 
 
 class Banner(QWidget):
+    """Shows the main finding, on a background tinted by its severity."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self._title, self._gist = ThemedLabel(), ThemedLabel()
         self._detail, self._aside = TermLabel(hue="text"), TermLabel()
-        self.more = button("More", self._name_more, kind="quiet")
+        self.more = button("More", self._label_more_button, kind="quiet")
         self.more.setCheckable(True)
-        self.more.toggled.connect(self._name_more)
+        self.more.toggled.connect(self._label_more_button)
         self.more.setToolTip("Every finding in full, and what the words mean")
         for part in (self._title, self._gist, self._detail, self._aside, self.more):
             part.setParent(self)
@@ -53,7 +57,6 @@ class Banner(QWidget):
         self._detail.setWordWrap(True)
         self._actions: tuple[QPushButton, ...] = ()
         self._headline, self._scale, self._brief = Headline("info", "", ""), 1.0, False
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
     def place(self, where: QRect, scale: float, brief: bool) -> None:
         self._scale, self._brief = scale, brief
@@ -66,10 +69,10 @@ class Banner(QWidget):
             self._arrange()
             self.update()
         elif headline != before:
-            self._write()
+            self._show_texts()
 
     def set_actions(self, *actions: QPushButton) -> None:
-        """The main button first. Lesser ones go to its left."""
+        """Show these buttons: the first at the right, and the others to its left."""
         if actions != self._actions:
             for each in self._actions:
                 each.hide()
@@ -82,7 +85,7 @@ class Banner(QWidget):
     def _narrow(self) -> bool:
         return self.width() < _NARROW and not self._brief
 
-    def _name_more(self) -> None:
+    def _label_more_button(self) -> None:
         self.more.setText("Less" if self.more.isChecked() else "More")
 
     def _arrange(self) -> None:
@@ -119,9 +122,9 @@ class Banner(QWidget):
             )
             self._aside.setGeometry(edge, foot, right - edge - Space.SMALL, line)
         self._title.setGeometry(left, top, wide, line)
-        self._write()
+        self._show_texts()
 
-    def _write(self) -> None:
+    def _show_texts(self) -> None:
         headline = self._headline
         self._gist.show_on_one_line(headline.gist, Type.LEAD * self._scale, bold=True)
         if not self._brief:
@@ -135,19 +138,18 @@ class Banner(QWidget):
         colour, side = getattr(theme, SEVERITY_HUES[severity]), _ICON_SIDE * self._scale
         spot = QRectF(Space.LARGE, self._title.geometry().center().y() + 1 - side / 2, side, side)
         with QPainter(self) as painter:
-            painter.fillRect(event.rect(), QColor(theme.background))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(blend(theme.background, colour, _TINT)))
             painter.drawRoundedRect(self.rect(), Space.MEDIUM, Space.MEDIUM)
-            if spot.intersects(QRectF(event.rect())):
-                paint_icon(painter, _GLYPHS[severity], colour, spot)
+            paint_icon(painter, _GLYPHS[severity], colour, spot)
 
 
 YOUR_TURN = Headline("info", "Your turn", "The results appear once you have the answer.")
 
 
 def headline_of(found: tuple[Finding, ...]) -> Headline:
+    """Make a headline of the first finding, with the others in one line below."""
     first, *others = found
     notes = [f"{SYMBOLS[each.severity]} {each.gist}" for each in others[:1]]
     if len(others) > 1:
@@ -162,6 +164,8 @@ _BANNER_HEIGHT, _BRIEF_HEIGHT, _LEAST_BANNER_WIDTH = 104, 56, 280
 
 
 class KeyNumber(NamedTuple):
+    """One of the three numbers beside the banner."""
+
     caption: str
     value: str
     note: str = ""
@@ -169,19 +173,18 @@ class KeyNumber(NamedTuple):
     definition: str = ""
 
 
-class _FigureView(QWidget):
+class _KeyNumberView(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self._caption, self._value, self._note = TermLabel(), FastLabel(), FastLabel(hue="muted")
+        self._caption, self._value, self._note = (
+            TermLabel(),
+            ThemedLabel(),
+            ThemedLabel(hue="muted"),
+        )
         for words in (self._caption, self._value, self._note):
             words.setParent(self)
             words.setWordWrap(False)
         self._figure, self._scale, self._brief = KeyNumber("", ""), 1.0, False
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # nothing behind is repainted
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(event.rect(), QColor(current_theme().background))
 
     def place(self, where: QRect, scale: float, brief: bool) -> None:
         self._scale, self._brief, width = scale, brief, where.width()
@@ -205,9 +208,11 @@ class _FigureView(QWidget):
 
 
 class _Summary(QWidget):
+    """Places the three numbers beside the banner, or above it where the window is narrow."""
+
     def __init__(self, chained: bool) -> None:
         super().__init__()
-        self.figures = [_FigureView(self) for _ in range(3)]
+        self.figures = [_KeyNumberView(self) for _ in range(3)]
         self.banner = Banner(self)
         self._chained, self._scale, self._brief = chained, 1.0, False
         self._has_figures = self._has_banner = True
@@ -253,18 +258,16 @@ class _Summary(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         side = 16 * self._scale
         with QPainter(self) as painter:
-            painter.fillRect(event.rect(), QColor(current_theme().background))
             for view, after in pairwise(self.figures) if self._chained else ():
                 if view.isHidden() or after.isHidden():
                     continue
                 middle = view.y() + view.height() * (0.63 if self._brief else 0.5)
                 spot = QRectF(view.geometry().right() + 2, middle - side / 2, side, side)
-                if spot.intersects(QRectF(event.rect())):
-                    paint_icon(painter, "arrow-right", current_theme().muted, spot)
+                paint_icon(painter, "arrow-right", current_theme().muted, spot)
 
 
 class StatusPanel(QWidget):
-    """`chained` joins the figures with arrows."""
+    """Shows three numbers and the findings. `chained` joins the numbers with arrows."""
 
     figure_parts = ("cards",) * 3  # a lesson shows a figure once it has introduced this, and cards
 
@@ -275,16 +278,16 @@ class StatusPanel(QWidget):
         self._summary, self._hidden = _Summary(chained), frozenset[str]()
         self.banner = self._summary.banner
         self.banner.more.setObjectName(f"{name}_more")
-        self._everything = ThemedLabel()
-        self._everything.setObjectName(f"{name}_findings")
-        self._everything.setAccessibleName("All findings")
+        self._all_findings = ThemedLabel()
+        self._all_findings.setObjectName(f"{name}_findings")
+        self._all_findings.setAccessibleName("All findings")
         terms = [TermLabel(term, DEFINITIONS[term], hue="blue") for term in _GLOSSARY]
         words = row(ThemedLabel("Point at a word:", "muted"), *terms, None, spacing=Space.LARGE)
-        self._rest = container(column(self._everything, words, spacing=Space.MEDIUM))
-        self._rest.setContentsMargins(Space.WIDE, Space.SMALL, Space.LARGE, Space.MEDIUM)
-        self.setLayout(column(self._summary, self._rest, spacing=0))
-        self._rest.hide()
-        self.banner.more.toggled.connect(self._rest.setVisible)
+        self._details = container(column(self._all_findings, words, spacing=Space.MEDIUM))
+        self._details.setContentsMargins(Space.WIDE, Space.SMALL, Space.LARGE, Space.MEDIUM)
+        self.setLayout(column(self._summary, self._details, spacing=0))
+        self._details.hide()
+        self.banner.more.toggled.connect(self._details.setVisible)
 
     def show_status(
         self, figures: Sequence[KeyNumber], headline: Headline, everything: Sequence[str]
@@ -292,7 +295,7 @@ class StatusPanel(QWidget):
         for view, figure in zip(self._summary.figures, figures, strict=True):
             view.show_figure(figure)
         self.banner.show_headline(headline)
-        self._everything.setText("\n".join(everything))
+        self._all_findings.setText("\n".join(everything))
 
     def set_actions(self, *actions: QPushButton) -> None:
         """Show these buttons in the headline's banner: the main one first."""
@@ -309,6 +312,6 @@ class StatusPanel(QWidget):
                 self.banner.more.setChecked(False)
 
     def present(self, scale: float | None) -> None:
-        """Large and brief for a room, or as usual for None."""
+        """Become large and brief for presentation mode, or return to normal for None."""
         self.banner.more.setChecked(False)
         self._summary.set_scale(scale or 1, brief=scale is not None)

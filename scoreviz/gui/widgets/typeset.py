@@ -1,4 +1,4 @@
-"""Typeset formulas. They are set off the window's thread, once each is first seen."""
+"""Widgets that show LaTeX formulas, which are typeset on another thread when first seen."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -21,22 +21,22 @@ _LARGER_THAN_TEXT = 1.15  # serif mathematics looks smaller than sans-serif text
 _AFTER_PAINTING_MS = 20  # so that the frame reaches the screen before the thread competes
 _GAP = 0.3  # ems between lines
 _SMALLEST_BESIDE_NAME = 0.85  # a formula that would shrink more goes under its name
-_setting = Lock()  # ziamath reads its font through one shared stream
+_ziamath_lock = Lock()  # ziamath reads its font through one shared stream
 
 
 @lru_cache(maxsize=256)
 def typeset(latex: str, *, inline: bool = False) -> bytes:
-    """The formula as SVG outlines, with its baseline at a height of 0."""
+    """Return a formula as SVG outlines, with its baseline at a height of 0."""
     from ziamath.config import config  # slow to import
     from ziamath.zmath import Latex
 
     config.svg2 = False  # Qt does not draw SVG 2's symbols
-    with _setting:
+    with _ziamath_lock:
         return str(Latex(latex, size=SET_AT, inline=inline).svg()).encode()
 
 
 class FormulaView(QWidget):
-    """Lines of LaTeX, shrunk if they would not fit. `across` sets them side by side."""
+    """Shows lines of LaTeX, shrunk if they would not fit. `across` puts them side by side."""
 
     measured = Signal()
 
@@ -45,8 +45,7 @@ class FormulaView(QWidget):
         self.pictures: list[QSvgRenderer] = []
         self._hue, self._across = hue, across
         self._lines: tuple[str, ...] = ()
-        self._set: tuple[str, ...] = ()  # the lines that `pictures` show, or soon will
-        self._inked: tuple[object, QPixmap] | None = None
+        self._typeset_lines: tuple[str, ...] = ()  # the lines that `pictures` show, or soon will
         self.setFont(body_font())
         self._worker = Worker(self, "typeset")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
@@ -56,14 +55,14 @@ class FormulaView(QWidget):
             self._lines, self._hue = tuple(lines), hue or self._hue
             self.setAccessibleDescription(" ".join(lines))
             if not lines:
-                self._set = ()
+                self._typeset_lines = ()
                 self._worker.cancel()
                 self._show([])
             self.updateGeometry()
             self.update()
 
     def _sizes(self) -> list[tuple[float, float]]:
-        """In ems. Until the lines are set, a guess keeps the layout from jumping."""
+        """Return each line's size in ems. Until it is typeset, a guess keeps the layout still."""
         if self.pictures:
             boxes = [picture.viewBoxF() for picture in self.pictures]
             return [(box.width() / SET_AT, box.height() / SET_AT) for box in boxes]
@@ -84,31 +83,26 @@ class FormulaView(QWidget):
         if event.type() == QEvent.Type.FontChange:
             self.updateGeometry()
 
-    def _ask(self) -> None:
+    def _start_typesetting(self) -> None:
         # One at a time, so that a dragged slider still shows formulas on its way.
-        if self._set != self._lines and not self._worker.busy:
-            lines = self._set = self._lines
+        if self._typeset_lines != self._lines and not self._worker.busy:
+            lines = self._typeset_lines = self._lines
             self._worker.start(lambda _: [typeset(line) for line in lines], self._show)
 
     def _show(self, drawings: list[bytes]) -> None:
-        self.pictures, self._inked = [QSvgRenderer(drawing) for drawing in drawings], None
+        self.pictures = [QSvgRenderer(drawing) for drawing in drawings]
         self.updateGeometry()
         self.update()
         self.measured.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._set != self._lines:
-            QTimer.singleShot(_AFTER_PAINTING_MS, self, self._ask)
-        if not self.pictures:
-            return
-        colour = getattr(current_theme(), self._hue)
-        look = self.size(), colour, self.font().pixelSize(), self.devicePixelRatioF()
-        if self._inked is None or self._inked[0] != look:
-            self._inked = look, self._ink(QColor(colour))
-        with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._inked[1])
+        if self._typeset_lines != self._lines:
+            QTimer.singleShot(_AFTER_PAINTING_MS, self, self._start_typesetting)
+        if self.pictures:
+            with QPainter(self) as painter:
+                painter.drawPixmap(0, 0, self._render(QColor(getattr(current_theme(), self._hue))))
 
-    def _ink(self, colour: QColor) -> QPixmap:
+    def _render(self, colour: QColor) -> QPixmap:
         pixmap = QPixmap(self.size() * self.devicePixelRatioF())
         pixmap.setDevicePixelRatio(self.devicePixelRatioF())
         pixmap.fill(Qt.GlobalColor.transparent)

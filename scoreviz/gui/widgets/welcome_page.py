@@ -1,4 +1,4 @@
-"""What an empty workspace shows: what it is for, and samples to click."""
+"""The page that an empty workspace shows: what it is for, and samples to click."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -22,8 +22,8 @@ def _card(name: str, title: str, about: str, choose: Callable[[], object]) -> QP
     )
     set_font(heading, bold=True)
     set_font(detail, scale=Type.SMALL)
-    for words in (heading, detail):
-        words.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+    for label in (heading, detail):
+        label.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
     card.setProperty("kind", "card")
     card.setAccessibleName(f"Sample: {title}")
     card.setLayout(column(heading, detail, None, margin=Space.LARGE))
@@ -32,7 +32,7 @@ def _card(name: str, title: str, about: str, choose: Callable[[], object]) -> QP
 
 
 class WelcomePage(QWidget):
-    """`samples` gives each one's title and description, by name."""
+    """Shows a headline, a button and `samples`, which maps names to titles and descriptions."""
 
     def __init__(
         self,
@@ -42,10 +42,10 @@ class WelcomePage(QWidget):
     ) -> None:
         super().__init__()
         self._headline, self._detail = ThemedLabel(), ThemedLabel(hue="muted")
-        offer = ThemedLabel("Or try a sample", "muted")
+        samples_heading = ThemedLabel("Or try a sample", "muted")
         set_font(self._headline, scale=Type.TITLE, bold=True)
-        for words in (self._headline, self._detail, offer):
-            words.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        for label in (self._headline, self._detail, samples_heading):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         grid = QGridLayout()
         grid.setSpacing(Space.LARGE)
         for index, (name, (title, about)) in enumerate(samples.items()):
@@ -56,9 +56,11 @@ class WelcomePage(QWidget):
         cards.setMaximumWidth(_COLUMNS * (_CARD_WIDTH + Space.LARGE))
         centred = row(None, cards, None)
         centred.setStretch(1, 100)
-        self._offers = container(column(row(None, action, None), Space.WIDE, offer, centred))
+        self._choices = container(
+            column(row(None, action, None), Space.WIDE, samples_heading, centred)
+        )
         self._below = row(None, None)
-        parts = (None, self._headline, self._detail, self._below, self._offers, None)
+        parts = (None, self._headline, self._detail, self._below, self._choices, None)
         self.setLayout(column(scroll_area(column(*parts, margin=Space.WIDE, spacing=Space.LARGE))))
 
     def add_below_words(self, widget: QWidget) -> None:
@@ -67,4 +69,4 @@ class WelcomePage(QWidget):
     def show_text(self, headline: str, detail: str, *, offering: bool) -> None:
         self._headline.setText(headline)
         self._detail.setText(detail)
-        self._offers.setVisible(offering)
+        self._choices.setVisible(offering)
