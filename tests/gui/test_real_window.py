@@ -59,5 +59,7 @@ def test_every_window_fits_the_screen_with_its_title_bar(tmp_path, width, height
     assert result.returncode == 0 and "Traceback" not in result.stderr, result.stderr
     frames = json.loads(result.stdout)
     assert {"first", "lesson", "remembered", *window_sizes.DIALOGS} < frames.keys()
+    rounding = scale - 1  # Qt rounds a frame's place and its size to whole logical pixels
     for name, (x, y, across, down) in frames.items():
-        assert 0 <= x <= width / scale - across and 0 <= y <= height / scale - down, name
+        assert 0 <= x <= width / scale - across + rounding, name
+        assert 0 <= y <= height / scale - down + rounding, name

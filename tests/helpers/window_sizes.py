@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 from scoreviz.app.workspaces import WORKSPACES
 from scoreviz.gui.shell.window import MainWindow
-from scoreviz.scenes.keywords import any_scene_from
+from scoreviz.model.scene import Scene
+from scoreviz.workspaces.calibration.samples import samples
 
 DIALOGS = ("export", "manual", "pair_table", "add_step", "open_scene")
 
@@ -33,7 +34,7 @@ def measure(name, window):
 
 
 def open_window():
-    window = MainWindow(WORKSPACES, any_scene_from({}))
+    window = MainWindow(WORKSPACES, Scene())
     window.show()
     return window
 
@@ -51,8 +52,12 @@ if __name__ == "__main__":
     for index in range(1, len(WORKSPACES)):
         window.tabs.show_at(index)
         measure(f"workspace_{index}", window)
+    window.open(next(iter(samples().values())).path)
+    while not window.workspace.exportable():
+        wait(20)
+    measure("checked", window)
     window.lessons_menu.aboutToShow.emit()
-    window.findChild(QAction, "lesson_1").trigger()
+    window.findChild(QAction, "mistake_1").trigger()
     while not window.docks.lesson.isVisible():
         wait(20)
     measure("lesson", window)

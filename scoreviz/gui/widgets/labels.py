@@ -84,6 +84,10 @@ class ThemedLabel(QLabel):
     def showEvent(self, event: QShowEvent) -> None:
         self._recolour()
 
+    def event(self, event: QEvent) -> bool:
+        # A selectable label lays out its text as it paints, and then asks to be painted again.
+        return event.type() == QEvent.Type.UpdateLater or super().event(event)
+
 
 def heading(text: str, buddy: QWidget | None = None) -> ThemedLabel:
     label = TermLabel(text, hue="text", buddy=buddy)

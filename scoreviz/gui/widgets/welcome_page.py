@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
 
 from scoreviz.gui.widgets.basic import button, column, container, row, scroll_area, set_font
 from scoreviz.gui.widgets.labels import ThemedLabel
@@ -27,6 +27,9 @@ def _card(name: str, title: str, about: str, choose: Callable[[], object]) -> QP
     card.setProperty("kind", "card")
     card.setAccessibleName(f"Sample: {title}")
     card.setLayout(column(heading, detail, None, margin=Space.LARGE))
+    card.setSizePolicy(
+        QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Minimum
+    )
     card.setMaximumWidth(_CARD_WIDTH)
     return card
 
