@@ -25,6 +25,8 @@ _MESSAGE = (
 
 
 class ErrorDialog(QDialog):
+    """Shows an unexpected error's details, with a button that copies them."""
+
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self.setWindowTitle("Unexpected error")

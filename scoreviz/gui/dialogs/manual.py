@@ -16,6 +16,8 @@ def _page(name: str) -> str:
 
 
 class Manual(ToolWindow):
+    """Shows the list of the manual's pages beside the chosen page."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "scoreviz manual")
         listed = re.findall(r"\[(.+?)\]\(([\w-]+)\.md\)", _page("README"))

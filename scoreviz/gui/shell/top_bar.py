@@ -15,6 +15,8 @@ _BETWEEN_HINTS = "   "  # the last of several are left out where room is short
 
 
 class TopBar(QToolBar):
+    """Holds the tabs, the line for hints and messages, and the three main buttons."""
+
     def __init__(
         self,
         tabs: QTabBar,

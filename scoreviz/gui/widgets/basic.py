@@ -42,6 +42,8 @@ class TextField(QLineEdit):
 
 
 class ProgressBar(QProgressBar):
+    """A progress bar that shows either a fraction or only that work goes on."""
+
     def __init__(self, accessible_name: str) -> None:
         super().__init__()
         self.setAccessibleName(accessible_name)

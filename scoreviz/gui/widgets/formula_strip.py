@@ -20,6 +20,8 @@ _HEIGHT = 39  # pixels at the usual size of type
 
 
 class StripEntry(NamedTuple):
+    """Holds one formula of the strip, with its name and its colour."""
+
     name: str
     lines: Sequence[str]  # of LaTeX
     hue: str

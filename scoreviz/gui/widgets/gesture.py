@@ -6,6 +6,8 @@ _PAUSE = 0.6  # seconds of quiet that end a burst
 
 
 class GestureTimer:
+    """Tells apart gestures by the pauses between their changes."""
+
     def __init__(self) -> None:
         self._token = object()
         self._last = 0.0

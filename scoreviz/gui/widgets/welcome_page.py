@@ -27,9 +27,7 @@ def _card(name: str, title: str, about: str, choose: Callable[[], object]) -> QP
     card.setProperty("kind", "card")
     card.setAccessibleName(f"Sample: {title}")
     card.setLayout(column(heading, detail, None, margin=Space.LARGE))
-    card.setSizePolicy(
-        QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Minimum
-    )
+    card.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Minimum)
     card.setMaximumWidth(_CARD_WIDTH)
     return card
 
