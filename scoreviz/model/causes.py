@@ -18,7 +18,7 @@ import numpy as np
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.functions import Floats
 from scoreviz.model.loss_link_pair import Eta, LossLinkPair, Objective
-from scoreviz.model.minimizer import span
+from scoreviz.model.minimizer import sign_of, span
 from scoreviz.model.specs import build_link, split_shift
 
 LinkChoice = Literal["link", "scale", "offset", "weight"]
@@ -194,3 +194,9 @@ def causes(analysis: Analysis) -> ErrorShares:
 def size_ratio(pair: LossLinkPair) -> float | None:
     """Return t*(η) / q⁻¹(η) for the link without scale or offset, or None if it varies with η."""
     return _mismatch(pair).size_ratio
+
+
+def score_falls_with_eta(objective: Objective, boundary: Fraction) -> bool:
+    """Return whether t* turns from positive to negative as η rises past a boundary other than ½."""
+    midway = objective.minimizers([(boundary + Fraction(1, 2)) / 2])[0]
+    return sign_of(midway) == (1 if 2 * boundary > 1 else -1)

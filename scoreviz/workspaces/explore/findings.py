@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from scoreviz.core.findings import Finding, Severity
 from scoreviz.model.analysis import Analysis
-from scoreviz.model.causes import ErrorCause, ErrorShares, causes, size_ratio
+from scoreviz.model.causes import ErrorCause, ErrorShares, causes, score_falls_with_eta, size_ratio
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective
 from scoreviz.model.losses.properties import shared_score, sign_change, wrong_sign_eta
 from scoreviz.model.minimizer import Posterior, ScoreSet, Unattained, Unique, sign_of
@@ -133,9 +133,7 @@ def _boundary_shifted(objective: Objective, boundary: Fraction) -> Finding:
         weight = f"class +1 has the weight {text.fraction(objective.weight)}"
         cause = f"{cause}, and {weight}" if own else weight.capitalize()
     gist = f"The sign changes at η = {text.probability(boundary)}, not ½."
-    midway = objective.minimizers([(boundary + Fraction(1, 2)) / 2])[0]
-    backward = sign_of(midway) == (1 if 2 * boundary > 1 else -1)  # the score falls as η rises
-    where = "Except between" if backward else "Between"
+    where = "Except between" if score_falls_with_eta(objective, boundary) else "Between"
     detail = f"{where} the two, it misses the likelier class. {cause}."
     severity: Severity = "warning" if own else "info"
     return ExplorerFinding("boundary_shifted", severity, gist, detail + _where_to_cut(objective))
