@@ -103,6 +103,8 @@ class Question:
 
 
 class Choice(NamedTuple):
+    """One choice of a multiple-choice question, with the reply to it."""
+
     text: str
     reply: Reply
 
@@ -144,6 +146,7 @@ def computed_choice(labels: Mapping[Key, str], truth: Key | None, hint: str) -> 
 
 
 def yes_or_no(truth: bool | None, hint: str) -> ChoiceQuestion:
+    """Return a question whose choices are Yes and No."""
     return computed_choice({True: "Yes", False: "No"}, truth, hint)
 
 

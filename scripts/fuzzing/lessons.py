@@ -1,4 +1,4 @@
-"""Damaged lessons, their typeset text, typed answers and the file that keeps those."""
+"""Fuzzes lesson files, their typeset text, typed answers and the file of saved answers."""
 
 import json
 import shutil
@@ -56,7 +56,7 @@ def _assignments(table):
 
 
 def lesson_file():
-    """Of one step, so that the time goes on the damaged one."""
+    """Return a damaged lesson. It has one step, so that no time goes on the others."""
     document = pick(DOCUMENTS)
     document = document | {"step": [pick(document["step"])]}
     if random.random() < 0.25:
@@ -116,7 +116,7 @@ def saved_answers():
 
 
 def restore_answers(content, folder):
-    """A damaged file is set aside with a message, which counts as refusing it."""
+    """Read a file of answers. Setting it aside with a message counts as refusing it."""
     shutil.rmtree(folder := folder / "answers", ignore_errors=True)
     AnswerRecord(_lesson(), folder).give_up(0)
     next(folder.glob("*.json")).write_bytes(content)
