@@ -256,7 +256,7 @@ def test_a_deck_is_built_from_every_workspace(app, tmp_path):
     scenes = []
     for index in range(len(app.window.tabs.entries)):
         app.window.tabs.show_at(index)
-        if not app.scene.kind:
+        if app.scene.kind == "check":
             app.drop(DATA / "scores/logreg.csv")
         scenes.append(app.store.scene)
         app.menu("add_step")
