@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from scoreviz.app.workspaces import WORKSPACES
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import tidy_when_stopped
-from scoreviz.core.framing import BaseScene
+from scoreviz.core.scene import BaseScene
 from scoreviz.scenes.kind import kind_named
 
 if TYPE_CHECKING:

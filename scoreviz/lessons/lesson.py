@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
-from scoreviz.core.framing import BaseScene
+from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
 from scoreviz.lessons.prose import Span, formulas_in
 from scoreviz.lessons.questions import Question

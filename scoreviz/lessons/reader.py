@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from scoreviz.core.documents import check_size, located
 from scoreviz.core.errors import InputError, unknown_name
-from scoreviz.core.framing import BaseScene
+from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
 from scoreviz.lessons.formats import DEFAULT_KIND, MAX_BYTES, parse_document
 from scoreviz.lessons.lesson import LANDMARKS, PARTS, Lesson, Step, Subject, subject_of

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from scoreviz.core.errors import InputError
-from scoreviz.core.framing import BaseScene
+from scoreviz.core.scene import BaseScene
 from scoreviz.lessons.questions import Question, Reply, read_number
 from scoreviz.model.exercises import search_positions
 from scoreviz.notation import text

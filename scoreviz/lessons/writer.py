@@ -11,7 +11,7 @@ from typing import Any
 from scoreviz.core.documents import check_size, located
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import replacing
-from scoreviz.core.framing import BaseScene
+from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
 from scoreviz.lessons.formats import DEFAULT_KIND, FORMAT, MAX_BYTES, parse_document, upgraded_text
 from scoreviz.lessons.lesson import Lesson, subject_of

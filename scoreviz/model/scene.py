@@ -5,9 +5,9 @@ from fractions import Fraction
 from typing import Any
 
 from scoreviz.core.errors import InputError, quoted
-from scoreviz.core.framing import BaseScene
 from scoreviz.core.numbers import parse_between, parse_eta
 from scoreviz.core.options import Option, listed, number, option, switch
+from scoreviz.core.scene import BaseScene
 from scoreviz.model.links.rounding import Precision, parse_precision
 from scoreviz.model.loss_choice import (
     Formula,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from scoreviz.core.errors import InputError, unknown_name
-from scoreviz.core.framing import BaseScene
+from scoreviz.core.scene import BaseScene
 from scoreviz.core.view import View
 from scoreviz.plotting.marks import Cell, Plot
 

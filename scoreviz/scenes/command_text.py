@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from scoreviz.core.framing import BaseScene
 from scoreviz.core.options import Option, declared
+from scoreviz.core.scene import BaseScene
 from scoreviz.core.shell import shell_text
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from scoreviz.core.documents import check_format, check_size, parse_json
 from scoreviz.core.errors import InputError
-from scoreviz.core.framing import BaseScene
+from scoreviz.core.scene import BaseScene
 from scoreviz.model.scene import FORMULA_OPTIONS
 from scoreviz.model.specs import parse_loss
 

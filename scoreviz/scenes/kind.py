@@ -8,8 +8,8 @@ from typing import Any, Generic
 
 from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError, quoted
-from scoreviz.core.framing import BaseScene
 from scoreviz.core.options import Option, declared
+from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.registry import PlotRegistry, SceneT

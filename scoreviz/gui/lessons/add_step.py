@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from scoreviz.core.errors import InputError
-from scoreviz.core.framing import BaseScene
+from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
 from scoreviz.gui.controls.formula_field import TYPING_PAUSE_MS
 from scoreviz.gui.dialogs.common import ask_for_file, confirm, settings

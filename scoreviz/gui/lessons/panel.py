@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import replacing
-from scoreviz.core.framing import BaseScene
+from scoreviz.core.scene import BaseScene
 from scoreviz.gui.dialogs.common import ask_for_file, confirm, settings
 from scoreviz.gui.lessons.outcomes import OutcomeButton, StepBar
 from scoreviz.gui.lessons.prose_view import ProseView

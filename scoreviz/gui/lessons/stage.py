@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QRegion
 from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QSlider, QWidget
 
-from scoreviz.core.framing import BaseScene
+from scoreviz.core.scene import BaseScene
 from scoreviz.gui.controls.sections import parts_in
 from scoreviz.gui.theme import current_theme
 from scoreviz.gui.widgets.status_panel import StatusPanel

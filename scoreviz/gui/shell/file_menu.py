@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import replacing
-from scoreviz.core.framing import BaseScene
+from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import DataFiles, Workspaces
 from scoreviz.gui.dialogs.common import ask_for_file, settings, show_warning
 from scoreviz.gui.tabs import Tabs

@@ -15,7 +15,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 
-from scoreviz.core.framing import BaseScene
+from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
 from scoreviz.gui.dialogs.common import settings
 from scoreviz.gui.dialogs.export import ExportDialog

@@ -6,8 +6,8 @@ from fractions import Fraction
 from typing import Any
 
 from scoreviz.core.errors import InputError
-from scoreviz.core.framing import BaseScene
 from scoreviz.core.options import as_given, option
+from scoreviz.core.scene import BaseScene
 from scoreviz.model.multiclass.catalogue import (
     CLASS_LINKS,
     CLASS_LOSSES,

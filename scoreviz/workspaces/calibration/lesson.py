@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from scoreviz.core.documents import check_keys, located
 from scoreviz.core.errors import InputError, quoted, unknown_name
-from scoreviz.core.framing import BaseScene
 from scoreviz.core.options import read_options, write_options
 from scoreviz.core.progress import Progress
+from scoreviz.core.scene import BaseScene
 from scoreviz.lessons.lesson import Options, Subject
 from scoreviz.lessons.questions import NumberQuestion, Question, computed_choice
 from scoreviz.workspaces.calibration.plots.registry import CHECK_PLOTS

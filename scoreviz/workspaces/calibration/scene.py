@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from scoreviz.core.framing import BaseScene
 from scoreviz.core.options import option
+from scoreviz.core.scene import BaseScene
 from scoreviz.core.shell import shell_text
 from scoreviz.model.scene import parse_threshold
 

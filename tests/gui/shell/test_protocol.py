@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLabel
 
 from helpers.driver import CONTROL
 from scoreviz.app.workspaces import WORKSPACES
-from scoreviz.core.framing import BaseScene
+from scoreviz.core.scene import BaseScene
 from scoreviz.core.view import View
 from scoreviz.core.workspaces import DataFiles, WorkspaceEntry, Workspaces
 from scoreviz.gui.canvas.plot_grid import PlotGrid
