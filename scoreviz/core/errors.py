@@ -1,7 +1,7 @@
 """The one error that bad input raises, and the messages that many modules share."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 from scoreviz.core.console import prints_anywhere
@@ -46,3 +46,21 @@ def name_among(given: object, kind: str, known: Iterable[str]) -> str:
     if name is None or name not in known:
         raise unknown_name(kind, given, known)
     return name
+
+
+class NeedsChoice(InputError):
+    """The data are ambiguous, and only the user can say which reading is meant."""
+
+    def __init__(
+        self,
+        message: str,
+        role: str,
+        classes: Collection[str] = (),
+        value: str = "",
+        other: str = "",
+    ) -> None:
+        super().__init__(message)
+        self.role = role  # the field of a Source that settles it
+        self.value = value  # for it, if one suggests itself
+        self.other = other  # another role that could settle it
+        self.classes = tuple(classes)

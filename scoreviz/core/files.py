@@ -4,6 +4,7 @@ import atexit
 import os
 import shutil
 import signal
+import sys
 import threading
 import uuid
 from collections.abc import Iterator
@@ -76,10 +77,18 @@ def tidy_when_stopped() -> Iterator[None]:
 
 
 def refuse_input(source: Path, path: Path) -> None:
-    """Raise InputError if writing to `path` would overwrite the input file `source`."""
-    with suppress(OSError):  # reading the one or writing the other will name the cause
-        if path.samefile(source):
-            raise InputError(f"Cannot write {path}: it is the input, which is never overwritten.")
+    """Raise InputError if writing to `path` would overwrite the input `source`.
+
+    The two are compared as files, so that no link hides it. A `source` of - is whatever file was
+    redirected to standard input.
+    """
+    try:
+        status = os.fstat(sys.stdin.fileno()) if str(source) == "-" else source.stat()
+        is_input = os.path.samestat(status, path.stat())
+    except (OSError, ValueError, AttributeError):  # reading or writing will name the cause
+        return
+    if is_input:
+        raise InputError(f"Cannot write {path}: it is the input, which is never overwritten.")
 
 
 def file_name(path: Path) -> str:

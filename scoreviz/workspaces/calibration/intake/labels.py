@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from scoreviz.core.errors import InputError, quoted
+from scoreviz.core.errors import NeedsChoice, quoted
 
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n", "?", "."}
 MISSING_NUMBER = _MISSING | {"none", "-", "--", "–", "—", "-nan"}
@@ -11,24 +11,6 @@ _POSITIVE = {"1", "true", "t", "yes", "y", "positive", "pos", "+", "wahr", "vrai
 _NEGATIVE = {"0", "-1", "false", "f", "no", "n", "negative", "neg", "-"}
 _NEGATIVE |= {"falsch", "faux", "nein", "non"}
 _WHOLE = re.compile(r"\+?(-?\d+)(?:[.,]0*)?(?:e\+?0+)?")
-
-
-class NeedsChoice(InputError):
-    """The data are ambiguous, and only the user can say which reading is meant."""
-
-    def __init__(
-        self,
-        message: str,
-        role: str,
-        classes: Collection[str] = (),
-        value: str = "",
-        other: str = "",
-    ) -> None:
-        super().__init__(message)
-        self.role = role  # the field of a Source that settles it
-        self.value = value  # for it, if one suggests itself
-        self.other = other  # another role that could settle it
-        self.classes = tuple(classes)
 
 
 def class_of(label: object) -> str | None:
