@@ -14,8 +14,10 @@ Scores = NDArray[np.floating[Any]]
 Indices = NDArray[np.integer[Any]]
 
 ROUNDING = 1e-3  # how far rounding may carry a probability outside [0, 1]; float16 steps by 0.00098
+THE_REST = "the rest"  # the name of the negative class, if it is several classes
 TOP_CLASS_NAMES = ("wrong", "right")
 _BLOCK_CELLS = 1_000_000
+_SUM_SLACK = 0.011  # two probabilities that add up to 1 may each be rounded to two decimals
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,7 @@ class Dataset:
             self,
             scores=scores,
             y=(self.y == column).view(np.uint8),
-            class_names=(others[0] if len(others) == 1 else "the rest", self.class_names[column]),
+            class_names=(others[0] if len(others) == 1 else THE_REST, self.class_names[column]),
             column_classes=self.class_names,
             from_logits=logits,
         )
@@ -112,3 +114,26 @@ def log_odds(logits: Scores, column: int) -> Floats:
         with np.errstate(invalid="ignore"):  # the difference of two infinities is missing
             odds[rows] = own - rest
     return odds
+
+
+def are_distributions(scores: Scores) -> bool:
+    """Return whether the rows, of two columns or more, are probabilities that add up to 1."""
+    misses = np.abs(scores.sum(axis=1, dtype=float) - 1) if are_probabilities(scores) else np.inf
+    return scores.shape[1] > 1 and not np.any(misses > _SUM_SLACK)
+
+
+def share_rest(scores: Scores, column: int, probability: Floats, from_logits: bool) -> Floats:
+    """Return rows that add up to 1, in which one column's class has this probability.
+
+    The other classes share the remainder in the proportions that `scores` gives them, or evenly
+    where it rules all of them out.
+    """
+    others = np.delete(scores, column, axis=1).astype(float)
+    if from_logits:
+        others = others.clip(-1e300, 1e300)
+        others = np.exp(others - others.max(axis=1, keepdims=True))
+    others[~others.any(axis=1)] = 1
+    others = others / others.sum(axis=1, keepdims=True) * (1 - probability[:, None])
+    rows = np.insert(others, column, probability, axis=1)
+    rows[np.isnan(rows).any(axis=1)] = np.nan
+    return rows
