@@ -24,7 +24,7 @@ class Layout(NamedTuple):
 
     header: list[str]  # a name for each column, as the file spells it
     start: int  # the index of the first data row
-    title_rows: int
+    has_title: bool
     notes: tuple[str, ...] = ()
 
 
@@ -78,9 +78,9 @@ def find_layout(rows: Grid, *, short_header: bool = False) -> Layout:
     if not has_header and _is_numbered_header(grid[start], body):
         has_header = True
         notes.append(f"Row {start + 1} numbers the columns, and was taken as the header.")
-    title_rows = sum(map(any, grid[:start]))
+    has_title = any(map(any, grid[:start]))
     if not has_header:
-        return Layout([f"column {k + 1}" for k in range(width)], start, title_rows)
+        return Layout([f"column {k + 1}" for k in range(width)], start, has_title)
     header = list(rows[start])
     if header[0].strip() == "#" and len(header) > width:  # as numpy.savetxt writes it
         del header[0]
@@ -95,7 +95,7 @@ def find_layout(rows: Grid, *, short_header: bool = False) -> Layout:
             f"The header in row {start + 1} has {len(header)} names, but the rows have {width} "
             "cells. If decimal commas are the cause, save the file with semicolons between cells."
         )
-    return Layout(header + [""] * (width - len(header)), start + 1, title_rows, tuple(notes))
+    return Layout(header + [""] * (width - len(header)), start + 1, has_title, tuple(notes))
 
 
 def _stripped(rows: Grid) -> Grid:

@@ -80,8 +80,8 @@ class Table:
         The number of rows. For text it is the number of lines, which may be more.
     header : tuple of str
         The names as the file spells them, with any that are blank or repeated.
-    title_rows : int
-        The number of rows with text above the table.
+    has_title : bool
+        Whether there is any text above the table.
     notes : tuple of str
         What the user should know about how the file was read.
     text_format : TextFormat or None
@@ -99,7 +99,7 @@ class Table:
     read: Callable[[], Iterator[tuple[Piece, float]]]
     rows: int
     header: tuple[str, ...] = ()
-    title_rows: int = 0
+    has_title: bool = False
     notes: tuple[str, ...] = ()
     text_format: TextFormat | None = None
     sheets: tuple[str, ...] = ()
@@ -133,6 +133,10 @@ class Table:
     def has_numbers(self) -> bool:
         """Whether any of the first rows holds a number or a list of them."""
         return any(is_number(c) or is_list(c) for cells in self._samples.values() for c in cells)
+
+    def has_decimal_comma(self, name: str) -> bool:
+        """Return whether a column's first numbers have a decimal comma."""
+        return decimal_mark(self.sample(name)) == ","
 
     def numbers(self, piece: Piece, name: str) -> Floats:
         """Return a piece's column as numbers, with NaN where one is missing.

@@ -78,7 +78,7 @@ def read_text(
         body.pieces,
         lines,
         tuple(layout.header),
-        layout.title_rows,
+        layout.has_title,
         layout.notes,
         saved_as._replace(separator=separator, line_end=line_end),
     )

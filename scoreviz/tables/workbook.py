@@ -84,7 +84,7 @@ def _sheet_table(path: Path, book: fastexcel.ExcelReader, name: str) -> Table:
         moments = load(dtypes="duration").to_polars().slice(layout.start)
         data = pl.DataFrame([_as_shown(*pair) for pair in zip(data, moments, strict=True)])
     table = sliced_table(path, layout.header, len(data), data.slice, layout.start + 1)
-    return replace(table, notes=layout.notes, title_rows=layout.title_rows)
+    return replace(table, notes=layout.notes, has_title=layout.has_title)
 
 
 def _with_every_digit(text: pl.Series, number: pl.Series) -> pl.Series:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -10,8 +11,9 @@ import numpy as np
 import polars as pl
 
 from scoreviz.core.errors import InputError, quoted
+from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
-from scoreviz.tables.table import TextFormat
+from scoreviz.tables.table import Table, TextFormat, cancellable
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".npy")
 
@@ -20,27 +22,49 @@ _FORMULA = r"^\s*(?:[=@]|[+-].*[^\d\s.,eE+%\p{Sc}-])"
 _NUMBER_IN_WORDS = r"(?i)^\s*[+-](?:inf|infinity|nan)\s*$"
 
 
-def output_format(saved_as: TextFormat | None, path: Path) -> TextFormat:
-    """Return the input's text format, with another separator if the output's name calls for it."""
-    saved_as, suffix = saved_as or TextFormat(), path.suffix.lower()
-    if suffix == ".tsv":
-        return saved_as._replace(separator="\t")
-    if suffix == ".csv" and saved_as.separator in " \t":
-        return saved_as._replace(separator=",")
-    return saved_as
+def write_table(
+    stream: BinaryIO,
+    path: Path,
+    table: Table,
+    added: list[str],
+    frames: Iterable[pl.DataFrame],
+    decimal_comma: bool,
+    progress: Progress,
+) -> list[str]:
+    """Write a table again in the format that `path` names, and return notes on what differs.
+
+    Each frame has the table's columns and then the `added` ones. Text is written as it was saved,
+    unless the name of the file calls for another separator.
+    """
+    saved_as, suffix = table.text_format or TextFormat(), path.suffix.lower()
+    notes = ["The text above the table was not written."] if table.has_title else []
+    if suffix == ".parquet":
+        whole = pl.concat(frames)
+        if len(set(table.header) - {""}) == len(table.names):
+            whole.columns = [*table.header, *added]
+        cancellable(partial(whole.write_parquet, stream), progress)
+        if not saved_as.encoding.startswith("utf"):
+            notes.append("The text is not Unicode, and was read as Western European.")
+        return notes
+    if suffix == ".tsv" or (suffix == ".csv" and saved_as.separator in " \t"):
+        saved_as = saved_as._replace(separator="\t" if suffix == ".tsv" else ",")
+    header = [*(table.header if any(table.header) else table.names), *added]
+    if count := _write_text(stream, header, frames, saved_as, decimal_comma):
+        notes.append(
+            f"{count:,} {'cell' if count == 1 else 'cells'} got a leading apostrophe, so that a "
+            "spreadsheet will not run the text as a formula. Parquet keeps every cell exact."
+        )
+    return notes
 
 
-def write_text(
+def _write_text(
     stream: BinaryIO,
     header: Sequence[str],
     frames: Iterable[pl.DataFrame],
     text_format: TextFormat,
     decimal_comma: bool,
 ) -> int:
-    """Write a delimited table, and return how many cells got an apostrophe.
-
-    The apostrophe goes before text that a spreadsheet would otherwise run as a formula.
-    """
+    """Write a delimited table, and return how many cells got an apostrophe."""
     stream.write(text_format.byte_order_mark)
     apostrophes = 0
     for frame in chain([pl.DataFrame([[name] for name in header], orient="col")], frames):

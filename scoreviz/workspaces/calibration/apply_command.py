@@ -25,14 +25,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from scoreviz.workspaces.calibration.apply import (
+    from scoreviz.workspaces.calibration.intake.labels import NeedsChoice
+    from scoreviz.workspaces.calibration.map_file import ScoreMap, read_map
+    from scoreviz.workspaces.calibration.old_apply import (
         check_destination,
         of_classes,
         of_one_score,
         write_rows,
     )
-    from scoreviz.workspaces.calibration.intake.labels import NeedsChoice
-    from scoreviz.workspaces.calibration.map_file import ScoreMap, read_map
     from scoreviz.workspaces.calibration.reading.classes.unlabelled import family_to_map
     from scoreviz.workspaces.calibration.reading.open_table import open_table
     from scoreviz.workspaces.calibration.reading.unlabelled import columns_to_map

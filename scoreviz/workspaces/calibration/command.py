@@ -160,8 +160,8 @@ def _checked(source: "Source", progress: Progress) -> "CheckedFile | CheckedClas
 
 def _destinations(arguments: argparse.Namespace) -> dict[str, Path]:
     """By option. A bad place to save is refused before the work of reading the file."""
-    from scoreviz.workspaces.calibration.apply import check_destination
     from scoreviz.workspaces.calibration.map_file import check_map_destination
+    from scoreviz.workspaces.calibration.old_apply import check_destination
 
     named = {
         "--apply": arguments.apply,
