@@ -1,3 +1,4 @@
+import gc
 import os
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -7,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtGui import QPalette
 
+gc.disable()  # until the tests are collected: importing makes many objects and little garbage
 pytest.register_assert_rewrite("helpers")
 
 from helpers.driver import Driver  # noqa: E402
@@ -19,6 +21,13 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Spares the garbage collector the modules and the tests, which live to the end."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+    gc.enable()
 
 
 @pytest.fixture(scope="session")
