@@ -71,8 +71,11 @@ def _frame_table(path: Path, kind: str, frame: pl.LazyFrame, progress: Progress)
             lengths = lists.list.len().drop_nulls().unique()
             length = max(frame.head(HEAD_ROWS).select(lengths).collect().to_series(), default=0)
             _check_cells(rows * length)
-            everywhere = partial(frame.select(lengths).collect, engine="streaming")
-            if 0 < length <= LONGEST_SPREAD_LIST and len(cancellable(everywhere, progress)) == 1:
+            is_short, every = 0 < length <= LONGEST_SPREAD_LIST, frame.select(lengths)
+            if (
+                is_short
+                and cancellable(lambda: len(every.collect(engine="streaming")), progress) == 1
+            ):
                 yield from ((f"{name}[{k}]", lists.list.get(k)) for k in range(length))
                 return
         yield name, column
@@ -138,7 +141,9 @@ def _array(content: bytes) -> Array:
         read_header = npy.read_array_header_1_0 if version == (1, 0) else npy.read_array_header_2_0
         shape, fortran_order, dtype = read_header(stream)
         if not dtype.hasobject and dtype.itemsize and min(shape, default=0) >= 0:
-            array = np.ndarray(shape, dtype, content, stream.tell(), order="CF"[fortran_order])
+            array = np.ndarray(
+                shape, dtype, content, stream.tell(), None, "F" if fortran_order else "C"
+            )
             # Only NumPy's own reader knows that version 3 has its field names in UTF-8.
             return array if version < (3, 0) else np.load(io.BytesIO(content))
     except _BAD_HEADER:

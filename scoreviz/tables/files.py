@@ -19,7 +19,6 @@ from scoreviz.tables.json_file import LARGEST_JSON, read_json
 from scoreviz.tables.packed import blocks, read_all
 from scoreviz.tables.table import LARGEST_FILE, Table, TextFormat
 from scoreviz.tables.text import read_text
-from scoreviz.tables.workbook import read_workbook
 
 _WORKBOOKS = (".xlsx", ".xlsm")
 _BINARY = {
@@ -67,6 +66,8 @@ def open_table(
         raise InputError("Only a text table has a separator.")
     content = _content(path, LARGEST_JSON if is_json else LARGEST_FILE, progress)
     if suffix in _WORKBOOKS:
+        from scoreviz.tables.workbook import read_workbook  # its library is slow to import
+
         return read_workbook(path, content, sheet, progress)
     if suffix in _BINARY:
         return _BINARY[suffix](path, content, progress)

@@ -84,8 +84,6 @@ def find_layout(rows: Grid, *, short_header: bool = False) -> Layout:
     header = list(rows[start])
     if header[0].strip() == "#" and len(header) > width:  # as numpy.savetxt writes it
         del header[0]
-    elif header[0].startswith("# "):
-        header[0] = header[0][2:]
     if short_header and len(header) == width - 1:
         header.insert(0, "")
     while len(header) > width and not header[-1].strip():

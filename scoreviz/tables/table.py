@@ -202,7 +202,7 @@ def check_shape(rows: int, columns: int) -> None:
     if rows > MOST_ROWS:
         raise InputError(f"The file has {rows:,} rows, and the limit is {MOST_ROWS:,}.")
     if columns > MOST_COLUMNS:
-        raise InputError(f"The table has {columns:,} columns, and the limit is {MOST_COLUMNS:,}.")
+        raise InputError(f"The table has too many columns: the limit is {MOST_COLUMNS:,}.")
 
 
 def unique_names(header: Sequence[str]) -> list[str]:

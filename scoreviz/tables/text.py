@@ -31,7 +31,7 @@ from scoreviz.tables.table import (
 )
 
 LONGEST_ROW = 10_000_000  # bytes
-_CAREFUL_BYTES = 500_000  # of a piece that is split row by row, which is ten times slower
+_SMALL_PIECE_BYTES = 500_000  # splitting row by row is ten times slower than polars
 _HEAD_BYTES = 2_000_000
 
 
@@ -57,7 +57,7 @@ def read_text(
         rows = []
         for row in islice(_Splitter(content, separator).rows(0), HEAD_ROWS):
             progress.check()
-            rows.append(row._replace(cells=row.cells[: 2 * MOST_COLUMNS]))
+            rows.append(row)
             if row.end > _HEAD_BYTES and len(rows) > 2:
                 break
         return rows
@@ -128,9 +128,9 @@ class _Splitter:
 
     def _plain_cells(self, line: bytes) -> list[str]:
         if self.separator == " ":
-            return [cell.decode() for cell in line.split()]
+            return [cell.decode() for cell in line.split(None, MOST_COLUMNS + 1)]
         text = line.decode().rstrip("\r\n")
-        return text.split(self.separator) if text.strip(" ") else []
+        return text.split(self.separator, MOST_COLUMNS + 1) if text.strip(" ") else []
 
     def _quoted_row(self, start: int, limit: int) -> _Row:
         cells, end = [], start
@@ -138,8 +138,8 @@ class _Splitter:
             in_quotes, plain, row_end = match.groups()
             cells.append((plain if in_quotes is None else in_quotes.replace(b'""', b'"')).decode())
             end = match.end()
-            if row_end:
-                return _Row(cells, start, end)
+            if row_end or len(cells) > MOST_COLUMNS + 1:
+                return _Row(cells, start, self.content.find(b"\n", end - 1) + 1)
         raise InputError(f"A row is longer than the limit of {LONGEST_ROW // 10**6} MB.")
 
     def _has_only_whole_lines(self, row: _Row) -> bool:
@@ -158,22 +158,23 @@ class _Body:
 
     @cached_property
     def names(self) -> list[str]:
-        return unique_names(self.layout.header)
+        first, *others = self.layout.header
+        return unique_names([first.lstrip("# ") or first, *others])  # a header may be a comment
 
     def pieces(self) -> Iterator[tuple[Piece, float]]:
         """Yield each piece, and the share of the file that has then been read."""
         content, start, number = self.splitter.content, self.header_row.end, self.layout.start + 1
-        stop = len(content)
-        while stop > start and content[stop - 1] in b" \r\n":  # blank lines at the end are no rows
-            stop -= 1
-        size = _CAREFUL_BYTES
+        tail = content[-PIECE_BYTES:]
+        stop = len(content) - len(tail) + len(tail.rstrip(b" \r\n"))  # without blank lines
+        small_until = start + 1  # the first piece is small, since it is also read for a sample
         while start < stop:
+            size = _SMALL_PIECE_BYTES if start < small_until else PIECE_BYTES
             end = content.find(b"\n", min(start + size, stop)) + 1
             if (cells := self._whole_lines(content[start:end])) is not None:
-                piece, size = Piece(cells, range(number, number + len(cells))), PIECE_BYTES
+                piece = Piece(cells, range(number, number + len(cells)))
                 number += len(cells)
-            elif size > _CAREFUL_BYTES:
-                size = _CAREFUL_BYTES
+            elif start >= small_until:
+                small_until = end
                 continue
             else:
                 piece, end, number = self._row_by_row(start, end, number)
@@ -192,7 +193,7 @@ class _Body:
                 return None
         elif separator == " ":
             lines = _single_spaced(lines)
-        if len(lines) > LONGEST_ROW or b"\r\r" in lines[:_CAREFUL_BYTES]:
+        if len(lines) > LONGEST_ROW or b"\r\r" in lines[:_SMALL_PIECE_BYTES]:
             return None
         # With a header, polars cannot take the first cell for the start of a compressed file.
         header = separator.join(f'"{k}"' for k in range(width)).encode() + b"\n"

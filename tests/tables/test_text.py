@@ -21,7 +21,7 @@ def cells(frame):
 @pytest.mark.parametrize("seed", range(12))
 def test_it_reads_what_the_csv_module_writes(read, monkeypatch, seed):
     monkeypatch.setattr(text_reader, "PIECE_BYTES", 400)
-    monkeypatch.setattr(text_reader, "_CAREFUL_BYTES", 100)
+    monkeypatch.setattr(text_reader, "_SMALL_PIECE_BYTES", 100)
     pick, separator = random.Random(seed).choice, ",;\t| "[seed % 5]
     notes = ["a"] * 20 + ["b  c", '5" nail', '"', "two\nlines", "é, ü; |", '"quoted" word', "x^"]
     notes += [""] * 3 * (separator != " ")
