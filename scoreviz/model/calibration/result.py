@@ -1,7 +1,7 @@
 """What a calibration check finds, in the terms that two classes and many classes share."""
 
 from dataclasses import dataclass, field
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from scoreviz.core.errors import InputError, unknown_name
 
@@ -32,6 +32,10 @@ CauseCode = Literal[
     "probabilities",
     "zeros",
 ]
+Direction = Literal["high", "low", "overconfident", "underconfident", "mixed"]
+_TEMPERATURE_CAUSES = ("overconfident", "underconfident", "half_log_odds")
+_MOSTLY = 0.7  # the share of the error that must go one way to give it a direction
+Z_FOR_95_PERCENT = 1.959964  # the normal quantile that leaves 2.5% above it
 IN_USE = "in_use"  # the name of a map in use that is none of the usual candidates
 NO_MAP = "none"  # as `using`: the scores only rank the rows
 
@@ -46,6 +50,7 @@ class Cause(NamedTuple):
     share: float | None = None  # of the rows that are saturated
     map: str | None = None  # with many classes, the candidate that shows the cause
     temperature_fits_too: bool = False  # where the cause is another link or reading
+    classes: tuple[int, int] | None = None  # the most and least favoured, whose `odds` are off
 
 
 class ErrorEstimate(NamedTuple):
@@ -57,6 +62,15 @@ class ErrorEstimate(NamedTuple):
     largest: float
     bias: float  # the mean signed error, which is above 0 if they are too high
     overconfidence: float  # the same, but above 0 if they are too extreme
+
+    @classmethod
+    def of(
+        cls, mean: float, standard_error: float, largest: float, bias: float, overconfidence: float
+    ) -> "ErrorEstimate":
+        """Return the estimate with its interval."""
+        reach = Z_FOR_95_PERCENT * standard_error
+        ends = max(mean - reach, 0), min(mean + reach, 1)
+        return cls._make(map(float, (mean, *ends, largest, bias, overconfidence)))
 
 
 MapT = TypeVar("MapT")
@@ -81,7 +95,7 @@ class Candidate(Generic[MapT]):
         return self.log_loss if self.out_of_fold is None else self.out_of_fold
 
 
-CandidateT = TypeVar("CandidateT")
+CandidateT = TypeVar("CandidateT", bound=Candidate[Any])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -93,7 +107,7 @@ class Calibration(Generic[CandidateT]):
     weighted: bool
     using: str  # the map in use, as `--using` takes it
     assumed: bool  # whether that is only the default
-    in_use_name: str | None  # None if the scores only rank the rows
+    in_use: CandidateT | None  # None if the scores only rank the rows
     status: Status
     obstacle: Obstacle | None  # what kept the maps from being fitted or compared
     error: ErrorEstimate | None
@@ -106,9 +120,21 @@ class Calibration(Generic[CandidateT]):
     unlisted: dict[str, CandidateT] = field(default_factory=dict)  # tried, but of no interest
 
     @property
-    def in_use(self) -> CandidateT | None:
-        """The candidate for the map in use, if there is one."""
-        return self.candidates[self.in_use_name] if self.in_use_name else None
+    def in_use_name(self) -> str | None:
+        return self.in_use.name if self.in_use else None
+
+    @property
+    def direction(self) -> Direction | None:
+        """Which way the probabilities in use err, if they were rejected."""
+        if self.status != "miscalibrated" or (error := self.error) is None:
+            return None
+        if abs(error.bias) >= max(_MOSTLY * error.mean, abs(error.overconfidence)):
+            return "high" if error.bias > 0 else "low"
+        if self.cause and self.cause.code in _TEMPERATURE_CAUSES:
+            return "overconfident" if self.cause.code == "overconfident" else "underconfident"
+        if abs(error.overconfidence) >= _MOSTLY * error.mean:
+            return "overconfident" if error.overconfidence > 0 else "underconfident"
+        return "mixed"
 
     @property
     def needs_fix(self) -> bool:

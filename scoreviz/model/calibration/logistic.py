@@ -1,0 +1,167 @@
+"""Logistic regressions of the label on one variable z.
+
+The fits to groups smooth the labels as in J. Platt (1999), "Probabilistic outputs for support
+vector machines", so that they are always finite. `fit_line` is plain maximum likelihood.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from scoreviz.model.calibration.counts import Bins, map_blocks
+from scoreviz.model.calibration.fit import LossTerms, newton
+from scoreviz.model.functions import Floats, Function, softplus
+
+_KNOTS = 7
+_MIN_SPREAD = 1e-280  # a slope across less would be beyond a float
+_TOLERANCE, _EXACT_TOLERANCE = 1e-3, 1e-10  # in nats: in all, and for each row
+
+
+class FittedCurve(NamedTuple):
+    """A fit to groups, with its log-odds at every group, even those that hold no rows."""
+
+    log_odds: Floats
+    coefficients: Floats
+    degrees_of_freedom: float
+
+
+class Line(NamedTuple):
+    """The log-odds a·z + b, with the standard errors of a and b."""
+
+    slope: float
+    intercept: float
+    slope_se: float
+    intercept_se: float
+
+
+def fit_offset(z: Floats, groups: Bins) -> FittedCurve:
+    """Fit the log-odds z + b."""
+    start = np.array([_base_log_odds(groups) - np.median(z)])
+    return _fit(np.ones((len(z), 1)), groups, start, fixed=z)
+
+
+def fit_scale(z: Floats, groups: Bins) -> FittedCurve:
+    """Fit the log-odds a·z."""
+    size = max(np.abs(z).max(), _MIN_SPREAD)
+    curve = _fit(z[:, None] / size, groups, np.zeros(1))
+    return curve._replace(coefficients=curve.coefficients / size)
+
+
+def fit_platt(z: Floats, groups: Bins) -> FittedCurve:
+    """Fit the log-odds b + a·z with a ≥ 0. The coefficients are b and a."""
+    centre, spread = _centre_and_spread(z, groups)
+    curve = _fit(_with_ones((z - centre) / spread), groups, np.array([_base_log_odds(groups), 0]))
+    level, slope = curve.coefficients
+    return curve._replace(coefficients=np.array([level - slope * centre / spread, slope / spread]))
+
+
+LINE_FITS = {"offset": fit_offset, "temperature": fit_scale, "platt": fit_platt}
+
+
+def fit_splines(z: Floats, groups: Bins, penalties: Sequence[float]) -> list[FittedCurve]:
+    """Fit a rising linear spline for each penalty on the squared changes of slope."""
+    centre, spread = _centre_and_spread(z, groups)
+    x = (z - centre) / spread
+    # The classes count alike, or a rare one would have all its rows past the last knot.
+    balanced = sum(counts / (counts.sum() + 1) for counts in groups[1:])
+    knots = np.unique(_quantiles(x, np.asarray(balanced), np.linspace(0, 1, _KNOTS)))
+    lows, highs = np.r_[-np.inf, knots[1:-1]], np.r_[knots[1:-1], np.inf]
+    # Each stretch has a column, so that a coefficient is that stretch's slope.
+    design = _with_ones(x[:, None].clip(lows, highs) - np.clip(0, lows, highs))
+    changes = np.diff(np.eye(design.shape[1])[1:], axis=0)
+    start, curves = np.r_[_base_log_odds(groups), np.zeros(len(lows))], []
+    for penalty in penalties:
+        curves.append(_fit(design, groups, start, roughness=penalty * changes.T @ changes))
+        start = curves[-1].coefficients
+    return curves
+
+
+@np.errstate(all="ignore")
+def fit_line(blocks: list[Bins], groups: Bins, z_of: Function, *, free_slope: bool) -> Line | None:
+    """Fit a line to all rows, or return None if the fit does not converge.
+
+    `groups` summarizes the `blocks` and gives the start. Without `free_slope`, the slope is 1.
+    """
+    z = z_of(groups.scores)
+    centre, spread = _centre_and_spread(z, groups)
+
+    def objective(point: Floats) -> LossTerms:
+        def terms(block: Bins) -> LossTerms:
+            z = z_of(block.scores)
+            design = _with_ones((z - centre) / spread) if free_slope else np.ones((len(z), 1))
+            return _log_loss(design, 0 if free_slope else z, block.positives, block.rows, point)
+
+        return LossTerms.total(map_blocks(terms, blocks))
+
+    fit = fit_platt if free_slope else fit_offset
+    start = fit((z - centre) / spread if free_slope else z, groups).coefficients
+    found = newton(objective, start, _EXACT_TOLERANCE * groups.rows.sum())
+    if not found.converged:
+        return None
+    covariance = np.linalg.inv(found.hessian)
+    if not free_slope:
+        return Line(1.0, float(found.point[0]), 0.0, float(np.sqrt(covariance[0, 0])))
+    # Dividing the slope by the spread comes last, since the spread's square may be beyond a float.
+    to_z = np.array([[0, 1], [1, -centre / spread]])
+    errors = np.sqrt(np.diag(to_z @ covariance @ to_z.T).clip(0))
+    line = np.r_[to_z @ found.point, errors] / [spread, 1, spread, 1]
+    return Line(*line.tolist()) if np.isfinite(line).all() else None
+
+
+def _fit(
+    design: Floats,
+    groups: Bins,
+    start: Floats,
+    fixed: Floats | float = 0.0,
+    roughness: Floats | None = None,
+) -> FittedCurve:
+    """Fit smoothed labels, with every coefficient but the first kept from being negative."""
+    positives, negatives, rows = groups.positives.sum(), groups.negatives.sum(), groups.rows
+    targets = groups.positives * (1 - 1 / (positives + 2)) + groups.negatives / (negatives + 2)
+    penalty = np.zeros((len(start), len(start))) if roughness is None else roughness
+
+    def objective(point: Floats) -> LossTerms:
+        loss, gradient, hessian = _log_loss(design, fixed, targets, rows, point)
+        shrinkage = penalty @ point
+        return LossTerms(loss + point @ shrinkage / 2, gradient + shrinkage, hessian + penalty)
+
+    point, hessian, _ = newton(objective, start, _TOLERANCE, monotone=True)
+    freedom = len(start) - float(np.trace(np.linalg.solve(hessian, penalty)))
+    return FittedCurve(design @ point + fixed, point, freedom)
+
+
+def _log_loss(
+    design: Floats, fixed: Floats | float, positives: Floats, rows: Floats, point: Floats
+) -> LossTerms:
+    log_odds = design @ point + fixed
+    p = expit(log_odds)
+    loss = float(rows @ softplus(log_odds) - positives @ log_odds)
+    hessian = design.T * (rows * p * (1 - p)) @ design
+    return LossTerms(loss, design.T @ (rows * p - positives), hessian)
+
+
+def _with_ones(columns: Floats) -> Floats:
+    return np.column_stack([np.ones(len(columns)), columns])
+
+
+def _base_log_odds(groups: Bins) -> float:
+    return float(np.log((groups.positives.sum() + 1) / (groups.negatives.sum() + 1)))
+
+
+def _quantiles(z: Floats, weights: Floats, shares: Floats) -> Floats:
+    held = weights > 0
+    return np.asarray(np.quantile(z[held], shares, weights=weights[held], method="inverted_cdf"))
+
+
+def _centre_and_spread(z: Floats, groups: Bins) -> tuple[float, float]:
+    """Return the mean and the standard deviation, with the far tails drawn in."""
+    low, high = _quantiles(z, groups.rows, np.array([0.005, 0.995]))
+    if low == high:
+        low, high = z.min(), z.max()
+    width = max(high - low, _MIN_SPREAD)  # dividing by it first keeps the squares within a float
+    unit = (z.clip(low, high) - low) / width
+    mean = np.average(unit, weights=groups.rows)
+    deviation = np.sqrt(np.average((unit - mean) ** 2, weights=groups.rows)) or 1.0
+    return float(low + width * mean), float(width * deviation)

@@ -1,0 +1,201 @@
+"""The link functions that only the check needs: for probabilities, and for fitted maps."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logit
+
+from scoreviz.model.calibration.counts import ScoreCounts
+from scoreviz.model.calibration.isotonic import Staircase
+from scoreviz.model.functions import Floats, log_sigmoids, sigmoid
+from scoreviz.model.links.families import Identity
+from scoreviz.model.links.function import LinkFunction
+
+_MIN_FLOOR = 1e-15  # 1 − floor must still differ from 1
+_NEAREST_TO_ONE = 2e-16
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The variable z on which fitted maps are straight: the score, or a probability's logit."""
+
+    is_logit: bool
+    floor: float = 0.0  # how far an exact 0 or 1, which has no logit, is moved in
+    limit: float | None = None  # the size that an infinite score is cut to
+
+    @classmethod
+    def for_scores(cls, counts: ScoreCounts) -> "Axis":
+        """Choose the axis, on which a certain prediction stays beyond every other."""
+        ends = np.r_[counts.scores[:2], counts.scores[-2:]]
+        if np.isinf(ends).any():
+            largest = np.abs(ends[np.isfinite(ends)]).max(initial=0)
+            limit = max(largest * 1.001 + math.log(2), -math.log(counts.half_a_row))
+            return cls(is_logit=False, limit=float(f"{limit:.4g}"))
+        if not counts.in_unit or (ends[0] > 0 and ends[-1] < 1):
+            return cls(is_logit=counts.in_unit)
+        gaps = np.minimum(ends, 1 - ends)
+        floor = max(min([counts.half_a_row, *gaps[gaps > 0] / 2]), _MIN_FLOOR)
+        return cls(is_logit=True, floor=float(f"{floor:.2g}"))
+
+    @property
+    def symbol(self) -> str:
+        return "logit p" if self.is_logit else "t"
+
+    def of(self, t: Floats) -> Floats:
+        """Return z at each score."""
+        if self.is_logit:
+            return np.asarray(logit(np.clip(t, self.floor, 1 - self.floor)))
+        return np.clip(t, -self.limit, self.limit) if self.limit else t
+
+    def close_up(self, t: Floats) -> Floats:
+        """Return z at each score, with a certain prediction only just beyond the others."""
+        if self.is_logit:
+            inner = t[(t > 0) & (t < 1)]
+            low, rest = inner.min(initial=0.5) / 2, (1 - inner.max(initial=0.5)) / 2
+            return np.asarray(logit(t.clip(max(low, math.ulp(0)), 1 - max(rest, _NEAREST_TO_ONE))))
+        inner = t[np.isfinite(t)]
+        return t.clip(inner.min(initial=0) - math.log(2), inner.max(initial=0) + math.log(2))
+
+    def python(self, argument: str) -> str:
+        if self.floor:
+            argument = f"numpy.clip({argument}, {self.floor}, 1 - {self.floor})"
+        if self.limit:
+            argument = f"numpy.clip({argument}, {-self.limit}, {self.limit})"
+        return f"scipy.special.logit({argument})" if self.is_logit else argument
+
+
+@dataclass(frozen=True)
+class OnAxis(LinkFunction):
+    """A link function that reads z in place of the score."""
+
+    inner: LinkFunction
+    axis: Axis
+
+    def probability(self, t: Floats) -> Floats:
+        return self.inner.probability(self.axis.of(t))
+
+    def logs(self, t: Floats) -> tuple[Floats, Floats]:
+        return self.inner.logs(self.axis.of(t))
+
+    def score(self, p: Floats, rest: Floats) -> Floats:
+        z = self.inner.score(p, rest)
+        low, high = np.sort(self.probability(np.array([-np.inf, np.inf])))
+        return np.where((low <= p) & (p <= high), sigmoid(z) if self.axis.is_logit else z, np.nan)
+
+    @property
+    def takes_probabilities(self) -> bool:
+        return self.axis.is_logit
+
+    def python(self, argument: str) -> str | None:
+        return self.inner.python(self.axis.python(argument))
+
+
+@dataclass(frozen=True)
+class Floored(LinkFunction):
+    """A link function that is kept within [floor, 1 − floor]."""
+
+    inner: LinkFunction
+    floor: float
+
+    def probability(self, t: Floats) -> Floats:
+        return np.clip(self.inner.probability(t), self.floor, 1 - self.floor)
+
+    def score(self, p: Floats, rest: Floats) -> Floats:
+        reached = (self.floor <= p) & (p <= 1 - self.floor)
+        return np.where(reached, self.inner.score(p, rest), np.nan)
+
+    @property
+    def takes_probabilities(self) -> bool:
+        return self.inner.takes_probabilities
+
+    def python(self, argument: str) -> str | None:
+        inner = self.inner.python(argument)
+        return inner and f"numpy.clip({inner}, {self.floor}, 1 - {self.floor})"
+
+
+@dataclass(frozen=True)
+class AsProbability(Identity):
+    """Takes a score that is a probability already."""
+
+    def probability(self, t: Floats) -> Floats:
+        return np.clip(t, 0, 1)
+
+    @property
+    def takes_probabilities(self) -> bool:
+        return True
+
+    def python(self, argument: str) -> str:
+        return f"numpy.clip({argument}, 0, 1)"
+
+
+@dataclass(frozen=True)
+class DoubleSigmoid(LinkFunction):
+    """Undoes a sigmoid that was applied to a probability."""
+
+    def probability(self, t: Floats) -> Floats:
+        return np.asarray(logit(np.clip(t, *self.level_outside)).clip(0, 1))
+
+    def score(self, p: Floats, rest: Floats) -> Floats:
+        return sigmoid(p)
+
+    @property
+    def level_outside(self) -> tuple[float, float]:
+        return 0.5, 1 / (1 + math.exp(-1))
+
+    @property
+    def takes_probabilities(self) -> bool:
+        return True
+
+    def python(self, argument: str) -> str:
+        return f"numpy.clip(scipy.special.logit(numpy.clip({argument}, 0, 1)), 0, 1)"
+
+
+@dataclass(frozen=True)
+class FromLogarithm(LinkFunction):
+    """Reads the score as the logarithm of a probability."""
+
+    def probability(self, t: Floats) -> Floats:
+        return np.asarray(np.exp(np.minimum(t, 0)))
+
+    def logs(self, t: Floats) -> tuple[Floats, Floats]:
+        log_p = np.minimum(t, 0)
+        return log_p, np.log(-np.expm1(log_p))
+
+    def score(self, p: Floats, rest: Floats) -> Floats:
+        return np.asarray(np.log(p))
+
+    def python(self, argument: str) -> str:
+        return f"numpy.exp(numpy.minimum({argument}, 0))"
+
+
+@dataclass(frozen=True)
+class PiecewiseLinearLogit(LinkFunction):
+    """Has log-odds that are straight between knots, and level beyond the first and the last."""
+
+    knots: tuple[float, ...]
+    log_odds: tuple[float, ...]
+
+    def probability(self, t: Floats) -> Floats:
+        return sigmoid(np.interp(t, self.knots, self.log_odds))
+
+    def logs(self, t: Floats) -> tuple[Floats, Floats]:
+        return log_sigmoids(np.interp(t, self.knots, self.log_odds))
+
+    def python(self, argument: str) -> str:
+        line = f"numpy.interp({argument}, {list(self.knots)}, {list(self.log_odds)})"
+        return f"scipy.special.expit({line})"
+
+
+@dataclass(frozen=True, eq=False)
+class Isotonic(LinkFunction):
+    """Follows the steps of an isotonic regression."""
+
+    steps: Staircase
+
+    def probability(self, t: Floats) -> Floats:
+        return self.steps.probability(t)
+
+    def python(self, argument: str) -> str:
+        corners, levels = self.steps.corners.tolist(), self.steps.levels.tolist()
+        return f"numpy.interp({argument}, {corners}, numpy.repeat({levels}, 2))"
