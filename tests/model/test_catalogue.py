@@ -106,8 +106,10 @@ def test_calibration_and_the_wrong_sign_risk(loss):
         t = np.r_[GRID, np.clip(span(loss.minimizer(posterior)), -40, 40)]
         wrong = risk(loss, eta, t[t * float(2 * eta - 1) <= 0]).min()
         if has_psi(loss):
-            declared = loss.wrong_sign_risk
-            assert (declared(posterior) if declared else risk(loss, eta, 0)) == approx(wrong)
+            declared = risk(loss, eta, 0)
+            if loss.wrong_sign_excess:
+                declared = loss.optimum(posterior).risk + loss.wrong_sign_excess(posterior)
+            assert declared == approx(wrong)
         margins.append(wrong - loss.optimum(posterior).risk)
     assert loss.calibrated == (min(margins) > 1e-12)
 

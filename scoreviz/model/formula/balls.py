@@ -11,9 +11,9 @@ that makes a ball from others rounds to it, `abs` and negation included, so all 
 
 import math
 import threading
-from collections.abc import Callable
-from contextlib import ContextDecorator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
@@ -24,45 +24,26 @@ from scoreviz.model.formula.reading.tree import MAGNITUDE, Node
 FLOAT_BITS = 53  # for comparing and combining evaluations whose result becomes a float
 
 _LOCK = threading.RLock()
-_in_force: list[int] = []  # the host's precision, then that of each open block
+_in_force = [ctx.prec]  # the host's precision, then that of each open block
 
 
-class _PrecisionBlock(ContextDecorator):
-    # A class, since a generator would cost more than the arithmetic that a block usually holds.
-
-    def __init__(self, bits: int) -> None:
-        self._bits = bits
-
-    def __enter__(self) -> None:
-        _LOCK.acquire()
-        if _in_force:
-            _note_change_by_host()
-        else:
-            _in_force.append(ctx.prec)
-        _in_force.append(self._bits)
-        ctx.prec = self._bits
-
-    def __exit__(self, *_: object) -> None:
-        _note_change_by_host()
-        _in_force.pop()
-        ctx.prec = _in_force[-1]
-        if len(_in_force) == 1:
-            _in_force.clear()
-        _LOCK.release()
-
-
-def _note_change_by_host() -> None:
-    """Remember a precision that another thread set during a block, to restore it afterwards."""
-    if (found := ctx.prec) != _in_force[-1]:
-        _in_force[0] = found
-
-
-def precision(bits: int) -> _PrecisionBlock:
-    """Return a `with` block or decorator that works at `bits`, and then restores the precision.
+@contextmanager
+def precision(bits: int) -> Iterator[None]:
+    """Work at `bits` in a `with` block or a decorated function, and then restore the precision.
 
     Blocks may nest. Only one thread at a time is inside them, so keep each short: the window waits.
     """
-    return _PrecisionBlock(bits)
+    with _LOCK:
+        if ctx.prec != _in_force[-1]:  # the host has set its own, perhaps from another thread
+            _in_force[0] = ctx.prec
+        _in_force.append(bits)
+        ctx.prec = bits
+        try:
+            yield
+        finally:
+            if ctx.prec != _in_force.pop():
+                _in_force[0] = ctx.prec
+            ctx.prec = _in_force[-1]
 
 
 # Precisions in bits, with their costs. The last is enough for cancellation down to η = 1e-300.
@@ -109,7 +90,7 @@ class _State:
     t: arb
     bits: int
     watched: list[arb]
-    snap: frozenset[int] = field(default_factory=frozenset)
+    snap: frozenset[int]
 
 
 class Evaluation(NamedTuple):
@@ -232,17 +213,17 @@ class BallFormula:
         except _Unresolved:
             return Evaluation(_NAN, _NAN, run.watched)
 
-    def refined(self, t: float, good: Callable[[Evaluation], bool]) -> Evaluation:
-        """Raise the precision until the evaluation is `good`, or else return the last one."""
+    def number(self, t: float, *, derivative: bool = False) -> float:
+        """Return the value or the derivative at t, or NaN if no precision determines it."""
         for bits in PRECISIONS:
             with precision(bits):
                 sample = self.at(arb(t), bits)
-            if good(sample):
-                break
-        return sample
-
-    def value(self, t: float) -> arb:
-        return self.refined(t, lambda sample: accurate(sample.value)).value
+                ball = sample.slope if derivative else sample.value
+                if not ball.is_finite():
+                    continue
+                if ball.rel_accuracy_bits() >= _USABLE_BITS or abs(ball) < _SMALLEST_FLOAT:
+                    return float(ball.mid()) + 0.0  # adding zero turns −0.0 into 0.0
+        return math.nan
 
     def _compile(self, node: Node) -> _Operation:
         step = self._operation(node)
@@ -344,17 +325,3 @@ def _constant(step: _Operation) -> _Operation:
         return known[run.bits]
 
     return recall
-
-
-def to_float(ball: arb) -> float:
-    """Return the ball as a float, or NaN if it is too wide to determine one."""
-    if not ball.is_finite():
-        return math.nan
-    if ball.rel_accuracy_bits() >= _USABLE_BITS or _underflows(ball):
-        return float(ball.mid()) + 0.0  # adding zero turns −0.0 into 0.0
-    return math.nan
-
-
-@precision(FLOAT_BITS)
-def _underflows(ball: arb) -> bool:
-    return bool(abs(ball) < _SMALLEST_FLOAT)

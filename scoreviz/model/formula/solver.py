@@ -44,9 +44,7 @@ class LocalMinimum(NamedTuple):
 
     place: Interval | Unattained
     losses: LossValues  # without their constants
-    uncertainty: arb = (
-        _ZERO  # how much lower the true minimum can be, if the place is a rounded score
-    )
+    uncertainty: arb = _ZERO  # how much lower the true minimum can be, at a rounded score
 
 
 def weighted_sum(posterior: Posterior, losses: LossValues) -> arb:
@@ -67,12 +65,15 @@ def excess(minimum: LocalMinimum, other: LocalMinimum, posterior: Posterior) -> 
 
 
 def lowest(minima: list[LocalMinimum], posterior: Posterior) -> list[LocalMinimum]:
-    """Return the local minima that are not certainly above another."""
+    """Return the finite local minima that are not certainly above another."""
+    finite = [each for each in minima if weighted_sum(posterior, each.losses).is_finite()]
+    if not finite:
+        raise InputError(f"At this η the best score lies beyond {FARTHEST:g}, or cannot be found.")
     return [
         minimum
-        for minimum in minima
+        for minimum in finite
         if not any(
-            excess(minimum, other, posterior) > 0 for other in minima if other is not minimum
+            excess(minimum, other, posterior) > 0 for other in finite if other is not minimum
         )
     ]
 
@@ -166,45 +167,22 @@ class Solver:
     @precision(MOST_BITS)
     def optimum(self, posterior: Posterior) -> Optimum:
         """Return the minimizer and the infimum of the conditional risk."""
-        found = self._lowest(self._local_minima(posterior), posterior)
-        return Optimum(as_minimizer(found), self._risk(found, posterior))
-
-    @precision(MOST_BITS)
-    def wrong_sign_risk(self, posterior: Posterior) -> float:
-        """Return H⁻(η): the infimum of the risk over t ≤ 0, or over t ≥ 0 if η < ½."""
-        return self._risk(
-            self._lowest_of_wrong_sign(self._local_minima(posterior), posterior), posterior
-        )
+        found = lowest(self._local_minima(posterior), posterior)
+        constants = self._samples.partials.constants
+        return Optimum(as_minimizer(found), min_risk(found, constants, posterior))
 
     @precision(MOST_BITS)
     def wrong_sign_excess(self, posterior: Posterior) -> float:
-        """Return H⁻(η) − H(η), accurate however large the two are."""
+        """Return H⁻(η) − H(η), where H⁻ is the infimum over t ≤ 0, or over t ≥ 0 if η < ½."""
         minima = self._local_minima(posterior)
-        wrong = self._lowest_of_wrong_sign(minima, posterior)
-        gap = excess(wrong[0], self._lowest(minima, posterior)[0], posterior)
-        return float(gap.mid()) if gap > 0 else 0.0
-
-    def _risk(self, minima: list[LocalMinimum], posterior: Posterior) -> float:
-        return min_risk(minima, self._samples.partials.constants, posterior)
-
-    def _lowest(self, minima: list[LocalMinimum], posterior: Posterior) -> list[LocalMinimum]:
-        finite = [each for each in minima if weighted_sum(posterior, each.losses).is_finite()]
-        if not finite:
-            raise InputError(
-                f"At this η the best score lies beyond {FARTHEST:g}, or cannot be found."
-            )
-        return lowest(finite, posterior)
-
-    def _lowest_of_wrong_sign(
-        self, minima: list[LocalMinimum], posterior: Posterior
-    ) -> list[LocalMinimum]:
-        """Return the lowest places among the scores that lack the Bayes class's sign."""
         wrong = [
             minimum
             for minimum in minima
             if _reaches_negative(minimum.place.mirrored() if posterior.gap < 0 else minimum.place)
         ]
-        return self._lowest([*wrong, LocalMinimum(Interval(0, 0), self._losses(0.0))], posterior)
+        wrong.append(LocalMinimum(Interval(0, 0), self._losses(0.0)))
+        gap = excess(lowest(wrong, posterior)[0], lowest(minima, posterior)[0], posterior)
+        return float(gap.mid()) if gap > 0 else 0.0
 
     def _losses(self, t: float) -> LossValues:
         return self._samples.value(POSITIVE, t), self._samples.value(NEGATIVE, t)

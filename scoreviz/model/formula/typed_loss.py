@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from scoreviz.core.errors import InputError
-from scoreviz.model.formula.balls import BallFormula, Evaluation, Undefined, to_float
+from scoreviz.model.formula.balls import BallFormula, Undefined
 from scoreviz.model.formula.derived_link import derive_link
 from scoreviz.model.formula.partials import POSITIVE, BallLosses
 from scoreviz.model.formula.reading.meaning import parse
@@ -62,7 +62,6 @@ def typed_loss(positive: Node, negative: Node | None = None) -> Loss:
             t for t in samples.knots if (negative or t >= 0) and is_flat_point(samples, t)
         ),
         passed=solver.passed,
-        wrong_sign_risk=solver.wrong_sign_risk,
         wrong_sign_excess=solver.wrong_sign_excess,
         numerical=True,
         scale=scale(samples),
@@ -85,7 +84,7 @@ def constant_value(text: str) -> float:
     if not tree.constant:
         raise InputError("Give a number here, without t.")
     try:
-        value = to_float(BallFormula(tree).value(0))
+        value = BallFormula(tree).number(0)
     except Undefined as fault:
         raise InputError(f"That has no value: {fault}.") from None
     if math.isnan(value):
@@ -95,22 +94,22 @@ def constant_value(text: str) -> float:
 
 def _partial_loss(tree: Node, label: int, samples: LossSamples, solver: Solver) -> PartialLoss:
     compiled = BallFormula(tree)
-    if not abs(_part(compiled, 0.0, 0)) <= _LARGEST_AT_ZERO:
+    if not abs(_number(compiled, 0.0)) <= _LARGEST_AT_ZERO:
         name = samples.partials.name(label)
         raise InputError(f"{name} at t = 0 is above 1e100 in size, or could not be evaluated.")
     kinks = tuple(knot for knot in samples.knots if is_kink(samples, label, knot))
 
     def derivative(t: float) -> float:
-        found = _part(compiled, t, 1)
+        found = _number(compiled, t, derivative=True)
         if t not in samples.knots or t in kinks:
             return found
         # Parts may have kinks that cancel, as in max(t, 0) + log(1 + exp(−|t|)).
-        low, high = sorted(_part(compiled, near, 1) for near in beside(t))
+        low, high = sorted(_number(compiled, near, derivative=True) for near in beside(t))
         return found if low <= found <= high else (low + high) / 2
 
     return PartialLoss(
         formula="",
-        value=_elementwise(lambda t: _part(compiled, t, 0)),
+        value=_elementwise(lambda t: _number(compiled, t)),
         derivative=_elementwise(derivative),
         kinks=kinks,
         jumps=solver.jumps(label),
@@ -121,13 +120,8 @@ def _elementwise(function: Callable[[float], float]) -> Function:
     return lambda t: np.array([function(each) for each in t.ravel().tolist()]).reshape(t.shape)
 
 
-def _part(compiled: BallFormula, t: float, index: int) -> float:
-    """Return the value (index 0) or the derivative (1) at t, or NaN if it cannot be found."""
-
-    def as_float(sample: Evaluation) -> float:
-        return to_float(sample.slope if index else sample.value)
-
+def _number(compiled: BallFormula, t: float, *, derivative: bool = False) -> float:
     try:
-        return as_float(compiled.refined(t, lambda sample: not math.isnan(as_float(sample))))
+        return compiled.number(t, derivative=derivative)
     except Undefined:
         return math.nan

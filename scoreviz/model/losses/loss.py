@@ -30,9 +30,9 @@ class PartialLoss:
 class Loss(PartialLoss):
     """A pair of partial losses: the inherited fields describe ℓ₊, and `negative` is ℓ₋.
 
-    A margin loss φ has no `negative`, since ℓ₋(t) = φ(−t). Its `minimize` and `wrong_sign_risk` are
-    then called only for η ≥ ½, and symmetry gives the rest. Those of a two-sided loss are called
-    for every η.
+    A margin loss φ has no `negative`, since ℓ₋(t) = φ(−t). Its `minimize` and `wrong_sign_excess`
+    are then called only for η ≥ ½, and symmetry gives the rest. Those of a two-sided loss are
+    called for every η.
     """
 
     negative: PartialLoss | None = None
@@ -43,19 +43,16 @@ class Loss(PartialLoss):
     meaning: str = ""  # what its minimizer is, in words
     convex: bool | None = True  # None, here and below: could not be established
     calibrated: bool | None = True
-    wrong_sign_risk: Callable[[Posterior], float] | None = None  # H⁻(η), if not the risk at t = 0
+    # H⁻(η) − H(η), where H⁻ is the least risk of a wrong sign, if that is not the risk at t = 0.
+    wrong_sign_excess: Callable[[Posterior], float] | None = None
     # The rest describes a loss whose properties come from a search and not from a proof.
     numerical: bool = False
     link_uncertain: bool = False
     scale: float = 1.0  # a score at which φ has changed markedly
     critical_etas: tuple[Fraction, ...] = ()  # where to look for counterexamples
     chord: tuple[float, float] | None = None  # two scores between which a side is above its chord
-    flat_points: tuple[
-        float, ...
-    ] = ()  # where ℓ₊ and ℓ₋ both have derivative 0; t ≥ 0 for a margin loss
+    flat_points: tuple[float, ...] = ()  # where ℓ₊′ = ℓ₋′ = 0; t ≥ 0 for a margin loss
     passed: tuple[float, ...] = ()  # corners that t* can round to, but not stay at
-    # H⁻(η) − H(η), without the cancellation of two large risks.
-    wrong_sign_excess: Callable[[Posterior], float] | None = None
 
     @property
     def has_link(self) -> bool | None:

@@ -189,7 +189,7 @@ _GAPS = sorted_union(np.linspace(0, 1, 201), 1 - np.geomspace(1e-6, 0.03, 20))
 
 def has_psi(loss: Loss) -> bool:
     """Return whether ψ is available. A two-sided loss must be calibrated, with a known H⁻."""
-    known = loss.wrong_sign_excess or loss.wrong_sign_risk or loss.convex or loss.link
+    known = loss.wrong_sign_excess or loss.convex or loss.link
     return loss.symmetric or bool(loss.calibrated and known)
 
 
@@ -198,11 +198,7 @@ def _excess_at(loss: Loss, gap: float) -> float:
     posterior = Posterior((1 + gap) / 2, (1 - gap) / 2, gap)
     if loss.wrong_sign_excess:
         return loss.wrong_sign_excess(posterior)
-    if loss.wrong_sign_risk:
-        wrong = loss.wrong_sign_risk(posterior)
-    else:
-        wrong = float(loss.at(0.0)) if loss.symmetric else loss.risk(*posterior[:2], 0.0)
-    return max(wrong - loss.optimum(posterior).risk, 0.0)
+    return max(loss.risk(*posterior[:2], 0.0) - loss.optimum(posterior).risk, 0.0)
 
 
 def _wrong_sign_excess(loss: Loss, gap: float) -> float:

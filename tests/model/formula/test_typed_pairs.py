@@ -287,7 +287,8 @@ def test_random_losses_agree_with_mpmath(seed):
         low, high = span(minimizer)
         assert low - 1e-9 <= score <= high + 1e-9
         assert minimizer.kind == "unique" or risk == 0
-        assert loss.wrong_sign_risk(Posterior.of(eta)) == approx(wrong_sign_risk(eta), abs=1e-10)
+        excess = loss.wrong_sign_excess(Posterior.of(eta))
+        assert least + excess == approx(wrong_sign_risk(eta), abs=1e-10)
         if loss.link:
             assert loss.link.probability(score) == approx(eta, abs=1e-8)
 

@@ -5,7 +5,7 @@ suffix, and atom. A call of a library function is expanded into the few operatio
 evaluated. Nothing is ever run as code.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import islice
@@ -29,11 +29,8 @@ Argument = tuple[str, Node]  # its keyword, or ''
 NONE = Node("none")
 
 
-def expand_call(name: str, arguments: list[Argument], parse: Callable[[str], Node]) -> Node:
-    """Expand a call into basic operations, or raise InputError that says how to call it.
-
-    `parse` turns the text of a function's definition into a tree.
-    """
+def expand_call(name: str, arguments: list[Argument]) -> Node:
+    """Expand a call into basic operations, or raise InputError that says how to call it."""
     if name in KEYWORDS:
         return _with_options(name, _bind_keywords(name, arguments))
     letters = DEFINED[name][0].split() if name in DEFINED else ["x"]
@@ -42,15 +39,15 @@ def expand_call(name: str, arguments: list[Argument], parse: Callable[[str], Nod
     if any(keyword or value == NONE for keyword, value in arguments):
         raise InputError(f"Give {name} its arguments in order, without keywords or None.")
     values = tuple(value for _, value in arguments)
-    wanted = {"if": 3, "max": max(len(values), 2), "min": max(len(values), 2)}.get(
-        name, len(letters)
-    )
+    wanted = max(len(values), 2) if name in ("max", "min") else 3 if name == "if" else len(letters)
     if len(values) != wanted:
         raise InputError(f"{name} takes {wanted} argument{'s' * (wanted > 1)}, not {len(values)}.")
     if name == "logaddexp" and number_node(0) in values:
         return Node("softplus", (values[values[0] == number_node(0)],))
     if name in DEFINED:
-        return substituted(parse(DEFINED[name][1]), dict(zip(letters, values, strict=True)))
+        return substituted(
+            parse_text(DEFINED[name][1]).tree, dict(zip(letters, values, strict=True))
+        )
     return Node(name, values)
 
 
@@ -105,10 +102,6 @@ class Cursor:
     def next(self) -> str:
         return self.peek().text
 
-    @property
-    def next_as_typed(self) -> str:
-        return self._text[slice(*self.peek().span)].strip()
-
     def take(self, *wanted: str) -> str:
         """Take the next token if it is one of `wanted`, and return its text, or else ''."""
         found = self.next if self.next in wanted else ""
@@ -140,7 +133,7 @@ class Cursor:
     def unexpected(self, wanted: str) -> FormulaError:
         if not self.next:
             return self.mistake(f"Expected {wanted}", "Add it.")
-        found = quoted(self.next_as_typed)
+        found = quoted(self._text[slice(*self.peek().span)].strip())
         fix = "Put * before it to multiply." if self.peek().kind == "number" else "Add it before."
         return self.mistake(f"Expected {wanted}, but found {found}", _FIXES.get(self.next, fix))
 
@@ -171,16 +164,16 @@ def parse_text(text: str, also: tuple[str, ...] = (), variable: str = "t") -> Pa
     tokens, declared = tokens_of(text, also)
     if not tokens:
         raise InputError("The formula is empty. Try exp(-t).")
-    tree = _Parser(text, tokens, (*CALLS, *also), variable).formula()
+    tree = _Parser(text, tokens, also, variable).formula()
     return ParsedFormula(tree, tuple(declared))
 
 
 class _Parser(Cursor):
     def __init__(
-        self, text: str, tokens: list[Token], calls: tuple[str, ...], variable: str
+        self, text: str, tokens: list[Token], also: tuple[str, ...], variable: str
     ) -> None:
         super().__init__(text, tokens)
-        self.calls, self.variable = calls, variable
+        self.calls, self.variable = (*CALLS, *also), variable
         self._open_ended = False  # the last factor ended in a bare exponent or argument
         self._in_bars = False  # so the next | closes
 
@@ -346,7 +339,7 @@ class _Parser(Cursor):
             arguments += self._arguments(name, may_be_empty=bool(receiver))
         self._open_ended = bare
         try:
-            node = expand_call(name, arguments, lambda definition: parse_text(definition).tree)
+            node = expand_call(name, arguments)
         except InputError as usage:
             raise self.mistake("Wrong arguments", str(usage), start) from None
         if next(islice(node.walk(), MOST_PARTS, None), None):

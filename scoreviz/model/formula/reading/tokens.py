@@ -8,7 +8,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from difflib import get_close_matches
-from functools import cache
 from typing import NamedTuple
 
 from scoreviz.core.errors import quoted
@@ -106,16 +105,11 @@ _RULES: tuple[Rule, ...] = (
 )
 
 
-@cache
-def _compiled() -> list[re.Pattern[str]]:
-    return [re.compile(pattern) for pattern, _ in _RULES]
-
-
 def respelled(typed: str) -> tuple[str, list[Span]]:
     """Return the plain text, and for each of its characters the part of `typed` it came from."""
     text, origins = typed, [(at, at + 1) for at in range(len(typed))]
-    for pattern, (_, replacement) in zip(_compiled(), _RULES, strict=True):
-        for found in reversed(list(pattern.finditer(text))):
+    for pattern, replacement in _RULES:
+        for found in reversed(list(re.finditer(pattern, text))):
             new = found.expand(replacement) if isinstance(replacement, str) else replacement(found)
             start, end = found.span()
             text = text[:start] + new + text[end:]

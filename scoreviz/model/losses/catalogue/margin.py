@@ -325,7 +325,7 @@ def ramp() -> Loss:
         link=None,
         convex=False,
         kinks=(0.0, 1.0),
-        wrong_sign_risk=lambda p: p.positive,
+        wrong_sign_excess=lambda p: p.gap,
     )
 
 
