@@ -133,10 +133,10 @@ class Analysis:
 def _rounded_losses(scene: Scene, score: float) -> RoundedLosses | None:
     if scene.precision is None or not isinstance(scene.loss, Formula):
         return None
-    sides, dtype = read_formula(scene.loss), scene.precision.dtype
+    sides, precision = read_formula(scene.loss), scene.precision
     negative = (sides.positive, -score) if sides.negative is None else (sides.negative, score)
-    losses = step_by_step(sides.positive, score, dtype), step_by_step(*negative, dtype)
-    return RoundedLosses(scene.precision, *losses)
+    losses = step_by_step(sides.positive, score, precision), step_by_step(*negative, precision)
+    return RoundedLosses(precision, *losses)
 
 
 def reported_probability(

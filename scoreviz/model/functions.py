@@ -1,5 +1,7 @@
 """Elementary functions that keep their relative accuracy in the tails, and small array helpers."""
 
+import math
+import struct
 from collections.abc import Callable
 
 import numpy as np
@@ -54,3 +56,26 @@ def root_between(function: Callable[[float], float], low: float, high: float) ->
     from scipy.optimize import brentq
 
     return float(brentq(function, low, high, xtol=1e-320, maxiter=1200, disp=False))
+
+
+def bisect_floats(
+    holds: Callable[[float], bool], outside: float, inside: float, *, ulps: int = 1
+) -> float:
+    """Return the float, to within `ulps`, from which a condition holds all the way to `inside`.
+
+    Read as integers, floats keep their order. So 64 halvings are enough, even between −∞ and ∞.
+    """
+    fails, passes = _rank(outside), _rank(inside)
+    while abs(passes - fails) > ulps:
+        middle = (fails + passes) // 2
+        fails, passes = (fails, middle) if holds(_at_rank(middle)) else (middle, passes)
+    return _at_rank(passes)
+
+
+def _rank(number: float) -> int:
+    size: int = struct.unpack("q", struct.pack("d", abs(number)))[0]
+    return size if number >= 0 else -size
+
+
+def _at_rank(rank: int) -> float:
+    return math.copysign(struct.unpack("d", struct.pack("q", abs(rank)))[0], rank)

@@ -9,11 +9,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import Literal, NamedTuple
+from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
-from scoreviz.model.functions import Floats, sigmoid, sorted_union
+from scoreviz.model.functions import Floats, bisect_floats, sigmoid, sorted_union
 from scoreviz.model.links.link import Link
 from scoreviz.model.links.rounding import Precision, reported_by
 from scoreviz.model.losses.loss import Loss
@@ -26,6 +27,7 @@ Tendency = Literal["toward_half", "away_from_half", "up", "down", "mixed"]
 
 # Functions are compared at these values of η, which reach 1e-7 from each end.
 _GRID = sorted_union(sigmoid(np.linspace(-16, 16, 64)), np.arange(0.005, 1, 0.01))
+_EDGE_ULPS = 4096  # the ends of a flipped range are found to about 12 digits
 _TOLERANCE = 1e-9 * np.minimum(_GRID, 1 - _GRID) + 1e-13
 
 
@@ -96,9 +98,8 @@ def reported_ranges(
     link: Link, minimizers: Sequence[Minimizer], precision: Precision | None = None
 ) -> tuple[Floats, Floats]:
     """Return the lowest and the highest value of a link over each minimizer's scores."""
-    ends = reported_by(link, [span(minimizer) for minimizer in minimizers], precision).reshape(
-        -1, 2
-    )
+    spans = np.reshape([span(minimizer) for minimizer in minimizers], (-1, 2))
+    ends = reported_by(link, spans, precision)
     return ends.min(axis=1), ends.max(axis=1)
 
 
@@ -111,13 +112,6 @@ def _inner_span(minimizer: Minimizer) -> tuple[float, float]:
         if not minimizer.pieces[-1].includes_high and math.isfinite(high):
             high -= 1e-9 * (abs(high) or 1)
     return low, high
-
-
-class Flip(NamedTuple):
-    """A range of η on which the reported probability gives the wrong decision."""
-
-    low: float
-    high: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,7 +181,7 @@ class LossLinkPair:
         return list((acts != should[:, None]).any(axis=1).tolist())
 
     @cached_property
-    def flips(self) -> tuple[Flip, ...]:
+    def flips(self) -> tuple[tuple[float, float], ...]:
         """The ranges of η that are decided wrongly."""
         if self.link is None or self.matched:
             return ()
@@ -202,17 +196,15 @@ class LossLinkPair:
         margin = 1e-8 * min(threshold, 1 - threshold) + 1e-15
         known = {eta: flipped for eta, flipped in known.items() if abs(eta - threshold) > margin}
         known |= {eta: wrong_at(eta) for eta in (threshold - margin, threshold + margin)}
-        edges, previous, inside = [], 0.0, False
-        for eta in sorted(known):
-            if known[eta] != inside:
-                low, high = previous, eta
-                while low and high - low > 1e-12 * high:
-                    middle = (low + high) / 2
-                    low, high = (middle, high) if wrong_at(middle) == inside else (low, middle)
-                edges.append(threshold if math.isclose(low, threshold) else low)
-            previous, inside = eta, known[eta]
-        edges += [1.0] * inside
-        return tuple(map(Flip, edges[::2], edges[1::2]))
+        edges = [0.0] * known[min(known)]
+        for ends in pairwise(sorted(known)):
+            if known[ends[0]] != known[ends[1]]:
+                edge = bisect_floats(
+                    wrong_at, *sorted(ends, key=known.__getitem__), ulps=_EDGE_ULPS
+                )
+                edges.append(threshold if math.isclose(edge, threshold) else edge)
+        edges += [1.0] * known[max(known)]
+        return tuple(zip(edges[::2], edges[1::2], strict=True))
 
 
 def _new_pair(loss: Loss, link: Spec, weight: Fraction, threshold: Fraction) -> LossLinkPair:

@@ -5,22 +5,19 @@ that has this score as its minimizer comes from the matching link, or else from 
 """
 
 import math
-import struct
-from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from scoreviz.model.functions import Floats, evaluate, sigmoid
+from scoreviz.model.functions import Floats, bisect_floats, evaluate, sigmoid
 from scoreviz.model.links.link import Link
 from scoreviz.model.links.rounding import Precision
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective
 from scoreviz.model.minimizer import span
 
 _WIDEST_LOG_ODDS = 36.0  # of the search for η, where no link gives it
-_HALVINGS = 44
 
 
 class SaturationPoint(NamedTuple):
@@ -38,25 +35,6 @@ class SaturationPoint(NamedTuple):
         if self.log_odds * self.eta_side == math.inf:
             return None
         return float(evaluate(sigmoid, self.log_odds))
-
-
-def _rank(score: float) -> int:
-    """Return a score's position in the ordered list of all floats."""
-    size: int = struct.unpack("q", struct.pack("d", abs(score)))[0]
-    return size if score >= 0 else -size
-
-
-def _at_rank(rank: int) -> float:
-    return math.copysign(struct.unpack("d", struct.pack("q", abs(rank)))[0], rank)
-
-
-def _first(holds: Callable[[float], bool], side: int) -> float:
-    """Return the float from which a condition holds all the way to infinity on one side."""
-    outside, inside = _rank(-side * math.inf), _rank(side * math.inf)
-    while abs(inside - outside) > 1:
-        middle = (inside + outside) // 2
-        outside, inside = (outside, middle) if holds(_at_rank(middle)) else (middle, inside)
-    return _at_rank(inside)
 
 
 def steps_from(end: int, precision: Precision, reports: Floats) -> Floats:
@@ -79,7 +57,7 @@ def score_within_steps(
         return bool(steps_from(end, precision, precision.report(link, score)) <= steps)
 
     side = near(math.inf) - near(-math.inf)
-    return (_first(near, side), side) if side else None
+    return (bisect_floats(near, -side * math.inf, side * math.inf), side) if side else None
 
 
 def _eta_with_minimizer(objective: Objective, score: float, side: int) -> tuple[float, int]:
@@ -98,10 +76,8 @@ def _eta_with_minimizer(objective: Objective, score: float, side: int) -> tuple[
     at_low, at_high = beyond(low), beyond(high)
     if at_low == at_high:
         return -side * math.inf if at_low else side * math.inf, side
-    for _ in range(_HALVINGS):
-        middle = (low + high) / 2
-        low, high = (middle, high) if beyond(middle) == at_low else (low, middle)
-    return round(high, 10) + 0.0, 1 if at_high else -1
+    start = bisect_floats(lambda log_odds: beyond(log_odds) == at_high, low, high)
+    return round(start, 10) + 0.0, 1 if at_high else -1
 
 
 @lru_cache(maxsize=64)

@@ -9,7 +9,6 @@ from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from scoreviz.model.formula.reading.tree import Node
 from scoreviz.model.functions import Floats, Function, sigmoid, softplus, special
@@ -63,9 +62,9 @@ def _divide(a: Dual, b: Dual) -> Dual:
 def _raise(a: Dual, b: Dual) -> Dual:
     value = a[0] ** b[0]
     derivative = _chain(_chain(a[0] ** (b[0] - 1), b[0]), a[1])
-    return value, derivative + _chain(_chain(np.log(a[0]), value), b[1]) if b[
-        1
-    ].any() else derivative
+    if b[1].any():
+        derivative = derivative + _chain(_chain(np.log(a[0]), value), b[1])
+    return value, derivative
 
 
 def _choose(first: Any, a: Dual, b: Dual) -> Dual:
@@ -128,8 +127,7 @@ def evaluator(tree: Node) -> tuple[Function, Function]:
     return lambda t: value_and_slope(tree, t)[0], lambda t: value_and_slope(tree, t)[1]
 
 
-def step_by_step(tree: Node, t: float, dtype: DTypeLike) -> float:
-    """Evaluate the formula as a program would, with every number and result in `dtype`."""
-    rounded = Precision(np.dtype(dtype).name).rounded
+def step_by_step(tree: Node, t: float, precision: Precision) -> float:
+    """Evaluate the formula as a program would, with every number and result rounded."""
     with np.errstate(all="ignore"):
-        return float(_dual(tree, np.asarray(t, float), rounded)[0])
+        return float(_dual(tree, np.asarray(t, float), precision.rounded)[0])

@@ -17,8 +17,8 @@ from scoreviz.model.formula.balls import UNKNOWN
 from scoreviz.model.formula.partials import BallLosses
 from scoreviz.model.formula.reading.tree import Node
 from scoreviz.model.formula.sampling import FARTHEST, LossSamples, beside
-from scoreviz.model.functions import Floats, log_sigmoids, sigmoid
-from scoreviz.model.links.function import LinkFunction
+from scoreviz.model.functions import Floats, sigmoid
+from scoreviz.model.links.function import LogOddsLink
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.losses.properties import TRIED_ETAS
 from scoreviz.model.minimizer import Posterior, span
@@ -41,7 +41,7 @@ class _Plateau(NamedTuple):
 
 
 @dataclass(frozen=True)
-class DerivedLink(LinkFunction):
+class DerivedLink(LogOddsLink):
     """The η at which t is stationary, held constant across scores that are never minimizers."""
 
     trees: Trees
@@ -52,21 +52,12 @@ class DerivedLink(LinkFunction):
     tried: tuple[float, float]  # the minimizers at the η nearest 0 and 1 that were tried
     plateaus: tuple[_Plateau, ...]
 
-    def probability(self, t: Floats) -> Floats:
-        return sigmoid(self._log_odds(t))
-
-    def complement(self, t: Floats) -> Floats:
-        return sigmoid(-self._log_odds(t))
-
-    def logs(self, t: Floats) -> tuple[Floats, Floats]:
-        return log_sigmoids(self._log_odds(t))
-
     def score(self, p: Floats, rest: Floats) -> Floats:
         # A search would stop where the probability only rounds to 0 or 1.
         ends = [self.direction * end for end in self.certain]
         return np.select([p == 0, rest == 0], ends, super().score(p, rest))
 
-    def _log_odds(self, t: Floats) -> Floats:
+    def log_odds(self, t: Floats) -> Floats:
         partials = _partials(*self.trees)
         found = [self._at(partials, self.direction * each) for each in t.ravel().tolist()]
         return np.array(found).reshape(t.shape)
@@ -103,10 +94,8 @@ def derive_link(loss: Loss, trees: Trees, samples: LossSamples) -> DerivedLink:
     tried = lows[1], highs[-2]
     plateaus = []
     if all(before[1] <= after[0] for before, after in pairwise(spans)):
-        inner = [_Plateau(*ends, p.log_odds) for ends, p in zip(spans, posteriors, strict=True)][
-            1:-1
-        ]
-        plateaus = _plateaus(loss, direction, samples, inner)
+        reached = [_Plateau(*ends, p.log_odds) for ends, p in zip(spans, posteriors, strict=True)]
+        plateaus = _plateaus(loss, direction, samples, reached[1:-1])
     for knot in samples.knots:  # on which the formula may take the derivative of either branch
         left, right = (samples.pairs[t] for t in beside(knot))
         if left.opposed and right.opposed and min(lows) < (u := direction * knot) < max(highs):

@@ -28,7 +28,7 @@ from scoreviz.model.formula.balls import (
     widened,
 )
 from scoreviz.model.formula.partials import CLASSES, BallLosses, LossSample
-from scoreviz.model.functions import sigmoid
+from scoreviz.model.functions import bisect_floats, sigmoid
 
 MOST_KNOTS = 40
 _MOST_WORK = 600_000  # about a second, but counted so that every machine accepts the same formulas
@@ -185,14 +185,16 @@ class LossSamples:
         slots = len(self.sample(0, way * low).watched)
         label, slot = (0, column) if column < slots else (1, column - slots)
         before = self._signs[way * low][column]
-        while high - low > math.ulp(low):
-            middle = math.sqrt(low) * math.sqrt(high) if high > 2 * low else (low + high) / 2
+
+        def changed(size: float) -> bool:
             for bits in PRECISIONS:
                 with precision(bits):
-                    found = sign(self.partials.at(label, arb(way * middle), bits).watched[slot])
+                    found = sign(self.partials.at(label, arb(way * size), bits).watched[slot])
                 if found != UNKNOWN:
                     break
-            low, high = (middle, high) if found == before else (low, middle)
+            return found != before
+
+        high = bisect_floats(changed, low, high)
         short = float(f"{high:.14g}")
         return short if abs(short - high) <= 2 * math.ulp(high) else high
 

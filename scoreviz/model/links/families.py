@@ -9,7 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoreviz.model.functions import Floats, log_sigmoids, sigmoid, special
-from scoreviz.model.links.function import LinkFunction, MarginLossLink, SymmetricLink, literal
+from scoreviz.model.links.function import (
+    LinkFunction,
+    LogOddsLink,
+    MarginLossLink,
+    SymmetricLink,
+    literal,
+)
 
 _LARGEST_EXPONENT = 690  # e^{−690} is still a float with all its digits
 
@@ -19,12 +25,9 @@ def _log_odds(p: Floats, rest: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Logistic(SymmetricLink):
-    def probability(self, t: Floats) -> Floats:
-        return sigmoid(t)
-
-    def logs(self, t: Floats) -> tuple[Floats, Floats]:
-        return log_sigmoids(t)
+class Logistic(LogOddsLink):
+    def log_odds(self, t: Floats) -> Floats:
+        return t
 
     def score(self, p: Floats, rest: Floats) -> Floats:
         return _log_odds(p, rest)
@@ -52,18 +55,13 @@ class Probit(SymmetricLink):
 
 @dataclass(frozen=True)
 class Linear(SymmetricLink):
+    level_outside = -1, 1
+
     def probability(self, t: Floats) -> Floats:
         return np.clip((1 + t) / 2, 0, 1)
 
-    def logs(self, t: Floats) -> tuple[Floats, Floats]:
-        return np.log(self.probability(t)), np.log(self.complement(t))
-
     def score(self, p: Floats, rest: Floats) -> Floats:
         return p - rest
-
-    @property
-    def level_outside(self) -> tuple[float, float]:
-        return -1, 1
 
     def python(self, argument: str) -> str:
         return f"numpy.clip((1 + {argument}) / 2, 0, 1)"
@@ -85,15 +83,13 @@ class Identity(LinkFunction):
 
 @dataclass(frozen=True)
 class ClippedScore(LinkFunction):
+    level_outside = 0, 1
+
     def probability(self, t: Floats) -> Floats:
         return np.clip(t, 0, 1)
 
     def score(self, p: Floats, rest: Floats) -> Floats:
         return p
-
-    @property
-    def level_outside(self) -> tuple[float, float]:
-        return 0, 1
 
     def python(self, argument: str) -> str:
         return f"numpy.clip({argument}, 0, 1)"
@@ -119,12 +115,9 @@ class ComplementaryLogLog(LinkFunction):
 
 
 @dataclass(frozen=True)
-class Matsushita(SymmetricLink):
-    def probability(self, t: Floats) -> Floats:
-        return sigmoid(2 * np.arcsinh(t))
-
-    def logs(self, t: Floats) -> tuple[Floats, Floats]:
-        return log_sigmoids(2 * np.arcsinh(t))
+class Matsushita(LogOddsLink):
+    def log_odds(self, t: Floats) -> Floats:
+        return np.asarray(2 * np.arcsinh(t))
 
     def score(self, p: Floats, rest: Floats) -> Floats:
         return np.asarray(np.sinh(_log_odds(p, rest) / 2))
@@ -134,7 +127,7 @@ class Matsushita(SymmetricLink):
 
 
 @dataclass(frozen=True)
-class Focal(SymmetricLink):
+class Focal(LogOddsLink):
     gamma: float
 
     def log_odds(self, t: Floats) -> Floats:
@@ -144,12 +137,6 @@ class Focal(SymmetricLink):
         tail = np.log1p(small)
         bend = np.log1p(self.gamma * small * (size + tail)) - np.log1p(self.gamma * tail / small)
         return np.asarray((self.gamma + 1) * t + np.sign(t) * bend)
-
-    def probability(self, t: Floats) -> Floats:
-        return sigmoid(self.log_odds(t))
-
-    def logs(self, t: Floats) -> tuple[Floats, Floats]:
-        return log_sigmoids(self.log_odds(t))
 
     def score(self, p: Floats, rest: Floats) -> Floats:
         # A search would stop where q only rounds to 0 or 1.
@@ -193,15 +180,13 @@ class SmoothedLogistic(SymmetricLink):
 
 @dataclass(frozen=True)
 class Tangent(SymmetricLink):
+    level_outside = -math.tan(0.5), math.tan(0.5)
+
     def probability(self, t: Floats) -> Floats:
         return np.asarray(np.clip(0.5 + np.arctan(t), 0, 1))
 
     def score(self, p: Floats, rest: Floats) -> Floats:
         return np.asarray(np.tan((p - rest) / 2))
-
-    @property
-    def level_outside(self) -> tuple[float, float]:
-        return -math.tan(0.5), math.tan(0.5)
 
     def python(self, argument: str) -> str:
         return f"numpy.clip(0.5 + numpy.arctan({argument}), 0, 1)"
@@ -210,6 +195,7 @@ class Tangent(SymmetricLink):
 @dataclass(frozen=True)
 class SmoothHinge(MarginLossLink):
     gamma: float
+    level_outside = -1, 1
 
     def derivative(self, t: Floats) -> Floats:
         return np.asarray(-np.clip((1 - t) / self.gamma, 0, 1))
@@ -218,10 +204,6 @@ class SmoothHinge(MarginLossLink):
         odds_against = np.minimum(p, rest) / np.maximum(p, rest)
         size = np.maximum(np.abs(p - rest), 1 - self.gamma * odds_against)
         return np.asarray(np.sign(p - rest) * size)
-
-    @property
-    def level_outside(self) -> tuple[float, float]:
-        return -1, 1
 
     def python(self, argument: str) -> str:
         up, down = (f"numpy.clip(1 {sign} t, 0, {literal(self.gamma)})" for sign in "+-")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from scoreviz.model.functions import Floats, log_sigmoids
+from scoreviz.model.functions import Floats, log_sigmoids, sigmoid
 
 # Read as integers, the floats from 0 to ∞ keep their order, so 63 halvings single one out.
 _INFINITY_AS_INTEGER = np.array(np.inf).view(np.int64)
@@ -94,6 +94,23 @@ class SymmetricLink(LinkFunction):
             np.where(p <= rest, np.log(p), np.log1p(-rest)),
             np.where(p <= rest, np.log1p(-p), np.log(rest)),
         )
+
+
+class LogOddsLink(LinkFunction):
+    """A link function that is given by its log-odds, and so is accurate in both tails."""
+
+    @abstractmethod
+    def log_odds(self, t: Floats) -> Floats:
+        """Return log(q(t) / (1 − q(t)))."""
+
+    def probability(self, t: Floats) -> Floats:
+        return sigmoid(self.log_odds(t))
+
+    def complement(self, t: Floats) -> Floats:
+        return sigmoid(-self.log_odds(t))
+
+    def logs(self, t: Floats) -> tuple[Floats, Floats]:
+        return log_sigmoids(self.log_odds(t))
 
 
 class MarginLossLink(SymmetricLink):

@@ -38,11 +38,6 @@ class Precision:
 
         return ml_dtypes.finfo(np.dtype(self.name))  # type: ignore[no-untyped-call]
 
-    @property
-    def dtype(self) -> np.dtype[Any]:
-        dtype: np.dtype[Any] = self._limits.dtype
-        return dtype
-
     def step(self, end: int) -> float:
         """Return the distance from `end`, 0 or 1, to the nearest probability of this type."""
         return math.ldexp(1, (-1 if end else int(self._limits.minexp)) - int(self._limits.nmant))
@@ -65,9 +60,7 @@ class Precision:
         def reported(t: Floats) -> Floats:
             p, rest = link.function.probability(t), link.function.complement(t)
             if np.any(subnormal := (p >= 0) & (p < np.finfo(float).tiny)):
-                p = np.where(
-                    subnormal, np.exp(link.function.logs(t)[0]), p
-                )  # a tail may underflow early
+                p = np.where(subnormal, np.exp(link.logs(t)[0]), p)  # a tail may underflow early
             # Near 1, p has been rounded once already, and only 1 − p has the digits.
             return np.where((p > 0.5) & (p <= 1), 1 - step * np.rint(rest / step), self.rounded(p))
 

@@ -246,7 +246,7 @@ def _about_decisions(analysis: Analysis) -> Iterator[Finding]:
     )
     detail = f"A cut at {text.fraction(analysis.scene.threshold)} "
     if len(flips) == 1 and threshold in flips[0] and not {0.0, 1.0} & set(flips[0]):
-        real = flips[0].high if flips[0].low == threshold else flips[0].low
+        real = flips[0][1] if flips[0][0] == threshold else flips[0][0]
         detail += f"is really a cut at η = {text.probability(real)}, so it "
     flipped = analysis.decision_flipped
     included = ", this η included" if flipped else ""

@@ -7,6 +7,7 @@ from pytest import approx
 
 from scoreviz.model.formula.arrays import step_by_step, value_and_slope
 from scoreviz.model.formula.reading.meaning import parse
+from scoreviz.model.links.rounding import Precision
 
 SCORES = np.array([-7.3, -1.1, -0.2, 0.4, 1.7, 9.5])
 
@@ -35,13 +36,13 @@ def test_values_and_slopes(formula, exact):
 
 def test_a_clamp_that_rounds_to_one_does_not_protect():
     tree = parse("-log(1 - min(sigmoid(t), 1 - 1e-8))")
-    assert step_by_step(tree, 20, np.float64) == approx(-np.log(1e-8))
-    assert step_by_step(tree, 20, np.float32) == np.inf
+    assert step_by_step(tree, 20, Precision("float64")) == approx(-np.log(1e-8))
+    assert step_by_step(tree, 20, Precision("float32")) == np.inf
 
 
 def test_every_step_is_rounded():
     t, one = np.float16(0.3), np.float16(1)
-    assert step_by_step(parse("(1 - t) * (1 + t) / 3"), 0.3, np.float16) == (
+    assert step_by_step(parse("(1 - t) * (1 + t) / 3"), 0.3, Precision("float16")) == (
         (one - t) * (one + t) / np.float16(3)
     )
 

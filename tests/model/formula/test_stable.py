@@ -1,7 +1,6 @@
 """The stable form of a formula keeps, in float64, the digits that mpmath finds."""
 
 import mpmath
-import numpy as np
 import pytest
 from mpmath import cosh, erf, exp, log, tanh
 from pytest import approx
@@ -9,6 +8,7 @@ from pytest import approx
 from scoreviz.model.formula.arrays import step_by_step
 from scoreviz.model.formula.reading.meaning import parse
 from scoreviz.model.formula.stable import split_constant, stabilize
+from scoreviz.model.links.rounding import Precision
 
 
 def sigmoid(t):
@@ -40,10 +40,10 @@ def test_the_tails_keep_their_digits(formula, exact):
     for t in (-60, -3, -1e-9, 1e-9, 0.7, 5, 60):
         with mpmath.workdps(200):
             expected = float(exact(mpmath.mpf(t)))
-        assert step_by_step(tree, t, np.float64) == approx(expected, rel=1e-12, abs=0)
+        assert step_by_step(tree, t, Precision("float64")) == approx(expected, rel=1e-12, abs=0)
 
 
 def test_constants_are_found_through_sums_and_factors():
     varying, constant = split_constant(parse("7 - 2 * (t^2 - 3) / 4"))
-    assert step_by_step(varying, 3, np.float64) == -4.5
-    assert step_by_step(constant, 3, np.float64) == 8.5
+    assert step_by_step(varying, 3, Precision("float64")) == -4.5
+    assert step_by_step(constant, 3, Precision("float64")) == 8.5
