@@ -14,10 +14,10 @@ from scoreviz.model.formula.arrays import step_by_step
 from scoreviz.model.formula.draft import draft_loss
 from scoreviz.model.links.rounding import Precision, reported_by
 from scoreviz.model.loss_choice import Formula, LossChoice, in_compared, loss_for, read_formula
-from scoreviz.model.loss_link_pair import LossLinkPair, Objective, make_pair, reported_ranges
+from scoreviz.model.loss_link_pair import LossLinkPair, make_pair, reported_ranges
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.loss import Loss
-from scoreviz.model.minimizer import Minimizer, Optimum
+from scoreviz.model.minimizer import Minimizer
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import Spec, link_parameters
 
@@ -54,18 +54,6 @@ class Probe(NamedTuple):
     stepwise: RoundedLosses | None = None  # for a typed loss in a precision
 
 
-class ComparedLoss(NamedTuple):
-    """A compared loss, solved under the scene's link, weight and threshold."""
-
-    choice: LossChoice
-    pair: LossLinkPair
-    optimum: Optimum
-
-    @property
-    def objective(self) -> Objective:
-        return self.pair.objective
-
-
 @dataclass(frozen=True)
 class Analysis:
     """The solution of a scene at its η, from which the findings and plots are made."""
@@ -75,7 +63,7 @@ class Analysis:
     minimizer: Minimizer
     min_risk: float
     reported: ReportedProbability | None  # None without a link; rounded to the scene's precision
-    compared: tuple[ComparedLoss, ...]
+    compared: tuple["Analysis", ...]  # of each compared loss, in a scene that is otherwise the same
 
     @property
     def loss(self) -> Loss:
@@ -86,7 +74,7 @@ class Analysis:
         """The analysis in exact arithmetic, so that rounding is not blamed on the link."""
         if self.scene.precision is None:
             return self
-        reported = reported_probability(self.pair, self.scene.eta, self.minimizer)
+        reported = _reported(self.pair, self.scene.eta, self.minimizer)
         return replace(self, scene=replace(self.scene, precision=None), reported=reported)
 
     @property
@@ -139,7 +127,7 @@ def _rounded_losses(scene: Scene, score: float) -> RoundedLosses | None:
     return RoundedLosses(precision, *losses)
 
 
-def reported_probability(
+def _reported(
     pair: LossLinkPair, eta: Fraction, minimizer: Minimizer, precision: Precision | None = None
 ) -> ReportedProbability | None:
     """Return what the pair's link reports at a minimizer, or None if there is no link."""
@@ -151,19 +139,16 @@ def reported_probability(
     return ReportedProbability(float(low[0]), float(high[0]))
 
 
-def _compared_loss(choice: LossChoice, scene: Scene, solve: Solve) -> ComparedLoss:
-    with in_compared(choice) if isinstance(choice, Formula) else nullcontext():
-        pair = make_pair(solve(choice), scene.link, scene.weight, scene.threshold)
-        return ComparedLoss(choice, pair, pair.objective.optimum(scene.eta))
-
-
 def analyze(scene: Scene, solve: Solve = loss_for) -> Analysis:
     """Solve a scene. `solve` builds each of its losses, which is slow for a new formula."""
     pair = make_pair(solve(scene.loss), scene.link, scene.weight, scene.threshold)
     minimizer, min_risk = pair.objective.optimum(scene.eta)
-    compared = tuple(_compared_loss(choice, scene, solve) for choice in scene.compare)
-    reported = reported_probability(pair, scene.eta, minimizer, scene.precision)
-    return Analysis(scene, pair, minimizer, min_risk, reported, compared)
+    compared = []
+    for choice in scene.compare:
+        with in_compared(choice) if isinstance(choice, Formula) else nullcontext():
+            compared.append(analyze(replace(scene, loss=choice, compare=()), solve))
+    reported = _reported(pair, scene.eta, minimizer, scene.precision)
+    return Analysis(scene, pair, minimizer, min_risk, reported, tuple(compared))
 
 
 def draft_analysis(scene: Scene, verified: Analysis) -> Analysis | None:
@@ -172,8 +157,7 @@ def draft_analysis(scene: Scene, verified: Analysis) -> Analysis | None:
     The result is None if no parameter differs from those of `verified`, or if a formula itself
     does.
     """
-    known: dict[LossChoice, Loss] = {rival.choice: rival.pair.loss for rival in verified.compared}
-    known[verified.scene.loss] = verified.loss
+    known = {each.scene.loss: each.loss for each in (*verified.compared, verified)}
     by_text = {replace(f, settings=()): loss for f, loss in known.items() if isinstance(f, Formula)}
     moved = [formula for formula in scene.typed if formula not in known]
     for formula in moved:

@@ -1,17 +1,19 @@
 """The scores and probabilities at which curves are evaluated, and some curves evaluated there."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from typing import TypeVar
 
 import numpy as np
 
 from scoreviz.core.view import View
-from scoreviz.model.cost import Tangents, kinks, tangents, weight_function
+from scoreviz.model.cost import kinks
 from scoreviz.model.functions import Floats, sorted_union
 from scoreviz.model.loss_link_pair import Eta, Objective
 from scoreviz.model.losses.loss import Loss
 
+_Values = TypeVar("_Values")
 _SAMPLES = 121
 _NEAR_END = Fraction(1, 10**18)  # where even the probit score has left the view
 
@@ -53,8 +55,7 @@ def etas_for(objective: Objective, view: View) -> list[Eta]:
     return sorted({*etas, *(eta for eta in ends if view.left <= eta <= view.right)})
 
 
-@lru_cache(maxsize=64)
-def probabilities_in(objective: Objective, left: float, right: float) -> Floats:
+def _probabilities_in(objective: Objective, left: float, right: float) -> Floats:
     """Return probabilities in a range, denser near 0 and 1, with each kink of H and its sides."""
     low, high = max(left, 0.0), min(right, 1.0)
     if low >= high:
@@ -67,22 +68,13 @@ def probabilities_in(objective: Objective, left: float, right: float) -> Floats:
     return np.asarray(grid[(grid >= low) & (grid <= high)])
 
 
-@lru_cache(maxsize=64)
-def sampled_least_risks(objective: Objective, left: float, right: float) -> tuple[Floats, Floats]:
-    """Return probabilities in a range, and the least risk H at each."""
-    etas = probabilities_in(objective, left, right)
-    return etas, least_risks(objective, etas.tolist())
-
-
-@lru_cache(maxsize=64)
-def sampled_tangents(objective: Objective, left: float, right: float) -> tuple[Floats, Tangents]:
-    """Return probabilities in a range, and the tangent to H at each."""
-    reports = probabilities_in(objective, left, right)
-    return reports, tangents(objective, reports.tolist())
-
-
-@lru_cache(maxsize=64)
-def sampled_weights(objective: Objective, left: float, right: float) -> tuple[Floats, Floats]:
-    """Return probabilities in a range, and the weight function −H″ at each."""
-    etas = probabilities_in(objective, left, right)
-    return etas, weight_function(objective, etas.tolist())
+@lru_cache(maxsize=192)
+def sampled(
+    curve: Callable[[Objective, Sequence[Eta]], _Values],
+    objective: Objective,
+    left: float,
+    right: float,
+) -> tuple[Floats, _Values]:
+    """Return probabilities in a range, and a curve such as `least_risks` at each of them."""
+    etas = _probabilities_in(objective, left, right)
+    return etas, curve(objective, etas.tolist())

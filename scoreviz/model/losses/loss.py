@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -141,29 +140,13 @@ def weighted(weight: float, values: Floats) -> Floats:
     return evaluate(lambda v: weight * v, values) if weight else np.zeros_like(values)
 
 
-class PartialLosses(NamedTuple):
-    """ℓ₊ and ℓ₋ at some scores. They are NaN at a jump, so that no line is drawn across it."""
-
-    scores: Floats
-    positive: Floats
-    negative: Floats
-
-
-class RiskTerms(NamedTuple):
-    """The two weighted terms of the conditional risk, and their sum."""
-
-    positive: Floats
-    negative: Floats
-    total: Floats
-
-
-def partial_losses(loss: Loss, scores: Floats) -> PartialLosses:
-    """Evaluate both partial losses for drawing."""
+def partial_losses(loss: Loss, scores: Floats) -> Floats:
+    """Return a row each of ℓ₊ and ℓ₋. They are NaN at a jump, so that no line is drawn across it."""
     jump = np.isin(scores, [t for side in loss.sides for t in side.jumps])
-    return PartialLosses(scores, *(np.where(jump, np.nan, losses) for losses in loss.terms(scores)))
+    return np.where(jump, np.nan, loss.terms(scores))
 
 
-def risk_terms(losses: PartialLosses, class_weights: tuple[float, float]) -> RiskTerms:
-    """Weight both partial losses, and add them up to the conditional risk."""
-    positive, negative = map(weighted, class_weights, (losses.positive, losses.negative))
-    return RiskTerms(positive, negative, evaluate(lambda term: term + negative, positive))
+def risk_terms(losses: Floats, weights: tuple[float, float]) -> tuple[Floats, Floats, Floats]:
+    """Return both weighted partial losses, and their sum, which is the conditional risk."""
+    positive, negative = map(weighted, weights, losses)
+    return positive, negative, evaluate(lambda term: term + negative, positive)

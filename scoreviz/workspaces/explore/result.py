@@ -5,12 +5,11 @@ from typing import Any
 
 from scoreviz.core.console import prints_anywhere
 from scoreviz.core.findings import Finding, Readout, with_findings
-from scoreviz.model.analysis import Analysis, ComparedLoss, reported_probability
+from scoreviz.model.analysis import Analysis
 from scoreviz.model.causes import causes
 from scoreviz.model.cost import NoCostReason, cost_of
 from scoreviz.model.links.rounding import EXACT
 from scoreviz.model.minimizer import Minimizer, strict_json
-from scoreviz.model.scene import Scene
 from scoreviz.notation import names, text
 from scoreviz.notation.names import AsRead, as_read, assumptions, rows_as_read
 from scoreviz.plotting.export.drawable import Drawable
@@ -161,14 +160,6 @@ def _with_notes(step: Readout) -> str:
     return f"{step.value}  ({notes})" if notes else step.value
 
 
-def _compared(other: ComparedLoss, scene: Scene) -> ComparedResult:
-    minimizer, min_risk = other.optimum
-    reading = reported_probability(other.pair, scene.eta, minimizer, scene.precision)
-    return ComparedResult(
-        str(other.choice), minimizer, min_risk, reading.value if reading else None
-    )
-
-
 def _causes(analysis: Analysis) -> tuple[CauseShare, ...]:
     shares, here = causes(analysis.unrounded)
     whole = "error" if here else "mean_error"
@@ -185,15 +176,12 @@ def explanation_of(analysis: Analysis) -> Explanation:
     if not isinstance(cost, NoCostReason) and cost.excess:
         rows.append(("cost of the report", f"{summary.cost_text(cost)}  (risk above the least)"))
     rows += rounding.edge_rows(analysis)
-    compared = tuple(_compared(other, scene) for other in analysis.compared)
-    for other, found in zip(analysis.compared, compared, strict=True):
-        line = (
-            f"{names.compared_loss_name(other.objective.loss)}: {text.statement(found.minimizer)}"
-        )
-        if found.probability is not None:
-            line += f", reported {text.probability(found.probability)}"
+    for other in analysis.compared:
+        line = f"{names.compared_loss_name(other.loss)}: {text.statement(other.minimizer)}"
+        if other.probability is not None:
+            line += f", reported {text.probability(other.probability)}"
         rows.append(("compared", line))
-        if assumed := assumptions(other.choice):
+        if assumed := assumptions(other.scene.loss):
             rows.append(("", f"where {'; '.join(assumed)}"))
     if scene.probe is not None:
         rows.append(("probe", ", ".join(summary.probe_lines(analysis.probe(scene.probe)))))
@@ -216,7 +204,12 @@ def explanation_of(analysis: Analysis) -> Explanation:
         has_link=loss.has_link,
         findings=findings(analysis),
         causes=_causes(analysis),
-        compared=compared,
+        compared=tuple(
+            ComparedResult(
+                str(other.scene.loss), other.minimizer, other.min_risk, other.probability
+            )
+            for other in analysis.compared
+        ),
         as_read=as_read(scene.loss),
         cost=None if isinstance(cost, NoCostReason) else cost.excess,
         precision=str(scene.precision or EXACT),

@@ -168,11 +168,7 @@ _NO_COST_NOTES = {
 
 def no_cost_note(analysis: Analysis, reason: NoCostReason) -> str:
     """Return the reason why the reported probability has no excess risk to show."""
-    return (
-        names.missing_link(analysis.pair)
-        if reason is NoCostReason.NO_LINK
-        else _NO_COST_NOTES[reason]
-    )
+    return _NO_COST_NOTES.get(reason) or names.missing_link(analysis.pair)
 
 
 def cost_text(cost: Cost) -> str:

@@ -7,18 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
+from scoreviz.model.functions import Floats
 from scoreviz.model.loss_choice import Formula, LossChoice
 from scoreviz.model.loss_link_pair import Objective
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.loss import Loss
-from scoreviz.model.minimizer import Minimizer, Optimum, Posterior, Unattained
+from scoreviz.model.minimizer import Minimizer, Posterior, Unattained
 from scoreviz.notation import text
+from scoreviz.notation.names import compared_loss_name
 from scoreviz.plotting.axis_ranges import from_zero, round_up
 from scoreviz.plotting.mark_style import role_of
-from scoreviz.plotting.markers import curve_name
-from scoreviz.plotting.marks import AnyRole, Label, Role
+from scoreviz.plotting.markers import curve_name, labelled
+from scoreviz.plotting.marks import AnyRole, Curve, Label, Mark, Role
 
+ETA_AXIS = "true probability η"
 _LONGEST_FORMULA = 22
 
 
@@ -34,9 +38,18 @@ class PlottedLoss(NamedTuple):
     def loss(self) -> Loss:
         return self.objective.loss
 
-    def label(self, across: float, up: float, curve: str = "") -> Label:
+    @property
+    def name(self) -> str:
+        """The loss's name in full, as exported data gives it."""
+        return compared_loss_name(self.loss)
+
+    def curve(self, x: Floats, y: Floats, of: str = "") -> Curve:
+        """Return its curve, which is named by the words `of` and then the loss's name."""
+        return Curve(self.key, self.role, x, y, f"{of} {self.name}".strip())
+
+    def label(self, across: float, up: float) -> Label:
         """Return a label that names its curve, near this place in fractions of the view."""
-        return curve_name(curve or self.key, self.role, across, up, *self.names)
+        return curve_name(self.key, self.role, across, up, *self.names)
 
 
 def _names(choice: LossChoice, loss: Loss) -> tuple[str, ...]:
@@ -70,14 +83,23 @@ def _plotted_losses(*losses: tuple[LossChoice, Objective]) -> tuple[PlottedLoss,
 
 def losses_of(analysis: Analysis) -> tuple[PlottedLoss, ...]:
     """Return the scene's loss and then those compared with it, in the order of drawing."""
-    compared = ((other.choice, other.objective) for other in analysis.compared)
-    return _plotted_losses((analysis.scene.loss, analysis.pair.objective), *compared)
+    solved = analysis, *analysis.compared
+    return _plotted_losses(*((each.scene.loss, each.pair.objective) for each in solved))
 
 
-def compared_optima(analysis: Analysis) -> list[tuple[PlottedLoss, Optimum]]:
-    """Return each compared loss with its minimizer and least risk."""
-    optima = (other.optimum for other in analysis.compared)
-    return list(zip(losses_of(analysis)[1:], optima, strict=True))
+def compared_losses(analysis: Analysis) -> list[tuple[PlottedLoss, Analysis]]:
+    """Return each compared loss with its own analysis."""
+    return list(zip(losses_of(analysis)[1:], analysis.compared, strict=True))
+
+
+def compared_least_risks(analysis: Analysis, view: View) -> list[Mark]:
+    """Return a point at η on each compared loss's least risk."""
+    eta = float(analysis.scene.eta)
+    return [
+        mark
+        for each, solved in compared_losses(analysis)
+        for mark in labelled(f"{each.key}_least", each.role, eta, solved.min_risk, (), view)
+    ]
 
 
 _FEWEST_DECADES, _MOST_DECADES = 3, 8  # below the top of a linear axis, on its log twin
@@ -141,7 +163,7 @@ def score_range(analysis: Analysis) -> tuple[float, float]:
     centre, usual = _usual_scores(analysis.loss)
     needed = 1.1 * _farthest(analysis.minimizer, centre)
     for other in analysis.compared:
-        needed = max(needed, min(1.1 * _farthest(other.optimum.minimizer, centre), 8 * usual))
+        needed = max(needed, min(1.1 * _farthest(other.minimizer, centre), 8 * usual))
     if isinstance(analysis.minimizer, Unattained) and analysis.at_endpoint:
         needed = 2 * usual
     reach = usual * 2.0 ** math.ceil(math.log2(needed / usual)) if needed > usual else usual

@@ -8,30 +8,28 @@ import numpy as np
 
 from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
-from scoreviz.model.cost import Cost, NoCostReason, cost_of, kinks, weight_function
+from scoreviz.model.cost import Cost, NoCostReason, cost_of, kinks, tangents, weight_function
 from scoreviz.model.functions import sorted_union
 from scoreviz.model.loss_link_pair import Objective
-from scoreviz.model.sampling import sampled_least_risks, sampled_tangents, sampled_weights
-from scoreviz.notation import names, text
-from scoreviz.plotting import axis_ranges
+from scoreviz.model.sampling import least_risks, sampled
+from scoreviz.notation import text
+from scoreviz.plotting.axis_ranges import UNIT, from_zero, round_up
 from scoreviz.plotting.markers import Wordings, band, labelled, note
-from scoreviz.plotting.marks import Curve, Guide, Label, Mark, Plot, Role, Shape
+from scoreviz.plotting.marks import Guide, Label, Mark, Plot, Role, Shape
 from scoreviz.workspaces.explore.plots.common import (
+    ETA_AXIS,
     PlottedLoss,
-    compared_optima,
+    compared_least_risks,
     losses_of,
     risk_range,
 )
 from scoreviz.workspaces.explore.summary import cost_text, no_cost_note
 
-_ETA_AXIS = "true probability η"
 _ABOVE_H, _ABOVE_REPORTS, _ABOVE_WEIGHTS = 1.4, 2.5, 4  # an axis's height, over a typical value
 
 
 def _highest(losses: tuple[PlottedLoss, ...]) -> float:
-    return max(
-        float(sampled_least_risks(each.objective, *axis_ranges.UNIT)[1].max()) for each in losses
-    )
+    return max(float(sampled(least_risks, each.objective, *UNIT)[1].max()) for each in losses)
 
 
 def _no_cost_label(analysis: Analysis, reason: NoCostReason, view: View) -> Label:
@@ -55,10 +53,8 @@ def _gap(x: float, low: float, high: float, view: View) -> Guide:
 def _h_curves(losses: tuple[PlottedLoss, ...], view: View) -> tuple[Mark, ...]:
     marks: list[Mark] = []
     for each in losses:
-        name = f"least risk of the {names.compared_loss_name(each.loss)}"
-        marks.append(
-            Curve(each.key, each.role, *sampled_least_risks(each.objective, *view[:2]), name)
-        )
+        etas, risks = sampled(least_risks, each.objective, *view[:2])
+        marks.append(each.curve(etas, risks, "least risk of the"))
         alone = each._replace(names=("least risk H(η)", "H(η)"))
         marks.append((each if len(losses) > 1 else alone).label(0.25, 0.35))
     return tuple(marks)
@@ -83,21 +79,14 @@ def _tangent_line(cost: Cost, view: View) -> list[Mark]:
 def tangent_plot(analysis: Analysis, zoom: View | None) -> Plot:
     """Plot H(η) with its tangent at the report. The gap between them at η is the excess risk."""
     losses, eta, least = losses_of(analysis), float(analysis.scene.eta), analysis.min_risk
-    view = zoom or View(*axis_ranges.UNIT, *risk_range(analysis, _ABOVE_H * _highest(losses)))
-    cost, marks = cost_of(analysis), list[Mark]()
-    for compared, (_, risk) in compared_optima(analysis):
-        marks += labelled(f"{compared.key}_least", compared.role, eta, risk, (), view)
+    view = zoom or View(*UNIT, *risk_range(analysis, _ABOVE_H * _highest(losses)))
+    cost, marks = cost_of(analysis), compared_least_risks(analysis, view)
     if isinstance(cost, NoCostReason):
-        marks += [
-            *labelled("least", Role.MAIN, eta, least, (), view),
-            _no_cost_label(analysis, cost, view),
-        ]
+        marks += labelled("least", Role.MAIN, eta, least, (), view)
+        marks.append(_no_cost_label(analysis, cost, view))
     elif not cost.excess:
         words = "no gap: the report costs nothing", "no gap"
-        marks += [
-            *_tangent_line(cost, view),
-            *labelled("least", Role.MAIN, eta, least, words, view),
-        ]
+        marks += _tangent_line(cost, view) + labelled("least", Role.MAIN, eta, least, words, view)
     else:
         report, touch = float(cost.report), float(cost.tangent.at(cost.report)[0])
         marks += [*_tangent_line(cost, view), _gap(eta, least, cost.risk, view)]
@@ -108,21 +97,19 @@ def tangent_plot(analysis: Analysis, zoom: View | None) -> Plot:
         upper: Shape | None = "dot" if cost.risk <= view.top else None
         marks += labelled("cost", Role.CHOSEN, eta, cost.risk, _cost_words(cost), view, shape=upper)
     title, still = "What does a wrong report cost?", _h_curves(losses, view)
-    return Plot(title, _ETA_AXIS, "risk", view, still, tuple(marks), unit_x=True)
+    return Plot(title, ETA_AXIS, "risk", view, still, tuple(marks), unit_x=True)
 
 
 def report_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
     """Plot the conditional risk against the probability that is reported."""
     losses, eta, least = losses_of(analysis), analysis.scene.eta, analysis.min_risk
-    view = zoom or View(*axis_ranges.UNIT, *risk_range(analysis, _ABOVE_REPORTS * _highest(losses)))
+    view = zoom or View(*UNIT, *risk_range(analysis, _ABOVE_REPORTS * _highest(losses)))
     cost, marks = cost_of(analysis), list[Mark]()
     for each in losses:
-        reports, lines = sampled_tangents(each.objective, *view[:2])
-        name = f"risk of the {names.compared_loss_name(each.loss)}"
-        marks.append(Curve(each.key, each.role, reports, lines.at(eta), name))
+        reports, lines = sampled(tangents, each.objective, *view[:2])
+        marks.append(each.curve(reports, lines.at(eta), "risk of the"))
         marks.append(each.label(0.2 if 2 * eta >= 1 else 0.8, 0.7))
-    for compared, (_, risk) in compared_optima(analysis):
-        marks += labelled(f"{compared.key}_least", compared.role, float(eta), risk, (), view)
+    marks += compared_least_risks(analysis, view)
     true = text.probability(eta)
     words = f"least at η = {true}", f"η = {true}"
     wrong = isinstance(cost, Cost) and cost.excess > 0
@@ -141,7 +128,7 @@ def report_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
 
 @lru_cache(maxsize=64)
 def _typical_weight(objective: Objective) -> float:
-    etas, weights = sampled_weights(objective, *axis_ranges.UNIT)
+    etas, weights = sampled(weight_function, objective, *UNIT)
     middle = np.sort(weights[(np.abs(etas - 0.5) < 0.4) & (weights > 0)])
     return float(middle[len(middle) // 2]) if len(middle) else 0.0
 
@@ -150,9 +137,8 @@ def _typical_weight(objective: Objective) -> float:
 def _weight_curves(losses: tuple[PlottedLoss, ...], view: View, log: bool) -> tuple[Mark, ...]:
     marks: list[Mark] = []
     for each in losses:
-        name = f"weight function of the {names.compared_loss_name(each.loss)}"
-        marks.append(Curve(each.key, each.role, *sampled_weights(each.objective, *view[:2]), name))
-        marks.append(each.label(0.15, 0.5))
+        etas, weights = sampled(weight_function, each.objective, *view[:2])
+        marks += [each.curve(etas, weights, "weight function of the"), each.label(0.15, 0.5)]
         for index, kink in enumerate(map(float, kinks(each.objective))):
             key, role = f"{each.key}.spike{index}", each.role
             if view.left <= kink <= view.right:
@@ -164,7 +150,7 @@ def _weight_curves(losses: tuple[PlottedLoss, ...], view: View, log: bool) -> tu
 
 def _between(objective: Objective, ends: tuple[float, float], view: View) -> list[Mark]:
     """Return the area under the weight function from the report to η."""
-    etas, weights = sampled_weights(objective, *view[:2])
+    etas, weights = sampled(weight_function, objective, *view[:2])
     if not (known := np.isfinite(weights)).any():
         return []
     low, high = sorted(ends)
@@ -177,10 +163,10 @@ def weight_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> 
     """Plot the weight function −H″(η), which shows where an error costs most."""
     losses, eta, objective = losses_of(analysis), analysis.scene.eta, analysis.pair.objective
     typical = max(_typical_weight(each.objective) for each in losses)
-    heights = axis_ranges.from_zero(_ABOVE_WEIGHTS * typical)
+    heights = from_zero(_ABOVE_WEIGHTS * typical)
     if log:
-        heights = axis_ranges.round_up(typical) / 100, axis_ranges.round_up(typical) * 1000
-    view = zoom or View(*axis_ranges.UNIT, *heights)
+        heights = round_up(typical) / 100, round_up(typical) * 1000
+    view = zoom or View(*UNIT, *heights)
     cost, marks = cost_of(analysis), list[Mark]()
     if isinstance(cost, NoCostReason):
         marks.append(note("no_cost", no_cost_note(analysis, cost), 0.25, 0.92, view))
@@ -194,5 +180,5 @@ def weight_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> 
     marks += labelled("weight", Role.MAIN, float(eta), here, words, view, log=log)
     title, still = "Where does an error cost most?", _weight_curves(losses, view, log)
     y_title = "weight (log axis)" if log else "weight −H″(η)"
-    plot = Plot(title, _ETA_AXIS, y_title, view, still, tuple(marks), unit_x=True, log_y=log)
+    plot = Plot(title, ETA_AXIS, y_title, view, still, tuple(marks), unit_x=True, log_y=log)
     return replace(plot, suggests_log=here > view.top)

@@ -13,7 +13,7 @@ from scoreviz.model.losses.properties import has_psi, psi
 from scoreviz.model.minimizer import Minimizer, Unattained, Unique
 from scoreviz.model.sampling import etas_for, etas_in, least_risks
 from scoreviz.model.specs import Spec, build_loss
-from scoreviz.notation import names, text
+from scoreviz.notation import text
 from scoreviz.plotting import axis_ranges
 from scoreviz.plotting.markers import (
     block,
@@ -26,15 +26,16 @@ from scoreviz.plotting.markers import (
 )
 from scoreviz.plotting.marks import Curve, Guide, Label, Mark, Plot, Point, Role, Shape
 from scoreviz.workspaces.explore.plots.common import (
+    ETA_AXIS,
     PlottedLoss,
-    compared_optima,
+    compared_least_risks,
+    compared_losses,
     losses_of,
     risk_range,
     score_range,
 )
 
 _LIMIT_SHAPES: dict[Shape, Shape] = {"up": "rising", "down": "falling"}
-_ETA_AXIS = "true probability η"
 
 
 def _bayes_regions(view: View) -> Iterator[Mark]:
@@ -52,11 +53,10 @@ def _bayes_regions(view: View) -> Iterator[Mark]:
 def _limits(plotted: PlottedLoss, view: View) -> list[Point]:
     """Return a row of small markers that replaces the curve where the infimum is not attained."""
     etas = [eta for eta in np.linspace(view.left, view.right, 32).tolist() if 0 < eta < 1]
+    minimizers = plotted.objective.minimizers(etas)
     points = [
-        point_or_arrow(f"{plotted.key}.limit{index}", plotted.role, eta, limit, view)
-        for index, (eta, best) in enumerate(
-            zip(etas, plotted.objective.minimizers(etas), strict=True)
-        )
+        point_or_arrow(f"{plotted.key}.limit{index}", plotted.role, etas[index], limit, view)
+        for index, best in enumerate(minimizers)
         if isinstance(best, Unattained)
         for limit in best.limits
     ]
@@ -76,12 +76,7 @@ def _minimizer_curves(losses: tuple[PlottedLoss, ...], view: View) -> tuple[Mark
         etas = etas_for(each.objective, view)
         best = [minimizer.pieces for minimizer in each.objective.minimizers(etas)]
         limits = _limits(each, view)
-        marks += [
-            *set_valued_curves(
-                each.key, each.role, etas, best, names.compared_loss_name(each.loss)
-            ),
-            *limits,
-        ]
+        marks += [*set_valued_curves(each.key, each.role, etas, best, each.name), *limits]
         if len(losses) > 1 and limits:
             x, y = limits[len(limits) // 4][2:4]
             marks.append(Label(f"{each.key}.name", each.role, x, y, each.names[0]))
@@ -97,22 +92,17 @@ def _score_words(best: Minimizer) -> tuple[str]:
 
 def minimizer_plot(analysis: Analysis, zoom: View | None) -> Plot:
     """Plot the minimizer t* against η."""
-    eta = float(analysis.scene.eta)
+    losses, eta = losses_of(analysis), float(analysis.scene.eta)
     view = zoom or View(*axis_ranges.UNIT, *score_range(analysis))
     marks: list[Mark] = []
-    for compared, (best, _) in compared_optima(analysis):
-        key, words = (
-            f"{compared.key}_best",
-            _score_words(best) if len(analysis.compared) == 1 else (),
-        )
-        marks += interval_marks(key, compared.role, best.pieces, eta, words, view, upright=True)
-    best = analysis.minimizer
-    marks += interval_marks(
-        "best", Role.MAIN, best.pieces, eta, _score_words(best), view, upright=True
-    )
+    for each, solved in (*compared_losses(analysis), (losses[0], analysis)):
+        best, main = solved.minimizer, solved is analysis
+        key = "best" if main else f"{each.key}_best"
+        words = _score_words(best) if main or len(losses) == 2 else ()
+        marks += interval_marks(key, each.role, best.pieces, eta, words, view, upright=True)
     title = "Does the sign pick the likelier class?"
-    still = _minimizer_curves(losses_of(analysis), view)
-    return Plot(title, _ETA_AXIS, "best score t*", view, still, tuple(marks), unit_x=True)
+    still = _minimizer_curves(losses, view)
+    return Plot(title, ETA_AXIS, "best score t*", view, still, tuple(marks), unit_x=True)
 
 
 @lru_cache(maxsize=16)
@@ -122,16 +112,7 @@ def _least_risk_curves(losses: tuple[PlottedLoss, ...], view: View) -> tuple[Mar
     x = np.array(etas, dtype=float)
     zero_one = Objective(build_loss(Spec("zero_one")), main.weight)
     floor = PlottedLoss("zero_one", Role.POSITIVE, zero_one, ("0-1 loss",))
-    curves = (
-        Curve(
-            each.key,
-            each.role,
-            x,
-            least_risks(each.objective, etas),
-            names.compared_loss_name(each.loss),
-        )
-        for each in (floor, *losses)
-    )
+    curves = (each.curve(x, least_risks(each.objective, etas)) for each in (floor, *losses))
     labels = (each.label(0.3, 0.8) for each in losses)
     return *curves, *labels, floor.label(0.4, 0.1)._replace(minor=True)
 
@@ -146,14 +127,12 @@ def least_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
     """Plot the least risk H(η), with that of the 0-1 loss."""
     losses, eta = losses_of(analysis), float(analysis.scene.eta)
     view = zoom or View(*axis_ranges.UNIT, *risk_range(analysis, 1.1 * _highest_least_risk(losses)))
-    marks: list[Mark] = []
-    for compared, (_, risk) in compared_optima(analysis):
-        marks += labelled(f"{compared.key}_least", compared.role, eta, risk, (), view)
+    marks = compared_least_risks(analysis, view)
     least = text.trimmed(analysis.min_risk)
     words = f"least risk {least}", least
     marks += labelled("least", Role.MAIN, eta, analysis.min_risk, words, view)
     title, still = "How low can the risk go?", _least_risk_curves(losses, view)
-    return Plot(title, _ETA_AXIS, "least risk H(η)", view, still, tuple(marks), unit_x=True)
+    return Plot(title, ETA_AXIS, "least risk H(η)", view, still, tuple(marks), unit_x=True)
 
 
 @lru_cache(maxsize=16)
@@ -169,12 +148,8 @@ def _psi_curves(losses: tuple[PlottedLoss, ...], view: View) -> tuple[Mark, ...]
         words = f"No ψ{whose}:\n{why}", f"No ψ{whose}"
         marks.append(note("no_psi", words[0], *place, view)._replace(shorter=words[1:]))
     for each in (each for each in losses if each not in lacking):
-        name, labels = (
-            names.compared_loss_name(each.loss) + suffix,
-            (n + suffix for n in each.names),
-        )
-        marks.append(Curve(each.key, each.role, gaps, psi(each.loss, gaps), name))
-        marks.append(curve_name(each.key, each.role, 0.85, 0.7, *labels))
+        marks.append(Curve(each.key, each.role, gaps, psi(each.loss, gaps), each.name + suffix))
+        marks.append(curve_name(each.key, each.role, 0.85, 0.7, *(n + suffix for n in each.names)))
     return tuple(marks)
 
 

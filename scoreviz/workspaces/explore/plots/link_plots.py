@@ -35,8 +35,9 @@ from scoreviz.plotting.markers import (
 from scoreviz.plotting.marks import Curve, Guide, Label, Mark, Plot, Role
 from scoreviz.workspaces.explore import rounding, summary
 from scoreviz.workspaces.explore.plots.common import (
+    ETA_AXIS,
     PlottedLoss,
-    compared_optima,
+    compared_losses,
     losses_of,
     score_range,
 )
@@ -86,8 +87,7 @@ def _link_curves(
         marks.append(curve_name("chosen", Role.CHOSEN, 0.13, 0.3, *words))
     for compared in losses[1:]:
         if link := compared.objective.matching:
-            name = f"link of the {names.compared_loss_name(compared.loss)}"
-            marks.append(Curve(compared.key, compared.role, t, link.probability(t), name))
+            marks.append(compared.curve(t, link.probability(t), "link of the"))
         else:
             marks += _shared_scores(compared, view)
         marks.append(compared.label(0.75, 0.8))
@@ -102,7 +102,7 @@ def _shared_scores(plotted: PlottedLoss, view: View) -> list[Mark]:
     """Return the curves of η against its minimizers, for a loss that has no link."""
     etas = etas_for(plotted.objective, View(*view[2:], 0, 1))
     best = [minimizer.pieces for minimizer in plotted.objective.minimizers(etas)]
-    name = f"η with this best score, {names.compared_loss_name(plotted.loss)}"
+    name = f"η with this best score, {plotted.name}"
     return [
         replace(m, x=m.y, y=m.x)
         for m in set_valued_curves(plotted.key, plotted.role, etas, best, name)
@@ -119,13 +119,13 @@ def link_plot(analysis: Analysis, zoom: View | None) -> Plot:
     if isinstance(minimizer, Unique):
         rise = (view.bottom, max(eta, reported or 0))
         marks.append(Guide("score_guide", Role.GUIDE, (low, low), rise))
-    for compared, (best, _) in compared_optima(analysis):
-        marks += interval_marks(f"{compared.key}_best", compared.role, best.pieces, eta, (), view)
+    for each, solved in compared_losses(analysis):
+        marks += interval_marks(
+            f"{each.key}_best", each.role, solved.minimizer.pieces, eta, (), view
+        )
     true = f"true {text.probability(analysis.scene.eta)}"
-    misread, limit = (
-        reported is not None and (not pair.matched or bool(analysis.error)),
-        isinstance(minimizer, Unattained),
-    )
+    misread = reported is not None and (not pair.matched or bool(analysis.error))
+    limit = isinstance(minimizer, Unattained)
     one_arrow = misread and limit and reported == eta  # both end in a corner: one label for the two
     marks += interval_marks(
         "true", Role.MAIN, minimizer.pieces, eta, () if one_arrow else (true,), view
@@ -202,22 +202,14 @@ def _recovery_curves(
         marks.append(curve_name("chosen", Role.CHOSEN, 0.13, 0.48, *words))
     for compared in losses[1:]:
         if link := _link_for(pair, compared):
-            marks += _reported_curves(compared, link, names.compared_loss_name(compared.loss), view)
+            marks += _reported_curves(compared, link, compared.name, view)
             marks.append(compared.label(0.15, 0.4))
     if pair.link and pair.matching and precision:
         best = pair.objective.minimizers(x.tolist())
-        (low, high), (exact, _) = (
-            reported_ranges(pair.link, best, precision),
-            reported_ranges(pair.link, best),
-        )
+        low, high = reported_ranges(pair.link, best, precision)
+        exact, _ = reported_ranges(pair.link, best)
         marks += _rounded(precision, x, np.where(low == high, low, np.nan), exact, view)
     return tuple(marks)
-
-
-def _error_words(analysis: Analysis) -> str:
-    if not (error := analysis.error):
-        return summary.reported(analysis).note
-    return f"{text.number(abs(error))} too {'high' if error > 0 else 'low'}"
 
 
 def recovery_plot(analysis: Analysis, zoom: View | None) -> Plot:
@@ -225,11 +217,10 @@ def recovery_plot(analysis: Analysis, zoom: View | None) -> Plot:
     pair, reading, eta = analysis.pair, analysis.reported, float(analysis.scene.eta)
     view = zoom or View(*axis_ranges.UNIT, *axis_ranges.PROBABILITIES)
     marks: list[Mark] = []
-    for compared, (best, _) in compared_optima(analysis):
+    for compared, solved in compared_losses(analysis):
         if link := _link_for(pair, compared):
-            low, high = (
-                float(ends[0]) for ends in reported_ranges(link, [best], analysis.scene.precision)
-            )
+            ends = reported_ranges(link, [solved.minimizer], analysis.scene.precision)
+            low, high = np.ravel(ends).tolist()
             if low <= high:
                 key, read = f"{compared.key}_read", [Interval(low, high)]
                 marks += interval_marks(key, compared.role, read, eta, (), view, upright=True)
@@ -239,11 +230,11 @@ def recovery_plot(analysis: Analysis, zoom: View | None) -> Plot:
         marks += labelled("true", Role.MAIN, eta, eta, words, view)
     else:
         marks += labelled("true", Role.MAIN, eta, eta, (), view)
-        error, read = (_error_words(analysis),), [Interval(*reading)]
+        error, read = (summary.reported(analysis).note,), [Interval(*reading)]
         marks += interval_marks("read", Role.CHOSEN, read, eta, error, view, upright=True)
     title = "Does the link give η back?"
     still = _recovery_curves(pair, losses_of(analysis), view, analysis.scene.precision)
-    return Plot(title, "true probability η", "reported", view, still, tuple(marks), unit_x=True)
+    return Plot(title, ETA_AXIS, "reported", view, still, tuple(marks), unit_x=True)
 
 
 _STAIRS = 8  # in view
@@ -297,12 +288,9 @@ def precision_plot(analysis: Analysis, zoom: View | None) -> Plot:
     precision = scene.precision or _EXAMPLE
     if link is None:
         return _without_stairs(names.missing_link(analysis.pair), zoom)
-    nearer = int(
-        (scene.eta if scene.probe is None else float(link.probability(scene.probe))) >= 0.5
-    )
-    found = saturation_point(analysis.pair, precision, nearer) or saturation_point(
-        analysis.pair, precision, 1 - nearer
-    )
+    nearer = int((scene.eta if scene.probe is None else link.probability(scene.probe)) >= 0.5)
+    points = (saturation_point(analysis.pair, precision, end) for end in (nearer, 1 - nearer))
+    found = next(filter(None, points), None)
     if found is None:
         return _without_stairs("No finite score gets there", zoom)
     view, marks = zoom or _stairs_view(link, precision, found), list[Mark]()

@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis, Probe
-from scoreviz.model.losses.loss import Loss, PartialLosses, partial_losses, risk_terms
+from scoreviz.model.functions import Floats
+from scoreviz.model.losses.loss import Loss, partial_losses, risk_terms
 from scoreviz.model.minimizer import Unattained, Unique
 from scoreviz.model.sampling import scores_in
 from scoreviz.model.specs import Spec, build_loss
@@ -16,7 +17,7 @@ from scoreviz.plotting.scale import flat_view
 from scoreviz.workspaces.explore import summary
 from scoreviz.workspaces.explore.plots.common import (
     PlottedLoss,
-    compared_optima,
+    compared_losses,
     log_risk_range,
     losses_of,
     risk_range,
@@ -30,8 +31,9 @@ _TAIL = 0.6  # how far out a tail's value is read, as a share of the way to the 
 
 
 @lru_cache(maxsize=32)
-def _sampled(loss: Loss, view: View) -> PartialLosses:
-    return partial_losses(loss, scores_in(view, loss, 201))
+def _sampled(loss: Loss, view: View) -> tuple[Floats, Floats]:
+    scores = scores_in(view, loss, 201)
+    return scores, partial_losses(loss, scores)
 
 
 def _view(analysis: Analysis, top: float, log: bool) -> View:
@@ -42,7 +44,7 @@ def _view(analysis: Analysis, top: float, log: bool) -> View:
 
 def _risk_curves(analysis: Analysis, view: View) -> list[Mark]:
     eta, (main, *others) = analysis.scene.eta, losses_of(analysis)
-    weights, sampled = main.objective.class_weights(eta), _sampled(main.loss, view)
+    weights, (scores, sampled) = main.objective.class_weights(eta), _sampled(main.loss, view)
     positive, negative, risk = risk_terms(sampled, weights)
     name = names.loss_name(main.loss)
     marks: list[Mark] = []
@@ -51,18 +53,17 @@ def _risk_curves(analysis: Analysis, view: View) -> list[Mark]:
             ("positive", Role.POSITIVE, positive, 0.87),
             ("negative", Role.NEGATIVE, negative, 0.13),
         ):
-            marks.append(Curve(key, role, sampled.scores, values, words := f"from {key}s"))
+            marks.append(Curve(key, role, scores, values, words := f"from {key}s"))
             if not analysis.at_endpoint:  # where one is zero, and the other is the risk itself
                 label = curve_name(key, role, across, 0.12, words, f"{key}s")
                 marks.append(label._replace(minor=True))
-    marks.append(Curve("risk", Role.MAIN, sampled.scores, risk, f"risk of the {name}"))
+    marks.append(Curve("risk", Role.MAIN, scores, risk, f"risk of the {name}"))
     wordings = (name, main.names[0]) if others else (f"risk\n{name}", name, main.names[0])
     marks.append(curve_name("risk", Role.MAIN, 0.35, 0.85, *wordings)._replace(bold=True))
     for compared in others:
-        sampled = _sampled(compared.loss, view)
-        risk, name = risk_terms(sampled, weights)[2], names.compared_loss_name(compared.loss)
+        scores, sampled = _sampled(compared.loss, view)
         marks += [
-            Curve(compared.key, compared.role, sampled.scores, risk, name),
+            compared.curve(scores, risk_terms(sampled, weights)[2]),
             compared.label(0.15, 0.6),
         ]
     return marks
@@ -111,11 +112,10 @@ def risk_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Pl
     marks = _risk_curves(analysis, view)
     if isinstance(minimizer, Unique):
         marks.append(Guide("guide", Role.GUIDE, (minimizer.score,) * 2, (view.bottom, least)))
-    for compared, (best, risk) in compared_optima(analysis):
+    for each, solved in compared_losses(analysis):
+        key, best, risk = f"{each.key}_best", solved.minimizer, solved.min_risk
         words = (text.statement(best),) if len(analysis.compared) == 1 else ()
-        marks += interval_marks(
-            f"{compared.key}_best", compared.role, best.pieces, risk, words, view, log=log
-        )
+        marks += interval_marks(key, each.role, best.pieces, risk, words, view, log=log)
     marks += _best_marks(analysis, view, log)
     if scene.probe is not None:
         marks += _probe_marks(analysis.probe(scene.probe), view, log)
@@ -155,20 +155,13 @@ def _probe_marks(probe: Probe, view: View, log: bool) -> list[Mark]:
 
 @lru_cache(maxsize=16)
 def _loss_curves(losses: tuple[PlottedLoss, ...], view: View) -> tuple[Mark, ...]:
-    marks: list[Mark] = []
+    scores, (steps, _) = _sampled(build_loss(Spec("zero_one")), view)
+    marks: list[Mark] = [Curve("zero_one", Role.POSITIVE, scores, steps, "0-1 loss")]
     for each in losses:
-        key, name = (
-            "loss" if each.role is Role.MAIN else each.key,
-            names.compared_loss_name(each.loss),
-        )
-        marks.append(Curve(key, each.role, *_sampled(each.loss, view)[:2], name))
-        marks.append(each.label(0.3, 0.8, key))
-    steps = _sampled(build_loss(Spec("zero_one")), view)[:2]
-    return (
-        Curve("zero_one", Role.POSITIVE, *steps, "0-1 loss"),
-        *marks,
-        curve_name("zero_one", Role.POSITIVE, 0.1, 0.3, "0-1 loss", "0-1")._replace(minor=True),
-    )
+        scores, (values, _) = _sampled(each.loss, view)
+        marks += [each.curve(scores, values), each.label(0.3, 0.8)]
+    name = curve_name("zero_one", Role.POSITIVE, 0.1, 0.3, "0-1 loss", "0-1")
+    return *marks, name._replace(minor=True)
 
 
 @lru_cache(maxsize=16)
@@ -176,14 +169,12 @@ def _partial_curves(losses: tuple[PlottedLoss, ...], view: View) -> tuple[Mark, 
     """Return the curves of each class's loss against the score."""
     marks: list[Mark] = []
     for each in losses:
-        key, name = (
-            "loss" if each.role is Role.MAIN else each.key,
-            names.compared_loss_name(each.loss),
-        )
-        scores, *sides = _sampled(each.loss, view)
-        for sign, sampled, curve in zip((1, -1), sides, (key, f"{key}_negative"), strict=True):
+        scores, sides = _sampled(each.loss, view)
+        for sign, sampled, curve in zip(
+            (1, -1), sides, (each.key, f"{each.key}_negative"), strict=True
+        ):
             whose = f"class {text.class_name(sign)}"
-            marks.append(Curve(curve, each.role, scores, sampled, f"{name}, on {whose}"))
+            marks.append(Curve(curve, each.role, scores, sampled, f"{each.name}, on {whose}"))
             named = (f"{short}, {whose}" for short in each.names) if len(losses) > 1 else ()
             label = curve_name(curve, each.role, 0.5 - 0.25 * sign, 0.8, *named, f"on {whose}")
             marks.append(label._replace(minor=each.role is not Role.MAIN and sign < 0))
@@ -192,7 +183,8 @@ def _partial_curves(losses: tuple[PlottedLoss, ...], view: View) -> tuple[Mark, 
 
 def loss_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Plot:
     """Plot the loss against the margin or, if it is not symmetric, against the score."""
-    loss, minimizer, losses = analysis.loss, analysis.minimizer, losses_of(analysis)
+    loss, minimizer, (main, *others) = analysis.loss, analysis.minimizer, losses_of(analysis)
+    losses = main._replace(key="loss"), *others
     by_margin = all(each.loss.symmetric for each in losses)
     top = _HEADROOM * usual_height(loss)
     view = zoom or _view(analysis, max(top, 1.5) if by_margin else top, log)

@@ -47,7 +47,7 @@ def test_a_typed_loss_can_be_compared(open_window):
     app.choose("compare_1", "formula")
     app.type("compare_1_formula", "(1 - t)^2")
     app.wait(lambda: compared(app) == ["(1 - t)^2"])
-    assert app.store.result.compared[0].optimum.minimizer.score == pytest.approx(0.5)
+    assert app.store.result.compared[0].minimizer.score == pytest.approx(0.5)
 
 
 def test_a_click_on_a_slider_goes_there_and_undoes_as_one(open_window):
