@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -62,7 +62,6 @@ class Analysis:
     pair: LossLinkPair
     minimizer: Minimizer
     min_risk: float
-    reported: ReportedProbability | None  # None without a link; rounded to the scene's precision
     compared: tuple["Analysis", ...]  # of each compared loss, in a scene that is otherwise the same
 
     @property
@@ -72,10 +71,18 @@ class Analysis:
     @property
     def unrounded(self) -> "Analysis":
         """The analysis in exact arithmetic, so that rounding is not blamed on the link."""
-        if self.scene.precision is None:
-            return self
-        reported = _reported(self.pair, self.scene.eta, self.minimizer)
-        return replace(self, scene=replace(self.scene, precision=None), reported=reported)
+        exact = replace(self.scene, precision=None)
+        return replace(self, scene=exact) if self.scene.precision else self
+
+    @cached_property
+    def reported(self) -> ReportedProbability | None:
+        """What the link reports at the minimizer, in the scene's precision, or None if no link."""
+        if self.pair.link is None:
+            return None
+        if self.pair.matched and not self.scene.precision:  # a rounded t* would lose digits of η
+            return ReportedProbability(float(self.scene.eta), float(self.scene.eta))
+        low, high = reported_ranges(self.pair.link, [self.minimizer], self.scene.precision)
+        return ReportedProbability(float(low[0]), float(high[0]))
 
     @property
     def probability(self) -> float | None:
@@ -127,18 +134,6 @@ def _rounded_losses(scene: Scene, score: float) -> RoundedLosses | None:
     return RoundedLosses(precision, *losses)
 
 
-def _reported(
-    pair: LossLinkPair, eta: Fraction, minimizer: Minimizer, precision: Precision | None = None
-) -> ReportedProbability | None:
-    """Return what the pair's link reports at a minimizer, or None if there is no link."""
-    if pair.link is None:
-        return None
-    if pair.matched and precision is None:  # going through a rounded t* would only lose digits of η
-        return ReportedProbability(float(eta), float(eta))
-    low, high = reported_ranges(pair.link, [minimizer], precision)
-    return ReportedProbability(float(low[0]), float(high[0]))
-
-
 def analyze(scene: Scene, solve: Solve = loss_for) -> Analysis:
     """Solve a scene. `solve` builds each of its losses, which is slow for a new formula."""
     pair = make_pair(solve(scene.loss), scene.link, scene.weight, scene.threshold)
@@ -147,8 +142,7 @@ def analyze(scene: Scene, solve: Solve = loss_for) -> Analysis:
     for choice in scene.compare:
         with in_compared(choice) if isinstance(choice, Formula) else nullcontext():
             compared.append(analyze(replace(scene, loss=choice, compare=()), solve))
-    reported = _reported(pair, scene.eta, minimizer, scene.precision)
-    return Analysis(scene, pair, minimizer, min_risk, reported, tuple(compared))
+    return Analysis(scene, pair, minimizer, min_risk, tuple(compared))
 
 
 def draft_analysis(scene: Scene, verified: Analysis) -> Analysis | None:
@@ -185,4 +179,5 @@ def pairings(scene: Scene, progress: Progress) -> Pairings:
     for link in links.values():
         progress.check()
         columns.append([analyze(replace(alone, loss=loss, link=link)) for loss in losses.values()])
+        _ = [each.reported for each in columns[-1]]  # worked out here, off the thread that draws
     return Pairings({each: loss_for(each) for each in losses.values()}, [*links.values()], columns)

@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
@@ -60,19 +60,13 @@ def _subsets(items: Sequence[_Item]) -> Iterator[tuple[_Item, ...]]:
 def _shapley(
     causes: Sequence[ErrorCause], error: Callable[[ActiveChoices], float]
 ) -> list[ErrorShare]:
-    errors = {
-        frozenset(some): error(frozenset().union(*some)) if some else 0.0
-        for some in _subsets(causes)
-    }
-
-    def share(cause: ErrorCause) -> float:
-        return sum(
-            (errors[others | {cause}] - errors[others]) / math.comb(len(causes) - 1, len(others))
-            for others in errors
-            if cause not in others
-        ) / len(causes)
-
-    return [ErrorShare(cause, share(cause)) for cause in causes]
+    errors = {frozenset(some): error(frozenset().union(*some)) for some in _subsets(causes) if some}
+    shares = dict.fromkeys(causes, 0.0)
+    for order in permutations(causes):
+        for count, cause in enumerate(order):
+            added = errors[frozenset(order[: count + 1])] - errors.get(frozenset(order[:count]), 0)
+            shares[cause] += added / math.factorial(len(causes))
+    return [ErrorShare(*share) for share in shares.items()]
 
 
 def _ranked(shares: Sequence[ErrorShare], total: float) -> tuple[ErrorShare, ...]:
@@ -106,9 +100,7 @@ class _Mismatch:
     def errors(self, etas: Sequence[Eta]) -> Callable[[ActiveChoices], Floats]:
         """Return the error at each η, as a function of which choices are active."""
         plain = _minimizing_scores(self._unweighted, etas)
-        weighted = (
-            _minimizing_scores(self._weighted, etas) if "weight" in self._departures else plain
-        )
+        weighted = _minimizing_scores(self._weighted, etas)
         truth = np.array(etas, dtype=np.float64)
 
         def under(acting: ActiveChoices) -> Floats:
@@ -136,14 +128,9 @@ class _Mismatch:
         """The fewest choices that give the same error at every η. The rest cancel or do nothing."""
         everything = frozenset(self._departures)
         tolerance = _SAME * self._distance(everything, frozenset())
-        needed = next(
-            (
-                some
-                for some in _subsets(self._departures)
-                if some and self._distance(frozenset(some), everything) <= tolerance
-            ),
-            ("link",),
-        )
+        subsets = (some for some in _subsets(self._departures) if some)
+        enough = (s for s in subsets if self._distance(frozenset(s), everything) <= tolerance)
+        needed = next(enough, ("link",))
         pairs = [pair for pair in _OPPOSED if set(pair) <= set(needed) and self._cancels(pair)]
         alone = [(choice,) for choice in needed if not any(choice in pair for pair in pairs)]
         return [*alone, *pairs]
@@ -161,8 +148,6 @@ class _Mismatch:
         return ErrorShares(_ranked(shares, sum(share.error for share in shares)), here=False)
 
     def at(self, eta: Fraction, error: float) -> ErrorShares:
-        if len(self.causes) == 1:
-            return ErrorShares((ErrorShare(self.causes[0], error),), here=True)
         under, everything = self.errors([eta]), frozenset().union(*self.causes)
         shares = _shapley(
             self.causes, lambda acting: error if acting == everything else float(under(acting)[0])

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoreviz.model.analysis import Analysis
 from scoreviz.model.functions import Floats, bisect_floats, evaluate, sigmoid
 from scoreviz.model.links.link import Link
 from scoreviz.model.links.rounding import Precision
@@ -87,6 +88,13 @@ def saturation_point(pair: LossLinkPair, precision: Precision, end: int) -> Satu
     if found is None or math.isinf(found[0]):
         return None
     return SaturationPoint(end, *found, *_eta_with_minimizer(pair.objective, *found))
+
+
+def saturation_points(analysis: Analysis) -> dict[int, SaturationPoint | None]:
+    """Return the saturation point at 1 and at 0, or nothing if the scene is exact."""
+    if (precision := analysis.scene.precision) is None:
+        return {}
+    return {end: saturation_point(analysis.pair, precision, end) for end in (1, 0)}
 
 
 def saturates(link: Link, precision: Precision, score: float) -> bool:

@@ -141,7 +141,7 @@ def weighted(weight: float, values: Floats) -> Floats:
 
 
 def partial_losses(loss: Loss, scores: Floats) -> Floats:
-    """Return a row each of ℓ₊ and ℓ₋. They are NaN at a jump, so that no line is drawn across it."""
+    """Return a row each of ℓ₊ and ℓ₋, with NaN at a jump so that no line is drawn across it."""
     jump = np.isin(scores, [t for side in loss.sides for t in side.jumps])
     return np.where(jump, np.nan, loss.terms(scores))
 

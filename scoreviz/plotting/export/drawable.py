@@ -1,11 +1,12 @@
-"""Gives the results of the Python interface their `figure` method."""
+"""Gives the results of the Python interface their figure, their text and their JSON."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, is_dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from scoreviz.core.errors import InputError
+from scoreviz.model.minimizer import strict_json
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.export.page import parse_page
 
@@ -36,6 +37,38 @@ class Drawable:
         if self._draw is None:
             raise InputError("Only a result that scoreviz has returned can be drawn.")
         return self._draw(options)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PrintedResult(Drawable):
+    """A result that prints as its command does, and whose attributes are its JSON."""
+
+    _text: str = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the attributes as plain values, as the command prints them with `--json`.
+
+        Returns
+        -------
+        dict
+            Fit for strict JSON: an infinite number is the string 'inf' or '-inf'.
+        """
+        return {key: _plain(value) for key, value in vars(self).items() if not key.startswith("_")}
+
+    def __str__(self) -> str:
+        return self._text
+
+
+def _plain(value: Any) -> object:
+    if hasattr(value, "to_dict"):
+        return value.to_dict()
+    if is_dataclass(value):
+        return _plain(vars(value))
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, tuple | list):
+        return [_plain(each) for each in value]
+    return strict_json(value) if isinstance(value, float) else value
 
 
 Result = TypeVar("Result", bound=Drawable)

@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
 from scoreviz.core.findings import Finding, Severity
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.causes import ErrorCause, ErrorShares, causes, score_falls_with_eta, size_ratio
+from scoreviz.model.links.rounding import Precision
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective
 from scoreviz.model.losses.properties import shared_score, sign_change, wrong_sign_eta
 from scoreviz.model.minimizer import Posterior, ScoreSet, Unattained, Unique, sign_of
+from scoreviz.model.saturation import saturates
 from scoreviz.model.specs import split_shift
 from scoreviz.notation import names, text
-from scoreviz.workspaces.explore import rounding
+from scoreviz.workspaces.explore.rounding import loss_text, saturation_texts
 
 _MOST_STRETCHES = 3  # of wrong decisions, that one sentence lists
 # In the order in which findings are shown.
@@ -48,14 +49,11 @@ class ExplorerFinding(Finding):
 def findings(analysis: Analysis) -> tuple[Finding, ...]:
     """Return the findings about an analysis, with the most important first."""
     found = list(_about_loss(analysis.pair.objective))
-    for topic in (_about_link, _about_minimizer, _about_sign, _about_decisions):
+    found += _about_link(analysis.unrounded, rounded=bool(analysis.scene.precision))
+    for topic in (_about_minimizer, _about_sign, _about_decisions):
         found += topic(analysis.unrounded)
-    if note := rounding.rounding_note(analysis):
-        found = [_before_rounding(each) if each.code == "link_matched" else each for each in found]
-        kind: tuple[str, Severity] = (
-            ("saturated", "warning") if note.saturated else ("rounded", "info")
-        )
-        found.append(ExplorerFinding(*kind, note.gist, note.detail))
+    if analysis.scene.precision:
+        found += _about_rounding(analysis, analysis.scene.precision)
     order = list(_HEADLINES)
 
     def rank(finding: Finding) -> tuple[bool, int]:
@@ -63,10 +61,6 @@ def findings(analysis: Analysis) -> tuple[Finding, ...]:
         return aside, order.index(finding.code)
 
     return tuple(sorted(found, key=rank))
-
-
-def _before_rounding(finding: Finding) -> Finding:
-    return replace(finding, gist=f"Before rounding, {text.in_sentence(finding.gist)}")
 
 
 @lru_cache(maxsize=32)
@@ -158,16 +152,16 @@ def _numerical_summary(objective: Objective) -> str:
     return " ".join(parts)
 
 
-def _about_link(analysis: Analysis) -> Iterator[Finding]:
+def _about_link(analysis: Analysis, *, rounded: bool) -> Iterator[Finding]:
     pair, reading = analysis.pair, analysis.reported
     if pair.link is None or reading is None:
         return
     if pair.matched:
         undone = " It also undoes the class weight." if pair.objective.weight != 1 else ""
         detail = f"The {names.link_name(pair)} turns the best score back into η, at every η."
-        yield ExplorerFinding(
-            "link_matched", "ok", "The reported probability is the true one.", detail + undone
-        )
+        start = "Before rounding, the" if rounded else "The"
+        gist = f"{start} reported probability is the true one."
+        yield ExplorerFinding("link_matched", "ok", gist, detail + undone)
     elif pair.matching is not None:
         yield ExplorerFinding(
             "link_mismatch", "warning", _mismatch_gist(analysis), _mismatch_detail(analysis)
@@ -253,6 +247,42 @@ def _about_decisions(analysis: Analysis) -> Iterator[Finding]:
     detail += f"decides wrongly for η {stretches}{included}."
     gist = f"The decision is wrong at {'this η' if flipped else 'some other η'}."
     yield ExplorerFinding("decision_flip", "warning" if flipped else "info", gist, detail)
+
+
+def _about_rounding(analysis: Analysis, precision: Precision) -> Iterator[Finding]:
+    ends = [f"{end} for {where}" for end, where in saturation_texts(analysis).items()]
+    where = "No finite score is reported as 0 or 1." if analysis.pair.link else ""
+    if ends:
+        where = f"The report reaches {', and '.join(ends)}."
+    if lost := next(_losses_to_rounding(analysis, precision), None):
+        gist, detail = f"In {precision} {lost[0]}", f"{where} {lost[1]}".strip()
+        yield ExplorerFinding("saturated", "warning", gist, detail)
+    elif where:
+        rounded, exact = analysis.probability, analysis.unrounded.probability
+        effect, threshold = "leaves this report as it is", float(analysis.scene.threshold)
+        if rounded is not None and exact is not None and rounded != exact:
+            effect = f"moves this report by {text.number(abs(rounded - exact))}"
+            if (rounded > threshold) != (exact > threshold):
+                where += " Here rounding takes the report across the threshold, and changes the "
+                where += "decision."
+        yield ExplorerFinding("rounded", "info", f"Rounding to {precision} {effect}.", where)
+
+
+def _losses_to_rounding(analysis: Analysis, precision: Precision) -> Iterator[tuple[str, str]]:
+    """Yield a gist and a detail for each typed loss that overflows, and each saturated score."""
+    link, best, probe = analysis.pair.link, analysis.minimizer, analysis.scene.probe
+    if probe is not None and (steps := analysis.probe(probe).stepwise):
+        exact = map(float, analysis.loss.terms(probe))
+        for whom, rounded, true in zip(("positive", "negative"), steps[1:], exact, strict=True):
+            if math.isfinite(true) and not math.isfinite(rounded):
+                gist = f"a {whom} at t = {text.trimmed(probe)} costs {loss_text(rounded)}."
+                exactly = f"its exact value is {loss_text(true)}"
+                yield gist, f"That is the formula worked step by step; {exactly}."
+    score = best.score if isinstance(best, Unique) else None
+    for name, t in (("the best score", score), ("the probe", probe)):
+        if link and t is not None and saturates(link, precision, t):
+            gist = f"{name} is reported as exactly {float(precision.report(link, t)):.0f}."
+            yield gist, "All scores out here tie, so rank on the scores themselves."
 
 
 _TENDENCIES = {

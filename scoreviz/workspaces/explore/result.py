@@ -1,6 +1,7 @@
 """The result of `explain`: a Python value that prints as text and converts to JSON."""
 
-from dataclasses import asdict, dataclass, field
+import math
+from dataclasses import dataclass
 from typing import Any
 
 from scoreviz.core.console import prints_anywhere
@@ -10,9 +11,10 @@ from scoreviz.model.causes import causes
 from scoreviz.model.cost import NoCostReason, cost_of
 from scoreviz.model.links.rounding import EXACT
 from scoreviz.model.minimizer import Minimizer, strict_json
+from scoreviz.model.saturation import SaturationPoint, saturation_points
 from scoreviz.notation import names, text
 from scoreviz.notation.names import AsRead, as_read, assumptions, rows_as_read
-from scoreviz.plotting.export.drawable import Drawable
+from scoreviz.plotting.export.drawable import PrintedResult
 from scoreviz.workspaces.explore import rounding, summary
 from scoreviz.workspaces.explore.findings import findings
 
@@ -42,7 +44,7 @@ class CauseShare:
 
 @prints_anywhere
 @dataclass(frozen=True)
-class Explanation(Drawable):
+class Explanation(PrintedResult):
     """What `scoreviz.explain` returns. `print` it for the text, or take `to_dict()` for JSON.
 
     Attributes
@@ -129,30 +131,6 @@ class Explanation(Drawable):
     saturation: dict[str, Any] | None
     stepwise: dict[str, float | None] | None
     as_read: AsRead | None
-    _heading: str = field(repr=False)
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the attributes as plain values, as `scoreviz explain --json` prints them.
-
-        Returns
-        -------
-        dict
-            Fit for strict JSON: an infinite number is the string 'inf' or '-inf'.
-        """
-        public = {key: value for key, value in vars(self).items() if not key.startswith("_")}
-        losses = {key: value and strict_json(value) for key, value in (self.stepwise or {}).items()}
-        return public | {
-            "minimizer": self.minimizer.to_dict(),
-            "findings": [finding.to_dict() for finding in self.findings],
-            "causes": [asdict(each) for each in self.causes],
-            "compared": [each.to_dict() for each in self.compared],
-            "as_read": self.as_read and asdict(self.as_read),
-            "cost": self.cost and strict_json(self.cost),
-            "stepwise": losses or None,
-        }
-
-    def __str__(self) -> str:
-        return with_findings(self._heading, self.findings)
 
 
 def _with_notes(step: Readout) -> str:
@@ -166,6 +144,11 @@ def _causes(analysis: Analysis) -> tuple[CauseShare, ...]:
     return tuple(CauseShare("+".join(cause), error, whole) for cause, error in shares)
 
 
+def _saturation(found: SaturationPoint) -> dict[str, Any]:
+    log_odds = None if found.eta is None else strict_json(found.log_odds)
+    return {"score": found.score, "side": found.side, "eta": found.eta, "log_odds": log_odds}
+
+
 def explanation_of(analysis: Analysis) -> Explanation:
     """Build the public result from an analysis."""
     scene, loss = analysis.scene, analysis.loss
@@ -175,7 +158,7 @@ def explanation_of(analysis: Analysis) -> Explanation:
     cost = cost_of(analysis)
     if not isinstance(cost, NoCostReason) and cost.excess:
         rows.append(("cost of the report", f"{summary.cost_text(cost)}  (risk above the least)"))
-    rows += rounding.edge_rows(analysis)
+    rows += [(f"reaches {end} for", at) for end, at in rounding.saturation_texts(analysis).items()]
     for other in analysis.compared:
         line = f"{names.compared_loss_name(other.loss)}: {text.statement(other.minimizer)}"
         if other.probability is not None:
@@ -183,11 +166,18 @@ def explanation_of(analysis: Analysis) -> Explanation:
         rows.append(("compared", line))
         if assumed := assumptions(other.scene.loss):
             rows.append(("", f"where {'; '.join(assumed)}"))
+    stepwise = None
     if scene.probe is not None:
-        rows.append(("probe", ", ".join(summary.probe_lines(analysis.probe(scene.probe)))))
-        if steps := analysis.probe(scene.probe).stepwise:
-            rows.append(("step by step", summary.stepwise_line(steps)))
+        probe = analysis.probe(scene.probe)
+        rows.append(("probe", ", ".join(summary.probe_lines(probe))))
+        if probe.stepwise:
+            rows.append(("step by step", summary.stepwise_line(probe.stepwise)))
+            positive, negative = (None if math.isnan(v) else v for v in probe.stepwise[1:])
+            stepwise = {"score": probe.score, "positive": positive, "negative": negative}
+    ends = saturation_points(analysis).items()
+    saturation = {"one" if end else "zero": at and _saturation(at) for end, at in ends}
     heading = [summary.caption(analysis), "", *(f"  {name:<20}{value}" for name, value in rows)]
+    found = findings(analysis)
     return Explanation(
         eta=float(scene.eta),
         loss=str(scene.loss),
@@ -202,7 +192,7 @@ def explanation_of(analysis: Analysis) -> Explanation:
         convex=loss.convex,
         calibrated=loss.calibrated,
         has_link=loss.has_link,
-        findings=findings(analysis),
+        findings=found,
         causes=_causes(analysis),
         compared=tuple(
             ComparedResult(
@@ -213,7 +203,7 @@ def explanation_of(analysis: Analysis) -> Explanation:
         as_read=as_read(scene.loss),
         cost=None if isinstance(cost, NoCostReason) else cost.excess,
         precision=str(scene.precision or EXACT),
-        saturation=rounding.saturation_of(analysis),
-        stepwise=rounding.stepwise_of(analysis),
-        _heading="\n".join(heading),
+        saturation=saturation or None,
+        stepwise=stepwise,
+        _text=with_findings("\n".join(heading), found),
     )

@@ -1,11 +1,9 @@
 """The findings about a scene of K classes, as plain sentences with the most important first."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
-from scoreviz.core.console import prints_anywhere
 from scoreviz.core.findings import Finding
 from scoreviz.core.numbers import short_text
 from scoreviz.model.multiclass.analysis import ClassAnalysis
@@ -41,8 +39,6 @@ _OWN_LINKS = {
 }
 
 
-@prints_anywhere
-@dataclass(frozen=True)
 class ClassFinding(Finding):
     """A finding about a scene of K classes."""
 

@@ -1,16 +1,15 @@
 """The result of `explain_classes`: a Python value that prints as text and converts to JSON."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Literal
 
 from scoreviz.core.console import prints_anywhere
 from scoreviz.core.findings import Finding, with_findings
 from scoreviz.model.functions import Floats
-from scoreviz.model.minimizer import strict_json
 from scoreviz.model.multiclass.analysis import ClassAnalysis
 from scoreviz.model.multiclass.vectors import CLASS_NAMES
 from scoreviz.model.specs import MATCHED
-from scoreviz.plotting.export.drawable import Drawable
+from scoreviz.plotting.export.drawable import PrintedResult
 from scoreviz.workspaces.multiclass import summary
 from scoreviz.workspaces.multiclass.findings import findings
 
@@ -19,7 +18,7 @@ Numbers = tuple[float, ...]
 
 @prints_anywhere
 @dataclass(frozen=True, kw_only=True)
-class ClassExplanation(Drawable):
+class ClassExplanation(PrintedResult):
     """What `explain_classes` returns. It prints as the command does, and pickles.
 
     Numbers come one for each class, in the order of `classes`.
@@ -83,22 +82,6 @@ class ClassExplanation(Drawable):
     matched: bool
     matching_link: str | None
     findings: tuple[Finding, ...]
-    _heading: str = field(repr=False)
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return what `scoreviz classes --json` prints: strict JSON, with 'inf' as a string."""
-        return {key: _plain(value) for key, value in vars(self).items() if not key.startswith("_")}
-
-    def __str__(self) -> str:
-        return with_findings(self._heading, self.findings)
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, tuple):
-        return [_plain(each) for each in value]
-    if isinstance(value, Finding):
-        return value.to_dict()
-    return strict_json(value) if isinstance(value, float) else value
 
 
 def _numbers(values: Floats | None) -> Numbers | None:
@@ -129,7 +112,7 @@ def class_explanation_of(analysis: ClassAnalysis) -> ClassExplanation:
     """Build the public result from an analysis."""
     scene, pair = analysis.scene, analysis.pair
     best, reading = analysis.minimizer, analysis.reading
-    many = best.kind == "set"
+    many, found = best.kind == "set", findings(analysis)
     ranges = reading and tuple(zip(reading.low.tolist(), reading.high.tolist(), strict=True))
     return ClassExplanation(
         classes=tuple(scene.names),
@@ -152,6 +135,6 @@ def class_explanation_of(analysis: ClassAnalysis) -> ClassExplanation:
         has_link=pair.loss.link is not None and not pair.loss.bounded,
         matched=pair.matched,
         matching_link=str(pair.matching_link or MATCHED) if pair.loss.link else None,
-        findings=findings(analysis),
-        _heading=_heading(analysis),
+        findings=found,
+        _text=with_findings(_heading(analysis), found),
     )

@@ -1,12 +1,10 @@
 """The findings about a trained model, as plain sentences with the most important first."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
-from scoreviz.core.console import prints_anywhere
 from scoreviz.core.findings import Finding, Severity
 from scoreviz.core.numbers import short_text
 from scoreviz.model.training.diagnostics import (
@@ -51,8 +49,6 @@ _HEADLINES = {
 }
 
 
-@prints_anywhere
-@dataclass(frozen=True)
 class TrainFinding(Finding):
     """A finding about a trained model."""
 
