@@ -5,14 +5,18 @@ Each node gives its value and its derivative in t together (forward-mode automat
 
 import math
 from collections.abc import Callable
-from functools import lru_cache, reduce
+from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
+from scoreviz.model.formula.reading.meaning import ReadLoss
 from scoreviz.model.formula.reading.tree import Node
+from scoreviz.model.formula.stable import stabilize
 from scoreviz.model.functions import Floats, Function, sigmoid, softplus, special
 from scoreviz.model.links.rounding import Precision
+from scoreviz.model.losses.loss import Loss
 
 Dual = tuple[Floats, Floats]  # values, and their derivatives in t
 _Rounding = Callable[[Floats], Floats]
@@ -121,10 +125,18 @@ def value_and_slope(tree: Node, t: Floats) -> Dual:
     return np.broadcast_to(value, shape).copy(), np.broadcast_to(derivative, shape).copy()
 
 
-@lru_cache(maxsize=32)
 def evaluator(tree: Node) -> tuple[Function, Function]:
     """Return the formula and its derivative as functions of an array of scores."""
     return lambda t: value_and_slope(tree, t)[0], lambda t: value_and_slope(tree, t)[1]
+
+
+def with_array_functions(loss: Loss, read: ReadLoss) -> Loss:
+    """Return a typed loss whose values and derivatives come from NumPy, and so are quick."""
+    if loss.negative and read.negative:
+        value, derivative = evaluator(stabilize(read.negative))
+        loss = replace(loss, negative=replace(loss.negative, value=value, derivative=derivative))
+    value, derivative = evaluator(stabilize(read.positive))
+    return replace(loss, value=value, derivative=derivative)
 
 
 def step_by_step(tree: Node, t: float, precision: Precision) -> float:

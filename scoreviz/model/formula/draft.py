@@ -4,17 +4,16 @@ The minimizer is the grid's lowest point, refined by interpolating the derivativ
 to about three digits, and no property is claimed. The verified loss replaces it soon after.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scoreviz.model.formula.arrays import evaluator, value_and_slope
+from scoreviz.model.formula.arrays import with_array_functions
 from scoreviz.model.formula.reading.meaning import ReadLoss
-from scoreviz.model.formula.stable import stabilize
 from scoreviz.model.functions import Floats
 from scoreviz.model.links.function import LinkFunction
 from scoreviz.model.links.link import Link
-from scoreviz.model.losses.loss import Loss, PartialLoss
+from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import (
     Interval,
     Minimizer,
@@ -80,29 +79,20 @@ def draft_loss(read: ReadLoss, like: Loss) -> Loss | None:
     `like` is the verified loss of the same formula at other values of its parameters.
     """
     t = _GRID * min(max(like.scale, 0.1), 10)
-    positive, negative = stabilize(read.positive), read.negative and stabilize(read.negative)
-    first = value_and_slope(positive, t)
-    second = value_and_slope(negative, t) if negative else (first[0][::-1], -first[1][::-1])
-    values, derivatives = np.array([first[0], second[0]]), np.array([first[1], second[1]])
+    quick = with_array_functions(like, read)
+    values, derivatives = np.array(quick.terms(t)), np.array(quick.derivatives(t))
     with np.errstate(all="ignore"):
         known = np.isfinite(values.sum(axis=0) + derivatives.prod(axis=0))
         if known.sum() < len(t) / 2 or values[:, known].min() < _LOWEST:
             return None
         table = _LossGrid(t[known], values[:, known], derivatives[:, known])
         function = table.link_function()
-    other = like.negative
-    if negative:
-        value, derivative = evaluator(negative)
-        other = PartialLoss(
-            formula=other.formula if other else "", value=value, derivative=derivative
-        )
-    value, derivative = evaluator(positive)
     return Loss(
         title=like.title,
         formula=like.formula,
-        value=value,
-        derivative=derivative,
-        negative=other if negative else None,
+        value=quick.value,
+        derivative=quick.derivative,
+        negative=quick.negative and replace(quick.negative, kinks=(), jumps=()),
         minimize=table.optimum,
         minimizer_formula="",
         link=Link(like.link.title, like.link.formula, function) if like.link and function else None,

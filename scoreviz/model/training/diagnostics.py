@@ -27,6 +27,7 @@ _POINTS_IN_OTHERS = 60_000  # in all the other samples together
 _MOST_REPEATS = 6
 _POINTS_PER_SIZE = 9000  # in all the repeats of one size together
 _MOST_RISK_STEPS = 200
+_AT_LEVEL = 0.05  # how near t* a score counts as being there, in the loss's scale
 
 
 class ErrorDecomposition(NamedTuple):
@@ -50,10 +51,11 @@ def _population_scores(spec: FitSpec, progress: Progress) -> Floats:
     return spec.fit_population(progress).scores(grid_of(spec.population, FINE).x)
 
 
-@cached_with_progress(16)
-def _scores_without_outliers(spec: FitSpec, progress: Progress) -> Floats:
-    clean = replace(spec, outliers=()).sample()
-    return spec.run(clean, progress).scores(grid_of(spec.population, FINE).x)
+@cached_with_progress(256)
+def _final_scores(key: tuple[FitSpec, int], progress: Progress) -> Floats:
+    """Fit a sample, and return its final scores on the grid with this many cells."""
+    spec, cells = key
+    return spec.fit_sample(progress)[1].scores(grid_of(spec.population, cells).x)
 
 
 def _decompose_error(result: TrainingResult, progress: Progress) -> ErrorDecomposition | None:
@@ -71,7 +73,8 @@ def _outlier_shift(result: TrainingResult | None, progress: Progress) -> float |
     if result is None or not result.scene.outliers or (link := result.pair.matching) is None:
         return None
     grid = grid_of(result.scene.population, FINE)
-    clean = link.probability(_scores_without_outliers(FitSpec.of(result.scene), progress))
+    without = replace(FitSpec.of(result.scene), outliers=())
+    clean = link.probability(_final_scores((without, FINE), progress))
     return grid.mean(np.abs(link.probability(result.run.scores(grid.x)) - clean))
 
 
@@ -84,19 +87,12 @@ def diagnose(result: TrainingResult, progress: Progress) -> Diagnosis:
     )
 
 
-class Confidence(NamedTuple):
-    """The mean probability that the matching link gives the predicted class, and the accuracy."""
-
-    mean_confidence: float
-    accuracy: float
-
-
-def confidence(result: TrainingResult) -> Confidence | None:
-    """Return the confidence at the step shown, or None if the loss has no matching link."""
+def confidence(result: TrainingResult) -> tuple[float, float] | None:
+    """Return the matching link's mean confidence and its accuracy, or None if there is no link."""
     if (reported := result.at(result.step).matched) is None:
         return None
     mean_confidence = result.grid.mean(np.maximum(reported, 1 - reported))
-    return Confidence(mean_confidence, 1 - result.grid.error_rate(reported - 0.5))
+    return mean_confidence, 1 - result.grid.error_rate(reported - 0.5)
 
 
 def fits_noise(result: TrainingResult) -> bool:
@@ -109,43 +105,28 @@ def only_weight_mismatches(scene: TrainScene) -> bool:
     return scene.weight != 1 and pair_of(replace(scene, weight=Fraction(1))).matched
 
 
-class Collapse(NamedTuple):
-    levels: tuple[float, ...]  # the only values that t* takes on this data
-    share: float  # the probability that a score is at one of them
-
-
-def collapse(result: TrainingResult, *, within: float = 0.05) -> Collapse | None:
-    """Measure how the scores gather at t*, or return None unless t* takes just two values.
-
-    A score counts if it is no further from one of them than `within` times the loss's scale.
-    """
+def collapse(result: TrainingResult) -> tuple[list[float], float] | None:
+    """If t* takes just two values, return them and the share of the scores that are at them."""
     levels = sorted({round(best.score, 6) for best in result.best if isinstance(best, Unique)})
     if len(levels) != 2:
         return None
     distances = np.abs(result.at(result.step).scores[:, None] - levels).min(axis=1)
-    near = distances <= within * result.pair.loss.scale
-    return Collapse(tuple(levels), result.grid.mean(near.astype(float)))
+    near = distances <= _AT_LEVEL * result.pair.loss.scale
+    return levels, result.grid.mean(near.astype(float))
 
 
 def _fitted_scores(specs: list[FitSpec], progress: Progress) -> list[Floats]:
     """Fit each spec, and return its final scores on the drawing grid."""
     ends = np.cumsum([0, *(spec.points for spec in specs)]) / sum(spec.points for spec in specs)
-    x = grid_of(specs[0].population, DRAWN).x
     parts = (progress.part(*span) for span in pairwise(ends))
-    return [
-        spec.run(spec.sample(), part).scores(x) for spec, part in zip(specs, parts, strict=True)
-    ]
-
-
-@cached_with_progress(8)
-def _other_samples(spec: FitSpec, progress: Progress) -> tuple[Floats, ...]:
-    count = min(_MOST_SAMPLES, max(_FEWEST_SAMPLES, _POINTS_IN_OTHERS // spec.points))
-    return tuple(_fitted_scores([replace(spec, stream=1 + at) for at in range(count)], progress))
+    return [_final_scores((spec, DRAWN), part) for spec, part in zip(specs, parts, strict=True)]
 
 
 def other_samples(scene: TrainScene, progress: Progress) -> tuple[Floats, ...]:
     """Return the model's final scores on the drawing grid for other samples of this size."""
-    return _other_samples(FitSpec.of(scene), progress)
+    count = min(_MOST_SAMPLES, max(_FEWEST_SAMPLES, _POINTS_IN_OTHERS // scene.points))
+    specs = [replace(FitSpec.of(scene), stream=1 + at) for at in range(count)]
+    return tuple(_fitted_scores(specs, progress))
 
 
 class LearningCurve(NamedTuple):
@@ -158,20 +139,15 @@ class LearningCurve(NamedTuple):
     error_rates: Floats
 
 
-@cached_with_progress(8)
-def _scores_by_size(spec: FitSpec, progress: Progress) -> list[tuple[int, Floats]]:
+def learning_curve(scene: TrainScene, progress: Progress) -> LearningCurve:
+    """Fit a few samples of each size. Changing the link or the scene's size refits nothing."""
     specs = [
-        replace(spec, points=size, stream=repeat)
+        replace(FitSpec.of(scene), points=size, stream=repeat)
         for size in SIZES
         for repeat in range(min(_MOST_REPEATS, max(1, _POINTS_PER_SIZE // size)))
     ]
-    return list(zip((each.points for each in specs), _fitted_scores(specs, progress), strict=True))
-
-
-def learning_curve(scene: TrainScene, progress: Progress) -> LearningCurve:
-    """Fit a few samples of each size. Changing the link or the scene's size refits nothing."""
-    fits = _scores_by_size(replace(FitSpec.of(scene), points=SIZES[0]), progress)
-    groups = [[scores for points, scores in fits if points == size] for size in SIZES]
+    fits = list(zip(specs, _fitted_scores(specs, progress), strict=True))
+    groups = [[scores for spec, scores in fits if spec.points == size] for size in SIZES]
     pair, grid = pair_of(scene), grid_of(scene.population, DRAWN)
 
     def errors(link: Link | None) -> Floats | None:

@@ -51,7 +51,7 @@ class QuadratureGrid:
         with np.errstate(over="ignore"):
             return sum(
                 self.mean(share * np.where(share > 0, losses, 0.0))
-                for share, losses in zip(shares, loss.terms(scores), strict=True)
+                for share, losses in zip(shares, loss.loss.terms(scores), strict=True)
             )
 
     def mean_over_eta(self, function: Callable[[float], float]) -> float:

@@ -79,23 +79,20 @@ class FitSpec:
         sampling = scene.population, scene.points, scene.seed, scene.outliers
         return cls(*sampling, scene.fit_options, scene.loss, scene.weight)
 
-    def sample(self) -> LabelledSample:
-        return self.population.sample(self.points, self.seed, self.stream, self.outliers)
-
-    def run(self, sample: LabelledSample, progress: Progress) -> TrainingRun:
+    def fit_sample(self, progress: Progress) -> tuple[LabelledSample, TrainingRun]:
+        """Draw the sample, and fit the model to it."""
+        sample = self.population.sample(self.points, self.seed, self.stream, self.outliers)
         loss = array_loss(self.loss, self.weight)
-        return fit(self.fit_options, loss, sample.x, sample.positive, DOMAIN, progress)
+        return sample, fit(self.fit_options, loss, sample.x, sample.positive, DOMAIN, progress)
 
     def fit_population(self, progress: Progress) -> TrainingRun:
         """Fit the model to infinite data: a grid of x with both labels, weighted by η."""
         grid = grid_of(self.population, DRAWN)
         x, positive = np.tile(grid.x, 2), np.repeat([True, False], len(grid.x))
         weights = np.concatenate([grid.mass * grid.eta, grid.mass * (1 - grid.eta)])
-        kept = weights > 0
         used = self.fit_options.settings(self.points + len(self.outliers))
         options = replace(self.fit_options, capacity=used.capacity, penalty=used.penalty)
         loss = array_loss(self.loss, self.weight)
-        x, positive, weights = x[kept], positive[kept], weights[kept]
         return fit(options, loss, x, positive, DOMAIN, progress, row_weights=weights)
 
 
@@ -179,10 +176,7 @@ def _best_scores(population: Population, objective: Objective) -> tuple[Minimize
     return tuple(optimum_at(objective, eta).minimizer for eta in etas)
 
 
-@cached_with_progress(12)
-def _sample_and_fit(spec: FitSpec, progress: Progress) -> tuple[LabelledSample, TrainingRun]:
-    sample = spec.sample()
-    return sample, spec.run(sample, progress)
+_sample_and_fit = cached_with_progress(12)(FitSpec.fit_sample)
 
 
 def pair_of(scene: TrainScene) -> LossLinkPair:

@@ -122,12 +122,13 @@ def _without_link(trained: TrainingResult) -> Iterator[Finding]:
         yield TrainFinding("no_link", "warning", "None was found for this loss.", unknown)
     else:
         yield TrainFinding("no_link", "warning", "These scores are not probabilities.", detail)
-    if (collapsed := collapse(trained)) and collapsed.share >= _MOSTLY:
-        levels = text.listed([text.trimmed(level) for level in collapsed.levels], "or")
+    levels, share = collapse(trained) or ([], 0.0)
+    if share >= _MOSTLY:
+        at = text.listed([text.trimmed(level) for level in levels], "or")
         yield TrainFinding(
             "collapsed",
             "warning",
-            f"{collapsed.share:.0%} of them are at {levels}.",
+            f"{share:.0%} of them are at {at}.",
             "They keep the class and lose the probability, so no link can bring it back.",
         )
 
@@ -176,26 +177,21 @@ def _about_run(trained: TrainingResult) -> Iterator[Finding]:
 
 
 def _about_confidence(trained: TrainingResult) -> Iterator[Finding]:
-    accuracy = confidence(trained)
-    if accuracy is None or accuracy.mean_confidence - accuracy.accuracy < _OVERCONFIDENT:
-        return
+    claimed, accuracy = confidence(trained) or (0, 0)
     # A model that is overconfident because it is too stiff fits its own points badly too.
-    if fits_noise(trained):
+    if claimed - accuracy >= _OVERCONFIDENT and fits_noise(trained):
         yield TrainFinding(
             "overfitting",
             "warning",
             "The model is overconfident.",
-            f"It claims to be right {accuracy.mean_confidence:.0%} of the time. "
-            f"On fresh points it is right {accuracy.accuracy:.0%} of the time.",
+            f"It claims to be right {claimed:.0%} of the time. "
+            f"On fresh points it is right {accuracy:.0%} of the time.",
         )
 
 
 def _about_outliers(trained: TrainingResult, diagnosis: Diagnosis) -> Iterator[Finding]:
-    shift, other, count = (
-        diagnosis.outlier_shift,
-        diagnosis.compared_outlier_shift,
-        len(trained.scene.outliers),
-    )
+    shift, other = diagnosis.outlier_shift, diagnosis.compared_outlier_shift
+    count = len(trained.scene.outliers)
     if shift is None:
         return
     points = "One point moves" if count == 1 else f"{count} points move"

@@ -22,7 +22,7 @@ def fit_bins(
     edges = np.linspace(*domain, count + 1)[1:-1]
     positive, negative = data.totals(edges)
     masses = np.array([float(loss.weight) * positive, negative])
-    untrained = np.array(loss.terms(0.0)) @ masses
+    untrained = np.array(loss.loss.terms(0.0)) @ masses
     scores, risks, best = np.zeros(count), untrained.copy(), []
     prior = settings.penalty / count / 2
     for place in np.flatnonzero(positive + negative):

@@ -59,6 +59,10 @@ def fit(
 def _why_gradients_fail(loss: ArrayLoss) -> str | None:
     if not loss.steepness:
         return "this loss is level wherever it has a slope"
-    if not loss.loss.convex and 0 not in loss.loss.corners and not np.any(loss.slopes(0.0)):
+    if (
+        not loss.loss.convex
+        and 0 not in loss.loss.corners
+        and not np.any(loss.loss.derivatives(0.0))
+    ):
         return "this loss is level at 0, the score of an untrained model"
     return None

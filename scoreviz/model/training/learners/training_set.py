@@ -6,13 +6,12 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from scoreviz.model.formula.arrays import evaluator
-from scoreviz.model.formula.stable import stabilize
-from scoreviz.model.functions import Floats, Function, evaluate
+from scoreviz.model.formula.arrays import with_array_functions
+from scoreviz.model.functions import Floats, evaluate
 from scoreviz.model.loss_choice import Formula, LossChoice, loss_for, read_formula
-from scoreviz.model.losses.loss import Loss
+from scoreviz.model.losses.loss import Loss, PartialLoss
 from scoreviz.model.minimizer import Posterior, span
 
 _KINK_MARGIN = 1e-12  # this near a kink, a formula may round to either side of it
@@ -26,18 +25,16 @@ class LossTerm:
     which Newton's method can follow, and which tends to the loss itself as r shrinks.
     """
 
-    exact_value: Function
-    exact_slope: Function
-    corners: tuple[float, ...]
+    side: PartialLoss
     scale: float
 
     @cached_property
     def kinks(self) -> list[tuple[float, float]]:
         """The place k of each kink, and its multiple of |t − k|. Cusps are left out."""
         found = []
-        for place in self.corners:
+        for place in self.side.kinks + self.side.jumps:
             offsets = self._margin(place) * np.array([-1, 1, -100, 100])
-            near, far = np.diff(evaluate(self.exact_slope, place + offsets))[::2].tolist()
+            near, far = np.diff(evaluate(self.side.derivative, place + offsets))[::2].tolist()
             if near and math.isclose(near, far, rel_tol=1e-3):
                 found.append((place, near / 2))
         return found
@@ -46,7 +43,7 @@ class LossTerm:
         return _KINK_MARGIN * max(abs(place), self.scale)
 
     def value(self, t: Floats, smoothing: float = 0.0) -> Floats:
-        value = self.exact_value(t)
+        value = self.side.value(t)
         for place, size in self.kinks if smoothing else ():
             gap = np.abs(t - place)
             value = value + size * smoothing**2 / (np.sqrt(gap * gap + smoothing**2) + gap)
@@ -65,9 +62,9 @@ class LossTerm:
         return slope, curvature
 
     def _slope_without_kinks(self, t: Floats) -> Floats:
-        for place in self.corners:
+        for place in self.side.kinks + self.side.jumps:
             t = np.where(np.abs(t - place) < self._margin(place), place + self._margin(place), t)
-        slope = self.exact_slope(t)
+        slope = self.side.derivative(t)
         for place, size in self.kinks:
             slope = slope - size * np.sign(t - place)
         return slope
@@ -81,16 +78,6 @@ class ArrayLoss:
     weight: Fraction
     sides: tuple[LossTerm, LossTerm]
 
-    def terms(self, scores: ArrayLike) -> tuple[Floats, Floats]:
-        """Return ℓ₊ and ℓ₋ at each score, without the weight."""
-        positive, negative = (evaluate(side.exact_value, scores) for side in self.sides)
-        return positive, negative
-
-    def slopes(self, scores: ArrayLike) -> tuple[Floats, Floats]:
-        """Return ℓ₊′ and ℓ₋′ at each score, without the weight."""
-        positive, negative = (evaluate(side.exact_slope, scores) for side in self.sides)
-        return positive, negative
-
     @property
     def kinked(self) -> bool:
         return any(side.kinks for side in self.sides)
@@ -102,7 +89,7 @@ class ArrayLoss:
             scores = self.loss.scale * reach * np.linspace(-1, 1, 400)
             between = np.convolve([0.0, *self.loss.corners, 0.0], [0.5, 0.5], "valid")
             scores = np.setdiff1d(np.append(scores, between), self.loss.corners)
-            sizes = np.abs(self.slopes(scores))
+            sizes = np.abs(self.loss.derivatives(scores))
             if (nonzero := sizes[np.isfinite(sizes) & (sizes > 0)]).size:
                 return float(np.median(nonzero)) * self.loss.scale
         return 0.0
@@ -119,24 +106,13 @@ class ArrayLoss:
 def array_loss(choice: LossChoice, weight: Fraction = Fraction(1)) -> ArrayLoss:
     """Prepare a named or typed loss for training, with positives counting `weight` times."""
     loss = loss_for(choice)
-    functions = [(side.value, side.derivative) for side in loss.sides]
     if isinstance(choice, Formula):
-        read = read_formula(choice)
-        value, slope = evaluator(stabilize(read.positive))
-        mirrored: tuple[Function, Function] = (lambda t: value(-t), lambda t: -slope(-t))
-        functions = [
-            (value, slope),
-            evaluator(stabilize(read.negative)) if read.negative else mirrored,
-        ]
-    positive, negative = (
-        LossTerm(*pair, side.kinks + side.jumps, loss.scale)
-        for pair, side in zip(functions, loss.sides, strict=True)
-    )
+        loss = with_array_functions(loss, read_formula(choice))
+    positive, negative = (LossTerm(side, loss.scale) for side in loss.sides)
     return ArrayLoss(loss, Fraction(weight), (positive, negative))
 
 
 Domain = tuple[float, float]
-_BLOCK = 6000  # rows at a time, so that a loss's temporary arrays stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,29 +159,25 @@ class TrainingSet:
         least = (self.loss.loss.optimum(Posterior.of(eta)).risk for eta in (1, 0))
         return float(self.weights @ self._by_class(*least))
 
-    @cached_property
-    def _blocks(self) -> list[tuple[LossTerm, slice]]:
-        stretches = (0, self.positives), (self.positives, len(self.x))
-        return [
-            (side, slice(start, min(start + _BLOCK, end)))
-            for side, (first, end) in zip(self.loss.sides, stretches, strict=True)
-            for start in range(first, end, _BLOCK)
-        ]
+    @property
+    def _classes(self) -> list[tuple[LossTerm, slice]]:
+        positive, negative = self.loss.sides
+        return [(positive, slice(self.positives)), (negative, slice(self.positives, None))]
 
     def risk(self, scores: Floats, smoothing: float = 0.0) -> float:
         """Return the empirical risk, which is infinite or NaN if it overflows."""
         with np.errstate(all="ignore"):
             return sum(
-                float(self.weights[block] @ side.value(scores[block], smoothing))
-                for side, block in self._blocks
+                float(self.weights[rows] @ side.value(scores[rows], smoothing))
+                for side, rows in self._classes
             )
 
     def derivatives(self, scores: Floats, smoothing: float) -> tuple[Floats, Floats]:
         """Return the empirical risk's first and second derivatives in each point's score."""
         both = np.empty((2, len(scores)))
         with np.errstate(all="ignore"):
-            for side, block in self._blocks:
-                both[:, block] = side.derivatives(scores[block], smoothing)
+            for side, rows in self._classes:
+                both[:, rows] = side.derivatives(scores[rows], smoothing)
             both *= self.weights
         both[~np.isfinite(both)] = 0  # such as 0 × ∞, far out in a level tail
         return both[0], both[1]
@@ -216,10 +188,10 @@ class TrainingSet:
 
     def totals(self, edges: Floats) -> tuple[Floats, Floats]:
         """Return the total weight of positives and of negatives in each cell between `edges`."""
-        cells, cut = cell_of(edges, self.x), self.positives
+        cells = cell_of(edges, self.x)
         positive, negative = (
-            np.bincount(cells[part], self.shares[part], len(edges) + 1).astype(float)
-            for part in (slice(cut), slice(cut, None))
+            np.bincount(cells[rows], self.shares[rows], len(edges) + 1).astype(float)
+            for _, rows in self._classes
         )
         return positive, negative
 

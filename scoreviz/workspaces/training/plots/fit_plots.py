@@ -104,12 +104,12 @@ def _name_limits(arrows: list[Point], subject: str) -> list[Mark]:
     ]
 
 
+def _loss_name(trained: TrainingResult) -> str:
+    return compared_loss_name(trained.pair.loss)
+
+
 def _model_name(trained: TrainingResult) -> tuple[str, ...]:
-    return (
-        (compared_loss_name(trained.pair.loss), "trained")
-        if trained.compared
-        else ("trained model", "model")
-    )
+    return (_loss_name(trained), "trained") if trained.compared else ("trained model", "model")
 
 
 def _compared_role(trained: TrainingResult) -> AnyRole:
@@ -119,7 +119,7 @@ def _compared_role(trained: TrainingResult) -> AnyRole:
 def _compared_label(trained: TrainingResult, across: float, up: float) -> list[Mark]:
     if trained.compared is None:
         return []
-    words = compared_loss_name(trained.compared.pair.loss), "compared"
+    words = _loss_name(trained.compared), "compared"
     return [curve_name("rival", _compared_role(trained), across, up, *words)]
 
 
@@ -159,7 +159,7 @@ def _still_score_marks(
     ]
     if trained.compared:
         pieces = [each.pieces for each in trained.compared.best]
-        name = f"best score of {compared_loss_name(trained.compared.pair.loss)}"
+        name = f"best score of {_loss_name(trained.compared)}"
         marks += set_valued_curves("other_best", Role.NEGATIVE, x.tolist(), pieces, name)
         words = name, "its t*(η(x))", "its t*"
         marks.append(curve_name("other_best", Role.NEGATIVE, 0.8, 0.9, *words)._replace(minor=True))
@@ -171,15 +171,11 @@ def score_plot(frame: TrainingFrame, zoom: View | None) -> Plot:
     trained, scores = frame.trained, frame.now.scores
     view = zoom or View(*ACROSS, *_score_range(*filter(None, (trained, trained.compared))))
     arrows = _arrows("model", Role.MAIN, trained.grid.x, scores, view)
-    moving: list[Mark] = [
-        _line("model", Role.MAIN, frame, scores, _model_name(trained)[0]),
-        *arrows,
-    ]
+    moving: list[Mark] = []
     if trained.compared and frame.compared:
-        name = compared_loss_name(trained.compared.pair.loss)
-        moving.insert(
-            0, _line("rival", _compared_role(trained), frame, frame.compared.scores, name)
-        )
+        name = _loss_name(trained.compared)
+        moving.append(_line("rival", _compared_role(trained), frame, frame.compared.scores, name))
+    moving += [_line("model", Role.MAIN, frame, scores, _model_name(trained)[0]), *arrows]
     still = _still_score_marks(trained, frame.extras, view)
     return Plot(*SCORE, view, still, (*moving, *_name_limits(arrows, "score")))
 
@@ -236,9 +232,7 @@ def probability_plot(frame: TrainingFrame, zoom: View | None) -> Plot:
     trained, now, view = frame.trained, frame.now, zoom or PROBABILITY_VIEW
     moving: list[Mark] = []
     if trained.compared and frame.compared and frame.compared.probabilities is not None:
-        name = (
-            f"{compared_loss_name(trained.compared.pair.loss)}, {link_name(trained.compared.pair)}"
-        )
+        name = f"{_loss_name(trained.compared)}, {link_name(trained.compared.pair)}"
         moving.append(
             _line("rival", _compared_role(trained), frame, frame.compared.probabilities, name)
         )
