@@ -2,12 +2,9 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-
-if TYPE_CHECKING:
-    from scoreviz.model.multiclass.analysis import ClassAnalysis
 
 _COARSE, _FINE, _ZOOMS = 101, 11, 4  # grid sizes; each zoom narrows the search five times
 _MAX_LOCAL_MINIMA = 6
@@ -74,14 +71,3 @@ def in_log_base(score: float, base: float) -> float:
 def odds(eta: float) -> float:
     """Return η / (1 − η), which is infinite at η = 1."""
     return eta / (1 - eta) if eta < 1 else math.inf
-
-
-def first_class_error(analysis: "ClassAnalysis") -> float | None:
-    """Return how far the first class's reported probability is from its true one."""
-    reported = analysis.probabilities
-    return None if reported is None else abs(float(reported[0]) - float(analysis.scene.eta[0]))
-
-
-def first_class_lead(analysis: "ClassAnalysis") -> float | None:
-    """Return the first class's best score minus the second's, if the best scores are unique."""
-    return None if analysis.scores is None else float(analysis.scores[0] - analysis.scores[1])

@@ -9,6 +9,7 @@ from scoreviz.core.errors import InputError, quoted, unknown_name
 from scoreviz.core.numbers import exact_text, parse_between, parse_number, short_text
 from scoreviz.model.links.link import EXPONENTIAL, IDENTITY, LINEAR, LOGISTIC, PROBIT, Link
 from scoreviz.model.losses.catalogue import LOSSES, Parameter
+from scoreviz.model.losses.catalogue.entry import Built, CatalogueEntry
 from scoreviz.model.losses.loss import Loss
 
 MATCHED = "matched"
@@ -45,6 +46,10 @@ class Spec:
             for key, p in parameters.items()
             if key in given or not p.switch
         }
+
+    def in_full(self, parameters: dict[str, Parameter]) -> str:
+        """Write the name with every parameter's value, defaults included."""
+        return str(Spec(self.name, tuple(self.values(parameters).items())))
 
     def without(self, key: str) -> "Spec":
         return Spec(self.name, tuple(each for each in self.settings if each[0] != key))
@@ -118,13 +123,16 @@ def parse_spec(given: object, kind: str, known: dict[str, dict[str, Parameter]])
     return Spec(name, tuple((key, values[key]) for key in changed))
 
 
-@lru_cache(maxsize=128)
-def build_loss(spec: Spec) -> Loss:
-    """Build a loss of the catalogue, with its settings in its title."""
-    entry = LOSSES[spec.name]
+def build_entry(entry: CatalogueEntry[Built], spec: Spec) -> Built:
+    """Build a loss of either catalogue, with its settings in its title."""
     values = spec.values(entry.parameters)
     built = entry.build(**{key: float(value) for key, value in values.items()})
-    return replace(built, title=title_with_parameters(entry.title, values, entry.parameters))
+    return replace(built, title=_title(entry.title, values, entry.parameters))  # type: ignore[type-var]
+
+
+@lru_cache(maxsize=128)
+def build_loss(spec: Spec) -> Loss:
+    return build_entry(LOSSES[spec.name], spec)
 
 
 def split_shift(link: Spec) -> tuple[Spec, Fraction, Fraction]:
@@ -146,12 +154,10 @@ def build_link(spec: Spec) -> Link:
     values = spec.values(parameters)
     shown = {k: v for k, v in values.items() if k not in _SHIFT or k in dict(spec.settings)}
     shifted = link.shifted(scale, offset)
-    return replace(shifted, title=title_with_parameters(link_title(spec.name), shown, parameters))
+    return replace(shifted, title=_title(link_title(spec.name), shown, parameters))
 
 
-def title_with_parameters(
-    title: str, values: dict[str, Fraction], parameters: dict[str, Parameter]
-) -> str:
+def _title(title: str, values: dict[str, Fraction], parameters: dict[str, Parameter]) -> str:
     """Return a title such as 'Focal (γ = 2)'."""
     listed = ", ".join(f"{parameters[key].symbol} = {short_text(v)}" for key, v in values.items())
     return f"{title} ({listed.replace('-', '−')})" if listed else title

@@ -123,6 +123,8 @@ class ReportedRange:
 
 @dataclass(frozen=True, eq=False)
 class ClassAnalysis:
+    """The solution of a scene of K classes, from which the findings and plots are made."""
+
     scene: ClassScene
     pair: ClassLossLinkPair
     eta: Floats
@@ -148,8 +150,19 @@ class ClassAnalysis:
         return self.reading.value if self.reading else None
 
     @property
+    def lead(self) -> float | None:
+        """The first class's best score minus the second's, if the best scores are unique."""
+        return None if self.scores is None else float(self.scores[0] - self.scores[1])
+
+    @property
+    def first_error(self) -> float | None:
+        """How far the first class's reported probability is from its true one."""
+        reported = self.probabilities
+        return None if reported is None else abs(float(reported[0] - self.eta[0]))
+
+    @property
     def class_recovered(self) -> bool:
-        """Whether, in every minimizer, each _argmax_all score belongs to a likeliest class."""
+        """Whether, in every minimizer, each largest score belongs to a likeliest class."""
         return set(self.minimizer.top_classes) <= set(self.likeliest)
 
     @property

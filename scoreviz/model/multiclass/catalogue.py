@@ -15,6 +15,7 @@ import numpy as np
 from scoreviz.core.errors import InputError
 from scoreviz.model.functions import Floats, Function, sigmoid, softplus
 from scoreviz.model.losses.catalogue import LOSSES, Parameter
+from scoreviz.model.losses.catalogue.entry import CatalogueEntry
 from scoreviz.model.multiclass.simplex import (
     ClassProbabilities,
     centred,
@@ -23,7 +24,7 @@ from scoreviz.model.multiclass.simplex import (
     softmax,
 )
 from scoreviz.model.multiclass.solvers import focal_log_factor, focal_scores, inner_softmax
-from scoreviz.model.specs import MATCHED, Spec, parse_spec, title_with_parameters
+from scoreviz.model.specs import MATCHED, Spec, build_entry, parse_spec
 
 _SOFTMAX = "s = softmax(t)"
 _BISECTIONS = 50
@@ -43,13 +44,6 @@ class ClassLoss:
     numerical: bool = False
     bounded: bool = False  # its link reaches only the middle of the simplex
     needs_majority: bool = False  # the minimizer's scores differ only for a class with p ≥ ½
-
-
-@dataclass(frozen=True)
-class ClassLossEntry:
-    title: str
-    build: Callable[..., ClassLoss]
-    parameters: dict[str, Parameter] = field(default_factory=dict)
 
 
 def _cross_entropy() -> ClassLoss:
@@ -177,16 +171,16 @@ def _crammer_singer() -> ClassLoss:
 
 
 CLASS_LOSSES = {
-    "cross_entropy": ClassLossEntry("Cross-entropy", _cross_entropy),
-    "smoothed": ClassLossEntry(
+    "cross_entropy": CatalogueEntry("Cross-entropy", _cross_entropy),
+    "smoothed": CatalogueEntry(
         "Label smoothing", _smoothed, LOSSES["smoothed_logistic"].parameters
     ),
-    "focal": ClassLossEntry("Focal", _focal, {"gamma": LOSSES["focal"].parameters["gamma"]}),
-    "exponential": ClassLossEntry("Exponential (SAMME)", _exponential),
-    "one_vs_rest": ClassLossEntry("One against the rest", _one_vs_rest),
-    "squared": ClassLossEntry("Squared", _squared),
-    "softmax_twice": ClassLossEntry("Softmax twice", _softmax_twice),
-    "crammer_singer": ClassLossEntry("Crammer–Singer hinge", _crammer_singer),
+    "focal": CatalogueEntry("Focal", _focal, {"gamma": LOSSES["focal"].parameters["gamma"]}),
+    "exponential": CatalogueEntry("Exponential (SAMME)", _exponential),
+    "one_vs_rest": CatalogueEntry("One against the rest", _one_vs_rest),
+    "squared": CatalogueEntry("Squared", _squared),
+    "softmax_twice": CatalogueEntry("Softmax twice", _softmax_twice),
+    "crammer_singer": CatalogueEntry("Crammer–Singer hinge", _crammer_singer),
 }
 _MULTICLASS_NAMES = {
     "logistic": "cross_entropy",
@@ -206,10 +200,7 @@ def parse_class_loss(text: object) -> Spec:
 
 @lru_cache(maxsize=64)
 def build_class_loss(spec: Spec) -> ClassLoss:
-    entry = CLASS_LOSSES[spec.name]
-    values = spec.values(entry.parameters)
-    built = entry.build(**{key: float(value) for key, value in values.items()})
-    return replace(built, title=title_with_parameters(entry.title, values, entry.parameters))
+    return build_entry(CLASS_LOSSES[spec.name], spec)
 
 
 @dataclass(frozen=True)

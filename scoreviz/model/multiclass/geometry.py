@@ -6,7 +6,6 @@ A gap is a score less the last class's score. A point of the simplex is a row of
 import math
 from functools import lru_cache
 from itertools import permutations, product
-from typing import NamedTuple
 
 import numpy as np
 
@@ -23,25 +22,16 @@ _DIRECTIONS = np.exp(1j * math.pi * (np.arange(8) + 0.5) / 4)
 _CURVE_POINTS = 201
 
 
-class DescentRay(NamedTuple):
-    """A ray in the plane of gaps along which the risk falls to its infimum."""
-
-    start: Floats
-    direction: Floats
-
-
 def gaps(scores: Floats) -> Floats:
     """Subtract the last score from each of the others."""
     return np.asarray(scores[..., :-1] - scores[..., -1:])
 
 
-def descent_ray(analysis: ClassAnalysis) -> DescentRay:
-    """Return the ray toward an unattained minimizer. Its infinite scores grow equally fast."""
+def descent_ray(analysis: ClassAnalysis) -> tuple[Floats, Floats]:
+    """Return the start and direction of a ray of gaps on which the risk falls to its infimum."""
     limit = analysis.minimizer.points[0]
     finite = np.isfinite(limit)
-    return DescentRay(
-        gaps(np.where(finite, limit, 0.0)), gaps(np.where(finite, 0.0, np.sign(limit)))
-    )
+    return gaps(np.where(finite, limit, 0.0)), gaps(np.where(finite, 0.0, np.sign(limit)))
 
 
 def set_members(analysis: ClassAnalysis, far: float) -> Floats:
@@ -98,18 +88,14 @@ def two_class_reports(pair: ClassLossLinkPair) -> tuple[Floats, Floats]:
 _GRID_POINTS = 61  # a side
 
 
-class RiskSurface(NamedTuple):
-    x: Floats
-    y: Floats
-    risk: Floats  # one row for each y. It is infinite where it overflows
-
-
-def risk_surface(analysis: ClassAnalysis, view: View, points: int = _GRID_POINTS) -> RiskSurface:
-    """Return the risk of three classes on a grid of gaps, under the shift of least risk."""
+def risk_surface(
+    analysis: ClassAnalysis, view: View, points: int = _GRID_POINTS
+) -> tuple[Floats, ...]:
+    """Return a grid's x and y gaps, and a row of risks for each y, under the best shift."""
     x, y, losses = _losses_on_grid(analysis.loss, view, points)
     masses = analysis.eta * analysis.pair.weights
     with np.errstate(over="ignore"):
-        return RiskSurface(x, y, losses[..., masses > 0] @ masses[masses > 0])
+        return x, y, losses[..., masses > 0] @ masses[masses > 0]
 
 
 @lru_cache(maxsize=8)
@@ -121,26 +107,19 @@ def _losses_on_grid(loss: ClassLoss, view: View, points: int) -> tuple[Floats, F
 
 
 _CORNERS = np.eye(3)
-_STEPS = 11  # of the lattice of arrows. It is odd, so that no point has a class at exactly ½
+STEPS = 13  # of the lattice of arrows. It is odd, so that no point has a class at exactly ½
 _OUTLINE_POINTS = 30  # on each side
 _LEAST_AREA = 1e-14  # of a polygon that is more than rounding
 
 
-class LinkField(NamedTuple):
-    """The link reports each row of `true` as that row of `reported`, perhaps off the simplex."""
-
-    true: Floats
-    reported: Floats
-
-
 @lru_cache(maxsize=32)
-def link_field(pair: ClassLossLinkPair, steps: int = _STEPS) -> LinkField:
-    """Return what the link reports at the inner points of a lattice, or nothing without a link."""
-    inner = [(a, b, steps - a - b) for a in range(1, steps) for b in range(1, steps - a)]
-    true = np.array(inner) / steps
+def link_field(pair: ClassLossLinkPair) -> tuple[Floats, Floats]:
+    """Return a lattice's inner points and what the link reports at each. No link gives none."""
+    inner = [(a, b, STEPS - a - b) for a in range(1, STEPS) for b in range(1, STEPS - a)]
+    true = np.array(inner) / STEPS
     if not pair.has_link:
-        return LinkField(true[:0], true[:0])
-    return LinkField(true, pair.read(pair.best(true)))
+        return true[:0], true[:0]
+    return true, pair.read(pair.best(true))
 
 
 @lru_cache(maxsize=32)

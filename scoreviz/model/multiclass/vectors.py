@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Mapping, Sequence, Set
 from fractions import Fraction
-from typing import NamedTuple
 
 import numpy as np
 
@@ -23,12 +22,8 @@ _ROUNDING = Fraction(1, 10**6)  # a total this near to 1 is float32 rounding, an
 _SIMPLE = 1000  # the largest denominator of a fraction that a float is taken to stand for
 
 
-class TypedEta(NamedTuple):
-    eta: Vector
-    total: Fraction  # what the numbers added up to; 1 if they were plainly meant as a ratio
-
-
-def parse_probabilities(given: object) -> TypedEta:
+def parse_probabilities(given: object) -> tuple[Vector, Fraction]:
+    """Return η, and what its numbers added up to, which is 1 if they were plainly a ratio."""
     entries = _entries(given, "η", "6:3:1")
     parts = [_number(entry, f"η of class {CLASS_NAMES[k]}") for k, entry in enumerate(entries)]
     for name, part in zip(CLASS_NAMES, parts, strict=False):
@@ -44,7 +39,7 @@ def parse_probabilities(given: object) -> TypedEta:
     if math.log10(_common_denominator(eta)) > _MOST_DIGITS:
         raise InputError(f"η needs more than {_MOST_DIGITS} digits. Round its numbers.")
     ratio = isinstance(given, str) and ":" in given and not re.search("[.,/%]", given)
-    return TypedEta(eta, Fraction(1) if ratio or abs(total - 1) < _ROUNDING else total)
+    return eta, Fraction(1) if ratio or abs(total - 1) < _ROUNDING else total
 
 
 def parse_weights(given: object, count: int) -> Vector:

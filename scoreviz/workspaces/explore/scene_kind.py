@@ -15,16 +15,11 @@ from scoreviz.workspaces.explore.figure import figure_of
 from scoreviz.workspaces.explore.plots.registry import PLOTS, solve_and_cache
 
 
-def usage(spec: Spec) -> str:
-    """Return a loss's name, with the value of each of its settings."""
-    values = spec.values(LOSSES[spec.name].parameters)
-    return str(Spec(spec.name, tuple(values.items())))
-
-
 def _choices() -> Choices:
     return {
         "Losses (--loss, --compare), with φ(t), or ℓ₊(t) on a positive and ℓ₋(t) on a negative": {
-            usage(spec): build_loss(spec).full_formula for spec in catalogue_specs()
+            spec.in_full(LOSSES[spec.name].parameters): build_loss(spec).full_formula
+            for spec in catalogue_specs()
         },
         "Links (--link; all but the first take :scale=…,offset=…), with q(t)": {
             name: "whatever matches the loss" if name == MATCHED else build_link(Spec(name)).formula

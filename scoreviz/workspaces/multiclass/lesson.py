@@ -13,7 +13,6 @@ from scoreviz.lessons.questions import (
     yes_or_no,
 )
 from scoreviz.lessons.tasks import Handle, Measure
-from scoreviz.model.exercises import first_class_error, first_class_lead
 from scoreviz.model.multiclass.analysis import analyze_classes
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.plotting.hidden_parts import ANSWERS, only_marks
@@ -42,7 +41,7 @@ def _probability_question(scene: ClassScene) -> Question:
 
 
 def _lead_question(scene: ClassScene) -> Question:
-    if (lead := first_class_lead(analyze_classes(scene))) is None:
+    if (lead := analyze_classes(scene).lead) is None:
         raise InputError("This scene has no single set of best scores.")
     first, second = scene.eta[:2]
     mistakes = [
@@ -106,9 +105,7 @@ SUBJECT = Subject(
     },
     measures={
         "probability": Measure("the probability reported for A", _reported_for_a),
-        "error": Measure(
-            "the error for A", lambda scene: first_class_error(analyze_classes(scene))
-        ),
+        "error": Measure("the error for A", lambda scene: analyze_classes(scene).first_error),
     },
     plot_filter=lambda plot, hidden: only_marks(plot, _is_given) if ANSWERS in hidden else plot,
     marks={

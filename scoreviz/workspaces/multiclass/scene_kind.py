@@ -1,6 +1,5 @@
 """How scenes of K classes are read, solved and drawn, and what `scoreviz list` says of them."""
 
-from scoreviz.model.losses.catalogue import Parameter
 from scoreviz.model.multiclass.analysis import analyze_classes
 from scoreviz.model.multiclass.catalogue import CLASS_LINKS, CLASS_LOSSES, build_class_loss
 from scoreviz.model.multiclass.scene import ClassScene
@@ -10,18 +9,15 @@ from scoreviz.workspaces.multiclass.figure import figure_of
 from scoreviz.workspaces.multiclass.plots.registry import CLASS_PLOTS
 
 
-def _usage(name: str, parameters: dict[str, Parameter]) -> str:
-    return str(Spec(name, tuple(Spec(name).values(parameters).items())))
-
-
 def _choices() -> Choices:
     return {
         "Losses on K scores (classes --loss), with ℓ_y(t)": {
-            _usage(name, entry.parameters): build_class_loss(Spec(name)).formula
+            Spec(name).in_full(entry.parameters): build_class_loss(Spec(name)).formula
             for name, entry in CLASS_LOSSES.items()
         },
         "Links from K scores (classes --link)": {
-            _usage(name, entry.parameters): entry.formula for name, entry in CLASS_LINKS.items()
+            Spec(name).in_full(entry.parameters): entry.formula
+            for name, entry in CLASS_LINKS.items()
         },
         "Plots of K classes (classes --plot)": CLASS_PLOTS.titles,
     }

@@ -1,9 +1,12 @@
 """Defines the catalogue of losses, and the decorator that adds a loss to it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
 
 from scoreviz.model.losses.loss import Loss
+
+Built = TypeVar("Built")
 
 
 @dataclass(frozen=True)
@@ -19,25 +22,25 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class CatalogueEntry:
-    """A loss's title, its group in the selector, and the function that builds it."""
+class CatalogueEntry(Generic[Built]):
+    """A loss's title, the function that builds it, and its group in the selector."""
 
     title: str
-    group: str
-    build: Callable[..., Loss]
-    parameters: dict[str, Parameter]
+    build: Callable[..., Built]
+    parameters: dict[str, Parameter] = field(default_factory=dict)
+    group: str = ""
 
 
-LOSSES: dict[str, CatalogueEntry] = {}
+LOSSES: dict[str, CatalogueEntry[Loss]] = {}
 
 
 def loss(
     title: str, group: str, **parameters: Parameter
-) -> Callable[[Callable[..., Loss]], CatalogueEntry]:
+) -> Callable[[Callable[..., Loss]], CatalogueEntry[Loss]]:
     """Add a loss to the catalogue, under the name of the function that builds it."""
 
-    def register(build: Callable[..., Loss]) -> CatalogueEntry:
+    def register(build: Callable[..., Loss]) -> CatalogueEntry[Loss]:
         name = build.__name__.removesuffix("_loss")
-        return LOSSES.setdefault(name, CatalogueEntry(title, group, build, parameters))
+        return LOSSES.setdefault(name, CatalogueEntry(title, build, parameters, group))
 
     return register

@@ -62,7 +62,7 @@ def _usual_reach(analysis: ClassAnalysis) -> float:
 
 def _gap_reach(analysis: ClassAnalysis) -> float:
     best = analysis.minimizer
-    places = descent_ray(analysis).start if best.kind == "unattained" else gaps(best.points)
+    places = descent_ray(analysis)[0] if best.kind == "unattained" else gaps(best.points)
     return view_limit(places, _usual_reach(analysis))
 
 
@@ -88,7 +88,7 @@ def _curve_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
     view = zoom or View(-reach, reach, 0, top)
     x = np.linspace(view.left, view.right, _CURVE_POINTS)
     if best.kind == "unattained":
-        ends = descent_ray(analysis).direction * math.inf
+        ends = descent_ray(analysis)[1] * math.inf
     else:
         far = 2 * max(map(abs, view[:2])) + 2
         ends = gaps(set_members(analysis, far))

@@ -8,6 +8,7 @@ from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
 from scoreviz.model.multiclass.analysis import ClassAnalysis
 from scoreviz.model.multiclass.geometry import (
+    STEPS,
     attained_outline,
     failure_region,
     link_field,
@@ -33,8 +34,7 @@ TITLE = "Where does the link send η?"
 _VIEW = View(-0.09, 1.09, -0.1, HEIGHT + 0.125)
 _CENTRE = CORNERS.mean(axis=0)
 _OUTWARD = ((0, 1), (-1, -0.6), (1, -0.6))  # from each corner to its name
-_FIELD_STEPS = 13  # odd, so that no arrow starts where a class has exactly ½
-_LONGEST = 0.85 / _FIELD_STEPS  # of the field's arrows, so that none reaches the next
+_LONGEST = 0.85 / STEPS  # of the field's arrows, so that none reaches the next
 _MARKER_GAP = 0.5  # ems
 _SHADED = (
     "shaded: the likeliest\nclass is not recovered",
@@ -86,7 +86,7 @@ def _field(pair: ClassLossLinkPair, view: View) -> list[Mark]:
 
     Long arrows are shortened most, so that they keep apart.
     """
-    true, reported = link_field(pair, _FIELD_STEPS)
+    true, reported = link_field(pair)
     starts, ways = true @ CORNERS, (rescaled(reported) - true) @ CORNERS
     lengths = np.hypot(*ways.T)
     kept, moved = np.abs(reported - true).max(axis=1) <= SAME, lengths > SAME
@@ -142,19 +142,15 @@ def _moving(analysis: ClassAnalysis, view: View) -> tuple[Mark, ...]:
 def _report(analysis: ClassAnalysis, true: Floats, view: View) -> list[Mark]:
     reading, reported = analysis.reading, analysis.probabilities
     if reading is None:
-        return [_no_report_note(("no link exists, so\nnothing is reported", "no link"), view)]
+        return _no_report(view, "no link exists, so\nnothing is reported", "no link")
     if not reading.in_range:
-        return [
-            _no_report_note(
-                ("reported: outside [0, 1],\nand so off the triangle", "reported:\noutside [0, 1]"),
-                view,
-            )
-        ]
+        why = "reported: outside [0, 1],\nand so off the triangle"
+        return _no_report(view, why, "reported:\noutside [0, 1]")
     if reported is None and analysis.scene.link.name == "softmax":
         words: tuple[str, ...] = ("reported:\nany of these", "reported")
         return whole_set("reported", Role.CHOSEN, set_image(analysis) @ CORNERS, words, view)
     if reported is None or not reading.total:
-        return [_no_report_note(("the reports do not\nadd up to 1", "sum ≠ 1"), view)]
+        return _no_report(view, "the reports do not\nadd up to 1", "sum ≠ 1")
     place = rescaled(reported) @ CORNERS
     wording = "reported limit" if analysis.minimizer.kind == "unattained" else "reported"
     (x, to_x), (y, to_y) = np.c_[true, place][:, :, None]
@@ -165,5 +161,5 @@ def _report(analysis: ClassAnalysis, true: Floats, view: View) -> list[Mark]:
     return [arrow, *labelled_point("reported", Role.CHOSEN, place, words, view, "ring")]
 
 
-def _no_report_note(words: tuple[str, ...], view: View) -> Label:
-    return _corner_note("reported.label", Role.CHOSEN, words, 0, view)
+def _no_report(view: View, *words: str) -> list[Mark]:
+    return [_corner_note("reported.label", Role.CHOSEN, words, 0, view)]
