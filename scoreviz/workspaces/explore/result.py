@@ -29,8 +29,6 @@ class ComparedResult:
     min_risk: float
     probability: float | None
 
-    def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {"minimizer": self.minimizer.to_dict()}
 
 
 @dataclass(frozen=True)
