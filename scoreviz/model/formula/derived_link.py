@@ -52,10 +52,9 @@ class DerivedLink(LogOddsLink):
     tried: tuple[float, float]  # the minimizers at the η nearest 0 and 1 that were tried
     plateaus: tuple[_Plateau, ...]
 
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        # A search would stop where the probability only rounds to 0 or 1.
-        ends = [self.direction * end for end in self.certain]
-        return np.select([p == 0, rest == 0], ends, super().score(p, rest))
+    @property
+    def certain_scores(self) -> list[float]:
+        return [self.direction * end for end in self.certain]
 
     def log_odds(self, t: Floats) -> Floats:
         partials = _partials(*self.trees)

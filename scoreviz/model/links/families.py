@@ -1,4 +1,4 @@
-"""The built-in link functions, with closed forms for their inverses and logarithms.
+"""The built-in link functions. The catalogue of losses gives their formulas.
 
 In each `score` method, `rest` is 1 − p, passed separately so that it keeps its digits near p = 1.
 """
@@ -119,9 +119,6 @@ class Matsushita(LogOddsLink):
     def log_odds(self, t: Floats) -> Floats:
         return np.asarray(2 * np.arcsinh(t))
 
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        return np.asarray(np.sinh(_log_odds(p, rest) / 2))
-
     def python(self, argument: str) -> str:
         return f"scipy.special.expit(2 * numpy.arcsinh({argument}))"
 
@@ -137,10 +134,6 @@ class Focal(LogOddsLink):
         tail = np.log1p(small)
         bend = np.log1p(self.gamma * small * (size + tail)) - np.log1p(self.gamma * tail / small)
         return np.asarray((self.gamma + 1) * t + np.sign(t) * bend)
-
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        # A search would stop where q only rounds to 0 or 1.
-        return np.select([p == 0, rest == 0], [-np.inf, np.inf], super().score(p, rest))
 
     def python(self, argument: str) -> str:
         gamma, end = literal(self.gamma), _LARGEST_EXPONENT
@@ -185,9 +178,6 @@ class Tangent(SymmetricLink):
     def probability(self, t: Floats) -> Floats:
         return np.asarray(np.clip(0.5 + np.arctan(t), 0, 1))
 
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        return np.asarray(np.tan((p - rest) / 2))
-
     def python(self, argument: str) -> str:
         return f"numpy.clip(0.5 + numpy.arctan({argument}), 0, 1)"
 
@@ -199,11 +189,6 @@ class SmoothHinge(MarginLossLink):
 
     def derivative(self, t: Floats) -> Floats:
         return np.asarray(-np.clip((1 - t) / self.gamma, 0, 1))
-
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        odds_against = np.minimum(p, rest) / np.maximum(p, rest)
-        size = np.maximum(np.abs(p - rest), 1 - self.gamma * odds_against)
-        return np.asarray(np.sign(p - rest) * size)
 
     def python(self, argument: str) -> str:
         up, down = (f"numpy.clip(1 {sign} t, 0, {literal(self.gamma)})" for sign in "+-")

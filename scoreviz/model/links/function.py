@@ -99,6 +99,11 @@ class SymmetricLink(LinkFunction):
 class LogOddsLink(LinkFunction):
     """A link function that is given by its log-odds, and so is accurate in both tails."""
 
+    @property
+    def certain_scores(self) -> list[float]:
+        """The scores at which q becomes exactly 0 and exactly 1."""
+        return [-math.inf, math.inf]
+
     @abstractmethod
     def log_odds(self, t: Floats) -> Floats:
         """Return log(q(t) / (1 − q(t)))."""
@@ -111,6 +116,10 @@ class LogOddsLink(LinkFunction):
 
     def logs(self, t: Floats) -> tuple[Floats, Floats]:
         return log_sigmoids(self.log_odds(t))
+
+    def score(self, p: Floats, rest: Floats) -> Floats:
+        # A search would stop where q only rounds to 0 or 1.
+        return np.select([p == 0, rest == 0], self.certain_scores, super().score(p, rest))
 
 
 class MarginLossLink(SymmetricLink):

@@ -127,10 +127,10 @@ def failure_region(pair: ClassLossLinkPair) -> tuple[Floats, ...]:
     """Return disjoint convex polygons that cover the η whose Bayes class is not recovered."""
     masses = _CORNERS * pair.weights  # row k gives class k's weighted probability, unscaled
     majority = 2 * masses - pair.weights
-    pieces = [_clip_simplex(-majority)] if pair.loss.needs_majority else []
+    pieces = [clip_polygon(_CORNERS, -majority)] if pair.loss.needs_majority else []
     for likeliest, leader in permutations(range(3), 2):
         leads = majority[[leader]] if pair.loss.needs_majority else masses[leader] - masses
-        pieces.append(_clip_simplex(np.vstack([_CORNERS[likeliest] - _CORNERS, leads])))
+        pieces.append(clip_polygon(_CORNERS, np.vstack([_CORNERS[likeliest] - _CORNERS, leads])))
     return tuple(piece for piece in pieces if _area(piece) > _LEAST_AREA)
 
 
@@ -144,9 +144,8 @@ def attained_outline(pair: ClassLossLinkPair) -> Floats | None:
     return ClassProbabilities.normalized(softmax(edge) / pair.weights).p
 
 
-def _clip_simplex(conditions: Floats) -> Floats:
-    """Return the polygon in which η · row ≥ 0 for every row, by Sutherland–Hodgman clipping."""
-    polygon = _CORNERS
+def clip_polygon(polygon: Floats, conditions: Floats) -> Floats:
+    """Return the part of a polygon in which point · row ≥ 0 for every row (Sutherland–Hodgman)."""
     for condition in conditions:
         values, kept = polygon @ condition, []
         for k, point in enumerate(polygon):

@@ -1,9 +1,11 @@
 """The built-in margin losses, which are φ(t) on a positive and φ(−t) on a negative.
 
-Each `minimize` is called only for η ≥ ½.
+Each `minimize` is called only for η ≥ ½. A loss that has another's minimizer, and so its link, is
+built from that one.
 """
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -81,14 +83,11 @@ def probit() -> Loss:
 
 @loss("Savage", SMOOTH)
 def savage() -> Loss:
-    return Loss(
+    return replace(
+        exponential.build(),
         formula="1 / (1 + e^{2t})²",
         value=lambda t: sigmoid(-2 * t) ** 2,
         derivative=lambda t: -4 * sigmoid(-2 * t) ** 2 * sigmoid(2 * t),
-        minimize=lambda p: point_or_limit(p.log_odds / 2),
-        minimizer_formula="½ log(η / (1 − η))",
-        meaning="half the log-odds",
-        link=EXPONENTIAL,
         convex=False,
     )
 
@@ -139,27 +138,25 @@ def focal(gamma: float, alpha: float | None = None) -> Loss:
     )
     if alpha is None:
         return plain
-    formulas = ("−α σ(−t)^{γ} log σ(t)", "−(1 − α) σ(t)^{γ} log σ(−t)")
-    return balanced(plain, alpha, formulas)
+    return balanced(plain, alpha, ("−α σ(−t)^{γ} log σ(t)", "−(1 − α) σ(t)^{γ} log σ(−t)"))
 
 
 @loss("Brier", SMOOTH)
 def brier() -> Loss:
-    return Loss(
+    return replace(
+        logistic.build(),
         formula="(1 − σ(t))²",
         value=lambda t: sigmoid(-t) ** 2,
         derivative=lambda t: -2 * sigmoid(-t) ** 2 * sigmoid(t),
         minimize=lambda p: Optimum(point_or_limit(p.log_odds), p.positive * p.negative),
-        minimizer_formula="log(η / (1 − η))",
-        meaning="the log-odds",
-        link=LOGISTIC,
         convex=False,
     )
 
 
 @loss("Spherical", SMOOTH)
 def spherical() -> Loss:
-    return Loss(
+    return replace(
+        logistic.build(),
         formula="1 − σ(t) / √(σ(t)² + σ(−t)²)",
         value=lambda t: -np.expm1(-softplus(-2 * t) / 2),
         derivative=lambda t: -np.sqrt(sigmoid(2 * t)) * sigmoid(-2 * t),
@@ -167,9 +164,6 @@ def spherical() -> Loss:
             point_or_limit(p.log_odds),
             2 * p.positive * p.negative / (1 + math.hypot(p.positive, p.negative)),
         ),
-        minimizer_formula="log(η / (1 − η))",
-        meaning="the log-odds",
-        link=LOGISTIC,
         convex=False,
     )
 
@@ -222,27 +216,22 @@ def squared() -> Loss:
 
 @loss("Squared hinge", HINGE_LIKE)
 def squared_hinge() -> Loss:
-    return Loss(
+    return replace(
+        squared.build(),
         formula="max(0, 1 − t)²",
         value=lambda t: positive_part(1 - t) ** 2,
         derivative=lambda t: -2 * positive_part(1 - t),
         minimize=lambda p: Unique(p.gap) if p.negative else between(1.0, math.inf),
-        minimizer_formula="2η − 1",
-        meaning="2η − 1",
-        link=LINEAR,
     )
 
 
 @loss("Modified Huber", HINGE_LIKE)
 def modified_huber() -> Loss:
-    return Loss(
+    return replace(
+        squared_hinge.build(),
         formula="max(0, 1 − t)² for t ≥ −1, else −4t",
         value=lambda t: np.where(t >= -1, positive_part(1 - t) ** 2, -4 * t),
         derivative=lambda t: -2 * np.clip(1 - t, 0, 2),
-        minimize=lambda p: Unique(p.gap) if p.negative else between(1.0, math.inf),
-        minimizer_formula="2η − 1",
-        meaning="2η − 1",
-        link=LINEAR,
     )
 
 

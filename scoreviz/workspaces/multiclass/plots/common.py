@@ -8,7 +8,8 @@ import numpy as np
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
 from scoreviz.model.multiclass.analysis import ClassAnalysis
-from scoreviz.plotting.layout.clipping import polygon_in_view, shares_in_view
+from scoreviz.model.multiclass.geometry import clip_polygon
+from scoreviz.plotting.layout.clipping import shares_in_view
 from scoreviz.plotting.markers import THICK, labelled, point_or_arrow
 from scoreviz.plotting.marks import Area, Guide, Label, Mark, Role, Shape, Ticks
 
@@ -45,7 +46,8 @@ def outline(key: str, role: Role, corners: Floats, view: View) -> list[Mark]:
 
 def region(key: str, role: Role, corners: Floats, view: View) -> list[Mark]:
     """Return the part of a filled polygon that is in view, if any is."""
-    x, y = polygon_in_view(corners.T, view)
+    sides = [[1, 0, -view.left], [-1, 0, view.right], [0, 1, -view.bottom], [0, -1, view.top]]
+    x, y, _ = clip_polygon(np.c_[corners, np.ones(len(corners))], np.array(sides)).T
     return [Area(key, role, x, y)] if len(x) else []
 
 
