@@ -34,6 +34,7 @@ def link_name(pair: LossLinkPair) -> str:
 
 
 def missing_link(pair: LossLinkPair) -> str:
+    """Say that a loss has no link, or that the search could not tell."""
     return "No link exists" if pair.loss.has_link is False else "No link established"
 
 

@@ -110,10 +110,12 @@ def formula_html(formula: str) -> str:
 
 
 def formula_plain(formula: str) -> str:
+    """Rewrite the superscripts of display text for a terminal, as in e^(−2t)."""
     return re.sub(r"\^\{(.*?)\}", r"^(\1)", re.sub(r"\^\{(.)\}", r"^\1", formula))
 
 
 def listed(items: list[str], conjunction: str = "and") -> str:
+    """Join items as a sentence does, as in 'a, b and c'."""
     return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else items[0]
 
 

@@ -73,6 +73,7 @@ def _reflected(sample: Evaluation) -> Evaluation:
 
 
 def log_ratio(numerator: arb, denominator: arb) -> arb:
+    """Return log|numerator / denominator|."""
     return abs(numerator / denominator).log()
 
 

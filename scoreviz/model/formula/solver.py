@@ -140,7 +140,7 @@ class Solver:
         self._refuse_poles()
         jumps = self.jumps(POSITIVE) + self.jumps(NEGATIVE)
         # The minimizer can come nearer to these knots than a float shows, but it never stays.
-        self.passed = tuple(
+        self.never_optimal = tuple(
             knot
             for knot in samples.knots
             if knot not in jumps and any(samples.falls_on_leaving(knot, way) for way in (1, -1))
@@ -275,7 +275,7 @@ class Solver:
         left_open = down >= 0 and steps[down].kind == _LEAVING
         right_open = up < len(steps) and steps[up].kind == _ARRIVING
         if flat := [each for each in self._stretches if down < each[0] and each[1] < up]:
-            ends = [end for end in (flat[0][2], flat[-1][3]) if end in self.passed]
+            ends = [end for end in (flat[0][2], flat[-1][3]) if end in self.never_optimal]
             if ends and posterior.positive and posterior.negative:
                 return LocalMinimum(Interval(ends[0], ends[0]), self._losses(ends[0]))
             place = Interval(flat[0][2], flat[-1][3], not left_open, not right_open)

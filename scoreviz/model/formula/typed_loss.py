@@ -61,7 +61,7 @@ def typed_loss(positive: Node, negative: Node | None = None) -> Loss:
         flat_points=tuple(
             t for t in samples.knots if (negative or t >= 0) and is_flat_point(samples, t)
         ),
-        passed=solver.passed,
+        corners_never_optimal=solver.never_optimal,
         wrong_sign_excess=solver.wrong_sign_excess,
         numerical=True,
         scale=scale(samples),

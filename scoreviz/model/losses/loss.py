@@ -51,7 +51,9 @@ class Loss(PartialLoss):
     critical_etas: tuple[Fraction, ...] = ()  # where to look for counterexamples
     chord: tuple[float, float] | None = None  # two scores between which a side is above its chord
     flat_points: tuple[float, ...] = ()  # where ℓ₊′ = ℓ₋′ = 0; t ≥ 0 for a margin loss
-    passed: tuple[float, ...] = ()  # corners that t* can round to, but not stay at
+    # Corners from which the risk falls on one side at every η. So t* is never truly on one, though
+    # it may round to one, and two such values of η are then no proof that there is no link.
+    corners_never_optimal: tuple[float, ...] = ()
 
     @property
     def has_link(self) -> bool | None:

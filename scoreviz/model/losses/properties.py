@@ -84,7 +84,7 @@ def shared_score(loss: Loss) -> SharedScore | None:
     """Find two values of η with the same minimizer, which rules out a link."""
     minimizers = _tried_minimizers(loss)
     sticking = {*loss.corners, *loss.flat_points, *(-t for t in loss.flat_points if loss.symmetric)}
-    sticking -= {*loss.passed}
+    sticking -= {*loss.corners_never_optimal}
     rounds = _round_etas(loss)
     for first, second in (*zip(rounds[::2], rounds[1::2], strict=True), *pairwise(minimizers)):
         score = _common_score(minimizers[first], minimizers[second])

@@ -32,6 +32,8 @@ _BISECTIONS = 50
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class ClassLoss:
+    """A loss on K scores, with its minimizer and its matching link."""
+
     title: str = ""
     formula: str  # of ℓ_y(t)
     value: Function  # ℓ_y(t) for each y, with its limits at the scores that `best` gives

@@ -20,6 +20,8 @@ _PROBE_DECAYS = (0.1, 0.7, 2.0, 7.0)  # in each probe, log η falls by this much
 
 @dataclass(frozen=True)
 class ClassLossLinkPair:
+    """A loss on K scores, its class weights and the link chosen for it. See `class_pair`."""
+
     loss_spec: Spec
     link: Spec
     weight: Vector

@@ -117,6 +117,8 @@ PRESETS = {
 
 
 class Outlier(NamedTuple):
+    """A point that the user has added to the sample."""
+
     x: float
     positive: bool
 

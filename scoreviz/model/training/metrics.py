@@ -82,6 +82,7 @@ class QuadratureGrid:
 
 @lru_cache(maxsize=16)
 def grid_of(population: Population, cells: int) -> QuadratureGrid:
+    """Return the grid on which expectations over x are taken, with this many cells."""
     edges = np.linspace(*DOMAIN, cells + 1)
     x = (edges[1:] + edges[:-1]) / 2
     density = population.density(x)
@@ -101,6 +102,7 @@ class ErrorMetrics(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def optimum_at(objective: Objective, eta: float) -> Optimum:
+    """Return `Objective.optimum`, cached because many grids share their values of η."""
     return objective.optimum(eta)
 
 

@@ -30,7 +30,6 @@ class ComparedResult:
     probability: float | None
 
 
-
 @dataclass(frozen=True)
 class CauseShare:
     """One cause of a link mismatch. `Explanation` documents the attributes."""

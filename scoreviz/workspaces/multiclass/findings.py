@@ -32,7 +32,7 @@ _HEADLINES = {
     "numerical": "Numerical result",
 }
 _SCALINGS = {2: "doubled", 3: "tripled"}
-_OWN_LINKS = {
+_WHY_NO_NAMED_LINK = {
     "smoothed": "Smoothing pulls every probability toward 1/K, and the matching link undoes that.",
     "focal": "Focal loss keeps softmax underconfident, and has a link of its own.",
     "softmax_twice": "The loss applied softmax twice, so the link must do so too.",
@@ -121,7 +121,7 @@ def _cause(pair: ClassLossLinkPair) -> str:
 def _unweighted_cause(pair: ClassLossLinkPair) -> str:
     needed = pair.matching_link
     if needed is None:
-        return _OWN_LINKS[pair.loss_spec.name]
+        return _WHY_NO_NAMED_LINK[pair.loss_spec.name]
     if needed.name == "sigmoid":
         return "Each score is its own class's log-odds, so each needs its own sigmoid."
     if needed.name == "identity":

@@ -163,7 +163,7 @@ _LOSSES = {
 }
 _LINKS = {"softmax": rf"{_SOFTMAX}(t/T)_k", "sigmoid": r"\sigma(t_k)", "identity": "t_k"}
 # Each loss's own link, up to the factor that makes it add up to 1.
-_OWN_LINKS = {
+_MATCHING_LINKS = {
     "cross_entropy": "e^{t_k}",
     "smoothed": r"(s_k - \varepsilon/K)",
     "focal": r"{-}(\partial\ell_k/\partial s_k)^{-1}",
@@ -192,7 +192,7 @@ def link_lines(pair: ClassLossLinkPair) -> Lines:
         return (f"q_k(t) = {_LINKS[pair.link.name]}",)
     if not pair.has_link:
         return ()
-    own = _for_count(_OWN_LINKS[pair.loss_spec.name], pair)
+    own = _for_count(_MATCHING_LINKS[pair.loss_spec.name], pair)
     return (rf"q_k(t) \propto {own}" + (r"\,/\,w_k" if pair.weighted else ""),)
 
 

@@ -45,11 +45,13 @@ class Node(NamedTuple):
 
 
 def number_node(value: Fraction | int) -> Node:
+    """Return the tree of a number. A negative one is its size with a sign before it."""
     size = Node("number", number=abs(Fraction(value)))
     return Node("neg", (size,)) if value < 0 else size
 
 
 def in_range(value: Fraction) -> bool:
+    """Return whether a number is 0, or of a size that a formula may hold."""
     return not value or Fraction(1, 10**MAGNITUDE) <= abs(value) <= 10**MAGNITUDE
 
 
