@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QTabBar, QWidget
 
 from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
-from scoreviz.gui.widgets.basic import column, container
+from scoreviz.gui.widgets.basic import column, container, named
 from scoreviz.gui.workspace import Workspace
 
 
@@ -28,10 +28,7 @@ class Tabs(QObject):
         # Not QStackedWidgets, whose hidden pages would still claim their room.
         self._slots = [column(spacing=0) for _ in range(3)]
         self.controls, self.status, self.plot_area = map(container, self._slots)
-        self.bar = QTabBar()
-        self.bar.setObjectName("workspace")
-        self.bar.setAccessibleName("Workspace")
-        self.bar.setExpanding(False)
+        self.bar = named(QTabBar(expanding=False), "workspace", "Workspace")
         self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.bar.setUsesScrollButtons(False)
         for entry in entries:

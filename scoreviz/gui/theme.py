@@ -10,7 +10,7 @@ from importlib.resources import files
 from pathlib import Path
 from zipfile import ZipFile
 
-from PySide6.QtCore import QRectF, Qt, QTemporaryDir
+from PySide6.QtCore import Qt, QTemporaryDir
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QWidget
@@ -28,6 +28,7 @@ from scoreviz.plotting.style import (
 )
 
 _SHARP_SIDE = 64  # pixels: enough for an icon at any usual scale
+_HUES = ("text", "muted", "blue", "orange", "green", "purple")
 
 
 @cache
@@ -41,15 +42,12 @@ def icon_svg(name: str, colour: str) -> bytes:
     return _icon_archive().read(f"{name}.svg").replace(b"currentColor", colour.encode())
 
 
-def paint_icon(painter: QPainter, name: str, colour: str, place: QRectF) -> None:
-    QSvgRenderer(icon_svg(name, colour)).render(painter, place)
-
-
 def icon(name: str, colour: str) -> QIcon:
+    """Return an icon of the Lucide set in this colour."""
     pixmap = QPixmap(_SHARP_SIDE, _SHARP_SIDE)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
-        paint_icon(painter, name, colour, QRectF(pixmap.rect()))
+        QSvgRenderer(icon_svg(name, colour)).render(painter)
     return QIcon(pixmap)
 
 
@@ -132,9 +130,18 @@ def _image(name: str, colour: str) -> str:
     return f'image: url("{path.as_posix()}")'
 
 
+def _hue_rules(theme: Theme, hue: str) -> str:
+    colour = getattr(theme, hue)
+    return f"""
+ThemedLabel[hue="{hue}"] {{ color: {colour} }}
+QWidget[tint="{hue}"] {{ background: {blend(theme.background, colour, 0.09)} }}
+OutcomeButton[tint="{hue}"] {{ border-color: {colour} }}
+"""
+
+
 @cache
 def style_sheet(theme: Theme) -> str:
-    """Return the style sheet of a theme. A widget picks a variant by its `kind` property."""
+    """Return the style sheet of a theme. Widgets pick a look by `kind`, `hue` and `tint`."""
     ground, panel, text, muted, blue = (
         theme.background, theme.panel, theme.text, theme.muted, theme.blue,
     )  # fmt: skip
@@ -195,6 +202,22 @@ QPushButton[kind="quiet"]:hover, QPushButton[kind="quiet"]:focus, QToolButton[ki
 QToolButton[kind="quiet"]:focus, QToolButton[autoRaise="true"]:hover {{ background: {chosen} }}
 QPushButton[kind="quiet"]:disabled {{ color: {faint} }}
 QPushButton[kind="answer"]:checked {{ color: {blue}; background: {chosen} }}
+QPushButton[kind="fold"] {{
+    background: transparent; border: 0; border-top: {rule}; border-radius: 0; text-align: left;
+    padding: 10px 0 11px; min-height: 16px; max-height: 16px;
+    {_image("chevron-right", muted)}; image-position: right }}
+QPushButton[kind="fold"]:checked {{ {down} }}
+QPushButton[kind="fold"]:hover, QPushButton[kind="fold"]:focus {{ color: {blue} }}
+QPushButton[kind="corner"] {{
+    border-color: {ground}; color: {muted}; min-height: 0; padding: 1px {small}px }}
+QPushButton[kind="corner"][hue="blue"] {{ background: {blue}; color: {ground} }}
+QPushButton[kind="corner"]:checked {{ background: {chosen}; color: {blue} }}
+QPushButton[kind="corner"]:hover, QPushButton[kind="corner"]:focus {{ border-color: {blue} }}
+QPushButton#enlarge {{ {_image("maximize", muted)}; padding: 3px }}
+OutcomeButton {{ min-height: 0; padding: 0 }}
+OutcomeButton[kind="listed"]:!hover:!focus {{ background: transparent; border-color: transparent }}
+QFrame[kind="card"] {{ border-radius: {medium}px }}
+Spotlight {{ border: 3px solid {theme.purple}; border-radius: {Space.RADIUS}px }}
 QPushButton[kind="card"] {{ min-height: 112px; min-width: 160px }}
 QToolButton[kind="preset"] {{ min-height: 24px }}
 QToolButton[kind="preset"]:checked {{ color: {blue} }}
@@ -245,4 +268,4 @@ QScrollBar::handle {{
     background: {faint}; border-radius: 3px; margin: 2px; min-height: {large}px; min-width: 6px }}
 QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0 }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none }}
-"""
+{"".join(_hue_rules(theme, hue) for hue in _HUES)}"""

@@ -48,9 +48,7 @@ class Workspace(QObject):
     """
 
     notified = Signal(str)  # a message for the top bar
-    scene_requested = Signal(
-        str, object
-    )  # the kind of another workspace, and options to open in it
+    scene_requested = Signal(str, object)  # another workspace's kind, and options to open in it
 
     store: Store[Any, Any]
     controls: QWidget  # for the controls dock

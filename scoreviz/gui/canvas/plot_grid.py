@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any, Generic
 
 from PySide6.QtCore import QEvent, QRect, QSize, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from scoreviz.core.errors import InputError
@@ -185,10 +184,6 @@ class PlotGrid(QWidget, Generic[SceneT]):
         if event.type() in _RESTYLING_EVENTS or (event.type() == _DEFERRED and self._deferred):
             self._refresh()
         return handled
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(event.rect(), QColor(current_theme().background))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(320, 160)

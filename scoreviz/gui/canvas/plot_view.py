@@ -16,12 +16,12 @@ from PySide6.QtGui import (
     QPen,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication, QGraphicsPathItem
+from PySide6.QtWidgets import QApplication, QGraphicsPathItem, QPushButton
 
 from scoreviz.core.view import View
-from scoreviz.gui.canvas.buttons import CornerButton, EnlargeButton
 from scoreviz.gui.canvas.canvas import Canvas
 from scoreviz.gui.canvas.items import ReadoutItem, rounded
+from scoreviz.gui.widgets.basic import named, styled
 from scoreviz.gui.widgets.gesture import GestureTimer
 from scoreviz.notation.text import number
 from scoreviz.plotting.layout.navigation import CurvePoint, nearest_point
@@ -69,11 +69,12 @@ class PlotView(Canvas):
         self._dragging = False
         self._held: int | None = None  # the handle under the last press
         self._pressed_at: QPointF | None = None  # until it turns into a drag
-        self.enlarge_button = EnlargeButton(self, "", "Enlarge this plot, or show all (Enter)")
+        self.enlarge_button = self._add_button("", "Enlarge this plot, or show all (Enter)")
+        self.enlarge_button.setObjectName("enlarge")
         self.enlarge_button.clicked.connect(self.enlarge_toggled)
-        self.reset_button = CornerButton(self, "reset zoom", "Reset zoom (Home)")
+        self.reset_button = self._add_button("reset zoom", "Reset zoom (Home)")
         self.reset_button.clicked.connect(self._reset)
-        self.log_button = CornerButton(self, "log axis", "A log axis tells small values from 0")
+        self.log_button = self._add_button("log axis", "A log axis tells small values from 0")
         self.log_button.setCheckable(True)
         self.log_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.log_button.setVisible(takes_log)
@@ -84,6 +85,13 @@ class PlotView(Canvas):
             item.hide()
             item.setZValue(_FRONT)
             self.scene().addItem(item)
+
+    def _add_button(self, text: str, purpose: str) -> QPushButton:
+        made = styled(named(QPushButton(text, self), "", purpose, purpose), kind="corner")
+        made.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the plot's own keys do the same
+        made.setCursor(Qt.CursorShape.PointingHandCursor)
+        made.hide()
+        return made
 
     def set_zoom(self, zoom: View | None) -> None:
         """Note the zoom that the scene holds, which is None for the automatic view."""
@@ -130,11 +138,15 @@ class PlotView(Canvas):
     def _place_buttons(self, plot: Plot) -> None:
         """Put the log button after the title if there is room, and the others below the axes."""
         log, em = self.log_button, self.canvas_style.em
-        log.highlighted = plot.suggests_log
-        log.setChecked(plot.log_y)
-        log.setText("near 0? try a log axis" if log.highlighted and not plot.log_y else "log axis")
-        for button in (log, self.enlarge_button, self.reset_button):
-            button.set_style(self.canvas_style)
+        suggested = plot.suggests_log and not plot.log_y
+        styled(log, hue="blue" if suggested else "muted").setChecked(plot.log_y)
+        log.setText("near 0? try a log axis" if suggested else "log axis")
+        font = f"QPushButton {{ font-size: {self.canvas_style.small.pixelSize()}px }}"
+        for each in (log, self.reset_button):
+            if each.styleSheet() != font:
+                each.setStyleSheet(font)
+            each.adjustSize()
+        self.enlarge_button.resize(log.height(), log.height())
         right = self.width() - Space.LARGE if plot.diagram else round(self.axes.right())
         foot = self.height() - log.height()
         self.enlarge_button.move(right - self.enlarge_button.width(), foot)
@@ -143,7 +155,7 @@ class PlotView(Canvas):
         taken = em * max((t.x + self.canvas_style.measure(t.text, True) for t in titles), default=0)
         if right - log.width() < taken + Space.MEDIUM:
             log.setText("log axis")
-            log.set_style(self.canvas_style)
+            log.adjustSize()
         if right - log.width() < taken + Space.SMALL:
             log.move(Space.SMALL, foot)
         else:

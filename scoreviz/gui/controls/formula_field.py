@@ -12,16 +12,15 @@ from scoreviz.core.errors import InputError
 from scoreviz.core.numbers import parse_between
 from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider
 from scoreviz.gui.theme import current_theme
-from scoreviz.gui.widgets.basic import TextField, button, column, container, row, set_font
+from scoreviz.gui.widgets.basic import TextField, button, column, container, named, row
 from scoreviz.gui.widgets.buttons import IconButton
-from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
+from scoreviz.gui.widgets.labels import ErrorLabel, small_print
 from scoreviz.gui.worker import Worker
 from scoreviz.model.formula.reading.errors import FormulaError, Span, UnclearLabelsError
 from scoreviz.model.formula.reading.labels import SIGNS, ZERO_ONE
 from scoreviz.model.formula.reading.tree import plain_text
 from scoreviz.model.formula.reading.vocabulary import symbol
 from scoreviz.model.loss_choice import Formula, parse_formula, read_formula, with_negative
-from scoreviz.plotting.style import Type
 
 TYPING_PAUSE_MS = 450
 _MARK_OPACITY = 60  # of 255
@@ -82,12 +81,7 @@ class FormulaField(QWidget):
             "plus", "Different loss on negatives", self._add_negative, f"{name}_split", "quiet"
         )
         join = IconButton("x", "", self._drop_negative, f"{name}_join", "quiet")
-        self._captions = [
-            ThemedLabel("On positives", "muted"),
-            ThemedLabel("On negatives", "muted"),
-        ]
-        for small in (*self._captions, self._split):
-            set_font(small, scale=Type.SMALL)
+        self._captions = small_print("On positives"), small_print("On negatives")
         self._second = container(
             column(self._captions[1], row(self.negative, join.with_tooltip("Use one formula")))
         )
@@ -105,9 +99,7 @@ class FormulaField(QWidget):
         self._question.hide()
 
     def _new_field(self, name: str, accessible_name: str) -> _MarkableField:
-        field = _MarkableField()
-        field.setObjectName(name)
-        field.setAccessibleName(accessible_name)
+        field = named(_MarkableField(), name, accessible_name)
         field.textEdited.connect(self._typing)
         field.returnPressed.connect(self.submit)
         return field

@@ -199,8 +199,7 @@ class NumberRow(QWidget):
         super().__init__()
         self.box, self.slider, self.usual = box, slider, usual
         self._error_label = ErrorLabel()
-        self.label = label = ThemedLabel(name, "muted")
-        label.setWordWrap(False)
+        self.label = label = ThemedLabel(name, "muted", wrap=False)
         box.setProperty("kind", "compact")
         box.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
         box.setAlignment(Qt.AlignmentFlag.AlignRight)

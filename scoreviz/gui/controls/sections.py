@@ -11,16 +11,14 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from scoreviz.core.errors import InputError
 from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider
 from scoreviz.gui.store import Store
-from scoreviz.gui.widgets.basic import Part, column, container, scroll_area, set_font
+from scoreviz.gui.widgets.basic import Part, WidgetT, column, container, scroll_area
 from scoreviz.gui.widgets.buttons import Fold
-from scoreviz.gui.widgets.labels import TermLabel
+from scoreviz.gui.widgets.labels import heading
 from scoreviz.plotting.registry import PlotRegistry
 from scoreviz.plotting.style import Space
 
 _WIDTH = 272
 _PART = "lesson_part"
-
-WidgetT = TypeVar("WidgetT", bound=QWidget)
 
 
 def as_part(part: str, widget: WidgetT) -> WidgetT:
@@ -54,14 +52,14 @@ class ControlPanel(QWidget):
         return QSize(_WIDTH, 120)
 
 
-def defined_heading(text: str, definition: str, control: QWidget) -> TermLabel:
+def defined_heading(text: str, definition: str, control: QWidget) -> QWidget:
     """Make a control's heading, and give both the definition of what the control sets."""
-    heading = TermLabel(text, definition, hue="text", buddy=control)
-    set_font(heading, bold=True)
-    control.setToolTip(definition)
-    control.setAccessibleDescription(definition)
+    label = heading(text, control)
+    for each in (label, control):
+        each.setToolTip(definition)
+        each.setAccessibleDescription(definition)
     control.setStatusTip(definition)
-    return heading
+    return label
 
 
 StoreT = TypeVar("StoreT", bound=Store[Any, Any])

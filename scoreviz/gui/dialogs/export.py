@@ -31,6 +31,7 @@ from scoreviz.gui.widgets.basic import (
     combo_box,
     container,
     digits_wide,
+    named,
     resize_within_screen,
     row,
     scroll_area,
@@ -62,7 +63,7 @@ class ExportDialog(QDialog):
         self._pause = QTimer(self, singleShot=True, interval=120)
         self._pause.timeout.connect(self._update_preview)
         self.form = ExportForm(source, current_theme().name)
-        self.form.changed.connect(self._schedule_preview)
+        self.form.changed.connect(self._pause.start)
         self.preview = QLabel("Drawing…", alignment=Qt.AlignmentFlag.AlignCenter)
         self.preview.setAccessibleName("Preview")
         self.preview.setMinimumSize(320, 200)
@@ -74,10 +75,9 @@ class ExportDialog(QDialog):
         self.save_button = button("&Save…", self._ask_where)
         self.save_button.setDefault(True)
         self.cancel_button = button("Cancel", self.reject)
-        shown = column(self.preview, self._size_label, self.error_label, spacing=Space.MEDIUM)
-        shown.setStretch(0, 1)
-        body = row(self.form, shown, spacing=Space.WIDE)
-        body.setStretch(1, 1)
+        parts = self.preview, self._size_label, self.error_label
+        shown = column(*parts, spacing=Space.MEDIUM, growing=[self.preview])
+        body = row(self.form, shown, spacing=Space.WIDE, growing=[shown])
         buttons = self.copy_button, self.progress, None, self.cancel_button, self.save_button
         actions = row(*buttons, spacing=Space.MEDIUM)
         self.setLayout(column(body, actions, margin=Space.LARGE, spacing=Space.LARGE))
@@ -87,17 +87,7 @@ class ExportDialog(QDialog):
         self._exporter.progressed.connect(self.progress.show_fraction)
         resize_within_screen(self, 1120, 620)
 
-    def _chosen(self) -> tuple[FigureSpec, Page]:
-        names = self.form.chosen_plots()
-        if not names:
-            raise InputError("Choose at least one plot.")
-        page = parse_page(self.form.options(), len(names))
-        return self._make_figure(names), page
-
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._schedule_preview()
-
-    def _schedule_preview(self) -> None:
         self._pause.start()
 
     def _update_preview(self) -> None:
@@ -134,8 +124,11 @@ class ExportDialog(QDialog):
         self.accept()
 
     def _checked(self) -> tuple[FigureSpec, Page] | None:
+        """Return the figure and the page that the form asks for, or show why there is none."""
         try:
-            return self._chosen()
+            if not (names := self.form.chosen_plots()):
+                raise InputError("Choose at least one plot.")
+            return self._make_figure(names), parse_page(self.form.options(), len(names))
         except InputError as error:
             self._fail(str(error))
             return None
@@ -314,8 +307,5 @@ def _typed(menu: QComboBox) -> str | None:
     return None if text.lower() in ("", _AUTOMATIC.lower()) else text
 
 
-def _field(accessible_name: str) -> QLineEdit:
-    field = QLineEdit()
-    field.setAccessibleName(accessible_name)
-    field.setToolTip(accessible_name)
-    return field
+def _field(purpose: str) -> QLineEdit:
+    return named(QLineEdit(), "", purpose, purpose)

@@ -18,6 +18,7 @@ from scoreviz.gui.widgets.basic import (
     button,
     column,
     digits_wide,
+    named,
     resize_within_screen,
     row,
     scroll_area,
@@ -56,8 +57,7 @@ class AddStepDialog(QDialog):
         self._file = TextField(str(settings().value("deck", "")))
         self._file.setPlaceholderText("A new file, or one to add to")
         for field, name in ((self._title, "title"), (self._text, "text"), (self._file, "file")):
-            field.setObjectName(f"step_{name}")
-            field.setAccessibleName(f"The step's {name}")
+            named(field, f"step_{name}", f"The step's {name}")
         self._text.setFont(body_font())
         self._text.setTabChangesFocus(True)
         self._preview, self._error = ProseView(), ErrorLabel()
@@ -79,12 +79,9 @@ class AddStepDialog(QDialog):
         chooser = button("Choose…", self._ask_for_file, "choose_lesson_file")
         written = column(heading("&Text", self._text), self._text)
         seen = column(heading("As it will look"), scroll_area(column(self._preview, None)))
-        halves = row(written, seen, spacing=Space.LARGE)
-        halves.setStretch(0, 1)
-        halves.setStretch(1, 1)
         parts = (
             column(heading("T&itle", self._title), self._title),
-            halves,
+            row(written, seen, spacing=Space.LARGE, growing=[written, seen]),
             column(heading("Lesson &file", self._file), row(self._file, chooser), note),
             self._error,
             row(None, self._cancel_button, self._add_button, spacing=Space.MEDIUM),

@@ -24,12 +24,12 @@ from scoreviz.gui.widgets.basic import (
     column,
     container,
     digits_wide,
+    named,
     row,
     scroll_area,
     scroll_to,
-    set_font,
 )
-from scoreviz.gui.widgets.labels import CodeLine, ErrorLabel, ThemedLabel
+from scoreviz.gui.widgets.labels import CodeLine, ErrorLabel, ThemedLabel, small_print
 from scoreviz.gui.workspace import Workspace
 from scoreviz.lessons.answers import AnswerRecord, StudentAnswer, summary_csv, tally_sentences
 from scoreviz.lessons.lesson import LANDMARKS, Step
@@ -50,34 +50,20 @@ class SummaryPage(QWidget):
         super().__init__()
         self.setObjectName("lesson_summary")
         self._record: AnswerRecord
-        self._score, self._rest, self._saved = (
-            ThemedLabel(),
-            ThemedLabel(hue="muted"),
-            ThemedLabel(hue="green"),
-        )
-        set_font(self._score, scale=Type.LEAD, bold=True)
+        self._score = ThemedLabel(scale=Type.LEAD, bold=True)
+        self._rest, self._saved = ThemedLabel(hue="muted"), ThemedLabel(hue="green")
         self._rows: list[OutcomeButton] = []
         self._list = column(spacing=0)
         self._name = TextField(placeholderText="Your name", maxLength=_MAX_NAME_LENGTH)
-        self._name.setObjectName("student_name")
-        self._name.setAccessibleName("Your name")
-        self._name.setText(str(settings().value("student", "")))
+        named(self._name, "student_name", "Your name").setText(str(settings().value("student", "")))
         self._name.returnPressed.connect(self._ask_to_save)
         self._error = ErrorLabel()
         save = button("Save as CSV…", self._ask_to_save, "save_summary")
         again = button("Start again…", self.restarted.emit, "start_again", "quiet")
         again.setToolTip("Clear this lesson's answers. The CSV then counts one more attempt.")
-        self.setLayout(
-            column(
-                column(self._score, self._rest, spacing=Space.HAIR),
-                self._list,
-                self._name,
-                row(save, None, again),
-                self._error,
-                self._saved,
-                spacing=Space.MEDIUM,
-            )
-        )
+        score, buttons = column(self._score, self._rest, spacing=Space.HAIR), row(save, None, again)
+        parts = score, self._list, self._name, buttons, self._error, self._saved
+        self.setLayout(column(*parts, spacing=Space.MEDIUM))
 
     def show_record(self, record: AnswerRecord) -> None:
         self._record = record
@@ -137,9 +123,8 @@ class LessonPanel(QWidget):
         self.stage.edited.connect(self._show_position)
         self._record: AnswerRecord
         self._index, self._presenting = 0, False
-        self._place, self._title, self._bar = ThemedLabel(hue="muted"), ThemedLabel(), StepBar()
-        set_font(self._place, scale=Type.SMALL)
-        set_font(self._title, scale=1.2, bold=True)
+        self._place, self._bar = small_print(), StepBar()
+        self._title = ThemedLabel(scale=1.2, bold=True)
         self._text, self._after, self._look = ProseView(), ProseView(), ThemedLabel(hue="purple")
         self._code, self._question, self._summary = CodeLine(), QuestionBox(), SummaryPage()
         parts = self._title, self._text, self._look, self._code, self._question, self._after
@@ -163,14 +148,11 @@ class LessonPanel(QWidget):
         self._back = button("Back", lambda: self.turned.emit(-1), "lesson_back")
         self._next = button("Next", lambda: self.turned.emit(1), "lesson_next", "primary")
         self._next.setAutoDefault(True)
-        self._tally = ThemedLabel(hue="muted")
-        self._tally.setObjectName("lesson_tally")
+        self._tally = named(small_print(), "lesson_tally")
         self._tally.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        set_font(self._tally, scale=Type.SMALL)
-        footer = row(self._back, self._tally, self._next, spacing=Space.MEDIUM)
-        footer.setContentsMargins(Space.LARGE, Space.MEDIUM, Space.LARGE, Space.LARGE)
-        footer.setStretch(1, 1)
-        return container(footer)
+        parts = self._back, self._tally, self._next
+        margin = Space.LARGE, Space.MEDIUM, Space.LARGE, Space.LARGE
+        return container(row(*parts, margin=margin, spacing=Space.MEDIUM, growing=[self._tally]))
 
     def _page_key(self, key: str, pages: int) -> QShortcut:
         """Make a shortcut for the whole window, since a task leaves the focus on a plot."""

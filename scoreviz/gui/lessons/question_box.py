@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFrame, QWidget
 
-from scoreviz.gui.lessons.outcomes import OutcomeButton, paint_card
+from scoreviz.gui.lessons.outcomes import OutcomeButton
 from scoreviz.gui.lessons.prose_view import ProseView
-from scoreviz.gui.widgets.basic import TextField, button, column, container, row, set_font
+from scoreviz.gui.widgets.basic import TextField, button, column, container, named, row, styled
 from scoreviz.gui.widgets.labels import ThemedLabel
 from scoreviz.lessons.answers import Outcome, StudentAnswer
 from scoreviz.lessons.questions import (
@@ -35,29 +35,22 @@ class _AnswerField(TextField):
         return not (asked and idle) and super().event(event)
 
 
-class ReplyCard(QWidget):
+class ReplyCard(QFrame):
     """A tinted card with a headline and up to two lines of explanation."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._hue, self._headline = "blue", ThemedLabel()
-        set_font(self._headline, bold=True)
+        self._headline = ThemedLabel(bold=True)
         self._lines = ProseView(), ProseView()
-        self.setLayout(column(self._headline, *self._lines, spacing=Space.HAIR))
-        self.setContentsMargins(12, Space.MEDIUM, 12, Space.MEDIUM)
+        self.setLayout(column(self._headline, *self._lines, margin=10, spacing=Space.HAIR))
 
     def show_text(self, hue: str, headline: str, first: str = "", second: str = "") -> None:
-        self._hue = hue
+        styled(self, kind="card", tint=hue)
         self._headline.set_hue(hue)
         self._headline.setText(headline)
         for view, line in zip(self._lines, (first, second), strict=True):
             view.show_text(line)
         self.show()
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            paint_card(painter, QRectF(self.rect()), self._hue)
 
 
 class QuestionBox(QWidget):
@@ -70,17 +63,13 @@ class QuestionBox(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._prompt = ProseView(bold=True)
-        self.field = _AnswerField(maxLength=MAX_ANSWER_LENGTH)
-        self.field.setObjectName("answer")
-        self.field.setAccessibleName("Your answer")
+        self.field = named(_AnswerField(maxLength=MAX_ANSWER_LENGTH), "answer", "Your answer")
         self.field.returnPressed.connect(self._check)
-        self._position = ThemedLabel(hue="purple")
-        self._position.setObjectName("task_place")
+        self._position = named(ThemedLabel(hue="purple"), "task_place")
         self._check_button = button("Check", self._check, "check_answer")
         self._check_button.setAutoDefault(True)
-        entry = row(self.field, self._position, self._check_button, spacing=Space.MEDIUM)
-        entry.setStretch(1, 1)
-        self._entry = container(entry)
+        entry = self.field, self._position, self._check_button
+        self._entry = container(row(*entry, spacing=Space.MEDIUM, growing=[self._position]))
         self._choices = [
             OutcomeButton(partial(self.entered.emit, str(index)), f"choice_{index}", letter)
             for index, letter in enumerate(_LETTERS)
@@ -141,10 +130,8 @@ class QuestionBox(QWidget):
     def _show_choices(self, question: Question, answer: StudentAnswer) -> None:
         choices = question.choices if isinstance(question, ChoiceQuestion) else ()
         for index, each in enumerate(self._choices):
-            tried, right = (
-                str(index) in answer.tries,
-                index < len(choices) and choices[index].reply.right,
-            )
+            tried = str(index) in answer.tries
+            right = index < len(choices) and choices[index].reply.right
             # Once it is settled, the choices that played no part make room for the explanation.
             each.setVisible(index < len(choices) and (tried or right or not answer.settled))
             each.setEnabled(not answer.settled)

@@ -2,20 +2,19 @@
 
 from collections.abc import Callable, Iterator
 
-from PySide6.QtCore import QEvent, QObject, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QRegion
-from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QSlider, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QFrame, QSlider, QWidget
 
 from scoreviz.core.scene import BaseScene
 from scoreviz.gui.controls.sections import parts_in
-from scoreviz.gui.theme import current_theme
 from scoreviz.gui.widgets.status_panel import StatusPanel
 from scoreviz.gui.workspace import Workspace
 from scoreviz.lessons.lesson import LANDMARKS
 from scoreviz.plotting.hidden_parts import NOTHING_HIDDEN, HiddenParts
 
 
-class Spotlight(QWidget):
+class Spotlight(QFrame):
     """An outline round the widget that a step asks the student to look at."""
 
     def __init__(self, window: QWidget) -> None:
@@ -32,23 +31,13 @@ class Spotlight(QWidget):
         if target:
             target.installEventFilter(self)
             self.setParent(target)
-            self._cover(target)
+            self.resize(target.size())
             self.show()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize and isinstance(watched, QWidget):
-            self._cover(watched)
+        if isinstance(event, QResizeEvent):
+            self.resize(event.size())
         return False
-
-    def _cover(self, target: QWidget) -> None:
-        self.setGeometry(target.rect())
-        self.setMask(QRegion(self.rect()) - QRegion(self.rect().adjusted(4, 4, -4, -4)))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(current_theme().purple), 2.5))
-            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1.5, 1.5, -1.5, -1.5), 4, 4)
 
 
 class Stage(QObject):

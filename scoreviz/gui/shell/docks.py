@@ -47,9 +47,7 @@ class Docks(QObject):
         lessons.begun.connect(self._show_lesson)
         lessons.staged.connect(self._follow_workspace)
         self._owners: dict[Dock, Workspace] = {}
-        self._hidden_with_workspace: set[Dock] = (
-            set()
-        )  # open, but of a workspace that is not showing
+        self._hidden_with_workspace: set[Dock] = set()  # open, but its workspace is not showing
         tabs.switched.connect(self._follow_workspace)
         tabs.opening.connect(self._end_lesson_in)
 

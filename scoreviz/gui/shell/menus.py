@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
@@ -11,14 +12,13 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMainWindow
 
 from scoreviz.gui.dialogs.common import settings
 from scoreviz.gui.dialogs.export import copy_picture
+from scoreviz.gui.store import Store
 from scoreviz.gui.tabs import Tabs
 from scoreviz.gui.theme import SYSTEM, choose_theme, current_theme
 from scoreviz.gui.widgets.basic import scroll_to
 from scoreviz.gui.widgets.buttons import add_action, add_menu
 from scoreviz.gui.worker import Worker
 from scoreviz.plotting.export.page import parse_page
-
-_Keys = QKeySequence.StandardKey
 
 
 class EditMenu(QMenu):
@@ -30,20 +30,22 @@ class EditMenu(QMenu):
         super().__init__("&Edit", window)
         self._tabs, self._window = tabs, window
         self._copier = Worker(self, "matplotlib")
-        self._undo = add_action(
-            self, "&Undo", lambda: tabs.current.store.undo(), _Keys.Undo, name="undo"
-        )
-        self._redo = add_action(
-            self, "&Redo", lambda: tabs.current.store.redo(), "Ctrl+Y", _Keys.Redo, name="redo"
-        )
+        undo = QKeySequence.keyBindings(QKeySequence.StandardKey.Undo)
+        redo = QKeySequence("Ctrl+Y"), *QKeySequence.keyBindings(QKeySequence.StandardKey.Redo)
+        self._undo = add_action(self, "&Undo", lambda: self._store.undo(), *undo, name="undo")
+        self._redo = add_action(self, "&Redo", lambda: self._store.redo(), *redo, name="redo")
         self.addSeparator()
         add_action(self, "Copy &figure", self._copy_figure, "Ctrl+Shift+C", name="copy_figure")
         add_action(self, "Copy as &command", self._copy_command, "Ctrl+K", name="copy_command")
         tabs.changed.connect(self._refresh)
 
+    @property
+    def _store(self) -> Store[Any, Any]:
+        return self._tabs.current.store
+
     def _refresh(self) -> None:
-        self._undo.setEnabled(self._tabs.current.store.can_undo)
-        self._redo.setEnabled(self._tabs.current.store.can_redo)
+        self._undo.setEnabled(self._store.can_undo)
+        self._redo.setEnabled(self._store.can_redo)
 
     def _copy_figure(self) -> None:
         if (source := self._tabs.current.exportable()) is None:
@@ -87,9 +89,8 @@ class ViewMenu(QMenu):
         self._add_themes(add_menu(self, "&Theme"))
         self.addSeparator()
         tabs.switched.connect(self._label_plot_actions)
-        self.aboutToShow.connect(
-            self._label_plot_actions
-        )  # a result may bring plots of another kind
+        # A result may bring plots of another kind.
+        self.aboutToShow.connect(self._label_plot_actions)
         tabs.changed.connect(self._check_shown_plots)
 
     def add_workspace_actions(self, actions: Sequence[QAction]) -> None:

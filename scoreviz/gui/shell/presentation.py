@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QMainWindow
 from scoreviz.gui.lessons.course import Course
 from scoreviz.gui.shell.docks import Docks
 from scoreviz.gui.tabs import Tabs, batched_layout
-from scoreviz.gui.theme import body_font
-from scoreviz.gui.widgets.labels import ThemedLabel
+from scoreviz.gui.widgets.labels import small_print
 from scoreviz.gui.workspace import PresenterKeys, Workspace
 from scoreviz.plotting.style import Type
 
@@ -28,9 +27,8 @@ class Presentation(QObject):
         self._window, self._tabs, self._docks, self._lessons = window, tabs, docks, lessons
         self._saved_state: tuple[QByteArray, Qt.WindowState] | None = None
         self._presented: Workspace | None = None
-        self.hints = ThemedLabel(hue="muted")
+        self.hints = small_print()
         self.hints.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.hints.setFont(body_font(Type.SMALL))
         self.hints.hide()
         self._shortcuts: list[QShortcut] = []
         tabs.switched.connect(self._follow_workspace)

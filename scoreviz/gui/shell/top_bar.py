@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMenu, QSizePolicy, QTabBar, QToolBar
 
-from scoreviz.gui.widgets.basic import container, row, set_font
+from scoreviz.gui.widgets.basic import container, row
 from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.gui.widgets.labels import ThemedLabel
 from scoreviz.plotting.style import Space, Type
@@ -28,35 +28,27 @@ class TopBar(QToolBar):
         self.setObjectName("top_bar")
         self.setMovable(False)
         self.toggleViewAction().setVisible(False)
-        self.line = ThemedLabel(hue="muted")
-        self.line.setWordWrap(False)
+        self.line = ThemedLabel(hue="muted", scale=Type.SMALL, wrap=False)
         self.line.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        set_font(self.line, scale=Type.SMALL)
         self._hint, self._busy = "", False
         self._message_timer = QTimer(self, singleShot=True, interval=_MESSAGE_MS)
         self._message_timer.timeout.connect(self._show_hint)
         learn = IconButton("graduation-cap", "Lessons", lambda: None, "lessons_button")
         learn.setMenu(lessons)
-        parts = row(
-            tabs,
-            self.line,
-            Space.SMALL,
+        buttons = (
             learn,
             IconButton("presentation", "Present", present, "present_button"),
             IconButton("download", "Export…", export, "export_button"),
-            spacing=Space.MEDIUM,
         )
+        parts = row(tabs, self.line, *buttons, spacing=Space.MEDIUM, growing=[self.line])
         parts.setContentsMargins(Space.SMALL, 0, Space.LARGE, 0)
-        parts.setStretch(1, 1)
         self.addWidget(whole := container(parts))
         whole.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
 
     def show_message(self, message: str) -> None:
         """Confirm an action, for a few seconds."""
-        self._show_line(
-            message, "green", Qt.TextElideMode.ElideMiddle
-        )  # it may end in a file's name
+        self._show_line(message, "green", Qt.TextElideMode.ElideMiddle)  # keeps a file's name
         self._message_timer.start()
 
     def hint(self, text: str) -> None:

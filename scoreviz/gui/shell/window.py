@@ -33,7 +33,7 @@ from scoreviz.gui.widgets.basic import (
     container,
     move_onto_screen,
     resize_within_screen,
-    use_plot_background,
+    styled,
 )
 from scoreviz.gui.widgets.buttons import add_action
 from scoreviz.gui.worker import Worker
@@ -56,12 +56,9 @@ class MainWindow(QMainWindow):
         self.lessons = Course(self.tabs, self)
         self.docks = Docks(self, self.tabs, self.lessons)
         self.presentation = Presentation(self, self.tabs, self.docks, self.lessons)
-        plot_area = column(
-            self.tabs.status, self.tabs.plot_area, self.presentation.hints, spacing=0
-        )
-        plot_area.setStretch(1, 1)
-        self.setCentralWidget(centre := container(plot_area))
-        use_plot_background(centre)
+        parts = self.tabs.status, self.tabs.plot_area, self.presentation.hints
+        centre = container(column(*parts, spacing=0, growing=[self.tabs.plot_area]))
+        self.setCentralWidget(styled(centre, kind="stage"))
         self.lessons_menu = LessonsMenu(self.lessons, self.tabs, self)
         self.top_bar = TopBar(
             self.tabs.bar, self.lessons_menu, self.presentation.toggle, self.export

@@ -1,7 +1,8 @@
 """Layout helpers, window sizing and thin wrappers of Qt's standard widgets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QFontMetrics, QKeyEvent
@@ -9,21 +10,39 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QFrame,
-    QHBoxLayout,
     QLayout,
     QLineEdit,
     QProgressBar,
     QPushButton,
     QScrollArea,
-    QVBoxLayout,
     QWidget,
 )
 
 from scoreviz.gui.theme import body_font
 from scoreviz.plotting.style import Space
 
+WidgetT = TypeVar("WidgetT", bound=QWidget)
+
 _LAYOUT_MS = 30
 _FRAME = QSize(16, 40)  # room for a title bar and borders, whose size is unknown until they show
+
+
+def named(widget: WidgetT, name: str, accessible_name: str = "", tooltip: str = "") -> WidgetT:
+    """Give a widget the name that scripts find it by, and what it says of itself to users."""
+    widget.setObjectName(name)
+    widget.setAccessibleName(accessible_name.replace("&", ""))
+    widget.setToolTip(tooltip)
+    return widget
+
+
+def styled(widget: WidgetT, **variants: str) -> WidgetT:
+    """Set the properties, such as `kind` and `hue`, by which the style sheet picks a look."""
+    for key, value in variants.items():
+        if widget.property(key) != value:
+            widget.setProperty(key, value)
+            widget.style().polish(widget)
+            widget.update()
+    return widget
 
 
 def is_menu_key(event: QEvent, *more: Qt.Key) -> bool:
@@ -59,9 +78,7 @@ class ProgressBar(QProgressBar):
 
 def combo_box(name: str, accessible_name: str) -> QComboBox:
     """Make a drop-down list whose longest item does not widen its panel."""
-    box = QComboBox()
-    box.setObjectName(name)
-    box.setAccessibleName(accessible_name.replace("&", ""))
+    box = named(QComboBox(), name, accessible_name)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     return box
 
@@ -72,6 +89,7 @@ def digits_wide(count: int) -> int:
 
 
 def set_font(widget: QWidget, *, scale: float = 1, bold: bool = False) -> None:
+    """Give a widget the text font at `scale` times its usual size."""
     widget.setFont(body_font(scale, bold=bold))
 
 
@@ -88,8 +106,19 @@ def button(text: str, action: Callable[[], object], name: str = "", kind: str = 
 Part = QWidget | QLayout | int | None  # a number is a gap, and None takes up the slack
 
 
-def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margin: int, spacing: int) -> QBoxLayout:
-    layout.setContentsMargins(margin, margin, margin, margin)
+def _box(
+    direction: QBoxLayout.Direction,
+    *parts: Part,
+    margin: int | tuple[int, int, int, int] = 0,
+    spacing: int = Space.SMALL,
+    growing: Sequence[Part] = (),
+) -> QBoxLayout:
+    """Lay out parts in a line. Those in `growing` share the spare room.
+
+    `margin` is the same all round, or else is the left, top, right and bottom margins.
+    """
+    layout = QBoxLayout(direction)
+    layout.setContentsMargins(*(margin if isinstance(margin, tuple) else [margin] * 4))
     layout.setSpacing(spacing)
     for part in parts:
         if part is None:
@@ -97,20 +126,14 @@ def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margin: int, spacing: i
         elif isinstance(part, int):
             layout.addSpacing(part)
         elif isinstance(part, QLayout):
-            layout.addLayout(part)
+            layout.addLayout(part, int(part in growing))
         else:
-            layout.addWidget(part)
+            layout.addWidget(part, int(part in growing))
     return layout
 
 
-def column(*parts: Part, margin: int = 0, spacing: int = Space.SMALL) -> QBoxLayout:
-    """Lay out parts from top to bottom. A number is a gap, and None a stretch."""
-    return _filled(QVBoxLayout(), parts, margin, spacing)
-
-
-def row(*parts: Part, margin: int = 0, spacing: int = Space.SMALL) -> QBoxLayout:
-    """Lay out parts from left to right. A number is a gap, and None a stretch."""
-    return _filled(QHBoxLayout(), parts, margin, spacing)
+ACROSS, DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
+row, column = partial(_box, ACROSS), partial(_box, DOWN)
 
 
 def container(layout: QLayout) -> QWidget:
@@ -138,12 +161,6 @@ def scroll_to(widget: QWidget) -> None:
         area = area.parentWidget()
     if area is not None:
         QTimer.singleShot(_LAYOUT_MS, widget, partial(area.ensureWidgetVisible, widget, 0, 0))
-
-
-def use_plot_background(widget: QWidget) -> None:
-    """Paint a widget in the plots' background, and not the docks'."""
-    widget.setProperty("kind", "stage")
-    widget.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
 
 
 SIDE_DIGITS = 44  # the width of a side panel

@@ -3,116 +3,68 @@
 import re
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import (
-    QColor,
-    QFocusEvent,
-    QFontDatabase,
-    QFontMetrics,
-    QPalette,
-    QResizeEvent,
-    QShowEvent,
-)
-from PySide6.QtWidgets import (
-    QApplication,
-    QLabel,
-    QSizePolicy,
-    QToolTip,
-    QWidget,
-)
+from PySide6.QtGui import QFocusEvent, QFontDatabase
+from PySide6.QtWidgets import QApplication, QLabel, QToolTip, QWidget
 
-from scoreviz.gui.theme import body_font, current_theme
-from scoreviz.gui.widgets.basic import button, column, row
+from scoreviz.gui.theme import body_font, current_theme, icon
+from scoreviz.gui.widgets.basic import button, column, row, styled
 from scoreviz.plotting.style import Type
-
-_SMALLEST_PIXELS = 11
 
 
 class ThemedLabel(QLabel):
     """Selectable text in one of the theme's hues. It is plain text unless `rich` says otherwise."""
 
-    def __init__(self, text: str = "", hue: str = "text", *, rich: bool = False) -> None:
-        super().__init__()
-        self._hue = hue
-        self.setForegroundRole(QPalette.ColorRole.WindowText)
-        self.setFont(body_font())
+    def __init__(
+        self,
+        text: str = "",
+        hue: str = "text",
+        *,
+        scale: float = 1,
+        bold: bool = False,
+        wrap: bool = True,
+        rich: bool = False,
+    ) -> None:
+        super().__init__(text, wordWrap=wrap)
+        self.setProperty("hue", hue)
+        self.setFont(body_font(scale, bold=bold))
         self.setTextFormat(Qt.TextFormat.RichText if rich else Qt.TextFormat.PlainText)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.setWordWrap(True)
-        self.setText(text)
 
     def show_text(self, text: str) -> None:
         """Show this text, or take up no room if there is none."""
         self.setText(text)
         self.setVisible(bool(text))
 
-    def show_on_one_line(self, text: str, scale: float, *, bold: bool = False) -> None:
-        """Show this text at `scale` times the body's size, or smaller if it would not fit."""
-        font, width = body_font(scale, bold=bold), self.width()
-        if (needed := QFontMetrics(font).horizontalAdvance(text)) > width > 0:
-            font.setPixelSize(max(int(font.pixelSize() * width / needed), _SMALLEST_PIXELS))
-            text = QFontMetrics(font).elidedText(text, Qt.TextElideMode.ElideRight, width)
-        self.setFont(font)
-        self.setText(text)
-
-    def show_what_fits(self, text: str) -> None:
-        """Show as many whole sentences as there is room for, or else as many words."""
-        metrics, room = self.fontMetrics(), self.rect()
-        while " " in text and (
-            metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() > room.height()
-        ):
-            sentences = text.rpartition(". ")[0]
-            text = f"{sentences}." if sentences else f"{text.rpartition(' ')[0]}…"
-        self.setText(text)
-
     def set_hue(self, hue: str) -> None:
-        if hue != self._hue:
-            self._hue = hue
-            self._recolour()
-
-    def _recolour(self) -> None:
-        colour = QColor(getattr(current_theme(), self._hue))
-        if self.palette().color(QPalette.ColorRole.WindowText) != colour:
-            palette = QPalette()
-            palette.setColor(QPalette.ColorRole.WindowText, colour)
-            self.setPalette(palette)
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.StyleChange):
-            self._recolour()
-        super().changeEvent(event)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._recolour()
+        styled(self, hue=hue)
 
     def event(self, event: QEvent) -> bool:
         # A selectable label lays out its text as it paints, and then asks to be painted again.
         return event.type() == QEvent.Type.UpdateLater or super().event(event)
 
 
+def small_print(text: str = "") -> ThemedLabel:
+    """Make a label for a remark, in small muted type."""
+    return ThemedLabel(text, "muted", scale=Type.SMALL)
+
+
 def heading(text: str, buddy: QWidget | None = None) -> ThemedLabel:
-    label = TermLabel(text, hue="text", buddy=buddy)
-    label.setFont(body_font(bold=True))
+    """Make a bold heading. Alt with the letter after its & focuses `buddy`."""
+    label = ThemedLabel(text, bold=True, wrap=False)
+    if buddy:
+        label.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
+        label.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        label.setBuddy(buddy)
     return label
 
 
 class TermLabel(ThemedLabel):
     """A label that shows a definition when it is pointed at, or reached with Tab."""
 
-    def __init__(
-        self,
-        text: str = "",
-        definition: str = "",
-        *,
-        hue: str = "muted",
-        buddy: QWidget | None = None,
-    ) -> None:
-        super().__init__(text, hue)
-        self.setWordWrap(False)
+    def __init__(self, text: str = "", definition: str = "", *, hue: str = "muted") -> None:
+        super().__init__(text, hue, wrap=False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.define(definition)
-        if buddy:  # Tab goes to the control, which has the same definition
-            self.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
-            self.setBuddy(buddy)
 
     def define(self, definition: str) -> None:
         if definition != self.toolTip():
@@ -129,33 +81,32 @@ class TermLabel(ThemedLabel):
         super().focusOutEvent(event)
 
 
-class LiveLabel(QWidget):
-    """Wrapped rich text that can change during a drag without moving the layout at each step."""
+class Glyph(ThemedLabel):
+    """A Lucide icon, or else a letter, that is `ems` wide and so grows with the type."""
 
-    def __init__(self, hue: str = "text") -> None:
-        super().__init__()
-        self.words = ThemedLabel(hue=hue, rich=True)
-        self.words.setParent(self)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._length = 0
+    def __init__(self, ems: float, name: str = "") -> None:
+        self._ems, self._name = ems, name
+        super().__init__(hue="muted", wrap=False)
+        self.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
 
-    def show_text(self, text: str) -> None:
-        self.words.setText(text)
-        if len(text) != self._length:  # digits are all as wide, so equal lengths wrap alike
-            self._length = len(text)
-            self._fit()
+    def show_icon(self, name: str, hue: str, letter: str = "") -> None:
+        """Show the icon of this name or, if the name is empty, the letter."""
+        self._name = name
+        self.set_hue(hue)
+        self.setText("" if name else letter)
+        self._draw()
 
-    def _fit(self) -> None:
-        height = max(self.words.heightForWidth(self.width()), 0)
-        self.setFixedHeight(height)
-        self.words.resize(self.width(), height)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit()
+    def _draw(self) -> None:
+        self.setFixedWidth(side := round(self._ems * self.font().pixelSize()))
+        if self._name:
+            colour = getattr(current_theme(), self.property("hue"))
+            self.setPixmap(icon(self._name, colour).pixmap(side))
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.FontChange:
-            self._fit()
+        if event.type() in (QEvent.Type.FontChange, QEvent.Type.StyleChange):
+            self._draw()
+        super().changeEvent(event)
 
 
 class ErrorLabel(ThemedLabel):

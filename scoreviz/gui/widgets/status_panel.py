@@ -1,27 +1,30 @@
 """The status panel of any workspace: three figures, one headline, and the rest behind More.
 
-Its parts are placed by hand at a fixed height, so that a drag never moves the layout.
+The figures and the banner have fixed sizes, so that a drag never moves the rest of the window.
 """
 
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics, QResizeEvent
+from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
 from scoreviz.core.findings import SYMBOLS, Finding
-from scoreviz.gui.theme import body_font, current_theme, paint_icon
-from scoreviz.gui.widgets.basic import button, column, container, row
-from scoreviz.gui.widgets.labels import TermLabel, ThemedLabel
+from scoreviz.gui.theme import body_font
+from scoreviz.gui.widgets.basic import ACROSS, DOWN, button, column, container, named, row, styled
+from scoreviz.gui.widgets.labels import Glyph, TermLabel, ThemedLabel
 from scoreviz.notation.glossary import DEFINITIONS, terms_in
-from scoreviz.plotting.style import Space, Type, blend
+from scoreviz.plotting.style import Space, Type
 
 SEVERITY_HUES = {"warning": "orange", "info": "blue", "ok": "green"}
 _GLYPHS = {"warning": "triangle-alert", "info": "info", "ok": "circle-check"}
-_TINT = 0.085
-_ICON_SIDE, _LINE = 18, 22  # pixels at the usual size of type
+_GLOSSARY = ("score", "risk", "link", "log-odds", "Bayes class")
+# In pixels at the usual size of type.
+_FIGURE_WIDTH, _NARROW_FIGURE_WIDTH, _ARROW_WIDTH, _FIGURE_HEIGHT = 116, 88, 26, 80
+_BANNER_HEIGHT, _BRIEF_HEIGHT, _LEAST_BANNER_WIDTH = 104, 56, 280
+_SMALLEST_TYPE = 11
 _NARROW = 520  # below this width the gist takes the place of the detail, which is under More
 
 
@@ -33,116 +36,6 @@ class Headline(NamedTuple):
     gist: str
     detail: str = ""
     aside: str = ""  # one quiet line: what matters next
-
-
-def _definitions(text: str) -> str:
-    return "\n".join(DEFINITIONS[term] for term in terms_in(text))
-
-
-class Banner(QWidget):
-    """Shows the main finding, on a background tinted by its severity."""
-
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self._title, self._gist = ThemedLabel(), ThemedLabel()
-        self._detail, self._aside = TermLabel(hue="text"), TermLabel()
-        self.more = button("More", self._label_more_button, kind="quiet")
-        self.more.setCheckable(True)
-        self.more.toggled.connect(self._label_more_button)
-        self.more.setToolTip("Every finding in full, and what the words mean")
-        for part in (self._title, self._gist, self._detail, self._aside, self.more):
-            part.setParent(self)
-        for words in (self._title, self._gist, self._aside):
-            words.setWordWrap(False)
-        self._detail.setWordWrap(True)
-        self._actions: tuple[QPushButton, ...] = ()
-        self._headline, self._scale, self._brief = Headline("info", "", ""), 1.0, False
-
-    def place(self, where: QRect, scale: float, brief: bool) -> None:
-        self._scale, self._brief = scale, brief
-        self.setGeometry(where)
-        self._arrange()
-
-    def show_headline(self, headline: Headline) -> None:
-        before, self._headline = self._headline, headline
-        if headline[:2] != before[:2]:
-            self._arrange()
-            self.update()
-        elif headline != before:
-            self._show_texts()
-
-    def set_actions(self, *actions: QPushButton) -> None:
-        """Show these buttons: the first at the right, and the others to its left."""
-        if actions != self._actions:
-            for each in self._actions:
-                each.hide()
-            self._actions = actions
-            for each in actions:
-                each.setParent(self)
-            self._arrange()
-
-    @property
-    def _narrow(self) -> bool:
-        return self.width() < _NARROW and not self._brief
-
-    def _label_more_button(self) -> None:
-        self.more.setText("Less" if self.more.isChecked() else "More")
-
-    def _arrange(self) -> None:
-        scale, brief, edge = self._scale, self._brief, Space.LARGE
-        line, right = round(_LINE * scale), self.width() - Space.MEDIUM
-        left, top = edge + round((_ICON_SIDE + Space.MEDIUM) * scale), Space.MEDIUM - 1
-        self._title.set_hue(SEVERITY_HUES[self._headline.severity])
-        self._title.setFont(body_font(Type.LEAD * scale, bold=True))
-        self._title.setText(f"{self._headline.title}.")
-        wide = self._title.fontMetrics().horizontalAdvance(self._title.text()) + Space.MEDIUM
-        for part in (self._detail, self.more, *self._actions):
-            part.setVisible(not brief)
-        self._gist.setVisible(not self._narrow)
-        self._aside.setVisible(not brief and not (self._narrow and self._actions))
-        if brief:
-            top = (self.height() - 2 * line) // 2
-            self._gist.setGeometry(left, top + line, right - left, line)
-        else:
-            self.more.adjustSize()
-            self.more.move(right - self.more.width(), top)
-            self._gist.setGeometry(left + wide, top, self.more.x() - left - wide, line)
-            foot = self.height() - Space.MEDIUM - line
-            reach = right
-            for index, each in enumerate(self._actions):
-                each.adjustSize()
-                right -= each.width()
-                each.move(right, self.height() - Space.MEDIUM - each.height())
-                each.setVisible(index == 0 or right >= edge)
-                reach = reach if index else right
-                right -= Space.SMALL
-            reach = self.width() if self._narrow else reach
-            self._detail.setGeometry(
-                edge, top + line, reach - edge - Space.MEDIUM, foot - top - line - Space.SMALL
-            )
-            self._aside.setGeometry(edge, foot, right - edge - Space.SMALL, line)
-        self._title.setGeometry(left, top, wide, line)
-        self._show_texts()
-
-    def _show_texts(self) -> None:
-        headline = self._headline
-        self._gist.show_on_one_line(headline.gist, Type.LEAD * self._scale, bold=True)
-        if not self._brief:
-            self._detail.show_what_fits((self._narrow and headline.gist) or headline.detail)
-            self._detail.define(_definitions(f"{headline.title} {headline.detail}"))
-            self._aside.show_on_one_line(headline.aside, Type.SMALL)
-            self._aside.define(_definitions(headline.aside))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        theme, severity = current_theme(), self._headline.severity
-        colour, side = getattr(theme, SEVERITY_HUES[severity]), _ICON_SIDE * self._scale
-        spot = QRectF(Space.LARGE, self._title.geometry().center().y() + 1 - side / 2, side, side)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(blend(theme.background, colour, _TINT)))
-            painter.drawRoundedRect(self.rect(), Space.MEDIUM, Space.MEDIUM)
-            paint_icon(painter, _GLYPHS[severity], colour, spot)
 
 
 YOUR_TURN = Headline("info", "Your turn", "The results appear once you have the answer.")
@@ -157,12 +50,6 @@ def headline_of(found: tuple[Finding, ...]) -> Headline:
     return Headline(first.severity, first.headline, first.gist, first.detail, "    ".join(notes))
 
 
-_GLOSSARY = ("score", "risk", "link", "log-odds", "Bayes class")
-# In pixels at the usual size of type.
-_FIGURE_WIDTH, _NARROW_FIGURE_WIDTH, _ARROW_WIDTH, _FIGURE_HEIGHT = 116, 88, 26, 80
-_BANNER_HEIGHT, _BRIEF_HEIGHT, _LEAST_BANNER_WIDTH = 104, 56, 280
-
-
 class KeyNumber(NamedTuple):
     """One of the three numbers beside the banner."""
 
@@ -173,97 +60,127 @@ class KeyNumber(NamedTuple):
     definition: str = ""
 
 
-class _KeyNumberView(QWidget):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self._caption, self._value, self._note = (
-            TermLabel(),
-            ThemedLabel(),
-            ThemedLabel(hue="muted"),
-        )
-        for words in (self._caption, self._value, self._note):
-            words.setParent(self)
-            words.setWordWrap(False)
-        self._figure, self._scale, self._brief = KeyNumber("", ""), 1.0, False
-
-    def place(self, where: QRect, scale: float, brief: bool) -> None:
-        self._scale, self._brief, width = scale, brief, where.width()
-        self.setGeometry(where)
-        line = round((17 if brief else 20) * scale)
-        value = where.height() - (line if brief else 2 * line)
-        self._caption.setGeometry(0, 0, width, line)
-        self._value.setGeometry(0, line, width, value)
-        self._note.setGeometry(0, line + value, width, line)
-        self._note.setVisible(not brief)
-        self.show_figure(self._figure)
-
-    def show_figure(self, figure: KeyNumber) -> None:
-        self._figure, small = figure, Type.SMALL * self._scale
-        self._caption.show_on_one_line(figure.caption, small)
-        self._caption.define(figure.definition)
-        self._value.show_on_one_line(figure.value, Type.FIGURE * self._scale, bold=True)
-        self._value.set_hue(figure.hue)
-        self._value.setAccessibleName(f"{figure.caption}: {figure.value}")
-        self._note.show_on_one_line(figure.note, small)
+def _definitions(text: str) -> str:
+    return "\n".join(DEFINITIONS[term] for term in terms_in(text))
 
 
-class _Summary(QWidget):
-    """Places the three numbers beside the banner, or above it where the window is narrow."""
+class _FittedLabel(TermLabel):
+    """Takes the room that it is given, and shrinks or cuts its text to fit."""
 
-    def __init__(self, chained: bool) -> None:
-        super().__init__()
-        self.figures = [_KeyNumberView(self) for _ in range(3)]
-        self.banner = Banner(self)
-        self._chained, self._scale, self._brief = chained, 1.0, False
-        self._has_figures = self._has_banner = True
+    def __init__(self, hue: str = "text", *, bold: bool = False) -> None:
+        super().__init__(hue=hue)
+        self._whole, self._scale, self._bold = "", 1.0, bold
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
-    def show_only(self, figures: Sequence[bool], banner: bool) -> None:
-        for part, shown in zip((*self.figures, self.banner), (*figures, banner), strict=True):
-            part.setHidden(not shown)
-        self._has_figures, self._has_banner = any(figures), banner
-        self.setHidden(not (banner or any(figures)))
-        self._arrange()
-
-    def set_scale(self, scale: float, brief: bool) -> None:
-        self._scale, self._brief = scale, brief
-        self._arrange()
+    def fit(self, text: str, scale: float = 1) -> None:
+        """Show this text at `scale` times the usual size. If it wraps, whole sentences are cut."""
+        self._whole, self._scale = text, scale
+        font, room = body_font(scale, bold=self._bold), self.rect()
+        metrics = QFontMetrics(font)
+        if self.wordWrap():
+            while " " in text and (
+                metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() > room.height()
+            ):
+                sentences = text.rpartition(". ")[0]
+                text = f"{sentences}." if sentences else f"{text.rpartition(' ')[0]}…"
+        elif (needed := metrics.horizontalAdvance(text)) > room.width() > 0:
+            font.setPixelSize(max(font.pixelSize() * room.width() // needed, _SMALLEST_TYPE))
+            text = QFontMetrics(font).elidedText(text, Qt.TextElideMode.ElideRight, room.width())
+        self.setFont(font)
+        self.setText(text)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.fit(self._whole, self._scale)
+
+
+class Banner(QFrame):
+    """Shows the main finding, on a background tinted by its severity."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._icon, self._title = Glyph(1.15), ThemedLabel(wrap=False)
+        self._gist, self._detail = _FittedLabel(bold=True), _FittedLabel()
+        self._detail.setWordWrap(True)
+        self._aside = _FittedLabel("muted")
+        self.more = button("More", lambda: None, kind="quiet")
+        self.more.setCheckable(True)
+        self.more.toggled.connect(lambda shown: self.more.setText("Less" if shown else "More"))
+        self.more.setToolTip("Every finding in full, and what the words mean")
+        self._words = row(self._title, self._gist, growing=[self._gist])
+        top = row(self._icon, self._words, self.more, spacing=Space.MEDIUM, growing=[self._words])
+        self._foot = row(self._aside, growing=[self._aside])
+        margin = Space.LARGE, Space.SMALL, Space.MEDIUM, Space.RADIUS
+        parts = top, self._detail, self._foot
+        self.setLayout(column(*parts, margin=margin, spacing=0, growing=[self._detail]))
+        self._actions: tuple[QPushButton, ...] = ()
+        self._headline, self._scale, self._brief = Headline("info", "", ""), 1.0, False
+
+    def set_size(self, width: int, height: int, scale: float, brief: bool) -> None:
+        """Take this size in pixels. If `brief`, show only the title above the gist."""
+        self._scale, self._brief = scale, brief
+        self.setFixedSize(width, height)
         self._arrange()
 
-    def _arrange(self) -> None:
-        scale, brief, top, left = self._scale, self._brief, Space.MEDIUM, Space.WIDE
-        arrow, least_banner = round(_ARROW_WIDTH * scale), round(_LEAST_BANNER_WIDTH * scale)
-        room = self.width() - left - 2 * arrow - Space.LARGE
-        width = round(_FIGURE_WIDTH * scale)
-        if (shared := (room - least_banner) // 3) >= _NARROW_FIGURE_WIDTH * scale:
-            width = min(width, shared)  # narrower figures cost less than a second row
-        width = min(width, room // 3)
-        step = width + arrow
-        tall = round((_BRIEF_HEIGHT if brief else _BANNER_HEIGHT) * scale)
-        figures_tall = min(round(_FIGURE_HEIGHT * scale), tall)
-        start = left + 2 * step + width + Space.LARGE
-        if not self._has_figures:
-            start = Space.LARGE
-        beside = self.width() - start >= least_banner or not self._has_banner
-        inset = (tall - figures_tall) // 2 if beside else 0
-        for index, view in enumerate(self.figures):
-            view.place(QRect(left + index * step, top + inset, width, figures_tall), scale, brief)
-        if not beside:
-            start, top = Space.LARGE, top + figures_tall + Space.SMALL
-        self.banner.place(QRect(start, top, self.width() - start - Space.LARGE, tall), scale, brief)
-        self.setFixedHeight(top + tall + (0 if brief else Space.SMALL))
-        self.update()
+    def show_headline(self, headline: Headline) -> None:
+        before, self._headline = self._headline, headline
+        if headline[:2] != before[:2]:
+            self._arrange()
+        elif headline != before:
+            self._show_texts()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        side = 16 * self._scale
-        with QPainter(self) as painter:
-            for view, after in pairwise(self.figures) if self._chained else ():
-                if view.isHidden() or after.isHidden():
-                    continue
-                middle = view.y() + view.height() * (0.63 if self._brief else 0.5)
-                spot = QRectF(view.geometry().right() + 2, middle - side / 2, side, side)
-                paint_icon(painter, "arrow-right", current_theme().muted, spot)
+    def set_actions(self, *actions: QPushButton) -> None:
+        """Show these buttons: the first at the right, and the others to its left."""
+        if actions != self._actions:
+            for each in self._actions:
+                self._foot.removeWidget(each)
+                each.hide()
+            self._actions = actions
+            for each in actions:
+                self._foot.insertWidget(1, each)
+            self._arrange()
+
+    def _arrange(self) -> None:
+        severity, brief = self._headline.severity, self._brief
+        styled(self, kind="card", tint=SEVERITY_HUES[severity])
+        for part in (self._icon, self._title):
+            part.setFont(body_font(Type.LEAD * self._scale, bold=True))
+        self._icon.show_icon(_GLYPHS[severity], SEVERITY_HUES[severity])
+        self._title.set_hue(SEVERITY_HUES[severity])
+        self._title.setText(f"{self._headline.title}.")
+        self._words.setDirection(DOWN if brief else ACROSS)
+        self._words.setSpacing(0 if brief else Space.MEDIUM)
+        for each in (self._detail, self._aside, self.more):
+            each.setVisible(not brief)
+        room = self.width() - Space.WIDE
+        for index, action in enumerate(self._actions):
+            room -= action.sizeHint().width() + Space.SMALL
+            action.setVisible(not brief and (index == 0 or room >= 0))
+        self._show_texts()
+
+    def _show_texts(self) -> None:
+        _, title, gist, detail, aside = self._headline
+        narrow = self.width() < _NARROW and not self._brief
+        self._gist.fit("" if narrow else gist, Type.LEAD * self._scale)
+        self._detail.fit((narrow and gist) or detail)
+        self._detail.define(_definitions(f"{title} {detail}"))
+        self._aside.fit(aside := "" if narrow and self._actions else aside, Type.SMALL)
+        self._aside.define(_definitions(aside))
+
+
+class _KeyNumberView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._caption, self.note = _FittedLabel("muted"), _FittedLabel("muted")
+        self._value = _FittedLabel(bold=True)
+        self.setLayout(column(self._caption, self._value, self.note, spacing=0))
+
+    def show_figure(self, figure: KeyNumber, scale: float) -> None:
+        self._caption.fit(figure.caption, Type.SMALL * scale)
+        self._caption.define(figure.definition)
+        self._value.fit(figure.value, Type.FIGURE * scale)
+        self._value.set_hue(figure.hue)
+        self._value.setAccessibleName(f"{figure.caption}: {figure.value}")
+        self.note.fit(figure.note, Type.SMALL * scale)
 
 
 class StatusPanel(QWidget):
@@ -273,27 +190,33 @@ class StatusPanel(QWidget):
 
     def __init__(self, name: str, *, chained: bool = False) -> None:
         super().__init__()
-        self.setObjectName(name)
-        self.setAccessibleName("Status")
-        self._summary, self._hidden = _Summary(chained), frozenset[str]()
-        self.banner = self._summary.banner
-        self.banner.more.setObjectName(f"{name}_more")
-        self._all_findings = ThemedLabel()
-        self._all_findings.setObjectName(f"{name}_findings")
-        self._all_findings.setAccessibleName("All findings")
+        named(self, name, "Status")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._hidden, self._figures = frozenset[str](), [KeyNumber("", "")] * 3
+        self._scale, self._brief = 1.0, False
+        self._views, self.banner = [_KeyNumberView() for _ in range(3)], Banner()
+        self._arrows = [Glyph(1.1, "arrow-right" if chained else "") for _ in range(2)]
+        (first, second, third), (left, right) = self._views, self._arrows
+        self._numbers = container(row(Space.MEDIUM, first, left, second, right, third, None))
+        margin = Space.LARGE, Space.MEDIUM, Space.LARGE, Space.SMALL
+        self._summary = row(self._numbers, self.banner, margin=margin, growing=[self._numbers])
+        self._all_findings = named(ThemedLabel(), f"{name}_findings", "All findings")
         terms = [TermLabel(term, DEFINITIONS[term], hue="blue") for term in _GLOSSARY]
         words = row(ThemedLabel("Point at a word:", "muted"), *terms, None, spacing=Space.LARGE)
         self._details = container(column(self._all_findings, words, spacing=Space.MEDIUM))
         self._details.setContentsMargins(Space.WIDE, Space.SMALL, Space.LARGE, Space.MEDIUM)
         self.setLayout(column(self._summary, self._details, spacing=0))
         self._details.hide()
+        self.banner.more.setObjectName(f"{name}_more")
         self.banner.more.toggled.connect(self._details.setVisible)
 
     def show_status(
         self, figures: Sequence[KeyNumber], headline: Headline, everything: Sequence[str]
     ) -> None:
-        for view, figure in zip(self._summary.figures, figures, strict=True):
-            view.show_figure(figure)
+        """Show three numbers and a headline, with `everything` behind the More button."""
+        self._figures = list(figures)
+        for view, figure in zip(self._views, figures, strict=True):
+            view.show_figure(figure, self._scale)
         self.banner.show_headline(headline)
         self._all_findings.setText("\n".join(everything))
 
@@ -305,13 +228,38 @@ class StatusPanel(QWidget):
         """Hide these parts of a lesson's, and show all others."""
         if hidden != self._hidden:
             self._hidden = hidden
-            figures = [hidden.isdisjoint({part, "cards"}) for part in self.figure_parts]
-            self._summary.show_only(figures, "banner" not in hidden)
-            self.setContentsMargins(0, Space.MEDIUM if self._summary.isHidden() else 0, 0, 0)
-            if "banner" in hidden:
-                self.banner.more.setChecked(False)
+            self._arrange()
 
     def present(self, scale: float | None) -> None:
         """Become large and brief for presentation mode, or return to normal for None."""
         self.banner.more.setChecked(False)
-        self._summary.set_scale(scale or 1, brief=scale is not None)
+        self._scale, self._brief = scale or 1, scale is not None
+        self._arrange()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """Put the numbers beside the banner, or above it where the window is narrow."""
+        scale, brief, whole = self._scale, self._brief, self.width() - 2 * Space.LARGE
+        shown = [self._hidden.isdisjoint({part, "cards"}) for part in self.figure_parts]
+        gaps = Space.WIDE + 2 * round(_ARROW_WIDTH * scale)
+        shared = (whole - gaps - round(_LEAST_BANNER_WIDTH * scale)) // 3
+        beside = shared >= _NARROW_FIGURE_WIDTH * scale or not any(shown)
+        width = max(min(round(_FIGURE_WIDTH * scale), shared if beside else (whole - gaps) // 3), 0)
+        tall = round((_BRIEF_HEIGHT if brief else _BANNER_HEIGHT) * scale)
+        for view, figure, visible in zip(self._views, self._figures, shown, strict=True):
+            view.setFixedSize(width, min(round(_FIGURE_HEIGHT * scale), tall))
+            view.show_figure(figure, scale)
+            view.note.setVisible(not brief)
+            view.setVisible(visible)
+        for arrow, ends in zip(self._arrows, pairwise(shown), strict=True):
+            arrow.setFont(body_font(scale))
+            arrow.setVisible(all(ends))
+        self._numbers.setVisible(any(shown))
+        self._summary.setDirection(ACROSS if beside else DOWN)
+        taken = gaps + 3 * width if beside and any(shown) else 0
+        self.banner.set_size(max(whole - taken, 0), tall, scale, brief)
+        self.banner.setHidden("banner" in self._hidden)
+        if "banner" in self._hidden:
+            self.banner.more.setChecked(False)

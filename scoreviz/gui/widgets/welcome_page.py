@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
 
-from scoreviz.gui.widgets.basic import button, column, container, row, scroll_area, set_font
-from scoreviz.gui.widgets.labels import ThemedLabel
+from scoreviz.gui.widgets.basic import button, column, container, row, scroll_area
+from scoreviz.gui.widgets.labels import ThemedLabel, small_print
 from scoreviz.plotting.style import Space, Type
 
 _COLUMNS = 3
@@ -15,16 +15,10 @@ _CARD_WIDTH = 244
 
 
 def _card(name: str, title: str, about: str, choose: Callable[[], object]) -> QPushButton:
-    card, heading, detail = (
-        button("", choose, f"sample_{name}"),
-        ThemedLabel(title),
-        ThemedLabel(about, "muted"),
-    )
-    set_font(heading, bold=True)
-    set_font(detail, scale=Type.SMALL)
+    card = button("", choose, f"sample_{name}", "card")
+    heading, detail = ThemedLabel(title, bold=True), small_print(about)
     for label in (heading, detail):
         label.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-    card.setProperty("kind", "card")
     card.setAccessibleName(f"Sample: {title}")
     card.setLayout(column(heading, detail, None, margin=Space.LARGE))
     card.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Minimum)
@@ -42,9 +36,9 @@ class WelcomePage(QWidget):
         choose: Callable[[str], object],
     ) -> None:
         super().__init__()
-        self._headline, self._detail = ThemedLabel(), ThemedLabel(hue="muted")
+        self._headline = ThemedLabel(scale=Type.TITLE, bold=True)
+        self._detail = ThemedLabel(hue="muted")
         samples_heading = ThemedLabel("Or try a sample", "muted")
-        set_font(self._headline, scale=Type.TITLE, bold=True)
         for label in (self._headline, self._detail, samples_heading):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         grid = QGridLayout()

@@ -22,7 +22,7 @@ def test_it_is_urged_at_the_endpoints_only(app):
     assert app["log_risk"].isVisible() and not app["log_link"].isVisible()
     for eta, urged in (("0", True), ("1/2", False), ("1", True)):
         app.type("eta", eta)
-        app.wait(lambda urged=urged: app["log_risk"].highlighted == urged)
+        app.wait(lambda urged=urged: (app["log_risk"].property("hue") == "blue") == urged)
         assert ("try a log axis" in app["log_risk"].text()) == urged
 
 

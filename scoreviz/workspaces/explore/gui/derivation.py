@@ -7,7 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.widgets.basic import button, column, container, digits_wide, row, scroll_area
-from scoreviz.gui.widgets.labels import LiveLabel, heading
+from scoreviz.gui.widgets.labels import ThemedLabel, heading
 from scoreviz.gui.widgets.typeset import FormulaView
 from scoreviz.model.exact import LOG_ODDS_MULTIPLE
 from scoreviz.notation.text import formula_html
@@ -22,27 +22,21 @@ class DerivationPanel(QWidget):
     def __init__(self, store: ExplorerStore) -> None:
         super().__init__()
         self._store = store
-        self._preface = LiveLabel()
+        self._preface = ThemedLabel(rich=True)
         offers = [
             button(f"{name.capitalize()} loss", partial(store.edit, loss=name))
             for name in LOG_ODDS_MULTIPLE
         ]
         self._offers = container(row(*offers))
         self.formulas = [FormulaView() for _ in TITLES]
-        self._lines = [LiveLabel("blue") for _ in TITLES]
+        self._lines = [ThemedLabel(rich=True) for _ in TITLES]
         parts = zip(TITLES, self.formulas, self._lines, strict=True)
         self._steps = [
             container(column(heading(f"{number}. {title}"), formula, line, spacing=1))
             for number, (title, formula, line) in enumerate(parts, start=1)
         ]
-        contents = column(
-            self._preface,
-            self._offers,
-            *self._steps,
-            None,
-            margin=Space.LARGE,
-            spacing=Space.MEDIUM,
-        )
+        page = self._preface, self._offers, *self._steps, None
+        contents = column(*page, margin=Space.LARGE, spacing=Space.MEDIUM)
         self.setLayout(column(scroll_area(contents)))
         store.changed.connect(self._refresh)
 
@@ -58,7 +52,7 @@ class DerivationPanel(QWidget):
         hidden = self._store.hidden_parts.answers or "best" in self._store.hidden_parts.parts
         derivation = None if hidden else derive(self._store.result)
         absent = "The derivation is written out for these two losses."
-        self._preface.show_text(
+        self._preface.setText(
             derivation.preface if derivation else "Answer the question first." if hidden else absent
         )
         self._offers.setVisible(not derivation and not hidden)
@@ -67,7 +61,7 @@ class DerivationPanel(QWidget):
             step.setVisible(index < reached)
             if derivation and index < reached:
                 self.formulas[index].show_lines([derivation.general[index]])
-                self._lines[index].show_text(formula_html(derivation.substituted[index]))
-                self._lines[index].words.set_hue(
+                self._lines[index].setText(formula_html(derivation.substituted[index]))
+                self._lines[index].set_hue(
                     "orange" if index + 1 == reached < len(TITLES) else "blue"
                 )

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidg
 from scoreviz.core.progress import Progress
 from scoreviz.gui.dialogs.common import ToolWindow
 from scoreviz.gui.theme import current_theme, tinted
-from scoreviz.gui.widgets.basic import column, resize_within_screen, set_font
+from scoreviz.gui.widgets.basic import column, resize_within_screen
 from scoreviz.gui.widgets.labels import ThemedLabel
 from scoreviz.gui.worker import Worker
 from scoreviz.model.analysis import Analysis, Pairings, pairings
@@ -57,8 +57,7 @@ class PairTable(ToolWindow):
     def __init__(self, store: ExplorerStore, parent: QWidget) -> None:
         super().__init__(parent, "Every loss against every link")
         self._store = store
-        self._heading = ThemedLabel("Working…")
-        set_font(self._heading, bold=True)
+        self._heading = ThemedLabel("Working…", bold=True)
         self.table = QTableWidget()
         self.table.setAccessibleName("Reported probability, for each loss and link")
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
