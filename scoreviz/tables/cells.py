@@ -11,6 +11,7 @@ from scoreviz.core.errors import InputError, quoted
 
 MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", "\\n"}
 MISSING |= {"?", ".", "-", "--", "–", "—"}
+MISSING |= {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}  # a spreadsheet's errors
 
 _DIGITS = r"\d+(\.\d*|,\d+)?|[.,]\d+|[1-9]\d{0,2}([.,'’\s]\d{3})+(\.\d*|,\d+)?"
 _NUMBER = re.compile(

@@ -1,5 +1,6 @@
 """Opens a score file with the reader that its name calls for."""
 
+import codecs
 import gzip
 import io
 import re
@@ -32,6 +33,7 @@ _BINARY = {
 }
 _JSON = (".json", ".jsonl", ".ndjson")
 _NOT_READ = (".xls", ".ods", ".zip", ".bz2", ".xz", ".zst", ".pkl", ".pickle", ".joblib", ".pt")
+_CONTROL_CHARACTER = re.compile(r"[\0-\x08\x0e-\x1a]")
 _JSON_START = re.compile(rb"\s*(\{|\[\s*[\[{\d-])")
 
 
@@ -65,6 +67,8 @@ def open_table(
     if separator is not None and (is_json or suffix in (*_WORKBOOKS, *_BINARY)):
         raise InputError("Only a text table has a separator.")
     content = _content(path, LARGEST_JSON if is_json else LARGEST_FILE, progress)
+    if content in (b"", codecs.BOM_UTF8):
+        raise InputError("The file is empty.")
     if suffix in _WORKBOOKS:
         from scoreviz.tables.workbook import read_workbook  # its library is slow to import
 
@@ -103,7 +107,7 @@ def _as_utf8(content: bytes) -> tuple[bytes, TextFormat]:
     # Latin-1 has the five bytes that Windows-1252 lacks, so any code page is written back intact.
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"])
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
-    if "\0" in text[:4096]:
+    if 20 * len(_CONTROL_CHARACTER.findall(top := text[:4096])) > len(top):
         raise InputError("This is not text, or it is UTF-16 without a byte-order mark.")
     mark = content[: len(content) - len(decoded.markup)]
     utf8 = decoded.markup if encoding == "utf-8" else text.encode()

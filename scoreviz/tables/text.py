@@ -31,7 +31,7 @@ from scoreviz.tables.table import (
 )
 
 LONGEST_ROW = 10_000_000  # bytes
-_SMALL_PIECE_BYTES = 500_000  # splitting row by row is ten times slower than polars
+_SMALL_PIECE_BYTES = 250_000  # splitting row by row is ten times slower than polars
 _HEAD_BYTES = 2_000_000
 
 
@@ -166,7 +166,7 @@ class _Body:
         content, start, number = self.splitter.content, self.header_row.end, self.layout.start + 1
         tail = content[-PIECE_BYTES:]
         stop = len(content) - len(tail) + len(tail.rstrip(b" \r\n"))  # without blank lines
-        small_until = start + 1  # the first piece is small, since it is also read for a sample
+        small_until = start  # the end of a piece that polars could not split whole
         while start < stop:
             size = _SMALL_PIECE_BYTES if start < small_until else PIECE_BYTES
             end = content.find(b"\n", min(start + size, stop)) + 1
@@ -238,7 +238,8 @@ class _Body:
         if len(cells) > width:
             raise InputError(f"Row {number} has more cells than the table's {width} columns.")
         raise InputError(
-            f"Row {number} has too few cells: {len(cells)} for the table's {width} columns."
+            f"Row {number} has too few cells: {len(cells)} for the table's {width} columns. "
+            f"It reads {quoted(line.strip())}."
         )
 
 

@@ -99,3 +99,9 @@ def test_text_is_decoded(read, encoding, price):
     content = text("price,score", lambda t, y, k: f"{price if k == 500 else 1},{t}")
     frame = read(content.encode(encoding))
     assert (frame.columns, frame["price"][500]) == (["price", "score"], price)
+
+
+def test_a_stray_control_character_is_text_but_many_are_not(read):
+    assert read("name,score\nAnn Lee\0,0.5\nBob,1.5\n")["name"][0] == "Ann Lee\0"
+    with pytest.raises(InputError, match="UTF-16 without a byte-order mark"):
+        read(PLAIN.encode("utf-16-le"))
