@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
+from scoreviz.model.multiclass.analysis import analyze_classes
 from scoreviz.model.multiclass.positions import tour
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.plotting.export.figure_spec import Animation, AnimationFrame, FigureSpec
@@ -14,11 +14,11 @@ _STEPS = 9  # from one stop of the tour to the next
 _FRAME_MS, _PAUSE_MS = 120, 700
 
 
-def classes_figure(analysis: ClassAnalysis, scene_text: str = "") -> FigureSpec:
-    """Return the plots that the analysis's scene shows, with an animation of η's tour."""
-    animation = Animation("GIF of a tour of η", lambda: _tour_frames(analysis.scene))
-    plots = shown_plots(analysis)
-    return FigureSpec(plots, caption(analysis), scene_text, animation)
+def figure_of(scene: ClassScene) -> FigureSpec:
+    """Return the scene's plots and caption, with an animation of η's tour."""
+    analysis = analyze_classes(scene)
+    animation = Animation("GIF of a tour of η", lambda: _tour_frames(scene))
+    return FigureSpec(shown_plots(analysis), caption(analysis), scene_json(scene), animation)
 
 
 def _tour_frames(scene: ClassScene) -> Iterator[AnimationFrame]:
@@ -30,8 +30,3 @@ def _tour_frames(scene: ClassScene) -> Iterator[AnimationFrame]:
         yield AnimationFrame(
             shown_plots(analysis), words, _FRAME_MS if step % _STEPS else _PAUSE_MS
         )
-
-
-def figure_of(scene: ClassScene) -> FigureSpec:
-    """Solve the scene, and return its figure."""
-    return classes_figure(analyze_classes(scene), scene_json(scene))

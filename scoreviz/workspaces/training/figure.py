@@ -30,15 +30,11 @@ class _LazyPlots(Sequence[Plot]):
         return self._make()[index]
 
 
-def train_figure(result: TrainingResult, scene_text: str = "") -> FigureSpec:
+def train_figure(result: TrainingResult) -> FigureSpec:
     """Return the plots that the scene shows at its step, with an animation of the whole run."""
-    plots = _LazyPlots(
-        len(result.scene.shown),
-        lambda: shown_plots(result, result.scene.step, Progress()),
-    )
-    return FigureSpec(
-        plots, caption(result), scene_text, Animation("GIF of the run", lambda: _run_frames(result))
-    )
+    scene, animation = result.scene, Animation("GIF of the run", lambda: _run_frames(result))
+    plots = _LazyPlots(len(scene.shown), lambda: shown_plots(result, scene.step, Progress()))
+    return FigureSpec(plots, caption(result), scene_json(scene), animation)
 
 
 def _run_frames(result: TrainingResult) -> Iterator[AnimationFrame]:
@@ -52,4 +48,4 @@ def _run_frames(result: TrainingResult) -> Iterator[AnimationFrame]:
 
 def figure_of(scene: TrainScene) -> FigureSpec:
     """Train the scene's model, and return its figure."""
-    return train_figure(train_model(scene, Progress()), scene_json(scene))
+    return train_figure(train_model(scene, Progress()))

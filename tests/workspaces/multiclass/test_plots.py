@@ -25,7 +25,7 @@ from scoreviz.plotting.layout.clipping import arrow_outlines
 from scoreviz.plotting.layout.frame import Box
 from scoreviz.plotting.layout.labels import place_labels
 from scoreviz.plotting.marks import Area, Arrows, Guide, Label, Point, Role
-from scoreviz.workspaces.multiclass.figure import classes_figure
+from scoreviz.workspaces.multiclass.figure import figure_of
 from scoreviz.workspaces.multiclass.plots.registry import ETA, shown_plots
 
 CORNERS = np.array([[0.5, math.sqrt(3) / 2], [0, 0], [1, 0]])
@@ -161,7 +161,7 @@ def test_csv_has_the_bars_and_both_ends_of_the_arrow():
 @pytest.mark.parametrize("eta", ["6:3:1", "1:1", "1:1:1:1:1"])
 def test_the_film_moves_eta_and_nothing_else(eta):
     analysis = analyze_classes(ClassScene().changed(eta=eta, loss="exponential", link="identity"))
-    stills = list(classes_figure(analysis).animation.frames())
+    stills = list(figure_of(analysis.scene).animation.frames())
     assert len({(still.caption, *(plot.view for plot in still.plots)) for still in stills}) == 1
     assert len({tuple(still.plots[2].mark("true").heights) for still in stills}) >= 15
     assert all(sum(each) == 1 for each in tour(analysis.scene.count, 9))
@@ -172,7 +172,7 @@ def test_the_film_moves_eta_and_nothing_else(eta):
 def test_every_picture_is_written(tmp_path, kind, eta):
     scene = ClassScene().changed(eta=eta, loss="crammer_singer", link="softmax")
     page = parse_page({"style": "paper", "size": "85mm", "dpi": 40}, 3)
-    classes_figure(analyze_classes(scene)).save(path := tmp_path / f"a.{kind}", page, Progress())
+    figure_of(scene).save(path := tmp_path / f"a.{kind}", page, Progress())
     assert path.stat().st_size > 3000
     if kind == "tex":
         assert "xticklabels={{A},{B},{C}" in path.read_text() and "$C$" not in path.read_text()

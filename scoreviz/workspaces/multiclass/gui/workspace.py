@@ -12,23 +12,18 @@ from scoreviz.gui.scene_workspace import SceneStatus, SceneWorkspace
 from scoreviz.gui.widgets.formula_strip import FormulaStrip, StripEntry
 from scoreviz.gui.widgets.status_panel import KeyNumber
 from scoreviz.gui.workspace import PresenterKeys
-from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
+from scoreviz.model.multiclass.analysis import ClassAnalysis
 from scoreviz.model.multiclass.catalogue import CLASS_LINKS, CLASS_LOSSES
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.model.specs import MATCHED
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.marks import Label, Plot
 from scoreviz.scenes.command_text import command_for
-from scoreviz.scenes.files import scene_json
-from scoreviz.workspaces.multiclass.figure import classes_figure
+from scoreviz.workspaces.multiclass.figure import figure_of
 from scoreviz.workspaces.multiclass.findings import findings, fixable
 from scoreviz.workspaces.multiclass.gui.controls import ClassControls
 from scoreviz.workspaces.multiclass.gui.store import ClassStore, TourPlayer
-from scoreviz.workspaces.multiclass.plots.registry import (
-    CLASS_PLOTS,
-    stepped_across,
-    stepped_up,
-)
+from scoreviz.workspaces.multiclass.plots.registry import CLASS_PLOTS, stepped_across, stepped_up
 from scoreviz.workspaces.multiclass.summary import (
     key_numbers,
     link_lines,
@@ -143,7 +138,7 @@ class ClassWorkspace(SceneWorkspace):
         return list(map(_with_drag_hint, plots)) if self._first_eta else plots
 
     def figure_spec(self, scene: ClassScene, result: ClassAnalysis) -> FigureSpec:
-        return classes_figure(analyze_classes(scene), scene_json(scene))
+        return figure_of(scene)
 
     def command(self) -> str:
         return command_for(self.store.scene, "classes")

@@ -22,7 +22,6 @@ from scoreviz.model.training.scene import FEWEST_POINTS, MOST_POINTS, TrainScene
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.marks import Plot
 from scoreviz.scenes.command_text import command_for
-from scoreviz.scenes.files import scene_json
 from scoreviz.workspaces.training.figure import train_figure
 from scoreviz.workspaces.training.findings import findings
 from scoreviz.workspaces.training.gui.controls import TrainControls
@@ -153,8 +152,7 @@ class TrainWorkspace(SceneWorkspace):
 
     def figure_spec(self, scene: TrainScene, result: TrainOutcome) -> FigureSpec:
         assert result.trained is not None
-        trained = replace(result.trained, scene=scene)
-        return train_figure(trained, scene_json(scene))
+        return train_figure(replace(result.trained, scene=scene))
 
     def exportable(self) -> Exportable | None:
         return super().exportable() if self.store.result.trained else None
