@@ -26,9 +26,10 @@ def text_of(widget):
 
 
 class Driver:
-    def __init__(self, qtbot, kinds=WORKSPACES, **options):
+    def __init__(self, qtbot, kinds=WORKSPACES, *, showing=None, **options):
+        """Opens on the scene `showing`, of any workspace, or else on the one `options` give."""
         self.qtbot = qtbot
-        self.window = MainWindow(kinds, any_scene_from(options))
+        self.window = MainWindow(kinds, showing or any_scene_from(options))
         self.window.resize(1366, 740)
         with qtbot.waitActive(self.window):
             self.window.show()

@@ -7,7 +7,7 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPixmapCache, QShowEvent
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView, QSizePolicy
 
 from scoreviz.core.view import View
 from scoreviz.gui.canvas.coordinates import Coordinates
@@ -40,8 +40,10 @@ class _ViewBox(pg.ViewBox):  # type: ignore[misc]
         return self.bounds
 
 
-class Canvas(pg.PlotWidget):  # type: ignore[misc]
+class Canvas(pg.GraphicsView):  # type: ignore[misc]
     """Shows a plot. `PlotView` adds the mouse and keys.
+
+    The frame says where the axes go, so pyqtgraph's PlotItem, which is slow to build, is not used.
 
     Attributes
     ----------
@@ -49,6 +51,8 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         The plot that is shown.
     axes : QRectF
         The rectangle of the axes, in pixels.
+    box : pyqtgraph.ViewBox
+        The item that fills the axes and holds the clipped marks.
     labels : list of PlacedLabel
         The labels that there was room for.
     """
@@ -56,10 +60,16 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
     def __init__(self) -> None:
         self.content: Plot | None = None
         self._flat: Plot | None = None  # the content on linear axes
-        axes = {side: _Axis(side) for side in ("left", "bottom")}
-        super().__init__(viewBox=_ViewBox(enableMenu=False), enableMenu=False, axisItems=axes)
-        self.plotItem.hideButtons()
-        self.plotItem.vb.disableAutoRange()
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.box = _ViewBox(enableMenu=False)
+        self.box.disableAutoRange()
+        self.addItem(self.box)
+        self._axis = {side: _Axis(side, linkView=self.box) for side in ("bottom", "left")}
+        for axis in self._axis.values():
+            axis.enableAutoSIPrefix(False)
+            axis.setZValue(self.box.zValue() - 1)  # the grid lies behind the marks
+            self.addItem(axis)
         self.setAntialiasing(True)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
@@ -129,19 +139,21 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         if isinstance(item, UNCLIPPED):
             self.scene().addItem(item)
         else:
-            self.plotItem.addItem(item, ignoreBounds=True)
+            self.box.addItem(item, ignoreBounds=True)
         return item
 
     def _lay_out(self, plot: Plot) -> None:
-        style, box = self.canvas_style, self.plotItem.vb
+        style, box = self.canvas_style, self.box
         self.setAccessibleName(plot.title)
         self.setBackground(style.theme.background)
         self.axes = axes = QRectF(style.rectangle(self.frame.axes).toRect())
         self.coordinates = Coordinates(plot.view, axes, self.devicePixelRatioF())
-        self.plotItem.getAxis("left").setWidth(axes.left())
-        self.plotItem.getAxis("bottom").setHeight(self.height() - axes.bottom())
-        self.plotItem.layout.setContentsMargins(0, axes.top(), self.width() - axes.right(), 0)
-        self.plotItem.layout.activate()
+        box.setGeometry(axes)
+        left, bottom = self._axis["left"], self._axis["bottom"]
+        left.setWidth(axes.left())
+        left.setGeometry(0, axes.top(), axes.left(), axes.height())
+        bottom.setHeight(below := self.height() - axes.bottom())
+        bottom.setGeometry(axes.left(), axes.bottom(), axes.width(), below)
         box.prepareGeometryChange()
         box.bounds = QRectF(0, 0, axes.width(), axes.height() + round(_OVERHANG * style.em))
         self.set_box_range(plot.view)
@@ -150,15 +162,15 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
     def set_box_range(self, view: View) -> None:
         """Make the ViewBox show this view of the plot on linear axes."""
         shown = self.coordinates.range_of(view)
-        self.plotItem.vb.setRange(xRange=shown[:2], yRange=shown[2:], padding=0)
-        self.plotItem.vb.updateMatrix()  # left until the paint, it would ask for a second one
+        self.box.setRange(xRange=shown[:2], yRange=shown[2:], padding=0)
+        self.box.updateMatrix()  # left until the paint, it would ask for a second one
 
     def _set_axes(self, plot: Plot) -> None:
         style, theme, to_box = self.canvas_style, self.canvas_style.theme, self.coordinates.to_box
         x_ticks = [(to_box(x, 0.0)[0], label) for x, label in self.frame.x_ticks]
         y_ticks = [(to_box(0.0, self._height(y))[1], label) for y, label in self.frame.y_ticks]
         for side, ticks in (("left", y_ticks), ("bottom", x_ticks)):
-            axis = self.plotItem.getAxis(side)
+            axis = self._axis[side]
             axis.prepareGeometryChange()
             axis.bounds = axis.mapRectFromScene(QRectF(self.rect()))
             axis.setCacheMode(_CACHED)
@@ -168,7 +180,6 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             axis.setTickPen(pg.mkPen(theme.grid, width=self.devicePixelRatioF()))
             axis.setTextPen(theme.muted)
             axis.setGrid(False if (plot.y_names if side == "left" else plot.x_names) else 255)
-            axis.setZValue(self.plotItem.vb.zValue() - 1)  # the grid lies behind the marks
             axis.setStyle(
                 tickFont=style.small,
                 tickLength=0,

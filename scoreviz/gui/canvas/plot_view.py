@@ -109,7 +109,7 @@ class PlotView(Canvas):
     @contextmanager
     def _navigating(self, plot: Plot, gesture: object) -> Iterator[pg.ViewBox]:
         """Yield the ViewBox at this plot's view, and then report the view that it was moved to."""
-        box = self.plotItem.vb
+        box = self.box
         self.set_box_range(flat_view(plot.view) if plot.log_y else plot.view)
         if plot.unit_x:
             unit = self.coordinates.range_of(View(0, 1, 0, 1))

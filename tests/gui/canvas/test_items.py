@@ -26,7 +26,7 @@ def app(open_window):
 
 
 def curves(plot):
-    items = plot.plotItem.items
+    items = plot.box.allChildren()
     return {i.name(): i for i in items if isinstance(i, pg.PlotCurveItem) and i.isVisible()}
 
 
@@ -52,7 +52,7 @@ def test_curve_items_hold_the_data_and_are_updated_in_place(app):
         assert seen.sum() > 50
         assert risk[seen] == approx((eta * np.exp(-t) + (1 - eta) * np.exp(t))[seen])
     assert everything <= set(plot.scene().items())
-    assert np.ravel(plot.plotItem.vb.viewRange()) == approx(plot.content.view)
+    assert np.ravel(plot.box.viewRange()) == approx(plot.content.view)
 
 
 @pytest.mark.parametrize(

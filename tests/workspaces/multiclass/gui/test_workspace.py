@@ -15,6 +15,7 @@ from scoreviz.core.progress import Progress
 from scoreviz.lessons.lesson import Step
 from scoreviz.model.multiclass.catalogue import CLASS_LOSSES
 from scoreviz.plotting.export.page import parse_page
+from scoreviz.workspaces.multiclass.gui.workspace import FIRST_SCENE
 from scoreviz.workspaces.multiclass.lesson import SUBJECT
 
 CORNERS = np.array([[0.5, np.sqrt(3) / 2], [0, 0], [1, 0]])
@@ -22,11 +23,7 @@ CORNERS = np.array([[0.5, np.sqrt(3) / 2], [0, 0], [1, 0]])
 
 @pytest.fixture
 def app(open_window):
-    app = open_window()
-    bar = app["workspace"]
-    QTest.mouseClick(bar, LEFT, pos=bar.tabRect(2).center())
-    QApplication.processEvents()
-    return app
+    return open_window(showing=FIRST_SCENE)
 
 
 def ratio(*parts):
@@ -41,7 +38,11 @@ def said(app):
     return text_of(app["classes_status"])
 
 
-def test_it_opens_on_a_mismatch_that_one_click_mends(app):
+def test_it_opens_on_a_mismatch_that_one_click_mends(open_window):
+    app = open_window()
+    bar = app["workspace"]
+    QTest.mouseClick(bar, LEFT, pos=bar.tabRect(2).center())
+    QApplication.processEvents()
     assert all(words in said(app) for words in ("0.600", "1.657", "0.783", "Link mismatch"))
     assert "true η: drag it" in app.labels("simplex")
     app.click("classes_matching_link")

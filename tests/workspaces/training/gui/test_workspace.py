@@ -35,9 +35,8 @@ def said(app):
 
 
 @pytest.fixture
-def train(app):
-    app.press(Qt.Key.Key_F2)
-    settle(app)
+def train(open_window):
+    settle(app := open_window(showing=FIRST_SCENE))
     return app
 
 
@@ -217,7 +216,10 @@ def test_every_export(train, tmp_path):
     assert len(drawable(plot.mark("points"), plot.view)[0]) == 2000
 
 
-def test_a_plot_does_not_share_its_name_with_the_explorers(train):
+def test_a_plot_does_not_share_its_name_with_the_explorers(open_window):
+    train = open_window()
+    train.press(Qt.Key.Key_F2)
+    assert train.store.scene == FIRST_SCENE
     train.store.edit(plots=["risk"])
     settle(train)
     assert train["train_plot_risk"].isVisible() and not train["plot_risk"].isVisible()
