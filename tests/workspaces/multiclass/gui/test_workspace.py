@@ -220,6 +220,7 @@ def test_the_widgets_on_the_reference_page_exist(app):
         assert isinstance(app[f"classes_{name}"], QDoubleSpinBox)
         assert isinstance(app[f"classes_{name}_slider"], QSlider)
     assert app["classes_link"].currentData() == "softmax"
+    app.window.tabs.show_at(0)
     assert app["classes_plot_risk"] is not app["plot_risk"]
 
 
