@@ -1,10 +1,12 @@
 """The one error that bad input raises, and the messages that many modules share."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from scoreviz.core.console import prints_anywhere
+
+MOST_SUGGESTIONS = 4  # of values for one option, in the message of a NeedsChoice
 
 
 @prints_anywhere
@@ -28,6 +30,14 @@ def quoted(value: object) -> str:
     return repr(text if len(text) <= 40 else text[:39] + "…")
 
 
+def quoted_list(names: Sequence[str], most: int = 8) -> str:
+    """Quote names for a message, with commas and 'and' between, and only count those past `most`."""
+    shown = [quoted(name) for name in names[:most]]
+    if len(names) > most:
+        shown[-2:] = [f"{len(names) - most + 2:,} more"]
+    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
+
+
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> InputError:
     """Return the error for a name that is not known, which suggests the nearest one."""
     choices = list(known)
@@ -49,18 +59,11 @@ def name_among(given: object, kind: str, known: Iterable[str]) -> str:
 
 
 class NeedsChoice(InputError):
-    """The data are ambiguous, and only the user can say which reading is meant."""
+    """The data are ambiguous, and only the user can say which reading is meant.
 
-    def __init__(
-        self,
-        message: str,
-        role: str,
-        classes: Collection[str] = (),
-        value: str = "",
-        other: str = "",
-    ) -> None:
+    Each keyword is an option that would settle it, with the values to suggest, likeliest first.
+    """
+
+    def __init__(self, message: str, **answers: Sequence[str]) -> None:
         super().__init__(message)
-        self.role = role  # the field of a Source that settles it
-        self.value = value  # for it, if one suggests itself
-        self.other = other  # another role that could settle it
-        self.classes = tuple(classes)
+        self.answers = answers

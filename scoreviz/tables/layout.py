@@ -60,7 +60,8 @@ def find_separator(split: Callable[[str], Grid]) -> str:
     has_numbers, _, _, splits, _ = best
     if others and has_numbers and splits and others != ["space"]:  # spaces may only be padding
         raise NeedsChoice(
-            f"The cells could be split at each {first} or each {others[0]}. Say which.", "separator"
+            f"The cells could be split at each {first} or each {others[0]}. Say which.",
+            separator=[first, *others],
         )
     return SEPARATORS[first]
 

@@ -17,7 +17,8 @@ ROUNDING = 1e-3  # how far rounding may carry a probability outside [0, 1]; floa
 THE_REST = "the rest"  # the name of the negative class, if it is several classes
 TOP_CLASS_NAMES = ("wrong", "right")
 _BLOCK_CELLS = 1_000_000
-_SUM_SLACK = 0.011  # two probabilities that add up to 1 may each be rounded to two decimals
+_SUM_SLACK = 0.0055  # for each of a row's probabilities, which may be rounded to two decimals
+_MOST_SUM_SLACK = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,10 +117,16 @@ def log_odds(logits: Scores, column: int) -> Floats:
     return odds
 
 
+def sum_slack(classes: int) -> float:
+    """Return how far rounding may carry the sum of so many probabilities from 1."""
+    return min(_SUM_SLACK * classes, _MOST_SUM_SLACK)
+
+
 def are_distributions(scores: Scores) -> bool:
     """Return whether the rows, of two columns or more, are probabilities that add up to 1."""
-    misses = np.abs(scores.sum(axis=1, dtype=float) - 1) if are_probabilities(scores) else np.inf
-    return scores.shape[1] > 1 and not np.any(misses > _SUM_SLACK)
+    misses = (np.abs(scores[rows].sum(axis=1, dtype=float) - 1) for rows in row_blocks(scores))
+    is_off = (bool((each > sum_slack(scores.shape[1])).any()) for each in misses)
+    return scores.shape[1] > 1 and are_probabilities(scores) and not any(is_off)
 
 
 def share_rest(scores: Scores, column: int, probability: Floats, from_logits: bool) -> Floats:

@@ -4,7 +4,8 @@ from functools import partial
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from scoreviz.core.errors import InputError, quoted
+from scoreviz.core.errors import MOST_SUGGESTIONS, InputError, NeedsChoice, quoted
+from scoreviz.core.progress import Progress
 from scoreviz.plotting.export.drawable import with_figure
 
 if TYPE_CHECKING:
@@ -12,10 +13,8 @@ if TYPE_CHECKING:
 
     from numpy.typing import ArrayLike
 
-    from scoreviz.model.calibration.classes.maps import ClassMap
-    from scoreviz.workspaces.calibration.map_file import ScoreMap
-    from scoreviz.workspaces.calibration.report.classes.result import ClassCheck
-    from scoreviz.workspaces.calibration.report.result import ScoreCheck
+    from scoreviz.workspaces.calibration.result import CheckResult
+    from scoreviz.workspaces.calibration.score_map import ScoreMap
 
 
 def check_scores(
@@ -28,10 +27,11 @@ def check_scores(
     threshold: float | str | None = None,
     classes: "Iterable[object] | None" = None,
     predicted: "ArrayLike | None" = None,
-) -> "ScoreCheck | ClassCheck":
-    """Whether a model's probabilities are right on held-out rows, and what to use if not.
+    skip_labels: "Iterable[object]" = (),
+) -> "CheckResult":
+    """Test whether a model's probabilities are right on held-out rows, and advise a map if not.
 
-    Rows with a missing value or an infinite score are skipped, and counted.
+    Rows with a missing value are skipped and counted. An infinite logit is a probability of 0 or 1.
 
     Parameters
     ----------
@@ -42,12 +42,13 @@ def check_scores(
     labels : array-like of shape (n,), or one-hot of shape (n, K)
         The true class of each row. Of K columns, it names one or gives its index.
     positive : object, optional
-        The label of the positive class. Needed unless the labels are 0/1, ±1, True/False or yes/no.
-        Among more than two classes, it is judged against the rest.
+        The label of the positive class. With one score a row, it is needed unless the labels are
+        0/1, ±1, True/False or yes/no. Among more than two classes, it is judged against the rest.
     using : str, optional
-        The map in use: a link as `explain` takes it, 'probability' or 'log_probability'. By
-        default, scores in [0, 1] are taken as they stand, and others through σ(t). For K
-        classes: 'softmax' (the default for logits), 'softmax:temperature=2' or 'sigmoid'.
+        The map in use: a link as `explain` takes it, 'probability', 'log_probability', or 'none'
+        if the scores only rank. By default, scores in [0, 1] are taken as they stand, and
+        log-odds through σ(t). For K classes: 'softmax' (the default for logits),
+        'softmax:temperature=2' or 'sigmoid'.
     sample_weight : array-like of shape (n,), optional
         Each row's weight, at least 0. Errors and tolerances use the effective number of rows.
     threshold : float or str, optional
@@ -56,11 +57,14 @@ def check_scores(
         The label of each column of `scores`, such as a scikit-learn model's `classes_`.
     predicted : array-like of shape (n,), optional
         The predicted class, if `scores` is the confidence in it. A row is then positive if that
-        class is right, and the result also has `classes`, `accuracy` and `confidence`.
+        class is right, and the result also has `classes`, `accuracy` and `confidence`. With two
+        classes and `positive`, the confidence is turned into that class's probability instead.
+    skip_labels : iterable, optional
+        Labels whose rows are left out, such as a drawn game or PyTorch's -100.
 
     Returns
     -------
-    ScoreCheck, or ClassCheck for K classes
+    CheckResult
         `print` it for text, or take `to_dict()` for JSON. `probabilities(scores, map=None)` puts
         any scores through a map, by default the advised one, and `save_map(path, map=None)` saves
         it for `load_map`. `figure()` draws its pictures. Its attributes:
@@ -93,32 +97,49 @@ def check_scores(
     Raises
     ------
     InputError
-        If the scores or labels cannot be used, as when their lengths differ or the positive class,
-        or which column is whose, is unclear.
+        If the scores or labels cannot be used. If they could be read in two ways, the message
+        names the keyword that settles it.
     """
+    from scoreviz.model.calibration.calibrate import calibrate
+    from scoreviz.workspaces.calibration.arrays import dataset_of_arrays
     from scoreviz.workspaces.calibration.figure import check_figure
-    from scoreviz.workspaces.calibration.intake.arrays import judge_arrays
-    from scoreviz.workspaces.calibration.report.top_class import result_of
+    from scoreviz.workspaces.calibration.make_dataset import require_map
+    from scoreviz.workspaces.calibration.result import check_result
     from scoreviz.workspaces.calibration.scene import CheckScene, threshold_of
 
     cut = threshold_of(threshold)
     if using is not None and not isinstance(using, str):
         raise InputError(f"using must be the name of a link, not {quoted(using)}.")
-    verdict, top_class = judge_arrays(
-        scores,
-        labels,
-        positive=positive,
-        using=using,
-        sample_weight=sample_weight,
-        classes=classes,
-        predicted=predicted,
-    )
-    sheet = partial(check_figure, verdict, "", CheckScene(threshold=cut))
-    return with_figure(result_of(verdict, None, cut, top_class), sheet)
+    try:
+        dataset = dataset_of_arrays(
+            scores, labels, positive, sample_weight, classes, predicted, skip_labels
+        )
+        if using is None:
+            require_map(dataset)
+    except NeedsChoice as choice:
+        raise _with_keywords(choice) from None
+    calibration = calibrate(dataset, Progress(), using)
+    figure = partial(check_figure, calibration, "", CheckScene(threshold=cut))
+    return with_figure(check_result(calibration, dataset, None, cut), figure)
 
 
-def load_map(path: str | PathLike[str]) -> "ScoreMap | ClassMap":
-    """A map that `scoreviz check --save-map`, or a result's `save_map`, wrote.
+def _with_keywords(choice: NeedsChoice) -> InputError:
+    """Return the question with the keywords that answer it."""
+    from scoreviz.workspaces.calibration.labels import split_names
+
+    remedies: list[str] = []
+    for role, values in choice.answers.items():
+        if role == "skip_labels":
+            remedies.append(f"{role}={list(values)}")
+        elif role == "classes":
+            remedies += [f"{role}={split_names(each)}" for each in values] or [f"{role}="]
+        elif role not in ("score", "label"):  # which are the arguments themselves
+            remedies += [f"{role}={each!r}" for each in values[:MOST_SUGGESTIONS]] or [f"{role}="]
+    return InputError(f"{choice} Use {', or '.join(remedies)}." if remedies else str(choice))
+
+
+def load_map(path: str | PathLike[str]) -> "ScoreMap":
+    """Read a map that `scoreviz check --save-map`, or a result's `save_map`, wrote.
 
     Parameters
     ----------
@@ -127,15 +148,15 @@ def load_map(path: str | PathLike[str]) -> "ScoreMap | ClassMap":
 
     Returns
     -------
-    ScoreMap, or ClassMap for K classes
-        `probabilities(scores)` puts an array through the map, and gives float64. For K classes it
-        takes K scores a row, in the order of the map's `classes`.
+    ScoreMap
+        `probabilities(scores)` takes scores of the kind that was checked, and returns float64
+        probabilities of the same shape.
 
     Raises
     ------
     InputError
         If the file cannot be read, is not a map, is damaged, or is from a newer scoreviz.
     """
-    from scoreviz.workspaces.calibration.map_file import path_of, read_map
+    from scoreviz.workspaces.calibration.map_format import path_of, read_map
 
     return read_map(path_of(path))

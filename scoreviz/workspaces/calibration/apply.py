@@ -84,6 +84,3 @@ def _new_names(table: Table, classes: tuple[str, ...]) -> list[str]:
 def _joined(cells: pl.DataFrame, names: list[str], probabilities: Floats) -> pl.DataFrame:
     columns = zip(names, probabilities.reshape(-1, len(names)).T, strict=True)
     return cells.hstack([pl.Series(name, each, nan_to_null=True) for name, each in columns])
-
-
-from scoreviz.workspaces.calibration.old_apply import write_applied  # noqa: E402, F401

@@ -7,22 +7,17 @@ from collections.abc import Callable
 from functools import partial
 from itertools import combinations, product
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from scoreviz.core.arguments import add_json_option, add_options
 from scoreviz.core.console import print_json, terminal_progress
 from scoreviz.core.documents import located
-from scoreviz.core.errors import InputError
+from scoreviz.core.errors import MOST_SUGGESTIONS, InputError, NeedsChoice
 from scoreviz.core.files import file_name, refuse_input
-from scoreviz.core.progress import Progress
 from scoreviz.core.shell import shell_text
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.export.page import FIGURE_OPTIONS, page_of
-
-if TYPE_CHECKING:
-    from scoreviz.workspaces.calibration.intake.labels import NeedsChoice
-    from scoreviz.workspaces.calibration.reading.checked_file import CheckedClasses, CheckedFile
-    from scoreviz.workspaces.calibration.scene import Source
+from scoreviz.tables import STANDARD_INPUT
+from scoreviz.workspaces.calibration.scene import OPTIONS, CheckScene, Source, threshold_of
 
 PURPOSE = "find whether a real model's probabilities are right, and fix them"
 _USUAL_SIZE = "220x120mm"  # a tall picture beside two others
@@ -38,7 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help="CSV, TSV, JSON, Parquet, Feather, xlsx, npy or npz; - for standard input",
     )
-    add("--using", metavar="LINK", help="the map in use (default: σ(t) or softmax, or none)")
+    add("--using", metavar="LINK", help="the map in use, or none if the scores only rank")
+    add("--details", action="store_true", help="also print the table of every map")
     add("--threshold", metavar="C", help="count the decisions that change at this probability")
     add("--map", metavar="NAME", help="the map to draw, apply and save (default: the advised one)")
     add("--figure", metavar="OUT", type=Path, help="save the pictures")
@@ -75,65 +71,74 @@ def add_score_option(add: Callable[..., object]) -> None:
 
 
 def score_of(arguments: argparse.Namespace) -> str | None:
-    from scoreviz.workspaces.calibration.intake.spellings import joined_names
+    from scoreviz.workspaces.calibration.labels import joined_names
 
     given = arguments.score or [None]
     return given[0] if len(given) == 1 else joined_names(given)
 
 
-def with_remedy(choice: "NeedsChoice") -> InputError:
-    """The question, and the option that answers it."""
-    from scoreviz.workspaces.calibration.scene import OPTIONS
+def with_remedy(choice: NeedsChoice) -> InputError:
+    """Return the question with the options that answer it."""
+    remedies = []
+    for role, values in choice.answers.items():
+        option = f"--{OPTIONS[role]}"
+        typed = [_typed(option, each) for each in values if len(each) <= _LONGEST_SUGGESTION]
+        typed = [" ".join(typed)] if typed and role == "skip_labels" else typed
+        remedies += typed[:MOST_SUGGESTIONS] or [option]
+    return InputError(f"{choice} Use {', or '.join(remedies)}.")
 
-    option = f"--{OPTIONS[choice.role]}"
-    if choice.value and len(choice.value) <= _LONGEST_SUGGESTION:
-        is_like_an_option = choice.value.startswith("-") and not choice.value[1:].isdecimal()
-        option = shell_text(
-            [f"{option}={choice.value}"] if is_like_an_option else [option, choice.value]
-        )
-    if choice.other:
-        option += f", or --{OPTIONS[choice.other]}"
-    return InputError(f"{choice} Use {option}.")
+
+def _typed(option: str, value: str) -> str:
+    is_like_an_option = value.startswith("-") and not value[1:].isdecimal()
+    return shell_text([f"{option}={value}"] if is_like_an_option else [option, value])
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from scoreviz.workspaces.calibration.apply import write_applied
+    from scoreviz.workspaces.calibration.apply import write_probabilities
+    from scoreviz.workspaces.calibration.checked_file import CheckedFile
     from scoreviz.workspaces.calibration.figure import check_figure
-    from scoreviz.workspaces.calibration.map_file import save_map
-    from scoreviz.workspaces.calibration.report.top_class import result_of
-    from scoreviz.workspaces.calibration.scene import CheckScene, threshold_of
+    from scoreviz.workspaces.calibration.file_reader import FileReader
+    from scoreviz.workspaces.calibration.map_format import save_map
+    from scoreviz.workspaces.calibration.result import check_result
 
     scene = CheckScene(selected=arguments.map, threshold=threshold_of(arguments.threshold))
     page = page_of(arguments, len(scene.shown), arguments.figure, _USUAL_SIZE)
     destinations = _destinations(arguments)
-    progress = terminal_progress()
-    checked = _checked(_source(arguments), progress)
-    verdict = checked.verdict
-    result = result_of(verdict, scene.selected, scene.threshold, checked.top_class)
+    source, progress = _source(arguments), terminal_progress()
+    with located(file_name(source.path)):
+        try:
+            reader = FileReader.open(source, progress.part(0, 0.1))
+            checked = CheckedFile.of(reader, progress.part(0.1, 1))
+        except NeedsChoice as choice:
+            raise with_remedy(choice) from None
+    result = check_result(checked.calibration, checked.dataset, scene.selected, scene.threshold)
+    notes: tuple[str, ...] = ()
     if (arguments.apply or arguments.save_map) and result.map is None:
         verb = "apply" if arguments.apply else "save"
         raise InputError(f"{result.reason} To {verb} a map all the same, name it with --map.")
     if arguments.apply:
-        write_applied(checked, verdict.candidate(result.map).map, arguments.apply, progress)
+        score_map, columns = checked.score_map(result.map), checked.map_columns
+        notes = write_probabilities(
+            checked.table, columns, score_map, arguments.apply, progress
+        ).notes
     if arguments.save_map:
         save_map(checked.score_map(result.map), arguments.save_map)
     if arguments.figure:
-        sheet = check_figure(verdict, file_name(Path(arguments.file.name)), scene)
+        sheet = check_figure(checked.calibration, file_name(Path(arguments.file.name)), scene)
         sheet.save(arguments.figure, page, progress)
     progress.reach(1)
     if arguments.json:
         print_json(result.to_dict() | {"columns": checked.roles})
     else:
-        print(" ".join(checked.how_read), result, sep="\n\n")
-    for path in destinations.values():
-        print(f"Saved {path}", file=sys.stderr if arguments.json else sys.stdout)
-    failed = arguments.fail_if_miscalibrated and verdict.status == "miscalibrated"
+        details = [result.details()] if arguments.details else []
+        print(" ".join(checked.how_read), result, *details, sep="\n\n")
+    for line in [*(f"⚠ {note}" for note in notes), *(f"Saved {p}" for p in destinations.values())]:
+        print(line, file=sys.stderr if arguments.json else sys.stdout)
+    failed = arguments.fail_if_miscalibrated and result.status == "miscalibrated"
     return _MISCALIBRATED if failed else 0
 
 
-def _source(arguments: argparse.Namespace) -> "Source":
-    from scoreviz.workspaces.calibration.scene import OPTIONS, STANDARD_INPUT, Source
-
+def _source(arguments: argparse.Namespace) -> Source:
     given = {role: vars(arguments)[option.replace("-", "_")] for role, option in OPTIONS.items()}
     given["skip_labels"] = tuple(given["skip_labels"] or ())
     given["score"] = score_of(arguments)
@@ -143,24 +148,9 @@ def _source(arguments: argparse.Namespace) -> "Source":
     return source
 
 
-def _checked(source: "Source", progress: Progress) -> "CheckedFile | CheckedClasses":
-    from scoreviz.workspaces.calibration.intake.labels import NeedsChoice
-    from scoreviz.workspaces.calibration.reading.checked_file import check_source, open_source
-
-    with located(file_name(source.path)):
-        try:
-            reading = check_source(source, open_source(source), progress)
-            if reading.problem:
-                raise reading.problem
-        except NeedsChoice as choice:
-            raise with_remedy(choice) from None
-    assert reading.checked is not None
-    return reading.checked
-
-
 def _destinations(arguments: argparse.Namespace) -> dict[str, Path]:
-    """By option. A bad place to save is refused before the work of reading the file."""
-    from scoreviz.workspaces.calibration.map_file import check_map_destination
+    """Return the outputs by option, and refuse a bad one before the work of reading the file."""
+    from scoreviz.workspaces.calibration.map_format import check_map_name
     from scoreviz.workspaces.calibration.old_apply import check_destination
 
     named = {
@@ -170,9 +160,9 @@ def _destinations(arguments: argparse.Namespace) -> dict[str, Path]:
     }
     destinations = {option: path for option, path in named.items() if path}
     if arguments.apply:
-        check_destination(arguments.file, arguments.apply)
+        check_destination(arguments.apply)
     if arguments.save_map:
-        check_map_destination(arguments.file, arguments.save_map)
+        check_map_name(arguments.save_map)
     for source, path in product((arguments.file, arguments.label_file), destinations.values()):
         if source:
             refuse_input(source, path)

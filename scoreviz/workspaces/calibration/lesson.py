@@ -18,13 +18,14 @@ from scoreviz.workspaces.calibration.plots.registry import CHECK_PLOTS
 from scoreviz.workspaces.calibration.samples import samples
 from scoreviz.workspaces.calibration.scene import CheckScene, Source, threshold_of
 
-if TYPE_CHECKING:  # importing them loads SciPy
-    from scoreviz.model.calibration.classes.verdict import ClassVerdict
-    from scoreviz.model.calibration.verdict import Verdict
+if TYPE_CHECKING:  # importing it loads SciPy
+    from scoreviz.model.calibration.calibrate import AnyCalibration
 
 _ROLES = ("sheet", "separator", "score", "minus", "label", "classes", "positive", "weights")
 _TEXT_KEYS = (*_ROLES, "predicted", "using", "origin")
 _KEYS = ("sample", "file", "label_file", "skip_labels", *_TEXT_KEYS, "map", "threshold")
+_STATISTICS = {"error": "error.mean", "temperature": "temperature", "auc": "auc"}
+_STATISTICS |= {"slope": "platt.slope", "intercept": "platt.intercept"}
 
 
 def _text(key: str, value: object) -> str:
@@ -92,29 +93,29 @@ def _options_of(scene: CheckScene) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=2)
-def _verdict_on(source: Source | None) -> "Verdict | ClassVerdict":
-    from scoreviz.workspaces.calibration.reading.checked_file import check_source, open_source
+def _calibration_of(source: Source | None) -> "AnyCalibration":
+    from scoreviz.workspaces.calibration.checked_file import CheckedFile
+    from scoreviz.workspaces.calibration.file_reader import FileReader
 
     if source is None:
         raise InputError("The scene needs a sample or a file.")
     with located(source.path.name):
-        reading = check_source(source, open_source(source), Progress())
-        if reading.checked is None:
-            raise InputError(str(reading.problem))
-    return reading.checked.verdict
+        return CheckedFile.of(FileReader.open(source, Progress()), Progress()).calibration
 
 
 def _validate(scene: CheckScene) -> None:
     if scene.selected:  # any other problem is one that the workspace can show and ask about
-        _verdict_on(scene.source).candidate(scene.selected)
+        _calibration_of(scene.source).candidate(scene.selected)
 
 
-def _statistic_question(name: str, of: str = "") -> Callable[[CheckScene], Question]:
-    """Return a maker of questions about a statistic of the verdict, or of its attribute `of`."""
+def _statistic_question(name: str, attribute: str) -> Callable[[CheckScene], Question]:
+    """Return a maker of questions about an attribute of the check, such as `platt.slope`."""
 
     def make(scene: CheckScene) -> Question:
-        verdict = _verdict_on(scene.source)
-        if (value := getattr(getattr(verdict, of, None) if of else verdict, name, None)) is None:
+        value: Any = _calibration_of(scene.source)
+        for part in attribute.split("."):
+            value = getattr(value, part, None)
+        if value is None:
             raise InputError(f"These scores have no {name}.")
         return NumberQuestion(value=value)
 
@@ -124,7 +125,7 @@ def _statistic_question(name: str, of: str = "") -> Callable[[CheckScene], Quest
 def _calibrated_question(scene: CheckScene) -> Question:
     labels = {"calibrated": "Yes", "miscalibrated": "No", "cannot_tell": "These rows cannot tell"}
     hint = "Is the distance from the diagonal more than the bars allow?"
-    return computed_choice(labels, _verdict_on(scene.source).status, hint)
+    return computed_choice(labels, _calibration_of(scene.source).status, hint)
 
 
 SUBJECT = Subject(
@@ -134,8 +135,7 @@ SUBJECT = Subject(
     validate=_validate,
     answers={
         "calibrated": _calibrated_question,
-        **{name: _statistic_question(name) for name in ("error", "temperature", "auc")},
-        **{name: _statistic_question(name, of="platt") for name in ("slope", "intercept")},
+        **{name: _statistic_question(name, attribute) for name, attribute in _STATISTICS.items()},
     },
     marks={"fix": ("*/fixed*", "decisions/changed*")},
     telling=frozenset({"cards", "banner", "fix", "more"}),

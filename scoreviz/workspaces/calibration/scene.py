@@ -8,9 +8,7 @@ from scoreviz.core.scene import BaseScene
 from scoreviz.core.shell import shell_text
 from scoreviz.model.scene import parse_threshold
 
-STANDARD_INPUT = Path("-")
 NO_COLUMN = "none"  # as `weights` or `predicted`: use none, whatever the file holds
-SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 OPTIONS = {  # the command line's option for each role of a Source
     "sheet": "sheet",
     "separator": "separator",

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QWidget
 from scoreviz.gui.widgets.basic import TextField, button, column, combo_box, digits_wide
 from scoreviz.gui.widgets.labels import heading
 from scoreviz.plotting.style import Space
+from scoreviz.tables import SEPARATORS
 from scoreviz.workspaces.calibration.gui.store import CheckStore, Outcome
-from scoreviz.workspaces.calibration.scene import NO_COLUMN, SEPARATORS
+from scoreviz.workspaces.calibration.scene import NO_COLUMN
 
 _LONGEST_ORDER = 2_000_000  # characters
 
@@ -23,32 +24,51 @@ _ROLES: dict[str, tuple[str, str, str | None]] = {
     "minus": ("&Minus, for a pair of logits", "nothing", None),
     "predicted": ("Score is confidence in &class", "none", NO_COLUMN),
     "separator": ("Separat&or", "as it appears", None),
+    "using": ("&You read the score as", "Choose…", None),
+}
+_ITEM_TITLES = {
+    ("score", "[*]"): "all columns",
+    ("using", "none"): "a ranking only",
+    ("using", "identity:scale=0.01"): "a percentage",
+    ("using", "logistic"): "log-odds, with σ(t)",
 }
 
 
 def _choices(role: str, outcome: Outcome) -> Sequence[str]:
-    table, source = outcome.table, outcome.source
-    if table is None or source is None:
-        return list(SEPARATORS) if role == outcome.asking == "separator" else ()
-    if role == "sheet":
-        return table.sheets
-    if table.sheets and not table.sheet:  # columns mean nothing until the sheet is known
-        return ()
-    if role == "separator":
-        return list(SEPARATORS) if table.delimited else ()
-    if role == "positive":
-        return () if outcome.checked and outcome.checked.top_class else outcome.classes
-    if role in ("minus", "predicted") and outcome.family:
-        return ()
-    if role == "skip_labels":
-        return list(dict.fromkeys([*source.skip_labels, *outcome.classes]))
-    names = (outcome.labels if role == "label" and outcome.labels else table).names
-    if role == "score":
-        return list(dict.fromkeys([*outcome.families, *names]))
-    if role == "label" and source.label:  # which may be several one-hot columns
-        names = names if source.label in names else [source.label, *names]
-    scores = set(outcome.family.columns if outcome.family else ())
-    return [name for name in names if name not in scores or (role == "label" and outcome.labels)]
+    """Return what a role could be, with the answers that a question suggests first."""
+    suggested = outcome.answers.get(role, ())
+    if (reader := outcome.reader) is None or role == "using":
+        return suggested
+    table, source, scores = reader.table, reader.source, reader.scores
+    dataset = outcome.checked and outcome.checked.dataset
+    others: Sequence[str]
+    if role == "sheet" or (table.sheets and not table.sheet):  # no column is known without it
+        others = table.sheets if role == "sheet" else ()
+    elif role == "separator":
+        others = list(SEPARATORS) if table.text_format else ()
+    elif role == "positive" and dataset and (dataset.top_class_of or (scores and scores.heads)):
+        others = () if dataset.top_class_of else dataset.column_classes or dataset.class_names
+    elif role in ("positive", "skip_labels"):
+        others = [*(source.skip_labels if role == "skip_labels" else ()), *reader.classes]
+    elif role == "score":
+        others = [*filter(None, [source.score]), *reader.score_sets, *table.names]
+    elif role == "label" and reader.label_table:
+        others = [*filter(None, [source.label]), *reader.label_table.names]
+    elif scores and scores.heads:
+        others = [name for name in table.names if name not in scores.columns]
+        others = [*filter(None, [source.label]), *others] if role == "label" else others
+        others = () if role in ("minus", "predicted") else others
+    else:
+        others = table.names
+    return list(dict.fromkeys([*suggested, *others]))
+
+
+def _chosen(role: str, outcome: Outcome) -> object:
+    if role == "sheet" and outcome.reader:
+        return outcome.reader.table.sheet
+    if role == "positive" and outcome.checked:
+        return outcome.checked.dataset.positive
+    return getattr(outcome.source, role)
 
 
 class RolePicker(QWidget):
@@ -67,20 +87,25 @@ class RolePicker(QWidget):
         self.setVisible(bool(choices))
         if not choices:
             return
-        chosen = getattr(outcome.table if self.role == "sheet" else outcome.source, self.role)
+        chosen = _chosen(self.role, outcome)
         self.box.clear()
         self.box.addItem(*_ROLES[self.role][1:])
-        if self.role == "positive" and outcome.family and len(choices) > 2:
+        scores = outcome.reader and outcome.reader.scores
+        if self.role == "positive" and scores and len(scores.heads) > 2:
             self.box.setItemText(0, "none: judge every class")
+        is_asked = self.role in outcome.answers
+        if is_asked and self.box.itemText(0) != "Choose…":
+            self.box.insertItem(0, "Choose…")
         for name in choices:
-            self.box.addItem("all columns" if name == "[*]" else name, name)
+            if self.box.findData(name) < 0:
+                self.box.addItem(_ITEM_TITLES.get((self.role, name), name), name)
         if isinstance(chosen, tuple):
             if len(chosen) > 1:
                 self.box.addItem(", ".join(chosen), chosen[-1])
             place = self.box.findText(", ".join(chosen))
         else:
             place = self.box.findData(chosen)
-        self.box.setCurrentIndex(max(place, 0))
+        self.box.setCurrentIndex(0 if is_asked else max(place, 0))
 
 
 class ClassOrder(QWidget):
@@ -101,13 +126,15 @@ class ClassOrder(QWidget):
         self._store.choose("classes", self._field.text().strip() or None)
 
     def show_outcome(self, outcome: Outcome) -> None:
-        self.setVisible(outcome.family is not None)
-        if outcome.family and outcome.source:
-            from scoreviz.workspaces.calibration.intake.spellings import joined_names
+        scores = outcome.reader and outcome.reader.scores
+        self.setVisible(bool(scores and scores.heads))
+        if scores and scores.heads and outcome.source:
+            from scoreviz.workspaces.calibration.labels import joined_names
 
-            suggested = outcome.suggested if outcome.asking == "classes" else ""
-            known = joined_names(outcome.classes if outcome.checked else outcome.family.heads)
-            self._field.setText(suggested or outcome.source.classes or known)
+            dataset = outcome.checked and outcome.checked.dataset
+            known = (dataset.column_classes or dataset.class_names) if dataset else scores.heads
+            suggested = next(iter(outcome.answers.get("classes", ())), None)
+            self._field.setText(suggested or outcome.source.classes or joined_names(known))
             self._field.setCursorPosition(0)
 
 
@@ -124,9 +151,9 @@ class ProblemQuestion(QWidget):
         self.setFixedWidth(digits_wide(36))
 
     def show_outcome(self, outcome: Outcome) -> None:
-        self._labels.setVisible(outcome.asking == "label_file")
+        self._labels.setVisible("label_file" in outcome.answers)
         pickers: dict[str, RolePicker | ClassOrder] = {**self._pickers, "classes": self._order}
         for role, picker in pickers.items():
             picker.hide()
-            if role in (outcome.asking, outcome.or_else):
+            if role in outcome.answers:
                 picker.show_outcome(outcome)

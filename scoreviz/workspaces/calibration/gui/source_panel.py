@@ -44,7 +44,7 @@ class SourcePanel(ControlPanel):
         hint = ThemedLabel(
             "Select a row under the plots to draw, copy, save or apply its map.", "muted"
         )
-        self.maps_fold = Fold("Every map that was tried", "maps_fold", hint)
+        self.maps_fold = Fold("Details", "maps_fold", hint)
         self._two_class_folds = (
             Fold("&Decision threshold", "threshold_fold", self.threshold),
             Fold("Scale and offset in use", "using_fold", self._using.shift),
@@ -122,7 +122,7 @@ class SourcePanel(ControlPanel):
 
     def _refresh(self) -> None:
         outcome = self._store.result
-        table, checked = outcome.table, outcome.checked
+        table, checked = outcome.reader and outcome.reader.table, outcome.checked
         self._form.setVisible(table is not None)
         self._reading_fold.setVisible(outcome.source is not None)
         self.maps_fold.setVisible(checked is not None)
@@ -137,16 +137,13 @@ class SourcePanel(ControlPanel):
         if outcome.source and outcome.source.origin:
             facts.append(outcome.source.origin)
         if checked:
-            from scoreviz.workspaces.calibration.report.top_class import top_class_sentence
-            from scoreviz.workspaces.calibration.report.wording import wording
+            from scoreviz.workspaces.calibration import findings, summary
 
-            words = wording(checked.verdict)
-            facts.append(words.counts)
-            facts += [top_class_sentence(checked.top_class)] if checked.top_class else []
-            notes = list(words.answer.notes)
+            facts += summary.facts(checked.calibration, checked.dataset)
+            notes = findings.notes(checked.calibration, checked.dataset)
         self._facts.show_text("\n".join(facts))
         self._notes.show_text("\n".join(f"⚠ {note}" for note in notes))
-        self._how_read.show_text("\n".join(outcome.how_read))
+        self._how_read.show_text("\n".join(checked.how_read if checked else ()))
         self._using.refresh()
         self._order.show_outcome(outcome)
         for picker in self._roles.values():

@@ -13,12 +13,13 @@ from scoreviz.model.multiclass.catalogue import CLASS_LINKS
 from scoreviz.model.specs import MATCHED, Spec, link_parameters, link_title, parse_link, parse_spec
 from scoreviz.workspaces.calibration.gui.store import CheckStore
 
-_LOGARITHM = "log_probability"
+_LOGARITHM, _NO_MAP = "log_probability", "none"
 _USUAL = {
     "identity": "a probability, as it is",
     "logistic": "log-odds, with σ(t)",
     "exponential": "half-log-odds, with σ(2t)",
     _LOGARITHM: "a log-probability",
+    _NO_MAP: "a ranking only",
 }
 _OF_CLASSES = {
     "softmax": "logits, with softmax",
@@ -64,9 +65,9 @@ class UsingPicker(QWidget):
         return container(column(heading("&You read the scores as", box), box))
 
     def refresh(self) -> None:
-        """What the user has chosen, or else what the check assumed."""
+        """Show what the user has chosen, or else what the check assumed."""
         source, checked = self._store.scene.source, self._store.result.checked
-        using = (source and source.using) or (checked and checked.verdict.using)
+        using = (source and source.using) or (checked and checked.calibration.using)
         self.setVisible(bool(using))
         self._of_several.setVisible(several := self._store.result.is_of_every_class)
         self._of_one.setVisible(not several)
@@ -74,4 +75,5 @@ class UsingPicker(QWidget):
             if using and several:
                 self._class_selector.show_spec(_parse_class_map(using))
             elif using:
-                self._selector.show_spec(Spec(using) if using == _LOGARITHM else parse_link(using))
+                is_link = using not in (_LOGARITHM, _NO_MAP)
+                self._selector.show_spec(parse_link(using) if is_link else Spec(using))

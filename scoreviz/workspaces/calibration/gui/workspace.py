@@ -69,7 +69,7 @@ class CheckWorkspace(Workspace):
         if self.results:
             self.results.refresh()
         self._question.show_outcome(outcome)
-        title = "One question first" if outcome.asking else "This file needs a closer look"
+        title = "One question first" if outcome.answers else "This file needs a closer look"
         headline, detail = (title, outcome.problem) if outcome.problem else _INVITATION
         self._invitation.show_text(headline, detail, offering=not outcome.problem)
 
@@ -80,7 +80,7 @@ class CheckWorkspace(Workspace):
         from scoreviz.workspaces.calibration.figure import check_figure
 
         assert result.checked is not None
-        return check_figure(result.checked.verdict, result.checked.table.path.name, scene)
+        return check_figure(result.checked.calibration, result.checked.table.path.name, scene)
 
     def exportable(self) -> Exportable | None:
         checked, shown = self.store.result.checked, super().exportable()

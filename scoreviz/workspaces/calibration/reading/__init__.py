@@ -1,1 +1,0 @@
-"""From a file, as people really save one, to scores and labels."""

@@ -1,1 +1,0 @@
-"""Files whose labels are of more than two classes."""

@@ -1,1 +1,0 @@
-"""One reader for each kind of file. Each gives a Table."""

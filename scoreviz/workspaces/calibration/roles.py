@@ -1,0 +1,376 @@
+"""Which column plays which role.
+
+A role is taken when a well-known name, or the lack of any rival, settles it. Otherwise the user is
+asked. The manual's page on columns has the rule as a table.
+"""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from scoreviz.core.errors import InputError, NeedsChoice, quoted, quoted_list
+from scoreviz.model.calibration.dataset import (
+    ROUNDING,
+    Scores,
+    are_distributions,
+    are_probabilities,
+)
+from scoreviz.workspaces.calibration import column_names as names
+from scoreviz.workspaces.calibration.column_names import count_named, says
+from scoreviz.workspaces.calibration.labels import (
+    are_whole_numbers,
+    class_of,
+    finder,
+    joined_names,
+    usual_sign,
+)
+from scoreviz.workspaces.calibration.make_dataset import always_fall
+from scoreviz.workspaces.calibration.scene import NO_COLUMN
+from scoreviz.workspaces.calibration.score_columns import ScoreColumns
+from scoreviz.workspaces.calibration.survey import Survey
+
+_FEWEST_ROWS = 20  # with fewer, a pattern may be chance
+_ROUNDED = 0.011  # how far rounding may part probabilities from those of their logits
+_SIGMOID_OF_ONE = 0.74  # a sigmoid applied twice gives scores from 0.5 up to this
+
+Taken = Collection[str | None]
+
+
+def find_scores(survey: Survey, classes: Sequence[str] = (), taken: Taken = ()) -> ScoreColumns:
+    """Return the scores for labels of these `classes`, among the columns that are not `taken`."""
+    sets = fitting_sets(survey, classes, taken)
+    singles = _single_scores(survey, {*taken, *(name for each in sets for name in each.columns)})
+    if known := [each for each in sets if _is_well_known(each, classes)]:
+        # Beside a score for each class, a confidence or any one number only summarises them.
+        singles = [
+            name for name in singles if len(classes) < 3 and not says(name, names.CONFIDENCE)
+        ]
+    hinted = [name for name in singles if _is_like_a_score(name)]
+    fractional = [name for name in singles if name in survey.fractional]
+    if known or any(says(name, names.OUTPUT) for name in hinted if name in fractional):
+        singles = [name for name in hinted if name in fractional]
+        sets = known or [each for each in sets if _names_classes(each, classes)]
+    elif hinted:  # a name such as credit_score is not enough beside what looks like probabilities
+        is_whole, is_plain = hinted[0] not in fractional, says(hinted[0], names.SCORE)
+        rivals = [n for n in fractional if is_whole or (not is_plain and survey.is_in_unit(n))]
+        singles = list(dict.fromkeys(hinted + rivals))
+    elif summing := [each for each in sets if are_distributions(survey.scores(each))]:
+        sets, singles = summing, []
+    found = _without_repeats(survey, [*sets, *(ScoreColumns((name,)) for name in singles)])
+    if len(found) == 1 and not says(found[0].stem, names.FEATURE):
+        return found[0]
+    raise _score_question(survey, found, classes)
+
+
+def _single_scores(survey: Survey, taken: Taken) -> list[str]:
+    """Return the columns of numbers, without those that are plainly something else."""
+    free = [name for name in survey.numbers if name not in taken]
+    likely = [
+        name
+        for name in free
+        if not survey.is_index(name) and not says(name, names.DERIVED)
+        if _is_like_a_score(name) or not says(name, names.LIKE_WEIGHT)
+        if _is_like_a_score(name) or survey.distinct(name) > 2 or name in survey.fractional
+    ]
+    return likely or (free if len(survey.table.names) == 2 else [])
+
+
+def _is_like_a_score(name: str) -> bool:
+    """A submission's `target` is a score, but the probability of the true class is not."""
+    return says(name, names.LIKE_SCORE, names.SCORE, names.LABEL) and not says(name, names.TRUTH)
+
+
+def _names_classes(found: ScoreColumns, classes: Sequence[str]) -> bool:
+    """Return whether the columns' names spell most of the labels, other than by counting."""
+    if sorted(map(usual_sign, found.heads)) == sorted(map(usual_sign, classes)) == [-1, 1]:
+        return not are_whole_numbers(found.heads)
+    return not are_whole_numbers(classes) and 2 * count_named(found.heads, classes) > len(classes)
+
+
+def _is_well_known(found: ScoreColumns, classes: Sequence[str]) -> bool:
+    if found.heads == found.columns:
+        return _names_classes(found, classes)
+    return says(found.stem, names.LIKE_SCORE) and not says(found.stem, names.TRUTH)
+
+
+def fitting_sets(survey: Survey, classes: Sequence[str], taken: Taken) -> list[ScoreColumns]:
+    """Return the sets of columns that could be a score for each of these classes."""
+    found = [each for each in survey.sets(classes, taken) if _fits(survey, each, classes)]
+
+    def rank(each: ScoreColumns) -> tuple[bool, bool, int]:
+        return (
+            are_distributions(survey.scores(each)),
+            _is_well_known(each, classes),
+            len(each.columns),
+        )
+
+    def is_outranked(each: ScoreColumns) -> bool:
+        return any(rank(o) > rank(each) for o in found if {*o.columns} & {*each.columns})
+
+    return [each for each in found if not is_outranked(each)]
+
+
+def _fits(survey: Survey, found: ScoreColumns, classes: Sequence[str]) -> bool:
+    scores, width, count = survey.scores(found), len(found.heads), len(classes)
+    is_known, is_array = _is_well_known(found, classes), found.parts[0].endswith("]")
+    if width > 2 and len(scores) >= _FEWEST_ROWS and always_fall(scores):
+        return False
+    if found.keys or are_distributions(scores):
+        return is_known or not np.isin(scores, (0, 1)).all()
+    if width == 2:  # two logits, unless they could be the scores of two models
+        are_sides = count_named(found.heads, classes) == 2 or _names_classes(found, classes)
+        is_pair = (is_array and is_known) or (says(found.stem, names.LOGIT) and are_sides)
+        return count < 3 and (is_pair or found.is_list) and not are_probabilities(scores)
+    if count < 3:  # three models' probabilities of one class are no set
+        return is_known and (is_array or not classes)
+    if width == count or _names_classes(found, classes):
+        return True
+    is_counted = are_whole_numbers(classes) and are_whole_numbers(found.heads)
+    return (is_array and (is_known or width > count)) or (is_known and is_counted)
+
+
+def _without_repeats(survey: Survey, found: list[ScoreColumns]) -> list[ScoreColumns]:
+    """Leave out copies, and the probabilities of logits, which have lost digits."""
+    for each in found[::-1] if len(found) <= 4 else ():
+        if any(_repeats(survey.scores(each), survey.scores(o)) for o in found if o != each):
+            found = [other for other in found if other != each]
+    return found
+
+
+def _repeats(scores: Scores, original: Scores) -> bool:
+    slack = 0.0
+    if are_probabilities(scores) and not are_probabilities(original):
+        original = np.nan_to_num(original, nan=np.nan, posinf=1e30, neginf=-1e30)
+        original, slack = expit(original) if original.ndim == 1 else softmax(original, 1), _ROUNDED
+    if scores.ndim == 1:
+        views = list(original.T) if original.shape[1:] == (2,) else [original]
+    else:
+        scores, views = np.sort(scores), [np.sort(original)]
+    return not np.isnan(scores).all() and any(
+        view.shape == scores.shape and np.allclose(scores, view, 0, slack, equal_nan=True)
+        for view in views
+    )
+
+
+def _score_question(
+    survey: Survey, found: list[ScoreColumns], classes: Sequence[str]
+) -> InputError:
+    if not (found := found or survey.lists):
+        return InputError("No column of numbers was found. The file needs a score in each row.")
+    options = [each.option for each in found]
+    problem = f"The score could be {'any of ' * (len(found) > 1)}{quoted_list(options)}. Say which"
+    singles = [each.option for each in found if not each.heads and each.option in survey.fractional]
+    if 2 < len(classes) == len(singles):
+        problem += ", or list a column for each class"
+        options.insert(0, joined_names(singles))
+    elif len(found) == len(singles) == 2 and all((survey.numbers[n] < 0).any() for n in singles):
+        first, second = sorted(singles, key=lambda name: usual_sign(name.rpartition("_")[2]))
+        problem += ", or take their difference if they are a pair of logits"
+        options.append(f"{second}-{first}")
+    return NeedsChoice(f"{problem}.", score=options)
+
+
+def find_label(
+    survey: Survey,
+    score_survey: Survey,
+    skip: Sequence[str],
+    scores: ScoreColumns | None,
+    taken: Taken,
+) -> tuple[ScoreColumns, list[str]]:
+    """Return the column of true labels, or their one-hot columns, and notes.
+
+    `survey` is of the table that holds them, and `scores` are any that the user has named.
+    """
+    one_hot = _one_hot_sets(survey, score_survey, taken)
+    taken = {*taken, *(name for each in one_hot for name in each.columns)}
+    free = [name for name in survey.discrete if name not in taken and _could_be_label(name)]
+
+    def classes(name: str) -> list[str]:
+        return survey.classes(name, skip, complete=False)
+
+    def sets(name: str) -> list[ScoreColumns]:
+        if len(classes(name)) > score_survey.widest + 2 or not score_survey.widest > 1:
+            return []
+        return [scores] if scores else fitting_sets(score_survey, classes(name), {*taken, name})
+
+    naming = [n for n in free if any(_names_classes(each, classes(n)) for each in sets(n))]
+    naming = [name for name in naming if sorted(map(usual_sign, classes(name))) != [-1, 1]]
+    known = [n for n in free if says(n, names.LABEL) or (says(n, names.TRUTH) and classes(n)[1:])]
+    known = _without_twins(survey, [*naming, *(name for name in known if name not in naming)])
+    if not known and len(one_hot) == 1:
+        return one_hot[0], []
+    if not known and (soft := [n for n in survey.fractional if says(n, names.LABEL)]):
+        known = [name for name in soft if name not in taken and survey.fractional[1:]]
+    rivals = [
+        name
+        for name in free
+        if name not in known
+        if len(found := survey.classes(name, skip, complete=not known)) == 2
+        or says(name, names.LIKE_LABEL)
+        or (len(found) == 3 and len(survey.sample.cells) >= _FEWEST_ROWS)  # a stray third label
+        or (not known and any(len(each.heads) == len(found) for each in sets(name)))
+    ]
+    candidates = known + rivals or [
+        n for n in free if 1 < survey.distinct(n) < len(survey.sample.cells)
+    ]
+    if len(candidates or free) == 1:
+        return ScoreColumns(tuple(candidates or free)), []
+    predictions = [
+        n for n in candidates if survey is score_survey and _is_prediction(survey, n, scores)
+    ]
+    true = [name for name in known if name not in predictions]
+    if len(known) == 1 and all(
+        n in predictions or len(classes(n)) != len(classes(known[0])) for n in rivals
+    ):
+        true = known  # a perfect model's labels are its predictions too
+    remark = "".join(
+        f"{quoted(name)} is just the class that the scores predict. "
+        for name in known
+        if name not in true
+    )
+    # A passenger's `class` has three values, and is not what one score predicts.
+    is_odd = (
+        len(true) == 1
+        and len(classes(true[0])) > 2
+        and says(true[0], names.LABEL_OR_FEATURE)
+        and not sets(true[0])
+        and any(len(classes(name)) == 2 for name in rivals)
+    )
+    if len(true) == 1 and not is_odd:
+        notes = [f"{remark}So {quoted(true[0])} was taken as the true label."] if remark else []
+        return ScoreColumns((true[0],)), notes
+    if options := [*sorted(candidates, key=predictions.__contains__), *(e.option for e in one_hot)]:
+        problem = f"{remark}The label could be any of {quoted_list(options)}. Say which."
+        raise NeedsChoice(problem, label=options)
+    raise NeedsChoice(
+        f"No column looks like the true label: the file has {quoted_list(survey.table.names)}. "
+        "Say which it is, or give a file of labels.",
+        label_file=(),
+        label=(),
+    )
+
+
+def _could_be_label(name: str) -> bool:
+    if says(name, names.PREDICTION):
+        return says(name, names.TRUTH)
+    is_other = says(name, names.OUTPUT, names.SCORE, names.LIKE_WEIGHT)
+    return not is_other or (
+        says(name, names.LIKE_LABEL) and not names.plain_name(name).startswith("y_")
+    )
+
+
+def _without_twins(survey: Survey, columns: list[str]) -> list[str]:
+    """Of columns that spell the same classes differently, keep the first."""
+
+    def are_twins(first: str, second: str) -> bool:
+        pairs = set(zip(survey.labels(first).codes, survey.labels(second).codes, strict=True))
+        return len(pairs) == survey.distinct(first) == survey.distinct(second)
+
+    return [n for k, n in enumerate(columns) if not any(are_twins(n, o) for o in columns[:k])]
+
+
+def _one_hot_sets(survey: Survey, score_survey: Survey, taken: Taken) -> list[ScoreColumns]:
+    """Return the one-hot sets that are named as labels, or for the classes that have scores."""
+    binary = [name for name in survey.discrete if survey.distinct(name) <= 2 and name not in taken]
+    sets = [*survey.lists, *(each for each in survey.patterns if {*each.columns} <= {*binary})]
+    scored = [{*each.heads} for each in score_survey.patterns if each not in sets]
+    if is_alone := survey is not score_survey:
+        sets = sets or ([ScoreColumns.of(binary)] if binary[1:] else [])
+    return [
+        each
+        for each in sets
+        if not says(each.stem, names.OUTPUT) and each.columns[0] not in taken
+        if is_alone
+        or says(each.stem, names.LIKE_LABEL)
+        or {*each.heads} in scored
+        or {*each.heads} <= {*survey.fractional}
+        if survey.is_one_hot(each)
+    ]
+
+
+def _is_prediction(survey: Survey, name: str, scores: ScoreColumns | None) -> bool:
+    """Return whether a column is just the scores' top class, or a score cut at a threshold."""
+    if len(survey.sample.cells) < 2 * _FEWEST_ROWS or name not in survey.discrete:
+        return False
+    labels, classes = survey.labels(name), survey.classes(name, complete=False)
+    y = labels.lookup(lambda label, find=finder(classes): find(class_of(label) or ""))
+    singles = [ScoreColumns((each,)) for each in survey.fractional]
+    singles = [each for each in singles if _is_like_a_score(each.option)] or singles
+    for each in [scores] if scores else [*singles, *fitting_sets(survey, classes, {name})]:
+        values = survey.scores(each)
+        if values.ndim == 2:
+            top = values.argmax(axis=1)
+            if 1 < len(set(zip(top, y, strict=True))) == len(set(top)) == len(set(y)) < len(y) / 3:
+                return True
+        elif len(classes) == 2:
+            low, high = (values[(y == k) & ~np.isnan(values)] for k in (0, 1))
+            if len(low) and len(high) and (low.max() <= high.min() or high.max() <= low.min()):
+                return True
+    return False
+
+
+def find_predicted(
+    survey: Survey, score: ScoreColumns, label: str, classes: Sequence[str], taken: Taken
+) -> tuple[str | None, list[str]]:
+    """Return the column of predicted classes if the score is the confidence in them, and notes."""
+    values, name = survey.scores(score), score.option
+    if score.heads or len(classes) < 2 or says(label, names.CORRECT) or not survey.is_in_unit(name):
+        return None, []
+    alike = [
+        each
+        for each in survey.discrete
+        if each not in taken and 1 < survey.distinct(each) <= 2 * len(classes)
+        if len(said := survey.classes(each, complete=False)) < 2 * count_named(classes, said)
+        if len(classes) > 2 or said == list(classes)
+    ]
+    cuts = [each for each in alike if _is_prediction(survey, each, score)]
+    named = [each for each in alike if says(each, names.PREDICTION) and each not in cuts]
+    is_likeliest = not (values < 1 / len(classes) - ROUNDING).any()  # as the top class always is
+    is_confidence = is_likeliest or says(name, names.CONFIDENCE)
+    if not is_confidence or (len(classes) == 2 and (cuts or len(values) < _FEWEST_ROWS)):
+        return None, []
+    if len(named) == 1:
+        note = f"{quoted(name)} was read as the confidence in the class that {quoted(named[0])}"
+        return named[0], [f"{note} names. --predicted none reads it as it is."] * (
+            len(classes) == 2
+        )
+    # Hugging Face and PyCaret call the predicted class `label`.
+    may_be_predicted = names.plain_name(label) == "label" and label in survey.discrete
+    is_alone = may_be_predicted and (says(name, names.CONFIDENCE) or not are_whole_numbers(classes))
+    if (
+        len(classes) == 2
+        and is_likeliest
+        and (values > _SIGMOID_OF_ONE).any()
+        and (alike or is_alone)
+    ):
+        raise NeedsChoice(
+            f"{quoted(name)} is never below 0.5, so it may be the confidence in a predicted class. "
+            "Say which column holds that class, or that the score is the positive class's.",
+            predicted=[*(named or alike), *[label] * (may_be_predicted and bool(alike)), NO_COLUMN],
+        )
+    return None, []
+
+
+def find_positive(score: ScoreColumns, classes: Sequence[str]) -> str | None:
+    """Return the class that a lone score's name spells, as `p_spam` does."""
+    words = names.plain_name(score.option).split("_")
+    rest = "".join(word for word in words if not says(word, names.LIKE_SCORE) and word != "is")
+    if score.heads or score.minus or len(rest) < 2 or says(rest, names.TRUTH):
+        return None
+    place = None if rest.isdecimal() else finder(classes)(rest)
+    return None if place is None else classes[place]
+
+
+def find_weights(survey: Survey, taken: Taken) -> tuple[str | None, list[str]]:
+    """Return the column of row weights, and notes. A mere `weight` may be in kilograms."""
+    free = [name for name in survey.table.names if name not in taken]
+    for name in free:
+        if says(name, names.WEIGHT):
+            return name, [f"Rows are weighted by {quoted(name)}. --row-weights none ignores it."]
+    return None, [
+        f"{quoted(name)} looks like row weights, but was not used. If it is, choose it with "
+        "--row-weights."
+        for name in free
+        if says(name, names.LIKE_WEIGHT) and (survey.numbers.get(name, np.array(-1)) >= 0).all()
+    ][:1]
