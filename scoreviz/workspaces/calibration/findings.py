@@ -1,0 +1,335 @@
+"""A check in sentences: whether the map in use is right, what to use instead, and why."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from scoreviz.core.findings import Severity
+from scoreviz.model.calibration import anomalies
+from scoreviz.model.calibration.binary import BinaryCalibration
+from scoreviz.model.calibration.calibrate import AnyCalibration
+from scoreviz.model.calibration.dataset import Dataset
+from scoreviz.model.calibration.multiclass import MILD, MIN_ROWS, MulticlassCalibration
+from scoreviz.model.calibration.result import Cause
+from scoreviz.model.calibration.rule import MIN_ROWS_PER_CLASS
+from scoreviz.model.calibration.threshold import Decisions
+from scoreviz.notation import text
+from scoreviz.workspaces.calibration.summary import class_name, error_text, formula_of, rows_text
+
+_TITLES: dict[str, tuple[Severity, str]] = {
+    "calibrated": ("ok", "Calibrated"),
+    "miscalibrated": ("warning", "Miscalibrated"),
+    "cannot_tell": ("info", "Cannot tell"),
+}
+_DIRECTIONS = {
+    "high": "too high",
+    "low": "too low",
+    "overconfident": "overconfident",
+    "underconfident": "underconfident",
+}
+_SETTLED_BY_MORE_ROWS = (None, "few_rows", "weak_signal")
+_REASONS = {
+    "few_rows": f"It takes at least {MIN_ROWS} rows to fit a map.",
+    "one_class": "Every row has the same label.",
+    "few_scores": "There are fewer than 3 distinct scores. Are these predicted classes?",
+    "one_hot": "Every score is 0 or 1. Are these predicted classes?",
+    "separation": "The scores separate the classes perfectly, so a steeper map always fits "
+    "better. Are these the training rows, or are the labels only predictions?",
+    "weak_signal": "There are too few rows to show that the scores predict better than the base "
+    "rate.",
+    "no_signal": "The scores carry no signal: they predict no better than the base rate. Are "
+    "these the right columns, matched to the right labels?",
+}
+_POSSIBLE_CAUSES = {
+    "overconfident": "Overfitting is a possible cause.",
+    "underconfident": "Possible causes are strong regularisation, early stopping or label "
+    "smoothing.",
+    "half_log_odds": "Possible causes are strong regularisation, early stopping, or an "
+    "exponential loss, whose scores are half-log-odds.",
+    "odds": "Possible causes are a class weight, resampling or a change in the base rate.",
+}
+# By the name of a link or the code of a cause. Each completes "The scores behave like".
+_LIKENESSES = {
+    "log_probability": "the logarithms of probabilities",
+    "double_sigmoid": "probabilities that went through a sigmoid once too often",
+    "identity": "probabilities as they stand",
+    "probabilities": "probabilities as they stand",
+    "logistic": "log-odds",
+    "exponential": "half-log-odds, for which an exponential loss is one possible cause",
+    "linear": "2p − 1, for which a squared loss is one possible cause",
+    "offset": "log-odds with a constant offset",
+    "sigmoid_each": "one-against-the-rest scores, with a sigmoid each",
+    "softmax_twice": "probabilities that went through a second softmax",
+    "softmax_logits": "the logits of a softmax",
+}
+_NAMES_LISTED = 3
+
+
+class Answer(NamedTuple):
+    """The one answer of a check. Each sentence is empty where there is nothing to say."""
+
+    severity: Severity
+    title: str  # Miscalibrated
+    gist: str  # These probabilities are too high.
+    error: str  # Their mean error is 0.161 (95% interval 0.148 to 0.174), and the largest is 0.34.
+    fix: str  # The fix is σ(logit p − 1.41).
+    cause: str  # The odds are 4.1 times too large. Or why the rows cannot tell.
+    reading: str  # which map was judged, and whether that was assumed
+
+    @property
+    def paragraphs(self) -> list[str]:
+        """The sentences in the order in which they are read."""
+        status = f"{self.title}. {self.gist} {self.error}".strip()
+        return list(filter(None, (status, self.fix, self.cause, self.reading)))
+
+
+def answer(calibration: AnyCalibration) -> Answer:
+    """Return a check's answer, for the window and the terminal alike."""
+    cause = calibration.cause
+    why = _cause(calibration, cause) if cause else reason(calibration) or ""
+    return Answer(
+        *_TITLES[calibration.status],
+        gist=_gist(calibration),
+        error=_error(calibration),
+        fix=_fix(calibration),
+        cause=f"{why} {_rows_needed(calibration)}".strip(),
+        reading=_reading(calibration),
+    )
+
+
+def _gist(calibration: AnyCalibration) -> str:
+    if calibration.in_use is None:
+        return "No map is in use, so there are no probabilities to judge."
+    if calibration.status == "calibrated":
+        return "These probabilities match the labels."
+    if calibration.status == "cannot_tell":
+        if calibration.obstacle in _SETTLED_BY_MORE_ROWS:
+            return "These rows neither confirm nor reject the probabilities."
+        return "These scores cannot be judged."
+    if calibration.cause and calibration.cause.code == "prior":
+        return "These probabilities favour some classes over others."
+    if direction := _DIRECTIONS.get(calibration.direction or ""):
+        return f"These probabilities are {direction}."
+    if calibration.direction == "mixed":
+        return "These probabilities are too high in places and too low in others."
+    return "These probabilities do not match the labels."
+
+
+def _error(calibration: AnyCalibration) -> str:
+    if (error := calibration.error) is None:
+        return ""
+    mean, low, high = (error_text(each, error) for each in (error.mean, error.low, error.high))
+    start = f"Their mean error is {mean} (95% interval {low} to {high})"
+    if calibration.status != "miscalibrated":
+        return f"{start}."
+    return f"{start}, and the largest is {error_text(error.largest, error)}."
+
+
+def _fix(calibration: AnyCalibration) -> str:
+    if calibration.advised is None:
+        return "No map can be advised."
+    if calibration.status == "calibrated":
+        return "Nothing needs to change."
+    if not calibration.needs_fix:
+        if calibration.status == "miscalibrated":
+            return "None of the maps that were tried does better."
+        return "Leave the model alone: no map fitted to these rows is likely to do better."
+    formula = formula_of(calibration)
+    if calibration.in_use is None:
+        return f"To turn the scores into probabilities, use {formula}."
+    if calibration.status == "cannot_tell":
+        return f"Using {formula} is likely to help, but these rows do not prove it."
+    if (left := calibration.remaining_error) is not None:
+        return f"A partial fix is {formula}, which still leaves an error of {left:.3f}."
+    return f"The fix is {formula}."
+
+
+def _rows_needed(calibration: AnyCalibration) -> str:
+    if calibration.rows_needed is None:
+        return ""
+    return (
+        f"It would take about {rows_text(calibration.rows_needed)} to settle this, and there "
+        f"{'is' if calibration.rows == 1 else 'are'} {calibration.rows:,}."
+    )
+
+
+def reason(calibration: AnyCalibration) -> str | None:
+    """Return what kept the maps from being fitted or compared, if anything did."""
+    if isinstance(calibration, BinaryCalibration):
+        positives, negatives = calibration.positives, calibration.rows - calibration.positives
+        if calibration.obstacle == "few_rows":
+            return (
+                f"Each class needs {MIN_ROWS_PER_CLASS} rows, but the positive class has "
+                f"{positives:,} and the negative class has {negatives:,}."
+            )
+        if calibration.obstacle == "reversed":
+            return (
+                f"Higher scores go with the negative class (AUC {calibration.auc:.3f}). "
+                "Are the labels reversed?"
+            )
+    return _REASONS[calibration.obstacle] if calibration.obstacle else None
+
+
+def _reading(calibration: AnyCalibration) -> str:
+    if calibration.in_use is None:
+        return ""
+    scores, how = "the scores", f"with {formula_of(calibration, calibration.in_use_name)}"
+    if isinstance(calibration, MulticlassCalibration):
+        scores = f"these {calibration.kind.takes.replace('_', '-')}"
+        if calibration.in_use_name == "identity":
+            how = "with each row divided by its sum" if calibration.kind.sums else "as they stand"
+    elif calibration.using == "identity":
+        how = "as probabilities"
+    return f"{'This assumes that you read' if calibration.assumed else 'You read'} {scores} {how}."
+
+
+def _cause(calibration: AnyCalibration, cause: Cause) -> str:
+    """Say what the fit shows, and then what could have caused it."""
+    temperature = f"a temperature of {cause.temperature or 1:.3g}"
+    if cause.code == "saturation":
+        return f"The scores are saturated: {cause.share:.0%} have rounded to exactly 0 or 1."
+    if cause.code == "zeros":
+        return (
+            "Classes that are given a probability of 0 do occur. Possible causes are shares of "
+            "votes or coarse rounding."
+        )
+    if cause.code == "confusion":
+        return "Some classes are confused in a way that no temperature or prior can mend."
+    if cause.code == "slope_and_odds":
+        return f"The log-odds need {temperature}. After that, {_odds(calibration, cause)}."
+    if cause.code in ("odds", "prior"):
+        odds = _odds(calibration, cause)
+        return f"{odds[0].upper()}{odds[1:]}. {_POSSIBLE_CAUSES['odds']}"
+    if cause.code in _POSSIBLE_CAUSES:
+        scaled = "log-odds" if isinstance(calibration, BinaryCalibration) else "logits"
+        size = "large" if cause.code == "overconfident" else "small"
+        found = f"The {scaled} are too {size}, and need {temperature}."
+        if cause.odds:
+            found += f" After that, {_odds(calibration, cause)}."
+        return f"{found} {_POSSIBLE_CAUSES[cause.code]}"
+    found = f"The scores behave like {_likeness(calibration, cause.link or cause.code)}."
+    if cause.temperature_fits_too:
+        best = cause.temperature if cause.code == "link" else calibration.temperature
+        return f"{found} A temperature of {best:.3g} fits about as well."
+    is_mild = MILD[0] <= (cause.temperature or 1) <= MILD[1]
+    return found if is_mild or cause.code == "link" else f"{found} They also need {temperature}."
+
+
+def _odds(calibration: AnyCalibration, cause: Cause) -> str:
+    """Return a clause such as 'the odds are 4.1 times too large'."""
+    assert cause.odds is not None
+    factor, whose = max(cause.odds, 1 / cause.odds), ""
+    if isinstance(calibration, MulticlassCalibration) and cause.classes:
+        most, least = (class_name(calibration.class_names[k]) for k in cause.classes)
+        whose = f" of {most} against {least}"
+    size = f"{factor:,.{2 if factor < 1.5 else 1 if factor < 10 else 0}f}"
+    return f"the odds{whose} are {size} times too {'large' if cause.odds > 1 else 'small'}"
+
+
+def _likeness(calibration: AnyCalibration, name: str) -> str:
+    if name in _LIKENESSES:
+        return _LIKENESSES[name]
+    title = text.in_sentence(calibration.candidate(name).map.title)
+    return f"those of the {title} link, for which the loss of that name is one possible cause"
+
+
+def link_sentence(calibration: BinaryCalibration) -> str:
+    """Say which named links fit the scores. This is the JSON's `answer`, and is not printed."""
+    if calibration.obstacle:
+        return reason(calibration) or ""
+    if calibration.kind == "none":
+        return "None of the named links fits these scores."
+    if calibration.kind == "tie":
+        names = text.listed([name.replace("_", " ") for name in calibration.links])
+        return f"The {names} links fit these scores about equally well."
+    name = calibration.links[0]
+    found = f"The {name.replace('_', ' ')} link, {formula_of(calibration, name)}, fits these scores"
+    return found + ("." if calibration.kind == "fits" else ", but too few rows confirm it.")
+
+
+def decisions_sentence(calibration: BinaryCalibration, found: Decisions) -> str:
+    """Say how the cut on the score moves at a threshold, and how many decisions that changes."""
+    other = f"the {found.against.replace('_', ' ')} map"
+    if found.against == calibration.advised and calibration.status == "miscalibrated":
+        other = "the fix"
+    cut = "has no cut" if found.cut_fixed is None else f"cuts at {text.number(found.cut_fixed)}"
+    start = f"At a threshold of {found.threshold:g},"
+    if calibration.in_use is None:
+        return f"{start} {other} {cut}."
+    now = "has no cut" if found.cut_now is None else f"cuts at {text.number(found.cut_now)}"
+    if found.against == calibration.in_use_name:
+        return f"{start} the map in use {now}, and there is no fitted map to compare it with."
+    cuts = f"{start} the map in use {now} and {other} {cut}"
+    if not found.changed:
+        return f"{cuts}, so no decision changes."
+    ways = (found.to_positive, "positive"), (found.to_negative, "negative")
+    changes = text.listed([f"{rows_text(count)} to {side}" for count, side in ways if count])
+    if calibration.status == "miscalibrated":
+        return f"{cuts}, which turns {changes}."
+    judgement = (
+        "The rows near the cut show that it is off, so move it if you act at this threshold."
+        if found.cut_is_off
+        else "The rows near the cut do not show that it is off."
+    )
+    return f"{cuts}, which turns {changes}. {judgement}"
+
+
+def notes(calibration: AnyCalibration, dataset: Dataset) -> list[str]:
+    """Return the warnings about the rows and the scores."""
+    found = list(dataset.notes)
+    if calibration.weighted:
+        found.append(
+            f"The rows are weighted, so the {calibration.rows:,} of them count as "
+            f"{calibration.effective_rows:,.0f} in errors and tolerances."
+        )
+    if isinstance(calibration, BinaryCalibration):
+        found += _binary_notes(calibration)
+    else:
+        found += _multiclass_notes(calibration)
+    if calibration.in_use and (count := calibration.in_use.contradicted):
+        found.append(
+            f"The map in use gives probability 0 to the true label of {rows_text(count)}, so its "
+            "log loss is infinite."
+        )
+    return found
+
+
+def _binary_notes(calibration: BinaryCalibration) -> Iterator[str]:
+    counts = calibration.counts
+    if stuck := anomalies.saturation(counts):
+        yield (
+            f"{stuck.share:.0%} of the scores are exactly {stuck.value}, and no map can tell those "
+            "rows apart. If they were rounded, as in low precision, keep the logits."
+        )
+    if far := anomalies.outliers(counts):
+        yield (
+            f"There are outliers in {rows_text(far.rows)}, out to {far.extreme:g}. One placeholder "
+            "score can ruin the fit, so remove any."
+        )
+    if anomalies.may_be_percentages(counts) and calibration.in_use:
+        yield "The scores lie between 0 and 100. If they are percentages, divide them by 100."
+    if outside := anomalies.strays_from_unit(counts):
+        yield (
+            f"The scores lie between 0 and 1, except in {rows_text(outside)}. If they are "
+            "probabilities, clip them to that range and check again."
+        )
+
+
+def _multiclass_notes(calibration: MulticlassCalibration) -> Iterator[str]:
+    in_use = calibration.candidate(calibration.in_use_name)
+    if sums := calibration.kind.sums:
+        yield (
+            f"The rows add up to between {sums[0]:.3g} and {sums[1]:.3g}, not to 1, as with a "
+            "sigmoid each or coarse rounding. Each row was divided by its sum."
+        )
+    elif calibration.kind.in_proportion and in_use.map.reading != "log":
+        yield (
+            "The scores are probabilities already. If you use them as they stand, the map in use "
+            "is 'probability', or with a temperature 'probability:temperature=2'."
+        )
+    counts = zip(calibration.class_names, calibration.class_counts, strict=True)
+    if absent := [class_name(name) for name, count in counts if not count]:
+        if len(absent) > _NAMES_LISTED:
+            absent[_NAMES_LISTED:] = [f"{len(absent) - _NAMES_LISTED:,} more"]
+        has_offsets = calibration.advised and calibration.candidate().map.offsets
+        warning = " The class offsets assume that new rows have none either." if has_offsets else ""
+        yield f"There are no rows of {text.listed(absent)}.{warning}"

@@ -1,0 +1,196 @@
+"""A check's numbers as text: its key numbers, its caption, and the table of every map."""
+
+from typing import Any
+
+from scoreviz.core.findings import DefinedReadout
+from scoreviz.model.calibration import diagrams
+from scoreviz.model.calibration.binary import BinaryCalibration
+from scoreviz.model.calibration.calibrate import AnyCalibration
+from scoreviz.model.calibration.dataset import Dataset
+from scoreviz.model.calibration.multiclass import MulticlassCalibration
+from scoreviz.model.calibration.result import IN_USE, ErrorEstimate
+from scoreviz.notation import text
+
+_ERROR = "Mean error: how far a reported probability is from the true one, on average."
+_CLASS_ERROR = "Mean error: the share of a row's probability that is on the wrong classes."
+_LOG_LOSS = "Log loss: the mean of −log p, where p is the probability given to the true label."
+# The table's headings, each with its explanation. In lower case, the last four are attributes.
+_COLUMNS = {
+    "Map": "✓ marks the advised map. Select a row to draw, copy, save or apply that map.",
+    "Log loss": "The mean log loss on these rows, which flatters a map that was fitted to them.",
+    "Out of fold": "The mean log loss on rows that were left out of the fit, as new rows are.",
+    "ECE": "The expected calibration error in ten equal bins, out of fold for a fitted map.",
+}
+_BINARY_COLUMNS = {
+    "Brier": "The mean squared error, which is miscalibration − discrimination + uncertainty.",
+    "Miscalibration": "The part of the Brier score that isotonic recalibration would remove.",
+    "Discrimination": "How much the ranking of the rows lowers the Brier score.",
+}
+_CLASS_COLUMNS = {
+    "Brier": "The mean squared error, summed over the classes, out of fold for a fitted map.",
+    "Accuracy": "The share of rows whose likeliest class is the true one.",
+    "Confidence": "The mean probability of the likeliest class, which should equal the accuracy.",
+}
+_FITTED = ("offset", "temperature", "smooth", "platt", "isotonic")
+_LARGEST_IN_DECIMALS = 1e4  # a larger figure would widen its column
+_LONGEST_NAME = 24
+
+
+def rows_text(count: int) -> str:
+    """Write a number of rows, as in '1 row' or '4,000 rows'."""
+    return "1 row" if count == 1 else f"{count:,} rows"
+
+
+def short_name(name: str, longest: int = _LONGEST_NAME) -> str:
+    """Shorten a class's name to one line. Both ends stay, since long names often differ at one."""
+    line = "".join(c if c.isprintable() else " " for c in name)
+    tail = longest // 3
+    return line if len(line) <= longest else f"{line[: longest - tail - 1]}…{line[-tail:]}"
+
+
+def class_name(name: str) -> str:
+    """Write a class's name for use in a sentence, as in "class 3" or "'cat'"."""
+    return f"class {short_name(name)}" if name.isdecimal() else f"'{short_name(name)}'"
+
+
+def error_text(value: float, error: ErrorEstimate) -> str:
+    """Write one figure of an error, with more decimals where a rare class makes all small."""
+    return f"{value:.{3 if error.high >= 0.005 else 4 if error.high >= 0.0005 else 6}f}"
+
+
+def formula_of(calibration: AnyCalibration, name: str | None = None) -> str:
+    """Return the formula of the named map, or else of the advised one."""
+    return text.formula_plain(calibration.candidate(name).map.formula)
+
+
+def python_line(calibration: AnyCalibration, name: str | None) -> str:
+    """Return the line of Python that applies a map."""
+    return f"p = {calibration.candidate(name).map.python}"
+
+
+def map_title(calibration: AnyCalibration, name: str) -> str:
+    """Return a map's name, as `--map` takes it, and its formula."""
+    is_fitted = isinstance(calibration, BinaryCalibration) and name in _FITTED
+    title = "in use" if name == IN_USE else f"{name} (fitted)" if is_fitted else name
+    return f"{title}: {formula_of(calibration, name)}"
+
+
+def counts_line(calibration: AnyCalibration) -> str:
+    """Return the size of the data and the quality of the ranking, for a caption."""
+    rows = rows_text(calibration.rows)
+    if isinstance(calibration, BinaryCalibration):
+        auc = "" if calibration.auc is None else f", AUC {calibration.auc:.3f}"
+        return f"{rows}, {calibration.positives:,} positive{auc}"
+    accuracy = calibration.candidate(calibration.in_use_name).accuracy
+    return f"{rows}, {len(calibration.class_names):,} classes, accuracy {accuracy:.3f}"
+
+
+def facts(calibration: AnyCalibration, dataset: Dataset) -> list[str]:
+    """Return the lines that describe the rows that were checked."""
+    lines = [f"{counts_line(calibration)}."]
+    if dataset.top_class_of and isinstance(calibration, BinaryCalibration):
+        lines.append(
+            f"Of {len(dataset.top_class_of):,} classes, the predicted one is right "
+            f"{calibration.base_rate:.1%} of the time, at a mean confidence of "
+            f"{calibration.mean_score:.1%}."
+        )
+    return lines
+
+
+def key_numbers(calibration: AnyCalibration, selected: str) -> list[DefinedReadout]:
+    """Return the cards: one measure before and after the selected map, and then the error.
+
+    If that map is the one in use, the second card is for the best other map.
+    """
+    now, name = calibration.in_use, selected
+    caption = "with the fix" if name == calibration.advised else "with this map"
+    if name == calibration.in_use_name:
+        others = [each for each in calibration.candidates.values() if each is not now]
+        name = min(others, key=lambda each: each.fresh_log_loss).name if others else name
+        caption = "best other map"
+    elif calibration.status != "miscalibrated" and name == calibration.advised:
+        caption = "advised map"
+    other = calibration.candidate(name)
+    note = "log loss" if other.out_of_fold is None else "log loss, out of fold"
+    cards = [
+        DefinedReadout("in use now", _loss(now.log_loss) if now else "none", "log loss", _LOG_LOSS),
+        DefinedReadout(caption, _loss(other.fresh_log_loss), note, _LOG_LOSS),
+    ]
+    definition = _ERROR if isinstance(calibration, BinaryCalibration) else _CLASS_ERROR
+    if (error := calibration.error) is None:
+        return [DefinedReadout("mean error now", "unknown", "", definition), *cards]
+    mean, low, high = (error_text(each, error) for each in (error.mean, error.low, error.high))
+    return [DefinedReadout("mean error now", mean, f"{low} to {high}", definition), *cards]
+
+
+def _loss(value: float) -> str:
+    return text.number(value).lstrip("+")
+
+
+def _cell(value: float | None) -> str:
+    if value is None:
+        return ""
+    return f"{value + 0.0:.4f}" if abs(value) < _LARGEST_IN_DECIMALS else _loss(value)
+
+
+def table_columns(calibration: AnyCalibration) -> dict[str, str]:
+    """Return the headings of the table of maps, each with its explanation."""
+    is_binary = isinstance(calibration, BinaryCalibration)
+    return _COLUMNS | (_BINARY_COLUMNS if is_binary else _CLASS_COLUMNS)
+
+
+def table_rows(calibration: AnyCalibration) -> list[list[str]]:
+    """Return the cells of the table of maps, with a row for each candidate."""
+    rows, attributes = [], [heading.lower() for heading in table_columns(calibration)][3:]
+    for name, each in calibration.candidates.items():
+        marks = " (in use)" if name == calibration.in_use_name != IN_USE else ""
+        marks += " ✓" if name == calibration.advised else ""
+        figures = each.log_loss, each.out_of_fold, *(getattr(each, key) for key in attributes)
+        rows.append([map_title(calibration, name) + marks, *map(_cell, figures)])
+    return rows
+
+
+def detail_sentences(calibration: AnyCalibration) -> list[str]:
+    """Return the measurements that go with the table. None of them is a verdict."""
+    if isinstance(calibration, BinaryCalibration):
+        uncertainty = calibration.candidate(calibration.first_choice).uncertainty
+        found = [
+            "The Brier score is miscalibration − discrimination + uncertainty, and the "
+            f"uncertainty is {uncertainty:.4f}."
+        ]
+        if line := calibration.platt:
+            found.append(
+                f"A logistic regression on {calibration.axis.symbol} has "
+                f"slope {text.number(line.slope)} ± {text.number(line.slope_se)} and "
+                f"intercept {text.number(line.intercept)} ± {text.number(line.intercept_se)}."
+            )
+        return found
+    now = calibration.candidate(calibration.in_use_name)
+    found = [
+        f"The likeliest class is given {now.confidence:.1%} on average, and is right in "
+        f"{now.accuracy:.1%} of the rows."
+    ]
+    if calibration.status == "miscalibrated":
+        worst = worst_classes(calibration, 1)[0]
+        found.append(
+            f"The worst is {class_name(worst['class'])}: where it is predicted, it is given "
+            f"{worst['confidence']:.1%} and is right in {worst['accuracy']:.1%} of the rows."
+        )
+    return found
+
+
+def worst_classes(calibration: MulticlassCalibration, count: int) -> list[dict[str, Any]]:
+    """Return the figures of the classes whose confidence is furthest from their accuracy."""
+    now, total = calibration.candidate(calibration.in_use_name), calibration.effective_rows
+    groups = now.by_prediction
+    return [
+        {
+            "class": calibration.class_names[k],
+            "predicted_share": float(groups.rows[k] / total),
+            "confidence": float(groups.scores[k]),
+            "accuracy": float(groups.positives[k] / groups.rows[k]),
+            "share": float(calibration.class_counts[k] / total),
+            "mean_probability": float(now.shares[k]),
+        }
+        for k in diagrams.worst_predictions(calibration, count)
+    ]
