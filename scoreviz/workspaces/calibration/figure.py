@@ -1,15 +1,16 @@
-"""A check's pictures, ready to export."""
+"""A check's plots, ready to export."""
 
+from scoreviz.model.calibration.calibrate import AnyCalibration
 from scoreviz.plotting.export.figure_spec import FigureSpec
-from scoreviz.workspaces.calibration.plots.either import VerdictPlots
-from scoreviz.workspaces.calibration.report.wording import AnyVerdict, wording
+from scoreviz.workspaces.calibration.plots.registry import check_plots
 from scoreviz.workspaces.calibration.scene import CheckScene
+from scoreviz.workspaces.calibration.summary import counts_line, map_title
 
 
-def check_figure(verdict: AnyVerdict, source: str, scene: CheckScene) -> FigureSpec:
-    words = wording(verdict, scene.selected)
-    status = words.answer.title.lower().removesuffix(".")
-    parts = [source and f"Scores of {source}", words.counts, status]
-    if (scene.selected or verdict.first_choice) != verdict.in_use.name:
-        parts.append(f"drawn with {words.map_title}")
-    return FigureSpec(VerdictPlots(verdict).of(scene), " · ".join(filter(None, parts)))
+def check_figure(calibration: AnyCalibration, source: str, scene: CheckScene) -> FigureSpec:
+    """Return the scene's plots, with a caption that names the file, the status and the map."""
+    status = calibration.status.replace("_", " ") if calibration.in_use else "no map in use"
+    parts = [source and f"Scores of {source}", counts_line(calibration), status]
+    if (selected := scene.selected or calibration.first_choice) != calibration.in_use_name:
+        parts.append(f"drawn with {map_title(calibration, selected)}")
+    return FigureSpec(check_plots(calibration, scene), " · ".join(filter(None, parts)))

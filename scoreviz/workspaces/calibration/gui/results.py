@@ -1,51 +1,140 @@
-"""What a check found: the answer, the pictures and, on request, every map that was tried."""
+"""What a check found: the answer, the plots and, on request, the table of every map."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from scoreviz.gui.widgets.basic import column
+from scoreviz.core.errors import InputError
+from scoreviz.gui.dialogs.common import show_warning
+from scoreviz.gui.widgets.basic import button, column, digits_wide, row, scroll_area
+from scoreviz.gui.widgets.labels import CodeLine, ThemedLabel, heading
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspace import Workspace
-from scoreviz.model.calibration.decisions import decisions
-from scoreviz.model.calibration.verdict import Verdict
-from scoreviz.workspaces.calibration.gui.map_table import MapTable
-from scoreviz.workspaces.calibration.gui.shipping import Shipping
+from scoreviz.model.calibration.binary import BinaryCalibration
+from scoreviz.model.calibration.calibrate import AnyCalibration
+from scoreviz.model.calibration.threshold import decisions
+from scoreviz.plotting.style import Space
+from scoreviz.workspaces.calibration import summary
+from scoreviz.workspaces.calibration.findings import decisions_sentence
 from scoreviz.workspaces.calibration.gui.source_panel import SourcePanel
 from scoreviz.workspaces.calibration.gui.status import CheckStatus
 from scoreviz.workspaces.calibration.gui.store import CheckStore
-from scoreviz.workspaces.calibration.report.answer import decisions_sentence
-from scoreviz.workspaces.calibration.report.wording import wording
+from scoreviz.workspaces.calibration.plots.registry import check_plots, registry_for
+from scoreviz.workspaces.calibration.to_explorer import scene_for
+
+_DETAILS_HEIGHT = 240
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class Results(QWidget):
+    """Holds the plots and the details, and keeps them and the status panel up to date."""
+
     def __init__(
         self, workspace: Workspace, store: CheckStore, controls: SourcePanel, writer: Worker
     ) -> None:
         super().__init__()
         self._plots, self._store, self._controls = workspace.plots, store, controls
-        self._shipping, self._presenting = Shipping(workspace, store, writer), False
-        self.status, self.maps = CheckStatus(self._shipping), MapTable(store, self._shipping)
-        self.setLayout(column(self._plots, self.maps, spacing=0))
-        controls.maps_fold.button.toggled.connect(self._show_maps)
+        self._presenting = False
+        self.status, self._details = CheckStatus(workspace, writer), MapDetails(workspace, store)
+        self.setLayout(column(self._plots, self._details, spacing=0))
+        controls.maps_fold.button.toggled.connect(self._show_details)
 
     def refresh(self) -> None:
-        outcome, scene = self._store.result, self._store.solved
-        self.status.setVisible(outcome.checked is not None)
-        if outcome.checked is None or outcome.plots is None:
+        """Show the store's result."""
+        checked, scene = self._store.result.checked, self._store.solved
+        self.status.setVisible(checked is not None)
+        if checked is None:
             return
-        verdict, selected = outcome.checked.verdict, self._shipping.shown()[1]
-        words = wording(verdict, selected)
-        self.status.show_verdict(verdict, selected, words)
-        self.maps.show_verdict(verdict, selected, words)
-        if isinstance(verdict, Verdict):
-            changes = decisions(verdict, selected, scene.cut)
-            self._controls.threshold.outcome.show_text(decisions_sentence(changes))
-        self._plots.registry = outcome.plots.registry
-        self._plots.show_plots(outcome.plots.of(scene))
+        calibration = checked.calibration
+        selected = scene.selected or calibration.first_choice
+        self.status.show_check(checked, selected)
+        self._details.show_check(calibration, selected)
+        if isinstance(calibration, BinaryCalibration):
+            changes = decisions(calibration, selected, scene.cut)
+            self._controls.threshold.outcome.show_text(decisions_sentence(calibration, changes))
+        self._plots.registry = registry_for(calibration)
+        self._plots.show_plots(check_plots(calibration, scene))
 
     def present(self, scale: float | None) -> None:
+        """Become large and brief for presentation mode, or return to normal for None."""
         self._presenting = scale is not None
         self.status.present(scale)
-        self._show_maps()
+        self._show_details()
 
-    def _show_maps(self) -> None:
-        self.maps.setVisible(self._controls.maps_fold.button.isChecked() and not self._presenting)
+    def _show_details(self) -> None:
+        is_open = self._controls.maps_fold.button.isChecked()
+        self._details.setVisible(is_open and not self._presenting)
+
+
+class MapDetails(QWidget):
+    """Shows every map that was tried, and the selected one's line of Python."""
+
+    def __init__(self, workspace: Workspace, store: CheckStore) -> None:
+        super().__init__()
+        self._workspace, self._store = workspace, store
+        self._calibration: AnyCalibration | None = None
+        self._table, self._code = self._make_table(), CodeLine()
+        self._sentences = ThemedLabel(hue="muted")
+        self._explore = button("Show in the explorer", self._show_in_explorer, "explore")
+        self._code.buttons.insertWidget(1, self._explore)
+        python = scroll_area(column(heading("The selected map, in Python"), self._code, None))
+        python.setFixedWidth(digits_wide(48))
+        maps = column(self._table, self._sentences)
+        self.setLayout(row(maps, python, margin=Space.MEDIUM, spacing=Space.LARGE))
+        self.setFixedHeight(_DETAILS_HEIGHT)
+
+    def _make_table(self) -> QTableWidget:
+        table = QTableWidget(0, 1)
+        table.setObjectName("candidates")
+        table.setAccessibleName("Candidate maps, by log loss")
+        table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        table.horizontalHeader().setHighlightSections(False)
+        table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        table.verticalHeader().hide()
+        table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+        table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+        table.setTabKeyNavigation(False)
+        table.setShowGrid(False)
+        table.setWordWrap(False)
+        table.currentCellChanged.connect(self._select)
+        return table
+
+    def show_check(self, calibration: AnyCalibration, selected: str) -> None:
+        """Show a check's maps, with one of them selected."""
+        with QSignalBlocker(self._table):
+            if calibration is not self._calibration:
+                self._calibration = calibration
+                self._fill(calibration)
+            if selected in calibration.candidates:
+                self._table.selectRow(list(calibration.candidates).index(selected))
+        self._code.show_text(summary.python_line(calibration, selected))
+
+    def _fill(self, calibration: AnyCalibration) -> None:
+        columns, rows = summary.table_columns(calibration), summary.table_rows(calibration)
+        self._table.setColumnCount(len(columns))
+        for index, (title, explanation) in enumerate(columns.items()):
+            self._table.setHorizontalHeaderItem(index, header := QTableWidgetItem(title))
+            header.setToolTip(explanation)
+        self._table.setRowCount(len(rows))
+        for down, cells in enumerate(rows):
+            for across, text in enumerate(cells):
+                self._table.setItem(down, across, cell := QTableWidgetItem(text))
+                if across:
+                    cell.setTextAlignment(_RIGHT)
+        self._sentences.show_text(" ".join(summary.detail_sentences(calibration)))
+        self._explore.setVisible(isinstance(calibration, BinaryCalibration))
+
+    def _select(self, down: int) -> None:
+        if self._calibration and down >= 0:
+            self._store.select(list(self._calibration.candidates)[down])
+
+    def _show_in_explorer(self) -> None:
+        assert isinstance(self._calibration, BinaryCalibration)
+        selected = self._store.solved.selected or self._calibration.first_choice
+        try:
+            scene = scene_for(self._calibration, selected)
+        except InputError as error:
+            show_warning(self, str(error))
+        else:
+            self._workspace.scene_requested.emit("explore", scene.options())

@@ -1,1 +1,1 @@
-"""The pictures of a real model's scores."""
+"""The plots of a real model's scores. They draw groups of rows, so size does not slow them."""

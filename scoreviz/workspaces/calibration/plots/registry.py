@@ -1,70 +1,63 @@
 """The check's plots, by name."""
 
+from collections.abc import Callable
+from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
-from scoreviz.plotting.marks import Cell
+from scoreviz.core.view import View
+from scoreviz.plotting.marks import Cell, Plot
 from scoreviz.plotting.registry import PlotKind, PlotRegistry
 from scoreviz.workspaces.calibration.scene import CheckScene
 
-if TYPE_CHECKING:  # it brings SciPy, which an empty workspace has no need of
-    from scoreviz.workspaces.calibration.plots.class_pictures import ClassPlots
-    from scoreviz.workspaces.calibration.plots.pictures import CheckPlots
+if TYPE_CHECKING:
+    from scoreviz.model.calibration.calibrate import AnyCalibration
 
 
-class Pictured(NamedTuple):
-    """A verdict's pictures, and the map that they single out."""
+class Shown(NamedTuple):
+    """A check, the map that is drawn beside the one in use, and the decision threshold."""
 
-    plots: "CheckPlots"
+    calibration: "AnyCalibration"
     selected: str
-    threshold: float = 0.5
+    threshold: float
 
 
-class PicturedClasses(NamedTuple):
-    plots: "ClassPlots"
-    selected: str
+def _builder(module: str, function: str, takes: int = 2) -> Callable[[Shown, View | None], Plot]:
+    """Return a plot's function, which is given the first `takes` fields of `Shown`, and the zoom.
+
+    It is imported on first use, since it brings SciPy, which an empty workspace does not need.
+    """
+    name = f"{__package__}.{module}"
+    return lambda shown, zoom: getattr(import_module(name), function)(*shown[:takes], zoom)
 
 
-CHECK_PLOTS = PlotRegistry[CheckScene, Pictured](
+CHECK_PLOTS = PlotRegistry[CheckScene, Shown](
     PlotKind(
         "reliability",
         "Reliability, before and after",
-        lambda shown, zoom: shown.plots.diagram(shown.selected, zoom),
+        _builder("common", "reliability_plot"),
         cell=Cell(tall=True, width=1.1),
     ),
+    PlotKind("frequency", "Log-odds against score", _builder("binary_plots", "log_odds_plot")),
+    PlotKind("decisions", "Decisions that change", _builder("binary_plots", "decisions_plot", 3)),
+    PlotKind("classes", "Scores by class", _builder("binary_plots", "overlap_plot", 1)),
+)
+# Each has the name of its counterpart above, so that a scene holds from one file to the next.
+CLASS_CHECK_PLOTS = PlotRegistry[CheckScene, Shown](
+    CHECK_PLOTS.kinds["reliability"],
+    PlotKind("frequency", "Frequency of each class", _builder("class_plots", "shares_plot")),
+    PlotKind("decisions", "Worst predicted classes", _builder("class_plots", "predictions_plot")),
     PlotKind(
-        "frequency",
-        "Log-odds against score",
-        lambda shown, zoom: shown.plots.frequency(shown.selected, zoom),
+        "classes", "Confidence, right and wrong", _builder("class_plots", "confidence_plot", 1)
     ),
-    PlotKind(
-        "decisions",
-        "Decisions that change",
-        lambda shown, zoom: shown.plots.changes(shown.selected, shown.threshold, zoom),
-    ),
-    PlotKind("classes", "Scores by class", lambda shown, zoom: shown.plots.classes(zoom)),
 )
 
-# Each takes the name of its counterpart above, so that a scene holds from one file to the next.
-CLASS_CHECK_PLOTS = PlotRegistry[CheckScene, PicturedClasses](
-    PlotKind(
-        "reliability",
-        "Top-class reliability, before and after",
-        lambda shown, zoom: shown.plots.diagram(shown.selected, zoom),
-        cell=CHECK_PLOTS.kinds["reliability"].cell,
-    ),
-    PlotKind(
-        "frequency",
-        "Frequency of each class",
-        lambda shown, zoom: shown.plots.shares(shown.selected, zoom),
-    ),
-    PlotKind(
-        "decisions",
-        "Worst predicted classes",
-        lambda shown, zoom: shown.plots.predictions(shown.selected, zoom),
-    ),
-    PlotKind(
-        "classes",
-        "Confidence, right and wrong",
-        lambda shown, zoom: shown.plots.confidence(zoom),
-    ),
-)
+
+def registry_for(calibration: "AnyCalibration") -> PlotRegistry[CheckScene, Shown]:
+    """Return the plots that suit a check's number of classes."""
+    return CLASS_CHECK_PLOTS if hasattr(calibration, "class_names") else CHECK_PLOTS
+
+
+def check_plots(calibration: "AnyCalibration", scene: CheckScene) -> list[Plot]:
+    """Build the plots of a check that the scene shows."""
+    shown = Shown(calibration, scene.selected or calibration.first_choice, scene.cut)
+    return registry_for(calibration).plots(scene, shown)

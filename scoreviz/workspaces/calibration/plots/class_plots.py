@@ -1,0 +1,90 @@
+"""The plots of a check with more than two classes."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from scoreviz.core.view import View
+from scoreviz.model.calibration import diagrams
+from scoreviz.model.calibration.class_metrics import ClassCandidate
+from scoreviz.model.calibration.multiclass import MulticlassCalibration
+from scoreviz.plotting import axis_ranges
+from scoreviz.plotting.axis_ranges import padded
+from scoreviz.plotting.markers import note
+from scoreviz.plotting.marks import Curve, Guide, Mark, Plot, Role
+from scoreviz.workspaces.calibration.plots.common import THIN, map_styles, points, two_histograms
+from scoreviz.workspaces.calibration.summary import short_name
+
+_CLASSES_SHOWN = 6
+_APART = 0.17  # from a class's line, for each of two maps
+_HEADROOM = 1.13  # over the classes' lines, for the maps' names
+_KEY_SPOTS = (0.28, 0.94), (0.75, 0.94)
+_BINS = 20
+_LONGEST_TICK = 18
+
+
+def predictions_plot(calibration: MulticlassCalibration, selected: str, zoom: View | None) -> Plot:
+    """Plot the predicted classes whose confidence is furthest from their accuracy."""
+    classes = diagrams.worst_predictions(calibration, _CLASSES_SHOWN)
+    excess = partial(diagrams.confidence_excess, classes=classes)
+    titles = "Which classes are worst?", "confidence − accuracy", "predicted"
+    return _by_class(calibration, selected, zoom, titles, classes, excess)
+
+
+def shares_plot(calibration: MulticlassCalibration, selected: str, zoom: View | None) -> Plot:
+    """Plot the classes whose mean probability is furthest from their share of the rows."""
+    classes = diagrams.worst_shares(calibration, _CLASSES_SHOWN)
+    excess = partial(diagrams.share_excess, calibration, classes=classes)
+    titles = "Is any class favoured?", "mean probability − share of rows", "class"
+    return _by_class(calibration, selected, zoom, titles, classes, excess)
+
+
+def _by_class(
+    calibration: MulticlassCalibration,
+    selected: str,
+    zoom: View | None,
+    titles: tuple[str, str, str],
+    classes: list[int],
+    excess: Callable[[ClassCandidate], diagrams.Excess],
+) -> Plot:
+    """Plot a point and an interval for each class and map, with the worst class on top."""
+    names = [calibration.class_names[k] for k in classes]
+    places, top = np.arange(len(classes), 0, -1.0), len(classes) + 0.5
+    styles = map_styles(calibration, selected)
+    found = [excess(calibration.candidate(s.name or calibration.in_use_name)) for s in styles]
+    ends = np.concatenate([[0], *(np.r_[each.low, each.high] for each in found)])
+    view = zoom or View(*padded(np.nanmin(ends), np.nanmax(ends)), 0.5, top * _HEADROOM)
+    marks: list[Mark] = [Guide("zero", Role.GUIDE, (0, 0), (view.bottom, top))]
+    lifts = (_APART, -_APART) if found[1:] else (0,)
+    for style, each, lift, spot in zip(styles, found, lifts, _KEY_SPOTS, strict=False):
+        _, key, role, labels = style
+        for k in np.flatnonzero(~np.isnan(each.value)):
+            x, y = (
+                np.array([each.low[k], each.value[k], each.high[k]]),
+                np.full(3, places[k] + lift),
+            )
+            label = f"{labels[0]}, 95% interval of {names[k]}"
+            marks.append(Curve(f"{key}.interval.{k}", THIN[role], x, y, label))
+        marks += points(key, role, each.value, places + lift, view)
+        legend = note(f"{key}.name", labels[0], *spot, view)
+        marks.append(legend._replace(role=role, bold=True, shorter=labels[1:]))
+    title, across, up = titles
+    if len(classes) < (count := len(calibration.class_names)):
+        up += f", worst {len(classes)} of {count:,}"
+    ticks = zip(places.tolist(), (short_name(name, _LONGEST_TICK) for name in names), strict=True)
+    return Plot(title, across, up, view, tuple(marks), y_names=tuple(ticks))
+
+
+def confidence_plot(calibration: MulticlassCalibration, zoom: View | None) -> Plot:
+    """Plot a histogram of the confidence in right predictions, and one in wrong predictions."""
+    groups = calibration.candidate(calibration.in_use_name).by_confidence
+    shares = (
+        rows.reshape(_BINS, -1).sum(axis=1) / (rows.sum() or 1)
+        for rows in (groups.positives, groups.negatives)
+    )
+    labels = {"right": "right", "wrong": "wrong"}
+    marks, heights = two_histograms(np.linspace(0, 1, _BINS + 1), shares, labels)
+    view = zoom or View(*axis_ranges.PROBABILITIES, *heights)
+    title = "Is the model less confident when it is wrong?"
+    return Plot(title, "confidence", "share of those rows", view, marks)
