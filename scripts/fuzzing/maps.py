@@ -6,11 +6,11 @@ import numpy as np
 from fuzzing.mutation import DATA, damaged_json, pick, random
 
 from scoreviz import InputError, load_map
-from scoreviz.workspaces.calibration.map_types import MAP_TYPES
+from scoreviz.workspaces.calibration.map_format import MAP_TYPES
 
 TWO, MANY = (
     json.loads((DATA / name).read_text("utf-8"))
-    for name in ("map-format-1.json", "class-map-format-1.json")
+    for name in ("map-format-2.json", "class-map-format-2.json")
 )
 FIELDS = {"knots": [-1, 0, 2], "log_odds": [-2, 0, 1], "low": [0, 0.6], "high": [0.5, 1]}
 FIELDS |= {"positives": [1, 4], "negatives": [3, 1], "logit": True}
@@ -38,7 +38,7 @@ def apply_map_file(content, folder):
     (path := folder / "map.json").write_bytes(content)
     saved = load_map(path)
     str(saved)
-    classes = getattr(saved, "classes", ())
+    classes = saved.classes if saved.many_classes else ()
     for scores in SCORES:
         rows = [[first, *[rest] * (len(classes) - 1)] for first in scores for rest in scores]
         try:

@@ -184,7 +184,6 @@ def _reading(calibration: AnyCalibration) -> str:
 
 def _cause(calibration: AnyCalibration, cause: Cause) -> str:
     """Say what the fit shows, and then what could have caused it."""
-    temperature = f"a temperature of {cause.temperature or 1:.3g}"
     if cause.code == "saturation":
         return f"The scores are saturated: {cause.share:.0%} have rounded to exactly 0 or 1."
     if cause.code == "zeros":
@@ -195,23 +194,29 @@ def _cause(calibration: AnyCalibration, cause: Cause) -> str:
     if cause.code == "confusion":
         return "Some classes are confused in a way that no temperature or prior can mend."
     if cause.code == "slope_and_odds":
-        return f"The log-odds need {temperature}. After that, {_odds(calibration, cause)}."
+        return _temperature(calibration, cause)
     if cause.code in ("odds", "prior"):
         odds = _odds(calibration, cause)
         return f"{odds[0].upper()}{odds[1:]}. {_POSSIBLE_CAUSES['odds']}"
     if cause.code in _POSSIBLE_CAUSES:
-        scaled = "log-odds" if isinstance(calibration, BinaryCalibration) else "logits"
-        size = "large" if cause.code == "overconfident" else "small"
-        found = f"The {scaled} are too {size}, and need {temperature}."
-        if cause.odds:
-            found += f" After that, {_odds(calibration, cause)}."
-        return f"{found} {_POSSIBLE_CAUSES[cause.code]}"
+        return f"{_temperature(calibration, cause)} {_POSSIBLE_CAUSES[cause.code]}"
     found = f"The scores behave like {_likeness(calibration, cause.link or cause.code)}."
     if cause.temperature_fits_too:
-        best = cause.temperature if cause.code == "link" else calibration.temperature
-        return f"{found} A temperature of {best:.3g} fits about as well."
-    is_mild = MILD[0] <= (cause.temperature or 1) <= MILD[1]
-    return found if is_mild or cause.code == "link" else f"{found} They also need {temperature}."
+        return f"{found} A temperature of {calibration.temperature:.3g} fits about as well."
+    if MILD[0] <= (cause.temperature or 1) <= MILD[1]:
+        return found
+    return f"{found} They also need a temperature of {cause.temperature:.3g}."
+
+
+def _temperature(calibration: AnyCalibration, cause: Cause) -> str:
+    scaled = "log-odds" if isinstance(calibration, BinaryCalibration) else "logits"
+    found = f"The {scaled} should be divided by a temperature of {cause.temperature:.3g}."
+    if cause.odds:
+        found += f" After that, {_odds(calibration, cause)}."
+    if cause.link:
+        title = text.in_sentence(calibration.candidate(cause.link).map.title)
+        found += f" The {title} link fits about as well."
+    return found
 
 
 def _odds(calibration: AnyCalibration, cause: Cause) -> str:

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from helpers.maps import CATALOGUE, PROBABILITIES, RAW_SCORES, run_line
 from helpers.scores import SCORES, sample
 from scoreviz import check_scores
-from scoreviz.workspaces.calibration.report.result import score_check_of
+from scoreviz.workspaces.calibration.result import check_result
 
 both_precisions = pytest.mark.parametrize("dtype", [np.float32, np.float64])
 
@@ -36,10 +36,10 @@ def test_the_line_of_a_link_that_undoes_a_weight(spec):
 @pytest.mark.parametrize("name", sorted(path.name for path in SCORES.glob("*.csv")))
 def test_the_line_of_every_candidate(name):
     scores, labels = sample(name)
-    verdict = check_scores(scores, labels)._verdict
+    checked = check_scores(scores, labels)
     fresh = PROBABILITIES if 0 <= scores.min() <= scores.max() <= 1 else RAW_SCORES
-    for key in verdict.candidates | verdict.unlisted:
-        result = score_check_of(verdict, key)
+    for key in checked.candidates:
+        result = check_result(checked._calibration, checked._dataset, key)
         for dtype in (np.float32, np.float64):
             given = np.r_[scores, fresh].astype(dtype)
             assert_same(result.fix, given, result.probabilities(given))

@@ -9,15 +9,15 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from pytest import approx
-from scipy.special import expit, logit, ndtr
+from scipy.special import expit, log_softmax, logit, ndtr, softmax
 
 from helpers import DATA
 from helpers.maps import CATALOGUE, PROBABILITIES, RAW_SCORES
 from helpers.scores import SCORES, sample
 from helpers.typed import typed
 from scoreviz import InputError, check_scores, load_map
-from scoreviz.workspaces.calibration.map_file import save_map
-from scoreviz.workspaces.calibration.map_types import MAP_TYPES
+from scoreviz.workspaces.calibration.map_format import MAP_TYPES, save_map
+from scoreviz.workspaces.calibration.score_map import ScoreMap
 
 FIXTURE = DATA / "map-format-1.json"
 GOOD = json.loads(FIXTURE.read_text("utf-8"))
@@ -78,7 +78,28 @@ def test_a_file_of_format_1(path):
     assert_array_equal(np.isnan(score_map.probabilities([None, 0.5])), [True, False])
     assert score_map.probabilities([[0, 0.3], [1.00001, np.nan]]) == approx(expected, nan_ok=True)
     save_map(score_map, path)
-    assert path.read_text("utf-8") == FIXTURE.read_text("utf-8")
+    added = {"format": 2, "negative": None, "classes": [], "from_logits": False}
+    assert json.loads(path.read_text("utf-8")) == GOOD | added
+
+
+def test_a_file_of_format_2_keeps_its_positive_column(path):
+    score_map, fraud = load_map(DATA / "map-format-2.json"), expit(logit(0.3) / 2 - 1)
+    assert score_map.probabilities([[0.3, 0.7]]) == approx(np.array([[fraud, 1 - fraud]]))
+    save_map(score_map, path)
+    assert path.read_text("utf-8") == (DATA / "map-format-2.json").read_text("utf-8")
+
+
+def test_a_file_of_format_2_with_a_matrix(path):
+    a, b, c = log_softmax([2, 0, 4])
+    expected = softmax([a - c / 2 + 0.5, a / 4 + b / 2, 2 * c - 0.5])
+    save_map(load_map(DATA / "class-map-format-2.json"), path)
+    for each in DATA / "class-map-format-2.json", path:
+        assert load_map(each).probabilities([2, 0, 4]) == approx(expected, abs=1e-6)
+    document = json.loads(path.read_text("utf-8"))
+    document["map"]["matrix"][1].pop()
+    path.write_text(json.dumps(document))
+    with pytest.raises(InputError, match="a row and a column for each class"):
+        load_map(path)
 
 
 def test_a_map_of_probabilities_refuses_raw_scores_and_words():
@@ -90,8 +111,8 @@ def test_a_map_of_probabilities_refuses_raw_scores_and_words():
 
 def test_every_link_of_the_catalogue_returns_exactly(path):
     for link in [*CATALOGUE.values(), CATALOGUE["focal"].unweighted(Fraction(1, 3))]:
-        save_map(link, path)
-        assert load_map(path).link.function == link.function
+        save_map(ScoreMap.of_link(link), path)
+        assert load_map(path).function.function == link.function
         assert_array_equal(load_map(path).probabilities(RAW_SCORES), link.probability(RAW_SCORES))
 
 
@@ -121,7 +142,7 @@ def test_a_logit_axis_keeps_any_score_within_0_and_1(path):
 
 def test_a_typed_link_is_not_saved(path):
     with pytest.raises(InputError, match="can be saved"):
-        save_map(typed("exp(-t/3)").link, path)
+        save_map(ScoreMap.of_link(typed("exp(-t/3)").link), path)
     assert not path.exists()
 
 
@@ -134,7 +155,7 @@ def nested(depth):
 
 
 DAMAGE = [
-    ({"format": 2}, "newer scoreviz"),
+    ({"format": 3}, "newer scoreviz"),
     ({"format": True}, "format number"),
     ({"kind": "other"}, "kind of map"),
     ({"kind": []}, "kind of map"),
@@ -145,6 +166,8 @@ DAMAGE = [
     ({"columns": {"score": 1}}, "must hold names"),
     ({"columns": {"minus": "a"}}, "lacks the key 'score'"),
     ({"positive": 1}, "text or null"),
+    ({"format": 2, "classes": ["a", "b"]}, "must hold its 'positive'"),
+    ({"format": 2, "from_logits": 1}, "true or false"),
     ({"map": "logistic"}, "must be an object"),
     ({"map": {"type": "logistik"}}, "Did you mean 'logistic'"),
     ({"map": {"type": "focal"}}, "lacks the key 'gamma'"),
