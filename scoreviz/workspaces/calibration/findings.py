@@ -126,6 +126,8 @@ def _error(calibration: AnyCalibration) -> str:
 
 def _fix(calibration: AnyCalibration) -> str:
     if calibration.advised is None:
+        if calibration.rows_needed:
+            return "Leave the model alone: these rows are too few to advise a map."
         return "No map can be advised."
     if calibration.status == "calibrated":
         return "Nothing needs to change."
