@@ -31,7 +31,7 @@ def quoted(value: object) -> str:
 
 
 def quoted_list(names: Sequence[str], most: int = 8) -> str:
-    """Quote names for a message, with commas and 'and' between, and only count those past `most`."""
+    """Quote names for a message, as in 'a', 'b' and 'c'. Those past `most` are only counted."""
     shown = [quoted(name) for name in names[:most]]
     if len(names) > most:
         shown[-2:] = [f"{len(names) - most + 2:,} more"]

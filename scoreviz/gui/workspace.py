@@ -20,7 +20,7 @@ class Exportable(NamedTuple):
     titles: Mapping[str, str]  # of every plot that could be exported, by name
     shown: Sequence[str]
     figure_spec: Callable[[list[str]], FigureSpec]
-    protected: Path | None = None  # the data file, which no export may replace
+    protected: tuple[Path, ...] = ()  # the data files, which no export may replace
 
 
 class SidePanel(NamedTuple):

@@ -14,7 +14,7 @@ from scoreviz.gui.canvas.plot_grid import type_size
 from scoreviz.gui.canvas.style import CanvasStyle
 from scoreviz.gui.theme import body_font
 from scoreviz.model.analysis import analyze
-from scoreviz.model.calibration.verdict import judge
+from scoreviz.model.calibration.calibrate import calibrate
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.multiclass.analysis import analyze_classes
 from scoreviz.model.multiclass.catalogue import CLASS_LOSSES
@@ -30,8 +30,8 @@ from scoreviz.plotting.layout.labels import LabelPlacer, place_labels
 from scoreviz.plotting.mark_style import OUTLINES, style_of
 from scoreviz.plotting.marks import Arrows, Bars, Curve, Guide, Label, Point
 from scoreviz.plotting.style import LIGHT, Type
+from scoreviz.workspaces.calibration.arrays import dataset_of_arrays
 from scoreviz.workspaces.calibration.figure import check_figure
-from scoreviz.workspaces.calibration.intake.binary_arrays import rows_of
 from scoreviz.workspaces.calibration.scene import CheckScene
 from scoreviz.workspaces.explore.plots.registry import shown_plots
 from scoreviz.workspaces.multiclass.plots import registry as classes
@@ -171,7 +171,7 @@ def test_the_explorers_labels_are_all_there_and_touch_nothing(name):
 
 
 def test_the_checks_labels_are_all_there_and_touch_nothing():
-    verdict = judge(rows_of(*sample("gb_exponential.csv"), None), Progress())
+    verdict = calibrate(dataset_of_arrays(*sample("gb_exponential.csv")), Progress())
     assert not all_faults(check_figure(verdict, "scores", CheckScene()).plots)
 
 

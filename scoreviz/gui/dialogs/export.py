@@ -154,8 +154,8 @@ class ExportDialog(QDialog):
         (figure_spec, page), protected = chosen, self._protected
 
         def save(progress: Progress) -> None:
-            if protected:
-                refuse_input(protected, path)
+            for source in protected:
+                refuse_input(source, path)
             figure_spec.save(path, page, progress)
 
         self._set_working(True)

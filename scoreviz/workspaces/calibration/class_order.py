@@ -89,7 +89,8 @@ def match_columns(
     notes = [note] if note else []
     if moved := [names[k] for k, label in enumerate(order) if k != label]:
         notes.append(
-            f"The columns of {quoted_list(moved)} would fit the labels far better if they changed places."
+            f"The columns of {quoted_list(moved)} would fit the labels far better if they "
+            "changed places."
         )
     return ClassOrder(y, names, tuple(notes))
 
@@ -134,8 +135,8 @@ def _places(
         return {each: place(each) or 0 for each in found}, tuple(classes), None
     if 2 * len(nearest) > len(found):
         raise NeedsChoice(
-            f"The label {quoted_list(strays)} has no column: those are for {quoted_list(heads)}. Its rows "
-            "can be left out, or the columns' classes named.",
+            f"The label {quoted_list(strays)} has no column: those are for {quoted_list(heads)}. "
+            "Its rows can be left out, or the columns' classes named.",
             skip_labels=strays,
             classes=(),
         )

@@ -150,8 +150,8 @@ def _source(arguments: argparse.Namespace) -> Source:
 
 def _destinations(arguments: argparse.Namespace) -> dict[str, Path]:
     """Return the outputs by option, and refuse a bad one before the work of reading the file."""
+    from scoreviz.workspaces.calibration.apply import check_destination
     from scoreviz.workspaces.calibration.map_format import check_map_name
-    from scoreviz.workspaces.calibration.old_apply import check_destination
 
     named = {
         "--apply": arguments.apply,

@@ -12,7 +12,7 @@ from scoreviz.core.errors import InputError, NeedsChoice, quoted
 from scoreviz.core.progress import Progress
 from scoreviz.model.calibration.dataset import Dataset, Scores
 from scoreviz.tables.files import open_table
-from scoreviz.tables.table import MOST_COLUMNS, Piece, Table, table_of_columns
+from scoreviz.tables.table import Piece, Table
 from scoreviz.workspaces.calibration import column_names as names
 from scoreviz.workspaces.calibration import roles
 from scoreviz.workspaces.calibration.labels import Labels, concatenated, finder, split_names
@@ -30,7 +30,6 @@ from scoreviz.workspaces.calibration.score_columns import (
     ScoreColumns,
     bad_cell,
     check_confidence,
-    find_column,
     named_column,
     optional_column,
 )
@@ -68,14 +67,28 @@ class FileReader:
         """Choose the columns and read them. Raises NeedsChoice if a role is not clear."""
         self._choose_columns(progress.part(0, 0.2))
         inputs = self._read(progress.part(0.2, 1))
-        return make_dataset(inputs, (*self.table.notes, *self._notes))
+        try:
+            return make_dataset(inputs, (*self.table.notes, *self._notes))
+        except NeedsChoice as choice:
+            raise self._with_row(choice, progress.part(1, 1)) from None
+
+    def _with_row(self, choice: NeedsChoice, progress: Progress) -> NeedsChoice:
+        """Return a question about stray labels with the first row that has one."""
+        strays, label = choice.answers.get("skip_labels"), self.label
+        if strays and label and not self.label_table:
+            for piece in self.table.pieces(progress):
+                for row in np.flatnonzero(
+                    label.read_labels(self.table, piece).places(strays[:1]) == 0
+                ):
+                    place = f"Row {piece.row_numbers[row]}, column {quoted(str(label))}"
+                    return NeedsChoice(f"{place}: {choice}", **choice.answers)
+        return choice
 
     def _settle(self, **found: Any) -> None:
         self.source = replace(self.source, **{k: v for k, v in found.items() if v is not None})
 
     def _choose_columns(self, progress: Progress) -> None:
-        given, table = self.source, _spread(self.table, self.source)
-        self.table, survey = table, Survey(table, progress)
+        given, table, survey = self.source, self.table, Survey(self.table, progress)
         self.score_sets = tuple(each.option for each in roles.fitting_sets(survey, (), ()))
         self.weights = optional_column(table, given.weights)
         self.predicted = optional_column(table, given.predicted)
@@ -139,7 +152,7 @@ class FileReader:
                     raise InputError(
                         "Several sheets hold a table. Give the labels a file of their own."
                     )
-                label_survey, taken = Survey(self.label_table, progress), []
+                label_survey, taken = Survey(self.label_table, progress, is_of_labels=True), []
         elif len(self.table.names) == 1:
             raise NeedsChoice(
                 "The file has only one column. It needs a score and a label in each row, or the "
@@ -192,7 +205,7 @@ class FileReader:
         )
 
     def _matched_labels(self, rows: int, progress: Progress) -> Labels:
-        """Return the label file's labels, matched by an id that both files have or else in order."""
+        """Return the label file's labels, matched by an id in both files or else in order."""
         assert self.label_table is not None and self.label is not None and self.scores is not None
         table, theirs, file = self.table, self.label_table, self.label_table.path.name
         with located(file):
@@ -255,18 +268,3 @@ def _places(pieces: Iterator[Piece], name: str, keys: pl.Series, file: str) -> I
         for row in places.is_null().arg_true()[:1]:
             raise bad_cell(piece, row, name, f"is not in {file}")
         yield places.to_numpy()
-
-
-def _spread(table: Table, source: Source) -> Table:
-    """Give a wide array a column for each of its own, if the label or the score is one of them."""
-    array = table.arrays.get(table.names[0])
-    if array is None or table.names[1:] or array.shape[1] > MOST_COLUMNS:
-        return table
-    has_labels = (
-        not source.label_file
-        and (array[:300, [0, -1]].round() == array[:300, [0, -1]]).all(0).any()
-    )
-    if not (has_labels or (source.score and not find_column(table, source.score))):
-        return table
-    columns = [(f"[{k}]", pl.Series(each.astype(float))) for k, each in enumerate(array.T)]
-    return table_of_columns(table.path, columns)

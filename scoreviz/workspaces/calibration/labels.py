@@ -101,7 +101,12 @@ class Labels(NamedTuple):
     def lookup(self, place_of: Callable[[str], int | None]) -> Indices:
         """Return `place_of(spelling)` for each row in a small type, with NO_CLASS for None."""
         places = [NO_CLASS if (k := place_of(each)) is None else k for each in self.spellings]
-        return np.array(places, np.min_scalar_type(-max(places, default=0) - 1))[self.codes]
+        return np.array(places, np.min_scalar_type(-max([0, *places]) - 1))[self.codes]
+
+    def places(self, classes: Sequence[str]) -> Indices:
+        """Return the place of each row's class among `classes`, or NO_CLASS."""
+        find = finder(classes)
+        return self.lookup(lambda label: find(class_of(label) or ""))
 
 
 def encode(cells: pl.Series, name: str) -> Labels:

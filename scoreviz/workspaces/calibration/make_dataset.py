@@ -60,15 +60,14 @@ def make_dataset(inputs: Inputs, notes: Sequence[str] = ()) -> Dataset:
         raise InputError("No row has a label.")
     if len(classes) > 2 and len(soft := list(filter(_FRACTION.fullmatch, classes))) > 1:
         raise NeedsChoice(
-            f"Labels between 0 and 1, such as {quoted_list(soft[:2])}, are not read. The check needs "
-            "the one class that each row turned out to have.",
+            f"Labels between 0 and 1, such as {quoted_list(soft[:2])}, are not read. The check "
+            "needs the one class that each row turned out to have.",
             label=(),
         )
     if inputs.scores.ndim == 2:
         dataset, known = _of_columns(inputs)
     else:
-        find = finder(classes)
-        y = inputs.labels.lookup(lambda label: find(class_of(label) or ""))
+        y = inputs.labels.places(classes)
         dataset, known = Dataset(inputs.scores, y, tuple(classes)), y != NO_CLASS
         dataset = _of_confidence(dataset, inputs) if inputs.predicted else _of_one(dataset, inputs)
     dataset = _usable_rows(replace(dataset, notes=(*notes, *dataset.notes)), known, inputs)
@@ -108,7 +107,8 @@ def _count(rows: int) -> str:
 
 def _against_rest_note(positive: str, classes: Sequence[str]) -> tuple[str, ...]:
     rest = [name for name in classes if name != positive]
-    note = f"{quoted(positive)} was judged against the rest: {quoted_list(rest, 30)} counted as negative."
+    negatives = quoted_list(rest, 30)
+    note = f"{quoted(positive)} was judged against the rest: {negatives} counted as negative."
     return (note,) if len(rest) > 1 else ()
 
 
@@ -141,8 +141,8 @@ def _third_label(dataset: Dataset) -> NeedsChoice:
     rows = {name: np.count_nonzero(dataset.y == k) for k, name in enumerate(classes)}
     ranked = sorted(classes, key=lambda name: (not usual_sign(name), -rows[name]))
     return NeedsChoice(
-        f"{quoted(ranked[2])} is a third label, beside {quoted_list(ranked[:2])}. Its rows can be left "
-        "out, or a positive class judged against the rest.",
+        f"{quoted(ranked[2])} is a third label, beside {quoted_list(ranked[:2])}. Its rows can "
+        "be left out, or a positive class judged against the rest.",
         skip_labels=ranked[2:],
         positive=sorted(classes, key=usual_sign, reverse=True),
     )
@@ -154,12 +154,12 @@ def _of_confidence(dataset: Dataset, inputs: Inputs) -> Dataset:
     classes, find = dataset.class_names, finder(dataset.class_names)
     said = classes_of(inputs.predicted.spellings, inputs.skip_labels)
     strangers = [name for name in said if find(name) is None]
-    predicted = inputs.predicted.lookup(lambda label: find(class_of(label) or ""))
+    predicted = inputs.predicted.places(classes)
     is_missing = inputs.predicted.lookup(lambda label: 0 if class_of(label) else None) == NO_CLASS
     if 2 * np.count_nonzero(predicted != NO_CLASS) < np.count_nonzero(~is_missing):
         raise InputError(
-            f"The predicted classes are {quoted_list(said)}, but the labels are {quoted_list(classes)}. "
-            "Both must name the classes in the same way."
+            f"The predicted classes are {quoted_list(said)}, but the labels are "
+            f"{quoted_list(classes)}. Both must name the classes in the same way."
         )
     if len(classes) <= 2 and not (inputs.from_python and inputs.positive is None):
         view = _of_one(dataset, inputs)
@@ -182,7 +182,8 @@ def of_positive_class(confidence: Scores, predicted: Labels, classes: Sequence[s
     others = [name for name in classes_of(predicted.spellings) if name not in named]
     if len(named) + len(others) > 2:
         raise InputError(
-            f"The predicted class {quoted(others[-1])} is not one of the labels, {quoted_list(named)}."
+            f"The predicted class {quoted(others[-1])} is a third one, but the labels are "
+            f"{quoted_list(named)}{' and one other class' * (len(named) == 1)}."
         )
     positive = class_of(classes[1])
     sides = predicted.lookup(
@@ -236,7 +237,7 @@ def _of_columns(inputs: Inputs) -> tuple[Dataset, np.typing.NDArray[np.bool_]]:
 
 def always_fall(scores: Scores) -> bool:
     """Return whether each row is sorted, as a model's best few scores are."""
-    return bool((scores[:, 1:] <= scores[:, :-1]).all())
+    return bool((scores[:, 1:] <= scores[:, :-1]).all() and (scores[:, 1] < scores[:, 0]).any())
 
 
 def _usable_rows(dataset: Dataset, known: np.typing.NDArray[np.bool_], inputs: Inputs) -> Dataset:
@@ -246,11 +247,8 @@ def _usable_rows(dataset: Dataset, known: np.typing.NDArray[np.bool_], inputs: I
         has_score = ~np.isnan(scores)
     else:
         has_score = np.concatenate([scores[k].max(axis=1) > -np.inf for k in row_blocks(scores)])
-    reasons = {
-        f"labelled {quoted(name)}": inputs.labels.lookup({*_spellings(inputs, name)}.__contains__)
-        > 0
-        for name in classes_of(inputs.skip_labels)
-    }
+    skipped = classes_of(inputs.skip_labels)
+    reasons = {f"labelled {quoted(k)}": inputs.labels.places([k]) == 0 for k in skipped}
     reasons["with a missing score or label"] = ~(known & has_score)
     if weights is not None:
         reasons["with a weight of 0"] = weights == 0
@@ -275,14 +273,10 @@ def _usable_rows(dataset: Dataset, known: np.typing.NDArray[np.bool_], inputs: I
     )
 
 
-def _spellings(inputs: Inputs, name: str) -> list[str]:
-    return [each for each in inputs.labels.spellings if class_of(each) == name]
-
-
 def _clipped(dataset: Dataset) -> Dataset:
     """Clip probabilities that rounding has carried outside [0, 1]."""
     scores = dataset.scores
-    low, high = scores.min(), scores.max()
+    low, high = float(scores.min()), float(scores.max())
     # The margin is in proportion to the largest score, so that tiny raw scores stay raw.
     if not (-ROUNDING * high <= low < 1 and high <= 1 + ROUNDING) or (low >= 0 and high <= 1):
         return dataset
@@ -299,7 +293,7 @@ def require_map(dataset: Dataset) -> None:
     scores = dataset.scores
     if not dataset.is_binary or dataset.from_logits or len(scores) < _FEWEST_TO_DOUBT:
         return
-    low, high = scores.min(), scores.max()
+    low, high = float(scores.min()), float(scores.max())
     if low >= 0 and high <= 1:
         return
     if all((scores[rows] == scores[rows].round()).all() for rows in row_blocks(scores)):

@@ -1,6 +1,5 @@
 """Which columns a saved map should read, in a file that needs no labels."""
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -94,8 +93,12 @@ def _with_names(survey: Survey, parts: tuple[str, ...]) -> tuple[ScoreColumns, l
 def _unnamed(survey: Survey, saved: ScoreMap, fitted_on: tuple[str, ...]) -> ScoreColumns:
     """Return the scores by the check's rule, unless their names say that they may differ."""
     has_names, options = not all(map(is_nameless, fitted_on)), []
-    with suppress(NeedsChoice) if has_names else suppress():
+    try:
         found = find_scores(survey, saved.classes)
+    except NeedsChoice:
+        if not has_names:
+            raise
+    else:
         is_for_raw = saved.takes in ("scores", "logits")
         is_other_kind = is_for_raw and says(found.stem or found.option, names.PROBABILITY)
         is_only = len(survey.table.names) == len(fitted_on) == 1
@@ -128,14 +131,14 @@ def _of_one_score(
         found = _positive_of(found, saved) if found.heads else found
     if found.minus in found.columns:
         raise InputError("The same column is used twice. Each role needs its own.")
-    if predicted is None and (predicted := roles.get("predicted")):
-        if finder(table.names)(predicted) is None:
-            raise NeedsChoice(
-                f"The map was fitted on the confidence in the class that {quoted(predicted)} "
-                "names, and this file has no such column. Say which holds the predicted class.",
-                predicted=(),
-            )
-    if name := optional_column(table, predicted):
+    wanted = roles.get("predicted")
+    if predicted is None and wanted and finder(table.names)(wanted) is None:
+        raise NeedsChoice(
+            f"The map was fitted on the confidence in the class that {quoted(wanted)} names, and "
+            "this file has no such column. Say which holds the predicted class.",
+            predicted=(),
+        )
+    if name := optional_column(table, predicted or wanted):
         if saved.positive is None:
             raise InputError(
                 "The map names no positive class, so predicted classes cannot be read."

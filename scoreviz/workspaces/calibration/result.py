@@ -230,7 +230,8 @@ def check_result(
         if threshold is not None:
             raise InputError(
                 "A threshold decides between two classes, and there are "
-                f"{len(dataset.class_names):,}. Name a positive class, to judge it against the rest."
+                f"{len(dataset.class_names):,}. Name a positive class, to judge it "
+                "against the rest."
             )
         return _multiclass_check(calibration, shared)
     result = _binary_check(calibration, shared, threshold)

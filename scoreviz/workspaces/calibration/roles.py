@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from scipy.special import expit, softmax
 
-from scoreviz.core.errors import InputError, NeedsChoice, quoted, quoted_list
+from scoreviz.core.errors import NeedsChoice, quoted, quoted_list
 from scoreviz.model.calibration.dataset import (
     ROUNDING,
     Scores,
@@ -20,7 +20,6 @@ from scoreviz.workspaces.calibration import column_names as names
 from scoreviz.workspaces.calibration.column_names import count_named, says
 from scoreviz.workspaces.calibration.labels import (
     are_whole_numbers,
-    class_of,
     finder,
     joined_names,
     usual_sign,
@@ -46,8 +45,12 @@ def find_scores(survey: Survey, classes: Sequence[str] = (), taken: Taken = ()) 
         singles = [
             name for name in singles if len(classes) < 3 and not says(name, names.CONFIDENCE)
         ]
-    hinted = [name for name in singles if _is_like_a_score(name)]
     fractional = [name for name in singles if name in survey.fractional]
+    hinted = [  # but for whole numbers such as y_pred, which are predicted classes
+        name
+        for name in singles
+        if _is_like_a_score(name) and (name in fractional or not says(name, names.PREDICTION))
+    ]
     if known or any(says(name, names.OUTPUT) for name in hinted if name in fractional):
         singles = [name for name in hinted if name in fractional]
         sets = known or [each for each in sets if _names_classes(each, classes)]
@@ -155,9 +158,10 @@ def _repeats(scores: Scores, original: Scores) -> bool:
 
 def _score_question(
     survey: Survey, found: list[ScoreColumns], classes: Sequence[str]
-) -> InputError:
+) -> NeedsChoice:
     if not (found := found or survey.lists):
-        return InputError("No column of numbers was found. The file needs a score in each row.")
+        problem = f"No column looks like the score: the file has {quoted_list(survey.table.names)}."
+        return NeedsChoice(f"{problem} Say which it is.", score=())
     options = [each.option for each in found]
     problem = f"The score could be {'any of ' * (len(found) > 1)}{quoted_list(options)}. Say which"
     singles = [each.option for each in found if not each.heads and each.option in survey.fractional]
@@ -294,7 +298,7 @@ def _is_prediction(survey: Survey, name: str, scores: ScoreColumns | None) -> bo
     if len(survey.sample.cells) < 2 * _FEWEST_ROWS or name not in survey.discrete:
         return False
     labels, classes = survey.labels(name), survey.classes(name, complete=False)
-    y = labels.lookup(lambda label, find=finder(classes): find(class_of(label) or ""))
+    y = labels.places(classes)
     singles = [ScoreColumns((each,)) for each in survey.fractional]
     singles = [each for each in singles if _is_like_a_score(each.option)] or singles
     for each in [scores] if scores else [*singles, *fitting_sets(survey, classes, {name})]:

@@ -59,14 +59,15 @@ class Survey:
         The columns that hold several scores in each cell.
     """
 
-    def __init__(self, table: Table, progress: Progress) -> None:
+    def __init__(self, table: Table, progress: Progress, *, is_of_labels: bool = False) -> None:
         if table.sheets and table.sheet is None:
             problem = f"The sheets {quoted_list(table.sheets)} each hold a table."
             raise NeedsChoice(f"{problem} Say which to read.", sheet=table.sheets)
         self.table, self._progress = table, progress
         first, done = next(((p.without_empty_rows(), done) for p, done in table.read()), (None, 1))
-        if first is None or not len(first.cells):
-            raise InputError("No column of numbers was found: the table has no rows.")
+        if first is None or not len(first.cells) or not (is_of_labels or table.has_numbers):
+            wanted = "label" if is_of_labels else "column of numbers"
+            raise InputError(f"No {wanted} was found.")
         size = np.clip(_SAMPLE_CELLS // len(table.names), _FEWEST_SAMPLE_ROWS, _SAMPLE_ROWS)
         step = -(-len(first.cells) // int(size))
         self._first, self._is_whole = first, done >= 1
@@ -114,7 +115,8 @@ class Survey:
         return self._scores[columns]
 
     def is_in_unit(self, name: str) -> bool:
-        return name in self.numbers and are_probabilities(self.numbers[name])
+        values = self.numbers.get(name)
+        return values is not None and are_probabilities(values[np.isfinite(values)])
 
     def is_one_hot(self, columns: ScoreColumns) -> bool:
         with suppress(InputError):
@@ -139,7 +141,7 @@ class Survey:
         ):
             return False
         is_unnamed_first = name == "column 1" and len(set(cells)) == len(cells)
-        return is_unnamed_first or bool((np.diff(list(map(int, cells))) == 1).all())
+        return is_unnamed_first or np.mean(np.diff(list(map(int, cells))) == 1).item() > 0.9
 
     @cached_property
     def discrete(self) -> list[str]:

@@ -81,10 +81,10 @@ def test_it_reads_what_the_map_was_fitted_on_or_asks(apply):
     assert written() == approx(expit([3, -1]))
     for elsewhere in ("margin", "2"):
         code, _, errors = apply(text, score=elsewhere)
-        assert code == 2 and f"fitted on '{elsewhere}'" in errors and "Use --score." in errors
+        assert code == 2 and f"fitted on '{elsewhere}'" in errors and "Use --score" in errors
     assert apply(text, "--score", "a", score="margin")[0] == 0
     assert written() == approx(expit([1, 3]))
-    assert "Use --score." in apply("a,b,c\n0.5,1.5,2.5\n1.25,3.5,0.5\n2.5,0.5,0.25\n")[2]
+    assert "Use --score a" in apply("a,b,c\n0.5,1.5,2.5\n1.25,3.5,0.5\n2.5,0.5,0.25\n")[2]
 
 
 def test_a_confidence_in_the_predicted_class(apply):

@@ -23,7 +23,7 @@ def saved(run, tmp_path):
         *("--figure", tmp_path / "check.svg"),
     )
     assert (code, out.splitlines()[0]) == (1, "Scores: z_*. Label: label.")
-    return softmax(Z / load_map(tmp_path / "map.json").temperature, axis=1)
+    return softmax(Z / load_map(tmp_path / "map.json").function.temperature, axis=1)
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def test_other_names_are_asked_about(saved, apply, tmp_path):
 def test_a_map_from_python_reads_arrays_and_lists(apply, tmp_path):
     logits, labels = draw(120, 200)
     check_scores(logits, labels).save_map(tmp_path / "map.json", "temperature")
-    expected = softmax(logits / load_map(tmp_path / "map.json").temperature, axis=1)
+    expected = softmax(logits / load_map(tmp_path / "map.json").function.temperature, axis=1)
     names = [f"probability_{k}" for k in range(120)]
     np.save(tmp_path / "z.npy", logits)
     pl.DataFrame({"logits": logits}).write_parquet(tmp_path / "z.parquet")

@@ -42,7 +42,7 @@ def pair(p, positive_first):
 @pytest.mark.parametrize("negative", ["genuine", "clean"])
 @pytest.mark.parametrize("checked", ["both columns", "one column"])
 def test_predict_proba_with_the_positive_class_in_either_column(fix, negative, checked):
-    first, labels = "fraud" < negative, np.where(IS_POSITIVE, "fraud", negative)
+    first, labels = negative > "fraud", np.where(IS_POSITIVE, "fraud", negative)
     given = pair(WRONG, first)
     mend = fix(given if checked == "both columns" else WRONG, labels, positive="fraud")
     assert mend(given) == approx(pair(TRUE, first), abs=0.03)
@@ -79,7 +79,7 @@ def test_default_column_names_name_no_class(fix):
 
 @pytest.mark.parametrize("read", [lambda z: z, lambda z: softmax(z, axis=1)], ids=["logits", "p"])
 def test_one_class_against_the_rest(fix, read):
-    given = read(Z + [0, 1.5, 0])
+    given = read(Z + np.array([0, 1.5, 0]))
     found = fix(given, PETS[Y], positive="dog")(given)
     assert found == approx(softmax(Z, axis=1), abs=0.03) and found.sum(axis=1) == approx(1)
 

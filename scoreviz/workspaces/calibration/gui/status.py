@@ -71,7 +71,7 @@ class CheckStatus(StatusPanel):
     def _ask_to_apply(self) -> None:
         table = self._checked.table
         suffix = (
-            ".npy" if table.spread else ".parquet" if table.path.suffix == ".parquet" else ".csv"
+            ".npy" if table.arrays else ".parquet" if table.path.suffix == ".parquet" else ".csv"
         )
         name = f"{table.path.stem}-probabilities{suffix}"
         then = partial(self._write_rows, self._checked, self._selected)
@@ -82,7 +82,9 @@ class CheckStatus(StatusPanel):
             for source in checked.inputs:
                 refuse_input(source, path)
             score_map = checked.score_map(selected)
-            return write_probabilities(checked.table, checked.columns, score_map, path, progress)
+            return write_probabilities(
+                checked.table, checked.map_columns, score_map, path, progress
+            )
 
         def announce(applied: Applied) -> None:
             self._workspace.notified.emit(" · ".join([f"Saved {path}", *applied.notes]))

@@ -84,7 +84,7 @@ class CheckWorkspace(Workspace):
 
     def exportable(self) -> Exportable | None:
         checked, shown = self.store.result.checked, super().exportable()
-        return shown._replace(protected=checked.table.path) if checked and shown else None
+        return shown._replace(protected=checked.inputs) if checked and shown else None
 
     def command(self) -> str:
         outcome, scene = self.store.result, self.store.solved

@@ -40,7 +40,7 @@ def test_the_order_of_the_classes_is_asked_for_and_the_fix_applied(app, run, tmp
 
     app.click("temperature_fold")
     app.type("classes_using_temperature", "2")
-    app.wait(lambda: app.store.result.checked.verdict.using == "softmax:temperature=2")
+    app.wait(lambda: app.store.result.checked.calibration.using == "softmax:temperature=2")
     app.menu("copy_command")
     out = run(*shlex.split(QApplication.clipboard().text())[1:])[1]
     assert "softmax(t / 2)" in out and not out.count("Miscalibrated")

@@ -20,12 +20,12 @@ def settled(qtbot, store):
 def test_a_question_names_its_role_and_keeps_what_is_known(qtbot, store):
     store.open(DATA / "cases" / "drawn_games.csv")
     asked = settled(qtbot, store)
-    assert (asked.asking, sorted(asked.classes)) == ("skip_labels", ["0", "0.5", "1"])
+    assert (asked.answers["skip_labels"], asked.reader.classes) == (["0.5"], ("0", "0.5", "1"))
     assert (asked.source.score, asked.source.label) == ("home_win_prob", "home_result")
-    store.choose(asked.asking, "0.5")
+    store.choose("skip_labels", "0.5")
     answered = settled(qtbot, store)
-    assert (answered.asking, answered.checked.verdict.rows) == (None, 398)
-    assert answered.how_read[0] == "Score: home_win_prob."
+    assert (answered.answers, answered.checked.calibration.rows) == ({}, 398)
+    assert answered.checked.how_read[0] == "Score: home_win_prob."
 
 
 def test_a_separator_and_a_label_file_can_be_chosen(qtbot, store, tmp_path):
@@ -34,7 +34,7 @@ def test_a_separator_and_a_label_file_can_be_chosen(qtbot, store, tmp_path):
     store.open(tmp_path / "a.txt")
     assert "No column of numbers" in settled(qtbot, store).problem
     store.choose("separator", ":")
-    assert settled(qtbot, store).asking == "label"
+    assert list(settled(qtbot, store).answers) == ["label_file", "label"]
     store.choose("label_file", tmp_path / "y.txt")
     found = settled(qtbot, store)
-    assert (found.source.label, found.checked.verdict.rows) == ("died", 600)
+    assert (found.source.label, found.checked.calibration.rows) == ("died", 600)

@@ -121,7 +121,7 @@ def test_the_check_gets_fresh_scores_and_the_link_in_use(train, options, using, 
     train.wait(lambda: not train.store.worker.busy)
     train.click("send_to_check")
     train.wait(lambda: train.store.result.checked)
-    verdict = train.store.result.checked.verdict
+    verdict = train.store.result.checked.calibration
     assert verdict.using == using
     assert (verdict.status == "miscalibrated") == (status == "miscalibrated")
     assert "Fresh held-out points from Train" in train.text
@@ -135,7 +135,7 @@ def test_the_check_judges_each_model_that_it_is_sent(train):
         train.wait(lambda: not train.store.worker.busy)
         train.click("send_to_check")
         train.wait(lambda: train.store.result.checked and not train.store.worker.busy)
-        slopes.append(train.store.result.checked.verdict.platt.slope)
+        slopes.append(train.store.result.checked.calibration.platt.slope)
     assert slopes == pytest.approx([2, 1], rel=0.1)
 
 

@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 from pytest import approx
 from scipy.special import expit
+from sklearn.metrics import roc_auc_score
 
 from helpers import DATA
 from helpers.checking import CLEAN, assert_clean
@@ -66,7 +67,7 @@ def test_a_label_that_is_the_thresholded_score(check):
     assert found["columns"]["label"] == "groundtruth"
     assert (found["slope"], found["auc"]) == approx((1.2283, 0.8296), abs=1e-4)
     asked = check(case("label_is_prediction").replace("groundtruth", "churned"))
-    assert "'label' is just the score cut" in asked and "'churned'" in asked
+    assert "'label' is just the class that the scores predict" in asked and "'churned'" in asked
 
 
 def test_probabilities_a_hair_over_one(check, tmp_path):
@@ -82,7 +83,7 @@ def test_a_third_label_names_its_remedy(check):
     assert found["rows"] == 398
     assert found["candidates"]["identity"]["brier"] == approx(0.20878, abs=1e-5)
     chess = text("p,result,rated", lambda t, y, k: f"{t},{y},{k % 2}") + "0,0.5,1\n" * 900
-    assert "'result', 'rated'" in check(chess)
+    assert "'result' and 'rated'" in check(chess)
     assert "--skip-label 0.5" in check(None, "--label", "result")
 
 
@@ -103,7 +104,7 @@ def test_the_confidence_in_the_predicted_class(check, tmp_path):
     assert check(None, "--positive", "0")["auc"] == approx(found["auc"])
     assert check(None, "--predicted", "none")["auc"] < 0.6
     assert "'inf' is not a confidence" in check(content + "1,1,inf\n")
-    assert "--predicted" in said(check(content.replace("predicted", "answer")))
+    assert "Use --predicted answer" in check(content.replace("predicted", "answer"))
     assert check(None, "--predicted", "answer")["auc"] == found["auc"]
 
 
@@ -135,11 +136,12 @@ def test_a_column_that_stops_being_two_classes_is_no_rival(check):
     assert_clean(check(text("fold,f,died", lambda t, y, k: f"{k // 150},{t},{y}"), "--score", "f"))
 
 
-def test_infinite_scores_are_left_out_and_their_errors_told(check):
+def test_infinite_scores_are_kept(check):
     found = check(PLAIN + "inf,1\n-Infinity,1\n")
-    assert_clean(found, skipped=2)
-    assert "2 rows with an infinite score: the model was certain and wrong on 1" in said(found)
-    assert check_scores([*T, np.inf], [*Y, 1]).slope == approx(CLEAN.slope)
+    assert (found["rows"], found["skipped"]) == (602, 0)
+    assert found["auc"] == approx(roc_auc_score([*Y, 1, 1], [*T, 99, -99]))
+    assert "probability 0 to the true label of 1 row" in said(found)
+    assert check_scores([*T, np.inf, -np.inf], [*Y, 1, 1]).auc == found["auc"]
 
 
 def test_predict_proba_in_python():

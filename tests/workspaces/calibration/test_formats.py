@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from helpers.checking import CLEAN, assert_clean
 from helpers.scores import PLAIN, T, Y, text, workbook
-from scoreviz.workspaces.calibration.reading import open_table
+from scoreviz.tables import files as open_table
 
 LABELS = Y.astype(int).tolist()
 ROWS = [{"score": t, "label": y} for t, y in zip(T.tolist(), LABELS, strict=True)]

@@ -126,7 +126,7 @@ def test_choosing_a_sheet(check, tmp_path):
     assert_clean(check(None, "--apply", tmp_path / "out.parquet", name="a.xlsx"))
     assert set(pl.read_parquet(tmp_path / "out.parquet")["code"]) == {"007.10"}
     workbook(tmp_path / "a.xlsx", Train=rows[:99], Test=rows, Notes=[("none",)])
-    assert "'Train', 'Test' each hold a table" in check(None, name="a.xlsx")
+    assert "'Train' and 'Test' each hold a table" in check(None, name="a.xlsx")
     assert_clean(check(None, "--sheet", "test", name="a.xlsx"))
     assert "No column of numbers" in check(None, "--sheet", "Notes", name="a.xlsx")
     assert "Did you mean 'Test'" in check(None, "--sheet", "Tests", name="a.xlsx")
@@ -135,13 +135,13 @@ def test_choosing_a_sheet(check, tmp_path):
 @pytest.mark.parametrize(
     ("header", "row", "question"),
     [
-        ("logit_pos,logit_neg,y", lambda t, y, k: f"{t},{k % 7},{y}", "logit_pos-logit_neg"),
-        ("p_cat,p_dog,y", lambda t, y, k: f"{expit(t):.2f},{expit(-t):.2f},{y}", "add up to 1"),
-        ("y_true,y_pred,age", lambda t, y, k: f"{y},{int(t > 0)},{k % 50}", "'y_pred', 'age'"),
+        ("z_pos,z_neg,y", lambda t, y, k: f"{t},{k % 7 - 2.5},{y}", "z_pos-z_neg"),
+        ("p_cat,p_dog,y", lambda t, y, k: f"{expit(t):.2f},{expit(-t):.2f},{y}", "--classes 1,0"),
+        ("y_true,y_pred,age", lambda t, y, k: f"{y},{int(t > 0)},{k % 50}", "'y_pred' and 'age'"),
         (
             "p,outcome_30d,treated",
             lambda t, y, k: f"{t},{'dead' if k > 400 else 'alive'},{y}",
-            "'outcome_30d', 'treated'. Say which is the label. Use --label.",
+            "Use --label outcome_30d, or --label treated.",
         ),
     ],
     ids=["logits", "probabilities", "classes", "sorted"],
@@ -160,9 +160,11 @@ def test_a_refused_output_leaves_the_other_unwritten(check, tmp_path):
 
 
 def test_missing_values_are_counted(check):
-    found = check(PLAIN + "NA,1\n,0\n0.5,\n0.5,NaN\n0.5,None\n0.25\n")
+    found = check(PLAIN + "NA,1\n,0\n0.5,\n0.5,NaN\nNone,1\n0.25,null\n")
     assert_clean(found, skipped=6)
     assert "Skipped 6 rows" in found["notes"][0]
+    assert "'none' is a third label" in check(PLAIN + "0.5,None\n")
+    assert "Row 602 has too few cells" in check(PLAIN + "0.25\n")
 
 
 def test_asking_and_answering(check):
@@ -174,7 +176,7 @@ def test_asking_and_answering(check):
     assert "'ham' and 'spam'" in check(pair, "--score", "logit_1-logit_0")
     assert_clean(check(pair, "--score", "2 - 1", "--label", "KIND", "--positive", "spam"))
     assert "Did you mean 'kind'" in check(pair, "--label", "knd")
-    assert "could be any of 'a', 'b'" in check(
+    assert "could be any of 'a' and 'b'" in check(
         text("score,a,b", lambda t, y, k: f"{t},{y},{k % 2}")
     )
 
@@ -191,7 +193,7 @@ def test_asking_and_answering(check):
         ),
         (PLAIN + "1e200,1\n", "Row 602, column 'score': '1e200' is beyond"),
         (PLAIN + "0,5,1\n", "Row 602 has more cells"),
-        (PLAIN + '"0.5,1\n0.2\n', "Row 602 has a quote"),
+        (PLAIN + '"0.5,1\n0.2\n', "Row 603 has too few cells"),
         (PLAIN.replace(",", ";") + "0,5;1\n", "Row 602, column 'score': '0,5'"),
         (FORMS["semicolons, decimal commas"] + "1.234;1\n", "Row 602"),
         (text("score,label", lambda t, y, k: f"{comma(t)},{y}"), "decimal commas"),

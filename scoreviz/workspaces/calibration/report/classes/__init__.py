@@ -1,1 +1,0 @@
-"""What to say of a model with more than two classes."""
