@@ -215,22 +215,25 @@ def _advise(
     fitting: str | None,
 ) -> str:
     """Keep the map in use if it is good, or choose the simplest as good as the smooth one."""
-    losses = {name: each.penalized_log_loss for name, each in maps.items() if name != "isotonic"}
-    if in_use:
-        gain = losses.pop(in_use.name) - min(losses.values())
-        if status == "calibrated" or (status == "cannot_tell" and gain <= rule.WORTH_A_CHANGE):
-            return in_use.name
-    if fitting in losses and rule.is_as_good(losses[fitting], losses["smooth"]):
-        return fitting
     best = maps["smooth"].map.probability(groups.scores)
 
     def regret(name: str) -> float:
+        """Return what a map adds to the total log loss, if the smooth map is the truth."""
         p = _floored(maps[name].map, groups).probability(groups.scores)
         return float(groups.rows @ (rel_entr(best, p) + rel_entr(1 - best, 1 - p)))
 
+    if in_use and status == "calibrated":
+        return in_use.name
+    if in_use and status == "cannot_tell" and regret(in_use.name) <= rule.WORTH_A_CHANGE:
+        p = in_use.map.probability(groups.scores)
+        if 0 < p.min() <= p.max() < 1:  # few rows can never justify certainty
+            return in_use.name
+    losses = {name: each.penalized_log_loss for name, each in maps.items() if each is not in_use}
+    if fitting in losses and rule.is_as_good(losses[fitting], losses["smooth"]):
+        return fitting
     allowed = _AS_GOOD * groups.log_loss(best)
-    good = [name for name in losses if name == "smooth" or regret(name) <= allowed]
-    return min(good, key=lambda name: (PENALTIES.get(name, 0), regret(name)))
+    good = [name for name in losses if name != "isotonic" and regret(name) <= allowed]
+    return min(good, key=lambda name: (PENALTIES.get(name, 0), regret(name)), default="smooth")
 
 
 def _floored(link: Link, groups: Bins) -> Link:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from scoreviz.core.progress import Progress
-from scoreviz.model.calibration.class_maps import ClassMap
+from scoreviz.model.calibration.class_maps import MASKED, ClassMap, as_block, log_softmax
 from scoreviz.model.calibration.class_metrics import (
     ByRow,
     ClassCandidate,
@@ -22,8 +22,9 @@ from scoreviz.model.calibration.softmax_fit import SoftmaxFitter
 
 _SAMPLE_CELLS = 2_000_000  # enough to choose a reading, and a stand-in for zeros
 _ROUNDS_FOR_ZEROS = 4
-_MATRIX_CLASSES, _MATRIX_ROWS_PER_CLASS, _MATRIX_CELLS = 100, 20, 300_000
-_MATRIX_FLOOR = -9.0
+_MATRIX_CLASSES, _MATRIX_ROWS = 100, 20  # a matrix needs at most so many classes, with so many rows
+_MATRIX_CELLS = 500_000
+_MATRIX_FLOOR = -2.7  # the logarithm of a probability over 1/K
 _TITLES = {
     "softmax": "softmax",
     "identity": "as they stand",
@@ -106,17 +107,22 @@ class ClassComparison:
         progress.reach(0.5)
         add(best, "offsets", fitter.offsets())
         progress.reach(0.8)
-        classes, slope = self.folds.scores.shape[1], fitter.slope
+        slope, classes = fitter.slope, self.folds.scores.shape[1]
         del fitter
-        if classes > _MATRIX_CLASSES or self.folds.weights.sum() < _MATRIX_ROWS_PER_CLASS * classes:
-            return
-        # A matrix would carry an extreme log-probability over to the other classes.
-        floor = max(plain[best].least_log or -math.inf, round(_MATRIX_FLOOR / slope, 4))
-        floored = replace(plain[best], least_log=floor)
-        fitted = SoftmaxFitter(self.folds.thinned(_MATRIX_CELLS), floored, progress).matrix()
+        if classes <= _MATRIX_CLASSES and self.folds.weights.sum() >= _MATRIX_ROWS * classes:
+            self._add_matrix(plain[best], slope)
+
+    def _add_matrix(self, plain: ClassMap, slope: float) -> None:
+        """Fit a matrix, and keep it only if it clearly beats every simpler map."""
+        sample = self.folds.thinned(_MATRIX_CELLS)
+        # How very unlikely a class is says little of the others, so such scores are levelled.
+        logs = log_softmax(plain.logits(as_block(sample.scores[sample.rows[0]])))
+        unlikely = log_softmax(slope * logs) < _MATRIX_FLOOR - math.log(len(plain.classes))
+        floor = max(float(np.quantile(logs, unlikely.mean())), plain.least_log or MASKED)
+        levelled = replace(plain, least_log=round(floor, 4), title="matrix")
         least = min(each.penalized_log_loss for each in self.candidates.values())
-        add(usual, "matrix", fitted)
-        if self.candidates["matrix"].penalized_log_loss > least - MARGIN:
+        found = self._add("matrix", SoftmaxFitter(sample, levelled, self._progress).matrix())
+        if found.penalized_log_loss > least - MARGIN:
             del self.candidates["matrix"]
 
     def _with_zeros_settled(self, plain: ClassMap, sample: Folds) -> ClassMap:

@@ -26,7 +26,7 @@ from scoreviz.model.functions import Floats
 MIN_ROWS = 20
 ROWS_PER_CLASS = 5  # on average. On fewer, a shifted prior could not be seen
 MILD = (0.9, 1.1)  # temperatures that are no cause, where there is another
-_AS_GOOD, _AS_GOOD_SHARE = 1.5, 0.001  # what a simpler map may lose: in nats, or as a share
+_AS_GOOD_SHARE = 0.001  # what a simpler map may add to the loss
 _MOST, _NEARLY_ALL = 0.5, 0.85  # shares of a fault that a cause may have to account for
 _ERROR_CELLS = 10_000_000
 _MAX_PRIOR_ODDS = 1e4
@@ -164,12 +164,8 @@ def _advise(
 ) -> str | None:
     """Keep the map in use if it is good, or choose the simplest that is as good as the best."""
     least = min(losses.values())
-    slack = max(_AS_GOOD, _AS_GOOD_SHARE * least)
-    unproven = status == "cannot_tell" and losses[in_use] - least <= rule.WORTH_A_CHANGE
-    if status == "calibrated" or unproven:
-        name = in_use
-    else:
-        name = next(name for name, loss in losses.items() if loss <= least + slack)
+    allowed = least + max(rule.WORTH_A_CHANGE, _AS_GOOD_SHARE * least)
+    name = in_use if status == "calibrated" else next(n for n in losses if losses[n] <= allowed)
     undone = name == "softmax_twice" and status == "miscalibrated" and losses[name] < base
     return name if undone or not obstacle else None
 

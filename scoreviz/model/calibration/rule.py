@@ -11,7 +11,7 @@ from scoreviz.model.calibration.result import Status
 MIN_ROWS_PER_CLASS = 10  # of two classes, to choose a link
 ROWS_TO_DENY_SIGNAL = 200  # on fewer, a useful model can look like noise
 MARGIN = 4.6  # the least difference in loss that counts: a likelihood ratio of 100
-WORTH_A_CHANGE = 2.0  # a smaller gain over the map in use is too often luck
+WORTH_A_CHANGE = 1.5  # a smaller gain over a map that is not rejected is too often luck
 FORGIVEN_SHARE = 0.005  # of the reference, since no real model follows a link exactly
 _CONFIRMED_SHARE = 0.01  # of the reference: the most excess loss that a confirmed map may hide
 # Chance moves the square root of an excess loss with a standard deviation near 1/√2. This is about

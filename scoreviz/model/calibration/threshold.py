@@ -3,12 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit, logit
 
 from scoreviz.core.errors import InputError
 from scoreviz.model.calibration.binary import BinaryCalibration
 from scoreviz.model.links.link import Link
 
 _BEYOND_CHANCE = 2.576  # standard errors: a two-sided test at 1%
+_NEAR = np.array([-0.5, 0.5])  # the log-odds around the threshold whose rows show the cut
 
 
 class Decisions(NamedTuple):
@@ -21,7 +23,7 @@ class Decisions(NamedTuple):
     band: tuple[float, float] | None = None  # the probabilities in use whose decisions change
     to_positive: int = 0  # rows, whatever their weights
     to_negative: int = 0
-    cut_is_off: bool = False  # whether the labels of those rows contradict the map in use
+    cut_is_off: bool = False  # whether the labels near the cut show that it should move
 
     @property
     def changed(self) -> int:
@@ -54,7 +56,8 @@ def decisions(result: BinaryCalibration, name: str | None, threshold: float) -> 
     never_crossed = 0.0 if will else 1.0
     edge = never_crossed if cut_fixed is None else float(now.probability(cut_fixed))
     band = min(edge, threshold), max(edge, threshold)
-    off = was + will > 2 * stay and _is_wrong_in(band, now, result)
+    surplus = _surplus_near(threshold, band, now, result)
+    off = bool(surplus * np.sign(will - was) > _BEYOND_CHANCE)
     cuts = _cut(now, threshold), cut_fixed
     return Decisions(threshold, other.name, *cuts, band, will - stay, was - stay, off)
 
@@ -64,10 +67,12 @@ def _cut(link: Link, threshold: float) -> float | None:
     return score if np.isfinite(score) else None
 
 
-def _is_wrong_in(band: tuple[float, float], link: Link, result: BinaryCalibration) -> bool:
-    """Test the positives among the rows to which the link gives a probability in this band."""
-    groups = result.groups._replace(scores=link.probability(result.groups.scores))
-    near = groups.select((band[0] <= groups.scores) & (groups.scores <= band[1]))
-    expected = near.rows * near.scores
-    variance = (expected @ (1 - near.scores) + 1) * result.counts.design_effect
-    return bool(abs(near.positives.sum() - expected.sum()) > _BEYOND_CHANCE * np.sqrt(variance))
+def _surplus_near(
+    threshold: float, band: tuple[float, float], link: Link, result: BinaryCalibration
+) -> float:
+    """Return the positives near the cut less those that the link expects, in standard errors."""
+    p, ends = link.probability(result.groups.scores), expit(logit(threshold) + _NEAR)
+    near = (min(band[0], ends[0]) <= p) & (p <= max(band[1], ends[1]))
+    expected = (result.groups.rows * p)[near]
+    variance = (expected @ (1 - p[near]) + 1) * result.counts.design_effect
+    return float((result.groups.positives[near].sum() - expected.sum()) / np.sqrt(variance))
