@@ -9,8 +9,8 @@ import numpy as np
 from scipy.special import logit, softmax
 
 from scoreviz.core.progress import Progress
-from scoreviz.model.calibration.classes.rows import ClassRows
-from scoreviz.model.calibration.classes.verdict import judge_classes
+from scoreviz.model.calibration.calibrate import calibrate
+from scoreviz.model.calibration.dataset import Dataset
 
 BAR = 0.05
 SIZES = [(3, 200), (3, 2000), (3, 20_000), (10, 200), (10, 2000), (100, 200), (100, 2000)]
@@ -60,7 +60,7 @@ def verdicts(case, classes, rows, runs):
     for run in range(runs):
         scores, labels, *weights = case(np.random.default_rng([classes, rows, run]), classes, rows)
         names = tuple(map(str, range(classes)))
-        yield judge_classes(ClassRows(scores, labels, names, *weights), Progress())
+        yield calibrate(Dataset(scores, labels, names, *weights), Progress())
 
 
 if __name__ == "__main__":
@@ -75,7 +75,12 @@ if __name__ == "__main__":
         print(f"{name}, rejected:", ", ".join(f"{s:.0%}" for s in shares), flush=True)
     for code, case in PLANTED.items():
         shares = [
-            np.mean([bool(v.cause) and v.cause.code == code for v in verdicts(case, *size, 20)])
+            np.mean(
+                [
+                    bool(v.cause) and v.cause.code == code
+                    for v in verdicts(case, *size, min(runs, 20))
+                ]
+            )
             for size in SIZES
         ]
         print(f"{code}, named:", ", ".join(f"{s:.0%}" for s in shares), flush=True)

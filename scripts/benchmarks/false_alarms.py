@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import expit
 
 from scoreviz.core.progress import Progress
-from scoreviz.model.calibration.pool import Rows
-from scoreviz.model.calibration.verdict import judge
+from scoreviz.model.calibration.calibrate import calibrate
+from scoreviz.model.calibration.dataset import Dataset
 
 BAR = 0.02
 
@@ -41,9 +41,10 @@ CASES = {
 
 
 def is_alarm(scores, labels, weights):
-    by_class = None if weights is None else (weights[labels], weights[~labels])
-    rows = Rows(scores[labels], scores[~labels], weights=by_class)
-    return judge(rows, Progress()).status == "miscalibrated"
+    return (
+        calibrate(Dataset(scores, labels.view(np.uint8), ("0", "1"), weights), Progress()).status
+        == "miscalibrated"
+    )
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
 
 A panel holds `label` and many models' held-out scores. A map is chosen on n rows and scored on the
 rest. Its regret is its log loss above a flexible map fitted to every row, in percent. If scoreviz
-offers no map, the base rate stands in. Without a path, the two synthetic panels are used.
+offers no map, the smoothed base rate stands in. Draws of one class are passed over. Without a path,
+the three synthetic panels are used.
 """
 
 import sys
@@ -26,7 +27,8 @@ BARS = {150: 1.0, 1000: 0.8, 5000: 0.9}  # of the best peer's mean regret
 
 def scoreviz_advice(scores, labels, fresh):
     result = scoreviz.check_scores(scores, labels)
-    return result.probabilities(fresh) if result.map else np.full(len(fresh), labels.mean())
+    base_rate = (labels.sum() + 1) / (len(labels) + 2)
+    return result.probabilities(fresh) if result.map else np.full(len(fresh), base_rate)
 
 
 def platt(scores, labels, fresh):
@@ -80,6 +82,8 @@ def holds(name, panel):
                 seen, fresh = np.split(
                     np.random.default_rng([n, repeat]).permutation(len(labels)), [n]
                 )
+                if labels[seen].std() == 0:
+                    continue
                 losses = [
                     log_loss(labels[fresh], m(scores[seen], labels[seen], scores[fresh]))
                     for m in methods.values()

@@ -4,8 +4,9 @@ import numpy as np
 from scipy.special import expit
 
 from scoreviz.core.progress import Progress
-from scoreviz.model.calibration.pool import Rows
-from scoreviz.model.calibration.verdict import judge
+from scoreviz.model.calibration.calibrate import calibrate
+from scoreviz.model.calibration.dataset import Dataset
+from scoreviz.workspaces.calibration.result import check_result
 
 
 def drawn(rows, seed=0, centre=0.0, spread=1.7):
@@ -15,9 +16,17 @@ def drawn(rows, seed=0, centre=0.0, spread=1.7):
     return log_odds, random.random(rows) < expit(log_odds)
 
 
+def dataset_of(scores, labels, weights=None):
+    return Dataset(scores, labels.astype(np.uint8), ("0", "1"), weights)
+
+
 def judged(scores, labels, weights=None, using=None):
-    by_class = None if weights is None else (weights[labels], weights[~labels])
-    return judge(Rows(scores[labels], scores[~labels], weights=by_class), Progress(), using)
+    return calibrate(dataset_of(scores, labels, weights), Progress(), using)
+
+
+def checked(scores, labels, weights=None, map_name=None):
+    found = judged(scores, labels, weights)
+    return check_result(found, dataset_of(scores, labels, weights), map_name)
 
 
 def downsampled(rows, seed=0):

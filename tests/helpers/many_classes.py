@@ -3,9 +3,9 @@
 import numpy as np
 
 from scoreviz.core.progress import Progress
-from scoreviz.model.calibration.classes.rows import ClassRows
-from scoreviz.model.calibration.classes.verdict import judge_classes
-from scoreviz.workspaces.calibration.report.classes.result import class_check_of
+from scoreviz.model.calibration.calibrate import calibrate
+from scoreviz.model.calibration.dataset import Dataset
+from scoreviz.workspaces.calibration.result import check_result
 
 
 def drawn(rows, classes, spread=2.0, seed=1):
@@ -15,10 +15,14 @@ def drawn(rows, classes, spread=2.0, seed=1):
     return logits, (logits + random.gumbel(size=logits.shape)).argmax(axis=1)
 
 
-def judged(scores, labels, using=None, weights=None, names=None, progress=None):
-    names = tuple(names or map(str, range(scores.shape[1])))
-    return judge_classes(ClassRows(scores, labels, names, weights), progress or Progress(), using)
+def dataset_of(scores, labels, weights=None, names=None):
+    return Dataset(scores, labels, tuple(names or map(str, range(scores.shape[1]))), weights)
 
 
-def checked(*arguments, **options):
-    return class_check_of(judged(*arguments, **options))
+def judged(scores, labels, using=None, weights=None, progress=None):
+    return calibrate(dataset_of(scores, labels, weights), progress or Progress(), using)
+
+
+def checked(scores, labels, using=None, weights=None, names=None):
+    dataset = dataset_of(scores, labels, weights, names)
+    return check_result(calibrate(dataset, Progress(), using), dataset)

@@ -7,11 +7,9 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
 
-from scoreviz.core.progress import Progress
-from scoreviz.model.calibration.fitting.isotonic import clipped, isotonic
-from scoreviz.model.calibration.pool import ScoreCounts
-from scoreviz.model.calibration.verdict import judge
-from scoreviz.workspaces.calibration.intake.binary_arrays import rows_of
+from helpers.judging import dataset_of, judged
+from scoreviz.model.calibration.counts import ScoreCounts
+from scoreviz.model.calibration.isotonic import isotonic_pieces
 
 
 def test_the_figures_are_those_of_every_row():
@@ -19,7 +17,7 @@ def test_the_figures_are_those_of_every_row():
     crowded = random.normal(random.choice([-1, 0.5], 1_100_000), 0.02)
     scores = np.concatenate([crowded, random.normal(0, 2, 20_000), np.full(500, 0.5)])
     labels = random.random(len(scores)) < expit(2 * scores)
-    verdict = judge(rows_of(scores, labels, None), Progress())
+    verdict = judged(scores, labels)
     for name, p in {"logistic": expit(scores), "probit": ndtr(np.clip(scores, -8, 8))}.items():
         found = verdict.candidates[name]
         assert found.log_loss == pytest.approx(log_loss(labels, p), abs=1e-8)
@@ -37,7 +35,7 @@ def test_the_steps_under_a_clipped_link_are_those_of_the_clipped_scores(ends, ro
     random = np.random.default_rng(1)
     scores = random.normal(size=rows).round(5)
     labels = random.random(rows) < expit(scores)
-    pool = ScoreCounts.of(rows_of(scores, labels, None))
+    pieces = isotonic_pieces(ScoreCounts.of(dataset_of(scores, labels)), [ends])
     fitted = IsotonicRegression().fit_transform(scores.clip(*ends), labels)
     expected = np.square(fitted - labels).sum()
-    assert clipped(pool, isotonic(pool), ends).squared_error == pytest.approx(expected, rel=1e-10)
+    assert pieces.clipped(*ends).pooled().squared_error == pytest.approx(expected, rel=1e-10)

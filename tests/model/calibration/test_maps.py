@@ -9,14 +9,15 @@ from scipy.optimize import brentq
 from scipy.special import expit, logit
 from sklearn.metrics import log_loss
 
+from helpers.judging import judged
 from helpers.scores import sample
 from scoreviz import check_scores
 from scoreviz.core.progress import Progress
-from scoreviz.model.calibration.fitting.candidates import scored_maps
-from scoreviz.model.calibration.fitting.isotonic import Staircase, isotonic
-from scoreviz.model.calibration.fitting.maps import platt_map, step_map
-from scoreviz.model.calibration.fitting.platt import Line
-from scoreviz.model.calibration.fitting.shapes import Axis
+from scoreviz.model.calibration.comparison import CalibratorComparison
+from scoreviz.model.calibration.isotonic import Staircase
+from scoreviz.model.calibration.maps import Axis, Isotonic, OnAxis
+from scoreviz.model.links.function import Shifted
+from scoreviz.model.links.link import LOGISTIC, Link
 from scoreviz.model.specs import MATCHED, build_link, link_parameters, parse_link
 
 
@@ -26,7 +27,7 @@ def test_a_result_pickles_and_its_maps_invert(name):
     result = check_scores(scores, labels)
     copy = pickle.loads(pickle.dumps(result))
     assert (copy, str(copy)) == (result, str(result))
-    for key, candidate in copy._verdict.candidates.items():
+    for key, candidate in judged(scores, labels > 0).candidates.items():
         p = copy.probabilities(scores, key)
         assert np.array_equal(p, result.probabilities(scores, key))
         assert candidate.map.probability(candidate.map.score(p)) == approx(p, abs=1e-9), key
@@ -34,12 +35,12 @@ def test_a_result_pickles_and_its_maps_invert(name):
 
 def test_the_inverse_of_steps():
     low, high, positives, negatives = np.array([[1, 4], [2, 5], [1, 3], [3, 1]], float)
-    link = step_map(Staircase(low, high, positives, negatives))
+    link = Link("", "", Isotonic(Staircase(low, high, positives, negatives)))
     assert link.score([0.1, 0.25, 0.5, 0.75, 1]) == approx([np.nan, 0, 3, 4, np.nan], nan_ok=True)
 
 
 def test_the_inverse_of_a_line_through_logits():
-    link = platt_map(Line(2, 1, 0, 0), Axis(is_logit=True, floor=0.01))
+    link = Link("", "", OnAxis(Shifted(LOGISTIC.function, 2, 1), Axis(is_logit=True, floor=0.01)))
     assert link.score(0.3) == approx(expit((logit(0.3) - 1) / 2))
     assert np.isnan(link.score([0, 1e-9, 1])).all()
 
@@ -48,10 +49,10 @@ def test_any_link_of_the_catalogue_can_be_scored():
     random = np.random.default_rng(0)
     scores = random.uniform(-1, 1, 500)
     labels = random.random(500) < expit(scores)
-    pool = check_scores(scores, labels)._verdict.pool
+    counts = judged(scores, labels).counts
     names = link_parameters().keys() - {MATCHED}
     maps = {name: build_link(parse_link(f"{name}:scale=0.2,offset=0.25")) for name in names}
-    scored = scored_maps(pool, maps, isotonic(pool), Progress())
+    scored = CalibratorComparison(counts, maps, Progress()).measure(isotonic=False)
     for name, link in maps.items():
         assert scored[name].log_loss == approx(log_loss(labels, link.probability(scores))), name
 
@@ -61,4 +62,4 @@ def test_the_offset_is_fitted_despite_one_far_score_on_the_wrong_side(placeholde
     scores, labels = sample("xgb_spw9.csv")
     scores, labels = np.r_[scores, placeholder], np.r_[labels, 0]
     expected = brentq(lambda b: expit(scores + b).sum() - labels.sum(), -10, 10)
-    assert check_scores(scores, labels)._verdict.offset.intercept == approx(expected)
+    assert judged(scores, labels).offset.intercept == approx(expected)

@@ -8,15 +8,14 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
 
-from helpers.judging import downsampled, drawn, judged
-from scoreviz.workspaces.calibration.report.result import score_check_of
+from helpers.judging import checked, downsampled, drawn, judged
 
 
 @pytest.mark.parametrize("rows", [3000, 50_000])
 def test_weighted_statistics(rows):
     scores, labels = drawn(rows)
     scores, weights = scores.round(5), np.random.default_rng(1).lognormal(0, 1, rows)
-    result = score_check_of(judged(scores, labels, weights))
+    result = checked(scores, labels, weights)
     effective = weights.sum() ** 2 / (weights**2).sum()
     assert (result.rows, result.positives) == (rows, labels.sum())
     assert result.effective_rows == approx(effective)
@@ -53,9 +52,9 @@ def test_only_the_ratios_of_weights_count(scale):
     scores, labels, weights = downsampled(1000)
     plain, scaled = (judged(logit(scores) + 1, labels, w) for w in (weights, scale * weights))
     assert (scaled.status, scaled.advised) == (plain.status, plain.advised)
-    assert (scaled.error, *scaled.platt) == approx((plain.error, *plain.platt))
-    equal = judged(scores, labels, np.full(len(scores), float(scale)))
-    assert score_check_of(equal).to_dict() == score_check_of(judged(scores, labels)).to_dict()
+    assert (*scaled.error, *scaled.platt) == approx((*plain.error, *plain.platt))
+    equal = checked(scores, labels, np.full(len(scores), float(scale)))
+    assert equal.to_dict() == checked(scores, labels).to_dict()
 
 
 def test_a_contradicted_row_counts_once_whatever_its_weight():

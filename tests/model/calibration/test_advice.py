@@ -10,8 +10,8 @@ from sklearn.metrics import log_loss
 from sklearn.model_selection import cross_val_predict
 
 from helpers.judging import drawn, judged
-from scoreviz.model.calibration.advice.curves import fit_bent
-from scoreviz.model.calibration.pool import Block
+from scoreviz.model.calibration.counts import Bins
+from scoreviz.model.calibration.logistic import fit_splines
 
 DISTORTIONS = {
     "none": lambda z: z,
@@ -30,7 +30,7 @@ def test_the_advice_never_falls_and_is_never_certain(kind, rows):
     log_odds, labels = drawn(rows)
     verdict = judged(DISTORTIONS[kind](log_odds), labels)
     fresh = np.r_[-np.inf, -1e300, np.linspace(-800, 800, 16_001), 1e300, np.inf]
-    p = verdict.candidate(None).map.probability(expit(fresh) if verdict.pool.in_unit else fresh)
+    p = verdict.candidate(None).map.probability(expit(fresh) if verdict.counts.in_unit else fresh)
     assert p.astype(np.float32).min() > 0 and p.astype(np.float32).max() < 1
     assert np.diff(p).min() > -1e-15
 
@@ -79,6 +79,40 @@ def test_fitted_maps_are_scored_on_rows_that_they_have_not_seen():
 def test_a_bent_fit_is_level_where_the_rows_fall():
     z = np.linspace(-3, 3, 61)
     p = expit(np.abs(z) * 2 - 3 + z)
-    (curve,) = fit_bent(z, Block(z, 1e4 * p, 1e4 * (1 - p)), (1.0,))
+    (curve,) = fit_splines(z, Bins(z, 1e4 * p, 1e4 * (1 - p)), (1.0,))
     assert np.ptp(curve.log_odds[z < 0]) < 1e-6 and np.diff(curve.log_odds).min() > -1e-9
     assert curve.log_odds[z > 1.5] == approx(logit(p[z > 1.5]), abs=0.3)
+
+
+@pytest.mark.parametrize("positives", [1, 2])
+@pytest.mark.parametrize("rank", [0, 5, 100])
+def test_even_one_positive_gets_a_map_near_the_base_rate(positives, rank):
+    scores = np.sort(drawn(150)[0])[::-1] + 1
+    labels = np.isin(np.arange(150), rank + np.arange(positives))
+    p = judged(scores, labels).candidate().map.probability(scores)
+    assert 0.5 * positives < p.sum() < positives + 2
+    assert p.min() > 0 and np.diff(p).max() <= 0
+
+
+def test_with_rare_positives_the_advice_beats_platt_on_few_rows():
+    losses = []
+    for seed in range(24):
+        log_odds, labels = drawn(5150, seed, centre=-4.7, spread=1.5)
+        seen, fresh = np.split([log_odds, log_odds + 3, log_odds / 2][seed % 3], [150])
+        if (count := labels[:150].sum()) == 0:
+            continue
+        target = np.where(labels[:150], (count + 1) / (count + 2), 1 / (152 - count))
+        line = LogisticRegression(C=np.inf)
+        line.fit(np.r_[seen, seen][:, None], np.arange(300) < 150, np.r_[target, 1 - target])
+        ours = judged(seen, labels[:150]).candidate().map.probability(fresh)
+        losses.append(
+            [log_loss(labels[150:], p) for p in (ours, line.predict_proba(fresh[:, None]))]
+        )
+    ours, platt = np.mean(losses, axis=0)
+    assert ours < platt
+
+
+def test_a_good_model_is_mostly_left_alone_on_few_rows():
+    results = [judged(expit(z), y) for z, y in (drawn(200, seed) for seed in range(30))]
+    assert sum(each.needs_fix for each in results) <= 6
+    assert all(each.rows_needed > 200 for each in results if each.status == "cannot_tell")

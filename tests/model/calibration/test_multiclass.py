@@ -5,6 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
+import scipy
 from pytest import approx
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax, logit, softmax
@@ -249,3 +250,51 @@ def test_progress_only_rises_and_can_cancel():
     progress = Progress(lambda done: done > 0.5 and progress.cancel())
     with pytest.raises(Cancelled):
         judged(Z, Y, progress=progress)
+
+
+def confused(rows, classes=12):
+    """Return scores that leak into other classes, their true probabilities, and labels."""
+    logits, labels = drawn(rows, classes)
+    leaks = np.random.default_rng(5).normal(0, 0.25, (classes, classes))
+    return logits @ (np.eye(classes) + leaks), softmax(logits, axis=1), labels
+
+
+def test_a_matrix_mends_confused_classes_on_new_rows():
+    scores, truth, labels = confused(6000)
+    found = judged(scores[:1500], labels[:1500])
+    assert (found.status, found.advised, found.cause.code) == (
+        "miscalibrated",
+        "matrix",
+        "confusion",
+    )
+    p = found.candidate().map.probabilities(scores[1500:])
+    loss = log_loss(labels[1500:], p)
+    assert loss < 0.85 * found.candidates["offsets"].out_of_fold
+    assert loss == approx(found.candidate().out_of_fold, abs=0.08)
+    # On so few rows the matrix is itself uncertain, which makes the fix a partial one.
+    left = np.abs(p - truth[1500:]).sum(axis=1).mean() / 2
+    assert found.remaining_error == approx(left, rel=0.5)
+    new = {"numpy": np, "scipy": scipy, "score": scores[1500:]}
+    assert eval(found.candidate().map.python, new) == approx(p)
+
+
+def test_no_matrix_is_offered_without_the_rows_or_the_need():
+    scores, _, labels = confused(200)
+    assert "matrix" not in judged(scores, labels).candidates
+    assert "matrix" not in judged(2 * Z + SHIFT, Y).candidates
+
+
+@pytest.mark.parametrize("wrong", [0, 100])
+def test_an_infinite_logit_is_a_probability_of_1(wrong):
+    logits, certain = Z.copy(), np.r_[Y[:300], (Y[300 : 300 + wrong] + 1) % 5]
+    logits[np.arange(len(certain)), certain] = np.inf
+    found = judged(logits, Y)
+    assert found.status == ("miscalibrated" if wrong else "calibrated")
+    assert (found.in_use.contradicted, np.isinf(found.in_use.log_loss)) == (wrong, wrong > 0)
+    assert found.candidate().map.probabilities(logits).min() > 0
+
+
+def test_an_undecided_check_asks_for_more_rows_and_its_interval_holds_0():
+    found = judged(Z[:100], Y[:100])
+    assert (found.status, found.needs_fix, found.error.low) == ("cannot_tell", False, 0)
+    assert judged(Z[: found.rows_needed], Y[: found.rows_needed]).status == "calibrated"
