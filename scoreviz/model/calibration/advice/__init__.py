@@ -1,1 +1,0 @@
-"""The map to advise: smooth fits, their average, and how they do on rows left out."""

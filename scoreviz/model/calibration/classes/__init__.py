@@ -1,1 +1,0 @@
-"""The check of a model with more than two classes."""
