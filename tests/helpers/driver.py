@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QLabel, QLin
 
 from helpers.scenes import any_scene_from
 from scoreviz.app.workspaces import WORKSPACES
+from scoreviz.gui.lessons.prose_view import ProseView
 from scoreviz.gui.shell.window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton
@@ -18,6 +19,8 @@ def text_of(widget):
     """All the text that a user can see in a widget."""
 
     def plain(label):
+        if isinstance(label, ProseView):  # its formulas are pictures
+            return label.accessibleName()
         if label.textFormat() == Qt.TextFormat.RichText:
             return QTextDocumentFragment.fromHtml(label.text()).toPlainText().replace("\xa0", " ")
         return label.text()

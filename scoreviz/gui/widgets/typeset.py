@@ -5,13 +5,13 @@ from functools import lru_cache
 from math import ceil
 from threading import Lock
 
-from PySide6.QtCore import QEvent, QRectF, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap, QResizeEvent
+from PySide6.QtCore import QRectF, QSize, QTimer, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.theme import body_font, current_theme
-from scoreviz.gui.widgets.basic import digits_wide, row, set_font
+from scoreviz.gui.widgets.basic import ACROSS, DOWN, digits_wide, row, set_font
 from scoreviz.gui.widgets.labels import TermLabel
 from scoreviz.gui.worker import Worker
 from scoreviz.plotting.style import Type
@@ -35,24 +35,29 @@ def typeset(latex: str, *, inline: bool = False) -> bytes:
         return str(Latex(latex, size=SET_AT, inline=inline).svg()).encode()
 
 
+@lru_cache(maxsize=256)
+def renderer_of(svg: bytes, colour: str = "black") -> QSvgRenderer:
+    """Return a renderer that draws a typeset formula in this colour."""
+    return QSvgRenderer(svg.replace(b'"black"', f'"{colour}"'.encode()))
+
+
 class FormulaView(QWidget):
     """Shows lines of LaTeX, shrunk if they would not fit. `across` puts them side by side."""
 
     measured = Signal()
 
-    def __init__(self, hue: str = "text", *, across: bool = False) -> None:
+    def __init__(self, *, across: bool = False) -> None:
         super().__init__()
-        self.pictures: list[QSvgRenderer] = []
-        self._hue, self._across = hue, across
+        self.pictures: list[bytes] = []  # the SVG of each line
+        self._hue, self._across = "text", across
         self._lines: tuple[str, ...] = ()
         self._typeset_lines: tuple[str, ...] = ()  # the lines that `pictures` show, or soon will
         self.setFont(body_font())
         self._worker = Worker(self, "typeset")
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
 
-    def show_lines(self, lines: Sequence[str], hue: str | None = None) -> None:
-        if (tuple(lines), hue or self._hue) != (self._lines, self._hue):
-            self._lines, self._hue = tuple(lines), hue or self._hue
+    def show_lines(self, lines: Sequence[str], hue: str = "text") -> None:
+        if (tuple(lines), hue) != (self._lines, self._hue):
+            self._lines, self._hue = tuple(lines), hue
             self.setAccessibleDescription(" ".join(lines))
             if not lines:
                 self._typeset_lines = ()
@@ -64,7 +69,7 @@ class FormulaView(QWidget):
     def _sizes(self) -> list[tuple[float, float]]:
         """Return each line's size in ems. Until it is typeset, a guess keeps the layout still."""
         if self.pictures:
-            boxes = [picture.viewBoxF() for picture in self.pictures]
+            boxes = [renderer_of(picture).viewBoxF() for picture in self.pictures]
             return [(box.width() / SET_AT, box.height() / SET_AT) for box in boxes]
         return [(1, 2.1 if r"\dfrac" in line else 1.1) for line in self._lines]
 
@@ -79,10 +84,6 @@ class FormulaView(QWidget):
     def minimumSizeHint(self) -> QSize:
         return QSize(0, 0 if self._across else self.sizeHint().height())
 
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.FontChange:
-            self.updateGeometry()
-
     def _start_typesetting(self) -> None:
         # One at a time, so that a dragged slider still shows formulas on its way.
         if self._typeset_lines != self._lines and not self._worker.busy:
@@ -90,7 +91,7 @@ class FormulaView(QWidget):
             self._worker.start(lambda _: [typeset(line) for line in lines], self._show)
 
     def _show(self, drawings: list[bytes]) -> None:
-        self.pictures = [QSvgRenderer(drawing) for drawing in drawings]
+        self.pictures = drawings
         self.updateGeometry()
         self.update()
         self.measured.emit()
@@ -98,28 +99,22 @@ class FormulaView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._typeset_lines != self._lines:
             QTimer.singleShot(_AFTER_PAINTING_MS, self, self._start_typesetting)
-        if self.pictures:
-            with QPainter(self) as painter:
-                painter.drawPixmap(0, 0, self._render(QColor(getattr(current_theme(), self._hue))))
-
-    def _render(self, colour: QColor) -> QPixmap:
-        pixmap = QPixmap(self.size() * self.devicePixelRatioF())
-        pixmap.setDevicePixelRatio(self.devicePixelRatioF())
-        pixmap.fill(Qt.GlobalColor.transparent)
+        if not self.pictures:
+            return
+        colour = getattr(current_theme(), self._hue)
         natural = self.sizeHint()
         fit = min(1, self.width() / natural.width(), self.height() / natural.height())
         em = fit * _LARGER_THAN_TEXT * self.font().pixelSize()
         left, top = 0.0, (self.height() - fit * natural.height() + _GAP * em) / 2
-        with QPainter(pixmap) as painter:
+        with QPainter(self) as painter:
             for picture, (width, height) in zip(self.pictures, self._sizes(), strict=True):
                 if self._across:
                     top = (self.height() - height * em) / 2
-                picture.render(painter, QRectF(left, top, width * em, height * em))
+                renderer_of(picture, colour).render(
+                    painter, QRectF(left, top, width * em, height * em)
+                )
                 left += (width + _GAP) * em if self._across else 0
                 top += (height + _GAP) * em
-            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
-            painter.fillRect(self.rect(), colour)
-        return pixmap
 
 
 class NamedFormula(QWidget):
@@ -144,5 +139,4 @@ class NamedFormula(QWidget):
         indent = digits_wide(9)
         beside = _SMALLEST_BESIDE_NAME * self.formula.sizeHint().width() <= self.width() - indent
         self._name.setFixedWidth(indent)
-        direction = QBoxLayout.Direction
-        self._layout.setDirection(direction.LeftToRight if beside else direction.TopToBottom)
+        self._layout.setDirection(ACROSS if beside else DOWN)

@@ -5,7 +5,8 @@ import subprocess
 import sys
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
@@ -276,12 +277,32 @@ def test_a_deck_is_built_from_every_workspace(app, tmp_path):
     assert app.scene.source.path == tmp_path / "logreg.csv" and not app["lesson_next"].isEnabled()
 
 
+def formula_boxes(view):
+    """Where Qt puts each picture of the view's text."""
+    document = QTextDocument(documentMargin=0, defaultFont=view.font())
+    document.setHtml(view.text())
+    document.setTextWidth(view.width())
+    for at in range(document.characterCount()):
+        if document.characterAt(at) == "\ufffc":
+            block = document.findBlock(at)
+            corner = document.documentLayout().blockBoundingRect(block).topLeft()
+            line = block.layout().lineForTextPosition(at := at - block.position())
+            left, right = line.cursorToX(at)[0], line.cursorToX(at + 1)[0]
+            yield QRectF(left, line.y(), right - left, line.height()).translated(corner)
+
+
+def test_a_power_in_plain_text_is_raised_and_html_is_not_read(qtbot):
+    qtbot.addWidget(view := ProseView())
+    view.show_text("e^{2t} <i>")
+    assert "e<sup>2t</sup>" in view.text() and "&lt;i&gt;" in view.text()
+
+
 @pytest.mark.parametrize("width", [90, 140, 200, 330])
 def test_a_formula_stays_whole_and_inside_the_text(qtbot, width):
     qtbot.addWidget(view := ProseView())
     view.show_text(Markup(r"𝑡 is $a + b + c + d + e + f = \frac{1}{2}$, so $x$. And $y$ $z$."))
     view.resize(width, view.heightForWidth(width))
-    boxes = [each.box for each in view.formulas]
+    boxes = list(formula_boxes(view))
     assert len(boxes) == 4 and all(view.rect().toRectF().contains(box) for box in boxes)
     assert not any(a.intersects(b) for a in boxes for b in boxes if a is not b)
 
