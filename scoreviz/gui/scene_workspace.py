@@ -1,25 +1,22 @@
 """What Explore, Train and Three classes share: the layout of their tab, and their status panel."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Generic
 
 from PySide6.QtWidgets import QPushButton
 
-from scoreviz.core.findings import Finding
+from scoreviz.core.findings import Finding, Readout
+from scoreviz.gui.controls.pair_formulas import FormulaStrip, Writer, written_pair
 from scoreviz.gui.controls.player import Player
 from scoreviz.gui.controls.sections import StoreT
-from scoreviz.gui.widgets.basic import button, column, container
-from scoreviz.gui.widgets.formula_strip import FormulaStrip
+from scoreviz.gui.widgets.basic import button, column, container, named
 from scoreviz.gui.widgets.gesture import GestureTimer
-from scoreviz.gui.widgets.status_panel import (
-    YOUR_TURN,
-    Headline,
-    KeyNumber,
-    StatusPanel,
-    headline_of,
-)
+from scoreviz.gui.widgets.status_panel import YOUR_TURN, KeyNumber, StatusPanel, headline_of
 from scoreviz.gui.workspace import Workspace
+from scoreviz.model.specs import MATCHED
 from scoreviz.plotting.marks import Plot
+from scoreviz.scenes.command_text import command_for
 from scoreviz.scenes.files import scene_json
 
 
@@ -51,15 +48,30 @@ class SceneStatus(StatusPanel, Generic[StoreT]):
         self.show_status([*numbers[:given], *unknown], YOUR_TURN, [])
 
     def show_findings(
-        self,
-        numbers: Sequence[KeyNumber],
-        findings: Sequence[Finding],
-        more: Sequence[str],
-        headline: Headline | None = None,
+        self, numbers: Sequence[KeyNumber], found: Sequence[Finding], more: Sequence[str]
     ) -> None:
         """Show the numbers and a headline, with every finding and `more` behind the More button."""
-        lines = [finding.line for finding in findings]
-        self.show_status(numbers, headline or headline_of(tuple(findings)), [*lines, *more])
+        self.show_status(numbers, headline_of(tuple(found)), [*(x.line for x in found), *more])
+
+
+class ChainStatus(SceneStatus[StoreT]):
+    """Shows η → t* → what is reported, with a button that switches to the matching link."""
+
+    figure_parts = ("eta", "best", "link")
+    meanings: Sequence[str]  # of the three numbers
+
+    def __init__(self, store: StoreT, name: str, fix_name: str) -> None:
+        super().__init__(store, name, chained=True)
+        match = partial(store.edit, link=MATCHED)
+        self.fix = self.banner_button("Use &matching link", match, fix_name)
+
+    def chain(self, readouts: Sequence[Readout], right: bool) -> list[KeyNumber]:
+        """Colour and define the three numbers. `right` says whether the last one equals η."""
+        hues = "text", "blue", "blue" if right else "orange"
+        return [
+            KeyNumber(each.caption, each.value, each.note, hue, meaning)
+            for each, hue, meaning in zip(readouts, hues, self.meanings, strict=True)
+        ]
 
 
 class SceneWorkspace(Workspace):
@@ -71,14 +83,14 @@ class SceneWorkspace(Workspace):
 
     status: SceneStatus[Any]
     player: Player[Any]
+    command_words: tuple[str, ...] = ()  # of the command that gives its scene
 
-    def assemble(self, footer: FormulaStrip) -> None:
-        """Put the plots above the footer, and show the store's result from now on."""
-        self._footer = footer
+    def assemble(self, footer_name: str, writer: Writer = written_pair) -> None:
+        """Put the plots above the strip of formulas, and show the store's result from now on."""
+        self._footer = named(FormulaStrip(writer), footer_name)
         self.key_presses = GestureTimer()  # those in quick succession undo as one
-        layout = column(self.plots, footer, spacing=0)
-        layout.setStretch(0, 1)
-        self.plot_area = container(layout)
+        parts = column(self.plots, self._footer, spacing=0, growing=[self.plots])
+        self.plot_area = container(parts)
         self.view_actions = [*self.view_actions, self.player]
         self.store.changed.connect(self._show_plots)
         self.status.refresh()
@@ -90,6 +102,19 @@ class SceneWorkspace(Workspace):
 
     def _show_plots(self) -> None:
         self.plots.show_plots(self.current_plots())
+        self._footer.show_analysis(self.analysis(), self.store.hidden_parts)
+
+    def analysis(self) -> object:
+        """Return the analysis of the loss and link on screen, or None if there is none yet."""
+        return self.store.result
+
+    def step_key(self, stepped: Callable[[Any, int], Any], steps: int) -> Callable[[], None]:
+        """Return the action of a key that moves the scene by some steps."""
+        store = self.store
+        return lambda: store.replace(stepped(store.scene, steps), self.key_presses.token())
+
+    def command(self) -> str:
+        return command_for(self.store.scene, *self.command_words)
 
     def scene_text(self) -> str:
         return scene_json(self.store.scene)
@@ -97,6 +122,7 @@ class SceneWorkspace(Workspace):
     def present(self, scale: float | None) -> None:
         self.status.present(scale)
         self._footer.present(scale)
+        self._footer.show_analysis(self.analysis(), self.store.hidden_parts)
 
     def pause(self) -> None:
         self.player.setChecked(False)

@@ -24,7 +24,8 @@ class Store(QObject, Generic[SceneT, Result]):
     `changed`. As no control listens to that, a late result never takes back what was typed since.
     Meanwhile there may be a `draft`, a rough result for `scene`, which `drafted` announces.
 
-    `origin` is a token that a scene shares with all that were edited from it. A file is tied to it.
+    `origin` tells Save which file the scene belongs to. It is an object that stays the same through
+    edits, is replaced by `load`, and comes back with undo. The File menu keeps a path for each.
     """
 
     edited = Signal()

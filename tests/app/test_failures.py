@@ -13,7 +13,8 @@ from PySide6.QtWidgets import QApplication
 from helpers import DATA
 from helpers.process import python
 from helpers.scores import SCORES
-from scoreviz.gui.dialogs.error import ErrorDialog, reporting_errors
+from scoreviz.gui.dialogs.common import MessageWindow
+from scoreviz.gui.dialogs.error import reporting_errors
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits and users")
 WRITERS = [
@@ -190,7 +191,7 @@ def test_an_unexpected_error_shows_its_details_and_the_scene_survives(app):
     app.type("eta", "2/3")
     with reporting_errors(app.window):
         QTimer.singleShot(0, lambda: 1 / 0)
-        dialog = app.dialog(ErrorDialog)
+        dialog = app.dialog(MessageWindow)
     app.click("copy_details")
     assert "ZeroDivisionError" in QApplication.clipboard().text()
     assert "--eta 2/3" in QApplication.clipboard().text()

@@ -9,8 +9,7 @@ from PySide6.QtGui import QColor, QInputMethodEvent, QTextCharFormat
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from scoreviz.core.errors import InputError
-from scoreviz.core.numbers import parse_between
-from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider
+from scoreviz.gui.controls.numbers import NumberRow, NumberSlider, bounded_box
 from scoreviz.gui.theme import current_theme
 from scoreviz.gui.widgets.basic import TextField, button, column, container, named, row
 from scoreviz.gui.widgets.buttons import IconButton
@@ -145,18 +144,18 @@ class FormulaField(QWidget):
             answer.setChecked(meant == labels)
 
     def _typing(self) -> None:
-        self._worker.cancel()
+        self._drop_attempt()
         self._pause.start()
-        self._unmark()
 
-    def _unmark(self) -> None:
+    def _drop_attempt(self) -> None:
+        self._pause.stop()
+        self._worker.cancel()
         self.field.mark(None)
         self.negative.mark(None)
 
     def submit(self) -> None:
-        self._pause.stop()
-        self._worker.cancel()
-        self._unmark()
+        """Read the fields, and have the formula solved or say what is wrong with it."""
+        self._drop_attempt()
         try:
             formula = self._typed()
         except UnclearLabelsError:
@@ -192,16 +191,12 @@ class FormulaField(QWidget):
 
     def show_formula(self, formula: Formula | None) -> None:
         """Follow the scene. The text is left alone if that is where the formula came from."""
-        self._pause.stop()
-        self._worker.cancel()
+        self._drop_attempt()
         self._error_label.show_text("")
-        self._unmark()
         self.setVisible(formula is not None)
         if formula is not None and formula != self._formula:
-            for field, text in (
-                (self.field, formula.text),
-                (self.negative, formula.negative or ""),
-            ):
+            texts = {self.field: formula.text, self.negative: formula.negative or ""}
+            for field, text in texts.items():
                 if field.text() != text:
                     field.setText(text)
                     field.setCursorPosition(0)
@@ -243,15 +238,10 @@ class ParameterSliders(QWidget):
         self.setVisible(bool(values))
 
     def _add_row(self, key: str) -> NumberRow:
-        def read(value: object) -> Fraction:
-            return parse_between(value, key, -_LARGEST, _LARGEST)
-
-        box = NumberBox(f"Parameter {key}", read, -_LARGEST, _LARGEST, 10 * _STEP)
-        box.setObjectName(f"{self._name}_{key}")
-        row = self._rows[key] = NumberRow(
-            symbol(key), box, NumberSlider(_STEP, _USUAL_REACH, _STEP)
-        )
-        row.slider.setObjectName(f"{self._name}_{key}_slider")
+        box = bounded_box(f"Parameter {key}", -_LARGEST, _LARGEST, 10 * _STEP)
+        slider = NumberSlider(_STEP, _USUAL_REACH, _STEP)
+        row = self._rows[key] = NumberRow(symbol(key), box, slider)
+        row.set_name(f"{self._name}_{key}")
         row.chosen.connect(partial(self._set, key))
         self._column.addWidget(row)
         return row

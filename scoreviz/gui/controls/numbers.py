@@ -4,17 +4,23 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
+from typing import Any
 
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QValidator
 from PySide6.QtWidgets import QAbstractSpinBox, QDoubleSpinBox, QSlider, QStyle, QWidget
 
 from scoreviz.core.errors import InputError
-from scoreviz.core.numbers import short_text
+from scoreviz.core.numbers import parse_between, short_text
 from scoreviz.gui.widgets.basic import column, digits_wide, is_menu_key, row
 from scoreviz.gui.widgets.gesture import GestureTimer
 from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
 from scoreviz.plotting.style import Space
+
+
+def as_fraction(number: Fraction | float) -> Fraction:
+    """Return the number as it would be typed, so that the float 0.1 is one tenth."""
+    return number if isinstance(number, Fraction) else Fraction(str(number))
 
 
 class NumberBox(QDoubleSpinBox):
@@ -52,7 +58,8 @@ class NumberBox(QDoubleSpinBox):
     def _note_typing(self) -> None:
         self._half_typed = True
 
-    def show_number(self, number: Fraction) -> None:
+    def show_number(self, number: Fraction | float) -> None:
+        number = as_fraction(number)
         if self._half_typed and self.hasFocus():  # what is being typed is newer
             self._shown = number
         elif number != self._shown or self.value() != float(number):
@@ -61,7 +68,7 @@ class NumberBox(QDoubleSpinBox):
                 self.setValue(float(number))
 
     def _exact(self, value: float) -> Fraction:
-        return self._typed if float(self._typed) == value else Fraction(repr(value))
+        return self._typed if float(self._typed) == value else as_fraction(value)
 
     def _emit_value(self) -> None:
         self._choose(self._exact(self.value()), None)
@@ -77,17 +84,14 @@ class NumberBox(QDoubleSpinBox):
 
     def event(self, event: QEvent) -> bool:
         # Undo is the scene's too, unless a number is half typed.
-        if is_menu_key(event, Qt.Key.Key_Z, Qt.Key.Key_Y) and self.text() == self._write(
-            self._shown
-        ):
-            return False
-        return super().event(event)
+        ours = is_menu_key(event, Qt.Key.Key_Z, Qt.Key.Key_Y)
+        return not (ours and self.text() == self._write(self._shown)) and super().event(event)
 
     def stepBy(self, steps: int) -> None:
         self.interpretText()
-        step = Fraction(repr(self.singleStep()))
+        step = as_fraction(self.singleStep())
         start = (math.floor if steps > 0 else math.ceil)(self._shown / step)
-        low, high = Fraction(repr(self.minimum())), Fraction(repr(self.maximum()))
+        low, high = as_fraction(self.minimum()), as_fraction(self.maximum())
         self._choose(min(max((start + steps) * step, low), high), self._gestures.token())
 
     def textFromValue(self, value: float) -> str:
@@ -121,6 +125,11 @@ class NumberBox(QDoubleSpinBox):
         return self.sizeHint()
 
 
+def bounded_box(name: str, low: float, high: float, step: float, **details: Any) -> NumberBox:
+    """Make a box that takes any number between two limits. Its errors call the number `name`."""
+    return NumberBox(name, lambda v: parse_between(v, name, low, high), low, high, step, **details)
+
+
 _HANDLE = 16  # pixels, as the style sheet has it
 _PER_DECADE = 40
 _SHORT_NAME = 3  # letters: a symbol leaves room for its slider on the same line
@@ -133,7 +142,7 @@ class NumberSlider(QSlider):
 
     def __init__(self, low: float, high: float, step: float) -> None:
         super().__init__(Qt.Orientation.Horizontal)
-        self._step, self._gestures, self._drag = Fraction(repr(step)), GestureTimer(), object()
+        self._step, self._gestures, self._drag = as_fraction(step), GestureTimer(), object()
         self.setRange(self.position_of(Fraction(low)), self.position_of(Fraction(high)))
         self.setSingleStep(max(1, (self.maximum() - self.minimum()) // 100))
         self.setPageStep(max(1, (self.maximum() - self.minimum()) // 10))
@@ -152,7 +161,8 @@ class NumberSlider(QSlider):
             with QSignalBlocker(self):
                 self.setRange(min(self.minimum(), 2 * place), max(self.maximum(), 2 * place))
 
-    def show_number(self, number: Fraction) -> None:
+    def show_number(self, number: Fraction | float) -> None:
+        number = as_fraction(number)
         if number == self.number_at(self.value()):  # neighbouring positions may round alike
             return
         with QSignalBlocker(self):
@@ -162,10 +172,8 @@ class NumberSlider(QSlider):
         """Move the handle to the pointer, where Qt would take a page step toward it."""
         self._drag, span = object(), (self.minimum(), self.maximum())
         x, length = round(event.position().x()) - _HANDLE // 2, self.width() - _HANDLE
-        off_handle = (
-            abs(x - QStyle.sliderPositionFromValue(*span, self.value(), length)) > _HANDLE / 2
-        )
-        if event.button() == Qt.MouseButton.LeftButton and off_handle:
+        handle = QStyle.sliderPositionFromValue(*span, self.value(), length)
+        if event.button() == Qt.MouseButton.LeftButton and abs(x - handle) > _HANDLE / 2:
             self.setSliderDown(True)
             self.setValue(QStyle.sliderValueFromPosition(*span, x, length))
         super().mousePressEvent(event)
@@ -214,7 +222,12 @@ class NumberRow(QWidget):
         else:
             self.setLayout(column(row(label, None, box), slider, self._error_label, spacing=0))
 
-    def show_number(self, number: Fraction) -> None:
+    def set_name(self, name: str) -> None:
+        """Set the name by which scripts find the box. The slider's ends in _slider."""
+        self.box.setObjectName(name)
+        self.slider.setObjectName(name and f"{name}_slider")
+
+    def show_number(self, number: Fraction | float) -> None:
         self._error_label.hide()
         self.box.show_number(number)
         self.slider.show_number(number)

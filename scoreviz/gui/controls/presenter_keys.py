@@ -20,21 +20,18 @@ def choice_keys(
 ) -> list[PresenterKeys]:
     """Return the keys that step through the `loss` and the `link` of the store's scene."""
 
-    def edit(**options: object) -> None:
-        store.replace(store.scene.changed(**options))
-
     def step_loss(steps: int) -> None:
-        edit(loss=_after(losses, store.scene.loss.name, steps))
+        store.edit(loss=_after(losses, store.scene.loss.name, steps))
 
     def next_link() -> None:
-        edit(link=_after(links, store.scene.link.name, 1))
+        store.edit(link=_after(links, store.scene.link.name, 1))
 
     return [
         PresenterKeys(
             "↑ ↓ loss", {"Up": partial(step_loss, -1), "Down": partial(step_loss, 1)}, "loss"
         ),
         PresenterKeys("L link", {"L": next_link}, "link"),
-        PresenterKeys("M matching link", {"M": partial(edit, link=MATCHED)}, "link"),
+        PresenterKeys("M matching link", {"M": partial(store.edit, link=MATCHED)}, "link"),
     ]
 
 
@@ -42,8 +39,7 @@ def loss_keys(store: Store[Any, Any]) -> list[PresenterKeys]:
     """Return the keys for a two-class scene, which has a `loss`, a `link` and `compare`."""
 
     def toggle_comparison() -> None:
-        scene = store.scene
-        store.replace(scene.changed(compare=None if scene.compare else another_loss([scene.loss])))
+        store.edit(compare=None if store.scene.compare else another_loss([store.scene.loss]))
 
     return [
         *choice_keys(store, list(LOSSES), [MATCHED, *STANDARD_LINKS]),

@@ -1,6 +1,7 @@
 """The panel of controls that a workspace puts in the dock, and the sections that fill it."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 from fractions import Fraction
 from functools import partial
 from typing import Any, Generic, TypeVar
@@ -9,9 +10,9 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from scoreviz.core.errors import InputError
-from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider
+from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider, as_fraction
 from scoreviz.gui.store import Store
-from scoreviz.gui.widgets.basic import Part, WidgetT, column, container, scroll_area
+from scoreviz.gui.widgets.basic import Part, WidgetT, column, container, named, scroll_area
 from scoreviz.gui.widgets.buttons import Fold
 from scoreviz.gui.widgets.labels import heading
 from scoreviz.plotting.registry import PlotRegistry
@@ -86,23 +87,25 @@ class Section(QWidget, Generic[StoreT]):
     def number_box(
         self, field: str, accessible_name: str, low: float, high: float, step: float
     ) -> NumberBox:
+        """Make a box that accepts what the scene accepts for this field."""
+
         def read(value: object) -> Fraction:
             number = getattr(self.store.scene.changed(**{field: value}), field)
             if number is None:
                 raise InputError(f"{accessible_name} must be a number.")
-            return Fraction(repr(number) if isinstance(number, float) else number)
+            return as_fraction(number)
 
-        box = NumberBox(accessible_name, read, low, high, step)
-        box.setObjectName(field)
-        return box
+        return named(NumberBox(accessible_name, read, low, high, step), field, accessible_name)
 
     def number_row(
         self, field: str, title: str, slider: NumberSlider, limits: tuple[float, ...], name: str
     ) -> NumberRow:
-        """Make a row that writes to this field. `limits` are its box's low, high and step."""
+        """Make a row that writes to this field.
+
+        `limits` are its box's low, high and step. Tests and scripts find the box by `name`.
+        """
         made = NumberRow(title, self.number_box(field, title.capitalize(), *limits), slider)
-        made.box.setObjectName(name)
-        slider.setObjectName(f"{name}_slider")
+        made.set_name(name)
         made.chosen.connect(partial(self.write, field))
         return made
 
@@ -142,3 +145,44 @@ class PlotTicks(FoldedSection[StoreT]):
     def refresh(self) -> None:
         for name, box in self._boxes.items():
             box.setChecked(name in self.store.scene.plots)
+
+
+class SceneControls(ControlPanel):
+    """The dock of a scene, which keeps its sections up to date with the store.
+
+    The options in `moving` change at every frame of a drag. Only the section `live` shows them.
+    """
+
+    moving: tuple[str, ...] = ("eta", "probe", "zoom")
+
+    def follow(
+        self,
+        live: Section[Any],
+        in_view: Sequence[Section[Any]],
+        folded: Sequence[FoldedSection[Any]],
+        gap: int = Space.LARGE,
+    ) -> None:
+        """Lay out the sections from the top down, and fill them in from now on."""
+        self._live, self._sections = live, [*in_view, *folded]
+        self._edited = self._described = object()
+        self.set_sections(in_view, [section.fold for section in folded], gap)
+        live.store.edited.connect(self._refresh)
+        live.store.changed.connect(self._describe)
+        self._refresh()
+        self._describe()
+
+    def _steady_part(self, scene: Any) -> list[object]:
+        return [getattr(scene, f.name) for f in fields(scene) if f.name not in self.moving]
+
+    def _refresh(self) -> None:
+        steady = self._steady_part(self._live.store.scene)
+        for section in [self._live] if steady == self._edited else self._sections:
+            section.refresh()
+        self._edited = steady
+
+    def _describe(self) -> None:
+        store = self._live.store
+        if (described := (self._steady_part(store.solved), store.hidden_parts)) != self._described:
+            self._described = described
+            for section in self._sections:
+                section.describe()

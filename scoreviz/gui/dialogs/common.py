@@ -1,11 +1,13 @@
 """Small dialogs for any part of the window: files, warnings and questions. Also the settings."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import (
+    QApplication,
     QDialog,
     QFileDialog,
     QMessageBox,
@@ -14,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from scoreviz.gui.theme import app_icon, apply_theme
-from scoreviz.gui.widgets.basic import button, column, resize_within_screen, row
+from scoreviz.gui.widgets.basic import button, column, named, resize_within_screen, row
 from scoreviz.gui.widgets.labels import ThemedLabel, heading
 from scoreviz.plotting.style import Space
 
@@ -92,24 +94,30 @@ _WIDTH, _SIZE_WITH_DETAILS = 460, (760, 480)
 
 
 class MessageWindow(QDialog):
-    """Shows what a console would have, where there is neither a console nor a main window.
+    """Shows a message, and details that keep their columns and lines and can be copied.
 
-    `details` keep their columns and lines, as a traceback and a page of help need.
+    It needs no parent, since it also stands in for a console where there is no main window.
     """
 
-    def __init__(self, title: str, message: str, details: str) -> None:
-        super().__init__()
-        self.setWindowTitle("scoreviz")
+    def __init__(
+        self, title: str, message: str, details: str, parent: QWidget | None = None
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
         self.setWindowIcon(app_icon())
-        apply_theme(self)
-        page = QPlainTextEdit(details, self, readOnly=True)
-        page.setAccessibleName("Details")
+        if parent is None:
+            apply_theme(self)
+        page = named(QPlainTextEdit(details, self, readOnly=True), "details", "Details")
         page.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        page.setVisible(bool(details))
+        copy_details = partial(QApplication.clipboard().setText, details)
+        copy = button("&Copy the details", copy_details, "copy_details")
         close = button("Close", self.accept, kind="primary")
         close.setDefault(True)
-        parts = heading(title), ThemedLabel(message), page, row(None, close)
+        parts = heading(title), ThemedLabel(message), page, row(copy, None, close)
         self.setLayout(column(*parts, margin=Space.LARGE, spacing=Space.MEDIUM))
         self.setMinimumWidth(_WIDTH)
         if details:
             resize_within_screen(self, *_SIZE_WITH_DETAILS)
+        else:
+            page.hide()
+            copy.hide()

@@ -1,28 +1,27 @@
 """The explorer's controls: η, the loss and the link, and the folded sections below them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QToolButton
 
 from scoreviz.gui.controls.comparison import ComparisonSection, with_main_loss
 from scoreviz.gui.controls.numbers import NumberRow, NumberSlider, RatioSlider
+from scoreviz.gui.controls.pair_formulas import LinkSection, written_pair
 from scoreviz.gui.controls.pickers import LossPicker, SpecSelector, link_picker, shift_rows
 from scoreviz.gui.controls.player import Player
 from scoreviz.gui.controls.sections import (
-    ControlPanel,
     FoldedSection,
     PlotTicks,
+    SceneControls,
     Section,
     as_part,
     defined_heading,
 )
-from scoreviz.gui.widgets.basic import button, column, combo_box, row, set_font
-from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
+from scoreviz.gui.widgets.basic import button, column, combo_box, named, row
+from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, small_print
 from scoreviz.gui.widgets.typeset import NamedFormula
 from scoreviz.model.links.rounding import EXACT, TYPES
 from scoreviz.model.loss_choice import LossChoice
@@ -32,7 +31,7 @@ from scoreviz.notation.formulas import formulas
 from scoreviz.notation.glossary import DEFINITIONS
 from scoreviz.notation.names import assumptions
 from scoreviz.plotting.hidden_parts import ANSWERS
-from scoreviz.plotting.style import Space, Type
+from scoreviz.plotting.style import Space
 from scoreviz.workspaces.explore.gui.store import ExplorerStore
 from scoreviz.workspaces.explore.plots.registry import PLOTS, solve_and_cache
 
@@ -96,26 +95,12 @@ class _ExplorerLossSection(Section[ExplorerStore]):
             "best score", f"{DEFINITIONS['best score']}\n{DEFINITIONS['risk']}"
         )
         self._loss.formula.setObjectName("loss_formula")
-        self._unwritten = ThemedLabel(
-            "The best score has no formula: it is found numerically.", "muted"
-        )
-        set_font(self._unwritten, scale=Type.SMALL)
-        self._assumed = ThemedLabel("", "muted")
-        self._assumed.setObjectName("loss_assumed")
-        set_font(self._assumed, scale=Type.SMALL)
+        self._unwritten = small_print("The best score has no formula: it is found numerically.")
+        self._assumed = named(small_print(), "loss_assumed")
         box = self._picker.selector.box
         title = defined_heading("Trained with this l&oss", DEFINITIONS["loss"], box)
-        self.setLayout(
-            column(
-                title,
-                self._picker,
-                Space.SMALL,
-                self._loss,
-                self._assumed,
-                self._best,
-                self._unwritten,
-            )
-        )
+        written = self._loss, self._assumed, self._best, self._unwritten
+        self.setLayout(column(title, self._picker, Space.SMALL, *written))
 
     def _choose(self, loss: LossChoice, gesture: object) -> None:
         self.store.replace(with_main_loss(self.store.scene, loss), gesture)
@@ -128,41 +113,9 @@ class _ExplorerLossSection(Section[ExplorerStore]):
         hidden = not self.store.hidden_parts.parts.isdisjoint({ANSWERS, "best", "formula"})
         self._loss.show_lines(written.loss)
         assumed = "; ".join(assumptions(self.store.result.scene.loss))
-        self._assumed.show_text(f"Assumed: {assumed}.")
-        self._assumed.setVisible(bool(assumed))
+        self._assumed.show_text(assumed and f"Assumed: {assumed}.")
         self._best.show_lines(() if hidden else written.minimizer)
         self._unwritten.setVisible(not written.minimizer and not hidden)
-
-
-class _ExplorerLinkSection(Section[ExplorerStore]):
-    def __init__(self, store: ExplorerStore) -> None:
-        super().__init__(store)
-        self.selector = link_picker()
-        self.selector.chosen.connect(partial(self.write, "link"))
-        self._link = NamedFormula("link", DEFINITIONS["link"])
-        self._matching = NamedFormula(
-            "matching", "The link that turns this loss's best score back into η."
-        )
-        self._none = ThemedLabel("No link matches this loss.", "muted")
-        set_font(self._none, scale=Type.SMALL)
-        title = defined_heading("Read with this l&ink", DEFINITIONS["link"], self.selector.box)
-        self.setLayout(
-            column(title, self.selector, Space.SMALL, self._link, self._matching, self._none)
-        )
-
-    def refresh(self) -> None:
-        self.selector.show_spec(self.store.scene.link)
-
-    def describe(self) -> None:
-        written, pair = formulas(self.store.result), self.store.result.pair
-        if self.store.hidden_parts.answers:
-            self._link.show_lines(() if pair.chosen.name == MATCHED else written.link)
-        else:
-            self._link.show_lines(written.link, "blue" if pair.matched else "orange")
-        self._matching.show_lines(
-            () if self.store.hidden_parts.answers else written.matching, "blue"
-        )
-        self._none.setVisible(pair.loss.has_link is False and not self.store.hidden_parts.answers)
 
 
 class _ShiftSection(FoldedSection[ExplorerStore]):
@@ -170,24 +123,19 @@ class _ShiftSection(FoldedSection[ExplorerStore]):
 
     def __init__(self, store: ExplorerStore, link: SpecSelector) -> None:
         super().__init__(store, "&Scale, offset and precision", "shift_fold")
-        self._note = ThemedLabel(hue="muted")
-        set_font(self._note, scale=Type.SMALL)
+        self._note = small_print()
         self._precision = combo_box("precision", "Precision")
         self._precision.setToolTip("Rounds the score, and then the reported probability.")
         for name in (EXACT, *TYPES):
             self._precision.addItem(name, name)
-        self._precision.currentIndexChanged.connect(self._choose_precision)
+        self._precision.textActivated.connect(partial(self.write, "precision"))
         precision = row(ThemedLabel("precision", "muted"), self._precision, spacing=Space.MEDIUM)
         precision.setStretch(1, 1)
         self.setLayout(column(self._note, *shift_rows(link), Space.SMALL, precision))
 
-    def _choose_precision(self) -> None:
-        self.write("precision", self._precision.currentData())
-
     def refresh(self) -> None:
         link, precision = self.store.scene.link, self.store.scene.precision
-        with QSignalBlocker(self._precision):
-            self._precision.setCurrentText(str(precision or EXACT))
+        self._precision.setCurrentText(str(precision or EXACT))
         self._note.setText(
             "Choose a named link to scale or shift it."
             if link.name == MATCHED
@@ -222,8 +170,7 @@ class _PlotsSection(PlotTicks[ExplorerStore]):
 
     def __init__(self, store: ExplorerStore) -> None:
         super().__init__(store, PLOTS)
-        self._terms = QCheckBox("Each class's part of the risk")
-        self._terms.setObjectName("terms")
+        self._terms = named(QCheckBox("Each class's part of the risk"), "terms")
         self._terms.clicked.connect(lambda: self.write("terms", self._terms.isChecked()))
         self._column.addSpacing(Space.SMALL)
         self._column.addWidget(self._terms)
@@ -239,20 +186,14 @@ class _PlotsSection(PlotTicks[ExplorerStore]):
         self._terms.setChecked(self.store.scene.terms)
 
 
-class ExplorerControls(ControlPanel):
+class ExplorerControls(SceneControls):
     """The explorer's dock. `in_view` and `folded` list its sections from the top down."""
 
     def __init__(self, store: ExplorerStore, play: Player[ExplorerStore]) -> None:
         super().__init__()
-        self._store = store
-        self._edited: object = None
-        self._described: object = None
-        eta, link = _EtaSection(store, play), _ExplorerLinkSection(store)
-        in_view = [
-            as_part("eta", eta),
-            as_part("loss", _ExplorerLossSection(store)),
-            as_part("link", link),
-        ]
+        eta, loss = _EtaSection(store, play), _ExplorerLossSection(store)
+        link = LinkSection(store, link_picker(), written_pair, DEFINITIONS["link"])
+        in_view = as_part("eta", eta), as_part("loss", loss), as_part("link", link)
         self.more_plots = _PlotsSection(store)
         folded = [
             ComparisonSection(store, "&Compare with other losses", solve_and_cache, MOST_COMPARED),
@@ -260,24 +201,5 @@ class ExplorerControls(ControlPanel):
             _WeightSection(store),
             self.more_plots,
         ]
-        self._sections: list[Section[ExplorerStore]] = [*in_view, *folded]
-        self.set_sections(in_view, [section.fold for section in folded])
+        self.follow(eta, in_view, folded)
         self.setFocusProxy(eta.box)
-        store.edited.connect(self._refresh)
-        store.changed.connect(self._describe)
-        self._refresh()
-        self._describe()
-
-    def _refresh(self) -> None:
-        # During a drag only η changes, and only the first section shows it.
-        rest = replace(self._store.scene, eta=Fraction(0), probe=None, zoom=())
-        for section in self._sections[:1] if rest == self._edited else self._sections:
-            section.refresh()
-        self._edited = rest
-
-    def _describe(self) -> None:
-        store = self._store
-        if (described := (store.result.pair, store.hidden_parts)) != self._described:
-            self._described = described
-            for section in self._sections:
-                section.describe()

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject
 from scoreviz.core.progress import Progress
 from scoreviz.gui.controls.player import FRAME_MS, REST_MS, Player
 from scoreviz.gui.store import Store
-from scoreviz.model.analysis import Analysis, analyze
+from scoreviz.model.analysis import Analysis, analyze, draft_analysis
 from scoreviz.model.scene import Scene
 from scoreviz.workspaces.explore.plots.registry import solve_and_cache
 
@@ -26,8 +26,6 @@ class ExplorerStore(Store[Scene, Analysis]):
         return analyze(scene) if scene.quick else None
 
     def solve_roughly(self, scene: Scene) -> Analysis | None:
-        from scoreviz.model.analysis import draft_analysis
-
         return draft_analysis(scene, self.result)
 
     def solve_slowly(self, scene: Scene, last: Analysis, progress: Progress) -> Analysis:

@@ -8,32 +8,25 @@ from scoreviz.core.findings import Readout
 from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.controls.presenter_keys import loss_keys
 from scoreviz.gui.dialogs.common import show_warning
-from scoreviz.gui.scene_workspace import SceneStatus, SceneWorkspace
+from scoreviz.gui.scene_workspace import ChainStatus, SceneWorkspace
 from scoreviz.gui.widgets.buttons import make_action
-from scoreviz.gui.widgets.formula_strip import LossLinkStrip
 from scoreviz.gui.widgets.status_panel import Headline, KeyNumber
 from scoreviz.gui.workspace import PresenterKeys, SidePanel
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.scene import Scene
-from scoreviz.model.specs import MATCHED
 from scoreviz.notation.glossary import DEFINITIONS
 from scoreviz.plotting.export.figure_spec import FigureSpec
-from scoreviz.scenes.command_text import command_for
 from scoreviz.workspaces.explore.figure import figure_of
 from scoreviz.workspaces.explore.findings import findings
 from scoreviz.workspaces.explore.gui.controls import ExplorerControls
 from scoreviz.workspaces.explore.gui.derivation import DerivationPanel
+from scoreviz.workspaces.explore.gui.pair_table import PairTable
 from scoreviz.workspaces.explore.gui.store import ExplorerStore, SweepPlayer
 from scoreviz.workspaces.explore.plots.registry import PLOTS, draft_plots, stepped_eta
 from scoreviz.workspaces.explore.summary import key_numbers
 
 _DRAFT = Headline(
     "info", "Draft", "Nothing here is verified yet.", "The checked results follow once you pause."
-)
-_MEANINGS = (
-    DEFINITIONS["eta"],
-    f"{DEFINITIONS['score']}\n{DEFINITIONS['best score']}",
-    DEFINITIONS["reported"],
 )
 
 
@@ -42,16 +35,17 @@ def _as_sentence(readout: Readout) -> str:
     return f"{readout.caption.capitalize()}: {readout.value}{f' ({form})' if form else ''}."
 
 
-class ExplorerStatus(SceneStatus[ExplorerStore]):
+class ExplorerStatus(ChainStatus[ExplorerStore]):
     """Shows η → t* → the reported probability, and the findings."""
 
-    figure_parts = ("eta", "best", "link")
+    meanings = (
+        DEFINITIONS["eta"],
+        f"{DEFINITIONS['score']}\n{DEFINITIONS['best score']}",
+        DEFINITIONS["reported"],
+    )
 
     def __init__(self, store: ExplorerStore) -> None:
-        super().__init__(store, "status", chained=True)
-        self._fix = self.banner_button(
-            "Use &matching link", lambda: store.edit(link=MATCHED), "use_matching_link"
-        )
+        super().__init__(store, "status", "use_matching_link")
         store.drafted.connect(self._show_draft)
 
     def _show_draft(self) -> None:
@@ -66,12 +60,7 @@ class ExplorerStatus(SceneStatus[ExplorerStore]):
     def refresh(self) -> None:
         analysis = self.store.result
         eta, score, reported, risk = key_numbers(analysis)
-        right = analysis.pair.matched and not analysis.error
-        hues = ("text", "blue", "blue" if right else "orange")
-        figures = [
-            KeyNumber(each.caption, each.value, each.note, hue, meaning)
-            for each, hue, meaning in zip((eta, score, reported), hues, _MEANINGS, strict=True)
-        ]
+        figures = self.chain((eta, score, reported), analysis.pair.matched and not analysis.error)
         if self.store.hidden_parts.answers:
             figures[2] = figures[2]._replace(caption="reported")  # "limit" would be an answer
             self.show_question(figures, 1, "blue")
@@ -79,7 +68,7 @@ class ExplorerStatus(SceneStatus[ExplorerStore]):
         found = findings(analysis)
         numbers = " ".join(map(_as_sentence, (risk, reported) if reported.exact else (risk,)))
         self.set_actions(
-            *([self._fix] if any(each.code == "link_mismatch" for each in found) else [])
+            *([self.fix] if any(each.code == "link_mismatch" for each in found) else [])
         )
         self.show_findings(figures, found, [numbers])
 
@@ -91,15 +80,13 @@ class Explorer(SceneWorkspace):
 
     def __init__(self, window: QWidget, scene: Scene | None) -> None:
         super().__init__(window)
-        scene = scene or Scene()
         self._window = window
-        self.store = store = ExplorerStore(scene, self)
+        self.store = store = ExplorerStore(scene or Scene(), self)
         store.refused.connect(self._refuse)
         self.player = SweepPlayer(store, window, "&Play a sweep of η", "play", "Ctrl+P")
         self.controls = controls = ExplorerControls(store, self.player)
         self.status = ExplorerStatus(store)
         self.plots = PlotGrid(store, PLOTS)
-        footer = LossLinkStrip(store, lambda: store.result, "footer")
         self.derivation = DerivationPanel(store)
         self.side_panels = [SidePanel("Derivation", self.derivation, "Ctrl+D")]
         table = make_action(
@@ -108,7 +95,7 @@ class Explorer(SceneWorkspace):
         controls.more_plots.set_actions([table])
         self.view_actions = [table]
         store.drafted.connect(self._show_draft)
-        self.assemble(footer)
+        self.assemble("footer")
 
     def _show_draft(self) -> None:
         if self.store.draft and not self.store.hidden_parts.answers:
@@ -121,8 +108,6 @@ class Explorer(SceneWorkspace):
             show_warning(self._window, reason)
 
     def _show_table(self) -> None:
-        from scoreviz.workspaces.explore.gui.pair_table import PairTable
-
         table = self._window.findChild(PairTable) or PairTable(self.store, self._window)
         table.show()
         table.raise_()
@@ -130,9 +115,6 @@ class Explorer(SceneWorkspace):
 
     def figure_spec(self, scene: Scene, result: Analysis) -> FigureSpec:
         return figure_of(scene)
-
-    def command(self) -> str:
-        return command_for(self.store.scene)
 
     def escape(self) -> None:
         if self.store.scene.probe is None:
@@ -143,8 +125,8 @@ class Explorer(SceneWorkspace):
     def presenter_keys(self) -> list[PresenterKeys]:
         edit = self.store.edit
         eta = {
-            "Left": partial(self._step_eta, -1),
-            "Right": partial(self._step_eta, 1),
+            "Left": self.step_key(stepped_eta, -1),
+            "Right": self.step_key(stepped_eta, 1),
             "Home": partial(edit, eta=0),
             "End": partial(edit, eta=1),
         }
@@ -153,9 +135,6 @@ class Explorer(SceneWorkspace):
             *loss_keys(self.store),
             PresenterKeys("Space play", {"Space": self.player.toggle}),
         ]
-
-    def _step_eta(self, hundredths: int) -> None:
-        self.store.replace(stepped_eta(self.store.scene, hundredths), self.key_presses.token())
 
 
 WORKSPACE = Explorer

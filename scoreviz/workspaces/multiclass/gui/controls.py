@@ -1,29 +1,38 @@
 """The controls of Three classes: η, the loss and the link, and the folded sections below them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
+from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.core.errors import InputError
-from scoreviz.core.numbers import parse_between, short_text
-from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider, RatioSlider
+from scoreviz.core.numbers import parse_between, parse_whole_number, short_text
+from scoreviz.gui.controls.numbers import (
+    NumberBox,
+    NumberRow,
+    NumberSlider,
+    RatioSlider,
+    bounded_box,
+)
+from scoreviz.gui.controls.pair_formulas import LinkSection, WrittenPair
 from scoreviz.gui.controls.pickers import SpecSelector
 from scoreviz.gui.controls.player import Player
 from scoreviz.gui.controls.sections import (
-    ControlPanel,
     FoldedSection,
+    SceneControls,
     Section,
     as_part,
     defined_heading,
 )
-from scoreviz.gui.widgets.basic import TextField, column, digits_wide, is_menu_key, row, set_font
-from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
-from scoreviz.gui.widgets.typeset import FormulaView, NamedFormula
+from scoreviz.gui.widgets.basic import TextField, column, digits_wide, is_menu_key, named, row
+from scoreviz.gui.widgets.labels import ErrorLabel, small_print
+from scoreviz.gui.widgets.typeset import FormulaView
+from scoreviz.model.multiclass.analysis import ClassAnalysis
 from scoreviz.model.multiclass.catalogue import (
     CLASS_LINKS,
     CLASS_LOSSES,
@@ -40,24 +49,52 @@ from scoreviz.model.multiclass.vectors import (
     Vector,
     eta_text,
 )
-from scoreviz.model.specs import MATCHED
-from scoreviz.plotting.style import Space, Type
+from scoreviz.model.specs import MATCHED, Spec
+from scoreviz.plotting.style import Space
 from scoreviz.workspaces.multiclass.gui.store import ClassStore
-from scoreviz.workspaces.multiclass.summary import link_lines, loss_lines, matching_lines
+from scoreviz.workspaces.multiclass.summary import (
+    link_lines,
+    loss_in_one_line,
+    loss_lines,
+    loss_name,
+    matching_lines,
+    named_link,
+    weights_text,
+)
 
 _LOSS = "What a model pays for the scores t, one for each class, when the right class is y."
 _LINK = "The function that turns the scores t into the reported probabilities q."
 
 
+def written_class_pair(analysis: ClassAnalysis) -> WrittenPair:
+    """Write out a multiclass loss and its link."""
+    pair = analysis.pair
+    return WrittenPair(
+        loss_name(pair) + (f", weights {weights_text(pair.weight)}" if pair.weighted else ""),
+        loss_in_one_line(pair),
+        named_link(pair.link).removeprefix("the ") if pair.has_link else "no link exists",
+        link_lines(pair),
+        matching_lines(pair),
+        "blue" if pair.matched else "orange",
+        link_is_derived=pair.link.name == MATCHED,
+        has_no_match=pair.loss.link is None,
+    )
+
+
+def _selector(
+    title: str, entries: Mapping[str, Any], parse: Callable[[object], Spec]
+) -> SpecSelector:
+    choices = [(name, entry.title, "") for name, entry in entries.items()]
+    parameters = {name: entry.parameters for name, entry in entries.items()}
+    return SpecSelector(f"classes_{title.lower()}", title, choices, parameters, parse)
+
+
 class _ClassLossSection(Section[ClassStore]):
     def __init__(self, store: ClassStore) -> None:
         super().__init__(store)
-        choices = [(name, entry.title, "") for name, entry in CLASS_LOSSES.items()]
-        parameters = {name: entry.parameters for name, entry in CLASS_LOSSES.items()}
-        self._selector = SpecSelector("classes_loss", "Loss", choices, parameters, parse_class_loss)
+        self._selector = _selector("Loss", CLASS_LOSSES, parse_class_loss)
         self._selector.chosen.connect(partial(self.write, "loss"))
-        self._formula = FormulaView()
-        self._formula.setObjectName("classes_loss_formula")
+        self._formula = named(FormulaView(), "classes_loss_formula")
         title = defined_heading("Trained with this l&oss", _LOSS, self._selector.box)
         self.setLayout(column(title, self._selector, Space.SMALL, self._formula))
 
@@ -68,64 +105,42 @@ class _ClassLossSection(Section[ClassStore]):
         self._formula.show_lines(loss_lines(self.store.result.pair))
 
 
-class _ClassLinkSection(Section[ClassStore]):
+class _ClassLinkSection(LinkSection[ClassStore]):
     def __init__(self, store: ClassStore) -> None:
-        super().__init__(store)
-        choices = [(name, entry.title, "") for name, entry in CLASS_LINKS.items()]
-        parameters = {name: entry.parameters for name, entry in CLASS_LINKS.items()}
-        self._selector = SpecSelector("classes_link", "Link", choices, parameters, parse_class_link)
-        self._selector.chosen.connect(partial(self.write, "link"))
-        temperature = replace(parameters["softmax"]["temperature"], symbol="temperature T")
-        slider = RatioSlider(0.1, 10)
-        slider.setObjectName("classes_link_temperature_slider")
-        self._temperature = self._selector.row_elsewhere("temperature", temperature, slider)
-        self._link = NamedFormula("link", _LINK)
-        self._matching = NamedFormula("matching", "The link that gives η back from these scores.")
-        self._none = ThemedLabel("No link matches this loss.", "muted")
-        set_font(self._none, scale=Type.SMALL)
-        title = defined_heading("Read with this l&ink", _LINK, self._selector.box)
-        formulas = (self._link, self._matching, self._none)
-        self.setLayout(column(title, self._selector, self._temperature, Space.SMALL, *formulas))
+        selector = _selector("Link", CLASS_LINKS, parse_class_link)
+        parameter = replace(
+            CLASS_LINKS["softmax"].parameters["temperature"], symbol="temperature T"
+        )
+        self._temperature = selector.row_elsewhere("temperature", parameter, RatioSlider(0.1, 10))
+        self._temperature.set_name("classes_link_temperature")
+        super().__init__(store, selector, written_class_pair, _LINK, self._temperature)
 
     def refresh(self) -> None:
-        self._selector.show_spec(self.store.scene.link)
+        super().refresh()
         self._temperature.setVisible(self.store.scene.link.name == "softmax")
-
-    def describe(self) -> None:
-        pair, hidden = self.store.result.pair, self.store.hidden_parts.answers
-        secret = hidden and pair.link.name == MATCHED
-        hue = "text" if hidden else "blue" if pair.matched else "orange"
-        self._link.show_lines(() if secret else link_lines(pair), hue)
-        self._matching.show_lines(() if hidden else matching_lines(pair), "blue")
-        self._none.setVisible(pair.loss.link is None and not hidden)
 
 
 def _read_count(value: object) -> Fraction:
-    count = parse_between(value, "The number of classes", FEWEST_CLASSES, MOST_CLASSES)
-    if count.denominator != 1:
-        raise InputError("The number of classes must be a whole number.")
-    return count
+    return Fraction(
+        parse_whole_number(value, "The number of classes", FEWEST_CLASSES, MOST_CLASSES)
+    )
 
 
 class _CountSection(FoldedSection[ClassStore]):
     def __init__(self, store: ClassStore) -> None:
         super().__init__(store, "Mo&re classes", "classes_count_fold")
         box = NumberBox("Number of classes", _read_count, FEWEST_CLASSES, MOST_CLASSES, 1)
-        box.setObjectName("classes_count")
-        self._row = NumberRow(
-            "number of classes", box, NumberSlider(FEWEST_CLASSES, MOST_CLASSES, 1)
-        )
-        self._row.slider.setObjectName("classes_count_slider")
+        slider = NumberSlider(FEWEST_CLASSES, MOST_CLASSES, 1)
+        self._row = NumberRow("number of classes", box, slider)
+        self._row.set_name("classes_count")
         self._row.chosen.connect(self._choose)
-        note = ThemedLabel("Only three classes make a triangle.", "muted")
-        set_font(note, scale=Type.SMALL)
-        self.setLayout(column(self._row, note))
+        self.setLayout(column(self._row, small_print("Only three classes make a triangle.")))
 
     def _choose(self, count: Fraction, gesture: object) -> None:
         self.store.replace(self.store.scene.with_count(int(count)), gesture)
 
     def refresh(self) -> None:
-        self._row.show_number(Fraction(self.store.scene.count))
+        self._row.show_number(self.store.scene.count)
 
 
 _LONGEST_EXACT = 7  # characters that fit a row's box
@@ -169,8 +184,7 @@ class _ClassRows(QWidget):
         letter = CLASS_NAMES[index]
         made = NumberRow(letter, *self._make(index))
         made.label.setFixedWidth(digits_wide(2) - Space.SMALL)  # so that the sliders line up
-        made.box.setObjectName(f"{self._name}_{letter}")
-        made.slider.setObjectName(f"{self._name}_{letter}_slider")
+        made.set_name(f"{self._name}_{letter}")
         made.chosen.connect(partial(self.chosen.emit, index))
         self._column.addWidget(made)
         for before, after in pairwise([self._last_in_order, made.slider, made.box]):
@@ -195,8 +209,7 @@ class _ClassEtaSection(Section[ClassStore]):
         # The proportions at the start of a gesture outlast its visit to a corner.
         self._start = self._left_at = store.scene
         self.field, self._complaint = _WholeField(), ErrorLabel()
-        self.field.setObjectName("classes_eta")
-        self.field.setAccessibleName("True probabilities of all classes")
+        named(self.field, "classes_eta", "True probabilities of all classes")
         self.field.editingFinished.connect(self._read_field)
         self.field.textEdited.connect(self._complaint.hide)
         self._rows = _ClassRows("classes_eta", self._controls, self.field)
@@ -250,26 +263,19 @@ class _ClassWeightSection(FoldedSection[ClassStore]):
 
     def __init__(self, store: ClassStore) -> None:
         super().__init__(store, "Class &weights", "classes_weight_fold")
-        note = ThemedLabel("Each class's loss counts this many times.", "muted")
-        set_font(note, scale=Type.SMALL)
+        note = small_print("Each class's loss counts this many times.")
         self._rows = _ClassRows("classes_weight", self._controls, self.fold.button)
         self._rows.chosen.connect(self._set_weight)
         self.setLayout(column(note, self._rows))
 
-    def _with(self, index: int, weight: object) -> list[object]:
-        return [weight if k == index else each for k, each in enumerate(self.store.scene.weight)]
-
     def _controls(self, index: int) -> tuple[NumberBox, NumberSlider]:
-        spoken = f"The weight of class {CLASS_NAMES[index]}"
-
-        def read(value: object) -> Fraction:
-            return parse_between(value, spoken, LEAST_WEIGHT, MOST_WEIGHT)
-
-        box = NumberBox(spoken, read, LEAST_WEIGHT, MOST_WEIGHT, 1, write=_short_enough)
+        name = f"The weight of class {CLASS_NAMES[index]}"
+        box = bounded_box(name, LEAST_WEIGHT, MOST_WEIGHT, 1, write=_short_enough)
         return box, RatioSlider(0.1, 10)
 
     def _set_weight(self, index: int, weight: Fraction, gesture: object) -> None:
-        self.write("weight", self._with(index, weight), gesture)
+        weights = self.store.scene.weight
+        self.write("weight", [*weights[:index], weight, *weights[index + 1 :]], gesture)
 
     def refresh(self) -> None:
         weights = self.store.scene.weight
@@ -277,30 +283,14 @@ class _ClassWeightSection(FoldedSection[ClassStore]):
         self.reveal(set(weights), {1})
 
 
-class ClassControls(ControlPanel):
+class ClassControls(SceneControls):
     """The dock of Three classes. `in_view` and `folded` list its sections from the top down."""
 
     def __init__(self, store: ClassStore, play: Player[ClassStore]) -> None:
         super().__init__()
-        self._store = store
-        self._shown: object = None
-        self._eta = as_part("eta", _ClassEtaSection(store, play))
-        in_view = [
-            as_part("loss", _ClassLossSection(store)),
-            as_part("link", _ClassLinkSection(store)),
-        ]
-        folded = [_ClassWeightSection(store), _CountSection(store)]
-        self._others = [*in_view, *folded]
-        self.set_sections([self._eta, *in_view], [section.fold for section in folded])
-        self.setFocusProxy(self._eta.field)
-        store.changed.connect(self._refresh)
-        self._refresh()
-
-    def _refresh(self) -> None:
-        """Update the sections. Results come at once here, so they never lag behind the scene."""
-        self._eta.refresh()
-        if (shown := (self._store.result.pair, self._store.hidden_parts.answers)) != self._shown:
-            self._shown = shown
-            for section in self._others:
-                section.refresh()
-                section.describe()
+        eta = _ClassEtaSection(store, play)
+        loss, link = _ClassLossSection(store), _ClassLinkSection(store)
+        in_view = as_part("eta", eta), as_part("loss", loss), as_part("link", link)
+        folded = _ClassWeightSection(store), _CountSection(store)
+        self.follow(eta, in_view, folded)
+        self.setFocusProxy(eta.field)

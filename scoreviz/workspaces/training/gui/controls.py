@@ -12,32 +12,24 @@ from scoreviz.gui.controls.formula_field import TYPING_PAUSE_MS
 from scoreviz.gui.controls.numbers import NumberSlider, RatioSlider
 from scoreviz.gui.controls.pickers import LossPicker, SpecSelector, link_picker, shift_rows
 from scoreviz.gui.controls.sections import (
-    ControlPanel,
     FoldedSection,
     PlotTicks,
+    SceneControls,
     Section,
     as_part,
     defined_heading,
 )
-from scoreviz.gui.widgets.basic import (
-    TextField,
-    button,
-    column,
-    combo_box,
-    container,
-    row,
-    set_font,
-)
+from scoreviz.gui.widgets.basic import TextField, button, column, combo_box, container, named, row
 from scoreviz.gui.widgets.buttons import IconButton, add_action, shortcut_text
-from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
+from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, small_print
 from scoreviz.model.loss_choice import loss_for
 from scoreviz.model.training.data import PRESETS
 from scoreviz.model.training.demonstrations import DEMONSTRATIONS
 from scoreviz.model.training.learners import MODELS, MOST_PENALTY
 from scoreviz.model.training.scene import FEWEST_POINTS, MOST_NOISE, MOST_POINTS
 from scoreviz.notation.glossary import DEFINITIONS
-from scoreviz.plotting.style import Space, Type
-from scoreviz.workspaces.training.gui.store import RunPlayer, TrainStore, fitted_part
+from scoreviz.plotting.style import Space
+from scoreviz.workspaces.training.gui.store import RunPlayer, TrainStore
 from scoreviz.workspaces.training.plots.registry import TRAIN_PLOTS, last_step
 
 _MODEL = "The family of functions from x to a score, among which training chooses."
@@ -68,7 +60,7 @@ class _ModelSection(Section[TrainStore]):
                 self._capacities[name] = self.number_row(
                     "capacity", size.name, slider, limits, f"{name}_capacity"
                 )
-        self._box.currentIndexChanged.connect(lambda: self.write("model", self._box.currentData()))
+        self._box.activated.connect(lambda: self.write("model", self._box.currentData()))
         self._penalty = self.number_row(
             "penalty", "penalty", _PenaltySlider(1e-6, 10), (0, MOST_PENALTY, 1e-3), "train_penalty"
         )
@@ -78,13 +70,12 @@ class _ModelSection(Section[TrainStore]):
     def refresh(self) -> None:
         scene = self.store.scene
         settings = scene.settings
-        with QSignalBlocker(self._box):
-            self._box.setCurrentIndex(self._box.findData(scene.model))
+        self._box.setCurrentIndex(self._box.findData(scene.model))
         for name, each in self._capacities.items():
             each.setVisible(name == scene.model)
             if name == scene.model:
-                each.show_number(Fraction(settings.capacity))
-        self._penalty.show_number(Fraction(repr(settings.penalty)))
+                each.show_number(settings.capacity)
+        self._penalty.show_number(settings.penalty)
         self._penalty.setToolTip(f"Training adds this much of {MODELS[scene.model].penalized}.")
 
 
@@ -125,12 +116,9 @@ class _RunSection(Section[TrainStore]):
         fresh = button(
             "New sample", lambda: store.replace(store.scene.with_new_sample()), "new_sample"
         )
-        self._slider, self._where = NumberSlider(0, 1, 1), ThemedLabel()
-        self._slider.setObjectName("train_step_slider")
-        self._slider.setAccessibleName("Step of training")
+        self._slider = named(NumberSlider(0, 1, 1), "train_step_slider", "Step of training")
         self._slider.chosen.connect(lambda step, gesture: player.go_to(int(step), gesture))
-        self._where.setObjectName("train_step_shown")
-        self._where.setWordWrap(False)
+        self._where = named(ThemedLabel(wrap=False), "train_step_shown")
         self._steps = [
             IconButton(glyph, "", partial(player.step_by, by), name, "quiet").with_tooltip(purpose)
             for glyph, by, name, purpose in (
@@ -159,7 +147,7 @@ class _RunSection(Section[TrainStore]):
         step = last if step is None else min(step, last)
         with QSignalBlocker(self._slider):
             self._slider.setMaximum(last)
-        self._slider.show_number(Fraction(step))
+        self._slider.show_number(step)
         ending = trained.run.ending.kind.replace("_", " ")
         self._where.setText(f"{step:,} of {last:,}" if step < last else f"{last:,} · {ending}")
 
@@ -178,7 +166,7 @@ class _MoreSection(FoldedSection[TrainStore]):
     def refresh(self) -> None:
         scene = self.store.scene
         self._weight.show_number(scene.weight)
-        self._steps.show_number(Fraction(scene.settings.steps))
+        self._steps.show_number(scene.settings.steps)
         shifts = [each for each in scene.link.settings if each[0] in ("scale", "offset")]
         self.reveal((scene.weight, shifts), (1, []))
 
@@ -200,8 +188,7 @@ class _DataSection(Section[TrainStore]):
         self.box.setPlaceholderText("Dragged curve")
         self.box.activated.connect(self._choose)
         self._field, self._complaint = TextField("sigmoid(2 sin(2x))"), ErrorLabel()
-        self._field.setObjectName("train_truth")
-        self._field.setAccessibleName("True probability, as a formula in x")
+        named(self._field, "train_truth", "True probability, as a formula in x")
         self._field.setToolTip("η as a formula in x, which is uniform from −3 to 3.")
         self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
         self._pause.timeout.connect(self._submit)
@@ -216,7 +203,6 @@ class _DataSection(Section[TrainStore]):
         for name, (title, scene) in DEMONSTRATIONS.items():
             add_action(self._menu, title, partial(store.load, scene), name=f"demonstrate_{name}")
         self._offer = button("Demonstrations…", self._show_menu, "demonstrations", "quiet")
-        set_font(self._offer, scale=Type.SMALL)
         heading = row(
             defined_heading("D&ata", _MEANING, self.box), None, as_part("more", self._offer)
         )
@@ -251,8 +237,7 @@ class _DataSection(Section[TrainStore]):
         self._pause.stop()
         self._complaint.show_text("")
         chosen = None if scene.curve else _TYPED if scene.truth else scene.data
-        with QSignalBlocker(self.box):
-            self.box.setCurrentIndex(self.box.findData(chosen) if chosen else -1)
+        self.box.setCurrentIndex(self.box.findData(chosen) if chosen else -1)
         self._field.setVisible(chosen == _TYPED)
         if scene.truth:
             self._field.setText(scene.truth)
@@ -262,7 +247,7 @@ class _DataSection(Section[TrainStore]):
         if (source := (scene.data, scene.truth, scene.curve)) != self._shown:
             self._shown = source
             self._show()
-        self._points.show_number(Fraction(scene.points))
+        self._points.show_number(scene.points)
 
 
 class _NoiseSection(FoldedSection[TrainStore]):
@@ -274,37 +259,29 @@ class _NoiseSection(FoldedSection[TrainStore]):
         self._noise = self.number_row(
             "noise", "chance of a flipped label", slider, (0, MOST_NOISE, 0.01), "train_noise"
         )
-        hint = ThemedLabel(
-            "To add an outlier, click in a row of points on the probability plot.", "muted"
-        )
-        set_font(hint, scale=Type.SMALL)
+        hint = small_print("To add an outlier, click in a row of points on the probability plot.")
         self._clear = button("", partial(self.write, "outliers", None), "clear_outliers")
         self.setLayout(column(self._noise, hint, self._clear, spacing=Space.MEDIUM))
 
     def refresh(self) -> None:
         scene = self.store.scene
-        self._noise.show_number(Fraction(repr(scene.noise)))
+        self._noise.show_number(scene.noise)
         count = len(scene.outliers)
         self._clear.setText("Remove the outlier" if count == 1 else f"Remove {count} outliers")
         self._clear.setVisible(bool(count))
         self.reveal((scene.noise, scene.outliers), (0, ()))
 
 
-class TrainControls(ControlPanel):
+class TrainControls(SceneControls):
     """Train's dock. `in_view` and `folded` list its sections from the top down."""
+
+    moving = ("step", "zoom")
 
     def __init__(self, store: TrainStore, player: RunPlayer) -> None:
         super().__init__()
-        self._store = store
-        self._edited: object = None
-        data, losses = _DataSection(store), _TrainLossSection(store)
-        model, self._run = _ModelSection(store), _RunSection(store, player)
-        in_view: list[Section[TrainStore]] = [
-            as_part("data", data),
-            as_part("model", model),
-            losses,
-            as_part("run", self._run),
-        ]
+        data, model = as_part("data", _DataSection(store)), as_part("model", _ModelSection(store))
+        losses, run = _TrainLossSection(store), as_part("run", _RunSection(store, player))
+        in_view = data, model, losses, run
         folded: list[FoldedSection[TrainStore]] = [
             _NoiseSection(store),
             ComparisonSection(
@@ -317,17 +294,5 @@ class TrainControls(ControlPanel):
             _MoreSection(store, losses.link),
             PlotTicks(store, TRAIN_PLOTS, "train_"),
         ]
-        self._sections = [*in_view, *folded]
-        self.set_sections(
-            in_view, [section.fold for section in folded], gap=Space.MEDIUM + Space.SMALL
-        )
+        self.follow(run, in_view, folded, gap=Space.MEDIUM + Space.SMALL)
         self.setFocusProxy(data.box)
-        store.edited.connect(self._refresh)
-        self._refresh()
-
-    def _refresh(self) -> None:
-        # While a run plays, only its own section has anything new to show.
-        rest = fitted_part(self._store.scene), self._store.scene.plots
-        for section in [self._run] if rest == self._edited else self._sections:
-            section.refresh()
-        self._edited = rest

@@ -114,9 +114,8 @@ class TrainStore(Store[TrainScene, TrainOutcome]):
         except InputError as error:  # the controls stay as chosen, and the banner says why
             return TrainOutcome(theory=theory, problem=str(error))
         result = TrainOutcome(made, theory, extras=_still_valid(last, scene))
-        TRAIN_PLOTS.plots(
-            scene, TrainingFrame.at(made, result.extras, scene.step, live=True)
-        )  # caches
+        frame = TrainingFrame.at(made, result.extras, scene.step, live=True)
+        TRAIN_PLOTS.plots(scene, frame)  # fills the plots' caches on this thread
         return result
 
     def _await_quiet(self) -> None:

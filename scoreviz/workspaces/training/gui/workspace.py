@@ -13,7 +13,6 @@ from scoreviz.core.errors import InputError
 from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.controls.presenter_keys import loss_keys
 from scoreviz.gui.scene_workspace import SceneStatus, SceneWorkspace
-from scoreviz.gui.widgets.formula_strip import LossLinkStrip
 from scoreviz.gui.widgets.status_panel import Headline, KeyNumber, headline_of
 from scoreviz.gui.workspace import Exportable, PresenterKeys
 from scoreviz.model.specs import MATCHED
@@ -21,7 +20,6 @@ from scoreviz.model.training.demonstrations import FIRST_SCENE
 from scoreviz.model.training.scene import FEWEST_POINTS, MOST_POINTS, TrainScene
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.marks import Plot
-from scoreviz.scenes.command_text import command_for
 from scoreviz.workspaces.training.figure import train_figure
 from scoreviz.workspaces.training.findings import findings
 from scoreviz.workspaces.training.gui.controls import TrainControls
@@ -95,7 +93,7 @@ class TrainStatus(SceneStatus[TrainStore]):
         mismatched = any(each.code == "link_mismatch" for each in found)
         self.set_actions(*([self._match] if mismatched else []), self._check)
         headline = headline._replace(aside=headline.aside or _CLICK)
-        self.show_findings(_figures(frame), found, more, headline)
+        self.show_status(_figures(frame), headline, [*(each.line for each in found), *more])
 
 
 class TrainWorkspace(SceneWorkspace):
@@ -103,6 +101,7 @@ class TrainWorkspace(SceneWorkspace):
 
     store: TrainStore
     player: RunPlayer
+    command_words = ("train",)
 
     def __init__(self, window: QWidget, scene: TrainScene | None) -> None:
         super().__init__(window)
@@ -113,8 +112,10 @@ class TrainWorkspace(SceneWorkspace):
         self.status = TrainStatus(store, self._send_to_check)
         self.plots = PlotGrid(store, TRAIN_PLOTS, "train_")
         self.plots.clicked.connect(self._answer_click)
-        footer = LossLinkStrip(store, lambda: store.result.theory, "train_footer")
-        self.assemble(footer)
+        self.assemble("train_footer")
+
+    def analysis(self) -> object:
+        return self.store.result.theory
 
     def current_plots(self) -> list[Plot]:
         store = self.store
@@ -156,9 +157,6 @@ class TrainWorkspace(SceneWorkspace):
 
     def exportable(self) -> Exportable | None:
         return super().exportable() if self.store.result.trained else None
-
-    def command(self) -> str:
-        return command_for(self.store.scene, "train")
 
     def presenter_keys(self) -> list[PresenterKeys]:
         store = self.store

@@ -1,0 +1,137 @@
+"""The formulas of a loss and its link: in the dock, and in the strip shown while presenting."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from PySide6.QtWidgets import QWidget
+
+from scoreviz.gui.controls.pickers import SpecSelector
+from scoreviz.gui.controls.sections import Section, StoreT, defined_heading
+from scoreviz.gui.theme import body_font
+from scoreviz.gui.widgets.basic import column, row
+from scoreviz.gui.widgets.labels import ThemedLabel, small_print
+from scoreviz.gui.widgets.typeset import FormulaView, NamedFormula
+from scoreviz.model.analysis import Analysis
+from scoreviz.model.specs import MATCHED
+from scoreviz.notation import names, text
+from scoreviz.notation.formulas import formulas, loss_in_one_line
+from scoreviz.plotting.hidden_parts import HiddenParts
+from scoreviz.plotting.style import Space
+
+_HEIGHT = 39  # pixels at the usual size of type
+_MATCHING = "The link that turns this loss's best score back into η."
+
+
+class WrittenPair(NamedTuple):
+    """The names of a loss and a link, and their formulas as lines of LaTeX."""
+
+    loss_name: str
+    loss: Sequence[str]
+    link_name: str
+    link: Sequence[str]
+    matching: Sequence[str]  # the matching link, if another is in use
+    hue: str  # of the link
+    link_is_derived: bool  # from the loss, so that its formula would answer a question
+    has_no_match: bool
+
+    def without(self, hidden: HiddenParts) -> "WrittenPair":
+        """Return the pair without what would answer a lesson's open question."""
+        if not hidden.answers:
+            return self
+        link = () if self.link_is_derived else self.link
+        return self._replace(link=link, matching=(), hue="text", has_no_match=False)
+
+
+Writer = Callable[[Any], WrittenPair]  # takes an analysis
+
+
+def written_pair(analysis: Analysis) -> WrittenPair:
+    """Write out a two-class loss and its link."""
+    pair, written, weight = analysis.pair, formulas(analysis), analysis.pair.objective.weight
+    return WrittenPair(
+        names.loss_name(pair.loss) + ("" if weight == 1 else f", weight {text.fraction(weight)}"),
+        loss_in_one_line(analysis),
+        names.link_name(pair),
+        written.link,
+        written.matching,
+        "blue" if pair.matched else "orange",
+        link_is_derived=pair.chosen.name == MATCHED,
+        has_no_match=pair.loss.has_link is False,
+    )
+
+
+class LinkSection(Section[StoreT]):
+    """Chooses the link, and shows its formula above that of the matching link."""
+
+    def __init__(
+        self, store: StoreT, selector: SpecSelector, writer: Writer, definition: str, *rows: QWidget
+    ) -> None:
+        super().__init__(store)
+        self.selector, self._writer = selector, writer
+        selector.chosen.connect(partial(self.write, "link"))
+        self._link = NamedFormula("link", definition)
+        self._matching = NamedFormula("matching", _MATCHING)
+        self._none = small_print("No link matches this loss.")
+        title = defined_heading("Read with this l&ink", definition, selector.box)
+        shown = self._link, self._matching, self._none
+        self.setLayout(column(title, selector, *rows, Space.SMALL, *shown))
+
+    def refresh(self) -> None:
+        self.selector.show_spec(self.store.scene.link)
+
+    def describe(self) -> None:
+        written = self._writer(self.store.result).without(self.store.hidden_parts)
+        self._link.show_lines(written.link, written.hue)
+        self._matching.show_lines(written.matching, "blue")
+        self._none.setVisible(written.has_no_match)
+
+
+class FormulaStrip(QWidget):
+    """Shows the loss, the link and the matching link in a row, while the dock is hidden."""
+
+    def __init__(self, writer: Writer) -> None:
+        super().__init__()
+        self._writer, self._shown = writer, object()
+        self._names = [ThemedLabel(wrap=False) for _ in range(3)]
+        self.formulas = [FormulaView(across=True) for _ in self._names]
+        self._line = row(None, margin=(Space.LARGE, 0, Space.LARGE, 0), spacing=Space.LARGE)
+        for label, formula in zip(self._names, self.formulas, strict=True):
+            self._line.addWidget(label)
+            self._line.addWidget(formula)
+            self._line.addStretch(1)
+            formula.measured.connect(self._share_width)
+        self.setLayout(self._line)
+        self.hide()
+
+    def present(self, scale: float | None) -> None:
+        """Appear with type `scale` times as large as usual, or disappear for None."""
+        self.setVisible(scale is not None)
+        for part in (*self._names, *self.formulas):
+            part.setFont(body_font(scale or 1))
+        self.setFixedHeight(round(_HEIGHT * (scale or 1)))
+        self._share_width()
+
+    def show_analysis(self, analysis: Any, hidden: HiddenParts) -> None:
+        """Show the pair of this analysis, if there is one and the strip is in sight."""
+        if self.isHidden() or analysis is None or (analysis.pair, hidden) == self._shown:
+            return
+        self._shown, pair = (analysis.pair, hidden), self._writer(analysis).without(hidden)
+        entries = (
+            ("loss", pair.loss_name, pair.loss, "text"),
+            ("link", pair.link_name, pair.link, pair.hue),
+            ("link", "matching link" if pair.matching else "", pair.matching, "blue"),
+        )
+        for label, formula, entry in zip(self._names, self.formulas, entries, strict=True):
+            part, name, lines, hue = entry
+            label.show_text("" if part in hidden.parts else name)
+            label.set_hue(hue)
+            formula.show_lines(() if part in hidden.parts else lines, hue)
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """Divide the width, so that formulas that do not all fit shrink by the same factor."""
+        for formula in self.formulas:
+            width = formula.sizeHint().width()
+            formula.setMaximumWidth(width)
+            self._line.setStretchFactor(formula, width)
