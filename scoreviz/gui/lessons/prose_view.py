@@ -21,10 +21,13 @@ from scoreviz.plotting.style import font_file
 # ziamath would space a sign here as it does a subtraction.
 _SIGN = re.compile(r"((?:[(\[,=<>]|\\(?:to|approx|[lg]eq?|cdot|times))\s*)([+-])")
 _LONG_WORD = re.compile(r"\S{30}")  # may be broken, since a label wraps only between words
-_TAGS = {"em": "i", "strong": "b", "code": "code", "formula": "code", "superscript": "sup"}
+_WORD_JOINER = "\u2060"  # keeps punctuation on the line of its formula
+_REDRAWING_EVENTS = QEvent.Type.FontChange, QEvent.Type.StyleChange, QEvent.Type.Resize
+_TAGS = {"em": "i", "code": "code", "formula": "code", "superscript": "sup"}
+_WIDEST = 0.85  # the share of a line that a formula is shrunk to, which leaves room for a comma
 # These lengths are in ems.
 _FORMULA_SIZE = 1.04
-_DESCENT, _MIDDLE = 0.27, 0.12  # Qt aligns an image's foot or its middle this far from the baseline
+_ASCENT, _MIDDLE, _DESCENT = 1.0, 0.12, 0.28  # of a line, from its baseline, as Qt aligns images
 _PARAGRAPH_GAP, _ITEM_GAP, _INDENT = 0.6, 0.2, 1.3
 
 
@@ -43,26 +46,37 @@ def _load_italics() -> None:
         QFontDatabase.addApplicationFont(str(font_file(weight)))
 
 
+def _is_deep(span: Span) -> bool:
+    """Return whether this is a formula that reaches below its line."""
+    svg = formula_svg(span) if "formula" in span.styles else b""
+    return bool(svg) and renderer_of(svg).viewBoxF().bottom() > _DESCENT * SET_AT
+
+
 @lru_cache(maxsize=256)
-def _image_tag(svg: bytes, em: int, colour: str, pixel_ratio: float) -> str:
-    """Return a formula as an HTML image, padded so that its baseline lies on that of the text."""
-    renderer, scale = renderer_of(svg, colour), _FORMULA_SIZE * em / SET_AT
+def _image_tag(
+    svg: bytes, scale: float, em: int, colour: str, pixel_ratio: float, deep: bool
+) -> str:
+    """Return a formula as an HTML image, padded so that its baseline lies on that of the text.
+
+    Qt can put an image at the foot of its line or, if the line has `deep` formulas, in its middle.
+    """
+    renderer = renderer_of(svg, colour)
     box = QTransform.fromScale(scale, scale).mapRect(renderer.viewBoxF())
-    above, below, alignment = ceil(-box.top()), round(_DESCENT * em), "baseline"
-    if box.bottom() > below:
+    above, below = ceil(-box.top()), round(_DESCENT * em)
+    if deep:
         lift = round(2 * _MIDDLE * em)
-        below = max(ceil(box.bottom()), above - lift)
-        above, alignment = below + lift, "middle"
-    size = QSize(ceil(box.width()) + 1, above + below)
+        above = ceil(max(above, _ASCENT * em, box.bottom() + lift))
+        below = above - lift
+    size = QSize(ceil(box.width()) + 2, above + below)
     image, png = QPixmap(size * pixel_ratio), QBuffer()
     image.setDevicePixelRatio(pixel_ratio)
     image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:
-        renderer.render(painter, box.translated(-box.left(), above))
+        renderer.render(painter, box.translated(1 - box.left(), above))
     image.save(png, "PNG")
     source = f"data:image/png;base64,{b64encode(png.data().data()).decode()}"
-    style = f"vertical-align: {alignment}; max-width: 88%"
-    return f'<img src="{source}" width="{size.width()}" style="{style}">'
+    style = f"vertical-align: {'middle' if deep else 'bottom'}; max-width: 88%"
+    return f'<img src="{source}" width="{size.width()}" style="{style}">{_WORD_JOINER}'
 
 
 class ProseView(ThemedLabel):
@@ -80,30 +94,32 @@ class ProseView(ThemedLabel):
         self.setAccessibleName(plain_text(text))
         super().show_text(self._html())
 
-    def changeEvent(self, event: QEvent) -> None:
-        if self._prose and event.type() in (QEvent.Type.FontChange, QEvent.Type.StyleChange):
+    def event(self, event: QEvent) -> bool:
+        if self._prose and event.type() in _REDRAWING_EVENTS:
             self.setText(self._html())
-        super().changeEvent(event)
+        return super().event(event)
 
     def _html(self) -> str:
         blocks, em = list[str](), self.font().pixelSize()
         for spans, depth, marker in paragraphs(self._prose):
             gap = round(em * (_ITEM_GAP if marker else _PARAGRAPH_GAP)) if blocks else 0
             centred = ' align="center"' if "display" in spans[0].styles else ""
-            cells = f"<td{centred}>{''.join(map(self._span_html, spans))}</td>"
+            deep, indent = any(map(_is_deep, spans)), round(depth * _INDENT * em)
+            parts = (self._span_html(each, deep, self.width() - indent) for each in spans)
+            cells = f"<td{centred}>{''.join(parts)}</td>"
             if depth:
-                indent = round(depth * _INDENT * em)
-                cells = f'<td width="{indent}" align="right">{marker}&ensp;</td>{cells}'
+                cells = f'<td width="{indent}" align="right">{marker}&nbsp;&nbsp;</td>{cells}'
             blocks.append(f'<table width="100%" cellspacing="0" style="margin-top: {gap}px">')
             blocks.append(f"<tr>{cells}</tr></table>")
         return "".join(blocks)
 
-    def _span_html(self, span: Span) -> str:
+    def _span_html(self, span: Span, deep: bool, room: int) -> str:
         if "formula" in span.styles and (svg := formula_svg(span)):
-            look = self.font().pixelSize(), current_theme().text, self.devicePixelRatioF()
-            return _image_tag(svg, *look)
+            em, width = self.font().pixelSize(), renderer_of(svg).viewBoxF().width()
+            scale = min(_FORMULA_SIZE * em / SET_AT, _WIDEST * max(room, em) / max(width, 1))
+            return _image_tag(svg, scale, em, current_theme().text, self.devicePixelRatioF(), deep)
         text = span.text if isinstance(self._prose, Markup) else unbreakable(span.text)
         text = html.escape(_LONG_WORD.sub("\\g<0>\u200b", text))
         for tag in (_TAGS[style] for style in span.styles & _TAGS.keys()):
             text = f"<{tag}>{text}</{tag}>"
-        return text
+        return f'<span style="font-weight: 600">{text}</span>' if "strong" in span.styles else text
