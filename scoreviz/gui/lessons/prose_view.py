@@ -3,28 +3,30 @@
 import html
 import re
 from base64 import b64encode
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
+from itertools import pairwise
 from math import ceil
 
 from PySide6.QtCore import QBuffer, QEvent, QSize, Qt
-from PySide6.QtGui import QFontDatabase, QPainter, QPixmap, QTransform
+from PySide6.QtGui import QColor, QFontDatabase, QFontMetrics, QPainter, QPixmap, QTransform
 from PySide6.QtWidgets import QSizePolicy
 
-from scoreviz.gui.theme import current_theme
+from scoreviz.gui.theme import body_font, current_theme
 from scoreviz.gui.widgets.labels import ThemedLabel
 from scoreviz.gui.widgets.typeset import SET_AT, renderer_of, typeset
 from scoreviz.lessons.prose import Markup, Span, paragraphs, plain_text
 from scoreviz.notation.text import unbreakable
-from scoreviz.plotting.style import font_file
+from scoreviz.plotting.style import Type, font_file
 
 # ziamath would space a sign here as it does a subtraction.
 _SIGN = re.compile(r"((?:[(\[,=<>]|\\(?:to|approx|[lg]eq?|cdot|times))\s*)([+-])")
 _LONG_WORD = re.compile(r"\S{30}")  # may be broken, since a label wraps only between words
-_WORD_JOINER = "\u2060"  # keeps punctuation on the line of its formula
+_PUNCTUATION = re.compile(r"[.,;:!?)]{0,3}")
 _REDRAWING_EVENTS = QEvent.Type.FontChange, QEvent.Type.StyleChange, QEvent.Type.Resize
 _TAGS = {"em": "i", "code": "code", "formula": "code", "superscript": "sup"}
-_WIDEST = 0.85  # the share of a line that a formula is shrunk to, which leaves room for a comma
+_SEMIBOLD = '<span style="font-weight: 600">{}</span>'
 # These lengths are in ems.
 _FORMULA_SIZE = 1.04
 _ASCENT, _MIDDLE, _DESCENT = 1.0, 0.12, 0.28  # of a line, from its baseline, as Qt aligns images
@@ -54,29 +56,35 @@ def _is_deep(span: Span) -> bool:
 
 @lru_cache(maxsize=256)
 def _image_tag(
-    svg: bytes, scale: float, em: int, colour: str, pixel_ratio: float, deep: bool
+    svg: bytes, scale: float, tail: str, look: tuple[int, str, float], deep: bool
 ) -> str:
     """Return a formula as an HTML image, padded so that its baseline lies on that of the text.
 
     Qt can put an image at the foot of its line or, if the line has `deep` formulas, in its middle.
+    It may break the line after any image, so the punctuation in `tail` is drawn as part of this.
     """
-    renderer = renderer_of(svg, colour)
+    em, colour, pixel_ratio = look
+    renderer, font = renderer_of(svg, colour), body_font(em / Type.BODY_PIXELS)
     box = QTransform.fromScale(scale, scale).mapRect(renderer.viewBoxF())
-    above, below = ceil(-box.top()), round(_DESCENT * em)
+    above, below = ceil(max(-box.top(), 0.7 * em)), round(_DESCENT * em)
+    width = ceil(box.width()) + 1
     if deep:
         lift = round(2 * _MIDDLE * em)
         above = ceil(max(above, _ASCENT * em, box.bottom() + lift))
         below = above - lift
-    size = QSize(ceil(box.width()) + 2, above + below)
+    size = QSize(width + QFontMetrics(font).horizontalAdvance(tail), above + below)
     image, png = QPixmap(size * pixel_ratio), QBuffer()
     image.setDevicePixelRatio(pixel_ratio)
     image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:
         renderer.render(painter, box.translated(1 - box.left(), above))
+        painter.setFont(font)
+        painter.setPen(QColor(colour))
+        painter.drawText(width, above, tail)
     image.save(png, "PNG")
     source = f"data:image/png;base64,{b64encode(png.data().data()).decode()}"
-    style = f"vertical-align: {'middle' if deep else 'bottom'}; max-width: 88%"
-    return f'<img src="{source}" width="{size.width()}" style="{style}">{_WORD_JOINER}'
+    style = f"vertical-align: {'middle' if deep else 'bottom'}"
+    return f'<img src="{source}" width="{size.width()}" height="{size.height()}" style="{style}">'
 
 
 class ProseView(ThemedLabel):
@@ -104,22 +112,28 @@ class ProseView(ThemedLabel):
         for spans, depth, marker in paragraphs(self._prose):
             gap = round(em * (_ITEM_GAP if marker else _PARAGRAPH_GAP)) if blocks else 0
             centred = ' align="center"' if "display" in spans[0].styles else ""
-            deep, indent = any(map(_is_deep, spans)), round(depth * _INDENT * em)
-            parts = (self._span_html(each, deep, self.width() - indent) for each in spans)
-            cells = f"<td{centred}>{''.join(parts)}</td>"
+            indent = round(depth * _INDENT * em)
+            cells = f"<td{centred}>{''.join(self._pieces(spans, self.width() - indent))}</td>"
             if depth:
                 cells = f'<td width="{indent}" align="right">{marker}&nbsp;&nbsp;</td>{cells}'
             blocks.append(f'<table width="100%" cellspacing="0" style="margin-top: {gap}px">')
             blocks.append(f"<tr>{cells}</tr></table>")
         return "".join(blocks)
 
-    def _span_html(self, span: Span, deep: bool, room: int) -> str:
-        if "formula" in span.styles and (svg := formula_svg(span)):
-            em, width = self.font().pixelSize(), renderer_of(svg).viewBoxF().width()
-            scale = min(_FORMULA_SIZE * em / SET_AT, _WIDEST * max(room, em) / max(width, 1))
-            return _image_tag(svg, scale, em, current_theme().text, self.devicePixelRatioF(), deep)
-        text = span.text if isinstance(self._prose, Markup) else unbreakable(span.text)
-        text = html.escape(_LONG_WORD.sub("\\g<0>\u200b", text))
-        for tag in (_TAGS[style] for style in span.styles & _TAGS.keys()):
-            text = f"<{tag}>{text}</{tag}>"
-        return f'<span style="font-weight: 600">{text}</span>' if "strong" in span.styles else text
+    def _pieces(self, spans: Sequence[Span], room: int) -> Iterator[str]:
+        """Yield the HTML of each span of a paragraph that is `room` pixels wide."""
+        em, deep, tail = self.font().pixelSize(), any(map(_is_deep, spans)), ""
+        look = em, current_theme().text, self.devicePixelRatioF()
+        for span, after in pairwise([*spans, Span("")]):
+            if "formula" in span.styles and (svg := formula_svg(span)):
+                width = max(renderer_of(svg).viewBoxF().width(), 1)
+                scale = min(_FORMULA_SIZE * em / SET_AT, max(room - em, 1) / width)
+                tail = "" if "formula" in after.styles else _PUNCTUATION.findall(after.text)[0]
+                yield _image_tag(svg, scale, tail, look, deep)
+                continue
+            text, tail = span.text.removeprefix(tail), ""
+            text = text if isinstance(self._prose, Markup) else unbreakable(text)
+            text = html.escape(_LONG_WORD.sub("\\g<0>\u200b", text))
+            for tag in (_TAGS[style] for style in span.styles & _TAGS.keys()):
+                text = f"<{tag}>{text}</{tag}>"
+            yield _SEMIBOLD.format(text) if "strong" in span.styles else text

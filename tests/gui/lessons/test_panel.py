@@ -301,6 +301,8 @@ def test_a_power_in_plain_text_is_raised_and_html_is_not_read(qtbot):
 def test_a_formula_stays_whole_and_inside_the_text(qtbot, width):
     qtbot.addWidget(view := ProseView())
     view.show_text(Markup(r"𝑡 is $a + b + c + d + e + f = \frac{1}{2}$, so $x$. And $y$ $z$."))
+    view.setFixedWidth(width)
+    view.show()
     view.resize(width, view.heightForWidth(width))
     boxes = list(formula_boxes(view))
     assert len(boxes) == 4 and all(view.rect().toRectF().contains(box) for box in boxes)
