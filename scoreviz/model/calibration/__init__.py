@@ -1,1 +1,1 @@
-"""What is true of a real model's scores: reading them, fitting maps, and the verdict."""
+"""The mathematics of the model check. `calibrate.calibrate` is the entry point."""

@@ -141,7 +141,7 @@ def test_each_line_of_python_computes_its_map(tmp_path, name):
     scores, labels = sample(name)
     result = check_scores(scores, labels)
     known = {"score": scores, "held_out_score": scores, "held_out_is_positive": labels}
-    for key, candidate in result._verdict.candidates.items():
+    for key, candidate in result._calibration.candidates.items():
         (tmp_path / "fix.py").write_text(
             f"import numpy, scipy.special, sklearn.isotonic\np = {candidate.map.python}"
         )
@@ -152,7 +152,7 @@ def test_each_line_of_python_computes_its_map(tmp_path, name):
 @pytest.mark.parametrize("name", ["xgb_spw9.csv", "gb_exponential.csv", "adaboost.csv"])
 def test_the_explorers_scene_has_the_map_that_was_found(name):
     result = check_scores(*sample(name))
-    best = analyze(scene_for(result._verdict, result.map)).minimizer.score
+    best = analyze(scene_for(result._calibration, result.map)).minimizer.score
     assert result.probabilities([best])[0] == approx(0.75, abs=0.003)
 
 

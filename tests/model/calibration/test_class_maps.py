@@ -12,7 +12,7 @@ from helpers.many_classes import checked, drawn, judged
 from helpers.scores import DATA
 from scoreviz import load_map
 from scoreviz.core.errors import InputError
-from scoreviz.model.calibration.classes.readings import READINGS
+from scoreviz.model.calibration.class_maps import READINGS
 
 FIXTURE = DATA / "class-map-format-1.json"
 GOOD = json.loads(FIXTURE.read_text("utf-8"))
