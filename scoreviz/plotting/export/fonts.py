@@ -148,7 +148,7 @@ def _subset(path: Path, text: str) -> str:
     options.drop_tables += ["FFTM", "SVG"]  # fontTools logs each table that it cannot subset
     subsetter, stream = subset.Subsetter(options), io.BytesIO()
     subsetter.populate(text=text)
-    with TTFont(path, recalcTimestamp=False) as font:
+    with TTFont(path, lazy=True, recalcTimestamp=False) as font:
         subsetter.subset(font)
         font.flavor = "woff"
         font.save(stream)
