@@ -1,5 +1,7 @@
 """Typed losses from their text."""
 
+from functools import cache
+
 from scoreviz.model.loss_choice import Formula, loss_for
 
 # Each margin loss of the catalogue, as it might be typed.
@@ -30,5 +32,6 @@ TWINS = [
 ]
 
 
+@cache  # many tests use the same losses, more of them than the product remembers
 def typed(text, negative=None):
     return loss_for(Formula(text, negative))

@@ -75,6 +75,7 @@ def test_the_sign_changes_where_it_is_said_to(loss):
 
 
 def test_minimizers_against_brute_force(loss):
+    scores = GRID.tolist()
     for eta in ETAS:
         minimizer, least = loss.optimum(Posterior.of(eta))
         risks = risk(loss, eta, GRID)
@@ -84,7 +85,7 @@ def test_minimizers_against_brute_force(loss):
             assert np.all(np.diff(approach) <= 1e-15)
             assert risk(loss, eta, minimizer.direction * 1e300) <= least + 1e-12
             continue
-        inside = np.array([any(piece.contains(t) for piece in minimizer.pieces) for t in GRID])
+        inside = np.any([list(map(piece.contains, scores)) for piece in minimizer.pieces], axis=0)
         assert risks[inside] == approx(least, abs=1e-12)
         for piece in minimizer.pieces:
             assert risk(loss, eta, piece.member) == approx(least, abs=1e-12)

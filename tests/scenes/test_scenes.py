@@ -33,7 +33,7 @@ def test_a_format_1_file_opens_whole():
 
 @pytest.mark.parametrize("suffix", ["scoreviz", "png", "svg"])
 def test_a_scene_survives_export(run, tmp_path, suffix):
-    run("export", tmp_path / f"a.{suffix}", "--scene", FIXTURE)
+    run("export", tmp_path / f"a.{suffix}", "--scene", FIXTURE, "--dpi", 40)
     assert open_scene(tmp_path / f"a.{suffix}") == open_scene(FIXTURE)
 
 

@@ -148,7 +148,7 @@ def test_empty_marks_draw_nothing_in_the_window(app, log_y):
 def test_empty_marks_are_exported(kind, tmp_path):
     plots, path = [plot_of([]), plot_of([], log_y=True)], tmp_path / f"empty.{kind}"
     animation = Animation("Animation", lambda: [AnimationFrame(plots, "", 100)])
-    FigureSpec(plots, "", animation=animation).save(path, parse_page({}, 2), Progress())
+    FigureSpec(plots, "", animation=animation).save(path, parse_page({"dpi": 50}, 2), Progress())
     start = {
         "png": b"PNG",
         "svg": b"xml",

@@ -345,4 +345,7 @@ class User:
         self.app.qtbot.waitUntil(lambda: not busy(), timeout=PATIENCE_MS)
 
     def settle(self):
+        self.window.workspace.pause()
+        workers = self.window.findChildren(Worker)  # too slow a search to repeat during a long job
+        self._wait(lambda: any(isValid(each) and each.busy for each in workers))
         self._wait(self._working)
