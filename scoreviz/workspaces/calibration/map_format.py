@@ -6,7 +6,7 @@ however the classes move, and a new shape of map gets a new name.
 
 import json
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, fields, replace
+from dataclasses import astuple, dataclass, fields, replace
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
@@ -157,9 +157,14 @@ MAP_TYPES = {
     "unweighted": MapType(Unweighted, {"map": _read_shape, "weight": _number(1e-300)}),
     "on_axis": MapType(
         maps.OnAxis,
-        {"map": _read_shape, "logit": _FLAG, "floor": _number(0, 0.5)},
-        build=lambda inner, is_logit, floor: maps.OnAxis(inner, maps.Axis(is_logit, floor)),
-        values=lambda shape: (shape.inner, shape.axis.is_logit, shape.axis.floor),
+        {
+            "map": _read_shape,
+            "logit": _FLAG,
+            "floor": _number(0, 0.5),
+            "limit": _or_none(_number(0)),
+        },
+        build=lambda inner, *axis: maps.OnAxis(inner, maps.Axis(*axis)),
+        values=lambda shape: (shape.inner, *astuple(shape.axis)),
     ),
     "isotonic": MapType(
         maps.Isotonic,
@@ -262,11 +267,14 @@ def read_map(path: Path) -> ScoreMap:
         return _score_map(_from_format_1(document) if int(document["format"]) == 1 else document)
 
 
-def _from_format_1(document: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 had no matrix. The keys on the classes of a two-class map are optional."""
-    if document["kind"] == _MANY_CLASS and isinstance(document.get("map"), dict):
-        return document | {"map": {"matrix": None} | document["map"]}
-    return document
+def _from_format_1(value: Any) -> Any:
+    """Give a document, or a map within it, the keys that format 2 requires."""
+    if not isinstance(value, dict):
+        return value
+    added = {"softmax": {"matrix": None}, "on_axis": {"limit": None}}.get(
+        str(value.get("type")), {}
+    )
+    return added | value | ({"map": _from_format_1(value["map"])} if "map" in value else {})
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

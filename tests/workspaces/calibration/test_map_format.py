@@ -79,7 +79,9 @@ def test_a_file_of_format_1(path):
     assert score_map.probabilities([[0, 0.3], [1.00001, np.nan]]) == approx(expected, nan_ok=True)
     save_map(score_map, path)
     added = {"format": 2, "negative": None, "classes": [], "from_logits": False}
-    assert json.loads(path.read_text("utf-8")) == GOOD | added
+    assert json.loads(path.read_text("utf-8")) == GOOD | added | {
+        "map": GOOD["map"] | {"limit": None}
+    }
 
 
 def test_a_file_of_format_2_keeps_its_positive_column(path):
@@ -138,6 +140,13 @@ def test_a_logit_axis_keeps_any_score_within_0_and_1(path):
     on_axis = {"type": "on_axis", "map": LOGISTIC, "logit": True, "floor": 0}
     path.write_text(json.dumps(GOOD | {"input": "scores", "map": scaled(on_axis, scale=4)}))
     assert load_map(path).probabilities([0, 0.1, 1]) == approx([0, 0.4, 1])
+
+
+def test_an_axis_with_a_limit_keeps_infinite_scores_off_0_and_1(path):
+    on_axis = {"type": "on_axis", "map": LOGISTIC, "logit": False, "floor": 0, "limit": 3}
+    path.write_text(json.dumps(GOOD | {"format": 2, "input": "scores", "map": on_axis}))
+    save_map(load_map(path), path)
+    assert load_map(path).probabilities([-np.inf, 1, 9]) == approx(expit([-3, 1, 3]))
 
 
 def test_a_typed_link_is_not_saved(path):
