@@ -25,6 +25,7 @@ _DIRECTIONS = {
     "low": "too low",
     "overconfident": "overconfident",
     "underconfident": "underconfident",
+    "mixed": "too high in places and too low in others",
 }
 _SETTLED_BY_MORE_ROWS = (None, "few_rows", "weak_signal")
 _REASONS = {
@@ -38,6 +39,11 @@ _REASONS = {
     "rate.",
     "no_signal": "The scores carry no signal: they predict no better than the base rate. Are "
     "these the right columns, matched to the right labels?",
+}
+_PLAIN_CAUSES = {
+    "zeros": "Outcomes that the model rules out do occur. Possible causes are overflow, coarse "
+    "rounding or shares of votes.",
+    "confusion": "Some classes are confused in a way that no temperature or prior can mend.",
 }
 _POSSIBLE_CAUSES = {
     "overconfident": "Overfitting is a possible cause.",
@@ -78,8 +84,7 @@ class Answer(NamedTuple):
     @property
     def paragraphs(self) -> list[str]:
         """The sentences in the order in which they are read."""
-        status = f"{self.title}. {self.gist} {self.error}".strip()
-        return list(filter(None, (status, self.fix, self.cause, self.reading)))
+        return list(filter(None, (f"{self.title}. {self.gist}", *self[3:])))
 
 
 def answer(calibration: AnyCalibration) -> Answer:
@@ -105,13 +110,11 @@ def _gist(calibration: AnyCalibration) -> str:
         if calibration.obstacle in _SETTLED_BY_MORE_ROWS:
             return "These rows neither confirm nor reject the probabilities."
         return "These scores cannot be judged."
+    if calibration.obstacle or calibration.direction is None:
+        return "These probabilities do not match the labels."
     if calibration.cause and calibration.cause.code == "prior":
         return "These probabilities favour some classes over others."
-    if direction := _DIRECTIONS.get(calibration.direction or ""):
-        return f"These probabilities are {direction}."
-    if calibration.direction == "mixed":
-        return "These probabilities are too high in places and too low in others."
-    return "These probabilities do not match the labels."
+    return f"These probabilities are {_DIRECTIONS[calibration.direction]}."
 
 
 def _error(calibration: AnyCalibration) -> str:
@@ -188,13 +191,8 @@ def _cause(calibration: AnyCalibration, cause: Cause) -> str:
     """Say what the fit shows, and then what could have caused it."""
     if cause.code == "saturation":
         return f"The scores are saturated: {cause.share:.0%} have rounded to exactly 0 or 1."
-    if cause.code == "zeros":
-        return (
-            "Classes that are given a probability of 0 do occur. Possible causes are shares of "
-            "votes or coarse rounding."
-        )
-    if cause.code == "confusion":
-        return "Some classes are confused in a way that no temperature or prior can mend."
+    if cause.code in _PLAIN_CAUSES:
+        return _PLAIN_CAUSES[cause.code]
     if cause.code == "slope_and_odds":
         return _temperature(calibration, cause)
     if cause.code in ("odds", "prior"):
@@ -212,13 +210,11 @@ def _cause(calibration: AnyCalibration, cause: Cause) -> str:
 
 def _temperature(calibration: AnyCalibration, cause: Cause) -> str:
     scaled = "log-odds" if isinstance(calibration, BinaryCalibration) else "logits"
-    found = f"The {scaled} should be divided by a temperature of {cause.temperature:.3g}."
+    temperature = f"a temperature of {cause.temperature:.3g}"
     if cause.odds:
-        found += f" After that, {_odds(calibration, cause)}."
-    if cause.link:
-        title = text.in_sentence(calibration.candidate(cause.link).map.title)
-        found += f" The {title} link fits about as well."
-    return found
+        odds = _odds(calibration, cause)
+        return f"The {scaled} should be divided by {temperature}. After that, {odds}."
+    return f"Dividing the {scaled} by {temperature} mends most of this."
 
 
 def _odds(calibration: AnyCalibration, cause: Cause) -> str:
@@ -233,6 +229,8 @@ def _odds(calibration: AnyCalibration, cause: Cause) -> str:
 
 
 def _likeness(calibration: AnyCalibration, name: str) -> str:
+    if name == "softmax_logits" and calibration.using.startswith("identity"):
+        return "the logits of a softmax, or a sigmoid of each, and not like probabilities"
     if name in _LIKENESSES:
         return _LIKENESSES[name]
     title = text.in_sentence(calibration.candidate(name).map.title)
@@ -258,14 +256,16 @@ def decisions_sentence(calibration: BinaryCalibration, found: Decisions) -> str:
     other = f"the {found.against.replace('_', ' ')} map"
     if found.against == calibration.advised and calibration.status == "miscalibrated":
         other = "the fix"
-    cut = "has no cut" if found.cut_fixed is None else f"cuts at {text.number(found.cut_fixed)}"
+    now, then = (
+        "never crosses it" if cut is None else f"cuts the score at {text.number(cut)}"
+        for cut in (found.cut_now, found.cut_fixed)
+    )
     start = f"At a threshold of {found.threshold:g},"
     if calibration.in_use is None:
-        return f"{start} {other} {cut}."
-    now = "has no cut" if found.cut_now is None else f"cuts at {text.number(found.cut_now)}"
+        return f"{start} {other} {then}."
     if found.against == calibration.in_use_name:
         return f"{start} the map in use {now}, and there is no fitted map to compare it with."
-    cuts = f"{start} the map in use {now} and {other} {cut}"
+    cuts = f"{start} the map in use {now} and {other} {then.replace('the score ', '')}"
     if not found.changed:
         return f"{cuts}, so no decision changes."
     ways = (found.to_positive, "positive"), (found.to_negative, "negative")
@@ -277,7 +277,7 @@ def decisions_sentence(calibration: BinaryCalibration, found: Decisions) -> str:
         if found.cut_is_off
         else "The rows near the cut do not show that it is off."
     )
-    return f"{cuts}, which turns {changes}. {judgement}"
+    return f"{cuts}, which would turn {changes}. {judgement}"
 
 
 def notes(calibration: AnyCalibration, dataset: Dataset) -> list[str]:

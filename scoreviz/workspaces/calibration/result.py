@@ -23,7 +23,7 @@ from scoreviz.workspaces.calibration.map_format import path_of, save_map
 from scoreviz.workspaces.calibration.score_map import ScoreMap
 
 _WORST_LISTED = 10
-_LINE_WIDTH = 100
+_LINE_WIDTH = 88
 _LONGEST_PYTHON = 600  # characters of a map's line of Python, in the terminal
 
 

@@ -141,7 +141,7 @@ def test_the_decisions_are_counted_against_another_map(case):
     for side, count in ("positive", np.sum(will & ~was)), ("negative", np.sum(was & ~will)):
         assert said(result, f"# rows? to {side}") == ([count] if count else None)
     assert ("no decision changes" in result.decisions["message"]) == (was == will).all()
-    assert expit(said(result, "in use cuts at #")) == approx([0.3], abs=1e-3)
+    assert expit(said(result, "in use cuts the score at #")) == approx([0.3], abs=1e-3)
 
 
 def test_a_green_status_still_says_that_a_cut_is_off():
@@ -171,4 +171,4 @@ def test_scores_that_only_rank_get_a_map_and_no_verdict():
     result = check_scores(10 * scores + 50, labels, using="none", threshold=0.5)
     assert (result.status, result.error, result.ece) == ("cannot_tell", None, None)
     assert "No map is in use" in result.summary and "To turn the scores" in result.summary
-    assert said(result, "cuts at #") == approx([50], abs=1.5)
+    assert said(result, "cuts the score at #") == approx([50], abs=1.5)

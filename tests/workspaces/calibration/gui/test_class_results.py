@@ -25,7 +25,7 @@ def shown(app, tmp_path):
     table = pl.DataFrame(2 * Z, NAMES).with_columns(label=np.array(NAMES)[Y])
     table.write_csv(tmp_path / "animals.csv")
     app.drop(tmp_path / "animals.csv")
-    app.wait(lambda: "Overconfident" in app.text)
+    app.wait(lambda: "overconfident" in app.text)
     return app
 
 
@@ -53,7 +53,7 @@ def test_another_map_from_the_table_and_then_a_file_of_two_classes(shown):
     assert not shown["explore"].isVisible()
     assert not shown["threshold_fold"].isVisible()
     table = shown["candidates"]
-    (cell,) = table.findItems("a sigmoid each", Qt.MatchFlag.MatchStartsWith)
+    (cell,) = table.findItems("sigmoid:", Qt.MatchFlag.MatchStartsWith)
     QTest.mouseClick(table.viewport(), LEFT, pos=table.visualItemRect(cell).center())
     assert "the sigmoid map" in shown.labels("reliability")
     p = expit(2 * Z) / expit(2 * Z).sum(axis=1, keepdims=True)
