@@ -30,7 +30,7 @@ def shows(app, words):
     [
         ("logistic_regression", "Calibrated."),
         ("exponential_boosting", "half-log-odds"),
-        ("adaboost", "too timid"),
+        ("adaboost", "underconfident"),
         ("class_weights", "times too large"),
         ("svm", "Miscalibrated."),
     ],
