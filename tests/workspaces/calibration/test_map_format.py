@@ -175,7 +175,7 @@ DAMAGE = [
     ({"columns": {"score": 1}}, "must hold names"),
     ({"columns": {"minus": "a"}}, "lacks the key 'score'"),
     ({"positive": 1}, "text or null"),
-    ({"format": 2, "classes": ["a", "b"]}, "must hold its 'positive'"),
+    ({"format": 2, "map": LOGISTIC, "classes": ["a", "b"]}, "must hold its 'positive'"),
     ({"format": 2, "from_logits": 1}, "true or false"),
     ({"map": "logistic"}, "must be an object"),
     ({"map": {"type": "logistik"}}, "Did you mean 'logistic'"),

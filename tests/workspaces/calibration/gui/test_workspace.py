@@ -46,7 +46,8 @@ def test_samples(app, name, words):
     app.click("maps_fold")
     app.click("explore")
     app.wait(app["eta"].isVisible)
-    assert ("Link mismatch" in app.status) == (name != "logistic_regression")
+    # A typed loss is solved off the window's thread, so the status may come a moment later.
+    app.wait(lambda: ("Link mismatch" in app.status) == (name != "logistic_regression"))
 
 
 def test_the_fix_is_copied_saved_applied_and_exported(app, tmp_path):
@@ -233,7 +234,7 @@ def test_undo_copy_and_present_act_on_the_check(app, run):
     app.drop(SCORES / "gb_exponential.csv")
     shows(app, "Miscalibrated.")
     app.menu("copy_command")
-    assert "slope 1.990" in run(*shlex.split(QApplication.clipboard().text())[1:])[1]
+    assert "slope 1.990" in run(*shlex.split(QApplication.clipboard().text())[1:], "--details")[1]
     app.menu("undo")
     shows(app, "logreg.csv")
     app.press(Qt.Key.Key_F5)
