@@ -1,8 +1,10 @@
 """`scoreviz apply`: a saved map, on files that have no labels."""
 
+import codecs
 import gzip
 import io
 import json
+from datetime import timedelta
 
 import numpy as np
 import polars as pl
@@ -15,6 +17,7 @@ from helpers.scores import SCORES, workbook
 
 HALF_LOG_ODDS = {"type": "scaled", "map": {"type": "logistic"}, "scale": 2, "offset": 0}
 MARGINS = [-1.5, 0.25, 3.0]
+CASES = DATA / "cases"
 
 
 @pytest.fixture
@@ -117,3 +120,96 @@ def test_it_never_writes_over_the_input_or_the_map(apply, tmp_path, out):
     (tmp_path / "link.csv").symlink_to("map.json")
     code, _, errors = apply("margin\n0.5\n", out=out)
     assert code == 2 and "never overwritten" in errors
+
+
+def test_it_never_writes_over_redirected_input_or_a_hard_link(apply, tmp_path, monkeypatch):
+    (source := tmp_path / "a.csv").write_text("margin\n0.5\n")
+    (tmp_path / "twin.csv").hardlink_to(source)
+    assert "never overwritten" in apply("a.csv", out="twin.csv")[2]
+    with source.open() as redirected:
+        monkeypatch.setattr("sys.stdin", redirected)
+        assert "never overwritten" in apply("-", out="a.csv")[2]
+    assert source.read_text() == "margin\n0.5\n"
+
+
+@pytest.mark.parametrize("fitted_on", [{"score": "margin"}, {}])
+@pytest.mark.parametrize(("name", "rows"), [("probability", 3), ("p_spam", 3), ("output", 30)])
+def test_a_map_of_margins_asks_before_it_reads_probabilities(apply, fitted_on, name, rows):
+    text = f"{name}\n" + "0.25\n" * rows
+    code, _, errors = apply(text, **fitted_on)
+    assert code == 2 and f"--score {name}" in errors
+    assert apply(text, "--score", name, **fitted_on)[0] == 0
+    assert written() == approx([expit(0.5)] * rows)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "mark", "word"),
+    [
+        ("utf-8", b"", "€51.34"),
+        ("utf-8", codecs.BOM_UTF8, "Zoë"),
+        ("utf-16-le", codecs.BOM_UTF16_LE, "東京"),
+        ("utf-16-be", codecs.BOM_UTF16_BE, "東京"),
+        ("cp1252", b"", "€ café"),
+        ("cp1251", b"", "Привет ђЃ"),
+        ("shift_jis", b"", "東京、大阪"),
+    ],
+)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"], ids=ascii)
+def test_text_goes_back_as_it_came(apply, tmp_path, encoding, mark, word, line_end):
+    def saved(*lines):
+        return mark + "".join(line + line_end for line in lines).encode(encoding)
+
+    (tmp_path / "a.csv").write_bytes(saved(f"{word};margin", f"{word};0,0"))
+    assert apply("a.csv", score="margin")[0] == 0
+    expected = saved(f"{word};margin;probability", f"{word};0,0;0,5")
+    assert (tmp_path / "out.csv").read_bytes() == expected
+
+
+def test_prices_in_euros_are_unchanged(apply, tmp_path):
+    assert apply(str(CASES / "euro.csv"), score="score")[0] == 0
+    lines = (tmp_path / "out.csv").read_bytes().splitlines()
+    given = (CASES / "euro.csv").read_bytes().splitlines()
+    assert [line.rpartition(b",")[0] for line in lines] == given
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        str(CASES / "one-column.csv"),
+        "score\n1.5\n\n-0.25\n2.0\n\n",
+        "id,score\na,1.5\n,\nc,-0.25\n\nd,2.0\n",
+    ],
+    ids=["quotes", "blank line", "empty cells"],
+)
+def test_a_row_with_no_score_keeps_its_place(apply, source):
+    expected = approx(expit([3, np.nan, -0.5, 4]), nan_ok=True)
+    assert apply(source, score="score")[0] == apply(source, out="p.npy", score="score")[0] == 0
+    assert np.array(written(), float) == expected and np.load("p.npy") == expected
+
+
+def test_times_and_dates_of_a_workbook(apply):
+    assert apply(str(CASES / "times.xlsx"), score="score")[0] == 0
+    first = pl.read_csv("out.csv", infer_schema=False).row(0, named=True)
+    assert (first["time"], first["date"], first["mixed"]) == ("09:30", "2024-03-01", "007")
+
+
+def test_apostrophes_are_counted_and_parquet_needs_none(apply):
+    notes = ["=A1", "@home", "-see above", "-€5.20", "+44 20 7946", "plain"]
+    text = "note,margin\n" + "".join(f"{note},-2\n" for note in notes)
+    said = apply(text, score="margin")[1]
+    assert "3 cells got a leading apostrophe" in said and "Parquet keeps every cell exact" in said
+    assert pl.read_csv("out.csv")["note"].to_list() == [f"'{n}" for n in notes[:3]] + notes[3:]
+    assert "apostrophe" not in apply(text, out="out.parquet", score="margin")[1]
+    assert pl.read_parquet("out.parquet")["note"].to_list() == notes
+
+
+def test_typed_cells_are_kept(apply):
+    frame = pl.DataFrame(
+        {"tags": [["é"], []], "counts": [[1, None], []], "wait": [timedelta(hours=1), None]}
+    ).with_columns(margin=pl.Series([0.0, 1.0]))
+    frame.write_parquet("a.parquet")
+    assert apply("a.parquet", out="out.parquet", score="margin")[0] == 0
+    assert pl.read_parquet("out.parquet").drop("probability").equals(frame)
+    assert apply("a.parquet", score="margin")[0] == 0
+    rows = [row[:3] for row in pl.read_csv("out.csv").rows()]
+    assert rows == [('["é"]', "[1, null]", "1:00:00"), ("[]", "[]", None)]
