@@ -105,7 +105,7 @@ def _body(grid: Grid) -> Grid:
     """Return rows that are surely data: the later ones of the commonest length."""
     filled = [row for row in grid if any(row) and not row[0].startswith("#")]
     filled = filled or [row for row in grid if any(row)]
-    later = filled[len(filled) // 3 :]
+    later = filled[max(len(filled) // 3, 1) :] or filled
     width = Counter(map(len, later[::-1])).most_common(1)[0][0] if later else 0
     return [row for row in later if len(row) == width]
 

@@ -107,7 +107,11 @@ class Table:
     arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
 
     def pieces(self, progress: Progress, keep_empty: bool = False) -> Iterator[Piece]:
-        """Yield all the rows, but for those with nothing in them unless `keep_empty`."""
+        """Yield all the rows, but for those with nothing in them unless `keep_empty`.
+
+        A table of one column always keeps them, since there an empty row is a missing value.
+        """
+        keep_empty |= len(self.names) == 1
         for piece, done in self.read():
             progress.check()
             yield piece if keep_empty else piece.without_empty_rows()
@@ -116,8 +120,8 @@ class Table:
     @cached_property
     def _samples(self) -> dict[str, list[str]]:
         samples: dict[str, list[str]] = {name: [] for name in self.names}
-        first = next((piece for piece in self.pieces(Progress()) if len(piece.cells)), None)
-        if first is not None:
+        filled = (piece.without_empty_rows() for piece, _ in self.read())
+        if first := next((piece for piece in filled if len(piece.cells)), None):
             for name in self.names:
                 column = first.column(name).head(HEAD_ROWS)
                 is_huge = column.dtype.is_nested() and column.estimated_size() > PIECE_BYTES // 16

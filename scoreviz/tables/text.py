@@ -68,6 +68,8 @@ def read_text(
     separator = find_separator(grid) if separator is None else _named_separator(separator)
     top = head(separator)
     layout = find_layout([row.cells for row in top], short_header=separator in " \t")
+    while layout.start and not layout.has_title and set(top[layout.start - 1].cells) == {""}:
+        layout = layout._replace(start=layout.start - 1)  # with no header, empty cells are data
     header_row = top[layout.start - 1] if layout.start else _Row([], 0, 0)
     lines = content.count(b"\n", header_row.end)
     check_shape(lines, len(layout.header))

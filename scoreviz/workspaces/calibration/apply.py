@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,12 +14,8 @@ from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 from scoreviz.tables.table import Table
 from scoreviz.tables.writing import SUFFIXES, write_array, write_table
-
-if TYPE_CHECKING:
-    from scoreviz.workspaces.calibration.map_columns import MapColumns
-    from scoreviz.workspaces.calibration.score_map import ScoreMap
-
-_MANY_SCORES = 20  # so many raw scores would hardly all fall in [0, 1]
+from scoreviz.workspaces.calibration.map_columns import MANY_SCORES, MapColumns
+from scoreviz.workspaces.calibration.score_map import ScoreMap
 
 
 class Applied(NamedTuple):
@@ -38,7 +34,7 @@ def check_destination(path: Path, *inputs: Path | None) -> None:
 
 
 def write_probabilities(
-    table: Table, columns: "MapColumns", score_map: "ScoreMap", path: Path, progress: Progress
+    table: Table, columns: MapColumns, score_map: ScoreMap, path: Path, progress: Progress
 ) -> Applied:
     """Write every row of a table with its probabilities. A .npy file gets only those."""
     check_destination(path, table.path)
@@ -69,7 +65,7 @@ def write_probabilities(
             added = f"the column {first}" if len(names) == 1 else f"the columns {first} to {last}"
     if missing:
         notes.append(f"No score, and so no probability, in {missing:,} of the rows.")
-    if all_in_unit and score_map.takes in ("scores", "logits") and rows - missing >= _MANY_SCORES:
+    if all_in_unit and score_map.takes in ("scores", "logits") and rows - missing >= MANY_SCORES:
         notes.append("Every score lies in [0, 1], but this map is for raw scores.")
     return Applied(added, tuple(notes))
 

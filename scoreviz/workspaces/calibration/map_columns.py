@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from scoreviz.core.errors import InputError, NeedsChoice, quoted, quoted_list
 from scoreviz.core.progress import Progress
-from scoreviz.model.calibration.dataset import Scores
+from scoreviz.model.calibration.dataset import Scores, are_probabilities
 from scoreviz.tables.table import Piece, Table
 from scoreviz.workspaces.calibration import column_names as names
 from scoreviz.workspaces.calibration.column_names import counted, is_nameless, says
@@ -14,6 +14,8 @@ from scoreviz.workspaces.calibration.roles import find_scores
 from scoreviz.workspaces.calibration.score_columns import ScoreColumns, optional_column
 from scoreviz.workspaces.calibration.score_map import ScoreMap
 from scoreviz.workspaces.calibration.survey import Survey
+
+MANY_SCORES = 20  # so many raw scores would hardly all fall in [0, 1]
 
 
 class MapColumns(NamedTuple):
@@ -92,25 +94,39 @@ def _with_names(survey: Survey, parts: tuple[str, ...]) -> tuple[ScoreColumns, l
 
 def _unnamed(survey: Survey, saved: ScoreMap, fitted_on: tuple[str, ...]) -> ScoreColumns:
     """Return the scores by the check's rule, unless their names say that they may differ."""
-    has_names, options = not all(map(is_nameless, fitted_on)), []
+    has_names = not all(map(is_nameless, fitted_on))
     try:
         found = find_scores(survey, saved.classes)
-    except NeedsChoice:
+    except NeedsChoice as question:
         if not has_names:
             raise
+        options = list(question.answers["score"])
     else:
-        is_for_raw = saved.takes in ("scores", "logits")
-        is_other_kind = is_for_raw and says(found.stem or found.option, names.PROBABILITY)
         is_only = len(survey.table.names) == len(fitted_on) == 1
-        if not is_other_kind and (not has_names or is_only or all(map(is_nameless, found.parts))):
+        if not has_names or is_only or all(map(is_nameless, found.parts)):
+            _check_kind(survey, found, saved)
             return found
         options = [found.option]
-    fitted = quoted_list(fitted_on) if has_names else "raw scores"
     raise NeedsChoice(
-        f"The map was fitted on {fitted}, but this file has {quoted_list(survey.table.names)}. "
+        f"The map was fitted on {quoted_list(fitted_on)}, but this file has "
+        f"{quoted_list(survey.table.names)}. "
         f"Say which {'are the scores' if saved.many_classes else 'is the score'}.",
         score=options,
     )
+
+
+def _check_kind(survey: Survey, found: ScoreColumns, saved: ScoreMap) -> None:
+    """Ask before probabilities go through a map of raw scores. The reverse is out of range."""
+    scores = survey.scores(found)
+    if (saved.takes in ("scores", "logits") or saved.from_logits) and (
+        says(found.stem or found.option, names.PROBABILITY)
+        or (len(scores) >= MANY_SCORES and are_probabilities(scores))
+    ):
+        raise NeedsChoice(
+            f"The map is for raw scores, but {quoted(str(found))} seems to hold probabilities. "
+            "Name it as the score if it is of the kind that was checked.",
+            score=[found.option],
+        )
 
 
 def _of_one_score(

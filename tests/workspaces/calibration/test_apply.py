@@ -213,3 +213,8 @@ def test_typed_cells_are_kept(apply):
     assert apply("a.parquet", score="margin")[0] == 0
     rows = [row[:3] for row in pl.read_csv("out.csv").rows()]
     assert rows == [('["é"]', "[1, null]", "1:00:00"), ("[]", "[]", None)]
+
+
+def test_a_first_row_with_no_score_and_no_header_keeps_its_place(apply):
+    assert apply('""\n1.5\n-0.25\n')[0] == 0
+    assert written() == [None, approx(expit(3)), approx(expit(-0.5))]

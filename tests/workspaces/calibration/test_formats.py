@@ -11,6 +11,7 @@ import pytest
 from pytest import approx
 from scipy.special import expit
 
+from helpers import DATA
 from helpers.checking import CLEAN, assert_clean
 from helpers.scores import PLAIN, T, Y, text, workbook
 from scoreviz.tables import files as open_table
@@ -187,3 +188,29 @@ def test_a_header_that_looks_like_a_label_is_kept(check):
 def test_windows_1252_with_little_text(check):
     content = text("code,score,label", lambda t, y, k: f"{'ÉH'[k % 2]},{t},{y}")
     assert_clean(check(content.encode("cp1252")))
+
+
+def test_gaps_in_two_files_of_one_column_shift_no_row(check, tmp_path):
+    (tmp_path / "y.csv").write_text("label\n1\n" + text("", lambda t, y, k: f"{y}") + '""\n')
+    scores = 'score\n""\n' + text("", lambda t, y, k: f"{t}") + "0.5\n"
+    assert_clean(check(scores, "--label-file", tmp_path / "y.csv"), skipped=2)
+
+
+@pytest.mark.parametrize("option", ["--apply", "--save-map", "--figure"])
+def test_no_output_replaces_redirected_labels(check, tmp_path, monkeypatch, option):
+    labels = tmp_path / {"--apply": "y.csv", "--save-map": "y.json", "--figure": "y.svg"}[option]
+    labels.write_text(content := text("label", lambda t, y, k: f"{y}"))
+    with labels.open() as redirected:
+        monkeypatch.setattr("sys.stdin", redirected)
+        assert "never overwritten" in check(PLAIN, "--label-file", "-", option, labels)
+    assert labels.read_text() == content
+
+
+def test_a_wrapped_header(check):
+    found = check((DATA / "cases" / "wrapped-header.csv").read_bytes())
+    assert (found["rows"], found["auc"]) == (300, approx(0.7700, abs=5e-5))
+
+
+def test_aligned_columns_with_blank_cells(check):
+    found = check((DATA / "cases" / "flag_column.txt").read_bytes(), "--positive", "2:drop")
+    assert (found["rows"], found["auc"]) == (300, approx(0.8291, abs=5e-5))
