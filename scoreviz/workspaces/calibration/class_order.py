@@ -78,6 +78,13 @@ def match_columns(
             f"{'the one that fits the scores best' if order else 'the sorted one'}.",
             classes=[joined_names(better)],
         )
+    if note and classes is None and len(set(places.values())) == 2 < width:
+        raise NeedsChoice(
+            f"The labels are only {quoted_list(_distinct(found))}, but the columns are for "
+            f"{quoted_list(heads)}. Say that the labels count the columns, or choose one score.",
+            classes=[joined_names(names)],
+            score=(),
+        )
     if order and classes is None and (note != "" or are_whole_numbers(names)):
         raise NeedsChoice(
             f"The scores do not fit the labels {quoted_list(spelt)} in that order, and fit "

@@ -171,6 +171,10 @@ class FileReader:
         self._settle(label=self.label.option)
         return label_survey
 
+    def _pieces(self, table: Table, progress: Progress) -> Iterator[Piece]:
+        """In a lone column that is matched to another file's rows, an empty line is a row."""
+        return table.pieces(progress, keep_empty=bool(self.label_table) and not table.names[1:])
+
     def _read(self, progress: Progress) -> Inputs:
         assert self.scores is not None and self.label is not None
         table, columns, source = self.table, self.scores, self.source
@@ -179,7 +183,7 @@ class FileReader:
         whole = table.arrays.get(columns.columns[0])  # which is used where it lies
         scores, weights = _Rows(table.rows), _Rows(table.rows)
         labels, predicted = [], []
-        for piece in table.pieces(progress):
+        for piece in self._pieces(table, progress):
             check_size(rows := rows + len(piece.cells), width)
             values = columns.read(table, piece)
             if whole is None or whole.dtype.kind != "f":
@@ -210,7 +214,7 @@ class FileReader:
         table, theirs, file = self.table, self.label_table, self.label_table.path.name
         with located(file):
             labels = concatenated(
-                [self.label.read_labels(theirs, p) for p in theirs.pieces(progress)]
+                [self.label.read_labels(theirs, p) for p in self._pieces(theirs, progress)]
             )
         ids = {names.plain_name(name): name for name in theirs.names if names.says(name, names.ID)}
         for name in table.names:

@@ -59,7 +59,7 @@ def find_scores(survey: Survey, classes: Sequence[str] = (), taken: Taken = ()) 
         rivals = [n for n in fractional if is_whole or (not is_plain and survey.is_in_unit(n))]
         singles = list(dict.fromkeys(hinted + rivals))
     elif summing := [each for each in sets if are_distributions(survey.scores(each))]:
-        sets, singles = summing, []
+        sets, singles = summing, [name for name in singles if says(name, names.LABEL)]
     found = _without_repeats(survey, [*sets, *(ScoreColumns((name,)) for name in singles)])
     if len(found) == 1 and not says(found[0].stem, names.FEATURE):
         return found[0]
@@ -74,14 +74,16 @@ def _single_scores(survey: Survey, taken: Taken) -> list[str]:
         for name in free
         if not survey.is_index(name) and not says(name, names.DERIVED)
         if _is_like_a_score(name) or not says(name, names.LIKE_WEIGHT)
-        if _is_like_a_score(name) or survey.distinct(name) > 2 or name in survey.fractional
+        if says(name, names.LIKE_SCORE, names.LABEL)
+        or survey.distinct(name) > 2
+        or name in survey.fractional
     ]
     return likely or (free if len(survey.table.names) == 2 else [])
 
 
 def _is_like_a_score(name: str) -> bool:
-    """A submission's `target` is a score, but the probability of the true class is not."""
-    return says(name, names.LIKE_SCORE, names.SCORE, names.LABEL) and not says(name, names.TRUTH)
+    """Return whether a name suggests a score. The probability of the true class is none."""
+    return says(name, names.LIKE_SCORE, names.SCORE) and not says(name, names.TRUTH)
 
 
 def _names_classes(found: ScoreColumns, classes: Sequence[str]) -> bool:
@@ -279,6 +281,7 @@ def _one_hot_sets(survey: Survey, score_survey: Survey, taken: Taken) -> list[Sc
     binary = [name for name in survey.discrete if survey.distinct(name) <= 2 and name not in taken]
     sets = [*survey.lists, *(each for each in survey.patterns if {*each.columns} <= {*binary})]
     scored = [{*each.heads} for each in score_survey.patterns if each not in sets]
+    sets += [ScoreColumns.of(each.heads) for each in survey.patterns if {*each.heads} <= {*binary}]
     if is_alone := survey is not score_survey:
         sets = sets or ([ScoreColumns.of(binary)] if binary[1:] else [])
     return [

@@ -35,7 +35,7 @@ def test_the_order_of_the_classes_is_asked_for_and_the_fix_applied(app, run, tmp
     app.click("apply")
     app.pick_file(tmp_path / "out.csv")
     app.wait(lambda: "out.csv" in app.text)
-    expected = softmax(Z / load_map(tmp_path / "map.json").temperature, axis=1)
+    expected = softmax(Z / load_map(tmp_path / "map.json").function.temperature, axis=1)
     assert pl.read_csv(tmp_path / "out.csv")[:, -3:].to_numpy() == approx(expected, abs=1e-6)
 
     app.click("temperature_fold")
