@@ -1,12 +1,14 @@
 """Lessons, in the real window."""
 
 import csv
+import re
 import subprocess
 import sys
+from base64 import b64decode
 
 import pytest
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QTextDocument
+from PySide6.QtGui import QImage, QPixmap, QRegion, QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
@@ -278,17 +280,21 @@ def test_a_deck_is_built_from_every_workspace(app, tmp_path):
 
 
 def formula_boxes(view):
-    """Where Qt puts each picture of the view's text."""
+    """Where Qt puts the ink of each picture in the view's text."""
     document = QTextDocument(documentMargin=0, defaultFont=view.font())
     document.setHtml(view.text())
     document.setTextWidth(view.width())
+    pictures = iter(re.findall(r'base64,([^"]+)', view.text()))
     for at in range(document.characterCount()):
         if document.characterAt(at) == "\ufffc":
             block = document.findBlock(at)
             corner = document.documentLayout().blockBoundingRect(block).topLeft()
             line = block.layout().lineForTextPosition(at := at - block.position())
-            left, right = line.cursorToX(at)[0], line.cursorToX(at + 1)[0]
-            yield QRectF(left, line.y(), right - left, line.height()).translated(corner)
+            picture = QPixmap.fromImage(QImage.fromData(b64decode(next(pictures))))
+            top = line.y() + (line.height() - picture.height()) / 2
+            ink = QRectF(QRegion(picture.mask()).boundingRect())
+            assert not ink.isEmpty()
+            yield ink.translated(line.cursorToX(at)[0], top).translated(corner)
 
 
 def test_a_power_in_plain_text_is_raised_and_html_is_not_read(qtbot):
