@@ -11,7 +11,7 @@ from scoreviz.app.commands import export, listing
 from scoreviz.app.workspaces import SCENE_OPTIONS, WORKSPACES
 from scoreviz.core.arguments import Parser, add_options, given_options
 from scoreviz.core.console import prepare_streams
-from scoreviz.core.errors import InputError, unknown_name
+from scoreviz.core.errors import InputError, look_up
 from scoreviz.core.files import tidy_when_stopped
 from scoreviz.scenes.files import SCENE_SUFFIXES
 from scoreviz.scenes.kind import any_scene_from
@@ -63,9 +63,7 @@ def _run(words: Sequence[str]) -> int:
         launch(any_scene_from(given_options(arguments, SCENE_OPTIONS), WORKSPACES), wait=True)
         return 0
     name, *rest = arguments.rest
-    if name not in COMMANDS:
-        raise unknown_name("command", name, COMMANDS)
-    command = COMMANDS[name]
+    command = look_up("command", name, COMMANDS)
     parser = Parser(f"scoreviz {name}", command.PURPOSE)
     command.add_arguments(parser)
     parser.read(rest, arguments)

@@ -3,12 +3,7 @@
 from scoreviz.core.workspaces import Workspaces
 from scoreviz.workspaces import calibration, explore, multiclass, training
 
-WORKSPACES = Workspaces(
-    explore.ENTRY,
-    training.ENTRY,
-    multiclass.ENTRY,
-    calibration.ENTRY,
-)
+WORKSPACES = Workspaces([explore.ENTRY, training.ENTRY, multiclass.ENTRY, calibration.ENTRY])
 
 # The window and `export` take the flags of the first workspace.
 SCENE_OPTIONS = WORKSPACES[0].module("api").OPTIONS

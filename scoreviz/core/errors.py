@@ -1,10 +1,13 @@
 """The one error that bad input raises, and the messages that many modules share."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
+from typing import TypeVar
 
 from scoreviz.core.console import prints_anywhere
+
+_Value = TypeVar("_Value")
 
 MOST_SUGGESTIONS = 4  # of values for one option, in the message of a NeedsChoice
 
@@ -48,6 +51,13 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> InputError:
         nearest = nearest or [choice for choice in choices if choice.startswith(typed)]
     hint = f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from {', '.join(choices)}."
     return InputError(f"Unknown {kind} {quoted(name)}. {hint}")
+
+
+def look_up(kind: str, name: object, known: Mapping[str, _Value]) -> _Value:
+    """Return what has exactly this name, or raise the error of `unknown_name`."""
+    if not isinstance(name, str) or name not in known:
+        raise unknown_name(kind, name, known)
+    return known[name]
 
 
 def name_among(given: object, kind: str, known: Iterable[str]) -> str:

@@ -10,8 +10,6 @@ from numbers import Rational, Real
 
 from scoreviz.core.errors import InputError, quoted
 
-Number = Fraction | float | str
-
 _LONGEST_TEXT = 800
 _LARGEST_EXPONENT = 400
 _SMALLEST_ETA = Fraction(1, 10**300)

@@ -14,7 +14,7 @@ from functools import cache
 from inspect import cleandoc
 from typing import Any, TypeVar
 
-from scoreviz.core.errors import InputError, quoted, unknown_name
+from scoreviz.core.errors import InputError, look_up, quoted
 from scoreviz.core.numbers import exact_text, parse_between, parse_whole_number, short_text
 
 Reader = Callable[[Any], Any]
@@ -165,8 +165,7 @@ def read_options(owner: type, given: Mapping[str, object]) -> dict[str, Any]:
     """Validate keywords, and return their values by the name of each option."""
     known, values = _by_keyword(owner), {}
     for keyword, value in given.items():
-        if (each := known.get(keyword)) is None:
-            raise unknown_name("option", keyword, known)
+        each = look_up("option", keyword, known)
         values[each.name] = each.default if value is None and each.is_optional else each.read(value)
     return values
 

@@ -1,12 +1,12 @@
 """What the rest of scoreviz knows about a workspace before any of its code is imported."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from scoreviz.core.errors import unknown_name
+from scoreviz.core.errors import look_up
 
 
 class DataFiles(NamedTuple):
@@ -42,28 +42,13 @@ class WorkspaceEntry:
         return self.module("gui.workspace").WORKSPACE(window, scene)
 
 
-class Workspaces:
+class Workspaces(tuple[WorkspaceEntry, ...]):
     """The list of workspaces, in the order of their tabs. The first is the default."""
-
-    def __init__(self, *entries: WorkspaceEntry) -> None:
-        self._entries = entries
-
-    def __iter__(self) -> Iterator[WorkspaceEntry]:
-        return iter(self._entries)
-
-    def __len__(self) -> int:
-        return len(self._entries)
-
-    def __getitem__(self, index: int) -> WorkspaceEntry:
-        return self._entries[index]
 
     def named(self, kind: object) -> WorkspaceEntry:
         """Return the workspace for this kind of scene, or raise InputError."""
-        for entry in self:
-            if entry.kind == kind:
-                return entry
-        raise unknown_name("kind of scene,", kind, [entry.kind for entry in self])
+        return look_up("kind of scene,", kind, {entry.kind: entry for entry in self})
 
     def with_scene_files(self) -> "Workspaces":
         """Return the workspaces whose scenes can be saved."""
-        return Workspaces(*(entry for entry in self if entry.saves_scenes))
+        return Workspaces(entry for entry in self if entry.saves_scenes)

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache, partial
-from threading import Lock
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -16,6 +15,8 @@ from scoreviz.core.progress import Progress
 Result = TypeVar("Result")
 
 _SWITCH_INTERVAL = 1e-4  # seconds for which a job may keep the window waiting
+_USUAL_INTERVAL = sys.getswitchinterval()
+_running: set[Progress] = set()
 
 
 @cache
@@ -23,32 +24,20 @@ def _lane(name: str) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(1, thread_name_prefix=name)
 
 
-class _FrequentSwitching:
-    """Makes Python switch threads more often while any job runs.
+def _run(job: Callable[[Progress], Result], progress: Progress) -> Result:
+    """Run a job, and make Python switch threads more often while any job runs.
 
     The window releases the interpreter lock at each call into NumPy or Qt, and would otherwise wait
     5 ms to get it back.
     """
-
-    def __init__(self) -> None:
-        self._lock, self._jobs, self._usual = Lock(), 0, sys.getswitchinterval()
-
-    def run(self, job: Callable[[Progress], Result], progress: Progress) -> Result:
-        with self._lock:
-            if not self._jobs:
-                self._usual = sys.getswitchinterval()
-                sys.setswitchinterval(_SWITCH_INTERVAL)
-            self._jobs += 1
-        try:
-            return job(progress)
-        finally:
-            with self._lock:
-                self._jobs -= 1
-                if not self._jobs:
-                    sys.setswitchinterval(self._usual)
-
-
-_frequent_switching = _FrequentSwitching()
+    _running.add(progress)
+    sys.setswitchinterval(_SWITCH_INTERVAL)
+    try:
+        return job(progress)
+    finally:
+        _running.remove(progress)
+        if not _running:
+            sys.setswitchinterval(_USUAL_INTERVAL)
 
 
 class _Relay(QObject):
@@ -96,7 +85,7 @@ class Worker(QObject):
         post = _relay().posted.emit
         progress: Progress = Progress(lambda share: post(partial(self._report, progress, share)))
         self._progress = progress
-        self._future = _lane(self._lane).submit(_frequent_switching.run, job, progress)
+        self._future = _lane(self._lane).submit(_run, job, progress)
         self._future.add_done_callback(lambda over: post(partial(self._deliver, progress, over)))
         self.busy_changed.emit()
 

@@ -4,13 +4,13 @@ import hashlib
 import json
 import math
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from scoreviz.core.documents import check_size, located
-from scoreviz.core.errors import InputError, unknown_name
+from scoreviz.core.errors import InputError, look_up, unknown_name
 from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
 from scoreviz.lessons.formats import DEFAULT_KIND, MAX_BYTES, parse_document
@@ -30,7 +30,6 @@ from scoreviz.lessons.questions import (
 from scoreviz.lessons.tasks import DragTask, make_task
 
 _Keys = dict[str, type | tuple[type, ...]]
-_Value = TypeVar("_Value")
 
 _MAX_STEPS = 100
 _MAX_TYPED_LOSSES = 8  # each can take a second to solve
@@ -63,9 +62,7 @@ class _TomlTable(dict[str, Any]):
         if not isinstance(table, dict):
             raise InputError(f"This must be a table with {' and '.join(required)}.")
         for key, value in table.items():
-            if key not in keys:
-                raise unknown_name("key", key, keys)
-            if not isinstance(value, keys[key]):
+            if not isinstance(value, look_up("key", key, keys)):
                 raise InputError(f"'{key}' must be {_TYPE_NAMES[keys[key]]}.")
         for key in required:
             if key not in table:
@@ -226,25 +223,19 @@ def _read_question(table: _TomlTable, subject: Subject, scene: BaseScene) -> Que
 
 def _computed_question(table: _TomlTable, subject: Subject, scene: BaseScene) -> Question:
     if "answer" in table:
-        return _look_up("quantity", table["answer"], subject.answers)(scene)
+        return look_up("quantity", table["answer"], subject.answers)(scene)
     if "value" in table:
         return NumberQuestion(value=_number(table["value"]))
     task = _TomlTable(table["task"], _TASK_KEYS, tuple(_TASK_KEYS))
     if not subject.handles:
         raise InputError("This kind of scene has nothing to drag.")
-    handle = _look_up("thing to move,", task["move"], subject.handles)
-    measure = _look_up("quantity", task["until"], subject.measures)
+    handle = look_up("thing to move,", task["move"], subject.handles)
+    measure = look_up("quantity", task["until"], subject.measures)
     try:
         goal = task["is"] if task["is"] in ("largest", "least") else _number(task["is"])
     except InputError:
         raise InputError("'is' must be 'largest', 'least' or a number.") from None
     return make_task(scene, handle, measure, goal)
-
-
-def _look_up(kind: str, name: str, known: Mapping[str, _Value]) -> _Value:
-    if name not in known:
-        raise unknown_name(kind, name, known)
-    return known[name]
 
 
 def _number(written: object) -> float:

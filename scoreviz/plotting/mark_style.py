@@ -2,59 +2,14 @@
 
 import math
 import zlib
-from typing import NamedTuple
 
 from scoreviz.model.loss_choice import Formula, LossChoice
 from scoreviz.model.losses.catalogue import LOSSES
-from scoreviz.plotting.marks import AnyRole, ComparedRole, Role, Shape
+from scoreviz.plotting.marks import AnyRole, ComparedRole, MarkStyle, Role, Shape
 from scoreviz.plotting.style import LIGHT, Theme, blend
 
-
-class MarkStyle(NamedTuple):
-    """The look of a mark. A label uses only the colour."""
-
-    colour: str
-    width: float
-    dashes: tuple[float, ...] = ()  # on and off, in line widths
-    fill: float = 0.12  # opacity of an area
-    hatched: bool = False  # an area is hatched at that opacity, not filled
-    strength: float = 1  # of its colour, against the background
-    texture: bool = False  # it covers so much that labels lie on it, and are `backed`
-
-
-# Colours are named by the theme's fields. No two curves of one plot differ by colour alone.
-_STYLES = {
-    Role.MAIN: MarkStyle("blue", 0.18),
-    Role.CHOSEN: MarkStyle("orange", 0.17, (4, 1.7)),
-    Role.PROBE: MarkStyle("purple", 0.11),
-    Role.POSITIVE: MarkStyle("muted", 0.08),
-    Role.NEGATIVE: MarkStyle("muted", 0.08, (4, 2.4)),
-    Role.SET: MarkStyle("blue", 0.42, fill=0.25),
-    Role.CHOSEN_SET: MarkStyle("orange", 0.42, fill=0.25),
-    Role.GUIDE: MarkStyle("muted", 0.065, (1.2, 2.2)),
-    Role.REFERENCE: MarkStyle("muted", 0.055, fill=0.075),
-    Role.OBSERVED: MarkStyle("text", 0.1),
-    Role.MAIN_THIN: MarkStyle("blue", 0.075),
-    Role.CHOSEN_THIN: MarkStyle("orange", 0.075),
-    Role.ROUNDED: MarkStyle("orange", 0.13),
-    Role.COUNT: MarkStyle("muted", 0.055, fill=0.3),
-    Role.FAINT: MarkStyle("blue", 0.06, strength=0.22),
-    Role.SAMPLE: MarkStyle("muted", 0.055),
-    Role.FLIP: MarkStyle("orange", 0.075, fill=0.45, hatched=True),
-    Role.MAIN_BAR: MarkStyle("blue", 0.055, fill=1),
-    Role.CHOSEN_BAR: MarkStyle("orange", 0.055, fill=1),
-    Role.MATCHING_BAR: MarkStyle("blue", 0.055, fill=1, strength=0.5),
-    Role.ARROW: MarkStyle("orange", 0.18),
-    Role.FIELD: MarkStyle("orange", 0.075, strength=0.48, texture=True),
-    Role.KEPT: MarkStyle("blue", 0.075, strength=0.45, texture=True),
-    Role.CONTOUR: MarkStyle("blue", 0.07, strength=0.5, texture=True),
-    Role.DEPTH: MarkStyle("blue", 0.07, fill=0.045),
-    Role.EDGE: MarkStyle("muted", 0.095),
-    Role.BORDER: MarkStyle("muted", 0.065, (5, 4), strength=0.6, texture=True),
-    Role.FAILURE: MarkStyle("muted", 0.065, fill=0.17),
-}
-TEXTURES = frozenset(role for role, style in _STYLES.items() if style.texture)
-SOLIDS = frozenset(role for role, style in _STYLES.items() if style.fill == 1)
+TEXTURES = frozenset(role for role in Role if role.value.texture)
+SOLIDS = frozenset(role for role in Role if role.value.fill == 1)
 _COMPARED_WIDTH = 0.125
 _COMPARED_DASHES = (
     (7, 1.6, 1.2, 1.6),
@@ -72,7 +27,7 @@ def style_of(theme: Theme, role: AnyRole) -> MarkStyle:
         return MarkStyle(
             colour, _COMPARED_WIDTH, _COMPARED_DASHES[role.rank % len(_COMPARED_DASHES)]
         )
-    style = _STYLES[role]
+    style = role.value
     return style._replace(
         colour=blend(theme.background, getattr(theme, style.colour), style.strength)
     )
@@ -80,7 +35,7 @@ def style_of(theme: Theme, role: AnyRole) -> MarkStyle:
 
 def line_width(role: AnyRole) -> float:
     """Return the width of a role's lines, in ems."""
-    return _COMPARED_WIDTH if isinstance(role, ComparedRole) else _STYLES[role].width
+    return _COMPARED_WIDTH if isinstance(role, ComparedRole) else role.value.width
 
 
 Outline = list[tuple[float, float]]
@@ -163,8 +118,3 @@ def role_of(choice: LossChoice, rank: int = 0) -> ComparedRole:
     start = (0 if choice.name == "focal" else code) + 2 * others
     shade = _RAMP_SHADE + (1 - _RAMP_SHADE) * (place % 1)
     return ComparedRole(_RAMP[(start + int(place)) % _HUES], shade, rank)
-
-
-def compared_colour(theme: Theme, choice: LossChoice) -> str:
-    """Return the colour, as #rrggbb, that this loss has wherever it is compared."""
-    return style_of(theme, role_of(choice)).colour

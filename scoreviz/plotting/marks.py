@@ -1,12 +1,12 @@
 """Defines a plot and its marks (curves, points, labels and so on), in data coordinates.
 
 A renderer takes the frame from `layout.frame.arrange`, each mark's look from `mark_style.style_of`,
-its coordinates from `drawable`, and the labels from `layout.labels.place_labels`. A mark's arrays
+its coordinates from `drawable`, and the labels from `layout.labels.LabelPlacer`. A mark's arrays
 may be empty, and then nothing is drawn.
 """
 
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum, unique
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -35,37 +35,59 @@ Shape = Literal[
 ]
 
 
-class Role(Enum):
-    """Says what a mark stands for. The theme gives each role a colour and a line style."""
+class MarkStyle(NamedTuple):
+    """The look of a mark. A label uses only the colour."""
 
-    MAIN = auto()
-    CHOSEN = auto()
-    PROBE = auto()
-    POSITIVE = auto()
-    NEGATIVE = auto()
-    SET = auto()
-    CHOSEN_SET = auto()
-    GUIDE = auto()
-    REFERENCE = auto()
-    FLIP = auto()
-    OBSERVED = auto()
-    MAIN_THIN = auto()  # an interval
-    CHOSEN_THIN = auto()
-    ROUNDED = auto()  # what is reported in a precision
-    COUNT = auto()  # a histogram
-    FAINT = auto()  # what other samples would have given
-    SAMPLE = auto()  # the training points
-    MAIN_BAR = auto()
-    CHOSEN_BAR = auto()
-    MATCHING_BAR = auto()  # beside a main bar, and equal to it
-    ARROW = auto()  # from the truth to what a wrong link reports
-    FIELD = auto()  # the same from many points
-    KEPT = auto()  # those of them that a link gives back
-    CONTOUR = auto()
-    DEPTH = auto()  # the inside of a contour, so that tints add up toward the least
-    EDGE = auto()  # of a diagram
-    BORDER = auto()  # between its regions
-    FAILURE = auto()  # a large region where something goes wrong
+    colour: str
+    width: float
+    dashes: tuple[float, ...] = ()  # on and off, in line widths
+    fill: float = 0.12  # opacity of an area
+    hatched: bool = False  # an area is hatched at that opacity, not filled
+    strength: float = 1  # of its colour, against the background
+    texture: bool = False  # it covers so much that labels lie on it, and are `backed`
+
+
+@unique
+class Role(Enum):
+    """Says what a mark stands for, and so how it looks. Colours are named by the theme's fields.
+
+    No two curves of one plot differ by colour alone.
+    """
+
+    MAIN = MarkStyle("blue", 0.18)
+    CHOSEN = MarkStyle("orange", 0.17, (4, 1.7))
+    PROBE = MarkStyle("purple", 0.11)
+    POSITIVE = MarkStyle("muted", 0.08)
+    NEGATIVE = MarkStyle("muted", 0.08, (4, 2.4))
+    SET = MarkStyle("blue", 0.42, fill=0.25)
+    CHOSEN_SET = MarkStyle("orange", 0.42, fill=0.25)
+    GUIDE = MarkStyle("muted", 0.065, (1.2, 2.2))
+    REFERENCE = MarkStyle("muted", 0.055, fill=0.075)
+    FLIP = MarkStyle("orange", 0.075, fill=0.45, hatched=True)
+    OBSERVED = MarkStyle("text", 0.1)
+    MAIN_THIN = MarkStyle("blue", 0.075)  # an interval
+    CHOSEN_THIN = MarkStyle("orange", 0.075)
+    ROUNDED = MarkStyle("orange", 0.13)  # what is reported in a precision
+    COUNT = MarkStyle("muted", 0.055, fill=0.3)  # a histogram
+    FAINT = MarkStyle("blue", 0.06, strength=0.22)  # what other samples would have given
+    SAMPLE = MarkStyle("muted", 0.055)  # the training points
+    MAIN_BAR = MarkStyle("blue", 0.055, fill=1)
+    CHOSEN_BAR = MarkStyle("orange", 0.055, fill=1)
+    MATCHING_BAR = MarkStyle(
+        "blue", 0.055, fill=1, strength=0.5
+    )  # beside a main bar, and equal to it
+    ARROW = MarkStyle("orange", 0.18)  # from the truth to what a wrong link reports
+    FIELD = MarkStyle("orange", 0.075, strength=0.48, texture=True)  # the same from many points
+    KEPT = MarkStyle(
+        "blue", 0.075, strength=0.45, texture=True
+    )  # those of them that a link gives back
+    CONTOUR = MarkStyle("blue", 0.07, strength=0.5, texture=True)
+    DEPTH = MarkStyle(
+        "blue", 0.07, fill=0.045
+    )  # the inside of a contour, so that tints add up toward the least
+    EDGE = MarkStyle("muted", 0.095)  # of a diagram
+    BORDER = MarkStyle("muted", 0.065, (5, 4), strength=0.6, texture=True)  # between its regions
+    FAILURE = MarkStyle("muted", 0.065, fill=0.17)  # a large region where something goes wrong
 
     __hash__ = object.__hash__  # Enum's own is in Python, and a frame hashes hundreds of roles
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
-from scoreviz.core.errors import InputError, unknown_name
+from scoreviz.core.errors import InputError, look_up
 from scoreviz.core.scene import BaseScene
 from scoreviz.core.view import View
 from scoreviz.plotting.marks import Cell, Plot
@@ -55,8 +55,7 @@ class PlotRegistry(Generic[SceneT, ResultT]):
     def vetted(self, scene: SceneT) -> SceneT:
         """Return the scene, or raise InputError if it names an unknown plot or a bad log axis."""
         for name in scene.named_plots:
-            if name not in self.kinds:
-                raise unknown_name("plot", name, self.kinds)
+            look_up("plot", name, self.kinds)
         for name in scene.log:
             if (zoom := scene.view_of(name)) and zoom.bottom <= 0:
                 raise InputError(f"On a log axis, the {name} plot's zoom must stay above 0.")

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
-from scoreviz.core.errors import unknown_name
-
 FAMILY = "Source Sans Pro"
 
 
@@ -96,13 +94,6 @@ DARK = Theme(
     ),
 )
 THEMES = {theme.name: theme for theme in (LIGHT, DARK)}
-
-
-def theme_named(name: str) -> Theme:
-    """Return the theme with this name, or raise `InputError`."""
-    if name not in THEMES:
-        raise unknown_name("theme", name, THEMES)
-    return THEMES[name]
 
 
 def blend(background: str, colour: str, opacity: float) -> str:

@@ -1,7 +1,6 @@
 """Scene files. The newest format is written, and an older one is migrated as it is read."""
 
 import json
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,15 +15,6 @@ SCENE_SUFFIXES = (".scoreviz", ".png", ".svg")
 _LARGEST_SCENE, _LARGEST_PICTURE = 64_000, 100_000_000  # bytes
 
 Document = dict[str, Any]
-
-
-def _from_format_1(document: Document) -> Document:
-    """Add the kind, since format 1 held only the explorer's scenes."""
-    return {"kind": "explore"} | document
-
-
-# For each older format, the step that turns a document into the next format.
-_MIGRATIONS: dict[int, Callable[[Document], Document]] = {1: _from_format_1}
 
 
 class SavedScene(NamedTuple):
@@ -58,8 +48,8 @@ def parse_scene_file(content: bytes | str) -> SavedScene:
     document = parse_json(content, "scene", parse_float=str, parse_int=str, parse_constant=str)
     number = document.pop("format", None) if isinstance(document, dict) else None
     check_format(number, "scene", NEWEST_FORMAT)
-    for older in range(int(str(number)), NEWEST_FORMAT):
-        document = _MIGRATIONS[older](document)
+    if int(str(number)) == 1:  # it held only the explorer's scenes
+        document.setdefault("kind", "explore")
     if (kind := document.pop("kind", None)) is None:
         raise InputError(f"A scene of format {number} needs a 'kind', such as 'explore'.")
     return SavedScene(kind, document)

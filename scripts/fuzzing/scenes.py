@@ -10,7 +10,7 @@ from scoreviz.app.workspaces import WORKSPACES
 from scoreviz.core.progress import Progress
 from scoreviz.model.analysis import analyze
 from scoreviz.plotting.layout.frame import arrange
-from scoreviz.plotting.layout.labels import place_labels
+from scoreviz.plotting.layout.labels import LabelPlacer
 from scoreviz.scenes.files import parse_scene_file, scene_json
 from scoreviz.scenes.kind import kind_named
 from scoreviz.workspaces.explore.derivation import derive
@@ -30,7 +30,7 @@ def assert_sound(result, figure_spec):
     json.dumps(result.to_dict(), allow_nan=False)
     for plot in figure_spec.plots:
         axes = arrange(plot, 40, 22, lambda text, _: 0.6 * len(text)).axes
-        for placed in place_labels(plot, axes, lambda text, _: 0.6 * len(text)):
+        for placed in LabelPlacer().place(plot, axes, lambda text, _: 0.6 * len(text)):
             assert_no_nan(placed.label.text)
 
 

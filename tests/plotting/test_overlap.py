@@ -26,7 +26,7 @@ from scoreviz.plotting.export.figure import layout_of
 from scoreviz.plotting.export.page import parse_page
 from scoreviz.plotting.layout.frame import Box
 from scoreviz.plotting.layout.grid import cells, lined_up
-from scoreviz.plotting.layout.labels import LabelPlacer, place_labels
+from scoreviz.plotting.layout.labels import LabelPlacer
 from scoreviz.plotting.mark_style import OUTLINES, style_of
 from scoreviz.plotting.marks import Arrows, Bars, Curve, Guide, Label, Point
 from scoreviz.plotting.style import LIGHT, Type
@@ -113,7 +113,7 @@ def strokes(plot, axes):
 
 
 def faults(plot, axes, measure, placed=None):
-    placed, drawn = placed or place_labels(plot, axes, measure), list(strokes(plot, axes))
+    placed, drawn = placed or LabelPlacer().place(plot, axes, measure), list(strokes(plot, axes))
     room, boxes, halves = Bbox.from_bounds(*axes), {}, {half for *_, half in drawn}
     for each in placed:
         key = each.label.key
@@ -206,7 +206,7 @@ def test_the_labels_of_classes_are_all_there_and_touch_nothing(name):
 
 def test_a_label_on_a_curve_would_be_noticed():
     plot, axes, measure = on_screen(shown_plots(analyze(Scene())), LAPTOP, large=False)[0]
-    first, *others = place_labels(plot, axes, measure)
+    first, *others = LabelPlacer().place(plot, axes, measure)
     best = plot.mark("best")
     ((x, y),) = in_ems([best.x], [best.y], plot, axes)
     astray = first._replace(box=Box(x - 1, y - 1, 2, 2))
@@ -219,6 +219,5 @@ def test_labels_stay_clear_while_eta_is_dragged():
     for step in range(60, 100):
         plots = shown_plots(analyze(Scene().changed(eta=step / 100, **SCENES["exponential"])))
         for plot, axes, measure in on_screen(plots, LAPTOP, large=False):
-            placer = LabelPlacer(plot.view, axes, measure, plot.still)
-            placed = placers.setdefault((plot.name, plot.view), placer).place(plot.moving)
+            placed = placers.setdefault(plot.name, LabelPlacer()).place(plot, axes, measure)
             assert not list(faults(plot, axes, measure, placed)), (step, plot.name)

@@ -76,18 +76,15 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         QPixmapCache.setCacheLimit(max(QPixmapCache.cacheLimit(), _CACHE_KILOBYTES))
         self.labels: list[PlacedLabel] = []
+        self._placer = LabelPlacer()
         self._items: dict[object, Any] = {}
         self._displayed: dict[object, object] = {}  # what each visible item shows
         self._laid_out_for: object = None
 
     def show_plot(self, plot: Plot, style: CanvasStyle, frame: Frame) -> None:
         """Show a plot in the style and frame that the grid chose, so that neighbours line up."""
-        self.content, self._flat, self.canvas_style, self.frame = (
-            plot,
-            on_linear_axes(plot),
-            style,
-            frame,
-        )
+        self.content, self._flat = plot, on_linear_axes(plot)
+        self.canvas_style, self.frame = style, frame
         self.refresh()
 
     def refresh(self) -> None:
@@ -96,15 +93,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             return
         layout = self.canvas_style, self.devicePixelRatioF(), self.size(), self.frame, plot.view
         if layout != self._laid_out_for:
-            self._laid_out_for, self._still = layout, None
+            self._laid_out_for = layout
             self._displayed = dict.fromkeys(self._displayed)
             self._lay_out(plot)
-        if plot.still != self._still:
-            self._still = plot.still
-            self._placer = LabelPlacer(
-                plot.view, self.frame.axes, self.canvas_style.measure, plot.still
-            )
-        self.labels = self._placer.place(plot.moving)
+        self.labels = self._placer.place(plot, self.frame.axes, self.canvas_style.measure)
         self._update_items([*plot.marks, *self.frame.texts, *self.labels], len(plot.still))
         self.setAccessibleDescription("; ".join(placed.label.text for placed in self.labels))
 

@@ -40,8 +40,15 @@ from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspace import Exportable
 from scoreviz.plotting.export.figure_spec import FigureSpec
-from scoreviz.plotting.export.page import DPI, MM_PER_INCH, USUAL_DPI, Page, parse_page, usual_dpi
-from scoreviz.plotting.export.style import STYLES
+from scoreviz.plotting.export.page import (
+    DPI,
+    MM_PER_INCH,
+    STYLES,
+    USUAL_DPI,
+    Page,
+    parse_page,
+    usual_dpi,
+)
 from scoreviz.plotting.style import THEMES, Space
 
 

@@ -23,7 +23,7 @@ from matplotlib.path import Path as MarkerPath
 from matplotlib.transforms import Affine2D
 
 from scoreviz.plotting.export.fonts import SANS, SERIF, Typeface, embeds_as_truetype, with_fonts
-from scoreviz.plotting.export.layout import FigureLayout, FigurePanel, PlacedText, lay_out
+from scoreviz.plotting.export.layout import FigureLayout, FigurePanel, PlacedText, Placers, lay_out
 from scoreviz.plotting.export.page import POINTS_PER_INCH, Page
 from scoreviz.plotting.export.typesetting import (
     MathTextLine,
@@ -33,7 +33,7 @@ from scoreviz.plotting.export.typesetting import (
 )
 from scoreviz.plotting.layout.clipping import arrow_outlines
 from scoreviz.plotting.layout.frame import TICK_GAP, Box
-from scoreviz.plotting.layout.labels import AnimationLabelPlacer
+from scoreviz.plotting.layout.labels import LabelPlacer
 from scoreviz.plotting.mark_style import (
     BACKING_OPACITY,
     BACKING_RADIUS,
@@ -59,7 +59,7 @@ class FigurePainter:
         across, down = inches / layout.page.width, inches / layout.page.height
         self._to_fraction = Affine2D().scale(across, -down).translate(0, 1)
         self._transform = self._to_fraction + figure.transFigure
-        self._placers = AnimationLabelPlacer()
+        self._placers = Placers(LabelPlacer)
         self._axes = [self._add_axes(panel) for panel in layout.panels]
         for line in layout.headings:
             self._add_text(line)

@@ -15,8 +15,7 @@ from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.files import replacing
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
-from scoreviz.plotting.export.page import Page
-from scoreviz.plotting.export.style import printable
+from scoreviz.plotting.export.page import Page, printable
 from scoreviz.plotting.hidden_parts import HiddenParts
 from scoreviz.plotting.marks import Arrows, Bars, Curve, Plot, Scatter
 
@@ -82,7 +81,7 @@ class FigureSpec(NamedTuple):
     def image_bytes(self, kind: str, page: Page) -> bytes:
         if kind == "png":
             page.check_pixels()
-        metadata = {"Title": page.text.title or printable(self.caption)}
+        metadata = {"Title": page.title or printable(self.caption)}
         if self.scene_text and kind != "pdf":
             metadata["Description"] = self.scene_text
         stream = io.BytesIO()

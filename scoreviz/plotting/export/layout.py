@@ -1,20 +1,20 @@
 """Lays out a figure for any renderer. Lengths are in ems, and y points down."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from scoreviz.core.errors import InputError, unknown_name
-from scoreviz.plotting.export.page import MM_PER_INCH, POINTS_PER_INCH, Page
-from scoreviz.plotting.export.style import printable
+from scoreviz.core.errors import InputError, look_up
+from scoreviz.plotting.export.page import MM_PER_INCH, POINTS_PER_INCH, Page, printable
 from scoreviz.plotting.export.typesetting import Typesetter
 from scoreviz.plotting.layout.frame import LINE, Box, Frame, wrap
 from scoreviz.plotting.layout.grid import cells, lined_up
-from scoreviz.plotting.layout.labels import AnimationLabelPlacer
-from scoreviz.plotting.mark_style import MarkStyle, style_of
-from scoreviz.plotting.marks import AnyRole, Plot
+from scoreviz.plotting.layout.labels import LabelPlacer
+from scoreviz.plotting.mark_style import style_of
+from scoreviz.plotting.marks import AnyRole, MarkStyle, Plot
 from scoreviz.plotting.style import Theme
 
 _BELOW_CENTRE = 0.33  # from the middle of a line of text to its baseline
@@ -23,6 +23,8 @@ _SNUG_AXES, _LEAST_AXES = (15, 9), (10, 6)  # for an automatic font size, and a 
 _SHRINK, _SMALLEST_FONT = 0.96, 1.5  # the latter in points
 _MARGIN, _BELOW_PLOT = 0.5, 0.5
 _TITLE_SCALE = 1.25
+
+Placers = defaultdict[str, LabelPlacer]  # by the name of the plot
 
 
 class PlacedText(NamedTuple):
@@ -84,11 +86,11 @@ class FigureLayout(NamedTuple):
         style = style_of(self.theme, role)
         return style._replace(width=style.width * self.page.style.line_scale * self.em)
 
-    def labels(self, placers: AnimationLabelPlacer) -> tuple[list[PlacedText], list[LeaderLine]]:
+    def labels(self, placers: Placers) -> tuple[list[PlacedText], list[LeaderLine]]:
         """Place the plots' labels, and return their lines of text and their leader lines."""
         lines, leaders = [], []
         for plot, cell, frame in self.panels:
-            for placed in placers.place(plot, frame.axes, self.typesetter.measure):
+            for placed in placers[plot.name].place(plot, frame.axes, self.typesetter.measure):
                 colour = self.mark_style(placed.label.role).colour
                 rows = [
                     PlacedText(
@@ -116,12 +118,12 @@ def lay_out(
     InputError
         If the plots and their text do not fit on the page.
     """
-    plots, title = _retitled(plots, page)
-    caption = printable(caption) if page.text.caption is None else page.text.caption
+    plots = _retitled(plots, page)
+    caption = printable(caption) if page.caption is None else page.caption
     em = page.font_size or _default_font_size(plots, page)
     least = _LEAST_AXES if page.font_size else _SNUG_AXES
     while em >= _SMALLEST_FONT:
-        layout = _at_size(plots, title, caption, page, typesetter, em)
+        layout = _at_size(plots, caption, page, typesetter, em)
         if layout and all(_fits(panel, least, typesetter) for panel in layout.panels):
             if page.font_size in (None, em):
                 return layout
@@ -134,22 +136,15 @@ def lay_out(
     raise InputError("The figure is too small for these plots and words. Enlarge it, or cut some.")
 
 
-def _retitled(plots: Sequence[Plot], page: Page) -> tuple[list[Plot], str]:
-    """Return the plots with the titles that the page asks for, and the figure's own title."""
-    text, names = page.text, [plot.name for plot in plots]
-    for name in text.plot_titles:
-        if name not in names:
-            raise unknown_name("plot", name, names)
-    if len(plots) == 1 and text.title:
-        return [replace(plots[0], title="")], text.title
-    titles = [
-        text.plot_titles.get(plot.name, plot.title if text.show_plot_titles else "")
-        for plot in plots
-    ]
-    return [
-        replace(plot, title=title.replace("\n", " "))
-        for plot, title in zip(plots, titles, strict=True)
-    ], text.title
+def _retitled(plots: Sequence[Plot], page: Page) -> list[Plot]:
+    """Return the plots with the titles that the page asks for."""
+    for name in page.plot_titles:
+        look_up("plot", name, {plot.name: plot for plot in plots})
+    if len(plots) == 1 and page.title:
+        return [replace(plots[0], title="")]
+    titles = {plot.name: plot.title if page.show_plot_titles else "" for plot in plots}
+    titles |= page.plot_titles
+    return [replace(plot, title=titles[plot.name].replace("\n", " ")) for plot in plots]
 
 
 def _default_font_size(plots: Sequence[Plot], page: Page) -> float:
@@ -175,13 +170,13 @@ def _fits(panel: FigurePanel, least: tuple[float, float], typesetter: Typesetter
 
 
 def _at_size(
-    plots: Sequence[Plot], title: str, caption: str, page: Page, typesetter: Typesetter, em: float
+    plots: Sequence[Plot], caption: str, page: Page, typesetter: Typesetter, em: float
 ) -> FigureLayout | None:
     """Lay out the figure at one font size, or return None if its text leaves no room at all."""
     width, height = page.width * POINTS_PER_INCH / em, page.height * POINTS_PER_INCH / em
     prose, colour, journal = typesetter.for_prose(), page.theme.text, page.style.journal
     scale = 1 if len(plots) == 1 else _TITLE_SCALE
-    above = _wrapped(title, (width - 2 * _MARGIN) / scale, prose, bold=True)
+    above = _wrapped(page.title, (width - 2 * _MARGIN) / scale, prose, bold=True)
     below = _wrapped(caption, width - 2 * _MARGIN, prose, bold=False)
     top = _MARGIN + len(above) * LINE * scale if above else 0
     foot = height - (len(below) * LINE + _MARGIN if below else 0)

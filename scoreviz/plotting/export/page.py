@@ -3,15 +3,15 @@
 import argparse
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scoreviz.core.arguments import given_options
-from scoreviz.core.errors import InputError, quoted
+from scoreviz.core.errors import InputError, look_up, quoted
 from scoreviz.core.options import as_given, declared, number, option, read_options
-from scoreviz.plotting.export.style import FigureStyle, FigureText, parse_figure_text, style_named
-from scoreviz.plotting.style import LIGHT, Theme, theme_named
+from scoreviz.plotting.style import LIGHT, THEMES, Theme
 
 MM_PER_INCH = 25.4
 POINTS_PER_INCH = 72
@@ -21,6 +21,7 @@ FONT_SIZE = (3, 200)  # points
 USUAL_DPI = 300
 MOST_PIXELS = 100_000_000
 _GIF_DPI = 150
+_LONGEST_TEXT = 2000
 _PAPER_COLUMN_MM, _PAPER_WIDTH_MM = 85, 170
 _TWO_ABREAST_MM, _THREE_ABREAST_MM = 110, 220  # the least widths for plots side by side
 _MOST_IN_TWO_COLUMNS = 4  # unless the figure is too narrow for three
@@ -28,6 +29,28 @@ _PLOT_HEIGHT, _SPARE_HEIGHT = 0.7, 0.08  # as shares of one plot's width
 _PER_INCH = {"mm": MM_PER_INCH, "cm": MM_PER_INCH / 10, "in": 1.0}
 _SIDE = r"(\d{1,9}(?:[.,]\d{1,9})?)\s*"
 _SIZE = re.compile(rf"{_SIDE}(?:(mm|cm|in|px)?\s*[x×]\s*{_SIDE})?(mm|cm|in|px)", re.ASCII)
+
+
+@dataclass(frozen=True)
+class FigureStyle:
+    """The type, lines and size that suit one use of a figure."""
+
+    name: str
+    default_font_size: float = 8  # points, on a page that is not large
+    roomy_cell: tuple[float, float] = (42, 25)  # ems: the font grows if a plot would get more
+    line_scale: float = 1
+    size: tuple[float, float] | None = None  # inches, if it does not depend on the plots
+    journal: bool = False  # serif type and panel letters; titles and caption are the article's
+
+
+STYLES = {
+    style.name: style
+    for style in (
+        FigureStyle("screen"),
+        FigureStyle("slides", 8, (24, 16), 1.35, size=(12.8, 7.2)),
+        FigureStyle("paper", 8.5, line_scale=0.85, journal=True),
+    )
+}
 
 
 @dataclass(frozen=True)
@@ -82,13 +105,11 @@ class Page:
     dpi: float
     theme: Theme
     style: FigureStyle
-    text: FigureText
-    options: FigureOptions
-
-    @property
-    def font_size(self) -> float | None:
-        """The size of type in points, or None for the largest that suits the page."""
-        return self.options.font_size
+    font_size: float | None  # points, or None for the largest that suits the page
+    title: str  # of the whole figure
+    show_plot_titles: bool  # whether plots keep their own titles
+    plot_titles: Mapping[str, str]  # replacements, by the name of the plot
+    caption: str | None  # None is the one that describes the scene
 
     def check_pixels(self, most: int = MOST_PIXELS) -> None:
         """Raise InputError if the page has more than `most` pixels."""
@@ -128,7 +149,7 @@ def parse_page(
     """
     values = read_options(FigureOptions, given)
     options = FigureOptions(**{key: value for key, value in values.items() if value is not None})
-    style, theme = style_named(options.style), theme_named(options.theme)
+    style, theme = look_up("style", options.style, STYLES), look_up("theme", options.theme, THEMES)
     dpi = options.dpi or usual_dpi(kind)
     if options.size is not None:
         sides = _parse_size(options.size, dpi, plots, style)
@@ -137,8 +158,21 @@ def parse_page(
         sides = style.size or _parse_size(usual_size, dpi, plots, style)
     if style.journal and theme is LIGHT:
         theme = replace(theme, text="#000000")  # as the article's own text is
-    text = parse_figure_text(style, options.title, options.titles, options.caption)
-    return Page(*sides, dpi, theme, style, text, options)
+    if not isinstance(titles := options.titles, bool | Mapping | None):
+        raise InputError(f"titles must be True, False or a title by plot, not {quoted(titles)}.")
+    edited = titles if isinstance(titles, Mapping) else {}
+    caption = "" if options.caption is None and style.journal else options.caption
+    return Page(
+        *sides,
+        dpi,
+        theme,
+        style,
+        options.font_size,
+        title="" if options.title is None else _text(options.title, "The title"),
+        show_plot_titles=titles if isinstance(titles, bool) else not style.journal,
+        plot_titles={name: _text(text, "A plot's title") for name, text in edited.items()},
+        caption=None if caption is None else _text(caption, "The caption"),
+    )
 
 
 def page_of(
@@ -172,3 +206,22 @@ def _parse_size(
             f"{width * MM_PER_INCH:.0f} × {height * MM_PER_INCH:.0f} mm."
         )
     return width, height
+
+
+def printable(text: str) -> str:
+    """Replace what neither a font nor XML can hold: control characters and undecoded bytes."""
+    lines = (
+        "".join(
+            {"Cc": " ", "Cs": "\ufffd"}.get(unicodedata.category(letter), letter) for letter in line
+        )
+        for line in unicodedata.normalize("NFC", text).splitlines()
+    )
+    return "\n".join(lines)
+
+
+def _text(value: object, name: str) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{name} must be text, not {quoted(value)}.")
+    if len(value) > _LONGEST_TEXT:
+        raise InputError(f"{name} has {len(value):,} characters; the limit is {_LONGEST_TEXT:,}.")
+    return printable(value).strip()

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from scoreviz.plotting.export.fonts import SERIF
-from scoreviz.plotting.export.layout import FigureLayout, FigurePanel, PlacedText, lay_out
+from scoreviz.plotting.export.layout import FigureLayout, FigurePanel, PlacedText, Placers, lay_out
 from scoreviz.plotting.export.page import POINTS_PER_INCH, Page
 from scoreviz.plotting.export.typesetting import Notation, Typesetter, runs_of
 from scoreviz.plotting.layout.clipping import arrow_outlines
 from scoreviz.plotting.layout.frame import LINE, TICK_GAP, Box, locate
-from scoreviz.plotting.layout.labels import AnimationLabelPlacer
+from scoreviz.plotting.layout.labels import LabelPlacer
 from scoreviz.plotting.mark_style import (
     BACKING_OPACITY,
     BACKING_RADIUS,
@@ -117,7 +117,7 @@ class _TikzPicture:
             for arrows in (mark for mark in panel.plot.marks if isinstance(mark, Arrows)):
                 yield from self._arrows(panel, arrows)
             yield from (self._point(panel, m) for m in panel.plot.marks if isinstance(m, Point))
-        labels, leaders = layout.labels(AnimationLabelPlacer())
+        labels, leaders = layout.labels(Placers(LabelPlacer))
         yield from (self._backing(line.backing) for line in labels if line.backing)
         for x, y, colour in leaders:
             ends = " -- ".join(map(self._place, x, y))

@@ -34,9 +34,11 @@ def _priority(label: Label) -> tuple[bool, ...]:
 
 
 class LabelPlacer:
-    """Places the labels of one pair of linear axes, each time that the moving marks change."""
+    """Places the labels of one plot in each frame of a drag or an animation."""
 
-    def __init__(self, view: View, axes: Box, measure: Measure, still: tuple[Mark, ...]) -> None:
+    _ground: object = None  # what stays the same from one frame to the next
+
+    def _start(self, view: View, axes: Box, measure: Measure, still: tuple[Mark, ...]) -> None:
         self._view, self._axes, self._measure = view, axes, measure
         self._still_labels = [mark for mark in still if isinstance(mark, Label)]
         self._still_dots, self._still_curves = self._dots(still)
@@ -50,12 +52,16 @@ class LabelPlacer:
         curves = {m.key: dots for m, dots in drawn if isinstance(m, Curve) and m.role not in _FAINT}
         return [dots for _, dots in drawn], curves
 
-    def place(self, moving: tuple[Mark, ...]) -> list[PlacedLabel]:
-        """Return the labels, still and moving, that there is room for."""
-        moving_dots, curves = self._dots(moving)
+    def place(self, plot: Plot, axes: Box, measure: Measure) -> list[PlacedLabel]:
+        """Return the labels that there is room for, in the units of `axes`, which are ems."""
+        plot = on_linear_axes(plot)
+        if (ground := (plot.view, axes, measure, plot.still)) != self._ground:
+            self._ground = ground
+            self._start(*ground)
+        moving_dots, curves = self._dots(plot.moving)
         obstacles = Obstacles(self._axes, self._still_dots + moving_dots)
         curves = self._still_curves | curves
-        labels = [mark for mark in moving if isinstance(mark, Label)] + self._still_labels
+        labels = [mark for mark in plot.moving if isinstance(mark, Label)] + self._still_labels
         in_sight = {key for key, dots in curves.items() if dots.shape[1] > 1}
         labels = sorted((x for x in labels if not x.along or x.along in in_sight), key=_priority)
 
@@ -86,22 +92,3 @@ class LabelPlacer:
         return before.keys() == self._anchors.keys() and all(
             math.dist(before[key], anchor) < _LARGEST_STEP for key, anchor in self._anchors.items()
         )
-
-
-class AnimationLabelPlacer:
-    """Places labels in an animation, so that each frame's follow on from the frame before."""
-
-    def __init__(self) -> None:
-        self._kept: dict[str, tuple[object, LabelPlacer]] = {}
-
-    def place(self, plot: Plot, axes: Box, measure: Measure) -> list[PlacedLabel]:
-        plot = on_linear_axes(plot)
-        ground, kept = (plot.view, axes, plot.still), self._kept.get(plot.name)
-        if kept is None or kept[0] != ground:
-            kept = self._kept[plot.name] = ground, LabelPlacer(plot.view, axes, measure, plot.still)
-        return kept[1].place(plot.moving)
-
-
-def place_labels(plot: Plot, axes: Box, measure: Measure) -> list[PlacedLabel]:
-    """Return the labels that there is room for, in the units of `axes`, which are ems."""
-    return AnimationLabelPlacer().place(plot, axes, measure)

@@ -40,8 +40,6 @@ def nearest_point(plot: Plot, x: float, y: float) -> CurvePoint | None:
             )
             distances = np.hypot(3 * (xs - x) / view.width, up)
             if len(xs) and distances[index := int(distances.argmin())] <= least:
-                best, least = (
-                    CurvePoint(curve, float(xs[index]), float(ys[index])),
-                    distances[index],
-                )
+                best = CurvePoint(curve, float(xs[index]), float(ys[index]))
+                least = distances[index]
     return best

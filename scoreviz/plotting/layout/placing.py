@@ -197,11 +197,8 @@ class PlacementPass:
         return now if clear and self._clear_of_labels(now.placed) else None
 
     def _clear_of_labels(self, placed: PlacedLabel) -> bool:
-        taken, padded = (
-            [each.placed.box for each in self.placements.values()],
-            placed.box.grown(*_APART),
-        )
-        if any(map(padded.overlaps, taken)):
+        taken = [each.placed.box for each in self.placements.values()]
+        if any(map(placed.box.grown(*_APART).overlaps, taken)):
             return False
         leaders = (each.placed.leader for each in self.placements.values())
         if any(leader and crosses(leader, placed.box) for leader in leaders):

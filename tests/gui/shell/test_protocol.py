@@ -71,7 +71,7 @@ class LevelEntry(WorkspaceEntry):
 
 
 LEVEL = LevelEntry(kind="level", title="Level", package=__name__, saves_scenes=False, files=FILES)
-KINDS = Workspaces(WORKSPACES[0], LEVEL, *WORKSPACES[1:])
+KINDS = Workspaces([WORKSPACES[0], LEVEL, *WORKSPACES[1:]])
 
 
 def test_drop_drag_undo_export_and_present(open_window, tmp_path):

@@ -23,7 +23,7 @@ from scoreviz.plotting.export.figure_spec import curves_csv
 from scoreviz.plotting.export.page import parse_page
 from scoreviz.plotting.layout.clipping import arrow_outlines
 from scoreviz.plotting.layout.frame import Box
-from scoreviz.plotting.layout.labels import place_labels
+from scoreviz.plotting.layout.labels import LabelPlacer
 from scoreviz.plotting.marks import Area, Arrows, Guide, Label, Point, Role
 from scoreviz.workspaces.multiclass.figure import figure_of
 from scoreviz.workspaces.multiclass.plots.registry import ETA, shown_plots
@@ -126,7 +126,9 @@ def test_extreme_scenes_give_finite_marks_that_can_be_laid_out(loss):
             for mark in plot.marks:
                 if isinstance(mark, Point | Label | Area):
                     assert np.isfinite([mark.x, mark.y]).all(), (eta, link, mark.key)
-            for placed in place_labels(plot, Box(0, 0, 30, 20), lambda text, _: len(text) / 2):
+            for placed in LabelPlacer().place(
+                plot, Box(0, 0, 30, 20), lambda text, _: len(text) / 2
+            ):
                 assert "nan" not in placed.label.text and "unknown" not in placed.label.text
 
 
