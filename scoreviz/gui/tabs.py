@@ -41,6 +41,7 @@ class Tabs(QObject):
         return self._workspaces[self._index]
 
     def show_at(self, index: int, first_scene: BaseScene | None = None) -> Workspace:
+        """Switch to a tab. If its workspace is not built yet, it starts with `first_scene`."""
         if index != self._index:
             with batched_layout(self._window):
                 self._switch(index, first_scene)

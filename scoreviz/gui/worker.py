@@ -95,6 +95,7 @@ class Worker(QObject):
             self._deliver(self._progress, self._future)
 
     def cancel(self) -> None:
+        """Stop the job at its next check, and drop its result."""
         if self._progress and self._future:
             self._progress.cancel()
             self._future.cancel()

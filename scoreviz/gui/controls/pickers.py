@@ -98,6 +98,7 @@ class SpecSelector(QWidget):
         return self._external_rows[key]
 
     def show_spec(self, spec: Spec) -> None:
+        """Show this choice and its parameters, without emitting `chosen`."""
         self.spec = spec
         with QSignalBlocker(self.box):
             self.box.setCurrentIndex(self.box.findData(spec.name))
@@ -201,6 +202,7 @@ class LossPicker(QWidget):
 
 
 def link_picker(name: str = "link", accessible_name: str = "Link") -> SpecSelector:
+    """Make the selector of a two-class link."""
     groups = {MATCHED: ""} | dict.fromkeys(STANDARD_LINKS, "Standard")
     choices = [(n, link_title(n), groups.get(n, "Of other losses")) for n in link_parameters()]
     return SpecSelector(name, accessible_name, choices, link_parameters(), parse_link)

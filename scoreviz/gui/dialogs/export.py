@@ -156,6 +156,7 @@ class ExportDialog(QDialog):
             ask_for_file(self, "Save figure", kinds, self.save_to, save_as=f"scoreviz.{kind}")
 
     def save_to(self, path: Path) -> None:
+        """Save the figure on another thread, and close the dialog once that has worked."""
         if not (chosen := self._checked()):
             return
         (figure_spec, page), protected = chosen, self._protected
@@ -275,6 +276,7 @@ class ExportForm(QTabWidget):
         return [name for name, box in self.plots.items() if box.isChecked()]
 
     def options(self) -> dict[str, object]:
+        """Return the form's choices as the keywords of `scoreviz.figure`."""
         style = STYLES[self.look.currentData()]
         # What the style would leave out must be spelt out to be shown.
         titles = {

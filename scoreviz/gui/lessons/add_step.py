@@ -103,14 +103,11 @@ class AddStepDialog(QDialog):
 
     def _ask_for_file(self) -> None:
         suggested = self._file.text() or f"lesson{_SUFFIX}"
-        ask_for_file(
-            self,
-            "The lesson to add to",
-            f"Lessons (*{_SUFFIX})",
-            lambda path: self._file.setText(str(path)),
-            suggested,
-            adding=True,
-        )
+        title, kinds = "The lesson to add to", f"Lessons (*{_SUFFIX})"
+        ask_for_file(self, title, kinds, self._name_file, suggested, adding=True)
+
+    def _name_file(self, path: Path) -> None:
+        self._file.setText(str(path))
 
     def _path(self) -> Path:
         if not (typed := self._file.text().strip()):

@@ -140,6 +140,7 @@ class Course(QObject):
             self._open(neighbour, 0 if pages > 0 else _LAST_PAGE)
 
     def go_to(self, index: int) -> None:
+        """Show a page of the open lesson. A negative index counts from the end."""
         linked = self._current
         assert linked is not None and linked.record is not None and self.panel is not None
         lesson = linked.record.lesson

@@ -136,7 +136,11 @@ class LessonPanel(QWidget):
         header = column(self._place, self._bar, spacing=Space.HAIR)
         header.setContentsMargins(Space.LARGE, 0, Space.LARGE, 0)
         self.setLayout(column(header, self._area, self._make_footer(), spacing=0))
-        self._page_keys = [self._page_key("PgUp", -1), self._page_key("PgDown", 1)]
+        # These work in the whole window, since a task leaves the focus on a plot.
+        self._page_keys = [
+            QShortcut(QKeySequence(key), self, partial(self.turned.emit, pages))
+            for key, pages in (("PgUp", -1), ("PgDown", 1))
+        ]
         self._bar.chosen.connect(self.jumped)
         self._summary.revisited.connect(self.jumped)
         self._summary.restarted.connect(self.start_again)
@@ -153,12 +157,6 @@ class LessonPanel(QWidget):
         parts = self._back, self._tally, self._next
         margin = Space.LARGE, Space.MEDIUM, Space.LARGE, Space.LARGE
         return container(row(*parts, margin=margin, spacing=Space.MEDIUM, growing=[self._tally]))
-
-    def _page_key(self, key: str, pages: int) -> QShortcut:
-        """Make a shortcut for the whole window, since a task leaves the focus on a plot."""
-        shortcut = QShortcut(QKeySequence(key), self)
-        shortcut.activated.connect(lambda: self.turned.emit(pages))
-        return shortcut
 
     def sizeHint(self) -> QSize:
         return QSize(digits_wide(SIDE_DIGITS), 500)

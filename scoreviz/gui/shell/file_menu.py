@@ -80,14 +80,11 @@ class FileMenu(QMenu):
 
     def _ask_to_open(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in SCENE_SUFFIXES)
-        ask_for_file(
-            self._window,
-            "Open a scene",
-            f"Scenes and exported figures ({patterns})",
-            self._open_scene,
-        )
+        kinds = f"Scenes and exported figures ({patterns})"
+        ask_for_file(self._window, "Open a scene", kinds, self._open_scene)
 
     def open(self, path: Path) -> None:
+        """Open a scene or, for any other suffix, a data file."""
         if path.suffix.lower() in SCENE_SUFFIXES:
             self._open_scene(path)
         else:

@@ -42,22 +42,19 @@ class Presentation(QObject):
         return self._saved_state is not None
 
     def toggle(self) -> None:
-        with batched_layout(self._window):
-            self._enter_or_leave()
-
-    def _enter_or_leave(self) -> None:
-        window = self._window
-        if self._saved_state is None:
-            self._saved_state = window.saveState(), window.windowState()
-            self._apply_mode()
-            self._docks.controls.hide()
-            window.showFullScreen()
-            self._focus_plots()
-        else:
-            (layout, state), self._saved_state = self._saved_state, None
-            self._apply_mode()
-            window.setWindowState(state)
-            self._docks.restore(layout)
+        """Enter presentation mode, or leave it and bring back the layout from before."""
+        with batched_layout(window := self._window):
+            if self._saved_state is None:
+                self._saved_state = window.saveState(), window.windowState()
+                self._apply_mode()
+                self._docks.controls.hide()
+                window.showFullScreen()
+                self._focus_plots()
+            else:
+                (layout, state), self._saved_state = self._saved_state, None
+                self._apply_mode()
+                window.setWindowState(state)
+                self._docks.restore(layout)
 
     def _focus_plots(self) -> None:
         """Focus the plots, or a hidden field would take the presenter's keys as text."""
@@ -118,8 +115,7 @@ class Presentation(QObject):
         self.hints.setText("      ".join(each.hint for each in groups if each.part not in hidden))
         for group in groups:
             for key, run in group.actions.items():
-                self._shortcuts.append(shortcut := QShortcut(QKeySequence(key), self._window))
-                shortcut.activated.connect(run)
+                self._shortcuts.append(QShortcut(QKeySequence(key), self._window, run))
 
     def _enlarge_numbered(self, index: int) -> None:
         """Enlarge a plot by its number. The shown plots are counted first, then the others."""

@@ -97,7 +97,12 @@ class MainWindow(QMainWindow):
             view, "P&resentation mode", self.presentation.toggle, "F5", "F11", name="present"
         )
         view.addAction(self.docks.controls.toggleViewAction())
-        add_action(view, "Reset &layout", self._reset_layout, name="reset_layout")
+        add_action(
+            view,
+            "Reset &layout",
+            lambda: self.docks.restore(self._usual_layout),
+            name="reset_layout",
+        )
         add_action(help_menu, "&Manual", partial(self.show_manual, "window"), "F1", name="manual")
         add_action(
             help_menu, "&Shortcuts", partial(self.show_manual, "shortcuts"), name="shortcuts"
@@ -155,9 +160,6 @@ class MainWindow(QMainWindow):
         manual = self.findChild(Manual) or Manual(self)
         manual.open_page(page)
         return manual
-
-    def _reset_layout(self) -> None:
-        self.docks.restore(self._usual_layout)
 
     def open(self, path: Path) -> None:
         """Open a lesson, a scene or a data file, according to its suffix."""

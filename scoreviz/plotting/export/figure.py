@@ -212,11 +212,13 @@ class StyledFigure(Figure):
 
 
 def layout_of(plots: Sequence[Plot], caption: str, page: Page) -> FigureLayout:
+    """Lay out a figure in the typeface of the page's style."""
     typesetter = Typesetter(SERIF, "label") if page.style.journal else Typesetter(SANS, "none")
     return lay_out(plots, caption, page, typesetter)
 
 
 def blank_figure(layout: FigureLayout) -> StyledFigure:
+    """Return an empty Figure with the size and background of the layout's page."""
     page = layout.page
     size = page.width + _NUDGE, page.height + _NUDGE
     figure = StyledFigure(size, page.dpi, facecolor=page.theme.background)

@@ -32,12 +32,16 @@ _COMMON_FORMATS = {
 
 
 class AnimationFrame(NamedTuple):
+    """One picture of an animation, and how long it is shown."""
+
     plots: Sequence[Plot]
     caption: str
     milliseconds: int
 
 
 class Animation(NamedTuple):
+    """An animation's title in the list of formats, and the function that yields its frames."""
+
     title: str
     frames: Callable[[], Iterable[AnimationFrame]]
 
@@ -79,6 +83,7 @@ class FigureSpec(NamedTuple):
         return draw_figure(self.plots, self.caption, page)
 
     def image_bytes(self, kind: str, page: Page) -> bytes:
+        """Return the figure as 'png', 'svg' or 'pdf'. The first two carry the scene."""
         if kind == "png":
             page.check_pixels()
         metadata = {"Title": page.title or printable(self.caption)}
@@ -104,6 +109,7 @@ class FigureSpec(NamedTuple):
         return self.image_bytes(kind, page)
 
     def format_of(self, path: Path) -> str:
+        """Return the format that the path's suffix names, or raise InputError."""
         kind = path.suffix.lower().removeprefix(".")
         if kind not in self.formats:
             endings = ", ".join(f".{name}" for name in self.formats)

@@ -22,6 +22,8 @@ _SYMBOLS, _SYMBOLS_FILE = "DejaVu Sans", _MATPLOTLIB_FONTS / "DejaVuSans.ttf"
 
 
 class Typeface(NamedTuple):
+    """A font family and its files."""
+
     family: str
     regular: Path
     bold: Path

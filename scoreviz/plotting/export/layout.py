@@ -49,12 +49,16 @@ class PlacedText(NamedTuple):
 
 
 class LeaderLine(NamedTuple):
+    """A hairline from a label to what it names."""
+
     x: tuple[float, float]
     y: tuple[float, float]
     colour: str
 
 
 class FigurePanel(NamedTuple):
+    """One plot of a figure, with its place on the page."""
+
     plot: Plot
     cell: Box
     frame: Frame  # measured from the cell's corner
@@ -66,6 +70,8 @@ class FigurePanel(NamedTuple):
 
 
 class FigureLayout(NamedTuple):
+    """Where everything goes on the page, at one font size."""
+
     page: Page
     typesetter: Typesetter
     em: float  # points

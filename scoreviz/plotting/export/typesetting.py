@@ -41,6 +41,8 @@ Notation = Literal["none", "prose", "label"]
 
 
 class TextRun(NamedTuple):
+    """A stretch of a line that is set in one way."""
+
     text: str
     kind: Literal["text", "variable", "raised"] = "text"
 
