@@ -1,5 +1,6 @@
 """The Explore tab and its status panel."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QApplication, QWidget
@@ -124,7 +125,7 @@ class Explorer(SceneWorkspace):
 
     def presenter_keys(self) -> list[PresenterKeys]:
         edit = self.store.edit
-        eta = {
+        eta: dict[str, Callable[[], object]] = {
             "Left": self.step_key(stepped_eta, -1),
             "Right": self.step_key(stepped_eta, 1),
             "Home": partial(edit, eta=0),
