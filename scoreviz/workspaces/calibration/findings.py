@@ -27,6 +27,10 @@ _DIRECTIONS = {
     "underconfident": "underconfident",
     "mixed": "too high in places and too low in others",
 }
+_GISTS = {  # of the causes that say more than the direction of the error
+    "prior": "These probabilities favour some classes over others.",
+    "zeros": "The model is certain and wrong on some rows.",
+}
 _SETTLED_BY_MORE_ROWS = (None, "few_rows", "weak_signal")
 _REASONS = {
     "few_rows": f"It takes at least {MIN_ROWS} rows to fit a map.",
@@ -112,8 +116,8 @@ def _gist(calibration: AnyCalibration) -> str:
         return "These scores cannot be judged."
     if calibration.obstacle or calibration.direction is None:
         return "These probabilities do not match the labels."
-    if calibration.cause and calibration.cause.code == "prior":
-        return "These probabilities favour some classes over others."
+    if calibration.cause and calibration.cause.code in _GISTS:
+        return _GISTS[calibration.cause.code]
     return f"These probabilities are {_DIRECTIONS[calibration.direction]}."
 
 
@@ -137,7 +141,7 @@ def _fix(calibration: AnyCalibration) -> str:
     if not calibration.needs_fix:
         if calibration.status == "miscalibrated":
             return "None of the maps that were tried does better."
-        return "Leave the model alone: no map fitted to these rows is likely to do better."
+        return "Leave the model alone: these rows do not show that any map does better."
     formula = formula_of(calibration)
     if calibration.in_use is None:
         return f"To turn the scores into probabilities, use {formula}."

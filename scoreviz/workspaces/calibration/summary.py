@@ -13,7 +13,11 @@ from scoreviz.notation import text
 
 _ERROR = "Mean error: how far a reported probability is from the true one, on average."
 _CLASS_ERROR = "Mean error: the share of a row's probability that is on the wrong classes."
-_LOG_LOSS = "Log loss: the mean of −log p, where p is the probability given to the true label."
+_INTERVAL = "Its 95% interval is below it."
+_LOG_LOSS = (
+    "Log loss: the mean of −log p, where p is the probability given to the true label. "
+    "Lower is better. That of a fitted map is cross-validated."
+)
 # The table's headings, each with its explanation. In lower case, the last four are attributes.
 _COLUMNS = {
     "Map": "✓ marks the advised map. Select a row to draw, copy, save or apply that map.",
@@ -98,29 +102,28 @@ def facts(calibration: AnyCalibration, dataset: Dataset) -> list[str]:
 
 
 def key_numbers(calibration: AnyCalibration, selected: str) -> list[DefinedReadout]:
-    """Return the cards: one measure before and after the selected map, and then the error.
+    """Return the cards: the log loss now and with the selected map, and then the mean error.
 
-    If that map is the one in use, the second card is for the best other map.
+    If that map is the one in use, a fitted map takes its place.
     """
-    now, name = calibration.in_use, selected
-    caption = "with the fix" if name == calibration.advised else "with this map"
-    if name == calibration.in_use_name:
-        others = [each for each in calibration.candidates.values() if each is not now]
-        name = min(others, key=lambda each: each.fresh_log_loss).name if others else name
-        caption = "best other map"
-    elif calibration.status != "miscalibrated" and name == calibration.advised:
-        caption = "advised map"
-    other = calibration.candidate(name)
-    note = "log loss" if other.out_of_fold is None else "log loss, out of fold"
-    cards = [
-        DefinedReadout("in use now", _loss(now.log_loss) if now else "none", "log loss", _LOG_LOSS),
-        DefinedReadout(caption, _loss(other.fresh_log_loss), note, _LOG_LOSS),
-    ]
+    now, other, which = calibration.in_use, calibration.candidate(selected), "with this map"
+    if other is now:
+        fitted = "smooth" if isinstance(calibration, BinaryCalibration) else "temperature"
+        other, which = calibration.candidates.get(fitted, other), "with a fitted map"
+    elif selected == calibration.advised and calibration.status == "miscalibrated":
+        which = "with the fix"
+    before = _loss(now.log_loss) if now else "none"
+    after = "unknown" if other is now else _loss(other.fresh_log_loss)
+    mean, interval = "unknown", ""
+    if error := calibration.error:
+        mean, low, high = (error_text(each, error) for each in (error.mean, error.low, error.high))
+        interval = f"{low} to {high}"
     definition = _ERROR if isinstance(calibration, BinaryCalibration) else _CLASS_ERROR
-    if (error := calibration.error) is None:
-        return [DefinedReadout("mean error now", "unknown", "", definition), *cards]
-    mean, low, high = (error_text(each, error) for each in (error.mean, error.low, error.high))
-    return [DefinedReadout("mean error now", mean, f"{low} to {high}", definition), *cards]
+    return [
+        DefinedReadout("log loss", before, "now", _LOG_LOSS),
+        DefinedReadout("log loss", after, which, _LOG_LOSS),
+        DefinedReadout("mean error now", mean, interval, f"{definition} {_INTERVAL}"),
+    ]
 
 
 def _loss(value: float) -> str:

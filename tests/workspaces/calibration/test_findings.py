@@ -158,11 +158,10 @@ def test_a_green_status_still_says_that_a_cut_is_off():
 def test_the_cards_set_a_log_loss_beside_a_log_loss(case):
     result = checked(*case)[0]
     calibration = result._calibration
-    error, now, other = key_numbers(calibration, calibration.first_choice)
-    assert error.caption.startswith("mean error") and error.definition != now.definition
-    assert now.definition == other.definition and now.note == "log loss" in other.note
+    now, other, error = key_numbers(calibration, calibration.first_choice)
+    assert (now.caption, other.caption, error.caption) == ("log loss", "log loss", "mean error now")
     assert float(now.value) == approx(calibration.in_use.log_loss, abs=5e-4)
-    assert other.caption != "with the fix" or float(other.value) < float(now.value)
+    assert other.note != "with the fix" or float(other.value) < float(now.value)
 
 
 def test_scores_that_only_rank_get_a_map_and_no_verdict():

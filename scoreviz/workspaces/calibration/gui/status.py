@@ -48,7 +48,7 @@ class CheckStatus(StatusPanel):
         """Show the answer for a file, with the cards and buttons of the selected map."""
         self._checked, self._selected, calibration = checked, selected, checked.calibration
         said = findings.answer(calibration)
-        hues = _HUES[said.severity], _HUES[said.severity], "blue"
+        hues = _HUES[said.severity], "blue", "text"
         cards = [
             KeyNumber(each.caption, each.value, each.note, hue, each.definition)
             for each, hue in zip(summary.key_numbers(calibration, selected), hues, strict=True)
@@ -58,8 +58,12 @@ class CheckStatus(StatusPanel):
         is_fix = is_advised and calibration.status == "miscalibrated"
         self._apply.setText("Apply the fix…" if is_fix else "Apply this map…")
         self.set_actions(*(self._buttons if is_advised or is_other else ()))
-        fix = f"Shown: {summary.map_title(calibration, selected)}" if is_other else said.fix
-        headline = Headline(said.severity, said.title, said.gist, said.cause or said.error, fix)
+        detail, aside = said.cause or said.error, said.fix
+        if is_advised and not is_fix:  # this advice is too long for the line beside the buttons
+            detail, aside = f"{said.fix} {said.cause}", ""
+        if is_other:
+            aside = f"Shown: {summary.map_title(calibration, selected)}"
+        headline = Headline(said.severity, said.title, said.gist, detail, aside)
         notes = [f"⚠ {note}" for note in findings.notes(calibration, checked.dataset)]
         self.show_status(cards, headline, [*said.paragraphs, *notes])
 

@@ -18,8 +18,8 @@ from scoreviz.workspaces.calibration.summary import short_name
 
 _CLASSES_SHOWN = 6
 _APART = 0.17  # from a class's line, for each of two maps
-_HEADROOM = 1.13  # over the classes' lines, for the maps' names
-_KEY_SPOTS = (0.28, 0.94), (0.75, 0.94)
+_HEADROOM = 1.2  # over the classes' lines, for the maps' names
+_KEY_SPOTS = (0.25, 0.93), (0.75, 0.93)
 _BINS = 20
 _LONGEST_TICK = 18
 
