@@ -102,7 +102,7 @@ class CheckResult(Drawable):
 
     def to_dict(self) -> dict[str, Any]:
         """Return the attributes as strict JSON values, in which infinity is 'inf'."""
-        return _strict({key: each for key, each in vars(self).items() if not key.startswith("_")})
+        return {key: _strict(each) for key, each in vars(self).items() if not key.startswith("_")}
 
     def __str__(self) -> str:
         calibration = self._calibration
@@ -251,7 +251,7 @@ def _cause(fields: dict[str, Any], message: str) -> dict[str, Any]:
 
 def _candidates(calibration: AnyCalibration) -> dict[str, dict[str, Any]]:
     """Return each map's figures by name, with the lowest log loss first."""
-    found = {}
+    found: dict[str, dict[str, Any]] = {}
     for name in (*calibration.candidates, *calibration.unlisted):
         each = calibration.candidate(name)
         keys = ["log_loss", "brier", "ece", "contradicted"]

@@ -107,21 +107,21 @@ def key_numbers(calibration: AnyCalibration, selected: str) -> list[DefinedReado
     If that map is the one in use, a fitted map takes its place.
     """
     now, other, which = calibration.in_use, calibration.candidate(selected), "with this map"
-    if other is now:
+    if selected == calibration.in_use_name:
         fitted = "smooth" if isinstance(calibration, BinaryCalibration) else "temperature"
         other, which = calibration.candidates.get(fitted, other), "with a fitted map"
     elif selected == calibration.advised and calibration.status == "miscalibrated":
         which = "with the fix"
     before = _loss(now.log_loss) if now else "none"
-    after = "unknown" if other is now else _loss(other.fresh_log_loss)
+    after = "unknown" if other.name == calibration.in_use_name else _loss(other.fresh_log_loss)
     mean, interval = "unknown", ""
     if error := calibration.error:
         mean, low, high = (error_text(each, error) for each in (error.mean, error.low, error.high))
         interval = f"{low} to {high}"
     definition = _ERROR if isinstance(calibration, BinaryCalibration) else _CLASS_ERROR
     return [
-        DefinedReadout("log loss", before, "now", _LOG_LOSS),
-        DefinedReadout("log loss", after, which, _LOG_LOSS),
+        DefinedReadout("log loss now", before, "with the map in use" if now else "", _LOG_LOSS),
+        DefinedReadout("log loss after", after, which, _LOG_LOSS),
         DefinedReadout("mean error now", mean, interval, f"{definition} {_INTERVAL}"),
     ]
 

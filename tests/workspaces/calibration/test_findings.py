@@ -159,7 +159,9 @@ def test_the_cards_set_a_log_loss_beside_a_log_loss(case):
     result = checked(*case)[0]
     calibration = result._calibration
     now, other, error = key_numbers(calibration, calibration.first_choice)
-    assert (now.caption, other.caption, error.caption) == ("log loss", "log loss", "mean error now")
+    assert (now.caption, other.caption) == ("log loss now", "log loss after")
+    assert error.caption == "mean error now"
+    assert (other.note == "with a fitted map") == (not calibration.needs_fix)
     assert float(now.value) == approx(calibration.in_use.log_loss, abs=5e-4)
     assert other.note != "with the fix" or float(other.value) < float(now.value)
 
