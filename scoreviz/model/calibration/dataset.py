@@ -141,6 +141,6 @@ def share_rest(scores: Scores, column: int, probability: Floats, from_logits: bo
         others = np.exp(others - others.max(axis=1, keepdims=True))
     others[~others.any(axis=1)] = 1
     others = others / others.sum(axis=1, keepdims=True) * (1 - probability[:, None])
-    rows = np.insert(others, column, probability, axis=1)
+    rows: Floats = np.insert(others, column, probability, axis=1)
     rows[np.isnan(rows).any(axis=1)] = np.nan
     return rows
