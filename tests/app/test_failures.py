@@ -25,13 +25,16 @@ WRITERS = [
 ]
 
 
-def command_after(pair, *arguments):
+def command_after(setup, *arguments):
     """Runs the command in a process that has first run `setup`."""
+    if arguments[0] == "export":  # loading matplotlib may need what `setup` takes away
+        setup = f"import scoreviz.plotting.export.figure\n{setup}"
     script = (
-        "import os, resource, sys, scoreviz.app.cli, scoreviz.plotting.export.figure\n"
-        f"{pair}\nsys.exit(scoreviz.app.cli.main(sys.argv[1:]))"
+        "import os, resource, sys, scoreviz.app.cli\n"
+        "sys.dont_write_bytecode = True\n"  # a limit on file size would cut it short
+        f"{setup}\nsys.exit(scoreviz.app.cli.main(sys.argv[1:]))"
     )
-    return python("-B", "-c", script, *arguments)
+    return python("-c", script, *arguments)
 
 
 @pytest.mark.parametrize("arguments", WRITERS, ids=lambda arguments: arguments[-1])
@@ -47,10 +50,10 @@ def test_running_out_of_room_keeps_the_older_file(tmp_path, arguments):
 def test_a_read_only_folder(tmp_path):
     (folder := tmp_path / "locked").mkdir(0o555)
     # Root may write anywhere, so it becomes nobody.
-    pair = f"os.chdir({str(folder)!r})"
+    setup = f"os.chdir({str(folder)!r})"
     if os.geteuid() == 0:
-        pair += "; os.setuid(65534)"
-    result = command_after(f"import gettext, locale, shutil; {pair}", "export", "a.scoreviz")
+        setup += "; os.setuid(65534)"
+    result = command_after(f"import gettext, locale, shutil; {setup}", "export", "a.scoreviz")
     assert (result.returncode, result.stderr) == (
         2,
         "scoreviz: Cannot write a.scoreviz: Permission denied.\n",

@@ -115,7 +115,7 @@ def test_zoom_resamples_then_pan_and_reset(app):
     view, curve = plot.content.view, plot.content.mark("matching")
     assert view.width < 0.4 and view.contains(1, 0.7)
     assert ((curve.x >= view.left) & (curve.x <= view.right)).sum() > 300
-    assert plot.viewRange()[0] == approx(view[:2])
+    assert plot.box.viewRange()[0] == approx(view[:2])
     app.drag("link", (1, 0.7), (0.9, 0.7), button=Qt.MouseButton.RightButton)
     assert plot.content.view.left == approx(view.left + 0.1, abs=0.002)
     app.click(plot.reset_button)
