@@ -115,15 +115,21 @@ class ClassComparison:
     def _add_matrix(self, plain: ClassMap, slope: float) -> None:
         """Fit a matrix, and keep it only if it clearly beats every simpler map."""
         sample = self.folds.thinned(_MATRIX_CELLS)
-        # How very unlikely a class is says little of the others, so such scores are levelled.
         logs = log_softmax(plain.logits(as_block(sample.scores[sample.rows[0]])))
         unlikely = log_softmax(slope * logs) < _MATRIX_FLOOR - math.log(len(plain.classes))
-        floor = max(float(np.quantile(logs, unlikely.mean())), plain.least_log or MASKED)
-        levelled = replace(plain, least_log=round(floor, 4), title="matrix")
         least = min(each.penalized_log_loss for each in self.candidates.values())
-        found = self._add("matrix", SoftmaxFitter(sample, levelled, self._progress).matrix())
-        if found.penalized_log_loss > least - MARGIN:
-            del self.candidates["matrix"]
+        bar = least - MARGIN
+        # How very unlikely a class is often says little of the others, so such scores are first
+        # levelled. If a matrix then helps at all, it is also tried on the scores as they are.
+        for share in dict.fromkeys([float(unlikely.mean()), 0.0]):
+            floor = max(float(np.quantile(logs, share)), plain.least_log or MASKED)
+            levelled = replace(plain, least_log=round(floor, 4), title="matrix")
+            fitted = SoftmaxFitter(sample, levelled, self._progress).matrix()
+            loss = measure("matrix", fitted, self.folds, self._progress)[0].penalized_log_loss
+            if loss < bar:
+                bar = self._add("matrix", fitted).penalized_log_loss
+            if loss > least:
+                break
 
     def _with_zeros_settled(self, plain: ClassMap, sample: Folds) -> ClassMap:
         """Find the stand-in for zeros that suits the temperature. Each depends on the other."""

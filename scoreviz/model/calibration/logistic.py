@@ -16,7 +16,7 @@ from scoreviz.model.functions import Floats, Function, softplus
 
 _KNOTS = 7
 _MIN_SPREAD = 1e-280  # a slope across less would be beyond a float
-_TOLERANCE, _EXACT_TOLERANCE = 1e-3, 1e-10  # in nats: in all, and for each row
+_TOLERANCE, _EXACT_TOLERANCE = 1e-3, 1e-14  # in nats: in all, and for each row
 
 
 class FittedCurve(NamedTuple):

@@ -83,8 +83,10 @@ def calibrate_multiclass(
 
     error, sample = None, folds.thinned(_ERROR_CELLS)
     if rivals := [n for n in others if n == advised or candidates[n].out_of_fold is not None]:
-        best = candidates[min(rivals, key=others.__getitem__)].map
-        error = error_against(in_use, best, sample, effect, progress)
+        best = min(rivals, key=others.__getitem__)
+        error = error_against(in_use, candidates[best].map, sample, effect, progress)
+        if loss - others[best] <= rule.WORTH_A_CHANGE:  # the distance may be the fit's own noise
+            error = error._replace(low=0.0)
         if top and top.mean > error.mean:
             error = top._replace(bias=0, overconfidence=error.overconfidence)
     left = confidence_error(advised)

@@ -32,7 +32,9 @@ def floor_for(rows: float) -> float:
 def blend(groups: Bins, z: Floats, axis: Axis, links: Iterable[Link]) -> Floats:
     """Return, at each group, the weighted average of the fits and of these links."""
     curves = [fit_offset(z, groups), fit_scale(z, groups)]
-    for variable in (z, groups.scores) if axis.is_logit else (z,):
+    p = groups.scores if axis.is_logit else expit(groups.scores)
+    # Scores that reach certainty, as probabilities or as infinite logits, are fitted both ways.
+    for variable in (z, p) if axis.is_logit or axis.limit else (z,):
         curves += [fit_platt(variable, groups), *fit_splines(variable, groups, _PENALTIES)]
     # Ranks serve where the scores' own spacing means little, as with naive Bayes.
     ranks = (groups.rows.cumsum() - groups.rows / 2 + 0.5) / (groups.rows.sum() + 1)

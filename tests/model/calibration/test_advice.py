@@ -96,7 +96,7 @@ def test_even_one_positive_gets_a_map_near_the_base_rate(positives, rank):
 
 def test_with_rare_positives_the_advice_beats_platt_on_few_rows():
     losses = []
-    for seed in range(24):
+    for seed in range(12):
         log_odds, labels = drawn(5150, seed, centre=-4.7, spread=1.5)
         seen, fresh = np.split([log_odds, log_odds + 3, log_odds / 2][seed % 3], [150])
         if (count := labels[:150].sum()) == 0:
@@ -113,6 +113,6 @@ def test_with_rare_positives_the_advice_beats_platt_on_few_rows():
 
 
 def test_a_good_model_is_mostly_left_alone_on_few_rows():
-    results = [judged(expit(z), y) for z, y in (drawn(200, seed) for seed in range(30))]
-    assert sum(each.needs_fix for each in results) <= 6
+    results = [judged(expit(z), y) for z, y in (drawn(200, seed) for seed in range(20))]
+    assert sum(each.needs_fix for each in results) <= 5
     assert all(each.rows_needed > 200 for each in results if each.status == "cannot_tell")

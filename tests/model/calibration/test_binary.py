@@ -114,8 +114,10 @@ def test_warnings():
     scores, labels = simulated("logistic", 3000)
     assert check_scores(scores, labels).notes == []
     assert "9999" in check_scores(np.r_[scores, 9999], np.r_[labels, 0]).notes[0]
-    assert "divide by 100" in check_scores(100 * expit(scores), labels).notes[0]
-    assert "but for 1 row" in check_scores(np.r_[expit(scores), 1.02], np.r_[labels, 1]).notes[0]
+    percentages = check_scores(100 * expit(scores), labels, using="logistic")
+    assert "divide them by 100" in percentages.notes[0]
+    stray = check_scores(np.r_[expit(scores), 1.02], np.r_[labels, 1], using="logistic")
+    assert "except in 1 row" in stray.notes[0]
     result = check_scores(np.r_[expit(scores), 1, 0], np.r_[labels, 0, 0])
     assert result.candidates["identity"]["contradicted"] == 1
     assert "infinite" in result.notes[0] and np.isfinite(result.slope)
@@ -124,7 +126,7 @@ def test_warnings():
 @pytest.mark.parametrize("scale", [1e-200, 1e60])
 def test_the_fit_does_not_depend_on_scale(scale):
     scores, labels = simulated("logistic", 1000)
-    scaled, plain = check_scores(scale * scores, labels), check_scores(scores, labels)
+    scaled, plain = (check_scores(t, labels, using="logistic") for t in (scale * scores, scores))
     assert (scaled.slope * scale, scaled.slope_se * scale) == approx((plain.slope, plain.slope_se))
 
 
@@ -182,8 +184,8 @@ def test_series_lists_and_missing_values():
         ([], [], "No row"),
         (np.zeros((4, 2)), [0, 1, 0, 1], "pass their difference"),
         ([1, "x"], [0, 1], r"scores\[1\] is 'x'"),
-        ([1, 1e200], [0, 1], r"scores\[1\] is 1e\+200"),
-        ([1, 2, 3], [0, 1, 2], "two classes"),
+        ([1, 1e200], [0, 1], r"scores\[1\] is beyond ±1e\+100"),
+        ([1, 2, 3], [0, 1, 2], "a third label"),
         ([1, 2], ["a", "b"], "which is the positive class. Use positive="),
     ],
 )

@@ -201,7 +201,7 @@ def test_a_class_with_no_rows_is_named_and_keeps_some_probability():
         (Z[:1], Y[:1], "cannot_tell", "at least 20 rows"),
         (Z[:7], Y[:7], "cannot_tell", "at least 20 rows"),
         (Z, 0 * Y, "cannot_tell", "the same label"),
-        (Z, Z.argmax(axis=1), "cannot_tell", "Every row is classified rightly"),
+        (Z, Z.argmax(axis=1), "cannot_tell", "separate the classes perfectly"),
         (0 * Z, Y, "cannot_tell", "no signal"),
         (Z, Y[::-1], "miscalibrated", "no signal"),
         (np.eye(5)[Z.argmax(axis=1)], Y, "miscalibrated", "predicted classes"),
@@ -219,7 +219,7 @@ def test_what_cannot_be_fitted_says_why(scores, labels, status, reason):
 def test_few_rows_a_class_confirm_nothing():
     found = checked(*drawn(900, 300))
     assert (found.status, found.map) == ("cannot_tell", "softmax")
-    assert "5 rows a class" in found.reason
+    assert judged(*drawn(900, 300)).rows_needed >= 5 * 300
 
 
 @pytest.mark.parametrize(
@@ -269,7 +269,9 @@ def test_a_matrix_mends_confused_classes_on_new_rows():
     )
     p = found.candidate().map.probabilities(scores[1500:])
     loss = log_loss(labels[1500:], p)
-    assert loss < 0.85 * found.candidates["offsets"].out_of_fold
+    assert (
+        loss < log_loss(labels[1500:], truth[1500:]) + 0.07 < found.candidates["offsets"].log_loss
+    )
     assert loss == approx(found.candidate().out_of_fold, abs=0.08)
     # On so few rows the matrix is itself uncertain, which makes the fix a partial one.
     left = np.abs(p - truth[1500:]).sum(axis=1).mean() / 2
@@ -295,6 +297,8 @@ def test_an_infinite_logit_is_a_probability_of_1(wrong):
 
 
 def test_an_undecided_check_asks_for_more_rows_and_its_interval_holds_0():
-    found = judged(Z[:100], Y[:100])
-    assert (found.status, found.needs_fix, found.error.low) == ("cannot_tell", False, 0)
-    assert judged(Z[: found.rows_needed], Y[: found.rows_needed]).status == "calibrated"
+    runs = [judged(*drawn(100, 5, seed=seed)) for seed in range(10)]
+    assert sum(each.error.low == 0 for each in runs) >= 8
+    assert sum(each.needs_fix for each in runs) <= 2
+    needed = runs[0].rows_needed
+    assert (runs[0].status, judged(Z[:needed], Y[:needed]).status) == ("cannot_tell", "calibrated")

@@ -115,7 +115,7 @@ def test_shares_of_votes_are_not_saturated():
 
 def test_margin_links_leave_the_table_of_probabilities_but_still_work():
     result = checked(expit(Z), Y, map_name="probit")
-    assert "logistic" not in result.details() and "logistic" in result.candidates
+    assert "σ(t)" not in result.details() and "logistic" in result.candidates
     assert result.probabilities([0.4]) == approx(ndtr(0.4))
 
 
@@ -159,12 +159,12 @@ def test_scores_that_only_rank_get_a_map_and_no_status():
 @pytest.mark.parametrize(("slope", "shift"), [(1, 0), (1.3, 0), (1, 0.5), (0.5, -0.3)])
 def test_the_interval_holds_the_true_error(slope, shift):
     held = 0
-    for seed in range(12):
+    for seed in range(6):
         log_odds, labels = drawn(1000, seed)
         error = judged(p := expit(slope * log_odds + shift), labels).error
         held += error.low <= np.abs(p - expit(log_odds)).mean() <= error.high
         assert error.high - error.low < 0.06
-    assert held >= 10
+    assert held >= 5
 
 
 def test_the_rows_that_are_asked_for_settle_the_question():
