@@ -1,5 +1,6 @@
 """Writes a table as text or Parquet, or an array as .npy, a piece at a time."""
 
+import io
 import json
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -42,7 +43,9 @@ def write_table(
         whole = pl.concat(frames)
         if len(set(table.header) - {""}) == len(table.names):
             whole.columns = [*table.header, *added]
-        cancellable(partial(whole.write_parquet, stream), progress)
+        encoded = io.BytesIO()  # polars would hide the OSError of a full disk
+        cancellable(partial(whole.write_parquet, encoded), progress)
+        stream.write(encoded.getbuffer())
         if not saved_as.encoding.startswith("utf"):
             notes.append("The text is not Unicode, and was read as Western European.")
         return notes
