@@ -15,6 +15,7 @@ from scoreviz.workspaces.calibration.labels import (
     are_whole_numbers,
     class_of,
     finder,
+    have_usual_names,
     in_order,
     joined_names,
     usual_sign,
@@ -121,7 +122,7 @@ def _places(
     if len(by_name) == len(found):
         return by_name, heads, ""
     signs = list(map(usual_sign, heads))
-    if sorted(signs) == sorted(map(usual_sign, classes)) == [-1, 1]:
+    if have_usual_names(heads) and have_usual_names(classes):
         names = sorted(classes, key=usual_sign, reverse=signs[0] > 0)
         return {each: signs.index(usual_sign(each)) for each in found}, tuple(names), ""
     numbers = {each: k for each in found if (k := whole_number(each)) is not None}

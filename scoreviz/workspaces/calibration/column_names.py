@@ -23,7 +23,6 @@ _TRUTH = "truth|groundtruth|true|actual|gold|observed|gt"
 _ID = r"(.*_)?(id|uuid)"
 
 LABEL = _names(r"(y|label|target|class|outcome|obs)s?|ytrue|y_?(test|val|valid|obs)")
-LABEL_OR_FEATURE = _names("class|y|target")
 TRUTH = _words(_TRUTH)
 LIKE_LABEL = _words(f"{_TRUTH}|y|label|target|outcome")
 CORRECT = _words("correct|right|hit|acc|accuracy")  # whether the predicted class was right
@@ -32,7 +31,9 @@ LOGIT = _words(_LOGIT)
 PROBABILITY = re.compile(f"^(?!.*log).*{_words(_PROBABILITY).pattern}")
 OUTPUT = _words(_OUTPUT)  # only a model's output is called so
 SCORE = _names("(y_?|raw_|model_|decision_)?scores?|margin|decision_(function|value)")
-LIKE_SCORE = _words(f"{_OUTPUT}|y?score|margin|raw|output|risk")  # a feature may be called so too
+LIKE_SCORE = _words(
+    f"{_OUTPUT}|y?score|margin|raw|output|risk|decision"
+)  # a feature may be called so too
 CONFIDENCE = _words("confidence|conf|max|top")
 DERIVED = _words("loss|logloss|brier|residual|entropy|threshold|cutoff|std|se|lower|upper|p_value")
 SUMMARY = _names("max|min|sum|mean|top1?|best|margin|entropy|total|true|pred(icted)?|correct|gap")

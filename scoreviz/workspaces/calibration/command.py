@@ -130,8 +130,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print_json(result.to_dict() | {"columns": checked.roles})
     else:
-        details = [result.details()] if arguments.details else []
-        print(" ".join(checked.how_read), result, *details, sep="\n\n")
+        text = result.details() if arguments.details else result
+        print(" ".join(checked.how_read), text, sep="\n\n")
     for line in [*(f"⚠ {note}" for note in notes), *(f"Saved {p}" for p in destinations.values())]:
         print(line, file=sys.stderr if arguments.json else sys.stdout)
     failed = arguments.fail_if_miscalibrated and result.status == "miscalibrated"

@@ -15,6 +15,7 @@ from scoreviz.tables.files import open_table
 from scoreviz.tables.table import Piece, Table
 from scoreviz.workspaces.calibration import column_names as names
 from scoreviz.workspaces.calibration import roles
+from scoreviz.workspaces.calibration.label_role import LabelFinder
 from scoreviz.workspaces.calibration.labels import Labels, concatenated, finder, split_names
 from scoreviz.workspaces.calibration.make_dataset import (
     LARGEST_SCORE,
@@ -164,29 +165,25 @@ class FileReader:
         elif len(label_survey.table.names) == 1:
             self.label = label_survey.named(label_survey.table.names[0])
         else:
-            self.label, notes = roles.find_label(
-                label_survey, survey, source.skip_labels, scores, taken
-            )
+            search = LabelFinder(label_survey, survey, scores, taken, source.skip_labels)
+            self.label, notes = search.find()
             self._notes += notes
         self._settle(label=self.label.option)
         return label_survey
-
-    def _pieces(self, table: Table, progress: Progress) -> Iterator[Piece]:
-        """In a lone column that is matched to another file's rows, an empty line is a row."""
-        return table.pieces(progress, keep_empty=bool(self.label_table) and not table.names[1:])
 
     def _read(self, progress: Progress) -> Inputs:
         assert self.scores is not None and self.label is not None
         table, columns, source = self.table, self.scores, self.source
         width, rows = max(len(columns.heads), 1), 0
         check_size(0 if table.text_format else table.rows, width)
-        whole = table.arrays.get(columns.columns[0])  # which is used where it lies
+        whole = table.arrays.get(columns.columns[0]) if columns.is_list else None
+        whole = whole if whole is not None and whole.dtype.kind == "f" else None  # used uncopied
         scores, weights = _Rows(table.rows), _Rows(table.rows)
         labels, predicted = [], []
-        for piece in self._pieces(table, progress):
+        for piece in table.pieces(progress):
             check_size(rows := rows + len(piece.cells), width)
             values = columns.read(table, piece)
-            if whole is None or whole.dtype.kind != "f":
+            if whole is None:
                 scores.append(values)
             if self.label_table is None:
                 labels.append(self.label.read_labels(table, piece))
@@ -196,7 +193,7 @@ class FileReader:
             if self.weights:
                 weights.append(_weights(table, piece, self.weights))
         return Inputs(
-            whole if whole is not None and whole.dtype.kind == "f" else scores.filled,
+            scores.filled if whole is None else whole,
             self._matched_labels(rows, progress.part(1, 1))
             if self.label_table
             else concatenated(labels),
@@ -214,7 +211,7 @@ class FileReader:
         table, theirs, file = self.table, self.label_table, self.label_table.path.name
         with located(file):
             labels = concatenated(
-                [self.label.read_labels(theirs, p) for p in self._pieces(theirs, progress)]
+                [self.label.read_labels(theirs, p) for p in theirs.pieces(progress)]
             )
         ids = {names.plain_name(name): name for name in theirs.names if names.says(name, names.ID)}
         for name in table.names:

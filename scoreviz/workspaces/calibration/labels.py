@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -26,7 +27,8 @@ _FEW_SPELLINGS = 4  # up to which comparing with each is quicker than a hash tab
 
 def class_of(label: object) -> str | None:
     """Return one spelling for ' Yes' and 'YES', or for '+1' and '1.0'; None for a missing label."""
-    text = "" if label is None else str(label).strip().strip("\"'").casefold().replace("−", "-")
+    text = "" if label is None else unicodedata.normalize("NFC", str(label))
+    text = text.strip().strip("\"'").casefold().replace("−", "-")
     if whole := _WHOLE.fullmatch(text):
         return "0" if whole[1] == "-0" else whole[1]
     return None if text in _MISSING else text
@@ -59,6 +61,11 @@ def usual_sign(label: str) -> int:
     return (class_of(label) in _POSITIVE) - (class_of(label) in _NEGATIVE)
 
 
+def have_usual_names(classes: Iterable[str]) -> bool:
+    """Return whether these are two classes whose names tell which is positive, as yes and no."""
+    return sorted(map(usual_sign, classes)) == [-1, 1]
+
+
 def positive_class(classes: Sequence[str], wanted: object) -> str | None:
     """Return the `wanted` or else the usual positive class, or None if no row has that class."""
     if wanted is not None:
@@ -66,7 +73,7 @@ def positive_class(classes: Sequence[str], wanted: object) -> str | None:
             problem = f"The labels are {quoted_list(classes)}, so none is {quoted(str(wanted))}."
             raise NeedsChoice(problem, positive=classes)
         return classes[place]
-    if len(classes) > 1 and sorted(map(usual_sign, classes)) != [-1, 1]:
+    if len(classes) > 1 and not have_usual_names(classes):
         problem = f"The labels are {quoted_list(classes)}. Say which is the positive class."
         raise NeedsChoice(problem, positive=classes)
     return next((name for name in classes if usual_sign(name) > 0), None)

@@ -205,6 +205,7 @@ def _of_columns(inputs: Inputs) -> tuple[Dataset, np.typing.NDArray[np.bool_]]:
                 "difference.",
                 score=(),
             )
+    _refuse_strays(scores)
     y, names, notes = match_columns(
         *(scores, labels, inputs.heads, inputs.classes, inputs.skip_labels),
         may_be_sorted=inputs.from_python,
@@ -233,6 +234,22 @@ def _of_columns(inputs: Inputs) -> tuple[Dataset, np.typing.NDArray[np.bool_]]:
     if view.from_logits and len(names) > 2:
         notes += (f"The score of {quoted(names[column])} is its log-odds under softmax.",)
     return replace(view, notes=notes), known
+
+
+def _refuse_strays(scores: Scores) -> None:
+    """Refuse probabilities with a few bad cells, which would make them all pass for logits."""
+    sample = scores[next(row_blocks(scores))]
+    usual = sample[(np.abs(sample - 0.5) <= 0.5 + ROUNDING).all(axis=1)]
+    if len(usual) < max(_NEARLY_ALL * len(sample), _FEWEST_TO_DOUBT) or not are_distributions(
+        usual
+    ):
+        return
+    for rows in row_blocks(scores):
+        if (k := first_outside(block := scores[rows].ravel(), -ROUNDING, 1 + ROUNDING)) is not None:
+            row = rows.start + k // scores.shape[1] + 1
+            raise InputError(
+                f"The scores are probabilities, but their row {row:,} has {block[k]:g}."
+            )
 
 
 def always_fall(scores: Scores) -> bool:

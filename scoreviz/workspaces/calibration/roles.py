@@ -1,4 +1,4 @@
-"""Which column plays which role.
+"""Which columns hold the scores, the predicted class and the weights.
 
 A role is taken when a well-known name, or the lack of any rival, settles it. Otherwise the user is
 asked. The manual's page on columns has the rule as a table.
@@ -21,6 +21,7 @@ from scoreviz.workspaces.calibration.column_names import count_named, says
 from scoreviz.workspaces.calibration.labels import (
     are_whole_numbers,
     finder,
+    have_usual_names,
     joined_names,
     usual_sign,
 )
@@ -29,7 +30,7 @@ from scoreviz.workspaces.calibration.scene import NO_COLUMN
 from scoreviz.workspaces.calibration.score_columns import ScoreColumns
 from scoreviz.workspaces.calibration.survey import Survey
 
-_FEWEST_ROWS = 20  # with fewer, a pattern may be chance
+FEWEST_ROWS = 20  # with fewer, a pattern may be chance
 _ROUNDED = 0.011  # how far rounding may part probabilities from those of their logits
 _SIGMOID_OF_ONE = 0.74  # a sigmoid applied twice gives scores from 0.5 up to this
 
@@ -40,25 +41,16 @@ def find_scores(survey: Survey, classes: Sequence[str] = (), taken: Taken = ()) 
     """Return the scores for labels of these `classes`, among the columns that are not `taken`."""
     sets = fitting_sets(survey, classes, taken)
     singles = _single_scores(survey, {*taken, *(name for each in sets for name in each.columns)})
-    if known := [each for each in sets if _is_well_known(each, classes)]:
-        # Beside a score for each class, a confidence or any one number only summarises them.
-        singles = [
-            name for name in singles if len(classes) < 3 and not says(name, names.CONFIDENCE)
-        ]
-    fractional = [name for name in singles if name in survey.fractional]
-    hinted = [  # but for whole numbers such as y_pred, which are predicted classes
-        name
-        for name in singles
-        if _is_like_a_score(name) and (name in fractional or not says(name, names.PREDICTION))
-    ]
-    if known or any(says(name, names.OUTPUT) for name in hinted if name in fractional):
-        singles = [name for name in hinted if name in fractional]
-        sets = known or [each for each in sets if _names_classes(each, classes)]
-    elif hinted:  # a name such as credit_score is not enough beside what looks like probabilities
-        is_whole, is_plain = hinted[0] not in fractional, says(hinted[0], names.SCORE)
-        rivals = [n for n in fractional if is_whole or (not is_plain and survey.is_in_unit(n))]
-        singles = list(dict.fromkeys(hinted + rivals))
-    elif summing := [each for each in sets if are_distributions(survey.scores(each))]:
+    known = [each for each in sets if _is_well_known(each, classes)]
+    summing = [each for each in sets if are_distributions(survey.scores(each))]
+    named = _well_known_singles(survey, singles)
+    if known and len(classes) > 2:  # one more number can only summarise a score for each class
+        named = []
+    elif known or summing:
+        named = [name for name in named if not says(name, names.CONFIDENCE)]
+    if known or named:
+        sets, singles = known or [e for e in sets if len(e.heads) == len(classes)], named
+    elif summing:  # a submission's `target` may hold scores too
         sets, singles = summing, [name for name in singles if says(name, names.LABEL)]
     found = _without_repeats(survey, [*sets, *(ScoreColumns((name,)) for name in singles)])
     if len(found) == 1 and not says(found[0].stem, names.FEATURE):
@@ -73,29 +65,32 @@ def _single_scores(survey: Survey, taken: Taken) -> list[str]:
         name
         for name in free
         if not survey.is_index(name) and not says(name, names.DERIVED)
-        if _is_like_a_score(name) or not says(name, names.LIKE_WEIGHT)
         if says(name, names.LIKE_SCORE, names.LABEL)
-        or survey.distinct(name) > 2
-        or name in survey.fractional
+        or (survey.distinct(name) > 2 and not says(name, names.LIKE_WEIGHT))
     ]
     return likely or (free if len(survey.table.names) == 2 else [])
 
 
-def _is_like_a_score(name: str) -> bool:
-    """Return whether a name suggests a score. The probability of the true class is none."""
-    return says(name, names.LIKE_SCORE, names.SCORE) and not says(name, names.TRUTH)
+def _well_known_singles(survey: Survey, singles: list[str]) -> list[str]:
+    """Return the columns of fractions that are named as scores, with any that rival them."""
+    fractional = [name for name in singles if name in survey.fractional]
+    named = [n for n in fractional if says(n, names.LIKE_SCORE) and not says(n, names.TRUTH)]
+    if any(says(name, names.OUTPUT, names.SCORE) for name in named) or not named:
+        return named
+    # A name such as credit_score is not enough beside what looks like probabilities.
+    return [name for name in fractional if name in named or survey.is_in_unit(name)]
 
 
-def _names_classes(found: ScoreColumns, classes: Sequence[str]) -> bool:
+def names_classes(found: ScoreColumns, classes: Sequence[str]) -> bool:
     """Return whether the columns' names spell most of the labels, other than by counting."""
-    if sorted(map(usual_sign, found.heads)) == sorted(map(usual_sign, classes)) == [-1, 1]:
+    if have_usual_names(found.heads) and have_usual_names(classes):
         return not are_whole_numbers(found.heads)
     return not are_whole_numbers(classes) and 2 * count_named(found.heads, classes) > len(classes)
 
 
 def _is_well_known(found: ScoreColumns, classes: Sequence[str]) -> bool:
     if found.heads == found.columns:
-        return _names_classes(found, classes)
+        return names_classes(found, classes)
     return says(found.stem, names.LIKE_SCORE) and not says(found.stem, names.TRUTH)
 
 
@@ -119,17 +114,17 @@ def fitting_sets(survey: Survey, classes: Sequence[str], taken: Taken) -> list[S
 def _fits(survey: Survey, found: ScoreColumns, classes: Sequence[str]) -> bool:
     scores, width, count = survey.scores(found), len(found.heads), len(classes)
     is_known, is_array = _is_well_known(found, classes), found.parts[0].endswith("]")
-    if width > 2 and len(scores) >= _FEWEST_ROWS and always_fall(scores):
+    if width > 2 and len(scores) >= FEWEST_ROWS and always_fall(scores):
         return False
     if found.keys or are_distributions(scores):
         return is_known or not np.isin(scores, (0, 1)).all()
     if width == 2:  # two logits, unless they could be the scores of two models
-        are_sides = count_named(found.heads, classes) == 2 or _names_classes(found, classes)
+        are_sides = count_named(found.heads, classes) == 2 or names_classes(found, classes)
         is_pair = (is_array and is_known) or (says(found.stem, names.LOGIT) and are_sides)
         return count < 3 and (is_pair or found.is_list) and not are_probabilities(scores)
     if count < 3:  # three models' probabilities of one class are no set
         return is_known and (is_array or not classes)
-    if width == count or _names_classes(found, classes):
+    if width == count or names_classes(found, classes):
         return True
     is_counted = are_whole_numbers(classes) and are_whole_numbers(found.heads)
     return (is_array and (is_known or width > count)) or (is_known and is_counted)
@@ -162,7 +157,7 @@ def _score_question(
     survey: Survey, found: list[ScoreColumns], classes: Sequence[str]
 ) -> NeedsChoice:
     if not (found := found or survey.lists):
-        problem = f"No column looks like the score: the file has {quoted_list(survey.table.names)}."
+        problem = f"No column looks like the score: there are {quoted_list(survey.table.names)}."
         return NeedsChoice(f"{problem} Say which it is.", score=())
     options = [each.option for each in found]
     problem = f"The score could be {'any of ' * (len(found) > 1)}{quoted_list(options)}. Say which"
@@ -177,133 +172,14 @@ def _score_question(
     return NeedsChoice(f"{problem}.", score=options)
 
 
-def find_label(
-    survey: Survey,
-    score_survey: Survey,
-    skip: Sequence[str],
-    scores: ScoreColumns | None,
-    taken: Taken,
-) -> tuple[ScoreColumns, list[str]]:
-    """Return the column of true labels, or their one-hot columns, and notes.
-
-    `survey` is of the table that holds them, and `scores` are any that the user has named.
-    """
-    one_hot = _one_hot_sets(survey, score_survey, taken)
-    taken = {*taken, *(name for each in one_hot for name in each.columns)}
-    free = [name for name in survey.discrete if name not in taken and _could_be_label(name)]
-
-    def classes(name: str) -> list[str]:
-        return survey.classes(name, skip, complete=False)
-
-    def sets(name: str) -> list[ScoreColumns]:
-        if len(classes(name)) > score_survey.widest + 2 or not score_survey.widest > 1:
-            return []
-        return [scores] if scores else fitting_sets(score_survey, classes(name), {*taken, name})
-
-    naming = [n for n in free if any(_names_classes(each, classes(n)) for each in sets(n))]
-    naming = [name for name in naming if sorted(map(usual_sign, classes(name))) != [-1, 1]]
-    known = [n for n in free if says(n, names.LABEL) or (says(n, names.TRUTH) and classes(n)[1:])]
-    known = _without_twins(survey, [*naming, *(name for name in known if name not in naming)])
-    if not known and len(one_hot) == 1:
-        return one_hot[0], []
-    if not known and (soft := [n for n in survey.fractional if says(n, names.LABEL)]):
-        known = [name for name in soft if name not in taken and survey.fractional[1:]]
-    rivals = [
-        name
-        for name in free
-        if name not in known
-        if len(found := survey.classes(name, skip, complete=not known)) == 2
-        or says(name, names.LIKE_LABEL)
-        or (len(found) == 3 and len(survey.sample.cells) >= _FEWEST_ROWS)  # a stray third label
-        or (not known and any(len(each.heads) == len(found) for each in sets(name)))
-    ]
-    candidates = known + rivals or [
-        n for n in free if 1 < survey.distinct(n) < len(survey.sample.cells)
-    ]
-    if len(candidates or free) == 1:
-        return ScoreColumns(tuple(candidates or free)), []
-    predictions = [
-        n for n in candidates if survey is score_survey and _is_prediction(survey, n, scores)
-    ]
-    true = [name for name in known if name not in predictions]
-    if len(known) == 1 and all(
-        n in predictions or len(classes(n)) != len(classes(known[0])) for n in rivals
-    ):
-        true = known  # a perfect model's labels are its predictions too
-    remark = "".join(
-        f"{quoted(name)} is just the class that the scores predict. "
-        for name in known
-        if name not in true
-    )
-    # A passenger's `class` has three values, and is not what one score predicts.
-    is_odd = (
-        len(true) == 1
-        and len(classes(true[0])) > 2
-        and says(true[0], names.LABEL_OR_FEATURE)
-        and not sets(true[0])
-        and any(len(classes(name)) == 2 for name in rivals)
-    )
-    if len(true) == 1 and not is_odd:
-        notes = [f"{remark}So {quoted(true[0])} was taken as the true label."] if remark else []
-        return ScoreColumns((true[0],)), notes
-    if options := [*sorted(candidates, key=predictions.__contains__), *(e.option for e in one_hot)]:
-        problem = f"{remark}The label could be any of {quoted_list(options)}. Say which."
-        raise NeedsChoice(problem, label=options)
-    raise NeedsChoice(
-        f"No column looks like the true label: the file has {quoted_list(survey.table.names)}. "
-        "Say which it is, or give a file of labels.",
-        label_file=(),
-        label=(),
-    )
-
-
-def _could_be_label(name: str) -> bool:
-    if says(name, names.PREDICTION):
-        return says(name, names.TRUTH)
-    is_other = says(name, names.OUTPUT, names.SCORE, names.LIKE_WEIGHT)
-    return not is_other or (
-        says(name, names.LIKE_LABEL) and not names.plain_name(name).startswith("y_")
-    )
-
-
-def _without_twins(survey: Survey, columns: list[str]) -> list[str]:
-    """Of columns that spell the same classes differently, keep the first."""
-
-    def are_twins(first: str, second: str) -> bool:
-        pairs = set(zip(survey.labels(first).codes, survey.labels(second).codes, strict=True))
-        return len(pairs) == survey.distinct(first) == survey.distinct(second)
-
-    return [n for k, n in enumerate(columns) if not any(are_twins(n, o) for o in columns[:k])]
-
-
-def _one_hot_sets(survey: Survey, score_survey: Survey, taken: Taken) -> list[ScoreColumns]:
-    """Return the one-hot sets that are named as labels, or for the classes that have scores."""
-    binary = [name for name in survey.discrete if survey.distinct(name) <= 2 and name not in taken]
-    sets = [*survey.lists, *(each for each in survey.patterns if {*each.columns} <= {*binary})]
-    scored = [{*each.heads} for each in score_survey.patterns if each not in sets]
-    sets += [ScoreColumns.of(each.heads) for each in survey.patterns if {*each.heads} <= {*binary}]
-    if is_alone := survey is not score_survey:
-        sets = sets or ([ScoreColumns.of(binary)] if binary[1:] else [])
-    return [
-        each
-        for each in sets
-        if not says(each.stem, names.OUTPUT) and each.columns[0] not in taken
-        if is_alone
-        or says(each.stem, names.LIKE_LABEL)
-        or {*each.heads} in scored
-        or {*each.heads} <= {*survey.fractional}
-        if survey.is_one_hot(each)
-    ]
-
-
-def _is_prediction(survey: Survey, name: str, scores: ScoreColumns | None) -> bool:
+def is_prediction(survey: Survey, name: str, scores: ScoreColumns | None) -> bool:
     """Return whether a column is just the scores' top class, or a score cut at a threshold."""
-    if len(survey.sample.cells) < 2 * _FEWEST_ROWS or name not in survey.discrete:
+    if len(survey.sample.cells) < 2 * FEWEST_ROWS or name not in survey.discrete:
         return False
     labels, classes = survey.labels(name), survey.classes(name, complete=False)
     y = labels.places(classes)
     singles = [ScoreColumns((each,)) for each in survey.fractional]
-    singles = [each for each in singles if _is_like_a_score(each.option)] or singles
+    singles = [each for each in singles if says(each.option, names.LIKE_SCORE)] or singles
     for each in [scores] if scores else [*singles, *fitting_sets(survey, classes, {name})]:
         values = survey.scores(each)
         if values.ndim == 2:
@@ -331,11 +207,11 @@ def find_predicted(
         if len(said := survey.classes(each, complete=False)) < 2 * count_named(classes, said)
         if len(classes) > 2 or said == list(classes)
     ]
-    cuts = [each for each in alike if _is_prediction(survey, each, score)]
+    cuts = [each for each in alike if is_prediction(survey, each, score)]
     named = [each for each in alike if says(each, names.PREDICTION) and each not in cuts]
     is_likeliest = not (values < 1 / len(classes) - ROUNDING).any()  # as the top class always is
     is_confidence = is_likeliest or says(name, names.CONFIDENCE)
-    if not is_confidence or (len(classes) == 2 and (cuts or len(values) < _FEWEST_ROWS)):
+    if not is_confidence or (len(classes) == 2 and (cuts or len(values) < FEWEST_ROWS)):
         return None, []
     if len(named) == 1:
         note = f"{quoted(name)} was read as the confidence in the class that {quoted(named[0])}"

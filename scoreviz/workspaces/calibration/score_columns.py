@@ -49,6 +49,8 @@ class ScoreColumns:
         What the columns' names share, such as logit_*, if that picks out just these columns.
     keys : tuple of str
         The names by which each cell gives its classes, if it does.
+    item_of : ScoreColumns, optional
+        The list from which one score is taken, whose name is `pattern`.
     minus : str, optional
         A column to subtract, for a pair of logits.
     one_class : int, optional
@@ -61,6 +63,7 @@ class ScoreColumns:
     heads: tuple[str, ...] = ()
     pattern: str = ""
     keys: tuple[str, ...] = ()
+    item_of: "ScoreColumns | None" = None
     minus: str | None = None
     one_class: int | None = None
     are_logits: bool = False
@@ -80,7 +83,7 @@ class ScoreColumns:
     def parts(self) -> tuple[str, ...]:
         """A name for each score, which is the same whether or not a list was spread out."""
         if not self.is_list:
-            return self.columns
+            return (self.pattern,) if self.item_of else self.columns
         name = self.columns[0].removesuffix("[*]")
         places = (f"{name}[{k}]" for k in range(len(self.heads)))
         return tuple(f"{name}.{key}" for key in self.keys) or tuple(places)
@@ -142,6 +145,8 @@ class ScoreColumns:
 
     def _cells(self, table: Table, piece: Piece) -> Scores:
         name = self.columns[0]
+        if whole := self.item_of:
+            return whole._cells(table, piece)[:, whole.parts.index(self.pattern)].astype(float)
         if self.keys:
             return _keyed_scores(piece, name, self.keys)
         if self.is_list:

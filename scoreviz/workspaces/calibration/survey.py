@@ -104,7 +104,7 @@ class Survey:
     def scores(self, columns: ScoreColumns) -> Scores:
         """Return the sampled rows' scores, with NaN where a cell is missing or bad."""
         if columns not in self._scores:
-            if columns.is_list or columns.minus:
+            if columns.is_list or columns.minus or columns.item_of:
                 found: Scores = np.full((len(self.sample.cells), *np.shape(columns.heads)), np.nan)
                 with suppress(InputError):
                     found = columns.read(self.table, self.sample)
@@ -134,11 +134,8 @@ class Survey:
         if says(name, names.INDEX):
             return True
         cells = self.table.sample(name)
-        if (
-            len(cells) < 3
-            or says(name, names.LABEL)
-            or not all(re.fullmatch("[0-9]{1,18}", cell) for cell in cells)
-        ):
+        fewest = 30 if says(name, names.LABEL) else 3  # a few labels may count up by chance
+        if len(cells) < fewest or not all(re.fullmatch("[0-9]{1,18}", cell) for cell in cells):
             return False
         is_unnamed_first = name == "column 1" and len(set(cells)) == len(cells)
         return is_unnamed_first or np.mean(np.diff(list(map(int, cells))) == 1).item() > 0.9
@@ -209,12 +206,10 @@ class Survey:
         self, found: ScoreColumns, classes: Sequence[str], free: Collection[str]
     ) -> ScoreColumns:
         """Return a set with the heads that the labels spell, and without a summary like p_max."""
+        if found.keys:
+            return replace(found, heads=names.class_parts(found.keys, classes))
         if found.is_list:
-            return (
-                replace(found, heads=names.class_parts(found.keys, classes))
-                if found.keys
-                else found
-            )
+            return found
         find, free = finder(classes), set(free)
         kept = [
             name
@@ -267,6 +262,9 @@ class Survey:
         if name := find_column(table, wanted):
             found = next((each for each in self.lists if each.columns == (name,)), None)
             return self.for_classes(found, classes, ()) if found else ScoreColumns((name,))
+        for found in self.lists:
+            if wanted in found.parts:
+                return ScoreColumns(found.columns, pattern=wanted, item_of=found)
         for dash in re.finditer("[-−]", wanted):
             first = find_column(table, wanted[: dash.start()])
             if first and (second := find_column(table, wanted[dash.end() :])):

@@ -1,6 +1,7 @@
 import json
 import shlex
 
+import numpy as np
 import pytest
 from pytest import approx
 from scipy.special import expit
@@ -49,3 +50,21 @@ def test_the_copied_command_repeats_the_check(run):
 def test_the_copied_command_names_no_score_until_one_is_chosen():
     source = Source(DATA / "cases" / "drawn_games.csv", minus="a")
     assert "--score" not in check_command_for(source, None)
+
+
+def test_details_add_the_table_to_the_one_answer(run):
+    short, long = (run("check", WEIGHTED, *flags)[1] for flags in ((), ("--details",)))
+    assert long.startswith(short.rstrip()) and long.count("Calibrated.") == 1
+    assert "Discrimination" in long and "Discrimination" not in short
+
+
+def test_one_bad_cell_does_not_turn_probabilities_into_logits():
+    scores = np.c_[expit(T), expit(-T) / 2, expit(-T) / 2]
+    scores[41, 1] = np.inf
+    with pytest.raises(InputError, match="their row 42 has inf"):
+        check_scores(scores, np.arange(600) % 3)
+
+
+def test_an_accent_is_one_class_however_it_is_encoded():
+    labels = np.where(Y, np.where(T > 0, "caf\u00e9", "cafe\u0301"), "tea")
+    assert check_scores(T, labels, positive="caf\u00e9").positives == Y.sum()

@@ -121,7 +121,7 @@ def test_high_probabilities_beside_their_own_cut_are_no_confidence(check):
         ("smoker,prob,late", lambda t, y, k: f"{k % 2},{t},{y if k > 400 else ''}", "--label"),
         ("smoker,prob,died", lambda t, y, k: f"{k % 2},{t},{2 if k == 500 else y}", "--label"),
         ("class,prob,survived", lambda t, y, k: f"{k % 3},{t},{y}", "--label"),
-        ("apache_score,risk,died", lambda t, y, k: f"{k % 41},{expit(t)},{y}", "--score"),
+        ("apache_score,risk,died", lambda t, y, k: f"{k % 41}.5,{expit(t)},{y}", "--score"),
         ("credit_score,pd,default", lambda t, y, k: f"{k % 41}.5,{expit(t)},{y}", "--score"),
         ("score,model,label", lambda t, y, k: f"{k % 5},{t},{y}", "--score"),
         ("id,score", lambda t, y, k: f"{k},{t}", "a file of labels"),

@@ -140,7 +140,7 @@ def test_the_window_asks_what_is_not_clear(app, tmp_path):
     (tmp_path / "pair.csv").write_text(rows)
     app.menu("check_file")
     app.pick_file(tmp_path / "pair.csv")
-    shows(app, "could be either of 'a' and '<b>b'")
+    shows(app, "could be any of 'a' and '<b>b'")
     app.choose("ask_score", "<b>b")
     shows(app, "which is the positive class")
     app.click("reading_fold")
