@@ -115,7 +115,7 @@ def _column_names(values: object) -> list[str]:
 def _by_row(array: NDArray[Any], name: str, most_axes: int) -> NDArray[Any]:
     """Return an array whose first axis is the rows, with a single column as a vector."""
     array = array[:, 0] if array.shape[1:] == (1,) else array
-    if not 1 <= array.ndim <= most_axes or not array.size:
+    if not 1 <= array.ndim <= most_axes:
         raise InputError(f"{name} must hold one value a row, but has shape {array.shape}.")
     if len(array) > MOST_ROWS:
         raise InputError(f"There are {len(array):,} {name}, and the limit is {MOST_ROWS:,}.")
@@ -130,6 +130,8 @@ def _scores(scores: ArrayLike) -> tuple[Scores, list[str]]:
             f"is the classes, pass scores.reshape(-1, {values.shape[-1]}) and labels.ravel()."
         )
     values = _by_row(values, "scores", 2)
+    if not values.size:
+        raise InputError("No row has both a score and a label.")
     check_size(len(values), values[0].size)
     if (row := first_huge(values)) is not None:
         raise InputError(f"scores[{row}] is beyond ±{LARGEST_SCORE:g}.")

@@ -278,7 +278,7 @@ def _usable_rows(dataset: Dataset, known: np.typing.NDArray[np.bool_], inputs: I
     if not keep.any():
         if (known & has_score).any():
             raise InputError("Every row's weight is 0 or missing.")
-        raise InputError("No row has both a label and a score.")
+        raise InputError("No row has both a score and a label.")
     kept = keep if notes else slice(None)
     return replace(
         dataset,
@@ -313,7 +313,10 @@ def require_map(dataset: Dataset) -> None:
     low, high = float(scores.min()), float(scores.max())
     if low >= 0 and high <= 1:
         return
-    if all((scores[rows] == scores[rows].round()).all() for rows in row_blocks(scores)):
+    is_exact = max(-low, high) < 2**53  # every larger float is whole
+    if is_exact and all(
+        (scores[rows] == scores[rows].round()).all() for rows in row_blocks(scores)
+    ):
         what = "whole numbers"
     elif low >= 0:
         what = "never negative"

@@ -52,7 +52,7 @@ REFUSALS = {
     "deciles.csv": "Use --using none",
     "soft_labels.csv": "Labels between 0 and 1",
     "soft_labels.csv --positive 1": "Labels between 0 and 1",
-    "repeats.csv": "Use --score score_0",
+    "repeats.csv": "or --score score_0",
     "margin_and_probability.csv": "Use --score Score, or --score Probability.",
     SPARSE: "Use --score 1,-1",
     "stray-corner.xlsx": "limit",

@@ -137,7 +137,11 @@ def test_choosing_a_sheet(check, tmp_path):
     [
         ("z_pos,z_neg,y", lambda t, y, k: f"{t},{k % 7 - 2.5},{y}", "z_pos-z_neg"),
         ("p_cat,p_dog,y", lambda t, y, k: f"{expit(t):.2f},{expit(-t):.2f},{y}", "--classes 1,0"),
-        ("y_true,y_pred,age", lambda t, y, k: f"{y},{int(t > 0)},{k % 50}", "'y_pred' and 'age'"),
+        (
+            "y_true,y_pred,age",
+            lambda t, y, k: f"{y},{int(t > 0)},{k * 7 % 50}",
+            "'y_pred' and 'age'",
+        ),
         (
             "p,outcome_30d,treated",
             lambda t, y, k: f"{t},{'dead' if k > 400 else 'alive'},{y}",
