@@ -74,8 +74,12 @@ class _FittedLabel(TermLabel):
 
     def fit(self, text: str, scale: float = 1) -> None:
         """Show this text at `scale` times the usual size. If it wraps, whole sentences are cut."""
-        self._whole, self._scale = text, scale
-        font, room = body_font(scale, bold=self._bold), self.rect()
+        if (text, scale) != (self._whole, self._scale):
+            self._whole, self._scale = text, scale
+            self._refit()
+
+    def _refit(self) -> None:
+        text, font, room = self._whole, body_font(self._scale, bold=self._bold), self.rect()
         metrics = QFontMetrics(font)
         if self.wordWrap():
             while " " in text and (
@@ -90,7 +94,7 @@ class _FittedLabel(TermLabel):
         self.setText(text)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.fit(self._whole, self._scale)
+        self._refit()
 
 
 class Banner(QFrame):
