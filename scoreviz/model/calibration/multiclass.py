@@ -167,7 +167,10 @@ def _advise(
     """Keep the map in use if it is good, or choose the simplest that is as good as the best."""
     least = min(losses.values())
     allowed = least + max(rule.WORTH_A_CHANGE, _AS_GOOD_SHARE * least)
-    name = in_use if status == "calibrated" else next(n for n in losses if losses[n] <= allowed)
+    # A gain out of fold is noisy, so it takes twice as much to replace an unrejected map.
+    unproven = status == "cannot_tell" and losses[in_use] - least <= 2 * rule.WORTH_A_CHANGE
+    simplest = next(name for name in losses if losses[name] <= allowed)
+    name = in_use if status == "calibrated" or unproven else simplest
     undone = name == "softmax_twice" and status == "miscalibrated" and losses[name] < base
     return name if undone or not obstacle else None
 

@@ -52,13 +52,12 @@ class SoftmaxFitter:
         self._plain, self._progress, self._classes = plain, progress, len(plain.classes)
         self._blocks = [[self._block(folds, rows) for rows in folds.blocks(k)] for k in _ALL]
         self._rows = sum(float(folds.weights[rows].sum()) for rows in folds.rows)
-        # Every fold's fit starts from the same point, so the terms there are worth keeping.
-        self._known: dict[tuple[int, float], LossTerms] = {}
+        self._known: dict[tuple[int, bytes], LossTerms] = {}
         self._last_tried = 1.0
-        self.loss = self._at_slope(_ALL, 1.0).loss
+        self.loss = self._terms(_ALL, [1.0]).loss
         self.slope = self._best_slope(_ALL, _TOLERANCE)
         self._near = self._last_tried
-        self.loss = self._at_slope(_ALL, self._near).loss  # the total at the best temperature
+        self.loss = self._terms(_ALL, [self._near]).loss  # the total at the best temperature
 
     def _block(self, folds: Folds, rows: Indices) -> _Block:
         self._progress.check()
@@ -77,11 +76,11 @@ class SoftmaxFitter:
     def offsets(self) -> FittedMap:
         """Fit offsets too, drawn towards 0 so that a class with few rows gets a mild one."""
         start = np.r_[self._near, np.zeros(self._classes)]
-        point = self._minimize(_ALL, start, self._offset_ridge(_ALL))
-        curvature = self._terms(_ALL, point).hessian
+        curvature = self._terms(_ALL, [self._near]).hessian
+        point = self._minimize(_ALL, start, self._offset_ridge(_ALL), curvature)
+        loss, _, curvature = self._terms(_ALL, point)
         by_fold = [self._minimize(f, point, self._offset_ridge(f), curvature) for f in _TRAINING]
-        loss = self._terms(_ALL, point, curved=False).loss / self._rows
-        return FittedMap(self._map(point), list(map(self._map, by_fold)), loss)
+        return FittedMap(self._map(point), list(map(self._map, by_fold)), loss / self._rows)
 
     def matrix(self) -> FittedMap:
         """Fit a matrix too, drawn towards the temperature as hard as cross-validation prefers."""
@@ -131,7 +130,7 @@ class SoftmaxFitter:
 
         def objective(log_ratio: Floats) -> LossTerms:
             self._last_tried = slope = start * math.exp(log_ratio[0])
-            loss, gradient, hessian = self._at_slope(folds, slope)
+            loss, gradient, hessian = self._terms(folds, [slope])
             inside = TEMPERATURES[0] < slope < TEMPERATURES[1]
             return LossTerms(loss, gradient[:1] * slope * inside, hessian[None, :1] * slope**2)
 
@@ -140,17 +139,15 @@ class SoftmaxFitter:
 
     def _offset_ridge(self, folds: Sequence[int]) -> Floats:
         """Return the offsets' penalty, from how far the classes' counts stray beyond chance."""
-        _, errors, variances = self._at_slope(folds, self._near)
+        _, errors, variances = self._terms(folds, [self._near])
         errors, variances, trust = errors[1:], variances[1:], 1 / (variances[1:] + 1)
         variance = trust @ (errors**2 - variances) / (trust @ variances**2 + 1)
         return np.r_[0, np.full(self._classes, 1 / np.clip(variance, *np.square(_OFFSET_SPREADS)))]
 
     def _minimize(
-        self, folds: Sequence[int], start: Floats, ridge: Floats, curvature: Floats | None = None
+        self, folds: Sequence[int], start: Floats, ridge: Floats, curvature: Floats
     ) -> Floats:
         """Minimize by L-BFGS-B, since the Hessian of so many parameters is too costly."""
-        if curvature is None:
-            curvature = self._at_slope(folds, self._near).hessian
         unit = (curvature * len(folds) / FOLDS + ridge + 1e-12) ** -0.5  # about a standard error
 
         def objective(steps: Floats) -> tuple[float, Floats]:
@@ -171,17 +168,17 @@ class SoftmaxFitter:
         )
         return np.asarray(start + unit * found.x)
 
-    def _at_slope(self, folds: Sequence[int], slope: float) -> LossTerms:
+    def _terms(self, folds: Sequence[int], point: Any, *, curved: bool = True) -> LossTerms:
+        """Sum over these folds. Curved terms are kept, since each fold's fit starts from them."""
+        point, parts = np.asarray(point, float), []
         for fold in folds:
-            if (fold, slope) not in self._known:
-                self._known[fold, slope] = self._terms([fold], np.array([slope]))
-        return LossTerms.total(self._known[fold, slope] for fold in folds)
-
-    def _terms(self, folds: Sequence[int], point: Floats, *, curved: bool = True) -> LossTerms:
-        parts = []
-        for block in (block for fold in folds for block in self._blocks[fold]):
-            self._progress.check()
-            parts.append(_block_terms(block, point, curved))
+            key = fold, point.tobytes()
+            if (terms := self._known.get(key)) is None:
+                self._progress.check()
+                terms = LossTerms.total(_block_terms(b, point, curved) for b in self._blocks[fold])
+                if curved:
+                    self._known[key] = terms
+            parts.append(terms if curved else terms._replace(hessian=np.zeros(1)))
         return LossTerms.total(parts)
 
 

@@ -269,9 +269,9 @@ def test_a_matrix_mends_confused_classes_on_new_rows():
     )
     p = found.candidate().map.probabilities(scores[1500:])
     loss = log_loss(labels[1500:], p)
-    assert (
-        loss < log_loss(labels[1500:], truth[1500:]) + 0.07 < found.candidates["offsets"].log_loss
-    )
+    # Fitting d parameters to n rows costs about d / 2n, and twice that is allowed.
+    allowed = log_loss(labels[1500:], truth[1500:]) + 12**2 / 1500
+    assert loss < allowed < found.candidates["offsets"].log_loss
     assert loss == approx(found.candidate().out_of_fold, abs=0.08)
     # On so few rows the matrix is itself uncertain, which makes the fix a partial one.
     left = np.abs(p - truth[1500:]).sum(axis=1).mean() / 2
