@@ -46,8 +46,9 @@ class Piece(NamedTuple):
         """Return the rows that have anything in any cell."""
         empty = np.ones(len(self.cells), bool)
         for column in map(self.column, self.cells.columns):
-            is_text = column.dtype == pl.String
-            blank = column.str.contains(r"^\s*$") if is_text else column.is_null()
+            # Blanks sort before "!", and comparing is much quicker than matching.
+            may_be_blank = column.dtype == pl.String and (column < "!").any()
+            blank = column.str.contains(r"^\s*$") if may_be_blank else column.is_null()
             empty &= blank.fill_null(True).to_numpy()
             if not empty.any():
                 return self
