@@ -1,6 +1,7 @@
 """Reads one sheet of an Excel workbook."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,19 +13,26 @@ from scoreviz.core.errors import InputError, quoted, unknown_name
 from scoreviz.core.progress import Progress
 from scoreviz.tables.layout import find_layout
 from scoreviz.tables.packed import archive_parts
-from scoreviz.tables.table import HEAD_ROWS, PIECE_BYTES, Table, cancellable, sliced_table
+from scoreviz.tables.table import (
+    HEAD_ROWS,
+    LARGEST_FILE,
+    PIECE_BYTES,
+    Table,
+    cancellable,
+    sliced_table,
+)
 
 LARGEST_WORKBOOK = 300_000_000  # bytes, after unpacking
 MOST_SHEET_CELLS = 20_000_000  # from A1 to the last row and column in use
 _SUMMARY_ROWS = 20  # a sheet with fewer is no rival to a longer one
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["']([A-Za-z]{1,9})(\d{1,18})[^>]*+(?<!/)>""")
+_SHARED_TEXT = re.compile(rb' t="s"[^>]*+><v>(\d+)<')
 _DAY_ZERO = "1899-12-31"  # the date that the reader gives to a time of day
 
 
 def read_workbook(path: Path, content: bytes, sheet: str | None, progress: Progress) -> Table:
     """Return the table on the named sheet, or else on the sheet that holds the data."""
-    for _, part in archive_parts(content, "workbook", LARGEST_WORKBOOK, progress):
-        _check_extent(part, progress)
+    _check_size(content, progress)
     try:
         book = cancellable(partial(fastexcel.read_excel, content), progress)
     except fastexcel.FastExcelError:
@@ -57,21 +65,32 @@ def read_workbook(path: Path, content: bytes, sheet: str | None, progress: Progr
     )
 
 
-def _check_extent(xml: bytes, progress: Progress) -> None:
-    """Raise InputError if a sheet spans too many cells: the reader allocates the empty ones too."""
-    last_row, last_column, step = 0, b"", PIECE_BYTES // 4
-    for start in range(0, len(xml), step):
-        progress.check()
-        if cells := _FILLED_CELL.findall(xml, start, start + step + 1000):
-            columns, rows = zip(*cells, strict=True)
-            last_row = max(last_row, *map(int, set(rows)))
-            last_column = max(last_column, *set(columns), key=lambda name: (len(name), name))
-    width = sum((letter - 64) * 26**k for k, letter in enumerate(last_column.upper()[::-1]))
-    if width * last_row > MOST_SHEET_CELLS:
-        raise InputError(
-            f"A sheet reaches to cell {last_column.decode()}{last_row}, and so spans more than the "
-            f"limit of {MOST_SHEET_CELLS:,} cells. Delete any stray cells far from the table."
-        )
+def _check_size(content: bytes, progress: Progress) -> None:
+    """Raise InputError if the reader would allocate too much, as it can for a small file.
+
+    It allocates the empty cells of a sheet too, and a copy of a shared text for each use.
+    """
+    text_sizes: list[int] = []
+    uses: Counter[bytes] = Counter()
+    for name, xml in archive_parts(content, "workbook", LARGEST_WORKBOOK, progress):
+        if name.lower().endswith("sharedstrings.xml"):
+            text_sizes = list(map(len, xml.split(b"</si>")))
+        last_row, last_column, step = 0, b"", PIECE_BYTES // 4
+        for start in range(0, len(xml), step):
+            progress.check()
+            uses.update(_SHARED_TEXT.findall(xml, start, start + step))
+            if cells := _FILLED_CELL.findall(xml, start, start + step + 1000):
+                columns, rows = zip(*cells, strict=True)
+                last_row = max(last_row, *map(int, set(rows)))
+                last_column = max(last_column, *set(columns), key=lambda each: (len(each), each))
+        width = sum((letter - 64) * 26**k for k, letter in enumerate(last_column.upper()[::-1]))
+        if width * last_row > MOST_SHEET_CELLS:
+            raise InputError(
+                f"A sheet reaches to cell {last_column.decode()}{last_row}, and so spans more than "
+                f"the limit of {MOST_SHEET_CELLS:,} cells. Delete stray cells far from the table."
+            )
+    if sum(size * uses[b"%d" % k] for k, size in enumerate(text_sizes)) > LARGEST_FILE:
+        raise InputError(f"The cells' text is over the limit of {LARGEST_FILE // 10**6:,} MB.")
 
 
 def _sheet_table(path: Path, book: fastexcel.ExcelReader, name: str) -> Table:

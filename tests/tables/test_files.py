@@ -179,3 +179,8 @@ def test_too_many_rows_columns_or_cells(read, tmp_path, monkeypatch):
     monkeypatch.setattr(arrays, "MOST_CELLS", 10_000)
     pl.DataFrame({"z": [[0.0] * 200] * 60}).write_parquet(tmp_path / "a.parquet")
     assert "12,000 cells" in refusal(read, None, "a.parquet")
+
+
+def test_one_long_text_in_many_cells_of_a_workbook(read, tmp_path):
+    workbook(tmp_path / "a.xlsx", rows=[["x" * 32_000] * 8] * 4000)
+    assert "text is over the limit of 1,000 MB" in refusal(read, None, "a.xlsx")
