@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from scoreviz.model.formula.arrays import step_by_step
 from scoreviz.model.formula.draft import draft_loss
 from scoreviz.model.links.rounding import Precision, reported_by
 from scoreviz.model.loss_choice import Formula, LossChoice, in_compared, loss_for, read_formula
-from scoreviz.model.loss_link_pair import LossLinkPair, make_pair, reported_ranges
+from scoreviz.model.loss_link_pair import LossLinkPair, Objective, make_pair, reported_ranges
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import Minimizer
@@ -63,6 +63,8 @@ class Analysis:
     minimizer: Minimizer
     min_risk: float
     compared: tuple["Analysis", ...]  # of each compared loss, in a scene that is otherwise the same
+    compared_eta: tuple["Analysis", ...] = ()  # likewise of each compared η
+    compared_links: tuple["Analysis", ...] = ()
 
     @property
     def loss(self) -> Loss:
@@ -134,15 +136,20 @@ def _rounded_losses(scene: Scene, score: float) -> RoundedLosses | None:
     return RoundedLosses(precision, *losses)
 
 
+_optimum = lru_cache(maxsize=16)(Objective.optimum)  # a compared η is asked for at every frame
+
+
 def analyze(scene: Scene, solve: Solve = loss_for) -> Analysis:
     """Solve a scene. `solve` builds each of its losses, which is slow for a new formula."""
     pair = make_pair(solve(scene.loss), scene.link, scene.weight, scene.threshold)
-    minimizer, min_risk = pair.objective.optimum(scene.eta)
+    minimizer, min_risk = _optimum(pair.objective, scene.eta)
     compared = []
     for choice in scene.compare:
         with in_compared(choice) if isinstance(choice, Formula) else nullcontext():
-            compared.append(analyze(replace(scene, loss=choice, compare=()), solve))
-    return Analysis(scene, pair, minimizer, min_risk, tuple(compared))
+            compared.append(analyze(replace(scene.alone, loss=choice), solve))
+    etas = tuple(analyze(replace(scene.alone, eta=eta), solve) for eta in scene.compare_eta)
+    links = tuple(analyze(replace(scene.alone, link=link), solve) for link in scene.compare_link)
+    return Analysis(scene, pair, minimizer, min_risk, tuple(compared), etas, links)
 
 
 def draft_analysis(scene: Scene, verified: Analysis) -> Analysis | None:
@@ -172,7 +179,7 @@ class Pairings(NamedTuple):
 
 def pairings(scene: Scene, progress: Progress) -> Pairings:
     """Analyze every loss with every link. Only the scene's own two keep their settings."""
-    alone = replace(scene, compare=())
+    alone = scene.alone
     losses = {name: Spec(name) for name in LOSSES} | {scene.loss.name: scene.loss}
     links = {name: Spec(name) for name in link_parameters()} | {scene.link.name: scene.link}
     columns = []

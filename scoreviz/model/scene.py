@@ -1,12 +1,12 @@
 """The explorer's scene, and the options of the loss and link, which Train shares."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self
 
 from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.numbers import parse_between, parse_eta
-from scoreviz.core.options import Option, listed, number, option, switch
+from scoreviz.core.options import Option, Reader, listed, number, option, switch
 from scoreviz.core.scene import BaseScene
 from scoreviz.model.links.rounding import Precision, parse_precision
 from scoreviz.model.loss_choice import (
@@ -20,6 +20,7 @@ from scoreviz.model.loss_choice import (
 from scoreviz.model.specs import MATCHED, Spec, parse_link, parse_loss
 
 MOST_COMPARED = 5
+COMPARISONS = ("compare", "compare_eta", "compare_link")  # the options that share that limit
 _PRECISION_PLOT = "precision"  # it comes and goes with a precision
 
 FORMULA_OPTIONS = (
@@ -52,16 +53,21 @@ FORMULA_OPTIONS = (
 )
 
 
-def _read_compared(given: object) -> tuple[LossChoice, ...]:
-    choices: dict[LossChoice, None] = {}
-    for each in listed(given):
-        choices[parse_compared(each)] = None
-        if len(choices) > MOST_COMPARED:
-            raise InputError(
-                f"At most {MOST_COMPARED} losses can be compared, "
-                f"so there is no room for {quoted(str(each))}."
-            )
-    return tuple(choices)
+def _compared(parse: Reader, plural: str) -> Reader:
+    """Return a reader of the different losses, links or values of η that are to be compared."""
+
+    def read(given: object) -> tuple[object, ...]:
+        choices: dict[object, None] = {}
+        for each in listed(given):
+            choices[parse(each)] = None
+            if len(choices) > MOST_COMPARED:
+                raise InputError(
+                    f"At most {MOST_COMPARED} {plural} can be compared, "
+                    f"so there is no room for {quoted(str(each))}."
+                )
+        return tuple(choices)
+
+    return read
 
 
 def parse_threshold(value: object) -> Fraction:
@@ -92,7 +98,7 @@ class LossScene(BaseScene):
     )
     compare: tuple[LossChoice, ...] = option(
         (),
-        _read_compared,
+        _compared(parse_compared, "losses"),
         "Other losses to set beside the first, named or typed, as in 'focal:gamma=1' or "
         "'exp(-t/2)'. The explorer takes up to five, and Train takes one.",
         takes="str or sequence of str",
@@ -145,6 +151,23 @@ class Scene(LossScene):
         takes="number",
         always_copied=True,
     )
+    compare_eta: tuple[Fraction, ...] = option(
+        (),
+        _compared(parse_eta, "values of η"),
+        "Other values of η to set beside the first. Up to five losses, links and values of η can "
+        "be compared in all.",
+        takes="number or sequence of numbers",
+        metavar="ETA",
+        repeated=True,
+    )
+    compare_link: tuple[Spec, ...] = option(
+        (),
+        _compared(parse_link, "links"),
+        "Other links to set beside the first, named or typed.",
+        takes="str or sequence of str",
+        metavar="LINK",
+        repeated=True,
+    )
     threshold: Fraction = option(
         Fraction(1, 2),
         parse_threshold,
@@ -164,7 +187,15 @@ class Scene(LossScene):
         None, "The probe", -1e305, 1e305, "A score at which to read the risk, slope and link."
     )
     terms: bool = switch(True, "terms", "Whether the plot of the risk shows each class's term.")
+    slopes: bool = switch(
+        False, "slopes", "Whether the plot of the risk shows the tangents of its two terms at t*."
+    )
     plots: tuple[str, ...] = ("risk", "link", "minimizer", "recovery")
+
+    @property
+    def alone(self) -> Self:
+        """The scene with nothing compared."""
+        return replace(self, compare=(), compare_eta=(), compare_link=())
 
     def _reconcile(self, values: dict[str, Any]) -> None:
         is_rounded = bool(values.get("precision", self.precision))
@@ -172,3 +203,9 @@ class Scene(LossScene):
             others = tuple(name for name in self.plots if name != _PRECISION_PLOT) or Scene.plots
             values["plots"] = (*others, _PRECISION_PLOT) if is_rounded else others
         super()._reconcile(values)
+        count = sum(len(values.get(name, getattr(self, name))) for name in COMPARISONS)
+        if count > MOST_COMPARED:
+            raise InputError(
+                f"At most {MOST_COMPARED} losses, links and values of η can be compared in all, "
+                f"but there are {count}."
+            )
