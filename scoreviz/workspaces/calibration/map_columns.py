@@ -95,14 +95,14 @@ def _with_names(survey: Survey, parts: tuple[str, ...]) -> tuple[ScoreColumns, l
 def _unnamed(survey: Survey, saved: ScoreMap, fitted_on: tuple[str, ...]) -> ScoreColumns:
     """Return the scores by the check's rule, unless their names say that they may differ."""
     has_names = not all(map(is_nameless, fitted_on))
+    is_only = len(survey.table.names) == 1 and not fitted_on[1:]
     try:
-        found = find_scores(survey, saved.classes)
+        found = survey.named("1", saved.classes) if is_only else find_scores(survey, saved.classes)
     except NeedsChoice as question:
         if not has_names:
             raise
         options = list(question.answers["score"])
     else:
-        is_only = len(survey.table.names) == len(fitted_on) == 1
         if not has_names or is_only or all(map(is_nameless, found.parts)):
             _check_kind(survey, found, saved)
             return found
