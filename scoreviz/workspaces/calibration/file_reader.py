@@ -81,7 +81,7 @@ class FileReader:
                 for row in np.flatnonzero(
                     label.read_labels(self.table, piece).places(strays[:1]) == 0
                 ):
-                    place = f"Row {piece.row_numbers[row]}, column {quoted(str(label))}"
+                    place = f"Row {piece.row_numbers[int(row)]}, column {quoted(str(label))}"
                     return NeedsChoice(f"{place}: {choice}", **choice.answers)
         return choice
 

@@ -1,7 +1,7 @@
 """Which column holds the true labels, by the rule that `roles` describes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from scoreviz.core.errors import NeedsChoice, quoted, quoted_list
 from scoreviz.workspaces.calibration import column_names as names
@@ -21,6 +21,7 @@ class LabelFinder:
     scores: ScoreColumns | None  # if the user has named them
     taken: roles.Taken
     skip: Sequence[str]
+    _sets: dict[tuple[str, ...], list[ScoreColumns]] = field(default_factory=dict)  # by classes
 
     def find(self) -> tuple[ScoreColumns, list[str]]:
         """Return the column of true labels, or their one-hot columns, and notes."""
@@ -65,7 +66,10 @@ class LabelFinder:
             return []
         if self.scores:
             return [self.scores]
-        return roles.fitting_sets(self.score_survey, classes, {*self.taken, name})
+        if (key := tuple(classes)) not in self._sets:
+            taken = {*self.taken, *filter(_may_be_label, self.score_survey.discrete)}
+            self._sets[key] = roles.fitting_sets(self.score_survey, classes, taken)
+        return self._sets[key]
 
     def _well_known(self, free: list[str]) -> list[str]:
         """Return the columns whose words name the score columns, or whose own names are usual."""

@@ -116,9 +116,14 @@ class Labels(NamedTuple):
         return self.lookup(lambda label: find(class_of(label) or ""))
 
 
+def is_plain(cells: pl.Series) -> bool:
+    """Return whether a column's cells can be written as text, and so could be labels."""
+    return not cells.dtype.is_nested() and cells.dtype not in (pl.Object, pl.Binary, pl.Duration)
+
+
 def encode(cells: pl.Series, name: str) -> Labels:
     """Encode a column of any plain type. `name` is what a message calls it."""
-    if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
+    if not is_plain(cells):
         raise InputError(f"{name} holds neither plain numbers nor text.")
     distinct = cells.unique(maintain_order=True)
     if len(distinct) > MOST_CLASSES:

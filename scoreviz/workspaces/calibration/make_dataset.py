@@ -141,8 +141,8 @@ def _third_label(dataset: Dataset) -> NeedsChoice:
     rows = {name: np.count_nonzero(dataset.y == k) for k, name in enumerate(classes)}
     ranked = sorted(classes, key=lambda name: (not usual_sign(name), -rows[name]))
     return NeedsChoice(
-        f"{quoted(ranked[2])} is a third label, beside {quoted_list(ranked[:2])}. Its rows can "
-        "be left out, or a positive class judged against the rest.",
+        f"{quoted(ranked[2])} is a third label, beside the two classes {quoted_list(ranked[:2])}. "
+        "Its rows can be left out, or a positive class judged against the rest.",
         skip_labels=ranked[2:],
         positive=sorted(classes, key=usual_sign, reverse=True),
     )

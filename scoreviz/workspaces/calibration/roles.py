@@ -12,6 +12,7 @@ from scipy.special import expit, softmax
 from scoreviz.core.errors import NeedsChoice, quoted, quoted_list
 from scoreviz.model.calibration.dataset import (
     ROUNDING,
+    Indices,
     Scores,
     are_distributions,
     are_probabilities,
@@ -197,42 +198,50 @@ def find_predicted(
     survey: Survey, score: ScoreColumns, label: str, classes: Sequence[str], taken: Taken
 ) -> tuple[str | None, list[str]]:
     """Return the column of predicted classes if the score is the confidence in them, and notes."""
-    values, name = survey.scores(score), score.option
-    if score.heads or len(classes) < 2 or says(label, names.CORRECT) or not survey.is_in_unit(name):
+    values, name, is_binary = survey.scores(score), score.option, len(classes) == 2
+    if score.heads or len(classes) < 2 or says(label, names.CORRECT):
         return None, []
+    is_called_so = says(name, names.CONFIDENCE)
     alike = [
         each
         for each in survey.discrete
         if each not in taken and 1 < survey.distinct(each) <= 2 * len(classes)
         if len(said := survey.classes(each, complete=False)) < 2 * count_named(classes, said)
-        if len(classes) > 2 or said == list(classes)
+        if not is_binary or said == list(classes)
     ]
-    cuts = [each for each in alike if is_prediction(survey, each, score)]
-    named = [each for each in alike if says(each, names.PREDICTION) and each not in cuts]
-    is_likeliest = not (values < 1 / len(classes) - ROUNDING).any()  # as the top class always is
-    is_confidence = is_likeliest or says(name, names.CONFIDENCE)
-    if not is_confidence or (len(classes) == 2 and (cuts or len(values) < FEWEST_ROWS)):
+    if not (is_called_so or survey.is_in_unit(name)) or (is_binary and len(values) < FEWEST_ROWS):
         return None, []
-    if len(named) == 1:
-        note = f"{quoted(name)} was read as the confidence in the class that {quoted(named[0])}"
-        return named[0], [f"{note} names. --predicted none reads it as it is."] * (
-            len(classes) == 2
+    if any(is_prediction(survey, each, score) for each in alike):
+        return None, []
+    named = [each for each in alike if says(each, names.PREDICTION)]
+    is_likeliest = not (values < 1 / len(classes) - ROUNDING).any()  # as the top class always is
+    if len(named) == 1 and (is_likeliest or is_called_so):
+        note = (
+            f"{quoted(name)} was read as the confidence in the class that {quoted(named[0])} "
+            "names. --predicted none reads it as it is."
         )
+        return named[0], [note] if is_binary else []
     # Hugging Face and PyCaret call the predicted class `label`.
-    may_be_predicted = names.plain_name(label) == "label" and label in survey.discrete
-    is_alone = may_be_predicted and (says(name, names.CONFIDENCE) or not are_whole_numbers(classes))
-    if (
-        len(classes) == 2
-        and is_likeliest
-        and (values > _SIGMOID_OF_ONE).any()
-        and (alike or is_alone)
-    ):
-        raise NeedsChoice(
-            f"{quoted(name)} is never below 0.5, so it may be the confidence in a predicted class. "
-            "Say which column holds that class, or that the score is the positive class's.",
-            predicted=[*(named or alike), *[label] * (may_be_predicted and bool(alike)), NO_COLUMN],
-        )
-    return None, []
+    own = [label] if names.plain_name(label) == "label" and label in survey.discrete else []
+    is_alone = is_binary and own and (is_called_so or not are_whole_numbers(classes))
+    if is_likeliest and (values > _SIGMOID_OF_ONE).any() and (alike or is_alone):
+        problem = f"{quoted(name)} is never below {1 / len(classes):.2g}"
+    elif is_binary and named and not _follows(survey.labels(named[0]).places(classes), values):
+        problem = f"{quoted(name)} does not tell which class {quoted(named[0])} names"
+    else:
+        return None, []
+    raise NeedsChoice(
+        f"{problem}, so it may be the confidence in a predicted class. Say which column holds that "
+        "class, or that the score is the positive class's.",
+        predicted=[*(named or alike), *(own if alike and not named else ()), NO_COLUMN],
+    )
+
+
+def _follows(y: Indices, values: Scores) -> bool:
+    """Return whether a threshold on the scores tells most rows of two classes apart."""
+    sides = [values[(y == k) & np.isfinite(values)] for k in (0, 1)]
+    quartiles = sorted(tuple(np.quantile(each, (0.25, 0.75))) for each in sides if len(each))
+    return len(quartiles) < 2 or bool(quartiles[0][1] <= quartiles[1][0])
 
 
 def find_positive(score: ScoreColumns, classes: Sequence[str]) -> str | None:

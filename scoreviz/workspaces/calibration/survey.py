@@ -31,6 +31,7 @@ from scoreviz.workspaces.calibration.labels import (
     classes_of,
     encode,
     finder,
+    is_plain,
     split_names,
 )
 from scoreviz.workspaces.calibration.score_columns import (
@@ -146,7 +147,7 @@ class Survey:
         return [
             name
             for name in self.plain
-            if not self.sample.column(name).dtype.is_nested() and not self.is_index(name)
+            if is_plain(self.sample.column(name)) and not self.is_index(name)
             if name not in self.fractional
             or (
                 self.distinct(name) < 8

@@ -6,6 +6,7 @@ import re
 import shlex
 
 import numpy as np
+import polars as pl
 import pytest
 from pytest import approx
 from scipy.special import expit, softmax
@@ -96,6 +97,7 @@ ASKED = {  # and the options of which one is offered, and gives the scores Q of 
     "label,survived,score": ([CUT, Y, Q], "--label survived"),
     "Survived,Label,Score": ([Y, CUT, SURE], "--predicted Label"),
     "label,score,true_label": ([MOOD[CUT], SURE, MOOD[Y]], "--label true_label"),
+    "label,pred,p_correct": ([Y, CUT, SURE * 1.1 - 0.1], "--predicted pred"),
     "kind,prob": ([CAT_DOG[Y], Q], "--positive dog"),
     "status,prob": ([Y + 1, Q], "--positive 2"),
     "prob_0,prob_1,kind": ([PAIR, CAT_DOG[Y]], "--classes cat,dog"),
@@ -157,7 +159,7 @@ def test_every_suggested_option_works(run, tmp_path, header):
     assert shlex.split(right) in offered
     for option in offered:
         (found,) = results(option, 2)
-        if option == shlex.split(right) and "stars" not in header:
+        if option == shlex.split(right) and not re.search("stars|correct", header):
             assert found["auc"] == approx(roc_auc_score(Y[:120], Q[:120]))
 
 
@@ -195,6 +197,7 @@ def test_every_suggested_keyword_works(scores, labels):
         ("label,top1_prob,top2_prob,top3_prob", [PET, -np.sort(-P)]),
         ("label,p_0,p_1", [Y, Q, OTHER]),
         ("label,p_dog,p_cat,p_bird", [(PET == 1) * 1, P]),
+        ("true_label,label,score", [PET, TOP, P.max(axis=1)]),
         ("label,prob", [PET, P[:, 0]]),
     ],
     ids=lambda each: each if isinstance(each, str) else "",
@@ -202,6 +205,17 @@ def test_every_suggested_keyword_works(scores, labels):
 def test_a_table_that_could_be_misread_gets_no_verdict(tmp_path, header, columns):
     with pytest.raises(NeedsChoice):
         read(write(tmp_path, header, columns))
+
+
+def test_a_confidence_in_percent_is_not_the_positive_class_s_probability(tmp_path):
+    with pytest.raises(InputError, match="not a confidence from 0 to 1"):
+        read(write(tmp_path, "label,pred,confidence", [Y, CUT, 100 * SURE]), using="none")
+
+
+def test_columns_of_other_types_are_passed_over(tmp_path):
+    others = {"blob": [b"\xff"] * 400, "tags": [["a"]] * 400, "wait": ROW.astype("m8[ms]")}
+    pl.DataFrame({**others, "kind": Y, "p": Q}).write_parquet(tmp_path / "a.parquet")
+    assert (read(tmp_path / "a.parquet").y == Y).all()
 
 
 def test_gaps_in_two_files_of_one_column_shift_no_row(tmp_path):
