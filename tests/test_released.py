@@ -105,7 +105,7 @@ def test_defaults():
 def test_each_option_as_a_flag_and_a_keyword(run, tmp_path, flags, keywords, saved):
     printed = json.loads(run("explain", "--json", *flags.split())[1])
     assert printed == scoreviz.explain(**keywords).to_dict()
-    assert saved_scene(run, tmp_path, *flags.split()).items() >= (saved | {"format": 2}).items()
+    assert saved_scene(run, tmp_path, *flags.split()).items() >= (saved | {"format": 3}).items()
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_each_option_as_a_flag_and_a_keyword(run, tmp_path, flags, keywords, sav
 def test_the_options_that_need_format_2(run, tmp_path, flags, keywords):
     printed = json.loads(run("explain", "--json", *flags.split())[1])
     assert printed == scoreviz.explain(**keywords).to_dict()
-    expected = keywords | {"format": 2, "kind": "explore"}
+    expected = keywords | {"format": 3, "kind": "explore"}
     assert saved_scene(run, tmp_path, *flags.split()).items() >= expected.items()
 
 
@@ -293,7 +293,7 @@ def test_widget_names(app):
 def test_a_format_1_scene_opens_whole(run, tmp_path):
     written = json.loads(SCENE.read_text(encoding="utf-8"))
     stood_in_for = written.pop("loss")
-    written |= {"format": 2, "kind": "explore", "compare": [written["compare"]]}
+    written |= {"format": 3, "kind": "explore", "compare": [written["compare"]]}
     assert saved_scene(run, tmp_path, "--scene", SCENE).items() >= written.items()
     assert scoreviz.explain(scene=SCENE).loss == written["formula"]
     assert scoreviz.explain(scene=SCENE, formula=None).loss == stood_in_for

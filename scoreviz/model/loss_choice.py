@@ -60,6 +60,11 @@ class Formula:
         return replace(self, labels=labels if has_label else None)
 
     @property
+    def parameters(self) -> dict[str, Fraction]:
+        """Each parameter's present value."""
+        return read_formula(self).parameters
+
+    @property
     def parameter_names(self) -> list[str]:
         """The names of the parameters, which are known even before the labels are."""
         return list(read_loss(self.text, self.negative, {}, self.labels or "-1,1").parameters)

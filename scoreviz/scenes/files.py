@@ -10,7 +10,7 @@ from scoreviz.core.scene import BaseScene
 from scoreviz.model.scene import FORMULA_OPTIONS
 from scoreviz.model.specs import parse_loss
 
-NEWEST_FORMAT = 2
+NEWEST_FORMAT = 3
 SCENE_SUFFIXES = (".scoreviz", ".png", ".svg")
 _LARGEST_SCENE, _LARGEST_PICTURE = 64_000, 100_000_000  # bytes
 

@@ -152,4 +152,4 @@ def test_the_staircase_comes_and_goes_and_is_saved():
     without = scene.showing(Scene().plots)
     assert "--plot" in command_for(without)
     for each in (scene, without, Scene().showing(["tangent"])):
-        assert json.loads(scene_json(each))["format"] == 2 and parse_scene(scene_json(each)) == each
+        assert json.loads(scene_json(each))["format"] == 3 and parse_scene(scene_json(each)) == each

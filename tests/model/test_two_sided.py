@@ -195,5 +195,5 @@ def test_the_loss_plot_shows_both_sides_and_psi_says_why_it_is_empty():
 )
 def test_every_loss_and_link_is_written_in_the_newest_format(options):
     scene = Scene().changed(**options)
-    assert json.loads(written := scene_json(scene))["format"] == 2
+    assert json.loads(written := scene_json(scene))["format"] == 3
     assert parse_scene(written) == scene

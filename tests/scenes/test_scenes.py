@@ -51,7 +51,7 @@ def test_a_file_edited_on_windows(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.scoreviz", b'{"format": 3}', "newer scoreviz"),
+        ("a.scoreviz", b'{"format": 4}', "newer scoreviz"),
         ("a.scoreviz", b'{"format": 2}', "needs a 'kind'"),
         ("a.scoreviz", b'{"format": 2, "kind": "explor"}', "mean 'explore'"),
         ("a.scoreviz", b'{"format": 2, "kind": []}', "Unknown kind"),

@@ -1,8 +1,9 @@
 """The controls for a typed loss: its formulas, their errors, and sliders for its parameters."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import partial
+from typing import Protocol
 
 from PySide6.QtCore import QCoreApplication, QTimer, Signal
 from PySide6.QtGui import QColor, QInputMethodEvent, QTextCharFormat
@@ -25,8 +26,27 @@ TYPING_PAUSE_MS = 450
 _MARK_OPACITY = 60  # of 255
 
 
-class _MarkableField(TextField):
+class FormulaLine(TextField):
+    """A line to type a formula in, which can underline a mistake."""
+
+    submitted = Signal()  # on Enter, or after a pause in typing
     marked = ""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
+        self._pause.timeout.connect(self.submitted)
+        self.returnPressed.connect(self.submitted)
+        self.textEdited.connect(self._typing)
+
+    def _typing(self) -> None:
+        self.mark(None)
+        self._pause.start()
+
+    def settle(self) -> None:
+        """Remove any underline, and stop waiting for a pause in typing."""
+        self._pause.stop()
+        self.mark(None)
 
     def mark(self, span: Span | None) -> None:
         """Underline a mistake. A selection would be overwritten by someone who is still typing."""
@@ -66,8 +86,7 @@ class FormulaField(QWidget):
         self._solve = solve
         self._formula: Formula | None = None
         self._labels: str | None = None  # the user's last answer
-        self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
-        self._pause.timeout.connect(self.submit)
+        self._worker = Worker(self, "formula")
         self.field = self._new_field(name, "Formula of the loss")
         self.field.setText("exp(-t/2)")
         self.field.setToolTip(
@@ -90,17 +109,16 @@ class FormulaField(QWidget):
             SIGNS: self._new_answer(f"{name}_labels_signs", "y is −1 or 1", SIGNS),
         }
         self._question = container(row(*self._answers.values()))
-        self._worker = Worker(self, "formula")
         self._worker.failed.connect(self._error_label.show_text)
         parts = self._captions[0], self.field, self._second, self._error_label, self._question
         self.setLayout(column(*parts, row(self._split, None)))
         self._show_sides(two=False)
         self._question.hide()
 
-    def _new_field(self, name: str, accessible_name: str) -> _MarkableField:
-        field = named(_MarkableField(), name, accessible_name)
-        field.textEdited.connect(self._typing)
-        field.returnPressed.connect(self.submit)
+    def _new_field(self, name: str, accessible_name: str) -> FormulaLine:
+        field = named(FormulaLine(), name, accessible_name)
+        field.textEdited.connect(lambda: self._worker.cancel())
+        field.submitted.connect(self.submit)
         return field
 
     def _new_answer(self, name: str, text: str, labels: str) -> QPushButton:
@@ -143,15 +161,10 @@ class FormulaField(QWidget):
         for meant, answer in self._answers.items():
             answer.setChecked(meant == labels)
 
-    def _typing(self) -> None:
-        self._drop_attempt()
-        self._pause.start()
-
     def _drop_attempt(self) -> None:
-        self._pause.stop()
         self._worker.cancel()
-        self.field.mark(None)
-        self.negative.mark(None)
+        self.field.settle()
+        self.negative.settle()
 
     def submit(self) -> None:
         """Read the fields, and have the formula solved or say what is wrong with it."""
@@ -210,23 +223,32 @@ _USUAL_REACH, _STEP = 5, 0.01
 _LARGEST = 1e6
 
 
+class HasParameters(Protocol):
+    """A typed loss or link."""
+
+    @property
+    def parameters(self) -> Mapping[str, Fraction]: ...
+
+    def with_setting(self, name: str, value: Fraction) -> object: ...
+
+
 class ParameterSliders(QWidget):
-    """Has a slider for each free parameter of a typed loss."""
+    """Has a slider for each free parameter of a typed loss or link."""
 
     chosen = Signal(object, object)  # the Formula, and the gesture it belongs to
 
     def __init__(self, name: str) -> None:
         super().__init__()
         self._name = name
-        self._formula: Formula | None = None
+        self._formula: HasParameters | None = None
         self._rows: dict[str, NumberRow] = {}
         self._column = column()
         self.setLayout(self._column)
         self.hide()
 
-    def show_formula(self, formula: Formula | None) -> None:
+    def show_formula(self, formula: HasParameters | None) -> None:
         self._formula = formula
-        values = read_formula(formula).parameters if formula else {}
+        values = formula.parameters if formula else {}
         for key in self._rows.keys() - values.keys():
             gone = self._rows.pop(key)
             gone.hide()

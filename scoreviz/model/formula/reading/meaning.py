@@ -169,6 +169,17 @@ def tidy(text: object) -> str:
     return re.sub(r"^(?:φ|phi) ?\(t\) ?=(?!=) ?", "", " ".join(text.split()))
 
 
+def parse_function(text: str) -> Node:
+    """Parse a function of the score alone, such as a link, into a tree in t and its parameters."""
+    parsed = parse_text(tidy(text) and text)
+    renamed, _ = _variables([parsed])
+    tree = substituted(parsed.tree, renamed)
+    if tree.holds("y", "p", "p_t", "alpha_t"):
+        raise InputError("A link is a formula in the score t, without a label or a probability.")
+    _check_parameters(_parameters([tree]))
+    return tree
+
+
 def parse(text: object) -> Node:
     """Return the tree of the loss on positives, with any parameter at its default."""
     return read_loss(tidy(text), None, {}, None).positive

@@ -146,7 +146,7 @@ def test_the_longest_chains_are_read(text):
 @pytest.mark.parametrize("compare", [[], ["softplus(-a*t)", "|y - t|; labels=0,1"]])
 def test_files_and_commands_bring_the_scene_back(options, compare):
     scene = Scene().changed(**options).changed(compare=compare)
-    assert '"format": 2' in scene_json(scene) and parse_scene(scene_json(scene)) == scene
+    assert '"format": 3' in scene_json(scene) and parse_scene(scene_json(scene)) == scene
     parser, arguments = Parser("scoreviz", ""), Namespace()
     add_options(parser, "", SCENE_OPTIONS)
     parser.read(shlex.split(command_for(scene))[1:], arguments)
