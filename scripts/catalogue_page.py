@@ -6,7 +6,7 @@ from pathlib import Path
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.properties import sign_change
 from scoreviz.model.minimizer import Posterior
-from scoreviz.model.specs import STANDARD_LINKS, build_loss, catalogue_specs
+from scoreviz.model.specs import STANDARD_LINKS, build_loss, catalogue_specs, parse_loss
 from scoreviz.notation import text
 
 PAGE = Path(__file__).parents[1] / "resources" / "manual" / "catalogue.md"
@@ -59,6 +59,10 @@ def page():
         table(["Name", "ℓ₊(t)", "ℓ₋(t)", "t\\*(η)", "Sign changes at η"], pairs),
         "## Parameters",
         "`focal` has no α unless one is given. With α = ½ it is half the plain focal loss.",
+        "`beta` is the proper scoring rule of σ(t) with the weight function η^(α−1) (1 − η)^(β−1)\n"
+        "(Buja, Stuetzle and Shen, 2005). With α ≠ β it is two-sided: φ above is its ℓ₊, and\n"
+        f"ℓ₋ is {plain(build_loss(parse_loss('beta:alpha=1')).sides[1].formula)}. "
+        "It is convex when neither α nor β is above 0.",
         table(["With its default", "Symbol", "Range"], parameters),
         "## Properties",
         "At the default parameters. → marks an infimum that no score attains.",

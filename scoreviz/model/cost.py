@@ -56,6 +56,8 @@ def _one_tangent_each(objective: Objective, reports: Sequence[Eta]) -> Tangents:
 @lru_cache(maxsize=64)
 def _unweighted_kinks(loss: Loss) -> tuple[Fraction, ...]:
     """Find the cells of a grid in which H′ falls unusually far, and bisect each for a jump."""
+    if loss.weight_function:
+        return ()
     objective = Objective(loss, Fraction(1))
 
     def slope(eta: float) -> float:
@@ -92,10 +94,17 @@ def tangents(objective: Objective, reports: Sequence[Eta]) -> Tangents:
 
 
 def weight_function(objective: Objective, etas: Sequence[Eta]) -> Floats:
-    """Return −H″ at each η, by a central difference of H′.
+    """Return −H″ at each η, from its closed form or else by a central difference of H′.
 
     The value is NaN at 0, at 1, at a kink, and where the difference has too few digits left.
     """
+    if closed_form := objective.loss.weight_function:
+        positive, negative = np.reshape([objective.class_weights(e) for e in etas], (-1, 2)).T
+        total = positive + negative
+        with np.errstate(all="ignore"):
+            unweighted = closed_form(positive / total, negative / total)
+            values = unweighted * float(objective.weight) ** 2 / total**3
+        return np.where((positive > 0) & (negative > 0), values, np.nan)
     centres = [Fraction(eta) for eta in etas]
     steps = [_STEP * min(eta, 1 - eta) for eta in centres]
     pairs = list(zip(centres, steps, strict=True))

@@ -101,7 +101,7 @@ _SYMBOLS = str.maketrans(
     {"−": "-", "′": "'", "²": "^{2}", "½": r"\tfrac{1}{2}", "¼": r"\tfrac{1}{4}"}
     | {"φ": r"\varphi ", "Φ": r"\Phi ", "η": r"\eta ", "σ": r"\sigma ", "γ": r"\gamma "}
     | {"ε": r"\varepsilon ", "∞": r"\infty ", "≥": r"\geq", "≤": r"\leq", "≠": r"\neq"}
-    | {"α": r"\alpha ", "ℓ": r"\ell", "₊": "_{+}", "₋": "_{-}"}
+    | {"α": r"\alpha ", "β": r"\beta ", "∫": r"\int", "ℓ": r"\ell", "₊": "_{+}", "₋": "_{-}"}
 )
 _OPERATORS = ("exp", "log", "max", "min", "tan", "tanh", "arctan")
 _INNERMOST = re.compile(r"(√|log|logit)?\(([^()]*)\)")
@@ -149,6 +149,7 @@ def expression(text: str) -> str:
             held.append((before + bracketed, before + bracketed if before else inside))
         return f"⟨{len(held) - 1}⟩"
 
+    text = text.replace(" du", "·du")
     text = re.sub(r"([₊₋])′", r"′\1", text)  # a prime goes above the subscript
     text = re.sub(r"(?<![a-z])[a-z]{3,}", _word, text).translate(_SYMBOLS)
     text = re.sub(r"(?<=\d)e\+?(-?)0*(\d+)", r"\\cdot 10^{\1\2}", text)

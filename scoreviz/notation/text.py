@@ -110,8 +110,8 @@ def formula_html(formula: str) -> str:
 
 
 def formula_plain(formula: str) -> str:
-    """Rewrite the superscripts of display text for a terminal, as in e^(−2t)."""
-    return re.sub(r"\^\{(.*?)\}", r"^(\1)", re.sub(r"\^\{(.)\}", r"^\1", formula))
+    """Rewrite the scripts of display text for a terminal, as in e^(−2t)."""
+    return re.sub(r"([_^])\{(.*?)\}", r"\1(\2)", re.sub(r"([_^])\{(.)\}", r"\1\2", formula))
 
 
 def listed(items: list[str], conjunction: str = "and") -> str:

@@ -92,7 +92,11 @@ def test_minimizers_against_brute_force(loss):
         far = np.all(
             [(p.low - 0.02 > GRID) | (p.high + 0.02 < GRID) for p in minimizer.pieces], axis=0
         )
-        assert np.all(risks[far] > least + 1e-13 * bool(least))
+        worse = risks > least + 1e-13 * bool(least)
+        if loss.weight_function:  # it can be too small for the risk to show, but the slope does
+            slopes = np.array([float(eta), float(1 - eta)]) @ loss.derivatives(GRID)
+            worse |= np.sign(slopes) == np.sign(GRID - minimizer.score)
+        assert np.all(worse[far])
 
 
 def test_convexity(loss):

@@ -124,7 +124,8 @@ class SpecSelector(QWidget):
         self.chosen.emit(Spec(self.box.currentData()), None)
 
     def _add_row(self, key: str, p: Parameter) -> None:
-        made = self._rows[key, p] = self._make_row(key, p, NumberSlider(p.low, p.high, 0.01))
+        slider = NumberSlider(*(p.slider or (p.low, p.high)), 0.01)
+        made = self._rows[key, p] = self._make_row(key, p, slider)
         added: list[QWidget] = [made.box, made.slider]
         if p.switch:
             switch = self._switches[key, p] = QCheckBox(p.switch)

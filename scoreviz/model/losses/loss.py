@@ -44,6 +44,8 @@ class Loss(PartialLoss):
     calibrated: bool | None = True
     # H⁻(η) − H(η), where H⁻ is the least risk of a wrong sign, if that is not the risk at t = 0.
     wrong_sign_excess: Callable[[Posterior], float] | None = None
+    # −H″ as a function of η and 1 − η, where it has a closed form.
+    weight_function: Callable[[Floats, Floats], Floats] | None = None
     # The rest describes a loss whose properties come from a search and not from a proof.
     numerical: bool = False
     link_uncertain: bool = False

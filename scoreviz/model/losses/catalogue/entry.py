@@ -19,6 +19,7 @@ class Parameter:
     high: float
     step: float
     switch: str = ""  # if it is left out until asked for: the words that ask for it
+    slider: tuple[float, float] | None = None  # the slider's ends, if not `low` and `high`
 
 
 @dataclass(frozen=True)

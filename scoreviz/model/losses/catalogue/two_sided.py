@@ -1,6 +1,7 @@
 """The built-in losses that treat the two classes differently. `minimize` gets every η."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from scoreviz.model.functions import Floats, positive_part, root_between, sigmoi
 from scoreviz.model.links import families
 from scoreviz.model.links.link import Link
 from scoreviz.model.losses.catalogue.entry import Parameter, loss
+from scoreviz.model.losses.catalogue.margin import logistic
+from scoreviz.model.losses.incomplete_beta import beta_integrand, incomplete_beta
 from scoreviz.model.losses.loss import Loss, PartialLoss
 from scoreviz.model.minimizer import (
     Minimizer,
@@ -137,4 +140,29 @@ def least_squares() -> Loss:
         meaning="η itself",
         link=Link("Least squares", "t, clipped to [0, 1]", families.ClippedScore()),
         calibrated=False,
+    )
+
+
+@loss(
+    "Beta",
+    TWO_SIDED,
+    alpha=Parameter("α", 0, -0.999, 16, 0.25, slider=(-0.99, 4)),
+    beta=Parameter("β", 0, -0.999, 16, 0.25, slider=(-0.99, 4)),
+)
+def beta_loss(alpha: float, beta: float) -> Loss:
+    """Build the proper scoring rule of σ(t) whose weight function is η^(α−1) (1 − η)^(β−1)."""
+    on_positives = incomplete_beta(beta + 1, alpha)
+    on_negatives = PartialLoss(
+        formula="∫_{0}^{σ(t)} u^{α} (1 − u)^{β−1} du",
+        value=incomplete_beta(alpha + 1, beta),
+        derivative=lambda t: beta_integrand(t, alpha + 1, beta),
+    )
+    return replace(
+        logistic.build(),
+        formula="∫_{σ(t)}^{1} u^{α−1} (1 − u)^{β} du",
+        value=lambda t: on_positives(-t),
+        derivative=lambda t: -beta_integrand(t, alpha, beta + 1),
+        negative=None if alpha == beta else on_negatives,
+        convex=alpha <= 0 and beta <= 0,
+        weight_function=lambda p, rest: p ** (alpha - 1) * rest ** (beta - 1),
     )

@@ -97,16 +97,22 @@ class _ExplorerLossSection(Section[ExplorerStore]):
         self._loss.formula.setObjectName("loss_formula")
         self._unwritten = small_print("The best score has no formula: it is found numerically.")
         self._assumed = named(small_print(), "loss_assumed")
+        self._weights = button("Plot the weight function", self._plot_weights, "weights", "quiet")
         box = self._picker.selector.box
         title = defined_heading("Trained with this l&oss", DEFINITIONS["loss"], box)
         written = self._loss, self._assumed, self._best, self._unwritten
-        self.setLayout(column(title, self._picker, Space.SMALL, *written))
+        self.setLayout(column(title, self._picker, row(self._weights, None), Space.SMALL, *written))
+
+    def _plot_weights(self) -> None:
+        self.write("plots", [*self.store.scene.plots, "weight_function"])
 
     def _choose(self, loss: LossChoice, gesture: object) -> None:
         self.store.replace(with_main_loss(self.store.scene, loss), gesture)
 
     def refresh(self) -> None:
-        self._picker.show_choice(self.store.scene.loss)
+        scene = self.store.scene
+        self._picker.show_choice(scene.loss)
+        self._weights.setVisible(scene.loss.name == "beta" and "weight_function" not in scene.shown)
 
     def describe(self) -> None:
         written = formulas(self.store.result)
