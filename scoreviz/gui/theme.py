@@ -210,8 +210,6 @@ QPushButton[kind="fold"]:checked {{ {down} }}
 QPushButton[kind="fold"]:hover, QPushButton[kind="fold"]:focus {{ color: {blue} }}
 QPushButton[kind="corner"] {{
     border-color: {ground}; color: {muted}; min-height: 0; padding: 1px {small}px }}
-QPushButton[kind="corner"][hue="blue"] {{ background: {blue}; color: {ground} }}
-QPushButton[kind="corner"]:checked {{ background: {chosen}; color: {blue} }}
 QPushButton[kind="corner"]:hover, QPushButton[kind="corner"]:focus {{ border-color: {blue} }}
 QPushButton#enlarge {{ {_image("maximize", muted)}; padding: 3px }}
 OutcomeButton {{ min-height: 0; padding: 0 }}
@@ -241,7 +239,11 @@ QCheckBox::indicator {{
     background: {ground} }}
 QCheckBox::indicator:checked {{
     background: {blue}; border-color: {blue}; {_image("check", ground)} }}
-QCheckBox:focus {{ color: {blue} }}
+QCheckBox[kind="corner"] {{
+    spacing: {small}px; padding: 2px {small}px; border-radius: {small}px; color: {muted} }}
+QCheckBox[kind="corner"]::indicator {{ width: 11px; height: 11px }}
+QCheckBox[kind="corner"][hue="blue"] {{ background: {chosen}; color: {blue} }}
+QCheckBox:focus, QCheckBox[kind="corner"]:focus {{ color: {blue} }}
 
 QSlider {{ min-height: 20px }}
 QSlider::groove {{ height: 4px; border-radius: 2px; background: {theme.border} }}

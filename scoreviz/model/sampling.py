@@ -1,5 +1,6 @@
 """The scores and probabilities at which curves are evaluated, and some curves evaluated there."""
 
+import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
@@ -42,6 +43,24 @@ def etas_in(view: View, tie: Fraction) -> list[Eta]:
 def least_risks(objective: Objective, etas: Sequence[Eta]) -> Floats:
     """Return the least risk H at each η."""
     return np.array([objective.optimum(eta).risk for eta in etas])
+
+
+def eta_with_optimum_near(
+    objective: Objective, eta: Fraction, score: float, risk: float | None, view: View
+) -> Fraction:
+    """Return the whole percentage of η whose minimizer, and least risk if given, look nearest.
+
+    It serves a loss without a link, where many η may be as near. The one nearest `eta` is taken.
+    """
+
+    def distance(tried: Fraction) -> tuple[float, Fraction]:
+        minimizer, least = objective.optimum(tried)
+        ends = np.clip([piece[:2] for piece in minimizer.pieces], view.left, view.right)
+        across = float(np.abs(ends - score).min()) / view.width
+        up = 0 if risk is None else (least - risk) / view.height
+        return round(math.hypot(across, up), 9), abs(tried - eta)
+
+    return min((Fraction(percent, 100) for percent in range(101)), key=distance)
 
 
 def etas_for(objective: Objective, view: View) -> list[Eta]:

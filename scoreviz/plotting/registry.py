@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from scoreviz.core.errors import InputError, look_up
 from scoreviz.core.scene import BaseScene
 from scoreviz.core.view import View
-from scoreviz.plotting.marks import Cell, Plot
+from scoreviz.plotting.marks import Cell, Plot, Point
 
 SceneT = TypeVar("SceneT", bound=BaseScene)
 ResultT = TypeVar("ResultT")  # what the plots are drawn from, such as an analysis
@@ -21,14 +21,26 @@ class Drag(Generic[SceneT]):
     to_point: Callable[[SceneT, float, float, View], SceneT]
     by_steps: Callable[[SceneT, int, View], SceneT]
     by_steps_up: Callable[[SceneT, int, View], SceneT] | None = None  # if ↑ differs from →
+    points: tuple[str, ...] = ()  # the keys of those that follow it, where the pointer is a hand
+
+
+class Hold(NamedTuple):
+    """A handle that is being dragged to (x, y)."""
+
+    handle: int
+    x: float
+    y: float
+    view: View
+    result: Any  # what the plot was drawn from
 
 
 @dataclass(frozen=True)
 class Grip(Generic[SceneT]):
     """What dragging one of a plot's handles does to the scene."""
 
-    purpose: str  # completes "Drag a handle to …"
-    to_point: Callable[[SceneT, int, float, float], SceneT]  # given the handle's number, x and y
+    purpose: str  # completes "Drag a dot to …"
+    to_point: Callable[[SceneT, Hold], SceneT]
+    points: tuple[str, ...] = ()  # the keys of moving points that become handles 0, 1 and so on
 
 
 @dataclass(frozen=True)
@@ -76,4 +88,11 @@ class PlotRegistry(Generic[SceneT, ResultT]):
 
     def _plot(self, kind: PlotKind[SceneT, ResultT], scene: SceneT, result: ResultT) -> Plot:
         build = kind.build_log if kind.build_log and kind.name in scene.log else kind.build
-        return replace(build(result, scene.view_of(kind.name)), name=kind.name, cell=kind.cell)
+        plot, keys = build(result, scene.view_of(kind.name)), kind.grip.points if kind.grip else ()
+        moving = tuple(
+            mark._replace(handle=keys.index(mark.key))
+            if mark.key in keys and isinstance(mark, Point)
+            else mark
+            for mark in plot.moving
+        )
+        return replace(plot, moving=moving, name=kind.name, cell=kind.cell)

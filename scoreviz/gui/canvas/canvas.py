@@ -17,7 +17,7 @@ from scoreviz.plotting.layout.frame import TICK_GAP, Frame, Text
 from scoreviz.plotting.layout.labels import LabelPlacer
 from scoreviz.plotting.layout.placing import PlacedLabel
 from scoreviz.plotting.marks import Curve, Label, Mark, Plot, Scatter
-from scoreviz.plotting.scale import on_linear_axes, true_value
+from scoreviz.plotting.scale import flat_view, on_linear_axes, true_value
 
 _OVERHANG = 0.22  # ems that marks may reach below the axes, so that a line along 0 is drawn whole
 _CACHED, _UNCACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache, QGraphicsItem.CacheMode.NoCache
@@ -183,10 +183,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def _height(self, y: float) -> float:
         return math.log10(y) if self.content and self.content.log_y else y
 
-    def to_data(self, position: QPointF) -> tuple[float, float]:
-        """Return the true x and y at a position in pixels."""
+    def to_data(self, position: QPointF, view: View | None = None) -> tuple[float, float]:
+        """Return the true x and y at a position in pixels, in the present view or another."""
         assert self.content is not None
-        view, axes = self.coordinates.view, self.axes
+        view, axes = view or self.content.view, self.axes
+        view = flat_view(view) if self.content.log_y else view
         x = view.left + (position.x() - axes.left()) / axes.width() * view.width
         y = view.top - (position.y() - axes.top()) / axes.height() * view.height
         return x, true_value(y) if self.content.log_y else y

@@ -19,7 +19,7 @@ from scoreviz.gui.theme import body_font, current_theme
 from scoreviz.plotting.layout.frame import Box, Frame
 from scoreviz.plotting.layout.grid import cells, lined_up
 from scoreviz.plotting.marks import Plot
-from scoreviz.plotting.registry import Drag, Grip, PlotRegistry, SceneT
+from scoreviz.plotting.registry import Drag, Grip, Hold, PlotRegistry, SceneT
 from scoreviz.plotting.style import Space, Type
 
 _SMALLEST_TYPE = 9  # pixels
@@ -117,7 +117,7 @@ class PlotGrid(QWidget, Generic[SceneT]):
         view.enlarge_toggled.connect(partial(self._toggle_enlarged, name))
         kind, hints = self.registry.kinds[name], []
         if kind.grip:
-            hints.append(f"Drag a handle to {kind.grip.purpose}.")
+            hints.append(f"Drag a dot to {kind.grip.purpose}.")
             view.gripped.connect(partial(self._grip, kind.grip))
         if kind.click:
             hints.append(f"Click to {kind.click}.")
@@ -130,10 +130,11 @@ class PlotGrid(QWidget, Generic[SceneT]):
             )
             return
         keys = "← → ↑ ↓" if drag.by_steps_up else "← →"
+        hints.append(f"Drag{' elsewhere' if kind.grip else ''} or press {keys} to {drag.purpose}.")
         view.setStatusTip(
-            f"Drag or press {keys} to {drag.purpose}.   Scroll to zoom.   "
-            "Right-drag or Shift-drag to pan."
+            "   ".join([*hints, "Scroll to zoom.", "Right-drag or Shift-drag to pan."])
         )
+        view.followers = drag.points
         view.dragged.connect(partial(self._drag, drag))
         view.nudged.connect(partial(self._nudge, drag))
 
@@ -144,8 +145,11 @@ class PlotGrid(QWidget, Generic[SceneT]):
     def _drag(self, drag: Drag[SceneT], x: float, y: float, view: View, gesture: object) -> None:
         self._store.replace(drag.to_point(self._store.scene, x, y, view), gesture)
 
-    def _grip(self, grip: Grip[SceneT], handle: int, x: float, y: float, gesture: object) -> None:
-        self._store.replace(grip.to_point(self._store.scene, handle, x, y), gesture)
+    def _grip(
+        self, grip: Grip[SceneT], handle: int, x: float, y: float, view: View, gesture: object
+    ) -> None:
+        hold = Hold(handle, x, y, view, self._store.result)
+        self._store.replace(grip.to_point(self._store.scene, hold), gesture)
 
     def _nudge(self, drag: Drag[SceneT], across: int, up: int, view: View, gesture: object) -> None:
         step = drag.by_steps_up if up and drag.by_steps_up else drag.by_steps

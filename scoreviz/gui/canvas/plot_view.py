@@ -1,12 +1,11 @@
 """Adds the mouse and keys to a canvas: dragging, hovering, zooming and panning."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QEnterEvent,
@@ -16,7 +15,7 @@ from PySide6.QtGui import (
     QPen,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication, QGraphicsPathItem, QPushButton
+from PySide6.QtWidgets import QApplication, QCheckBox, QGraphicsPathItem, QPushButton
 
 from scoreviz.core.view import View
 from scoreviz.gui.canvas.canvas import Canvas
@@ -29,7 +28,7 @@ from scoreviz.plotting.marks import Plot, Point
 from scoreviz.plotting.scale import flat_view, true_view
 from scoreviz.plotting.style import Space
 
-_Key = Qt.Key
+_Key, _Cursor = Qt.Key, Qt.CursorShape
 _ARROWS = {
     _Key.Key_Left: (-1, 0),
     _Key.Key_Right: (1, 0),
@@ -50,7 +49,7 @@ class PlotView(Canvas):
 
     # The last argument of these four is the gesture that the change belongs to.
     dragged = Signal(float, float, object, object)  # x, y and the View
-    gripped = Signal(int, float, float, object)  # a handle's number, x and y
+    gripped = Signal(int, float, float, object, object)  # a handle's number, x, y and the View
     nudged = Signal(int, int, object, object)  # steps across and up, and the View
     view_chosen = Signal(object, object)  # a View, or None for the automatic one
     clicked = Signal(float, float)  # x and y of a press that went nowhere, and took no handle
@@ -63,19 +62,21 @@ class PlotView(Canvas):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.reads_out = True
         self.drag_pans = False
+        self.followers: tuple[str, ...] = ()  # the keys of points that any drag moves
         self._zoom: View | None = None
         self._gestures, self._drag = GestureTimer(), object()
         self._pan_from: tuple[QPointF, Plot] | None = None
         self._dragging = False
-        self._held: int | None = None  # the handle under the last press
+        self._held: tuple[int, View] | None = None  # the handle under the last press, and the view
         self._pressed_at: QPointF | None = None  # until it turns into a drag
         self.enlarge_button = self._add_button("", "Enlarge this plot, or show all (Enter)")
         self.enlarge_button.setObjectName("enlarge")
         self.enlarge_button.clicked.connect(self.enlarge_toggled)
         self.reset_button = self._add_button("reset zoom", "Reset zoom (Home)")
         self.reset_button.clicked.connect(self._reset)
-        self.log_button = self._add_button("log axis", "A log axis tells small values from 0")
-        self.log_button.setCheckable(True)
+        self.log_button = styled(QCheckBox("log axis", self), kind="corner")
+        self.log_button.setToolTip("A log axis tells small values from 0")
+        self.log_button.setCursor(_Cursor.PointingHandCursor)
         self.log_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.log_button.setVisible(takes_log)
         self.log_button.clicked.connect(self.log_toggled)
@@ -89,7 +90,7 @@ class PlotView(Canvas):
     def _add_button(self, text: str, purpose: str) -> QPushButton:
         made = styled(named(QPushButton(text, self), "", purpose, purpose), kind="corner")
         made.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the plot's own keys do the same
-        made.setCursor(Qt.CursorShape.PointingHandCursor)
+        made.setCursor(_Cursor.PointingHandCursor)
         made.hide()
         return made
 
@@ -141,7 +142,7 @@ class PlotView(Canvas):
         suggested = plot.suggests_log and not plot.log_y
         styled(log, hue="blue" if suggested else "muted").setChecked(plot.log_y)
         log.setText("near 0? try a log axis" if suggested else "log axis")
-        font = f"QPushButton {{ font-size: {self.canvas_style.small.pixelSize()}px }}"
+        font = f"QAbstractButton {{ font-size: {self.canvas_style.small.pixelSize()}px }}"
         for each in (log, self.reset_button):
             if each.styleSheet() != font:
                 each.setStyleSheet(font)
@@ -164,15 +165,24 @@ class PlotView(Canvas):
     def enterEvent(self, event: QEnterEvent) -> None:
         self.enlarge_button.show()
 
-    def _handle_at(self, position: QPointF) -> int | None:
-        marks = self.content.marks if self.content else ()
-        gaps = [
-            (math.dist((place.x(), place.y()), (position.x(), position.y())), mark.handle)
-            for mark in marks
-            if isinstance(mark, Point) and mark.handle is not None
-            for place in [self.to_screen(mark.x, mark.y)]
-        ]
-        return min(gaps)[1] if gaps and min(gaps)[0] <= _GRIP * self.canvas_style.em else None
+    def _point_at(self, position: QPointF) -> Point | None:
+        """Return the nearest point within reach that can be dragged. The one in front wins ties."""
+        gaps = {
+            mark: QLineF(self.to_screen(mark.x, mark.y), position).length()
+            for mark in reversed(self.content.marks if self.content else ())
+            if isinstance(mark, Point) and (mark.handle is not None or mark.key in self.followers)
+        }
+        near = (point for point in gaps if gaps[point] <= _GRIP * self.canvas_style.em)
+        return min(near, key=gaps.__getitem__, default=None)
+
+    def _point_out(self, position: QPointF) -> None:
+        """Show what is under the pointer: a hand on what can be dragged, or a curve's value."""
+        assert self.content is not None
+        inside, on_point = self.axes.contains(position), self._point_at(position) is not None
+        readable = inside and self.reads_out and not on_point
+        self._hover(nearest_point(self.content, *self.to_data(position)) if readable else None)
+        cursor = _Cursor.CrossCursor if inside else _Cursor.ArrowCursor
+        self.viewport().setCursor(_Cursor.OpenHandCursor if on_point else cursor)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if not self.axes.adjusted(-8, -8, 8, 8).contains(event.position()):
@@ -183,10 +193,13 @@ class PlotView(Canvas):
         self._dragging = event.button() == Qt.MouseButton.LeftButton and not (
             shifted or self.drag_pans
         )
-        if event.button() == Qt.MouseButton.LeftButton and not shifted:
-            self._held = self._handle_at(event.position())
-            self._pressed_at = event.position() if self.drag_pans else None
-        plot = self._at_latest_zoom
+        plot, point = self._at_latest_zoom, self._point_at(event.position())
+        if event.button() == Qt.MouseButton.LeftButton and not shifted and self.content:
+            if point and point.handle is not None:
+                self._held = point.handle, self.content.view
+            self._pressed_at = event.position() if self.drag_pans or self._held else None
+        if point or not self._dragging:
+            self.viewport().setCursor(_Cursor.ClosedHandCursor)
         self._pan_from = None if self._dragging or not plot else (event.position(), plot)
         self.mouseMoveEvent(event)
 
@@ -199,13 +212,14 @@ class PlotView(Canvas):
                 return
             self._pressed_at = None
         if self._dragging or self._held is not None:
-            x, y = self.to_data(position)
-            view = plot.view
+            # A handle keeps its first view: one that widens to hold it would carry it ever farther.
+            view = self._held[1] if self._held else plot.view
+            x, y = self.to_data(position, view)
             x, y = min(max(x, view.left), view.right), min(max(y, view.bottom), view.top)
             if self._held is None:
                 self.dragged.emit(x, y, view, self._drag)
             else:
-                self.gripped.emit(self._held, x, y, self._drag)
+                self.gripped.emit(self._held[0], x, y, view, self._drag)
         elif self._pan_from is not None:
             # From where the drag began, since the plot on screen may lag behind it.
             moved, start = position - self._pan_from[0], self._pan_from[1]
@@ -213,16 +227,14 @@ class PlotView(Canvas):
                 across, up = -moved.x() / self.axes.width(), moved.y() / self.axes.height()
                 self._pan(start, across, up, self._drag)
         else:
-            inside = self.axes.contains(position)
-            on_handle = self._handle_at(position) is not None
-            readable = inside and self.reads_out and not on_handle
-            self._hover(nearest_point(plot, *self.to_data(position)) if readable else None)
-            cursor = Qt.CursorShape.CrossCursor if inside else Qt.CursorShape.ArrowCursor
-            self.viewport().setCursor(Qt.CursorShape.OpenHandCursor if on_handle else cursor)
+            self._point_out(position)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         place = self._pressed_at if self._held is None else None
         self._dragging, self._pan_from, self._held, self._pressed_at = False, None, None, None
+        if self.content:
+            self._point_out(event.position())
+            self._hover(None)  # the bubble would cover what has just been placed
         if place is not None and self.axes.contains(place):
             self.clicked.emit(*self.to_data(place))
 

@@ -1,22 +1,28 @@
 """The list of the explorer's plots, and what a drag on each of them sets."""
 
+import math
+from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 
 from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis, analyze
+from scoreviz.model.sampling import eta_with_optimum_near
 from scoreviz.model.scene import Scene
 from scoreviz.plotting.hidden_parts import is_remark, only_marks
 from scoreviz.plotting.layout.navigation import snapped
 from scoreviz.plotting.marks import Cell, Plot
-from scoreviz.plotting.registry import Drag, PlotKind, PlotRegistry
+from scoreviz.plotting.registry import Drag, Grip, Hold, PlotKind, PlotRegistry
 from scoreviz.workspaces.explore.findings import findings
+from scoreviz.workspaces.explore.plots.common import losses_of
 from scoreviz.workspaces.explore.plots.cost_plots import report_risk_plot, tangent_plot, weight_plot
 from scoreviz.workspaces.explore.plots.eta_plots import least_risk_plot, minimizer_plot, psi_plot
 from scoreviz.workspaces.explore.plots.link_plots import link_plot, precision_plot, recovery_plot
 from scoreviz.workspaces.explore.plots.risk_plots import loss_plot, risk_plot
 
 _PROBE_STEPS = 50  # key presses to cross a plot
+_BEST = "best", "best.high", "best.1"  # the keys of the minimizer's dots
+_AT_ETA = *_BEST, "true", "true.high", "least", "cost", "weight"  # and of the others that η moves
 
 
 def _at_eta(scene: Scene, eta: Fraction) -> Scene:
@@ -34,27 +40,55 @@ def _at_gap(scene: Scene, x: float, _y: float, view: View) -> Scene:
     return _at_eta(scene, (1 + gap if 2 * scene.eta >= 1 else 1 - gap) / 2)
 
 
+def _at_score(scene: Scene, hold: Hold, score: float, risk: float | None = None) -> Scene:
+    """Set η to where this score is best, as finely as the view can show."""
+    pair, view = hold.result.pair, hold.view
+    if pair.matching is None:
+        return _at_eta(scene, eta_with_optimum_near(pair.objective, scene.eta, score, risk, view))
+    around = [score + share * view.width / 100 for share in (-1, 0, 1)]
+    before, eta, after = pair.matching.probability(around).tolist()
+    extent = min(max(50 * abs(after - before), 1e-12), 1)  # of η, across a view at this slope
+    return _at_eta(scene, snapped(eta, extent)) if math.isfinite(eta + extent) else scene
+
+
+def _at_payment(scene: Scene, hold: Hold) -> Scene:
+    """Set η from a class's dot on the loss. Against the margin, the negatives' is at −t*."""
+    mirrored = hold.handle == 1 and all(each.loss.symmetric for each in losses_of(hold.result))
+    return _at_score(scene, hold, -hold.x if mirrored else hold.x)
+
+
 def _stepped_probe(scene: Scene, steps: int, view: View) -> Scene:
     step = snapped(view.width / _PROBE_STEPS, view.width)
     return scene.changed(probe=snapped(scene.probe or 0, view.width) + steps * step)
 
 
-ETA_ACROSS = Drag[Scene](
-    "set η", lambda scene, x, _, view: _at_eta(scene, snapped(x, view.width)), stepped_eta
-)
-ETA_UP = Drag[Scene](
-    "set η", lambda scene, _, y, view: _at_eta(scene, snapped(y, view.height)), stepped_eta
-)
-GAP_ACROSS = Drag[Scene]("set η", _at_gap, stepped_eta)
+def _eta_drag(to_point: Callable[[Scene, float, float, View], Scene]) -> Drag[Scene]:
+    return Drag("set η", to_point, stepped_eta, points=_AT_ETA)
+
+
+ETA_ACROSS = _eta_drag(lambda scene, x, _, view: _at_eta(scene, snapped(x, view.width)))
+ETA_UP = _eta_drag(lambda scene, _, y, view: _at_eta(scene, snapped(y, view.height)))
+GAP_ACROSS = _eta_drag(_at_gap)
 PROBE = Drag[Scene](
     "move the probe (Esc removes it)",
     lambda scene, x, _, view: scene.changed(probe=snapped(x, view.width)),
     _stepped_probe,
+    points=("probe",),
 )
+MINIMUM = Grip[Scene]("set η", lambda scene, hold: _at_score(scene, hold, hold.x, hold.y), _BEST)
+BEST_SCORE = Grip[Scene]("set η", lambda scene, hold: _at_score(scene, hold, hold.x), _BEST)
+PAYMENT = Grip[Scene]("set η", _at_payment, ("positive", "negative"))
 
 
 PLOTS = PlotRegistry[Scene, Analysis](
-    PlotKind("risk", "Conditional risk", risk_plot, PROBE, build_log=partial(risk_plot, log=True)),
+    PlotKind(
+        "risk",
+        "Conditional risk",
+        risk_plot,
+        PROBE,
+        build_log=partial(risk_plot, log=True),
+        grip=MINIMUM,
+    ),
     PlotKind("link", "Score to probability", link_plot, ETA_UP),
     PlotKind("minimizer", "Best score against η", minimizer_plot, ETA_ACROSS),
     PlotKind("recovery", "Reported against true probability", recovery_plot, ETA_ACROSS),
@@ -64,6 +98,7 @@ PLOTS = PlotRegistry[Scene, Analysis](
         loss_plot,
         PROBE,
         build_log=partial(loss_plot, log=True),
+        grip=PAYMENT,
     ),
     PlotKind("bayes_risk", "Least risk H(η)", least_risk_plot, ETA_ACROSS),
     PlotKind("psi", "ψ-transform", psi_plot, GAP_ACROSS),
@@ -76,7 +111,14 @@ PLOTS = PlotRegistry[Scene, Analysis](
         ETA_ACROSS,
         build_log=partial(weight_plot, log=True),
     ),
-    PlotKind("precision", "Rounding near 0 and 1", precision_plot, PROBE, Cell(tall=True)),
+    PlotKind(
+        "precision",
+        "Rounding near 0 and 1",
+        precision_plot,
+        PROBE,
+        Cell(tall=True),
+        grip=BEST_SCORE,
+    ),
 )
 
 

@@ -67,10 +67,10 @@ def _to_bar(scene: ClassScene, x: float, y: float, view: View) -> ClassScene:
     )
 
 
-ETA = Drag[ClassScene]("move η", _to_point, stepped_across, stepped_up)
+ETA = Drag[ClassScene]("move η", _to_point, stepped_across, stepped_up, ("true",))
 BAR = Drag[ClassScene]("set a class's probability", _to_bar, stepped_up)
 CLASS = Grip[ClassScene](
-    "move its class", lambda scene, k, x, _: with_rounded_share(scene, k, snapped(x, 2))
+    "move its class", lambda scene, hold: with_rounded_share(scene, hold.handle, snapped(hold.x, 2))
 )
 
 

@@ -26,7 +26,7 @@ TRAIN_PLOTS = PlotRegistry[TrainScene, TrainingFrame](
         "Probability against x",
         fit_plots.probability_plot,
         cell=_WIDE,
-        grip=Grip("reshape η(x)", lambda scene, handle, _, eta: scene.with_handle(handle, eta)),
+        grip=Grip("reshape η(x)", lambda scene, hold: scene.with_handle(hold.handle, hold.y)),
         click=f"{_TO_EXPLORER}, or among the points to add an outlier",
     ),
     PlotKind("learning", "Error against points", error_plots.learning_plot, cell=_NARROW),
