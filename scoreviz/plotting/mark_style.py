@@ -5,6 +5,7 @@ import zlib
 
 from scoreviz.model.loss_choice import Formula, LossChoice
 from scoreviz.model.losses.catalogue import LOSSES
+from scoreviz.model.scene import Scene
 from scoreviz.plotting.marks import AnyRole, ComparedRole, MarkStyle, Role, Shape
 from scoreviz.plotting.style import LIGHT, Theme, blend
 
@@ -118,3 +119,11 @@ def role_of(choice: LossChoice, rank: int = 0) -> ComparedRole:
     start = (0 if choice.name == "focal" else code) + 2 * others
     shade = _RAMP_SHADE + (1 - _RAMP_SHADE) * (place % 1)
     return ComparedRole(_RAMP[(start + int(place)) % _HUES], shade, rank)
+
+
+def link_and_eta_roles(scene: Scene) -> tuple[list[ComparedRole], list[ComparedRole]]:
+    """Return the roles of the compared links and of the compared η, in hues that no loss has."""
+    taken, links = {role_of(each).hue for each in scene.compare}, len(scene.compare_link)
+    free = [hue for hue in range(_HUES) if hue not in taken]
+    roles = [ComparedRole(hue, 0, rank) for rank, hue in enumerate(free, len(scene.compare))]
+    return roles[:links], roles[links : links + len(scene.compare_eta)]

@@ -85,6 +85,9 @@ class Role(Enum):
     DEPTH = MarkStyle(
         "blue", 0.07, fill=0.045
     )  # the inside of a contour, so that tints add up toward the least
+    LEVEL = MarkStyle("blue", 0.04, strength=0.16, texture=True)  # the edge of such a tint
+    TANGENT = MarkStyle("text", 0.115)
+    TRACE = MarkStyle("text", 0.085, (1.2, 2.2))  # a slice, or the path of a point
     EDGE = MarkStyle("muted", 0.095)  # of a diagram
     BORDER = MarkStyle("muted", 0.065, (5, 4), strength=0.6, texture=True)  # between its regions
     FAILURE = MarkStyle("muted", 0.065, fill=0.17)  # a large region where something goes wrong
@@ -93,7 +96,7 @@ class Role(Enum):
 
 
 class ComparedRole(NamedTuple):
-    """The role of a compared loss. The loss sets its colour, and `rank` its dashes."""
+    """The role of a compared loss, link or η. `rank` sets its dashes."""
 
     hue: int  # among the theme's colours for compared losses
     shade: float  # from 0 to 1

@@ -248,11 +248,13 @@ SUBJECT = Subject(
         "best": (
             *("risk/*best*", "risk/guide", "risk/tail*", "loss/positive*", "loss/negative*"),
             *("minimizer/*best*", "minimizer/boundary*", "minimizer/main*", "minimizer/rival*"),
+            *("risk/path*", "risk/slopes*", "landscape/*best*", "landscape/valley*"),
+            *("landscape/rival*", "landscape/matching*"),
         ),
         "link": (
             "risk/probe.label",  # which says what the link reports
             *("*/chosen*", "*/matching*", "*/read*", "*/rounded*", "recovery/error"),
-            *("recovery/flip*", "recovery/true*", "link/probe"),
+            *("recovery/flip*", "recovery/true*", "link/probe", "*/link[0-9]*", "*/eta?_read*"),
         ),
     },
 )

@@ -11,12 +11,14 @@ from scoreviz.model.causes import causes
 from scoreviz.model.cost import NoCostReason, cost_of
 from scoreviz.model.links.rounding import EXACT
 from scoreviz.model.minimizer import Minimizer, strict_json
+from scoreviz.model.risk_geometry import slopes_at_minimizer
 from scoreviz.model.saturation import SaturationPoint, saturation_points
 from scoreviz.notation import names, text
 from scoreviz.notation.names import AsRead, as_read, assumptions, rows_as_read
 from scoreviz.plotting.export.drawable import PrintedResult
 from scoreviz.workspaces.explore import rounding, summary
 from scoreviz.workspaces.explore.findings import findings
+from scoreviz.workspaces.explore.plots.tangents import slope_text, why_no_slopes
 
 
 @prints_anywhere
@@ -27,6 +29,26 @@ class ComparedResult:
     loss: str
     minimizer: Minimizer
     min_risk: float
+    probability: float | None
+
+
+@prints_anywhere
+@dataclass(frozen=True)
+class ComparedEta:
+    """A compared η. Each attribute means what it does in an `Explanation`."""
+
+    eta: float
+    minimizer: Minimizer
+    min_risk: float
+    probability: float | None
+
+
+@prints_anywhere
+@dataclass(frozen=True)
+class ComparedLink:
+    """A compared link. Each attribute means what it does in an `Explanation`."""
+
+    link: str
     probability: float | None
 
 
@@ -88,6 +110,10 @@ class Explanation(PrintedResult):
     compared : tuple
         For each compared loss, its `loss`, `minimizer`, `min_risk` and `probability`, under the
         same link, weight and precision.
+    compared_eta : tuple
+        For each compared η, its `eta`, `minimizer`, `min_risk` and `probability`.
+    compared_links : tuple
+        For each compared link, its `link` and the `probability` that it reports at `minimizer`.
     cost : float or None
         How far the risk of the reported probability lies above `min_risk`: the Bregman divergence.
         Infinite for a certainty that can be wrong. None if the loss has no link, there is no single
@@ -123,6 +149,8 @@ class Explanation(PrintedResult):
     findings: tuple[Finding, ...]
     causes: tuple[CauseShare, ...]
     compared: tuple[ComparedResult, ...]
+    compared_eta: tuple[ComparedEta, ...]
+    compared_links: tuple[ComparedLink, ...]
     cost: float | None
     precision: str
     saturation: dict[str, Any] | None
@@ -146,6 +174,30 @@ def _saturation(found: SaturationPoint) -> dict[str, Any]:
     return {"score": found.score, "side": found.side, "eta": found.eta, "log_odds": log_odds}
 
 
+def _slope_rows(analysis: Analysis) -> list[tuple[str, str]]:
+    if (slopes := slopes_at_minimizer(analysis)) is None:
+        return [("slopes", why_no_slopes(analysis))]
+    parts = zip(("from positives", "from negatives", "in all"), slopes[1:], strict=True)
+    line = "; ".join(f"{name} {slope_text(tangent)}" for name, tangent in parts if tangent)
+    return [("slopes", f"at t = {text.trimmed(slopes.score)}: {line}")]
+
+
+def _compared_rows(analysis: Analysis) -> list[tuple[str, str]]:
+    def row(name: str, other: Analysis) -> tuple[str, str]:
+        line = f"{name}: {text.statement(other.minimizer)}"
+        if other.probability is not None:
+            line += f", reported {text.probability(other.probability)}"
+        return "compared", line
+
+    rows = []
+    for other in analysis.compared:
+        rows.append(row(names.compared_loss_name(other.loss), other))
+        if assumed := assumptions(other.scene.loss):
+            rows.append(("", f"where {'; '.join(assumed)}"))
+    rows += [row(f"η = {text.fraction(each.scene.eta)}", each) for each in analysis.compared_eta]
+    return rows + [row(names.link_name(each.pair), each) for each in analysis.compared_links]
+
+
 def explanation_of(analysis: Analysis) -> Explanation:
     """Build the public result from an analysis."""
     scene, loss = analysis.scene, analysis.loss
@@ -156,13 +208,9 @@ def explanation_of(analysis: Analysis) -> Explanation:
     if not isinstance(cost, NoCostReason) and cost.excess:
         rows.append(("cost of the report", f"{summary.cost_text(cost)}  (risk above the least)"))
     rows += [(f"reaches {end} for", at) for end, at in rounding.saturation_texts(analysis).items()]
-    for other in analysis.compared:
-        line = f"{names.compared_loss_name(other.loss)}: {text.statement(other.minimizer)}"
-        if other.probability is not None:
-            line += f", reported {text.probability(other.probability)}"
-        rows.append(("compared", line))
-        if assumed := assumptions(other.scene.loss):
-            rows.append(("", f"where {'; '.join(assumed)}"))
+    if scene.slopes:
+        rows += _slope_rows(analysis)
+    rows += _compared_rows(analysis)
     stepwise = None
     if scene.probe is not None:
         probe = analysis.probe(scene.probe)
@@ -196,6 +244,13 @@ def explanation_of(analysis: Analysis) -> Explanation:
                 str(other.scene.loss), other.minimizer, other.min_risk, other.probability
             )
             for other in analysis.compared
+        ),
+        compared_eta=tuple(
+            ComparedEta(float(other.scene.eta), other.minimizer, other.min_risk, other.probability)
+            for other in analysis.compared_eta
+        ),
+        compared_links=tuple(
+            ComparedLink(str(each.scene.link), each.probability) for each in analysis.compared_links
         ),
         as_read=as_read(scene.loss),
         cost=None if isinstance(cost, NoCostReason) else cost.excess,

@@ -1,6 +1,7 @@
-"""What the explorer's plots share: the name and colour of each loss, and the axis ranges."""
+"""What the explorer's plots share: the names and colours of what is compared, and the axes."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,16 +12,17 @@ from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.functions import Floats
 from scoreviz.model.loss_choice import Formula, LossChoice
-from scoreviz.model.loss_link_pair import Objective
+from scoreviz.model.loss_link_pair import LossLinkPair, Objective
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import Minimizer, Posterior, Unattained
+from scoreviz.model.sampling import etas_for
 from scoreviz.notation import text
-from scoreviz.notation.names import compared_loss_name
+from scoreviz.notation.names import compared_loss_name, link_name
 from scoreviz.plotting.axis_ranges import from_zero, round_up
-from scoreviz.plotting.mark_style import role_of
-from scoreviz.plotting.markers import curve_name, labelled
-from scoreviz.plotting.marks import AnyRole, Curve, Label, Mark, Role
+from scoreviz.plotting.mark_style import link_and_eta_roles, role_of
+from scoreviz.plotting.markers import Wordings, curve_name, labelled, set_valued_curves
+from scoreviz.plotting.marks import AnyRole, Area, Curve, Label, Mark, Role
 
 ETA_AXIS = "true probability η"
 _LONGEST_FORMULA = 22
@@ -92,13 +94,67 @@ def compared_losses(analysis: Analysis) -> list[tuple[PlottedLoss, Analysis]]:
     return list(zip(losses_of(analysis)[1:], analysis.compared, strict=True))
 
 
+class PlottedLink(NamedTuple):
+    """A compared link on a plot."""
+
+    key: str
+    role: AnyRole
+    pair: LossLinkPair
+
+
+def links_of(analysis: Analysis) -> tuple[PlottedLink, ...]:
+    """Return the compared links, in the order of the scene."""
+    both = zip(link_and_eta_roles(analysis.scene)[0], analysis.compared_links, strict=True)
+    return tuple(PlottedLink(f"link{n}", role, each.pair) for n, (role, each) in enumerate(both, 1))
+
+
+def link_words(pair: LossLinkPair) -> Wordings:
+    """Return a link's name with its settings, and then without them."""
+    name = link_name(pair)
+    return tuple(dict.fromkeys((name, name.partition(" (")[0])))
+
+
+class PlottedEta(NamedTuple):
+    """A compared η on a plot, with its own analysis."""
+
+    key: str
+    role: AnyRole
+    solved: Analysis
+
+    @property
+    def eta(self) -> float:
+        return float(self.solved.scene.eta)
+
+    @property
+    def name(self) -> str:
+        return f"η = {text.fraction(self.solved.scene.eta)}"
+
+
+def compared_etas(analysis: Analysis) -> list[PlottedEta]:
+    """Return the compared values of η, in the order of the scene."""
+    both = zip(link_and_eta_roles(analysis.scene)[1], analysis.compared_eta, strict=True)
+    return [PlottedEta(f"eta{n}", role, each) for n, (role, each) in enumerate(both, 1)]
+
+
 def compared_least_risks(analysis: Analysis, view: View) -> list[Mark]:
-    """Return a point at η on each compared loss's least risk."""
-    eta = float(analysis.scene.eta)
+    """Return a point on the least risk of each compared loss, and at each compared η."""
+    eta, marks = float(analysis.scene.eta), list[Mark]()
+    for each, solved in compared_losses(analysis):
+        marks += labelled(f"{each.key}_least", each.role, eta, solved.min_risk, (), view)
+    for other in compared_etas(analysis):
+        least = other.solved.min_risk
+        marks += labelled(f"{other.key}_least", other.role, other.eta, least, (other.name,), view)
+    return marks
+
+
+def minimizer_curves(plotted: PlottedLoss, view: View) -> list[Curve | Area]:
+    """Return the lines and regions of the minimizers, with the score across and η up."""
+    etas = etas_for(plotted.objective, View(*view[2:], 0, 1))
+    best = [minimizer.pieces for minimizer in plotted.objective.minimizers(etas)]
+    name = f"η with this best score, {plotted.name}"
     return [
-        mark
-        for each, solved in compared_losses(analysis)
-        for mark in labelled(f"{each.key}_least", each.role, eta, solved.min_risk, (), view)
+        replace(m, x=m.y, y=m.x)
+        for m in set_valued_curves(plotted.key, plotted.role, etas, best, name)
     ]
 
 
@@ -162,7 +218,7 @@ def score_range(analysis: Analysis) -> tuple[float, float]:
     """Return the ends of the score axis, which hold every minimizer with some room to spare."""
     centre, usual = _usual_scores(analysis.loss)
     needed = 1.1 * _farthest(analysis.minimizer, centre)
-    for other in analysis.compared:
+    for other in (*analysis.compared, *analysis.compared_eta):
         needed = max(needed, min(1.1 * _farthest(other.minimizer, centre), 8 * usual))
     if isinstance(analysis.minimizer, Unattained) and analysis.at_endpoint:
         needed = 2 * usual

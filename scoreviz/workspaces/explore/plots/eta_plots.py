@@ -28,6 +28,7 @@ from scoreviz.plotting.marks import Curve, Guide, Label, Mark, Plot, Point, Role
 from scoreviz.workspaces.explore.plots.common import (
     ETA_AXIS,
     PlottedLoss,
+    compared_etas,
     compared_least_risks,
     compared_losses,
     losses_of,
@@ -95,6 +96,11 @@ def minimizer_plot(analysis: Analysis, zoom: View | None) -> Plot:
     losses, eta = losses_of(analysis), float(analysis.scene.eta)
     view = zoom or View(*axis_ranges.UNIT, *score_range(analysis))
     marks: list[Mark] = []
+    for other in compared_etas(analysis):
+        key, pieces = f"{other.key}_best", other.solved.minimizer.pieces
+        marks += interval_marks(
+            key, other.role, pieces, other.eta, (other.name,), view, upright=True
+        )
     for each, solved in (*compared_losses(analysis), (losses[0], analysis)):
         best, main = solved.minimizer, solved is analysis
         key = "best" if main else f"{each.key}_best"

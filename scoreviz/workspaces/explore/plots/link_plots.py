@@ -1,6 +1,5 @@
 """The plots of the reported probability: against the score, against η, and near 0 and 1."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -36,19 +35,19 @@ from scoreviz.plotting.marks import Curve, Guide, Label, Mark, Plot, Role
 from scoreviz.workspaces.explore import rounding, summary
 from scoreviz.workspaces.explore.plots.common import (
     ETA_AXIS,
+    PlottedLink,
     PlottedLoss,
+    compared_etas,
     compared_losses,
+    link_words,
+    links_of,
     losses_of,
+    minimizer_curves,
     score_range,
 )
 
 _FLIP_STRIP = 0.06  # its height, as a share of the view's
 _VISIBLE = 0.005  # a distance between curves, likewise
-
-
-def _link_words(pair: LossLinkPair) -> Wordings:
-    name = names.link_name(pair)
-    return tuple(dict.fromkeys((name, name.partition(" (")[0])))
 
 
 def _matching_words(losses: tuple[PlottedLoss, ...]) -> Wordings:
@@ -70,7 +69,11 @@ def _rounded(
 
 @lru_cache(maxsize=16)
 def _link_curves(
-    pair: LossLinkPair, losses: tuple[PlottedLoss, ...], view: View, precision: Precision | None
+    pair: LossLinkPair,
+    losses: tuple[PlottedLoss, ...],
+    links: tuple[PlottedLink, ...],
+    view: View,
+    precision: Precision | None,
 ) -> tuple[Mark, ...]:
     t = scores_in(view, pair.loss, 401)
     marks: list[Mark] = []
@@ -78,19 +81,20 @@ def _link_curves(
         marks.append(Curve("matching", Role.MAIN, t, pair.matching.probability(t), "matching link"))
         marks.append(curve_name("matching", Role.MAIN, 0.5, 0.1, *_matching_words(losses)))
     else:
-        marks += _shared_scores(losses[0]._replace(key="shared"), view)
+        marks += minimizer_curves(losses[0]._replace(key="shared"), view)
         marks.append(curve_name("shared", Role.MAIN, 0.5, 0.2, "η with this best score", "true η"))
         marks.append(note("no_link", names.missing_link(pair), 0.15, 0.9, view))
     if pair.link and not pair.matched:
-        words = _link_words(pair)
+        words = link_words(pair)
         marks.append(Curve("chosen", Role.CHOSEN, t, pair.link.probability(t), words[0]))
         marks.append(curve_name("chosen", Role.CHOSEN, 0.13, 0.3, *words))
     for compared in losses[1:]:
         if link := compared.objective.matching:
             marks.append(compared.curve(t, link.probability(t), "link of the"))
         else:
-            marks += _shared_scores(compared, view)
+            marks += minimizer_curves(compared, view)
         marks.append(compared.label(0.75, 0.8))
+    marks += compared_link_curves(links, t)
     if pair.link and precision:
         marks += _rounded(
             precision, t, precision.report(pair.link, t), pair.link.probability(t), view
@@ -98,15 +102,31 @@ def _link_curves(
     return tuple(marks)
 
 
-def _shared_scores(plotted: PlottedLoss, view: View) -> list[Mark]:
-    """Return the curves of η against its minimizers, for a loss that has no link."""
-    etas = etas_for(plotted.objective, View(*view[2:], 0, 1))
-    best = [minimizer.pieces for minimizer in plotted.objective.minimizers(etas)]
-    name = f"η with this best score, {plotted.name}"
-    return [
-        replace(m, x=m.y, y=m.x)
-        for m in set_valued_curves(plotted.key, plotted.role, etas, best, name)
-    ]
+def compared_link_curves(links: tuple[PlottedLink, ...], scores: Floats) -> list[Mark]:
+    """Return each compared link's curve against the score, and its name."""
+    marks: list[Mark] = []
+    for key, role, pair in links:
+        if pair.link:
+            words = link_words(pair)
+            marks.append(Curve(key, role, scores, pair.link.probability(scores), words[0]))
+            marks.append(curve_name(key, role, 0.3, 0.25, *words))
+    return marks
+
+
+def compared_readings(analysis: Analysis, view: View, *, labels: bool) -> list[Mark]:
+    """Return the minimizers of all that is compared, each at the height of its probability."""
+    eta, marks = float(analysis.scene.eta), list[Mark]()
+    for loss, solved in compared_losses(analysis):
+        pieces = solved.minimizer.pieces
+        marks += interval_marks(f"{loss.key}_best", loss.role, pieces, eta, (), view)
+    for each in compared_etas(analysis):
+        pieces, words = each.solved.minimizer.pieces, (each.name,) if labels else ()
+        marks += interval_marks(f"{each.key}_best", each.role, pieces, each.eta, words, view)
+    for link, solved in zip(links_of(analysis), analysis.compared_links, strict=True):
+        if (reported := solved.probability) is not None:
+            pieces = solved.minimizer.pieces
+            marks += interval_marks(f"{link.key}_read", link.role, pieces, reported, (), view)
+    return marks
 
 
 def link_plot(analysis: Analysis, zoom: View | None) -> Plot:
@@ -119,10 +139,7 @@ def link_plot(analysis: Analysis, zoom: View | None) -> Plot:
     if isinstance(minimizer, Unique):
         rise = (view.bottom, max(eta, reported or 0))
         marks.append(Guide("score_guide", Role.GUIDE, (low, low), rise))
-    for each, solved in compared_losses(analysis):
-        marks += interval_marks(
-            f"{each.key}_best", each.role, solved.minimizer.pieces, eta, (), view
-        )
+    marks += compared_readings(analysis, view, labels=True)
     true = f"true {text.probability(analysis.scene.eta)}"
     misread = reported is not None and (not pair.matched or bool(analysis.error))
     limit = isinstance(minimizer, Unattained)
@@ -140,7 +157,9 @@ def link_plot(analysis: Analysis, zoom: View | None) -> Plot:
         if probe.probability is not None:
             marks += labelled("probe", Role.PROBE, probe.score, probe.probability, (), view)
     title = "What probability does that score mean?"
-    still = _link_curves(pair, losses_of(analysis), view, analysis.scene.precision)
+    still = _link_curves(
+        pair, losses_of(analysis), links_of(analysis), view, analysis.scene.precision
+    )
     return Plot(title, "score t", "probability", view, still, tuple(marks))
 
 
@@ -184,7 +203,11 @@ def _link_for(pair: LossLinkPair, compared: PlottedLoss) -> Link | None:
 
 @lru_cache(maxsize=16)
 def _recovery_curves(
-    pair: LossLinkPair, losses: tuple[PlottedLoss, ...], view: View, precision: Precision | None
+    pair: LossLinkPair,
+    losses: tuple[PlottedLoss, ...],
+    links: tuple[PlottedLink, ...],
+    view: View,
+    precision: Precision | None,
 ) -> tuple[Mark, ...]:
     marks = _decision_marks(pair, view)
     x = np.array(etas_in(view, pair.objective.tie), dtype=float)
@@ -197,13 +220,18 @@ def _recovery_curves(
     if pair.link is None:
         marks.append(note("no_link", names.missing_link(pair), 0.15, 0.9, view))
     elif not pair.matched:
-        words, chosen = _link_words(pair), losses[0]._replace(key="chosen", role=Role.CHOSEN)
+        words, chosen = link_words(pair), losses[0]._replace(key="chosen", role=Role.CHOSEN)
         marks += _reported_curves(chosen, pair.link, words[0], view)
         marks.append(curve_name("chosen", Role.CHOSEN, 0.13, 0.48, *words))
     for compared in losses[1:]:
         if link := _link_for(pair, compared):
             marks += _reported_curves(compared, link, compared.name, view)
             marks.append(compared.label(0.15, 0.4))
+    for key, role, other in links:
+        if other.link:
+            words, plotted = link_words(other), losses[0]._replace(key=key, role=role)
+            marks += _reported_curves(plotted, other.link, words[0], view)
+            marks.append(curve_name(key, role, 0.85, 0.6, *words))
     if pair.link and pair.matching and precision:
         best = pair.objective.minimizers(x.tolist())
         low, high = reported_ranges(pair.link, best, precision)
@@ -224,6 +252,14 @@ def recovery_plot(analysis: Analysis, zoom: View | None) -> Plot:
             if low <= high:
                 key, read = f"{compared.key}_read", [Interval(low, high)]
                 marks += interval_marks(key, compared.role, read, eta, (), view, upright=True)
+    others = zip(links_of(analysis), analysis.compared_links, strict=True)
+    for key, role, solved, named in (
+        *((link.key, link.role, solved, ()) for link, solved in others),
+        *((*each, (each.name,)) for each in compared_etas(analysis)),
+    ):
+        if solved.reported and solved.reported.low <= solved.reported.high:
+            read, at = [Interval(*solved.reported)], float(solved.scene.eta)
+            marks += interval_marks(f"{key}_read", role, read, at, named, view, upright=True)
     if reading is None or (pair.matched and not analysis.error):
         true = text.probability(analysis.scene.eta)
         words = (f"{true} comes back" if reading else f"η = {true}", true)
@@ -233,7 +269,9 @@ def recovery_plot(analysis: Analysis, zoom: View | None) -> Plot:
         error, read = (summary.reported(analysis).note,), [Interval(*reading)]
         marks += interval_marks("read", Role.CHOSEN, read, eta, error, view, upright=True)
     title = "Does the link give η back?"
-    still = _recovery_curves(pair, losses_of(analysis), view, analysis.scene.precision)
+    still = _recovery_curves(
+        pair, losses_of(analysis), links_of(analysis), view, analysis.scene.precision
+    )
     return Plot(title, ETA_AXIS, "reported", view, still, tuple(marks), unit_x=True)
 
 

@@ -17,6 +17,7 @@ from scoreviz.workspaces.explore.findings import findings
 from scoreviz.workspaces.explore.plots.common import losses_of
 from scoreviz.workspaces.explore.plots.cost_plots import report_risk_plot, tangent_plot, weight_plot
 from scoreviz.workspaces.explore.plots.eta_plots import least_risk_plot, minimizer_plot, psi_plot
+from scoreviz.workspaces.explore.plots.landscape import landscape_plot
 from scoreviz.workspaces.explore.plots.link_plots import link_plot, precision_plot, recovery_plot
 from scoreviz.workspaces.explore.plots.risk_plots import loss_plot, risk_plot
 
@@ -92,6 +93,7 @@ PLOTS = PlotRegistry[Scene, Analysis](
     PlotKind("link", "Score to probability", link_plot, ETA_UP),
     PlotKind("minimizer", "Best score against η", minimizer_plot, ETA_ACROSS),
     PlotKind("recovery", "Reported against true probability", recovery_plot, ETA_ACROSS),
+    PlotKind("landscape", "Landscape: every η at once", landscape_plot, ETA_UP),
     PlotKind(
         "loss",
         "Loss against the 0-1 loss",

@@ -1,6 +1,7 @@
 """The plots of the conditional risk and of the loss against the score. Both can take a log axis."""
 
-import math
+from dataclasses import replace
+from fractions import Fraction
 from functools import lru_cache
 
 from scoreviz.core.view import View
@@ -8,25 +9,27 @@ from scoreviz.model.analysis import Analysis, Probe
 from scoreviz.model.functions import Floats
 from scoreviz.model.losses.loss import Loss, partial_losses, risk_terms
 from scoreviz.model.minimizer import Unattained, Unique
+from scoreviz.model.risk_geometry import Slopes, least_risks_at, slopes_at_minimizer
 from scoreviz.model.sampling import scores_in
 from scoreviz.model.specs import Spec, build_loss
 from scoreviz.notation import names, text
 from scoreviz.plotting.markers import Wordings, curve_name, interval_marks, labelled
-from scoreviz.plotting.marks import Curve, Guide, Mark, Plot, Role
-from scoreviz.plotting.scale import flat_view
+from scoreviz.plotting.marks import AnyRole, Curve, Guide, Mark, Plot, Role
 from scoreviz.workspaces.explore import summary
 from scoreviz.workspaces.explore.plots.common import (
     PlottedLoss,
+    compared_etas,
     compared_losses,
     log_risk_range,
     losses_of,
+    minimizer_curves,
     risk_range,
     score_range,
     usual_height,
 )
+from scoreviz.workspaces.explore.plots.tangents import slope_marks, slope_text, tangent_end
 
 _HEADROOM = 2.8  # the height of the axis, over the loss at a score of 0
-_TANGENT = 0.1  # half its length, as a share of the view's width
 _TAIL = 0.6  # how far out a tail's value is read, as a share of the way to the edge
 
 
@@ -48,7 +51,7 @@ def _risk_curves(analysis: Analysis, view: View) -> list[Mark]:
     positive, negative, risk = risk_terms(sampled, weights)
     name = names.loss_name(main.loss)
     marks: list[Mark] = []
-    if analysis.scene.terms:
+    if analysis.scene.terms or analysis.scene.slopes:
         for key, role, values, across in (
             ("positive", Role.POSITIVE, positive, 0.87),
             ("negative", Role.NEGATIVE, negative, 0.13),
@@ -59,6 +62,9 @@ def _risk_curves(analysis: Analysis, view: View) -> list[Mark]:
                 marks.append(label._replace(minor=True))
     marks.append(Curve("risk", Role.MAIN, scores, risk, f"risk of the {name}"))
     wordings = (name, main.names[0]) if others else (f"risk\n{name}", name, main.names[0])
+    if analysis.compared_eta:
+        at = f"η = {text.fraction(eta)}"
+        wordings = (f"{at}\n{main.names[0]}", at) if others else (at,)
     marks.append(curve_name("risk", Role.MAIN, 0.35, 0.85, *wordings)._replace(bold=True))
     for compared in others:
         scores, sampled = _sampled(compared.loss, view)
@@ -69,7 +75,27 @@ def _risk_curves(analysis: Analysis, view: View) -> list[Mark]:
     return marks
 
 
-def _best_words(analysis: Analysis, log: bool) -> Wordings:
+@lru_cache(maxsize=16)
+def _other_eta_curves(
+    main: PlottedLoss, others: tuple[tuple[str, AnyRole, Fraction], ...], view: View
+) -> tuple[Mark, ...]:
+    """Return the path of the minimum over all η, and the risk at each compared η."""
+    marks: list[Mark] = []
+    for mark in minimizer_curves(main._replace(key="path", role=Role.TRACE), View(*view[:2], 0, 1)):
+        path = replace(mark, y=least_risks_at(main.objective, mark.y))
+        marks.append(replace(path, name="path of the minimum") if isinstance(path, Curve) else path)
+    name = curve_name("path", Role.TRACE, 0.9, 0.1, "path of the minimum", "minima")
+    marks.append(name._replace(minor=True))
+    scores, sampled = _sampled(main.loss, view)
+    for key, role, eta in others:
+        risk = risk_terms(sampled, main.objective.class_weights(eta))[2]
+        at = f"η = {text.fraction(eta)}"
+        marks.append(Curve(key, role, scores, risk, f"risk at {at}"))
+        marks.append(curve_name(key, role, 0.2 if 2 * eta > 1 else 0.8, 0.8, at))
+    return tuple(marks)
+
+
+def _best_words(analysis: Analysis, slopes: Slopes | None, log: bool) -> Wordings:
     minimizer, least = analysis.minimizer, text.trimmed(analysis.min_risk)
     best = text.statement(minimizer)
     if isinstance(minimizer, Unattained):
@@ -77,7 +103,14 @@ def _best_words(analysis: Analysis, log: bool) -> Wordings:
         return f"{verdict}\nrisk → {least} as {best}", f"{verdict}\n{best}", best
     if log and analysis.min_risk == 0:
         return f"{best}\nrisk exactly 0, below any log axis", f"{best}\nrisk exactly 0"
-    return (best,) if analysis.compared else (f"{best}\nleast risk {least}", best)
+    if slopes:
+        slope = f"{'a kink: ' if slopes.risk.is_kink else ''}slope {slope_text(slopes.risk)}"
+        return f"{best}\n{slope}", f"{best}\n{'a kink' if slopes.risk.is_kink else slope}", best
+    return (
+        (best,)
+        if analysis.compared or analysis.compared_eta
+        else (f"{best}\nleast risk {least}", best)
+    )
 
 
 def _tail(analysis: Analysis, view: View) -> tuple[float, float] | None:
@@ -92,7 +125,8 @@ def _tail(analysis: Analysis, view: View) -> tuple[float, float] | None:
 
 
 def _best_marks(analysis: Analysis, view: View, log: bool) -> list[Mark]:
-    words, marks = _best_words(analysis, log), list[Mark]()
+    slopes = slopes_at_minimizer(analysis) if analysis.scene.slopes else None
+    words, marks = _best_words(analysis, slopes, log), list[Mark]()
     if not analysis.compared and (tail := _tail(analysis, view)):
         still = f"still {text.number(tail[1])} at t = {text.trimmed(tail[0])}"
         own = (still,) if log else ()
@@ -100,14 +134,18 @@ def _best_marks(analysis: Analysis, view: View, log: bool) -> list[Mark]:
         if not log:  # the tail runs under the minimizer's label, so the two share it
             words = (f"{words[0]}\n{still}", f"{words[1]}\n{still}", *words)
     pieces, least = analysis.minimizer.pieces, analysis.min_risk
-    return interval_marks("best", Role.MAIN, pieces, least, words, view, log=log) + marks
+    best = interval_marks("best", Role.MAIN, pieces, least, words, view, log=log)
+    return (
+        (slope_marks(analysis, slopes, view, log) if analysis.scene.slopes else []) + best + marks
+    )
 
 
 def risk_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Plot:
     """Plot the conditional risk C(η, t) against the score, with its minimizer and the probe."""
     scene, minimizer, least = analysis.scene, analysis.minimizer, analysis.min_risk
     height = max(usual_height(each.loss) for each in losses_of(analysis))
-    total_weight = sum(analysis.pair.objective.class_weights(scene.eta))
+    weights = map(analysis.pair.objective.class_weights, (scene.eta, *scene.compare_eta))
+    total_weight = max(map(sum, weights))
     view = zoom or _view(analysis, _HEADROOM * height * total_weight, log)
     marks = _risk_curves(analysis, view)
     if isinstance(minimizer, Unique):
@@ -116,6 +154,11 @@ def risk_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Pl
         key, best, risk = f"{each.key}_best", solved.minimizer, solved.min_risk
         words = (text.statement(best),) if len(analysis.compared) == 1 else ()
         marks += interval_marks(key, each.role, best.pieces, risk, words, view, log=log)
+    etas = compared_etas(analysis)
+    for key, role, solved in etas:
+        pieces = solved.minimizer.pieces
+        marks += interval_marks(f"{key}_best", role, pieces, solved.min_risk, (), view, log=log)
+    others = tuple((key, role, solved.scene.eta) for key, role, solved in etas)
     marks += _best_marks(analysis, view, log)
     if scene.probe is not None:
         marks += _probe_marks(analysis.probe(scene.probe), view, log)
@@ -124,7 +167,7 @@ def risk_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Pl
         "score t",
         "risk (log axis)" if log else "risk (average loss)",
         view,
-        (),
+        _other_eta_curves(losses_of(analysis)[0], others, view) if others else (),
         tuple(marks),
         log_y=log,
         suggests_log=analysis.at_endpoint and analysis.min_risk >= 0,
@@ -142,15 +185,8 @@ def _probe_marks(probe: Probe, view: View, log: bool) -> list[Mark]:
     marks = labelled("probe", Role.PROBE, score, risk, words, view, log=log)
     if probe.slope is None or not view.contains(score, risk):
         return marks
-    # The tangent is to the curve as it is drawn, so on a log axis it is to the logarithm.
-    slope = probe.slope / risk / math.log(10) if log else probe.slope
-    if not math.isfinite(slope):
-        return marks
-    height = (flat_view(view) if log else view).height
-    run = _TANGENT * view.width / math.hypot(1, 0.5 * slope * view.width / height)
-    rise = run * slope
-    ends = (risk / 10**rise, risk * 10**rise) if log else (risk - rise, risk + rise)
-    return [Guide("tangent", Role.PROBE, (score - run, score + run), ends), *marks]
+    x, y = zip(*(tangent_end(score, risk, probe.slope, s, view, log) for s in (-1, 1)), strict=True)
+    return [Guide("tangent", Role.PROBE, x, y), *marks]
 
 
 @lru_cache(maxsize=16)
