@@ -74,10 +74,13 @@ def slopes_at_minimizer(analysis: Analysis) -> Slopes | None:
     present = [each for each in terms if each]
     if any(each.is_kink for each in present):
         left, right = sum(each.left for each in present), sum(each.right for each in present)
-    else:  # a smooth minimizer is a stationary point, so any other sum would be rounding
+    else:  # a smooth minimizer is a stationary point, so the slopes differ only in sign
         left = right = 0.0
-        if len(present) == 1:
-            terms = [each and Tangent(each.value, 0.0, 0.0) for each in terms]
+        size = (present[-1].left - present[0].left) / 2
+        terms = [
+            each and Tangent(each.value, slope, slope)
+            for each, slope in zip(terms, (-size, size), strict=True)
+        ]
     if np.isnan([left, right, *np.ravel(present)]).any():
         return None
     return Slopes(score, terms[0], terms[1], Tangent(analysis.min_risk, left, right))

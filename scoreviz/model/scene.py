@@ -193,6 +193,11 @@ class Scene(LossScene):
     plots: tuple[str, ...] = ("risk", "link", "minimizer", "recovery")
 
     @property
+    def shows_terms(self) -> bool:
+        """Whether the risk's terms are drawn. Slopes need them, and other η displace them."""
+        return self.slopes or (self.terms and not self.compare_eta)
+
+    @property
     def alone(self) -> Self:
         """The scene with nothing compared."""
         return replace(self, compare=(), compare_eta=(), compare_link=())

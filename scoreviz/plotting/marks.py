@@ -85,7 +85,8 @@ class Role(Enum):
     DEPTH = MarkStyle(
         "blue", 0.07, fill=0.045
     )  # the inside of a contour, so that tints add up toward the least
-    LEVEL = MarkStyle("blue", 0.04, strength=0.16, texture=True)  # the edge of such a tint
+    BAND = MarkStyle("blue", 0.07, fill=0.055)  # the same in the landscape
+    LEVEL = MarkStyle("blue", 0.04, strength=0.14, texture=True)  # the edge of a band
     TANGENT = MarkStyle("text", 0.115)
     TRACE = MarkStyle("text", 0.085, (1.2, 2.2))  # a slice, or the path of a point
     EDGE = MarkStyle("muted", 0.095)  # of a diagram

@@ -28,7 +28,7 @@ from scoreviz.workspaces.explore.plots.common import (
 )
 from scoreviz.workspaces.explore.plots.link_plots import compared_link_curves, compared_readings
 
-_INSIDE_BANDS = (0.1, 0.18, 0.27, 0.37, 0.48, 0.6, 0.73)  # shares of the view, to suit any loss
+_INSIDE_BANDS = (0.1, 0.17, 0.25, 0.33, 0.42, 0.52, 0.64)  # shares of the view, to suit any loss
 _LIMIT_ETAS = [Fraction(tenths, 10) for tenths in range(11)]
 
 
@@ -46,7 +46,7 @@ def _bands(objective: Objective, view: View) -> tuple[Mark, ...]:
     for index, level in enumerate(levels):
         # The excess is convex in η, so no band has a hole.
         for part, outline in enumerate(tracer.filled(-np.inf, level)[0]):
-            tints.append(Area(f"band{index}.{part}", Role.DEPTH, *np.asarray(outline).T))
+            tints.append(Area(f"band{index}.{part}", Role.BAND, *np.asarray(outline).T))
         if (points := tracer.lines(level)[0][0]) is not None:
             x, y = np.transpose(points)
             contours.append(Curve(f"band{index}", Role.LEVEL, x, y, f"excess risk {level:g}"))
@@ -59,7 +59,7 @@ def _valley_ends(objective: Objective, view: View) -> list[Mark]:
     for eta, best in zip(_LIMIT_ETAS, objective.minimizers(_LIMIT_ETAS), strict=True):
         is_end, key = eta in (0, 1), f"valley.at{float(eta):g}"
         if view.bottom <= eta <= view.top and (is_end or isinstance(best, Unattained)):
-            words = (text.statement(best),) if is_end and not isinstance(best, Unique) else ()
+            words = (text.statement(best),) if is_end and isinstance(best, Unattained) else ()
             for mark in interval_marks(key, Role.MAIN, best.pieces, float(eta), words, view):
                 if isinstance(mark, Label):
                     marks.append(mark._replace(bold=False, minor=True))

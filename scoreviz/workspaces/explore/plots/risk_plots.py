@@ -30,6 +30,7 @@ from scoreviz.workspaces.explore.plots.common import (
 from scoreviz.workspaces.explore.plots.tangents import slope_marks, slope_text, tangent_end
 
 _HEADROOM = 2.8  # the height of the axis, over the loss at a score of 0
+_HEADROOM_OF_ETAS, _HEADROOM_OF_SLOPES = 2.0, 1.4  # these look closer at the minimum
 _TAIL = 0.6  # how far out a tail's value is read, as a share of the way to the edge
 
 
@@ -51,7 +52,7 @@ def _risk_curves(analysis: Analysis, view: View) -> list[Mark]:
     positive, negative, risk = risk_terms(sampled, weights)
     name = names.loss_name(main.loss)
     marks: list[Mark] = []
-    if analysis.scene.terms or analysis.scene.slopes:
+    if analysis.scene.shows_terms:
         for key, role, values, across in (
             ("positive", Role.POSITIVE, positive, 0.87),
             ("negative", Role.NEGATIVE, negative, 0.13),
@@ -61,7 +62,8 @@ def _risk_curves(analysis: Analysis, view: View) -> list[Mark]:
                 label = curve_name(key, role, across, 0.12, words, f"{key}s")
                 marks.append(label._replace(minor=True))
     marks.append(Curve("risk", Role.MAIN, scores, risk, f"risk of the {name}"))
-    wordings = (name, main.names[0]) if others else (f"risk\n{name}", name, main.names[0])
+    is_busy = others or analysis.scene.slopes
+    wordings = (name, main.names[0]) if is_busy else (f"risk\n{name}", name, main.names[0])
     if analysis.compared_eta:
         at = f"η = {text.fraction(eta)}"
         wordings = (f"{at}\n{main.names[0]}", at) if others else (at,)
@@ -84,7 +86,9 @@ def _other_eta_curves(
     for mark in minimizer_curves(main._replace(key="path", role=Role.TRACE), View(*view[:2], 0, 1)):
         path = replace(mark, y=least_risks_at(main.objective, mark.y))
         marks.append(replace(path, name="path of the minimum") if isinstance(path, Curve) else path)
-    name = curve_name("path", Role.TRACE, 0.9, 0.1, "path of the minimum", "minima")
+    name = curve_name(
+        "path", Role.TRACE, 0.9, 0.1, "path of the minimum", "path of\nthe minimum", "minima"
+    )
     marks.append(name._replace(minor=True))
     scores, sampled = _sampled(main.loss, view)
     for key, role, eta in others:
@@ -146,7 +150,9 @@ def risk_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Pl
     height = max(usual_height(each.loss) for each in losses_of(analysis))
     weights = map(analysis.pair.objective.class_weights, (scene.eta, *scene.compare_eta))
     total_weight = max(map(sum, weights))
-    view = zoom or _view(analysis, _HEADROOM * height * total_weight, log)
+    headroom = _HEADROOM_OF_ETAS if scene.compare_eta else _HEADROOM
+    top = (_HEADROOM_OF_SLOPES if scene.slopes else headroom) * height * total_weight
+    view = zoom or _view(analysis, top, log)
     marks = _risk_curves(analysis, view)
     if isinstance(minimizer, Unique):
         marks.append(Guide("guide", Role.GUIDE, (minimizer.score,) * 2, (view.bottom, least)))

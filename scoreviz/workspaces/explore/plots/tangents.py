@@ -11,7 +11,7 @@ from scoreviz.plotting.markers import note
 from scoreviz.plotting.marks import Guide, Label, Mark, Point, Role
 from scoreviz.plotting.scale import flat_view
 
-_REACH = 0.11  # half a tangent's length, as a share of the view's width
+_REACH = 0.1  # half a tangent's length, as a share of the view's width
 
 
 def tangent_end(
