@@ -17,13 +17,13 @@ import numpy as np
 
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.functions import Floats
+from scoreviz.model.link_choice import link_for, split_shift
 from scoreviz.model.loss_link_pair import Eta, LossLinkPair, Objective
 from scoreviz.model.minimizer import sign_of, span
-from scoreviz.model.specs import build_link, split_shift
 
-LinkChoice = Literal["link", "scale", "offset", "weight"]
-ErrorCause = tuple[LinkChoice, ...]  # one choice, or two that all but cancel
-ActiveChoices = frozenset[LinkChoice]
+Departure = Literal["link", "scale", "offset", "weight"]
+ErrorCause = tuple[Departure, ...]  # one choice, or two that all but cancel
+ActiveChoices = frozenset[Departure]
 _Item = TypeVar("_Item")
 
 _ETAS = tuple(np.arange(0.005, 1, 0.01).tolist())  # stand for all η, evenly
@@ -85,11 +85,11 @@ class _Mismatch:
     def __init__(self, pair: LossLinkPair) -> None:
         assert pair.loss.link is not None
         plain, scale, offset = split_shift(pair.chosen)
-        self._own, self._chosen = pair.loss.link, build_link(plain)
+        self._own, self._chosen = pair.loss.link, link_for(plain)
         # As q(scale · (t + shift)), an offset that undoes a weight does so at any scale.
         self._scale, self._shift = float(scale), float(offset / scale)
         self._weighted, self._unweighted = pair.objective, Objective(pair.loss, Fraction(1))
-        departs: dict[LinkChoice, bool] = {
+        departs: dict[Departure, bool] = {
             "link": self._chosen.function != self._own.function,
             "scale": scale != 1,
             "offset": offset != 0,

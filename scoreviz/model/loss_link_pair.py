@@ -15,12 +15,13 @@ from typing import Literal
 import numpy as np
 
 from scoreviz.model.functions import Floats, bisect_floats, sigmoid, sorted_union
+from scoreviz.model.link_choice import LinkChoice, link_for
 from scoreviz.model.links.link import Link
 from scoreviz.model.links.rounding import Precision, reported_by
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.losses.properties import recoverable_range, sign_change
 from scoreviz.model.minimizer import Minimizer, Optimum, Posterior, ScoreSet, span
-from scoreviz.model.specs import MATCHED, Spec, build_link
+from scoreviz.model.specs import MATCHED, Spec
 
 Eta = Fraction | float
 Tendency = Literal["toward_half", "away_from_half", "up", "down", "mixed"]
@@ -28,7 +29,6 @@ Tendency = Literal["toward_half", "away_from_half", "up", "down", "mixed"]
 # Functions are compared at these values of η, which reach 1e-7 from each end.
 _GRID = sorted_union(sigmoid(np.linspace(-16, 16, 64)), np.arange(0.005, 1, 0.01))
 _EDGE_ULPS = 4096  # the ends of a flipped range are found to about 12 digits
-_TOLERANCE = 1e-9 * np.minimum(_GRID, 1 - _GRID) + 1e-13
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ class LossLinkPair:
     """A weighted loss, the link chosen for it and a decision threshold. See `make_pair`."""
 
     objective: Objective
-    chosen: Spec
+    chosen: LinkChoice
     threshold: Fraction
 
     @property
@@ -133,31 +133,44 @@ class LossLinkPair:
     @cached_property
     def link(self) -> Link | None:
         """The link in use, or None if the matching link was chosen and the loss has none."""
-        return self.matching if self.chosen.name == MATCHED else build_link(self.chosen)
+        return self.matching if self.chosen.name == MATCHED else link_for(self.chosen)
+
+    @cached_property
+    def _grid(self) -> tuple[Floats, list[Minimizer]]:
+        """The values of η to compare, with their minimizers. A typed link's knots add some."""
+        knots = np.array(self.link.function.knots if self.link else [])
+        if not knots.size or self.matching is None:
+            return _GRID, _grid_minimizers(self.objective)
+        etas = self.matching.probability(np.append(knots, (knots[1:] + knots[:-1]) / 2))
+        etas = etas[(etas > _GRID[0]) & (etas < _GRID[-1])]
+        added = self.objective.minimizers(etas.tolist())
+        return np.append(_GRID, etas), _grid_minimizers(self.objective) + added
 
     @cached_property
     def _reported(self) -> tuple[Floats, Floats]:
         assert self.link is not None
-        return reported_ranges(self.link, _grid_minimizers(self.objective))
+        return reported_ranges(self.link, self._grid[1])
 
     @cached_property
     def _errors(self) -> Floats:
-        low, high = self._reported
-        return np.where(high - _GRID > _GRID - low, high, low) - _GRID
+        """The larger error at each η of the grid, or 0 where that is only rounding."""
+        (low, high), etas = self._reported, self._grid[0]
+        errors = np.where(high - etas > etas - low, high, low) - etas
+        return np.where(np.abs(errors) <= 1e-9 * np.minimum(etas, 1 - etas) + 1e-13, 0, errors)
 
     @cached_property
     def matched(self) -> bool:
         """Whether q(t*(η)) = η at every η. This compares functions, not names."""
         if self.matching is None:
             return False
-        return self.link is self.matching or bool(np.all(np.abs(self._errors) <= _TOLERANCE))
+        return self.link is self.matching or not self._errors.any()
 
     @cached_property
     def tendency(self) -> Tendency:
         """The direction in which a mismatched link moves probabilities."""
-        signs = np.sign(self._errors) * (np.abs(self._errors) > _TOLERANCE)
-        outward = signs * np.sign(_GRID - 0.5)
-        same_side = np.all((self._reported[0] - 0.5) * (_GRID - 0.5) >= 0)
+        signs = np.sign(self._errors)
+        outward = signs * np.sign(self._grid[0] - 0.5)
+        same_side = np.all((self._reported[0] - 0.5) * (self._grid[0] - 0.5) >= 0)
         if np.all(signs >= 0):
             return "up"
         if np.all(signs <= 0):
@@ -207,7 +220,7 @@ class LossLinkPair:
         return tuple(zip(edges[::2], edges[1::2], strict=True))
 
 
-def _new_pair(loss: Loss, link: Spec, weight: Fraction, threshold: Fraction) -> LossLinkPair:
+def _new_pair(loss: Loss, link: LinkChoice, weight: Fraction, threshold: Fraction) -> LossLinkPair:
     return LossLinkPair(Objective(loss, weight), link, threshold)
 
 
@@ -215,6 +228,7 @@ _named_pair = lru_cache(maxsize=1024)(_new_pair)  # holds the whole table of los
 _typed_pair = lru_cache(maxsize=64)(_new_pair)  # fewer, as each keeps a solved formula's megabytes
 
 
-def make_pair(loss: Loss, link: Spec, weight: Fraction, threshold: Fraction) -> LossLinkPair:
+def make_pair(loss: Loss, link: LinkChoice, weight: Fraction, threshold: Fraction) -> LossLinkPair:
     """Return the pair for these arguments, cached so that its properties are computed once."""
-    return (_typed_pair if loss.numerical else _named_pair)(loss, link, weight, threshold)
+    named = isinstance(link, Spec) and not loss.numerical
+    return (_named_pair if named else _typed_pair)(loss, link, weight, threshold)

@@ -135,8 +135,8 @@ def build_loss(spec: Spec) -> Loss:
     return build_entry(LOSSES[spec.name], spec)
 
 
-def split_shift(link: Spec) -> tuple[Spec, Fraction, Fraction]:
-    """Split a link into the link without scale and offset, its scale, and its offset."""
+def without_shift(link: Spec) -> tuple[Spec, Fraction, Fraction]:
+    """Split a named link into the link without scale and offset, its scale, and its offset."""
     own = tuple(setting for setting in link.settings if setting[0] not in _SHIFT)
     given = dict(link.settings)
     return Spec(link.name, own), given.get("scale", Fraction(1)), given.get("offset", Fraction(0))
@@ -145,7 +145,7 @@ def split_shift(link: Spec) -> tuple[Spec, Fraction, Fraction]:
 @lru_cache(maxsize=128)
 def build_link(spec: Spec) -> Link:
     """Build a named link. The matching link depends on the loss, so `Objective` builds that."""
-    plain, scale, offset = split_shift(spec)
+    plain, scale, offset = without_shift(spec)
     link = STANDARD_LINKS.get(spec.name)
     parameters = link_parameters()[spec.name]
     if link is None:

@@ -24,6 +24,37 @@ def stabilize(tree: Node) -> Node:
     return _make(tree.op, *map(stabilize, tree.args)) if tree.args else tree
 
 
+def stabilize_tails(tree: Node) -> tuple[Node, bool]:
+    """Stabilize a formula that tends to 0, as ½ + ½ tanh t does. Say if it may still cancel."""
+    stable = stabilize(tree)
+    factor, core, constant = _affine(stable)
+    if core.op not in ("tanh", "erf", "sigmoid", "erfc"):
+        return stable, True
+    if core.op in ("sigmoid", "erfc") and factor < 0:  # use the other tail
+        constant += factor * (1 if core.op == "sigmoid" else 2)
+        factor, core = -factor, Node(core.op, (_negative(core.args[0]),))
+    elif core.op in ("tanh", "erf"):
+        odd = Node(core.op, (_negative(core.args[0]),)) if factor > 0 else core
+        inner, core, _ = _affine(_make("-", _ONE, odd))
+        factor, constant = abs(factor) * inner, constant - abs(factor)
+    return _make("+", _make("*", _number(factor), core), _number(constant)), constant < 0
+
+
+def _affine(x: Node) -> tuple[Fraction, Node, Fraction]:
+    """Write x as factor · core + constant."""
+    if x.op == "neg":
+        x = Node("*", (_number(-1), *x.args))
+    if x.op in _ARITHMETIC and x.args[1].op == "number" and x.args[1].number:
+        (factor, core, constant), apply = _affine(x.args[0]), _ARITHMETIC[x.op]
+        factor = apply(factor, x.args[1].number) if x.op in ("*", "/") else factor
+        return factor, core, apply(constant, x.args[1].number)
+    if x.op in ("+", "-", "*") and x.args[0].op == "number":
+        other = _negative(x.args[1]) if x.op == "-" else x.args[1]
+        if x.args[0].number:
+            return _affine(Node("*" if x.op == "*" else "+", (other, x.args[0])))
+    return Fraction(1), x, Fraction(0)
+
+
 def split_constant(tree: Node) -> tuple[Node, Node]:
     """Split a formula into a part that varies with t and the constant that is added to it."""
     if tree.constant:

@@ -70,6 +70,11 @@ class LinkFunction(ABC):
         return None
 
     @property
+    def knots(self) -> list[float]:
+        """The scores at which a typed q may change form, which a grid of scores could miss."""
+        return []
+
+    @property
     def takes_probabilities(self) -> bool:
         """Whether q means something only for scores in [0, 1]."""
         return False

@@ -8,12 +8,12 @@ from functools import lru_cache
 from scoreviz.core.findings import Finding, Severity
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.causes import ErrorCause, ErrorShares, causes, score_falls_with_eta, size_ratio
+from scoreviz.model.link_choice import split_shift
 from scoreviz.model.links.rounding import Precision
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective
 from scoreviz.model.losses.properties import shared_score, sign_change, wrong_sign_eta
 from scoreviz.model.minimizer import Posterior, ScoreSet, Unattained, Unique, sign_of
 from scoreviz.model.saturation import saturates
-from scoreviz.model.specs import split_shift
 from scoreviz.notation import names, text
 from scoreviz.workspaces.explore.rounding import loss_text, saturation_texts
 

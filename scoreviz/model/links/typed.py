@@ -1,0 +1,186 @@
+"""The link function of a typed formula, and the search for a place where it is no link.
+
+NumPy evaluates the formula. Ball arithmetic takes over where floats lose the digits, and confirms
+each fault before it is reported, so rounding never refuses a link.
+"""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, reduce
+
+import numpy as np
+from flint import arb
+
+from scoreviz.core.errors import InputError
+from scoreviz.model.formula.arrays import value_and_slope
+from scoreviz.model.formula.balls import MOST_BITS, BallFormula, Undefined, precision
+from scoreviz.model.formula.knots import knots_and_scores
+from scoreviz.model.formula.reading.tree import Node, number_node
+from scoreviz.model.formula.stable import stabilize, stabilize_tails
+from scoreviz.model.functions import Floats
+from scoreviz.model.links.function import LinkFunction, literal
+
+_CANCELLED = 1e-5  # a sum that comes out smaller may have lost five digits or more
+_FAR = (1e300, 1e150, 1e30, 1e6, 700.0, 100.0, 20.0, 5.0)
+_SUSPECTS = 6  # of each kind of fall, that are put to ball arithmetic
+_ROUNDING = 2.0**-48  # of a knot or a value, relatively
+
+# Kept outside the link function, because a compiled formula does not pickle.
+_compiled = lru_cache(maxsize=32)(BallFormula)
+
+
+@dataclass(frozen=True)
+class TypedLink(LinkFunction):
+    """A link function that is given by a formula. `text` parses to `tree`."""
+
+    text: str
+    tree: Node = field(repr=False)
+
+    @classmethod
+    def checked(cls, text: str, tree: Node) -> "TypedLink":
+        """Return the link, or raise InputError with a score where it is undefined or falls."""
+        stable = stabilize(tree)
+        knots, scores = knots_and_scores(tree)
+        _check_defined(stable, knots)
+        if (place := _falling_score(stable, scores)) is not None:
+            raise InputError(f"The link falls at t = {_shown(place)}, and a link must never fall.")
+        return cls(text, tree)
+
+    @cached_property
+    def _tails(self) -> tuple["_Accurate", "_Accurate"]:
+        return _Accurate(self.tree), _Accurate(Node("-", (number_node(1), self.tree)))
+
+    @property
+    def knots(self) -> list[float]:
+        return sorted(knots_and_scores(self.tree)[0])
+
+    def probability(self, t: Floats) -> Floats:
+        return self._tails[0].at(t)
+
+    def complement(self, t: Floats) -> Floats:
+        return self._tails[1].at(t)
+
+    def logs(self, t: Floats) -> tuple[Floats, Floats]:
+        p, rest = (np.clip(tail.at(t), 0, 1) for tail in self._tails)
+        return self._tails[0].log(t, p, rest), self._tails[1].log(t, rest, p)
+
+    def python(self, argument: str) -> str:
+        return f"(lambda t: {_python(self._tails[0].tree)})({argument})"
+
+
+class _Accurate:
+    """Evaluates a formula with its digits intact near 0 and far out, and its limits at ±∞."""
+
+    def __init__(self, tree: Node) -> None:
+        self.tree, self._may_cancel = stabilize_tails(tree)
+        far = np.array(_FAR)
+        parts = (value_and_slope(node, np.array([far, -far]))[0] for node in self.tree.walk())
+        self._overflows_past = far[np.isfinite([*parts]).all(axis=(0, 1))].max(initial=0)
+        self._known: dict[float, float] = {}
+
+    def at(self, t: Floats) -> Floats:
+        values, slopes = value_and_slope(self.tree, t)
+        doubtful = np.isnan(values) | (np.isfinite(t) & (np.abs(t) > self._overflows_past))
+        if self._may_cancel:
+            doubtful |= (np.abs(values) < _CANCELLED) & (slopes != 0) & np.isfinite(t)
+        if doubtful.any():
+            exact = np.array([self._exact(each) for each in np.asarray(t)[doubtful].tolist()])
+            values[doubtful] = np.where(np.isnan(exact), values[doubtful], exact)
+        return values
+
+    def log(self, t: Floats, value: Floats, rest: Floats) -> Floats:
+        """Return the logarithm of `value`, also where that has underflowed. `rest` is 1 − it."""
+        found = np.where(value <= rest, np.log(value), np.log1p(-rest))
+        if (value == 0).any():
+            direct = value_and_slope(stabilize(Node("log", (self.tree,))), t)[0]
+            return np.where((value == 0) & (direct < -700), direct, found)
+        return found
+
+    def _exact(self, t: float) -> float:
+        if t not in self._known:
+            self._known[t] = self._limit(math.copysign(1, t)) if math.isinf(t) else self._number(t)
+        return self._known[t]
+
+    def _number(self, t: float) -> float:
+        with suppress(Undefined):
+            return math.nan if math.isnan(t) else _compiled(self.tree).number(t)
+        return math.nan
+
+    def _limit(self, side: float) -> float:
+        """Judge the limit from the two farthest scores at which the formula can be evaluated."""
+        values = (v for size in _FAR if not math.isnan(v := self._number(side * size)))
+        farthest, nearer = next(values, math.nan), next(values, math.nan)
+        if abs(farthest) > abs(nearer) + 1:
+            return math.copysign(math.inf, farthest)
+        return 0.0 if abs(farthest) < _CANCELLED * abs(nearer) else farthest
+
+
+def _shown(score: float) -> str:
+    return f"{score + 0.0:.12g}".replace("-", "−", score < 0)
+
+
+def _check_defined(tree: Node, knots: list[float]) -> None:
+    """Try each knot and both its sides, since a range without values starts at a knot."""
+    compiled = _compiled(tree)
+    beside = np.add.outer([-1, 1, -1e-3, 1e-3], knots).ravel()
+    beside = np.append(beside, np.outer([1 - 1e-9, 1 + 1e-9], knots))
+    suspects = beside[~np.isfinite(value_and_slope(tree, beside)[0])].tolist()
+    # A float may just miss a knot, so a part that may be zero within its rounding is taken as zero.
+    tried = [(t, abs(t) * _ROUNDING, frozenset(range(compiled.slots))) for t in knots]
+    for t, radius, snap in [*tried, *((t, 0.0, frozenset[int]()) for t in suspects)]:
+        try:
+            with precision(MOST_BITS):
+                compiled.at(arb(t, radius), MOST_BITS, snap)
+        except Undefined as fault:
+            raise InputError(f"The link is undefined at t = {_shown(t)}: {fault}.") from None
+
+
+def _falling_score(tree: Node, scores: Floats) -> float | None:
+    """Return a round score at which the formula certainly falls, or None if none is found."""
+    compiled = _compiled(tree)
+
+    def falls(low: float, high: float) -> bool:
+        with precision(MOST_BITS), suppress(Undefined):
+            before, after = (compiled.at(arb(t), MOST_BITS).value for t in (low, high))
+            return bool(after < before)
+        return False
+
+    def worst(amounts: Floats, at: Floats) -> list[int]:
+        ranked = np.argsort(amounts / (1 + at * at) ** 2)[:_SUSPECTS]  # the nearer 0 the better
+        return [index for index in ranked.tolist() if amounts[index] < 0]
+
+    values, slopes = value_and_slope(tree, scores)
+    with np.errstate(all="ignore"):
+        for index in worst(slopes, scores):
+            for digits in (".0f", ".1g", ".2g", ".3g", ".4g", ".6g", ".9g", ".17g"):
+                t = float(format(scores[index], digits))
+                if value_and_slope(tree, np.array(t))[1] < 0 and falls(t, math.nextafter(t, 1e300)):
+                    return t
+                if not falls(scores[index], math.nextafter(scores[index], 1e300)):
+                    break
+        steps = np.diff(values) + _ROUNDING * np.abs(values[1:])
+        for index in worst(steps, scores[1:]):
+            if falls(*(ends := scores[index : index + 2].tolist())):
+                return float(min(ends, key=abs))
+    return None
+
+
+_PYTHON = {
+    **{op: f"({{}} {op} {{}})" for op in ("+", "-", "*", "/", "<", "<=", ">", ">=", "==", "!=")},
+    **{"^": "({} ** {})", "neg": "(-{})", "t": "t", "e": "numpy.e", "pi": "numpy.pi"},
+    **{"erf": "scipy.special.erf({})", "erfc": "scipy.special.erfc({})"},
+    **{"sigmoid": "scipy.special.expit({})", "softplus": "numpy.logaddexp(0, {})"},
+    **{"atan": "numpy.arctan({})", "if": "numpy.where({}, {}, {})"},
+    **{"max": "numpy.maximum({}, {})", "min": "numpy.minimum({}, {})", "all": "({} & {})"},
+}
+
+
+def _python(node: Node) -> str:
+    """Write a tree as a NumPy and SciPy expression in t."""
+    if node.op == "number":
+        return f"({literal(float(node.number))})" if node.number < 0 else literal(float(node.number))
+    form, parts = _PYTHON.get(node.op, f"numpy.{node.op}({{}})"), [*map(_python, node.args)]
+    if node.op in ("max", "min", "all"):
+        return reduce(form.format, parts)
+    return form.format(*parts)
