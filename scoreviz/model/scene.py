@@ -8,6 +8,8 @@ from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.numbers import parse_between, parse_eta
 from scoreviz.core.options import Option, Reader, listed, number, option, switch
 from scoreviz.core.scene import BaseScene
+from scoreviz.model.formula.reading.settings import check_names, parse_settings
+from scoreviz.model.link_choice import LinkChoice, LinkFormula, link_for, parse_link_choice
 from scoreviz.model.links.rounding import Precision, parse_precision
 from scoreviz.model.loss_choice import (
     Formula,
@@ -17,7 +19,7 @@ from scoreviz.model.loss_choice import (
     parse_compared,
     parse_formula,
 )
-from scoreviz.model.specs import MATCHED, Spec, parse_link, parse_loss
+from scoreviz.model.specs import MATCHED, Spec, parse_loss
 
 MOST_COMPARED = 5
 COMPARISONS = ("compare", "compare_eta", "compare_link")  # the options that share that limit
@@ -89,11 +91,11 @@ class LossScene(BaseScene):
         always_copied=True,
         companions=FORMULA_OPTIONS,
     )
-    link: Spec = option(
+    link: LinkChoice = option(
         Spec(MATCHED),
-        parse_link,
-        "The map from score to probability, as in 'logistic:scale=0.5,offset=1'. The link "
-        "'matched' is the loss's own.",
+        parse_link_choice,
+        "The map from score to probability, by name as in 'logistic:scale=0.5,offset=1', or as a "
+        "formula in t, as in '0.5 + 0.5*tanh(t)'. The link 'matched' is the loss's own.",
         always_copied=True,
     )
     compare: tuple[LossChoice, ...] = option(
@@ -111,6 +113,7 @@ class LossScene(BaseScene):
 
     def _reconcile(self, values: dict[str, Any]) -> None:
         super()._reconcile(values)
+        self._set_links(values)
         given = dict(values)
         typed = [values.pop(each.name) for each in FORMULA_OPTIONS if each.name in values]
         if given.get("formula") and "loss" in given:
@@ -120,11 +123,38 @@ class LossScene(BaseScene):
             compare = given.get("compare", self.compare)
             values["loss"], values["compare"] = apply_typed_options(loss, compare, given)
 
+    def _set_links(self, values: dict[str, Any]) -> None:
+        """Apply `set` to the typed links and check them. Only the losses' share of it is left."""
+        settings, names = parse_settings(values.get("set") or {}), list[str]()
+
+        def complete(link: LinkChoice, keeps_own: bool) -> LinkChoice:
+            if isinstance(link, LinkFormula):
+                link = link.with_settings(settings | dict(link.settings if keeps_own else ()))
+                names.extend(link.parameters)
+                link_for(link)
+            return link
+
+        values["link"] = complete(values.get("link", self.link), keeps_own=False)
+        if others := values.get("compare_link", getattr(self, "compare_link", ())):
+            completed = (complete(each, "compare_link" in values) for each in others)
+            values["compare_link"] = tuple(dict.fromkeys(completed))
+        if settings and names:
+            main = values.get("formula") or values.get("loss", self.loss)
+            losses = (main, *values.get("compare", self.compare))
+            taken = [
+                n for each in losses if isinstance(each, Formula) for n in each.parameter_names
+            ]
+            if not values.get("negative"):  # its parameters are known only later
+                check_names(settings, [*dict.fromkeys(names + taken)])
+            values["set"] = {k: v for k, v in settings.items() if k in taken or k not in names}
+
     def options(self) -> dict[str, Any]:
         """Return the scene's plain values, with a typed loss under `formula` and its companions."""
         loss = as_option(self.loss)
-        if isinstance(self.loss, Formula) and len(self.typed) > 1:
-            loss = {"formula": str(self.loss)}  # `set` and `labels` would reach the compared too
+        links = (self.link, *getattr(self, "compare_link", ()))
+        typed_link = any(isinstance(each, LinkFormula) for each in links)
+        if isinstance(self.loss, Formula) and (len(self.typed) > 1 or typed_link):
+            loss = {"formula": str(self.loss)}  # `set` and `labels` would reach the others too
         return loss | {key: value for key, value in super().options().items() if key != "loss"}
 
     @property
@@ -160,9 +190,9 @@ class Scene(LossScene):
         metavar="ETA",
         repeated=True,
     )
-    compare_link: tuple[Spec, ...] = option(
+    compare_link: tuple[LinkChoice, ...] = option(
         (),
-        _compared(parse_link, "links"),
+        _compared(parse_link_choice, "links"),
         "Other links to set beside the first, named or typed.",
         takes="str or sequence of str",
         metavar="LINK",

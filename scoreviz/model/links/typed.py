@@ -23,6 +23,7 @@ from scoreviz.model.links.function import LinkFunction, literal
 
 _CANCELLED = 1e-5  # a sum that comes out smaller may have lost five digits or more
 _FAR = (1e300, 1e150, 1e30, 1e6, 700.0, 100.0, 20.0, 5.0)
+_GROWING = ("*", "^", "exp", "expm1", "cosh", "sinh")  # the operations that can overflow
 _SUSPECTS = 6  # of each kind of fall, that are put to ball arithmetic
 _ROUNDING = 2.0**-48  # of a knot or a value, relatively
 
@@ -75,9 +76,10 @@ class _Accurate:
     def __init__(self, tree: Node) -> None:
         self.tree, self._may_cancel = stabilize_tails(tree)
         far = np.array(_FAR)
-        parts = (value_and_slope(node, np.array([far, -far]))[0] for node in self.tree.walk())
-        self._overflows_past = far[np.isfinite([*parts]).all(axis=(0, 1))].max(initial=0)
-        self._known: dict[float, float] = {}
+        growing = (node for node in self.tree.walk() if node.op in _GROWING)
+        parts = [far * [[1], [-1]]]
+        parts += [value_and_slope(node, parts[0])[0] for node in growing]
+        self._overflows_past = far[np.isfinite(parts).all(axis=(0, 1))].max(initial=0)
 
     def at(self, t: Floats) -> Floats:
         values, slopes = value_and_slope(self.tree, t)
@@ -85,35 +87,33 @@ class _Accurate:
         if self._may_cancel:
             doubtful |= (np.abs(values) < _CANCELLED) & (slopes != 0) & np.isfinite(t)
         if doubtful.any():
-            exact = np.array([self._exact(each) for each in np.asarray(t)[doubtful].tolist()])
+            exact = np.array([_exact(self.tree, each) for each in np.asarray(t)[doubtful].tolist()])
             values[doubtful] = np.where(np.isnan(exact), values[doubtful], exact)
         return values
 
     def log(self, t: Floats, value: Floats, rest: Floats) -> Floats:
         """Return the logarithm of `value`, also where that has underflowed. `rest` is 1 − it."""
         found = np.where(value <= rest, np.log(value), np.log1p(-rest))
-        if (value == 0).any():
-            direct = value_and_slope(stabilize(Node("log", (self.tree,))), t)[0]
-            return np.where((value == 0) & (direct < -700), direct, found)
+        if not self.tree.holds("max", "min", "if"):  # their zeros are true ones, and may be many
+            lost = (value == 0) & np.isfinite(t)
+            exact = [_exact(Node("log", (self.tree,)), u) for u in np.asarray(t)[lost].tolist()]
+            found[lost] = np.fmax(exact, -np.inf)
         return found
 
-    def _exact(self, t: float) -> float:
-        if t not in self._known:
-            self._known[t] = self._limit(math.copysign(1, t)) if math.isinf(t) else self._number(t)
-        return self._known[t]
 
-    def _number(self, t: float) -> float:
-        with suppress(Undefined):
-            return math.nan if math.isnan(t) else _compiled(self.tree).number(t)
-        return math.nan
-
-    def _limit(self, side: float) -> float:
-        """Judge the limit from the two farthest scores at which the formula can be evaluated."""
-        values = (v for size in _FAR if not math.isnan(v := self._number(side * size)))
-        farthest, nearer = next(values, math.nan), next(values, math.nan)
+@lru_cache(maxsize=4096)
+def _exact(tree: Node, t: float) -> float:
+    """Return a value by ball arithmetic, or NaN. The two farthest values decide a limit at ±∞."""
+    if math.isinf(t):
+        values = (_exact(tree, math.copysign(size, t)) for size in _FAR)
+        known = (value for value in values if not math.isnan(value))
+        farthest, nearer = next(known, math.nan), next(known, math.nan)
         if abs(farthest) > abs(nearer) + 1:
             return math.copysign(math.inf, farthest)
         return 0.0 if abs(farthest) < _CANCELLED * abs(nearer) else farthest
+    with suppress(Undefined):
+        return t if math.isnan(t) else _compiled(tree).number(t)
+    return math.nan
 
 
 def _shown(score: float) -> str:
@@ -179,7 +179,9 @@ _PYTHON = {
 def _python(node: Node) -> str:
     """Write a tree as a NumPy and SciPy expression in t."""
     if node.op == "number":
-        return f"({literal(float(node.number))})" if node.number < 0 else literal(float(node.number))
+        return (
+            f"({literal(float(node.number))})" if node.number < 0 else literal(float(node.number))
+        )
     form, parts = _PYTHON.get(node.op, f"numpy.{node.op}({{}})"), [*map(_python, node.args)]
     if node.op in ("max", "min", "all"):
         return reduce(form.format, parts)
