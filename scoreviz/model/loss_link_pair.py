@@ -138,7 +138,7 @@ class LossLinkPair:
     @cached_property
     def _grid(self) -> tuple[Floats, list[Minimizer]]:
         """The values of η to compare, with their minimizers. A typed link's knots add some."""
-        knots = np.array(self.link.function.knots if self.link else [])
+        knots = np.array(self.link.function.breaks if self.link else [])
         if not knots.size or self.matching is None:
             return _GRID, _grid_minimizers(self.objective)
         etas = self.matching.probability(np.append(knots, (knots[1:] + knots[:-1]) / 2))

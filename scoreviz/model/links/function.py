@@ -70,8 +70,8 @@ class LinkFunction(ABC):
         return None
 
     @property
-    def knots(self) -> list[float]:
-        """The scores at which a typed q may change form, which a grid of scores could miss."""
+    def breaks(self) -> list[float]:
+        """The knots of a typed q, where it may change form between two scores of a grid."""
         return []
 
     @property
