@@ -266,9 +266,9 @@ def _error(link: Link, best: Floats, compared: CalibratorComparison) -> ErrorEst
     # The error is a signed sum of the labels, so it varies as their mean does.
     variance = (shares @ (best * (1 - best)) + 1 / counts.count) * counts.design_effect
     return ErrorEstimate.of(
-        mean=shares @ np.abs(gaps),
+        mean=float(shares @ np.abs(gaps)),
         standard_error=math.sqrt(variance / counts.count),
         largest=np.abs(gaps).max(),
-        bias=shares @ gaps,
-        overconfidence=shares @ (gaps * np.sign(now - 0.5)),
+        bias=float(shares @ gaps),
+        overconfidence=float(shares @ (gaps * np.sign(now - 0.5))),
     )

@@ -75,7 +75,7 @@ def score_kind(scores: Scores, progress: Progress) -> ScoreKind:
         sums = by_row(lambda block: block.sum(axis=1))
         if high <= 1 + ROUNDING:
             off = None if near_one(sums) else (float(sums.min()), float(sums.max()))
-            one_hot = high == 1 and not by_row(lambda block: (block % 1).any(axis=1)).any()
+            one_hot = high == 1 and not by_row(lambda block: (block % 1).sum(axis=1)).any()
             kind = ScoreKind("probabilities", (low, high), off, one_hot)
         elif near_one(sums / 100):
             kind = kind._replace(takes="percentages")

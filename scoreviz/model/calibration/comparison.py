@@ -98,7 +98,8 @@ class CalibratorComparison:
         counts, floor = self.counts, self.counts.half_a_row
         ends = {name: link.function.level_outside for name, link in self.links.items()}
         pieces = isotonic_pieces(counts, filter(None, ends.values()))
-        pieces = Staircase(*(self._finite(each) for each in pieces[:2]), *pieces[2:])
+        if self.axis.limit:
+            pieces = pieces._replace(low=self.axis.of(pieces.low), high=self.axis.of(pieces.high))
 
         def totals(block: Bins) -> list[Floats]:
             self._progress.check()
@@ -116,9 +117,6 @@ class CalibratorComparison:
             penalty = _STEP_PENALTY * len(steps.low)
             found["isotonic"] = self._candidate("isotonic", link, total, steps, penalty)
         return found
-
-    def _finite(self, scores: Floats) -> Floats:
-        return scores if self.axis.is_logit else self.axis.of(scores)
 
     def _candidate(
         self, name: str, link: Link, totals: Floats, recalibrated: Staircase, penalty: float

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import xlog1py, xlogy
 
-from scoreviz.model.calibration.dataset import Dataset, Indices
+from scoreviz.model.calibration.dataset import Dataset, Indices, Scores
 from scoreviz.model.functions import Floats, Function
 
 _BLOCK = 1 << 15  # scores; few enough for a block's temporary arrays to stay in the cache
@@ -234,7 +234,7 @@ class ScoreCounts:
         return max(len(self.scores) - int(outside), 0)
 
 
-def _count_distinct(scores: Floats, labels: NDArray[np.bool_]) -> tuple[Floats, Counts, Counts]:
+def _count_distinct(scores: Scores, labels: NDArray[np.bool_]) -> tuple[Counts, Counts, Counts]:
     """Count either class at each score, a stretch at a time so as to need little memory."""
     with ThreadPoolExecutor(1) as thread:
         sorting = thread.submit(np.sort, scores)

@@ -125,7 +125,9 @@ def _fit(
     def objective(point: Floats) -> LossTerms:
         loss, gradient, hessian = _log_loss(design, fixed, targets, rows, point)
         shrinkage = penalty @ point
-        return LossTerms(loss + point @ shrinkage / 2, gradient + shrinkage, hessian + penalty)
+        return LossTerms(
+            loss + float(point @ shrinkage) / 2, gradient + shrinkage, hessian + penalty
+        )
 
     point, hessian, _ = newton(objective, start, _TOLERANCE, monotone=True)
     freedom = len(start) - float(np.trace(np.linalg.solve(hessian, penalty)))

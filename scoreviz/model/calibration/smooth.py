@@ -63,7 +63,7 @@ def _extended(groups: Bins, axis: Axis) -> tuple[Bins, Floats]:
     """Add empty groups beyond each end, where new scores may fall, and give z at each group."""
     z = axis.close_up(groups.scores)
     beyond = np.r_[z[0] - np.ptp(z) * _BEYOND[::-1], z[-1] + np.ptp(z) * _BEYOND]
-    scores = expit(beyond) if axis.is_logit else beyond
+    scores = np.asarray(expit(beyond) if axis.is_logit else beyond)
     # Nothing lies beyond a certain prediction.
     below, above = scores < groups.scores[0], scores > groups.scores[-1]
     counts = (np.pad(column, (below.sum(), above.sum())) for column in groups[1:])

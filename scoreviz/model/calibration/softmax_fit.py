@@ -90,7 +90,7 @@ class SoftmaxFitter:
         centre, scale = every.mean(axis=0), every.std() or 1.0
         self._blocks = [
             [
-                b._replace(features=np.float32((x - centre) / scale))
+                b._replace(features=((x - centre) / scale).astype(np.float32))
                 for b, x in zip(*each, strict=True)
             ]
             for each in zip(blocks, logs, strict=True)
@@ -142,7 +142,8 @@ class SoftmaxFitter:
         _, errors, variances = self._terms(folds, [self._near])
         errors, variances, trust = errors[1:], variances[1:], 1 / (variances[1:] + 1)
         variance = trust @ (errors**2 - variances) / (trust @ variances**2 + 1)
-        return np.r_[0, np.full(self._classes, 1 / np.clip(variance, *np.square(_OFFSET_SPREADS)))]
+        ridge = 1 / np.clip(variance, *np.square(_OFFSET_SPREADS))
+        return np.append(0, np.full(self._classes, ridge))
 
     def _minimize(
         self, folds: Sequence[int], start: Floats, ridge: Floats, curvature: Floats
@@ -153,7 +154,7 @@ class SoftmaxFitter:
         def objective(steps: Floats) -> tuple[float, Floats]:
             point = start + unit * steps
             loss, gradient, _ = self._terms(folds, point, curved=False)
-            return loss + ridge @ point**2 / 2, unit * (gradient + ridge * point)
+            return loss + float(ridge @ point**2) / 2, unit * (gradient + ridge * point)
 
         # With a bound on everything, L-BFGS-B tries a whole Newton step first.
         ends = np.array([TEMPERATURES, *[(-100, 100)] * (len(start) - 1)])
@@ -200,8 +201,8 @@ def _block_terms(block: _Block, point: Floats, curved: bool) -> LossTerms:
     sums: Floats = (powers @ ones).astype(float)
     moments, shares = powers * z, (weights / sums).astype(np.float32)
     mean, expected = moments @ ones / sums, shares @ powers
-    gradient = [[weights @ (mean - true)], expected - np.bincount(y, weights, classes)]
-    curvature = [[0.0]]
+    gradient: list[Any] = [[weights @ (mean - true)], expected - np.bincount(y, weights, classes)]
+    curvature: list[Any] = [[0.0]]
     if curved:
         spread = weights @ ((moments * z) @ ones / sums - mean**2)
         curvature = [[spread], expected - (weights / sums**2).astype(np.float32) @ powers**2]
