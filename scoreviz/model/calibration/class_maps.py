@@ -144,9 +144,11 @@ class ClassMap:
 
     @property
     def formula(self) -> str:
+        if self.matrix:
+            return "softmax(log p × matrix + offsets)"
         reading = READINGS[self.reading]
         scaled = "" if self.temperature == 1 else f" / {self.temperature:.3g}"
-        changes = (" × matrix" if self.matrix else scaled) + (" + offsets" if self.offsets else "")
+        changes = scaled + (" + offsets" if self.offsets else "")
         if reading.alone and not changes:
             return reading.alone
         return f"softmax({reading.formula}{changes})"

@@ -203,7 +203,9 @@ def _cause(calibration: AnyCalibration, cause: Cause) -> str:
         odds = _odds(calibration, cause)
         return f"{odds[0].upper()}{odds[1:]}. {_POSSIBLE_CAUSES['odds']}"
     if cause.code in _POSSIBLE_CAUSES:
-        return f"{_temperature(calibration, cause)} {_POSSIBLE_CAUSES[cause.code]}"
+        found = f"{_temperature(calibration, cause)} {_POSSIBLE_CAUSES[cause.code]}"
+        title = cause.link and text.in_sentence(calibration.candidate(cause.link).map.title)
+        return f"{found} The {title} link fits too." if title else found
     found = f"The scores behave like {_likeness(calibration, cause.link or cause.code)}."
     if cause.temperature_fits_too:
         return f"{found} A temperature of {calibration.temperature:.3g} fits about as well."
