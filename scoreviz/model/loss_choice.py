@@ -23,6 +23,7 @@ from scoreviz.model.formula.reading.tree import plain_text
 from scoreviz.model.formula.reading.vocabulary import ALIASES, FUNCTIONS, symbol
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.loss import Loss
+from scoreviz.model.made_loss import MadeLoss, build_made, parse_made
 from scoreviz.model.specs import Spec, build_loss, parse_loss
 
 _LIKE_A_NAME = re.compile(r"(?!lambda |def )[\w\s-]*(:.*)?", re.DOTALL)  # with any settings
@@ -70,7 +71,7 @@ class Formula:
         return list(read_loss(self.text, self.negative, {}, self.labels or "-1,1").parameters)
 
 
-LossChoice = Spec | Formula
+LossChoice = Spec | Formula | MadeLoss
 
 
 @lru_cache(maxsize=256)
@@ -132,6 +133,8 @@ def parse_compared(given: object) -> LossChoice:
     """Parse a compared loss: a name from the catalogue, or else a formula in t."""
     if isinstance(given, Formula):
         return given
+    if made := parse_made(given):
+        return made
     if not isinstance(given, str):
         return parse_loss(given)
     if _ONE_WORD.fullmatch(given):
@@ -150,6 +153,8 @@ def parse_compared(given: object) -> LossChoice:
 
 def loss_for(choice: LossChoice) -> Loss:
     """Build the chosen loss. A new formula is slow, and raises InputError if it is no loss."""
+    if isinstance(choice, MadeLoss):
+        return build_made(choice)
     return build_loss(choice) if isinstance(choice, Spec) else _solved(choice)
 
 
@@ -191,7 +196,7 @@ def _values(read: ReadLoss) -> str:
 
 def as_option(choice: LossChoice) -> dict[str, object]:
     """Return the options that choose this loss, on the command line or in a file."""
-    if isinstance(choice, Spec):
+    if not isinstance(choice, Formula):
         return {"loss": str(choice)}
     values = {name: exact_text(value) for name, value in choice.settings}
     rest = {"negative": choice.negative, "set": values, "labels": choice.labels}

@@ -19,6 +19,7 @@ from scoreviz.model.loss_choice import (
     parse_compared,
     parse_formula,
 )
+from scoreviz.model.made_loss import MadeLoss, made_for, parse_made, parse_rule
 from scoreviz.model.specs import MATCHED, Spec, parse_loss
 
 MOST_COMPARED = 5
@@ -53,6 +54,13 @@ FORMULA_OPTIONS = (
         metavar="0,1|-1,1",
     ),
 )
+_LOSS_FOR_LINK = Option(
+    "In place of a loss, the proper scoring rule from which to make one for the link. Wherever a "
+    "loss is named, such a loss is written as in 'log rule for probit'.",
+    name="loss_for_link",
+    read=parse_rule,
+    metavar="log|brier|boosting",
+)
 
 
 def _compared(parse: Reader, plural: str) -> Reader:
@@ -86,10 +94,12 @@ class LossScene(BaseScene):
 
     loss: LossChoice = option(
         Spec("logistic"),
-        lambda value: value if isinstance(value, Formula) else parse_loss(value),
+        lambda value: (
+            value if isinstance(value, Formula) else parse_made(value) or parse_loss(value)
+        ),
         "A loss with any parameters, as in 'focal:gamma=2'; 'scoreviz list' names them.",
         always_copied=True,
-        companions=FORMULA_OPTIONS,
+        companions=(*FORMULA_OPTIONS, _LOSS_FOR_LINK),
     )
     link: LinkChoice = option(
         Spec(MATCHED),
@@ -114,6 +124,10 @@ class LossScene(BaseScene):
     def _reconcile(self, values: dict[str, Any]) -> None:
         super()._reconcile(values)
         self._set_links(values)
+        if rule := values.pop("loss_for_link", None):
+            if "loss" in values or values.get("formula"):
+                raise InputError("Give a loss, a formula or a loss for the link, but only one.")
+            values["loss"] = made_for(rule, values["link"])
         given = dict(values)
         typed = [values.pop(each.name) for each in FORMULA_OPTIONS if each.name in values]
         if given.get("formula") and "loss" in given:
@@ -165,7 +179,8 @@ class LossScene(BaseScene):
     @property
     def quick(self) -> bool:
         """Whether it is solved in closed form, and so within a frame."""
-        return not self.typed
+        made = (each for each in (self.loss, *self.compare) if isinstance(each, MadeLoss))
+        return not self.typed and all(isinstance(each.link, Spec) for each in made)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,9 +3,10 @@
 import math
 import zlib
 
-from scoreviz.model.loss_choice import Formula, LossChoice
+from scoreviz.model.loss_choice import LossChoice
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.scene import Scene
+from scoreviz.model.specs import Spec
 from scoreviz.plotting.marks import AnyRole, ComparedRole, MarkStyle, Role, Shape
 from scoreviz.plotting.style import LIGHT, Theme, blend
 
@@ -108,8 +109,8 @@ def role_of(choice: LossChoice, rank: int = 0) -> ComparedRole:
     """Return a compared loss's role. `rank` is its place in the list, and picks its dashes."""
     if choice.name in _LOSS_COLOURS:
         return ComparedRole(*_LOSS_COLOURS[choice.name], rank)
-    code = zlib.crc32(str(choice if isinstance(choice, Formula) else choice.name).encode())
-    if isinstance(choice, Formula) or not (parameters := LOSSES[choice.name].parameters):
+    code = zlib.crc32(str(choice.name if isinstance(choice, Spec) else choice).encode())
+    if not isinstance(choice, Spec) or not (parameters := LOSSES[choice.name].parameters):
         return ComparedRole(code % _HUES, 0.15 + code // _HUES % 5 / 10, rank)
     key, parameter = next(iter(parameters.items()))
     steps = float(choice.values(parameters)[key]) / (2 * parameter.step)

@@ -32,6 +32,9 @@ class Logistic(LogOddsLink):
     def score(self, p: Floats, rest: Floats) -> Floats:
         return _log_odds(p, rest)
 
+    def slope(self, t: Floats) -> Floats:
+        return sigmoid(t) * sigmoid(-t)
+
     def python(self, argument: str) -> str:
         return f"scipy.special.expit({argument})"
 
@@ -49,6 +52,9 @@ class Probit(SymmetricLink):
     def score(self, p: Floats, rest: Floats) -> Floats:
         return np.where(p <= rest, special("ndtri", p), -special("ndtri", rest))
 
+    def slope(self, t: Floats) -> Floats:
+        return np.asarray(np.exp(-t * t / 2) / math.sqrt(2 * math.pi))
+
     def python(self, argument: str) -> str:
         return f"scipy.special.ndtr({argument})"
 
@@ -62,6 +68,9 @@ class Linear(SymmetricLink):
 
     def score(self, p: Floats, rest: Floats) -> Floats:
         return p - rest
+
+    def slope(self, t: Floats) -> Floats:
+        return np.where(np.abs(t) <= 1, 0.5, 0.0)
 
     def python(self, argument: str) -> str:
         return f"numpy.clip((1 + {argument}) / 2, 0, 1)"
@@ -77,6 +86,9 @@ class Identity(LinkFunction):
     def score(self, p: Floats, rest: Floats) -> Floats:
         return p
 
+    def slope(self, t: Floats) -> Floats:
+        return np.ones_like(t)
+
     def python(self, argument: str) -> str:
         return argument
 
@@ -90,6 +102,9 @@ class ClippedScore(LinkFunction):
 
     def score(self, p: Floats, rest: Floats) -> Floats:
         return p
+
+    def slope(self, t: Floats) -> Floats:
+        return np.where((t >= 0) & (t <= 1), 1.0, 0.0)
 
     def python(self, argument: str) -> str:
         return f"numpy.clip({argument}, 0, 1)"
@@ -110,6 +125,9 @@ class ComplementaryLogLog(LinkFunction):
     def score(self, p: Floats, rest: Floats) -> Floats:
         return np.asarray(np.log(-np.where(p <= rest, np.log1p(-p), np.log(rest))))
 
+    def slope(self, t: Floats) -> Floats:
+        return np.asarray(np.exp(t - np.exp(t)))
+
     def python(self, argument: str) -> str:
         return f"(-numpy.expm1(-numpy.exp(numpy.minimum({argument}, {_LARGEST_EXPONENT}))))"
 
@@ -118,6 +136,9 @@ class ComplementaryLogLog(LinkFunction):
 class Matsushita(LogOddsLink):
     def log_odds(self, t: Floats) -> Floats:
         return np.asarray(2 * np.arcsinh(t))
+
+    def slope(self, t: Floats) -> Floats:
+        return np.asarray(np.hypot(1, t) ** -3 / 2)
 
     def python(self, argument: str) -> str:
         return f"scipy.special.expit(2 * numpy.arcsinh({argument}))"
@@ -166,6 +187,10 @@ class SmoothedLogistic(SymmetricLink):
         end = math.log(2 / self.epsilon - 1)
         return -end, end
 
+    def slope(self, t: Floats) -> Floats:
+        unclipped = sigmoid(-np.abs(t)) >= self.epsilon / 2
+        return np.asarray(unclipped * sigmoid(t) * sigmoid(-t) / (1 - self.epsilon))
+
     def python(self, argument: str) -> str:
         floor, kept = literal(self.epsilon / 2), literal(1 - self.epsilon)
         return f"numpy.clip((scipy.special.expit({argument}) - {floor}) / {kept}, 0, 1)"
@@ -178,6 +203,9 @@ class Tangent(SymmetricLink):
     def probability(self, t: Floats) -> Floats:
         return np.asarray(np.clip(0.5 + np.arctan(t), 0, 1))
 
+    def slope(self, t: Floats) -> Floats:
+        return np.where(np.abs(t) <= math.tan(0.5), 1 / (1 + t * t), 0.0)
+
     def python(self, argument: str) -> str:
         return f"numpy.clip(0.5 + numpy.arctan({argument}), 0, 1)"
 
@@ -189,6 +217,15 @@ class SmoothHinge(MarginLossLink):
 
     def derivative(self, t: Floats) -> Floats:
         return np.asarray(-np.clip((1 - t) / self.gamma, 0, 1))
+
+    def slope(self, t: Floats) -> Floats:
+        up, down = np.clip([1 + t, 1 - t], 0, self.gamma)
+        rise = (up < self.gamma) * down + (down < self.gamma) * up
+        return np.where(np.abs(t) <= 1, rise / (up + down) ** 2, 0.0)
+
+    @property
+    def corners(self) -> list[float]:
+        return sorted({-1, 1, 1 - self.gamma, self.gamma - 1})
 
     def python(self, argument: str) -> str:
         up, down = (f"numpy.clip(1 {sign} t, 0, {literal(self.gamma)})" for sign in "+-")
@@ -214,6 +251,14 @@ class DistanceWeighted(MarginLossLink):
     def score(self, p: Floats, rest: Floats) -> Floats:
         log_odds = _log_odds(p, rest)
         return np.asarray(np.sign(log_odds) * self.knee * np.exp(np.abs(log_odds) / (self.q + 1)))
+
+    def slope(self, t: Floats) -> Floats:
+        spread = self.probability(t) * self.complement(t)
+        return np.where(np.abs(t) > self.knee, (self.q + 1) * spread / np.abs(t), 0.0)
+
+    @property
+    def corners(self) -> list[float]:
+        return [-self.knee, self.knee]
 
     def python(self, argument: str) -> str:
         knee = literal(self.knee)

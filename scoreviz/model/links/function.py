@@ -42,6 +42,13 @@ class LinkFunction(ABC):
         p = np.clip(self.probability(t), 0, 1)
         return np.log(p), np.log1p(-p)
 
+    def slope(self, t: Floats) -> Floats:
+        """Return q′(t), by a central difference in the smaller of q and 1 − q."""
+        step = 1e-6 * (1 + np.abs(t))
+        rise = self.probability(t + step) - self.probability(t - step)
+        fall = self.complement(t - step) - self.complement(t + step)
+        return np.asarray(np.where(self.probability(t) < 0.5, rise, fall) / (2 * step))
+
     def score(self, p: Floats, rest: Floats) -> Floats:
         """Find by bisection the t nearest 0 with q(t) = p. `rest` is 1 − p, with all its digits."""
 
@@ -73,6 +80,11 @@ class LinkFunction(ABC):
     def breaks(self) -> list[float]:
         """The knots of a typed q, where it may change form between two scores of a grid."""
         return []
+
+    @property
+    def corners(self) -> list[float]:
+        """Scores, in order, that include every kink, jump and end of a level stretch."""
+        return self.breaks or [*(self.level_outside or ())]
 
     @property
     def takes_probabilities(self) -> bool:
@@ -158,8 +170,15 @@ class Shifted(LinkFunction):
     def logs(self, t: Floats) -> tuple[Floats, Floats]:
         return self.inner.logs(self._argument(t))
 
+    def slope(self, t: Floats) -> Floats:
+        return self.scale * self.inner.slope(self._argument(t))
+
     def score(self, p: Floats, rest: Floats) -> Floats:
         return (self.inner.score(p, rest) - self.offset) / self.scale
+
+    @property
+    def corners(self) -> list[float]:
+        return sorted((corner - self.offset) / self.scale for corner in self.inner.corners)
 
     @property
     def level_outside(self) -> tuple[float, float] | None:
@@ -211,3 +230,19 @@ class Unweighted(LinkFunction):
         if (inner := self.inner.python(argument)) is None:
             return None
         return f"(lambda q: q / (q + {literal(self.weight)} * (1 - q)))({inner})"
+
+
+@dataclass(frozen=True)
+class Clipped(LinkFunction):
+    """The link function `inner`, clipped to [0, 1]."""
+
+    inner: LinkFunction
+
+    def probability(self, t: Floats) -> Floats:
+        return np.clip(self.inner.probability(t), 0, 1)
+
+    def complement(self, t: Floats) -> Floats:
+        return np.clip(self.inner.complement(t), 0, 1)
+
+    def score(self, p: Floats, rest: Floats) -> Floats:
+        return self.inner.score(p, rest)

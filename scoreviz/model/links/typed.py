@@ -66,6 +66,12 @@ class TypedLink(LinkFunction):
         p, rest = (np.clip(tail.at(t), 0, 1) for tail in self._tails)
         return self._tails[0].log(t, p, rest), self._tails[1].log(t, rest, p)
 
+    def slope(self, t: Floats) -> Floats:
+        slopes = value_and_slope(self._tails[0].tree, t)[1]
+        lost = ~np.isfinite(slopes)  # a part has overflowed
+        slopes[lost] = super().slope(t[lost]) if lost.any() else 0
+        return slopes
+
     def python(self, argument: str) -> str:
         return f"(lambda t: {_python(self._tails[0].tree)})({argument})"
 

@@ -15,6 +15,7 @@ from scoreviz.model.loss_choice import Formula, LossChoice
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.loss import Loss
+from scoreviz.model.made_loss import MadeLoss
 from scoreviz.model.minimizer import Minimizer, Posterior, Unattained
 from scoreviz.model.sampling import etas_for
 from scoreviz.notation import text
@@ -60,6 +61,9 @@ def _names(choice: LossChoice, loss: Loss) -> tuple[str, ...]:
         cut = typed[: _LONGEST_FORMULA // 2] + "…"
         whole = typed if len(typed) <= _LONGEST_FORMULA else None
         return (whole or typed[:_LONGEST_FORMULA] + "…", min(cut, typed, key=len))
+    if isinstance(choice, MadeLoss):
+        whole = str(choice)[:_LONGEST_FORMULA] + "…" * (len(str(choice)) > _LONGEST_FORMULA)
+        return whole, choice.name
     name, _, settings = text.in_sentence(loss.title).removesuffix(")").partition(" (")
     return (f"{name}, {settings}", settings) if settings else (name,)
 
