@@ -10,8 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from scoreviz.core.progress import Progress
+from scoreviz.model.equivalence import equivalent_link, equivalent_loss, same_links
 from scoreviz.model.formula.arrays import step_by_step
 from scoreviz.model.formula.draft import draft_loss
+from scoreviz.model.link_choice import LinkChoice
 from scoreviz.model.links.rounding import Precision, reported_by
 from scoreviz.model.loss_choice import Formula, LossChoice, in_compared, loss_for, read_formula
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective, make_pair, reported_ranges
@@ -69,6 +71,28 @@ class Analysis:
     @property
     def loss(self) -> Loss:
         return self.pair.loss
+
+    @property
+    def equivalent_loss(self) -> Spec | None:
+        """The catalogue's loss that a typed or made one agrees with, if a search finds one."""
+        return equivalent_loss(self.scene.loss, self.loss)
+
+    @property
+    def equivalent_link(self) -> Spec | None:
+        """The named link that a typed one agrees with, if a search finds one."""
+        return equivalent_link(self.scene.link)
+
+    @cached_property
+    def recognized(self) -> "Analysis":
+        """The analysis with those two in place of what was typed, as they have closed forms."""
+        if not (self.equivalent_loss or self.equivalent_link):
+            return self
+        loss, link = (
+            self.equivalent_loss or self.scene.loss,
+            self.equivalent_link or self.scene.link,
+        )
+        scene = replace(self.scene.alone, loss=loss, link=link)
+        return analyze(scene, loss_for if self.equivalent_loss else lambda _: self.loss)
 
     @property
     def unrounded(self) -> "Analysis":
@@ -173,7 +197,7 @@ class Pairings(NamedTuple):
     """The analyses of every loss with every link, at one η."""
 
     losses: dict[LossChoice, Loss]
-    links: list[Spec]
+    links: dict[LinkChoice, list[LinkChoice]]  # each with all the links that are that function
     columns: list[list[Analysis]]  # for each link, an analysis of each loss
 
 
@@ -181,10 +205,12 @@ def pairings(scene: Scene, progress: Progress) -> Pairings:
     """Analyze every loss with every link. Only the scene's own two keep their settings."""
     alone = scene.alone
     losses = {name: Spec(name) for name in LOSSES} | {scene.loss.name: scene.loss}
-    links = {name: Spec(name) for name in link_parameters()} | {scene.link.name: scene.link}
+    every = {name: Spec(name) for name in link_parameters()} | {scene.link.name: scene.link}
+    groups = same_links(list(every.values()))
+    links = {scene.link if scene.link in group else group[0]: group for group in groups}
     columns = []
-    for link in links.values():
+    for link in links:
         progress.check()
         columns.append([analyze(replace(alone, loss=loss, link=link)) for loss in losses.values()])
         _ = [each.reported for each in columns[-1]]  # worked out here, off the thread that draws
-    return Pairings({each: loss_for(each) for each in losses.values()}, [*links.values()], columns)
+    return Pairings({each: loss_for(each) for each in losses.values()}, links, columns)

@@ -75,9 +75,10 @@ def catalogue_specs() -> list[Spec]:
 
 
 def link_title(name: str) -> str:
+    """Return the title of a link's name, or of any typed link."""
     if name == MATCHED:
         return "Matching"
-    return STANDARD_LINKS[name].title if name in STANDARD_LINKS else LOSSES[name].title
+    return entry.title if (entry := STANDARD_LINKS.get(name) or LOSSES.get(name)) else "Typed"
 
 
 def parse_loss(text: object) -> Spec:

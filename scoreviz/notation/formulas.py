@@ -1,10 +1,13 @@
 """Writes a scene's loss, minimizer and links as lines of LaTeX for a narrow column."""
 
+from collections.abc import Mapping
+from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
 from scoreviz.core.numbers import short_text
 from scoreviz.model.analysis import Analysis
+from scoreviz.model.link_choice import LinkFormula
 from scoreviz.model.links.link import MARGIN_LINK_FORMULA, TWO_SIDED_LINK_FORMULA
 from scoreviz.model.loss_choice import Formula, LossChoice, read_formula
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective
@@ -28,14 +31,18 @@ class Formulas(NamedTuple):
 
 def formulas(analysis: Analysis) -> Formulas:
     """Return a scene's formulas. They do not depend on η, so each η gets the same object."""
-    return _formulas(analysis.pair, analysis.scene.loss)
+    return _formulas(analysis.pair, analysis.scene.loss, analysis.recognized.pair)
 
 
 @lru_cache(maxsize=32)
-def _formulas(pair: LossLinkPair, choice: LossChoice) -> Formulas:
-    matching = lines_of(pair.matching.formula) if pair.matching and not pair.matched else ()
+def _formulas(pair: LossLinkPair, choice: LossChoice, recognized: LossLinkPair) -> Formulas:
+    best = recognized.matching
+    matching = lines_of(best.formula) if best and not pair.matched else ()
     loss = _typed(choice) if isinstance(choice, Formula) else _loss(pair.loss)
-    return Formulas(loss, _minimizer(pair.objective), _link(pair), matching)
+    link = _link(recognized)
+    if pair.chosen != recognized.chosen:
+        link = _link(pair) + link
+    return Formulas(loss, _minimizer(recognized.objective), link, matching)
 
 
 def _typed(formula: Formula) -> Lines:
@@ -48,8 +55,11 @@ def loss_in_one_line(analysis: Analysis) -> Lines:
     """Return the loss for one line, with a typed loss's parameter values after it."""
     choice = analysis.scene.loss
     values = read_formula(choice).parameters if isinstance(choice, Formula) else {}
-    settings = [f"{latex_name(k)} = {expression(short_text(v))}" for k, v in values.items()]
-    return unbroken([*formulas(analysis).loss, *settings])
+    return unbroken([*formulas(analysis).loss, *_settings(values)])
+
+
+def _settings(values: Mapping[str, Fraction]) -> list[str]:
+    return [f"{latex_name(k)} = {expression(short_text(v))}" for k, v in values.items()]
 
 
 def _loss(loss: Loss) -> Lines:
@@ -72,6 +82,8 @@ def _minimizer(objective: Objective) -> Lines:
 def _link(pair: LossLinkPair) -> Lines:
     if pair.link is None:
         return ()
+    if isinstance(pair.chosen, LinkFormula):
+        return (*latex_lines(pair.chosen.shown, "q"), *_settings(pair.chosen.parameters))
     lines = lines_of(f"q(t) = {pair.link.formula}")
     if pair.link is pair.matching or pair.chosen.name not in LOSSES:
         return lines

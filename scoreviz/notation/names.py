@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from scoreviz.core.numbers import short_text
+from scoreviz.model.analysis import Analysis
 from scoreviz.model.formula.reading.tree import plain_text
 from scoreviz.model.formula.reading.vocabulary import symbol
 from scoreviz.model.loss_choice import Formula, LossChoice, read_formula
 from scoreviz.model.loss_link_pair import LossLinkPair
 from scoreviz.model.losses.loss import Loss
+from scoreviz.model.specs import build_link, build_loss
 from scoreviz.notation import text
 
 
@@ -31,6 +33,16 @@ def link_name(pair: LossLinkPair) -> str:
     if pair.link is pair.matching:
         return "matching link"
     return _with_noun(pair.link.title, "link")
+
+
+def agreements(analysis: Analysis) -> tuple[str, str]:
+    """Say which named loss, and which named link, the chosen ones agree with. Either may be ''."""
+    loss, link = analysis.equivalent_loss, analysis.equivalent_link
+    start = "A search finds that this {} agrees with the {}."
+    return (
+        start.format("loss", loss_name(build_loss(loss))) if loss else "",
+        start.format("link", _with_noun(build_link(link).title, "link")) if link else "",
+    )
 
 
 def missing_link(pair: LossLinkPair) -> str:

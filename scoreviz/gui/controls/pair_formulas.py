@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from scoreviz.gui.controls.pickers import SpecSelector
 from scoreviz.gui.controls.sections import Section, StoreT, defined_heading
 from scoreviz.gui.theme import body_font
-from scoreviz.gui.widgets.basic import column, row
+from scoreviz.gui.widgets.basic import column, named, row
 from scoreviz.gui.widgets.labels import ThemedLabel, small_print
 from scoreviz.gui.widgets.typeset import FormulaView, NamedFormula
 from scoreviz.model.analysis import Analysis
@@ -34,13 +34,14 @@ class WrittenPair(NamedTuple):
     hue: str  # of the link
     link_is_derived: bool  # from the loss, so that its formula would answer a question
     has_no_match: bool
+    agreement: str = ""  # of a typed link with a named one
 
     def without(self, hidden: HiddenParts) -> "WrittenPair":
         """Return the pair without what would answer a lesson's open question."""
         if not hidden.answers:
             return self
         link = () if self.link_is_derived else self.link
-        return self._replace(link=link, matching=(), hue="text", has_no_match=False)
+        return self._replace(link=link, matching=(), hue="text", has_no_match=False, agreement="")
 
 
 Writer = Callable[[Any], WrittenPair]  # takes an analysis
@@ -58,6 +59,7 @@ def written_pair(analysis: Analysis) -> WrittenPair:
         "blue" if pair.matched else "orange",
         link_is_derived=pair.chosen.name == MATCHED,
         has_no_match=pair.loss.has_link is False,
+        agreement=names.agreements(analysis)[1],
     )
 
 
@@ -74,7 +76,8 @@ class LinkSection(Section[StoreT]):
         self._matching = NamedFormula("matching", _MATCHING)
         self._none = small_print("No link matches this loss.")
         title = defined_heading("Read with this l&ink", definition, selector.box)
-        shown = self._link, self._matching, self._none
+        self._agreement = named(small_print(), "link_agreement")
+        shown = self._link, self._agreement, self._matching, self._none
         self.setLayout(column(title, selector, *rows, Space.SMALL, *shown))
 
     def refresh(self) -> None:
@@ -84,6 +87,7 @@ class LinkSection(Section[StoreT]):
         written = self._writer(self.store.result).without(self.store.hidden_parts)
         self._link.show_lines(written.link, written.hue)
         self._matching.show_lines(written.matching, "blue")
+        self._agreement.show_text(written.agreement)
         self._none.setVisible(written.has_no_match)
 
 

@@ -9,11 +9,15 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, Q
 from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QCheckBox, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from scoreviz.core.errors import InputError
 from scoreviz.core.numbers import parse_number
-from scoreviz.gui.controls.formula_field import FormulaField, ParameterSliders
+from scoreviz.gui.controls.formula_field import FormulaField, FormulaLine, ParameterSliders
 from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider, RatioSlider
 from scoreviz.gui.theme import current_theme
-from scoreviz.gui.widgets.basic import column, combo_box, row
+from scoreviz.gui.widgets.basic import column, combo_box, named, row
+from scoreviz.gui.widgets.labels import ErrorLabel
+from scoreviz.model.formula.reading.errors import FormulaError
+from scoreviz.model.link_choice import LinkChoice, LinkFormula, link_for, parse_link_formula
 from scoreviz.model.loss_choice import Formula, LossChoice
 from scoreviz.model.losses.catalogue import LOSSES, Parameter
 from scoreviz.model.specs import (
@@ -160,6 +164,7 @@ class SpecSelector(QWidget):
 
 
 _TYPED = Spec(Formula.name)
+TYPED_CHOICE = (_TYPED.name, "Typed formula…", "")  # it heads a list, to be in sight
 
 
 class LossPicker(QWidget):
@@ -169,8 +174,7 @@ class LossPicker(QWidget):
 
     def __init__(self, name: str, accessible_name: str, solve: Callable[[Formula], object]) -> None:
         super().__init__()
-        choices = [(key, entry.title, entry.group) for key, entry in LOSSES.items()]
-        choices.append((_TYPED.name, "Typed formula…", "Your own"))
+        choices = [TYPED_CHOICE, *((key, e.title, e.group) for key, e in LOSSES.items())]
         parameters = {key: entry.parameters for key, entry in LOSSES.items()}
         self.selector = SpecSelector(name, accessible_name, choices, parameters, parse_loss)
         self.selector.chosen.connect(self._choose)
@@ -202,11 +206,86 @@ class LossPicker(QWidget):
             self._show(self._choice)
 
 
-def link_picker(name: str = "link", accessible_name: str = "Link") -> SpecSelector:
+class LinkPicker(SpecSelector):
+    """Chooses a two-class link: one of `choices`, or a typed one with its sliders."""
+
+    def __init__(
+        self, name: str, accessible_name: str, choices: list[tuple[str, str, str]]
+    ) -> None:
+        super().__init__(
+            name, accessible_name, [TYPED_CHOICE, *choices], link_parameters(), parse_link
+        )
+        self._choice: LinkChoice = self.spec
+        self.field = named(FormulaLine(), f"{name}_formula", f"{accessible_name}: formula")
+        self.field.setText("0.5 + 0.5*tanh(t)")
+        self.field.setToolTip("A formula in t that never falls. Any other letter gets a slider.")
+        self.field.submitted.connect(self._submit)
+        self._submitted: LinkFormula | None = None
+        self._error, self._sliders = named(ErrorLabel(), f"{name}_error"), ParameterSliders(name)
+        self._sliders.chosen.connect(self._offer)
+        for part in (self.field, self._error, self._sliders):
+            self._column.addWidget(part)
+        self.field.hide()
+
+    def show_spec(self, spec: LinkChoice) -> None:
+        # Only on a change, so that a formula being typed survives a change of anything else.
+        if spec != self._choice or self.field.isHidden():
+            self._show(spec)
+
+    def _show(self, choice: LinkChoice) -> None:
+        self._choice, typed = choice, choice if isinstance(choice, LinkFormula) else None
+        super().show_spec(choice if isinstance(choice, Spec) else _TYPED)
+        self.field.settle()
+        self.field.setVisible(typed is not None)
+        self._error.show_text("")
+        self._sliders.show_formula(typed)
+        if typed and typed != self._submitted and typed.text != self.field.text():
+            self.field.setText(typed.text)
+            self.field.setCursorPosition(0)
+        self._submitted = None
+
+    def _pick(self) -> None:
+        if self.box.currentData() != _TYPED.name:
+            self.field.hide()
+            super()._pick()
+            self._show(self._choice)  # the scene may have stayed as it was
+            return
+        self.field.show()
+        self._submit()
+        self.field.setFocus()
+        self.field.selectAll()
+
+    def _submit(self) -> None:
+        """Read the field. Parameters keep their values."""
+        self.field.settle()
+        try:
+            typed = parse_link_formula(self.field.text())
+        except InputError as error:
+            self._error.show_text(str(error))
+            self.field.mark(error.span if isinstance(error, FormulaError) else None)
+        else:
+            kept = self._choice.settings if isinstance(self._choice, LinkFormula) else ()
+            self._submitted = typed.with_settings(dict(kept + typed.settings))
+            self._offer(self._submitted, None)
+
+    def _offer(self, typed: LinkFormula, gesture: object) -> None:
+        """Choose a typed link, or say why it is none and leave the sliders where they were."""
+        try:
+            link_for(typed)
+            self._error.show_text("")
+            self.chosen.emit(typed, gesture)
+        except InputError as error:
+            self._error.show_text(str(error))
+            self._sliders.show_formula(
+                self._choice if isinstance(self._choice, LinkFormula) else None
+            )
+
+
+def link_picker(name: str = "link", accessible_name: str = "Link") -> LinkPicker:
     """Make the selector of a two-class link."""
     groups = {MATCHED: ""} | dict.fromkeys(STANDARD_LINKS, "Standard")
     choices = [(n, link_title(n), groups.get(n, "Of other losses")) for n in link_parameters()]
-    return SpecSelector(name, accessible_name, choices, link_parameters(), parse_link)
+    return LinkPicker(name, accessible_name, choices)
 
 
 def shift_rows(link: SpecSelector) -> list[NumberRow]:

@@ -13,6 +13,7 @@ from scoreviz.model.calibration.maps import (
     OnAxis,
 )
 from scoreviz.model.calibration.result import IN_USE, NO_MAP
+from scoreviz.model.link_choice import link_for, parse_link_choice
 from scoreviz.model.links.link import EXPONENTIAL, LINEAR, LOGISTIC, PROBIT, Link
 from scoreviz.model.specs import MATCHED, build_link, parse_link
 
@@ -61,7 +62,7 @@ def link_in_use(counts: ScoreCounts, using: str | None) -> tuple[str, dict[str, 
     word = str(using).strip().lower().replace("-", "_")
     if word in (NO_MAP, "log_probability"):
         return word, {} if word == NO_MAP else {word: _LOGARITHM}
-    spec = parse_link("identity" if word == "probability" else using)
+    spec = parse_link_choice("identity" if word == "probability" else using)
     text, usual = str(spec), usual_links(counts)
     if spec.name == MATCHED:
         raise InputError("There is no loss here for a link to match. Name one, such as logistic.")
@@ -72,9 +73,9 @@ def link_in_use(counts: ScoreCounts, using: str | None) -> tuple[str, dict[str, 
             f"These scores run from {counts.scores[0]:g} to {counts.scores[-1]:g}, so they are not "
             "probabilities. Name the link that they are read with, such as logistic."
         )
-    link = build_link(spec)
-    if spec.name == "identity":  # scaled or shifted, it can leave [0, 1]
-        link = replace(link, function=Floored(link.function, 0))
+    link = link_for(spec)
+    if link.leaves_unit_interval:
+        link = Link(link.title, f"{link.formula}, clipped to [0, 1]", Floored(link.function, 0))
     return text, {IN_USE: link}
 
 

@@ -29,7 +29,7 @@ class Link:
     function: LinkFunction
 
     def probability(self, score: ArrayLike) -> Floats:
-        """Return q at each score, and its limit at ±∞. Only the identity link can leave [0, 1]."""
+        """Return q at each score, and its limit at ±∞."""
         return evaluate(self.function.probability, score)
 
     def score(self, probability: ArrayLike) -> Floats:
@@ -50,6 +50,11 @@ class Link:
         """Return log q and log(1 − q) at each score, accurate also where q rounds to 0 or 1."""
         with np.errstate(all="ignore"):
             return self.function.logs(np.asarray(score, dtype=np.float64))
+
+    @property
+    def leaves_unit_interval(self) -> bool:
+        """Whether q is below 0 or above 1 somewhere, as the identity is."""
+        return bool(np.any(np.abs(self.probability([-np.inf, np.inf]) - 0.5) > 0.5))
 
     @property
     def python(self) -> str | None:

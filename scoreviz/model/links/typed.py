@@ -81,6 +81,7 @@ class _Accurate:
 
     def __init__(self, tree: Node) -> None:
         self.tree, self._may_cancel = stabilize_tails(tree)
+        self._may_be_level = self.tree.holds("max", "min", "if")  # at a true 0, over many scores
         far = np.array(_FAR)
         growing = (node for node in self.tree.walk() if node.op in _GROWING)
         parts = [far * [[1], [-1]]]
@@ -91,7 +92,8 @@ class _Accurate:
         values, slopes = value_and_slope(self.tree, t)
         doubtful = np.isnan(values) | (np.isfinite(t) & (np.abs(t) > self._overflows_past))
         if self._may_cancel:
-            doubtful |= (np.abs(values) < _CANCELLED) & (slopes != 0) & np.isfinite(t)
+            level = (slopes == 0) & self._may_be_level
+            doubtful |= (np.abs(values) < _CANCELLED) & ~level & np.isfinite(t)
         if doubtful.any():
             exact = np.array([_exact(self.tree, each) for each in np.asarray(t)[doubtful].tolist()])
             values[doubtful] = np.where(np.isnan(exact), values[doubtful], exact)
@@ -100,7 +102,7 @@ class _Accurate:
     def log(self, t: Floats, value: Floats, rest: Floats) -> Floats:
         """Return the logarithm of `value`, also where that has underflowed. `rest` is 1 − it."""
         found = np.where(value <= rest, np.log(value), np.log1p(-rest))
-        if not self.tree.holds("max", "min", "if"):  # their zeros are true ones, and may be many
+        if not self._may_be_level:
             lost = (value == 0) & np.isfinite(t)
             exact = [_exact(Node("log", (self.tree,)), u) for u in np.asarray(t)[lost].tolist()]
             found[lost] = np.fmax(exact, -np.inf)

@@ -1,4 +1,4 @@
-"""A calibration map as a JSON file, which holds names and numbers but never code.
+"""A calibration map as a JSON file, which holds names, numbers and formulas but never code.
 
 Saved maps must open in every later release. So a type or key here never changes its meaning,
 however the classes move, and a new shape of map gets a new name.
@@ -20,9 +20,11 @@ from scoreviz.core.files import replacing
 from scoreviz.model.calibration import maps
 from scoreviz.model.calibration.class_maps import RANGES, READINGS, ClassMap
 from scoreviz.model.calibration.isotonic import Staircase
+from scoreviz.model.link_choice import link_for, parse_link_formula
 from scoreviz.model.links import families
 from scoreviz.model.links.function import LinkFunction, Shifted, Unweighted
 from scoreviz.model.links.link import Link
+from scoreviz.model.links.typed import TypedLink
 from scoreviz.workspaces.calibration.score_map import ScoreMap
 
 NEWEST_FORMAT = 2
@@ -117,6 +119,10 @@ def _curve(knots: tuple[float, ...], log_odds: tuple[float, ...]) -> maps.Piecew
     return maps.PiecewiseLinearLogit(knots, log_odds)
 
 
+def _typed(formula: str) -> LinkFunction:
+    return link_for(parse_link_formula(formula)).function
+
+
 @dataclass(frozen=True)
 class MapType:
     """One type of two-class map. By default its keys stand for the shape's fields, in order."""
@@ -148,6 +154,7 @@ MAP_TYPES = {
     "smoothed_logistic": MapType(families.SmoothedLogistic, {"epsilon": _number(0, 0.99)}),
     "smooth_hinge": MapType(families.SmoothHinge, {"gamma": _number(1e-6, 100)}),
     "dwd": MapType(families.DistanceWeighted, {"q": _number(1e-6, 100)}),
+    "typed": MapType(TypedLink, {"formula": _LINE}, _typed, lambda shape: [shape.text]),
     "identity": MapType(maps.AsProbability, {}),
     "double_sigmoid": MapType(maps.DoubleSigmoid, {}),
     "log_probability": MapType(maps.FromLogarithm, {}),

@@ -76,12 +76,15 @@ class Derivation(NamedTuple):
 
 def derive(analysis: Analysis) -> Derivation | None:
     """Return the derivation for the scene's loss, or None if none is written out for it."""
+    typed, analysis = analysis.equivalent_loss, analysis.recognized
     scene, objective = analysis.scene, analysis.pair.objective
     argument = _ARGUMENTS.get(scene.loss.name)
     if argument is None:
         return None
     seen = objective.seen(scene.eta)
     preface = f"The {scene.loss.name} loss at η = {text.fraction(scene.eta)}."
+    if typed:
+        preface += " A search finds that the chosen loss agrees with it."
     if scene.weight != 1:
         preface += f" With the weight, η below stands for wη / (wη + 1 − η) = {_plain(seen)}."
     weights = {"p": _factor(seen), "q": _factor(1 - seen)}

@@ -35,6 +35,7 @@ _HEADLINES = {
     "rounded": "Rounded",
     "link_matched": "Link matches",
     "sign_recovered": "Sign recovered",
+    "recognized": "Recognised",
     "numerical": "Numerical result",
 }
 _LAST_AS_INFO = ("not_calibrated", "boundary_shifted")  # they lead only as warnings
@@ -50,7 +51,7 @@ def findings(analysis: Analysis) -> tuple[Finding, ...]:
     """Return the findings about an analysis, with the most important first."""
     found = list(_about_loss(analysis.pair.objective))
     found += _about_link(analysis.unrounded, rounded=bool(analysis.scene.precision))
-    for topic in (_about_minimizer, _about_sign, _about_decisions):
+    for topic in (_about_minimizer, _about_sign, _about_decisions, _about_agreement):
         found += topic(analysis.unrounded)
     if analysis.scene.precision:
         found += _about_rounding(analysis, analysis.scene.precision)
@@ -173,6 +174,12 @@ def _about_link(analysis: Analysis, *, rounded: bool) -> Iterator[Finding]:
         yield ExplorerFinding(
             "out_of_range", "warning", "No probability is below 0 or above 1.", detail
         )
+
+
+def _about_agreement(analysis: Analysis) -> Iterator[Finding]:
+    if agreements := " ".join(filter(None, names.agreements(analysis))):
+        detail = "That is a comparison at many scores, not a proof."
+        yield ExplorerFinding("recognized", "info", agreements, detail)
 
 
 def _about_minimizer(analysis: Analysis) -> Iterator[Finding]:
@@ -315,8 +322,8 @@ def _mismatch_detail(analysis: Analysis) -> str:
     if len(found.shares) > 1:
         return f"{leading}. {_shares(found)}."
     effect = _TENDENCIES[pair.tendency]
-    if found.shares[0].cause == ("link",) and pair.loss.meaning:
-        return f"{leading}. That {effect}. The best score is {pair.loss.meaning}."
+    if found.shares[0].cause == ("link",) and (meaning := analysis.recognized.loss.meaning):
+        return f"{leading}. That {effect}. The best score is {meaning}."
     return f"{leading}. That {effect}."
 
 

@@ -73,7 +73,7 @@ class Explanation(PrintedResult):
     loss : str
         The loss's name with its parameters, or its formula if one was typed.
     link : str
-        The link's name with its parameters.
+        The link's name with its parameters, or its formula if one was typed.
     weight : float
         The weight on the positive class.
     threshold : float
@@ -114,6 +114,9 @@ class Explanation(PrintedResult):
         For each compared η, its `eta`, `minimizer`, `min_risk` and `probability`.
     compared_links : tuple
         For each compared link, its `link` and the `probability` that it reports at `minimizer`.
+    equivalent_loss, equivalent_link : str or None
+        The catalogue's name, with any parameters, of the function that a typed or made one agrees
+        with. Agreement comes from a search. None if there is none, and for one chosen by name.
     cost : float or None
         How far the risk of the reported probability lies above `min_risk`: the Bregman divergence.
         Infinite for a certainty that can be wrong. None if the loss has no link, there is no single
@@ -151,6 +154,8 @@ class Explanation(PrintedResult):
     compared: tuple[ComparedResult, ...]
     compared_eta: tuple[ComparedEta, ...]
     compared_links: tuple[ComparedLink, ...]
+    equivalent_loss: str | None
+    equivalent_link: str | None
     cost: float | None
     precision: str
     saturation: dict[str, Any] | None
@@ -252,6 +257,8 @@ def explanation_of(analysis: Analysis) -> Explanation:
         compared_links=tuple(
             ComparedLink(str(each.scene.link), each.probability) for each in analysis.compared_links
         ),
+        equivalent_loss=str(analysis.equivalent_loss) if analysis.equivalent_loss else None,
+        equivalent_link=str(analysis.equivalent_link) if analysis.equivalent_link else None,
         as_read=as_read(scene.loss),
         cost=None if isinstance(cost, NoCostReason) else cost.excess,
         precision=str(scene.precision or EXACT),

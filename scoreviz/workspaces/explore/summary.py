@@ -10,6 +10,7 @@ from scoreviz.core.findings import Readout, match_note
 from scoreviz.model.analysis import Analysis, Probe, RoundedLosses
 from scoreviz.model.cost import Cost, NoCostReason
 from scoreviz.model.exact import Log, Surd, exact_values
+from scoreviz.model.link_choice import LinkFormula
 from scoreviz.model.minimizer import Unattained
 from scoreviz.model.scene import Scene
 from scoreviz.notation import names, text
@@ -22,7 +23,7 @@ def key_numbers(analysis: Analysis) -> tuple[Readout, Readout, Readout, Readout]
     eta, minimizer = analysis.scene.eta, analysis.minimizer
     unattained = isinstance(minimizer, Unattained)
     method = "" if minimizer.exact else "numerical"
-    forms = exact_forms(analysis.scene)
+    forms = exact_forms(analysis.recognized.scene)
     read = reported(analysis)
     shown_form = "" if analysis.pair.matched or analysis.scene.precision else forms.reported
     risk_form = _if_new(forms.least_risk)
@@ -91,6 +92,8 @@ def caption(analysis: Analysis) -> str:
         name = "φ(t) = " if analysis.loss.symmetric else ""
         loss = f"loss {name}{analysis.loss.full_formula} (solved numerically)"
     link = link_name(pair)
+    if pair.link and isinstance(scene.link, LinkFormula):
+        link = f"link q(t) = {pair.link.formula}"
     if pair.matching and pair.link is not pair.matching:
         link += match_note(pair.matched)
     parts = [f"η = {text.fraction(scene.eta)}", loss, link]

@@ -4,6 +4,7 @@ import math
 
 from scoreviz.core.findings import DefinedReadout
 from scoreviz.core.numbers import short_text
+from scoreviz.model.link_choice import LinkFormula
 from scoreviz.model.loss_choice import Formula
 from scoreviz.model.specs import link_title
 from scoreviz.model.training.data import PRESETS
@@ -94,6 +95,8 @@ def caption(trained: TrainingResult, step: int | None = None) -> str:
         training += f", class weight {short_text(scene.weight)}"
     if trained.pair.link:
         settings = str(scene.link).partition(":")[2]
+        if isinstance(scene.link, LinkFormula):
+            settings = f"q(t) = {trained.pair.link.formula}"
         training += f", read with the {link_name(trained)}" + (f" ({settings})" if settings else "")
     if step < trained.run.steps:
         training += f", at step {step:,} of {trained.run.steps:,}"

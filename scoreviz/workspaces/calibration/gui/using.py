@@ -6,11 +6,12 @@ from PySide6.QtWidgets import QWidget
 
 from scoreviz.core.errors import InputError
 from scoreviz.gui.controls.numbers import RatioSlider
-from scoreviz.gui.controls.pickers import SpecSelector, shift_rows
+from scoreviz.gui.controls.pickers import LinkPicker, SpecSelector, shift_rows
 from scoreviz.gui.widgets.basic import column, container
 from scoreviz.gui.widgets.labels import ThemedLabel, heading
+from scoreviz.model.link_choice import parse_link_choice
 from scoreviz.model.multiclass.catalogue import CLASS_LINKS
-from scoreviz.model.specs import MATCHED, Spec, link_parameters, link_title, parse_link, parse_spec
+from scoreviz.model.specs import MATCHED, Spec, link_parameters, link_title, parse_spec
 from scoreviz.workspaces.calibration.gui.store import CheckStore
 
 _LOGARITHM, _NO_MAP = "log_probability", "none"
@@ -41,9 +42,7 @@ class UsingPicker(QWidget):
         choices = [(name, title, "") for name, title in _USUAL.items()]
         others = [name for name in link_parameters() if name not in (MATCHED, *_USUAL)]
         choices += [(name, link_title(name), "Through another link") for name in others]
-        self._selector = SpecSelector(
-            "using", "The map in use", choices, link_parameters(), parse_link
-        )
+        self._selector = LinkPicker("using", "The map in use", choices)
         self._selector.chosen.connect(lambda spec, _: store.choose("using", str(spec)))
         note = ThemedLabel("If your link reads scale × t + offset:", "muted")
         self.shift = container(column(note, *shift_rows(self._selector)))
@@ -76,4 +75,4 @@ class UsingPicker(QWidget):
                 self._class_selector.show_spec(_parse_class_map(using))
             elif using:
                 is_link = using not in (_LOGARITHM, _NO_MAP)
-                self._selector.show_spec(parse_link(using) if is_link else Spec(using))
+                self._selector.show_spec(parse_link_choice(using) if is_link else Spec(using))

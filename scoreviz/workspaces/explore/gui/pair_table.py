@@ -68,7 +68,8 @@ class PairTable(ToolWindow):
         self.table.cellActivated.connect(self._open)
         key = (
             "✓ equals η here   ▲ too high   ▼ too low   – no single value.   "
-            "A deeper colour is a larger error. Click a cell to open that pair."
+            "A deeper colour is a larger error. Click a cell to open that pair. "
+            "(+1) counts other links that are the same function; point at it for their names."
         )
         self.setLayout(column(self._heading, self.table, ThemedLabel(key, "muted"), margin=10))
         self._worker = Worker(self, "pair_table")
@@ -101,15 +102,19 @@ class PairTable(ToolWindow):
         table.setColumnCount(len(links))
         table.setVerticalHeaderLabels([loss.title for loss in losses.values()])
         titles = [link_title(link.name) + (" *" if link.settings else "") for link in links]
+        titles = [
+            f"{t} (+{n})" if (n := len(g) - 1) else t
+            for t, g in zip(titles, links.values(), strict=True)
+        ]
         table.setHorizontalHeaderLabels([re.sub(" |(?<=-)", "\n", t, count=1) for t in titles])
-        for across, cells in enumerate(columns):
+        for across, (cells, same) in enumerate(zip(columns, links.values(), strict=True)):
             if header := table.horizontalHeaderItem(across):
-                header.setToolTip(str(links[across]))
+                header.setToolTip(" = ".join(map(str, same)))
             for down, cell in enumerate(cells):
                 table.setItem(
                     down, across, _item(_Cell("?") if self._store.hidden_parts.answers else cell)
                 )
-        table.setCurrentCell(list(losses).index(scene.loss), links.index(scene.link))
+        table.setCurrentCell(list(losses).index(scene.loss), list(links).index(scene.link))
         # The scene's pair is bold and underlined, since a selection colour would read as an error.
         font = table.font()
         font.setBold(True)
@@ -122,7 +127,7 @@ class PairTable(ToolWindow):
     def _open(self, down: int, across: int) -> None:
         assert self._shown is not None
         losses, links, _ = self._shown.pairs
-        self._store.edit(link=links[across], loss=list(losses)[down])
+        self._store.edit(link=list(links)[across], loss=list(losses)[down])
 
 
 def _item(cell: _Cell) -> QTableWidgetItem:
