@@ -2,7 +2,6 @@
 
 import pytest
 
-from helpers.driver import text_of
 from scoreviz.model.scene import Scene
 from scoreviz.workspaces.explore.gui.pair_table import PairTable
 
@@ -11,7 +10,7 @@ def test_typing_a_link_moving_its_slider_and_undoing(app):
     assert not app["link_formula"].isVisible()
     app.choose("link", "formula")
     assert app["link_formula"].hasFocus() and "0.900" in app.status
-    assert "agrees with the exponential link" in text_of(app["link_agreement"])
+    assert "agrees with the exponential link" in app["link_agreement"].text()
     app.type("link_formula", "sigmoid(a*t)")
     assert "Link matches" in app.status
     app.type("link_a", "0.5")
@@ -28,9 +27,9 @@ def test_a_refused_link_is_explained_and_leaves_the_scene(open_window):
     app = open_window(link="sigmoid(a*t)")
     before = app.scene
     app.type("link_a", "-1")
-    assert "falls at t = 0" in text_of(app["link_error"]) and app["link_a"].value() == 1
+    assert "falls at t = 0" in app["link_error"].text() and app["link_a"].value() == 1
     app.type("link_formula", "sqrt(t)")
-    assert "undefined at t = −1" in text_of(app["link_error"]) and app.scene == before
+    assert "undefined at t = −1" in app["link_error"].text() and app.scene == before
     app.type("eta", "0.6")
     assert app["link_formula"].text() == "sqrt(t)"
     app.choose("link", "probit")
