@@ -26,6 +26,8 @@ SCENES = [
     *({"loss": x, "link": "exponential" if x == "logistic" else "logistic"} for x in LOSSES),
     {"loss": FOCAL[0], "link": "logistic", "compare": FOCAL[1:]},
     {"compare": ["exponential", "hinge", "squared", "savage", "exp(-t/2)"]},
+    {"slopes": True, "link": "probit", "plots": ["risk", "landscape"]},
+    {"compare_eta": ["1/5", "0.6"], "compare_link": "probit", "loss": "exponential"},
     {"log": ["risk", "loss"], "plots": ["risk", "loss", "bayes_risk", "psi"]},
 ]
 COLUMNS, TYPESETTING_MS = 3, 150

@@ -14,6 +14,7 @@ from scoreviz.model.minimizer import Interval, Unattained
 from scoreviz.model.sampling import least_risks, sampled, scores_in
 
 _BESIDE = 1e-12  # how far from a kink its two slopes are read, as a share of the score's size
+_ROUNDING = 1e-6  # of the sum of two slopes that cancel, as a share of either
 _LARGEST = 1e300
 
 
@@ -72,15 +73,12 @@ def slopes_at_minimizer(analysis: Analysis) -> Slopes | None:
     step = _BESIDE * max(abs(score), loss.scale)
     terms = [_tangent(side, weight, score, step) if weight else None for side, weight in sides]
     present = [each for each in terms if each]
-    if any(each.is_kink for each in present):
-        left, right = sum(each.left for each in present), sum(each.right for each in present)
-    else:  # a smooth minimizer is a stationary point, so the slopes differ only in sign
-        left = right = 0.0
-        size = (present[-1].left - present[0].left) / 2
-        terms = [
-            each and Tangent(each.value, slope, slope)
-            for each, slope in zip(terms, (-size, size), strict=True)
-        ]
+    left, right = sum(each.left for each in present), sum(each.right for each in present)
+    size = (present[-1].left - present[0].left) / 2
+    if left == right and abs(left) <= _ROUNDING * (abs(size) or 1 / loss.scale):
+        left = right = 0.0  # a stationary point, so the two slopes differ only in sign
+        signed = zip(terms, (-size, size), strict=True)
+        terms = [e if not e or e.is_kink else Tangent(e.value, slope, slope) for e, slope in signed]
     if np.isnan([left, right, *np.ravel(present)]).any():
         return None
     return Slopes(score, terms[0], terms[1], Tangent(analysis.min_risk, left, right))

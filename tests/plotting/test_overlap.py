@@ -45,6 +45,7 @@ LAPTOP, PROJECTOR = (1085, 592), (1280, 560)  # what is left for the plots, in p
 FOCAL = [f"focal:gamma={gamma}" for gamma in (0, 1, 2, 5)]
 MORE = ["loss", "bayes_risk", "psi", "risk"]
 COSTS = ["tangent", "report_risk", "weight_function", "recovery"]
+VIEWS = ["landscape", "risk", "link", "recovery"]
 SCENES = {
     **{x: {"loss": x, "link": "exponential" if x == "logistic" else "logistic"} for x in LOSSES},
     "matched": {},
@@ -60,6 +61,12 @@ SCENES = {
     "costs, a kink": {"loss": "dwd", "link": "logistic", "plots": COSTS},
     "costs, compared": {"link": "probit", "compare": ["exponential", "squared"], "plots": COSTS},
     "costs, two-sided": {"loss": "asymmetric", "link": "logistic", "plots": COSTS},
+    "slopes": {"slopes": True, "plots": VIEWS},
+    "slopes, a kink": {"loss": "hinge", "link": "logistic", "slopes": True, "plots": VIEWS},
+    "slopes, log": {"loss": "exponential", "link": "logistic", "slopes": True, "log": "risk"},
+    "other η": {"loss": "exponential", "compare_eta": ["1/5", "0.6"], "plots": VIEWS},
+    "other links": {"link": "probit", "compare_link": ["exponential", "linear"], "plots": VIEWS},
+    "landscape, 0-1": {"loss": "zero_one", "link": "logistic", "plots": VIEWS},
     "bfloat16": {"precision": "bfloat16", "plots": ["precision", "link", "recovery"], "probe": 7},
     "float32": {"loss": "exponential", "link": "logistic", "precision": "float32"},
 }

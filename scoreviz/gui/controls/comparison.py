@@ -1,15 +1,15 @@
-"""The controls for the losses that are drawn beside the main one."""
+"""The controls for the losses, links and values of η that are drawn beside the main ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from scoreviz.gui.controls.pickers import LossPicker
-from scoreviz.gui.controls.sections import FoldedSection, StoreT
+from scoreviz.gui.controls.sections import FoldedSection, Section, StoreT
 from scoreviz.gui.theme import current_theme
 from scoreviz.gui.widgets.basic import column, row, scroll_to
 from scoreviz.gui.widgets.buttons import IconButton
@@ -20,7 +20,7 @@ from scoreviz.plotting.style import Space
 
 
 class _Swatch(QWidget):
-    """A short stretch of the loss's curve."""
+    """A short stretch of a compared curve."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -42,65 +42,123 @@ def with_main_loss(scene: Any, loss: LossChoice) -> Any:
     return scene.changed(loss=loss, compare=[swap.get(each, each) for each in scene.compare])
 
 
-def _with_compared(scene: Any, index: int, loss: LossChoice) -> Any:
-    return scene.changed(compare=[*scene.compare[:index], loss, *scene.compare[index + 1 :]])
+class RowEditor(NamedTuple):
+    """The control that edits one compared value."""
+
+    widget: QWidget
+    top_line: QBoxLayout  # which gets the swatch and the button that removes the row
+    show: Callable[[Any], object]
 
 
-class ComparisonSection(FoldedSection[StoreT]):
-    """Edits a scene's `compare`. `solve` tries a typed loss off the window's thread."""
+class ComparedRows(Section[StoreT]):
+    """Edits one of a scene's lists of compared values, with a row for each and a button to add.
 
-    def __init__(
-        self, store: StoreT, title: str, solve: Callable[[Any], object], most: int, prefix: str = ""
-    ) -> None:
-        super().__init__(store, title, f"{prefix}compare_fold")
-        self._solve, self._most, self._prefix = solve, most, prefix
-        self._rows: list[tuple[LossPicker, _Swatch]] = []
-        self._add = IconButton(
-            "plus", "Add a loss", self._add_loss, f"{prefix}add_compared", "quiet"
-        )
-        self._column = column(row(self._add, None), spacing=Space.MEDIUM)
+    `name` starts the object names of the rows. `noun` says what the list holds.
+    """
+
+    def __init__(self, store: StoreT, field: str, name: str, noun: str, add: IconButton) -> None:
+        super().__init__(store)
+        self._field, self._name, self._noun, self.add = field, name, noun, add
+        self._rows: list[tuple[RowEditor, _Swatch]] = []
+        self._column = column(row(add, None), spacing=Space.MEDIUM)
         self.setLayout(self._column)
 
+    def editor(self, index: int, name: str) -> RowEditor:
+        """Make the control of one row."""
+        raise NotImplementedError
+
+    def roles(self) -> Sequence[AnyRole]:
+        """Return the role in which each value is drawn."""
+        raise NotImplementedError
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        return tuple(getattr(self.store.scene, self._field))
+
     def refresh(self) -> None:
-        compared = self.store.scene.compare
-        while len(self._rows) < len(compared):
+        values, roles = self.values, self.roles()
+        while len(self._rows) < len(values):
             self._add_row(len(self._rows))
-        for index, (picker, swatch) in enumerate(self._rows):
-            picker.setVisible(index < len(compared))
-            if index < len(compared):
-                picker.show_choice(compared[index])
-                swatch.role = role_of(compared[index], index)
+        for index, (editor, swatch) in enumerate(self._rows):
+            editor.widget.setVisible(index < len(values))
+            if index < len(values):
+                editor.show(values[index])
+                swatch.role = roles[index]
                 swatch.update()
-        self._add.setVisible(len(compared) < self._most)
-        self.reveal(compared, ())
 
     def _add_row(self, index: int) -> None:
-        def solve(typed: Formula) -> object:
-            return self._solve(_with_compared(self.store.scene, index, typed))
-
-        name = f"{self._prefix}compare_{index + 1}"
-        picker, swatch = LossPicker(name, f"Compared loss {index + 1}", solve), _Swatch()
-        picker.chosen.connect(partial(self._choose, index))
+        name = f"{self._name}_{index + 1}"
+        editor, swatch = self.editor(index, name), _Swatch()
         remove = IconButton("x", "", partial(self._remove, index), f"remove_{name}", "quiet")
-        picker.selector.top_line.insertWidget(0, swatch)
-        picker.selector.top_line.addWidget(remove.with_tooltip("Stop comparing this loss"))
-        self._column.insertWidget(index, picker)
-        self._rows.append((picker, swatch))
+        editor.top_line.insertWidget(0, swatch)
+        editor.top_line.addWidget(remove.with_tooltip(f"Stop comparing this {self._noun}"))
+        self._column.insertWidget(index, editor.widget)
+        self._rows.append((editor, swatch))
 
-    def _add_loss(self) -> None:
-        scene = self.store.scene
-        self.write("compare", [*scene.compare, another_loss((scene.loss, *scene.compare))])
+    def append(self, value: object) -> None:
+        """Compare one more value, and bring its row into view."""
+        self.write(self._field, [*self.values, value])
         scroll_to(self)
 
     def _remove(self, index: int) -> None:
-        compared = self.store.scene.compare
-        self.write("compare", compared[:index] + compared[index + 1 :])
+        self.write(self._field, self.values[:index] + self.values[index + 1 :])
 
-    def _choose(self, index: int, loss: LossChoice, gesture: object) -> None:
-        scene = self.store.scene
-        others = scene.compare[:index] + scene.compare[index + 1 :]
-        if loss.name != scene.compare[index].name:
-            loss = unused_like(loss, (scene.loss, *others)) or loss
-        # Equal losses would merge, and take away the row whose slider is being dragged.
-        if loss not in others:
-            self.store.replace(_with_compared(scene, index, loss), gesture)
+    def scene_with(self, index: int, value: object) -> Any:
+        """Return the scene with one row's value replaced."""
+        values = [*self.values[:index], value, *self.values[index + 1 :]]
+        return self.store.scene.changed(**{self._field: values})
+
+    def choose(self, index: int, value: Any, gesture: object) -> None:
+        """Set one row's value, unless another row has it."""
+        # Equal values would merge, and take away the row whose slider is being dragged.
+        if value not in self.values:
+            self.store.replace(self.scene_with(index, value), gesture)
+        elif gesture is None:
+            self.refresh()
+
+
+class ComparedLosses(ComparedRows[StoreT]):
+    """Edits a scene's `compare`. `solve` tries a typed loss off the window's thread."""
+
+    def __init__(self, store: StoreT, solve: Callable[[Any], object], prefix: str = "") -> None:
+        add = IconButton("plus", "Add a loss", self._add_loss, f"{prefix}add_compared", "quiet")
+        super().__init__(store, "compare", f"{prefix}compare", "loss", add)
+        self._solve = solve
+
+    def editor(self, index: int, name: str) -> RowEditor:
+        def solve(typed: Formula) -> object:
+            return self._solve(self.scene_with(index, typed))
+
+        picker = LossPicker(name, f"Compared loss {index + 1}", solve)
+        picker.chosen.connect(partial(self.choose, index))
+        return RowEditor(picker, picker.selector.top_line, picker.show_choice)
+
+    def roles(self) -> Sequence[AnyRole]:
+        return [role_of(loss, index) for index, loss in enumerate(self.values)]
+
+    def _add_loss(self) -> None:
+        self.append(another_loss((self.store.scene.loss, *self.values)))
+
+    def choose(self, index: int, value: LossChoice, gesture: object) -> None:
+        others = self.values[:index] + self.values[index + 1 :]
+        if value.name != self.values[index].name:
+            value = unused_like(value, (self.store.scene.loss, *others)) or value
+        super().choose(index, value, gesture)
+
+
+class ComparisonSection(FoldedSection[StoreT]):
+    """The fold that holds the lists of compared values, which have room for `most` in all."""
+
+    def __init__(
+        self, title: str, lists: Sequence[ComparedRows[StoreT]], most: int, prefix: str = ""
+    ) -> None:
+        super().__init__(lists[0].store, title, f"{prefix}compare_fold")
+        self._lists, self._most = lists, most
+        self.setLayout(column(*lists, spacing=Space.SMALL))
+
+    def refresh(self) -> None:
+        compared = [value for each in self._lists for value in each.values]
+        for each in self._lists:
+            each.refresh()
+            each.add.setVisible(len(compared) < self._most)
+        self.reveal(compared, [])

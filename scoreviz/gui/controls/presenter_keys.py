@@ -1,9 +1,11 @@
 """The presenter's keys for the loss and the link, which are the same in any workspace."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from scoreviz.core.errors import InputError
 from scoreviz.gui.store import Store
 from scoreviz.gui.workspace import PresenterKeys
 from scoreviz.model.loss_choice import another_loss
@@ -39,7 +41,8 @@ def loss_keys(store: Store[Any, Any]) -> list[PresenterKeys]:
     """Return the keys for a two-class scene, which has a `loss`, a `link` and `compare`."""
 
     def toggle_comparison() -> None:
-        store.edit(compare=None if store.scene.compare else another_loss([store.scene.loss]))
+        with suppress(InputError):  # other things that are compared may leave no room
+            store.edit(compare=None if store.scene.compare else another_loss([store.scene.loss]))
 
     return [
         *choice_keys(store, list(LOSSES), [MATCHED, *STANDARD_LINKS]),

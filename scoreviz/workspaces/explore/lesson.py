@@ -15,8 +15,9 @@ from scoreviz.model.exercises import in_log_base, odds
 from scoreviz.model.minimizer import Unattained, Unique, sign_of
 from scoreviz.model.scene import Scene
 from scoreviz.plotting.hidden_parts import ANSWERS, is_remark, only_marks
-from scoreviz.plotting.marks import Curve, Label, Plot, Point
+from scoreviz.plotting.marks import Curve, Label, Mark, Plot, Point
 from scoreviz.workspaces.explore.plots.common import score_range
+from scoreviz.workspaces.explore.plots.landscape import MISSES
 from scoreviz.workspaces.explore.scene_kind import KIND
 from scoreviz.workspaces.explore.summary import exact_forms
 
@@ -155,12 +156,19 @@ def _without_stray_probe(ours: Scene, theirs: Scene) -> Scene:
     return theirs.changed(probe=None) if ours.probe is None else theirs
 
 
+def _plainly(mark: Mark) -> Mark:
+    """Return a mark without the landscape's verdict that a link misses the valley."""
+    if isinstance(mark, Label) and mark.text.endswith(MISSES):
+        return mark._replace(text=mark.shorter[0])
+    return mark
+
+
 def _without_answers(plot: Plot, hidden: frozenset[str]) -> Plot:
     """Keep only the curves, their names and the probe while a question is open."""
     if ANSWERS not in hidden:
         return plot
     plot = only_marks(plot, lambda mark: not is_remark(mark))
-    still = tuple(mark for mark in plot.still if not isinstance(mark, Point))
+    still = tuple(_plainly(mark) for mark in plot.still if not isinstance(mark, Point))
     moving = tuple(m for m in plot.moving if isinstance(m, Curve | Label) or m.key == "probe")
     return replace(plot, still=still, moving=moving, suggests_log=False)
 
@@ -249,7 +257,7 @@ SUBJECT = Subject(
             *("risk/*best*", "risk/guide", "risk/tail*", "loss/positive*", "loss/negative*"),
             *("minimizer/*best*", "minimizer/boundary*", "minimizer/main*", "minimizer/rival*"),
             *("risk/path*", "risk/slopes*", "landscape/*best*", "landscape/valley*"),
-            *("landscape/rival*", "landscape/matching*"),
+            *("landscape/rival*", "landscape/matching*", "landscape/*read*"),
         ),
         "link": (
             "risk/probe.label",  # which says what the link reports

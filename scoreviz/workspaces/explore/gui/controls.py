@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QToolButton
 
-from scoreviz.gui.controls.comparison import ComparisonSection, with_main_loss
+from scoreviz.gui.controls.comparison import with_main_loss
 from scoreviz.gui.controls.numbers import NumberRow, NumberSlider, RatioSlider
 from scoreviz.gui.controls.pair_formulas import LinkSection, written_pair
 from scoreviz.gui.controls.pickers import LossPicker, SpecSelector, link_picker, shift_rows
@@ -25,13 +25,14 @@ from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, small_print
 from scoreviz.gui.widgets.typeset import NamedFormula
 from scoreviz.model.links.rounding import EXACT, TYPES
 from scoreviz.model.loss_choice import LossChoice
-from scoreviz.model.scene import MOST_COMPARED, Scene
+from scoreviz.model.scene import Scene
 from scoreviz.model.specs import MATCHED
 from scoreviz.notation.formulas import formulas
 from scoreviz.notation.glossary import DEFINITIONS
 from scoreviz.notation.names import assumptions
 from scoreviz.plotting.hidden_parts import ANSWERS
 from scoreviz.plotting.style import Space
+from scoreviz.workspaces.explore.gui.comparison import comparison_section
 from scoreviz.workspaces.explore.gui.store import ExplorerStore
 from scoreviz.workspaces.explore.plots.registry import PLOTS, solve_and_cache
 
@@ -172,7 +173,7 @@ class _WeightSection(FoldedSection[ExplorerStore]):
 
 
 class _PlotsSection(PlotTicks[ExplorerStore]):
-    """A tick for each plot, and for each class's part of the risk."""
+    """A tick for each plot, for each class's part of the risk, and for their slopes."""
 
     def __init__(self, store: ExplorerStore) -> None:
         super().__init__(store, PLOTS)
@@ -180,6 +181,10 @@ class _PlotsSection(PlotTicks[ExplorerStore]):
         self._terms.clicked.connect(lambda: self.write("terms", self._terms.isChecked()))
         self._column.addSpacing(Space.SMALL)
         self._column.addWidget(self._terms)
+        self._slopes = named(QCheckBox("Slopes at the minimizer"), "slopes")
+        self._slopes.setToolTip("The tangents of the risk's two terms at t*, which cancel.")
+        self._slopes.clicked.connect(lambda: self.write("slopes", self._slopes.isChecked()))
+        self._column.addWidget(self._slopes)
 
     def set_actions(self, actions: Sequence[QAction]) -> None:
         """Add a button for each of these actions."""
@@ -189,7 +194,10 @@ class _PlotsSection(PlotTicks[ExplorerStore]):
 
     def refresh(self) -> None:
         super().refresh()
-        self._terms.setChecked(self.store.scene.terms)
+        scene = self.store.scene
+        self._terms.setChecked(scene.shows_terms)
+        self._terms.setEnabled(not scene.slopes and not scene.compare_eta)
+        self._slopes.setChecked(scene.slopes)
 
 
 class ExplorerControls(SceneControls):
@@ -202,7 +210,7 @@ class ExplorerControls(SceneControls):
         in_view = as_part("eta", eta), as_part("loss", loss), as_part("link", link)
         self.more_plots = _PlotsSection(store)
         folded = [
-            ComparisonSection(store, "&Compare with other losses", solve_and_cache, MOST_COMPARED),
+            comparison_section(store),
             _ShiftSection(store, link.selector),
             _WeightSection(store),
             self.more_plots,

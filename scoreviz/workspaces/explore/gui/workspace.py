@@ -19,6 +19,7 @@ from scoreviz.notation.glossary import DEFINITIONS
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.workspaces.explore.figure import figure_of
 from scoreviz.workspaces.explore.findings import findings
+from scoreviz.workspaces.explore.gui.comparison import toggle_kept_eta
 from scoreviz.workspaces.explore.gui.controls import ExplorerControls
 from scoreviz.workspaces.explore.gui.derivation import DerivationPanel
 from scoreviz.workspaces.explore.gui.pair_table import PairTable
@@ -134,6 +135,7 @@ class Explorer(SceneWorkspace):
         return [
             PresenterKeys("← → η", eta),
             *loss_keys(self.store),
+            PresenterKeys("K keep η", {"K": partial(toggle_kept_eta, self.store)}, "more"),
             PresenterKeys("Space play", {"Space": self.player.toggle}),
         ]
 

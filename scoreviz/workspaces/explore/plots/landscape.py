@@ -28,6 +28,7 @@ from scoreviz.workspaces.explore.plots.common import (
 )
 from scoreviz.workspaces.explore.plots.link_plots import compared_link_curves, compared_readings
 
+MISSES = "misses it"
 _INSIDE_BANDS = (0.1, 0.17, 0.25, 0.33, 0.42, 0.52, 0.64)  # shares of the view, to suit any loss
 _LIMIT_ETAS = [Fraction(tenths, 10) for tenths in range(11)]
 
@@ -90,7 +91,7 @@ def _still_marks(
     if pair.link and not pair.matched:
         names = link_words(pair)
         marks.append(Curve("chosen", Role.CHOSEN, t, pair.link.probability(t), names[0]))
-        misses = (f"the {names[0]} misses it",) if pair.matching else ()
+        misses = (f"the {names[0]} {MISSES}",) if pair.matching else ()
         marks.append(curve_name("chosen", Role.CHOSEN, 0.75, 0.6, *misses, *names))
     key = note("key", "stronger blue: nearer the least risk", 0.95, 0.12, view)
     return *marks, key._replace(shorter=("blue: low excess risk",), minor=True)

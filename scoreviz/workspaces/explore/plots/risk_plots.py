@@ -152,7 +152,7 @@ def risk_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Pl
     total_weight = max(map(sum, weights))
     headroom = _HEADROOM_OF_ETAS if scene.compare_eta else _HEADROOM
     top = (_HEADROOM_OF_SLOPES if scene.slopes else headroom) * height * total_weight
-    view = zoom or _view(analysis, top, log)
+    view = zoom or _view(analysis, max(top, 1.1 * least), log)
     marks = _risk_curves(analysis, view)
     if isinstance(minimizer, Unique):
         marks.append(Guide("guide", Role.GUIDE, (minimizer.score,) * 2, (view.bottom, least)))

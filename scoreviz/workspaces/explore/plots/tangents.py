@@ -58,9 +58,10 @@ def slope_marks(analysis: Analysis, slopes: Slopes | None, view: View, log: bool
         for half, (x, y) in zip(("left", "right"), ends, strict=True):
             marks.append(Guide(f"{key}.{half}", Role.TANGENT, (point[0], x), (point[1], y)))
         if name != "risk" and not analysis.at_endpoint:  # there the one term is the risk itself
-            # The outer end, since toward t = 0 the two terms cross.
-            outer, inner = ends if slopes.score < 0 else ends[::-1]
-            x, y = next((end for end in (outer, inner) if view.contains(*end)), point)
+            # The outer end is clear of the other term, and a low one of the risk.
+            in_order = ends if slopes.score < 0 else ends[::-1]
+            seen = [end for end in in_order if view.contains(*end)] or [point]
+            x, y = min(seen, key=lambda end: end[1] > 0.9 * slopes.risk.value)
             value = slope_text(tangent)
             shorter = f"slope {value}".replace(", ", ",\n"), value.replace(", ", ",\n")
             marks.append(Point(key, Role.TANGENT, *point, "dot"))

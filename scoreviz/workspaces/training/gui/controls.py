@@ -7,7 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from scoreviz.core.errors import InputError
-from scoreviz.gui.controls.comparison import ComparisonSection, with_main_loss
+from scoreviz.gui.controls.comparison import ComparedLosses, ComparisonSection, with_main_loss
 from scoreviz.gui.controls.formula_field import TYPING_PAUSE_MS
 from scoreviz.gui.controls.numbers import NumberSlider, RatioSlider
 from scoreviz.gui.controls.pickers import LossPicker, SpecSelector, link_picker, shift_rows
@@ -282,15 +282,10 @@ class TrainControls(SceneControls):
         data, model = as_part("data", _DataSection(store)), as_part("model", _ModelSection(store))
         losses, run = _TrainLossSection(store), as_part("run", _RunSection(store, player))
         in_view = data, model, losses, run
+        compared = ComparedLosses(store, lambda s: [loss_for(each) for each in s.compare], "train_")
         folded: list[FoldedSection[TrainStore]] = [
             _NoiseSection(store),
-            ComparisonSection(
-                store,
-                "&Compare with another loss",
-                lambda scene: [loss_for(each) for each in scene.compare],
-                most=1,
-                prefix="train_",
-            ),
+            ComparisonSection("&Compare with another loss", [compared], most=1, prefix="train_"),
             _MoreSection(store, losses.link),
             PlotTicks(store, TRAIN_PLOTS, "train_"),
         ]
