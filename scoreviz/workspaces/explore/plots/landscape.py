@@ -13,7 +13,7 @@ from scoreviz.model.minimizer import Unattained, Unique
 from scoreviz.model.risk_geometry import excess_risks
 from scoreviz.notation import text
 from scoreviz.plotting import axis_ranges
-from scoreviz.plotting.markers import curve_name, interval_marks, note
+from scoreviz.plotting.markers import band, curve_name, interval_marks, note
 from scoreviz.plotting.marks import Area, Curve, Guide, Label, Mark, Plot, Point, Role
 from scoreviz.workspaces.explore.plots.common import (
     ETA_AXIS,
@@ -37,9 +37,11 @@ _LIMIT_ETAS = [Fraction(tenths, 10) for tenths in range(11)]
 def _bands(objective: Objective, view: View) -> tuple[Mark, ...]:
     """Return tints that add up toward the valley, and the contour that bounds each."""
     scores, etas, excess = excess_risks(objective, view)
-    above = excess[excess > 1e-9 * np.median(excess)]  # a flat floor would take up every level
-    if len(etas) < 2 or not above.size:
+    if len(etas) < 2:
         return ()
+    above = excess[excess > 1e-9 * np.median(excess)]  # a flat floor would take up every level
+    if not above.size:
+        return (band("band0.0", Role.SET, scores[[0, -1]], etas[[0, 0]], etas[[-1, -1]]),)
     tracer = contour_generator(scores, etas, excess, line_type="ChunkCombinedNan")
     levels = sorted({float(f"{level:.2g}") for level in np.quantile(above, _INSIDE_BANDS)})
     tints: list[Mark] = []
