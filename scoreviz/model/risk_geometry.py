@@ -7,15 +7,17 @@ import numpy as np
 
 from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
-from scoreviz.model.functions import Floats, evaluate
+from scoreviz.model.cost import kinks
+from scoreviz.model.functions import Floats, evaluate, sorted_union
 from scoreviz.model.loss_link_pair import Objective
 from scoreviz.model.losses.loss import PartialLoss
 from scoreviz.model.minimizer import Interval, Unattained
-from scoreviz.model.sampling import least_risks, sampled, scores_in
+from scoreviz.model.sampling import least_risks, scores_in
 
 _BESIDE = 1e-12  # how far from a kink its two slopes are read, as a share of the score's size
 _ROUNDING = 1e-6  # of the sum of two slopes that cancel, as a share of either
 _LARGEST = 1e300
+_ROWS = np.sin(np.linspace(0, np.pi / 2, 141)) ** 2  # closer near 0 and 1, where H is steep
 
 
 class Tangent(NamedTuple):
@@ -87,7 +89,10 @@ def slopes_at_minimizer(analysis: Analysis) -> Slopes | None:
 def excess_risks(objective: Objective, view: View) -> tuple[Floats, Floats, Floats]:
     """Return scores across a view, values of η up it, and C(η, t) − H(η) with a row for each η."""
     scores = scores_in(view, objective.loss, 161)
-    etas, least = sampled(least_risks, objective, view.bottom, view.top)
+    low, high = np.clip(view[2:], 0, 1)
+    corners = [float(eta) for eta in kinks(objective) if low < eta < high]
+    etas = sorted_union(low + (high - low) * _ROWS, corners)
+    least = least_risks(objective, etas.tolist())
     # Capped, so that a weight of 0 cancels a loss that has overflowed.
     positive, negative = np.minimum(objective.loss.terms(scores), _LARGEST)
     risks = np.outer(float(objective.weight) * etas, positive) + np.outer(1 - etas, negative)

@@ -18,6 +18,7 @@ from scoreviz.notation.names import AsRead, as_read, assumptions, rows_as_read
 from scoreviz.plotting.export.drawable import PrintedResult
 from scoreviz.workspaces.explore import rounding, summary
 from scoreviz.workspaces.explore.findings import findings
+from scoreviz.workspaces.explore.plots.common import link_words
 from scoreviz.workspaces.explore.plots.tangents import slope_text, why_no_slopes
 
 
@@ -200,7 +201,7 @@ def _compared_rows(analysis: Analysis) -> list[tuple[str, str]]:
         if assumed := assumptions(other.scene.loss):
             rows.append(("", f"where {'; '.join(assumed)}"))
     rows += [row(f"η = {text.fraction(each.scene.eta)}", each) for each in analysis.compared_eta]
-    return rows + [row(names.link_name(each.pair), each) for each in analysis.compared_links]
+    return rows + [row(link_words(each.pair)[0], each) for each in analysis.compared_links]
 
 
 def explanation_of(analysis: Analysis) -> Explanation:

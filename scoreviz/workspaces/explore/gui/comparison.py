@@ -11,7 +11,7 @@ from scoreviz.gui.controls.comparison import (
     RowEditor,
 )
 from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider
-from scoreviz.gui.controls.pickers import LinkPicker
+from scoreviz.gui.controls.pickers import link_picker
 from scoreviz.gui.widgets.basic import container, row
 from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.model.scene import COMPARISONS, MOST_COMPARED
@@ -28,9 +28,9 @@ class _ComparedLinks(ComparedRows[ExplorerStore]):
         super().__init__(store, "compare_link", "compare_link", "link", add)
 
     def editor(self, index: int, name: str) -> RowEditor:
-        picker = LinkPicker(name, f"Compared link {index + 1}")
+        picker = link_picker(name, f"Compared link {index + 1}")
         picker.chosen.connect(partial(self.choose, index))
-        return RowEditor(picker, picker.selector.top_line, picker.show_choice)
+        return RowEditor(picker, picker.top_line, picker.show_spec)
 
     def roles(self) -> Sequence[AnyRole]:
         return link_and_eta_roles(self.store.scene)[0]

@@ -11,6 +11,7 @@ import numpy as np
 from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.functions import Floats
+from scoreviz.model.link_choice import LinkFormula
 from scoreviz.model.loss_choice import Formula, LossChoice
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective
 from scoreviz.model.losses.catalogue import LOSSES
@@ -113,8 +114,10 @@ def links_of(analysis: Analysis) -> tuple[PlottedLink, ...]:
 
 
 def link_words(pair: LossLinkPair) -> Wordings:
-    """Return a link's name with its settings, and then without them."""
+    """Return a link's name with its settings or its typed formula, and then without them."""
     name = link_name(pair)
+    if pair.link and isinstance(pair.chosen, LinkFormula):
+        return f"q(t) = {pair.link.formula}", name
     return tuple(dict.fromkeys((name, name.partition(" (")[0])))
 
 

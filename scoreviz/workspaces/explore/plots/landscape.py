@@ -93,7 +93,7 @@ def _still_marks(
     if pair.link and not pair.matched:
         names = link_words(pair)
         marks.append(Curve("chosen", Role.CHOSEN, t, pair.link.probability(t), names[0]))
-        misses = (f"the {names[0]} {MISSES}",) if pair.matching else ()
+        misses = (f"the {names[-1]} {MISSES}",) if pair.matching else ()
         marks.append(curve_name("chosen", Role.CHOSEN, 0.75, 0.6, *misses, *names))
     key = note("key", "stronger blue: nearer the least risk", 0.95, 0.12, view)
     return *marks, key._replace(shorter=("blue: low excess risk",), minor=True)
