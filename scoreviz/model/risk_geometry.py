@@ -17,7 +17,8 @@ from scoreviz.model.sampling import least_risks, scores_in
 _BESIDE = 1e-12  # how far from a kink its two slopes are read, as a share of the score's size
 _ROUNDING = 1e-6  # of the sum of two slopes that cancel, as a share of either
 _LARGEST = 1e300
-_ROWS = np.sin(np.linspace(0, np.pi / 2, 141)) ** 2  # closer near 0 and 1, where H is steep
+_EDGE = np.geomspace(1e-6, 0.02, 24)  # rows lie closer near 0 and 1, where H is steep
+_ROWS = sorted_union(np.sin(np.linspace(0, np.pi / 2, 121)) ** 2, _EDGE, 1 - _EDGE)
 
 
 class Tangent(NamedTuple):

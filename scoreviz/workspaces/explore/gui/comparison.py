@@ -11,8 +11,8 @@ from scoreviz.gui.controls.comparison import (
     RowEditor,
 )
 from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider
-from scoreviz.gui.controls.pickers import link_picker
-from scoreviz.gui.widgets.basic import container, row
+from scoreviz.gui.controls.pickers import link_picker, shift_rows
+from scoreviz.gui.widgets.basic import column, container, row
 from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.model.scene import COMPARISONS, MOST_COMPARED
 from scoreviz.model.specs import MATCHED, Spec, link_parameters
@@ -30,7 +30,8 @@ class _ComparedLinks(ComparedRows[ExplorerStore]):
     def editor(self, index: int, name: str) -> RowEditor:
         picker = link_picker(name, f"Compared link {index + 1}")
         picker.chosen.connect(partial(self.choose, index))
-        return RowEditor(picker, picker.top_line, picker.show_spec)
+        rows = container(column(picker, *shift_rows(picker)))
+        return RowEditor(rows, picker.top_line, picker.show_spec)
 
     def roles(self) -> Sequence[AnyRole]:
         return link_and_eta_roles(self.store.scene)[0]
