@@ -126,5 +126,7 @@ def link_and_eta_roles(scene: Scene) -> tuple[list[ComparedRole], list[ComparedR
     """Return the roles of the compared links and of the compared η, in hues that no loss has."""
     taken, links = {role_of(each).hue for each in scene.compare}, len(scene.compare_link)
     free = [hue for hue in range(_HUES) if hue not in taken]
-    roles = [ComparedRole(hue, 0, rank) for rank, hue in enumerate(free, len(scene.compare))]
+    # Dots come last, since the path of the minimum and the landscape's slice have them too.
+    ranks = [rank for rank in (0, 2, 3, 4, 1) if rank >= len(scene.compare)]
+    roles = [ComparedRole(hue, 0, rank) for hue, rank in zip(free, ranks, strict=False)]
     return roles[:links], roles[links : links + len(scene.compare_eta)]

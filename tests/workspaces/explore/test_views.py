@@ -202,3 +202,8 @@ def test_a_lesson_hides_the_new_marks_with_their_parts():
     assert not any(isinstance(mark, Point) or "slopes" in mark.key for mark in asked)
     words = " ".join(mark.text for mark in asked if isinstance(mark, Label))
     assert "t*" not in words and "misses" not in words
+
+
+def test_a_scene_keeps_what_it_compares():
+    scene = Scene().changed(slopes=True, plots="landscape", **EVERYTHING)
+    assert Scene().changed(**json.loads(json.dumps(scene.options()))) == scene

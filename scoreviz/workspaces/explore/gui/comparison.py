@@ -14,6 +14,7 @@ from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider
 from scoreviz.gui.controls.pickers import link_picker, shift_rows
 from scoreviz.gui.widgets.basic import column, container, row
 from scoreviz.gui.widgets.buttons import IconButton
+from scoreviz.model.link_choice import LinkChoice
 from scoreviz.model.scene import COMPARISONS, MOST_COMPARED
 from scoreviz.model.specs import MATCHED, Spec, link_parameters
 from scoreviz.plotting.mark_style import link_and_eta_roles
@@ -30,8 +31,13 @@ class _ComparedLinks(ComparedRows[ExplorerStore]):
     def editor(self, index: int, name: str) -> RowEditor:
         picker = link_picker(name, f"Compared link {index + 1}")
         picker.chosen.connect(partial(self.choose, index))
-        rows = container(column(picker, *shift_rows(picker)))
-        return RowEditor(rows, picker.top_line, picker.show_spec)
+        shifts = container(column(*shift_rows(picker)))
+
+        def show(link: LinkChoice) -> None:
+            picker.show_spec(link)
+            shifts.setVisible(isinstance(link, Spec) and link.name != MATCHED)
+
+        return RowEditor(container(column(picker, shifts)), picker.top_line, show)
 
     def roles(self) -> Sequence[AnyRole]:
         return link_and_eta_roles(self.store.scene)[0]

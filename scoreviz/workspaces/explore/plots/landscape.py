@@ -12,7 +12,6 @@ from scoreviz.model.loss_link_pair import LossLinkPair, Objective
 from scoreviz.model.minimizer import Unattained, Unique
 from scoreviz.model.risk_geometry import excess_risks
 from scoreviz.notation import text
-from scoreviz.plotting import axis_ranges
 from scoreviz.plotting.markers import band, curve_name, interval_marks, note
 from scoreviz.plotting.marks import Area, Curve, Guide, Label, Mark, Plot, Point, Role
 from scoreviz.workspaces.explore.plots.common import (
@@ -29,7 +28,8 @@ from scoreviz.workspaces.explore.plots.common import (
 from scoreviz.workspaces.explore.plots.link_plots import compared_link_curves, compared_readings
 
 MISSES = "misses it"
-_INSIDE_BANDS = (0.1, 0.17, 0.25, 0.33, 0.42, 0.52, 0.64)  # shares of the view, to suit any loss
+_INSIDE_BANDS = (0.08, 0.15, 0.23, 0.32, 0.42, 0.53, 0.66)  # shares of the view, to suit any loss
+_HEIGHTS = (-0.032, 1.032)  # with room for the arrows along η = 0 and 1
 _LIMIT_ETAS = [Fraction(tenths, 10) for tenths in range(11)]
 
 
@@ -39,7 +39,8 @@ def _bands(objective: Objective, view: View) -> tuple[Mark, ...]:
     scores, etas, excess = excess_risks(objective, view)
     if len(etas) < 2:
         return ()
-    above = excess[excess > 1e-9 * np.median(excess)]  # a flat floor would take up every level
+    even = excess[np.searchsorted(etas, np.linspace(etas[0], etas[-1], 51))]
+    above = even[even > 1e-9 * np.median(even)]  # a flat floor would take up every level
     if not above.size:
         return (band("band0.0", Role.SET, scores[[0, -1]], etas[[0, 0]], etas[[-1, -1]]),)
     tracer = contour_generator(scores, etas, excess, line_type="ChunkCombinedNan")
@@ -95,14 +96,14 @@ def _still_marks(
         marks.append(Curve("chosen", Role.CHOSEN, t, pair.link.probability(t), names[0]))
         misses = (f"the {names[-1]} {MISSES}",) if pair.matching else ()
         marks.append(curve_name("chosen", Role.CHOSEN, 0.75, 0.6, *misses, *names))
-    key = note("key", "stronger blue: nearer the least risk", 0.95, 0.12, view)
-    return *marks, key._replace(shorter=("blue: low excess risk",), minor=True)
+    key = note("key", "stronger tint: nearer the least risk", 0.95, 0.12, view)
+    return *marks, key._replace(shorter=("tint: low excess risk",), minor=True)
 
 
 def landscape_plot(analysis: Analysis, zoom: View | None) -> Plot:
     """Plot the excess risk C(η, t) − H(η), with the link over it and the present η as a slice."""
     best, eta, reported = analysis.minimizer, float(analysis.scene.eta), analysis.probability
-    view = zoom or View(*score_range(analysis), *axis_ranges.PROBABILITIES)
+    view = zoom or View(*score_range(analysis), *_HEIGHTS)
     across, at = np.array(view[:2]), f"η = {text.fraction(analysis.scene.eta)}"
     words = f"this slice is the risk curve at {at}", f"slice at {at}", at
     marks: list[Mark] = [

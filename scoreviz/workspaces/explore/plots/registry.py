@@ -93,7 +93,6 @@ PLOTS = PlotRegistry[Scene, Analysis](
     PlotKind("link", "Score to probability", link_plot, ETA_UP),
     PlotKind("minimizer", "Best score against η", minimizer_plot, ETA_ACROSS),
     PlotKind("recovery", "Reported against true probability", recovery_plot, ETA_ACROSS),
-    PlotKind("landscape", "Landscape: every η at once", landscape_plot, ETA_UP),
     PlotKind(
         "loss",
         "Loss against the 0-1 loss",
@@ -121,6 +120,7 @@ PLOTS = PlotRegistry[Scene, Analysis](
         Cell(tall=True),
         grip=BEST_SCORE,
     ),
+    PlotKind("landscape", "Landscape: every η at once", landscape_plot, ETA_UP),
 )
 
 

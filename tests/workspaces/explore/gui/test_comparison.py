@@ -1,5 +1,6 @@
 """Comparing other η and other links, the landscape and the slopes, in the real window."""
 
+import math
 from fractions import Fraction
 
 import pytest
@@ -41,3 +42,14 @@ def test_a_drag_on_the_landscape_sets_eta_and_a_tick_shows_the_slopes(open_windo
     assert {"slope −0.188", "slope +0.188"} <= set(app.labels("risk"))
     app.drag("landscape", (-3, 0.6), (-3, 0.3))
     assert float(app.scene.eta) == pytest.approx(0.3, abs=0.01)
+
+
+def test_a_compared_link_can_be_scaled_or_typed(open_window):
+    app = open_window(loss="exponential", compare_link="logistic")
+    app.type("compare_link_1_scale", "2")
+    assert app.store.result.compared_links[0].probability == pytest.approx(0.75)
+    app.choose("compare_link_1", "formula")
+    app.type("compare_link_1_formula", "0.5 + atan(t)/pi")
+    app.wait(lambda: "atan" in str(app.store.solved.compare_link[0]))
+    expected = 0.5 + math.atan(math.log(3) / 2) / math.pi
+    assert app.store.result.compared_links[0].probability == pytest.approx(expected)
