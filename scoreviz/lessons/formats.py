@@ -1,5 +1,6 @@
 """Parses a lesson's TOML, and migrates older formats. No other module knows that they existed."""
 
+import json
 import re
 import tomllib
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from scoreviz.core.documents import check_format, located
 from scoreviz.core.errors import InputError
 
-FORMAT = 2
+FORMAT = 3
 MAX_BYTES = 200_000
 DEFAULT_KIND = "explore"  # of a scene that names none
 
@@ -19,18 +20,26 @@ _ADDED_IN_2 |= {"value", "task", "tolerance", "mistakes", "hint"}
 def parse_document(content: bytes) -> dict[str, Any]:
     """Return the tables of a lesson file, in the newest format."""
     document = _parse_toml(content)
-    return _migrate_format_1(document) if int(document["format"]) == 1 else document
+    if int(document["format"]) == 1:
+        document = _migrate_format_1(document)
+    if int(document["format"]) == 2:
+        # Its scenes are migrated as they are read, since saved answers depend on their text.
+        document = document | {"format": 3, "scene_format": 2}
+    return document
 
 
 def upgraded_text(content: bytes) -> str:
     """Return the text of a lesson file in the newest format, with its comments and layout."""
     text, document = content.decode(errors="replace"), parse_document(content)
-    if document == _parse_toml(content):
+    if document == (written := _parse_toml(content)):
         return text
     newline = "\r\n" if "\r\n" in text else "\n"
-    text = _FORMAT_LINE.sub(rf"\g<1>{FORMAT}\2{newline}plain = true", text, count=1)
+    added = (f"{key} = {json.dumps(document[key])}" for key in document if key not in written)
+    text = _FORMAT_LINE.sub(newline.join([rf"\g<1>{FORMAT}\2", *added]), text, count=1)
     if _parse_toml(text.encode()) != document:
-        raise InputError("To add a step, put the line 'format = 1' first in the file.")
+        raise InputError(
+            f"To add a step, put the line 'format = {written['format']}' first in the file."
+        )
     return text
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from scoreviz.core.documents import check_size, located
+from scoreviz.core.documents import check_format, check_size, located
 from scoreviz.core.errors import InputError, look_up, unknown_name
 from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
@@ -28,6 +28,7 @@ from scoreviz.lessons.questions import (
     read_number,
 )
 from scoreviz.lessons.tasks import DragTask, make_task
+from scoreviz.scenes.files import NEWEST_FORMAT, migrated
 
 _Keys = dict[str, type | tuple[type, ...]]
 
@@ -39,6 +40,7 @@ _TYPE_NAMES: dict[object, str] = {
     str: "text in quotes",
     dict: "a table",
     list: "a list",
+    int: "a whole number",
     bool: "true or false",
     _NUMBER: "a number",
     (str, list): "text in quotes, or a list of texts",
@@ -48,7 +50,7 @@ _QUESTION_KEYS: _Keys = {"question": str, **_ANSWER_KEYS}
 _QUESTION_KEYS |= {"tolerance": _NUMBER, "mistakes": list, "hint": (str, list)}
 _STEP_KEYS: _Keys = {"title": str, "text": str, "scene": dict, "look": str, "code": str}
 _STEP_KEYS |= {"after": str, "show": list, "reveal": list, "then": dict, "titles": dict}
-_STEP_KEYS |= {"plain": bool, **_QUESTION_KEYS}
+_STEP_KEYS |= {"plain": bool, "scene_format": int, **_QUESTION_KEYS}
 _TASK_KEYS: _Keys = {"move": str, "until": str, "is": _NUMBER}
 _IDENTITY_KEYS = ("text", "scene", "question", "answer", "value", "task", "tolerance")
 
@@ -98,7 +100,13 @@ def parse_lesson(
 
     With `solve`, every scene is solved now, so that a bad one is refused before the lecture.
     """
-    keys: _Keys = {"format": _NUMBER, "title": str, "step": list, "plain": bool}
+    keys: _Keys = {
+        "format": _NUMBER,
+        "title": str,
+        "step": list,
+        "plain": bool,
+        "scene_format": int,
+    }
     document = _TomlTable(parse_document(content), keys, ("title", "step"), plain=False)
     if not 1 <= len(document["step"]) <= _MAX_STEPS:
         raise InputError(f"A lesson has from 1 to {_MAX_STEPS} steps.")
@@ -108,6 +116,7 @@ def parse_lesson(
     for number, each in enumerate(document["step"], start=1):
         with located(f"step {number}"):
             table = _TomlTable(each, _STEP_KEYS, ("title",), plain=document.plain)
+            table.setdefault("scene_format", document.get("scene_format", NEWEST_FORMAT))
             step = _read_step(table, workspaces, folder, typed_losses, solve)
         repeats[step.identity] += 1
         steps.append(step._replace(identity=f"{step.identity}.{repeats[step.identity]}"))
@@ -123,7 +132,8 @@ def _read_step(
     table: _TomlTable, workspaces: Workspaces, folder: Path, typed_losses: set[object], solve: bool
 ) -> Step:
     """Return one step, and add the formulas of its scenes to `typed_losses`."""
-    options = dict(table.get("scene", {}))
+    check_format(table["scene_format"], "scene", NEWEST_FORMAT)
+    options = migrated(dict(table.get("scene", {})), table["scene_format"])
     with located("scene"):
         subject = subject_of(workspaces, options.pop("kind", DEFAULT_KIND))
 
@@ -143,7 +153,8 @@ def _read_step(
     if look in subject.plots and look not in scene.shown:
         scene = scene.showing((*scene.shown, look))
     if "then" in table:
-        then = read_scene("then", _merged(options, table["then"]), True)
+        changes = migrated(table["then"], table["scene_format"])
+        then = read_scene("then", _merged(options, changes), True)
     question = _read_question(table, subject, scene)
     if question is None and (keys := [key for key in ("then", "reveal") if key in table]):
         raise InputError(f"'{keys[0]}' takes effect once a 'question' is answered.")
@@ -167,8 +178,14 @@ def _read_step(
 
 def _merged(options: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     """Apply `changes` to the options. A new loss, say, replaces a formula too."""
-    alternatives = ({"loss", "formula", "negative", "set"}, {"data", "truth"}, {"sample", "file"})
-    dropped = {key for keys in alternatives if (keys - {"set"}) & changes.keys() for key in keys}
+    alternatives = (
+        {"loss", "formula", "negative", "set", "roles"},
+        {"data", "truth"},
+        {"sample", "file"},
+    )
+    dropped = {
+        key for keys in alternatives if (keys - {"set", "roles"}) & changes.keys() for key in keys
+    }
     return {key: value for key, value in options.items() if key not in dropped} | changes
 
 

@@ -17,6 +17,7 @@ from scoreviz.lessons.formats import DEFAULT_KIND, FORMAT, MAX_BYTES, parse_docu
 from scoreviz.lessons.lesson import Lesson, subject_of
 from scoreviz.lessons.prose import Markup, paragraphs, validate_markup
 from scoreviz.lessons.reader import parse_lesson
+from scoreviz.scenes.files import NEWEST_FORMAT
 
 _NEEDS_ESCAPE = re.compile(r"'''|[\x00-\x08\x0b-\x1f\x7f]")
 
@@ -95,6 +96,8 @@ def _appended(old: bytes, title: str, text: str, scene: dict[str, Any]) -> bytes
     step: dict[str, object] = {"title": title, "text": text}
     if parse_document(old).get("plain") is True and paragraphs(Markup(text)) != paragraphs(text):
         step["plain"] = False
+    if "scene_format" in parse_document(old):
+        step["scene_format"] = NEWEST_FORMAT
     lines = ["", "[[step]]", *_assignments(step), "", "[step.scene]", *_assignments(scene), ""]
     ending = "" if written.endswith("\n") else newline
     new = (written + ending + "\n".join(lines).replace("\n", newline)).encode(errors="replace")

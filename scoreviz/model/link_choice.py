@@ -8,8 +8,9 @@ from functools import cached_property, lru_cache
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.numbers import exact_text, short_text
-from scoreviz.model.formula.reading.meaning import DEFAULT, parse_function, tidy
-from scoreviz.model.formula.reading.settings import check_names, parse_settings, split_clauses
+from scoreviz.model.formula.reading.meaning import DEFAULT, parse_function
+from scoreviz.model.formula.reading.settings import check_names, parse_settings
+from scoreviz.model.formula.reading.statements import split_clauses, tidy
 from scoreviz.model.formula.reading.tree import Node, number_node, plain_text, substituted
 from scoreviz.model.formula.reading.vocabulary import symbol
 from scoreviz.model.links.link import Link

@@ -15,12 +15,20 @@ from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.numbers import exact_text, short_text
 from scoreviz.model.formula.reading.errors import FormulaError
-from scoreviz.model.formula.reading.grammar import parse_text
 from scoreviz.model.formula.reading.labels import parse_labels
-from scoreviz.model.formula.reading.meaning import ReadLoss, read_loss, tidy
-from scoreviz.model.formula.reading.settings import check_names, parse_settings, split_clauses
-from scoreviz.model.formula.reading.tree import plain_text
-from scoreviz.model.formula.reading.vocabulary import ALIASES, FUNCTIONS, symbol
+from scoreviz.model.formula.reading.meaning import ReadLoss, read_loss
+from scoreviz.model.formula.reading.roles import Names, Roles, find_roles, parse_roles, roles_text
+from scoreviz.model.formula.reading.settings import check_names, parse_settings
+from scoreviz.model.formula.reading.statements import split_clauses, tidy
+from scoreviz.model.formula.reading.tree import Node, plain_text, substituted
+from scoreviz.model.formula.reading.vocabulary import (
+    ALIASES,
+    FUNCTIONS,
+    LABEL,
+    PARAMETER,
+    SCORE,
+    symbol,
+)
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.made_loss import MadeLoss, build_made, parse_made
@@ -39,11 +47,13 @@ class Formula:
     negative: str | None = None  # the loss on negatives, where `text` does not give it
     settings: tuple[tuple[str, Fraction], ...] = ()
     labels: str | None = None  # '0,1' or '-1,1', where the user has said
+    roles: Roles = ()  # of the names, where the user has said
     name = "formula"
 
     def __str__(self) -> str:
         """Return one line that `parse_formula` turns back into this formula."""
         clauses = {"negative": self.negative, "labels": self.labels}
+        clauses["roles"] = roles_text(self.roles) or None
         clauses |= {name: exact_text(value) for name, value in self.settings}
         return "; ".join([self.text, *(f"{k}={v}" for k, v in clauses.items() if v is not None)])
 
@@ -51,14 +61,31 @@ class Formula:
         return self.with_settings({name: value})
 
     def with_settings(self, values: Mapping[str, Fraction]) -> "Formula":
-        """Return a copy with these values, ignoring names that are not its parameters."""
-        names, merged = self.parameter_names, {**dict(self.settings), **values}
-        return replace(self, settings=tuple(sorted(x for x in merged.items() if x[0] in names)))
+        """Return a copy with these values, ignoring names that are not its parameters.
+
+        A name whose role is in doubt becomes a parameter by being given a value.
+        """
+        settled = self.with_roles({n: PARAMETER for n in values if n in self.names.in_doubt})
+        names, merged = settled.parameter_names, {**dict(self.settings), **values}
+        return replace(settled, settings=tuple(sorted(x for x in merged.items() if x[0] in names)))
 
     def with_labels(self, labels: str | None) -> "Formula":
-        """Return a copy with these labels, or with none if the loss on negatives has no y."""
-        has_label = parse_text(self.negative or self.text).tree.holds("y")
+        """Return a copy with these labels, or with none if the loss on negatives has no label."""
+        trees, roles = self.names
+        has_label = any(roles[name] in (LABEL, None) for name in trees[-1].letters)
         return replace(self, labels=labels if has_label else None)
+
+    def with_roles(self, roles: Mapping[str, str]) -> "Formula":
+        """Return a copy with these roles as well, ignoring names that it does not hold."""
+        merged = tuple(sorted({**dict(self.roles), **roles}.items()))
+        held = replace(self, roles=merged).names.roles
+        return replace(self, roles=tuple(each for each in merged if each[0] in held))
+
+    @property
+    def names(self) -> Names:
+        """The formula's names with their roles, some of which may be in doubt."""
+        texts = (self.text,) if self.negative is None else (self.text, self.negative)
+        return find_roles(texts, self.roles)
 
     @property
     def parameters(self) -> dict[str, Fraction]:
@@ -67,8 +94,9 @@ class Formula:
 
     @property
     def parameter_names(self) -> list[str]:
-        """The names of the parameters, which are known even before the labels are."""
-        return list(read_loss(self.text, self.negative, {}, self.labels or "-1,1").parameters)
+        """The names that are parameters, or may yet turn out to be."""
+        names = (name for name, role in self.names.roles.items() if role in (PARAMETER, None))
+        return list(dict.fromkeys("alpha" if name == "alpha_t" else name for name in names))
 
 
 LossChoice = Spec | Formula | MadeLoss
@@ -76,14 +104,16 @@ LossChoice = Spec | Formula | MadeLoss
 
 @lru_cache(maxsize=256)
 def read_formula(formula: Formula) -> ReadLoss:
-    """Parse both partial losses without solving them. Unclear labels raise UnclearLabelsError."""
-    return read_loss(formula.text, formula.negative, dict(formula.settings), formula.labels)
+    """Parse both partial losses without solving them. Unclear roles or labels raise InputError."""
+    settings = dict(formula.settings)
+    return read_loss(formula.text, formula.negative, settings, formula.labels, formula.roles)
 
 
 def parse_formula(text: object) -> Formula:
     """Parse a formula with any clauses, as in 'exp(-a*t); a=2'. It is not solved yet."""
     body, clauses = split_clauses(text)
-    formula = Formula(_checked(body))
+    roles = tuple(sorted(parse_roles(clauses.pop("roles", "")).items()))
+    formula = Formula(_checked(body), roles=roles)
     if (negative := clauses.pop("negative", None)) is not None:
         formula = with_negative(formula, negative)
     if (labels := clauses.pop("labels", None)) is not None:
@@ -99,9 +129,18 @@ def with_negative(formula: Formula, text: object) -> Formula:
     return _with_own_settings(formula.with_labels(formula.labels), clauses)
 
 
+def negative_text(formula: Formula) -> str:
+    """Return the present loss on negatives as text, with the formula's own name for the score."""
+    names = {role: Node(name) for name, role in formula.names.roles.items()}
+    tree, score = read_formula(formula).shown[1], names.get(SCORE, Node("t"))
+    if SCORE not in names and "t" in formula.names.roles:  # t has another role
+        score = Node("z")
+    return plain_text(substituted(tree, {"t": score})).replace("'", "")
+
+
 def _checked(text: str) -> str:
     tidied = tidy(text)
-    parse_text(text)  # as typed, so that an error's place is right
+    find_roles((text,), ())  # as typed, so that an error's place is right
     return tidied
 
 
@@ -110,7 +149,9 @@ def _with_own_settings(formula: Formula, clauses: Mapping[str, str]) -> Formula:
         return formula
     values = parse_settings(clauses)
     check_names(values, formula.parameter_names)
-    return formula.with_settings(values)
+    settled = formula.with_settings(values)
+    # Roles are kept for names that only a loss on negatives, given later, will hold.
+    return replace(settled, roles=tuple(sorted({*settled.roles, *formula.roles})))
 
 
 @contextmanager
@@ -142,13 +183,14 @@ def parse_compared(given: object) -> LossChoice:
     try:
         with in_compared(given):
             formula = parse_formula(given)
-            constant = read_loss(formula.text, formula.negative, {}, "-1,1").positive.constant
+            if _LIKE_A_NAME.fullmatch(given):
+                read_formula(formula.with_labels("-1,1"))
     except InputError:
         if not _LIKE_A_NAME.fullmatch(given):
             raise
         return parse_loss(given)
     # '0-1' reads as a number, but is meant as a name.
-    return parse_loss(given) if constant and formula.negative is None else formula
+    return parse_loss(given) if not formula.names.roles and formula.negative is None else formula
 
 
 def loss_for(choice: LossChoice) -> Loss:
@@ -200,38 +242,48 @@ def as_option(choice: LossChoice) -> dict[str, object]:
         return {"loss": str(choice)}
     values = {name: exact_text(value) for name, value in choice.settings}
     rest = {"negative": choice.negative, "set": values, "labels": choice.labels}
+    rest["roles"] = roles_text(choice.roles)
     return {"formula": choice.text} | {key: value for key, value in rest.items() if value}
 
 
-TYPED_OPTIONS = ("negative", "set", "labels")
+TYPED_OPTIONS = ("negative", "set", "labels", "roles")
 
 
 def apply_typed_options(
     loss: LossChoice, compare: tuple[LossChoice, ...], options: Mapping[str, object]
 ) -> tuple[LossChoice, tuple[LossChoice, ...]]:
-    """Apply `negative`, `set` and `labels` to the losses, and check that each formula parses.
+    """Apply `TYPED_OPTIONS` to the losses, and check that each formula can be read.
 
-    `set` and `labels` apply to every formula, but a newly compared formula's own clauses win.
+    All but `negative` apply to every formula, but a newly compared formula's own clauses win.
     """
-    negative, settings, labels = map(options.get, TYPED_OPTIONS)
+    negative, settings, labels, roles = map(options.get, TYPED_OPTIONS)
     if negative is not None:
         if not isinstance(loss, Formula):
             raise InputError("A loss on negatives needs a formula for the loss on positives.")
-        loss = with_negative(loss, negative)
-    typed = [each for each in (loss, *compare) if isinstance(each, Formula)]
+        loss = with_negative(loss, negative).with_roles({})
+    given = {} if roles is None else parse_roles(roles)
+    formulas = [each for each in (loss, *compare) if isinstance(each, Formula)]
+    typed = [each.with_roles(given) for each in formulas]
     values = {} if settings is None else parse_settings(settings)
     chosen = None if labels is None else parse_labels(labels)
-    if not typed and (values or chosen):
+    if not typed and (values or chosen or given):
         raise InputError(
-            "set and labels are for a typed formula. "
+            "set, labels and roles are for a typed formula. "
             "A named loss takes its parameters as in focal:gamma=2."
         )
+    held = [*dict.fromkeys(name for each in typed for name in each.names.roles)]
+    for name in (*given, *(name for each in formulas for name, _ in each.roles)):
+        if name not in held:
+            raise InputError(
+                f"There is no {quoted(name)} to give a role. The names are: {', '.join(held)}."
+            )
     if values:
         check_names(values, [*dict.fromkeys(n for each in typed for n in each.parameter_names)])
 
     def complete(choice: LossChoice, keeps_own: bool) -> LossChoice:
         if isinstance(choice, Formula):
             own = choice if keeps_own else Formula(choice.text)
+            choice = choice.with_roles(given | dict(own.roles))
             choice = choice.with_labels(own.labels or chosen or choice.labels)
             choice = choice.with_settings(values | dict(own.settings))
             read_formula(choice)

@@ -53,6 +53,14 @@ FORMULA_OPTIONS = (
         name="labels",
         metavar="0,1|-1,1",
     ),
+    Option(
+        "What the names in a formula stand for, as in 't=label,d=score'. Each is a score, "
+        "probability, label or parameter.",
+        name="roles",
+        takes="str or mapping of str to str",
+        metavar="NAME=ROLE,...",
+        repeated=True,
+    ),
 )
 _LOSS_FOR_LINK = Option(
     "In place of a loss, the proper scoring rule from which to make one for the link. Wherever a "

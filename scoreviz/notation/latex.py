@@ -34,7 +34,8 @@ def latex_lines(tree: Node, name: str) -> list[str]:
 
 def latex_name(name: str) -> str:
     """Write a parameter's name: a letter, a Greek name or a word, with any subscript."""
-    stem, _, index = re.sub(r"_?(\d)$", r"_\1", name).partition("_")
+    stem, _, index = re.sub(r"_?(\d)$", r"_\1", name).strip("_").partition("_")
+    index = index.replace("_", r"\_")
     letter = rf"{{\{stem}}}" if stem in GREEK else stem if len(stem) == 1 else rf"\mathrm{{{stem}}}"
     return rf"{letter}_{{\mathrm{{{index}}}}}" if index else letter
 

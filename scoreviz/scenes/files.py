@@ -9,6 +9,7 @@ from scoreviz.core.errors import InputError
 from scoreviz.core.scene import BaseScene
 from scoreviz.model.scene import FORMULA_OPTIONS
 from scoreviz.model.specs import parse_loss
+from scoreviz.scenes.migration import with_roles_written
 
 NEWEST_FORMAT = 3
 SCENE_SUFFIXES = (".scoreviz", ".png", ".svg")
@@ -52,7 +53,12 @@ def parse_scene_file(content: bytes | str) -> SavedScene:
         document.setdefault("kind", "explore")
     if (kind := document.pop("kind", None)) is None:
         raise InputError(f"A scene of format {number} needs a 'kind', such as 'explore'.")
-    return SavedScene(kind, document)
+    return SavedScene(kind, migrated(document, int(str(number))))
+
+
+def migrated(options: Document, scene_format: int) -> Document:
+    """Return the options of a scene of this format as the newest format has them."""
+    return with_roles_written(options) if scene_format < 3 else options
 
 
 def read_scene_file(path: Path) -> SavedScene:

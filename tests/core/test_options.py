@@ -51,7 +51,7 @@ def test_a_field_is_a_flag():
 def test_a_field_is_copied_and_saved():
     assert command_for(CHOSEN) == f"scoreviz --eta 0.75 --loss logistic --link matched {FLAGS}"
     saved = json.loads(scene_json(CHOSEN))
-    assert (saved.pop("format"), saved.pop("kind")) == (2, "explore")
+    assert (saved.pop("format"), saved.pop("kind")) == (3, "explore")
     assert (saved["marked"], saved["alias"]) == (["1/3", "0.9"], {"a b": "c=d"})
     assert Extended().changed(**saved) == CHOSEN
 

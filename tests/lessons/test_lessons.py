@@ -55,7 +55,7 @@ def test_practice_draws_fresh_questions():
 @pytest.mark.parametrize(
     ("old", "new", "place"),
     [
-        ("format = 1", "format = 3", "newer scoreviz"),
+        ("format = 1", "format = 4", "newer scoreviz"),
         ('"Pick one."', '"Pick one.', "line 16"),
         ("eta = 0.9", "eta = 9", "step 1: scene: η must be between"),
         ('answer = "score"', 'answer = "scor"', "step 1: answer: .* Did you mean 'score'"),

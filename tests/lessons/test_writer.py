@@ -48,7 +48,9 @@ def test_what_the_file_held_stays(tmp_path, newline):
     old = f"\ufeff{(DATA / 'format-1.toml').read_text('utf-8')}# my note".replace("\n", newline)
     (path := tmp_path / "a.toml").write_bytes(old.encode())
     add_step(path, "Plain", "Just words.", Scene(), WORKSPACES)
-    upgraded = old.replace("format = 1", f"format = 2{newline}plain = true")
+    upgraded = old.replace(
+        "format = 1", f"format = 3{newline}plain = true{newline}scene_format = 2"
+    )
     assert path.read_bytes().startswith(upgraded.encode())
     assert path.read_bytes().count(b"\n") == path.read_bytes().count(newline.encode())
 
@@ -61,7 +63,9 @@ def test_format_1_text_stays_as_written_when_the_file_is_upgraded(tmp_path):
     first, second = open_lesson(path, WORKSPACES).steps
     assert paragraphs(first.text) == paragraphs(before.text)
     assert [each.text for each in formulas_in(second.text)] == [r"\eta"]
-    assert path.read_text().startswith(old.replace("1  # old", "2  # old\nplain = true"))
+    assert path.read_text().startswith(
+        old.replace("1  # old", "3  # old\nplain = true\nscene_format = 2")
+    )
 
 
 def test_a_data_file_is_copied_beside_the_lesson_once(tmp_path):

@@ -1,26 +1,34 @@
 """The controls for a typed loss: its formulas, their errors, and sliders for its parameters."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from typing import Protocol
 
 from PySide6.QtCore import QCoreApplication, QTimer, Signal
 from PySide6.QtGui import QColor, QInputMethodEvent, QTextCharFormat
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QPushButton, QWidget
 
 from scoreviz.core.errors import InputError
 from scoreviz.gui.controls.numbers import NumberRow, NumberSlider, bounded_box
 from scoreviz.gui.theme import current_theme
-from scoreviz.gui.widgets.basic import TextField, button, column, container, named, row
+from scoreviz.gui.widgets.basic import TextField, button, column, combo_box, container, named, row
 from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.gui.widgets.labels import ErrorLabel, small_print
 from scoreviz.gui.worker import Worker
 from scoreviz.model.formula.reading.errors import FormulaError, Span, UnclearLabelsError
 from scoreviz.model.formula.reading.labels import SIGNS, ZERO_ONE
-from scoreviz.model.formula.reading.tree import plain_text
-from scoreviz.model.formula.reading.vocabulary import symbol
-from scoreviz.model.loss_choice import Formula, parse_formula, read_formula, with_negative
+from scoreviz.model.formula.reading.roles import UnclearRolesError, roles_for, what_is_asked
+from scoreviz.model.formula.reading.statements import one_line
+from scoreviz.model.formula.reading.vocabulary import PRODUCT, TRUE_CLASS, symbol
+from scoreviz.model.loss_choice import (
+    Formula,
+    negative_text,
+    parse_formula,
+    read_formula,
+    with_negative,
+)
 
 TYPING_PAUSE_MS = 450
 _MARK_OPACITY = 60  # of 255
@@ -39,7 +47,11 @@ class FormulaLine(TextField):
         self.returnPressed.connect(self.submitted)
         self.textEdited.connect(self._typing)
 
-    def _typing(self) -> None:
+    def _typing(self, text: str) -> None:
+        if "\n" in text:  # pasted lines, whose comments would swallow the rest
+            with suppress(InputError):  # reported when the text is submitted
+                self.selectAll()
+                self.insert(one_line(text).replace("\n", " ").strip())
         self.mark(None)
         self._pause.start()
 
@@ -73,8 +85,44 @@ def _qt_length(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
+class RoleBoxes(QWidget):
+    """Shows the role of each name in a formula, in a list from which another can be chosen."""
+
+    chosen = Signal(str, str)  # a name, and its role
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._name = name
+        self._boxes: dict[str, QComboBox] = {}
+        self._form = QFormLayout(self)
+        self._form.setContentsMargins(0, 0, 0, 0)
+        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
+
+    def show_roles(self, roles: Mapping[str, str | None]) -> None:
+        """Show these names. One whose role is None waits for a choice."""
+        for name in self._boxes.keys() - roles.keys():
+            gone = self._form.takeRow(self._boxes.pop(name))
+            for widget in (gone.labelItem.widget(), gone.fieldItem.widget()):
+                widget.hide()
+                widget.deleteLater()  # it may be the one whose signal led here
+        for name, role in roles.items():
+            box = self._boxes.get(name) or self._add_box(name)
+            box.setCurrentIndex(box.findData(role) if role else -1)
+
+    def _add_box(self, name: str) -> QComboBox:
+        box = self._boxes[name] = combo_box(f"{self._name}_role_{name}", f"Role of {name}")
+        box.setPlaceholderText("Choose…")
+        texts = {TRUE_CLASS: "true-class probability", PRODUCT: " × ".join(name)}
+        for role in roles_for(name):
+            box.addItem(texts.get(role, role), role)
+        box.activated.connect(lambda: self.chosen.emit(name, box.currentData()))
+        self._form.addRow(symbol(name), box)
+        return box
+
+
 class FormulaField(QWidget):
-    """Takes a typed loss, and asks which values y has if that is unclear.
+    """Takes a typed loss, and asks for the roles of its names and the values of y if unclear.
 
     `solve` is tried on each formula off the window's thread, and may raise InputError.
     """
@@ -86,12 +134,15 @@ class FormulaField(QWidget):
         self._solve = solve
         self._formula: Formula | None = None
         self._labels: str | None = None  # the user's last answer
+        self._roles: dict[str, str] = {}  # as the user has chosen them
+        self._role_boxes = RoleBoxes(name)
+        self._role_boxes.chosen.connect(self._choose_role)
         self._worker = Worker(self, "formula")
         self.field = self._new_field(name, "Formula of the loss")
         self.field.setText("exp(-t/2)")
         self.field.setToolTip(
             "In the score t, as in max(0, 1 - t)^2, or with y and p, as in (y - p)^2.\n"
-            "LaTeX, NumPy and PyTorch spellings will do. Any other letter gets a slider."
+            "LaTeX, NumPy and PyTorch spellings will do, and so will lines such as p = sigmoid(x)."
         )
         self.negative = self._new_field(f"{name}_negative", "Formula of the loss on negatives")
         self.negative.setPlaceholderText("as in -log(1 - p)")
@@ -110,8 +161,8 @@ class FormulaField(QWidget):
         }
         self._question = container(row(*self._answers.values()))
         self._worker.failed.connect(self._error_label.show_text)
-        parts = self._captions[0], self.field, self._second, self._error_label, self._question
-        self.setLayout(column(*parts, row(self._split, None)))
+        parts = self._captions[0], self.field, self._second, self._error_label
+        self.setLayout(column(*parts, self._question, self._role_boxes, row(self._split, None)))
         self._show_sides(two=False)
         self._question.hide()
 
@@ -142,7 +193,7 @@ class FormulaField(QWidget):
         """Show the second field, holding the present loss on negatives to be typed over."""
         self._show_sides(two=True)
         if self._formula:
-            self.negative.setText(plain_text(read_formula(self._formula).shown[1]))
+            self.negative.setText(negative_text(self._formula))
         self.negative.setFocus()
         self.negative.selectAll()
 
@@ -156,6 +207,10 @@ class FormulaField(QWidget):
         self._show_question(labels, asking=True)
         self.submit()
 
+    def _choose_role(self, name: str, role: str) -> None:
+        self._roles[name] = role
+        self.submit(keep_roles=True)
+
     def _show_question(self, labels: str | None, *, asking: bool = False) -> None:
         self._question.setVisible(asking or labels is not None)
         for meant, answer in self._answers.items():
@@ -166,11 +221,16 @@ class FormulaField(QWidget):
         self.field.settle()
         self.negative.settle()
 
-    def submit(self) -> None:
+    def submit(self, keep_roles: bool = False) -> None:
         """Read the fields, and have the formula solved or say what is wrong with it."""
         self._drop_attempt()
         try:
-            formula = self._typed()
+            formula = self._with_roles(keep_roles)
+            self._role_boxes.show_roles(formula.names.roles)
+            formula = self._completed(formula)
+        except UnclearRolesError:
+            self._error_label.show_text(what_is_asked(formula.names.in_doubt))
+            self._show_question(None)
         except UnclearLabelsError:
             self._error_label.show_text("Which values does y take? The formula could mean either.")
             self._show_question(None, asking=True)
@@ -183,11 +243,19 @@ class FormulaField(QWidget):
             self._show_question(formula.labels)
             self._worker.start(lambda _: self._solve(formula), lambda _: self._accept(formula))
 
-    def _typed(self) -> Formula:
-        """Read the fields. Parameters keep their values, and the last answer about y holds."""
+    def _with_roles(self, keep_roles: bool) -> Formula:
+        """Read the fields. The chosen roles hold, unless they leave a new formula no score."""
         formula = parse_formula(self.field.text())
         if not self._second.isHidden() and self.negative.text().strip():
             formula = with_negative(formula, self.negative.text())
+        answered = formula.with_roles(self._roles | dict(formula.roles))
+        if keep_roles or not answered.names.lacks_score:
+            formula = answered
+        self._roles = dict(formula.roles)
+        return formula
+
+    def _completed(self, formula: Formula) -> Formula:
+        """Return the formula with the parameters' last values, and the last answer about y."""
         kept = self._formula or formula
         if (kept.text, kept.negative) == (formula.text, formula.negative) and kept.labels:
             formula = formula.with_labels(formula.labels or self._labels)
@@ -213,7 +281,8 @@ class FormulaField(QWidget):
                 if field.text() != text:
                     field.setText(text)
                     field.setCursorPosition(0)
-            self._labels = formula.labels
+            self._labels, self._roles = formula.labels, dict(formula.roles)
+            self._role_boxes.show_roles(formula.names.roles)
             self._show_sides(two=formula.negative is not None)
             self._show_question(formula.labels)
         self._formula = formula

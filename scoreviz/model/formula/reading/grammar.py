@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.numbers import parse_number
-from scoreviz.model.formula.reading.errors import FormulaError, mistake
-from scoreviz.model.formula.reading.tokens import Token, tokens_of
+from scoreviz.model.formula.reading.errors import FormulaError, Span, mistake
+from scoreviz.model.formula.reading.tokens import ASSIGNED, Token, tokens_of
 from scoreviz.model.formula.reading.tree import (
     COMPARISONS,
     MAGNITUDE,
@@ -23,7 +23,14 @@ from scoreviz.model.formula.reading.tree import (
     number_node,
     substituted,
 )
-from scoreviz.model.formula.reading.vocabulary import CALLS, DEFINED, GRAMMAR, KEYWORDS
+from scoreviz.model.formula.reading.vocabulary import (
+    CALLS,
+    DEFINED,
+    GRAMMAR,
+    KEYWORDS,
+    LABEL,
+    usual_role,
+)
 
 Argument = tuple[str, Node]  # its keyword, or ''
 NONE = Node("none")
@@ -31,6 +38,8 @@ NONE = Node("none")
 
 def expand_call(name: str, arguments: list[Argument]) -> Node:
     """Expand a call into basic operations, or raise InputError that says how to call it."""
+    if name == "mean" and len(arguments) == 2 and not arguments[1][1].letters:
+        return arguments[0][1]  # the second is an axis
     if name in KEYWORDS:
         return _with_options(name, _bind_keywords(name, arguments))
     letters = DEFINED[name][0].split() if name in DEFINED else ["x"]
@@ -49,6 +58,10 @@ def expand_call(name: str, arguments: list[Argument]) -> Node:
             parse_text(DEFINED[name][1]).tree, dict(zip(letters, values, strict=True))
         )
     return Node(name, values)
+
+
+def _known_keyword(keyword: str) -> str:
+    return "y" if usual_role(keyword) == LABEL else "x" if keyword == "input" else keyword
 
 
 def _bind_keywords(name: str, arguments: list[Argument]) -> dict[str, Node]:
@@ -159,10 +172,16 @@ class ParsedFormula(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def parse_text(text: str, also: tuple[str, ...] = (), variable: str = "t") -> ParsedFormula:
-    """Parse a formula. `also` allows more functions of one argument, and errors cite `variable`."""
-    tokens, declared = tokens_of(text, also)
-    if not tokens:
+def parse_text(
+    text: str, also: tuple[str, ...] = (), variable: str = "t", products: tuple[str, ...] = ()
+) -> ParsedFormula:
+    """Parse a formula, with each name that a line defines replaced by its definition.
+
+    `also` allows more functions of one argument, errors cite `variable`, and the words in
+    `products` are products of their letters.
+    """
+    tokens, declared = tokens_of(text, also, products)
+    if all(token.kind == "target" for token in tokens):
         raise InputError("The formula is empty. Try exp(-t).")
     tree = _Parser(text, tokens, also, variable).formula()
     return ParsedFormula(tree, tuple(declared))
@@ -176,12 +195,41 @@ class _Parser(Cursor):
         self.calls, self.variable = (*CALLS, *also), variable
         self._open_ended = False  # the last factor ended in a bare exponent or argument
         self._in_bars = False  # so the next | closes
+        self._assigned: dict[str, Node] = {}
+        self._unused: dict[str, Span] = {}  # where each was defined
 
     def formula(self) -> Node:
-        tree = self._expression()
+        while True:
+            start, first = self.at, self.peek()
+            name = self.take(self.next) if first.kind == "target" else ""
+            tree = self._within_size(
+                self._test_or_expression() if name else self._expression(), start
+            )
+            if not name or not self.take(";") or not self.next:
+                break
+            self._assigned[ASSIGNED + name] = tree
+            if tree.letters:
+                self._unused[ASSIGNED + name] = first.span
         if self.next:
             raise self.unexpected("an operator")
+        for name, span in self._unused.items():
+            problem = f"{quoted(name.removeprefix(ASSIGNED))} is defined but never used"
+            raise mistake(self._text, span, problem, "End with a line that gives the whole loss.")
         return tree
+
+    def _within_size(self, node: Node, start: int) -> Node:
+        if next(islice(node.walk(), MOST_PARTS, None), None):
+            problem = f"Written out, the formula has over {MOST_PARTS:,} parts"
+            raise self.mistake(problem, "Simplify it.", start)
+        return node
+
+    def _test_or_expression(self) -> Node:
+        """Parse an expression, or a comparison, which is 1 where it holds and 0 elsewhere."""
+        node = self._expression()
+        if self.next not in (*COMPARISONS, "="):
+            return node
+        with self.deeper():
+            return Node("if", (self._compared(node), _ONE, _ZERO))
 
     def _expression(self) -> Node:
         with self.deeper():
@@ -276,8 +324,9 @@ class _Parser(Cursor):
             node = self._cases()
         elif token.kind == "number":
             node = self._number()
-        elif token.kind == "name" and token.text not in (*GRAMMAR, "base"):
-            node = Node(self.take(token.text))
+        elif token.kind == "name" and token.text not in GRAMMAR:
+            node = self._assigned.get(self.take(token.text), Node(token.text))
+            self._unused.pop(token.text, None)
         else:
             raise self.unexpected(f"a number, {self.variable} or a function")
         self._open_ended = False
@@ -294,13 +343,10 @@ class _Parser(Cursor):
         return number_node(value)
 
     def _group(self) -> Node:
-        """Parse brackets or bars. A comparison in brackets is 1 where it holds, and 0 elsewhere."""
+        """Parse brackets or bars."""
         opener = self.take(self.next)
         outside, self._in_bars = self._in_bars, opener == "|"
-        node = self._expression()
-        if self.next in (*COMPARISONS, "="):
-            with self.deeper():
-                node = Node("if", (self._compared(node), _ONE, _ZERO))
+        node = self._test_or_expression()
         self.require(CLOSERS.get(opener, "|"))
         self._in_bars = outside
         return Node("abs", (node,)) if opener == "|" else node
@@ -342,9 +388,7 @@ class _Parser(Cursor):
             node = expand_call(name, arguments)
         except InputError as usage:
             raise self.mistake("Wrong arguments", str(usage), start) from None
-        if next(islice(node.walk(), MOST_PARTS, None), None):
-            problem = f"Written out, the formula has over {MOST_PARTS:,} parts"
-            raise self.mistake(problem, "Simplify it.", start)
+        self._within_size(node, start)
         return Node("^", (node, power)) if power else node
 
     def _arguments(self, name: str, may_be_empty: bool) -> list[Argument]:
@@ -366,6 +410,6 @@ class _Parser(Cursor):
     def _argument(self) -> Argument:
         keyword = ""
         if self.peek().kind == "name" and self.peek(1).text == "=":
-            keyword = self.take(self.next)
+            keyword = _known_keyword(self.take(self.next).removeprefix(ASSIGNED))
             self.take("=")
         return keyword, NONE if self.take("none") else self._expression()

@@ -34,10 +34,10 @@ def labels_of(tree: Node) -> str:
     tested = {side for each in parts if each.op == "==" and _Y in each.args for side in each.args}
     if number_node(-1) in tested:
         return SIGNS
-    factors = {side for each in parts if each.op == "*" for side in _factors(each)}
-    complement = {Node("-", (_ONE, _Y)), Node("-", (_Y, _ONE))} & factors
+    multiplied = {side for each in parts if each.op == "*" for side in factors(each)}
+    complement = {Node("-", (_ONE, _Y)), Node("-", (_Y, _ONE))} & multiplied
     residual = any(each.op == "-" and set(each.args) == {_Y, _P} for each in parts)
-    halved = {Node("+", (_ONE, _Y)), Node("+", (_Y, _ONE))} & factors  # as in (1 + y)/2
+    halved = {Node("+", (_ONE, _Y)), Node("+", (_Y, _ONE))} & multiplied  # as in (1 + y)/2
     if (tree.holds("p") or complement or residual or number_node(0) in tested) and not halved:
         return ZERO_ONE
     if of_margin_alone(tree):
@@ -50,7 +50,7 @@ def labels_of(tree: Node) -> str:
     )
 
 
-def _factors(node: Node) -> Iterator[Node]:
+def factors(node: Node) -> Iterator[Node]:
     """Yield a product's factors without their signs. A divisor stays in a quotient of its own."""
     waiting = [node]
     while waiting:
@@ -68,11 +68,11 @@ def of_margin_alone(tree: Node, score: str = "t") -> bool:
     """Return whether the label and the score occur only in their product, the margin."""
     waiting = [tree]
     while waiting:
-        factors = list(_factors(waiting.pop()))
-        ops = [factor.op for factor in factors]
+        found = list(factors(waiting.pop()))
+        ops = [factor.op for factor in found]
         if ops.count("y") != ops.count(score) or {"p", "p_t"} & set(ops) - {score}:
             return False
-        for factor in factors:
+        for factor in found:
             waiting += factor.args
     return True
 

@@ -1,13 +1,11 @@
-"""Works out what the letters of a formula stand for, and so which two partial losses it gives."""
+"""Works out which two partial losses a formula gives, from the roles of its names."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
-from scoreviz.core.errors import InputError, quoted
-from scoreviz.model.formula.reading.grammar import ParsedFormula, parse_text
+from scoreviz.core.errors import InputError
 from scoreviz.model.formula.reading.labels import (
     NEGATIVE_LABEL,
     SIGNS,
@@ -16,22 +14,29 @@ from scoreviz.model.formula.reading.labels import (
     tidied,
     with_label,
 )
+from scoreviz.model.formula.reading.roles import Roles, find_roles, question
+from scoreviz.model.formula.reading.statements import tidy
 from scoreviz.model.formula.reading.tree import (
     Node,
     number_node,
     substituted,
 )
 from scoreviz.model.formula.reading.vocabulary import (
-    PREDICTIONS,
-    SCORES,
-    SCORES_OR_PARAMETERS,
-    is_parameter,
+    LABEL,
+    PROBABILITY,
+    PRODUCT,
+    ROLES,
+    SCORE,
+    TRUE_CLASS,
     symbol,
+    usual_role,
 )
 
 DEFAULT = Fraction(1)  # of a parameter
 MOST_PARAMETERS = 8
-_T, _P, _ALPHA = Node("t"), Node("p"), Node("alpha")
+_STANDARD = {SCORE: "t", PROBABILITY: "p", LABEL: "y", TRUE_CLASS: "p_t"}
+_PRIME = "'"  # keeps a parameter called t or p apart from the score and the probability
+_T, _ALPHA = Node("t"), Node("alpha")
 _MINUS_T = Node("neg", (_T,))
 _SIGMOID = Node("sigmoid", (_T,))
 _FOR_POSITIVES = {"p": _SIGMOID, "p_t": _SIGMOID, "alpha_t": _ALPHA}
@@ -60,13 +65,17 @@ class ReadLoss:
 
 
 def read_loss(
-    text: str, negative: str | None, settings: Mapping[str, Fraction], labels: str | None
+    text: str,
+    negative: str | None,
+    settings: Mapping[str, Fraction],
+    labels: str | None,
+    roles: Roles = (),
 ) -> ReadLoss:
     """Parse a loss, and substitute its parameters. Settings for other names are ignored."""
-    shown, margin, assumed = _class_losses(text, negative, labels)
-    names = _parameters(shown)
+    shown, margin, assumed = _class_losses(text, negative, labels, roles)
+    names = {leaf.removesuffix(_PRIME): leaf for leaf in _parameters(shown)}
     values = {name: settings.get(name, DEFAULT) for name in names}
-    numbers = {name: number_node(value) for name, value in values.items()}
+    numbers = {names[name]: number_node(value) for name, value in values.items()}
     return ReadLoss(
         substituted(shown[0], numbers),
         None if margin else substituted(shown[1], numbers),
@@ -83,12 +92,10 @@ def _parameters(trees: Sequence[Node]) -> list[str]:
 
 @lru_cache(maxsize=256)
 def _class_losses(
-    text: str, negative: str | None, labels: str | None
+    text: str, negative: str | None, labels: str | None, roles: Roles
 ) -> tuple[tuple[Node, Node], bool, tuple[str, ...]]:
     """Return both losses, whether they mirror each other by construction, and the assumptions."""
-    sides = [parse_text(each) for each in (text, negative) if each is not None]
-    renamed, assumed = _variables(sides)
-    trees = [substituted(side.tree, renamed) for side in sides]
+    trees, assumed = _in_standard_letters((text,) if negative is None else (text, negative), roles)
     both = Node("all", tuple(trees))
     assumed += [meaning for name, meaning in _MEANINGS.items() if both.holds(name)]
     first, last = trees[0], trees[-1]
@@ -113,69 +120,46 @@ def _mirrored(node: Node) -> Node:
     return tidied(Node(node.op, tuple(map(_mirrored, node.args)))) if node.args else node
 
 
-def _variables(sides: list[ParsedFormula]) -> tuple[dict[str, Node], list[str]]:
-    """Return the names that stand for the score or the probability, and sentences that say so."""
-    both = Node("all", tuple(side.tree for side in sides))
-    renamed = {name: _predicted(both, name) for name in PREDICTIONS if both.holds(name)}
-    letters = substituted(both, renamed).letters
-    has_probability = "p" in letters or "p_t" in letters
-    if "t" not in letters:
-        usual = (*SCORES, *(() if has_probability else SCORES_OR_PARAMETERS))
-        found = [name for each in usual for name in letters if name.lower() == each]
-        declared = [name for side in sides for name in side.declared if name in letters]
-        free = [] if has_probability else [name for name in declared if is_parameter(name)]
-        if scores := [name for name in found if name in declared] + free + found:
-            renamed[scores[0]] = _T
-        elif letters and not has_probability:
-            raise InputError(
-                f"The formula has no score, only {', '.join(map(symbol, letters[:4]))}. "
-                "The score is called t, and its probability p."
-            )
-    roles = {_T: "the score t", _P: "the probability p"}
-    return renamed, [f"{symbol(name)} is {roles[role]}" for name, role in renamed.items()]
-
-
-def _predicted(tree: Node, name: str) -> Node:
-    """Take a prediction as a score if it is squashed or only multiplied by y, and else as p."""
-    squashed = (
-        each.args[-1].holds(name) and not each.args[-1].holds("log")
-        for each in tree.walk()
-        if each.op in ("exp", "sigmoid", "softplus", "tanh", "erfc", "^")
-    )
-    return _T if any(squashed) or of_margin_alone(tree, name) else _P
+def _in_standard_letters(texts: tuple[str, ...], roles: Roles) -> tuple[list[Node], list[str]]:
+    """Return the trees in t, p, p_t and y, and phrases that say which names those replace."""
+    names = find_roles(texts, roles)
+    if names.in_doubt:
+        raise question(texts, roles)
+    if names.lacks_score:
+        raise InputError(
+            f"The formula has no score, only {', '.join(map(symbol, list(names.roles)[:4]))}. "
+            "One name must be the score, such as t, or its probability, such as p."
+        )
+    renamed, phrases = {}, []
+    for name, role in names.roles.items():
+        if role == PRODUCT:
+            phrases.append(f"{name} is {'·'.join(name)}")
+        elif role in _STANDARD:
+            renamed[name] = Node(letter := _STANDARD[role])
+            phrases += [f"{symbol(name)} is {ROLES[role]} {letter}"] if name != letter else []
+        elif name in _STANDARD.values():
+            renamed[name] = Node(name + _PRIME)
+    return [substituted(tree, renamed) for tree in names.trees], phrases
 
 
 def _check_parameters(names: list[str]) -> None:
-    for name in names:
-        if not is_parameter(name):
-            raise InputError(
-                f"The formula has two names for the score. Write t for {symbol(name)} as well."
-            )
     if len(names) > MOST_PARAMETERS:
         raise InputError(
             f"The formula has {len(names)} parameters, and the limit is {MOST_PARAMETERS}."
         )
 
 
-LONGEST = 400
-
-
-def tidy(text: object) -> str:
-    """Return the formula on one line, without a leading 'φ(t) ='."""
-    if not isinstance(text, str):
-        raise InputError(f"A formula must be text, not {quoted(text)}.")
-    if len(text) > LONGEST:
-        raise InputError(f"The formula has {len(text):,} characters, and the limit is {LONGEST}.")
-    return re.sub(r"^(?:φ|phi) ?\(t\) ?=(?!=) ?", "", " ".join(text.split()))
-
-
 def parse_function(text: str) -> Node:
     """Parse a function of the score alone, such as a link, into a tree in t and its parameters."""
-    parsed = parse_text(tidy(text) and text)
-    renamed, _ = _variables([parsed])
-    tree = substituted(parsed.tree, renamed)
-    if tree.holds("y", "p", "p_t", "alpha_t"):
+    tidy(text)  # for its length. The text is parsed as typed, so that an error's place is right.
+    names = find_roles((text,), ())
+    letters = names.trees[0].letters
+    if any(usual_role(name) in (LABEL, PROBABILITY, TRUE_CLASS) for name in letters):
         raise InputError("A link is a formula in the score t, without a label or a probability.")
+    scores = ["t"] if "t" in letters else [n for n in letters if names.roles[n] in (SCORE, None)]
+    if len(scores) > 1:
+        raise InputError(f"Is the score {' or '.join(map(symbol, scores))}? Call it t.")
+    tree = substituted(names.trees[0], dict.fromkeys(scores, _T))
     _check_parameters(_parameters([tree]))
     return tree
 

@@ -1,35 +1,25 @@
 """Parses the values that are given to a formula's parameters."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from scoreviz.core.errors import InputError, quoted, unknown_name
 from scoreviz.core.numbers import parse_number
-from scoreviz.model.formula.reading.tokens import respelled
+from scoreviz.model.formula.reading.tokens import plain_name
 from scoreviz.model.formula.reading.tree import MAGNITUDE, in_range
 
-_LONGEST_NAME = 40
 _MOST_SETTINGS = 50
-
-
-def split_clauses(text: object) -> tuple[str, dict[str, str]]:
-    """Split text into a formula and the 'name=value' clauses that follow it after semicolons."""
-    if not isinstance(text, str):
-        raise InputError(f"A formula must be text, not {quoted(text)}.")
-    body, *clauses = re.split(r"(?<!\\);", text)
-    return body, _by_name([clause for clause in clauses if clause.strip()])
 
 
 def parse_settings(given: object) -> dict[str, Fraction]:
     """Parse a mapping, or one or several texts such as 'a=2'. γ is the same name as gamma."""
     if isinstance(given, str | Sequence):
-        given = _by_name([given] if isinstance(given, str) else given)
+        given = by_name([given] if isinstance(given, str) else given)
     if not isinstance(given, Mapping) or len(given) > _MOST_SETTINGS:
         raise InputError("set must give a few parameters their values, as in {'a': 2}.")
     values = {}
     for key, value in given.items():
-        name = respelled(str(key)[:_LONGEST_NAME])[0].strip()
+        name = plain_name(str(key))
         values[name] = parse_number(value, f"The parameter {quoted(name)}")
         if not in_range(values[name]):
             raise InputError(
@@ -48,7 +38,8 @@ def check_names(given: Iterable[str], parameters: Sequence[str]) -> None:
             raise unknown_name("parameter", name, parameters)
 
 
-def _by_name(entries: Sequence[object]) -> dict[str, str]:
+def by_name(entries: Sequence[object]) -> dict[str, str]:
+    """Return the value of each name in texts such as 'a=2'."""
     found = {}
     for entry in entries:
         if not isinstance(entry, str) or "=" not in entry:

@@ -1,4 +1,4 @@
-"""Cuts a formula into tokens: numbers, known names and signs.
+"""Cuts a formula into tokens: numbers, names and signs.
 
 A list of rules first rewrites LaTeX, library code and pasted Unicode into one plain spelling. Each
 character remembers where it came from, so that an error can point into the text as it was typed.
@@ -17,10 +17,9 @@ from scoreviz.model.formula.reading.vocabulary import (
     CALLS,
     GRAMMAR,
     GREEK,
-    SCORES,
-    VARIABLES,
-    WORDS,
+    PREDICTIONS,
     is_parameter,
+    usual_role,
 )
 
 Rule = tuple[str, str | Callable[[re.Match[str]], str]]
@@ -45,8 +44,9 @@ _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲ�
 _LOWERED = "₀₁₂₃₄₅₆₇₈₉₊₋ₑᵢₙₜ"
 _LIBRARIES = (
     "np|numpy|torch|F|math|tf|tensorflow|jnp|jax|nn|functional|scipy|sp|special|stats|keras|"
-    "backend|ops|K|self"
+    "backend|ops|K|self|cfg|config|args|hparams"
 )
+_RESHAPING = "view|view_as|reshape|flatten|ravel|(?:un)?squeeze|contiguous|item|to|type_as|astype"
 _FONTS = "operatorname\\*?|math(?:rm|it|bf|sf|cal|bb|ds|op)|text(?:rm|it)?|mbox|boldsymbol|bm"
 _NOT_IN_A_WORD = r"(?<![A-Za-z_])"
 _CALLED_ON_X = r"(?: *_ *\{? *(?:theta|w) *\}?)? *\( *x *\)"
@@ -64,6 +64,7 @@ def _raised(found: re.Match[str]) -> str:
 
 
 _RULES: tuple[Rule, ...] = (
+    (r"(?:𝔼|\\mathbb *\{E\})(?:_\{(?:[^{}]|\{[^{}]*\})*\}|_\w)?", " mean "),
     # Unicode
     (r"[^\S ]", " "),
     ("[\U0001d400-\U0001d7ff\uff01-\uff5eℎℓℒℯⅇϵϕϑµ]", _compatible),
@@ -86,11 +87,15 @@ _RULES: tuple[Rule, ...] = (
     # Code
     (rf"{_NOT_IN_A_WORD}(?:(?:{_LIBRARIES})\.)+(?=[A-Za-z])", " "),
     (r"\bnorm\.cdf\b|\bPhi(?= *\()", "ndtr"),
-    (r", *reduction *= *['\"]\w+['\"]|#.*", ""),
+    (r"#.*", ""),
+    # A formula is the loss of one example, so shapes, types and reductions change nothing.
+    (r"(?:, *|(?<=\())(?:reduction|axis|dim|keepdims?|dtype) *= *(?:[-\w.'\"]+|\([-\d, ]*\))", ""),
+    (rf"\.(?:{_RESHAPING})\((?:[^()]|\([^()]*\))*\)|\.(?:mean|sum)\( *-?\d *\)", ""),
+    (r"(?<![^;:]) *(\w+) *([-+*/])=([^;]*)", r"\1 = \1 \2 (\3)"),
     # Subscripts, and the usual names that have them
     (r"(?<=[A-Za-z]) *(?:_(?:[in](?![a-z]{2}|[a-eg-su-y_])|\{[in]\})|\^\{\(i\)\}|\[i\])", " "),
     (r"(log) *_(?:\{(2|10)\}|(2|10))", r"\1\2\3 "),
-    (r"(log) *_(?:\{e\}|e)", r"\1 "),
+    (r"(log) *_(?:\{e\}|e(?![a-z]{2}))", r"\1 "),
     (rf"\b({'|'.join(GREEK)}) *_(?:\+|\{{\+\}})", r"\1_pos "),
     (rf"\b({'|'.join(GREEK)}) *_(?:-|\{{-\}})", r"\1_neg "),
     (r"(?<=[A-Za-z]) *_(?:\{ *(\w+) *\}| *([t\d]|pos|neg)\b)", r"_\1\2 "),
@@ -119,19 +124,22 @@ def respelled(typed: str) -> tuple[str, list[Span]]:
 
 _TOKEN = re.compile(
     r"(?P<number>(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)|(?P<name>[fh]\(x\)|[a-z_][a-z_0-9]*)"
-    r"|\*\*|[<>=!]=|[-+*/^()[\]{},<>|=&↵₊]|\.(?=[a-z])|(?P<stray>\S)",
+    r"|\*\*|[<>=!]=|[-+*/^()[\]{},<>|=&↵₊;]|\.(?=[a-z])|(?P<stray>\S)",
     re.ASCII | re.IGNORECASE,
 )
 _ARGUMENTS = r"\(((?:[^()=]|\([^()]*\))*)\)"
 _HEADING = re.compile(
-    rf" *(?:lambda ([\w ,]+):|def \w+ *{_ARGUMENTS} *:|return\b"
+    rf" *(?:lambda ([\w ,]+):|def \w+ *\(([^()]*)\) *(?:->[^:]*)?:|return\b"
     rf"|[A-Za-z]\w*+ *+(?:[_^]? *+(?:\{{[^{{}}]*\}}|(?<=_)[-+])|_ *\w+|₊)? *+"
     rf"(?:{_ARGUMENTS})? *+:?=(?!=))"
 )
-_KNOWN = (*CALLS, *GRAMMAR, *VARIABLES, "e", "pi", "base")
+_TARGET = re.compile(r" *(\w+) *=")
+_DEFAULT = re.compile(r"(\w+)[\w :]*= *(\d[\d.e+-]*)")  # of an argument, as in gamma: float = 2
+_KNOWN = (*CALLS, *GRAMMAR, "e", "pi", "alpha_t")
+_LONGEST_NAME = 40
+ASSIGNED = "@"  # goes before a name that an earlier line defined, so that it can be any word
 # Letters are split into a product only in these shapes, so that a misspelt function never is.
-_GLUED = re.compile(r"([a-z]?)(y)([tzxsmfp])|([a-z])([tzxp])|([tzxsf])(y)")
-_GLUED_TO_CALL = re.compile(r"([typ]?)(log|ln|exp)([tzp]?)|(y)([tzp])")
+_GLUED_TO_CALL = re.compile(r"([typ]?)(log|ln|exp)([tzp]?)")
 _FIXES = {
     ".": "Write a digit after a decimal point.",
     "!": "Compare with !=.",
@@ -139,74 +147,99 @@ _FIXES = {
     "\\": "Remove it, or finish the command.",
     "∑": "Give the loss of one example, without the sum.",
     "eta": "A loss sees the label and the score, and never η. Use another letter.",
+    "number": "Use another name.",
+    "all": "Use another name.",
     "root": "Write the root as a power, such as t^(1/3).",
 }
 
 
 class Token(NamedTuple):
-    kind: str  # 'number', 'name' or 'sign'
+    kind: str  # 'number', 'name', 'sign', or 'target' for the name that a line defines
     text: str
     span: Span
 
 
-def tokens_of(typed: str, also: tuple[str, ...] = ()) -> tuple[list[Token], list[str]]:
-    """Return the tokens after any heading such as 'L(y, t) =', and the heading's arguments."""
+def tokens_of(
+    typed: str, also: tuple[str, ...] = (), products: tuple[str, ...] = ()
+) -> tuple[list[Token], list[str]]:
+    """Return the tokens without any heading such as 'L(y, t) =', and the heading's arguments.
+
+    `also` names more functions, and the words in `products` are split into their letters.
+    """
     text, origins = respelled(typed)
-    start, declared = 0, []
-    while heading := _HEADING.match(text, start):
-        start = heading.end()
-        declared += re.findall(r"[fh]\(x\)|\w+", "".join(heading.groups("")))
-    tokens = []
-    for found in _TOKEN.finditer(text, start):
-        span = origins[found.start()][0], origins[found.end() - 1][1]
-        if found["stray"]:
-            fix = _FIXES.get(found[0], "Remove it.")
-            raise mistake(typed, span, f"A formula cannot hold {quoted(found[0])}", fix)
-        if not found["name"]:
-            tokens.append(Token("number" if found["number"] else "sign", found[0], span))
-            continue
-        word, rest = found[0], text[found.end() :].lstrip()
-        names = [word.lower()] if word.lower() in also else list(_names(word, rest))
-        if not names:
-            raise mistake(typed, span, f"Unknown name {quoted(found[0])}", _fix(found[0].lower()))
-        tokens += [Token("name", name, span) for name in names]
-    return tokens, [_known(name) or name for name in declared]
+    tokens: list[Token] = []
+    declared, assigned = [], set()
+    for line in re.finditer("[^;]+;?", text):
+        start, target = line.start(), None
+        while heading := _HEADING.match(text, start, line.end()):
+            start, target = heading.end(), _TARGET.fullmatch(heading[0])
+            span = origins[heading.start()][0], origins[start - 1][1]
+            arguments = "".join(heading.groups(""))
+            declared += map(_known, re.findall(r"[fh]\(x\)|\w+", arguments))
+            for name, value in _DEFAULT.findall(arguments):
+                parts = ("target", name), ("number", value), ("sign", ";")
+                tokens += [Token(*part, span) for part in parts]
+                assigned.add(name)
+        if target:
+            tokens.append(Token("target", target[1], span))
+        for found in _TOKEN.finditer(text, start, line.end()):
+            word, rest = found[0], text[found.end() :].lstrip()
+            span = origins[found.start()][0], origins[found.end() - 1][1]
+            if found["stray"]:
+                fix = _FIXES.get(word, "Remove it.")
+                raise mistake(typed, span, f"A formula cannot hold {quoted(word)}", fix)
+            if not found["name"]:
+                tokens.append(Token("number" if found["number"] else "sign", word, span))
+            elif word in assigned and not (rest.startswith("(") and _known(word) in CALLS):
+                tokens.append(Token("name", ASSIGNED + word, span))
+            elif word.lower() in also:
+                tokens.append(Token("name", word.lower(), span))
+            elif names := list(word if word in products else _names(word, rest)):
+                tokens += [Token("name", name, span) for name in names]
+            else:
+                raise mistake(typed, span, f"Unknown name {quoted(word)}", _fix(word.lower()))
+        assigned |= {target[1]} if target else set()
+    return tokens, declared
+
+
+def plain_name(typed: str) -> str:
+    """Return a name as a formula holds it, such as gamma for γ and margin for self.margin."""
+    return respelled(typed[: 2 * _LONGEST_NAME])[0].strip()
 
 
 def _known(word: str) -> str:
-    if is_parameter(word):
-        return word
+    """Return the standard spelling of a function, constant or parameter, or else the word."""
     name = ALIASES.get(word.lower(), word.lower())
-    return name if name in _KNOWN or is_parameter(name) else ""
+    return name if not is_parameter(word) and (name in _KNOWN or is_parameter(name)) else word
 
 
 def _names(word: str, rest: str) -> Iterator[str]:
-    """Yield the known names that a word is made of, if any. `rest` is the text after it."""
+    """Yield the names that a word is made of, or none to refuse it. `rest` is the text after it."""
+    name = _known(word)
     if word.lower() == "sigma":
-        as_number = re.match(r"$|[])}*/,]|\^(?! *\{? *\d+ *\}? *\()", rest)
+        as_number = re.match(r"$|[])}*/,;]|\^(?! *\{? *\d+ *\}? *\()", rest)
         yield "sigma" if as_number else "sigmoid"
     elif word == "for":
         yield "if"
     elif word in ("f", "g", "h", "l", "q", "phi") and re.match(r"\( *-? *[tz] *\)", rest):
         return  # a function that was never defined
-    elif name := _known(word):
+    elif name in _KNOWN or usual_role(name) or name.lower() in PREDICTIONS:
         yield name
-    else:
-        glued = _GLUED_TO_CALL.fullmatch(word)
-        if rest.startswith("^") and re.fullmatch("[a-z]e", word):
-            yield from word
-        elif glued := glued or (None if rest.startswith("(") else _GLUED.fullmatch(word)):
-            yield from (_known(part) for part in glued.groups() if part)
+    elif glued := _GLUED_TO_CALL.fullmatch(word):
+        yield from (_known(part) for part in glued.groups() if part)
+    elif re.fullmatch("[a-z]e", word) and re.match(r"\^(?! *\{? *\d+(?![\w.]))", rest):
+        yield from word
+    elif word.lower() not in _FIXES and len(word) <= _LONGEST_NAME:
+        is_called = rest.startswith("(") or re.match(r"(?!.?y)\w{3,} [a-z]\b", f"{word} {rest}")
+        yield from () if is_called else [word]
 
 
 def _fix(word: str) -> str:
+    """Return advice on an unknown function. Only a slip of the fingers gets a suggestion."""
     if word in _FIXES:
         return _FIXES[word]
-    known = [name for name in (*CALLS, *ALIASES, *WORDS, *SCORES) if len(name) > 1]
-    scrambled = [name for name in known if sorted(name) == sorted(word)]
-    if len(word) > 1 and (near := scrambled or get_close_matches(word[:40], known, n=1)):
+    known = [name for name in (*CALLS, *ALIASES) if len(name) > 2]
+    near = [name for name in known if sorted(name) == sorted(word)]
+    if near := near or (get_close_matches(word, known, 1, 0.92) if 5 < len(word) < 12 else []):
         return f"Did you mean '{near[0]}'?"
-    return (
-        "Use functions such as exp, log, max and sigmoid, and single letters or Greek names as "
-        "parameters, with * between them."
-    )
+    return "Use functions such as exp, log, max and sigmoid, and put * after a name to multiply."

@@ -1,4 +1,4 @@
-"""Lists every name that a formula may hold: functions, their synonyms, variables and parameters."""
+"""Lists the functions that a formula may hold, their synonyms, and the usual roles of names."""
 
 import re
 
@@ -55,12 +55,8 @@ _SYNONYMS = {
     "pow": "power",
     "multiply": "mul",
     "sign": "sgn",
-    "mean": "sum reduce_mean reduce_sum tensor float double",
+    "mean": "sum reduce_mean reduce_sum tensor float double long",
     "else": "otherwise",
-    "y": "y_true label labels target targets",
-    "p": "prob probs proba probability p_hat phat",
-    "p_t": "pt",
-    "y_hat": "yhat y_pred ypred pred preds prediction predictions output outputs input inputs",
 }
 ALIASES = {other: name for name, others in _SYNONYMS.items() for other in others.split()}
 
@@ -69,12 +65,31 @@ _GREEK_NAMES = (
     "phi chi psi omega Gamma Delta Theta Lambda Omega"
 )
 GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεζθικλμνξρστυφχψωΓΔΘΛΩ", strict=True))
-# Where there is no t, the first of these that is there is the score.
-SCORES = ("f(x)", "logit", "logits", "score", "scores", "z", "x", "f")
-SCORES_OR_PARAMETERS = ("s", "u", "v", "margin", "margins", "m")  # beside p, they are parameters
-PREDICTIONS = ("y_hat", "h(x)")  # a probability or a score, by how it is used
+
+SCORE, PROBABILITY, LABEL, PARAMETER = "score", "probability", "label", "parameter"
+TRUE_CLASS, PRODUCT = "true_class", "product"
+ROLES = {
+    SCORE: "the score",
+    PROBABILITY: "the probability",
+    LABEL: "the label",
+    PARAMETER: "a fixed number",
+    TRUE_CLASS: "the probability of the true class",
+    PRODUCT: "the product of its letters",
+}
+_USUAL_NAMES = {
+    SCORE: "t z x f f(x) logit logits score scores",
+    PROBABILITY: "p prob probs proba probability p_hat phat",
+    LABEL: "y y_true label labels target targets",
+    TRUE_CLASS: "p_t pt",
+    PARAMETER: "alpha_t",
+}
+_USUAL_ROLES = {name: role for role, names in _USUAL_NAMES.items() for name in names.split()}
+# A score or a probability, by how it is used.
+PREDICTIONS = (
+    *("y_hat", "yhat", "y_pred", "ypred", "pred", "preds", "prediction", "predictions"),
+    *("output", "outputs", "input", "inputs", "h(x)"),
+)
 WORDS = (*GREEK, "eps", "lam", "margin", "weight", "scale", "temperature", "smoothing")
-VARIABLES = ("t", "y", "p", "p_t", "alpha_t", *SCORES, *SCORES_OR_PARAMETERS, *PREDICTIONS)
 _PARAMETER = re.compile(
     rf"(?:pos_|neg_)?(?:(?![teypTEYP])[a-zA-Z]|{'|'.join(WORDS)})(?:_?\d|_pos|_neg)?"
 )
@@ -82,6 +97,11 @@ _PARAMETER = re.compile(
 
 def is_parameter(name: str) -> bool:
     return bool(_PARAMETER.fullmatch(name))
+
+
+def usual_role(name: str) -> str | None:
+    """Return the role that a name has by convention, or None if it has none."""
+    return _USUAL_ROLES.get(name.lower(), PARAMETER if is_parameter(name) else None)
 
 
 def symbol(name: str) -> str:

@@ -141,7 +141,7 @@ SPELLINGS = {
     """,
     mirrored(lambda t: (1 - p(t)) ** 2): r"""
         (y-p)^2
-        (y - \hat{y})^2
+        (y - \hat{y})^2; roles=ŷ=probability
         (torch.sigmoid(x) - target) ** 2
         y(1-p)^2 + p^2(1-y)
         F.mse_loss(p, y)

@@ -38,3 +38,27 @@ def test_the_footer_has_room_for_both_losses_and_the_link(open_window):
     loss, link, _ = app["footer"].formulas
     app.wait(lambda: loss.pictures and link.pictures and link.width() > 50)
     assert all(part in loss.accessibleDescription() for part in (r"\ell_{+}", r"\ell_{-}", "a = 1"))
+
+
+def test_the_window_asks_for_a_role_and_lets_it_be_changed(open_window):
+    app = open_window(formula="exp(-t)")
+    assert app["formula_role_t"].currentText() == "score"
+    app.type("formula", "(t - p)^2")
+    assert app.scene.loss == Formula("exp(-t)") and app["formula_role_t"].currentIndex() == -1
+    app.choose("formula_role_t", "label")
+    app.wait(lambda: app.store.result.minimizer.score == approx(log(3)))
+    assert app.scene.loss.roles == (("t", "label"),)
+    app.type("formula", "(1 - t)^2")
+    app.wait(lambda: app.store.result.scene.loss == Formula("(1 - t)^2"))
+    assert app["formula_role_t"].currentText() == "score"
+    app.menu("undo")
+    app.wait(lambda: app["formula_role_t"].currentText() == "label")
+
+
+def test_pasted_lines_become_one(open_window, qapp):
+    app = open_window(formula="exp(-t)")
+    qapp.clipboard().setText("m = y * logits  # the margin\nreturn (1 - m)**2\n")
+    app["formula"].selectAll()
+    app["formula"].paste()
+    assert app["formula"].text() == "m = y * logits; return (1 - m)**2"
+    app.wait(lambda: app.store.result.minimizer.score == approx(0.5))
