@@ -4,16 +4,20 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Generic
 
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QMenu, QPushButton
 
+from scoreviz.core.errors import InputError
 from scoreviz.core.findings import Finding, Readout
 from scoreviz.gui.controls.pair_formulas import FormulaStrip, Writer, written_pair
 from scoreviz.gui.controls.player import Player
 from scoreviz.gui.controls.sections import StoreT
+from scoreviz.gui.dialogs.common import show_warning
 from scoreviz.gui.widgets.basic import button, column, container, named
+from scoreviz.gui.widgets.buttons import add_action
 from scoreviz.gui.widgets.gesture import GestureTimer
 from scoreviz.gui.widgets.status_panel import YOUR_TURN, KeyNumber, StatusPanel, headline_of
 from scoreviz.gui.workspace import Workspace
+from scoreviz.model.losses.from_link import RULES
 from scoreviz.model.specs import MATCHED
 from scoreviz.plotting.marks import Plot
 from scoreviz.scenes.command_text import command_for
@@ -40,6 +44,26 @@ class SceneStatus(StatusPanel, Generic[StoreT]):
         made.setParent(self)
         made.hide()
         return made
+
+    def make_loss_button(self, name: str) -> QPushButton:
+        """Make the button whose menu cures a mismatch with a loss for the link in use."""
+        made = self.banner_button("Make a loss for this link…", lambda: None, name, "")
+        made.setMenu(menu := QMenu(made))
+        menu.aboutToShow.connect(partial(self._list_rules, menu))
+        return made
+
+    def _list_rules(self, menu: QMenu) -> None:
+        menu.clear()
+        # Under a class weight, the new loss would not match the link either.
+        unweighted = "" if self.store.scene.weight == 1 else ", with no class weight"
+        for key, rule in RULES.items():
+            add_action(menu, f"{rule.title} rule{unweighted}", partial(self._make_loss, key))
+
+    def _make_loss(self, rule: str) -> None:
+        try:
+            self.store.edit(loss_for_link=rule, weight=1)
+        except InputError as error:
+            show_warning(self.window(), str(error))
 
     def show_question(self, numbers: Sequence[KeyNumber], given: int, hue: str) -> None:
         """Show the first `given` numbers, and a question mark in place of each of the others."""

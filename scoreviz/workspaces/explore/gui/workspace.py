@@ -48,6 +48,7 @@ class ExplorerStatus(ChainStatus[ExplorerStore]):
 
     def __init__(self, store: ExplorerStore) -> None:
         super().__init__(store, "status", "use_matching_link")
+        self._make = self.make_loss_button("make_loss")
         store.drafted.connect(self._show_draft)
 
     def _show_draft(self) -> None:
@@ -69,9 +70,8 @@ class ExplorerStatus(ChainStatus[ExplorerStore]):
             return
         found = findings(analysis)
         numbers = " ".join(map(_as_sentence, (risk, reported) if reported.exact else (risk,)))
-        self.set_actions(
-            *([self.fix] if any(each.code == "link_mismatch" for each in found) else [])
-        )
+        mismatched = any(each.code == "link_mismatch" for each in found)
+        self.set_actions(*([self.fix, self._make] if mismatched else []))
         self.show_findings(figures, found, [numbers])
 
 

@@ -59,6 +59,7 @@ class TrainStatus(SceneStatus[TrainStore]):
         self._match = self.banner_button(
             "Use matching link", lambda: store.edit(link=MATCHED), "train_matching_link"
         )
+        self._make = self.make_loss_button("train_make_loss")
         self._bins = self.banner_button("Use bins", lambda: store.edit(model="bins"), "use_bins")
         self._check = self.banner_button("Check it", check, "send_to_check", "quiet")
         self._check.setToolTip("Send this model's scores of fresh points to Check a model")
@@ -91,7 +92,7 @@ class TrainStatus(SceneStatus[TrainStore]):
         problem = result.extras.problem
         more = [f"⚠ The further fits failed. {problem}"] if problem else []
         mismatched = any(each.code == "link_mismatch" for each in found)
-        self.set_actions(*([self._match] if mismatched else []), self._check)
+        self.set_actions(*([self._match, self._make] if mismatched else []), self._check)
         headline = headline._replace(aside=headline.aside or _CLICK)
         self.show_status(_figures(frame), headline, [*(each.line for each in found), *more])
 
