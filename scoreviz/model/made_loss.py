@@ -45,8 +45,8 @@ def made_for(rule: str, link: LinkChoice) -> MadeLoss:
     """Choose a rule's loss for a link, or raise InputError with the reason why there is none."""
     if link.name == MATCHED:
         raise InputError(
-            "A loss can be made only for a named or typed link, since the matching link depends on "
-            "the loss. Choose a link, as with --link probit."
+            "A loss is made for a named or typed link, since the matching link depends on the "
+            "loss. Choose a link first, such as probit (--link probit)."
         )
     build_made(choice := MadeLoss(rule, link))
     return choice

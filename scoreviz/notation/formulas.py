@@ -1,5 +1,6 @@
 """Writes a scene's loss, minimizer and links as lines of LaTeX for a narrow column."""
 
+import re
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
@@ -7,12 +8,13 @@ from typing import NamedTuple
 
 from scoreviz.core.numbers import short_text
 from scoreviz.model.analysis import Analysis
-from scoreviz.model.link_choice import LinkFormula
-from scoreviz.model.links.link import MARGIN_LINK_FORMULA, TWO_SIDED_LINK_FORMULA
+from scoreviz.model.link_choice import LinkChoice, LinkFormula, link_for
 from scoreviz.model.loss_choice import Formula, LossChoice, read_formula
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.loss import Loss
+from scoreviz.model.made_loss import MadeLoss
+from scoreviz.model.specs import MATCHED
 from scoreviz.notation import text
 from scoreviz.notation.latex import expression, latex_lines, latex_name, lines_of
 from scoreviz.notation.line_breaks import unbroken
@@ -39,6 +41,8 @@ def _formulas(pair: LossLinkPair, choice: LossChoice, recognized: LossLinkPair) 
     best = recognized.matching
     matching = lines_of(best.formula) if best and not pair.matched else ()
     loss = _typed(choice) if isinstance(choice, Formula) else _loss(pair.loss)
+    if isinstance(choice, MadeLoss):
+        loss += _chosen_link(choice.link, "g", "f")
     link = _link(recognized)
     if pair.chosen != recognized.chosen:
         link = _link(pair) + link
@@ -80,18 +84,25 @@ def _minimizer(objective: Objective) -> Lines:
 
 
 def _link(pair: LossLinkPair) -> Lines:
-    if pair.link is None:
-        return ()
-    if isinstance(pair.chosen, LinkFormula):
-        return (*latex_lines(pair.chosen.shown, "q"), *_settings(pair.chosen.parameters))
-    lines = lines_of(f"q(t) = {pair.link.formula}")
-    if pair.link is pair.matching or pair.chosen.name not in LOSSES:
+    if pair.chosen.name != MATCHED:
+        return _chosen_link(pair.chosen, "q")
+    return lines_of(f"q(t) = {pair.link.formula}") if pair.link else ()
+
+
+def _chosen_link(choice: LinkChoice, name: str, loss_letter: str = "") -> Lines:
+    """Write a named or typed link. A loss that its formula mentions is renamed `loss_letter`."""
+    if isinstance(choice, LinkFormula):
+        return (*latex_lines(choice.shown, name), *_settings(choice.parameters))
+    formula = link_for(choice).formula
+    if loss_letter:
+        formula = re.sub("[φℓ]", loss_letter, formula)
+    lines = lines_of(f"{name}(t) = {formula}")
+    if choice.name not in LOSSES:
         return lines
     # A named link has parameters of its own, and its φ need not be the scene's loss.
-    entry = LOSSES[pair.chosen.name]
-    for ratio, symbol in ((MARGIN_LINK_FORMULA, r"\varphi"), (TWO_SIDED_LINK_FORMULA, r"\ell")):
-        if pair.link.formula.startswith(ratio.partition("t")[0]):
-            lines += (rf"{symbol}\text{{: {text.in_sentence(entry.title)} loss}}",)
-    values = pair.chosen.values(entry.parameters)
+    entry = LOSSES[choice.name]
+    if "′" in formula:
+        lines += (rf"{expression(formula[0])}\text{{: {text.in_sentence(entry.title)} loss}}",)
+    values = choice.values(entry.parameters)
     settings = (f"{entry.parameters[key].symbol} = {short_text(v)}" for key, v in values.items())
     return (*lines, *map(expression, settings))

@@ -154,6 +154,44 @@ def test_a_level_stretch_is_a_set_of_minimizers(link, eta, scores):
     json.dumps(found.to_dict(), allow_nan=False)
 
 
+@pytest.mark.parametrize(
+    ("rule", "link", "convex"),
+    [
+        ("log", "1/(1 + exp(50 - t))", True),
+        ("log", "exp(-exp(-t))", True),
+        ("boosting", "0.5 + 0.5*t/sqrt(1 + t^2)", True),
+        ("log", "0.5 + 0.5*t/sqrt(1 + t^2)", False),
+        ("log", "sigmoid(t - 0.01*max(t - 40, 0))", False),
+    ],
+)
+def test_convexity_is_reported_as_a_search(rule, link, convex):
+    found = explain(loss_for_link=rule, link=link)
+    assert found.convex is convex
+    (message,) = (each.message for each in found.findings if each.code == "made_loss")
+    assert ("by a search" if convex else "above the chord") in message
+
+
+@pytest.mark.parametrize(
+    ("rule", "link", "name"),
+    [
+        ("log", "logistic", "logistic"),
+        ("log", "1/(1 + exp(-t))", "logistic"),
+        ("boosting", "logistic:scale=2", "exponential"),
+        ("boosting", "0.5 + 0.5*tanh(t)", "exponential"),
+        ("log", "probit", "probit"),
+        ("brier", "logistic", "brier"),
+        ("boosting", "logistic:scale=2.001", None),
+        ("brier", "probit", None),
+    ],
+)
+def test_a_catalogue_loss_is_recognized(rule, link, name):
+    assert explain(loss_for_link=rule, link=link).equivalent_loss == name
+
+
+def test_a_tail_stays_finite_where_the_link_underflows():
+    assert made("log", "sigmoid(max(t, 2*t))").at([-720, -800, -1e5]) == approx([720, 800, 1e5])
+
+
 def test_kinks_are_on_the_side_that_has_them():
     assert made("brier", "linear").kinks == (-1,)
     assert made("log", "dwd").kinks == (-0.5, 0.5)

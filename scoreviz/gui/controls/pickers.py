@@ -15,11 +15,13 @@ from scoreviz.gui.controls.formula_field import FormulaField, FormulaLine, Param
 from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider, RatioSlider
 from scoreviz.gui.theme import current_theme
 from scoreviz.gui.widgets.basic import column, combo_box, named, row
-from scoreviz.gui.widgets.labels import ErrorLabel
+from scoreviz.gui.widgets.labels import ErrorLabel, small_print
 from scoreviz.model.formula.reading.errors import FormulaError
 from scoreviz.model.link_choice import LinkChoice, LinkFormula, link_for, parse_link_formula
 from scoreviz.model.loss_choice import Formula, LossChoice
 from scoreviz.model.losses.catalogue import LOSSES, Parameter
+from scoreviz.model.losses.from_link import RULES
+from scoreviz.model.made_loss import MadeLoss, parse_made
 from scoreviz.model.specs import (
     MATCHED,
     STANDARD_LINKS,
@@ -168,13 +170,15 @@ TYPED_CHOICE = (_TYPED.name, "Typed formula…", "")  # it heads a list, to be i
 
 
 class LossPicker(QWidget):
-    """Chooses a loss of the catalogue, or a typed one, which `solve` tries first."""
+    """Chooses a loss: a named one, one made for the link, or a typed one, which `solve` tries."""
 
     chosen = Signal(object, object)  # a LossChoice, and the gesture it belongs to
 
     def __init__(self, name: str, accessible_name: str, solve: Callable[[Formula], object]) -> None:
         super().__init__()
         choices = [TYPED_CHOICE, *((key, e.title, e.group) for key, e in LOSSES.items())]
+        made = "Made for the present link"
+        choices += [(f"{key} rule", f"{rule.title} rule", made) for key, rule in RULES.items()]
         parameters = {key: entry.parameters for key, entry in LOSSES.items()}
         self.selector = SpecSelector(name, accessible_name, choices, parameters, parse_loss)
         self.selector.chosen.connect(self._choose)
@@ -183,9 +187,15 @@ class LossPicker(QWidget):
         self._choice: LossChoice | None = None
         self._parameters = ParameterSliders(name)
         self._parameters.chosen.connect(self.chosen)
-        self.setLayout(column(self.selector, self._typed, self._parameters))
+        self._link: LinkChoice = Spec(MATCHED)
+        self._made_for, self._error = small_print(), ErrorLabel()
+        notes = self._made_for, self._error
+        self.setLayout(column(self.selector, *notes, self._typed, self._parameters))
 
-    def show_choice(self, choice: LossChoice) -> None:
+    def show_choice(self, choice: LossChoice, link: LinkChoice) -> None:
+        """Show this loss. `link` is the one for which a loss would now be made."""
+        self._link = link
+        self._error.show_text("")
         # Only on a change, so that a formula being typed survives a change of anything else.
         if choice != self._choice:
             self._show(choice)
@@ -193,7 +203,10 @@ class LossPicker(QWidget):
     def _show(self, choice: LossChoice) -> None:
         self._choice = choice
         self._parameters.show_formula(choice if isinstance(choice, Formula) else None)
-        self.selector.show_spec(_TYPED if isinstance(choice, Formula) else choice)
+        self.selector.show_spec(choice if isinstance(choice, Spec) else Spec(choice.name))
+        self._made_for.show_text(
+            f"Made for the link {choice.link}." if isinstance(choice, MadeLoss) else ""
+        )
         self._typed.show_formula(choice if isinstance(choice, Formula) else None)
 
     def _choose(self, spec: Spec, gesture: object) -> None:
@@ -201,7 +214,10 @@ class LossPicker(QWidget):
             self.selector.show_spec(spec)
             self._typed.begin()
             return
-        self.chosen.emit(spec, gesture)
+        try:
+            self.chosen.emit(parse_made(f"{spec.name} for {self._link}") or spec, gesture)
+        except InputError as error:
+            self._error.show_text(str(error))
         if self._choice:  # the scene may have stayed as it was
             self._show(self._choice)
 

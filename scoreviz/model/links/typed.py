@@ -68,7 +68,8 @@ class TypedLink(LinkFunction):
 
     def slope(self, t: Floats) -> Floats:
         slopes = value_and_slope(self._tails[0].tree, t)[1]
-        lost = ~np.isfinite(slopes)  # a part has overflowed
+        # Far out, parts of the derivative overflow or cancel, but the values are accurate.
+        lost = ~np.isfinite(slopes) | (self._tails[0].may_cancel & (np.abs(t) > 1e3))
         slopes[lost] = super().slope(t[lost]) if lost.any() else 0
         return slopes
 
@@ -80,7 +81,7 @@ class _Accurate:
     """Evaluates a formula with its digits intact near 0 and far out, and its limits at ±∞."""
 
     def __init__(self, tree: Node) -> None:
-        self.tree, self._may_cancel = stabilize_tails(tree)
+        self.tree, self.may_cancel = stabilize_tails(tree)
         self._may_be_level = self.tree.holds("max", "min", "if")  # at a true 0, over many scores
         far = np.array(_FAR)
         growing = (node for node in self.tree.walk() if node.op in _GROWING)
@@ -91,7 +92,7 @@ class _Accurate:
     def at(self, t: Floats) -> Floats:
         values, slopes = value_and_slope(self.tree, t)
         doubtful = np.isnan(values) | (np.isfinite(t) & (np.abs(t) > self._overflows_past))
-        if self._may_cancel:
+        if self.may_cancel:
             level = (slopes == 0) & self._may_be_level
             doubtful |= (np.abs(values) < _CANCELLED) & ~level & np.isfinite(t)
         if doubtful.any():
@@ -102,10 +103,13 @@ class _Accurate:
     def log(self, t: Floats, value: Floats, rest: Floats) -> Floats:
         """Return the logarithm of `value`, also where that has underflowed. `rest` is 1 − it."""
         found = np.where(value <= rest, np.log(value), np.log1p(-rest))
-        if not self._may_be_level:
-            lost = (value == 0) & np.isfinite(t)
-            exact = [_exact(Node("log", (self.tree,)), u) for u in np.asarray(t)[lost].tolist()]
-            found[lost] = np.fmax(exact, -np.inf)
+        if (lost := (value < 1e-300) & np.isfinite(t)).any():
+            tree, far = Node("log", (self.tree,)), np.asarray(t)[lost]
+            better = value_and_slope(stabilize(tree), far)[0]
+            if not self._may_be_level:
+                unsure = ~(np.isfinite(better) & (better < -750))  # or no identity helped
+                better[unsure] = [_exact(tree, each) for each in far[unsure].tolist()]
+            found[lost] = np.where(np.isnan(better), found[lost], better)
         return found
 
 

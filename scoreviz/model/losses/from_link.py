@@ -31,6 +31,7 @@ Inverse = Callable[[Posterior], Minimizer]  # gives the score at which a link re
 
 _SPREAD = np.sinh(np.linspace(-14, 14, 1401))  # the scores of a search, in units of the scale
 _LARGEST_AT_ZERO = 1e100
+_LARGEST_LOG_ODDS = 690  # beyond these, a probability loses digits
 
 
 class Rule(NamedTuple):
@@ -85,7 +86,9 @@ def loss_for_link(rule: Rule, link: Link, inverse: Inverse) -> Loss:
     here, mirrored = (evaluate(partial(_log_odds, q), t) for t in (scores, -scores))
     centred, rises = link.probability(0.0) == 0.5, limits[0] < limits[1]
     symmetric = centred and np.allclose(here, -mirrored, rtol=1e-10, atol=1e-13)
-    grids = np.round(centre / scale + np.arange(-4, 5)) * float(f"{scale:.1g}"), scores
+    unit = float(f"{scale:.1g}")  # round scores come first, so that a chord is easy to read
+    representable = (np.abs(here) < _LARGEST_LOG_ODDS) | (rule.of_log_odds is None)
+    grids = unit * (round(centre / unit) + np.arange(-4, 5)), scores[representable]
     chords = (_chord(side, grid) for grid in grids for side in (positive, negative))
     chord = next(filter(None, chords), None)
     matching = Link(link.title, "g(t)", q)
@@ -207,13 +210,13 @@ def _partial_loss(rule: Rule, q: LinkFunction, label: int, scale: float) -> Part
 
 
 def _chord(side: PartialLoss, scores: Floats) -> tuple[float, float] | None:
-    """Find two scores between which the derivative falls, so that the loss is above its chord."""
-    slopes = evaluate(side.derivative, scores)
-    known = np.isfinite(slopes) & ~np.isin(scores, side.kinks)
-    scores, slopes = scores[known], slopes[known]
-    highest = np.maximum.accumulate(slopes)
-    falls = highest - slopes - 1e-7 * np.abs(highest) - 1e-250
-    if not (falls > 0).any():
+    """Find two scores, with one between them, where the loss is above its chord."""
+    values = evaluate(side.value, scores)
+    with np.errstate(all="ignore"):
+        share = np.diff(scores)[:-1] / (scores[2:] - scores[:-2])
+        chords = (1 - share) * values[:-2] + share * values[2:]
+        above = (values[1:-1] > (1 + 1e-9) * chords + 1e-250) & (values[1:-1] < 1e250)
+    if not above.any():
         return None
-    last = int(falls.argmax())
-    return float(scores[slopes[:last].argmax()]), float(scores[last])
+    first = min(np.flatnonzero(above), key=lambda index: abs(index - len(above) / 2))
+    return float(scores[first]), float(scores[first + 2])

@@ -11,7 +11,9 @@ from scoreviz.model.causes import ErrorCause, ErrorShares, causes, score_falls_w
 from scoreviz.model.link_choice import split_shift
 from scoreviz.model.links.rounding import Precision
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective
+from scoreviz.model.losses.loss import Loss
 from scoreviz.model.losses.properties import shared_score, sign_change, wrong_sign_eta
+from scoreviz.model.made_loss import MadeLoss
 from scoreviz.model.minimizer import Posterior, ScoreSet, Unattained, Unique, sign_of
 from scoreviz.model.saturation import saturates
 from scoreviz.notation import names, text
@@ -35,6 +37,7 @@ _HEADLINES = {
     "rounded": "Rounded",
     "link_matched": "Link matches",
     "sign_recovered": "Sign recovered",
+    "made_loss": "Made for a link",
     "recognized": "Recognised",
     "numerical": "Numerical result",
 }
@@ -134,6 +137,15 @@ def _boundary_shifted(objective: Objective, boundary: Fraction) -> Finding:
     return ExplorerFinding("boundary_shifted", severity, gist, detail + _where_to_cut(objective))
 
 
+def _not_convex(loss: Loss) -> str:
+    """Return a sentence on the chord that shows the loss not to be convex, if one was found."""
+    if not loss.chord:
+        return ""
+    low, high = map(text.trimmed, loss.chord)
+    curve = "φ" if loss.symmetric else "one side"
+    return f"It is not convex: {curve} rises above the chord from t = {low} to {high}."
+
+
 def _numerical_summary(objective: Objective) -> str:
     loss = objective.loss
     claims = {
@@ -145,9 +157,7 @@ def _numerical_summary(objective: Objective) -> str:
     if held := [claim for claim, holds in claims.items() if holds]:
         parts.append(f"The search finds this loss {text.listed(held)}.")
     if loss.chord:
-        low, high = map(text.trimmed, loss.chord)
-        curve = "φ" if loss.symmetric else "one side"
-        parts.append(f"It is not convex: {curve} rises above the chord from t = {low} to {high}.")
+        parts.append(_not_convex(loss))
     if open_claims := [claim for claim, holds in claims.items() if holds is None]:
         parts.append(f"Whether it is {text.listed(open_claims, 'or')} could not be established.")
     return " ".join(parts)
@@ -177,6 +187,12 @@ def _about_link(analysis: Analysis, *, rounded: bool) -> Iterator[Finding]:
 
 
 def _about_agreement(analysis: Analysis) -> Iterator[Finding]:
+    if isinstance(made := analysis.scene.loss, MadeLoss):
+        convex = "convex, by a search" if analysis.loss.convex else "not convex"
+        gist = f"This loss is {convex}."
+        detail = _not_convex(analysis.loss) or "The search is no proof."
+        detail += f" Its rule is proper, so its minimizer inverts the link {made.link}."
+        yield ExplorerFinding("made_loss", "info", gist, detail)
     if agreements := " ".join(filter(None, names.agreements(analysis))):
         detail = "That is a comparison at many scores, not a proof."
         yield ExplorerFinding("recognized", "info", agreements, detail)

@@ -12,7 +12,7 @@ from scoreviz.model.training.learners import MODELS
 from scoreviz.model.training.metrics import ErrorMetrics
 from scoreviz.model.training.result import TrainingResult
 from scoreviz.model.training.scene import TrainScene
-from scoreviz.notation import text
+from scoreviz.notation import names, text
 
 WRONG_CLASS = "How often the sign of the score is the wrong class, on fresh points."
 MEAN_ERROR = "Mean error: how far the reported probability is from η(x), on average over x."
@@ -40,7 +40,7 @@ def loss_name(trained: TrainingResult) -> str:
     """Return the name of the loss, as in 'exponential loss', or its formula if it was typed."""
     if isinstance(trained.scene.loss, Formula):
         return f"the loss {text.formula_plain(trained.pair.loss.full_formula)}"
-    return f"{text.in_sentence(trained.pair.loss.title)} loss"
+    return names.loss_name(trained.pair.loss)
 
 
 def key_numbers(
