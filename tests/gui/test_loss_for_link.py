@@ -17,7 +17,7 @@ def cure(app, button, place):
         words.append((action := menu.actions()[place]).text())
         QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center())
 
-    QTimer.singleShot(0, pick)
+    menu.aboutToShow.connect(lambda: QTimer.singleShot(0, pick))
     app.click(button)
     app.wait(lambda: words)
     app.window.activateWindow()

@@ -249,4 +249,4 @@ def test_the_loss_keeps_its_link_and_survives_a_command():
 def test_it_trains_as_the_loss_that_it_equals(model):
     ours = train(loss_for_link="boosting", link="0.5 + 0.5*tanh(t)", model=model, points=200)
     known = train(loss="exponential", model=model, points=200)
-    assert ours.probability_error == approx(known.probability_error, rel=0.05)
+    assert ours.probability_error == approx(known.probability_error, rel=1e-3)

@@ -131,7 +131,8 @@ class ComparedLosses(ComparedRows[StoreT]):
 
         picker = LossPicker(name, f"Compared loss {index + 1}", solve)
         picker.chosen.connect(partial(self.choose, index))
-        return RowEditor(picker, picker.selector.top_line, picker.show_choice)
+        line = picker.selector.top_line
+        return RowEditor(picker, line, lambda loss: picker.show_choice(loss, self.store.scene.link))
 
     def roles(self) -> Sequence[AnyRole]:
         return [role_of(loss, index) for index, loss in enumerate(self.values)]

@@ -78,7 +78,7 @@ def loss_for_link(rule: Rule, link: Link, inverse: Inverse) -> Loss:
         return Optimum(best, rule.least_risk(p))
 
     low, high = sorted(inverse(Posterior.of(eta)).pieces[0].low for eta in (0.25, 0.75))
-    centre, scale = (low + high) / 2, (high - low) / 2
+    centre, scale = (low + high) / 2, 10.0 ** round(math.log10((high - low) / 2))
     scores = sorted_union(centre + scale * _SPREAD, q.corners)
     positive, negative = (_partial_loss(rule, q, label, scale) for label in (1, -1))
     if not max(evaluate(side.value, 0.0) for side in (positive, negative)) <= _LARGEST_AT_ZERO:
@@ -86,9 +86,9 @@ def loss_for_link(rule: Rule, link: Link, inverse: Inverse) -> Loss:
     here, mirrored = (evaluate(partial(_log_odds, q), t) for t in (scores, -scores))
     centred, rises = link.probability(0.0) == 0.5, limits[0] < limits[1]
     symmetric = centred and np.allclose(here, -mirrored, rtol=1e-10, atol=1e-13)
-    unit = float(f"{scale:.1g}")  # round scores come first, so that a chord is easy to read
     representable = (np.abs(here) < _LARGEST_LOG_ODDS) | (rule.of_log_odds is None)
-    grids = unit * (round(centre / unit) + np.arange(-4, 5)), scores[representable]
+    # Round scores come first, so that a chord is easy to read.
+    grids = scale * (round(centre / scale) + np.arange(-4, 5)), scores[representable]
     chords = (_chord(side, grid) for grid in grids for side in (positive, negative))
     chord = next(filter(None, chords), None)
     matching = Link(link.title, "g(t)", q)

@@ -112,7 +112,7 @@ class _ExplorerLossSection(Section[ExplorerStore]):
 
     def refresh(self) -> None:
         scene = self.store.scene
-        self._picker.show_choice(scene.loss)
+        self._picker.show_choice(scene.loss, scene.link)
         self._weights.setVisible(scene.loss.name == "beta" and "weight_function" not in scene.shown)
 
     def describe(self) -> None:

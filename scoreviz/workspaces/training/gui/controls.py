@@ -97,7 +97,7 @@ class _TrainLossSection(Section[TrainStore]):
         self.setLayout(column(loss_part, link_part, spacing=Space.MEDIUM + Space.SMALL))
 
     def refresh(self) -> None:
-        self._loss.show_choice(self.store.scene.loss)
+        self._loss.show_choice(self.store.scene.loss, self.store.scene.link)
         self.link.show_spec(self.store.scene.link)
 
 
