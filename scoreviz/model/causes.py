@@ -158,9 +158,11 @@ class _Mismatch:
 
     @cached_property
     def size_ratio(self) -> float | None:
-        with np.errstate(all="ignore"):
-            ratios = _minimizing_scores(self._unweighted, _ETAS) / self._chosen.score(_ETAS)
-        return float(ratios[0]) if np.allclose(ratios, ratios[0], rtol=_SAME, atol=0) else None
+        scores = _minimizing_scores(self._unweighted, _ETAS)
+        for ratio in (0.5, 2.0):
+            if np.allclose(self._chosen.probability(scores / ratio), _ETAS, rtol=_SAME, atol=0):
+                return ratio
+        return None
 
 
 _mismatch = lru_cache(maxsize=32)(_Mismatch)
@@ -177,7 +179,7 @@ def causes(analysis: Analysis) -> ErrorShares:
 
 
 def size_ratio(pair: LossLinkPair) -> float | None:
-    """Return t*(η) / q⁻¹(η) for the link without scale or offset, or None if it varies with η."""
+    """Return t*(η) / q⁻¹(η) for the link without scale or offset, if that is ½ or 2 at every η."""
     return _mismatch(pair).size_ratio
 
 

@@ -1,19 +1,17 @@
 """Finds the catalogue's loss or link that a typed or made one agrees with.
 
 Two functions agree if they share eight digits at every score tried: a wide grid, and many scores
-around each knot of a typed formula. That is a search, and no proof. The catalogue's parameters are
-tried at their defaults and at the numbers that the formula holds.
+around each knot of a typed formula. That is a search, and no proof. A loss's parameters are tried
+at their defaults and at the numbers that the formula holds, and a link's at their defaults.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import product
 
 import numpy as np
 
-from scoreviz.core.errors import InputError
 from scoreviz.model.formula.knots import GRID, knots_and_scores
 from scoreviz.model.formula.reading.tree import Node
 from scoreviz.model.functions import Floats, evaluate, sorted_union
@@ -21,7 +19,7 @@ from scoreviz.model.link_choice import LinkChoice, link_for
 from scoreviz.model.loss_choice import Formula, LossChoice, read_formula
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.loss import Loss
-from scoreviz.model.specs import MATCHED, Spec, build_loss, link_parameters, parse_link, parse_loss
+from scoreviz.model.specs import MATCHED, Spec, build_loss, link_parameters, parse_loss
 
 _Sides = Callable[[Floats], tuple[Floats, Floats]]  # ℓ₊ and ℓ₋, or q and 1 − q
 
@@ -40,8 +38,8 @@ def equivalent_loss(choice: LossChoice, loss: Loss) -> Spec | None:
         return None
     read = read_formula(choice) if isinstance(choice, Formula) else None
     trees = [tree for tree in (read.positive, read.negative) if tree] if read else []
-    candidates = _candidates(list(LOSSES), trees, parse_loss)
-    return _first_agreeing(loss.terms, trees, candidates, _loss_sides)
+    found = _first_agreeing(loss.terms, trees, _candidate_losses(trees), _loss_sides)
+    return found and parse_loss(found)  # without the settings that are at their defaults
 
 
 @lru_cache(maxsize=64)
@@ -49,8 +47,7 @@ def equivalent_link(choice: LinkChoice) -> Spec | None:
     """Return the named link that a typed one agrees with, or None. A named one gives None."""
     if isinstance(choice, Spec):
         return None
-    names = [name for name in link_parameters() if name != MATCHED]
-    candidates = _candidates(names, [choice.tree], parse_link)
+    candidates = (Spec(name) for name in link_parameters() if name != MATCHED)
     return _first_agreeing(_link_sides(choice), [choice.tree], candidates, _link_sides)
 
 
@@ -61,7 +58,7 @@ def same_links(links: Sequence[LinkChoice]) -> list[list[LinkChoice]]:
         plain = equivalent_link(link) or link
         if isinstance(plain, Spec) and plain.name != MATCHED:
             earlier = [each for each in groups if isinstance(each, Spec) and each.name != MATCHED]
-            plain = _first_agreeing(_link_sides(plain), [], iter(earlier), _link_sides) or plain
+            plain = _first_agreeing(_link_sides(plain), [], earlier, _link_sides) or plain
         groups.setdefault(plain, []).append(link)
     return list(groups.values())
 
@@ -75,21 +72,20 @@ def _link_sides(choice: LinkChoice) -> _Sides:
     return lambda t: (link.probability(t), evaluate(link.function.complement, t))
 
 
-def _candidates(
-    names: list[str], trees: list[Node], parse: Callable[[Spec], Spec]
-) -> Iterator[Spec]:
-    """Yield each entry at its defaults, and then with the trees' numbers as its parameters."""
-    yield from map(Spec, names)
+def _candidate_losses(trees: list[Node]) -> Iterator[Spec]:
+    """Yield each loss at its defaults, and then with the trees' numbers as its parameters."""
+    yield from map(Spec, LOSSES)
     numbers = (node.number for tree in trees for node in tree.walk() if node.op == "number")
     values = [*dict.fromkeys(numbers)][:_MOST_NUMBERS]
-    for name in filter(LOSSES.__contains__, names):
+    for name, entry in LOSSES.items():
+        if sum(not p.switch for p in entry.parameters.values()) != 1:
+            continue  # the Beta family is slow to build, and is seldom written out
         options: list[list[tuple[str, Fraction] | None]] = [
             [None, *((key, value) for value in values if p.low <= value <= p.high)]
-            for key, p in LOSSES[name].parameters.items()
+            for key, p in entry.parameters.items()
         ]
         for settings in filter(any, product(*options)):
-            with suppress(InputError):
-                yield parse(Spec(name, tuple(filter(None, settings))))
+            yield Spec(name, tuple(filter(None, settings)))
 
 
 @lru_cache(maxsize=512)
@@ -98,7 +94,7 @@ def _first_values(sides_of: Callable[[Spec], _Sides], spec: Spec) -> Floats:
 
 
 def _first_agreeing(
-    sides: _Sides, trees: list[Node], candidates: Iterator[Spec], sides_of: Callable[[Spec], _Sides]
+    sides: _Sides, trees: list[Node], candidates: Iterable[Spec], sides_of: Callable[[Spec], _Sides]
 ) -> Spec | None:
     first = np.array(sides(_FIRST_TRIED))
     for spec in candidates:

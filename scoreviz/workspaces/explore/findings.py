@@ -345,10 +345,8 @@ def _mismatch_detail(analysis: Analysis) -> str:
 
 def _cause(cause: ErrorCause, pair: LossLinkPair) -> str:
     if cause == ("link",):
-        ratio = size_ratio(pair) or 0
-        for value, word in _RATIOS.items():
-            if math.isclose(ratio, value):
-                return f"This loss learns scores {word} the size this link expects"
+        if ratio := size_ratio(pair):
+            return f"This loss learns scores {_RATIOS[ratio]} the size this link expects"
         return "This link does not fit this loss's scores"
     _, scale, offset = split_shift(pair.chosen)
     weight = text.fraction(pair.objective.weight)
