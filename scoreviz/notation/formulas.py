@@ -59,10 +59,11 @@ def loss_in_one_line(analysis: Analysis) -> Lines:
     """Return the loss for one line, with a typed loss's parameter values after it."""
     choice = analysis.scene.loss
     values = read_formula(choice).parameters if isinstance(choice, Formula) else {}
-    return unbroken([*formulas(analysis).loss, *_settings(values)])
+    return unbroken([*formulas(analysis).loss, *parameter_lines(values)])
 
 
-def _settings(values: Mapping[str, Fraction]) -> list[str]:
+def parameter_lines(values: Mapping[str, Fraction]) -> list[str]:
+    """Return a line for the value of each parameter of a typed formula."""
     return [f"{latex_name(k)} = {expression(short_text(v))}" for k, v in values.items()]
 
 
@@ -84,6 +85,8 @@ def _minimizer(objective: Objective) -> Lines:
 
 
 def _link(pair: LossLinkPair) -> Lines:
+    if isinstance(pair.chosen, LinkFormula):  # without the values, which its sliders show
+        return tuple(latex_lines(pair.chosen.shown, "q"))
     if pair.chosen.name != MATCHED:
         return _chosen_link(pair.chosen, "q")
     return lines_of(f"q(t) = {pair.link.formula}") if pair.link else ()
@@ -92,7 +95,7 @@ def _link(pair: LossLinkPair) -> Lines:
 def _chosen_link(choice: LinkChoice, name: str, loss_letter: str = "") -> Lines:
     """Write a named or typed link. A loss that its formula mentions is renamed `loss_letter`."""
     if isinstance(choice, LinkFormula):
-        return (*latex_lines(choice.shown, name), *_settings(choice.parameters))
+        return (*latex_lines(choice.shown, name), *parameter_lines(choice.parameters))
     formula = link_for(choice).formula
     if loss_letter:
         formula = re.sub("[φℓ]", loss_letter, formula)

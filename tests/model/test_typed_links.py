@@ -166,6 +166,14 @@ def test_equivalent_loss(formula, name):
     assert explain(formula=formula).to_dict()["equivalent_loss"] == name
 
 
+@pytest.mark.parametrize(
+    ("rule", "link", "name"),
+    [("boosting", TANH, "exponential"), ("log", "probit", "probit"), ("log", SOFTSIGN, None)],
+)
+def test_a_made_loss_is_recognised(rule, link, name):
+    assert explain(loss_for_link=rule, link=link).equivalent_loss == name
+
+
 @pytest.mark.parametrize("loss", ["exponential", "savage"])
 def test_only_the_exact_scale_matches(loss):
     assert "link_matched" in codes(explain(loss=loss, link="sigmoid(2*t)"))

@@ -13,9 +13,10 @@ from scoreviz.gui.widgets.basic import column, named, row
 from scoreviz.gui.widgets.labels import ThemedLabel, small_print
 from scoreviz.gui.widgets.typeset import FormulaView, NamedFormula
 from scoreviz.model.analysis import Analysis
+from scoreviz.model.link_choice import LinkFormula
 from scoreviz.model.specs import MATCHED
 from scoreviz.notation import names, text
-from scoreviz.notation.formulas import formulas, loss_in_one_line
+from scoreviz.notation.formulas import formulas, loss_in_one_line, parameter_lines
 from scoreviz.plotting.hidden_parts import HiddenParts
 from scoreviz.plotting.style import Space
 
@@ -35,6 +36,7 @@ class WrittenPair(NamedTuple):
     link_is_derived: bool  # from the loss, so that its formula would answer a question
     has_no_match: bool
     agreement: str = ""  # of a typed link with a named one
+    link_values: Sequence[str] = ()  # of a typed link's parameters, for where no slider shows them
 
     def without(self, hidden: HiddenParts) -> "WrittenPair":
         """Return the pair without what would answer a lesson's open question."""
@@ -59,6 +61,9 @@ def written_pair(analysis: Analysis) -> WrittenPair:
         "blue" if pair.matched else "orange",
         link_is_derived=pair.chosen.name == MATCHED,
         has_no_match=pair.loss.has_link is False,
+        link_values=parameter_lines(
+            pair.chosen.parameters if isinstance(pair.chosen, LinkFormula) else {}
+        ),
         agreement=names.agreements(analysis)[1],
     )
 
@@ -123,7 +128,7 @@ class FormulaStrip(QWidget):
         self._shown, pair = (analysis.pair, hidden), self._writer(analysis).without(hidden)
         entries = (
             ("loss", pair.loss_name, pair.loss, "text"),
-            ("link", pair.link_name, pair.link, pair.hue),
+            ("link", pair.link_name, (*pair.link, *pair.link_values), pair.hue),
             ("link", "matching link" if pair.matching else "", pair.matching, "blue"),
         )
         for label, formula, entry in zip(self._names, self.formulas, entries, strict=True):

@@ -29,7 +29,7 @@ from scoreviz.model.scene import Scene
 from scoreviz.model.specs import MATCHED
 from scoreviz.notation.formulas import formulas
 from scoreviz.notation.glossary import DEFINITIONS
-from scoreviz.notation.names import assumptions
+from scoreviz.notation.names import agreements, assumptions
 from scoreviz.plotting.hidden_parts import ANSWERS
 from scoreviz.plotting.style import Space
 from scoreviz.workspaces.explore.gui.comparison import comparison_section
@@ -96,12 +96,13 @@ class _ExplorerLossSection(Section[ExplorerStore]):
             "best score", f"{DEFINITIONS['best score']}\n{DEFINITIONS['risk']}"
         )
         self._loss.formula.setObjectName("loss_formula")
+        self._agreement = named(small_print(), "loss_agreement")
         self._unwritten = small_print("The best score has no formula: it is found numerically.")
         self._assumed = named(small_print(), "loss_assumed")
         self._weights = button("Plot the weight function", self._plot_weights, "weights", "quiet")
         box = self._picker.selector.box
         title = defined_heading("Trained with this l&oss", DEFINITIONS["loss"], box)
-        written = self._loss, self._assumed, self._best, self._unwritten
+        written = self._loss, self._assumed, self._agreement, self._best, self._unwritten
         self.setLayout(column(title, self._picker, row(self._weights, None), Space.SMALL, *written))
 
     def _plot_weights(self) -> None:
@@ -122,6 +123,7 @@ class _ExplorerLossSection(Section[ExplorerStore]):
         assumed = "; ".join(assumptions(self.store.result.scene.loss))
         self._assumed.show_text(assumed and f"Assumed: {assumed}.")
         self._best.show_lines(() if hidden else written.minimizer)
+        self._agreement.show_text("" if hidden else agreements(self.store.result)[0])
         self._unwritten.setVisible(not written.minimizer and not hidden)
 
 
