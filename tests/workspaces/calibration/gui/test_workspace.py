@@ -240,3 +240,14 @@ def test_undo_copy_and_present_act_on_the_check(app, run):
     app.press(Qt.Key.Key_F5)
     app.wait(app.window.isFullScreen)
     assert app.plot("reliability").isVisible() and not app.plot("risk").isVisible()
+
+
+def test_the_map_in_use_can_be_typed(app):
+    app.drop(SCORES / "gb_exponential.csv")
+    shows(app, "Miscalibrated.")
+    app.choose("using", "formula")  # its example is the exponential link
+    shows(app, "Calibrated.")
+    app.type("using_formula", "sigmoid(a*t)")
+    shows(app, "Miscalibrated.")
+    app.type("using_a", "2")
+    shows(app, "Calibrated.")

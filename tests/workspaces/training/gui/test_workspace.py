@@ -232,3 +232,10 @@ def test_a_step_before_the_last_shows_the_numbers_that_python_gives(train, tmp_p
     exact, shown = scoreviz.train(scene=path), train.store.frame.now.errors
     assert (shown.error_rate, shown.matched_error) == (exact.error_rate, exact.matched_error)
     assert f"{exact.matched_error:.3f}" in said(train)
+
+
+def test_a_typed_link_reads_the_trained_scores(train):
+    train.choose("train_link", "formula")
+    train.type("train_link_formula", "sigmoid(t/a); a=4")
+    settle(train)
+    assert "Link mismatch" in said(train) and train["train_link_a"].value() == 4
