@@ -47,12 +47,13 @@ def launch(scene: BaseScene, *, wait: bool = False, opening: Path | None = None)
 
         window = MainWindow(WORKSPACES, scene)
         window.show()
-        preload_when_idle(window)
+        runs_loop = wait or application.property(_OURS)
+        preload_when_idle(window, gc.freeze if runs_loop else lambda: None)
     if opening:
         window.open(opening)
     _windows.add(window)
     window.destroyed.connect(lambda: _windows.discard(window))
-    if wait or application.property(_OURS):
+    if runs_loop:
         _run(application, window)
     else:
         window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -91,10 +92,13 @@ def _run(application: "QApplication", window: "QMainWindow") -> None:
     wake.timeout.connect(lambda: None)
     wake.start()
     usual = signal.signal(signal.SIGINT, lambda *_: application.quit())
+    # A full collection would stop the window for 0.1 s, to visit libraries that live to the end.
+    gc.freeze()
     try:
         with tidy_when_stopped(), reporting_errors(window):
             application.exec()
     finally:
+        gc.unfreeze()
         wake.stop()
         signal.signal(signal.SIGINT, usual)
 

@@ -1,5 +1,6 @@
 """Imports slow libraries while the user is idle, so that their first use holds nothing up."""
 
+from collections.abc import Callable
 from importlib import import_module
 
 from PySide6.QtCore import QTimer
@@ -12,8 +13,8 @@ _IDLE_MS = 700
 _LIBRARIES = ("scipy.special", "scipy.optimize")  # some built-in losses need them
 
 
-def preload_when_idle(window: MainWindow) -> None:
-    """Import SciPy and every workspace on another thread, once the user pauses."""
+def preload_when_idle(window: MainWindow, then: Callable[[], object]) -> None:
+    """Import SciPy and every workspace on another thread once the user pauses, and call `then`."""
     names = [
         *_LIBRARIES,
         *(f"{entry.package}.scene_kind" for entry in window.tabs.entries.with_scene_files()),
@@ -26,7 +27,7 @@ def preload_when_idle(window: MainWindow) -> None:
 
     def start() -> None:
         window.tabs.changed.disconnect(idle.start)
-        Worker(window, "warm_up").start(import_all, lambda _: None)
+        Worker(window, "warm_up").start(import_all, lambda _: then())
 
     idle = QTimer(window, singleShot=True, interval=_IDLE_MS)
     idle.timeout.connect(start)

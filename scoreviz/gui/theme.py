@@ -11,7 +11,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from PySide6.QtCore import Qt, QTemporaryDir
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QImage, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -42,13 +42,18 @@ def icon_svg(name: str, colour: str) -> bytes:
     return _icon_archive().read(f"{name}.svg").replace(b"currentColor", colour.encode())
 
 
+@cache
+def _icon_image(name: str, colour: str) -> QImage:
+    image = QImage(_SHARP_SIDE, _SHARP_SIDE, QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        QSvgRenderer(icon_svg(name, colour)).render(painter)
+    return image
+
+
 def icon(name: str, colour: str) -> QIcon:
     """Return an icon of the Lucide set in this colour."""
-    pixmap = QPixmap(_SHARP_SIDE, _SHARP_SIDE)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    with QPainter(pixmap) as painter:
-        QSvgRenderer(icon_svg(name, colour)).render(painter)
-    return QIcon(pixmap)
+    return QIcon(QPixmap.fromImage(_icon_image(name, colour)))
 
 
 SYSTEM = "system"

@@ -1,6 +1,7 @@
 """The scores and probabilities at which curves are evaluated, and some curves evaluated there."""
 
 import math
+from bisect import insort
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
@@ -30,14 +31,19 @@ def scores_in(view: View, loss: Loss, count: int) -> Floats:
 def etas_in(view: View, tie: Fraction) -> list[Eta]:
     """Return values of η in a view: evenly spaced, denser near 0 and 1, and the tie exactly."""
     low, high = max(view.left, 0.0), min(view.right, 1.0)
-    if low >= high:
-        return []
+    return list(_etas_between(low, high, tie)) if low < high else []
+
+
+@lru_cache(maxsize=16)
+def _etas_between(low: float, high: float, tie: Fraction) -> list[Eta]:
     edge = np.geomspace(1e-9, 0.02, 24) * (high - low)
     beside = float(tie) + np.array([-1e-6, 1e-6]) * min(high - low, tie, 1 - tie)
     grid = sorted_union(np.linspace(low, high, 181), low + edge, high - edge, beside)
-    etas: list[Eta] = [e for e in grid.tolist() if low <= e <= high and abs(e - tie) > 1e-15]
-    exact = (tie, _NEAR_END, 1 - _NEAR_END)
-    return sorted([*etas, *(eta for eta in exact if low <= eta <= high)])
+    etas: list[Eta] = grid[(low <= grid) & (grid <= high) & (abs(grid - float(tie)) > 1e-15)].tolist()
+    for exact in (tie, _NEAR_END, 1 - _NEAR_END):
+        if low <= exact <= high:
+            insort(etas, exact)
+    return etas
 
 
 def least_risks(objective: Objective, etas: Sequence[Eta]) -> Floats:

@@ -12,13 +12,14 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QDialog, QDoubleSpinBox
 from shiboken6 import isValid
 
-import scoreviz
+from scoreviz.app.launch import launch
+from scoreviz.gui.shell.window import MainWindow
 from scoreviz.gui.worker import Worker
+from scoreviz.model.scene import Scene
 
 application = QApplication([])
 application.setStyle("Fusion")
-window = scoreviz.show(loss="exponential", link="logistic")
-window.resize(1400, 900)
+window = None  # until the event loop runs
 folder = tempfile.TemporaryDirectory()
 _QUIET = 0.5  # seconds without work on any thread, after which an action is over
 
@@ -46,11 +47,7 @@ def longest_stall(action):
 
 
 def menu(name):
-    def trigger():
-        window.lessons_menu.aboutToShow.emit()
-        window.findChild(QAction, name).trigger()
-
-    return trigger
+    return lambda: window.findChild(QAction, name).trigger()
 
 
 def edit(**options):
@@ -97,8 +94,21 @@ ACTIONS = [
     ("open Three classes", menu("switch")),
     ("open the check", menu("switch")),
     ("check ten million rows", lambda: window.open(Path(sys.argv[1]))),
+    ("open the Lessons menu", lambda: window.lessons_menu.aboutToShow.emit()),
     ("start a lesson", menu("lesson_1")),
 ]
 
-stalls = [(name, longest_stall(action)) for name, action in ACTIONS]
-print(json.dumps({name: stall for name, stall in stalls if name}))
+
+def use_window():
+    global window
+    try:
+        (window,) = [each for each in application.topLevelWidgets() if isinstance(each, MainWindow)]
+        window.resize(1400, 900)
+        stalls = [(name, longest_stall(action)) for name, action in ACTIONS]
+        print(json.dumps({name: stall for name, stall in stalls if name}))
+    finally:
+        application.exit()
+
+
+QTimer.singleShot(0, use_window)
+launch(Scene().changed(loss="exponential", link="logistic"), wait=True)  # as the command does

@@ -38,13 +38,20 @@ class LabelPlacer:
 
     _ground: object = None  # what stays the same from one frame to the next
 
-    def _start(self, view: View, axes: Box, measure: Measure, still: tuple[Mark, ...]) -> None:
+    def _start(self, view: View, axes: Box, measure: Measure) -> None:
+        self._still: tuple[Mark, ...] | None = None
         self._view, self._axes, self._measure = view, axes, measure
-        self._still_labels = [mark for mark in still if isinstance(mark, Label)]
-        self._still_dots, self._still_curves = self._dots(still)
         self._anchors: dict[str, tuple[float, float]] = {}
         self._last: _PassResult | None = None
         self._steps = 0
+
+    def _note_still(self, still: tuple[Mark, ...]) -> None:
+        """Take in new still marks. Curves that a slider has only bent keep their labels' places."""
+        if [mark.key for mark in still] != [mark.key for mark in self._still or ()]:
+            self._last = None
+        self._still = still
+        self._still_labels = [mark for mark in still if isinstance(mark, Label)]
+        self._still_dots, self._still_curves = self._dots(still)
 
     def _dots(self, marks: tuple[Mark, ...]) -> tuple[list[Floats], dict[str, Floats]]:
         """Return the dots of all these marks and, by key, those of curves that can be named."""
@@ -55,9 +62,11 @@ class LabelPlacer:
     def place(self, plot: Plot, axes: Box, measure: Measure) -> list[PlacedLabel]:
         """Return the labels that there is room for, in the units of `axes`, which are ems."""
         plot = on_linear_axes(plot)
-        if (ground := (plot.view, axes, measure, plot.still)) != self._ground:
+        if (ground := (plot.view, axes, measure)) != self._ground:
             self._ground = ground
             self._start(*ground)
+        if plot.still != self._still:
+            self._note_still(plot.still)
         moving_dots, curves = self._dots(plot.moving)
         obstacles = Obstacles(self._axes, self._still_dots + moving_dots)
         curves = self._still_curves | curves

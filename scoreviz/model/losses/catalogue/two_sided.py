@@ -48,8 +48,9 @@ def asymmetric(gamma: float, margin: float) -> Loss:
 
     def log_odds(depth: float) -> float:
         """Return the log-odds of the η whose minimizer has m = room · e^depth."""
-        m = room * math.exp(depth)
-        return gamma * (depth + math.log(room)) + math.log((m + margin) * steepness(np.asarray(m)))
+        m = max(room * math.exp(depth), 1e-300)
+        steep = 1 / (1 - m) - gamma * math.log1p(-m) / m  # `steepness`, without NumPy's overhead
+        return gamma * (depth + math.log(room)) + math.log((m + margin) * steep)
 
     def minimize(p: Posterior) -> Minimizer | Optimum:
         if not p.positive:
@@ -58,7 +59,7 @@ def asymmetric(gamma: float, margin: float) -> Loss:
             return Unattained(1)
         depth = root_between(lambda d: log_odds(d) - p.log_odds, -800, 0)
         m, rest = room * math.exp(depth), -room * math.expm1(depth)
-        risk = p.positive * -math.log1p(-rest) + p.negative * float(negative_loss(np.asarray(m)))
+        risk = p.positive * -math.log1p(-rest) + p.negative * m**gamma * -math.log1p(-m)
         return Optimum(Unique(math.log((m + margin) / rest), exact=False), risk)
 
     return Loss(
