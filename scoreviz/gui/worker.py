@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache, partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
 from scoreviz.core.errors import InputError
@@ -50,7 +50,7 @@ class _Relay(QObject):
         self.posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     def _call(self, call: Callable[[], object]) -> None:
-        call()
+        QTimer.singleShot(1, self, call)  # input and painting that are waiting go first
 
 
 _relay = cache(_Relay)

@@ -65,7 +65,11 @@ class Objective:
         return float(self.weight * eta), float(1 - eta)
 
     def posterior(self, eta: Eta) -> Posterior:
-        return Posterior.of(eta, self.weight if isinstance(eta, Fraction) else float(self.weight))
+        return Posterior.of(eta, self._rounded_weight if isinstance(eta, float) else self.weight)
+
+    @cached_property
+    def _rounded_weight(self) -> float:
+        return float(self.weight)
 
     def seen(self, eta: Fraction) -> Fraction:
         """Return the η at which the unweighted loss has the same minimizer."""
@@ -81,10 +85,12 @@ class Objective:
         return Optimum(minimizer, risk * sum(self.class_weights(eta)))
 
     def minimizers(self, etas: Sequence[Eta]) -> list[Minimizer]:
+        if len(etas) == 1:  # a search asks for many of these, which would push curves out
+            return [self.loss.minimizer(self.posterior(etas[0]))]
         return list(_minimizers(self, tuple(etas)))
 
 
-@lru_cache(maxsize=12)  # several plots ask for the same ones, and some losses need a search
+@lru_cache(maxsize=24)  # several plots ask for the same ones, and some losses need a search
 def _minimizers(objective: Objective, etas: tuple[Eta, ...]) -> tuple[Minimizer, ...]:
     return tuple(objective.loss.minimizer(objective.posterior(eta)) for eta in etas)
 
@@ -189,8 +195,9 @@ class LossLinkPair:
         if self.link is None or self.matched:
             return [False] * len(etas)
         ends = self.link.probability([_inner_span(minimizer) for minimizer in minimizers])
-        acts = ends > float(self.threshold)
-        should = np.array([eta > self.threshold for eta in etas])
+        acts = ends > (level := float(self.threshold))
+        # Floats compare many times faster than fractions, and decide all but a tie.
+        should = np.array([e > (self.threshold if float(e) == level else level) for e in etas])
         return list((acts != should[:, None]).any(axis=1).tolist())
 
     @cached_property

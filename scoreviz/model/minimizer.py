@@ -130,6 +130,8 @@ class Optimum(NamedTuple):
 
 def span(minimizer: Minimizer) -> tuple[float, float]:
     """Return the lowest and highest minimizing score, or the limits if none is attained."""
+    if isinstance(minimizer, Unique):
+        return minimizer.score, minimizer.score
     pieces = minimizer.pieces
     return pieces[0].low, pieces[-1].high
 
@@ -169,7 +171,11 @@ class Posterior(NamedTuple):
     @classmethod
     def of(cls, eta: Fraction | float, weight: Fraction | float = 1) -> "Posterior":
         """Return the posterior that a loss is minimized at when positives count `weight` times."""
-        positive, negative = weight * eta, 1 - eta
+        if isinstance(eta, float) or isinstance(weight, float):
+            positive, negative = weight * eta, 1 - eta
+        else:  # over a common denominator, since whole numbers are much faster than fractions
+            positive = weight.numerator * eta.numerator
+            negative = weight.denominator * (eta.denominator - eta.numerator)
         total = positive + negative
         return cls(
             float(positive / total), float(negative / total), float((positive - negative) / total)

@@ -39,7 +39,9 @@ def _etas_between(low: float, high: float, tie: Fraction) -> list[Eta]:
     edge = np.geomspace(1e-9, 0.02, 24) * (high - low)
     beside = float(tie) + np.array([-1e-6, 1e-6]) * min(high - low, tie, 1 - tie)
     grid = sorted_union(np.linspace(low, high, 181), low + edge, high - edge, beside)
-    etas: list[Eta] = grid[(low <= grid) & (grid <= high) & (abs(grid - float(tie)) > 1e-15)].tolist()
+    etas: list[Eta] = grid[
+        (low <= grid) & (grid <= high) & (abs(grid - float(tie)) > 1e-15)
+    ].tolist()
     for exact in (tie, _NEAR_END, 1 - _NEAR_END):
         if low <= exact <= high:
             insort(etas, exact)

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from scoreviz.model.functions import positive_part, root_between, sigmoid, softplus, special
+from scoreviz.model.functions import positive_part, secant_root, sigmoid, softplus, special
 from scoreviz.model.links import families
 from scoreviz.model.links.function import Unweighted
 from scoreviz.model.links.link import (
@@ -127,7 +127,7 @@ def focal(gamma: float, alpha: float | None = None) -> Loss:
         if target < 1e-5:  # rounding would swamp the root, and the tangent is good to 1e-10
             rate = gamma + 1 - gamma * (math.log(4) - 1) / (1 + gamma * math.log(2))
             return Unique(target / rate, exact=target == 0)
-        score = root_between(lambda t: log_odds(t) - target, 0, target + 1)
+        score = secant_root(lambda t: log_odds(t) - target, 0, target / (gamma + 1))
         return Unique(score, exact=False)
 
     plain = Loss(

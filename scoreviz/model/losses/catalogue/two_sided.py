@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from scoreviz.model.functions import Floats, positive_part, root_between, sigmoid, softplus
+from scoreviz.model.functions import Floats, positive_part, secant_root, sigmoid, softplus
 from scoreviz.model.links import families
 from scoreviz.model.links.link import Link
 from scoreviz.model.losses.catalogue.entry import Parameter, loss
@@ -52,12 +52,15 @@ def asymmetric(gamma: float, margin: float) -> Loss:
         steep = 1 / (1 - m) - gamma * math.log1p(-m) / m  # `steepness`, without NumPy's overhead
         return gamma * (depth + math.log(room)) + math.log((m + margin) * steep)
 
+    highest = log_odds(0)
+
     def minimize(p: Posterior) -> Minimizer | Optimum:
         if not p.positive:
             return Optimum(between(-math.inf, math.log(margin / room)), 0.0)
-        if p.log_odds >= log_odds(0):  # the loss on negatives is bounded, so it cannot hold t back
+        if (target := p.log_odds) >= highest:  # the loss on negatives is bounded, so t runs off
             return Unattained(1)
-        depth = root_between(lambda d: log_odds(d) - p.log_odds, -800, 0)
+        root = secant_root(lambda d: log_odds(d) - target, 0, -1e-4)  # log_odds is convex
+        depth = min(root, -1e-18)  # it is below 0, even where rounding cannot tell
         m, rest = room * math.exp(depth), -room * math.expm1(depth)
         risk = p.positive * -math.log1p(-rest) + p.negative * m**gamma * -math.log1p(-m)
         return Optimum(Unique(math.log((m + margin) / rest), exact=False), risk)
