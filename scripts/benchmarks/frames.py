@@ -1,5 +1,6 @@
 """Times frames of both windows, interleaved in one process, and prints them as JSON."""
 
+import gc
 import json
 import sys
 import time
@@ -24,8 +25,8 @@ peer = PeerWindow()
 peer.show()
 
 
-def explorer(**options):
-    window = scoreviz.show(link="logistic", **(options or {"loss": "exponential"}))
+def explorer(link="logistic", **options):
+    window = scoreviz.show(link=link, **(options or {"loss": "exponential"}))
     window.resize(1400, 900)
     return window
 
@@ -40,6 +41,7 @@ def pause(milliseconds):
 def timed(cases, rounds):
     """Each case is a window and a function of the frame's number. Times run to the paint's end."""
     pause(2500)
+    gc.freeze()  # as the command does
     peer.remember_background()
     times = {name: [] for name in cases}
     for start in range(0, 10 * rounds, 10):
@@ -52,6 +54,8 @@ def timed(cases, rounds):
                 for _ in range(3):  # a layout posts a paint, so one pass is not enough
                     application.processEvents()
                 times[name].append(1000 * (time.perf_counter() - began))
+            while window is not peer and window.workspace.store.draft:
+                pause(20)  # or the thread that verifies it would slow the next case
     return {name: np.percentile(each[10:], [50, 95]).tolist() for name, each in times.items()}
 
 
@@ -110,17 +114,29 @@ def triangle():
     return timed(cases, 16)
 
 
+SLIDERS = {  # the scene, the control and its first value
+    "γ of focal": ({"loss": "focal"}, "loss_gamma", 0.5),
+    "γ of smooth_hinge": ({"loss": "smooth_hinge"}, "loss_gamma", 0.5),
+    "q of dwd": ({"loss": "dwd"}, "loss_q", 0.5),
+    "ε of smoothed_logistic": ({"loss": "smoothed_logistic"}, "loss_epsilon", 0.1),
+    "γ of asymmetric": ({"loss": "asymmetric"}, "loss_gamma", 2),
+    "a of a typed loss": ({"formula": "sigmoid(-t)^a * softplus(-t)"}, "loss_a", 0.5),
+    "γ of the focal link": ({"loss": "exponential", "link": "focal"}, "link_gamma", 0.5),
+    "a of a typed link": ({"loss": "exponential", "link": "0.5 + 0.5*tanh(a*t)"}, "link_a", 0.4),
+    "weight, with focal": ({"loss": "focal"}, "weight", 1.5),
+    "scale, with focal": ({"loss": "focal"}, "link_scale", 1.5),
+    "offset, with focal": ({"loss": "focal"}, "link_offset", 0.5),
+}
+
+
 def parameters():
-    windows = {
-        "peer": (explorer(loss="smooth_hinge"), "loss_gamma"),
-        "focal": (explorer(loss="focal"), "loss_gamma"),
-        "typed": (explorer(formula="sigmoid(-t)^a * softplus(-t)"), "loss_a"),
-    }
-    cases = {}
-    for name, (window, control) in windows.items():
+    """Each slider rises by a sixtieth of its first value a frame, so no value is seen twice."""
+    cases = {"peer": (peer, lambda frame: peer.step(eta_at(frame)))}
+    for name, (options, control, first) in SLIDERS.items():
+        window = explorer(**options)
         box = window.findChild(QDoubleSpinBox, control)
-        cases[name] = window, lambda frame, box=box: box.setValue(0.5 + frame / 50)
-    return timed(cases, 13)
+        cases[name] = window, lambda frame, b=box, v=first: b.setValue(round(v + v * frame / 60, 3))
+    return timed(cases, 7)
 
 
 def views():

@@ -118,7 +118,7 @@ def refit():
 CASES = {
     "step": lambda: frames("step", "Step of η"),
     "view": lambda: frames("view", "Change of view"),
-    "parameter": lambda: frames("parameter", "Change of a parameter"),
+    "parameter": lambda: frames("parameter", "Step of a slider"),
     "training": lambda: frames("training", "Frame of training, against a step of η"),
     "triangle": lambda: frames("triangle", "Drag in the triangle, against a step of η"),
     "start": start,

@@ -97,10 +97,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self._displayed = dict.fromkeys(self._displayed)
             self._lay_out(plot)
         self.labels = self._placer.place(plot, self.frame.axes, self.canvas_style.measure)
-        self._update_items([*plot.marks, *self.frame.texts, *self.labels], len(plot.still))
+        self._update_items([*plot.marks, *self.frame.texts, *self.labels])
         self.setAccessibleDescription("; ".join(placed.label.text for placed in self.labels))
 
-    def _update_items(self, parts: list[Mark | Text | PlacedLabel], still_count: int) -> None:
+    def _update_items(self, parts: list[Mark | Text | PlacedLabel]) -> None:
         """Give each part an item, back to front, and hide the items that are left over."""
         before, self._displayed = self._displayed, {}
         seen: Counter[object] = Counter()
@@ -111,15 +111,17 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             seen[kind] += 1
             key = kind, seen[kind]
             self._displayed[key] = part, depth
-            if before.get(key) == (part, depth):
-                continue
             if key not in self._items:
                 self._items[key] = self._add_item(ITEM_CLASSES[type(part)]())
-            item = self._items[key]
+            item, unchanged = self._items[key], before.get(key) == (part, depth)
+            # A cached picture costs more than it saves until the mark holds still.
+            caching = _CACHED if unchanged else _UNCACHED
+            if isinstance(part, Curve | Scatter) and item.cacheMode() != caching:
+                item.setCacheMode(caching)
+            if unchanged:
+                continue
             item.display(part, self.canvas_style, self.coordinates)
             item.setZValue(depth)
-            if isinstance(part, Curve | Scatter):
-                item.setCacheMode(_CACHED if depth < still_count else _UNCACHED)
             if key not in before:
                 item.show()
         for unused in before.keys() - self._displayed.keys():

@@ -149,14 +149,16 @@ class PointItem(QGraphicsPolygonItem):
 
 
 class _TextLine(QGraphicsSimpleTextItem):
+    _font: QFont | None = None
+
     def write(self, text: str, font: QFont, colour: QColor, em: int) -> QPointF:
         """Set the text, and return the offset from its centre to its top left corner."""
-        if font != self.font():
+        if font is not self._font:
+            self._font, self._ascent = font, QFontMetricsF(font).ascent()
             self.setFont(font)
         self.setText(text)
         self.setBrush(colour)
-        top = _BASELINE * em - QFontMetricsF(font).ascent()
-        return QPointF(-self.boundingRect().width() / 2, top)
+        return QPointF(-self.boundingRect().width() / 2, _BASELINE * em - self._ascent)
 
 
 class TitleItem(_TextLine):

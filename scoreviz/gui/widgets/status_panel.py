@@ -90,7 +90,8 @@ class _FittedLabel(TermLabel):
         elif (needed := metrics.horizontalAdvance(text)) > room.width() > 0:
             font.setPixelSize(max(font.pixelSize() * room.width() // needed, _SMALLEST_TYPE))
             text = QFontMetrics(font).elidedText(text, Qt.TextElideMode.ElideRight, room.width())
-        self.setFont(font)
+        if font != self.font():
+            self.setFont(font)
         self.setText(text)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -9,11 +9,13 @@ lower convex envelope of H⁻(η) − H(η) at η = (1 + θ) / 2, where H⁻ is 
 risk over the scores of the wrong sign.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +52,9 @@ def _mirrored(etas: tuple[Fraction, ...]) -> tuple[Fraction, ...]:
     return tuple(1 - eta for eta in etas)
 
 
+_LOWER_HALF = _mirrored(TRIED_ETAS), _mirrored(_EXTREME)
+
+
 def _round_etas(loss: Loss) -> tuple[Fraction, ...]:
     return ROUND_ETAS if loss.symmetric else (*ROUND_ETAS, *_mirrored(ROUND_ETAS))
 
@@ -59,14 +64,14 @@ def _tried_minimizers(loss: Loss) -> dict[Fraction, Minimizer]:
     """Return the minimizer at each η of the search. For a margin loss, η ≥ ½ is enough."""
     halves = [(TRIED_ETAS, _EXTREME)]
     if not loss.symmetric:
-        halves.append((_mirrored(TRIED_ETAS), _mirrored(_EXTREME)))
+        halves.append(_LOWER_HALF)
     minimizers = {eta: loss.minimizer(Posterior.of(eta)) for eta in loss.critical_etas}
     for usual, extreme in halves:
         minimizers |= {eta: loss.minimizer(Posterior.of(eta)) for eta in usual}
         with suppress(InputError):  # the minimizer has run past float64's range
             for eta in extreme:
                 minimizers[eta] = loss.minimizer(Posterior.of(eta))
-    return dict(sorted(minimizers.items()))
+    return dict(sorted(minimizers.items(), key=lambda item: (float(item[0]), item[0])))  # faster
 
 
 def _common_score(first: Minimizer, second: Minimizer) -> float | None:
@@ -166,10 +171,9 @@ def sign_change(loss: Loss) -> Fraction | None:
 def recoverable_range(loss: Loss) -> tuple[Fraction, Fraction] | None:
     """Return the one range of η with distinct minimizers, for a smooth loss without a link."""
     minimizers = _tried_minimizers(loss)
-    etas = [eta for eta in minimizers if 0 < eta < 1]
-    runs = [
-        [*run] for single, run in groupby(etas, lambda e: minimizers[e].kind == "unique") if single
-    ]
+    kinds = [(eta, best.kind == "unique") for eta, best in minimizers.items() if eta not in (0, 1)]
+    etas = [eta for eta, _ in kinds]
+    runs = [[eta for eta, _ in run] for single, run in groupby(kinds, itemgetter(1)) if single]
     if loss.symmetric or loss.corners or loss.flat_points or len(runs) != 1 or len(runs[0]) < 2:
         return None
 
@@ -177,7 +181,7 @@ def recoverable_range(loss: Loss) -> tuple[Fraction, Fraction] | None:
         return _minimizer_at(loss, eta).kind == "unique"
 
     first, last = runs[0][0], runs[0][-1]
-    below, above = [e for e in etas if e < first], [e for e in etas if e > last]
+    below, above = etas[: bisect_left(etas, first)], etas[bisect_right(etas, last) :]
     return (
         _boundary(single, first, below[-1]) if below else Fraction(0),
         _boundary(single, last, above[0]) if above else Fraction(1),

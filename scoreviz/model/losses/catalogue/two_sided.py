@@ -33,6 +33,7 @@ TWO_SIDED = "Two-sided"
 )
 def asymmetric(gamma: float, margin: float) -> Loss:
     room = 1 - margin  # the largest that m gets
+    log_room = math.log(room)
 
     def negative_loss(m: Floats) -> Floats:
         return np.asarray(0.0 - m**gamma * np.log1p(-m))
@@ -50,7 +51,7 @@ def asymmetric(gamma: float, margin: float) -> Loss:
         """Return the log-odds of the η whose minimizer has m = room · e^depth."""
         m = max(room * math.exp(depth), 1e-300)
         steep = 1 / (1 - m) - gamma * math.log1p(-m) / m  # `steepness`, without NumPy's overhead
-        return gamma * (depth + math.log(room)) + math.log((m + margin) * steep)
+        return gamma * (depth + log_room) + math.log((m + margin) * steep)
 
     highest = log_odds(0)
 
@@ -59,7 +60,9 @@ def asymmetric(gamma: float, margin: float) -> Loss:
             return Optimum(between(-math.inf, math.log(margin / room)), 0.0)
         if (target := p.log_odds) >= highest:  # the loss on negatives is bounded, so t runs off
             return Unattained(1)
-        root = secant_root(lambda d: log_odds(d) - target, 0, -1e-4)  # log_odds is convex
+        # log_odds is convex, so the root of its asymptote lies to the right of its own.
+        start = min((target - math.log(margin * (1 + gamma))) / gamma - log_room, 0)
+        root = secant_root(lambda d: log_odds(d) - target, start, start - 1e-4)
         depth = min(root, -1e-18)  # it is below 0, even where rounding cannot tell
         m, rest = room * math.exp(depth), -room * math.expm1(depth)
         risk = p.positive * -math.log1p(-rest) + p.negative * m**gamma * -math.log1p(-m)
