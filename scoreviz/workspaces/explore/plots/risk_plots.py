@@ -63,7 +63,9 @@ def _risk_curves(analysis: Analysis, view: View) -> list[Mark]:
                 marks.append(label._replace(minor=True))
     marks.append(Curve("risk", Role.MAIN, scores, risk, f"risk of the {name}"))
     is_busy = others or analysis.scene.slopes
-    wordings = (name, main.names[0]) if is_busy else (f"risk\n{name}", name, main.names[0])
+    wordings: Wordings = (
+        (name, main.names[0]) if is_busy else (f"risk\n{name}", name, main.names[0])
+    )
     if analysis.compared_eta:
         at = f"η = {text.fraction(eta)}"
         wordings = (f"{at}\n{main.names[0]}", at) if others else (at,)
@@ -131,7 +133,7 @@ def _tail(analysis: Analysis, view: View) -> tuple[float, float] | None:
 def _best_marks(analysis: Analysis, view: View, log: bool) -> list[Mark]:
     slopes = slopes_at_minimizer(analysis) if analysis.scene.slopes else None
     words, marks = _best_words(analysis, slopes, log), list[Mark]()
-    if not analysis.compared and (tail := _tail(analysis, view)):
+    if not analysis.compared and not analysis.compared_eta and (tail := _tail(analysis, view)):
         still = f"still {text.number(tail[1])} at t = {text.trimmed(tail[0])}"
         own = (still,) if log else ()
         marks = labelled("tail", Role.MAIN, *tail, own, view, shape="dot", minor=True)

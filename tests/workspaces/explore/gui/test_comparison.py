@@ -4,6 +4,7 @@ import math
 from fractions import Fraction
 
 import pytest
+from PySide6.QtCore import Qt
 
 
 def test_one_click_keeps_the_present_curve_while_eta_moves_on(open_window):
@@ -53,3 +54,12 @@ def test_a_compared_link_can_be_scaled_or_typed(open_window):
     app.wait(lambda: "atan" in str(app.store.solved.compare_link[0]))
     expected = 0.5 + math.atan(math.log(3) / 2) / math.pi
     assert app.store.result.compared_links[0].probability == pytest.approx(expected)
+
+
+def test_k_keeps_eta_and_lets_it_go_while_presenting(open_window):
+    app = open_window()
+    app.press(Qt.Key.Key_F5)
+    app.press(Qt.Key.Key_K)
+    assert app.scene.compare_eta == (Fraction(3, 4),)
+    app.press(Qt.Key.Key_K)
+    assert app.scene.compare_eta == ()
