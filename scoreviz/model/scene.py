@@ -239,7 +239,9 @@ class Scene(LossScene):
     probe: float | None = number(
         None, "The probe", -1e305, 1e305, "A score at which to read the risk, slope and link."
     )
-    terms: bool = switch(True, "terms", "Whether the plot of the risk shows each class's term.")
+    terms: bool = switch(
+        True, "terms", "Whether the risk's plot shows each class's term, if no η is compared."
+    )
     slopes: bool = switch(
         False, "slopes", "Whether the plot of the risk shows the tangents of its two terms at t*."
     )
