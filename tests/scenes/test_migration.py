@@ -1,12 +1,14 @@
-"""Formulas that were saved before names had roles keep their meaning."""
+"""Saved formulas keep their meaning, from before names had roles and since."""
 
 import json
+from math import log
 
 import pytest
+from pytest import approx
 
 from helpers import DATA
 from helpers.scenes import parse_scene
-from scoreviz import InputError
+from scoreviz import InputError, explain
 from scoreviz.app.workspaces import WORKSPACES
 from scoreviz.lessons.reader import open_lesson
 from scoreviz.lessons.writer import add_step
@@ -81,3 +83,23 @@ def test_an_old_lesson_keeps_its_meaning_and_its_answers(tmp_path):
     path.write_text(OLD_LESSON.replace("format = 2", "format = 3"))
     with pytest.raises(InputError, match="t=label"):
         open_lesson(path, WORKSPACES)
+
+
+def test_a_scene_of_format_3_opens_whole():
+    path = DATA / "format-3.scoreviz"
+    result = explain(scene=path).to_dict()
+    # The link is σ(4t), and the loss made for it has the minimizer logit(η)/4.
+    assert explain(scene=path).minimizer.score == approx(log(4) / 4)
+    assert explain(scene=path).compared[0].minimizer.score == approx(log(4))
+    assert [each["eta"] for each in result["compared_eta"]] == approx([1 / 3])
+    assert [each["probability"] for each in result["compared_links"]] == approx([16 / 17])
+    scene = parse_scene(path.read_text("utf-8"))
+    assert scene.slopes and scene.plots == ("risk", "link", "landscape")
+    assert parse_scene(scene_json(scene)) == scene
+
+
+def test_the_roles_of_format_3():
+    # η d² + (1 − η)(2 − d)² is least at d = 2(1 − η).
+    assert explain(scene=DATA / "format-3-roles.scoreviz").minimizer.score == approx(1.4)
+    old, new = open_lesson(DATA / "format-3.toml", WORKSPACES, solve=False).steps
+    assert shown(old.scene.loss)[0] == "(t − σ(t))^2" and shown(new.scene.loss)[0] == "(1 − σ(t))^2"

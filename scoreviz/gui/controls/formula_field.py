@@ -103,7 +103,7 @@ class RoleBoxes(QWidget):
         """Show these names. One whose role is None waits for a choice."""
         for name in self._boxes.keys() - roles.keys():
             gone = self._form.takeRow(self._boxes.pop(name))
-            for widget in (gone.labelItem.widget(), gone.fieldItem.widget()):
+            for widget in filter(None, (gone.labelItem.widget(), gone.fieldItem.widget())):
                 widget.hide()
                 widget.deleteLater()  # it may be the one whose signal led here
         for name, role in roles.items():
@@ -281,10 +281,12 @@ class FormulaField(QWidget):
                 if field.text() != text:
                     field.setText(text)
                     field.setCursorPosition(0)
-            self._labels, self._roles = formula.labels, dict(formula.roles)
-            self._role_boxes.show_roles(formula.names.roles)
+            self._labels = formula.labels
             self._show_sides(two=formula.negative is not None)
             self._show_question(formula.labels)
+        if formula is not None and formula.text == self.field.text():
+            self._roles = dict(formula.roles)
+            self._role_boxes.show_roles(formula.names.roles)
         self._formula = formula
 
 

@@ -1,6 +1,6 @@
 """Turns a typed formula into a `Loss`, whose minimizer and link are found numerically.
 
-1. `reading` parses the text into a tree for each partial loss.
+1. `reading` parses the text, gives each name a role, and makes a tree for each partial loss.
 2. `stable` rewrites the trees so that they keep their digits.
 3. `balls` and `partials` evaluate them with error bounds.
 4. `sampling` samples them once, and finds the scores at which they change form.

@@ -205,12 +205,12 @@ class _Parser(Cursor):
             tree = self._within_size(
                 self._test_or_expression() if name else self._expression(), start
             )
-            if not name or not self.take(";") or not self.next:
+            if not name or not self.take(";") or not self.next or ASSIGNED + name in self._unused:
                 break
             self._assigned[ASSIGNED + name] = tree
             if tree.letters:
                 self._unused[ASSIGNED + name] = first.span
-        if self.next:
+        if self.next and self.peek(-1).text != ";":
             raise self.unexpected("an operator")
         for name, span in self._unused.items():
             problem = f"{quoted(name.removeprefix(ASSIGNED))} is defined but never used"

@@ -144,7 +144,7 @@ def _doubts(tree: Node, found: _Found, declared: list[str], two_sided: bool) -> 
             as_argument = name in declared and _OPEN_LETTER.fullmatch(name)
             as_probability = len(name) == 1 and Node("log", (_complement(name),)) in parts
             doubted = lacks_label and bool(as_label or as_argument or as_probability)
-            doubted |= name in declared and {*declared} & {*outputs} <= {*labels}
+            doubted |= name in declared and not _OUTPUTS & {*map(found.get, declared)}
         elif role == SCORE:
             as_probability = is_inside(name, "log") or (use == PROBABILITY and LABEL in roles)
             doubted = (lacks_label and len(outputs) > 1) or (as_probability and name != "t")

@@ -134,7 +134,7 @@ _HEADING = re.compile(
     rf"(?:{_ARGUMENTS})? *+:?=(?!=))"
 )
 _TARGET = re.compile(r" *(\w+) *=")
-_DEFAULT = re.compile(r"(\w+)[\w :]*= *(\d[\d.e+-]*)")  # of an argument, as in gamma: float = 2
+_DEFAULT = re.compile(r"(\w+)[\w :]*= *(\d*\.?\d+\.?(?:e-?\d+)?) *(?:,|$)")  # as in gamma=2
 _KNOWN = (*CALLS, *GRAMMAR, "e", "pi", "alpha_t")
 _LONGEST_NAME = 40
 ASSIGNED = "@"  # goes before a name that an earlier line defined, so that it can be any word
@@ -168,7 +168,7 @@ def tokens_of(
     """
     text, origins = respelled(typed)
     tokens: list[Token] = []
-    declared, assigned = [], set()
+    declared, assigned = list[str](), set[str]()
     for line in re.finditer("[^;]+;?", text):
         start, target = line.start(), None
         while heading := _HEADING.match(text, start, line.end()):
@@ -178,7 +178,7 @@ def tokens_of(
             declared += map(_known, re.findall(r"[fh]\(x\)|\w+", arguments))
             for name, value in _DEFAULT.findall(arguments):
                 parts = ("target", name), ("number", value), ("sign", ";")
-                tokens += [Token(*part, span) for part in parts]
+                tokens += [Token(kind, part, span) for kind, part in parts]
                 assigned.add(name)
         if target:
             tokens.append(Token("target", target[1], span))

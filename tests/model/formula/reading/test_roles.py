@@ -145,6 +145,7 @@ def test_the_loss_on_negatives_is_offered_in_the_formula_s_own_names():
         ({"formula": "exp(-t)", "roles": "t=product"}, "not a product"),
         ({"roles": "t=label"}, "for a typed formula"),
         ({"formula": "pos = y*t^2\nneg = (1-y)*exp(t)"}, "'pos' is defined but never used"),
+        ({"formula": "u = t^2; u_n = exp(t); u + u_n"}, "'u' is defined but never used"),
         ({"formula": "a = t + t; " + "a = a*a; " * 30 + "a"}, "over 2,000 parts"),
     ],
 )
