@@ -1,7 +1,7 @@
-"""Parses, edits and builds the loss that a user chooses: a catalogue name or a typed formula.
+"""Parses, edits and builds the loss that a user chooses: named, typed, or made for a link.
 
-Code that holds a `LossChoice` need not ask which kind it is. A formula has a name that no built-in
-loss has, and `loss_for` builds either kind.
+Code that holds a `LossChoice` need not ask which kind it is. The last two have names that no
+built-in loss has, and `loss_for` builds every kind.
 """
 
 import re

@@ -169,7 +169,8 @@ class LossLinkPair:
         """Whether q(t*(η)) = η at every η. This compares functions, not names."""
         if self.matching is None:
             return False
-        return self.link is self.matching or not self._errors.any()
+        assert self.link is not None
+        return self.link.function == self.matching.function or not self._errors.any()
 
     @cached_property
     def tendency(self) -> Tendency:

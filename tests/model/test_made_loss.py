@@ -5,19 +5,23 @@ import math
 import random
 import shlex
 from fractions import Fraction
+from itertools import chain
 
 import mpmath
 import numpy as np
 import pytest
+from matplotlib.mathtext import MathTextParser
 from pytest import approx
 
 from scoreviz import InputError, explain, train
+from scoreviz.model.analysis import analyze
 from scoreviz.model.cost import weight_function
 from scoreviz.model.loss_choice import loss_for, parse_compared
 from scoreviz.model.loss_link_pair import Objective
 from scoreviz.model.minimizer import Posterior, span
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import link_parameters
+from scoreviz.notation.formulas import formulas
 from scoreviz.scenes.command_text import command_for
 
 RULES = {
@@ -167,8 +171,8 @@ def test_a_level_stretch_is_a_set_of_minimizers(link, eta, scores):
 def test_convexity_is_reported_as_a_search(rule, link, convex):
     found = explain(loss_for_link=rule, link=link)
     assert found.convex is convex
-    (message,) = (each.message for each in found.findings if each.code == "made_loss")
-    assert ("by a search" if convex else "above the chord") in message
+    (message,) = (each.message for each in found.findings if each.code.endswith("convex"))
+    assert ("A search finds" if convex else "above the chord") in message
 
 
 @pytest.mark.parametrize(
@@ -190,6 +194,26 @@ def test_a_catalogue_loss_is_recognized(rule, link, name):
 
 def test_a_tail_stays_finite_where_the_link_underflows():
     assert made("log", "sigmoid(max(t, 2*t))").at([-720, -800, -1e5]) == approx([720, 800, 1e5])
+
+
+def test_a_far_offset_still_matches_although_the_minimizer_is_rounded():
+    found = explain(loss_for_link="log", link="logistic:offset=1e9")
+    assert "link_matched" in [each.code for each in found.findings]
+
+
+@pytest.mark.parametrize(
+    ("loss", "shown"),
+    [
+        ("log rule for probit:scale=2", r"g(t) = \Phi (u)"),
+        ("boosting rule for focal:alpha=0.3", r"f\text{: focal loss}"),
+        ("brier rule for sigmoid(a*t); a=3", "a = 3"),
+    ],
+)
+def test_it_is_typeset_with_its_own_link(loss, shown):
+    written = formulas(analyze(Scene().changed(loss=loss, link="linear", weight=2)))
+    assert shown in written.loss
+    for line in chain(*written):
+        MathTextParser("path").parse(f"${line}$".replace("tfrac", "frac"))
 
 
 def test_kinks_are_on_the_side_that_has_them():

@@ -31,7 +31,7 @@ Inverse = Callable[[Posterior], Minimizer]  # gives the score at which a link re
 
 _SPREAD = np.sinh(np.linspace(-14, 14, 1401))  # the scores of a search, in units of the scale
 _LARGEST_AT_ZERO = 1e100
-_LARGEST_LOG_ODDS = 690  # beyond these, a probability loses digits
+_LARGEST_LOG_ODDS = 690  # beyond this, a probability loses digits
 
 
 class Rule(NamedTuple):
@@ -88,7 +88,7 @@ def loss_for_link(rule: Rule, link: Link, inverse: Inverse) -> Loss:
     symmetric = centred and np.allclose(here, -mirrored, rtol=1e-10, atol=1e-13)
     representable = (np.abs(here) < _LARGEST_LOG_ODDS) | (rule.of_log_odds is None)
     # Round scores come first, so that a chord is easy to read.
-    grids = scale * (round(centre / scale) + np.arange(-4, 5)), scores[representable]
+    grids = scale * (round(centre / scale) + np.linspace(-4, 4, 9)), scores[representable]
     chords = (_chord(side, grid) for grid in grids for side in (positive, negative))
     chord = next(filter(None, chords), None)
     matching = Link(link.title, "g(t)", q)
@@ -125,7 +125,8 @@ def inverse_by_search(q: LinkFunction) -> Inverse:
             return Unattained(1 if upper else -1)
         if not 0 < (index := int(np.searchsorted(tables[upper], wanted))) < len(scores):
             raise InputError("The link reaches this η only at a score beyond float64's range.")
-        score = root_between(lambda t: evaluate(tail, t) - wanted, *scores[index - 1 : index + 1])
+        bracket = scores[index - 1 : index + 1]
+        score = root_between(lambda t: float(evaluate(tail, t)) - wanted, *bracket)
         if 0 < abs(p.gap) < 1e-9:  # η has lost the digits that its gap keeps, so use the tangent
             middle = inverse(Posterior.of(0.5)).pieces[0].low
             slope = float(evaluate(q.slope, math.nextafter(middle, p.gap * math.inf)))

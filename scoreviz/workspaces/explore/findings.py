@@ -37,7 +37,8 @@ _HEADLINES = {
     "rounded": "Rounded",
     "link_matched": "Link matches",
     "sign_recovered": "Sign recovered",
-    "made_loss": "Made for a link",
+    "convex": "Convex",
+    "not_convex": "Not convex",
     "recognized": "Recognised",
     "numerical": "Numerical result",
 }
@@ -53,6 +54,7 @@ class ExplorerFinding(Finding):
 def findings(analysis: Analysis) -> tuple[Finding, ...]:
     """Return the findings about an analysis, with the most important first."""
     found = list(_about_loss(analysis.pair.objective))
+    found += _about_made_loss(analysis)
     found += _about_link(analysis.unrounded, rounded=bool(analysis.scene.precision))
     for topic in (_about_minimizer, _about_sign, _about_decisions, _about_agreement):
         found += topic(analysis.unrounded)
@@ -186,13 +188,17 @@ def _about_link(analysis: Analysis, *, rounded: bool) -> Iterator[Finding]:
         )
 
 
+def _about_made_loss(analysis: Analysis) -> Iterator[Finding]:
+    if not isinstance(analysis.scene.loss, MadeLoss):
+        return
+    if chord := _not_convex(analysis.loss):
+        yield ExplorerFinding("not_convex", "info", "Training may end in a local minimum.", chord)
+    else:
+        gist = "A search finds this loss convex."
+        yield ExplorerFinding("convex", "info", gist, "That is no proof.")
+
+
 def _about_agreement(analysis: Analysis) -> Iterator[Finding]:
-    if isinstance(made := analysis.scene.loss, MadeLoss):
-        convex = "convex, by a search" if analysis.loss.convex else "not convex"
-        gist = f"This loss is {convex}."
-        detail = _not_convex(analysis.loss) or "The search is no proof."
-        detail += f" Its rule is proper, so its minimizer inverts the link {made.link}."
-        yield ExplorerFinding("made_loss", "info", gist, detail)
     if agreements := " ".join(filter(None, names.agreements(analysis))):
         detail = "That is a comparison at many scores, not a proof."
         yield ExplorerFinding("recognized", "info", agreements, detail)

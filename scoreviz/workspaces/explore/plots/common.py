@@ -63,8 +63,9 @@ def _names(choice: LossChoice, loss: Loss) -> tuple[str, ...]:
         whole = typed if len(typed) <= _LONGEST_FORMULA else None
         return (whole or typed[:_LONGEST_FORMULA] + "…", min(cut, typed, key=len))
     if isinstance(choice, MadeLoss):
-        whole = str(choice)[:_LONGEST_FORMULA] + "…" * (len(str(choice)) > _LONGEST_FORMULA)
-        return whole, choice.name
+        link = str(choice.link)
+        cut = link if len(link) <= _LONGEST_FORMULA else link[:_LONGEST_FORMULA] + "…"
+        return f"{choice.name} for {cut}", choice.name
     name, _, settings = text.in_sentence(loss.title).removesuffix(")").partition(" (")
     return (f"{name}, {settings}", settings) if settings else (name,)
 
