@@ -29,6 +29,7 @@ RISING = {
     "0.5 + atan(t)/pi": lambda t: 0.5 + mp.atan(t) / mp.pi,
     "exp(t)/(exp(t) + exp(-t))": lambda t: 1 / (1 + mp.exp(-2 * t)),
     "sigmoid(t)^a; a=3": lambda t: (1 + mp.exp(-t)) ** -3,
+    "(1 - exp(-exp(t/9)))^2": lambda t: (1 - mp.exp(-mp.exp(t / 9))) ** 2,
     "clip(0.5 + t/4, 0, 1)": lambda t: min(max(0.5 + t / 4, 0), 1),
     "1 if t > 0.3 else 0": lambda t: mp.mpf(t > 0.3),
 }

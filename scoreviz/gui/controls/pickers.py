@@ -5,7 +5,16 @@ from fractions import Fraction
 from functools import partial
 from itertools import pairwise
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import (
+    QEvent,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    QSignalBlocker,
+    QSize,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QCheckBox, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
@@ -86,6 +95,7 @@ class SpecSelector(QWidget):
         self._last_in_order: QWidget = self.box
         self.box.setItemDelegate(_GroupHeadings(self.box))
         self.box.setMaxVisibleItems(26)
+        self.box.view().installEventFilter(self)
         last_group = ""
         for key, title, group in choices:
             self.box.addItem(title, key)
@@ -97,6 +107,12 @@ class SpecSelector(QWidget):
         self._column = column(self.top_line)
         self.setLayout(self._column)
         self.setFocusProxy(self.box)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Open the list at its top, where a typed formula is offered, whatever is chosen."""
+        if event.type() == QEvent.Type.Show:
+            self.box.view().scrollToTop()
+        return False
 
     def row_elsewhere(self, key: str, parameter: Parameter, slider: NumberSlider) -> NumberRow:
         """Make a parameter's row for the caller to lay out. It is greyed where it is unused."""

@@ -29,7 +29,7 @@ def stabilize_tails(tree: Node) -> tuple[Node, bool]:
     stable = stabilize(tree)
     factor, core, constant = _affine(stable)
     if core.op not in ("tanh", "erf", "sigmoid", "erfc"):
-        return stable, True
+        return stable, _may_cancel(stable)
     if core.op in ("sigmoid", "erfc") and factor < 0:  # use the other tail
         constant += factor * (1 if core.op == "sigmoid" else 2)
         factor, core = -factor, Node(core.op, (_negative(core.args[0]),))
@@ -38,6 +38,13 @@ def stabilize_tails(tree: Node) -> tuple[Node, bool]:
         inner, core, _ = _affine(_make("-", _ONE, odd))
         factor, constant = abs(factor) * inner, constant - abs(factor)
     return _make("+", _make("*", _number(factor), core), _number(constant)), constant < 0
+
+
+def _may_cancel(x: Node) -> bool:
+    """Return whether x can be small because two terms nearly cancel."""
+    if x.constant or x.op in ("exp", "sigmoid", "softplus", "erfc"):
+        return False
+    return x.op in ("+", "-", "log", "log2") or any(map(_may_cancel, x.args))
 
 
 def _affine(x: Node) -> tuple[Fraction, Node, Fraction]:

@@ -36,8 +36,9 @@ def test_a_refused_link_is_explained_and_leaves_the_scene(open_window):
     assert not app["link_formula"].isVisible() and not app["link_error"].isVisible()
 
 
-@pytest.mark.parametrize("name", ["loss", "link"])
-def test_the_typed_choice_is_in_sight_when_the_list_opens(app, name):
+@pytest.mark.parametrize(("name", "last"), [("loss", "zero_one"), ("link", "least_squares")])
+def test_the_typed_choice_is_in_sight_when_the_list_opens(app, name, last):
+    app.choose(name, last)
     box = app[name]
     box.showPopup()
     place = box.view().visualRect(box.model().index(box.findData("formula"), 0))
