@@ -13,6 +13,7 @@ from PySide6.QtCore import (
     QSignalBlocker,
     QSize,
     Qt,
+    QTimer,
     Signal,
 )
 from PySide6.QtGui import QColor, QFont, QPainter
@@ -111,7 +112,7 @@ class SpecSelector(QWidget):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Open the list at its top, where a typed formula is offered, whatever is chosen."""
         if event.type() == QEvent.Type.Show:
-            self.box.view().scrollToTop()
+            QTimer.singleShot(0, self, self.box.view().scrollToTop)  # after Qt's own scroll
         return False
 
     def row_elsewhere(self, key: str, parameter: Parameter, slider: NumberSlider) -> NumberRow:

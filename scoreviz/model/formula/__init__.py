@@ -7,6 +7,6 @@
 5. `solver` finds the minimizer at any η from those samples.
 6. `derived_link` derives the link, and `typed_loss` puts it all together.
 
-`arrays` and `draft` are the quick, unverified path in plain floats. `knots` chooses, also in floats,
+`arrays` and `draft` are the quick, unverified path in plain floats. `knots` chooses
 the scores at which a typed link is checked and a formula is compared with the catalogue.
 """

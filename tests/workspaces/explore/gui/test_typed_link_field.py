@@ -1,6 +1,7 @@
 """Typing a link in the real window."""
 
 import pytest
+from PySide6.QtWidgets import QApplication
 
 from scoreviz.model.scene import Scene
 from scoreviz.workspaces.explore.gui.pair_table import PairTable
@@ -41,6 +42,7 @@ def test_the_typed_choice_is_in_sight_when_the_list_opens(app, name, last):
     app.choose(name, last)
     box = app[name]
     box.showPopup()
+    QApplication.processEvents()
     place = box.view().visualRect(box.model().index(box.findData("formula"), 0))
     assert box.view().viewport().rect().contains(place.center())
     box.hidePopup()
