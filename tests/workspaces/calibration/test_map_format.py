@@ -59,6 +59,7 @@ RELEASED = [
     ({"type": "curve", "knots": [0, 1], "log_odds": [-1, 4]}, expit(2)),
     ({"type": "clipped", "map": LOGISTIC, "floor": 0.4}, 0.6),
     (STEPS, 0.25 + 0.5 * 0.35 / 0.75),
+    ({"type": "typed", "formula": "sigmoid(a*t); a=3"}, expit(1.8)),
 ]
 
 
