@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import pyqtgraph as pg
@@ -21,6 +22,7 @@ from scoreviz.plotting.scale import flat_view, on_linear_axes, true_value
 
 _OVERHANG = 0.22  # ems that marks may reach below the axes, so that a line along 0 is drawn whole
 _CACHED, _UNCACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache, QGraphicsItem.CacheMode.NoCache
+_LAYER_DEPTH = 100_000  # more than the parts of any one layer
 _CACHE_KILOBYTES = 128 * 1024  # Qt's default of 10 MB holds too few cached items for four plots
 
 
@@ -64,6 +66,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.box = _ViewBox(enableMenu=False)
         self.box.disableAutoRange()
+        self.box.setFlag(QGraphicsItem.GraphicsItemFlag.ItemHasNoContents)  # it only holds marks
         self.addItem(self.box)
         self._axis = {side: _Axis(side, linkView=self.box) for side in ("bottom", "left")}
         for axis in self._axis.values():
@@ -78,7 +81,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.labels: list[PlacedLabel] = []
         self._placer = LabelPlacer()
         self._items: dict[object, Any] = {}
-        self._displayed: dict[object, object] = {}  # what each visible item shows
+        self._displayed: dict[int, dict[object, object]] = {}  # by layer, what its items show
+        self._settled: dict[int, object] = {}  # the parts of each layer that has stopped changing
         self._laid_out_for: object = None
 
     def show_plot(self, plot: Plot, style: CanvasStyle, frame: Frame) -> None:
@@ -94,23 +98,27 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         layout = self.canvas_style, self.devicePixelRatioF(), self.size(), self.frame, plot.view
         if layout != self._laid_out_for:
             self._laid_out_for = layout
-            self._displayed = dict.fromkeys(self._displayed)
+            self._displayed = {k: dict.fromkeys(each) for k, each in self._displayed.items()}
+            self._settled.clear()
             self._lay_out(plot)
         self.labels = self._placer.place(plot, self.frame.axes, self.canvas_style.measure)
-        self._update_items([*plot.marks, *self.frame.texts, *self.labels])
+        for layer, parts in enumerate((plot.still, plot.moving, self.frame.texts, self.labels)):
+            if parts is not self._settled.get(layer):
+                self._update_items(layer, parts)
         self.setAccessibleDescription("; ".join(placed.label.text for placed in self.labels))
 
-    def _update_items(self, parts: list[Mark | Text | PlacedLabel]) -> None:
-        """Give each part an item, back to front, and hide the items that are left over."""
-        before, self._displayed = self._displayed, {}
+    def _update_items(self, layer: int, parts: Sequence[Mark | Text | PlacedLabel]) -> None:
+        """Give each part of a layer an item, back to front, and hide those that are left over."""
+        before, now = self._displayed.get(layer, {}), dict[object, object]()
+        self._displayed[layer], self._settled[layer] = now, parts
         seen: Counter[object] = Counter()
-        for depth, part in enumerate(parts):
+        for depth, part in enumerate(parts, layer * _LAYER_DEPTH):
             if isinstance(part, Label):  # it is shown once it has been placed
                 continue
             kind = type(part), _key_of(part)
             seen[kind] += 1
-            key = kind, seen[kind]
-            self._displayed[key] = part, depth
+            key = layer, kind, seen[kind]
+            now[key] = part, depth
             if key not in self._items:
                 self._items[key] = self._add_item(ITEM_CLASSES[type(part)]())
             item, unchanged = self._items[key], before.get(key) == (part, depth)
@@ -120,11 +128,12 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
                 item.setCacheMode(caching)
             if unchanged:
                 continue
+            self._settled[layer] = None
             item.display(part, self.canvas_style, self.coordinates)
             item.setZValue(depth)
             if key not in before:
                 item.show()
-        for unused in before.keys() - self._displayed.keys():
+        for unused in before.keys() - now.keys():
             self._items[unused].hide()
             if isinstance(self._items[unused], pg.GraphicsObject):
                 self._items[unused].clear()

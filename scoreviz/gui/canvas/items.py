@@ -125,10 +125,14 @@ class ArrowsItem(QGraphicsPathItem):
 class GuideItem(QGraphicsLineItem):
     """Shows a `Guide`."""
 
+    _styled_for: object = None
+
     def display(self, guide: Guide, style: CanvasStyle, coordinates: Coordinates) -> None:
         start, end = (coordinates.to_pixels(*end) for end in guide_ends(guide, coordinates.view))
-        self.setTransform(coordinates.from_pixels)
-        self.setPen(style.pen(guide.role))
+        if (state := (guide.role, style, coordinates)) != self._styled_for:
+            self._styled_for = state
+            self.setTransform(coordinates.from_pixels)
+            self.setPen(style.pen(guide.role))
         self.setLine(*start, *end)
 
 

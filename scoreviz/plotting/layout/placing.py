@@ -194,14 +194,19 @@ class PlacementPass:
                     return None
         box = now.placed.box
         clear = self._room.holds(box) and not self._obstacles.touch(box)
-        return now if clear and self._clear_of_labels(now.placed) else None
+        return now if clear and self._clear_of_labels(now.placed, stayed=now is before) else None
 
-    def _clear_of_labels(self, placed: PlacedLabel) -> bool:
-        taken = [each.placed.box for each in self.placements.values()]
+    def _clear_of_labels(self, placed: PlacedLabel, *, stayed: bool = False) -> bool:
+        """Return whether a label touches no other. Two that both stayed put need no test."""
+        others = [
+            each.placed
+            for key, each in self.placements.items()
+            if not (stayed and each is self._before.get(key))
+        ]
+        taken = [each.box for each in others]
         if any(map(placed.box.grown(*_APART).overlaps, taken)):
             return False
-        leaders = (each.placed.leader for each in self.placements.values())
-        if any(leader and crosses(leader, placed.box) for leader in leaders):
+        if any(each.leader and crosses(each.leader, placed.box) for each in others):
             return False
         return not (placed.leader and any(crosses(placed.leader, box) for box in taken))
 
