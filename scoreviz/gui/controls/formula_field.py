@@ -90,9 +90,9 @@ class RoleBoxes(QWidget):
 
     chosen = Signal(str, str)  # a name, and its role
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, after: QWidget) -> None:
         super().__init__()
-        self._name = name
+        self._name, self._after = name, after  # the Tab key comes here from `after`
         self._boxes: dict[str, QComboBox] = {}
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
@@ -118,6 +118,7 @@ class RoleBoxes(QWidget):
             box.addItem(texts.get(role, role), role)
         box.activated.connect(lambda: self.chosen.emit(name, box.currentData()))
         self._form.addRow(symbol(name), box)
+        self.setTabOrder([self._after, *self._boxes.values()][-2], box)
         return box
 
 
@@ -135,8 +136,6 @@ class FormulaField(QWidget):
         self._formula: Formula | None = None
         self._labels: str | None = None  # the user's last answer
         self._roles: dict[str, str] = {}  # as the user has chosen them
-        self._role_boxes = RoleBoxes(name)
-        self._role_boxes.chosen.connect(self._choose_role)
         self._worker = Worker(self, "formula")
         self.field = self._new_field(name, "Formula of the loss")
         self.field.setText("exp(-t/2)")
@@ -160,6 +159,8 @@ class FormulaField(QWidget):
             SIGNS: self._new_answer(f"{name}_labels_signs", "y is −1 or 1", SIGNS),
         }
         self._question = container(row(*self._answers.values()))
+        self._role_boxes = RoleBoxes(name, after=self._answers[SIGNS])
+        self._role_boxes.chosen.connect(self._choose_role)
         self._worker.failed.connect(self._error_label.show_text)
         parts = self._captions[0], self.field, self._second, self._error_label
         self.setLayout(column(*parts, self._question, self._role_boxes, row(self._split, None)))

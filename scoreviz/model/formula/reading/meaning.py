@@ -39,8 +39,9 @@ _PRIME = "'"  # keeps a parameter called t or p apart from the score and the pro
 _T, _ALPHA = Node("t"), Node("alpha")
 _MINUS_T = Node("neg", (_T,))
 _SIGMOID = Node("sigmoid", (_T,))
-_FOR_POSITIVES = {"p": _SIGMOID, "p_t": _SIGMOID, "alpha_t": _ALPHA}
-_FOR_NEGATIVES = {
+_UNPRIMED = {name + _PRIME: Node(name) for name in ("p", "p_t", "y")}
+_FOR_POSITIVES = _UNPRIMED | {"p": _SIGMOID, "p_t": _SIGMOID, "alpha_t": _ALPHA}
+_FOR_NEGATIVES = _UNPRIMED | {
     "p": _SIGMOID,
     "p_t": Node("sigmoid", (_MINUS_T,)),
     "alpha_t": Node("-", (number_node(1), _ALPHA)),

@@ -118,6 +118,7 @@ def test_any_name_can_be_a_parameter():
     assert explain(eta=0.3, **options).minimizer.score == approx(2 * LOG_ODDS)
     result = explain(formula="softplus(-t*self.inverse_temp)", set="inverse_temp=2", eta=0.3)
     assert result.minimizer.score == approx(LOG_ODDS / 2)
+    assert explain(formula="|1 - t|^p", set="p=2", eta=0.3).minimizer.score == approx(-0.4)
     assert latex_name("a_b_c") == r"a_{\mathrm{b\_c}}"
 
 

@@ -45,6 +45,8 @@ def test_the_window_asks_for_a_role_and_lets_it_be_changed(open_window):
     assert app["formula_role_t"].currentText() == "score"
     app.type("formula", "(t - p)^2")
     assert app.scene.loss == Formula("exp(-t)") and app["formula_role_t"].currentIndex() == -1
+    app["formula"].focusNextChild()
+    assert app["formula"].window().focusWidget() is app["formula_role_t"]
     app.choose("formula_role_t", "label")
     app.wait(lambda: app.store.result.minimizer.score == approx(log(3)))
     assert app.scene.loss.roles == (("t", "label"),)
