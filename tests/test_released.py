@@ -131,7 +131,7 @@ def test_the_options_that_need_format_2(run, tmp_path, flags, keywords):
 
 def test_a_format_2_scene_opens_whole(run, tmp_path):
     path = SCENE.with_name("format-2.scoreviz")
-    written = json.loads(path.read_text(encoding="utf-8"))
+    written = json.loads(path.read_text(encoding="utf-8")) | {"format": 3}
     assert saved_scene(run, tmp_path, "--scene", path).items() >= written.items()
 
 
@@ -391,7 +391,7 @@ def test_the_names_and_files_of_train(run, tmp_path):
 
 def test_a_scene_of_train_opens_whole(run, tmp_path):
     path = SCENE.with_name("format-2-train.scoreviz")
-    written = json.loads(path.read_text(encoding="utf-8"))
+    written = json.loads(path.read_text(encoding="utf-8")) | {"format": 3}
     assert saved_scene(run, tmp_path, "--scene", path).items() >= written.items()
 
 
@@ -419,5 +419,5 @@ def test_each_option_of_classes_as_a_flag_and_a_keyword(run, keywords):
 
 def test_a_scene_of_classes_opens_whole(run, tmp_path):
     path = SCENE.with_name("format-2-classes.scoreviz")
-    written = json.loads(path.read_text(encoding="utf-8"))
+    written = json.loads(path.read_text(encoding="utf-8")) | {"format": 3}
     assert saved_scene(run, tmp_path, "--scene", path).items() >= written.items()
