@@ -25,6 +25,7 @@ _TRIG = ("sin", "cos")
 _CHECKED_X = np.arange(-6000, 6001) / 2000  # the domain, with every round number exactly
 _ROUNDING = 1e-12  # by which a value may leave [0, 1]
 _EXAMPLE = "Try sigmoid(2x)."
+_PRODUCTS = ("ex", "xx", "ee")  # with no other name allowed, these can only be products
 
 
 @lru_cache(maxsize=32)
@@ -32,11 +33,11 @@ def _parse_tree(text: str) -> Node:
     if not text:
         raise InputError(f"The true η(x) is empty. {_EXAMPLE}")
     try:
-        tree = parse_text(text, _TRIG, "x").tree
+        tree = parse_text(text, _TRIG, "x", _PRODUCTS).tree
     except FormulaError as error:
         if not text[error.span[0] :].startswith(("<", ">", "≤", "≥")):
             raise
-        tree = parse_text(f"({text})", _TRIG, "x").tree  # a comparison is 1 where it holds
+        tree = parse_text(f"({text})", _TRIG, "x", _PRODUCTS).tree  # 1 where it holds
     if others := [symbol(name) for name in tree.letters if name.lower() != "x"]:
         raise InputError(f"Its only letter may be x, but it has {others[0]}. {_EXAMPLE}")
     return substituted(tree, dict.fromkeys("xX", Node("t")))

@@ -13,6 +13,7 @@ X = np.linspace(-2.95, 2.95, 60)
     ("typed", "expected"),
     [
         ("sigmoid(2x)", expit(2 * X)),
+        ("sigmoid(ex - xx)", expit(np.e * X - X * X)),
         ("η(x) = σ(2x − 1)", expit(2 * X - 1)),
         ("1/(1+np.exp(-1000*x))", expit(1000 * X)),
         ("0.5+0.4*sin(2*x)", 0.5 + 0.4 * np.sin(2 * X)),
