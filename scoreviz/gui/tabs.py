@@ -12,6 +12,8 @@ from scoreviz.core.workspaces import Workspaces
 from scoreviz.gui.widgets.basic import column, container, named
 from scoreviz.gui.workspace import Workspace
 
+_NESTING = 8  # more than the levels of layouts in the window
+
 
 class Tabs(QObject):
     """Holds the workspaces, their tab bar, and the three areas that the current one fills."""
@@ -107,7 +109,8 @@ def batched_layout(window: QWidget) -> Iterator[None]:
     window.setUpdatesEnabled(False)
     try:
         yield
-        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # the sizes settle
+        for _ in range(_NESTING):  # the sizes settle, by one level of widgets in each pass
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
     finally:
         window.setUpdatesEnabled(True)
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # the plots follow

@@ -228,3 +228,12 @@ def test_labels_stay_clear_while_eta_is_dragged():
         for plot, axes, measure in on_screen(plots, LAPTOP, large=False):
             placed = placers.setdefault(plot.name, LabelPlacer()).place(plot, axes, measure)
             assert not list(faults(plot, axes, measure, placed)), (step, plot.name)
+
+
+def test_labels_stay_clear_while_a_links_scale_is_dragged():
+    placers = {}
+    for step in range(12):
+        scene = Scene().changed(loss="exponential", link=f"logistic:scale={1 + step / 20}")
+        for plot, axes, measure in on_screen(shown_plots(analyze(scene)), LAPTOP, large=False):
+            placed = placers.setdefault(plot.name, LabelPlacer()).place(plot, axes, measure)
+            assert not list(faults(plot, axes, measure, placed)), (step, plot.name)

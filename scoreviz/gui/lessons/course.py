@@ -203,10 +203,11 @@ class Course(QObject):
         linked.record, self._current = record, linked
         if linked.endless and linked.after is None:
             linked.followed_by(self._practice_round("New round"))
-        if self.panel is None:
-            self._build_panel()
-        self.begun.emit()
-        self.go_to(index)
+        with batched_layout(self._window):
+            if self.panel is None:
+                self._build_panel()
+            self.begun.emit()
+            self.go_to(index)
         turns, self._turns = self._turns, []
         for pages in turns:
             self.turn(pages)
