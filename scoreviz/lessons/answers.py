@@ -19,8 +19,8 @@ from scoreviz.core.documents import check_format, check_size, located, parse_jso
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import replacing
 from scoreviz.lessons.lesson import Lesson
-from scoreviz.lessons.prose import plain_text
 from scoreviz.lessons.questions import MAX_ANSWER_LENGTH, Reply
+from scoreviz.notation.prose import plain_text
 
 FORMAT = 1
 _MAX_BYTES = 5_000_000

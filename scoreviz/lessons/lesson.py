@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
-from scoreviz.lessons.prose import Span, formulas_in
 from scoreviz.lessons.questions import Question
 from scoreviz.lessons.tasks import DragTask, Handle, Measure
+from scoreviz.notation.prose import Span, formulas_in
 from scoreviz.plotting.hidden_parts import ANSWERS, HiddenParts, PlotFilter
 from scoreviz.scenes.kind import SceneKind
 

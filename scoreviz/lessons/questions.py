@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeVar
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.numbers import parse_number
-from scoreviz.lessons.prose import plain_text
 from scoreviz.notation import text
+from scoreviz.notation.prose import plain_text
 
 MAX_CHOICES = 8
 MAX_ANSWER_LENGTH = 400  # characters

@@ -15,7 +15,6 @@ from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
 from scoreviz.lessons.formats import DEFAULT_KIND, MAX_BYTES, parse_document
 from scoreviz.lessons.lesson import LANDMARKS, PARTS, Lesson, Step, Subject, subject_of
-from scoreviz.lessons.prose import Markup, validate_markup
 from scoreviz.lessons.questions import (
     MAX_CHOICES,
     Choice,
@@ -28,6 +27,7 @@ from scoreviz.lessons.questions import (
     read_number,
 )
 from scoreviz.lessons.tasks import DragTask, make_task
+from scoreviz.notation.prose import Markup, validate_markup
 from scoreviz.scenes.files import NEWEST_FORMAT, migrated
 
 _Keys = dict[str, type | tuple[type, ...]]

@@ -15,8 +15,8 @@ from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
 from scoreviz.lessons.formats import DEFAULT_KIND, FORMAT, MAX_BYTES, parse_document, upgraded_text
 from scoreviz.lessons.lesson import Lesson, subject_of
-from scoreviz.lessons.prose import Markup, paragraphs, validate_markup
 from scoreviz.lessons.reader import parse_lesson
+from scoreviz.notation.prose import Markup, paragraphs, validate_markup
 from scoreviz.scenes.files import NEWEST_FORMAT
 
 _NEEDS_ESCAPE = re.compile(r"'''|[\x00-\x08\x0b-\x1f\x7f]")

@@ -22,10 +22,10 @@ from fuzzing.options import expression
 
 from scoreviz import InputError
 from scoreviz.app.workspaces import WORKSPACES
-from scoreviz.gui.lessons.prose_view import formula_svg
 from scoreviz.lessons.answers import AnswerRecord, summary_csv, tally_sentences
-from scoreviz.lessons.prose import Markup, formulas_in, plain_text, validate_markup
 from scoreviz.lessons.reader import open_lesson, parse_lesson
+from scoreviz.notation.outlines import formula_svg
+from scoreviz.notation.prose import Markup, formulas_in, plain_text, validate_markup
 
 PATHS = sorted([*DATA.glob("*.toml"), *ROOT.glob("resources/lessons/*.toml")])
 DOCUMENTS = [tomllib.loads(path.read_text("utf-8")) for path in PATHS]

@@ -9,8 +9,8 @@ from scipy.optimize import minimize_scalar
 from helpers import DATA
 from scoreviz import InputError
 from scoreviz.app.workspaces import WORKSPACES
-from scoreviz.lessons.prose import Markup, formulas_in, paragraphs, plain_text
 from scoreviz.lessons.reader import parse_lesson
+from scoreviz.notation.prose import Markup, formulas_in, paragraphs, plain_text
 
 OWN = (DATA / "format-2.toml").read_text(encoding="utf-8")
 

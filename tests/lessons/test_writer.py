@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from helpers import DATA
 from scoreviz import InputError
 from scoreviz.app.workspaces import WORKSPACES
-from scoreviz.lessons.prose import formulas_in, paragraphs
 from scoreviz.lessons.reader import open_lesson
 from scoreviz.lessons.writer import add_step
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.model.scene import Scene
 from scoreviz.model.training.scene import TrainScene
+from scoreviz.notation.prose import formulas_in, paragraphs
 from scoreviz.workspaces.calibration.scene import CheckScene, Source
 
 SCENES = [

@@ -11,7 +11,7 @@ from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
 from scoreviz.gui.controls.formula_field import TYPING_PAUSE_MS
 from scoreviz.gui.dialogs.common import ask_for_file, confirm, settings
-from scoreviz.gui.lessons.prose_view import ProseView, formula_svg
+from scoreviz.gui.lessons.prose_view import ProseView
 from scoreviz.gui.theme import body_font
 from scoreviz.gui.widgets.basic import (
     TextField,
@@ -26,8 +26,9 @@ from scoreviz.gui.widgets.basic import (
 from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, heading
 from scoreviz.gui.worker import Worker
 from scoreviz.lessons.lesson import Lesson
-from scoreviz.lessons.prose import Markup, formulas_in, validate_markup
 from scoreviz.lessons.writer import add_step, data_files
+from scoreviz.notation.outlines import formula_svg
+from scoreviz.notation.prose import Markup, formulas_in, validate_markup
 from scoreviz.plotting.style import Space
 
 _SUFFIX = ".toml"

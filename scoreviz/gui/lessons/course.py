@@ -51,8 +51,8 @@ class _LinkedLesson:
 def _load(load: Callable[[], "Lesson"], folder: Path, progress: Progress) -> "AnswerRecord":
     """Do all the slow work of opening a lesson. This runs on a worker thread."""
     import scoreviz.gui.lessons.panel
-    from scoreviz.gui.lessons.prose_view import formula_svg
     from scoreviz.lessons.answers import AnswerRecord
+    from scoreviz.notation.outlines import formula_svg
 
     lesson = load()
     for formula in lesson.latex:

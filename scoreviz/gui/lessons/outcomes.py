@@ -11,7 +11,7 @@ from scoreviz.gui.theme import current_theme
 from scoreviz.gui.widgets.basic import named, row, styled
 from scoreviz.gui.widgets.labels import Glyph
 from scoreviz.lessons.answers import Outcome
-from scoreviz.lessons.prose import plain_text
+from scoreviz.notation.prose import plain_text
 from scoreviz.plotting.style import Space
 
 OUTCOME_STYLES: dict[Outcome, tuple[str, str]] = {  # an icon and a hue

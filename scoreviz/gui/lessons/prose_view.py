@@ -4,7 +4,6 @@ import html
 import re
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import pairwise
 from math import ceil
@@ -15,13 +14,12 @@ from PySide6.QtWidgets import QSizePolicy
 
 from scoreviz.gui.theme import body_font, current_theme
 from scoreviz.gui.widgets.labels import ThemedLabel
-from scoreviz.gui.widgets.typeset import SET_AT, renderer_of, typeset
-from scoreviz.lessons.prose import Markup, Span, paragraphs, plain_text
+from scoreviz.gui.widgets.typeset import renderer_of
+from scoreviz.notation.outlines import SET_AT, formula_svg
+from scoreviz.notation.prose import Markup, Span, paragraphs, plain_text
 from scoreviz.notation.text import unbreakable
 from scoreviz.plotting.style import Type, font_file
 
-# ziamath would space a sign here as it does a subtraction.
-_SIGN = re.compile(r"((?:[(\[,=<>]|\\(?:to|approx|[lg]eq?|cdot|times))\s*)([+-])")
 _LONG_WORD = re.compile(r"\S{30}")  # may be broken, since a label wraps only between words
 _PUNCTUATION = re.compile(r"[.,;:!?)]{0,3}")
 _REDRAWING_EVENTS = QEvent.Type.FontChange, QEvent.Type.StyleChange, QEvent.Type.Resize
@@ -31,15 +29,6 @@ _SEMIBOLD = '<span style="font-weight: 600">{}</span>'
 _FORMULA_SIZE = 1.04
 _ASCENT, _MIDDLE, _DESCENT = 1.0, 0.12, 0.28  # of a line, from its baseline, as Qt aligns images
 _PARAGRAPH_GAP, _ITEM_GAP, _INDENT = 0.6, 0.2, 1.3
-
-
-@lru_cache(maxsize=2048)
-def formula_svg(formula: Span) -> bytes:
-    """Typeset a formula as SVG, or return b"" if that fails. The first call for each is slow."""
-    with suppress(Exception):  # ziamath's errors share no base class
-        latex = _SIGN.sub(r"\1{\2}", formula.text)
-        return typeset(latex, inline="display" not in formula.styles)
-    return b""
 
 
 @cache

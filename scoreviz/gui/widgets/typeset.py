@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from math import ceil
-from threading import Lock
 
 from PySide6.QtCore import QRectF, QSize, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
@@ -14,25 +13,13 @@ from scoreviz.gui.theme import body_font, current_theme
 from scoreviz.gui.widgets.basic import ACROSS, DOWN, digits_wide, row, set_font
 from scoreviz.gui.widgets.labels import TermLabel
 from scoreviz.gui.worker import Worker
+from scoreviz.notation.outlines import SET_AT, typeset
 from scoreviz.plotting.style import Type
 
-SET_AT = 100  # pixels to the em; the outlines are scaled from there
 _LARGER_THAN_TEXT = 1.15  # serif mathematics looks smaller than sans-serif text
 _AFTER_PAINTING_MS = 20  # so that the frame reaches the screen before the thread competes
 _GAP = 0.3  # ems between lines
 _SMALLEST_BESIDE_NAME = 0.85  # a formula that would shrink more goes under its name
-_ziamath_lock = Lock()  # ziamath reads its font through one shared stream
-
-
-@lru_cache(maxsize=256)
-def typeset(latex: str, *, inline: bool = False) -> bytes:
-    """Return a formula as SVG outlines, with its baseline at a height of 0."""
-    from ziamath.config import config  # slow to import
-    from ziamath.zmath import Latex
-
-    config.svg2 = False  # Qt does not draw SVG 2's symbols
-    with _ziamath_lock:
-        return str(Latex(latex, size=SET_AT, inline=inline).svg()).encode()
 
 
 @lru_cache(maxsize=256)

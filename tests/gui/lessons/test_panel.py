@@ -18,9 +18,9 @@ from scoreviz.app.workspaces import WORKSPACES
 from scoreviz.gui.lessons.add_step import AddStepDialog
 from scoreviz.gui.lessons.prose_view import ProseView
 from scoreviz.gui.widgets.labels import CodeLine
-from scoreviz.lessons.prose import Markup
 from scoreviz.lessons.reader import open_lesson
 from scoreviz.lessons.shipped import MISTAKES
+from scoreviz.notation.prose import Markup
 
 OWN = DATA / "format-1.toml"
 Key = Qt.Key

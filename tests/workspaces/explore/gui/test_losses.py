@@ -11,7 +11,6 @@ from helpers.driver import CONTROL, LEFT, text_of
 from scoreviz import InputError
 from scoreviz.app.workspaces import WORKSPACES
 from scoreviz.gui.dialogs.manual import Manual
-from scoreviz.gui.widgets.typeset import typeset
 from scoreviz.lessons.reader import parse_lesson
 from scoreviz.model.analysis import analyze
 from scoreviz.model.formula.balls import precision
@@ -19,6 +18,7 @@ from scoreviz.model.formula.reading.meaning import parse
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.scene import Scene
 from scoreviz.notation.latex import latex_lines
+from scoreviz.notation.outlines import typeset
 from scoreviz.workspaces.explore.gui.pair_table import PairTable
 
 
