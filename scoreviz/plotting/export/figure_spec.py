@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.files import replacing
+from scoreviz.core.findings import DefinedReadout, Finding, Readout
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 from scoreviz.plotting.export.page import Page, printable
@@ -39,11 +40,32 @@ class AnimationFrame(NamedTuple):
     milliseconds: int
 
 
+class SliderStop(NamedTuple):
+    """What a web page shows at one position of its slider."""
+
+    plots: Sequence[Plot]
+    caption: str
+    numbers: Sequence[Readout | DefinedReadout] = ()
+    findings: Sequence[Finding] = ()
+    mismatch: bool = False  # the last number is what a wrong link reports
+
+
+class Slider(NamedTuple):
+    """A web page's slider, and the links that its switch offers if there are two."""
+
+    label: str
+    positions: Sequence[str]
+    start: int
+    stop: Callable[[int, int], SliderStop]  # is given the indices of a link and a position
+    links: Sequence[str] = ("",)
+
+
 class Animation(NamedTuple):
-    """An animation's title in the list of formats, and the function that yields its frames."""
+    """An animation's title in the list of formats, and what makes its frames and its slider."""
 
     title: str
     frames: Callable[[], Iterable[AnimationFrame]]
+    slider: Callable[[], Slider] | None = None
 
 
 class FigureSpec(NamedTuple):
@@ -59,6 +81,7 @@ class FigureSpec(NamedTuple):
         formats = dict(_COMMON_FORMATS)
         if self.animation:
             formats["gif"] = self.animation.title
+            formats["html"] = "Web page with a slider"
         if self.scene_text:
             formats["scoreviz"] = "Scene file"
         return formats
@@ -73,8 +96,16 @@ class FigureSpec(NamedTuple):
             for plots, caption, milliseconds in whole.frames():
                 yield AnimationFrame(*visible(plots, caption), milliseconds)
 
-        whole = self.animation
-        animation = Animation(whole.title, partial(frames, whole)) if whole else None
+        def slider(make: Callable[[], Slider]) -> Slider:
+            def stop(link: int, position: int) -> SliderStop:
+                return SliderStop(*visible(*whole.stop(link, position)[:2]))
+
+            whole = make()  # its numbers, findings and switch would give away what is hidden
+            return whole._replace(stop=stop, links=("",)) if hidden.parts else whole
+
+        if animation := self.animation:
+            make = animation.slider and partial(slider, animation.slider)
+            animation = Animation(animation.title, partial(frames, animation), make)
         return FigureSpec(*visible(self.plots, self.caption), self.scene_text, animation)
 
     def figure(self, page: Page) -> "Figure":
@@ -106,6 +137,10 @@ class FigureSpec(NamedTuple):
             from scoreviz.plotting.export.gif import gif_of
 
             return gif_of(self.animation.frames(), page, progress)
+        if kind == "html":
+            from scoreviz.plotting.export.html import html_of
+
+            return html_of(self, page, progress)
         return self.image_bytes(kind, page)
 
     def format_of(self, path: Path) -> str:

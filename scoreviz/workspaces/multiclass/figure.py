@@ -2,13 +2,21 @@
 
 from collections.abc import Iterator
 
-from scoreviz.model.multiclass.analysis import analyze_classes
+from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
 from scoreviz.model.multiclass.positions import tour
 from scoreviz.model.multiclass.scene import ClassScene
-from scoreviz.plotting.export.figure_spec import Animation, AnimationFrame, FigureSpec
+from scoreviz.model.specs import MATCHED
+from scoreviz.plotting.export.figure_spec import (
+    Animation,
+    AnimationFrame,
+    FigureSpec,
+    Slider,
+    SliderStop,
+)
 from scoreviz.scenes.files import scene_json
+from scoreviz.workspaces.multiclass.findings import findings
 from scoreviz.workspaces.multiclass.plots.registry import shown_plots, with_fixed_axes
-from scoreviz.workspaces.multiclass.summary import caption
+from scoreviz.workspaces.multiclass.summary import caption, key_numbers, named_link, numbers
 
 _STEPS = 9  # from one stop of the tour to the next
 _FRAME_MS, _PAUSE_MS = 120, 700
@@ -17,7 +25,9 @@ _FRAME_MS, _PAUSE_MS = 120, 700
 def figure_of(scene: ClassScene) -> FigureSpec:
     """Return the scene's plots and caption, with an animation of η's tour."""
     analysis = analyze_classes(scene)
-    animation = Animation("GIF of a tour of η", lambda: _tour_frames(scene))
+    animation = Animation(
+        "GIF of a tour of η", lambda: _tour_frames(scene), lambda: _slider(analysis)
+    )
     return FigureSpec(shown_plots(analysis), caption(analysis), scene_json(scene), animation)
 
 
@@ -30,3 +40,24 @@ def _tour_frames(scene: ClassScene) -> Iterator[AnimationFrame]:
         yield AnimationFrame(
             shown_plots(analysis), words, _FRAME_MS if step % _STEPS else _PAUSE_MS
         )
+
+
+def _slider(chosen: ClassAnalysis) -> Slider:
+    """Return a slider from the scene's own η along the tour, for the chosen and matching link."""
+    scene, pair = chosen.scene, chosen.pair
+    scenes, links = [scene], [named_link(scene.link).removeprefix("the ")]
+    if pair.loss.link and not pair.matched:
+        scenes.append(scene.changed(link=MATCHED))
+        links.append("matching link")
+    etas = [scene.eta, *tour(scene.count, _STEPS)]
+    steady = [with_fixed_axes(each) for each in scenes]
+
+    def stop(link: int, position: int) -> SliderStop:
+        analysis = analyze_classes(
+            (steady if position else scenes)[link].changed(eta=etas[position])
+        )
+        agrees = analysis.pair.matched and analysis.agrees
+        status = key_numbers(analysis)[:3], findings(analysis), not agrees
+        return SliderStop(shown_plots(analysis), caption(analysis), *status)
+
+    return Slider("Tour of η", [numbers(eta) for eta in etas], 0, stop, links)

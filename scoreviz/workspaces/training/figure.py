@@ -1,17 +1,25 @@
 """Turns a training run into a figure to export."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from scoreviz.core.progress import Progress
 from scoreviz.model.training.result import TrainingResult, train_model
 from scoreviz.model.training.scene import TrainScene
-from scoreviz.plotting.export.figure_spec import Animation, AnimationFrame, FigureSpec
+from scoreviz.plotting.export.figure_spec import (
+    Animation,
+    AnimationFrame,
+    FigureSpec,
+    Slider,
+    SliderStop,
+)
 from scoreviz.plotting.marks import Plot
 from scoreviz.scenes.files import scene_json
+from scoreviz.workspaces.training.findings import findings
 from scoreviz.workspaces.training.plots.registry import last_step, paced, shown_plots
-from scoreviz.workspaces.training.summary import caption
+from scoreviz.workspaces.training.summary import caption, key_numbers
 
 _MOST_FRAMES = 40
 _LAST_FRAME_MS = 2000
@@ -32,7 +40,8 @@ class _LazyPlots(Sequence[Plot]):
 
 def train_figure(result: TrainingResult) -> FigureSpec:
     """Return the plots that the scene shows at its step, with an animation of the whole run."""
-    scene, animation = result.scene, Animation("GIF of the run", lambda: _run_frames(result))
+    scene = result.scene
+    animation = Animation("GIF of the run", lambda: _run_frames(result), lambda: _slider(result))
     plots = _LazyPlots(len(scene.shown), lambda: shown_plots(result, scene.step, Progress()))
     return FigureSpec(plots, caption(result), scene_json(scene), animation)
 
@@ -44,6 +53,22 @@ def _run_frames(result: TrainingResult) -> Iterator[AnimationFrame]:
         words = f"Step {step:,} of {steps[-1]:,}. {caption(result, steps[-1])}"
         pause = _LAST_FRAME_MS if step == steps[-1] else milliseconds
         yield AnimationFrame(shown_plots(result, step, Progress()), words, pause)
+
+
+def _slider(result: TrainingResult) -> Slider:
+    """Return a slider through the run. It needs no switch, as the plots show both links."""
+    last = last_step(result)
+    own = last if result.scene.step is None else min(result.scene.step, last)
+    steps = sorted({*paced(last, _MOST_FRAMES)[0], own})
+    mismatch = bool(result.pair.link) and not result.pair.matched
+
+    def stop(_: int, position: int) -> SliderStop:
+        step = steps[position]
+        then = replace(result, scene=replace(result.scene, step=step))
+        status = key_numbers(then, then.errors(step)), findings(then), mismatch
+        return SliderStop(shown_plots(result, step, Progress()), caption(then), *status)
+
+    return Slider("Step", [f"{step:,} of {last:,}" for step in steps], steps.index(own), stop)
 
 
 def figure_of(scene: TrainScene) -> FigureSpec:

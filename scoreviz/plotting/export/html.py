@@ -1,0 +1,220 @@
+"""Writes figures as one HTML file, which needs no network and computes nothing.
+
+Every mark of every frame is drawn by matplotlib's SVG renderer, and is stored once however many
+frames show it. A frame is a `<template>` that refers to its marks, and the page's script only
+puts the chosen one on show. The markup, style and script are in resources/web.
+"""
+
+import io
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from html import escape
+from importlib.resources import files
+from string import Template
+
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_svg import RendererSVG
+
+from scoreviz.core.findings import SYMBOLS, Finding
+from scoreviz.core.progress import Progress
+from scoreviz.plotting.export.figure import FigurePainter, blank_figure, export_settings, layout_of
+from scoreviz.plotting.export.figure_spec import FigureSpec, Slider, SliderStop
+from scoreviz.plotting.export.fonts import SANS, with_fonts
+from scoreviz.plotting.export.layout import FigureLayout, FigurePanel
+from scoreviz.plotting.export.page import POINTS_PER_INCH, Page, printable
+from scoreviz.plotting.marks import Plot
+
+_PLOT_WIDTH, _PLOT_HEIGHT = 3.4, 2.5  # inches: at a phone's width, 8 pt type is then 12 px
+_TAG = re.compile(r"<[^>]*>")
+_GROUP = re.compile(r'(?<=<g) id="[^"]*"')
+_COORDINATES = re.compile(r' [dxy]="[^"]*"')
+_SPARE_DIGITS = re.compile(r"(?<=\.\d\d)\d+")
+_STYLE = re.compile(r'style="([^"]*)"')
+
+
+class _Drawings:
+    """Draws plots as SVG, and keeps one copy of each different axes, mark and label."""
+
+    def __init__(self, page: Page) -> None:
+        self._page = replace(page, width=_PLOT_WIDTH, dpi=POINTS_PER_INCH, title="", caption="")
+        self._face = SANS
+        self._stream = io.StringIO()
+        self._renderers: dict[float, RendererSVG] = {}  # by the height of the column of plots
+        self._painters: dict[str, tuple[FigurePainter, str]] = {}  # each with its axes, drawn
+        self._shapes: dict[str, int] = {}
+
+    def draw(self, plots: Sequence[Plot]) -> str:
+        """Return an `<svg>` for each plot. They are laid out as a column, and then cut apart."""
+        layout = layout_of(plots, "", replace(self._page, height=_PLOT_HEIGHT * len(plots)))
+        self._face = layout.typesetter.face
+        return "".join(self._draw_panel(layout, panel) for panel in layout.panels)
+
+    def _draw_panel(self, whole: FigureLayout, panel: FigurePanel) -> str:
+        plot, cell, frame = panel
+        headings = [line for line in whole.headings if cell.top <= line.y < cell.bottom]
+        layout = whole._replace(panels=[panel], headings=headings)
+        key = repr((layout.page.height, layout.em, headings, plot.view, plot.log_y, cell, frame))
+        if key not in self._painters:
+            figure = blank_figure(layout)
+            figure.patch.set_visible(False)
+            self._painters[key] = FigurePainter(figure, layout), self._use(figure, layout.page)
+        painter, drawn = self._painters[key]
+        for artist in painter.add_contents(layout):
+            drawn += self._use(artist, layout.page)
+            artist.remove()
+        box = " ".join(f"{side * layout.em:.1f}" for side in cell)
+        name = escape(plot.title or plot.name)
+        return f'<svg viewBox="{box}" role="img" aria-label="{name}">{drawn}</svg>'
+
+    def _use(self, artist: Artist, page: Page) -> str:
+        """Draw an artist, and return a reference to the one copy of that drawing."""
+        if page.height not in self._renderers:
+            size = page.width * POINTS_PER_INCH, page.height * POINTS_PER_INCH
+            self._renderers[page.height] = RendererSVG(*size, self._stream)
+            self._take()  # the head of an SVG file
+        artist.draw(self._renderers[page.height])
+        return f'<use href="#d{self._shapes.setdefault(self._take(), len(self._shapes))}"/>'
+
+    def _take(self) -> str:
+        """Return what has been drawn since the last call, to a hundredth of a point."""
+
+        def shortened(tag: re.Match[str]) -> str:
+            unnamed = _GROUP.sub("", " ".join(tag[0].split()))
+            return _COORDINATES.sub(lambda found: _SPARE_DIGITS.sub("", found[0]), unnamed)
+
+        drawn = self._stream.getvalue()
+        self._stream.seek(0)
+        self._stream.truncate()
+        return re.sub(r">\n *", ">", _TAG.sub(shortened, drawn)).strip()
+
+    def definitions(self) -> str:
+        """Return all that the plots refer to: shapes, clipping paths, hatches, styles and fonts."""
+        shapes = [f'<g id="d{number}">{shape}</g>' for shape, number in self._shapes.items()]
+        for renderer in self._renderers.values():
+            renderer.finalize()
+            shapes.append(self._take().removesuffix("</svg>"))
+        styles: dict[str, int] = {}
+
+        def as_class(style: re.Match[str]) -> str:
+            return f'class="s{styles.setdefault(style[1], len(styles))}"'
+
+        svg = with_fonts("\n".join(["<defs>", *shapes, "</defs>"]), self._face)
+        svg = _TAG.sub(lambda tag: _STYLE.sub(as_class, tag[0]), svg)
+        rules = "\n".join(f".s{number} {{{style}}}" for style, number in styles.items())
+        return f"{svg}<style>{rules}</style>"
+
+
+class WebPage:
+    """One HTML file: a sequence of sections, which may each hold text and figures.
+
+    Call `figure` for each figure, and then `document` once. Only `page`'s look is used, and not
+    its size, since the plots take the width of the reader's screen.
+    """
+
+    def __init__(self, page: Page) -> None:
+        self._page, self._drawings = page, _Drawings(page)
+
+    def figure(self, spec: FigureSpec, progress: Progress, *, sliding: bool = True) -> str:
+        """Return a figure's markup. Unless `sliding`, it has only the scene's own frame."""
+        with export_settings():
+            if not (spec.animation and spec.animation.slider):
+                return f"<figure>{self._frame(SliderStop(spec.plots, spec.caption))}</figure>"
+            slider = spec.animation.slider()
+            shown = self._frame(slider.stop(0, slider.start))
+            if not sliding:
+                return f"<figure>{shown}</figure>"
+            places = range(len(slider.positions))
+            stops = [(link, place) for link in range(len(slider.links)) for place in places]
+            frames = []
+            for done, (link, place) in enumerate(stops):
+                progress.reach(done / len(stops))
+                frames.append(
+                    f'<template data-stop="{link} {place}" '
+                    f'data-position="{_text(slider.positions[place])}">'
+                    f"{self._frame(slider.stop(link, place))}</template>\n"
+                )
+        return f"<figure>{self._controls(slider)}{shown}\n{''.join(frames)}</figure>"
+
+    def _controls(self, slider: Slider) -> str:
+        choices = "".join(
+            f'<label><input type="radio" name="link" value="{number}"'
+            f"{'' if number else ' checked'}><span>{_text(link)}</span></label>"
+            for number, link in enumerate(slider.links)
+        )
+        return _filled(
+            "controls.html",
+            label=_text(slider.label),
+            position=_text(slider.positions[slider.start]),
+            start=slider.start,
+            last=len(slider.positions) - 1,
+            switch=f'<fieldset aria-label="Link">{choices}</fieldset>' if slider.links[1:] else "",
+        )
+
+    def _frame(self, stop: SliderStop) -> str:
+        numbers = "".join(
+            f'<div><dt>{_text(each.caption)}</dt><dd class="value">{_text(each.value)}</dd>'
+            f"<dd>{_text(each.note)}</dd></div>"
+            for each in stop.numbers
+        )
+        caption = stop.caption if self._page.caption is None else self._page.caption
+        return _filled(
+            "frame.html",
+            agreement="mismatch" if stop.mismatch else "",
+            numbers=numbers,
+            findings="".join(map(_finding, stop.findings)),
+            plots=self._drawings.draw(stop.plots),
+            caption=_text(caption),
+        )
+
+    def document(self, title: str, sections: Iterable[str], extras: Sequence[str] = ()) -> bytes:
+        """Return the file.
+
+        Parameters
+        ----------
+        title
+            Plain text, which the page's own title replaces if it has one.
+        sections
+            The markup of each section, in which the caller has escaped users' text.
+        extras
+            The names of further .css and .js files in resources/web.
+        """
+        theme, names = self._page.theme, ["page.css", "page.js", *extras]
+        colours = {name: value for name, value in vars(theme).items() if str(value)[0] == "#"}
+        with export_settings():
+            drawings = self._drawings.definitions()
+        return _filled(
+            "page.html",
+            title=_text(self._page.title or title),
+            scheme="dark" if theme.name == "dark" else "light",
+            colours=" ".join(f"--{name}: {colour};" for name, colour in colours.items()),
+            style="\n".join(_resource(name) for name in names if name.endswith(".css")),
+            script="\n".join(_resource(name) for name in names if name.endswith(".js")),
+            sections="\n".join(f"<section>{section}</section>" for section in sections),
+            drawings=drawings,
+        ).encode()
+
+
+def html_of(spec: FigureSpec, page: Page, progress: Progress) -> bytes:
+    """Return the page of one figure."""
+    web_page = WebPage(page)
+    return web_page.document("What a score means", [web_page.figure(spec, progress)])
+
+
+def _finding(finding: Finding) -> str:
+    return (
+        f'<li class="{finding.severity}"><b>{SYMBOLS[finding.severity]} {_text(finding.headline)}.'
+        f"</b> {_text(finding.gist)} <span>{_text(finding.detail)}</span></li>"
+    )
+
+
+def _text(words: str) -> str:
+    return escape(printable(words))
+
+
+def _resource(name: str) -> str:
+    return (files("scoreviz_resources") / "web" / name).read_text(encoding="utf-8")
+
+
+def _filled(name: str, **parts: object) -> str:
+    return Template(_resource(name)).substitute(parts)
