@@ -1,5 +1,7 @@
-"""Gives the results of the Python interface their figure, their text and their JSON."""
+"""Gives the results of the Python interface their figure, text, JSON and notebook view."""
 
+import html
+from base64 import b64encode
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, is_dataclass, replace
 from functools import partial
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Drawable:
-    """A result that can draw its own plots."""
+    """A result that can draw its own plots, and shows itself with them in a notebook."""
 
     _draw: Callable[[Mapping[str, object]], Any] | None = field(
         default=None, repr=False, compare=False
@@ -37,6 +39,19 @@ class Drawable:
         if self._draw is None:
             raise InputError("Only a result that scoreviz has returned can be drawn.")
         return self._draw(options)
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        """Give IPython the printed text. It asks for HTML apart, and only if it can show it."""
+        return {"text/plain": str(self)}
+
+    def _repr_html_(self) -> str:
+        # Jupyter looks for no formulas in <pre>, so a dollar in a class's name stays a dollar.
+        text = f'<pre style="white-space: pre-wrap">{html.escape(str(self))}</pre>'
+        if self._draw is None:
+            return text
+        png, size = self.figure()._repr_png_()
+        source = f"data:image/png;base64,{b64encode(png).decode()}"
+        return f'{text}<img src="{source}" width="{size["width"]}" alt="The plots of this result">'
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -47,6 +47,7 @@ from scoreviz.plotting.scale import drawn_values
 
 _AREAS, _SPINES, _LINES, _POINTS, _BACKING, _TEXT = 0.8, 1, 2, 3, 4, 5  # from back to front
 _TRUETYPE, _OUTLINES = 42, 3  # the kinds of font that a PDF can hold
+_NOTEBOOK_DPI = 120
 _NUDGE = 1e-9  # inches: keeps 1600 px from being cut to 1599 by rounding
 
 
@@ -209,6 +210,12 @@ class StyledFigure(Figure):
             Path(fname).write_bytes(svg.encode())
         else:
             fname.write(svg if isinstance(fname, io.TextIOBase) else svg.encode())
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        """Show the figure in a notebook, with twice the pixels of its width for sharp screens."""
+        stream = io.BytesIO()
+        self.savefig(stream, format="png", dpi=2 * _NOTEBOOK_DPI)
+        return stream.getvalue(), {"width": round(self.get_figwidth() * _NOTEBOOK_DPI)}
 
 
 def layout_of(plots: Sequence[Plot], caption: str, page: Page) -> FigureLayout:
