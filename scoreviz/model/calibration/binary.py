@@ -14,7 +14,6 @@ from scoreviz.model.calibration.comparison import (
     PENALTIES,
     BinaryCandidate,
     CalibratorComparison,
-    cross_validated,
     stands_out,
 )
 from scoreviz.model.calibration.counts import Bins, ScoreCounts
@@ -54,7 +53,6 @@ class BinaryCalibration(Calibration[BinaryCandidate]):
     auc: float | None
     platt: Line | None
     offset: Line | None
-    held_out: dict[str, Bins]  # for each fitted map, the rows by out-of-fold probability
 
     @property
     def positives(self) -> int:
@@ -69,14 +67,14 @@ class BinaryCalibration(Calibration[BinaryCandidate]):
     def mean_score(self) -> float:
         return float(np.average(self.groups.scores, weights=self.groups.rows))
 
-    def excess(self, candidate: BinaryCandidate) -> float:
-        """Return a map's log loss above the Platt fit's, or above the least if there is no fit."""
-        base = self.candidates.get("platt") or next(iter(self.candidates.values()))
-        return candidate.log_loss - base.log_loss if math.isfinite(candidate.log_loss) else math.inf
 
+def calibrate_binary(
+    dataset: Dataset, progress: Progress, using: str | None, *, cross_validate: bool = True
+) -> BinaryCalibration:
+    """Judge the map in use on two-class rows, as `calibrate` describes.
 
-def calibrate_binary(dataset: Dataset, progress: Progress, using: str | None) -> BinaryCalibration:
-    """Judge the map in use on two-class rows, as `calibrate` describes."""
+    Cross-validation takes most of the time on few rows. It changes neither status nor advice.
+    """
     counts = ScoreCounts.of(dataset)
     progress.reach(0.3)
     using_text, used = link_in_use(counts, using)
@@ -102,9 +100,8 @@ def calibrate_binary(dataset: Dataset, progress: Progress, using: str | None) ->
     if obstacle:
         kept = {*fixed, "smooth"} if advisable else {*fixed}
         candidates = {name: each for name, each in candidates.items() if name in kept}
-    folds = compared.out_of_fold() if advisable else {}
-    held_out = {name: rows for name, rows in folds.items() if name in candidates}
-    candidates |= {name: cross_validated(candidates[name], held_out[name]) for name in held_out}
+    if advisable and cross_validate:
+        candidates = compared.cross_validated(candidates)
 
     in_use = next((candidates[name] for name in used), None)
     status: Status = "cannot_tell"
@@ -159,7 +156,6 @@ def calibrate_binary(dataset: Dataset, progress: Progress, using: str | None) ->
         auc=auc,
         platt=compared.platt,
         offset=compared.offset,
-        held_out=held_out,
     )
 
 
@@ -226,7 +222,7 @@ def _advise(
         return in_use.name
     if in_use and status == "cannot_tell" and regret(in_use.name) <= rule.WORTH_A_CHANGE:
         p = in_use.map.probability(groups.scores)
-        if 0 < p.min() <= p.max() < 1:  # few rows can never justify certainty
+        if np.minimum(p, 1 - p).min() >= MIN_FLOOR:  # few rows can never justify certainty
             return in_use.name
     losses = {name: each.penalized_log_loss for name, each in maps.items() if each is not in_use}
     if fitting in losses and rule.is_as_good(losses[fitting], losses["smooth"]):

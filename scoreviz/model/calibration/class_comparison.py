@@ -4,9 +4,10 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import log_softmax
 
 from scoreviz.core.progress import Progress
-from scoreviz.model.calibration.class_maps import MASKED, ClassMap, as_block, log_softmax
+from scoreviz.model.calibration.class_maps import MASKED, ClassMap, as_block
 from scoreviz.model.calibration.class_metrics import (
     ByRow,
     ClassCandidate,
@@ -97,11 +98,8 @@ class ClassComparison:
             self._add(name, fitted._replace(map=replace(fitted.map, title=title)))
 
         if best != usual:
-            add(
-                usual,
-                "temperature",
-                SoftmaxFitter(self.folds, plain[usual], progress).temperature(),
-            )
+            fitted = SoftmaxFitter(self.folds, plain[usual], progress).temperature()
+            add(usual, "temperature", fitted)
         fitter = SoftmaxFitter(self.folds, plain[best], progress)
         add(best, "temperature", fitter.temperature())
         progress.reach(0.5)
@@ -115,8 +113,8 @@ class ClassComparison:
     def _add_matrix(self, plain: ClassMap, slope: float) -> None:
         """Fit a matrix, and keep it only if it clearly beats every simpler map."""
         sample = self.folds.thinned(_MATRIX_CELLS)
-        logs = log_softmax(plain.logits(as_block(sample.scores[sample.rows[0]])))
-        unlikely = log_softmax(slope * logs) < _MATRIX_FLOOR - math.log(len(plain.classes))
+        logs = log_softmax(plain.logits(as_block(sample.scores[sample.rows[0]])), axis=1)
+        unlikely = log_softmax(slope * logs, axis=1) < _MATRIX_FLOOR - math.log(len(plain.classes))
         least = min(each.penalized_log_loss for each in self.candidates.values())
         bar = least - MARGIN
         # How very unlikely a class is often says little of the others, so such scores are first

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import log_softmax
 
 from scoreviz.model.calibration.dataset import Scores
 from scoreviz.model.functions import Floats
@@ -33,11 +34,6 @@ def small_blocks(rows: int, classes: int) -> Iterator[slice]:
 def as_block(scores: Scores) -> Floats:
     """Return the scores in float64, laid out so that NumPy's inner loops are long."""
     return np.asarray(scores, float, order="F" if scores.shape[1] < _FEW_CLASSES else "C")
-
-
-def log_softmax(logits: Floats) -> Floats:
-    centred = logits - logits.max(axis=1, keepdims=True)
-    return np.asarray(centred - np.log(np.exp(centred).sum(axis=1, keepdims=True)))
 
 
 def before_softmax(logs: Floats) -> Floats:
@@ -119,9 +115,9 @@ class ClassMap:
         """Return what goes into the softmax, with each row's largest at 0."""
         z, (matrix, offsets) = READINGS[self.reading].logits(block), self._arrays
         if self.least_log is not None:
-            z = np.maximum(log_softmax(z), self.least_log)
+            z = np.maximum(log_softmax(z, axis=1), self.least_log)
         if self.matrix:
-            z = log_softmax(z) @ matrix
+            z = log_softmax(z, axis=1) @ matrix
         if self.temperature != 1:
             z /= self.temperature
         if self.offsets:

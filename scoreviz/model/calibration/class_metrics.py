@@ -19,8 +19,8 @@ from scoreviz.model.calibration.fit import FOLDS, split_folds
 from scoreviz.model.calibration.result import Candidate, ErrorEstimate
 from scoreviz.model.functions import Floats
 
-_GROUPS = 200
-_LOG_ODDS_EDGES = expit(np.linspace(-12, 12, _GROUPS - 1))
+# The edges of narrow bins of confidence, which can be joined into even bins or on a log-odds scale.
+_EDGES = np.union1d(np.arange(1, 200) / 200, expit(np.linspace(-12, 12, 199)))
 
 
 class Folds(NamedTuple):
@@ -76,9 +76,7 @@ class ClassCandidate(Candidate[ClassMap]):
 
     accuracy: float
     confidence: float
-    by_confidence: Bins  # the rows that are right and wrong, in narrow even bins
-    by_log_odds: Bins  # the same in bins that are even in log-odds
-    by_prediction: Bins  # the same for each predicted class, at its mean confidence
+    by_prediction: Bins  # the right and wrong rows of each predicted class, at its mean confidence
     shares: Floats  # each class's mean probability
     count_variances: Floats  # of each class's count of rows, were the probabilities right
 
@@ -123,7 +121,7 @@ def measure(
         )
         return Bins(sums / np.maximum(hits + misses, np.finfo(float).tiny), hits, misses)
 
-    by_confidence = grouped(np.minimum(confidence * _GROUPS, _GROUPS - 1).astype(int), _GROUPS)
+    by_confidence = grouped(_EDGES.searchsorted(confidence, "right"), 0)
     log_loss = -float(shares @ log_true) + 0.0
     candidate = ClassCandidate(
         name=name,
@@ -135,8 +133,7 @@ def measure(
         ece=float(np.abs(binned_gaps(by_confidence)).sum() / weights.sum()),
         accuracy=float(np.average(right, weights=weights)),
         confidence=float(shares @ confidence),
-        by_confidence=by_confidence,
-        by_log_odds=grouped(_LOG_ODDS_EDGES.searchsorted(confidence), _GROUPS),
+        predicted=by_confidence.select(by_confidence.rows > 0),
         by_prediction=grouped(predicted, classes),
         shares=totals / weights.sum(),
         count_variances=(totals - squared_totals).clip(0),

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import log_softmax
 
 from scoreviz.core.errors import InputError, quoted, unknown_name
 from scoreviz.core.numbers import parse_number
@@ -15,7 +16,6 @@ from scoreviz.model.calibration.class_maps import (
     READINGS,
     as_block,
     before_softmax,
-    log_softmax,
     small_blocks,
 )
 from scoreviz.model.calibration.dataset import ROUNDING, Dataset, Scores
@@ -151,7 +151,7 @@ def find_zeros(dataset: Dataset, kind: ScoreKind, reading: str, progress: Progre
     for rows in small_blocks(*dataset.scores.shape):
         progress.check()
         logits = read.logits(as_block(dataset.scores[rows]))
-        logs = log_softmax(logits)
+        logs = log_softmax(logits, axis=1)
         zero = (logits <= read.zero) | (logs <= MASKED)
         cells += int(np.count_nonzero(zero))
         contradicted += int(zero[np.arange(len(zero)), dataset.y[rows]].sum())

@@ -11,9 +11,9 @@ from scoreviz.core.progress import Progress
 from scoreviz.model.calibration import rule
 from scoreviz.model.calibration.counts import Bins, ScoreCounts, map_blocks
 from scoreviz.model.calibration.fit import FOLDS, split_folds
-from scoreviz.model.calibration.isotonic import Staircase, fit_isotonic, isotonic_pieces
+from scoreviz.model.calibration.isotonic import Isotonic, fit_isotonic, isotonic_pieces
 from scoreviz.model.calibration.logistic import LINE_FITS, Line, fit_line, fit_scale
-from scoreviz.model.calibration.maps import Axis, Isotonic, OnAxis
+from scoreviz.model.calibration.maps import Axis, OnAxis
 from scoreviz.model.calibration.named_links import CATALOGUE, NAMED, best_of_catalogue
 from scoreviz.model.calibration.result import Candidate
 from scoreviz.model.calibration.smooth import blend, floor_for, smooth_map
@@ -58,7 +58,7 @@ class CalibratorComparison:
 
         def add(name: str, formula: str, slope: float, intercept: float = 0) -> None:
             function = OnAxis(Shifted(LOGISTIC.function, slope, intercept), axis)
-            formula = formula.replace("+ -", "- ").replace("-", "−")
+            formula = formula.replace("+ -", "- ").replace("-", "−") + axis.clipping
             self.links[name] = Link(name.title(), formula, function)
             self._progress.check()
 
@@ -99,7 +99,7 @@ class CalibratorComparison:
         ends = {name: link.function.level_outside for name, link in self.links.items()}
         pieces = isotonic_pieces(counts, filter(None, ends.values()))
         if self.axis.limit:
-            pieces = pieces._replace(low=self.axis.of(pieces.low), high=self.axis.of(pieces.high))
+            pieces = replace(pieces, low=self.axis.of(pieces.low), high=self.axis.of(pieces.high))
 
         def totals(block: Bins) -> list[Floats]:
             self._progress.check()
@@ -111,15 +111,15 @@ class CalibratorComparison:
             found[name] = self._candidate(name, link, total, steps, PENALTIES.get(name, 0))
         if isotonic:
             steps = pieces.pooled()
-            link = Link("Isotonic", f"{len(steps.low)} steps", Isotonic(steps))
+            link = Link("Isotonic", f"{len(steps.low)} steps", steps)
             with np.errstate(all="ignore"):
-                total = _totals(link, Bins(*steps[1:]), floor)
+                total = _totals(link, Bins(steps.high, steps.positives, steps.negatives), floor)
             penalty = _STEP_PENALTY * len(steps.low)
             found["isotonic"] = self._candidate("isotonic", link, total, steps, penalty)
         return found
 
     def _candidate(
-        self, name: str, link: Link, totals: Floats, recalibrated: Staircase, penalty: float
+        self, name: str, link: Link, totals: Floats, recalibrated: Isotonic, penalty: float
     ) -> BinaryCandidate:
         counts, (loss, clipped_loss, squared_error, *gaps) = self.counts, totals.tolist()
         brier, best = squared_error / counts.count, recalibrated.squared_error / counts.count
@@ -133,13 +133,14 @@ class CalibratorComparison:
             ece=sum(map(abs, gaps)) / counts.count,
             contradicted=contradicted,
             penalized_log_loss=clipped_loss / counts.design_effect + penalty,
+            predicted=self.groups._replace(scores=link.probability(self.groups.scores)),
             miscalibration=max(brier - best, 0.0),
             discrimination=max(uncertainty - best, 0.0),
             uncertainty=uncertainty,
         )
 
-    def out_of_fold(self) -> dict[str, Bins]:
-        """Return, for each fitted map, the rows with their cross-validated probabilities."""
+    def cross_validated(self, candidates: dict[str, BinaryCandidate]) -> dict[str, BinaryCandidate]:
+        """Return the candidates, with each fitted one's probabilities and ECE out of fold."""
         groups, axis, random = self.groups, self.axis, np.random.default_rng(0)
         z, close_z = axis.of(groups.scores), axis.close_up(groups.scores)
         positives, negatives = (
@@ -156,18 +157,13 @@ class CalibratorComparison:
             predictions["smooth"].append(blend(rest, close_z, axis, self._blended))
             for name, fit in LINE_FITS.items():
                 predictions[name].append(expit(fit(z, rest).log_odds))
-        floor = floor_for(groups.rows.sum())
-        return {
-            name: Bins(np.ravel(p).clip(floor, 1 - floor), positives.ravel(), negatives.ravel())
-            for name, p in predictions.items()
-        }
-
-
-def cross_validated(candidate: BinaryCandidate, held_out: Bins) -> BinaryCandidate:
-    """Give a fitted candidate the log loss and the ECE of its out-of-fold probabilities."""
-    rows = float(held_out.rows.sum())
-    ece = float(np.abs(binned_gaps(held_out)).sum() / rows)
-    return replace(candidate, out_of_fold=held_out.log_loss(held_out.scores) / rows, ece=ece)
+        found, rows = dict(candidates), float(groups.rows.sum())
+        for name in predictions.keys() & candidates:
+            p = np.ravel(predictions[name]).clip(floor_for(rows), 1 - floor_for(rows))
+            held_out = Bins(p, positives.ravel(), negatives.ravel())
+            loss, ece = held_out.log_loss(p) / rows, float(abs(binned_gaps(held_out)).sum() / rows)
+            found[name] = replace(found[name], out_of_fold=loss, ece=ece, predicted=held_out)
+        return found
 
 
 def binned_gaps(predicted: Bins) -> Floats:

@@ -11,7 +11,6 @@ from scoreviz.model.calibration.counts import Bins
 from scoreviz.model.calibration.multiclass import MulticlassCalibration
 from scoreviz.model.calibration.result import Z_FOR_95_PERCENT
 from scoreviz.model.functions import Floats
-from scoreviz.model.links.link import Link
 
 _BINS = 10
 _MIN_ROWS_IN_A_BIN = 15
@@ -28,53 +27,40 @@ class Estimate(NamedTuple):
 
 
 class Excess(NamedTuple):
-    """What is reported less what is seen. It is NaN where nothing is seen."""
+    """For each class, what is reported less what is seen. It is NaN where nothing is seen."""
 
     value: Floats
     low: Floats
     high: Floats
+    variance: Floats  # of the number of rows that the class is off by, were the map right
+    rows: Floats | float  # that each value is a mean of
 
-
-class Histogram(NamedTuple):
-    edges: Floats
-    rows: Floats  # in each bin, by number and not by weight
+    def worst(self, count: int) -> list[int]:
+        """Return the classes that chance explains least. A row is added, lest one mishap lead."""
+        order = np.argsort(-abs(self.value) * self.rows / np.sqrt(self.variance + 1), kind="stable")
+        return [int(k) for k in order if not np.isnan(self.value[k])][:count]
 
 
 def wants_log_odds(result: BinaryCalibration | MulticlassCalibration) -> bool:
     """Return whether plain axes would hide the rows, because of confidence or a rare class."""
-    if isinstance(result, BinaryCalibration):
-        groups = _predicted(result, None)
-        if min(result.counts.class_sizes) < _RARE_SHARE * result.counts.count:
-            return True
-    else:
-        groups = result.candidate(result.in_use_name).by_confidence
-        if not (groups.positives.any() and groups.negatives.any()):
-            return False
-    in_corners = np.minimum(groups.scores, 1 - groups.scores) < _CORNER
-    return bool(groups.rows[in_corners].sum() > _CROWDED_SHARE * groups.rows.sum())
+    p, positives, negatives = groups = result.now.predicted
+    rarer = min(positives.sum(), negatives.sum()) / groups.rows.sum()
+    if isinstance(result, BinaryCalibration) and rarer < _RARE_SHARE:
+        return True
+    in_corners = np.average(np.minimum(p, 1 - p) < _CORNER, weights=groups.rows)
+    return bool(rarer and in_corners > _CROWDED_SHARE)
 
 
-def binned_reliability(
-    result: BinaryCalibration, name: str | None, *, log_odds: bool = False
-) -> Estimate:
-    """Return the share of positives against the probability that a map gives.
+def reliability(predicted: Bins, *, log_odds: bool = False) -> Estimate:
+    """Return the share of positives against the probability that a candidate `predicted`.
 
-    Parameters
-    ----------
-    result : BinaryCalibration
-        Holds the rows.
-    name : str or None
-        A candidate, which is shown out of fold if it is fitted. None is the map in use.
-    log_odds : bool
-        Whether the bins are even in log-odds, and all four results are log-odds.
+    With `log_odds`, the bins are even in log-odds, and all four results are log-odds.
     """
-    return _reliability(result.held_out.get(name or "") or _predicted(result, name), log_odds)
-
-
-def top_class_reliability(candidate: ClassCandidate, *, log_odds: bool) -> Estimate:
-    """Return how often the likeliest class is right, against its probability."""
-    groups = candidate.by_log_odds if log_odds else candidate.by_confidence
-    return _reliability(groups.select(groups.rows > 0), log_odds)
+    if not log_odds:
+        return _frequencies(_binned(predicted, predicted.scores, log_odds=False))
+    rows = predicted.rows.sum()
+    bins = _binned(predicted, finite_log_odds(predicted.scores, rows), log_odds=True)
+    return _in_log_odds(bins._replace(scores=finite_log_odds(bins.scores, rows)))
 
 
 def observed_log_odds(result: BinaryCalibration) -> Estimate:
@@ -83,83 +69,38 @@ def observed_log_odds(result: BinaryCalibration) -> Estimate:
     return _in_log_odds(_binned(groups, groups.scores, log_odds=True))
 
 
-def map_log_odds(result: BinaryCalibration, name: str | None, z: Floats) -> Floats:
-    """Return a candidate's log-odds at each z, or with None those of the map in use."""
-    log_p, log_rest = _link(result, name).logs(expit(z) if result.axis.is_logit else z)
+def map_log_odds(result: BinaryCalibration, name: str, z: Floats) -> Floats:
+    """Return a candidate's log-odds at each z."""
+    log_p, log_rest = result.candidate(name).map.logs(expit(z) if result.axis.is_logit else z)
     return log_p - log_rest
 
 
 def reported_histogram(
     result: BinaryCalibration, *, log_odds: bool = False, bins: int = 25
-) -> Histogram:
-    """Count the rows by the probability that the map in use gives them, or by its log-odds."""
+) -> tuple[Floats, Floats]:
+    """Return the rows, by number, and the edges of bins of the probability or log-odds in use."""
     size = len(result.counts.scores)
     ends = np.unique(np.linspace(0, size - 1, min(size, _SCORES_FOR_HISTOGRAM)).round().astype(int))
     rows = np.diff(result.counts.cumulative_rows[ends], prepend=0)
-    p = _link(result, None).probability(result.counts.scores[ends])
-    values = on_axis(result, p, log_odds=log_odds)
+    p = result.now.map.probability(result.counts.scores[ends])
+    values = finite_log_odds(p, result.effective_rows) if log_odds else p
     span = (np.floor(values.min()), np.floor(values.max()) + 1) if log_odds else (0, 1)
-    counts, edges = np.histogram(values, bins, span, weights=rows.astype(float))
-    return Histogram(edges, counts)
+    return np.histogram(values, bins, span, weights=rows.astype(float))
 
 
-def on_axis(result: BinaryCalibration, p: Floats | list[float], *, log_odds: bool) -> Floats:
-    """Return where these probabilities lie among the histogram's edges."""
-    return _finite_log_odds(np.array(p), result.effective_rows) if log_odds else np.array(p)
-
-
-def worst_predictions(result: MulticlassCalibration, count: int) -> list[int]:
-    """Return the predicted classes whose confidence is furthest from their accuracy."""
-    groups = result.candidate(result.in_use_name).by_prediction
-    expected = groups.rows * groups.scores
-    order = _by_surprise(groups.positives - expected, expected * (1 - groups.scores))
-    return [k for k in order if groups.rows[k]][:count]
-
-
-def worst_shares(result: MulticlassCalibration, count: int) -> list[int]:
-    """Return the classes whose mean probability is furthest from their share of the rows."""
-    now = result.candidate(result.in_use_name)
-    errors = result.class_counts - result.effective_rows * now.shares
-    return _by_surprise(errors, now.count_variances)[:count]
-
-
-def confidence_excess(candidate: ClassCandidate, classes: list[int]) -> Excess:
-    """Return confidence less accuracy, in the rows where each of these classes is predicted."""
+def confidence_excess(_: MulticlassCalibration, candidate: ClassCandidate) -> Excess:
+    """Return confidence less accuracy, in the rows where each class is predicted."""
     with np.errstate(invalid="ignore", divide="ignore"):
-        confidence, accuracy, low, high = _frequencies(candidate.by_prediction.select(classes))
-    return Excess(confidence - accuracy, confidence - high, confidence - low)
+        p, accuracy, low, high = _frequencies(candidate.by_prediction)
+    rows = candidate.by_prediction.rows
+    return Excess(p - accuracy, p - high, p - low, rows * p * (1 - p), rows)
 
 
-def share_excess(
-    result: MulticlassCalibration, candidate: ClassCandidate, classes: list[int]
-) -> Excess:
-    """Return each of these classes' mean probability, less its share of the rows."""
-    value = candidate.shares[classes] - result.class_counts[classes] / result.effective_rows
-    half = Z_FOR_95_PERCENT * np.sqrt(candidate.count_variances[classes]) / result.effective_rows
-    return Excess(value, value - half, value + half)
-
-
-def _by_surprise(errors: Floats, variances: Floats) -> list[int]:
-    """Order the classes, worst first. A row is added to each variance, lest one mishap lead."""
-    return [int(k) for k in np.argsort(-np.abs(errors) / np.sqrt(variances + 1), kind="stable")]
-
-
-def _link(result: BinaryCalibration, name: str | None) -> Link:
-    if name is None and result.in_use:
-        return result.in_use.map
-    return result.candidate(name or result.first_choice).map
-
-
-def _predicted(result: BinaryCalibration, name: str | None) -> Bins:
-    return result.groups._replace(scores=_link(result, name).probability(result.groups.scores))
-
-
-def _reliability(predicted: Bins, log_odds: bool) -> Estimate:
-    if not log_odds:
-        return _frequencies(_binned(predicted, predicted.scores, log_odds=False))
-    rows = predicted.rows.sum()
-    bins = _binned(predicted, _finite_log_odds(predicted.scores, rows), log_odds=True)
-    return _in_log_odds(bins._replace(scores=_finite_log_odds(bins.scores, rows)))
+def share_excess(result: MulticlassCalibration, candidate: ClassCandidate) -> Excess:
+    """Return each class's mean probability, less its share of the rows."""
+    rows, variance = result.effective_rows, candidate.count_variances
+    value, half = candidate.shares - result.class_counts / rows, Z_FOR_95_PERCENT * variance**0.5
+    return Excess(value, value - half / rows, value + half / rows, variance, rows)
 
 
 def _frequencies(bins: Bins) -> Estimate:
@@ -176,7 +117,7 @@ def _in_log_odds(bins: Bins) -> Estimate:
     return Estimate(x, *(logit(each.clip(_TINY, 1 - _TINY)) for each in shares))
 
 
-def _finite_log_odds(p: Floats, rows: float) -> Floats:
+def finite_log_odds(p: Floats, rows: float) -> Floats:
     """Return the log-odds, with any far beyond what the rows could test moved to the edge."""
     floor = min(0.05 / rows, _LARGEST_EDGE)
     return np.asarray(logit(p.clip(floor, 1 - floor)))

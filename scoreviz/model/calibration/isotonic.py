@@ -1,7 +1,7 @@
 """Isotonic regression: the best map from score to probability that never falls."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import astuple, dataclass
 
 import numpy as np
 from scipy.optimize import isotonic_regression
@@ -9,10 +9,12 @@ from scipy.optimize import isotonic_regression
 from scoreviz.model.calibration.counts import Bins, ScoreCounts, map_blocks
 from scoreviz.model.calibration.dataset import Indices
 from scoreviz.model.functions import Floats
+from scoreviz.model.links.function import LinkFunction
 
 
-class Staircase(NamedTuple):
-    """Level stretches of score, from `low` to `high`, with the rows in each."""
+@dataclass(frozen=True, eq=False)
+class Isotonic(LinkFunction):
+    """Is level from each `low` to its `high`, and straight between, as in scikit-learn."""
 
     low: Floats
     high: Floats
@@ -24,50 +26,47 @@ class Staircase(NamedTuple):
         return self.positives / (self.positives + self.negatives)
 
     @property
-    def corners(self) -> Floats:
-        """Both ends of every step, in order."""
-        return np.column_stack([self.low, self.high]).ravel()
+    def corners(self) -> list[float]:
+        return list(np.column_stack([self.low, self.high]).ravel().tolist())
 
     @property
     def squared_error(self) -> float:
         return float(self.negatives @ self.levels)
 
-    def probability(self, scores: Floats) -> Floats:
-        """Interpolate between the steps, as scikit-learn does."""
-        return np.asarray(np.interp(scores, self.corners, self.levels.repeat(2)))
+    def probability(self, t: Floats) -> Floats:
+        return np.asarray(np.interp(t, self.corners, self.levels.repeat(2)))
 
-    def pooled(self) -> "Staircase":
+    def python(self, argument: str) -> str:
+        return f"numpy.interp({argument}, {self.corners}, numpy.repeat({self.levels.tolist()}, 2))"
+
+    def pooled(self) -> "Isotonic":
         """Pool adjacent violators, so that the levels rise."""
         fit = isotonic_regression(self.levels, weights=self.positives + self.negatives)
         merged = self._merged(fit.blocks[:-1])
         # Rounding in the fit can leave two equal levels apart, and each step is penalized.
         return merged._merged(np.flatnonzero(np.diff(merged.levels, prepend=-1)))
 
-    def clipped(self, low: float, high: float) -> "Staircase":
+    def clipped(self, low: float, high: float) -> "Isotonic":
         """Merge the steps at or beyond either end, which a clipped link cannot tell apart."""
         return self._merged(np.flatnonzero(np.diff(self.low.clip(low, high), prepend=-np.inf)))
 
-    def _merged(self, starts: Indices) -> "Staircase":
+    def _merged(self, starts: Indices) -> "Isotonic":
         ends = np.append(starts[1:], len(self.low)) - 1
-        positives, negatives = (np.add.reduceat(counts, starts) for counts in self[2:])
-        return Staircase(self.low[starts], self.high[ends], positives, negatives)
+        counts = (np.add.reduceat(each, starts) for each in (self.positives, self.negatives))
+        return Isotonic(self.low[starts], self.high[ends], *counts)
 
 
-def fit_isotonic(groups: Bins) -> Staircase:
+def fit_isotonic(groups: Bins) -> Isotonic:
     """Fit steps to groups that are in order and not empty."""
-    return Staircase(groups.scores, *groups).pooled()
+    return Isotonic(groups.scores, *groups).pooled()
 
 
-def isotonic_pieces(counts: ScoreCounts, ends: Iterable[tuple[float, float]]) -> Staircase:
+def isotonic_pieces(counts: ScoreCounts, ends: Iterable[tuple[float, float]]) -> Isotonic:
     """Fit each block on its own. Pooling the result gives the whole fit, in far less memory.
 
     No piece reaches across any of the `ends`, so the result can be clipped there.
     """
-    cuts = []
-    for low, high in ends:
-        cuts += [
-            int(counts.scores.searchsorted(low, "right")),
-            int(counts.scores.searchsorted(high)),
-        ]
-    pieces = map_blocks(fit_isotonic, counts.blocks(cuts))
-    return Staircase._make(map(np.concatenate, zip(*pieces, strict=True)))
+    search = counts.scores.searchsorted
+    cuts = [int(cut) for low, high in ends for cut in (search(low, "right"), search(high))]
+    pieces = map(astuple, map_blocks(fit_isotonic, counts.blocks(cuts)))
+    return Isotonic(*map(np.concatenate, zip(*pieces, strict=True)))

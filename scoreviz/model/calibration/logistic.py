@@ -153,8 +153,10 @@ def _base_log_odds(groups: Bins) -> float:
 
 
 def _quantiles(z: Floats, weights: Floats, shares: Floats) -> Floats:
-    held = weights > 0
-    return np.asarray(np.quantile(z[held], shares, weights=weights[held], method="inverted_cdf"))
+    # NumPy's weighted quantile does the same, but its checks took a sixth of a small check's time.
+    order = np.flatnonzero(weights)[z[weights > 0].argsort()]
+    total = weights[order].cumsum()
+    return np.asarray(z[order[total.searchsorted(shares * total[-1])]])
 
 
 def _centre_and_spread(z: Floats, groups: Bins) -> tuple[float, float]:
@@ -164,6 +166,7 @@ def _centre_and_spread(z: Floats, groups: Bins) -> tuple[float, float]:
         low, high = z.min(), z.max()
     width = max(high - low, _MIN_SPREAD)  # dividing by it first keeps the squares within a float
     unit = (z.clip(low, high) - low) / width
-    mean = np.average(unit, weights=groups.rows)
-    deviation = np.sqrt(np.average((unit - mean) ** 2, weights=groups.rows)) or 1.0
+    shares = groups.rows / groups.rows.sum()
+    mean = shares @ unit
+    deviation = np.sqrt(shares @ (unit - mean) ** 2) or 1.0
     return float(low + width * mean), float(width * deviation)

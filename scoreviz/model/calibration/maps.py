@@ -7,7 +7,6 @@ import numpy as np
 from scipy.special import logit
 
 from scoreviz.model.calibration.counts import ScoreCounts
-from scoreviz.model.calibration.isotonic import Staircase
 from scoreviz.model.functions import Floats, log_sigmoids, sigmoid
 from scoreviz.model.links.families import Identity
 from scoreviz.model.links.function import LinkFunction
@@ -41,6 +40,13 @@ class Axis:
     @property
     def symbol(self) -> str:
         return "logit p" if self.is_logit else "t"
+
+    @property
+    def clipping(self) -> str:
+        """The clause that ends a formula in z, if certain predictions are moved."""
+        if self.floor:
+            return f", with p clipped to [{self.floor:g}, 1 − {self.floor:g}]"
+        return f", with t clipped to ±{self.limit:g}" if self.limit else ""
 
     def of(self, t: Floats) -> Floats:
         """Return z at each score."""
@@ -78,11 +84,6 @@ class OnAxis(LinkFunction):
     def logs(self, t: Floats) -> tuple[Floats, Floats]:
         return self.inner.logs(self.axis.of(t))
 
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        z = self.inner.score(p, rest)
-        low, high = np.sort(self.probability(np.array([-np.inf, np.inf])))
-        return np.where((low <= p) & (p <= high), sigmoid(z) if self.axis.is_logit else z, np.nan)
-
     @property
     def takes_probabilities(self) -> bool:
         return self.axis.is_logit
@@ -100,10 +101,6 @@ class Floored(LinkFunction):
 
     def probability(self, t: Floats) -> Floats:
         return np.clip(self.inner.probability(t), self.floor, 1 - self.floor)
-
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        reached = (self.floor <= p) & (p <= 1 - self.floor)
-        return np.where(reached, self.inner.score(p, rest), np.nan)
 
     @property
     def takes_probabilities(self) -> bool:
@@ -136,9 +133,6 @@ class DoubleSigmoid(LinkFunction):
     def probability(self, t: Floats) -> Floats:
         return np.asarray(logit(np.clip(t, *self.level_outside)).clip(0, 1))
 
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        return sigmoid(p)
-
     @property
     def level_outside(self) -> tuple[float, float]:
         return 0.5, 1 / (1 + math.exp(-1))
@@ -162,9 +156,6 @@ class FromLogarithm(LinkFunction):
         log_p = np.minimum(t, 0)
         return log_p, np.log(-np.expm1(log_p))
 
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        return np.asarray(np.log(p))
-
     def python(self, argument: str) -> str:
         return f"numpy.exp(numpy.minimum({argument}, 0))"
 
@@ -185,17 +176,3 @@ class PiecewiseLinearLogit(LinkFunction):
     def python(self, argument: str) -> str:
         line = f"numpy.interp({argument}, {list(self.knots)}, {list(self.log_odds)})"
         return f"scipy.special.expit({line})"
-
-
-@dataclass(frozen=True, eq=False)
-class Isotonic(LinkFunction):
-    """Follows the steps of an isotonic regression."""
-
-    steps: Staircase
-
-    def probability(self, t: Floats) -> Floats:
-        return self.steps.probability(t)
-
-    def python(self, argument: str) -> str:
-        corners, levels = self.steps.corners.tolist(), self.steps.levels.tolist()
-        return f"numpy.interp({argument}, {corners}, numpy.repeat({levels}, 2))"

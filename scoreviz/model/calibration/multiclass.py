@@ -142,7 +142,7 @@ def _confidence_error(
     as much off the map's whole `loss` as off that check's, so the tolerance is of the whole.
     """
     top_class = replace(dataset, scores=by_row.confidence, y=by_row.right.view(np.uint8))
-    found = calibrate_binary(top_class, progress.part(0.9, 0.9), None)
+    found = calibrate_binary(top_class, progress.part(0.9, 0.9), None, cross_validate=False)
     losses = {name: each.penalized_log_loss for name, each in found.candidates.items()}
     gain = losses["identity"] - min(losses.values())
     rejected = found.status == "miscalibrated" and not rule.is_as_good(loss, loss - gain)

@@ -21,7 +21,7 @@ MARGIN_LINKS = {
     "logistic": replace(LOGISTIC, formula="σ(t)"),
     "exponential": replace(EXPONENTIAL, formula="σ(2t)"),
     "probit": PROBIT,
-    "linear": replace(LINEAR, formula="(1 + t)/2"),
+    "linear": replace(LINEAR, formula="(1 + t)/2, clipped to [0, 1]"),
 }
 CATALOGUE = {  # the catalogue's other links, each with the settings that are tried
     "focal": [f"focal:gamma={gamma}" for gamma in (0.5, 1, 1.5, 2, 2.5, 3, 4, 5)],
@@ -85,8 +85,8 @@ def best_of_catalogue(groups: Bins, axis: Axis, floor: float) -> tuple[str, Link
     def link_of(text: str) -> Link:
         link = build_link(parse_link(text))
         title = link.title if text == "matsushita" else link.title.lower()
-        function = OnAxis(link.function, axis) if axis.is_logit else link.function
-        return Link(link.title, f"the {title} link of {axis.symbol}", function)
+        function = link.function if axis == Axis(is_logit=False) else OnAxis(link.function, axis)
+        return Link(link.title, f"the {title} link of {axis.symbol}{axis.clipping}", function)
 
     names = _READ_THROUGH_A_SIGMOID if axis.is_logit else CATALOGUE
     tried = [(name, link_of(text)) for name in names for text in CATALOGUE[name]]

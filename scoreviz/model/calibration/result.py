@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from scoreviz.core.errors import InputError, unknown_name
+from scoreviz.model.calibration.counts import Bins
 
 Status = Literal["calibrated", "miscalibrated", "cannot_tell"]
 Obstacle = Literal[
@@ -88,6 +89,8 @@ class Candidate(Generic[MapT]):
     ece: float  # the expected calibration error, cross-validated if the map was fitted
     contradicted: int = 0  # the rows whose label it gives a probability of 0
     penalized_log_loss: float  # the total that `rule` compares
+    # The rows by the probability of a positive or, with many classes, that the likeliest is right.
+    predicted: Bins  # cross-validated if the map was fitted
 
     @property
     def fresh_log_loss(self) -> float:
@@ -145,6 +148,11 @@ class Calibration(Generic[CandidateT]):
     def first_choice(self) -> str:
         """The name of the map to show first: the advised one, that in use, or else the best."""
         return self.advised or self.in_use_name or next(iter(self.candidates))
+
+    @property
+    def now(self) -> CandidateT:
+        """The map in use or, if there is none, the first choice."""
+        return self.in_use or self.candidate(self.first_choice)
 
     def candidate(self, name: str | None = None) -> CandidateT:
         """Return the named candidate, or else the advised one.

@@ -10,7 +10,13 @@ import numpy as np
 from scipy.special import expit, logit, ndtri, softmax
 
 from scoreviz.model.calibration.counts import Bins
-from scoreviz.model.calibration.logistic import fit_offset, fit_platt, fit_scale, fit_splines
+from scoreviz.model.calibration.logistic import (
+    FittedCurve,
+    fit_offset,
+    fit_platt,
+    fit_scale,
+    fit_splines,
+)
 from scoreviz.model.calibration.maps import Axis, OnAxis, PiecewiseLinearLogit
 from scoreviz.model.functions import Floats
 from scoreviz.model.links.link import Link
@@ -19,6 +25,8 @@ MIN_FLOOR = 1e-7  # 1 − floor still differs from 1 in float32
 _MAX_FLOOR = 0.0005
 _PENALTIES = (10.0, 1.0)
 _TEMPERING = 0.6  # under 1, since no member is the truth and few rows favour one by luck
+_PER_PARAMETER = 1.5  # nats. Akaike's 1 holds on many rows, and is too little on few
+_MADE_UP_LOGITS = 2  # nats: the handicap of a fit that needs a stand-in for infinite logits
 _BEYOND = np.array([0.1, 0.25, 0.5, 1, 2])  # where the map is extended to, in ranges of the rows
 _MAX_KNOTS = 12
 _NEGLIGIBLE = 0.05  # nats in all: what leaving out the other knots may cost
@@ -31,19 +39,25 @@ def floor_for(rows: float) -> float:
 
 def blend(groups: Bins, z: Floats, axis: Axis, links: Iterable[Link]) -> Floats:
     """Return, at each group, the weighted average of the fits and of these links."""
-    curves = [fit_offset(z, groups), fit_scale(z, groups)]
-    p = groups.scores if axis.is_logit else expit(groups.scores)
-    # Scores that reach certainty, as probabilities or as infinite logits, are fitted both ways.
-    for variable in (z, p) if axis.is_logit or axis.limit else (z,):
-        curves += [fit_platt(variable, groups), *fit_splines(variable, groups, _PENALTIES)]
+
+    def bent(variable: Floats) -> list[FittedCurve]:
+        return [fit_platt(variable, groups), *fit_splines(variable, groups, _PENALTIES)]
+
+    on_z = [fit_offset(z, groups), fit_scale(z, groups), *bent(z)]
     # Ranks serve where the scores' own spacing means little, as with naive Bayes.
     ranks = (groups.rows.cumsum() - groups.rows / 2 + 0.5) / (groups.rows.sum() + 1)
-    curves += fit_splines(ndtri(ranks), groups, _PENALTIES[-1:])
-    members = [(expit(curve.log_odds), curve.degrees_of_freedom) for curve in curves]
-    members += [(link.probability(groups.scores), 0) for link in links]
-    members = [(p, freedom) for p, freedom in members if p[-1] >= p[0]]
+    others = fit_splines(ndtri(ranks), groups, _PENALTIES[-1:])
+    if axis.is_logit or axis.limit:  # scores that can reach certainty are fitted both ways
+        others += bent(groups.scores if axis.is_logit else expit(groups.scores))
+    members = [(link.probability(groups.scores), 0.0) for link in links]
+    for curves, handicap in (on_z, _MADE_UP_LOGITS if axis.clipping else 0), (others, 0):
+        members += [
+            (expit(curve.log_odds), _PER_PARAMETER * curve.degrees_of_freedom + handicap)
+            for curve in curves
+        ]
+    members = [(p, penalty) for p, penalty in members if p[-1] >= p[0]]
     floor = floor_for(groups.rows.sum())
-    costs = np.array([groups.log_loss(p, floor) + freedom for p, freedom in members])
+    costs = np.array([groups.log_loss(p, floor) + penalty for p, penalty in members])
     table = np.array([p for p, _ in members]).clip(floor, 1 - floor)
     return np.asarray(softmax(-_TEMPERING * costs) @ table)
 

@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
+from scipy.special import log_softmax
 
 from scoreviz.core.progress import Progress
-from scoreviz.model.calibration.class_maps import MASKED, ClassMap, as_block, log_softmax
+from scoreviz.model.calibration.class_maps import MASKED, ClassMap, as_block
 from scoreviz.model.calibration.class_metrics import FittedMap, Folds
 from scoreviz.model.calibration.class_scores import TEMPERATURES
 from scoreviz.model.calibration.dataset import Indices
@@ -84,17 +85,16 @@ class SoftmaxFitter:
 
     def matrix(self) -> FittedMap:
         """Fit a matrix too, drawn towards the temperature as hard as cross-validation prefers."""
-        classes, blocks = self._classes, self._blocks
-        logs = [[log_softmax(block.logits.astype(float)) for block in fold] for fold in blocks]
-        every = np.concatenate([each for fold in logs for each in fold])
+        classes = self._classes
+        logits = np.concatenate([block.logits for fold in self._blocks for block in fold])
+        every = log_softmax(logits.astype(float), axis=1)
         centre, scale = every.mean(axis=0), every.std() or 1.0
-        self._blocks = [
-            [
-                b._replace(features=((x - centre) / scale).astype(np.float32))
-                for b, x in zip(*each, strict=True)
-            ]
-            for each in zip(blocks, logs, strict=True)
-        ]
+
+        def with_features(block: _Block) -> _Block:
+            features = (log_softmax(block.logits.astype(float), axis=1) - centre) / scale
+            return block._replace(features=features.astype(np.float32))
+
+        self._blocks = [list(map(with_features, fold)) for fold in self._blocks]
         points = [np.r_[self._near, np.zeros(classes + classes**2)]] * FOLDS
         curvature = self._terms(_ALL, points[0]).hessian
         least, chosen = math.inf, np.zeros(0)

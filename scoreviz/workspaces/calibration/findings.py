@@ -13,7 +13,7 @@ from scoreviz.model.calibration.result import Cause
 from scoreviz.model.calibration.rule import MIN_ROWS_PER_CLASS
 from scoreviz.model.calibration.threshold import Decisions
 from scoreviz.notation import text
-from scoreviz.workspaces.calibration.summary import class_name, error_text, formula_of, rows_text
+from scoreviz.workspaces.calibration.summary import class_name, error_texts, formula_of, rows_text
 
 _TITLES: dict[str, tuple[Severity, str]] = {
     "calibrated": ("ok", "Calibrated"),
@@ -80,7 +80,7 @@ class Answer(NamedTuple):
     severity: Severity
     title: str  # Miscalibrated
     gist: str  # These probabilities are too high.
-    error: str  # Their mean error is 0.161 (95% interval 0.148 to 0.174), and the largest is 0.34.
+    error: str  # The mean error is 0.161 (95% interval 0.148 to 0.174), and the largest is 0.34.
     fix: str  # The fix is σ(logit p − 1.41).
     cause: str  # The odds are 4.1 times too large. Or why the rows cannot tell.
     reading: str  # which map was judged, and whether that was assumed
@@ -124,11 +124,9 @@ def _gist(calibration: AnyCalibration) -> str:
 def _error(calibration: AnyCalibration) -> str:
     if (error := calibration.error) is None:
         return ""
-    mean, low, high = (error_text(each, error) for each in (error.mean, error.low, error.high))
-    start = f"Their mean error is {mean} (95% interval {low} to {high})"
-    if calibration.status != "miscalibrated":
-        return f"{start}."
-    return f"{start}, and the largest is {error_text(error.largest, error)}."
+    mean, low, high, largest = error_texts(error)
+    worst = f", and the largest is {largest}" if calibration.status == "miscalibrated" else ""
+    return f"The mean error is {mean} (95% interval {low} to {high}){worst}."
 
 
 def _fix(calibration: AnyCalibration) -> str:
@@ -146,9 +144,9 @@ def _fix(calibration: AnyCalibration) -> str:
     if calibration.in_use is None:
         return f"To turn the scores into probabilities, use {formula}."
     if calibration.status == "cannot_tell":
-        return f"Using {formula} is likely to help, but these rows do not prove it."
+        return f"It may help to use {formula}. These rows favour it, but that could be luck."
     if (left := calibration.remaining_error) is not None:
-        return f"A partial fix is {formula}, which still leaves an error of {left:.3f}."
+        return f"A partial fix is {formula}. It still leaves an error of {left:.3f}."
     return f"The fix is {formula}."
 
 
@@ -167,8 +165,8 @@ def reason(calibration: AnyCalibration) -> str | None:
         positives, negatives = calibration.positives, calibration.rows - calibration.positives
         if calibration.obstacle == "few_rows":
             return (
-                f"Each class needs {MIN_ROWS_PER_CLASS} rows, but the positive class has "
-                f"{positives:,} and the negative class has {negatives:,}."
+                f"To confirm a map, each class needs {MIN_ROWS_PER_CLASS} rows, but the positive "
+                f"class has {positives:,} and the negative class has {negatives:,}."
             )
         if calibration.obstacle == "reversed":
             return (
@@ -194,7 +192,7 @@ def _reading(calibration: AnyCalibration) -> str:
 def _cause(calibration: AnyCalibration, cause: Cause) -> str:
     """Say what the fit shows, and then what could have caused it."""
     if cause.code == "saturation":
-        return f"The scores are saturated: {cause.share:.0%} have rounded to exactly 0 or 1."
+        return f"The scores are saturated: {cause.share:.0%} have rounded to one end of [0, 1]."
     if cause.code in _PLAIN_CAUSES:
         return _PLAIN_CAUSES[cause.code]
     if cause.code == "slope_and_odds":
@@ -328,13 +326,13 @@ def _binary_notes(calibration: BinaryCalibration) -> Iterator[str]:
 
 
 def _multiclass_notes(calibration: MulticlassCalibration) -> Iterator[str]:
-    in_use = calibration.candidate(calibration.in_use_name)
+    is_divided = calibration.now.map.reading == "log"
     if sums := calibration.kind.sums:
         yield (
             f"The rows add up to between {sums[0]:.3g} and {sums[1]:.3g}, not to 1, as with a "
-            "sigmoid each or coarse rounding. Each row was divided by its sum."
-        )
-    elif calibration.kind.in_proportion and in_use.map.reading != "log":
+            "sigmoid each or coarse rounding."
+        ) + (" Each row was divided by its sum." if is_divided else "")
+    elif calibration.kind.in_proportion and not is_divided:
         yield (
             "The scores are probabilities already. If you use them as they stand, the map in use "
             "is 'probability', or with a temperature 'probability:temperature=2'."

@@ -5,21 +5,21 @@ however the classes move, and a new shape of map gets a new name.
 """
 
 import json
+from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import astuple, dataclass, fields, replace
-from itertools import pairwise
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from scoreviz.core.documents import check_format, check_keys, check_size, located, parse_json
-from scoreviz.core.errors import InputError, quoted, unknown_name
+from scoreviz.core.errors import InputError, look_up, quoted
 from scoreviz.core.files import replacing
 from scoreviz.model.calibration import maps
 from scoreviz.model.calibration.class_maps import RANGES, READINGS, ClassMap
-from scoreviz.model.calibration.isotonic import Staircase
+from scoreviz.model.calibration.isotonic import Isotonic
 from scoreviz.model.link_choice import link_for, parse_link_formula
 from scoreviz.model.links import families
 from scoreviz.model.links.function import LinkFunction, Shifted, Unweighted
@@ -29,92 +29,46 @@ from scoreviz.workspaces.calibration.score_map import ScoreMap
 
 NEWEST_FORMAT = 2
 _MOST_BYTES = 10_000_000
-_DEEPEST = 40  # objects and lists inside one another
+_DEEPEST = 40  # maps inside one another
 _TWO_CLASS, _MANY_CLASS = "two_class_map", "many_class_map"
 
-Reader = Callable[[Any], Any]  # checks a value from JSON, and raises `_Expected` if it is wrong
+
+class Rule(NamedTuple):
+    """What a value in a map file must be."""
+
+    expected: str
+    holds: Callable[[Any], bool]
 
 
-class _Expected(Exception):
-    """Says what a value should have been."""
+def _number(low: float = -1e300, high: float = 1e300) -> Rule:
+    expected = f"a number from {low:g} to {high:g}"
+    return Rule(expected, lambda v: type(v) in (int, float) and low <= v <= high)
 
 
-def _number(low: float = -1e300, high: float = 1e300) -> Reader:
-    def read(value: object) -> float:
-        if isinstance(value, bool) or not isinstance(value, int | float):
-            raise _Expected("a number")
-        if not low <= value <= high:
-            raise _Expected(f"a number from {low:g} to {high:g}")
-        return float(value)
-
-    return read
+def _one_of(names: Collection[str]) -> Rule:
+    return Rule(f"one of {', '.join(names)}", lambda v: isinstance(v, str) and v in names)
 
 
-def _such_that(test: Callable[[Any], bool], expected: str) -> Reader:
-    def read(value: object) -> object:
-        if not test(value):
-            raise _Expected(expected)
-        return value
-
-    return read
+def _or_null(rule: Rule) -> Rule:
+    return Rule(f"{rule.expected} or null", lambda v: v is None or rule.holds(v))
 
 
-def _one_of(names: Collection[str]) -> Reader:
-    return _such_that(lambda v: isinstance(v, str) and v in names, f"one of {', '.join(names)}")
+def _list_of(rule: Rule) -> Rule:
+    expected = f"a list in which each entry is {rule.expected}"
+    return Rule(expected, lambda v: isinstance(v, list) and all(map(rule.holds, v)))
 
 
-def _or_none(read: Reader) -> Reader:
-    return lambda value: None if value is None else read(value)
-
-
-def _list_of(each: Reader, *, may_be_empty: bool = False) -> Reader:
-    def read(value: object) -> tuple[Any, ...]:
-        if not isinstance(value, list) or not (value or may_be_empty):
-            raise _Expected("a list" if may_be_empty else "a list that is not empty")
-        try:
-            return tuple(map(each, value))
-        except _Expected as expected:
-            raise _Expected(f"a list in which each entry is {expected}") from None
-
-    return read
-
-
-def _read_keys(found: dict[str, Any], owner: str, readers: dict[str, Reader]) -> dict[str, Any]:
-    """Return the checked value of each of these keys that is present."""
-    values = {}
-    for key in filter(found.__contains__, readers):
-        try:
-            values[key] = readers[key](found[key])
-        except _Expected as expected:
-            raise InputError(f"The {owner}'s '{key}' must be {expected}.") from None
-    return values
-
-
-def _read_shape(description: object) -> LinkFunction:
-    if not isinstance(description, dict) or "type" not in description:
-        raise InputError('Each map must be an object with a "type", as in {"type": "logistic"}.')
-    name = description["type"]
-    if not isinstance(name, str) or name not in MAP_TYPES:
-        raise unknown_name("type of map,", name, MAP_TYPES)
-    map_type = MAP_TYPES[name]
-    check_keys(description, f"{name} map", required=("type", *map_type.keys))
-    values = _read_keys(description, f"{name} map", map_type.keys).values()
-    if len({len(each) for each in values if isinstance(each, tuple)}) > 1:
-        raise InputError("The map's lists must be of one length.")
-    return (map_type.build or map_type.shape)(*values)
-
-
-def _isotonic(*lists: tuple[float, ...]) -> maps.Isotonic:
-    steps = Staircase(*map(np.array, lists))
+def _isotonic(*lists: tuple[float, ...]) -> Isotonic:
+    steps = Isotonic(*map(np.array, lists))
     if (steps.low > steps.high).any() or (steps.high[:-1] >= steps.low[1:]).any():
         raise InputError("The map's steps must be in order of score, and must not overlap.")
     if not (steps.positives + steps.negatives).all() or (np.diff(steps.levels) < 0).any():
         raise InputError("The map's steps must each hold some rows, and must never go down.")
-    return maps.Isotonic(steps)
+    return steps
 
 
 def _curve(knots: tuple[float, ...], log_odds: tuple[float, ...]) -> maps.PiecewiseLinearLogit:
-    if any(a >= b for a, b in pairwise(knots)) or any(a > b for a, b in pairwise(log_odds)):
+    if (np.diff(knots) <= 0).any() or (np.diff(log_odds) < 0).any():
         raise InputError("The map's knots must be in order, and its log-odds must never go down.")
     return maps.PiecewiseLinearLogit(knots, log_odds)
 
@@ -128,18 +82,21 @@ class MapType:
     """One type of two-class map. By default its keys stand for the shape's fields, in order."""
 
     shape: type[LinkFunction]
-    keys: dict[str, Reader]
+    keys: dict[str, Rule]
     build: Callable[..., LinkFunction] | None = None  # makes the shape from the keys' values
     values: Callable[[Any], Any] = lambda shape: [getattr(shape, f.name) for f in fields(shape)]
 
 
-_NUMBERS, _COUNTS, _COEFFICIENTS = (
-    _list_of(_number(*limits)) for limits in ((), (0,), (-1e6, 1e6))
+_NUMBERS, _COUNTS = _list_of(_number()), _list_of(_number(0))
+_COEFFICIENTS = _list_of(_number(-1e6, 1e6))
+_FLAG = Rule("true or false", lambda v: isinstance(v, bool))
+_TEXT = Rule("text", lambda v: isinstance(v, str))
+_LINE = Rule("a line of text", lambda v: isinstance(v, str) and v.isprintable())
+_MAP = Rule('an object with a "type"', lambda v: isinstance(v, dict) and _TEXT.holds(v.get("type")))
+_ROLES = Rule(
+    'an object of names, as in {"score": "margin"}',
+    lambda v: isinstance(v, dict) and all(map(_TEXT.holds, v.values())),
 )
-_FLAG = _such_that(lambda v: isinstance(v, bool), "true or false")
-_LINE = _such_that(lambda v: isinstance(v, str) and v.isprintable(), "a line of text")
-_LABEL = _such_that(lambda v: isinstance(v, str | None), "text or null")
-_NAMES = _list_of(_such_that(lambda v: isinstance(v, str), "text"), may_be_empty=True)
 
 MAP_TYPES = {
     "logistic": MapType(families.Logistic, {}),
@@ -159,54 +116,38 @@ MAP_TYPES = {
     "double_sigmoid": MapType(maps.DoubleSigmoid, {}),
     "log_probability": MapType(maps.FromLogarithm, {}),
     "curve": MapType(maps.PiecewiseLinearLogit, {"knots": _NUMBERS, "log_odds": _NUMBERS}, _curve),
-    "clipped": MapType(maps.Floored, {"map": _read_shape, "floor": _number(0, 0.5)}),
-    "scaled": MapType(Shifted, {"map": _read_shape, "scale": _number(), "offset": _number()}),
-    "unweighted": MapType(Unweighted, {"map": _read_shape, "weight": _number(1e-300)}),
+    "clipped": MapType(maps.Floored, {"map": _MAP, "floor": _number(0, 0.5)}),
+    "scaled": MapType(Shifted, {"map": _MAP, "scale": _number(), "offset": _number()}),
+    "unweighted": MapType(Unweighted, {"map": _MAP, "weight": _number(1e-300)}),
     "on_axis": MapType(
         maps.OnAxis,
-        {
-            "map": _read_shape,
-            "logit": _FLAG,
-            "floor": _number(0, 0.5),
-            "limit": _or_none(_number(0)),
-        },
+        {"map": _MAP, "logit": _FLAG, "floor": _number(0, 0.5), "limit": _or_null(_number(0))},
         build=lambda inner, *axis: maps.OnAxis(inner, maps.Axis(*axis)),
         values=lambda shape: (shape.inner, *astuple(shape.axis)),
     ),
     "isotonic": MapType(
-        maps.Isotonic,
+        Isotonic,
         {"low": _NUMBERS, "high": _NUMBERS, "positives": _COUNTS, "negatives": _COUNTS},
         build=_isotonic,
-        values=lambda shape: shape.steps,
     ),
 }
 _SOFTMAX_KEYS = {  # the fields of ClassMap with these names
     "reading": _one_of(READINGS),
     "temperature": _number(1e-6, 1e6),
-    "offsets": _or_none(_COEFFICIENTS),
-    "least_log": _or_none(_number(high=0)),
+    "offsets": _or_null(_COEFFICIENTS),
+    "least_log": _or_null(_number(high=0)),
     "even_share": _number(0, 1),
-    "matrix": _or_none(_list_of(_COEFFICIENTS)),
+    "matrix": _or_null(_list_of(_COEFFICIENTS)),
 }
-
-
-def _read_roles(columns: object) -> object:
-    if not isinstance(columns, dict) or not all(isinstance(n, str) for n in columns.values()):
-        raise InputError('The map\'s "columns" must hold names, as in {"score": "margin"}.')
-    if columns:
-        check_keys(columns, "map's 'columns'", ("score",), ("minus", "predicted", "among"))
-    return columns
-
-
 _RECORDED = {  # by kind of map, the optional keys that are fields of ScoreMap
     _TWO_CLASS: {
-        "columns": _read_roles,
-        "positive": _LABEL,
-        "negative": _LABEL,
-        "classes": _NAMES,
+        "columns": _ROLES,
+        "positive": _or_null(_TEXT),
+        "negative": _or_null(_TEXT),
+        "classes": _list_of(_TEXT),
         "from_logits": _FLAG,
     },
-    _MANY_CLASS: {"classes": _NAMES, "columns": _NAMES},
+    _MANY_CLASS: {"classes": _list_of(_TEXT), "columns": _list_of(_TEXT)},
 }
 _INPUTS = {_TWO_CLASS: ("scores", "probabilities", "log_probabilities"), _MANY_CLASS: RANGES}
 
@@ -266,70 +207,88 @@ def read_map(path: Path) -> ScoreMap:
         if "map" not in document and ("eta" in document or document.get("kind") == "explore"):
             raise InputError("This is a scene, not a map. 'scoreviz check --save-map' writes one.")
         check_format(document.get("format"), "map", NEWEST_FORMAT)
-        if "kind" not in document:
-            raise InputError(f"This is not a map: it needs a 'kind', such as '{_TWO_CLASS}'.")
-        if document["kind"] not in (_TWO_CLASS, _MANY_CLASS):
-            raise unknown_name("kind of map,", document["kind"], [_TWO_CLASS, _MANY_CLASS])
-        _check_depth(document)
-        return _score_map(_from_format_1(document) if int(document["format"]) == 1 else document)
+        if (kind := document.pop("kind", None)) not in (_TWO_CLASS, _MANY_CLASS):
+            raise InputError(f"The kind of map must be '{_TWO_CLASS}' or '{_MANY_CLASS}'.")
+        if int(document.pop("format")) == 1:
+            _upgrade_format_1(document)
+        return _score_map(document, kind)
 
 
-def _from_format_1(value: Any) -> Any:
-    """Give a document, or a map within it, the keys that format 2 requires."""
-    if not isinstance(value, dict):
-        return value
-    added = {"softmax": {"matrix": None}, "on_axis": {"limit": None}}.get(
-        str(value.get("type")), {}
-    )
-    return added | value | ({"map": _from_format_1(value["map"])} if "map" in value else {})
+def _upgrade_format_1(value: Any) -> None:
+    """Give each map within a document the keys that format 2 requires."""
+    while _MAP.holds(value := value.get("map")):
+        if added := {"softmax": "matrix", "on_axis": "limit"}.get(value["type"]):
+            value.setdefault(added, None)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in found:
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
             raise InputError(f"The key {quoted(key)} is given twice.")
-        found[key] = value
-    return found
+    return dict(pairs)
 
 
-def _check_depth(value: object, room: int = _DEEPEST) -> None:
-    if isinstance(value, dict | list):
-        if not room:
-            raise InputError(f"The map is nested more than {_DEEPEST} deep.")
-        for each in value.values() if isinstance(value, dict) else value:
-            _check_depth(each, room - 1)
+def _read(
+    found: dict[str, Any], owner: str, rules: dict[str, Rule], optional: Collection[str] = ()
+) -> dict[str, Any]:
+    """Check an object's keys and values, and return them in the order of the rules."""
+    check_keys(found, owner, [key for key in rules if key not in optional], optional)
+    for key, value in found.items():
+        if not rules[key].holds(value):
+            raise InputError(f"The {owner}'s '{key}' must be {rules[key].expected}.")
+    return {key: _frozen(found[key]) for key in rules if key in found}
 
 
-def _score_map(document: dict[str, Any]) -> ScoreMap:
-    kind = document["kind"]
-    required = ("format", "kind", "input", "map", *(["classes"] if kind == _MANY_CLASS else []))
-    check_keys(document, "map", required, optional=("title", "formula", *_RECORDED[kind]))
-    words = {"title": _LINE, "formula": _LINE, "input": _one_of(_INPUTS[kind])}
-    defaults = {"title": "Saved map", "formula": ""}
-    title, formula, takes = _read_keys(defaults | document, "map", words).values()
-    recorded = _read_keys(document, "map", _RECORDED[kind])
+def _frozen(value: Any) -> Any:
+    """Return a checked value with its lists as tuples, and its numbers as floats."""
+    if isinstance(value, list):
+        return tuple(map(_frozen, value))
+    return float(value) if type(value) is int else value
+
+
+def _score_map(document: dict[str, Any], kind: str) -> ScoreMap:
+    optional = {"title": _LINE, "formula": _LINE, **_RECORDED[kind]}
+    values = _read(
+        document, "map", {"input": _one_of(_INPUTS[kind]), "map": _MAP} | optional, optional
+    )
+    takes, description = values.pop("input"), values.pop("map")
+    title, formula = values.pop("title", "Saved map"), values.pop("formula", "")
     if kind == _MANY_CLASS:
-        class_map = _class_map(document["map"], recorded["classes"], takes, title)
-        return ScoreMap(class_map, takes, **{"columns": (), **recorded})
-    link = Link(title, formula, _read_shape(document["map"]))
+        class_map = _class_map(description, values.get("classes", ()), takes, title)
+        return ScoreMap(class_map, takes, **{"columns": (), **values})
+    link = Link(title, formula, _shape(description))
     if takes == "log_probabilities" and link.function.takes_probabilities:
         raise InputError("The map's 'input' is log_probabilities, but it reads probabilities.")
-    saved = replace(ScoreMap.of_link(link), **recorded)
+    saved = replace(ScoreMap.of_link(link), **values)
+    if saved.columns:
+        check_keys(saved.columns, "map's 'columns'", ("score",), ("minus", "predicted", "among"))
     if saved.classes and (len(saved.classes) < 2 or saved.positive not in saved.classes):
-        raise InputError(
-            "The map's 'classes' must hold its 'positive' class and at least one more."
-        )
+        raise InputError("The map's 'classes' must hold its 'positive' class and another.")
     return saved if takes == "scores" else replace(saved, takes=takes)
 
 
-def _class_map(description: object, classes: tuple[str, ...], takes: str, title: str) -> ClassMap:
-    if not isinstance(description, dict) or description.get("type") != "softmax":
-        raise InputError('A map of many classes must be an object with "type": "softmax".')
-    check_keys(description, "softmax map", required=("type", *_SOFTMAX_KEYS))
-    values = _read_keys(description, "softmax map", _SOFTMAX_KEYS)
-    if len(classes) < 2 or len(values["offsets"] or classes) != len(classes):
-        raise InputError("The map needs two classes or more, and an offset for each or none.")
-    if (matrix := values["matrix"]) and {len(matrix), *map(len, matrix)} != {len(classes)}:
+def _shape(description: dict[str, Any], depth: int = 1) -> LinkFunction:
+    if depth > _DEEPEST:
+        raise InputError(f"The map is nested more than {_DEEPEST} deep.")
+    map_type = look_up("type of map,", name := description.pop("type"), MAP_TYPES)
+    values = _read(description, f"{name} map", map_type.keys)
+    lengths = {len(each) for each in values.values() if isinstance(each, tuple)}
+    if len(lengths) > 1 or 0 in lengths:
+        raise InputError("The map's lists must be of one length, and not empty.")
+    if "map" in values:
+        values["map"] = _shape(values["map"], depth + 1)
+    return (map_type.build or map_type.shape)(*values.values())
+
+
+def _class_map(
+    description: dict[str, Any], classes: tuple[str, ...], takes: str, title: str
+) -> ClassMap:
+    if description.pop("type") != "softmax":
+        raise InputError('A map of many classes must have "type": "softmax".')
+    values = _read(description, "softmax map", _SOFTMAX_KEYS)
+    offsets, matrix = values["offsets"], values["matrix"]
+    if len(classes) < 2 or (offsets is not None and len(offsets) != len(classes)):
+        raise InputError("The map needs two 'classes' or more, and an offset for each or none.")
+    if matrix is not None and {len(matrix), *map(len, matrix)} != {len(classes)}:
         raise InputError("The map's 'matrix' must have a row and a column for each class.")
     return ClassMap(classes, takes, title=title, **values)

@@ -12,6 +12,7 @@ from scoreviz.core.console import for_console, prints_anywhere
 from scoreviz.core.errors import InputError
 from scoreviz.model.calibration.binary import BinaryCalibration
 from scoreviz.model.calibration.calibrate import AnyCalibration
+from scoreviz.model.calibration.class_metrics import ClassCandidate
 from scoreviz.model.calibration.dataset import Dataset
 from scoreviz.model.calibration.multiclass import MulticlassCalibration
 from scoreviz.model.calibration.threshold import decisions
@@ -22,6 +23,7 @@ from scoreviz.workspaces.calibration import findings, summary
 from scoreviz.workspaces.calibration.map_format import path_of, save_map
 from scoreviz.workspaces.calibration.score_map import ScoreMap
 
+_CAUSE_KEYS = ("code", "temperature", "odds", "link", "share", "map", "temperature_fits_too")
 _WORST_LISTED = 10
 _LINE_WIDTH = 88
 _LONGEST_PYTHON = 600  # characters of a map's line of Python, in the terminal
@@ -214,7 +216,8 @@ def check_result(
         "rows_needed": calibration.rows_needed,
         "ece": calibration.in_use and calibration.in_use.ece,
         "temperature": calibration.temperature,
-        "cause": cause and _cause(cause._asdict(), said.cause),
+        "cause": cause
+        and {key: getattr(cause, key) for key in _CAUSE_KEYS} | {"message": said.cause},
         "summary": " ".join(said.paragraphs),
         "reason": findings.reason(calibration),
         "map": name,
@@ -245,22 +248,19 @@ def check_result(
     )
 
 
-def _cause(fields: dict[str, Any], message: str) -> dict[str, Any]:
-    return {key: each for key, each in fields.items() if key != "classes"} | {"message": message}
-
-
 def _candidates(calibration: AnyCalibration) -> dict[str, dict[str, Any]]:
     """Return each map's figures by name, with the lowest log loss first."""
     found: dict[str, dict[str, Any]] = {}
+    base = calibration.candidates.get("platt") or next(iter(calibration.candidates.values()))
     for name in (*calibration.candidates, *calibration.unlisted):
-        each = calibration.candidate(name)
-        keys = ["log_loss", "brier", "ece", "contradicted"]
-        if isinstance(calibration, BinaryCalibration):
-            keys += ["miscalibration", "discrimination", "uncertainty"]
-            more = {"excess_log_loss": calibration.excess(calibration.candidate(name))}
-        else:
+        each, keys = calibration.candidate(name), ["log_loss", "brier", "ece", "contradicted"]
+        if isinstance(each, ClassCandidate):
             keys += ["accuracy", "confidence"]
-            more = {"temperature": calibration.candidate(name).map.temperature}
+            more = {"temperature": each.map.temperature}
+        else:
+            keys += ["miscalibration", "discrimination", "uncertainty"]
+            is_finite = math.isfinite(each.log_loss)
+            more = {"excess_log_loss": each.log_loss - base.log_loss if is_finite else math.inf}
         figures = {key: getattr(each, key) for key in keys}
         found[name] = figures | more | {"out_of_fold_log_loss": each.out_of_fold}
     return dict(sorted(found.items(), key=lambda item: item[1]["log_loss"]))
@@ -296,7 +296,7 @@ def _binary_check(
 def _multiclass_check(
     calibration: MulticlassCalibration, shared: dict[str, Any]
 ) -> MulticlassCheck:
-    now = calibration.candidate(calibration.in_use_name)
+    now = calibration.now
     offsets = shared["map"] and calibration.candidate(shared["map"]).map.offsets
     return MulticlassCheck(
         **shared,

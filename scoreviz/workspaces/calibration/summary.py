@@ -57,9 +57,10 @@ def class_name(name: str) -> str:
     return f"class {short_name(name)}" if name.isdecimal() else f"'{short_name(name)}'"
 
 
-def error_text(value: float, error: ErrorEstimate) -> str:
-    """Write one figure of an error, with more decimals where a rare class makes all small."""
-    return f"{value:.{3 if error.high >= 0.005 else 4 if error.high >= 0.0005 else 6}f}"
+def error_texts(error: ErrorEstimate) -> list[str]:
+    """Write the mean, its interval and the largest error, with more decimals if all are small."""
+    decimals = 3 if error.high >= 0.005 else 4 if error.high >= 0.0005 else 6
+    return [f"{value:.{decimals}f}" for value in (error.mean, error.low, error.high, error.largest)]
 
 
 def formula_of(calibration: AnyCalibration, name: str | None = None) -> str:
@@ -85,8 +86,8 @@ def counts_line(calibration: AnyCalibration) -> str:
     if isinstance(calibration, BinaryCalibration):
         auc = "" if calibration.auc is None else f", AUC {calibration.auc:.3f}"
         return f"{rows}, {calibration.positives:,} positive{auc}"
-    accuracy = calibration.candidate(calibration.in_use_name).accuracy
-    return f"{rows}, {len(calibration.class_names):,} classes, accuracy {accuracy:.3f}"
+    classes = len(calibration.class_names)
+    return f"{rows}, {classes:,} classes, accuracy {calibration.now.accuracy:.3f}"
 
 
 def facts(calibration: AnyCalibration, dataset: Dataset) -> list[str]:
@@ -116,7 +117,7 @@ def key_numbers(calibration: AnyCalibration, selected: str) -> list[DefinedReado
     after = "unknown" if other.name == calibration.in_use_name else _loss(other.fresh_log_loss)
     mean, interval = "unknown", ""
     if error := calibration.error:
-        mean, low, high = (error_text(each, error) for each in (error.mean, error.low, error.high))
+        mean, low, high, _ = error_texts(error)
         interval = f"{low} to {high}"
     definition = _ERROR if isinstance(calibration, BinaryCalibration) else _CLASS_ERROR
     return [
@@ -156,10 +157,9 @@ def table_rows(calibration: AnyCalibration) -> list[list[str]]:
 def detail_sentences(calibration: AnyCalibration) -> list[str]:
     """Return the measurements that go with the table. None of them is a verdict."""
     if isinstance(calibration, BinaryCalibration):
-        uncertainty = calibration.candidate(calibration.first_choice).uncertainty
         found = [
             "The Brier score is miscalibration − discrimination + uncertainty, and the "
-            f"uncertainty is {uncertainty:.4f}."
+            f"uncertainty is {calibration.now.uncertainty:.4f}."
         ]
         if line := calibration.platt:
             found.append(
@@ -168,7 +168,7 @@ def detail_sentences(calibration: AnyCalibration) -> list[str]:
                 f"intercept {text.number(line.intercept)} ± {text.number(line.intercept_se)}."
             )
         return found
-    now = calibration.candidate(calibration.in_use_name)
+    now = calibration.now
     found = [
         f"The likeliest class is given {now.confidence:.1%} on average, and is right in "
         f"{now.accuracy:.1%} of the rows."
@@ -184,7 +184,7 @@ def detail_sentences(calibration: AnyCalibration) -> list[str]:
 
 def worst_classes(calibration: MulticlassCalibration, count: int) -> list[dict[str, Any]]:
     """Return the figures of the classes whose confidence is furthest from their accuracy."""
-    now, total = calibration.candidate(calibration.in_use_name), calibration.effective_rows
+    now, total = calibration.now, calibration.effective_rows
     groups = now.by_prediction
     return [
         {
@@ -195,5 +195,5 @@ def worst_classes(calibration: MulticlassCalibration, count: int) -> list[dict[s
             "share": float(calibration.class_counts[k] / total),
             "mean_probability": float(now.shares[k]),
         }
-        for k in diagrams.worst_predictions(calibration, count)
+        for k in diagrams.confidence_excess(calibration, now).worst(count)
     ]

@@ -20,16 +20,16 @@ def test_bins_intervals_and_ece_against_scikit_learn_and_scipy():
     verdict, p = judged(Z, Y), expit(Z)
     shares, means = calibration_curve(Y, p, n_bins=10, strategy="uniform")
     rows = np.histogram(p, 10, (0, 1))[0]
-    found = diagrams.binned_reliability(verdict, None)
+    found = diagrams.reliability(verdict.now.predicted)
     assert found.x == approx(means) and found.value == approx(shares)
     interval = binomtest(round(shares[3] * rows[3]), rows[3]).proportion_ci(method="wilson")
     assert (found.low[3], found.high[3]) == approx(interval)
     assert verdict.in_use.ece == approx(np.average(np.abs(shares - means), weights=rows))
-    assert np.array_equal(diagrams.reported_histogram(verdict, bins=10).rows, rows)
+    assert np.array_equal(diagrams.reported_histogram(verdict, bins=10)[0], rows)
 
 
 def test_isotonic_regression_is_not_drawn_on_its_own_rows():
-    x, shares, *_ = diagrams.binned_reliability(SHIFTED, "isotonic")
+    x, shares, *_ = diagrams.reliability(SHIFTED.candidate("isotonic").predicted)
     assert np.abs(x - shares).max() > 0.03  # on its own rows it would be exactly 0
 
 
@@ -38,13 +38,13 @@ def test_log_odds_axes_show_a_rare_class():
     verdict = judged(expit(log_odds + 1), labels)
     assert diagrams.wants_log_odds(verdict) and not diagrams.wants_log_odds(SHIFTED)
     for found, shift in (
-        (diagrams.binned_reliability(verdict, None, log_odds=True), 1),
+        (diagrams.reliability(verdict.now.predicted, log_odds=True), 1),
         (diagrams.observed_log_odds(verdict), 1),
-        (diagrams.binned_reliability(verdict, "offset", log_odds=True), 0),
+        (diagrams.reliability(verdict.candidate("offset").predicted, log_odds=True), 0),
     ):
         held = (found.low < found.x - shift) & (found.x - shift < found.high)
         assert len(held) >= 8 and held.mean() > 0.75
-    assert diagrams.map_log_odds(verdict, None, np.array([-3.0, 2])) == approx([-3, 2])
+    assert diagrams.map_log_odds(verdict, "identity", np.array([-3.0, 2])) == approx([-3, 2])
 
 
 @pytest.mark.parametrize("threshold", [0.2, 0.5])
@@ -87,5 +87,5 @@ def test_a_green_status_is_counted_against_the_fitted_map(shift, is_off):
 def test_infinite_logits_are_drawn_at_finite_places():
     result = judged(np.where(np.abs(Z) > 3, np.inf * Z, Z), Y)
     assert np.isfinite(diagrams.observed_log_odds(result)).all()
-    assert np.isfinite(diagrams.binned_reliability(result, None, log_odds=True)).all()
-    assert diagrams.reported_histogram(result, log_odds=True).rows.sum() == len(Y)
+    assert np.isfinite(diagrams.reliability(result.now.predicted, log_odds=True)).all()
+    assert diagrams.reported_histogram(result, log_odds=True)[0].sum() == len(Y)

@@ -14,8 +14,8 @@ from helpers.scores import sample
 from scoreviz import check_scores
 from scoreviz.core.progress import Progress
 from scoreviz.model.calibration.comparison import CalibratorComparison
-from scoreviz.model.calibration.isotonic import Staircase
-from scoreviz.model.calibration.maps import Axis, Isotonic, OnAxis
+from scoreviz.model.calibration.isotonic import Isotonic
+from scoreviz.model.calibration.maps import Axis, OnAxis
 from scoreviz.model.links.function import Shifted
 from scoreviz.model.links.link import LOGISTIC, Link
 from scoreviz.model.specs import MATCHED, build_link, link_parameters, parse_link
@@ -35,7 +35,7 @@ def test_a_result_pickles_and_its_maps_invert(name):
 
 def test_the_inverse_of_steps():
     low, high, positives, negatives = np.array([[1, 4], [2, 5], [1, 3], [3, 1]], float)
-    link = Link("", "", Isotonic(Staircase(low, high, positives, negatives)))
+    link = Link("", "", Isotonic(low, high, positives, negatives))
     assert link.score([0.1, 0.25, 0.5, 0.75, 1]) == approx([np.nan, 0, 3, 4, np.nan], nan_ok=True)
 
 

@@ -126,7 +126,7 @@ def test_the_advice_is_true_of_the_advised_map(case):
     if result.status == "cannot_tell" and result.reason is None:
         needed, rows = said(result, "about # rows to settle this, and there are #")
         assert needed == result.rows_needed > rows == case[2]
-        assert "Leave the model alone" in result.summary or "likely to help" in result.summary
+        assert "Leave the model alone" in result.summary or "may help" in result.summary
 
 
 @pytest.mark.parametrize("case", BINARY, ids=str)

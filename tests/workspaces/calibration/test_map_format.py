@@ -173,7 +173,7 @@ DAMAGE = [
     ({"input": ["scores"]}, "'input' must be"),
     ({"input": "log_probabilities", "map": {"type": "identity"}}, "reads probabilities"),
     ({"title": 3}, "line of text"),
-    ({"columns": {"score": 1}}, "must hold names"),
+    ({"columns": {"score": 1}}, "must be an object of names"),
     ({"columns": {"minus": "a"}}, "lacks the key 'score'"),
     ({"positive": 1}, "text or null"),
     ({"format": 2, "map": LOGISTIC, "classes": ["a", "b"]}, "must hold its 'positive'"),

@@ -48,8 +48,10 @@ def decisions_plot(
     found = decisions(calibration, selected, threshold)
     log_odds = diagrams.wants_log_odds(calibration)
     x, y = steps(*diagrams.reported_histogram(calibration, log_odds=log_odds))
-    places = [*(found.band or (threshold, threshold)), threshold]
-    low, high, cut = diagrams.on_axis(calibration, places, log_odds=log_odds).tolist()
+    places = np.array([*(found.band or (threshold, threshold)), threshold])
+    if log_odds:
+        places = diagrams.finite_log_odds(places, calibration.effective_rows)
+    low, high, cut = places.tolist()
     ends = padded(min(x[0], cut), max(x[-1], cut)) if log_odds else axis_ranges.UNIT
     view = zoom or View(*ends, *axis_ranges.from_zero(_HEADROOM * y.max()))
     marks: list[Mark] = [

@@ -1,7 +1,6 @@
 """The plots of a check with more than two classes."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -26,18 +25,14 @@ _LONGEST_TICK = 18
 
 def predictions_plot(calibration: MulticlassCalibration, selected: str, zoom: View | None) -> Plot:
     """Plot the predicted classes whose confidence is furthest from their accuracy."""
-    classes = diagrams.worst_predictions(calibration, _CLASSES_SHOWN)
-    excess = partial(diagrams.confidence_excess, classes=classes)
     titles = "Which classes are worst?", "confidence − accuracy", "predicted"
-    return _by_class(calibration, selected, zoom, titles, classes, excess)
+    return _by_class(calibration, selected, zoom, titles, diagrams.confidence_excess)
 
 
 def shares_plot(calibration: MulticlassCalibration, selected: str, zoom: View | None) -> Plot:
     """Plot the classes whose mean probability is furthest from their share of the rows."""
-    classes = diagrams.worst_shares(calibration, _CLASSES_SHOWN)
-    excess = partial(diagrams.share_excess, calibration, classes=classes)
     titles = "Is any class favoured?", "mean probability − share of rows", "class"
-    return _by_class(calibration, selected, zoom, titles, classes, excess)
+    return _by_class(calibration, selected, zoom, titles, diagrams.share_excess)
 
 
 def _by_class(
@@ -45,28 +40,25 @@ def _by_class(
     selected: str,
     zoom: View | None,
     titles: tuple[str, str, str],
-    classes: list[int],
-    excess: Callable[[ClassCandidate], diagrams.Excess],
+    excess: Callable[[MulticlassCalibration, ClassCandidate], diagrams.Excess],
 ) -> Plot:
     """Plot a point and an interval for each class and map, with the worst class on top."""
+    classes = excess(calibration, calibration.now).worst(_CLASSES_SHOWN)
     names = [calibration.class_names[k] for k in classes]
     places, top = np.arange(len(classes), 0, -1.0), len(classes) + 0.5
     styles = map_styles(calibration, selected)
-    found = [excess(calibration.candidate(s.name or calibration.in_use_name)) for s in styles]
-    ends = np.concatenate([[0], *(np.r_[each.low, each.high] for each in found)])
+    excesses = (excess(calibration, calibration.candidate(style.name)) for style in styles)
+    found = [np.column_stack([each.low, each.value, each.high])[classes] for each in excesses]
+    ends = np.append(found, 0)
     view = zoom or View(*padded(np.nanmin(ends), np.nanmax(ends)), 0.5, top * _HEADROOM)
     marks: list[Mark] = [Guide("zero", Role.GUIDE, (0, 0), (view.bottom, top))]
     lifts = (_APART, -_APART) if found[1:] else (0,)
-    for style, each, lift, spot in zip(styles, found, lifts, _KEY_SPOTS, strict=False):
+    for style, spans, lift, spot in zip(styles, found, lifts, _KEY_SPOTS, strict=False):
         _, key, role, labels = style
-        for k in np.flatnonzero(~np.isnan(each.value)):
-            x, y = (
-                np.array([each.low[k], each.value[k], each.high[k]]),
-                np.full(3, places[k] + lift),
-            )
-            label = f"{labels[0]}, 95% interval of {names[k]}"
-            marks.append(Curve(f"{key}.interval.{k}", THIN[role], x, y, label))
-        marks += points(key, role, each.value, places + lift, view)
+        for k in np.flatnonzero(~np.isnan(spans[:, 1])):
+            y, label = np.full(3, places[k] + lift), f"{labels[0]}, 95% interval of {names[k]}"
+            marks.append(Curve(f"{key}.interval.{k}", THIN[role], spans[k], y, label))
+        marks += points(key, role, spans[:, 1], places + lift, view)
         legend = note(f"{key}.name", labels[0], *spot, view)
         marks.append(legend._replace(role=role, bold=True, shorter=labels[1:]))
     title, across, up = titles
@@ -78,13 +70,10 @@ def _by_class(
 
 def confidence_plot(calibration: MulticlassCalibration, zoom: View | None) -> Plot:
     """Plot a histogram of the confidence in right predictions, and one in wrong predictions."""
-    groups = calibration.candidate(calibration.in_use_name).by_confidence
-    shares = (
-        rows.reshape(_BINS, -1).sum(axis=1) / (rows.sum() or 1)
-        for rows in (groups.positives, groups.negatives)
-    )
+    (p, *counts), edges = calibration.now.predicted, np.linspace(0, 1, _BINS + 1)
+    shares = (np.histogram(p.clip(0, 1), edges, weights=c)[0] / (c.sum() or 1) for c in counts)
     labels = {"right": "right", "wrong": "wrong"}
-    marks, heights = two_histograms(np.linspace(0, 1, _BINS + 1), shares, labels)
+    marks, heights = two_histograms(edges, shares, labels)
     view = zoom or View(*axis_ranges.PROBABILITIES, *heights)
     title = "Is the model less confident when it is wrong?"
     return Plot(title, "confidence", "share of those rows", view, marks)

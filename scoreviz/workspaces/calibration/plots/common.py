@@ -23,7 +23,7 @@ THIN = {Role.MAIN: Role.MAIN_THIN, Role.CHOSEN: Role.CHOSEN_THIN}
 class MapStyle(NamedTuple):
     """How one map is drawn."""
 
-    name: str | None  # None for the map in use
+    name: str
     key: str
     role: Role
     labels: tuple[str, ...]  # longest first
@@ -33,38 +33,30 @@ def map_styles(calibration: AnyCalibration, selected: str) -> list[MapStyle]:
     """Return the styles of the map in use and, if it is another, of the selected map."""
     if selected == calibration.in_use_name:
         role = Role.MAIN if calibration.status == "calibrated" else Role.CHOSEN
-        return [MapStyle(None, "now", role, ("as you read them", "now"))]
+        return [MapStyle(selected, "now", role, ("as you read them", "now"))]
     name = selected.replace("_", " ")
     labels = f"the {name} map", name
     if selected == calibration.advised and calibration.status == "miscalibrated":
         labels = "with the fix", "the fix"
-    now = MapStyle(None, "now", Role.CHOSEN, ("as you read them now", "now"))
+    now = MapStyle(calibration.now.name, "now", Role.CHOSEN, ("as you read them now", "now"))
     return [*([now] if calibration.in_use else []), MapStyle(selected, "fixed", Role.MAIN, labels)]
 
 
 def reliability_plot(calibration: AnyCalibration, selected: str, zoom: View | None) -> Plot:
     """Plot the observed frequency against the reported probability, before and after a map."""
     log_odds, styles = diagrams.wants_log_odds(calibration), map_styles(calibration, selected)
-    if isinstance(calibration, BinaryCalibration):
-        title, across, up = (
-            "Are the probabilities right?",
-            "reported probability",
-            "share of positives",
-        )
-        found = [
-            diagrams.binned_reliability(calibration, s.name, log_odds=log_odds) for s in styles
-        ]
-    else:
+    title, across, up = "Are the probabilities right?", "reported probability", "share of positives"
+    if not isinstance(calibration, BinaryCalibration):
         title, across, up = "Is the top class as likely as it says?", "confidence", "accuracy"
-        shown = (calibration.candidate(s.name or calibration.in_use_name) for s in styles)
-        found = [diagrams.top_class_reliability(each, log_odds=log_odds) for each in shown]
+    shown = (calibration.candidate(style.name).predicted for style in styles)
+    found = [diagrams.reliability(each, log_odds=log_odds) for each in shown]
     places = np.concatenate([np.r_[each.x, each.value] for each in found])
     ends = padded(places.min(), places.max()) if log_odds else axis_ranges.PROBABILITIES
     view = zoom or View(*ends, *ends)
     diagonal = np.array(view[:2] if log_odds else axis_ranges.UNIT, float)
     marks: list[Mark] = [Curve("diagonal", Role.POSITIVE, diagonal, diagonal, "perfect")]
     for (name, key, role, labels), each in zip(styles, found, strict=True):
-        is_fitted = name and calibration.candidate(name).out_of_fold is not None
+        is_fitted = calibration.candidate(name).out_of_fold is not None
         longest = (f"{labels[0]}\ncross-validated",) if is_fitted else ()
         marks.append(Curve(key, role, each.x, each.value, labels[0]))
         marks += estimate_marks(key, role, each, labels[0], view)
@@ -93,7 +85,7 @@ def points(key: str, role: Role, x: Floats, y: Floats, view: View) -> list[Mark]
     return [Point(f"{key}.{k}", role, *at, shape) for k, at in places if view.contains(*at)]
 
 
-def steps(edges: Floats, heights: Floats) -> tuple[Floats, Floats]:
+def steps(heights: Floats, edges: Floats) -> tuple[Floats, Floats]:
     """Return the outline of a histogram."""
     return edges.repeat(2), np.r_[0, heights.repeat(2), 0]
 
@@ -106,7 +98,7 @@ def two_histograms(
     styles = (Role.POSITIVE, 0.8), (Role.NEGATIVE, 0.25)
     for (key, label), heights, (role, across) in zip(labels.items(), shares, styles, strict=True):
         if heights.any():
-            (x, y), top = steps(edges, heights), max(top, float(heights.max()))
+            (x, y), top = steps(heights, edges), max(top, float(heights.max()))
             marks += [
                 band(f"{key}.fill", role, x, 0 * y, y),
                 Curve(key, role, x, y, label),
