@@ -1,6 +1,10 @@
-"""A map from a row of K scores to K probabilities: softmax(reading / temperature + offsets)."""
+"""Maps from a row of K scores to K probabilities: softmax(reading / temperature + offsets).
+
+The kind of score, such as logits or percentages, decides which readings are worth trying.
+"""
 
 import math
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +13,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_softmax
 
-from scoreviz.model.calibration.dataset import Scores
+from scoreviz.core.errors import InputError, quoted, unknown_name
+from scoreviz.core.numbers import parse_number
+from scoreviz.core.progress import Progress
+from scoreviz.model.calibration.dataset import ROUNDING, Dataset, Scores
 from scoreviz.model.functions import Floats
 
 RANGES = {
@@ -23,6 +30,15 @@ _HUGE, _TINY = 1e300, 1e-300
 _BELOW_ONE = 0.99999999  # nearer to 1 than any other float32
 _BLOCK_CELLS = 2**16  # so that the work on a block stays in the processor's cache
 _FEW_CLASSES = 32
+TEMPERATURES = (math.exp(-10), math.exp(10))  # the least and the most, as in scikit-learn
+PRIOR_ROWS = 0.5  # Jeffreys's, so that what was never seen keeps some probability
+USABLE = {"softmax": "raw", "identity": "log", "sigmoid": "log_sigmoid"}  # names of readings
+_ALIASES = {"probability": "identity", "logistic": "sigmoid", "log_probability": "softmax"}
+_SUM_SLACK = 0.031  # probabilities to two decimals add up to 1 within this, nearly always
+_STRAY_SHARE = 0.05  # of the rows, whose sum may lie further off
+_UNDONE_SLACK = 0.06  # how far below 0 rounding may carry a probability, once a softmax is undone
+_COARSEST_ROUNDING = math.log(0.006)  # just over what two decimals can hide
+_MIN_UNDONE = 1e-9
 
 
 def small_blocks(rows: int, classes: int) -> Iterator[slice]:
@@ -163,3 +179,132 @@ class ClassMap:
             z += f" + {list(self.offsets)}"
         share, count = self.even_share, len(self.classes)
         return f"scipy.special.softmax({z}, axis=-1) * (1 - {share}) + {share} / {count}"
+
+
+class ScoreKind(NamedTuple):
+    takes: str  # a key of RANGES
+    extremes: tuple[float, float]  # of the scores
+    sums: tuple[float, float] | None = None  # the least and most, if probabilities do not add up
+    one_hot: bool = False
+    undone_noise: float | None = None  # if a softmax can be undone, how far below 0 that reaches
+
+    @property
+    def in_proportion(self) -> bool:
+        return self.takes in ("probabilities", "percentages")
+
+    @property
+    def readings(self) -> dict[str, str]:
+        """Each reading to try, by the name of its candidate. The usual one is first."""
+        found = {"identity": "log"} if self.in_proportion else {"softmax": "raw"}
+        if self.takes == "logits":
+            found["sigmoid"] = "log_sigmoid"
+        elif self.sums:
+            found |= {"logit": "logit", "softmax": "raw"}
+        if self.undone_noise is not None:
+            found["softmax_twice"] = "undo_softmax" if self.in_proportion else "undo_log_softmax"
+        return found
+
+
+def score_kind(scores: Scores, progress: Progress) -> ScoreKind:
+    """Tell logits, probabilities, percentages and log-probabilities apart by range and sum."""
+
+    def by_row(figure: Callable[[Floats], Floats]) -> Floats:
+        found = np.empty(len(scores))
+        for rows in small_blocks(*scores.shape):
+            progress.check()
+            found[rows] = figure(as_block(scores[rows]))
+        return found
+
+    def near_one(sums: Floats) -> bool:
+        return bool(np.mean(np.abs(sums - 1) > _SUM_SLACK) <= _STRAY_SHARE)
+
+    low, high = float(scores.min()), float(scores.max())
+    kind, log_range = ScoreKind("logits", (low, high)), math.inf
+    if low >= -ROUNDING * high and 0 < high <= 100 * (1 + ROUNDING):
+        sums = by_row(lambda block: block.sum(axis=1))
+        if high <= 1 + ROUNDING:
+            off = None if near_one(sums) else (float(sums.min()), float(sums.max()))
+            one_hot = high == 1 and not by_row(lambda block: (block % 1).sum(axis=1)).any()
+            kind = ScoreKind("probabilities", (low, high), off, one_hot)
+        elif near_one(sums / 100):
+            kind = kind._replace(takes="percentages")
+        if kind.in_proportion and low > 0 and not kind.sums:
+            log_range = math.log(high / low)
+    elif high <= ROUNDING and near_one(by_row(lambda block: np.exp(block).sum(axis=1))):
+        kind, log_range = kind._replace(takes="log_probabilities"), high - low
+    if log_range <= 1 + 2 * _UNDONE_SLACK:  # as after a softmax of numbers in [0, 1]
+        logs = READINGS["log" if kind.in_proportion else "raw"].logits
+        least = float(by_row(lambda block: before_softmax(logs(block)).min(axis=1)).min())
+        if least >= -_UNDONE_SLACK:
+            return kind._replace(undone_noise=max(-least, 0))
+    return kind
+
+
+def parse_using(kind: ScoreKind, using: str | None) -> tuple[str, float]:
+    """Return the map in use as a key of USABLE and a temperature.
+
+    Raises
+    ------
+    InputError
+        If `using` names no map for these scores.
+    """
+    if using is None:
+        return next(iter(kind.readings)), 1.0
+    word, colon, setting = (part.strip() for part in using.lower().partition(":"))
+    word = word.replace("-", "_")
+    if (name := _ALIASES.get(word, word)) not in USABLE:
+        raise unknown_name("map for more than two classes,", word, [*USABLE, "log_probability"])
+    if name == "identity" and not kind.in_proportion:
+        raise InputError(
+            "These scores run from {:g} to {:g}, so they are not probabilities. Name the map that "
+            "they are read with, such as softmax.".format(*kind.extremes)
+        )
+    if not colon:
+        return name, 1.0
+    if name == "sigmoid" or not (typed := re.fullmatch(r"temperature\s*=(.*)", setting)):
+        raise InputError(
+            f"The {name} map has no setting {quoted(setting)}. Try softmax:temperature=2."
+        )
+    temperature = parse_number(typed[1].strip(), "The temperature")
+    if not TEMPERATURES[0] <= temperature <= TEMPERATURES[1]:
+        raise InputError("The temperature must be from {:.2g} to {:.0f}.".format(*TEMPERATURES))
+    return name, float(temperature)
+
+
+class Zeros(NamedTuple):
+    """The probabilities of 0 under a reading, which no temperature can move."""
+
+    contradicted: int = 0  # the rows whose label has one
+    ceiling: float | None = None  # the most that their logarithm could be, if there are any
+    log_frequency: float = 0.0  # with which they proved to be the label
+
+    @property
+    def may_be_rounded(self) -> bool:
+        return self.ceiling is not None and self.ceiling <= _COARSEST_ROUNDING
+
+    def least_log(self, temperature: float = 1) -> float | None:
+        """Return a logarithm below the ceiling that this temperature turns into their frequency."""
+        if self.ceiling is None:
+            return None
+        return round(max(min(temperature * self.log_frequency, self.ceiling), MASKED), 4)
+
+
+def find_zeros(dataset: Dataset, kind: ScoreKind, reading: str, progress: Progress) -> Zeros:
+    """Count the probabilities of 0, among them those of the classes beside an infinite logit."""
+    if reading.startswith("undo"):  # what rounding hides is mostly well under the most that it can
+        return Zeros(ceiling=math.log(max((kind.undone_noise or 0) / 4, _MIN_UNDONE)))
+    read, cells, contradicted, least = READINGS[reading], 0, 0, 0.0
+    low, high = read.logits(np.array(kind.extremes))
+    if low > read.zero and low - high > MASKED:
+        return Zeros()
+    for rows in small_blocks(*dataset.scores.shape):
+        progress.check()
+        logits = read.logits(as_block(dataset.scores[rows]))
+        logs = log_softmax(logits, axis=1)
+        zero = (logits <= read.zero) | (logs <= MASKED)
+        cells += int(np.count_nonzero(zero))
+        contradicted += int(zero[np.arange(len(zero)), dataset.y[rows]].sum())
+        least = min(least, float(logs.min(where=~zero, initial=0)))
+    return Zeros(
+        contradicted, least - math.log(2), math.log((contradicted + PRIOR_ROWS) / (cells + 1))
+    )

@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from scoreviz.core.progress import Progress
-from scoreviz.model.calibration.class_maps import ClassMap, as_block, small_blocks
-from scoreviz.model.calibration.class_scores import PRIOR_ROWS
+from scoreviz.model.calibration.class_maps import PRIOR_ROWS, ClassMap, as_block, small_blocks
 from scoreviz.model.calibration.comparison import binned_gaps
 from scoreviz.model.calibration.counts import Bins, effective_weights
 from scoreviz.model.calibration.dataset import Dataset, Indices, Scores
-from scoreviz.model.calibration.fit import FOLDS, split_folds
+from scoreviz.model.calibration.logistic import FOLDS, split_folds
 from scoreviz.model.calibration.result import Candidate, ErrorEstimate
 from scoreviz.model.functions import Floats
 

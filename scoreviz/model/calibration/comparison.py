@@ -10,10 +10,15 @@ from scipy.special import expit
 from scoreviz.core.progress import Progress
 from scoreviz.model.calibration import rule
 from scoreviz.model.calibration.counts import Bins, ScoreCounts, map_blocks
-from scoreviz.model.calibration.fit import FOLDS, split_folds
-from scoreviz.model.calibration.isotonic import Isotonic, fit_isotonic, isotonic_pieces
-from scoreviz.model.calibration.logistic import LINE_FITS, Line, fit_line, fit_scale
-from scoreviz.model.calibration.maps import Axis, OnAxis
+from scoreviz.model.calibration.logistic import (
+    FOLDS,
+    LINE_FITS,
+    Line,
+    fit_line,
+    fit_scale,
+    split_folds,
+)
+from scoreviz.model.calibration.maps import Axis, Isotonic, OnAxis, fit_isotonic, isotonic_pieces
 from scoreviz.model.calibration.named_links import CATALOGUE, NAMED, best_of_catalogue
 from scoreviz.model.calibration.result import Candidate
 from scoreviz.model.calibration.smooth import blend, floor_for, smooth_map

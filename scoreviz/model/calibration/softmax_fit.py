@@ -16,11 +16,10 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from scoreviz.core.progress import Progress
-from scoreviz.model.calibration.class_maps import MASKED, ClassMap, as_block
+from scoreviz.model.calibration.class_maps import MASKED, TEMPERATURES, ClassMap, as_block
 from scoreviz.model.calibration.class_metrics import FittedMap, Folds
-from scoreviz.model.calibration.class_scores import TEMPERATURES
 from scoreviz.model.calibration.dataset import Indices
-from scoreviz.model.calibration.fit import FOLDS, LossTerms, newton
+from scoreviz.model.calibration.logistic import FOLDS, LossTerms, newton
 from scoreviz.model.functions import Floats
 
 _NEGLIGIBLE = -40  # a lower logit adds nothing, and its exponential would be slow to work with

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scoreviz.core.findings import Severity
-from scoreviz.model.calibration import anomalies
+from scoreviz.model.calibration import causes
 from scoreviz.model.calibration.binary import BinaryCalibration
 from scoreviz.model.calibration.calibrate import AnyCalibration
 from scoreviz.model.calibration.dataset import Dataset
+from scoreviz.model.calibration.diagrams import Decisions
 from scoreviz.model.calibration.multiclass import MILD, MIN_ROWS, MulticlassCalibration
 from scoreviz.model.calibration.result import Cause
 from scoreviz.model.calibration.rule import MIN_ROWS_PER_CLASS
-from scoreviz.model.calibration.threshold import Decisions
 from scoreviz.notation import text
 from scoreviz.workspaces.calibration.summary import class_name, error_texts, formula_of, rows_text
 
@@ -306,19 +306,19 @@ def notes(calibration: AnyCalibration, dataset: Dataset) -> list[str]:
 
 def _binary_notes(calibration: BinaryCalibration) -> Iterator[str]:
     counts = calibration.counts
-    if stuck := anomalies.saturation(counts):
+    if stuck := causes.saturation(counts):
         yield (
             f"{stuck.share:.0%} of the scores are exactly {stuck.value}, and no map can tell those "
             "rows apart. If they were rounded, as in low precision, keep the logits."
         )
-    if far := anomalies.outliers(counts):
+    if far := causes.outliers(counts):
         yield (
             f"There are outliers in {rows_text(far.rows)}, out to {far.extreme:g}. One placeholder "
             "score can ruin the fit, so remove any."
         )
-    if anomalies.may_be_percentages(counts) and calibration.in_use:
+    if causes.may_be_percentages(counts) and calibration.in_use:
         yield "The scores lie between 0 and 100. If they are percentages, divide them by 100."
-    if outside := anomalies.strays_from_unit(counts):
+    if outside := causes.strays_from_unit(counts):
         yield (
             f"The scores lie between 0 and 1, except in {rows_text(outside)}. If they are "
             "probabilities, clip them to that range and check again."

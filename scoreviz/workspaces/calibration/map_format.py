@@ -19,7 +19,7 @@ from scoreviz.core.errors import InputError, look_up, quoted
 from scoreviz.core.files import replacing
 from scoreviz.model.calibration import maps
 from scoreviz.model.calibration.class_maps import RANGES, READINGS, ClassMap
-from scoreviz.model.calibration.isotonic import Isotonic
+from scoreviz.model.calibration.maps import Isotonic
 from scoreviz.model.link_choice import link_for, parse_link_formula
 from scoreviz.model.links import families
 from scoreviz.model.links.function import LinkFunction, Shifted, Unweighted

@@ -14,8 +14,9 @@ from scoreviz.model.calibration.binary import BinaryCalibration
 from scoreviz.model.calibration.calibrate import AnyCalibration
 from scoreviz.model.calibration.class_metrics import ClassCandidate
 from scoreviz.model.calibration.dataset import Dataset
+from scoreviz.model.calibration.diagrams import decisions
+from scoreviz.model.calibration.logistic import Line
 from scoreviz.model.calibration.multiclass import MulticlassCalibration
-from scoreviz.model.calibration.threshold import decisions
 from scoreviz.model.functions import Floats
 from scoreviz.model.minimizer import strict_json
 from scoreviz.plotting.export.drawable import Drawable
@@ -56,8 +57,17 @@ class CheckResult(Drawable):
     fix: str | None
     notes: list[str]
     candidates: dict[str, dict[str, Any]]
+    _figures: dict[str, Any] = field(repr=False)  # the attributes for this number of classes
     _calibration: AnyCalibration = field(repr=False, compare=False)
     _dataset: Dataset = field(repr=False, compare=False)  # without its rows
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in vars(self).get("_figures", ()):
+            raise AttributeError(f"This check's result has no attribute '{name}'.")
+        return self._figures[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._figures]
 
     def probabilities(self, scores: ArrayLike, map: str | None = None) -> Floats:
         """Put scores, these or new ones, through the advised map or a named candidate.
@@ -104,22 +114,19 @@ class CheckResult(Drawable):
 
     def to_dict(self) -> dict[str, Any]:
         """Return the attributes as strict JSON values, in which infinity is 'inf'."""
-        return {key: _strict(each) for key, each in vars(self).items() if not key.startswith("_")}
+        values = vars(self) | self._figures
+        return {key: _strict(each) for key, each in values.items() if not key.startswith("_")}
 
     def __str__(self) -> str:
         calibration = self._calibration
         lines = findings.answer(calibration).paragraphs
         if self.map and self.map != calibration.advised:
             lines.append(f"The map that you named is {summary.map_title(calibration, self.map)}.")
-        if decided := getattr(self, "decisions", None):
+        if decided := self._figures.get("decisions"):
             lines.append(decided["message"])
         lines += [f"⚠ {note}" for note in self.notes]
-        blocks = [
-            _wrapped(lines),
-            self._python(),
-            _wrapped(summary.facts(calibration, self._dataset)),
-        ]
-        return "\n\n".join(filter(None, blocks))
+        facts = _wrapped(summary.facts(calibration, self._dataset))
+        return "\n\n".join(filter(None, [_wrapped(lines), self._python(), facts]))
 
     def _python(self) -> str:
         if not self.fix or self.map == self._calibration.in_use_name:
@@ -138,48 +145,6 @@ class CheckResult(Drawable):
         ]
         sentences = _wrapped(summary.detail_sentences(calibration))
         return for_console("\n\n".join([str(self), "\n".join(lines), sentences]))
-
-
-@prints_anywhere
-@dataclass(frozen=True, kw_only=True)
-class BinaryCheck(CheckResult):
-    """The result for two classes, or for one class against the rest."""
-
-    positives: int
-    decisions: dict[str, Any] | None
-    verdict: str
-    links: list[str]
-    answer: str
-    auc: float | None
-    slope: float | None
-    intercept: float | None
-    slope_se: float | None
-    intercept_se: float | None
-
-
-@prints_anywhere
-@dataclass(frozen=True, kw_only=True)
-class TopClassCheck(BinaryCheck):
-    """The result for a predicted class's confidence. A row is positive if that class is right."""
-
-    classes: int
-    accuracy: float
-    confidence: float
-
-
-@prints_anywhere
-@dataclass(frozen=True, kw_only=True)
-class MulticlassCheck(CheckResult):
-    """The result for a score for each of more than two classes."""
-
-    classes: int
-    class_names: list[str]
-    input: str
-    accuracy: float
-    confidence: float
-    log_loss: float
-    offsets: list[float] | None
-    worst_classes: list[dict[str, Any]]
 
 
 def _wrapped(paragraphs: list[str]) -> str:
@@ -203,48 +168,40 @@ def check_result(
     """Return the result for the named or else the advised map, and its effect at a threshold."""
     name = calibration.candidate(map_name).name if map_name else calibration.advised
     said, error, cause = findings.answer(calibration), calibration.error, calibration.cause
-    shared: dict[str, Any] = {
-        "rows": calibration.rows,
-        "skipped": dataset.skipped,
-        "effective_rows": calibration.effective_rows,
-        "using": calibration.using,
-        "status": calibration.status,
-        "error": error and error.mean,
-        "error_interval": error and [error.low, error.high],
-        "largest_error": error and error.largest,
-        "remaining_error": calibration.remaining_error,
-        "rows_needed": calibration.rows_needed,
-        "ece": calibration.in_use and calibration.in_use.ece,
-        "temperature": calibration.temperature,
-        "cause": cause
-        and {key: getattr(cause, key) for key in _CAUSE_KEYS} | {"message": said.cause},
-        "summary": " ".join(said.paragraphs),
-        "reason": findings.reason(calibration),
-        "map": name,
-        "fix": name and summary.python_line(calibration, name),
-        "notes": findings.notes(calibration, dataset),
-        "candidates": _candidates(calibration),
-        "_calibration": calibration,
-        "_dataset": replace(
-            dataset, scores=dataset.scores[:0].copy(), y=dataset.y[:0].copy(), weights=None
-        ),
-    }
-    if isinstance(calibration, MulticlassCalibration):
-        if threshold is not None:
-            raise InputError(
-                "A threshold decides between two classes, and there are "
-                f"{len(dataset.class_names):,}. Name a positive class, to judge it "
-                "against the rest."
-            )
-        return _multiclass_check(calibration, shared)
-    result = _binary_check(calibration, shared, threshold)
-    if not dataset.top_class_of:
-        return result
-    return TopClassCheck(
-        **vars(result),
-        classes=len(dataset.top_class_of),
-        accuracy=calibration.base_rate,
-        confidence=calibration.mean_score,
+    if isinstance(calibration, BinaryCalibration):
+        figures = _binary_figures(calibration, dataset, name, threshold)
+    elif threshold is None:
+        figures = _multiclass_figures(calibration, name)
+    else:
+        raise InputError(
+            f"A threshold decides between two classes, and there are {len(dataset.class_names):,}. "
+            "Name a positive class, to judge it against the rest."
+        )
+    scores, y = dataset.scores[:0].copy(), dataset.y[:0].copy()
+    message = {"message": said.cause}
+    return CheckResult(
+        rows=calibration.rows,
+        skipped=dataset.skipped,
+        effective_rows=calibration.effective_rows,
+        using=calibration.using,
+        status=calibration.status,
+        error=error.mean if error else None,
+        error_interval=[error.low, error.high] if error else None,
+        largest_error=error.largest if error else None,
+        remaining_error=calibration.remaining_error,
+        rows_needed=calibration.rows_needed,
+        ece=calibration.in_use.ece if calibration.in_use else None,
+        temperature=calibration.temperature,
+        cause={key: getattr(cause, key) for key in _CAUSE_KEYS} | message if cause else None,
+        summary=" ".join(said.paragraphs),
+        reason=findings.reason(calibration),
+        map=name,
+        fix=name and summary.python_line(calibration, name),
+        notes=findings.notes(calibration, dataset),
+        candidates=_candidates(calibration),
+        _figures=figures,
+        _calibration=calibration,
+        _dataset=replace(dataset, scores=scores, y=y, weights=None),
     )
 
 
@@ -266,46 +223,41 @@ def _candidates(calibration: AnyCalibration) -> dict[str, dict[str, Any]]:
     return dict(sorted(found.items(), key=lambda item: item[1]["log_loss"]))
 
 
-def _binary_check(
-    calibration: BinaryCalibration, shared: dict[str, Any], threshold: float | None
-) -> BinaryCheck:
+def _binary_figures(
+    calibration: BinaryCalibration, dataset: Dataset, name: str | None, threshold: float | None
+) -> dict[str, Any]:
     decided = None
-    if threshold is not None and shared["map"]:
-        found = decisions(calibration, shared["map"], float(threshold))
+    if threshold is not None and name:
+        found = decisions(calibration, name, float(threshold))
         decided = found._asdict() | {
             "band": found.band and list(found.band),
             "changed": found.changed,
             "message": findings.decisions_sentence(calibration, found),
         }
-    slope, intercept, slope_se, intercept_se = calibration.platt or (None,) * 4
-    return BinaryCheck(
-        **shared,
-        positives=calibration.positives,
-        decisions=decided,
-        verdict=calibration.kind,
-        links=list(calibration.links),
-        answer=findings.link_sentence(calibration),
-        auc=calibration.auc,
-        slope=slope,
-        intercept=intercept,
-        slope_se=slope_se,
-        intercept_se=intercept_se,
-    )
+    figures = {
+        "positives": calibration.positives,
+        "decisions": decided,
+        "verdict": calibration.kind,
+        "links": list(calibration.links),
+        "answer": findings.link_sentence(calibration),
+        "auc": calibration.auc,
+        **(calibration.platt._asdict() if calibration.platt else dict.fromkeys(Line._fields)),
+    }
+    if classes := len(dataset.top_class_of):
+        accuracy, confidence = calibration.base_rate, calibration.mean_score
+        figures |= {"classes": classes, "accuracy": accuracy, "confidence": confidence}
+    return figures
 
 
-def _multiclass_check(
-    calibration: MulticlassCalibration, shared: dict[str, Any]
-) -> MulticlassCheck:
-    now = calibration.now
-    offsets = shared["map"] and calibration.candidate(shared["map"]).map.offsets
-    return MulticlassCheck(
-        **shared,
-        classes=len(calibration.class_names),
-        class_names=list(calibration.class_names),
-        input=calibration.kind.takes,
-        accuracy=now.accuracy,
-        confidence=now.confidence,
-        log_loss=now.log_loss,
-        offsets=list(offsets) if offsets else None,
-        worst_classes=summary.worst_classes(calibration, _WORST_LISTED),
-    )
+def _multiclass_figures(calibration: MulticlassCalibration, name: str | None) -> dict[str, Any]:
+    offsets = name and calibration.candidate(name).map.offsets
+    return {
+        "classes": len(calibration.class_names),
+        "class_names": list(calibration.class_names),
+        "input": calibration.kind.takes,
+        "accuracy": calibration.now.accuracy,
+        "confidence": calibration.now.confidence,
+        "log_loss": calibration.now.log_loss,
+        "offsets": list(offsets) if offsets else None,
+        "worst_classes": summary.worst_classes(calibration, _WORST_LISTED),
+    }

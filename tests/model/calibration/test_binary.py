@@ -15,7 +15,7 @@ from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
 from helpers.scores import SCORES, sample
 from scoreviz import InputError, check_scores
 from scoreviz.model.analysis import analyze
-from scoreviz.workspaces.calibration.to_explorer import scene_for
+from scoreviz.workspaces.calibration.figure import scene_for
 
 EXPECTED = json.loads((SCORES / "expected.json").read_text())
 # Each true link, with a spread of scores that gives an AUC near 0.84.

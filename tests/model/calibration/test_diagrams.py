@@ -10,7 +10,7 @@ from sklearn.calibration import calibration_curve
 from helpers.judging import downsampled, drawn, judged
 from scoreviz import InputError
 from scoreviz.model.calibration import diagrams
-from scoreviz.model.calibration.threshold import decisions
+from scoreviz.model.calibration.diagrams import decisions
 
 Z, Y = drawn(900)
 SHIFTED = judged(expit(Z + 1), Y)

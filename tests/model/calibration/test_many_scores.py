@@ -9,7 +9,7 @@ from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
 
 from helpers.judging import dataset_of, judged
 from scoreviz.model.calibration.counts import ScoreCounts
-from scoreviz.model.calibration.isotonic import isotonic_pieces
+from scoreviz.model.calibration.maps import isotonic_pieces
 
 
 def test_the_figures_are_those_of_every_row():

@@ -14,8 +14,7 @@ from helpers.scores import sample
 from scoreviz import check_scores
 from scoreviz.core.progress import Progress
 from scoreviz.model.calibration.comparison import CalibratorComparison
-from scoreviz.model.calibration.isotonic import Isotonic
-from scoreviz.model.calibration.maps import Axis, OnAxis
+from scoreviz.model.calibration.maps import Axis, Isotonic, OnAxis
 from scoreviz.model.links.function import Shifted
 from scoreviz.model.links.link import LOGISTIC, Link
 from scoreviz.model.specs import MATCHED, build_link, link_parameters, parse_link

@@ -10,6 +10,7 @@ import pytest
 from pytest import approx
 from scipy.special import expit, softmax
 
+from helpers import judging, many_classes
 from helpers.many_classes import drawn
 from scoreviz import check_scores
 from scoreviz.workspaces.calibration.summary import key_numbers
@@ -173,3 +174,30 @@ def test_scores_that_only_rank_get_a_map_and_no_verdict():
     assert (result.status, result.error, result.ece) == ("cannot_tell", None, None)
     assert "No map is in use" in result.summary and "To turn the scores" in result.summary
     assert said(result, "cuts the score at #") == approx([50], abs=1.5)
+
+
+def test_a_formula_states_the_clipping_that_it_needs():
+    scores, labels = np.r_[np.ones(700), np.linspace(0.01, 0.99, 300)], np.arange(1000) < 50
+    result = check_scores(scores, labels)
+    shift, floor, _ = said(result, r"σ\(logit p − #\), with p clipped to \[#, 1 − #\]")
+    assert expit(np.log((1 - floor) / floor) - shift) == approx(50 / 700, abs=0.005)
+
+
+def test_the_error_is_not_said_to_be_that_of_the_certain_rows():
+    log_odds, labels = judging.drawn(3000)
+    log_odds[np.flatnonzero(labels)[:40]] = -np.inf
+    assert "wrong on some rows. The mean error is" in check_scores(log_odds, labels).summary
+
+
+def test_a_right_model_is_never_told_that_a_map_is_likely_to_help():
+    results = [judging.checked(*judging.drawn(90, seed)) for seed in range(20)]
+    hinted = [each.summary for each in results if each.map not in (None, "logistic")]
+    assert 0 < len(hinted) <= 4
+    assert all("could be luck" in text or "Miscalibrated" in text for text in hinted)
+
+
+def test_rows_are_said_to_be_divided_only_if_they_were():
+    logits, labels = many_classes.drawn(15, 4)
+    for using in "probability", "softmax":
+        note = many_classes.checked(expit(logits), labels, using).notes[0]
+        assert ("divided by its sum" in note) == (using == "probability")

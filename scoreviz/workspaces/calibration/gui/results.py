@@ -11,15 +11,15 @@ from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspace import Workspace
 from scoreviz.model.calibration.binary import BinaryCalibration
 from scoreviz.model.calibration.calibrate import AnyCalibration
-from scoreviz.model.calibration.threshold import decisions
+from scoreviz.model.calibration.diagrams import decisions
 from scoreviz.plotting.style import Space
 from scoreviz.workspaces.calibration import summary
+from scoreviz.workspaces.calibration.figure import scene_for
 from scoreviz.workspaces.calibration.findings import decisions_sentence
 from scoreviz.workspaces.calibration.gui.source_panel import SourcePanel
 from scoreviz.workspaces.calibration.gui.status import CheckStatus
 from scoreviz.workspaces.calibration.gui.store import CheckStore
 from scoreviz.workspaces.calibration.plots.registry import check_plots, registry_for
-from scoreviz.workspaces.calibration.to_explorer import scene_for
 
 _DETAILS_HEIGHT = 240
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter

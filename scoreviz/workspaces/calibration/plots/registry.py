@@ -21,12 +21,12 @@ class Shown(NamedTuple):
     threshold: float
 
 
-def _builder(module: str, function: str, takes: int = 2) -> Callable[[Shown, View | None], Plot]:
+def _builder(function: str, takes: int = 2) -> Callable[[Shown, View | None], Plot]:
     """Return a plot's function, which is given the first `takes` fields of `Shown`, and the zoom.
 
     It is imported on first use, since it brings SciPy, which an empty workspace does not need.
     """
-    name = f"{__package__}.{module}"
+    name = f"{__package__}.drawing"
     return lambda shown, zoom: getattr(import_module(name), function)(*shown[:takes], zoom)
 
 
@@ -34,21 +34,19 @@ CHECK_PLOTS = PlotRegistry[CheckScene, Shown](
     PlotKind(
         "reliability",
         "Reliability, before and after",
-        _builder("common", "reliability_plot"),
+        _builder("reliability_plot"),
         cell=Cell(tall=True, width=1.1),
     ),
-    PlotKind("frequency", "Log-odds against score", _builder("binary_plots", "log_odds_plot")),
-    PlotKind("decisions", "Decisions that change", _builder("binary_plots", "decisions_plot", 3)),
-    PlotKind("classes", "Scores by class", _builder("binary_plots", "overlap_plot", 1)),
+    PlotKind("frequency", "Log-odds against score", _builder("log_odds_plot")),
+    PlotKind("decisions", "Decisions that change", _builder("decisions_plot", 3)),
+    PlotKind("classes", "Scores by class", _builder("overlap_plot", 1)),
 )
 # Each has the name of its counterpart above, so that a scene holds from one file to the next.
 CLASS_CHECK_PLOTS = PlotRegistry[CheckScene, Shown](
     CHECK_PLOTS.kinds["reliability"],
-    PlotKind("frequency", "Frequency of each class", _builder("class_plots", "shares_plot")),
-    PlotKind("decisions", "Worst predicted classes", _builder("class_plots", "predictions_plot")),
-    PlotKind(
-        "classes", "Confidence, right and wrong", _builder("class_plots", "confidence_plot", 1)
-    ),
+    PlotKind("frequency", "Frequency of each class", _builder("shares_plot")),
+    PlotKind("decisions", "Worst predicted classes", _builder("predictions_plot")),
+    PlotKind("classes", "Confidence, right and wrong", _builder("confidence_plot", 1)),
 )
 
 

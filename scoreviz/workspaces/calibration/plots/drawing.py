@@ -1,0 +1,241 @@
+"""Builds the check's plots: first the one that all checks share, then those of 2 and K classes."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from scoreviz.core.view import View
+from scoreviz.model.calibration import diagrams
+from scoreviz.model.calibration.binary import BinaryCalibration
+from scoreviz.model.calibration.calibrate import AnyCalibration
+from scoreviz.model.calibration.class_metrics import ClassCandidate
+from scoreviz.model.calibration.diagrams import Estimate, decisions
+from scoreviz.model.calibration.multiclass import MulticlassCalibration
+from scoreviz.model.functions import Floats
+from scoreviz.plotting import axis_ranges
+from scoreviz.plotting.axis_ranges import Spacing, padded
+from scoreviz.plotting.markers import band, block, curve_name, note
+from scoreviz.plotting.marks import Area, Curve, Guide, Label, Mark, Plot, Point, Role, Shape
+from scoreviz.workspaces.calibration.summary import rows_text, short_name
+
+_LOG_ODDS_SCALE = ", on a log-odds scale"
+_THIN = {Role.MAIN: Role.MAIN_THIN, Role.CHOSEN: Role.CHOSEN_THIN}
+_CLASSES_SHOWN = 6
+_APART = 0.17  # from a class's line, for each of two maps
+_HEADROOM = 1.25  # over the tallest bar or the classes' lines, for labels
+_KEY_SPOTS = (0.25, 0.93), (0.75, 0.93)
+_BINS = 20
+_LONGEST_TICK = 18
+
+
+class MapStyle(NamedTuple):
+    """How one map is drawn."""
+
+    name: str
+    key: str
+    role: Role
+    labels: tuple[str, ...]  # longest first
+
+
+def _map_styles(calibration: AnyCalibration, selected: str) -> list[MapStyle]:
+    """Return the styles of the map in use and, if it is another, of the selected map."""
+    if selected == calibration.in_use_name:
+        role = Role.MAIN if calibration.status == "calibrated" else Role.CHOSEN
+        return [MapStyle(selected, "now", role, ("as you read them", "now"))]
+    name = selected.replace("_", " ")
+    labels = f"the {name} map", name
+    if selected == calibration.advised and calibration.status == "miscalibrated":
+        labels = "with the fix", "the fix"
+    now = MapStyle(calibration.now.name, "now", Role.CHOSEN, ("as you read them now", "now"))
+    return [*([now] if calibration.in_use else []), MapStyle(selected, "fixed", Role.MAIN, labels)]
+
+
+def reliability_plot(calibration: AnyCalibration, selected: str, zoom: View | None) -> Plot:
+    """Plot the observed frequency against the reported probability, before and after a map."""
+    log_odds, styles = diagrams.wants_log_odds(calibration), _map_styles(calibration, selected)
+    title, across, up = "Are the probabilities right?", "reported probability", "share of positives"
+    if not isinstance(calibration, BinaryCalibration):
+        title, across, up = "Is the top class as likely as it says?", "confidence", "accuracy"
+    shown = (calibration.candidate(style.name).predicted for style in styles)
+    found = [diagrams.reliability(each, log_odds=log_odds) for each in shown]
+    places = np.concatenate([np.r_[each.x, each.value] for each in found])
+    ends = padded(places.min(), places.max()) if log_odds else axis_ranges.PROBABILITIES
+    view = zoom or View(*ends, *ends)
+    diagonal = np.array(view[:2] if log_odds else axis_ranges.UNIT, float)
+    marks: list[Mark] = [Curve("diagonal", Role.POSITIVE, diagonal, diagonal, "perfect")]
+    for (name, key, role, labels), each in zip(styles, found, strict=True):
+        is_fitted = calibration.candidate(name).out_of_fold is not None
+        longest = (f"{labels[0]}\ncross-validated",) if is_fitted else ()
+        marks.append(Curve(key, role, each.x, each.value, labels[0]))
+        marks += _estimate_marks(key, role, each, labels[0], view)
+        spot = (0.75, 0.35) if role is Role.CHOSEN else (0.4, 0.6)
+        marks.append(curve_name(key, role, *spot, *longest, *labels)._replace(bold=True))
+    marks.append(curve_name("diagonal", Role.POSITIVE, 0.85, 0.95, "perfect"))
+    spacing = Spacing.ODDS if log_odds else Spacing.EVEN
+    across += _LOG_ODDS_SCALE if log_odds else ""
+    return Plot(title, across, up, view, tuple(marks), x_spacing=spacing, y_spacing=spacing)
+
+
+def _estimate_marks(key: str, role: Role, found: Estimate, name: str, view: View) -> list[Mark]:
+    """Return a point with an upright interval for each bin."""
+    x, value, low, high = found
+    bars = np.column_stack([low, high, np.full(len(x), np.nan)]).ravel()
+    return [
+        Curve(f"{key}.interval", _THIN.get(role, role), x.repeat(3), bars, f"{name}, 95% interval"),
+        *_points(key, role, x, value, view),
+    ]
+
+
+def _points(key: str, role: Role, x: Floats, y: Floats, view: View) -> list[Mark]:
+    """Return the points that are in view. Their shape tells the two maps apart without colour."""
+    shape: Shape = "diamond" if role is Role.CHOSEN else "dot"
+    places = enumerate(zip(x.tolist(), y.tolist(), strict=True))
+    return [Point(f"{key}.{k}", role, *at, shape) for k, at in places if view.contains(*at)]
+
+
+def _steps(heights: Floats, edges: Floats) -> tuple[Floats, Floats]:
+    """Return the outline of a histogram."""
+    return edges.repeat(2), np.r_[0, heights.repeat(2), 0]
+
+
+def _two_histograms(
+    edges: Floats, shares: Iterable[Floats], labels: dict[str, str]
+) -> tuple[tuple[Mark, ...], tuple[float, float]]:
+    """Return the marks of a positive and a negative histogram, and a range that holds them."""
+    marks, top = list[Mark](), 0.0
+    styles = (Role.POSITIVE, 0.8), (Role.NEGATIVE, 0.25)
+    for (key, label), heights, (role, across) in zip(labels.items(), shares, styles, strict=True):
+        if heights.any():
+            (x, y), top = _steps(heights, edges), max(top, float(heights.max()))
+            marks += [
+                band(f"{key}.fill", role, x, 0 * y, y),
+                Curve(key, role, x, y, label),
+                curve_name(key, role, across, 0.7, label),
+            ]
+    return tuple(marks), axis_ranges.from_zero(1.05 * top)
+
+
+def log_odds_plot(calibration: BinaryCalibration, selected: str, zoom: View | None) -> Plot:
+    """Plot the observed log-odds against the score, with the curve of each map."""
+    seen = diagrams.observed_log_odds(calibration)
+    low, high = seen.value.min(), seen.value.max()
+    view = zoom or View(*padded(seen.x.min(), seen.x.max()), *padded(low - 1, high + 1))
+    z = np.linspace(view.left, view.right, 400)
+    marks: list[Mark] = []
+    for name, key, role, labels in _map_styles(calibration, selected):
+        y = diagrams.map_log_odds(calibration, name, z)
+        marks.append(Curve(key, role, z, np.where(np.isfinite(y), y, np.nan), labels[0]))
+        spot = (0.35, 0.65) if role is Role.CHOSEN else (0.75, 0.45)
+        marks.append(curve_name(key, role, *spot, labels[-1])._replace(bold=True))
+    marks += _estimate_marks("observed", Role.OBSERVED, seen, "observed", view)
+    label = curve_name("observed.interval", Role.OBSERVED, 0.15, 0.1, "observed")
+    marks.append(label._replace(minor=True))
+    across = "score, as log-odds" if calibration.axis.is_logit else "score t"
+    return Plot("Which map follows the data?", across, "log-odds of a positive", view, tuple(marks))
+
+
+def decisions_plot(
+    calibration: BinaryCalibration, selected: str, threshold: float, zoom: View | None
+) -> Plot:
+    """Plot the rows by their probability, and shade those whose decision another map changes."""
+    found = decisions(calibration, selected, threshold)
+    log_odds = diagrams.wants_log_odds(calibration)
+    x, y = _steps(*diagrams.reported_histogram(calibration, log_odds=log_odds))
+    places = np.array([*(found.band or (threshold, threshold)), threshold])
+    if log_odds:
+        places = diagrams.finite_log_odds(places, calibration.effective_rows)
+    low, high, cut = places.tolist()
+    ends = padded(min(x[0], cut), max(x[-1], cut)) if log_odds else axis_ranges.UNIT
+    view = zoom or View(*ends, *axis_ranges.from_zero(_HEADROOM * y.max()))
+    marks: list[Mark] = [
+        Area("rows.fill", Role.COUNT, x, y),
+        Curve("rows", Role.COUNT, x, y, "rows"),
+        Guide("cut", Role.GUIDE, (cut, cut), (view.bottom, view.top)),
+    ]
+    where = f"at a threshold of {threshold:g}"
+    if found.changed:
+        count = f"{rows_text(found.changed)} {'changes' if found.changed == 1 else 'change'}"
+        if found.against != selected:
+            where = f"under the {found.against} map"
+        middle = (max(low, view.left) + min(high, view.right)) / 2
+        at = middle, view.bottom + 0.8 * view.height
+        marks += [
+            block("changed", Role.CHOSEN, View(low, high, view.bottom, view.top)),
+            Label("changed.label", Role.CHOSEN, *at, f"{count}\n{where}", True, shorter=(count,)),
+        ]
+    elif calibration.in_use_name not in (None, found.against):
+        marks.append(note("changed.label", f"none changes\n{where}", 0.7, 0.8, view))
+    title, across = "Which decisions change?", "reported probability now"
+    if calibration.in_use is None:
+        title, across = "Where does the threshold fall?", "fitted probability"
+    across += _LOG_ODDS_SCALE if log_odds else ""
+    spacing = Spacing.ODDS if log_odds else Spacing.EVEN
+    return Plot(title, across, "rows", view, tuple(marks), x_spacing=spacing)
+
+
+def overlap_plot(calibration: BinaryCalibration, zoom: View | None) -> Plot:
+    """Plot a histogram of each class's scores."""
+    counts = calibration.counts
+    left, right = zoom[:2] if zoom else padded(counts.quantile(0.003), counts.quantile(0.997))
+    edges = np.linspace(left, right, int(np.clip(counts.count**0.45, 10, 80)) + 1)
+    labels = {"positive": "positives", "negative": "negatives"}
+    marks, heights = _two_histograms(edges, counts.histogram(edges), labels)
+    view = zoom or View(left, right, *heights)
+    return Plot("How do the classes overlap?", "score t", "share of the class", view, marks)
+
+
+def predictions_plot(calibration: MulticlassCalibration, selected: str, zoom: View | None) -> Plot:
+    """Plot the predicted classes whose confidence is furthest from their accuracy."""
+    titles = "Which classes are worst?", "confidence − accuracy", "predicted"
+    return _by_class(calibration, selected, zoom, titles, diagrams.confidence_excess)
+
+
+def shares_plot(calibration: MulticlassCalibration, selected: str, zoom: View | None) -> Plot:
+    """Plot the classes whose mean probability is furthest from their share of the rows."""
+    titles = "Is any class favoured?", "mean probability − share of rows", "class"
+    return _by_class(calibration, selected, zoom, titles, diagrams.share_excess)
+
+
+def _by_class(
+    calibration: MulticlassCalibration,
+    selected: str,
+    zoom: View | None,
+    titles: tuple[str, str, str],
+    excess: Callable[[MulticlassCalibration, ClassCandidate], diagrams.Excess],
+) -> Plot:
+    """Plot a point and an interval for each class and map, with the worst class on top."""
+    classes = excess(calibration, calibration.now).worst(_CLASSES_SHOWN)
+    names = [calibration.class_names[k] for k in classes]
+    places, top = np.arange(len(classes), 0, -1.0), len(classes) + 0.5
+    styles = _map_styles(calibration, selected)
+    excesses = (excess(calibration, calibration.candidate(style.name)) for style in styles)
+    found = [np.column_stack([each.low, each.value, each.high])[classes] for each in excesses]
+    ends = np.append(found, 0)
+    view = zoom or View(*padded(np.nanmin(ends), np.nanmax(ends)), 0.5, top * _HEADROOM)
+    marks: list[Mark] = [Guide("zero", Role.GUIDE, (0, 0), (view.bottom, top))]
+    lifts = (_APART, -_APART) if found[1:] else (0,)
+    for style, spans, lift, spot in zip(styles, found, lifts, _KEY_SPOTS, strict=False):
+        _, key, role, labels = style
+        for k in np.flatnonzero(~np.isnan(spans[:, 1])):
+            y, label = np.full(3, places[k] + lift), f"{labels[0]}, 95% interval of {names[k]}"
+            marks.append(Curve(f"{key}.interval.{k}", _THIN[role], spans[k], y, label))
+        marks += _points(key, role, spans[:, 1], places + lift, view)
+        legend = note(f"{key}.name", labels[0], *spot, view)
+        marks.append(legend._replace(role=role, bold=True, shorter=labels[1:]))
+    title, across, up = titles
+    if len(classes) < (count := len(calibration.class_names)):
+        up += f", worst {len(classes)} of {count:,}"
+    ticks = zip(places.tolist(), (short_name(name, _LONGEST_TICK) for name in names), strict=True)
+    return Plot(title, across, up, view, tuple(marks), y_names=tuple(ticks))
+
+
+def confidence_plot(calibration: MulticlassCalibration, zoom: View | None) -> Plot:
+    """Plot a histogram of the confidence in right predictions, and one in wrong predictions."""
+    (p, *counts), edges = calibration.now.predicted, np.linspace(0, 1, _BINS + 1)
+    shares = (np.histogram(p.clip(0, 1), edges, weights=c)[0] / (c.sum() or 1) for c in counts)
+    labels = {"right": "right", "wrong": "wrong"}
+    marks, heights = _two_histograms(edges, shares, labels)
+    view = zoom or View(*axis_ranges.PROBABILITIES, *heights)
+    title = "Is the model less confident when it is wrong?"
+    return Plot(title, "confidence", "share of those rows", view, marks)
