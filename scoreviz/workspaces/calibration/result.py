@@ -208,8 +208,9 @@ def check_result(
 def _candidates(calibration: AnyCalibration) -> dict[str, dict[str, Any]]:
     """Return each map's figures by name, with the lowest log loss first."""
     found: dict[str, dict[str, Any]] = {}
-    base = calibration.candidates.get("platt") or next(iter(calibration.candidates.values()))
-    for name in (*calibration.candidates, *calibration.unlisted):
+    names = [*calibration.candidates, *calibration.unlisted]
+    base = calibration.candidate("platt" if "platt" in names else names[0])
+    for name in names:
         each, keys = calibration.candidate(name), ["log_loss", "brier", "ece", "contradicted"]
         if isinstance(each, ClassCandidate):
             keys += ["accuracy", "confidence"]
