@@ -1,4 +1,4 @@
-"""Score files in and out. `files.open_table` reads one, and `writing` writes one.
+"""Score files in and out. `files.open_table` reads one, and `files.write_table` writes one.
 
 Every module here imports polars, so the names that start-up needs are in this one.
 """

@@ -16,14 +16,13 @@ from numpy.typing import NDArray
 
 from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.progress import Progress
-from scoreviz.tables.packed import archive_parts
 from scoreviz.tables.table import (
     HEAD_ROWS,
     LARGEST_FILE,
     LONGEST_SPREAD_LIST,
-    MOST_COLUMNS,
     MOST_ROWS,
     Table,
+    archive_parts,
     cancellable,
     check_shape,
     sliced_table,
@@ -161,7 +160,7 @@ def _array_columns(name: str, array: Array) -> Iterator[tuple[str, Array]]:
             yield from _array_columns(f"{name}.{field}".lstrip("."), array[field])
     elif array.ndim == 1 or array.shape[1:] == (1,):
         yield name, array.reshape(-1)
-    elif array.ndim == 2 and _is_wide(array):
+    elif array.ndim == 2 and array.shape[1] > LONGEST_SPREAD_LIST and array.dtype.kind in "fiub":
         yield f"{name}[*]", array
     elif array.ndim == 2:
         check_shape(*array.shape)
@@ -169,16 +168,6 @@ def _array_columns(name: str, array: Array) -> Iterator[tuple[str, Array]]:
 
 
 @np.errstate(invalid="ignore")  # some NaNs warn at any use
-def _is_wide(array: Array) -> bool:
-    """Return whether an array has many scores a row. One with labels at its edge is a table."""
-    if array.shape[1] <= LONGEST_SPREAD_LIST or array.dtype.kind not in "fiub":
-        return False
-    top = array[: HEAD_ROWS if array.shape[1] <= MOST_COLUMNS else 0].astype(float)
-    whole = (top == top.round()).all(axis=0) & (top.max(axis=0, initial=0) > 1)
-    return bool(whole.sum() != 1 or not (whole[0] or whole[-1]))
-
-
-@np.errstate(invalid="ignore")
 def _native(block: Array) -> Array:
     """Return some rows in a type that polars takes."""
     kind = block.dtype.kind

@@ -1,13 +1,16 @@
-"""Reads numbers, and lists of numbers, as files spell them."""
+"""Reads numbers and lists as files spell them, and by them finds where a table's rows begin."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from scoreviz.core.errors import InputError, quoted
+from scoreviz.core.errors import InputError, NeedsChoice, quoted
+from scoreviz.tables import SEPARATORS
 
 MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", "\\n"}
 MISSING |= {"?", ".", "-", "--", "–", "—"}
@@ -22,7 +25,8 @@ _LIST_START = re.compile(
     r"""([\w.]+\()?[\[({][\[{\s"']*([\w.]+\()?([-+.]*\d|-?inf|nan|[^"']+["']:)"""
 )
 # Brackets, quotes, "tensor(", "np.float32(", and what follows the list, as in "], dtype=float32)".
-_LIST_WRAPPING = r"""\][^\]]*$|[A-Za-z_][\w.]*\(|[\[\](){}"']"""
+# A flag beside a score, as in [-2.5, false], is no score either.
+_LIST_WRAPPING = r"""\][^\]]*$|[A-Za-z_][\w.]*\(|[\[\](){}"']|(?i:\b(?:true|false)\b)"""
 
 
 def is_number(cell: str) -> bool:
@@ -109,3 +113,169 @@ def list_length(cells: Sequence[str]) -> int:
         return 0
     lengths: Counter[int] = Counter(as_lists(pl.Series(lists)).list.len())
     return lengths.most_common(1)[0][0]
+
+
+Grid = list[list[str]]
+
+# A row with one of these in it is the header, whatever stands below it.
+_HEADER_WORD = re.compile(
+    r"(y.?)?(label|score|target|class|truth|actual|outcome|logit|margin)s?|y.?(true|test)",
+    re.IGNORECASE,
+)
+
+
+class Layout(NamedTuple):
+    """Where a table lies among the rows of its file."""
+
+    header: list[str]  # a name for each column, as the file spells it
+    start: int  # the index of the first data row
+    has_title: bool
+    notes: tuple[str, ...] = ()
+
+
+def find_separator(split: Callable[[str], Grid]) -> str:
+    """Return the separator that gives a clean header, and then the most digits in numbers.
+
+    Parameters
+    ----------
+    split : callable
+        Gives the top of the file as it is split at a separator.
+
+    Raises
+    ------
+    NeedsChoice
+        If two separators do equally well.
+    """
+
+    def merit(separator: str) -> tuple[bool, bool, bool, bool, int]:
+        grid = _stripped(split(separator))
+        body = _body(grid)
+        if not body or 3 * len(body) < sum(map(any, grid)):
+            return False, False, False, False, -1
+        width = len(body[0])
+        top = next(row for row in grid if len(row) == width and any(row))
+        clean = not any(map(is_number, top)) and (width > 1 or not re.search("[,;|\t]", top[0]))
+        digits = sum(len(row[k]) for k in _numeric_columns(body) for row in body)
+        digits += sum(len(cell) for row in body for cell in row if is_list(cell))
+        return digits > 0, clean and separator != " ", clean, width > 1, digits
+
+    merits = {name: merit(separator) for name, separator in SEPARATORS.items()}
+    best = max(merits.values())
+    first, *others = (name for name in merits if merits[name] == best)
+    has_numbers, _, _, splits, _ = best
+    if others and has_numbers and splits and others != ["space"]:  # spaces may only be padding
+        raise NeedsChoice(
+            f"The cells could be split at each {first} or each {others[0]}. Say which.",
+            separator=[first, *others],
+        )
+    return SEPARATORS[first]
+
+
+def find_layout(rows: Grid, *, short_header: bool = False) -> Layout:
+    """Return the layout of a table from its first rows.
+
+    With `short_header`, the header may lack a name for the first column, as R writes it.
+    """
+    grid = _stripped(rows)
+    if not (body := _body(grid)):
+        raise InputError("No table starts near the top.")
+    width, notes = len(body[0]), list[str]()
+    start, has_header = _find_top(grid, body)
+    if not has_header and _is_numbered_header(grid[start], body):
+        has_header = True
+        notes.append(f"Row {start + 1} numbers the columns, and was taken as the header.")
+    has_title = any(map(any, grid[:start]))
+    if not has_header:
+        return Layout([f"column {k + 1}" for k in range(width)], start, has_title)
+    header = list(rows[start])
+    if header[0].strip() == "#" and len(header) > width:  # as numpy.savetxt writes it
+        del header[0]
+    if short_header and len(header) == width - 1:
+        header.insert(0, "")
+    while len(header) > width and not header[-1].strip():
+        header.pop()
+    if len(header) < width and any(any(row[len(header) :]) for row in body):
+        raise InputError(
+            f"The header in row {start + 1} has {len(header)} names, but the rows have {width} "
+            "cells. If decimal commas are the cause, save the file with semicolons between cells."
+        )
+    return Layout(header + [""] * (width - len(header)), start + 1, has_title, tuple(notes))
+
+
+def _stripped(rows: Grid) -> Grid:
+    return [[cell.strip() for cell in row] for row in rows]
+
+
+def _body(grid: Grid) -> Grid:
+    """Return rows that are surely data: the later ones of the commonest length."""
+    filled = [row for row in grid if any(row) and not row[0].startswith("#")]
+    filled = filled or [row for row in grid if any(row)]
+    later = filled[max(len(filled) // 3, 1) :] or filled
+    width = Counter(map(len, later[::-1])).most_common(1)[0][0] if later else 0
+    return [row for row in later if len(row) == width]
+
+
+def _numeric_columns(body: Grid) -> list[int]:
+    return [
+        k
+        for k, cells in enumerate(zip(*body, strict=True))
+        if 2 * sum(map(is_number, cells)) > sum(not is_missing(cell) for cell in cells)
+    ]
+
+
+def _find_top(grid: Grid, body: Grid) -> tuple[int, bool]:
+    """Return the index of the table's first row, and whether that row is a header of words."""
+    numeric, width = _numeric_columns(body), len(body[0])
+    filled = [index for index, row in enumerate(grid) if any(row)]
+    wide = [index for index in filled if sum(map(bool, grid[index])) >= min(width, 2)] or filled
+    if not numeric:  # as in a file of labels, whose header is the one row that does not recur
+        first, *rest = (grid[index] for index in wide)
+        recurs = any(cell == row[k] for row in rest for k, cell in enumerate(first[: len(row)]))
+        return wide[0], not recurs
+
+    def values(index: int) -> list[bool]:
+        """Return whether each cell that should be a number is one."""
+        cells = (grid[index][k] for k in numeric if k < len(grid[index]))
+        return [is_number(cell) for cell in cells if not is_missing(cell)]
+
+    def is_data(index: int) -> bool:
+        return len(grid[index]) > numeric[-1] and set(values(index)) == {True}
+
+    # The data have surely begun where three rows running have numbers in all the right places.
+    runs = (index for k, index in enumerate(filled) if all(map(is_data, filled[k : k + 3])))
+    surely_data = next(runs, filled[min(len(filled) // 3 + 1, len(filled) - 1)])
+    above = [index for index in wide if index < surely_data]
+    candidates = [index for index in reversed(above) if len(grid[index]) >= width - 1]
+    named = (index for index in candidates if any(map(_HEADER_WORD.fullmatch, grid[index])))
+    wordy = (index for index in candidates if 2 * sum(values(index)) < len(values(index)))
+    if (header := next(chain(named, wordy), None)) is not None:
+        return header, True
+    # A lone cell above the data is a title. Anything more is data, and must be read as such.
+    valued = (i for i in above if any(is_number(c) or (c and is_missing(c)) for c in grid[i]))
+    return next(valued, surely_data), False
+
+
+def _is_numbered_header(row: list[str], body: Grid) -> bool:
+    """Return whether a row of numbers names the columns, as pandas's 0, 1, … does."""
+    columns = list(zip(*body, strict=True))
+    over_fractions = [
+        name
+        for name, cells in zip(row, columns, strict=False)
+        if is_number(name) and any(is_number(c) and re.search(r"[.,]0*[1-9]", c) for c in cells)
+    ]
+    if len(over_fractions) > 2 and all(re.fullmatch("-?[0-9]{1,9}", n) for n in over_fractions):
+        return all(int(a) < int(b) for a, b in pairwise(over_fractions))  # classes, as 3, 5, 8
+    counted = [cell for cell in row if is_number(cell)]
+    if not counted or counted != [str(k) for k in range(len(counted))]:
+        return False
+    if any(cell and not is_number(cell) for cell in row):
+        # A word is a name if it is a stranger in a column of two labels.
+        labels = [{cell.casefold() for cell in cells} for cells in columns]
+        return any(
+            not (is_number(cell) or is_missing(cell) or cell.casefold() in seen) and len(seen) == 2
+            for cell, seen in zip(row, labels, strict=False)
+        )
+    if len(counted) < 2 or len(counted) < len(row) - (not row[0]):
+        return False
+    # It could be a data row, unless some column otherwise never holds a whole number.
+    return not row[0] or any(not any(c.lstrip("-").isdigit() for c in cells) for cells in columns)

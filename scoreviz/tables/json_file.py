@@ -10,7 +10,7 @@ import polars as pl
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.progress import Progress
-from scoreviz.tables.table import LONGEST_SPREAD_LIST, Table, check_shape, table_of_columns
+from scoreviz.tables.table import LONGEST_SPREAD_LIST, Table, check_shape, sliced_table
 
 LARGEST_JSON = 200_000_000  # bytes. As Python's objects it takes several times as much memory
 _GAP = re.compile(r"\s*")
@@ -20,20 +20,22 @@ Values = list[Any]  # a number is kept as bytes, so that it keeps its digits and
 
 def read_json(path: Path, content: bytes, progress: Progress) -> Table:
     """Return the table in some UTF-8 JSON."""
-    columns: list[tuple[str, pl.Series]] = []
+    names: list[str] = []
+    columns: list[pl.Series] = []
     try:
         if not (documents := list(_documents(content.decode(), progress))):
             raise InputError("The file is empty.")
         for key, values in _columns(documents[0] if len(documents) == 1 else documents).items():
             for name, cells in _spread(key, values):
                 check_shape(len(cells), len(columns) + 1)
-                name.encode()  # an escape can spell half a character
-                columns.append((name, pl.Series(_texts(cells, progress), dtype=pl.String)))
+                names.append(name.encode().decode())  # an escape can spell half a character
+                columns.append(pl.Series(str(len(names)), _texts(cells, progress), pl.String))
     except json.JSONDecodeError as error:
         raise InputError(f"Line {error.lineno} is not valid JSON: {error.msg}.") from None
     except (RecursionError, UnicodeError):
         raise InputError("The JSON is nested too deeply, or its text is damaged.") from None
-    return table_of_columns(path, columns)
+    frame = pl.DataFrame(columns)
+    return sliced_table(path, names, len(frame), frame.slice)
 
 
 def _documents(text: str, progress: Progress) -> Iterator[object]:

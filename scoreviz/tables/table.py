@@ -1,13 +1,17 @@
 """A table that is read a piece at a time, whatever its file, and the limits on its size."""
 
+import gzip
+import io
 import threading
+import zipfile
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import IO, Any, NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
@@ -38,9 +42,13 @@ class Piece(NamedTuple):
         """Return a column without its name, since polars takes one such as ^a$ for a pattern."""
         return self.cells.get_column(name).alias("")
 
+    def place(self, index: int, name: str) -> str:
+        """Return a cell's row and column, in words."""
+        return f"Row {self.row_numbers[index]}, column {quoted(name)}"
+
     def error(self, index: int, name: str, problem: str) -> InputError:
         """Return the error that names a bad cell's row and column."""
-        return InputError(f"Row {self.row_numbers[index]}, column {quoted(name)}: {problem}.")
+        return InputError(f"{self.place(index, name)}: {problem}.")
 
     def without_empty_rows(self) -> "Piece":
         """Return the rows that have anything in any cell."""
@@ -90,7 +98,7 @@ class Table:
     sheets : tuple of str
         A workbook's sheets that hold numbers, if there are several.
     sheet : str or None
-        The sheet that was read, or None if the user has yet to choose among `sheets`.
+        The sheet that was read.
     arrays : dict
         Each NumPy array that is too wide to be spread, by the name of its one column.
     """
@@ -243,12 +251,6 @@ def sliced_table(
     return Table(path, names, read, rows, tuple(header))
 
 
-def table_of_columns(path: Path, columns: Sequence[tuple[str, pl.Series]]) -> Table:
-    """Return the table of these names and columns."""
-    cells = pl.DataFrame([column.alias(str(k)) for k, (_, column) in enumerate(columns)])
-    return sliced_table(path, [name for name, _ in columns], len(cells), cells.slice)
-
-
 def cancellable(work: Callable[[], Result], progress: Progress) -> Result:
     """Return the result of a library call that cannot be stopped, or abandon it on Cancel."""
     future: Future[Result] = Future()
@@ -263,3 +265,38 @@ def cancellable(work: Callable[[], Result], progress: Progress) -> Result:
     while not wait([future], timeout=0.05).done:
         progress.check()
     return future.result()
+
+
+def blocks(stream: IO[bytes] | gzip.GzipFile, limit: int, progress: Progress) -> Iterator[bytes]:
+    """Yield a stream's bytes, and raise InputError once there are more than `limit`."""
+    size = 0
+    while block := stream.read(PIECE_BYTES):
+        progress.check()
+        if (size := size + len(block)) > limit:
+            raise InputError(f"The content is longer than the limit of {limit // 10**6:,} MB.")
+        yield block
+
+
+def read_all(stream: IO[bytes] | gzip.GzipFile, limit: int, progress: Progress) -> bytes:
+    """Return a stream's bytes, of which there may be at most `limit`."""
+    content = io.BytesIO()  # joining a list of blocks would hold everything twice
+    content.writelines(blocks(stream, limit, progress))
+    return content.getvalue()
+
+
+def archive_parts(
+    content: bytes, kind: str, limit: int, progress: Progress
+) -> Iterator[tuple[str, bytes]]:
+    """Yield the name and bytes of each part of a ZIP archive, which unpacks to at most `limit`."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if sum(part.file_size for part in archive.infolist()) > limit:
+                raise InputError(f"The file unpacks to over the limit of {limit // 10**6:,} MB.")
+            for part in archive.infolist():
+                with archive.open(part) as stream:
+                    yield part.filename, read_all(stream, limit, progress)
+    except InputError:
+        raise
+    # zipfile raises RuntimeError for a password, and for a version or method that it lacks.
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError, OSError):
+        raise InputError(f"The {kind} is damaged, or protected by a password.") from None

@@ -18,7 +18,7 @@ import polars as pl
 from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.progress import Progress
 from scoreviz.tables import SEPARATORS
-from scoreviz.tables.layout import Grid, Layout, find_layout, find_separator
+from scoreviz.tables.cells import Grid, Layout, find_layout, find_separator
 from scoreviz.tables.table import (
     HEAD_ROWS,
     MOST_COLUMNS,

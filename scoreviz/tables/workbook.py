@@ -9,15 +9,15 @@ from pathlib import Path
 import fastexcel
 import polars as pl
 
-from scoreviz.core.errors import InputError, quoted, unknown_name
+from scoreviz.core.errors import InputError, NeedsChoice, quoted, quoted_list, unknown_name
 from scoreviz.core.progress import Progress
-from scoreviz.tables.layout import find_layout
-from scoreviz.tables.packed import archive_parts
+from scoreviz.tables.cells import find_layout
 from scoreviz.tables.table import (
     HEAD_ROWS,
     LARGEST_FILE,
     PIECE_BYTES,
     Table,
+    archive_parts,
     cancellable,
     sliced_table,
 )
@@ -54,6 +54,9 @@ def read_workbook(path: Path, content: bytes, sheet: str | None, progress: Progr
         names = [name for name in long if len(tables[name].names) > 1] or long or scored or every
     elif not (names := [name for name in every if name.casefold() == sheet.casefold()]):
         raise unknown_name("sheet", sheet, every)
+    if len(names) > 1 and names[0] in scored:
+        problem = f"The sheets {quoted_list(scored)} each hold a table. Say which to read."
+        raise NeedsChoice(problem, sheet=scored)
     if not names or names[0] in problems:
         raise InputError(problems[names[0]] if names else "The workbook has no sheet.")
     which = [f"Read the sheet “{names[0]}”."] if len(every) > 1 else []
@@ -61,7 +64,7 @@ def read_workbook(path: Path, content: bytes, sheet: str | None, progress: Progr
         tables[names[0]],
         notes=(*which, *tables[names[0]].notes, *([] if sheet else unread)),
         sheets=tuple(scored) if len(scored) > 1 else (),
-        sheet=names[0] if len(names) == 1 else None,
+        sheet=names[0],
     )
 
 

@@ -40,3 +40,12 @@ def assert_read(found, logits=Z, labels=Y, rel=1e-6):
     assert found["accuracy"] == approx(np.mean(logits.argmax(axis=1) == labels))
     expected = log_loss(labels, softmax(logits, axis=1), labels=range(classes))
     assert found["log_loss"] == approx(expected, rel=rel)
+
+
+def assert_class_rows(dataset, logits=Z, labels=Y, rel=1e-6):
+    """Each row gives its true class the right probability, whatever the order of the columns."""
+    scores, rows = dataset.scores.astype(float), np.arange(len(labels))
+    found = scores if scores.min() >= 0 else softmax(scores, axis=1)
+    assert found.shape == logits.shape
+    expected = np.sort(softmax(logits, axis=1)[rows, labels])
+    assert np.sort(found[rows, dataset.y]) == approx(expected, rel=10 * rel)

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 from scoreviz.app.workspaces import WORKSPACES
 from scoreviz.gui.shell.window import MainWindow
 from scoreviz.model.scene import Scene
-from scoreviz.workspaces.calibration.samples import samples
+from scoreviz.workspaces.calibration.scene import samples
 
 DIALOGS = ("export", "manual", "pair_table", "add_step", "open_scene")
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from scoreviz.core.errors import MOST_SUGGESTIONS, InputError, NeedsChoice, quoted
 from scoreviz.core.progress import Progress
 from scoreviz.plotting.export.drawable import with_figure
+from scoreviz.workspaces.calibration.scene import CheckScene, split_names, threshold_of
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -101,11 +102,10 @@ def check_scores(
         names the keyword that settles it.
     """
     from scoreviz.model.calibration.calibrate import calibrate
-    from scoreviz.workspaces.calibration.arrays import dataset_of_arrays
     from scoreviz.workspaces.calibration.figure import check_figure
-    from scoreviz.workspaces.calibration.make_dataset import require_map
+    from scoreviz.workspaces.calibration.reading.arrays import dataset_of_arrays
+    from scoreviz.workspaces.calibration.reading.dataset import require_map
     from scoreviz.workspaces.calibration.result import check_result
-    from scoreviz.workspaces.calibration.scene import CheckScene, threshold_of
 
     cut = threshold_of(threshold)
     if using is not None and not isinstance(using, str):
@@ -125,8 +125,6 @@ def check_scores(
 
 def _with_keywords(choice: NeedsChoice) -> InputError:
     """Return the question with the keywords that answer it."""
-    from scoreviz.workspaces.calibration.labels import split_names
-
     remedies: list[str] = []
     for role, values in choice.answers.items():
         if role == "skip_labels":

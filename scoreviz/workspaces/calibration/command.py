@@ -3,21 +3,21 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable
 from functools import partial
 from itertools import combinations, product
 from pathlib import Path
 
-from scoreviz.core.arguments import add_json_option, add_options
+from scoreviz.core.arguments import add_json_option, add_options, given_options
 from scoreviz.core.console import print_json, terminal_progress
 from scoreviz.core.documents import located
 from scoreviz.core.errors import MOST_SUGGESTIONS, InputError, NeedsChoice
 from scoreviz.core.files import file_name, refuse_input
+from scoreviz.core.options import read_options
 from scoreviz.core.shell import shell_text
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.export.page import FIGURE_OPTIONS, page_of
 from scoreviz.tables import STANDARD_INPUT
-from scoreviz.workspaces.calibration.scene import OPTIONS, CheckScene, Source, threshold_of
+from scoreviz.workspaces.calibration.scene import SOURCE_OPTIONS, CheckScene, Source, threshold_of
 
 PURPOSE = "find whether a real model's probabilities are right, and fix them"
 _USUAL_SIZE = "220x120mm"  # a tall picture beside two others
@@ -33,7 +33,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help="CSV, TSV, JSON, Parquet, Feather, xlsx, npy or npz; - for standard input",
     )
-    add("--using", metavar="LINK", help="the map in use, or none if the scores only rank")
     add("--details", action="store_true", help="also print the table of every map")
     add("--threshold", metavar="C", help="count the decisions that change at this probability")
     add("--map", metavar="NAME", help="the map to draw, apply and save (default: the advised one)")
@@ -46,46 +45,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="exit with 1 if the map in use is wrong",
     )
     add_json_option(parser)
-    add = partial(parser.add_argument_group("reading the file").add_argument, default=None)
-    add_score_option(add)
-    add("--label", metavar="COL", help="the column of true labels")
-    add("--label-file", metavar="FILE", type=Path, help="a second file that holds the labels")
-    add("--classes", metavar="A,B,C", help="the label that each column of scores is for")
-    add("--positive", metavar="VALUE", help="the positive class; of several, against the rest")
-    add("--skip-label", metavar="VALUE", action="append", help="leave out rows with this label")
-    add("--row-weights", metavar="COL", help="the rows' weights, or none (default: sample_weight)")
-    add("--predicted", metavar="COL", help="the predicted class, if the score is its confidence")
-    add("--sheet", metavar="NAME", help="the sheet of a workbook")
-    add("--separator", metavar="C", help="the character between cells, or tab or space")
+    add_options(parser, "reading the scores", SOURCE_OPTIONS.values())
     add_options(parser, "the figure", FIGURE_OPTIONS)
 
 
-def add_score_option(add: Callable[..., object]) -> None:
-    add(
-        "--score",
-        metavar="COL",
-        action="append",
-        help="a column's name or number, or A-B for a pair of logits; for a score a class, "
-        "A,B,C or 'logit_*', or repeat it",
-    )
-
-
-def score_of(arguments: argparse.Namespace) -> str | None:
-    from scoreviz.workspaces.calibration.labels import joined_names
-
-    given = arguments.score or [None]
-    return given[0] if len(given) == 1 else joined_names(given)
+def source_of(arguments: argparse.Namespace) -> Source:
+    """Return the file of a command, and how its options say to read it."""
+    given = given_options(arguments, SOURCE_OPTIONS.values())
+    source = Source(arguments.file, **read_options(Source, given))
+    if source.path == source.label_file == STANDARD_INPUT:
+        raise InputError("Standard input can hold the scores or the labels, but not both.")
+    return source
 
 
 def with_remedy(choice: NeedsChoice) -> InputError:
     """Return the question with the options that answer it."""
     remedies = []
     for role, values in choice.answers.items():
-        option = f"--{OPTIONS[role]}"
+        option = f"--{SOURCE_OPTIONS[role].flag_name}"
         typed = [_typed(option, each) for each in values if len(each) <= _LONGEST_SUGGESTION]
         typed = [" ".join(typed)] if typed and role == "skip_labels" else typed
         remedies += typed[:MOST_SUGGESTIONS] or [option]
-    return InputError(f"{choice} Use {', or '.join(remedies)}.")
+    return InputError(f"{choice} Use {', or '.join(remedies)}." if remedies else str(choice))
 
 
 def _typed(option: str, value: str) -> str:
@@ -94,21 +75,19 @@ def _typed(option: str, value: str) -> str:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from scoreviz.workspaces.calibration.apply import write_probabilities
-    from scoreviz.workspaces.calibration.checked_file import CheckedFile
+    from scoreviz.workspaces.calibration.apply import apply_to_own_rows, map_of
     from scoreviz.workspaces.calibration.figure import check_figure
-    from scoreviz.workspaces.calibration.file_reader import FileReader
     from scoreviz.workspaces.calibration.map_format import save_map
+    from scoreviz.workspaces.calibration.reading.score_file import ScoreFile
     from scoreviz.workspaces.calibration.result import check_result
 
     scene = CheckScene(selected=arguments.map, threshold=threshold_of(arguments.threshold))
     page = page_of(arguments, len(scene.shown), arguments.figure, _USUAL_SIZE)
-    destinations = _destinations(arguments)
-    source, progress = _source(arguments), terminal_progress()
+    source, progress = source_of(arguments), terminal_progress()
+    destinations = _destinations(arguments, source)
     with located(file_name(source.path)):
         try:
-            reader = FileReader.open(source, progress.part(0, 0.1))
-            checked = CheckedFile.of(reader, progress.part(0.1, 1))
+            checked = ScoreFile(source, progress.part(0, 0.1)).check(progress.part(0.1, 1))
         except NeedsChoice as choice:
             raise with_remedy(choice) from None
     result = check_result(checked.calibration, checked.dataset, scene.selected, scene.threshold)
@@ -117,18 +96,15 @@ def run(arguments: argparse.Namespace) -> int:
         verb = "apply" if arguments.apply else "save"
         raise InputError(f"{result.reason} To {verb} a map all the same, name it with --map.")
     if arguments.apply:
-        score_map, columns = checked.score_map(result.map), checked.map_columns
-        notes = write_probabilities(
-            checked.table, columns, score_map, arguments.apply, progress
-        ).notes
+        notes = apply_to_own_rows(checked, result.map, arguments.apply, progress).notes
     if arguments.save_map:
-        save_map(checked.score_map(result.map), arguments.save_map)
+        save_map(map_of(checked, result.map), arguments.save_map)
     if arguments.figure:
         sheet = check_figure(checked.calibration, file_name(Path(arguments.file.name)), scene)
         sheet.save(arguments.figure, page, progress)
     progress.reach(1)
     if arguments.json:
-        print_json(result.to_dict() | {"columns": checked.roles})
+        print_json(result.to_dict() | {"columns": checked.columns})
     else:
         text = result.details() if arguments.details else result
         print(" ".join(checked.how_read), text, sep="\n\n")
@@ -138,17 +114,7 @@ def run(arguments: argparse.Namespace) -> int:
     return _MISCALIBRATED if failed else 0
 
 
-def _source(arguments: argparse.Namespace) -> Source:
-    given = {role: vars(arguments)[option.replace("-", "_")] for role, option in OPTIONS.items()}
-    given["skip_labels"] = tuple(given["skip_labels"] or ())
-    given["score"] = score_of(arguments)
-    source = Source(arguments.file, **given)
-    if source.path == source.label_file == STANDARD_INPUT:
-        raise InputError("Standard input can hold the scores or the labels, but not both.")
-    return source
-
-
-def _destinations(arguments: argparse.Namespace) -> dict[str, Path]:
+def _destinations(arguments: argparse.Namespace, source: Source) -> dict[str, Path]:
     """Return the outputs by option, and refuse a bad one before the work of reading the file."""
     from scoreviz.workspaces.calibration.apply import check_destination
     from scoreviz.workspaces.calibration.map_format import check_map_name
@@ -163,9 +129,10 @@ def _destinations(arguments: argparse.Namespace) -> dict[str, Path]:
         check_destination(arguments.apply)
     if arguments.save_map:
         check_map_name(arguments.save_map)
-    for source, path in product((arguments.file, arguments.label_file), destinations.values()):
-        if source:
-            refuse_input(source, path)
+    for read, path in product(
+        filter(None, (source.path, source.label_file)), destinations.values()
+    ):
+        refuse_input(read, path)
     if arguments.figure:
         FigureSpec((), "").format_of(arguments.figure)
     for (option, path), (other, other_path) in combinations(destinations.items(), 2):

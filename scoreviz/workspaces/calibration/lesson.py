@@ -8,22 +8,29 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scoreviz.core.documents import check_keys, located
-from scoreviz.core.errors import InputError, quoted, unknown_name
-from scoreviz.core.options import read_options, write_options
+from scoreviz.core.errors import InputError, look_up, quoted
+from scoreviz.core.options import listed, read_options, write_options
 from scoreviz.core.progress import Progress
 from scoreviz.core.scene import BaseScene
 from scoreviz.lessons.lesson import Options, Subject
 from scoreviz.lessons.questions import NumberQuestion, Question, computed_choice
 from scoreviz.workspaces.calibration.plots.registry import CHECK_PLOTS
-from scoreviz.workspaces.calibration.samples import samples
-from scoreviz.workspaces.calibration.scene import CheckScene, Source, threshold_of
+from scoreviz.workspaces.calibration.scene import (
+    SOURCE_OPTIONS,
+    CheckScene,
+    Source,
+    samples,
+    threshold_of,
+)
 
 if TYPE_CHECKING:  # importing it loads SciPy
     from scoreviz.model.calibration.calibrate import AnyCalibration
 
-_ROLES = ("sheet", "separator", "score", "minus", "label", "classes", "positive", "weights")
-_TEXT_KEYS = (*_ROLES, "predicted", "using", "origin")
-_KEYS = ("sample", "file", "label_file", "skip_labels", *_TEXT_KEYS, "map", "threshold")
+_TEXT_KEYS = (
+    *(key for key in SOURCE_OPTIONS if key not in ("label_file", "skip_labels")),
+    "origin",
+)
+_KEYS = ("sample", "file", *SOURCE_OPTIONS, "minus", "origin", "map", "threshold")
 _STATISTICS = {"error": "error.mean", "temperature": "temperature", "auc": "auc"}
 _STATISTICS |= {"slope": "platt.slope", "intercept": "platt.intercept"}
 
@@ -34,7 +41,8 @@ def _text(key: str, value: object) -> str:
     return str(value)
 
 
-def _file_beside_lesson(folder: Path, name: str) -> Path:
+def _file_beside_lesson(folder: Path, options: Options, key: str) -> Path:
+    name = _text(key, options[key])
     if Path(name).anchor or ".." in Path(name).parts or "\0" in name:
         raise InputError(f"{quoted(name)} must be in the lesson's folder, or below it.")
     if not (folder / name).is_file():
@@ -43,31 +51,23 @@ def _file_beside_lesson(folder: Path, name: str) -> Path:
 
 
 def _source(options: Options, folder: Path) -> Source | None:
-    given = {key: _text(key, options[key]) for key in ("sample", "file") if key in options}
-    if len(given) > 1:
+    if "sample" in options and "file" in options:
         raise InputError("Give a sample or a file, not both.")
-    if not given:
+    if "sample" in options:
+        path = look_up("sample", _text("sample", options["sample"]), samples()).path
+    elif "file" in options:
+        path = _file_beside_lesson(folder, options, "file")
+    else:
         return None
-    if "sample" in given and given["sample"] not in samples():
-        raise unknown_name("sample", given["sample"], samples())
-    path = (
-        _file_beside_lesson(folder, given["file"])
-        if "file" in given
-        else samples()[given["sample"]].path
-    )
     roles: dict[str, Any] = {key: _text(key, options[key]) for key in _TEXT_KEYS if key in options}
     if "label_file" in options:
-        roles["label_file"] = _file_beside_lesson(
-            folder, _text("label_file", options["label_file"])
-        )
-    skipped = options.get("skip_labels", [])
-    skipped = skipped if isinstance(skipped, list) else [skipped]
+        roles["label_file"] = _file_beside_lesson(folder, options, "label_file")
+    if "minus" in options and "score" in options:
+        roles["score"] += f"-{_text('minus', options['minus'])}"
+    skipped = tuple(_text("skip_labels", each) for each in listed(options.get("skip_labels", ())))
     # Steps that read the same table share this number. The window numbers its own files from 0.
     table = path, path.stat().st_mtime_ns, roles.get("sheet"), roles.get("separator")
-    opening = -1 - zlib.crc32(repr(table).encode())
-    return Source(
-        path, opening, skip_labels=tuple(_text("skip_labels", x) for x in skipped), **roles
-    )
+    return Source(path, -1 - zlib.crc32(repr(table).encode()), skip_labels=skipped, **roles)
 
 
 def _read(options: Options, folder: Path) -> CheckScene:
@@ -94,13 +94,12 @@ def _options_of(scene: CheckScene) -> dict[str, Any]:
 
 @lru_cache(maxsize=2)
 def _calibration_of(source: Source | None) -> "AnyCalibration":
-    from scoreviz.workspaces.calibration.checked_file import CheckedFile
-    from scoreviz.workspaces.calibration.file_reader import FileReader
+    from scoreviz.workspaces.calibration.reading.score_file import ScoreFile
 
     if source is None:
         raise InputError("The scene needs a sample or a file.")
     with located(source.path.name):
-        return CheckedFile.of(FileReader.open(source, Progress()), Progress()).calibration
+        return ScoreFile(source, Progress()).check(Progress()).calibration
 
 
 def _validate(scene: CheckScene) -> None:

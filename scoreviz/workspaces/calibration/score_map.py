@@ -24,9 +24,9 @@ from scoreviz.model.calibration.named_links import MARGIN_LINKS
 from scoreviz.model.calibration.result import IN_USE
 from scoreviz.model.functions import Floats
 from scoreviz.model.links.link import Link
-from scoreviz.workspaces.calibration.arrays import score_array
-from scoreviz.workspaces.calibration.column_names import class_parts
-from scoreviz.workspaces.calibration.labels import finder, in_order
+from scoreviz.workspaces.calibration.reading.arrays import score_array
+from scoreviz.workspaces.calibration.reading.columns import class_parts
+from scoreviz.workspaces.calibration.reading.labels import finder, in_order
 
 # The usual partner of a positive class, for a map that does not record its negative class.
 _USUAL_NEGATIVES = {"1": "0", "true": "false", "yes": "no"}

@@ -1,6 +1,26 @@
+import argparse
 import json
 
 import pytest
+
+from scoreviz.core.arguments import Parser
+from scoreviz.core.progress import Progress
+from scoreviz.workspaces.calibration import command
+from scoreviz.workspaces.calibration.reading.score_file import ScoreFile
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Gives the Dataset that the command would judge, for a file with this content."""
+
+    def read(content, *flags, name="scores.csv"):
+        if content is not None:
+            (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        command.add_arguments(parser := Parser("check", ""))
+        parser.read([str(tmp_path / name), *map(str, flags)], arguments := argparse.Namespace())
+        return ScoreFile(command.source_of(arguments), Progress()).read(Progress())
+
+    return read
 
 
 @pytest.fixture

@@ -94,7 +94,8 @@ def test_a_confidence_in_the_predicted_class(apply):
     roles = {"score": "confidence", "predicted": "guess"}
     assert apply("guess,confidence\nham,0.75\nSpam,0.75\n", **roles)[0] == 0
     assert written() == approx(expit([0.5, 1.5]))
-    assert "Use --predicted." in apply("confidence\n0.75\n", **roles)[2]
+    assert "Use --predicted." in apply("said,confidence\nham,0.75\n", **roles)[2]
+    assert "Use --" not in apply("confidence\n0.75\n", **roles)[2]
     assert "one other class" in apply("guess,confidence\n0,0.75\n1,0.75\n", **roles)[2]
 
 

@@ -34,7 +34,7 @@ VALUES = {
     },
     "tied_at_one.csv": {"auc": 0.6586},
     "flag_column.txt --positive 2:drop": {"rows": 300, "auc": 0.8291},
-    "choices_twice.jsonl": {"classes": 4, "log_loss": 0.9280},
+    "choices_twice.jsonl --score 'filtered_resps[*][0]'": {"classes": 4, "log_loss": 0.9280},
     "votes.csv --score model_pred --positive a": {"auc": 0.9375},
     "deciles.csv --using none": {"auc": 0.7429, "status": "cannot_tell"},
     "draws.csv --positive 1": {"rows": 100, "positives": 46, "auc": 0.7301},
@@ -47,7 +47,8 @@ VALUES = {
 }
 REFUSALS = {
     "starred_pair.txt --separator space --positive 2:drop": "No column looks like the score",
-    "choices_ragged.jsonl": "the rows have different numbers of scores",
+    "choices_ragged.jsonl": "different numbers of scores: the list has 4 scores",
+    "choices_twice.jsonl": "--score 'filtered_resps[*][0]'",
     "votes.csv": "or --score model_pred.",
     "deciles.csv": "Use --using none",
     "soft_labels.csv": "Labels between 0 and 1",
@@ -85,3 +86,10 @@ def test_skipped_rows_are_reported_once(check):
 
 def test_a_narrow_band_is_not_put_down_to_absurd_odds(check):
     assert "times too" not in check("narrow_band.csv")["summary"]
+
+
+@pytest.mark.parametrize(
+    "arguments", ["soft_labels.csv", "starred_pair.txt --separator space --positive 2:drop"]
+)
+def test_no_option_is_named_if_no_column_could_answer_it(check, arguments):
+    assert "--" not in check(arguments)

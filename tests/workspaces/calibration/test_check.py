@@ -48,7 +48,7 @@ def test_the_copied_command_repeats_the_check(run):
 
 
 def test_the_copied_command_names_no_score_until_one_is_chosen():
-    source = Source(DATA / "cases" / "drawn_games.csv", minus="a")
+    source = Source(DATA / "cases" / "drawn_games.csv")
     assert "--score" not in check_command_for(source, None)
 
 
@@ -61,7 +61,7 @@ def test_details_add_the_table_to_the_one_answer(run):
 def test_one_bad_cell_does_not_turn_probabilities_into_logits():
     scores = np.c_[expit(T), expit(-T) / 2, expit(-T) / 2]
     scores[41, 1] = np.inf
-    with pytest.raises(InputError, match="their row 42 has inf"):
+    with pytest.raises(InputError, match=r"scores\[41\]: 'inf' is no probability"):
         check_scores(scores, np.arange(600) % 3)
 
 

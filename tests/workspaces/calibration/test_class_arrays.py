@@ -77,7 +77,7 @@ def test_one_against_the_rest_and_the_predicted_class():
         (Z.T, Y, {}, "pass scores.T"),
         (Z.reshape(20, 20, 3), Y.reshape(20, 20), {}, r"pass scores.reshape\(-1, 3\)"),
         (Z, np.r_[Y[1:], 7], {}, "'7' has no column"),
-        (Z, np.ones((400, 3)), {}, r"labels\[0\] does not"),
+        (Z, np.ones((400, 3)), {}, r"labels\[0\]: a one-hot label must"),
         (Z * 1e200, Y, {}, "is beyond"),
         (Z * np.nan, Y, {}, "No row"),
         (Z, Y, {"classes": "aab"}, "3 columns of scores, but 1"),

@@ -7,16 +7,16 @@ import numpy as np
 import polars as pl
 import pytest
 from pytest import approx
+from scipy.special import softmax
 from sklearn.datasets import load_digits
 from sklearn.metrics import log_loss, roc_auc_score
 
 from helpers import DATA
-from helpers.class_files import NOISE, PETS, P, Y, Z, assert_read, draw, table
+from helpers.class_files import NOISE, PETS, P, Y, Z, assert_class_rows, assert_read, draw, table
 from scoreviz.core.progress import Progress
-from scoreviz.workspaces.calibration import make_dataset
-from scoreviz.workspaces.calibration.file_reader import FileReader
-from scoreviz.workspaces.calibration.samples import samples
-from scoreviz.workspaces.calibration.scene import Source, check_command_for
+from scoreviz.workspaces.calibration.reading import dataset as make_dataset
+from scoreviz.workspaces.calibration.reading.score_file import ScoreFile
+from scoreviz.workspaces.calibration.scene import Source, check_command_for, samples
 
 WORDS, TOP, HOT, IDS = PETS[Y], Z.argmax(axis=1), np.eye(3, dtype=int)[Y], np.arange(len(Y))
 LOGITS = "logit_0,logit_1,logit_2", Z
@@ -62,9 +62,6 @@ FILES = {
         ("y", np.array(["true", "top", "None"])[Y]),
     ],
     "shuffled": [("logit_2,logit_0,logit_1", Z[:, [2, 0, 1]]), ("label", Y)],
-    "both families": [("prob_0,prob_1,prob_2", P.round(3)), LOGITS, ("label", Y)],
-    "index and name": [NAMED, ("label", np.array([2, 1, 0])[Y]), ("label_name", WORDS)],
-    "label is predicted": [LOGITS, ("label", TOP), ("ground_truth", Y)],
     "one-hot": [("y_0,y_1,y_2", HOT), LOGITS],
     "dummies": [NAMED, ("pet_bird,pet_cat,pet_dog", HOT[:, ::-1] == 1)],
     "list": [("probs", [str(row) for row in P.tolist()]), ("label", Y)],
@@ -86,44 +83,43 @@ def said(found):
 
 
 @pytest.mark.parametrize("form", FILES)
-def test_text(check, form):
-    assert_read(check(table(*FILES[form])))
+def test_text(read, form):
+    assert_class_rows(read(table(*FILES[form])))
 
 
 def test_what_was_assumed_is_said(check):
     assert "count the columns from 1" in said(check(table(*FILES["from 1"])))
     assert "so 0 is 'dog'" in said(check(table(*FILES["bare, by index"])))
-    assert check(table(*FILES["both families"]))["columns"]["score"][0] == "logit_0"
     assert check(table(*FILES["bare"]))["columns"]["score"] == PETS.tolist()
     found = check(table(*FILES["named"]))
     assert (found["notes"], found["class_names"]) == ([], PETS.tolist())
     assert found["columns"] == {"score": ["p_dog", "p_cat", "p_bird"], "label": "label"}
 
 
-def test_the_tenth_column_comes_after_the_ninth(check):
+def test_the_tenth_column_comes_after_the_ninth(read):
     logits, labels = draw(12)
     order = sorted(range(12), key=str)
     names = ",".join(f"logit_{k}" for k in order)
-    assert_read(check(table((names, logits[:, order]), ("label", labels))), logits, labels)
+    assert_class_rows(read(table((names, logits[:, order]), ("label", labels))), logits, labels)
 
 
-def test_a_class_with_no_row_and_a_file_sorted_by_label(check):
+def test_a_class_with_no_row_and_a_file_sorted_by_label(read):
     kept = np.flatnonzero(Y != 1)
     for header in ("dog,cat,bird", "p_dog,p_cat,p_bird"):
-        assert_read(check(table((header, P[kept]), ("label", WORDS[kept]))), Z[kept], Y[kept])
+        assert_class_rows(read(table((header, P[kept]), ("label", WORDS[kept]))), Z[kept], Y[kept])
     logits, labels = draw(4, 1500)
     order = np.argsort(labels)
     content = table(("s0,s1,s2,s3", logits[order]), ("digit", labels[order]))
-    assert_read(check(content), logits, labels)
+    assert_class_rows(read(content), logits, labels)
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.parquet"])
 @pytest.mark.parametrize("classes", [3, 120])
-def test_lists(check, tmp_path, name, classes):
+def test_lists(read, tmp_path, name, classes):
     logits, labels = draw(classes, 150)
     frame = pl.DataFrame({"embedding": NOISE[:150], "logits": logits.tolist(), "label": labels})
     (frame.write_parquet if name == "a.parquet" else frame.write_ndjson)(tmp_path / name)
-    assert_read(check(None, name=name), logits, labels)
+    assert_class_rows(read(None, name=name), logits, labels)
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.parquet"])
@@ -139,7 +135,7 @@ def test_hugging_face_ranks_each_row(check, tmp_path, name):
 
 @pytest.mark.parametrize("classes", [3, 120])
 @pytest.mark.parametrize("one_hot", [False, True])
-def test_numpy(check, tmp_path, classes, one_hot):
+def test_numpy(check, read, tmp_path, classes, one_hot):
     logits, labels = draw(classes, 150)
     marks = np.eye(classes)[labels] if one_hot else labels
     np.save(tmp_path / "z.npy", np.asfortranarray(logits.astype(">f4")))
@@ -148,7 +144,7 @@ def test_numpy(check, tmp_path, classes, one_hot):
     found = check(None, "--label-file", tmp_path / "y.npy", name="z.npy")
     assert_read(found, logits, labels, rel=1e-5)
     np.savez(tmp_path / "a.npz", logits=logits, labels=marks)
-    assert_read(check(None, name="a.npz"), logits, labels)
+    assert_class_rows(read(None, name="a.npz"), logits, labels)
 
 
 def test_a_large_array_is_judged_where_it_lies(tmp_path):
@@ -156,8 +152,8 @@ def test_a_large_array_is_judged_where_it_lies(tmp_path):
     np.save(tmp_path / "z.npy", logits)
     np.save(tmp_path / "y.npy", labels)
     source = Source(tmp_path / "z.npy", label_file=tmp_path / "y.npy")
-    reader = FileReader.open(source, Progress())
-    assert np.shares_memory(reader.dataset(Progress()).scores, *reader.table.arrays.values())
+    reader = ScoreFile(source, Progress())
+    assert np.shares_memory(reader.read(Progress()).scores, *reader.table.arrays.values())
 
 
 def test_too_many_scores_are_refused_unread(check, tmp_path, monkeypatch):
@@ -178,17 +174,21 @@ def test_too_many_scores_are_refused_unread(check, tmp_path, monkeypatch):
         ([("p0,p1,p2", P), ("label", np.array([1, 2, 0])[Y])], "--classes 1,2,0"),
         ([LOGITS, ("score_0,score_1,score_2", NOISE), ("label", Y)], "--score 'logit_*'"),
         ([("dog,cat,bird", Z), ("label", Y)], "--score dog,cat,bird"),
+        ([LOGITS, ("prob_0,prob_1,prob_2", P.round(3)), ("label", Y)], "--score 'logit_*'"),
+        ([NAMED, ("label", np.array([2, 1, 0])[Y]), ("label_name", WORDS)], "--classes 2,1,0"),
+        ([LOGITS, ("ground_truth", Y), ("label", TOP)], "--label ground_truth"),
+        ([("species", WORDS), ("sex", IDS % 2), NAMED], "--label species"),
     ],
 )
-def test_a_question_suggests_its_answer(check, parts, remedy):
+def test_a_question_suggests_its_answer(check, read, parts, remedy):
     assert f"Use {remedy}" in check(table(*parts))
-    assert_read(check(None, *shlex.split(remedy)))
+    assert_class_rows(read(None, *shlex.split(remedy)))
 
 
-def test_columns_can_be_listed(check):
+def test_columns_can_be_listed(check, read):
     content = table(("a,b,c", NOISE), ("u,v,w", Z), ("label,other", np.c_[Y, Y[::-1]]))
     assert "--score" in check(content)
-    assert_read(check(None, "--score", "u, V,6"))
+    assert_class_rows(read(None, "--score", "u, V,6"))
     assert_read(
         check(None, *("--score", "w", "--score", "u", "--score", "v"), "--classes", "2,0,1")
     )
@@ -208,7 +208,7 @@ def test_three_models_of_two_classes_are_no_family(check):
 
 def test_rows_are_left_out_and_counted(check):
     content = table(LOGITS, ("label", Y)) + "\n1,,2,0\n1,2,3,\n-inf,-inf,-inf,1\n0,1,2,-100\n"
-    assert "Use --skip-label -100, or --classes" in check(content)
+    assert "Use --skip-label -100." in check(content)
     assert_read(found := check(None, "--skip-label", "-100"))
     assert found["skipped"] == 4
     assert "Row 402, column 'logit_1': 'x'" in check(table(LOGITS, ("label", Y)) + "1,x,2,0\n")
@@ -218,12 +218,12 @@ def test_rows_are_left_out_and_counted(check):
     assert "cut short" in check(lists + "[0.1 ... 0.5],1\n")
 
 
-def test_row_weights_and_the_map_in_use(check):
+def test_row_weights_and_the_map_in_use(check, read):
     weights = 1 + IDS % 3
     found = check(table(LOGITS, ("label", Y), ("sample_weight", weights)))
     assert found["log_loss"] == approx(log_loss(Y, P, sample_weight=weights))
     flags = "--row-weights", "none", "--using", "softmax:temperature=2"
-    assert_read(check(None, *flags), Z / 2)
+    assert_class_rows(read(None, *flags), Z / 2)
     assert "between two classes" in check(None, "--threshold", "0.3")
 
 
@@ -276,8 +276,8 @@ def test_the_sample_is_of_real_digits(check):
 def test_the_copied_command_repeats_the_check(run, tmp_path, form):
     (tmp_path / "a.csv").write_text(table(*FILES[form]))
     source = Source(tmp_path / "a.csv")
-    reading = FileReader.open(source, Progress())
-    reading.dataset(Progress())
+    reading = ScoreFile(source, Progress())
+    reading.read(Progress())
     words = shlex.split(check_command_for(reading.source, None))
     assert_read(json.loads(run(*words[1:], "--json")[1]))
 
@@ -300,11 +300,26 @@ def test_a_file_of_many_labels_keeps_its_first(check, tmp_path):
     assert_read(found, logits, labels)
 
 
-def test_a_wide_array_may_end_in_its_labels_or_hold_one_score(check, tmp_path):
+def test_a_wide_array_holds_only_scores(check, tmp_path):
     logits, labels = draw(110, 400)
     np.save(tmp_path / "a.npy", np.c_[logits, labels])
-    assert_read(check(None, name="a.npy"), logits, labels)
+    assert "--label-file" in check(None, name="a.npy")
     np.save(tmp_path / "a.npy", logits)
-    np.save(tmp_path / "y.npy", Y == 0)
-    found = check(None, "--score", "[5]", "--label-file", tmp_path / "y.npy", name="a.npy")
-    assert found["auc"] == approx(roc_auc_score(Y == 0, logits[:, 5]))
+    np.save(tmp_path / "y.npy", labels)
+    found = check(None, "--positive", "5", "--label-file", tmp_path / "y.npy", name="a.npy")
+    assert found["auc"] == approx(roc_auc_score(labels == 5, softmax(logits, axis=1)[:, 5]))
+
+
+@pytest.mark.parametrize("rows", [5, 400])
+@pytest.mark.parametrize("scale", [1, 0.5], ids=["softmax", "a sigmoid each"])
+@pytest.mark.parametrize("bad", [np.inf, -np.inf])
+def test_an_infinity_among_probabilities_gets_no_verdict(check, rows, scale, bad):
+    scores = P[:rows] * scale
+    scores[3, 1] = bad
+    found = check(table(("p_dog,p_cat,p_bird", scores), ("label", WORDS[:rows])), "--score", "p_*")
+    assert f"Row 5, column 'p_*': '{bad}' is no probability" in found
+
+
+def test_an_accent_is_one_class_in_labels_and_names(read):
+    labels = np.where(Y == 0, np.where(IDS % 2, "caf\u00e9", "cafe\u0301"), WORDS)
+    assert_class_rows(read(table(("p_cafe\u0301,p_cat,p_bird", P), ("label", labels))))

@@ -12,7 +12,7 @@ from pytest import approx
 from scipy.special import expit
 
 from helpers import DATA
-from helpers.checking import CLEAN, assert_clean
+from helpers.checking import CLEAN, assert_clean, assert_clean_rows
 from helpers.scores import PLAIN, T, Y, text, workbook
 from scoreviz.tables import files as open_table
 
@@ -36,21 +36,21 @@ JSON = {
 
 
 @pytest.mark.parametrize("form", JSON)
-def test_json(check, form):
-    assert_clean(check(json.dumps(JSON[form]), name="a.json"))
+def test_json(read, form):
+    assert_clean_rows(read(json.dumps(JSON[form]), name="a.json"))
 
 
-def test_json_lines_are_read_strictly(check):
+def test_json_lines_are_read_strictly(check, read):
     gaps = '\n{"score": NaN, "label": 1}\n{"label": 0}\n'
-    assert_clean(check(LINES + gaps, name="a.jsonl"), skipped=2)
+    assert_clean_rows(read(LINES + gaps, name="a.jsonl"), skipped=2)
     assert "Row 601, column 'score'" in check(LINES + '{"score": true}', name="a.jsonl")
     assert "Line 601 is not valid JSON" in check(LINES + '{"score": 0.', name="a.jsonl")
     assert "differ in length" in check('{"score": [1, 2, 3], "label": [0, 1]}', name="a.json")
 
 
-def test_gzip_and_its_limit(check, monkeypatch):
-    assert_clean(check(gzip.compress(LINES.encode()), name="a.jsonl.gz"))
-    assert_clean(check(gzip.compress(PLAIN.encode()), name="a.csv.gz"))
+def test_gzip_and_its_limit(check, read, monkeypatch):
+    assert_clean_rows(read(gzip.compress(LINES.encode()), name="a.jsonl.gz"))
+    assert_clean_rows(read(gzip.compress(PLAIN.encode()), name="a.csv.gz"))
     monkeypatch.setattr(open_table, "LARGEST_FILE", len(PLAIN) - 1)
     assert "limit" in check(None, name="a.csv.gz")
 
@@ -61,11 +61,11 @@ def test_standard_input(run, monkeypatch, content):
     assert_clean(json.loads(run("check", "-", "--json")[1]))
 
 
-def test_numpy(check, tmp_path):
+def test_numpy(check, read, tmp_path):
     np.save(tmp_path / "a.npy", np.c_[T, Y].astype(">f8"))
-    assert_clean(check(None, name="a.npy"))
+    assert_clean_rows(read(None, name="a.npy"))
     np.save(tmp_path / "a.npy", np.rec.fromarrays([T, Y == 1], names="score,label"))
-    assert_clean(check(None, name="a.npy"))
+    assert_clean_rows(read(None, name="a.npy"))
     np.savez_compressed(tmp_path / "a.npz", proba=BOTH, y=Y, classes=[0, 1], seed=3)
     assert_clean(found := check(None, name="a.npz"))
     assert "'classes', 'seed'" in found["notes"][0]
@@ -116,7 +116,7 @@ def test_a_class_with_an_empty_name(check):
     assert "a.json" in check(json.dumps(rows), "--score", "*", name="a.json")
 
 
-def test_an_unreadable_sheet_spoils_no_other(check, tmp_path):
+def test_an_unreadable_sheet_spoils_no_other(check, read, tmp_path):
     workbook(tmp_path / "b.xlsx", Sums=[(7,)], Data=[("score", "label"), *zip(T, Y, strict=True)])
     with (
         zipfile.ZipFile(tmp_path / "b.xlsx") as old,
@@ -124,7 +124,7 @@ def test_an_unreadable_sheet_spoils_no_other(check, tmp_path):
     ):
         for part in old.namelist():
             new.writestr(part, old.read(part).replace(b"><v>7</v>", b' t="e"><v>#SPILL!</v>'))
-    assert_clean(check(None, name="a.xlsx"))
+    assert_clean_rows(read(None, name="a.xlsx"))
     assert "#SPILL!" in check(None, "--sheet", "Sums", name="a.xlsx")
 
 
@@ -139,26 +139,26 @@ def test_an_unreadable_sheet_spoils_no_other(check, tmp_path):
     ],
     ids=lambda labels: labels[:6],
 )
-def test_labels_in_a_second_file(check, tmp_path, labels):
+def test_labels_in_a_second_file(check, read, tmp_path, labels):
     (tmp_path / "y.csv").write_text(labels)
     scores = text("score", lambda t, y, k: str(t).replace(".", ","))
-    assert_clean(check(scores, "--label-file", tmp_path / "y.csv"))
+    assert_clean_rows(read(scores, "--label-file", tmp_path / "y.csv"))
     assert "601 rows of scores, but 600" in check(
         scores + "1\n", "--label-file", tmp_path / "y.csv"
     )
 
 
-def test_two_arrays(check, tmp_path):
+def test_two_arrays(read, tmp_path):
     np.save(tmp_path / "p.npy", BOTH)
     np.save(tmp_path / "y.npy", Y.astype(np.int8))
-    assert_clean(check(None, "--label-file", tmp_path / "y.npy", name="p.npy"))
+    assert_clean_rows(read(None, "--label-file", tmp_path / "y.npy", name="p.npy"))
 
 
-def test_labels_are_matched_by_id_and_never_overwritten(check, tmp_path):
+def test_labels_are_matched_by_id_and_never_overwritten(check, read, tmp_path):
     labels = tmp_path / "y.csv"
     labels.write_text("ID,target\n" + "".join(f"r{k},{LABELS[k]}\n" for k in reversed(range(600))))
     scores = text("id,target", lambda t, y, k: f"r{k},{t}")
-    assert_clean(check(scores, "--label-file", labels))
+    assert_clean_rows(read(scores, "--label-file", labels))
     assert "never overwritten" in check(scores, "--label-file", labels, "--apply", labels)
     assert "'other' is not in y.csv" in check(scores + "other,1\n", "--label-file", labels)
 
@@ -170,9 +170,9 @@ def test_a_name_like_a_pattern_and_an_infinity_survive_apply(check, tmp_path):
     assert (header, second.split(",")[1]) == ("^a$,*,label,probability", "-inf")
 
 
-def test_the_separator_can_be_given(check):
-    assert_clean(check(PLAIN.replace(",", ":"), "--separator", ":"))
-    assert_clean(check(PLAIN.replace(",", "\t"), "--separator", "tab"))
+def test_the_separator_can_be_given(check, read):
+    assert_clean_rows(read(PLAIN.replace(",", ":"), "--separator", ":"))
+    assert_clean_rows(read(PLAIN.replace(",", "\t"), "--separator", "tab"))
     assert "one ASCII character" in check(PLAIN, "--separator", "::")
     assert "Use --separator" in check("1,a;2\n" * 50)
 
@@ -185,15 +185,15 @@ def test_a_header_that_looks_like_a_label_is_kept(check):
     assert (found["columns"]["score"], found["slope"]) == ("prob", approx(CLEAN.slope))
 
 
-def test_windows_1252_with_little_text(check):
+def test_windows_1252_with_little_text(read):
     content = text("code,score,label", lambda t, y, k: f"{'ÉH'[k % 2]},{t},{y}")
-    assert_clean(check(content.encode("cp1252")))
+    assert_clean_rows(read(content.encode("cp1252")))
 
 
-def test_gaps_in_two_files_of_one_column_shift_no_row(check, tmp_path):
+def test_gaps_in_two_files_of_one_column_shift_no_row(read, tmp_path):
     (tmp_path / "y.csv").write_text("label\n1\n" + text("", lambda t, y, k: f"{y}") + '""\n')
     scores = 'score\n""\n' + text("", lambda t, y, k: f"{t}") + "0.5\n"
-    assert_clean(check(scores, "--label-file", tmp_path / "y.csv"), skipped=2)
+    assert_clean_rows(read(scores, "--label-file", tmp_path / "y.csv"), skipped=2)
 
 
 @pytest.mark.parametrize("option", ["--apply", "--save-map", "--figure"])

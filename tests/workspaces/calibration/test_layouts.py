@@ -17,8 +17,8 @@ from helpers.class_files import Y as PET
 from scoreviz import InputError, check_scores
 from scoreviz.core.errors import NeedsChoice
 from scoreviz.core.progress import Progress
-from scoreviz.workspaces.calibration.file_reader import FileReader
-from scoreviz.workspaces.calibration.make_dataset import require_map
+from scoreviz.workspaces.calibration.reading.dataset import require_map
+from scoreviz.workspaces.calibration.reading.score_file import ScoreFile
 from scoreviz.workspaces.calibration.scene import Source
 
 RANDOM = np.random.default_rng(5)
@@ -47,10 +47,7 @@ TWO = {  # each gives the probability Q, or its logit, of the labels Y
     "y_true,y_pred,y_prob": [Y, CUT, Q],
     "y_true,y_pred,y_score,correct": [Y, CUT, T, Y == CUT],
     "y_true,y_pred,prob_0,prob_1,confidence": [Y, CUT, PAIR, SURE],
-    "label,logit,prob": [Y, T, Q.round(4)],
     "label,logit_0,logit_1": [Y, -T / 2, T / 2],
-    "label,logit_0,logit_1,prob_0,prob_1": [Y, -T / 2, T / 2, PAIR.round(4)],
-    "label,prob_0,prob_1,score": [Y, PAIR, Q],
     "fold,oof,is_fraud": [ROW % 2, Q, Y],
     "image_id,kfold,target,pred": [TEXT, ROW % 3, Y, Q],
     "age,sex,fare,outcome,pred_prob": [AGE, SEX, FARE, Y, Q],
@@ -59,12 +56,10 @@ TWO = {  # each gives the probability Q, or its logit, of the labels Y
     "y,prob,prob_lower,prob_upper": [Y, Q, Q * 0.9, Q**0.9],
     "label,prob,log_loss,threshold": [Y, Q, -np.log(np.where(Y, Q, 1 - Q)), ROW * 0 + 0.5],
     "label,pred_prob,true_prob": [Y, Q, OTHER],
-    "text,p_spam,kind": [TEXT, Q, np.array(["ham", "spam"])[Y]],
     "Survived,prediction_label,prediction_score": [Y, CUT, SURE],
     "question,gold,pred,confidence": [TEXT, MOOD[Y], MOOD[CUT], SURE],
     "pred,confidence,correct": [SEX, Q, Y],
     "label,label_name,score": [Y, MOOD[Y], Q],
-    "label,target,score": [Y, Y, Q],
     "model,dataset,true,proba": [["xgb"] * 400, ["test"] * 400, Y, Q],
     "Wahrscheinlichkeit,Ergebnis": [Q, np.array(["nein", "ja"])[Y]],
     "apache_score,risk,died": [AGE, Q, Y],
@@ -80,13 +75,17 @@ SEVERAL = {  # each gives the probabilities P, or their logits, of the labels PE
     "y_true,y_pred,y_prob_0,y_prob_1,y_prob_2": [PET, TOP, P],
     "file,true_label,pred_label,dog,cat,bird": [TEXT, PETS[PET], PETS[TOP], P],
     "prob.dog,prob.cat,prob.bird,truth,response": [P, PETS[PET], PETS[TOP]],
-    "sex,age,species,logit_dog,logit_cat,logit_bird": [SEX, AGE, PETS[PET], Z],
     "class_0,class_1,class_2,confidence,label": [P, P.max(axis=1), PET],
     "label,entropy,proba_0,proba_1,proba_2": [PET, FARE, P],
     "true_0,true_1,true_2,pred_0,pred_1,pred_2": [np.eye(3)[PET], P],
     "dog,cat,bird,dog_pred,cat_pred,bird_pred": [np.eye(3, dtype=int)[PET], P],
 }
 ASKED = {  # and the options of which one is offered, and gives the scores Q of the labels Y
+    "label,logit,prob": ([Y, T, Q.round(4)], "--score logit"),
+    "label,logit_0,logit_1,p_0,p_1": ([Y, -T / 2, T / 2, PAIR.round(4)], "--score 'logit_*'"),
+    "label,prob_0,prob_1,score": ([Y, PAIR, Q], "--score score"),
+    "text,p_spam,kind": ([TEXT, Q, np.array(["ham", "spam"])[Y]], "--positive spam"),
+    "label,target,score": ([Y, Y, Q], "--label label"),
     "label,xgb,lgbm": ([Y, Q, OTHER], "--score xgb"),
     "label,xgb_prob,lr_score": ([Y, Q, OTHER], "--score xgb_prob"),
     "label,fold_0,fold_1": ([Y, OTHER, Q], "--score fold_1"),
@@ -116,7 +115,7 @@ def write(tmp_path, header, columns):
 
 
 def read(path, **roles):
-    dataset = FileReader.open(Source(path, **roles), Progress()).dataset(Progress())
+    dataset = ScoreFile(Source(path, **roles), Progress()).read(Progress())
     require_map(dataset)
     return dataset
 

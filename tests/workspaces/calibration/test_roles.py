@@ -56,14 +56,15 @@ def test_weights_in_python_are_repeated_rows():
     repeated = check_scores(T.repeat(counts), Y.repeat(counts))
     weighted = check_scores(T, Y, sample_weight=counts)
     assert (weighted.slope, weighted.auc) == approx((repeated.slope, repeated.auc))
-    with pytest.raises(InputError, match=r"sample_weight\[0\] is -1"):
+    with pytest.raises(InputError, match=r"sample_weight\[0\]: '-1' is not a weight"):
         check_scores(T, Y, sample_weight=counts - 1)
     with pytest.raises(InputError, match="600 scores but 2 weights"):
         check_scores(T, Y, sample_weight=[1, 2])
 
 
 def test_a_label_that_is_the_thresholded_score(check):
-    found = check(case("label_is_prediction"))
+    assert "--label groundtruth" in check(case("label_is_prediction"))
+    found = check(None, "--label", "groundtruth")
     assert found["columns"]["label"] == "groundtruth"
     assert (found["slope"], found["auc"]) == approx((1.2283, 0.8296), abs=1e-4)
     asked = check(case("label_is_prediction").replace("groundtruth", "churned"))
@@ -124,7 +125,7 @@ def test_high_probabilities_beside_their_own_cut_are_no_confidence(check):
         ("apache_score,risk,died", lambda t, y, k: f"{k % 41}.5,{expit(t)},{y}", "--score"),
         ("credit_score,pd,default", lambda t, y, k: f"{k % 41}.5,{expit(t)},{y}", "--score"),
         ("score,model,label", lambda t, y, k: f"{k % 5},{t},{y}", "--score"),
-        ("id,score", lambda t, y, k: f"{k},{t}", "a file of labels"),
+        ("id,score", lambda t, y, k: f"{k},{t}", "--label-file"),
         ("score", lambda t, y, k: f"{t}", "--label-file"),
     ],
 )

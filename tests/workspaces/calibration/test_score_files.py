@@ -9,7 +9,7 @@ import xlsxwriter
 from pytest import approx
 from scipy.special import expit
 
-from helpers.checking import CLEAN, assert_clean
+from helpers.checking import CLEAN, assert_clean, assert_clean_rows
 from helpers.scores import PLAIN, SCORES, T, Y, text, workbook
 
 
@@ -67,8 +67,8 @@ FORMS = {
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_everyday_forms(check, form):
-    assert_clean(check(FORMS[form]))
+def test_everyday_forms(read, form):
+    assert_clean_rows(read(FORMS[form]))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -99,10 +99,10 @@ def test_three_typed_rows(check, sides):
     assert found["columns"] == {"score": "score", "label": "label", "positive": "1"}
 
 
-def test_parquet(check, tmp_path):
+def test_parquet(read, tmp_path):
     columns = {"tags": [[1]] * 601, "score": [*T, np.nan], "label": np.append(Y == 1, True)}
     pl.DataFrame(columns).write_parquet(tmp_path / "a[1].parquet")
-    assert_clean(check(None, name="a[1].parquet"), skipped=1)
+    assert_clean_rows(read(None, name="a[1].parquet"), skipped=1)
 
 
 def test_a_workbook_keeps_every_digit_and_names_a_late_bad_cell(check, tmp_path):
@@ -119,7 +119,7 @@ def test_a_workbook_keeps_every_digit_and_names_a_late_bad_cell(check, tmp_path)
     assert "Row 605, column 'Score': 'oops'" in save(("oops", 1))
 
 
-def test_choosing_a_sheet(check, tmp_path):
+def test_choosing_a_sheet(check, read, tmp_path):
     summary = [("metric", "value"), ("auc", 0.84), ("rows", 600), ("loss", 0.5)]
     rows = [("score", "label", "code"), *((t, y, "007.10") for t, y in zip(T, Y, strict=True))]
     workbook(tmp_path / "a.xlsx", Summary=summary, Test=rows)
@@ -127,7 +127,7 @@ def test_choosing_a_sheet(check, tmp_path):
     assert set(pl.read_parquet(tmp_path / "out.parquet")["code"]) == {"007.10"}
     workbook(tmp_path / "a.xlsx", Train=rows[:99], Test=rows, Notes=[("none",)])
     assert "'Train' and 'Test' each hold a table" in check(None, name="a.xlsx")
-    assert_clean(check(None, "--sheet", "test", name="a.xlsx"))
+    assert_clean_rows(read(None, "--sheet", "test", name="a.xlsx"))
     assert "No column of numbers" in check(None, "--sheet", "Notes", name="a.xlsx")
     assert "Did you mean 'Test'" in check(None, "--sheet", "Tests", name="a.xlsx")
 
@@ -171,14 +171,14 @@ def test_missing_values_are_counted(check):
     assert "Row 602 has too few cells" in check(PLAIN + "0.25\n")
 
 
-def test_asking_and_answering(check):
+def test_asking_and_answering(check, read):
     pair = text(
         "logit_0,logit_1,kind",
         lambda t, y, k: f"{k % 7 - t / 2},{k % 7 + t / 2},{['ham', 'Spam'][y]}",
     )
     assert "logit_1-logit_0" in check(pair)
     assert "'ham' and 'spam'" in check(pair, "--score", "logit_1-logit_0")
-    assert_clean(check(pair, "--score", "2 - 1", "--label", "KIND", "--positive", "spam"))
+    assert_clean_rows(read(pair, "--score", "2 - 1", "--label", "KIND", "--positive", "spam"))
     assert "Did you mean 'kind'" in check(pair, "--label", "knd")
     assert "could be any of 'a' and 'b'" in check(
         text("score,a,b", lambda t, y, k: f"{t},{y},{k % 2}")
@@ -195,7 +195,7 @@ def test_asking_and_answering(check):
             PLAIN.replace("label\n", "label\n\n0.5,2\n"),
             "Row 3, column 'label': '2' is a third label",
         ),
-        (PLAIN + "1e200,1\n", "Row 602, column 'score': '1e200' is beyond"),
+        (PLAIN + "1e200,1\n", "Row 602, column 'score': a score is beyond"),
         (PLAIN + "0,5,1\n", "Row 602 has more cells"),
         (PLAIN + '"0.5,1\n0.2\n', "Row 603 has too few cells"),
         (PLAIN.replace(",", ";") + "0,5;1\n", "Row 602, column 'score': '0,5'"),

@@ -9,7 +9,7 @@ from scoreviz.gui.widgets.labels import heading
 from scoreviz.plotting.style import Space
 from scoreviz.tables import SEPARATORS
 from scoreviz.workspaces.calibration.gui.store import CheckStore, Outcome
-from scoreviz.workspaces.calibration.scene import NO_COLUMN
+from scoreviz.workspaces.calibration.scene import NO_COLUMN, joined_names
 
 _LONGEST_ORDER = 2_000_000  # characters
 
@@ -21,7 +21,6 @@ _ROLES: dict[str, tuple[str, str, str | None]] = {
     "weights": ("Row &weights", "none", NO_COLUMN),
     "positive": ("&Positive class", "Choose…", None),
     "skip_labels": ("S&kip rows labelled", "none", None),
-    "minus": ("&Minus, for a pair of logits", "nothing", None),
     "predicted": ("Score is confidence in &class", "none", NO_COLUMN),
     "separator": ("Separat&or", "as it appears", None),
     "using": ("&You read the score as", "Choose…", None),
@@ -42,8 +41,8 @@ def _choices(role: str, outcome: Outcome) -> Sequence[str]:
     table, source, scores = reader.table, reader.source, reader.scores
     dataset = outcome.checked and outcome.checked.dataset
     others: Sequence[str]
-    if role == "sheet" or (table.sheets and not table.sheet):  # no column is known without it
-        others = table.sheets if role == "sheet" else ()
+    if role == "sheet":
+        others = table.sheets
     elif role == "separator":
         others = list(SEPARATORS) if table.text_format else ()
     elif role == "positive" and dataset and (dataset.top_class_of or (scores and scores.heads)):
@@ -51,15 +50,15 @@ def _choices(role: str, outcome: Outcome) -> Sequence[str]:
     elif role in ("positive", "skip_labels"):
         others = [*(source.skip_labels if role == "skip_labels" else ()), *reader.classes]
     elif role == "score":
-        others = [*filter(None, [source.score]), *reader.score_sets, *table.names]
-    elif role == "label" and reader.label_table:
+        others = [*filter(None, [source.score]), *reader.score_options]
+    elif role == "predicted" and scores and scores.heads:
+        others = ()
+    elif role == "label":
         others = [*filter(None, [source.label]), *reader.label_table.names]
-    elif scores and scores.heads:
-        others = [name for name in table.names if name not in scores.columns]
-        others = [*filter(None, [source.label]), *others] if role == "label" else others
-        others = () if role in ("minus", "predicted") else others
     else:
         others = table.names
+    if role in ("label", "weights") and scores and scores.heads:
+        others = [name for name in others if name not in scores.names or source.label_file]
     return list(dict.fromkeys([*suggested, *others]))
 
 
@@ -129,8 +128,6 @@ class ClassOrder(QWidget):
         scores = outcome.reader and outcome.reader.scores
         self.setVisible(bool(scores and scores.heads))
         if scores and scores.heads and outcome.source:
-            from scoreviz.workspaces.calibration.labels import joined_names
-
             dataset = outcome.checked and outcome.checked.dataset
             known = (dataset.column_classes or dataset.class_names) if dataset else scores.heads
             suggested = next(iter(outcome.answers.get("classes", ())), None)

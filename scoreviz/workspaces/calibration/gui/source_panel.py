@@ -24,10 +24,10 @@ from scoreviz.workspaces.calibration.gui.roles import ClassOrder, RolePicker
 from scoreviz.workspaces.calibration.gui.store import CheckStore
 from scoreviz.workspaces.calibration.gui.threshold import ThresholdSection
 from scoreviz.workspaces.calibration.gui.using import UsingPicker
-from scoreviz.workspaces.calibration.samples import samples
+from scoreviz.workspaces.calibration.scene import samples
 
 _IN_VIEW = ("sheet", "score", "label", "weights")
-_FOLDED = ("positive", "skip_labels", "minus", "predicted", "separator")
+_FOLDED = ("positive", "skip_labels", "predicted", "separator")
 _LONGEST_NAME = 30
 
 

@@ -7,16 +7,15 @@ from PySide6.QtWidgets import QApplication
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import refuse_input
-from scoreviz.core.progress import Progress
 from scoreviz.gui.dialogs.common import ask_for_file, show_warning
 from scoreviz.gui.widgets.basic import button
 from scoreviz.gui.widgets.status_panel import Headline, KeyNumber, StatusPanel
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspace import Workspace
 from scoreviz.workspaces.calibration import findings, summary
-from scoreviz.workspaces.calibration.apply import Applied, write_probabilities
-from scoreviz.workspaces.calibration.checked_file import CheckedFile
+from scoreviz.workspaces.calibration.apply import Applied, apply_to_own_rows, map_of
 from scoreviz.workspaces.calibration.map_format import save_map
+from scoreviz.workspaces.calibration.reading.score_file import ScoreFile
 
 _HUES = {"warning": "orange", "ok": "blue", "info": "text"}  # of the map in use, as in the plots
 _TABLES = "Tables (*.csv *.tsv *.txt *.parquet *.npy)"
@@ -25,7 +24,7 @@ _TABLES = "Tables (*.csv *.tsv *.txt *.parquet *.npy)"
 class CheckStatus(StatusPanel):
     """Shows a check's answer. `writer` applies a map off the window's thread."""
 
-    _checked: CheckedFile
+    _checked: ScoreFile
     _selected: str
 
     def __init__(self, workspace: Workspace, writer: Worker) -> None:
@@ -44,7 +43,7 @@ class CheckStatus(StatusPanel):
         # A second run would cancel the first.
         writer.busy_changed.connect(lambda: self._apply.setEnabled(not writer.busy))
 
-    def show_check(self, checked: CheckedFile, selected: str) -> None:
+    def show_check(self, checked: ScoreFile, selected: str) -> None:
         """Show the answer for a file, with the cards and buttons of the selected map."""
         self._checked, self._selected, calibration = checked, selected, checked.calibration
         said = findings.answer(calibration)
@@ -81,14 +80,8 @@ class CheckStatus(StatusPanel):
         then = partial(self._write_rows, self._checked, self._selected)
         ask_for_file(self, "Save the rows with probabilities", _TABLES, then, name)
 
-    def _write_rows(self, checked: CheckedFile, selected: str, path: Path) -> None:
-        def write(progress: Progress) -> Applied:
-            for source in checked.inputs:
-                refuse_input(source, path)
-            score_map = checked.score_map(selected)
-            return write_probabilities(
-                checked.table, checked.map_columns, score_map, path, progress
-            )
+    def _write_rows(self, checked: ScoreFile, selected: str, path: Path) -> None:
+        write = partial(apply_to_own_rows, checked, selected, path)
 
         def announce(applied: Applied) -> None:
             self._workspace.notified.emit(" · ".join([f"Saved {path}", *applied.notes]))
@@ -100,11 +93,11 @@ class CheckStatus(StatusPanel):
         then = partial(self._save, self._checked, self._selected)
         ask_for_file(self, "Save the map", "Maps (*.json)", then, name)
 
-    def _save(self, checked: CheckedFile, selected: str, path: Path) -> None:
+    def _save(self, checked: ScoreFile, selected: str, path: Path) -> None:
         try:
             for source in checked.inputs:
                 refuse_input(source, path)
-            save_map(checked.score_map(selected), path)
+            save_map(map_of(checked, selected), path)
         except InputError as error:
             show_warning(self, str(error))
         else:

@@ -16,17 +16,15 @@ from scoreviz.workspaces.calibration.plots.registry import check_plots
 from scoreviz.workspaces.calibration.scene import CheckScene, Source
 
 if TYPE_CHECKING:  # these bring polars and SciPy, which the worker thread imports
-    from scoreviz.workspaces.calibration.checked_file import CheckedFile
-    from scoreviz.workspaces.calibration.file_reader import FileReader
+    from scoreviz.workspaces.calibration.reading.score_file import ScoreFile
 
-_COLUMN_ROLES = ("score", "minus", "label", "weights", "predicted")
+_COLUMN_ROLES = ("score", "label", "weights", "predicted")
 _OF_THE_LABEL = ("classes", "positive", "skip_labels", "predicted")
 _DEPENDANTS = {  # the roles that are worked out afresh when one changes
     "score": ("predicted", "classes", "using"),
     "label": _OF_THE_LABEL,
     "label_file": ("label", *_OF_THE_LABEL),
     "classes": ("positive",),
-    "minus": ("classes",),
 }
 
 
@@ -35,8 +33,8 @@ class Outcome:
     """What a file gave, or why it gave nothing. It is empty before any file is opened."""
 
     source: Source | None = None  # with the roles that were worked out filled in
-    reader: "FileReader | None" = None  # None while the separator is asked for
-    checked: "CheckedFile | None" = None
+    reader: "ScoreFile | None" = None  # None while the separator or the sheet is asked for
+    checked: "ScoreFile | None" = None  # the same, once it has been judged
     problem: str = ""
     answers: Mapping[str, Sequence[str]] = field(default_factory=dict)  # that would settle it
 
@@ -57,10 +55,8 @@ class CheckStore(Store[CheckScene, Outcome]):
 
     def choose(self, role: str, value: Any) -> None:
         """Set a field of the Source. None leaves it to be worked out."""
-        source, reader = (
-            self.scene.source if self.worker.busy else self.result.source,
-            self.result.reader,
-        )
+        source = self.scene.source if self.worker.busy else self.result.source
+        reader = self.result.reader
         if source is None:
             return
         if role != "using" and (shown := self.result.source) and shown.path != source.path:
@@ -93,23 +89,21 @@ class CheckStore(Store[CheckScene, Outcome]):
 
     def solve_slowly(self, scene: CheckScene, last: Outcome, progress: Progress) -> Outcome:
         """A file that cannot be opened is refused. Any later problem is shown with its columns."""
-        from scoreviz.workspaces.calibration.checked_file import CheckedFile
-        from scoreviz.workspaces.calibration.file_reader import FileReader
+        from scoreviz.workspaces.calibration.reading.score_file import ScoreFile
 
         source, before = scene.source, last.reader
         assert source is not None
-        if before and (before.source.path, before.source.opening) == (source.path, source.opening):
-            reader = FileReader(source, before.table)
-        else:
-            with located(source.path.name):
-                try:
-                    reader = FileReader.open(source, progress.part(0, 0.1))
-                except NeedsChoice as choice:
-                    return Outcome(source, problem=str(choice), answers=choice.answers)
+        opened = before and (before.source.path, before.source.opening)
+        table = before.table if before and opened == (source.path, source.opening) else None
+        with located(source.path.name):
+            try:
+                file = ScoreFile(source, progress.part(0, 0.1), table)
+            except NeedsChoice as choice:
+                return Outcome(source, problem=str(choice), answers=choice.answers)
         try:
-            checked = CheckedFile.of(reader, progress.part(0.1, 1))
+            file.check(progress.part(0.1, 1))
         except InputError as problem:
             answers = problem.answers if isinstance(problem, NeedsChoice) else {}
-            return Outcome(reader.source, reader, None, str(problem), answers)
-        check_plots(checked.calibration, CheckScene())  # fills caches off the window's thread
-        return Outcome(reader.source, reader, checked)
+            return Outcome(file.source, file, None, str(problem), answers)
+        check_plots(file.calibration, CheckScene())  # fills caches off the window's thread
+        return Outcome(file.source, file, file)

@@ -10,8 +10,8 @@ from scipy.special import expit
 
 from helpers.class_files import PETS, P, Y, Z
 from scoreviz.core.progress import Progress
-from scoreviz.workspaces.calibration.arrays import dataset_of_arrays
-from scoreviz.workspaces.calibration.file_reader import FileReader
+from scoreviz.workspaces.calibration.reading.arrays import dataset_of_arrays
+from scoreviz.workspaces.calibration.reading.score_file import ScoreFile
 from scoreviz.workspaces.calibration.scene import Source
 
 ROW, T, WORDS = np.arange(len(Y)), Z[:, 0] - Z[:, 1], PETS[Y]
@@ -46,7 +46,7 @@ def test_every_way_in(app, tmp_path):
             dataset_of_arrays(frame[list(scores)], frame["label"], **{k: frame[k] for k in others}),
             dataset_of_arrays(pl.DataFrame(scores), pl.Series(labels), **others),
             *(
-                FileReader.open(Source(path), Progress()).dataset(Progress())
+                ScoreFile(Source(path), Progress()).read(Progress())
                 for path in (text, tmp_path / "a.parquet")
             ),
         ]

@@ -34,7 +34,7 @@ def test_a_separator_and_a_label_file_can_be_chosen(qtbot, store, tmp_path):
     store.open(tmp_path / "a.txt")
     assert "No column of numbers" in settled(qtbot, store).problem
     store.choose("separator", ":")
-    assert list(settled(qtbot, store).answers) == ["label_file", "label"]
+    assert list(settled(qtbot, store).answers) == ["label_file"]
     store.choose("label_file", tmp_path / "y.txt")
     found = settled(qtbot, store)
     assert (found.source.label, found.checked.calibration.rows) == ("died", 600)

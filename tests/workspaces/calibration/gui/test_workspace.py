@@ -143,8 +143,7 @@ def test_the_window_asks_what_is_not_clear(app, tmp_path):
     shows(app, "could be any of 'a' and '<b>b'")
     app.choose("ask_score", "<b>b")
     shows(app, "which is the positive class")
-    app.click("reading_fold")
-    app.choose("minus_column", "a")
+    app.choose("score_column", "<b>b-a")
     shows(app, "which is the positive class")
     app.choose("ask_positive", "spam")
     shows(app, "600 rows")
@@ -152,14 +151,13 @@ def test_the_window_asks_what_is_not_clear(app, tmp_path):
 
 
 def test_a_difference_of_columns_drops_the_class_order(app, tmp_path):
-    rows = text("a,score,label", lambda t, y, k: f"{k % 7},{k % 7 + t},{y}")
+    rows = text("a,score,label", lambda t, y, k: f"{k % 7 - 2.5},{k % 7 - 2.5 + t},{y}")
     (tmp_path / "pair.csv").write_text(rows)
     app.drop(tmp_path / "pair.csv")
     shows(app, "600 rows")
     app.store.choose("classes", "cat,dog,bird")
     shows(app, "Classes were named")
-    app.click("reading_fold")
-    app.choose("minus_column", "a")
+    app.choose("score_column", "score-a")
     shows(app, "600 rows")
     assert "--classes" not in app.window.workspace.command()
 
@@ -219,7 +217,7 @@ def test_the_window_asks_which_sheet(app, tmp_path):
     app.drop(tmp_path / "a.xlsx")
     shows(app, "Say which to read")
     assert not app["score_column"].isVisible()
-    app.choose("sheet_column", "Test")
+    app.choose("ask_sheet", "Test")
     shows(app, "600 rows")
     app.choose("sheet_column", "Train")
     shows(app, "100 rows")

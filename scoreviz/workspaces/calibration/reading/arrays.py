@@ -8,29 +8,19 @@ import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from scoreviz.core.errors import InputError, quoted
-from scoreviz.model.calibration.dataset import ROUNDING, Dataset, Scores
-from scoreviz.model.functions import Floats
+from scoreviz.model.calibration.dataset import Dataset, Scores
 from scoreviz.tables.cells import is_missing
 from scoreviz.tables.table import MOST_ROWS
-from scoreviz.workspaces.calibration.column_names import class_parts, counted
-from scoreviz.workspaces.calibration.labels import (
+from scoreviz.workspaces.calibration.reading.columns import class_parts, class_scores, keys_in_order
+from scoreviz.workspaces.calibration.reading.dataset import Inputs, check_size, make_dataset
+from scoreviz.workspaces.calibration.reading.labels import (
     Labels,
     classes_of,
+    counted,
     encode,
-    first_not_one_hot,
     from_one_hot,
-    split_names,
 )
-from scoreviz.workspaces.calibration.make_dataset import (
-    LARGEST_SCORE,
-    WEIGHT_RULE,
-    Inputs,
-    check_size,
-    first_huge,
-    first_outside,
-    make_dataset,
-)
-from scoreviz.workspaces.calibration.score_columns import class_scores, keys_in_order
+from scoreviz.workspaces.calibration.scene import split_names
 
 
 def dataset_of_arrays(
@@ -43,30 +33,39 @@ def dataset_of_arrays(
     skip_labels: Any = (),
 ) -> Dataset:
     """Return the Dataset for the arguments of `check_scores`."""
-    values, names = _scores(scores)
+    values, names = score_array(scores)
+    if values.ndim > 2:
+        raise InputError(
+            f"scores must hold one row an example, but has shape {values.shape}. If its last axis "
+            f"is the classes, pass scores.reshape(-1, {values.shape[-1]}) and labels.ravel()."
+        )
+    values = _by_row(values, "scores", 2, values)
+    if not values.size:
+        raise InputError("No row has both a score and a label.")
+    check_size(len(values), values[0].size)
     if values.ndim == 2 and predicted is not None:
         raise InputError("With predicted=, scores must hold one confidence a row.")
     if values.ndim == 1 and classes is not None:
         raise InputError("With classes=, scores must have a column for each class.")
-    y = _labels(labels, "labels", values)
-    said = None if predicted is None else _labels(predicted, "predicted classes", values)
-    if said and (row := first_outside(values, -ROUNDING, 1 + ROUNDING)) is not None:
-        raise InputError(f"scores[{row}] is {values[row]:g}, not a confidence from 0 to 1.")
     if not isinstance(classes, Iterable | None):
         raise InputError(f"classes must be a list of labels, not {quoted(classes)}.")
     classes = split_names(classes) if isinstance(classes, str) else classes
-    heads = class_parts(names, classes_of(y.spellings)) if names else counted(values[0].size)
-    weights = None if sample_weight is None else _weights(sample_weight, len(values))
-    skipped = np.ravel(
-        np.array(skip_labels if np.isscalar(skip_labels) else list(skip_labels), object)
+    y, weights = _labels(labels, "labels", values), None
+    if sample_weight is not None:
+        weights = _by_row(score_array(sample_weight, "sample_weight")[0], "weights", 1, values)
+    inputs = Inputs(
+        scores=np.asarray(values, float) if values.ndim == 1 else values,
+        labels=y,
+        place="{}[{}]".format,
+        heads=class_parts(names, classes_of(y.spellings)) if names else counted(values[0].size),
+        classes=None if classes is None else [str(each) for each in classes],
+        positive=positive,
+        predicted=None if predicted is None else _labels(predicted, "predicted classes", values),
+        weights=None if weights is None else np.asarray(weights, float),
+        skip_labels=[str(k) for k in ([skip_labels] if np.isscalar(skip_labels) else skip_labels)],
+        from_python=True,
     )
-    return make_dataset(
-        Inputs(
-            *(values, y, heads, None if classes is None else [str(each) for each in classes]),
-            *(positive, said, weights, [str(each) for each in skipped]),
-            from_python=True,
-        )
-    )
+    return make_dataset(inputs)
 
 
 def score_array(scores: ArrayLike, name: str = "scores") -> tuple[Scores, list[str]]:
@@ -112,57 +111,29 @@ def _column_names(values: object) -> list[str]:
     return [str(name) for name in getattr(values, "column_names", getattr(values, "columns", ()))]
 
 
-def _by_row(array: NDArray[Any], name: str, most_axes: int) -> NDArray[Any]:
-    """Return an array whose first axis is the rows, with a single column as a vector."""
+def _by_row(array: NDArray[Any], name: str, most_axes: int, scores: Scores) -> NDArray[Any]:
+    """Return an array that has a row for each row of scores, with a single column as a vector."""
     array = array[:, 0] if array.shape[1:] == (1,) else array
     if not 1 <= array.ndim <= most_axes:
         raise InputError(f"{name} must hold one value a row, but has shape {array.shape}.")
     if len(array) > MOST_ROWS:
         raise InputError(f"There are {len(array):,} {name}, and the limit is {MOST_ROWS:,}.")
+    if len(array) != len(scores):
+        is_turned = scores.shape[1:] == array.shape[:1]
+        raise InputError(
+            f"There are {len(scores):,} scores but {len(array):,} {name}."
+            + (" Each row of scores must be one example's: pass scores.T." if is_turned else "")
+        )
     return array
 
 
-def _scores(scores: ArrayLike) -> tuple[Scores, list[str]]:
-    values, names = score_array(scores)
-    if values.ndim > 2:
-        raise InputError(
-            f"scores must hold one row an example, but has shape {values.shape}. If its last axis "
-            f"is the classes, pass scores.reshape(-1, {values.shape[-1]}) and labels.ravel()."
-        )
-    values = _by_row(values, "scores", 2)
-    if not values.size:
-        raise InputError("No row has both a score and a label.")
-    check_size(len(values), values[0].size)
-    if (row := first_huge(values)) is not None:
-        raise InputError(f"scores[{row}] is beyond ±{LARGEST_SCORE:g}.")
-    return (np.asarray(values, float), []) if values.ndim == 1 else (values, names)
-
-
 def _labels(values: ArrayLike, name: str, scores: Scores) -> Labels:
-    given = _by_row(_as_array(values, name), name, 2)
-    if len(given) != len(scores):
-        is_turned = scores.shape[1:] == given.shape[:1]
-        raise InputError(
-            f"There are {len(scores):,} scores but {len(given):,} {name}."
-            + (" Each row of scores must be one example's: pass scores.T." if is_turned else "")
-        )
+    given, names = _by_row(_as_array(values, name), name, 2, scores), _column_names(values)
     if given.ndim == 2:
-        if (row := first_not_one_hot(given)) is not None:
-            rule = "must hold one value a row, or one 1 among zeros"
-            raise InputError(f"{name} {rule}, and {name}[{row}] does not.")
-        names = _column_names(values)
-        return from_one_hot(given, class_parts(names) if names else counted(given.shape[1]))
+        heads = class_parts(names) if names else counted(given.shape[1])
+        return from_one_hot(given, heads, lambda row: f"{name}[{row}]")
     if given.dtype.kind in "biuf":
         native = given.dtype.newbyteorder("=") if given.dtype != np.longdouble else float
         return encode(pl.Series(given.astype(native, copy=False)), name)
     texts = [None if each is None else str(each) for each in given.tolist()]
     return encode(pl.Series(texts, dtype=pl.String), name)
-
-
-def _weights(sample_weight: ArrayLike, rows: int) -> Floats:
-    weights = _by_row(score_array(sample_weight, "sample_weight")[0], "sample_weight", 1)
-    if len(weights) != rows:
-        raise InputError(f"There are {rows:,} scores but {len(weights):,} weights.")
-    if (row := first_outside(weights := np.asarray(weights, float), 0, LARGEST_SCORE)) is not None:
-        raise InputError(f"sample_weight[{row}] is {weights[row]:g}, but {WEIGHT_RULE}.")
-    return weights

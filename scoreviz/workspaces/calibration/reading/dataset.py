@@ -1,10 +1,12 @@
 """Turns scores and labels into a Dataset, by the same rules for files and for arrays."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scoreviz.core.errors import InputError, NeedsChoice, quoted, quoted_list
 from scoreviz.model.calibration.dataset import (
@@ -17,21 +19,22 @@ from scoreviz.model.calibration.dataset import (
     row_blocks,
 )
 from scoreviz.model.functions import Floats
-from scoreviz.workspaces.calibration.class_order import match_columns
-from scoreviz.workspaces.calibration.labels import (
+from scoreviz.workspaces.calibration.reading.labels import (
     MOST_CLASSES,
     NO_CLASS,
     Labels,
     class_of,
     classes_of,
     finder,
+    match_columns,
     positive_class,
     usual_sign,
 )
 
 LARGEST_SCORE = 1e100
 MOST_SCORES = 100_000_000
-WEIGHT_RULE = f"a weight must be from 0 to {LARGEST_SCORE:g}"
+UNIT_RANGE = (-ROUNDING, 1 + ROUNDING)
+CONFIDENCE_RULE = "is not a confidence from 0 to 1"
 _MOST_WITH_STRAYS = 4  # labels that could be two classes and some to leave out
 _FEWEST_TO_DOUBT = 20  # rows; fewer logits could be all positive or whole by chance
 _NEARLY_ALL = 0.95
@@ -44,6 +47,7 @@ class Inputs:
 
     scores: Scores
     labels: Labels
+    place: Callable[[str, int], str]  # names a row of 'scores', 'labels' or 'sample_weight'
     heads: Sequence[str] = ()  # the class of each column of scores, as its name gives it
     classes: Sequence[str] | None = None  # the same, as the user gives it
     positive: object = None
@@ -55,6 +59,7 @@ class Inputs:
 
 def make_dataset(inputs: Inputs, notes: Sequence[str] = ()) -> Dataset:
     """Encode the labels and leave out the rows that cannot be used. Raises NeedsChoice in doubt."""
+    _check_numbers(inputs)
     classes = classes_of(inputs.labels.spellings, inputs.skip_labels)
     if not classes:
         raise InputError("No row has a label.")
@@ -85,20 +90,40 @@ def check_size(rows: int, classes: int) -> None:
         )
 
 
-def first_huge(scores: Scores) -> int | None:
-    """Return the first row with a finite score that is past the limit."""
-    for rows in row_blocks(scores) if scores.dtype.itemsize > 4 else ():
-        block = scores[rows]
-        if (large := np.abs(block) > LARGEST_SCORE).any():
-            for row in np.nonzero(large & np.isfinite(block))[0]:
-                return int(rows.start + row)
-    return None
+def refuse_outside(
+    values: Scores, low: float, high: float, place_of: Callable[[int], str], rule: str
+) -> None:
+    """Raise InputError, with its place and the `rule`, at the first value outside the limits."""
+    for rows in row_blocks(values):
+        block = values[rows]
+        for index in np.argwhere((block < low) | (block > high))[:1]:
+            cell = block[tuple(index)]
+            raise InputError(f"{place_of(rows.start + int(index[0]))}: '{cell:g}' {rule}.")
 
 
-def first_outside(values: Scores, low: float, high: float) -> int | None:
-    """Return the first row whose value is neither missing nor from `low` to `high`."""
-    outside = (values < low) | (values > high)
-    return int(outside.argmax()) if outside.any() else None
+def _check_numbers(inputs: Inputs) -> None:
+    scores, place = inputs.scores, partial(inputs.place, "scores")
+    if inputs.predicted:
+        refuse_outside(scores, *UNIT_RANGE, place, CONFIDENCE_RULE)
+    if inputs.weights is not None:
+        rule = f"is not a weight from 0 to {LARGEST_SCORE:g}"
+        refuse_outside(
+            inputs.weights, 0, LARGEST_SCORE, partial(inputs.place, "sample_weight"), rule
+        )
+    for rows in row_blocks(scores) if scores.itemsize > 4 else ():
+        for index in np.argwhere(
+            (np.abs(scores[rows]) > LARGEST_SCORE) & np.isfinite(scores[rows])
+        ):
+            raise InputError(f"{place(rows.start + int(index[0]))}: a score is beyond ±1e100.")
+    if scores.ndim == 2:  # a few bad cells would make probabilities pass for logits
+        sample = scores[next(row_blocks(scores))]
+        usual = sample[~(np.abs(sample - 0.5) > 0.5 + ROUNDING).any(axis=1)]
+        is_nearly_all = len(usual) >= max(_NEARLY_ALL * len(sample), _FEWEST_TO_DOUBT)
+        has_stray_infinity = np.isinf(sample).any() and are_probabilities(
+            sample[np.isfinite(sample)]
+        )
+        if (is_nearly_all and are_distributions(usual)) or (has_stray_infinity and len(usual)):
+            refuse_outside(scores, *UNIT_RANGE, place, "is no probability, as the other scores are")
 
 
 def _count(rows: int) -> str:
@@ -116,7 +141,7 @@ def _of_one(dataset: Dataset, inputs: Inputs) -> Dataset:
     """Return the view of a positive class, for one score a row."""
     classes = dataset.class_names
     if len(classes) > 2 and inputs.positive is None:
-        raise _third_label(dataset)
+        raise _third_label(dataset, inputs)
     positive = positive_class(classes, inputs.positive) or ""
     rest = [name for name in classes if name != positive] or [""]
     return Dataset(
@@ -127,7 +152,7 @@ def _of_one(dataset: Dataset, inputs: Inputs) -> Dataset:
     )
 
 
-def _third_label(dataset: Dataset) -> NeedsChoice:
+def _third_label(dataset: Dataset, inputs: Inputs) -> NeedsChoice:
     classes = dataset.class_names
     if len(classes) > _MOST_WITH_STRAYS:
         return NeedsChoice(
@@ -140,8 +165,9 @@ def _third_label(dataset: Dataset) -> NeedsChoice:
     # In chess, draws may outnumber wins, so 0 and 1 are the classes however rare.
     rows = {name: np.count_nonzero(dataset.y == k) for k, name in enumerate(classes)}
     ranked = sorted(classes, key=lambda name: (not usual_sign(name), -rows[name]))
+    place = inputs.place("labels", int(np.argmax(dataset.y == classes.index(ranked[2]))))
     return NeedsChoice(
-        f"{quoted(ranked[2])} is a third label, beside the two classes {quoted_list(ranked[:2])}. "
+        f"{place}: {quoted(ranked[2])} is a third label, beside {quoted_list(ranked[:2])}. "
         "Its rows can be left out, or a positive class judged against the rest.",
         skip_labels=ranked[2:],
         positive=sorted(classes, key=usual_sign, reverse=True),
@@ -192,24 +218,23 @@ def of_positive_class(confidence: Scores, predicted: Labels, classes: Sequence[s
     return np.where(sides == NO_CLASS, np.nan, np.where(sides == 1, confidence, 1 - confidence))
 
 
-def _of_columns(inputs: Inputs) -> tuple[Dataset, np.typing.NDArray[np.bool_]]:
+def _of_columns(inputs: Inputs) -> tuple[Dataset, NDArray[np.bool_]]:
     """Return the dataset for a score for each class, and which rows have a label."""
     scores, labels, wanted = inputs.scores, inputs.labels, inputs.positive
     is_of_one = wanted is not None or scores.shape[1] == 2
-    if is_of_one and first_outside(scores[:100_000].ravel(), 0, np.inf) is None:
-        is_sigmoid_each = scores.shape[1] > 2 and are_probabilities(scores)
-        if not (is_sigmoid_each or are_distributions(scores)):
-            raise NeedsChoice(
-                "The scores are never negative, as logits would be, but their rows do not add up "
-                "to 1. Give just the positive class's score, or for two logits pass their "
-                "difference.",
-                score=(),
-            )
-    _refuse_strays(scores)
-    y, names, notes = match_columns(
+    is_sigmoid_each = is_of_one and scores.shape[1] > 2 and are_probabilities(scores)
+    is_never_negative = is_of_one and not (scores[:100_000] < 0).any()
+    if is_never_negative and not (is_sigmoid_each or are_distributions(scores)):
+        raise NeedsChoice(
+            "The scores are never negative, as logits would be, but their rows do not add up to 1. "
+            "Give just the positive class's score, or for two logits pass their difference.",
+            score=(),
+        )
+    dataset = match_columns(
         *(scores, labels, inputs.heads, inputs.classes, inputs.skip_labels),
         may_be_sorted=inputs.from_python,
     )
+    y, names, notes = dataset.y, dataset.class_names, dataset.notes
     if modelled := [each for each in inputs.skip_labels if finder(names)(each) is not None]:
         notes += (
             f"The model still gives {quoted_list(modelled)} a share, which now looks too high.",
@@ -219,9 +244,8 @@ def _of_columns(inputs: Inputs) -> tuple[Dataset, np.typing.NDArray[np.bool_]]:
             "The scores fall from left to right in every row. If they were sorted, the columns are "
             "not classes: check the first as the confidence in the predicted class.",
         )
-    dataset, known = Dataset(scores, y, names, notes=notes), y != NO_CLASS
     if not is_of_one:
-        return dataset, known
+        return replace(dataset, notes=notes), y != NO_CLASS
     if wanted is None:  # either of two classes gives the same verdict
         column = int(usual_sign(names[0]) <= usual_sign(names[1]))
     elif finder(names)(str(wanted)) is None and class_of(wanted) in classes_of(labels.spellings):
@@ -233,23 +257,7 @@ def _of_columns(inputs: Inputs) -> tuple[Dataset, np.typing.NDArray[np.bool_]]:
     notes = (*_against_rest_note(names[column], names), *notes)
     if view.from_logits and len(names) > 2:
         notes += (f"The score of {quoted(names[column])} is its log-odds under softmax.",)
-    return replace(view, notes=notes), known
-
-
-def _refuse_strays(scores: Scores) -> None:
-    """Refuse probabilities with a few bad cells, which would make them all pass for logits."""
-    sample = scores[next(row_blocks(scores))]
-    usual = sample[(np.abs(sample - 0.5) <= 0.5 + ROUNDING).all(axis=1)]
-    if len(usual) < max(_NEARLY_ALL * len(sample), _FEWEST_TO_DOUBT) or not are_distributions(
-        usual
-    ):
-        return
-    for rows in row_blocks(scores):
-        if (k := first_outside(block := scores[rows].ravel(), -ROUNDING, 1 + ROUNDING)) is not None:
-            row = rows.start + k // scores.shape[1] + 1
-            raise InputError(
-                f"The scores are probabilities, but their row {row:,} has {block[k]:g}."
-            )
+    return replace(view, notes=notes), y != NO_CLASS
 
 
 def always_fall(scores: Scores) -> bool:
@@ -257,7 +265,7 @@ def always_fall(scores: Scores) -> bool:
     return bool((scores[:, 1:] <= scores[:, :-1]).all() and (scores[:, 1] < scores[:, 0]).any())
 
 
-def _usable_rows(dataset: Dataset, known: np.typing.NDArray[np.bool_], inputs: Inputs) -> Dataset:
+def _usable_rows(dataset: Dataset, known: NDArray[np.bool_], inputs: Inputs) -> Dataset:
     """Leave out rows, and count each under its first reason. Nothing is copied if all are kept."""
     scores, weights = dataset.scores, inputs.weights
     if dataset.is_binary:
@@ -314,15 +322,12 @@ def require_map(dataset: Dataset) -> None:
     if low >= 0 and high <= 1:
         return
     is_exact = max(-low, high) < 2**53  # every larger float is whole
-    if is_exact and all(
-        (scores[rows] == scores[rows].round()).all() for rows in row_blocks(scores)
-    ):
+    blocks = (scores[rows] for rows in row_blocks(scores))
+    if is_exact and all((block == block.round()).all() for block in blocks):
         what = "whole numbers"
     elif low >= 0:
         what = "never negative"
-    elif high > 0.5 and np.count_nonzero((scores >= 0) & (scores <= 1)) >= _NEARLY_ALL * len(
-        scores
-    ):
+    elif high > 0.5 and np.mean((scores >= 0) & (scores <= 1)) >= _NEARLY_ALL:
         what = "nearly all in [0, 1]"
     else:
         return
