@@ -29,8 +29,9 @@ from scoreviz.workspaces.calibration.reading.dataset import (
     refuse_outside,
 )
 from scoreviz.workspaces.calibration.reading.labels import counted, finder
-from scoreviz.workspaces.calibration.reading.roles import Survey, find_scores
+from scoreviz.workspaces.calibration.reading.roles import find_scores
 from scoreviz.workspaces.calibration.reading.score_file import ScoreFile
+from scoreviz.workspaces.calibration.reading.survey import Survey
 from scoreviz.workspaces.calibration.scene import joined_names, split_names
 from scoreviz.workspaces.calibration.score_map import ScoreMap
 

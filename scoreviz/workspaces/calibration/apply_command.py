@@ -27,7 +27,7 @@ def run(arguments: argparse.Namespace) -> None:
     from scoreviz.tables.files import open_table
     from scoreviz.workspaces.calibration.apply import Applier, check_destination
     from scoreviz.workspaces.calibration.map_format import read_map
-    from scoreviz.workspaces.calibration.reading.roles import Survey
+    from scoreviz.workspaces.calibration.reading.survey import Survey
 
     saved, source, progress = read_map(arguments.map), source_of(arguments), terminal_progress()
     check_destination(arguments.out, source.path, arguments.map)

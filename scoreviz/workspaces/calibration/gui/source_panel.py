@@ -1,9 +1,15 @@
-"""The check's controls: the file or sample, its columns, and the map in use."""
+"""The check's controls: the file or sample, its columns, the map in use and the threshold."""
 
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from scoreviz.core.errors import InputError
+from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider, RatioSlider
+from scoreviz.gui.controls.pickers import LinkPicker, SpecSelector, shift_rows
 from scoreviz.gui.controls.sections import ControlPanel, as_part
 from scoreviz.gui.dialogs.common import ask_for_file
 from scoreviz.gui.widgets.basic import (
@@ -16,14 +22,16 @@ from scoreviz.gui.widgets.basic import (
     set_font,
 )
 from scoreviz.gui.widgets.buttons import Fold, IconButton
-from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
+from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, heading
 from scoreviz.gui.worker import Worker
+from scoreviz.model.link_choice import parse_link_choice
+from scoreviz.model.multiclass.catalogue import CLASS_LINKS
+from scoreviz.model.scene import Scene
+from scoreviz.model.specs import MATCHED, Spec, link_parameters, link_title, parse_spec
 from scoreviz.plotting.style import Space, Type
 from scoreviz.workspaces.calibration import SCORE_FILES
 from scoreviz.workspaces.calibration.gui.roles import ClassOrder, RolePicker
 from scoreviz.workspaces.calibration.gui.store import CheckStore
-from scoreviz.workspaces.calibration.gui.threshold import ThresholdSection
-from scoreviz.workspaces.calibration.gui.using import UsingPicker
 from scoreviz.workspaces.calibration.scene import samples
 
 _IN_VIEW = ("sheet", "score", "label", "weights")
@@ -152,3 +160,93 @@ class SourcePanel(ControlPanel):
 
 def _elided(name: str) -> str:
     return name if len(name) <= _LONGEST_NAME else f"{name[:18]}…{name[-11:]}"
+
+
+_LOGARITHM, _NO_MAP = "log_probability", "none"
+_USUAL = {
+    "identity": "a probability, as it is",
+    "logistic": "log-odds, with σ(t)",
+    "exponential": "half-log-odds, with σ(2t)",
+    _LOGARITHM: "a log-probability",
+    _NO_MAP: "a ranking only",
+}
+_OF_CLASSES = {
+    "softmax": "logits, with softmax",
+    "identity": "probabilities, as they are",
+    "sigmoid": "logits, with a sigmoid each",
+}
+_TEMPERATURE = CLASS_LINKS["softmax"].parameters
+_CLASS_PARAMETERS = {"softmax": _TEMPERATURE, "identity": _TEMPERATURE, "sigmoid": {}}
+
+
+def _parse_class_map(text: object) -> Spec:
+    return parse_spec(text, "map", _CLASS_PARAMETERS)
+
+
+class UsingPicker(QWidget):
+    """The control for the map in use."""
+
+    def __init__(self, store: CheckStore) -> None:
+        super().__init__()
+        self._store = store
+        choices = [(name, title, "") for name, title in _USUAL.items()]
+        others = [name for name in link_parameters() if name not in (MATCHED, *_USUAL)]
+        choices += [(name, link_title(name), "Through another link") for name in others]
+        self._selector = LinkPicker("using", "The map in use", choices)
+        self._selector.chosen.connect(lambda spec, _: store.choose("using", str(spec)))
+        note = ThemedLabel("If your link reads scale × t + offset:", "muted")
+        self.shift = container(column(note, *shift_rows(self._selector)))
+        title = heading("&You read the score as", self._selector)
+        self._of_one = container(column(title, self._selector))
+        self._of_several = self._make_for_classes()
+        self.setLayout(column(self._of_one, self._of_several, spacing=0))
+
+    def _make_for_classes(self) -> QWidget:
+        choices = [(name, title, "") for name, title in _OF_CLASSES.items()]
+        box = self._class_selector = SpecSelector(
+            "classes_using", "The map in use", choices, _CLASS_PARAMETERS, _parse_class_map
+        )
+        box.chosen.connect(lambda spec, _: self._store.choose("using", str(spec)))
+        row = box.row_elsewhere("temperature", _TEMPERATURE["temperature"], RatioSlider(0.1, 10))
+        self.temperature = container(
+            column(ThemedLabel("If you divide the logits by one:", "muted"), row)
+        )
+        return container(column(heading("&You read the scores as", box), box))
+
+    def refresh(self) -> None:
+        """Show what the user has chosen, or else what the check assumed."""
+        source, checked = self._store.scene.source, self._store.result.checked
+        using = (source and source.using) or (checked and checked.calibration.using)
+        self.setVisible(bool(using))
+        self._of_several.setVisible(several := self._store.result.is_of_every_class)
+        self._of_one.setVisible(not several)
+        with suppress(InputError):  # the map of one kind of check, while the other is worked out
+            if using and several:
+                self._class_selector.show_spec(_parse_class_map(using))
+            elif using:
+                is_link = using not in (_LOGARITHM, _NO_MAP)
+                self._selector.show_spec(parse_link_choice(using) if is_link else Spec(using))
+
+
+class ThresholdSection(QWidget):
+    """The control for the threshold at which decisions are compared."""
+
+    def __init__(self, store: CheckStore) -> None:
+        super().__init__()
+        self._store = store
+        box = NumberBox(
+            "Decision threshold", lambda v: Scene().changed(threshold=v).threshold, 0, 1, 0.05
+        )
+        box.setObjectName("check_threshold")
+        self._row = NumberRow("act from", box, NumberSlider(0.01, 0.99, 0.01))
+        self._row.chosen.connect(self._choose)
+        self.outcome = ThemedLabel(hue="muted")
+        self.setLayout(column(self._row, self.outcome))
+        store.edited.connect(self._refresh)
+        self._refresh()
+
+    def _choose(self, threshold: Fraction, gesture: object) -> None:
+        self._store.replace(replace(self._store.scene, threshold=float(threshold)), gesture)
+
+    def _refresh(self) -> None:
+        self._row.show_number(Fraction(repr(self._store.scene.cut)))

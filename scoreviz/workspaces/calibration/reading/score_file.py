@@ -30,7 +30,7 @@ from scoreviz.workspaces.calibration.reading.dataset import (
     require_map,
 )
 from scoreviz.workspaces.calibration.reading.labels import Labels, concatenated, finder
-from scoreviz.workspaces.calibration.reading.roles import Survey
+from scoreviz.workspaces.calibration.reading.survey import Survey
 from scoreviz.workspaces.calibration.scene import Source, split_names
 
 
