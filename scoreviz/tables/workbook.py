@@ -55,8 +55,8 @@ def read_workbook(path: Path, content: bytes, sheet: str | None, progress: Progr
     elif not (names := [name for name in every if name.casefold() == sheet.casefold()]):
         raise unknown_name("sheet", sheet, every)
     if len(names) > 1 and names[0] in scored:
-        problem = f"The sheets {quoted_list(scored)} each hold a table. Say which to read."
-        raise NeedsChoice(problem, sheet=scored)
+        question = f"The sheets {quoted_list(scored)} each hold a table. Say which to read."
+        raise NeedsChoice(question, sheet=scored)
     if not names or names[0] in problems:
         raise InputError(problems[names[0]] if names else "The workbook has no sheet.")
     which = [f"Read the sheet “{names[0]}”."] if len(every) > 1 else []
