@@ -218,12 +218,12 @@ def test_rows_are_left_out_and_counted(check):
     assert "cut short" in check(lists + "[0.1 ... 0.5],1\n")
 
 
-def test_row_weights_and_the_map_in_use(check, read):
+def test_row_weights_and_the_map_in_use(check):
     weights = 1 + IDS % 3
     found = check(table(LOGITS, ("label", Y), ("sample_weight", weights)))
     assert found["log_loss"] == approx(log_loss(Y, P, sample_weight=weights))
     flags = "--row-weights", "none", "--using", "softmax:temperature=2"
-    assert_class_rows(read(None, *flags), Z / 2)
+    assert_read(check(None, *flags), Z / 2)
     assert "between two classes" in check(None, "--threshold", "0.3")
 
 
