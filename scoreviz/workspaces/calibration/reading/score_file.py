@@ -128,9 +128,9 @@ class ScoreFile:
         self._settle(label=label.option)
         taken += label.names if labels is survey else ()
         # The classes of all rows are needed only to tell which of several columns are a set.
-        classes = label.heads or labels.classes(
-            label.stem, given.skip_labels, complete=survey.widest > 1
-        )
+        classes = label.heads or labels.classes(label.stem, given.skip_labels)
+        if not label.heads and survey.widest > max(len(classes), 1):
+            classes = labels.classes(label.stem, given.skip_labels, complete=True)
         self.classes = tuple(classes)
         if given.score:
             scores = survey.named(given.score, classes)

@@ -62,7 +62,7 @@ def test_one_class_is_judged_against_the_rest_and_then_all_again(app):
 
 def test_one_score_among_many_labels_asks_whose_it_is(app, tmp_path):
     labels = np.where(Y == 0, 0, 1 + np.arange(len(Y)) % 5)
-    (tmp_path / "a.csv").write_text(table(("p", P[:, 0]), ("label", labels)))
+    (tmp_path / "a.csv").write_text(table(("p", P[:, 0]), ("label", labels), ("note", PETS[Y])))
     app.drop(tmp_path / "a.csv")
     shows(app, "Say which class it is for")
     assert app["ask_predicted"].isVisible()

@@ -147,6 +147,7 @@ def test_the_window_asks_what_is_not_clear(app, tmp_path):
     shows(app, "which is the positive class")
     app.choose("ask_positive", "spam")
     shows(app, "600 rows")
+    app.click("reading_fold")
     assert "Positive class: spam." in app.text
 
 
