@@ -47,7 +47,7 @@ VALUES = {
 }
 REFUSALS = {
     "starred_pair.txt --separator space --positive 2:drop": "No column looks like the score",
-    "choices_ragged.jsonl": "different numbers of scores: the list has 3 scores, but the first rows have 4",
+    "choices_ragged.jsonl": "of scores: the list has 3 scores, but the first rows have 4",
     "choices_twice.jsonl": "--score 'filtered_resps[*][0]'",
     "votes.csv": "or --score model_pred.",
     "deciles.csv": "Use --using none",

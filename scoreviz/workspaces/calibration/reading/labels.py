@@ -216,6 +216,7 @@ def match_columns(
             + " The order suggested is the one that fits the scores best."
             * bool(order),
             classes=[joined_names([spelt[k] for k in order or range(width)])],
+            **({"score": (), "label": ()} if is_sparse else {}),
         )
     if note is None:
         note = f"The columns were taken to be {quoted_list(names)}, as in predict_proba."

@@ -184,22 +184,17 @@ class Survey:
     def _neighbours(self, classes: Sequence[str], free: list[str]) -> Iterator[list[str]]:
         """Yield the columns that are named as classes, that have no names, or that add up to 1."""
         find = finder(classes)
-        named = [k for k, n in enumerate(free) if are_whole_numbers([n])]
-        named = named or [k for k, n in enumerate(free) if find(n) is not None]
         nameless = [k for k, n in enumerate(free) if is_nameless(n) and n in self.fractional]
         yield free[nameless[0] : nameless[-1] + 1] if nameless else []
-        # A gap is a class with no row, and then the columns on either side may be such classes too.
-        has_gap = bool(named) and named[-1] - named[0] >= len(named)
-        chosen = {free[k] for k in named}
-        for is_score, run in groupby(self.table.names, {*chosen, *self.fractional}.__contains__):
-            if (
-                is_score
-                and has_gap
-                and chosen <= {*(names := list(run))}
-                and not are_whole_numbers(chosen)
-            ):
-                yield [name for name in names if name in free]
-        yield [free[k] for k in named]
+        numbered = [name for name in free if are_whole_numbers([name])]
+        named = [name for name in free if find(name) is not None]
+        is_score = {*named, *self.fractional}.intersection(free).__contains__
+        for names in (list(run) for ok, run in groupby(self.table.names, is_score) if ok):
+            inside = [k for k, name in enumerate(names) if name in named]
+            # A gap is a class with no row, and then the columns beyond may be such classes too.
+            if inside and inside[-1] - inside[0] >= len(named) == len(inside) and not numbered:
+                yield names
+        yield numbered or named
         for names in (list(run) for in_unit, run in groupby(free, self.is_in_unit) if in_unit):
             for each in (
                 names,
