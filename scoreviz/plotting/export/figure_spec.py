@@ -17,7 +17,7 @@ from scoreviz.core.findings import DefinedReadout, Finding, Readout
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 from scoreviz.plotting.export.page import Page, printable
-from scoreviz.plotting.hidden_parts import HiddenParts
+from scoreviz.plotting.hidden_parts import ANSWERS, HiddenParts
 from scoreviz.plotting.marks import Arrows, Bars, Curve, Plot, Scatter
 
 if TYPE_CHECKING:
@@ -30,6 +30,11 @@ _COMMON_FORMATS = {
     "tex": "LaTeX (pgfplots)",
     "csv": "CSV of the curves",
 }
+
+# Each of these parts of a web page is left out while a lesson hides any part named here.
+_HIDE_NUMBERS = {ANSWERS, "cards", "best", "link", "model"}
+_HIDE_FINDINGS = {ANSWERS, "banner"}
+_HIDE_SWITCH = {ANSWERS, "banner", "link", "fix"}
 
 
 class AnimationFrame(NamedTuple):
@@ -98,10 +103,14 @@ class FigureSpec(NamedTuple):
 
         def slider(make: Callable[[], Slider]) -> Slider:
             def stop(link: int, position: int) -> SliderStop:
-                return SliderStop(*visible(*whole.stop(link, position)[:2]))
+                plots, caption, numbers, findings, mismatch = whole.stop(link, position)
+                numbers = () if hidden.parts & _HIDE_NUMBERS else numbers
+                findings = () if hidden.parts & _HIDE_FINDINGS else findings
+                return SliderStop(*visible(plots, caption), numbers, findings, mismatch)
 
-            whole = make()  # its numbers, findings and switch would give away what is hidden
-            return whole._replace(stop=stop, links=("",)) if hidden.parts else whole
+            whole = make()
+            links = whole.links[:1] if hidden.parts & _HIDE_SWITCH else whole.links
+            return whole._replace(stop=stop, links=links)
 
         if animation := self.animation:
             make = animation.slider and partial(slider, animation.slider)
