@@ -53,7 +53,10 @@ def add_options(parser: argparse.ArgumentParser, title: str, options: Iterable[O
     for option in (each for each in options if each.flag_name):
         text = option.help
         settings: dict[str, Any] = {"metavar": option.metavar}
-        if option.sets is not None:
+        flag = f"--{option.flag_name}"
+        if option.reversible:
+            flag, settings = flag.replace("--no-", "--"), {"action": argparse.BooleanOptionalAction}
+        elif option.sets is not None:
             text += f" This flag says {'yes' if option.sets else 'no'}."
             settings = {"action": "store_const", "const": option.sets}
         elif option.repeated:
@@ -61,7 +64,6 @@ def add_options(parser: argparse.ArgumentParser, title: str, options: Iterable[O
             settings["action"] = "append"
         elif not option.is_optional:
             text += f" The default is {option.write(option.default)}."
-        flag = f"--{option.flag_name}"
         group.add_argument(flag, dest=option.name, help=text.replace("%", "%%"), **settings)
 
 

@@ -59,6 +59,8 @@ class Option:
         Whether the flag may be repeated. Its name then works as a keyword too.
     sets : bool, optional
         The value that the flag sets, if the flag takes none.
+    reversible : bool
+        Whether both --NAME and --no-NAME exist, so that either can override a saved value.
     always_copied : bool
         Whether "Copy as command" names the option even at its default.
     companions : tuple of Option
@@ -75,6 +77,7 @@ class Option:
     flag: str | None = None
     repeated: bool = False
     sets: bool | None = None
+    reversible: bool = False
     always_copied: bool = False
     companions: tuple["Option", ...] = ()
 
@@ -113,7 +116,7 @@ def number(
     return option(default, read, help, takes="int" if kind is int else "number", **details)
 
 
-def switch(default: bool, title: str, help: str) -> Any:
+def switch(default: bool, title: str, help: str, **details: Any) -> Any:
     """Return a field that is true or false. Its flag is --NAME, or --no-NAME if it starts true."""
 
     def read(value: object) -> bool:
@@ -121,7 +124,7 @@ def switch(default: bool, title: str, help: str) -> Any:
             raise InputError(f"{title} must be true or false, not {quoted(value)}.")
         return value
 
-    return option(default, read, help, takes="bool", sets=not default)
+    return option(default, read, help, takes="bool", sets=not default, **details)
 
 
 def listed(value: object) -> Sequence[Any]:

@@ -1,5 +1,6 @@
 """The base of every scene: which plots are shown, and how each is zoomed."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
@@ -64,6 +65,14 @@ class BaseScene:
         metavar="PLOT",
         repeated=True,
     )
+
+    # As JSON, so that a scene stays hashable. Only an exported file sets it.
+    saved_figure: str = "{}"
+
+    @property
+    def figure_options(self) -> dict[str, Any]:
+        """The options of the exported figure that this scene was opened from."""
+        return dict(json.loads(self.saved_figure))
 
     def changed(self, /, **options: object) -> Self:
         """Return the scene with these options changed, or raise InputError. Nothing is solved."""

@@ -8,7 +8,7 @@ from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import Spec
 from scoreviz.plotting.marks import AnyRole, ComparedRole, MarkStyle, Role, Shape
-from scoreviz.plotting.style import LIGHT, Theme, blend
+from scoreviz.plotting.style import GREY, LIGHT, Theme, blend
 
 TEXTURES = frozenset(role for role in Role if role.value.texture)
 SOLIDS = frozenset(role for role in Role if role.value.fill == 1)
@@ -25,7 +25,8 @@ _COMPARED_DASHES = (
 def style_of(theme: Theme, role: AnyRole) -> MarkStyle:
     """Return the style that a theme gives to a role."""
     if isinstance(role, ComparedRole):
-        colour = blend(*theme.compared[role.hue], role.shade)
+        # With no hues to tell them apart, neighbours alternate between grey and black.
+        colour = blend(*theme.compared[role.rank % 2 if theme is GREY else role.hue], role.shade)
         return MarkStyle(
             colour, _COMPARED_WIDTH, _COMPARED_DASHES[role.rank % len(_COMPARED_DASHES)]
         )

@@ -93,7 +93,22 @@ DARK = Theme(
         ("#b08c7a", "#ecd8cc"),
     ),
 )
+GREY = Theme(
+    "grey",
+    background="#ffffff",
+    panel="#f6f6f6",
+    border="#d4d4d4",
+    grid="#eeeeee",
+    text="#000000",
+    muted="#666666",
+    blue="#000000",
+    orange="#6e6e6e",
+    green="#444444",
+    purple="#444444",
+    compared=(("#707070", "#707070"), ("#000000", "#000000")),
+)
 THEMES = {theme.name: theme for theme in (LIGHT, DARK)}
+FIGURE_THEMES = THEMES | {GREY.name: GREY}
 
 
 def blend(background: str, colour: str, opacity: float) -> str:

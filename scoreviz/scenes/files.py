@@ -23,6 +23,7 @@ class SavedScene(NamedTuple):
 
     kind: object
     options: Document
+    figure: object = None  # the options of the figure that it was exported with
 
     def with_one_loss(self, keep_formula: bool = True) -> Document:
         """Return the options with the formula or the loss, since a file may hold both."""
@@ -38,6 +39,8 @@ class SavedScene(NamedTuple):
 def scene_json(scene: BaseScene) -> str:
     """Return the content of the scene's file."""
     document = {"format": NEWEST_FORMAT, "kind": scene.kind} | scene.options()
+    if scene.figure_options:
+        document["figure"] = scene.figure_options
     return json.dumps(document, indent=2) + "\n"
 
 
@@ -53,7 +56,8 @@ def parse_scene_file(content: bytes | str) -> SavedScene:
         document.setdefault("kind", "explore")
     if (kind := document.pop("kind", None)) is None:
         raise InputError(f"A scene of format {number} needs a 'kind', such as 'explore'.")
-    return SavedScene(kind, migrated(document, int(str(number))))
+    figure = document.pop("figure", None)
+    return SavedScene(kind, migrated(document, int(str(number))), figure)
 
 
 def migrated(options: Document, scene_format: int) -> Document:

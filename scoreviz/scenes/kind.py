@@ -1,7 +1,8 @@
 """Makes a workspace's scenes from keywords, flags and files."""
 
+import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Generic
@@ -12,6 +13,7 @@ from scoreviz.core.options import Option, declared
 from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
 from scoreviz.plotting.export.figure_spec import FigureSpec
+from scoreviz.plotting.export.page import parse_page
 from scoreviz.plotting.registry import PlotRegistry, SceneT
 from scoreviz.scenes.files import read_scene_file
 
@@ -94,4 +96,9 @@ def _from_keywords(
         saved = read_scene_file(Path(path))
         kind = find_kind(saved.kind)
         opened = kind.read(saved.with_one_loss(keep_formula=given.get("formula", "") is not None))
+        if saved.figure is not None:
+            if not isinstance(saved.figure, dict):
+                raise InputError("The scene's 'figure' must hold figure options by name.")
+            checked = parse_page(saved.figure, len(opened.shown)).options
+            opened = replace(opened, saved_figure=json.dumps(checked))
     return kind.changed(opened, given)

@@ -92,7 +92,11 @@ def test_a_field_is_documented():
         (scoreviz.train, "demo data truth curve points seed noise outlier outliers model"),
         (scoreviz.train, "capacity penalty steps step formula compare scene"),
         (scoreviz.explain_classes, "scene eta loss link weight plot zoom"),
-        (scoreviz.figure, "size dpi theme style title titles caption font_size"),
+        (
+            scoreviz.figure,
+            "size dpi theme style title titles caption font_size columns callouts legend "
+            "rename outline_text",
+        ),
     ],
 )
 def test_help_names_every_keyword(function, keywords):

@@ -2,26 +2,29 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from scoreviz.core.errors import InputError, look_up
+from scoreviz.core.errors import InputError
+from scoreviz.plotting.export.edits import check_names, edited
+from scoreviz.plotting.export.legend import Legend, arrange_legend, legend_entries, shared_entries
 from scoreviz.plotting.export.page import MM_PER_INCH, POINTS_PER_INCH, Page, printable
 from scoreviz.plotting.export.typesetting import Typesetter
+from scoreviz.plotting.hidden_parts import only_marks
 from scoreviz.plotting.layout.frame import LINE, Box, Frame, wrap
-from scoreviz.plotting.layout.grid import cells, lined_up
+from scoreviz.plotting.layout.grid import cells, filled, lined_up
 from scoreviz.plotting.layout.labels import LabelPlacer
 from scoreviz.plotting.mark_style import style_of
-from scoreviz.plotting.marks import AnyRole, MarkStyle, Plot
+from scoreviz.plotting.marks import AnyRole, Label, MarkStyle, Plot
 from scoreviz.plotting.style import Theme
 
 _BELOW_CENTRE = 0.33  # from the middle of a line of text to its baseline
-_SMALLEST_CELL = (22.0, 15.5)  # when the font size is automatic
+_SMALLEST_CELL = (20.0, 15.5)  # when the font size is automatic
 _SNUG_AXES, _LEAST_AXES = (15, 9), (10, 6)  # for an automatic font size, and a given one
 _SHRINK, _SMALLEST_FONT = 0.96, 1.5  # the latter in points
-_MARGIN, _BELOW_PLOT = 0.5, 0.5
+_MARGIN, _BELOW_PLOT, _ABOVE_LEGEND = 0.5, 0.5, 0.3
 _TITLE_SCALE = 1.25
 
 Placers = defaultdict[str, LabelPlacer]  # by the name of the plot
@@ -75,7 +78,7 @@ class FigureLayout(NamedTuple):
     page: Page
     typesetter: Typesetter
     em: float  # points
-    panels: list[FigurePanel]
+    panels: list[FigurePanel]  # the plots, and then the samples of line in any legends
     headings: list[PlacedText]  # the titles of the figure, its plots and their axes
     caption: list[PlacedText]
 
@@ -124,13 +127,15 @@ def lay_out(
     InputError
         If the plots and their text do not fit on the page.
     """
+    check_names(plots, page)
+    plots, caption = edited(plots, caption, page)
     plots = _retitled(plots, page)
     caption = printable(caption) if page.caption is None else page.caption
     em = page.font_size or _default_font_size(plots, page)
     least = _LEAST_AXES if page.font_size else _SNUG_AXES
     while em >= _SMALLEST_FONT:
         layout = _at_size(plots, caption, page, typesetter, em)
-        if layout and all(_fits(panel, least, typesetter) for panel in layout.panels):
+        if layout and all(_fits(panel, least, typesetter) for panel in layout.panels[: len(plots)]):
             if page.font_size in (None, em):
                 return layout
             sides = " × ".join(f"{side * MM_PER_INCH:.0f}" for side in (page.width, page.height))
@@ -144,8 +149,6 @@ def lay_out(
 
 def _retitled(plots: Sequence[Plot], page: Page) -> list[Plot]:
     """Return the plots with the titles that the page asks for."""
-    for name in page.plot_titles:
-        look_up("plot", name, {plot.name: plot for plot in plots})
     if len(plots) == 1 and page.title:
         return [replace(plots[0], title="")]
     titles = {plot.name: plot.title if page.show_plot_titles else "" for plot in plots}
@@ -153,8 +156,13 @@ def _retitled(plots: Sequence[Plot], page: Page) -> list[Plot]:
     return [replace(plot, title=titles[plot.name].replace("\n", " ")) for plot in plots]
 
 
+def _cells(plots: Sequence[Plot], page: Page, width: float, height: float) -> list[Box]:
+    boxes = cells(plots, width, height, page.columns)
+    return boxes if page.columns else filled(boxes, width)
+
+
 def _default_font_size(plots: Sequence[Plot], page: Page) -> float:
-    boxes = cells(plots, page.width * POINTS_PER_INCH, page.height * POINTS_PER_INCH)
+    boxes = _cells(plots, page, page.width * POINTS_PER_INCH, page.height * POINTS_PER_INCH)
 
     def size_for_cell(cell: tuple[float, float]) -> float:
         return min(min(box.width / cell[0], box.height / cell[1]) for box in boxes)
@@ -198,10 +206,26 @@ def _at_size(
         PlacedText(width / 2, foot + (row + 0.5) * LINE, line, colour, prose)
         for row, line in enumerate(below)
     ]
-    boxes = [
+    entries = [legend_entries(plot) if page.legend else [] for plot in plots]
+    shared = None
+    if len(plots) > 1 and (common := shared_entries(entries)):
+        shared = arrange_legend(common, width - 2 * _MARGIN, typesetter.measure)
+        entries = [[] for _ in plots]
+    bottom = foot - (shared.height + _BELOW_PLOT if shared else 0)
+    if bottom <= top:
+        return None
+    whole = [
         box._replace(top=box.top + top, height=box.height - _BELOW_PLOT)
-        for box in cells(plots, width, foot - top)
+        for box in _cells(plots, page, width, bottom - top)
     ]
+    legends = {
+        index: arrange_legend(each, box.width - 2 * _MARGIN, typesetter.measure)
+        for index, (each, box) in enumerate(zip(entries, whole, strict=True))
+        if each
+    }
+    boxes = [_above_legends(box, whole, legends) for box in whole]
+    if page.legend:
+        plots = [only_marks(p, lambda m: not (isinstance(m, Label) and m.along)) for p in plots]
     lettered = journal and len(plots) > 1
     numbers = [f"({letter})" if lettered else "" for letter in ascii_lowercase[: len(plots)]]
     frames = lined_up(plots, boxes, typesetter.measure, numbers)
@@ -212,7 +236,28 @@ def _at_size(
             if kind in ("number", "title"):
                 line = line._replace(colour=colour, typesetter=prose, centred=False, bold=True)
             headings.append(line._replace(rotated=kind == "y_title"))
+    placed = [(plots[k].name, legend, panels[k].axes, boxes[k]) for k, legend in legends.items()]
+    if shared:
+        above_it = Box(0, 0, width, bottom - _BELOW_PLOT)
+        placed = [(plots[0].name, shared, above_it, above_it)]
+    for name, legend, axes, cell in placed:
+        left = min(axes.left + (axes.width - legend.width) / 2, cell.right - _MARGIN - legend.width)
+        box = Box(left, cell.bottom + _ABOVE_LEGEND, legend.width, legend.height)
+        frame = Frame(Box(0, 0, box.width, box.height), (), (), ())
+        panels.append(FigurePanel(legend.plot(name), box, frame))
+        headings += [
+            PlacedText(box.left + x, box.top + y, text, colour, typesetter, centred=False)
+            for x, y, text, _ in legend.lines
+        ]
     return FigureLayout(page, typesetter, em, panels, headings, footer)
+
+
+def _above_legends(cell: Box, boxes: Sequence[Box], legends: Mapping[int, Legend]) -> Box:
+    """Return a cell less the room for the tallest legend in its row, so that axes stay level."""
+    row = [each for k, each in legends.items() if math.isclose(boxes[k].bottom, cell.bottom)]
+    return cell._replace(
+        height=cell.height - max((e.height + _ABOVE_LEGEND for e in row), default=0)
+    )
 
 
 def _axis_colour(page: Page) -> str:

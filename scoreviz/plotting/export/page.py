@@ -7,11 +7,12 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from scoreviz.core.arguments import given_options
 from scoreviz.core.errors import InputError, look_up, quoted
-from scoreviz.core.options import as_given, declared, number, option, read_options
-from scoreviz.plotting.style import LIGHT, THEMES, Theme
+from scoreviz.core.options import as_given, declared, listed, number, option, read_options, switch
+from scoreviz.plotting.style import FIGURE_THEMES, LIGHT, Theme
 
 MM_PER_INCH = 25.4
 POINTS_PER_INCH = 72
@@ -24,7 +25,8 @@ _GIF_DPI = 150
 _LONGEST_TEXT = 2000
 _PAPER_COLUMN_MM, _PAPER_WIDTH_MM = 85, 170
 _TWO_ABREAST_MM, _THREE_ABREAST_MM = 110, 220  # the least widths for plots side by side
-_MOST_IN_TWO_COLUMNS = 4  # unless the figure is too narrow for three
+_ROW_OF_THREE_MM = 160  # the least width, if three columns leave fewer cells empty than two
+_LOW_PLOT_MM, _LEGEND_MM = 54, 8  # the heights of a narrow plot, and of the room for a legend
 _PLOT_HEIGHT, _SPARE_HEIGHT = 0.7, 0.08  # as shares of one plot's width
 _PER_INCH = {"mm": MM_PER_INCH, "cm": MM_PER_INCH / 10, "in": 1.0}
 _SIDE = r"(\d{1,9}(?:[.,]\d{1,9})?)\s*"
@@ -65,7 +67,7 @@ class FigureOptions:
         "wide, and several are 170 mm.",
     )
     dpi: float | None = number(None, "The dpi", *DPI, "Dots per inch: 300, or 150 for a GIF.")
-    theme: str = option("light", as_given, "The colours: 'light' or 'dark'.")
+    theme: str = option("light", as_given, "The colours: 'light', 'dark', or 'grey' for print.")
     style: str = option(
         "screen",
         as_given,
@@ -81,6 +83,7 @@ class FigureOptions:
         "Whether the plots have titles. Python also takes new ones, as in {'risk': 'Risk'}.",
         takes="bool or mapping of str to str",
         sets=False,
+        reversible=True,
     )
     caption: str | None = option(
         None,
@@ -91,9 +94,36 @@ class FigureOptions:
     font_size: float | None = number(
         None, "The font size", *FONT_SIZE, "The size of type in points.", metavar="PT"
     )
+    columns: int | None = number(
+        None, "The number of columns", 1, 12, "The number of columns of plots.", int, metavar="N"
+    )
+    callouts: bool = switch(
+        True, "callouts", "Whether η has its callouts, markers and guides.", reversible=True
+    )
+    legend: bool = switch(
+        False, "legend", "Whether a legend replaces the labels on curves.", reversible=True
+    )
+    rename: Mapping[str, str] | None = option(
+        None,
+        as_given,
+        "A new name for a curve or an axis, as in 'hinge=SVM', or 'risk:hinge=SVM' for one plot.",
+        takes="mapping of str to str",
+        metavar="OLD=NEW",
+        repeated=True,
+    )
+    outline_text: bool = switch(
+        False, "outline_text", "Whether an SVG draws its letters as outlines.", reversible=True
+    )
 
 
 FIGURE_OPTIONS = declared(FigureOptions)
+
+
+class Renaming(NamedTuple):
+    """A new name for a curve or an axis."""
+
+    readings: list[tuple[str, str]]  # each an old name and a new one, since both may hold a =
+    required: bool  # false if it was saved with a figure, whose curves may have changed since
 
 
 @dataclass(frozen=True)
@@ -110,6 +140,13 @@ class Page:
     show_plot_titles: bool  # whether plots keep their own titles
     plot_titles: Mapping[str, str]  # replacements, by the name of the plot
     caption: str | None  # None is the one that describes the scene
+    columns: int | None  # None is the number that suits the page
+    callouts: bool
+    legend: bool
+    rename: tuple[Renaming, ...]
+    outline_text: bool
+    required_plots: tuple[str, ...]  # those whose new titles were given, and not saved
+    options: Mapping[str, Any]  # those that differ from their defaults, to save with the figure
 
     def check_pixels(self, most: int = MOST_PIXELS) -> None:
         """Raise InputError if the page has more than `most` pixels."""
@@ -129,33 +166,47 @@ def usual_width(plots: int) -> float:
     return _PAPER_COLUMN_MM if plots == 1 else _PAPER_WIDTH_MM
 
 
-def usual_shape(plots: int, width: float) -> float:
-    """Return the height over the width, for a width in mm. A narrow figure stacks its plots."""
+def _usual_columns(plots: int, width: float) -> int:
+    """Return the number of columns for a width in mm. A narrow figure stacks its plots."""
     if plots == 1 or width < _TWO_ABREAST_MM:
-        columns = 1
-    elif plots <= _MOST_IN_TWO_COLUMNS or width < _THREE_ABREAST_MM:
-        columns = 2
-    else:
-        columns = 3
-    return (_PLOT_HEIGHT * math.ceil(plots / columns) + _SPARE_HEIGHT) / columns
+        return 1
+    return (
+        3
+        if plots not in (2, 4) and width >= (_ROW_OF_THREE_MM if plots % 2 else _THREE_ABREAST_MM)
+        else 2
+    )
+
+
+def _usual_height(plots: int, columns: int, width: float, legend: bool) -> float:
+    """Return the height that suits these plots. Both it and the width are in mm."""
+    across = width / columns
+    down = _PLOT_HEIGHT * across
+    if columns > 2:  # titles wrap, and would leave the axes flat
+        down = max(down, min(across, _LOW_PLOT_MM))
+    return (down + legend * _LEGEND_MM) * math.ceil(plots / columns) + _SPARE_HEIGHT * across
 
 
 def parse_page(
-    given: Mapping[str, object], plots: int, kind: str = "png", usual_size: str | None = None
+    given: Mapping[str, object],
+    plots: int,
+    kind: str = "png",
+    usual_size: str | None = None,
+    saved: Mapping[str, object] | None = None,
 ) -> Page:
     """Return the page for this many plots in a file of this kind, or raise InputError.
 
-    `usual_size` is used when neither the options nor the style give a size.
+    `usual_size` is used when neither the options nor the style give a size. `saved` holds the
+    options of a reopened figure, which those that are `given` override.
     """
-    values = read_options(FigureOptions, given)
-    options = FigureOptions(**{key: value for key, value in values.items() if value is not None})
-    style, theme = look_up("style", options.style, STYLES), look_up("theme", options.theme, THEMES)
+    before, now = read_options(FigureOptions, saved or {}), read_options(FigureOptions, given)
+    values = {name: value for name, value in (before | now).items() if value is not None}
+    options = FigureOptions(**values)
+    style = look_up("style", options.style, STYLES)
+    theme = look_up("theme", options.theme, FIGURE_THEMES)
     dpi = options.dpi or usual_dpi(kind)
-    if options.size is not None:
-        sides = _parse_size(options.size, dpi, plots, style)
-    else:
-        usual_size = usual_size or f"{usual_width(plots)}mm"
-        sides = style.size or _parse_size(usual_size, dpi, plots, style)
+    size = (usual_size or f"{usual_width(plots)}mm") if options.size is None else options.size
+    *sides, columns = _parse_size(size, dpi, plots, style, options)
+    width, height = style.size if style.size and options.size is None else sides
     if style.journal and theme is LIGHT:
         theme = replace(theme, text="#000000")  # as the article's own text is
     if not isinstance(titles := options.titles, bool | Mapping | None):
@@ -163,7 +214,8 @@ def parse_page(
     edited = titles if isinstance(titles, Mapping) else {}
     caption = "" if options.caption is None and style.journal else options.caption
     return Page(
-        *sides,
+        width,
+        height,
         dpi,
         theme,
         style,
@@ -172,27 +224,63 @@ def parse_page(
         show_plot_titles=titles if isinstance(titles, bool) else not style.journal,
         plot_titles={name: _text(text, "A plot's title") for name, text in edited.items()},
         caption=None if caption is None else _text(caption, "The caption"),
+        columns=columns,
+        callouts=options.callouts,
+        legend=options.legend,
+        rename=(*_renamings(before.get("rename"), False), *_renamings(now.get("rename"), True)),
+        outline_text=options.outline_text,
+        required_plots=tuple(edited) if "titles" in now else (),
+        options={k: v for k, v in values.items() if v != getattr(FigureOptions, k)},
     )
 
 
+def _renamings(given: object, required: bool) -> list[Renaming]:
+    """Read a mapping of old names to new ones, or texts such as 'OLD=NEW'."""
+    readings = []
+    if isinstance(given, Mapping):
+        readings = [[pair] for pair in given.items()]
+    elif given is not None:
+        for text in (_text(each, "A renaming") for each in listed(given)):
+            if "=" not in text:
+                raise InputError(f"Write a renaming as OLD=NEW, not {quoted(text)}.")
+            readings.append([(text[: m.start()], text[m.end() :]) for m in re.finditer("=", text)])
+    return [
+        Renaming(
+            [(_text(old, "A name"), _text(new, "A name").replace("\n", " ")) for old, new in pairs],
+            required,
+        )
+        for pairs in readings
+    ]
+
+
 def page_of(
-    arguments: argparse.Namespace, plots: int, out: Path | None, usual_size: str | None = None
+    arguments: argparse.Namespace,
+    plots: int,
+    out: Path | None,
+    usual_size: str | None = None,
+    saved: Mapping[str, object] | None = None,
 ) -> Page:
     """Return the page that a command's flags give for this many plots in the file `out`."""
     kind = out.suffix[1:].lower() if out else ""
-    return parse_page(given_options(arguments, FIGURE_OPTIONS), plots, kind, usual_size)
+    return parse_page(given_options(arguments, FIGURE_OPTIONS), plots, kind, usual_size, saved)
 
 
 def _parse_size(
-    size: str, resolution: float, plots: int, style: FigureStyle
-) -> tuple[float, float]:
-    """Read '170x80mm', '6x4in' or '1600x900px' as inches. '85mm' takes the usual height."""
+    size: str, resolution: float, plots: int, style: FigureStyle, options: FigureOptions
+) -> tuple[float, float, int | None]:
+    """Read '170x80mm', '6x4in' or '1600x900px' as inches. '85mm' takes the usual height.
+
+    The third value is the number of columns, unless that is left to the layout.
+    """
     match = _SIZE.fullmatch(size.strip().lower()) if isinstance(size, str) else None
     if match is None or match[2] not in (None, match[4]):
         raise InputError(f"Write a size as in 170x80mm, 6x4in or 1600x900px, not {quoted(size)}.")
     per_inch = _PER_INCH.get(match[4], resolution)
     width = float(match[1].replace(",", ".")) / per_inch
-    height = width * usual_shape(plots, width * MM_PER_INCH)
+    millimetres = round(width * MM_PER_INCH, 6)
+    columns = min(options.columns or _usual_columns(plots, millimetres), plots)
+    height = _usual_height(plots, columns, millimetres, options.legend) / MM_PER_INCH
+    fixed = options.columns or (columns == plots == 3 and not (match[3] or style.size))
     if style.size:
         height = width * style.size[1] / style.size[0]
     if match[3]:
@@ -205,7 +293,7 @@ def _parse_size(
             f"Each side must be between {SIDE_MM[0]} and {SIDE_MM[1]} mm, but {size}{at} is "
             f"{width * MM_PER_INCH:.0f} × {height * MM_PER_INCH:.0f} mm."
         )
-    return width, height
+    return width, height, columns if fixed else None
 
 
 def printable(text: str) -> str:

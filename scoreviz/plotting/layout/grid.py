@@ -25,9 +25,13 @@ def grid_shape(count: int, width: float, height: float) -> tuple[int, int]:
     return math.ceil(count / columns), columns
 
 
-def _columns(plots: Sequence[Plot], width: float, height: float) -> list[tuple[list[int], int]]:
+def _columns(
+    plots: Sequence[Plot], width: float, height: float, count: int | None
+) -> list[tuple[list[int], int]]:
     """Return, for each column, the indices of its plots and its number of rows."""
     indices = list(range(len(plots)))
+    if count:
+        return [(indices[column::count], len(indices[::count])) for column in range(count)]
     tall = [index for index in indices if plots[index].cell.tall]
     rest = [index for index in indices if index not in tall]
     if not tall or width < height or len(rest) not in _BESIDE_TALL:
@@ -39,9 +43,14 @@ def _columns(plots: Sequence[Plot], width: float, height: float) -> list[tuple[l
     return [(column, len(column)) for column in sorted([[index] for index in tall] + stacks)]
 
 
-def cells(plots: Sequence[Plot], width: float, height: float) -> list[Box]:
-    """Return each plot's part of an area, as its `cell` asks, in the units of the area."""
-    columns = _columns(plots, width, height)
+def cells(
+    plots: Sequence[Plot], width: float, height: float, count: int | None = None
+) -> list[Box]:
+    """Return each plot's part of an area, in the units of the area.
+
+    There are `count` columns, or else the plots are arranged as each one's `cell` asks.
+    """
+    columns = _columns(plots, width, height, count)
     shares = [max(plots[index].cell.width for index in column) for column, _ in columns]
     boxes, left = {}, 0.0
     for (column, rows), share in zip(columns, shares, strict=True):
@@ -53,6 +62,19 @@ def cells(plots: Sequence[Plot], width: float, height: float) -> list[Box]:
             boxes[index] = Box(left, sum(spans[:row]) * unit, across, spans[row] * unit)
         left += across
     return [boxes[index] for index in range(len(plots))]
+
+
+def filled(boxes: Sequence[Box], width: float) -> list[Box]:
+    """Return the cells with those of the last row widened, if that row has an empty cell."""
+    foot = max(box.bottom for box in boxes)
+    last = [box for box in boxes if math.isclose(box.bottom, foot)]
+    stretch = width / sum(box.width for box in last)
+    return [
+        box._replace(left=box.left * stretch, width=box.width * stretch)
+        if box in last and not math.isclose(stretch, 1)
+        else box
+        for box in boxes
+    ]
 
 
 def lined_up(

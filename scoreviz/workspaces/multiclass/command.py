@@ -23,7 +23,7 @@ def run(arguments: argparse.Namespace) -> None:
     from scoreviz.workspaces.multiclass.scene_kind import KIND
 
     scene, out = KIND.from_keywords(given_options(arguments, OPTIONS)), arguments.figure
-    page = page_of(arguments, len(scene.shown), out)
+    page = page_of(arguments, len(scene.shown), out, saved=scene.figure_options)
     if out:
         KIND.figure_spec(scene).save(out, page, terminal_progress())
     print_result(explained(scene), arguments.json, [out])

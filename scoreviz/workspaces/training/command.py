@@ -29,7 +29,7 @@ def run(arguments: argparse.Namespace) -> None:
     from scoreviz.workspaces.training.result import save_points
 
     scene = train_scene_from(given_options(arguments, OPTIONS))
-    page = page_of(arguments, len(scene.shown), arguments.figure)
+    page = page_of(arguments, len(scene.shown), arguments.figure, saved=scene.figure_options)
     _check_destinations(arguments)
     progress = terminal_progress()
     result = trained(scene, progress)
