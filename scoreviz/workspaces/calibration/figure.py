@@ -9,7 +9,7 @@ from scoreviz.model.calibration.named_links import CATALOGUE
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import build_link, parse_link
 from scoreviz.plotting.export.figure_spec import FigureSpec
-from scoreviz.workspaces.calibration.plots.registry import check_plots
+from scoreviz.workspaces.calibration.plots import check_plots
 from scoreviz.workspaces.calibration.scene import CheckScene
 from scoreviz.workspaces.calibration.summary import counts_line, map_title
 

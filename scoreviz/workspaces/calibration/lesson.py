@@ -14,7 +14,7 @@ from scoreviz.core.progress import Progress
 from scoreviz.core.scene import BaseScene
 from scoreviz.lessons.lesson import Options, Subject
 from scoreviz.lessons.questions import NumberQuestion, Question, computed_choice
-from scoreviz.workspaces.calibration.plots.registry import CHECK_PLOTS
+from scoreviz.workspaces.calibration.plots import CHECK_PLOTS
 from scoreviz.workspaces.calibration.scene import (
     SOURCE_OPTIONS,
     CheckScene,

@@ -9,7 +9,7 @@ from statsmodels.stats.proportion import proportion_confint
 from helpers.many_classes import drawn
 from scoreviz import check_scores
 from scoreviz.plotting.axis_ranges import Spacing
-from scoreviz.workspaces.calibration.plots.registry import CLASS_CHECK_PLOTS, check_plots
+from scoreviz.workspaces.calibration.plots import CLASS_CHECK_PLOTS, check_plots
 from scoreviz.workspaces.calibration.scene import CheckScene
 
 Z, Y = drawn(4000, 8)

@@ -12,7 +12,7 @@ from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError, NeedsChoice
 from scoreviz.core.progress import Progress
 from scoreviz.gui.store import Store
-from scoreviz.workspaces.calibration.plots.registry import check_plots
+from scoreviz.workspaces.calibration.plots import check_plots
 from scoreviz.workspaces.calibration.scene import CheckScene, Source
 
 if TYPE_CHECKING:  # these bring polars and SciPy, which the worker thread imports

@@ -15,7 +15,7 @@ from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.workspaces.calibration.gui.roles import ProblemQuestion
 from scoreviz.workspaces.calibration.gui.source_panel import SourcePanel
 from scoreviz.workspaces.calibration.gui.store import CheckStore, Outcome
-from scoreviz.workspaces.calibration.plots.registry import CHECK_PLOTS
+from scoreviz.workspaces.calibration.plots import CHECK_PLOTS
 from scoreviz.workspaces.calibration.scene import CheckScene, check_command_for, samples
 
 if TYPE_CHECKING:  # these bring SciPy, which an empty workspace has no need of

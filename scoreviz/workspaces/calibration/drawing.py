@@ -1,4 +1,7 @@
-"""Builds the check's plots: first the one that all checks share, then those of 2 and K classes."""
+"""Builds the check's plots: the one that all checks share, then those of two classes and of more.
+
+They draw groups of rows, so the size of a file does not slow them.
+"""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
