@@ -17,8 +17,9 @@ NAME = "<b>$x$ & y</b>"
 def checked():
     random = np.random.default_rng(0)
     scores = random.normal(size=300)
-    labels = np.where(scores + random.logistic(size=300) > 0, NAME, "other")
-    return scoreviz.check_scores(scores, labels, positive=NAME, using="logistic")
+    labels = np.where(scores + random.logistic(size=300) > 0, "1", "0").astype(object)
+    labels[:3] = NAME
+    return scoreviz.check_scores(scores, labels, skip_labels=[NAME], using="logistic")
 
 
 def is_drawn(png):
