@@ -25,7 +25,7 @@ def test_a_value_may_begin_with_a_minus(run, words):
 
 def test_a_label_a_column_and_a_file_may_begin_with_a_minus(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    rows = "".join(f"{k / 7},{-1 if k % 3 == 0 else 1}\n" for k in range(300))
+    rows = "".join(f"{k / 7 - 20},{-1 if k % 3 == 0 else 1}\n" for k in range(300))
     (tmp_path / "-a.csv").write_text(f"-s,label\n{rows}")
     printed = json.loads(run("check", "--json", "-a.csv", "--positive", "-1", "--score", "-s")[1])
     assert (printed["positives"], printed["columns"]["score"]) == (100, "-s")

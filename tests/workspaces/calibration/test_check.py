@@ -9,6 +9,7 @@ from scipy.special import expit
 from helpers import DATA
 from helpers.scores import PLAIN, T, Y
 from scoreviz import InputError, check_scores, load_map
+from scoreviz.workspaces.calibration.lesson import SUBJECT
 from scoreviz.workspaces.calibration.scene import Source, check_command_for
 
 WEIGHTED = DATA / "cases" / "weighted_downsample.csv"
@@ -68,3 +69,11 @@ def test_one_bad_cell_does_not_turn_probabilities_into_logits():
 def test_an_accent_is_one_class_however_it_is_encoded():
     labels = np.where(Y, np.where(T > 0, "caf\u00e9", "cafe\u0301"), "tea")
     assert check_scores(T, labels, positive="caf\u00e9").positives == Y.sum()
+
+
+def test_a_lesson_s_minus_is_a_difference_of_columns(tmp_path):
+    (tmp_path / "a.csv").write_text(PLAIN)
+    options = {"file": "a.csv", "minus": "a"}
+    assert SUBJECT.read(options | {"score": "b"}, tmp_path).source.score == "b-a"
+    with pytest.raises(InputError, match="give the 'score'"):
+        SUBJECT.read(options, tmp_path)

@@ -100,9 +100,8 @@ class ScoreFile:
             "label": {*labels.discrete} - used - used_by_scores,
             "predicted": {*survey.discrete} - used - used_by_scores,
         }
-        answers = {
-            role: each for role, each in choice.answers.items() if each or spare.get(role, True)
-        }
+        useless = {role for role, columns in spare.items() if not columns}
+        answers = {k: each for k, each in choice.answers.items() if each or k not in useless}
         return NeedsChoice(str(choice), **answers)
 
     def _settle(self, **found: Any) -> None:
