@@ -36,6 +36,7 @@ PATIENCE = 600  # seconds
 IS_SOUND: dict[str, Callable[[Path], object]] = {
     ".png": lambda path: Image.open(path).entropy() > 0,
     ".gif": lambda path: Image.open(path).n_frames > 1,
+    ".html": lambda path: b"<template" in path.read_bytes(),
     ".pdf": lambda path: PdfReader(path).pages[0].extract_text(),
     ".svg": lambda path: ElementTree.parse(path).find(".//{*}text") is not None,
     ".tex": lambda path: r"\begin{tikzpicture}" in path.read_text("utf-8"),

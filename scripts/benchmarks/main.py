@@ -91,6 +91,15 @@ def gif():
         compare("a GIF of a sweep of η", ours, (HERE / "peer_gif.py", path), 3)
 
 
+def html():
+    heading("Web page", "Seconds", "Peak MB", "GIF's seconds", "GIF's MB", "Ratio")
+    with tempfile.TemporaryDirectory() as folder:
+        page = Path(folder) / "sweep.html"
+        export = "-m", "scoreviz", "export", "--loss", "exponential", "--link", "logistic"
+        compare("four plots, two links", (*export, page), (*export, page.with_suffix(".gif")), 3)
+        print(f"\nThe page has {page.stat().st_size / 1e6:.2f} MB.")
+
+
 def stalls():
     heading("Action", "Longest stall, ms")
     with tempfile.TemporaryDirectory() as folder:
@@ -125,6 +134,7 @@ CASES = {
     "check": check,
     "softmax": softmax,
     "gif": gif,
+    "html": html,
     "stalls": stalls,
     "refit": refit,
 }

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from html import escape
 from importlib.resources import files
-from string import Template
+from string import Template, ascii_letters, digits, punctuation
 
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_svg import RendererSVG
@@ -37,8 +37,9 @@ class _Drawings:
     """Draws plots as SVG, and keeps one copy of each different axes, mark and label."""
 
     def __init__(self, page: Page) -> None:
-        self._page = replace(page, width=_PLOT_WIDTH, dpi=POINTS_PER_INCH, title="", caption="")
-        self._face = SANS
+        sized = replace(page, width=_PLOT_WIDTH, dpi=POINTS_PER_INCH, font_size=None)
+        self._page = replace(sized, title="", caption="")
+        self.face = SANS
         self._stream = io.StringIO()
         self._renderers: dict[float, RendererSVG] = {}  # by the height of the column of plots
         self._painters: dict[str, tuple[FigurePainter, str]] = {}  # each with its axes, drawn
@@ -47,7 +48,7 @@ class _Drawings:
     def draw(self, plots: Sequence[Plot]) -> str:
         """Return an `<svg>` for each plot. They are laid out as a column, and then cut apart."""
         layout = layout_of(plots, "", replace(self._page, height=_PLOT_HEIGHT * len(plots)))
-        self._face = layout.typesetter.face
+        self.face = layout.typesetter.face
         return "".join(self._draw_panel(layout, panel) for panel in layout.panels)
 
     def _draw_panel(self, whole: FigureLayout, panel: FigurePanel) -> str:
@@ -65,7 +66,8 @@ class _Drawings:
             artist.remove()
         box = " ".join(f"{side * layout.em:.1f}" for side in cell)
         name = escape(plot.title or plot.name)
-        return f'<svg viewBox="{box}" role="img" aria-label="{name}">{drawn}</svg>'
+        kind = "diagram" if plot.diagram else "axes"
+        return f'<svg class="{kind}" viewBox="{box}" role="img" aria-label="{name}">{drawn}</svg>'
 
     def _use(self, artist: Artist, page: Page) -> str:
         """Draw an artist, and return a reference to the one copy of that drawing."""
@@ -88,9 +90,12 @@ class _Drawings:
         self._stream.truncate()
         return re.sub(r">\n *", ">", _TAG.sub(shortened, drawn)).strip()
 
-    def definitions(self) -> str:
+    def definitions(self, prose: str) -> str:
         """Return all that the plots refer to: shapes, clipping paths, hatches, styles and fonts."""
         shapes = [f'<g id="d{number}">{shape}</g>' for shape, number in self._shapes.items()]
+        # The fonts keep only the letters of SVG text, so the page's own are listed as such.
+        letters = escape("".join(sorted({*prose, *ascii_letters, *digits, *punctuation})))
+        shapes += [f'<text style="{css}">{letters}</text>' for css in ("", "font-weight: 600")]
         for renderer in self._renderers.values():
             renderer.finalize()
             shapes.append(self._take().removesuffix("</svg>"))
@@ -99,7 +104,7 @@ class _Drawings:
         def as_class(style: re.Match[str]) -> str:
             return f'class="s{styles.setdefault(style[1], len(styles))}"'
 
-        svg = with_fonts("\n".join(["<defs>", *shapes, "</defs>"]), self._face)
+        svg = with_fonts("\n".join(["<defs>", *shapes, "</defs>"]), self.face)
         svg = _TAG.sub(lambda tag: _STYLE.sub(as_class, tag[0]), svg)
         rules = "\n".join(f".s{number} {{{style}}}" for style, number in styles.items())
         return f"{svg}<style>{rules}</style>"
@@ -117,11 +122,14 @@ class WebPage:
 
     def figure(self, spec: FigureSpec, progress: Progress, *, sliding: bool = True) -> str:
         """Return a figure's markup. Unless `sliding`, it has only the scene's own frame."""
+        # The scene's own caption follows the slider, even if it was asked for word for word.
+        caption = None if self._page.caption == spec.caption else self._page.caption
         with export_settings():
             if not (spec.animation and spec.animation.slider):
-                return f"<figure>{self._frame(SliderStop(spec.plots, spec.caption))}</figure>"
+                shown = self._frame(SliderStop(spec.plots, spec.caption), caption)
+                return f"<figure>{shown}</figure>"
             slider = spec.animation.slider()
-            shown = self._frame(slider.stop(0, slider.start))
+            shown = self._frame(slider.stop(0, slider.start), caption)
             if not sliding:
                 return f"<figure>{shown}</figure>"
             places = range(len(slider.positions))
@@ -132,7 +140,7 @@ class WebPage:
                 frames.append(
                     f'<template data-stop="{link} {place}" '
                     f'data-position="{_text(slider.positions[place])}">'
-                    f"{self._frame(slider.stop(link, place))}</template>\n"
+                    f"{self._frame(slider.stop(link, place), caption)}</template>\n"
                 )
         return f"<figure>{self._controls(slider)}{shown}\n{''.join(frames)}</figure>"
 
@@ -151,20 +159,20 @@ class WebPage:
             switch=f'<fieldset aria-label="Link">{choices}</fieldset>' if slider.links[1:] else "",
         )
 
-    def _frame(self, stop: SliderStop) -> str:
+    def _frame(self, stop: SliderStop, caption: str | None) -> str:
         numbers = "".join(
             f'<div><dt>{_text(each.caption)}</dt><dd class="value">{_text(each.value)}</dd>'
             f"<dd>{_text(each.note)}</dd></div>"
             for each in stop.numbers
         )
-        caption = stop.caption if self._page.caption is None else self._page.caption
         return _filled(
             "frame.html",
             agreement="mismatch" if stop.mismatch else "",
             numbers=numbers,
+            verdict="".join(map(_headline, stop.findings[:1])),
             findings="".join(map(_finding, stop.findings)),
             plots=self._drawings.draw(stop.plots),
-            caption=_text(caption),
+            caption=_text(stop.caption if caption is None else caption),
         )
 
     def document(self, title: str, sections: Iterable[str], extras: Sequence[str] = ()) -> bytes:
@@ -181,17 +189,18 @@ class WebPage:
         """
         theme, names = self._page.theme, ["page.css", "page.js", *extras]
         colours = {name: value for name, value in vars(theme).items() if str(value)[0] == "#"}
-        with export_settings():
-            drawings = self._drawings.definitions()
+        title = _text(self._page.title or title)
+        body = "\n".join(f"<section>{section}</section>" for section in sections)
         return _filled(
             "page.html",
-            title=_text(self._page.title or title),
+            title=title,
+            font=self._drawings.face.family,
             scheme="dark" if theme.name == "dark" else "light",
             colours=" ".join(f"--{name}: {colour};" for name, colour in colours.items()),
             style="\n".join(_resource(name) for name in names if name.endswith(".css")),
             script="\n".join(_resource(name) for name in names if name.endswith(".js")),
-            sections="\n".join(f"<section>{section}</section>" for section in sections),
-            drawings=drawings,
+            sections=body,
+            drawings=self._drawings.definitions(title + body),
         ).encode()
 
 
@@ -202,10 +211,13 @@ def html_of(spec: FigureSpec, page: Page, progress: Progress) -> bytes:
 
 
 def _finding(finding: Finding) -> str:
-    return (
-        f'<li class="{finding.severity}"><b>{SYMBOLS[finding.severity]} {_text(finding.headline)}.'
-        f"</b> {_text(finding.gist)} <span>{_text(finding.detail)}</span></li>"
-    )
+    words = f"{_text(finding.gist)} <span>{_text(finding.detail)}</span>"
+    return f'<li class="{finding.severity}">{_headline(finding)} {words}</li>'
+
+
+def _headline(finding: Finding) -> str:
+    symbol = SYMBOLS[finding.severity]
+    return f'<b class="{finding.severity}">{symbol} {_text(finding.headline)}.</b>'
 
 
 def _text(words: str) -> str:

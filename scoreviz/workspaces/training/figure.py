@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from scoreviz.core.progress import Progress
+from scoreviz.model.training.diagnostics import diagnose
 from scoreviz.model.training.result import TrainingResult, train_model
 from scoreviz.model.training.scene import TrainScene
 from scoreviz.plotting.export.figure_spec import (
@@ -65,7 +66,8 @@ def _slider(result: TrainingResult) -> Slider:
     def stop(_: int, position: int) -> SliderStop:
         step = steps[position]
         then = replace(result, scene=replace(result.scene, step=step))
-        status = key_numbers(then, then.errors(step)), findings(then), mismatch
+        diagnosis = diagnose(then, Progress()) if step >= result.run.steps else None
+        status = key_numbers(then, then.errors(step)), findings(then, diagnosis), mismatch
         return SliderStop(shown_plots(result, step, Progress()), caption(then), *status)
 
     return Slider("Step", [f"{step:,} of {last:,}" for step in steps], steps.index(own), stop)
