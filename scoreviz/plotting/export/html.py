@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from html import escape
 from importlib.resources import files
+from itertools import pairwise
 from string import Template, ascii_letters, digits, punctuation
 
 from matplotlib.artist import Artist
@@ -21,11 +22,12 @@ from scoreviz.core.progress import Progress
 from scoreviz.plotting.export.figure import FigurePainter, blank_figure, export_settings, layout_of
 from scoreviz.plotting.export.figure_spec import FigureSpec, Slider, SliderStop
 from scoreviz.plotting.export.fonts import SANS, with_fonts
-from scoreviz.plotting.export.layout import FigureLayout, FigurePanel
+from scoreviz.plotting.export.layout import FigureLayout
 from scoreviz.plotting.export.page import POINTS_PER_INCH, Page, printable
 from scoreviz.plotting.marks import Plot
 
 _PLOT_WIDTH, _PLOT_HEIGHT = 3.4, 2.5  # inches: at a phone's width, 8 pt type is then 12 px
+_LEGEND_HEIGHT = 0.35
 _TAG = re.compile(r"<[^>]*>")
 _GROUP = re.compile(r'(?<=<g) id="[^"]*"')
 _COORDINATES = re.compile(r' [dxy]="[^"]*"')
@@ -38,7 +40,7 @@ class _Drawings:
 
     def __init__(self, page: Page) -> None:
         sized = replace(page, width=_PLOT_WIDTH, dpi=POINTS_PER_INCH, font_size=None)
-        self._page = replace(sized, title="", caption="")
+        self._page = replace(sized, title="", caption="", columns=1)
         self.face = SANS
         self._stream = io.StringIO()
         self._renderers: dict[float, RendererSVG] = {}  # by the height of the column of plots
@@ -47,15 +49,20 @@ class _Drawings:
 
     def draw(self, plots: Sequence[Plot]) -> str:
         """Return an `<svg>` for each plot. They are laid out as a column, and then cut apart."""
-        layout = layout_of(plots, "", replace(self._page, height=_PLOT_HEIGHT * len(plots)))
+        height = (_PLOT_HEIGHT + _LEGEND_HEIGHT * self._page.legend) * len(plots)
+        layout = layout_of(plots, "", replace(self._page, height=height))
         self.face = layout.typesetter.face
-        return "".join(self._draw_panel(layout, panel) for panel in layout.panels)
+        cuts = [panel.cell.top for panel in layout.panels[: len(plots)]]
+        cuts.append(height * POINTS_PER_INCH / layout.em)
+        return "".join(self._draw_between(layout, *pair) for pair in pairwise(cuts))
 
-    def _draw_panel(self, whole: FigureLayout, panel: FigurePanel) -> str:
-        plot, cell, frame = panel
-        headings = [line for line in whole.headings if cell.top <= line.y < cell.bottom]
-        layout = whole._replace(panels=[panel], headings=headings)
-        key = repr((layout.page.height, layout.em, headings, plot.view, plot.log_y, cell, frame))
+    def _draw_between(self, whole: FigureLayout, top: float, bottom: float) -> str:
+        """Return the `<svg>` of the plot, and of any legend, that lies between two heights."""
+        panels = [panel for panel in whole.panels if top <= panel.cell.top < bottom]
+        headings = [line for line in whole.headings if top <= line.y < bottom]
+        layout, plot = whole._replace(panels=panels, headings=headings), panels[0].plot
+        axes = [(each.view, each.log_y, cell, frame) for each, cell, frame in panels]
+        key = repr((layout.page.height, layout.em, headings, axes))
         if key not in self._painters:
             figure = blank_figure(layout)
             figure.patch.set_visible(False)
@@ -64,7 +71,8 @@ class _Drawings:
         for artist in painter.add_contents(layout):
             drawn += self._use(artist, layout.page)
             artist.remove()
-        box = " ".join(f"{side * layout.em:.1f}" for side in cell)
+        sides = 0, top * layout.em, _PLOT_WIDTH * POINTS_PER_INCH, (bottom - top) * layout.em
+        box = " ".join(f"{side:.1f}" for side in sides)
         name = escape(plot.title or plot.name)
         kind = "diagram" if plot.diagram else "axes"
         return f'<svg class="{kind}" viewBox="{box}" role="img" aria-label="{name}">{drawn}</svg>'
@@ -194,6 +202,7 @@ class WebPage:
         return _filled(
             "page.html",
             title=title,
+            columns=self._page.columns or 2,
             font=self._drawings.face.family,
             scheme="dark" if theme.name == "dark" else "light",
             colours=" ".join(f"--{name}: {colour};" for name, colour in colours.items()),

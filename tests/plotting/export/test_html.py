@@ -132,9 +132,7 @@ def test_classes_start_at_their_own_eta():
 
 def test_training_starts_at_its_own_step_and_ends_with_the_findings_of_train():
     options = {**MISMATCH, "points": 100, "model": "line"}
-    slider = training_figure(
-        TrainScene().changed(**options, step=1)
-    ).animation.slider()
+    slider = training_figure(TrainScene().changed(**options, step=1)).animation.slider()
     assert slider.positions[slider.start].startswith("1 of ")
     last, trained = slider.stop(0, len(slider.positions) - 1), scoreviz.train(**options)
     assert float(last.numbers[2].value) == approx(trained.probability_error, abs=5e-4)
