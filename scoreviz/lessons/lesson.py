@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from itertools import chain, repeat
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from scoreviz.core.workspaces import Workspaces
 from scoreviz.lessons.questions import Question
 from scoreviz.lessons.tasks import DragTask, Handle, Measure
 from scoreviz.notation.prose import Span, formulas_in
+from scoreviz.plotting.export.figure_spec import FigureSpec, SliderStop
 from scoreviz.plotting.hidden_parts import ANSWERS, HiddenParts, PlotFilter
 from scoreviz.scenes.kind import SceneKind
 
@@ -40,6 +42,10 @@ class Subject:
     read: Callable[[Options, Path], BaseScene]  # takes a scene's options and the lesson's folder
     options_of: Callable[[Any], dict[str, Any]]  # a Path among them is a data file
     plots: tuple[str, ...]
+    figure_spec: Callable[[Any], FigureSpec]
+    # The PARTS that each clause of the caption names. Further clauses go with the last of these.
+    caption_parts: tuple[tuple[str, ...], ...] = (("eta",), ("loss",), ("link",))
+    number_parts: tuple[str, ...] = ("eta", "best", "link")  # of the three key numbers
     answers: Mapping[str, Callable[[Any], Question]]  # each takes the scene
     handles: Mapping[str, Handle] = field(default_factory=dict)
     measures: Mapping[str, Measure] = field(default_factory=dict)
@@ -57,6 +63,7 @@ def scene_file_fields(kind: SceneKind[Any]) -> dict[str, Any]:
         "read": lambda options, _: kind.read(options),
         "options_of": lambda scene: scene.options(),
         "plots": tuple(kind.plots.kinds),
+        "figure_spec": kind.figure_spec,
     }
 
 
@@ -98,6 +105,32 @@ class Step(NamedTuple):
             parts |= {ANSWERS}
         marks = tuple(pattern for part in sorted(parts) for pattern in subject.marks.get(part, ()))
         return HiddenParts(parts, marks, self.titles, subject.plot_filter)
+
+    @property
+    def answered_scene(self) -> BaseScene:
+        """The scene that is shown once the answer has been given."""
+        if self.then is None and isinstance(self.question, DragTask):
+            return self.question.scene_at(repr(self.question.targets[-1]))
+        return self.then or self.scene
+
+    def view(self, scene: BaseScene, asking: bool) -> SliderStop:
+        """Return the plots, caption, numbers and findings that this step may show of a scene."""
+        hidden, subject = self.hidden_parts(asking), self.subject
+        spec = subject.figure_spec(scene)
+        named = chain(subject.caption_parts, repeat(subject.caption_parts[-1]))
+        clauses = zip(hidden.over_caption(spec.caption).split(" · "), named, strict=False)
+        caption = " · ".join(clause for clause, parts in clauses if hidden.parts.isdisjoint(parts))
+        plots = [hidden.over(plot) for plot in spec.plots]
+        if hidden.answers or not (spec.animation and spec.animation.slider):
+            return SliderStop(plots, caption)
+        slider = spec.animation.slider()
+        whole = slider.stop(0, slider.start)
+        cards = zip(whole.numbers, subject.number_parts, strict=False)
+        numbers = [number for number, part in cards if hidden.parts.isdisjoint({part, "cards"})]
+        findings = () if "banner" in hidden.parts else whole.findings[:1]
+        return SliderStop(
+            plots, caption, numbers, findings, whole.mismatch and "link" not in hidden.parts
+        )
 
 
 class Lesson(NamedTuple):

@@ -4,6 +4,8 @@ import tomllib
 from importlib.resources import files
 from pathlib import Path
 
+from scoreviz.core.errors import look_up
+
 _FOLDER = Path(str(files("scoreviz_resources") / "lessons"))
 MISTAKES = _FOLDER / "mistakes.toml"
 
@@ -17,3 +19,11 @@ def course_titles() -> dict[Path, str]:
 def mistake_titles() -> list[str]:
     """Return the titles of the entries under "Real mistakes"."""
     return [step["title"] for step in tomllib.loads(MISTAKES.read_text("utf-8"))["step"]]
+
+
+def lesson_path(given: Path) -> Path:
+    """Return a lesson's file. A shipped one may be given by its number, or as 'mistakes'."""
+    if given.suffix or given.is_file():
+        return given
+    numbered = {str(number): path for number, path in enumerate(course_titles(), start=1)}
+    return look_up("lesson", str(given), numbered | {MISTAKES.stem: MISTAKES})

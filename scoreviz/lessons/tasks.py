@@ -12,6 +12,7 @@ from scoreviz.model.exercises import search_positions
 from scoreviz.notation import text
 
 _DEFAULT_TOLERANCE = 0.02  # of the handle's range
+_SLIDER_STEPS = 40
 
 
 class Handle(NamedTuple):
@@ -24,6 +25,7 @@ class Handle(NamedTuple):
     limits: Callable[[Any], tuple[float, float]]
     # Takes the task's scene and the student's, and returns the latter without harmless changes.
     normalize: Callable[[Any, Any], BaseScene] = lambda _, theirs: theirs
+    steady: Callable[[Any], BaseScene] = lambda scene: scene  # fixes the axes for a slider
 
 
 class Measure(NamedTuple):
@@ -60,6 +62,20 @@ class DragTask(Question):
 
     def scene_at(self, entry: str) -> BaseScene:
         return self.handle.with_value(self.scene, read_number(entry).value)
+
+    def slider_positions(self) -> tuple[list[float], int]:
+        """Return the positions of a slider that stands in for the drag, and the one to start at.
+
+        They are evenly spaced, so that none stands out, unless that would miss every target.
+        """
+        handle, (low, high) = self.handle, self.handle.limits(self.scene)
+        even = (low + (high - low) * step / _SLIDER_STEPS for step in range(_SLIDER_STEPS + 1))
+        positions = {handle.read(handle.with_value(self.scene, at)) or 0.0 for at in even}
+        if not any(self.check(repr(at)).right for at in positions):
+            positions.add(self.targets[-1])
+        own, ordered = handle.read(self.scene), sorted(positions)
+        start = high if own is None else own
+        return ordered, ordered.index(min(ordered, key=lambda at: abs(at - start)))
 
     def matches_scene(self, scene: BaseScene) -> bool:
         """Return whether `scene` differs from the task's only in the handle and the view."""

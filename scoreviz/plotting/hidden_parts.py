@@ -4,6 +4,7 @@ Plots and captions are always built whole. The window passes them through its st
 `HiddenParts` before it shows or exports them, and each panel asks it what to leave out.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -52,8 +53,9 @@ class HiddenParts(NamedTuple):
         return only_marks(plot, lambda mark: not self._hides(f"{plot.name}/{mark.key}"))
 
     def over_caption(self, caption: str) -> str:
-        """Return the caption, which must not say whether the link matches if that is an answer."""
+        """Return the caption, without whether a link matches or exists if that is an answer."""
         if self.answers:
+            caption = re.sub(r" · no link \w+", "", caption)
             return caption.replace(match_note(True), "").replace(match_note(False), "")
         return caption
 

@@ -3,6 +3,7 @@
 The lesson reader and the panel are imported on first use, to keep start-up short.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +13,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QProgressDialog, QWidget
 
 from scoreviz.core.progress import Progress
 from scoreviz.core.workspaces import Workspaces
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 _WAIT_SECONDS = 0.06  # before the window shows that it is busy
 _LAST_PAGE = -1
 _LAST_DIGIT = 9
+_LONGEST_NAME = 60  # of an exported file
 
 
 @dataclass(eq=False)
@@ -237,6 +239,11 @@ class LessonsMenu(QMenu):
         self._again = add_action(
             self, "&Start this lesson again…", course.start_again, name="restart_lesson"
         )
+        self._export = add_menu(self, "&Export this lesson")
+        for kind, text in (("html", "As a &web page…"), ("pdf", "As PDF &slides…")):
+            add_action(
+                self._export, text, partial(self._ask_to_export, kind), name=f"lesson_{kind}"
+            )
         self.addSeparator()
         add_action(self, "&Open a lesson file…", self._ask_for_file, name="open_lesson")
         add_action(
@@ -249,6 +256,7 @@ class LessonsMenu(QMenu):
         from scoreviz.lessons import shipped
 
         self._again.setEnabled(bool(self._course.lesson and self._course.lesson.questions))
+        self._export.setEnabled(self._course.lesson is not None)
         if not self._mistakes.isEmpty():
             return
         titles = shipped.course_titles()
@@ -262,6 +270,32 @@ class LessonsMenu(QMenu):
 
     def _ask_for_file(self) -> None:
         ask_for_file(self._window, "Open a lesson", "Lessons (*.toml)", self._course.open_file)
+
+    def _ask_to_export(self, kind: str) -> None:
+        if lesson := self._course.lesson:
+            name = "-".join(re.findall(r"\w+", lesson.title.lower()))[:_LONGEST_NAME] or "lesson"
+            kinds, export = f"{kind.upper()} (*.{kind})", partial(self._export_to, lesson)
+            ask_for_file(self._window, "Export the lesson", kinds, export, f"{name}.{kind}")
+
+    def _export_to(self, lesson: "Lesson", path: Path) -> None:
+        """Save the lesson on another thread, behind a bar that can cancel that."""
+
+        def save(progress: Progress) -> None:
+            from scoreviz.lessons.export import save_lesson
+
+            save_lesson(lesson, path, {}, progress)
+
+        dialog = QProgressDialog("Exporting the lesson…", "Cancel", 0, 100, self._window)
+        dialog.setWindowTitle("scoreviz")
+        dialog.setAutoReset(False)
+        worker = Worker(self, "matplotlib")
+        worker.progressed.connect(lambda share: dialog.setValue(round(100 * share)))
+        worker.failed.connect(partial(show_warning, self._window))
+        dialog.canceled.connect(worker.cancel)
+        dialog.rejected.connect(worker.cancel)
+        worker.start(save, lambda _: self.notified.emit(f"Saved {path}"))
+        worker.busy_changed.connect(dialog.deleteLater)
+        dialog.show()
 
     def _add_step(self) -> None:
         from scoreviz.gui.lessons.add_step import AddStepDialog

@@ -128,18 +128,23 @@ class WebPage:
     def __init__(self, page: Page) -> None:
         self._page, self._drawings = page, _Drawings(page)
 
-    def figure(self, spec: FigureSpec, progress: Progress, *, sliding: bool = True) -> str:
-        """Return a figure's markup. Unless `sliding`, it has only the scene's own frame."""
+    def figure(self, spec: FigureSpec, progress: Progress) -> str:
+        """Return a figure's markup, with its slider if it has one."""
         # The scene's own caption follows the slider, even if it was asked for word for word.
         caption = None if self._page.caption == spec.caption else self._page.caption
+        if spec.animation and spec.animation.slider:
+            return self.sliding(spec.animation.slider(), caption, progress)
+        return self.still(SliderStop(spec.plots, spec.caption))
+
+    def still(self, stop: SliderStop) -> str:
+        """Return the markup of a figure that has one frame."""
         with export_settings():
-            if not (spec.animation and spec.animation.slider):
-                shown = self._frame(SliderStop(spec.plots, spec.caption), caption)
-                return f"<figure>{shown}</figure>"
-            slider = spec.animation.slider()
+            return f"<figure>{self._frame(stop, self._page.caption)}</figure>"
+
+    def sliding(self, slider: Slider, caption: str | None, progress: Progress) -> str:
+        """Return the markup of a figure with a slider. A `caption` replaces that of each stop."""
+        with export_settings():
             shown = self._frame(slider.stop(0, slider.start), caption)
-            if not sliding:
-                return f"<figure>{shown}</figure>"
             places = range(len(slider.positions))
             stops = [(link, place) for link in range(len(slider.links)) for place in places]
             frames = []
@@ -158,7 +163,7 @@ class WebPage:
             f"{'' if number else ' checked'}><span>{_text(link)}</span></label>"
             for number, link in enumerate(slider.links)
         )
-        return _filled(
+        return filled(
             "controls.html",
             label=_text(slider.label),
             position=_text(slider.positions[slider.start]),
@@ -173,7 +178,7 @@ class WebPage:
             f"<dd>{_text(each.note)}</dd></div>"
             for each in stop.numbers
         )
-        return _filled(
+        return filled(
             "frame.html",
             agreement="mismatch" if stop.mismatch else "",
             numbers=numbers,
@@ -199,7 +204,7 @@ class WebPage:
         colours = {name: value for name, value in vars(theme).items() if str(value)[0] == "#"}
         title = _text(self._page.title or title)
         body = "\n".join(f"<section>{section}</section>" for section in sections)
-        return _filled(
+        return filled(
             "page.html",
             title=title,
             columns=self._page.columns or 2,
@@ -237,5 +242,6 @@ def _resource(name: str) -> str:
     return (files("scoreviz_resources") / "web" / name).read_text(encoding="utf-8")
 
 
-def _filled(name: str, **parts: object) -> str:
+def filled(name: str, **parts: object) -> str:
+    """Return a file of resources/web, with markup in place of each $name."""
     return Template(_resource(name)).substitute(parts)

@@ -14,6 +14,7 @@ from scoreviz.core.progress import Progress
 from scoreviz.core.scene import BaseScene
 from scoreviz.lessons.lesson import Options, Subject
 from scoreviz.lessons.questions import NumberQuestion, Question, computed_choice
+from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.workspaces.calibration.plots import CHECK_PLOTS
 from scoreviz.workspaces.calibration.scene import (
     SOURCE_OPTIONS,
@@ -109,6 +110,13 @@ def _validate(scene: CheckScene) -> None:
         _calibration_of(scene.source).candidate(scene.selected)
 
 
+def _figure_of(scene: CheckScene) -> FigureSpec:
+    from scoreviz.workspaces.calibration.figure import check_figure
+
+    name = scene.source.path.name if scene.source else ""
+    return check_figure(_calibration_of(scene.source), name, scene)
+
+
 def _statistic_question(name: str, attribute: str) -> Callable[[CheckScene], Question]:
     """Return a maker of questions about an attribute of the check, such as `platt.slope`."""
 
@@ -133,6 +141,8 @@ SUBJECT = Subject(
     read=_read,
     options_of=_options_of,
     plots=tuple(CHECK_PLOTS.kinds),
+    figure_spec=_figure_of,
+    caption_parts=(("data",), ("banner",)),
     validate=_validate,
     answers={
         "calibrated": _calibrated_question,

@@ -18,6 +18,7 @@ from scoreviz.plotting.hidden_parts import ANSWERS, is_remark, only_marks
 from scoreviz.plotting.marks import Curve, Label, Mark, Plot, Point
 from scoreviz.workspaces.explore.plots.common import score_range
 from scoreviz.workspaces.explore.plots.landscape import MISSES
+from scoreviz.workspaces.explore.plots.registry import with_fixed_axes
 from scoreviz.workspaces.explore.scene_kind import KIND
 from scoreviz.workspaces.explore.summary import exact_forms
 
@@ -235,6 +236,7 @@ SUBJECT = Subject(
             lambda scene, eta: scene.changed(eta=f"{eta:.{_DECIMALS}f}"),
             lambda _: (0, 1),
             _without_stray_probe,
+            with_fixed_axes,
         ),
         "probe": Handle(
             "t",

@@ -17,6 +17,7 @@ from scoreviz.model.multiclass.analysis import analyze_classes
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.plotting.hidden_parts import ANSWERS, only_marks
 from scoreviz.plotting.marks import Label, Mark
+from scoreviz.workspaces.multiclass.plots.registry import with_fixed_axes
 from scoreviz.workspaces.multiclass.scene_kind import KIND
 
 _MAX_DENOMINATOR = 10**6  # of a dragged probability
@@ -101,6 +102,7 @@ SUBJECT = Subject(
             ),
             lambda _: (0, 1),
             _without_rounding,
+            with_fixed_axes,
         )
     },
     measures={

@@ -11,8 +11,10 @@ from scoreviz.lessons.questions import NumberQuestion, Question
 from scoreviz.lessons.tasks import Handle, Measure
 from scoreviz.model.training.result import TrainingResult, train_model
 from scoreviz.model.training.scene import TrainScene
+from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.hidden_parts import ANSWERS, is_remark, only_marks
 from scoreviz.plotting.marks import Plot
+from scoreviz.workspaces.training.figure import train_figure
 from scoreviz.workspaces.training.plots.fit_plots import by_class
 from scoreviz.workspaces.training.scene_kind import KIND
 
@@ -33,6 +35,11 @@ def _cached_result(scene: TrainScene) -> TrainingResult:
 
 def _result_of(scene: TrainScene) -> TrainingResult:
     return _cached_result(replace(scene, step=None))
+
+
+def _figure_of(scene: TrainScene) -> FigureSpec:
+    """Return the figure at the scene's step, without training again for each step."""
+    return train_figure(replace(_result_of(scene), scene=scene))
 
 
 def _error_question(name: str) -> Callable[[TrainScene], Question]:
@@ -62,7 +69,9 @@ def _filtered(plot: Plot, hidden: frozenset[str]) -> Plot:
 
 
 SUBJECT = Subject(
-    **scene_file_fields(KIND),
+    **scene_file_fields(KIND) | {"figure_spec": _figure_of},
+    caption_parts=(("data", "model", "loss", "link"),),
+    number_parts=("model", "link", "link"),
     typed_losses=lambda scene: scene.explored.typed,
     answers={name: _error_question(name) for name in _ERRORS},
     handles={

@@ -10,7 +10,7 @@ import pytest
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPixmap, QRegion, QTextDocument
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QMessageBox, QProgressDialog, QPushButton, QWidget
 
 from helpers import DATA
 from helpers.driver import text_of
@@ -323,6 +323,22 @@ def test_a_lecturers_file_stays_text(app):
     assert app.window.lessons.panel.stage.spotlight.target is app.plot("psi")
     app.type("answer", "0.8")
     assert "It is 2η − 1." in text_of(app["lesson"])
+
+
+def test_the_open_lesson_is_exported_unless_that_is_cancelled(app, tmp_path):
+    deck = 'format = 3\ntitle = "Deck"\n[[step]]\ntitle = "First"\nscene.plots = ["loss"]'
+    (tmp_path / "deck.toml").write_text(deck)
+    app.drop(tmp_path / "deck.toml")
+    assert place(app) == "Deck · 1 of 1"
+    app.menu("lesson_pdf")
+    app.pick_file(tmp_path / "cancelled.pdf")
+    app.click(app.dialog(QProgressDialog).findChild(QPushButton))
+    app.wait(lambda: not app.window.findChild(QProgressDialog))
+    app.menu("lesson_html")
+    app.pick_file(tmp_path / "deck.html")
+    app.wait(lambda: not app.window.findChild(QProgressDialog))
+    assert ">First</h2>" in (tmp_path / "deck.html").read_text("utf-8")
+    assert not (tmp_path / "cancelled.pdf").exists()
 
 
 def test_a_broken_lesson_in_the_window(app, tmp_path):

@@ -116,7 +116,8 @@ def test_there_is_a_switch_only_if_another_link_matches(options, links):
 def test_an_open_question_is_not_answered_by_the_page():
     figure = figure_of(Scene().changed(**MISMATCH)).without(HiddenParts(frozenset({ANSWERS})))
     assert len(figure.animation.slider().links) == 1
-    markup = WebPage(parse_page({}, 4)).figure(figure, Progress(), sliding=False)
+    slider = figure.animation.slider()
+    markup = WebPage(parse_page({}, 4)).still(slider.stop(0, slider.start))
     assert "exponential loss" in markup
     assert "0.634" not in markup
     assert "mismatch" not in re.sub("<[^>]*>", "", markup).lower()

@@ -1,0 +1,207 @@
+"""Writes 16:9 slides as a PDF, each with typeset text beside a figure.
+
+Text shrinks to fit its column. What would then be too small to read runs on to a further page.
+"""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from fontTools.pens.recordingPen import RecordingPen
+from fontTools.svgLib.path import SVGPath
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Affine2D, Bbox
+
+from scoreviz.core.progress import Progress
+from scoreviz.notation.outlines import SET_AT, formula_svg
+from scoreviz.notation.prose import Paragraph, Span
+from scoreviz.plotting.export.figure import draw_figure, export_settings
+from scoreviz.plotting.export.fonts import SANS, embeds_as_truetype
+from scoreviz.plotting.export.page import POINTS_PER_INCH, Page, printable
+from scoreviz.plotting.export.typesetting import Typesetter
+from scoreviz.plotting.marks import Plot
+from scoreviz.plotting.style import font_file
+
+# These lengths are in points.
+_WIDTH, _HEIGHT, _MARGIN, _COLUMN = 960, 540, 36, 372
+_FIGURE = Bbox.from_extents(432, 24, _WIDTH - 20, _HEIGHT - 24)
+_TITLE_SIZE, _FOOTER_SIZE, _TEXT_SIZES = 28, 10, range(20, 10, -1)
+# These are in ems.
+_ASCENT, _DESCENT, _PARAGRAPH_GAP, _ITEM_GAP, _INDENT, _RISE = 0.95, 0.33, 0.65, 0.25, 1.4, 0.38
+_ROOMY_CELL = 35, 20  # of a plot, so that its type is a little smaller than the text
+# A line may break after a space, within a long word, and in a script that has no spaces.
+_WORD = re.compile(r"[^\s\u2e80-\uffff]{1,20} ?|\S ?|\s")
+_PEN_CODES = {"moveTo": Path.MOVETO, "lineTo": Path.LINETO, "qCurveTo": Path.CURVE3}
+
+
+class Slide(NamedTuple):
+    """One slide. A span's styles may also name a colour of the theme: blue, green or muted."""
+
+    title: str
+    paragraphs: Sequence[Paragraph]
+    footer: str
+    plots: Sequence[Plot]
+    caption: str
+
+
+class _Piece(NamedTuple):
+    """A word or a formula, with its size in points."""
+
+    span: Span
+    size: float
+    width: float
+    above: float
+    below: float
+
+
+class _Line(NamedTuple):
+    pieces: list[_Piece]
+    left: float
+    above: float  # the baseline, with the gap before a paragraph
+    below: float
+
+
+def slides_pdf(title: str, slides: Sequence[Slide], page: Page, progress: Progress) -> bytes:
+    """Return the PDF. Only `page`'s look is used, and not its size."""
+    fontManager.addfont(font_file("It"))
+    width, height = _FIGURE.size / POINTS_PER_INCH
+    style = replace(page.style, roomy_cell=_ROOMY_CELL)
+    page = replace(page, width=width, height=height, style=style, title="")
+    figures = []
+    with export_settings():
+        for done, slide in enumerate(slides):
+            progress.reach(done / len(slides) / 2)
+            figures += [_draw(slide, lines, page) for lines in _columns(slide)]
+    words = "".join(text.get_text() for figure in figures for text in figure.findobj(Text))
+    # A slide is the figure's own page, extended on every side.
+    whole = Bbox.from_bounds(*-_FIGURE.p0, _WIDTH, _HEIGHT)
+    inches, stream = Bbox(whole.get_points() / POINTS_PER_INCH), io.BytesIO()
+    font_type = 42 if embeds_as_truetype(words, SANS) else 3
+    with export_settings(font_type), PdfPages(stream, metadata={"Title": printable(title)}) as pdf:
+        for done, figure in enumerate(figures):
+            progress.reach((1 + done / len(figures)) / 2)
+            Figure.savefig(figure, pdf, format="pdf", bbox_inches=inches)  # type: ignore[arg-type]
+    return stream.getvalue()
+
+
+def _columns(slide: Slide) -> list[list[_Line]]:
+    """Return the lines of each page, at the largest size that needs only one if there is such."""
+    heading = Paragraph((Span(slide.title, frozenset({"strong"})),))
+    for size in _TEXT_SIZES:
+        lines = [*_wrap(heading, min(_TITLE_SIZE, 1.7 * size), 0)]
+        for each in slide.paragraphs:
+            lines += _wrap(each, size, size * (_ITEM_GAP if each.marker else _PARAGRAPH_GAP))
+        columns: list[list[_Line]] = [[]]
+        for line in lines:
+            if (
+                sum(each.above + each.below for each in [*columns[-1], line])
+                > _HEIGHT - 2 * _MARGIN
+            ):
+                columns.append([])
+            columns[-1].append(line)
+        if len(columns) == 1:
+            break
+    return columns
+
+
+def _wrap(paragraph: Paragraph, size: float, gap: float) -> Iterator[_Line]:
+    indent = paragraph.depth * _INDENT * size
+    room = _COLUMN - indent
+    rows: list[list[_Piece]] = [[]]
+    for piece in (each for span in paragraph.spans for each in _pieces(span, size, room)):
+        row = rows[-1]
+        if piece.span.text == "\n":
+            rows.append([])
+            continue
+        if row and piece.span.text != " " and sum(each.width for each in [*row, piece]) > room:
+            # What follows the last space moves down together, so a comma stays with its formula.
+            ends = [k for k, each in enumerate(row, 1) if each.span.text.endswith(" ")]
+            fits = (k for k in ends[-1:] if sum(each.width for each in [*row[k:], piece]) <= room)
+            cut = next(fits, len(row))
+            rows[-1:] = row[:cut], row[cut:]
+        rows[-1].append(piece)
+    marker = [*_pieces(Span(f"{paragraph.marker}  "), size, room)] if paragraph.marker else []
+    for row in filter(None, rows):
+        left = indent - sum(each.width for each in marker)
+        if "display" in row[0].span.styles:
+            left += (room - row[0].width) / 2
+        above, below = max(each.above for each in row), max(each.below for each in row)
+        yield _Line(marker + row, left, gap + above, below)
+        marker, gap = [], 0
+
+
+def _pieces(span: Span, size: float, room: float) -> Iterator[_Piece]:
+    above, below = _ASCENT * size, _DESCENT * size
+    if outline := _outline(span):
+        box = Bbox([outline.vertices.min(axis=0), outline.vertices.max(axis=0)])
+        size = min(size, (room - size) / max(box.x1, 1))  # a formula is never broken
+        above, below = max(above, (box.y1 + 0.1) * size), max(below, (0.1 - box.y0) * size)
+        yield _Piece(span, size, (box.x1 + 0.04) * size, above, below)
+        return
+    size *= 0.72 if "superscript" in span.styles else 0.85 if "code" in span.styles else 1
+    for word in _WORD.findall("\n".join(map(printable, span.text.split("\u2028")))):
+        part = Span(word, span.styles - {"formula"})
+        yield _Piece(part, size, _advance(part) * size, above, below)
+
+
+@lru_cache(maxsize=2048)
+def _outline(span: Span) -> Path | None:
+    """Return a formula's outline in ems, or None for text and for what cannot be typeset."""
+    if "formula" not in span.styles or not (svg := formula_svg(span)):
+        return None
+    pen = RecordingPen()
+    filled = re.sub(rb'<[^>]*fill="none"[^>]*/>', b"", svg)  # a frame would be filled in too
+    SVGPath.fromstring(filled, (1 / SET_AT, 0, 0, -1 / SET_AT, 0, 0)).draw(pen)
+    drawn = [(at, _PEN_CODES.get(verb, Path.CURVE4)) for verb, points in pen.value for at in points]
+    return Path(*zip(*drawn, strict=True)) if drawn else None
+
+
+def _font(span: Span, size: float) -> FontProperties:
+    font = Typesetter(SANS, "none").font(span.text, size, "strong" in span.styles)
+    if "code" in span.styles:
+        return FontProperties(family=["DejaVu Sans Mono", *font.get_family()], size=size)
+    if "em" in span.styles:
+        return FontProperties(family=font.get_family(), style="italic", size=size)
+    return font
+
+
+@lru_cache(maxsize=8192)
+def _advance(span: Span) -> float:
+    """Return the width in ems. matplotlib measures ink, so spaces count only between two bars."""
+    font, measure = _font(span, SET_AT), text_to_path.get_text_width_height_descent
+    return (measure(f"|{span.text}|", font, False)[0] - measure("||", font, False)[0]) / SET_AT
+
+
+def _draw(slide: Slide, lines: list[_Line], page: Page) -> Figure:
+    figure = draw_figure(slide.plots, slide.caption, page)
+    points = Affine2D().translate(*-_FIGURE.p0).scale(*1 / _FIGURE.size) + figure.transFigure
+
+    def put(span: Span, size: float, x: float, y: float) -> None:
+        hue = next(iter(span.styles & {"blue", "green", "muted"}), "text")
+        colour = getattr(page.theme, hue)
+        if outline := _outline(span):
+            place = Affine2D().scale(size).translate(x, y) + points
+            figure.add_artist(PathPatch(outline, facecolor=colour, linewidth=0, transform=place))
+            return
+        y += _RISE * size if "superscript" in span.styles else 0
+        font = _font(span, size)
+        figure.text(x, y, span.text, font=font, color=colour, transform=points, parse_math=False)
+
+    y: float = _HEIGHT - _MARGIN
+    for pieces, left, above, below in lines:
+        x, y = _MARGIN + left, y - above
+        for piece in pieces:
+            put(piece.span, piece.size, x, y)
+            x += piece.width
+        y -= below
+    put(Span(printable(slide.footer), frozenset({"muted"})), _FOOTER_SIZE, _MARGIN, _MARGIN / 2)
+    return figure
