@@ -11,6 +11,7 @@ from scoreviz.model.loss_link_pair import LossLinkPair
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.specs import build_link, build_loss
 from scoreviz.notation import text
+from scoreviz.notation.inline import marked
 
 
 def _with_noun(title: str, noun: str) -> str:
@@ -25,6 +26,13 @@ def loss_name(loss: Loss) -> str:
 def compared_loss_name(loss: Loss) -> str:
     """Return a loss's name, or a typed loss's formula, which tells it from other typed ones."""
     return loss.full_formula if loss.numerical else loss_name(loss)
+
+
+def typeset_loss(loss: Loss) -> str:
+    """Return a typed loss's `full_formula`, marked to be typeset in a label or a caption."""
+    if loss.negative is None:
+        return marked(loss.formula)
+    return f"ℓ₊ = {marked(loss.formula)}; ℓ₋ = {marked(loss.negative.formula)}"
 
 
 def link_name(pair: LossLinkPair) -> str:

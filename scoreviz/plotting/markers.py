@@ -10,6 +10,8 @@ from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
 from scoreviz.model.loss_link_pair import Eta
 from scoreviz.model.minimizer import Interval
+from scoreviz.notation.inline import LONGEST_WHOLE, unmarked
+from scoreviz.plotting.layout.frame import wrap
 from scoreviz.plotting.marks import (
     AnyRole,
     Area,
@@ -79,6 +81,16 @@ def labelled(
         return []
     point = point_or_arrow(key, role, x, y, view, log=log)
     return [point._replace(shape=shape or point.shape), *_label_at(point, words, minor)]
+
+
+def wordings_of(formula: str) -> Wordings:
+    """Return text with a marked formula, and the same in narrow lines for when room is short."""
+    lines = (
+        line
+        for row in formula.split("\n")
+        for line in wrap(row, LONGEST_WHOLE, lambda text, _: len(unmarked(text)))
+    )
+    return tuple(dict.fromkeys((formula, "\n".join(lines))))
 
 
 def curve_name(curve: str, role: AnyRole, across: float, up: float, *words: str) -> Label:

@@ -14,6 +14,7 @@ from fontTools.ttLib import TTFont
 from matplotlib.font_manager import findSystemFonts, fontManager, ttfFontProperty
 from matplotlib.ft2font import FaceFlags, FT2Font
 
+from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.style import FAMILY, font_file
 
 REGULAR, SEMIBOLD, BOLD = 400, 600, 700
@@ -28,7 +29,7 @@ class Typeface(NamedTuple):
     regular: Path
     bold: Path
     bold_weight: int
-    italic: Path | None  # for variables, if this face sets mathematics
+    italic: Path  # for variables
     look_alikes: tuple[str, ...]  # of about the same width, for a reader who lacks it
 
 
@@ -37,7 +38,7 @@ SANS = Typeface(
     font_file("Regular"),
     font_file("Semibold"),
     SEMIBOLD,
-    None,
+    font_file("It"),
     ("Source Sans 3", "Calibri", "Carlito", "Lato", "Helvetica", "Arial", "Liberation Sans"),
 )
 SERIF = Typeface(
@@ -54,6 +55,7 @@ def families_for(text: str, face: Typeface) -> list[str]:
     """Return the typeface's family, followed by those that have the letters it lacks."""
     _register(SANS.regular, REGULAR)
     _register(SANS.bold, SEMIBOLD)
+    _register(SANS.italic, REGULAR, SEMIBOLD)
     _register(_MATPLOTLIB_FONTS / "DejaVuSans-Bold.ttf", SEMIBOLD)
     others = [_register(path, REGULAR, SEMIBOLD, BOLD) for path in _fallbacks(text, face)]
     return [face.family, _SYMBOLS, *others]
@@ -65,7 +67,7 @@ def embeds_as_truetype(text: str, face: Typeface) -> bool:
 
 
 def _fallbacks(text: str, face: Typeface) -> list[Path]:
-    letters = frozenset(map(ord, text))
+    letters = frozenset(map(ord, unmarked(text)))
     return _covering(letters - _letters(face.regular) - _letters(_SYMBOLS_FILE))
 
 
@@ -126,7 +128,7 @@ def with_fonts(svg: str, face: Typeface) -> str:
     """Embed the letters in use, for browsers, and name similar fonts, for editors."""
     letters: dict[tuple[Path, int, str], str] = {}
     for css, text in _TEXT.findall(svg):
-        if "italic" in css and face.italic:
+        if "italic" in css:
             variant = face.italic, REGULAR, "italic"
         elif "font-weight" in css:
             variant = face.bold, face.bold_weight, "normal"

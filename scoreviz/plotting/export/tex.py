@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from scoreviz.notation.inline import TextRun
 from scoreviz.plotting.export.fonts import SERIF
 from scoreviz.plotting.export.layout import FigureLayout, FigurePanel, PlacedText, Placers, lay_out
 from scoreviz.plotting.export.page import POINTS_PER_INCH, Page
@@ -249,12 +250,8 @@ _LETTER_MACRO = (
 def tex_line(line: str, notation: Notation) -> str:
     """Convert a line of plain text to LaTeX. Whatever it holds is printed, and never run."""
     atoms: list[tuple[str, str]] = []  # each a class, for `_FORMULA`, and its LaTeX
-    for text, kind in runs_of(_expand_fractions(line), notation):
-        if kind == "text":
-            atoms += map(_atom, text)
-        else:
-            maths = "".join(_MATHS.get(letter, letter) for letter in text)
-            atoms.append(("m", f"^{{{maths.strip()}}}" if kind == "raised" else maths))
+    for run in runs_of(_expand_fractions(line), notation):
+        atoms += map(_atom, run.text) if run.kind == "text" else [("m", _maths(run))]
     classes, codes = "".join(kind for kind, _ in atoms), [code for _, code in atoms]
     for formula in _FORMULA.finditer(classes):
         for index in range(formula.start() + 1, formula.end() - 1):
@@ -264,6 +261,23 @@ def tex_line(line: str, notation: Notation) -> str:
         codes[formula.end() - 1] = codes[formula.end() - 1].rstrip() + "$"
     code = re.sub(" +", " ", "".join(codes)).replace("}^{", "}{}^{")
     return re.sub("-(?=-)", "-{}", code)  # two hyphens would join into a dash
+
+
+def _maths(run: TextRun) -> str:
+    """Write a run for mathematics mode, letter by letter, so that none of it is a command."""
+    text = re.sub(" ?([−+=<>≤≥≠,]) ?", r"\1", run.text).replace("·", "⋅")
+    code = "".join(
+        r"\:" if each == " " else rf"\mbox{{{letter}}}" if kind == "t" else letter
+        for each in text
+        for kind, letter in [("m", each) if each.isascii() and each.isalpha() else _atom(each)]
+    )
+    if run.kind != "variable":
+        code = re.sub(r"(?<![\\a-zA-Z{])[a-zA-Z]+", r"\\mathrm{\g<0>}", code)
+    code += "".join(map(_maths, run.parts))
+    if run.kind == "fraction":
+        return rf"\frac{{{code}}}{{{''.join(map(_maths, run.below))}}}"
+    script = {"raised": "^", "lowered": "_"}.get(run.kind)
+    return f"{script}{{{code.strip()}}}" if script else code
 
 
 def _atom(letter: str) -> tuple[str, str]:

@@ -8,15 +8,18 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Literal, NamedTuple
 
+from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
 from matplotlib.font_manager import FontProperties
+from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox
 
+from scoreviz.notation.inline import BAR_THICKNESS, SetLine, TextRun, split_formulas
 from scoreviz.plotting.export.fonts import REGULAR, Typeface, families_for
 from scoreviz.plotting.export.page import POINTS_PER_INCH
 
@@ -40,15 +43,13 @@ _PATTERNS = {
 Notation = Literal["none", "prose", "label"]
 
 
-class TextRun(NamedTuple):
-    """A stretch of a line that is set in one way."""
-
-    text: str
-    kind: Literal["text", "variable", "raised"] = "text"
-
-
 def runs_of(line: str, notation: Notation) -> list[TextRun]:
-    """Split a line into runs of plain text, variables and superscripts."""
+    """Split a line into runs of plain text, variables, superscripts and typed formulas."""
+    parts = split_formulas(line)
+    return [run for p in parts for run in ([p] if p.parts else _text_runs(p.text, notation))]
+
+
+def _text_runs(line: str, notation: Notation) -> list[TextRun]:
     if notation == "label":
         line = _SCIENTIFIC.sub(_power_of_ten, line)
     runs, start = [], 0
@@ -68,7 +69,6 @@ def _power_of_ten(number: re.Match[str]) -> str:
     return f"10{raised}" if figures == "1" else f"{figures}×10{raised}"
 
 
-_RAISED_SIZE, _RISE = 0.72, 0.38  # ems
 _AFTER_ITALIC = 0.04  # ems, so that a slanted letter does not lean on the next
 _MEASURING_SIZE = 100
 _SHARE_BEFORE_ANCHOR = {"left": 0.0, "center": 0.5, "right": 1.0}
@@ -93,22 +93,22 @@ class Typesetter(NamedTuple):
         """Return the typesetter for text that a user may have written."""
         return self._replace(notation="prose") if self.notation == "label" else self
 
-    def font(self, text: str, size: float, bold: bool = False) -> FontProperties:
+    def font(
+        self, text: str, size: float, bold: bool = False, italic: bool = False
+    ) -> FontProperties:
         weight = self.face.bold_weight if bold else REGULAR
         families = families_for(text, self.face)
-        return FontProperties(family=families, weight=weight, size=size, math_fontfamily="stix")
+        slant: Literal["italic", "normal"] = "italic" if italic else "normal"
+        return FontProperties(families, slant, weight=weight, size=size, math_fontfamily="stix")
 
     def measure(self, line: str, bold: bool) -> float:
         """Return the width of a line in ems."""
-        runs = runs_of(line, self.notation)
-        return self.stretch * sum(_advance(run, self, bold) for run in runs)
+        return self.stretch * _set_line(line, self, bold).width
 
 
-def _font_of(run: TextRun, typesetter: Typesetter, size: float, bold: bool) -> FontProperties:
-    font = typesetter.font(run.text, size * _RAISED_SIZE if run.kind == "raised" else size, bold)
-    if run.kind == "variable":
-        font.set_style("italic")
-    return font
+@lru_cache(maxsize=8192)
+def _set_line(line: str, typesetter: Typesetter, bold: bool) -> SetLine:
+    return SetLine(runs_of(line, typesetter.notation), partial(_advance, typesetter, bold))
 
 
 def _ink_width(text: str, font: FontProperties) -> float:
@@ -117,12 +117,11 @@ def _ink_width(text: str, font: FontProperties) -> float:
 
 
 @lru_cache(maxsize=8192)
-def _advance(run: TextRun, typesetter: Typesetter, bold: bool) -> float:
-    font = _font_of(run, typesetter, _MEASURING_SIZE, bold)
+def _advance(typesetter: Typesetter, bold: bool, text: str, italic: bool) -> float:
+    font = typesetter.font(text, _MEASURING_SIZE, bold, italic)
     # matplotlib measures ink. Between two bars, spaces and side bearings count too.
-    fenced, fence = _ink_width(f"|{run.text}|", font), _ink_width("||", font)
-    correction = _AFTER_ITALIC if run.kind == "variable" else 0
-    return (fenced - fence) / _MEASURING_SIZE + correction
+    fenced, fence = _ink_width(f"|{text}|", font), _ink_width("||", font)
+    return (fenced - fence) / _MEASURING_SIZE + _AFTER_ITALIC * italic
 
 
 class MathTextLine(Text):
@@ -138,27 +137,31 @@ class MathTextLine(Text):
         font = typesetter.font(text, size, self._bold)
         super().__init__(x, y, text, fontproperties=font, rotation_mode="anchor", parse_math=False)
 
-    def _pieces(self) -> list[Text]:
-        """Return one Text for each run, or none if the whole line is plain."""
+    def _pieces(self) -> list[Artist]:
+        """Return an artist for each run and fraction bar, or none if the whole line is plain."""
         typesetter, bold, size = self._lettering, self._bold, float(self.get_fontsize())
-        runs = runs_of(self.get_text(), typesetter.notation)
-        if all(run.kind == "text" for run in runs) or self.figure is None:
+        line = _set_line(self.get_text(), typesetter, bold)
+        is_plain = all(each.text == self.get_text() and not each.italic for each in line.texts)
+        if is_plain or self.figure is None:
             return []
         anchor = self.get_transform().transform(self.get_position())
-        ems = Affine2D().scale(size * self.figure.dpi / POINTS_PER_INCH)
+        before = _SHARE_BEFORE_ANCHOR[self.get_horizontalalignment()] * line.width
+        ems = Affine2D().translate(-before, 0).scale(size * self.figure.dpi / POINTS_PER_INCH)
         ems.rotate_deg(self.get_rotation()).translate(*anchor)
-        before = _SHARE_BEFORE_ANCHOR[self.get_horizontalalignment()]
-        x, pieces = -before * typesetter.measure(self.get_text(), bold), []
-        for run in runs:
-            if words := run.text.strip(" "):  # SVG would drop the spaces at either end
-                indent = _advance(TextRun(run.text[: run.text.index(words)]), typesetter, bold)
-                piece = Text(x + indent, _RISE if run.kind == "raised" else 0, words)
+        pieces: list[Artist] = []
+        for x, rise, scale, text, italic in line.texts:
+            if words := text.strip(" "):  # SVG would drop the spaces at either end
+                indent = scale * _advance(typesetter, bold, text[: text.index(words)], False)
+                piece = Text(x + indent, rise, words)
                 piece.update_from(self)
-                font = _font_of(run, typesetter, size, bold)
+                font = typesetter.font(text, size * scale, bold, italic)
                 piece.set(fontproperties=font, transform=ems, figure=self.figure, ha="left")
                 piece.set(rotation_mode="anchor", parse_math=False)
                 pieces.append(piece)
-            x += _advance(run, typesetter, bold)
+        for start, end, rise in line.bars:
+            bar = Rectangle((start, rise - BAR_THICKNESS / 2), end - start, BAR_THICKNESS)
+            bar.set(facecolor=self.get_color(), linewidth=0, transform=ems, snap=False)
+            pieces.append(bar)
         return pieces
 
     def draw(self, renderer: RendererBase) -> None:
@@ -171,5 +174,5 @@ class MathTextLine(Text):
 
     def get_window_extent(self, renderer: RendererBase | None = None, dpi: Any = None) -> Bbox:
         with ignore_missing_glyphs():
-            boxes = [piece.get_window_extent(renderer, dpi) for piece in self._pieces()]
+            boxes = [p.get_window_extent(renderer, dpi) for p in self._pieces() if isinstance(p, Text)]
             return Bbox.union(boxes) if boxes else super().get_window_extent(renderer, dpi)

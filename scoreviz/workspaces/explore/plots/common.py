@@ -20,14 +20,15 @@ from scoreviz.model.made_loss import MadeLoss
 from scoreviz.model.minimizer import Minimizer, Posterior, Unattained
 from scoreviz.model.sampling import etas_for
 from scoreviz.notation import text
-from scoreviz.notation.names import compared_loss_name, link_name
+from scoreviz.notation.names import compared_loss_name, link_name, typeset_loss
+from scoreviz.notation.inline import marked
+from scoreviz.model.formula.reading.tree import plain_text
 from scoreviz.plotting.axis_ranges import from_zero, round_up
 from scoreviz.plotting.mark_style import link_and_eta_roles, role_of
-from scoreviz.plotting.markers import Wordings, curve_name, labelled, set_valued_curves
+from scoreviz.plotting.markers import Wordings, curve_name, labelled, set_valued_curves, wordings_of
 from scoreviz.plotting.marks import AnyRole, Area, Curve, Label, Mark, Role
 
 ETA_AXIS = "true probability η"
-_LONGEST_FORMULA = 22
 
 
 class PlottedLoss(NamedTuple):
@@ -58,14 +59,11 @@ class PlottedLoss(NamedTuple):
 
 def _names(choice: LossChoice, loss: Loss) -> tuple[str, ...]:
     if isinstance(choice, Formula):
-        typed = choice.text if choice.negative is None else f"{choice.text}; {choice.negative}"
-        cut = typed[: _LONGEST_FORMULA // 2] + "…"
-        whole = typed if len(typed) <= _LONGEST_FORMULA else None
-        return (whole or typed[:_LONGEST_FORMULA] + "…", min(cut, typed, key=len))
+        return wordings_of(typeset_loss(loss).replace("; ", "\n"))
     if isinstance(choice, MadeLoss):
-        link = str(choice.link)
-        cut = link if len(link) <= _LONGEST_FORMULA else link[:_LONGEST_FORMULA] + "…"
-        return f"{choice.name} for {cut}", choice.name
+        link = choice.link
+        named = marked(plain_text(link.tree)) if isinstance(link, LinkFormula) else link
+        return f"{choice.name} for {named}", *wordings_of(f"{choice.name}\nfor {named}")
     name, _, settings = text.in_sentence(loss.title).removesuffix(")").partition(" (")
     return (f"{name}, {settings}", settings) if settings else (name,)
 
@@ -115,10 +113,11 @@ def links_of(analysis: Analysis) -> tuple[PlottedLink, ...]:
 
 
 def link_words(pair: LossLinkPair) -> Wordings:
-    """Return a link's name with its settings or its typed formula, and then without them."""
+    """Return a link's name with its settings and then without them, or its typed formula."""
     name = link_name(pair)
     if pair.link and isinstance(pair.chosen, LinkFormula):
-        return f"q(t) = {pair.link.formula}", name
+        formula = marked(pair.link.formula)
+        return f"q(t) = {formula}", *wordings_of(formula.replace(", where ", "\n"))
     return tuple(dict.fromkeys((name, name.partition(" (")[0])))
 
 
