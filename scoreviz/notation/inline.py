@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from scoreviz.core.errors import InputError
-from scoreviz.model.formula.reading.parser import parse
+from scoreviz.model.formula.reading.grammar import parse_text
 from scoreviz.model.formula.reading.tree import Node, plain_text
 
 _START, _END = "\u2063", "\u2064"
@@ -38,10 +38,14 @@ Runs = tuple[TextRun, ...]
 
 @lru_cache(maxsize=256)
 def marked(formula: str) -> str:
-    """Mark a formula, as `plain_text` writes it, to be typeset. Any ', where …' stays text."""
-    formula, where, values = formula.partition(", where ")
-    line, rest = "", formula
-    for part in _short_parts(tree) if (tree := _tree_of(formula)) else ():
+    """Mark a formula to be typeset. Any ', where …' after it stays text."""
+    body, where, values = formula.partition(", where ")
+    if not (tree := _tree_of(body)):
+        return formula
+    if len(rest := plain_text(tree)) <= LONGEST_WHOLE:
+        return _START + body + _END + where + values
+    line = ""
+    for part in _short_parts(tree):
         if found := re.search(rf"(?<![\w.]){re.escape(part)}(?![\w.])", rest):
             line, rest = f"{line}{rest[: found.start()]}{_START}{part}{_END}", rest[found.end() :]
     return line + rest + where + values
@@ -54,7 +58,7 @@ def unmarked(line: str) -> str:
 
 def _tree_of(formula: str) -> Node | None:
     try:
-        return parse(formula)
+        return parse_text(formula).tree
     except InputError:
         return None
 
@@ -182,7 +186,9 @@ class SetLine:
 
     def _add_fraction(self, above: Runs, below: Runs, x: float) -> float:
         widths = [_FRACTION_SIZE * SetLine(runs, self._advance).width for runs in (above, below)]
-        for runs, width, rise in zip((above, below), widths, (_NUMERATOR, _DENOMINATOR), strict=True):
+        for runs, width, rise in zip(
+            (above, below), widths, (_NUMERATOR, _DENOMINATOR), strict=True
+        ):
             self._add(runs, x + (max(widths) - width) / 2, rise, _FRACTION_SIZE)
         self.bars.append((x, x + max(widths), _BAR))
         return x + max(widths)

@@ -8,9 +8,11 @@ import numpy as np
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
-from scoreviz.model.loss_link_pair import Eta
+from scoreviz.model.link_choice import LinkFormula
+from scoreviz.model.loss_link_pair import Eta, LossLinkPair
 from scoreviz.model.minimizer import Interval
-from scoreviz.notation.inline import LONGEST_WHOLE, unmarked
+from scoreviz.notation.inline import LONGEST_WHOLE, marked, unmarked
+from scoreviz.notation.names import link_name
 from scoreviz.plotting.layout.frame import wrap
 from scoreviz.plotting.marks import (
     AnyRole,
@@ -91,6 +93,15 @@ def wordings_of(formula: str) -> Wordings:
         for line in wrap(row, LONGEST_WHOLE, lambda text, _: len(unmarked(text)))
     )
     return tuple(dict.fromkeys((formula, "\n".join(lines))))
+
+
+def link_words(pair: LossLinkPair) -> Wordings:
+    """Return a link's name with its settings and then without them, or its typed formula."""
+    if pair.link and isinstance(pair.chosen, LinkFormula):
+        formula = marked(pair.link.formula)
+        return f"q(t) = {formula}", *wordings_of(formula.replace(", where ", "\n"))
+    name = link_name(pair)
+    return tuple(dict.fromkeys((name, name.partition(" (")[0])))
 
 
 def curve_name(curve: str, role: AnyRole, across: float, up: float, *words: str) -> Label:

@@ -14,6 +14,7 @@ from scoreviz.core.view import View
 from scoreviz.gui.canvas.coordinates import Coordinates
 from scoreviz.gui.canvas.items import ITEM_CLASSES, UNCLIPPED
 from scoreviz.gui.canvas.style import CanvasStyle
+from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.layout.frame import TICK_GAP, Frame, Text
 from scoreviz.plotting.layout.labels import LabelPlacer
 from scoreviz.plotting.layout.placing import PlacedLabel
@@ -105,7 +106,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         for layer, parts in enumerate((plot.still, plot.moving, self.frame.texts, self.labels)):
             if parts is not self._settled.get(layer):
                 self._update_items(layer, parts)
-        self.setAccessibleDescription("; ".join(placed.label.text for placed in self.labels))
+        self.setAccessibleDescription(unmarked("; ".join(x.label.text for x in self.labels)))
 
     def _update_items(self, layer: int, parts: Sequence[Mark | Text | PlacedLabel]) -> None:
         """Give each part of a layer an item, back to front, and hide those that are left over."""

@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 from scoreviz.gui.canvas.coordinates import Coordinates
 from scoreviz.gui.canvas.style import CanvasStyle
 from scoreviz.gui.theme import tinted
+from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.layout.clipping import arrow_outlines
 from scoreviz.plotting.layout.frame import Text
 from scoreviz.plotting.layout.placing import PlacedLabel
@@ -187,6 +188,9 @@ class LabelItem(QGraphicsPathItem):
         self.setPen(_NO_PEN)
         self._leader = QGraphicsLineItem(self)
         self._lines: list[_TextLine] = []
+        self._formulas = QGraphicsPathItem(self)
+        self._formulas.setPen(_NO_PEN)
+        self._formulas.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
 
     def display(self, placed: PlacedLabel, style: CanvasStyle, coordinates: Coordinates) -> None:
         label, em, colour = placed.label, style.em, style.pen(placed.label.role).color()
@@ -200,11 +204,20 @@ class LabelItem(QGraphicsPathItem):
             self._leader.setPen(QPen(colour, HAIRLINE * em))
             self._leader.setLine(QLineF(*(length * em for length in placed.leader)))
         self._lines += [_TextLine(self) for _ in placed.lines[len(self._lines) :]]
+        formulas = QPainterPath()
         for line, (x, y, text, bold) in zip(self._lines, placed.rows, strict=False):
+            if text != unmarked(text):
+                outline, width = style.outline(text, bold)
+                formulas.addPath(outline.translated((x - width / 2) * em, (y + _BASELINE) * em))
+                self._formulas.setBrush(colour)
+                line.setText("")
+                continue
             corner = line.write(text, style.bold if bold else style.font, colour, em)
             line.setPos(QPointF(x * em, y * em) + corner)
         for unused in self._lines[len(placed.lines) :]:
             unused.setText("")
+        formulas.setFillRule(Qt.FillRule.WindingFill)
+        self._formulas.setPath(formulas)
 
 
 class ReadoutItem(QGraphicsPathItem):

@@ -22,6 +22,7 @@ from scoreviz.gui.canvas.canvas import Canvas
 from scoreviz.gui.canvas.items import ReadoutItem, rounded
 from scoreviz.gui.widgets.basic import named, styled
 from scoreviz.gui.widgets.gesture import GestureTimer
+from scoreviz.notation.inline import unmarked
 from scoreviz.notation.text import number
 from scoreviz.plotting.layout.navigation import CurvePoint, nearest_point
 from scoreviz.plotting.marks import Plot, Point
@@ -298,7 +299,7 @@ class PlotView(Canvas):
             return ""
         curve, x, y = self.hovered
         x, y = float(plot.x_spacing.values(x)), float(plot.y_spacing.values(y))
-        return f"{curve.name}: {number(y)} at {number(x)}"
+        return f"{unmarked(curve.name)}: {number(y)} at {number(x)}"
 
     def _hover(self, point: CurvePoint | None) -> None:
         self.hovered = point

@@ -16,6 +16,7 @@ from scoreviz.core.files import replacing
 from scoreviz.core.findings import DefinedReadout, Finding, Readout
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
+from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.export.page import Page, printable
 from scoreviz.plotting.hidden_parts import ANSWERS, HiddenParts
 from scoreviz.plotting.marks import Arrows, Bars, Curve, Plot, Scatter
@@ -126,7 +127,7 @@ class FigureSpec(NamedTuple):
         """Return the figure as 'png', 'svg' or 'pdf'. The first two carry the scene."""
         if kind == "png":
             page.check_pixels()
-        metadata = {"Title": page.title or printable(self.caption)}
+        metadata = {"Title": page.title or printable(unmarked(self.caption))}
         if self.scene_text and kind != "pdf":
             metadata["Description"] = self.scene_text
         stream = io.BytesIO()
@@ -194,4 +195,4 @@ def curves_csv(plots: Sequence[Plot], caption: str) -> bytes:
                 if math.isfinite(x) and math.isfinite(y)
             )
     # The byte-order mark is how a spreadsheet learns that η is UTF-8.
-    return stream.getvalue().encode("utf-8-sig")
+    return unmarked(stream.getvalue()).encode("utf-8-sig")

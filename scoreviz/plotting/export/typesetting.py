@@ -174,5 +174,7 @@ class MathTextLine(Text):
 
     def get_window_extent(self, renderer: RendererBase | None = None, dpi: Any = None) -> Bbox:
         with ignore_missing_glyphs():
-            boxes = [p.get_window_extent(renderer, dpi) for p in self._pieces() if isinstance(p, Text)]
+            boxes = [
+                p.get_window_extent(renderer, dpi) for p in self._pieces() if isinstance(p, Text)
+            ]
             return Bbox.union(boxes) if boxes else super().get_window_extent(renderer, dpi)

@@ -1,12 +1,14 @@
 """Positions a plot's title, axes and ticks. Lengths are in ems, and y points down."""
 
 import math
+import re
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Literal, NamedTuple, TypeVar
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
+from scoreviz.notation.inline import FORMULA, unmarked
 from scoreviz.plotting.axis_ranges import Spacing, odds_ticks
 from scoreviz.plotting.marks import Plot, Ticks
 
@@ -101,17 +103,18 @@ class Frame(NamedTuple):
 
 
 def wrap(text: str, width: float, measure: Measure, bold: bool = False) -> list[str]:
-    """Break text into lines at spaces, and inside a word only if it fits on no line."""
+    """Break text into lines at spaces, and inside a word or a formula only if it fits on no line."""
     if measure(text, bold) <= width:
         return [text]
     lines = [""]
-    for word in text.split(" "):
+    for word in re.findall(f"(?:{FORMULA}|[^ ])+", text):
         if measure(joined := f"{lines[-1]} {word}".lstrip(" "), bold) <= width:
             lines[-1] = joined
             continue
         if lines[-1]:
             lines.append("")
-        for letter in word:
+        whole = measure(word, bold) <= width
+        for letter in [word] if whole else unmarked(word):
             if lines[-1] and measure(lines[-1] + letter, bold) > width:
                 lines.append("")
             lines[-1] += letter

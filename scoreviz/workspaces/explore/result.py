@@ -14,11 +14,12 @@ from scoreviz.model.minimizer import Minimizer, strict_json
 from scoreviz.model.risk_geometry import slopes_at_minimizer
 from scoreviz.model.saturation import SaturationPoint, saturation_points
 from scoreviz.notation import names, text
+from scoreviz.notation.inline import unmarked
 from scoreviz.notation.names import AsRead, as_read, assumptions, rows_as_read
 from scoreviz.plotting.export.drawable import PrintedResult
+from scoreviz.plotting.markers import link_words
 from scoreviz.workspaces.explore import rounding, summary
 from scoreviz.workspaces.explore.findings import findings
-from scoreviz.workspaces.explore.plots.common import link_words
 from scoreviz.workspaces.explore.plots.tangents import slope_text, why_no_slopes
 
 
@@ -201,7 +202,7 @@ def _compared_rows(analysis: Analysis) -> list[tuple[str, str]]:
         if assumed := assumptions(other.scene.loss):
             rows.append(("", f"where {'; '.join(assumed)}"))
     rows += [row(f"η = {text.fraction(each.scene.eta)}", each) for each in analysis.compared_eta]
-    return rows + [row(link_words(each.pair)[0], each) for each in analysis.compared_links]
+    return rows + [row(unmarked(link_words(x.pair)[0]), x) for x in analysis.compared_links]
 
 
 def explanation_of(analysis: Analysis) -> Explanation:
@@ -227,7 +228,11 @@ def explanation_of(analysis: Analysis) -> Explanation:
             stepwise = {"score": probe.score, "positive": positive, "negative": negative}
     ends = saturation_points(analysis).items()
     saturation = {"one" if end else "zero": at and _saturation(at) for end, at in ends}
-    heading = [summary.caption(analysis), "", *(f"  {name:<20}{value}" for name, value in rows)]
+    heading = [
+        unmarked(summary.caption(analysis)),
+        "",
+        *(f"  {name:<20}{value}" for name, value in rows),
+    ]
     found = findings(analysis)
     return Explanation(
         eta=float(scene.eta),

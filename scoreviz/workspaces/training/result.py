@@ -19,6 +19,7 @@ from scoreviz.model.training.diagnostics import ErrorDecomposition, diagnose
 from scoreviz.model.training.learners import MODELS
 from scoreviz.model.training.metrics import ErrorMetrics
 from scoreviz.model.training.result import TrainingResult
+from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.export.drawable import Drawable
 from scoreviz.workspaces.training.findings import findings
 from scoreviz.workspaces.training.summary import amount, caption, percent
@@ -154,7 +155,7 @@ def training_of(trained: TrainingResult, progress: Progress) -> Training:
         settings=_settings(trained),
         sample=_points(trained),
         compared=training_of(trained.compared, progress.part(1, 1)) if trained.compared else None,
-        caption=caption(trained),
+        caption=unmarked(caption(trained)),
     )
 
 

@@ -13,6 +13,7 @@ from scoreviz.model.training.metrics import ErrorMetrics
 from scoreviz.model.training.result import TrainingResult
 from scoreviz.model.training.scene import TrainScene
 from scoreviz.notation import names, text
+from scoreviz.notation.inline import marked
 
 WRONG_CLASS = "How often the sign of the score is the wrong class, on fresh points."
 MEAN_ERROR = "Mean error: how far the reported probability is from η(x), on average over x."
@@ -88,15 +89,19 @@ def _model_words(scene: TrainScene) -> str:
 def caption(trained: TrainingResult, step: int | None = None) -> str:
     """Describe the scene in two sentences, at this step or else the one that the scene shows."""
     scene, step = trained.scene, trained.step if step is None else step
-    training = f"{_model_words(scene)}, trained with {loss_name(trained)}"
-    if trained.compared:
-        training += f" and with {loss_name(trained.compared)}"
+    losses = (
+        f"the loss {names.typeset_loss(each.pair.loss)}"
+        if isinstance(each.scene.loss, Formula)
+        else loss_name(each)
+        for each in filter(None, (trained, trained.compared))
+    )
+    training = f"{_model_words(scene)}, trained with {' and with '.join(losses)}"
     if scene.weight != 1:
         training += f", class weight {short_text(scene.weight)}"
     if trained.pair.link:
         settings = str(scene.link).partition(":")[2]
         if isinstance(scene.link, LinkFormula):
-            settings = f"q(t) = {trained.pair.link.formula}"
+            settings = f"q(t) = {marked(trained.pair.link.formula)}"
         training += f", read with the {link_name(trained)}" + (f" ({settings})" if settings else "")
     if step < trained.run.steps:
         training += f", at step {step:,} of {trained.run.steps:,}"

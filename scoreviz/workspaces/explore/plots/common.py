@@ -10,6 +10,7 @@ import numpy as np
 
 from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
+from scoreviz.model.formula.reading.tree import plain_text
 from scoreviz.model.functions import Floats
 from scoreviz.model.link_choice import LinkFormula
 from scoreviz.model.loss_choice import Formula, LossChoice
@@ -20,12 +21,11 @@ from scoreviz.model.made_loss import MadeLoss
 from scoreviz.model.minimizer import Minimizer, Posterior, Unattained
 from scoreviz.model.sampling import etas_for
 from scoreviz.notation import text
-from scoreviz.notation.names import compared_loss_name, link_name, typeset_loss
 from scoreviz.notation.inline import marked
-from scoreviz.model.formula.reading.tree import plain_text
+from scoreviz.notation.names import compared_loss_name, typeset_loss
 from scoreviz.plotting.axis_ranges import from_zero, round_up
 from scoreviz.plotting.mark_style import link_and_eta_roles, role_of
-from scoreviz.plotting.markers import Wordings, curve_name, labelled, set_valued_curves, wordings_of
+from scoreviz.plotting.markers import curve_name, labelled, set_valued_curves, wordings_of
 from scoreviz.plotting.marks import AnyRole, Area, Curve, Label, Mark, Role
 
 ETA_AXIS = "true probability η"
@@ -110,15 +110,6 @@ def links_of(analysis: Analysis) -> tuple[PlottedLink, ...]:
     """Return the compared links, in the order of the scene."""
     both = zip(link_and_eta_roles(analysis.scene)[0], analysis.compared_links, strict=True)
     return tuple(PlottedLink(f"link{n}", role, each.pair) for n, (role, each) in enumerate(both, 1))
-
-
-def link_words(pair: LossLinkPair) -> Wordings:
-    """Return a link's name with its settings and then without them, or its typed formula."""
-    name = link_name(pair)
-    if pair.link and isinstance(pair.chosen, LinkFormula):
-        formula = marked(pair.link.formula)
-        return f"q(t) = {formula}", *wordings_of(formula.replace(", where ", "\n"))
-    return tuple(dict.fromkeys((name, name.partition(" (")[0])))
 
 
 class PlottedEta(NamedTuple):

@@ -8,18 +8,18 @@ from contourpy import contour_generator
 
 from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
+from scoreviz.model.link_choice import LinkFormula
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective
 from scoreviz.model.minimizer import Unattained, Unique
 from scoreviz.model.risk_geometry import excess_risks
 from scoreviz.notation import text
-from scoreviz.plotting.markers import band, curve_name, interval_marks, note
+from scoreviz.plotting.markers import band, curve_name, interval_marks, link_words, note
 from scoreviz.plotting.marks import Area, Curve, Guide, Label, Mark, Plot, Point, Role
 from scoreviz.workspaces.explore.plots.common import (
     ETA_AXIS,
     PlottedLink,
     PlottedLoss,
     compared_etas,
-    link_words,
     links_of,
     losses_of,
     minimizer_curves,
@@ -94,7 +94,8 @@ def _still_marks(
     if pair.link and not pair.matched:
         names = link_words(pair)
         marks.append(Curve("chosen", Role.CHOSEN, t, pair.link.probability(t), names[0]))
-        misses = (f"the {names[-1]} {MISSES}",) if pair.matching else ()
+        named = f"{names[0]}\n" if isinstance(pair.chosen, LinkFormula) else f"the {names[-1]} "
+        misses = (f"{named}{MISSES}",) if pair.matching else ()
         marks.append(curve_name("chosen", Role.CHOSEN, 0.75, 0.6, *misses, *names))
     key = note("key", "stronger tint: nearer the least risk", 0.95, 0.12, view)
     return *marks, key._replace(shorter=("tint: low excess risk",), minor=True)

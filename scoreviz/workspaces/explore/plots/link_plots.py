@@ -28,6 +28,7 @@ from scoreviz.plotting.markers import (
     curve_name,
     interval_marks,
     labelled,
+    link_words,
     note,
     set_valued_curves,
 )
@@ -39,7 +40,6 @@ from scoreviz.workspaces.explore.plots.common import (
     PlottedLoss,
     compared_etas,
     compared_losses,
-    link_words,
     links_of,
     losses_of,
     minimizer_curves,

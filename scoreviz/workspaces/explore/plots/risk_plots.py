@@ -7,7 +7,9 @@ from functools import lru_cache
 from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis, Probe
 from scoreviz.model.functions import Floats
+from scoreviz.model.loss_choice import Formula
 from scoreviz.model.losses.loss import Loss, partial_losses, risk_terms
+from scoreviz.model.made_loss import MadeLoss
 from scoreviz.model.minimizer import Unattained, Unique
 from scoreviz.model.risk_geometry import Slopes, least_risks_at, slopes_at_minimizer
 from scoreviz.model.sampling import scores_in
@@ -66,6 +68,8 @@ def _risk_curves(analysis: Analysis, view: View) -> list[Mark]:
     wordings: Wordings = (
         (name, main.names[0]) if is_busy else (f"risk\n{name}", name, main.names[0])
     )
+    if isinstance(analysis.scene.loss, Formula | MadeLoss):
+        wordings = main.names if is_busy else (f"risk\n{main.names[0]}", *main.names)
     if analysis.compared_eta:
         at = f"η = {text.fraction(eta)}"
         wordings = (f"{at}\n{main.names[0]}", at) if others else (at,)

@@ -10,6 +10,7 @@ from scoreviz.model.specs import MATCHED, link_parameters
 from scoreviz.model.training.data import DOMAIN
 from scoreviz.model.training.result import TrainingResult, held_out_scores
 from scoreviz.model.training.scene import TrainScene
+from scoreviz.notation.inline import unmarked
 from scoreviz.workspaces.training.summary import caption
 
 HELD_OUT_POINTS = 10_000
@@ -47,7 +48,7 @@ def check_options(trained: TrainingResult, path: Path) -> dict[str, object]:
     rows = (f"{s!r},{int(y)}\n" for s, y in zip(scores.tolist(), positive.tolist(), strict=True))
     with replacing(path) as stream:
         stream.write(f"{column},label\n{''.join(rows)}".encode())
-    origin = f"Fresh held-out points from Train: {caption(trained)}"
+    origin = f"Fresh held-out points from Train: {unmarked(caption(trained))}"
     return {
         "source": {
             "path": path,

@@ -9,9 +9,8 @@ from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
 from scoreviz.model.training.diagnostics import SIZES
 from scoreviz.model.training.result import TrainingResult
-from scoreviz.notation.names import link_name
 from scoreviz.plotting.axis_ranges import Spacing, from_zero, padded
-from scoreviz.plotting.markers import curve_name, note, point_or_arrow
+from scoreviz.plotting.markers import curve_name, link_words, note, point_or_arrow
 from scoreviz.plotting.marks import Curve, Guide, Label, Mark, Plot, Role
 from scoreviz.workspaces.training.plots.common import FurtherFits, TrainingFrame
 
@@ -59,7 +58,7 @@ def _learning_plot(trained: TrainingResult, further: FurtherFits, zoom: View | N
     if curve.chosen is None:
         lines.append(("wrong", Role.MAIN, curve.error_rates, ("trained model", "model")))
     elif not pair.matched:
-        lines.append(("chosen", Role.CHOSEN, curve.chosen, (link_name(pair), "chosen")))
+        lines.append(("chosen", Role.CHOSEN, curve.chosen, (link_words(pair)[0], "chosen")))
     if curve.matched is not None:
         lines.append(("matching", Role.MAIN, curve.matched, ("matching link", "matching")))
     view = zoom or View(*across, *from_zero(1.1 * _largest(*(line[2] for line in lines))))

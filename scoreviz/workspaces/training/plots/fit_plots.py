@@ -11,10 +11,16 @@ from scoreviz.model.minimizer import span
 from scoreviz.model.training.data import DOMAIN
 from scoreviz.model.training.metrics import optimum_at
 from scoreviz.model.training.result import TrainingResult
-from scoreviz.notation.names import compared_loss_name, link_name
+from scoreviz.notation.names import link_name, loss_name, typeset_loss
 from scoreviz.plotting.axis_ranges import UNIT, round_up
 from scoreviz.plotting.mark_style import role_of
-from scoreviz.plotting.markers import curve_name, note, point_or_arrow, set_valued_curves
+from scoreviz.plotting.markers import (
+    curve_name,
+    link_words,
+    note,
+    point_or_arrow,
+    set_valued_curves,
+)
 from scoreviz.plotting.marks import AnyRole, Curve, Guide, Label, Mark, Plot, Point, Role, Scatter
 from scoreviz.workspaces.training.plots.common import FurtherFits, TrainingFrame
 
@@ -105,7 +111,8 @@ def _name_limits(arrows: list[Point], subject: str) -> list[Mark]:
 
 
 def _loss_name(trained: TrainingResult) -> str:
-    return compared_loss_name(trained.pair.loss)
+    loss = trained.pair.loss
+    return typeset_loss(loss) if loss.numerical else loss_name(loss)
 
 
 def _model_name(trained: TrainingResult) -> tuple[str, ...]:
@@ -208,7 +215,7 @@ def _still_probability_marks(trained: TrainingResult, view: View, live: bool) ->
     if pair.link is None:
         marks.append(note("no_link", "no link matches this loss", 0.5, 0.6, view))
     elif not pair.matched:
-        name = curve_name("chosen", Role.CHOSEN, 0.5, 0.5, link_name(pair), "chosen")
+        name = curve_name("chosen", Role.CHOSEN, 0.5, 0.5, link_words(pair)[0], "chosen")
         marks.append(name._replace(bold=True))
     matching = (
         _model_name(trained) if trained.compared and pair.matched else ("matching link", "matching")
