@@ -199,6 +199,7 @@ class Label(NamedTuple):
     centred: bool = False
     within: View | None = None  # the region that it names: it stays inside, or is left out
     along: str = ""  # the key of the curve that it names
+    on: str = ""  # the key of the curve that its point belongs to, if it could seem another's
     bold: bool = False  # of its first line
     shorter: tuple[str, ...] = ()  # other wordings, for when room is short
     minor: bool = False  # placed last, and so the first to be left out

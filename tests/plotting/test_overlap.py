@@ -28,7 +28,7 @@ from scoreviz.plotting.layout.frame import Box
 from scoreviz.plotting.layout.grid import cells, lined_up
 from scoreviz.plotting.layout.labels import LabelPlacer
 from scoreviz.plotting.mark_style import OUTLINES, style_of
-from scoreviz.plotting.marks import Arrows, Bars, Curve, Guide, Label, Point
+from scoreviz.plotting.marks import Arrows, Bars, Curve, Guide, Label, Point, Role
 from scoreviz.plotting.style import LIGHT, Type
 from scoreviz.workspaces.calibration.figure import check_figure
 from scoreviz.workspaces.calibration.reading.arrays import dataset_of_arrays
@@ -53,6 +53,7 @@ SCENES = {
     "focal family": {"loss": FOCAL[0], "link": "logistic", "compare": FOCAL[1:]},
     "five": {"compare": ["exponential", "hinge", "squared", "savage", "exp(-t/2)"]},
     "five, more plots": {"compare": [*FOCAL, "exp(-t/2)"], "plots": MORE},
+    "typed": {"compare": [r"\log_2(1+e^{-2t})", "sqrt(1+t^2)-t"], "link": "1/2+t/(2+2abs(t))"},
     "log": {"loss": "exponential", "log": ["risk", "loss"], "plots": MORE},
     "costs": {"loss": "exponential", "link": "logistic", "plots": COSTS},
     "costs, matched": {"plots": COSTS, "log": "weight_function"},
@@ -119,6 +120,33 @@ def strokes(plot, axes):
                     yield mark.key, Path(points[run]), style_of(LIGHT, mark.role).width / 2
 
 
+def gaps(path, box, axes):
+    """How far the visible part of a path is from a box, and from the box's middle."""
+    start, run = path.vertices[:-1], np.diff(path.vertices, axis=0)
+    steps = np.minimum(np.hypot(*run.T) // 0.1 + 1, 400).astype(int)
+    shares = np.concatenate([np.arange(count) / count for count in steps])[:, None]
+    points = start.repeat(steps, axis=0) + shares * run.repeat(steps, axis=0)
+    points = points[
+        (abs(points - axes[:2] - np.divide(axes[2:], 2)) <= np.divide(axes[2:], 2)).all(1)
+    ]
+    away = abs(points - (box.min + box.max) / 2)
+    return [np.hypot(*each.T).min(initial=np.inf) for each in ((away - box.size / 2).clip(0), away)]
+
+
+def nearer_curves(plot, axes, label, box, drawn):
+    """The other curves that a curve's name, or a tangent's slope, is nearer to than its own."""
+    curves = {m.key for m in plot.marks if isinstance(m, Curve) and m.role is not Role.FAINT}
+    is_slope = label.role is Role.TANGENT
+    own = {label.key.replace("label", side) for side in ("left", "right")} | {label.along}
+    others = curves - own - {label.key.split(".")[1] if is_slope else ""}
+    if not (others and (label.along or is_slope)):
+        return []
+    found = [(key, gaps(path, box, axes)) for key, path, _ in drawn if key in own | others]
+    nearest = np.min([gap for key, gap in found if key in own], axis=0)
+    # Curves that run together are equally near, to within the thickness of a line.
+    return [key for key, gap in found if key in others and (gap < nearest - 0.15).any()]
+
+
 def faults(plot, axes, measure, placed=None):
     placed, drawn = placed or LabelPlacer().place(plot, axes, measure), list(strokes(plot, axes))
     room, boxes, halves = Bbox.from_bounds(*axes), {}, {half for *_, half in drawn}
@@ -136,6 +164,9 @@ def faults(plot, axes, measure, placed=None):
         for other, path, half in drawn:
             if path.intersects_bbox(padded[half], filled=False):
                 yield f"{key} touches {other}"
+        if not each.leader:
+            for other in nearer_curves(plot, axes, each.label, box, drawn):
+                yield f"{key} is nearer to {other}"
     for one, other in permutations(placed, 2):
         box, leader = boxes[other.label.key], one.leader and Path(np.reshape(one.leader, (2, 2)))
         if boxes[one.label.key].overlaps(box) or (leader and leader.intersects_bbox(box, False)):
@@ -221,6 +252,13 @@ def test_a_label_on_a_curve_would_be_noticed():
     assert "best.label is left out" in faults(plot, axes, measure, others)
 
 
+def test_a_name_beside_the_wrong_curve_would_be_noticed():
+    plot, axes, measure = on_screen(shown_plots(analyze(Scene())), PROJECTOR, large=False)[0]
+    placed = {each.label.key: each for each in LabelPlacer().place(plot, axes, measure)}
+    swapped = placed["risk.name"]._replace(label=placed["negative.name"].label, leader=None)
+    assert "negative.name is nearer to risk" in faults(plot, axes, measure, [swapped])
+
+
 def test_labels_stay_clear_while_eta_is_dragged():
     placers = {}
     for step in range(60, 100):
@@ -228,6 +266,13 @@ def test_labels_stay_clear_while_eta_is_dragged():
         for plot, axes, measure in on_screen(plots, LAPTOP, large=False):
             placed = placers.setdefault(plot.name, LabelPlacer()).place(plot, axes, measure)
             assert not list(faults(plot, axes, measure, placed)), (step, plot.name)
+
+
+def test_a_name_beside_the_wrong_curve_would_be_noticed():
+    plot, axes, measure = on_screen(shown_plots(analyze(Scene())), PROJECTOR, large=False)[0]
+    placed = {each.label.key: each for each in LabelPlacer().place(plot, axes, measure)}
+    swapped = placed["risk.name"]._replace(label=placed["negative.name"].label, leader=None)
+    assert "negative.name is nearer to risk" in faults(plot, axes, measure, [swapped])
 
 
 def test_labels_stay_clear_while_a_links_scale_is_dragged():

@@ -103,7 +103,7 @@ class Frame(NamedTuple):
 
 
 def wrap(text: str, width: float, measure: Measure, bold: bool = False) -> list[str]:
-    """Break text into lines at spaces, and inside a word or a formula only if it fits on no line."""
+    """Break text into lines at spaces, and inside a word or formula only if it fits no line."""
     if measure(text, bold) <= width:
         return [text]
     lines = [""]

@@ -65,11 +65,11 @@ class LabelPlacer:
         if (ground := (plot.view, axes, measure)) != self._ground:
             self._ground = ground
             self._start(*ground)
-        if plot.still != self._still:
+        if is_new := plot.still != self._still:
             self._note_still(plot.still)
         moving_dots, curves = self._dots(plot.moving)
         obstacles = Obstacles(self._axes, self._still_dots + moving_dots)
-        curves = self._still_curves | curves
+        moved, curves = is_new or bool(curves), self._still_curves | curves
         labels = [mark for mark in plot.moving if isinstance(mark, Label)] + self._still_labels
         in_sight = {key for key, dots in curves.items() if dots.shape[1] > 1}
         labels = sorted((x for x in labels if not x.along or x.along in in_sight), key=_priority)
@@ -77,7 +77,14 @@ class LabelPlacer:
         def attempt(before: dict[str, Placement], terse: bool) -> _PassResult:
             quick = bool(before) and self._steps % _SEARCH_INTERVAL != 0
             placing = PlacementPass(
-                self._view, self._axes, self._measure, obstacles, curves, before, quick=quick
+                self._view,
+                self._axes,
+                self._measure,
+                obstacles,
+                curves,
+                before,
+                quick=quick,
+                curves_moved=moved,
             )
             missing = sum(not placing.add(label, terse) and not label.minor for label in labels)
             return _PassResult(placing.placements, missing, terse)

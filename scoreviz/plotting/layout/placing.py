@@ -27,6 +27,7 @@ _MARGIN = 0.1  # inside the axes
 _REGION_MARGIN = 0.4
 _APART = (0.5, 0.15)  # between two labels, across and down
 _NEARER_BY = 0.4  # than any other curve, for a label to need no leader
+_STILL_NEARER_BY = 0.1  # the same, for a label to keep its place
 _MARKER_RADIUS = 0.6  # where a point's leader starts
 _BESIDE, _SHORT_LEADER, _LONG_LEADER = range(3)
 _SHORTLIST = 60  # places that get the slower tests
@@ -119,8 +120,9 @@ class PlacementPass:
         before: dict[str, Placement],
         *,
         quick: bool,
+        curves_moved: bool,
     ) -> None:
-        self._hasty = quick
+        self._hasty, self._curves_moved = quick, curves_moved
         self._view, self._axes, self._measure = view, axes, measure
         self._obstacles, self._curves, self._before = obstacles, curves, before
         self._room = axes.grown(-_MARGIN, -_MARGIN)
@@ -160,7 +162,7 @@ class PlacementPass:
         return locate(label.x, label.y, self._view, axes)
 
     def _other_curves(self, label: Label) -> list[Floats]:
-        own = self._curves.get(label.along)
+        own = self._curves.get(label.along or label.on)
         return [
             dots
             for dots in self._curves.values()
@@ -192,12 +194,11 @@ class PlacementPass:
             start = 0 if label.along else _MARKER_RADIUS
             placed = PlacedLabel(label, box, lines, was.leader and _leader(x, y, box, start))
             now = Placement(placed, (x, y), before.wording, curve)
-            if label.along and not (was.leader or self._hasty):
-                half = _column(width, height) / 2
-                if not self._nearest_own_curve(label, _centre(box), half)[0]:
-                    return None
         box = now.placed.box
         clear = self._room.holds(box) and not self._obstacles.touch(box)
+        if clear and (label.along or label.on) and not was.leader and self._curves_moved:
+            half = _column(box.width, box.height) / 2
+            clear = self._nearest_own_curve(label, _centre(box), half, _STILL_NEARER_BY)[0]
         return now if clear and self._clear_of_labels(now.placed, stayed=now is before) else None
 
     def _clear_of_labels(self, placed: PlacedLabel, *, stayed: bool = False) -> bool:
@@ -249,14 +250,18 @@ class PlacementPass:
         centres, feet, costs = centres[:, free[order]], feet[:, free[order]], costs[order]
         if reach != _BESIDE:
             costs = costs + self._leader_costs(label, centres, feet, half)
-        elif label.along:
-            costs = np.where(self._nearest_own_curve(label, centres, half), costs, np.inf)
+        elif label.along or label.on:
+            costs[~self._nearest_own_curve(label, centres, half, _NEARER_BY)] = np.inf
         for index in costs.argsort()[: np.isfinite(costs).sum()].tolist():
             (x, y), (foot_x, foot_y) = centres[:, index].tolist(), feet[:, index].tolist()
             box = Box(x - width / 2, y - height / 2, width, height)
             start = 0 if label.along else _MARKER_RADIUS
             leader = None if reach == _BESIDE else _leader(foot_x, foot_y, box, start)
-            if leader and not label.along and math.dist(leader[:2], leader[2:]) < _MARKER_RADIUS:
+            if (
+                leader
+                and not (label.along or label.on)
+                and math.dist(leader[:2], leader[2:]) < _MARKER_RADIUS
+            ):
                 leader = None  # it has slid up to its point
             if self._clear_of_labels(placed := PlacedLabel(label, box, lines, leader)):
                 return Placement(placed, (foot_x, foot_y), wording, self._curves.get(label.along))
@@ -280,13 +285,20 @@ class PlacementPass:
                 costs += _DISPLACING_COST * _overlapping(centres, half, before.placed.box)
         return costs
 
-    def _nearest_own_curve(self, label: Label, centres: Floats, half: Floats) -> Floats:
-        """Return which of these boxes are clearly nearest to the label's own curve."""
-        if not (curves := self._other_curves(label)):
-            return np.ones(centres.shape[1])
-        others = np.hstack(curves)
-        own = distances(self._curves[label.along], centres, half)
-        return np.asarray(distances(others, centres, half) > own + _NEARER_BY)
+    def _nearest_own_curve(
+        self, label: Label, centres: Floats, half: Floats, margin: float
+    ) -> NDArray[np.bool_]:
+        """Return which of these boxes are clearly nearest to what the label names.
+
+        The middle counts as well as the edge, since a wide label can touch its own curve with one
+        corner and lie along another.
+        """
+        others = np.hstack([np.empty((2, 0)), *self._other_curves(label)])
+        own = self._curves[label.along] if label.along else _column(*self._anchor(label))
+        both, sizes = np.hstack([centres, centres]), half.repeat(2 * centres.shape[1], axis=1)
+        sizes[:, centres.shape[1] :] = 0
+        lead = distances(others, both, sizes[..., None]) - distances(own, both, sizes[..., None])
+        return np.asarray((lead > margin).reshape(2, -1).all(axis=0))
 
     def _leader_costs(self, label: Label, centres: Floats, feet: Floats, half: Floats) -> Floats:
         others = self._other_curves(label)

@@ -65,9 +65,8 @@ def slope_marks(analysis: Analysis, slopes: Slopes | None, view: View, log: bool
             value = slope_text(tangent)
             shorter = f"slope {value}".replace(", ", ",\n"), value.replace(", ", ",\n")
             marks.append(Point(key, Role.TANGENT, *point, "dot"))
-            marks.append(
-                Label(f"{key}.label", Role.TANGENT, x, y, f"slope {value}{where}", shorter=shorter)
-            )
+            label = Label(f"{key}.label", Role.TANGENT, x, y, f"slope {value}{where}", on=name)
+            marks.append(label._replace(shorter=shorter))
     if log and marks and not analysis.at_endpoint:
         words = "a log axis tilts each tangent by slope / height"
         marks.append(note("slopes.note", words, 0.5, 0.05, view)._replace(minor=True))
