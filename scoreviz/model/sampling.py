@@ -12,6 +12,7 @@ import numpy as np
 from scoreviz.core.view import View
 from scoreviz.model.cost import kinks
 from scoreviz.model.functions import Floats, sorted_union
+from scoreviz.model.links.link import Link
 from scoreviz.model.loss_link_pair import Eta, Objective
 from scoreviz.model.losses.loss import Loss
 
@@ -51,6 +52,15 @@ def _etas_between(low: float, high: float, tie: Fraction) -> list[Eta]:
 def least_risks(objective: Objective, etas: Sequence[Eta]) -> Floats:
     """Return the least risk H at each η."""
     return np.array([objective.optimum(eta).risk for eta in etas])
+
+
+def positive_losses_at(loss: Loss, link: Link, reports: Floats) -> Floats:
+    """Return the loss on a positive at the score that gives each report, or NaN if none does."""
+    scores = link.score(reports)
+    finite, losses = np.isfinite(scores), np.full(len(reports), np.nan)
+    reached = finite & np.isclose(link.probability(np.where(finite, scores, 0)), reports)
+    losses[reached] = loss.terms(scores[reached])[0]
+    return losses
 
 
 def eta_with_optimum_near(

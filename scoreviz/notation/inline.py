@@ -38,10 +38,11 @@ Runs = tuple[TextRun, ...]
 
 @lru_cache(maxsize=256)
 def marked(formula: str) -> str:
-    """Mark a formula to be typeset. Any ', where …' after it stays text."""
+    """Mark a formula to be typeset. It may end with values, as in ', where a = 2'."""
     body, where, values = formula.partition(", where ")
     if not (tree := _tree_of(body)):
         return formula
+    values = re.sub(r"\w+(?= = )", rf"{_START}\g<0>{_END}", values)
     if len(rest := plain_text(tree)) <= LONGEST_WHOLE:
         return _START + body + _END + where + values
     line = ""
@@ -49,6 +50,11 @@ def marked(formula: str) -> str:
         if found := re.search(rf"(?<![\w.]){re.escape(part)}(?![\w.])", rest):
             line, rest = f"{line}{rest[: found.start()]}{_START}{part}{_END}", rest[found.end() :]
     return line + rest + where + values
+
+
+def of_score(letter: str) -> str:
+    """Return the start of a function's definition, as in 'q(t) = ', with its letters marked."""
+    return f"{marked(letter)}({marked('t')}) = "
 
 
 def unmarked(line: str) -> str:

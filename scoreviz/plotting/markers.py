@@ -11,7 +11,7 @@ from scoreviz.model.functions import Floats
 from scoreviz.model.link_choice import LinkFormula
 from scoreviz.model.loss_link_pair import Eta, LossLinkPair
 from scoreviz.model.minimizer import Interval
-from scoreviz.notation.inline import LONGEST_WHOLE, marked, unmarked
+from scoreviz.notation.inline import LONGEST_WHOLE, marked, of_score, unmarked
 from scoreviz.notation.names import link_name
 from scoreviz.plotting.layout.frame import wrap
 from scoreviz.plotting.marks import (
@@ -89,17 +89,17 @@ def wordings_of(formula: str) -> Wordings:
     """Return text with a marked formula, and the same in narrow lines for when room is short."""
     lines = (
         line
-        for row in formula.split("\n")
+        for row in formula.replace(", where ", "\n").split("\n")
         for line in wrap(row, LONGEST_WHOLE, lambda text, _: len(unmarked(text)))
     )
-    return tuple(dict.fromkeys((formula, "\n".join(lines))))
+    return tuple(dict.fromkeys((formula.replace(", where ", ", "), "\n".join(lines))))
 
 
 def link_words(pair: LossLinkPair) -> Wordings:
     """Return a link's name with its settings and then without them, or its typed formula."""
     if pair.link and isinstance(pair.chosen, LinkFormula):
         formula = marked(pair.link.formula)
-        return f"q(t) = {formula}", *wordings_of(formula.replace(", where ", "\n"))
+        return of_score("q") + wordings_of(formula)[0], *wordings_of(formula)
     name = link_name(pair)
     return tuple(dict.fromkeys((name, name.partition(" (")[0])))
 

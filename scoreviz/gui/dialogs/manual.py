@@ -4,15 +4,28 @@ import re
 from importlib.resources import files
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QTextCursor, QTextTable
+from PySide6.QtGui import QDesktopServices, QImage, QTextCursor, QTextTable
 from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
 
 from scoreviz.gui.dialogs.common import ToolWindow
 from scoreviz.gui.widgets.basic import resize_within_screen, row
 
+_FOLDER = files("scoreviz_resources") / "manual"
+
 
 def _page(name: str) -> str:
-    return (files("scoreviz_resources") / "manual" / f"{name}.md").read_text(encoding="utf-8")
+    return (_FOLDER / f"{name}.md").read_text(encoding="utf-8")
+
+
+class _PageView(QTextBrowser):
+    """Shows a page, with its pictures at half their size in pixels, as they were made for."""
+
+    def loadResource(self, kind: int, name: QUrl | str) -> QImage:
+        picture = QImage.fromData((_FOLDER / QUrl(name).fileName()).read_bytes())
+        ratio, smooth = self.devicePixelRatio(), Qt.TransformationMode.SmoothTransformation
+        picture = picture.scaledToWidth(round(ratio * picture.width() / 2), smooth)
+        picture.setDevicePixelRatio(ratio)
+        return picture
 
 
 class Manual(ToolWindow):
@@ -29,7 +42,7 @@ class Manual(ToolWindow):
         self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + 30)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.contents.currentRowChanged.connect(self._show_row)
-        self.page = QTextBrowser(openLinks=False)
+        self.page = _PageView(openLinks=False)
         self.page.setAccessibleName("Manual page")
         self.page.anchorClicked.connect(self._follow)
         self.page.document().setDocumentMargin(18)

@@ -57,6 +57,7 @@ def families_for(text: str, face: Typeface) -> list[str]:
     _register(SANS.bold, SEMIBOLD)
     _register(SANS.italic, REGULAR, SEMIBOLD)
     _register(_MATPLOTLIB_FONTS / "DejaVuSans-Bold.ttf", SEMIBOLD)
+    _register(_MATPLOTLIB_FONTS / "DejaVuSans-BoldOblique.ttf", SEMIBOLD)
     others = [_register(path, REGULAR, SEMIBOLD, BOLD) for path in _fallbacks(text, face)]
     return [face.family, _SYMBOLS, *others]
 

@@ -20,7 +20,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox
 
 from scoreviz.notation.inline import BAR_THICKNESS, SetLine, TextRun, split_formulas
-from scoreviz.plotting.export.fonts import REGULAR, Typeface, families_for
+from scoreviz.plotting.export.fonts import REGULAR, SERIF, Typeface, families_for
 from scoreviz.plotting.export.page import POINTS_PER_INCH
 
 _RAISED, _LEVEL = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+−"
@@ -98,8 +98,10 @@ class Typesetter(NamedTuple):
     ) -> FontProperties:
         weight = self.face.bold_weight if bold else REGULAR
         families = families_for(text, self.face)
-        slant: Literal["italic", "normal"] = "italic" if italic else "normal"
-        return FontProperties(families, slant, weight=weight, size=size, math_fontfamily="stix")
+        font = FontProperties(family=families, weight=weight, size=size, math_fontfamily="stix")
+        if italic and (self.face is SERIF or text.isascii()):  # the sans italic has no Greek
+            font.set_style("italic")
+        return font
 
     def measure(self, line: str, bold: bool) -> float:
         """Return the width of a line in ems."""

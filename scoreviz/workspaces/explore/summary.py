@@ -14,7 +14,7 @@ from scoreviz.model.link_choice import LinkFormula
 from scoreviz.model.minimizer import Unattained
 from scoreviz.model.scene import Scene
 from scoreviz.notation import names, text
-from scoreviz.notation.inline import marked
+from scoreviz.notation.inline import marked, of_score
 from scoreviz.notation.names import link_name, loss_name, typeset_loss
 from scoreviz.workspaces.explore.rounding import loss_text
 
@@ -90,11 +90,11 @@ def caption(analysis: Analysis) -> str:
     scene, pair = analysis.scene, analysis.pair
     loss = loss_name(analysis.loss)
     if analysis.loss.numerical:
-        name = "φ(t) = " if analysis.loss.symmetric else ""
+        name = of_score("φ") if analysis.loss.symmetric else ""
         loss = f"loss {name}{typeset_loss(analysis.loss)} (solved numerically)"
     link = link_name(pair)
     if pair.link and isinstance(scene.link, LinkFormula):
-        link = f"link q(t) = {marked(pair.link.formula)}"
+        link = f"link {of_score('q')}{marked(pair.link.formula)}"
     if pair.matching and pair.link is not pair.matching:
         link += match_note(pair.matched)
     parts = [f"η = {text.fraction(scene.eta)}", loss, link]

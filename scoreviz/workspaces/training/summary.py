@@ -13,7 +13,7 @@ from scoreviz.model.training.metrics import ErrorMetrics
 from scoreviz.model.training.result import TrainingResult
 from scoreviz.model.training.scene import TrainScene
 from scoreviz.notation import names, text
-from scoreviz.notation.inline import marked
+from scoreviz.notation.inline import marked, of_score
 
 WRONG_CLASS = "How often the sign of the score is the wrong class, on fresh points."
 MEAN_ERROR = "Mean error: how far the reported probability is from η(x), on average over x."
@@ -101,7 +101,7 @@ def caption(trained: TrainingResult, step: int | None = None) -> str:
     if trained.pair.link:
         settings = str(scene.link).partition(":")[2]
         if isinstance(scene.link, LinkFormula):
-            settings = f"q(t) = {marked(trained.pair.link.formula)}"
+            settings = of_score("q") + marked(trained.pair.link.formula)
         training += f", read with the {link_name(trained)}" + (f" ({settings})" if settings else "")
     if step < trained.run.steps:
         training += f", at step {step:,} of {trained.run.steps:,}"

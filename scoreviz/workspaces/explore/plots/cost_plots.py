@@ -1,7 +1,8 @@
-"""The plots of the excess risk of a wrong report: the tangent to H, and the weight function."""
+"""The plots of what a report costs: its loss and risk, the tangent to H, and the weights."""
 
 import math
 from dataclasses import replace
+from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
@@ -10,9 +11,11 @@ from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.cost import Cost, NoCostReason, cost_of, kinks, tangents, weight_function
 from scoreviz.model.functions import sorted_union
+from scoreviz.model.links.link import Link
 from scoreviz.model.loss_link_pair import Objective
-from scoreviz.model.sampling import least_risks, sampled
+from scoreviz.model.sampling import etas_in, least_risks, positive_losses_at, sampled
 from scoreviz.notation import text
+from scoreviz.notation.names import missing_link
 from scoreviz.plotting.axis_ranges import UNIT, from_zero, round_up
 from scoreviz.plotting.markers import Wordings, band, labelled, note
 from scoreviz.plotting.marks import Guide, Label, Mark, Plot, Role, Shape
@@ -22,10 +25,12 @@ from scoreviz.workspaces.explore.plots.common import (
     compared_least_risks,
     losses_of,
     risk_range,
+    usual_height,
 )
 from scoreviz.workspaces.explore.summary import cost_text, no_cost_note
 
 _ABOVE_H, _ABOVE_REPORTS, _ABOVE_WEIGHTS = 1.4, 2.5, 4  # an axis's height, over a typical value
+_ABOVE_PAYMENTS = 6
 
 
 def _highest(losses: tuple[PlottedLoss, ...]) -> float:
@@ -124,6 +129,31 @@ def report_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
     marks += labelled("least", Role.MAIN, float(eta), least, words, view, minor=wrong)
     title = "Which report has the least risk?"
     return Plot(title, "reported probability", "risk", view, (), tuple(marks), unit_x=True)
+
+
+@lru_cache(maxsize=16)
+def _true_class_curves(
+    link: Link | None, losses: tuple[PlottedLoss, ...], view: View
+) -> tuple[Mark, ...]:
+    marks: list[Mark] = []
+    reports = np.array(etas_in(view, Fraction(1, 2)), dtype=float)
+    for each in losses:
+        if read_by := link or each.objective.matching:
+            paid = positive_losses_at(each.loss, read_by, reports)
+            marks += [each.curve(reports, paid), each.label(0.2, 0.3)]
+    return tuple(marks)
+
+
+def true_class_plot(analysis: Analysis, zoom: View | None) -> Plot:
+    """Plot the loss on a positive against the probability that the link gives to its class."""
+    losses, pair = losses_of(analysis), analysis.pair
+    top = _ABOVE_PAYMENTS * max(usual_height(each.loss) for each in losses)
+    view = zoom or View(*UNIT, *risk_range(analysis, top))
+    still = _true_class_curves(pair.link, losses, view)
+    if pair.link is None:
+        still += (note("no_link", missing_link(pair), 0.7, 0.9, view),)
+    title, across = "What does each probability cost?", "probability of the true class"
+    return Plot(title, across, "loss on a positive", view, still, unit_x=True)
 
 
 @lru_cache(maxsize=64)

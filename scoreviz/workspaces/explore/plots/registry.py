@@ -15,7 +15,12 @@ from scoreviz.plotting.marks import Cell, Plot
 from scoreviz.plotting.registry import Drag, Grip, Hold, PlotKind, PlotRegistry
 from scoreviz.workspaces.explore.findings import findings
 from scoreviz.workspaces.explore.plots.common import losses_of
-from scoreviz.workspaces.explore.plots.cost_plots import report_risk_plot, tangent_plot, weight_plot
+from scoreviz.workspaces.explore.plots.cost_plots import (
+    report_risk_plot,
+    tangent_plot,
+    true_class_plot,
+    weight_plot,
+)
 from scoreviz.workspaces.explore.plots.eta_plots import least_risk_plot, minimizer_plot, psi_plot
 from scoreviz.workspaces.explore.plots.landscape import landscape_plot
 from scoreviz.workspaces.explore.plots.link_plots import link_plot, precision_plot, recovery_plot
@@ -121,6 +126,7 @@ PLOTS = PlotRegistry[Scene, Analysis](
         grip=BEST_SCORE,
     ),
     PlotKind("landscape", "Landscape: every η at once", landscape_plot, ETA_UP),
+    PlotKind("true_class", "Loss against the true class's probability", true_class_plot),
 )
 
 
