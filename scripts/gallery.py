@@ -12,7 +12,7 @@ from scoreviz.app.cli import main
 
 MANUAL = Path(__file__).parents[1] / "resources" / "manual"
 DPI = 192  # twice a screen's, since Help shows pictures at half their size
-COLOURS = 64
+COLOURS = 256
 
 
 def commands():
@@ -28,7 +28,7 @@ def remake(name, arguments):
         if main([command, str(Path(folder, file)), *options, "--dpi", str(DPI)]):
             sys.exit(f"The command for {name} failed.")
         with Image.open(Path(folder, file)) as picture:
-            small = picture.convert("RGB").quantize(COLOURS, Image.Quantize.MAXCOVERAGE)
+            small = picture.convert("RGB").quantize(COLOURS, Image.Quantize.MEDIANCUT)
             small.save(MANUAL / name, optimize=True)
 
 

@@ -5,6 +5,9 @@ import runpy
 import shlex
 from pathlib import Path
 
+import pytest
+from PySide6.QtCore import QUrl
+
 from helpers import ROOT
 from scoreviz.gui.dialogs.manual import Manual
 
@@ -15,6 +18,24 @@ README = (ROOT / "README.md").read_text(encoding="utf-8")
 def test_the_catalogue_page_is_current():
     page = runpy.run_path(str(ROOT / "scripts" / "catalogue_page.py"))["page"]
     assert (MANUAL / "catalogue.md").read_text(encoding="utf-8") == page()
+
+
+def test_the_gallerys_commands_parse_and_have_their_pictures(run, tmp_path):
+    commands = runpy.run_path(str(ROOT / "scripts" / "gallery.py"))["commands"]()
+    shown = re.findall(r"\]\((gallery-.+?)\)", (MANUAL / "gallery.md").read_text(encoding="utf-8"))
+    assert list(commands) == shown
+    assert set(shown) == {picture.name for picture in MANUAL.glob("gallery-*")}
+    for command, _, *options in commands.values():
+        assert run(command, str(tmp_path / "scene.scoreviz"), *options)[0] == 0, options
+
+
+def test_help_shows_the_gallerys_pictures(app):
+    app.menu("shortcuts")
+    manual = app.dialog(Manual)
+    manual.open_page("gallery")
+    document = manual.page.document()
+    picture = document.resource(document.ResourceType.ImageResource, QUrl("gallery-risk.png"))
+    assert picture.deviceIndependentSize().width() == pytest.approx(170 / 25.4 * 96, abs=1)
 
 
 def test_every_link_leads_somewhere():

@@ -8,14 +8,14 @@ from typing import Literal, NamedTuple, TypeVar
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
-from scoreviz.notation.inline import FORMULA, unmarked
+from scoreviz.notation.inline import FORMULA, has_fraction, unmarked
 from scoreviz.plotting.axis_ranges import Spacing, odds_ticks
 from scoreviz.plotting.marks import Plot, Ticks
 
 Measure = Callable[[str, bool], float]  # the width of one line of text, semibold or not
 Coordinate = TypeVar("Coordinate", float, Floats)
 
-LINE = 1.25
+LINE, _FRACTION_LINE = 1.25, 1.8
 TICK_GAP = 0.45
 _EDGE = 0.5
 _ABOVE_TITLE, _BELOW_TITLE = 0.3, 0.6
@@ -100,6 +100,11 @@ class Frame(NamedTuple):
     texts: tuple[Text, ...]
     x_ticks: Ticks
     y_ticks: Ticks  # true values, on a log axis too
+
+
+def line_height(line: str) -> float:
+    """Return the height of a line of text, which is greater if it has a built-up fraction."""
+    return _FRACTION_LINE if has_fraction(line) else LINE
 
 
 def wrap(text: str, width: float, measure: Measure, bold: bool = False) -> list[str]:

@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
-from scoreviz.notation.inline import has_fraction
 from scoreviz.plotting.layout import spots
-from scoreviz.plotting.layout.frame import LINE, Box, Measure, locate, wrap
+from scoreviz.plotting.layout.frame import Box, Measure, line_height, locate, wrap
 from scoreviz.plotting.layout.obstacles import (
     SPACING,
     Obstacles,
@@ -22,7 +21,6 @@ from scoreviz.plotting.layout.obstacles import (
 from scoreviz.plotting.marks import Label
 
 _PADDING = 0.1  # either side of the text
-_FRACTION_LINE = 1.8  # the height of a line that has a built-up fraction
 _MARGIN = 0.1  # inside the axes
 _REGION_MARGIN = 0.4
 _APART = (0.5, 0.15)  # between two labels, across and down
@@ -152,8 +150,7 @@ class PlacementPass:
         rows = (label.text, *label.shorter)[wording].split("\n")
         lines = tuple(line for row in rows for line in wrap(row, widest, measure, label.bold))
         width = max(measure(line, label.bold and row == 0) for row, line in enumerate(lines))
-        pitch = _FRACTION_LINE if any(map(has_fraction, lines)) else LINE
-        return lines, width + 2 * _PADDING, pitch * len(lines)
+        return lines, width + 2 * _PADDING, max(map(line_height, lines)) * len(lines)
 
     def _anchor(self, label: Label) -> tuple[float, float]:
         axes = self._axes

@@ -112,6 +112,11 @@ def links_of(analysis: Analysis) -> tuple[PlottedLink, ...]:
     return tuple(PlottedLink(f"link{n}", role, each.pair) for n, (role, each) in enumerate(both, 1))
 
 
+def eta_name(eta: Fraction) -> str:
+    """Return the label of a value of η, as in 'η = 3/4'. Tenths read better as a decimal."""
+    return f"η = {float(eta) if eta.denominator == 10 else text.fraction(eta)}"
+
+
 class PlottedEta(NamedTuple):
     """A compared η on a plot, with its own analysis."""
 
@@ -125,7 +130,7 @@ class PlottedEta(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"η = {text.fraction(self.solved.scene.eta)}"
+        return eta_name(self.solved.scene.eta)
 
 
 def compared_etas(analysis: Analysis) -> list[PlottedEta]:

@@ -22,6 +22,7 @@ from scoreviz.workspaces.explore.plots.common import (
     PlottedLoss,
     compared_etas,
     compared_losses,
+    eta_name,
     log_risk_range,
     losses_of,
     minimizer_curves,
@@ -71,7 +72,7 @@ def _risk_curves(analysis: Analysis, view: View) -> list[Mark]:
     if isinstance(analysis.scene.loss, Formula | MadeLoss):
         wordings = main.names if is_busy else (f"risk\n{main.names[0]}", *main.names)
     if analysis.compared_eta:
-        at = f"η = {text.fraction(eta)}"
+        at = eta_name(eta)
         wordings = (f"{at}\n{main.names[0]}", at) if others else (at,)
     marks.append(curve_name("risk", Role.MAIN, 0.35, 0.85, *wordings)._replace(bold=True))
     for compared in others:
@@ -99,7 +100,7 @@ def _other_eta_curves(
     scores, sampled = _sampled(main.loss, view)
     for key, role, eta in others:
         risk = risk_terms(sampled, main.objective.class_weights(eta))[2]
-        at = f"η = {text.fraction(eta)}"
+        at = eta_name(eta)
         marks.append(Curve(key, role, scores, risk, f"risk at {at}"))
         marks.append(curve_name(key, role, 0.2 if 2 * eta > 1 else 0.8, 0.8, at))
     return tuple(marks)
@@ -205,6 +206,7 @@ def _probe_marks(probe: Probe, view: View, log: bool) -> list[Mark]:
 def _loss_curves(losses: tuple[PlottedLoss, ...], view: View) -> tuple[Mark, ...]:
     scores, (steps, _) = _sampled(build_loss(Spec("zero_one")), view)
     marks: list[Mark] = [Curve("zero_one", Role.POSITIVE, scores, steps, "0-1 loss")]
+    marks.append(Guide("zero_one.step", Role.GUIDE, (0, 0), (max(view.bottom, 0), 1)))
     for each in losses:
         scores, (values, _) = _sampled(each.loss, view)
         marks += [each.curve(scores, values), each.label(0.3, 0.8)]
