@@ -123,11 +123,10 @@ def strokes(plot, axes):
 @lru_cache(maxsize=32)
 def dots_in_sight(path, axes):
     """Points 0.1 em apart on the part of a path that is inside the axes."""
-    corners = path.vertices
-    travelled = np.r_[0, np.hypot(*np.diff(corners, axis=0).T).cumsum()]
     low, high = np.array(axes[:2]), np.add(axes[:2], axes[2:])
-    seen = travelled[((low <= corners) & (corners <= high)).all(axis=1)]
-    even = np.arange(seen.min() - 9, seen.max() + 9, 0.1) if len(seen) else travelled
+    corners = path.vertices.clip(low - axes[2:], high + axes[2:])
+    travelled = np.r_[0, np.hypot(*np.diff(corners, axis=0).T).cumsum()]
+    even = np.arange(0, travelled[-1], 0.1)
     dots = np.column_stack([np.interp(even, travelled, side) for side in corners.T])
     return dots[((low <= dots) & (dots <= high)).all(axis=1)]
 
