@@ -1,5 +1,6 @@
 import json
 import shlex
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -34,7 +35,8 @@ def test_a_format_1_file_opens_whole():
 @pytest.mark.parametrize("suffix", ["scoreviz", "png", "svg"])
 def test_a_scene_survives_export(run, tmp_path, suffix):
     run("export", tmp_path / f"a.{suffix}", "--scene", FIXTURE, "--dpi", 40)
-    assert open_scene(tmp_path / f"a.{suffix}") == open_scene(FIXTURE)
+    expected = replace(open_scene(FIXTURE), saved_figure=json.dumps({"dpi": 40.0}))
+    assert open_scene(tmp_path / f"a.{suffix}") == expected
 
 
 def test_options_override_the_file(run):

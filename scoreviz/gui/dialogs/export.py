@@ -4,16 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QImage, QPixmap, QResizeEvent
+from PySide6.QtGui import QImage, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
     QComboBox,
     QDialog,
     QFormLayout,
-    QLabel,
     QLineEdit,
-    QSizePolicy,
     QSpinBox,
     QTabWidget,
     QWidget,
@@ -23,6 +21,7 @@ from scoreviz.core.errors import InputError
 from scoreviz.core.files import refuse_input
 from scoreviz.core.progress import Progress
 from scoreviz.gui.dialogs.common import ask_for_file, settings
+from scoreviz.gui.dialogs.export_preview import FigurePreview, draw_preview
 from scoreviz.gui.theme import current_theme
 from scoreviz.gui.widgets.basic import (
     ProgressBar,
@@ -36,9 +35,12 @@ from scoreviz.gui.widgets.basic import (
     row,
     scroll_area,
 )
+from scoreviz.gui.widgets.buttons import Fold
 from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspace import Exportable
+from scoreviz.notation.inline import unmarked
+from scoreviz.plotting.export.edits import TextSource, edited, new_names, with_new_name
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.export.page import (
     DPI,
@@ -49,7 +51,7 @@ from scoreviz.plotting.export.page import (
     parse_page,
     usual_dpi,
 )
-from scoreviz.plotting.style import THEMES, Space
+from scoreviz.plotting.style import FIGURE_THEMES, Space
 
 
 def copy_picture(png: bytes) -> None:
@@ -71,10 +73,8 @@ class ExportDialog(QDialog):
         self._pause.timeout.connect(self._update_preview)
         self.form = ExportForm(source, current_theme().name)
         self.form.changed.connect(self._pause.start)
-        self.preview = QLabel("Drawing…", alignment=Qt.AlignmentFlag.AlignCenter)
-        self.preview.setAccessibleName("Preview")
-        self.preview.setMinimumSize(320, 200)
-        self.preview.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.preview = FigurePreview()
+        self.preview.edited.connect(self.form.reword)
         self._size_label, self.error_label = ThemedLabel(hue="muted"), ErrorLabel()
         self.progress = ProgressBar("Export progress")
         self.progress.hide()
@@ -101,19 +101,14 @@ class ExportDialog(QDialog):
         if not (chosen := self._checked()):
             return
         figure_spec, page = chosen
-        self.form.suggest(figure_spec)
+        self.form.suggest(figure_spec, page)
         self.error_label.show_text("")
         millimetres = " × ".join(f"{side * MM_PER_INCH:.0f}" for side in (page.width, page.height))
         pixels = " × ".join(str(int(side * page.dpi + 1e-6)) for side in (page.width, page.height))
-        self._size_label.show_text(f"{millimetres} mm, {pixels} pixels")
+        self._size_label.show_text(f"{millimetres} mm, {pixels} pixels. Click a label to edit it.")
         fit = min(self.preview.width() / page.width, self.preview.height() / page.height)
         small = replace(page, dpi=fit * self.devicePixelRatioF())
-        self._previewer.start(lambda _: figure_spec.image_bytes("png", small), self._show_preview)
-
-    def _show_preview(self, png: bytes) -> None:
-        picture = QPixmap.fromImage(QImage.fromData(png))
-        picture.setDevicePixelRatio(self.devicePixelRatioF())
-        self.preview.setPixmap(picture)
+        self._previewer.start(lambda _: draw_preview(figure_spec, small), self.preview.show_picture)
 
     def _set_working(self, working: bool) -> None:
         self.progress.show_busy()
@@ -135,7 +130,9 @@ class ExportDialog(QDialog):
         try:
             if not (names := self.form.chosen_plots()):
                 raise InputError("Choose at least one plot.")
-            return self._make_figure(names), parse_page(self.form.options(), len(names))
+            # Passed as saved options, so that new names may belong to plots that are switched off.
+            kind, options = self.form.format.currentData(), self.form.options()
+            return self._make_figure(names), parse_page({}, len(names), kind, saved=options)
         except InputError as error:
             self._fail(str(error))
             return None
@@ -191,11 +188,16 @@ class ExportForm(QTabWidget):
         }
         for name, box in self.plots.items():
             box.setChecked(name in source.shown)
-        for title, page in (("Figure", self._figure_page(theme)), ("Words", self._text_page())):
-            self.addTab(scroll_area(column(Space.LARGE, page, None)), title)
-        for box in (*self.plots.values(), self.show_titles, self.show_caption):
+        for title, tab in (("Figure", self._figure_page(theme)), ("Words", self._text_page())):
+            self.addTab(scroll_area(column(Space.LARGE, tab, None)), title)
+        for box in (
+            *self.plots.values(),
+            self.show_titles,
+            self.show_caption,
+            *self.switches.values(),
+        ):
             box.toggled.connect(self.changed)
-        for menu in (self.look, self.page_size, self.font_size, self.theme):
+        for menu in (self.look, self.page_size, self.font_size, self.theme, self.columns):
             menu.currentTextChanged.connect(self.changed)
         for field in (self.title, self.caption, *self.plot_titles.values()):
             field.textEdited.connect(self.changed)
@@ -203,10 +205,45 @@ class ExportForm(QTabWidget):
         self.format.currentIndexChanged.connect(self._follow_format)
         self.look.currentIndexChanged.connect(self._follow_style)
         self.setFixedWidth(digits_wide(_WIDTH_IN_DIGITS))
-        self.suggest(figure_spec)
+        self.new_names: dict[str, str] = {}
         self._remembered = {"export_format": self.format, "export_style": self.look}
         for key, menu in self._remembered.items():
             menu.setCurrentIndex(max(menu.findData(settings().value(key, "")), 0))
+        page = parse_page(figure_spec.saved_options, len(figure_spec.plots))
+        if page.options:
+            self._restore(figure_spec, page)
+        self.suggest(figure_spec, page)
+
+    def _restore(self, figure_spec: FigureSpec, page: Page) -> None:
+        """Fill in the options with which a reopened figure was exported."""
+        self.look.setCurrentIndex(self.look.findData(page.style.name))
+        self.theme.setCurrentIndex(self.theme.findData(page.theme.name))
+        self.page_size.setCurrentText(page.options.get("size", _AUTOMATIC))
+        self.font_size.setCurrentText(f"{page.font_size:g}" if page.font_size else _AUTOMATIC)
+        self.columns.setCurrentText(str(page.options.get("columns", _AUTOMATIC)))
+        self.dpi.setValue(round(page.options.get("dpi", self.dpi.value())))
+        for name, box in self.switches.items():
+            box.setChecked(getattr(page, name))
+        if page.options.keys() & {"columns", *self.switches}:
+            self.more.unfold()
+        self.new_names = new_names(figure_spec.plots, page)
+        self.title.setText(page.title)
+        self.show_titles.setChecked(page.show_plot_titles or bool(page.plot_titles))
+        self.show_caption.setChecked(page.caption != "")
+        _enter(self.caption, page.caption or None)
+        others = "" if page.plot_titles and not page.show_plot_titles else None
+        for name, field in self.plot_titles.items():
+            _enter(field, page.plot_titles.get(name, others))
+
+    def reword(self, source: TextSource, words: str) -> None:
+        """Take the words that were typed over a text in the preview. None restore its own."""
+        if not source.plot:
+            _enter(self.title if source.key == "title" else self.caption, words or None)
+        elif source.key == "title":
+            _enter(self.plot_titles[source.plot], words or None)
+        elif plot := self._drawn.get(source.plot):
+            self.new_names = with_new_name(self.new_names, plot, source.key, words)
+        self.changed.emit()
 
     def remember(self) -> None:
         """Save the format and style, since the next figure is likely to need the same."""
@@ -216,7 +253,7 @@ class ExportForm(QTabWidget):
     def _figure_page(self, theme: str) -> QWidget:
         self.format = _menu(self._formats)
         self.look = _menu({name: name.capitalize() for name in STYLES})
-        self.theme = _menu({name: name.capitalize() for name in THEMES})
+        self.theme = _menu({name: name.capitalize() for name in FIGURE_THEMES})
         self.theme.setCurrentIndex(self.theme.findData(theme))
         self.page_size = _suggestions(_SIZES, "A width, or width x height, in mm, cm, in or px")
         self.font_size = _suggestions(_FONT_SIZES, "In points")
@@ -233,8 +270,24 @@ class ExportForm(QTabWidget):
         ):
             form.addRow(label, field)
             field.setAccessibleName(label.replace("&", ""))
+        form.addRow(self._more_options())
         form.addRow("Plots", column(*self.plots.values(), spacing=Space.SMALL))
         return container(form)
+
+    def _more_options(self) -> Fold:
+        self.switches = {
+            "callouts": QCheckBox("Callouts, markers and &guides of η"),
+            "legend": QCheckBox("L&egend in place of labels on curves"),
+            "outline_text": QCheckBox("&Outline the text of an SVG"),
+        }
+        self.switches["callouts"].setChecked(True)
+        self.columns = _suggestions(("1", "2", "3", "4"), "The number of columns of plots")
+        self.columns.setAccessibleName("Columns")
+        form = QFormLayout(horizontalSpacing=Space.LARGE)
+        form.addRow("Colu&mns", self.columns)
+        contents = column(*self.switches.values(), form, spacing=Space.SMALL)
+        self.more = Fold("Legend, callouts and columns", "export_more", container(contents))
+        return self.more
 
     def _text_page(self) -> QWidget:
         self.title, self.caption = _field("Figure title"), _field("Caption")
@@ -252,17 +305,21 @@ class ExportForm(QTabWidget):
         caption = column(self.show_caption, self.caption, spacing=Space.MEDIUM)
         return container(column(self.title, titles, caption, spacing=Space.WIDE))
 
-    def suggest(self, figure_spec: FigureSpec) -> None:
+    def suggest(self, figure_spec: FigureSpec, page: Page) -> None:
         """Put the figure's own titles and caption in the fields that the user has not edited."""
+        self._drawn = {plot.name: plot for plot in figure_spec.plots}
+        _, caption = edited(figure_spec.plots, figure_spec.caption, page)
         usual = {self.plot_titles[plot.name]: plot.title for plot in figure_spec.plots}
         for field in self.plot_titles.values():
             field.setVisible(field in usual)
-        for field, text in (usual | {self.caption: figure_spec.caption}).items():
+        for field, text in (usual | {self.caption: unmarked(caption)}).items():
             if not field.isModified() and field.text() != text:
                 field.setText(text)
                 field.setCursorPosition(0)
 
     def _follow_format(self) -> None:
+        for field in (self.page_size, self.font_size, self.dpi, self.columns):
+            field.setEnabled(self.format.currentData() != "html")  # a page fits its reader's screen
         if self.dpi.value() in map(usual_dpi, self._formats):  # leave a dpi that the user chose
             self.dpi.setValue(usual_dpi(self.format.currentData()))
 
@@ -278,23 +335,31 @@ class ExportForm(QTabWidget):
     def options(self) -> dict[str, object]:
         """Return the form's choices as the keywords of `scoreviz.figure`."""
         style = STYLES[self.look.currentData()]
-        # What the style would leave out must be spelt out to be shown.
-        titles = {
-            name: self.plot_titles[name].text()
-            for name in self.chosen_plots()
-            if style.journal or self.plot_titles[name].isModified()
-        }
-        caption = self.caption.text() if style.journal or self.caption.isModified() else None
+        fields = {name: self.plot_titles[name] for name in self.chosen_plots()}
+        # What the style would leave out must be asked for.
+        usual = style.journal or None
+        titles = {name: f.text() for name, f in fields.items() if style.journal or f.isModified()}
+        retitled = any(field.isModified() for field in fields.values())
+        caption = self.caption.text() if self.caption.isModified() else usual
+        dpi = self.dpi.value()
         return {
             "style": style.name,
             "theme": self.theme.currentData(),
             "size": _typed(self.page_size),
             "font_size": _typed(self.font_size),
-            "dpi": self.dpi.value(),
-            "title": self.title.text(),
-            "titles": titles if self.show_titles.isChecked() else False,
+            "dpi": None if dpi == usual_dpi(self.format.currentData()) else dpi,
+            "title": self.title.text() or None,
+            "titles": (titles if retitled else usual) if self.show_titles.isChecked() else False,
             "caption": caption if self.show_caption.isChecked() else "",
-        }
+            "columns": _typed(self.columns),
+            "rename": self.new_names,
+        } | {name: box.isChecked() for name, box in self.switches.items()}
+
+
+def _enter(field: QLineEdit, text: str | None) -> None:
+    """Fill a field as if the user had, or for None leave it to follow the figure."""
+    field.setText(text or "")
+    field.setModified(text is not None)
 
 
 def _menu(titles: dict[str, str]) -> QComboBox:

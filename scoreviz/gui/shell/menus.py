@@ -51,7 +51,11 @@ class EditMenu(QMenu):
         if (source := self._tabs.current.exportable()) is None:
             return
         figure_spec = source.figure_spec(list(source.shown))
-        page = parse_page({"theme": current_theme().name}, len(figure_spec.plots))
+        page = parse_page(
+            {},
+            len(figure_spec.plots),
+            saved={"theme": current_theme().name} | figure_spec.saved_options,
+        )
 
         def done(png: bytes) -> None:
             copy_picture(png)

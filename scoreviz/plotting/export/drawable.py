@@ -94,7 +94,7 @@ def draw_with_options(
 ) -> "Figure":
     """Draw a figure with the figure options of `scoreviz.figure`."""
     figure_spec = make_figure()
-    page = parse_page(options, len(figure_spec.plots))
+    page = parse_page(options, len(figure_spec.plots), saved=figure_spec.saved_options)
     page.check_pixels()
     return figure_spec.figure(page)
 

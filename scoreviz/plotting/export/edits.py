@@ -4,14 +4,23 @@ import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from scoreviz.core.errors import InputError, look_up, quoted
+from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.export.page import Page
 from scoreviz.plotting.marks import Arrows, Bars, Curve, Label, Mark, Plot, Role, Scatter
 
 _NAMED = Curve | Scatter | Bars | Arrows
 _ETA_IN_CAPTION = re.compile(r"^η [=≈] [^·]*· ")
 _LINE_LENGTH = 22  # letters, for a new name that finds no room on one line
+
+
+class TextSource(NamedTuple):
+    """What a text in a figure belongs to."""
+
+    plot: str  # '' for the figure's own title and caption
+    key: str  # a mark's, or one of 'title', 'x_title', 'y_title' and 'caption'
 
 
 def edited(plots: Sequence[Plot], caption: str, page: Page) -> tuple[list[Plot], str]:
@@ -44,14 +53,14 @@ def _without_callouts(plot: Plot) -> Plot:
     return replace(plot, moving=tuple(filter(stays, plot.moving)))
 
 
-def one_line(text: str) -> str:
-    """Return a label's lines as one."""
-    return text.replace("\n", ", ")
+def _one_line(text: str) -> str:
+    """Return a label's lines as one line of plain text."""
+    return unmarked(text).replace("\n", ", ")
 
 
 def _spelling(name: str) -> str:
     """Return what two spellings of a name share, since spaces and the minus sign vary."""
-    return "".join(name.replace(", ", "").split()).replace("−", "-")
+    return "".join(_one_line(name).replace(", ", "").split()).replace("−", "-")
 
 
 def _names_of(mark: Mark, plot: Plot) -> list[str]:
@@ -75,13 +84,27 @@ def _all_names(plots: Sequence[Plot]) -> Iterator[str]:
 
 def new_names(plots: Sequence[Plot], page: Page) -> dict[str, str]:
     """Return the new name for each old one, of those renamings that apply to these plots."""
-    known = {_spelling(name): one_line(name) for name in _all_names(plots)} if page.rename else {}
+    known = {_spelling(name): _one_line(name) for name in _all_names(plots)} if page.rename else {}
     names: dict[str, str] = {}
     for renaming in page.rename:
         for old, new in [each for each in renaming.readings if _spelling(each[0]) in known][-1:]:
             names.pop(known[_spelling(old)], None)  # so that the latest comes last
             names[known[_spelling(old)]] = new
     return names
+
+
+def with_new_name(names: Mapping[str, str], plot: Plot, key: str, new: str) -> dict[str, str]:
+    """Return the renamings with one more: of a curve in every plot, or of other text in this one.
+
+    `key` is that of a `TextSource`. An empty name undoes the renaming.
+    """
+    mark = plot.mark(key)
+    own = [_one_line(name) for name in (_names_of(mark, plot) if mark else [getattr(plot, key)])]
+    scoped = [f"{plot.name}:{name}" for name in own]
+    everywhere = isinstance(mark, Curve) or (isinstance(mark, Label) and mark.along)
+    replaced = own + scoped if everywhere or not new else scoped
+    kept = {old: name for old, name in names.items() if old not in replaced}
+    return kept | {replaced[0]: new} if new else kept
 
 
 def check_names(plots: Sequence[Plot], page: Page) -> None:
@@ -99,12 +122,12 @@ def check_names(plots: Sequence[Plot], page: Page) -> None:
                 for name in _names_of(mark, plot)[:1]
             ]
             axes = [title for plot in plots for title in (plot.x_title, plot.y_title) if title]
-            known = ", ".join(repr(one_line(name)) for name in dict.fromkeys(curves + axes))
-            old = quoted(renaming.readings[0][0])
+            known = ", ".join(repr(_one_line(name)) for name in dict.fromkeys(curves + axes))
+            old = " or ".join(quoted(name) for name, _ in renaming.readings[:2])
             raise InputError(f"No curve or axis is called {old}. The names are {known}.")
 
 
-def _renamed(plot: Plot, names: Mapping[str, str]) -> Plot:
+def _renamed(plot: Plot, names: dict[str, str]) -> Plot:
     def new_name(*own: str) -> str | None:
         spellings = {_spelling(scope + name) for name in own for scope in ("", f"{plot.name}:")}
         return next((names[old] for old in reversed(names) if _spelling(old) in spellings), None)

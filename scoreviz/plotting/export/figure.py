@@ -189,6 +189,7 @@ class StyledFigure(Figure):
     """A Figure that applies scoreviz's settings, which matplotlib reads only to draw and save."""
 
     face: Typeface = SANS
+    outline_text = False  # in SVG
 
     def draw(self, renderer: RendererBase) -> None:
         with matplotlib.rc_context({"text.hinting": "none"}):
@@ -200,7 +201,9 @@ class StyledFigure(Figure):
         kind = options.get("format") or (Path(fname).suffix[1:] if named else "")
         words = "".join(line.get_text() for line in self.findobj(MathTextLine))
         with export_settings(_TRUETYPE if embeds_as_truetype(words, self.face) else _OUTLINES):
-            if kind.lower() != "svg":
+            if self.outline_text:
+                matplotlib.rcParams["svg.fonttype"] = "path"
+            if kind.lower() != "svg" or self.outline_text:
                 super().savefig(fname, **options)
                 return
             options["format"], drawn = "svg", io.StringIO()
@@ -229,7 +232,7 @@ def blank_figure(layout: FigureLayout) -> StyledFigure:
     page = layout.page
     size = page.width + _NUDGE, page.height + _NUDGE
     figure = StyledFigure(size, page.dpi, facecolor=page.theme.background)
-    figure.face = layout.typesetter.face
+    figure.face, figure.outline_text = layout.typesetter.face, page.outline_text
     FigureCanvasAgg(figure)
     return figure
 

@@ -5,11 +5,12 @@ The renderers are imported on first use, since start-up must not import matplotl
 
 import csv
 import io
+import json
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.files import replacing
@@ -17,6 +18,7 @@ from scoreviz.core.findings import DefinedReadout, Finding, Readout
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 from scoreviz.notation.inline import unmarked
+from scoreviz.plotting.export.edits import check_names, edited, new_names
 from scoreviz.plotting.export.page import Page, printable
 from scoreviz.plotting.hidden_parts import ANSWERS, HiddenParts
 from scoreviz.plotting.marks import Arrows, Bars, Curve, Plot, Scatter
@@ -92,6 +94,21 @@ class FigureSpec(NamedTuple):
             formats["scoreviz"] = "Scene file"
         return formats
 
+    @property
+    def saved_options(self) -> dict[str, Any]:
+        """The options of the exported figure that the scene was opened from."""
+        return dict(json.loads(self.scene_text or "{}").get("figure", {}))
+
+    def _scene_with_options(self, page: Page) -> str:
+        """Return the content of a scene file that reopens with this page's options."""
+        options = {name: value for name, value in page.options.items() if name != "rename"}
+        if names := new_names(self.plots, page):
+            options["rename"] = names
+        document = json.loads(self.scene_text) | {"figure": options}
+        if not options:
+            del document["figure"]
+        return json.dumps(document, indent=2, default=dict) + "\n"
+
     def without(self, hidden: HiddenParts) -> "FigureSpec":
         """Return the figure, and every frame of its animation, without what a lesson hides."""
 
@@ -121,24 +138,28 @@ class FigureSpec(NamedTuple):
     def figure(self, page: Page) -> "Figure":
         from scoreviz.plotting.export.figure import draw_figure
 
+        check_names(self.plots, page)
         return draw_figure(self.plots, self.caption, page)
 
     def image_bytes(self, kind: str, page: Page) -> bytes:
         """Return the figure as 'png', 'svg' or 'pdf'. The first two carry the scene."""
         if kind == "png":
             page.check_pixels()
-        metadata = {"Title": page.title or printable(unmarked(self.caption))}
+        _, caption = edited(self.plots, self.caption, page)
+        metadata = {"Title": page.title or printable(unmarked(caption))}
         if self.scene_text and kind != "pdf":
-            metadata["Description"] = self.scene_text
+            metadata["Description"] = self._scene_with_options(page)
         stream = io.BytesIO()
         self.figure(page).savefig(stream, format=kind, metadata=metadata)
         return stream.getvalue()
 
     def _encoded(self, kind: str, page: Page, progress: Progress) -> bytes:
+        check_names(self.plots, page)
         if kind == "csv":
-            return curves_csv(self.plots, printable(self.caption))
+            plots, caption = edited(self.plots, self.caption, page)
+            return curves_csv(plots, printable(caption))
         if kind == "scoreviz":
-            return self.scene_text.encode()
+            return self._scene_with_options(page).encode()
         if kind == "tex":
             from scoreviz.plotting.export.tex import tex_of
 

@@ -8,7 +8,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from scoreviz.core.errors import InputError
-from scoreviz.plotting.export.edits import check_names, edited
+from scoreviz.plotting.export.edits import TextSource, edited
 from scoreviz.plotting.export.legend import Legend, arrange_legend, legend_entries, shared_entries
 from scoreviz.plotting.export.page import MM_PER_INCH, POINTS_PER_INCH, Page, printable
 from scoreviz.plotting.export.typesetting import Typesetter
@@ -43,6 +43,15 @@ class PlacedText(NamedTuple):
     rotated: bool = False
     scale: float = 1
     backing: Box | None = None  # is filled with the background's colour, behind the text
+    source: TextSource | None = None  # if the author can edit it
+
+    @property
+    def box(self) -> Box:
+        """The area that the line takes up."""
+        long, tall = self.typesetter.measure(self.text, self.bold) * self.scale, LINE * self.scale
+        if self.rotated:
+            return Box(self.x - tall / 2, self.y - long / 2, tall, long)
+        return Box(self.x - self.centred * long / 2, self.y - tall / 2, long, tall)
 
     @property
     def baseline(self) -> tuple[float, float]:
@@ -107,6 +116,7 @@ class FigureLayout(NamedTuple):
                     )
                     for x, y, text, bold in placed.rows
                 ]
+                rows = [r._replace(source=TextSource(plot.name, placed.label.key)) for r in rows]
                 if placed.label.backed:
                     rows[0] = rows[0]._replace(backing=placed.box.moved(cell.left, cell.top))
                 lines += rows
@@ -115,6 +125,10 @@ class FigureLayout(NamedTuple):
                     across = cell.left + x, cell.left + end_x
                     leaders.append(LeaderLine(across, (cell.top + y, cell.top + end_y), colour))
         return lines, leaders
+
+    def all_lines(self) -> list[PlacedText]:
+        """Return every line of text but those of the ticks."""
+        return self.headings + self.labels(Placers(LabelPlacer))[0] + self.caption
 
 
 def lay_out(
@@ -127,7 +141,6 @@ def lay_out(
     InputError
         If the plots and their text do not fit on the page.
     """
-    check_names(plots, page)
     plots, caption = edited(plots, caption, page)
     plots = _retitled(plots, page)
     caption = printable(caption) if page.caption is None else page.caption
@@ -158,7 +171,7 @@ def _retitled(plots: Sequence[Plot], page: Page) -> list[Plot]:
 
 def _cells(plots: Sequence[Plot], page: Page, width: float, height: float) -> list[Box]:
     boxes = cells(plots, width, height, page.columns)
-    return boxes if page.columns else filled(boxes, width)
+    return boxes if "columns" in page.options else filled(boxes, width)
 
 
 def _default_font_size(plots: Sequence[Plot], page: Page) -> float:
@@ -198,12 +211,19 @@ def _at_size(
         return None
     headings = [
         PlacedText(_MARGIN, _MARGIN + (row + 0.5) * LINE * scale, line, colour, prose)._replace(
-            centred=False, bold=True, scale=scale
+            centred=False, bold=True, scale=scale, source=TextSource("", "title")
         )
         for row, line in enumerate(above)
     ]
     footer = [
-        PlacedText(width / 2, foot + (row + 0.5) * LINE, line, colour, prose)
+        PlacedText(
+            width / 2,
+            foot + (row + 0.5) * LINE,
+            line,
+            colour,
+            prose,
+            source=TextSource("", "caption"),
+        )
         for row, line in enumerate(below)
     ]
     entries = [legend_entries(plot) if page.legend else [] for plot in plots]
@@ -230,12 +250,13 @@ def _at_size(
     numbers = [f"({letter})" if lettered else "" for letter in ascii_lowercase[: len(plots)]]
     frames = lined_up(plots, boxes, typesetter.measure, numbers)
     panels = [FigurePanel(*parts) for parts in zip(plots, boxes, frames, strict=True)]
-    for _, cell, frame in panels:
+    for plot, cell, frame in panels:
         for kind, x, y, text in frame.texts:
             line = PlacedText(cell.left + x, cell.top + y, text, _axis_colour(page), typesetter)
             if kind in ("number", "title"):
                 line = line._replace(colour=colour, typesetter=prose, centred=False, bold=True)
-            headings.append(line._replace(rotated=kind == "y_title"))
+            source = None if kind == "number" else TextSource(plot.name, kind)
+            headings.append(line._replace(rotated=kind == "y_title", source=source))
     placed = [(plots[k].name, legend, panels[k].axes, boxes[k]) for k, legend in legends.items()]
     if shared:
         above_it = Box(0, 0, width, bottom - _BELOW_PLOT)
@@ -246,8 +267,10 @@ def _at_size(
         frame = Frame(Box(0, 0, box.width, box.height), (), (), ())
         panels.append(FigurePanel(legend.plot(name), box, frame))
         headings += [
-            PlacedText(box.left + x, box.top + y, text, colour, typesetter, centred=False)
-            for x, y, text, _ in legend.lines
+            PlacedText(
+                box.left + x, box.top + y, text, colour, typesetter, centred=False, source=source
+            )
+            for x, y, text, source in legend.lines
         ]
     return FigureLayout(page, typesetter, em, panels, headings, footer)
 

@@ -5,19 +5,19 @@ from itertools import chain
 from typing import NamedTuple
 
 from scoreviz.core.view import View
-from scoreviz.plotting.export.edits import one_line
-from scoreviz.plotting.layout.frame import LINE, Measure, wrap
+from scoreviz.plotting.export.edits import TextSource
+from scoreviz.plotting.layout.frame import Measure, line_height, wrap
 from scoreviz.plotting.marks import AnyRole, Curve, Guide, Label, Plot, Role
 
 _SAMPLE, _AFTER_SAMPLE, _BETWEEN = 2.6, 0.5, 1.1  # a sample is long enough to show its dashes
 
 
 class LegendEntry(NamedTuple):
-    """The role and name of one curve, and the key of the mark that gave the name."""
+    """The role and name of one curve, and the mark that gave the name."""
 
     role: AnyRole
     text: str
-    key: str
+    source: TextSource
 
 
 class Legend(NamedTuple):
@@ -26,7 +26,7 @@ class Legend(NamedTuple):
     width: float
     height: float
     samples: tuple[Guide, ...]  # y points up, as in any plot
-    lines: list[tuple[float, float, str, str]]  # x, y, the text, and its entry's key
+    lines: list[tuple[float, float, str, TextSource]]  # each starts at its x and y
 
     def plot(self, name: str) -> Plot:
         """Return the samples as a plot without axes, which every renderer can draw."""
@@ -40,9 +40,13 @@ def legend_entries(plot: Plot) -> list[LegendEntry]:
     entries = []
     for curve in (mark for mark in plot.marks if isinstance(mark, Curve) and len(mark.x)):
         if label := labels.get(curve.key):
-            entries.append(LegendEntry(curve.role, one_line(label.text), label.key))
+            entries.append(
+                LegendEntry(
+                    curve.role, label.text.replace("\n", ", "), TextSource(plot.name, label.key)
+                )
+            )
         elif curve.role is Role.MAIN and curve.name:
-            entries.append(LegendEntry(curve.role, curve.name, curve.key))
+            entries.append(LegendEntry(curve.role, curve.name, TextSource(plot.name, curve.key)))
     return sorted(entries, key=lambda entry: entry.role is not Role.MAIN)
 
 
@@ -66,13 +70,14 @@ def arrange_legend(entries: list[LegendEntry], room: float, measure: Measure) ->
         if (width := sum(widths) + _BETWEEN * (len(widths) - 1)) <= room:
             break
     samples, lines, x = [], [], 0.0
+    pitch = max(line_height(each.text) for each in entries)
     for column, across in zip(columns, widths, strict=True):
-        y = LINE / 2
-        for role, text, key in column:
-            samples.append(Guide(key, role, (x, x + _SAMPLE), (-y, -y)))
+        y = pitch / 2
+        for role, text, source in column:
+            samples.append(Guide(source.key, role, (x, x + _SAMPLE), (-y, -y)))
             for line in wrap(text, room - indent, measure):
-                lines.append((x + indent, y, line, key))
-                y += LINE
+                lines.append((x + indent, y, line, source))
+                y += pitch
         x += across + _BETWEEN
-    height = max(y for _, y, *_ in lines) + LINE / 2
+    height = max(y for _, y, *_ in lines) + pitch / 2
     return Legend(min(width, room), height, tuple(samples), lines)

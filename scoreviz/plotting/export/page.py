@@ -23,6 +23,7 @@ USUAL_DPI = 300
 MOST_PIXELS = 100_000_000
 _GIF_DPI = 150
 _LONGEST_TEXT = 2000
+_ALWAYS_SAVED = ("theme", "style")  # if given, since the export dialog has defaults of its own
 _PAPER_COLUMN_MM, _PAPER_WIDTH_MM = 85, 170
 _TWO_ABREAST_MM, _THREE_ABREAST_MM = 110, 220  # the least widths for plots side by side
 _ROW_OF_THREE_MM = 160  # the least width, if three columns leave fewer cells empty than two
@@ -85,10 +86,11 @@ class FigureOptions:
         sets=False,
         reversible=True,
     )
-    caption: str | None = option(
+    caption: str | bool | None = option(
         None,
         as_given,
-        "A caption in place of the one that describes the scene. Empty text removes it.",
+        "A caption in place of the one that describes the scene. Empty text removes it. Python "
+        "also takes True, for that description in any style.",
         metavar="TEXT",
     )
     font_size: float | None = number(
@@ -223,14 +225,16 @@ def parse_page(
         title="" if options.title is None else _text(options.title, "The title"),
         show_plot_titles=titles if isinstance(titles, bool) else not style.journal,
         plot_titles={name: _text(text, "A plot's title") for name, text in edited.items()},
-        caption=None if caption is None else _text(caption, "The caption"),
+        caption=None if caption is None or caption is True else _text(caption, "The caption"),
         columns=columns,
         callouts=options.callouts,
         legend=options.legend,
         rename=(*_renamings(before.get("rename"), False), *_renamings(now.get("rename"), True)),
         outline_text=options.outline_text,
         required_plots=tuple(edited) if "titles" in now else (),
-        options={k: v for k, v in values.items() if v != getattr(FigureOptions, k)},
+        options={
+            k: v for k, v in values.items() if k in _ALWAYS_SAVED or v != getattr(FigureOptions, k)
+        },
     )
 
 
@@ -280,7 +284,7 @@ def _parse_size(
     millimetres = round(width * MM_PER_INCH, 6)
     columns = min(options.columns or _usual_columns(plots, millimetres), plots)
     height = _usual_height(plots, columns, millimetres, options.legend) / MM_PER_INCH
-    fixed = options.columns or (columns == plots == 3 and not (match[3] or style.size))
+    fixed = options.columns or (columns == 3 and plots % 2 and not (match[3] or style.size))
     if style.size:
         height = width * style.size[1] / style.size[0]
     if match[3]:

@@ -4,6 +4,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from helpers import DATA
@@ -88,3 +89,33 @@ def test_the_export_dialog_starts_from_the_last_export(app, tmp_path):
     form = app.dialog(ExportDialog).form
     assert (form.format.currentData(), form.look.currentData()) == ("svg", "paper")
     assert not form.show_titles.isChecked()
+
+
+def test_labels_are_edited_in_the_preview_and_reopen_with_the_figure(app, qtbot, tmp_path):
+    app.menu("export")
+    dialog = app.dialog(ExportDialog)
+    form, preview = dialog.form, dialog.preview
+    app.wait(lambda: preview.buttons)
+    app.click(preview.buttons["link", "matching.name"])
+    app.type(preview.editor, "sigmoid")
+    app.wait(lambda: preview.buttons["link", "matching.name"].accessibleName() == "sigmoid")
+    axis = preview.buttons["risk", "x_title"]
+    for words, key in (("dropped", Qt.Key.Key_Escape), ("logit", Qt.Key.Key_Return)):
+        axis.setFocus()
+        qtbot.keyClick(axis, Qt.Key.Key_Return)
+        qtbot.keyClicks(preview.editor, words)
+        qtbot.keyClick(preview.editor, key)
+        assert dialog.isVisible() and not preview.editor.isVisible()
+        assert "dropped" not in form.new_names.values()
+    form.more.unfold()
+    app.click(form.switches["legend"])
+    app.choose(form.theme, "grey")
+    options = form.options()
+    assert options["rename"] == {"matching link": "sigmoid", "risk:score t": "logit"}
+    dialog.save_to(tmp_path / "a.svg")
+    app.wait(lambda: "a.svg" in app.text)
+    assert ">logit</text>" in (tmp_path / "a.svg").read_text(encoding="utf-8")
+    app.drop(tmp_path / "a.svg")
+    app.wait(lambda: "Opened" in app.text)
+    app.menu("export")
+    assert app.dialog(ExportDialog).form.options() == options
