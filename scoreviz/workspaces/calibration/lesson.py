@@ -29,6 +29,7 @@ if TYPE_CHECKING:  # importing it loads SciPy
 
 _TEXT_KEYS = (
     *(key for key in SOURCE_OPTIONS if key not in ("label_file", "skip_labels")),
+    "minus",
     "origin",
 )
 _KEYS = ("sample", "file", *SOURCE_OPTIONS, "minus", "origin", "map", "threshold")
@@ -63,10 +64,6 @@ def _source(options: Options, folder: Path) -> Source | None:
     roles: dict[str, Any] = {key: _text(key, options[key]) for key in _TEXT_KEYS if key in options}
     if "label_file" in options:
         roles["label_file"] = _file_beside_lesson(folder, options, "label_file")
-    if "minus" in options:
-        if "score" not in options:
-            raise InputError("With 'minus', give the 'score' that it is subtracted from.")
-        roles["score"] += f"-{_text('minus', options['minus'])}"
     skipped = tuple(_text("skip_labels", each) for each in listed(options.get("skip_labels", ())))
     # Steps that read the same table share this number. The window numbers its own files from 0.
     table = path, path.stat().st_mtime_ns, roles.get("sheet"), roles.get("separator")

@@ -55,6 +55,7 @@ class Source:
     )
     predicted: str | None = _role("COL", "The predicted class, if the score is its confidence.")
     using: str | None = _role("LINK", "The map in use, or none if the scores only rank.")
+    minus: str | None = None  # a column to subtract from the score, as a lesson may name it
     origin: str = ""  # where the scores came from, if scoreviz itself wrote the file
 
 

@@ -9,7 +9,9 @@ from scipy.special import expit
 from helpers import DATA
 from helpers.scores import PLAIN, T, Y
 from scoreviz import InputError, check_scores, load_map
+from scoreviz.core.progress import Progress
 from scoreviz.workspaces.calibration.lesson import SUBJECT
+from scoreviz.workspaces.calibration.reading.score_file import ScoreFile
 from scoreviz.workspaces.calibration.scene import Source, check_command_for
 
 WEIGHTED = DATA / "cases" / "weighted_downsample.csv"
@@ -71,9 +73,10 @@ def test_an_accent_is_one_class_however_it_is_encoded():
     assert check_scores(T, labels, positive="caf\u00e9").positives == Y.sum()
 
 
-def test_a_lesson_s_minus_is_a_difference_of_columns(tmp_path):
-    (tmp_path / "a.csv").write_text(PLAIN)
-    options = {"file": "a.csv", "minus": "a"}
-    assert SUBJECT.read(options | {"score": "b"}, tmp_path).source.score == "b-a"
-    with pytest.raises(InputError, match="give the 'score'"):
-        SUBJECT.read(options, tmp_path)
+@pytest.mark.parametrize("named", [{}, {"score": "b"}])
+def test_a_lesson_s_minus_is_a_difference_of_columns(tmp_path, named):
+    (tmp_path / "a.csv").write_text("a,b,label\n0.5,2.25,1\n1.5,0.25,0\n-1.5,0.5,1\n")
+    source = SUBJECT.read({"file": "a.csv", "minus": "a"} | named, tmp_path).source
+    file = ScoreFile(source, Progress())
+    assert file.read(Progress()).scores.tolist() == [1.75, -1.25, 2.0]
+    assert file.source.score == "b-a"

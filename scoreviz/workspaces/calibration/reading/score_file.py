@@ -113,7 +113,8 @@ class ScoreFile:
         self.score_options = [*sets, *table.names, *survey.differences()]
         self.weights = optional_column(table, given.weights)
         self.predicted = optional_column(table, given.predicted)
-        taken = [self.weights, self.predicted]
+        minus = optional_column(table, given.minus)
+        taken = [self.weights, self.predicted, minus]
         named = survey.named(given.score).names if given.score else ()
         if labels is survey and len(table.names) == 1:
             problem = "The file has only one column, so the labels must be in a second file."
@@ -135,6 +136,9 @@ class ScoreFile:
             scores = survey.named(given.score, classes)
         else:
             scores = roles.find_scores(survey, split_names(given.classes or "") or classes, taken)
+        if minus:
+            scores, self.source = replace(scores, minus=minus), replace(self.source, minus=None)
+            taken.remove(minus)
         self.scores, used = scores, list(filter(None, [*taken, *scores.names, scores.minus]))
         self._settle(score=scores.option)
         if len(set(used)) < len(used):
