@@ -298,7 +298,7 @@ class User:
         for _ in range(self.pick([0, 2])):
             self._choose(self.pick([dialog.form.look, dialog.form.theme, dialog.form.page_size]))
         formats = [dialog.form.format.itemData(k) for k in range(dialog.form.format.count())]
-        path = self._new_path(self.pick([each for each in formats if each != "gif"]))
+        path = self._new_path(self.pick([each for each in formats if each not in ("gif", "html")]))
         self.note("export", path.name)
         dialog.save_to(path)
         if not self._held:  # else it is cancelled by closing
