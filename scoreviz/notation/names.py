@@ -6,9 +6,11 @@ from scoreviz.core.numbers import short_text
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.formula.reading.tree import plain_text
 from scoreviz.model.formula.reading.vocabulary import symbol
+from scoreviz.model.link_choice import LinkFormula, link_for
 from scoreviz.model.loss_choice import Formula, LossChoice, read_formula
 from scoreviz.model.loss_link_pair import LossLinkPair
 from scoreviz.model.losses.loss import Loss
+from scoreviz.model.made_loss import MadeLoss
 from scoreviz.model.specs import build_link, build_loss
 from scoreviz.notation import text
 from scoreviz.notation.inline import marked
@@ -28,8 +30,12 @@ def compared_loss_name(loss: Loss) -> str:
     return loss.full_formula if loss.numerical else loss_name(loss)
 
 
-def typeset_loss(loss: Loss) -> str:
-    """Return a typed loss's `full_formula`, marked to be typeset in a label or a caption."""
+def figure_name(choice: LossChoice, loss: Loss) -> str:
+    """Return a loss's name for a figure, with any typed formula in it marked to be typeset."""
+    if isinstance(choice, MadeLoss) and isinstance(choice.link, LinkFormula):
+        return loss_name(loss).replace(str(choice.link), marked(link_for(choice.link).formula))
+    if not isinstance(choice, Formula):
+        return loss_name(loss)
     if loss.negative is None:
         return marked(loss.formula)
     return f"ℓ₊ = {marked(loss.formula)}; ℓ₋ = {marked(loss.negative.formula)}"

@@ -10,6 +10,7 @@ from scoreviz.plotting.export.tex import tex_line
 from scoreviz.plotting.layout.frame import wrap
 from scoreviz.plotting.marks import Label
 from scoreviz.workspaces.explore.plots.registry import shown_plots
+from scoreviz.workspaces.explore.summary import caption
 
 LONG = "max(0, 1 − t)^2/4 + 0.5·log(1 + exp(−3·t)) + exp(−t/2)/10"
 
@@ -64,6 +65,11 @@ def test_every_wording_of_a_typed_loss_or_link_is_its_whole_formula():
         for wording in (labels[key].text, *labels[key].shorter):
             assert wording != unmarked(wording)
             assert all(piece in unmarked(wording) for piece in pieces)
+
+
+def test_the_caption_of_a_made_loss_typesets_its_link():
+    scene = Scene().changed(loss=r"log rule for \frac{1}{1+e^{-2t}}")
+    assert "1/(1+e^{-2t})" in tex_line(caption(analyze(scene)), "prose")
 
 
 def test_focal_loss_against_the_true_class_is_its_closed_form():

@@ -19,6 +19,7 @@ from matplotlib.backends.backend_svg import RendererSVG
 
 from scoreviz.core.findings import SYMBOLS, Finding
 from scoreviz.core.progress import Progress
+from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.export.figure import FigurePainter, blank_figure, export_settings, layout_of
 from scoreviz.plotting.export.figure_spec import FigureSpec, Slider, SliderStop
 from scoreviz.plotting.export.fonts import SANS, with_fonts
@@ -235,7 +236,7 @@ def _headline(finding: Finding) -> str:
 
 
 def _text(words: str) -> str:
-    return escape(printable(words))
+    return escape(printable(unmarked(words)))
 
 
 def _resource(name: str) -> str:

@@ -1,6 +1,7 @@
 """Makes one pass over the labels, giving each the best place that the earlier ones have left."""
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ _MARGIN = 0.1  # inside the axes
 _REGION_MARGIN = 0.4
 _APART = (0.5, 0.15)  # between two labels, across and down
 _NEARER_BY = 0.4  # than any other curve, for a label to need no leader
-_STILL_NEARER_BY = 0.1  # the same, for a label to keep its place
+_AS_NEAR = 1.03  # a ratio of distances, which allows for the spacing of dots
 _MARKER_RADIUS = 0.6  # where a point's leader starts
 _BESIDE, _SHORT_LEADER, _LONG_LEADER = range(3)
 _SHORTLIST = 60  # places that get the slower tests
@@ -194,8 +195,7 @@ class PlacementPass:
         box = now.placed.box
         clear = self._room.holds(box) and not self._obstacles.touch(box)
         if clear and (label.along or label.on) and not was.leader and self._curves_moved:
-            half = _column(box.width, box.height) / 2
-            clear = self._nearest_own_curve(label, _centre(box), half, _STILL_NEARER_BY)[0]
+            clear = self._still_nearest(label, box)
         return now if clear and self._clear_of_labels(now.placed, stayed=now is before) else None
 
     def _clear_of_labels(self, placed: PlacedLabel, *, stayed: bool = False) -> bool:
@@ -248,7 +248,7 @@ class PlacementPass:
         if reach != _BESIDE:
             costs = costs + self._leader_costs(label, centres, feet, half)
         elif label.along or label.on:
-            costs[~self._nearest_own_curve(label, centres, half, _NEARER_BY)] = np.inf
+            costs[~self._nearest_own_curve(label, centres, half)] = np.inf
         for index in costs.argsort()[: np.isfinite(costs).sum()].tolist():
             (x, y), (foot_x, foot_y) = centres[:, index].tolist(), feet[:, index].tolist()
             box = Box(x - width / 2, y - height / 2, width, height)
@@ -282,9 +282,7 @@ class PlacementPass:
                 costs += _DISPLACING_COST * _overlapping(centres, half, before.placed.box)
         return costs
 
-    def _nearest_own_curve(
-        self, label: Label, centres: Floats, half: Floats, margin: float
-    ) -> NDArray[np.bool_]:
+    def _nearest_own_curve(self, label: Label, centres: Floats, half: Floats) -> NDArray[np.bool_]:
         """Return which of these boxes are clearly nearest to what the label names.
 
         The middle counts as well as the edge, since a wide label can touch its own curve with one
@@ -295,7 +293,27 @@ class PlacementPass:
         both, sizes = np.hstack([centres, centres]), half.repeat(2 * centres.shape[1], axis=1)
         sizes[:, centres.shape[1] :] = 0
         lead = distances(others, both, sizes[..., None]) - distances(own, both, sizes[..., None])
-        return np.asarray((lead > margin).reshape(2, -1).all(axis=0))
+        return np.asarray((lead > _NEARER_BY).reshape(2, -1).all(axis=0))
+
+    @cached_property
+    def _all_dots(self) -> tuple[Floats, list[str], NDArray[np.intp]]:
+        """The dots of all curves in sight, with each curve's key and where its dots start."""
+        seen = {key: dots for key, dots in self._curves.items() if dots.size}
+        starts = np.cumsum([0, *(dots.shape[1] for dots in seen.values())])[:-1]
+        return np.concatenate(list(seen.values()), axis=1), list(seen), starts
+
+    def _still_nearest(self, label: Label, box: Box) -> bool:
+        """Return whether no other curve has come nearer. It is quick enough for every frame."""
+        half = _column(box.width, box.height) / 2
+        if label.on:
+            return bool(self._nearest_own_curve(label, _centre(box), half)[0])
+        dots, keys, starts = self._all_dots
+        away = np.abs(dots - _centre(box))
+        for across, down in (away, np.maximum(away - half, 0)):
+            squares = np.minimum.reduceat(across * across + down * down, starts).tolist()
+            if squares[keys.index(label.along)] > _AS_NEAR**2 * min(squares):
+                return False
+        return True
 
     def _leader_costs(self, label: Label, centres: Floats, feet: Floats, half: Floats) -> Floats:
         others = self._other_curves(label)

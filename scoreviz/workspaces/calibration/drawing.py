@@ -162,10 +162,11 @@ def decisions_plot(
         if found.against != selected:
             where = f"under the {found.against} map"
         middle = (max(low, view.left) + min(high, view.right)) / 2
+        shorter = count, count.replace(" change", "\nchange")
         at = middle, view.bottom + 0.8 * view.height
         marks += [
             block("changed", Role.CHOSEN, View(low, high, view.bottom, view.top)),
-            Label("changed.label", Role.CHOSEN, *at, f"{count}\n{where}", True, shorter=(count,)),
+            Label("changed.label", Role.CHOSEN, *at, f"{count}\n{where}", True, shorter=shorter),
         ]
     elif calibration.in_use_name not in (None, found.against):
         marks.append(note("changed.label", f"none changes\n{where}", 0.7, 0.8, view))

@@ -15,7 +15,7 @@ from scoreviz.model.minimizer import Unattained
 from scoreviz.model.scene import Scene
 from scoreviz.notation import names, text
 from scoreviz.notation.inline import marked, of_score
-from scoreviz.notation.names import link_name, loss_name, typeset_loss
+from scoreviz.notation.names import figure_name, link_name
 from scoreviz.workspaces.explore.rounding import loss_text
 
 
@@ -88,10 +88,10 @@ def stepwise_line(steps: RoundedLosses) -> str:
 def caption(analysis: Analysis) -> str:
     """Return the caption that lets a figure be read on its own, with its formulas marked."""
     scene, pair = analysis.scene, analysis.pair
-    loss = loss_name(analysis.loss)
+    loss = figure_name(scene.loss, analysis.loss)
     if analysis.loss.numerical:
         name = of_score("φ") if analysis.loss.symmetric else ""
-        loss = f"loss {name}{typeset_loss(analysis.loss)} (solved numerically)"
+        loss = f"loss {name}{loss} (solved numerically)"
     link = link_name(pair)
     if pair.link and isinstance(scene.link, LinkFormula):
         link = f"link {of_score('q')}{marked(pair.link.formula)}"

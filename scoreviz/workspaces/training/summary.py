@@ -90,9 +90,8 @@ def caption(trained: TrainingResult, step: int | None = None) -> str:
     """Describe the scene in two sentences, at this step or else the one that the scene shows."""
     scene, step = trained.scene, trained.step if step is None else step
     losses = (
-        f"the loss {names.typeset_loss(each.pair.loss)}"
-        if isinstance(each.scene.loss, Formula)
-        else loss_name(each)
+        "the loss " * isinstance(each.scene.loss, Formula)
+        + names.figure_name(each.scene.loss, each.pair.loss)
         for each in filter(None, (trained, trained.compared))
     )
     training = f"{_model_words(scene)}, trained with {' and with '.join(losses)}"

@@ -22,7 +22,7 @@ from scoreviz.model.minimizer import Minimizer, Posterior, Unattained
 from scoreviz.model.sampling import etas_for
 from scoreviz.notation import text
 from scoreviz.notation.inline import marked
-from scoreviz.notation.names import compared_loss_name, typeset_loss
+from scoreviz.notation.names import figure_name
 from scoreviz.plotting.axis_ranges import from_zero, round_up
 from scoreviz.plotting.mark_style import link_and_eta_roles, role_of
 from scoreviz.plotting.markers import curve_name, labelled, set_valued_curves, wordings_of
@@ -38,15 +38,11 @@ class PlottedLoss(NamedTuple):
     role: AnyRole
     objective: Objective
     names: tuple[str, ...]  # for its label, longest first
+    name: str  # in full, as exported data gives it
 
     @property
     def loss(self) -> Loss:
         return self.objective.loss
-
-    @property
-    def name(self) -> str:
-        """The loss's name in full, as exported data gives it."""
-        return compared_loss_name(self.loss)
 
     def curve(self, x: Floats, y: Floats, of: str = "") -> Curve:
         """Return its curve, which is named by the words `of` and then the loss's name."""
@@ -59,7 +55,7 @@ class PlottedLoss(NamedTuple):
 
 def _names(choice: LossChoice, loss: Loss) -> tuple[str, ...]:
     if isinstance(choice, Formula):
-        return wordings_of(typeset_loss(loss).replace("; ", "\n"))
+        return wordings_of(figure_name(choice, loss).replace("; ", "\n"))
     if isinstance(choice, MadeLoss):
         link = choice.link
         named = marked(plain_text(link.tree)) if isinstance(link, LinkFormula) else link
@@ -73,17 +69,17 @@ def _plotted_losses(*losses: tuple[LossChoice, Objective]) -> tuple[PlottedLoss,
     plotted: list[PlottedLoss] = []
     families = {c.name for c, _ in losses if c.name in LOSSES and LOSSES[c.name].parameters}
     for index, (choice, objective) in enumerate(losses):
-        names = _names(choice, objective.loss)
+        names, name = _names(choice, objective.loss), figure_name(choice, objective.loss)
         if choice.name in families:
             if len(families) > 1:  # "γ = 1" would not say of which
                 names = names[:1]
             elif any(earlier.name == choice.name for earlier, _ in losses[:index]):
                 names = names[1:]
         if index == 0:
-            plotted.append(PlottedLoss("main", Role.MAIN, objective, names))
+            plotted.append(PlottedLoss("main", Role.MAIN, objective, names, name))
         else:
             key = "rival" if index == 1 else f"rival{index}"  # exported files hold this key
-            plotted.append(PlottedLoss(key, role_of(choice, index - 1), objective, names))
+            plotted.append(PlottedLoss(key, role_of(choice, index - 1), objective, names, name))
     return tuple(plotted)
 
 

@@ -117,7 +117,7 @@ def _least_risk_curves(losses: tuple[PlottedLoss, ...], view: View) -> tuple[Mar
     etas = etas_in(view, main.tie)
     x = np.array(etas, dtype=float)
     zero_one = Objective(build_loss(Spec("zero_one")), main.weight)
-    floor = PlottedLoss("zero_one", Role.POSITIVE, zero_one, ("0-1 loss",))
+    floor = PlottedLoss("zero_one", Role.POSITIVE, zero_one, ("0-1 loss",), "0-1 loss")
     curves = (each.curve(x, least_risks(each.objective, etas)) for each in (floor, *losses))
     labels = (each.label(0.3, 0.8) for each in losses)
     return *curves, *labels, floor.label(0.4, 0.1)._replace(minor=True)

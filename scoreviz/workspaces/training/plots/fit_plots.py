@@ -11,7 +11,7 @@ from scoreviz.model.minimizer import span
 from scoreviz.model.training.data import DOMAIN
 from scoreviz.model.training.metrics import optimum_at
 from scoreviz.model.training.result import TrainingResult
-from scoreviz.notation.names import link_name, loss_name, typeset_loss
+from scoreviz.notation.names import figure_name, link_name
 from scoreviz.plotting.axis_ranges import UNIT, round_up
 from scoreviz.plotting.mark_style import role_of
 from scoreviz.plotting.markers import (
@@ -111,8 +111,7 @@ def _name_limits(arrows: list[Point], subject: str) -> list[Mark]:
 
 
 def _loss_name(trained: TrainingResult) -> str:
-    loss = trained.pair.loss
-    return typeset_loss(loss) if loss.numerical else loss_name(loss)
+    return figure_name(trained.scene.loss, trained.pair.loss)
 
 
 def _model_name(trained: TrainingResult) -> tuple[str, ...]:
