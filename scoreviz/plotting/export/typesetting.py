@@ -70,6 +70,7 @@ def _power_of_ten(number: re.Match[str]) -> str:
 
 
 _AFTER_ITALIC = 0.04  # ems, so that a slanted letter does not lean on the next
+_BOLD_STRETCH = 1.5  # a power, since a wide font's bold is wider still
 _MEASURING_SIZE = 100
 _SHARE_BEFORE_ANCHOR = {"left": 0.0, "center": 0.5, "right": 1.0}
 
@@ -105,7 +106,8 @@ class Typesetter(NamedTuple):
 
     def measure(self, line: str, bold: bool) -> float:
         """Return the width of a line in ems."""
-        return self.stretch * _set_line(line, self, bold).width
+        stretch = self.stretch ** (_BOLD_STRETCH if bold else 1)
+        return stretch * _set_line(line, self, bold).width
 
 
 @lru_cache(maxsize=8192)
