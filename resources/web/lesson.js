@@ -97,6 +97,7 @@ for (const form of document.querySelectorAll(".question")) {
     step.querySelector(".picture").replaceChildren(find("template.answered").content);
     form.after(find("template.after").content);
     say(verdict, headline, find("template.solution"));
+    form.parentElement.scrollIntoView({ block: "nearest" });
     reply.focus();
   };
 

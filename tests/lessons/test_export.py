@@ -21,6 +21,7 @@ title = "{TITLE}"
 title = "{TITLE}"
 scene = {{ eta = "3/4", loss = "exponential", plots = ["risk"] }}
 text = 'The risk is $\\eta e^{{-t}} + (1-\\eta) e^t$, *not* </script><i>this</i>.'
+code = "import math\\nmath.exp(-t)"
 question = "Where is it least?"
 answer = "score"
 hint = ["Differentiate.", "Solve for t."]
@@ -55,7 +56,7 @@ def test_each_answer_comes_only_on_the_slide_after_its_question(tmp_path):
     assert {tuple(page.mediabox) for page in PdfReader(path).pages} == {(0, 0, 960, 540)}
     asked, answered, choices, chosen, task, done = slide_texts(path)
     assert TITLE in asked and "</script><i>this</i>" in asked and "Where is it least?" in asked
-    assert "\\eta" not in asked
+    assert "\\eta" not in asked and "import math math.exp(-t)" in asked
     for answer in ("0.549", "half the log-odds"):
         assert answer not in asked and answer in answered
     assert "A. Surely B. Never" in choices and "no link" not in choices

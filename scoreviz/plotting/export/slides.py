@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
 from fontTools.pens.recordingPen import RecordingPen
 from fontTools.svgLib.path import SVGPath
 from matplotlib.backends.backend_pdf import PdfPages
@@ -19,7 +20,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
-from matplotlib.transforms import Affine2D, Bbox
+from matplotlib.transforms import Affine2D, Bbox, BboxTransformFrom
 
 from scoreviz.core.progress import Progress
 from scoreviz.notation.outlines import SET_AT, formula_svg
@@ -34,7 +35,7 @@ from scoreviz.plotting.style import font_file
 # These lengths are in points.
 _WIDTH, _HEIGHT, _MARGIN, _COLUMN = 960, 540, 36, 372
 _FIGURE = Bbox.from_extents(432, 24, _WIDTH - 20, _HEIGHT - 24)
-_TITLE_SIZE, _FOOTER_SIZE, _TEXT_SIZES = 28, 10, range(20, 10, -1)
+_TITLE_SIZE, _PLOT_SIZE, _FOOTER_SIZE, _TEXT_SIZES = 28, 13, 10, range(20, 10, -1)
 # These are in ems.
 _ASCENT, _DESCENT, _PARAGRAPH_GAP, _ITEM_GAP, _INDENT, _RISE = 0.95, 0.33, 0.65, 0.25, 1.4, 0.38
 _ROOMY_CELL = 35, 20  # of a plot, so that its type is a little smaller than the text
@@ -73,8 +74,8 @@ class _Line(NamedTuple):
 def slides_pdf(title: str, slides: Sequence[Slide], page: Page, progress: Progress) -> bytes:
     """Return the PDF. Only `page`'s look is used, and not its size."""
     fontManager.addfont(font_file("It"))
-    width, height = _FIGURE.size / POINTS_PER_INCH
-    style = replace(page.style, roomy_cell=_ROOMY_CELL)
+    width, height = _FIGURE.width / POINTS_PER_INCH, _FIGURE.height / POINTS_PER_INCH
+    style = replace(page.style, roomy_cell=_ROOMY_CELL, default_font_size=_PLOT_SIZE)
     page = replace(page, width=width, height=height, style=style, title="")
     figures = []
     with export_settings():
@@ -83,13 +84,13 @@ def slides_pdf(title: str, slides: Sequence[Slide], page: Page, progress: Progre
             figures += [_draw(slide, lines, page) for lines in _columns(slide)]
     words = "".join(text.get_text() for figure in figures for text in figure.findobj(Text))
     # A slide is the figure's own page, extended on every side.
-    whole = Bbox.from_bounds(*-_FIGURE.p0, _WIDTH, _HEIGHT)
+    whole = Bbox.from_bounds(-_FIGURE.x0, -_FIGURE.y0, _WIDTH, _HEIGHT)
     inches, stream = Bbox(whole.get_points() / POINTS_PER_INCH), io.BytesIO()
     font_type = 42 if embeds_as_truetype(words, SANS) else 3
     with export_settings(font_type), PdfPages(stream, metadata={"Title": printable(title)}) as pdf:
         for done, figure in enumerate(figures):
             progress.reach((1 + done / len(figures)) / 2)
-            Figure.savefig(figure, pdf, format="pdf", bbox_inches=inches)  # type: ignore[arg-type]
+            Figure.savefig(figure, pdf, format="pdf", bbox_inches=inches)
     return stream.getvalue()
 
 
@@ -142,7 +143,7 @@ def _wrap(paragraph: Paragraph, size: float, gap: float) -> Iterator[_Line]:
 def _pieces(span: Span, size: float, room: float) -> Iterator[_Piece]:
     above, below = _ASCENT * size, _DESCENT * size
     if outline := _outline(span):
-        box = Bbox([outline.vertices.min(axis=0), outline.vertices.max(axis=0)])
+        box = Bbox([np.min(outline.vertices, axis=0), np.max(outline.vertices, axis=0)])
         size = min(size, (room - size) / max(box.x1, 1))  # a formula is never broken
         above, below = max(above, (box.y1 + 0.1) * size), max(below, (0.1 - box.y0) * size)
         yield _Piece(span, size, (box.x1 + 0.04) * size, above, below)
@@ -150,7 +151,7 @@ def _pieces(span: Span, size: float, room: float) -> Iterator[_Piece]:
     size *= 0.72 if "superscript" in span.styles else 0.85 if "code" in span.styles else 1
     for word in _WORD.findall("\n".join(map(printable, span.text.split("\u2028")))):
         part = Span(word, span.styles - {"formula"})
-        yield _Piece(part, size, _advance(part) * size, above, below)
+        yield _Piece(part, size, 0 if word == "\n" else _advance(part) * size, above, below)
 
 
 @lru_cache(maxsize=2048)
@@ -183,7 +184,7 @@ def _advance(span: Span) -> float:
 
 def _draw(slide: Slide, lines: list[_Line], page: Page) -> Figure:
     figure = draw_figure(slide.plots, slide.caption, page)
-    points = Affine2D().translate(*-_FIGURE.p0).scale(*1 / _FIGURE.size) + figure.transFigure
+    points = BboxTransformFrom(_FIGURE) + figure.transFigure
 
     def put(span: Span, size: float, x: float, y: float) -> None:
         hue = next(iter(span.styles & {"blue", "green", "muted"}), "text")

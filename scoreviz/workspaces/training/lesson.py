@@ -69,7 +69,7 @@ def _filtered(plot: Plot, hidden: frozenset[str]) -> Plot:
 
 
 SUBJECT = Subject(
-    **scene_file_fields(KIND) | {"figure_spec": _figure_of},
+    **scene_file_fields(replace(KIND, figure_spec=_figure_of)),
     caption_parts=(("data", "model", "loss", "link"),),
     number_parts=("model", "link", "link"),
     typed_losses=lambda scene: scene.explored.typed,
