@@ -12,6 +12,7 @@ from scoreviz.model.formula.reading.grammar import parse_text
 from scoreviz.model.formula.reading.labels import of_margin_alone
 from scoreviz.model.formula.reading.roles import find_roles, roles_text
 from scoreviz.model.formula.reading.statements import split_clauses, tidy
+from scoreviz.model.formula.reading.tokens import INDEX, respelled
 from scoreviz.model.formula.reading.tree import Node, substituted
 from scoreviz.model.formula.reading.vocabulary import (
     LABEL,
@@ -44,8 +45,14 @@ def with_roles_written(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _respelled(text: str) -> str:
-    """Return the text with what it meant then: a line break was a space, and 𝔼 was the number e."""
-    return re.sub(r"𝔼|\\mathbb *\{E\}", " E ", " ".join(text.split()))
+    """Return the text with what it meant then.
+
+    A line break was a space, 𝔼 was the number e, and a parameter such as w_n was w.
+    """
+    line = re.sub(r"𝔼|\\mathbb *\{E\}", " E ", " ".join(text.split()))
+    if re.search("_[in] ", respelled(line)[0]):
+        line = re.sub(rf"(?<=[^\W\d_]|\}})(?:{INDEX}|[ᵢₙ])", " ", line)
+    return " ".join(line.split())
 
 
 def _with_roles(text: object, negative: object) -> object:

@@ -103,3 +103,9 @@ def test_the_roles_of_format_3():
     assert explain(scene=DATA / "format-3-roles.scoreviz").minimizer.score == approx(1.4)
     old, new = open_lesson(DATA / "format-3.toml", WORKSPACES, solve=False).steps
     assert shown(old.scene.loss)[0] == "(t − σ(t))^2" and shown(new.scene.loss)[0] == "(1 − σ(t))^2"
+
+
+@pytest.mark.parametrize("name", ["w_n", "w_{i}", "wₙ", "w[i]"])
+def test_a_parameter_with_an_index_stays_the_one_that_it_was(name):
+    scene = saved(formula=f"-w*y_i*log(p) - {name}*(1-y)*log(1-p)", set={"w": 3})
+    assert scene.loss.parameters == {"w": 3}

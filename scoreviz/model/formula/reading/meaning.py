@@ -16,11 +16,7 @@ from scoreviz.model.formula.reading.labels import (
 )
 from scoreviz.model.formula.reading.roles import Roles, find_roles, question
 from scoreviz.model.formula.reading.statements import tidy
-from scoreviz.model.formula.reading.tree import (
-    Node,
-    number_node,
-    substituted,
-)
+from scoreviz.model.formula.reading.tree import Node, number_node, substituted
 from scoreviz.model.formula.reading.vocabulary import (
     LABEL,
     PROBABILITY,
@@ -157,7 +153,9 @@ def parse_function(text: str) -> Node:
     letters = names.trees[0].letters
     if any(usual_role(name) in (LABEL, PROBABILITY, TRUE_CLASS) for name in letters):
         raise InputError("A link is a formula in the score t, without a label or a probability.")
-    scores = ["t"] if "t" in letters else [n for n in letters if names.roles[n] in (SCORE, None)]
+    usual = [n for n in letters if usual_role(n) == SCORE and n.islower()]  # T is a temperature
+    possible = usual or [n for n in letters if names.roles[n] in (SCORE, None)]
+    scores = ["t"] if "t" in letters else possible
     if len(scores) > 1:
         raise InputError(f"Is the score {' or '.join(map(symbol, scores))}? Call it t.")
     tree = substituted(names.trees[0], dict.fromkeys(scores, _T))

@@ -25,6 +25,7 @@ from scoreviz.model.formula.reading.vocabulary import (
     TRUE_CLASS,
     symbol,
     usual_role,
+    without_index,
 )
 
 Roles = tuple[tuple[str, str], ...]  # names with the roles that the user gave them
@@ -32,7 +33,8 @@ _Found = dict[str, str | None]  # None where the role is in doubt
 
 _OUTPUTS = {SCORE, PROBABILITY, TRUE_CLASS}  # a loss needs one of these
 _USUAL_PRODUCT = re.compile(r"[abckw]?y[tzxsmf]|[abckw][tzx]|[tzxsf]y")
-_OPEN_LETTER = re.compile(r"(?![abckmpw])[a-zA-Z](_?\d|_pos|_neg)?")  # often enough not a parameter
+# A letter that is often enough not a parameter.
+_OPEN_LETTER = re.compile(r"(?![abckmpw])[a-zA-Z](_?\d|_[inp]|_pos|_neg)?")
 _SQUASHING = ("exp", "sigmoid", "softplus", "tanh", "erfc", "^")
 
 
@@ -120,11 +122,16 @@ def _score_among(names: list[str], declared: list[str]) -> _Found:
     """Find the score of a formula in which every name but the label is usually a parameter."""
     arguments = [name for name in names if name in declared]
     open_letters = [name for name in names if _OPEN_LETTER.fullmatch(name)]
-    latin = [name for name in names if len(name) == 1 or name == "margin"]
-    match arguments, open_letters, latin:
-        case ([name], _, _) | (_, ["s" | "u" | "v" as name], _) | (_, [], ["m" | "margin" as name]):
-            return {name: SCORE}
-    return dict.fromkeys(open_letters or latin or names)
+    latin = [name for name in names if _is_letter(name) or without_index(name) == "margin"]
+    if len(arguments) == 1:
+        return {arguments[0]: SCORE}
+    likeliest = open_letters or latin or names
+    is_usual = len(likeliest) == 1 and without_index(likeliest[0]) in ("s", "u", "v", "m", "margin")
+    return dict.fromkeys(likeliest, SCORE if is_usual else None)
+
+
+def _is_letter(name: str) -> bool:
+    return len(without_index(name)) == 1
 
 
 def _doubts(tree: Node, found: _Found, declared: list[str], two_sided: bool) -> Iterator[str]:
@@ -140,9 +147,9 @@ def _doubts(tree: Node, found: _Found, declared: list[str], two_sided: bool) -> 
     for name, role in found.items():
         use = _role_by_use(tree, name, found) if role in (SCORE, PROBABILITY) else None
         if role == PARAMETER:
-            as_label = len(name) == 1 and _is_like_a_label(tree, name)
+            as_label = _is_letter(name) and _is_like_a_label(tree, name)
             as_argument = name in declared and _OPEN_LETTER.fullmatch(name)
-            as_probability = len(name) == 1 and Node("log", (_complement(name),)) in parts
+            as_probability = _is_letter(name) and Node("log", (_complement(name),)) in parts
             doubted = lacks_label and bool(as_label or as_argument or as_probability)
             doubted |= name in declared and not _OUTPUTS & {*map(found.get, declared)}
         elif role == SCORE:
@@ -229,12 +236,12 @@ def _likely_role(names: Names) -> tuple[str, str]:
     tree, taken = Node("all", names.trees), {*names.roles.values()}
     for name in names.in_doubt if LABEL not in taken else ():
         is_output = _role_by_use(tree, name, names.roles)
-        as_label = len(name) < 3 and _is_like_a_label(tree, name)
+        as_label = len(without_index(name)) < 3 and _is_like_a_label(tree, name)
         if not is_output and (as_label or re.search("^[gy]?t$|(true|truth|label|target)s?$", name)):
             return name, LABEL
     name = names.in_doubt[0]
     usual, use = usual_role(name), _role_by_use(tree, name, names.roles)
-    if not taken & _OUTPUTS or (use == PROBABILITY and len(name) == 1):
+    if not taken & _OUTPUTS or (use == PROBABILITY and _is_letter(name)):
         return name, use or (PROBABILITY if _is_prediction(name) else SCORE)
     if usual and usual not in taken and (use in (None, usual) or usual == SCORE):
         return name, usual

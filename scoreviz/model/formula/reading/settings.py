@@ -1,5 +1,6 @@
 """Parses the values that are given to a formula's parameters."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
@@ -9,6 +10,7 @@ from scoreviz.model.formula.reading.tokens import plain_name
 from scoreviz.model.formula.reading.tree import MAGNITUDE, in_range
 
 _MOST_SETTINGS = 50
+_BEFORE_A_NAME = re.compile(r",(?=\s*[^\W\d][\w ]*=)")  # so 'a=0,5' stays one setting
 
 
 def parse_settings(given: object) -> dict[str, Fraction]:
@@ -39,11 +41,13 @@ def check_names(given: Iterable[str], parameters: Sequence[str]) -> None:
 
 
 def by_name(entries: Sequence[object]) -> dict[str, str]:
-    """Return the value of each name in texts such as 'a=2'."""
+    """Return the value of each name in texts such as 'a=2' or 'a=2, b=0'."""
     found = {}
     for entry in entries:
         if not isinstance(entry, str) or "=" not in entry:
             raise InputError(f"Give a parameter its value as in a=2, not {quoted(entry)}.")
-        name, _, value = entry.partition("=")
-        found[name.strip()] = value.strip()
+        is_text = entry.partition("=")[0].strip() in ("roles", "negative")
+        for setting in [entry] if is_text else _BEFORE_A_NAME.split(entry):
+            name, _, value = setting.partition("=")
+            found[name.strip()] = value.strip()
     return found

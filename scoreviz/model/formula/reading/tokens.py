@@ -17,6 +17,7 @@ from scoreviz.model.formula.reading.vocabulary import (
     CALLS,
     GRAMMAR,
     GREEK,
+    PARAMETER,
     PREDICTIONS,
     is_parameter,
     usual_role,
@@ -49,6 +50,7 @@ _LIBRARIES = (
 _RESHAPING = "view|view_as|reshape|flatten|ravel|(?:un)?squeeze|contiguous|item|to|type_as|astype"
 _FONTS = "operatorname\\*?|math(?:rm|it|bf|sf|cal|bb|ds|op)|text(?:rm|it)?|mbox|boldsymbol|bm"
 _NOT_IN_A_WORD = r"(?<![A-Za-z_])"
+INDEX = r" *(?:_(?:[in](?![a-z]{2}|[a-eg-su-y_])|\{[in]\})|\^\{\(i\)\}|\[i\])"  # of an example
 _CALLED_ON_X = r"(?: *_ *\{? *(?:theta|w) *\}?)? *\( *x *\)"
 
 
@@ -61,6 +63,14 @@ def _raised(found: re.Match[str]) -> str:
         return "".join(f"^{unicodedata.digit(each)}" for each in found[0])
     plain = _compatible(found).replace("ɑ", "α")
     return "^{" + re.sub(r"(?<=[a-z])(?=\d)", "^", plain) + "}"
+
+
+def _index(found: re.Match[str]) -> str:
+    """Drop the index of y_i or p_n. A parameter keeps it, since w_n and w may be two numbers."""
+    name = re.split("[^A-Za-z]", found.string[: found.start()])[-1]
+    is_function = re.match(_CALLED_ON_X, found.string[found.end() :]) and name in ("g", "h")
+    kept = usual_role(name) == PARAMETER and not is_function
+    return f"_{'n' if 'n' in found[0] else 'i'} " if kept else " "
 
 
 _RULES: tuple[Rule, ...] = (
@@ -93,7 +103,7 @@ _RULES: tuple[Rule, ...] = (
     (rf"\.(?:{_RESHAPING})\((?:[^()]|\([^()]*\))*\)|\.(?:mean|sum)\( *-?\d *\)", ""),
     (r"(?<![^;:]) *(\w+) *([-+*/])=([^;]*)", r"\1 = \1 \2 (\3)"),
     # Subscripts, and the usual names that have them
-    (r"(?<=[A-Za-z]) *(?:_(?:[in](?![a-z]{2}|[a-eg-su-y_])|\{[in]\})|\^\{\(i\)\}|\[i\])", " "),
+    (f"(?<=[A-Za-z]){INDEX}", _index),
     (r"(log) *_(?:\{(2|10)\}|(2|10))", r"\1\2\3 "),
     (r"(log) *_(?:\{e\}|e(?![a-z]{2}))", r"\1 "),
     (rf"\b({'|'.join(GREEK)}) *_(?:\+|\{{\+\}})", r"\1_pos "),
@@ -101,9 +111,10 @@ _RULES: tuple[Rule, ...] = (
     (r"(?<=[A-Za-z]) *_(?:\{ *(\w+) *\}| *([t\d]|pos|neg)\b)", r"_\1\2 "),
     (r"_ *(?:\+|\{ *\+ *\})|\^ *\{ *\+ *\}|\^\+(?= *(?:$|[])}*/^,]))", "₊"),
     (r"(\^ *(?:[\w.]+|\{[^{}]*\})) *₊", r"₊\1"),
-    (r"(?:w|theta) *\^ *\{? *T *\}? *x(?: *\+ *b(?= *\)))?", " f(x)"),
+    (r"(?:w|theta)(?:_[in])? *\^ *\{? *T *\}? *x(?: *\+ *b(?= *\)))?", " f(x)"),
     (rf"(?<![A-Za-xz_])[fFg]{_CALLED_ON_X}", " f(x)"),
     (rf"(?<![A-Za-xz_])h{_CALLED_ON_X}", " h(x)"),
+    (r"^ *(?:P|Pr|p) *\( *[yY] *= *\+?1 *\| *\w+ *\) *=", " "),  # the heading of a link
     (r"\bp *\( *[xt] *\)", "p "),
     (r"(?<![\w.])(?:I *_?|1 *_) *(?=[([{][^,]*[<>=])", " "),
     (r"(?<=\D)[.,] *$", ""),

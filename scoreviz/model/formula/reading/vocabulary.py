@@ -91,12 +91,17 @@ PREDICTIONS = (
 )
 WORDS = (*GREEK, "eps", "lam", "margin", "weight", "scale", "temperature", "smoothing")
 _PARAMETER = re.compile(
-    rf"(?:pos_|neg_)?(?:(?![teypTEYP])[a-zA-Z]|{'|'.join(WORDS)})(?:_?\d|_pos|_neg)?"
+    rf"(?:pos_|neg_)?(?:(?![teypTEYP])[a-zA-Z]|{'|'.join(WORDS)})(?:_?\d|_[inp]|_pos|_neg)?"
 )
 
 
 def is_parameter(name: str) -> bool:
     return bool(_PARAMETER.fullmatch(name))
+
+
+def without_index(name: str) -> str:
+    """Return a name without a subscript that may only count the examples, such as q for q_i."""
+    return re.sub("_[in]$", "", name)
 
 
 def usual_role(name: str) -> str | None:

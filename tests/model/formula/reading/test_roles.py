@@ -146,10 +146,30 @@ def test_the_loss_on_negatives_is_offered_in_the_formula_s_own_names():
         ({"formula": "exp(-t)", "roles": "t=product"}, "not a product"),
         ({"roles": "t=label"}, "for a typed formula"),
         ({"formula": "pos = y*t^2\nneg = (1-y)*exp(t)"}, "'pos' is defined but never used"),
-        ({"formula": "u = t^2; u_n = exp(t); u + u_n"}, "'u' is defined but never used"),
+        ({"formula": "z = t^2; z_n = exp(t); z + z_n"}, "'z' is defined but never used"),
         ({"formula": "a = t + t; " + "a = a*a; " * 30 + "a"}, "over 2,000 parts"),
     ],
 )
 def test_refusals(options, cause):
     with pytest.raises(InputError, match=cause):
         Scene().changed(**options)
+
+
+@pytest.mark.parametrize(
+    ("options", "name"),
+    [
+        ({"formula": "-w*y*log(p) - w_n*(1-y)*log(1-p)"}, "w_n"),
+        ({"formula": r"-\alpha y_n \log p_n - \alpha_{n} (1-y_n) \log(1-p_n)"}, "alpha_n"),
+        ({"formula": "-w_p*y*log(p) - wₙ*(1-y)*log(1-p)"}, "w_n"),
+        ({"formula": "-m*y[i]*log(p[i]) - m[i]*(1-y[i])*log(1-p[i])"}, "m_i"),
+        ({"formula": "-w*log(p)", "negative": "-w_n*log(1-p)"}, "w_n"),
+    ],
+)
+def test_a_parameter_with_an_index_is_one_of_its_own(options, name):
+    result = explain(eta="3/4", set={name: 3}, **options)
+    assert result.minimizer.score == pytest.approx(0, abs=1e-12)  # the weight 3 undoes odds of 3
+
+
+def test_an_index_leaves_a_letter_its_role_or_its_doubt():
+    assert parse_formula("softplus(-y_i*s_i)").names.roles["s_i"] == "score"
+    assert parse_formula("-a_i*log(p_i) - (1-a_i)*log(1-p_i)").names.in_doubt == ["a_i"]
