@@ -15,7 +15,13 @@ from scoreviz.gui.dialogs.common import show_warning
 from scoreviz.gui.widgets.basic import button, column, container, named
 from scoreviz.gui.widgets.buttons import add_action
 from scoreviz.gui.widgets.gesture import GestureTimer
-from scoreviz.gui.widgets.status_panel import YOUR_TURN, KeyNumber, StatusPanel, headline_of
+from scoreviz.gui.widgets.status_panel import (
+    LONG_AND_SHORT,
+    YOUR_TURN,
+    KeyNumber,
+    StatusPanel,
+    headline_of,
+)
 from scoreviz.gui.workspace import Workspace
 from scoreviz.model.losses.from_link import RULES
 from scoreviz.model.specs import MATCHED
@@ -45,9 +51,18 @@ class SceneStatus(StatusPanel, Generic[StoreT]):
         made.hide()
         return made
 
+    def matching_link_button(self, name: str) -> QPushButton:
+        """Make the button that cures a mismatch with the loss's own link."""
+        texts = ["Use &matching link", "&Matching link"]
+        made = self.banner_button(texts[0], partial(self.store.edit, link=MATCHED), name)
+        made.setProperty(LONG_AND_SHORT, texts)
+        return made
+
     def make_loss_button(self, name: str) -> QPushButton:
         """Make the button whose menu cures a mismatch with a loss for the link in use."""
-        made = self.banner_button("Make a loss for this link…", lambda: None, name, "")
+        texts = ["Make a loss for this link…", "Make a loss"]
+        made = self.banner_button(texts[0], lambda: None, name, "")
+        made.setProperty(LONG_AND_SHORT, texts)
         made.setMenu(menu := QMenu(made))
         menu.aboutToShow.connect(partial(self._list_rules, menu))
         return made
@@ -86,8 +101,7 @@ class ChainStatus(SceneStatus[StoreT]):
 
     def __init__(self, store: StoreT, name: str, fix_name: str) -> None:
         super().__init__(store, name, chained=True)
-        match = partial(store.edit, link=MATCHED)
-        self.fix = self.banner_button("Use &matching link", match, fix_name)
+        self.fix = self.matching_link_button(fix_name)
 
     def chain(self, readouts: Sequence[Readout], right: bool) -> list[KeyNumber]:
         """Colour and define the three numbers. `right` says whether the last one equals η."""

@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from helpers.driver import CONTROL, text_of
 from scoreviz.model.training.demonstrations import FIRST_SCENE
@@ -77,3 +77,20 @@ def test_the_beta_familys_weight_function_is_one_click_away(app):
     app.type("loss_alpha", "2")
     assert app.plot("weight_function").content.mark("weight").y == pytest.approx(3)
     assert not app["weights"].isVisible()
+
+
+def test_both_cures_stay_in_sight_at_every_width(open_window):
+    app = open_window(link="probit")
+    status = app["status"]
+    for width in (900, 960, 500, 1100, 760):
+        app.window.resize(width, 700)
+        QApplication.processEvents()
+        app.wait(lambda: status.height() == status.sizeHint().height())
+        for each in (app["use_matching_link"], app["make_loss"]):
+            assert each.visibleRegion().boundingRect().width() >= each.sizeHint().width()
+
+
+def test_choosing_a_rule_again_makes_the_loss_for_the_present_link(open_window):
+    app = open_window(loss="log rule for probit", link="cloglog")
+    app.choose("loss", "log rule")
+    assert str(app.scene.loss) == "log rule for cloglog"

@@ -199,6 +199,7 @@ class LossPicker(QWidget):
         parameters = {key: entry.parameters for key, entry in LOSSES.items()}
         self.selector = SpecSelector(name, accessible_name, choices, parameters, parse_loss)
         self.selector.chosen.connect(self._choose)
+        self.selector.box.activated.connect(self._make_again)
         self._typed = FormulaField("formula" if name == "loss" else f"{name}_formula", solve)
         self._typed.chosen.connect(lambda formula: self.chosen.emit(formula, None))
         self._choice: LossChoice | None = None
@@ -225,6 +226,12 @@ class LossPicker(QWidget):
             f"Made for the link {choice.link}." if isinstance(choice, MadeLoss) else ""
         )
         self._typed.show_formula(choice if isinstance(choice, Formula) else None)
+
+    def _make_again(self) -> None:
+        """Make the loss for the present link if its rule is chosen a second time."""
+        made = self._choice
+        if isinstance(made, MadeLoss) and made.name == self.selector.spec.name:
+            self._choose(self.selector.spec, None)
 
     def _choose(self, spec: Spec, gesture: object) -> None:
         if spec == _TYPED:

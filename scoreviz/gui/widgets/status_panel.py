@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
@@ -18,6 +18,7 @@ from scoreviz.gui.widgets.labels import Glyph, TermLabel, ThemedLabel
 from scoreviz.notation.glossary import DEFINITIONS, terms_in
 from scoreviz.plotting.style import Space, Type
 
+LONG_AND_SHORT = "long_and_short"  # the property of a button with a second text for narrow banners
 SEVERITY_HUES = {"warning": "orange", "info": "blue", "ok": "green"}
 _GLYPHS = {"warning": "triangle-alert", "info": "info", "ok": "circle-check"}
 _GLOSSARY = ("score", "risk", "link", "log-odds", "Bayes class")
@@ -156,10 +157,15 @@ class Banner(QFrame):
         self._words.setSpacing(0 if brief else Space.MEDIUM)
         for each in (self._detail, self._aside, self.more):
             each.setVisible(not brief)
-        room = self.width() - Space.WIDE
-        for index, action in enumerate(self._actions):
-            room -= action.sizeHint().width() + Space.SMALL
-            action.setVisible(not brief and (index == 0 or room >= 0))
+        for short in (False, True):
+            room = self.width() - Space.WIDE
+            for index, action in enumerate(self._actions):
+                if texts := action.property(LONG_AND_SHORT):
+                    action.setText(texts[short])
+                room -= action.sizeHint().width() + Space.SMALL
+                action.setVisible(not brief and (index == 0 or room >= 0))
+            if room >= 0:
+                break
         self._show_texts()
 
     def _show_texts(self) -> None:
@@ -262,7 +268,9 @@ class StatusPanel(QWidget):
             arrow.setFont(body_font(scale))
             arrow.setVisible(all(ends))
         self._numbers.setVisible(any(shown))
-        self._summary.setDirection(ACROSS if beside else DOWN)
+        if (direction := ACROSS if beside else DOWN) != self._summary.direction():
+            self._summary.setDirection(direction)
+            QTimer.singleShot(0, self, self.updateGeometry)  # it is lost during a resize
         taken = gaps + 3 * width if beside and any(shown) else 0
         self.banner.set_size(max(whole - taken, 0), tall, scale, brief)
         self.banner.setHidden("banner" in self._hidden)

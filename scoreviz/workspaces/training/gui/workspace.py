@@ -15,7 +15,6 @@ from scoreviz.gui.controls.presenter_keys import loss_keys
 from scoreviz.gui.scene_workspace import SceneStatus, SceneWorkspace
 from scoreviz.gui.widgets.status_panel import Headline, KeyNumber, headline_of
 from scoreviz.gui.workspace import Exportable, PresenterKeys
-from scoreviz.model.specs import MATCHED
 from scoreviz.model.training.demonstrations import FIRST_SCENE
 from scoreviz.model.training.scene import FEWEST_POINTS, MOST_POINTS, TrainScene
 from scoreviz.plotting.export.figure_spec import FigureSpec
@@ -56,9 +55,7 @@ class TrainStatus(SceneStatus[TrainStore]):
 
     def __init__(self, store: TrainStore, check: Callable[[], object]) -> None:
         super().__init__(store, "train_status")
-        self._match = self.banner_button(
-            "Use matching link", lambda: store.edit(link=MATCHED), "train_matching_link"
-        )
+        self._match = self.matching_link_button("train_matching_link")
         self._make = self.make_loss_button("train_make_loss")
         self._bins = self.banner_button("Use bins", lambda: store.edit(model="bins"), "use_bins")
         self._check = self.banner_button("Check it", check, "send_to_check", "quiet")
