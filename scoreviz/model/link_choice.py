@@ -48,9 +48,6 @@ class LinkFormula:
         """The formula's tree, with each parameter's value in its place."""
         return substituted(self.shown, {k: number_node(v) for k, v in self.parameters.items()})
 
-    def with_setting(self, name: str, value: Fraction) -> "LinkFormula":
-        return self.with_settings({name: value})
-
     def with_settings(self, values: Mapping[str, Fraction]) -> "LinkFormula":
         """Return a copy with these values, ignoring names that are not its parameters."""
         merged = {**dict(self.settings), **values}.items()
@@ -64,9 +61,14 @@ _parsed = lru_cache(maxsize=64)(parse_function)
 
 def parse_link_choice(given: object) -> LinkChoice:
     """Parse a link's name with any settings, or a formula in t with any parameter values."""
-    if isinstance(given, str) and _SIGN_OF_A_FORMULA.search(given.partition(":")[0]):
+    if isinstance(given, str) and is_link_formula(given):
         return parse_link_formula(given)
     return given if isinstance(given, LinkFormula) else parse_link(given)
+
+
+def is_link_formula(text: str) -> bool:
+    """Return whether the text of a link is a formula, as opposed to a name with any settings."""
+    return bool(_SIGN_OF_A_FORMULA.search(text.partition(":")[0]))
 
 
 def parse_link_formula(text: str) -> LinkFormula:
@@ -76,7 +78,7 @@ def parse_link_formula(text: str) -> LinkFormula:
         raise InputError("A link is a formula in the score t, as in 0.5 + 0.5*tanh(t).")
     formula, values = LinkFormula(tidy(body)), parse_settings(clauses)
     check_names(values, list(formula.parameters))
-    if not _SIGN_OF_A_FORMULA.search(formula.text):  # a lone z would later be taken for a name
+    if not is_link_formula(formula.text):  # a lone z would later be taken for a name
         formula = LinkFormula(plain_text(formula.shown))
     return formula.with_settings(values)
 
@@ -84,6 +86,11 @@ def parse_link_formula(text: str) -> LinkFormula:
 def split_shift(link: LinkChoice) -> tuple[LinkChoice, Fraction, Fraction]:
     """Split a link into the link without scale and offset, its scale, and its offset."""
     return without_shift(link) if isinstance(link, Spec) else (link, Fraction(1), Fraction(0))
+
+
+def values_text(parameters: Mapping[str, Fraction]) -> str:
+    """Write a formula's parameters for a sentence, as in 'a = 2, γ = 0.5'."""
+    return ", ".join(f"{symbol(name)} = {short_text(v)}" for name, v in parameters.items())
 
 
 def link_for(choice: LinkChoice) -> Link:
@@ -95,7 +102,7 @@ def link_for(choice: LinkChoice) -> Link:
 def _typed(formula: LinkFormula) -> Link:
     from scoreviz.model.links.typed import TypedLink  # slow to import
 
-    values = ", ".join(f"{symbol(k)} = {short_text(v)}" for k, v in formula.parameters.items())
+    values = values_text(formula.parameters)
     try:
         function = TypedLink.checked(str(formula), formula.tree)
     except InputError as error:

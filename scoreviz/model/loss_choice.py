@@ -5,15 +5,16 @@ built-in loss has, and `loss_for` builds every kind.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
+from typing import Any
 
 from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError, quoted
-from scoreviz.core.numbers import exact_text, short_text
+from scoreviz.core.numbers import exact_text
 from scoreviz.model.formula.reading.errors import FormulaError
 from scoreviz.model.formula.reading.labels import parse_labels
 from scoreviz.model.formula.reading.meaning import ReadLoss, read_loss
@@ -21,17 +22,11 @@ from scoreviz.model.formula.reading.roles import Names, Roles, find_roles, parse
 from scoreviz.model.formula.reading.settings import check_names, parse_settings
 from scoreviz.model.formula.reading.statements import split_clauses, tidy
 from scoreviz.model.formula.reading.tree import Node, plain_text, substituted
-from scoreviz.model.formula.reading.vocabulary import (
-    ALIASES,
-    FUNCTIONS,
-    LABEL,
-    PARAMETER,
-    SCORE,
-    symbol,
-)
+from scoreviz.model.formula.reading.vocabulary import ALIASES, FUNCTIONS, LABEL, PARAMETER, SCORE
+from scoreviz.model.link_choice import LinkFormula, link_for, values_text
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.loss import Loss
-from scoreviz.model.made_loss import MadeLoss, build_made, parse_made
+from scoreviz.model.made_loss import MadeLoss, build_made, made_for, parse_made
 from scoreviz.model.specs import Spec, build_loss, parse_loss
 
 _LIKE_A_NAME = re.compile(r"(?!lambda |def )[\w\s-]*(:.*)?", re.DOTALL)  # with any settings
@@ -56,9 +51,6 @@ class Formula:
         clauses["roles"] = roles_text(self.roles) or None
         clauses |= {name: exact_text(value) for name, value in self.settings}
         return "; ".join([self.text, *(f"{k}={v}" for k, v in clauses.items() if v is not None)])
-
-    def with_setting(self, name: str, value: Fraction) -> "Formula":
-        return self.with_settings({name: value})
 
     def with_settings(self, values: Mapping[str, Fraction]) -> "Formula":
         """Return a copy with these values, ignoring names that are not its parameters.
@@ -212,8 +204,8 @@ def _solved(formula: Formula) -> Loss:
             raise
         name = read.defaulted[-1]
         raise InputError(
-            f"{error} That is with {_values(read)}. Give another value after the formula, "
-            f"as in '…; {name}=0.1', or with --set {name}=0.1."
+            f"{error} That is with {values_text(read.parameters)}. Give another value after the "
+            f"formula, as in '…; {name}=0.1', or with --set {name}=0.1."
         ) from None
     return with_text(loss, formula)
 
@@ -222,7 +214,7 @@ def with_text(loss: Loss, formula: Formula) -> Loss:
     """Return the loss with the formulas that are displayed for it, written in t."""
     read = read_formula(formula)
     positive, negative = map(plain_text, read.shown)
-    where = f", where {_values(read)}" if read.parameters else ""
+    where = f", where {values_text(read.parameters)}" if read.parameters else ""
     if loss.negative is None:
         # A formula in t and the basic functions is already fit to show, in the user's own spelling.
         words = {ALIASES.get(word, word) for word in _WORD.findall(formula.text.lower())}
@@ -230,10 +222,6 @@ def with_text(loss: Loss, formula: Formula) -> Loss:
         return replace(loss, formula=formula.text if plain else positive + where)
     other = replace(loss.negative, formula=negative + where)
     return replace(loss, formula=positive, negative=other)
-
-
-def _values(read: ReadLoss) -> str:
-    return ", ".join(f"{symbol(name)} = {short_text(v)}" for name, v in read.parameters.items())
 
 
 def as_option(choice: LossChoice) -> dict[str, object]:
@@ -246,54 +234,83 @@ def as_option(choice: LossChoice) -> dict[str, object]:
     return {"formula": choice.text} | {key: value for key, value in rest.items() if value}
 
 
-TYPED_OPTIONS = ("negative", "set", "labels", "roles")
+def formulas_among(chosen: Mapping[str, Any], new: Container[str]) -> list[Formula | LinkFormula]:
+    """Return the typed losses and links in a scene's options, and those of `new` made losses."""
+    found = []
+    for name, value in chosen.items():
+        for each in value if isinstance(value, tuple) else (value,):
+            found.append(each.link if isinstance(each, MadeLoss) and name in new else each)
+    return [each for each in found if isinstance(each, Formula | LinkFormula)]
 
 
-def apply_typed_options(
-    loss: LossChoice, compare: tuple[LossChoice, ...], options: Mapping[str, object]
-) -> tuple[LossChoice, tuple[LossChoice, ...]]:
-    """Apply `TYPED_OPTIONS` to the losses, and check that each formula can be read.
+def with_typed_options(
+    chosen: dict[str, Any], options: Mapping[str, object], new: Container[str]
+) -> dict[str, Any]:
+    """Apply `negative`, `set`, `labels` and `roles` to a scene's losses and links, and check them.
 
-    All but `negative` apply to every formula, but a newly compared formula's own clauses win.
+    All but `negative` apply to every formula. `new` names the options that are being changed. A
+    newly compared formula keeps its own clauses, and a loss that was made earlier keeps its link.
     """
-    negative, settings, labels, roles = map(options.get, TYPED_OPTIONS)
+    negative, settings, labels, roles = map(options.get, ("negative", "set", "labels", "roles"))
     if negative is not None:
-        if not isinstance(loss, Formula):
+        if not isinstance(chosen["loss"], Formula):
             raise InputError("A loss on negatives needs a formula for the loss on positives.")
-        loss = with_negative(loss, negative).with_roles({})
+        chosen = chosen | {"loss": with_negative(chosen["loss"], negative).with_roles({})}
     given = {} if roles is None else parse_roles(roles)
-    formulas = [each for each in (loss, *compare) if isinstance(each, Formula)]
-    typed = [each.with_roles(given) for each in formulas]
     values = {} if settings is None else parse_settings(settings)
-    chosen = None if labels is None else parse_labels(labels)
-    if not typed and (values or chosen or given):
-        raise InputError(
-            "set, labels and roles are for a typed formula. "
-            "A named loss takes its parameters as in focal:gamma=2."
-        )
-    held = [*dict.fromkeys(name for each in typed for name in each.names.roles)]
-    for name in (*given, *(name for each in formulas for name, _ in each.roles)):
-        if name not in held:
-            raise InputError(
-                f"There is no {quoted(name)} to give a role. The names are: {', '.join(held)}."
-            )
-    if values:
-        check_names(values, [*dict.fromkeys(n for each in typed for n in each.parameter_names)])
+    label_values = None if labels is None else parse_labels(labels)
+    _check_options(formulas_among(chosen, new), given, values, label_values)
 
-    def complete(choice: LossChoice, keeps_own: bool) -> LossChoice:
-        if isinstance(choice, Formula):
+    def complete(choice: Any, option: str) -> Any:
+        keeps_own = option in new and option.startswith("compare")
+        if isinstance(choice, MadeLoss) and option in new:
+            return made_for(choice.rule, complete(choice.link, option))
+        if isinstance(choice, LinkFormula):
+            choice = choice.with_settings(values | dict(choice.settings if keeps_own else ()))
+            link_for(choice)
+        elif isinstance(choice, Formula):
             own = choice if keeps_own else Formula(choice.text)
             choice = choice.with_roles(given | dict(own.roles))
-            choice = choice.with_labels(own.labels or chosen or choice.labels)
+            choice = choice.with_labels(own.labels or label_values or choice.labels)
             choice = choice.with_settings(values | dict(own.settings))
             read_formula(choice)
         return choice
 
-    loss, compared = complete(loss, False), []
-    for each in compare:
-        with in_compared(each):
-            compared.append(complete(each, "compare" in options))
-    return loss, tuple(dict.fromkeys(compared))
+    def compared(choice: object, option: str) -> object:
+        with in_compared(choice):
+            return complete(choice, option)
+
+    return {
+        name: tuple(dict.fromkeys(compared(each, name) for each in value))
+        if isinstance(value, tuple)
+        else complete(value, name)
+        for name, value in chosen.items()
+    }
+
+
+def _check_options(
+    formulas: list[Formula | LinkFormula],
+    roles: Mapping[str, str],
+    values: Mapping[str, Fraction],
+    labels: str | None,
+) -> None:
+    """Refuse a role, a value or labels that none of these formulas takes."""
+    losses = [each for each in formulas if isinstance(each, Formula)]
+    if (values and not formulas) or ((labels or roles) and not losses):
+        raise InputError(
+            "set, labels and roles are for a typed formula. "
+            "A named loss takes its parameters as in focal:gamma=2."
+        )
+    settled = [each.with_roles(roles) for each in losses]
+    held = [*dict.fromkeys(name for each in settled for name in each.names.roles)]
+    for name in (*roles, *(name for each in losses for name, _ in each.roles)):
+        if name not in held:
+            raise InputError(
+                f"There is no {quoted(name)} to give a role. The names are: {', '.join(held)}."
+            )
+    names = [name for each in formulas if isinstance(each, LinkFormula) for name in each.parameters]
+    names += [name for each in settled for name in each.parameter_names]
+    check_names(values, [*dict.fromkeys(names)])
 
 
 _TIMES_THE_DEFAULT = (1, 0, 0.5, 2.5, 5, 2, 1.5, 3)  # for the focal loss, γ = 2, 0, 1, 5, …

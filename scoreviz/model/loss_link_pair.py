@@ -28,6 +28,7 @@ Tendency = Literal["toward_half", "away_from_half", "up", "down", "mixed"]
 
 # Functions are compared at these values of η, which reach 1e-7 from each end.
 _GRID = sorted_union(sigmoid(np.linspace(-16, 16, 64)), np.arange(0.005, 1, 0.01))
+_TAILS = np.array([1e-12, 1e-9, 1 - 1e-9, 1 - 1e-12])  # a typed link may be clipped this far out
 _EDGE_ULPS = 4096  # the ends of a flipped range are found to about 12 digits
 
 
@@ -143,12 +144,12 @@ class LossLinkPair:
 
     @cached_property
     def _grid(self) -> tuple[Floats, list[Minimizer]]:
-        """The values of η to compare, with their minimizers. A typed link's knots add some."""
-        knots = np.array(self.link.function.breaks if self.link else [])
-        if not knots.size or self.matching is None:
+        """The values of η to compare, with their minimizers. A typed link adds some."""
+        if isinstance(self.chosen, Spec) or self.link is None or self.matching is None:
             return _GRID, _grid_minimizers(self.objective)
+        knots = np.array(self.link.function.corners)
         etas = self.matching.probability(np.append(knots, (knots[1:] + knots[:-1]) / 2))
-        etas = etas[(etas > _GRID[0]) & (etas < _GRID[-1])]
+        etas = np.append(etas[(etas > _TAILS[0]) & (etas < _TAILS[-1])], _TAILS)
         added = self.objective.minimizers(etas.tolist())
         return np.append(_GRID, etas), _grid_minimizers(self.objective) + added
 

@@ -8,18 +8,18 @@ from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.numbers import parse_between, parse_eta
 from scoreviz.core.options import Option, Reader, listed, number, option, switch
 from scoreviz.core.scene import BaseScene
-from scoreviz.model.formula.reading.settings import check_names, parse_settings
-from scoreviz.model.link_choice import LinkChoice, LinkFormula, link_for, parse_link_choice
+from scoreviz.model.link_choice import LinkChoice, parse_link_choice
 from scoreviz.model.links.rounding import Precision, parse_precision
 from scoreviz.model.loss_choice import (
     Formula,
     LossChoice,
-    apply_typed_options,
     as_option,
+    formulas_among,
     parse_compared,
     parse_formula,
+    with_typed_options,
 )
-from scoreviz.model.made_loss import MadeLoss, made_for, parse_made, parse_rule
+from scoreviz.model.made_loss import MadeLoss, parse_made, parse_rule
 from scoreviz.model.specs import MATCHED, Spec, parse_loss
 
 MOST_COMPARED = 5
@@ -131,51 +131,28 @@ class LossScene(BaseScene):
 
     def _reconcile(self, values: dict[str, Any]) -> None:
         super()._reconcile(values)
-        self._set_links(values)
-        if rule := values.pop("loss_for_link", None):
-            if "loss" in values or values.get("formula"):
-                raise InputError("Give a loss, a formula or a loss for the link, but only one.")
-            values["loss"] = made_for(rule, values["link"])
-        given = dict(values)
-        typed = [values.pop(each.name) for each in FORMULA_OPTIONS if each.name in values]
-        if given.get("formula") and "loss" in given:
+        typed = {o.name: values.pop(o.name) for o in FORMULA_OPTIONS if o.name in values}
+        formula, rule = typed.pop("formula", None), values.pop("loss_for_link", None)
+        if rule and (formula or "loss" in values):
+            raise InputError("Give a loss, a formula or a loss for the link, but only one.")
+        if formula and "loss" in values:
             raise InputError("Give a loss or a formula, not both.")
-        if typed or "loss" in given or "compare" in given:
-            loss = given.get("formula") or given.get("loss", self.loss)
-            compare = given.get("compare", self.compare)
-            values["loss"], values["compare"] = apply_typed_options(loss, compare, given)
+        if formula or rule:
+            values["loss"] = formula or MadeLoss(rule, values.get("link", self.link))
+        if typed or values.keys() & self._choices:
+            chosen = {name: values.get(name, now) for name, now in self._choices.items()}
+            values |= with_typed_options(chosen, typed, new=values.keys())
 
-    def _set_links(self, values: dict[str, Any]) -> None:
-        """Apply `set` to the typed links and check them. Only the losses' share of it is left."""
-        settings, names = parse_settings(values.get("set") or {}), list[str]()
-
-        def complete(link: LinkChoice, keeps_own: bool) -> LinkChoice:
-            if isinstance(link, LinkFormula):
-                link = link.with_settings(settings | dict(link.settings if keeps_own else ()))
-                names.extend(link.parameters)
-                link_for(link)
-            return link
-
-        values["link"] = complete(values.get("link", self.link), keeps_own=False)
-        if others := values.get("compare_link", getattr(self, "compare_link", ())):
-            completed = (complete(each, "compare_link" in values) for each in others)
-            values["compare_link"] = tuple(dict.fromkeys(completed))
-        if settings and names:
-            main = values.get("formula") or values.get("loss", self.loss)
-            losses = (main, *values.get("compare", self.compare))
-            taken = [
-                n for each in losses if isinstance(each, Formula) for n in each.parameter_names
-            ]
-            if not values.get("negative"):  # its parameters are known only later
-                check_names(settings, [*dict.fromkeys(names + taken)])
-            values["set"] = {k: v for k, v in settings.items() if k in taken or k not in names}
+    @property
+    def _choices(self) -> dict[str, Any]:
+        """The options that hold losses and links."""
+        names = "link", "compare_link", "loss", "compare"
+        return {name: getattr(self, name) for name in names if hasattr(self, name)}
 
     def options(self) -> dict[str, Any]:
         """Return the scene's plain values, with a typed loss under `formula` and its companions."""
-        loss = as_option(self.loss)
-        links = (self.link, *getattr(self, "compare_link", ()))
-        typed_link = any(isinstance(each, LinkFormula) for each in links)
-        if isinstance(self.loss, Formula) and (len(self.typed) > 1 or typed_link):
+        loss, chosen = as_option(self.loss), self._choices
+        if isinstance(self.loss, Formula) and len(formulas_among(chosen, new=chosen)) > 1:
             loss = {"formula": str(self.loss)}  # `set` and `labels` would reach the others too
         return loss | {key: value for key, value in super().options().items() if key != "loss"}
 

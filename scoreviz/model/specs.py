@@ -87,7 +87,8 @@ def parse_loss(text: object) -> Spec:
 
 def parse_link(text: object) -> Spec:
     if isinstance(text, str) and text in LOSSES and text not in link_parameters():
-        raise InputError(f"The {text} loss has no link, so there is no link of that name.")
+        hint = " The link σ(t) is called logistic." if text == "sigmoid" else ""
+        raise InputError(f"The {text} loss has no link, so there is no link of that name.{hint}")
     spec = parse_spec(text, "link", link_parameters())
     if abs(dict(spec.settings).get("scale", Fraction(1))) * 10**12 < 1:
         raise InputError(

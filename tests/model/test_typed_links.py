@@ -218,3 +218,30 @@ def test_the_saved_map_of_a_typed_link_reopens(using, tmp_path):
     assert found.using == using
     found.save_map(tmp_path / "map.json", "in_use")
     np.testing.assert_allclose(load_map(tmp_path / "map.json").probabilities(t), q, atol=2e-3)
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "sigmoid(z/T); T=0.5",
+        "sigmoid(slope*x); slope=2",
+        "sigmoid(a*t + b); a=2, b=0",
+        "P(y=1|x) = sigmoid(2t)",
+    ],
+)
+def test_links_as_lecturers_write_them(link):
+    assert typed(link).probability(0.4) == pytest.approx(1 / (1 + math.exp(-0.8)))
+
+
+@pytest.mark.parametrize("floor", [1e-7, 1e-11])
+def test_a_link_that_is_clipped_far_out_does_not_match(floor):
+    link = f"clip(sigmoid(t), {floor}, 1 - {floor})"
+    assert "link_mismatch" in codes(explain(link=link))
+    assert explain(link=link, eta=floor / 100).probability == pytest.approx(floor, abs=0)
+
+
+def test_set_reaches_the_link_of_a_made_loss():
+    made = "log rule for sigmoid(a*t)"
+    assert explain(loss=made, set="a=2").minimizer.score == pytest.approx(math.log(3) / 2)
+    scene = Scene().changed(formula="exp(-a*t); a=2", compare=made)
+    assert Scene().changed(**scene.options()) == scene

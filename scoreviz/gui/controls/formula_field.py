@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from typing import Protocol
 
 from PySide6.QtCore import QCoreApplication, QTimer, Signal
 from PySide6.QtGui import QColor, QInputMethodEvent, QTextCharFormat
@@ -22,6 +21,7 @@ from scoreviz.model.formula.reading.labels import SIGNS, ZERO_ONE
 from scoreviz.model.formula.reading.roles import UnclearRolesError, roles_for, what_is_asked
 from scoreviz.model.formula.reading.statements import one_line
 from scoreviz.model.formula.reading.vocabulary import PRODUCT, TRUE_CLASS, symbol
+from scoreviz.model.link_choice import LinkFormula
 from scoreviz.model.loss_choice import (
     Formula,
     negative_text,
@@ -295,15 +295,6 @@ _USUAL_REACH, _STEP = 5, 0.01
 _LARGEST = 1e6
 
 
-class HasParameters(Protocol):
-    """A typed loss or link."""
-
-    @property
-    def parameters(self) -> Mapping[str, Fraction]: ...
-
-    def with_setting(self, name: str, value: Fraction) -> object: ...
-
-
 class ParameterSliders(QWidget):
     """Has a slider for each free parameter of a typed loss or link."""
 
@@ -312,13 +303,13 @@ class ParameterSliders(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self._name = name
-        self._formula: HasParameters | None = None
+        self._formula: Formula | LinkFormula | None = None
         self._rows: dict[str, NumberRow] = {}
         self._column = column()
         self.setLayout(self._column)
         self.hide()
 
-    def show_formula(self, formula: HasParameters | None) -> None:
+    def show_formula(self, formula: Formula | LinkFormula | None) -> None:
         self._formula = formula
         values = formula.parameters if formula else {}
         for key in self._rows.keys() - values.keys():
@@ -342,4 +333,4 @@ class ParameterSliders(QWidget):
 
     def _set(self, key: str, value: Fraction, gesture: object) -> None:
         if self._formula:
-            self.chosen.emit(self._formula.with_setting(key, value), gesture)
+            self.chosen.emit(self._formula.with_settings({key: value}), gesture)

@@ -77,14 +77,9 @@ class LinkFunction(ABC):
         return None
 
     @property
-    def breaks(self) -> list[float]:
-        """The knots of a typed q, where it may change form between two scores of a grid."""
-        return []
-
-    @property
     def corners(self) -> list[float]:
         """Scores, in order, that include every kink, jump and end of a level stretch."""
-        return self.breaks or [*(self.level_outside or ())]
+        return [*(self.level_outside or ())]
 
     @property
     def takes_probabilities(self) -> bool:

@@ -53,7 +53,7 @@ class TypedLink(LinkFunction):
         return _Accurate(self.tree), _Accurate(Node("-", (number_node(1), self.tree)))
 
     @property
-    def breaks(self) -> list[float]:
+    def corners(self) -> list[float]:
         return sorted(knots_and_scores(self.tree)[0])
 
     def probability(self, t: Floats) -> Floats:

@@ -29,7 +29,8 @@ from scoreviz.model.minimizer import (
 
 Inverse = Callable[[Posterior], Minimizer]  # gives the score at which a link reports η
 
-_SPREAD = np.sinh(np.linspace(-14, 14, 1401))  # the scores of a search, in units of the scale
+# The scores of a search, in units of the scale. Few lie far out, where a typed link is slow.
+_SPREAD = np.sinh(sorted_union(np.arange(-150, 151) / 50, np.arange(-70, 71) / 5))
 _LARGEST_AT_ZERO = 1e100
 _LARGEST_LOG_ODDS = 690  # beyond this, a probability loses digits
 

@@ -14,6 +14,7 @@ from scoreviz.core.errors import MOST_SUGGESTIONS, InputError, NeedsChoice
 from scoreviz.core.files import file_name, refuse_input
 from scoreviz.core.options import read_options
 from scoreviz.core.shell import shell_text
+from scoreviz.model.link_choice import is_link_formula
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.export.page import FIGURE_OPTIONS, page_of
 from scoreviz.tables import STANDARD_INPUT
@@ -33,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help="CSV, TSV, JSON, Parquet, Feather, xlsx, npy or npz; - for standard input",
     )
+    add("--set", metavar="NAME=VALUE", action="append", help="a parameter of a typed link")
     add("--details", action="store_true", help="also print the table of every map")
     add("--threshold", metavar="C", help="count the decisions that change at this probability")
     add("--map", metavar="NAME", help="the map to draw, apply and save (default: the advised one)")
@@ -52,6 +54,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def source_of(arguments: argparse.Namespace) -> Source:
     """Return the file of a command, and how its options say to read it."""
     given = given_options(arguments, SOURCE_OPTIONS.values())
+    if settings := vars(arguments).get("set"):
+        if not is_link_formula(using := str(given.get("using", ""))):
+            raise InputError("--set is for a typed link, as in --using 'sigmoid(a*t)' --set a=2.")
+        given["using"] = "; ".join([using, *settings])
     source = Source(arguments.file, **read_options(Source, given))
     if source.path == source.label_file == STANDARD_INPUT:
         raise InputError("Standard input can hold the scores or the labels, but not both.")

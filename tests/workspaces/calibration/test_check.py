@@ -80,3 +80,19 @@ def test_a_lesson_s_minus_is_a_difference_of_columns(tmp_path, named):
     file = ScoreFile(source, Progress())
     assert file.read(Progress()).scores.tolist() == [1.75, -1.25, 2.0]
     assert file.source.score == "b-a"
+
+
+def test_a_lesson_s_minus_is_a_difference_of_columns(tmp_path):
+    (tmp_path / "a.csv").write_text(PLAIN)
+    options = {"file": "a.csv", "minus": "a"}
+    assert SUBJECT.read(options | {"score": "b"}, tmp_path).source.score == "b-a"
+    with pytest.raises(InputError, match="give the 'score'"):
+        SUBJECT.read(options, tmp_path)
+
+
+def test_set_gives_a_typed_link_its_values(run, tmp_path):
+    (path := tmp_path / "a.csv").write_text(PLAIN)
+    flags = "--using", "sigmoid(a*t); a=5", "--set", "a=2", "--threshold", "1/4", "--json"
+    found = json.loads(run("check", path, *flags)[1])
+    assert expit(2 * found["decisions"]["cut_now"]) == approx(0.25)
+    assert "--set is for a typed link" in run("check", path, "--set", "a=2")[2]

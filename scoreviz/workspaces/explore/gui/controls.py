@@ -23,10 +23,11 @@ from scoreviz.gui.controls.sections import (
 from scoreviz.gui.widgets.basic import button, column, combo_box, named, row
 from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, small_print
 from scoreviz.gui.widgets.typeset import NamedFormula
+from scoreviz.model.link_choice import split_shift
 from scoreviz.model.links.rounding import EXACT, TYPES
 from scoreviz.model.loss_choice import LossChoice
 from scoreviz.model.scene import Scene
-from scoreviz.model.specs import MATCHED
+from scoreviz.model.specs import MATCHED, Spec
 from scoreviz.notation.formulas import formulas
 from scoreviz.notation.glossary import DEFINITIONS
 from scoreviz.notation.names import agreements, assumptions
@@ -145,13 +146,13 @@ class _ShiftSection(FoldedSection[ExplorerStore]):
     def refresh(self) -> None:
         link, precision = self.store.scene.link, self.store.scene.precision
         self._precision.setCurrentText(str(precision or EXACT))
+        is_named = isinstance(link, Spec) and link.name != MATCHED
         self._note.setText(
-            "Choose a named link to scale or shift it."
-            if link.name == MATCHED
-            else "The link reads scale × t + offset."
+            "The link reads scale × t + offset."
+            if is_named
+            else "Choose a named link to scale or shift it."
         )
-        shifts = [each for each in link.settings if each[0] in ("scale", "offset")]
-        self.reveal((shifts, precision), ([], None))
+        self.reveal((*split_shift(link)[1:], precision), (1, 0, None))
 
 
 class _WeightSection(FoldedSection[ExplorerStore]):
