@@ -156,9 +156,11 @@ def _doubts(tree: Node, found: _Found, declared: list[str], two_sided: bool) -> 
             as_probability = is_inside(name, "log") or (use == PROBABILITY and LABEL in roles)
             doubted = (lacks_label and len(outputs) > 1) or (as_probability and name != "t")
         elif role == PROBABILITY:
-            doubted = use == SCORE or (
-                lacks_label and len(outputs) > 1 and _is_like_a_label(tree, name)
-            )
+            as_label = lacks_label and len(outputs) > 1 and _is_like_a_label(tree, name)
+            # With σ(x) written out, a p in no logarithm and no 1 − p may be a weight on positives.
+            as_weight = labels and not use and _complement(name) not in parts
+            squashed = any(found[n] == SCORE and is_inside(n, "sigmoid") for n in found)
+            doubted = use == SCORE or as_label or bool(as_weight and squashed)
         else:
             doubted = name not in labels if role == LABEL else LABEL in roles
         if doubted or (role != PARAMETER and roles.count(role) > 1):
@@ -243,6 +245,8 @@ def _likely_role(names: Names) -> tuple[str, str]:
     usual, use = usual_role(name), _role_by_use(tree, name, names.roles)
     if not taken & _OUTPUTS or (use == PROBABILITY and _is_letter(name)):
         return name, use or (PROBABILITY if _is_prediction(name) else SCORE)
+    if usual == PROBABILITY and not use and {SCORE, LABEL} <= taken:
+        return name, PARAMETER
     if usual and usual not in taken and (use in (None, usual) or usual == SCORE):
         return name, usual
     if usual == SCORE and LABEL not in taken and name.islower():

@@ -173,3 +173,10 @@ def test_a_parameter_with_an_index_is_one_of_its_own(options, name):
 def test_an_index_leaves_a_letter_its_role_or_its_doubt():
     assert parse_formula("softplus(-y_i*s_i)").names.roles["s_i"] == "score"
     assert parse_formula("-a_i*log(p_i) - (1-a_i)*log(1-p_i)").names.in_doubt == ["a_i"]
+
+
+def test_the_weight_on_positives_in_pytorch_s_manual_is_not_taken_for_the_probability():
+    formula = r"\ell_n = -w_n [p y_n \log \sigma(x_n) + (1 - y_n) \log(1 - \sigma(x_n))]"
+    with pytest.raises(UnclearRolesError, match="p=parameter"):
+        explain(formula=formula)
+    assert explain(formula=formula, set="p=3", eta="3/4").minimizer.score == approx(log(9))
