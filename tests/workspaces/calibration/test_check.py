@@ -82,14 +82,6 @@ def test_a_lesson_s_minus_is_a_difference_of_columns(tmp_path, named):
     assert file.source.score == "b-a"
 
 
-def test_a_lesson_s_minus_is_a_difference_of_columns(tmp_path):
-    (tmp_path / "a.csv").write_text(PLAIN)
-    options = {"file": "a.csv", "minus": "a"}
-    assert SUBJECT.read(options | {"score": "b"}, tmp_path).source.score == "b-a"
-    with pytest.raises(InputError, match="give the 'score'"):
-        SUBJECT.read(options, tmp_path)
-
-
 def test_set_gives_a_typed_link_its_values(run, tmp_path):
     (path := tmp_path / "a.csv").write_text(PLAIN)
     flags = "--using", "sigmoid(a*t); a=5", "--set", "a=2", "--threshold", "1/4", "--json"
