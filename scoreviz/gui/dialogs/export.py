@@ -318,7 +318,7 @@ class ExportForm(QTabWidget):
                 field.setCursorPosition(0)
 
     def _follow_format(self) -> None:
-        for field in (self.page_size, self.font_size, self.dpi, self.columns):
+        for field in (self.page_size, self.font_size, self.dpi):
             field.setEnabled(self.format.currentData() != "html")  # a page fits its reader's screen
         if self.dpi.value() in map(usual_dpi, self._formats):  # leave a dpi that the user chose
             self.dpi.setValue(usual_dpi(self.format.currentData()))

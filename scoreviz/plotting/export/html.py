@@ -20,6 +20,7 @@ from matplotlib.backends.backend_svg import RendererSVG
 from scoreviz.core.findings import SYMBOLS, Finding
 from scoreviz.core.progress import Progress
 from scoreviz.notation.inline import unmarked
+from scoreviz.plotting.export.edits import edited
 from scoreviz.plotting.export.figure import FigurePainter, blank_figure, export_settings, layout_of
 from scoreviz.plotting.export.figure_spec import FigureSpec, Slider, SliderStop
 from scoreviz.plotting.export.fonts import SANS, with_fonts
@@ -74,7 +75,7 @@ class _Drawings:
             artist.remove()
         sides = 0, top * layout.em, _PLOT_WIDTH * POINTS_PER_INCH, (bottom - top) * layout.em
         box = " ".join(f"{side:.1f}" for side in sides)
-        name = escape(plot.title or plot.name)
+        name = _text(plot.title or plot.name)
         kind = "diagram" if plot.diagram else "axes"
         return f'<svg class="{kind}" viewBox="{box}" role="img" aria-label="{name}">{drawn}</svg>'
 
@@ -82,7 +83,7 @@ class _Drawings:
         """Draw an artist, and return a reference to the one copy of that drawing."""
         if page.height not in self._renderers:
             size = page.width * POINTS_PER_INCH, page.height * POINTS_PER_INCH
-            self._renderers[page.height] = RendererSVG(*size, self._stream)
+            self._renderers[page.height] = RendererSVG(*size, self._stream)  # type: ignore[no-untyped-call]
             self._take()  # the head of an SVG file
         artist.draw(self._renderers[page.height])
         return f'<use href="#d{self._shapes.setdefault(self._take(), len(self._shapes))}"/>'
@@ -106,7 +107,7 @@ class _Drawings:
         letters = escape("".join(sorted({*prose, *ascii_letters, *digits, *punctuation})))
         shapes += [f'<text style="{css}">{letters}</text>' for css in ("", "font-weight: 600")]
         for renderer in self._renderers.values():
-            renderer.finalize()
+            renderer.finalize()  # type: ignore[no-untyped-call]
             shapes.append(self._take().removesuffix("</svg>"))
         styles: dict[str, int] = {}
 
@@ -132,7 +133,8 @@ class WebPage:
     def figure(self, spec: FigureSpec, progress: Progress) -> str:
         """Return a figure's markup, with its slider if it has one."""
         # The scene's own caption follows the slider, even if it was asked for word for word.
-        caption = None if self._page.caption == spec.caption else self._page.caption
+        is_own = unmarked(self._page.caption or "") == unmarked(spec.caption)
+        caption = None if is_own else self._page.caption
         if spec.animation and spec.animation.slider:
             return self.sliding(spec.animation.slider(), caption, progress)
         return self.still(SliderStop(spec.plots, spec.caption))
@@ -179,6 +181,8 @@ class WebPage:
             f"<dd>{_text(each.note)}</dd></div>"
             for each in stop.numbers
         )
+        if caption is None:
+            _, caption = edited(stop.plots, stop.caption, self._page)
         return filled(
             "frame.html",
             agreement="mismatch" if stop.mismatch else "",
@@ -186,7 +190,7 @@ class WebPage:
             verdict="".join(map(_headline, stop.findings[:1])),
             findings="".join(map(_finding, stop.findings)),
             plots=self._drawings.draw(stop.plots),
-            caption=_text(stop.caption if caption is None else caption),
+            caption=_text(caption),
         )
 
     def document(self, title: str, sections: Iterable[str], extras: Sequence[str] = ()) -> bytes:

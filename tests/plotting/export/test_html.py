@@ -147,3 +147,12 @@ def test_a_cancelled_page_leaves_no_file(tmp_path):
             tmp_path / "a.html", parse_page({}, 1), progress
         )
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_legend_stays_with_its_plot_and_takes_new_names():
+    figure = figure_of(Scene().changed(**MISMATCH, plots=["link", "risk"]))
+    web_page = WebPage(parse_page({"legend": True, "rename": {"logistic link": "<b>mine"}}, 2))
+    markup = web_page.figure(figure._replace(animation=None), Progress())
+    page = web_page.document("Title", [markup]).decode()
+    name = re.search(r'<g id="(d\d+)">(?:(?!<g id=).)*&lt;b&gt;mine', page)[1]
+    assert [f'"#{name}"' in svg for svg in markup.split("<svg")[1:]] == [True, False]
