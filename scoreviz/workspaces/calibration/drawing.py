@@ -169,7 +169,8 @@ def decisions_plot(
             Label("changed.label", Role.CHOSEN, *at, f"{count}\n{where}", True, shorter=shorter),
         ]
     elif calibration.in_use_name not in (None, found.against):
-        marks.append(note("changed.label", f"none changes\n{where}", 0.7, 0.8, view))
+        label = note("changed.label", f"none changes\n{where}", 0.7, 0.8, view)
+        marks.append(label._replace(shorter=("none changes",)))
     title, across = "Which decisions change?", "reported probability now"
     if calibration.in_use is None:
         title, across = "Where does the threshold fall?", "fitted probability"
