@@ -12,7 +12,8 @@ from scoreviz.core.workspaces import Workspaces
 from scoreviz.lessons.questions import Question
 from scoreviz.lessons.tasks import DragTask, Handle, Measure
 from scoreviz.notation.prose import Span, formulas_in
-from scoreviz.plotting.export.figure_spec import FigureSpec, SliderStop
+from scoreviz.plotting.export.figure_spec import FigureSpec
+from scoreviz.plotting.export.slider import SliderStop
 from scoreviz.plotting.hidden_parts import ANSWERS, HiddenParts, PlotFilter
 from scoreviz.scenes.kind import SceneKind
 

@@ -14,9 +14,9 @@ from scoreviz.lessons.questions import ChoiceQuestion, NumberQuestion, Question,
 from scoreviz.lessons.tasks import DragTask
 from scoreviz.notation.outlines import SET_AT, formula_svg
 from scoreviz.notation.prose import Span, paragraphs
-from scoreviz.plotting.export.figure_spec import Slider
 from scoreviz.plotting.export.html import WebPage, filled
 from scoreviz.plotting.export.page import Page, printable
+from scoreviz.plotting.export.slider import Slider
 
 _TAGS = {"em": "em", "strong": "strong", "code": "code", "formula": "code", "superscript": "sup"}
 _PUNCTUATION = re.compile(r"(<svg (?:(?!<svg ).)*?</svg>)([.,;:!?)]+)")

@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.files import replacing
-from scoreviz.core.findings import DefinedReadout, Finding, Readout
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.export.edits import check_names, edited, new_names
 from scoreviz.plotting.export.page import Page, printable
+from scoreviz.plotting.export.slider import Slider, SliderStop
 from scoreviz.plotting.hidden_parts import ANSWERS, HiddenParts
 from scoreviz.plotting.marks import Arrows, Bars, Curve, Plot, Scatter
 
@@ -46,26 +46,6 @@ class AnimationFrame(NamedTuple):
     plots: Sequence[Plot]
     caption: str
     milliseconds: int
-
-
-class SliderStop(NamedTuple):
-    """What a web page shows at one position of its slider."""
-
-    plots: Sequence[Plot]
-    caption: str
-    numbers: Sequence[Readout | DefinedReadout] = ()
-    findings: Sequence[Finding] = ()
-    mismatch: bool = False  # the last number is what a wrong link reports
-
-
-class Slider(NamedTuple):
-    """A web page's slider, and the links that its switch offers if there are two."""
-
-    label: str
-    positions: Sequence[str]
-    start: int
-    stop: Callable[[int, int], SliderStop]  # is given the indices of a link and a position
-    links: Sequence[str] = ("",)
 
 
 class Animation(NamedTuple):
@@ -168,10 +148,10 @@ class FigureSpec(NamedTuple):
             from scoreviz.plotting.export.gif import gif_of
 
             return gif_of(self.animation.frames(), page, progress)
-        if kind == "html":
+        if kind == "html" and self.animation and self.animation.slider:
             from scoreviz.plotting.export.html import html_of
 
-            return html_of(self, page, progress)
+            return html_of(self.animation.slider(), self.caption, page, progress)
         return self.image_bytes(kind, page)
 
     def format_of(self, path: Path) -> str:

@@ -22,10 +22,10 @@ from scoreviz.core.progress import Progress
 from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.export.edits import edited
 from scoreviz.plotting.export.figure import FigurePainter, blank_figure, export_settings, layout_of
-from scoreviz.plotting.export.figure_spec import FigureSpec, Slider, SliderStop
 from scoreviz.plotting.export.fonts import SANS, with_fonts
 from scoreviz.plotting.export.layout import FigureLayout
 from scoreviz.plotting.export.page import POINTS_PER_INCH, Page, printable
+from scoreviz.plotting.export.slider import Slider, SliderStop
 from scoreviz.plotting.marks import Plot
 
 _PLOT_WIDTH, _PLOT_HEIGHT = 3.4, 2.5  # inches: at a phone's width, 8 pt type is then 12 px
@@ -123,21 +123,12 @@ class _Drawings:
 class WebPage:
     """One HTML file: a sequence of sections, which may each hold text and figures.
 
-    Call `figure` for each figure, and then `document` once. Only `page`'s look is used, and not
-    its size, since the plots take the width of the reader's screen.
+    Call `still` or `sliding` for each figure, and then `document` once. Only `page`'s look is used,
+    and not its size, since the plots take the width of the reader's screen.
     """
 
     def __init__(self, page: Page) -> None:
         self._page, self._drawings = page, _Drawings(page)
-
-    def figure(self, spec: FigureSpec, progress: Progress) -> str:
-        """Return a figure's markup, with its slider if it has one."""
-        # The scene's own caption follows the slider, even if it was asked for word for word.
-        is_own = unmarked(self._page.caption or "") == unmarked(spec.caption)
-        caption = None if is_own else self._page.caption
-        if spec.animation and spec.animation.slider:
-            return self.sliding(spec.animation.slider(), caption, progress)
-        return self.still(SliderStop(spec.plots, spec.caption))
 
     def still(self, stop: SliderStop) -> str:
         """Return the markup of a figure that has one frame."""
@@ -223,10 +214,12 @@ class WebPage:
         ).encode()
 
 
-def html_of(spec: FigureSpec, page: Page, progress: Progress) -> bytes:
-    """Return the page of one figure."""
+def html_of(slider: Slider, own_caption: str, page: Page, progress: Progress) -> bytes:
+    """Return the page of one scene. Its own caption follows the slider, even if `page` has it."""
+    is_own = unmarked(page.caption or "") == unmarked(own_caption)
     web_page = WebPage(page)
-    return web_page.document("What a score means", [web_page.figure(spec, progress)])
+    figure = web_page.sliding(slider, None if is_own else page.caption, progress)
+    return web_page.document("What a score means", [figure])
 
 
 def _finding(finding: Finding) -> str:

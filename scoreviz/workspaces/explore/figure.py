@@ -9,13 +9,8 @@ from scoreviz.model.scene import Scene
 from scoreviz.model.specs import MATCHED
 from scoreviz.notation import text
 from scoreviz.notation.names import link_name
-from scoreviz.plotting.export.figure_spec import (
-    Animation,
-    AnimationFrame,
-    FigureSpec,
-    Slider,
-    SliderStop,
-)
+from scoreviz.plotting.export.figure_spec import Animation, AnimationFrame, FigureSpec
+from scoreviz.plotting.export.slider import Slider, SliderStop
 from scoreviz.scenes.files import scene_json
 from scoreviz.workspaces.explore.findings import findings
 from scoreviz.workspaces.explore.plots.registry import shown_plots, with_fixed_axes

@@ -6,13 +6,8 @@ from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
 from scoreviz.model.multiclass.positions import tour
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.model.specs import MATCHED
-from scoreviz.plotting.export.figure_spec import (
-    Animation,
-    AnimationFrame,
-    FigureSpec,
-    Slider,
-    SliderStop,
-)
+from scoreviz.plotting.export.figure_spec import Animation, AnimationFrame, FigureSpec
+from scoreviz.plotting.export.slider import Slider, SliderStop
 from scoreviz.scenes.files import scene_json
 from scoreviz.workspaces.multiclass.findings import findings
 from scoreviz.workspaces.multiclass.plots.registry import shown_plots, with_fixed_axes

@@ -9,13 +9,8 @@ from scoreviz.core.progress import Progress
 from scoreviz.model.training.diagnostics import diagnose
 from scoreviz.model.training.result import TrainingResult, train_model
 from scoreviz.model.training.scene import TrainScene
-from scoreviz.plotting.export.figure_spec import (
-    Animation,
-    AnimationFrame,
-    FigureSpec,
-    Slider,
-    SliderStop,
-)
+from scoreviz.plotting.export.figure_spec import Animation, AnimationFrame, FigureSpec
+from scoreviz.plotting.export.slider import Slider, SliderStop
 from scoreviz.plotting.marks import Plot
 from scoreviz.scenes.files import scene_json
 from scoreviz.workspaces.training.findings import findings

@@ -13,6 +13,7 @@ from scoreviz.model.scene import Scene
 from scoreviz.model.training.scene import TrainScene
 from scoreviz.plotting.export.html import WebPage
 from scoreviz.plotting.export.page import parse_page
+from scoreviz.plotting.export.slider import SliderStop
 from scoreviz.plotting.hidden_parts import ANSWERS, HiddenParts
 from scoreviz.workspaces.explore.figure import figure_of
 from scoreviz.workspaces.multiclass.figure import figure_of as classes_figure
@@ -152,7 +153,7 @@ def test_a_cancelled_page_leaves_no_file(tmp_path):
 def test_a_legend_stays_with_its_plot_and_takes_new_names():
     figure = figure_of(Scene().changed(**MISMATCH, plots=["link", "risk"]))
     web_page = WebPage(parse_page({"legend": True, "rename": {"logistic link": "<b>mine"}}, 2))
-    markup = web_page.figure(figure._replace(animation=None), Progress())
+    markup = web_page.still(SliderStop(figure.plots, ""))
     page = web_page.document("Title", [markup]).decode()
     name = re.search(r'<g id="(d\d+)">(?:(?!<g id=).)*&lt;b&gt;mine', page)[1]
     assert [f'"#{name}"' in svg for svg in markup.split("<svg")[1:]] == [True, False]

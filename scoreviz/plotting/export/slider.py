@@ -1,0 +1,30 @@
+"""Describes the slider of a web page, and what the page shows at each of its positions."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from scoreviz.core.findings import DefinedReadout, Finding, Readout
+from scoreviz.plotting.marks import Plot
+
+if TYPE_CHECKING:
+    pass
+
+
+class SliderStop(NamedTuple):
+    """What a web page shows at one position of its slider."""
+
+    plots: Sequence[Plot]
+    caption: str
+    numbers: Sequence[Readout | DefinedReadout] = ()
+    findings: Sequence[Finding] = ()
+    mismatch: bool = False  # the last number is what a wrong link reports
+
+
+class Slider(NamedTuple):
+    """A web page's slider, and the links that its switch offers if there are two."""
+
+    label: str
+    positions: Sequence[str]
+    start: int
+    stop: Callable[[int, int], SliderStop]  # is given the indices of a link and a position
+    links: Sequence[str] = ("",)
