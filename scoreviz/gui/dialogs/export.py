@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QFormLayout,
+    QLabel,
     QLineEdit,
     QSpinBox,
     QTabWidget,
@@ -271,7 +272,7 @@ class ExportForm(QTabWidget):
             form.addRow(label, field)
             field.setAccessibleName(label.replace("&", ""))
         form.addRow(self._more_options())
-        form.addRow("Plots", column(*self.plots.values(), spacing=Space.SMALL))
+        form.addRow(column(QLabel("Plots"), *self.plots.values(), spacing=Space.SMALL))
         return container(form)
 
     def _more_options(self) -> Fold:
