@@ -1,13 +1,10 @@
 """Describes the slider of a web page, and what the page shows at each of its positions."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from scoreviz.core.findings import DefinedReadout, Finding, Readout
 from scoreviz.plotting.marks import Plot
-
-if TYPE_CHECKING:
-    pass
 
 
 class SliderStop(NamedTuple):
