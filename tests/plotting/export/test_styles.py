@@ -142,7 +142,7 @@ def test_chinese_is_text_where_a_font_has_it(tmp_path):
 )
 def test_mathematics_is_found_in_plain_text(line, notation, marked):
     forms = {"text": "{}", "variable": "[{}]", "raised": "^{}"}
-    assert "".join(forms[kind].format(text) for text, kind in runs_of(line, notation)) == marked
+    assert "".join(forms[run.kind].format(run.text) for run in runs_of(line, notation)) == marked
 
 
 @pytest.mark.parametrize("theme", THEMES)
