@@ -19,7 +19,7 @@ from scoreviz.model.calibration.comparison import (
 from scoreviz.model.calibration.counts import Bins, ScoreCounts
 from scoreviz.model.calibration.dataset import Dataset
 from scoreviz.model.calibration.logistic import Line
-from scoreviz.model.calibration.maps import Axis, Floored
+from scoreviz.model.calibration.maps import Axis
 from scoreviz.model.calibration.named_links import (
     CATALOGUE,
     MARGIN_LINKS,
@@ -30,6 +30,7 @@ from scoreviz.model.calibration.named_links import (
 from scoreviz.model.calibration.result import Calibration, ErrorEstimate, Obstacle, Status
 from scoreviz.model.calibration.smooth import MIN_FLOOR, floor_for
 from scoreviz.model.functions import Floats
+from scoreviz.model.links.function import Clipped
 from scoreviz.model.links.link import Link
 
 Kind = Literal["fits", "unconfirmed", "tie", "none", "abstain"]
@@ -237,7 +238,7 @@ def _floored(link: Link, groups: Bins) -> Link:
     p = link.probability(groups.scores)
     certain = link.function.level_outside or np.minimum(p, 1 - p).min() <= 0
     floor = floor_for(groups.rows.sum()) if certain else MIN_FLOOR
-    return replace(link, function=Floored(link.function, floor))
+    return replace(link, function=Clipped(link.function, floor))
 
 
 def _best_estimate(

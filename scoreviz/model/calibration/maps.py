@@ -96,25 +96,6 @@ class OnAxis(LinkFunction):
 
 
 @dataclass(frozen=True)
-class Floored(LinkFunction):
-    """A link function that is kept within [floor, 1 − floor]."""
-
-    inner: LinkFunction
-    floor: float
-
-    def probability(self, t: Floats) -> Floats:
-        return np.clip(self.inner.probability(t), self.floor, 1 - self.floor)
-
-    @property
-    def takes_probabilities(self) -> bool:
-        return self.inner.takes_probabilities
-
-    def python(self, argument: str) -> str | None:
-        inner = self.inner.python(argument)
-        return inner and f"numpy.clip({inner}, {self.floor}, 1 - {self.floor})"
-
-
-@dataclass(frozen=True)
 class AsProbability(Identity):
     """Takes a score that is a probability already."""
 

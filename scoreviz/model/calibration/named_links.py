@@ -8,12 +8,12 @@ from scoreviz.model.calibration.maps import (
     AsProbability,
     Axis,
     DoubleSigmoid,
-    Floored,
     FromLogarithm,
     OnAxis,
 )
 from scoreviz.model.calibration.result import IN_USE, NO_MAP
 from scoreviz.model.link_choice import link_for, parse_link_choice
+from scoreviz.model.links.function import Clipped
 from scoreviz.model.links.link import EXPONENTIAL, LINEAR, LOGISTIC, PROBIT, Link
 from scoreviz.model.specs import MATCHED, build_link, parse_link
 
@@ -75,7 +75,7 @@ def link_in_use(counts: ScoreCounts, using: str | None) -> tuple[str, dict[str, 
         )
     link = link_for(spec)
     if link.leaves_unit_interval:
-        link = Link(link.title, f"{link.formula}, clipped to [0, 1]", Floored(link.function, 0))
+        link = Link(link.title, f"{link.formula}, clipped to [0, 1]", Clipped(link.function, 0))
     return text, {IN_USE: link}
 
 

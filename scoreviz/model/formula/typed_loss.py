@@ -26,11 +26,9 @@ from scoreviz.model.formula.solver import Solver
 from scoreviz.model.formula.stable import stabilize
 from scoreviz.model.functions import Function
 from scoreviz.model.links.link import MARGIN_LINK_FORMULA, TWO_SIDED_LINK_FORMULA, Link
-from scoreviz.model.losses.loss import Loss, PartialLoss
+from scoreviz.model.losses.loss import LARGEST_AT_ZERO, Loss, PartialLoss
 from scoreviz.model.losses.properties import ROUND_ETAS, shared_score, wrong_sign_eta
 from scoreviz.model.minimizer import Posterior
-
-_LARGEST_AT_ZERO = 1e100
 
 
 @lru_cache(maxsize=32)
@@ -94,7 +92,7 @@ def constant_value(text: str) -> float:
 
 def _partial_loss(tree: Node, label: int, samples: LossSamples, solver: Solver) -> PartialLoss:
     compiled = BallFormula(tree)
-    if not abs(_number(compiled, 0.0)) <= _LARGEST_AT_ZERO:
+    if not abs(_number(compiled, 0.0)) <= LARGEST_AT_ZERO:
         name = samples.partials.name(label)
         raise InputError(f"{name} at t = 0 is above 1e100 in size, or could not be evaluated.")
     kinks = tuple(knot for knot in samples.knots if is_kink(samples, label, knot))

@@ -229,15 +229,21 @@ class Unweighted(LinkFunction):
 
 @dataclass(frozen=True)
 class Clipped(LinkFunction):
-    """The link function `inner`, clipped to [0, 1]."""
+    """The link function `inner`, kept within [floor, 1 − floor]."""
 
     inner: LinkFunction
+    floor: float = 0
 
     def probability(self, t: Floats) -> Floats:
-        return np.clip(self.inner.probability(t), 0, 1)
+        return np.clip(self.inner.probability(t), self.floor, 1 - self.floor)
 
     def complement(self, t: Floats) -> Floats:
-        return np.clip(self.inner.complement(t), 0, 1)
+        return np.clip(self.inner.complement(t), self.floor, 1 - self.floor)
 
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        return self.inner.score(p, rest)
+    @property
+    def takes_probabilities(self) -> bool:
+        return self.inner.takes_probabilities
+
+    def python(self, argument: str) -> str | None:
+        inner = self.inner.python(argument)
+        return inner and f"numpy.clip({inner}, {self.floor}, 1 - {self.floor})"

@@ -16,7 +16,7 @@ from scoreviz.core.errors import InputError
 from scoreviz.model.functions import Floats, Function, evaluate, root_between, sorted_union
 from scoreviz.model.links.function import Clipped, LinkFunction
 from scoreviz.model.links.link import Link
-from scoreviz.model.losses.loss import Loss, PartialLoss
+from scoreviz.model.losses.loss import LARGEST_AT_ZERO, Loss, PartialLoss
 from scoreviz.model.minimizer import (
     Interval,
     Minimizer,
@@ -31,7 +31,6 @@ Inverse = Callable[[Posterior], Minimizer]  # gives the score at which a link re
 
 # The scores of a search, in units of the scale. Few lie far out, where a typed link is slow.
 _SPREAD = np.sinh(sorted_union(np.arange(-150, 151) / 50, np.arange(-70, 71) / 5))
-_LARGEST_AT_ZERO = 1e100
 _LARGEST_LOG_ODDS = 690  # beyond this, a probability loses digits
 
 
@@ -82,7 +81,7 @@ def loss_for_link(rule: Rule, link: Link, inverse: Inverse) -> Loss:
     centre, scale = (low + high) / 2, 10.0 ** round(math.log10((high - low) / 2))
     scores = sorted_union(centre + scale * _SPREAD, q.corners)
     positive, negative = (_partial_loss(rule, q, label, scale) for label in (1, -1))
-    if not max(evaluate(side.value, 0.0) for side in (positive, negative)) <= _LARGEST_AT_ZERO:
+    if not max(evaluate(side.value, 0.0) for side in (positive, negative)) <= LARGEST_AT_ZERO:
         raise InputError("The link is so near 0 or 1 at t = 0 that the loss there is above 1e100.")
     here, mirrored = (evaluate(partial(_log_odds, q), t) for t in (scores, -scores))
     centred, rises = link.probability(0.0) == 0.5, limits[0] < limits[1]

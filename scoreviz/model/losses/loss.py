@@ -13,6 +13,8 @@ from scoreviz.model.functions import Floats, Function, evaluate
 from scoreviz.model.links.link import Link
 from scoreviz.model.minimizer import Minimizer, Optimum, Posterior, representative_score
 
+LARGEST_AT_ZERO = 1e100  # the limit on the size of a typed or made loss at t = 0
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PartialLoss:

@@ -22,7 +22,7 @@ from scoreviz.model.calibration.class_maps import RANGES, READINGS, ClassMap
 from scoreviz.model.calibration.maps import Isotonic
 from scoreviz.model.link_choice import link_for, parse_link_formula
 from scoreviz.model.links import families
-from scoreviz.model.links.function import LinkFunction, Shifted, Unweighted
+from scoreviz.model.links.function import Clipped, LinkFunction, Shifted, Unweighted
 from scoreviz.model.links.link import Link
 from scoreviz.model.links.typed import TypedLink
 from scoreviz.workspaces.calibration.score_map import ScoreMap
@@ -116,7 +116,7 @@ MAP_TYPES = {
     "double_sigmoid": MapType(maps.DoubleSigmoid, {}),
     "log_probability": MapType(maps.FromLogarithm, {}),
     "curve": MapType(maps.PiecewiseLinearLogit, {"knots": _NUMBERS, "log_odds": _NUMBERS}, _curve),
-    "clipped": MapType(maps.Floored, {"map": _MAP, "floor": _number(0, 0.5)}),
+    "clipped": MapType(Clipped, {"map": _MAP, "floor": _number(0, 0.5)}),
     "scaled": MapType(Shifted, {"map": _MAP, "scale": _number(), "offset": _number()}),
     "unweighted": MapType(Unweighted, {"map": _MAP, "weight": _number(1e-300)}),
     "on_axis": MapType(
