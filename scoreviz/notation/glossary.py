@@ -3,15 +3,17 @@
 import re
 
 DEFINITIONS = {
-    "score": "The number t that a model outputs. Above 0 it votes for class +1, below 0 for −1.",
-    "best score": "The score t* with the least risk: what training gives with endless data.",
-    "risk": "The loss that a score pays on average, when class +1 has probability η.",
-    "loss": "The penalty that training charges for a score, once the true class is known.",
-    "link": "The formula that turns a score into a probability.",
-    "log-odds": "log(η / (1 − η)): a probability stretched over all numbers, with 0 at 50:50.",
-    "Bayes class": "The likelier class: +1 if η is above ½, and −1 if it is below.",
+    "score": "The score t is the number that a model outputs. Its sign predicts the class.",
+    "minimizer": "The minimizer t* is the best score: the one with the least conditional risk.",
+    "conditional risk": "The conditional risk C(η, t) is the average loss of score t at this η.",
+    "loss": "The surrogate loss φ is what training minimizes in place of the count of mistakes.",
+    "margin": "The margin y·t is the score times the label ±1. It is positive for a right sign.",
+    "link": "The link q(t) turns a score into a probability. The logistic link is written σ.",
+    "log-odds": "The log-odds are log(η / (1 − η)). They can be any number, and are 0 at η = ½.",
+    "Bayes class": "The Bayes class is the likelier class: +1 if η is above ½, and −1 if below.",
+    "infimum": "The infimum is the greatest lower bound. It is attained if some score reaches it.",
     "eta": "η is the true probability that the class is +1.",
-    "reported": "The probability that the link makes of the best score. It should equal η.",
+    "reported": "The reported probability q(t*) is the link at the minimizer. It should equal η.",
 }
 _SPELLINGS = {term: rf"{term}(?:e?s)?" for term in DEFINITIONS} | {"eta": "η"}
 _MENTION = re.compile("|".join(rf"\b({each})\b" for each in _SPELLINGS.values()), re.IGNORECASE)

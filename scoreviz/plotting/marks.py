@@ -222,7 +222,6 @@ class Cell(NamedTuple):
 class Plot:
     """Everything that one plot shows: its titles, its view and its marks."""
 
-    title: str
     x_title: str
     y_title: str
     view: View
@@ -237,7 +236,8 @@ class Plot:
     y_names: Ticks = ()
     unit_y: bool = False  # y is a probability, so the room outside [0, 1] has no ticks
     diagram: bool = False  # it has no axes, and a unit is as long across as up
-    name: str = ""  # this and the cell are given by the registry
+    name: str = ""  # this, the title and the cell are given by the registry
+    title: str = ""
     cell: Cell = Cell()  # noqa: RUF009 (a Cell is immutable)
 
     @property

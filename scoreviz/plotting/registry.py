@@ -48,7 +48,7 @@ class PlotKind(Generic[SceneT, ResultT]):
     """One plot that a workspace offers: how it is built, and how it answers the mouse."""
 
     name: str
-    title: str  # in menus and lists
+    title: str  # above the plot, and in menus and lists
     build: Callable[[ResultT, View | None], Plot]  # given the user's zoom, if there is one
     drag: Drag[SceneT] | None = None  # without one, a drag pans
     cell: Cell = Cell()  # noqa: RUF009 (a Cell is immutable)
@@ -95,4 +95,4 @@ class PlotRegistry(Generic[SceneT, ResultT]):
             else mark
             for mark in plot.moving
         )
-        return replace(plot, moving=moving, name=kind.name, cell=kind.cell)
+        return replace(plot, moving=moving, name=kind.name, title=kind.title, cell=kind.cell)

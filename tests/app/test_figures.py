@@ -14,10 +14,10 @@ def titles(figure):
 
 def test_results_draw_themselves_even_after_pickling():
     explained = pickle.loads(pickle.dumps(scoreviz.explain(loss="hinge", plot="risk")))
-    assert "Which score has the least risk?" in titles(explained.figure())
+    assert "Conditional risk" in titles(explained.figure())
     checked = pickle.loads(pickle.dumps(scoreviz.check_scores(T, Y)))
     figure = checked.figure(size="8x4in", title="My model")
-    assert {"Are the probabilities right?", "My model"} <= titles(figure)
+    assert {"Reliability diagram", "My model"} <= titles(figure)
     assert figure.get_size_inches().tolist() == pytest.approx([8, 4])
 
 

@@ -53,6 +53,6 @@ def test_the_derivation_is_plain_latex(loss):
 
 
 def test_the_terms_that_a_text_uses():
-    found = terms_in("Losses learn half the log-odds of η; the best score is linked to no Risk.")
-    assert found == ("loss", "log-odds", "eta", "best score", "risk")
+    found = terms_in("Losses learn half the log-odds of η; the minimizer is linked to no Margin.")
+    assert found == ("loss", "log-odds", "eta", "minimizer", "margin")
     assert terms_in(" ".join(DEFINITIONS).replace("eta", "η")) == tuple(DEFINITIONS)

@@ -21,7 +21,7 @@ from scoreviz.plotting.style import Space, Type
 LONG_AND_SHORT = "long_and_short"  # the property of a button with a second text for narrow banners
 SEVERITY_HUES = {"warning": "orange", "info": "blue", "ok": "green"}
 _GLYPHS = {"warning": "triangle-alert", "info": "info", "ok": "circle-check"}
-_GLOSSARY = ("score", "risk", "link", "log-odds", "Bayes class")
+_GLOSSARY = ("score", "conditional risk", "minimizer", "link", "log-odds", "Bayes class")
 # In pixels at the usual size of type.
 _FIGURE_WIDTH, _NARROW_FIGURE_WIDTH, _ARROW_WIDTH, _FIGURE_HEIGHT = 116, 88, 26, 80
 _BANNER_HEIGHT, _BRIEF_HEIGHT, _LEAST_BANNER_WIDTH = 104, 56, 280

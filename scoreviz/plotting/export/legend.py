@@ -31,7 +31,7 @@ class Legend(NamedTuple):
     def plot(self, name: str) -> Plot:
         """Return the samples as a plot without axes, which every renderer can draw."""
         view = View(0, self.width, -self.height, 0)
-        return Plot("", "", "", view, self.samples, diagram=True, name=f"{name}.legend")
+        return Plot("", "", view, self.samples, diagram=True, name=f"{name}.legend")
 
 
 def legend_entries(plot: Plot) -> list[LegendEntry]:

@@ -57,9 +57,9 @@ def _map_styles(calibration: AnyCalibration, selected: str) -> list[MapStyle]:
 def reliability_plot(calibration: AnyCalibration, selected: str, zoom: View | None) -> Plot:
     """Plot the observed frequency against the reported probability, before and after a map."""
     log_odds, styles = diagrams.wants_log_odds(calibration), _map_styles(calibration, selected)
-    title, across, up = "Are the probabilities right?", "reported probability", "share of positives"
+    across, up = "reported probability", "share of positives"
     if not isinstance(calibration, BinaryCalibration):
-        title, across, up = "Is the top class as likely as it says?", "confidence", "accuracy"
+        across, up = "confidence", "accuracy"
     shown = (calibration.candidate(style.name).predicted for style in styles)
     found = [diagrams.reliability(each, log_odds=log_odds) for each in shown]
     places = np.concatenate([np.r_[each.x, each.value] for each in found])
@@ -77,7 +77,7 @@ def reliability_plot(calibration: AnyCalibration, selected: str, zoom: View | No
     marks.append(curve_name("diagonal", Role.POSITIVE, 0.85, 0.95, "perfect"))
     spacing = Spacing.ODDS if log_odds else Spacing.EVEN
     across += _LOG_ODDS_SCALE if log_odds else ""
-    return Plot(title, across, up, view, tuple(marks), x_spacing=spacing, y_spacing=spacing)
+    return Plot(across, up, view, tuple(marks), x_spacing=spacing, y_spacing=spacing)
 
 
 def _estimate_marks(key: str, role: Role, found: Estimate, name: str, view: View) -> list[Mark]:
@@ -135,7 +135,7 @@ def log_odds_plot(calibration: BinaryCalibration, selected: str, zoom: View | No
     label = curve_name("observed.interval", Role.OBSERVED, 0.15, 0.1, "observed")
     marks.append(label._replace(minor=True))
     across = "score, as log-odds" if calibration.axis.is_logit else "score t"
-    return Plot("Which map follows the data?", across, "log-odds of a positive", view, tuple(marks))
+    return Plot(across, "log-odds of a positive", view, tuple(marks))
 
 
 def decisions_plot(
@@ -171,12 +171,10 @@ def decisions_plot(
     elif calibration.in_use_name not in (None, found.against):
         label = note("changed.label", f"none changes\n{where}", 0.7, 0.8, view)
         marks.append(label._replace(shorter=("none changes",)))
-    title, across = "Which decisions change?", "reported probability now"
-    if calibration.in_use is None:
-        title, across = "Where does the threshold fall?", "fitted probability"
+    across = "fitted probability" if calibration.in_use is None else "reported probability now"
     across += _LOG_ODDS_SCALE if log_odds else ""
     spacing = Spacing.ODDS if log_odds else Spacing.EVEN
-    return Plot(title, across, "rows", view, tuple(marks), x_spacing=spacing)
+    return Plot(across, "rows", view, tuple(marks), x_spacing=spacing)
 
 
 def overlap_plot(calibration: BinaryCalibration, zoom: View | None) -> Plot:
@@ -187,18 +185,18 @@ def overlap_plot(calibration: BinaryCalibration, zoom: View | None) -> Plot:
     labels = {"positive": "positives", "negative": "negatives"}
     marks, heights = _two_histograms(edges, counts.histogram(edges), labels)
     view = zoom or View(left, right, *heights)
-    return Plot("How do the classes overlap?", "score t", "share of the class", view, marks)
+    return Plot("score t", "share of the class", view, marks)
 
 
 def predictions_plot(calibration: MulticlassCalibration, selected: str, zoom: View | None) -> Plot:
     """Plot the predicted classes whose confidence is furthest from their accuracy."""
-    titles = "Which classes are worst?", "confidence − accuracy", "predicted"
+    titles = "confidence − accuracy", "predicted"
     return _by_class(calibration, selected, zoom, titles, diagrams.confidence_excess)
 
 
 def shares_plot(calibration: MulticlassCalibration, selected: str, zoom: View | None) -> Plot:
     """Plot the classes whose mean probability is furthest from their share of the rows."""
-    titles = "Is any class favoured?", "mean probability − share of rows", "class"
+    titles = "mean probability − share of rows", "class"
     return _by_class(calibration, selected, zoom, titles, diagrams.share_excess)
 
 
@@ -206,7 +204,7 @@ def _by_class(
     calibration: MulticlassCalibration,
     selected: str,
     zoom: View | None,
-    titles: tuple[str, str, str],
+    titles: tuple[str, str],
     excess: Callable[[MulticlassCalibration, ClassCandidate], diagrams.Excess],
 ) -> Plot:
     """Plot a point and an interval for each class and map, with the worst class on top."""
@@ -228,11 +226,11 @@ def _by_class(
         marks += _points(key, role, spans[:, 1], places + lift, view)
         legend = note(f"{key}.name", labels[0], *spot, view)
         marks.append(legend._replace(role=role, bold=True, shorter=labels[1:]))
-    title, across, up = titles
+    across, up = titles
     if len(classes) < (count := len(calibration.class_names)):
         up += f", worst {len(classes)} of {count:,}"
     ticks = zip(places.tolist(), (short_name(name, _LONGEST_TICK) for name in names), strict=True)
-    return Plot(title, across, up, view, tuple(marks), y_names=tuple(ticks))
+    return Plot(across, up, view, tuple(marks), y_names=tuple(ticks))
 
 
 def confidence_plot(calibration: MulticlassCalibration, zoom: View | None) -> Plot:
@@ -242,5 +240,4 @@ def confidence_plot(calibration: MulticlassCalibration, zoom: View | None) -> Pl
     labels = {"right": "right", "wrong": "wrong"}
     marks, heights = _two_histograms(edges, shares, labels)
     view = zoom or View(*axis_ranges.PROBABILITIES, *heights)
-    title = "Is the model less confident when it is wrong?"
-    return Plot(title, "confidence", "share of those rows", view, marks)
+    return Plot("confidence", "share of those rows", view, marks)

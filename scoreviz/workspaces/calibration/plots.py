@@ -33,12 +33,12 @@ def _builder(function: str, takes: int = 2) -> Callable[[Shown, View | None], Pl
 CHECK_PLOTS = PlotRegistry[CheckScene, Shown](
     PlotKind(
         "reliability",
-        "Reliability, before and after",
+        "Reliability diagram",
         _builder("reliability_plot"),
         cell=Cell(tall=True, width=1.1),
     ),
     PlotKind("frequency", "Log-odds against score", _builder("log_odds_plot")),
-    PlotKind("decisions", "Decisions that change", _builder("decisions_plot", 3)),
+    PlotKind("decisions", "Decisions at the threshold", _builder("decisions_plot", 3)),
     PlotKind("classes", "Scores by class", _builder("overlap_plot", 1)),
 )
 # Each has the name of its counterpart above, so that a scene holds from one file to the next.

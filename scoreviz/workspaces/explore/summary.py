@@ -33,14 +33,14 @@ def key_numbers(analysis: Analysis) -> tuple[Readout, Readout, Readout, Readout]
         Readout(
             "true probability η", text.probability(eta), as_fraction if "/" in as_fraction else ""
         ),
-        Readout("best score t*", "none", text.statement(minimizer))
+        Readout("minimizer t*", "none", text.statement(minimizer))
         if unattained
-        else Readout("best score t*", text.scores(minimizer), _if_new(forms.score) or method),
+        else Readout("minimizer t*", text.scores(minimizer), _if_new(forms.score) or method),
         read._replace(exact=shown_form),
         Readout(
-            "risk infimum" if unattained else "least risk",
+            "infimum of the risk" if unattained else "minimum risk",
             text.trimmed(analysis.min_risk),
-            "never reached" if unattained else risk_form or method,
+            "not attained" if unattained else risk_form or method,
         ),
     )
 
@@ -52,7 +52,7 @@ def _if_new(form: str) -> str:
 def reported(analysis: Analysis) -> Readout:
     """Return the reported probability as text, with a note on its error."""
     reading, error = analysis.reported, analysis.error
-    caption = "reported limit" if analysis.minimizer.kind == "unattained" else "reported"
+    caption = "limit of q(t)" if analysis.minimizer.kind == "unattained" else "reported q(t*)"
     if reading is None:
         return Readout(caption, "none", link_name(analysis.pair))
     if analysis.pair.matched and analysis.scene.precision is None:

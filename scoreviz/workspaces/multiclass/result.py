@@ -98,7 +98,7 @@ def _heading(analysis: ClassAnalysis) -> str:
     columns = [
         ["class", *analysis.scene.names],
         ["true η", *summary.true_texts(analysis)],
-        ["best score t*", *summary.score_texts(analysis)],
+        ["minimizer t*", *summary.score_texts(analysis)],
         ["reported limit" if unattained else "reported", *summary.reported_texts(analysis)],
     ]
     padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]

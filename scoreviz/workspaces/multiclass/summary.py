@@ -71,7 +71,7 @@ def key_numbers(analysis: ClassAnalysis) -> tuple[Readout, Readout, Readout, Rea
     """Return η, t* and the report, each led by the likeliest class, and the least risk."""
     lead, kind = analysis.likeliest[0], analysis.minimizer.kind
     name, unattained = CLASS_NAMES[lead], kind == "unattained"
-    score = Readout(f"best score for {name}", "many", "a whole set")
+    score = Readout(f"minimizer t* for {name}", "many", "a whole set")
     if kind == "unique":
         score = _led_by(lead, score.caption, score_texts(analysis))
     elif unattained:
@@ -85,9 +85,9 @@ def key_numbers(analysis: ClassAnalysis) -> tuple[Readout, Readout, Readout, Rea
         reported = _led_by(lead, wording, reported_texts(analysis))
     method = "" if analysis.minimizer.exact else "numerical"
     risk = Readout(
-        "risk infimum" if unattained else "least risk",
+        "infimum of the risk" if unattained else "minimum risk",
         text.trimmed(analysis.min_risk),
-        "never reached" if unattained else method,
+        "not attained" if unattained else method,
     )
     true = _led_by(lead, f"true probability of {name}", true_texts(analysis))
     return true, score, reported, risk

@@ -97,9 +97,9 @@ class Training(Drawable):
         }
 
     def __str__(self) -> str:
-        best = f"(best possible {percent(self.bayes_error)})"
+        best = f"(Bayes error {percent(self.bayes_error)})"
         rows = {
-            "Wrong class": f"{percent(self.error_rate)} {best}",
+            "Error rate": f"{percent(self.error_rate)} {best}",
             "Excess risk": amount(self.excess_risk),
         }
         links = {

@@ -15,9 +15,12 @@ from scoreviz.model.training.scene import TrainScene
 from scoreviz.notation import names, text
 from scoreviz.notation.inline import marked, of_score
 
-WRONG_CLASS = "How often the sign of the score is the wrong class, on fresh points."
-MEAN_ERROR = "Mean error: how far the reported probability is from η(x), on average over x."
-EXCESS_RISK = "Excess risk: the mean loss on fresh points, less that of the best score t*."
+ERROR_RATE = (
+    "The error rate is how often the score's sign is the wrong class, on fresh points. "
+    "The Bayes error is the lowest that it can be."
+)
+MEAN_ERROR = "The mean error is the average distance of the reported probability from η(x)."
+EXCESS_RISK = "The excess risk is the mean loss on fresh points, less that of the minimizer t*."
 
 
 def percent(share: float) -> str:
@@ -48,8 +51,8 @@ def key_numbers(
     trained: TrainingResult, errors: ErrorMetrics
 ) -> tuple[DefinedReadout, DefinedReadout, DefinedReadout]:
     """Return the error rate, the matching link's error, and the chosen link's or excess risk."""
-    best = f"best possible {percent(errors.bayes_error)}"
-    rate = DefinedReadout("wrong class", percent(errors.error_rate), best, WRONG_CLASS)
+    best = f"Bayes error {percent(errors.bayes_error)}"
+    rate = DefinedReadout("error rate", percent(errors.error_rate), best, ERROR_RATE)
     matched = DefinedReadout("matching link", "none", "for this loss", MEAN_ERROR)
     if errors.matched_error is not None:
         matched = matched._replace(value=amount(errors.matched_error), note="mean error")

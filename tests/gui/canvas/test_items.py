@@ -129,7 +129,7 @@ def plot_of(values, log_y=False):
         curve_name("curve", Role.MAIN, 0.5, 0.5, "no curve to name"),
         Label("note", Role.MAIN, 0.5, 0.5, "note"),
     )
-    return Plot("Title", "x", "y", View(0, 1, 0.1, 1), (), marks, log_y=log_y, name="empty")
+    return Plot("x", "y", View(0, 1, 0.1, 1), (), marks, log_y=log_y, name="empty", title="Title")
 
 
 @pytest.mark.parametrize("log_y", [False, True])

@@ -58,7 +58,7 @@ def test_the_first_step_shows_only_points_and_closing_brings_all_back(app):
     assert "true η(x): drag it" in app.labels("probability")
     app["lesson_dock"].close()
     assert not [
-        word for word in ("Trained with", "Read with", "wrong class") if word not in app.text
+        word for word in ("Trained with", "Read with", "error rate") if word not in app.text
     ]
     assert app["train_plots_fold"].isVisible() and len(app.scene.shown) == 4
 

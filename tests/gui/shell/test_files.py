@@ -75,7 +75,7 @@ def test_the_export_dialog_edits_style_and_words(app, tmp_path):
     dialog.save_to(tmp_path / "a.svg")
     app.wait((tmp_path / "a.svg").exists)
     svg = (tmp_path / "a.svg").read_text(encoding="utf-8")
-    assert all(f"{words}</text>" in svg for words in (">Mine", ">Above", ">(a)", "?"))
+    assert all(f"{words}</text>" in svg for words in (">Mine", ">Above", ">(a)", "to probability"))
 
 
 def test_the_export_dialog_starts_from_the_last_export(app, tmp_path):

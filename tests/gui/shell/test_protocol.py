@@ -29,7 +29,7 @@ class LevelScene(BaseScene):
 
 def level_plot(scene, *_):
     line = Curve("level", Role.MAIN, np.array([0.0, 1]), np.full(2, scene.level))
-    return Plot("How high?", "x", "y", View(0, 1, 0, 1), (line,))
+    return Plot("x", "y", View(0, 1, 0, 1), (line,))
 
 
 RAISE = Drag("raise it", lambda scene, x, y, _: replace(scene, level=round(y, 1)), None)

@@ -101,7 +101,7 @@ def test_the_page_is_small_and_stores_still_marks_and_fonts_once(mismatch):
     page = mismatch.read_text(encoding="utf-8")
     assert mismatch.stat().st_size < 2_000_000
     assert page.count("@font-face") == 2  # regular and bold
-    assert page.count(">Does the sign pick the likelier class?<") == 1
+    assert page.count(">Minimizer against η<") == 1
     used = set(re.findall(r'(?:href="|url\()#(\w+)', page))
     assert used <= set(re.findall(r' id="(\w+)"', page))
 

@@ -16,6 +16,9 @@ from pytest import approx
 import scoreviz
 from scoreviz.plotting.export.typesetting import runs_of
 from scoreviz.plotting.style import THEMES
+from scoreviz.workspaces.explore.plots.registry import PLOTS
+
+TITLES = set(PLOTS.titles.values())
 
 
 def words(figure):
@@ -27,10 +30,10 @@ def pdf_fonts(source):
     return {(font["/BaseFont"].partition("+")[2], font["/Subtype"]) for font in fonts}
 
 
-def test_paper_has_panel_letters_and_no_questions_or_caption():
+def test_paper_has_panel_letters_and_no_titles_or_caption():
     found = words(scoreviz.figure(style="paper"))
     assert {"(a)", "(b)", "(c)", "(d)"} <= found.keys()
-    assert not [text for text in found if text.endswith("?") or " · " in text]
+    assert not [text for text in found if text in TITLES or " · " in text]
     assert "(a)" not in words(scoreviz.figure(style="paper", plot="risk"))
 
 
@@ -42,10 +45,10 @@ def test_slides_are_wide_with_large_type_and_thick_lines():
     assert sizes[1] >= 24 and widths[1] / sizes[1] > widths[0] / sizes[0]
 
 
-def test_a_title_replaces_only_a_single_plots_question():
-    for plots, questions in ((["risk"], 0), (["risk", "link"], 2)):
+def test_a_title_replaces_only_a_single_plots_title():
+    for plots, titles in ((["risk"], 0), (["risk", "link"], 2)):
         found = words(scoreviz.figure(plots=plots, title="Mine", caption=""))
-        assert "Mine" in found and sum(text.endswith("?") for text in found) == questions
+        assert "Mine" in found and len(TITLES & found.keys()) == titles
         assert not [text for text in found if " · " in text]
 
 

@@ -16,7 +16,7 @@ from scoreviz.scenes.files import scene_json
 
 def test_the_text_has_a_row_for_each_class_and_the_findings(run):
     code, printed, _ = run("classes", "--loss", "exponential", "--link", "softmax")
-    assert code == 0 and "Link mismatch" in printed and "least risk 0.786" in printed
+    assert code == 0 and "Link mismatch" in printed and "minimum risk 0.786" in printed
     assert ["C", "0.100", "−1.927", "0.022"] in [line.split() for line in printed.splitlines()]
 
 

@@ -94,7 +94,7 @@ class _ExplorerLossSection(Section[ExplorerStore]):
         self._picker.chosen.connect(self._choose)
         self._loss = NamedFormula("loss", DEFINITIONS["loss"])
         self._best = NamedFormula(
-            "best score", f"{DEFINITIONS['best score']}\n{DEFINITIONS['risk']}"
+            "best score", f"{DEFINITIONS['minimizer']}\n{DEFINITIONS['conditional risk']}"
         )
         self._loss.formula.setObjectName("loss_formula")
         self._agreement = named(small_print(), "loss_agreement")

@@ -42,7 +42,7 @@ class ExplorerStatus(ChainStatus[ExplorerStore]):
 
     meanings = (
         DEFINITIONS["eta"],
-        f"{DEFINITIONS['score']}\n{DEFINITIONS['best score']}",
+        f"{DEFINITIONS['score']}\n{DEFINITIONS['minimizer']}",
         DEFINITIONS["reported"],
     )
 
@@ -65,7 +65,7 @@ class ExplorerStatus(ChainStatus[ExplorerStore]):
         eta, score, reported, risk = key_numbers(analysis)
         figures = self.chain((eta, score, reported), analysis.pair.matched and not analysis.error)
         if self.store.hidden_parts.answers:
-            figures[2] = figures[2]._replace(caption="reported")  # "limit" would be an answer
+            figures[2] = figures[2]._replace(caption="reported q(t*)")  # "limit" would be an answer
             self.show_question(figures, 1, "blue")
             return
         found = findings(analysis)

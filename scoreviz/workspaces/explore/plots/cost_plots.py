@@ -101,8 +101,8 @@ def tangent_plot(analysis: Analysis, zoom: View | None) -> Plot:
         )
         upper: Shape | None = "dot" if cost.risk <= view.top else None
         marks += labelled("cost", Role.CHOSEN, eta, cost.risk, _cost_words(cost), view, shape=upper)
-    title, still = "What does a wrong report cost?", _h_curves(losses, view)
-    return Plot(title, ETA_AXIS, "risk", view, still, tuple(marks), unit_x=True)
+    still = _h_curves(losses, view)
+    return Plot(ETA_AXIS, "risk", view, still, tuple(marks), unit_x=True)
 
 
 def report_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
@@ -127,8 +127,7 @@ def report_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
         both = f"{_reported_words(cost)[0]}\n{_cost_words(cost)[0]}"
         marks += labelled("cost", Role.CHOSEN, report, cost.risk, (both, *_cost_words(cost)), view)
     marks += labelled("least", Role.MAIN, float(eta), least, words, view, minor=wrong)
-    title = "Which report has the least risk?"
-    return Plot(title, "reported probability", "risk", view, (), tuple(marks), unit_x=True)
+    return Plot("reported probability", "risk", view, (), tuple(marks), unit_x=True)
 
 
 @lru_cache(maxsize=16)
@@ -152,8 +151,8 @@ def true_class_plot(analysis: Analysis, zoom: View | None) -> Plot:
     still = _true_class_curves(pair.link, losses, view)
     if pair.link is None:
         still += (note("no_link", missing_link(pair), 0.7, 0.9, view),)
-    title, across = "What does each probability cost?", "probability of the true class"
-    return Plot(title, across, "loss on a positive", view, still, unit_x=True)
+    across = "probability of the true class"
+    return Plot(across, "loss on a positive", view, still, unit_x=True)
 
 
 @lru_cache(maxsize=64)
@@ -208,7 +207,7 @@ def weight_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> 
     here = float(weight_function(objective, [eta])[0])
     words = f"weight {text.number(here)} at η", text.number(here)
     marks += labelled("weight", Role.MAIN, float(eta), here, words, view, log=log)
-    title, still = "Where does an error cost most?", _weight_curves(losses, view, log)
+    still = _weight_curves(losses, view, log)
     y_title = "weight (log axis)" if log else "weight −H″(η)"
-    plot = Plot(title, ETA_AXIS, y_title, view, still, tuple(marks), unit_x=True, log_y=log)
+    plot = Plot(ETA_AXIS, y_title, view, still, tuple(marks), unit_x=True, log_y=log)
     return replace(plot, suggests_log=here > view.top)

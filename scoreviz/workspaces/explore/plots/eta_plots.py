@@ -106,9 +106,8 @@ def minimizer_plot(analysis: Analysis, zoom: View | None) -> Plot:
         key = "best" if main else f"{each.key}_best"
         words = _score_words(best) if main or len(losses) == 2 else ()
         marks += interval_marks(key, each.role, best.pieces, eta, words, view, upright=True)
-    title = "Does the sign pick the likelier class?"
     still = _minimizer_curves(losses, view)
-    return Plot(title, ETA_AXIS, "best score t*", view, still, tuple(marks), unit_x=True)
+    return Plot(ETA_AXIS, "best score t*", view, still, tuple(marks), unit_x=True)
 
 
 @lru_cache(maxsize=16)
@@ -137,8 +136,8 @@ def least_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
     least = text.trimmed(analysis.min_risk)
     words = f"least risk {least}", least
     marks += labelled("least", Role.MAIN, eta, analysis.min_risk, words, view)
-    title, still = "How low can the risk go?", _least_risk_curves(losses, view)
-    return Plot(title, ETA_AXIS, "least risk H(η)", view, still, tuple(marks), unit_x=True)
+    still = _least_risk_curves(losses, view)
+    return Plot(ETA_AXIS, "least risk H(η)", view, still, tuple(marks), unit_x=True)
 
 
 @lru_cache(maxsize=16)
@@ -174,5 +173,5 @@ def psi_plot(analysis: Analysis, zoom: View | None) -> Plot:
         cost = float(psi(analysis.loss, np.array([gap]))[0])
         words = f"ψ({text.probability(gap)}) = {text.trimmed(cost)}", text.trimmed(cost)
         marks = tuple(labelled("cost", Role.MAIN, gap, cost, words, view))
-    title, still = "What must a wrong sign cost?", _psi_curves(losses, view)
-    return Plot(title, "excess 0-1 risk θ = |2η − 1|", "ψ(θ)", view, still, marks, unit_x=True)
+    still = _psi_curves(losses, view)
+    return Plot("excess 0-1 risk θ = |2η − 1|", "ψ(θ)", view, still, marks, unit_x=True)

@@ -121,5 +121,4 @@ def landscape_plot(analysis: Analysis, zoom: View | None) -> Plot:
         marks += interval_marks("read", Role.CHOSEN, best.pieces, reported, (), view)
     marks += interval_marks("best", Role.MAIN, best.pieces, eta, (), view)
     still = _still_marks(analysis.pair, losses_of(analysis), links_of(analysis), view)
-    title = "Where is the risk least, at every η?"
-    return Plot(title, "score t", ETA_AXIS, view, still, tuple(marks), unit_y=True)
+    return Plot("score t", ETA_AXIS, view, still, tuple(marks), unit_y=True)

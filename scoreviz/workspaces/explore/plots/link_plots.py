@@ -156,11 +156,10 @@ def link_plot(analysis: Analysis, zoom: View | None) -> Plot:
         probe = analysis.probe(analysis.scene.probe)
         if probe.probability is not None:
             marks += labelled("probe", Role.PROBE, probe.score, probe.probability, (), view)
-    title = "What probability does that score mean?"
     still = _link_curves(
         pair, losses_of(analysis), links_of(analysis), view, analysis.scene.precision
     )
-    return Plot(title, "score t", "probability", view, still, tuple(marks))
+    return Plot("score t", "probability", view, still, tuple(marks))
 
 
 def _decision_marks(pair: LossLinkPair, view: View) -> list[Mark]:
@@ -268,11 +267,10 @@ def recovery_plot(analysis: Analysis, zoom: View | None) -> Plot:
         marks += labelled("true", Role.MAIN, eta, eta, (), view)
         error, read = (summary.reported(analysis).note,), [Interval(*reading)]
         marks += interval_marks("read", Role.CHOSEN, read, eta, error, view, upright=True)
-    title = "Does the link give η back?"
     still = _recovery_curves(
         pair, losses_of(analysis), links_of(analysis), view, analysis.scene.precision
     )
-    return Plot(title, ETA_AXIS, "reported", view, still, tuple(marks), unit_x=True)
+    return Plot(ETA_AXIS, "reported", view, still, tuple(marks), unit_x=True)
 
 
 _STAIRS = 8  # in view
@@ -314,7 +312,7 @@ def _stairs(
 def _without_stairs(reason: str, zoom: View | None) -> Plot:
     view = zoom or View(*axis_ranges.UNIT, 0, _STAIRS)
     marks = (note("no_stairs", reason, 0.5, 0.5, view),)
-    return Plot("Where is the report exactly 0 or 1?", "score t", "steps", view, marks)
+    return Plot("score t", "steps", view, marks)
 
 
 def precision_plot(analysis: Analysis, zoom: View | None) -> Plot:
@@ -342,7 +340,6 @@ def precision_plot(analysis: Analysis, zoom: View | None) -> Plot:
         marks += labelled("probe", Role.PROBE, scene.probe, height, (), view)
     distance = "(1 − reported)" if found.end else "reported"
     return Plot(
-        f"Where {'does' if scene.precision else 'would'} {precision} report exactly {found.end}?",
         "score t",
         f"{distance} / {text.number(precision.step(found.end))}",
         view,

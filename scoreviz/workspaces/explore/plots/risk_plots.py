@@ -176,7 +176,6 @@ def risk_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Pl
     if scene.probe is not None:
         marks += _probe_marks(analysis.probe(scene.probe), view, log)
     return Plot(
-        "Which score has the least risk?",
         "score t",
         "risk (log axis)" if log else "risk (average loss)",
         view,
@@ -247,7 +246,6 @@ def loss_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Pl
             words = f"class {pays} at t*", pays
             marks += labelled(key, Role.MAIN, x, cost, words, view, log=log)
     return Plot(
-        "What does each margin cost?" if by_margin else "What does each class pay?",
         "margin y·t" if by_margin else "score t",
         "loss (log axis)" if log else "loss",
         view,

@@ -81,14 +81,14 @@ def _simplex_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
 CLASS_PLOTS = PlotRegistry[ClassScene, ClassAnalysis](
     PlotKind(
         "simplex",
-        "Where the link sends η",
+        "Reported probability against η",
         _simplex_plot,
         ETA,
         Cell(tall=True, width=1.3),
         grip=CLASS,
     ),
-    PlotKind("risk", "Risk and best scores", risk_plot),
-    PlotKind("recovery", "True and reported probabilities", bars_plot, BAR),
+    PlotKind("risk", "Conditional risk and minimizer", risk_plot),
+    PlotKind("recovery", "Probabilities by class", bars_plot, BAR),
 )
 
 

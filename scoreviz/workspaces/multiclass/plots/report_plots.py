@@ -17,7 +17,6 @@ from scoreviz.workspaces.multiclass.plots.common import (
     report_role,
     view_limit,
 )
-from scoreviz.workspaces.multiclass.plots.triangle import TITLE
 
 _TRUE_SIDE, _REPORTED_SIDE = (-0.37, -0.015), (0.015, 0.37)  # of a class's place
 _HEADROOM = 0.2  # of the range of the bars, for their numbers
@@ -77,7 +76,6 @@ def bars_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
     marks += _key(analysis, _KEY_ACROSS[int(2 * tallest.argmax() + 1 < count)], view)
     y_title = "probability" if (low, high) == (0, 1) else "value"
     return Plot(
-        "Does the link give η back?",
         "class",
         y_title,
         view,
@@ -115,7 +113,7 @@ def diagonal_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
     margin = _MARGIN * (high - low)
     view = zoom or View(-2 * _MARGIN, 1 + _MARGIN, low - margin, high + margin)
     still, moving = _diagonal(analysis.pair, view), tuple(_report_marks(analysis, view))
-    return Plot(TITLE, "true probability η", "reported", view, still, moving, unit_x=True)
+    return Plot("true probability η", "reported", view, still, moving, unit_x=True)
 
 
 @lru_cache(maxsize=8)

@@ -30,7 +30,6 @@ from scoreviz.workspaces.multiclass.plots.common import (
     whole_set,
 )
 
-_TITLE = "Which scores have the least risk?"
 _USUAL_REACH = {"squared": 1.25, "crammer_singer": 2.5}
 _REACH = 5  # of any other loss
 _INSIDE_CONTOURS = np.array([0.012, 0.05, 0.11, 0.2, 0.32, 0.47, 0.65, 0.84])  # shares of the view
@@ -101,14 +100,14 @@ def _curve_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
         curve_name("risk", Role.MAIN, 0.2, 0.7, "risk")._replace(minor=True),
         *_slice_note(analysis, view),
     )
-    return Plot(_TITLE, "score A − score B", "risk (average loss)", view, (), moving)
+    return Plot("score A − score B", "risk (average loss)", view, (), moving)
 
 
 def _contour_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
     reach = _MARGIN * _gap_reach(analysis)
     view = zoom or View(-reach, reach, -reach, reach)
     moving = (*_contours(analysis, view), *_best(analysis, view), *_slice_note(analysis, view))
-    return Plot(_TITLE, "score A − score C", "score B − score C", view, _leads(view), moving)
+    return Plot("score A − score C", "score B − score C", view, _leads(view), moving)
 
 
 @lru_cache(maxsize=8)
@@ -194,9 +193,7 @@ def _scores_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
     words = _best_words(analysis)[0].replace("\n", ": ")
     marks.append(note("best.label", words, 1, 1, view)._replace(role=Role.MAIN))
     y_title = "best score" if felt else "score, centred" if centred else "score − largest score"
-    return Plot(
-        _TITLE, "class", y_title, view, _zero(view), tuple(marks), x_names=class_ticks(analysis)
-    )
+    return Plot("class", y_title, view, _zero(view), tuple(marks), x_names=class_ticks(analysis))
 
 
 @lru_cache(maxsize=8)

@@ -30,7 +30,6 @@ from scoreviz.workspaces.multiclass.plots.common import (
     whole_set,
 )
 
-TITLE = "Where does the link send η?"
 _VIEW = View(-0.09, 1.09, -0.1, HEIGHT + 0.125)
 _CENTRE = CORNERS.mean(axis=0)
 _OUTWARD = ((0, 1), (-1, -0.6), (1, -0.6))  # from each corner to its name
@@ -46,9 +45,7 @@ _SHADED = (
 def triangle_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
     """Plot η and the reported probabilities in the triangle, with the link's effect elsewhere."""
     view = zoom or _VIEW
-    return Plot(
-        TITLE, "", "", view, _still(analysis.pair, view), _moving(analysis, view), diagram=True
-    )
+    return Plot("", "", view, _still(analysis.pair, view), _moving(analysis, view), diagram=True)
 
 
 @lru_cache(maxsize=8)

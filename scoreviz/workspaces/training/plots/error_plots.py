@@ -14,8 +14,8 @@ from scoreviz.plotting.markers import curve_name, link_words, note, point_or_arr
 from scoreviz.plotting.marks import Curve, Guide, Label, Mark, Plot, Role
 from scoreviz.workspaces.training.plots.common import FurtherFits, TrainingFrame
 
-LEARNING = "Does more data help?", "points", "mean error"
-RISK = "Does more training help?", "step", "mean loss"
+LEARNING = "points", "mean error"
+RISK = "step", "mean loss"
 
 _MARGIN = 0.05  # decades
 _ROOM = 0.06  # of the height, for a label under the lowest curve
@@ -50,7 +50,7 @@ def learning_plot(frame: TrainingFrame, zoom: View | None) -> Plot:
 def _learning_plot(trained: TrainingResult, further: FurtherFits, zoom: View | None) -> Plot:
     curve, pair, here = further.learning, trained.pair, math.log10(trained.scene.points)
     across = min(math.log10(SIZES[0]), here - _MARGIN), max(math.log10(SIZES[-1]), here + _MARGIN)
-    titles = LEARNING if pair.link else (*LEARNING[:2], "share in the wrong class")
+    titles = LEARNING if pair.link else (LEARNING[0], "error rate")
     if curve is None:
         view = zoom or View(*across, *from_zero(0.2))
         return Plot(*titles, view, _waiting_note(further, view), x_spacing=Spacing.LOG)
@@ -71,7 +71,7 @@ def _learning_plot(trained: TrainingResult, further: FurtherFits, zoom: View | N
         up = min((errors[-2] - view.bottom) / view.height + 0.15, 1)
         marks.append(curve_name(key, role, 0.75, up, *words)._replace(bold=True))
     if curve.chosen is None:
-        marks += _level("limit", trained.grid.bayes_error, ("best possible",), view)
+        marks += _level("limit", trained.grid.bayes_error, ("Bayes error",), view)
     elif curve.limit:
         marks += _level("limit", curve.limit, ("its error at t*", "at t*"), view)
     return Plot(*titles, view, tuple(marks), x_spacing=Spacing.LOG)

@@ -24,14 +24,14 @@ from scoreviz.plotting.markers import (
 from scoreviz.plotting.marks import AnyRole, Curve, Guide, Label, Mark, Plot, Point, Role, Scatter
 from scoreviz.workspaces.training.plots.common import FurtherFits, TrainingFrame
 
-SCORE = "Does training find the best score?", "input x", "score"
-PROBABILITY = "What probability is reported?", "input x", "probability"
-THEORY = "Does it follow the theory?", "true probability η(x)", "score"
+SCORE = "input x", "score"
+PROBABILITY = "input x", "probability"
+THEORY = "true probability η(x)", "score"
 
 ACROSS = DOMAIN[0] - 0.06, DOMAIN[1] + 0.06
 _ROW, _ROW_SPREAD = 0.085, 0.035  # of the points, beyond 0 and 1
 PROBABILITY_VIEW = View(*ACROSS, -0.14, 1.14)
-_OVERSHOOT = 4  # times the best score's reach, beyond which a fitted score leaves the view
+_OVERSHOOT = 4  # times the minimizer's reach, beyond which a fitted score leaves the view
 _HEADROOM = 1.2
 _MOST_ARROWS = 12
 _MOST_JAGGED = 3  # other samples, of a model whose score jumps
@@ -146,7 +146,7 @@ def _others(trained: TrainingResult, others: tuple[Floats, ...], view: View) -> 
 def _still_score_marks(
     trained: TrainingResult, further: FurtherFits, view: View
 ) -> tuple[Mark, ...]:
-    x, words = trained.grid.x, ("best score t*(η(x))", "t*(η(x))", "t*")
+    x, words = trained.grid.x, ("minimizer t*(η(x))", "t*(η(x))", "t*")
     ends = np.array([span(each) for each in trained.best])
     arrows = _arrows(
         "best", Role.OBSERVED, x, np.where(ends[:, 0] == ends[:, 1], ends[:, 0], 0), view
@@ -158,14 +158,14 @@ def _still_score_marks(
             "best", Role.OBSERVED, x.tolist(), [each.pieces for each in trained.best], words[0]
         ),
         *arrows,
-        *_name_limits(arrows, "best score t*"),
+        *_name_limits(arrows, "minimizer t*"),
         curve_name("model", Role.MAIN, 0.78, 0.75, *_model_name(trained))._replace(bold=True),
         curve_name("best", Role.OBSERVED, 0.27, 0.92, *words),
         *_compared_label(trained, 0.3, 0.2),
     ]
     if trained.compared:
         pieces = [each.pieces for each in trained.compared.best]
-        name = f"best score of {_loss_name(trained.compared)}"
+        name = f"minimizer of {_loss_name(trained.compared)}"
         marks += set_valued_curves("other_best", Role.NEGATIVE, x.tolist(), pieces, name)
         words = name, "its t*(η(x))", "its t*"
         marks.append(curve_name("other_best", Role.NEGATIVE, 0.8, 0.9, *words)._replace(minor=True))
@@ -248,10 +248,10 @@ def probability_plot(frame: TrainingFrame, zoom: View | None) -> Plot:
         moving.append(
             _line("chosen", Role.CHOSEN, frame, now.probabilities, link_name(trained.pair))
         )
-    title, across, up = PROBABILITY
+    across, up = PROBABILITY
     still = _still_probability_marks(trained, view, frame.live)
     across += f" of {trained.scene.points:,} points"
-    return Plot(title, across, up, view, still, tuple(moving), unit_y=True)
+    return Plot(across, up, view, still, tuple(moving), unit_y=True)
 
 
 @lru_cache(maxsize=4)
@@ -260,7 +260,7 @@ def _still_theory_marks(trained: TrainingResult, view: View) -> tuple[Mark, ...]
     best = [optimum_at(trained.pair.objective, eta).minimizer.pieces for eta in etas]
     return (
         Guide("zero", Role.REFERENCE, view[:2], (0, 0)),
-        *set_valued_curves("best", Role.OBSERVED, etas, best, "best score t*(η)"),
+        *set_valued_curves("best", Role.OBSERVED, etas, best, "minimizer t*(η)"),
         curve_name("best", Role.OBSERVED, 0.85, 0.9, "t*(η)", "t*"),
         note("model.label", _model_name(trained)[0], 0.7, 0.2, view)._replace(
             role=Role.MAIN, bold=True

@@ -29,7 +29,7 @@ TRAIN_PLOTS = PlotRegistry[TrainScene, TrainingFrame](
         grip=Grip("reshape η(x)", lambda scene, hold: scene.with_handle(hold.handle, hold.y)),
         click=f"{_TO_EXPLORER}, or among the points to add an outlier",
     ),
-    PlotKind("learning", "Error against points", error_plots.learning_plot, cell=_NARROW),
+    PlotKind("learning", "Learning curve", error_plots.learning_plot, cell=_NARROW),
     PlotKind(
         "risk", "Risk against step", error_plots.risk_plot, cell=_NARROW, click="go to this step"
     ),
@@ -57,6 +57,7 @@ def empty_plots(scene: TrainScene, words: str) -> list[Plot]:
             _EMPTY[name],
             still=(note("empty", words, 0.5, 0.6, _EMPTY[name].view),),
             name=name,
+            title=TRAIN_PLOTS.titles[name],
             cell=TRAIN_PLOTS.kinds[name].cell,
         )
         for name in scene.shown
