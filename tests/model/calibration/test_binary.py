@@ -184,7 +184,7 @@ def test_series_lists_and_missing_values():
         ([], [], "No row"),
         (np.zeros((4, 2)), [0, 1, 0, 1], "pass their difference"),
         ([1, "x"], [0, 1], r"scores\[1\] is 'x'"),
-        ([1, 1e200], [0, 1], r"scores\[1\] is beyond ±1e\+100"),
+        ([1, 1e200], [0, 1], r"scores\[1\]: a score is beyond ±1e100"),
         ([1, 2, 3], [0, 1, 2], "a third label"),
         ([1, 2], ["a", "b"], "which is the positive class. Use positive="),
     ],
