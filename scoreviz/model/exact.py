@@ -4,6 +4,7 @@ import math
 from fractions import Fraction
 from typing import NamedTuple
 
+from scoreviz.model.link_choice import split_shift
 from scoreviz.model.scene import Scene
 
 # Each loss's minimizer, as a multiple of the log-odds.
@@ -48,6 +49,18 @@ def logarithm(factor: Fraction, argument: Fraction) -> Log:
     if factor.denominator == 2 and root.radicand == 1:
         return Log(2 * factor, root.factor)
     return Log(factor, argument)
+
+
+def reported_log_odds(scene: Scene) -> tuple[Fraction, Fraction] | None:
+    """Return the slope and intercept of the reported log-odds against the weighted log-odds of η.
+
+    The result is None unless the loss and the link are each logistic or exponential.
+    """
+    if not {scene.loss.name, scene.link.name} <= LOG_ODDS_MULTIPLE.keys():
+        return None
+    _, scale, offset = split_shift(scene.link)
+    learned, assumed = LOG_ODDS_MULTIPLE[scene.loss.name], LOG_ODDS_MULTIPLE[scene.link.name]
+    return scale * learned / assumed, offset / assumed
 
 
 def exact_values(scene: Scene) -> ExactValues | None:

@@ -49,6 +49,12 @@ def _formulas(pair: LossLinkPair, choice: LossChoice, recognized: LossLinkPair) 
     return Formulas(loss, _minimizer(recognized.objective), link, matching)
 
 
+def risk_definition(symmetric: bool, factor: str) -> str:
+    """Return the definition of the conditional risk as display text, with class +1's factor."""
+    positive, negative = ("φ(t)", "φ(−t)") if symmetric else ("ℓ₊(t)", "ℓ₋(t)")
+    return f"C(η, t) = {factor} {positive} + (1 − η) {negative}"
+
+
 def _typed(formula: Formula) -> Lines:
     read = read_formula(formula)
     first = r"\ell_{+}" if read.negative else r"\varphi(t) = \ell_{+}"

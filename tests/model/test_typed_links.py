@@ -187,7 +187,7 @@ def test_a_recognised_pair_shows_the_formulas_and_exact_values_of_its_entries():
     named = analyze(Scene().changed(loss="exponential", link="logistic"))
     assert formulas(found).minimizer == formulas(named).minimizer
     assert formulas(found).matching == formulas(named).matching
-    assert derive(found).substituted == derive(named).substituted
+    assert [step[2:] for step in derive(found)] == [step[2:] for step in derive(named)]
     printed = " ".join(str(explain(**options)).split())
     for part in ("½ log 3", "√3/(1 + √3)", "search finds that this loss agrees with the expon"):
         assert part in printed

@@ -46,9 +46,10 @@ def test_every_line_is_typeset_within_the_column():
         assert "\\" not in typeset.mathmlstr(), line  # an unknown command is left as it stands
 
 
-@pytest.mark.parametrize("loss", ["logistic", "exponential"])
+@pytest.mark.parametrize("loss", ["logistic", "exponential", "hinge", "cloglog"])
 def test_the_derivation_is_plain_latex(loss):
-    for line in derive(analyze(Scene().changed(loss=loss))).general:
+    steps = derive(analyze(Scene().changed(loss=loss, link="logistic", weight=3)))
+    for line in (line for step in steps for line in step.formulas):
         assert line.isascii() and "\\" not in ziamath.Latex(line).mathmlstr()
 
 

@@ -208,7 +208,9 @@ class StatusPanel(QWidget):
         self._views, self.banner = [_KeyNumberView() for _ in range(3)], Banner()
         self._arrows = [Glyph(1.1, "arrow-right" if chained else "") for _ in range(2)]
         (first, second, third), (left, right) = self._views, self._arrows
-        self._numbers = container(row(Space.MEDIUM, first, left, second, right, third, None))
+        numbers = row(Space.MEDIUM, first, left, second, right, third, None)
+        self._under_numbers = column(numbers, spacing=0)
+        self._numbers = container(self._under_numbers)
         margin = Space.LARGE, Space.MEDIUM, Space.LARGE, Space.SMALL
         self._summary = row(self._numbers, self.banner, margin=margin, growing=[self._numbers])
         self._all_findings = named(ThemedLabel(), f"{name}_findings", "All findings")
@@ -234,6 +236,11 @@ class StatusPanel(QWidget):
     def set_actions(self, *actions: QPushButton) -> None:
         """Show these buttons in the headline's banner: the main one first."""
         self.banner.set_actions(*actions)
+
+    def add_under_numbers(self, action: QPushButton) -> None:
+        """Put a button in the room that the three numbers leave beside the banner."""
+        action.setFixedHeight(_BANNER_HEIGHT - _FIGURE_HEIGHT)
+        self._under_numbers.addWidget(action, alignment=Qt.AlignmentFlag.AlignLeft)
 
     def hidden_parts(self, hidden: frozenset[str]) -> None:
         """Hide these parts of a lesson's, and show all others."""

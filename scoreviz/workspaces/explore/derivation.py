@@ -1,116 +1,306 @@
-"""The derivation of the link from the conditional risk, for the logistic and exponential losses."""
+"""The derivation for a scene: from the conditional risk to what the chosen link reports.
+
+The logistic and exponential losses are worked in full, and hinge loss piece by piece. Any other
+loss gets the condition for a stationary point, and its solution. Formulas are display text, as in
+the catalogue. In them, P stands for the factor of the loss on class +1, which is η or w η.
+"""
 
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
+from scoreviz.core.numbers import short_text
 from scoreviz.model.analysis import Analysis
-from scoreviz.model.exact import LARGEST_SIMPLE
-from scoreviz.model.minimizer import Unique
-from scoreviz.notation import text
+from scoreviz.model.exact import LARGEST_SIMPLE, reported_log_odds
+from scoreviz.model.minimizer import Unattained, Unique, sign_of
+from scoreviz.model.risk_geometry import slopes_at_minimizer
+from scoreviz.model.specs import Spec
+from scoreviz.notation import names, text
+from scoreviz.notation.formulas import Lines, formulas, risk_definition
+from scoreviz.notation.latex import expression, lines_of
 from scoreviz.workspaces.explore.summary import coefficient, exact_forms
 
-TITLES = (
-    "Conditional risk",
-    "Derivative",
-    "Stationary point",
-    "Second derivative",
-    "Minimizer",
-    "Link",
-    "Sign",
-)
-_SIGN = r"\mathrm{sign}\ t^{*} = \mathrm{sign}\left(\eta - \frac{1}{2}\right)"
+MOST_STEPS = 7
 
 
-class _Argument(NamedTuple):
-    general: tuple[str, ...]  # LaTeX, one for each title
-    risk: str  # these three take the two class weights, as {p} and {q}
-    slope: str
+class Step(NamedTuple):
+    """One step of a derivation."""
+
+    title: str
+    reason: str
+    formulas: Lines  # LaTeX with η as a letter, so that a drag typesets nothing
+    result: str  # at the scene's η
+    warning: bool = False
+
+
+class _Worked(NamedTuple):
+    """The lines of a loss that is worked in full."""
+
+    risk: str
+    derivatives: Lines
+    solution: Lines
     curvature: str
-    exponent: str  # what is exponentiated at the stationary point
-    share: str  # of the log-odds
+    exponent: str  # e to this power equals the odds at t*
 
 
-_ARGUMENTS = {
-    "logistic": _Argument(
+_WORKED = {
+    "logistic": _Worked(
+        "C = P log(1 + e^{−t}) + (1 − η) log(1 + e^{t})",
         (
-            r"C = \eta\,\log(1 + e^{-t}) + (1 - \eta)\log(1 + e^{t})",
-            r"C' = \dfrac{(1 - \eta)\,e^{t} - \eta}{1 + e^{t}}",
-            r"C' = 0\ \Leftrightarrow\ e^{t} = \dfrac{\eta}{1 - \eta}",
-            r"C'' = \dfrac{e^{t}}{(1 + e^{t})^2} > 0",
-            r"t^{*} = \log\dfrac{\eta}{1 - \eta}",
-            r"\eta = \dfrac{1}{1 + e^{-t^{*}}}",
-            _SIGN,
+            "φ′(t) = −e^{−t} / (1 + e^{−t}) = −1 / (1 + e^{t})",
+            "C′ = −P / (1 + e^{t}) + (1 − η) e^{t} / (1 + e^{t})",
+            "C′ = ((1 − η) e^{t} − P) / (1 + e^{t})",
         ),
-        "C = {p} log(1 + e^{{−t}}) + {q} log(1 + e^{{t}})",
-        "C′ = ({q} e^{{t}} − {p}) / (1 + e^{{t}})",
-        "C″ is positive for every t and η",
+        ("(1 − η) e^{t} = P", "e^{t} = P / (1 − η)", "t^{*} = log(P / (1 − η))"),
+        "C′′ = P e^{t} / (1 + e^{t})² + (1 − η) e^{t} / (1 + e^{t})² > 0",
         "t",
-        "",
     ),
-    "exponential": _Argument(
-        (
-            r"C = \eta\,e^{-t} + (1 - \eta)\,e^{t}",
-            r"C' = (1 - \eta)\,e^{t} - \eta\,e^{-t}",
-            r"C' = 0\ \Leftrightarrow\ e^{2t} = \dfrac{\eta}{1 - \eta}",
-            r"C'' = \eta\,e^{-t} + (1 - \eta)\,e^{t} > 0",
-            r"t^{*} = \dfrac{1}{2}\,\log\dfrac{\eta}{1 - \eta}",
-            r"\eta = \dfrac{1}{1 + e^{-2t^{*}}}",
-            _SIGN,
-        ),
-        "C = {p} e^{{−t}} + {q} e^{{t}}",
-        "C′ = {q} e^{{t}} − {p} e^{{−t}}",
-        "{p} e^{{−t}} + {q} e^{{t}} is positive for every t",
+    "exponential": _Worked(
+        "C = P e^{−t} + (1 − η) e^{t}",
+        ("φ′(t) = −e^{−t}", "C′ = −P e^{−t} + (1 − η) e^{t}"),
+        ("(1 − η) e^{t} = P e^{−t}", "e^{2t} = P / (1 − η)", "t^{*} = ½ log(P / (1 − η))"),
+        "C′′ = P e^{−t} + (1 − η) e^{t} > 0",
         "2t",
-        "½ ",
     ),
 }
+_HINGE_PIECES = (
+    "C = P (1 − t) for t ≤ −1",
+    "C = P (1 − t) + (1 − η) (1 + t) for −1 ≤ t ≤ 1",
+    "C = (1 − η) (1 + t) for t ≥ 1",
+)
+_STATIONARY = "A stationary point is a score at which C′ = 0."
 
 
-class Derivation(NamedTuple):
-    """The steps of a derivation, in general form and with the scene's η substituted."""
+def derive(analysis: Analysis) -> list[Step]:
+    """Return the steps that apply at the scene's η, in order."""
+    agreement, solved = names.agreements(analysis)[0], analysis.recognized.unrounded
+    steps = [_risk(solved, agreement)]
+    if solved.scene.loss.name == "hinge":
+        steps += _hinge(solved)
+    elif worked := _WORKED.get(solved.scene.loss.name):
+        steps += [_derivative(solved, worked.derivatives), _worked_solution(solved, worked)]
+    else:
+        steps += [_derivative(solved, ()), _solution(solved)]
+    if not isinstance(solved.minimizer, Unattained):
+        steps += [_uniqueness(solved), _sign(solved)]
+    steps.append(_matching_link(solved))
+    if solved.pair.link:
+        steps.append(_chosen_link(solved, bool(analysis.scene.precision)))
+    return steps
 
-    preface: str
-    general: tuple[str, ...]
-    substituted: tuple[str, ...]  # shorter than `general` where the argument stops early
 
-
-def derive(analysis: Analysis) -> Derivation | None:
-    """Return the derivation for the scene's loss, or None if none is written out for it."""
-    typed, analysis = analysis.equivalent_loss, analysis.recognized
-    scene, objective = analysis.scene, analysis.pair.objective
-    argument = _ARGUMENTS.get(scene.loss.name)
-    if argument is None:
-        return None
-    seen = objective.seen(scene.eta)
-    preface = f"The {scene.loss.name} loss at η = {text.fraction(scene.eta)}."
-    if typed:
-        preface += " A search finds that the chosen loss agrees with it."
+def _risk(analysis: Analysis, agreement: str) -> Step:
+    scene, worked = analysis.scene, _WORKED.get(analysis.scene.loss.name)
+    reason = "The conditional risk is the average loss of the score t at this η."
     if scene.weight != 1:
-        preface += f" With the weight, η below stands for wη / (wη + 1 − η) = {_plain(seen)}."
-    weights = {"p": _factor(seen), "q": _factor(1 - seen)}
-    lines = [argument.risk.format(**weights), argument.slope.format(**weights)]
-    power = f"e^{{{argument.exponent}}}"
-    if not isinstance(analysis.minimizer, Unique):
-        way = "negative" if seen else "positive"
-        lines.append(
-            f"No t solves {power} = {'1/0' if seen else '0'}, so the argument stops here. C′ is "
-            f"{way} everywhere: the risk falls toward 0 as {text.statement(analysis.minimizer)}, "
-            "and never arrives."
-        )
-        return Derivation(preface, argument.general, tuple(lines))
-    odds, score = seen / (1 - seen), text.trimmed(analysis.minimizer.score)
-    form = exact_forms(scene).score or f"{argument.share}log {_plain(odds)}"
-    side = "positive" if odds > 1 else "negative"
-    lines += [
-        f"{power} = {_factor(seen)} / {_factor(1 - seen)} = {_plain(odds)}",
-        f"{argument.curvature.format(**weights)}, so that point is the one minimum.",
-        "t* = " + " = ".join(dict.fromkeys([form, score])),
-        f"1 / (1 + {_plain(1 / odds)}) = {_plain(seen)}, so η comes back.",
-        f"The odds are {'above' if odds > 1 else 'below'} 1, so t* is {side}, like η − ½."
-        if odds != 1
-        else "The odds are 1, so t* = 0: a tie.",
+        reason += f" Class +1 has the weight w = {text.fraction(scene.weight)}."
+    definition = risk_definition(analysis.loss.symmetric, "P")
+    lines = _latex(analysis, definition) + formulas(analysis).loss
+    lines += _latex(analysis, worked.risk) if worked else ()
+    here = _substituted(analysis, worked.risk if worked else "C =" + definition.partition("=")[2])
+    return Step("Conditional risk", f"{reason} {agreement}".strip(), lines, here)
+
+
+def _derivative(analysis: Analysis, worked: Lines) -> Step:
+    reason, rule = "Differentiate each term in t, with η fixed.", "C′ = P ℓ₊′(t) + (1 − η) ℓ₋′(t)"
+    if analysis.loss.symmetric:
+        reason += " The chain rule gives the second term its minus sign."
+        rule = "C′ = P φ′(t) − (1 − η) φ′(−t)"
+    if analysis.loss.corners:
+        reason += " This holds away from the kinks and jumps of the loss."
+    lines = rule, *worked
+    return Step("Derivative", reason, _latex(analysis, *lines), _substituted(analysis, lines[-1]))
+
+
+def _worked_solution(analysis: Analysis, worked: _Worked) -> Step:
+    if isinstance(analysis.minimizer, Unattained):
+        sign = "negative" if analysis.scene.eta else "positive"
+        result = f"C′ is {sign} at every t, so there is no stationary point. {_outcome(analysis)}"
+        return Step("Stationary point", _STATIONARY, (), result, warning=True)
+    positive, negative = _factors(analysis)
+    odds = f"{_factor(positive)} / {_factor(negative)} = {_plain(positive / negative)}"
+    return Step(
+        "Stationary point",
+        f"{_STATIONARY} For 0 < η < 1, solve that for t.",
+        _latex(analysis, *worked.solution),
+        f"e^{{{worked.exponent}}} = {odds}. {_outcome(analysis)}",
+    )
+
+
+def _solution(analysis: Analysis) -> Step:
+    """State the condition for a stationary point, and whether the minimizer meets it."""
+    symmetric, reason = analysis.loss.symmetric, _STATIONARY
+    condition = "P φ′(t) = (1 − η) φ′(−t)" if symmetric else "P ℓ₊′(t) = −(1 − η) ℓ₋′(t)"
+    lines, result = _latex(analysis, condition), _outcome(analysis)
+    if isinstance(analysis.minimizer, Unique):
+        if not analysis.at_endpoint and (solution := formulas(analysis).minimizer):
+            lines += solution
+            reason += " Swapping the two classes changes the sign of t*." * symmetric
+        slopes = slopes_at_minimizer(analysis)
+        if slopes is None or slopes.risk.is_kink:
+            result += " C has no derivative there, so it is not a stationary point."
+        elif slopes.positive and slopes.negative and not slopes.risk.left:
+            both = text.number(slopes.positive.left), text.number(slopes.negative.left)
+            result += " The two terms have the slopes {} and {} there, which cancel.".format(*both)
+    return Step("Stationary point", reason, lines, result, analysis.minimizer.kind == "unattained")
+
+
+def _hinge(analysis: Analysis) -> list[Step]:
+    slopes = [text.trimmed(analysis.probe(score).slope or 0) for score in (-2, 0, 2)]
+    return [
+        Step(
+            "Linear pieces",
+            "The loss has a kink, so C is made of three straight pieces that meet at t = ±1.",
+            _latex(analysis, *_HINGE_PIECES),
+            f"From left to right, their slopes are {text.listed(slopes)}.",
+        ),
+        Step(
+            "Minimizer",
+            "C is least at a kink where its slope turns from negative to positive, or all along a "
+            "piece whose slope is 0.",
+            (),
+            _outcome(analysis),
+        ),
     ]
-    return Derivation(preface, argument.general, tuple(lines))
+
+
+def _outcome(analysis: Analysis) -> str:
+    """Say what the minimizer is at the scene's η, and whether it was found numerically."""
+    minimizer = analysis.minimizer
+    method = "" if _is_proved(analysis) else " This was found numerically."
+    if isinstance(minimizer, Unattained):
+        return (
+            f"C tends to its infimum, {text.trimmed(analysis.min_risk)}, as "
+            f"{text.statement(minimizer)}. The infimum is not attained: there is no t*.{method}"
+        )
+    statement, form = text.statement(minimizer), exact_forms(analysis.scene).score
+    if form not in ("", "0"):
+        statement = f"t* = {form} = {text.scores(minimizer)}"
+    return f"The minimum is at {statement}.{method}"
+
+
+def _is_proved(analysis: Analysis) -> bool:
+    return analysis.minimizer.exact and not analysis.loss.numerical
+
+
+def _uniqueness(analysis: Analysis) -> Step:
+    if worked := _WORKED.get(analysis.scene.loss.name):
+        return Step(
+            "Uniqueness",
+            "The second derivative is positive at every t, so C is strictly convex.",
+            _latex(analysis, worked.curvature),
+            "The stationary point is therefore the only minimizer.",
+        )
+    reason = "A stationary point need not be a minimizer, unless C is convex."
+    if analysis.loss.convex and isinstance(analysis.scene.loss, Spec):
+        reason = "The loss is convex, so C is convex, and every local minimum is a global one."
+    elif analysis.loss.convex is False:
+        reason = "The loss is not convex, so a stationary point need not be a minimizer."
+    if not isinstance(analysis.minimizer, Unique):
+        result = f"The minimizer is not unique: C is least on {text.scores(analysis.minimizer)}."
+    elif _is_proved(analysis):
+        result = "At this η, the exact solution has only one minimizer."
+    else:
+        result = "The search found one minimizer. That does not prove that there is no other."
+    return Step("Uniqueness", reason, (), result)
+
+
+def _sign(analysis: Analysis) -> Step:
+    sign, bayes = sign_of(analysis.minimizer), analysis.bayes_class
+    picked = f"class {text.class_name(sign)}" if sign else "no class"
+    truth = f"The Bayes class is {text.class_name(bayes)}" if bayes else "The two classes tie"
+    rule = "sign(t^{*}) = sign(P − (1 − η))"
+    return Step(
+        "Bayes class",
+        "The Bayes class is the more probable class. A score predicts the class of its sign.",
+        _latex(analysis, rule) if analysis.scene.loss.name in _WORKED else (),
+        f"{truth}, {'and' if sign == bayes else 'but'} the sign of t* picks {picked}.",
+        warning=sign != bayes,
+    )
+
+
+def _matching_link(analysis: Analysis) -> Step:
+    title, matching = "Matching link", analysis.pair.matching
+    reason = "A link turns a score into a probability. The matching link recovers η from t*."
+    if matching is None:
+        result = "A search could not establish whether this loss has one."
+        if analysis.loss.has_link is False:
+            result = "This loss has none, because its minimizer does not determine every η."
+        return Step(title, reason, (), result, warning=True)
+    if worked := _WORKED.get(analysis.scene.loss.name):
+        power = f"e^{{−{worked.exponent}^{{*}}}}"
+        weight = "" if analysis.scene.weight == 1 else "w "
+        lines = _latex(analysis, f"{power} = (1 − η) / (P)", f"η = 1 / (1 + {weight}{power})")
+        return Step(title, f"{reason} For 0 < η < 1, solve step 3 for η.", lines, "")
+    lines = _lines_of(f"η = {matching.formula}")
+    return Step(title, f"{reason} Where t is a minimizer, this holds.", lines, "")
+
+
+def _chosen_link(analysis: Analysis, rounded: bool) -> Step:
+    pair, reading = analysis.pair, analysis.reported
+    assert reading is not None
+    verdict = "" if pair.link is pair.matching else ", which matches this loss"
+    if not pair.matched:
+        verdict = ", which does not match this loss" if pair.loss.has_link is not None else ""
+    reason = f"The score is read with the {names.link_name(pair)}{verdict}."
+    reason += " The numbers here are before any rounding." * rounded
+    lines, eta = formulas(analysis).link, text.probability(analysis.scene.eta)
+    values = " to ".join(dict.fromkeys(map(text.probability, reading)))
+    if isinstance(analysis.minimizer, Unattained):
+        limits = values.replace(" to ", " and ")
+        result = f"There is no t* to read. As {text.statement(analysis.minimizer)}, q → {limits}."
+    elif reading.value is None:
+        result = f"Over the minimizers, q runs from {values}, while η = {eta}."
+    elif pair.matched or not analysis.error:
+        result = f"q(t*) = {eta} = η{'' if pair.matched else ' here, but not at every η'}."
+    else:
+        value = " = ".join(filter(None, [exact_forms(analysis.scene).reported, values]))
+        result = (
+            f"q(t*) = {value}, which is {'above' if analysis.error > 0 else 'below'} η = {eta}."
+        )
+    if not pair.matched and not analysis.at_endpoint:
+        lines += _misreading(analysis)
+    return Step("Chosen link", reason, lines, result, warning=not pair.matched)
+
+
+def _misreading(analysis: Analysis) -> Lines:
+    """Write q(t*) in terms of η, if both the loss and the link are logistic or exponential."""
+    if (found := reported_log_odds(analysis.scene)) is None:
+        return ()
+    power, shift = found
+    first = "η" if analysis.scene.weight == 1 else "(w η)"
+    raised = "" if power == 1 else f"^{{{_signed(power)}}}"
+    favour, against = f"{first}{raised}", f"(1 − η){raised}"
+    if 2 * power == 1:
+        favour, against = "√(P)", "√(1 − η)"
+    if shift:
+        against = f"e^{{{_signed(-shift)}}} {against}"
+    return _latex(analysis, f"q(t^{{*}}) = {favour} / ({favour} + {against})")
+
+
+_lines_of, _expression = lru_cache(maxsize=32)(lines_of), lru_cache(maxsize=64)(expression)
+
+
+def _latex(analysis: Analysis, *lines: str) -> Lines:
+    factor = "η" if analysis.scene.weight == 1 else "w η"
+    return tuple(
+        _expression(line.replace("P", factor)).replace(r" \text{for}", r"\quad\text{for}")
+        for line in lines
+    )
+
+
+def _factors(analysis: Analysis) -> tuple[Fraction, Fraction]:
+    return analysis.scene.weight * analysis.scene.eta, 1 - analysis.scene.eta
+
+
+def _substituted(analysis: Analysis, line: str) -> str:
+    positive, negative = map(_factor, _factors(analysis))
+    line = line.replace("P", positive).replace("(1 − η)", negative)
+    return f"At η = {text.fraction(analysis.scene.eta)}, {line}."
+
+
+def _signed(number: Fraction) -> str:
+    return short_text(number).replace("-", "−")
 
 
 def _simple(number: Fraction) -> bool:

@@ -1,18 +1,17 @@
 """The panel that shows the derivation. Only the lines that hold η change during a drag."""
 
-from functools import partial
+from itertools import zip_longest
 
 from PySide6.QtCore import QEvent, QSize
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from scoreviz.gui.widgets.basic import button, column, container, digits_wide, row, scroll_area
+from scoreviz.gui.widgets.basic import SIDE_DIGITS, column, digits_wide, scroll_area
 from scoreviz.gui.widgets.labels import ThemedLabel, heading
 from scoreviz.gui.widgets.typeset import FormulaView
-from scoreviz.model.exact import LOG_ODDS_MULTIPLE
-from scoreviz.notation.text import formula_html
+from scoreviz.notation.text import formula_html, unbreakable
 from scoreviz.plotting.style import Space
-from scoreviz.workspaces.explore.derivation import TITLES, derive
+from scoreviz.workspaces.explore.derivation import MOST_STEPS, Step, derive
 from scoreviz.workspaces.explore.gui.store import ExplorerStore
 
 
@@ -45,32 +44,45 @@ class _LiveLabel(QWidget):
             self._fit()
 
 
+class _StepView(QWidget):
+    """Shows one step: its title, its reason, its formulas and its result at this η."""
+
+    def __init__(self, number: int) -> None:
+        super().__init__()
+        self._number, self._title = number, heading("")
+        self._reason, self.formulas, self._result = _LiveLabel(), FormulaView(), _LiveLabel()
+        self._reason.words.set_hue("muted")
+        self.setLayout(column(self._title, self._reason, self.formulas, self._result))
+
+    def show_step(self, step: Step) -> None:
+        self._title.setText(f"{self._number}. {step.title}")
+        self._reason.show_text(formula_html(unbreakable(step.reason)))
+        self.formulas.show_lines(step.formulas)
+        self._result.setVisible(bool(step.result))
+        self._result.show_text(formula_html(unbreakable(step.result)))
+        self._result.words.set_hue("orange" if step.warning else "blue")
+
+
 class DerivationPanel(QWidget):
-    """The side panel with the steps from the conditional risk to the link."""
+    """The side panel with the steps from the conditional risk to the chosen link."""
 
     def __init__(self, store: ExplorerStore) -> None:
         super().__init__()
         self._store = store
-        self._preface = _LiveLabel()
-        offers = [
-            button(f"{name.capitalize()} loss", partial(store.edit, loss=name))
-            for name in LOG_ODDS_MULTIPLE
-        ]
-        self._offers = container(row(*offers))
-        self.formulas = [FormulaView() for _ in TITLES]
-        self._lines = [_LiveLabel() for _ in TITLES]
-        parts = zip(TITLES, self.formulas, self._lines, strict=True)
-        self._steps = [
-            container(column(heading(f"{number}. {title}"), formula, line, spacing=1))
-            for number, (title, formula, line) in enumerate(parts, start=1)
-        ]
-        page = self._preface, self._offers, *self._steps, None
-        contents = column(*page, margin=Space.LARGE, spacing=Space.MEDIUM)
-        self.setLayout(column(scroll_area(contents)))
+        self._withheld = ThemedLabel()
+        self.steps = [_StepView(number + 1) for number in range(MOST_STEPS)]
+        page = column(self._withheld, *self.steps, None, margin=Space.LARGE, spacing=Space.LARGE)
+        self.setLayout(column(scroll_area(page)))
         store.changed.connect(self._refresh)
 
+    def open(self) -> None:
+        """Show the dock that holds this panel, in front of any other."""
+        if dock := self.parentWidget():
+            dock.show()
+            dock.raise_()
+
     def sizeHint(self) -> QSize:
-        return QSize(digits_wide(44), 500)
+        return QSize(digits_wide(SIDE_DIGITS), 500)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -78,19 +90,16 @@ class DerivationPanel(QWidget):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        hidden = self._store.hidden_parts.answers or "best" in self._store.hidden_parts.parts
-        derivation = None if hidden else derive(self._store.result)
-        absent = "The derivation is written out for these two losses."
-        self._preface.show_text(
-            derivation.preface if derivation else "Answer the question first." if hidden else absent
-        )
-        self._offers.setVisible(not derivation and not hidden)
-        reached = len(derivation.substituted) if derivation else 0
-        for index, step in enumerate(self._steps):
-            step.setVisible(index < reached)
-            if derivation and index < reached:
-                self.formulas[index].show_lines([derivation.general[index]])
-                self._lines[index].show_text(formula_html(derivation.substituted[index]))
-                self._lines[index].words.set_hue(
-                    "orange" if index + 1 == reached < len(TITLES) else "blue"
-                )
+        hidden, withheld = self._store.hidden_parts, ""
+        if hidden.answers:
+            withheld = "Answer the question first."
+        elif hidden.parts & {"best", "formula"}:
+            withheld = "The working appears later in this lesson."
+        self._withheld.show_text(withheld)
+        steps = [] if withheld else derive(self._store.result)
+        if "link" in hidden.parts:
+            steps = [step for step in steps if not step.title.endswith("link")]
+        for view, step in zip_longest(self.steps, steps):
+            view.setVisible(step is not None)
+            if step:
+                view.show_step(step)

@@ -10,6 +10,7 @@ from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.controls.presenter_keys import loss_keys
 from scoreviz.gui.dialogs.common import show_warning
 from scoreviz.gui.scene_workspace import ChainStatus, SceneWorkspace
+from scoreviz.gui.widgets.basic import button
 from scoreviz.gui.widgets.buttons import make_action
 from scoreviz.gui.widgets.status_panel import Headline, KeyNumber
 from scoreviz.gui.workspace import PresenterKeys, SidePanel
@@ -90,6 +91,9 @@ class Explorer(SceneWorkspace):
         self.status = ExplorerStatus(store)
         self.plots = PlotGrid(store, PLOTS)
         self.derivation = DerivationPanel(store)
+        self._working = button("Show the working", self.derivation.open, "show_working", "quiet")
+        self._working.setToolTip("Derive the minimizer and the link from the conditional risk")
+        self.status.add_under_numbers(self._working)
         self.side_panels = [SidePanel("Derivation", self.derivation, "Ctrl+D")]
         table = make_action(
             self, "Loss × link ta&ble", self._show_table, "Ctrl+T", name="pair_table"
@@ -117,6 +121,10 @@ class Explorer(SceneWorkspace):
 
     def figure_spec(self, scene: Scene, result: Analysis) -> FigureSpec:
         return figure_of(scene)
+
+    def present(self, scale: float | None) -> None:
+        self._working.setVisible(scale is None)
+        super().present(scale)
 
     def escape(self) -> None:
         if self.store.scene.probe is None:

@@ -9,20 +9,24 @@ Key = Qt.Key
 
 def test_the_derivation_follows_eta_without_typesetting_again(open_window):
     app = open_window(loss="exponential")
-    app.menu("toggle_derivation")
+    app.click("show_working")
     panel = app.window.workspace.derivation
-    app.wait(lambda: all(formula.pictures for formula in panel.formulas))
-    pictures = panel.formulas[0].pictures
-    assert "t* = ½ log 3 = 0.549" in text_of(panel) and "7. Sign" in text_of(panel)
+
+    def shown():
+        return text_of(panel).replace("\u00a0", " ")
+
+    app.wait(lambda: panel.steps[0].formulas.pictures)
+    pictures = panel.steps[0].formulas.pictures
+    assert "t* = ½ log 3 = 0.549" in shown() and "7. Chosen link" in text_of(panel)
     app.click("status_more")
     assert "½ log 3" in app.status and "√3/2" in app.status
     app.type("eta", "0.123")
-    assert "0.123 / 0.877 = 0.140" in text_of(panel)
+    assert "0.123 / 0.877 = 0.140" in shown()
     app.type("eta", "1")
-    assert "the argument stops here" in text_of(panel) and "Minimizer" not in text_of(panel)
-    assert panel.formulas[0].pictures is pictures
+    assert "not attained" in text_of(panel) and "Uniqueness" not in text_of(panel)
+    assert panel.steps[0].formulas.pictures is pictures
     app.choose("loss", "hinge")
-    assert "these two losses" in text_of(panel)
+    assert "Linear pieces" in text_of(panel)
 
 
 def test_play_is_one_undo_step_and_yields_to_the_user(app):
