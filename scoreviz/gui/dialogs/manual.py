@@ -1,79 +1,144 @@
-"""The manual, inside the app. Its index page gives the order of the others."""
+"""The manual, inside the app, with a search. Its index page gives the order of the others."""
 
 import re
+from collections.abc import Iterator
+from functools import cache
 from importlib.resources import files
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QImage, QTextCursor, QTextTable
-from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
+from PySide6.QtGui import QDesktopServices, QImage, QTextBlock, QTextCursor, QTextDocument
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QTextBrowser, QWidget
 
 from scoreviz.gui.dialogs.common import ToolWindow
-from scoreviz.gui.widgets.basic import resize_within_screen, row
+from scoreviz.gui.theme import body_font
+from scoreviz.gui.widgets.basic import TextField, column, named, resize_within_screen, row
+from scoreviz.gui.widgets.buttons import make_action
 
 _FOLDER = files("scoreviz_resources") / "manual"
+_PLACE = Qt.ItemDataRole.UserRole  # a page's name, and a position in that page's text
 
 
 def _page(name: str) -> str:
     return (_FOLDER / f"{name}.md").read_text(encoding="utf-8")
 
 
+def _blocks(document: QTextDocument) -> Iterator[QTextBlock]:
+    return map(document.findBlockByNumber, range(document.blockCount()))
+
+
+@cache
+def _paragraphs(name: str) -> list[tuple[int, str, int]]:
+    """Return the heading level, the text and the position of each paragraph or cell of a page."""
+    document = QTextDocument()
+    document.setMarkdown(_page(name))
+    return [(b.blockFormat().headingLevel(), b.text(), b.position()) for b in _blocks(document)]
+
+
+def _search(index: list[tuple[str, str]], words: list[str]) -> list[tuple[str, str, int]]:
+    """Return a label, a page and a position for each paragraph with every word, headings first."""
+    found = []
+    for title, name in index:
+        for is_heading, text, position in _paragraphs(name) if name else ():
+            if all(word in text.lower() for word in words):
+                start = text.rfind(" ", 0, max(0, text.lower().index(words[0]) - 8)) + 1
+                label = f"{title}\n    {'…' if start else ''}{text[start : start + 60]}"
+                found.append((not is_heading, (label, name, position)))
+    found.sort(key=lambda each: each[0])
+    return [match for _, match in found] or [("No page has these words.", "", 0)]
+
+
 class _PageView(QTextBrowser):
-    """Shows a page, with its pictures at half their size in pixels, as they were made for."""
+    """Shows a page, with its pictures at half their size in pixels, or less if room is short."""
 
     def loadResource(self, kind: int, name: QUrl | str) -> QImage:
         picture = QImage.fromData((_FOLDER / QUrl(name).fileName()).read_bytes())
         ratio, smooth = self.devicePixelRatio(), Qt.TransformationMode.SmoothTransformation
-        picture = picture.scaledToWidth(round(ratio * picture.width() / 2), smooth)
+        width = min(picture.width() / 2, self.width() - 60)  # less margins and scroll bar
+        picture = picture.scaledToWidth(round(ratio * width), smooth)
         picture.setDevicePixelRatio(ratio)
         return picture
 
-
-class Manual(ToolWindow):
-    """Shows the list of the manual's pages beside the chosen page."""
-
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, "scoreviz manual")
-        listed = re.findall(r"\[(.+?)\]\(([\w-]+)\.md\)", _page("README"))
-        self._names = [name for _, name in listed]
-        self.contents = QListWidget()
-        self.contents.setAccessibleName("Pages of the manual")
-        self.contents.addItems([title for title, _ in listed])
-        self.contents.setSpacing(2)
-        self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + 30)
-        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.contents.currentRowChanged.connect(self._show_row)
-        self.page = _PageView(openLinks=False)
-        self.page.setAccessibleName("Manual page")
-        self.page.anchorClicked.connect(self._follow)
-        self.page.document().setDocumentMargin(18)
-        self.setLayout(row(self.contents, self.page, margin=8))
-        resize_within_screen(self, 1000, 640)
-
-    def open_page(self, name: str) -> None:
-        self.contents.setCurrentRow(self._names.index(name))
-        self.show()
-        self.raise_()
-
-    def _follow(self, link: QUrl) -> None:
-        if link.isRelative():
-            self.open_page(link.fileName().removesuffix(".md"))
-        else:
-            QDesktopServices.openUrl(link)
-
-    def _show_row(self, index: int) -> None:
-        self.page.setMarkdown(_page(self._names[index]))
+    def show_place(self, name: str, position: int) -> None:
+        """Show a page, scrolled to a position in its text."""
+        self.setMarkdown(_page(name))
         # Qt's Markdown has no style sheet, and its tables and headings come out cramped.
-        document = self.page.document()
-        for table in document.rootFrame().childFrames():
-            if isinstance(table, QTextTable):
-                style = table.format()
-                style.setCellPadding(4)
-                style.setBottomMargin(10)
-                table.setFormat(style)
-        block = document.begin().next()
-        while block.isValid():
-            if (heading := block.blockFormat()).headingLevel():
+        for table in self.document().rootFrame().childFrames():
+            style = table.format().toTableFormat()
+            style.setCellPadding(4)
+            style.setBottomMargin(10)
+            table.setFrameFormat(style)
+        for block in _blocks(self.document()):
+            if (heading := block.blockFormat()).headingLevel() > 1:
                 heading.setTopMargin(16)
                 heading.setBottomMargin(6)
                 QTextCursor(block).setBlockFormat(heading)
-            block = block.next()
+        block = self.document().findBlock(position)
+        self.setTextCursor(QTextCursor(block))
+        top = self.document().documentLayout().blockBoundingRect(block).top()
+        self.verticalScrollBar().setValue(round(top) - 60)
+
+
+class Manual(ToolWindow):
+    """Shows the list of the manual's pages, or of a search's results, beside the chosen page."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "scoreviz manual")
+        # A group of pages is a heading of the index, and has no name.
+        self._index = re.findall(r"^(?:## |\| \[)([^]\n]+)(?:]\((.+?)\.md)?", _page("README"), re.M)
+        field = TextField(placeholderText="Search all pages (Ctrl+F)", clearButtonEnabled=True)
+        self.search = named(field, "manual_search", "Search the manual")
+        self.search.textChanged.connect(self._fill_list)
+        self.search.returnPressed.connect(self._show_next)
+        self.contents = named(QListWidget(spacing=2), "manual_list", "Pages or search results")
+        self.contents.setFixedWidth(280)
+        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.contents.currentItemChanged.connect(self._show_item)
+        self.page = named(_PageView(openLinks=False), "manual_page", "Manual page")
+        self.page.anchorClicked.connect(self._follow)
+        self.page.document().setDocumentMargin(18)
+        self.setLayout(row(column(field, self.contents), self.page, margin=8, growing=[self.page]))
+        self.addAction(find := make_action(self, "Search", field.setFocus, "Ctrl+F"))
+        find.triggered.connect(field.selectAll)
+        resize_within_screen(self, 1100, 680)
+
+    def open_page(self, name: str, anchor: str = "") -> None:
+        """Show a page, at the heading that a link's `anchor` names."""
+        self.show()
+        self.raise_()
+        self.search.clear()
+        self._fill_list("")
+        self.contents.setCurrentRow([each for _, each in self._index].index(name))
+        for is_heading, text, position in _paragraphs(name):
+            if is_heading and re.sub(r"[^\w-]", "", text.lower().replace(" ", "-")) == anchor:
+                self.page.show_place(name, position)
+
+    def _follow(self, link: QUrl) -> None:
+        if link.isRelative():
+            self.open_page(link.fileName().removesuffix(".md") or self._shown, link.fragment())
+        else:
+            QDesktopServices.openUrl(link)
+
+    def _fill_list(self, query: str) -> None:
+        """List the paragraphs that have every word of the query, or with no query the pages."""
+        self.contents.clear()
+        words = query.lower().split()
+        pages = [(title, name, 0) for title, name in self._index]
+        for label, name, position in _search(self._index, words) if words else pages:
+            item = QListWidgetItem(label, self.contents)
+            item.setData(_PLACE, (name, position))
+            if not name:
+                item.setFlags(Qt.ItemFlag.NoItemFlags)
+                item.setFont(body_font(bold=True))
+        if words:
+            self._show_next()
+
+    def _show_next(self) -> None:
+        self.contents.setCurrentRow((self.contents.currentRow() + 1) % self.contents.count())
+
+    def _show_item(self, item: QListWidgetItem | None) -> None:
+        if item is None or not item.flags():
+            return
+        self._shown, position = item.data(_PLACE)
+        self.page.show_place(self._shown, position)
+        if words := self.search.text().split():
+            self.page.find(words[0])  # selects it
