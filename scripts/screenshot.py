@@ -1,4 +1,7 @@
-"""Makes the README's picture of each workspace. Run: .venv/bin/python scripts/screenshot.py"""
+"""Remakes the pictures of the window, for the manual and the README.
+
+Run: .venv/bin/python scripts/screenshot.py
+"""
 
 import os
 import tempfile
@@ -6,25 +9,50 @@ from pathlib import Path
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
+from PIL import Image
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication
 
 import scoreviz
+from scoreviz.gui.dialogs.export import ExportDialog
 from scoreviz.gui.theme import choose_theme
 from scoreviz.gui.worker import Worker
+from scoreviz.model.scene import Scene
+from scoreviz.workspaces.explore.gui.pair_table import PairTable
 
 RESOURCES = Path(__file__).parents[1] / "resources"
+SIZE = 1366, 768
+COLOURS = 256
+MISMATCH = {"eta": "3/4", "loss": "exponential", "link": "logistic"}
+SCENES = {
+    "mismatch": MISMATCH,
+    "views": {"compare_eta": ["1/5"], "slopes": True, "plots": ["risk", "landscape"]},
+    "formulas": {"formula": "max(0, 1 - t)^3"},
+}
 
 
-def save(window, name):
-    """Once the threads have typeset and fitted all that there is."""
+def save(widget, name):
+    """Save a picture of a widget, once the threads have typeset and fitted all that there is."""
     busy = True
     while busy:
         pause = QEventLoop()
-        QTimer.singleShot(2000, pause.quit)
+        QTimer.singleShot(1500, pause.quit)
         pause.exec()
-        busy = any(worker.busy for worker in window.findChildren(Worker))
-    window.grab().save(str(RESOURCES / "manual" / f"{name}.png"))
+        busy = any(worker.busy for worker in widget.findChildren(Worker))
+    path = RESOURCES / "manual" / f"{name}.png"
+    widget.grab().save(str(path))
+    with Image.open(path) as picture:
+        small = picture.convert("RGB").quantize(COLOURS, Image.Quantize.MAXCOVERAGE)
+    small.save(path, optimize=True)
+
+
+def save_dialog(window, action, kind, name, size):
+    window.findChild(QAction, action).trigger()
+    dialog = window.findChild(kind)
+    dialog.resize(*size)
+    save(dialog, name)
+    dialog.close()
 
 
 with tempfile.TemporaryDirectory() as no_saved_layout:
@@ -32,9 +60,15 @@ with tempfile.TemporaryDirectory() as no_saved_layout:
     application = QApplication([])
     application.setStyle("Fusion")
     choose_theme("light")
-    window = scoreviz.show(eta="3/4", loss="exponential", link="logistic")
-    window.resize(1366, 768)
+    window = scoreviz.show()
+    window.resize(*SIZE)
     save(window, "window")
+    for name, options in SCENES.items():
+        window.tabs.show_scene(Scene().changed(**options))
+        save(window, name)
+    window.tabs.show_scene(Scene().changed(**MISMATCH))
+    save_dialog(window, "pair_table", PairTable, "table", (1200, 640))
+    save_dialog(window, "export", ExportDialog, "export", (1200, 720))
     for name in ("train", "classes"):
         window.tabs.show_next()
         save(window, name)
