@@ -52,7 +52,7 @@ function isNear(given, value, tolerance) {
 function judge(field, replies, hasHints) {
   const { value, tolerance, mistakes } = JSON.parse(field.dataset.known);
   const last = field.value.toLowerCase().split(/[=≈]/).pop();
-  const typed = last.replace(/[−–—]/g, "-").trim().replace(/\.$/, "");
+  const typed = last.replace(/[−–—]/g, "-").trim().replace(/\.$/, "").replace(/^zero$/, "0");
   if (/^(there is )?none$/.test(typed)) return value === null || "There is one here.";
   const given = readNumber(typed);
   if (!given) return null;
@@ -60,7 +60,7 @@ function judge(field, replies, hasHints) {
   const distance = (index) => Math.abs(mistakes[index] - given.value).toFixed(9);
   const known = [...mistakes.keys()].filter((at) => isNear(given, Number(mistakes[at]), tolerance));
   if (known.length) return replies[known.sort((a, b) => distance(a) - distance(b))[0]];
-  if (value === null) return "Whatever score you pick, one farther out has a smaller risk.";
+  if (value === null) return "Whatever score you pick, one farther out has a smaller conditional risk.";
   if (!tolerance && isNear(given, Number(value), 0.1 * Math.abs(value))) {
     return "It is close. Give three digits, or a fraction.";
   }

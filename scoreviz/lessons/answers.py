@@ -20,6 +20,7 @@ from scoreviz.core.errors import InputError
 from scoreviz.core.files import replacing
 from scoreviz.lessons.lesson import Lesson
 from scoreviz.lessons.questions import MAX_ANSWER_LENGTH, Reply
+from scoreviz.lessons.shipped import renamed_answer_keys
 from scoreviz.notation.prose import plain_text
 
 FORMAT = 1
@@ -67,7 +68,7 @@ class AnswerRecord:
         self.lesson, self.problem = lesson, ""
         self.answers: dict[int, StudentAnswer] = {}  # by the index of the step
         self.attempt = 1  # one more each time the lesson is started again
-        name = hashlib.sha256(lesson.title.encode()).hexdigest()[:20]
+        name = hashlib.sha256((lesson.id or lesson.title).encode()).hexdigest()[:20]
         self._path = folder / f"{name}.json" if lesson.saves_answers and lesson.questions else None
         self._saved: dict[str, Any] = {"attempt": 1, "work": {}}  # as last read or written
         self._unsaved: list[Callable[[], None]] = []
@@ -83,6 +84,14 @@ class AnswerRecord:
     def attempted(self) -> int:
         """The number of questions that were tried or given up."""
         return sum(each != StudentAnswer() for each in self.answers.values())
+
+    @property
+    def retired(self) -> list[tuple[str, ...]]:
+        """The saved tries at each question that the lesson no longer asks in the same form."""
+        asked, renamed = {step.identity for step in self.lesson.steps}, renamed_answer_keys()
+        work = self._saved["work"]
+        others = (work[key] for key in work if key not in asked and key not in renamed)
+        return [tries for each in others if (tries := _tries_in(each))]
 
     def submit(self, index: int, entry: str) -> Reply:
         """Judge a try, and count it unless it repeats one or the question is settled.
@@ -131,12 +140,11 @@ class AnswerRecord:
 
     def _restore(self, index: int, saved: object) -> None:
         """Judge each saved try afresh, so that no stored verdict can disagree with the lesson."""
-        if isinstance(saved, dict) and isinstance(saved.get("tries"), list):
-            for entry in saved["tries"]:
-                with suppress(InputError):
-                    self._add_try(index, str(entry))
-            if saved.get("shown") is True:
-                self._mark_shown(index)
+        for entry in _tries_in(saved):
+            with suppress(InputError):
+                self._add_try(index, entry)
+        if isinstance(saved, dict) and saved.get("shown") is True:
+            self._mark_shown(index)
 
     def _change(self, change: Callable[[], None]) -> None:
         self._unsaved.append(change)
@@ -183,6 +191,11 @@ class AnswerRecord:
         self._saved, self._unsaved, self.problem = saved, [], ""
 
 
+def _tries_in(saved: object) -> tuple[str, ...]:
+    tries = saved.get("tries") if isinstance(saved, dict) else None
+    return tuple(map(str, tries)) if isinstance(tries, list) else ()
+
+
 def _parse_answers(path: Path) -> dict[str, Any]:
     kind = "record of answers"
     check_size(path, _MAX_BYTES)
@@ -191,7 +204,8 @@ def _parse_answers(path: Path) -> dict[str, Any]:
     attempt, work = document.get("attempt"), document.get("work")
     if not isinstance(attempt, int) or not isinstance(work, dict):
         raise InputError(f"The {kind} is damaged.")
-    return {"attempt": attempt, "work": work}
+    carried = {new: work[old] for old, new in renamed_answer_keys().items() if old in work}
+    return {"attempt": attempt, "work": carried | work}
 
 
 def tally_sentences(record: AnswerRecord) -> tuple[str, str]:

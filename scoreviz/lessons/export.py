@@ -42,8 +42,9 @@ def save_lesson(
 
 def _slides(lesson: Lesson, progress: Progress) -> Iterator[Slide]:
     """Yield each step's slide. One that has a question is shown again with the answer."""
-    name, count = shorten(lesson.title, _LONGEST_FOOTER, placeholder="…"), len(lesson.steps)
-    for number, step in enumerate(lesson.steps, start=1):
+    steps = lesson.exported_steps
+    name, count = shorten(lesson.title, _LONGEST_FOOTER, placeholder="…"), len(steps)
+    for number, step in enumerate(steps, start=1):
         progress.reach((number - 1) / count)
         footer = f"{name} · {number} of {count}"
         text = [*paragraphs(step.text)]

@@ -43,6 +43,7 @@ class Subject:
     read: Callable[[Options, Path], BaseScene]  # takes a scene's options and the lesson's folder
     options_of: Callable[[Any], dict[str, Any]]  # a Path among them is a data file
     plots: tuple[str, ...]
+    panels: tuple[str, ...] = ()  # the titles of its side panels, in lower case
     figure_spec: Callable[[Any], FigureSpec]
     # The PARTS that each clause of the caption names. Further clauses go with the last of these.
     caption_parts: tuple[tuple[str, ...], ...] = (("eta",), ("loss",), ("link",))
@@ -90,6 +91,7 @@ class Step(NamedTuple):
     revealed: frozenset[str] = frozenset()  # the PARTS that appear with the answer
     titles: tuple[tuple[str, str], ...] = ()  # of plots
     identity: str = ""  # the key of its saved answers
+    panel: str = ""  # a side panel, which opens once no question is open
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -140,6 +142,15 @@ class Lesson(NamedTuple):
     title: str
     steps: tuple[Step, ...]
     saves_answers: bool = True
+    recap: str = ""  # the ideas to take away, for the last page
+    id: str = ""  # names the file of answers in place of the title
+
+    @property
+    def exported_steps(self) -> tuple[Step, ...]:
+        """The steps, and then the recap beside the last one's plots, as the window shows it."""
+        last = self.steps[-1]
+        recap = last._replace(title="Recap", text=self.recap, code="", question=None, after="")
+        return self.steps + ((recap._replace(scene=last.answered_scene),) if self.recap else ())
 
     @property
     def questions(self) -> dict[int, Question]:
@@ -148,10 +159,11 @@ class Lesson(NamedTuple):
 
     @property
     def page_count(self) -> int:
-        """The number of steps, and one more for the summary if there are questions."""
-        return len(self.steps) + (1 if self.questions else 0)
+        """The number of steps, and one more for the summary if there are questions or a recap."""
+        return len(self.steps) + (1 if self.questions or self.recap else 0)
 
     @property
     def latex(self) -> set[Span]:
         """Every formula that may need typesetting."""
-        return {span for step in self.steps for text in step.texts for span in formulas_in(text)}
+        texts = chain([self.recap], *(step.texts for step in self.steps))
+        return {span for text in texts for span in formulas_in(text)}

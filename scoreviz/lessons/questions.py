@@ -23,6 +23,16 @@ _NO_SCORE = re.compile(
     r"|(it )?does ?n[o']t exist|unattained|not attained"
 )
 _INFINITE = re.compile(r"[+\-−]?\s*(∞|inf|infinity)")
+_COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_SHARES = {"half": 2, "halves": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "tenth": 10}
+_WORDS = {  # each pattern of words, and the signs that it stands for
+    r"^(minus|negative) ": "-",
+    r"\b(nought|naught|nil)\b": "0",
+    **{rf"\b{word}\b": str(count) for count, word in enumerate(_COUNTS)},
+    **{rf"(?<=\d)[ -]{word}s?\b": f"/{parts}" for word, parts in _SHARES.items()},
+    **{rf"\b(a )?{word}\b( of)?": f"1/{parts}" for word, parts in _SHARES.items()},
+    r"(?<=\d) (in|out of|over) (?=\d)": "/",
+}
 _CLOSE = 0.1  # relative
 
 Mistakes = tuple[tuple[float, str], ...]  # each common wrong value, and the reply to it
@@ -43,9 +53,14 @@ class TypedNumber(NamedTuple):
 
 
 def bare_answer(entry: str) -> str:
-    """Strip the words around an answer, so that "t* = about 0.55." becomes "0.55"."""
+    """Strip the words around an answer, so that "t* = about 0.55." becomes "0.55".
+
+    Numbers in words, such as "zero" or "three quarters", become digits.
+    """
     last = entry[:MAX_ANSWER_LENGTH].lower().replace("≈", "=").rpartition("=")[2]
     typed = _APPROXIMATELY.sub("", last.strip().rstrip("."))
+    for words, signs in _WORDS.items():
+        typed = re.sub(words, signs, typed)
     return re.sub(r"\s*per ?cent$", "%", re.sub(r"^[–—−-]\s*", "-", typed)).strip()
 
 
@@ -170,7 +185,7 @@ class NumberQuestion(Question):
         if _NO_SCORE.fullmatch(typed):
             return Reply(True) if self.value is None else Reply(False, "There is one here.")
         if _INFINITE.fullmatch(typed):
-            hint = "Infinity is a direction, not a score. If no score is best, answer 'none'."
+            hint = "Infinity is not a score. If there is no minimizer, answer 'none'."
             return Reply(False, hint if self.value is None else "The answer is finite.")
         given = read_number(typed)
         if self.value is not None and given.is_near(self.value, self.tolerance):
@@ -182,7 +197,7 @@ class NumberQuestion(Question):
         if known:
             return min(known, key=lambda each: round(abs(each[0] - given.value), 9))[1]
         if self.value is None:
-            return "Whatever score you pick, one farther out has a smaller risk."
+            return "Whatever score you pick, one farther out has a smaller conditional risk."
         if TypedNumber(given.value / 100, given.rounding / 100).is_near(self.value, self.tolerance):
             return "If that is a percentage, add the % sign."
         if self.tolerance is None and math.isclose(given.value, self.value, rel_tol=_CLOSE):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from scoreviz.core.documents import check_format, check_size, located
-from scoreviz.core.errors import InputError, look_up, unknown_name
+from scoreviz.core.errors import InputError, look_up, quoted, unknown_name
 from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
 from scoreviz.lessons.formats import DEFAULT_KIND, MAX_BYTES, parse_document
@@ -50,9 +50,10 @@ _QUESTION_KEYS: _Keys = {"question": str, **_ANSWER_KEYS}
 _QUESTION_KEYS |= {"tolerance": _NUMBER, "mistakes": list, "hint": (str, list)}
 _STEP_KEYS: _Keys = {"title": str, "text": str, "scene": dict, "look": str, "code": str}
 _STEP_KEYS |= {"after": str, "show": list, "reveal": list, "then": dict, "titles": dict}
-_STEP_KEYS |= {"plain": bool, "scene_format": int, **_QUESTION_KEYS}
+_STEP_KEYS |= {"plain": bool, "scene_format": int, "id": str, "panel": str, **_QUESTION_KEYS}
 _TASK_KEYS: _Keys = {"move": str, "until": str, "is": _NUMBER}
 _IDENTITY_KEYS = ("text", "scene", "question", "answer", "value", "task", "tolerance")
+_VIEW_OPTIONS = ("plots", "zoom", "log", "slopes", "terms")  # these do not change a question
 
 
 class _TomlTable(dict[str, Any]):
@@ -103,6 +104,8 @@ def parse_lesson(
     keys: _Keys = {
         "format": _NUMBER,
         "title": str,
+        "id": str,
+        "recap": str,
         "step": list,
         "plain": bool,
         "scene_format": int,
@@ -120,7 +123,9 @@ def parse_lesson(
             step = _read_step(table, workspaces, folder, typed_losses, solve)
         repeats[step.identity] += 1
         steps.append(step._replace(identity=f"{step.identity}.{repeats[step.identity]}"))
-    lesson = Lesson(document["title"], tuple(steps))
+    lesson = Lesson(
+        document["title"], tuple(steps), recap=document.text("recap"), id=document.get("id", "")
+    )
     if len(lesson.latex) > _MAX_LATEX_FORMULAS:
         raise InputError(
             f"A lesson's text may have at most {_MAX_LATEX_FORMULAS:,} different formulas."
@@ -158,6 +163,8 @@ def _read_step(
     question = _read_question(table, subject, scene)
     if question is None and (keys := [key for key in ("then", "reveal") if key in table]):
         raise InputError(f"'{keys[0]}' takes effect once a 'question' is answered.")
+    if (panel := table.get("panel", "")) and panel not in subject.panels:
+        raise InputError(f"This kind of scene has no panel named {quoted(panel)}.")
     revealed = _parts(table.get("reveal", ()))
     return Step(
         table["title"],
@@ -173,6 +180,7 @@ def _read_step(
         revealed,
         _titles(table.get("titles", {}), subject),
         _identity(table, question) if question else "",
+        panel,
     )
 
 
@@ -209,10 +217,15 @@ def _identity(table: _TomlTable, question: Question) -> str:
     """Return the key of the saved answers to a question: a hash of what it asks.
 
     Users have files with these keys, so what is hashed must never change, and that includes the
-    wording of `solution`. Hints, replies and the text afterwards are left out.
+    wording of `solution`. Hints, replies and the text afterwards are left out. With an `id`, so is
+    all other wording, but a question with another scene or right answer still gets another key.
     """
     choices = [choice["text"] for choice in table.get("choices", ())]
-    asked = [table.get(key) for key in _IDENTITY_KEYS], choices, question.solution
+    asked: object = [table.get(key) for key in _IDENTITY_KEYS], choices, question.solution
+    if "id" in table:
+        scene = {k: v for k, v in table.get("scene", {}).items() if k not in _VIEW_OPTIONS}
+        rights = [choice.get("right", False) for choice in table.get("choices", ())]
+        asked = [table.get(key) for key in ("id", "answer", "value", "task")], scene, rights
     return hashlib.sha256(json.dumps(asked, sort_keys=True, default=str).encode()).hexdigest()[:20]
 
 

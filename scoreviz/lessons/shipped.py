@@ -1,6 +1,7 @@
 """Lists the lessons that ship with scoreviz, without importing the lesson reader."""
 
 import tomllib
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -14,6 +15,12 @@ def course_titles() -> dict[Path, str]:
     """Return the title of each lesson by its file, in the order of the course."""
     paths = sorted(_FOLDER.glob("[0-9]*.toml"))
     return {path: tomllib.loads(path.read_text("utf-8"))["title"] for path in paths}
+
+
+@cache
+def renamed_answer_keys() -> dict[str, str]:
+    """Return the present key of each shipped question, by the key that release 0.1 saved."""
+    return tomllib.loads((_FOLDER / "answer-keys.toml").read_text("utf-8"))
 
 
 def mistake_titles() -> list[str]:

@@ -26,8 +26,8 @@ _SPARE_DIGITS = re.compile(r"(?<=\.\d)\d+")  # a tenth is then a thousandth of a
 
 def lesson_html(lesson: Lesson, page: Page, progress: Progress) -> bytes:
     """Return the page, which shows one step at a time."""
-    web_page, sections, count = WebPage(page), [], len(lesson.steps)
-    for index, step in enumerate(lesson.steps):
+    web_page, sections, count = WebPage(page), [], len(lesson.exported_steps)
+    for index, step in enumerate(lesson.exported_steps):
         part = progress.part(index / count, (index + 1) / count)
         part.reach(0)
         with located(f"step {index + 1}"):

@@ -27,7 +27,7 @@ from scoreviz.lessons.reader import open_lesson, parse_lesson
 from scoreviz.notation.outlines import formula_svg
 from scoreviz.notation.prose import Markup, formulas_in, plain_text, validate_markup
 
-PATHS = sorted([*DATA.glob("*.toml"), *ROOT.glob("resources/lessons/*.toml")])
+PATHS = sorted([*DATA.glob("*.toml"), *ROOT.glob("resources/lessons/[0-9m]*.toml")])
 DOCUMENTS = [tomllib.loads(path.read_text("utf-8")) for path in PATHS]
 PROSE = [step["text"] for each in DOCUMENTS for step in each["step"] if "$" in step.get("text", "")]
 MARKUP = ["$", "$$", "*", "**", "`", "\n- ", "\n   1. ", "\\", "{", "}", "^", "_", "&", "\\\\"]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,16 @@ from scoreviz.lessons.reader import open_lesson, parse_lesson
 from scoreviz.lessons.shipped import course_titles
 from scoreviz.lessons.writer import add_step
 from scoreviz.model.scene import Scene
+
+# The numbers of the steps that release 0.1 did not have, and of those that now ask something else.
+NEW_AND_CHANGED_STEPS = {
+    "01": ((6,), (5,)),
+    "02": ((2, 3, 5), (6,)),
+    "03": ((2, 4), (6,)),
+    "05": ((), (5,)),
+    "06": ((3,), ()),
+    "10": ((), (2,)),
+}
 
 
 def lesson_of(*values, extra="", title="Sums"):
@@ -90,12 +101,51 @@ def test_two_windows_keep_each_others_answers(tmp_path):
 def test_the_answers_that_release_0_1_saved_are_found(tmp_path, path):
     """The release wrote these files: it tried "1" on each question, and then gave up.
 
-    Rewording a shipped lesson's title, text, question or choices loses its answers, and fails here.
+    Each answer is found at its step, or its question has changed and it is listed apart.
     """
     folder = shutil.copytree(DATA / "answers-format-1", tmp_path / "answers")
     record = AnswerRecord(open_lesson(path, WORKSPACES, solve=False), folder)
+    new, changed = NEW_AND_CHANGED_STEPS.get(path.name[:2], ((), ()))
     found = [(answer.tries, answer.settled) for answer in record.answers.values()]
-    assert found == [(("1",), True)] * len(record.lesson.steps)
+    steps = range(1, len(record.lesson.steps) + 1)
+    assert found == [((), False) if k in (*new, *changed) else (("1",), True) for k in steps]
+    assert record.retired == [("1",)] * len(changed)
+    before = {each: json.loads(each.read_bytes())["work"] for each in folder.glob("*.json")}
+    record.start_again()
+    again = AnswerRecord(record.lesson, folder)
+    assert not again.attempted and again.retired == record.retired
+    for each, work in before.items():
+        assert json.loads(each.read_bytes())["work"].keys() >= work.keys()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kept"),
+    [
+        ("Which?", "Which one, then?", True),
+        ('text = "Up"', 'text = "Higher"', True),
+        ('["risk"]', '["loss"], slopes = true', True),
+        ('title = "T"', 'title = "Renamed"', True),
+        ("0.75", "0.2", False),
+        ('"Up", right = true }, { text = "Down"', '"Down" }, { text = "Up", right = true', False),
+        ('id = "a"', 'id = "b"', False),
+    ],
+)
+def test_with_an_id_an_answer_survives_rewording_but_not_a_new_question(tmp_path, old, new, kept):
+    text = """format = 3
+        id = "mine"
+        title = "T"
+        [[step]]
+        id = "a"
+        title = "S"
+        scene = { eta = 0.75, plots = ["risk"] }
+        question = "Which?"
+        choices = [{ text = "Up", right = true }, { text = "Down" }]"""
+    first, edited = (parse_lesson(t.encode(), WORKSPACES) for t in (text, text.replace(old, new)))
+    AnswerRecord(first, tmp_path).submit(0, "0")
+    record = AnswerRecord(edited, tmp_path)
+    assert (record.right_at_first_try, record.retired) == ((1, []) if kept else (0, [("0",)]))
+    record.give_up(0)
+    assert outcomes(AnswerRecord(first, tmp_path)) == ["right at first try"]
 
 
 def test_answers_to_a_format_1_lesson_survive_its_upgrade(tmp_path):

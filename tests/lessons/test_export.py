@@ -175,7 +175,7 @@ def test_a_choice_and_a_task_are_answered_by_keyboard(tab):
     tab.press("Tab", "Enter")
     assert "Right." in tab.value(SHOWN)
     tab.press("ArrowRight", "Tab", "ArrowRight", "Enter")
-    assert "At η = 0.875, the best score is 0.973. Try a higher η." in tab.value(SHOWN)  # ½ log 7
+    assert "At η = 0.875, the minimizer is 0.973. Try a higher η." in tab.value(SHOWN)  # ½ log 7
     tab.press("ArrowRight", "Enter")
     assert "It is η = 0.9" in tab.value(SHOWN) and "Right." in tab.value(SHOWN)
 

@@ -1,18 +1,20 @@
-from math import log
+from math import exp, log
 from random import Random
 
 import numpy as np
 import pytest
 import sklearn.calibration
 from pytest import approx
+from scipy.optimize import brentq
 from sklearn.svm import LinearSVC
 
 from helpers import DATA
 from helpers.maps import RAW_SCORES, run_line
 from scoreviz import InputError
 from scoreviz.app.workspaces import WORKSPACES
+from scoreviz.lessons.questions import NumberQuestion
 from scoreviz.lessons.reader import open_lesson, parse_lesson
-from scoreviz.lessons.shipped import MISTAKES
+from scoreviz.lessons.shipped import MISTAKES, course_titles
 from scoreviz.model.analysis import analyze
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import build_loss
@@ -28,7 +30,7 @@ OWN = DATA / "format-1.toml"
         *((typed, True, "") for typed in ("0.549", "0,55", "t* = log(3)/2", "log(sqrt(3))")),
         *((typed, True, "") for typed in ("ln3/2", "0.5*log3", "1/2 log(3)", "≈0.549", "55%")),
         *((typed, True, "") for typed in ("about 0.55", "~.549", "54.9 percent", " 0.549. ")),
-        ("1.1", False, "logistic score"),
+        ("1.1", False, "logistic minimizer"),
         ("54.9", False, "% sign"),
         ("–0.549", False, "sign"),
         ("0.5", False, "close"),
@@ -43,11 +45,51 @@ def test_answers(typed, right, hint):
     assert reply.right == right and hint in reply.message
 
 
+@pytest.mark.parametrize(
+    ("words", "value"),
+    [
+        *(("Zero", 0), ("nought", 0), ("t* = one.", 1), ("minus two", -2), ("a half", 0.5)),
+        *(
+            ("one half", 0.5),
+            ("three-quarters", 0.75),
+            ("two thirds", 2 / 3),
+            ("one in four", 0.25),
+        ),
+        *(("half of log 3", log(3) / 2), ("minus half log(4)", -log(2)), ("ten percent", 0.1)),
+    ],
+)
+def test_a_number_may_be_given_in_words(words, value):
+    assert NumberQuestion(value=value).check(words).right
+
+
+def test_no_number_solves_more_than_two_questions_of_the_course():
+    lessons = [open_lesson(path, WORKSPACES, solve=False) for path in course_titles()]
+    questions = [question for lesson in lessons for question in lesson.questions.values()]
+    assert all(lesson.recap for lesson in lessons) and all(each.hints for each in questions)
+    spans = []  # the numbers that each question accepts, when typed to two decimals
+    for each in questions:
+        for centre in getattr(each, "targets", [getattr(each, "value", None)]):
+            if centre is not None:
+                reach = each.tolerance or 0.0051
+                spans.append((centre - reach, centre + reach))
+    assert len(spans) > 20
+    for number, _ in spans:  # the deepest overlap of intervals includes one's left end
+        assert sum(low <= number <= high for low, high in spans) <= 2, number
+
+
+def test_the_numbers_that_the_first_lesson_quotes():
+    """The terms of the logistic risk cross at 0.76, but their slopes cancel at log 3."""
+    step = open_lesson(next(iter(course_titles())), WORKSPACES, solve=False).steps[5]
+    crossing = brentq(lambda t: 3 * log(1 + exp(-t)) - log(1 + exp(t)), 0, 2)
+    assert step.scene.probe == approx(crossing, abs=1e-3) and f"{crossing:.2f}" in step.text
+    assert step.scene.slopes and f"{log(3):.2f}" in step.text and "3/16" in step.after
+
+
 def test_practice_draws_fresh_questions():
     random = Random(1)
     first, second = (practice_round(random).steps for _ in range(2))
     assert [step.scene for step in first] != [step.scene for step in second]
-    for step in (step for step in first + second if "t*?" in step.question.prompt):
+    for step in (step for step in first + second if "t* of" in step.question.prompt):
         eta, share = step.scene.eta, 1 if step.scene.loss.name == "logistic" else 0.5
         assert step.question.check(repr(share * log(eta / (1 - eta))) if eta % 1 else "none").right
 

@@ -29,10 +29,10 @@ _PRACTICE_ETAS = sorted(
 _PRACTICE_LOSSES = ("logistic", "exponential")
 # For each quantity, the question about it and the plot that shows the answer.
 _PRACTICE_QUESTIONS = {
-    "score": ("What is the best score t*?", "risk"),
-    "probability": ("What probability does the {link} link report for the best score?", "link"),
-    "least_risk": ("What is the least risk?", "risk"),
-    "sign": ("What sign has the best score?", "minimizer"),
+    "score": ("What is the minimizer t* of the conditional risk?", "risk"),
+    "probability": ("What probability does the {link} link report for the minimizer?", "link"),
+    "least_risk": ("What is the least conditional risk?", "risk"),
+    "sign": ("What sign has the minimizer?", "minimizer"),
 }
 
 
@@ -49,12 +49,12 @@ def _score_question(scene: Scene) -> Question:
     analysis = analyze(scene)
     best, eta = analysis.minimizer, float(scene.eta)
     if isinstance(best, Unattained):
-        least = (analysis.min_risk, "That is the infimum of the risk, not a score that reaches it.")
+        least = (analysis.min_risk, "That is the infimum of the conditional risk, not a score.")
         return NumberQuestion(value=None, mistakes=(least,))
     if not isinstance(best, Unique):
-        raise InputError("Many scores are best in this scene, so 'score' has no single answer.")
+        raise InputError("This scene has many minimizers, so 'score' has no single answer.")
     mistakes = [
-        (other.minimizer.score, sentence.format("score"))
+        (other.minimizer.score, sentence.format("minimizer"))
         for sentence, other in _confusable_analyses(scene)
         if isinstance(other.minimizer, Unique)
     ]
@@ -64,13 +64,13 @@ def _score_question(scene: Scene) -> Question:
         (in_log_base(best.score, 2), "That uses logs to base 2. Here they are natural."),
         (eta, "That is η, a probability. A score is on another scale."),
         (odds(eta), "Those are the odds. A score takes their log."),
-        (analysis.min_risk, "That is the least risk, not the score that reaches it."),
+        (analysis.min_risk, "That is the least conditional risk, not the score that attains it."),
     ]
     return NumberQuestion(
         value=best.score,
         exact_form=exact_forms(scene).score,
         mistakes=tuple(mistakes),
-        hints=("The best score is where the risk is lowest.",),
+        hints=("Set the derivative of the conditional risk to 0, and solve for t.",),
     )
 
 
@@ -88,28 +88,26 @@ def _probability_question(scene: Scene) -> Question:
         value=reported,
         exact_form=exact_forms(scene).reported,
         mistakes=tuple(mistakes),
-        hints=("First find the best score, and then put it through the link.",),
+        hints=("First find the minimizer, and then put it through the link.",),
     )
 
 
 def _least_risk_question(scene: Scene) -> Question:
     analysis = analyze(scene)
-    mistakes = [
-        (a.min_risk, sentence.format("risk")) for sentence, a in _confusable_analyses(scene)
-    ]
+    mistakes = [(a.min_risk, s.format("conditional risk")) for s, a in _confusable_analyses(scene)]
     if isinstance(analysis.minimizer, Unique):
-        mistakes.append((analysis.minimizer.score, "That is t*. Now put it into the risk."))
+        mistakes.append((analysis.minimizer.score, "That is t*. Now put it into C(η, t)."))
     return NumberQuestion(
         value=analysis.min_risk,
         exact_form=exact_forms(scene).least_risk,
         mistakes=tuple(mistakes),
-        hints=("Weight each class's loss at the best score by that class's probability.",),
+        hints=("Weight each class's loss at the minimizer by that class's probability.",),
     )
 
 
 def _boundary_question(scene: Scene) -> Question:
     if (boundary := analyze(scene).pair.objective.boundary) is None:
-        raise InputError("In this scene, the best score does not change sign at a single η.")
+        raise InputError("In this scene, the minimizer does not change sign at a single η.")
     mistakes = (
         (0.5, "That is where it would change if both classes were treated alike."),
         (float(1 - boundary), "That shifts it the wrong way. Ask which class is favoured."),
@@ -149,7 +147,7 @@ def _probe_measure(what: str, read: Callable[[Probe], float | None]) -> Measure:
     def of(scene: Scene) -> float | None:
         return None if scene.probe is None else read(analyze(scene).probe(scene.probe))
 
-    return Measure(f"the {what}", of)
+    return Measure("the conditional risk" if what == "risk" else f"the {what}", of)
 
 
 def _without_stray_probe(ours: Scene, theirs: Scene) -> Scene:
@@ -200,6 +198,7 @@ _PROBE_QUANTITIES: dict[str, Callable[[Probe], float | None]] = {
 }
 SUBJECT = Subject(
     **scene_file_fields(KIND),
+    panels=("derivation",),
     validate=analyze,
     typed_losses=lambda scene: scene.typed,
     practice=practice_round,
@@ -219,13 +218,13 @@ SUBJECT = Subject(
         "sign": lambda scene: computed_choice(
             {1: "Positive", -1: "Negative", 0: "Zero"},
             sign_of(analyze(scene).minimizer),
-            "Ask which class weighs more in the risk.",
+            "Ask which class has the larger weight in the conditional risk.",
         ),
         "matched": lambda scene: yes_or_no(
-            analyze(scene).pair.matched, "A link must give η back at every η."
+            analyze(scene).pair.matched, "A matching link has q(t*) = η at every η."
         ),
         "has_link": lambda scene: yes_or_no(
-            analyze(scene).loss.has_link, "Do two values of η share a score?"
+            analyze(scene).loss.has_link, "Do two values of η share a minimizer?"
         ),
     },
     handles={
@@ -247,9 +246,9 @@ SUBJECT = Subject(
         ),
     },
     measures={
-        "score": Measure("the best score", _best_score),
+        "score": Measure("the minimizer", _best_score),
         "probability": Measure("the reported probability", lambda s: analyze(s).probability),
-        "least_risk": Measure("the least risk", lambda scene: analyze(scene).min_risk),
+        "least_risk": Measure("the least conditional risk", lambda s: analyze(s).min_risk),
         "error": Measure("the error", _error),
         **{f"probe_{what}": _probe_measure(what, read) for what, read in _PROBE_QUANTITIES.items()},
     },

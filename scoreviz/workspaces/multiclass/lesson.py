@@ -37,13 +37,13 @@ def _probability_question(scene: ClassScene) -> Question:
         (float(scene.eta[0]), "That is the true probability, which only the matching link gives."),
         (1 - reported, "That is what the other classes get."),
     )
-    hint = "First find the best scores, and then put them through the link."
+    hint = "First find the minimizer, and then put it through the link."
     return NumberQuestion(value=reported, mistakes=mistakes, hints=(hint,))
 
 
 def _lead_question(scene: ClassScene) -> Question:
     if (lead := analyze_classes(scene).lead) is None:
-        raise InputError("This scene has no single set of best scores.")
+        raise InputError("This scene has no single minimizer.")
     first, second = scene.eta[:2]
     mistakes = [
         (-lead, "The size is right, but not the sign."),
@@ -86,10 +86,10 @@ SUBJECT = Subject(
         "bayes_class": _bayes_class_question,
         "class_recovered": lambda scene: yes_or_no(
             analyze_classes(scene).class_recovered,
-            "Compare the risk of giving A the lead with that of equal scores.",
+            "Compare the conditional risk of giving A the lead with that of equal scores.",
         ),
         "matched": lambda scene: yes_or_no(
-            analyze_classes(scene).pair.matched, "A link must give η back at every η."
+            analyze_classes(scene).pair.matched, "A matching link has q(t*) = η at every η."
         ),
     },
     handles={

@@ -65,13 +65,13 @@ def test_the_first_step_shows_only_points_and_closing_brings_all_back(app):
 
 def test_a_wrong_try_gives_nothing_away(app):
     app.menu("lesson_3")
-    app.click("lesson_next")
+    app.window.lessons.go_to(2)
     app.menu("toggle_derivation")
     app["lesson_dock"].raise_()
     for entry, reply in (
         ("", "No answer yet"),
         ("what", "Not understood"),
-        ("1.386", "That is the logistic score."),
+        ("1.386", "That is the logistic minimizer."),
         ("7", "Solve $"),
     ):
         app.type("answer", entry)
@@ -185,7 +185,7 @@ def test_leaving_the_step_dialog_asks_before_discarding_text(app, field):
 
 def test_presenter_keys_work_while_a_question_is_open(app):
     app.menu("lesson_3")
-    app.click("lesson_next")
+    app.window.lessons.go_to(2)
     app.menu("present")
     app.press(Key.Key_Right)
     app.press(Key.Key_L)
@@ -245,7 +245,7 @@ def test_the_lesson_comes_back_with_a_page_turned_in_another_tab(app):
     app.window.tabs.show_at(0)
     assert not app["lesson"].isVisible()
     app.press(Key.Key_PageDown)
-    assert app["lesson"].isVisible() and place(app).endswith("4 of 6")
+    assert app["lesson"].isVisible() and place(app).endswith("4 of 7")
 
 
 def test_a_file_of_ones_own_ends_the_lesson_on_checking(app):
