@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ["QT_SCALE_FACTOR"] = "1.25"  # Help shows pictures at half their size
 
 from PIL import Image
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
@@ -22,7 +23,7 @@ from scoreviz.model.scene import Scene
 from scoreviz.workspaces.explore.gui.pair_table import PairTable
 
 RESOURCES = Path(__file__).parents[1] / "resources"
-SIZE = 1366, 768
+SIZE = 1216, 740
 COLOURS = 256
 MISMATCH = {"eta": "3/4", "loss": "exponential", "link": "logistic"}
 SCENES = {

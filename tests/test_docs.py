@@ -26,7 +26,6 @@ PAGES = {page.stem: page.read_text(encoding="utf-8") for page in sorted(MANUAL.g
 def manual(app):
     app.menu("manual")
     manual = app.dialog(Manual)
-    manual.activateWindow()
     app.wait(lambda: manual.isAncestorOf(QApplication.focusWidget()))
     return manual
 
@@ -130,7 +129,6 @@ def test_help_shows_every_page(app):
 
 
 def test_a_search_covers_every_page_and_leads_to_the_place(app, manual):
-    manual.page.setFocus()
     app.press(Qt.Key.Key_F, CONTROL)
     QTest.keyClicks(QApplication.focusWidget(), "XECJK latex")
     assert manual.contents.count() == 1 and title_of(manual) == "Exporting"

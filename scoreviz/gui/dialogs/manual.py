@@ -61,17 +61,18 @@ class _PageView(QTextBrowser):
     def show_place(self, name: str, position: int) -> None:
         """Show a page, scrolled to a position in its text."""
         self.setMarkdown(_page(name))
-        # Qt's Markdown has no style sheet, and its tables and headings come out cramped.
+        # Qt's Markdown has no style sheet, and its tables and paragraphs come out cramped.
         for table in self.document().rootFrame().childFrames():
             style = table.format().toTableFormat()
             style.setCellPadding(4)
             style.setBottomMargin(10)
             table.setFrameFormat(style)
         for block in _blocks(self.document()):
-            if (heading := block.blockFormat()).headingLevel() > 1:
-                heading.setTopMargin(16)
-                heading.setBottomMargin(6)
-                QTextCursor(block).setBlockFormat(heading)
+            spacing, cursor = block.blockFormat(), QTextCursor(block)
+            if not (spacing.hasProperty(spacing.Property.BlockCodeFence) or cursor.currentTable()):
+                spacing.setTopMargin(18 if spacing.headingLevel() > 1 else 8)
+                spacing.setBottomMargin(8)
+                cursor.setBlockFormat(spacing)
         block = self.document().findBlock(position)
         self.setTextCursor(QTextCursor(block))
         top = self.document().documentLayout().blockBoundingRect(block).top()
@@ -105,6 +106,8 @@ class Manual(ToolWindow):
         """Show a page, at the heading that a link's `anchor` names."""
         self.show()
         self.raise_()
+        self.activateWindow()
+        self.page.setFocus()
         self.search.clear()
         self._fill_list("")
         self.contents.setCurrentRow([each for _, each in self._index].index(name))
