@@ -52,6 +52,9 @@ def page():
     links = [[f"`{name}`", plain(link.formula)] for name, link in STANDARD_LINKS.items()]
     sections = [
         "# The catalogue",
+        "```sh\nscoreviz --loss focal:gamma=3 --link probit:scale=0.5\n```",
+        "A loss or a link is chosen by its name, with any parameters after a colon. Below, φ is\n"
+        "the surrogate loss and t\\* is the minimizer of the conditional risk, for 0 < η < 1.\n"
         "`scripts/catalogue_page.py` writes this page from the code.",
         "## Margin losses",
         table(["Name", "φ(t)", "t\\*(η)"], formulas),
