@@ -83,6 +83,8 @@ def _minimizer(objective: Objective) -> Lines:
     formula = objective.loss.minimizer_formula
     if not formula:
         return ()
+    if " for " not in formula:  # at η = 0 and 1 most losses have no minimizer, or many
+        formula += " for 0 < η < 1"
     if objective.weight == 1:
         return lines_of(f"t^{{*}}(η) = {formula}")
     weight = short_text(objective.weight)

@@ -10,7 +10,7 @@ DEFINITIONS = {
     "margin": "The margin y·t is the score times the label ±1. It is positive for a right sign.",
     "link": "The link q(t) turns a score into a probability. The logistic link is written σ.",
     "log-odds": "The log-odds are log(η / (1 − η)). They can be any number, and are 0 at η = ½.",
-    "Bayes class": "The Bayes class is the likelier class: +1 if η is above ½, and −1 if below.",
+    "Bayes class": "The Bayes class is the likeliest class. Of two, it is +1 exactly when η > ½.",
     "infimum": "The infimum is the greatest lower bound. It is attained if some score reaches it.",
     "eta": "η is the true probability that the class is +1.",
     "reported": "The reported probability q(t*) is the link at the minimizer. It should equal η.",

@@ -8,7 +8,7 @@ from scoreviz.model.formula.reading.tree import plain_text
 from scoreviz.model.formula.reading.vocabulary import symbol
 from scoreviz.model.link_choice import LinkFormula, link_for
 from scoreviz.model.loss_choice import Formula, LossChoice, read_formula
-from scoreviz.model.loss_link_pair import LossLinkPair
+from scoreviz.model.loss_link_pair import LossLinkPair, Objective
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.made_loss import MadeLoss
 from scoreviz.model.specs import build_link, build_loss
@@ -61,7 +61,17 @@ def agreements(analysis: Analysis) -> tuple[str, str]:
 
 def missing_link(pair: LossLinkPair) -> str:
     """Say that a loss has no link, or that the search could not tell."""
+    if pair.objective.recoverable_range:
+        return "No link for all η"
     return "No link exists" if pair.loss.has_link is False else "No link established"
+
+
+def link_range(objective: Objective) -> tuple[str, str]:
+    """Return a gist for a loss without a link, and a sentence on any range where it has one."""
+    if not objective.recoverable_range:
+        return "No link can recover every η from the score.", ""
+    low, high = map(text.probability, objective.recoverable_range)
+    return "A link exists only on a range of η.", f"It runs from {low} to {high}. "
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,7 @@ def test_a_raw_margin_cut_at_one_half():
 def test_a_hinge_score_holds_no_probability():
     assert [explain(loss="hinge", eta=eta).minimizer.score for eta in (0.75, 0.9)] == [1, 1]
     assert explain(loss="hinge").probability is None
-    assert "3/4 and η = 9/10 share the best score 1" in found(loss="hinge")["no_link"].message
+    assert "3/4 and η = 9/10 share the minimizer 1" in found(loss="hinge")["no_link"].message
 
 
 def test_large_scores_saturate():

@@ -1,5 +1,6 @@
 """The logistic and exponential losses against closed forms and mpmath."""
 
+import re
 from fractions import Fraction
 from math import exp, log, sqrt
 
@@ -58,7 +59,9 @@ def test_a_mismatch_is_flagged_where_the_values_agree(eta):
     result = explain(eta=eta, loss="exponential", link="logistic")
     assert result.probability == eta
     assert result.findings[0].code == "link_mismatch"
-    assert "Right at this η, but wrong at others" in result.findings[0].message
+    assert re.search(
+        "(right at|tends to) this η, but (is )?wrong at others", result.findings[0].gist
+    )
 
 
 @pytest.mark.parametrize("loss", BOTH)

@@ -23,7 +23,7 @@ import numpy as np
 from scoreviz.core.errors import InputError
 from scoreviz.model.functions import Floats, sorted_union
 from scoreviz.model.losses.loss import Loss
-from scoreviz.model.minimizer import Minimizer, Posterior, Unattained, sign_of
+from scoreviz.model.minimizer import Minimizer, Posterior, Unattained, Unique, sign_of
 
 # Round values come first, so that a counterexample is easy to read.
 ROUND_ETAS = (Fraction(3, 4), Fraction(9, 10))
@@ -85,15 +85,19 @@ def _common_score(first: Minimizer, second: Minimizer) -> float | None:
     return None
 
 
+def _sticking_scores(loss: Loss) -> set[float]:
+    """Return the corners and flat points, at which a unique minimizer can stay while η moves."""
+    mirrored = (-t for t in loss.flat_points if loss.symmetric)
+    return {*loss.corners, *loss.flat_points, *mirrored} - {*loss.corners_never_optimal}
+
+
 def shared_score(loss: Loss) -> SharedScore | None:
     """Find two values of η with the same minimizer, which rules out a link."""
     minimizers = _tried_minimizers(loss)
-    sticking = {*loss.corners, *loss.flat_points, *(-t for t in loss.flat_points if loss.symmetric)}
-    sticking -= {*loss.corners_never_optimal}
-    rounds = _round_etas(loss)
+    rounds, sticking = _round_etas(loss), _sticking_scores(loss)
     for first, second in (*zip(rounds[::2], rounds[1::2], strict=True), *pairwise(minimizers)):
         score = _common_score(minimizers[first], minimizers[second])
-        # A unique minimizer stays put only at a corner or a flat point. Elsewhere it is rounding.
+        # Anywhere else, two unique minimizers are equal only through rounding.
         single = "unique" in (minimizers[first].kind, minimizers[second].kind)
         if score is not None and (not single or score in sticking):
             return SharedScore(min(first, second), max(first, second), score)
@@ -169,23 +173,29 @@ def sign_change(loss: Loss) -> Fraction | None:
 
 @lru_cache(maxsize=32)
 def recoverable_range(loss: Loss) -> tuple[Fraction, Fraction] | None:
-    """Return the one range of η with distinct minimizers, for a smooth loss without a link."""
-    minimizers = _tried_minimizers(loss)
-    kinds = [(eta, best.kind == "unique") for eta, best in minimizers.items() if eta not in (0, 1)]
+    """Return the one range of η with distinct minimizers, for a loss without a link."""
+    minimizers, sticking = _tried_minimizers(loss), _sticking_scores(loss)
+
+    def is_distinct(best: Minimizer) -> bool:
+        return isinstance(best, Unique) and best.score not in sticking
+
+    def distinct_at(eta: Fraction) -> bool:
+        return is_distinct(_minimizer_at(loss, eta))
+
+    kinds = [(eta, is_distinct(best)) for eta, best in minimizers.items() if eta not in (0, 1)]
+    kinds = [kind for kind in kinds if kind[0] >= _HALF or not loss.symmetric]
     etas = [eta for eta, _ in kinds]
     runs = [[eta for eta, _ in run] for single, run in groupby(kinds, itemgetter(1)) if single]
-    if loss.symmetric or loss.corners or loss.flat_points or len(runs) != 1 or len(runs[0]) < 2:
+    if len(runs) != 1 or len(runs[0]) < 2:
         return None
-
-    def single(eta: Fraction) -> bool:
-        return _minimizer_at(loss, eta).kind == "unique"
-
     first, last = runs[0][0], runs[0][-1]
     below, above = etas[: bisect_left(etas, first)], etas[bisect_right(etas, last) :]
-    return (
-        _boundary(single, first, below[-1]) if below else Fraction(0),
-        _boundary(single, last, above[0]) if above else Fraction(1),
-    )
+    if loss.symmetric and below:  # the range has a mirror image, so there are two
+        return None
+    high = _boundary(distinct_at, last, above[0]) if above else Fraction(1)
+    if loss.symmetric:
+        return 1 - high, high
+    return _boundary(distinct_at, first, below[-1]) if below else Fraction(0), high
 
 
 _GAPS = sorted_union(np.linspace(0, 1, 201), 1 - np.geomspace(1e-6, 0.03, 20))

@@ -29,8 +29,8 @@ _HEADLINES = {
     "no_link": "No link",
     "out_of_range": "Not a probability",
     "endpoint": "Endpoint",
-    "unattained": "Never attained",
-    "not_unique": "Many best scores",
+    "unattained": "Not attained",
+    "not_unique": "Many minimizers",
     "decision_flip": "Decisions flip",
     "sign_not_recovered": "Sign not recovered",
     "bayes_tie": "Tie",
@@ -80,30 +80,25 @@ def _about_loss(objective: Objective) -> tuple[Finding, ...]:
     if loss.has_link is False and (shared := shared_score(loss)):
         first, second = (text.fraction(objective.eta_seen_as(eta)) for eta in shared[:2])
         witness = loss.minimizer(Posterior.of(shared.first))
-        same = f"share the best score {text.trimmed(shared.score)}"
+        same = f"share the minimizer {text.trimmed(shared.score)}"
         if isinstance(witness, Unattained):
-            same = f"both drive the score the same way, {text.statement(witness)}"
-        shares = f"η = {first} and η = {second} {same}"
-        detail = f"{shares}, so no map can turn a score back into η."
-        gist = "This loss's scores hold no probability."
-        if objective.recoverable_range:
-            low, high = map(text.probability, objective.recoverable_range)
-            gist = "Only some values of η can be read back."
-            detail = f"Each from {low} to {high} has a best score of its own. But {shares}."
+            same = f"both approach their infimum as {text.statement(witness)}"
+        gist, detail = names.link_range(objective)
+        detail += f"η = {first} and η = {second} {same}, so no link can tell them apart."
         found.append(ExplorerFinding("no_link", "warning", gist, detail))
     if loss.numerical:
-        gist = "Found by a search, not by a proof."
+        gist = "These results come from a search, not a proof."
         found.append(ExplorerFinding("numerical", "info", gist, _numerical_summary(objective)))
     return tuple(found)
 
 
 @lru_cache(maxsize=32)
-def _where_to_cut(objective: Objective) -> str:
+def _score_threshold(objective: Objective) -> str:
     """Return a sentence that gives the score at η = ½, or nothing if that is 0 or not unique."""
     best = objective.optimum(Fraction(1, 2)).minimizer
     if objective.matching is None or not isinstance(best, Unique) or not best.score:
         return ""
-    return f" The classes are equally likely at t = {text.trimmed(best.score)}, so cut there."
+    return f" Threshold the score at t = {text.trimmed(best.score)}, where η = ½."
 
 
 def _not_calibrated(objective: Objective, eta: Fraction) -> Finding:
@@ -122,8 +117,8 @@ def _not_calibrated(objective: Objective, eta: Fraction) -> Finding:
     gist = "The score's sign can pick the wrong class."
     if sign_change(loss) not in (None, Fraction(1, 2)):  # the shifted boundary gives the warning
         return ExplorerFinding("not_calibrated", "info", gist, detail)
-    cut = _where_to_cut(objective)
-    return ExplorerFinding("not_calibrated", "info" if cut else "warning", gist, detail + cut)
+    fix = _score_threshold(objective)
+    return ExplorerFinding("not_calibrated", "info" if fix else "warning", gist, detail + fix)
 
 
 def _boundary_shifted(objective: Objective, boundary: Fraction) -> Finding:
@@ -134,9 +129,9 @@ def _boundary_shifted(objective: Objective, boundary: Fraction) -> Finding:
         cause = f"{cause}, and {weight}" if own else weight.capitalize()
     gist = f"The sign changes at η = {text.probability(boundary)}, not ½."
     where = "Except between" if score_falls_with_eta(objective, boundary) else "Between"
-    detail = f"{where} the two, it misses the likelier class. {cause}."
+    detail = f"{where} these two values of η, the sign misses the Bayes class. {cause}."
     severity: Severity = "warning" if own else "info"
-    return ExplorerFinding("boundary_shifted", severity, gist, detail + _where_to_cut(objective))
+    return ExplorerFinding("boundary_shifted", severity, gist, detail + _score_threshold(objective))
 
 
 def _not_convex(loss: Loss) -> str:
@@ -171,9 +166,13 @@ def _about_link(analysis: Analysis, *, rounded: bool) -> Iterator[Finding]:
         return
     if pair.matched:
         undone = " It also undoes the class weight." if pair.objective.weight != 1 else ""
-        detail = f"The {names.link_name(pair)} turns the best score back into η, at every η."
+        detail = f"The {names.link_name(pair)} gives q(t*) = η whenever 0 < η < 1."
         start = "Before rounding, the" if rounded else "The"
         gist = f"{start} reported probability is the true one."
+        if isinstance(analysis.minimizer, Unattained):
+            gist = f"{start} link gives this η only as a limit."
+            limit = f"q(t) → {analysis.scene.eta} as {text.statement(analysis.minimizer)}"
+            detail += f" Here there is no t*, and {limit}."
         yield ExplorerFinding("link_matched", "ok", gist, detail + undone)
     elif pair.matching is not None:
         yield ExplorerFinding(
@@ -195,7 +194,7 @@ def _about_made_loss(analysis: Analysis) -> Iterator[Finding]:
         yield ExplorerFinding("not_convex", "info", "Training may end in a local minimum.", chord)
     else:
         gist = "A search finds this loss convex."
-        yield ExplorerFinding("convex", "info", gist, "That is no proof.")
+        yield ExplorerFinding("convex", "info", gist, "A search is not a proof.")
 
 
 def _about_agreement(analysis: Analysis) -> Iterator[Finding]:
@@ -209,24 +208,27 @@ def _about_minimizer(analysis: Analysis) -> Iterator[Finding]:
     if isinstance(minimizer, Unattained):
         code = "unattained"
         fact = (
-            f"The risk falls toward its infimum {risk} as {text.statement(minimizer)}, "
-            "but no score reaches it."
+            f"The conditional risk falls toward its infimum {risk} as {text.statement(minimizer)}, "
+            "but no score attains it."
         )
     elif isinstance(minimizer, ScoreSet):
-        code, fact = "not_unique", f"Every score in {text.scores(minimizer)} has the risk {risk}."
+        code, fact = (
+            "not_unique",
+            f"Every score in {text.scores(minimizer)} has the same risk, {risk}.",
+        )
     else:
         code, fact = "", ""
     if analysis.at_endpoint:
         outcome = {
-            "unattained": "there is no finite minimizer: no score is the best",
-            "not_unique": "this loss stops rewarding a larger margin",
-            "": f"this loss still has one finite best score, {text.statement(minimizer)}",
+            "unattained": "there is no finite minimizer",
+            "not_unique": "a whole set of scores minimizes the conditional risk",
+            "": f"this loss still has one finite minimizer, {text.statement(minimizer)}",
         }[code]
         only = text.class_name(analysis.bayes_class)
         detail = f"At η = {analysis.scene.eta} the class is certain, and {outcome}."
         yield ExplorerFinding("endpoint", "info", f"Only class {only} ever occurs.", detail)
     if code:
-        gist = "No one score is the best." if code == "not_unique" else "Every score can be beaten."
+        gist = "The minimizer is not unique." if code == "not_unique" else "There is no minimizer."
         yield ExplorerFinding(code, "info", gist, fact)
 
 
@@ -239,21 +241,21 @@ def _about_sign(analysis: Analysis) -> Iterator[Finding]:
     elif sign_of(analysis.minimizer) == bayes:
         side = "positive" if bayes > 0 else "negative"
         subject = {
-            "unique": f"t* is {side}",
-            "set": f"Every best score is {side}",
-            "unattained": f"The risk falls toward {side} scores",
+            "unique": f"The minimizer t* is {side}",
+            "set": f"Every minimizer is {side}",
+            "unattained": f"The conditional risk falls toward {side} scores",
         }[analysis.minimizer.kind]
         detail = f"{subject}, and the Bayes class is {text.class_name(bayes)}."
-        gist = f"The score's sign picks the likelier class, {text.class_name(bayes)}."
+        gist = f"The score's sign picks the Bayes class, {text.class_name(bayes)}."
         yield ExplorerFinding("sign_recovered", "ok", gist, detail)
     else:
         detail = f"The Bayes class is {text.class_name(bayes)}, but {best}."
         if objective.weight != 1 and objective.boundary is not None:
             moved = text.probability(objective.boundary)
-            detail += f" The weight moves the sign's change to η = {moved}."
+            detail += f" With this class weight, the sign changes at η = {moved}."
         if not objective.loss.symmetric:
-            detail += _where_to_cut(objective)
-        gist = "The score's sign misses the likelier class."
+            detail += _score_threshold(objective)
+        gist = "The score's sign misses the Bayes class."
         yield ExplorerFinding("sign_not_recovered", "warning", gist, detail)
 
 
@@ -267,10 +269,10 @@ def _about_decisions(analysis: Analysis) -> Iterator[Finding]:
             for low, high in flips[:_MOST_STRETCHES]
         ]
     )
-    detail = f"A cut at {text.fraction(analysis.scene.threshold)} "
+    detail = f"A threshold of {text.fraction(analysis.scene.threshold)} "
     if len(flips) == 1 and threshold in flips[0] and not {0.0, 1.0} & set(flips[0]):
         real = flips[0][1] if flips[0][0] == threshold else flips[0][0]
-        detail += f"is really a cut at η = {text.probability(real)}, so it "
+        detail += f"is really one at η = {text.probability(real)}, so it "
     flipped = analysis.decision_flipped
     included = ", this η included" if flipped else ""
     detail += f"decides wrongly for η {stretches}{included}."
@@ -282,18 +284,17 @@ def _about_rounding(analysis: Analysis, precision: Precision) -> Iterator[Findin
     ends = [f"{end} for {where}" for end, where in saturation_texts(analysis).items()]
     where = "No finite score is reported as 0 or 1." if analysis.pair.link else ""
     if ends:
-        where = f"The report reaches {', and '.join(ends)}."
+        where = f"The reported probability is {', and '.join(ends)}."
     if lost := next(_losses_to_rounding(analysis, precision), None):
         gist, detail = f"In {precision} {lost[0]}", f"{where} {lost[1]}".strip()
         yield ExplorerFinding("saturated", "warning", gist, detail)
     elif where:
         rounded, exact = analysis.probability, analysis.unrounded.probability
-        effect, threshold = "leaves this report as it is", float(analysis.scene.threshold)
+        effect, threshold = "leaves this probability as it is", float(analysis.scene.threshold)
         if rounded is not None and exact is not None and rounded != exact:
-            effect = f"moves this report by {text.number(abs(rounded - exact))}"
+            effect = f"moves this probability by {text.number(abs(rounded - exact))}"
             if (rounded > threshold) != (exact > threshold):
-                where += " Here rounding takes the report across the threshold, and changes the "
-                where += "decision."
+                where += " Here rounding crosses the threshold, and changes the decision."
         yield ExplorerFinding("rounded", "info", f"Rounding to {precision} {effect}.", where)
 
 
@@ -304,37 +305,46 @@ def _losses_to_rounding(analysis: Analysis, precision: Precision) -> Iterator[tu
         exact = map(float, analysis.loss.terms(probe))
         for whom, rounded, true in zip(("positive", "negative"), steps[1:], exact, strict=True):
             if math.isfinite(true) and not math.isfinite(rounded):
-                gist = f"a {whom} at t = {text.trimmed(probe)} costs {loss_text(rounded)}."
+                gist = f"the loss on a {whom} at t = {text.trimmed(probe)} is {loss_text(rounded)}."
                 exactly = f"its exact value is {loss_text(true)}"
                 yield gist, f"That is the formula worked step by step; {exactly}."
     score = best.score if isinstance(best, Unique) else None
-    for name, t in (("the best score", score), ("the probe", probe)):
+    for name, t in (("the minimizer", score), ("the probe", probe)):
         if link and t is not None and saturates(link, precision, t):
             gist = f"{name} is reported as exactly {float(precision.report(link, t)):.0f}."
             yield gist, "All scores out here tie, so rank on the scores themselves."
 
 
 _TENDENCIES = {
-    "toward_half": "pulls probabilities toward ½",
-    "away_from_half": "pushes probabilities away from ½",
-    "up": "overstates probabilities",
-    "down": "understates probabilities",
-    "mixed": "distorts probabilities",
+    "toward_half": "are underconfident, biased toward ½",
+    "away_from_half": "are overconfident, biased away from ½",
+    "up": "are biased upward",
+    "down": "are biased downward",
+    "mixed": "are distorted",
 }
 _RATIOS = {0.5: "half", 2.0: "twice"}
+# What a link takes the score for, given what the score is and its size against that.
+_READ_AS = {
+    ("half the log-odds", 0.5): "the full log-odds",
+    ("the log-odds", 2.0): "half the log-odds",
+}
 
 
 def _mismatch_gist(analysis: Analysis) -> str:
     """Return one sentence on whether a mismatched link gets the class wrong too."""
     if analysis.error == 0:
-        return "Right at this η, but wrong at others."
+        if isinstance(analysis.minimizer, Unattained):
+            return "The link tends to this η, but is wrong at others."
+        return "The link is right at this η, but wrong at others."
+    if not analysis.bayes_class:
+        return "The probability should be ½."
     if analysis.pair.keeps_sign:
-        return "The class is right, the probability is not."
-    if analysis.probability is None or not analysis.bayes_class:
-        return "The probability is wrong, at times the class too."
+        return "The class is right, but the probability is not."
+    if analysis.probability is None:
+        return "The probability is wrong, and at times the class."
     if (analysis.probability - 0.5) * analysis.bayes_class > 0:
-        return "The class is right here, the probability is not."
-    return "The probability is wrong, and so is its class."
+        return "The class is right here, but not the probability."
+    return "The reported probability misses the Bayes class."
 
 
 def _mismatch_detail(analysis: Analysis) -> str:
@@ -343,17 +353,21 @@ def _mismatch_detail(analysis: Analysis) -> str:
     leading = _cause(found.shares[0].cause, pair)
     if len(found.shares) > 1:
         return f"{leading}. {_shares(found)}."
-    effect = _TENDENCIES[pair.tendency]
-    if found.shares[0].cause == ("link",) and (meaning := analysis.recognized.loss.meaning):
-        return f"{leading}. That {effect}. The best score is {meaning}."
-    return f"{leading}. That {effect}."
+    unshifted = pair.objective.weight == 1 and split_shift(pair.chosen)[1:] == (1, 0)
+    if unshifted and (meaning := analysis.recognized.loss.meaning):
+        start = "For 0 < η < 1 the" if analysis.at_endpoint else "The"
+        misread = "does not invert that"
+        if read_as := _READ_AS.get((meaning, size_ratio(pair) or 1)):
+            misread = f"reads it as {read_as}"
+        leading = f"{start} minimizer is {meaning}, but the {names.link_name(pair)} {misread}"
+    return f"{leading}. The probabilities {_TENDENCIES[pair.tendency]}."
 
 
 def _cause(cause: ErrorCause, pair: LossLinkPair) -> str:
     if cause == ("link",):
         if ratio := size_ratio(pair):
-            return f"This loss learns scores {_RATIOS[ratio]} the size this link expects"
-        return "This link does not fit this loss's scores"
+            return f"This loss's minimizer is {_RATIOS[ratio]} the score that this link expects"
+        return "This link is not the inverse of this loss's minimizer t*(η)"
     _, scale, offset = split_shift(pair.chosen)
     weight = text.fraction(pair.objective.weight)
     sentences: dict[ErrorCause, str] = {
@@ -370,4 +384,4 @@ def _shares(found: ErrorShares) -> str:
     listed = ", ".join(
         f"{' with '.join(cause)} {text.number(error, signed=True)}" for cause, error in found.shares
     )
-    return f"Shares of the {'error' if found.here else 'mean error over all η'}: {listed}"
+    return f"The shares of the {'error' if found.here else 'mean error over all η'} are: {listed}"

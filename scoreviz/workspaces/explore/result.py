@@ -81,25 +81,25 @@ class Explanation(PrintedResult):
     threshold : float
         The reported probability above which one acts.
     minimizer : object
-        The best score. Its `kind` is 'unique', with `score`; 'set', with `intervals`; or
+        The best score t*. Its `kind` is 'unique', with `score`; 'set', with `intervals`; or
         'unattained', with `direction` (1, −1, or 0 for both ways) and `jump`, the finite score
         that is neared, or None. `exact` says whether a closed form gave it.
     min_risk : float
-        The infimum of the risk, which is the expected loss at η, over all scores.
+        The infimum over all scores of the conditional risk, which is the average loss at this η.
     probability : float or None
-        What the link makes of the best score, or its limit. None where there is no single finite
+        The link's value at the minimizer, or its limit. None where there is no single finite
         value.
     bayes_class : int
         The likelier class: 1, −1, or 0 at η = ½.
     boundary : float or None
-        The η at which the best score changes sign, under the class weight. None if it never does,
+        The η at which the minimizer changes sign, under the class weight. None if it never does,
         or not at just one η.
     convex : bool or None
         Whether the loss is convex. Here and below, None means "could not be established".
     calibrated : bool or None
-        Whether the best score has the sign of the likelier class at every η.
+        Whether the minimizer has the sign of the Bayes class at every η.
     has_link : bool or None
-        Whether some link turns the best score back into η.
+        Whether some link gives q(t*) = η at every η.
     findings : tuple
         Most important first. Each has a `code`, a `severity` ('warning', 'info' or 'ok') and a
         `message`.
@@ -128,11 +128,11 @@ class Explanation(PrintedResult):
     saturation : dict or None
         With a precision, where the report reaches 'one' and 'zero'. Each is None if it never does,
         or has the first such `score`, the `side` of it (1 or −1) on which the others lie, and the
-        `eta` with that best score and its `log_odds`, which are None if no η has it.
+        `eta` with that minimizer and its `log_odds`, which are None if no η has it.
     stepwise : dict or None
-        With a precision, a typed loss and a probe: the probe's `score`, and what a `positive` and a
-        `negative` pay there when every step of the formula is rounded. Either may be infinite,
-        or None if a step is undefined.
+        With a precision, a typed loss and a probe: the probe's `score`, and the loss on a
+        `positive` and on a `negative` when every step of the formula is rounded. Either may be
+        infinite, or None if a step is undefined.
     as_read : object or None
         How a typed loss was read: the `positive` and `negative` losses as text in t, the values of
         its `parameters`, and a list of what was `assumed`. None for a named loss.
@@ -184,7 +184,7 @@ def _saturation(found: SaturationPoint) -> dict[str, Any]:
 def _slope_rows(analysis: Analysis) -> list[tuple[str, str]]:
     if (slopes := slopes_at_minimizer(analysis)) is None:
         return [("slopes", why_no_slopes(analysis))]
-    parts = zip(("from positives", "from negatives", "in all"), slopes[1:], strict=True)
+    parts = zip(("positive term", "negative term", "sum"), slopes[1:], strict=True)
     line = "; ".join(f"{name} {slope_text(tangent)}" for name, tangent in parts if tangent)
     return [("slopes", f"at t = {text.trimmed(slopes.score)}: {line}")]
 
@@ -213,7 +213,7 @@ def explanation_of(analysis: Analysis) -> Explanation:
     rows += [(step.caption, _with_notes(step)) for step in summary.key_numbers(analysis)]
     cost = cost_of(analysis)
     if not isinstance(cost, NoCostReason) and cost.excess:
-        rows.append(("cost of the report", f"{summary.cost_text(cost)}  (risk above the least)"))
+        rows.append(("excess risk", f"{summary.cost_text(cost)}  (of reporting this probability)"))
     rows += [(f"reaches {end} for", at) for end, at in rounding.saturation_texts(analysis).items()]
     if scene.slopes:
         rows += _slope_rows(analysis)

@@ -44,7 +44,7 @@ def etas_of(found: SaturationPoint) -> str:
 def saturation_texts(analysis: Analysis) -> dict[int, str]:
     """Say where the report reaches 1 and 0, for each of the two that it does reach."""
     return {
-        end: f"{scores_of(found)} ({etas_of(found) or 'past the best scores'})"
+        end: f"{scores_of(found)} ({etas_of(found) or 'beyond every minimizer'})"
         for end, found in saturation_points(analysis).items()
         if found
     }
@@ -52,4 +52,4 @@ def saturation_texts(analysis: Analysis) -> dict[int, str]:
 
 def loss_text(value: float) -> str:
     """Write a loss that may be infinite or undefined."""
-    return "an undefined amount" if math.isnan(value) else text.number(value).lstrip("+")
+    return "undefined" if math.isnan(value) else text.number(value).lstrip("+")

@@ -82,7 +82,7 @@ def probe_lines(probe: Probe) -> list[str]:
 def stepwise_line(steps: RoundedLosses) -> str:
     """Return each class's loss at the probe when every step of the formula is rounded."""
     positive, negative = loss_text(steps.positive), loss_text(steps.negative)
-    return f"in {steps.precision}: +1 pays {positive}, −1 pays {negative}"
+    return f"in {steps.precision}: loss {positive} on +1, {negative} on −1"
 
 
 def caption(analysis: Analysis) -> str:
@@ -163,10 +163,10 @@ def exact_forms(scene: Scene) -> ExactForms:
 
 
 _NO_COST_NOTES = {
-    NoCostReason.NO_REPORT: "No single report here",
-    NoCostReason.NO_PROBABILITY: "The report is not a probability",
-    NoCostReason.KINK: "H has a kink at the report",
-    NoCostReason.TOO_NEAR_AN_END: "The report is too near 0 or 1 to cost",
+    NoCostReason.NO_REPORT: "q(t*) has no single value here",
+    NoCostReason.NO_PROBABILITY: "q(t*) is not a probability",
+    NoCostReason.KINK: "H has a kink at q(t*)",
+    NoCostReason.TOO_NEAR_AN_END: "q(t*) is too near 0 or 1 to measure",
 }
 
 

@@ -21,8 +21,8 @@ _HEADLINES = {
     "link_mismatch": "Link mismatch",
     "out_of_range": "Not a probability",
     "not_normalized": "Not a distribution",
-    "unattained": "Never attained",
-    "not_unique": "Many best scores",
+    "unattained": "Not attained",
+    "not_unique": "Many minimizers",
     "endpoint": "Edge",
     "link_matched": "Link matches",
     "eta_rescaled": "Rescaled",
@@ -31,10 +31,9 @@ _HEADLINES = {
     "shift_dependent": "Scores were centred",
     "numerical": "Numerical result",
 }
-_SCALINGS = {2: "doubled", 3: "tripled"}
 _WHY_NO_NAMED_LINK = {
-    "smoothed": "Smoothing pulls every probability toward 1/K, and the matching link undoes that.",
-    "focal": "Focal loss keeps softmax underconfident, and has a link of its own.",
+    "smoothed": "Label smoothing mixes η with 1/K, and the matching link undoes that.",
+    "focal": "Focal loss's scores are not log-probabilities, so it needs a link of its own.",
     "softmax_twice": "The loss applied softmax twice, so the link must do so too.",
 }
 
@@ -66,26 +65,25 @@ def fixable(analysis: ClassAnalysis) -> bool:
 def _about_link(analysis: ClassAnalysis) -> Iterator[Finding]:
     pair = analysis.pair
     if pair.loss.link is None:
-        detail = "They show only which class has a majority, so no map can turn them back into η."
-        yield ClassFinding("no_link", "warning", "This loss's scores hold no probability.", detail)
+        detail = "The minimizer shows only which class, if any, has a majority."
+        yield ClassFinding("no_link", "warning", "No link can recover η from the scores.", detail)
         return
     if pair.loss.bounded:
         yield _partial_link(analysis)
     if not pair.matched:
         gist, cause = _symptom(analysis), _cause(pair)
-        if analysis.agrees:
-            cause = f"At other values of η it is wrong. {cause}"
         yield ClassFinding("link_mismatch", "warning", gist, cause)
     elif not analysis.unrecoverable:
         link = named_link(pair.link)
         link = link[0].upper() + link[1:]
         if pair.link.name == MATCHED and pair.matching_link:
             link += f", {named_link(pair.matching_link)},"
-        where = "wherever they are attained" if pair.loss.bounded else "at every η"
-        detail = f"{link} turns the best scores back into η, {where}."
+        detail = f"{link} gives q(t*) = η wherever a minimizer t* exists."
+        gist = "The reported probabilities are the true ones."
+        if analysis.minimizer.kind == "unattained":
+            gist = "The link gives this η only as a limit."
         if pair.weighted:
             detail += " It also undoes the class weights."
-        gist = "The reported probabilities are the true ones."
         yield ClassFinding("link_matched", "ok", gist, detail)
 
 
@@ -94,20 +92,22 @@ def _partial_link(analysis: ClassAnalysis) -> Finding:
     reason = f"A second softmax can give no class more than {most}"
     if analysis.unrecoverable:
         detail = f"{reason}, and none 0. Many values of η share this limit of the scores."
-        return ClassFinding("no_link", "warning", "This η cannot be read back.", detail)
+        return ClassFinding("no_link", "warning", "No link can recover this η.", detail)
     detail = f"{reason}. Nearer the edges, many values of η share one limit of the scores."
-    return ClassFinding("no_link", "info", "Only some values of η can be read back.", detail)
+    return ClassFinding("no_link", "info", "A link exists only for some values of η.", detail)
 
 
 def _symptom(analysis: ClassAnalysis) -> str:
+    if analysis.agrees and analysis.minimizer.kind == "unattained":
+        return "The link tends to this η, but is wrong at others."
     if analysis.agrees:
-        return "It agrees at this η only by coincidence."
+        return "The link is right at this η, but wrong at others."
     if analysis.reading is None or not (analysis.reading.adds_up and analysis.reading.in_range):
         return "These numbers are not the true probabilities."
     if not analysis.overconfidence or len(analysis.likeliest) == analysis.scene.count:
         return "The reported probabilities are not the true ones."
-    likeliest = "likeliest class" if len(analysis.likeliest) == 1 else "likeliest classes"
-    return f"{'Too sure' if analysis.overconfidence > 0 else 'Not sure enough'} of the {likeliest}."
+    way = "overconfident" if analysis.overconfidence > 0 else "underconfident"
+    return f"The link is {way} in {classes(analysis.likeliest)}."
 
 
 def _cause(pair: ClassLossLinkPair) -> str:
@@ -130,8 +130,9 @@ def _unweighted_cause(pair: ClassLossLinkPair) -> str:
     if scale == 1:
         cooled = " at a temperature of 1" if pair.link.name == "softmax" else ""
         return f"These scores are log-probabilities, so they need softmax{cooled}."
-    scaled = _SCALINGS.get(scale, f"multiplied by {scale}")
-    return f"These scores are {scaled}, so softmax needs a temperature of {scale}."
+    return (
+        f"These scores are {scale} × log-probabilities, so softmax needs a temperature of {scale}."
+    )
 
 
 def _about_report(analysis: ClassAnalysis) -> Iterator[Finding]:
@@ -154,7 +155,9 @@ def _about_report(analysis: ClassAnalysis) -> Iterator[Finding]:
             "Adding one number to every score leaves the risk as it is, but changes what this "
             "link reports. It is shown for scores that add up to 0."
         )
-        yield ClassFinding("shift_dependent", "info", "The loss leaves their level open.", detail)
+        yield ClassFinding(
+            "shift_dependent", "info", "The loss fixes only their differences.", detail
+        )
 
 
 def _total(total: float) -> str:
@@ -169,22 +172,22 @@ def _about_minimizer(analysis: ClassAnalysis) -> Iterator[Finding]:
     if absent := [k for k, share in enumerate(analysis.scene.eta) if not share]:
         gist = f"{classes(absent)} never occur{'s' if len(absent) == 1 else ''}."
         outcome = {
-            "unique": "this loss still has finite best scores",
-            "set": "this loss stops rewarding a larger margin",
-            "unattained": "no finite scores are the best",
+            "unique": "this loss still has a finite minimizer",
+            "set": "a whole set of scores minimizes the conditional risk",
+            "unattained": "there is no finite minimizer",
         }[best.kind]
         yield ClassFinding("endpoint", "info", gist, f"η is on the simplex's edge, and {outcome}.")
     if best.kind == "unattained":
         detail = (
-            f"The risk falls toward its infimum {risk} as {_scores_of(best.diverging)} → −∞, "
-            "but no scores reach it."
+            f"The conditional risk falls toward its infimum {risk} as "
+            f"{_scores_of(best.diverging)} → −∞, but no scores attain it."
         )
         if analysis.loss.shift == "constrained" and analysis.scene.count > 2:
             detail += " Other ways lead there too: this one is the limit of t* as η nears the edge."
-        yield ClassFinding("unattained", "info", "Any scores can be beaten.", detail)
+        yield ClassFinding("unattained", "info", "There is no minimizer.", detail)
     elif best.kind == "set":
-        detail = f"The risk is {risk} {_members(analysis)}."
-        yield ClassFinding("not_unique", "info", "No one choice of scores is the best.", detail)
+        detail = f"The conditional risk is {risk} {_members(analysis)}."
+        yield ClassFinding("not_unique", "info", "The minimizer is not unique.", detail)
 
 
 def _scores_of(indices: tuple[int, ...]) -> str:
@@ -206,21 +209,21 @@ def _about_class(analysis: ClassAnalysis) -> Iterator[Finding]:
     likeliest, leaders = analysis.likeliest, analysis.minimizer.top_classes
     if len(likeliest) > 1:
         gist = f"{classes(likeliest)} are equally likely."
-        detail = f"{'Either' if len(likeliest) == 2 else 'Any of them'} is a right answer."
+        detail = f"{'Either' if len(likeliest) == 2 else 'Any of them'} is a Bayes class."
         yield ClassFinding("bayes_tie", "info", gist, detail)
     if analysis.class_recovered:
         which = "the" if len(likeliest) == 1 else "a"
-        gist = f"The largest score picks {which} likeliest class, {classes(leaders, 'or')}."
+        gist = f"The largest score picks {which} Bayes class, {classes(leaders, 'or')}."
         detail = {
-            "unique": "So the best scores decide as well as η itself would.",
-            "set": "That holds for all of the best scores.",
+            "unique": "So the minimizer decides as well as η itself would.",
+            "set": "That holds for every minimizer.",
             "unattained": "That holds in the limit.",
         }[analysis.minimizer.kind]
         yield ClassFinding("class_recovered", "ok", gist, detail)
         return
     verb = "misses" if not set(leaders) & set(likeliest) else "can miss"
     which = "class" if len(likeliest) == 1 else "classes"
-    gist = f"The largest score {verb} the likeliest {which}, {classes(likeliest)}."
+    gist = f"The largest score {verb} the Bayes {which}, {classes(likeliest)}."
     yield ClassFinding("class_not_recovered", "warning", gist, _why_missed(analysis))
 
 
@@ -231,7 +234,7 @@ def _why_missed(analysis: ClassAnalysis) -> str:
         return f"{start} class has a probability over ½, so equal scores do as well as any."
     leaders = analysis.minimizer.top_classes
     favoured = f"{classes(leaders)} {'leads' if len(leaders) == 1 else 'tie'}"
-    return f"The weights make the loss see η as {numbers(analysis.weighted_eta)}, where {favoured}."
+    return f"The class weights act as if η were {numbers(analysis.weighted_eta)}, where {favoured}."
 
 
 def _about_method(analysis: ClassAnalysis) -> Iterator[Finding]:

@@ -18,6 +18,7 @@ from scoreviz.model.training.diagnostics import (
 from scoreviz.model.training.learners import MODELS
 from scoreviz.model.training.result import TrainingResult
 from scoreviz.notation import text
+from scoreviz.notation.names import link_range
 from scoreviz.workspaces.training.summary import amount, link_name, loss_name, percent
 
 _UNSEEN = 0.0005  # an error that rounds to 0.000
@@ -35,7 +36,7 @@ _HEADLINES = {
     "mid_run": "Training",
     "outlier": "Outlier",
     "overfitting": "Overfitting",
-    "diverging": "No finite best",
+    "diverging": "No finite minimizer",
     "link_matched": "Link matches",
     "too_little_capacity": "Too little capacity",
     "too_little_data": "Too little data",
@@ -63,7 +64,7 @@ def findings(trained: TrainingResult, diagnosis: Diagnosis | None = None) -> tup
     found = [*_about_loss(trained), *_about_link(trained), *_about_compared_loss(trained)]
     if trained.step < trained.run.steps:
         where = f"This is step {trained.step:,} of {trained.run.steps:,}."
-        found.append(TrainFinding("mid_run", "info", where, "The scores are still on their way."))
+        found.append(TrainFinding("mid_run", "info", where, "The scores are not final yet."))
     else:
         found += [*_about_run(trained), *_about_confidence(trained)]
         if diagnosis:
@@ -80,19 +81,19 @@ def _about_loss(trained: TrainingResult) -> Iterator[Finding]:
         yield TrainFinding(
             "not_calibrated",
             "warning",
-            "Even its best score can miss the likelier class.",
+            "Even the minimizer can miss the Bayes class.",
             "More data does not change that. Choose another loss.",
         )
     errors = trained.errors(trained.step)
     cost = (
-        f"The sign is the wrong class {percent(errors.error_rate)} of the time, where "
-        f"{percent(errors.bayes_error)} is possible."
+        f"The error rate is {percent(errors.error_rate)}, and the Bayes error is "
+        f"{percent(errors.bayes_error)}."
     )
     if boundary is None and not loss.symmetric:
-        gist = "The best score has no single change of sign."
+        gist = "The minimizer has no single change of sign."
         yield TrainFinding("sign_not_recovered", "info", gist, cost)
     elif boundary is not None and abs(boundary - Fraction(1, 2)) > _UNSEEN:
-        gist = f"The best score changes sign at η = {text.probability(boundary)}, not at ½."
+        gist = f"The minimizer changes sign at η = {text.probability(boundary)}, not at ½."
         yield TrainFinding("boundary_shifted", "info", gist, cost)
 
 
@@ -105,59 +106,61 @@ def _about_link(trained: TrainingResult) -> Iterator[Finding]:
             "link_matched",
             "ok",
             "The link adds no error of its own.",
-            f"Probabilities are off by {amount(errors.matched_error)} on average. "
-            "At the best score they would be exact.",
+            f"The mean error of {amount(errors.matched_error)} is the fit's own. "
+            "At the minimizer t* it would be 0.",
         )
     else:
         yield from _with_wrong_link(trained)
 
 
 def _without_link(trained: TrainingResult) -> Iterator[Finding]:
-    limit = trained.errors(trained.step).limit_error
-    detail = "Different values of η share a best score, so no link can tell them apart."
+    limit, objective = trained.errors(trained.step).limit_error, trained.pair.objective
+    gist, detail = link_range(objective)
+    detail += "Some values of η share a minimizer, so no link can tell them apart."
     if limit is not None:
-        detail += f" Even at t*, the {link_name(trained)} is off by {amount(limit)} on average."
+        detail += f" At t*, the {link_name(trained)} has a mean error of {amount(limit)} here."
     if trained.pair.loss.has_link is None:
-        unknown = "The search could not tell whether different values of η share a best score."
-        yield TrainFinding("no_link", "warning", "None was found for this loss.", unknown)
+        unknown = "The search could not tell whether different values of η share a minimizer."
+        yield TrainFinding("no_link", "warning", "No link was found for this loss.", unknown)
     else:
-        yield TrainFinding("no_link", "warning", "These scores are not probabilities.", detail)
+        yield TrainFinding("no_link", "warning", gist, detail)
     levels, share = collapse(trained) or ([], 0.0)
-    if share >= _MOSTLY:
+    if share >= _MOSTLY and not objective.recoverable_range:
         at = text.listed([text.trimmed(level) for level in levels], "or")
         yield TrainFinding(
             "collapsed",
             "warning",
-            f"{share:.0%} of them are at {at}.",
-            "They keep the class and lose the probability, so no link can bring it back.",
+            f"{share:.0%} of the scores are at {at}.",
+            "Two values can hold a decision, but no link can recover η from them.",
         )
 
 
 def _with_wrong_link(trained: TrainingResult) -> Iterator[Finding]:
     *_, chosen, matched, limit = trained.errors(trained.step)
     assert chosen is not None and matched is not None and limit is not None
-    if limit < _UNSEEN:
-        gist = "On this data it costs next to nothing."
-        detail = "At the best score it is right for these values of η, but not for others."
-        yield TrainFinding("link_mismatch", "info", gist, detail)
-        return
-    gist = "More data will not cure it."
-    detail = f"Even at the best score, this link is off by {amount(limit)} on average."
-    if chosen < matched - _UNSEEN:
+    added, weight = chosen - matched, trained.scene.weight
+    detail = (
+        f"The mean error is {amount(chosen)}, against {amount(matched)} with the matching link. "
+        f"At the minimizer t* it would be {amount(limit)}, against 0."
+    )
+    if added <= -_UNSEEN:
         gist = "Here the wrong link happens to win."
-        detail = (
-            f"It offsets the fit's own error: {amount(chosen)} against {amount(matched)} for the "
-            f"matching link. At the best score it would be {amount(limit)} against 0."
-        )
-    yield TrainFinding("link_mismatch", "warning", gist, detail)
-    weight = trained.scene.weight
-    if only_weight_mismatches(trained.scene):
+        detail += " The link's error offsets that of the fit."
+    elif limit >= _UNSEEN:
+        gist = "More data will not cure it."
+    elif added >= _UNSEEN:
+        gist = f"This link adds {amount(added)} to the mean error."
+    else:
+        gist = "On this data it adds next to no error."
+    severity: Severity = "warning" if limit >= _UNSEEN or added >= _NOTABLE else "info"
+    yield TrainFinding("link_mismatch", severity, gist, detail)
+    if limit >= _UNSEEN and only_weight_mismatches(trained.scene):
         yield TrainFinding(
             "weight_left_in",
             "warning",
-            f"It pushes probabilities {'up' if weight > 1 else 'down'}.",
-            f"This link leaves the odds multiplied by {short_text(weight)}, which costs "
-            f"{amount(limit)} on average even at the best score. The matching link undoes it.",
+            f"It biases the probabilities {'upward' if weight > 1 else 'downward'}.",
+            f"This link leaves the odds multiplied by {short_text(weight)}, which gives a mean "
+            f"error of {amount(limit)} even at the minimizer t*. The matching link undoes it.",
         )
 
 
@@ -165,7 +168,7 @@ def _about_run(trained: TrainingResult) -> Iterator[Finding]:
     ending = trained.run.ending
     if ending.kind == "diverging":
         infinite = np.isinf(trained.at().scores).any()
-        gist = "Some scores are infinite." if infinite else "Scores grow without end."
+        gist = "Some scores are infinite." if infinite else "The scores grow without bound."
         yield TrainFinding("diverging", "warning", gist, ending.reason)
     elif ending.kind == "unfinished":
         yield TrainFinding("unfinished", "info", "Training stopped short.", ending.reason)
@@ -184,7 +187,7 @@ def _about_confidence(trained: TrainingResult) -> Iterator[Finding]:
             "overfitting",
             "warning",
             "The model is overconfident.",
-            f"It claims to be right {claimed:.0%} of the time. "
+            f"Read with the matching link, it claims to be right {claimed:.0%} of the time. "
             f"On fresh points it is right {accuracy:.0%} of the time.",
         )
 
@@ -201,53 +204,63 @@ def _about_outliers(trained: TrainingResult, diagnosis: Diagnosis) -> Iterator[F
         detail = f"Under {loss_name(trained.compared)}, they move by {amount(other)}."
         if abs(shift - other) > _UNSEEN:
             moved_more = trained if shift > other else trained.compared
-            detail += f" So {loss_name(moved_more)} is dragged further."
+            detail += f" So {loss_name(moved_more)} is the more sensitive to outliers here."
     severity: Severity = "warning" if max(shift, other or 0) >= _NOTABLE else "info"
     yield TrainFinding("outlier", severity, gist, detail)
 
 
 def _about_split(trained: TrainingResult, split: ErrorDecomposition) -> Iterator[Finding]:
+    """Yield the causes of the matching link's error.
+
+    A wrong link's error is not split, since more data may lower the fit's error and not its own.
+    """
+    scene, total = trained.scene, split.capacity + split.data
+    capacity, used = MODELS[scene.model].capacity, scene.settings
+    whose = "the mean error" if trained.pair.matched else "the matching link's error"
+    endless = "With endless data"
+    if capacity:
+        endless += f" and {capacity.name} held at {used.capacity:,}"
     if split.capacity >= _NOTABLE:
-        remedies = ["more capacity" if MODELS[trained.scene.model].capacity else "a smooth curve"]
-        remedies += ["less penalty"] if trained.scene.settings.penalty else []
-        remedies += ["more steps"] if trained.run.steps >= trained.scene.settings.steps else []
-        yield TrainFinding(
-            "too_little_capacity",
-            "warning" if split.capacity >= max(split.data, _LARGE) else "info",
-            "This model cannot follow the best score.",
-            f"Even with endless data it would be off by {amount(split.capacity)} on average. "
-            f"Try {text.listed(remedies, 'or')}.",
-        )
+        remedies = ["more capacity" if capacity else "a smooth curve"]
+        remedies += ["less penalty"] if used.penalty else []
+        stopped = trained.run.ending.kind == "unfinished" and trained.run.steps >= used.steps
+        remedies += ["more steps"] if stopped else []
+        detail = f"{endless}, {whose} would be {amount(split.capacity)}."
+        detail += f" Try {text.listed(remedies, 'or')}."
+        if capacity and scene.capacity is None:
+            detail += " The default capacity grows with the number of points."
+        severity: Severity = "warning" if split.capacity >= max(split.data, _LARGE) else "info"
+        gist = "With these settings the model cannot follow t*."
+        yield TrainFinding("too_little_capacity", severity, gist, detail)
     if split.data >= _NOTABLE:
         yield TrainFinding(
             "too_little_data",
             "warning" if split.data >= _LARGE else "info",
-            "More points would help.",
-            "With endless data, the matching link's error would fall from "
-            f"{amount(split.capacity + split.data)} to {amount(split.capacity)}.",
+            f"More points would lower {whose}.",
+            f"{endless}, it would fall from {amount(total)} to {amount(split.capacity)}.",
         )
-    parts = {"too little capacity": split.capacity, "too little data": split.data}
+    largest = "capacity" if split.capacity > split.data else "data"
+    cause = "is next to none" if total < _UNSEEN else f"comes mainly from too little {largest}"
+    detail = (
+        f"Of its {amount(total)}, too little capacity accounts for {amount(split.capacity)} "
+        f"and too little data for {amount(split.data)}."
+    )
+    if split.data <= -_UNSEEN:
+        detail += " This sample happens to do better than endless data would."
     if not trained.pair.matched:
-        parts = {"the wrong link": split.link} | parts
-    shares = [f"{amount(part)} from {cause}" for cause, part in parts.items()]
-    detail = f"Of {amount(sum(split))}: {text.listed(shares)}."
-    if min(parts.values()) <= -_UNSEEN:
-        detail += " A negative part happens to offset the others."
-    largest = max(parts, key=parts.__getitem__)
-    gist = "There is next to none." if sum(split) < _UNSEEN else f"Mainly {largest}."
-    yield TrainFinding("error_split", "info", gist, detail)
+        change = "raises" if split.link > 0 else "lowers"
+        detail += f" The {link_name(trained)} {change} the error by {amount(abs(split.link))}."
+    yield TrainFinding("error_split", "info", f"{whose.capitalize()} {cause}.", detail)
 
 
 def _about_compared_loss(trained: TrainingResult) -> Iterator[Finding]:
     if (compared := trained.compared) is None:
         return
     errors = compared.errors(trained.scene.step)
-    detail = "It has no link."
+    detail = "That loss has no matching link."
     if errors.matched_error is not None:
-        detail = f"Its matching link is off by {amount(errors.matched_error)} on average."
+        detail = f"Its matching link has a mean error of {amount(errors.matched_error)}."
     if compared.run.ending.kind != "converged":
         detail += f" {compared.run.ending.reason}"
-    gist = (
-        f"With {loss_name(compared)}, the class is wrong {percent(errors.error_rate)} of the time."
-    )
+    gist = f"With {loss_name(compared)}, the error rate is {percent(errors.error_rate)}."
     yield TrainFinding("compared", "info", gist, detail)

@@ -48,7 +48,7 @@ class Training(Drawable):
     error_rate, bayes_error : float
         How often the score's sign is the wrong class, and the least that this can be.
     excess_risk : float
-        The expected training loss, less that of the best score t*. It can be infinite.
+        The expected training loss, less that of the minimizer t*. It can be infinite.
     probability_error, matched_error, limit_error : float or None
         The mean of |probability − η(x)| under the chosen link, under the matching link, and under
         the chosen link at t*. None where there is no such link.
@@ -62,8 +62,8 @@ class Training(Drawable):
     settings : dict
         What was trained, with the defaults filled in. Its `steps` are those that were taken.
     sample : TrainingPoints
-        The arrays `x`, `label` (+1 or −1), `eta`, `score` (±inf in a bin whose best score is never
-        attained) and `probability` (by the chosen link, or None). Outliers come last.
+        The arrays `x`, `label` (+1 or −1), `eta`, `score` (±inf in a bin that has no
+        minimizer) and `probability` (by the chosen link, or None). Outliers come last.
     compared : Training or None
         The same for the compared loss.
     caption : str

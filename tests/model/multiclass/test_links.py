@@ -50,16 +50,16 @@ def test_matching_is_a_property_of_functions():
     assert not explain_classes(loss="exponential", link="softmax:temperature=2.000001").matched
     uniform = explain_classes(eta="1:1:1", loss="exponential", link="softmax")
     assert uniform.probabilities == approx(uniform.eta) and not uniform.matched
-    assert codes(uniform)[0] == "link_mismatch" and "coincidence" in uniform.findings[0].message
+    assert codes(uniform)[0] == "link_mismatch" and "wrong at others" in uniform.findings[0].message
 
 
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"loss": "exponential"}, ["Too sure", "doubled", "temperature of 2"]),
-        ({"loss": "exponential", "eta": "1:1e-100:1e-100"}, ["Too sure"]),
-        ({"loss": "focal"}, ["Not sure enough"]),
-        ({"weight": "1:1:4"}, ["Not sure enough", "weights are left in"]),
+        ({"loss": "exponential"}, ["overconfident", "2 × log-probabilities", "temperature of 2"]),
+        ({"loss": "exponential", "eta": "1:1e-100:1e-100"}, ["overconfident"]),
+        ({"loss": "focal"}, ["underconfident"]),
+        ({"weight": "1:1:4"}, ["underconfident", "weights are left in"]),
         ({"weight": "1:1:4", "loss": "one_vs_rest"}, ["sigmoid", "weights"]),
     ],
 )

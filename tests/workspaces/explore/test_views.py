@@ -168,7 +168,7 @@ def test_the_slopes_cancel_at_a_smooth_minimizer():
 def test_at_a_kink_each_side_has_its_own_slope(options):
     found = slopes(**options)
     assert [each[1:] for each in found[1:]] == [(-0.75, 0), (0.25, 0.25), (-0.5, 0.25)]
-    assert "in all −0.500 left, +0.250 right" in str(scoreviz.explain(slopes=True, **options))
+    assert "sum −0.500 left, +0.250 right" in str(scoreviz.explain(slopes=True, **options))
 
 
 def test_slopes_on_a_set_at_a_cusp_and_without_a_minimizer():

@@ -52,9 +52,9 @@ def test_an_outlier_drags_exponential_loss_further(seed):
     exponential, logistic = 1 - slopes(studied(scene)) / slopes(studied(scene, outliers=[]))
     assert exponential > 1.8 * logistic > 0
     first = result_of(scene).findings[0]
-    assert first.code == "outlier" and "exponential loss is dragged further" in first.detail
+    assert first.code == "outlier" and "exponential loss is the more sensitive" in first.detail
     swapped = result_of(scene, loss="logistic", compare="exponential")
-    assert "exponential loss is dragged further" in said(swapped)["outlier"].detail
+    assert "exponential loss is the more sensitive" in said(swapped)["outlier"].detail
 
 
 @each_seed

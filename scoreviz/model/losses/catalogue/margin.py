@@ -260,7 +260,7 @@ def smooth_hinge(gamma: float) -> Loss:
         ),
         derivative=function.derivative,
         minimize=minimize,
-        minimizer_formula="max(2η − 1, m) for η > ½, where m = 1 − γ (1 − η) / η",
+        minimizer_formula="max(2η − 1, m) for ½ < η < 1, where m = 1 − γ (1 − η) / η",
         link=Link("Smooth hinge", MARGIN_LINK_FORMULA, function),
     )
 
@@ -276,7 +276,7 @@ def dwd(q: float) -> Loss:
         minimize=lambda p: (
             point_or_limit(knee * math.exp(p.log_odds / (q + 1))) if p.gap else between(-knee, knee)
         ),
-        minimizer_formula="q / (q + 1) · (η / (1 − η))^{1/(q+1)} for η > ½",
+        minimizer_formula="q / (q + 1) · (η / (1 − η))^{1/(q+1)} for ½ < η < 1",
         link=Link("Distance-weighted", MARGIN_LINK_FORMULA, function),
     )
 
@@ -288,7 +288,7 @@ def hinge() -> Loss:
         value=lambda t: positive_part(1 - t),
         derivative=lambda t: np.where(t < 1, -1.0, 0.0),
         minimize=lambda p: between(1.0 if p.gap else -1.0, 1.0 if p.negative else math.inf),
-        minimizer_formula="sign(η − ½)",
+        minimizer_formula="sign(η − ½) for η ≠ 0, ½, 1",
         link=None,
         kinks=(1.0,),
     )

@@ -72,5 +72,5 @@ def _ending(unattained: int, count: int) -> Ending:
         return CONVERGED
     return Ending(
         "diverging",
-        f"In {unattained} of {count} bins no score is best: the loss only falls toward a limit.",
+        f"In {unattained} of {count} bins there is no minimizer: the infimum is not attained.",
     )

@@ -29,7 +29,7 @@ SEPARATED = Ending(
 )
 DIVERGING = Ending(
     "diverging",
-    "Some scores keep growing while the loss barely falls: no finite score is best there. "
+    "Some scores keep growing while the loss barely falls: there is no finite minimizer. "
     "Only stopping keeps them finite.",
 )
 STALLED = Ending(

@@ -26,9 +26,10 @@ from scoreviz.notation.names import figure_name
 from scoreviz.plotting.axis_ranges import from_zero, round_up
 from scoreviz.plotting.mark_style import link_and_eta_roles, role_of
 from scoreviz.plotting.markers import curve_name, labelled, set_valued_curves, wordings_of
-from scoreviz.plotting.marks import AnyRole, Area, Curve, Label, Mark, Role
+from scoreviz.plotting.marks import AnyRole, Area, Curve, Label, Mark, Point, Role
 
 ETA_AXIS = "true probability η"
+_FILLED = ("circle", "dot", "diamond", "square", "triangle")
 
 
 class PlottedLoss(NamedTuple):
@@ -135,14 +136,31 @@ def compared_etas(analysis: Analysis) -> list[PlottedEta]:
     return [PlottedEta(f"eta{n}", role, each) for n, (role, each) in enumerate(both, 1)]
 
 
+def risk_name(analysis: Analysis) -> str:
+    """Return the name of H(η), which is a minimum only if some score attains it."""
+    return "infimum" if isinstance(analysis.minimizer, Unattained) else "minimum risk"
+
+
+def ring_if_limit(analysis: Analysis, marks: list[Mark]) -> list[Mark]:
+    """Return the marks, with a ring in place of each filled dot if there is no minimizer."""
+    if not isinstance(analysis.minimizer, Unattained):
+        return marks
+    return [
+        mark._replace(shape="ring") if isinstance(mark, Point) and mark.shape in _FILLED else mark
+        for mark in marks
+    ]
+
+
 def compared_least_risks(analysis: Analysis, view: View) -> list[Mark]:
     """Return a point on the least risk of each compared loss, and at each compared η."""
     eta, marks = float(analysis.scene.eta), list[Mark]()
     for each, solved in compared_losses(analysis):
-        marks += labelled(f"{each.key}_least", each.role, eta, solved.min_risk, (), view)
+        point = labelled(f"{each.key}_least", each.role, eta, solved.min_risk, (), view)
+        marks += ring_if_limit(solved, point)
     for other in compared_etas(analysis):
         least = other.solved.min_risk
-        marks += labelled(f"{other.key}_least", other.role, other.eta, least, (other.name,), view)
+        point = labelled(f"{other.key}_least", other.role, other.eta, least, (other.name,), view)
+        marks += ring_if_limit(other.solved, point)
     return marks
 
 
@@ -150,7 +168,7 @@ def minimizer_curves(plotted: PlottedLoss, view: View) -> list[Curve | Area]:
     """Return the lines and regions of the minimizers, with the score across and η up."""
     etas = etas_for(plotted.objective, View(*view[2:], 0, 1))
     best = [minimizer.pieces for minimizer in plotted.objective.minimizers(etas)]
-    name = f"η with this best score, {plotted.name}"
+    name = f"η with this minimizer, {plotted.name}"
     return [
         replace(m, x=m.y, y=m.x)
         for m in set_valued_curves(plotted.key, plotted.role, etas, best, name)

@@ -24,13 +24,15 @@ from scoreviz.workspaces.explore.plots.common import (
     PlottedLoss,
     compared_least_risks,
     losses_of,
+    ring_if_limit,
+    risk_name,
     risk_range,
     usual_height,
 )
 from scoreviz.workspaces.explore.summary import cost_text, no_cost_note
 
 _ABOVE_H, _ABOVE_REPORTS, _ABOVE_WEIGHTS = 1.4, 2.5, 4  # an axis's height, over a typical value
-_ABOVE_PAYMENTS = 6
+_ABOVE_LOSSES = 6
 
 
 def _highest(losses: tuple[PlottedLoss, ...]) -> float:
@@ -42,7 +44,7 @@ def _no_cost_label(analysis: Analysis, reason: NoCostReason, view: View) -> Labe
 
 
 def _cost_words(cost: Cost) -> Wordings:
-    return f"costs {cost_text(cost)} more", f"costs {cost_text(cost)}", f"+{cost_text(cost)}"
+    return f"excess risk {cost_text(cost)}", f"excess {cost_text(cost)}", f"+{cost_text(cost)}"
 
 
 def _reported_words(cost: Cost) -> Wordings:
@@ -59,8 +61,8 @@ def _h_curves(losses: tuple[PlottedLoss, ...], view: View) -> tuple[Mark, ...]:
     marks: list[Mark] = []
     for each in losses:
         etas, risks = sampled(least_risks, each.objective, *view[:2])
-        marks.append(each.curve(etas, risks, "least risk of the"))
-        alone = each._replace(names=("least risk H(η)", "H(η)"))
+        marks.append(each.curve(etas, risks, "minimum risk of the"))
+        alone = each._replace(names=("minimum risk H(η)", "H(η)"))
         marks.append((each if len(losses) > 1 else alone).label(0.25, 0.35))
     return tuple(marks)
 
@@ -85,12 +87,12 @@ def tangent_plot(analysis: Analysis, zoom: View | None) -> Plot:
     """Plot H(η) with its tangent at the report. The gap between them at η is the excess risk."""
     losses, eta, least = losses_of(analysis), float(analysis.scene.eta), analysis.min_risk
     view = zoom or View(*UNIT, *risk_range(analysis, _ABOVE_H * _highest(losses)))
-    cost, marks = cost_of(analysis), compared_least_risks(analysis, view)
+    cost, marks = cost_of(analysis), list[Mark]()
     if isinstance(cost, NoCostReason):
         marks += labelled("least", Role.MAIN, eta, least, (), view)
         marks.append(_no_cost_label(analysis, cost, view))
     elif not cost.excess:
-        words = "no gap: the report costs nothing", "no gap"
+        words = "no gap: no excess risk", "no gap"
         marks += _tangent_line(cost, view) + labelled("least", Role.MAIN, eta, least, words, view)
     else:
         report, touch = float(cost.report), float(cost.tangent.at(cost.report)[0])
@@ -101,8 +103,9 @@ def tangent_plot(analysis: Analysis, zoom: View | None) -> Plot:
         )
         upper: Shape | None = "dot" if cost.risk <= view.top else None
         marks += labelled("cost", Role.CHOSEN, eta, cost.risk, _cost_words(cost), view, shape=upper)
+    marks = compared_least_risks(analysis, view) + ring_if_limit(analysis, marks)
     still = _h_curves(losses, view)
-    return Plot(ETA_AXIS, "risk", view, still, tuple(marks), unit_x=True)
+    return Plot(ETA_AXIS, "conditional risk", view, still, tuple(marks), unit_x=True)
 
 
 def report_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
@@ -114,9 +117,8 @@ def report_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
         reports, lines = sampled(tangents, each.objective, *view[:2])
         marks.append(each.curve(reports, lines.at(eta), "risk of the"))
         marks.append(each.label(0.2 if 2 * eta >= 1 else 0.8, 0.7))
-    marks += compared_least_risks(analysis, view)
     true = text.probability(eta)
-    words = f"least at η = {true}", f"η = {true}"
+    words = f"{risk_name(analysis)} at q = η = {true}", f"η = {true}"
     wrong = isinstance(cost, Cost) and cost.excess > 0
     if isinstance(cost, NoCostReason):
         marks.append(_no_cost_label(analysis, cost, view))
@@ -127,7 +129,8 @@ def report_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
         both = f"{_reported_words(cost)[0]}\n{_cost_words(cost)[0]}"
         marks += labelled("cost", Role.CHOSEN, report, cost.risk, (both, *_cost_words(cost)), view)
     marks += labelled("least", Role.MAIN, float(eta), least, words, view, minor=wrong)
-    return Plot("reported probability", "risk", view, (), tuple(marks), unit_x=True)
+    marks = compared_least_risks(analysis, view) + ring_if_limit(analysis, marks)
+    return Plot("reported probability q", "conditional risk", view, (), tuple(marks), unit_x=True)
 
 
 @lru_cache(maxsize=16)
@@ -138,15 +141,15 @@ def _true_class_curves(
     reports = np.array(etas_in(view, Fraction(1, 2)), dtype=float)
     for each in losses:
         if read_by := link or each.objective.matching:
-            paid = positive_losses_at(each.loss, read_by, reports)
-            marks += [each.curve(reports, paid), each.label(0.2, 0.3)]
+            values = positive_losses_at(each.loss, read_by, reports)
+            marks += [each.curve(reports, values), each.label(0.2, 0.3)]
     return tuple(marks)
 
 
 def true_class_plot(analysis: Analysis, zoom: View | None) -> Plot:
     """Plot the loss on a positive against the probability that the link gives to its class."""
     losses, pair = losses_of(analysis), analysis.pair
-    top = _ABOVE_PAYMENTS * max(usual_height(each.loss) for each in losses)
+    top = _ABOVE_LOSSES * max(usual_height(each.loss) for each in losses)
     view = zoom or View(*UNIT, *risk_range(analysis, top))
     still = _true_class_curves(pair.link, losses, view)
     if pair.link is None:

@@ -32,6 +32,8 @@ from scoreviz.workspaces.explore.plots.common import (
     compared_least_risks,
     compared_losses,
     losses_of,
+    ring_if_limit,
+    risk_name,
     risk_range,
     score_range,
 )
@@ -44,11 +46,11 @@ def _bayes_regions(view: View) -> Iterator[Mark]:
     for sign, edges in ((1, View(0.5, 1, 0, view.top)), (-1, View(0, 0.5, view.bottom, 0))):
         seen = View(*np.clip(edges[:2], *view[:2]), *np.clip(edges[2:], *view[2:]))
         if seen.width > 0 and seen.height > 0:
-            key, likelier = f"bayes{sign:+}", f"{text.class_name(sign)} is likelier"
-            words = f"{likelier}, and t {'>' if sign > 0 else '<'} 0"
+            key, bayes = f"bayes{sign:+}", f"Bayes class {text.class_name(sign)}"
+            words = f"{bayes}, and t {'>' if sign > 0 else '<'} 0"
             name = note(f"{key}.label", words, (1 - sign) / 2, (1 + sign) / 2, seen)
             yield block(key, Role.REFERENCE, seen)
-            yield name._replace(within=seen, shorter=(likelier,), minor=True)
+            yield name._replace(within=seen, shorter=(bayes,), minor=True)
 
 
 def _limits(plotted: PlottedLoss, view: View) -> list[Point]:
@@ -107,7 +109,7 @@ def minimizer_plot(analysis: Analysis, zoom: View | None) -> Plot:
         words = _score_words(best) if main or len(losses) == 2 else ()
         marks += interval_marks(key, each.role, best.pieces, eta, words, view, upright=True)
     still = _minimizer_curves(losses, view)
-    return Plot(ETA_AXIS, "best score t*", view, still, tuple(marks), unit_x=True)
+    return Plot(ETA_AXIS, "minimizer t*", view, still, tuple(marks), unit_x=True)
 
 
 @lru_cache(maxsize=16)
@@ -134,10 +136,12 @@ def least_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
     view = zoom or View(*axis_ranges.UNIT, *risk_range(analysis, 1.1 * _highest_least_risk(losses)))
     marks = compared_least_risks(analysis, view)
     least = text.trimmed(analysis.min_risk)
-    words = f"least risk {least}", least
-    marks += labelled("least", Role.MAIN, eta, analysis.min_risk, words, view)
+    words = f"{risk_name(analysis)} {least}", least
+    marks += ring_if_limit(
+        analysis, labelled("least", Role.MAIN, eta, analysis.min_risk, words, view)
+    )
     still = _least_risk_curves(losses, view)
-    return Plot(ETA_AXIS, "least risk H(η)", view, still, tuple(marks), unit_x=True)
+    return Plot(ETA_AXIS, "minimum risk H(η)", view, still, tuple(marks), unit_x=True)
 
 
 @lru_cache(maxsize=16)
@@ -148,7 +152,11 @@ def _psi_curves(losses: tuple[PlottedLoss, ...], view: View) -> tuple[Mark, ...]
     if lacking := [each for each in losses if not has_psi(each.loss)]:
         whose = "" if len(losses) == 1 else f" for {text.listed([e.names[0] for e in lacking])}"
         known = all(each.loss.calibrated is False for each in lacking)
-        why = "not classification-calibrated" if known else "calibration is not established"
+        why = (
+            "not classification-calibrated"
+            if known
+            else "not known to be classification-calibrated"
+        )
         place = (0.5, 0.5) if len(lacking) == len(losses) else (0.3, 0.85)
         words = f"No ψ{whose}:\n{why}", f"No ψ{whose}"
         marks.append(note("no_psi", words[0], *place, view)._replace(shorter=words[1:]))

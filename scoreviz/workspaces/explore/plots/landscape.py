@@ -97,7 +97,7 @@ def _still_marks(
         named = f"{names[0]}\n" if isinstance(pair.chosen, LinkFormula) else f"the {names[-1]} "
         misses = (f"{named}{MISSES}",) if pair.matching else ()
         marks.append(curve_name("chosen", Role.CHOSEN, 0.75, 0.6, *misses, *names))
-    key = note("key", "stronger tint: nearer the least risk", 0.95, 0.12, view)
+    key = note("key", "stronger tint: less excess risk", 0.95, 0.12, view)
     return *marks, key._replace(shorter=("tint: low excess risk",), minor=True)
 
 

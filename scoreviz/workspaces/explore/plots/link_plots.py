@@ -43,6 +43,7 @@ from scoreviz.workspaces.explore.plots.common import (
     links_of,
     losses_of,
     minimizer_curves,
+    ring_if_limit,
     score_range,
 )
 
@@ -82,7 +83,7 @@ def _link_curves(
         marks.append(curve_name("matching", Role.MAIN, 0.5, 0.1, *_matching_words(losses)))
     else:
         marks += minimizer_curves(losses[0]._replace(key="shared"), view)
-        marks.append(curve_name("shared", Role.MAIN, 0.5, 0.2, "η with this best score", "true η"))
+        marks.append(curve_name("shared", Role.MAIN, 0.5, 0.2, "η with this minimizer", "true η"))
         marks.append(note("no_link", names.missing_link(pair), 0.15, 0.9, view))
     if pair.link and not pair.matched:
         words = link_words(pair)
@@ -149,7 +150,7 @@ def link_plot(analysis: Analysis, zoom: View | None) -> Plot:
     )
     if reported is not None and misread:
         value = text.probability(reported)
-        read = f"{'reading →' if limit else 'read as'} {value}"
+        read = f"{'q(t) →' if limit else 'read as'} {value}"
         words = (f"{read}\n{true}", read) if one_arrow else (read, value)
         marks += interval_marks("read", Role.CHOSEN, minimizer.pieces, reported, words, view)
     if analysis.scene.probe is not None:
@@ -159,7 +160,7 @@ def link_plot(analysis: Analysis, zoom: View | None) -> Plot:
     still = _link_curves(
         pair, losses_of(analysis), links_of(analysis), view, analysis.scene.precision
     )
-    return Plot("score t", "probability", view, still, tuple(marks))
+    return Plot("score t", "probability q(t)", view, still, tuple(marks))
 
 
 def _decision_marks(pair: LossLinkPair, view: View) -> list[Mark]:
@@ -250,7 +251,8 @@ def recovery_plot(analysis: Analysis, zoom: View | None) -> Plot:
             low, high = np.ravel(ends).tolist()
             if low <= high:
                 key, read = f"{compared.key}_read", [Interval(low, high)]
-                marks += interval_marks(key, compared.role, read, eta, (), view, upright=True)
+                point = interval_marks(key, compared.role, read, eta, (), view, upright=True)
+                marks += ring_if_limit(solved, point)
     others = zip(links_of(analysis), analysis.compared_links, strict=True)
     for key, role, solved, named in (
         *((link.key, link.role, solved, ()) for link, solved in others),
@@ -258,19 +260,22 @@ def recovery_plot(analysis: Analysis, zoom: View | None) -> Plot:
     ):
         if solved.reported and solved.reported.low <= solved.reported.high:
             read, at = [Interval(*solved.reported)], float(solved.scene.eta)
-            marks += interval_marks(f"{key}_read", role, read, at, named, view, upright=True)
+            point = interval_marks(f"{key}_read", role, read, at, named, view, upright=True)
+            marks += ring_if_limit(solved, point)
     if reading is None or (pair.matched and not analysis.error):
         true = text.probability(analysis.scene.eta)
-        words = (f"{true} comes back" if reading else f"η = {true}", true)
-        marks += labelled("true", Role.MAIN, eta, eta, words, view)
+        value = "q(t) →" if isinstance(analysis.minimizer, Unattained) else "q(t*) ="
+        words = (f"{value} {true} = η" if reading else f"η = {true}", true)
+        own = labelled("true", Role.MAIN, eta, eta, words, view)
     else:
-        marks += labelled("true", Role.MAIN, eta, eta, (), view)
+        own = labelled("true", Role.MAIN, eta, eta, (), view)
         error, read = (summary.reported(analysis).note,), [Interval(*reading)]
-        marks += interval_marks("read", Role.CHOSEN, read, eta, error, view, upright=True)
+        own += interval_marks("read", Role.CHOSEN, read, eta, error, view, upright=True)
+    marks += ring_if_limit(analysis, own)
     still = _recovery_curves(
         pair, losses_of(analysis), links_of(analysis), view, analysis.scene.precision
     )
-    return Plot(ETA_AXIS, "reported", view, still, tuple(marks), unit_x=True)
+    return Plot(ETA_AXIS, "reported q(t*)", view, still, tuple(marks), unit_x=True)
 
 
 _STAIRS = 8  # in view
@@ -328,7 +333,7 @@ def precision_plot(analysis: Analysis, zoom: View | None) -> Plot:
     points = (saturation_point(analysis.pair, precision, end) for end in (nearer, 1 - nearer))
     found = next(filter(None, points), None)
     if found is None:
-        return _without_stairs("No finite score gets there", zoom)
+        return _without_stairs(f"No finite score gives 0 or 1 in {precision}", zoom)
     view, marks = zoom or _stairs_view(link, precision, found), list[Mark]()
     best = analysis.minimizer
     if isinstance(best, Unique):
@@ -338,7 +343,7 @@ def precision_plot(analysis: Analysis, zoom: View | None) -> Plot:
     if scene.probe is not None:
         height = float(steps_from(found.end, precision, precision.report(link, scene.probe)))
         marks += labelled("probe", Role.PROBE, scene.probe, height, (), view)
-    distance = "(1 − reported)" if found.end else "reported"
+    distance = "(1 − q)" if found.end else "q"
     return Plot(
         "score t",
         f"{distance} / {text.number(precision.step(found.end))}",

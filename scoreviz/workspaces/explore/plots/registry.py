@@ -57,7 +57,7 @@ def _at_score(scene: Scene, hold: Hold, score: float, risk: float | None = None)
     return _at_eta(scene, snapped(eta, extent)) if math.isfinite(eta + extent) else scene
 
 
-def _at_payment(scene: Scene, hold: Hold) -> Scene:
+def _at_class_loss(scene: Scene, hold: Hold) -> Scene:
     """Set η from a class's dot on the loss. Against the margin, the negatives' is at −t*."""
     mirrored = hold.handle == 1 and all(each.loss.symmetric for each in losses_of(hold.result))
     return _at_score(scene, hold, -hold.x if mirrored else hold.x)
@@ -83,7 +83,7 @@ PROBE = Drag[Scene](
 )
 MINIMUM = Grip[Scene]("set η", lambda scene, hold: _at_score(scene, hold, hold.x, hold.y), _BEST)
 BEST_SCORE = Grip[Scene]("set η", lambda scene, hold: _at_score(scene, hold, hold.x), _BEST)
-PAYMENT = Grip[Scene]("set η", _at_payment, ("positive", "negative"))
+CLASS_LOSS = Grip[Scene]("set η", _at_class_loss, ("positive", "negative"))
 
 
 PLOTS = PlotRegistry[Scene, Analysis](
@@ -104,7 +104,7 @@ PLOTS = PlotRegistry[Scene, Analysis](
         loss_plot,
         PROBE,
         build_log=partial(loss_plot, log=True),
-        grip=PAYMENT,
+        grip=CLASS_LOSS,
     ),
     PlotKind("bayes_risk", "Minimum risk H(η)", least_risk_plot, ETA_ACROSS),
     PlotKind("psi", "ψ-transform", psi_plot, GAP_ACROSS),

@@ -16,7 +16,7 @@ from scoreviz.model.sampling import scores_in
 from scoreviz.model.specs import Spec, build_loss
 from scoreviz.notation import names, text
 from scoreviz.plotting.markers import Wordings, curve_name, interval_marks, labelled
-from scoreviz.plotting.marks import AnyRole, Curve, Guide, Mark, Plot, Role
+from scoreviz.plotting.marks import AnyRole, Curve, Guide, Label, Mark, Plot, Role
 from scoreviz.workspaces.explore import summary
 from scoreviz.workspaces.explore.plots.common import (
     PlottedLoss,
@@ -60,17 +60,17 @@ def _risk_curves(analysis: Analysis, view: View) -> list[Mark]:
             ("positive", Role.POSITIVE, positive, 0.87),
             ("negative", Role.NEGATIVE, negative, 0.13),
         ):
-            marks.append(Curve(key, role, scores, values, words := f"from {key}s"))
+            marks.append(Curve(key, role, scores, values, words := f"{key} term"))
             if not analysis.at_endpoint:  # where one is zero, and the other is the risk itself
                 label = curve_name(key, role, across, 0.12, words, f"{key}s")
                 marks.append(label._replace(minor=True))
     marks.append(Curve("risk", Role.MAIN, scores, risk, f"risk of the {name}"))
     is_busy = others or analysis.scene.slopes
     wordings: Wordings = (
-        (name, main.names[0]) if is_busy else (f"risk\n{name}", name, main.names[0])
+        (name, main.names[0]) if is_busy else (f"C(η, t)\n{name}", name, main.names[0])
     )
     if isinstance(analysis.scene.loss, Formula | MadeLoss):
-        wordings = main.names if is_busy else (f"risk\n{main.names[0]}", *main.names)
+        wordings = main.names if is_busy else (f"C(η, t)\n{main.names[0]}", *main.names)
     if analysis.compared_eta:
         at = eta_name(eta)
         wordings = (f"{at}\n{main.names[0]}", at) if others else (at,)
@@ -120,7 +120,7 @@ def _best_words(analysis: Analysis, slopes: Slopes | None, log: bool) -> Wording
     return (
         (best,)
         if analysis.compared or analysis.compared_eta
-        else (f"{best}\nleast risk {least}", best)
+        else (f"{best}\nminimum risk {least}", best)
     )
 
 
@@ -140,9 +140,10 @@ def _best_marks(analysis: Analysis, view: View, log: bool) -> list[Mark]:
     words, marks = _best_words(analysis, slopes, log), list[Mark]()
     if not analysis.compared and not analysis.compared_eta and (tail := _tail(analysis, view)):
         still = f"still {text.number(tail[1])} at t = {text.trimmed(tail[0])}"
-        own = (still,) if log else ()
-        marks = labelled("tail", Role.MAIN, *tail, own, view, shape="dot", minor=True)
-        if not log:  # the tail runs under the minimizer's label, so the two share it
+        if log:  # a line marks the place, since a dot would be taken for a minimizer
+            marks.append(Guide("tail", Role.GUIDE, (tail[0], tail[0]), (view.bottom, tail[1])))
+            marks.append(Label("tail.label", Role.MAIN, *tail, still, minor=True))
+        else:  # the tail runs under the infimum's label, so the two share it
             words = (f"{words[0]}\n{still}", f"{words[1]}\n{still}", *words)
     pieces, least = analysis.minimizer.pieces, analysis.min_risk
     best = interval_marks("best", Role.MAIN, pieces, least, words, view, log=log)
@@ -177,7 +178,7 @@ def risk_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Pl
         marks += _probe_marks(analysis.probe(scene.probe), view, log)
     return Plot(
         "score t",
-        "risk (log axis)" if log else "risk (average loss)",
+        "C(η, t), log axis" if log else "average loss C(η, t)",
         view,
         _other_eta_curves(losses_of(analysis)[0], others, view) if others else (),
         tuple(marks),
@@ -242,8 +243,8 @@ def loss_plot(analysis: Analysis, zoom: View | None, *, log: bool = False) -> Pl
         sampled = map(float, loss.terms(minimizer.score))
         for sign, key, cost in zip((1, -1), ("positive", "negative"), sampled, strict=True):
             x = sign * minimizer.score if by_margin else minimizer.score
-            pays = f"{text.class_name(sign)} pays {text.magnitude(cost)}"
-            words = f"class {pays} at t*", pays
+            value, whose = text.magnitude(cost), text.class_name(sign)
+            words = f"loss {value} on class {whose} at t*", f"{value} on {whose}"
             marks += labelled(key, Role.MAIN, x, cost, words, view, log=log)
     return Plot(
         "margin y·t" if by_margin else "score t",

@@ -27,6 +27,11 @@ def report_role(analysis: ClassAnalysis) -> Role:
     return Role.MAIN if analysis.pair.matched and analysis.agrees else Role.CHOSEN
 
 
+def reported_name(analysis: ClassAnalysis) -> str:
+    """Return the label of the reported probabilities, which says if they are only a limit."""
+    return "reported limit" if analysis.minimizer.kind == "unattained" else "reported"
+
+
 def line(key: str, role: Role, start: Floats, end: Floats, view: View) -> list[Mark]:
     """Return the part of a straight line that is in view, if any is."""
     enters, leaves = shares_in_view(start[:, None], end[:, None], view)

@@ -15,6 +15,7 @@ from scoreviz.workspaces.multiclass.plots.common import (
     class_ticks,
     label_at,
     report_role,
+    reported_name,
     view_limit,
 )
 
@@ -94,8 +95,7 @@ def _bounds(view: View) -> tuple[Mark, ...]:
 
 def _key(analysis: ClassAnalysis, across: float, view: View) -> list[Mark]:
     """Return the bars' names, in their order and colours, on the side away from the tallest bar."""
-    limit = analysis.minimizer.kind == "unattained"
-    wording = _NO_LINK if analysis.reading is None else "reported limit" if limit else "reported"
+    wording = _NO_LINK if analysis.reading is None else reported_name(analysis)
     if report_role(analysis) is Role.MAIN:
         both = note("true.name", f"true = {wording}", across, _KEY_HEIGHT, view)
         return [both._replace(role=Role.MAIN, bold=True)]
@@ -113,7 +113,7 @@ def diagonal_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
     margin = _MARGIN * (high - low)
     view = zoom or View(-2 * _MARGIN, 1 + _MARGIN, low - margin, high + margin)
     still, moving = _diagonal(analysis.pair, view), tuple(_report_marks(analysis, view))
-    return Plot("true probability η", "reported", view, still, moving, unit_x=True)
+    return Plot("true probability η", reported_name(analysis), view, still, moving, unit_x=True)
 
 
 @lru_cache(maxsize=8)

@@ -69,8 +69,8 @@ def _best_words(analysis: ClassAnalysis) -> tuple[str, ...]:
     risk = text.trimmed(analysis.min_risk)
     return {
         "unique": (f"t*: risk {risk}", "t*"),
-        "set": (f"a set of best scores\nleast risk {risk}", "best scores"),
-        "unattained": (f"never attained\nrisk → {risk}", "never attained"),
+        "set": (f"a set of minimizers\nminimum risk {risk}", "minimizers"),
+        "unattained": (f"not attained\nrisk → {risk}", "not attained"),
     }[analysis.minimizer.kind]
 
 
@@ -100,7 +100,7 @@ def _curve_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
         curve_name("risk", Role.MAIN, 0.2, 0.7, "risk")._replace(minor=True),
         *_slice_note(analysis, view),
     )
-    return Plot("score A − score B", "risk (average loss)", view, (), moving)
+    return Plot("score A − score B", "average loss C(η, t)", view, (), moving)
 
 
 def _contour_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
@@ -192,7 +192,7 @@ def _scores_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
             marks.append(value._replace(minor=True))
     words = _best_words(analysis)[0].replace("\n", ": ")
     marks.append(note("best.label", words, 1, 1, view)._replace(role=Role.MAIN))
-    y_title = "best score" if felt else "score, centred" if centred else "score − largest score"
+    y_title = "minimizer t*" if felt else "score, centred" if centred else "score − largest score"
     return Plot("class", y_title, view, _zero(view), tuple(marks), x_names=class_ticks(analysis))
 
 

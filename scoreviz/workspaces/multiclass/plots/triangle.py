@@ -19,7 +19,7 @@ from scoreviz.model.multiclass.loss_link_pair import SAME, ClassLossLinkPair
 from scoreviz.model.multiclass.positions import CORNERS, HEIGHT
 from scoreviz.notation import text
 from scoreviz.plotting.markers import note
-from scoreviz.plotting.marks import Arrows, Curve, Label, Mark, Plot, Role, Scatter
+from scoreviz.plotting.marks import Arrows, Curve, Label, Mark, Plot, Role, Scatter, Shape
 from scoreviz.workspaces.multiclass.plots.common import (
     label_at,
     labelled_point,
@@ -27,6 +27,7 @@ from scoreviz.workspaces.multiclass.plots.common import (
     outline,
     region,
     report_role,
+    reported_name,
     whole_set,
 )
 
@@ -36,7 +37,7 @@ _OUTWARD = ((0, 1), (-1, -0.6), (1, -0.6))  # from each corner to its name
 _LONGEST = 0.85 / STEPS  # of the field's arrows, so that none reaches the next
 _MARKER_GAP = 0.5  # ems
 _SHADED = (
-    "shaded: the likeliest\nclass is not recovered",
+    "shaded: the Bayes\nclass is not recovered",
     "shaded: class\nnot recovered",
     "shaded:\nclass lost",
 )
@@ -91,13 +92,13 @@ def _field(pair: ClassLossLinkPair, view: View) -> list[Mark]:
     words: tuple[str, ...] = ()
     if kept.any():
         x, y = starts[kept].T
-        marks.append(Scatter("field.kept", Role.KEPT, x, y, "η that is given back", size=0.28))
-        words = "dots: any other η\nstays where it is too", "dots:\nany other η"
+        marks.append(Scatter("field.kept", Role.KEPT, x, y, "η that is recovered", size=0.28))
+        words = "dots: other values of η\nthat are recovered", "dots:\nη recovered"
     if moved.any():
         shrink = _LONGEST * np.tanh(lengths[moved] / _LONGEST) / lengths[moved]
         (x, y), (to_x, to_y) = starts[moved].T, (starts[moved] + shrink[:, None] * ways[moved]).T
         marks.append(Arrows("field", Role.FIELD, x, y, to_x, to_y, "toward the report, shortened"))
-        words = "small arrows: which way\nany other η is sent", "small arrows:\nany other η"
+        words = "small arrows: the link's\nerror at other η", "small arrows:\nany other η"
     if words:
         marks.append(
             _corner_note("field.name", Role.REFERENCE, words, 0, view)._replace(minor=True)
@@ -117,7 +118,7 @@ def _attained_region(pair: ClassLossLinkPair) -> list[Mark]:
     if (edge := attained_outline(pair)) is None:
         return []
     x, y = (edge @ CORNERS).T
-    words = "best scores exist\nonly inside"
+    words = "a minimizer exists\nonly inside"
     name = Label("attained.name", Role.MAIN, 0.5, 0.2, words, along="attained")
     return [
         Curve("attained", Role.MAIN_THIN, x, y, "edge of the attained"),
@@ -125,11 +126,16 @@ def _attained_region(pair: ClassLossLinkPair) -> list[Mark]:
     ]
 
 
+def _limit_shape(analysis: ClassAnalysis) -> Shape | None:
+    """Return a ring for a value that is only a limit, and else None, for the usual marker."""
+    return "ring" if analysis.minimizer.kind == "unattained" else None
+
+
 def _moving(analysis: ClassAnalysis, view: View) -> tuple[Mark, ...]:
-    true = analysis.eta @ CORNERS
+    true, limit = analysis.eta @ CORNERS, _limit_shape(analysis)
     if analysis.agrees:
-        words = ("true η = reported", "η = reported")
-        return tuple(labelled_point("true", Role.MAIN, true, words, view))
+        words = (f"true η = {reported_name(analysis)}", "η = limit" if limit else "η = reported")
+        return tuple(labelled_point("true", Role.MAIN, true, words, view, limit))
     return (
         *_report(analysis, true, view),
         *labelled_point("true", Role.MAIN, true, ("true η",), view),
@@ -147,13 +153,13 @@ def _report(analysis: ClassAnalysis, true: Floats, view: View) -> list[Mark]:
         words: tuple[str, ...] = ("reported:\nany of these", "reported")
         return whole_set("reported", Role.CHOSEN, set_image(analysis) @ CORNERS, words, view)
     if reported is None or not reading.total:
-        return _no_report(view, "the reports do not\nadd up to 1", "sum ≠ 1")
+        return _no_report(view, "the values do not\nadd up to 1", "sum ≠ 1")
     place = rescaled(reported) @ CORNERS
-    wording = "reported limit" if analysis.minimizer.kind == "unattained" else "reported"
+    wording, role, shape = reported_name(analysis), report_role(analysis), _limit_shape(analysis)
     (x, to_x), (y, to_y) = np.c_[true, place][:, :, None]
     arrow = Arrows("sent", Role.ARROW, x, y, to_x, to_y, f"from η to the {wording}", _MARKER_GAP)
     if reading.adds_up:
-        return [arrow, *labelled_point("reported", report_role(analysis), place, (wording,), view)]
+        return [arrow, *labelled_point("reported", role, place, (wording,), view, shape)]
     words = (f"{wording}, rescaled\nit adds up to {text.trimmed(reading.total)}", "rescaled")
     return [arrow, *labelled_point("reported", Role.CHOSEN, place, words, view, "ring")]
 

@@ -85,7 +85,7 @@ def test_the_matching_link_is_written_beside_a_wrong_one(open_window):
         ("risk", "on average"),
         ("link", "into a probability"),
         ("log-odds", "log(η / (1 − η))"),
-        ("Bayes class", "likelier class"),
+        ("Bayes class", "likeliest class"),
     ],
 )
 def test_a_term_is_defined_on_hover_and_on_focus(app, term, words):

@@ -164,7 +164,7 @@ def test_overlay_parameters_weight_and_threshold(app):
     app.type("weight", "3")
     app.type("threshold", "3/4")
     app.click("status_more")
-    assert "really a cut at η = 0.500" in app.status
+    assert "really one at η = 0.500" in app.status
 
 
 @pytest.mark.parametrize("eta", ["0.2", "1e-300"])

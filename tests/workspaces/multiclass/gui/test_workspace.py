@@ -61,7 +61,7 @@ def test_a_drag_moves_eta_everywhere_and_undoes_as_one(app):
     assert app.scene.eta == ratio(6, 3, 1) and not app.store.can_undo
     app.drag("simplex", at(1, 1, 1), (0.3, -0.08))
     assert app.scene.eta == ratio(0, 7, 3)
-    assert any("never attained" in label for label in app.labels("risk"))
+    assert any("not attained" in label for label in app.labels("risk"))
 
 
 def test_a_drag_leaves_no_stale_ink(app):
