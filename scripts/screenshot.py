@@ -8,7 +8,6 @@ import tempfile
 from pathlib import Path
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
-os.environ["QT_SCALE_FACTOR"] = "1.25"  # Help shows pictures at half their size
 
 from PIL import Image
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
@@ -23,13 +22,13 @@ from scoreviz.model.scene import Scene
 from scoreviz.workspaces.explore.gui.pair_table import PairTable
 
 RESOURCES = Path(__file__).parents[1] / "resources"
-SIZE = 1216, 740
+SIZE = 1366, 768
 COLOURS = 256
 MISMATCH = {"eta": "3/4", "loss": "exponential", "link": "logistic"}
 SCENES = {
     "mismatch": MISMATCH,
-    "views": {"compare_eta": ["1/5"], "slopes": True, "plots": ["risk", "landscape"]},
     "formulas": {"formula": "max(0, 1 - t)^3"},
+    "views": {"compare_eta": ["1/5"], "slopes": True, "plots": ["risk", "landscape"]},
 }
 
 
@@ -44,7 +43,7 @@ def save(widget, name):
     path = RESOURCES / "manual" / f"{name}.png"
     widget.grab().save(str(path))
     with Image.open(path) as picture:
-        small = picture.convert("RGB").quantize(COLOURS, Image.Quantize.MAXCOVERAGE)
+        small = picture.convert("RGB").quantize(COLOURS, Image.Quantize.MEDIANCUT)
     small.save(path, optimize=True)
 
 
