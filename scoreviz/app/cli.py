@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Protocol, TextIO
 
 from scoreviz import __version__
@@ -42,7 +43,7 @@ def _main_parser() -> Parser:
     parser = Parser(
         "scoreviz",
         "See what a classifier's score means. With no command, opens the window.",
-        usage="%(prog)s [options] [COMMAND] ...",
+        usage="%(prog)s [options] [COMMAND] ...\n       %(prog)s SCENE.scoreviz | LESSON.toml",
         epilog="Example: scoreviz --eta 3/4 --loss exponential --link logistic",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
@@ -54,13 +55,25 @@ def _main_parser() -> Parser:
     return parser
 
 
+def _checked_lesson(words: Sequence[str], has_options: bool) -> Path:
+    """Return the lesson file that `words` name, once it is known to open."""
+    from scoreviz.lessons.reader import open_lesson
+
+    if has_options or len(words) > 1:
+        raise InputError("A lesson sets its own scenes, so give its file and nothing else.")
+    open_lesson(path := Path(words[0]), WORKSPACES)
+    return path
+
+
 def _run(words: Sequence[str]) -> int:
     arguments = argparse.Namespace()
     _main_parser().read(words, arguments)
-    if not arguments.rest:
+    if not arguments.rest or arguments.rest[0].lower().endswith(".toml"):
         from scoreviz.app.launch import launch
 
-        launch(any_scene_from(given_options(arguments, SCENE_OPTIONS), WORKSPACES), wait=True)
+        options = given_options(arguments, SCENE_OPTIONS)
+        lesson = _checked_lesson(arguments.rest, bool(options)) if arguments.rest else None
+        launch(any_scene_from(options, WORKSPACES), wait=True, opening=lesson)
         return 0
     name, *rest = arguments.rest
     command = look_up("command", name, COMMANDS)

@@ -122,6 +122,7 @@ class SceneWorkspace(Workspace):
     status: SceneStatus[Any]
     player: Player[Any]
     command_words: tuple[str, ...] = ()  # of the command that gives its scene
+    presenting = False  # the plots then leave out prompts such as "drag it"
 
     def assemble(self, footer_name: str, writer: Writer = written_pair) -> None:
         """Put the plots above the strip of formulas, and show the store's result from now on."""
@@ -160,7 +161,8 @@ class SceneWorkspace(Workspace):
     def present(self, scale: float | None) -> None:
         self.status.present(scale)
         self._footer.present(scale)
-        self._footer.show_analysis(self.analysis(), self.store.hidden_parts)
+        self.presenting = scale is not None
+        self._show_plots()
 
     def pause(self) -> None:
         self.player.setChecked(False)

@@ -31,11 +31,21 @@ class SidePanel(NamedTuple):
     shortcut: str
 
 
+class TypedOption(NamedTuple):
+    """An option of the scene that can be typed while presenting."""
+
+    option: str
+    prompt: str
+    example: str
+    titles: Mapping[str, str] = {}  # of the choices that can be found, by name
+    parse: Callable[[str], object] = str  # reads any other text
+
+
 class PresenterKeys(NamedTuple):
     """Keys that stand in for a control while presenting."""
 
     hint: str
-    actions: Mapping[str, Callable[[], object]]
+    actions: Mapping[str, Callable[[], object] | TypedOption]
     part: str = ""  # while a lesson hides this, the keys work but their hint is left out
 
 

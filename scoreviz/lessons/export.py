@@ -58,6 +58,8 @@ def _slides(lesson: Lesson, progress: Progress) -> Iterator[Slide]:
 
 
 def _slide(step: Step, text: list[Paragraph], footer: str, asking: bool) -> Slide:
+    if step.text_only:
+        return Slide(step.title, text, footer, (), "")
     view = step.view(step.scene if asking else step.answered_scene, asking)
     numbers = " · ".join(f"{each.caption}: {each.value}" for each in view.numbers)
     lines = view.caption, numbers, *(f"{each.headline}." for each in view.findings)

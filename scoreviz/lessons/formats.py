@@ -38,7 +38,7 @@ def upgraded_text(content: bytes) -> str:
     text = _FORMAT_LINE.sub(newline.join([rf"\g<1>{FORMAT}\2", *added]), text, count=1)
     if _parse_toml(text.encode()) != document:
         raise InputError(
-            f"To add a step, put the line 'format = {written['format']}' first in the file."
+            f"To change its steps, put the line 'format = {written['format']}' first in the file."
         )
     return text
 

@@ -92,6 +92,7 @@ class Step(NamedTuple):
     titles: tuple[tuple[str, str], ...] = ()  # of plots
     identity: str = ""  # the key of its saved answers
     panel: str = ""  # a side panel, which opens once no question is open
+    text_only: bool = False  # its text takes the place of the plots
 
     @property
     def texts(self) -> tuple[str, ...]:

@@ -51,6 +51,7 @@ _QUESTION_KEYS |= {"tolerance": _NUMBER, "mistakes": list, "hint": (str, list)}
 _STEP_KEYS: _Keys = {"title": str, "text": str, "scene": dict, "look": str, "code": str}
 _STEP_KEYS |= {"after": str, "show": list, "reveal": list, "then": dict, "titles": dict}
 _STEP_KEYS |= {"plain": bool, "scene_format": int, "id": str, "panel": str, **_QUESTION_KEYS}
+_STEP_KEYS |= {"text_only": bool}
 _TASK_KEYS: _Keys = {"move": str, "until": str, "is": _NUMBER}
 _IDENTITY_KEYS = ("text", "scene", "question", "answer", "value", "task", "tolerance")
 _VIEW_OPTIONS = ("plots", "zoom", "log", "slopes", "terms")  # these do not change a question
@@ -165,6 +166,8 @@ def _read_step(
         raise InputError(f"'{keys[0]}' takes effect once a 'question' is answered.")
     if (panel := table.get("panel", "")) and panel not in subject.panels:
         raise InputError(f"This kind of scene has no panel named {quoted(panel)}.")
+    if question and table.get("text_only"):
+        raise InputError("A step that is text alone cannot have a 'question'.")
     revealed = _parts(table.get("reveal", ()))
     return Step(
         table["title"],
@@ -181,6 +184,7 @@ def _read_step(
         _titles(table.get("titles", {}), subject),
         _identity(table, question) if question else "",
         panel,
+        text_only=table.get("text_only", False),
     )
 
 

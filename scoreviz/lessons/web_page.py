@@ -38,7 +38,8 @@ def lesson_html(lesson: Lesson, page: Page, progress: Progress) -> bytes:
 
 def _section(step: Step, web_page: WebPage, progress: Progress) -> str:
     text = _prose(step.text) + (f"<pre>{escape(printable(step.code))}</pre>" if step.code else "")
-    figure, rest = web_page.still(step.view(step.answered_scene, asking=False)), _prose(step.after)
+    figure = "" if step.text_only else web_page.still(step.view(step.answered_scene, asking=False))
+    rest = _prose(step.after)
     if question := step.question:
         answered = figure
         if isinstance(question, DragTask):

@@ -1,25 +1,86 @@
-"""Appends a step to a lesson file, and keeps all that the file held, comments too."""
+"""Adds, edits, moves and deletes the steps of a lesson file, and keeps all else that it holds.
+
+A file is cut into one block of text for each step, so that a step's comments move with it. Each
+function returns the new lesson. If that would not open, it raises InputError and changes nothing.
+"""
 
 import filecmp
-import json
 import re
 import shutil
-from itertools import count
+import tomllib
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count, pairwise
 from pathlib import Path
 from typing import Any
 
+import tomlkit
+
 from scoreviz.core.documents import check_size, located
-from scoreviz.core.errors import InputError
+from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.files import replacing
 from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
 from scoreviz.lessons.formats import DEFAULT_KIND, FORMAT, MAX_BYTES, parse_document, upgraded_text
-from scoreviz.lessons.lesson import Lesson, subject_of
+from scoreviz.lessons.lesson import Lesson, Step, subject_of
 from scoreviz.lessons.reader import parse_lesson
 from scoreviz.notation.prose import Markup, paragraphs, validate_markup
-from scoreviz.scenes.files import NEWEST_FORMAT
+from scoreviz.scenes.files import NEWEST_FORMAT, migrated
 
+_STEP_HEADER = re.compile(r"""(?m)^[ \t]*\[\[[ \t]*["']?step["']?[ \t]*\]\]""")
 _NEEDS_ESCAPE = re.compile(r"'''|[\x00-\x08\x0b-\x1f\x7f]")
+_COMMENT = re.compile(r"""[ \t]*#(?!.*('''|"{3}))""")  # and not the last line of a long string
+
+
+class _Draft:
+    """A lesson file that is being changed: its `head`, and then the `blocks` of its steps."""
+
+    def __init__(self, content: bytes, folder: Path, workspaces: Workspaces) -> None:
+        self.document, self._folder, self._workspaces = parse_document(content), folder, workspaces
+        self.head, *self.blocks = _split(upgraded_text(content).replace("\r\n", "\n"))
+        self.copies: list[Path] = []  # of data files
+        steps = self.document.setdefault("step", [])
+        if not isinstance(steps, list) or len(steps) != len(self.blocks):
+            raise InputError("Steps can be changed here only if each begins with [[step]].")
+
+    def insert(self, index: int, block: str) -> None:
+        """Put a step's block at a place, with a blank line on either side."""
+        before = "".join([self.head, *self.blocks[:index]])
+        gap = "" if before.endswith("\n\n") else "\n" if before.endswith("\n") else "\n\n"
+        self.blocks.insert(index, gap + block.rstrip("\n") + "\n\n")
+
+    def find(self, index: int, step: Step) -> int:
+        """Return where a step is now. It was at `index`, but an editor may have moved it."""
+        found = [
+            place
+            for place, table in enumerate(self.document["step"])
+            if (table.get("title"), table.get("text", "")) == (step.title, step.text)
+        ]
+        if index not in found and len(found) != 1:
+            raise InputError(f"The step {quoted(step.title)} has been changed elsewhere.")
+        return index if index in found else found[0]
+
+    def update(self, index: int, values: dict[str, object], scene: BaseScene | None) -> None:
+        """Set some keys of a step, and its scene if one is given. None removes a key."""
+        content = self.blocks[index].rstrip("\n")
+        block, gap = tomlkit.parse(f"{content}\n"), self.blocks[index][len(content) + 1 :]
+        (table,) = block["step"]
+        _update(table, values)
+        if scene:
+            options = {
+                key: _copy_beside(value, self._folder, self.copies)
+                if isinstance(value, Path)
+                else value
+                for key, value in _options_of(scene, self._workspaces).items()
+            }
+            if older := table.get("scene_format", self.document.get("scene_format")):
+                if "then" in table:  # it shares the scene's format
+                    _update(table["then"], migrated(table["then"].unwrap(), int(older)))
+                table["scene_format"] = NEWEST_FORMAT
+            if "scene" not in table:
+                table["scene"] = tomlkit.table(is_super_table=False)
+            _update(table["scene"], dict.fromkeys(table["scene"]) | options)
+        self.blocks[index] = block.as_string() + gap
 
 
 def data_files(scene: BaseScene, workspaces: Workspaces) -> list[Path]:
@@ -27,34 +88,115 @@ def data_files(scene: BaseScene, workspaces: Workspaces) -> list[Path]:
     return [value for value in _options_of(scene, workspaces).values() if isinstance(value, Path)]
 
 
-def add_step(path: Path, title: str, text: str, scene: BaseScene, workspaces: Workspaces) -> Lesson:
-    """Append a step to a lesson, or start one named after the file, and return the lesson.
+def add_step(
+    path: Path, title: str, text: str, scene: BaseScene | None, workspaces: Workspaces
+) -> Lesson:
+    """Append a step to a lesson, or start one named after the file.
 
-    `text` is markup. Data files that lie elsewhere are copied beside the lesson. If the result
-    would not open, raise InputError and change nothing.
+    `text` is markup, and stands alone if there is no scene. Data files that lie elsewhere are
+    copied beside the lesson.
     """
     validate_markup(Markup(text))
-    folder, copies = path.absolute().parent, list[Path]()
+
+    def append(draft: _Draft) -> None:
+        values: dict[str, object] = {"title": title, "text": text, "text_only": not scene or None}
+        if draft.document.get("plain") is True and paragraphs(Markup(text)) != paragraphs(text):
+            values["plain"] = False
+        draft.insert(len(draft.blocks), "[[step]]")
+        draft.update(-1, values, scene)
+
+    return _rewrite(path, workspaces, append)
+
+
+def edit_step(path: Path, index: int, old: Step, new: Step, workspaces: Workspaces) -> Lesson:
+    """Give a step the title, text, scene and `text_only` of `new`."""
+    values: dict[str, object] = {"title": new.title, "text": str(new.text)}
+    values["text_only"] = new.text_only or None
+    scene = None if new.scene is old.scene else new.scene
+    return _rewrite(
+        path, workspaces, lambda draft: draft.update(draft.find(index, old), values, scene)
+    )
+
+
+def move_step(path: Path, index: int, step: Step, places: int, workspaces: Workspaces) -> Lesson:
+    """Move a step later by some places, or earlier if they are negative."""
+
+    def move(draft: _Draft) -> None:
+        place = draft.find(index, step)
+        draft.insert(max(place + places, 0), draft.blocks.pop(place))
+
+    return _rewrite(path, workspaces, move)
+
+
+def delete_step(path: Path, index: int, step: Step, workspaces: Workspaces) -> Lesson:
+    """Delete a step with the comments in and just above it. Comments that follow it stay."""
+
+    def delete(draft: _Draft) -> None:
+        block = draft.blocks[place := draft.find(index, step)]
+        notes = block[_start_of_comments(block, blank_lines=True) :]
+        draft.blocks[place] = notes.lstrip("\n")
+
+    return _rewrite(path, workspaces, delete)
+
+
+def _rewrite(path: Path, workspaces: Workspaces, change: Callable[[_Draft], None]) -> Lesson:
+    """Apply a change, check that the lesson still opens, and write it whole."""
+    folder = path.absolute().parent
+    with located(path.name):
+        draft = _Draft(old := _content(path), folder, workspaces)
     try:
         with located(path.name):
-            old = _content(path)
-            options = {
-                key: _copy_beside(value, folder, copies) if isinstance(value, Path) else value
-                for key, value in _options_of(scene, workspaces).items()
-            }
-            new = _appended(old, title, text, options)
+            change(draft)
+            newline = "\r\n" if b"\r\n" in old else "\n"
+            text = "".join([draft.head, *draft.blocks]).rstrip("\n") + "\n"
+            new = text.replace("\n", newline).encode(errors="replace")
             if len(new) > MAX_BYTES:
                 raise InputError(f"A lesson may have at most {MAX_BYTES // 1000} kB.")
             lesson = parse_lesson(new, workspaces, folder)
             if _content(path) != old:  # solving the scenes can take seconds
-                raise InputError("The file has just been changed elsewhere. Add the step again.")
+                raise InputError("The file has just been changed elsewhere. Try again.")
         with replacing(path) as stream:
             stream.write(new)
     except InputError:
-        for copy in copies:
+        for copy in draft.copies:
             copy.unlink()
         raise
     return lesson
+
+
+def _split(text: str) -> list[str]:
+    """Cut a file before each [[step]], and before the comment lines just above that."""
+    starts = [0]
+    for header in _STEP_HEADER.finditer(text):
+        before = text[starts[-1] : header.start()]
+        with suppress(tomllib.TOMLDecodeError):  # what looks like a header is inside a string
+            tomllib.loads(before.removeprefix("\ufeff"))
+            starts.append(starts[-1] + _start_of_comments(before, blank_lines=False))
+    return [text[start:end] for start, end in pairwise([*starts, len(text)])]
+
+
+def _start_of_comments(text: str, blank_lines: bool) -> int:
+    """Return where the comment lines that end a text begin. `blank_lines` may lie among them."""
+    lines = re.findall(r".*\n|.+", text)
+    while lines and (_COMMENT.match(lines[-1]) or (blank_lines and lines[-1].isspace())):
+        lines.pop()
+    return sum(map(len, lines))
+
+
+def _update(table: Any, values: dict[str, Any]) -> None:
+    """Write only the values that differ, so that the others keep their spelling."""
+    for key, value in values.items():
+        if value is None:
+            table.pop(key, None)
+        elif table.get(key) != value:
+            table[key] = _readable(value)
+
+
+def _readable(value: object) -> object:
+    """Return a value in the form in which LaTeX stays as it was typed, for whoever edits it."""
+    if isinstance(value, str) and re.search(r"[\\\n]", value) and not _NEEDS_ESCAPE.search(value):
+        return tomlkit.value(f"'''\n{value}'''")
+    return value
 
 
 def _options_of(scene: BaseScene, workspaces: Workspaces) -> dict[str, Any]:
@@ -68,7 +210,7 @@ def _content(path: Path) -> bytes:
         check_size(path, MAX_BYTES)
         if (content := path.read_bytes()).strip():
             return content
-    return f"format = {FORMAT}\ntitle = {_toml(path.stem)}\n".encode()
+    return tomlkit.dumps({"format": FORMAT, "title": path.stem}).encode()
 
 
 def _copy_beside(source: Path, folder: Path, copies: list[Path]) -> str:
@@ -88,39 +230,3 @@ def _copy_beside(source: Path, folder: Path, copies: list[Path]) -> str:
                 shutil.copyfileobj(rows, stream)
             copies.append(target)
     return target.name
-
-
-def _appended(old: bytes, title: str, text: str, scene: dict[str, Any]) -> bytes:
-    written = upgraded_text(old)
-    newline = "\r\n" if "\r\n" in written else "\n"
-    step: dict[str, object] = {"title": title, "text": text}
-    if parse_document(old).get("plain") is True and paragraphs(Markup(text)) != paragraphs(text):
-        step["plain"] = False
-    if "scene_format" in parse_document(old):
-        step["scene_format"] = NEWEST_FORMAT
-    lines = ["", "[[step]]", *_assignments(step), "", "[step.scene]", *_assignments(scene), ""]
-    ending = "" if written.endswith("\n") else newline
-    new = (written + ending + "\n".join(lines).replace("\n", newline)).encode(errors="replace")
-    try:
-        parse_document(new)
-    except InputError:
-        raise InputError("A step can be added only after steps that begin with [[step]].") from None
-    return new
-
-
-def _assignments(table: dict[str, Any]) -> list[str]:
-    return [
-        f"{key if re.fullmatch(r'[A-Za-z0-9_-]+', key) else _toml(key)} = {_toml(value)}"
-        for key, value in table.items()
-    ]
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        return f"{{ {', '.join(_assignments(value))} }}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_toml, value))}]"
-    if isinstance(value, str) and re.search(r"[\\\n]", value) and not _NEEDS_ESCAPE.search(value):
-        # LaTeX stays as it was typed, for whoever edits the file.
-        return f"'''\n{value}'''"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QProgressDialog, QWidget
@@ -26,12 +26,27 @@ from scoreviz.gui.workspace import PresenterKeys, Workspace
 if TYPE_CHECKING:
     from scoreviz.gui.lessons.panel import LessonPanel
     from scoreviz.lessons.answers import AnswerRecord
-    from scoreviz.lessons.lesson import Lesson
+    from scoreviz.lessons.lesson import Lesson, Step
 
 _WAIT_SECONDS = 0.06  # before the window shows that it is busy
 _LAST_PAGE = -1
 _LAST_DIGIT = 9
 _LONGEST_NAME = 60  # of an exported file
+
+
+class FileVersion(NamedTuple):
+    """A file as it was at one moment. Two versions differ if it was saved in between."""
+
+    path: Path
+    stamp: tuple[int, ...]
+
+    @classmethod
+    def of(cls, path: Path) -> "FileVersion":
+        try:
+            status = path.stat()
+        except OSError:  # whoever reads the file says why
+            return cls(path, ())
+        return cls(path, (status.st_mtime_ns, status.st_size, status.st_ino))
 
 
 @dataclass(eq=False)
@@ -44,6 +59,7 @@ class _LinkedLesson:
     after: "_LinkedLesson | None" = None
     endless: bool = False  # a new one like it always follows
     record: "AnswerRecord | None" = None
+    file: FileVersion | None = None  # of the user's own lesson
 
     def followed_by(self, linked: "_LinkedLesson") -> "_LinkedLesson":
         self.after, linked.before = linked, self
@@ -65,7 +81,8 @@ def _load(load: Callable[[], "Lesson"], folder: Path, progress: Progress) -> "An
     return AnswerRecord(lesson, folder)
 
 
-def _read(path: Path, workspaces: Workspaces, solve: bool) -> "Lesson":
+def read_lesson(path: Path, workspaces: Workspaces, solve: bool) -> "Lesson":
+    """Read a lesson file. The reader is imported only now."""
     from scoreviz.lessons.reader import open_lesson
 
     return open_lesson(path, workspaces, solve=solve)
@@ -109,6 +126,17 @@ class Course(QObject):
         return self.record.lesson if self.record else None
 
     @property
+    def step(self) -> "Step | None":
+        """The step on this page, or None on the summary."""
+        steps = self.lesson.steps if self.lesson else ()
+        return steps[self.index] if self.index < len(steps) else None
+
+    @property
+    def file(self) -> FileVersion | None:
+        """The file of the open lesson as it was read, if the lesson is the user's own."""
+        return self._current.file if self._current else None
+
+    @property
     def workspace(self) -> Workspace | None:
         """The workspace that shows the current step."""
         return self.panel.stage.workspace if self.panel else None
@@ -127,8 +155,10 @@ class Course(QObject):
     def practise(self) -> None:
         self._open(self._practice_round("Practice"), 0)
 
-    def open_file(self, path: Path) -> None:
-        self._open(_LinkedLesson(partial(_read, path, self._tabs.entries, solve=True)), 0)
+    def open_file(self, path: Path, index: int = 0) -> None:
+        """Open the user's own lesson at a page, or at its last if it has too few."""
+        read = partial(read_lesson, path, self._tabs.entries, solve=True)
+        self._open(_LinkedLesson(read, file=FileVersion.of(path.absolute())), index)
 
     def turn(self, pages: int) -> None:
         """Turn forward or back by some pages, into a neighbouring lesson if need be."""
@@ -146,7 +176,7 @@ class Course(QObject):
         linked = self._current
         assert linked is not None and linked.record is not None and self.panel is not None
         lesson = linked.record.lesson
-        self.index = index % lesson.page_count
+        self.index = min(index, lesson.page_count - 1) % lesson.page_count
         next_text = "Summary" if self.index + 1 == len(lesson.steps) else "Next"
         if self.index + 1 == lesson.page_count:
             next_text = linked.after.name if linked.after else ""
@@ -183,7 +213,7 @@ class Course(QObject):
 
     def _shipped(self, path: Path) -> _LinkedLesson:
         # Its formulas are known to be valid, so nobody need wait for them to be solved.
-        return _LinkedLesson(partial(_read, path, self._tabs.entries, solve=False))
+        return _LinkedLesson(partial(read_lesson, path, self._tabs.entries, solve=False))
 
     def _practice_round(self, name: str) -> _LinkedLesson:
         return _LinkedLesson(
@@ -246,9 +276,6 @@ class LessonsMenu(QMenu):
             )
         self.addSeparator()
         add_action(self, "&Open a lesson file…", self._ask_for_file, name="open_lesson")
-        add_action(
-            self, "&Add this scene as a step…", self._add_step, "Ctrl+Shift+L", name="add_step"
-        )
         self.aboutToShow.connect(self.load)
 
     def load(self) -> None:
@@ -296,11 +323,3 @@ class LessonsMenu(QMenu):
         worker.start(save, lambda _: self.notified.emit(f"Saved {path}"))
         worker.busy_changed.connect(dialog.deleteLater)
         dialog.show()
-
-    def _add_step(self) -> None:
-        from scoreviz.gui.lessons.add_step import AddStepDialog
-
-        self._tabs.current.pause()
-        dialog = AddStepDialog(self._window, self._tabs.current.store.scene, self._tabs.entries)
-        dialog.added.connect(self.notified)
-        dialog.open()

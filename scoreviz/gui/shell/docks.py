@@ -43,6 +43,7 @@ class Docks(QObject):
         self.lesson = self._add("Lesson", QWidget(), _Area.RightDockWidgetArea)
         self.lesson.closed.connect(lessons.end)
         self.lesson.hide()
+        self._lesson_folded = False
         lessons.built.connect(self.lesson.setWidget)
         lessons.begun.connect(self._show_lesson)
         lessons.staged.connect(self._follow_workspace)
@@ -69,6 +70,11 @@ class Docks(QObject):
 
     def restore(self, layout: QByteArray) -> None:
         self._window.restoreState(layout)
+        self._follow_workspace()
+
+    def fold_lesson(self, folded: bool) -> None:
+        """Hide the lesson's panel to give its room to the plots, or bring it back."""
+        self._lesson_folded = folded
         self._follow_workspace()
 
     def _show_lesson(self) -> None:
@@ -100,7 +106,7 @@ class Docks(QObject):
 
     def _follow_workspace(self) -> None:
         current = self._tabs.current
-        teaching = self._lessons.lesson is not None
+        teaching = self._lessons.lesson is not None and not self._lesson_folded
         self.lesson.setVisible(teaching and self._lessons.workspace in (None, current))
         for dock, owner in self._owners.items():
             if owner is not current and not dock.isHidden():

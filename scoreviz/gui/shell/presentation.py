@@ -4,14 +4,16 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QObject, Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeySequence, QShortcut, QWindowStateChangeEvent
 from PySide6.QtWidgets import QMainWindow
 
+from scoreviz.gui.dialogs.common import ToolWindow
 from scoreviz.gui.lessons.course import Course
+from scoreviz.gui.shell.centre import Centre
 from scoreviz.gui.shell.docks import Docks
+from scoreviz.gui.shell.presenter_bar import PresenterBar
 from scoreviz.gui.tabs import Tabs, batched_layout
-from scoreviz.gui.widgets.labels import small_print
-from scoreviz.gui.workspace import PresenterKeys, Workspace
+from scoreviz.gui.workspace import PresenterKeys, TypedOption, Workspace
 from scoreviz.plotting.style import Type
 
 _PLAIN_SIZE = (960, 540)  # of a screen on which the usual type would be large enough
@@ -27,13 +29,14 @@ class Presentation(QObject):
         self._window, self._tabs, self._docks, self._lessons = window, tabs, docks, lessons
         self._saved_state: tuple[QByteArray, Qt.WindowState] | None = None
         self._presented: Workspace | None = None
-        self.hints = small_print()
-        self.hints.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.hints.hide()
+        self._bar = PresenterBar(tabs)
+        self._bar.toggled.connect(self._bind_keys)
+        self.hints, self.centre = self._bar.hints, Centre(tabs, lessons, self._bar)
         self._shortcuts: list[QShortcut] = []
+        tabs.switched.connect(self._bar.close_field)
         tabs.switched.connect(self._follow_workspace)
         tabs.switched.connect(self._focus_plots)
-        lessons.staged.connect(self._bind_keys)
+        lessons.staged.connect(self._follow_step)
         lessons.begun.connect(self.refit)
         self.toggled.connect(lessons.present)
 
@@ -52,9 +55,25 @@ class Presentation(QObject):
                 self._focus_plots()
             else:
                 (layout, state), self._saved_state = self._saved_state, None
+                self._bar.close_field()
                 self._apply_mode()
                 window.setWindowState(state)
                 self._docks.restore(layout)
+
+    def follow_window_state(self, event: QWindowStateChangeEvent) -> None:
+        """Stop presenting if the window manager has taken the window out of full screen."""
+        was_full = Qt.WindowState.WindowFullScreen in event.oldState()
+        if self.active and event.spontaneous() and was_full and not self._window.isFullScreen():
+            self.toggle()
+
+    def _escape(self) -> None:
+        """Close a window such as the table if one is open, and otherwise stop presenting."""
+        tools = [each for each in self._window.findChildren(ToolWindow) if each.isVisible()]
+        if tools:
+            max(tools, key=ToolWindow.isActiveWindow).close()
+            self._window.activateWindow()
+        else:
+            self.toggle()
 
     def _focus_plots(self) -> None:
         """Focus the plots, or a hidden field would take the presenter's keys as text."""
@@ -78,7 +97,7 @@ class Presentation(QObject):
         for dock in self._docks.sides:
             dock.setStyleSheet(large if self.active else "")
         self._window.menuBar().setVisible(not self.active)
-        self.hints.setVisible(self.active)
+        self._bar.setVisible(self.active)
         self.toggled.emit(self.active)
         self._follow_workspace()
         self._docks.fit_sides(self.scale if self.active else 1)
@@ -91,16 +110,19 @@ class Presentation(QObject):
         if self._presented:
             self._presented.plots.set_large_type(True)
             self._presented.present(self.scale)
+        self._follow_step()
+
+    def _follow_step(self) -> None:
+        is_shown = self.centre.show_step(self.scale if self.active else None)
+        self._docks.fold_lesson(is_shown and self.active)
         self._bind_keys()
 
-    def _common_keys(self) -> list[PresenterKeys]:
+    def _plot_keys(self) -> list[PresenterKeys]:
         count = min(len(self._tabs.current.plots.registry.kinds), 9)
         one = {str(index + 1): partial(self._enlarge_numbered, index) for index in range(count)}
         return [
             PresenterKeys(f"1–{len(one)} one plot", one),
             PresenterKeys("0 all", {"0": partial(self._enlarge, None)}),
-            *(self._lessons.presenter_keys() or [PresenterKeys("F2 workspace", {})]),
-            PresenterKeys("Esc leave", {"Esc": self.toggle}),
         ]
 
     def _bind_keys(self) -> None:
@@ -110,11 +132,22 @@ class Presentation(QObject):
         self._shortcuts = []
         if self._presented is None:
             return
-        groups = [*self._presented.presenter_keys(), *self._common_keys()]
+        if self._bar.typing:  # every other key belongs to the field
+            self._shortcuts = [QShortcut(QKeySequence("Esc"), self._window, self._bar.close_field)]
+            return
+        groups = [
+            *(self._lessons.presenter_keys() or [PresenterKeys("F2 workspace", {})]),
+            PresenterKeys("Esc leave", {"Esc": self._escape}),
+        ]
+        if self._presented.plot_area.isVisibleTo(self._window):
+            groups = [*self._presented.presenter_keys(), *self._plot_keys(), *groups]
         hidden = self._presented.store.hidden_parts.parts
-        self.hints.setText("      ".join(each.hint for each in groups if each.part not in hidden))
+        hints = (each.hint.replace(" ", "\xa0") for each in groups if each.part not in hidden)
+        self.hints.setText("      ".join(hints))
         for group in groups:
             for key, run in group.actions.items():
+                if isinstance(run, TypedOption):
+                    run = partial(self._bar.open_field, run, self.scale)
                 self._shortcuts.append(QShortcut(QKeySequence(key), self._window, run))
 
     def _enlarge_numbered(self, index: int) -> None:

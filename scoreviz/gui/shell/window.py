@@ -12,6 +12,7 @@ from PySide6.QtGui import (
     QKeyEvent,
     QResizeEvent,
     QStatusTipEvent,
+    QWindowStateChangeEvent,
 )
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 
@@ -21,6 +22,7 @@ from scoreviz.gui.dialogs.common import settings
 from scoreviz.gui.dialogs.export import ExportDialog
 from scoreviz.gui.dialogs.manual import Manual
 from scoreviz.gui.lessons.course import Course, LessonsMenu
+from scoreviz.gui.lessons.deck import DeckEditor
 from scoreviz.gui.shell.docks import Docks
 from scoreviz.gui.shell.file_menu import FileMenu
 from scoreviz.gui.shell.menus import EditMenu, ViewMenu, show_go_to_menu
@@ -28,13 +30,7 @@ from scoreviz.gui.shell.presentation import Presentation
 from scoreviz.gui.shell.top_bar import TopBar
 from scoreviz.gui.tabs import Tabs, batched_layout
 from scoreviz.gui.theme import app_icon, apply_theme
-from scoreviz.gui.widgets.basic import (
-    column,
-    container,
-    move_onto_screen,
-    resize_within_screen,
-    styled,
-)
+from scoreviz.gui.widgets.basic import move_onto_screen, resize_within_screen
 from scoreviz.gui.widgets.buttons import add_action
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspace import Workspace
@@ -56,10 +52,10 @@ class MainWindow(QMainWindow):
         self.lessons = Course(self.tabs, self)
         self.docks = Docks(self, self.tabs, self.lessons)
         self.presentation = Presentation(self, self.tabs, self.docks, self.lessons)
-        parts = self.tabs.status, self.tabs.plot_area, self.presentation.hints
-        centre = container(column(*parts, spacing=0, growing=[self.tabs.plot_area]))
-        self.setCentralWidget(styled(centre, kind="stage"))
+        self.setCentralWidget(self.presentation.centre)
         self.lessons_menu = LessonsMenu(self.lessons, self.tabs, self)
+        self.deck = DeckEditor(self.lessons, self.tabs, self.lessons_menu, self)
+        self.deck.unreadable.connect(self.presentation.centre.problem.show_text)
         self.top_bar = TopBar(
             self.tabs.bar, self.lessons_menu, self.presentation.toggle, self.export
         )
@@ -112,6 +108,7 @@ class MainWindow(QMainWindow):
             # The window holds them too, so that they work while the menu bar is hidden.
             self.addActions([action for action in menu.actions() if action.shortcuts()])
         self.lessons_menu.notified.connect(self.top_bar.show_message)
+        self.deck.notified.connect(self.top_bar.show_message)
         self.lessons.loading.connect(self.top_bar.show_busy)
         files.opened.connect(self._show_scene)
         files.notified.connect(self.top_bar.show_message)
@@ -171,6 +168,8 @@ class MainWindow(QMainWindow):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QStatusTipEvent):
             self.top_bar.hint(event.tip())
+        elif isinstance(event, QWindowStateChangeEvent):
+            self.presentation.follow_window_state(event)
         elif event.type() == QEvent.Type.ApplicationPaletteChange:
             with batched_layout(self):
                 apply_theme(self)

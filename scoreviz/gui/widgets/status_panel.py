@@ -24,7 +24,7 @@ _GLYPHS = {"warning": "triangle-alert", "info": "info", "ok": "circle-check"}
 _GLOSSARY = ("score", "conditional risk", "minimizer", "link", "log-odds", "Bayes class")
 # In pixels at the usual size of type.
 _FIGURE_WIDTH, _NARROW_FIGURE_WIDTH, _ARROW_WIDTH, _FIGURE_HEIGHT = 116, 88, 26, 80
-_BANNER_HEIGHT, _BRIEF_HEIGHT, _LEAST_BANNER_WIDTH = 104, 56, 280
+_BANNER_HEIGHT, _BRIEF_HEIGHT, _LEAST_BANNER_WIDTH = 104, 70, 280
 _SMALLEST_TYPE = 11
 _NARROW = 520  # below this width the gist takes the place of the detail, which is under More
 
@@ -181,9 +181,9 @@ class Banner(QFrame):
 class _KeyNumberView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._caption, self.note = _FittedLabel("muted"), _FittedLabel("muted")
+        self._caption, self._note = _FittedLabel("muted"), _FittedLabel("muted")
         self._value = _FittedLabel(bold=True)
-        self.setLayout(column(self._caption, self._value, self.note, spacing=0))
+        self.setLayout(column(self._caption, self._value, self._note, spacing=0))
 
     def show_figure(self, figure: KeyNumber, scale: float) -> None:
         self._caption.fit(figure.caption, Type.SMALL * scale)
@@ -191,7 +191,7 @@ class _KeyNumberView(QWidget):
         self._value.fit(figure.value, Type.FIGURE * scale)
         self._value.set_hue(figure.hue)
         self._value.setAccessibleName(f"{figure.caption}: {figure.value}")
-        self.note.fit(figure.note, Type.SMALL * scale)
+        self._note.fit(figure.note, Type.SMALL * scale)
 
 
 class StatusPanel(QWidget):
@@ -269,7 +269,6 @@ class StatusPanel(QWidget):
         for view, figure, visible in zip(self._views, self._figures, shown, strict=True):
             view.setFixedSize(width, min(round(_FIGURE_HEIGHT * scale), tall))
             view.show_figure(figure, scale)
-            view.note.setVisible(not brief)
             view.setVisible(visible)
         for arrow, ends in zip(self._arrows, pairwise(shown), strict=True):
             arrow.setFont(body_font(scale))

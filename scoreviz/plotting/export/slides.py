@@ -1,4 +1,4 @@
-"""Writes 16:9 slides as a PDF, each with typeset text beside a figure.
+"""Writes 16:9 slides as a PDF, each with typeset text, alone or beside a figure.
 
 Text shrinks to fit its column. What would then be too small to read runs on to a further page.
 """
@@ -97,10 +97,11 @@ def slides_pdf(title: str, slides: Sequence[Slide], page: Page, progress: Progre
 def _columns(slide: Slide) -> list[list[_Line]]:
     """Return the lines of each page, at the largest size that needs only one if there is such."""
     heading = Paragraph((Span(slide.title, frozenset({"strong"})),))
+    width = _COLUMN if slide.plots else _WIDTH - 2 * _MARGIN
     for size in _TEXT_SIZES:
-        lines = [*_wrap(heading, min(_TITLE_SIZE, 1.7 * size), 0)]
+        lines = [*_wrap(heading, min(_TITLE_SIZE, 1.7 * size), 0, width)]
         for each in slide.paragraphs:
-            lines += _wrap(each, size, size * (_ITEM_GAP if each.marker else _PARAGRAPH_GAP))
+            lines += _wrap(each, size, size * (_ITEM_GAP if each.marker else _PARAGRAPH_GAP), width)
         columns: list[list[_Line]] = [[]]
         for line in lines:
             if (
@@ -114,9 +115,9 @@ def _columns(slide: Slide) -> list[list[_Line]]:
     return columns
 
 
-def _wrap(paragraph: Paragraph, size: float, gap: float) -> Iterator[_Line]:
+def _wrap(paragraph: Paragraph, size: float, gap: float, width: float) -> Iterator[_Line]:
     indent = paragraph.depth * _INDENT * size
-    room = _COLUMN - indent
+    room = width - indent
     rows: list[list[_Piece]] = [[]]
     for piece in (each for span in paragraph.spans for each in _pieces(span, size, room)):
         row = rows[-1]
@@ -183,7 +184,10 @@ def _advance(span: Span) -> float:
 
 
 def _draw(slide: Slide, lines: list[_Line], page: Page) -> Figure:
-    figure = draw_figure(slide.plots, slide.caption, page)
+    if slide.plots:
+        figure = draw_figure(slide.plots, slide.caption, page)
+    else:
+        figure = Figure((page.width, page.height), facecolor=page.theme.background)
     points = BboxTransformFrom(_FIGURE) + figure.transFigure
 
     def put(span: Span, size: float, x: float, y: float) -> None:

@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QProgressDialog, QPushB
 from helpers import DATA
 from helpers.driver import text_of
 from scoreviz.app.workspaces import WORKSPACES
-from scoreviz.gui.lessons.add_step import AddStepDialog
 from scoreviz.gui.lessons.prose_view import ProseView
+from scoreviz.gui.lessons.step_dialog import AddStepDialog
 from scoreviz.gui.widgets.labels import CodeLine
 from scoreviz.lessons.reader import open_lesson
 from scoreviz.lessons.shipped import MISTAKES

@@ -17,7 +17,7 @@ from helpers.driver import LEFT
 from helpers.random_use.files import write_documents, write_scores, written
 from scoreviz.gui.controls.formula_field import FormulaField
 from scoreviz.gui.dialogs.export import ExportDialog
-from scoreviz.gui.lessons.add_step import AddStepDialog
+from scoreviz.gui.lessons.step_dialog import AddStepDialog
 from scoreviz.gui.worker import Worker
 
 NUMBERS = ["0", "1", "-1", "1/2", "2/3", "0,2", "75%", "3", "9", "40", "300", "1e-9", "1e-300"]

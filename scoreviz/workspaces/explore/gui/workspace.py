@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from scoreviz.core.findings import Readout
 from scoreviz.gui.canvas.plot_grid import PlotGrid
-from scoreviz.gui.controls.presenter_keys import loss_keys
+from scoreviz.gui.controls.presenter_keys import eta_keys, loss_keys
 from scoreviz.gui.dialogs.common import show_warning
 from scoreviz.gui.scene_workspace import ChainStatus, SceneWorkspace
 from scoreviz.gui.widgets.basic import button
@@ -142,6 +142,7 @@ class Explorer(SceneWorkspace):
         }
         return [
             PresenterKeys("← → η", eta),
+            eta_keys("0.75, 2/3 or 90%"),
             *loss_keys(self.store),
             PresenterKeys("K keep η", {"K": partial(toggle_kept_eta, self.store)}, "more"),
             PresenterKeys("Space play", {"Space": self.player.toggle}),

@@ -6,9 +6,9 @@ from dataclasses import replace
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.canvas.plot_grid import PlotGrid
-from scoreviz.gui.controls.presenter_keys import choice_keys
+from scoreviz.gui.controls.presenter_keys import choice_keys, eta_keys
 from scoreviz.gui.scene_workspace import ChainStatus, SceneWorkspace
-from scoreviz.gui.workspace import PresenterKeys
+from scoreviz.gui.workspace import PresenterKeys, TypedOption
 from scoreviz.model.multiclass.analysis import ClassAnalysis
 from scoreviz.model.multiclass.catalogue import CLASS_LINKS, CLASS_LOSSES
 from scoreviz.model.multiclass.scene import ClassScene
@@ -97,7 +97,8 @@ class ClassWorkspace(SceneWorkspace):
         plots = super().current_plots()
         if self.store.scene.eta != self._first_eta:
             self._first_eta = None
-        return list(map(_with_drag_hint, plots)) if self._first_eta else plots
+        prompting = self._first_eta and not self.presenting
+        return list(map(_with_drag_hint, plots)) if prompting else plots
 
     def figure_spec(self, scene: ClassScene, result: ClassAnalysis) -> FigureSpec:
         return figure_of(scene)
@@ -112,9 +113,14 @@ class ClassWorkspace(SceneWorkspace):
             "Home": lambda: store.edit(eta=[1] * store.scene.count),
             "End": lambda: store.edit(eta=[1, *[0] * (store.scene.count - 1)]),
         }
+        losses = {name: entry.title for name, entry in CLASS_LOSSES.items()}
+        links = {name: name.replace("_", " ") for name in CLASS_LINKS}
+        loss = TypedOption("loss", "Loss", "focal or focal:gamma=3", losses)
+        link = TypedOption("link", "Link", "softmax or softmax:temperature=2", links)
         return [
             PresenterKeys("← → [ ] η", steps),
-            *choice_keys(store, list(CLASS_LOSSES), list(CLASS_LINKS)),
+            eta_keys("6:3:1 or 0.6, 0.3, 0.1"),
+            *choice_keys(store, loss, link, list(links)),
             PresenterKeys("Space play", {"Space": self.player.toggle}),
         ]
 

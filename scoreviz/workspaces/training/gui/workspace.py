@@ -119,7 +119,7 @@ class TrainWorkspace(SceneWorkspace):
         store = self.store
         if store.frame is None:
             return empty_plots(store.solved, "not trained" if store.result.problem else "working…")
-        return TRAIN_PLOTS.plots(store.solved, store.frame)
+        return TRAIN_PLOTS.plots(store.solved, store.frame._replace(prompts=not self.presenting))
 
     def _answer_click(self, plot: str, x: float, y: float) -> None:
         scene = self.store.scene

@@ -56,6 +56,7 @@ class TrainingFrame(NamedTuple):
     now: Snapshot
     compared: Snapshot | None
     live: bool  # in the window, where the true curve has handles
+    prompts: bool = True  # whether a live plot says what can be dragged
 
     @classmethod
     def at(

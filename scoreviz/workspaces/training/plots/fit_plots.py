@@ -207,9 +207,11 @@ def _points(trained: TrainingResult, view: View) -> list[Mark]:
 
 
 @lru_cache(maxsize=4)
-def _still_probability_marks(trained: TrainingResult, view: View, live: bool) -> tuple[Mark, ...]:
+def _still_probability_marks(
+    trained: TrainingResult, view: View, live: bool, prompts: bool
+) -> tuple[Mark, ...]:
     pair, grid = trained.pair, trained.grid
-    words = ("true η(x): drag it", "true η(x)", "η(x)")[not live :]
+    words = ("true η(x): drag it", "true η(x)", "η(x)")[not (live and prompts) :]
     marks = [*_points(trained, view), Curve("truth", Role.OBSERVED, grid.x, grid.eta, "true η(x)")]
     if pair.link is None:
         marks.append(note("no_link", "no link matches this loss", 0.5, 0.6, view))
@@ -249,7 +251,7 @@ def probability_plot(frame: TrainingFrame, zoom: View | None) -> Plot:
             _line("chosen", Role.CHOSEN, frame, now.probabilities, link_name(trained.pair))
         )
     across, up = PROBABILITY
-    still = _still_probability_marks(trained, view, frame.live)
+    still = _still_probability_marks(trained, view, frame.live, frame.prompts)
     across += f" of {trained.scene.points:,} points"
     return Plot(across, up, view, still, tuple(moving), unit_y=True)
 
