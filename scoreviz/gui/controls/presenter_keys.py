@@ -47,9 +47,9 @@ def choice_keys(
         PresenterKeys(
             "↑ ↓ loss", {"Up": partial(step_loss, -1), "Down": partial(step_loss, 1)}, "loss"
         ),
-        PresenterKeys("F find or type a loss", {"F": loss}, "loss"),
-        PresenterKeys("L next link", {"L": next_link}, "link"),
-        PresenterKeys("Q find a link", {"Q": link}, "link"),
+        PresenterKeys("F find loss", {"F": loss}, "loss"),
+        PresenterKeys("L link", {"L": next_link}, "link"),
+        PresenterKeys("Q find link", {"Q": link}, "link"),
         PresenterKeys("M matching link", {"M": partial(store.edit, link=MATCHED)}, "link"),
     ]
 

@@ -80,7 +80,7 @@ class Centre(QWidget):
         short = bool(step and scale and not alone and _is_short(step))
         if step and (alone or short):
             if self._caption is None:
-                self._caption = _StepText("step_caption", (Space.WIDE, Space.MEDIUM, Space.WIDE, 0))
+                self._caption = _StepText("step_caption", (Space.WIDE, Space.SMALL, Space.WIDE, 0))
                 self._page = _StepText("step_page", (3 * Space.WIDE, Space.WIDE) * 2)
                 self._above.addWidget(self._caption)
                 self._within.insertWidget(1, self._page)

@@ -11,7 +11,7 @@ from scoreviz.core.errors import InputError, quoted, quoted_list
 from scoreviz.core.progress import Progress
 from scoreviz.gui.tabs import Tabs
 from scoreviz.gui.theme import body_font
-from scoreviz.gui.widgets.basic import TextField, column, container, named, row
+from scoreviz.gui.widgets.basic import TextField, column, container, named, row, styled
 from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, small_print
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspace import TypedOption
@@ -60,11 +60,12 @@ class PresenterBar(QWidget):
         self._field, self._error = _EntryField(maxLength=_LONGEST_ENTRY), ErrorLabel()
         line = row(self._prompt, self._field, spacing=Space.LARGE, growing=[self._field])
         self._entry = container(column(line, self._advice, self._error, margin=Space.LARGE))
-        self.setLayout(column(self.hints, self._entry, spacing=0))
+        styled(self._entry, kind="stage").setParent(self)
         self._entry.hide()
+        self.setLayout(column(self.hints))
         self.hide()
         self._solver = Worker(self, "formula")
-        self._solver.failed.connect(self._refuse)
+        self._solver.failed.connect(lambda reason: self._say("", reason))
         self._field.textEdited.connect(self._list_matches)
         self._field.returnPressed.connect(self._submit)
         self._field.left.connect(self.close_field)
@@ -77,8 +78,8 @@ class PresenterBar(QWidget):
         self._prompt.setText(option.prompt)
         named(self._field, "presenter_entry", option.prompt).clear()
         self._field.setPlaceholderText(f"Such as {option.example}")
+        self._entry.setParent(self.parentWidget())
         self._list_matches()
-        self.hints.hide()
         self._entry.show()
         self._field.setFocus()
         self.toggled.emit()
@@ -89,7 +90,6 @@ class PresenterBar(QWidget):
             self._solver.cancel()
             self._tabs.current.plots.setFocus()
             self._entry.hide()
-            self.hints.show()
             self.toggled.emit()
 
     def _list_matches(self) -> None:
@@ -97,12 +97,14 @@ class PresenterBar(QWidget):
         self._solver.cancel()
         text, titles = self._field.text().strip(), self.typing.titles
         matches = " · ".join(titles[name] for name in _found(text, titles)) if text else ""
-        self._advice.show_text(matches or "Enter applies it, and Esc cancels.")
-        self._error.show_text("")
+        self._say(matches or "Enter applies it, and Esc cancels.")
 
-    def _refuse(self, reason: str) -> None:
-        self._advice.show_text("")
-        self._error.show_text(reason)
+    def _say(self, advice: str, error: str = "") -> None:
+        """Show a line under the field. Both lie over the plots, so that those need not move."""
+        self._advice.show_text(advice)
+        self._error.show_text(error)
+        height = self._entry.heightForWidth(self.width())
+        self._entry.setGeometry(0, self.geometry().bottom() + 1 - height, self.width(), height)
 
     def _submit(self) -> None:
         """Solve the new scene first, so that a refusal leaves the text there to be corrected."""
@@ -124,6 +126,5 @@ class PresenterBar(QWidget):
             self.close_field()
             store.edit(**options)
 
-        self._error.show_text("")
-        self._advice.show_text("Working…")
+        self._say("Working…")
         self._solver.start(solve, apply)
