@@ -63,7 +63,7 @@ class Presentation(QObject):
     def follow_window_state(self, event: QWindowStateChangeEvent) -> None:
         """Stop presenting if the window manager has taken the window out of full screen."""
         was_full = Qt.WindowState.WindowFullScreen in event.oldState()
-        if self.active and event.spontaneous() and was_full and not self._window.isFullScreen():
+        if self.active and was_full and not self._window.isFullScreen():
             self.toggle()
 
     def _escape(self) -> None:

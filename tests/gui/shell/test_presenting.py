@@ -13,7 +13,7 @@ WIDTH, HEIGHT = 1280, 720
 def project(app):
     """The test screen has another size, so the window is given the projector's."""
     app.press(Qt.Key.Key_F5)
-    app.window.showNormal()
+    QApplication.processEvents()
     app.window.resize(WIDTH, HEIGHT)
     app.wait(lambda: app.window.height() == HEIGHT)
     app.qtbot.wait(50)
