@@ -105,14 +105,14 @@ class LossScene(BaseScene):
         lambda value: (
             value if isinstance(value, Formula) else parse_made(value) or parse_loss(value)
         ),
-        "A loss with any parameters, as in 'focal:gamma=2'; 'scoreviz list' names them.",
+        "A surrogate loss with any parameters, as in 'focal:gamma=2'; 'scoreviz list' names them.",
         always_copied=True,
         companions=(*FORMULA_OPTIONS, _LOSS_FOR_LINK),
     )
     link: LinkChoice = option(
         Spec(MATCHED),
         parse_link_choice,
-        "The map from score to probability, by name as in 'logistic:scale=0.5,offset=1', or as a "
+        "The link from score to probability, named as in 'logistic:scale=0.5,offset=1', or as a "
         "formula in t, as in '0.5 + 0.5*tanh(t)'. The link 'matched' is the loss's own.",
         always_copied=True,
     )
@@ -214,13 +214,13 @@ class Scene(LossScene):
         metavar="TYPE",
     )
     probe: float | None = number(
-        None, "The probe", -1e305, 1e305, "A score at which to read the risk, slope and link."
+        None, "The probe", -1e305, 1e305, "A score at which to read C(η, t), its slope and q(t)."
     )
     terms: bool = switch(
-        True, "terms", "Whether the risk's plot shows each class's term, if no η is compared."
+        True, "terms", "Whether to draw the two terms of C(η, t), if no η is compared."
     )
     slopes: bool = switch(
-        False, "slopes", "Whether the plot of the risk shows the tangents of its two terms at t*."
+        False, "slopes", "Whether to draw the tangents of the two terms of C(η, t) at t*."
     )
     plots: tuple[str, ...] = ("risk", "link", "minimizer", "recovery")
 

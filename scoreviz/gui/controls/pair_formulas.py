@@ -21,7 +21,7 @@ from scoreviz.plotting.hidden_parts import HiddenParts
 from scoreviz.plotting.style import Space
 
 _HEIGHT = 39  # pixels at the usual size of type
-_MATCHING = "The link that turns this loss's best score back into η."
+_MATCHING = "The matching link recovers η from this loss's minimizer t*, wherever that exists."
 
 
 class WrittenPair(NamedTuple):

@@ -78,7 +78,7 @@ class TrainScene(LossScene):
         (),
         listed,
         f"Up to {MOST_OUTLIERS} added points, each 'x:label', as in 2.5:-1, or (x, label) in "
-        "Python. An x alone gets the less likely label.",
+        "Python. An x alone gets the less probable label.",
         takes="sequence",
         flag="outlier",
         metavar="X[:LABEL]",
@@ -101,7 +101,7 @@ class TrainScene(LossScene):
     penalty: float | None = number(
         None, "The penalty", 0, MOST_PENALTY, "The penalty's strength, if not the model's own."
     )
-    steps: int | None = option(None, as_given, "The most steps of training.", takes="int")
+    steps: int | None = option(None, as_given, "The maximum number of training steps.", takes="int")
     step: int | None = option(
         None, as_given, "The step of the run to report on, if not the last.", takes="int"
     )

@@ -65,7 +65,7 @@ _WORKED = {
 }
 _HINGE_PIECES = (
     "C = P (1 − t) for t ≤ −1",
-    "C = P (1 − t) + (1 − η) (1 + t) for −1 ≤ t ≤ 1",
+    "C = P (1 − t) + (1 − η) (1 + t) for |t| ≤ 1",
     "C = (1 − η) (1 + t) for t ≥ 1",
 )
 _STATIONARY = "A stationary point is a score at which C′ = 0."
@@ -91,7 +91,7 @@ def derive(analysis: Analysis) -> list[Step]:
 
 def _risk(analysis: Analysis, agreement: str) -> Step:
     scene, worked = analysis.scene, _WORKED.get(analysis.scene.loss.name)
-    reason = "The conditional risk is the average loss of the score t at this η."
+    reason = "The conditional risk C is the average loss of the score t at this η."
     if scene.weight != 1:
         reason += f" Class +1 has the weight w = {text.fraction(scene.weight)}."
     definition = risk_definition(analysis.loss.symmetric, "P")
@@ -102,9 +102,9 @@ def _risk(analysis: Analysis, agreement: str) -> Step:
 
 
 def _derivative(analysis: Analysis, worked: Lines) -> Step:
-    reason, rule = "Differentiate each term in t, with η fixed.", "C′ = P ℓ₊′(t) + (1 − η) ℓ₋′(t)"
+    reason, rule = "Differentiate in t, with η fixed.", "C′ = P ℓ₊′(t) + (1 − η) ℓ₋′(t)"
     if analysis.loss.symmetric:
-        reason += " The chain rule gives the second term its minus sign."
+        reason += " By the chain rule, φ(−t) gives −φ′(−t)."
         rule = "C′ = P φ′(t) − (1 − η) φ′(−t)"
     if analysis.loss.corners:
         reason += " This holds away from the kinks and jumps of the loss."
@@ -135,7 +135,8 @@ def _solution(analysis: Analysis) -> Step:
     if isinstance(analysis.minimizer, Unique):
         if not analysis.at_endpoint and (solution := formulas(analysis).minimizer):
             lines += solution
-            reason += " Swapping the two classes changes the sign of t*." * symmetric
+            if symmetric and any("for" in line for line in solution):
+                reason += " For the other half of η, swap the classes and negate t*."
         slopes = slopes_at_minimizer(analysis)
         if slopes is None or slopes.risk.is_kink:
             result += " C has no derivative there, so it is not a stationary point."
@@ -209,7 +210,7 @@ def _sign(analysis: Analysis) -> Step:
     sign, bayes = sign_of(analysis.minimizer), analysis.bayes_class
     picked = f"class {text.class_name(sign)}" if sign else "no class"
     truth = f"The Bayes class is {text.class_name(bayes)}" if bayes else "The two classes tie"
-    rule = "sign(t^{*}) = sign(P − (1 − η))"
+    rule = f"sign(t^{{*}}) = sign({'η − ½' if analysis.scene.weight == 1 else 'P − (1 − η)'})"
     return Step(
         "Bayes class",
         "The Bayes class is the more probable class. A score predicts the class of its sign.",
@@ -231,19 +232,20 @@ def _matching_link(analysis: Analysis) -> Step:
         power = f"e^{{−{worked.exponent}^{{*}}}}"
         weight = "" if analysis.scene.weight == 1 else "w "
         lines = _latex(analysis, f"{power} = (1 − η) / (P)", f"η = 1 / (1 + {weight}{power})")
-        return Step(title, f"{reason} For 0 < η < 1, solve step 3 for η.", lines, "")
+        return Step(title, f"{reason} For 0 < η < 1, solve C′ = 0 for η.", lines, "")
     lines = _lines_of(f"η = {matching.formula}")
-    return Step(title, f"{reason} Where t is a minimizer, this holds.", lines, "")
+    return Step(title, f"{reason} At a minimizer t, it gives:", lines, "")
 
 
 def _chosen_link(analysis: Analysis, rounded: bool) -> Step:
     pair, reading = analysis.pair, analysis.reported
     assert reading is not None
-    verdict = "" if pair.link is pair.matching else ", which matches this loss"
-    if not pair.matched:
-        verdict = ", which does not match this loss" if pair.loss.has_link is not None else ""
+    verdict = f", which {'matches' if pair.matched else 'does not match'} this loss"
+    if pair.link is pair.matching or pair.loss.has_link is None:
+        verdict = ""
     reason = f"The score is read with the {names.link_name(pair)}{verdict}."
-    reason += " The numbers here are before any rounding." * rounded
+    if rounded:
+        reason += " The numbers here are before any rounding."
     lines, eta = formulas(analysis).link, text.probability(analysis.scene.eta)
     values = " to ".join(dict.fromkeys(map(text.probability, reading)))
     if isinstance(analysis.minimizer, Unattained):
@@ -252,7 +254,7 @@ def _chosen_link(analysis: Analysis, rounded: bool) -> Step:
     elif reading.value is None:
         result = f"Over the minimizers, q runs from {values}, while η = {eta}."
     elif pair.matched or not analysis.error:
-        result = f"q(t*) = {eta} = η{'' if pair.matched else ' here, but not at every η'}."
+        result = f"q(t*) = {eta} = η{'' if pair.matched else ' at this η'}."
     else:
         value = " = ".join(filter(None, [exact_forms(analysis.scene).reported, values]))
         result = (

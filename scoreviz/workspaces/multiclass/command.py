@@ -8,7 +8,7 @@ from scoreviz.core.console import print_result, terminal_progress
 from scoreviz.plotting.export.page import FIGURE_OPTIONS, page_of
 from scoreviz.workspaces.multiclass.api import OPTIONS, explained
 
-PURPOSE = "print the best scores and findings for three or more classes"
+PURPOSE = "print the minimizer and findings for three or more classes"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

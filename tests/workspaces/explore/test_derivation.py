@@ -92,7 +92,7 @@ def test_it_ends_with_the_link_that_is_chosen():
     assert last.result == "q(t*) = √3/(1 + √3) = 0.634, which is below η = 0.750."
     assert steps_of(link="matched")["Chosen link"].result == "q(t*) = 0.750 = η."
     tie = steps_of(loss="exponential", link="logistic", eta="1/2")["Chosen link"]
-    assert "not at every η" in tie.result
+    assert tie.result == "q(t*) = 0.500 = η at this η." and "does not match" in tie.reason
 
 
 @pytest.mark.parametrize(("eta", "sign", "end"), [(0, "positive", "−∞"), (1, "negative", "+∞")])

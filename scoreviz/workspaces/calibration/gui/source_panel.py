@@ -238,7 +238,7 @@ class ThresholdSection(QWidget):
             "Decision threshold", lambda v: Scene().changed(threshold=v).threshold, 0, 1, 0.05
         )
         box.setObjectName("check_threshold")
-        self._row = NumberRow("act from", box, NumberSlider(0.01, 0.99, 0.01))
+        self._row = NumberRow("threshold", box, NumberSlider(0.01, 0.99, 0.01))
         self._row.chosen.connect(self._choose)
         self.outcome = ThemedLabel(hue="muted")
         self.setLayout(column(self._row, self.outcome))

@@ -94,11 +94,11 @@ class _ExplorerLossSection(Section[ExplorerStore]):
         self._picker.chosen.connect(self._choose)
         self._loss = NamedFormula("loss", DEFINITIONS["loss"])
         self._best = NamedFormula(
-            "best score", f"{DEFINITIONS['minimizer']}\n{DEFINITIONS['conditional risk']}"
+            "minimizer", f"{DEFINITIONS['minimizer']}\n{DEFINITIONS['conditional risk']}"
         )
         self._loss.formula.setObjectName("loss_formula")
         self._agreement = named(small_print(), "loss_agreement")
-        self._unwritten = small_print("The best score has no formula: it is found numerically.")
+        self._unwritten = small_print("The minimizer has no formula: it is found numerically.")
         self._assumed = named(small_print(), "loss_assumed")
         self._weights = button("Plot the weight function", self._plot_weights, "weights", "quiet")
         box = self._picker.selector.box
@@ -135,7 +135,7 @@ class _ShiftSection(FoldedSection[ExplorerStore]):
         super().__init__(store, "&Scale, offset and precision", "shift_fold")
         self._note = small_print()
         self._precision = combo_box("precision", "Precision")
-        self._precision.setToolTip("Rounds the score, and then the reported probability.")
+        self._precision.setToolTip("The score, and then the probability, are rounded to this type.")
         for name in (EXACT, *TYPES):
             self._precision.addItem(name, name)
         self._precision.textActivated.connect(partial(self.write, "precision"))
@@ -162,7 +162,7 @@ class _WeightSection(FoldedSection[ExplorerStore]):
         threshold = self.number_box("threshold", "Decision threshold", 0, 1, 0.05)
         self._rows = {
             "weight": NumberRow("weight on class +1", weight, RatioSlider(0.01, 100)),
-            "threshold": NumberRow("act when above", threshold, NumberSlider(0.01, 0.99, 0.01)),
+            "threshold": NumberRow("decision threshold", threshold, NumberSlider(0.01, 0.99, 0.01)),
         }
         for field, each in self._rows.items():
             each.chosen.connect(partial(self.write, field))
@@ -176,16 +176,16 @@ class _WeightSection(FoldedSection[ExplorerStore]):
 
 
 class _PlotsSection(PlotTicks[ExplorerStore]):
-    """A tick for each plot, for each class's part of the risk, and for their slopes."""
+    """A tick for each plot, for the two terms of the conditional risk, and for their slopes."""
 
     def __init__(self, store: ExplorerStore) -> None:
         super().__init__(store, PLOTS)
-        self._terms = named(QCheckBox("Each class's part of the risk"), "terms")
+        self._terms = named(QCheckBox("The two terms of C(η, t)"), "terms")
         self._terms.clicked.connect(lambda: self.write("terms", self._terms.isChecked()))
         self._column.addSpacing(Space.SMALL)
         self._column.addWidget(self._terms)
         self._slopes = named(QCheckBox("Slopes at the minimizer"), "slopes")
-        self._slopes.setToolTip("The tangents of the risk's two terms at t*, which cancel.")
+        self._slopes.setToolTip("Draws the tangents of the two terms of C(η, t) at t*.")
         self._slopes.clicked.connect(lambda: self.write("slopes", self._slopes.isChecked()))
         self._column.addWidget(self._slopes)
 

@@ -1,5 +1,6 @@
 """The panel that shows the derivation. Only the lines that hold η change during a drag."""
 
+import re
 from itertools import zip_longest
 
 from PySide6.QtCore import QEvent, QSize
@@ -26,7 +27,9 @@ class _LiveLabel(QWidget):
         self._length = 0
 
     def show_text(self, text: str) -> None:
-        self.words.setText(text)
+        """Show display text, without breaking a line inside a short formula."""
+        text = re.sub(r"(?<=log) | (?=log |[→∈≈<])|(?<=[→∈≈<]) ", "\u00a0", unbreakable(text))
+        self.words.setText(formula_html(text))
         if len(text) != self._length:  # digits are all as wide, so equal lengths wrap alike
             self._length = len(text)
             self._fit()
@@ -56,10 +59,10 @@ class _StepView(QWidget):
 
     def show_step(self, step: Step) -> None:
         self._title.setText(f"{self._number}. {step.title}")
-        self._reason.show_text(formula_html(unbreakable(step.reason)))
+        self._reason.show_text(step.reason)
         self.formulas.show_lines(step.formulas)
         self._result.setVisible(bool(step.result))
-        self._result.show_text(formula_html(unbreakable(step.result)))
+        self._result.show_text(step.result)
         self._result.words.set_hue("orange" if step.warning else "blue")
 
 

@@ -95,7 +95,7 @@ class PairTable(ToolWindow):
         scene, (losses, links, _), columns = contents
         weight = "" if scene.weight == 1 else f", class weight {text.fraction(scene.weight)}"
         self._heading.setText(
-            f"The probability reported at η = {text.fraction(scene.eta)}{weight}: "
+            f"The reported probability q(t*) at η = {text.fraction(scene.eta)}{weight}: "
             "losses down, links across"
         )
         table.setRowCount(len(losses))

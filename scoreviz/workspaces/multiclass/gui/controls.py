@@ -62,7 +62,7 @@ from scoreviz.workspaces.multiclass.summary import (
     weights_text,
 )
 
-_LOSS = "What a model pays for the scores t, one for each class, when the right class is y."
+_LOSS = "The surrogate loss of the scores t, one for each class, when the true class is y."
 _LINK = "The function that turns the scores t into the reported probabilities q."
 
 
@@ -146,7 +146,7 @@ class _CountSection(FoldedSection[ClassStore]):
 _LONGEST_EXACT = 7  # characters that fit a row's box
 _SHARE_STEP = 0.01
 _ETA = (
-    "η: how often each class is the right one, among cases that look alike. "
+    "η is the true probability of each class, among cases that look alike. "
     "Type 6:3:1 or 0.6, 0.3, 0.1, with 2 to 10 classes."
 )
 

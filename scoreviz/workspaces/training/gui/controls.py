@@ -159,7 +159,11 @@ class _MoreSection(FoldedSection[TrainStore]):
             "weight", "weight on class +1", RatioSlider(0.01, 100), (1e-6, 1e6, 1), "train_weight"
         )
         self._steps = self.number_row(
-            "steps", "most steps", _CountSlider(1, _MOST_STEPS), (1, _MOST_STEPS, 1), "train_steps"
+            "steps",
+            "maximum steps",
+            _CountSlider(1, _MOST_STEPS),
+            (1, _MOST_STEPS, 1),
+            "train_steps",
         )
         self.setLayout(column(self._weight, self._steps, *shift_rows(link)))
 
@@ -257,7 +261,7 @@ class _NoiseSection(FoldedSection[TrainStore]):
         super().__init__(store, "Label &noise and outliers", "noise_fold")
         slider = NumberSlider(0, MOST_NOISE, 0.01)
         self._noise = self.number_row(
-            "noise", "chance of a flipped label", slider, (0, MOST_NOISE, 0.01), "train_noise"
+            "noise", "probability of a flip", slider, (0, MOST_NOISE, 0.01), "train_noise"
         )
         hint = small_print("To add an outlier, click in a row of points on the probability plot.")
         self._clear = button("", partial(self.write, "outliers", None), "clear_outliers")

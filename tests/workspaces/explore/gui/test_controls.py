@@ -72,7 +72,7 @@ def test_the_matching_link_is_written_beside_a_wrong_one(open_window):
         shown = [each for each in app.window.findChildren(NamedFormula) if each.isVisible()]
         return {text_of(each): each.formula.accessibleDescription() for each in shown}
 
-    assert list(written()) == ["loss", "best score", "link", "matching"]
+    assert list(written()) == ["loss", "minimizer", "link", "matching"]
     assert "2t" in written()["matching"] and "2t" not in written()["link"]
     app.click("use_matching_link")
     assert "matching" not in written() and "2t" in written()["link"]
