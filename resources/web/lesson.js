@@ -75,7 +75,8 @@ for (const form of document.querySelectorAll(".question")) {
   const hints = [...form.querySelectorAll("template.hint")];
   const choices = [...form.querySelectorAll(".choice")];
   const reply = find(".reply");
-  let tries = 0;
+  let hintsSeen = 0;
+  const nextHint = () => hints[Math.min(hintsSeen++, hints.length - 1)];
 
   // Each line is a template or plain text.
   const say = (verdict, headline, ...lines) => {
@@ -93,7 +94,7 @@ for (const form of document.querySelectorAll(".question")) {
       choice.hidden = !choice.matches(".right, .wrong");
     });
     find(".entry").hidden = !choices.length;
-    find(".give-up").hidden = true;
+    find(".give-up").hidden = find(".ask-hint").hidden = true;
     step.querySelector(".picture").replaceChildren(find("template.answered").content);
     form.after(find("template.after").content);
     say(verdict, headline, find("template.solution"));
@@ -102,6 +103,8 @@ for (const form of document.querySelectorAll(".question")) {
   };
 
   find(".give-up").addEventListener("click", () => settle("", "Here is the answer."));
+  find(".ask-hint").hidden = !hints.length;
+  find(".ask-hint").addEventListener("click", () => say("", "Hint", nextHint()));
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const field = form.elements.answer;
@@ -113,7 +116,7 @@ for (const form of document.querySelectorAll(".question")) {
       settle("right", "Right.");
     } else {
       if (choices.length) chosen.classList.add("wrong");
-      say("wrong", "Not yet. Try again.", result, hints[Math.min(tries++, hints.length - 1)]);
+      say("wrong", "Not yet. Try again.", result, nextHint());
     }
   });
 

@@ -6,7 +6,7 @@ import io
 import json
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import cache
@@ -92,6 +92,15 @@ class AnswerRecord:
         work = self._saved["work"]
         others = (work[key] for key in work if key not in asked and key not in renamed)
         return [tries for each in others if (tries := _tries_in(each))]
+
+    @property
+    def finished(self) -> bool:
+        """Whether every question has been answered rightly, or had its answer shown."""
+        return all(answer.settled for answer in self.answers.values())
+
+    def unsaved_blank(self) -> "AnswerRecord":
+        """Return an empty record of the same lesson, which reads and writes no file."""
+        return AnswerRecord(self.lesson._replace(saves_answers=False), Path())
 
     def submit(self, index: int, entry: str) -> Reply:
         """Judge a try, and count it unless it repeats one or the question is settled.
@@ -213,28 +222,38 @@ def tally_sentences(record: AnswerRecord) -> tuple[str, str]:
     outcomes = Counter(answer.outcome for answer in record.answers.values())
     first, asked = outcomes.pop("right at first try", 0), len(record.answers)
     others = [f"{outcomes[each]} {each}" for each in get_args(Outcome) if outcomes[each]]
-    again = f"This is attempt {record.attempt}." if record.attempt > 1 else ""
+    again = f"This is attempt {record.attempt}. " if record.attempt > 1 else ""
+    retired = (
+        "The CSV also has your answers to questions that have changed." if record.retired else ""
+    )
     rest = f"{', '.join(others)}. " if others else ""
-    return f"{first} of {asked} right at first try", f"{rest}{again}".strip()
+    return f"{first} of {asked} right at first try", f"{rest}{again}{retired}".strip()
 
 
-def summary_csv(record: AnswerRecord, student: str, saved: datetime) -> bytes:
+def summary_csv(records: Sequence[AnswerRecord], student: str, saved: datetime) -> bytes:
     """Return the CSV to hand in, with one row a question. An open question has no solution."""
-    stream, lesson = io.StringIO(), record.lesson
+    stream = io.StringIO()
     writer = csv.writer(stream)
     writer.writerow(_CSV_COLUMNS)
-    whose = student.strip(), lesson.title, record.attempt, saved.isoformat(timespec="seconds")
-    for index, question in lesson.questions.items():
-        title, answer = lesson.steps[index].title, record.answers[index]
-        cells = (
-            *(*whose, index + 1, title, plain_text(question.prompt), answer.outcome),
+    when = saved.isoformat(timespec="seconds")
+    for record in records:
+        whose = student.strip(), record.lesson.title, record.attempt, when
+        writer.writerows(map(_escape_cell, (*whose, *cells)) for cells in _csv_rows(record))
+    # The byte-order mark is how a spreadsheet learns that η is UTF-8.
+    return stream.getvalue().encode("utf-8-sig", "replace")
+
+
+def _csv_rows(record: AnswerRecord) -> Iterator[tuple[object, ...]]:
+    for index, question in record.lesson.questions.items():
+        title, answer = record.lesson.steps[index].title, record.answers[index]
+        yield (
+            *(index + 1, title, plain_text(question.prompt), answer.outcome),
             *(int(answer.outcome == "right at first try"), int(answer.right), len(answer.tries)),
             " | ".join(map(question.describe, answer.tries)),
             question.solution if answer.settled else "",
         )
-        writer.writerow(map(_escape_cell, cells))
-    # The byte-order mark is how a spreadsheet learns that η is UTF-8.
-    return stream.getvalue().encode("utf-8-sig", "replace")
+    for tries in record.retired:
+        yield "", "", "", "question changed", 0, 0, len(tries), " | ".join(tries), ""
 
 
 def _escape_cell(cell: object) -> str:

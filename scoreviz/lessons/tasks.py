@@ -26,6 +26,7 @@ class Handle(NamedTuple):
     # Takes the task's scene and the student's, and returns the latter without harmless changes.
     normalize: Callable[[Any, Any], BaseScene] = lambda _, theirs: theirs
     steady: Callable[[Any], BaseScene] = lambda scene: scene  # fixes the axes for a slider
+    part: str = "eta"  # the part of the controls whose slider moves it
 
 
 class Measure(NamedTuple):

@@ -69,7 +69,7 @@ def answer():
 
 
 def _hand_in(record):
-    summary_csv(record, "A student", datetime(2000, 1, 1))
+    summary_csv([record], "A student", datetime(2000, 1, 1))
     tally_sentences(record)
 
 

@@ -111,6 +111,8 @@ def test_the_answers_that_release_0_1_saved_are_found(tmp_path, path):
     assert found == [((), False) if k in (*new, *changed) else (("1",), True) for k in steps]
     assert record.retired == [("1",)] * len(changed)
     before = {each: json.loads(each.read_bytes())["work"] for each in folder.glob("*.json")}
+    rows = summary_csv([record], "A", datetime(2025, 1, 2)).decode()
+    assert rows.count("question changed,0,0,1,1,") == len(changed)
     record.start_again()
     again = AnswerRecord(record.lesson, folder)
     assert not again.attempted and again.retired == record.retired
@@ -242,7 +244,7 @@ def test_the_csv(tmp_path):
     record = AnswerRecord(lesson_of(-1, 0.75, 3, 4), tmp_path)
     for index, entry in ((0, "-1"), (1, "3/4"), (2, "=1+1"), (2, "3"), (3, "+2*3")):
         record.submit(index, entry)
-    content = summary_csv(record, '=Zoë, "Z"', datetime(2025, 1, 2, 3, 4))
+    content = summary_csv([record], '=Zoë, "Z"', datetime(2025, 1, 2, 3, 4))
     rows = list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
     columns = {key: [row[key] for row in rows] for key in rows[0]}
     assert (

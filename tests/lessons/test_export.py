@@ -180,6 +180,20 @@ def test_a_choice_and_a_task_are_answered_by_keyboard(tab):
     assert "It is η = 0.9" in tab.value(SHOWN) and "Right." in tab.value(SHOWN)
 
 
+def test_a_hint_needs_no_wrong_try(tab):
+    for hint in ("Differentiate.", "Solve for t."):
+        tab.value("document.querySelector('.ask-hint').click()")
+        assert hint in tab.value(SHOWN) and "Not yet" not in tab.value(SHOWN)
+
+
+def test_the_recap_is_the_last_slide_and_the_last_page(tmp_path):
+    deck = 'format = 3\ntitle = "D"\nrecap = "Keep this."\n[[step]]\ntitle = "T"'
+    first, last = slide_texts(saved(tmp_path / "deck.pdf", deck))
+    assert "Keep this." in last and "Keep this." not in first
+    soup = BeautifulSoup(saved(tmp_path / "deck.html", deck).read_text("utf-8"), "html.parser")
+    assert [each.text for each in soup.select("h2")] == ["T", "Recap"] and "Keep this." in soup.text
+
+
 def test_giving_up_shows_the_answer(tab):
     tab.press("Tab", "Tab", "Tab", "Enter")
     assert "Here is the answer." in tab.value(SHOWN) and "0.549" in tab.value(SHOWN)

@@ -13,12 +13,14 @@ from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QMenu, QProgressDialog, QWidget
 
 from scoreviz.core.progress import Progress
 from scoreviz.core.workspaces import Workspaces
 from scoreviz.gui.dialogs.common import ask_for_file, settings, show_warning
 from scoreviz.gui.tabs import Tabs, batched_layout
+from scoreviz.gui.theme import current_theme, icon
 from scoreviz.gui.widgets.buttons import add_action, add_menu
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspace import PresenterKeys, Workspace
@@ -59,6 +61,7 @@ class _LinkedLesson:
     after: "_LinkedLesson | None" = None
     endless: bool = False  # a new one like it always follows
     record: "AnswerRecord | None" = None
+    number: int = 0  # in the shipped course, if it is part of that
     file: FileVersion | None = None  # of the user's own lesson
 
     def followed_by(self, linked: "_LinkedLesson") -> "_LinkedLesson":
@@ -86,6 +89,19 @@ def read_lesson(path: Path, workspaces: Workspaces, solve: bool) -> "Lesson":
     from scoreviz.lessons.reader import open_lesson
 
     return open_lesson(path, workspaces, solve=solve)
+
+
+def _read_course(workspaces: Workspaces, folder: Path, progress: Progress) -> list["AnswerRecord"]:
+    """Read the saved answers to every shipped lesson. This runs on a worker thread."""
+    from scoreviz.lessons.answers import AnswerRecord
+    from scoreviz.lessons.shipped import course_titles
+
+    lessons = (read_lesson(path, workspaces, solve=False) for path in course_titles())
+    return [AnswerRecord(lesson, folder) for lesson in lessons]
+
+
+def _answers_folder() -> Path:
+    return Path(settings().fileName()).parent / "answers"
 
 
 def _draw_practice(workspaces: Workspaces, random: Random) -> "Lesson":
@@ -116,6 +132,9 @@ class Course(QObject):
         self.reader = Worker(self, "formula")
         self.reader.failed.connect(partial(show_warning, window))
         self.reader.busy_changed.connect(lambda: self.loading.emit(self.reader.busy))
+        for signal in (tabs.switched, self.staged):
+            signal.connect(self._follow_tab)
+        self.staged.connect(self._remember_place)
 
     @property
     def record(self) -> "AnswerRecord | None":
@@ -141,12 +160,14 @@ class Course(QObject):
         """The workspace that shows the current step."""
         return self.panel.stage.workspace if self.panel else None
 
-    def begin(self, paths: list[Path], index: int) -> None:
+    def begin(self, paths: list[Path], index: int, page: int = 0) -> None:
         """Open one of a sequence of shipped lessons. Practice follows the last of them."""
         chain = [self._shipped(path) for path in paths]
+        for number, linked in enumerate(chain, start=1):
+            linked.number = number
         for linked, after in pairwise([*chain, self._practice_round("Practice")]):
             linked.followed_by(after)
-        self._open(chain[index], 0)
+        self._open(chain[index], page)
 
     def show_step(self, path: Path, index: int) -> None:
         """Open a shipped lesson at one step."""
@@ -182,6 +203,8 @@ class Course(QObject):
             next_text = linked.after.name if linked.after else ""
         has_before = self.index > 0 or linked.before is not None
         with batched_layout(self._window):
+            self.panel.show_elsewhere("")
+            self.panel.summary.save_course.setVisible(linked.number > 0)
             self.panel.show_page(linked.record, self.index, has_before, next_text)
 
     def start_again(self) -> None:
@@ -206,10 +229,26 @@ class Course(QObject):
             return []
         turns = {"PgUp": partial(self.turn, -1), "PgDown": partial(self.turn, 1)}
         keys = [PresenterKeys("PgUp PgDn lesson", turns)]
-        answer = self.record.answers.get(self.index)
-        if self.panel and answer and not answer.settled:
+        if self.panel and self.panel.asking:
             keys.append(PresenterKeys("R reveal", {"R": self.panel.give_up}))
         return keys
+
+    def _follow_tab(self) -> None:
+        if self.panel:
+            waiting = self.workspace if self.workspace is not self._tabs.current else None
+            title = self._tabs.entries.named(waiting.store.scene.kind).title if waiting else ""
+            self.panel.show_elsewhere(title)
+
+    def _remember_place(self) -> None:
+        """Note the page and whether the lesson is finished, which the menu shows unopened."""
+        linked = self._current
+        if linked and linked.number and linked.record and not self._presenting:
+            finished = linked.record.finished
+            done = finished and self.index + 1 >= len(linked.record.lesson.steps)
+            store = settings()
+            store.setValue(f"course/finished_{linked.number}", int(finished))
+            store.setValue("course/lesson", linked.number + 1 if done else linked.number)
+            store.setValue("course/page", 0 if done else self.index)
 
     def _shipped(self, path: Path) -> _LinkedLesson:
         # Its formulas are known to be valid, so nobody need wait for them to be solved.
@@ -225,9 +264,9 @@ class Course(QObject):
         if linked.record:
             self._show_loaded(linked, index, linked.record)
             return
-        folder = Path(settings().fileName()).parent / "answers"
         self.reader.start(
-            partial(_load, linked.load, folder), partial(self._show_loaded, linked, index)
+            partial(_load, linked.load, _answers_folder()),
+            partial(self._show_loaded, linked, index),
         )
         self.reader.wait(_WAIT_SECONDS)
 
@@ -247,12 +286,20 @@ class Course(QObject):
     def _build_panel(self) -> None:
         from scoreviz.gui.lessons.panel import LessonPanel
 
-        self.panel = LessonPanel(self._tabs.show_scene, self._window)
+        read_course = partial(_read_course, self._tabs.entries, _answers_folder())
+        self.panel = LessonPanel(self._tabs.show_scene, read_course, self._window)
+        self.panel.recalled.connect(lambda: self.workspace and self._tabs.show(self.workspace))
         self.panel.present(self._presenting)
         self.panel.turned.connect(self.turn)
         self.panel.jumped.connect(self.go_to)
         self.panel.staged.connect(self.staged)
         self.built.emit(self.panel)
+
+
+def _remembered(key: str) -> int:
+    """Return a number that `Course` has noted about the student's place, or else 0."""
+    value = str(settings().value(f"course/{key}"))
+    return int(value) if value.isdecimal() else 0
 
 
 class LessonsMenu(QMenu):
@@ -263,6 +310,9 @@ class LessonsMenu(QMenu):
     def __init__(self, course: Course, tabs: Tabs, window: QWidget) -> None:
         super().__init__("&Lessons", window)
         self._course, self._tabs, self._window = course, tabs, window
+        self._continue = add_action(self, "&Continue", self._resume, name="continue_course")
+        self.addSeparator()
+        self._lessons: dict[Path, QAction] = {}
         self._divider = self.addSeparator()
         add_action(self, "&Practice", course.practise, name="practice")
         self._mistakes = add_menu(self, "Real &mistakes")
@@ -279,18 +329,31 @@ class LessonsMenu(QMenu):
         self.aboutToShow.connect(self.load)
 
     def load(self) -> None:
-        """List the shipped lessons. This waits until the menu is first shown."""
-        from scoreviz.lessons import shipped
-
+        """Bring the menu up to date, with a tick at each finished lesson."""
         self._again.setEnabled(bool(self._course.lesson and self._course.lesson.questions))
         self._export.setEnabled(self._course.lesson is not None)
-        if not self._mistakes.isEmpty():
-            return
+        if not self._lessons:
+            self._list_shipped()
+        tick = icon("circle-check", current_theme().green)
+        for number, action in enumerate(self._lessons.values(), start=1):
+            action.setIcon(tick if _remembered(f"finished_{number}") else QIcon())
+            action.setIconVisibleInMenu(True)
+        number, page = _remembered("lesson"), _remembered("page")
+        self._continue.setVisible(1 <= number <= len(self._lessons))
+        self._continue.setText(f"&Continue at lesson {number}, page {page + 1}")
+
+    def _resume(self) -> None:
+        self._course.begin(list(self._lessons), _remembered("lesson") - 1, _remembered("page"))
+
+    def _list_shipped(self) -> None:
+        from scoreviz.lessons import shipped
+
         titles = shipped.course_titles()
-        for number, title in enumerate(titles.values(), start=1):
+        for number, (path, title) in enumerate(titles.items(), start=1):
             begin = partial(self._course.begin, list(titles), number - 1)
             text = f"{'&' if number <= _LAST_DIGIT else ''}{number}  {title}"
-            self.insertAction(self._divider, add_action(self, text, begin, name=f"lesson_{number}"))
+            self._lessons[path] = add_action(self, text, begin, name=f"lesson_{number}")
+            self.insertAction(self._divider, self._lessons[path])
         for index, title in enumerate(shipped.mistake_titles()):
             show = partial(self._course.show_step, shipped.MISTAKES, index)
             add_action(self._mistakes, title, show, name=f"mistake_{index + 1}")

@@ -1,25 +1,22 @@
 """The lesson panel, which shows one page: a step with its question, or the summary."""
 
 from collections.abc import Callable
-from datetime import datetime
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.core.errors import InputError
-from scoreviz.core.files import replacing
 from scoreviz.core.scene import BaseScene
-from scoreviz.gui.dialogs.common import ask_for_file, confirm, settings
-from scoreviz.gui.lessons.outcomes import OutcomeButton, StepBar
+from scoreviz.gui.dialogs.common import confirm
+from scoreviz.gui.lessons.outcomes import StepBar
 from scoreviz.gui.lessons.prose_view import ProseView
 from scoreviz.gui.lessons.question_box import QuestionBox
 from scoreviz.gui.lessons.stage import Stage
+from scoreviz.gui.lessons.summary import ReadRecords, SummaryPage
 from scoreviz.gui.widgets.basic import (
     SIDE_DIGITS,
-    TextField,
     button,
     column,
     container,
@@ -31,81 +28,12 @@ from scoreviz.gui.widgets.basic import (
 )
 from scoreviz.gui.widgets.labels import CodeLine, ErrorLabel, ThemedLabel, small_print
 from scoreviz.gui.workspace import Workspace
-from scoreviz.lessons.answers import AnswerRecord, StudentAnswer, summary_csv, tally_sentences
+from scoreviz.lessons.answers import AnswerRecord, StudentAnswer
 from scoreviz.lessons.lesson import LANDMARKS, Step
 from scoreviz.lessons.tasks import DragTask
-from scoreviz.plotting.style import Space, Type
+from scoreviz.plotting.style import Space
 
-_MAX_NAME_LENGTH = 100
 _MIN_WIDTH_DIGITS = 35  # enough for the tally to fit between Back and Next
-
-
-class SummaryPage(QWidget):
-    """A lesson's last page, with the outcome of each question and the CSV to hand in."""
-
-    revisited = Signal(int)  # a step's index
-    restarted = Signal()
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setObjectName("lesson_summary")
-        self._record: AnswerRecord
-        self._score = ThemedLabel(scale=Type.LEAD, bold=True)
-        self._rest, self._saved = ThemedLabel(hue="muted"), ThemedLabel(hue="green")
-        self._rows: list[OutcomeButton] = []
-        self._list = column(spacing=0)
-        self._name = TextField(placeholderText="Your name", maxLength=_MAX_NAME_LENGTH)
-        named(self._name, "student_name", "Your name").setText(str(settings().value("student", "")))
-        self._name.returnPressed.connect(self._ask_to_save)
-        self._error = ErrorLabel()
-        save = button("Save as CSV…", self._ask_to_save, "save_summary")
-        again = button("Start again…", self.restarted.emit, "start_again", "quiet")
-        again.setToolTip("Clear this lesson's answers. The CSV then counts one more attempt.")
-        score, buttons = column(self._score, self._rest, spacing=Space.HAIR), row(save, None, again)
-        parts = score, self._list, self._name, buttons, self._error, self._saved
-        self.setLayout(column(*parts, spacing=Space.MEDIUM))
-
-    def show_record(self, record: AnswerRecord) -> None:
-        self._record = record
-        score, rest = tally_sentences(record)
-        self._score.setText(score)
-        self._rest.show_text(rest)
-        self._error.show_text("")
-        self._saved.show_text("")
-        for index in range(len(self._rows), len(record.answers)):
-            self._rows.append(OutcomeButton(partial(self._revisit, index), f"summary_{index}"))
-            self._list.addWidget(self._rows[-1])
-        for index, each in enumerate(self._rows):
-            each.setVisible(index < len(record.answers))
-        for each, (index, answer) in zip(self._rows, record.answers.items(), strict=False):
-            each.show_text(record.lesson.steps[index].title, answer.outcome)
-            each.setToolTip(f"Step {index + 1}: {answer.outcome}")
-
-    def _revisit(self, row_index: int) -> None:
-        self.revisited.emit(list(self._record.answers)[row_index])
-
-    def _ask_to_save(self) -> None:
-        if not (name := self._name.text().strip()):
-            self._error.show_text("Type your name first, so that the file says whose it is.")
-            self._name.setFocus()
-            return
-        self._error.show_text("")
-        settings().setValue("student", name)
-        words = "".join(c if c.isalnum() else " " for c in f"{name} {self._record.lesson.title}")
-        suggested = f"{'-'.join(words.split())[:_MAX_NAME_LENGTH]}.csv"
-        save = partial(self._save, self._record, name)
-        ask_for_file(self.window(), "Save the summary", "CSV (*.csv)", save, suggested)
-
-    def _save(self, record: AnswerRecord, name: str, path: Path) -> None:
-        record.reload()
-        self.show_record(record)
-        try:
-            with replacing(path) as stream:
-                stream.write(summary_csv(record, name, datetime.now().astimezone()))
-        except InputError as error:
-            self._error.show_text(str(error))
-        else:
-            self._saved.show_text(f"Saved {path.name}")
 
 
 class LessonPanel(QWidget):
@@ -114,39 +42,54 @@ class LessonPanel(QWidget):
     turned = Signal(int)  # carries the number of pages
     jumped = Signal(int)  # carries the index of a page
     staged = Signal()
+    recalled = Signal()  # the user wants the lesson's workspace back
 
-    def __init__(self, show_scene: Callable[[BaseScene], Workspace], window: QWidget) -> None:
+    def __init__(
+        self,
+        show_scene: Callable[[BaseScene], Workspace],
+        read_course: ReadRecords,
+        window: QWidget,
+    ) -> None:
         super().__init__()
         self.setObjectName("lesson")
         self.setMinimumWidth(digits_wide(_MIN_WIDTH_DIGITS))
         self.stage = Stage(show_scene, window)
         self.stage.edited.connect(self._show_position)
-        self._record: AnswerRecord
+        self.stage.confirmed.connect(self._submit_position)
+        self._own: AnswerRecord | None = None
+        self._record: AnswerRecord  # the user's own, or its stand-in while presenting
+        self._stand_ins: dict[AnswerRecord, AnswerRecord] = {}
         self._index, self._presenting = 0, False
         self._place, self._bar = small_print(), StepBar()
         self._title = ThemedLabel(scale=1.2, bold=True)
         self._text, self._after, self._look = ProseView(), ProseView(), ThemedLabel(hue="purple")
-        self._code, self._question, self._summary = CodeLine(), QuestionBox(), SummaryPage()
+        self._code, self._question = CodeLine(), QuestionBox()
+        self.summary = SummaryPage(read_course)
         parts = self._title, self._text, self._look, self._code, self._question, self._after
         self._step = container(column(*parts, spacing=Space.MEDIUM))
         self._problem = ErrorLabel()
-        page = column(self._problem, self._step, self._summary, None, spacing=Space.MEDIUM)
+        page = column(self._problem, self._step, self.summary, None, spacing=Space.MEDIUM)
         page.setContentsMargins(Space.LARGE, Space.MEDIUM, Space.LARGE, 0)
         self._area = scroll_area(page)
         header = column(self._place, self._bar, spacing=Space.HAIR)
         header.setContentsMargins(Space.LARGE, 0, Space.LARGE, 0)
-        self.setLayout(column(header, self._area, self._make_footer(), spacing=0))
+        self._elsewhere = ThemedLabel()
+        recall = button("Return to the lesson", self.recalled.emit, "return_to_lesson")
+        self._away = container(column(self._elsewhere, recall, None, margin=Space.LARGE))
+        self._away.hide()
+        self.setLayout(column(header, self._away, self._area, self._make_footer(), spacing=0))
         # These work in the whole window, since a task leaves the focus on a plot.
         self._page_keys = [
             QShortcut(QKeySequence(key), self, partial(self.turned.emit, pages))
             for key, pages in (("PgUp", -1), ("PgDown", 1))
         ]
         self._bar.chosen.connect(self.jumped)
-        self._summary.revisited.connect(self.jumped)
-        self._summary.restarted.connect(self.start_again)
+        self.summary.revisited.connect(self.jumped)
+        self.summary.restarted.connect(self.start_again)
         self._question.entered.connect(self._submit)
         self._question.placed.connect(self._submit_position)
         self._question.given_up.connect(self.give_up)
+        self._question.hinted.connect(self._take_focus)
 
     def _make_footer(self) -> QWidget:
         self._back = button("Back", lambda: self.turned.emit(-1), "lesson_back")
@@ -162,27 +105,53 @@ class LessonPanel(QWidget):
         return QSize(digits_wide(SIDE_DIGITS), 500)
 
     def present(self, presenting: bool) -> None:
-        """While presenting, leave the page keys to the presenter and the focus on the plots."""
-        self._presenting = presenting
+        """Enter or leave a presentation, which starts with no answers and saves none.
+
+        While presenting, the page keys are the presenter's and the focus stays on the plots.
+        """
+        if presenting == self._presenting:
+            return
+        self._presenting, self._stand_ins = presenting, {}
         for each in self._page_keys:
             each.setEnabled(not presenting)
+        if self._own and self.stage.workspace:
+            before = self._answer
+            self._use(self._own)
+            if self._answer != before:  # otherwise the scene stays as the user has set it
+                self._set_stage()
+            self._refresh()
+
+    def show_elsewhere(self, tab: str) -> None:
+        """Say which tab the lesson is waiting in, or with "" show the page again."""
+        self._elsewhere.setText(f"This lesson is waiting for you in the {tab} tab.")
+        self._away.setVisible(bool(tab))
+        self._area.setVisible(not tab)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not self._question.choose(event.text()):
+            super().keyPressEvent(event)
+
+    def _use(self, own: AnswerRecord) -> None:
+        self._own = self._record = own
+        if self._presenting:
+            self._record = self._stand_ins.setdefault(own, own.unsaved_blank())
+        self._record.reload()
+        self.summary.show_record(self._record, self._presenting)
 
     def show_page(self, record: AnswerRecord, index: int, has_before: bool, next_text: str) -> None:
         """Show a step or, past the last, the summary. An empty `next_text` disables Next."""
-        self._record, self._index = record, index
-        record.reload()
+        self._index = index
+        self._use(record)
         steps = record.lesson.steps
         where = f"{index + 1} of {len(steps)}" if index < len(steps) else "Summary"
         self._place.setText(f"{record.lesson.title} · {where}")
         self._step.setVisible(index < len(steps))
-        self._summary.setVisible(index == len(steps))
+        self.summary.setVisible(index == len(steps))
         self._back.setEnabled(has_before)
         self._next.setText(next_text or "Next")
         self._next.setEnabled(bool(next_text))
         if index < len(steps):
             self._show_step(steps[index])
-        else:
-            self._summary.show_record(record)
         self._set_stage()
         self._refresh()
         self._area.verticalScrollBar().setValue(0)
@@ -242,8 +211,9 @@ class LessonPanel(QWidget):
         elif task and (answer.tries or answer.shown):
             scene = task.scene_at(repr(task.targets[-1]) if answer.shown else answer.tries[-1])
         unsettled = step.question is not None and not answer.settled
-        look = step.look if self._step.isVisibleTo(self) else ""
-        self.stage.set(scene, step.hidden_parts(unsettled), look)
+        on_step = not self._step.isHidden()
+        self.stage.set(scene, step.hidden_parts(unsettled), step.look if on_step else "")
+        self.stage.open_panel(step.panel if on_step and not unsettled else "")
         self.staged.emit()
 
     def _refresh(self, latest: str | None = None) -> None:
@@ -254,7 +224,7 @@ class LessonPanel(QWidget):
         self._after.show_text("" if self.asking else step.after)
         self._look.setVisible(bool(step.look) and not self._answer.settled)
         tally = f"{record.right_at_first_try} of {record.attempted} at first try"
-        self._tally.setText(tally if record.attempted and self._step.isVisibleTo(self) else "")
+        self._tally.setText(tally if record.attempted and not self._step.isHidden() else "")
         self._problem.show_text(record.problem)
         steps = range(record.lesson.page_count)
         self._bar.show_steps(
@@ -264,6 +234,8 @@ class LessonPanel(QWidget):
     def _take_focus(self) -> None:
         if self._presenting and self.stage.workspace:
             self.stage.workspace.plots.setFocus()
+        elif self.asking and isinstance(task := self._current_step.question, DragTask):
+            self.stage.focus_handle(task.handle)
         elif self.asking:
             self._question.take_focus()
         else:
@@ -282,6 +254,7 @@ class LessonPanel(QWidget):
             self._set_stage()
             moved = f"Only {task.handle.name} may move here, so the rest has been put back."
             self._question.refuse("The scene had changed.", moved)
+            self._take_focus()
 
     def _submit(self, entry: str) -> None:
         if not self.asking:
@@ -296,7 +269,7 @@ class LessonPanel(QWidget):
                 self._show_settled()
                 return
             self._refresh(entry)
-            if self._presenting:
+            if self._presenting or isinstance(self._current_step.question, DragTask):
                 self._take_focus()
         scroll_to(self._question.reply)
 

@@ -8,7 +8,16 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from scoreviz.gui.lessons.outcomes import OutcomeButton
 from scoreviz.gui.lessons.prose_view import ProseView
-from scoreviz.gui.widgets.basic import TextField, button, column, container, named, row, styled
+from scoreviz.gui.widgets.basic import (
+    TextField,
+    button,
+    column,
+    container,
+    named,
+    row,
+    scroll_to,
+    styled,
+)
 from scoreviz.gui.widgets.labels import ThemedLabel
 from scoreviz.lessons.answers import Outcome, StudentAnswer
 from scoreviz.lessons.questions import (
@@ -59,6 +68,7 @@ class QuestionBox(QWidget):
     entered = Signal(str)
     placed = Signal()  # the handle of a task is where the student wants it
     given_up = Signal()
+    hinted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -76,31 +86,62 @@ class QuestionBox(QWidget):
         ]
         self.reply = ReplyCard()
         self._give_up_button = button("Show the answer", self.given_up.emit, "show_answer", "quiet")
+        self._hint = ReplyCard()
+        self._hint_button = button("Hint", self._next_hint, "show_hint", "quiet")
+        self._hint_button.setToolTip("A hint does not count as a try.")
         answers = column(self._entry, *self._choices)
-        parts = self._prompt, answers, self.reply, row(self._give_up_button, None)
+        parts = (
+            self._prompt,
+            answers,
+            self.reply,
+            self._hint,
+            row(self._hint_button, self._give_up_button, None),
+        )
         self.setLayout(column(*parts, spacing=Space.MEDIUM))
         self._question: Question | None = None
         self._refused = False
+        self._hints_seen = 0
 
     def ask(self, question: Question, answer: StudentAnswer, latest: str | None = None) -> None:
         """Show a question, with the reply to `latest` or else to the last try."""
+        if latest is None:
+            self._hints_seen = 0
+        self._hints_seen = min(max(self._hints_seen, len(answer.tries)), len(question.hints))
         self._question, self._refused = question, False
         latest = latest or next(reversed(answer.tries), None)
         self._prompt.show_text(question.prompt)
         self._show_entry(question, answer, latest)
         self._show_choices(question, answer)
         self._give_up_button.setVisible(not answer.settled)
+        self._hint_button.setVisible(self._hints_seen < len(question.hints) and not answer.settled)
         self.reply.hide()
+        self._hint.hide()
         if answer.shown:
             self._show_solution(question, right=False)
         elif answer.right:
             self._show_solution(question, right=True)
         elif latest:
-            self._show_wrong_try(question, question.check(latest), len(answer.tries))
+            self._show_wrong_try(question, question.check(latest))
+
+    def choose(self, letter: str) -> bool:
+        """Pick the choice with this letter, and return whether one is on offer."""
+        chosen = dict(zip(_LETTERS, self._choices, strict=True)).get(letter.upper())
+        if not (chosen and chosen.isVisible() and chosen.isEnabled()):
+            return False
+        chosen.click()
+        return True
+
+    def _next_hint(self) -> None:
+        assert self._question is not None
+        hints = self._question.hints
+        self._hint.show_text("blue", "Hint", hints[self._hints_seen])
+        self._hints_seen += 1
+        self._hint_button.setVisible(self._hints_seen < len(hints))
+        self.hinted.emit()
+        scroll_to(self._hint)
 
     def take_focus(self) -> None:
-        inputs = (self.field, self._check_button, self._choices[0])
-        next(each for each in inputs if each.isVisibleTo(self)).setFocus()
+        (self.field if self.field.isVisibleTo(self) else self._choices[0]).setFocus()
 
     def show_position(self, entry: str) -> None:
         """Show where a task's handle is now."""
@@ -151,8 +192,8 @@ class QuestionBox(QWidget):
             opening = "Right. It is" if right else "The answer is"
             self.reply.show_text(hue, f"{opening} {question.solution}.")
 
-    def _show_wrong_try(self, question: Question, reply: Reply, tries: int) -> None:
-        hint = question.hints[min(tries, len(question.hints)) - 1] if question.hints else ""
+    def _show_wrong_try(self, question: Question, reply: Reply) -> None:
+        hint = question.hints[self._hints_seen - 1] if question.hints else ""
         self.reply.show_text("orange", "Not yet. Try again.", reply.message, hint)
 
     def _check(self) -> None:

@@ -42,6 +42,7 @@ class Docks(QObject):
         self.controls = self._add("Controls", tabs.controls, _Area.LeftDockWidgetArea)
         self.lesson = self._add("Lesson", QWidget(), _Area.RightDockWidgetArea)
         self.lesson.closed.connect(lessons.end)
+        self.lesson.closed.connect(lambda: self._tab_panels_with(self.lesson))
         self.lesson.hide()
         self._lesson_folded = False
         lessons.built.connect(self.lesson.setWidget)
@@ -61,7 +62,9 @@ class Docks(QObject):
         actions = []
         for title, panel, shortcut in workspace.side_panels:
             dock = self._add(title, panel, _Area.RightDockWidgetArea)
-            self._window.tabifyDockWidget(self.lesson, dock)
+            self._window.tabifyDockWidget(
+                self.controls if self._lessons.lesson else self.lesson, dock
+            )
             dock.hide()
             dock.toggleViewAction().setShortcut(shortcut)
             actions.append(dock.toggleViewAction())
@@ -77,9 +80,13 @@ class Docks(QObject):
         self._lesson_folded = folded
         self._follow_workspace()
 
+    def _tab_panels_with(self, host: Dock) -> None:
+        for dock in self._owners:
+            self._window.tabifyDockWidget(host, dock)
+
     def _show_lesson(self) -> None:
+        self._tab_panels_with(self.controls)  # so that a side panel never covers the lesson
         self.lesson.show()
-        self.lesson.raise_()
 
     def _end_lesson_in(self, workspace: Workspace) -> None:
         """End a lesson in this workspace, as its steps would hide the user's own results."""
@@ -107,7 +114,7 @@ class Docks(QObject):
     def _follow_workspace(self) -> None:
         current = self._tabs.current
         teaching = self._lessons.lesson is not None and not self._lesson_folded
-        self.lesson.setVisible(teaching and self._lessons.workspace in (None, current))
+        self.lesson.setVisible(teaching)
         for dock, owner in self._owners.items():
             if owner is not current and not dock.isHidden():
                 self._hidden_with_workspace.add(dock)

@@ -230,7 +230,7 @@ SUBJECT = Subject(
     handles={
         "eta": Handle(
             "η",
-            "Move η, and then check.",
+            "Drag η, or press ← →.",
             lambda scene: float(scene.eta),
             lambda scene, eta: scene.changed(eta=f"{eta:.{_DECIMALS}f}"),
             lambda _: (0, 1),
@@ -239,7 +239,7 @@ SUBJECT = Subject(
         ),
         "probe": Handle(
             "t",
-            "Drag on the plot, and then check.",
+            "Drag on the plot, or press ← →.",
             lambda scene: scene.probe,
             lambda scene, score: scene.changed(probe=round(score, _DECIMALS)),
             lambda scene: score_range(analyze(scene)),

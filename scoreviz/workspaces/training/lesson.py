@@ -77,10 +77,11 @@ SUBJECT = Subject(
     handles={
         "step": Handle(
             "step",
-            "Drag the step slider, or click on the plot of the risk.",
+            "Drag the step slider, or press ← →.",
             _step_shown,
             lambda scene, step: replace(scene, step=max(round(step), 0)),
             lambda scene: (0, _result_of(scene).run.steps),
+            part="run",
         )
     },
     measures={

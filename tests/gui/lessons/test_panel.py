@@ -243,9 +243,9 @@ def test_the_lesson_comes_back_with_a_page_turned_in_another_tab(app):
     for _ in range(2):
         app.press(Key.Key_PageDown)
     app.window.tabs.show_at(0)
-    assert not app["lesson"].isVisible()
+    assert "waiting for you in the Train tab" in said(app)
     app.press(Key.Key_PageDown)
-    assert app["lesson"].isVisible() and place(app).endswith("4 of 7")
+    assert "waiting" not in said(app) and place(app).endswith("4 of 7")
 
 
 def test_a_file_of_ones_own_ends_the_lesson_on_checking(app):
