@@ -80,7 +80,7 @@ with tempfile.TemporaryDirectory() as no_saved_layout:
         window.activateWindow()
         QTest.qWaitForWindowActive(window)
         QTest.keyClick(window, Qt.Key.Key_F5)
-        window.showNormal()
+        QTest.qWait(50)
         save_sheets("projector", lambda options: on_screen(options, (1280, 720)))
     if "paper" in wanted:
         save_sheets("paper", in_paper)

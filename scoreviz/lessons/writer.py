@@ -193,7 +193,11 @@ def _update(table: Any, values: dict[str, Any]) -> None:
 
 
 def _readable(value: object) -> object:
-    """Return a value in the form in which LaTeX stays as it was typed, for whoever edits it."""
+    """Return a value in a form that is easy to edit, in which LaTeX stays as it was typed."""
+    if isinstance(value, dict):  # tomlkit would misplace a table of its own below a dotted key
+        inline = tomlkit.inline_table()
+        inline.update(value)
+        return inline
     if isinstance(value, str) and re.search(r"[\\\n]", value) and not _NEEDS_ESCAPE.search(value):
         return tomlkit.value(f"'''\n{value}'''")
     return value

@@ -63,3 +63,35 @@ def test_every_window_fits_the_screen_with_its_title_bar(tmp_path, width, height
     for name, (x, y, across, down) in frames.items():
         assert 0 <= x <= width / scale - across + rounding, name
         assert 0 <= y <= height / scale - down + rounding, name
+
+
+_LECTURE = """
+openbox >&2 &
+"$1" -m scoreviz "$2" &
+window=$(xdotool search --sync --onlyvisible --name '^scoreviz$' | tail -n 1)
+is_full() { xprop -id "$window" _NET_WM_STATE | grep -q FULLSCREEN; }
+xdotool windowactivate --sync "$window" sleep 1 key F5
+until is_full; do sleep 0.1; done
+wmctrl -i -r "$window" -b remove,fullscreen
+while is_full; do sleep 0.1; done
+xdotool sleep 0.5 key F5  # if it were still presenting, this would leave
+until is_full; do sleep 0.1; done
+xdotool sleep 0.5 key ctrl+shift+Next
+until [ "$(tail -n 1 "$2")" = 'title = "A"' ]; do sleep 0.1; done
+xdotool key ctrl+q
+wait $!
+"""
+
+
+@pytest.mark.skipif(
+    not all(map(shutil.which, ("xvfb-run", "xdotool", "openbox", "wmctrl", "xprop"))),
+    reason="needs X11",
+)
+def test_a_deck_opens_by_name_and_the_window_manager_can_end_presenting(tmp_path):
+    deck = tmp_path / "deck.toml"
+    deck.write_text('format = 3\ntitle = "x"\n[[step]]\ntitle = "A"\n[[step]]\ntitle = "B"\n')
+    environment = os.environ | {"QT_QPA_PLATFORM": "xcb", "XDG_CONFIG_HOME": str(tmp_path)}
+    screen = ["xvfb-run", "-a", "-s", "-screen 0 1366x768x24", "timeout", "45"]
+    command = [*screen, "bash", "-ec", _LECTURE, "script", sys.executable, str(deck)]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert result.returncode == 0 and "Traceback" not in result.stderr, result.stderr

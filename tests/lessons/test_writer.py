@@ -1,17 +1,22 @@
-"""Adding a scene to a lesson file."""
+"""Adding, editing, moving and deleting the steps of a lesson file."""
 
 import shutil
+import tomllib
 from dataclasses import replace
 
 import pytest
+from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pypdf import PdfReader
 
 from helpers import DATA
 from scoreviz import InputError
 from scoreviz.app.workspaces import WORKSPACES
+from scoreviz.core.progress import Progress
+from scoreviz.lessons.export import save_lesson
 from scoreviz.lessons.reader import open_lesson
-from scoreviz.lessons.writer import add_step
+from scoreviz.lessons.writer import add_step, delete_step, edit_step, move_step
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.model.scene import Scene
 from scoreviz.model.training.scene import TrainScene
@@ -103,3 +108,87 @@ def test_a_refusal_changes_nothing(tmp_path, old, text, cause):
             path, "Mine", text, CheckScene(source=Source(DATA / "scores/logreg.csv")), WORKSPACES
         )
     assert path.read_text() == old and list(tmp_path.iterdir()) == [path]
+
+
+TRICKY = """format = 3
+title = "x"
+
+# About A
+[[step]]
+title = "A"
+text = '''
+[[step]]
+# no comment'''
+[[ step ]]  # B
+title = "B"
+question = "Which?"
+scene.eta = 0.50  # a half
+[[step.choices]]
+text = "Yes"
+right = true
+[[step.choices]]
+text = "No"
+
+# Part two
+
+[[step]]
+title = "C"
+[step.scene]
+# Keep this loss
+loss = "hinge"
+"""
+
+
+@pytest.fixture(params=["\n", "\r\n"])
+def tricky(tmp_path, request):
+    (path := tmp_path / "a.toml").write_text(TRICKY, newline=request.param)
+    return path, open_lesson(path, WORKSPACES).steps
+
+
+def test_moving_keeps_every_line_and_every_table(tricky):
+    path, steps = tricky
+    move_step(path, 0, steps[0], 2, WORKSPACES)
+    a, b, c = tomllib.loads(TRICKY)["step"]
+    assert tomllib.loads(path.read_text())["step"] == [b, c, a]
+    assert sorted(path.read_text().split()) == sorted(TRICKY.split())
+    assert '# About A\n[[step]]\ntitle = "A"' in path.read_text()
+
+
+def test_deleting_finds_a_step_that_has_moved_and_keeps_the_comments_after_it(tricky):
+    path, steps = tricky
+    assert [step.title for step in delete_step(path, 0, steps[1], WORKSPACES).steps] == ["A", "C"]
+    assert "# Part two" in path.read_text() and "choices" not in path.read_text()
+
+
+@pytest.mark.parametrize("index", range(3))
+def test_editing_keeps_questions_and_comments(tricky, index):
+    path, steps = tricky
+    scene = Scene().changed(eta="1/3", loss="hinge", zoom={"risk": (0, 1, 0, 1)})
+    new = steps[index]._replace(title="New", text="$\\eta$\nit's'", scene=scene)
+    after = edit_step(path, index, steps[index], new, WORKSPACES).steps
+    assert (after[index].title, after[index].text, after[index].scene) == ("New", new.text, scene)
+    assert [step.question for step in after] == [step.question for step in steps]
+    for comment in ("# About A", "# B", "# a half", "# Part two", "# Keep this loss"):
+        assert comment in path.read_text()
+
+
+def test_a_step_with_a_question_cannot_become_text_alone(tricky):
+    path, steps = tricky
+    with pytest.raises(InputError, match="text alone cannot have"):
+        edit_step(path, 1, steps[1], steps[1]._replace(text_only=True), WORKSPACES)
+    assert path.read_text() == TRICKY
+
+
+def test_text_alone_is_exported_without_a_figure(tmp_path):
+    text = "These words would not fit on one line of the narrow column beside a figure."
+    lesson = add_step(tmp_path / "a.toml", "Today", text, None, WORKSPACES)
+    for name in ("a.pdf", "a.html"):
+        save_lesson(lesson, tmp_path / name, {}, Progress())
+    (slide,) = PdfReader(tmp_path / "a.pdf").pages
+    assert [" ".join(line.split()) for line in slide.extract_text().splitlines()] == [
+        "Today",
+        text,
+        "a · 1 of 1",
+    ]
+    article = BeautifulSoup((tmp_path / "a.html").read_text("utf-8"), "html.parser").article
+    assert text in article.text and not article.select_one(".picture").contents

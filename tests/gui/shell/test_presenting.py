@@ -1,11 +1,16 @@
-"""A 1280×720 projector."""
+"""Presenting: the layout on a 1280×720 projector, and the keys."""
+
+import math
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QScrollBar
 
-from helpers.driver import text_of
+from helpers.driver import CONTROL, text_of
 from helpers.scores import SCORES
+from scoreviz.model.multiclass.scene import ClassScene
+from scoreviz.workspaces.explore.gui.pair_table import PairTable
 
 WIDTH, HEIGHT = 1280, 720
 
@@ -89,3 +94,79 @@ def test_the_keys_follow_to_each_next_workspace(app):
             app.press(Qt.Key.Key_F2)
         app.press(Qt.Key.Key_1)
         assert app.store.scene.enlarged == app.store.scene.plots[0]
+
+
+def enter(app, key, text):
+    """Type through whichever widget has the focus, so that a shortcut could take any key."""
+    app.press(key)
+    for letter in text:
+        QTest.keyClicks(QApplication.focusWidget(), letter)
+    app.press(Qt.Key.Key_Return)
+    app.wait(lambda: "Working…" not in app.text and app.scene == app.store.scene)
+
+
+def test_eta_a_loss_and_a_link_can_be_typed(app):
+    app.press(Qt.Key.Key_F5)
+    enter(app, Qt.Key.Key_E, "9/10")
+    enter(app, Qt.Key.Key_F, "Expon")
+    enter(app, Qt.Key.Key_Q, "logistic")
+    assert app.store.result.probability == pytest.approx(3 / 4)  # σ(½ log 9)
+    enter(app, Qt.Key.Key_F, "max(0, 1 - t)^2")  # M, 0, 1, 2 and Space are all shortcuts
+    assert app.store.result.probability == pytest.approx(1 / (1 + math.exp(-0.8)))
+    assert (app.scene.link.name, app.scene.enlarged) == ("logistic", None)
+    enter(app, Qt.Key.Key_Q, "0.5 + 0.5*tanh(t)")
+    assert app.store.result.probability == pytest.approx(0.5 + 0.5 * math.tanh(0.8))
+    enter(app, Qt.Key.Key_F, "focal:gamma=3")
+    app.press(Qt.Key.Key_M)
+    assert (str(app.scene.loss), app.scene.link.name) == ("focal:gamma=3", "matched")
+
+
+def test_a_refused_entry_says_why_and_stays_to_be_corrected(app):
+    app.press(Qt.Key.Key_F5)
+    before = app.scene
+    for key, text, cause in [
+        (Qt.Key.Key_E, "3/2", "between 0 and 1"),
+        (Qt.Key.Key_F, "hnige", "Did you mean 'hinge'"),
+        (Qt.Key.Key_F, "squ", "Type more of the name"),
+        (Qt.Key.Key_F, "exp(-t", "Expected ')'"),
+        (Qt.Key.Key_Q, "hinge", "has no link"),
+    ]:
+        enter(app, key, text)
+        app.press(Qt.Key.Key_Down)
+        assert cause in app.text and app["presenter_entry"].text() == text
+        app.press(Qt.Key.Key_Escape)
+        assert app.store.scene == before and app.window.presentation.active
+        assert not app["presenter_entry"].isVisible()
+
+
+def test_three_classes_take_typed_values_and_drop_their_prompt(open_window):
+    app = open_window(showing=ClassScene())
+    assert any("drag it" in label for label in app.labels("simplex"))
+    app.press(Qt.Key.Key_F5)
+    app.wait(lambda: not any("drag it" in label for label in app.labels("simplex")))
+    enter(app, Qt.Key.Key_E, "1:1:2")
+    enter(app, Qt.Key.Key_F, "foc")
+    assert (app.scene.eta, app.scene.loss.name) == ((0.25, 0.25, 0.5), "focal")
+
+
+def test_numbers_keep_their_meaning_and_train_drops_its_prompt(open_window):
+    app = open_window(eta="3/4", loss="exponential")
+    app.press(Qt.Key.Key_F5)
+    assert "½ log 3" in app.status
+    app.press(Qt.Key.Key_F2)
+    app.wait(lambda: app.store.complete)
+    assert "mean error" in text_of(app["train_status"])
+    assert not any("drag it" in label for label in app.labels("probability"))
+    app.press(Qt.Key.Key_Escape)
+    app.wait(lambda: any("drag it" in label for label in app.labels("probability")))
+
+
+def test_escape_closes_the_table_first(app):
+    app.press(Qt.Key.Key_F5)
+    app.press(Qt.Key.Key_T, CONTROL)
+    table = app.dialog(PairTable)
+    app.press(Qt.Key.Key_Escape)
+    assert not table.isVisible() and app.window.presentation.active
+    app.wait(app.window.isActiveWindow)
+    app.press(Qt.Key.Key_Escape)
+    assert not app.window.presentation.active
