@@ -93,3 +93,14 @@ def test_a_reader_that_stops_early_gets_no_traceback():
     finished = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (finished.returncode, finished.stderr) == (141, b"")
+
+
+def test_a_lesson_that_cannot_be_opened_is_refused_before_any_window(run, tmp_path):
+    (deck := tmp_path / "Deck.TOML").write_text('format = 3\ntitle = "x"\n[[step]]\n')
+    for words, cause in [
+        ([deck], "step 1: 'title' is missing"),
+        ([tmp_path / "none.toml"], "No such file"),
+        ([deck, "--eta", "1"], "its file and nothing else"),
+    ]:
+        code, _, errors = run(*words)
+        assert code == 2 and cause in errors

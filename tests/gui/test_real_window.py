@@ -72,12 +72,12 @@ window=$(xdotool search --sync --onlyvisible --name '^scoreviz$' | tail -n 1)
 is_full() { xprop -id "$window" _NET_WM_STATE | grep -q FULLSCREEN; }
 xdotool windowactivate --sync "$window" sleep 1 key F5
 until is_full; do sleep 0.1; done
+# A moved step shows that the deck is open, and that the window has caught up with the keys.
+until [ "$(tail -n 1 "$2")" = 'title = "A"' ]; do xdotool key ctrl+shift+Next sleep 0.3; done
 wmctrl -i -r "$window" -b remove,fullscreen
 while is_full; do sleep 0.1; done
 xdotool sleep 0.5 key F5  # if it were still presenting, this would leave
 until is_full; do sleep 0.1; done
-xdotool sleep 0.5 key ctrl+shift+Next
-until [ "$(tail -n 1 "$2")" = 'title = "A"' ]; do sleep 0.1; done
 xdotool key ctrl+q
 wait $!
 """
