@@ -57,7 +57,10 @@ class _Draft:
             if (table.get("title"), table.get("text", "")) == (step.title, step.text)
         ]
         if index not in found and len(found) != 1:
-            raise InputError(f"The step {quoted(step.title)} has been changed elsewhere.")
+            raise InputError(
+                f"The step {quoted(step.title)} has been changed elsewhere. "
+                "Copy any text that you typed, and open the step again."
+            )
         return index if index in found else found[0]
 
     def update(self, index: int, values: dict[str, object], scene: BaseScene | None) -> None:

@@ -196,6 +196,8 @@ class LessonPanel(QWidget):
         )
 
     def _show_step(self, step: Step) -> None:
+        if step.text_only:  # the middle of the window shows it
+            step = step._replace(text="", look="", code="")
         self._title.setText(step.title)
         self._text.show_text(step.text)
         landmark = LANDMARKS.get(step.look) or "the outlined plot"
@@ -221,7 +223,7 @@ class LessonPanel(QWidget):
         if step.question:
             self._question.ask(step.question, self._answer, latest)
             self._show_position()
-        self._after.show_text("" if self.asking else step.after)
+        self._after.show_text("" if self.asking or step.text_only else step.after)
         self._look.setVisible(bool(step.look) and not self._answer.settled)
         tally = f"{record.right_at_first_try} of {record.attempted} at first try"
         self._tally.setText(tally if record.attempted and not self._step.isHidden() else "")

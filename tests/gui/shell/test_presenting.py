@@ -129,7 +129,7 @@ def test_a_refused_entry_says_why_and_stays_to_be_corrected(app):
         (Qt.Key.Key_F, "hnige", "Did you mean 'hinge'"),
         (Qt.Key.Key_F, "squ", "Type more of the name"),
         (Qt.Key.Key_F, "exp(-t", "Expected ')'"),
-        (Qt.Key.Key_Q, "hinge", "has no link"),
+        (Qt.Key.Key_Q, "sigmoid", "has no link"),
     ]:
         enter(app, key, text)
         app.press(Qt.Key.Key_Down)
