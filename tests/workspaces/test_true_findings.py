@@ -161,6 +161,7 @@ def test_the_findings_of_training_are_true():
     mismatch = {"loss": "exponential", "link": "logistic"}
     scenes += [mismatch, mismatch | {"data": "separable", "penalty": 0.1}]
     scenes.append(mismatch | {"data": "separable", "model": "line"})
+    scenes.append(mismatch | {"data": "separable", "model": "bins", "points": 400})
     for options in scenes:
         result = result_of(**options)
         made |= check(result, training_claims(result), options)

@@ -68,7 +68,7 @@ def lowest(minima: list[LocalMinimum], posterior: Posterior) -> list[LocalMinimu
     """Return the finite local minima that are not certainly above another."""
     finite = [each for each in minima if weighted_sum(posterior, each.losses).is_finite()]
     if not finite:
-        raise InputError(f"At this η the best score lies beyond {FARTHEST:g}, or cannot be found.")
+        raise InputError(f"At this η the minimizer lies beyond {FARTHEST:g}, or cannot be found.")
     return [
         minimum
         for minimum in finite

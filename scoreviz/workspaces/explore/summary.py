@@ -163,10 +163,10 @@ def exact_forms(scene: Scene) -> ExactForms:
 
 
 _NO_COST_NOTES = {
-    NoCostReason.NO_REPORT: "q(t*) has no single value here",
+    NoCostReason.NO_REPORT: "q(t*) is not unique",
     NoCostReason.NO_PROBABILITY: "q(t*) is not a probability",
     NoCostReason.KINK: "H has a kink at q(t*)",
-    NoCostReason.TOO_NEAR_AN_END: "q(t*) is too near 0 or 1 to measure",
+    NoCostReason.TOO_NEAR_AN_END: "q(t*) is too near 0 or 1",
 }
 
 

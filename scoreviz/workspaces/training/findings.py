@@ -247,7 +247,7 @@ def _about_split(trained: TrainingResult, split: ErrorDecomposition) -> Iterator
     )
     if split.data <= -_UNSEEN:
         detail += " This sample happens to do better than endless data would."
-    if not trained.pair.matched:
+    if abs(split.link) >= _UNSEEN:
         change = "raises" if split.link > 0 else "lowers"
         detail += f" The {link_name(trained)} {change} the error by {amount(abs(split.link))}."
     yield TrainFinding("error_split", "info", f"{whose.capitalize()} {cause}.", detail)

@@ -105,7 +105,7 @@ def _class_losses(
     elif negative is None:
         last = _mirrored(substituted(last, {"p": _SIGMOID}))
         if margin and not both.holds("p_t"):
-            assumed.append("negatives pay ℓ₊(−t)")
+            assumed.append("ℓ₋(t) = ℓ₊(−t)")
     shown = substituted(with_label(first, 1), _FOR_POSITIVES), substituted(last, _FOR_NEGATIVES)
     _check_parameters(_parameters(shown))
     return shown, margin, tuple(assumed)

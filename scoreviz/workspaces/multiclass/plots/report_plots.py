@@ -113,7 +113,7 @@ def diagonal_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
     margin = _MARGIN * (high - low)
     view = zoom or View(-2 * _MARGIN, 1 + _MARGIN, low - margin, high + margin)
     still, moving = _diagonal(analysis.pair, view), tuple(_report_marks(analysis, view))
-    return Plot("true probability η", reported_name(analysis), view, still, moving, unit_x=True)
+    return Plot("true probability η", "reported probability", view, still, moving, unit_x=True)
 
 
 @lru_cache(maxsize=8)

@@ -190,8 +190,9 @@ def _scores_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
             way = (0, 1 if low >= 0 else -1)
             value = label_at(f"{key}.value", Role.MAIN, (place, low), text.trimmed(low), way)
             marks.append(value._replace(minor=True))
-    words = _best_words(analysis)[0].replace("\n", ": ")
-    marks.append(note("best.label", words, 1, 1, view)._replace(role=Role.MAIN))
+    words = _best_words(analysis)
+    label = note("best.label", words[0].replace("\n", ": "), 1, 1, view)
+    marks.append(label._replace(role=Role.MAIN, shorter=words))
     y_title = "minimizer t*" if felt else "score, centred" if centred else "score − largest score"
     return Plot("class", y_title, view, _zero(view), tuple(marks), x_names=class_ticks(analysis))
 
