@@ -164,7 +164,11 @@ def test_the_figure_options(run, tmp_path, style):
     assert run("export", tmp_path / "b.svg", "--no-titles", *options)[0] == 0
     for name in ("a.svg", "b.svg"):
         svg = (tmp_path / name).read_text(encoding="utf-8")
-        assert ">Above</text>" in svg and ">Below</text>" in svg and ">Conditional risk<" not in svg
+        assert (
+            ">Above</text>" in svg
+            and ">Below</text>" in svg
+            and "Conditional risk</text>" not in svg
+        )
         assert "font-size: 7px" in svg
     named = scoreviz.figure(style=style, titles={"risk": "Mine"})
     assert "Mine" in [text.get_text() for text in named.findobj(Text)]

@@ -151,7 +151,7 @@ def test_the_findings_give_the_numbers():
     assert "η = 0.622" in message(twice, "boundary_shifted")
     assert "from 0.500 to 0.731" in message(twice, "no_link")
     assert "sign_not_recovered" in codes(twice)
-    assert "t = −0.367, so cut there" in message(explain(loss="cloglog"), "boundary_shifted")
+    assert "score at t = −0.367" in message(explain(loss="cloglog"), "boundary_shifted")
     squares = explain(loss="least_squares", link="identity")
     assert "class is −1" in message(squares, "not_calibrated")
     assert "link_matched" in codes(squares)

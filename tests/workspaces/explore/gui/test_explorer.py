@@ -238,7 +238,7 @@ def test_the_export_dialog_previews_refuses_and_saves(open_window, tmp_path):
     app.pick_file(tmp_path / "figure")
     app.wait(lambda: "Saved" in app.text)
     saved = (tmp_path / "figure.svg").read_text(encoding="utf-8")
-    assert "read as 0.634" in saved and ">Conditional risk<" not in saved
+    assert "read as 0.634" in saved and "Conditional risk</text>" not in saved
 
 
 def test_copying_the_figure(app):

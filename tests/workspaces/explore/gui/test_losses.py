@@ -203,7 +203,7 @@ def test_a_typed_loss_does_not_take_the_name_of_the_loss_before_it():
         answer = "score"
     """
     question = parse_lesson(lesson, WORKSPACES).steps[0].question
-    assert "logistic score" in question.check("log 3").message
+    assert "logistic minimizer" in question.check("log 3").message
 
 
 def test_validating_a_scene_solves_nothing():
