@@ -87,7 +87,7 @@ class StepDialog(QDialog):
         note = ThemedLabel(hue="muted")
         written = column(heading("&Text", self._text), self._text)
         seen = column(heading("As it will look"), scroll_area(column(self._preview, None)))
-        parts = (
+        parts: tuple[QWidget | QLayout, ...] = (
             column(heading("T&itle", self._title), self._title),
             row(written, seen, spacing=Space.LARGE, growing=[written, seen]),
             column(heading("&Plots", self._plots), self._plots, note),
