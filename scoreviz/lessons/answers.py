@@ -222,6 +222,7 @@ def tally_sentences(record: AnswerRecord) -> tuple[str, str]:
     outcomes = Counter(answer.outcome for answer in record.answers.values())
     first, asked = outcomes.pop("right at first try", 0), len(record.answers)
     others = [f"{outcomes[each]} {each}" for each in get_args(Outcome) if outcomes[each]]
+    others = [each.replace("answer shown", "with the answer shown") for each in others]
     again = f"This is attempt {record.attempt}. " if record.attempt > 1 else ""
     retired = (
         "The CSV also has your answers to questions that have changed." if record.retired else ""

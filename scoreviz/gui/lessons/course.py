@@ -233,6 +233,10 @@ class Course(QObject):
             keys.append(PresenterKeys("R reveal", {"R": self.panel.give_up}))
         return keys
 
+    def _recall(self) -> None:
+        if self.workspace:
+            self._tabs.show(self.workspace)
+
     def _follow_tab(self) -> None:
         if self.panel:
             waiting = self.workspace if self.workspace is not self._tabs.current else None
@@ -288,7 +292,7 @@ class Course(QObject):
 
         read_course = partial(_read_course, self._tabs.entries, _answers_folder())
         self.panel = LessonPanel(self._tabs.show_scene, read_course, self._window)
-        self.panel.recalled.connect(lambda: self.workspace and self._tabs.show(self.workspace))
+        self.panel.recalled.connect(self._recall)
         self.panel.present(self._presenting)
         self.panel.turned.connect(self.turn)
         self.panel.jumped.connect(self.go_to)
