@@ -353,7 +353,8 @@ def _mismatch_detail(analysis: Analysis) -> str:
     leading = _cause(found.shares[0].cause, pair)
     if len(found.shares) > 1:
         return f"{leading}. {_shares(found)}."
-    unshifted = pair.objective.weight == 1 and split_shift(pair.chosen)[1:] == (1, 0)
+    _, scale, offset = split_shift(pair.chosen)
+    unshifted = pair.objective.weight == scale == 1 and not offset
     if unshifted and (meaning := analysis.recognized.loss.meaning):
         start = "For 0 < η < 1 the" if analysis.at_endpoint else "The"
         misread = "does not invert that"
