@@ -65,4 +65,4 @@ def show(**options: Any) -> "QMainWindow":
     """
     from scoreviz.app.launch import launch
 
-    return launch(any_scene_from(options, WORKSPACES))
+    return launch(any_scene_from(options, WORKSPACES), plain=not options)

@@ -73,7 +73,7 @@ def _run(words: Sequence[str]) -> int:
 
         options = given_options(arguments, SCENE_OPTIONS)
         lesson = _checked_lesson(arguments.rest, bool(options)) if arguments.rest else None
-        launch(any_scene_from(options, WORKSPACES), wait=True, opening=lesson)
+        launch(any_scene_from(options, WORKSPACES), wait=True, opening=lesson, plain=not options)
         return 0
     name, *rest = arguments.rest
     command = look_up("command", name, COMMANDS)

@@ -59,7 +59,7 @@ def _open(words: Sequence[str]) -> None:
         raise InputError(f"There is no file {path}. For the commands, see 'scoreviz --help'.")
     if path and path.suffix.lower() in SCENE_SUFFIXES:  # read first, so that options override it
         options["scene"], path = path, None
-    launch(any_scene_from(options, WORKSPACES), wait=True, opening=path)
+    launch(any_scene_from(options, WORKSPACES), wait=True, opening=path, plain=not options)
 
 
 def _refuse(status: int, message: str, details: str = "") -> int:

@@ -31,10 +31,13 @@ _OURS = "started_by_scoreviz"
 _windows: set["QMainWindow"] = set()
 
 
-def launch(scene: BaseScene, *, wait: bool = False, opening: Path | None = None) -> "QMainWindow":
+def launch(
+    scene: BaseScene, *, wait: bool = False, opening: Path | None = None, plain: bool = False
+) -> "QMainWindow":
     """Open a window. Run the event loop too, if asked to or if no host program will.
 
-    `opening` is a file to treat as if it were dropped on the window.
+    `opening` is a file to treat as if it were dropped on the window. `plain` says that the user
+    asked for no scene, so that the window may offer ways to start.
     """
     with _without_collection():
         # Solved first, so that no window is made for a scene that is refused.
@@ -43,9 +46,12 @@ def launch(scene: BaseScene, *, wait: bool = False, opening: Path | None = None)
         from PySide6.QtCore import Qt
 
         from scoreviz.app.preload import preload_when_idle
+        from scoreviz.gui.shell.starts import offer_starts
         from scoreviz.gui.shell.window import MainWindow
 
         window = MainWindow(WORKSPACES, scene)
+        if plain and not opening:
+            offer_starts(window)
         window.show()
         runs_loop = wait or application.property(_OURS)
         preload_when_idle(window, gc.freeze if runs_loop else lambda: None)

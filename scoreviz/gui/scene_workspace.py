@@ -89,8 +89,8 @@ class SceneStatus(StatusPanel, Generic[StoreT]):
     def show_findings(
         self, numbers: Sequence[KeyNumber], found: Sequence[Finding], more: Sequence[str]
     ) -> None:
-        """Show the numbers and a headline, with every finding and `more` behind the More button."""
-        self.show_status(numbers, headline_of(tuple(found)), [*(x.line for x in found), *more])
+        """Show the numbers and a headline, with the other findings and `more` behind More."""
+        self.show_status(numbers, headline_of(tuple(found)), [*(x.line for x in found[1:]), *more])
 
 
 class ChainStatus(SceneStatus[StoreT]):

@@ -26,6 +26,7 @@ class Formulas(NamedTuple):
     """The lines of each formula of a scene, which are empty where there is none to give."""
 
     loss: Lines
+    risk: Lines  # the definition of the conditional risk
     minimizer: Lines
     link: Lines
     matching: Lines  # only beside a link that does not match, and without 'q(t) ='
@@ -46,13 +47,15 @@ def _formulas(pair: LossLinkPair, choice: LossChoice, recognized: LossLinkPair) 
     link = _link(recognized)
     if pair.chosen != recognized.chosen:
         link = _link(pair) + link
-    return Formulas(loss, _minimizer(recognized.objective), link, matching)
+    factor = "η" if pair.objective.weight == 1 else "w η"
+    risk = (expression(f"C(η, t) = {risk_definition(pair.loss.symmetric, factor)}"),)
+    return Formulas(loss, risk, _minimizer(recognized.objective), link, matching)
 
 
 def risk_definition(symmetric: bool, factor: str) -> str:
-    """Return the definition of the conditional risk as display text, with class +1's factor."""
+    """Return the sum that defines the conditional risk as display text, given class +1's factor."""
     positive, negative = ("φ(t)", "φ(−t)") if symmetric else ("ℓ₊(t)", "ℓ₋(t)")
-    return f"C(η, t) = {factor} {positive} + (1 − η) {negative}"
+    return f"{factor} {positive} + (1 − η) {negative}"
 
 
 def _typed(formula: Formula) -> Lines:

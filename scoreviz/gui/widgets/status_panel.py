@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
@@ -68,6 +68,8 @@ def _definitions(text: str) -> str:
 class _FittedLabel(TermLabel):
     """Takes the room that it is given, and shrinks or cuts its text to fit."""
 
+    fitted = Signal()
+
     def __init__(self, hue: str = "text", *, bold: bool = False) -> None:
         super().__init__(hue=hue)
         self._whole, self._scale, self._bold = "", 1.0, bold
@@ -94,6 +96,7 @@ class _FittedLabel(TermLabel):
         if font != self.font():
             self.setFont(font)
         self.setText(text)
+        self.fitted.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._refit()
@@ -101,6 +104,8 @@ class _FittedLabel(TermLabel):
 
 class Banner(QFrame):
     """Shows the main finding, on a background tinted by its severity."""
+
+    fitted = Signal()  # `left_out` may have changed
 
     def __init__(self) -> None:
         super().__init__()
@@ -111,7 +116,10 @@ class Banner(QFrame):
         self.more = button("More", lambda: None, kind="quiet")
         self.more.setCheckable(True)
         self.more.toggled.connect(lambda shown: self.more.setText("Less" if shown else "More"))
-        self.more.setToolTip("Every finding in full, and what the words mean")
+        self.more.toggled.connect(self._show_texts)
+        self.more.setToolTip("The rest of the findings, and what the terms mean")
+        self._gist.fitted.connect(self.fitted)
+        self._detail.fitted.connect(self.fitted)
         self._words = row(self._title, self._gist, growing=[self._gist])
         top = row(self._icon, self._words, self.more, spacing=Space.MEDIUM, growing=[self._words])
         self._foot = row(self._aside, growing=[self._aside])
@@ -133,6 +141,12 @@ class Banner(QFrame):
             self._arrange()
         elif headline != before:
             self._show_texts()
+
+    def left_out(self) -> str:
+        """Return the sentences of the gist and the detail that are not shown whole."""
+        shown = self._gist.text(), self._detail.text()
+        gist, detail = self._headline.gist, self._headline.detail
+        return f"{'' if gist in shown else gist} {detail.removeprefix(shown[1]).strip()}".strip()
 
     def set_actions(self, *actions: QPushButton) -> None:
         """Show these buttons: the first at the right, and the others to its left."""
@@ -174,7 +188,9 @@ class Banner(QFrame):
         self._gist.fit("" if narrow else gist, Type.LEAD * self._scale)
         self._detail.fit((narrow and gist) or detail)
         self._detail.define(_definitions(f"{title} {detail}"))
-        self._aside.fit(aside := "" if narrow and self._actions else aside, Type.SMALL)
+        if self.more.isChecked() or (narrow and self._actions):  # More gives it in full
+            aside = ""
+        self._aside.fit(aside, Type.SMALL)
         self._aside.define(_definitions(aside))
 
 
@@ -209,14 +225,18 @@ class StatusPanel(QWidget):
         self._arrows = [Glyph(1.1, "arrow-right" if chained else "") for _ in range(2)]
         (first, second, third), (left, right) = self._views, self._arrows
         numbers = row(Space.MEDIUM, first, left, second, right, third, None)
-        self._under_numbers = column(numbers, spacing=0)
-        self._numbers = container(self._under_numbers)
+        self.under_numbers = QWidget()  # a subclass may fill the room that they leave
+        self.under_numbers.setMaximumHeight(_BANNER_HEIGHT - _FIGURE_HEIGHT)
+        self.under_numbers.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._numbers = container(column(numbers, self.under_numbers, spacing=0))
         margin = Space.LARGE, Space.MEDIUM, Space.LARGE, Space.SMALL
         self._summary = row(self._numbers, self.banner, margin=margin, growing=[self._numbers])
-        self._all_findings = named(ThemedLabel(), f"{name}_findings", "All findings")
+        self._more: Sequence[str] = ()
+        self._more_label = named(ThemedLabel(), f"{name}_findings", "More findings")
+        self.banner.fitted.connect(self._show_more)
         terms = [TermLabel(term, DEFINITIONS[term], hue="blue") for term in _GLOSSARY]
-        words = row(ThemedLabel("Point at a word:", "muted"), *terms, None, spacing=Space.LARGE)
-        self._details = container(column(self._all_findings, words, spacing=Space.MEDIUM))
+        words = row(ThemedLabel("Point at a term:", "muted"), *terms, None, spacing=Space.LARGE)
+        self._details = container(column(self._more_label, words, spacing=Space.MEDIUM))
         self._details.setContentsMargins(Space.WIDE, Space.SMALL, Space.LARGE, Space.MEDIUM)
         self.setLayout(column(self._summary, self._details, spacing=0))
         self._details.hide()
@@ -224,23 +244,21 @@ class StatusPanel(QWidget):
         self.banner.more.toggled.connect(self._details.setVisible)
 
     def show_status(
-        self, figures: Sequence[KeyNumber], headline: Headline, everything: Sequence[str]
+        self, figures: Sequence[KeyNumber], headline: Headline, more: Sequence[str]
     ) -> None:
-        """Show three numbers and a headline, with `everything` behind the More button."""
-        self._figures = list(figures)
+        """Show three numbers and a headline, with the lines of `more` behind the More button."""
+        self._figures, self._more = list(figures), more
         for view, figure in zip(self._views, figures, strict=True):
             view.show_figure(figure, self._scale)
         self.banner.show_headline(headline)
-        self._all_findings.setText("\n".join(everything))
+        self._show_more()
+
+    def _show_more(self) -> None:
+        self._more_label.show_text("\n".join(filter(None, [self.banner.left_out(), *self._more])))
 
     def set_actions(self, *actions: QPushButton) -> None:
         """Show these buttons in the headline's banner: the main one first."""
         self.banner.set_actions(*actions)
-
-    def add_under_numbers(self, action: QPushButton) -> None:
-        """Put a button in the room that the three numbers leave beside the banner."""
-        action.setFixedHeight(_BANNER_HEIGHT - _FIGURE_HEIGHT)
-        self._under_numbers.addWidget(action, alignment=Qt.AlignmentFlag.AlignLeft)
 
     def hidden_parts(self, hidden: frozenset[str]) -> None:
         """Hide these parts of a lesson's, and show all others."""
@@ -274,6 +292,9 @@ class StatusPanel(QWidget):
             arrow.setFont(body_font(scale))
             arrow.setVisible(all(ends))
         self._numbers.setVisible(any(shown))
+        self.under_numbers.setVisible(
+            all(shown) and not brief and bool(self.under_numbers.layout())
+        )
         if (direction := ACROSS if beside else DOWN) != self._summary.direction():
             self._summary.setDirection(direction)
             QTimer.singleShot(0, self, self.updateGeometry)  # it is lost during a resize

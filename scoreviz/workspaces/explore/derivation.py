@@ -94,10 +94,10 @@ def _risk(analysis: Analysis, agreement: str) -> Step:
     reason = "The conditional risk C is the average loss of the score t at this η."
     if scene.weight != 1:
         reason += f" Class +1 has the weight w = {text.fraction(scene.weight)}."
-    definition = risk_definition(analysis.loss.symmetric, "P")
-    lines = _latex(analysis, definition) + formulas(analysis).loss
+    lines = formulas(analysis).risk + formulas(analysis).loss
     lines += _latex(analysis, worked.risk) if worked else ()
-    here = _substituted(analysis, worked.risk if worked else "C =" + definition.partition("=")[2])
+    general = f"C = {risk_definition(analysis.loss.symmetric, 'P')}"
+    here = _substituted(analysis, worked.risk if worked else general)
     return Step("Conditional risk", f"{reason} {agreement}".strip(), lines, here)
 
 

@@ -7,6 +7,7 @@ import re
 import shlex
 
 import pytest
+from PySide6.QtWidgets import QLabel
 
 from helpers.driver import text_of
 from scoreviz import InputError, explain, explain_classes, train
@@ -42,9 +43,17 @@ def _assert_concealed(app, status):
     _assert_shown(app, status, "?", "Your turn")
 
 
+def _banner_text(app, status):
+    return " ".join(label.text() for label in app[status].banner.findChildren(QLabel))
+
+
 def _assert_findings(app, status, result):
-    lines = [line[2:] for line in app[f"{status}_findings"].text().splitlines()]
-    said = [finding.message for finding in result.findings]
+    first, *said = [finding.message for finding in result.findings]
+    left_out = app[status].banner.left_out()
+    for sentence in re.split(r"(?<=\.) ", first):
+        assert sentence in left_out or sentence in _banner_text(app, status)
+    more = app[f"{status}_findings"].text().removeprefix(left_out).strip()
+    lines = [line[2:] for line in more.splitlines()]
     lines = [line for line in lines if not line.startswith("Rescaled.")]  # only of η as typed
     assert lines[: len(said)] == said
     _assert_shown(app, status, result.findings[0].headline)
@@ -111,9 +120,10 @@ def _checked(app):
         assert outcome.problem[:25] in printed.getvalue(), command
         return
     result = json.loads(printed.getvalue())
-    lines = app["check_status_findings"].text().splitlines()
-    assert lines[0].strip() in result["summary"], command
-    assert result["cause"] is None or result["cause"]["message"] in lines
+    said = f"{_banner_text(app, 'check_status')} {app['check_status_findings'].text()}"
+    cause = result["cause"]["message"] if result["cause"] else ""
+    for sentence in (*re.split(r"(?<=\.) ", result["summary"])[:2], *re.split(r"(?<=\.) ", cause)):
+        assert sentence in said, command
     error = "unknown" if result["error"] is None else f"{result['error']:.3f}"
     _assert_shown(app, "check_status", result["summary"].partition(".")[0], error)
     if app.scene.threshold and not outcome.is_of_every_class and result["map"]:

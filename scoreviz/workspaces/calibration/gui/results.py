@@ -186,13 +186,14 @@ class CheckStatus(StatusPanel):
         self._apply.setText("Apply the fix…" if is_fix else "Apply this map…")
         self.set_actions(*(self._buttons if is_advised or is_other else ()))
         detail, aside = said.cause or said.error, said.fix
-        if is_advised and not is_fix:  # this advice is too long for the line beside the buttons
-            detail, aside = f"{said.fix} {said.cause}", ""
+        if is_advised:  # a formula needs the whole width, which the buttons' line does not have
+            detail, aside = f"{said.fix} {detail}".strip(), ""
         if is_other:
             aside = f"Shown: {summary.map_title(calibration, selected)}"
         headline = Headline(said.severity, said.title, said.gist, detail, aside)
         notes = [f"⚠ {note}" for note in findings.notes(calibration, checked.dataset)]
-        self.show_status(cards, headline, [*said.paragraphs, *notes])
+        more = [each for each in said.paragraphs[1:] if each not in detail]
+        self.show_status(cards, headline, [*more, *notes])
 
     def _copy_python(self) -> None:
         line = summary.python_line(self._checked.calibration, self._selected)

@@ -95,8 +95,8 @@ class PairTable(ToolWindow):
         scene, (losses, links, _), columns = contents
         weight = "" if scene.weight == 1 else f", class weight {text.fraction(scene.weight)}"
         self._heading.setText(
-            f"The reported probability q(t*) at η = {text.fraction(scene.eta)}{weight}: "
-            "losses down, links across"
+            f"The reported probability q(t*) at η = {text.fraction(scene.eta)}{weight}, "
+            "for each loss (row) and link (column)"
         )
         table.setRowCount(len(losses))
         table.setColumnCount(len(links))

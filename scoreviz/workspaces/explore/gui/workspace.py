@@ -10,14 +10,18 @@ from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.controls.presenter_keys import eta_keys, loss_keys
 from scoreviz.gui.dialogs.common import show_warning
 from scoreviz.gui.scene_workspace import ChainStatus, SceneWorkspace
-from scoreviz.gui.widgets.basic import button
+from scoreviz.gui.theme import body_font
+from scoreviz.gui.widgets.basic import button, named, row
 from scoreviz.gui.widgets.buttons import make_action
 from scoreviz.gui.widgets.status_panel import Headline, KeyNumber
+from scoreviz.gui.widgets.typeset import FormulaView
 from scoreviz.gui.workspace import PresenterKeys, SidePanel
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.scene import Scene
+from scoreviz.notation.formulas import formulas
 from scoreviz.notation.glossary import DEFINITIONS
 from scoreviz.plotting.export.figure_spec import FigureSpec
+from scoreviz.plotting.style import Space, Type
 from scoreviz.workspaces.explore.figure import figure_of
 from scoreviz.workspaces.explore.findings import findings
 from scoreviz.workspaces.explore.gui.comparison import toggle_kept_eta
@@ -47,9 +51,19 @@ class ExplorerStatus(ChainStatus[ExplorerStore]):
         DEFINITIONS["reported"],
     )
 
-    def __init__(self, store: ExplorerStore) -> None:
+    def __init__(self, store: ExplorerStore, show_working: Callable[[], None]) -> None:
         super().__init__(store, "status", "use_matching_link")
         self._make = self.make_loss_button("make_loss")
+        self._definition = FormulaView(across=True)
+        named(
+            self._definition, "risk_definition", "Conditional risk", DEFINITIONS["conditional risk"]
+        )
+        self._definition.setFont(body_font(Type.SMALL))
+        working = button("Show the working", show_working, "show_working", "quiet")
+        working.setToolTip("Derive the minimizer and the link from the conditional risk")
+        self.under_numbers.setLayout(
+            row(Space.MEDIUM, self._definition, None, working, Space.MEDIUM)
+        )
         store.drafted.connect(self._show_draft)
 
     def _show_draft(self) -> None:
@@ -63,6 +77,7 @@ class ExplorerStatus(ChainStatus[ExplorerStore]):
 
     def refresh(self) -> None:
         analysis = self.store.result
+        self._definition.show_lines(formulas(analysis).risk)
         eta, score, reported, risk = key_numbers(analysis)
         figures = self.chain((eta, score, reported), analysis.pair.matched and not analysis.error)
         if self.store.hidden_parts.answers:
@@ -88,12 +103,9 @@ class Explorer(SceneWorkspace):
         store.refused.connect(self._refuse)
         self.player = SweepPlayer(store, window, "&Play a sweep of η", "play", "Ctrl+P")
         self.controls = controls = ExplorerControls(store, self.player)
-        self.status = ExplorerStatus(store)
-        self.plots = PlotGrid(store, PLOTS)
         self.derivation = DerivationPanel(store)
-        self._working = button("Show the working", self.derivation.open, "show_working", "quiet")
-        self._working.setToolTip("Derive the minimizer and the link from the conditional risk")
-        self.status.add_under_numbers(self._working)
+        self.status = ExplorerStatus(store, self.derivation.open)
+        self.plots = PlotGrid(store, PLOTS)
         self.side_panels = [SidePanel("Derivation", self.derivation, "Ctrl+D")]
         table = make_action(
             self, "Loss × link ta&ble", self._show_table, "Ctrl+T", name="pair_table"
@@ -121,10 +133,6 @@ class Explorer(SceneWorkspace):
 
     def figure_spec(self, scene: Scene, result: Analysis) -> FigureSpec:
         return figure_of(scene)
-
-    def present(self, scale: float | None) -> None:
-        self._working.setVisible(scale is None)
-        super().present(scale)
 
     def escape(self) -> None:
         if self.store.scene.probe is None:

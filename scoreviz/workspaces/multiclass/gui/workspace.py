@@ -31,7 +31,7 @@ FIRST_SCENE = ClassScene().changed(loss="exponential", link="softmax")
 
 def _every_class(analysis: ClassAnalysis) -> list[str]:
     """List the numbers of every class, because a card has room for only three."""
-    rows = {"True": true_texts, "Best scores": score_texts, "Reported": reported_texts}
+    rows = {"True": true_texts, "Minimizer": score_texts, "Reported": reported_texts}
     names = analysis.scene.names
     return [
         f"{title}: {', '.join(map(' '.join, zip(names, texts(analysis), strict=True)))}."
@@ -43,9 +43,9 @@ class ClassStatus(ChainStatus[ClassStore]):
     """Shows η → t* → the reported probabilities, and the findings."""
 
     meanings = (
-        "η: how often each class is the right one, among cases that look alike.",
-        "The scores, one for each class, that have the least risk under this loss.",
-        "What the chosen link makes of the best scores.",
+        "η is the true probability of each class, among cases that look alike.",
+        "The minimizer t* holds the best scores, one a class: those of least conditional risk.",
+        "The reported probabilities q(t*) are the link at the minimizer. They should equal η.",
     )
 
     def __init__(self, store: ClassStore) -> None:

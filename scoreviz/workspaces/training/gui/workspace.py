@@ -30,7 +30,7 @@ from scoreviz.workspaces.training.plots.registry import TRAIN_PLOTS, empty_plots
 from scoreviz.workspaces.training.summary import key_numbers
 
 _NO_FIGURES = [
-    KeyNumber(name, "–", hue="muted") for name in ("wrong class", "mean error", "excess risk")
+    KeyNumber(name, "–", hue="muted") for name in ("error rate", "matching link", "excess risk")
 ]
 _CLICK = "Click any x to open its η in the explorer."
 
@@ -80,7 +80,7 @@ class TrainStatus(SceneStatus[TrainStore]):
         if problem:
             headline = Headline("warning", "Cannot train", "Not with these choices.", problem)
         self.set_actions(*([self._bins] if problem and self.store.solved.model != "bins" else []))
-        self.show_status(_NO_FIGURES, headline, [problem])
+        self.show_status(_NO_FIGURES, headline, [])
 
     def _show_trained(self, frame: TrainingFrame) -> None:
         result = self.store.result
@@ -91,7 +91,7 @@ class TrainStatus(SceneStatus[TrainStore]):
         mismatched = any(each.code == "link_mismatch" for each in found)
         self.set_actions(*([self._match, self._make] if mismatched else []), self._check)
         headline = headline._replace(aside=headline.aside or _CLICK)
-        self.show_status(_figures(frame), headline, [*(each.line for each in found), *more])
+        self.show_status(_figures(frame), headline, [*(each.line for each in found[1:]), *more])
 
 
 class TrainWorkspace(SceneWorkspace):

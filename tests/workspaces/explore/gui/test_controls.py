@@ -82,7 +82,7 @@ def test_the_matching_link_is_written_beside_a_wrong_one(open_window):
     ("term", "words"),
     [
         ("score", "a model outputs"),
-        ("risk", "on average"),
+        ("conditional risk", "average loss"),
         ("link", "into a probability"),
         ("log-odds", "log(η / (1 − η))"),
         ("Bayes class", "likeliest class"),
@@ -102,4 +102,4 @@ def test_more_gives_every_finding(open_window):
     app = open_window(loss="hinge", eta=1, link="logistic")
     assert "Every score in [1, ∞)" not in app.status
     app.click("status_more")
-    assert "Every score in [1, ∞)" in app.status and "Least risk: 0" in app.status
+    assert "Every score in [1, ∞)" in app.status and "Minimum risk: 0" in app.status
