@@ -24,7 +24,7 @@ _GLYPHS = {"warning": "triangle-alert", "info": "info", "ok": "circle-check"}
 _GLOSSARY = ("score", "conditional risk", "minimizer", "link", "log-odds", "Bayes class")
 # In pixels at the usual size of type.
 _FIGURE_WIDTH, _NARROW_FIGURE_WIDTH, _ARROW_WIDTH, _FIGURE_HEIGHT = 116, 88, 26, 80
-_BANNER_HEIGHT, _BRIEF_HEIGHT, _LEAST_BANNER_WIDTH = 104, 70, 280
+_BANNER_HEIGHT, _BRIEF_HEIGHT, _LEAST_BANNER_WIDTH = 104, 65, 280
 _SMALLEST_TYPE = 11
 _NARROW = 520  # below this width the gist takes the place of the detail, which is under More
 
@@ -37,6 +37,7 @@ class Headline(NamedTuple):
     gist: str
     detail: str = ""
     aside: str = ""  # one quiet line: what matters next
+    advice: str = ""  # is never cut: it takes the aside's place if it fits, or leads the detail
 
 
 YOUR_TURN = Headline("info", "Your turn", "The results appear once you have the answer.")
@@ -128,6 +129,7 @@ class Banner(QFrame):
         self.setLayout(column(*parts, margin=margin, spacing=0, growing=[self._detail]))
         self._actions: tuple[QPushButton, ...] = ()
         self._headline, self._scale, self._brief = Headline("info", "", ""), 1.0, False
+        self._whole_detail, self._room = "", 0  # the room is the width that the buttons leave
 
     def set_size(self, width: int, height: int, scale: float, brief: bool) -> None:
         """Take this size in pixels. If `brief`, show only the title above the gist."""
@@ -145,7 +147,7 @@ class Banner(QFrame):
     def left_out(self) -> str:
         """Return the sentences of the gist and the detail that are not shown whole."""
         shown = self._gist.text(), self._detail.text()
-        gist, detail = self._headline.gist, self._headline.detail
+        gist, detail = self._headline.gist, self._whole_detail
         return f"{'' if gist in shown else gist} {detail.removeprefix(shown[1]).strip()}".strip()
 
     def set_actions(self, *actions: QPushButton) -> None:
@@ -180,16 +182,22 @@ class Banner(QFrame):
                 action.setVisible(not brief and (index == 0 or room >= 0))
             if room >= 0:
                 break
+        self._room = room
         self._show_texts()
 
     def _show_texts(self) -> None:
-        _, title, gist, detail, aside = self._headline
+        _, title, gist, detail, aside, advice = self._headline
         narrow = self.width() < _NARROW and not self._brief
+        if self.more.isChecked() or (narrow and self._actions):  # More gives it in full
+            aside = ""
+        if QFontMetrics(body_font(Type.SMALL)).horizontalAdvance(advice) < self._room:
+            aside = advice or aside
+        else:
+            detail = f"{advice} {detail}".strip()
+        self._whole_detail = detail
         self._gist.fit("" if narrow else gist, Type.LEAD * self._scale)
         self._detail.fit((narrow and gist) or detail)
         self._detail.define(_definitions(f"{title} {detail}"))
-        if self.more.isChecked() or (narrow and self._actions):  # More gives it in full
-            aside = ""
         self._aside.fit(aside, Type.SMALL)
         self._aside.define(_definitions(aside))
 
@@ -270,6 +278,8 @@ class StatusPanel(QWidget):
         """Become large and brief for presentation mode, or return to normal for None."""
         self.banner.more.setChecked(False)
         self._scale, self._brief = scale or 1, scale is not None
+        above, below = (Space.HAIR, 0) if self._brief else (Space.MEDIUM, Space.SMALL)
+        self._summary.setContentsMargins(Space.LARGE, above, Space.LARGE, below)
         self._arrange()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

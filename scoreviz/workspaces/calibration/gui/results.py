@@ -185,14 +185,11 @@ class CheckStatus(StatusPanel):
         is_fix = is_advised and calibration.status == "miscalibrated"
         self._apply.setText("Apply the fix…" if is_fix else "Apply this map…")
         self.set_actions(*(self._buttons if is_advised or is_other else ()))
-        detail, aside = said.cause or said.error, said.fix
-        if is_advised:  # a formula needs the whole width, which the buttons' line does not have
-            detail, aside = f"{said.fix} {detail}".strip(), ""
-        if is_other:
-            aside = f"Shown: {summary.map_title(calibration, selected)}"
-        headline = Headline(said.severity, said.title, said.gist, detail, aside)
+        shown = f"Shown: {summary.map_title(calibration, selected)}."
+        detail, advice = said.cause or said.error, shown if is_other else said.fix
+        headline = Headline(said.severity, said.title, said.gist, detail, advice=advice)
         notes = [f"⚠ {note}" for note in findings.notes(calibration, checked.dataset)]
-        more = [each for each in said.paragraphs[1:] if each not in detail]
+        more = [each for each in said.paragraphs[1:] if each not in (detail, advice)]
         self.show_status(cards, headline, [*more, *notes])
 
     def _copy_python(self) -> None:
