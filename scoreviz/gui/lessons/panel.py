@@ -160,7 +160,8 @@ class LessonPanel(QWidget):
     @property
     def asking(self) -> bool:
         """Whether this page has a question that is still open."""
-        return self._index in self._record.answers and not self._answer.settled
+        has_question = self._own is not None and self._index in self._own.answers
+        return has_question and not self._answer.settled
 
     def give_up(self) -> None:
         if self.asking:

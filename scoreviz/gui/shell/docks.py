@@ -73,6 +73,8 @@ class Docks(QObject):
 
     def restore(self, layout: QByteArray) -> None:
         self._window.restoreState(layout)
+        if self._lessons.lesson:  # it may have been opened since the layout was saved
+            self._tab_panels_with(self.controls)
         self._follow_workspace()
 
     def fold_lesson(self, folded: bool) -> None:

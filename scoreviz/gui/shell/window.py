@@ -195,10 +195,12 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.workspace.pause()
-        for worker in self.findChildren(Worker):
-            worker.cancel()
         if self.presentation.active:
             self.presentation.toggle()
+        if self.lessons.lesson:  # or its arrangement of the side panels would be remembered
+            self.docks.lesson.close()
+        for worker in self.findChildren(Worker):
+            worker.cancel()
         settings().setValue("geometry", self.saveGeometry())
         settings().setValue("layout", self.saveState())
         super().closeEvent(event)

@@ -101,7 +101,9 @@ def test_a_lesson_waits_while_another_tab_is_showing(app):
 
 
 def test_a_step_opens_the_derivation_once_it_is_answered(app):
+    app.menu("present")  # leaving this restores a layout from before the lesson
     open_at(app, 3, 7)
+    app.menu("present")
     assert not app["derivation_dock"].isVisible()
     app.click("choice_2")
     assert "matching link" in text_of(app["derivation_dock"]).lower()
