@@ -62,7 +62,7 @@ def agreements(analysis: Analysis) -> tuple[str, str]:
 def missing_link(pair: LossLinkPair) -> str:
     """Say that a loss has no link, or that the search could not tell."""
     if pair.objective.recoverable_range:
-        return "No link for all η"
+        return "No link covers every η"
     return "No link exists" if pair.loss.has_link is False else "No link established"
 
 

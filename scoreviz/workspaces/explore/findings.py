@@ -84,7 +84,7 @@ def _about_loss(objective: Objective) -> tuple[Finding, ...]:
         if isinstance(witness, Unattained):
             same = f"both approach their infimum as {text.statement(witness)}"
         gist, detail = names.link_range(objective)
-        detail += f"η = {first} and η = {second} {same}, so no link can tell them apart."
+        detail += f"The values η = {first} and η = {second} {same}, so no link tells them apart."
         found.append(ExplorerFinding("no_link", "warning", gist, detail))
     if loss.numerical:
         gist = "These results come from a search, not a proof."
