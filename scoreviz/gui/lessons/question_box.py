@@ -166,7 +166,7 @@ class QuestionBox(QWidget):
         self.field.selectAll()
         if isinstance(question, NumberQuestion):
             within = question.tolerance and f"to within {question.tolerance:.2g}"
-            self.field.setPlaceholderText(within or "1.234, log(5)/3 or none")
+            self.field.setPlaceholderText(within or "A number, a formula or none")
 
     def _show_choices(self, question: Question, answer: StudentAnswer) -> None:
         choices = question.choices if isinstance(question, ChoiceQuestion) else ()

@@ -54,7 +54,7 @@ class SummaryPage(QWidget):
         again.setToolTip("Clear this lesson's answers. The CSV then counts one more attempt.")
         score = column(self._score, self._rest, spacing=Space.HAIR)
         saving = self._name, save, self.save_course, self._error, self._saved
-        parts = score, self._list, column(*saving), row(again, None)
+        parts = score, column(*saving), self._list, row(again, None)
         self._results = container(column(*parts, spacing=Space.MEDIUM))
         self.setLayout(column(self._heading, self._recap, self._results, spacing=Space.MEDIUM))
 
