@@ -12,7 +12,7 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 from PIL import Image
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication
 
 import scoreviz
 from scoreviz.gui.dialogs.export import ExportDialog
@@ -63,6 +63,7 @@ with tempfile.TemporaryDirectory() as no_saved_layout:
     window = scoreviz.show()
     window.resize(*SIZE)
     save(window, "window")
+    window.findChild(QAbstractButton, "close_starts").click()
     for name, options in SCENES.items():
         window.tabs.show_scene(Scene().changed(**options))
         save(window, name)
