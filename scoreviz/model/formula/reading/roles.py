@@ -160,7 +160,9 @@ def _doubts(tree: Node, found: _Found, declared: list[str], two_sided: bool) -> 
             # With σ(x) written out, a p in no logarithm and no 1 − p may be a weight on positives.
             as_weight = labels and not use and _complement(name) not in parts
             squashed = any(found[n] == SCORE and is_inside(n, "sigmoid") for n in found)
-            doubted = use == SCORE or as_label or bool(as_weight and squashed)
+            # A pair may squash p again on purpose, as softplus(-p) and softplus(p) do.
+            as_score = use == SCORE and not (two_sided and name == "p")
+            doubted = as_score or as_label or bool(as_weight and squashed)
         else:
             doubted = name not in labels if role == LABEL else LABEL in roles
         if doubted or (role != PARAMETER and roles.count(role) > 1):
