@@ -128,7 +128,7 @@ def test_a_typed_formula_is_worked_step_by_step(formula):
     options = {"formula": formula, "probe": 20}
     single = explain(precision="float32", **options)
     assert single.to_dict()["stepwise"] == {"score": 20, "positive": 0, "negative": "inf"}
-    assert "a negative at t = 20 costs ∞" in single.findings[0].message
+    assert "the loss on a negative at t = 20 is ∞" in single.findings[0].message
     assert explain(precision="float64", **options).stepwise["negative"] == approx(8 * math.log(10))
     assert explain(**options).stepwise is None
 
