@@ -23,7 +23,7 @@ _SCENES: dict[str, tuple[str, dict[str, object]]] = {
 def offer_starts(window: MainWindow) -> None:
     """Put the starts above the plots, unless one was taken or declined in an earlier run."""
     if not settings().contains(_TAKEN):
-        cast(QBoxLayout, window.centralWidget().layout()).insertWidget(0, _Starts(window))
+        cast(QBoxLayout, window.presentation.centre.layout()).insertWidget(0, _Starts(window))
 
 
 class _Starts(QFrame):

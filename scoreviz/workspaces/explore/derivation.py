@@ -73,8 +73,8 @@ _STATIONARY = "A stationary point is a score at which C′ = 0."
 
 def derive(analysis: Analysis) -> list[Step]:
     """Return the steps that apply at the scene's η, in order."""
-    agreement, solved = names.agreements(analysis)[0], analysis.recognized.unrounded
-    steps = [_risk(solved, agreement)]
+    solved = analysis.recognized.unrounded
+    steps = [_risk(solved, " ".join(names.agreements(analysis)))]
     if solved.scene.loss.name == "hinge":
         steps += _hinge(solved)
     elif worked := _WORKED.get(solved.scene.loss.name):
@@ -135,8 +135,8 @@ def _solution(analysis: Analysis) -> Step:
     if isinstance(analysis.minimizer, Unique):
         if not analysis.at_endpoint and (solution := formulas(analysis).minimizer):
             lines += solution
-            if symmetric and any("for" in line for line in solution):
-                reason += " For the other half of η, swap the classes and negate t*."
+            if symmetric and "½" in analysis.loss.minimizer_formula.partition(" for ")[2]:
+                reason += " Below ½, swap the classes and negate t*."
         slopes = slopes_at_minimizer(analysis)
         if slopes is None or slopes.risk.is_kink:
             result += " C has no derivative there, so it is not a stationary point."
@@ -254,7 +254,7 @@ def _chosen_link(analysis: Analysis, rounded: bool) -> Step:
     elif reading.value is None:
         result = f"Over the minimizers, q runs from {values}, while η = {eta}."
     elif pair.matched or not analysis.error:
-        result = f"q(t*) = {eta} = η{'' if pair.matched else ' at this η'}."
+        result = f"q(t*) = {eta}{' = η' if pair.matched else ', which happens to equal η'}."
     else:
         value = " = ".join(filter(None, [exact_forms(analysis.scene).reported, values]))
         result = (

@@ -92,7 +92,9 @@ def test_it_ends_with_the_link_that_is_chosen():
     assert last.result == "q(t*) = √3/(1 + √3) = 0.634, which is below η = 0.750."
     assert steps_of(link="matched")["Chosen link"].result == "q(t*) = 0.750 = η."
     tie = steps_of(loss="exponential", link="logistic", eta="1/2")["Chosen link"]
-    assert tie.result == "q(t*) = 0.500 = η at this η." and "does not match" in tie.reason
+    assert (
+        tie.result == "q(t*) = 0.500, which happens to equal η." and "does not match" in tie.reason
+    )
 
 
 @pytest.mark.parametrize(("eta", "sign", "end"), [(0, "positive", "−∞"), (1, "negative", "+∞")])
@@ -129,6 +131,11 @@ def test_a_typed_loss_is_marked_as_numerical_and_not_as_proved():
     assert f"{float(t):.3f}" in result and "numerically" in result
     assert f"{float(mp.exp(t) + 2 * t + 2) / 4:.3f} there" in result
     assert "does not prove" in steps["Uniqueness"].result
+
+
+@pytest.mark.parametrize(("loss", "one_sided"), [("dwd", True), ("probit", False)])
+def test_symmetry_is_invoked_only_for_a_formula_of_one_side(loss, one_sided):
+    assert ("negate t*" in steps_of(loss=loss, eta=0.2)["Stationary point"].reason) == one_sided
 
 
 def test_a_kink_is_not_called_stationary():
