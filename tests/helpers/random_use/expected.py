@@ -43,15 +43,17 @@ def _assert_concealed(app, status):
     _assert_shown(app, status, "?", "Your turn")
 
 
-def _banner_text(app, status):
-    return " ".join(label.text() for label in app[status].banner.findChildren(QLabel))
+def _assert_said(app, status, message):
+    """Each sentence stands in the banner or under More."""
+    said = " ".join(label.text() for label in app[status].findChildren(QLabel))
+    for sentence in re.split(r"(?<=\.) ", message):
+        assert sentence in said
 
 
 def _assert_findings(app, status, result):
     first, *said = [finding.message for finding in result.findings]
     left_out = app[status].banner.left_out()
-    for sentence in re.split(r"(?<=\.) ", first):
-        assert sentence in left_out or sentence in _banner_text(app, status)
+    _assert_said(app, status, first)
     more = app[f"{status}_findings"].text().removeprefix(left_out).strip()
     lines = [line[2:] for line in more.splitlines()]
     lines = [line for line in lines if not line.startswith("Rescaled.")]  # only of η as typed
@@ -83,7 +85,8 @@ def _trained(app, path):
     if app.store.result.problem:
         with pytest.raises(InputError) as refusal:
             train(scene=path)
-        assert app["train_status_findings"].text() in str(refusal.value)
+        assert app.store.result.problem in str(refusal.value)
+        _assert_said(app, "train_status", app.store.result.problem)
     elif app.store.hidden_parts.answers:
         _assert_concealed(app, "train_status")
     else:
@@ -120,10 +123,8 @@ def _checked(app):
         assert outcome.problem[:25] in printed.getvalue(), command
         return
     result = json.loads(printed.getvalue())
-    said = f"{_banner_text(app, 'check_status')} {app['check_status_findings'].text()}"
-    cause = result["cause"]["message"] if result["cause"] else ""
-    for sentence in (*re.split(r"(?<=\.) ", result["summary"])[:2], *re.split(r"(?<=\.) ", cause)):
-        assert sentence in said, command
+    _assert_said(app, "check_status", " ".join(re.split(r"(?<=\.) ", result["summary"])[:2]))
+    _assert_said(app, "check_status", result["cause"]["message"] if result["cause"] else "")
     error = "unknown" if result["error"] is None else f"{result['error']:.3f}"
     _assert_shown(app, "check_status", result["summary"].partition(".")[0], error)
     if app.scene.threshold and not outcome.is_of_every_class and result["map"]:

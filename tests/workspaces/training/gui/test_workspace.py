@@ -142,7 +142,7 @@ def test_the_check_judges_each_model_that_it_is_sent(train):
 def test_a_model_that_cannot_train_says_why_and_keeps_the_choice(train):
     train.choose("train_loss", "zero_one")
     settle(train)
-    assert "Cannot train" in said(train) and "slope" in train["train_status_findings"].text()
+    assert "Cannot train" in said(train) and "needs no slope" in said(train)
     assert train["train_loss"].currentData() == "zero_one"
     assert mark(train, "score", "model") is None and train.window.workspace.exportable() is None
     train.click("use_bins")
