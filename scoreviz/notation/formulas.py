@@ -26,7 +26,6 @@ class Formulas(NamedTuple):
     """The lines of each formula of a scene, which are empty where there is none to give."""
 
     loss: Lines
-    risk: Lines  # the definition of the conditional risk
     minimizer: Lines
     link: Lines
     matching: Lines  # only beside a link that does not match, and without 'q(t) ='
@@ -47,9 +46,14 @@ def _formulas(pair: LossLinkPair, choice: LossChoice, recognized: LossLinkPair) 
     link = _link(recognized)
     if pair.chosen != recognized.chosen:
         link = _link(pair) + link
-    factor = "η" if pair.objective.weight == 1 else "w η"
-    risk = (expression(f"C(η, t) = {risk_definition(pair.loss.symmetric, factor)}"),)
-    return Formulas(loss, risk, _minimizer(recognized.objective), link, matching)
+    return Formulas(loss, _minimizer(recognized.objective), link, matching)
+
+
+@lru_cache(maxsize=32)
+def risk_lines(objective: Objective) -> Lines:
+    """Return the definition of the conditional risk, on one line that is wider than the column."""
+    factor = "η" if objective.weight == 1 else "w η"
+    return (expression(f"C(η, t) = {risk_definition(objective.loss.symmetric, factor)}"),)
 
 
 def risk_definition(symmetric: bool, factor: str) -> str:

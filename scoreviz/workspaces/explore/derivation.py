@@ -16,7 +16,7 @@ from scoreviz.model.minimizer import Unattained, Unique, sign_of
 from scoreviz.model.risk_geometry import slopes_at_minimizer
 from scoreviz.model.specs import Spec
 from scoreviz.notation import names, text
-from scoreviz.notation.formulas import Lines, formulas, risk_definition
+from scoreviz.notation.formulas import Lines, formulas, risk_definition, risk_lines
 from scoreviz.notation.latex import expression, lines_of
 from scoreviz.workspaces.explore.summary import coefficient, exact_forms
 
@@ -94,7 +94,7 @@ def _risk(analysis: Analysis, agreement: str) -> Step:
     reason = "The conditional risk C is the average loss of the score t at this η."
     if scene.weight != 1:
         reason += f" Class +1 has the weight w = {text.fraction(scene.weight)}."
-    lines = formulas(analysis).risk + formulas(analysis).loss
+    lines = risk_lines(analysis.pair.objective) + formulas(analysis).loss
     lines += _latex(analysis, worked.risk) if worked else ()
     general = f"C = {risk_definition(analysis.loss.symmetric, 'P')}"
     here = _substituted(analysis, worked.risk if worked else general)

@@ -18,7 +18,7 @@ from scoreviz.gui.widgets.typeset import FormulaView
 from scoreviz.gui.workspace import PresenterKeys, SidePanel
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.scene import Scene
-from scoreviz.notation.formulas import formulas
+from scoreviz.notation.formulas import risk_lines
 from scoreviz.notation.glossary import DEFINITIONS
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.style import Space, Type
@@ -77,7 +77,7 @@ class ExplorerStatus(ChainStatus[ExplorerStore]):
 
     def refresh(self) -> None:
         analysis = self.store.result
-        self._definition.show_lines(formulas(analysis).risk)
+        self._definition.show_lines(risk_lines(analysis.pair.objective))
         eta, score, reported, risk = key_numbers(analysis)
         figures = self.chain((eta, score, reported), analysis.pair.matched and not analysis.error)
         if self.store.hidden_parts.answers:
