@@ -158,7 +158,7 @@ def _still_score_marks(
             "best", Role.OBSERVED, x.tolist(), [each.pieces for each in trained.best], words[0]
         ),
         *arrows,
-        *_name_limits(arrows, "minimizer t*"),
+        *_name_limits(arrows, "no minimizer: t"),
         curve_name("model", Role.MAIN, 0.78, 0.75, *_model_name(trained))._replace(bold=True),
         curve_name("best", Role.OBSERVED, 0.27, 0.92, *words),
         *_compared_label(trained, 0.3, 0.2),
