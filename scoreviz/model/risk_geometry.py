@@ -21,7 +21,7 @@ _EDGE = np.geomspace(1e-6, 0.02, 24)  # rows lie closer near 0 and 1, where H is
 _ROWS = sorted_union(np.sin(np.linspace(0, np.pi / 2, 121)) ** 2, _EDGE, 1 - _EDGE)
 
 
-class Tangent(NamedTuple):
+class TangentLine(NamedTuple):
     """A function's value at a score, and its derivatives from the left and from the right."""
 
     value: float
@@ -37,9 +37,9 @@ class Slopes(NamedTuple):
     """The tangents at one minimizing score. A term whose class has probability 0 has none."""
 
     score: float
-    positive: Tangent | None
-    negative: Tangent | None
-    risk: Tangent
+    positive: TangentLine | None
+    negative: TangentLine | None
+    risk: TangentLine
 
 
 def _inner_score(piece: Interval, scale: float) -> float:
@@ -57,11 +57,11 @@ def _one_sided(side: PartialLoss, score: float, step: float) -> float:
     return 0.0 if abs(far) > 1.01 * abs(near) else float(f"{near:.10g}")
 
 
-def _tangent(side: PartialLoss, weight: float, score: float, step: float) -> Tangent:
+def _tangent(side: PartialLoss, weight: float, score: float, step: float) -> TangentLine:
     left = right = float(evaluate(side.derivative, score))
     if any(abs(kink - score) < step for kink in side.kinks):
         left, right = (_one_sided(side, score, each) for each in (-step, step))
-    return Tangent(weight * float(evaluate(side.value, score)), weight * left, weight * right)
+    return TangentLine(weight * float(evaluate(side.value, score)), weight * left, weight * right)
 
 
 def slopes_at_minimizer(analysis: Analysis) -> Slopes | None:
@@ -81,10 +81,12 @@ def slopes_at_minimizer(analysis: Analysis) -> Slopes | None:
     if left == right and abs(left) <= _ROUNDING * (abs(size) or 1 / loss.scale):
         left = right = 0.0  # a stationary point, so the two slopes differ only in sign
         signed = zip(terms, (-size, size), strict=True)
-        terms = [e if not e or e.is_kink else Tangent(e.value, slope, slope) for e, slope in signed]
+        terms = [
+            e if not e or e.is_kink else TangentLine(e.value, slope, slope) for e, slope in signed
+        ]
     if np.isnan([left, right, *np.ravel(present)]).any():
         return None
-    return Slopes(score, terms[0], terms[1], Tangent(analysis.min_risk, left, right))
+    return Slopes(score, terms[0], terms[1], TangentLine(analysis.min_risk, left, right))
 
 
 def excess_risks(objective: Objective, view: View) -> tuple[Floats, Floats, Floats]:

@@ -34,7 +34,7 @@ _SPREAD = np.sinh(sorted_union(np.arange(-150, 151) / 50, np.arange(-70, 71) / 5
 _LARGEST_LOG_ODDS = 690  # beyond this, a probability loses digits
 
 
-class Rule(NamedTuple):
+class ScoringRule(NamedTuple):
     """A proper scoring rule, whose weight function is `factor` · (η (1 − η))^`power`."""
 
     title: str
@@ -51,11 +51,11 @@ def _entropy(p: Posterior) -> float:
 
 
 RULES = {
-    "log": Rule(
+    "log": ScoringRule(
         "Log", ("−log g(t)", "−log(1 − g(t))"), lambda z: np.logaddexp(0, -z), _entropy, 1, -1
     ),
-    "brier": Rule("Brier", ("(1 − g(t))²", "g(t)²"), None, lambda p: p[0] * p[1], 2, 0),
-    "boosting": Rule(
+    "brier": ScoringRule("Brier", ("(1 − g(t))²", "g(t)²"), None, lambda p: p[0] * p[1], 2, 0),
+    "boosting": ScoringRule(
         "Boosting",
         ("√((1 − g(t)) / g(t))", "√(g(t) / (1 − g(t)))"),
         lambda z: np.exp(-z / 2),
@@ -66,7 +66,7 @@ RULES = {
 }
 
 
-def loss_for_link(rule: Rule, link: Link, inverse: Inverse) -> Loss:
+def loss_for_link(rule: ScoringRule, link: Link, inverse: Inverse) -> Loss:
     """Return the rule's loss for a link, or raise InputError with the reason why there is none."""
     q, limits = link.function, link.probability([-math.inf, math.inf])
     levels = _level_stretches(q)
@@ -155,7 +155,7 @@ def _level_stretches(q: LinkFunction) -> list[tuple[float, tuple[float, float]]]
 
 
 def _check(
-    rule: Rule, link: Link, limits: Floats, levels: list[tuple[float, tuple[float, float]]]
+    rule: ScoringRule, link: Link, limits: Floats, levels: list[tuple[float, tuple[float, float]]]
 ) -> None:
     """Refuse a link that leaves out some probabilities, or that the rule would make infinite."""
     lowest, highest = sorted(limits.tolist())
@@ -180,7 +180,7 @@ def _check(
         )
 
 
-def _partial_loss(rule: Rule, q: LinkFunction, label: int, scale: float) -> PartialLoss:
+def _partial_loss(rule: ScoringRule, q: LinkFunction, label: int, scale: float) -> PartialLoss:
     """Return the loss on the class with this label, 1 or −1."""
     missed = q.complement if label > 0 else q.probability
 

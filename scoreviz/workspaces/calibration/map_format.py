@@ -33,29 +33,29 @@ _DEEPEST = 40  # maps inside one another
 _TWO_CLASS, _MANY_CLASS = "two_class_map", "many_class_map"
 
 
-class Rule(NamedTuple):
+class ValueRule(NamedTuple):
     """What a value in a map file must be."""
 
     expected: str
     holds: Callable[[Any], bool]
 
 
-def _number(low: float = -1e300, high: float = 1e300) -> Rule:
+def _number(low: float = -1e300, high: float = 1e300) -> ValueRule:
     expected = f"a number from {low:g} to {high:g}"
-    return Rule(expected, lambda v: type(v) in (int, float) and low <= v <= high)
+    return ValueRule(expected, lambda v: type(v) in (int, float) and low <= v <= high)
 
 
-def _one_of(names: Collection[str]) -> Rule:
-    return Rule(f"one of {', '.join(names)}", lambda v: isinstance(v, str) and v in names)
+def _one_of(names: Collection[str]) -> ValueRule:
+    return ValueRule(f"one of {', '.join(names)}", lambda v: isinstance(v, str) and v in names)
 
 
-def _or_null(rule: Rule) -> Rule:
-    return Rule(f"{rule.expected} or null", lambda v: v is None or rule.holds(v))
+def _or_null(rule: ValueRule) -> ValueRule:
+    return ValueRule(f"{rule.expected} or null", lambda v: v is None or rule.holds(v))
 
 
-def _list_of(rule: Rule) -> Rule:
+def _list_of(rule: ValueRule) -> ValueRule:
     expected = f"a list in which each entry is {rule.expected}"
-    return Rule(expected, lambda v: isinstance(v, list) and all(map(rule.holds, v)))
+    return ValueRule(expected, lambda v: isinstance(v, list) and all(map(rule.holds, v)))
 
 
 def _isotonic(*lists: tuple[float, ...]) -> Isotonic:
@@ -82,18 +82,20 @@ class MapType:
     """One type of two-class map. By default its keys stand for the shape's fields, in order."""
 
     shape: type[LinkFunction]
-    keys: dict[str, Rule]
+    keys: dict[str, ValueRule]
     build: Callable[..., LinkFunction] | None = None  # makes the shape from the keys' values
     values: Callable[[Any], Any] = lambda shape: [getattr(shape, f.name) for f in fields(shape)]
 
 
 _NUMBERS, _COUNTS = _list_of(_number()), _list_of(_number(0))
 _COEFFICIENTS = _list_of(_number(-1e6, 1e6))
-_FLAG = Rule("true or false", lambda v: isinstance(v, bool))
-_TEXT = Rule("text", lambda v: isinstance(v, str))
-_LINE = Rule("a line of text", lambda v: isinstance(v, str) and v.isprintable())
-_MAP = Rule('an object with a "type"', lambda v: isinstance(v, dict) and _TEXT.holds(v.get("type")))
-_ROLES = Rule(
+_FLAG = ValueRule("true or false", lambda v: isinstance(v, bool))
+_TEXT = ValueRule("text", lambda v: isinstance(v, str))
+_LINE = ValueRule("a line of text", lambda v: isinstance(v, str) and v.isprintable())
+_MAP = ValueRule(
+    'an object with a "type"', lambda v: isinstance(v, dict) and _TEXT.holds(v.get("type"))
+)
+_ROLES = ValueRule(
     'an object of names, as in {"score": "margin"}',
     lambda v: isinstance(v, dict) and all(map(_TEXT.holds, v.values())),
 )
@@ -229,7 +231,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _read(
-    found: dict[str, Any], owner: str, rules: dict[str, Rule], optional: Collection[str] = ()
+    found: dict[str, Any], owner: str, rules: dict[str, ValueRule], optional: Collection[str] = ()
 ) -> dict[str, Any]:
     """Check an object's keys and values, and return them in the order of the rules."""
     check_keys(found, owner, [key for key in rules if key not in optional], optional)

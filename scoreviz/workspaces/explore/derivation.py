@@ -23,7 +23,7 @@ from scoreviz.workspaces.explore.summary import coefficient, exact_forms
 MOST_STEPS = 7
 
 
-class Step(NamedTuple):
+class DerivationStep(NamedTuple):
     """One step of a derivation."""
 
     title: str
@@ -71,7 +71,7 @@ _HINGE_PIECES = (
 _STATIONARY = "A stationary point is a score at which C′ = 0."
 
 
-def derive(analysis: Analysis) -> list[Step]:
+def derive(analysis: Analysis) -> list[DerivationStep]:
     """Return the steps that apply at the scene's η, in order."""
     solved = analysis.recognized.unrounded
     steps = [_risk(solved, " ".join(names.agreements(analysis)))]
@@ -89,7 +89,7 @@ def derive(analysis: Analysis) -> list[Step]:
     return steps
 
 
-def _risk(analysis: Analysis, agreement: str) -> Step:
+def _risk(analysis: Analysis, agreement: str) -> DerivationStep:
     scene, worked = analysis.scene, _WORKED.get(analysis.scene.loss.name)
     reason = "The conditional risk C is the average loss of the score t at this η."
     if scene.weight != 1:
@@ -98,10 +98,10 @@ def _risk(analysis: Analysis, agreement: str) -> Step:
     lines += _latex(analysis, worked.risk) if worked else ()
     general = f"C = {risk_definition(analysis.loss.symmetric, 'P')}"
     here = _substituted(analysis, worked.risk if worked else general)
-    return Step("Conditional risk", f"{reason} {agreement}".strip(), lines, here)
+    return DerivationStep("Conditional risk", f"{reason} {agreement}".strip(), lines, here)
 
 
-def _derivative(analysis: Analysis, worked: Lines) -> Step:
+def _derivative(analysis: Analysis, worked: Lines) -> DerivationStep:
     reason, rule = "Differentiate in t, with η fixed.", "C′ = P ℓ₊′(t) + (1 − η) ℓ₋′(t)"
     if analysis.loss.symmetric:
         reason += " By the chain rule, φ(−t) gives −φ′(−t)."
@@ -109,17 +109,19 @@ def _derivative(analysis: Analysis, worked: Lines) -> Step:
     if analysis.loss.corners:
         reason += " This holds away from the kinks and jumps of the loss."
     lines = rule, *worked
-    return Step("Derivative", reason, _latex(analysis, *lines), _substituted(analysis, lines[-1]))
+    return DerivationStep(
+        "Derivative", reason, _latex(analysis, *lines), _substituted(analysis, lines[-1])
+    )
 
 
-def _worked_solution(analysis: Analysis, worked: _Worked) -> Step:
+def _worked_solution(analysis: Analysis, worked: _Worked) -> DerivationStep:
     if isinstance(analysis.minimizer, Unattained):
         sign = "negative" if analysis.scene.eta else "positive"
         result = f"C′ is {sign} at every t, so there is no stationary point. {_outcome(analysis)}"
-        return Step("Stationary point", _STATIONARY, (), result, warning=True)
+        return DerivationStep("Stationary point", _STATIONARY, (), result, warning=True)
     positive, negative = _factors(analysis)
     odds = f"{_factor(positive)} / {_factor(negative)} = {_plain(positive / negative)}"
-    return Step(
+    return DerivationStep(
         "Stationary point",
         f"{_STATIONARY} For 0 < η < 1, solve that for t.",
         _latex(analysis, *worked.solution),
@@ -127,7 +129,7 @@ def _worked_solution(analysis: Analysis, worked: _Worked) -> Step:
     )
 
 
-def _solution(analysis: Analysis) -> Step:
+def _solution(analysis: Analysis) -> DerivationStep:
     """State the condition for a stationary point, and whether the minimizer meets it."""
     symmetric, reason = analysis.loss.symmetric, _STATIONARY
     condition = "P φ′(t) = (1 − η) φ′(−t)" if symmetric else "P ℓ₊′(t) = −(1 − η) ℓ₋′(t)"
@@ -143,19 +145,21 @@ def _solution(analysis: Analysis) -> Step:
         elif slopes.positive and slopes.negative and not slopes.risk.left:
             both = text.number(slopes.positive.left), text.number(slopes.negative.left)
             result += " The two terms have the slopes {} and {} there, which cancel.".format(*both)
-    return Step("Stationary point", reason, lines, result, analysis.minimizer.kind == "unattained")
+    return DerivationStep(
+        "Stationary point", reason, lines, result, analysis.minimizer.kind == "unattained"
+    )
 
 
-def _hinge(analysis: Analysis) -> list[Step]:
+def _hinge(analysis: Analysis) -> list[DerivationStep]:
     slopes = [text.trimmed(analysis.probe(score).slope or 0) for score in (-2, 0, 2)]
     return [
-        Step(
+        DerivationStep(
             "Linear pieces",
             "The loss has a kink, so C is made of three straight pieces that meet at t = ±1.",
             _latex(analysis, *_HINGE_PIECES),
             f"From left to right, their slopes are {text.listed(slopes)}.",
         ),
-        Step(
+        DerivationStep(
             "Minimizer",
             "C is least at a kink where its slope turns from negative to positive, or all along a "
             "piece whose slope is 0.",
@@ -184,9 +188,9 @@ def _is_proved(analysis: Analysis) -> bool:
     return analysis.minimizer.exact and not analysis.loss.numerical
 
 
-def _uniqueness(analysis: Analysis) -> Step:
+def _uniqueness(analysis: Analysis) -> DerivationStep:
     if worked := _WORKED.get(analysis.scene.loss.name):
-        return Step(
+        return DerivationStep(
             "Uniqueness",
             "The second derivative is positive at every t, so C is strictly convex.",
             _latex(analysis, worked.curvature),
@@ -203,15 +207,15 @@ def _uniqueness(analysis: Analysis) -> Step:
         result = "At this η, the exact solution has only one minimizer."
     else:
         result = "The search found one minimizer. That does not prove that there is no other."
-    return Step("Uniqueness", reason, (), result)
+    return DerivationStep("Uniqueness", reason, (), result)
 
 
-def _sign(analysis: Analysis) -> Step:
+def _sign(analysis: Analysis) -> DerivationStep:
     sign, bayes = sign_of(analysis.minimizer), analysis.bayes_class
     picked = f"class {text.class_name(sign)}" if sign else "no class"
     truth = f"The Bayes class is {text.class_name(bayes)}" if bayes else "The two classes tie"
     rule = f"sign(t^{{*}}) = sign({'η − ½' if analysis.scene.weight == 1 else 'P − (1 − η)'})"
-    return Step(
+    return DerivationStep(
         "Bayes class",
         "The Bayes class is the more probable class. A score predicts the class of its sign.",
         _latex(analysis, rule) if analysis.scene.loss.name in _WORKED else (),
@@ -220,24 +224,24 @@ def _sign(analysis: Analysis) -> Step:
     )
 
 
-def _matching_link(analysis: Analysis) -> Step:
+def _matching_link(analysis: Analysis) -> DerivationStep:
     title, matching = "Matching link", analysis.pair.matching
     reason = "A link turns a score into a probability. The matching link recovers η from t*."
     if matching is None:
         result = "A search could not establish whether this loss has one."
         if analysis.loss.has_link is False:
             result = "This loss has none, because its minimizer does not determine every η."
-        return Step(title, reason, (), result, warning=True)
+        return DerivationStep(title, reason, (), result, warning=True)
     if worked := _WORKED.get(analysis.scene.loss.name):
         power = f"e^{{−{worked.exponent}^{{*}}}}"
         weight = "" if analysis.scene.weight == 1 else "w "
         lines = _latex(analysis, f"{power} = (1 − η) / (P)", f"η = 1 / (1 + {weight}{power})")
-        return Step(title, f"{reason} For 0 < η < 1, solve C′ = 0 for η.", lines, "")
+        return DerivationStep(title, f"{reason} For 0 < η < 1, solve C′ = 0 for η.", lines, "")
     lines = _lines_of(f"η = {matching.formula}")
-    return Step(title, f"{reason} At a minimizer t, it gives:", lines, "")
+    return DerivationStep(title, f"{reason} At a minimizer t, it gives:", lines, "")
 
 
-def _chosen_link(analysis: Analysis, rounded: bool) -> Step:
+def _chosen_link(analysis: Analysis, rounded: bool) -> DerivationStep:
     pair, reading = analysis.pair, analysis.reported
     assert reading is not None
     verdict = f", which {'matches' if pair.matched else 'does not match'} this loss"
@@ -262,7 +266,7 @@ def _chosen_link(analysis: Analysis, rounded: bool) -> Step:
         )
     if not pair.matched and not analysis.at_endpoint:
         lines += _misreading(analysis)
-    return Step("Chosen link", reason, lines, result, warning=not pair.matched)
+    return DerivationStep("Chosen link", reason, lines, result, warning=not pair.matched)
 
 
 def _misreading(analysis: Analysis) -> Lines:

@@ -12,7 +12,7 @@ from scoreviz.gui.widgets.labels import ThemedLabel, heading
 from scoreviz.gui.widgets.typeset import FormulaView
 from scoreviz.notation.text import formula_html, unbreakable
 from scoreviz.plotting.style import Space
-from scoreviz.workspaces.explore.derivation import MOST_STEPS, Step, derive
+from scoreviz.workspaces.explore.derivation import MOST_STEPS, DerivationStep, derive
 from scoreviz.workspaces.explore.gui.store import ExplorerStore
 
 
@@ -57,7 +57,7 @@ class _StepView(QWidget):
         self._reason.words.set_hue("muted")
         self.setLayout(column(self._title, self._reason, self.formulas, self._result))
 
-    def show_step(self, step: Step) -> None:
+    def show_step(self, step: DerivationStep) -> None:
         self._title.setText(f"{self._number}. {step.title}")
         self._reason.show_text(step.reason)
         self.formulas.show_lines(step.formulas)

@@ -5,7 +5,7 @@ import math
 from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.minimizer import Unattained, Unique
-from scoreviz.model.risk_geometry import Slopes, Tangent
+from scoreviz.model.risk_geometry import Slopes, TangentLine
 from scoreviz.notation import text
 from scoreviz.plotting.markers import note
 from scoreviz.plotting.marks import Guide, Label, Mark, Point, Role
@@ -26,7 +26,7 @@ def tangent_end(
     return score + run, value * 10**rise if log else value + rise
 
 
-def slope_text(tangent: Tangent) -> str:
+def slope_text(tangent: TangentLine) -> str:
     """Format a slope, as in '+0.188', or at a kink as in '−0.750 left, 0 right'."""
     left, right = (text.number(each, signed=True) if each else "0" for each in tangent[1:])
     return f"{left} left, {right} right" if tangent.is_kink else left
