@@ -22,17 +22,10 @@ class Readout(NamedTuple):
 
     caption: str
     value: str
-    note: str  # one short line
+    note: str = ""  # one short line
+    definition: str = ""
+    hue: str = "text"
     exact: str = ""  # the exact form of a reported value, whose note gives its error
-
-
-class DefinedReadout(NamedTuple):
-    """One key number of the status panel, with the sentence that defines it."""
-
-    caption: str
-    value: str
-    note: str
-    definition: str
 
 
 @prints_anywhere

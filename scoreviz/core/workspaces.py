@@ -21,10 +21,7 @@ class DataFiles(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class WorkspaceEntry:
-    """One workspace in the list. `scoreviz.workspaces` names the modules that it must have.
-
-    They are imported on first use, to keep start-up short.
-    """
+    """One workspace in the list. Its modules are imported on first use, to keep start-up short."""
 
     kind: str  # its name in scene files and lessons
     title: str  # of its tab

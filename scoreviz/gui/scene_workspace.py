@@ -8,64 +8,51 @@ from PySide6.QtWidgets import QMenu, QPushButton
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.findings import Finding, Readout
+from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.controls.pair_formulas import FormulaStrip, Writer, written_pair
 from scoreviz.gui.controls.player import Player
 from scoreviz.gui.controls.sections import StoreT
 from scoreviz.gui.dialogs.common import show_warning
-from scoreviz.gui.widgets.basic import button, column, container, named
+from scoreviz.gui.widgets.basic import column, container, named
 from scoreviz.gui.widgets.buttons import add_action
 from scoreviz.gui.widgets.gesture import GestureTimer
-from scoreviz.gui.widgets.status_panel import (
-    LONG_AND_SHORT,
-    YOUR_TURN,
-    KeyNumber,
-    StatusPanel,
-    headline_of,
-)
+from scoreviz.gui.widgets.status_panel import LONG_AND_SHORT, YOUR_TURN, StatusPanel
 from scoreviz.gui.workspace import Workspace
 from scoreviz.model.losses.from_link import RULES
 from scoreviz.model.specs import MATCHED
+from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.marks import Plot
 from scoreviz.scenes.command_text import command_for
 from scoreviz.scenes.files import scene_json
+from scoreviz.scenes.kind import SceneKind
 
 
 class SceneStatus(StatusPanel, Generic[StoreT]):
-    """A status panel that follows a store. A subclass writes `refresh`."""
+    """A status panel that follows a store. A subclass writes `refresh`.
 
-    def __init__(self, store: StoreT, name: str, *, chained: bool = False) -> None:
-        super().__init__(name, chained=chained)
+    Two buttons cure a mismatch: `fix` switches to the matching link, and `make` to a loss for the
+    link in use. `prefix` keeps the workspaces' object names apart.
+    """
+
+    def __init__(self, store: StoreT, prefix: str = "") -> None:
+        super().__init__(f"{prefix}status")
         self.store = store
+        match = partial(store.edit, link=MATCHED)
+        self.fix = self.banner_button("", match, f"{prefix or 'use_'}matching_link")
+        self.fix.setProperty(LONG_AND_SHORT, ["Use &matching link", "&Matching link"])
+        self.make = self.banner_button("", lambda: None, f"{prefix}make_loss", "")
+        self.make.setProperty(LONG_AND_SHORT, ["Make a loss for this link…", "Make a loss"])
+        self.make.setMenu(menu := QMenu(self.make))
+        menu.aboutToShow.connect(partial(self._list_rules, menu))
         store.changed.connect(self.refresh)
 
     def refresh(self) -> None:
         """Show the store's result."""
         raise NotImplementedError
 
-    def banner_button(
-        self, text: str, action: Callable[[], object], name: str, kind: str = "primary"
-    ) -> QPushButton:
-        """Make a button that stays hidden until it is put in the banner."""
-        made = button(text, action, name, kind)
-        made.setParent(self)
-        made.hide()
-        return made
-
-    def matching_link_button(self, name: str) -> QPushButton:
-        """Make the button that cures a mismatch with the loss's own link."""
-        texts = ["Use &matching link", "&Matching link"]
-        made = self.banner_button(texts[0], partial(self.store.edit, link=MATCHED), name)
-        made.setProperty(LONG_AND_SHORT, texts)
-        return made
-
-    def make_loss_button(self, name: str) -> QPushButton:
-        """Make the button whose menu cures a mismatch with a loss for the link in use."""
-        texts = ["Make a loss for this link…", "Make a loss"]
-        made = self.banner_button(texts[0], lambda: None, name, "")
-        made.setProperty(LONG_AND_SHORT, texts)
-        made.setMenu(menu := QMenu(made))
-        menu.aboutToShow.connect(partial(self._list_rules, menu))
-        return made
+    def cures(self, found: Sequence[Finding]) -> list[QPushButton]:
+        """Return both buttons if a mismatch is among the findings, and otherwise none."""
+        return [self.fix, self.make] if any(each.code == "link_mismatch" for each in found) else []
 
     def _list_rules(self, menu: QMenu) -> None:
         menu.clear()
@@ -80,34 +67,23 @@ class SceneStatus(StatusPanel, Generic[StoreT]):
         except InputError as error:
             show_warning(self.window(), str(error))
 
-    def show_question(self, numbers: Sequence[KeyNumber], given: int, hue: str) -> None:
+    def show_question(self, numbers: Sequence[Readout], given: int, hue: str) -> None:
         """Show the first `given` numbers, and a question mark in place of each of the others."""
         unknown = [each._replace(value="?", note="", hue=hue) for each in numbers[given:]]
-        self.set_actions()
-        self.show_status([*numbers[:given], *unknown], YOUR_TURN, [])
-
-    def show_findings(
-        self, numbers: Sequence[KeyNumber], found: Sequence[Finding], more: Sequence[str]
-    ) -> None:
-        """Show the numbers and a headline, with the other findings and `more` behind More."""
-        self.show_status(numbers, headline_of(tuple(found)), [*(x.line for x in found[1:]), *more])
+        self.show_status([*numbers[:given], *unknown], YOUR_TURN)
 
 
 class ChainStatus(SceneStatus[StoreT]):
-    """Shows η → t* → what is reported, with a button that switches to the matching link."""
+    """Shows η → t* → what is reported."""
 
-    figure_parts = ("eta", "best", "link")
+    figure_parts, chained = ("eta", "best", "link"), True
     meanings: Sequence[str]  # of the three numbers
 
-    def __init__(self, store: StoreT, name: str, fix_name: str) -> None:
-        super().__init__(store, name, chained=True)
-        self.fix = self.matching_link_button(fix_name)
-
-    def chain(self, readouts: Sequence[Readout], right: bool) -> list[KeyNumber]:
+    def chain(self, readouts: Sequence[Readout], right: bool) -> list[Readout]:
         """Colour and define the three numbers. `right` says whether the last one equals η."""
         hues = "text", "blue", "blue" if right else "orange"
         return [
-            KeyNumber(each.caption, each.value, each.note, hue, meaning)
+            each._replace(hue=hue, definition=meaning)
             for each, hue, meaning in zip(readouts, hues, self.meanings, strict=True)
         ]
 
@@ -115,8 +91,7 @@ class ChainStatus(SceneStatus[StoreT]):
 class SceneWorkspace(Workspace):
     """A workspace whose scene can be saved and played.
 
-    A subclass makes its store, player, controls, status panel and plot grid, and then calls
-    `assemble`.
+    A subclass makes its store, player, controls and status panel, and then calls `assemble`.
     """
 
     status: SceneStatus[Any]
@@ -124,9 +99,12 @@ class SceneWorkspace(Workspace):
     command_words: tuple[str, ...] = ()  # of the command that gives its scene
     presenting = False  # the plots then leave out prompts such as "drag it"
 
-    def assemble(self, footer_name: str, writer: Writer = written_pair) -> None:
+    def assemble(
+        self, kind: SceneKind[Any], prefix: str = "", writer: Writer = written_pair
+    ) -> None:
         """Put the plots above the strip of formulas, and show the store's result from now on."""
-        self._footer = named(FormulaStrip(writer), footer_name)
+        self._kind, self.plots = kind, PlotGrid(self.store, kind.plots, prefix)
+        self._footer = named(FormulaStrip(writer), f"{prefix}footer")
         self.key_presses = GestureTimer()  # those in quick succession undo as one
         parts = column(self.plots, self._footer, spacing=0, growing=[self.plots])
         self.plot_area = container(parts)
@@ -151,6 +129,9 @@ class SceneWorkspace(Workspace):
         """Return the action of a key that moves the scene by some steps."""
         store = self.store
         return lambda: store.replace(stepped(store.scene, steps), self.key_presses.token())
+
+    def figure_spec(self, scene: Any, result: Any) -> FigureSpec:
+        return self._kind.figure_spec(scene)
 
     def command(self) -> str:
         return command_for(self.store.scene, *self.command_words)

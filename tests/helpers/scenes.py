@@ -10,7 +10,7 @@ def any_scene_from(options):
 
 
 def open_scene(path):
-    return kind.open_scene(path, WORKSPACES)
+    return any_scene_from({"scene": path})
 
 
 def parse_scene(content):

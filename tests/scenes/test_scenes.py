@@ -8,6 +8,7 @@ from PIL import Image, ImageChops
 
 from helpers import DATA
 from helpers.scenes import open_scene
+from scoreviz.app.workspaces import WORKSPACES
 from scoreviz.model.loss_choice import Formula
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import Spec
@@ -74,6 +75,15 @@ def test_a_bad_file_is_refused(run, tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
     code, _, errors = run("export", tmp_path / "out.csv", "--scene", tmp_path / name)
     assert code == 2 and cause in errors and name in errors
+
+
+@pytest.mark.parametrize("entry", WORKSPACES.with_scene_files(), ids=lambda entry: entry.kind)
+def test_a_scene_of_the_wrong_kind_names_the_command_that_opens_it(run, tmp_path, entry):
+    (path := tmp_path / "a.scoreviz").write_text(json.dumps({"format": 3, "kind": entry.kind}))
+    (own,) = entry.commands
+    for other in {"explain", "train", "classes"} - {own}:
+        code, _, errors = run(other, "--scene", path)
+        assert code == 2 and f"a scene for 'scoreviz {own}'" in errors
 
 
 def test_the_copied_command_makes_the_same_scene(run, tmp_path):

@@ -16,7 +16,7 @@ from scoreviz.gui.tabs import Tabs
 from scoreviz.gui.widgets.buttons import add_action, add_menu
 from scoreviz.gui.worker import Worker
 from scoreviz.scenes.files import SCENE_SUFFIXES
-from scoreviz.scenes.kind import kind_named, open_scene
+from scoreviz.scenes.kind import any_scene_from, kind_named
 
 _MOST_RECENT = 8
 
@@ -26,7 +26,7 @@ def _recent() -> list[str]:
 
 
 def _open_and_check(path: Path, workspaces: Workspaces) -> BaseScene:
-    scene = open_scene(path, workspaces)
+    scene = any_scene_from({"scene": path}, workspaces)
     with located(str(path)):
         kind_named(scene.kind, workspaces).solve(scene)
     return scene

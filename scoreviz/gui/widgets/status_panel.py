@@ -3,7 +3,7 @@
 The figures and the banner have fixed sizes, so that a drag never moves the rest of the window.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
-from scoreviz.core.findings import SYMBOLS, Finding
+from scoreviz.core.findings import SYMBOLS, Finding, Readout
 from scoreviz.gui.theme import body_font
 from scoreviz.gui.widgets.basic import ACROSS, DOWN, button, column, container, named, row, styled
 from scoreviz.gui.widgets.labels import Glyph, TermLabel, ThemedLabel
@@ -43,23 +43,13 @@ class Headline(NamedTuple):
 YOUR_TURN = Headline("info", "Your turn", "The results appear once you have the answer.")
 
 
-def headline_of(found: tuple[Finding, ...]) -> Headline:
+def headline_of(found: Sequence[Finding]) -> Headline:
     """Make a headline of the first finding, with the others in one line below."""
     first, *others = found
     notes = [f"{SYMBOLS[each.severity]} {each.gist}" for each in others[:1]]
     if len(others) > 1:
         notes = [f"{SYMBOLS[each.severity]} {each.headline}" for each in others]
     return Headline(first.severity, first.headline, first.gist, first.detail, "    ".join(notes))
-
-
-class KeyNumber(NamedTuple):
-    """One of the three numbers beside the banner."""
-
-    caption: str
-    value: str
-    note: str = ""
-    hue: str = "text"
-    definition: str = ""
 
 
 def _definitions(text: str) -> str:
@@ -137,9 +127,16 @@ class Banner(QFrame):
         self.setFixedSize(width, height)
         self._arrange()
 
-    def show_headline(self, headline: Headline) -> None:
+    def show_headline(self, headline: Headline, actions: tuple[QPushButton, ...]) -> None:
+        """Show a headline and buttons: the first at the right, and the others to its left."""
         before, self._headline = self._headline, headline
-        if headline[:2] != before[:2]:
+        if headline[:2] != before[:2] or actions != self._actions:
+            for each in self._actions:
+                if each not in actions:
+                    each.hide()
+            for each in actions:
+                self._foot.insertWidget(1, each)
+            self._actions = actions
             self._arrange()
         elif headline != before:
             self._show_texts()
@@ -149,17 +146,6 @@ class Banner(QFrame):
         shown = self._gist.text(), self._detail.text()
         gist, detail = self._headline.gist, self._whole_detail
         return f"{'' if gist in shown else gist} {detail.removeprefix(shown[1]).strip()}".strip()
-
-    def set_actions(self, *actions: QPushButton) -> None:
-        """Show these buttons: the first at the right, and the others to its left."""
-        if actions != self._actions:
-            for each in self._actions:
-                self._foot.removeWidget(each)
-                each.hide()
-            self._actions = actions
-            for each in actions:
-                self._foot.insertWidget(1, each)
-            self._arrange()
 
     def _arrange(self) -> None:
         severity, brief = self._headline.severity, self._brief
@@ -209,7 +195,7 @@ class _KeyNumberView(QWidget):
         self._value = _FittedLabel(bold=True)
         self.setLayout(column(self._caption, self._value, self._note, spacing=0))
 
-    def show_figure(self, figure: KeyNumber, scale: float) -> None:
+    def show_figure(self, figure: Readout, scale: float) -> None:
         self._caption.fit(figure.caption, Type.SMALL * scale)
         self._caption.define(figure.definition)
         self._value.fit(figure.value, Type.FIGURE * scale)
@@ -219,18 +205,19 @@ class _KeyNumberView(QWidget):
 
 
 class StatusPanel(QWidget):
-    """Shows three numbers and the findings. `chained` joins the numbers with arrows."""
+    """Shows three numbers and the findings."""
 
     figure_parts = ("cards",) * 3  # a lesson shows a figure once it has introduced this, and cards
+    chained = False  # whether arrows join the numbers
 
-    def __init__(self, name: str, *, chained: bool = False) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__()
         named(self, name, "Status")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._hidden, self._figures = frozenset[str](), [KeyNumber("", "")] * 3
+        self._hidden, self._figures = frozenset[str](), [Readout("", "")] * 3
         self._scale, self._brief = 1.0, False
         self._views, self.banner = [_KeyNumberView() for _ in range(3)], Banner()
-        self._arrows = [Glyph(1.1, "arrow-right" if chained else "") for _ in range(2)]
+        self._arrows = [Glyph(1.1, "arrow-right" if self.chained else "") for _ in range(2)]
         (first, second, third), (left, right) = self._views, self._arrows
         numbers = row(Space.MEDIUM, first, left, second, right, third, None)
         self.under_numbers = QWidget()  # a subclass may fill the room that they leave
@@ -252,21 +239,30 @@ class StatusPanel(QWidget):
         self.banner.more.toggled.connect(self._details.setVisible)
 
     def show_status(
-        self, figures: Sequence[KeyNumber], headline: Headline, more: Sequence[str]
+        self,
+        figures: Sequence[Readout],
+        headline: Headline,
+        more: Sequence[str] = (),
+        actions: Sequence[QPushButton] = (),
     ) -> None:
-        """Show three numbers and a headline, with the lines of `more` behind the More button."""
+        """Show three numbers, and a headline with its buttons. More shows the lines of `more`."""
         self._figures, self._more = list(figures), more
         for view, figure in zip(self._views, figures, strict=True):
             view.show_figure(figure, self._scale)
-        self.banner.show_headline(headline)
+        self.banner.show_headline(headline, tuple(actions))
         self._show_more()
 
     def _show_more(self) -> None:
         self._more_label.show_text("\n".join(filter(None, [self.banner.left_out(), *self._more])))
 
-    def set_actions(self, *actions: QPushButton) -> None:
-        """Show these buttons in the headline's banner: the main one first."""
-        self.banner.set_actions(*actions)
+    def banner_button(
+        self, text: str, action: Callable[[], object], name: str, kind: str = "primary"
+    ) -> QPushButton:
+        """Make a button that stays hidden until it is put in the banner."""
+        made = button(text, action, name, kind)
+        made.setParent(self)
+        made.hide()
+        return made
 
     def hidden_parts(self, hidden: frozenset[str]) -> None:
         """Hide these parts of a lesson's, and show all others."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from scoreviz.core.findings import DefinedReadout, Finding, Readout
+from scoreviz.core.findings import Finding, Readout
 from scoreviz.plotting.marks import Plot
 
 
@@ -12,7 +12,7 @@ class SliderStop(NamedTuple):
 
     plots: Sequence[Plot]
     caption: str
-    numbers: Sequence[Readout | DefinedReadout] = ()
+    numbers: Sequence[Readout] = ()
     findings: Sequence[Finding] = ()
     mismatch: bool = False  # the last number is what a wrong link reports
 

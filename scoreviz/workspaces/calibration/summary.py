@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from scoreviz.core.findings import DefinedReadout
+from scoreviz.core.findings import Readout
 from scoreviz.model.calibration import diagrams
 from scoreviz.model.calibration.binary import BinaryCalibration
 from scoreviz.model.calibration.calibrate import AnyCalibration
@@ -102,7 +102,7 @@ def facts(calibration: AnyCalibration, dataset: Dataset) -> list[str]:
     return lines
 
 
-def key_numbers(calibration: AnyCalibration, selected: str) -> list[DefinedReadout]:
+def key_numbers(calibration: AnyCalibration, selected: str) -> list[Readout]:
     """Return the cards: the log loss now and with the selected map, and then the mean error.
 
     If that map is the one in use, a fitted map takes its place.
@@ -121,9 +121,9 @@ def key_numbers(calibration: AnyCalibration, selected: str) -> list[DefinedReado
         interval = f"{low} to {high}"
     definition = _ERROR if isinstance(calibration, BinaryCalibration) else _CLASS_ERROR
     return [
-        DefinedReadout("log loss now", before, "with the map in use" if now else "", _LOG_LOSS),
-        DefinedReadout("log loss after", after, which, _LOG_LOSS),
-        DefinedReadout("mean error now", mean, interval, f"{definition} {_INTERVAL}"),
+        Readout("log loss now", before, "with the map in use" if now else "", _LOG_LOSS),
+        Readout("log loss after", after, which, _LOG_LOSS),
+        Readout("mean error now", mean, interval, f"{definition} {_INTERVAL}"),
     ]
 
 

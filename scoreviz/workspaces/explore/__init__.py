@@ -3,5 +3,5 @@
 from scoreviz.core.workspaces import WorkspaceEntry
 
 ENTRY = WorkspaceEntry(
-    kind="explore", title="Explore", package=__name__, commands={"explain": "command"}
+    kind="explore", title="Explore", package=__name__, commands={"explain": "api"}
 )

@@ -1,8 +1,11 @@
-"""The Python function `explain`."""
+"""The Python function `explain`, and the command `scoreviz explain`."""
 
+import argparse
 from functools import partial
 from typing import Any
 
+from scoreviz.core.arguments import add_json_option, add_options, given_options
+from scoreviz.core.console import print_result
 from scoreviz.core.options import documented
 from scoreviz.model.analysis import analyze
 from scoreviz.model.scene import Scene
@@ -12,6 +15,7 @@ from scoreviz.workspaces.explore.figure import figure_of
 from scoreviz.workspaces.explore.result import Explanation, explanation_of
 from scoreviz.workspaces.explore.scene_kind import KIND
 
+PURPOSE = "print the findings"
 OPTIONS = scene_options(Scene)
 
 
@@ -44,3 +48,12 @@ def explain(**options: Any) -> Explanation:
     """
     scene = KIND.from_keywords(options)
     return with_figure(explanation_of(analyze(scene)), partial(figure_of, scene))
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_options(parser, "the scene", OPTIONS)
+    add_json_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    print_result(explain(**given_options(arguments, OPTIONS)), arguments.json)

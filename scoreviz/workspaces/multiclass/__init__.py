@@ -3,5 +3,5 @@
 from scoreviz.core.workspaces import WorkspaceEntry
 
 ENTRY = WorkspaceEntry(
-    kind="classes", title="Three classes", package=__name__, commands={"classes": "command"}
+    kind="classes", title="Three classes", package=__name__, commands={"classes": "api"}
 )

@@ -1,16 +1,21 @@
-"""The Python function `explain_classes`. Its work is imported on use, to keep start-up short."""
+"""The function `explain_classes` and the command `classes`, which import their work on use."""
 
+import argparse
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from scoreviz.core.arguments import given_options
+from scoreviz.core.console import print_result, terminal_progress
 from scoreviz.core.options import documented
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.plotting.export.drawable import with_figure
-from scoreviz.scenes.kind import scene_options
+from scoreviz.plotting.export.page import page_of
+from scoreviz.scenes.kind import add_scene_and_figure, scene_options
 
 if TYPE_CHECKING:
     from scoreviz.workspaces.multiclass.result import ClassExplanation
 
+PURPOSE = "print the minimizer and findings for three or more classes"
 OPTIONS = scene_options(ClassScene)
 
 
@@ -49,3 +54,17 @@ def explained(scene: ClassScene) -> "ClassExplanation":
     from scoreviz.workspaces.multiclass.result import class_explanation_of
 
     return with_figure(class_explanation_of(analyze_classes(scene)), partial(figure_of, scene))
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_scene_and_figure(parser, OPTIONS)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from scoreviz.workspaces.multiclass.scene_kind import KIND
+
+    scene, out = KIND.from_keywords(given_options(arguments, OPTIONS)), arguments.figure
+    page = page_of(arguments, len(scene.shown), out, saved=scene.figure_options)
+    if out:
+        KIND.figure_spec(scene).save(out, page, terminal_progress())
+    print_result(explained(scene), arguments.json, [out])

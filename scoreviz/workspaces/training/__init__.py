@@ -2,4 +2,4 @@
 
 from scoreviz.core.workspaces import WorkspaceEntry
 
-ENTRY = WorkspaceEntry(kind="train", title="Train", package=__name__, commands={"train": "command"})
+ENTRY = WorkspaceEntry(kind="train", title="Train", package=__name__, commands={"train": "api"})

@@ -1,19 +1,28 @@
-"""The Python function `train`. Its work needs SciPy, and so is imported on use."""
+"""The function and the command `train`. Their work needs SciPy, and so is imported on use."""
 
+import argparse
+import os
 from collections.abc import Mapping
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from scoreviz.core.arguments import given_options
+from scoreviz.core.console import print_result, terminal_progress
 from scoreviz.core.errors import InputError, name_among
+from scoreviz.core.files import refuse_input
 from scoreviz.core.options import Option, documented
 from scoreviz.core.progress import Progress
 from scoreviz.model.training.scene import TrainScene
 from scoreviz.plotting.export.drawable import with_figure
-from scoreviz.scenes.kind import scene_options
+from scoreviz.plotting.export.figure_spec import Animation, FigureSpec
+from scoreviz.plotting.export.page import page_of
+from scoreviz.scenes.kind import add_scene_and_figure, scene_options
 
 if TYPE_CHECKING:
     from scoreviz.workspaces.training.result import Training
 
+PURPOSE = "fit a model to known data, and measure its errors"
 _DEMO = Option(
     "A demonstration to start from: mismatch, separable, overfitting, outlier or hinge.",
     name="demo",
@@ -65,3 +74,38 @@ def trained(scene: TrainScene, progress: Progress) -> "Training":
 
     result = training_of(train_model(scene, progress.part(0, 0.8)), progress.part(0.8, 1))
     return with_figure(result, partial(figure_of, scene))
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--save", metavar="OUT.csv", type=Path, default=None, help="save the points and scores")
+    add_scene_and_figure(parser, OPTIONS)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from scoreviz.workspaces.training.figure import figure_of
+    from scoreviz.workspaces.training.result import save_points
+
+    scene = train_scene_from(given_options(arguments, OPTIONS))
+    page = page_of(arguments, len(scene.shown), arguments.figure, saved=scene.figure_options)
+    _check_destinations(arguments)
+    progress = terminal_progress()
+    result = trained(scene, progress)
+    if arguments.save:
+        save_points(result.sample, arguments.save)
+    if arguments.figure:
+        figure_of(scene).save(arguments.figure, page, progress)
+    print_result(result, arguments.json, [arguments.save, arguments.figure])
+
+
+def _check_destinations(arguments: argparse.Namespace) -> None:
+    """Refuse a bad place to save before the work of training."""
+    save, figure = arguments.save, arguments.figure
+    if save and save.suffix.lower() != ".csv":
+        raise InputError(f"Cannot write {save}: --save writes CSV, so end its name in .csv.")
+    if save and "scene" in arguments:
+        refuse_input(Path(arguments.scene), save)
+    if figure:
+        FigureSpec((), "", "any scene", Animation("any animation", tuple)).format_of(figure)
+    if save and figure and os.path.realpath(save) == os.path.realpath(figure):
+        raise InputError("--save and --figure name the same file.")

@@ -2,7 +2,7 @@
 
 import math
 
-from scoreviz.core.findings import DefinedReadout
+from scoreviz.core.findings import Readout
 from scoreviz.core.numbers import short_text
 from scoreviz.model.link_choice import LinkFormula
 from scoreviz.model.loss_choice import Formula
@@ -47,19 +47,17 @@ def loss_name(trained: TrainingResult) -> str:
     return names.loss_name(trained.pair.loss)
 
 
-def key_numbers(
-    trained: TrainingResult, errors: ErrorMetrics
-) -> tuple[DefinedReadout, DefinedReadout, DefinedReadout]:
+def key_numbers(trained: TrainingResult, errors: ErrorMetrics) -> tuple[Readout, Readout, Readout]:
     """Return the error rate, the matching link's error, and the chosen link's or excess risk."""
     best = f"Bayes error {percent(errors.bayes_error)}"
-    rate = DefinedReadout("error rate", percent(errors.error_rate), best, ERROR_RATE)
-    matched = DefinedReadout("matching link", "none", "for this loss", MEAN_ERROR)
+    rate = Readout("error rate", percent(errors.error_rate), best, ERROR_RATE)
+    matched = Readout("matching link", "none", "for this loss", MEAN_ERROR)
     if errors.matched_error is not None:
         matched = matched._replace(value=amount(errors.matched_error), note="mean error")
     if errors.probability_error is None or trained.pair.matched:
-        third = DefinedReadout("excess risk", amount(errors.excess_risk), "above t*", EXCESS_RISK)
+        third = Readout("excess risk", amount(errors.excess_risk), "above t*", EXCESS_RISK)
     else:
-        third = DefinedReadout(
+        third = Readout(
             link_name(trained), amount(errors.probability_error), "mean error", MEAN_ERROR
         )
     return rate, matched, third

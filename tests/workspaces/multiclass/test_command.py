@@ -56,7 +56,7 @@ def test_a_figure_holds_its_scene_for_every_command(run, tmp_path):
     assert run("export", exported, "--scene", drawn, "--eta", "1:1:2")[0] == 0
     assert scoreviz.explain_classes(scene=exported).scores == approx([0.25, 0.25, 0.5])
     assert scoreviz.figure(scene=exported).axes
-    assert "has the kind 'classes'" in run("explain", "--scene", exported)[2]
+    assert "a scene for 'scoreviz classes'" in run("explain", "--scene", exported)[2]
 
 
 def test_a_result_pickles_and_still_draws():

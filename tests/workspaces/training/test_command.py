@@ -46,7 +46,7 @@ def test_a_figure_carries_its_scene(run, tmp_path):
     code, printed, _ = run("train", "--demo", "outlier", "--plot", "score", "--figure", out)
     assert code == 0 and "Outlier." in printed
     assert scoreviz.train(scene=out) == scoreviz.train(demo="outlier")
-    assert "has the kind 'train'" in run("explain", "--scene", out)[2]
+    assert "a scene for 'scoreviz train'" in run("explain", "--scene", out)[2]
 
 
 @pytest.mark.parametrize(

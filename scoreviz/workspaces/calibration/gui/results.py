@@ -11,7 +11,7 @@ from scoreviz.core.files import refuse_input
 from scoreviz.gui.dialogs.common import ask_for_file, show_warning
 from scoreviz.gui.widgets.basic import button, column, digits_wide, row, scroll_area
 from scoreviz.gui.widgets.labels import CodeLine, ThemedLabel, heading
-from scoreviz.gui.widgets.status_panel import Headline, KeyNumber, StatusPanel
+from scoreviz.gui.widgets.status_panel import Headline, StatusPanel
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspace import Workspace
 from scoreviz.model.calibration.binary import BinaryCalibration
@@ -158,16 +158,13 @@ class CheckStatus(StatusPanel):
     def __init__(self, workspace: Workspace, writer: Worker) -> None:
         super().__init__("check_status")
         self._workspace, self._writer = workspace, writer
-        self._apply = button("Apply the fix…", self._ask_to_apply, "apply", "primary")
+        self._apply = self.banner_button("Apply the fix…", self._ask_to_apply, "apply")
         self._apply.setToolTip("Save the file's rows with a column of probabilities")
         self._buttons = (
             self._apply,
-            button("Save the map…", self._ask_to_save, "save_map", "quiet"),
-            button("Copy as Python", self._copy_python, "copy_python", "quiet"),
+            self.banner_button("Save the map…", self._ask_to_save, "save_map", "quiet"),
+            self.banner_button("Copy as Python", self._copy_python, "copy_python", "quiet"),
         )
-        for each in self._buttons:
-            each.setParent(self)
-            each.hide()
         # A second run would cancel the first.
         writer.busy_changed.connect(lambda: self._apply.setEnabled(not writer.busy))
 
@@ -177,20 +174,20 @@ class CheckStatus(StatusPanel):
         said = findings.answer(calibration)
         hues = _HUES[said.severity], "blue", "text"
         cards = [
-            KeyNumber(each.caption, each.value, each.note, hue, each.definition)
+            each._replace(hue=hue)
             for each, hue in zip(summary.key_numbers(calibration, selected), hues, strict=True)
         ]
         is_advised = selected == calibration.advised and calibration.needs_fix
         is_other = selected != calibration.first_choice
         is_fix = is_advised and calibration.status == "miscalibrated"
         self._apply.setText("Apply the fix…" if is_fix else "Apply this map…")
-        self.set_actions(*(self._buttons if is_advised or is_other else ()))
+        actions = self._buttons if is_advised or is_other else ()
         shown = f"Shown: {summary.map_title(calibration, selected)}."
         detail, advice = said.cause or said.error, shown if is_other else said.fix
         headline = Headline(said.severity, said.title, said.gist, detail, advice=advice)
         notes = [f"⚠ {note}" for note in findings.notes(calibration, checked.dataset)]
         more = [each for each in said.paragraphs[1:] if each not in (detail, advice)]
-        self.show_status(cards, headline, [*more, *notes])
+        self.show_status(cards, headline, [*more, *notes], actions)
 
     def _copy_python(self) -> None:
         line = summary.python_line(self._checked.calibration, self._selected)

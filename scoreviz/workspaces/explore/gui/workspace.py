@@ -6,30 +6,27 @@ from functools import partial
 from PySide6.QtWidgets import QApplication, QWidget
 
 from scoreviz.core.findings import Readout
-from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.controls.presenter_keys import eta_keys, loss_keys
 from scoreviz.gui.dialogs.common import show_warning
 from scoreviz.gui.scene_workspace import ChainStatus, SceneWorkspace
 from scoreviz.gui.theme import body_font
 from scoreviz.gui.widgets.basic import button, named, row
 from scoreviz.gui.widgets.buttons import make_action
-from scoreviz.gui.widgets.status_panel import Headline, KeyNumber
+from scoreviz.gui.widgets.status_panel import Headline, headline_of
 from scoreviz.gui.widgets.typeset import FormulaView
 from scoreviz.gui.workspace import PresenterKeys, SidePanel
-from scoreviz.model.analysis import Analysis
 from scoreviz.model.scene import Scene
 from scoreviz.notation.formulas import risk_lines
 from scoreviz.notation.glossary import DEFINITIONS
-from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.style import Space, Type
-from scoreviz.workspaces.explore.figure import figure_of
 from scoreviz.workspaces.explore.findings import findings
 from scoreviz.workspaces.explore.gui.comparison import toggle_kept_eta
 from scoreviz.workspaces.explore.gui.controls import ExplorerControls
 from scoreviz.workspaces.explore.gui.derivation import DerivationPanel
 from scoreviz.workspaces.explore.gui.pair_table import PairTable
 from scoreviz.workspaces.explore.gui.store import ExplorerStore, SweepPlayer
-from scoreviz.workspaces.explore.plots.registry import PLOTS, draft_plots, stepped_eta
+from scoreviz.workspaces.explore.plots.registry import draft_plots, stepped_eta
+from scoreviz.workspaces.explore.scene_kind import KIND
 from scoreviz.workspaces.explore.summary import key_numbers
 
 _DRAFT = Headline(
@@ -52,8 +49,7 @@ class ExplorerStatus(ChainStatus[ExplorerStore]):
     )
 
     def __init__(self, store: ExplorerStore, show_working: Callable[[], None]) -> None:
-        super().__init__(store, "status", "use_matching_link")
-        self._make = self.make_loss_button("make_loss")
+        super().__init__(store)
         self._definition = FormulaView(across=True)
         named(
             self._definition, "risk_definition", "Conditional risk", DEFINITIONS["conditional risk"]
@@ -69,11 +65,8 @@ class ExplorerStatus(ChainStatus[ExplorerStore]):
     def _show_draft(self) -> None:
         if self.store.draft and not self.store.hidden_parts.answers:
             eta, *rough = key_numbers(self.store.draft)[:3]
-            figures = [
-                KeyNumber(each.caption, each.value, "not verified", "muted") for each in rough
-            ]
-            self.set_actions()
-            self.show_status([KeyNumber(*eta[:3]), *figures], _DRAFT, [])
+            figures = [each._replace(note="not verified", hue="muted") for each in rough]
+            self.show_status([eta, *figures], _DRAFT)
 
     def refresh(self) -> None:
         analysis = self.store.result
@@ -86,9 +79,8 @@ class ExplorerStatus(ChainStatus[ExplorerStore]):
             return
         found = findings(analysis)
         numbers = " ".join(map(_as_sentence, (risk, reported) if reported.exact else (risk,)))
-        mismatched = any(each.code == "link_mismatch" for each in found)
-        self.set_actions(*([self.fix, self._make] if mismatched else []))
-        self.show_findings(figures, found, [numbers])
+        more = [*(each.line for each in found[1:]), numbers]
+        self.show_status(figures, headline_of(found), more, self.cures(found))
 
 
 class Explorer(SceneWorkspace):
@@ -105,7 +97,6 @@ class Explorer(SceneWorkspace):
         self.controls = controls = ExplorerControls(store, self.player)
         self.derivation = DerivationPanel(store)
         self.status = ExplorerStatus(store, self.derivation.open)
-        self.plots = PlotGrid(store, PLOTS)
         self.side_panels = [SidePanel("Derivation", self.derivation, "Ctrl+D")]
         table = make_action(
             self, "Loss × link ta&ble", self._show_table, "Ctrl+T", name="pair_table"
@@ -113,7 +104,7 @@ class Explorer(SceneWorkspace):
         controls.more_plots.set_actions([table])
         self.view_actions = [table]
         store.drafted.connect(self._show_draft)
-        self.assemble("footer")
+        self.assemble(KIND)
 
     def _show_draft(self) -> None:
         if self.store.draft and not self.store.hidden_parts.answers:
@@ -130,9 +121,6 @@ class Explorer(SceneWorkspace):
         table.show()
         table.raise_()
         table.activateWindow()
-
-    def figure_spec(self, scene: Scene, result: Analysis) -> FigureSpec:
-        return figure_of(scene)
 
     def escape(self) -> None:
         if self.store.scene.probe is None:

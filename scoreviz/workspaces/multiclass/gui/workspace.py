@@ -5,20 +5,19 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
-from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.controls.presenter_keys import choice_keys, eta_keys
 from scoreviz.gui.scene_workspace import ChainStatus, SceneWorkspace
+from scoreviz.gui.widgets.status_panel import headline_of
 from scoreviz.gui.workspace import PresenterKeys, TypedOption
 from scoreviz.model.multiclass.analysis import ClassAnalysis
 from scoreviz.model.multiclass.catalogue import CLASS_LINKS, CLASS_LOSSES
 from scoreviz.model.multiclass.scene import ClassScene
-from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.marks import Label, Plot
-from scoreviz.workspaces.multiclass.figure import figure_of
 from scoreviz.workspaces.multiclass.findings import findings, fixable
 from scoreviz.workspaces.multiclass.gui.controls import ClassControls, written_class_pair
 from scoreviz.workspaces.multiclass.gui.store import ClassStore, TourPlayer
-from scoreviz.workspaces.multiclass.plots.registry import CLASS_PLOTS, stepped_across, stepped_up
+from scoreviz.workspaces.multiclass.plots.registry import stepped_across, stepped_up
+from scoreviz.workspaces.multiclass.scene_kind import KIND
 from scoreviz.workspaces.multiclass.summary import (
     key_numbers,
     reported_texts,
@@ -49,7 +48,7 @@ class ClassStatus(ChainStatus[ClassStore]):
     )
 
     def __init__(self, store: ClassStore) -> None:
-        super().__init__(store, "classes_status", "classes_matching_link")
+        super().__init__(store, "classes_")
         self.banner.more.toggled.connect(self.refresh)
 
     def refresh(self) -> None:
@@ -59,11 +58,11 @@ class ClassStatus(ChainStatus[ClassStore]):
         if self.store.hidden_parts.answers:
             self.show_question(figures, 1, "blue")
             return
-        more = []
+        found = findings(analysis)
+        more = [each.line for each in found[1:]]
         if self.banner.more.isChecked():
-            more = [*_every_class(analysis), f"{risk.caption.capitalize()}: {risk.value}."]
-        self.set_actions(*([self.fix] if fixable(analysis) else []))
-        self.show_findings(figures, findings(analysis), more)
+            more += [*_every_class(analysis), f"{risk.caption.capitalize()}: {risk.value}."]
+        self.show_status(figures, headline_of(found), more, [self.fix] if fixable(analysis) else [])
 
 
 def _with_drag_hint(plot: Plot) -> Plot:
@@ -90,8 +89,7 @@ class ClassWorkspace(SceneWorkspace):
         self.player = TourPlayer(store, window, "Play a t&our of η", "classes_play", "Ctrl+Shift+P")
         self.controls = ClassControls(store, self.player)
         self.status = ClassStatus(store)
-        self.plots = PlotGrid(store, CLASS_PLOTS, "classes_")
-        self.assemble("classes_footer", written_class_pair)
+        self.assemble(KIND, "classes_", written_class_pair)
 
     def current_plots(self) -> list[Plot]:
         plots = super().current_plots()
@@ -99,9 +97,6 @@ class ClassWorkspace(SceneWorkspace):
             self._first_eta = None
         prompting = self._first_eta and not self.presenting
         return list(map(_with_drag_hint, plots)) if prompting else plots
-
-    def figure_spec(self, scene: ClassScene, result: ClassAnalysis) -> FigureSpec:
-        return figure_of(scene)
 
     def presenter_keys(self) -> list[PresenterKeys]:
         store = self.store

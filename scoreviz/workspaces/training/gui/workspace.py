@@ -10,10 +10,10 @@ from PySide6.QtCore import QTemporaryDir
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.core.errors import InputError
-from scoreviz.gui.canvas.plot_grid import PlotGrid
+from scoreviz.core.findings import Readout
 from scoreviz.gui.controls.presenter_keys import loss_keys
 from scoreviz.gui.scene_workspace import SceneStatus, SceneWorkspace
-from scoreviz.gui.widgets.status_panel import Headline, KeyNumber, headline_of
+from scoreviz.gui.widgets.status_panel import Headline, headline_of
 from scoreviz.gui.workspace import Exportable, PresenterKeys
 from scoreviz.model.training.demonstrations import FIRST_SCENE
 from scoreviz.model.training.scene import FEWEST_POINTS, MOST_POINTS, TrainScene
@@ -27,25 +27,24 @@ from scoreviz.workspaces.training.gui.store import RunPlayer, TrainOutcome, Trai
 from scoreviz.workspaces.training.plots.common import TrainingFrame
 from scoreviz.workspaces.training.plots.fit_plots import row_at
 from scoreviz.workspaces.training.plots.registry import TRAIN_PLOTS, empty_plots, last_step
+from scoreviz.workspaces.training.scene_kind import KIND
 from scoreviz.workspaces.training.summary import key_numbers
 
 _NO_FIGURES = [
-    KeyNumber(name, "–", hue="muted") for name in ("error rate", "matching link", "excess risk")
+    Readout(name, "–", hue="muted") for name in ("error rate", "matching link", "excess risk")
 ]
 _CLICK = "Click any x to open its η in the explorer."
 
 
-def _figures(frame: TrainingFrame) -> list[KeyNumber]:
+def _figures(frame: TrainingFrame) -> list[Readout]:
     pair = frame.trained.pair
     hues = (
         "text",
         "blue" if pair.matching else "muted",
         "orange" if pair.link and not pair.matched else "text",
     )
-    return [
-        KeyNumber(each.caption, each.value, each.note, hue, each.definition)
-        for each, hue in zip(key_numbers(frame.trained, frame.now.errors), hues, strict=True)
-    ]
+    numbers = key_numbers(frame.trained, frame.now.errors)
+    return [each._replace(hue=hue) for each, hue in zip(numbers, hues, strict=True)]
 
 
 class TrainStatus(SceneStatus[TrainStore]):
@@ -54,9 +53,7 @@ class TrainStatus(SceneStatus[TrainStore]):
     figure_parts = ("model", "link", "link")
 
     def __init__(self, store: TrainStore, check: Callable[[], object]) -> None:
-        super().__init__(store, "train_status")
-        self._match = self.matching_link_button("train_matching_link")
-        self._make = self.make_loss_button("train_make_loss")
+        super().__init__(store, "train_")
         self._bins = self.banner_button("Use bins", lambda: store.edit(model="bins"), "use_bins")
         self._check = self.banner_button("Check it", check, "send_to_check", "quiet")
         self._check.setToolTip("Send this model's scores of fresh points to Check a model")
@@ -69,9 +66,8 @@ class TrainStatus(SceneStatus[TrainStore]):
             self.show_question(_figures(frame), 0, "text")
         elif (step := store.solved.step) is not None and step < frame.trained.run.steps:
             where = f"Step {step:,} of {last_step(frame.trained):,}."
-            self.set_actions(self._check)
             headline = Headline("info", "Training", where, "The findings follow at the last step.")
-            self.show_status(_figures(frame), headline, [])
+            self.show_status(_figures(frame), headline, actions=[self._check])
         else:
             self._show_trained(frame)
 
@@ -79,19 +75,18 @@ class TrainStatus(SceneStatus[TrainStore]):
         headline = Headline("info", "Training", "The first fit is on its way.")
         if problem:
             headline = Headline("warning", "Cannot train", "Not with these choices.", problem)
-        self.set_actions(*([self._bins] if problem and self.store.solved.model != "bins" else []))
-        self.show_status(_NO_FIGURES, headline, [])
+        actions = [self._bins] if problem and self.store.solved.model != "bins" else []
+        self.show_status(_NO_FIGURES, headline, actions=actions)
 
     def _show_trained(self, frame: TrainingFrame) -> None:
         result = self.store.result
         found = findings(replace(frame.trained, scene=self.store.solved), result.diagnosis)
         headline = headline_of((found[0], *(x for x in found[1:] if x.severity == "warning")))
-        problem = result.extras.problem
-        more = [f"⚠ The further fits failed. {problem}"] if problem else []
-        mismatched = any(each.code == "link_mismatch" for each in found)
-        self.set_actions(*([self._match, self._make] if mismatched else []), self._check)
+        more = [each.line for each in found[1:]]
+        if problem := result.extras.problem:
+            more.append(f"⚠ The further fits failed. {problem}")
         headline = headline._replace(aside=headline.aside or _CLICK)
-        self.show_status(_figures(frame), headline, [*(each.line for each in found[1:]), *more])
+        self.show_status(_figures(frame), headline, more, [*self.cures(found), self._check])
 
 
 class TrainWorkspace(SceneWorkspace):
@@ -108,9 +103,8 @@ class TrainWorkspace(SceneWorkspace):
         self.player = RunPlayer(store, window, "Play the tr&aining run", "play_run", "Ctrl+R")
         self.controls = TrainControls(store, self.player)
         self.status = TrainStatus(store, self._send_to_check)
-        self.plots = PlotGrid(store, TRAIN_PLOTS, "train_")
+        self.assemble(KIND, "train_")
         self.plots.clicked.connect(self._answer_click)
-        self.assemble("train_footer")
 
     def analysis(self) -> object:
         return self.store.result.theory
