@@ -25,8 +25,8 @@ def judged(scores, labels, weights=None, using=None):
 
 
 def checked(scores, labels, weights=None, map_name=None):
-    found = judged(scores, labels, weights)
-    return check_result(found, dataset_of(scores, labels, weights), map_name)
+    found = calibrate(dataset_of(scores, labels, weights), Progress())
+    return check_result(found, map_name)
 
 
 def downsampled(rows, seed=0):

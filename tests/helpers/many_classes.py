@@ -25,4 +25,4 @@ def judged(scores, labels, using=None, weights=None, progress=None):
 
 def checked(scores, labels, using=None, weights=None, names=None):
     dataset = dataset_of(scores, labels, weights, names)
-    return check_result(calibrate(dataset, Progress(), using), dataset)
+    return check_result(calibrate(dataset, Progress(), using))

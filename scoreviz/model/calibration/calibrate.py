@@ -2,9 +2,9 @@
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.progress import Progress
-from scoreviz.model.calibration.binary import BinaryCalibration, calibrate_binary
+from scoreviz.model.calibration.binary import BinaryCalibration
 from scoreviz.model.calibration.dataset import Dataset
-from scoreviz.model.calibration.multiclass import MulticlassCalibration, calibrate_multiclass
+from scoreviz.model.calibration.multiclass import MulticlassCalibration
 
 AnyCalibration = BinaryCalibration | MulticlassCalibration
 
@@ -31,5 +31,5 @@ def calibrate(dataset: Dataset, progress: Progress, using: str | None = None) ->
     """
     if not len(dataset.y):
         raise InputError("No row has both a score and a label.")
-    judge = calibrate_binary if dataset.is_binary else calibrate_multiclass
+    judge = BinaryCalibration if dataset.is_binary else MulticlassCalibration
     return judge(dataset, progress, using)

@@ -4,8 +4,7 @@ The kind of score, such as logits or percentages, decides which readings are wor
 """
 
 import math
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -13,11 +12,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_softmax
 
-from scoreviz.core.errors import InputError, quoted, unknown_name
-from scoreviz.core.numbers import parse_number
+from scoreviz.core.errors import InputError, look_up
 from scoreviz.core.progress import Progress
-from scoreviz.model.calibration.dataset import ROUNDING, Dataset, Scores
+from scoreviz.model.calibration.dataset import ROUNDING, Dataset, Scores, row_blocks
 from scoreviz.model.functions import Floats
+from scoreviz.model.losses.catalogue import Parameter
+from scoreviz.model.specs import parse_spec
 
 RANGES = {
     "logits": (-math.inf, math.inf),
@@ -28,7 +28,7 @@ RANGES = {
 MASKED = -1e6  # a logit this low, such as −1e9, stands for −∞
 _HUGE, _TINY = 1e300, 1e-300
 _BELOW_ONE = 0.99999999  # nearer to 1 than any other float32
-_BLOCK_CELLS = 2**16  # so that the work on a block stays in the processor's cache
+CACHED_CELLS = 2**16  # so that the work on a block stays in the processor's cache
 _FEW_CLASSES = 32
 TEMPERATURES = (math.exp(-10), math.exp(10))  # the least and the most, as in scikit-learn
 PRIOR_ROWS = 0.5  # Jeffreys's, so that what was never seen keeps some probability
@@ -39,12 +39,6 @@ _STRAY_SHARE = 0.05  # of the rows, whose sum may lie further off
 _UNDONE_SLACK = 0.06  # how far below 0 rounding may carry a probability, once a softmax is undone
 _COARSEST_ROUNDING = math.log(0.006)  # just over what two decimals can hide
 _MIN_UNDONE = 1e-9
-
-
-def small_blocks(rows: int, classes: int) -> Iterator[slice]:
-    """Split the rows into slices that fit in the cache."""
-    step = max(_BLOCK_CELLS // classes, 1)
-    return (slice(start, start + step) for start in range(0, rows, step))
 
 
 def as_block(scores: Scores) -> Floats:
@@ -65,10 +59,6 @@ class Reading(NamedTuple):
     python: str
     alone: str = ""  # a simpler formula for its softmax
     zero: float = math.log(2 * _TINY)  # a logit at or below this stands for a probability of 0
-
-
-def _finite(scores: Floats) -> Floats:
-    return scores.clip(-_HUGE, _HUGE)
 
 
 def _log(scores: Floats) -> Floats:
@@ -97,7 +87,9 @@ def _undoing(logs: Reading, argument: str) -> Reading:
 
 
 _SCORE = "numpy.asarray(score, float)"
-_RAW = Reading(_finite, "t", f"{_SCORE}.clip({-_HUGE}, {_HUGE})", zero=MASKED)
+_RAW = Reading(
+    lambda t: t.clip(-_HUGE, _HUGE), "t", f"{_SCORE}.clip({-_HUGE}, {_HUGE})", zero=MASKED
+)
 _LOG = Reading(_log, "log p", f"numpy.log({_SCORE}.clip({_TINY}))", "p / Σp")
 READINGS = {  # saved maps hold these names, so none ever changes its meaning
     "raw": _RAW,
@@ -148,7 +140,7 @@ class ClassMap:
     def probabilities(self, scores: Scores) -> Floats:
         """Map scores of shape (n, K) to probabilities. A row with a NaN gives a row of NaN."""
         found = np.empty(scores.shape)
-        for rows in small_blocks(*scores.shape):
+        for rows in row_blocks(scores, CACHED_CELLS):
             p = np.exp(self.logits(as_block(scores[rows])))
             p *= (1 - self.even_share) / p.sum(axis=1, keepdims=True)
             found[rows] = p + self.even_share / len(self.classes)
@@ -210,7 +202,7 @@ def score_kind(scores: Scores, progress: Progress) -> ScoreKind:
 
     def by_row(figure: Callable[[Floats], Floats]) -> Floats:
         found = np.empty(len(scores))
-        for rows in small_blocks(*scores.shape):
+        for rows in row_blocks(scores, CACHED_CELLS):
             progress.check()
             found[rows] = figure(as_block(scores[rows]))
         return found
@@ -250,25 +242,17 @@ def parse_using(kind: ScoreKind, using: str | None) -> tuple[str, float]:
     """
     if using is None:
         return next(iter(kind.readings)), 1.0
-    word, colon, setting = (part.strip() for part in using.lower().partition(":"))
-    word = word.replace("-", "_")
-    if (name := _ALIASES.get(word, word)) not in USABLE:
-        raise unknown_name("map for more than two classes,", word, [*USABLE, "log_probability"])
+    word = using.partition(":")[0].strip().lower().replace("-", "_")
+    known = {name: name for name in USABLE} | _ALIASES
+    name = look_up("map for more than two classes,", word, known)
     if name == "identity" and not kind.in_proportion:
         raise InputError(
             "These scores run from {:g} to {:g}, so they are not probabilities. Name the map that "
             "they are read with, such as softmax.".format(*kind.extremes)
         )
-    if not colon:
-        return name, 1.0
-    if name == "sigmoid" or not (typed := re.fullmatch(r"temperature\s*=(.*)", setting)):
-        raise InputError(
-            f"The {name} map has no setting {quoted(setting)}. Try softmax:temperature=2."
-        )
-    temperature = parse_number(typed[1].strip(), "The temperature")
-    if not TEMPERATURES[0] <= temperature <= TEMPERATURES[1]:
-        raise InputError("The temperature must be from {:.2g} to {:.0f}.".format(*TEMPERATURES))
-    return name, float(temperature)
+    settings = {} if name == "sigmoid" else {"temperature": Parameter("T", 1, *TEMPERATURES, 0.1)}
+    spec = parse_spec(using, "map", {word: settings})
+    return name, float(dict(spec.settings).get("temperature", 1))
 
 
 class Zeros(NamedTuple):
@@ -297,7 +281,7 @@ def find_zeros(dataset: Dataset, kind: ScoreKind, reading: str, progress: Progre
     low, high = read.logits(np.array(kind.extremes))
     if low > read.zero and low - high > MASKED:
         return Zeros()
-    for rows in small_blocks(*dataset.scores.shape):
+    for rows in row_blocks(dataset.scores, CACHED_CELLS):
         progress.check()
         logits = read.logits(as_block(dataset.scores[rows]))
         logs = log_softmax(logits, axis=1)

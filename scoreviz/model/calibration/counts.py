@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from math import isclose
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -21,6 +22,13 @@ _STRETCH_EDGES = np.array([0.2, 0.4, 0.6, 0.8])  # as shares of the weight
 _MIN_WEIGHT = 1e-100  # a weight that rounded to 0 would leave a score with no rows
 _MAX_SCORED_SINGLY = 1_000_000
 _RUN, _NARROW = 64, 5e-4  # a run of neighbouring scores, and the width under which it is merged
+_ECE_BINS = 10
+_ECE_EDGES = np.linspace(0, 1, _ECE_BINS + 1)[1:-1]
+_FINE_STEP = 2e-4
+_STEPS_BELOW_ONE = (2**-7, 2**-8, 2**-10, 2**-11)  # of bfloat16 and float16
+_SATURATED_SHARE = 0.02  # of the rows
+_BULK = (0.05, 0.95)  # the quantiles between which scores count as ordinary
+_OUTLIER_DISTANCE = 10  # from the bulk, in widths of the bulk
 
 Counts = NDArray[Any]  # of rows as integers, or of their weights as floats
 ResultT = TypeVar("ResultT")
@@ -45,6 +53,16 @@ class Bins(NamedTuple):
         """Return the total log loss of one probability a group, kept `floor` from 0 and 1."""
         p = probabilities.clip(floor, 1 - floor)
         return -float((xlogy(self.positives, p) + xlog1py(self.negatives, -p)).sum())
+
+    def binned_gaps(self) -> Floats:
+        """Return the expected less the observed positives, in even bins of probability."""
+        gaps = self.rows * self.scores - self.positives
+        return np.asarray(np.bincount(_ECE_EDGES.searchsorted(self.scores), gaps, _ECE_BINS), float)
+
+    @property
+    def ece(self) -> float:
+        """The expected calibration error, if the scores are probabilities."""
+        return float(np.abs(self.binned_gaps()).sum() / self.rows.sum())
 
 
 def map_blocks(work: Callable[[Bins], ResultT], blocks: Sequence[Bins]) -> list[ResultT]:
@@ -139,6 +157,11 @@ class ScoreCounts:
         """Return the number of rows in this stretch of the scores."""
         return int(sum(column.sum() for column in self.unweighted.bins.select(part)[1:]))
 
+    def rows_between(self, low: float, high: float) -> int:
+        """Return the number of rows whose score lies in [low, high]."""
+        search = self.scores.searchsorted
+        return self.rows_in(slice(search(low), search(high, "right")))
+
     def stretch_where(self, holds: Callable[[Floats], Any]) -> slice:
         """Find the scores that pass a test, if those are all the scores on one side of a cut."""
         first, last = holds(self.scores[[0, -1]])
@@ -232,6 +255,26 @@ class ScoreCounts:
         present = self.positives > 0, self.negatives > 0
         outside = max(p.argmax() for p in present) + max(p[::-1].argmax() for p in present)
         return max(len(self.scores) - int(outside), 0)
+
+    def saturation(self) -> tuple[int, float]:
+        """Return 0 or 1, and the share of the probabilities that rounded to it, if many did."""
+        found = 0, 0.0
+        for value, inner in ((0, 1), (1, -2)) if self.in_unit and len(self.scores) > 2 else ():
+            share = self.rows_between(value, value) / self.unweighted.count
+            # The step to the next score must be a float's, and not one vote of many.
+            step = abs(self.scores[inner] - value)
+            coarse = value == 1 and any(isclose(step, s, rel_tol=0.02) for s in _STEPS_BELOW_ONE)
+            if (step < _FINE_STEP or coarse) and share >= _SATURATED_SHARE and share > found[1]:
+                found = value, share
+        return found
+
+    def outliers(self) -> tuple[int, float]:
+        """Count the finite scores far from the rest, and give the farthest. No probability is."""
+        least, low, high, most = map(self.quantile, (0, *_BULK, 1))
+        reach = _OUTLIER_DISTANCE * (high - low)
+        ordinary = self.rows_between(max(low - reach, least), min(high + reach, most))
+        rows = self.rows_between(least, most) - ordinary if reach and not self.in_unit else 0
+        return rows, max(least, most, key=lambda score: abs(score - low))
 
 
 def _count_distinct(scores: Scores, labels: NDArray[np.bool_]) -> tuple[Counts, Counts, Counts]:

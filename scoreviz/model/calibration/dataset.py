@@ -16,7 +16,6 @@ Indices = NDArray[np.integer[Any]]
 ROUNDING = 1e-3  # how far rounding may carry a probability outside [0, 1]; float16 steps by 0.00098
 THE_REST = "the rest"  # the name of the negative class, if it is several classes
 TOP_CLASS_NAMES = ("wrong", "right")
-_BLOCK_CELLS = 1_000_000
 _SUM_SLACK = 0.0055  # for each of a row's probabilities, which may be rounded to two decimals
 _MOST_SUM_SLACK = 0.05
 
@@ -93,9 +92,9 @@ class Dataset:
         )
 
 
-def row_blocks(scores: Scores) -> Iterator[slice]:
-    """Split the rows into slices of about a million scores, which are cheap to copy."""
-    size = max(_BLOCK_CELLS * len(scores) // max(scores.size, 1), 1)
+def row_blocks(scores: Scores, cells: int = 1_000_000) -> Iterator[slice]:
+    """Split the rows into slices of about this many scores, which are cheap to copy."""
+    size = max(cells * len(scores) // max(scores.size, 1), 1)
     return (slice(start, start + size) for start in range(0, len(scores), size))
 
 

@@ -7,9 +7,8 @@ from scipy.special import expit, logit
 
 from scoreviz.core.errors import InputError
 from scoreviz.model.calibration.binary import BinaryCalibration
-from scoreviz.model.calibration.class_metrics import ClassCandidate
 from scoreviz.model.calibration.counts import Bins
-from scoreviz.model.calibration.multiclass import MulticlassCalibration
+from scoreviz.model.calibration.multiclass import ClassCandidate, MulticlassCalibration
 from scoreviz.model.calibration.result import Z_FOR_95_PERCENT
 from scoreviz.model.functions import Floats
 from scoreviz.model.links.link import Link
@@ -92,7 +91,7 @@ def reported_histogram(
     return np.histogram(values, bins, span, weights=rows.astype(float))
 
 
-def confidence_excess(_: MulticlassCalibration, candidate: ClassCandidate) -> Excess:
+def confidence_excess(candidate: ClassCandidate) -> Excess:
     """Return confidence less accuracy, in the rows where each class is predicted."""
     with np.errstate(invalid="ignore", divide="ignore"):
         p, accuracy, low, high = _frequencies(candidate.by_prediction)
@@ -196,8 +195,13 @@ def decisions(result: BinaryCalibration, name: str | None, threshold: float) -> 
     never_crossed = 0.0 if will else 1.0
     edge = never_crossed if cut_fixed is None else float(now.probability(cut_fixed))
     band = min(edge, threshold), max(edge, threshold)
-    surplus = _surplus_near(threshold, band, now, result)
-    off = bool(surplus * np.sign(will - was) > _BEYOND_CHANCE)
+    # The positives near the cut are set against those that the map in use expects there.
+    p, ends = now.probability(result.groups.scores), expit(logit(threshold) + _NEAR)
+    near = (min(band[0], ends[0]) <= p) & (p <= max(band[1], ends[1]))
+    expected = (result.groups.rows * p)[near]
+    surplus = result.groups.positives[near].sum() - expected.sum()
+    standard_error = np.sqrt((expected @ (1 - p[near]) + 1) * counts.design_effect)
+    off = bool(surplus * np.sign(will - was) > _BEYOND_CHANCE * standard_error)
     cuts = _cut(now, threshold), cut_fixed
     return Decisions(threshold, other.name, *cuts, band, will - stay, was - stay, off)
 
@@ -205,14 +209,3 @@ def decisions(result: BinaryCalibration, name: str | None, threshold: float) -> 
 def _cut(link: Link, threshold: float) -> float | None:
     score = float(link.score(threshold))
     return score if np.isfinite(score) else None
-
-
-def _surplus_near(
-    threshold: float, band: tuple[float, float], link: Link, result: BinaryCalibration
-) -> float:
-    """Return the positives near the cut less those that the link expects, in standard errors."""
-    p, ends = link.probability(result.groups.scores), expit(logit(threshold) + _NEAR)
-    near = (min(band[0], ends[0]) <= p) & (p <= max(band[1], ends[1]))
-    expected = (result.groups.rows * p)[near]
-    variance = (expected @ (1 - p[near]) + 1) * result.counts.design_effect
-    return float((result.groups.positives[near].sum() - expected.sum()) / np.sqrt(variance))

@@ -35,12 +35,6 @@ class LossTerms(NamedTuple):
         return cls._make(map(sum, zip(*parts, strict=True)))
 
 
-class Minimum(NamedTuple):
-    point: Floats
-    hessian: Floats
-    converged: bool
-
-
 @np.errstate(all="ignore")
 def newton(
     objective: Callable[[Floats], LossTerms],
@@ -49,8 +43,10 @@ def newton(
     *,
     monotone: bool = False,
     max_step: float = np.inf,
-) -> Minimum:
+) -> tuple[Floats, Floats, bool]:
     """Minimize a loss by Newton's method, halving any step that does not lower it.
+
+    Returns the last point, the Hessian there, and whether the method converged.
 
     Parameters
     ----------
@@ -76,7 +72,7 @@ def newton(
             step = _nearest_monotone(point + step, hessian) - point
         step *= min(1, max_step / np.abs(step).max())
         if -terms.gradient @ step < tolerance:
-            return Minimum(point + step, hessian, True)
+            return point + step, hessian, True
         for _ in range(_MAX_HALVINGS):
             trial = objective(point + step)
             # The gradient still shows progress where one huge loss rounds the others away.
@@ -86,7 +82,7 @@ def newton(
         else:
             break
         point, terms = point + step, trial
-    return Minimum(point, hessian, False)
+    return point, hessian, False
 
 
 def _nearest_monotone(point: Floats, hessian: Floats) -> Floats:
@@ -184,16 +180,16 @@ def fit_line(blocks: list[Bins], groups: Bins, z_of: Function, *, free_slope: bo
 
     fit = fit_platt if free_slope else fit_offset
     start = fit((z - centre) / spread if free_slope else z, groups).coefficients
-    found = newton(objective, start, _EXACT_TOLERANCE * groups.rows.sum())
-    if not found.converged:
+    point, hessian, converged = newton(objective, start, _EXACT_TOLERANCE * groups.rows.sum())
+    if not converged:
         return None
-    covariance = np.linalg.inv(found.hessian)
+    covariance = np.linalg.inv(hessian)
     if not free_slope:
-        return Line(1.0, float(found.point[0]), 0.0, float(np.sqrt(covariance[0, 0])))
+        return Line(1.0, float(point[0]), 0.0, float(np.sqrt(covariance[0, 0])))
     # Dividing the slope by the spread comes last, since the spread's square may be beyond a float.
     to_z = np.array([[0, 1], [1, -centre / spread]])
     errors = np.sqrt(np.diag(to_z @ covariance @ to_z.T).clip(0))
-    line = np.r_[to_z @ found.point, errors] / [spread, 1, spread, 1]
+    line = np.r_[to_z @ point, errors] / [spread, 1, spread, 1]
     return Line(*line.tolist()) if np.isfinite(line).all() else None
 
 

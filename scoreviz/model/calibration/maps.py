@@ -1,19 +1,41 @@
-"""The link functions that only the check needs: for probabilities, and for fitted maps."""
+"""The maps of two classes: the link functions that only the check needs, and the named links."""
 
 import math
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 from scipy.optimize import isotonic_regression
 from scipy.special import logit
 
+from scoreviz.core.errors import InputError
 from scoreviz.model.calibration.counts import Bins, ScoreCounts, map_blocks
 from scoreviz.model.calibration.dataset import Indices
+from scoreviz.model.calibration.result import IN_USE, NO_MAP
 from scoreviz.model.functions import Floats, log_sigmoids, sigmoid
+from scoreviz.model.link_choice import link_for, parse_link_choice
 from scoreviz.model.links.families import Identity
-from scoreviz.model.links.function import LinkFunction
+from scoreviz.model.links.function import Clipped, LinkFunction
+from scoreviz.model.links.link import EXPONENTIAL, LINEAR, LOGISTIC, PROBIT, Link
+from scoreviz.model.specs import MATCHED, build_link, parse_link
 
+MARGIN_LINKS = {
+    "logistic": replace(LOGISTIC, formula="σ(t)"),
+    "exponential": replace(EXPONENTIAL, formula="σ(2t)"),
+    "probit": PROBIT,
+    "linear": replace(LINEAR, formula="(1 + t)/2, clipped to [0, 1]"),
+}
+CATALOGUE = {  # the catalogue's other links, each with the settings that are tried
+    "focal": [f"focal:gamma={gamma}" for gamma in (0.5, 1, 1.5, 2, 2.5, 3, 4, 5)],
+    "smoothed_logistic": [f"smoothed_logistic:epsilon={e}" for e in (0.05, 0.1, 0.15, 0.2, 0.3)],
+    "smooth_hinge": [f"smooth_hinge:gamma={gamma}" for gamma in (0.5, 2)],
+    "dwd": [f"dwd:q={q}" for q in (0.5, 1, 2)],
+    "matsushita": ["matsushita"],
+    "tangent": ["tangent"],
+}
+NAMED = (*MARGIN_LINKS, "identity", "double_sigmoid", "log_probability", *CATALOGUE)
+_READ_THROUGH_A_SIGMOID = ("focal", "smoothed_logistic")  # so their scores may be probabilities
+_SIGMOID_OF_ONE = 0.7311  # rounded up, since files round their scores
 _MIN_FLOOR = 1e-15  # 1 − floor must still differ from 1
 _NEAREST_TO_ONE = 2e-16
 
@@ -99,12 +121,10 @@ class OnAxis(LinkFunction):
 class AsProbability(Identity):
     """Takes a score that is a probability already."""
 
+    takes_probabilities = True
+
     def probability(self, t: Floats) -> Floats:
         return np.clip(t, 0, 1)
-
-    @property
-    def takes_probabilities(self) -> bool:
-        return True
 
     def python(self, argument: str) -> str:
         return f"numpy.clip({argument}, 0, 1)"
@@ -114,16 +134,11 @@ class AsProbability(Identity):
 class DoubleSigmoid(LinkFunction):
     """Undoes a sigmoid that was applied to a probability."""
 
+    takes_probabilities = True
+    level_outside = 0.5, 1 / (1 + math.exp(-1))
+
     def probability(self, t: Floats) -> Floats:
         return np.asarray(logit(np.clip(t, *self.level_outside)).clip(0, 1))
-
-    @property
-    def level_outside(self) -> tuple[float, float]:
-        return 0.5, 1 / (1 + math.exp(-1))
-
-    @property
-    def takes_probabilities(self) -> bool:
-        return True
 
     def python(self, argument: str) -> str:
         return f"numpy.clip(scipy.special.logit(numpy.clip({argument}, 0, 1)), 0, 1)"
@@ -220,3 +235,55 @@ def isotonic_pieces(counts: ScoreCounts, ends: Iterable[tuple[float, float]]) ->
     cuts = [int(cut) for low, high in ends for cut in (search(low, "right"), search(high))]
     pieces = map(astuple, map_blocks(fit_isotonic, counts.blocks(cuts)))
     return Isotonic(*map(np.concatenate, zip(*pieces, strict=True)))
+
+
+def links_to_compare(counts: ScoreCounts, using: str | None) -> tuple[str, str, dict[str, Link]]:
+    """Return `using` written in full, its name as a candidate, and the links with nothing to fit.
+
+    Those are the link in use, if any, and the usual links that the range of the scores allows.
+
+    Raises
+    ------
+    InputError
+        If `using` names no link, or takes for probabilities scores that are none.
+    """
+    if using is None:
+        using = "identity" if counts.in_unit else "logistic"
+    word = using.strip().lower().replace("-", "_")
+    links, (low, high) = dict(MARGIN_LINKS), counts.scores[[0, -1]]
+    if counts.in_unit:
+        links["identity"] = Link("Identity", "t", AsProbability())
+    if low >= 0.5 and high <= _SIGMOID_OF_ONE:
+        links["double_sigmoid"] = Link("Double sigmoid", "logit t", DoubleSigmoid())
+    if word == "log_probability" or (high <= 0 and not counts.in_unit):
+        links["log_probability"] = Link("Log-probability", "exp t", FromLogarithm())
+    if word in (NO_MAP, "log_probability"):
+        return word, word, links
+    spec = parse_link_choice("identity" if word == "probability" else using)
+    if spec.name == MATCHED:
+        raise InputError("There is no loss here for a link to match. Name one, such as logistic.")
+    if (text := str(spec)) in links:
+        return text, text, links
+    if text == "identity":
+        raise InputError(
+            f"These scores run from {low:g} to {high:g}, so they are not probabilities. Name the "
+            "link that they are read with, such as logistic."
+        )
+    link = link_for(spec)
+    if link.leaves_unit_interval:
+        link = Link(link.title, f"{link.formula}, clipped to [0, 1]", Clipped(link.function, 0))
+    return text, IN_USE, links | {IN_USE: link}
+
+
+def best_of_catalogue(groups: Bins, axis: Axis, floor: float) -> tuple[str, Link]:
+    """Return the catalogue's other link with the least log loss when clipped at `floor`."""
+
+    def link_of(text: str) -> Link:
+        link = build_link(parse_link(text))
+        title = link.title if text == "matsushita" else link.title.lower()
+        function = link.function if axis == Axis(is_logit=False) else OnAxis(link.function, axis)
+        return Link(link.title, f"the {title} link of {axis.symbol}{axis.clipping}", function)
+
+    names = _READ_THROUGH_A_SIGMOID if axis.is_logit else CATALOGUE
+    tried = [(name, link_of(text)) for name in names for text in CATALOGUE[name]]
+    return min(tried, key=lambda each: groups.log_loss(each[1].probability(groups.scores), floor))

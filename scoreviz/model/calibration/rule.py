@@ -6,12 +6,10 @@ was fitted. The reference is the loss of the best map that the one in use is com
 
 import math
 
-from scoreviz.model.calibration.result import Status
-
-MIN_ROWS_PER_CLASS = 10  # of two classes, to choose a link
 ROWS_TO_DENY_SIGNAL = 200  # on fewer, a useful model can look like noise
 MARGIN = 4.6  # the least difference in loss that counts: a likelihood ratio of 100
 WORTH_A_CHANGE = 1.5  # a smaller gain over a map that is not rejected is too often luck
+AS_GOOD_SHARE = 0.001  # of the loss: what a simpler map may add to it, and still be advised
 FORGIVEN_SHARE = 0.005  # of the reference, since no real model follows a link exactly
 _CONFIRMED_SHARE = 0.01  # of the reference: the most excess loss that a confirmed map may hide
 # Chance moves the square root of an excess loss with a standard deviation near 1/√2. This is about
@@ -30,14 +28,6 @@ def is_confirmed(loss: float, reference: float, parameters: float = 2) -> bool:
     # Taking the penalty for its parameters out of the reference gives the excess that was seen.
     excess = max(loss - reference + parameters, 0)
     return (math.sqrt(excess) + _CHANCE_ALLOWANCE) ** 2 <= _CONFIRMED_SHARE * reference
-
-
-def status_of(loss: float, reference: float, parameters: float, *, confirmable: bool) -> Status:
-    """Reject the map in use, confirm it, or do neither."""
-    if not is_as_good(loss, reference):
-        return "miscalibrated"
-    confirmed = confirmable and is_confirmed(loss, reference, parameters)
-    return "calibrated" if confirmed else "cannot_tell"
 
 
 def rows_to_settle(rows: int, loss: float, reference: float, least_factor: float) -> int:

@@ -16,10 +16,16 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from scoreviz.core.progress import Progress
-from scoreviz.model.calibration.class_maps import MASKED, TEMPERATURES, ClassMap, as_block
-from scoreviz.model.calibration.class_metrics import FittedMap, Folds
-from scoreviz.model.calibration.dataset import Indices
-from scoreviz.model.calibration.logistic import FOLDS, LossTerms, newton
+from scoreviz.model.calibration.class_maps import (
+    CACHED_CELLS,
+    MASKED,
+    TEMPERATURES,
+    ClassMap,
+    as_block,
+)
+from scoreviz.model.calibration.counts import effective_weights
+from scoreviz.model.calibration.dataset import Dataset, Indices, Scores, row_blocks
+from scoreviz.model.calibration.logistic import FOLDS, LossTerms, newton, split_folds
 from scoreviz.model.functions import Floats
 
 _NEGLIGIBLE = -40  # a lower logit adds nothing, and its exponential would be slow to work with
@@ -32,6 +38,39 @@ _OFFSET_SPREADS = (0.05, 3)  # the least and the most that the offsets are expec
 _MATRIX_SPREADS = (0.04, 0.08, 0.16, 0.32, 0.64, 1.28)  # for log-probabilities of unit variance
 _ALL = range(FOLDS)
 _TRAINING = [[fold for fold in _ALL if fold != held_out] for held_out in _ALL]
+
+
+class Folds(NamedTuple):
+    """The rows of a dataset, dealt into folds."""
+
+    scores: Scores
+    y: Indices
+    weights: Floats  # which add up to the effective number of rows
+    rows: tuple[Indices, ...]  # of each fold
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Folds":
+        """Deal the rows at random. Folds balanced by class would flatter the class offsets."""
+        ones = np.ones(len(dataset.y), np.uint8)
+        weights = effective_weights(ones / 1 if dataset.weights is None else dataset.weights)
+        rows = tuple(map(np.flatnonzero, split_folds(ones, np.random.default_rng(0))))
+        return cls(np.asarray(dataset.scores), dataset.y, weights, rows)
+
+    def blocks(self, fold: int) -> list[Indices]:
+        """Split one fold's rows into small blocks."""
+        blocks = (self.rows[fold][part] for part in row_blocks(self.scores, CACHED_CELLS))
+        return [rows for rows in blocks if len(rows)]
+
+    def thinned(self, cells: int) -> "Folds":
+        """Keep only about this many scores in the folds, from all parts of the table."""
+        step = max(self.scores.size // cells, 1)
+        return self._replace(rows=tuple(rows[::step] for rows in self.rows))
+
+
+class FittedMap(NamedTuple):
+    map: ClassMap  # from all rows
+    by_fold: Sequence[ClassMap] = ()  # each from the rows outside one fold
+    log_loss: float | None = None  # the mean for `map`, if anything was fitted
 
 
 class _Block(NamedTuple):
@@ -133,8 +172,9 @@ class SoftmaxFitter:
             inside = TEMPERATURES[0] < slope < TEMPERATURES[1]
             return LossTerms(loss, gradient[:1] * slope * inside, hessian[None, :1] * slope**2)
 
-        found = newton(objective, np.zeros(1), tolerance * min(self.loss, self._rows), max_step=1.5)
-        return float(np.clip(start * math.exp(found.point[0]), *TEMPERATURES))
+        tolerance *= min(self.loss, self._rows)
+        log_ratio, *_ = newton(objective, np.zeros(1), tolerance, max_step=1.5)
+        return float(np.clip(start * math.exp(log_ratio[0]), *TEMPERATURES))
 
     def _offset_ridge(self, folds: Sequence[int]) -> Floats:
         """Return the offsets' penalty, from how far the classes' counts stray beyond chance."""

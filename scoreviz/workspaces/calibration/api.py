@@ -120,7 +120,7 @@ def check_scores(
         raise _with_keywords(choice) from None
     calibration = calibrate(dataset, Progress(), using)
     figure = partial(check_figure, calibration, "", CheckScene(threshold=cut))
-    return with_figure(check_result(calibration, dataset, None, cut), figure)
+    return with_figure(check_result(calibration, None, cut), figure)
 
 
 def _with_keywords(choice: NeedsChoice) -> InputError:

@@ -96,7 +96,7 @@ def run(arguments: argparse.Namespace) -> int:
             checked = ScoreFile(source, progress.part(0, 0.1)).check(progress.part(0.1, 1))
         except NeedsChoice as choice:
             raise with_remedy(choice) from None
-    result = check_result(checked.calibration, checked.dataset, scene.selected, scene.threshold)
+    result = check_result(checked.calibration, scene.selected, scene.threshold)
     notes: tuple[str, ...] = ()
     if (arguments.apply or arguments.save_map) and result.map is None:
         verb = "apply" if arguments.apply else "save"

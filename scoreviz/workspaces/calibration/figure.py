@@ -5,7 +5,7 @@ import math
 from scoreviz.core.errors import InputError
 from scoreviz.model.calibration.binary import BinaryCalibration
 from scoreviz.model.calibration.calibrate import AnyCalibration
-from scoreviz.model.calibration.named_links import CATALOGUE
+from scoreviz.model.calibration.maps import CATALOGUE
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import build_link, parse_link
 from scoreviz.plotting.export.figure_spec import FigureSpec

@@ -1,17 +1,13 @@
 """A check in sentences: whether the map in use is right, what to use instead, and why."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from scoreviz.core.findings import Severity
-from scoreviz.model.calibration import causes
-from scoreviz.model.calibration.binary import BinaryCalibration
+from scoreviz.model.calibration.binary import MIN_ROWS_PER_CLASS, BinaryCalibration
 from scoreviz.model.calibration.calibrate import AnyCalibration
-from scoreviz.model.calibration.dataset import Dataset
 from scoreviz.model.calibration.diagrams import Decisions
 from scoreviz.model.calibration.multiclass import MILD, MIN_ROWS, MulticlassCalibration
 from scoreviz.model.calibration.result import Cause
-from scoreviz.model.calibration.rule import MIN_ROWS_PER_CLASS
 from scoreviz.notation import text
 from scoreviz.workspaces.calibration.summary import class_name, error_texts, formula_of, rows_text
 
@@ -31,7 +27,6 @@ _GISTS = {  # of the causes that say more than the direction of the error
     "prior": "These probabilities favour some classes over others.",
     "zeros": "The model is certain and wrong on some rows.",
 }
-_SETTLED_BY_MORE_ROWS = (None, "few_rows", "weak_signal")
 _REASONS = {
     "few_rows": f"It takes at least {MIN_ROWS} rows to fit a map.",
     "one_class": "Every row has the same label.",
@@ -45,6 +40,7 @@ _REASONS = {
     "these the right columns, matched to the right labels?",
 }
 _PLAIN_CAUSES = {
+    "saturation": "The scores are saturated: {share:.0%} have rounded to one end of [0, 1].",
     "zeros": "Outcomes that the model rules out do occur. Possible causes are overflow, coarse "
     "rounding or shares of votes.",
     "confusion": "Some classes are confused in a way that no temperature or prior can mend.",
@@ -72,37 +68,24 @@ _LIKENESSES = {
     "softmax_logits": "the logits of a softmax",
 }
 _NAMES_LISTED = 3
+_MIN_TOP_PERCENTAGE = 5  # scores that never pass this could as well be margins
+_STRAY_SHARE = 0.01  # of the rows: any more outside [0, 1], and the scores are no probabilities
 
 
-class Answer(NamedTuple):
-    """The one answer of a check. Each sentence is empty where there is nothing to say."""
+class Answer:
+    """A check's one answer, for the window and the terminal alike. A sentence may be empty."""
 
-    severity: Severity
-    title: str  # Miscalibrated
-    gist: str  # These probabilities are too high.
-    error: str  # The mean error is 0.161 (95% interval 0.148 to 0.174), and the largest is 0.34.
-    fix: str  # The fix is σ(logit p − 1.41).
-    cause: str  # The odds are 4.1 times too large. Or why the rows cannot tell.
-    reading: str  # which map was judged, and whether that was assumed
-
-    @property
-    def paragraphs(self) -> list[str]:
-        """The sentences in the order in which they are read."""
-        return list(filter(None, (f"{self.title}. {self.gist}", *self[3:])))
-
-
-def answer(calibration: AnyCalibration) -> Answer:
-    """Return a check's answer, for the window and the terminal alike."""
-    cause = calibration.cause
-    why = _cause(calibration, cause) if cause else reason(calibration) or ""
-    return Answer(
-        *_TITLES[calibration.status],
-        gist=_gist(calibration),
-        error=_error(calibration),
-        fix=_fix(calibration),
-        cause=f"{why} {_rows_needed(calibration)}".strip(),
-        reading=_reading(calibration),
-    )
+    def __init__(self, calibration: AnyCalibration) -> None:
+        self.severity, self.title = _TITLES[calibration.status]
+        self.gist = _gist(calibration)  # These probabilities are too high.
+        self.error = _error(calibration)  # The mean error is 0.161 (95% interval 0.148 to 0.174).
+        self.fix = _fix(calibration)  # The fix is σ(logit p − 1.41).
+        cause = calibration.cause  # The odds are 4.1 times too large. Or why the rows cannot tell.
+        why = _cause(calibration, cause) if cause else reason(calibration) or ""
+        self.cause = f"{why} {_rows_needed(calibration)}".strip()
+        self.reading = _reading(calibration)  # which map was judged, and whether that was assumed
+        in_order = f"{self.title}. {self.gist}", self.error, self.fix, self.cause, self.reading
+        self.paragraphs = list(filter(None, in_order))
 
 
 def _gist(calibration: AnyCalibration) -> str:
@@ -111,7 +94,7 @@ def _gist(calibration: AnyCalibration) -> str:
     if calibration.status == "calibrated":
         return "These probabilities match the labels."
     if calibration.status == "cannot_tell":
-        if calibration.obstacle in _SETTLED_BY_MORE_ROWS:
+        if calibration.more_rows_would_help:
             return "These rows neither confirm nor reject the probabilities."
         return "These scores cannot be judged."
     if calibration.obstacle or calibration.direction is None:
@@ -191,20 +174,20 @@ def _reading(calibration: AnyCalibration) -> str:
 
 def _cause(calibration: AnyCalibration, cause: Cause) -> str:
     """Say what the fit shows, and then what could have caused it."""
-    if cause.code == "saturation":
-        return f"The scores are saturated: {cause.share:.0%} have rounded to one end of [0, 1]."
     if cause.code in _PLAIN_CAUSES:
-        return _PLAIN_CAUSES[cause.code]
+        return _PLAIN_CAUSES[cause.code].format(share=cause.share)
     if cause.code == "slope_and_odds":
-        return _temperature(calibration, cause)
-    if cause.code in ("odds", "prior"):
-        odds = _odds(calibration, cause)
-        return f"{odds[0].upper()}{odds[1:]}. {_POSSIBLE_CAUSES['odds']}"
-    if cause.code in _POSSIBLE_CAUSES:
-        found = f"{_temperature(calibration, cause)} {_POSSIBLE_CAUSES[cause.code]}"
-        title = cause.link and text.in_sentence(calibration.candidate(cause.link).map.title)
+        return _correction(calibration, cause)
+    title = cause.link and text.in_sentence(calibration.candidate(cause.link).map.title)
+    if possible := _POSSIBLE_CAUSES.get("odds" if cause.code == "prior" else cause.code):
+        found = f"{_correction(calibration, cause)} {possible}"
         return f"{found} The {title} link fits too." if title else found
-    found = f"The scores behave like {_likeness(calibration, cause.link or cause.code)}."
+    likeness = _LIKENESSES.get(cause.link or cause.code) or (
+        f"those of the {title} link, for which the loss of that name is one possible cause"
+    )
+    if cause.code == "softmax_logits" and calibration.using.startswith("identity"):
+        likeness += ", or a sigmoid of each, and not like probabilities"
+    found = f"The scores behave like {likeness}."
     if cause.temperature_fits_too:
         return f"{found} A temperature of {calibration.temperature:.3g} fits about as well."
     if MILD[0] <= (cause.temperature or 1) <= MILD[1]:
@@ -212,33 +195,21 @@ def _cause(calibration: AnyCalibration, cause: Cause) -> str:
     return f"{found} They also need a temperature of {cause.temperature:.3g}."
 
 
-def _temperature(calibration: AnyCalibration, cause: Cause) -> str:
-    scaled = "log-odds" if isinstance(calibration, BinaryCalibration) else "logits"
-    temperature = f"a temperature of {cause.temperature:.3g}"
-    if cause.odds:
-        odds = _odds(calibration, cause)
-        return f"The {scaled} should be divided by {temperature}. After that, {odds}."
-    return f"Dividing the {scaled} by {temperature} mends most of this."
-
-
-def _odds(calibration: AnyCalibration, cause: Cause) -> str:
-    """Return a clause such as 'the odds are 4.1 times too large'."""
-    assert cause.odds is not None
+def _correction(calibration: AnyCalibration, cause: Cause) -> str:
+    """Give the temperature that the scores need, how far their odds are off, or both."""
+    scaled = "log-odds" if calibration.dataset.is_binary else "logits"
+    temperature = f"a temperature of {cause.temperature or 1:.3g}"
+    if not cause.odds:
+        return f"Dividing the {scaled} by {temperature} mends most of this."
     factor, whose = max(cause.odds, 1 / cause.odds), ""
-    if isinstance(calibration, MulticlassCalibration) and cause.classes:
-        most, least = (class_name(calibration.class_names[k]) for k in cause.classes)
+    if cause.classes:
+        most, least = (class_name(calibration.dataset.class_names[k]) for k in cause.classes)
         whose = f" of {most} against {least}"
     size = f"{factor:,.{2 if factor < 1.5 else 1 if factor < 10 else 0}f}"
-    return f"the odds{whose} are {size} times too {'large' if cause.odds > 1 else 'small'}"
-
-
-def _likeness(calibration: AnyCalibration, name: str) -> str:
-    if name == "softmax_logits" and calibration.using.startswith("identity"):
-        return "the logits of a softmax, or a sigmoid of each, and not like probabilities"
-    if name in _LIKENESSES:
-        return _LIKENESSES[name]
-    title = text.in_sentence(calibration.candidate(name).map.title)
-    return f"those of the {title} link, for which the loss of that name is one possible cause"
+    odds = f"odds{whose} are {size} times too {'large' if cause.odds > 1 else 'small'}"
+    if cause.code in ("odds", "prior"):
+        return f"The {odds}."
+    return f"The {scaled} should be divided by {temperature}. After that, the {odds}."
 
 
 def link_sentence(calibration: BinaryCalibration) -> str:
@@ -258,7 +229,7 @@ def link_sentence(calibration: BinaryCalibration) -> str:
 def decisions_sentence(calibration: BinaryCalibration, found: Decisions) -> str:
     """Say how the cut on the score moves at a threshold, and how many decisions that changes."""
     other = f"the {found.against.replace('_', ' ')} map"
-    if found.against == calibration.advised and calibration.status == "miscalibrated":
+    if found.against == calibration.fix:
         other = "the fix"
     now, then = (
         "never crosses it" if cut is None else f"cuts the score at {text.number(cut)}"
@@ -284,9 +255,9 @@ def decisions_sentence(calibration: BinaryCalibration, found: Decisions) -> str:
     return f"{cuts}, which would turn {changes}. {judgement}"
 
 
-def notes(calibration: AnyCalibration, dataset: Dataset) -> list[str]:
+def notes(calibration: AnyCalibration) -> list[str]:
     """Return the warnings about the rows and the scores."""
-    found = list(dataset.notes)
+    found = list(calibration.dataset.notes)
     if calibration.weighted:
         found.append(
             f"The rows are weighted, so the {calibration.rows:,} of them count as "
@@ -306,19 +277,22 @@ def notes(calibration: AnyCalibration, dataset: Dataset) -> list[str]:
 
 def _binary_notes(calibration: BinaryCalibration) -> Iterator[str]:
     counts = calibration.counts
-    if stuck := causes.saturation(counts):
+    (end, share), (far, farthest) = counts.saturation(), counts.outliers()
+    if share:
         yield (
-            f"{stuck.share:.0%} of the scores are exactly {stuck.value}, and no map can tell those "
-            "rows apart. If they were rounded, as in low precision, keep the logits."
+            f"{share:.0%} of the scores are exactly {end}, and no map can tell those rows apart. "
+            "If they were rounded, as in low precision, keep the logits."
         )
-    if far := causes.outliers(counts):
+    if far:
         yield (
-            f"There are outliers in {rows_text(far.rows)}, out to {far.extreme:g}. One placeholder "
-            "score can ruin the fit, so remove any."
+            f"There are outliers in {rows_text(far)}, out to {farthest:g}. One placeholder score "
+            "can ruin the fit, so remove any."
         )
-    if causes.may_be_percentages(counts) and calibration.in_use:
+    low, high = counts.scores[[0, -1]]
+    if calibration.in_use and low >= 0 and _MIN_TOP_PERCENTAGE < high <= 100:
         yield "The scores lie between 0 and 100. If they are percentages, divide them by 100."
-    if outside := causes.strays_from_unit(counts):
+    outside = calibration.rows - counts.rows_between(0, 1)
+    if 0 < outside <= _STRAY_SHARE * calibration.rows:
         yield (
             f"The scores lie between 0 and 1, except in {rows_text(outside)}. If they are "
             "probabilities, clip them to that range and check again."
@@ -337,7 +311,7 @@ def _multiclass_notes(calibration: MulticlassCalibration) -> Iterator[str]:
             "The scores are probabilities already. If you use them as they stand, the map in use "
             "is 'probability', or with a temperature 'probability:temperature=2'."
         )
-    counts = zip(calibration.class_names, calibration.class_counts, strict=True)
+    counts = zip(calibration.dataset.class_names, calibration.class_counts, strict=True)
     if absent := [class_name(name) for name, count in counts if not count]:
         if len(absent) > _NAMES_LISTED:
             absent[_NAMES_LISTED:] = [f"{len(absent) - _NAMES_LISTED:,} more"]

@@ -1,9 +1,8 @@
 """The questions that lessons can set in the check, on a sample or a file beside the lesson."""
 
 import zlib
-from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,12 +26,10 @@ from scoreviz.workspaces.calibration.scene import (
 if TYPE_CHECKING:  # importing it loads SciPy
     from scoreviz.model.calibration.calibrate import AnyCalibration
 
-_TEXT_KEYS = (
-    *(key for key in SOURCE_OPTIONS if key not in ("label_file", "skip_labels")),
-    "minus",
-    "origin",
-)
-_KEYS = ("sample", "file", *SOURCE_OPTIONS, "minus", "origin", "map", "threshold")
+_SOURCE_KEYS = (*SOURCE_OPTIONS, "minus", "origin")
+_TEXT_KEYS = [key for key in _SOURCE_KEYS if key not in ("label_file", "skip_labels")]
+_KEYS = ("sample", "file", *_SOURCE_KEYS, "map", "threshold")
+# The attribute of the check that each question asks for.
 _STATISTICS = {"error": "error.mean", "temperature": "temperature", "auc": "auc"}
 _STATISTICS |= {"slope": "platt.slope", "intercept": "platt.intercept"}
 
@@ -114,18 +111,13 @@ def _figure_of(scene: CheckScene) -> FigureSpec:
     return check_figure(_calibration_of(scene.source), name, scene)
 
 
-def _statistic_question(name: str, attribute: str) -> Callable[[CheckScene], Question]:
-    """Return a maker of questions about an attribute of the check, such as `platt.slope`."""
-
-    def make(scene: CheckScene) -> Question:
-        value: Any = _calibration_of(scene.source)
-        for part in attribute.split("."):
-            value = getattr(value, part, None)
-        if value is None:
-            raise InputError(f"These scores have no {name}.")
-        return NumberQuestion(value=value)
-
-    return make
+def _statistic_question(name: str, scene: CheckScene) -> Question:
+    value: Any = _calibration_of(scene.source)
+    for attribute in _STATISTICS[name].split("."):
+        value = getattr(value, attribute, None)
+    if value is None:
+        raise InputError(f"These scores have no {name}.")
+    return NumberQuestion(value=value)
 
 
 def _calibrated_question(scene: CheckScene) -> Question:
@@ -143,7 +135,7 @@ SUBJECT = Subject(
     validate=_validate,
     answers={
         "calibrated": _calibrated_question,
-        **{name: _statistic_question(name, attribute) for name, attribute in _STATISTICS.items()},
+        **{name: partial(_statistic_question, name) for name in _STATISTICS},
     },
     marks={"fix": ("*/fixed*", "decisions/changed*")},
     telling=frozenset({"cards", "banner", "fix", "more"}),

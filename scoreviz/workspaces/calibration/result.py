@@ -2,9 +2,9 @@
 
 import math
 import textwrap
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
@@ -12,14 +12,12 @@ from scoreviz.core.console import for_console, prints_anywhere
 from scoreviz.core.errors import InputError
 from scoreviz.model.calibration.binary import BinaryCalibration
 from scoreviz.model.calibration.calibrate import AnyCalibration
-from scoreviz.model.calibration.class_metrics import ClassCandidate
-from scoreviz.model.calibration.dataset import Dataset
 from scoreviz.model.calibration.diagrams import decisions
 from scoreviz.model.calibration.logistic import Line
-from scoreviz.model.calibration.multiclass import MulticlassCalibration
+from scoreviz.model.calibration.multiclass import ClassCandidate, MulticlassCalibration
+from scoreviz.model.calibration.result import Candidate
 from scoreviz.model.functions import Floats
-from scoreviz.model.minimizer import strict_json
-from scoreviz.plotting.export.drawable import Drawable
+from scoreviz.plotting.export.drawable import PrintedResult
 from scoreviz.workspaces.calibration import findings, summary
 from scoreviz.workspaces.calibration.map_format import path_of, save_map
 from scoreviz.workspaces.calibration.score_map import ScoreMap
@@ -32,42 +30,21 @@ _LONGEST_PYTHON = 600  # characters of a map's line of Python, in the terminal
 
 @prints_anywhere
 @dataclass(frozen=True, kw_only=True)
-class CheckResult(Drawable):
+class CheckResult(PrintedResult):
     """The result of any check. The manual's reference page defines each attribute.
 
     Print it for the answer, print `details()` for the table of maps too, or take `to_dict()`.
     """
 
-    rows: int
-    skipped: int
-    effective_rows: float
-    using: str
-    status: str
-    error: float | None
-    error_interval: list[float] | None
-    largest_error: float | None
-    remaining_error: float | None
-    rows_needed: int | None
-    ece: float | None
-    temperature: float | None
-    cause: dict[str, Any] | None
-    summary: str
-    reason: str | None
-    map: str | None
-    fix: str | None
-    notes: list[str]
-    candidates: dict[str, dict[str, Any]]
-    _figures: dict[str, Any] = field(repr=False)  # the attributes for this number of classes
+    _figures: dict[str, Any]  # the attributes, which depend on the number of classes
     _calibration: AnyCalibration = field(repr=False, compare=False)
-    _dataset: Dataset = field(repr=False, compare=False)  # without its rows
 
-    def __getattr__(self, name: str) -> Any:
-        if name not in vars(self).get("_figures", ()):
-            raise AttributeError(f"This check's result has no attribute '{name}'.")
-        return self._figures[name]
+    def __post_init__(self) -> None:
+        vars(self).update(self._figures)
 
-    def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self._figures]
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
 
     def probabilities(self, scores: ArrayLike, map: str | None = None) -> Floats:
         """Put scores, these or new ones, through the advised map or a named candidate.
@@ -110,35 +87,13 @@ class CheckResult(Drawable):
         save_map(self._score_map(map), path_of(path))
 
     def _score_map(self, name: str | None) -> ScoreMap:
-        return ScoreMap.of(self._calibration, self._dataset, name or self.map)
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the attributes as strict JSON values, in which infinity is 'inf'."""
-        values = vars(self) | self._figures
-        return {key: _strict(each) for key, each in values.items() if not key.startswith("_")}
-
-    def __str__(self) -> str:
-        calibration = self._calibration
-        lines = findings.answer(calibration).paragraphs
-        if self.map and self.map != calibration.advised:
-            lines.append(f"The map that you named is {summary.map_title(calibration, self.map)}.")
-        if decided := self._figures.get("decisions"):
-            lines.append(decided["message"])
-        lines += [f"⚠ {note}" for note in self.notes]
-        facts = _wrapped(summary.facts(calibration, self._dataset))
-        return "\n\n".join(filter(None, [_wrapped(lines), self._python(), facts]))
-
-    def _python(self) -> str:
-        if not self.fix or self.map == self._calibration.in_use_name:
-            return ""
-        if len(self.fix) > _LONGEST_PYTHON:
-            return f"The {self.map} map is too long to print. Save it, or see 'fix' in the JSON."
-        return f"The {self.map} map in Python: {self.fix}"
+        return ScoreMap.of(self._calibration, self._calibration.dataset, name or self.map)
 
     def details(self) -> str:
         """Return the printed answer, followed by the table of every map that was tried."""
         calibration = self._calibration
-        table = [list(summary.table_columns(calibration)), *summary.table_rows(calibration)]
+        columns, rows = summary.table_of_maps(calibration)
+        table = [list(columns), *rows]
         first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
         lines = [
             "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in table
@@ -153,65 +108,63 @@ def _wrapped(paragraphs: list[str]) -> str:
     )
 
 
-def _strict(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _strict(each) for key, each in value.items()}
-    return strict_json(value) if isinstance(value, float) and math.isinf(value) else value
+def _printed(calibration: AnyCalibration, said: findings.Answer, figures: dict[str, Any]) -> str:
+    """Return the answer with its notes, then any line of Python, and then the size of the data."""
+    lines, name, python = [*said.paragraphs], figures["map"], ""
+    if name and name != calibration.advised:
+        lines.append(f"The map that you named is {summary.map_title(calibration, name)}.")
+    if decided := figures.get("decisions"):
+        lines.append(decided["message"])
+    lines += [f"⚠ {note}" for note in figures["notes"]]
+    if name and name != calibration.in_use_name:
+        python = f"The {name} map in Python: {figures['fix']}"
+        if len(figures["fix"]) > _LONGEST_PYTHON:
+            python = f"The {name} map is too long to print. Save it, or see 'fix' in the JSON."
+    parts = _wrapped(lines), python, _wrapped(summary.facts(calibration))
+    return "\n\n".join(filter(None, parts))
 
 
 def check_result(
-    calibration: AnyCalibration,
-    dataset: Dataset,
-    map_name: str | None = None,
-    threshold: float | None = None,
+    calibration: AnyCalibration, map_name: str | None = None, threshold: float | None = None
 ) -> CheckResult:
     """Return the result for the named or else the advised map, and its effect at a threshold."""
     name = calibration.candidate(map_name).name if map_name else calibration.advised
-    said, error, cause = findings.answer(calibration), calibration.error, calibration.cause
+    said, error, cause = findings.Answer(calibration), calibration.error, calibration.cause
+    figures = {
+        "rows": calibration.rows,
+        "skipped": calibration.dataset.skipped,
+        "effective_rows": calibration.effective_rows,
+        "using": calibration.using,
+        "status": calibration.status,
+        "error": error and error.mean,
+        "error_interval": error and [error.low, error.high],
+        "largest_error": error and error.largest,
+        "remaining_error": calibration.remaining_error,
+        "rows_needed": calibration.rows_needed,
+        "ece": calibration.in_use and calibration.in_use.ece,
+        "temperature": calibration.temperature,
+        "cause": cause and {k: getattr(cause, k) for k in _CAUSE_KEYS} | {"message": said.cause},
+        "summary": " ".join(said.paragraphs),
+        "reason": findings.reason(calibration),
+        "map": name,
+        "fix": name and summary.python_line(calibration, name),
+        "notes": findings.notes(calibration),
+        "candidates": _candidates(calibration),
+    }
     if isinstance(calibration, BinaryCalibration):
-        figures = _binary_figures(calibration, dataset, name, threshold)
-    elif threshold is None:
-        figures = _multiclass_figures(calibration, name)
+        figures |= _binary_figures(calibration, name, threshold)
     else:
-        raise InputError(
-            f"A threshold decides between two classes, and there are {len(dataset.class_names):,}. "
-            "Name a positive class, to judge it against the rest."
-        )
-    scores, y = dataset.scores[:0].copy(), dataset.y[:0].copy()
-    message = {"message": said.cause}
-    return CheckResult(
-        rows=calibration.rows,
-        skipped=dataset.skipped,
-        effective_rows=calibration.effective_rows,
-        using=calibration.using,
-        status=calibration.status,
-        error=error.mean if error else None,
-        error_interval=[error.low, error.high] if error else None,
-        largest_error=error.largest if error else None,
-        remaining_error=calibration.remaining_error,
-        rows_needed=calibration.rows_needed,
-        ece=calibration.in_use.ece if calibration.in_use else None,
-        temperature=calibration.temperature,
-        cause={key: getattr(cause, key) for key in _CAUSE_KEYS} | message if cause else None,
-        summary=" ".join(said.paragraphs),
-        reason=findings.reason(calibration),
-        map=name,
-        fix=name and summary.python_line(calibration, name),
-        notes=findings.notes(calibration, dataset),
-        candidates=_candidates(calibration),
-        _figures=figures,
-        _calibration=calibration,
-        _dataset=replace(dataset, scores=scores, y=y, weights=None),
-    )
+        figures |= _multiclass_figures(calibration, name, threshold)
+    text = _printed(calibration, said, figures)
+    return CheckResult(_text=text, _figures=figures, _calibration=calibration)
 
 
 def _candidates(calibration: AnyCalibration) -> dict[str, dict[str, Any]]:
     """Return each map's figures by name, with the lowest log loss first."""
-    found: dict[str, dict[str, Any]] = {}
-    names = [*calibration.candidates, *calibration.unlisted]
-    base = calibration.candidate("platt" if "platt" in names else names[0])
-    for name in names:
-        each, keys = calibration.candidate(name), ["log_loss", "brier", "ece", "contradicted"]
+    every: list[Candidate[Any]] = [*calibration.candidates.values(), *calibration.unlisted.values()]
+    base, found = next((each for each in every if each.name == "platt"), every[0]), {}
+    for each in sorted(every, key=lambda each: each.log_loss):
+        keys = ["log_loss", "brier", "ece", "contradicted"]
         if isinstance(each, ClassCandidate):
             keys += ["accuracy", "confidence"]
             more = {"temperature": each.map.temperature}
@@ -220,12 +173,12 @@ def _candidates(calibration: AnyCalibration) -> dict[str, dict[str, Any]]:
             is_finite = math.isfinite(each.log_loss)
             more = {"excess_log_loss": each.log_loss - base.log_loss if is_finite else math.inf}
         figures = {key: getattr(each, key) for key in keys}
-        found[name] = figures | more | {"out_of_fold_log_loss": each.out_of_fold}
-    return dict(sorted(found.items(), key=lambda item: item[1]["log_loss"]))
+        found[each.name] = figures | more | {"out_of_fold_log_loss": each.out_of_fold}
+    return found
 
 
 def _binary_figures(
-    calibration: BinaryCalibration, dataset: Dataset, name: str | None, threshold: float | None
+    calibration: BinaryCalibration, name: str | None, threshold: float | None
 ) -> dict[str, Any]:
     decided = None
     if threshold is not None and name:
@@ -244,17 +197,25 @@ def _binary_figures(
         "auc": calibration.auc,
         **(calibration.platt._asdict() if calibration.platt else dict.fromkeys(Line._fields)),
     }
-    if classes := len(dataset.top_class_of):
+    if classes := len(calibration.dataset.top_class_of):
         accuracy, confidence = calibration.base_rate, calibration.mean_score
         figures |= {"classes": classes, "accuracy": accuracy, "confidence": confidence}
     return figures
 
 
-def _multiclass_figures(calibration: MulticlassCalibration, name: str | None) -> dict[str, Any]:
+def _multiclass_figures(
+    calibration: MulticlassCalibration, name: str | None, threshold: float | None
+) -> dict[str, Any]:
+    class_names = calibration.dataset.class_names
+    if threshold is not None:
+        raise InputError(
+            f"A threshold decides between two classes, and there are {len(class_names):,}. "
+            "Name a positive class, to judge it against the rest."
+        )
     offsets = name and calibration.candidate(name).map.offsets
     return {
-        "classes": len(calibration.class_names),
-        "class_names": list(calibration.class_names),
+        "classes": len(class_names),
+        "class_names": list(class_names),
         "input": calibration.kind.takes,
         "accuracy": calibration.now.accuracy,
         "confidence": calibration.now.confidence,

@@ -20,7 +20,7 @@ from scoreviz.model.calibration.dataset import (
     row_blocks,
     share_rest,
 )
-from scoreviz.model.calibration.named_links import MARGIN_LINKS
+from scoreviz.model.calibration.maps import MARGIN_LINKS
 from scoreviz.model.calibration.result import IN_USE
 from scoreviz.model.functions import Floats
 from scoreviz.model.links.link import Link

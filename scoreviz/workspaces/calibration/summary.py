@@ -6,7 +6,6 @@ from scoreviz.core.findings import Readout
 from scoreviz.model.calibration import diagrams
 from scoreviz.model.calibration.binary import BinaryCalibration
 from scoreviz.model.calibration.calibrate import AnyCalibration
-from scoreviz.model.calibration.dataset import Dataset
 from scoreviz.model.calibration.multiclass import MulticlassCalibration
 from scoreviz.model.calibration.result import IN_USE, ErrorEstimate
 from scoreviz.notation import text
@@ -18,7 +17,7 @@ _LOG_LOSS = (
     "Log loss: the mean of −log p, where p is the probability given to the true label. "
     "Lower is better. That of a fitted map is cross-validated."
 )
-# The table's headings, each with its explanation. In lower case, the last four are attributes.
+# The table's headings, each with its explanation. All but the first name a candidate's attributes.
 _COLUMNS = {
     "Map": "✓ marks the advised map. Select a row to draw, copy, save or apply that map.",
     "Log loss": "The mean log loss on these rows, which flatters a map that was fitted to them.",
@@ -35,6 +34,7 @@ _CLASS_COLUMNS = {
     "Accuracy": "The share of rows whose likeliest class is the true one.",
     "Confidence": "The mean probability of the likeliest class, which should equal the accuracy.",
 }
+_HUES = {"miscalibrated": "orange", "calibrated": "blue", "cannot_tell": "text"}
 _FITTED = ("offset", "temperature", "smooth", "platt", "isotonic")
 _LARGEST_IN_DECIMALS = 1e4  # a larger figure would widen its column
 _LONGEST_NAME = 24
@@ -75,7 +75,7 @@ def python_line(calibration: AnyCalibration, name: str | None) -> str:
 
 def map_title(calibration: AnyCalibration, name: str) -> str:
     """Return a map's name, as `--map` takes it, and its formula."""
-    is_fitted = isinstance(calibration, BinaryCalibration) and name in _FITTED
+    is_fitted = calibration.dataset.is_binary and name in _FITTED
     title = "in use" if name == IN_USE else f"{name} (fitted)" if is_fitted else name
     return f"{title}: {formula_of(calibration, name)}"
 
@@ -86,16 +86,16 @@ def counts_line(calibration: AnyCalibration) -> str:
     if isinstance(calibration, BinaryCalibration):
         auc = "" if calibration.auc is None else f", AUC {calibration.auc:.3f}"
         return f"{rows}, {calibration.positives:,} positive{auc}"
-    classes = len(calibration.class_names)
+    classes = len(calibration.class_counts)
     return f"{rows}, {classes:,} classes, accuracy {calibration.now.accuracy:.3f}"
 
 
-def facts(calibration: AnyCalibration, dataset: Dataset) -> list[str]:
+def facts(calibration: AnyCalibration) -> list[str]:
     """Return the lines that describe the rows that were checked."""
-    lines = [f"{counts_line(calibration)}."]
-    if dataset.top_class_of and isinstance(calibration, BinaryCalibration):
+    lines, predicted = [f"{counts_line(calibration)}."], calibration.dataset.top_class_of
+    if predicted and isinstance(calibration, BinaryCalibration):
         lines.append(
-            f"Of {len(dataset.top_class_of):,} classes, the predicted one is right "
+            f"Of {len(predicted):,} classes, the predicted one is right "
             f"{calibration.base_rate:.1%} of the time, at a mean confidence of "
             f"{calibration.mean_score:.1%}."
         )
@@ -109,9 +109,9 @@ def key_numbers(calibration: AnyCalibration, selected: str) -> list[Readout]:
     """
     now, other, which = calibration.in_use, calibration.candidate(selected), "with this map"
     if selected == calibration.in_use_name:
-        fitted = "smooth" if isinstance(calibration, BinaryCalibration) else "temperature"
+        fitted = "smooth" if calibration.dataset.is_binary else "temperature"
         other, which = calibration.candidates.get(fitted, other), "with a fitted map"
-    elif selected == calibration.advised and calibration.status == "miscalibrated":
+    elif selected == calibration.fix:
         which = "with the fix"
     before = _loss(now.log_loss) if now else "none"
     after = "unknown" if other.name == calibration.in_use_name else _loss(other.fresh_log_loss)
@@ -119,10 +119,11 @@ def key_numbers(calibration: AnyCalibration, selected: str) -> list[Readout]:
     if error := calibration.error:
         mean, low, high, _ = error_texts(error)
         interval = f"{low} to {high}"
-    definition = _ERROR if isinstance(calibration, BinaryCalibration) else _CLASS_ERROR
+    definition = _ERROR if calibration.dataset.is_binary else _CLASS_ERROR
+    hue = _HUES[calibration.status]  # as in the plots
     return [
-        Readout("log loss now", before, "with the map in use" if now else "", _LOG_LOSS),
-        Readout("log loss after", after, which, _LOG_LOSS),
+        Readout("log loss now", before, "with the map in use" if now else "", _LOG_LOSS, hue),
+        Readout("log loss after", after, which, _LOG_LOSS, "blue"),
         Readout("mean error now", mean, interval, f"{definition} {_INTERVAL}"),
     ]
 
@@ -137,21 +138,16 @@ def _cell(value: float | None) -> str:
     return f"{value + 0.0:.4f}" if abs(value) < _LARGEST_IN_DECIMALS else _loss(value)
 
 
-def table_columns(calibration: AnyCalibration) -> dict[str, str]:
-    """Return the headings of the table of maps, each with its explanation."""
-    is_binary = isinstance(calibration, BinaryCalibration)
-    return _COLUMNS | (_BINARY_COLUMNS if is_binary else _CLASS_COLUMNS)
-
-
-def table_rows(calibration: AnyCalibration) -> list[list[str]]:
-    """Return the cells of the table of maps, with a row for each candidate."""
-    rows, attributes = [], [heading.lower() for heading in table_columns(calibration)][3:]
+def table_of_maps(calibration: AnyCalibration) -> tuple[dict[str, str], list[list[str]]]:
+    """Return the headings, each with its explanation, and a row of cells for each candidate."""
+    columns = _COLUMNS | (_BINARY_COLUMNS if calibration.dataset.is_binary else _CLASS_COLUMNS)
+    rows, attributes = [], [heading.lower().replace(" ", "_") for heading in columns][1:]
     for name, each in calibration.candidates.items():
         marks = " (in use)" if name == calibration.in_use_name != IN_USE else ""
         marks += " ✓" if name == calibration.advised else ""
-        figures = each.log_loss, each.out_of_fold, *(getattr(each, key) for key in attributes)
-        rows.append([map_title(calibration, name) + marks, *map(_cell, figures)])
-    return rows
+        cells = (_cell(getattr(each, attribute)) for attribute in attributes)
+        rows.append([map_title(calibration, name) + marks, *cells])
+    return columns, rows
 
 
 def detail_sentences(calibration: AnyCalibration) -> list[str]:
@@ -188,12 +184,12 @@ def worst_classes(calibration: MulticlassCalibration, count: int) -> list[dict[s
     groups = now.by_prediction
     return [
         {
-            "class": calibration.class_names[k],
+            "class": calibration.dataset.class_names[k],
             "predicted_share": float(groups.rows[k] / total),
             "confidence": float(groups.scores[k]),
             "accuracy": float(groups.positives[k] / groups.rows[k]),
             "share": float(calibration.class_counts[k] / total),
             "mean_probability": float(now.shares[k]),
         }
-        for k in diagrams.confidence_excess(calibration, now).worst(count)
+        for k in diagrams.confidence_excess(now).worst(count)
     ]

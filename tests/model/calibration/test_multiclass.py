@@ -227,8 +227,8 @@ def test_few_rows_a_class_confirm_nothing():
     [
         ("probit", "map for more than two classes"),
         ("probability", "not probabilities"),
-        ("softmax:scale=2", "no setting"),
-        ("softmax:temperature=0", "must be from"),
+        ("softmax:scale=2", "Unknown setting"),
+        ("softmax:temperature=0", "must be between"),
         ("softmax:temperature=hot", "temperature"),
     ],
 )

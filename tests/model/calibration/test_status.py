@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 from helpers.judging import checked, downsampled, drawn, judged
 from scoreviz import InputError
-from scoreviz.workspaces.calibration.findings import answer
+from scoreviz.workspaces.calibration.findings import Answer
 
 Z, Y = drawn(20_000)
 
@@ -42,7 +42,7 @@ def test_a_true_map_is_seldom_called_miscalibrated(rows, runs):
 )
 def test_the_cause_and_size_of_a_fault(scores, code, size, gist):
     verdict = judged(scores, Y)
-    said, now = answer(verdict), verdict.in_use.map.probability(scores)
+    said, now = Answer(verdict), verdict.in_use.map.probability(scores)
     assert (verdict.status, said.severity) == ("miscalibrated", "warning")
     assert verdict.error.mean == approx(np.abs(now - expit(Z)).mean(), abs=0.008)
     assert verdict.cause.code == code and gist in said.gist
@@ -55,7 +55,7 @@ def test_a_smoothed_loss_is_recognised():
     log_odds, labels = drawn(40_000, spread=4)
     verdict = judged(expit(log_odds) * 0.8 + 0.1, labels)
     assert (verdict.cause.link, verdict.links) == ("smoothed_logistic", ("smoothed_logistic",))
-    assert "ε = 0.2" in answer(verdict).cause
+    assert "ε = 0.2" in Answer(verdict).cause
 
 
 def test_the_best_scores_of_a_focal_loss_are_recognised():
@@ -63,17 +63,17 @@ def test_the_best_scores_of_a_focal_loss_are_recognised():
     loss = expit(-t) ** 2 * np.logaddexp(0, -t)
     slope = np.gradient(loss, t)
     verdict = judged(np.interp(Z, np.log(slope[::-1] / slope), t), Y)
-    assert "focal (γ = 2)" in answer(verdict).cause
+    assert "focal (γ = 2)" in Answer(verdict).cause
 
 
 def test_green_needs_the_map_in_use_to_be_right():
     right = judged(Z / 2 + 1, Y, using="logistic:scale=2,offset=-2")
     assert (right.status, right.advised, right.cause) == ("calibrated", "in_use", None)
-    assert answer(right).severity == "ok" and answer(right).fix == "Nothing needs to change."
-    assert "assumes" not in answer(right).reading
+    assert Answer(right).severity == "ok" and Answer(right).fix == "Nothing needs to change."
+    assert "assumes" not in Answer(right).reading
     wrong = judged(Z / 2, Y)
-    assert (wrong.kind, wrong.using, answer(wrong).severity) == ("fits", "logistic", "warning")
-    assert "assumes" in answer(wrong).reading and "σ(t)" in answer(wrong).reading
+    assert (wrong.kind, wrong.using, Answer(wrong).severity) == ("fits", "logistic", "warning")
+    assert "assumes" in Answer(wrong).reading and "σ(t)" in Answer(wrong).reading
     assert judged(Z, Y, using="probit").in_use.map.probability(0.3) == approx(ndtr(0.3))
     assert judged(expit(Z), Y, using="Probability").using == "identity"
 
@@ -90,7 +90,7 @@ def test_a_map_that_cannot_be_in_use(using, cause):
 def test_a_weak_signal_is_not_called_none():
     verdict = judged(*drawn(90, spread=0.5))
     assert (verdict.status, verdict.advised) == ("cannot_tell", None)
-    assert "too few rows" in answer(verdict).cause
+    assert "too few rows" in Answer(verdict).cause
 
 
 def test_confident_noise_is_miscalibrated_and_has_no_fix():
@@ -110,7 +110,7 @@ def test_probabilities_that_rounded_to_one_in_bfloat16():
 
 def test_shares_of_votes_are_not_saturated():
     votes = np.random.default_rng(0).binomial(300, expit(4 * Z)) / 300
-    assert np.mean(votes == 1) > 0.1 and "saturated" not in answer(judged(votes, Y)).cause
+    assert np.mean(votes == 1) > 0.1 and "saturated" not in Answer(judged(votes, Y)).cause
 
 
 def test_margin_links_leave_the_table_of_probabilities_but_still_work():

@@ -39,7 +39,7 @@ def test_the_line_of_every_candidate(name):
     checked = check_scores(scores, labels)
     fresh = PROBABILITIES if 0 <= scores.min() <= scores.max() <= 1 else RAW_SCORES
     for key in checked.candidates:
-        result = check_result(checked._calibration, checked._dataset, key)
+        result = check_result(checked._calibration, key)
         for dtype in (np.float32, np.float64):
             given = np.r_[scores, fresh].astype(dtype)
             assert_same(result.fix, given, result.probabilities(given))

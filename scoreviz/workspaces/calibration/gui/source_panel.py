@@ -147,8 +147,8 @@ class SourcePanel(ControlPanel):
         if checked:
             from scoreviz.workspaces.calibration import findings, summary
 
-            facts += summary.facts(checked.calibration, checked.dataset)
-            notes = findings.notes(checked.calibration, checked.dataset)
+            facts += summary.facts(checked.calibration)
+            notes = findings.notes(checked.calibration)
         self._facts.show_text("\n".join(facts))
         self._notes.show_text("\n".join(f"⚠ {note}" for note in notes))
         self._how_read.show_text("\n".join(checked.how_read if checked else ()))
