@@ -9,33 +9,36 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoreviz.core.progress import Progress
-from scoreviz.model.equivalence import equivalent_link, equivalent_loss, same_links
+from scoreviz.model.equivalence import equivalent_link, equivalent_loss
 from scoreviz.model.formula.arrays import step_by_step
 from scoreviz.model.formula.draft import draft_loss
-from scoreviz.model.link_choice import LinkChoice
+from scoreviz.model.links.link import Link
 from scoreviz.model.links.rounding import Precision, reported_by
 from scoreviz.model.loss_choice import Formula, LossChoice, in_compared, loss_for, read_formula
-from scoreviz.model.loss_link_pair import LossLinkPair, Objective, make_pair, reported_ranges
-from scoreviz.model.losses.catalogue import LOSSES
-from scoreviz.model.losses.loss import Loss
-from scoreviz.model.minimizer import Minimizer
+from scoreviz.model.loss_link_pair import (
+    LossLinkPair,
+    Objective,
+    SaturationPoint,
+    make_pair,
+    reported_ranges,
+    saturation,
+)
+from scoreviz.model.losses.loss import Loss, TangentLine
+from scoreviz.model.minimizer import Interval, Minimizer, Unattained
 from scoreviz.model.scene import Scene
-from scoreviz.model.specs import Spec, link_parameters
+from scoreviz.model.specs import Spec
 
-Solve = Callable[[LossChoice], Loss]
+_BESIDE = 1e-12  # how far from a kink its two slopes are read, as a share of the score's size
+_ROUNDING = 1e-6  # of the sum of two slopes that cancel, as a share of either
 
 
-class ReportedProbability(NamedTuple):
-    """The range of a link's values over the minimizers. Its ends differ only for a set."""
+class Slopes(NamedTuple):
+    """The tangents at one minimizing score. A term whose class has probability 0 has none."""
 
-    low: float
-    high: float
-
-    @property
-    def value(self) -> float | None:
-        """The one finite value that is reported, or None if there is no such value."""
-        return self.low if self.low == self.high and math.isfinite(self.low) else None
+    score: float
+    positive: TangentLine | None
+    negative: TangentLine | None
+    risk: TangentLine
 
 
 class RoundedLosses(NamedTuple):
@@ -56,7 +59,7 @@ class Probe(NamedTuple):
     stepwise: RoundedLosses | None = None  # for a typed loss in a precision
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Analysis:
     """The solution of a scene at its η, from which the findings and plots are made."""
 
@@ -73,6 +76,11 @@ class Analysis:
         return self.pair.loss
 
     @property
+    def class_weights(self) -> tuple[float, float]:
+        """The factors of ℓ₊ and ℓ₋ in the conditional risk."""
+        return self.pair.objective.class_weights(self.scene.eta)
+
+    @property
     def equivalent_loss(self) -> Spec | None:
         """The catalogue's loss that a typed or made one agrees with, if a search finds one."""
         return equivalent_loss(self.scene.loss, self.loss)
@@ -85,14 +93,11 @@ class Analysis:
     @cached_property
     def recognized(self) -> "Analysis":
         """The analysis with those two in place of what was typed, as they have closed forms."""
-        if not (self.equivalent_loss or self.equivalent_link):
+        scene, loss, link = self.scene, self.equivalent_loss, self.equivalent_link
+        if not (loss or link):
             return self
-        loss, link = (
-            self.equivalent_loss or self.scene.loss,
-            self.equivalent_link or self.scene.link,
-        )
-        scene = replace(self.scene.alone, loss=loss, link=link)
-        return analyze(scene, loss_for if self.equivalent_loss else lambda _: self.loss)
+        named = replace(scene.alone, loss=loss or scene.loss, link=link or scene.link)
+        return analyze(named, loss_for if loss else lambda _: self.loss)
 
     @property
     def unrounded(self) -> "Analysis":
@@ -101,18 +106,22 @@ class Analysis:
         return replace(self, scene=exact) if self.scene.precision else self
 
     @cached_property
-    def reported(self) -> ReportedProbability | None:
-        """What the link reports at the minimizer, in the scene's precision, or None if no link."""
-        if self.pair.link is None:
-            return None
-        if self.pair.matched and not self.scene.precision:  # a rounded t* would lose digits of η
-            return ReportedProbability(float(self.scene.eta), float(self.scene.eta))
-        low, high = reported_ranges(self.pair.link, [self.minimizer], self.scene.precision)
-        return ReportedProbability(float(low[0]), float(high[0]))
+    def reported(self) -> Interval | None:
+        """What the scene's link reports over the minimizers, or None if there is no link."""
+        return self.read_by(self.pair.link) if self.pair.link else None
+
+    def read_by(self, link: Link) -> Interval:
+        """Return the range of any link over the minimizers, in the scene's precision."""
+        if link is self.pair.link and self.pair.matched and not self.scene.precision:
+            return Interval(float(self.scene.eta), float(self.scene.eta))  # t* has lost digits of η
+        low, high = reported_ranges(link, [self.minimizer], self.scene.precision)
+        return Interval(float(low[0]), float(high[0]))
 
     @property
     def probability(self) -> float | None:
-        return self.reported.value if self.reported else None
+        """The one finite value that is reported, or None if there is no such value."""
+        read = self.reported
+        return read.low if read and read.low == read.high and math.isfinite(read.low) else None
 
     @property
     def error(self) -> float | None:
@@ -122,6 +131,11 @@ class Analysis:
         eta = float(self.scene.eta)
         rounding = 1e-12 * min(eta, 1 - eta) + math.ulp(eta)
         return self.probability - eta if abs(self.probability - eta) > rounding else 0.0
+
+    @property
+    def agrees(self) -> bool:
+        """Whether the link matches, and rounding does not move its report."""
+        return self.pair.matched and not self.error
 
     @property
     def bayes_class(self) -> int:
@@ -137,16 +151,44 @@ class Analysis:
         """Whether the reported probability can give the wrong decision at this η."""
         return self.pair.decides_wrongly([self.scene.eta], [self.minimizer])[0]
 
+    @property
+    def saturation(self) -> dict[int, SaturationPoint | None]:
+        """Where the rounded report reaches 1 and 0. It is empty if the scene is exact."""
+        precision = self.scene.precision
+        return {end: saturation(self.pair, precision, end) for end in (1, 0)} if precision else {}
+
+    @cached_property
+    def slopes(self) -> Slopes | None:
+        """The tangents at t*, or None if there is no minimizer or no derivative there."""
+        if isinstance(self.minimizer, Unattained):
+            return None
+        loss, score = self.loss, self.minimizer.pieces[-1].inner_score(self.loss.scale)
+        sides = list(zip(loss.sides, self.class_weights, strict=True))
+        if any(weight and score in side.jumps for side, weight in sides):
+            return None
+        step = _BESIDE * max(abs(score), loss.scale)
+        terms = [side.tangent(weight, score, step) if weight else None for side, weight in sides]
+        present = [each for each in terms if each]
+        left, right = sum(each.left for each in present), sum(each.right for each in present)
+        size = (present[-1].left - present[0].left) / 2
+        if left == right and abs(left) <= _ROUNDING * (abs(size) or 1 / loss.scale):
+            left = right = 0.0  # a stationary point, so the two slopes differ only in sign
+            for index, slope in enumerate((-size, size)):
+                if (term := terms[index]) and not term.is_kink:
+                    terms[index] = TangentLine(term.value, slope, slope)
+        if np.isnan([left, right, *np.ravel(present)]).any():
+            return None
+        return Slopes(score, terms[0], terms[1], TangentLine(self.min_risk, left, right))
+
     def probe(self, score: float) -> Probe:
         """Evaluate the conditional risk, its derivative and the link at any score."""
-        positive, negative = self.pair.objective.class_weights(self.scene.eta)
         link = self.pair.link
         probability = float(reported_by(link, score, self.scene.precision)) if link else math.nan
         return Probe(
             score,
-            self.loss.risk(positive, negative, score),
-            self.loss.risk_derivative(positive, negative, score),
-            None if np.isnan(probability) else probability,
+            self.loss.risk(*self.class_weights, score),
+            self.loss.risk_derivative(*self.class_weights, score),
+            None if math.isnan(probability) else probability,
             _rounded_losses(self.scene, score),
         )
 
@@ -163,7 +205,7 @@ def _rounded_losses(scene: Scene, score: float) -> RoundedLosses | None:
 _optimum = lru_cache(maxsize=16)(Objective.optimum)  # a compared η is asked for at every frame
 
 
-def analyze(scene: Scene, solve: Solve = loss_for) -> Analysis:
+def analyze(scene: Scene, solve: Callable[[LossChoice], Loss] = loss_for) -> Analysis:
     """Solve a scene. `solve` builds each of its losses, which is slow for a new formula."""
     pair = make_pair(solve(scene.loss), scene.link, scene.weight, scene.threshold)
     minimizer, min_risk = _optimum(pair.objective, scene.eta)
@@ -191,26 +233,3 @@ def draft_analysis(scene: Scene, verified: Analysis) -> Analysis | None:
             return None
         known[formula] = loss
     return analyze(scene, lambda choice: known.get(choice) or loss_for(choice)) if moved else None
-
-
-class Pairings(NamedTuple):
-    """The analyses of every loss with every link, at one η."""
-
-    losses: dict[LossChoice, Loss]
-    links: dict[LinkChoice, list[LinkChoice]]  # each with all the links that are that function
-    columns: list[list[Analysis]]  # for each link, an analysis of each loss
-
-
-def pairings(scene: Scene, progress: Progress) -> Pairings:
-    """Analyze every loss with every link. Only the scene's own two keep their settings."""
-    alone = scene.alone
-    losses = {name: Spec(name) for name in LOSSES} | {scene.loss.name: scene.loss}
-    every = {name: Spec(name) for name in link_parameters()} | {scene.link.name: scene.link}
-    groups = same_links(list(every.values()))
-    links = {scene.link if scene.link in group else group[0]: group for group in groups}
-    columns = []
-    for link in links:
-        progress.check()
-        columns.append([analyze(replace(alone, loss=loss, link=link)) for loss in losses.values()])
-        _ = [each.reported for each in columns[-1]]  # worked out here, off the thread that draws
-    return Pairings({each: loss_for(each) for each in losses.values()}, links, columns)

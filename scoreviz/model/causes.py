@@ -7,11 +7,11 @@ which the causes could be introduced.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from itertools import combinations, permutations
-from typing import Literal, NamedTuple, TypeVar
+from itertools import combinations, compress, permutations
 
 import numpy as np
 
@@ -21,57 +21,52 @@ from scoreviz.model.link_choice import link_for, split_shift
 from scoreviz.model.loss_link_pair import Eta, LossLinkPair, Objective
 from scoreviz.model.minimizer import sign_of, span
 
-Departure = Literal["link", "scale", "offset", "weight"]
-ErrorCause = tuple[Departure, ...]  # one choice, or two that all but cancel
-ActiveChoices = frozenset[Departure]
-_Item = TypeVar("_Item")
+ActiveChoices = frozenset[str]  # those that are left uncorrected
 
+_CHOICES = ("link", "scale", "offset", "weight")
 _ETAS = tuple(np.arange(0.005, 1, 0.01).tolist())  # stand for all η, evenly
 _SAME = 1e-9  # of the largest error; two curves this close are one function
 _NEARLY_CANCELLED = 0.1  # what two choices do together, over what the weaker does alone
-_OPPOSED: tuple[ErrorCause, ...] = (("link", "scale"), ("offset", "weight"))
+_OPPOSED = ("link+scale", "offset+weight")
 _ROUNDING = 1e-13  # of the error
 
 
-class ErrorShare(NamedTuple):
-    """The part of the error that is due to one cause."""
+@dataclass(frozen=True)
+class CauseShare:
+    """The part of a mismatch that is due to one choice, or to two that all but cancel.
 
-    cause: ErrorCause
-    error: float
-
-
-class ErrorShares(NamedTuple):
-    """The shares of all causes, with the largest contribution to the error first.
-
-    If `here` is true they add up to the error at this η. Where that error is zero or undefined,
-    they add up to the mean absolute error over all η.
+    The shares add up to the error at this η. Where that error is zero or undefined, they add up to
+    the mean absolute error over all η.
     """
 
-    shares: tuple[ErrorShare, ...]
-    here: bool
+    cause: str  # such as "link" or "offset+weight"
+    share: float
+    of: str  # "error" or "mean_error"
 
 
-def _subsets(items: Sequence[_Item]) -> Iterator[tuple[_Item, ...]]:
-    """Yield every subset of the items, the smallest first."""
-    for size in range(len(items) + 1):
-        yield from combinations(items, size)
+def _subsets(names: Sequence[str]) -> list[frozenset[str]]:
+    """Return every subset of the names, the smallest first."""
+    return [frozenset(some) for size in range(len(names) + 1) for some in combinations(names, size)]
+
+
+def _choices(*causes: str) -> ActiveChoices:
+    return frozenset(choice for cause in causes for choice in cause.split("+"))
 
 
 def _shapley(
-    causes: Sequence[ErrorCause], error: Callable[[ActiveChoices], float]
-) -> list[ErrorShare]:
-    errors = {frozenset(some): error(frozenset().union(*some)) for some in _subsets(causes) if some}
-    shares = dict.fromkeys(causes, 0.0)
+    causes: Sequence[str], error: Callable[[ActiveChoices], float], of: str
+) -> tuple[CauseShare, ...]:
+    """Return the shares, with the largest part of the error first, or none if one is undefined."""
+    errors = {some: error(_choices(*some)) if some else 0 for some in _subsets(causes)}
+    shares, total = dict.fromkeys(causes, 0.0), errors[frozenset(causes)]
     for order in permutations(causes):
         for count, cause in enumerate(order):
-            added = errors[frozenset(order[: count + 1])] - errors.get(frozenset(order[:count]), 0)
+            added = errors[frozenset(order[: count + 1])] - errors[frozenset(order[:count])]
             shares[cause] += added / math.factorial(len(causes))
-    return [ErrorShare(*share) for share in shares.items()]
-
-
-def _ranked(shares: Sequence[ErrorShare], total: float) -> tuple[ErrorShare, ...]:
-    acting = [share for share in shares if abs(share.error) >= _ROUNDING * abs(total)]
-    return tuple(sorted(acting, key=lambda share: share.error, reverse=total > 0))
+    if not all(map(math.isfinite, shares.values())):
+        return ()
+    ranked = sorted(shares.items(), key=lambda each: each[1], reverse=total > 0)
+    return tuple(CauseShare(*each, of) for each in ranked if abs(each[1]) >= _ROUNDING * abs(total))
 
 
 def _minimizing_scores(objective: Objective, etas: Sequence[Eta]) -> Floats:
@@ -89,13 +84,9 @@ class _Mismatch:
         # As q(scale · (t + shift)), an offset that undoes a weight does so at any scale.
         self._scale, self._shift = float(scale), float(offset / scale)
         self._weighted, self._unweighted = pair.objective, Objective(pair.loss, Fraction(1))
-        departs: dict[Departure, bool] = {
-            "link": self._chosen.function != self._own.function,
-            "scale": scale != 1,
-            "offset": offset != 0,
-            "weight": pair.objective.weight != 1,
-        }
-        self._departures = [choice for choice in departs if departs[choice]]
+        is_other = self._chosen.function != self._own.function
+        departs = is_other, scale != 1, offset != 0, pair.objective.weight != 1
+        self._departures = list(compress(_CHOICES, departs))
 
     def errors(self, etas: Sequence[Eta]) -> Callable[[ActiveChoices], Floats]:
         """Return the error at each η, as a function of which choices are active."""
@@ -116,45 +107,41 @@ class _Mismatch:
     @cached_property
     def _curves(self) -> dict[ActiveChoices, Floats]:
         under = self.errors(_ETAS)
-        curves = {acting: under(acting) for acting in map(frozenset, _subsets(self._departures))}
+        curves = {acting: under(acting) for acting in _subsets(self._departures)}
         known = np.isfinite(list(curves.values())).all(axis=0)
         return {acting: curve[known] for acting, curve in curves.items()}
 
-    def _distance(self, first: ActiveChoices, second: ActiveChoices) -> float:
+    def _distance(self, first: ActiveChoices, second: ActiveChoices = frozenset()) -> float:
         return float(np.abs(self._curves[first] - self._curves[second]).max(initial=0))
 
     @cached_property
-    def causes(self) -> list[ErrorCause]:
+    def causes(self) -> list[str]:
         """The fewest choices that give the same error at every η. The rest cancel or do nothing."""
-        everything = frozenset(self._departures)
-        tolerance = _SAME * self._distance(everything, frozenset())
-        subsets = (some for some in _subsets(self._departures) if some)
-        enough = (s for s in subsets if self._distance(frozenset(s), everything) <= tolerance)
-        needed = next(enough, ("link",))
-        pairs = [pair for pair in _OPPOSED if set(pair) <= set(needed) and self._cancels(pair)]
-        alone = [(choice,) for choice in needed if not any(choice in pair for pair in pairs)]
-        return [*alone, *pairs]
+        subsets = _subsets(self._departures)
+        tolerance = _SAME * self._distance(everything := subsets[-1])
+        enough = (some for some in subsets[1:] if self._distance(some, everything) <= tolerance)
+        needed = next(enough, _choices("link"))
+        pairs = [pair for pair in _OPPOSED if _choices(pair) <= needed and self._cancels(pair)]
+        return [*sorted(needed - _choices(*pairs), key=_CHOICES.index), *pairs]
 
-    def _cancels(self, pair: ErrorCause) -> bool:
-        weaker = min(self._distance(frozenset([choice]), frozenset()) for choice in pair)
-        return self._distance(frozenset(pair), frozenset()) < _NEARLY_CANCELLED * weaker
+    def _cancels(self, pair: str) -> bool:
+        weaker = min(self._distance(_choices(choice)) for choice in _choices(pair))
+        return self._distance(_choices(pair)) < _NEARLY_CANCELLED * weaker
 
     @cached_property
-    def overall(self) -> ErrorShares:
+    def overall(self) -> tuple[CauseShare, ...]:
         def mean_error(acting: ActiveChoices) -> float:
             return float(np.abs(self._curves[acting]).sum()) / len(_ETAS)
 
-        shares = _shapley(self.causes, mean_error)
-        return ErrorShares(_ranked(shares, sum(share.error for share in shares)), here=False)
+        return _shapley(self.causes, mean_error, "mean_error")
 
-    def at(self, eta: Fraction, error: float) -> ErrorShares:
-        under, everything = self.errors([eta]), frozenset().union(*self.causes)
-        shares = _shapley(
-            self.causes, lambda acting: error if acting == everything else float(under(acting)[0])
-        )
-        if not all(math.isfinite(share.error) for share in shares):
-            return self.overall
-        return ErrorShares(_ranked(shares, error), here=True)
+    def at(self, eta: Fraction, error: float) -> tuple[CauseShare, ...]:
+        under, everything = self.errors([eta]), _choices(*self.causes)
+
+        def error_under(acting: ActiveChoices) -> float:
+            return error if acting == everything else float(under(acting)[0])
+
+        return _shapley(self.causes, error_under, "error") or self.overall
 
     @cached_property
     def size_ratio(self) -> float | None:
@@ -168,14 +155,12 @@ class _Mismatch:
 _mismatch = lru_cache(maxsize=32)(_Mismatch)
 
 
-def causes(analysis: Analysis) -> ErrorShares:
+def causes(analysis: Analysis) -> tuple[CauseShare, ...]:
     """Split a scene's error into shares. There are none if the link matches, or if none can."""
-    pair = analysis.pair
+    pair, error = analysis.pair, analysis.error
     if pair.matching is None or pair.matched:
-        return ErrorShares((), here=True)
-    if not analysis.error:
-        return _mismatch(pair).overall
-    return _mismatch(pair).at(analysis.scene.eta, analysis.error)
+        return ()
+    return _mismatch(pair).at(analysis.scene.eta, error) if error else _mismatch(pair).overall
 
 
 def size_ratio(pair: LossLinkPair) -> float | None:

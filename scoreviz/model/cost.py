@@ -7,7 +7,7 @@ which also equals the integral from q to η of (η − s) times the weight funct
 
 import math
 from collections.abc import Sequence
-from enum import Enum, auto
+from enum import Enum
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
@@ -17,7 +17,7 @@ import numpy as np
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.functions import Floats, evaluate
 from scoreviz.model.loss_link_pair import Eta, Objective
-from scoreviz.model.losses.loss import Loss, weighted
+from scoreviz.model.losses.loss import Loss, risk_terms, weighted
 from scoreviz.model.minimizer import ScoreSet, representative_score, span
 
 _NEAREST = 1e-300  # a report nearer than this to 0 or 1 cannot be solved for
@@ -35,8 +35,7 @@ class Tangents(NamedTuple):
 
     def at(self, eta: Eta) -> Floats:
         """Return the risk of each report at η."""
-        terms = weighted(float(eta), self.positive), weighted(float(1 - eta), self.negative)
-        return evaluate(lambda first: first + terms[1], terms[0])
+        return risk_terms(np.array(self[::-1]), (float(eta), float(1 - eta)))[2]
 
     @property
     def slope(self) -> Floats:
@@ -45,10 +44,7 @@ class Tangents(NamedTuple):
 
 def _one_tangent_each(objective: Objective, reports: Sequence[Eta]) -> Tangents:
     """Return the tangent to H at each report. At a kink, any one of the tangents is taken."""
-    scores = np.array(
-        [representative_score(minimizer) for minimizer in objective.minimizers(reports)],
-        dtype=float,
-    )
+    scores = [representative_score(minimizer) for minimizer in objective.minimizers(reports)]
     positive, negative = objective.loss.terms(scores)
     return Tangents(negative, weighted(float(objective.weight), positive))
 
@@ -125,11 +121,11 @@ def weight_function(objective: Objective, etas: Sequence[Eta]) -> Floats:
 class NoCostReason(Enum):
     """The reason why the excess risk of a report cannot be given."""
 
-    NO_LINK = auto()
-    NO_REPORT = auto()  # the link gives the minimizers several values
-    NO_PROBABILITY = auto()
-    KINK = auto()
-    TOO_NEAR_AN_END = auto()
+    NO_LINK = ""  # the words depend on the loss
+    NO_REPORT = "q(t*) is not unique"
+    NO_PROBABILITY = "q(t*) is not a probability"
+    KINK = "H has a kink at q(t*)"
+    TOO_NEAR_AN_END = "q(t*) is too near 0 or 1"
 
 
 class Cost(NamedTuple):

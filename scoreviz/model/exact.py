@@ -1,54 +1,88 @@
-"""Gives exact values for the logistic and exponential losses when η is a simple fraction."""
+"""Writes exact values for the logistic and exponential losses when η is a simple fraction."""
 
 import math
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import numeric
 
 from scoreviz.model.link_choice import split_shift
 from scoreviz.model.scene import Scene
 
 # Each loss's minimizer, as a multiple of the log-odds.
-LOG_ODDS_MULTIPLE = {"logistic": Fraction(1), "exponential": Fraction(1, 2)}
+_MULTIPLES = {"logistic": Fraction(1), "exponential": Fraction(1, 2)}
 LARGEST_SIMPLE = 12  # the largest numerator or denominator that is written as a fraction
+GLYPHS = {Fraction(numeric(glyph)).limit_denominator(8): glyph for glyph in "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"}
 
 
-class Log(NamedTuple):
-    """The number factor · log(argument), with an argument of at least 1."""
+class ExactForms(NamedTuple):
+    """Exact values as text, such as ½ log 3. Each is empty if there is no exact form."""
 
-    factor: Fraction
-    argument: Fraction
-
-
-class Surd(NamedTuple):
-    """The number factor · √radicand, with no square factor left in the radicand."""
-
-    factor: Fraction
-    radicand: int
+    score: str = ""
+    least_risk: str = ""
+    reported: str = ""
 
 
-class ExactValues(NamedTuple):
-    """The minimizer, the minimum risk and the reported odds, in closed form."""
-
-    score: Log
-    least_risk: Surd | tuple[Log, ...]
-    reported_odds: tuple[Surd, Surd] | None  # for and against, if the link is one of the two
+def is_simple(number: Fraction) -> bool:
+    return max(number.numerator, number.denominator) <= LARGEST_SIMPLE
 
 
-def square_root(number: Fraction) -> Surd:
-    """Return the square root of a fraction, simplified."""
+def coefficient(number: Fraction) -> str:
+    """Write a fraction that is about to multiply something, as in ½ or (3/7)."""
+    return GLYPHS.get(number) or (f"({number})" if number.denominator > 1 else str(number))
+
+
+def _root(number: Fraction) -> tuple[Fraction, int]:
+    """Return a and b such that √number = a √b, with no square factor left in b."""
     product = number.numerator * number.denominator
     root = max(k for k in range(1, math.isqrt(product) + 1) if product % (k * k) == 0)
-    return Surd(Fraction(root, number.denominator), product // root**2)
+    return Fraction(root, number.denominator), product // root**2
 
 
-def logarithm(factor: Fraction, argument: Fraction) -> Log:
-    """Return factor · log(argument), simplified."""
-    if argument < 1:
-        factor, argument = -factor, 1 / argument
-    root = square_root(argument)
-    if factor.denominator == 2 and root.radicand == 1:
-        return Log(2 * factor, root.factor)
-    return Log(factor, argument)
+def _root_text(number: Fraction) -> str:
+    """Write the square root of a fraction, as in √3/2."""
+    factor, radicand = _root(number)
+    if radicand == 1:
+        return str(factor)
+    top, bottom = factor.numerator, factor.denominator
+    return f"{top if top != 1 else ''}√{radicand}{f'/{bottom}' if bottom != 1 else ''}"
+
+
+def _log_text(factor: Fraction, argument: Fraction) -> str:
+    """Write a positive multiple of a logarithm, as in ½ log 3 or −log 4."""
+    if argument <= 1:
+        return "0" if argument == 1 else f"−{_log_text(factor, 1 / argument)}"
+    start = "" if factor == 1 else f"{coefficient(factor)} "
+    return f"{start}log {argument}" if argument.denominator == 1 else f"{start}log({argument})"
+
+
+def _probability_text(odds: Fraction, power: Fraction) -> str:
+    """Write the probability whose odds are these, raised to the power ½, 1 or 2."""
+    raised, radicand = _root(odds) if power < 1 else (odds ** int(power), 1)
+    if radicand == 1:
+        return str(raised / (raised + 1))
+    favour, against = map(Fraction, odds.as_integer_ratio())
+    parts = sorted((favour, against), key=lambda part: _root(part)[1])
+    return f"{_root_text(favour)}/({' + '.join(map(_root_text, parts))})"
+
+
+@lru_cache(maxsize=4)
+def exact_forms(scene: Scene) -> ExactForms:
+    """Return the exact forms of the scene's minimizer, least risk and reported probability."""
+    multiple, eta = _MULTIPLES.get(scene.loss.name), scene.eta
+    if multiple is None or not (0 < eta < 1 and is_simple(eta) and is_simple(scene.weight)):
+        return ExactForms()
+    positive, negative = scene.weight * eta, 1 - eta
+    odds, total = positive / negative, positive + negative
+    score, risk, reported = _log_text(multiple, odds), _root_text(4 * positive * negative), ""
+    if scene.loss.name == "logistic":
+        terms = (_log_text(share, total / share) for share in (positive, negative))
+        risk = _log_text(total, Fraction(2)) if odds == 1 else " + ".join(terms)
+    elif (root := _root(odds))[1] == 1:  # ½ log 4 is log 2
+        score = _log_text(Fraction(1), root[0])
+    if scene.link.name in _MULTIPLES and not scene.link.settings:
+        reported = _probability_text(odds, multiple / _MULTIPLES[scene.link.name])
+    return ExactForms(score, risk, reported)
 
 
 def reported_log_odds(scene: Scene) -> tuple[Fraction, Fraction] | None:
@@ -56,32 +90,8 @@ def reported_log_odds(scene: Scene) -> tuple[Fraction, Fraction] | None:
 
     The result is None unless the loss and the link are each logistic or exponential.
     """
-    if not {scene.loss.name, scene.link.name} <= LOG_ODDS_MULTIPLE.keys():
+    if not {scene.loss.name, scene.link.name} <= _MULTIPLES.keys():
         return None
     _, scale, offset = split_shift(scene.link)
-    learned, assumed = LOG_ODDS_MULTIPLE[scene.loss.name], LOG_ODDS_MULTIPLE[scene.link.name]
+    learned, assumed = _MULTIPLES[scene.loss.name], _MULTIPLES[scene.link.name]
     return scale * learned / assumed, offset / assumed
-
-
-def exact_values(scene: Scene) -> ExactValues | None:
-    """Return a scene's exact values, or None unless its loss, η and weight are simple enough."""
-    share = LOG_ODDS_MULTIPLE.get(scene.loss.name)
-    simple = (
-        max(scene.eta.denominator, scene.weight.numerator, scene.weight.denominator)
-        <= LARGEST_SIMPLE
-    )
-    if share is None or not simple or not 0 < scene.eta < 1:
-        return None
-    positive, negative = scene.weight * scene.eta, 1 - scene.eta
-    odds, total = positive / negative, positive + negative
-    least_risk: Surd | tuple[Log, ...] = square_root(4 * positive * negative)
-    if scene.loss.name == "logistic":
-        shares = (total,) if odds == 1 else (positive, negative)
-        least_risk = tuple(Log(s, total / (s if odds != 1 else positive)) for s in shares)
-    reported = None
-    if scene.link.name in LOG_ODDS_MULTIPLE and not scene.link.settings:
-        power = share / LOG_ODDS_MULTIPLE[scene.link.name]
-        parts = Fraction(odds.numerator), Fraction(odds.denominator)
-        first, second = (square_root(p) if power < 1 else Surd(p ** int(power), 1) for p in parts)
-        reported = first, second
-    return ExactValues(logarithm(share, odds), least_risk, reported)

@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from scoreviz.model.functions import Floats, bisect_floats, sigmoid, sorted_union
+from scoreviz.model.functions import Floats, bisect_floats, evaluate, sigmoid, sorted_union
 from scoreviz.model.link_choice import LinkChoice, link_for
 from scoreviz.model.links.link import Link
-from scoreviz.model.links.rounding import Precision, reported_by
+from scoreviz.model.links.rounding import Precision, reported_by, score_within_steps
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.losses.properties import recoverable_range, sign_change
 from scoreviz.model.minimizer import Minimizer, Optimum, Posterior, ScoreSet, span
@@ -30,6 +30,7 @@ Tendency = Literal["toward_half", "away_from_half", "up", "down", "mixed"]
 _GRID = sorted_union(sigmoid(np.linspace(-16, 16, 64)), np.arange(0.005, 1, 0.01))
 _TAILS = np.array([1e-12, 1e-9, 1 - 1e-9, 1 - 1e-12])  # a typed link may be clipped this far out
 _EDGE_ULPS = 4096  # the ends of a flipped range are found to about 12 digits
+_WIDEST_LOG_ODDS = 36.0  # of the search for the η with some minimizer, where no link gives it
 
 
 @dataclass(frozen=True)
@@ -72,12 +73,8 @@ class Objective:
     def _rounded_weight(self) -> float:
         return float(self.weight)
 
-    def seen(self, eta: Fraction) -> Fraction:
-        """Return the η at which the unweighted loss has the same minimizer."""
-        return self.weight * eta / (self.weight * eta + 1 - eta)
-
     def eta_seen_as(self, seen: Fraction) -> Fraction:
-        """Invert `seen`: return the η that the weight turns into this one."""
+        """Return the η that has the minimizer which the unweighted loss has at `seen`."""
         return seen / (seen + self.weight * (1 - seen))
 
     def optimum(self, eta: Eta) -> Optimum:
@@ -89,6 +86,25 @@ class Objective:
         if len(etas) == 1:  # a search asks for many of these, which would push curves out
             return [self.loss.minimizer(self.posterior(etas[0]))]
         return list(_minimizers(self, tuple(etas)))
+
+    def eta_with_minimizer(self, score: float, side: int) -> tuple[float, int]:
+        """Return the log-odds of the η from which t* lies beyond `score`, and on which side."""
+        if link := self.matching:
+            at_left, at_right = link.probability([-math.inf, math.inf])
+            log_p, log_rest = link.logs(score)
+            return float(log_p - log_rest), side if at_right >= at_left else -side
+
+        def beyond(log_odds: float) -> bool:
+            odds = Fraction(math.exp(log_odds))
+            (minimizer,) = self.minimizers([odds / (1 + odds)])
+            return all(side * each >= side * score for each in span(minimizer))
+
+        low, high = -_WIDEST_LOG_ODDS, _WIDEST_LOG_ODDS
+        at_low, at_high = beyond(low), beyond(high)
+        if at_low == at_high:
+            return -side * math.inf if at_low else side * math.inf, side
+        start = bisect_floats(lambda log_odds: beyond(log_odds) == at_high, low, high)
+        return round(start, 10) + 0.0, 1 if at_high else -1
 
 
 @lru_cache(maxsize=24)  # several plots ask for the same ones, and some losses need a search
@@ -143,45 +159,36 @@ class LossLinkPair:
         return self.matching if self.chosen.name == MATCHED else link_for(self.chosen)
 
     @cached_property
-    def _grid(self) -> tuple[Floats, list[Minimizer]]:
-        """The values of η to compare, with their minimizers. A typed link adds some."""
-        if isinstance(self.chosen, Spec) or self.link is None or self.matching is None:
-            return _GRID, _grid_minimizers(self.objective)
-        knots = np.array(self.link.function.corners)
-        etas = self.matching.probability(np.append(knots, (knots[1:] + knots[:-1]) / 2))
-        etas = np.append(etas[(etas > _TAILS[0]) & (etas < _TAILS[-1])], _TAILS)
-        added = self.objective.minimizers(etas.tolist())
-        return np.append(_GRID, etas), _grid_minimizers(self.objective) + added
-
-    @cached_property
-    def _reported(self) -> tuple[Floats, Floats]:
+    def _errors(self) -> tuple[Floats, Floats, Floats]:
+        """The η of a grid, the lowest report at each, and its larger error beyond rounding."""
         assert self.link is not None
-        return reported_ranges(self.link, self._grid[1])
-
-    @cached_property
-    def _errors(self) -> Floats:
-        """The larger error at each η of the grid, or 0 where that is only rounding."""
-        (low, high), etas = self._reported, self._grid[0]
+        etas, best = _GRID, _grid_minimizers(self.objective)
+        if self.matching and not isinstance(self.chosen, Spec):  # a typed link adds values of η
+            knots = np.array(self.link.function.corners)
+            more = self.matching.probability(np.append(knots, (knots[1:] + knots[:-1]) / 2))
+            more = np.append(more[(more > _TAILS[0]) & (more < _TAILS[-1])], _TAILS)
+            etas, best = np.append(etas, more), best + self.objective.minimizers(more.tolist())
+        low, high = reported_ranges(self.link, best)
         errors = np.where(high - etas > etas - low, high, low) - etas
-        return np.where(np.abs(errors) <= 1e-9 * np.minimum(etas, 1 - etas) + 1e-13, 0, errors)
+        is_rounding = np.abs(errors) <= 1e-9 * np.minimum(etas, 1 - etas) + 1e-13
+        return etas, low, np.where(is_rounding, 0, errors)
 
     @cached_property
     def matched(self) -> bool:
         """Whether q(t*(η)) = η at every η. This compares functions, not names."""
-        if self.matching is None:
+        if self.matching is None or self.link is None:
             return False
-        assert self.link is not None
-        return self.link.function == self.matching.function or not self._errors.any()
+        return self.link.function == self.matching.function or not self._errors[2].any()
 
     @cached_property
     def tendency(self) -> Tendency:
         """The direction in which a mismatched link moves probabilities."""
-        signs = np.sign(self._errors)
-        outward = signs * np.sign(self._grid[0] - 0.5)
-        same_side = np.all((self._reported[0] - 0.5) * (self._grid[0] - 0.5) >= 0)
-        if np.all(signs >= 0):
+        etas, reported, errors = self._errors
+        outward = errors * np.sign(etas - 0.5)
+        same_side = np.all((reported - 0.5) * (etas - 0.5) >= 0)
+        if np.all(errors >= 0):
             return "up"
-        if np.all(signs <= 0):
+        if np.all(errors <= 0):
             return "down"
         if np.all(outward >= 0):
             return "away_from_half"
@@ -221,23 +228,44 @@ class LossLinkPair:
         edges = [0.0] * known[min(known)]
         for ends in pairwise(sorted(known)):
             if known[ends[0]] != known[ends[1]]:
-                edge = bisect_floats(
-                    wrong_at, *sorted(ends, key=known.__getitem__), ulps=_EDGE_ULPS
-                )
+                right, flipped = sorted(ends, key=known.__getitem__)
+                edge = bisect_floats(wrong_at, right, flipped, ulps=_EDGE_ULPS)
                 edges.append(threshold if math.isclose(edge, threshold) else edge)
         edges += [1.0] * known[max(known)]
         return tuple(zip(edges[::2], edges[1::2], strict=True))
 
 
-def _new_pair(loss: Loss, link: LinkChoice, weight: Fraction, threshold: Fraction) -> LossLinkPair:
-    return LossLinkPair(Objective(loss, weight), link, threshold)
-
-
-_named_pair = lru_cache(maxsize=1024)(_new_pair)  # holds the whole table of losses and links
-_typed_pair = lru_cache(maxsize=64)(_new_pair)  # fewer, as each keeps a solved formula's megabytes
+_named_pair = lru_cache(maxsize=1024)(LossLinkPair)  # holds the whole table of losses and links
+_typed_pair = lru_cache(maxsize=64)(LossLinkPair)  # fewer, as each keeps a formula's megabytes
 
 
 def make_pair(loss: Loss, link: LinkChoice, weight: Fraction, threshold: Fraction) -> LossLinkPair:
     """Return the pair for these arguments, cached so that its properties are computed once."""
     named = isinstance(link, Spec) and not loss.numerical
-    return (_named_pair if named else _typed_pair)(loss, link, weight, threshold)
+    return (_named_pair if named else _typed_pair)(Objective(loss, weight), link, threshold)
+
+
+class SaturationPoint(NamedTuple):
+    """The score and the η from which the rounded probability is exactly 0, or exactly 1."""
+
+    end: int  # 0 or 1
+    score: float  # the first that is reported so, before it is rounded
+    side: int  # 1 if the scores above it are too, and −1 if those below
+    log_odds: float  # of the η with that minimizer; infinite if no η has it
+    eta_side: int  # as `side`, for η
+
+    @property
+    def eta(self) -> float | None:
+        """The η at which saturation starts, or None if no η strictly inside (0, 1) saturates."""
+        if self.log_odds * self.eta_side == math.inf:
+            return None
+        return float(evaluate(sigmoid, self.log_odds))
+
+
+@lru_cache(maxsize=64)
+def saturation(pair: LossLinkPair, precision: Precision, end: int) -> SaturationPoint | None:
+    """Return where the report reaches `end`, 0 or 1, or None if no finite score gets there."""
+    found = score_within_steps(pair.link, precision, end, 0) if pair.link else None
+    if found is None or math.isinf(found[0]):
+        return None
+    return SaturationPoint(end, *found, *pair.objective.eta_with_minimizer(*found))

@@ -34,6 +34,12 @@ class Interval(NamedTuple):
         end = self.low if math.isfinite(self.low) else self.high
         return end + math.copysign(max(1.0, abs(end)), self.low + self.high)
 
+    def inner_score(self, depth: float) -> float:
+        """Return the middle of the interval or, for a ray, the score this far inside it."""
+        if math.isfinite(self.low) == math.isfinite(self.high):
+            return (self.low + self.high) / 2 if math.isfinite(self.low) else 0.0
+        return self.low + depth if math.isfinite(self.low) else self.high - depth
+
 
 def strict_json(number: float) -> float | str:
     """Return a finite number as it is, and any other as text, since JSON has no ∞ or NaN."""

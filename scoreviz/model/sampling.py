@@ -19,6 +19,8 @@ from scoreviz.model.losses.loss import Loss
 _Values = TypeVar("_Values")
 _SAMPLES = 121
 _NEAR_END = Fraction(1, 10**18)  # where even the probit score has left the view
+_EDGE = np.geomspace(1e-6, 0.02, 24)  # the landscape's rows close up near 0 and 1, where H is steep
+_ROWS = sorted_union(np.sin(np.linspace(0, np.pi / 2, 121)) ** 2, _EDGE, 1 - _EDGE)
 
 
 def scores_in(view: View, loss: Loss, count: int) -> Floats:
@@ -50,8 +52,21 @@ def _etas_between(low: float, high: float, tie: Fraction) -> list[Eta]:
 
 
 def least_risks(objective: Objective, etas: Sequence[Eta]) -> Floats:
-    """Return the least risk H at each η."""
-    return np.array([objective.optimum(eta).risk for eta in etas])
+    """Return the least risk H at each η, keeping any NaN that marks a gap in a line."""
+    return np.array([math.nan if math.isnan(eta) else objective.optimum(eta).risk for eta in etas])
+
+
+def excess_risks(objective: Objective, view: View) -> tuple[Floats, Floats, Floats]:
+    """Return scores across a view, values of η up it, and C(η, t) − H(η) with a row for each η."""
+    scores = scores_in(view, objective.loss, 161)
+    low, high = np.clip(view[2:], 0, 1)
+    corners = [float(eta) for eta in kinks(objective) if low < eta < high]
+    etas = sorted_union(low + (high - low) * _ROWS, corners)
+    least = least_risks(objective, etas.tolist())
+    # Capped, so that a weight of 0 cancels a loss that has overflowed.
+    positive, negative = np.minimum(objective.loss.terms(scores), 1e300)
+    risks = np.outer(float(objective.weight) * etas, positive) + np.outer(1 - etas, negative)
+    return scores, etas, np.maximum(risks - least[:, None], 0)
 
 
 def positive_losses_at(loss: Loss, link: Link, reports: Floats) -> Floats:

@@ -11,11 +11,12 @@ import scipy.special
 
 from scoreviz import InputError, check_scores, explain, load_map, train
 from scoreviz.core.progress import Progress
-from scoreviz.model.analysis import analyze, pairings
+from scoreviz.model.analysis import analyze
 from scoreviz.model.link_choice import link_for, parse_link_choice
 from scoreviz.model.scene import Scene
 from scoreviz.notation.formulas import formulas
 from scoreviz.workspaces.explore.derivation import derive
+from scoreviz.workspaces.explore.gui.pair_table import contents_of
 
 TANH, SOFTSIGN = "0.5 + 0.5*tanh(t)", "1/2 + t/(2*(1 + abs(t)))"
 RISING = {
@@ -194,8 +195,8 @@ def test_a_recognised_pair_shows_the_formulas_and_exact_values_of_its_entries():
 
 
 def test_links_that_are_one_function_share_a_column():
-    links = pairings(Scene().changed(link=TANH), Progress()).links
-    groups = {str(link): set(map(str, same)) for link, same in links.items()}
+    columns = contents_of(Scene().changed(link=TANH), Progress()).columns
+    groups = {str(link): set(map(str, same)) for link, same, _ in columns}
     assert groups[TANH] == {"exponential", "savage", TANH}
     assert groups["linear"] == {"linear", "squared", "squared_hinge", "modified_huber"}
     assert groups["probit"] == {"probit"}

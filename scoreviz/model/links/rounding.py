@@ -1,15 +1,18 @@
-"""Applies a link in a floating-point type: round the score, apply the link, round the result."""
+"""Applies a link in a floating-point type: round the score, apply the link, round the result.
+
+A link is monotone, so bisection over the float64 numbers finds exactly where it saturates.
+"""
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from scoreviz.core.errors import InputError, quoted, unknown_name
-from scoreviz.model.functions import Floats, evaluate
+from scoreviz.model.functions import Floats, bisect_floats, evaluate
 from scoreviz.model.links.link import Link
 
 EXACT = "exact"
@@ -65,6 +68,32 @@ class Precision:
             return np.where((p > 0.5) & (p <= 1), 1 - step * np.rint(rest / step), self.rounded(p))
 
         return evaluate(reported, self.rounded(scores))
+
+    def saturates(self, link: Link, score: float) -> bool:
+        """Return whether this score is reported as exactly 0 or 1 only because of rounding."""
+        is_certain = float(self.report(link, score)) in (0, 1)
+        return is_certain and bool(np.all(np.isfinite(link.logs(score))))
+
+    def steps_from(self, end: int, link: Link, scores: ArrayLike) -> Floats:
+        """Return each score's report as a distance from `end`, in units of the `step` there."""
+        return evaluate(lambda q: (1 - q if end else q) / self.step(end), self.report(link, scores))
+
+    def exact_steps_from(self, end: int, link: Link, scores: Floats) -> Floats:
+        """Return the distance of the unrounded link from `end`, in the same units."""
+        return evaluate(lambda log: np.exp(log - math.log(self.step(end))), link.logs(scores)[end])
+
+
+@lru_cache(maxsize=64)
+def score_within_steps(
+    link: Link, precision: Precision, end: int, steps: int
+) -> tuple[float, int] | None:
+    """Return the score from which the report is within `steps` of an end, and on which side."""
+
+    def near(score: float) -> bool:
+        return bool(precision.steps_from(end, link, score) <= steps)
+
+    side = near(math.inf) - near(-math.inf)
+    return (bisect_floats(near, -side * math.inf, side * math.inf), side) if side else None
 
 
 def reported_by(link: Link, scores: ArrayLike, precision: Precision | None) -> Floats:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +17,18 @@ from scoreviz.model.minimizer import Minimizer, Optimum, Posterior, representati
 LARGEST_AT_ZERO = 1e100  # the limit on the size of a typed or made loss at t = 0
 
 
+class TangentLine(NamedTuple):
+    """A function's value at a score, and its derivatives from the left and from the right."""
+
+    value: float
+    left: float
+    right: float
+
+    @property
+    def is_kink(self) -> bool:
+        return self.left != self.right
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PartialLoss:
     """The loss on one class as a function of the score. In `formula`, ^{…} is a superscript."""
@@ -25,6 +38,21 @@ class PartialLoss:
     derivative: Function
     kinks: tuple[float, ...] = ()
     jumps: tuple[float, ...] = ()
+
+    def tangent(self, weight: float, score: float, step: float) -> TangentLine:
+        """Return the tangent to this loss times a weight. A kink's slopes are read `step` away."""
+        left = right = float(evaluate(self.derivative, score))
+        if any(abs(kink - score) < step for kink in self.kinks):
+            left, right = self._one_sided(score, -step), self._one_sided(score, step)
+        value = float(evaluate(self.value, score))
+        return TangentLine(weight * value, weight * left, weight * right)
+
+    def _one_sided(self, score: float, step: float) -> float:
+        """Return the limit of the derivative from the side of `step`. At a cusp it is infinite."""
+        near, far = evaluate(self.derivative, [score + step, score + 1000 * step]).tolist()
+        if abs(near) > 1.01 * abs(far):
+            return math.copysign(math.inf, near)
+        return 0.0 if abs(far) > 1.01 * abs(near) else float(f"{near:.10g}")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -11,14 +11,13 @@ from typing import NamedTuple
 
 from scoreviz.core.numbers import short_text
 from scoreviz.model.analysis import Analysis
-from scoreviz.model.exact import LARGEST_SIMPLE, reported_log_odds
+from scoreviz.model.exact import coefficient, exact_forms, is_simple, reported_log_odds
 from scoreviz.model.minimizer import Unattained, Unique, sign_of
-from scoreviz.model.risk_geometry import slopes_at_minimizer
 from scoreviz.model.specs import Spec
 from scoreviz.notation import names, text
 from scoreviz.notation.formulas import Lines, formulas, risk_definition, risk_lines
 from scoreviz.notation.latex import expression, lines_of
-from scoreviz.workspaces.explore.summary import coefficient, exact_forms
+from scoreviz.workspaces.explore.summary import range_text
 
 MOST_STEPS = 7
 
@@ -74,26 +73,26 @@ _STATIONARY = "A stationary point is a score at which C′ = 0."
 def derive(analysis: Analysis) -> list[DerivationStep]:
     """Return the steps that apply at the scene's η, in order."""
     solved = analysis.recognized.unrounded
-    steps = [_risk(solved, " ".join(names.agreements(analysis)))]
+    worked = _WORKED.get(solved.scene.loss.name)
+    steps = [_risk(solved, worked, " ".join(names.agreements(analysis)))]
     if solved.scene.loss.name == "hinge":
         steps += _hinge(solved)
-    elif worked := _WORKED.get(solved.scene.loss.name):
+    elif worked:
         steps += [_derivative(solved, worked.derivatives), _worked_solution(solved, worked)]
     else:
         steps += [_derivative(solved, ()), _solution(solved)]
     if not isinstance(solved.minimizer, Unattained):
-        steps += [_uniqueness(solved), _sign(solved)]
-    steps.append(_matching_link(solved))
+        steps += [_uniqueness(solved, worked), _sign(solved, worked)]
+    steps.append(_matching_link(solved, worked))
     if solved.pair.link:
         steps.append(_chosen_link(solved, bool(analysis.scene.precision)))
     return steps
 
 
-def _risk(analysis: Analysis, agreement: str) -> DerivationStep:
-    scene, worked = analysis.scene, _WORKED.get(analysis.scene.loss.name)
+def _risk(analysis: Analysis, worked: _Worked | None, agreement: str) -> DerivationStep:
     reason = "The conditional risk C is the average loss of the score t at this η."
-    if scene.weight != 1:
-        reason += f" Class +1 has the weight w = {text.fraction(scene.weight)}."
+    if analysis.scene.weight != 1:
+        reason += f" Class +1 has the weight w = {text.fraction(analysis.scene.weight)}."
     lines = risk_lines(analysis.pair.objective) + formulas(analysis).loss
     lines += _latex(analysis, worked.risk) if worked else ()
     general = f"C = {risk_definition(analysis.loss.symmetric, 'P')}"
@@ -108,10 +107,8 @@ def _derivative(analysis: Analysis, worked: Lines) -> DerivationStep:
         rule = "C′ = P φ′(t) − (1 − η) φ′(−t)"
     if analysis.loss.corners:
         reason += " This holds away from the kinks and jumps of the loss."
-    lines = rule, *worked
-    return DerivationStep(
-        "Derivative", reason, _latex(analysis, *lines), _substituted(analysis, lines[-1])
-    )
+    here = _substituted(analysis, worked[-1] if worked else rule)
+    return DerivationStep("Derivative", reason, _latex(analysis, rule, *worked), here)
 
 
 def _worked_solution(analysis: Analysis, worked: _Worked) -> DerivationStep:
@@ -120,13 +117,11 @@ def _worked_solution(analysis: Analysis, worked: _Worked) -> DerivationStep:
         result = f"C′ is {sign} at every t, so there is no stationary point. {_outcome(analysis)}"
         return DerivationStep("Stationary point", _STATIONARY, (), result, warning=True)
     positive, negative = _factors(analysis)
-    odds = f"{_factor(positive)} / {_factor(negative)} = {_plain(positive / negative)}"
-    return DerivationStep(
-        "Stationary point",
-        f"{_STATIONARY} For 0 < η < 1, solve that for t.",
-        _latex(analysis, *worked.solution),
-        f"e^{{{worked.exponent}}} = {odds}. {_outcome(analysis)}",
-    )
+    odds = str(ratio) if is_simple(ratio := positive / negative) else text.probability(ratio)
+    solved = f"e^{{{worked.exponent}}} = {_factor(positive)} / {_factor(negative)} = {odds}"
+    reason = f"{_STATIONARY} For 0 < η < 1, solve that for t."
+    lines, result = _latex(analysis, *worked.solution), f"{solved}. {_outcome(analysis)}"
+    return DerivationStep("Stationary point", reason, lines, result)
 
 
 def _solution(analysis: Analysis) -> DerivationStep:
@@ -139,15 +134,13 @@ def _solution(analysis: Analysis) -> DerivationStep:
             lines += solution
             if symmetric and "½" in analysis.loss.minimizer_formula.partition(" for ")[2]:
                 reason += " Below ½, swap the classes and negate t*."
-        slopes = slopes_at_minimizer(analysis)
-        if slopes is None or slopes.risk.is_kink:
+        if (slopes := analysis.slopes) is None or slopes.risk.is_kink:
             result += " C has no derivative there, so it is not a stationary point."
         elif slopes.positive and slopes.negative and not slopes.risk.left:
             both = text.number(slopes.positive.left), text.number(slopes.negative.left)
             result += " The two terms have the slopes {} and {} there, which cancel.".format(*both)
-    return DerivationStep(
-        "Stationary point", reason, lines, result, analysis.minimizer.kind == "unattained"
-    )
+    warning = isinstance(analysis.minimizer, Unattained)
+    return DerivationStep("Stationary point", reason, lines, result, warning)
 
 
 def _hinge(analysis: Analysis) -> list[DerivationStep]:
@@ -188,8 +181,8 @@ def _is_proved(analysis: Analysis) -> bool:
     return analysis.minimizer.exact and not analysis.loss.numerical
 
 
-def _uniqueness(analysis: Analysis) -> DerivationStep:
-    if worked := _WORKED.get(analysis.scene.loss.name):
+def _uniqueness(analysis: Analysis, worked: _Worked | None) -> DerivationStep:
+    if worked:
         return DerivationStep(
             "Uniqueness",
             "The second derivative is positive at every t, so C is strictly convex.",
@@ -210,7 +203,7 @@ def _uniqueness(analysis: Analysis) -> DerivationStep:
     return DerivationStep("Uniqueness", reason, (), result)
 
 
-def _sign(analysis: Analysis) -> DerivationStep:
+def _sign(analysis: Analysis, worked: _Worked | None) -> DerivationStep:
     sign, bayes = sign_of(analysis.minimizer), analysis.bayes_class
     picked = f"class {text.class_name(sign)}" if sign else "no class"
     truth = f"The Bayes class is {text.class_name(bayes)}" if bayes else "The two classes tie"
@@ -218,13 +211,13 @@ def _sign(analysis: Analysis) -> DerivationStep:
     return DerivationStep(
         "Bayes class",
         "The Bayes class is the more probable class. A score predicts the class of its sign.",
-        _latex(analysis, rule) if analysis.scene.loss.name in _WORKED else (),
+        _latex(analysis, rule) if worked else (),
         f"{truth}, {'and' if sign == bayes else 'but'} the sign of t* picks {picked}.",
         warning=sign != bayes,
     )
 
 
-def _matching_link(analysis: Analysis) -> DerivationStep:
+def _matching_link(analysis: Analysis, worked: _Worked | None) -> DerivationStep:
     title, matching = "Matching link", analysis.pair.matching
     reason = "A link turns a score into a probability. The matching link recovers η from t*."
     if matching is None:
@@ -232,7 +225,7 @@ def _matching_link(analysis: Analysis) -> DerivationStep:
         if analysis.loss.has_link is False:
             result = "This loss has none, because its minimizer does not determine every η."
         return DerivationStep(title, reason, (), result, warning=True)
-    if worked := _WORKED.get(analysis.scene.loss.name):
+    if worked:
         power = f"e^{{−{worked.exponent}^{{*}}}}"
         weight = "" if analysis.scene.weight == 1 else "w "
         lines = _latex(analysis, f"{power} = (1 − η) / (P)", f"η = 1 / (1 + {weight}{power})")
@@ -251,19 +244,18 @@ def _chosen_link(analysis: Analysis, rounded: bool) -> DerivationStep:
     if rounded:
         reason += " The numbers here are before any rounding."
     lines, eta = formulas(analysis).link, text.probability(analysis.scene.eta)
-    values = " to ".join(dict.fromkeys(map(text.probability, reading)))
+    values = range_text(reading)
     if isinstance(analysis.minimizer, Unattained):
         limits = values.replace(" to ", " and ")
         result = f"There is no t* to read. As {text.statement(analysis.minimizer)}, q → {limits}."
-    elif reading.value is None:
+    elif analysis.probability is None:
         result = f"Over the minimizers, q runs from {values}, while η = {eta}."
     elif pair.matched or not analysis.error:
         result = f"q(t*) = {eta}{' = η' if pair.matched else ', which happens to equal η'}."
     else:
         value = " = ".join(filter(None, [exact_forms(analysis.scene).reported, values]))
-        result = (
-            f"q(t*) = {value}, which is {'above' if analysis.error > 0 else 'below'} η = {eta}."
-        )
+        side = "above" if analysis.error > 0 else "below"
+        result = f"q(t*) = {value}, which is {side} η = {eta}."
     if not pair.matched and not analysis.at_endpoint:
         lines += _misreading(analysis)
     return DerivationStep("Chosen link", reason, lines, result, warning=not pair.matched)
@@ -309,16 +301,6 @@ def _signed(number: Fraction) -> str:
     return short_text(number).replace("-", "−")
 
 
-def _simple(number: Fraction) -> bool:
-    return max(number.numerator, number.denominator) <= LARGEST_SIMPLE
-
-
 def _factor(number: Fraction) -> str:
-    if _simple(number):
-        return coefficient(number)
-    rounded = text.probability(number)
-    return f"({rounded})" if " " in rounded else rounded
-
-
-def _plain(number: Fraction) -> str:
-    return str(number) if _simple(number) else text.probability(number)
+    written = coefficient(number) if is_simple(number) else text.probability(number)
+    return f"({written})" if " " in written else written

@@ -53,8 +53,7 @@ def _slider(chosen: Analysis) -> Slider:
         eta = etas[position]
         beyond_axes = 0 < min(eta, 1 - eta) < _SWEEP[1]
         analysis = analyze(replace((scenes if beyond_axes else steady)[link], eta=eta))
-        agrees = analysis.pair.matched and not analysis.error
-        status = key_numbers(analysis)[:3], findings(analysis), not agrees
+        status = key_numbers(analysis)[:3], findings(analysis), not analysis.agrees
         return SliderStop(shown_plots(analysis), caption(analysis), *status)
 
     positions = [text.probability(eta) for eta in etas]

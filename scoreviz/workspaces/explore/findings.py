@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from scoreviz.core.findings import Finding, Severity
 from scoreviz.model.analysis import Analysis
-from scoreviz.model.causes import ErrorCause, ErrorShares, causes, score_falls_with_eta, size_ratio
+from scoreviz.model.causes import causes, score_falls_with_eta, size_ratio
 from scoreviz.model.link_choice import split_shift
 from scoreviz.model.links.rounding import Precision
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective
@@ -15,9 +15,8 @@ from scoreviz.model.losses.loss import Loss
 from scoreviz.model.losses.properties import shared_score, sign_change, wrong_sign_eta
 from scoreviz.model.made_loss import MadeLoss
 from scoreviz.model.minimizer import Posterior, ScoreSet, Unattained, Unique, sign_of
-from scoreviz.model.saturation import saturates
 from scoreviz.notation import names, text
-from scoreviz.workspaces.explore.rounding import loss_text, saturation_texts
+from scoreviz.workspaces.explore.summary import loss_text, saturation_texts
 
 _MOST_STRETCHES = 3  # of wrong decisions, that one sentence lists
 # In the order in which findings are shown.
@@ -53,13 +52,12 @@ class ExplorerFinding(Finding):
 
 def findings(analysis: Analysis) -> tuple[Finding, ...]:
     """Return the findings about an analysis, with the most important first."""
-    found = list(_about_loss(analysis.pair.objective))
-    found += _about_made_loss(analysis)
-    found += _about_link(analysis.unrounded, rounded=bool(analysis.scene.precision))
-    for topic in (_about_minimizer, _about_sign, _about_decisions, _about_agreement):
-        found += topic(analysis.unrounded)
-    if analysis.scene.precision:
-        found += _about_rounding(analysis, analysis.scene.precision)
+    exact, precision = analysis.unrounded, analysis.scene.precision
+    found = [*_about_loss(analysis.pair.objective), *_about_link(exact, rounded=bool(precision))]
+    for topic in (_about_searches, _about_minimizer, _about_sign, _about_decisions):
+        found += topic(exact)
+    if precision:
+        found += _about_rounding(analysis, precision)
     order = list(_HEADLINES)
 
     def rank(finding: Finding) -> tuple[bool, int]:
@@ -88,7 +86,7 @@ def _about_loss(objective: Objective) -> tuple[Finding, ...]:
         found.append(ExplorerFinding("no_link", "warning", gist, detail))
     if loss.numerical:
         gist = "These results come from a search, not a proof."
-        found.append(ExplorerFinding("numerical", "info", gist, _numerical_summary(objective)))
+        found.append(ExplorerFinding("numerical", "info", gist, _numerical_summary(loss)))
     return tuple(found)
 
 
@@ -107,13 +105,12 @@ def _not_calibrated(objective: Objective, eta: Fraction) -> Finding:
     unweighted = ", unweighted," if objective.weight != 1 else ""
     bayes, side = ("+1", "positive") if 2 * eta > 1 else ("−1", "negative")
     detail = (
-        f"At η = {text.fraction(eta)}{unweighted} the Bayes "
-        f"class is {bayes}, yet a score that is not {side} does as well as any: {best}."
+        f"At η = {text.fraction(eta)}{unweighted} the Bayes class is {bayes}, yet a score that is "
+        f"not {side} does as well as any: {best}."
     )
     if loss.symmetric:
-        return ExplorerFinding(
-            "not_calibrated", "warning", "This loss can pick the wrong class.", detail
-        )
+        gist = "This loss can pick the wrong class."
+        return ExplorerFinding("not_calibrated", "warning", gist, detail)
     gist = "The score's sign can pick the wrong class."
     if sign_change(loss) not in (None, Fraction(1, 2)):  # the shifted boundary gives the warning
         return ExplorerFinding("not_calibrated", "info", gist, detail)
@@ -143,8 +140,7 @@ def _not_convex(loss: Loss) -> str:
     return f"It is not convex: {curve} rises above the chord from t = {low} to {high}."
 
 
-def _numerical_summary(objective: Objective) -> str:
-    loss = objective.loss
+def _numerical_summary(loss: Loss) -> str:
     claims = {
         "convex": loss.convex,
         "classification-calibrated": loss.calibrated,
@@ -175,29 +171,25 @@ def _about_link(analysis: Analysis, *, rounded: bool) -> Iterator[Finding]:
             detail += f" Here there is no t*, and {limit}."
         yield ExplorerFinding("link_matched", "ok", gist, detail + undone)
     elif pair.matching is not None:
-        yield ExplorerFinding(
-            "link_mismatch", "warning", _mismatch_gist(analysis), _mismatch_detail(analysis)
-        )
+        gist, detail = _mismatch_gist(analysis), _mismatch_detail(analysis)
+        yield ExplorerFinding("link_mismatch", "warning", gist, detail)
     if reading.low < 0 or reading.high > 1:
         value = reading.low if reading.low < 0 else reading.high
         size = f"is {text.number(value)}" if math.isfinite(value) else "has no bound"
+        gist = "No probability is below 0 or above 1."
         detail = f"The reported value {size}, outside [0, 1]."
-        yield ExplorerFinding(
-            "out_of_range", "warning", "No probability is below 0 or above 1.", detail
-        )
+        yield ExplorerFinding("out_of_range", "warning", gist, detail)
 
 
-def _about_made_loss(analysis: Analysis) -> Iterator[Finding]:
-    if not isinstance(analysis.scene.loss, MadeLoss):
-        return
-    if chord := _not_convex(analysis.loss):
-        yield ExplorerFinding("not_convex", "info", "Training may end in a local minimum.", chord)
-    else:
-        gist = "A search finds this loss convex."
-        yield ExplorerFinding("convex", "info", gist, "A search is not a proof.")
-
-
-def _about_agreement(analysis: Analysis) -> Iterator[Finding]:
+def _about_searches(analysis: Analysis) -> Iterator[Finding]:
+    """Yield whether a made loss is convex, and which named loss or link agrees with the scene's."""
+    if isinstance(analysis.scene.loss, MadeLoss):
+        if chord := _not_convex(analysis.loss):
+            gist = "Training may end in a local minimum."
+            yield ExplorerFinding("not_convex", "info", gist, chord)
+        else:
+            gist = "A search finds this loss convex."
+            yield ExplorerFinding("convex", "info", gist, "A search is not a proof.")
     if agreements := " ".join(filter(None, names.agreements(analysis))):
         detail = "That is a comparison at many scores, not a proof."
         yield ExplorerFinding("recognized", "info", agreements, detail)
@@ -205,31 +197,21 @@ def _about_agreement(analysis: Analysis) -> Iterator[Finding]:
 
 def _about_minimizer(analysis: Analysis) -> Iterator[Finding]:
     minimizer, risk = analysis.minimizer, text.trimmed(analysis.min_risk)
+    best = text.statement(minimizer)
+    outcome = f"this loss still has one finite minimizer, {best}"
     if isinstance(minimizer, Unattained):
-        code = "unattained"
-        fact = (
-            f"The conditional risk falls toward its infimum {risk} as {text.statement(minimizer)}, "
-            "but no score attains it."
-        )
+        outcome = "there is no finite minimizer"
+        falls = f"The conditional risk falls toward its infimum {risk} as {best}"
+        detail = f"{falls}, but no score attains it."
+        yield ExplorerFinding("unattained", "info", "There is no minimizer.", detail)
     elif isinstance(minimizer, ScoreSet):
-        code, fact = (
-            "not_unique",
-            f"Every score in {text.scores(minimizer)} has the same risk, {risk}.",
-        )
-    else:
-        code, fact = "", ""
+        outcome = "a whole set of scores minimizes the conditional risk"
+        detail = f"Every score in {text.scores(minimizer)} has the same risk, {risk}."
+        yield ExplorerFinding("not_unique", "info", "The minimizer is not unique.", detail)
     if analysis.at_endpoint:
-        outcome = {
-            "unattained": "there is no finite minimizer",
-            "not_unique": "a whole set of scores minimizes the conditional risk",
-            "": f"this loss still has one finite minimizer, {text.statement(minimizer)}",
-        }[code]
         only = text.class_name(analysis.bayes_class)
         detail = f"At η = {analysis.scene.eta} the class is certain, and {outcome}."
         yield ExplorerFinding("endpoint", "info", f"Only class {only} ever occurs.", detail)
-    if code:
-        gist = "The minimizer is not unique." if code == "not_unique" else "There is no minimizer."
-        yield ExplorerFinding(code, "info", gist, fact)
 
 
 def _about_sign(analysis: Analysis) -> Iterator[Finding]:
@@ -263,19 +245,14 @@ def _about_decisions(analysis: Analysis) -> Iterator[Finding]:
     flips, threshold = analysis.pair.flips, float(analysis.scene.threshold)
     if not flips:
         return
-    stretches = text.listed(
-        [
-            f"from {text.probability(low)} to {text.probability(high)}"
-            for low, high in flips[:_MOST_STRETCHES]
-        ]
-    )
+    ranges = [f"from {text.probability(low)} to {text.probability(high)}" for low, high in flips]
     detail = f"A threshold of {text.fraction(analysis.scene.threshold)} "
     if len(flips) == 1 and threshold in flips[0] and not {0.0, 1.0} & set(flips[0]):
         real = flips[0][1] if flips[0][0] == threshold else flips[0][0]
         detail += f"is really one at η = {text.probability(real)}, so it "
     flipped = analysis.decision_flipped
     included = ", this η included" if flipped else ""
-    detail += f"decides wrongly for η {stretches}{included}."
+    detail += f"decides wrongly for η {text.listed(ranges[:_MOST_STRETCHES])}{included}."
     gist = f"The decision is wrong at {'this η' if flipped else 'some other η'}."
     yield ExplorerFinding("decision_flip", "warning" if flipped else "info", gist, detail)
 
@@ -310,7 +287,7 @@ def _losses_to_rounding(analysis: Analysis, precision: Precision) -> Iterator[tu
                 yield gist, f"That is the formula worked step by step; {exactly}."
     score = best.score if isinstance(best, Unique) else None
     for name, t in (("the minimizer", score), ("the probe", probe)):
-        if link and t is not None and saturates(link, precision, t):
+        if link and t is not None and precision.saturates(link, t):
             gist = f"{name} is reported as exactly {float(precision.report(link, t)):.0f}."
             yield gist, "All scores out here tie, so rank on the scores themselves."
 
@@ -350,9 +327,12 @@ def _mismatch_gist(analysis: Analysis) -> str:
 def _mismatch_detail(analysis: Analysis) -> str:
     """Return the leading cause of a link mismatch, with each cause's share or its effect."""
     pair, found = analysis.pair, causes(analysis)
-    leading = _cause(found.shares[0].cause, pair)
-    if len(found.shares) > 1:
-        return f"{leading}. {_shares(found)}."
+    leading = _cause(found[0].cause, pair)
+    if len(found) > 1:
+        whole = "error" if found[0].of == "error" else "mean error over all η"
+        shares = {x.cause.replace("+", " with "): text.number(x.share, signed=True) for x in found}
+        listed = ", ".join(f"{cause} {share}" for cause, share in shares.items())
+        return f"{leading}. The shares of the {whole} are: {listed}."
     _, scale, offset = split_shift(pair.chosen)
     unshifted = pair.objective.weight == scale == 1 and not offset
     if unshifted and (meaning := analysis.recognized.loss.meaning):
@@ -364,25 +344,18 @@ def _mismatch_detail(analysis: Analysis) -> str:
     return f"{leading}. The probabilities {_TENDENCIES[pair.tendency]}."
 
 
-def _cause(cause: ErrorCause, pair: LossLinkPair) -> str:
-    if cause == ("link",):
+def _cause(cause: str, pair: LossLinkPair) -> str:
+    if cause == "link":
         if ratio := size_ratio(pair):
             return f"This loss's minimizer is {_RATIOS[ratio]} the score that this link expects"
         return "This link is not the inverse of this loss's minimizer t*(η)"
     _, scale, offset = split_shift(pair.chosen)
     weight = text.fraction(pair.objective.weight)
-    sentences: dict[ErrorCause, str] = {
-        ("scale",): f"The link multiplies every score by {text.fraction(scale)}",
-        ("offset",): f"The link adds an offset of {text.fraction(offset)} to every score",
-        ("weight",): f"The link does not undo the class weight of {weight}",
-        ("link", "scale"): "The scale nearly fits this link to this loss, but not quite",
-        ("offset", "weight"): "The offset nearly undoes the class weight, but not quite",
+    sentences = {
+        "scale": f"The link multiplies every score by {text.fraction(scale)}",
+        "offset": f"The link adds an offset of {text.fraction(offset)} to every score",
+        "weight": f"The link does not undo the class weight of {weight}",
+        "link+scale": "The scale nearly fits this link to this loss, but not quite",
+        "offset+weight": "The offset nearly undoes the class weight, but not quite",
     }
     return sentences[cause].replace(" -", " −")
-
-
-def _shares(found: ErrorShares) -> str:
-    listed = ", ".join(
-        f"{' with '.join(cause)} {text.number(error, signed=True)}" for cause, error in found.shares
-    )
-    return f"The shares of the {'error' if found.here else 'mean error over all η'} are: {listed}"

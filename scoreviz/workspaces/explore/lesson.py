@@ -11,16 +11,16 @@ from scoreviz.lessons.lesson import Lesson, Step, Subject, scene_file_fields
 from scoreviz.lessons.questions import NumberQuestion, Question, computed_choice, yes_or_no
 from scoreviz.lessons.tasks import Handle, Measure
 from scoreviz.model.analysis import Analysis, Probe, analyze
+from scoreviz.model.exact import exact_forms
 from scoreviz.model.exercises import in_log_base, odds
 from scoreviz.model.minimizer import Unattained, Unique, sign_of
 from scoreviz.model.scene import Scene
 from scoreviz.plotting.hidden_parts import ANSWERS, is_remark, only_marks
 from scoreviz.plotting.marks import Curve, Label, Mark, Plot, Point
 from scoreviz.workspaces.explore.plots.common import score_range
-from scoreviz.workspaces.explore.plots.landscape import MISSES
+from scoreviz.workspaces.explore.plots.link_plots import MISSES
 from scoreviz.workspaces.explore.plots.registry import with_fixed_axes
 from scoreviz.workspaces.explore.scene_kind import KIND
-from scoreviz.workspaces.explore.summary import exact_forms
 
 _DECIMALS = 6  # of a dragged number
 _PRACTICE_ETAS = sorted(

@@ -1,26 +1,24 @@
 """The result of `explain`: a Python value that prints as text and converts to JSON."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from scoreviz.core.console import prints_anywhere
-from scoreviz.core.findings import Finding, Readout, with_findings
+from scoreviz.core.findings import Finding, with_findings
 from scoreviz.model.analysis import Analysis
-from scoreviz.model.causes import causes
-from scoreviz.model.cost import NoCostReason, cost_of
+from scoreviz.model.causes import CauseShare, causes
+from scoreviz.model.cost import Cost, cost_of
 from scoreviz.model.links.rounding import EXACT
+from scoreviz.model.loss_link_pair import SaturationPoint
 from scoreviz.model.minimizer import Minimizer, strict_json
-from scoreviz.model.risk_geometry import slopes_at_minimizer
-from scoreviz.model.saturation import SaturationPoint, saturation_points
 from scoreviz.notation import names, text
 from scoreviz.notation.inline import unmarked
-from scoreviz.notation.names import AsRead, as_read, assumptions, rows_as_read
 from scoreviz.plotting.export.drawable import PrintedResult
 from scoreviz.plotting.markers import link_words
-from scoreviz.workspaces.explore import rounding, summary
+from scoreviz.workspaces.explore import summary
 from scoreviz.workspaces.explore.findings import findings
-from scoreviz.workspaces.explore.plots.tangents import slope_text, why_no_slopes
 
 
 @prints_anywhere
@@ -52,15 +50,6 @@ class ComparedLink:
 
     link: str
     probability: float | None
-
-
-@dataclass(frozen=True)
-class CauseShare:
-    """One cause of a link mismatch. `Explanation` documents the attributes."""
-
-    cause: str
-    share: float
-    of: str
 
 
 @prints_anywhere
@@ -162,18 +151,7 @@ class Explanation(PrintedResult):
     precision: str
     saturation: dict[str, Any] | None
     stepwise: dict[str, float | None] | None
-    as_read: AsRead | None
-
-
-def _with_notes(step: Readout) -> str:
-    notes = ", ".join(filter(None, (step.exact, step.note)))
-    return f"{step.value}  ({notes})" if notes else step.value
-
-
-def _causes(analysis: Analysis) -> tuple[CauseShare, ...]:
-    shares, here = causes(analysis.unrounded)
-    whole = "error" if here else "mean_error"
-    return tuple(CauseShare("+".join(cause), error, whole) for cause, error in shares)
+    as_read: names.AsRead | None
 
 
 def _saturation(found: SaturationPoint) -> dict[str, Any]:
@@ -181,59 +159,59 @@ def _saturation(found: SaturationPoint) -> dict[str, Any]:
     return {"score": found.score, "side": found.side, "eta": found.eta, "log_odds": log_odds}
 
 
-def _slope_rows(analysis: Analysis) -> list[tuple[str, str]]:
-    if (slopes := slopes_at_minimizer(analysis)) is None:
-        return [("slopes", why_no_slopes(analysis))]
+def _stepwise(analysis: Analysis) -> dict[str, float | None] | None:
+    score = analysis.scene.probe
+    if score is None or not (steps := analysis.probe(score).stepwise):
+        return None
+    positive, negative = (None if math.isnan(value) else value for value in steps[1:])
+    return {"score": score, "positive": positive, "negative": negative}
+
+
+def _slopes_line(analysis: Analysis) -> str:
+    if (slopes := analysis.slopes) is None:
+        return summary.why_no_slopes(analysis)
     parts = zip(("positive term", "negative term", "sum"), slopes[1:], strict=True)
-    line = "; ".join(f"{name} {slope_text(tangent)}" for name, tangent in parts if tangent)
-    return [("slopes", f"at t = {text.trimmed(slopes.score)}: {line}")]
+    line = "; ".join(f"{name} {summary.slope_text(tangent)}" for name, tangent in parts if tangent)
+    return f"at t = {text.trimmed(slopes.score)}: {line}"
 
 
-def _compared_rows(analysis: Analysis) -> list[tuple[str, str]]:
-    def row(name: str, other: Analysis) -> tuple[str, str]:
-        line = f"{name}: {text.statement(other.minimizer)}"
-        if other.probability is not None:
-            line += f", reported {text.probability(other.probability)}"
-        return "compared", line
+def _compared_row(name: str, other: Analysis) -> tuple[str, str]:
+    read = "" if other.probability is None else f", reported {text.probability(other.probability)}"
+    return "compared", f"{name}: {text.statement(other.minimizer)}{read}"
 
-    rows = []
+
+def _rows(analysis: Analysis) -> Iterator[tuple[str, str]]:
+    """Yield the caption and the value of each line of numbers in the printed text."""
+    yield from names.rows_as_read(analysis.scene.loss)
+    for each in summary.key_numbers(analysis):
+        notes = ", ".join(filter(None, (each.exact, each.note)))
+        yield each.caption, f"{each.value}  ({notes})" if notes else each.value
+    if isinstance(cost := cost_of(analysis), Cost) and cost.excess:
+        yield "excess risk", f"{summary.cost_text(cost)}  (of reporting this probability)"
+    for end, where in summary.saturation_texts(analysis).items():
+        yield f"reaches {end} for", where
+    if analysis.scene.slopes:
+        yield "slopes", _slopes_line(analysis)
     for other in analysis.compared:
-        rows.append(row(names.compared_loss_name(other.loss), other))
-        if assumed := assumptions(other.scene.loss):
-            rows.append(("", f"where {'; '.join(assumed)}"))
-    rows += [row(f"η = {text.fraction(each.scene.eta)}", each) for each in analysis.compared_eta]
-    return rows + [row(unmarked(link_words(x.pair)[0]), x) for x in analysis.compared_links]
+        yield _compared_row(names.compared_loss_name(other.loss), other)
+        if assumed := names.assumptions(other.scene.loss):
+            yield "", f"where {'; '.join(assumed)}"
+    for other in analysis.compared_eta:
+        yield _compared_row(f"η = {text.fraction(other.scene.eta)}", other)
+    for other in analysis.compared_links:
+        yield _compared_row(unmarked(link_words(other.pair)[0]), other)
+    if analysis.scene.probe is not None:
+        probe = analysis.probe(analysis.scene.probe)
+        yield "probe", ", ".join(summary.probe_lines(probe))
+        if probe.stepwise:
+            yield "step by step", summary.stepwise_line(probe.stepwise)
 
 
 def explanation_of(analysis: Analysis) -> Explanation:
     """Build the public result from an analysis."""
-    scene, loss = analysis.scene, analysis.loss
-    boundary = analysis.pair.objective.boundary
-    rows = rows_as_read(scene.loss)
-    rows += [(step.caption, _with_notes(step)) for step in summary.key_numbers(analysis)]
-    cost = cost_of(analysis)
-    if not isinstance(cost, NoCostReason) and cost.excess:
-        rows.append(("excess risk", f"{summary.cost_text(cost)}  (of reporting this probability)"))
-    rows += [(f"reaches {end} for", at) for end, at in rounding.saturation_texts(analysis).items()]
-    if scene.slopes:
-        rows += _slope_rows(analysis)
-    rows += _compared_rows(analysis)
-    stepwise = None
-    if scene.probe is not None:
-        probe = analysis.probe(scene.probe)
-        rows.append(("probe", ", ".join(summary.probe_lines(probe))))
-        if probe.stepwise:
-            rows.append(("step by step", summary.stepwise_line(probe.stepwise)))
-            positive, negative = (None if math.isnan(v) else v for v in probe.stepwise[1:])
-            stepwise = {"score": probe.score, "positive": positive, "negative": negative}
-    ends = saturation_points(analysis).items()
-    saturation = {"one" if end else "zero": at and _saturation(at) for end, at in ends}
-    heading = [
-        unmarked(summary.caption(analysis)),
-        "",
-        *(f"  {name:<20}{value}" for name, value in rows),
-    ]
-    found = findings(analysis)
+    scene, loss, boundary = analysis.scene, analysis.loss, analysis.pair.objective.boundary
+    cost, found, ends = cost_of(analysis), findings(analysis), analysis.saturation.items()
+    rows = "\n".join(f"  {caption:<20}{value}" for caption, value in _rows(analysis))
     return Explanation(
         eta=float(scene.eta),
         loss=str(scene.loss),
@@ -249,12 +227,10 @@ def explanation_of(analysis: Analysis) -> Explanation:
         calibrated=loss.calibrated,
         has_link=loss.has_link,
         findings=found,
-        causes=_causes(analysis),
+        causes=causes(analysis.unrounded),
         compared=tuple(
-            ComparedResult(
-                str(other.scene.loss), other.minimizer, other.min_risk, other.probability
-            )
-            for other in analysis.compared
+            ComparedResult(str(each.scene.loss), each.minimizer, each.min_risk, each.probability)
+            for each in analysis.compared
         ),
         compared_eta=tuple(
             ComparedEta(float(other.scene.eta), other.minimizer, other.min_risk, other.probability)
@@ -265,10 +241,10 @@ def explanation_of(analysis: Analysis) -> Explanation:
         ),
         equivalent_loss=str(analysis.equivalent_loss) if analysis.equivalent_loss else None,
         equivalent_link=str(analysis.equivalent_link) if analysis.equivalent_link else None,
-        as_read=as_read(scene.loss),
-        cost=None if isinstance(cost, NoCostReason) else cost.excess,
+        as_read=names.as_read(scene.loss),
+        cost=cost.excess if isinstance(cost, Cost) else None,
         precision=str(scene.precision or EXACT),
-        saturation=saturation or None,
-        stepwise=stepwise,
-        _text=with_findings("\n".join(heading), found),
+        saturation={"one" if end else "zero": at and _saturation(at) for end, at in ends} or None,
+        stepwise=_stepwise(analysis),
+        _text=with_findings(f"{unmarked(summary.caption(analysis))}\n\n{rows}", found),
     )

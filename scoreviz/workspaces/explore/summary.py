@@ -1,75 +1,63 @@
-"""The explorer's numbers as text: the key numbers, their exact forms, and the caption."""
+"""The explorer's numbers as text: the key numbers, the caption, and remarks on single values."""
 
 import math
-from fractions import Fraction
-from functools import lru_cache
-from typing import NamedTuple
-from unicodedata import numeric
 
 from scoreviz.core.findings import Readout, match_note
 from scoreviz.model.analysis import Analysis, Probe, RoundedLosses
-from scoreviz.model.cost import Cost, NoCostReason
-from scoreviz.model.exact import Log, Surd, exact_values
+from scoreviz.model.cost import Cost
+from scoreviz.model.exact import exact_forms
+from scoreviz.model.functions import evaluate, sigmoid
 from scoreviz.model.link_choice import LinkFormula
-from scoreviz.model.minimizer import Unattained
-from scoreviz.model.scene import Scene
-from scoreviz.notation import names, text
+from scoreviz.model.loss_link_pair import SaturationPoint
+from scoreviz.model.losses.loss import TangentLine
+from scoreviz.model.minimizer import Interval, Unattained
+from scoreviz.notation import text
 from scoreviz.notation.inline import marked, of_score
 from scoreviz.notation.names import figure_name, link_name
-from scoreviz.workspaces.explore.rounding import loss_text
+
+_RELATIONS = {1: "≥", -1: "≤"}
+_LOG_ODDS_OF_A_TAIL = 12  # beyond this, η or 1 − η is written with an exponent
 
 
 def key_numbers(analysis: Analysis) -> tuple[Readout, Readout, Readout, Readout]:
     """Return η, the minimizer t*, the reported probability and the least risk, as text."""
-    eta, minimizer = analysis.scene.eta, analysis.minimizer
-    unattained = isinstance(minimizer, Unattained)
-    method = "" if minimizer.exact else "numerical"
-    forms = exact_forms(analysis.recognized.scene)
-    read = reported(analysis)
-    shown_form = "" if analysis.pair.matched or analysis.scene.precision else forms.reported
-    risk_form = _if_new(forms.least_risk)
-    as_fraction = text.fraction(eta)
-    return (
-        Readout(
-            "true probability η", text.probability(eta), as_fraction if "/" in as_fraction else ""
-        ),
-        Readout("minimizer t*", "none", text.statement(minimizer))
-        if unattained
-        else Readout("minimizer t*", text.scores(minimizer), _if_new(forms.score) or method),
-        read._replace(exact=shown_form),
-        Readout(
-            "infimum of the risk" if unattained else "minimum risk",
-            text.trimmed(analysis.min_risk),
-            "not attained" if unattained else risk_form or method,
-        ),
-    )
+    scene, best, least = analysis.scene, analysis.minimizer, text.trimmed(analysis.min_risk)
+    forms, read = exact_forms(analysis.recognized.scene), reported(analysis)
+    fraction = written if "/" in (written := text.fraction(scene.eta)) else ""
+    eta = Readout("true probability η", text.probability(scene.eta), fraction)
+    if not analysis.pair.matched and not scene.precision:
+        read = read._replace(exact=forms.reported)
+    if isinstance(best, Unattained):
+        score = Readout("minimizer t*", "none", text.statement(best))
+        return eta, score, read, Readout("infimum of the risk", least, "not attained")
+    method = "" if best.exact else "numerical"
+    score = Readout("minimizer t*", text.scores(best), _if_new(forms.score) or method)
+    return eta, score, read, Readout("minimum risk", least, _if_new(forms.least_risk) or method)
 
 
 def _if_new(form: str) -> str:
     return "" if form.isdigit() else form
 
 
+def range_text(reading: Interval) -> str:
+    """Write a range of probabilities, or one value if its ends look alike."""
+    return " to ".join(dict.fromkeys(map(text.probability, reading[:2])))
+
+
 def reported(analysis: Analysis) -> Readout:
     """Return the reported probability as text, with a note on its error."""
-    reading, error = analysis.reported, analysis.error
+    value, error, precision = analysis.probability, analysis.error, analysis.scene.precision
     caption = "limit of q(t)" if analysis.minimizer.kind == "unattained" else "reported q(t*)"
-    if reading is None:
+    if analysis.reported is None:
         return Readout(caption, "none", link_name(analysis.pair))
-    if analysis.pair.matched and analysis.scene.precision is None:
+    if analysis.pair.matched and precision is None:
         return Readout(caption, text.probability(analysis.scene.eta), "equals η")
-    if reading.value is None or error is None:
-        ends = dict.fromkeys(map(text.probability, reading))
-        return Readout(caption, "none", " to ".join(ends))
-    if analysis.pair.matched and not error:
-        return Readout(
-            caption, text.probability(reading.value), f"η, in {analysis.scene.precision}"
-        )
-    note = (
-        f"{text.number(abs(error))} too {'high' if error > 0 else 'low'}"
-        if error
-        else "agrees here"
-    )
-    return Readout(caption, text.probability(reading.value), note)
+    if value is None:
+        return Readout(caption, "none", range_text(analysis.reported))
+    note = f"η, in {precision}" if analysis.pair.matched else "agrees here"
+    if error:
+        note = f"{text.number(abs(error))} too {'high' if error > 0 else 'low'}"
+    return Readout(caption, text.probability(value), note)
 
 
 def probe_lines(probe: Probe) -> list[str]:
@@ -107,72 +95,59 @@ def caption(analysis: Analysis) -> str:
     return " · ".join(parts)
 
 
-_GLYPHS = {str(Fraction(numeric(glyph)).limit_denominator(8)): glyph for glyph in "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"}
+def slope_text(tangent: TangentLine) -> str:
+    """Format a slope, as in '+0.188', or at a kink as in '−0.750 left, 0 right'."""
+    left, right = (text.number(each, signed=True) for each in tangent[1:])
+    return f"{left} left, {right} right" if tangent.is_kink else left
 
 
-class ExactForms(NamedTuple):
-    """Exact values as text, such as ½ log 3. Each is empty if there is no exact form."""
-
-    score: str = ""
-    least_risk: str = ""
-    reported: str = ""
-
-
-def coefficient(number: Fraction) -> str:
-    """Write a fraction that is about to multiply something, as in ½ or (3/7)."""
-    return _GLYPHS.get(str(number)) or (f"({number})" if number.denominator > 1 else str(number))
+def why_no_slopes(analysis: Analysis) -> str:
+    """Say why the analysis has no `slopes`."""
+    if isinstance(analysis.minimizer, Unattained):
+        return "no minimizer at which slopes could cancel"
+    return "the loss has no slope at t*"
 
 
-def log_text(value: Log) -> str:
-    """Write a multiple of a logarithm, as in ½ log 3."""
-    if value.argument == 1:
-        return "0"
-    size = abs(value.factor)
-    sign = "−" if value.factor < 0 else ""
-    factor = f"{coefficient(size)} " if size != 1 else ""
-    argument = f" {value.argument}" if value.argument.denominator == 1 else f"({value.argument})"
-    return f"{sign}{factor}log{argument}"
+def _eta_text(log_odds: float) -> str:
+    """Write the η that has these log-odds, which may be too near 0 or 1 for any float."""
+    if abs(log_odds) < _LOG_ODDS_OF_A_TAIL:
+        return text.probability(float(evaluate(sigmoid, log_odds)))
+    exponent, digits = divmod(-abs(log_odds) / math.log(10), 1)
+    mantissa, carried = f"{10**digits:.2e}".split("e")
+    small = f"{mantissa}e−{-int(exponent) - int(carried):.6g}"
+    return f"1 − {small}" if log_odds > 0 else small
 
 
-def surd_text(value: Surd) -> str:
-    """Write a multiple of a square root, as in √3/2."""
-    if value.radicand == 1:
-        return str(value.factor)
-    top, bottom = value.factor.numerator, value.factor.denominator
-    return f"{top if top != 1 else ''}√{value.radicand}{f'/{bottom}' if bottom != 1 else ''}"
+def saturated_scores(found: SaturationPoint) -> str:
+    """Write the scores that are reported as exactly 0 or 1, as in 't ≥ 17.329'."""
+    near_one = 0 < 1 - abs(found.score) < 1e-3  # where a clipped link ends
+    size = text.probability(abs(found.score)) if near_one else text.trimmed(abs(found.score))
+    if found.score < 0:
+        size = f"−({size})" if " " in size else f"−{size}"
+    return f"t {_RELATIONS[found.side]} {size}"
 
 
-def _probability_text(favour: Surd, against: Surd) -> str:
-    if favour.radicand == against.radicand:
-        return str(favour.factor / (favour.factor + against.factor))
-    parts = sorted((favour, against), key=lambda part: part.radicand)
-    return f"{surd_text(favour)}/({' + '.join(map(surd_text, parts))})"
+def saturated_etas(found: SaturationPoint) -> str:
+    """Write the η that have those scores, as in 'η ≥ 1 − 2.98e−8', or nothing if none do."""
+    if found.eta is None:
+        return ""
+    if math.isinf(found.log_odds):
+        return "every η"
+    return f"η {_RELATIONS[found.eta_side]} {_eta_text(found.log_odds)}"
 
 
-@lru_cache(maxsize=4)
-def exact_forms(scene: Scene) -> ExactForms:
-    """Return the exact forms of the scene's minimizer, least risk and reported probability."""
-    if (values := exact_values(scene)) is None:
-        return ExactForms()
-    risk, odds = values.least_risk, values.reported_odds
-    return ExactForms(
-        log_text(values.score),
-        surd_text(risk) if isinstance(risk, Surd) else " + ".join(map(log_text, risk)),
-        _probability_text(*odds) if odds else "",
-    )
+def saturation_texts(analysis: Analysis) -> dict[int, str]:
+    """Say where the report reaches 1 and 0, for each of the two that it does reach."""
+    return {
+        end: f"{saturated_scores(found)} ({saturated_etas(found) or 'beyond every minimizer'})"
+        for end, found in analysis.saturation.items()
+        if found
+    }
 
 
-_NO_COST_NOTES = {
-    NoCostReason.NO_REPORT: "q(t*) is not unique",
-    NoCostReason.NO_PROBABILITY: "q(t*) is not a probability",
-    NoCostReason.KINK: "H has a kink at q(t*)",
-    NoCostReason.TOO_NEAR_AN_END: "q(t*) is too near 0 or 1",
-}
-
-
-def no_cost_note(analysis: Analysis, reason: NoCostReason) -> str:
-    """Return the reason why the reported probability has no excess risk to show."""
-    return _NO_COST_NOTES.get(reason) or names.missing_link(analysis.pair)
+def loss_text(value: float) -> str:
+    """Write a loss that may be infinite or undefined."""
+    return "undefined" if math.isnan(value) else text.number(value).lstrip("+")
 
 
 def cost_text(cost: Cost) -> str:

@@ -6,9 +6,9 @@ import pytest
 from pytest import approx
 
 from scoreviz import explain
+from scoreviz.model.exact import GLYPHS, exact_forms
 from scoreviz.model.formula.typed_loss import constant_value
 from scoreviz.model.scene import Scene
-from scoreviz.workspaces.explore.summary import _GLYPHS, exact_forms
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def test_exact_forms(loss, link, eta, forms):
     ("loss", "link"), [("logistic", "exponential"), ("exponential", "logistic")]
 )
 def test_every_exact_form_equals_its_number(loss, link, weight):
-    spelled = str.maketrans({glyph: f"({text})" for text, glyph in _GLYPHS.items()})
+    spelled = str.maketrans({glyph: f"({value})" for value, glyph in GLYPHS.items()})
     for eta in {Fraction(k, n) for n in range(2, 13) for k in range(1, n)}:
         options = {"loss": loss, "link": link, "eta": eta, "weight": weight}
         result, forms = explain(**options), exact_forms(Scene().changed(**options))

@@ -13,7 +13,6 @@ import scoreviz
 from scoreviz.core.errors import InputError
 from scoreviz.model.analysis import analyze
 from scoreviz.model.losses.catalogue import LOSSES
-from scoreviz.model.risk_geometry import slopes_at_minimizer
 from scoreviz.model.scene import Scene
 from scoreviz.plotting.hidden_parts import ANSWERS, HiddenParts
 from scoreviz.plotting.mark_style import style_of
@@ -30,7 +29,7 @@ def plot(name, **options):
 
 
 def slopes(**options):
-    return slopes_at_minimizer(analyze(Scene().changed(**options)))
+    return analyze(Scene().changed(**options)).slopes
 
 
 def entropy(eta):
@@ -84,6 +83,12 @@ def test_a_compared_eta_is_marked_in_the_other_plots():
     assert plot("minimizer", **options).mark("eta1_best")[2:4] == approx((0.2, logit(0.2)))
     assert plot("recovery", **options).mark("eta1_read")[2:4] == approx((0.2, 1 / 17))
     assert plot("bayes_risk", **options).mark("eta1_least")[2:4] == approx((0.2, entropy(0.2)))
+    losses = plot("loss", **options)
+    assert losses.mark("positive_eta1")[2:4] == approx((-np.log(4), np.log(5)))
+    assert losses.mark("negative_eta1")[2:4] == approx((np.log(4), np.log(5 / 4)))
+    assert plot("psi", **options).mark("eta1_cost")[2:4] == approx((0.6, np.log(2) - entropy(0.2)))
+    stairs = plot("precision", precision="bf16", compare_eta="127/128")  # two steps of 1/256 from 1
+    assert stairs.mark("eta1_best")[2:4] == approx((np.log(127), 2))
 
 
 def test_a_compared_link_is_drawn_with_what_it_reports():

@@ -1,6 +1,7 @@
 """The loss × link table, which shows what each link reports for each loss's minimizer."""
 
 import re
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -14,9 +15,13 @@ from scoreviz.gui.theme import current_theme, tinted
 from scoreviz.gui.widgets.basic import column, resize_within_screen
 from scoreviz.gui.widgets.labels import ThemedLabel
 from scoreviz.gui.worker import Worker
-from scoreviz.model.analysis import Analysis, Pairings, pairings
+from scoreviz.model.analysis import Analysis, analyze
+from scoreviz.model.equivalence import same_links
+from scoreviz.model.link_choice import LinkChoice
+from scoreviz.model.loss_choice import LossChoice, loss_for
+from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.scene import Scene
-from scoreviz.model.specs import link_title
+from scoreviz.model.specs import Spec, link_parameters, link_title
 from scoreviz.notation import text
 from scoreviz.workspaces.explore.gui.store import ExplorerStore
 from scoreviz.workspaces.explore.summary import reported
@@ -28,10 +33,17 @@ class _Cell(NamedTuple):
     error: float = 0
 
 
+class _Column(NamedTuple):
+    link: LinkChoice
+    same: list[LinkChoice]  # all the links that are that function
+    cells: list[_Cell]
+
+
 class _Contents(NamedTuple):
     scene: Scene
-    pairs: Pairings
-    columns: list[list[_Cell]]
+    losses: list[LossChoice]
+    titles: list[str]  # of the losses
+    columns: list[_Column]
 
 
 def _cell(analysis: Analysis) -> _Cell:
@@ -46,9 +58,17 @@ def _cell(analysis: Analysis) -> _Cell:
     return _Cell(f"{symbol} {text.probability(value)}", reported(analysis).note, error)
 
 
-def _contents(scene: Scene, progress: Progress) -> _Contents:
-    pairs = pairings(scene, progress)
-    return _Contents(scene, pairs, [list(map(_cell, each)) for each in pairs.columns])
+def contents_of(scene: Scene, progress: Progress) -> _Contents:
+    """Analyze every loss with every link. Only the scene's own two keep their settings."""
+    losses = [*({name: Spec(name) for name in LOSSES} | {scene.loss.name: scene.loss}).values()]
+    links = {name: Spec(name) for name in link_parameters()} | {scene.link.name: scene.link}
+    alone, columns = scene.alone, []
+    for same in same_links(list(links.values())):
+        progress.check()
+        link = scene.link if scene.link in same else same[0]
+        cells = [_cell(analyze(replace(alone, loss=loss, link=link))) for loss in losses]
+        columns.append(_Column(link, same, cells))
+    return _Contents(scene, losses, [loss_for(loss).title for loss in losses], columns)
 
 
 class PairTable(ToolWindow):
@@ -85,36 +105,28 @@ class PairTable(ToolWindow):
         if self._shown and self._shown.scene == self._store.solved:
             self._fill(self._shown)  # the theme has changed, or what a lesson hides
         else:
-            self._worker.start(partial(_contents, self._store.solved), self._fill)
+            self._worker.start(partial(contents_of, self._store.solved), self._fill)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
 
     def _fill(self, contents: _Contents) -> None:
         self._shown, table = contents, self.table
-        scene, (losses, links, _), columns = contents
+        (scene, losses, titles, columns), hidden = contents, self._store.hidden_parts.answers
         weight = "" if scene.weight == 1 else f", class weight {text.fraction(scene.weight)}"
         self._heading.setText(
             f"The reported probability q(t*) at η = {text.fraction(scene.eta)}{weight}, "
             "for each loss (row) and link (column)"
         )
         table.setRowCount(len(losses))
-        table.setColumnCount(len(links))
-        table.setVerticalHeaderLabels([loss.title for loss in losses.values()])
-        titles = [link_title(link.name) + (" *" if link.settings else "") for link in links]
-        titles = [
-            f"{t} (+{n})" if (n := len(g) - 1) else t
-            for t, g in zip(titles, links.values(), strict=True)
-        ]
-        table.setHorizontalHeaderLabels([re.sub(" |(?<=-)", "\n", t, count=1) for t in titles])
-        for across, (cells, same) in enumerate(zip(columns, links.values(), strict=True)):
-            if header := table.horizontalHeaderItem(across):
-                header.setToolTip(" = ".join(map(str, same)))
+        table.setColumnCount(len(columns))
+        table.setVerticalHeaderLabels(titles)
+        for across, (link, same, cells) in enumerate(columns):
+            table.setHorizontalHeaderItem(across, _header(link, same))
             for down, cell in enumerate(cells):
-                table.setItem(
-                    down, across, _item(_Cell("?") if self._store.hidden_parts.answers else cell)
-                )
-        table.setCurrentCell(list(losses).index(scene.loss), list(links).index(scene.link))
+                table.setItem(down, across, _item(_Cell("?") if hidden else cell))
+            if link == scene.link:
+                table.setCurrentCell(losses.index(scene.loss), across)
         # The scene's pair is bold and underlined, since a selection colour would read as an error.
         font = table.font()
         font.setBold(True)
@@ -126,8 +138,15 @@ class PairTable(ToolWindow):
 
     def _open(self, down: int, across: int) -> None:
         assert self._shown is not None
-        losses, links, _ = self._shown.pairs
-        self._store.edit(link=list(links)[across], loss=list(losses)[down])
+        self._store.edit(link=self._shown.columns[across].link, loss=self._shown.losses[down])
+
+
+def _header(link: LinkChoice, same: list[LinkChoice]) -> QTableWidgetItem:
+    title = link_title(link.name) + (" *" if link.settings else "")
+    title += f" (+{len(same) - 1})" if len(same) > 1 else ""
+    item = QTableWidgetItem(re.sub(" |(?<=-)", "\n", title, count=1))
+    item.setToolTip(" = ".join(map(str, same)))
+    return item
 
 
 def _item(cell: _Cell) -> QTableWidgetItem:

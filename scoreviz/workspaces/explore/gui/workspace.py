@@ -72,7 +72,7 @@ class ExplorerStatus(ChainStatus[ExplorerStore]):
         analysis = self.store.result
         self._definition.show_lines(risk_lines(analysis.pair.objective))
         eta, score, reported, risk = key_numbers(analysis)
-        figures = self.chain((eta, score, reported), analysis.pair.matched and not analysis.error)
+        figures = self.chain((eta, score, reported), analysis.agrees)
         if self.store.hidden_parts.answers:
             figures[2] = figures[2]._replace(caption="reported q(t*)")  # "limit" would be an answer
             self.show_question(figures, 1, "blue")

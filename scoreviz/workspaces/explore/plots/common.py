@@ -1,10 +1,10 @@
-"""What the explorer's plots share: the names and colours of what is compared, and the axes."""
+"""What the explorer's plots share: the series that they draw, and the ranges of their axes."""
 
 import math
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from scoreviz.model.formula.reading.tree import plain_text
 from scoreviz.model.functions import Floats
 from scoreviz.model.link_choice import LinkFormula
 from scoreviz.model.loss_choice import Formula, LossChoice
-from scoreviz.model.loss_link_pair import LossLinkPair, Objective
+from scoreviz.model.loss_link_pair import Objective
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.made_loss import MadeLoss
@@ -23,90 +23,114 @@ from scoreviz.model.sampling import etas_for
 from scoreviz.notation import text
 from scoreviz.notation.inline import marked
 from scoreviz.notation.names import figure_name
+from scoreviz.plotting import markers
 from scoreviz.plotting.axis_ranges import from_zero, round_up
 from scoreviz.plotting.mark_style import link_and_eta_roles, role_of
-from scoreviz.plotting.markers import curve_name, labelled, set_valued_curves, wordings_of
+from scoreviz.plotting.markers import Wordings, wordings_of
 from scoreviz.plotting.marks import AnyRole, Area, Curve, Label, Mark, Point, Role
 
 ETA_AXIS = "true probability η"
+Marks = Iterator[Mark]
+Place = tuple[float, float]  # across and up, as fractions of the view
 _FILLED = ("circle", "dot", "diamond", "square", "triangle")
 
 
-class PlottedLoss(NamedTuple):
-    """A loss on a plot, with the key, role and names of its curve."""
+def cached_marks(build: Callable[..., Iterable[Mark]]) -> Callable[..., tuple[Mark, ...]]:
+    """Cache the marks that a function yields, so that they are a plot's `still` marks."""
+    return lru_cache(maxsize=16)(lambda *arguments: tuple(build(*arguments)))
+
+
+@dataclass(frozen=True)
+class Series:
+    """The scene's loss or link, or a compared loss, link or η, as the plots draw it.
+
+    The series of a loss or link stays equal while η moves, so its curves can be cached by it.
+    """
 
     key: str
     role: AnyRole
-    objective: Objective
-    names: tuple[str, ...]  # for its label, longest first
+    names: Wordings  # for the label of its curve
     name: str  # in full, as exported data gives it
+    subject: Hashable  # all that its curves depend on
+    solved: Analysis = field(compare=False)
+    dot_names: Wordings = ()  # for the label of its point, on a plot where it has no curve
 
     @property
-    def loss(self) -> Loss:
-        return self.objective.loss
+    def objective(self) -> Objective:
+        return self.solved.pair.objective
 
-    def curve(self, x: Floats, y: Floats, of: str = "") -> Curve:
-        """Return its curve, which is named by the words `of` and then the loss's name."""
-        return Curve(self.key, self.role, x, y, f"{of} {self.name}".strip())
+    @property
+    def eta(self) -> float:
+        return float(self.solved.scene.eta)
 
-    def label(self, across: float, up: float) -> Label:
-        """Return a label that names its curve, near this place in fractions of the view."""
-        return curve_name(self.key, self.role, across, up, *self.names)
+    def label(self, near: Place) -> Label:
+        """Return the label that names its curve."""
+        return markers.curve_name(self.key, self.role, *near, *self.names)
+
+    def curve(self, x: Floats, y: Floats, near: Place, of: str = "") -> tuple[Curve, Label]:
+        """Return its curve, which is called by the words `of` and then its name, and its label."""
+        return Curve(self.key, self.role, x, y, f"{of} {self.name}".strip()), self.label(near)
+
+    def minimizer_marks(
+        self, level: float, words: Wordings, view: View, **axes: bool
+    ) -> list[Mark]:
+        """Return the marks of its minimizer, at `level` on the other axis."""
+        key, pieces = f"{self.key}_best", self.solved.minimizer.pieces
+        return markers.interval_marks(key, self.role, pieces, level, words, view, **axes)
+
+    def minimizer_curves(self, key: str, view: View) -> Iterator[Curve | Area]:
+        """Yield the lines and regions of its minimizers, with the score across and η up."""
+        etas = etas_for(self.objective, View(*view[2:], 0, 1))
+        best = [minimizer.pieces for minimizer in self.objective.minimizers(etas)]
+        name = f"η with this minimizer, {self.name}"
+        for mark in markers.set_valued_curves(key, self.role, etas, best, name):
+            yield replace(mark, x=mark.y, y=mark.x)
 
 
-def _names(choice: LossChoice, loss: Loss) -> tuple[str, ...]:
+AllSeries = tuple[Series, ...]
+
+
+@lru_cache(maxsize=32)
+def _loss_names(choice: LossChoice, loss: Loss) -> tuple[Wordings, str]:
+    """Return the wordings of a loss's label, and its full name."""
+    full = figure_name(choice, loss)
     if isinstance(choice, Formula):
-        return wordings_of(figure_name(choice, loss).replace("; ", "\n"))
+        return wordings_of(full.replace("; ", "\n")), full
     if isinstance(choice, MadeLoss):
         link = choice.link
         named = marked(plain_text(link.tree)) if isinstance(link, LinkFormula) else link
-        return f"{choice.name} for {named}", *wordings_of(f"{choice.name}\nfor {named}")
+        return (f"{choice.name} for {named}", *wordings_of(f"{choice.name}\nfor {named}")), full
     name, _, settings = text.in_sentence(loss.title).removesuffix(")").partition(" (")
-    return (f"{name}, {settings}", settings) if settings else (name,)
+    return (f"{name}, {settings}", settings) if settings else (name,), full
 
 
-@lru_cache(maxsize=16)
-def _plotted_losses(*losses: tuple[LossChoice, Objective]) -> tuple[PlottedLoss, ...]:
-    plotted: list[PlottedLoss] = []
-    families = {c.name for c, _ in losses if c.name in LOSSES and LOSSES[c.name].parameters}
-    for index, (choice, objective) in enumerate(losses):
-        names, name = _names(choice, objective.loss), figure_name(choice, objective.loss)
+@lru_cache(maxsize=1)
+def losses_of(analysis: Analysis) -> AllSeries:
+    """Return the scene's loss and then those compared with it."""
+    choices, found = (analysis.scene.loss, *analysis.scene.compare), []
+    families = {c.name for c in choices if c.name in LOSSES and LOSSES[c.name].parameters}
+    for index, solved in enumerate((analysis, *analysis.compared)):
+        names, name = _loss_names(choice := choices[index], solved.loss)
         if choice.name in families:
             if len(families) > 1:  # "γ = 1" would not say of which
                 names = names[:1]
-            elif any(earlier.name == choice.name for earlier, _ in losses[:index]):
+            elif any(earlier.name == choice.name for earlier in choices[:index]):
                 names = names[1:]
-        if index == 0:
-            plotted.append(PlottedLoss("main", Role.MAIN, objective, names, name))
-        else:
-            key = "rival" if index == 1 else f"rival{index}"  # exported files hold this key
-            plotted.append(PlottedLoss(key, role_of(choice, index - 1), objective, names, name))
-    return tuple(plotted)
+        key = {0: "main", 1: "rival"}.get(index, f"rival{index}")  # exported files hold this key
+        role = role_of(choice, index - 1) if index else Role.MAIN
+        found.append(Series(key, role, names, name, solved.pair.objective, solved))
+    return tuple(found)
 
 
-def losses_of(analysis: Analysis) -> tuple[PlottedLoss, ...]:
-    """Return the scene's loss and then those compared with it, in the order of drawing."""
-    solved = analysis, *analysis.compared
-    return _plotted_losses(*((each.scene.loss, each.pair.objective) for each in solved))
-
-
-def compared_losses(analysis: Analysis) -> list[tuple[PlottedLoss, Analysis]]:
-    """Return each compared loss with its own analysis."""
-    return list(zip(losses_of(analysis)[1:], analysis.compared, strict=True))
-
-
-class PlottedLink(NamedTuple):
-    """A compared link on a plot."""
-
-    key: str
-    role: AnyRole
-    pair: LossLinkPair
-
-
-def links_of(analysis: Analysis) -> tuple[PlottedLink, ...]:
-    """Return the compared links, in the order of the scene."""
-    both = zip(link_and_eta_roles(analysis.scene)[0], analysis.compared_links, strict=True)
-    return tuple(PlottedLink(f"link{n}", role, each.pair) for n, (role, each) in enumerate(both, 1))
+@lru_cache(maxsize=1)
+def links_of(analysis: Analysis) -> AllSeries:
+    """Return the scene's link and then those compared with it."""
+    roles, found = list[AnyRole]([Role.CHOSEN, *link_and_eta_roles(analysis.scene)[0]]), []
+    for index, solved in enumerate((analysis, *analysis.compared_links)):
+        key, names = f"link{index}" if index else "chosen", markers.link_words(solved.pair)
+        subject = solved.pair, solved.scene.precision
+        found.append(Series(key, roles[index], names, names[0], subject, solved))
+    return tuple(found)
 
 
 def eta_name(eta: Fraction) -> str:
@@ -114,31 +138,20 @@ def eta_name(eta: Fraction) -> str:
     return f"η = {float(eta) if eta.denominator == 10 else text.fraction(eta)}"
 
 
-class PlottedEta(NamedTuple):
-    """A compared η on a plot, with its own analysis."""
-
-    key: str
-    role: AnyRole
-    solved: Analysis
-
-    @property
-    def eta(self) -> float:
-        return float(self.solved.scene.eta)
-
-    @property
-    def name(self) -> str:
-        return eta_name(self.solved.scene.eta)
+@lru_cache(maxsize=1)
+def compared_etas(analysis: Analysis) -> AllSeries:
+    """Return the compared values of η."""
+    roles, found = link_and_eta_roles(analysis.scene)[1], []
+    for index, solved in enumerate(analysis.compared_eta):
+        name, subject = eta_name(solved.scene.eta), (solved.pair.objective, solved.scene.eta)
+        key = f"eta{index + 1}"
+        found.append(Series(key, roles[index], (name,), name, subject, solved, (name,)))
+    return tuple(found)
 
 
-def compared_etas(analysis: Analysis) -> list[PlottedEta]:
-    """Return the compared values of η, in the order of the scene."""
-    both = zip(link_and_eta_roles(analysis.scene)[1], analysis.compared_eta, strict=True)
-    return [PlottedEta(f"eta{n}", role, each) for n, (role, each) in enumerate(both, 1)]
-
-
-def risk_name(analysis: Analysis) -> str:
-    """Return the name of H(η), which is a minimum only if some score attains it."""
-    return "infimum" if isinstance(analysis.minimizer, Unattained) else "minimum risk"
+def other_optima(analysis: Analysis) -> AllSeries:
+    """Return the compared η and losses, each of which has a minimizer and a least risk."""
+    return compared_etas(analysis) + losses_of(analysis)[1:]
 
 
 def ring_if_limit(analysis: Analysis, marks: list[Mark]) -> list[Mark]:
@@ -148,30 +161,6 @@ def ring_if_limit(analysis: Analysis, marks: list[Mark]) -> list[Mark]:
     return [
         mark._replace(shape="ring") if isinstance(mark, Point) and mark.shape in _FILLED else mark
         for mark in marks
-    ]
-
-
-def compared_least_risks(analysis: Analysis, view: View) -> list[Mark]:
-    """Return a point on the least risk of each compared loss, and at each compared η."""
-    eta, marks = float(analysis.scene.eta), list[Mark]()
-    for each, solved in compared_losses(analysis):
-        point = labelled(f"{each.key}_least", each.role, eta, solved.min_risk, (), view)
-        marks += ring_if_limit(solved, point)
-    for other in compared_etas(analysis):
-        least = other.solved.min_risk
-        point = labelled(f"{other.key}_least", other.role, other.eta, least, (other.name,), view)
-        marks += ring_if_limit(other.solved, point)
-    return marks
-
-
-def minimizer_curves(plotted: PlottedLoss, view: View) -> list[Curve | Area]:
-    """Return the lines and regions of the minimizers, with the score across and η up."""
-    etas = etas_for(plotted.objective, View(*view[2:], 0, 1))
-    best = [minimizer.pieces for minimizer in plotted.objective.minimizers(etas)]
-    name = f"η with this minimizer, {plotted.name}"
-    return [
-        replace(m, x=m.y, y=m.x)
-        for m in set_valued_curves(plotted.key, plotted.role, etas, best, name)
     ]
 
 

@@ -1,287 +1,288 @@
-"""The plots of the reported probability: against the score, against η, and near 0 and 1."""
+"""The plots that show a link: against the score, over the landscape, against η, and rounded."""
 
-from functools import lru_cache
+from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
+from contourpy import contour_generator
 
 from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.functions import Floats
+from scoreviz.model.link_choice import LinkFormula
 from scoreviz.model.links.link import Link
-from scoreviz.model.links.rounding import Precision
-from scoreviz.model.loss_link_pair import LossLinkPair, reported_ranges
-from scoreviz.model.minimizer import Interval, Unattained, Unique, span
-from scoreviz.model.sampling import etas_for, etas_in, scores_in
-from scoreviz.model.saturation import (
+from scoreviz.model.links.rounding import Precision, score_within_steps
+from scoreviz.model.loss_link_pair import (
+    LossLinkPair,
+    Objective,
     SaturationPoint,
-    exact_steps_from,
-    saturation_point,
-    score_within_steps,
-    steps_from,
+    reported_ranges,
+    saturation,
 )
+from scoreviz.model.minimizer import Interval, Unattained, Unique, span
+from scoreviz.model.sampling import etas_for, etas_in, excess_risks, scores_in
 from scoreviz.notation import names, text
-from scoreviz.plotting import axis_ranges
-from scoreviz.plotting.markers import (
-    Wordings,
-    band,
-    block,
-    curve_name,
-    interval_marks,
-    labelled,
-    link_words,
-    note,
-    set_valued_curves,
-)
-from scoreviz.plotting.marks import Curve, Guide, Label, Mark, Plot, Role
-from scoreviz.workspaces.explore import rounding, summary
-from scoreviz.workspaces.explore.plots.common import (
-    ETA_AXIS,
-    PlottedLink,
-    PlottedLoss,
-    compared_etas,
-    compared_losses,
-    links_of,
-    losses_of,
-    minimizer_curves,
-    ring_if_limit,
-    score_range,
-)
+from scoreviz.plotting import markers
+from scoreviz.plotting.axis_ranges import PROBABILITIES, UNIT
+from scoreviz.plotting.markers import curve_name, interval_marks, labelled, note
+from scoreviz.plotting.marks import Area, Curve, Guide, Label, Mark, Plot, Point, Role
+from scoreviz.workspaces.explore import summary
+from scoreviz.workspaces.explore.plots import common
+from scoreviz.workspaces.explore.plots.common import AllSeries, Marks, Series, cached_marks
 
 _FLIP_STRIP = 0.06  # its height, as a share of the view's
 _VISIBLE = 0.005  # a distance between curves, likewise
 
 
-def _matching_words(losses: tuple[PlottedLoss, ...]) -> Wordings:
-    """Return the wordings for the matching link, which name its loss if there are several."""
+def _matching_curve(losses: AllSeries, x: Floats, y: Floats, near: common.Place) -> Marks:
+    """Yield the matching link's curve, with a label that names its loss if there are several."""
     whose = (f"matching link\n{losses[0].names[0]}",) if len(losses) > 1 else ()
-    return *whose, "matching link", "matching"
+    yield Curve("matching", Role.MAIN, x, y, "matching link")
+    yield curve_name("matching", Role.MAIN, *near, *whose, "matching link", "matching")
 
 
-def _rounded(
-    precision: Precision, x: Floats, rounded: Floats, exact: Floats, view: View
-) -> list[Mark]:
-    """Return the curve of rounded reports, if it can be told from the exact one in this view."""
+def _rounded(precision: Precision, x: Floats, rounded: Floats, exact: Floats, view: View) -> Marks:
+    """Yield the curve of rounded reports, if it can be told from the exact one in this view."""
     seen = (exact >= view.bottom) & (exact <= view.top)
-    if not np.any(np.abs(rounded[seen] - exact[seen]) > _VISIBLE * view.height):
-        return []
-    name = curve_name("rounded", Role.ROUNDED, 0.8, 0.8, f"in {precision}")
-    return [Curve("rounded", Role.ROUNDED, x, rounded, f"reported in {precision}"), name]
+    if np.any(np.abs(rounded[seen] - exact[seen]) > _VISIBLE * view.height):
+        yield Curve("rounded", Role.ROUNDED, x, rounded, f"reported in {precision}")
+        yield curve_name("rounded", Role.ROUNDED, 0.8, 0.8, f"in {precision}")
 
 
-@lru_cache(maxsize=16)
-def _link_curves(
-    pair: LossLinkPair,
-    losses: tuple[PlottedLoss, ...],
-    links: tuple[PlottedLink, ...],
-    view: View,
-    precision: Precision | None,
-) -> tuple[Mark, ...]:
+def _compared_link_curves(links: AllSeries, scores: Floats) -> Marks:
+    for each in links[1:]:
+        if link := each.solved.pair.link:
+            yield from each.curve(scores, link.probability(scores), (0.3, 0.25))
+
+
+@cached_marks
+def _link_curves(losses: AllSeries, links: AllSeries, view: View) -> Marks:
+    pair, precision = links[0].solved.pair, links[0].solved.scene.precision
     t = scores_in(view, pair.loss, 401)
-    marks: list[Mark] = []
     if pair.matching:
-        marks.append(Curve("matching", Role.MAIN, t, pair.matching.probability(t), "matching link"))
-        marks.append(curve_name("matching", Role.MAIN, 0.5, 0.1, *_matching_words(losses)))
+        yield from _matching_curve(losses, t, pair.matching.probability(t), (0.5, 0.1))
     else:
-        marks += minimizer_curves(losses[0]._replace(key="shared"), view)
-        marks.append(curve_name("shared", Role.MAIN, 0.5, 0.2, "η with this minimizer", "true η"))
-        marks.append(note("no_link", names.missing_link(pair), 0.15, 0.9, view))
+        yield from losses[0].minimizer_curves("shared", view)
+        yield curve_name("shared", Role.MAIN, 0.5, 0.2, "η with this minimizer", "true η")
+        yield note("no_link", names.missing_link(pair), 0.15, 0.9, view)
     if pair.link and not pair.matched:
-        words = link_words(pair)
-        marks.append(Curve("chosen", Role.CHOSEN, t, pair.link.probability(t), words[0]))
-        marks.append(curve_name("chosen", Role.CHOSEN, 0.13, 0.3, *words))
-    for compared in losses[1:]:
-        if link := compared.objective.matching:
-            marks.append(compared.curve(t, link.probability(t), "link of the"))
+        yield from links[0].curve(t, pair.link.probability(t), (0.13, 0.3))
+    for each in losses[1:]:
+        if link := each.objective.matching:
+            yield from each.curve(t, link.probability(t), (0.75, 0.8), "link of the")
         else:
-            marks += minimizer_curves(compared, view)
-        marks.append(compared.label(0.75, 0.8))
-    marks += compared_link_curves(links, t)
-    if pair.link and precision:
-        marks += _rounded(
-            precision, t, precision.report(pair.link, t), pair.link.probability(t), view
-        )
-    return tuple(marks)
+            yield from (*each.minimizer_curves(each.key, view), each.label((0.75, 0.8)))
+    yield from _compared_link_curves(links, t)
+    if (link := pair.link) and precision:
+        yield from _rounded(precision, t, precision.report(link, t), link.probability(t), view)
 
 
-def compared_link_curves(links: tuple[PlottedLink, ...], scores: Floats) -> list[Mark]:
-    """Return each compared link's curve against the score, and its name."""
-    marks: list[Mark] = []
-    for key, role, pair in links:
-        if pair.link:
-            words = link_words(pair)
-            marks.append(Curve(key, role, scores, pair.link.probability(scores), words[0]))
-            marks.append(curve_name(key, role, 0.3, 0.25, *words))
-    return marks
-
-
-def compared_readings(analysis: Analysis, view: View, *, labels: bool) -> list[Mark]:
-    """Return the minimizers of all that is compared, each at the height of its probability."""
-    eta, marks = float(analysis.scene.eta), list[Mark]()
-    for loss, solved in compared_losses(analysis):
-        pieces = solved.minimizer.pieces
-        marks += interval_marks(f"{loss.key}_best", loss.role, pieces, eta, (), view)
-    for each in compared_etas(analysis):
-        pieces, words = each.solved.minimizer.pieces, (each.name,) if labels else ()
-        marks += interval_marks(f"{each.key}_best", each.role, pieces, each.eta, words, view)
-    for link, solved in zip(links_of(analysis), analysis.compared_links, strict=True):
-        if (reported := solved.probability) is not None:
-            pieces = solved.minimizer.pieces
-            marks += interval_marks(f"{link.key}_read", link.role, pieces, reported, (), view)
-    return marks
+def _compared_readings(analysis: Analysis, view: View, *, labels: bool) -> Marks:
+    """Yield the minimizers of all that is compared, each at the height of its probability."""
+    for each in common.other_optima(analysis):
+        yield from each.minimizer_marks(each.eta, each.dot_names if labels else (), view)
+    for each in common.links_of(analysis)[1:]:
+        if (reported := each.solved.probability) is not None:
+            pieces = analysis.minimizer.pieces
+            yield from interval_marks(f"{each.key}_read", each.role, pieces, reported, (), view)
 
 
 def link_plot(analysis: Analysis, zoom: View | None) -> Plot:
     """Plot the chosen and the matching link against the score."""
-    pair, minimizer, eta = analysis.pair, analysis.minimizer, float(analysis.scene.eta)
-    reported = analysis.probability
-    view = zoom or View(*score_range(analysis), *axis_ranges.PROBABILITIES)
-    low, high = span(minimizer)
+    scene, best, reported = analysis.scene, analysis.minimizer, analysis.probability
+    view = zoom or View(*common.score_range(analysis), *PROBABILITIES)
+    (low, high), eta = span(best), float(scene.eta)
     marks: list[Mark] = [Guide("guide", Role.GUIDE, (view.left, high), (eta, eta))]
-    if isinstance(minimizer, Unique):
+    if isinstance(best, Unique):
         rise = (view.bottom, max(eta, reported or 0))
         marks.append(Guide("score_guide", Role.GUIDE, (low, low), rise))
-    marks += compared_readings(analysis, view, labels=True)
-    true = f"true {text.probability(analysis.scene.eta)}"
-    misread = reported is not None and (not pair.matched or bool(analysis.error))
-    limit = isinstance(minimizer, Unattained)
+    marks += _compared_readings(analysis, view, labels=True)
+    true = f"true {text.probability(scene.eta)}"
+    misread, limit = reported is not None and not analysis.agrees, isinstance(best, Unattained)
     one_arrow = misread and limit and reported == eta  # both end in a corner: one label for the two
-    marks += interval_marks(
-        "true", Role.MAIN, minimizer.pieces, eta, () if one_arrow else (true,), view
-    )
+    marks += interval_marks("true", Role.MAIN, best.pieces, eta, () if one_arrow else (true,), view)
     if reported is not None and misread:
         value = text.probability(reported)
         read = f"{'q(t) →' if limit else 'read as'} {value}"
         words = (f"{read}\n{true}", read) if one_arrow else (read, value)
-        marks += interval_marks("read", Role.CHOSEN, minimizer.pieces, reported, words, view)
-    if analysis.scene.probe is not None:
-        probe = analysis.probe(analysis.scene.probe)
-        if probe.probability is not None:
-            marks += labelled("probe", Role.PROBE, probe.score, probe.probability, (), view)
-    still = _link_curves(
-        pair, losses_of(analysis), links_of(analysis), view, analysis.scene.precision
-    )
+        marks += interval_marks("read", Role.CHOSEN, best.pieces, reported, words, view)
+    if scene.probe is not None and (probed := analysis.probe(scene.probe).probability) is not None:
+        marks += labelled("probe", Role.PROBE, scene.probe, probed, (), view)
+    still = _link_curves(common.losses_of(analysis), common.links_of(analysis), view)
     return Plot("score t", "probability q(t)", view, still, tuple(marks))
 
 
-def _decision_marks(pair: LossLinkPair, view: View) -> list[Mark]:
-    """Return the threshold, and a strip under the values of η at which the decision flips."""
-    marks: list[Mark] = []
+MISSES = "misses it"
+_INSIDE_BANDS = (0.08, 0.15, 0.23, 0.32, 0.42, 0.53, 0.66)  # shares of the view, to suit any loss
+_LANDSCAPE_HEIGHTS = (-0.032, 1.032)  # with room for the arrows along η = 0 and 1
+_LIMIT_ETAS = [Fraction(tenths, 10) for tenths in range(11)]
+
+
+@cached_marks
+def _bands(objective: Objective, view: View) -> Marks:
+    """Yield tints that add up toward the valley, and then the contour that bounds each."""
+    scores, etas, excess = excess_risks(objective, view)
+    if len(etas) < 2:
+        return
+    even = excess[np.searchsorted(etas, np.linspace(etas[0], etas[-1], 51))]
+    above = even[even > 1e-9 * np.median(even)]  # a flat floor would take up every level
+    if not above.size:
+        yield markers.band("band0.0", Role.SET, scores[[0, -1]], etas[[0, 0]], etas[[-1, -1]])
+        return
+    tracer = contour_generator(scores, etas, excess, line_type="ChunkCombinedNan")
+    levels = sorted({float(f"{level:.2g}") for level in np.quantile(above, _INSIDE_BANDS)})
+    for index, level in enumerate(levels):
+        # The excess is convex in η, so no band has a hole.
+        for part, outline in enumerate(tracer.filled(-np.inf, level)[0]):
+            yield Area(f"band{index}.{part}", Role.BAND, *np.asarray(outline).T)
+    for index, level in enumerate(levels):
+        if (points := tracer.lines(level)[0][0]) is not None:
+            x, y = np.transpose(points)
+            yield Curve(f"band{index}", Role.LEVEL, x, y, f"excess risk {level:g}")
+
+
+def _valley_ends(objective: Objective, view: View) -> Marks:
+    """Yield the minimizers at η = 0 and 1, and an arrow wherever the valley lies at infinity."""
+    for eta, best in zip(_LIMIT_ETAS, objective.minimizers(_LIMIT_ETAS), strict=True):
+        is_end, key = eta in (0, 1), f"valley.at{float(eta):g}"
+        if view.bottom <= eta <= view.top and (is_end or isinstance(best, Unattained)):
+            words = (text.statement(best),) if is_end and isinstance(best, Unattained) else ()
+            for mark in interval_marks(key, Role.MAIN, best.pieces, float(eta), words, view):
+                if isinstance(mark, Label):
+                    yield mark._replace(bold=False, minor=True)
+                elif not isinstance(mark, Point) or mark.shape != "circle":  # the dot is for t*
+                    yield mark
+
+
+@cached_marks
+def _landscape(losses: AllSeries, links: AllSeries, view: View) -> Marks:
+    chosen, pair, t = links[0], links[0].solved.pair, np.linspace(view.left, view.right, 401)
+    yield from _bands(pair.objective, view)
+    yield from losses[0].minimizer_curves("valley", view)
+    yield from _valley_ends(pair.objective, view)
+    if pair.matching:
+        words = "the valley is the matching link", "valley: matching link", "matching link"
+    else:
+        words = "the valley is the set of minimizers", "valley: the minimizers", "minimizers"
+    name = curve_name("valley", Role.MAIN, 0.5, 0.88, *words)
+    yield name._replace(key="matching.name", bold=True)
+    for each in losses[1:]:
+        yield from (*each.minimizer_curves(each.key, view), each.label((0.75, 0.8)))
+    yield from _compared_link_curves(links, t)
+    if pair.link and not pair.matched:
+        if pair.matching:
+            is_typed = isinstance(pair.chosen, LinkFormula)
+            named = f"{chosen.name}\n" if is_typed else f"the {chosen.names[-1]} "
+            chosen = replace(chosen, names=(named + MISSES, *chosen.names))
+        yield from chosen.curve(t, pair.link.probability(t), (0.75, 0.6))
+    key = note("key", "stronger tint: less excess risk", 0.95, 0.12, view)
+    yield key._replace(shorter=("tint: low excess risk",), minor=True)
+
+
+def landscape_plot(analysis: Analysis, zoom: View | None) -> Plot:
+    """Plot the excess risk C(η, t) − H(η), with the link over it and the present η as a slice."""
+    best, eta, reported = analysis.minimizer, float(analysis.scene.eta), analysis.probability
+    view = zoom or View(*common.score_range(analysis), *_LANDSCAPE_HEIGHTS)
+    across, at = np.array(view[:2]), f"η = {text.fraction(analysis.scene.eta)}"
+    words = f"this slice is the risk curve at {at}", f"slice at {at}", at
+    marks: list[Mark] = [Curve("slice", Role.TRACE, across, np.full(2, eta), words[1])]
+    marks.append(curve_name("slice", Role.TRACE, 0.1 if eta >= 0.5 else 0.9, eta, *words))
+    for each in common.compared_etas(analysis):
+        marks += each.curve(across, np.full(2, each.eta), (float(each.eta < 0.5), each.eta))
+    marks += _compared_readings(analysis, view, labels=False)
+    if reported is not None and not analysis.pair.matched:
+        if isinstance(best, Unique):
+            marks.append(Guide("read.gap", Role.CHOSEN_THIN, (best.score,) * 2, (eta, reported)))
+        marks += interval_marks("read", Role.CHOSEN, best.pieces, reported, (), view)
+    marks += interval_marks("best", Role.MAIN, best.pieces, eta, (), view)
+    still = _landscape(common.losses_of(analysis), common.links_of(analysis), view)
+    return Plot("score t", common.ETA_AXIS, view, still, tuple(marks), unit_y=True)
+
+
+def _decision_marks(pair: LossLinkPair, view: View) -> Marks:
+    """Yield the threshold, and a strip under the values of η at which the decision flips."""
     top = view.bottom + _FLIP_STRIP * view.height
     for index, flip in enumerate(pair.flips):
-        marks.append(block(f"flip{index}", Role.FLIP, View(*flip, view.bottom, top)))
+        yield markers.block(f"flip{index}", Role.FLIP, View(*flip, view.bottom, top))
     seen = [(max(low, view.left), min(high, view.right)) for low, high in pair.flips]
     if middles := [(low + high) / 2 for low, high in seen if low < high]:
-        marks.append(Label("flip.label", Role.FLIP, middles[0], top, "decision flips", minor=True))
+        yield Label("flip.label", Role.FLIP, middles[0], top, "decision flips", minor=True)
     if pair.flips or 2 * pair.threshold != 1:
-        x, level = np.array(view[:2]), np.full(2, float(pair.threshold))
-        marks.append(Curve("threshold", Role.REFERENCE, x, level, "threshold"))
-        marks.append(
-            curve_name("threshold", Role.REFERENCE, 0, 1, "threshold")._replace(minor=True)
-        )
-    return marks
+        x, y = np.array(view[:2]), np.full(2, float(pair.threshold))
+        yield Curve("threshold", Role.REFERENCE, x, y, "threshold")
+        yield curve_name("threshold", Role.REFERENCE, 0, 1, "threshold")._replace(minor=True)
 
 
-def _reported_curves(plotted: PlottedLoss, link: Link, name: str, view: View) -> list[Mark]:
-    """Return the curves of what a link reports for a loss's minimizer at each η."""
-    etas = etas_for(plotted.objective, view)
-    if not etas:
-        return []
-    low, high = reported_ranges(link, plotted.objective.minimizers(etas))
-    values = [[Interval(*ends)] for ends in zip(low.tolist(), high.tolist(), strict=True)]
-    marks: list[Mark] = [*set_valued_curves(plotted.key, plotted.role, etas, values, name)]
-    if plotted.role is Role.CHOSEN:
-        known = ~np.isnan(low)
-        x = np.array(etas, dtype=float)[known]
-        marks.insert(0, band("error", Role.CHOSEN, x, x, low[known]))
-    return marks
+def _link_of(series: Series, pair: LossLinkPair) -> Link | None:
+    """Return the link that reads a series. The scene's link, if any, reads every compared loss."""
+    if series.solved.pair.chosen != pair.chosen:
+        return series.solved.pair.link
+    return pair.link or series.objective.matching
 
 
-def _link_for(pair: LossLinkPair, compared: PlottedLoss) -> Link | None:
-    """Return the link for a compared loss: the scene's, or its own if the scene has none."""
-    return pair.link or compared.objective.matching
+def _reported_curves(series: Series, link: Link, view: View) -> Marks:
+    """Yield the curves of what a link reports for the series's minimizer at each η."""
+    if etas := etas_for(series.objective, view):
+        low, high = reported_ranges(link, series.objective.minimizers(etas))
+        if series.role is Role.CHOSEN:
+            known = ~np.isnan(low)
+            x = np.array(etas, dtype=float)[known]
+            yield markers.band("error", Role.CHOSEN, x, x, low[known])
+        values = [[Interval(*ends)] for ends in zip(low.tolist(), high.tolist(), strict=True)]
+        yield from markers.set_valued_curves(series.key, series.role, etas, values, series.name)
 
 
-@lru_cache(maxsize=16)
-def _recovery_curves(
-    pair: LossLinkPair,
-    losses: tuple[PlottedLoss, ...],
-    links: tuple[PlottedLink, ...],
-    view: View,
-    precision: Precision | None,
-) -> tuple[Mark, ...]:
-    marks = _decision_marks(pair, view)
+@cached_marks
+def _recovery_curves(losses: AllSeries, links: AllSeries, view: View) -> Marks:
+    pair, precision = links[0].solved.pair, links[0].solved.scene.precision
     x = np.array(etas_in(view, pair.objective.tie), dtype=float)
+    yield from _decision_marks(pair, view)
     if pair.matching:
-        marks.append(Curve("matching", Role.MAIN, x, x, "matching link"))
-        marks.append(curve_name("matching", Role.MAIN, 0.4, 0.2, *_matching_words(losses)))
+        yield from _matching_curve(losses, x, x, (0.4, 0.2))
     else:
-        marks.append(Curve("ideal", Role.POSITIVE, x, x, "η itself"))
-        marks.append(curve_name("ideal", Role.POSITIVE, 0.2, 0.1, "η itself"))
+        yield Curve("ideal", Role.POSITIVE, x, x, "η itself")
+        yield curve_name("ideal", Role.POSITIVE, 0.2, 0.1, "η itself")
     if pair.link is None:
-        marks.append(note("no_link", names.missing_link(pair), 0.15, 0.9, view))
-    elif not pair.matched:
-        words, chosen = link_words(pair), losses[0]._replace(key="chosen", role=Role.CHOSEN)
-        marks += _reported_curves(chosen, pair.link, words[0], view)
-        marks.append(curve_name("chosen", Role.CHOSEN, 0.13, 0.48, *words))
-    for compared in losses[1:]:
-        if link := _link_for(pair, compared):
-            marks += _reported_curves(compared, link, compared.name, view)
-            marks.append(compared.label(0.15, 0.4))
-    for key, role, other in links:
-        if other.link:
-            words, plotted = link_words(other), losses[0]._replace(key=key, role=role)
-            marks += _reported_curves(plotted, other.link, words[0], view)
-            marks.append(curve_name(key, role, 0.85, 0.6, *words))
+        yield note("no_link", names.missing_link(pair), 0.15, 0.9, view)
+    chosen = () if pair.matched else links[:1]
+    for kind, near in ((chosen, (0.13, 0.48)), (losses[1:], (0.15, 0.4)), (links[1:], (0.85, 0.6))):
+        for each in kind:
+            if link := _link_of(each, pair):
+                yield from (*_reported_curves(each, link, view), each.label(near))
     if pair.link and pair.matching and precision:
         best = pair.objective.minimizers(x.tolist())
         low, high = reported_ranges(pair.link, best, precision)
         exact, _ = reported_ranges(pair.link, best)
-        marks += _rounded(precision, x, np.where(low == high, low, np.nan), exact, view)
-    return tuple(marks)
+        yield from _rounded(precision, x, np.where(low == high, low, np.nan), exact, view)
 
 
 def recovery_plot(analysis: Analysis, zoom: View | None) -> Plot:
     """Plot the reported probability against the true one."""
-    pair, reading, eta = analysis.pair, analysis.reported, float(analysis.scene.eta)
-    view = zoom or View(*axis_ranges.UNIT, *axis_ranges.PROBABILITIES)
-    marks: list[Mark] = []
-    for compared, solved in compared_losses(analysis):
-        if link := _link_for(pair, compared):
-            ends = reported_ranges(link, [solved.minimizer], analysis.scene.precision)
-            low, high = np.ravel(ends).tolist()
-            if low <= high:
-                key, read = f"{compared.key}_read", [Interval(low, high)]
-                point = interval_marks(key, compared.role, read, eta, (), view, upright=True)
-                marks += ring_if_limit(solved, point)
-    others = zip(links_of(analysis), analysis.compared_links, strict=True)
-    for key, role, solved, named in (
-        *((link.key, link.role, solved, ()) for link, solved in others),
-        *((*each, (each.name,)) for each in compared_etas(analysis)),
-    ):
-        if solved.reported and solved.reported.low <= solved.reported.high:
-            read, at = [Interval(*solved.reported)], float(solved.scene.eta)
-            point = interval_marks(f"{key}_read", role, read, at, named, view, upright=True)
-            marks += ring_if_limit(solved, point)
-    if reading is None or (pair.matched and not analysis.error):
-        true = text.probability(analysis.scene.eta)
+    scene, reading, eta = analysis.scene, analysis.reported, float(analysis.scene.eta)
+    view, links, marks = zoom or View(*UNIT, *PROBABILITIES), common.links_of(analysis), []
+    for each in common.other_optima(analysis) + links[1:]:
+        link = _link_of(each, analysis.pair)
+        if link and (read := each.solved.read_by(link)).low <= read.high:
+            key, words = f"{each.key}_read", each.dot_names
+            point = interval_marks(key, each.role, [read], each.eta, words, view, upright=True)
+            marks += common.ring_if_limit(each.solved, point)
+    if reading is None or analysis.agrees:
+        true = text.probability(scene.eta)
         value = "q(t) →" if isinstance(analysis.minimizer, Unattained) else "q(t*) ="
         words = (f"{value} {true} = η" if reading else f"η = {true}", true)
         own = labelled("true", Role.MAIN, eta, eta, words, view)
     else:
         own = labelled("true", Role.MAIN, eta, eta, (), view)
-        error, read = (summary.reported(analysis).note,), [Interval(*reading)]
-        own += interval_marks("read", Role.CHOSEN, read, eta, error, view, upright=True)
-    marks += ring_if_limit(analysis, own)
-    still = _recovery_curves(
-        pair, losses_of(analysis), links_of(analysis), view, analysis.scene.precision
-    )
-    return Plot(ETA_AXIS, "reported q(t*)", view, still, tuple(marks), unit_x=True)
+        words = (summary.reported(analysis).note,)
+        own += interval_marks("read", Role.CHOSEN, [reading], eta, words, view, upright=True)
+    marks += common.ring_if_limit(analysis, own)
+    still = _recovery_curves(common.losses_of(analysis), links, view)
+    return Plot(common.ETA_AXIS, "reported q(t*)", view, still, tuple(marks), unit_x=True)
 
 
 _STAIRS = 8  # in view
 _BEYOND = 0.4  # the room past the edge, as a share of the stairs' width
 _NARROWEST = 1e-8  # of a view whose ticks can be told apart, as a share of the score
-_SAMPLES = 601
 _EXAMPLE = Precision("float32")  # shown, as what would happen, while the scene is exact
 
 
@@ -295,29 +296,18 @@ def _stairs_view(link: Link, precision: Precision, found: SaturationPoint) -> Vi
     return View(left, right, -0.05 * _STAIRS, 1.1 * _STAIRS)
 
 
-@lru_cache(maxsize=16)
-def _stairs(
-    link: Link, precision: Precision, found: SaturationPoint, view: View
-) -> tuple[Mark, ...]:
-    t, end = np.linspace(view.left, view.right, _SAMPLES), found.end
-    exact = exact_steps_from(end, precision, link, t)
-    rounded = steps_from(end, precision, precision.report(link, t))
-    scores, etas = rounding.scores_of(found), rounding.etas_of(found)
-    words = f"exactly {end} for {scores}\n{etas}".strip(), f"{scores}\n{etas}".strip(), scores
+@cached_marks
+def _stairs(link: Link, precision: Precision, found: SaturationPoint, view: View) -> Marks:
+    t, end = np.linspace(view.left, view.right, 601), found.end
+    exact, rounded = precision.exact_steps_from(end, link, t), precision.steps_from(end, link, t)
+    scores, etas = summary.saturated_scores(found), summary.saturated_etas(found)
     across = 0.2 if found.side > 0 else 0.8
-    return (
-        Curve("exact", Role.MAIN_THIN, t, exact, "without rounding"),
-        Curve("rounded", Role.ROUNDED, t, rounded, f"in {precision}"),
-        curve_name("rounded", Role.ROUNDED, across, 0.7, f"in {precision}", str(precision)),
-        curve_name("exact", Role.MAIN_THIN, 1 - across, 0.1, "exact")._replace(minor=True),
-        *labelled("edge", Role.ROUNDED, found.score, 0, words, view, shape="circle"),
-    )
-
-
-def _without_stairs(reason: str, zoom: View | None) -> Plot:
-    view = zoom or View(*axis_ranges.UNIT, 0, _STAIRS)
-    marks = (note("no_stairs", reason, 0.5, 0.5, view),)
-    return Plot("score t", "steps", view, marks)
+    yield Curve("exact", Role.MAIN_THIN, t, exact, "without rounding")
+    yield Curve("rounded", Role.ROUNDED, t, rounded, f"in {precision}")
+    yield curve_name("rounded", Role.ROUNDED, across, 0.7, f"in {precision}", str(precision))
+    yield curve_name("exact", Role.MAIN_THIN, 1 - across, 0.1, "exact")._replace(minor=True)
+    words = f"exactly {end} for {scores}\n{etas}".strip(), f"{scores}\n{etas}".strip(), scores
+    yield from labelled("edge", Role.ROUNDED, found.score, 0, words, view, shape="circle")
 
 
 def precision_plot(analysis: Analysis, zoom: View | None) -> Plot:
@@ -325,29 +315,24 @@ def precision_plot(analysis: Analysis, zoom: View | None) -> Plot:
 
     It shows the end nearer to the probe, or else to η, unless only the other end is reached.
     """
-    scene, link = analysis.scene, analysis.pair.link
+    scene, pair, link = analysis.scene, analysis.pair, analysis.pair.link
     precision = scene.precision or _EXAMPLE
-    if link is None:
-        return _without_stairs(names.missing_link(analysis.pair), zoom)
-    nearer = int((scene.eta if scene.probe is None else link.probability(scene.probe)) >= 0.5)
-    points = (saturation_point(analysis.pair, precision, end) for end in (nearer, 1 - nearer))
-    found = next(filter(None, points), None)
-    if found is None:
-        return _without_stairs(f"No finite score gives 0 or 1 in {precision}", zoom)
+    focus = link.probability(scene.probe) if link and scene.probe is not None else scene.eta
+    nearer = int(focus >= 0.5)
+    found = saturation(pair, precision, nearer) or saturation(pair, precision, 1 - nearer)
+    if link is None or found is None:
+        why = f"No finite score gives 0 or 1 in {precision}" if link else names.missing_link(pair)
+        view = zoom or View(*UNIT, 0, _STAIRS)
+        return Plot("score t", "steps", view, (note("no_stairs", why, 0.5, 0.5, view),))
     view, marks = zoom or _stairs_view(link, precision, found), list[Mark]()
-    best = analysis.minimizer
-    if isinstance(best, Unique):
-        height = float(steps_from(found.end, precision, precision.report(link, best.score)))
-        words = (text.statement(best),)
-        marks += labelled("best", Role.MAIN, best.score, height, words, view, minor=True)
+    for each in (*common.compared_etas(analysis), common.losses_of(analysis)[0]):
+        if isinstance(best := each.solved.minimizer, Unique):
+            height = float(precision.steps_from(found.end, link, best.score))
+            key = "best" if each.solved is analysis else f"{each.key}_best"
+            words = each.dot_names or (text.statement(best),)
+            marks += labelled(key, each.role, best.score, height, words, view, minor=True)
     if scene.probe is not None:
-        height = float(steps_from(found.end, precision, precision.report(link, scene.probe)))
+        height = float(precision.steps_from(found.end, link, scene.probe))
         marks += labelled("probe", Role.PROBE, scene.probe, height, (), view)
-    distance = "(1 − q)" if found.end else "q"
-    return Plot(
-        "score t",
-        f"{distance} / {text.number(precision.step(found.end))}",
-        view,
-        _stairs(link, precision, found, view),
-        tuple(marks),
-    )
+    y_title = f"{'(1 − q)' if found.end else 'q'} / {text.number(precision.step(found.end))}"
+    return Plot("score t", y_title, view, _stairs(link, precision, found, view), tuple(marks))

@@ -14,17 +14,7 @@ from scoreviz.plotting.layout.navigation import snapped
 from scoreviz.plotting.marks import Cell, Plot
 from scoreviz.plotting.registry import Drag, Grip, Hold, PlotKind, PlotRegistry
 from scoreviz.workspaces.explore.findings import findings
-from scoreviz.workspaces.explore.plots.common import losses_of
-from scoreviz.workspaces.explore.plots.cost_plots import (
-    report_risk_plot,
-    tangent_plot,
-    true_class_plot,
-    weight_plot,
-)
-from scoreviz.workspaces.explore.plots.eta_plots import least_risk_plot, minimizer_plot, psi_plot
-from scoreviz.workspaces.explore.plots.landscape import landscape_plot
-from scoreviz.workspaces.explore.plots.link_plots import link_plot, precision_plot, recovery_plot
-from scoreviz.workspaces.explore.plots.risk_plots import loss_plot, risk_plot
+from scoreviz.workspaces.explore.plots import eta_plots, link_plots, risk_plots
 
 _PROBE_STEPS = 50  # key presses to cross a plot
 _BEST = "best", "best.high", "best.1"  # the keys of the minimizer's dots
@@ -59,7 +49,7 @@ def _at_score(scene: Scene, hold: Hold, score: float, risk: float | None = None)
 
 def _at_class_loss(scene: Scene, hold: Hold) -> Scene:
     """Set η from a class's dot on the loss. Against the margin, the negatives' is at −t*."""
-    mirrored = hold.handle == 1 and all(each.loss.symmetric for each in losses_of(hold.result))
+    mirrored = hold.handle == 1 and risk_plots.is_by_margin(hold.result)
     return _at_score(scene, hold, -hold.x if mirrored else hold.x)
 
 
@@ -86,47 +76,34 @@ BEST_SCORE = Grip[Scene]("set η", lambda scene, hold: _at_score(scene, hold, ho
 CLASS_LOSS = Grip[Scene]("set η", _at_class_loss, ("positive", "negative"))
 
 
+def _with_log(
+    name: str, title: str, build: Callable[..., Plot], drag: Drag[Scene], grip: Grip[Scene] | None
+) -> PlotKind[Scene, Analysis]:
+    """Return the kind of a plot whose function also takes `log`."""
+    return PlotKind(name, title, build, drag, build_log=partial(build, log=True), grip=grip)
+
+
 PLOTS = PlotRegistry[Scene, Analysis](
-    PlotKind(
-        "risk",
-        "Conditional risk",
-        risk_plot,
-        PROBE,
-        build_log=partial(risk_plot, log=True),
-        grip=MINIMUM,
-    ),
-    PlotKind("link", "Link: score to probability", link_plot, ETA_UP),
-    PlotKind("minimizer", "Minimizer against η", minimizer_plot, ETA_ACROSS),
-    PlotKind("recovery", "Reported probability against η", recovery_plot, ETA_ACROSS),
-    PlotKind(
-        "loss",
-        "Surrogate loss",
-        loss_plot,
-        PROBE,
-        build_log=partial(loss_plot, log=True),
-        grip=CLASS_LOSS,
-    ),
-    PlotKind("bayes_risk", "Minimum risk H(η)", least_risk_plot, ETA_ACROSS),
-    PlotKind("psi", "ψ-transform", psi_plot, GAP_ACROSS),
-    PlotKind("tangent", "Excess risk: tangent to H", tangent_plot, ETA_ACROSS),
-    PlotKind("report_risk", "Risk against probability", report_risk_plot, ETA_ACROSS),
-    PlotKind(
-        "weight_function",
-        "Weight function −H″",
-        weight_plot,
-        ETA_ACROSS,
-        build_log=partial(weight_plot, log=True),
-    ),
+    _with_log("risk", "Conditional risk", risk_plots.risk_plot, PROBE, MINIMUM),
+    PlotKind("link", "Link: score to probability", link_plots.link_plot, ETA_UP),
+    PlotKind("minimizer", "Minimizer against η", eta_plots.minimizer_plot, ETA_ACROSS),
+    PlotKind("recovery", "Reported probability against η", link_plots.recovery_plot, ETA_ACROSS),
+    _with_log("loss", "Surrogate loss", risk_plots.loss_plot, PROBE, CLASS_LOSS),
+    PlotKind("bayes_risk", "Minimum risk H(η)", eta_plots.least_risk_plot, ETA_ACROSS),
+    PlotKind("psi", "ψ-transform", eta_plots.psi_plot, GAP_ACROSS),
+    PlotKind("tangent", "Excess risk: tangent to H", eta_plots.tangent_plot, ETA_ACROSS),
+    PlotKind("report_risk", "Risk against probability", eta_plots.report_risk_plot, ETA_ACROSS),
+    _with_log("weight_function", "Weight function −H″", eta_plots.weight_plot, ETA_ACROSS, None),
     PlotKind(
         "precision",
         "Rounding near 0 and 1",
-        precision_plot,
+        link_plots.precision_plot,
         PROBE,
         Cell(tall=True),
         grip=BEST_SCORE,
     ),
-    PlotKind("landscape", "Excess risk at every η", landscape_plot, ETA_UP),
-    PlotKind("true_class", "Loss against probability", true_class_plot),
+    PlotKind("landscape", "Excess risk at every η", link_plots.landscape_plot, ETA_UP),
+    PlotKind("true_class", "Loss against probability", eta_plots.true_class_plot),
 )
 
 
