@@ -334,7 +334,8 @@ class User:
             owner.deleteLater()
 
     def _pausing(self):
-        timers = self.window.findChildren(QTimer)
+        # A repeating timer, such as the one that watches a deck's file, never ends.
+        timers = filter(QTimer.isSingleShot, self.window.findChildren(QTimer))
         return any(each.isActive() and each.interval() < LONGEST_PAUSE_MS for each in timers)
 
     def _working(self):
