@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol, TextIO
+from typing import TextIO
 
 from scoreviz import __version__
 from scoreviz.app.commands import export, listing
@@ -17,19 +17,9 @@ from scoreviz.core.files import tidy_when_stopped
 from scoreviz.scenes.files import SCENE_SUFFIXES
 from scoreviz.scenes.kind import any_scene_from
 
-
-class Command(Protocol):
-    """A command's module. All are imported at start-up, so slow imports belong inside `run`."""
-
-    PURPOSE: str
-
-    def add_arguments(self, parser: argparse.ArgumentParser) -> None: ...
-
-    def run(self, arguments: argparse.Namespace) -> int | None:
-        """Do the command. It may return an exit status; None stands for 0."""
-
-
-COMMANDS: dict[str, Command] = {
+# Each is a module with PURPOSE, `add_arguments`, and `run`, which may return an exit status.
+# All are imported at start-up, so slow imports belong inside `run`.
+COMMANDS = {
     name: entry.module(module) for entry in WORKSPACES for name, module in entry.commands.items()
 } | {"export": export, "list": listing}
 

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +11,6 @@ from typing import TYPE_CHECKING
 
 from scoreviz.app.workspaces import WORKSPACES
 from scoreviz.core.errors import InputError
-from scoreviz.core.files import tidy_when_stopped
 from scoreviz.core.scene import BaseScene
 from scoreviz.scenes.kind import kind_named
 
@@ -45,13 +43,12 @@ def launch(
         application = _application()
         from PySide6.QtCore import Qt
 
-        from scoreviz.app.preload import preload_when_idle
-        from scoreviz.gui.shell.starts import offer_starts
+        from scoreviz.app.session import preload_when_idle, run_event_loop
         from scoreviz.gui.shell.window import MainWindow
 
         window = MainWindow(WORKSPACES, scene)
         if plain and not opening:
-            offer_starts(window)
+            window.presentation.centre.offer_starts()
         window.show()
         runs_loop = wait or application.property(_OURS)
         preload_when_idle(window, gc.freeze if runs_loop else lambda: None)
@@ -60,7 +57,7 @@ def launch(
     _windows.add(window)
     window.destroyed.connect(lambda: _windows.discard(window))
     if runs_loop:
-        _run(application, window)
+        run_event_loop(window)
     else:
         window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return window
@@ -86,27 +83,6 @@ def _without_collection() -> Iterator[None]:
         gc.unfreeze()  # into the oldest generation, or the next collection would visit them all
         if enabled:
             gc.enable()
-
-
-def _run(application: "QApplication", window: "QMainWindow") -> None:
-    from PySide6.QtCore import QTimer
-
-    from scoreviz.gui.dialogs.error import reporting_errors
-
-    # Python handles Ctrl+C only while it runs, so a timer lets it run now and then.
-    wake = QTimer(window, interval=250)
-    wake.timeout.connect(lambda: None)
-    wake.start()
-    usual = signal.signal(signal.SIGINT, lambda *_: application.quit())
-    # A full collection would stop the window for 0.1 s, to visit libraries that live to the end.
-    gc.freeze()
-    try:
-        with tidy_when_stopped(), reporting_errors(window):
-            application.exec()
-    finally:
-        gc.unfreeze()
-        wake.stop()
-        signal.signal(signal.SIGINT, usual)
 
 
 def _refuse_other_qt() -> None:

@@ -30,14 +30,14 @@ class Parser(argparse.ArgumentParser):
             argument_default=argparse.SUPPRESS,
             **settings,
         )
+        self.register("type", None, lambda word: word.removeprefix(_SHIELD))
+        self.register("type", Path, lambda word: Path(word.removeprefix(_SHIELD)))
 
     def read(self, words: Sequence[str], arguments: argparse.Namespace) -> None:
         """Add what `words` say to `arguments`. Raises InputError if they cannot be parsed."""
         words = [word for word in words if word != STOP_PARSING]
         shielded = [_SHIELD + word if _VALUE_WITH_MINUS.match(word) else word for word in words]
         self.parse_args(shielded, arguments)
-        for name, value in vars(arguments).items():
-            setattr(arguments, name, _unshielded(value))
 
     def print_help(self, file: Any = None) -> None:
         print(self.format_help(), end="", file=file)  # argparse would hide a failed write
@@ -75,13 +75,3 @@ def given_options(arguments: argparse.Namespace, options: Iterable[Option]) -> d
 def add_json_option(parser: argparse.ArgumentParser) -> None:
     """Add the flag --json."""
     parser.add_argument("--json", action="store_true", default=False, help="print strict JSON")
-
-
-def _unshielded(value: object) -> object:
-    if isinstance(value, list):
-        return [_unshielded(each) for each in value]
-    if isinstance(value, Path):
-        return Path(str(value).removeprefix(_SHIELD))
-    if isinstance(value, str):
-        return value.removeprefix(_SHIELD)
-    return value

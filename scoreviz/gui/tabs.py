@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QTabBar, QWidget
 
 from scoreviz.core.scene import BaseScene
@@ -19,7 +19,8 @@ class Tabs(QObject):
     """Holds the workspaces, their tab bar, and the three areas that the current one fills."""
 
     built = Signal(object)  # a Workspace
-    opening = Signal(object)  # the Workspace that is about to be given a data file
+    opening = Signal(object)  # the Workspace that is about to get a data file, or None for a scene
+    notified = Signal(str)  # a message for the top bar
     switched = Signal()
     changed = Signal()  # the current workspace's scene, or which one it is
 
@@ -36,67 +37,70 @@ class Tabs(QObject):
         for entry in entries:
             self.bar.addTab(entry.title)
         self.bar.currentChanged.connect(self.show_at)
-        self._index = -1
+        self.index = -1
 
     @property
     def current(self) -> Workspace:
-        return self._workspaces[self._index]
+        return self._workspaces[self.index]
 
     def show_at(self, index: int, first_scene: BaseScene | None = None) -> Workspace:
         """Switch to a tab. If its workspace is not built yet, it starts with `first_scene`."""
-        if index != self._index:
-            with batched_layout(self._window):
-                self._switch(index, first_scene)
+        if index == self.index:
+            return self.current
+        with batched_layout(self._window):
+            if index not in self._workspaces:
+                self._build(index, first_scene)
+            if before := self._workspaces.get(self.index):
+                before.pause()
+                for part in before.parts:
+                    part.hide()
+            self.index = index
+            self.bar.setCurrentIndex(index)
+            for part in self.current.parts:
+                part.show()
+            self.current.controls.setFocus()
+            self.switched.emit()
+            self.changed.emit()
         return self.current
 
-    def _switch(self, index: int, first_scene: BaseScene | None) -> None:
-        if index not in self._workspaces:
-            self._build(index, first_scene)
-        self._index = index
-        with QSignalBlocker(self.bar):
-            self.bar.setCurrentIndex(index)
-        for each in sorted(self._workspaces.values(), key=lambda each: each is self.current):
-            if each is not self.current:
-                each.pause()
-            for part in (each.controls, each.status, each.plot_area):
-                part.setVisible(each is self.current)
-        self.current.controls.setFocus()
-        self.switched.emit()
-        self.changed.emit()
-
     def show(self, workspace: Workspace) -> None:
-        self.show_at(next(k for k, each in self._workspaces.items() if each is workspace))
+        self.show_at(self._index_of(workspace.store.scene.kind))
 
     def show_next(self) -> None:
-        self.show_at((self._index + 1) % len(self.entries))
+        self.show_at((self.index + 1) % len(self.entries))
 
     def show_scene(self, scene: BaseScene) -> Workspace:
         """Switch to a scene's workspace and load it there, apart from any file that was open."""
-        index = next(k for k, entry in enumerate(self.entries) if entry.kind == scene.kind)
-        workspace = self.show_at(index, scene)
+        workspace = self.show_at(self._index_of(scene.kind), scene)
         workspace.store.load(scene)
         self.changed.emit()
         return workspace
 
-    def open_data(self, path: Path) -> None:
-        """Open a data file in the first workspace that accepts it."""
-        accepting = (
-            k for k, entry in enumerate(self.entries) if entry.files and entry.files.takes(path)
-        )
-        self.open_at(next(accepting), path)
+    def open_scene(self, scene: BaseScene) -> None:
+        """Show a scene that the user has asked for, which ends any lesson."""
+        self.opening.emit(None)
+        self.show_scene(scene)
 
     def open_at(self, index: int, path: Path) -> None:
+        """Open a data file in a tab."""
         workspace = self.show_at(index)
         self.opening.emit(workspace)
         workspace.open(path)
 
+    def _open_options(self, kind: str, options: dict[str, object]) -> None:
+        """Open a workspace with its default scene, changed by these options."""
+        scene_class = type(self.show_at(self._index_of(kind)).store.scene)
+        self.open_scene(scene_class().changed(**options))
+
+    def _index_of(self, kind: str) -> int:
+        return self.entries.index(self.entries.named(kind))
+
     def _build(self, index: int, scene: BaseScene | None) -> None:
         workspace = self._workspaces[index] = self.entries[index].build(self._window, scene)
-        for slot, part in zip(
-            self._slots, (workspace.controls, workspace.status, workspace.plot_area), strict=True
-        ):
+        for slot, part in zip(self._slots, workspace.parts, strict=True):
             slot.addWidget(part)
         workspace.store.edited.connect(self.changed)
+        workspace.scene_requested.connect(self._open_options)
         self.built.emit(workspace)
 
 

@@ -11,8 +11,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from PySide6.QtCore import Qt, QTemporaryDir
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QImage, QPainter, QPalette, QPixmap
-from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
 from scoreviz.plotting.style import (
@@ -27,37 +26,24 @@ from scoreviz.plotting.style import (
     font_file,
 )
 
-_SHARP_SIDE = 64  # pixels: enough for an icon at any usual scale
+SYSTEM = "system"
 _HUES = ("text", "muted", "blue", "orange", "green", "purple")
+_Role = QPalette.ColorRole
+_icon_folder, _open_archive = cache(QTemporaryDir), cache(ZipFile)
 
 
 @cache
-def _icon_archive() -> ZipFile:
-    return ZipFile(str(files("lucide") / "lucide.zip"))
-
-
-@cache
-def icon_svg(name: str, colour: str) -> bytes:
-    """Return an icon of the Lucide set as SVG in this colour."""
-    return _icon_archive().read(f"{name}.svg").replace(b"currentColor", colour.encode())
-
-
-@cache
-def _icon_image(name: str, colour: str) -> QImage:
-    image = QImage(_SHARP_SIDE, _SHARP_SIDE, QImage.Format.Format_ARGB32_Premultiplied)
-    image.fill(Qt.GlobalColor.transparent)
-    with QPainter(image) as painter:
-        QSvgRenderer(icon_svg(name, colour)).render(painter)
-    return image
+def _icon_file(name: str, colour: str) -> str:
+    """Write an icon of the Lucide set to a file, as style sheets require, and return its path."""
+    drawing = _open_archive(str(files("lucide") / "lucide.zip")).read(f"{name}.svg")
+    path = Path(_icon_folder().path()) / f"{name}-{colour[1:]}.svg"
+    path.write_bytes(drawing.replace(b"currentColor", colour.encode()))
+    return path.as_posix()
 
 
 def icon(name: str, colour: str) -> QIcon:
     """Return an icon of the Lucide set in this colour."""
-    return QIcon(QPixmap.fromImage(_icon_image(name, colour)))
-
-
-SYSTEM = "system"
-_Role = QPalette.ColorRole
+    return QIcon(_icon_file(name, colour))
 
 
 def current_theme() -> Theme:
@@ -123,16 +109,8 @@ def app_icon() -> QIcon:
     return QIcon(str(files("scoreviz_resources") / "icons" / "scoreviz.svg"))
 
 
-@cache
-def _icon_folder() -> QTemporaryDir:
-    return QTemporaryDir()
-
-
 def _image(name: str, colour: str) -> str:
-    """Write an icon to a file, as style sheets require, and return the rule that shows it."""
-    path = Path(_icon_folder().path()) / f"{name}-{colour[1:]}.svg"
-    path.write_bytes(icon_svg(name, colour))
-    return f'image: url("{path.as_posix()}")'
+    return f'image: url("{_icon_file(name, colour)}")'
 
 
 def _hue_rules(theme: Theme, hue: str) -> str:

@@ -68,6 +68,11 @@ class Workspace(QObject):
 
     view_actions: Sequence[QAction] = ()
     side_panels: Sequence[SidePanel] = ()
+    scale: float | None = None  # the factor on font sizes while it is presented
+
+    @property
+    def parts(self) -> tuple[QWidget, QWidget, QWidget]:
+        return self.controls, self.status, self.plot_area
 
     def figure_spec(self, scene: Any, result: Any) -> FigureSpec:
         """Return the figure of a result, with the plots that the scene shows."""
@@ -79,8 +84,7 @@ class Workspace(QObject):
 
         def figure_spec(names: list[str]) -> FigureSpec:
             chosen = scene if tuple(names) == scene.shown else scene.showing(names)
-            whole = self.figure_spec(chosen, result)
-            return whole.without(hidden_parts)
+            return self.figure_spec(chosen, result).without(hidden_parts)
 
         return Exportable(self.plots.registry.titles, scene.shown, figure_spec)
 

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QApplication
 from helpers import DATA
 from helpers.process import python
 from helpers.scores import SCORES
+from scoreviz.app.session import reporting_errors
 from scoreviz.gui.dialogs.common import MessageWindow
-from scoreviz.gui.dialogs.error import reporting_errors
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits and users")
 WRITERS = [
@@ -124,8 +124,8 @@ import scoreviz.app.cli
 from scoreviz.gui.dialogs.export import ExportDialog
 
 def save():
-    window = next(w for w in application.topLevelWidgets() if hasattr(w, "export"))
-    window.export()
+    window = next(w for w in application.topLevelWidgets() if hasattr(w, "file_menu"))
+    window.file_menu.export()
     window.findChild(ExportDialog).save_to(Path(sys.argv[1]))
 
 application = QApplication([])
@@ -168,7 +168,7 @@ from scoreviz.gui.worker import Worker
 application = QApplication([])
 window, path = scoreviz.show(), Path(sys.argv[1])
 if path.suffix == ".gif":
-    window.export()
+    window.file_menu.export()
     window.findChild(ExportDialog).save_to(path)
 else:
     window.open(path)

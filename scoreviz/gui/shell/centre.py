@@ -1,14 +1,18 @@
 """The middle of the window: a workspace's status and plots, or a step's text above or for them."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
+from scoreviz.gui.dialogs.common import settings
 from scoreviz.gui.lessons.course import Course
 from scoreviz.gui.tabs import Tabs
 from scoreviz.gui.theme import body_font
-from scoreviz.gui.widgets.basic import column, container, named, scroll_area, styled
-from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
+from scoreviz.gui.widgets.basic import button, column, container, named, row, scroll_area, styled
+from scoreviz.gui.widgets.buttons import IconButton
+from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, heading
+from scoreviz.model.scene import Scene
 from scoreviz.plotting.style import Space, Type
 
 if TYPE_CHECKING:
@@ -16,6 +20,43 @@ if TYPE_CHECKING:
 
 _SHORT_TEXT = 240  # characters, which fill two lines of a projector
 _PAGE_SCALE = 1.4  # of the type on a step that is text alone
+_START_TAKEN = "start_taken"  # the key in the settings
+_STARTS: dict[str, tuple[str, dict[str, object]]] = {
+    "mismatch": ("See a mismatched link", {"loss": "exponential", "link": "logistic"}),
+    "endpoint": ("See the endpoint η = 1", {"loss": "exponential", "eta": 1}),
+}
+
+
+class _Starts(QFrame):
+    """A bar that offers the lessons, a mismatch and an endpoint, until one of them is taken."""
+
+    def __init__(self, tabs: Tabs, lessons: Course) -> None:
+        super().__init__()
+        named(styled(self, tint="blue"), "starts", "Ways to start")
+        self._tabs, self._lessons = tabs, lessons
+        starts = [button("Take the lessons", self._begin_lessons, "start_lessons", "primary")]
+        for name, (text, options) in _STARTS.items():
+            starts.append(button(text, partial(self._open, options), f"start_{name}"))
+        close = IconButton("x", "", self._retire, "close_starts", "quiet")
+        parts = heading("New here?"), *starts, None, close.with_tooltip("Do not offer these again")
+        margin = Space.WIDE, Space.SMALL, Space.LARGE, Space.SMALL
+        self.setLayout(row(*parts, margin=margin, spacing=Space.MEDIUM))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        lessons.begun.connect(self._retire)
+        tabs.opening.connect(self.hide)
+
+    def _retire(self) -> None:
+        settings().setValue(_START_TAKEN, True)
+        self.hide()
+
+    def _begin_lessons(self) -> None:
+        from scoreviz.lessons import shipped
+
+        self._lessons.begin(list(shipped.course_titles()), 0)
+
+    def _open(self, options: dict[str, object]) -> None:
+        self._retire()
+        self._tabs.show_scene(Scene().changed(**options))
 
 
 def _is_short(step: "Step") -> bool:
@@ -46,7 +87,7 @@ class _StepText(QWidget):
             label.show_text(text)
 
 
-class Centre(QWidget):
+class Centre(QFrame):
     """Holds the status and the plots, with `footer` below them.
 
     A step that is text alone takes their place. While presenting, a short step is a caption above
@@ -60,15 +101,23 @@ class Centre(QWidget):
         self.problem.setMargin(Space.MEDIUM)
         self._caption: _StepText | None = None
         self._page: _StepText
-        self._above, self._within = column(self.problem, spacing=0), column(None, None)
+        self._starts = column()
+        self._welcome = container(self._starts)  # in view only on the first tab
+        self._above = column(self._welcome, self.problem, spacing=0)
+        self._within = column(None, None)
         self._page_area = scroll_area(self._within)
         self._page_area.hide()
         self._scene = container(
             column(tabs.status, tabs.plot_area, spacing=0, growing=[tabs.plot_area])
         )
         growing = [self._scene, self._page_area]
-        stage = container(column(self._above, *growing, footer, spacing=0, growing=growing))
-        self.setLayout(column(styled(stage, kind="stage")))
+        self.setLayout(column(self._above, *growing, footer, spacing=0, growing=growing))
+        styled(self, kind="stage")
+
+    def offer_starts(self) -> None:
+        """Put the starts above the plots, unless one was taken or declined in an earlier run."""
+        if not settings().contains(_START_TAKEN):
+            self._starts.addWidget(_Starts(self._tabs, self._lessons))
 
     def show_step(self, scale: float | None) -> bool:
         """Follow the lesson, and return whether all of its step is shown here.
@@ -88,6 +137,7 @@ class Centre(QWidget):
             (self._page if alone else self._caption).show_step(step, size)
         if self._caption:
             self._caption.setVisible(short)
+        self._welcome.setVisible(self._tabs.index == 0 and not scale)
         self._page_area.setVisible(alone)
         self._scene.setVisible(not alone)
         self._tabs.controls.setEnabled(not alone)

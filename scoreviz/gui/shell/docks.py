@@ -28,9 +28,8 @@ class Dock(QDockWidget):
 def _title_bar(dock: Dock) -> QWidget:
     title = dock.windowTitle()
     close = IconButton("x", "", dock.close, kind="quiet").with_tooltip(f"Close the {title.lower()}")
-    bar = row(heading(title), None, close)
-    bar.setContentsMargins(Space.LARGE, Space.LARGE, Space.MEDIUM, 0)
-    return container(bar)
+    margin = Space.LARGE, Space.LARGE, Space.MEDIUM, 0
+    return container(row(heading(title), None, close, margin=margin))
 
 
 class Docks(QObject):
@@ -62,13 +61,11 @@ class Docks(QObject):
         actions = []
         for title, panel, shortcut in workspace.side_panels:
             dock = self._add(title, panel, _Area.RightDockWidgetArea)
-            self._window.tabifyDockWidget(
-                self.controls if self._lessons.lesson else self.lesson, dock
-            )
+            self._owners[dock] = workspace
+            self._tab_panels_with(self.controls if self._lessons.lesson else self.lesson)
             dock.hide()
             dock.toggleViewAction().setShortcut(shortcut)
             actions.append(dock.toggleViewAction())
-            self._owners[dock] = workspace
         return actions
 
     def restore(self, layout: QByteArray) -> None:
@@ -90,17 +87,15 @@ class Docks(QObject):
         self._tab_panels_with(self.controls)  # so that a side panel never covers the lesson
         self.lesson.show()
 
-    def _end_lesson_in(self, workspace: Workspace) -> None:
-        """End a lesson in this workspace, as its steps would hide the user's own results."""
-        if workspace is self._lessons.workspace:
+    def _end_lesson_in(self, workspace: Workspace | None) -> None:
+        """End a lesson in this workspace, or in any, as it would hide the user's own results."""
+        if workspace in (None, self._lessons.workspace):
             self.lesson.close()
 
     def fit_sides(self, scale: float) -> None:
         """Give the side panels the room that type of this scale needs."""
-        width = min(
-            round(digits_wide(SIDE_DIGITS) * scale),
-            self._window.screen().size().width() // 3,
-        )
+        most = self._window.screen().size().width() // 3
+        width = min(round(digits_wide(SIDE_DIGITS) * scale), most)
         self._window.resizeDocks(self.sides, [width] * len(self.sides), Qt.Orientation.Horizontal)
 
     def _add(self, title: str, panel: QWidget, area: Qt.DockWidgetArea) -> Dock:

@@ -13,7 +13,7 @@ from scoreviz.gui.shell.centre import Centre
 from scoreviz.gui.shell.docks import Docks
 from scoreviz.gui.shell.presenter_bar import PresenterBar
 from scoreviz.gui.tabs import Tabs, batched_layout
-from scoreviz.gui.workspace import PresenterKeys, TypedOption, Workspace
+from scoreviz.gui.workspace import PresenterKeys, TypedOption
 from scoreviz.plotting.style import Type
 
 _PLAIN_SIZE = (960, 540)  # of a screen on which the usual type would be large enough
@@ -28,7 +28,6 @@ class Presentation(QObject):
         super().__init__(window)
         self._window, self._tabs, self._docks, self._lessons = window, tabs, docks, lessons
         self._saved_state: tuple[QByteArray, Qt.WindowState] | None = None
-        self._presented: Workspace | None = None
         self._bar = PresenterBar(tabs)
         self._bar.toggled.connect(self._bind_keys)
         self.hints, self.centre = self._bar.hints, Centre(tabs, lessons, self._bar)
@@ -81,10 +80,10 @@ class Presentation(QObject):
             self._tabs.current.plots.setFocus()
 
     @property
-    def scale(self) -> float:
-        """Return the factor on font sizes that keeps text the same share of any window."""
-        window = self._window
-        return max(1, min(window.height() / _PLAIN_SIZE[1], window.width() / _PLAIN_SIZE[0]))
+    def scale(self) -> float | None:
+        """The factor on font sizes that keeps text the same share of any window, if presenting."""
+        fit = min(self._window.width() / _PLAIN_SIZE[0], self._window.height() / _PLAIN_SIZE[1])
+        return max(1, fit) if self.active else None
 
     def refit(self) -> None:
         """Follow the window's size, as when it reaches full screen or moves to a projector."""
@@ -93,44 +92,40 @@ class Presentation(QObject):
                 self._apply_mode()
 
     def _apply_mode(self) -> None:
-        large = f"* {{ font-size: {round(self.scale * Type.BODY_PIXELS)}px }}"
+        large = f"* {{ font-size: {round((self.scale or 1) * Type.BODY_PIXELS)}px }}"
         for dock in self._docks.sides:
             dock.setStyleSheet(large if self.active else "")
         self._window.menuBar().setVisible(not self.active)
         self._bar.setVisible(self.active)
         self.toggled.emit(self.active)
         self._follow_workspace()
-        self._docks.fit_sides(self.scale if self.active else 1)
+        self._docks.fit_sides(self.scale or 1)
 
     def _follow_workspace(self) -> None:
-        if self._presented:
-            self._presented.plots.set_large_type(False)
-            self._presented.present(None)
-        self._presented = self._tabs.current if self.active else None
-        if self._presented:
-            self._presented.plots.set_large_type(True)
-            self._presented.present(self.scale)
+        workspace = self._tabs.current
+        if workspace.scale != self.scale:
+            workspace.scale = self.scale
+            workspace.plots.set_large_type(self.active)
+            workspace.present(self.scale)
         self._follow_step()
 
     def _follow_step(self) -> None:
-        is_shown = self.centre.show_step(self.scale if self.active else None)
+        is_shown = self.centre.show_step(self.scale)
         self._docks.fold_lesson(is_shown and self.active)
         self._bind_keys()
 
     def _plot_keys(self) -> list[PresenterKeys]:
-        count = min(len(self._tabs.current.plots.registry.kinds), 9)
-        one = {str(index + 1): partial(self._enlarge_numbered, index) for index in range(count)}
-        return [
-            PresenterKeys(f"1–{len(one)} one plot", one),
-            PresenterKeys("0 all", {"0": partial(self._enlarge, None)}),
-        ]
+        numbers = range(1, min(len(self._tabs.current.plots.registry.kinds), 9) + 1)
+        one = {str(number): partial(self._enlarge, number) for number in numbers}
+        every = {"0": partial(self._enlarge, 0)}
+        return [PresenterKeys(f"1–{len(one)} one plot", one), PresenterKeys("0 all", every)]
 
     def _bind_keys(self) -> None:
         for shortcut in self._shortcuts:
             shortcut.setEnabled(False)
             shortcut.deleteLater()
         self._shortcuts = []
-        if self._presented is None:
+        if (scale := self.scale) is None:
             return
         if self._bar.typing:  # every other key belongs to the field
             self._shortcuts = [QShortcut(QKeySequence("Esc"), self._window, self._bar.close_field)]
@@ -139,23 +134,19 @@ class Presentation(QObject):
             *(self._lessons.presenter_keys() or [PresenterKeys("F2 workspace", {})]),
             PresenterKeys("Esc leave", {"Esc": self._escape}),
         ]
-        if self._presented.plot_area.isVisibleTo(self._window):
-            groups = [*self._presented.presenter_keys(), *self._plot_keys(), *groups]
-        hidden = self._presented.store.hidden_parts.parts
+        if self._tabs.current.plot_area.isVisibleTo(self._window):
+            groups = [*self._tabs.current.presenter_keys(), *self._plot_keys(), *groups]
+        hidden = self._tabs.current.store.hidden_parts.parts
         hints = (each.hint.replace(" ", "\xa0") for each in groups if each.part not in hidden)
         self.hints.setText("      ".join(hints))
         for group in groups:
             for key, run in group.actions.items():
                 if isinstance(run, TypedOption):
-                    run = partial(self._bar.open_field, run, self.scale)
+                    run = partial(self._bar.open_field, run, scale)
                 self._shortcuts.append(QShortcut(QKeySequence(key), self._window, run))
 
-    def _enlarge_numbered(self, index: int) -> None:
-        """Enlarge a plot by its number. The shown plots are counted first, then the others."""
-        workspace = self._tabs.current
-        names = dict.fromkeys((*workspace.store.scene.plots, *workspace.plots.registry.kinds))
-        self._enlarge(list(names)[index])
-
-    def _enlarge(self, name: str | None) -> None:
-        store = self._tabs.current.store
-        store.replace(replace(store.scene, enlarged=name))
+    def _enlarge(self, number: int) -> None:
+        """Enlarge a plot by its number, or none for 0. The shown plots are counted first."""
+        store, kinds = self._tabs.current.store, self._tabs.current.plots.registry.kinds
+        names = [None, *dict.fromkeys((*store.scene.plots, *kinds))]
+        store.replace(replace(store.scene, enlarged=names[number]))

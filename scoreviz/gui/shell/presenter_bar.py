@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from typing import cast
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from scoreviz.core.errors import InputError, quoted, quoted_list
 from scoreviz.core.progress import Progress
@@ -33,18 +33,6 @@ def _found(text: str, titles: Mapping[str, str]) -> list[str]:
     return exact or [name for name, each in known.items() if any(typed in one for one in each)]
 
 
-class _EntryField(TextField):
-    """A text field that signals when the focus moves to another part of its window."""
-
-    left = Signal()
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        super().focusOutEvent(event)
-        away = Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason
-        if event.reason() not in away:
-            self.left.emit()
-
-
 class PresenterBar(QWidget):
     """Shows `hints`, or a field for one option of the scene while `typing` is set."""
 
@@ -57,7 +45,7 @@ class PresenterBar(QWidget):
         self.hints = small_print()
         self.hints.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._prompt, self._advice = ThemedLabel(wrap=False, bold=True), ThemedLabel(hue="muted")
-        self._field, self._error = _EntryField(maxLength=_LONGEST_ENTRY), ErrorLabel()
+        self._field, self._error = TextField(maxLength=_LONGEST_ENTRY), ErrorLabel()
         line = row(self._prompt, self._field, spacing=Space.LARGE, growing=[self._field])
         self._entry = container(column(line, self._advice, self._error, margin=Space.LARGE))
         styled(self._entry, kind="stage").setParent(self)
@@ -68,20 +56,24 @@ class PresenterBar(QWidget):
         self._solver.failed.connect(lambda reason: self._say("", reason))
         self._field.textEdited.connect(self._list_matches)
         self._field.returnPressed.connect(self._submit)
-        self._field.left.connect(self.close_field)
+        cast(QApplication, QApplication.instance()).focusChanged.connect(self._follow_focus)
+
+    def _follow_focus(self) -> None:
+        if self.typing and self.window().focusWidget() is not self._field:
+            self.close_field()
 
     def open_field(self, option: TypedOption, scale: float) -> None:
         """Ask for an option, in type that is `scale` times as large as usual."""
-        self.typing = option
         for part in (self._prompt, self._field, self._advice, self._error):
             part.setFont(body_font(scale, bold=part is self._prompt))
         self._prompt.setText(option.prompt)
         named(self._field, "presenter_entry", option.prompt).clear()
         self._field.setPlaceholderText(f"Such as {option.example}")
         self._entry.setParent(self.parentWidget())
-        self._list_matches()
         self._entry.show()
         self._field.setFocus()
+        self.typing = option
+        self._list_matches()
         self.toggled.emit()
 
     def close_field(self) -> None:

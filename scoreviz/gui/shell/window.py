@@ -1,42 +1,78 @@
-"""The main window: a frame of menus and docks around whichever workspace is showing."""
+"""The main window: a frame of menus, bars and docks around whichever workspace is showing."""
 
 from functools import partial
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import QByteArray, QEvent, Qt
+from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
     QDropEvent,
     QKeyEvent,
-    QResizeEvent,
     QStatusTipEvent,
     QWindowStateChangeEvent,
 )
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QSizePolicy, QToolBar, QWidget
 
 from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
 from scoreviz.gui.dialogs.common import settings
-from scoreviz.gui.dialogs.export import ExportDialog
 from scoreviz.gui.dialogs.manual import Manual
 from scoreviz.gui.lessons.course import Course, LessonsMenu
 from scoreviz.gui.lessons.deck import DeckEditor
 from scoreviz.gui.shell.docks import Docks
-from scoreviz.gui.shell.file_menu import FileMenu
-from scoreviz.gui.shell.menus import EditMenu, ViewMenu, show_go_to_menu
+from scoreviz.gui.shell.menus import EditMenu, FileMenu, ViewMenu, show_go_to_menu
 from scoreviz.gui.shell.presentation import Presentation
-from scoreviz.gui.shell.top_bar import TopBar
 from scoreviz.gui.tabs import Tabs, batched_layout
 from scoreviz.gui.theme import app_icon, apply_theme
-from scoreviz.gui.widgets.basic import move_onto_screen, resize_within_screen
-from scoreviz.gui.widgets.buttons import add_action
+from scoreviz.gui.widgets.basic import container, move_onto_screen, resize_within_screen, row
+from scoreviz.gui.widgets.buttons import IconButton, add_action
+from scoreviz.gui.widgets.labels import ThemedLabel
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspace import Workspace
+from scoreviz.plotting.style import Space, Type
+from scoreviz.scenes.files import SCENE_SUFFIXES
 
 _USUAL_SIZE = 1366, 768
 _FOCUS_BY_KEYBOARD = Qt.WidgetAttribute.WA_KeyboardFocusChange
+_MESSAGE_MS = 10_000
+_BETWEEN_HINTS = "   "  # the last of several are left out where room is short
+
+
+class _HintLine(ThemedLabel):
+    """The line in the top bar. It shows a message, or else that work goes on, or else a hint."""
+
+    def __init__(self) -> None:
+        super().__init__(scale=Type.SMALL, wrap=False)
+        self.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._hint, self._busy = "", False
+        self._message_timer = QTimer(self, singleShot=True, interval=_MESSAGE_MS)
+        self._message_timer.timeout.connect(lambda: self.show_hint(self._hint))
+
+    def show_message(self, message: str) -> None:
+        """Confirm an action, for a few seconds."""
+        self._show(message, "green", Qt.TextElideMode.ElideMiddle)  # keeps a file's name
+        self._message_timer.start()
+
+    def show_busy(self, busy: bool) -> None:
+        if busy != self._busy:
+            self._busy = busy
+            self._message_timer.stop()
+            self.show_hint(self._hint)
+
+    def show_hint(self, text: str) -> None:
+        """Show a hint, as soon as no message is showing."""
+        self._hint, width = text, self.fontMetrics().horizontalAdvance
+        while _BETWEEN_HINTS in text and width(text) > self.width():
+            text = text.rpartition(_BETWEEN_HINTS)[0]
+        if not self._message_timer.isActive():
+            self._show("Solving…" if self._busy else text, "muted", Qt.TextElideMode.ElideRight)
+
+    def _show(self, text: str, hue: str, cut: Qt.TextElideMode) -> None:
+        self.set_hue(hue)
+        self.setText(self.fontMetrics().elidedText(text, cut, self.width()))
 
 
 class MainWindow(QMainWindow):
@@ -44,7 +80,6 @@ class MainWindow(QMainWindow):
 
     def __init__(self, workspaces: Workspaces, scene: BaseScene) -> None:
         super().__init__()
-        self.setWindowTitle("scoreviz")
         self.setWindowIcon(app_icon())
         apply_theme(self)
         self.setAcceptDrops(True)
@@ -56,12 +91,8 @@ class MainWindow(QMainWindow):
         self.lessons_menu = LessonsMenu(self.lessons, self.tabs, self)
         self.deck = DeckEditor(self.lessons, self.tabs, self.lessons_menu, self)
         self.deck.unreadable.connect(self.presentation.centre.problem.show_text)
-        self.top_bar = TopBar(
-            self.tabs.bar, self.lessons_menu, self.presentation.toggle, self.export
-        )
-        self.addToolBar(self.top_bar)
-        self.presentation.toggled.connect(self.top_bar.setHidden)
         self._add_menus()
+        self._add_top_bar()
         self.tabs.built.connect(self._connect_workspace)
         cast(QApplication, QApplication.instance()).focusChanged.connect(self._show_focus_hint)
         self.tabs.show_scene(scene)
@@ -80,46 +111,43 @@ class MainWindow(QMainWindow):
 
     def _add_menus(self) -> None:
         self.file_menu, edit = FileMenu(self.tabs, self), EditMenu(self.tabs, self)
-        self._view_menu = ViewMenu(self.tabs, self)
-        files, view, help_menu = self.file_menu, self._view_menu, QMenu("&Help", self)
-        add_action(files, "&Export figure…", self.export, "Ctrl+E", name="export")
-        files.addSeparator()
-        add_action(files, "&Quit", self.close, "Ctrl+Q")
-        add_action(view, "Next &workspace", self.tabs.show_next, "F2", name="switch")
-        add_action(
-            view, "&Go to a control…", partial(show_go_to_menu, self), "Ctrl+G", name="go_to"
-        )
-        add_action(
-            view, "P&resentation mode", self.presentation.toggle, "F5", "F11", name="present"
-        )
-        view.addAction(self.docks.controls.toggleViewAction())
-        add_action(
-            view,
-            "Reset &layout",
-            lambda: self.docks.restore(self._usual_layout),
-            name="reset_layout",
-        )
-        add_action(help_menu, "&Manual", partial(self.show_manual, "window"), "F1", name="manual")
-        add_action(
-            help_menu, "&Shortcuts", partial(self.show_manual, "shortcuts"), name="shortcuts"
-        )
-        for menu in (files, edit, view, self.lessons_menu, help_menu):
+        self._view_menu, help_menu = ViewMenu(self.tabs, self), QMenu("&Help", self)
+        view, helps = partial(add_action, self._view_menu), partial(add_action, help_menu)
+        view("Next &workspace", self.tabs.show_next, "F2", name="switch")
+        view("&Go to a control…", partial(show_go_to_menu, self), "Ctrl+G", name="go_to")
+        view("P&resentation mode", self.presentation.toggle, "F5", "F11", name="present")
+        self._view_menu.addAction(self.docks.controls.toggleViewAction())
+        view("Reset &layout", lambda: self.docks.restore(self._usual_layout), name="reset_layout")
+        helps("&Manual", partial(self.show_manual, "window"), "F1", name="manual")
+        helps("&Shortcuts", partial(self.show_manual, "shortcuts"), name="shortcuts")
+        for menu in (self.file_menu, edit, self._view_menu, self.lessons_menu, help_menu):
             self.menuBar().addMenu(menu)
             # The window holds them too, so that they work while the menu bar is hidden.
             self.addActions([action for action in menu.actions() if action.shortcuts()])
-        self.lessons_menu.notified.connect(self.top_bar.show_message)
-        self.deck.notified.connect(self.top_bar.show_message)
-        self.lessons.loading.connect(self.top_bar.show_busy)
-        files.opened.connect(self._show_scene)
-        files.notified.connect(self.top_bar.show_message)
-        edit.notified.connect(self.top_bar.show_message)
+
+    def _add_top_bar(self) -> None:
+        """Add the bar of the tabs, the line for hints and messages, and the three main buttons."""
+        self._line = line = _HintLine()
+        for source in (self.tabs, self.lessons_menu, self.deck):
+            source.notified.connect(line.show_message)
+        self.lessons.loading.connect(line.show_busy)
+        learn = IconButton("graduation-cap", "Lessons", lambda: None, "lessons_button")
+        learn.setMenu(self.lessons_menu)
+        present = IconButton("presentation", "Present", self.presentation.toggle, "present_button")
+        export = IconButton("download", "Export…", self.file_menu.export, "export_button")
+        parts, margin = (line, learn, present, export), (Space.SMALL, 0, Space.LARGE, 0)
+        whole = row(self.tabs.bar, *parts, margin=margin, spacing=Space.MEDIUM, growing=[line])
+        self.addToolBar(bar := QToolBar("Top bar", movable=False))
+        bar.setObjectName("top_bar")
+        bar.toggleViewAction().setVisible(False)
+        bar.addWidget(container(whole))
+        self.presentation.toggled.connect(bar.setHidden)
 
     def _connect_workspace(self, workspace: Workspace) -> None:
-        workspace.notified.connect(self.top_bar.show_message)
-        workspace.scene_requested.connect(self._show_options)
-        workspace.store.lagging.connect(self.top_bar.show_busy)
+        workspace.notified.connect(self._line.show_message)
+        workspace.store.lagging.connect(self._line.show_busy)
         actions = [*workspace.view_actions, *self.docks.add_panels(workspace)]
-        self._view_menu.add_workspace_actions(actions)
+        self._view_menu.insertActions(self._view_menu.reset_zoom, actions)
         self.addActions(actions)
         for action in actions:  # its effect should be seen, from whichever tab it was asked for
             action.triggered.connect(lambda: self.tabs.show(workspace))
@@ -127,31 +155,12 @@ class MainWindow(QMainWindow):
     def _show_focus_hint(self, _before: QWidget | None, focused: QWidget | None) -> None:
         """Show a control's status tip when the keyboard reaches it, as hovering would."""
         if focused and focused.window() is self and self.testAttribute(_FOCUS_BY_KEYBOARD):
-            self.top_bar.hint(focused.statusTip())
+            self._line.show_hint(focused.statusTip())
 
     def createPopupMenu(self) -> QMenu:
         menu = super().createPopupMenu() or QMenu(self)
         menu.removeAction(self.docks.lesson.toggleViewAction())  # it is empty without a lesson
         return menu
-
-    def _show_options(self, kind: str, options: dict[str, object]) -> None:
-        """Open a workspace with its default scene, changed by these options."""
-        self.docks.lesson.close()
-        store = self.tabs.show_at([entry.kind for entry in self.tabs.entries].index(kind)).store
-        self.tabs.show_scene(type(store.scene)().changed(**options))
-
-    def _show_scene(self, scene: BaseScene) -> None:
-        self.docks.lesson.close()
-        self.tabs.show_scene(scene)
-
-    def export(self) -> None:
-        self.workspace.pause()
-        if (source := self.workspace.exportable()) is None:
-            self.top_bar.show_message("There is nothing here to export yet.")
-            return
-        dialog = ExportDialog(self, source)
-        dialog.exported.connect(self.top_bar.show_message)
-        dialog.open()
 
     def show_manual(self, page: str) -> Manual:
         manual = self.findChild(Manual) or Manual(self)
@@ -162,22 +171,23 @@ class MainWindow(QMainWindow):
         """Open a lesson, a scene or a data file, according to its suffix."""
         if path.suffix.lower() == ".toml":
             self.lessons.open_file(path)
+        elif path.suffix.lower() in SCENE_SUFFIXES:
+            self.file_menu.open_scene(path)
         else:
-            self.file_menu.open(path)
+            files = enumerate(entry.files for entry in self.tabs.entries)
+            self.tabs.open_at(next(k for k, each in files if each and each.takes(path)), path)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QStatusTipEvent):
-            self.top_bar.hint(event.tip())
+            self._line.show_hint(event.tip())
         elif isinstance(event, QWindowStateChangeEvent):
             self.presentation.follow_window_state(event)
+        elif event.type() == QEvent.Type.Resize:
+            self.presentation.refit()
         elif event.type() == QEvent.Type.ApplicationPaletteChange:
             with batched_layout(self):
                 apply_theme(self)
         return super().event(event)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self.presentation.refit()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

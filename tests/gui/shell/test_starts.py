@@ -6,7 +6,6 @@ import pytest
 from PySide6.QtWidgets import QWidget
 
 import scoreviz
-from scoreviz.gui.shell.starts import offer_starts
 
 
 def offers(window):
@@ -15,7 +14,7 @@ def offers(window):
 
 @pytest.fixture
 def new_user(app):
-    offer_starts(app.window)
+    app.window.presentation.centre.offer_starts()
     app.wait(lambda: offers(app.window))
     return app
 
@@ -33,7 +32,7 @@ def test_a_start_is_offered_until_it_is_taken(new_user, open_window, start, eta,
     scene = new_user.scene
     assert (scene.eta, scene.loss.name, scene.link.name) == (eta, loss, link)
     later = open_window().window
-    offer_starts(later)
+    later.presentation.centre.offer_starts()
     assert not offers(new_user.window) and not later.findChild(QWidget, "starts")
 
 
