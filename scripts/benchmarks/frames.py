@@ -17,7 +17,7 @@ import scoreviz
 from scoreviz.model.multiclass.catalogue import CLASS_LOSSES
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.model.training.demonstrations import FIRST_SCENE
-from scoreviz.model.training.learners import MODELS
+from scoreviz.model.training.scene import MODELS
 
 application = QApplication([])
 application.setStyle("Fusion")

@@ -9,12 +9,12 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import SplineTransformer
 
+from scoreviz.core.progress import Progress
 from scoreviz.model.loss_choice import parse_compared
-from scoreviz.model.training.learners import MODELS, FitOptions
-from scoreviz.model.training.learners.fitting import fit
-from scoreviz.model.training.learners.training_set import array_loss
-
-DOMAIN = (-3.0, 3.0)
+from scoreviz.model.training.data import DOMAIN
+from scoreviz.model.training.result import fit
+from scoreviz.model.training.scene import MODELS, TrainScene
+from scoreviz.model.training.training_set import TrainingSet, array_loss
 
 
 def sample(points):
@@ -33,20 +33,20 @@ def milliseconds(calls, repeats):
     return [median(times) for times in zip(*rounds[1:], strict=True)]
 
 
-def refit(recipe, loss, x, positive):
-    return partial(fit, recipe, array_loss(parse_compared(loss)), x, positive, DOMAIN)
+def refit(model, loss, x, positive, penalty=None):
+    settings = TrainScene(model=model, points=len(x), penalty=penalty).settings
+    prepared = array_loss(parse_compared(loss))
+    return lambda: fit(TrainingSet.of(prepared, x, positive), settings, Progress())
 
 
 def against_peer():
     x, positive = sample(2000)
-    knots = np.linspace(*DOMAIN, FitOptions("smooth").settings(len(x)).capacity - 2)[:, None]
+    knots = np.linspace(*DOMAIN, TrainScene(points=len(x)).settings.capacity - 2)[:, None]
     splines = SplineTransformer(knots=knots).fit_transform(x[:, None])
     for model, features in (("line", x[:, None]), ("smooth", splines)):
         for loss in ("logistic", "log(1+exp(-t))"):
             peer = partial(LogisticRegression(C=np.inf).fit, features, positive)
-            ours, theirs = milliseconds(
-                [refit(FitOptions(model, penalty=0), loss, x, positive), peer], 51
-            )
+            ours, theirs = milliseconds([refit(model, loss, x, positive, penalty=0), peer], 51)
             yield model, f"`{loss}`", f"{ours:.1f}", f"{theirs:.1f}", f"{ours / theirs:.2f}"
 
 
@@ -55,6 +55,6 @@ def growth():
     work = [n * math.log(n) for n in sizes]
     for model in MODELS:
         for loss in ("logistic", "hinge"):
-            times = milliseconds([refit(FitOptions(model), loss, *sample(n)) for n in sizes], 3)
+            times = milliseconds([refit(model, loss, *sample(n)) for n in sizes], 3)
             ratios = (f"{times[-1] / times[i] / (work[-1] / work[i]):.2f}" for i in (0, 1))
             yield model, f"`{loss}`", *(f"{ms:.0f}" for ms in times), *ratios

@@ -8,9 +8,9 @@ from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.multiclass.catalogue import CLASS_LOSSES
 from scoreviz.model.specs import link_parameters
 from scoreviz.model.training.data import PRESETS
-from scoreviz.model.training.learners import MODELS
+from scoreviz.model.training.scene import MODELS
 from scoreviz.workspaces.explore.plots.registry import PLOTS
-from scoreviz.workspaces.training.plots.registry import TRAIN_PLOTS
+from scoreviz.workspaces.training.plots import TRAIN_PLOTS
 
 UNARY = "exp log log2 log1p sqrt abs tanh atan erf sigmoid softplus -"
 UNARY += (

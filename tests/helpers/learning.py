@@ -5,10 +5,11 @@ from fractions import Fraction
 import numpy as np
 from scipy.special import expit
 
+from scoreviz.core.progress import Progress
 from scoreviz.model.loss_choice import parse_compared
-from scoreviz.model.training.learners import FitOptions
-from scoreviz.model.training.learners.fitting import fit
-from scoreviz.model.training.learners.training_set import array_loss
+from scoreviz.model.training.result import fit
+from scoreviz.model.training.scene import TrainScene
+from scoreviz.model.training.training_set import TrainingSet, array_loss
 
 DOMAIN = (-3.0, 3.0)
 GRID = np.linspace(*DOMAIN, 601)
@@ -31,7 +32,8 @@ def loss_of(text, weight=1):
     return array_loss(parse_compared(text), Fraction(weight))
 
 
-def fitted(model, loss, x, positive, weight=1, penalty=0, **settings):
-    return fit(
-        FitOptions(model, penalty=penalty, **settings), loss_of(loss, weight), x, positive, DOMAIN
-    )
+def fitted(model, loss, x, positive, weight=1, penalty=0, rows=None, progress=None, **options):
+    """`rows` are the points' sample weights."""
+    settings = TrainScene(model=model, points=len(x), penalty=penalty, **options).settings
+    data = TrainingSet.of(loss_of(loss, weight), np.array(x, float), np.array(positive, bool), rows)
+    return fit(data, settings, progress or Progress())

@@ -35,8 +35,7 @@ from scoreviz.workspaces.calibration.reading.arrays import dataset_of_arrays
 from scoreviz.workspaces.calibration.scene import CheckScene
 from scoreviz.workspaces.explore.plots.registry import shown_plots
 from scoreviz.workspaces.multiclass.plots import registry as classes
-from scoreviz.workspaces.training.plots.common import FurtherFits, TrainingFrame
-from scoreviz.workspaces.training.plots.registry import TRAIN_PLOTS
+from scoreviz.workspaces.training.plots import TRAIN_PLOTS, TrainingFrame
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
@@ -222,9 +221,8 @@ def test_the_checks_labels_are_all_there_and_touch_nothing():
 @pytest.mark.parametrize("name", DEMONSTRATIONS)
 def test_trains_labels_are_all_there_and_touch_nothing(name):
     trained = train_model(DEMONSTRATIONS[name].scene, Progress())
-    found = FurtherFits.for_plots(trained.scene.shown, trained, Progress())
     for live in (False, True):
-        plots = TRAIN_PLOTS.plots(trained.scene, TrainingFrame.at(trained, found, None, live=live))
+        plots = TRAIN_PLOTS.plots(trained.scene, TrainingFrame(trained, live, prompts=live))
         assert not all_faults(plots)
 
 

@@ -2,16 +2,112 @@
 
 import math
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from itertools import product
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from scoreviz.model.functions import Floats
-from scoreviz.model.multiclass.catalogue import ClassLoss
-from scoreviz.model.multiclass.loss_link_pair import SAME, ClassLossLinkPair, class_pair
-from scoreviz.model.multiclass.scene import ClassScene
-from scoreviz.model.multiclass.simplex import ClassProbabilities, minus_max
-from scoreviz.model.multiclass.vectors import Vector
+from scoreviz.model.functions import Floats, sigmoid
+from scoreviz.model.multiclass.catalogue import ClassLoss, build_class_loss, temperature_of
+from scoreviz.model.multiclass.scene import ClassScene, Vector
+from scoreviz.model.multiclass.simplex import centred, exact_log, minus_max, normalized, softmax
+from scoreviz.model.specs import MATCHED, Spec
+
+SAME = 1e-10  # the relative difference below which two probabilities are one
+_PROBE_DECAYS = (0.1, 0.7, 2.0, 7.0)  # in each probe, log η falls by this much from class to class
+
+
+@dataclass(frozen=True)
+class ClassLossLinkPair:
+    """A loss on K scores, its class weights and a link: all that does not depend on η."""
+
+    loss_spec: Spec
+    link: Spec
+    weight: Vector
+
+    @property
+    def count(self) -> int:
+        return len(self.weight)
+
+    @cached_property
+    def loss(self) -> ClassLoss:
+        return build_class_loss(self.loss_spec)
+
+    @cached_property
+    def weights(self) -> Floats:
+        return np.array([float(each) for each in self.weight])
+
+    @cached_property
+    def weighted(self) -> bool:
+        """Whether the weights differ, and so move the minimizer."""
+        return len(set(self.weight)) > 1
+
+    @property
+    def has_link(self) -> bool:
+        """Whether a link exists. It does not if the matching link of a loss with none is chosen."""
+        return self.link.name != MATCHED or self.loss.link is not None
+
+    @property
+    def depends_on_shift(self) -> bool:
+        """Whether shifting all scores changes the link's output but not the loss."""
+        return self.loss.shift == "invariant" and self.link.name in ("sigmoid", "identity")
+
+    @property
+    def most_after_two_softmaxes(self) -> float:
+        return math.e / (math.e + self.count - 1)
+
+    @np.errstate(all="ignore")
+    def best(self, eta: Floats) -> Floats:
+        """Return one minimizer, or its limit, for each row of η."""
+        p = normalized(eta * self.weights)
+        return self.loss.best(p, np.log(p))
+
+    @np.errstate(all="ignore")
+    def shown(self, scores: Floats) -> Floats:
+        """Return the scores as they are shown: centred, unless a shift changes the loss."""
+        return scores if self.loss.shift == "sensitive" else centred(scores)
+
+    @np.errstate(all="ignore")
+    def read(self, scores: Floats) -> Floats:
+        """Apply the link, which must exist, to scores or to their limit."""
+        if self.link.name == "softmax":
+            return softmax(minus_max(scores) / float(temperature_of(self.link)))
+        if self.link.name == "sigmoid":
+            return sigmoid(self.shown(scores))
+        if self.link.name == "identity":
+            return self.shown(scores)
+        assert self.loss.link is not None
+        return normalized(self.loss.link(scores) / self.weights)
+
+    @cached_property
+    def matched(self) -> bool:
+        """Whether the link, as a function, gives η back wherever any link can."""
+        if self.link.name == MATCHED or self.loss.link is None:
+            return self.loss.link is not None
+        # The probes run from the centre toward a corner, with each class likeliest in turn.
+        falling = softmax(-np.outer(_PROBE_DECAYS, np.arange(self.count)))
+        probes = np.concatenate([np.roll(falling, turn, axis=-1) for turn in range(self.count)])
+        return bool(np.allclose(self.read(self.best(probes)), probes, rtol=SAME, atol=0))
+
+    @cached_property
+    def matching_link(self) -> Spec | None:
+        """The named link that matches the loss and the weights, or None."""
+        # No loss here scales log η by anything but a whole number.
+        temperatures = map(Fraction, range(2, self.count + 1))
+        links = [Spec("softmax"), Spec("sigmoid"), Spec("identity")]
+        links += [Spec("softmax").with_setting("temperature", each) for each in temperatures]
+        tried = (ClassLossLinkPair(self.loss_spec, link, self.weight) for link in links)
+        return next((each.link for each in tried if each.matched), None)
+
+    @cached_property
+    def unweighted(self) -> "ClassLossLinkPair":
+        return _pair(self.loss_spec, self.link, (Fraction(1),) * self.count)
+
+
+_pair = lru_cache(maxsize=64)(ClassLossLinkPair)  # scenes that differ only in η share one
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,15 +130,13 @@ class ClassMinimizer:
         """The classes whose scores must go to −∞."""
         return tuple(np.flatnonzero(self.points[0] == -np.inf).tolist())
 
-    @property
-    def extremes(self) -> Floats:
-        """The points and limits among which each reported probability is least and greatest."""
-        if not self.falling:
-            return self.points
-        alone = np.eye(self.points.shape[-1], dtype=bool)[list(self.falling)]
-        every = alone.any(axis=0)
-        fallen = np.vstack([np.zeros_like(every), every, alone, every & ~alone])
-        return np.concatenate([np.where(fallen, -np.inf, point) for point in self.points])
+    def vertices(self, far: float = math.inf) -> Floats:
+        """Return points whose convex hull is the minimizer, cut off where scores fall by `far`.
+
+        Each reported probability is least and greatest at one of them.
+        """
+        falls = [(0, far) if k in self.falling else (0,) for k in range(self.points.shape[1])]
+        return np.concatenate([point - list(product(*falls)) for point in self.points])
 
 
 def _argmax_all(values: Vector) -> tuple[int, ...]:
@@ -50,12 +144,11 @@ def _argmax_all(values: Vector) -> tuple[int, ...]:
     return tuple(k for k, value in enumerate(values) if value == top)
 
 
-@np.errstate(all="ignore")
 def _minimizer(loss: ClassLoss, p: Vector) -> ClassMinimizer:
     """Minimize the risk at the weighted probabilities p. Ties are decided on exact fractions."""
     if loss.needs_majority:
         return _crammer_singer_minimizer(p)
-    scores = loss.best(ClassProbabilities.from_fractions(p))
+    scores = loss.best(np.array(p, float), np.array([exact_log(share) for share in p]))
     if loss.shift != "sensitive":
         scores = minus_max(scores)
     finite = int(np.isfinite(scores).sum())
@@ -100,10 +193,14 @@ class ReportedRange:
     high: Floats
 
     @property
+    def single(self) -> NDArray[np.bool_]:
+        """For each class, whether one finite value is reported at every minimizer."""
+        return np.isfinite(self.low) & np.equal(self.low, self.high)
+
+    @property
     def value(self) -> Floats | None:
-        """The finite values that the link reports at every minimizer, or None if they vary."""
-        single = np.array_equal(self.low, self.high)
-        return self.low if single and np.isfinite(self.low).all() else None
+        """The values that the link reports, or None unless each is `single`."""
+        return self.low if self.single.all() else None
 
     @property
     def in_range(self) -> bool:
@@ -172,6 +269,11 @@ class ClassAnalysis:
         return reported is not None and bool((abs(reported - self.eta) <= SAME * self.eta).all())
 
     @property
+    def recovers(self) -> bool:
+        """Whether the link both matches and gives this η back."""
+        return self.pair.matched and self.agrees
+
+    @property
     def overconfidence(self) -> int:
         """The sign of the error in the likeliest classes' probability: 1 is overconfident."""
         if (reported := self.probabilities) is None:
@@ -190,25 +292,20 @@ class ClassAnalysis:
 @np.errstate(all="ignore")
 def analyze_classes(scene: ClassScene) -> ClassAnalysis:
     """Find the scene's minimizer and least risk, and what its link reports there."""
-    pair, seen = class_pair(scene), scene.eta
+    pair, seen = _pair(scene.loss, scene.link, scene.weight), scene.eta
     if pair.weighted:
         masses = [weight * share for weight, share in zip(scene.weight, scene.eta, strict=True)]
         total = sum(masses)
         seen = tuple(mass / total for mass in masses)
-    eta = np.array([float(share) for share in scene.eta])
+    eta = np.array(scene.eta, float)
     minimizer = _minimizer(pair.loss, seen)
     terms = eta * pair.weights * pair.loss.value(minimizer.points[0])
     risk = math.fsum(terms[eta > 0]) + 0.0  # never −0
-    reading = _reported_range(pair, minimizer, eta)
-    return ClassAnalysis(scene, pair, eta, seen, minimizer, risk, reading, _argmax_all(scene.eta))
-
-
-def _reported_range(
-    pair: ClassLossLinkPair, minimizer: ClassMinimizer, eta: Floats
-) -> ReportedRange | None:
     if not pair.has_link:
-        return None
-    if pair.matched and (minimizer.kind == "unique" or not pair.loss.bounded):
-        return ReportedRange(eta, eta)  # applying the link would only lose digits
-    reported = pair.read(minimizer.extremes)
-    return ReportedRange(reported.min(axis=0), reported.max(axis=0))
+        reading = None
+    elif pair.matched and (minimizer.kind == "unique" or not pair.loss.bounded):
+        reading = ReportedRange(eta, eta)  # applying the link would only lose digits
+    else:
+        reported = pair.read(minimizer.vertices())
+        reading = ReportedRange(reported.min(axis=0), reported.max(axis=0))
+    return ClassAnalysis(scene, pair, eta, seen, minimizer, risk, reading, _argmax_all(scene.eta))

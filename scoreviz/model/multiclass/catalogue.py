@@ -17,13 +17,14 @@ from scoreviz.model.functions import Floats, Function, sigmoid, softplus
 from scoreviz.model.losses.catalogue import LOSSES, Parameter
 from scoreviz.model.losses.catalogue.entry import CatalogueEntry
 from scoreviz.model.multiclass.simplex import (
-    ClassProbabilities,
     centred,
+    focal_factor,
+    focal_scores,
+    inner_softmax,
     log_complement,
     log_softmax,
     softmax,
 )
-from scoreviz.model.multiclass.solvers import focal_log_factor, focal_scores, inner_softmax
 from scoreviz.model.specs import MATCHED, Spec, build_entry, parse_spec
 
 _SOFTMAX = "s = softmax(t)"
@@ -37,8 +38,8 @@ class ClassLoss:
     title: str = ""
     formula: str  # of ℓ_y(t)
     value: Function  # ℓ_y(t) for each y, with its limits at the scores that `best` gives
-    # A minimizer, up to any shift that changes nothing. An infinite entry makes it a limit.
-    best: Callable[[ClassProbabilities], Floats]
+    # From p and log p, a minimizer up to any shift that changes nothing. It may be a limit at ∞.
+    best: Callable[[Floats, Floats], Floats]
     link: Function | None  # scores to numbers in proportion to p
     # Adding one number to every score has no effect, is ruled out by Σ t = 0, or changes the loss.
     shift: Literal["invariant", "constrained", "sensitive"] = "invariant"
@@ -52,7 +53,7 @@ def _cross_entropy() -> ClassLoss:
     return ClassLoss(
         formula=f"−log s_y, where {_SOFTMAX}",
         value=lambda t: -log_softmax(t),
-        best=lambda probabilities: probabilities.log,
+        best=lambda p, log_p: log_p,
         link=softmax,
     )
 
@@ -66,9 +67,9 @@ def _smoothed(epsilon: float) -> ClassLoss:
         log_s = log_softmax(t)
         return np.asarray(-(1 - epsilon) * log_s - epsilon * log_s.mean(axis=-1, keepdims=True))
 
-    def best(probabilities: ClassProbabilities) -> Floats:
-        floor = math.log(epsilon) - math.log(probabilities.p.shape[-1])
-        return np.asarray(np.logaddexp(math.log1p(-epsilon) + probabilities.log, floor))
+    def best(p: Floats, log_p: Floats) -> Floats:
+        floor = math.log(epsilon) - math.log(p.shape[-1])
+        return np.asarray(np.logaddexp(math.log1p(-epsilon) + log_p, floor))
 
     return ClassLoss(
         formula=formula,
@@ -89,12 +90,12 @@ def _focal(gamma: float) -> ClassLoss:
 
     def link(t: Floats) -> Floats:
         log_s = log_softmax(t)
-        return softmax(log_s - focal_log_factor(log_s, gamma))
+        return softmax(log_s - focal_factor(log_s, gamma)[0])
 
     return ClassLoss(
         formula=formula,
         value=value,
-        best=lambda probabilities: focal_scores(probabilities, gamma),
+        best=lambda p, log_p: focal_scores(log_p, gamma),
         link=link,
         numerical=True,
     )
@@ -104,7 +105,7 @@ def _exponential() -> ClassLoss:
     return ClassLoss(
         formula="exp(−t_y / (K − 1)), where Σ t_k = 0",
         value=lambda t: np.exp(-centred(t) / (t.shape[-1] - 1)),
-        best=lambda probabilities: (probabilities.p.shape[-1] - 1) * probabilities.log,
+        best=lambda p, log_p: (p.shape[-1] - 1) * log_p,
         link=lambda t: softmax(t / (t.shape[-1] - 1)),
         shift="constrained",
     )
@@ -119,7 +120,7 @@ def _one_vs_rest() -> ClassLoss:
     return ClassLoss(
         formula="softplus(−t_y) + Σ softplus(t_k) over k ≠ y",
         value=value,
-        best=lambda probabilities: probabilities.log - log_complement(probabilities.log),
+        best=lambda p, log_p: log_p - log_complement(log_p),
         link=sigmoid,
         shift="sensitive",
         optimally_shifted=_with_sigmoids_adding_up,
@@ -141,7 +142,7 @@ def _squared() -> ClassLoss:
     return ClassLoss(
         formula="Σ (t_k − [k = y])^{2}",
         value=lambda t: ((t[..., None, :] - np.eye(t.shape[-1])) ** 2).sum(axis=-1),
-        best=lambda probabilities: probabilities.p,
+        best=lambda p, log_p: p,
         link=lambda t: t,
         shift="sensitive",
         optimally_shifted=lambda t: centred(t) + 1 / t.shape[-1],
@@ -152,7 +153,7 @@ def _softmax_twice() -> ClassLoss:
     return ClassLoss(
         formula=f"−log softmax(s)_y, where {_SOFTMAX}",
         value=lambda t: -log_softmax(softmax(t)),
-        best=lambda probabilities: np.log(inner_softmax(probabilities.p)),
+        best=lambda p, log_p: np.log(inner_softmax(p)),
         link=lambda t: softmax(softmax(t)),
         bounded=True,
     )
@@ -166,7 +167,7 @@ def _crammer_singer() -> ClassLoss:
     return ClassLoss(
         formula="max(0, 1 + max t_k − t_y) over k ≠ y",
         value=value,
-        best=lambda probabilities: np.where(probabilities.p > 0.5, 1.0, 0.0),
+        best=lambda p, log_p: np.where(p > 0.5, 1.0, 0.0),
         link=None,
         needs_majority=True,
     )

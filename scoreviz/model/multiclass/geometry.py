@@ -1,25 +1,32 @@
-"""The geometry of two and three classes: the plane of score gaps, and the probability simplex.
+"""The geometry of the plane of score gaps and of the probability simplex, mostly for three classes.
 
-A gap is a score less the last class's score. A point of the simplex is a row of probabilities.
+A gap is a score less the last class's score. A point of the simplex is a row of probabilities, and
+its place in the triangle is that row times `CORNERS`.
 """
 
 import math
+from fractions import Fraction
 from functools import lru_cache
-from itertools import permutations, product
+from itertools import pairwise, permutations
 
 import numpy as np
 
-from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
-from scoreviz.model.multiclass.analysis import ClassAnalysis
+from scoreviz.model.multiclass.analysis import ClassAnalysis, ClassLossLinkPair
 from scoreviz.model.multiclass.catalogue import ClassLoss, temperature_of
-from scoreviz.model.multiclass.loss_link_pair import ClassLossLinkPair
-from scoreviz.model.multiclass.simplex import ClassProbabilities, softmax
+from scoreviz.model.multiclass.scene import ClassScene, Vector
+from scoreviz.model.multiclass.simplex import normalized, softmax
 
+HEIGHT = math.sqrt(3) / 2
+CORNERS = np.array([[0.5, HEIGHT], [0.0, 0.0], [1.0, 0.0]])  # of A, B and C
+STEPS = 13  # of the lattice of arrows. It is odd, so that no point has a class at exactly ½
+_CERTAIN = np.eye(3)  # the corners as probabilities
 _SATURATED = 40  # a gap this many times the temperature is as good as infinite to softmax
 # The sides of a hinge's optimal face run at multiples of 45°, so each of these meets a corner.
 _DIRECTIONS = np.exp(1j * math.pi * (np.arange(8) + 0.5) / 4)
 _CURVE_POINTS = 201
+_OUTLINE_POINTS = 30  # on each side
+_LEAST_AREA = 1e-14  # of a polygon that is more than rounding
 
 
 def gaps(scores: Floats) -> Floats:
@@ -34,17 +41,9 @@ def descent_ray(analysis: ClassAnalysis) -> tuple[Floats, Floats]:
     return gaps(np.where(finite, limit, 0.0)), gaps(np.where(finite, 0.0, np.sign(limit)))
 
 
-def set_members(analysis: ClassAnalysis, far: float) -> Floats:
-    """Return minimizers whose convex hull is the whole set, cut off where scores fall by `far`."""
-    best = analysis.minimizer
-    alone = np.eye(analysis.scene.count)[list(best.falling)]
-    falls = far * np.array(list(product((0, 1), repeat=len(alone)))) @ alone
-    return np.concatenate([point - falls for point in best.points])
-
-
 def set_corners(analysis: ClassAnalysis, far: float) -> Floats:
-    """Return the gaps at the corners of `set_members` for three classes, in order round the set."""
-    members = gaps(set_members(analysis, far))
+    """Return the gaps at a set's corners in order round it, cut off where scores fall by `far`."""
+    members = gaps(analysis.minimizer.vertices(far))
     outermost = (members @ [_DIRECTIONS.real, _DIRECTIONS.imag]).argmax(axis=0)
     return members[list(dict.fromkeys(outermost.tolist()))]
 
@@ -60,21 +59,21 @@ def set_image(analysis: ClassAnalysis) -> Floats:
 
 
 @np.errstate(all="ignore")
-def rescaled(reports: Floats) -> Floats:
-    """Scale each row to add up to 1. A row with an entry outside [0, 1] becomes NaN."""
-    possible = ((reports >= 0) & (reports <= 1)).all(axis=-1, keepdims=True)
-    return np.where(possible, reports / reports.sum(axis=-1, keepdims=True), np.nan)
+def risk_on_grid(analysis: ClassAnalysis, points: int, *ranges: tuple[float, float]) -> Floats:
+    """Return the risk under the best shift, at this many points across the range of each gap.
 
-
-@np.errstate(all="ignore")
-def two_class_risk(analysis: ClassAnalysis, gap: Floats) -> Floats:
-    """Return the risk at each value of score A − score B, under the shift of least risk."""
-    loss, masses = analysis.loss, analysis.eta * analysis.pair.weights
-    losses = loss.value(loss.optimally_shifted(np.c_[gap, np.zeros(len(gap))]))
-    return np.asarray(losses[:, masses > 0] @ masses[masses > 0])
+    The first gap changes along a row.
+    """
+    masses = analysis.eta * analysis.pair.weights
+    return _losses_on_grid(analysis.loss, points, *ranges)[..., masses > 0] @ masses[masses > 0]
 
 
 @lru_cache(maxsize=8)
+def _losses_on_grid(loss: ClassLoss, points: int, *ranges: tuple[float, float]) -> Floats:
+    grids = np.meshgrid(*(np.linspace(*ends, points) for ends in ranges))
+    return loss.value(loss.optimally_shifted(np.stack([*grids, np.zeros_like(grids[0])], axis=-1)))
+
+
 def two_class_reports(pair: ClassLossLinkPair) -> tuple[Floats, Floats]:
     """Return class A's true probability from 0 to 1 and its reported one, with NaN at a jump."""
     true = np.linspace(0, 1, _CURVE_POINTS)
@@ -85,63 +84,36 @@ def two_class_reports(pair: ClassLossLinkPair) -> tuple[Floats, Floats]:
     return true, np.where(np.isfinite(reported), reported, np.nan)
 
 
-_GRID_POINTS = 61  # a side
-
-
-def risk_surface(
-    analysis: ClassAnalysis, view: View, points: int = _GRID_POINTS
-) -> tuple[Floats, ...]:
-    """Return a grid's x and y gaps, and a row of risks for each y, under the best shift."""
-    x, y, losses = _losses_on_grid(analysis.loss, view, points)
-    masses = analysis.eta * analysis.pair.weights
-    with np.errstate(over="ignore"):
-        return x, y, losses[..., masses > 0] @ masses[masses > 0]
-
-
-@lru_cache(maxsize=8)
 @np.errstate(all="ignore")
-def _losses_on_grid(loss: ClassLoss, view: View, points: int) -> tuple[Floats, Floats, Floats]:
-    x, y = np.linspace(view.left, view.right, points), np.linspace(view.bottom, view.top, points)
-    scores = np.stack([*np.meshgrid(x, y), np.zeros((points, points))], axis=-1)
-    return x, y, loss.value(loss.optimally_shifted(scores))
+def rescaled(reports: Floats) -> Floats:
+    """Scale each row to add up to 1. A row with an entry outside [0, 1] becomes NaN."""
+    possible = ((reports >= 0) & (reports <= 1)).all(axis=-1, keepdims=True)
+    return np.where(possible, normalized(reports), np.nan)
 
 
-_CORNERS = np.eye(3)
-STEPS = 13  # of the lattice of arrows. It is odd, so that no point has a class at exactly ½
-_OUTLINE_POINTS = 30  # on each side
-_LEAST_AREA = 1e-14  # of a polygon that is more than rounding
-
-
-@lru_cache(maxsize=32)
 def link_field(pair: ClassLossLinkPair) -> tuple[Floats, Floats]:
-    """Return a lattice's inner points and what the link reports at each. No link gives none."""
+    """Return a lattice's inner points, and what the link, which must exist, reports at each."""
     inner = [(a, b, STEPS - a - b) for a in range(1, STEPS) for b in range(1, STEPS - a)]
     true = np.array(inner) / STEPS
-    if not pair.has_link:
-        return true[:0], true[:0]
     return true, pair.read(pair.best(true))
 
 
-@lru_cache(maxsize=32)
 def failure_region(pair: ClassLossLinkPair) -> tuple[Floats, ...]:
     """Return disjoint convex polygons that cover the η whose Bayes class is not recovered."""
-    masses = _CORNERS * pair.weights  # row k gives class k's weighted probability, unscaled
+    masses = _CERTAIN * pair.weights  # row k gives class k's weighted probability, unscaled
     majority = 2 * masses - pair.weights
-    pieces = [clip_polygon(_CORNERS, -majority)] if pair.loss.needs_majority else []
+    pieces = [clip_polygon(_CERTAIN, -majority)] if pair.loss.needs_majority else []
     for likeliest, leader in permutations(range(3), 2):
         leads = majority[[leader]] if pair.loss.needs_majority else masses[leader] - masses
-        pieces.append(clip_polygon(_CORNERS, np.vstack([_CORNERS[likeliest] - _CORNERS, leads])))
+        pieces.append(clip_polygon(_CERTAIN, np.vstack([_CERTAIN[likeliest] - _CERTAIN, leads])))
     return tuple(piece for piece in pieces if _area(piece) > _LEAST_AREA)
 
 
-@lru_cache(maxsize=32)
-def attained_outline(pair: ClassLossLinkPair) -> Floats | None:
-    """Return the closed curve outside which the minimizer is unattained, if there is one."""
-    if not pair.loss.bounded:
-        return None
+def attained_outline(pair: ClassLossLinkPair) -> Floats:
+    """Return the closed curve outside which a bounded loss's minimizer is unattained."""
     along = np.linspace(0, 1, _OUTLINE_POINTS)[:, None]
-    edge = np.vstack([(1 - along) * _CORNERS[k - 1] + along * _CORNERS[k] for k in range(3)])
-    return ClassProbabilities.normalized(softmax(edge) / pair.weights).p
+    edge = np.vstack([(1 - along) * _CERTAIN[k - 1] + along * _CERTAIN[k] for k in range(3)])
+    return normalized(softmax(edge) / pair.weights)
 
 
 def clip_polygon(polygon: Floats, conditions: Floats) -> Floats:
@@ -162,3 +134,30 @@ def _area(polygon: Floats) -> float:
     """Return a polygon's area as a share of the simplex."""
     x, y = polygon[:, 0], polygon[:, 1]
     return abs(float(x @ np.roll(y, 1) - y @ np.roll(x, 1)))
+
+
+def shares_near(place: Floats, pull: float) -> Floats:
+    """Return the probabilities at a place, or on an edge if it is within `pull` of it or beyond."""
+    x, a = place[0], place[1] / HEIGHT
+    shares = np.array([a, 1 - x - a / 2, x - a / 2])
+    if shares.min() >= pull:
+        return shares
+    first, second = np.delete(np.arange(3), shares.argmin())
+    along = np.clip((place - CORNERS[first]) @ (CORNERS[second] - CORNERS[first]), 0, 1)
+    return np.asarray((1 - along) * _CERTAIN[first] + along * _CERTAIN[second])
+
+
+@lru_cache(maxsize=8)
+def tour(count: int, steps: int) -> tuple[Vector, ...]:
+    """Return a path from the centre toward A, B, C and A, and back, with `steps` a leg."""
+    leaning = [4 * count + 4, 3, *[1] * (count - 2)]
+    turns = [*range(min(count, 3)), 0]
+    ratios = [[1] * count, *(leaning[-k:] + leaning[:-k] for k in turns), [1] * count]
+    stops = [ClassScene().changed(eta=ratio) for ratio in ratios]
+    path = []
+    for start, end in pairwise(stops):
+        path.append(start.eta)
+        for share in (Fraction(step, steps) for step in range(1, steps)):
+            between = (a + share * (b - a) for a, b in zip(start.eta, end.eta, strict=True))
+            path.append(start.dragged_to(map(float, between)).eta)
+    return tuple(path)

@@ -131,7 +131,6 @@ class Outlier(NamedTuple):
 class LabelledSample:
     x: Floats
     positive: NDArray[np.bool_]
-    outliers: int = 0  # how many of the last points were added by hand
 
 
 @dataclass(frozen=True)
@@ -181,7 +180,6 @@ class Population:
         return LabelledSample(
             np.append(x, [each.x for each in outliers]),
             np.append(draws < self.eta(x), np.array([each.positive for each in outliers], bool)),
-            len(outliers),
         )
 
 

@@ -1,11 +1,10 @@
 """Explains a trained model's errors, mostly by fitting it again on other data.
 
-Each refit is cached on its own, so that the main fit can be shown before any of them is done.
+Each of these further fits is cached on its own, so that the main fit can be shown before them.
 """
 
 from dataclasses import replace
 from fractions import Fraction
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +12,23 @@ import numpy as np
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 from scoreviz.model.links.link import Link
-from scoreviz.model.loss_link_pair import Objective
 from scoreviz.model.minimizer import Unique
-from scoreviz.model.training.learners.run import TrainingRun
-from scoreviz.model.training.learners.training_set import array_loss
-from scoreviz.model.training.metrics import DRAWN, FINE, grid_of, least_risk, limit_error
-from scoreviz.model.training.result import FitSpec, TrainingResult, cached_with_progress, pair_of
+from scoreviz.model.training.result import (
+    DRAWN,
+    FINE,
+    TrainingResult,
+    cached_fit,
+    fit,
+    fit_sample,
+    grid_of,
+    least_risk,
+    limit_error,
+    pair_of,
+    shown_fit,
+    train_model,
+)
 from scoreviz.model.training.scene import TrainScene
+from scoreviz.model.training.training_set import TrainingSet, array_loss
 
 SIZES = (30, 100, 300, 1000, 3000, 10_000, 30_000)  # of the learning curve's samples
 _MOST_SAMPLES, _FEWEST_SAMPLES = 12, 2
@@ -46,25 +55,31 @@ class Diagnosis(NamedTuple):
     compared_outlier_shift: float | None  # the same under the compared loss
 
 
-@cached_with_progress(16)
-def _population_scores(spec: FitSpec, progress: Progress) -> Floats:
-    return spec.fit_population(progress).scores(grid_of(spec.population, FINE).x)
+@cached_fit(16, "link", "compare")
+def _population_scores(scene: TrainScene, progress: Progress) -> Floats:
+    """Fit the model to infinite data: a grid of x with both labels, weighted by η."""
+    grid = grid_of(scene.population, DRAWN)
+    x, positive = np.tile(grid.x, 2), np.repeat([True, False], len(grid.x))
+    weights = np.concatenate([grid.mass * grid.eta, grid.mass * (1 - grid.eta)])
+    data = TrainingSet.of(array_loss(scene.loss, scene.weight), x, positive, weights)
+    return fit(data, scene.settings, progress).scores(grid_of(scene.population, FINE).x)
 
 
-@cached_with_progress(256)
-def _final_scores(key: tuple[FitSpec, int], progress: Progress) -> Floats:
+@cached_fit(256, "link", "compare")
+def _final_scores(scene: TrainScene, progress: Progress, stream: int, cells: int) -> Floats:
     """Fit a sample, and return its final scores on the grid with this many cells."""
-    spec, cells = key
-    return spec.fit_sample(progress)[1].scores(grid_of(spec.population, cells).x)
+    return fit_sample(scene, progress, stream)[1].scores(grid_of(scene.population, cells).x)
 
 
 def _decompose_error(result: TrainingResult, progress: Progress) -> ErrorDecomposition | None:
-    errors, scene = result.errors(), result.scene
-    chosen, matched = errors.probability_error, errors.matched_error
+    chosen, matched = result.errors.probability_error, result.errors.matched_error
     if chosen is None or matched is None or not np.isfinite(chosen - matched):
         return None
-    scores = _population_scores(FitSpec.of(scene), progress)
-    capacity = grid_of(scene.population, FINE).probability_error(result.pair.matching, scores)
+    grid, scores = (
+        grid_of(result.scene.population, FINE),
+        _population_scores(result.scene, progress),
+    )
+    capacity = grid.probability_error(result.pair.matching, scores)
     assert capacity is not None
     return ErrorDecomposition(chosen - matched, capacity, matched - capacity)
 
@@ -73,13 +88,14 @@ def _outlier_shift(result: TrainingResult | None, progress: Progress) -> float |
     if result is None or not result.scene.outliers or (link := result.pair.matching) is None:
         return None
     grid = grid_of(result.scene.population, FINE)
-    without = replace(FitSpec.of(result.scene), outliers=())
-    clean = link.probability(_final_scores((without, FINE), progress))
+    clean = link.probability(_final_scores(replace(result.scene, outliers=()), progress, 0, FINE))
     return grid.mean(np.abs(link.probability(result.run.scores(grid.x)) - clean))
 
 
-def diagnose(result: TrainingResult, progress: Progress) -> Diagnosis:
+@cached_fit(8)
+def diagnose(scene: TrainScene, progress: Progress) -> Diagnosis:
     """Decompose the error and measure the outliers' effect, with up to three more fits."""
+    result = train_model(replace(scene, step=None), progress.part(0, 0))
     return Diagnosis(
         _decompose_error(result, progress.part(0, 1 / 3)),
         _outlier_shift(result, progress.part(1 / 3, 2 / 3)),
@@ -89,15 +105,16 @@ def diagnose(result: TrainingResult, progress: Progress) -> Diagnosis:
 
 def confidence(result: TrainingResult) -> tuple[float, float] | None:
     """Return the matching link's mean confidence and its accuracy, or None if there is no link."""
-    if (reported := result.at(result.step).matched) is None:
+    if result.pair.matching is None:
         return None
+    reported = result.pair.matching.probability(result.scores)
     mean_confidence = result.grid.mean(np.maximum(reported, 1 - reported))
     return mean_confidence, 1 - result.grid.error_rate(reported - 0.5)
 
 
 def fits_noise(result: TrainingResult) -> bool:
     """Return whether the final training risk is below the true risk of t*."""
-    return result.run.risk_at(result.run.steps) < result.least_risk
+    return result.run.risk_at(-1) < least_risk(result.scene.population, result.pair.objective)
 
 
 def only_weight_mismatches(scene: TrainScene) -> bool:
@@ -110,23 +127,16 @@ def collapse(result: TrainingResult) -> tuple[list[float], float] | None:
     levels = sorted({round(best.score, 6) for best in result.best if isinstance(best, Unique)})
     if len(levels) != 2:
         return None
-    distances = np.abs(result.at(result.step).scores[:, None] - levels).min(axis=1)
+    distances = np.abs(result.scores[:, None] - levels).min(axis=1)
     near = distances <= _AT_LEVEL * result.pair.loss.scale
     return levels, result.grid.mean(near.astype(float))
 
 
-def _fitted_scores(specs: list[FitSpec], progress: Progress) -> list[Floats]:
-    """Fit each spec, and return its final scores on the drawing grid."""
-    ends = np.cumsum([0, *(spec.points for spec in specs)]) / sum(spec.points for spec in specs)
-    parts = (progress.part(*span) for span in pairwise(ends))
-    return [_final_scores((spec, DRAWN), part) for spec, part in zip(specs, parts, strict=True)]
-
-
-def other_samples(scene: TrainScene, progress: Progress) -> tuple[Floats, ...]:
+@cached_fit(8, "link", "compare")
+def other_samples(scene: TrainScene, progress: Progress) -> list[Floats]:
     """Return the model's final scores on the drawing grid for other samples of this size."""
     count = min(_MOST_SAMPLES, max(_FEWEST_SAMPLES, _POINTS_IN_OTHERS // scene.points))
-    specs = [replace(FitSpec.of(scene), stream=1 + at) for at in range(count)]
-    return tuple(_fitted_scores(specs, progress))
+    return [_final_scores(scene, progress, 1 + at, DRAWN) for at in range(count)]
 
 
 class LearningCurve(NamedTuple):
@@ -139,15 +149,14 @@ class LearningCurve(NamedTuple):
     error_rates: Floats
 
 
+@cached_fit(8, "points", "compare")
 def learning_curve(scene: TrainScene, progress: Progress) -> LearningCurve:
     """Fit a few samples of each size. Changing the link or the scene's size refits nothing."""
-    specs = [
-        replace(FitSpec.of(scene), points=size, stream=repeat)
-        for size in SIZES
-        for repeat in range(min(_MOST_REPEATS, max(1, _POINTS_PER_SIZE // size)))
-    ]
-    fits = list(zip(specs, _fitted_scores(specs, progress), strict=True))
-    groups = [[scores for spec, scores in fits if spec.points == size] for size in SIZES]
+    groups = []
+    for size in SIZES:
+        streams = range(min(_MOST_REPEATS, max(1, _POINTS_PER_SIZE // size)))
+        sized = replace(scene, points=size)
+        groups.append([_final_scores(sized, progress, stream, DRAWN) for stream in streams])
     pair, grid = pair_of(scene), grid_of(scene.population, DRAWN)
 
     def errors(link: Link | None) -> Floats | None:
@@ -173,23 +182,21 @@ class RiskCurves(NamedTuple):
     least: float  # the true risk of t*
 
 
-@cached_with_progress(8)
-def _risks(key: tuple[TrainingRun, FitSpec, Objective], progress: Progress) -> RiskCurves:
-    run, spec, objective = key
-    grid, loss = grid_of(spec.population, DRAWN), array_loss(spec.loss, spec.weight)
-    if run.steps < _MOST_RISK_STEPS:
-        steps = np.arange(run.steps + 1)
-    else:  # closer together at the start, where the risk falls fastest
-        shares = np.linspace(0, 1, _MOST_RISK_STEPS) ** 2
-        steps = np.unique((shares * run.steps).round().astype(int))
-    true = []
-    for step in steps.tolist():
+@cached_fit(8, "link", "compare")
+def risks_by_step(scene: TrainScene, progress: Progress) -> RiskCurves:
+    """Return the training and true risks along the scene's run."""
+    _, run = shown_fit(scene, progress)
+    grid, loss = grid_of(scene.population, DRAWN), array_loss(scene.loss, scene.weight)
+    steps, risks = spread_steps(run.steps, _MOST_RISK_STEPS), []
+    for step in steps:
         progress.check()
-        true.append(grid.risk(loss, run.scores(grid.x, step)))
-    least = least_risk(spec.population, objective)
-    return RiskCurves(steps.astype(float), run.training_risks[steps], np.array(true), least)
+        risks.append((run.risk_at(step), grid.risk(loss, run.scores(grid.x, step))))
+    training, true = np.transpose(risks)
+    least = least_risk(scene.population, pair_of(scene).objective)
+    return RiskCurves(np.array(steps, float), training, true, least)
 
 
-def risks_by_step(result: TrainingResult, progress: Progress) -> RiskCurves:
-    """Return the training and true risks along the result's run."""
-    return _risks((result.run, FitSpec.of(result.scene), result.pair.objective), progress)
+def spread_steps(last: int, most: int) -> list[int]:
+    """Return at most `most` steps from 0 to `last`, densest at the start, where most changes."""
+    steps = np.linspace(0, 1, most) ** 2 * last if last >= most else range(last + 1)
+    return sorted({round(step) for step in steps})

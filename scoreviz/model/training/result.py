@@ -1,173 +1,180 @@
-"""Trains a scene's model, and holds its sample, its run and its errors at any step."""
+"""Trains a scene's model, and measures its errors as expectations over the distribution of x."""
 
+import math
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import lru_cache, wraps
-from typing import NamedTuple, TypeVar
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scoreviz.core.documents import located
+from scoreviz.core.errors import InputError
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
-from scoreviz.model.loss_choice import LossChoice, loss_for
-from scoreviz.model.loss_link_pair import LossLinkPair, Objective, make_pair
+from scoreviz.model.links.link import Link
+from scoreviz.model.loss_choice import loss_for
+from scoreviz.model.loss_link_pair import LossLinkPair, Objective, make_pair, reported_ranges
 from scoreviz.model.minimizer import Minimizer
-from scoreviz.model.training.data import DOMAIN, LabelledSample, Outlier, Population
-from scoreviz.model.training.learners import FitOptions
-from scoreviz.model.training.learners.fitting import fit
-from scoreviz.model.training.learners.run import TrainingRun
-from scoreviz.model.training.learners.training_set import ArrayLoss, array_loss
-from scoreviz.model.training.metrics import (
-    DRAWN,
-    FINE,
-    ErrorMetrics,
-    QuadratureGrid,
-    grid_of,
-    least_risk,
-    limit_error,
-    optimum_at,
-)
-from scoreviz.model.training.scene import TrainScene
+from scoreviz.model.training.curves import fit_line, fit_network, fit_smooth
+from scoreviz.model.training.data import DOMAIN, LabelledSample, Population
+from scoreviz.model.training.piecewise import fit_bins, fit_boosting
+from scoreviz.model.training.scene import FitSettings, TrainScene
+from scoreviz.model.training.training_set import ArrayLoss, TrainingRun, TrainingSet, array_loss
 
-_HELD_OUT_STREAM = 1_000_000  # a stream that no fit uses
-
-Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
-Job = Callable[[Key, Progress], Value]
+
+# Cells for drawing and for measuring. A jump of size d moves a mean by at most d / (2 · cells).
+DRAWN, FINE = 600, 12_000
+_FIRST_NODES = 33
+_TOLERANCE = 2e-7  # on each interval's share of a mean, relative to the largest value
+_HELD_OUT_STREAM = 1_000_000  # a stream that no fit uses
+_FITTERS = {
+    "bins": fit_bins,
+    "line": fit_line,
+    "smooth": fit_smooth,
+    "boosting": fit_boosting,
+    "network": fit_network,
+}
 
 
-def cached_with_progress(maxsize: int) -> Callable[[Job[Key, Value]], Job[Key, Value]]:
-    """Cache like `lru_cache`, but ignore the progress argument. A failed job is not cached."""
-
-    def decorate(job: Job[Key, Value]) -> Job[Key, Value]:
-        @lru_cache(maxsize=maxsize)
-        def slot(_key: Key) -> list[Value]:
-            return []
-
-        @wraps(job)
-        def cached(key: Key, progress: Progress) -> Value:
-            if not (kept := slot(key)):
-                kept.append(job(key, progress))
-            return kept[0]
-
-        return cached
-
-    return decorate
+def fit(data: TrainingSet, settings: FitSettings, progress: Progress) -> TrainingRun:
+    """Minimize the mean loss plus the penalty, or raise InputError if the model cannot."""
+    if settings.model != "bins" and (reason := _why_gradients_fail(data.loss)):
+        raise InputError(
+            f"The model '{settings.model}' learns by following the slope of the loss, and {reason}"
+            ", so nothing says which way to move. The model 'bins' needs no slope."
+        )
+    run = _FITTERS[settings.model](data, settings, progress)
+    progress.reach(1.0)
+    return run
 
 
-@dataclass(frozen=True)
-class FitSpec:
-    """Everything that one fit depends on, and so its cache key.
+def _why_gradients_fail(given: ArrayLoss) -> str | None:
+    if not given.steepness:
+        return "this loss is level wherever it has a slope"
+    loss = given.loss
+    if not loss.convex and 0 not in loss.corners and not np.any(loss.derivatives(0.0)):
+        return "this loss is level at 0, the score of an untrained model"
+    return None
 
-    The link, the step and the plots are left out, so that changing them refits nothing.
+
+def fit_sample(
+    scene: TrainScene, progress: Progress, stream: int = 0
+) -> tuple[LabelledSample, TrainingRun]:
+    """Draw one of the seed's independent samples, and fit the model to it. Stream 0 is shown."""
+    sample = scene.population.sample(scene.points, scene.seed, stream, scene.outliers)
+    data = TrainingSet.of(array_loss(scene.loss, scene.weight), sample.x, sample.positive)
+    return sample, fit(data, scene.settings, progress)
+
+
+class CachedFit(Generic[Value]):
+    """Slow work on a scene, whose last `size` results are kept. Failed work is not kept.
+
+    The work does not depend on the options `ignored`, so changing only those repeats nothing.
     """
 
-    population: Population
-    points: int
-    seed: int
-    outliers: tuple[Outlier, ...]
-    fit_options: FitOptions
-    loss: LossChoice
-    weight: Fraction
-    stream: int = 0  # which of the seed's independent samples; 0 is the one shown
+    def __init__(self, work: Callable[..., Value], size: int, *ignored: str) -> None:
+        self._work, self._ignored = work, ignored
+        self._slot: Callable[..., list[Value]] = lru_cache(size)(lambda *_key: [])
 
-    @classmethod
-    def of(cls, scene: TrainScene) -> "FitSpec":
-        sampling = scene.population, scene.points, scene.seed, scene.outliers
-        return cls(*sampling, scene.fit_options, scene.loss, scene.weight)
+    def __call__(self, scene: TrainScene, progress: Progress, *details: Hashable) -> Value:
+        if not (kept := self._slot(scene.fit_key(*self._ignored), *details)):
+            kept.append(self._work(scene, progress, *details))
+        return kept[0]
 
-    def fit_sample(self, progress: Progress) -> tuple[LabelledSample, TrainingRun]:
-        """Draw the sample, and fit the model to it."""
-        sample = self.population.sample(self.points, self.seed, self.stream, self.outliers)
-        loss = array_loss(self.loss, self.weight)
-        return sample, fit(self.fit_options, loss, sample.x, sample.positive, DOMAIN, progress)
-
-    def fit_population(self, progress: Progress) -> TrainingRun:
-        """Fit the model to infinite data: a grid of x with both labels, weighted by η."""
-        grid = grid_of(self.population, DRAWN)
-        x, positive = np.tile(grid.x, 2), np.repeat([True, False], len(grid.x))
-        weights = np.concatenate([grid.mass * grid.eta, grid.mass * (1 - grid.eta)])
-        used = self.fit_options.settings(self.points + len(self.outliers))
-        options = replace(self.fit_options, capacity=used.capacity, penalty=used.penalty)
-        loss = array_loss(self.loss, self.weight)
-        return fit(options, loss, x, positive, DOMAIN, progress, row_weights=weights)
+    def if_done(self, scene: TrainScene) -> Value | None:
+        """Return the result, or None if it would take work."""
+        return next(iter(self._slot(scene.fit_key(*self._ignored))), None)
 
 
-class Snapshot(NamedTuple):
-    """The model at one step, on the result's grid. A link that does not exist gives None."""
-
-    step: int
-    scores: Floats
-    probabilities: Floats | None  # by the chosen link
-    matched: Floats | None  # by the matching link
-    errors: ErrorMetrics
+def cached_fit(size: int, *ignored: str) -> Callable[[Callable[..., Value]], CachedFit[Value]]:
+    """Return a decorator that makes a `CachedFit` of a function of a scene and a Progress."""
+    return lambda work: CachedFit(work, size, *ignored)
 
 
 @dataclass(frozen=True, eq=False)
-class TrainingResult:
-    """A trained scene. `compared` is the result of the compared loss on the same sample."""
+class QuadratureGrid:
+    """The midpoints of equal cells of x, each with its probability and its η."""
 
-    scene: TrainScene
-    pair: LossLinkPair
-    sample: LabelledSample
-    run: TrainingRun
-    grid: QuadratureGrid  # for drawing
-    compared: "TrainingResult | None" = None
+    x: Floats
+    mass: Floats  # the probability of each cell; they sum to 1
+    eta: Floats
 
-    @property
-    def best(self) -> tuple[Minimizer, ...]:
-        """The minimizer t*(η(x)) at each point of the grid."""
-        return _best_scores(self.scene.population, self.pair.objective)
+    def mean(self, values: Floats) -> float:
+        """Return the expectation. A cell of probability 0 adds nothing, even if it is infinite."""
+        return float(np.where(self.mass > 0, values, 0.0) @ self.mass)
 
-    @property
-    def loss(self) -> ArrayLoss:
-        return array_loss(self.scene.loss, self.scene.weight)
+    @cached_property
+    def bayes_error(self) -> float:
+        return self.mean(np.minimum(self.eta, 1 - self.eta))
 
-    @property
-    def least_risk(self) -> float:
-        """The true risk of t*."""
-        return least_risk(self.scene.population, self.pair.objective)
+    def error_rate(self, scores: Floats) -> float:
+        """Return the error rate of the scores' signs. A score of 0 is right half the time."""
+        return self.mean(0.5 + np.sign(scores) * (0.5 - self.eta))
 
-    @property
-    def step(self) -> int:
-        """The step that the scene shows."""
-        return self._clamped_step(self.scene.step)
+    def probability_error(self, link: Link | None, scores: Floats) -> float | None:
+        return None if link is None else self.mean(np.abs(link.probability(scores) - self.eta))
 
-    def _clamped_step(self, step: int | None) -> int:
-        return self.run.steps if step is None else min(step, self.run.steps)
+    def risk(self, loss: ArrayLoss, scores: Floats) -> float:
+        """Return the expected loss, with its class weight. A term of weight 0 counts as 0."""
+        shares = float(loss.weight) * self.eta, 1 - self.eta
+        with np.errstate(over="ignore"):
+            return sum(
+                self.mean(share * np.where(share > 0, losses, 0.0))
+                for share, losses in zip(shares, loss.loss.terms(scores), strict=True)
+            )
 
-    def errors(self, step: int | None = None) -> ErrorMetrics:
-        """Return the errors after a step, to about 1e-4. The default is the last step."""
-        step = self._clamped_step(step)
-        return _errors_at(self.scene.population, self.pair, self.loss, self.run, step)
+    def mean_over_eta(self, function: Callable[[float], float]) -> float:
+        """Return the expectation of a slow function of η, by adaptive linear interpolation."""
+        occurs = self.mass > 0
+        etas, cells = np.unique(self.eta[occurs], return_inverse=True)
+        masses = np.bincount(cells, self.mass[occurs])
+        first = np.unique(np.linspace(0, len(etas) - 1, _FIRST_NODES).astype(int)).tolist()
+        known = {at: function(float(etas[at])) for at in first}
+        tolerance = _TOLERANCE * max(map(abs, known.values()))
+        pending, total = list(pairwise(first)), sum(known.values())
+        while pending and math.isfinite(total):
+            low, high = pending.pop()
+            if high - low < 2:
+                continue
+            halfway = np.searchsorted(etas, (etas[low] + etas[high]) / 2)
+            middle = int(np.clip(halfway, low + 1, high - 1))
+            known[middle] = function(float(etas[middle]))
+            total += known[middle]
+            guess = np.interp(etas[middle], etas[[low, high]], [known[low], known[high]])
+            if abs(known[middle] - guess) * masses[low:high].sum() > tolerance:
+                pending += [(low, middle), (middle, high)]
+        if math.isinf(total):
+            return total
+        nodes = sorted(known)
+        return float(np.interp(etas, etas[nodes], [known[at] for at in nodes]) @ masses)
 
-    def at(self, step: int | None = None) -> Snapshot:
-        """Return the model after a step. The default is the last step."""
-        step = self._clamped_step(step)
-        scores = self.run.scores(self.grid.x, step)
-        links = self.pair.link, self.pair.matching
-        chosen, matched = (None if link is None else link.probability(scores) for link in links)
-        return Snapshot(step, scores, chosen, matched, self.errors(step))
+
+@lru_cache(maxsize=16)
+def grid_of(population: Population, cells: int) -> QuadratureGrid:
+    """Return the grid on which expectations over x are taken, with this many cells."""
+    edges = np.linspace(*DOMAIN, cells + 1)
+    x = (edges[1:] + edges[:-1]) / 2
+    density = population.density(x)
+    return QuadratureGrid(x, density / density.sum(), population.eta(x))
 
 
-@lru_cache(maxsize=8)
-def _errors_at(
-    population: Population, pair: LossLinkPair, loss: ArrayLoss, run: TrainingRun, step: int
-) -> ErrorMetrics:
-    grid = grid_of(population, FINE)
-    scores = run.scores(grid.x, step)
-    chosen = grid.probability_error(pair.link, scores)
-    return ErrorMetrics(
-        grid.error_rate(scores),
-        grid.bayes_error,
-        max(0.0, grid.risk(loss, scores) - least_risk(population, pair.objective)),
-        chosen,
-        chosen if pair.matched else grid.probability_error(pair.matching, scores),
-        limit_error(population, pair),
-    )
+class ErrorMetrics(NamedTuple):
+    """A model's expected errors. An error of probability is None if its link does not exist."""
+
+    error_rate: float
+    bayes_error: float
+    excess_risk: float  # of the training loss; infinite if an infinite score can be wrong
+    probability_error: float | None  # of the chosen link
+    matched_error: float | None
+    limit_error: float | None  # of the chosen link, at t*
+
+
+optimum_at = lru_cache(maxsize=4096)(Objective.optimum)  # many grids share their values of η
 
 
 @lru_cache(maxsize=16)
@@ -176,7 +183,96 @@ def _best_scores(population: Population, objective: Objective) -> tuple[Minimize
     return tuple(optimum_at(objective, eta).minimizer for eta in etas)
 
 
-_sample_and_fit = cached_with_progress(12)(FitSpec.fit_sample)
+@lru_cache(maxsize=32)
+def least_risk(population: Population, objective: Objective) -> float:
+    """Return the Bayes risk of the loss: the risk of the minimizer t* at every x."""
+    return grid_of(population, FINE).mean_over_eta(lambda eta: optimum_at(objective, eta).risk)
+
+
+@lru_cache(maxsize=32)
+def limit_error(population: Population, pair: LossLinkPair) -> float | None:
+    """Return the chosen link's mean error at t*. Of several minimizers, the worst counts."""
+    link = pair.link
+    if link is None:
+        return None
+    if pair.matched:
+        return 0.0
+
+    def error(eta: float) -> float:
+        low, high = reported_ranges(link, [optimum_at(pair.objective, eta).minimizer])
+        return float(max(high[0] - eta, eta - low[0]))
+
+    return grid_of(population, FINE).mean_over_eta(error)
+
+
+@dataclass(frozen=True)
+class TrainingResult:
+    """A trained model at the scene's step. `compared` is the same under the compared loss.
+
+    Results that differ only in their step are equal, so what is cached for one serves a whole run.
+    """
+
+    scene: TrainScene = field(compare=False)
+    pair: LossLinkPair
+    sample: LabelledSample
+    run: TrainingRun
+    grid: QuadratureGrid  # for drawing
+    compared: "TrainingResult | None"
+
+    def at(self, step: int | None) -> "TrainingResult":
+        """Return the result at another step, or at the last for None."""
+        if step == self.scene.step:
+            return self
+        compared = self.compared and self.compared.at(step)
+        return replace(self, scene=replace(self.scene, step=step), compared=compared)
+
+    @property
+    def step(self) -> int:
+        """The step that the scene shows, or the run's last if that is earlier."""
+        return self.scene.step_within(self.run.steps)
+
+    @property
+    def is_final(self) -> bool:
+        return self.step == self.run.steps
+
+    @property
+    def last_step(self) -> int:
+        """The last step of the run, or of the longer run if two losses are trained."""
+        return max(self.run.steps, self.compared.run.steps if self.compared else 0)
+
+    @property
+    def best(self) -> tuple[Minimizer, ...]:
+        """The minimizer t*(η(x)) at each point of the grid."""
+        return _best_scores(self.scene.population, self.pair.objective)
+
+    @cached_property
+    def scores(self) -> Floats:
+        """The model's score at each point of the grid."""
+        return self.run.scores(self.grid.x, self.step)
+
+    @cached_property
+    def errors(self) -> ErrorMetrics:
+        """The model's errors, to about 1e-4."""
+        population, pair = self.scene.population, self.pair
+        grid, loss = grid_of(population, FINE), array_loss(self.scene.loss, self.scene.weight)
+        scores = self.run.scores(grid.x, self.step)
+        chosen = grid.probability_error(pair.link, scores)
+        return ErrorMetrics(
+            grid.error_rate(scores),
+            grid.bayes_error,
+            max(0.0, grid.risk(loss, scores) - least_risk(population, pair.objective)),
+            chosen,
+            chosen if pair.matched else grid.probability_error(pair.matching, scores),
+            limit_error(population, pair),
+        )
+
+    def held_out_scores(self, points: int) -> tuple[Floats, NDArray[np.bool_]]:
+        """Draw fresh points, and return their scores and their labels."""
+        fresh = self.scene.population.sample(points, self.scene.seed, _HELD_OUT_STREAM)
+        return self.run.scores(fresh.x, self.step), fresh.positive
+
+
+shown_fit = CachedFit(fit_sample, 12, "link", "compare")
 
 
 def pair_of(scene: TrainScene) -> LossLinkPair:
@@ -186,19 +282,11 @@ def pair_of(scene: TrainScene) -> LossLinkPair:
 
 def train_model(scene: TrainScene, progress: Progress) -> TrainingResult:
     """Train the scene's model, or raise InputError if it cannot train under the loss."""
-    own = progress.part(0, 0.5) if scene.compare else progress
-    pair = pair_of(scene)
-    sample, run = _sample_and_fit(FitSpec.of(scene), own)
-    compared = None
+    pair, compared = pair_of(scene), None
+    sample, run = shown_fit(scene, progress.part(0, 0.5) if scene.compare else progress)
     for other in scene.compare:
         with located("With the compared loss"):
             compared = train_model(replace(scene, loss=other, compare=()), progress.part(0.5, 1))
     result = TrainingResult(scene, pair, sample, run, grid_of(scene.population, DRAWN), compared)
-    _ = result.errors(), result.best  # fills the caches here, off the thread that draws
+    _ = result.errors, result.best  # fills the caches here, off the thread that draws
     return result
-
-
-def held_out_scores(result: TrainingResult, points: int) -> tuple[Floats, NDArray[np.bool_]]:
-    """Draw fresh points, and return their scores at the step shown and their labels."""
-    fresh = result.scene.population.sample(points, result.scene.seed, _HELD_OUT_STREAM)
-    return result.run.scores(fresh.x, result.step), fresh.positive

@@ -1,8 +1,8 @@
-"""The scene of Train, and its options."""
+"""The scene of Train, with its options and the five models that it can choose."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,16 +11,89 @@ from scoreviz.core.numbers import parse_between, parse_number, parse_whole_numbe
 from scoreviz.core.options import as_given, listed, number, option
 from scoreviz.model.scene import LossScene, Scene
 from scoreviz.model.training.data import DOMAIN, HANDLES, PRESETS, Outlier, Population, parse_truth
-from scoreviz.model.training.learners import MODELS, MOST_PENALTY, FitOptions
-from scoreviz.model.training.learners.settings import FitSettings
 
 FEWEST_POINTS, MOST_POINTS = 10, 100_000
 LARGEST_SEED = 2**32 - 1
 MOST_NOISE = 0.5
 MOST_OUTLIERS = 50
 MOST_HANDLES = 50
+MOST_PENALTY = 1000.0
+MOST_STEPS = 5000
 _MODEL_SETTINGS = ("capacity", "penalty", "steps", "step")
+_HOW_SHOWN = ("step", "plots", "enlarged", "zoom", "log", "saved_figure")
 _LABELS = {1: True, -1: False, 0: False}
+
+
+class Capacity(NamedTuple):
+    """A model's size parameter, such as its bins. The default is `factor` × points^`power`."""
+
+    name: str
+    least: int
+    most: int
+    factor: float
+    power: float
+
+    def default(self, points: int) -> int:
+        return min(max(round(self.factor * float(points**self.power)), self.least), self.most)
+
+
+class ModelKind(NamedTuple):
+    """One model's limits and defaults. `penalized` names what the penalty multiplies."""
+
+    title: str
+    capacity: Capacity | None
+    default_steps: int
+    default_penalty: float
+    penalized: str
+
+
+MODELS = {
+    "bins": ModelKind(
+        "One score a bin",
+        Capacity("bins", 1, 500, 2, 1 / 3),
+        default_steps=60,
+        default_penalty=0.0,
+        penalized="the bins' mean loss on a label that is a coin toss",
+    ),
+    "line": ModelKind(
+        "Line",
+        None,
+        default_steps=500,
+        default_penalty=0.0,
+        penalized="the squared slope",
+    ),
+    "smooth": ModelKind(
+        "Smooth curve",
+        Capacity("flexibility", 2, 100, 3, 1 / 5),
+        default_steps=500,
+        default_penalty=1e-4,
+        penalized="the mean squared slope of the curve",
+    ),
+    "boosting": ModelKind(
+        "Boosted stumps",
+        Capacity("stumps", 1, 2000, 2.2, 1 / 2),
+        default_steps=2000,
+        default_penalty=0.0,
+        penalized="the mean squared score of the points",
+    ),
+    "network": ModelKind(
+        "Small network",
+        Capacity("hidden units", 1, 64, 1.7, 1 / 5),
+        default_steps=250,
+        default_penalty=1e-5,
+        penalized="the sum of the squared weights, without the biases",
+    ),
+}
+
+
+class FitSettings(NamedTuple):
+    """How to fit a model, with every default filled in. A line has the capacity 2."""
+
+    model: str
+    capacity: int
+    penalty: float
+    steps: int
+    seed: int
 
 
 def _read_curve(given: object) -> tuple[float, ...]:
@@ -101,9 +174,11 @@ class TrainScene(LossScene):
     penalty: float | None = number(
         None, "The penalty", 0, MOST_PENALTY, "The penalty's strength, if not the model's own."
     )
-    steps: int | None = option(None, as_given, "The maximum number of training steps.", takes="int")
-    step: int | None = option(
-        None, as_given, "The step of the run to report on, if not the last.", takes="int"
+    steps: int | None = number(
+        None, "The number of steps", 1, MOST_STEPS, "The maximum number of training steps.", int
+    )
+    step: int | None = number(
+        None, "The step to show", 0, MOST_STEPS, "The step to report on, if not the last.", int
     )
     plots: tuple[str, ...] = ("score", "probability", "learning", "theory")
 
@@ -122,14 +197,13 @@ class TrainScene(LossScene):
         model = values.get("model", self.model)
         if model != self.model:
             values.update(dict.fromkeys(_MODEL_SETTINGS) | values)
-        values.update(_read_model_settings(model, values))
-        if outliers := values.get("outliers"):
-            if len(outliers) > MOST_OUTLIERS:
+        if values.get("capacity") is not None:
+            values["capacity"] = _read_capacity(values["capacity"], model)
+        if "outliers" in values:
+            if len(outliers := values["outliers"]) > MOST_OUTLIERS:
                 raise InputError(f"At most {MOST_OUTLIERS} outliers can be added.")
             population = replace(self, **values).population
             values["outliers"] = tuple(_read_outlier(each, population) for each in outliers)
-        elif "outliers" in values:
-            values["outliers"] = ()
 
     def options(self) -> dict[str, Any]:
         """Return the scene's plain values, with either the named data or the typed truth."""
@@ -147,15 +221,23 @@ class TrainScene(LossScene):
         return Population(self.data, self.truth, self.curve, self.noise)
 
     @property
-    def fit_options(self) -> FitOptions:
-        """How to fit the model. A typed truth has no penalty unless one is given."""
-        penalty = 0.0 if self.penalty is None and self.truth else self.penalty
-        return FitOptions(self.model, self.capacity, penalty, self.steps, self.seed)
-
-    @property
     def settings(self) -> FitSettings:
-        """The recipe with every default filled in."""
-        return self.fit_options.settings(self.points + len(self.outliers))
+        """How to fit the model. A typed truth has no penalty unless one is given."""
+        kind, points = MODELS[self.model], self.points + len(self.outliers)
+        capacity = (self.capacity or kind.capacity.default(points)) if kind.capacity else 2
+        usual = 0.0 if self.truth else kind.default_penalty
+        penalty = usual if self.penalty is None else self.penalty
+        steps = self.steps or kind.default_steps
+        return FitSettings(self.model, capacity, penalty, steps, self.seed)
+
+    def step_within(self, last: int) -> int:
+        """Return the step to show of a run that ends at `last`."""
+        return last if self.step is None else min(self.step, last)
+
+    def fit_key(self, *ignored: str) -> Hashable:
+        """Return the options, less those `ignored` and those that only say how a run is shown."""
+        names = (each.name for each in fields(self) if each.name not in _HOW_SHOWN + ignored)
+        return tuple(getattr(self, name) for name in names)
 
     @property
     def handles(self) -> tuple[tuple[float, float], ...]:
@@ -181,20 +263,11 @@ class TrainScene(LossScene):
         return replace(self, seed=(self.seed + 1) % (LARGEST_SEED + 1))
 
 
-def _read_model_settings(model: str, options: dict[str, object]) -> dict[str, int]:
-    """Read the options whose limits depend on the model."""
-    kind = MODELS[model]
-    limits: dict[str, tuple[str, int, int]] = {
-        "steps": (f"The steps of the {model} model", 1, kind.most_steps),
-        "step": ("The step to show", 0, kind.most_steps),
-    }
-    if kind.capacity:
-        name = f"The capacity ({kind.capacity.name}) of the {model} model"
-        limits["capacity"] = (name, kind.capacity.least, kind.capacity.most)
-    elif options.get("capacity") is not None:
+def _read_capacity(given: object, model: str) -> int:
+    if (size := MODELS[model].capacity) is None:
         raise InputError(f"The {model} model has no capacity to set. Try the smooth model.")
-    given = [key for key in limits if options.get(key) is not None]
-    return {key: parse_whole_number(options[key], *limits[key]) for key in given}
+    name = f"The capacity ({size.name}) of the {model} model"
+    return parse_whole_number(given, name, size.least, size.most)
 
 
 def _read_outlier(given: object, population: Population) -> Outlier:

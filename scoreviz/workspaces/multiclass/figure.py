@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
-from scoreviz.model.multiclass.positions import tour
+from scoreviz.model.multiclass.geometry import tour
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.model.specs import MATCHED
 from scoreviz.plotting.export.figure_spec import Animation, AnimationFrame, FigureSpec
@@ -11,7 +11,7 @@ from scoreviz.plotting.export.slider import Slider, SliderStop
 from scoreviz.scenes.files import scene_json
 from scoreviz.workspaces.multiclass.findings import findings
 from scoreviz.workspaces.multiclass.plots.registry import shown_plots, with_fixed_axes
-from scoreviz.workspaces.multiclass.summary import caption, key_numbers, named_link, numbers
+from scoreviz.workspaces.multiclass.summary import caption, key_numbers, link_name, numbers
 
 _STEPS = 9  # from one stop of the tour to the next
 _FRAME_MS, _PAUSE_MS = 120, 700
@@ -32,15 +32,14 @@ def _tour_frames(scene: ClassScene) -> Iterator[AnimationFrame]:
         analysis = analyze_classes(steady.changed(eta=eta))
         # Without η, which the plots show, the caption and so the layout hold still.
         words = caption(analysis).partition(" · ")[2]
-        yield AnimationFrame(
-            shown_plots(analysis), words, _FRAME_MS if step % _STEPS else _PAUSE_MS
-        )
+        pause = _FRAME_MS if step % _STEPS else _PAUSE_MS
+        yield AnimationFrame(shown_plots(analysis), words, pause)
 
 
 def _slider(chosen: ClassAnalysis) -> Slider:
     """Return a slider from the scene's own η along the tour, for the chosen and matching link."""
     scene, pair = chosen.scene, chosen.pair
-    scenes, links = [scene], [named_link(scene.link).removeprefix("the ")]
+    scenes, links = [scene], [link_name(pair)]
     if pair.loss.link and not pair.matched:
         scenes.append(scene.changed(link=MATCHED))
         links.append("matching link")
@@ -48,11 +47,9 @@ def _slider(chosen: ClassAnalysis) -> Slider:
     steady = [with_fixed_axes(each) for each in scenes]
 
     def stop(link: int, position: int) -> SliderStop:
-        analysis = analyze_classes(
-            (steady if position else scenes)[link].changed(eta=etas[position])
-        )
-        agrees = analysis.pair.matched and analysis.agrees
-        status = key_numbers(analysis)[:3], findings(analysis), not agrees
+        start = (steady if position else scenes)[link]
+        analysis = analyze_classes(start.changed(eta=etas[position]))
+        status = key_numbers(analysis)[:3], findings(analysis), not analysis.recovers
         return SliderStop(shown_plots(analysis), caption(analysis), *status)
 
     return Slider("Tour of η", [numbers(eta) for eta in etas], 0, stop, links)

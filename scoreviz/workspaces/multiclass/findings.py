@@ -6,10 +6,9 @@ import numpy as np
 
 from scoreviz.core.findings import Finding
 from scoreviz.core.numbers import short_text
-from scoreviz.model.multiclass.analysis import ClassAnalysis
+from scoreviz.model.multiclass.analysis import ClassAnalysis, ClassLossLinkPair
 from scoreviz.model.multiclass.catalogue import temperature_of
-from scoreviz.model.multiclass.loss_link_pair import ClassLossLinkPair
-from scoreviz.model.multiclass.vectors import CLASS_NAMES
+from scoreviz.model.multiclass.scene import CLASS_NAMES
 from scoreviz.model.specs import MATCHED
 from scoreviz.notation import text
 from scoreviz.workspaces.multiclass.summary import classes, named_link, numbers

@@ -7,7 +7,7 @@ from scoreviz.core.console import prints_anywhere
 from scoreviz.core.findings import Finding, with_findings
 from scoreviz.model.functions import Floats
 from scoreviz.model.multiclass.analysis import ClassAnalysis
-from scoreviz.model.multiclass.vectors import CLASS_NAMES
+from scoreviz.model.multiclass.scene import CLASS_NAMES
 from scoreviz.model.specs import MATCHED
 from scoreviz.plotting.export.drawable import PrintedResult
 from scoreviz.workspaces.multiclass import summary
@@ -94,13 +94,8 @@ def _named(indices: tuple[int, ...]) -> tuple[str, ...]:
 
 def _heading(analysis: ClassAnalysis) -> str:
     """Return the caption, a table with a row for each class, and the least risk."""
-    unattained = analysis.minimizer.kind == "unattained"
-    columns = [
-        ["class", *analysis.scene.names],
-        ["true η", *summary.true_texts(analysis)],
-        ["minimizer t*", *summary.score_texts(analysis)],
-        ["reported limit" if unattained else "reported", *summary.reported_texts(analysis)],
-    ]
+    table = {"class": list(analysis.scene.names)} | summary.class_table(analysis)
+    columns = [[heading, *cells] for heading, cells in table.items()]
     padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
     rows = [f"  {'   '.join(row)}".rstrip() for row in zip(*padded, strict=True)]
     risk = summary.key_numbers(analysis)[-1]

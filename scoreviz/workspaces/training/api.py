@@ -84,7 +84,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from scoreviz.workspaces.training.figure import figure_of
-    from scoreviz.workspaces.training.result import save_points
+    from scoreviz.workspaces.training.result import save_columns
 
     scene = train_scene_from(given_options(arguments, OPTIONS))
     page = page_of(arguments, len(scene.shown), arguments.figure, saved=scene.figure_options)
@@ -92,7 +92,7 @@ def run(arguments: argparse.Namespace) -> None:
     progress = terminal_progress()
     result = trained(scene, progress)
     if arguments.save:
-        save_points(result.sample, arguments.save)
+        save_columns(vars(result.sample), arguments.save)
     if arguments.figure:
         figure_of(scene).save(arguments.figure, page, progress)
     print_result(result, arguments.json, [arguments.save, arguments.figure])

@@ -15,8 +15,8 @@ from scoreviz.model.training.diagnostics import (
     fits_noise,
     only_weight_mismatches,
 )
-from scoreviz.model.training.learners import MODELS
 from scoreviz.model.training.result import TrainingResult
+from scoreviz.model.training.scene import MODELS
 from scoreviz.notation import text
 from scoreviz.notation.names import link_range
 from scoreviz.workspaces.training.summary import amount, link_name, loss_name, percent
@@ -62,7 +62,7 @@ def findings(trained: TrainingResult, diagnosis: Diagnosis | None = None) -> tup
     Those that split the error by cause, or that measure the outliers' effect, need the `diagnosis`.
     """
     found = [*_about_loss(trained), *_about_link(trained), *_about_compared_loss(trained)]
-    if trained.step < trained.run.steps:
+    if not trained.is_final:
         where = f"This is step {trained.step:,} of {trained.run.steps:,}."
         found.append(TrainFinding("mid_run", "info", where, "The scores are not final yet."))
     else:
@@ -84,7 +84,7 @@ def _about_loss(trained: TrainingResult) -> Iterator[Finding]:
             "Even the minimizer can miss the Bayes class.",
             "More data does not change that. Choose another loss.",
         )
-    errors = trained.errors(trained.step)
+    errors = trained.errors
     cost = (
         f"The error rate is {percent(errors.error_rate)}, and the Bayes error is "
         f"{percent(errors.bayes_error)}."
@@ -98,7 +98,7 @@ def _about_loss(trained: TrainingResult) -> Iterator[Finding]:
 
 
 def _about_link(trained: TrainingResult) -> Iterator[Finding]:
-    errors = trained.errors(trained.step)
+    errors = trained.errors
     if errors.matched_error is None:
         yield from _without_link(trained)
     elif trained.pair.matched:
@@ -114,7 +114,7 @@ def _about_link(trained: TrainingResult) -> Iterator[Finding]:
 
 
 def _without_link(trained: TrainingResult) -> Iterator[Finding]:
-    limit, objective = trained.errors(trained.step).limit_error, trained.pair.objective
+    limit, objective = trained.errors.limit_error, trained.pair.objective
     gist, detail = link_range(objective)
     detail += "Some values of η share a minimizer, so no link can tell them apart."
     if limit is not None:
@@ -136,7 +136,7 @@ def _without_link(trained: TrainingResult) -> Iterator[Finding]:
 
 
 def _with_wrong_link(trained: TrainingResult) -> Iterator[Finding]:
-    *_, chosen, matched, limit = trained.errors(trained.step)
+    *_, chosen, matched, limit = trained.errors
     assert chosen is not None and matched is not None and limit is not None
     added, weight = chosen - matched, trained.scene.weight
     detail = (
@@ -167,7 +167,7 @@ def _with_wrong_link(trained: TrainingResult) -> Iterator[Finding]:
 def _about_run(trained: TrainingResult) -> Iterator[Finding]:
     ending = trained.run.ending
     if ending.kind == "diverging":
-        infinite = np.isinf(trained.at().scores).any()
+        infinite = np.isinf(trained.scores).any()
         gist = "Some scores are infinite." if infinite else "The scores grow without bound."
         yield TrainFinding("diverging", "warning", gist, ending.reason)
     elif ending.kind == "unfinished":
@@ -256,7 +256,7 @@ def _about_split(trained: TrainingResult, split: ErrorDecomposition) -> Iterator
 def _about_compared_loss(trained: TrainingResult) -> Iterator[Finding]:
     if (compared := trained.compared) is None:
         return
-    errors = compared.errors(trained.scene.step)
+    errors = compared.errors
     detail = "That loss has no matching link."
     if errors.matched_error is not None:
         detail = f"Its matching link has a mean error of {amount(errors.matched_error)}."

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.progress import Progress
@@ -11,11 +10,9 @@ from scoreviz.lessons.questions import NumberQuestion, Question
 from scoreviz.lessons.tasks import Handle, Measure
 from scoreviz.model.training.result import TrainingResult, train_model
 from scoreviz.model.training.scene import TrainScene
-from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.hidden_parts import ANSWERS, is_remark, only_marks
 from scoreviz.plotting.marks import Plot
-from scoreviz.workspaces.training.figure import train_figure
-from scoreviz.workspaces.training.plots.fit_plots import by_class
+from scoreviz.workspaces.training.plots import by_class
 from scoreviz.workspaces.training.scene_kind import KIND
 
 _ERRORS = {  # each is a usual wrong answer to the others
@@ -28,23 +25,13 @@ _ERRORS = {  # each is a usual wrong answer to the others
 }
 
 
-@lru_cache(maxsize=2)
-def _cached_result(scene: TrainScene) -> TrainingResult:
-    return train_model(scene, Progress())
-
-
 def _result_of(scene: TrainScene) -> TrainingResult:
-    return _cached_result(replace(scene, step=None))
-
-
-def _figure_of(scene: TrainScene) -> FigureSpec:
-    """Return the figure at the scene's step, without training again for each step."""
-    return train_figure(replace(_result_of(scene), scene=scene))
+    return train_model(scene, Progress())
 
 
 def _error_question(name: str) -> Callable[[TrainScene], Question]:
     def make(scene: TrainScene) -> Question:
-        errors = _result_of(scene).errors(scene.step)
+        errors = _result_of(scene).errors
         if (value := getattr(errors, name)) is None or value == float("inf"):
             raise InputError(f"In this scene, '{name}' has no finite value.")
         others = ((getattr(errors, key), f"That is {words}.") for key, words in _ERRORS.items())
@@ -54,7 +41,7 @@ def _error_question(name: str) -> Callable[[TrainScene], Question]:
 
 
 def _measure(name: str, words: str) -> Measure:
-    return Measure(words, lambda scene: getattr(_result_of(scene).errors(scene.step), name))
+    return Measure(words, lambda scene: getattr(_result_of(scene).errors, name))
 
 
 def _step_shown(scene: TrainScene) -> float | None:
@@ -69,7 +56,7 @@ def _filtered(plot: Plot, hidden: frozenset[str]) -> Plot:
 
 
 SUBJECT = Subject(
-    **scene_file_fields(replace(KIND, figure_spec=_figure_of)),
+    **scene_file_fields(KIND),
     caption_parts=(("data", "model", "loss", "link"),),
     number_parts=("model", "link", "link"),
     typed_losses=lambda scene: scene.explored.typed,

@@ -1,9 +1,9 @@
 """The result of `train`: a Python value that prints as text and converts to JSON or CSV."""
 
-import csv
-import io
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +16,8 @@ from scoreviz.core.findings import Finding
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 from scoreviz.model.training.diagnostics import ErrorDecomposition, diagnose
-from scoreviz.model.training.learners import MODELS
-from scoreviz.model.training.metrics import ErrorMetrics
-from scoreviz.model.training.result import TrainingResult
+from scoreviz.model.training.result import ErrorMetrics, TrainingResult
+from scoreviz.model.training.scene import MODELS
 from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.export.drawable import Drawable
 from scoreviz.workspaces.training.findings import findings
@@ -146,9 +145,9 @@ def _points(trained: TrainingResult) -> TrainingPoints:
 
 def training_of(trained: TrainingResult, progress: Progress) -> Training:
     """Build the public result from a trained model, which may take further fits."""
-    diagnosis = diagnose(trained, progress) if trained.step == trained.run.steps else None
+    diagnosis = diagnose(trained.scene, progress) if trained.is_final else None
     return Training(
-        **trained.errors(trained.step)._asdict(),
+        **trained.errors._asdict(),
         split=diagnosis.split if diagnosis else None,
         ending=trained.run.ending.kind,
         findings=findings(trained, diagnosis),
@@ -159,16 +158,9 @@ def training_of(trained: TrainingResult, progress: Progress) -> Training:
     )
 
 
-def save_points(points: TrainingPoints, path: Path) -> None:
-    """Write the points as CSV, one to a row.
-
-    An unattained score is written as inf or -inf. Without a link, the probability is empty.
-    """
-    reported = [""] * len(points.x) if points.probability is None else points.probability.tolist()
-    columns = (points.x, points.label, points.eta, points.score)
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["x", "label", "eta", "score", "probability"])
-    writer.writerows(zip(*(column.tolist() for column in columns), reported, strict=True))
+def save_columns(columns: Mapping[str, NDArray[Any] | None], path: Path) -> None:
+    """Write named columns of numbers as CSV. A column that is None has empty cells."""
+    cells = (repeat("") if each is None else map(str, each.tolist()) for each in columns.values())
+    lines = map(",".join, [columns, *zip(*cells, strict=False)])
     with replacing(path) as stream:
-        stream.write(text.getvalue().encode())
+        stream.write("".join(f"{line}\n" for line in lines).encode())

@@ -3,12 +3,11 @@
 from scoreviz.core.progress import Progress
 from scoreviz.model.training.data import PRESETS
 from scoreviz.model.training.demonstrations import DEMONSTRATIONS
-from scoreviz.model.training.learners import MODELS, ModelKind
 from scoreviz.model.training.result import train_model
-from scoreviz.model.training.scene import TrainScene
+from scoreviz.model.training.scene import MODELS, ModelKind, TrainScene
 from scoreviz.scenes.kind import Choices, SceneKind
 from scoreviz.workspaces.training.figure import figure_of
-from scoreviz.workspaces.training.plots.registry import TRAIN_PLOTS
+from scoreviz.workspaces.training.plots import TRAIN_PLOTS
 
 
 def _described(kind: ModelKind) -> str:

@@ -8,10 +8,8 @@ from scoreviz.model.link_choice import LinkFormula
 from scoreviz.model.loss_choice import Formula
 from scoreviz.model.specs import link_title
 from scoreviz.model.training.data import PRESETS
-from scoreviz.model.training.learners import MODELS
-from scoreviz.model.training.metrics import ErrorMetrics
 from scoreviz.model.training.result import TrainingResult
-from scoreviz.model.training.scene import TrainScene
+from scoreviz.model.training.scene import MODELS, TrainScene
 from scoreviz.notation import names, text
 from scoreviz.notation.inline import marked, of_score
 
@@ -47,31 +45,23 @@ def loss_name(trained: TrainingResult) -> str:
     return names.loss_name(trained.pair.loss)
 
 
-def key_numbers(trained: TrainingResult, errors: ErrorMetrics) -> tuple[Readout, Readout, Readout]:
+def key_numbers(trained: TrainingResult) -> tuple[Readout, Readout, Readout]:
     """Return the error rate, the matching link's error, and the chosen link's or excess risk."""
-    best = f"Bayes error {percent(errors.bayes_error)}"
-    rate = Readout("error rate", percent(errors.error_rate), best, ERROR_RATE)
-    matched = Readout("matching link", "none", "for this loss", MEAN_ERROR)
-    if errors.matched_error is not None:
-        matched = matched._replace(value=amount(errors.matched_error), note="mean error")
-    if errors.probability_error is None or trained.pair.matched:
-        third = Readout("excess risk", amount(errors.excess_risk), "above t*", EXCESS_RISK)
-    else:
-        third = Readout(
-            link_name(trained), amount(errors.probability_error), "mean error", MEAN_ERROR
-        )
-    return rate, matched, third
-
-
-def data_title(scene: TrainScene) -> str:
-    """Return the name of the true curve η(x)."""
-    if scene.curve:
-        return "Dragged curve"
-    return f"η(x) = {scene.truth}" if scene.truth else PRESETS[scene.data].title
+    rate, bayes, excess, chosen, matched, _ = trained.errors
+    first = Readout("error rate", percent(rate), f"Bayes error {percent(bayes)}", ERROR_RATE)
+    second = Readout("matching link", "none", "for this loss", MEAN_ERROR, "muted")
+    if matched is not None:
+        second = Readout("matching link", amount(matched), "mean error", MEAN_ERROR, "blue")
+    third = Readout("excess risk", amount(excess), "above t*", EXCESS_RISK)
+    if chosen is not None and not trained.pair.matched:
+        third = Readout(link_name(trained), amount(chosen), "mean error", MEAN_ERROR, "orange")
+    return first, second, third
 
 
 def _data_words(scene: TrainScene) -> str:
-    words = [data_title(scene), f"{scene.points:,} points", f"seed {scene.seed}"]
+    title = f"η(x) = {scene.truth}" if scene.truth else PRESETS[scene.data].title
+    words = ["Dragged curve" if scene.curve else title]
+    words += [f"{scene.points:,} points", f"seed {scene.seed}"]
     if scene.noise:
         words.append(f"{100 * scene.noise:g}% label noise")
     if count := len(scene.outliers):
@@ -87,9 +77,9 @@ def _model_words(scene: TrainScene) -> str:
     return f"{kind.title} ({', '.join(settings)})" if settings else kind.title
 
 
-def caption(trained: TrainingResult, step: int | None = None) -> str:
-    """Describe the scene in two sentences, at this step or else the one that the scene shows."""
-    scene, step = trained.scene, trained.step if step is None else step
+def caption(trained: TrainingResult) -> str:
+    """Describe the scene in two sentences."""
+    scene = trained.scene
     losses = (
         "the loss " * isinstance(each.scene.loss, Formula)
         + names.figure_name(each.scene.loss, each.pair.loss)
@@ -103,6 +93,6 @@ def caption(trained: TrainingResult, step: int | None = None) -> str:
         if isinstance(scene.link, LinkFormula):
             settings = of_score("q") + marked(trained.pair.link.formula)
         training += f", read with the {link_name(trained)}" + (f" ({settings})" if settings else "")
-    if step < trained.run.steps:
-        training += f", at step {step:,} of {trained.run.steps:,}"
+    if not trained.is_final:
+        training += f", at step {trained.step:,} of {trained.run.steps:,}"
     return f"{_data_words(scene)}. {training}."

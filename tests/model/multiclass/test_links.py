@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from helpers.classes import LINKED, codes
 from scoreviz import explain_classes
-from scoreviz.model.multiclass.loss_link_pair import class_pair
+from scoreviz.model.multiclass.analysis import analyze_classes
 from scoreviz.model.multiclass.scene import ClassScene
 
 
@@ -16,7 +16,7 @@ from scoreviz.model.multiclass.scene import ClassScene
 def test_the_matching_link_inverts_the_best_scores(loss, count):
     random = np.random.default_rng(count)
     weight = random.uniform(0.2, 5, count)
-    pair = class_pair(ClassScene().changed(eta=[1] * count, weight=weight, loss=loss))
+    pair = analyze_classes(ClassScene().changed(eta=[1] * count, weight=weight, loss=loss)).pair
     eta = random.dirichlet(np.full(count, 5000 if loss == "softmax_twice" else 1), 200) / weight
     eta /= eta.sum(axis=1, keepdims=True)
     assert pair.read(pair.shown(pair.best(eta))) == approx(eta, rel=1e-8)

@@ -35,4 +35,4 @@ def test_more_points_extend_a_sample_and_another_seed_replaces_it(preset):
 
 def test_outliers_come_last():
     sample = Population("separable").sample(10, 0, outliers=(Outlier(2.5, False),))
-    assert (len(sample.x), sample.x[-1], sample.positive[-1], sample.outliers) == (11, 2.5, 0, 1)
+    assert (len(sample.x), sample.x[-1], sample.positive[-1]) == (11, 2.5, 0)

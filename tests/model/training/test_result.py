@@ -10,9 +10,8 @@ from helpers.training import studied
 from scoreviz import InputError
 from scoreviz.core.progress import Cancelled, Progress
 from scoreviz.model.training.diagnostics import diagnose, other_samples, risks_by_step
-from scoreviz.model.training.learners import MODELS
-from scoreviz.model.training.result import held_out_scores, train_model
-from scoreviz.model.training.scene import TrainScene
+from scoreviz.model.training.result import train_model
+from scoreviz.model.training.scene import MODELS, TrainScene
 
 WAVE = "0.5+0.4*sin(2*x)"
 
@@ -46,22 +45,22 @@ def test_every_error_is_its_integral(model):
         mean(lambda x: abs(expit(2 * t(x)) - wave(x))),
         mean(lambda x: abs(1 / (1 + math.sqrt(1 / wave(x) - 1)) - wave(x))),
     )
-    assert found.errors() == approx(expected, abs=1e-4)
+    assert found.errors == approx(expected, abs=1e-4)
 
 
 def test_a_preset_is_averaged_over_its_own_x():
     normal = stats.norm(1).cdf
     expected = (normal(0) - normal(-3)) / (normal(3) - normal(-3))
-    assert studied(data="two_gaussians").errors().bayes_error == approx(expected, abs=1e-6)
+    assert studied(data="two_gaussians").errors.bayes_error == approx(expected, abs=1e-6)
 
 
 def test_label_noise_is_part_of_eta():
-    errors = studied(data="separable", noise=0.1, model="bins", capacity=2, points=20_000).errors()
+    errors = studied(data="separable", noise=0.1, model="bins", capacity=2, points=20_000).errors
     assert errors.bayes_error == approx(0.1) and errors.matched_error < 0.01
 
 
 def test_the_untrained_model_tosses_a_coin():
-    errors = studied(truth="0.8").errors(0)
+    errors = studied(truth="0.8").at(0).errors
     entropy = entr(0.8) + entr(0.2)
     assert errors == approx((0.5, 0.2, math.log(2) - entropy, 0.3, 0.3, 0))
 
@@ -79,33 +78,33 @@ def test_the_untrained_model_tosses_a_coin():
 def test_the_error_at_the_best_score(options, reported):
     expected = mean(lambda x: abs(reported(expit(2 * x - 1)) - expit(2 * x - 1)), 12)
     found = studied(truth="sigmoid(2x-1)", model="line", points=100, **options)
-    assert found.errors().limit_error == approx(expected, abs=1e-4)
+    assert found.errors.limit_error == approx(expected, abs=1e-4)
 
 
 def test_the_risk_carries_the_class_weight():
     found = studied(truth="0.25", weight=2, loss="exponential", model="bins", capacity=1)
     t = float(found.run.scores(0))
     expected = 0.5 * math.exp(-t) + 0.75 * math.exp(t) - 2 * math.sqrt(0.5 * 0.75)
-    assert found.errors().excess_risk == approx(expected)
+    assert found.errors.excess_risk == approx(expected)
 
 
 def test_a_pure_bin_has_infinite_risk_only_where_it_can_be_wrong():
     bins = {"model": "bins", "capacity": 10, "points": 60}
-    assert studied(truth="sigmoid(4x)", **bins).errors().excess_risk == math.inf
-    assert studied(data="separable", **bins).errors()[:3] == approx((0, 0, 0))
+    assert studied(truth="sigmoid(4x)", **bins).errors.excess_risk == math.inf
+    assert studied(data="separable", **bins).errors[:3] == approx((0, 0, 0))
 
 
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("data", ["two_gaussians", "two_bumps", "rare_positives"])
 def test_with_its_defaults_each_model_finds_a_smooth_eta(model, data):
-    error = studied(data=data, model=model, points=20_000).errors().matched_error
+    error = studied(data=data, model=model, points=20_000).errors.matched_error
     assert error > 0.15 if (model, data) == ("line", "two_bumps") else error < 0.03
 
 
 def test_a_new_link_or_step_refits_nothing():
     first = studied(points=123)
     again = studied(points=123, link="probit", step=1, plots="score")
-    assert again.run is first.run and again.at(1).errors == approx(again.errors(1), abs=2e-3)
+    assert again.run is first.run and again.errors == approx(again.at(None).at(1).errors)
 
 
 def test_cancelled_work_is_not_remembered():
@@ -123,9 +122,9 @@ def test_a_compared_loss_that_cannot_train_is_named():
 
 def test_held_out_points_are_fresh_and_wrong_at_the_error_rate():
     found = studied(points=100)
-    scores, positive = held_out_scores(found, 50_000)
+    scores, positive = found.held_out_scores(50_000)
     assert not np.isin(scores, found.run.scores(found.sample.x)).any()
-    assert np.mean((scores > 0) != positive) == approx(found.errors().error_rate, abs=0.008)
+    assert np.mean((scores > 0) != positive) == approx(found.errors.error_rate, abs=0.008)
 
 
 def test_other_samples_scatter_about_the_best_score():
@@ -136,7 +135,7 @@ def test_other_samples_scatter_about_the_best_score():
 
 
 def test_risks_start_at_log_2_and_stay_above_the_entropy():
-    risks = risks_by_step(studied(truth=WAVE), Progress())
+    risks = risks_by_step(studied(truth=WAVE).scene, Progress())
     assert (risks.training[0], risks.true[0]) == approx((math.log(2),) * 2)
     assert risks.least == approx(mean(lambda x: entr(wave(x)) + entr(1 - wave(x))), abs=1e-5)
     assert risks.true.min() > risks.least
@@ -145,6 +144,6 @@ def test_risks_start_at_log_2_and_stay_above_the_entropy():
 def test_the_error_of_capacity_is_that_of_the_best_bins():
     # In each of four bins, a straight η is off its mean by a quarter of its rise of 1/4.
     found = studied(truth="(x+3)/6", model="bins", capacity=4, link="probit")
-    split = diagnose(found, Progress()).split
+    split = diagnose(found.scene, Progress()).split
     assert split.capacity == approx(1 / 16, abs=1e-5)
-    assert sum(split) == approx(found.errors().probability_error)
+    assert sum(split) == approx(found.errors.probability_error)

@@ -139,6 +139,9 @@ def test_training_starts_at_its_own_step_and_ends_with_the_findings_of_train():
     last, trained = slider.stop(0, len(slider.positions) - 1), scoreviz.train(**options)
     assert float(last.numbers[2].value) == approx(trained.probability_error, abs=5e-4)
     assert last.findings == trained.findings
+    assert list(slider.links) == ["logistic link", "matching link"] and last.mismatch
+    cured = slider.stop(1, len(slider.positions) - 1)
+    assert cured.findings == scoreviz.train(**options | {"link": "matched"}).findings
 
 
 def test_a_cancelled_page_leaves_no_file(tmp_path):

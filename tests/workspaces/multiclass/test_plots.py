@@ -16,7 +16,7 @@ from scoreviz.core.progress import Progress
 from scoreviz.core.view import View
 from scoreviz.model.multiclass.analysis import analyze_classes
 from scoreviz.model.multiclass.catalogue import CLASS_LINKS, CLASS_LOSSES
-from scoreviz.model.multiclass.positions import tour, with_rounded_share
+from scoreviz.model.multiclass.geometry import tour
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.plotting.export.figure import layout_of
 from scoreviz.plotting.export.figure_spec import curves_csv
@@ -203,8 +203,8 @@ def test_a_drag_snaps(x, y, eta):
 )
 def test_a_slider_rounds_the_other_classes_unless_that_breaks_a_tie(before, after):
     scene = ClassScene().changed(eta=before)
-    assert with_rounded_share(scene, 0, Fraction("0.51")) == scene.changed(eta=after)
+    assert scene.with_rounded_share(0, Fraction("0.51")) == scene.changed(eta=after)
 
 
 def test_a_slider_keeps_a_rare_class_from_vanishing():
-    assert with_rounded_share(ClassScene().changed(eta="1:1:1e-9"), 0, Fraction("0.3")).eta[2] > 0
+    assert ClassScene().changed(eta="1:1:1e-9").with_rounded_share(0, Fraction("0.3")).eta[2] > 0

@@ -71,7 +71,7 @@ def test_refusals_take_one_line_and_write_nothing(run, tmp_path, monkeypatch, fl
 
 
 def test_no_package_hides_the_function_train():
-    code = "import scoreviz.workspaces.training.command; assert callable(scoreviz.train)"
+    code = "import scoreviz.workspaces.training.result; assert callable(scoreviz.train)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

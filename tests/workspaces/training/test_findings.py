@@ -36,9 +36,12 @@ def test_on_separable_data_scores_grow_without_end(seed):
 @each_seed
 def test_overfitting_is_overconfidence(seed):
     found = studied(SCENES["overfitting"], seed=seed)
-    risks = risks_by_step(found, Progress())
+    risks = risks_by_step(found.scene, Progress())
     assert risks.training[-1] < risks.least < risks.true.min() < risks.true[-1] - 0.2
-    assert abs(found.at().matched - 0.5).mean() > abs(found.grid.eta - 0.5).mean() + 0.1
+    assert (
+        abs(found.pair.matching.probability(found.scores) - 0.5).mean()
+        > abs(found.grid.eta - 0.5).mean() + 0.1
+    )
     assert result_of(found.scene).findings[0].code == "overfitting"
     assert "overfitting" not in said(result_of(points=2000, seed=seed))
 
@@ -109,4 +112,4 @@ def test_no_loss_gives_a_nan(loss):
         found = studied(loss=loss, model="bins", points=12, **options)
         result = result_of(found.scene)
         json.dumps(result.to_dict(), allow_nan=False)
-        assert "nan" not in f"{result} {key_numbers(found, found.errors())}"
+        assert "nan" not in f"{result} {key_numbers(found)}"

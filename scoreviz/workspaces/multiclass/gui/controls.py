@@ -32,15 +32,14 @@ from scoreviz.gui.controls.sections import (
 from scoreviz.gui.widgets.basic import TextField, column, digits_wide, is_menu_key, named, row
 from scoreviz.gui.widgets.labels import ErrorLabel, small_print
 from scoreviz.gui.widgets.typeset import FormulaView
-from scoreviz.model.multiclass.analysis import ClassAnalysis
+from scoreviz.model.multiclass.analysis import ClassAnalysis, ClassLossLinkPair
 from scoreviz.model.multiclass.catalogue import (
     CLASS_LINKS,
     CLASS_LOSSES,
     parse_class_link,
     parse_class_loss,
 )
-from scoreviz.model.multiclass.positions import with_rounded_share
-from scoreviz.model.multiclass.vectors import (
+from scoreviz.model.multiclass.scene import (
     CLASS_NAMES,
     FEWEST_CLASSES,
     LEAST_WEIGHT,
@@ -49,34 +48,68 @@ from scoreviz.model.multiclass.vectors import (
     Vector,
     eta_text,
 )
-from scoreviz.model.specs import MATCHED, Spec
+from scoreviz.model.specs import Spec
 from scoreviz.plotting.style import Space
 from scoreviz.workspaces.multiclass.gui.store import ClassStore
-from scoreviz.workspaces.multiclass.summary import (
-    link_lines,
-    loss_in_one_line,
-    loss_lines,
-    loss_name,
-    matching_lines,
-    named_link,
-    weights_text,
-)
+from scoreviz.workspaces.multiclass.summary import link_name, loss_name, weights_text
 
 _LOSS = "The surrogate loss of the scores t, one for each class, when the true class is y."
 _LINK = "The function that turns the scores t into the reported probabilities q."
+_SOFTMAX = r"\mathrm{softmax}"
+_WHERE_S = rf"s = {_SOFTMAX}(t)"
+_LOSSES = {
+    "cross_entropy": (r"\ell_y(t) = {-}\log s_y", _WHERE_S),
+    "smoothed": (
+        r"\ell_y(t) = {-}(1 - \varepsilon)\log s_y",
+        r"\quad - \tfrac{\varepsilon}{K}\,\Sigma_k \log s_k",
+        _WHERE_S,
+    ),
+    "focal": (r"\ell_y(t) = {-}(1 - s_y)^{\gamma}\log s_y", _WHERE_S),
+    "exponential": (r"\ell_y(t) = e^{{-}t_y/(K-1)},\quad \Sigma_k\, t_k = 0",),
+    "one_vs_rest": (
+        r"\ell_y(t) = \log(1 + e^{{-}t_y})",
+        r"\quad + \Sigma_{k \neq y} \log(1 + e^{t_k})",
+    ),
+    "squared": (r"\ell_y(t) = (1 - t_y)^2 + \Sigma_{k \neq y}\, t_k^2",),
+    "softmax_twice": (rf"\ell_y(t) = {{-}}\log {_SOFTMAX}(s)_y", _WHERE_S),
+    "crammer_singer": (r"\ell_y(t) = (1 + \mathrm{max}_{k \neq y}\, t_k - t_y)_{+}",),
+}
+_LINKS = {"softmax": rf"{_SOFTMAX}(t/T)_k", "sigmoid": r"\sigma(t_k)", "identity": "t_k"}
+# Each loss's own link, up to the factor that makes it add up to 1.
+_MATCHING_LINKS = {
+    "cross_entropy": "e^{t_k}",
+    "smoothed": r"(s_k - \varepsilon/K)",
+    "focal": r"{-}(\partial\ell_k/\partial s_k)^{-1}",
+    "exponential": "e^{t_k/(K-1)}",
+    "one_vs_rest": r"\sigma(t_k)",
+    "squared": "t_k",
+    "softmax_twice": "e^{s_k}",
+}
+
+
+def _for_count(latex: str, pair: ClassLossLinkPair) -> str:
+    divided = f"/{pair.count - 1}" if pair.count > 2 else ""
+    return latex.replace("/(K-1)", divided).replace("K", str(pair.count))
 
 
 def written_class_pair(analysis: ClassAnalysis) -> WrittenPair:
     """Write out a multiclass loss and its link."""
-    pair = analysis.pair
+    pair, name = analysis.pair, analysis.scene.loss.name
+    first, *rest = _LOSSES[name]
+    ends = (rf",\ \ {line}" if line == _WHERE_S else line.removeprefix(r"\quad") for line in rest)
+    matching: tuple[str, ...] = ()
+    chosen = _LINKS.get(pair.link.name)
+    if pair.loss.link:
+        own = _for_count(_MATCHING_LINKS[name], pair) + (r"\,/\,w_k" if pair.weighted else "")
+        matching = (rf"q_k(t) \propto {own}",)
     return WrittenPair(
         loss_name(pair) + (f", weights {weights_text(pair.weight)}" if pair.weighted else ""),
-        loss_in_one_line(pair),
-        named_link(pair.link).removeprefix("the ") if pair.has_link else "no link exists",
-        link_lines(pair),
-        matching_lines(pair),
+        (_for_count(first + "".join(ends), pair),),
+        link_name(pair),
+        (f"q_k(t) = {chosen}",) if chosen else matching,
+        () if pair.matched else matching,
         "blue" if pair.matched else "orange",
-        link_is_derived=pair.link.name == MATCHED,
+        link_is_derived=chosen is None,
         has_no_match=pair.loss.link is None,
     )
 
@@ -102,7 +135,8 @@ class _ClassLossSection(Section[ClassStore]):
         self._selector.show_spec(self.store.scene.loss)
 
     def describe(self) -> None:
-        self._formula.show_lines(loss_lines(self.store.result.pair))
+        pair = self.store.result.pair
+        self._formula.show_lines([_for_count(line, pair) for line in _LOSSES[pair.loss_spec.name]])
 
 
 class _ClassLinkSection(LinkSection[ClassStore]):
@@ -121,9 +155,8 @@ class _ClassLinkSection(LinkSection[ClassStore]):
 
 
 def _read_count(value: object) -> Fraction:
-    return Fraction(
-        parse_whole_number(value, "The number of classes", FEWEST_CLASSES, MOST_CLASSES)
-    )
+    count = parse_whole_number(value, "The number of classes", FEWEST_CLASSES, MOST_CLASSES)
+    return Fraction(count)
 
 
 class _CountSection(FoldedSection[ClassStore]):
@@ -237,7 +270,7 @@ class _ClassEtaSection(Section[ClassStore]):
             return
         if gesture is not self._gesture or self._left_at != scene:
             self._gesture, self._start = gesture, scene
-        self._left_at = with_rounded_share(self._start, index, share)
+        self._left_at = self._start.with_rounded_share(index, share)
         self.store.replace(self._left_at, gesture)
 
     def _read_field(self) -> None:

@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject
 from scoreviz.gui.controls.player import FRAME_MS, REST_MS, Player
 from scoreviz.gui.store import Store
 from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
-from scoreviz.model.multiclass.positions import tour
+from scoreviz.model.multiclass.geometry import tour
 from scoreviz.model.multiclass.scene import ClassScene
 
 _TOUR_STEPS = 50  # from one stop to the next

@@ -18,23 +18,17 @@ from scoreviz.workspaces.multiclass.gui.controls import ClassControls, written_c
 from scoreviz.workspaces.multiclass.gui.store import ClassStore, TourPlayer
 from scoreviz.workspaces.multiclass.plots.registry import stepped_across, stepped_up
 from scoreviz.workspaces.multiclass.scene_kind import KIND
-from scoreviz.workspaces.multiclass.summary import (
-    key_numbers,
-    reported_texts,
-    score_texts,
-    true_texts,
-)
+from scoreviz.workspaces.multiclass.summary import class_table, key_numbers
 
 FIRST_SCENE = ClassScene().changed(loss="exponential", link="softmax")
 
 
 def _every_class(analysis: ClassAnalysis) -> list[str]:
     """List the numbers of every class, because a card has room for only three."""
-    rows = {"True": true_texts, "Minimizer": score_texts, "Reported": reported_texts}
     names = analysis.scene.names
     return [
-        f"{title}: {', '.join(map(' '.join, zip(names, texts(analysis), strict=True)))}."
-        for title, texts in rows.items()
+        f"{title.capitalize()}: {', '.join(map(' '.join, zip(names, cells, strict=True)))}."
+        for title, cells in class_table(analysis).items()
     ]
 
 
@@ -54,7 +48,7 @@ class ClassStatus(ChainStatus[ClassStore]):
     def refresh(self) -> None:
         analysis = self.store.result
         *cards, risk = key_numbers(analysis)
-        figures = self.chain(cards, analysis.pair.matched and analysis.agrees)
+        figures = self.chain(cards, analysis.recovers)
         if self.store.hidden_parts.answers:
             self.show_question(figures, 1, "blue")
             return

@@ -1,16 +1,16 @@
 """The marks that the plots of K classes share. Their points are given as rows of x and y."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
+from scoreviz.model.minimizer import Interval
 from scoreviz.model.multiclass.analysis import ClassAnalysis
 from scoreviz.model.multiclass.geometry import clip_polygon
 from scoreviz.plotting.layout.clipping import shares_in_view
-from scoreviz.plotting.markers import THICK, labelled, point_or_arrow
+from scoreviz.plotting.markers import THICK, Wordings, interval_marks, labelled, point_or_arrow
 from scoreviz.plotting.marks import Area, Guide, Label, Mark, Role, Shape, Ticks
 
 _FILLED = 0.92  # the share of a view that the values in it may take
@@ -20,16 +20,6 @@ _THIN = {Role.MAIN: Role.MAIN_THIN, Role.CHOSEN: Role.CHOSEN_THIN}
 def class_ticks(analysis: ClassAnalysis) -> Ticks:
     """Return the ticks of an axis of classes, with A at 1, B at 2, and so on."""
     return tuple((float(k), name) for k, name in enumerate(analysis.scene.names, 1))
-
-
-def report_role(analysis: ClassAnalysis) -> Role:
-    """Return the role of the reported probabilities, which shows whether they are the true ones."""
-    return Role.MAIN if analysis.pair.matched and analysis.agrees else Role.CHOSEN
-
-
-def reported_name(analysis: ClassAnalysis) -> str:
-    """Return the label of the reported probabilities, which says if they are only a limit."""
-    return "reported limit" if analysis.minimizer.kind == "unattained" else "reported"
 
 
 def line(key: str, role: Role, start: Floats, end: Floats, view: View) -> list[Mark]:
@@ -43,10 +33,10 @@ def line(key: str, role: Role, start: Floats, end: Floats, view: View) -> list[M
 
 def outline(key: str, role: Role, corners: Floats, view: View) -> list[Mark]:
     """Return the parts of a polygon's sides that are in view."""
-    sides = enumerate(zip(corners, np.roll(corners, -1, axis=0), strict=True))
-    return [
-        mark for k, (start, end) in sides for mark in line(f"{key}.{k}", role, start, end, view)
-    ]
+    marks = []
+    for k, corner in enumerate(corners):
+        marks += line(f"{key}.{k}", role, corner, corners[(k + 1) % len(corners)], view)
+    return marks
 
 
 def region(key: str, role: Role, corners: Floats, view: View) -> list[Mark]:
@@ -56,30 +46,17 @@ def region(key: str, role: Role, corners: Floats, view: View) -> list[Mark]:
     return [Area(key, role, x, y)] if len(x) else []
 
 
-def label_at(
-    key: str, role: Role, place: Sequence[float], text: str, toward: tuple[float, float]
-) -> Label:
-    """Return a label that sits on one side of a point."""
-    return Label(key, role, float(place[0]), float(place[1]), text, toward=toward)
-
-
 def labelled_point(
-    key: str,
-    role: Role,
-    place: Floats,
-    words: tuple[str, ...],
-    view: View,
-    shape: Shape | None = None,
+    key: str, role: Role, place: Floats, words: Wordings, view: View, *, ring: bool = False
 ) -> list[Mark]:
     """Return a point, or a pointer to it, and last its label, which has a background."""
     x, y = place.tolist()
-    marks = labelled(key, role, x, y, words, view, shape=shape if view.contains(x, y) else None)
+    shape: Shape | None = "ring" if ring and view.contains(x, y) else None
+    marks = labelled(key, role, x, y, words, view, shape=shape)
     return [mark._replace(backed=True) if isinstance(mark, Label) else mark for mark in marks]
 
 
-def whole_set(
-    key: str, role: Role, corners: Floats, words: tuple[str, ...], view: View
-) -> list[Mark]:
+def whole_set(key: str, role: Role, corners: Floats, words: Wordings, view: View) -> list[Mark]:
     """Return a segment or a convex polygon, with a marker on each corner that is in view."""
     if len(corners) == 2:
         marks = line(f"{key}.span", THICK[role], corners[0], corners[1], view)
@@ -89,6 +66,18 @@ def whole_set(
     seen = [corner for corner in corners.tolist() if view.contains(*corner)]
     marks += [point_or_arrow(f"{key}.{k}", role, x, y, view) for k, (x, y) in enumerate(seen)]
     return [*marks, labelled_point(key, role, np.mean(seen or corners, axis=0), words, view)[-1]]
+
+
+def upright_range(
+    key: str, role: Role, x: float, low: float, high: float, view: View
+) -> list[Mark]:
+    """Return a point, or a bar between two heights. An end that is out of view is an arrow."""
+    return interval_marks(key, role, [Interval(low, high)], x, (), view, upright=True)
+
+
+def value_label(key: str, role: Role, x: float, y: float, value: str) -> Label:
+    """Return the number at the end of a bar or a stem that stands on 0."""
+    return Label(f"{key}.value", role, x, y, value, minor=True, toward=(0, 1 if y >= 0 else -1))
 
 
 def view_limit(values: Floats, usual: float) -> float:

@@ -7,20 +7,13 @@ import numpy as np
 
 from scoreviz.core.view import View
 from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
-from scoreviz.model.multiclass.positions import (
-    CORNERS,
-    nearest_on_edge,
-    shares_at,
-    tour,
-    with_rounded_share,
-)
+from scoreviz.model.multiclass.geometry import CORNERS, shares_near, tour
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.plotting.layout.navigation import snapped
 from scoreviz.plotting.marks import Cell, Plot
 from scoreviz.plotting.registry import Drag, Grip, PlotKind, PlotRegistry
-from scoreviz.workspaces.multiclass.plots.report_plots import bars_plot, diagonal_plot
+from scoreviz.workspaces.multiclass.plots.report_plots import bars_plot, simplex_plot
 from scoreviz.workspaces.multiclass.plots.risk_plots import risk_plot
-from scoreviz.workspaces.multiclass.plots.triangle import triangle_plot
 
 _PULL = 0.014  # of the view's width: how near an edge or a landmark takes η onto it
 _STEP = Fraction(1, 100)
@@ -29,27 +22,20 @@ _LANDMARK_PLACES = np.array([np.dot(ratio, CORNERS) / sum(ratio) for ratio in _L
 _PLACES_ACROSS = 80  # the fewest values of η across the view
 
 
-def _in_triangle(scene: ClassScene, x: float, y: float, view: View) -> ClassScene:
-    place, pull, shares = np.array([x, y]), _PULL * view.width, shares_at(x, y)
-    if shares.min() < pull:  # near an edge or beyond it: take that edge's nearest point
-        shares = nearest_on_edge(place, int(shares.argmin()))
-        place = shares @ CORNERS
-    distances = np.hypot(*(_LANDMARK_PLACES - place).T)
+def _to_point(scene: ClassScene, x: float, y: float, view: View) -> ClassScene:
+    if scene.count != 3:
+        return scene.with_rounded_share(0, snapped(x, view.width))
+    shares = shares_near(np.array([x, y]), pull := _PULL * view.width)
+    distances = np.hypot(*(_LANDMARK_PLACES - shares @ CORNERS).T)
     if distances.min() < pull:
         return scene.changed(eta=":".join(map(str, _LANDMARKS[distances.argmin()])))
     digits = max(math.ceil(math.log10(_PLACES_ACROSS / view.width)), 2)
     return scene.dragged_to(shares, 10**digits)
 
 
-def _to_point(scene: ClassScene, x: float, y: float, view: View) -> ClassScene:
-    if scene.count == 3:
-        return _in_triangle(scene, x, y, view)
-    return with_rounded_share(scene, 0, snapped(x, view.width))
-
-
 def stepped_up(scene: ClassScene, steps: int, _view: View | None = None) -> ClassScene:
     """Return the scene with η moved toward class A, or away from it."""
-    return with_rounded_share(scene, 0, (round(scene.eta[0] / _STEP) + steps) * _STEP)
+    return scene.with_rounded_share(0, (round(scene.eta[0] / _STEP) + steps) * _STEP)
 
 
 def stepped_across(scene: ClassScene, steps: int, _view: View | None = None) -> ClassScene:
@@ -62,27 +48,20 @@ def stepped_across(scene: ClassScene, steps: int, _view: View | None = None) -> 
 
 
 def _to_bar(scene: ClassScene, x: float, y: float, view: View) -> ClassScene:
-    return with_rounded_share(
-        scene, min(max(round(x), 1), scene.count) - 1, snapped(y, 2 * view.height)
-    )
+    index = min(max(round(x), 1), scene.count) - 1
+    return scene.with_rounded_share(index, snapped(y, 2 * view.height))
 
 
 ETA = Drag[ClassScene]("move η", _to_point, stepped_across, stepped_up, ("true",))
 BAR = Drag[ClassScene]("set a class's probability", _to_bar, stepped_up)
 CLASS = Grip[ClassScene](
-    "move its class", lambda scene, hold: with_rounded_share(scene, hold.handle, snapped(hold.x, 2))
+    "move its class", lambda scene, hold: scene.with_rounded_share(hold.handle, snapped(hold.x, 2))
 )
-
-
-def _simplex_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
-    return (triangle_plot if analysis.scene.count == 3 else diagonal_plot)(analysis, zoom)
-
-
 CLASS_PLOTS = PlotRegistry[ClassScene, ClassAnalysis](
     PlotKind(
         "simplex",
         "Reported probability against η",
-        _simplex_plot,
+        simplex_plot,
         ETA,
         Cell(tall=True, width=1.3),
         grip=CLASS,

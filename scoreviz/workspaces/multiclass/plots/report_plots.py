@@ -1,23 +1,29 @@
-"""The plots of the reported against the true probabilities, for any number of classes."""
+"""The plots of the reported against the true probabilities: as bars, and in the simplex."""
 
 from functools import lru_cache
 
 import numpy as np
 
 from scoreviz.core.view import View
-from scoreviz.model.minimizer import Interval
-from scoreviz.model.multiclass.analysis import ClassAnalysis, ReportedRange
-from scoreviz.model.multiclass.geometry import two_class_reports
-from scoreviz.model.multiclass.loss_link_pair import ClassLossLinkPair
-from scoreviz.plotting.markers import bars, curve_name, interval_marks, note
-from scoreviz.plotting.marks import Arrows, Curve, Guide, Label, Mark, Plot, Point, Role
+from scoreviz.model.functions import Floats
+from scoreviz.model.multiclass import geometry
+from scoreviz.model.multiclass.analysis import SAME, ClassAnalysis, ClassLossLinkPair, ReportedRange
+from scoreviz.model.multiclass.geometry import CORNERS, rescaled
+from scoreviz.notation import text
+from scoreviz.plotting.markers import Wordings, bars, curve_name, note
+from scoreviz.plotting.marks import Arrows, Curve, Guide, Label, Mark, Plot, Point, Role, Scatter
 from scoreviz.workspaces.multiclass.plots.common import (
     class_ticks,
-    label_at,
-    report_role,
-    reported_name,
+    labelled_point,
+    line,
+    outline,
+    region,
+    upright_range,
+    value_label,
     view_limit,
+    whole_set,
 )
+from scoreviz.workspaces.multiclass.summary import reported_name
 
 _TRUE_SIDE, _REPORTED_SIDE = (-0.37, -0.015), (0.015, 0.37)  # of a class's place
 _HEADROOM = 0.2  # of the range of the bars, for their numbers
@@ -26,6 +32,14 @@ _MOST_VALUES = 4  # classes whose bars have numbers
 _MARGIN = 0.03
 _MARKER_GAP = 0.5  # ems
 _NO_LINK = "no link exists"
+_TRIANGLE_VIEW = View(-0.09, 1.09, -0.1, geometry.HEIGHT + 0.125)
+_OUTWARD = ((0, 1), (-1, -0.6), (1, -0.6))  # from each corner to its name
+_LONGEST = 0.85 / geometry.STEPS  # of the field's arrows, so that none reaches the next
+_SHADED = (
+    "shaded: the Bayes\nclass is not recovered",
+    "shaded: class\nnot recovered",
+    "shaded:\nclass lost",
+)
 
 
 def _range(reading: ReportedRange | None) -> tuple[float, float]:
@@ -49,70 +63,63 @@ def bars_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
     low, high = _range(reading)
     room = _HEADROOM * (high - low)
     view = zoom or View(0.5, count + 0.5, low and low - room, high + room)
-    places, right = np.arange(1.0, count + 1), report_role(analysis) is Role.MAIN
+    places, tallest = np.arange(1.0, count + 1), analysis.eta
     marks: list[Mark] = [bars("true", Role.MAIN_BAR, places, analysis.eta, _TRUE_SIDE, "true")]
-    columns = [("true", Role.MAIN, _TRUE_SIDE, analysis.eta)]
-    tallest = analysis.eta
+    values = _bar_values("true", Role.MAIN, _TRUE_SIDE, analysis.eta, view)
     if reading:
-        single = np.isfinite(reading.low) & (reading.low == reading.high)
-        role = Role.MATCHING_BAR if right else Role.CHOSEN_BAR
-        marks.append(
-            bars("reported", role, places[single], reading.low[single], _REPORTED_SIDE, "reported")
-        )
+        single, tallest = reading.single, np.maximum(tallest, reading.high)
+        heights, side = np.where(single, reading.low, np.nan), _REPORTED_SIDE
+        role = Role.MATCHING_BAR if analysis.recovers else Role.CHOSEN_BAR
+        marks.append(bars("reported", role, places[single], heights[single], side, "reported"))
         for k in np.flatnonzero(~single).tolist():
-            piece = Interval(float(reading.low[k]), float(reading.high[k]))
-            place = places[k] + sum(_REPORTED_SIDE) / 2
-            marks += interval_marks(
-                f"reported.{k}", Role.CHOSEN, [piece], place, (), view, upright=True
-            )
-        values = np.where(single, reading.low, np.nan)
-        columns.append(("reported", report_role(analysis), _REPORTED_SIDE, values))
-        tallest = np.maximum(tallest, reading.high)
-    for key, role, side, heights in columns if count <= _MOST_VALUES else ():
-        for k, height in enumerate(heights.tolist()):
-            if view.contains(*(top := (k + 1 + sum(side) / 2, height))):
-                way = (0, 1 if height >= 0 else -1)
-                value = label_at(f"{key}.{k}.value", role, top, _two_decimals(height), way)
-                marks.append(value._replace(minor=True))
+            x, ends = k + 1 + sum(side) / 2, (float(reading.low[k]), float(reading.high[k]))
+            marks += upright_range(f"reported.{k}", Role.CHOSEN, x, *ends, view)
+        role = Role.MAIN if analysis.recovers else Role.CHOSEN
+        values += _bar_values("reported", role, side, heights, view)
+    marks += values if count <= _MOST_VALUES else []
     marks += _key(analysis, _KEY_ACROSS[int(2 * tallest.argmax() + 1 < count)], view)
     y_title = "probability" if (low, high) == (0, 1) else "value"
-    return Plot(
-        "class",
-        y_title,
-        view,
-        _bounds(view) if low else (),
-        tuple(marks),
-        x_names=class_ticks(analysis),
-        unit_y=True,
-    )
+    bounds = tuple(Guide(f"bound.{y}", Role.BORDER, view[:2], (y, y)) for y in (0, 1) if low)
+    ticks = class_ticks(analysis)
+    return Plot("class", y_title, view, bounds, tuple(marks), x_names=ticks, unit_y=True)
 
 
-@lru_cache(maxsize=8)
-def _bounds(view: View) -> tuple[Mark, ...]:
-    """Return the lines at 0 and 1, between which a value is a probability."""
-    return tuple(Guide(f"bound.{y}", Role.BORDER, view[:2], (y, y)) for y in (0, 1))
+def _bar_values(
+    key: str, role: Role, side: tuple[float, float], heights: Floats, view: View
+) -> list[Mark]:
+    tops = [(k, k + 1 + sum(side) / 2, height) for k, height in enumerate(heights.tolist())]
+    return [
+        value_label(f"{key}.{k}", role, x, y, _two_decimals(y))
+        for k, x, y in tops
+        if view.contains(x, y)
+    ]
 
 
 def _key(analysis: ClassAnalysis, across: float, view: View) -> list[Mark]:
     """Return the bars' names, in their order and colours, on the side away from the tallest bar."""
-    wording = _NO_LINK if analysis.reading is None else reported_name(analysis)
-    if report_role(analysis) is Role.MAIN:
-        both = note("true.name", f"true = {wording}", across, _KEY_HEIGHT, view)
-        return [both._replace(role=Role.MAIN, bold=True)]
-    place = view.left + across * view.width, view.bottom + _KEY_HEIGHT * view.height
-    reported = label_at("reported.name", Role.CHOSEN, place, wording, (1, 0))
+    wording = reported_name(analysis) if analysis.reading else _NO_LINK
+    name = note("true.name", f"true = {wording}", across, _KEY_HEIGHT, view)
+    if analysis.recovers:
+        return [name._replace(role=Role.MAIN, bold=True)]
+    at, shorter = (name.x, name.y), ("reported" if analysis.reading else "no link",)
     return [
-        label_at("true.name", Role.MAIN, place, "true", (-1, 0))._replace(bold=True),
-        reported._replace(bold=True, shorter=("reported",) if analysis.reading else ("no link",)),
+        Label("true.name", Role.MAIN, *at, "true", bold=True, toward=(-1, 0)),
+        Label(
+            "reported.name", Role.CHOSEN, *at, wording, bold=True, shorter=shorter, toward=(1, 0)
+        ),
     ]
 
 
-def diagonal_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
-    """Plot each class's report against its η. This replaces the triangle unless K is 3."""
+def simplex_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
+    """Plot η and the report in a triangle or, unless K is 3, each class's report against its η."""
+    if analysis.scene.count == 3:
+        view = zoom or _TRIANGLE_VIEW
+        still, moving = _triangle(analysis.pair, view), tuple(_in_triangle(analysis, view))
+        return Plot("", "", view, still, moving, diagram=True)
     low, high = _range(analysis.reading)
     margin = _MARGIN * (high - low)
     view = zoom or View(-2 * _MARGIN, 1 + _MARGIN, low - margin, high + margin)
-    still, moving = _diagonal(analysis.pair, view), tuple(_report_marks(analysis, view))
+    still, moving = _diagonal(analysis.pair, view), tuple(_on_diagonal(analysis, view))
     return Plot("true probability η", "reported probability", view, still, moving, unit_x=True)
 
 
@@ -126,14 +133,15 @@ def _diagonal(pair: ClassLossLinkPair, view: View) -> tuple[Mark, ...]:
     if not pair.has_link:
         marks.append(note("reported.label", _NO_LINK, 0, 1, view)._replace(role=Role.CHOSEN))
     elif pair.count == 2 and (not pair.matched or pair.loss.bounded):
-        marks += [
-            Curve("chosen", Role.CHOSEN, *two_class_reports(pair), "reported for A"),
-            curve_name("chosen", Role.CHOSEN, 0.1, 0.3, "A, at any η")._replace(minor=True),
-        ]
+        reports = geometry.two_class_reports(pair)
+        marks.append(Curve("chosen", Role.CHOSEN, *reports, "reported for A"))
+        marks.append(
+            curve_name("chosen", Role.CHOSEN, 0.1, 0.3, "A, at any η")._replace(minor=True)
+        )
     return tuple(marks)
 
 
-def _report_marks(analysis: ClassAnalysis, view: View) -> list[Mark]:
+def _on_diagonal(analysis: ClassAnalysis, view: View) -> list[Mark]:
     reading, eta = analysis.reading, analysis.eta
     shown = reading if reading and not analysis.agrees else ReportedRange(eta, eta)
     alike: dict[tuple[float, ...], list[int]] = {}
@@ -141,17 +149,14 @@ def _report_marks(analysis: ClassAnalysis, view: View) -> list[Mark]:
         alike.setdefault(tuple(where), []).append(k)
     marks: list[Mark] = []
     if shown is reading:
-        one = np.isfinite(shown.low) & (shown.low == shown.high)
-        x, to_y = eta[one], shown.low[one]
+        x, to_y = eta[shown.single], shown.low[shown.single]
         marks.append(Arrows("sent", Role.ARROW, x, x, x, to_y, "from η to the report", _MARKER_GAP))
     for (true, low, high), members in alike.items():
         if not view.left <= true <= view.right:
             continue
-        key, role = members[0], Role.CHOSEN if shown is reading else Role.MAIN
+        key = members[0]
         if shown is reading:
-            marks += interval_marks(
-                f"reported.{key}", role, [Interval(low, high)], true, (), view, upright=True
-            )
+            marks += upright_range(f"reported.{key}", Role.CHOSEN, true, low, high, view)
         if view.contains(true, true):
             names = ", ".join(analysis.scene.names[k] for k in members)
             label = Label(f"true.{key}.label", Role.OBSERVED, true, true, names, bold=True)
@@ -159,3 +164,101 @@ def _report_marks(analysis: ClassAnalysis, view: View) -> list[Mark]:
                 label = label._replace(minor=True, toward=(1, -0.6) if high > true else (-1, 0.6))
             marks += [Point(f"true.{key}", Role.MAIN, true, true, handle=key), label]
     return marks
+
+
+@lru_cache(maxsize=8)
+def _triangle(pair: ClassLossLinkPair, view: View) -> tuple[Mark, ...]:
+    """Return the triangle, with A at the top, and what the loss and the link do all over it."""
+    marks: list[Mark] = []
+    for k, piece in enumerate(geometry.failure_region(pair)):
+        marks += region(f"failure.{k}", Role.FAILURE, piece @ CORNERS, view)
+    if marks:
+        marks.append(_corner_note("failure.name", Role.OBSERVED, _SHADED, 1, view))
+    for k in range(3):
+        middle = (CORNERS[k] + CORNERS[k - 1]) / 2
+        marks += line(f"border.{k}", Role.BORDER, CORNERS.mean(axis=0), middle, view)
+    if pair.has_link:
+        marks += _field(pair, view)
+    if pair.loss.bounded:
+        x, y = (geometry.attained_outline(pair) @ CORNERS).T
+        name = curve_name("attained", Role.MAIN, 0.5, 0.2, "a minimizer exists\nonly inside")
+        marks.append(Curve("attained", Role.MAIN_THIN, x, y, "edge of the attained"))
+        marks.append(name._replace(minor=True, backed=True))
+    marks += outline("edge", Role.EDGE, CORNERS, view)
+    for letter, (x, y), way in zip("ABC", CORNERS.tolist(), _OUTWARD, strict=True):
+        if view.contains(x, y):
+            marks.append(
+                Label(f"corner.{letter}", Role.OBSERVED, x, y, letter, bold=True, toward=way)
+            )
+    return tuple(marks)
+
+
+def _field(pair: ClassLossLinkPair, view: View) -> list[Mark]:
+    """Return an arrow from each η of a grid toward its report, or a dot where the two are equal.
+
+    Long arrows are shortened most, so that they keep apart.
+    """
+    true, reported = geometry.link_field(pair)
+    starts, ways = true @ CORNERS, (rescaled(reported) - true) @ CORNERS
+    lengths = np.hypot(*ways.T)
+    kept, moved = np.abs(reported - true).max(axis=1) <= SAME, lengths > SAME
+    marks: list[Mark] = []
+    words: Wordings = ()
+    if kept.any():
+        x, y = starts[kept].T
+        marks.append(Scatter("field.kept", Role.KEPT, x, y, "η that is recovered", size=0.28))
+        words = "dots: other values of η\nthat are recovered", "dots:\nη recovered"
+    if moved.any():
+        shrink = _LONGEST * np.tanh(lengths[moved] / _LONGEST) / lengths[moved]
+        (x, y), (to_x, to_y) = starts[moved].T, (starts[moved] + shrink[:, None] * ways[moved]).T
+        marks.append(Arrows("field", Role.FIELD, x, y, to_x, to_y, "toward the report, shortened"))
+        words = "small arrows: the link's\nerror at other η", "small arrows:\nany other η"
+    if words:
+        name = _corner_note("field.name", Role.REFERENCE, words, 0, view)
+        marks.append(name._replace(minor=True))
+    return marks
+
+
+def _corner_note(key: str, role: Role, words: Wordings, side: int, view: View) -> Label:
+    """Return a note at the top left or the top right, where the triangle leaves room."""
+    left = view.left + side * view.width / 2
+    corner = View(left, left + view.width / 2, view.top - view.height / 3, view.top)
+    label = note(key, words[0], side, 1, view)
+    return label._replace(role=role, shorter=words[1:], within=corner, backed=True)
+
+
+def _in_triangle(analysis: ClassAnalysis, view: View) -> list[Mark]:
+    true, is_limit = analysis.eta @ CORNERS, analysis.minimizer.kind == "unattained"
+    if analysis.agrees:
+        words = f"true η = {reported_name(analysis)}", "η = limit" if is_limit else "η = reported"
+        return labelled_point("true", Role.MAIN, true, words, view, ring=is_limit)
+    return _report(analysis, true, view) + labelled_point(
+        "true", Role.MAIN, true, ("true η",), view
+    )
+
+
+def _report(analysis: ClassAnalysis, true: Floats, view: View) -> list[Mark]:
+    def without_place(*words: str) -> list[Mark]:
+        return [_corner_note("reported.label", Role.CHOSEN, words, 0, view)]
+
+    reading, reported = analysis.reading, analysis.probabilities
+    if reading is None:
+        return without_place("no link exists, so\nnothing is reported", "no link")
+    if not reading.in_range:
+        why = "reported: outside [0, 1],\nand so off the triangle"
+        return without_place(why, "reported:\noutside [0, 1]")
+    if reported is None and analysis.scene.link.name == "softmax":
+        image = geometry.set_image(analysis) @ CORNERS
+        return whole_set(
+            "reported", Role.CHOSEN, image, ("reported:\nany of these", "reported"), view
+        )
+    if reported is None or not reading.total:
+        return without_place("the values do not\nadd up to 1", "sum ≠ 1")
+    place, wording = rescaled(reported) @ CORNERS, reported_name(analysis)
+    (x, to_x), (y, to_y) = np.c_[true, place][:, :, None]
+    arrow = Arrows("sent", Role.ARROW, x, y, to_x, to_y, f"from η to the {wording}", _MARKER_GAP)
+    words: Wordings = (wording,)
+    if not reading.adds_up:
+        words = f"{wording}, rescaled\nit adds up to {text.trimmed(reading.total)}", "rescaled"
+    ring = analysis.minimizer.kind == "unattained" or not reading.adds_up
+    return [arrow, *labelled_point("reported", Role.CHOSEN, place, words, view, ring=ring)]

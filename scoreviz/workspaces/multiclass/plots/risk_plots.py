@@ -9,54 +9,40 @@ from contourpy import contour_generator
 from scoreviz.core.view import View
 from scoreviz.model.minimizer import Interval
 from scoreviz.model.multiclass.analysis import ClassAnalysis
-from scoreviz.model.multiclass.geometry import (
-    descent_ray,
-    gaps,
-    risk_surface,
-    set_corners,
-    set_members,
-    two_class_risk,
-)
+from scoreviz.model.multiclass.geometry import descent_ray, gaps, risk_on_grid, set_corners
 from scoreviz.notation import text
 from scoreviz.plotting.layout.clipping import shares_in_view
 from scoreviz.plotting.markers import curve_name, interval_marks, note
 from scoreviz.plotting.marks import Area, Arrows, Curve, Guide, Mark, Plot, Role
 from scoreviz.workspaces.multiclass.plots.common import (
     class_ticks,
-    label_at,
     labelled_point,
     line,
+    upright_range,
+    value_label,
     view_limit,
     whole_set,
 )
 
-_USUAL_REACH = {"squared": 1.25, "crammer_singer": 2.5}
-_REACH = 5  # of any other loss
 _INSIDE_CONTOURS = np.array([0.012, 0.05, 0.11, 0.2, 0.32, 0.47, 0.65, 0.84])  # shares of the view
 _TINTED = 5  # of the contours, from the innermost
 _MARGIN = 1.08  # keeps round ticks out of the corners
 _ESCAPE_FROM = 0.55  # the share of the way to the view's edge at which its arrow starts
-_CURVE_POINTS = 201
+_CURVE_POINTS, _GRID_POINTS = 201, 61
 _MOST_VALUES = 6  # classes whose scores are written out
-_SLICES = {
-    "squared": "slice: scores add up to 1",
-    "one_vs_rest": "slice: sigmoids add up to 1",
-}
+_SLICES = {"squared": "scores add up to 1", "one_vs_rest": "sigmoids add up to 1"}
 _LEADS = (("A", 1, 0), ("B", 0, 1), ("C", 0, 0))  # with the corner of the view in which each does
 
 
 def risk_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
     """Plot the minimizer in the way that suits the number of classes."""
-    return {2: _curve_plot, 3: _contour_plot}.get(analysis.scene.count, _scores_plot)(
-        analysis, zoom
-    )
+    plot = {2: _curve_plot, 3: _contour_plot}.get(analysis.scene.count, _scores_plot)
+    return plot(analysis, zoom)
 
 
 def _usual_reach(analysis: ClassAnalysis) -> float:
-    name = analysis.scene.loss.name
-    if name == "exponential":
-        return _REACH * (analysis.scene.count - 1)
-    return _USUAL_REACH.get(name, _REACH)
+    usual = {"squared": 1.25, "crammer_singer": 2.5, "exponential": 5 * (analysis.scene.count - 1)}
+    return usual.get(analysis.scene.loss.name, 5)
 
 
 def _gap_reach(analysis: ClassAnalysis) -> float:
@@ -77,26 +63,23 @@ def _best_words(analysis: ClassAnalysis) -> tuple[str, ...]:
 def _slice_note(analysis: ClassAnalysis, view: View) -> tuple[Mark, ...]:
     if (where := _SLICES.get(analysis.scene.loss.name)) is None:
         return ()
-    return (note("slice", where, 0.5, 0, view)._replace(backed=True),)
+    return (note("slice", f"slice: {where}", 0.5, 0, view)._replace(backed=True),)
 
 
 def _curve_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
     reach, best, least = _gap_reach(analysis), analysis.minimizer, analysis.min_risk
-    level = float(two_class_risk(analysis, np.zeros(1))[0])
+    level = float(risk_on_grid(analysis, 1, (0, 0))[0])
     top = math.pow(2, math.ceil(math.log2(2.5 * level))) if level > 0 else 1
     view = zoom or View(-reach, reach, 0, top)
     x = np.linspace(view.left, view.right, _CURVE_POINTS)
     if best.kind == "unattained":
         ends = descent_ray(analysis)[1] * math.inf
     else:
-        far = 2 * max(map(abs, view[:2])) + 2
-        ends = gaps(set_members(analysis, far))
-    low, high = float(ends.min()), float(ends.max())
+        ends = gaps(best.vertices(far=2 * max(map(abs, view[:2])) + 2))
+    pieces = [Interval(float(ends.min()), float(ends.max()))]
     moving = (
-        Curve("risk", Role.MAIN, x, two_class_risk(analysis, x), "risk"),
-        *interval_marks(
-            "best", Role.MAIN, [Interval(low, high)], least, _best_words(analysis), view
-        ),
+        Curve("risk", Role.MAIN, x, risk_on_grid(analysis, _CURVE_POINTS, view[:2]), "risk"),
+        *interval_marks("best", Role.MAIN, pieces, least, _best_words(analysis), view),
         curve_name("risk", Role.MAIN, 0.2, 0.7, "risk")._replace(minor=True),
         *_slice_note(analysis, view),
     )
@@ -128,7 +111,8 @@ def _leads(view: View) -> tuple[Mark, ...]:
 
 def _contours(analysis: ClassAnalysis, view: View) -> list[Mark]:
     """Return contours that each enclose a fixed share of the view, so that they suit any loss."""
-    x, y, risk = risk_surface(analysis, view)
+    x, y = np.linspace(*view[:2], _GRID_POINTS), np.linspace(*view[2:], _GRID_POINTS)
+    risk = risk_on_grid(analysis, _GRID_POINTS, view[:2], view[2:])
     ranked = np.sort(risk, axis=None)
     levels = ranked[(_INSIDE_CONTOURS * len(ranked)).astype(int)]
     tracer = contour_generator(x, y, risk, line_type="ChunkCombinedNan")
@@ -170,33 +154,22 @@ def _scores_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
     """Plot a stem for each class or, for a set, a range with the largest score held at 0."""
     best, count, felt = analysis.minimizer, analysis.scene.count, analysis.loss.shift == "sensitive"
     centred = best.kind == "unique" and not felt
-    scores = analysis.pair.shown(best.points) if centred else best.extremes
+    scores = analysis.pair.shown(best.points) if centred else best.vertices()
     reach = view_limit(scores, _usual_reach(analysis) * (1 if felt else 0.5))
     view = zoom or View(0.5, count + 0.5, -1.25 * reach, (1.25 if centred or felt else 0.4) * reach)
     marks: list[Mark] = []
-    ends = zip(
-        class_ticks(analysis), scores.min(axis=0).tolist(), scores.max(axis=0).tolist(), strict=True
-    )
-    for (place, name), low, high in ends:
+    for (place, name), column in zip(class_ticks(analysis), scores.T.tolist(), strict=True):
         if not view.left <= place <= view.right:
             continue
-        key = f"best.{name}"
+        key, low, high = f"best.{name}", min(column), max(column)
         if low == high:
             marks.append(Guide(f"{key}.stem", Role.MAIN_THIN, (place, place), (0, low)))
-        marks += interval_marks(
-            key, Role.MAIN, [Interval(low, high)], place, (), view, upright=True
-        )
+        marks += upright_range(key, Role.MAIN, place, low, high, view)
         if low == high and count <= _MOST_VALUES and view.contains(place, low):
-            way = (0, 1 if low >= 0 else -1)
-            value = label_at(f"{key}.value", Role.MAIN, (place, low), text.trimmed(low), way)
-            marks.append(value._replace(minor=True))
+            marks.append(value_label(key, Role.MAIN, place, low, text.trimmed(low)))
     words = _best_words(analysis)
     label = note("best.label", words[0].replace("\n", ": "), 1, 1, view)
     marks.append(label._replace(role=Role.MAIN, shorter=words))
     y_title = "minimizer t*" if felt else "score, centred" if centred else "score − largest score"
-    return Plot("class", y_title, view, _zero(view), tuple(marks), x_names=class_ticks(analysis))
-
-
-@lru_cache(maxsize=8)
-def _zero(view: View) -> tuple[Mark, ...]:
-    return (Guide("zero", Role.REFERENCE, view[:2], (0, 0)),)
+    zero = Guide("zero", Role.REFERENCE, view[:2], (0, 0))
+    return Plot("class", y_title, view, (zero,), tuple(marks), x_names=class_ticks(analysis))

@@ -3,12 +3,12 @@
 from fractions import Fraction
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from scoreviz.core.errors import InputError
 from scoreviz.gui.controls.comparison import ComparedLosses, ComparisonSection, with_main_loss
-from scoreviz.gui.controls.formula_field import TYPING_PAUSE_MS
+from scoreviz.gui.controls.formula_field import FormulaLine
 from scoreviz.gui.controls.numbers import NumberSlider, RatioSlider
 from scoreviz.gui.controls.pickers import LossPicker, SpecSelector, link_picker, shift_rows
 from scoreviz.gui.controls.sections import (
@@ -19,21 +19,26 @@ from scoreviz.gui.controls.sections import (
     as_part,
     defined_heading,
 )
-from scoreviz.gui.widgets.basic import TextField, button, column, combo_box, container, named, row
+from scoreviz.gui.widgets.basic import button, column, combo_box, container, named, row
 from scoreviz.gui.widgets.buttons import IconButton, add_action, shortcut_text
 from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, small_print
 from scoreviz.model.loss_choice import loss_for
 from scoreviz.model.training.data import PRESETS
 from scoreviz.model.training.demonstrations import DEMONSTRATIONS
-from scoreviz.model.training.learners import MODELS, MOST_PENALTY
-from scoreviz.model.training.scene import FEWEST_POINTS, MOST_NOISE, MOST_POINTS
+from scoreviz.model.training.scene import (
+    FEWEST_POINTS,
+    MODELS,
+    MOST_NOISE,
+    MOST_PENALTY,
+    MOST_POINTS,
+    MOST_STEPS,
+)
 from scoreviz.notation.glossary import DEFINITIONS
 from scoreviz.plotting.style import Space
 from scoreviz.workspaces.training.gui.store import RunPlayer, TrainStore
-from scoreviz.workspaces.training.plots.registry import TRAIN_PLOTS, last_step
+from scoreviz.workspaces.training.plots import TRAIN_PLOTS
 
 _MODEL = "The family of functions from x to a score, among which training chooses."
-_MOST_STEPS = min(kind.most_steps for kind in MODELS.values())
 
 
 class _CountSlider(RatioSlider):
@@ -137,14 +142,13 @@ class _RunSection(Section[TrainStore]):
         store.changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        trained, step = self.store.result.trained, self.store.scene.step
+        trained = self.store.result.trained
         for each in (self._play, self._slider, *self._steps):
             each.setEnabled(trained is not None)
         if trained is None:
             self._where.setText("")
             return
-        last = last_step(trained)
-        step = last if step is None else min(step, last)
+        step = self.store.scene.step_within(last := trained.last_step)
         with QSignalBlocker(self._slider):
             self._slider.setMaximum(last)
         self._slider.show_number(step)
@@ -158,13 +162,8 @@ class _MoreSection(FoldedSection[TrainStore]):
         self._weight = self.number_row(
             "weight", "weight on class +1", RatioSlider(0.01, 100), (1e-6, 1e6, 1), "train_weight"
         )
-        self._steps = self.number_row(
-            "steps",
-            "maximum steps",
-            _CountSlider(1, _MOST_STEPS),
-            (1, _MOST_STEPS, 1),
-            "train_steps",
-        )
+        slider, limits = _CountSlider(1, MOST_STEPS), (1, MOST_STEPS, 1)
+        self._steps = self.number_row("steps", "maximum steps", slider, limits, "train_steps")
         self.setLayout(column(self._weight, self._steps, *shift_rows(link)))
 
     def refresh(self) -> None:
@@ -191,29 +190,22 @@ class _DataSection(Section[TrainStore]):
         self.box.addItem("Typed formula…", _TYPED)
         self.box.setPlaceholderText("Dragged curve")
         self.box.activated.connect(self._choose)
-        self._field, self._complaint = TextField("sigmoid(2 sin(2x))"), ErrorLabel()
+        self._field, self._complaint = FormulaLine(), ErrorLabel()
+        self._field.setText("sigmoid(2 sin(2x))")
         named(self._field, "train_truth", "True probability, as a formula in x")
         self._field.setToolTip("η as a formula in x, which is uniform from −3 to 3.")
-        self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
-        self._pause.timeout.connect(self._submit)
-        self._field.textEdited.connect(lambda: self._pause.start())
-        self._field.returnPressed.connect(self._submit)
+        self._field.submitted.connect(self._submit)
         self._shown: object = None
         slider = RatioSlider(FEWEST_POINTS, MOST_POINTS)
         self._points = self.number_row(
             "points", "points", slider, (FEWEST_POINTS, MOST_POINTS, 10), "train_points"
         )
-        self._menu = QMenu(self)
+        offer = button("Demonstrations…", lambda: None, "demonstrations", "quiet")
+        offer.setMenu(menu := QMenu(offer))
         for name, (title, scene) in DEMONSTRATIONS.items():
-            add_action(self._menu, title, partial(store.load, scene), name=f"demonstrate_{name}")
-        self._offer = button("Demonstrations…", self._show_menu, "demonstrations", "quiet")
-        heading = row(
-            defined_heading("D&ata", _MEANING, self.box), None, as_part("more", self._offer)
-        )
+            add_action(menu, title, partial(store.load, scene), name=f"demonstrate_{name}")
+        heading = row(defined_heading("D&ata", _MEANING, self.box), None, as_part("more", offer))
         self.setLayout(column(heading, self.box, self._field, self._complaint, self._points))
-
-    def _show_menu(self) -> None:
-        self._menu.popup(self._offer.mapToGlobal(self._offer.rect().bottomLeft()))
 
     def _choose(self) -> None:
         if self.box.currentData() != _TYPED:
@@ -226,7 +218,7 @@ class _DataSection(Section[TrainStore]):
         self._field.selectAll()
 
     def _submit(self) -> None:
-        self._pause.stop()
+        self._field.settle()
         try:
             scene = self.store.scene.changed(truth=self._field.text())
         except InputError as error:
@@ -238,7 +230,7 @@ class _DataSection(Section[TrainStore]):
 
     def _show(self) -> None:
         scene = self.store.scene
-        self._pause.stop()
+        self._field.settle()
         self._complaint.show_text("")
         chosen = None if scene.curve else _TYPED if scene.truth else scene.data
         self.box.setCurrentIndex(self.box.findData(chosen) if chosen else -1)

@@ -1,11 +1,13 @@
-"""The Train tab and its status panel."""
+"""The Train tab, with its status panel and what it hands to the explorer and the check."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
 
+import numpy as np
 from PySide6.QtCore import QTemporaryDir
 from PySide6.QtWidgets import QWidget
 
@@ -15,36 +17,27 @@ from scoreviz.gui.controls.presenter_keys import loss_keys
 from scoreviz.gui.scene_workspace import SceneStatus, SceneWorkspace
 from scoreviz.gui.widgets.status_panel import Headline, headline_of
 from scoreviz.gui.workspace import Exportable, PresenterKeys
+from scoreviz.model.specs import MATCHED, link_parameters
+from scoreviz.model.training.data import DOMAIN
 from scoreviz.model.training.demonstrations import FIRST_SCENE
+from scoreviz.model.training.diagnostics import diagnose
+from scoreviz.model.training.result import TrainingResult
 from scoreviz.model.training.scene import FEWEST_POINTS, MOST_POINTS, TrainScene
-from scoreviz.plotting.export.figure_spec import FigureSpec
+from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.marks import Plot
-from scoreviz.workspaces.training.figure import train_figure
 from scoreviz.workspaces.training.findings import findings
 from scoreviz.workspaces.training.gui.controls import TrainControls
-from scoreviz.workspaces.training.gui.hand_over import check_options, eta_at, explorer_options
-from scoreviz.workspaces.training.gui.store import RunPlayer, TrainOutcome, TrainStore
-from scoreviz.workspaces.training.plots.common import TrainingFrame
-from scoreviz.workspaces.training.plots.fit_plots import row_at
-from scoreviz.workspaces.training.plots.registry import TRAIN_PLOTS, empty_plots, last_step
+from scoreviz.workspaces.training.gui.store import RunPlayer, TrainStore
+from scoreviz.workspaces.training.plots import TRAIN_PLOTS, TrainingFrame, blank_plot, row_at
+from scoreviz.workspaces.training.result import save_columns
 from scoreviz.workspaces.training.scene_kind import KIND
-from scoreviz.workspaces.training.summary import key_numbers
+from scoreviz.workspaces.training.summary import caption, key_numbers
 
+_HELD_OUT_POINTS = 10_000
 _NO_FIGURES = [
     Readout(name, "–", hue="muted") for name in ("error rate", "matching link", "excess risk")
 ]
 _CLICK = "Click any x to open its η in the explorer."
-
-
-def _figures(frame: TrainingFrame) -> list[Readout]:
-    pair = frame.trained.pair
-    hues = (
-        "text",
-        "blue" if pair.matching else "muted",
-        "orange" if pair.link and not pair.matched else "text",
-    )
-    numbers = key_numbers(frame.trained, frame.now.errors)
-    return [each._replace(hue=hue) for each, hue in zip(numbers, hues, strict=True)]
 
 
 class TrainStatus(SceneStatus[TrainStore]):
@@ -59,17 +52,17 @@ class TrainStatus(SceneStatus[TrainStore]):
         self._check.setToolTip("Send this model's scores of fresh points to Check a model")
 
     def refresh(self) -> None:
-        store, frame = self.store, self.store.frame
-        if frame is None:
-            self._show_untrained(store.result.problem)
-        elif store.hidden_parts.answers:
-            self.show_question(_figures(frame), 0, "text")
-        elif (step := store.solved.step) is not None and step < frame.trained.run.steps:
-            where = f"Step {step:,} of {last_step(frame.trained):,}."
-            headline = Headline("info", "Training", where, "The findings follow at the last step.")
-            self.show_status(_figures(frame), headline, actions=[self._check])
+        trained, _, problem = self.store.result
+        if trained is None:
+            self._show_untrained(problem)
+        elif self.store.hidden_parts.answers:
+            self.show_question(key_numbers(trained), 0, "text")
+        elif trained.is_final:
+            self._show_trained(trained, problem)
         else:
-            self._show_trained(frame)
+            where = f"Step {trained.step:,} of {trained.last_step:,}."
+            headline = Headline("info", "Training", where, "The findings follow at the last step.")
+            self.show_status(key_numbers(trained), headline, actions=[self._check])
 
     def _show_untrained(self, problem: str) -> None:
         headline = Headline("info", "Training", "The first fit is on its way.")
@@ -78,15 +71,14 @@ class TrainStatus(SceneStatus[TrainStore]):
         actions = [self._bins] if problem and self.store.solved.model != "bins" else []
         self.show_status(_NO_FIGURES, headline, actions=actions)
 
-    def _show_trained(self, frame: TrainingFrame) -> None:
-        result = self.store.result
-        found = findings(replace(frame.trained, scene=self.store.solved), result.diagnosis)
+    def _show_trained(self, trained: TrainingResult, problem: str) -> None:
+        found = findings(trained, diagnose.if_done(trained.scene))
         headline = headline_of((found[0], *(x for x in found[1:] if x.severity == "warning")))
         more = [each.line for each in found[1:]]
-        if problem := result.extras.problem:
+        if problem:
             more.append(f"⚠ The further fits failed. {problem}")
         headline = headline._replace(aside=headline.aside or _CLICK)
-        self.show_status(_figures(frame), headline, more, [*self.cures(found), self._check])
+        self.show_status(key_numbers(trained), headline, more, [*self.cures(found), self._check])
 
 
 class TrainWorkspace(SceneWorkspace):
@@ -110,10 +102,14 @@ class TrainWorkspace(SceneWorkspace):
         return self.store.result.theory
 
     def current_plots(self) -> list[Plot]:
-        store = self.store
-        if store.frame is None:
-            return empty_plots(store.solved, "not trained" if store.result.problem else "working…")
-        return TRAIN_PLOTS.plots(store.solved, store.frame._replace(prompts=not self.presenting))
+        (trained, _, problem), scene = self.store.result, self.store.solved
+        if trained:
+            waiting = "the further fits failed" if problem else "working…"
+            frame = TrainingFrame(trained, True, not self.presenting, waiting)
+            return TRAIN_PLOTS.plots(scene, frame)
+        blank = blank_plot("not trained" if problem else "working…")
+        kinds = [TRAIN_PLOTS.kinds[name] for name in scene.shown]
+        return [replace(blank, name=each.name, title=each.title, cell=each.cell) for each in kinds]
 
     def _answer_click(self, plot: str, x: float, y: float) -> None:
         scene = self.store.scene
@@ -129,23 +125,28 @@ class TrainWorkspace(SceneWorkspace):
         elif self.store.hidden_parts.parts:
             self.notified.emit("Close the lesson to open this η in the explorer.")
         else:
-            self.scene_requested.emit(
-                "explore", explorer_options(scene, x if plot == "theory" else eta_at(scene, x))
-            )
+            eta = x if plot == "theory" else scene.population.eta(np.clip([x], *DOMAIN))[0]
+            rarer = Fraction(f"{max(min(eta, 1 - eta), 0):.3g}")  # three digits of the rarer share
+            explored = scene.explored.changed(eta=rarer if eta < 0.5 else 1 - rarer)
+            self.scene_requested.emit("explore", explored.options())
 
     def _send_to_check(self) -> None:
-        if trained := self.store.result.trained:
-            path = Path(mkdtemp(dir=self._folder.path())) / "held-out from Train.csv"
-            try:
-                self.scene_requested.emit(
-                    "check", check_options(replace(trained, scene=self.store.solved), path)
-                )
-            except InputError as error:
-                self.notified.emit(str(error))
-
-    def figure_spec(self, scene: TrainScene, result: TrainOutcome) -> FigureSpec:
-        assert result.trained is not None
-        return train_figure(replace(result.trained, scene=scene))
+        """Send the scores of fresh points. A link that has no name is applied to them first."""
+        trained, scene = self.store.result.trained, self.store.solved
+        if trained is None:
+            return
+        scores, positive = trained.held_out_scores(_HELD_OUT_POINTS)
+        using, column = _named_link(scene), "score"
+        if using is None and trained.pair.link:
+            scores, using, column = trained.pair.link.probability(scores), "identity", "probability"
+        path = Path(mkdtemp(dir=self._folder.path())) / "held-out from Train.csv"
+        origin = f"Fresh held-out points from Train: {unmarked(caption(trained))}"
+        source = {"path": path, "score": column, "label": "label", "using": using, "origin": origin}
+        try:
+            save_columns({column: scores, "label": positive.astype(int)}, path)
+            self.scene_requested.emit("check", {"source": source})
+        except InputError as error:
+            self.notified.emit(str(error))
 
     def exportable(self) -> Exportable | None:
         return super().exportable() if self.store.result.trained else None
@@ -173,6 +174,13 @@ class TrainWorkspace(SceneWorkspace):
     def _scale_points(self, factor: float) -> None:
         points = round(self.store.scene.points * factor)
         self.store.edit(points=min(max(points, FEWEST_POINTS), MOST_POINTS))
+
+
+def _named_link(scene: TrainScene) -> str | None:
+    """Return the link in use as the check spells it, if it has a name."""
+    if scene.link.name != MATCHED:
+        return str(scene.link)
+    return str(scene.loss) if scene.loss.name in link_parameters() and scene.weight == 1 else None
 
 
 WORKSPACE = TrainWorkspace

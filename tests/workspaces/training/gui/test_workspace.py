@@ -229,7 +229,7 @@ def test_a_step_before_the_last_shows_the_numbers_that_python_gives(train, tmp_p
     train.store.edit(model="boosting", capacity=20, step=19)
     settle(train)
     (path := tmp_path / "run.scoreviz").write_text(train.window.workspace.scene_text(), "utf-8")
-    exact, shown = scoreviz.train(scene=path), train.store.frame.now.errors
+    exact, shown = scoreviz.train(scene=path), train.store.result.trained.errors
     assert (shown.error_rate, shown.matched_error) == (exact.error_rate, exact.matched_error)
     assert f"{exact.matched_error:.3f}" in said(train)
 

@@ -1,12 +1,14 @@
-"""Evaluates a loss, and its mean over training points, on whole arrays of scores."""
+"""What every fitter works with: a loss on whole arrays, the training points, and the run."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from scoreviz.model.formula.arrays import with_array_functions
 from scoreviz.model.functions import Floats, evaluate
@@ -112,9 +114,6 @@ def array_loss(choice: LossChoice, weight: Fraction = Fraction(1)) -> ArrayLoss:
     return ArrayLoss(loss, Fraction(weight), (positive, negative))
 
 
-Domain = tuple[float, float]
-
-
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
     """Weighted training points under a loss, with the `positives` positive points first.
@@ -129,8 +128,9 @@ class TrainingSet:
 
     @classmethod
     def of(
-        cls, loss: ArrayLoss, x: Floats, positive: NDArray[np.bool_], weights: Floats
+        cls, loss: ArrayLoss, x: Floats, positive: NDArray[np.bool_], weights: Floats | None = None
     ) -> "TrainingSet":
+        weights = np.ones(len(x)) if weights is None else weights
         first, rest = (np.flatnonzero(label & (weights > 0)) for label in (positive, ~positive))
         order = np.concatenate([first, rest])
         return cls(loss, x[order], len(first), weights[order] / weights.sum())
@@ -160,7 +160,7 @@ class TrainingSet:
         return float(self.weights @ self._by_class(*least))
 
     @property
-    def _classes(self) -> list[tuple[LossTerm, slice]]:
+    def classes(self) -> list[tuple[LossTerm, slice]]:
         positive, negative = self.loss.sides
         return [(positive, slice(self.positives)), (negative, slice(self.positives, None))]
 
@@ -169,14 +169,14 @@ class TrainingSet:
         with np.errstate(all="ignore"):
             return sum(
                 float(self.weights[rows] @ side.value(scores[rows], smoothing))
-                for side, rows in self._classes
+                for side, rows in self.classes
             )
 
     def derivatives(self, scores: Floats, smoothing: float) -> tuple[Floats, Floats]:
         """Return the empirical risk's first and second derivatives in each point's score."""
         both = np.empty((2, len(scores)))
         with np.errstate(all="ignore"):
-            for side, rows in self._classes:
+            for side, rows in self.classes:
                 both[:, rows] = side.derivatives(scores[rows], smoothing)
             both *= self.weights
         both[~np.isfinite(both)] = 0  # such as 0 × ∞, far out in a level tail
@@ -186,16 +186,64 @@ class TrainingSet:
         """Return whether scaling these scores up takes every point's loss to its infimum."""
         return bool(np.all(self.divergence * scores > 0))
 
-    def totals(self, edges: Floats) -> tuple[Floats, Floats]:
-        """Return the total weight of positives and of negatives in each cell between `edges`."""
-        cells = cell_of(edges, self.x)
-        positive, negative = (
-            np.bincount(cells[rows], self.shares[rows], len(edges) + 1).astype(float)
-            for _, rows in self._classes
-        )
-        return positive, negative
+
+class Ending(NamedTuple):
+    """The way in which training ended, and the reason as the user reads it."""
+
+    kind: Literal["converged", "local_minimum", "unfinished", "diverging"]
+    reason: str
 
 
-def cell_of(edges: Floats, x: Floats) -> NDArray[np.intp]:
-    """Return the index of each point's cell. A point on an edge is in the cell on its right."""
-    return np.searchsorted(edges, x, side="right")
+CONVERGED = Ending("converged", "No other setting of this model does better on these points.")
+SEPARATED = Ending(
+    "diverging",
+    "The model separates the classes, so larger scores always lower the loss. "
+    "They grow without end, and only stopping keeps them finite.",
+)
+DIVERGING = Ending(
+    "diverging",
+    "Some scores keep growing while the loss barely falls: there is no finite minimizer. "
+    "Only stopping keeps them finite.",
+)
+STALLED = Ending(
+    "unfinished",
+    "Training stalled: the slope points to a lower loss, but steps along it gain next to nothing.",
+)
+
+
+def local_minimum(cause: str) -> Ending:
+    return Ending(
+        "local_minimum",
+        f"No small change lowers the loss, but {cause}, so a better fit may lie elsewhere.",
+    )
+
+
+def stationary_ending(convex: bool | None) -> Ending:
+    """Return the ending at a stationary point of a model that is linear in its parameters."""
+    if convex:
+        return CONVERGED
+    return local_minimum(f"this loss is not {'known to be ' if convex is None else ''}convex")
+
+
+def out_of_steps(steps: int) -> Ending:
+    return Ending("unfinished", f"The loss was still falling at step {steps:,}, the last allowed.")
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingRun:
+    """One fit. `states` has the parameters at each step, and `predict` turns them into scores."""
+
+    states: Floats
+    predict: Callable[[Floats, Floats], Floats]
+    risk_at: Callable[[int], float]  # the mean training loss after a step, without the penalty
+    ending: Ending
+    empty_bins: int = 0  # they hold no point, and keep the untrained score of 0
+
+    @property
+    def steps(self) -> int:
+        """The number of the last step. Step 0 is the untrained model, which scores 0."""
+        return len(self.states) - 1
+
+    def scores(self, x: ArrayLike, step: int = -1) -> Floats:
+        """Return the scores after a step, by default the last. They may be infinite."""
+        return self.predict(self.states[step], np.asarray(x, dtype=float))

@@ -16,16 +16,16 @@ from scipy.sparse import csr_array
 
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
-from scoreviz.model.training.learners.run import (
+from scoreviz.model.training.training_set import (
     CONVERGED,
     DIVERGING,
     SEPARATED,
     STALLED,
     Ending,
     TrainingRun,
+    TrainingSet,
     out_of_steps,
 )
-from scoreviz.model.training.learners.training_set import TrainingSet
 
 _SMOOTHINGS = [0.3**stage for stage in range(18)]  # of kinks, in the loss's scale
 _RIDGE = 1e-14  # of each parameter's curvature, so that rounding error moves nothing
@@ -42,14 +42,11 @@ class BandedBasis:
 
     def __init__(self, first: NDArray[np.integer], values: Floats, size: int) -> None:
         self.size, self._width = size, values.shape[1]
-        self._matrix = _sparse(first, np.arange(self._width), values, size)
-        self._transpose = self._matrix.T
+        self.matrix = _sparse(first, np.arange(self._width), values, size)
+        self._transpose = self.matrix.T
         low, high = np.array([(a, b) for b in range(self._width) for a in range(b + 1)]).T
         products = values[:, low] * values[:, high]
         self._bands = _sparse(first, (high - low) * size + low, products, self._width * size).T
-
-    def scores(self, coefficients: Floats) -> Floats:
-        return np.asarray(self._matrix @ coefficients)
 
     def gradient(self, slopes: Floats) -> Floats:
         """Return the gradient in the coefficients, given the derivative in each score."""
@@ -78,6 +75,7 @@ class NewtonModel:
     """A model whose scores are linear in its parameters θ, with the penalty θ · `penalty` · θ."""
 
     basis: BandedBasis
+    curve: Callable[[Floats, Floats], Floats]  # gives the scores of any coefficients at any x
     penalty: Floats
     start: Floats
     stationary_ending: Ending
@@ -93,6 +91,10 @@ class NewtonModel:
 
     def coefficients(self, parameters: Floats) -> Floats:
         return parameters
+
+    def scores(self, parameters: Floats) -> Floats:
+        """Return the scores of the training points."""
+        return np.asarray(self.basis.matrix @ self.coefficients(parameters))
 
     def derivatives(
         self, parameters: Floats, slopes: Floats, curvatures: Floats
@@ -165,7 +167,7 @@ class _Descent:
         return None
 
     def _iterate(self, parameters: Floats, smoothing: float) -> _Iterate:
-        scores = self.model.basis.scores(self.model.coefficients(parameters))
+        scores = self.model.scores(parameters)
         penalty = float(parameters @ self.model.penalty @ parameters)
         return _Iterate(parameters, scores, self.data.risk(scores, smoothing) + penalty)
 
@@ -253,23 +255,20 @@ class _Descent:
 
 
 def fit_by_newton(
-    model: NewtonModel,
-    data: TrainingSet,
-    predict: Callable[[Floats, Floats], Floats],
-    steps: int,
-    progress: Progress,
+    model: NewtonModel, data: TrainingSet, steps: int, progress: Progress
 ) -> TrainingRun:
-    """Train for at most `steps` steps. `predict` gives the scores of any parameters at any x."""
+    """Train the model for at most `steps` steps."""
     descent = _Descent(model, data, steps, progress)
     with np.errstate(all="ignore"):  # a move that overflows is refused
         ending = descent.run()
     path = np.array(descent.path[: steps + 1])
     if len(descent.path) > len(path):
         ending = out_of_steps(steps)
-
-    def scores(step: int) -> Floats:
-        return model.basis.scores(model.coefficients(path[step]))
-
-    if not model.penalty.any() and data.separated_by(scores(-1)):
+    if not model.penalty.any() and data.separated_by(model.scores(path[-1])):
         ending = SEPARATED
-    return TrainingRun(path, predict, lambda step: data.risk(scores(step)), ending)
+    return TrainingRun(
+        path,
+        lambda parameters, x: model.curve(model.coefficients(parameters), x),
+        lambda step: data.risk(model.scores(path[step])),
+        ending,
+    )

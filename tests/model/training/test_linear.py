@@ -36,7 +36,7 @@ def test_equals_statsmodels(model, points, loss, link):
     peer = sm.GLM(y, features(model, x), family).fit(tol=1e-13)
     run = fitted(model, loss, x, y, capacity=SIZE)
     assert run.scores(GRID) == pytest.approx(features(model, GRID) @ peer.params, abs=1e-6)
-    assert run.training_risks[-1] == pytest.approx(-peer.llf / points)
+    assert run.risk_at(-1) == pytest.approx(-peer.llf / points)
     assert run.ending.kind == "converged"
 
 
@@ -91,7 +91,7 @@ def test_a_kinked_loss_reaches_the_optimum_of_its_linear_program(
         bounds=(None, None),
     )
     run = fitted(model, loss, x, y, weight, capacity=SIZE)
-    assert run.training_risks[-1] == pytest.approx(peer.fun, abs=1e-7)
+    assert run.risk_at(-1) == pytest.approx(peer.fun, abs=1e-7)
     assert run.ending.kind == "converged"
 
 

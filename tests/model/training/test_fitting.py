@@ -1,13 +1,11 @@
 import numpy as np
 import pytest
 
-from helpers.learning import DOMAIN, GRID, TRUTHS, drawn, fitted, loss_of
+from helpers.learning import GRID, TRUTHS, drawn, fitted, loss_of
 from scoreviz.core.errors import InputError
 from scoreviz.core.progress import Cancelled, Progress
 from scoreviz.model.specs import catalogue_specs
-from scoreviz.model.training.learners import MODELS, FitOptions
-from scoreviz.model.training.learners.fitting import fit
-from scoreviz.model.training.scene import TrainScene
+from scoreviz.model.training.scene import MODELS, TrainScene
 
 FLEXIBLE = ["bins", "smooth", "boosting", "network"]
 SLOPED = ["line", "smooth", "boosting", "network"]
@@ -33,7 +31,7 @@ def test_much_capacity_on_few_points_overfits(model):
     x, y = drawn(60, "wave")
     run = fitted(model, "logistic", x, y, capacity=MODELS[model].capacity.most)
     eta = TRUTHS["wave"](x)
-    assert run.training_risks[-1] < -np.log(np.where(y, eta, 1 - eta)).mean() / 2
+    assert run.risk_at(-1) < -np.log(np.where(y, eta, 1 - eta)).mean() / 2
     assert error(run, "logistic", "wave") > 0.2
 
 
@@ -46,13 +44,11 @@ def test_every_model_trains_under_every_loss(loss):
         scores = run.scores(x)
         assert not np.isnan(scores).any()
         assert not run.scores(x, 0).any()
-        assert len(run.training_risks) == run.steps + 1 <= 61
-        assert run.training_risks[-1] < run.training_risks[0] or loss == "perceptron"
+        assert len(run.states) == run.steps + 1 <= 61
+        assert run.risk_at(-1) < run.risk_at(0) or loss == "perceptron"
         if np.isfinite(scores).all():
             positive, negative = exact.terms(scores)
-            assert run.training_risks[-1] == pytest.approx(
-                np.where(y, 2 * positive, negative).mean()
-            )
+            assert run.risk_at(-1) == pytest.approx(np.where(y, 2 * positive, negative).mean())
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -69,7 +65,7 @@ def test_every_model_trains_under_every_loss(loss):
 def test_awkward_samples_give_no_nan(model, loss, x, y):
     run = fitted(model, loss, x, y, steps=100)
     assert not np.isnan(run.scores(np.r_[GRID, x])).any()
-    assert run.training_risks[-1] <= run.training_risks[0]
+    assert run.risk_at(-1) <= run.risk_at(0)
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -111,11 +107,12 @@ def test_a_run_moves_in_small_steps(model):
 def test_row_weights_count_as_repeats(model):
     x, y = drawn(80, "wave")
     counts = np.arange(80) % 3
-    options, loss = FitOptions(model, capacity=4, penalty=0.01), loss_of("logistic")
-    weighed = fit(options, loss, x, y, DOMAIN, row_weights=counts)
-    repeated = fit(options, loss, x.repeat(counts), y.repeat(counts), DOMAIN)
+    options = {"capacity": 4, "penalty": 0.01}
+    weighed = fitted(model, "logistic", x, y, rows=counts, **options)
+    repeated = fitted(model, "logistic", x.repeat(counts), y.repeat(counts), **options)
     assert weighed.scores(GRID) == pytest.approx(repeated.scores(GRID), abs=1e-5)
-    assert weighed.training_risks[[0, -1]] == pytest.approx(repeated.training_risks[[0, -1]])
+    for step in (0, -1):
+        assert weighed.risk_at(step) == pytest.approx(repeated.risk_at(step))
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -123,7 +120,7 @@ def test_a_fit_can_be_cancelled_midway(model):
     reached = []
     progress = Progress(lambda fraction: (reached.append(fraction), progress.cancel()))
     with pytest.raises(Cancelled):
-        fit(FitOptions(model), loss_of("logistic"), *drawn(500), DOMAIN, progress)
+        fitted(model, "logistic", *drawn(500), progress=progress)
     assert reached[-1] < 1
 
 
