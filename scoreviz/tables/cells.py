@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
 from scoreviz.core.errors import InputError, NeedsChoice, quoted
@@ -39,6 +38,11 @@ def is_missing(cell: str) -> bool:
     return cell.strip().casefold() in MISSING
 
 
+def are_mostly_numbers(cells: Sequence[str]) -> bool:
+    """Return whether most of the cells that are not missing spell numbers."""
+    return 2 * sum(map(is_number, cells)) > sum(not is_missing(cell) for cell in cells)
+
+
 def is_list(cell: str) -> bool:
     """Return whether a cell has several numbers in brackets, as JSON or NumPy prints them."""
     return (
@@ -68,16 +72,15 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return ","
 
 
-def as_numbers(cells: pl.Series, mark: str) -> tuple[pl.Series, pl.Series]:
-    """Return the cells as float64, null where missing or bad, and a mask of the bad ones."""
-    none_bad = pl.Series(np.zeros(len(cells), bool))  # pl.zeros would start a query for each column
+def as_numbers(cells: pl.Series, mark: str) -> tuple[pl.Series, list[int]]:
+    """Return the cells as float64, null where missing or bad, and any first bad one's place."""
     if cells.dtype.is_numeric():
-        return cells.cast(pl.Float64).fill_nan(None), none_bad
+        return cells.cast(pl.Float64).fill_nan(None), []
     text = cells.cast(pl.String)
     if mark == ".":
         plain = text.cast(pl.Float64, strict=False)
         if plain.null_count() == text.null_count():
-            return plain.fill_nan(None), none_bad
+            return plain.fill_nan(None), []
     text = text.str.strip_chars().str.strip_chars("\"'").str.to_lowercase()
     missing = text.is_in(MISSING).fill_null(True)
     text = text.str.replace_all("−", "-", literal=True).str.replace(r"^\((.*)\)$", "-$1")
@@ -90,7 +93,7 @@ def as_numbers(cells: pl.Series, mark: str) -> tuple[pl.Series, pl.Series]:
         text = text.str.replace(".", "?", literal=True).str.replace(",", ".", literal=True)
     numbers = text.cast(pl.Float64, strict=False).fill_nan(None)
     numbers = (numbers / 100).zip_with(percent.fill_null(False), numbers)
-    return numbers, numbers.is_null() & ~missing
+    return numbers, (numbers.is_null() & ~missing).arg_true()[:1].to_list()
 
 
 def as_lists(cells: pl.Series) -> pl.Series:
@@ -216,11 +219,7 @@ def _body(grid: Grid) -> Grid:
 
 
 def _numeric_columns(body: Grid) -> list[int]:
-    return [
-        k
-        for k, cells in enumerate(zip(*body, strict=True))
-        if 2 * sum(map(is_number, cells)) > sum(not is_missing(cell) for cell in cells)
-    ]
+    return [k for k, cells in enumerate(zip(*body, strict=True)) if are_mostly_numbers(cells)]
 
 
 def _find_top(grid: Grid, body: Grid) -> tuple[int, bool]:

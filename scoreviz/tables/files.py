@@ -8,7 +8,7 @@ import re
 import sys
 import zlib
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -16,28 +16,22 @@ from typing import BinaryIO
 
 import numpy as np
 import polars as pl
-from bs4 import UnicodeDammit
 
 from scoreviz.core.documents import check_size
 from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 from scoreviz.tables import STANDARD_INPUT
-from scoreviz.tables.arrays import read_arrow, read_numpy, read_parquet
+from scoreviz.tables.binary import read_arrow, read_numpy, read_workbook
 from scoreviz.tables.json_file import LARGEST_JSON, read_json
-from scoreviz.tables.table import LARGEST_FILE, Table, TextFormat, blocks, cancellable, read_all
+from scoreviz.tables.table import LARGEST_FILE, Table, TextFormat, cancellable, failing_as
 from scoreviz.tables.text import read_text
 
 _WORKBOOKS = (".xlsx", ".xlsm")
-_BINARY = {
-    ".parquet": read_parquet,
-    ".pq": read_parquet,
-    ".feather": read_arrow,
-    ".arrow": read_arrow,
-    ".arrows": read_arrow,
-    ".npy": read_numpy,
-    ".npz": read_numpy,
-}
+_PARQUET, _NUMPY = (".parquet", ".pq"), (".npy", ".npz")
+_BINARY = (*_WORKBOOKS, *_PARQUET, *_NUMPY, ".feather", ".arrow", ".arrows")
+_BAD_GZIP = (gzip.BadGzipFile, EOFError, zlib.error)
+_BLOCK_BYTES = 8_000_000
 _JSON = (".json", ".jsonl", ".ndjson")
 _NOT_READ = (".xls", ".ods", ".zip", ".bz2", ".xz", ".zst", ".pkl", ".pickle", ".joblib", ".pt")
 _CONTROL_CHARACTER = re.compile(r"[\0-\x08\x0e-\x1a]")
@@ -71,46 +65,59 @@ def open_table(
         raise InputError(f"{suffix} files are not read. Save the table as CSV, Parquet or xlsx.")
     if sheet is not None and suffix not in _WORKBOOKS:
         raise InputError("Only a workbook has sheets.")
-    if separator is not None and (is_json or suffix in (*_WORKBOOKS, *_BINARY)):
+    if separator is not None and (is_json or suffix in _BINARY):
         raise InputError("Only a text table has a separator.")
     content = _content(path, LARGEST_JSON if is_json else LARGEST_FILE, progress)
     if content in (b"", codecs.BOM_UTF8):
         raise InputError("The file is empty.")
-    if suffix in _WORKBOOKS:
-        from scoreviz.tables.workbook import read_workbook  # its library is slow to import
-
-        return read_workbook(path, content, sheet, progress)
     if suffix in _BINARY:
-        return _BINARY[suffix](path, content, progress)
-    content, saved_as = _as_utf8(content)
-    if not (is_json or (path == STANDARD_INPUT and _JSON_START.match(content))):
-        return read_text(path, content, saved_as, separator, progress)
-    if len(content) > LARGEST_JSON:
-        raise InputError(f"The limit for JSON is {LARGEST_JSON // 10**6} MB. Save it as CSV.")
-    return read_json(path, content, progress)
+        table = cancellable(partial(_binary_table, path, content, sheet, progress), progress)
+    else:
+        content, saved_as = _as_utf8(content)
+        if is_json or (path == STANDARD_INPUT and _JSON_START.match(content)):
+            table = read_json(content, progress)
+        else:
+            table = read_text(content, saved_as, separator, progress)
+    table.path = path
+    return table
+
+
+def _binary_table(path: Path, content: bytes, sheet: str | None, progress: Progress) -> Table:
+    if (suffix := path.suffix.lower()) in _WORKBOOKS:
+        return read_workbook(content, sheet, progress)
+    if suffix in _NUMPY:
+        return read_numpy(content, path.stem.encode(errors="replace").decode())
+    return read_arrow(content, "Parquet" if suffix in _PARQUET else "Arrow")
 
 
 def _content(path: Path, limit: int, progress: Progress) -> bytes:
+    def blocks(stream: BinaryIO | gzip.GzipFile) -> Iterator[bytes]:
+        size = 0
+        while block := stream.read(_BLOCK_BYTES):
+            progress.check()
+            if (size := size + len(block)) > limit:
+                raise InputError(f"The content is longer than the limit of {limit // 10**6:,} MB.")
+            yield block
+
+    content = io.BytesIO()  # joining a list of blocks would hold everything twice
     if path == STANDARD_INPUT:
         if sys.stdin is None:
             raise InputError("Standard input is closed.")
-        return read_all(sys.stdin.buffer, limit, progress)
+        content.writelines(blocks(sys.stdin.buffer))
+        return content.getvalue()
     check_size(path, limit)
-    with path.open("rb") as stream:
-        content = read_all(stream, limit, progress)
-    if path.suffix.lower() != ".gz":
-        return content
-    try:
-        with gzip.open(io.BytesIO(content)) as unpacked:
-            # gzip states no size that can be trusted, so a first pass only measures it.
-            deque(blocks(unpacked, limit, progress), maxlen=0)
-            unpacked.rewind()
-            return read_all(unpacked, limit, progress)
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise InputError("The gzip file is damaged or cut short.") from None
+    damaged = failing_as("The gzip file is damaged or cut short.", *_BAD_GZIP)
+    with damaged, gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+        if isinstance(stream, gzip.GzipFile):  # its stated size cannot be trusted, so measure it
+            deque(blocks(stream), maxlen=0)
+            stream.rewind()
+        content.writelines(blocks(stream))
+    return content.getvalue()
 
 
 def _as_utf8(content: bytes) -> tuple[bytes, TextFormat]:
+    from bs4 import UnicodeDammit  # slow to import
+
     # Latin-1 has the five bytes that Windows-1252 lacks, so any code page is written back intact.
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"])
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -18,8 +17,15 @@ _GAP = re.compile(r"\s*")
 Values = list[Any]  # a number is kept as bytes, so that it keeps its digits and is no string
 
 
-def read_json(path: Path, content: bytes, progress: Progress) -> Table:
+def read_json(content: bytes, progress: Progress) -> Table:
     """Return the table in some UTF-8 JSON."""
+
+    def text_of(value: object) -> str | None:
+        progress.check()
+        return None if value is None else _text(value)
+
+    if len(content) > LARGEST_JSON:
+        raise InputError(f"The limit for JSON is {LARGEST_JSON // 10**6} MB. Save it as CSV.")
     names: list[str] = []
     columns: list[pl.Series] = []
     try:
@@ -29,13 +35,13 @@ def read_json(path: Path, content: bytes, progress: Progress) -> Table:
             for name, cells in _spread(key, values):
                 check_shape(len(cells), len(columns) + 1)
                 names.append(name.encode().decode())  # an escape can spell half a character
-                columns.append(pl.Series(str(len(names)), _texts(cells, progress), pl.String))
+                columns.append(pl.Series(str(len(names)), list(map(text_of, cells)), pl.String))
     except json.JSONDecodeError as error:
         raise InputError(f"Line {error.lineno} is not valid JSON: {error.msg}.") from None
     except (RecursionError, UnicodeError):
         raise InputError("The JSON is nested too deeply, or its text is damaged.") from None
     frame = pl.DataFrame(columns)
-    return sliced_table(path, names, len(frame), frame.slice)
+    return sliced_table(names, len(frame), frame.slice)
 
 
 def _documents(text: str, progress: Progress) -> Iterator[object]:
@@ -114,14 +120,6 @@ def _are_ranked_classes(lists: Values, length: int) -> bool:
     if not all(isinstance(each, dict) and each.keys() == {"label", "score"} for each in firsts):
         return False
     return length > 2 or (length == 2 and len({str(each["label"]) for each in firsts}) > 1)
-
-
-def _texts(values: Values, progress: Progress) -> list[str | None]:
-    texts = []
-    for value in values:
-        progress.check()
-        texts.append(None if value is None else _text(value))
-    return texts
 
 
 def _text(value: object, *, nested: bool = False) -> str:

@@ -9,8 +9,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
@@ -19,16 +17,7 @@ from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.progress import Progress
 from scoreviz.tables import SEPARATORS
 from scoreviz.tables.cells import Grid, Layout, find_layout, find_separator
-from scoreviz.tables.table import (
-    HEAD_ROWS,
-    MOST_COLUMNS,
-    PIECE_BYTES,
-    Piece,
-    Table,
-    TextFormat,
-    check_shape,
-    unique_names,
-)
+from scoreviz.tables.table import HEAD_ROWS, MOST_COLUMNS, PIECE_BYTES, Piece, Table, TextFormat
 
 LONGEST_ROW = 10_000_000  # bytes
 _SMALL_PIECE_BYTES = 250_000  # splitting row by row is ten times slower than polars
@@ -42,7 +31,7 @@ class _Row(NamedTuple):
 
 
 def read_text(
-    path: Path, content: bytes, saved_as: TextFormat, separator: str | None, progress: Progress
+    content: bytes, saved_as: TextFormat, separator: str | None, progress: Progress
 ) -> Table:
     """Return the table in some UTF-8 text. The separator is found unless it is given."""
     first_end = re.search(rb"\r*+\n|\r", content[:LONGEST_ROW])
@@ -53,37 +42,20 @@ def read_text(
     if not re.search(rb"\S", content):
         raise InputError("The file is empty.")
 
-    def head(separator: str) -> list[_Row]:
-        rows = []
-        for row in islice(_Splitter(content, separator).rows(0), HEAD_ROWS):
-            progress.check()
-            rows.append(row)
-            if row.end > _HEAD_BYTES and len(rows) > 2:
-                break
-        return rows
-
     def grid(separator: str) -> Grid:
-        return [row.cells for row in head(separator)]
+        progress.check()
+        return [row.cells for row in _Splitter(content, separator).top()]
 
     separator = find_separator(grid) if separator is None else _named_separator(separator)
-    top = head(separator)
+    top = list(_Splitter(content, separator).top())
     layout = find_layout([row.cells for row in top], short_header=separator in " \t")
     while layout.start and not layout.has_title and set(top[layout.start - 1].cells) == {""}:
         layout = layout._replace(start=layout.start - 1)  # with no header, empty cells are data
     header_row = top[layout.start - 1] if layout.start else _Row([], 0, 0)
     lines = content.count(b"\n", header_row.end)
-    check_shape(lines, len(layout.header))
     body = _Body(_Splitter(content, separator, len(layout.header)), layout, header_row)
-    return Table(
-        path,
-        body.names,
-        body.pieces,
-        lines,
-        tuple(layout.header),
-        layout.has_title,
-        layout.notes,
-        saved_as._replace(separator=separator, line_end=line_end),
-    )
+    saved_as = saved_as._replace(separator=separator, line_end=line_end)
+    return Table(layout.header, lines, body.pieces, layout.has_title, layout.notes, saved_as)
 
 
 def _named_separator(typed: str) -> str:
@@ -111,6 +83,13 @@ class _Splitter:
         if self.separator == " ":
             return re.compile(rb"[ \t]*+(?:%b|([^ \t\n]*?))(?:[ \t]*+(\r*\n)|[ \t])" % in_quotes)
         return re.compile(rb"(?: *+%b *+|([^%b\n]*?))(?:%b|(\r*\n))" % (in_quotes, gap, gap))
+
+    def top(self) -> Iterator[_Row]:
+        """Yield the rows from which the layout is found."""
+        for count, row in enumerate(self.rows(0), start=1):
+            yield row
+            if count == HEAD_ROWS or (row.end > _HEAD_BYTES and count > 2):
+                return
 
     def rows(self, start: int) -> Iterator[_Row]:
         """Yield each row from a place in the file. A blank line has no cells."""
@@ -158,13 +137,7 @@ class _Body:
     layout: Layout
     header_row: _Row
 
-    @cached_property
-    def names(self) -> list[str]:
-        first, *others = self.layout.header
-        return unique_names([first.lstrip("# ") or first, *others])  # a header may be a comment
-
-    def pieces(self) -> Iterator[tuple[Piece, float]]:
-        """Yield each piece, and the share of the file that has then been read."""
+    def pieces(self) -> Iterator[Piece]:
         content, start, number = self.splitter.content, self.header_row.end, self.layout.start + 1
         tail = content[-PIECE_BYTES:]
         stop = len(content) - len(tail) + len(tail.rstrip(b" \r\n"))  # without blank lines
@@ -173,19 +146,19 @@ class _Body:
             size = _SMALL_PIECE_BYTES if start < small_until else PIECE_BYTES
             end = content.find(b"\n", min(start + size, stop)) + 1
             if (cells := self._whole_lines(content[start:end])) is not None:
-                piece = Piece(cells, range(number, number + len(cells)))
+                piece = Piece(cells, range(number, number + len(cells)), end / len(content))
                 number += len(cells)
             elif start >= small_until:
                 small_until = end
                 continue
             else:
                 piece, end, number = self._row_by_row(start, end, number)
-            yield piece, end / len(content)
+            yield piece
             start = end
 
     def _whole_lines(self, lines: bytes) -> pl.DataFrame | None:
         """Return the cells if every line is one whole, well-formed row, and otherwise None."""
-        separator, width = self.splitter.separator, len(self.names)
+        separator, width = self.splitter.separator, self.splitter.width
         has_quotes = b'"' in lines
         if has_quotes:
             gap = rf"\x{ord(separator):02x}"
@@ -208,12 +181,11 @@ class _Body:
             between = lines.count(separator.encode()) - sum(int(each.sum()) for each in inside)
             if between != (width - 1) * len(cells):
                 return None
-        cells.columns = self.names
         return cells
 
     def _row_by_row(self, start: int, end: int, number: int) -> tuple[Piece, int, int]:
         """Return the rows that start before `end`, and the next row's place and number."""
-        width, rows, numbers = len(self.names), [], []
+        width, rows, numbers = self.splitter.width, [], []
         for row in self.splitter.rows(start):
             if row.cells or width == 1:  # in one column, a blank line is an empty cell
                 rows.append(row.cells if len(row.cells) == width else self._fitted(row, number))
@@ -221,12 +193,12 @@ class _Body:
             number += 1
             if row.end >= end:
                 break
-        cells = pl.DataFrame(rows, dict.fromkeys(self.names, pl.String), orient="row")
-        return Piece(cells, numbers), row.end, number
+        cells = pl.DataFrame(rows, {str(k): pl.String for k in range(width)}, orient="row")
+        return Piece(cells, numbers, row.end / len(self.splitter.content)), row.end, number
 
     def _fitted(self, row: _Row, number: int) -> list[str]:
         """Return the cells of a row of the wrong length, if they are all there, or else raise."""
-        header, width = self.layout.header, len(self.names)
+        header, width = self.layout.header, self.splitter.width
         cells = row.cells
         if not "".join([*cells[width:], *header[len(cells) :]] if any(cells) else []).strip():
             return (cells + [""] * width)[:width]  # only blanks are spare or lacking

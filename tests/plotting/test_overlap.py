@@ -31,7 +31,7 @@ from scoreviz.plotting.mark_style import OUTLINES, style_of
 from scoreviz.plotting.marks import Arrows, Bars, Curve, Guide, Label, Point, Role
 from scoreviz.plotting.style import LIGHT, Type
 from scoreviz.workspaces.calibration.figure import check_figure
-from scoreviz.workspaces.calibration.reading.arrays import dataset_of_arrays
+from scoreviz.workspaces.calibration.reading.dataset import dataset_of_arrays
 from scoreviz.workspaces.calibration.scene import CheckScene
 from scoreviz.workspaces.explore.plots.registry import shown_plots
 from scoreviz.workspaces.multiclass.plots import registry as classes

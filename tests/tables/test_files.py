@@ -19,7 +19,7 @@ from helpers import DATA
 from helpers.scores import PLAIN, T, Y, workbook
 from scoreviz import InputError
 from scoreviz.core.progress import Cancelled, Progress
-from scoreviz.tables import arrays, files
+from scoreviz.tables import binary, files
 from scoreviz.tables.files import open_table
 from scoreviz.tables.table import cancellable
 
@@ -158,7 +158,7 @@ def test_formatting_in_the_far_corner_does_no_harm(read, tmp_path):
 
 def test_compressed_files_past_the_limit(read, monkeypatch):
     monkeypatch.setattr(files, "LARGEST_FILE", 60_000_000)
-    monkeypatch.setattr(arrays, "LARGEST_FILE", 60_000_000)
+    monkeypatch.setattr(binary, "LARGEST_FILE", 60_000_000)
     assert "limit of 60 MB" in refusal(read, gzip.compress(b"0\n" * 500_000) * 61, "a.csv.gz")
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("score.npy", bytes(61_000_000), compresslevel=1)
@@ -176,7 +176,7 @@ def test_too_many_rows_columns_or_cells(read, tmp_path, monkeypatch):
     assert "limit is 2,000" in refusal(read, ("0.5," * 2000 + "1\n") * 3, "a.csv")
     pl.select(a=pl.repeat(False, 20_000_001)).write_parquet(tmp_path / "a.parquet")
     assert "limit is 20,000,000" in refusal(read, None, "a.parquet")
-    monkeypatch.setattr(arrays, "MOST_CELLS", 10_000)
+    monkeypatch.setattr(binary, "MOST_CELLS", 10_000)
     pl.DataFrame({"z": [[0.0] * 200] * 60}).write_parquet(tmp_path / "a.parquet")
     assert "12,000 cells" in refusal(read, None, "a.parquet")
 

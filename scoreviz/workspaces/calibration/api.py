@@ -7,10 +7,15 @@ from typing import TYPE_CHECKING
 from scoreviz.core.errors import MOST_SUGGESTIONS, InputError, NeedsChoice, quoted
 from scoreviz.core.progress import Progress
 from scoreviz.plotting.export.drawable import with_figure
-from scoreviz.workspaces.calibration.scene import CheckScene, split_names, threshold_of
+from scoreviz.workspaces.calibration.scene import (
+    CheckScene,
+    split_names,
+    threshold_of,
+    with_settings,
+)
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Mapping
 
     from numpy.typing import ArrayLike
 
@@ -29,6 +34,7 @@ def check_scores(
     classes: "Iterable[object] | None" = None,
     predicted: "ArrayLike | None" = None,
     skip_labels: "Iterable[object]" = (),
+    set: "Mapping[str, float | str] | None" = None,
 ) -> "CheckResult":
     """Test whether a model's probabilities are right on held-out rows, and advise a map if not.
 
@@ -62,6 +68,8 @@ def check_scores(
         classes and `positive`, the confidence is turned into that class's probability instead.
     skip_labels : iterable, optional
         Labels whose rows are left out, such as a drawn game or PyTorch's -100.
+    set : mapping of str to number, optional
+        The values of a typed link's parameters, as in `using='sigmoid(a*t)', set={'a': 2}`.
 
     Returns
     -------
@@ -103,13 +111,13 @@ def check_scores(
     """
     from scoreviz.model.calibration.calibrate import calibrate
     from scoreviz.workspaces.calibration.figure import check_figure
-    from scoreviz.workspaces.calibration.reading.arrays import dataset_of_arrays
-    from scoreviz.workspaces.calibration.reading.dataset import require_map
+    from scoreviz.workspaces.calibration.reading.dataset import dataset_of_arrays, require_map
     from scoreviz.workspaces.calibration.result import check_result
 
     cut = threshold_of(threshold)
     if using is not None and not isinstance(using, str):
         raise InputError(f"using must be the name of a link, not {quoted(using)}.")
+    using = with_settings(using, set, "set= is for a typed link, as in using='sigmoid(a*t)'.")
     try:
         dataset = dataset_of_arrays(
             scores, labels, positive, sample_weight, classes, predicted, skip_labels

@@ -5,10 +5,7 @@ from pathlib import Path
 
 from scoreviz.core.arguments import add_options
 from scoreviz.core.console import terminal_progress
-from scoreviz.core.documents import located
-from scoreviz.core.errors import NeedsChoice
-from scoreviz.core.files import file_name
-from scoreviz.workspaces.calibration.command import source_of, with_remedy
+from scoreviz.workspaces.calibration.command import reading, source_of
 from scoreviz.workspaces.calibration.scene import SOURCE_OPTIONS
 
 PURPOSE = "add a saved map's probabilities to a file of scores"
@@ -25,23 +22,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from scoreviz.tables.files import open_table
-    from scoreviz.workspaces.calibration.apply import Applier, check_destination
     from scoreviz.workspaces.calibration.map_format import read_map
-    from scoreviz.workspaces.calibration.reading.survey import Survey
+    from scoreviz.workspaces.calibration.reading.roles import Survey
+    from scoreviz.workspaces.calibration.score_map import Applier, check_destination
 
     saved, source, progress = read_map(arguments.map), source_of(arguments), terminal_progress()
     check_destination(arguments.out, source.path, arguments.map)
-    with located(file_name(source.path)):
-        try:
-            table = open_table(source.path, progress, source.sheet, source.separator)
-            survey = Survey(table, progress.part(0, 0))
-            scores = survey.named(source.score, saved.classes) if source.score else None
-            applier = Applier(table, saved, scores, source.predicted)
-        except NeedsChoice as choice:
-            raise with_remedy(choice) from None
-    applied = applier.write(arguments.out, progress)
+    with reading(source):
+        table = open_table(source.path, progress, source.sheet, source.separator)
+        survey = Survey(table, progress.part(0, 0))
+        scores = survey.named(source.score, saved.classes) if source.score else None
+        applier = Applier(table, saved, scores, source.predicted)
+    added, notes = applier.write(arguments.out, progress)
     progress.reach(1)
     print(f"{applier.description}\nMap: {saved}")
-    for note in (*table.notes, *applied.notes):
+    for note in (*table.notes, *notes):
         print(f"⚠ {note}")
-    print(f"Saved {arguments.out}, with {applied.added}")
+    print(f"Saved {arguments.out}, with {added}")

@@ -3,8 +3,9 @@
 import argparse
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
-from itertools import combinations, product
 from pathlib import Path
 
 from scoreviz.core.arguments import add_json_option, add_options, given_options
@@ -14,11 +15,16 @@ from scoreviz.core.errors import MOST_SUGGESTIONS, InputError, NeedsChoice
 from scoreviz.core.files import file_name, refuse_input
 from scoreviz.core.options import read_options
 from scoreviz.core.shell import shell_text
-from scoreviz.model.link_choice import is_link_formula
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.export.page import FIGURE_OPTIONS, page_of
 from scoreviz.tables import STANDARD_INPUT
-from scoreviz.workspaces.calibration.scene import SOURCE_OPTIONS, CheckScene, Source, threshold_of
+from scoreviz.workspaces.calibration.scene import (
+    SOURCE_OPTIONS,
+    CheckScene,
+    Source,
+    threshold_of,
+    with_settings,
+)
 
 PURPOSE = "find whether a real model's probabilities are right, and fix them"
 _USUAL_SIZE = "220x120mm"  # a tall picture beside two others
@@ -54,25 +60,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def source_of(arguments: argparse.Namespace) -> Source:
     """Return the file of a command, and how its options say to read it."""
     given = given_options(arguments, SOURCE_OPTIONS.values())
-    if settings := vars(arguments).get("set"):
-        if not is_link_formula(using := str(given.get("using", ""))):
-            raise InputError("--set is for a typed link, as in --using 'sigmoid(a*t)' --set a=2.")
-        given["using"] = "; ".join([using, *settings])
+    misuse = "--set is for a typed link, as in --using 'sigmoid(a*t)' --set a=2."
+    given["using"] = with_settings(given.get("using"), vars(arguments).get("set"), misuse)
     source = Source(arguments.file, **read_options(Source, given))
     if source.path == source.label_file == STANDARD_INPUT:
         raise InputError("Standard input can hold the scores or the labels, but not both.")
     return source
 
 
-def with_remedy(choice: NeedsChoice) -> InputError:
-    """Return the question with the options that answer it."""
-    remedies = []
-    for role, values in choice.answers.items():
-        option = f"--{SOURCE_OPTIONS[role].flag_name}"
-        typed = [_typed(option, each) for each in values if len(each) <= _LONGEST_SUGGESTION]
-        typed = [" ".join(typed)] if typed and role == "skip_labels" else typed
-        remedies += typed[:MOST_SUGGESTIONS] or [option]
-    return InputError(f"{choice} Use {', or '.join(remedies)}." if remedies else str(choice))
+@contextmanager
+def reading(source: Source) -> Iterator[None]:
+    """Name the file in any error, and end a question with the options that answer it."""
+    with located(file_name(source.path)):
+        try:
+            yield
+        except NeedsChoice as choice:
+            remedies = []
+            for role, values in choice.answers.items():
+                option = f"--{SOURCE_OPTIONS[role].flag_name}"
+                typed = [_typed(option, v) for v in values if len(v) <= _LONGEST_SUGGESTION]
+                typed = [" ".join(typed)] if typed and role == "skip_labels" else typed
+                remedies += typed[:MOST_SUGGESTIONS] or [option]
+            remedy = f" Use {', or '.join(remedies)}." if remedies else ""
+            raise InputError(f"{choice}{remedy}") from None
 
 
 def _typed(option: str, value: str) -> str:
@@ -81,7 +91,6 @@ def _typed(option: str, value: str) -> str:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from scoreviz.workspaces.calibration.apply import apply_to_own_rows, map_of
     from scoreviz.workspaces.calibration.figure import check_figure
     from scoreviz.workspaces.calibration.map_format import save_map
     from scoreviz.workspaces.calibration.reading.score_file import ScoreFile
@@ -91,20 +100,15 @@ def run(arguments: argparse.Namespace) -> int:
     page = page_of(arguments, len(scene.shown), arguments.figure, _USUAL_SIZE)
     source, progress = source_of(arguments), terminal_progress()
     destinations = _destinations(arguments, source)
-    with located(file_name(source.path)):
-        try:
-            checked = ScoreFile(source, progress.part(0, 0.1)).check(progress.part(0.1, 1))
-        except NeedsChoice as choice:
-            raise with_remedy(choice) from None
+    with reading(source):
+        checked = ScoreFile(source, progress.part(0, 0.1)).check(progress.part(0.1, 1))
     result = check_result(checked.calibration, scene.selected, scene.threshold)
-    notes: tuple[str, ...] = ()
     if (arguments.apply or arguments.save_map) and result.map is None:
         verb = "apply" if arguments.apply else "save"
         raise InputError(f"{result.reason} To {verb} a map all the same, name it with --map.")
-    if arguments.apply:
-        notes = apply_to_own_rows(checked, result.map, arguments.apply, progress).notes
+    notes = checked.apply(result.map, arguments.apply, progress) if arguments.apply else []
     if arguments.save_map:
-        save_map(map_of(checked, result.map), arguments.save_map)
+        save_map(checked.score_map(result.map), arguments.save_map)
     if arguments.figure:
         sheet = check_figure(checked.calibration, file_name(Path(arguments.file.name)), scene)
         sheet.save(arguments.figure, page, progress)
@@ -114,34 +118,27 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         text = result.details() if arguments.details else result
         print(" ".join(checked.how_read), text, sep="\n\n")
-    for line in [*(f"⚠ {note}" for note in notes), *(f"Saved {p}" for p in destinations.values())]:
+    for line in [*(f"⚠ {note}" for note in notes), *(f"Saved {p}" for p in destinations)]:
         print(line, file=sys.stderr if arguments.json else sys.stdout)
     failed = arguments.fail_if_miscalibrated and result.status == "miscalibrated"
     return _MISCALIBRATED if failed else 0
 
 
-def _destinations(arguments: argparse.Namespace, source: Source) -> dict[str, Path]:
-    """Return the outputs by option, and refuse a bad one before the work of reading the file."""
-    from scoreviz.workspaces.calibration.apply import check_destination
+def _destinations(arguments: argparse.Namespace, source: Source) -> list[Path]:
+    """Return the outputs, and refuse a bad one before the work of reading the file."""
     from scoreviz.workspaces.calibration.map_format import check_map_name
+    from scoreviz.workspaces.calibration.score_map import check_destination
 
-    named = {
-        "--apply": arguments.apply,
-        "--save-map": arguments.save_map,
-        "--figure": arguments.figure,
-    }
-    destinations = {option: path for option, path in named.items() if path}
-    if arguments.apply:
-        check_destination(arguments.apply)
-    if arguments.save_map:
-        check_map_name(arguments.save_map)
-    for read, path in product(
-        filter(None, (source.path, source.label_file)), destinations.values()
-    ):
-        refuse_input(read, path)
-    if arguments.figure:
-        FigureSpec((), "").format_of(arguments.figure)
-    for (option, path), (other, other_path) in combinations(destinations.items(), 2):
-        if os.path.realpath(path) == os.path.realpath(other_path):
-            raise InputError(f"{option} and {other} name the same file.")
-    return destinations
+    outputs = [
+        ("--apply", arguments.apply, check_destination),
+        ("--save-map", arguments.save_map, check_map_name),
+        ("--figure", arguments.figure, FigureSpec((), "").format_of),
+    ]
+    options: dict[str, str] = {}  # by the file that each names
+    for option, path, check_name in (each for each in outputs if each[1]):
+        for read in filter(None, (source.path, source.label_file)):
+            refuse_input(read, path)
+        if (first := options.setdefault(os.path.realpath(path), option)) != option:
+            raise InputError(f"{first} and {option} name the same file.")
+        check_name(path)
+    return [path for _, path, _ in outputs if path]

@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from scoreviz.core.errors import InputError, quoted
-from scoreviz.core.options import declared, listed, option
+from scoreviz.core.options import declared, listed, option, pairs
 from scoreviz.core.scene import BaseScene
 from scoreviz.core.shell import shell_text
+from scoreviz.model.link_choice import is_link_formula
 from scoreviz.model.scene import parse_threshold
 
 NO_COLUMN = "none"  # as `weights` or `predicted`: use none, whatever the file holds
@@ -79,6 +80,16 @@ class CheckScene(BaseScene):
 
 def threshold_of(typed: object) -> float | None:
     return None if typed is None else float(parse_threshold(typed))
+
+
+def with_settings(using: str | None, settings: object, misuse: str) -> str | None:
+    """Return the map in use with its parameters set. `misuse` is the error if it is not typed."""
+    if not settings:
+        return using
+    if using is None or not is_link_formula(using):
+        raise InputError(misuse)
+    values = pairs(settings, "Give a parameter its value as in a=2.")
+    return "; ".join([using, *(f"{name}={value}" for name, value in values.items())])
 
 
 def check_command_for(source: Source, selected: str | None, threshold: float | None = None) -> str:

@@ -88,3 +88,9 @@ def test_set_gives_a_typed_link_its_values(run, tmp_path):
     found = json.loads(run("check", path, *flags)[1])
     assert expit(2 * found["decisions"]["cut_now"]) == approx(0.25)
     assert "--set is for a typed link" in run("check", path, "--set", "a=2")[2]
+    assert (
+        check_scores(T, Y, using="sigmoid(a*t)", set={"a": 2}, threshold=0.25).decisions
+        == found["decisions"]
+    )
+    with pytest.raises(InputError, match="set= is for a typed link"):
+        check_scores(T, Y, set={"a": 2})

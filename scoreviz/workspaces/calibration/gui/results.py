@@ -18,7 +18,6 @@ from scoreviz.model.calibration.binary import BinaryCalibration
 from scoreviz.model.calibration.diagrams import decisions
 from scoreviz.plotting.style import Space
 from scoreviz.workspaces.calibration import findings, summary
-from scoreviz.workspaces.calibration.apply import Applied, apply_to_own_rows, map_of
 from scoreviz.workspaces.calibration.figure import scene_for
 from scoreviz.workspaces.calibration.gui.source_panel import SourcePanel
 from scoreviz.workspaces.calibration.gui.store import CheckStore
@@ -174,10 +173,10 @@ class Results(QWidget):
         ask_for_file(self, "Save the rows with probabilities", _TABLES, then, name)
 
     def _write_rows(self, checked: ScoreFile, selected: str, path: Path) -> None:
-        write = partial(apply_to_own_rows, checked, selected, path)
+        write = partial(checked.apply, selected, path)
 
-        def announce(applied: Applied) -> None:
-            self._workspace.notified.emit(" · ".join([f"Saved {path}", *applied.notes]))
+        def announce(notes: list[str]) -> None:
+            self._workspace.notified.emit(" · ".join([f"Saved {path}", *notes]))
 
         self._writer.start(write, announce)
 
@@ -190,7 +189,7 @@ class Results(QWidget):
         try:
             for source in checked.inputs:
                 refuse_input(source, path)
-            save_map(map_of(checked, selected), path)
+            save_map(checked.score_map(selected), path)
         except InputError as error:
             show_warning(self, str(error))
         else:

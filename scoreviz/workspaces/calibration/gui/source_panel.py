@@ -1,5 +1,6 @@
 """The check's controls: the file or sample, its columns, the map in use and the threshold."""
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -14,25 +15,27 @@ from scoreviz.gui.controls.sections import ControlPanel, as_part
 from scoreviz.gui.dialogs.common import ask_for_file
 from scoreviz.gui.widgets.basic import (
     ProgressBar,
+    TextField,
     button,
     column,
     combo_box,
     container,
+    digits_wide,
+    named,
     row,
-    set_font,
 )
 from scoreviz.gui.widgets.buttons import Fold, IconButton
-from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, heading
+from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, heading, small_print
 from scoreviz.gui.worker import Worker
 from scoreviz.model.link_choice import parse_link_choice
 from scoreviz.model.multiclass.catalogue import CLASS_LINKS
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import MATCHED, Spec, link_parameters, link_title, parse_spec
 from scoreviz.plotting.style import Space, Type
+from scoreviz.tables import SEPARATORS
 from scoreviz.workspaces.calibration import SCORE_FILES
-from scoreviz.workspaces.calibration.gui.roles import ClassOrder, RolePicker
-from scoreviz.workspaces.calibration.gui.store import CheckStore
-from scoreviz.workspaces.calibration.scene import samples
+from scoreviz.workspaces.calibration.gui.store import CheckStore, Outcome
+from scoreviz.workspaces.calibration.scene import NO_COLUMN, joined_names, samples
 
 _IN_VIEW = ("sheet", "score", "label", "weights")
 _FOLDED = ("positive", "skip_labels", "predicted", "separator")
@@ -45,14 +48,11 @@ class SourcePanel(ControlPanel):
         self._store, self._workers = store, (store.worker, writer)
         self._roles = {role: RolePicker(role, store) for role in _IN_VIEW + _FOLDED}
         self._using, self.threshold = UsingPicker(store), ThresholdSection(store)
-        self._notes = ThemedLabel(hue="orange")
-        set_font(self._notes, scale=Type.SMALL)
+        self._notes = ThemedLabel(hue="orange", scale=Type.SMALL)
         in_view = [self._roles[role] for role in _IN_VIEW]
         self._form = container(column(*in_view, self._using, self._notes, spacing=Space.LARGE))
-        hint = ThemedLabel(
-            "Select a row under the plots to draw, copy, save or apply its map.", "muted"
-        )
-        self.maps_fold = Fold("Details", "maps_fold", hint)
+        hint = "Select a row under the plots to draw, copy, save or apply its map."
+        self.maps_fold = Fold("Details", "maps_fold", ThemedLabel(hint, "muted"))
         self._two_class_folds = (
             Fold("&Decision threshold", "threshold_fold", self.threshold),
             Fold("Scale and offset in use", "using_fold", self._using.shift),
@@ -81,13 +81,7 @@ class SourcePanel(ControlPanel):
         for name, each in samples().items():
             self._samples.addItem(each.title, name)
         self._samples.activated.connect(self._open_sample)
-        self._name, self._facts, self._refusal = (
-            ThemedLabel(),
-            ThemedLabel(hue="muted"),
-            ErrorLabel(),
-        )
-        set_font(self._name, bold=True)
-        set_font(self._facts, scale=Type.SMALL)
+        self._name, self._facts, self._refusal = ThemedLabel(bold=True), small_print(), ErrorLabel()
         self._progress = ProgressBar("Progress of the check")
         self._busy = container(row(self._progress, button("Cancel", self._cancel, "cancel_check")))
         about = column(self._name, self._facts, spacing=0)
@@ -162,6 +156,144 @@ def _elided(name: str) -> str:
     return name if len(name) <= _LONGEST_NAME else f"{name[:18]}…{name[-11:]}"
 
 
+_LONGEST_ORDER = 2_000_000  # characters
+
+# By role: its heading, and the first item's text and value.
+_ROLES: dict[str, tuple[str, str, str | None]] = {
+    "sheet": ("Shee&t", "Choose…", None),
+    "score": ("&Score", "Choose…", None),
+    "label": ("True l&abel", "Choose…", None),
+    "weights": ("Row &weights", "none", NO_COLUMN),
+    "positive": ("&Positive class", "Choose…", None),
+    "skip_labels": ("S&kip rows labelled", "none", None),
+    "predicted": ("Score is confidence in &class", "none", NO_COLUMN),
+    "separator": ("Separat&or", "as it appears", None),
+    "using": ("&You read the score as", "Choose…", None),
+}
+_ITEM_TITLES = {
+    ("score", "[*]"): "all columns",
+    ("using", "none"): "a ranking only",
+    ("using", "identity:scale=0.01"): "a percentage",
+    ("using", "logistic"): "log-odds, with σ(t)",
+}
+
+
+def _choices(outcome: Outcome) -> dict[str, Sequence[str | None]]:
+    """Return what each role could be in the file that was read."""
+    if (reader := outcome.reader) is None:
+        return {}
+    table, source, classes = reader.table, reader.source, reader.classes
+    dataset = outcome.checked and outcome.checked.dataset
+    by_class = reader.scores.names if reader.scores and reader.scores.heads else ()
+    taken = () if source.label_file else by_class
+    if dataset and (dataset.top_class_of or by_class):
+        classes = () if dataset.top_class_of else dataset.column_classes or dataset.class_names
+    return {
+        "sheet": table.sheets,
+        "separator": list(SEPARATORS) if table.text_format else (),
+        "score": [source.score, *reader.score_options],
+        "label": [name for name in (source.label, *reader.label_table.names) if name not in taken],
+        "weights": [name for name in table.names if name not in taken],
+        "predicted": () if by_class else table.names,
+        "positive": classes,
+        "skip_labels": [*source.skip_labels, *reader.classes],
+    }
+
+
+def _chosen(role: str, outcome: Outcome) -> object:
+    if role == "sheet" and outcome.reader:
+        return outcome.reader.table.sheet
+    if role == "positive" and outcome.checked:
+        return outcome.checked.dataset.positive
+    return getattr(outcome.source, role)
+
+
+class RolePicker(QWidget):
+    def __init__(self, role: str, store: CheckStore, name: str = "") -> None:
+        super().__init__()
+        self.role, self._store, title = role, store, _ROLES[role][0]
+        self.box = combo_box(name or f"{role}_column", title)
+        self.box.activated.connect(self._choose)
+        self.setLayout(column(heading(title, self.box), self.box))
+
+    def _choose(self) -> None:
+        self._store.choose(self.role, self.box.currentData())
+
+    def show_outcome(self, outcome: Outcome) -> None:
+        suggested, others = outcome.answers.get(self.role, ()), _choices(outcome).get(self.role, ())
+        choices = dict.fromkeys(filter(None, [*suggested, *others]))
+        self.setVisible(bool(choices))
+        if not choices:
+            return
+        chosen = _chosen(self.role, outcome)
+        self.box.clear()
+        self.box.addItem(*_ROLES[self.role][1:])
+        scores = outcome.reader and outcome.reader.scores
+        if self.role == "positive" and scores and len(scores.heads) > 2:
+            self.box.setItemText(0, "none: judge every class")
+        is_asked = self.role in outcome.answers
+        if is_asked and self.box.itemText(0) != "Choose…":
+            self.box.insertItem(0, "Choose…")
+        for name in choices:
+            if self.box.findData(name) < 0:
+                self.box.addItem(_ITEM_TITLES.get((self.role, name), name), name)
+        if isinstance(chosen, tuple):
+            if len(chosen) > 1:
+                self.box.addItem(", ".join(chosen), chosen[-1])
+            place = self.box.findText(", ".join(chosen))
+        else:
+            place = self.box.findData(chosen)
+        self.box.setCurrentIndex(0 if is_asked else max(place, 0))
+
+
+class ClassOrder(QWidget):
+    """The label of each column of scores, typed with commas between."""
+
+    def __init__(self, store: CheckStore, name: str) -> None:
+        super().__init__()
+        self._store = store
+        self._field = named(TextField(), name, "The classes, in the order of the columns")
+        self._field.setMaxLength(_LONGEST_ORDER)
+        self._field.returnPressed.connect(self._choose)
+        title = heading("The columns are for th&ese labels", self._field)
+        use = button("Use this order", self._choose, f"{name}_use")
+        self.setLayout(column(title, self._field, use))
+
+    def _choose(self) -> None:
+        self._store.choose("classes", self._field.text().strip() or None)
+
+    def show_outcome(self, outcome: Outcome) -> None:
+        scores = outcome.reader and outcome.reader.scores
+        self.setVisible(bool(scores and scores.heads))
+        if scores and scores.heads and outcome.source:
+            dataset = outcome.checked and outcome.checked.dataset
+            known = (dataset.column_classes or dataset.class_names) if dataset else scores.heads
+            suggested = next(iter(outcome.answers.get("classes", ())), None)
+            self._field.setText(suggested or outcome.source.classes or joined_names(known))
+            self._field.setCursorPosition(0)
+
+
+class ProblemQuestion(QWidget):
+    """What would settle a problem, to stand right under its words."""
+
+    def __init__(self, store: CheckStore, ask_for_labels: Callable[[], object]) -> None:
+        super().__init__()
+        self._pickers = {role: RolePicker(role, store, f"ask_{role}") for role in _ROLES}
+        self._labels = button("Open the file of labels…", ask_for_labels, "ask_labels", "primary")
+        self._order = ClassOrder(store, "ask_classes")
+        parts = *self._pickers.values(), self._order, self._labels
+        self.setLayout(column(*parts, spacing=Space.LARGE))
+        self.setFixedWidth(digits_wide(36))
+
+    def show_outcome(self, outcome: Outcome) -> None:
+        self._labels.setVisible("label_file" in outcome.answers)
+        pickers: dict[str, RolePicker | ClassOrder] = {**self._pickers, "classes": self._order}
+        for role, picker in pickers.items():
+            picker.hide()
+            if role in outcome.answers:
+                picker.show_outcome(outcome)
+
+
 _LOGARITHM, _NO_MAP = "log_probability", "none"
 _USUAL = {
     "identity": "a probability, as it is",
@@ -208,9 +340,8 @@ class UsingPicker(QWidget):
         )
         box.chosen.connect(lambda spec, _: self._store.choose("using", str(spec)))
         row = box.row_elsewhere("temperature", _TEMPERATURE["temperature"], RatioSlider(0.1, 10))
-        self.temperature = container(
-            column(ThemedLabel("If you divide the logits by one:", "muted"), row)
-        )
+        note = ThemedLabel("If you divide the logits by one:", "muted")
+        self.temperature = container(column(note, row))
         return container(column(heading("&You read the scores as", box), box))
 
     def refresh(self) -> None:

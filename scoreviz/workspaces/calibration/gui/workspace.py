@@ -12,8 +12,7 @@ from scoreviz.gui.widgets.welcome_page import WelcomePage
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspace import Exportable, Workspace
 from scoreviz.plotting.export.figure_spec import FigureSpec
-from scoreviz.workspaces.calibration.gui.roles import ProblemQuestion
-from scoreviz.workspaces.calibration.gui.source_panel import SourcePanel
+from scoreviz.workspaces.calibration.gui.source_panel import ProblemQuestion, SourcePanel
 from scoreviz.workspaces.calibration.gui.store import CheckStore, Outcome
 from scoreviz.workspaces.calibration.plots import CHECK_PLOTS
 from scoreviz.workspaces.calibration.scene import CheckScene, check_command_for, samples

@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -29,7 +30,6 @@ _LOGIT = "logit|log_?odd|log_?prob|log_?proba|logp"
 _PROBABILITY = "y?proba?|probability|probabilities|p|phat|softmax|sigmoid|confidence|conf"
 _OUTPUT = f"{_PREDICTION}|{_LOGIT}|{_PROBABILITY}|forecast|oof|posterior|propensity"
 _TRUTH = "truth|groundtruth|true|actual|gold|observed|gt"
-_ID = r"(.*_)?(id|uuid)"
 _WORD_START = re.compile(r"(?<=[\W_])(?=[^\W_])|(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_])(?=\d)")
 _WORD_END = re.compile(r"(?<=[^\W_])(?=[\W_])|(?<=[a-z])(?=[A-Z])")
 _NUMPY_NUMBER = re.compile(r"np\.\w+\(([^()]*)\)")
@@ -62,8 +62,8 @@ class Called:
     FEATURE = "x|f|v|feat(ure)?s?|emb(ed(ding)?)?s?|pca?|dim|pixels?|hidden|inputs?"
     WEIGHT = "sample_weights?"
     LIKE_WEIGHT = rf"{_word('.*weight|wt|ipw')}|.*wgt.*|w|n|count|freq|frequency"
-    ID = _ID
-    INDEX = rf"{_ID}|(.*_)?(index|idx|k?fold)|row|unnamed_\d+|index_level_\d+|split|seed|epoch"
+    ID = r"(.*_)?(id|uuid)"
+    INDEX = rf"{ID}|(.*_)?(index|idx|k?fold)|row|unnamed_\d+|index_level_\d+|split|seed|epoch"
 
 
 def plain_name(name: str) -> str:
@@ -195,18 +195,35 @@ class Columns:
 
     def read_labels(self, table: Table, piece: Piece) -> Labels:
         """Return a piece's labels, if these columns hold labels or are one-hot."""
-        parts = (encode(piece.column(name), f"Column {quoted(name)}") for name in self.names)
         if not self.heads:
-            return next(parts)
+            return encode(piece.column(self.stem), f"Column {quoted(self.stem)}")
         if self.is_list:
             marks = np.nan_to_num(self.read(table, piece))
         else:
+            parts = (Columns.of(name).read_labels(table, piece) for name in self.names)
             marks = np.stack([each.lookup(_zero_or_one) for each in parts], axis=1)
         return from_one_hot(marks, self.heads, lambda row: piece.place(row, str(self)))
 
 
 def _zero_or_one(cell: str) -> int | None:
     return {1: 1, -1: 0}.get(usual_sign(cell)) if class_of(cell) else 0
+
+
+def name_patterns(names: list[str]) -> list[Columns]:
+    """Return the sets of columns whose names start or end in the same way."""
+    groups: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for name in names:
+        for affix in () if is_nameless(name) else affixes(name):
+            groups[affix].append(name)
+    found: dict[tuple[str, ...], Columns] = {}
+    for (start, end), members in sorted(groups.items(), key=lambda each: -len("".join(each[0]))):
+        heads = {name: name[len(start) : len(name) - len(end)] for name in members}
+        numbered = [name for name in members if heads[name].isdecimal()]
+        if len(numbered) >= max(2, len(members) - 2):  # as beside prob_max or pred_class
+            members = sorted(numbered, key=natural_order)
+        if len(key := tuple(members)) > 1:
+            found.setdefault(key, Columns(key, tuple(heads[n] for n in key), f"{start}*{end}"))
+    return list(found.values())
 
 
 def find_column(table: Table, wanted: str) -> str | None:
@@ -234,7 +251,7 @@ def list_column(table: Table, name: str) -> Columns | None:
     """Return a column as a score for each class, if its cells are lists or name their classes."""
     if name in table.arrays:
         return Columns((name,), counted(table.arrays[name].shape[1]))
-    cells = [cell for cell in table.sample(name) if not is_missing(cell)]
+    cells = [cell for cell in table.samples[name] if not is_missing(cell)]
     if not any(map(is_list, cells[:5])):
         return None
     if (length := list_length(cells)) > 1:

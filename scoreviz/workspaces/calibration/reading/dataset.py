@@ -1,12 +1,14 @@
 """Turns scores and labels into a Dataset, by the same rules for files and for arrays."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import polars as pl
+from numpy.typing import ArrayLike, NDArray
 
 from scoreviz.core.errors import InputError, NeedsChoice, quoted, quoted_list
 from scoreviz.model.calibration.dataset import (
@@ -19,24 +21,29 @@ from scoreviz.model.calibration.dataset import (
     row_blocks,
 )
 from scoreviz.model.functions import Floats
+from scoreviz.tables.cells import is_missing
+from scoreviz.tables.table import MOST_ROWS
+from scoreviz.workspaces.calibration.reading.columns import class_parts, class_scores, keys_in_order
 from scoreviz.workspaces.calibration.reading.labels import (
+    FEWEST_ROWS,
     MOST_CLASSES,
     NO_CLASS,
     Labels,
     class_of,
     classes_of,
+    counted,
+    encode,
     finder,
+    from_one_hot,
     match_columns,
     positive_class,
     usual_sign,
 )
+from scoreviz.workspaces.calibration.scene import split_names
 
 LARGEST_SCORE = 1e100
 MOST_SCORES = 100_000_000
-UNIT_RANGE = (-ROUNDING, 1 + ROUNDING)
-CONFIDENCE_RULE = "is not a confidence from 0 to 1"
 _MOST_WITH_STRAYS = 4  # labels that could be two classes and some to leave out
-_FEWEST_TO_DOUBT = 20  # rows; fewer logits could be all positive or whole by chance
 _NEARLY_ALL = 0.95
 _FRACTION = re.compile(r"0?[.,]\d+|\d[.,]\d+e-\d+")
 
@@ -91,7 +98,7 @@ def check_size(rows: int, classes: int) -> None:
 
 
 def refuse_outside(
-    values: Scores, low: float, high: float, place_of: Callable[[int], str], rule: str
+    values: Scores, place_of: Callable[[int], str], rule: str, low: float, high: float
 ) -> None:
     """Raise InputError, with its place and the `rule`, at the first value outside the limits."""
     for rows in row_blocks(values):
@@ -101,29 +108,28 @@ def refuse_outside(
             raise InputError(f"{place_of(rows.start + int(index[0]))}: '{cell:g}' {rule}.")
 
 
+_require_unit = partial(refuse_outside, low=-ROUNDING, high=1 + ROUNDING)
+require_confidence = partial(_require_unit, rule="is not a confidence from 0 to 1")
+
+
 def _check_numbers(inputs: Inputs) -> None:
     scores, place = inputs.scores, partial(inputs.place, "scores")
     if inputs.predicted:
-        refuse_outside(scores, *UNIT_RANGE, place, CONFIDENCE_RULE)
-    if inputs.weights is not None:
+        require_confidence(scores, place)
+    if (weights := inputs.weights) is not None:
         rule = f"is not a weight from 0 to {LARGEST_SCORE:g}"
-        refuse_outside(
-            inputs.weights, 0, LARGEST_SCORE, partial(inputs.place, "sample_weight"), rule
-        )
+        refuse_outside(weights, partial(inputs.place, "sample_weight"), rule, 0, LARGEST_SCORE)
     for rows in row_blocks(scores) if scores.itemsize > 4 else ():
-        for index in np.argwhere(
-            (np.abs(scores[rows]) > LARGEST_SCORE) & np.isfinite(scores[rows])
-        ):
+        sizes = np.abs(scores[rows])
+        for index in np.argwhere((sizes > LARGEST_SCORE) & (sizes < np.inf)):
             raise InputError(f"{place(rows.start + int(index[0]))}: a score is beyond ±1e100.")
     if scores.ndim == 2:  # a few bad cells would make probabilities pass for logits
         sample = scores[next(row_blocks(scores))]
         usual = sample[~(np.abs(sample - 0.5) > 0.5 + ROUNDING).any(axis=1)]
-        is_nearly_all = len(usual) >= max(_NEARLY_ALL * len(sample), _FEWEST_TO_DOUBT)
-        has_stray_infinity = np.isinf(sample).any() and are_probabilities(
-            sample[np.isfinite(sample)]
-        )
-        if (is_nearly_all and are_distributions(usual)) or (has_stray_infinity and len(usual)):
-            refuse_outside(scores, *UNIT_RANGE, place, "is no probability, as the other scores are")
+        is_nearly_all = len(usual) >= max(_NEARLY_ALL * len(sample), FEWEST_ROWS)
+        has_infinity = np.isinf(sample).any() and are_probabilities(sample[np.isfinite(sample)])
+        if (is_nearly_all and are_distributions(usual)) or (has_infinity and len(usual)):
+            _require_unit(scores, place, "is no probability, as the other scores are")
 
 
 def _count(rows: int) -> str:
@@ -181,8 +187,8 @@ def _of_confidence(dataset: Dataset, inputs: Inputs) -> Dataset:
     said = classes_of(inputs.predicted.spellings, inputs.skip_labels)
     strangers = [name for name in said if find(name) is None]
     predicted = inputs.predicted.places(classes)
-    is_missing = inputs.predicted.lookup(lambda label: 0 if class_of(label) else None) == NO_CLASS
-    if 2 * np.count_nonzero(predicted != NO_CLASS) < np.count_nonzero(~is_missing):
+    is_blank = inputs.predicted.lookup(lambda label: 0 if class_of(label) else None) == NO_CLASS
+    if 2 * np.count_nonzero(predicted != NO_CLASS) < np.count_nonzero(~is_blank):
         raise InputError(
             f"The predicted classes are {quoted_list(said)}, but the labels are "
             f"{quoted_list(classes)}. Both must name the classes in the same way."
@@ -197,7 +203,7 @@ def _of_confidence(dataset: Dataset, inputs: Inputs) -> Dataset:
             f"{quoted(str(inputs.positive))} when another of {len(classes):,} classes is "
             "predicted. Leave out the positive class, or the predicted one."
         )
-    view = dataset.top_class(np.where(is_missing, np.nan, dataset.scores), predicted)
+    view = dataset.top_class(np.where(is_blank, np.nan, dataset.scores), predicted)
     note = f"No row is labelled {quoted_list(strangers)}, though that is predicted."
     return replace(view, notes=(note,) if strangers else ())
 
@@ -212,9 +218,7 @@ def of_positive_class(confidence: Scores, predicted: Labels, classes: Sequence[s
             f"{quoted_list(named)}{' and one other class' * (len(named) == 1)}."
         )
     positive = class_of(classes[1])
-    sides = predicted.lookup(
-        lambda each: int(name == positive) if (name := class_of(each)) else None
-    )
+    sides = predicted.lookup(lambda each: class_of(each) == positive if class_of(each) else None)
     return np.where(sides == NO_CLASS, np.nan, np.where(sides == 1, confidence, 1 - confidence))
 
 
@@ -234,18 +238,16 @@ def _of_columns(inputs: Inputs) -> tuple[Dataset, NDArray[np.bool_]]:
         *(scores, labels, inputs.heads, inputs.classes, inputs.skip_labels),
         may_be_sorted=inputs.from_python,
     )
-    y, names, notes = dataset.y, dataset.class_names, dataset.notes
-    if modelled := [each for each in inputs.skip_labels if finder(names)(each) is not None]:
-        notes += (
-            f"The model still gives {quoted_list(modelled)} a share, which now looks too high.",
-        )
-    if len(scores) >= _FEWEST_TO_DOUBT and not is_of_one and always_fall(scores[:10_000]):
-        notes += (
-            "The scores fall from left to right in every row. If they were sorted, the columns are "
-            "not classes: check the first as the confidence in the predicted class.",
-        )
+    y, names, notes = dataset.y, dataset.class_names, [*dataset.notes]
+    if modelled := quoted_list([k for k in inputs.skip_labels if finder(names)(k) is not None]):
+        notes.append(f"The model still gives {modelled} a share, which now looks too high.")
     if not is_of_one:
-        return replace(dataset, notes=notes), y != NO_CLASS
+        if len(scores) >= FEWEST_ROWS and always_fall(scores[:10_000]):
+            notes.append(
+                "The scores fall from left to right in every row. If they were sorted, the columns "
+                "are not classes: check the first as the confidence in the predicted class."
+            )
+        return replace(dataset, notes=tuple(notes)), y != NO_CLASS
     if wanted is None:  # either of two classes gives the same verdict
         column = int(usual_sign(names[0]) <= usual_sign(names[1]))
     elif finder(names)(str(wanted)) is None and class_of(wanted) in classes_of(labels.spellings):
@@ -254,10 +256,9 @@ def _of_columns(inputs: Inputs) -> tuple[Dataset, NDArray[np.bool_]]:
     else:
         column = names.index(positive_class(names, wanted) or "")
     view = dataset.against_rest(column)
-    notes = (*_against_rest_note(names[column], names), *notes)
     if view.from_logits and len(names) > 2:
-        notes += (f"The score of {quoted(names[column])} is its log-odds under softmax.",)
-    return replace(view, notes=notes), y != NO_CLASS
+        notes.append(f"The score of {quoted(names[column])} is its log-odds under softmax.")
+    return replace(view, notes=(*_against_rest_note(names[column], names), *notes)), y != NO_CLASS
 
 
 def always_fall(scores: Scores) -> bool:
@@ -316,7 +317,7 @@ def _clipped(dataset: Dataset) -> Dataset:
 def require_map(dataset: Dataset) -> None:
     """Ask for the map in use if the scores are neither probabilities nor like log-odds."""
     scores = dataset.scores
-    if not dataset.is_binary or dataset.from_logits or len(scores) < _FEWEST_TO_DOUBT:
+    if not dataset.is_binary or dataset.from_logits or len(scores) < FEWEST_ROWS:
         return
     low, high = float(scores.min()), float(scores.max())
     if low >= 0 and high <= 1:
@@ -338,3 +339,119 @@ def require_map(dataset: Dataset) -> None:
         f"only rank{', or that they are percentages' if are_percentages else ''}.",
         using=["none", *["identity:scale=0.01"] * are_percentages, "logistic"],
     )
+
+
+def dataset_of_arrays(
+    scores: ArrayLike,
+    labels: ArrayLike,
+    positive: object = None,
+    sample_weight: ArrayLike | None = None,
+    classes: Iterable[object] | None = None,
+    predicted: ArrayLike | None = None,
+    skip_labels: Any = (),
+) -> Dataset:
+    """Return the Dataset for the arguments of `check_scores`."""
+    values, names = score_array(scores)
+    if values.ndim > 2:
+        raise InputError(
+            f"scores must hold one row an example, but has shape {values.shape}. If its last axis "
+            f"is the classes, pass scores.reshape(-1, {values.shape[-1]}) and labels.ravel()."
+        )
+    values = _by_row(values, "scores", 2, values)
+    if not values.size:
+        raise InputError("No row has both a score and a label.")
+    check_size(len(values), values[0].size)
+    if values.ndim == 2 and predicted is not None:
+        raise InputError("With predicted=, scores must hold one confidence a row.")
+    if values.ndim == 1 and classes is not None:
+        raise InputError("With classes=, scores must have a column for each class.")
+    if not isinstance(classes, Iterable | None):
+        raise InputError(f"classes must be a list of labels, not {quoted(classes)}.")
+    classes = split_names(classes) if isinstance(classes, str) else classes
+    y, weights = _labels(labels, "labels", values), None
+    if sample_weight is not None:
+        weights = _by_row(score_array(sample_weight, "sample_weight")[0], "weights", 1, values)
+    inputs = Inputs(
+        scores=np.asarray(values, float) if values.ndim == 1 else values,
+        labels=y,
+        place="{}[{}]".format,
+        heads=class_parts(names, classes_of(y.spellings)) if names else counted(values[0].size),
+        classes=None if classes is None else [str(each) for each in classes],
+        positive=positive,
+        predicted=None if predicted is None else _labels(predicted, "predicted classes", values),
+        weights=None if weights is None else np.asarray(weights, float),
+        skip_labels=[str(k) for k in ([skip_labels] if np.isscalar(skip_labels) else skip_labels)],
+        from_python=True,
+    )
+    return make_dataset(inputs)
+
+
+def score_array(scores: ArrayLike, name: str = "scores") -> tuple[Scores, list[str]]:
+    """Return scores of any shape as floats, with NaN where missing, and their columns' names.
+
+    A row may also be {class: score}, or Hugging Face's list of labels and scores. An array of
+    floats is not copied.
+    """
+    given, names = _as_array(scores, name), _column_names(scores)
+    if given.ndim and given.size and isinstance(given.flat[0], dict):
+        rows = [class_scores(row) or {} for row in given.tolist()]
+        names = list(keys_in_order(rows))
+        if not names or any(len(row) < len(names) for row in rows):
+            raise InputError("Each row of scores must give every class's label and score.")
+        given = np.array([[row[key] for key in names] for row in rows])
+    if given.dtype.kind in "biuf":
+        return given if given.dtype.kind == "f" else given.astype(float), names
+    numbers = np.empty(given.shape)
+    for place, value in np.ndenumerate(given.astype(object)):
+        try:
+            numbers[place] = np.nan if is_missing(str(value)) else float(value)
+        except (TypeError, ValueError, OverflowError):
+            problem = f"{name}{list(place) or ''} is {quoted(value)}, not a number"
+            raise InputError(f"{name} must be an array of numbers, but {problem}.") from None
+    return numbers, names
+
+
+def _as_array(values: ArrayLike, name: str) -> NDArray[Any]:
+    try:  # in a list, a masked value is None
+        array = np.asarray(values.tolist() if isinstance(values, np.ma.MaskedArray) else values)
+    except (RuntimeError, TypeError):  # a tensor with gradients, on a GPU or in bfloat16
+        if not hasattr(values, "tolist"):
+            raise InputError(f"{name} cannot be read as an array.") from None
+        array = np.asarray(values.tolist())
+    except ValueError:
+        raise InputError(f"{name} must hold one value a row, or as many in every row.") from None
+    if array.dtype == object and array.ndim == 1 and len(array) and np.ndim(array[0]) == 1:
+        return _as_array(array.tolist(), name)  # a column of lists
+    return array
+
+
+def _column_names(values: object) -> list[str]:
+    return [str(name) for name in getattr(values, "column_names", getattr(values, "columns", ()))]
+
+
+def _by_row(array: NDArray[Any], name: str, most_axes: int, scores: Scores) -> NDArray[Any]:
+    """Return an array that has a row for each row of scores, with a single column as a vector."""
+    array = array[:, 0] if array.shape[1:] == (1,) else array
+    if not 1 <= array.ndim <= most_axes:
+        raise InputError(f"{name} must hold one value a row, but has shape {array.shape}.")
+    if len(array) > MOST_ROWS:
+        raise InputError(f"There are {len(array):,} {name}, and the limit is {MOST_ROWS:,}.")
+    if len(array) != len(scores):
+        is_turned = scores.shape[1:] == array.shape[:1]
+        raise InputError(
+            f"There are {len(scores):,} scores but {len(array):,} {name}."
+            + (" Each row of scores must be one example's: pass scores.T." if is_turned else "")
+        )
+    return array
+
+
+def _labels(values: ArrayLike, name: str, scores: Scores) -> Labels:
+    given, names = _by_row(_as_array(values, name), name, 2, scores), _column_names(values)
+    if given.ndim == 2:
+        heads = class_parts(names) if names else counted(given.shape[1])
+        return from_one_hot(given, heads, lambda row: f"{name}[{row}]")
+    if given.dtype.kind in "biuf":
+        native = given.dtype.newbyteorder("=") if given.dtype != np.longdouble else float
+        return encode(pl.Series(given.astype(native, copy=False)), name)
+    texts = [None if each is None else str(each) for each in given.tolist()]
+    return encode(pl.Series(texts, dtype=pl.String), name)

@@ -12,10 +12,12 @@ from scipy.optimize import linear_sum_assignment
 
 from scoreviz.core.errors import InputError, NeedsChoice, quoted, quoted_list
 from scoreviz.model.calibration.dataset import Dataset, Indices, Scores
+from scoreviz.tables.table import NOT_PLAIN
 from scoreviz.workspaces.calibration.scene import joined_names
 
 MOST_CLASSES = 50_000
 NO_CLASS = -1
+FEWEST_ROWS = 20  # with fewer, any pattern in the scores or labels may be chance
 
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n", "?", "."}
 _POSITIVE = {"1", "true", "t", "yes", "y", "positive", "pos", "+", "wahr", "vrai", "ja", "oui"}
@@ -26,7 +28,6 @@ _FEW_SPELLINGS = 4  # up to which comparing with each is quicker than a hash tab
 _IGNORED = "-100"  # PyTorch's label for a row that has none
 _SAMPLE_CELLS = 2_000_000
 _SAMPLE_ROWS = 20_000
-_FEWEST_ROWS = 20
 _MOST_TO_REORDER = 1000  # classes; the work grows with their cube
 _STANDARD_ERRORS = 4  # by which another order must fit better
 _SAY_WHICH = "Say which label each column is for, in the columns' order."
@@ -131,7 +132,7 @@ def is_plain(cells: pl.Series) -> bool:
 def encode(cells: pl.Series, name: str) -> Labels:
     """Encode a column of any plain type. `name` is what a message calls it."""
     if not is_plain(cells):
-        raise InputError(f"{name} holds neither plain numbers nor text.")
+        raise InputError(f"{name} {NOT_PLAIN}")
     distinct = cells.unique(maintain_order=True)
     if len(distinct) > MOST_CLASSES:
         raise InputError(f"{name} has too many different values to hold classes.")
@@ -165,6 +166,12 @@ def from_one_hot(
     for row in np.flatnonzero((ones.sum(axis=1) > 1) | ~(ones | (marks == 0)).all(axis=1))[:1]:
         raise InputError(f"{place_of(int(row))}: a one-hot label must be one 1 among zeros.")
     return Labels([*classes, ""], np.where(ones.any(axis=1), ones.argmax(axis=1), len(classes)))
+
+
+def places_of(wanted: Sequence[str], given: Sequence[str]) -> list[int]:
+    """Return the place among `given` of each of `wanted`, or nothing if one is not there."""
+    places = [place for place in map(finder(given), wanted) if place is not None]
+    return places if len(set(places)) == len(wanted) else []
 
 
 def counted(count: int) -> tuple[str, ...]:
@@ -280,7 +287,7 @@ def _better_order(scores: Scores, y: Indices, standard_errors: float) -> list[in
     width = scores.shape[1]
     step = max(len(y) // min(_SAMPLE_ROWS, _SAMPLE_CELLS // width), 1)
     rows = np.flatnonzero(y[::step] != NO_CLASS) * step
-    if len(rows) < _FEWEST_ROWS or width > _MOST_TO_REORDER:
+    if len(rows) < FEWEST_ROWS or width > _MOST_TO_REORDER:
         return []
     sample, labels = np.array(scores[rows], float), y[rows]
     if not (finite := np.isfinite(sample)).any():

@@ -1,37 +1,253 @@
 """Which columns hold the label, the scores, the predicted class and the weights.
 
-A role is taken when a well-known name, or the lack of any rival, settles it. Otherwise the user is
-asked. The manual's page on columns has the rule as a table.
+A `Survey` finds what kind of cells each column holds. A role is then taken when a well-known name,
+or the lack of any rival, settles it. Otherwise the user is asked. The manual's page on columns has
+the rule as a table.
 """
 
-from collections.abc import Sequence
-from itertools import chain
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain, groupby, pairwise
 
 import numpy as np
+import polars as pl
 
-from scoreviz.core.errors import NeedsChoice, quoted, quoted_list
+from scoreviz.core.errors import InputError, NeedsChoice, quoted, quoted_list
+from scoreviz.core.progress import Progress
 from scoreviz.model.calibration.dataset import (
     ROUNDING,
+    Scores,
     are_distributions,
     are_probabilities,
 )
+from scoreviz.tables.cells import as_numbers, is_missing, is_number
+from scoreviz.tables.table import Piece, Table
 from scoreviz.workspaces.calibration.reading.columns import (
     Called,
     Columns,
+    class_parts,
     count_named,
+    find_column,
+    is_nameless,
+    list_column,
+    name_patterns,
+    named_column,
+    natural_order,
     plain_name,
     says,
 )
 from scoreviz.workspaces.calibration.reading.dataset import always_fall
 from scoreviz.workspaces.calibration.reading.labels import (
+    FEWEST_ROWS,
+    MOST_CLASSES,
     are_whole_numbers,
+    classes_of,
+    finder,
     have_usual_names,
+    is_plain,
+    usual_sign,
 )
-from scoreviz.workspaces.calibration.reading.survey import Survey, Taken
-from scoreviz.workspaces.calibration.scene import NO_COLUMN, joined_names
+from scoreviz.workspaces.calibration.scene import NO_COLUMN, joined_names, split_names
 
-_FEWEST_ROWS = 20  # with fewer, a pattern may be chance
+_SAMPLE_ROWS = (100, 2000)  # the fewest and the most
+_SAMPLE_CELLS = 200_000
+_GAME_RESULTS = {"0", "0.5", "0,5", "1"}
 _SIGMOID_OF_ONE = 0.74  # a sigmoid applied twice gives scores from 0.5 up to this
+
+Taken = Collection[str | None]
+
+
+class Survey:
+    """The kinds of a table's columns, judged from rows spread over its first piece.
+
+    Attributes
+    ----------
+    numbers : dict
+        The sampled values of each column of numbers, with NaN where a cell is missing or bad.
+    fractional : list of str
+        The columns of numbers that are not all whole.
+    discrete : list of str
+        The columns that could hold classes: words, whole numbers, or the 0, ½ and 1 of games.
+    indices : set of str
+        The columns that only number or group the rows.
+    lists : list of Columns
+        The columns that hold several scores in each cell.
+    """
+
+    def __init__(self, table: Table, progress: Progress, *, is_of_labels: bool = False) -> None:
+        if (first := table.first_piece()) is None or not (is_of_labels or table.has_numbers):
+            raise InputError(f"No {'label' if is_of_labels else 'column of numbers'} was found.")
+        self.table, self._progress, self._first = table, progress, first
+        size = int(np.clip(_SAMPLE_CELLS // len(table.names), *_SAMPLE_ROWS))
+        step = -(-len(first.cells) // size)
+        self.sample = Piece(first.cells[::step], first.row_numbers[::step])
+        self.lists = [found for name in table.names if (found := list_column(table, name))]
+        plain = [name for name in table.names if all(name not in e.names for e in self.lists)]
+        self.indices = set(filter(self._is_index, plain))
+        self.numbers = {name: self._numbers(name) for name in filter(self._is_numeric, plain)}
+        self.fractional = [n for n, x in self.numbers.items() if (x[np.isfinite(x)] % 1).any()]
+        self.discrete = [n for n in plain if n not in self.indices and self._is_discrete(n)]
+        self.patterns = name_patterns(plain)
+
+    def _is_numeric(self, name: str) -> bool:
+        cells = [cell for cell in self.table.samples[name][:30] if not is_missing(cell)]
+        cells = cells or [str(cell) for cell in self.sample.column(name).drop_nulls()[:30]]
+        return 2 * sum(map(is_number, cells)) > len(cells)
+
+    def _numbers(self, name: str) -> Scores:
+        with suppress(InputError):  # a bad cell is named if the column is read
+            return self.table.numbers(self.sample, name)
+        cells = self.sample.column(name).cast(pl.String).str.replace(",", ".")
+        return as_numbers(cells, ".")[0].to_numpy()
+
+    def _is_index(self, name: str) -> bool:
+        cells = self.table.samples[name]
+        fewest = 30 if says(name, Called.LABEL) else 3  # a few labels may count up by chance
+        if len(cells) < fewest or not all(re.fullmatch("[0-9]{1,18}", cell) for cell in cells):
+            return says(name, Called.INDEX)
+        is_unnamed_first = name == "column 1" and len(set(cells)) == len(cells)
+        counts_up = np.mean(np.diff(list(map(int, cells))) == 1).item() > 0.9
+        return is_unnamed_first or counts_up or says(name, Called.INDEX)
+
+    def _is_discrete(self, name: str) -> bool:
+        if name not in self.fractional:
+            return is_plain(self.sample.column(name))
+        values = _values(self.sample, name)
+        return len(values) < 8 and {*classes_of(values)} <= _GAME_RESULTS
+
+    def distinct(self, name: str) -> int:
+        """Count a column's distinct values among the sampled rows."""
+        return self.sample.column(name).drop_nulls().n_unique()
+
+    def scores(self, columns: Columns) -> Scores:
+        """Return the sampled rows' scores, with NaN where a cell is missing or bad."""
+        if not columns.minus and all(name in self.numbers for name in columns.names):
+            found = np.stack([self.numbers[name] for name in columns.names], axis=1)
+            return found if columns.heads else found[:, 0]
+        with suppress(InputError):
+            return columns.read(self.table, self.sample)
+        return np.full((len(self.sample.cells), len(columns.heads) or 1), np.nan)
+
+    def is_in_unit(self, name: str) -> bool:
+        values = self.numbers.get(name)
+        return values is not None and are_probabilities(values[np.isfinite(values)])
+
+    def is_one_hot(self, columns: Columns) -> bool:
+        with suppress(InputError):
+            codes = columns.read_labels(self.table, self.sample).codes
+            return bool(2 * np.count_nonzero(codes == len(columns.heads)) < len(codes))
+        return False
+
+    @property
+    def widest(self) -> int:
+        """The most classes that could each have a score."""
+        return max([len(self.fractional), *(len(each.heads) for each in self.lists)])
+
+    def classes(self, name: str, skip: Sequence[str] = (), *, complete: bool = False) -> list[str]:
+        """Return a column's classes: in all rows if `complete`, since a sorted file misleads."""
+        if complete and name in self.discrete and self._first.done < 1:
+            return classes_of(self._all_values[name], skip)
+        return classes_of(_values(self._first, name), skip)
+
+    @cached_property
+    def _all_values(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {name: set() for name in self.discrete}
+        for piece in self.table.pieces(self._progress):
+            for name, seen in found.items():
+                seen.update(_values(piece, name) if len(seen) <= MOST_CLASSES else ())
+        return found
+
+    def sets(self, classes: Sequence[str], taken: Taken) -> list[Columns]:
+        """Return each set of columns, but those `taken`, that could be a score for each class."""
+        free = [name for name in self.numbers if name not in taken and name not in self.indices]
+        found = [self._for_classes(each, classes, free) for each in self.patterns]
+        found += [Columns.of(*each, classes=classes) for each in self._neighbours(classes, free)]
+        fractional = set(self.fractional)
+        found = [each for each in found if each.heads and fractional.intersection(each.names)]
+        found = list({frozenset(each.names): each for each in reversed(found)}.values())[::-1]
+        lists = [self._for_classes(e, classes, ()) for e in self.lists if e.stem not in taken]
+        return [*lists, *found]
+
+    def _for_classes(
+        self, found: Columns, classes: Sequence[str], free: Collection[str]
+    ) -> Columns:
+        """Return a set with the heads that the labels spell, and without a summary like p_max."""
+        if found.is_list:
+            return replace(found, heads=class_parts(found.keys, classes)) if found.keys else found
+        find, free = finder(classes), set(free)
+        kept = tuple(
+            name
+            for name, head in zip(found.names, found.heads, strict=True)
+            if name in free
+            if find(head) is not None
+            or head.isdecimal()
+            or (name in self.fractional and not says(head, Called.SUMMARY))
+        )
+        return replace(found, names=kept, heads=class_parts(kept, classes) if kept[1:] else ())
+
+    def _neighbours(self, classes: Sequence[str], free: list[str]) -> Iterator[list[str]]:
+        """Yield the columns that are named as classes, that have no names, or that add up to 1."""
+        find = finder(classes)
+        nameless = [k for k, n in enumerate(free) if is_nameless(n) and n in self.fractional]
+        yield free[nameless[0] : nameless[-1] + 1] if nameless else []
+        numbered = [name for name in free if are_whole_numbers([name])]
+        named = [name for name in free if find(name) is not None]
+        is_score = {*named, *self.fractional}.intersection(free).__contains__
+        for names in (list(run) for ok, run in groupby(self.table.names, is_score) if ok):
+            inside = [k for k, name in enumerate(names) if name in named]
+            # A gap is a class with no row, and then the columns beyond may be such classes too.
+            if inside and inside[-1] - inside[0] >= len(named) == len(inside) and not numbered:
+                yield names
+        yield numbered or named
+        for names in (list(run) for in_unit, run in groupby(free, self.is_in_unit) if in_unit):
+            # One more column in [0, 1], such as the confidence, may adjoin.
+            for each in names, names[1:], names[:-1]:
+                if each[1:] and are_distributions(self.scores(Columns.of(*each))):
+                    yield each
+
+    def differences(self) -> list[str]:
+        """Return B-A, as `--score` takes it, for neighbours that could be a pair of logits."""
+        signed = [name for name in self.fractional if (self.numbers[name] < 0).any()]
+        pairs = (
+            sorted(two, key=lambda n: usual_sign(n.split("_")[-1])) for two in pairwise(signed)
+        )
+        return [f"{second}-{first}" for first, second in pairs]
+
+    def named(self, wanted: str, classes: Sequence[str] = ()) -> Columns:
+        """Return what `--score` names: a column, a difference, a pattern or several columns."""
+        if name := find_column(self.table, wanted):
+            found = next((each for each in self.lists if each.stem == name), None)
+            return self._for_classes(found, classes, ()) if found else Columns.of(name)
+        for dash in re.finditer("[-−]", wanted):
+            first = find_column(self.table, wanted[: dash.start()])
+            if first and (second := find_column(self.table, wanted[dash.end() :])):
+                return Columns((first,), minus=second)
+        spellings = {f"{wanted}{end}".casefold() for end in ("", "[*]", ".*")}
+        for found in self.patterns:
+            if found.pattern.casefold() in spellings:
+                scores = self._for_classes(found, classes, self.numbers)
+                return scores if scores.heads else found
+        names = [name for each in split_names(wanted) or [""] for name in self._matching(each)]
+        if len(set(names)) < len(names):
+            raise InputError("The same column is used twice. Each class needs its own.")
+        return Columns.of(*names, classes=classes)
+
+    def _matching(self, typed: str) -> list[str]:
+        start, star, end = typed.casefold().partition("*")
+        if not star or find_column(self.table, typed):
+            return [named_column(self.table, typed)]
+        pattern = re.compile(f"{re.escape(start)}.*{re.escape(end)}")
+        if len(found := [name for name in self.numbers if pattern.fullmatch(name.casefold())]) < 2:
+            raise InputError(f"{quoted(typed)} matches fewer than two columns of numbers.")
+        return sorted(found, key=natural_order) if are_whole_numbers(class_parts(found)) else found
+
+
+def _values(piece: Piece, name: str) -> list[str]:
+    distinct = piece.column(name).drop_nulls().unique().head(MOST_CLASSES + 1)
+    return distinct.cast(pl.String).to_list()
 
 
 def find_label(survey: Survey, widest: int, taken: Taken, skip: Sequence[str]) -> Columns:
@@ -50,7 +266,7 @@ def find_label(survey: Survey, widest: int, taken: Taken, skip: Sequence[str]) -
         known = [n for n in survey.fractional if says(n, Called.LABEL) and n not in taken]
     rows = len(survey.sample.cells)
     # A label may have a stray third value, and a feature must not then win by default.
-    most = max(3, widest) if rows >= _FEWEST_ROWS else 2
+    most = max(3, widest) if rows >= FEWEST_ROWS else 2
     rivals = [
         name
         for name in free
@@ -86,7 +302,7 @@ def _may_be_label(name: str) -> bool:
 
 def _is_prediction(survey: Survey, name: str, score: Columns | None = None) -> bool:
     """Return whether a column is just the scores' top class, or a score cut at a threshold."""
-    if len(survey.sample.cells) < 2 * _FEWEST_ROWS or name not in survey.discrete:
+    if len(survey.sample.cells) < 2 * FEWEST_ROWS or name not in survey.discrete:
         return False
     classes = survey.classes(name)
     y = Columns.of(name).read_labels(survey.table, survey.sample).places(classes)
@@ -174,25 +390,23 @@ def _is_well_known(found: Columns, classes: Sequence[str]) -> bool:
 
 def fitting_sets(survey: Survey, classes: Sequence[str], taken: Taken) -> list[Columns]:
     """Return the sets of columns that could be a score for each of these classes."""
-    found = [each for each in survey.sets(classes, taken) if _fits(survey, each, classes)]
-
-    def rank(each: Columns) -> tuple[bool, bool, int]:
-        return (
+    ranks = {
+        each: (
             are_distributions(survey.scores(each)),
             _is_well_known(each, classes),
             len(each.names),
         )
-
-    def is_outranked(each: Columns) -> bool:
-        return any(rank(o) > rank(each) for o in found if {*o.names} & {*each.names})
-
-    return [each for each in found if not is_outranked(each)]
+        for each in survey.sets(classes, taken)
+        if _fits(survey, each, classes)
+    }
+    # Of sets that share a column, only the best are offered.
+    return [e for e in ranks if all(ranks[o] <= ranks[e] for o in ranks if {*o.names} & {*e.names})]
 
 
 def _fits(survey: Survey, found: Columns, classes: Sequence[str]) -> bool:
     scores, width, count = survey.scores(found), len(found.heads), len(classes)
     is_known, is_array = _is_well_known(found, classes), found.parts[0].endswith("]")
-    if width > 2 and len(scores) >= _FEWEST_ROWS and always_fall(scores):
+    if width > 2 and len(scores) >= FEWEST_ROWS and always_fall(scores):
         return False
     if found.keys or are_distributions(scores):
         return is_known or not np.isin(scores, (0, 1)).all()
@@ -217,7 +431,7 @@ def find_predicted(
     if score.heads or len(classes) < 2 or says(label, Called.CORRECT):
         return None
     values = survey.scores(score)
-    if not (is_called_so or survey.is_in_unit(name)) or (is_binary and len(values) < _FEWEST_ROWS):
+    if not (is_called_so or survey.is_in_unit(name)) or (is_binary and len(values) < FEWEST_ROWS):
         return None
     alike = [
         each

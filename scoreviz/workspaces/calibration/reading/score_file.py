@@ -1,5 +1,6 @@
 """A score file on its way to a verdict, for the command line, lessons and the window alike."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError, NeedsChoice, quoted
 from scoreviz.core.progress import Progress
 from scoreviz.model.calibration.calibrate import AnyCalibration, calibrate
-from scoreviz.model.calibration.dataset import Dataset, Scores
+from scoreviz.model.calibration.dataset import Dataset
 from scoreviz.tables.files import open_table
 from scoreviz.tables.table import Table
 from scoreviz.workspaces.calibration.reading import roles
@@ -30,44 +31,30 @@ from scoreviz.workspaces.calibration.reading.dataset import (
     require_map,
 )
 from scoreviz.workspaces.calibration.reading.labels import Labels, concatenated, finder
-from scoreviz.workspaces.calibration.reading.survey import Survey
-from scoreviz.workspaces.calibration.scene import Source, split_names
+from scoreviz.workspaces.calibration.reading.roles import Survey
+from scoreviz.workspaces.calibration.scene import Source, joined_names, split_names
+from scoreviz.workspaces.calibration.score_map import Applier, ScoreMap, check_destination
 
 
 class ScoreFile:
-    """Reads a table as its Source says. What it has settled stays, so a question can show it.
+    """Reads a table as its Source says. What it has settled stays, so a question can show it."""
 
-    Attributes
-    ----------
-    source : Source
-        The user's choices, with the roles that were worked out filled in.
-    label_table : Table
-        The table with the labels, which is `table` unless they have a file of their own.
-    scores, label : Columns or None
-        These roles, once they are settled. `weights` and `predicted` are names of columns.
-    classes : tuple of str
-        The label's classes.
-    score_options : list of str
-        The sets and differences of columns that could be the score, as `--score` takes them.
-    dataset, calibration
-        The results of `read` and of `check`.
-    """
-
-    dataset: Dataset
-    calibration: AnyCalibration
+    source: Source  # the user's choices, with the roles that were worked out filled in
+    label_table: Table  # which is `table`, unless the labels have a file of their own
+    scores: Columns | None = None  # this and the other roles, once they are settled
+    label: Columns | None = None
+    weights: str | None = None
+    predicted: str | None = None
+    classes: Sequence[str] = ()  # of the label
+    score_options: Sequence[str] = ()  # all that `--score` could be
+    dataset: Dataset  # the result of `read`
+    calibration: AnyCalibration  # the result of `check`
 
     def __init__(self, source: Source, progress: Progress, table: Table | None = None) -> None:
         """Open the file, unless its `table` is at hand."""
-        self.source = source
-        self.table = table or open_table(source.path, progress, source.sheet, source.separator)
-        self.label_table = self.table
-        self.scores: Columns | None = None
-        self.label: Columns | None = None
-        self.weights: str | None = None
-        self.predicted: str | None = None
-        self.classes: tuple[str, ...] = ()
-        self.score_options: list[str] = []
-        self._notes, self._matching = list(self.table.notes), ""
+        table = table or open_table(source.path, progress, source.sheet, source.separator)
+        self.source, self.table, self.label_table = source, table, table
+        self._notes, self._matching = list(table.notes), ""
 
     def check(self, progress: Progress) -> "ScoreFile":
         """Read the file and judge it. Raises NeedsChoice if the user must say how."""
@@ -86,23 +73,18 @@ class ScoreFile:
                 labels = Survey(self.label_table, progress.part(0, 0), is_of_labels=True)
         try:
             self._choose_roles(survey, labels)
-            self.dataset = make_dataset(self._inputs(progress.part(0.2, 1)), self._notes)
-        except NeedsChoice as choice:
-            raise self._answerable(choice, survey, labels) from None
+            self.dataset = make_dataset(self._inputs(survey, progress.part(0.2, 1)), self._notes)
+        except NeedsChoice as choice:  # name no option for which the file has no other column
+            used = {name for each in (self.label, self.scores) if each for name in each.names}
+            spare = {
+                "score": {*survey.numbers} - survey.indices - {*(self.label or Columns(())).names},
+                "label": {*labels.discrete} - used,
+                "predicted": {*survey.discrete} - used,
+            }
+            useless = {role for role, columns in spare.items() if not columns}
+            choice.answers = {k: v for k, v in choice.answers.items() if v or k not in useless}
+            raise
         return self.dataset
-
-    def _answerable(self, choice: NeedsChoice, survey: Survey, labels: Survey) -> NeedsChoice:
-        """Return a question without the options for which the file has no other column."""
-        used = {*(self.label.names if self.label else ())}
-        used_by_scores = {*(self.scores.names if self.scores else ())}
-        spare = {
-            "score": {*survey.numbers} - survey.indices - used,
-            "label": {*labels.discrete} - used - used_by_scores,
-            "predicted": {*survey.discrete} - used - used_by_scores,
-        }
-        useless = {role for role, columns in spare.items() if not columns}
-        answers = {k: each for k, each in choice.answers.items() if each or k not in useless}
-        return NeedsChoice(str(choice), **answers)
 
     def _settle(self, **found: Any) -> None:
         self.source = replace(self.source, **{k: v for k, v in found.items() if v is not None})
@@ -146,10 +128,8 @@ class ScoreFile:
         if not scores.heads and given.classes:
             raise InputError("Classes were named, but not a column of scores for each.")
         if scores.heads and self.predicted:
-            self._notes.append(
-                f"Every class has a score, so {quoted(self.predicted)} was not used."
-            )
-            self.predicted = None
+            unused, self.predicted = quoted(self.predicted), None
+            self._notes.append(f"Every class has a score, so {unused} was not used.")
         if given.weights is None:
             self.weights, notes = roles.find_weights(survey, used)
             self._notes += notes
@@ -162,19 +142,23 @@ class ScoreFile:
                 )
         self._settle(weights=self.weights, predicted=self.predicted)
 
-    def _inputs(self, progress: Progress) -> Inputs:
+    def _inputs(self, survey: Survey, progress: Progress) -> Inputs:
         assert self.scores is not None and self.label is not None
         table, columns, source = self.table, self.scores, self.source
-        width, rows = max(len(columns.heads), 1), 0
+        width, rows = len(columns.heads) or 1, 0
         check_size(0 if table.text_format else table.rows, width)
-        whole = table.arrays.get(columns.stem)
-        whole = whole if whole is not None and whole.dtype.kind == "f" else None  # used uncopied
-        scores, weights = _Rows(table.rows), _Rows(table.rows)
-        labels, predicted = [], []
+        scores = table.arrays.get(columns.stem)  # a wide array of floats is used uncopied
+        if is_copied := (scores is None or scores.dtype.kind != "f"):
+            # It is filled in place, so no row is held twice. Unwritten memory is never taken.
+            most_rows = min(table.rows, MOST_SCORES // width)
+            shape = (most_rows, width) if columns.heads else most_rows
+            scores = np.empty(shape, survey.scores(columns).dtype)
+        assert scores is not None
+        labels, predicted, weights = [], [], []
         for piece in table.pieces(progress):
             check_size(rows := rows + len(piece.cells), width)
-            if whole is None:
-                scores.append(columns.read(table, piece))
+            if is_copied:
+                scores[rows - len(piece.cells) : rows] = columns.read(table, piece)
             if not source.label_file:
                 labels.append(self.label.read_labels(table, piece))
             if self.predicted:
@@ -183,26 +167,25 @@ class ScoreFile:
                 weights.append(table.numbers(piece, self.weights))
         done = progress.part(1, 1)
         return Inputs(
-            scores=scores.filled if whole is None else whole,
+            scores=scores[:rows],
             labels=self._matched_labels(rows, done) if source.label_file else concatenated(labels),
             place=lambda role, row: self._place(role, row, done),
             heads=columns.heads,
             classes=split_names(source.classes) if source.classes else None,
             positive=source.positive,
             predicted=concatenated(predicted) if predicted else None,
-            weights=np.asarray(weights.filled) if self.weights else None,
+            weights=np.concatenate(weights) if weights else None,
             skip_labels=source.skip_labels,
         )
 
     def _place(self, role: str, row: int, progress: Progress) -> str:
         """Return where in the file a row of the inputs stands."""
         name = str({"scores": self.scores, "labels": self.label}.get(role, self.weights))
-        for piece in (
-            () if role == "labels" and self.source.label_file else self.table.pieces(progress)
-        ):
-            if row < len(piece.cells):
-                return piece.place(row, name)
-            row -= len(piece.cells)
+        if role != "labels" or not self.source.label_file:
+            for piece in self.table.pieces(progress):
+                if row < len(piece.cells):
+                    return piece.place(row, name)
+                row -= len(piece.cells)
         return self.label_table.path.name
 
     def _matched_labels(self, rows: int, progress: Progress) -> Labels:
@@ -216,10 +199,8 @@ class ScoreFile:
         for name in (name for name in table.names if plain_name(name) in ids):
             keys = _keys(theirs, ids[plain_name(name)], progress)
             if keys.is_unique().all():
-                self._matching, own = (
-                    f"Rows were matched by {quoted(name)}.",
-                    _keys(table, name, progress),
-                )
+                self._matching = f"Rows were matched by {quoted(name)}."
+                own = _keys(table, name, progress)
                 places = own.replace_strict(keys, pl.int_range(len(keys), eager=True), default=None)
                 for row in places.is_null().arg_true()[:1]:
                     raise InputError(f"The {name} {quoted(str(own[row]))} is not in {file}.")
@@ -252,7 +233,7 @@ class ScoreFile:
         if dataset.is_binary:
             used |= {"score": str(scores), "positive": dataset.positive}
         if dataset.column_classes:
-            own = scores.parts[dataset.column_classes.index(dataset.class_names[1])]
+            own = self._positive_column
             used["score"] = f"{own} among {scores}" if dataset.from_logits else own
         others = {"row_weights": self.weights, "predicted": self.predicted}
         return used | {role: name for role, name in others.items() if name}
@@ -262,10 +243,9 @@ class ScoreFile:
         """Short sentences that say which columns were used, and as what."""
         dataset, used = self.dataset, self.columns
         confidence = f", the confidence in {self.predicted}" if self.predicted else ""
+        one_score = f"Score: {used['score']}{confidence}."
         sentences = (
-            f"Score: {used['score']}{confidence}."
-            if dataset.is_binary
-            else f"Scores: {self.scores}.",
+            one_score if dataset.is_binary else f"Scores: {self.scores}.",
             f"Label: {used['label']}.",
             self._matching,
             dataset.positive and f"Positive class: {dataset.positive}.",
@@ -274,24 +254,31 @@ class ScoreFile:
         )
         return list(filter(None, sentences))
 
-
-class _Rows:
-    """An array that is filled a piece at a time, so that no row is held twice."""
-
-    def __init__(self, most_rows: int) -> None:
-        self._most_rows, self._count = most_rows, 0
-        self._array: Scores = np.empty(0)
-
-    def append(self, part: Scores) -> None:
-        if not self._count:  # memory that is never written is never taken
-            rows = min(self._most_rows, MOST_SCORES // int(np.prod(part.shape[1:])))
-            self._array = np.empty((rows, *part.shape[1:]), part.dtype)
-        self._array[self._count : self._count + len(part)] = part
-        self._count += len(part)
-
     @property
-    def filled(self) -> Scores:
-        return self._array[: self._count]
+    def _positive_column(self) -> str:
+        assert self.scores is not None
+        classes, positive = self.dataset.column_classes, self.dataset.class_names[1]
+        return self.scores.parts[classes.index(positive) if classes else 0]
+
+    def score_map(self, name: str | None) -> ScoreMap:
+        """Return the named or else the advised map, with a record of the columns that it takes."""
+        assert self.scores is not None
+        scores, dataset = self.scores, self.dataset
+        found = {
+            "score": self._positive_column,
+            "minus": scores.minus,
+            "predicted": None if dataset.top_class_of else self.predicted,
+            "among": joined_names(scores.parts) if dataset.from_logits else None,
+        }
+        used = {k: column for k, column in found.items() if column}
+        return ScoreMap.of(
+            self.calibration, dataset, name, used if dataset.is_binary else scores.parts
+        )
+
+    def apply(self, name: str | None, path: Path, progress: Progress) -> list[str]:
+        """Write the rows with their probabilities under one of the maps, and return any notes."""
+        check_destination(path, *self.inputs)
+        return Applier(self.table, self.score_map(name), self.scores).write(path, progress)[1]
 
 
 def _keys(table: Table, name: str, progress: Progress) -> pl.Series:

@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from helpers.class_files import PETS, P, Y, Z
 from scoreviz.core.progress import Progress
-from scoreviz.workspaces.calibration.reading.arrays import dataset_of_arrays
+from scoreviz.workspaces.calibration.reading.dataset import dataset_of_arrays
 from scoreviz.workspaces.calibration.reading.score_file import ScoreFile
 from scoreviz.workspaces.calibration.scene import Source
 
