@@ -39,7 +39,7 @@ def _assert_shown(app, status, *texts):
 
 
 def _assert_concealed(app, status):
-    assert not app[f"{status}_findings"].text()
+    assert app[f"{status}_findings"].text() == app[status].banner.left_out()  # and no finding
     _assert_shown(app, status, "?", "Your turn")
 
 
