@@ -58,22 +58,24 @@ def root_between(function: Callable[[float], float], low: float, high: float) ->
     return float(brentq(function, low, high, xtol=1e-320, maxiter=1200, disp=False))
 
 
-def secant_root(function: Callable[[float], float], first: float, second: float) -> float:
-    """Return the root of a smooth function to float precision, by the secant method.
+def secant_root(
+    function: Callable[[float], float], worse: float, best: float, target: float = 0.0
+) -> float:
+    """Return where a smooth function equals `target`, to float precision, from two first guesses.
 
     The function must be nearly straight, or else rise and be convex with both starts to the right
-    of the root or near it. Each step is then an improvement, until rounding ends the search. A
-    curve needs hundreds of roots, and this takes a fifth of the time of `root_between`.
+    of the root or near it. Each secant step is then an improvement, until rounding ends the search.
+    A curve needs hundreds of roots, and this takes a fifth of the time of `root_between`.
     """
-    worse, best = (first, function(first)), (second, function(second))
-    if abs(worse[1]) < abs(best[1]):
-        worse, best = best, worse
-    while best[1] != worse[1]:
-        step = best[0] - best[1] * (best[0] - worse[0]) / (best[1] - worse[1])
-        if not abs(value := function(step)) < abs(best[1]):
+    worse_miss, best_miss = function(worse) - target, function(best) - target
+    if abs(worse_miss) < abs(best_miss):
+        worse, best, worse_miss, best_miss = best, worse, best_miss, worse_miss
+    while best_miss != worse_miss:
+        step = best - best_miss * (best - worse) / (best_miss - worse_miss)
+        if step == best or not abs(miss := function(step) - target) < abs(best_miss):
             break
-        worse, best = best, (step, value)
-    return best[0]
+        worse, best, worse_miss, best_miss = best, step, best_miss, miss
+    return best
 
 
 def bisect_floats(

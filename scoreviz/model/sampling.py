@@ -1,7 +1,7 @@
 """The scores and probabilities at which curves are evaluated, and some curves evaluated there."""
 
 import math
-from bisect import insort
+from bisect import insort_left
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
@@ -47,7 +47,7 @@ def _etas_between(low: float, high: float, tie: Fraction) -> list[Eta]:
     ].tolist()
     for exact in (tie, _NEAR_END, 1 - _NEAR_END):
         if low <= exact <= high:
-            insort(etas, exact)
+            insort_left(etas, exact, key=float)
     return etas
 
 
@@ -104,7 +104,8 @@ def etas_for(objective: Objective, view: View) -> list[Eta]:
     low, high = map(float, objective.recoverable_range)
     steps = np.geomspace(1e-9, 0.05, 24) * (high - low)
     ends = sorted_union(low + steps, high - steps).tolist()
-    return sorted({*etas, *(eta for eta in ends if view.left <= eta <= view.right)})
+    more = {eta for eta in ends if view.left <= eta <= view.right} - {*etas}
+    return sorted([*etas, *more], key=float)
 
 
 def _probabilities_in(objective: Objective, left: float, right: float) -> Floats:

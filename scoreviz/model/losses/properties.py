@@ -9,13 +9,11 @@ lower convex envelope of H⁻(η) − H(η) at η = (1 + θ) / 2, where H⁻ is 
 risk over the scores of the wrong sign.
 """
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
-from itertools import groupby, pairwise
-from operator import itemgetter
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -124,12 +122,12 @@ def _minimizer_at(loss: Loss, eta: Fraction) -> Minimizer:
 
 def _boundary(holds: Callable[[Fraction], bool], inside: Fraction, outside: Fraction) -> Fraction:
     """Bisect for the η at which a condition stops holding, between `inside` and `outside`."""
-    while abs(inside - outside) * 10**16 > min(inside + outside, 2 - inside - outside):
+    while True:
         middle = (inside + outside) / 2
-        if min(middle, 1 - middle) < _BESIDE**2:
-            break
+        room = min(Posterior.of(middle)[:2])  # to the nearer end; floats are faster to compare
+        if room < 1e-18 or abs(float(inside - outside)) <= 2e-16 * room:
+            return _rounded(middle)
         inside, outside = (middle, outside) if holds(middle) else (inside, middle)
-    return _rounded((inside + outside) / 2)
 
 
 def _rounded(eta: Fraction) -> Fraction:
@@ -182,20 +180,20 @@ def recoverable_range(loss: Loss) -> tuple[Fraction, Fraction] | None:
     def distinct_at(eta: Fraction) -> bool:
         return is_distinct(_minimizer_at(loss, eta))
 
-    kinds = [(eta, is_distinct(best)) for eta, best in minimizers.items() if eta not in (0, 1)]
-    kinds = [kind for kind in kinds if kind[0] >= _HALF or not loss.symmetric]
-    etas = [eta for eta, _ in kinds]
-    runs = [[eta for eta, _ in run] for single, run in groupby(kinds, itemgetter(1)) if single]
-    if len(runs) != 1 or len(runs[0]) < 2:
-        return None
-    first, last = runs[0][0], runs[0][-1]
-    below, above = etas[: bisect_left(etas, first)], etas[bisect_right(etas, last) :]
-    if loss.symmetric and below:  # the range has a mirror image, so there are two
-        return None
-    high = _boundary(distinct_at, last, above[0]) if above else Fraction(1)
-    if loss.symmetric:
-        return 1 - high, high
-    return _boundary(distinct_at, first, below[-1]) if below else Fraction(0), high
+    # A denominator of 1 means η = 0 or 1. The η of a margin loss below ½ are mirror images.
+    tried = [each for each in minimizers.items() if each[0].denominator > 1]
+    tried = [each for each in tried if not loss.symmetric or each[0] >= _HALF]
+    run = [index for index, (_, best) in enumerate(tried) if is_distinct(best)]
+    if len(run) < 2 or run[-1] - run[0] >= len(run) or (loss.symmetric and run[0]):
+        return None  # there is no range, or there are several
+
+    def end(index: int, step: int) -> Fraction:
+        if not 0 <= index + step < len(tried):
+            return Fraction(step > 0)
+        return _boundary(distinct_at, tried[index][0], tried[index + step][0])
+
+    high = end(run[-1], 1)
+    return 1 - high if loss.symmetric else end(run[0], -1), high
 
 
 _GAPS = sorted_union(np.linspace(0, 1, 201), 1 - np.geomspace(1e-6, 0.03, 20))

@@ -115,7 +115,7 @@ def focal(gamma: float, alpha: float | None = None) -> Loss:
 
     def log_odds(t: float) -> float:
         """Return the link's log-odds at one t ≥ 0, ten times as fast as NumPy would."""
-        small = math.exp(-min(t, 690))
+        small = math.exp(-t if t < 690 else -690)
         tail = math.log1p(small)
         bend = math.log1p(gamma * small * (t + tail)) - math.log1p(gamma * tail / small)
         return (gamma + 1) * t + bend
@@ -127,8 +127,7 @@ def focal(gamma: float, alpha: float | None = None) -> Loss:
         if target < 1e-5:  # rounding would swamp the root, and the tangent is good to 1e-10
             rate = gamma + 1 - gamma * (math.log(4) - 1) / (1 + gamma * math.log(2))
             return Unique(target / rate, exact=target == 0)
-        score = secant_root(lambda t: log_odds(t) - target, 0, target / (gamma + 1))
-        return Unique(score, exact=False)
+        return Unique(secant_root(log_odds, 0, target / (gamma + 1), target), exact=False)
 
     plain = Loss(
         formula="σ(−t)^{γ} log(1 + e^{−t})",

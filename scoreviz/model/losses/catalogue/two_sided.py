@@ -49,7 +49,7 @@ def asymmetric(gamma: float, margin: float) -> Loss:
 
     def log_odds(depth: float) -> float:
         """Return the log-odds of the η whose minimizer has m = room · e^depth."""
-        m = max(room * math.exp(depth), 1e-300)
+        m = room * math.exp(depth) if depth > -690 else 1e-300
         steep = 1 / (1 - m) - gamma * math.log1p(-m) / m  # `steepness`, without NumPy's overhead
         return gamma * (depth + log_room) + math.log((m + margin) * steep)
 
@@ -62,7 +62,7 @@ def asymmetric(gamma: float, margin: float) -> Loss:
             return Unattained(1)
         # log_odds is convex, so the root of its asymptote lies to the right of its own.
         start = min((target - math.log(margin * (1 + gamma))) / gamma - log_room, 0)
-        root = secant_root(lambda d: log_odds(d) - target, start, start - 1e-4)
+        root = secant_root(log_odds, start, start - 1e-4, target)
         depth = min(root, -1e-18)  # it is below 0, even where rounding cannot tell
         m, rest = room * math.exp(depth), -room * math.expm1(depth)
         risk = p.positive * -math.log1p(-rest) + p.negative * m**gamma * -math.log1p(-m)

@@ -71,7 +71,8 @@ def _minimizer_curves(losses: AllSeries, view: View) -> Marks:
         etas = sampling.etas_for(each.objective, view)
         best = [minimizer.pieces for minimizer in each.objective.minimizers(etas)]
         yield from markers.set_valued_curves(each.key, each.role, etas, best, each.name)
-        yield from (limits := _limits(each, view))
+        limits = [] if each.solved.loss.link else _limits(each, view)
+        yield from limits
         if len(losses) > 1 and limits:
             x, y = limits[len(limits) // 4][2:4]
             yield Label(f"{each.key}.name", each.role, x, y, each.names[0])
