@@ -75,7 +75,6 @@ def test_the_sign_changes_where_it_is_said_to(loss):
 
 
 def test_minimizers_against_brute_force(loss):
-    scores = GRID.tolist()
     for eta in ETAS:
         minimizer, least = loss.optimum(Posterior.of(eta))
         risks = risk(loss, eta, GRID)
@@ -85,9 +84,10 @@ def test_minimizers_against_brute_force(loss):
             assert np.all(np.diff(approach) <= 1e-15)
             assert risk(loss, eta, minimizer.direction * 1e300) <= least + 1e-12
             continue
-        inside = np.any([list(map(piece.contains, scores)) for piece in minimizer.pieces], axis=0)
-        assert risks[inside] == approx(least, abs=1e-12)
         for piece in minimizer.pieces:
+            ends = [end for end in piece[:2] if piece.contains(end)]
+            inside = ((piece.low < GRID) & (piece.high > GRID)) | np.isin(GRID, ends)
+            assert np.all(np.abs(risks[inside] - least) <= 1e-12)
             assert risk(loss, eta, piece.member) == approx(least, abs=1e-12)
         far = np.all(
             [(p.low - 0.02 > GRID) | (p.high + 0.02 < GRID) for p in minimizer.pieces], axis=0

@@ -69,7 +69,7 @@ def test_probability_axes_have_ticks_at_both_ends():
 def test_every_plot_has_a_curve_and_its_points_in_view(loss):
     options = {"loss": loss, "link": "exponential", "compare": "logistic", "probe": 0.4}
     for eta in ("0", "1e-300", "0.01", "1/2", "0.51", "3/4", "0.999", "1"):
-        for each in (plot(name, eta=eta, **options) for name in PLOTS.kinds):
+        for each in shown_plots(analyze(Scene().changed(plots=[*PLOTS.kinds], eta=eta, **options))):
             curves = [drawable(m, each.view) for m in each.marks if isinstance(m, Curve)]
             assert any(np.isfinite(y).sum() > 2 for _, y in curves)
             assert all(each.view.contains(m.x, m.y) for m in each.marks if isinstance(m, Point))

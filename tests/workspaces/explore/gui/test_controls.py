@@ -78,24 +78,21 @@ def test_the_matching_link_is_written_beside_a_wrong_one(open_window):
     assert "matching" not in written() and "2t" in written()["link"]
 
 
-@pytest.mark.parametrize(
-    ("term", "words"),
-    [
+def test_a_term_is_defined_on_hover_and_on_focus(app):
+    app.click("status_more")
+    for term, words in [
         ("score", "a model outputs"),
         ("conditional risk", "average loss"),
         ("link", "into a probability"),
         ("log-odds", "log(η / (1 − η))"),
         ("Bayes class", "likeliest class"),
-    ],
-)
-def test_a_term_is_defined_on_hover_and_on_focus(app, term, words):
-    app.click("status_more")
-    (label,) = [each for each in app["status"].findChildren(QLabel) if each.text() == term]
-    assert words in label.toolTip()
-    for _ in range(60):
-        if not label.hasFocus():
-            app.press(Qt.Key.Key_Tab)
-    assert label.hasFocus() and words in QToolTip.text()
+    ]:
+        (label,) = [each for each in app["status"].findChildren(QLabel) if each.text() == term]
+        assert words in label.toolTip()
+        for _ in range(60):
+            if not label.hasFocus():
+                app.press(Qt.Key.Key_Tab)
+        assert label.hasFocus() and words in QToolTip.text()
 
 
 def test_more_gives_every_finding(open_window):

@@ -19,20 +19,14 @@ def dot(app, plot, key):
     return app.plot(plot).content.mark(key)[2:4]
 
 
-@pytest.mark.parametrize(
-    ("plot", "key", "sign"),
-    [("risk", "best", 1), ("loss", "positive", 1), ("loss", "negative", -1)],
-)
-def test_the_dot_sets_eta_to_where_its_score_is_best(app, plot, key, sign):
-    app.drag(plot, dot(app, plot, key), (0, 1), (-sign * math.log(2), 1))
-    assert float(app.scene.eta) == pytest.approx(1 / 5, abs=0.006)
-    assert app.scene.probe is None
-    app.store.undo()
-    assert app.scene.eta == Fraction(3, 4)
-
-
-def test_a_click_on_the_dot_changes_nothing_and_the_probe_starts_elsewhere(app):
-    app.drag("risk", dot(app, "risk", "best"))
+def test_the_dot_sets_eta_to_where_its_score_is_best_and_the_probe_starts_elsewhere(app):
+    for plot, key, sign in [("risk", "best", 1), ("loss", "positive", 1), ("loss", "negative", -1)]:
+        app.drag(plot, dot(app, plot, key), (0, 1), (-sign * math.log(2), 1))
+        assert float(app.scene.eta) == pytest.approx(1 / 5, abs=0.006)
+        assert app.scene.probe is None
+        app.store.undo()
+        assert app.scene.eta == Fraction(3, 4)
+    app.drag("risk", dot(app, "risk", "best"))  # a mere click changes nothing
     assert (app.scene.eta, app.scene.probe) == (Fraction(3, 4), None)
     app.drag("risk", (-1, 1), (-1.5, 1))
     assert (app.scene.eta, app.scene.probe) == (Fraction(3, 4), pytest.approx(-1.5, abs=0.02))

@@ -1,7 +1,7 @@
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
-import pytest
 from PySide6.QtCore import QLocale, Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtTest import QTest
@@ -39,10 +39,8 @@ def test_a_mismatch_and_its_one_click_fix(app):
     assert "mismatch" not in app.status
 
 
-@pytest.mark.parametrize("locale", ["C", "de_DE"])
-def test_eta_is_read_in_any_locale(app, locale):
-    app["eta"].setLocale(QLocale(locale))
-    for text, eta in [
+def test_eta_is_read_in_any_locale(app):
+    typed = [
         ("0.25", Fraction(1, 4)),
         ("0,75", Fraction(3, 4)),
         ("2/3", Fraction(2, 3)),
@@ -52,7 +50,9 @@ def test_eta_is_read_in_any_locale(app, locale):
         ("0", 0),
         ("1", 1),
         ("0.99999999999999999999", 1 - Fraction(1, 10**20)),
-    ]:
+    ]
+    for locale, (text, eta) in product(["C", "de_DE"], typed):
+        app["eta"].setLocale(QLocale(locale))
         app.type("eta", text)
         assert (app.scene.eta, app["eta"].value()) == (eta, float(eta))
 
@@ -63,13 +63,13 @@ def test_a_script_can_set_the_named_widgets(app):
     assert (app.scene.eta, app.scene.loss.name) == (Fraction(123, 1000), "hinge")
 
 
-@pytest.mark.parametrize(("text", "cause"), [("1.5", "between 0 and 1"), ("abc", "a number")])
-def test_bad_eta_keeps_the_last_good_state(app, text, cause):
-    app.type("eta", text)
-    assert (app.scene.eta, app["eta"].text()) == (0.75, "0.75")
-    assert cause in text_of(app["controls_dock"])
-    app.type("eta", "0.3")
-    assert cause not in text_of(app["controls_dock"])
+def test_bad_eta_keeps_the_last_good_state(app):
+    for text, cause, good in [("1.5", "between 0 and 1", "0.75"), ("abc", "a number", "0.3")]:
+        app.type("eta", text)
+        assert (app.scene.eta, app["eta"].text()) == (Fraction(good), good)
+        assert cause in text_of(app["controls_dock"])
+        app.type("eta", "0.3")
+        assert cause not in text_of(app["controls_dock"])
 
 
 def test_presets_steps_and_slider(app):
@@ -85,18 +85,17 @@ def test_presets_steps_and_slider(app):
     assert app.scene.eta == 0
 
 
-@pytest.mark.parametrize(
-    ("name", "end"), [("minimizer", (0.2, 1)), ("recovery", (0.2, 0.9)), ("link", (1, 0.2))]
-)
-def test_dragging_sets_eta_as_one_undo_step(app, name, end):
-    app.drag(name, (0.6, 0.6), (0.4, 0.4), end)
-    assert float(app.scene.eta) == approx(0.2, abs=0.006)
-    assert app["eta"].value() == float(app.scene.eta)
-    app["eta"].setFocus()
-    app.press(Key.Key_Z, CONTROL)
-    assert app.scene.eta == 0.75
-    app.menu("redo")
-    assert float(app.scene.eta) == approx(0.2, abs=0.006)
+def test_dragging_sets_eta_as_one_undo_step(app):
+    for name, end in [("minimizer", (0.2, 1)), ("recovery", (0.2, 0.9)), ("link", (1, 0.2))]:
+        app.drag(name, (0.6, 0.6), (0.4, 0.4), end)
+        assert float(app.scene.eta) == approx(0.2, abs=0.006)
+        assert app["eta"].value() == float(app.scene.eta)
+        app["eta"].setFocus()
+        app.press(Key.Key_Z, CONTROL)
+        assert app.scene.eta == 0.75
+        app.menu("redo")
+        assert float(app.scene.eta) == approx(0.2, abs=0.006)
+        app.store.undo()
 
 
 def test_the_probe_reads_a_risk_that_never_reaches_zero(open_window):
@@ -108,8 +107,12 @@ def test_the_probe_reads_a_risk_that_never_reaches_zero(open_window):
     assert app.scene.probe is None
 
 
-def test_zoom_resamples_then_pan_and_reset(app):
+def test_hover_reads_the_curve_and_zoom_resamples_then_pan_and_reset(app):
     plot = app.plot("link")
+    QTest.mouseMove(plot.viewport(), plot.to_screen(-2, 0.13).toPoint())
+    _, x, y = plot.hovered
+    assert (x, y) == (approx(-2, abs=0.05), approx(1 / (1 + np.exp(-x))))
+    assert plot.hover_text().startswith("matching link: 0.1")
     for _ in range(4):
         app.scroll("link", 1, 0.7, 5)
     view, curve = plot.content.view, plot.content.mark("matching")
@@ -120,14 +123,6 @@ def test_zoom_resamples_then_pan_and_reset(app):
     assert plot.content.view.left == approx(view.left + 0.1, abs=0.002)
     app.click(plot.reset_button)
     assert app.scene.zoom == ()
-
-
-def test_hover_reads_the_curve(app):
-    plot = app.plot("link")
-    QTest.mouseMove(plot.viewport(), plot.to_screen(-2, 0.13).toPoint())
-    _, x, y = plot.hovered
-    assert (x, y) == (approx(-2, abs=0.05), approx(1 / (1 + np.exp(-x))))
-    assert plot.hover_text().startswith("matching link: 0.1")
 
 
 def test_plots_work_from_the_keyboard(app):
@@ -167,33 +162,37 @@ def test_overlay_parameters_weight_and_threshold(app):
     assert "really one at η = 0.500" in app.status
 
 
-@pytest.mark.parametrize("eta", ["0.2", "1e-300"])
-def test_the_marks_are_painted_where_they_belong(app, eta):
-    app.type("eta", eta)
-    for name, key in (("risk", "risk"), ("link", "matching")):
+def test_the_marks_are_painted_where_they_belong(app):
+    for eta, (name, key) in product(["0.2", "1e-300"], [("risk", "risk"), ("link", "matching")]):
+        app.type("eta", eta)
         curve, view = app.plot(name).content.mark(key), app.plot(name).content.view
         index = int(np.abs(curve.x + 0.1 * view.width).argmin())
         colour = pixel(app, name, curve.x[index], curve.y[index])
         assert colour.blue() > colour.red() + 80
 
 
-@pytest.mark.parametrize("loss", ["exponential", "hinge", "sigmoid"])
-def test_painting_only_what_moved_leaves_no_trace(open_window, loss):
-    app = open_window(loss=loss, link="logistic", compare="logistic", probe=1)
+def test_painting_only_what_moved_leaves_no_trace(open_window):
+    app = open_window(loss="exponential", link="logistic", compare="logistic", probe=1)
 
-    def on_screen():
+    def paint():
         for _ in range(3):
             QApplication.processEvents()
+
+    def on_screen():
+        paint()
         image = app.window.screen().grabWindow(app.window.winId()).toImage()
-        return np.frombuffer(image.constBits(), np.uint8).astype(int)
+        return np.frombuffer(image.constBits(), np.uint8).astype(np.int16)
 
     app.plot("risk").setFocus()  # away from the blinking cursor
-    for eta in (0.7, 0.5, 0.31, 0, 1, 0.96, 0.9, 0.62):
-        app["eta"].setValue(eta)
+    for loss in ("exponential", "hinge", "sigmoid"):
+        app.store.edit(loss=loss)
+        for eta in (0.7, 0.5, 0.31, 0, 1, 0.96, 0.9, 0.62):
+            app["eta"].setValue(eta)
+            paint()
         in_parts = on_screen()
-    app.window.update()
-    assert np.abs(in_parts - on_screen()).max() < 12
-    assert in_parts.min() < 100 < in_parts.max()
+        app.window.update()
+        assert np.abs(in_parts - on_screen()).max() < 12
+        assert in_parts.min() < 100 < in_parts.max()
 
 
 def test_plots_follow_the_palette(app, qapp):

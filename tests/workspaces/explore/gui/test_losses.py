@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -11,6 +11,7 @@ from helpers.driver import CONTROL, LEFT, text_of
 from scoreviz import InputError
 from scoreviz.app.workspaces import WORKSPACES
 from scoreviz.gui.dialogs.manual import Manual
+from scoreviz.gui.worker import Worker
 from scoreviz.lessons.reader import parse_lesson
 from scoreviz.model.analysis import analyze
 from scoreviz.model.formula.balls import precision
@@ -68,11 +69,20 @@ def test_typing_a_loss(app):
     assert (app["loss"].currentData(), app["formula"].text()) == ("formula", "exp(-3t)")
 
 
+def let_late_results_arrive(app):
+    """Each thread takes its jobs in turn, so one more job arrives after all the others."""
+    app.wait(lambda: not any(each.isActive() for each in app["formula"].findChildren(QTimer)))
+    for lane in ("formula", "scene"):
+        last = Worker(app.window, lane)
+        last.start(lambda _: None, lambda _: None)
+        app.wait(lambda last=last: not last.busy)
+
+
 def test_a_late_formula_does_not_override_a_newer_choice(app):
     app.choose("loss", "formula")
     app.type("formula", "+".join(f"erf(t/{k})" for k in range(1, 6)) + "+5")
     app.choose("loss", "hinge")
-    app.qtbot.wait(1200)
+    let_late_results_arrive(app)
     assert app.scene.loss.name == "hinge"
 
 
@@ -91,7 +101,7 @@ def test_the_window_carries_on_while_a_typed_loss_is_being_solved(open_window):
         app.type("weight", "7")
         app.choose("loss", "exponential")
         assert f"{math.log(7) / 2:.3f}" in app.status
-    app.qtbot.wait(300)
+    let_late_results_arrive(app)
     assert app.scene.quick
     app.menu("undo")
     app.menu("undo")
@@ -141,20 +151,19 @@ def test_the_table_follows_eta_and_opens_a_pair(app):
     assert app.scene.loss.name == "logistic"
 
 
-@pytest.mark.parametrize(
-    ("eta", "loss", "link", "shown"),
-    [
-        ("1e-300", "squared", "linear", "✓ 1.00e−300"),
-        ("0", "smoothed_logistic", "smoothed_logistic", "✓ 0"),
-        ("0.9999999999999", "logistic", "exponential", "▲ 1"),  # the odds are squared
-    ],
-)
-def test_the_table_is_right_at_the_extremes(open_window, eta, loss, link, shown):
-    app = open_window(eta=eta, loss=loss, link=link)
+def test_the_table_is_right_at_the_extremes(app):
     app.menu("pair_table")
     table = app.dialog(PairTable).table
     app.wait(table.rowCount)
-    assert table.currentItem().text() == shown
+    for eta, loss, link, shown in [
+        ("1e-300", "squared", "linear", "✓ 1.00e−300"),
+        ("0", "smoothed_logistic", "smoothed_logistic", "✓ 0"),
+        ("0.9999999999999", "logistic", "exponential", "▲ 1"),  # the odds are squared
+    ]:
+        row = table.currentRow()
+        app.store.edit(eta=eta, loss=loss, link=link)
+        app.wait(lambda row=row: table.currentRow() != row)
+        assert table.currentItem().text() == shown
 
 
 SLOW = "sigmoid(-t)^2*softplus(-t)"
@@ -181,14 +190,14 @@ def test_no_press_or_wheel_click_is_lost_while_a_loss_is_solved(open_window):
     assert scene.view_of("link").width == pytest.approx(width * 0.85**10)
 
 
-@pytest.mark.parametrize(("name", "typed"), [("formula", "max(0, 1 -"), ("eta", "0.1")])
-def test_a_late_result_leaves_what_is_being_typed(open_window, name, typed):
+def test_a_late_result_leaves_what_is_being_typed(open_window):
     app = open_window(formula=SLOW)
     app.click("weight_fold")
-    with precision(96):
-        app.type("weight", "5")
-        app.type(name, typed, enter=False)
-    assert settled(app).weight == 5 and app[name].text() == typed
+    for weight, name, typed in [(5, "formula", "max(0, 1 -"), (11, "eta", "0.1")]:
+        with precision(96):
+            app.type("weight", str(weight))
+            app.type(name, typed, enter=False)
+        assert settled(app).weight == weight and app[name].text() == typed
 
 
 def test_a_typed_loss_does_not_take_the_name_of_the_loss_before_it():

@@ -1,6 +1,5 @@
 """Typing a link in the real window."""
 
-import pytest
 from PySide6.QtWidgets import QApplication
 
 from scoreviz.model.scene import Scene
@@ -37,15 +36,14 @@ def test_a_refused_link_is_explained_and_leaves_the_scene(open_window):
     assert not app["link_formula"].isVisible() and not app["link_error"].isVisible()
 
 
-@pytest.mark.parametrize(("name", "last"), [("loss", "zero_one"), ("link", "least_squares")])
-def test_the_typed_choice_is_in_sight_when_the_list_opens(app, name, last):
-    app.choose(name, last)
-    box = app[name]
-    box.showPopup()
-    QApplication.processEvents()
-    place = box.view().visualRect(box.model().index(box.findData("formula"), 0))
-    assert box.view().viewport().rect().contains(place.center())
-    box.hidePopup()
+def test_the_typed_choice_is_in_sight_when_the_list_opens(open_window):
+    app = open_window(loss="zero_one", link="least_squares")  # each is far down its list
+    for box in (app["loss"], app["link"]):
+        box.showPopup()
+        QApplication.processEvents()
+        place = box.view().visualRect(box.model().index(box.findData("formula"), 0))
+        assert box.view().viewport().rect().contains(place.center())
+        box.hidePopup()
 
 
 def test_the_table_shows_a_typed_link_in_the_column_of_its_function(open_window):
