@@ -16,7 +16,7 @@ from scoreviz.model.links.link import Link
 from scoreviz.model.loss_link_pair import Eta, Objective
 from scoreviz.model.losses.loss import Loss
 
-_Values = TypeVar("_Values")
+_T = TypeVar("_T")
 _SAMPLES = 121
 _NEAR_END = Fraction(1, 10**18)  # where even the probit score has left the view
 _EDGE = np.geomspace(1e-6, 0.02, 24)  # the landscape's rows close up near 0 and 1, where H is steep
@@ -31,20 +31,17 @@ def scores_in(view: View, loss: Loss, count: int) -> Floats:
     return sorted_union(np.linspace(view.left, view.right, count), beside)
 
 
-def etas_in(view: View, tie: Fraction) -> list[Eta]:
-    """Return values of η in a view: evenly spaced, denser near 0 and 1, and the tie exactly."""
-    low, high = max(view.left, 0.0), min(view.right, 1.0)
-    return list(_etas_between(low, high, tie)) if low < high else []
-
-
 @lru_cache(maxsize=16)
-def _etas_between(low: float, high: float, tie: Fraction) -> list[Eta]:
+def etas_in(left: float, right: float, tie: Fraction) -> Sequence[Eta]:
+    """Return values of η in a range: evenly spaced, denser near 0 and 1, and the tie exactly."""
+    low, high = max(left, 0.0), min(right, 1.0)
+    if low >= high:
+        return []
     edge = np.geomspace(1e-9, 0.02, 24) * (high - low)
     beside = float(tie) + np.array([-1e-6, 1e-6]) * min(high - low, tie, 1 - tie)
     grid = sorted_union(np.linspace(low, high, 181), low + edge, high - edge, beside)
-    etas: list[Eta] = grid[
-        (low <= grid) & (grid <= high) & (abs(grid - float(tie)) > 1e-15)
-    ].tolist()
+    kept = (low <= grid) & (grid <= high) & (abs(grid - float(tie)) > 1e-15)
+    etas: list[Eta] = grid[kept].tolist()
     for exact in (tie, _NEAR_END, 1 - _NEAR_END):
         if low <= exact <= high:
             insort_left(etas, exact, key=float)
@@ -96,38 +93,29 @@ def eta_with_optimum_near(
     return min((Fraction(percent, 100) for percent in range(101)), key=distance)
 
 
-def etas_for(objective: Objective, view: View) -> list[Eta]:
+def etas_for(objective: Objective, left: float, right: float) -> Sequence[Eta]:
     """Return `etas_in`, with more values wherever else the loss's minimizer jumps or diverges."""
-    etas = etas_in(view, objective.boundary or objective.tie)
+    etas = etas_in(left, right, objective.boundary or objective.tie)
     if not objective.recoverable_range:
         return etas
     low, high = map(float, objective.recoverable_range)
     steps = np.geomspace(1e-9, 0.05, 24) * (high - low)
     ends = sorted_union(low + steps, high - steps).tolist()
-    more = {eta for eta in ends if view.left <= eta <= view.right} - {*etas}
+    more = {eta for eta in ends if left <= eta <= right} - {*etas}
     return sorted([*etas, *more], key=float)
-
-
-def _probabilities_in(objective: Objective, left: float, right: float) -> Floats:
-    """Return probabilities in a range, denser near 0 and 1, with each kink of H and its sides."""
-    low, high = max(left, 0.0), min(right, 1.0)
-    if low >= high:
-        return np.array([])
-    edge = np.geomspace(1e-6, 0.02, 14) * (high - low)
-    corners = [
-        float(k + side * min(k, 1 - k) / 1000) for k in kinks(objective) for side in (-1, 0, 1)
-    ]
-    grid = sorted_union(np.linspace(low, high, _SAMPLES), low + edge, high - edge, corners)
-    return np.asarray(grid[(grid >= low) & (grid <= high)])
 
 
 @lru_cache(maxsize=192)
 def sampled(
-    curve: Callable[[Objective, Sequence[Eta]], _Values],
-    objective: Objective,
-    left: float,
-    right: float,
-) -> tuple[Floats, _Values]:
-    """Return probabilities in a range, and a curve such as `least_risks` at each of them."""
-    etas = _probabilities_in(objective, left, right)
+    curve: Callable[[Objective, Sequence[Eta]], _T], objective: Objective, left: float, right: float
+) -> tuple[Floats, _T]:
+    """Return probabilities in a range, and a curve such as `least_risks` at each of them.
+
+    They are denser near 0 and 1, and hold each kink of H with its two sides.
+    """
+    low, high = max(left, 0.0), min(right, 1.0)
+    edge = np.geomspace(1e-6, 0.02, 14) * (high - low)
+    corners = [float(k + s * min(k, 1 - k) / 1000) for k in kinks(objective) for s in (-1, 0, 1)]
+    grid = sorted_union(np.linspace(low, high, _SAMPLES), low + edge, high - edge, corners)
+    etas = grid[(grid >= low) & (grid <= high) & (low < high)]
     return etas, curve(objective, etas.tolist())

@@ -1,17 +1,22 @@
 """The explorer's controls: η, the loss and the link, and the folded sections below them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
 
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QToolButton
 
-from scoreviz.gui.controls.comparison import with_main_loss
-from scoreviz.gui.controls.numbers import NumberRow, NumberSlider, RatioSlider
+from scoreviz.core.numbers import parse_eta
+from scoreviz.gui.controls.comparison import (
+    ComparedLosses,
+    ComparedRows,
+    ComparisonSection,
+    RowEditor,
+    with_main_loss,
+)
+from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider, RatioSlider
 from scoreviz.gui.controls.pair_formulas import LinkSection, written_pair
 from scoreviz.gui.controls.pickers import LossPicker, SpecSelector, link_picker, shift_rows
-from scoreviz.gui.controls.player import Player
 from scoreviz.gui.controls.sections import (
     FoldedSection,
     PlotTicks,
@@ -20,28 +25,30 @@ from scoreviz.gui.controls.sections import (
     as_part,
     defined_heading,
 )
-from scoreviz.gui.widgets.basic import button, column, combo_box, named, row
+from scoreviz.gui.widgets.basic import button, column, combo_box, container, named, row
+from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, small_print
 from scoreviz.gui.widgets.typeset import NamedFormula
-from scoreviz.model.link_choice import split_shift
+from scoreviz.model.link_choice import LinkChoice, split_shift
 from scoreviz.model.links.rounding import EXACT, TYPES
 from scoreviz.model.loss_choice import LossChoice
-from scoreviz.model.scene import Scene
-from scoreviz.model.specs import MATCHED, Spec
+from scoreviz.model.scene import MOST_COMPARED, Scene
+from scoreviz.model.specs import MATCHED, Spec, link_parameters
 from scoreviz.notation.formulas import formulas
 from scoreviz.notation.glossary import DEFINITIONS
 from scoreviz.notation.names import agreements, assumptions
 from scoreviz.plotting.hidden_parts import ANSWERS
+from scoreviz.plotting.mark_style import link_and_eta_roles
+from scoreviz.plotting.marks import AnyRole
 from scoreviz.plotting.style import Space
-from scoreviz.workspaces.explore.gui.comparison import comparison_section
-from scoreviz.workspaces.explore.gui.store import ExplorerStore
+from scoreviz.workspaces.explore.gui.store import ExplorerStore, SweepPlayer
 from scoreviz.workspaces.explore.plots.registry import PLOTS, solve_and_cache
 
 _PRESETS = ("0", "1/5", "1/2", "2/3", "3/4", "1")
 
 
 class _EtaSection(Section[ExplorerStore]):
-    def __init__(self, store: ExplorerStore, play: Player[ExplorerStore]) -> None:
+    def __init__(self, store: ExplorerStore, play: SweepPlayer) -> None:
         super().__init__(store)
         self._complaint = ErrorLabel()
         self.box = self.number_box("eta", "Class probability eta", 0, 1, 0.01)
@@ -128,6 +135,58 @@ class _ExplorerLossSection(Section[ExplorerStore]):
         self._unwritten.setVisible(not written.minimizer and not hidden)
 
 
+class _ComparedLinks(ComparedRows[ExplorerStore]):
+    def __init__(self, store: ExplorerStore) -> None:
+        add = IconButton("plus", "Add a link", self._add_link, "add_compared_link", "quiet")
+        super().__init__(store, "compare_link", "compare_link", "link", add)
+
+    def editor(self, index: int, name: str) -> RowEditor:
+        picker = link_picker(name, f"Compared link {index + 1}")
+        picker.chosen.connect(partial(self.choose, index))
+        shifts = container(column(*shift_rows(picker)))
+
+        def show(link: LinkChoice) -> None:
+            picker.show_spec(link)
+            shifts.setVisible(isinstance(link, Spec) and link.name != MATCHED)
+
+        return RowEditor(container(column(picker, shifts)), picker.top_line, show)
+
+    def roles(self) -> Sequence[AnyRole]:
+        return link_and_eta_roles(self.store.scene)[0]
+
+    def _add_link(self) -> None:
+        """Add the first link that is not yet drawn, under its own name or as the loss's."""
+        scene = self.store.scene
+        drawn = {each.name for each in (scene.link, scene.loss, *self.values)} | {MATCHED}
+        self.append(next(Spec(name) for name in link_parameters() if name not in drawn))
+
+
+class _ComparedEtas(ComparedRows[ExplorerStore]):
+    def __init__(self, store: ExplorerStore) -> None:
+        keep = IconButton("pin", "Keep this η", self._keep, "keep_eta", "quiet")
+        keep.setToolTip("Keeps the present curve in the plots while η moves on.")
+        super().__init__(store, "compare_eta", "compare_eta", "η", keep)
+        store.edited.connect(self._offer)
+        self._offer()
+
+    def editor(self, index: int, name: str) -> RowEditor:
+        box = NumberBox(f"Compared eta {index + 1}", parse_eta, 0, 1, 0.01)
+        number = NumberRow("η", box, NumberSlider(0, 1, 0.01))
+        number.set_name(name)
+        number.chosen.connect(partial(self.choose, index))
+        line = row(number)
+        return RowEditor(container(line), line, number.show_number)
+
+    def roles(self) -> Sequence[AnyRole]:
+        return link_and_eta_roles(self.store.scene)[1]
+
+    def _keep(self) -> None:
+        self.append(self.store.scene.eta)
+
+    def _offer(self) -> None:
+        self.add.setEnabled(self.store.scene.eta not in self.values)
+
+
 class _ShiftSection(FoldedSection[ExplorerStore]):
     """The link's scale, offset and precision. The link's selector owns the first two rows."""
 
@@ -146,12 +205,9 @@ class _ShiftSection(FoldedSection[ExplorerStore]):
     def refresh(self) -> None:
         link, precision = self.store.scene.link, self.store.scene.precision
         self._precision.setCurrentText(str(precision or EXACT))
-        is_named = isinstance(link, Spec) and link.name != MATCHED
-        self._note.setText(
-            "The link reads scale × t + offset."
-            if is_named
-            else "Choose a named link to scale or shift it."
-        )
+        self._note.setText("Choose a named link to scale or shift it.")
+        if isinstance(link, Spec) and link.name != MATCHED:
+            self._note.setText("The link reads scale × t + offset.")
         self.reveal((*split_shift(link)[1:], precision), (1, 0, None))
 
 
@@ -178,22 +234,16 @@ class _WeightSection(FoldedSection[ExplorerStore]):
 class _PlotsSection(PlotTicks[ExplorerStore]):
     """A tick for each plot, for the two terms of the conditional risk, and for their slopes."""
 
-    def __init__(self, store: ExplorerStore) -> None:
+    def __init__(self, store: ExplorerStore, show_table: Callable[[], None]) -> None:
         super().__init__(store, PLOTS)
         self._terms = named(QCheckBox("The two terms of C(η, t)"), "terms")
         self._terms.clicked.connect(lambda: self.write("terms", self._terms.isChecked()))
-        self._column.addSpacing(Space.SMALL)
-        self._column.addWidget(self._terms)
         self._slopes = named(QCheckBox("Slopes at the minimizer"), "slopes")
         self._slopes.setToolTip("Draws the tangents of the two terms of C(η, t) at t*.")
         self._slopes.clicked.connect(lambda: self.write("slopes", self._slopes.isChecked()))
-        self._column.addWidget(self._slopes)
-
-    def set_actions(self, actions: Sequence[QAction]) -> None:
-        """Add a button for each of these actions."""
-        for action in actions:
-            text = action.text().replace("&", "")
-            self._column.addLayout(row(button(text, action.trigger, kind="quiet"), None))
+        table = row(button("Loss × link table", show_table, kind="quiet"), None)
+        below = column(Space.SMALL, self._terms, self._slopes, table, spacing=Space.HAIR)
+        self._column.addLayout(below)
 
     def refresh(self) -> None:
         super().refresh()
@@ -206,17 +256,17 @@ class _PlotsSection(PlotTicks[ExplorerStore]):
 class ExplorerControls(SceneControls):
     """The explorer's dock. `in_view` and `folded` list its sections from the top down."""
 
-    def __init__(self, store: ExplorerStore, play: Player[ExplorerStore]) -> None:
+    def __init__(self, store: ExplorerStore, play: SweepPlayer, table: Callable[[], None]) -> None:
         super().__init__()
         eta, loss = _EtaSection(store, play), _ExplorerLossSection(store)
         link = LinkSection(store, link_picker(), written_pair, DEFINITIONS["link"])
         in_view = as_part("eta", eta), as_part("loss", loss), as_part("link", link)
-        self.more_plots = _PlotsSection(store)
+        lists = _ComparedEtas(store), ComparedLosses(store, solve_and_cache), _ComparedLinks(store)
         folded = [
-            comparison_section(store),
+            ComparisonSection("&Compare η, losses and links", lists, MOST_COMPARED),
             _ShiftSection(store, link.selector),
             _WeightSection(store),
-            self.more_plots,
+            _PlotsSection(store, table),
         ]
         self.follow(eta, in_view, folded)
         self.setFocusProxy(eta.box)

@@ -15,12 +15,11 @@ from scoreviz.gui.widgets.buttons import make_action
 from scoreviz.gui.widgets.status_panel import Headline, headline_of
 from scoreviz.gui.widgets.typeset import FormulaView
 from scoreviz.gui.workspace import PresenterKeys, SidePanel
-from scoreviz.model.scene import Scene
+from scoreviz.model.scene import COMPARISONS, MOST_COMPARED, Scene
 from scoreviz.notation.formulas import risk_lines
 from scoreviz.notation.glossary import DEFINITIONS
 from scoreviz.plotting.style import Space, Type
 from scoreviz.workspaces.explore.findings import findings
-from scoreviz.workspaces.explore.gui.comparison import toggle_kept_eta
 from scoreviz.workspaces.explore.gui.controls import ExplorerControls
 from scoreviz.workspaces.explore.gui.derivation import DerivationPanel
 from scoreviz.workspaces.explore.gui.pair_table import PairTable
@@ -94,14 +93,13 @@ class Explorer(SceneWorkspace):
         self.store = store = ExplorerStore(scene or Scene(), self)
         store.refused.connect(self._refuse)
         self.player = SweepPlayer(store, window, "&Play a sweep of η", "play", "Ctrl+P")
-        self.controls = controls = ExplorerControls(store, self.player)
+        self.controls = ExplorerControls(store, self.player, self._show_table)
         self.derivation = DerivationPanel(store)
         self.status = ExplorerStatus(store, self.derivation.open)
         self.side_panels = [SidePanel("Derivation", self.derivation, "Ctrl+D")]
         table = make_action(
             self, "Loss × link ta&ble", self._show_table, "Ctrl+T", name="pair_table"
         )
-        controls.more_plots.set_actions([table])
         self.view_actions = [table]
         store.drafted.connect(self._show_draft)
         self.assemble(KIND)
@@ -122,6 +120,14 @@ class Explorer(SceneWorkspace):
         table.raise_()
         table.activateWindow()
 
+    def _toggle_kept_eta(self) -> None:
+        """Compare the present η if there is room, or stop comparing it."""
+        scene = self.store.scene
+        if scene.eta in scene.compare_eta:
+            self.store.edit(compare_eta=[eta for eta in scene.compare_eta if eta != scene.eta])
+        elif sum(len(getattr(scene, name)) for name in COMPARISONS) < MOST_COMPARED:
+            self.store.edit(compare_eta=[*scene.compare_eta, scene.eta])
+
     def escape(self) -> None:
         if self.store.scene.probe is None:
             super().escape()
@@ -140,7 +146,7 @@ class Explorer(SceneWorkspace):
             PresenterKeys("← → η", eta),
             eta_keys("0.75, 2/3 or 90%"),
             *loss_keys(self.store),
-            PresenterKeys("K keep η", {"K": partial(toggle_kept_eta, self.store)}, "more"),
+            PresenterKeys("K keep η", {"K": self._toggle_kept_eta}, "more"),
             PresenterKeys("Space play", {"Space": self.player.toggle}),
         ]
 

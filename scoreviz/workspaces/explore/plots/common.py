@@ -80,7 +80,7 @@ class Series:
 
     def minimizer_curves(self, key: str, view: View) -> Iterator[Curve | Area]:
         """Yield the lines and regions of its minimizers, with the score across and η up."""
-        etas = etas_for(self.objective, View(*view[2:], 0, 1))
+        etas = etas_for(self.objective, *view[2:])
         best = [minimizer.pieces for minimizer in self.objective.minimizers(etas)]
         name = f"η with this minimizer, {self.name}"
         for mark in markers.set_valued_curves(key, self.role, etas, best, name):

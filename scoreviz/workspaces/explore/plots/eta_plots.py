@@ -68,7 +68,7 @@ def _minimizer_curves(losses: AllSeries, view: View) -> Marks:
         words = f"sign changes at η = {at}", f"η = {at}"
         yield from labelled("boundary", Role.REFERENCE, x, 0, words, view, shape="dot", minor=True)
     for each in losses:
-        etas = sampling.etas_for(each.objective, view)
+        etas = sampling.etas_for(each.objective, *view[:2])
         best = [minimizer.pieces for minimizer in each.objective.minimizers(etas)]
         yield from markers.set_valued_curves(each.key, each.role, etas, best, each.name)
         limits = [] if each.solved.loss.link else _limits(each, view)
@@ -118,7 +118,7 @@ def _with_compared(analysis: Analysis, own: list[Mark], view: View) -> tuple[Mar
 def _least_risks(losses: AllSeries, left: float, right: float) -> list[Floats]:
     """Return values of η in a range, and there H of the 0-1 loss and of each of these losses."""
     main = losses[0].objective
-    etas = etas_in(View(left, right, 0, 1), main.tie)
+    etas = etas_in(left, right, main.tie)
     zero_one = Objective(build_loss(Spec("zero_one")), main.weight)
     objectives = zero_one, *(each.objective for each in losses)
     return [np.array(etas, dtype=float), *(least_risks(each, etas) for each in objectives)]
@@ -146,7 +146,7 @@ def least_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
 
 @cached_marks
 def _psi_curves(losses: AllSeries, view: View) -> Marks:
-    gaps = np.array(etas_in(view, losses[0].objective.tie), dtype=float)
+    gaps = np.array(etas_in(*view[:2], losses[0].objective.tie), dtype=float)
     suffix = "" if losses[0].objective.weight == 1 else ", unweighted"
     if lacking := [each for each in losses if not has_psi(each.solved.loss)]:
         whose = "" if len(losses) == 1 else f" for {text.listed([e.names[0] for e in lacking])}"
@@ -273,7 +273,7 @@ def report_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
 
 @cached_marks
 def _true_class_curves(link: Link | None, losses: AllSeries, view: View) -> Marks:
-    reports = np.array(etas_in(view, Fraction(1, 2)), dtype=float)
+    reports = np.array(etas_in(*view[:2], Fraction(1, 2)), dtype=float)
     for each in losses:
         if read_by := link or each.objective.matching:
             values = sampling.positive_losses_at(each.solved.loss, read_by, reports)

@@ -222,7 +222,7 @@ def _link_of(series: Series, pair: LossLinkPair) -> Link | None:
 
 def _reported_curves(series: Series, link: Link, view: View) -> Marks:
     """Yield the curves of what a link reports for the series's minimizer at each η."""
-    if etas := etas_for(series.objective, view):
+    if etas := etas_for(series.objective, *view[:2]):
         low, high = reported_ranges(link, series.objective.minimizers(etas))
         if series.role is Role.CHOSEN:
             known = ~np.isnan(low)
@@ -235,7 +235,7 @@ def _reported_curves(series: Series, link: Link, view: View) -> Marks:
 @cached_marks
 def _recovery_curves(losses: AllSeries, links: AllSeries, view: View) -> Marks:
     pair, precision = links[0].solved.pair, links[0].solved.scene.precision
-    x = np.array(etas_in(view, pair.objective.tie), dtype=float)
+    x = np.array(etas_in(*view[:2], pair.objective.tie), dtype=float)
     yield from _decision_marks(pair, view)
     if pair.matching:
         yield from _matching_curve(losses, x, x, (0.4, 0.2))
