@@ -4,7 +4,6 @@ from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
-from contourpy import contour_generator
 
 from scoreviz.core.view import View
 from scoreviz.model.analysis import Analysis
@@ -121,6 +120,8 @@ _LIMIT_ETAS = [Fraction(tenths, 10) for tenths in range(11)]
 @cached_marks
 def _bands(objective: Objective, view: View) -> Marks:
     """Yield tints that add up toward the valley, and then the contour that bounds each."""
+    from contourpy import contour_generator  # slow to import
+
     scores, etas, excess = excess_risks(objective, view)
     if len(etas) < 2:
         return
