@@ -2,12 +2,25 @@
 
 import math
 import zlib
+from functools import lru_cache
+from typing import NamedTuple
 
 from scoreviz.model.loss_choice import LossChoice
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.scene import Scene
 from scoreviz.model.specs import Spec
-from scoreviz.plotting.marks import AnyRole, ComparedRole, MarkStyle, Role, Shape
+from scoreviz.plotting.marks import (
+    AnyRole,
+    Area,
+    Arrows,
+    ComparedRole,
+    Mark,
+    MarkStyle,
+    Point,
+    Role,
+    Scatter,
+    Shape,
+)
 from scoreviz.plotting.style import GREY, LIGHT, Theme, blend
 
 TEXTURES = frozenset(role for role in Role if role.value.texture)
@@ -22,6 +35,7 @@ _COMPARED_DASHES = (
 )
 
 
+@lru_cache(maxsize=256)
 def style_of(theme: Theme, role: AnyRole) -> MarkStyle:
     """Return the style that a theme gives to a role."""
     if isinstance(role, ComparedRole):
@@ -34,11 +48,6 @@ def style_of(theme: Theme, role: AnyRole) -> MarkStyle:
     return style._replace(
         colour=blend(theme.background, getattr(theme, style.colour), style.strength)
     )
-
-
-def line_width(role: AnyRole) -> float:
-    """Return the width of a role's lines, in ems."""
-    return _COMPARED_WIDTH if isinstance(role, ComparedRole) else role.value.width
 
 
 Outline = list[tuple[float, float]]
@@ -67,17 +76,39 @@ OUTLINES: dict[Shape, Outline] = {
     "up": [(y, x) for x, y in _ARROW],
     "down": [(y, -x) for x, y in _ARROW],
 }
-MARKER_EDGE = 0.1
+_MARKER_EDGE = 0.1
 HAIRLINE = 0.07
-BACKING_OPACITY, BACKING_RADIUS = 0.85, 0.3
 
 
-def marker_colours(theme: Theme, role: AnyRole, shape: Shape) -> tuple[str, str]:
-    """Return a marker's fill and edge colours. A ring marks an open end, and is hollow."""
-    colours = style_of(theme, role).colour, theme.background
-    if shape in ("left", "right", "up", "down"):
-        return colours[0], colours[0]
-    return colours[::-1] if shape == "ring" else colours
+class Paint(NamedTuple):
+    """How a shape is filled, and how its line is drawn. With no colour, either is left out."""
+
+    fill: str = ""
+    opacity: float = 1
+    hatched: bool = False
+    line: str = ""
+    width: float = 0
+    dashes: tuple[float, ...] = ()  # on and off, in line widths
+
+
+def paint_of(mark: Mark, theme: Theme, line_scale: float = 1) -> Paint:
+    """Return how every renderer paints a mark. `line_scale` thickens curves and guides."""
+    style = style_of(theme, mark.role)
+    match mark:
+        case Area():
+            return Paint(style.colour, style.fill, style.hatched)
+        case Scatter():
+            return Paint(style.colour, mark.opacity)
+        case Arrows():
+            return Paint(style.colour)
+        case Point(shape="ring"):  # an open end
+            return Paint(theme.background, line=style.colour, width=_MARKER_EDGE)
+        case Point():
+            edge = (
+                style.colour if mark.shape in ("left", "right", "up", "down") else theme.background
+            )
+            return Paint(style.colour, line=edge, width=_MARKER_EDGE)
+    return Paint(line=style.colour, width=style.width * line_scale, dashes=style.dashes)
 
 
 _HUES = len(LIGHT.compared)

@@ -1,8 +1,8 @@
 """Defines a plot and its marks (curves, points, labels and so on), in data coordinates.
 
-A renderer takes the frame from `layout.frame.arrange`, each mark's look from `mark_style.style_of`,
-its coordinates from `drawable`, and the labels from `layout.labels.LabelPlacer`. A mark's arrays
-may be empty, and then nothing is drawn.
+A renderer takes the frame from `layout.frame.arrange`, each mark's look from `mark_style.paint_of`,
+its coordinates from `drawable` or `layout.patches`, and the labels from `layout.labels`. A mark's
+arrays may be empty, and then nothing is drawn.
 """
 
 from dataclasses import dataclass
@@ -73,18 +73,12 @@ class Role(Enum):
     SAMPLE = MarkStyle("muted", 0.055)  # the training points
     MAIN_BAR = MarkStyle("blue", 0.055, fill=1)
     CHOSEN_BAR = MarkStyle("orange", 0.055, fill=1)
-    MATCHING_BAR = MarkStyle(
-        "blue", 0.055, fill=1, strength=0.5
-    )  # beside a main bar, and equal to it
+    MATCHING_BAR = MarkStyle("blue", 0.055, fill=1, strength=0.5)  # beside an equal main bar
     ARROW = MarkStyle("orange", 0.18)  # from the truth to what a wrong link reports
     FIELD = MarkStyle("orange", 0.075, strength=0.48, texture=True)  # the same from many points
-    KEPT = MarkStyle(
-        "blue", 0.075, strength=0.45, texture=True
-    )  # those of them that a link gives back
+    KEPT = MarkStyle("blue", 0.075, strength=0.45, texture=True)  # those that a link gives back
     CONTOUR = MarkStyle("blue", 0.07, strength=0.5, texture=True)
-    DEPTH = MarkStyle(
-        "blue", 0.07, fill=0.045
-    )  # the inside of a contour, so that tints add up toward the least
+    DEPTH = MarkStyle("blue", 0.07, fill=0.045)  # inside a contour: tints add up toward the least
     BAND = MarkStyle("blue", 0.07, fill=0.055)  # the same in the landscape
     LEVEL = MarkStyle("blue", 0.04, strength=0.14, texture=True)  # the edge of a band
     TANGENT = MarkStyle("text", 0.115)
@@ -92,6 +86,8 @@ class Role(Enum):
     EDGE = MarkStyle("muted", 0.095)  # of a diagram
     BORDER = MarkStyle("muted", 0.065, (5, 4), strength=0.6, texture=True)  # between its regions
     FAILURE = MarkStyle("muted", 0.065, fill=0.17)  # a large region where something goes wrong
+    TITLE = MarkStyle("text", 0)
+    AXIS = MarkStyle("muted", 0)  # its title, ticks and line
 
     __hash__ = object.__hash__  # Enum's own is in Python, and a frame hashes hundreds of roles
 
@@ -247,14 +243,6 @@ class Plot:
     def mark(self, key: str) -> Mark | None:
         """Return the mark with this key, or None."""
         return next((mark for mark in self.marks if mark.key == key), None)
-
-
-def guide_ends(guide: Guide, view: View) -> list[tuple[float, float]]:
-    """Return a guide's two ends, limited as by `drawable` but without the cost of arrays."""
-    left, right = view.left - view.width, view.right + view.width
-    bottom, top = view.bottom - view.height, view.top + view.height
-    ends = zip(guide.x, guide.y, strict=True)
-    return [(min(max(x, left), right), min(max(y, bottom), top)) for x, y in ends]
 
 
 def _dots_in_view(dots: Scatter, view: View) -> tuple[Floats, Floats]:

@@ -1,7 +1,9 @@
 """The list of a workspace's plots. Each is registered once, and no other code tests its name."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from scoreviz.core.errors import InputError, look_up
@@ -22,6 +24,13 @@ class Drag(Generic[SceneT]):
     by_steps: Callable[[SceneT, int, View], SceneT]
     by_steps_up: Callable[[SceneT, int, View], SceneT] | None = None  # if ↑ differs from →
     points: tuple[str, ...] = ()  # the keys of those that follow it, where the pointer is a hand
+
+
+def snapped(value: float, extent: float) -> Fraction:
+    """Return a round number near a dragged value, fine enough for a view of this extent."""
+    step = Fraction(10) ** math.floor(math.log10(extent / 200))
+    step *= 5 if step * 5 <= extent / 200 else 1
+    return round(Fraction(value) / step) * step
 
 
 class Hold(NamedTuple):

@@ -158,8 +158,8 @@ def faults(plot, axes, measure, placed=None):
     for each in placed:
         key = each.label.key
         corners = [
-            (x + side * measure(line, bold) / 2, y + side * 0.6)
-            for x, y, line, bold in each.rows
+            (line.x + side * measure(line.text, line.bold) / 2, line.y + side * 0.6)
+            for line in each.texts(plot.name)
             for side in (-1, 1)
         ]
         box = boxes[key] = Bbox([np.min(corners, axis=0), np.max(corners, axis=0)])
@@ -259,7 +259,7 @@ def test_a_label_on_a_curve_would_be_noticed():
 def test_a_name_beside_the_wrong_curve_would_be_noticed():
     plot, axes, measure = on_screen(shown_plots(analyze(Scene())), PROJECTOR, large=False)[0]
     placed = {each.label.key: each for each in LabelPlacer().place(plot, axes, measure)}
-    swapped = placed["risk.name"]._replace(label=placed["negative.name"].label, leader=None)
+    swapped = placed["risk.name"]._replace(label=placed["negative.name"].label, has_leader=False)
     assert "negative.name is nearer to risk" in faults(plot, axes, measure, [swapped])
 
 

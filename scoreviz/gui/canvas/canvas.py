@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import pyqtgraph as pg
@@ -11,18 +12,18 @@ from PySide6.QtGui import QPixmapCache, QShowEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView, QSizePolicy
 
 from scoreviz.core.view import View
-from scoreviz.gui.canvas.coordinates import Coordinates
-from scoreviz.gui.canvas.items import ITEM_CLASSES, UNCLIPPED
+from scoreviz.gui.canvas.items import CACHED, UNCACHED, Coordinates, item_class
 from scoreviz.gui.canvas.style import CanvasStyle
 from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.layout.frame import TICK_GAP, Frame, Text
-from scoreviz.plotting.layout.labels import LabelPlacer
-from scoreviz.plotting.layout.placing import PlacedLabel
-from scoreviz.plotting.marks import Curve, Label, Mark, Plot, Scatter
+from scoreviz.plotting.layout.labels import LabelPlacer, PlacedLabel
+from scoreviz.plotting.layout.patches import Patch
+from scoreviz.plotting.marks import Curve, Label, Mark, Plot, Point, Scatter
 from scoreviz.plotting.scale import flat_view, on_linear_axes, true_value
+from scoreviz.plotting.style import Theme
 
 _OVERHANG = 0.22  # ems that marks may reach below the axes, so that a line along 0 is drawn whole
-_CACHED, _UNCACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache, QGraphicsItem.CacheMode.NoCache
+_LAYERS = ("still", "moving", "titles", "labels", "readout", "focus")  # from back to front
 _LAYER_DEPTH = 100_000  # more than the parts of any one layer
 _CACHE_KILOBYTES = 128 * 1024  # Qt's default of 10 MB holds too few cached items for four plots
 
@@ -50,7 +51,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     Attributes
     ----------
-    content : Plot or None
+    content : Plot
         The plot that is shown.
     axes : QRectF
         The rectangle of the axes, in pixels.
@@ -61,9 +62,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     """
 
     def __init__(self) -> None:
-        self.content: Plot | None = None
-        self._flat: Plot | None = None  # the content on linear axes
         super().__init__()
+        self.hide()  # until it has a plot
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.box = _ViewBox(enableMenu=False)
         self.box.disableAutoRange()
@@ -81,21 +81,21 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         QPixmapCache.setCacheLimit(max(QPixmapCache.cacheLimit(), _CACHE_KILOBYTES))
         self.labels: list[PlacedLabel] = []
         self._placer = LabelPlacer()
+        self.coordinates = Coordinates(View(0, 1, 0, 1), QRectF(), 1)
         self._items: dict[object, Any] = {}
-        self._displayed: dict[int, dict[object, object]] = {}  # by layer, what its items show
-        self._settled: dict[int, object] = {}  # the parts of each layer that has stopped changing
+        self._displayed: dict[str, dict[object, object]] = {}  # by layer, what its items show
+        self._settled: dict[str, object] = {}  # the parts of each layer that has stopped changing
         self._laid_out_for: object = None
 
     def show_plot(self, plot: Plot, style: CanvasStyle, frame: Frame) -> None:
         """Show a plot in the style and frame that the grid chose, so that neighbours line up."""
-        self.content, self._flat = plot, on_linear_axes(plot)
-        self.canvas_style, self.frame = style, frame
-        self.refresh()
+        self.content, self.canvas_style, self.frame = plot, style, frame
+        if self.isVisible():
+            self.refresh()
 
     def refresh(self) -> None:
-        """Bring the items up to date with the plot, if the canvas is visible."""
-        if (plot := self._flat) is None or not self.isVisible():
-            return
+        """Bring the items up to date with the plot."""
+        plot = on_linear_axes(self.content)
         layout = self.canvas_style, self.devicePixelRatioF(), self.size(), self.frame, plot.view
         if layout != self._laid_out_for:
             self._laid_out_for = layout
@@ -103,28 +103,32 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self._settled.clear()
             self._lay_out(plot)
         self.labels = self._placer.place(plot, self.frame.axes, self.canvas_style.measure)
-        for layer, parts in enumerate((plot.still, plot.moving, self.frame.texts, self.labels)):
-            if parts is not self._settled.get(layer):
-                self._update_items(layer, parts)
+        labels = [part for each in self.labels for part in _parts_of(each, self.canvas_style.theme)]
+        self.show_layer("still", plot.still)
+        self.show_layer("moving", plot.moving)
+        self.show_layer("titles", self.frame.texts)
+        self.show_layer("labels", labels)
         self.setAccessibleDescription(unmarked("; ".join(x.label.text for x in self.labels)))
 
-    def _update_items(self, layer: int, parts: Sequence[Mark | Text | PlacedLabel]) -> None:
+    def show_layer(self, layer: str, parts: Sequence[Mark | Patch | Text]) -> None:
         """Give each part of a layer an item, back to front, and hide those that are left over."""
+        if parts is self._settled.get(layer):
+            return
         before, now = self._displayed.get(layer, {}), dict[object, object]()
         self._displayed[layer], self._settled[layer] = now, parts
         seen: Counter[object] = Counter()
-        for depth, part in enumerate(parts, layer * _LAYER_DEPTH):
+        for depth, part in enumerate(parts, _LAYERS.index(layer) * _LAYER_DEPTH):
             if isinstance(part, Label):  # it is shown once it has been placed
                 continue
-            kind = type(part), _key_of(part)
+            kind = item_class(part), part.key
             seen[kind] += 1
             key = layer, kind, seen[kind]
             now[key] = part, depth
             if key not in self._items:
-                self._items[key] = self._add_item(ITEM_CLASSES[type(part)]())
+                self._items[key] = self._add_item(part)
             item, unchanged = self._items[key], before.get(key) == (part, depth)
             # A cached picture costs more than it saves until the mark holds still.
-            caching = _CACHED if unchanged else _UNCACHED
+            caching = CACHED if unchanged else UNCACHED
             if isinstance(part, Curve | Scatter) and item.cacheMode() != caching:
                 item.setCacheMode(caching)
             if unchanged:
@@ -139,8 +143,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             if isinstance(self._items[unused], pg.GraphicsObject):
                 self._items[unused].clear()
 
-    def _add_item(self, item: QGraphicsItem) -> QGraphicsItem:
-        if isinstance(item, UNCLIPPED):
+    def _add_item(self, part: Mark | Patch | Text) -> Any:
+        item = item_class(part)()
+        if isinstance(part, Point | Patch | Text):  # it is in pixels, and may overhang the axes
             self.scene().addItem(item)
         else:
             self.box.addItem(item, ignoreBounds=True)
@@ -150,7 +155,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         style, box = self.canvas_style, self.box
         self.setAccessibleName(plot.title)
         self.setBackground(style.theme.background)
-        self.axes = axes = QRectF(style.rectangle(self.frame.axes).toRect())
+        self.axes = axes = QRectF(QRectF(*(style.em * x for x in self.frame.axes)).toRect())
         self.coordinates = Coordinates(plot.view, axes, self.devicePixelRatioF())
         box.setGeometry(axes)
         left, bottom = self._axis["left"], self._axis["bottom"]
@@ -177,7 +182,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             axis = self._axis[side]
             axis.prepareGeometryChange()
             axis.bounds = axis.mapRectFromScene(QRectF(self.rect()))
-            axis.setCacheMode(_CACHED)
+            axis.setCacheMode(CACHED)
             axis.setTicks([ticks])
             line = theme.border if side == "bottom" and not plot.diagram else theme.background
             axis.setPen(pg.mkPen(line, width=self.devicePixelRatioF()))
@@ -193,13 +198,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             )
 
     def _height(self, y: float) -> float:
-        return math.log10(y) if self.content and self.content.log_y else y
+        return math.log10(y) if self.content.log_y else y
 
-    def to_data(self, position: QPointF, view: View | None = None) -> tuple[float, float]:
-        """Return the true x and y at a position in pixels, in the present view or another."""
-        assert self.content is not None
-        view, axes = view or self.content.view, self.axes
-        view = flat_view(view) if self.content.log_y else view
+    def to_data(self, position: QPointF, view: View) -> tuple[float, float]:
+        """Return the true x and y that a position in pixels has in a view."""
+        view, axes = flat_view(view) if self.content.log_y else view, self.axes
         x = view.left + (position.x() - axes.left()) / axes.width() * view.width
         y = view.top - (position.y() - axes.top()) / axes.height() * view.height
         return x, true_value(y) if self.content.log_y else y
@@ -214,7 +217,6 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self.refresh()
 
 
-def _key_of(part: Mark | Text | PlacedLabel) -> str:
-    if isinstance(part, Text):
-        return part.kind
-    return part.label.key if isinstance(part, PlacedLabel) else part.key
+@lru_cache(maxsize=256)  # a label that stays put has the same parts, and so is not painted again
+def _parts_of(label: PlacedLabel, theme: Theme) -> list[Patch | Text]:
+    return [*label.patches(theme), *label.texts("")]

@@ -1,76 +1,91 @@
-"""The graphics items that show a plot: one class for each kind of mark.
+"""The graphics items that show a plot: curves, dots, markers, patches and text.
 
-An item is made once. Its `display` method is called again whenever its mark, the style or the
-view changes. To add a kind of mark, write its class and add it to `ITEM_CLASSES`.
+An item is made once. Its `display` method is called again whenever its part of the plot, the style
+or the view changes. `item_class` says which item shows which kind of part.
 """
 
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainterPath, QPen, QPolygonF
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainterPath, QPen, QPolygonF, QTransform
 from PySide6.QtWidgets import (
-    QGraphicsEllipseItem,
     QGraphicsItem,
-    QGraphicsLineItem,
     QGraphicsPathItem,
     QGraphicsPolygonItem,
     QGraphicsSimpleTextItem,
 )
 
-from scoreviz.gui.canvas.coordinates import Coordinates
+from scoreviz.core.view import View
 from scoreviz.gui.canvas.style import CanvasStyle
-from scoreviz.gui.theme import tinted
 from scoreviz.notation.inline import unmarked
-from scoreviz.plotting.layout.clipping import arrow_outlines
-from scoreviz.plotting.layout.frame import Text
-from scoreviz.plotting.layout.placing import PlacedLabel
-from scoreviz.plotting.mark_style import (
-    BACKING_OPACITY,
-    BACKING_RADIUS,
-    HAIRLINE,
-    MARKER_EDGE,
-    OUTLINES,
-    marker_colours,
-    style_of,
-)
-from scoreviz.plotting.marks import (
-    Area,
-    Arrows,
-    Bars,
-    Curve,
-    Guide,
-    Point,
-    Scatter,
-    drawable,
-    guide_ends,
-)
+from scoreviz.plotting.layout.frame import Box, Coordinate, Text, locate
+from scoreviz.plotting.layout.patches import Patch, outlines_of
+from scoreviz.plotting.mark_style import OUTLINES, paint_of, style_of
+from scoreviz.plotting.marks import Curve, Mark, Point, Role, Scatter, drawable
 
+CACHED, UNCACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache, QGraphicsItem.CacheMode.NoCache
 _BASELINE = 0.35  # ems below the middle of a line of text
-_NO_PEN = QPen(Qt.PenStyle.NoPen)
+_EXTREME = 1e6
 
 
-def rounded(rectangle: QRectF, radius: float) -> QPainterPath:
-    """Return the outline of a rectangle with rounded corners."""
-    path = QPainterPath()
-    path.addRoundedRect(rectangle, radius, radius)
-    return path
+def _origin_and_unit(low: float, high: float) -> tuple[float, float]:
+    size = high - low
+    ordinary = 1 / _EXTREME < size < _EXTREME and abs(low) < _EXTREME * size
+    return (0.0, 1.0) if ordinary else (low, size)
+
+
+class Coordinates:
+    """Converts between one view of linear axes, the coordinates of its ViewBox, and pixels.
+
+    The ViewBox works in the data's own units. The exception is an extreme zoom, whose transform Qt
+    would take for a singular one: there the ViewBox's axis runs from 0 to 1 across the view.
+    """
+
+    def __init__(self, view: View, axes: QRectF, pixel_ratio: float) -> None:
+        self.view, self.pixel_ratio = view, pixel_ratio
+        self.axes = Box(axes.x(), axes.y(), axes.width(), axes.height())
+        self._x, self._x_unit = _origin_and_unit(view.left, view.right)
+        self._y, self._y_unit = _origin_and_unit(view.bottom, view.top)
+        shown = self.range_of(view)
+        across, down = shown.width / max(axes.width(), 1), shown.height / max(axes.height(), 1)
+        self.from_pixels = QTransform(
+            across, 0, 0, -down, shown.left - across * axes.x(), shown.top + down * axes.y()
+        )
+
+    def to_pixels(self, x: Coordinate, y: Coordinate) -> tuple[Coordinate, Coordinate]:
+        """Convert data to the canvas's pixels."""
+        return locate(x, y, self.view, self.axes)
+
+    def to_box(self, x: Coordinate, y: Coordinate) -> tuple[Coordinate, Coordinate]:
+        """Convert data to the ViewBox's coordinates."""
+        return (x - self._x) / self._x_unit, (y - self._y) / self._y_unit
+
+    def range_of(self, view: View) -> View:
+        """Return the ViewBox range that shows this view of the data."""
+        left, bottom = self.to_box(view.left, view.bottom)
+        right, top = self.to_box(view.right, view.top)
+        return View(left, right, bottom, top)
+
+    def view_of(self, xs: list[float], ys: list[float]) -> View:
+        """Return the view of the data that this ViewBox range shows."""
+        return View(
+            *(self._x + x * self._x_unit for x in xs), *(self._y + y * self._y_unit for y in ys)
+        )
 
 
 class CurveItem(pg.PlotCurveItem):  # type: ignore[misc]
     """Shows a `Curve`. It holds the curve's own values, cut off a little outside the view."""
 
-    def __init__(self) -> None:
-        self._bounds = QRectF()
-        super().__init__(antialias=True)
+    _bounds = QRectF()
 
     def display(self, curve: Curve, style: CanvasStyle, coordinates: Coordinates) -> None:
         self.prepareGeometryChange()
         self._bounds = coordinates.from_pixels.mapRect(
             QRectF(*coordinates.axes.grown(0, style.em / 2))
         )
-        pen = QPen(style.pen(curve.role))
+        pen = QPen(style.tools(paint_of(curve, style.theme))[0])
         pen.setCosmetic(True)  # so its width is in device pixels, whatever the axes' scales
         pen.setWidthF(pen.widthF() * coordinates.pixel_ratio)
         x, y = coordinates.to_box(*drawable(curve, coordinates.view))
@@ -79,8 +94,8 @@ class CurveItem(pg.PlotCurveItem):  # type: ignore[misc]
         unbroken = len(joined) > 0 and joined[-1] - joined[0] + 1 == len(joined)
         if unbroken:  # pyqtgraph builds a path without gaps much faster
             x, y = x[joined[0] : joined[-1] + 2], y[joined[0] : joined[-1] + 2]
-        connect = "all" if unbroken else "finite"
-        self.setData(x, y, name=curve.key, pen=pen, connect=connect, skipFiniteCheck=unbroken)
+        path = {"connect": "all" if unbroken else "finite", "skipFiniteCheck": unbroken}
+        self.setData(x, y, name=curve.key, pen=pen, antialias=True, **path)
 
     def boundingRect(self) -> QRectF:
         """Return the axes' rectangle, which spares pyqtgraph a search of the data each frame."""
@@ -92,49 +107,32 @@ class ScatterItem(pg.ScatterPlotItem):  # type: ignore[misc]
 
     def display(self, dots: Scatter, style: CanvasStyle, coordinates: Coordinates) -> None:
         x, y = coordinates.to_box(*drawable(dots, coordinates.view))
-        colour = tinted(style_of(style.theme, dots.role).colour, dots.opacity)
+        _, brush = style.tools(paint_of(dots, style.theme))
         self.setData(
-            x, y, name=dots.key, size=dots.size * style.em, pen=None, brush=colour, antialias=True
+            x, y, name=dots.key, size=dots.size * style.em, pen=None, brush=brush, antialias=True
         )
 
 
-class AreaItem(QGraphicsPathItem):
-    """Shows an `Area` or `Bars`."""
+class PatchItem(QGraphicsPathItem):
+    """Shows a `Patch` as one path."""
 
-    def display(self, area: Area, style: CanvasStyle, coordinates: Coordinates) -> None:
-        x, y = coordinates.to_pixels(*drawable(area, coordinates.view))
-        self.setTransform(coordinates.from_pixels)
-        self.setPen(_NO_PEN)
-        self.setBrush(style.fill(area.role))
-        self.setPath(pg.arrayToQPath(x, y, connect="all"))
-
-
-class ArrowsItem(QGraphicsPathItem):
-    """Shows `Arrows` as one path."""
-
-    def display(self, arrows: Arrows, style: CanvasStyle, coordinates: Coordinates) -> None:
-        path = QPainterPath()
+    def display(self, patch: Patch, style: CanvasStyle, coordinates: Coordinates) -> None:
+        path, (pen, brush) = QPainterPath(), style.tools(patch.paint)
         path.setFillRule(Qt.FillRule.WindingFill)  # so that crossing arrows leave no hole
-        for outline in arrow_outlines(arrows, coordinates.view, coordinates.axes, style.em):
+        for outline in filter(len, patch.outlines * style.em):
             path.addPolygon(pg.functions.arrayToQPolygonF(*outline.T))
-        self.setTransform(coordinates.from_pixels)
-        self.setPen(_NO_PEN)
-        self.setBrush(style.pen(arrows.role).color())
+        self.setPen(pen)
+        self.setBrush(brush)
         self.setPath(path)
 
 
-class GuideItem(QGraphicsLineItem):
-    """Shows a `Guide`."""
+class OutlineItem(PatchItem):
+    """Shows an `Area`, a `Guide` or `Arrows`."""
 
-    _styled_for: object = None
-
-    def display(self, guide: Guide, style: CanvasStyle, coordinates: Coordinates) -> None:
-        start, end = (coordinates.to_pixels(*end) for end in guide_ends(guide, coordinates.view))
-        if (state := (guide.role, style, coordinates)) != self._styled_for:
-            self._styled_for = state
-            self.setTransform(coordinates.from_pixels)
-            self.setPen(style.pen(guide.role))
-        self.setLine(*start, *end)
+    def display(self, mark: Any, style: CanvasStyle, coordinates: Coordinates) -> None:
+        outlines = outlines_of(mark, coordinates.view, style.in_ems(coordinates.axes))
+        self.setTransform(coordinates.from_pixels)
+        super().display(Patch(mark.key, outlines, paint_of(mark, style.theme)), style, coordinates)
 
 
 class PointItem(QGraphicsPolygonItem):
@@ -145,112 +143,48 @@ class PointItem(QGraphicsPolygonItem):
     def display(self, point: Point, style: CanvasStyle, coordinates: Coordinates) -> None:
         if (state := (point.role, point.shape, style)) != self._styled_for:
             self._styled_for, em = state, style.em
-            fill, edge = marker_colours(style.theme, point.role, point.shape)
+            pen, brush = style.tools(paint_of(point, style.theme))
             self.setPolygon(QPolygonF([QPointF(x * em, -y * em) for x, y in OUTLINES[point.shape]]))
-            self.setPen(QPen(QColor(edge), MARKER_EDGE * em))
-            self.setBrush(QColor(fill))
-            self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+            self.setPen(pen)
+            self.setBrush(brush)
+            self.setCacheMode(CACHED)
         self.setPos(*coordinates.to_pixels(point.x, point.y))
 
 
-class _TextLine(QGraphicsSimpleTextItem):
-    _font: QFont | None = None
+class TextItem(QGraphicsSimpleTextItem):
+    """Shows a line of `Text`."""
 
-    def write(self, text: str, font: QFont, colour: QColor, em: int) -> QPointF:
-        """Set the text, and return the offset from its centre to its top left corner."""
-        if font is not self._font:
-            self._font, self._ascent = font, QFontMetricsF(font).ascent()
-            self.setFont(font)
-        self.setText(text)
-        self.setBrush(colour)
-        return QPointF(-self.boundingRect().width() / 2, _BASELINE * em - self._ascent)
-
-
-class TitleItem(_TextLine):
-    """Shows a plot's number, a line of its title, or an axis title."""
+    _styled_for: object = None
 
     def display(self, text: Text, style: CanvasStyle, coordinates: Coordinates) -> None:
-        heading = text.kind in ("title", "number")
-        colour = QColor(style.theme.text if text.kind == "title" else style.theme.muted)
-        corner = self.write(text.text, style.bold if heading else style.small, colour, style.em)
-        if heading:
-            corner.setX(0)
-        self.setTransformOriginPoint(-corner)
-        self.setRotation(-90 if text.kind == "y_title" else 0)
-        self.setPos(QPointF(text.x, text.y) * style.em + corner)
+        if (state := (text.role, text.bold, style)) != self._styled_for:
+            self._styled_for, role = state, Role.AXIS if text.key == "number" else text.role
+            font = style.small if text.key in ("x_title", "y_title") else style.fonts[text.bold]
+            self._middle = QFontMetricsF(font).ascent() - _BASELINE * style.em
+            self.setFont(font)
+            self.setBrush(QColor(style_of(style.theme, role).colour))
+            self.setRotation(-90 if text.rotated else 0)
+        self.setText(text.text)
+        along = text.centred * self.boundingRect().width() / 2
+        across, down = (self._middle, -along) if text.rotated else (along, self._middle)
+        self.setPos(text.x * style.em - across, text.y * style.em - down)
 
 
-class LabelItem(QGraphicsPathItem):
-    """Shows a placed label: its backing, its leader line and its lines of text."""
+class FormulaItem(QGraphicsPathItem):
+    """Shows a line of a label that holds a typed formula, as an outline."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.setPen(_NO_PEN)
-        self._leader = QGraphicsLineItem(self)
-        self._lines: list[_TextLine] = []
-        self._formulas = QGraphicsPathItem(self)
-        self._formulas.setPen(_NO_PEN)
-        self._formulas.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-
-    def display(self, placed: PlacedLabel, style: CanvasStyle, coordinates: Coordinates) -> None:
-        label, em, colour = placed.label, style.em, style.pen(placed.label.role).color()
-        if label.backed:
-            self.setBrush(tinted(style.theme.background, BACKING_OPACITY))
-            self.setPath(rounded(style.rectangle(placed.box), BACKING_RADIUS * em))
-        else:
-            self.setPath(QPainterPath())
-        self._leader.setVisible(placed.leader is not None)
-        if placed.leader:
-            self._leader.setPen(QPen(colour, HAIRLINE * em))
-            self._leader.setLine(QLineF(*(length * em for length in placed.leader)))
-        self._lines += [_TextLine(self) for _ in placed.lines[len(self._lines) :]]
-        formulas = QPainterPath()
-        for line, (x, y, text, bold) in zip(self._lines, placed.rows, strict=False):
-            if text != unmarked(text):
-                outline, width = style.outline(text, bold)
-                formulas.addPath(outline.translated((x - width / 2) * em, (y + _BASELINE) * em))
-                self._formulas.setBrush(colour)
-                line.setText("")
-                continue
-            corner = line.write(text, style.bold if bold else style.font, colour, em)
-            line.setPos(QPointF(x * em, y * em) + corner)
-        for unused in self._lines[len(placed.lines) :]:
-            unused.setText("")
-        formulas.setFillRule(Qt.FillRule.WindingFill)
-        self._formulas.setPath(formulas)
+    def display(self, text: Text, style: CanvasStyle, coordinates: Coordinates) -> None:
+        outline, width = style.outline(text.text, text.bold)
+        self.setPath(outline)
+        self.setPen(Qt.PenStyle.NoPen)
+        self.setBrush(QColor(style_of(style.theme, text.role).colour))
+        self.setCacheMode(CACHED)
+        self.setPos((text.x - width / 2) * style.em, (text.y + _BASELINE) * style.em)
 
 
-class ReadoutItem(QGraphicsPathItem):
-    """Shows a ring on the curve under the pointer, and a bubble with its value."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._ring, self._line = QGraphicsEllipseItem(self), _TextLine(self)
-
-    def display(self, text: str, curve: Curve, spot: QPointF, style: CanvasStyle) -> None:
-        em, room = style.em, self.scene().views()[0].width()
-        bubble = QRectF(0, 0, (style.measure(text, False) + 1) * em, 1.7 * em)
-        left = min(max(spot.x() - bubble.width() / 2, 2), room - bubble.width() - 2)
-        bubble.moveTopLeft(QPointF(left, spot.y() - 2.6 * em))
-        for shape in (self, self._ring):
-            shape.setPen(QPen(style.pen(curve.role).color(), 1.2))
-            shape.setBrush(QColor(style.theme.background))
-        self.setPath(rounded(bubble, 4))
-        self._ring.setRect(spot.x() - 0.3 * em, spot.y() - 0.3 * em, 0.6 * em, 0.6 * em)
-        corner = self._line.write(text, style.font, QColor(style.theme.text), em)
-        self._line.setPos(bubble.center() + corner)
-
-
-ITEM_CLASSES: dict[type, Any] = {
-    Curve: CurveItem,
-    Scatter: ScatterItem,
-    Area: AreaItem,
-    Bars: AreaItem,
-    Arrows: ArrowsItem,
-    Guide: GuideItem,
-    Point: PointItem,
-    PlacedLabel: LabelItem,
-    Text: TitleItem,
-}
-# These are positioned in pixels and may overhang the axes. The ViewBox holds and clips the rest.
-UNCLIPPED = (PointItem, LabelItem, TitleItem)
+def item_class(part: Mark | Patch | Text) -> type:
+    """Return the class of item that shows a part of a plot."""
+    if isinstance(part, Text):
+        return TextItem if part.text == unmarked(part.text) else FormulaItem
+    classes = {Curve: CurveItem, Scatter: ScatterItem, Point: PointItem, Patch: PatchItem}
+    return classes.get(type(part), OutlineItem)

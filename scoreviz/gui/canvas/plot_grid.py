@@ -1,17 +1,13 @@
-"""Lays out a workspace's plots, and writes every gesture on them to the workspace's store."""
+"""Lays out a workspace's plots, in one font size and with their axes lined up."""
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import Any, Generic
 
 from PySide6.QtCore import QEvent, QRect, QSize, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
-from scoreviz.core.errors import InputError
-from scoreviz.core.view import View
 from scoreviz.gui.canvas.plot_view import PlotView
 from scoreviz.gui.canvas.style import CanvasStyle
 from scoreviz.gui.store import Store
@@ -19,7 +15,7 @@ from scoreviz.gui.theme import body_font, current_theme
 from scoreviz.plotting.layout.frame import Box, Frame
 from scoreviz.plotting.layout.grid import cells, lined_up
 from scoreviz.plotting.marks import Plot
-from scoreviz.plotting.registry import Drag, Grip, Hold, PlotRegistry, SceneT
+from scoreviz.plotting.registry import PlotRegistry, SceneT
 from scoreviz.plotting.style import Space, Type
 
 _SMALLEST_TYPE = 9  # pixels
@@ -66,7 +62,6 @@ class PlotGrid(QWidget, Generic[SceneT]):
         self._style: CanvasStyle | None = None
         self._frames: list[Frame] = []
         self._large_type = False
-        store.edited.connect(self._note_zooms)
 
     def show_plots(self, plots: Sequence[Plot]) -> None:
         """Show these plots, and hide the others."""
@@ -99,7 +94,6 @@ class PlotGrid(QWidget, Generic[SceneT]):
             self._arrange()
         assert self._style is not None
         for plot, frame in zip(self._plots, self._frames, strict=True):
-            self.views[plot.name].reads_out = not self._store.hidden_parts.answers
             self.views[plot.name].show_plot(plot, self._style, frame)
         shown = {plot.name for plot in self._plots}
         for name, view in self.views.items():
@@ -107,64 +101,12 @@ class PlotGrid(QWidget, Generic[SceneT]):
                 view.setVisible(name in shown)
 
     def _add_view(self, name: str) -> None:
-        view = self.views[name] = PlotView(takes_log=bool(self.registry.kinds[name].build_log))
+        view = self.views[name] = PlotView(self._store, self.registry.kinds[name])
         view.setObjectName(f"{self.prefix}plot_{name}")
         view.setParent(self)
-        view.set_zoom(self._store.scene.view_of(name))
         view.log_button.setObjectName(f"{self.prefix}log_{name}")
-        view.log_toggled.connect(partial(self._set_log, name))
-        view.view_chosen.connect(partial(self._set_zoom, name))
-        view.enlarge_toggled.connect(partial(self._toggle_enlarged, name))
-        kind, hints = self.registry.kinds[name], []
-        if kind.grip:
-            hints.append(f"Drag a dot to {kind.grip.purpose}.")
-            view.gripped.connect(partial(self._grip, kind.grip))
-        if kind.click:
-            hints.append(f"Click to {kind.click}.")
+        if self.registry.kinds[name].click:
             view.clicked.connect(partial(self.clicked.emit, name))
-        if (drag := kind.drag) is None:
-            view.drag_pans = True
-            hints = [*hints, "Scroll to zoom.", "Drag to pan."]
-            view.setStatusTip(
-                "   ".join(hints if kind.click else ["Hover to read a curve.", *hints])
-            )
-            return
-        keys = "← → ↑ ↓" if drag.by_steps_up else "← →"
-        hints.append(f"Drag{' elsewhere' if kind.grip else ''} or press {keys} to {drag.purpose}.")
-        view.setStatusTip(
-            "   ".join([*hints, "Scroll to zoom.", "Right-drag or Shift-drag to pan."])
-        )
-        view.followers = drag.points
-        view.dragged.connect(partial(self._drag, drag))
-        view.nudged.connect(partial(self._nudge, drag))
-
-    def _note_zooms(self) -> None:
-        for name, view in self.views.items():
-            view.set_zoom(self._store.scene.view_of(name))
-
-    def _drag(self, drag: Drag[SceneT], x: float, y: float, view: View, gesture: object) -> None:
-        self._store.replace(drag.to_point(self._store.scene, x, y, view), gesture)
-
-    def _grip(
-        self, grip: Grip[SceneT], handle: int, x: float, y: float, view: View, gesture: object
-    ) -> None:
-        hold = Hold(handle, x, y, view, self._store.result)
-        self._store.replace(grip.to_point(self._store.scene, hold), gesture)
-
-    def _nudge(self, drag: Drag[SceneT], across: int, up: int, view: View, gesture: object) -> None:
-        step = drag.by_steps_up if up and drag.by_steps_up else drag.by_steps
-        self._store.replace(step(self._store.scene, across + up, view), gesture)
-
-    def _set_zoom(self, name: str, view: View | None, gesture: object) -> None:
-        with suppress(InputError):  # the zoom simply stops at its limits
-            self._store.replace(self._store.scene.zoomed(name, view), gesture)
-
-    def _toggle_enlarged(self, name: str) -> None:
-        scene = self._store.scene
-        self._store.replace(replace(scene, enlarged=None if scene.enlarged else name))
-
-    def _set_log(self, name: str, log: bool) -> None:
-        self._store.replace(self._store.scene.with_log(name, log))
 
     def _arrange(self) -> None:
         """Give each view its cell, and choose one font size and frames that line up."""
@@ -177,7 +119,7 @@ class PlotGrid(QWidget, Generic[SceneT]):
         em = min(type_size(box.width, box.height, usual, large=self._large_type) for box in boxes)
         if self._style is None or (self._style.theme, self._style.em) != (theme, em):
             self._style = CanvasStyle(theme, body_font(), em)
-        in_ems = [Box(p.x() / em, p.y() / em, p.width() / em, p.height() / em) for p in places]
+        in_ems = [self._style.in_ems(Box(p.x(), p.y(), p.width(), p.height())) for p in places]
         numbers = [str(index + 1) if len(plots) > 1 else "" for index in range(len(plots))]
         self._frames = lined_up(plots, in_ems, self._style.measure, numbers)
         for plot, place in zip(plots, places, strict=True):

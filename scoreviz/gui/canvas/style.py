@@ -2,14 +2,13 @@
 
 from functools import lru_cache
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainterPath, QPen, QTransform
 
 from scoreviz.gui.theme import tinted
 from scoreviz.notation.inline import BAR_THICKNESS, SetLine, split_formulas, unmarked
 from scoreviz.plotting.layout.frame import Box
-from scoreviz.plotting.mark_style import style_of
-from scoreviz.plotting.marks import AnyRole
+from scoreviz.plotting.mark_style import Paint
 from scoreviz.plotting.style import Theme
 
 _THIN = 1.3  # pixels: a line up to this width is drawn 1 wide, which Qt does many times faster
@@ -22,16 +21,20 @@ class CanvasStyle:
 
     def __init__(self, theme: Theme, base: QFont, em: int) -> None:
         self.theme, self.em = theme, em
-        self.font = QFont(base)
-        self.font.setPixelSize(em)
-        self.bold = QFont(self.font)
-        self.bold.setWeight(QFont.Weight.DemiBold)
-        self.small = QFont(self.font)
-        self.small.setPixelSize(round(_SMALL * em))
-        self._metrics = QFontMetricsF(self.font), QFontMetricsF(self.bold)
+        self._base = base
+        self.fonts = self._font(em, bold=False), self._font(em, bold=True)
+        self.small = self._font(_SMALL * em, bold=False)
+        self._metrics = [QFontMetricsF(font) for font in self.fonts]
         self.measure = lru_cache(maxsize=1024)(self._measure)
         self.outline = lru_cache(maxsize=64)(self._outline)
-        self.pen = lru_cache(maxsize=64)(self._pen)
+        self.tools = lru_cache(maxsize=128)(self._tools)
+
+    def _font(self, pixels: float, bold: bool, italic: bool = False) -> QFont:
+        font = QFont(self._base)
+        font.setPixelSize(round(pixels))
+        font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+        font.setItalic(italic)
+        return font
 
     def _measure(self, text: str, bold: bool) -> float:
         if text != unmarked(text):
@@ -41,40 +44,33 @@ class CanvasStyle:
     def _outline(self, text: str, bold: bool) -> tuple[QPainterPath, float]:
         """Return the outline of a line with a formula, on a baseline at 0, and its width in ems."""
 
-        def font(italic: bool, size: float = 1) -> QFont:
-            made = QFont(self.bold if bold else self.font)
-            made.setPixelSize(round(size * _OUTLINE_SIZE))
-            made.setItalic(italic)
-            return made
-
         def advance(words: str, italic: bool) -> float:
-            return QFontMetricsF(font(italic)).horizontalAdvance(words) / _OUTLINE_SIZE
+            font = self._font(_OUTLINE_SIZE, bold, italic)
+            return QFontMetricsF(font).horizontalAdvance(words) / _OUTLINE_SIZE
 
         line, path = SetLine(split_formulas(text), advance), QPainterPath()
         path.setFillRule(Qt.FillRule.WindingFill)
         for x, rise, size, words, italic in line.texts:
-            path.addText(x * _OUTLINE_SIZE, -rise * _OUTLINE_SIZE, font(italic, size), words)
+            font = self._font(size * _OUTLINE_SIZE, bold, italic)
+            path.addText(x * _OUTLINE_SIZE, -rise * _OUTLINE_SIZE, font, words)
         for start, end, rise in line.bars:
             bar = start, -rise - BAR_THICKNESS / 2, end - start, BAR_THICKNESS
             path.addRect(*(length * _OUTLINE_SIZE for length in bar))
         scale = self.em / _OUTLINE_SIZE
         return QTransform.fromScale(scale, scale).map(path), line.width
 
-    def _pen(self, role: AnyRole) -> QPen:
-        line = style_of(self.theme, role)
-        width = line.width * self.em
-        pen = QPen(QColor(line.colour), width if width > _THIN else 1)
-        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
-        if line.dashes:
-            pen.setDashPattern(line.dashes)
-        return pen
+    def _tools(self, paint: Paint) -> tuple[QPen, QBrush]:
+        """Return the pen that draws a shape's line, and the brush that fills it."""
+        pen, brush, width = QPen(Qt.PenStyle.NoPen), QBrush(), paint.width * self.em
+        if paint.line:
+            pen = QPen(QColor(paint.line), width if width > _THIN or paint.fill else 1)
+            pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+            pen.setDashPattern(paint.dashes)
+        if paint.fill:
+            pattern = Qt.BrushStyle.BDiagPattern if paint.hatched else Qt.BrushStyle.SolidPattern
+            brush = QBrush(tinted(paint.fill, paint.opacity * (1 + paint.hatched / 2)), pattern)
+        return pen, brush
 
-    def fill(self, role: AnyRole) -> QBrush:
-        """Return the brush that fills or hatches an area."""
-        line = style_of(self.theme, role)
-        pattern = Qt.BrushStyle.BDiagPattern if line.hatched else Qt.BrushStyle.SolidPattern
-        return QBrush(tinted(line.colour, line.fill * (1 + line.hatched / 2)), pattern)
-
-    def rectangle(self, box: Box) -> QRectF:
-        """Convert a box from ems to pixels."""
-        return QRectF(*(length * self.em for length in box))
+    def in_ems(self, box: Box) -> Box:
+        """Convert a box from pixels to ems."""
+        return Box(*(length / self.em for length in box))

@@ -22,7 +22,7 @@ from scoreviz.core.errors import InputError
 from scoreviz.core.files import refuse_input
 from scoreviz.core.progress import Progress
 from scoreviz.gui.dialogs.common import ask_for_file, settings
-from scoreviz.gui.dialogs.export_preview import FigurePreview, draw_preview
+from scoreviz.gui.dialogs.export_preview import FigurePreview, TextSource, draw_preview
 from scoreviz.gui.theme import current_theme
 from scoreviz.gui.widgets.basic import (
     ProgressBar,
@@ -41,7 +41,7 @@ from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspace import Exportable
 from scoreviz.notation.inline import unmarked
-from scoreviz.plotting.export.edits import TextSource, edited, new_names, with_new_name
+from scoreviz.plotting.export.edits import edited, new_names, with_new_name
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.export.page import (
     DPI,
@@ -227,23 +227,24 @@ class ExportForm(QTabWidget):
             box.setChecked(getattr(page, name))
         if page.options.keys() & {"columns", *self.switches}:
             self.more.unfold()
-        self.new_names = new_names(figure_spec.plots, page)
-        self.title.setText(page.title)
-        self.show_titles.setChecked(page.show_plot_titles or bool(page.plot_titles))
+        self.new_names = new_names(figure_spec.plots, page.renamings)
+        self.title.setText(page.title or "")
+        self.show_titles.setChecked(page.shows_titles or bool(page.new_titles))
         self.show_caption.setChecked(page.caption != "")
         _enter(self.caption, page.caption or None)
-        others = "" if page.plot_titles and not page.show_plot_titles else None
+        others = "" if page.new_titles and not page.shows_titles else None
         for name, field in self.plot_titles.items():
-            _enter(field, page.plot_titles.get(name, others))
+            _enter(field, page.new_titles.get(name, others))
 
     def reword(self, source: TextSource, words: str) -> None:
         """Take the words that were typed over a text in the preview. None restore its own."""
-        if not source.plot:
-            _enter(self.title if source.key == "title" else self.caption, words or None)
-        elif source.key == "title":
-            _enter(self.plot_titles[source.plot], words or None)
-        elif plot := self._drawn.get(source.plot):
-            self.new_names = with_new_name(self.new_names, plot, source.key, words)
+        plot, key = source
+        if not plot:
+            _enter(self.title if key == "title" else self.caption, words or None)
+        elif key == "title":
+            _enter(self.plot_titles[plot], words or None)
+        elif plot in self._drawn:
+            self.new_names = with_new_name(self.new_names, self._drawn[plot], key, words)
         self.changed.emit()
 
     def remember(self) -> None:

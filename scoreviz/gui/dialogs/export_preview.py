@@ -1,21 +1,23 @@
 """The export dialog's preview, in which each label can be edited where it stands."""
 
+import io
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QMargins, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPushButton, QSizePolicy
 
 from scoreviz.gui.theme import current_theme
 from scoreviz.gui.widgets.basic import digits_wide, named
 from scoreviz.notation.inline import unmarked
-from scoreviz.plotting.export.edits import TextSource
 from scoreviz.plotting.export.figure_spec import FigureSpec
-from scoreviz.plotting.export.page import POINTS_PER_INCH, Page
+from scoreviz.plotting.export.page import Page
 from scoreviz.plotting.style import Space
 
 _EDITOR_DIGITS = 24
+
+TextSource = tuple[str, str]  # the `plot` and `key` of a `Text`
 
 
 class PreviewPicture(NamedTuple):
@@ -27,19 +29,18 @@ class PreviewPicture(NamedTuple):
 
 def draw_preview(figure_spec: FigureSpec, page: Page) -> PreviewPicture:
     """Draw the figure and find its texts. This is slow, so it belongs on another thread."""
-    from scoreviz.plotting.export.figure import export_settings, layout_of
+    from scoreviz.plotting.export.typesetting import MathTextLine
 
-    with export_settings():
-        layout = layout_of(figure_spec.plots, figure_spec.caption, page)
-        lines = layout.all_lines()
-    pixels = layout.em / POINTS_PER_INCH * page.dpi
+    figure, stream = figure_spec.figure(page), io.BytesIO()
+    figure.savefig(stream, format="png")
     texts: dict[TextSource, tuple[str, QRectF]] = {}
-    for line in lines:
-        if line.source:
-            words, area = texts.get(line.source, ("", QRectF()))
-            box = QRectF(*(pixels * length for length in line.box))
-            texts[line.source] = f"{words} {unmarked(line.text)}".strip(), area.united(box)
-    return PreviewPicture(figure_spec.image_bytes("png", page), texts)
+    for drawn in figure.findobj(MathTextLine):
+        line, box = drawn.line, drawn.get_window_extent()
+        if line.key != "number":
+            words, area = texts.get((line.plot, line.key), ("", QRectF()))
+            area = area.united(QRectF(box.x0, figure.bbox.height - box.y1, box.width, box.height))
+            texts[line.plot, line.key] = f"{words} {unmarked(line.text)}".strip(), area
+    return PreviewPicture(stream.getvalue(), texts)
 
 
 class FigurePreview(QLabel):
@@ -78,7 +79,7 @@ class FigurePreview(QLabel):
             button = named(self.buttons[source], "", words, "Click to edit")
             place = QRectF(area.topLeft() / ratio, area.size() / ratio)
             place.translate(margin.width(), margin.height())
-            button.setGeometry(place.toRect().adjusted(-Space.SMALL, -1, Space.SMALL, 1))
+            button.setGeometry(place.toRect().marginsAdded(QMargins() + Space.SMALL))
             button.setCursor(Qt.CursorShape.IBeamCursor)
             button.show()
         self.editor.raise_()

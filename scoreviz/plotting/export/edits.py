@@ -4,11 +4,11 @@ import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from scoreviz.core.errors import InputError, look_up, quoted
 from scoreviz.notation.inline import unmarked
-from scoreviz.plotting.export.page import Page
+from scoreviz.plotting.export.page import Page, Renaming, read_renamings
+from scoreviz.plotting.mark_style import TEXTURES
 from scoreviz.plotting.marks import Arrows, Bars, Curve, Label, Mark, Plot, Role, Scatter
 
 _NAMED = Curve | Scatter | Bars | Arrows
@@ -16,16 +16,9 @@ _ETA_IN_CAPTION = re.compile(r"^η [=≈] [^·]*· ")
 _LINE_LENGTH = 22  # letters, for a new name that finds no room on one line
 
 
-class TextSource(NamedTuple):
-    """What a text in a figure belongs to."""
-
-    plot: str  # '' for the figure's own title and caption
-    key: str  # a mark's, or one of 'title', 'x_title', 'y_title' and 'caption'
-
-
 def edited(plots: Sequence[Plot], caption: str, page: Page) -> tuple[list[Plot], str]:
     """Return the plots and the scene's caption as the page asks for them."""
-    names = new_names(plots, page)
+    names = new_names(plots, page.renamings)
     if not page.callouts:
         plots = [_without_callouts(plot) for plot in plots]
         if all(isinstance(mark, Label) for plot in plots for mark in plot.moving):
@@ -75,19 +68,16 @@ def _names_of(mark: Mark, plot: Plot) -> list[str]:
     return names
 
 
-def _all_names(plots: Sequence[Plot]) -> Iterator[str]:
-    for plot in plots:
-        names = [name for mark in plot.marks for name in _names_of(mark, plot)]
-        for name in filter(None, (plot.x_title, plot.y_title, *names)):
-            yield from (name, f"{plot.name}:{name}")
-
-
-def new_names(plots: Sequence[Plot], page: Page) -> dict[str, str]:
+def new_names(plots: Sequence[Plot], renamings: Sequence[Renaming]) -> dict[str, str]:
     """Return the new name for each old one, of those renamings that apply to these plots."""
-    known = {_spelling(name): _one_line(name) for name in _all_names(plots)} if page.rename else {}
+    known: dict[str, str] = {}
     names: dict[str, str] = {}
-    for renaming in page.rename:
-        for old, new in [each for each in renaming.readings if _spelling(each[0]) in known][-1:]:
+    for plot in plots if renamings else ():
+        own = (name for mark in plot.marks for name in _names_of(mark, plot))
+        for name in filter(None, (plot.x_title, plot.y_title, *own)):
+            known |= {_spelling(each): _one_line(each) for each in (name, f"{plot.name}:{name}")}
+    for readings in renamings:
+        for old, new in [each for each in readings if _spelling(each[0]) in known][-1:]:
             names.pop(known[_spelling(old)], None)  # so that the latest comes last
             names[known[_spelling(old)]] = new
     return names
@@ -96,7 +86,7 @@ def new_names(plots: Sequence[Plot], page: Page) -> dict[str, str]:
 def with_new_name(names: Mapping[str, str], plot: Plot, key: str, new: str) -> dict[str, str]:
     """Return the renamings with one more: of a curve in every plot, or of other text in this one.
 
-    `key` is that of a `TextSource`. An empty name undoes the renaming.
+    `key` is that of a `Text`. An empty name undoes the renaming.
     """
     mark = plot.mark(key)
     own = [_one_line(name) for name in (_names_of(mark, plot) if mark else [getattr(plot, key)])]
@@ -109,21 +99,20 @@ def with_new_name(names: Mapping[str, str], plot: Plot, key: str, new: str) -> d
 
 def check_names(plots: Sequence[Plot], page: Page) -> None:
     """Raise InputError if the author has just named a plot, curve or axis that is not there."""
-    for name in page.required_plots:
+    for name in page.new_titles if "titles" in page.given else ():
         look_up("plot", name, {plot.name: plot for plot in plots})
-    for renaming in page.rename:
-        if renaming.required and not new_names(plots, replace(page, rename=(renaming,))):
+    for readings in read_renamings(page.given.get("rename")):
+        if not new_names(plots, [readings]):
             curves = [
                 name
                 for plot in plots
                 for mark in plot.marks
-                if isinstance(mark, _NAMED)
-                and not (isinstance(mark.role, Role) and mark.role.value.texture)
+                if isinstance(mark, _NAMED) and mark.role not in TEXTURES
                 for name in _names_of(mark, plot)[:1]
             ]
             axes = [title for plot in plots for title in (plot.x_title, plot.y_title) if title]
             known = ", ".join(repr(_one_line(name)) for name in dict.fromkeys(curves + axes))
-            old = " or ".join(quoted(name) for name, _ in renaming.readings[:2])
+            old = " or ".join(quoted(name) for name, _ in readings[:2])
             raise InputError(f"No curve or axis is called {old}. The names are {known}.")
 
 

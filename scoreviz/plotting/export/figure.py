@@ -18,12 +18,12 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import FancyBboxPatch, Polygon
+from matplotlib.patches import Polygon
 from matplotlib.path import Path as MarkerPath
 from matplotlib.transforms import Affine2D
 
 from scoreviz.plotting.export.fonts import SANS, SERIF, Typeface, embeds_as_truetype, with_fonts
-from scoreviz.plotting.export.layout import FigureLayout, FigurePanel, PlacedText, Placers, lay_out
+from scoreviz.plotting.export.layout import FigureLayout, FigurePanel, lay_out
 from scoreviz.plotting.export.page import POINTS_PER_INCH, Page
 from scoreviz.plotting.export.typesetting import (
     MathTextLine,
@@ -31,21 +31,25 @@ from scoreviz.plotting.export.typesetting import (
     ignore_missing_glyphs,
     runs_of,
 )
-from scoreviz.plotting.layout.clipping import arrow_outlines
-from scoreviz.plotting.layout.frame import TICK_GAP, Box
+from scoreviz.plotting.layout.frame import TICK_GAP, Text
 from scoreviz.plotting.layout.labels import LabelPlacer
-from scoreviz.plotting.mark_style import (
-    BACKING_OPACITY,
-    BACKING_RADIUS,
-    HAIRLINE,
-    MARKER_EDGE,
-    OUTLINES,
-    marker_colours,
+from scoreviz.plotting.layout.patches import Patch, outlines_of
+from scoreviz.plotting.mark_style import HAIRLINE, OUTLINES
+from scoreviz.plotting.marks import (
+    Area,
+    Arrows,
+    Curve,
+    Guide,
+    Label,
+    Plot,
+    Point,
+    Role,
+    Scatter,
+    Ticks,
 )
-from scoreviz.plotting.marks import Area, Arrows, Curve, Guide, Label, Plot, Point, Scatter, Ticks
 from scoreviz.plotting.scale import drawn_values
 
-_AREAS, _SPINES, _LINES, _POINTS, _BACKING, _TEXT = 0.8, 1, 2, 3, 4, 5  # from back to front
+_AREAS, _SPINES, _LINES, _POINTS, _LABELS, _TEXT = 0.8, 1, 2, 3, 4, 5  # from back to front
 _TRUETYPE, _OUTLINES = 42, 3  # the kinds of font that a PDF can hold
 _NOTEBOOK_DPI = 120
 _NUDGE = 1e-9  # inches: keeps 1600 px from being cut to 1599 by rounding
@@ -54,13 +58,17 @@ _NUDGE = 1e-9  # inches: keeps 1600 px from being cut to 1599 by rounding
 class FigurePainter:
     """Draws a layout's axes and headings once, and then the contents of one or more frames."""
 
-    def __init__(self, figure: Figure, layout: FigureLayout) -> None:
-        self._figure, self._layout = figure, layout
-        inches = layout.em / POINTS_PER_INCH
-        across, down = inches / layout.page.width, inches / layout.page.height
-        self._to_fraction = Affine2D().scale(across, -down).translate(0, 1)
-        self._transform = self._to_fraction + figure.transFigure
-        self._placers = Placers(LabelPlacer)
+    def __init__(self, layout: FigureLayout) -> None:
+        self._layout, page, inches = layout, layout.page, layout.em / POINTS_PER_INCH
+        size = page.width + _NUDGE, page.height + _NUDGE
+        self.figure = StyledFigure(size, page.dpi, facecolor=page.theme.background)
+        self.figure.face, self.figure.outline_text = layout.typesetter.face, page.outline_text
+        self.canvas = FigureCanvasAgg(self.figure)
+        self._to_fraction = (
+            Affine2D().scale(inches / page.width, -inches / page.height).translate(0, 1)
+        )
+        self._transform = self._to_fraction + self.figure.transFigure
+        self._placers: dict[str, LabelPlacer] = {}
         self._axes = [self._add_axes(panel) for panel in layout.panels]
         for line in layout.headings:
             self._add_text(line)
@@ -70,53 +78,40 @@ class FigurePainter:
         artists: list[Artist] = []
         for axes, panel in zip(self._axes, layout.panels, strict=True):
             for mark in panel.plot.marks:
-                if isinstance(mark, Label):
-                    continue
-                artists.append(
-                    self._add_arrows(axes, panel, mark)
-                    if isinstance(mark, Arrows)
-                    else self._add_mark(axes, panel.plot, mark)
-                )
-                artists[-1].set_gid(f"{panel.plot.name}.{mark.key}")
-        lines, leaders = layout.labels(self._placers)
-        artists += [self._add_backing(line.backing) for line in lines if line.backing]
-        for x, y, colour in leaders:
-            leader = Line2D(x, y, color=colour, linewidth=HAIRLINE * layout.em, zorder=_LINES)
-            leader.set_transform(self._transform)
-            artists.append(self._figure.add_artist(leader))
+                if not isinstance(mark, Label):
+                    # Unlike the methods that plot, `add_artist` leaves the axes' limits alone.
+                    artists.append(axes.add_artist(self._artist_of(mark, panel)))
+                    artists[-1].set_gid(f"{panel.plot.name}.{mark.key}")
+        patches, lines = layout.labels(self._placers)
+        artists += [self.figure.add_artist(self._polygons(patch, _LABELS)) for patch in patches]
         artists += map(self._add_text, lines + layout.caption)
         return sorted(artists, key=Artist.get_zorder)
 
-    def _add_backing(self, box: Box) -> Artist:
-        patch = FancyBboxPatch(box[:2], *box[2:], f"round,pad=0,rounding_size={BACKING_RADIUS}")
-        patch.set(facecolor=self._layout.theme.background, alpha=BACKING_OPACITY, linewidth=0)
-        patch.set(transform=self._transform, zorder=_BACKING)
-        return self._figure.add_artist(patch)
+    def _polygons(self, patch: Patch, depth: float) -> Artist:
+        paint = patch.paint
+        shape = PolyCollection(list(patch.outlines), closed=bool(paint.fill), zorder=depth)
+        shape.set(
+            facecolor=paint.fill or "none", edgecolor=paint.line or "none", alpha=paint.opacity
+        )
+        shape.set(linewidth=paint.width * self._layout.em, transform=self._transform, clip_on=False)
+        return shape
 
-    def _add_arrows(self, axes: Axes, panel: FigurePanel, arrows: Arrows) -> Artist:
-        outlines = PolyCollection(list(arrow_outlines(arrows, panel.plot.view, panel.axes)))
-        outlines.set(facecolor=self._layout.mark_style(arrows.role).colour, linewidth=0)
-        outlines.set(transform=self._transform, zorder=_LINES, clip_on=False)
-        return axes.add_collection(outlines, autolim=False)
-
-    def _add_text(self, line: PlacedText) -> Artist:
-        size = self._layout.em * line.scale
-        text = MathTextLine(*line.baseline, line.text, line.typesetter, size, bold=line.bold)
-        text.set(color=line.colour, transform=self._transform, zorder=_TEXT)
-        text.set(ha="center" if line.centred else "left", rotation=90 if line.rotated else 0)
-        return self._figure.add_artist(text)
+    def _add_text(self, line: Text) -> Artist:
+        text = MathTextLine(line, self._layout.typesetter.for_key(line.key), self._layout.em)
+        text.set(color=self._layout.colour(line.role), transform=self._transform, zorder=_TEXT)
+        return self.figure.add_artist(text)
 
     def _add_axes(self, panel: FigurePanel) -> Axes:
         (plot, _, frame), box, layout = panel, panel.axes, self._layout
         corners = self._to_fraction.transform([(box.left, box.bottom), (box.right, box.top)])
         (left, bottom), (width, height) = corners[0], corners[1] - corners[0]
-        axes = self._figure.add_axes((left, bottom, width, height), facecolor="none")
+        axes = self.figure.add_axes((left, bottom, width, height), facecolor="none")
         axes.set(label=plot.name, yscale="log" if plot.log_y else "linear", axisbelow=True)
         axes.minorticks_off()
-        colour, hairline = layout.axis_colour, HAIRLINE * layout.em
+        colour, hairline = layout.colour(Role.AXIS), HAIRLINE * layout.em
         axes.tick_params(length=0, pad=TICK_GAP * layout.em, labelsize=layout.em, labelcolor=colour)
         axes.tick_params(labelfontfamily=layout.typesetter.face.family)
-        axes.grid(color=layout.theme.grid, linewidth=hairline)
+        axes.grid(color=layout.page.theme.grid, linewidth=hairline)
         (self._name_ticks if plot.x_names else self._set_ticks)(axes.xaxis, frame.x_ticks)
         (self._name_ticks if plot.y_names else self._set_ticks)(axes.yaxis, frame.y_ticks)
         axes.set(xlim=plot.view[:2], ylim=plot.view[2:])
@@ -141,34 +136,37 @@ class FigurePainter:
         font = typesetter.font("", self._layout.em)
         axis.set_ticks([value for value, _ in ticks], labels, fontproperties=font, parse_math=True)
 
-    def _add_mark(
-        self, axes: Axes, plot: Plot, mark: Area | Curve | Scatter | Guide | Point
+    def _artist_of(
+        self, mark: Area | Arrows | Curve | Scatter | Guide | Point, panel: FigurePanel
     ) -> Artist:
-        """Add one mark with `add_artist`, which leaves the axes' limits alone."""
-        style, em = self._layout.mark_style(mark.role), self._layout.em
+        """Return a mark's artist. All but arrows are in the coordinates of the data."""
+        paint, em = self._layout.paint(mark), self._layout.em
+        if isinstance(mark, Arrows):
+            outlines = outlines_of(mark, panel.plot.view, panel.axes)
+            return self._polygons(Patch(mark.key, outlines, paint), _LINES)
         if isinstance(mark, Point):
             outline = OUTLINES[mark.shape]
-            fill, edge = marker_colours(self._layout.theme, mark.role, mark.shape)
             marker = MarkerPath([*outline, outline[0]], closed=True)
-            point = Line2D([mark.x], [mark.y], marker=marker)
-            point.set_markersize(2 * em * max(abs(v) for corner in outline for v in corner))
-            point.set(markerfacecolor=fill, markeredgecolor=edge, markeredgewidth=MARKER_EDGE * em)
-            point.set(clip_on=False, zorder=_POINTS)
-            return axes.add_artist(point)
-        x, y = drawn_values(mark, plot)
-        if isinstance(mark, Scatter):
-            dots = Line2D(x, y, linestyle="none", marker="o", markersize=mark.size * em)
-            dots.set(color=style.colour, alpha=mark.opacity, markeredgewidth=0, zorder=_LINES)
-            return axes.add_artist(dots)
+            point = Line2D([mark.x], [mark.y], marker=marker, clip_on=False, zorder=_POINTS)
+            point.set(markersize=2 * em * np.abs(outline).max(), markerfacecolor=paint.fill)
+            point.set(markeredgecolor=paint.line, markeredgewidth=paint.width * em)
+            return point
+        x, y = drawn_values(mark, panel.plot)
         if isinstance(mark, Area):
-            colour = to_rgba(style.colour, style.fill)
-            paint: dict[str, Any] = {"facecolor": colour}
-            if style.hatched:
-                paint = {"facecolor": "none", "edgecolor": colour, "hatch": "/////"}
-            return axes.add_artist(Polygon(np.c_[x, y], zorder=_AREAS, linewidth=0, **paint))
-        line = Line2D(x, y, color=style.colour, linewidth=style.width, solid_capstyle="butt")
-        line.set(linestyle=(0, style.dashes) if style.dashes else "-", zorder=_LINES)
-        return axes.add_artist(line)
+            colour = to_rgba(paint.fill, paint.opacity)
+            fill: dict[str, Any] = {"facecolor": colour}
+            if paint.hatched:
+                fill = {"facecolor": "none", "edgecolor": colour, "hatch": "/////"}
+            return Polygon(np.c_[x, y], zorder=_AREAS, linewidth=0, **fill)
+        line = Line2D(x, y, color=paint.line or paint.fill, zorder=_LINES, solid_capstyle="butt")
+        if isinstance(mark, Scatter):
+            line.set(linestyle="none", marker="o", markersize=mark.size * em)
+            line.set(alpha=paint.opacity, markeredgewidth=0)
+        else:
+            line.set(
+                linewidth=paint.width * em, linestyle=(0, paint.dashes) if paint.dashes else "-"
+            )
+        return line
 
 
 @contextmanager
@@ -227,20 +225,9 @@ def layout_of(plots: Sequence[Plot], caption: str, page: Page) -> FigureLayout:
     return lay_out(plots, caption, page, typesetter)
 
 
-def blank_figure(layout: FigureLayout) -> StyledFigure:
-    """Return an empty Figure with the size and background of the layout's page."""
-    page = layout.page
-    size = page.width + _NUDGE, page.height + _NUDGE
-    figure = StyledFigure(size, page.dpi, facecolor=page.theme.background)
-    figure.face, figure.outline_text = layout.typesetter.face, page.outline_text
-    FigureCanvasAgg(figure)
-    return figure
-
-
 def draw_figure(plots: Sequence[Plot], caption: str, page: Page) -> Figure:
     """Return the plots and their caption as a matplotlib Figure."""
     with export_settings():
-        layout = layout_of(plots, caption, page)
-        figure = blank_figure(layout)
-        FigurePainter(figure, layout).add_contents(layout)
-    return figure
+        painter = FigurePainter(layout := layout_of(plots, caption, page))
+        painter.add_contents(layout)
+    return painter.figure

@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.files import replacing
@@ -56,6 +56,9 @@ class Animation(NamedTuple):
     slider: Callable[[], Slider] | None = None
 
 
+_Picture = TypeVar("_Picture", "FigureSpec", AnimationFrame, SliderStop)
+
+
 class FigureSpec(NamedTuple):
     """The plots, caption, scene and animation that go into one exported file."""
 
@@ -82,7 +85,7 @@ class FigureSpec(NamedTuple):
     def _scene_with_options(self, page: Page) -> str:
         """Return the content of a scene file that reopens with this page's options."""
         options = {name: value for name, value in page.options.items() if name != "rename"}
-        if names := new_names(self.plots, page):
+        if names := new_names(self.plots, page.renamings):
             options["rename"] = names
         document = json.loads(self.scene_text) | {"figure": options}
         if not options:
@@ -92,28 +95,27 @@ class FigureSpec(NamedTuple):
     def without(self, hidden: HiddenParts) -> "FigureSpec":
         """Return the figure, and every frame of its animation, without what a lesson hides."""
 
-        def visible(plots: Sequence[Plot], caption: str) -> tuple[list[Plot], str]:
-            return [hidden.over(plot) for plot in plots], hidden.over_caption(caption)
-
-        def frames(whole: Animation) -> Iterable[AnimationFrame]:
-            for plots, caption, milliseconds in whole.frames():
-                yield AnimationFrame(*visible(plots, caption), milliseconds)
+        def visible(picture: _Picture) -> _Picture:
+            plots = [hidden.over(plot) for plot in picture.plots]
+            return picture._replace(plots=plots, caption=hidden.over_caption(picture.caption))
 
         def slider(make: Callable[[], Slider]) -> Slider:
             def stop(link: int, position: int) -> SliderStop:
-                plots, caption, numbers, findings, mismatch = whole.stop(link, position)
-                numbers = () if hidden.parts & _HIDE_NUMBERS else numbers
-                findings = () if hidden.parts & _HIDE_FINDINGS else findings
-                return SliderStop(*visible(plots, caption), numbers, findings, mismatch)
+                shown = visible(whole.stop(link, position))
+                numbers = () if hidden.parts & _HIDE_NUMBERS else shown.numbers
+                findings = () if hidden.parts & _HIDE_FINDINGS else shown.findings
+                return shown._replace(numbers=numbers, findings=findings)
 
             whole = make()
             links = whole.links[:1] if hidden.parts & _HIDE_SWITCH else whole.links
             return whole._replace(stop=stop, links=links)
 
         if animation := self.animation:
-            make = animation.slider and partial(slider, animation.slider)
-            animation = Animation(animation.title, partial(frames, animation), make)
-        return FigureSpec(*visible(self.plots, self.caption), self.scene_text, animation)
+            title, frames, make = animation
+            animation = Animation(
+                title, lambda: map(visible, frames()), make and partial(slider, make)
+            )
+        return visible(self)._replace(animation=animation)
 
     def figure(self, page: Page) -> "Figure":
         from scoreviz.plotting.export.figure import draw_figure

@@ -1,15 +1,16 @@
 """Writes a sequence of frames as an animated GIF."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any
 
 import numpy as np
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from numpy.typing import NDArray
 from PIL import Image
 
 from scoreviz.core.progress import Progress
-from scoreviz.plotting.export.figure import FigurePainter, blank_figure, export_settings, layout_of
+from scoreviz.plotting.export.figure import FigurePainter, export_settings, layout_of
 from scoreviz.plotting.export.layout import FigureLayout
 from scoreviz.plotting.export.page import Page
 from scoreviz.plotting.marks import Plot
@@ -22,36 +23,29 @@ _MOST_BLENDS = 160
 Pixels = NDArray[np.uint32]  # each is red + 256 green + 65536 blue
 
 
-class _FrameRenderer:
-    """Renders layouts to pixels, and redraws the axes and headings only when they change."""
-
-    def __init__(self) -> None:
-        self._backdrop_of: object = None
-
-    def render(self, layout: FigureLayout) -> Pixels:
-        panels = [(plot.view, cell, frame) for plot, cell, frame in layout.panels]
-        if (backdrop_of := (layout.em, layout.headings, panels)) != self._backdrop_of:
-            self._backdrop_of, self._figure = backdrop_of, blank_figure(layout)
-            self._painter = FigurePainter(self._figure, layout)
-            canvas = FigureCanvasAgg(self._figure)
-            canvas.draw()  # type: ignore[no-untyped-call]
-            self._rgba = np.asarray(canvas.buffer_rgba())  # type: ignore[no-untyped-call]
-            self._backdrop = self._rgba.copy()
-        self._rgba[:] = self._backdrop
-        for artist in self._painter.add_contents(layout):
-            self._figure.draw_artist(artist)
-            artist.remove()
-        pixels: Pixels = self._rgba.view("<u4")[..., 0] & 0xFFFFFF
-        return pixels
+def _pictures(layouts: Iterable[FigureLayout]) -> Iterator[Pixels]:
+    """Yield each layout's pixels. The axes and headings are drawn again only when they change."""
+    for _, (*alike,) in groupby(layouts, lambda layout: layout.backdrop):
+        painter = FigurePainter(alike[0])
+        canvas: Any = painter.canvas
+        canvas.draw()
+        rgba = np.asarray(canvas.buffer_rgba())
+        backdrop = rgba.copy()
+        for layout in alike:
+            rgba[:] = backdrop
+            for artist in painter.add_contents(layout):
+                painter.figure.draw_artist(artist)
+                artist.remove()
+            yield rgba.view("<u4")[..., 0] & 0xFFFFFF
 
 
 class _Palette:
     """One palette for all frames, so that colours do not flicker. Pillow would turn white grey."""
 
     def __init__(self, layouts: list[FigureLayout], sample: Pixels) -> None:
-        first, theme = layouts[0], layouts[0].theme
+        first, theme = layouts[0], layouts[0].page.theme
         roles = {mark.role for each in layouts for p in each.panels for mark in p.plot.marks}
-        used = sorted({theme.text, theme.muted} | {first.mark_style(role).colour for role in roles})
+        used = sorted({theme.text, theme.muted} | {first.colour(role) for role in roles})
         # Take each mark's colour and its antialiased shades, and then the commonest other colours.
         steps = max(_MOST_BLENDS // len(used), 1)
         shades = [blend(theme.background, c, k / steps) for c in used for k in range(steps + 1)]
@@ -81,13 +75,13 @@ def gif_of(
     """Return a looping GIF. Each frame is its plots, its caption and its milliseconds."""
     page.check_pixels(_MOST_PIXELS)
     plots, captions, durations = zip(*frames, strict=True)
-    renderer, images, stream = _FrameRenderer(), [], io.BytesIO()
+    images, stream = [], io.BytesIO()
     with export_settings():
         layouts = [layout_of(*frame, page) for frame in zip(plots, captions, strict=True)]
-        palette = _Palette(layouts, renderer.render(layouts[len(layouts) * 3 // 4]))
-        for index, layout in enumerate(layouts):
+        palette = _Palette(layouts, *_pictures([layouts[len(layouts) * 3 // 4]]))
+        for index, pixels in enumerate(_pictures(layouts)):
             progress.reach(index / len(layouts))
-            images.append(palette.quantize(renderer.render(layout)))
+            images.append(palette.quantize(pixels))
     first, *rest = images
     first.save(stream, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
     return stream.getvalue()

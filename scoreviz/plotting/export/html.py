@@ -21,7 +21,7 @@ from scoreviz.core.findings import SYMBOLS, Finding
 from scoreviz.core.progress import Progress
 from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.export.edits import edited
-from scoreviz.plotting.export.figure import FigurePainter, blank_figure, export_settings, layout_of
+from scoreviz.plotting.export.figure import FigurePainter, export_settings, layout_of
 from scoreviz.plotting.export.fonts import SANS, with_fonts
 from scoreviz.plotting.export.layout import FigureLayout
 from scoreviz.plotting.export.page import POINTS_PER_INCH, Page, printable
@@ -46,7 +46,7 @@ class _Drawings:
         self.face = SANS
         self._stream = io.StringIO()
         self._renderers: dict[float, RendererSVG] = {}  # by the height of the column of plots
-        self._painters: dict[str, tuple[FigurePainter, str]] = {}  # each with its axes, drawn
+        self._painters: dict[object, tuple[FigurePainter, str]] = {}  # each with its axes, drawn
         self._shapes: dict[str, int] = {}
 
     def draw(self, plots: Sequence[Plot]) -> str:
@@ -63,12 +63,10 @@ class _Drawings:
         panels = [panel for panel in whole.panels if top <= panel.cell.top < bottom]
         headings = [line for line in whole.headings if top <= line.y < bottom]
         layout, plot = whole._replace(panels=panels, headings=headings), panels[0].plot
-        axes = [(each.view, each.log_y, cell, frame) for each, cell, frame in panels]
-        key = repr((layout.page.height, layout.em, headings, axes))
-        if key not in self._painters:
-            figure = blank_figure(layout)
-            figure.patch.set_visible(False)
-            self._painters[key] = FigurePainter(figure, layout), self._use(figure, layout.page)
+        if (key := layout.backdrop) not in self._painters:
+            painter = FigurePainter(layout)
+            painter.figure.patch.set_visible(False)
+            self._painters[key] = painter, self._use(painter.figure, layout.page)
         painter, drawn = self._painters[key]
         for artist in painter.add_contents(layout):
             drawn += self._use(artist, layout.page)
@@ -203,7 +201,7 @@ class WebPage:
         return filled(
             "page.html",
             title=title,
-            columns=self._page.columns or 2,
+            columns=self._page.columns or self._page.usual_columns or 2,
             font=self._drawings.face.family,
             scheme="dark" if theme.name == "dark" else "light",
             colours=" ".join(f"--{name}: {colour};" for name, colour in colours.items()),

@@ -4,10 +4,11 @@ import argparse
 import math
 import re
 import unicodedata
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from scoreviz.core.arguments import given_options
 from scoreviz.core.errors import InputError, look_up, quoted
@@ -18,7 +19,6 @@ MM_PER_INCH = 25.4
 POINTS_PER_INCH = 72
 SIDE_MM = (20, 2000)
 DPI = (30, 2400)
-FONT_SIZE = (3, 200)  # points
 USUAL_DPI = 300
 MOST_PIXELS = 100_000_000
 _GIF_DPI = 150
@@ -56,9 +56,57 @@ STYLES = {
 }
 
 
+Renaming = list[tuple[str, str]]  # each way to read it as an old name and a new: both may hold a =
+
+
+def printable(text: str) -> str:
+    """Replace what neither a font nor XML can hold: control characters and undecoded bytes."""
+    lines = (
+        "".join(
+            {"Cc": " ", "Cs": "\ufffd"}.get(unicodedata.category(letter), letter) for letter in line
+        )
+        for line in unicodedata.normalize("NFC", text).splitlines()
+    )
+    return "\n".join(lines)
+
+
+def _text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{name} must be text, not {quoted(value)}.")
+    if len(value) > _LONGEST_TEXT:
+        raise InputError(f"{name} has {len(value):,} characters; the limit is {_LONGEST_TEXT:,}.")
+    return printable(value).strip()
+
+
+def _titles(given: object) -> bool | dict[str, str]:
+    if isinstance(given, Mapping):
+        return {name: _text("A plot's title", text) for name, text in given.items()}
+    if not isinstance(given, bool):
+        raise InputError(f"titles must be True, False or a title by plot, not {quoted(given)}.")
+    return given
+
+
+def read_renamings(given: object) -> list[Renaming]:
+    """Read a mapping of old names to new ones, or texts such as 'OLD=NEW'."""
+
+    def cleaned(old: object, new: object) -> tuple[str, str]:
+        return _text("A name", old), _text("A name", new).replace("\n", " ")
+
+    def readings(text: str) -> Renaming:
+        if "=" not in text:
+            raise InputError(f"Write a renaming as OLD=NEW, not {quoted(text)}.")
+        return [
+            cleaned(text[: sign.start()], text[sign.end() :]) for sign in re.finditer("=", text)
+        ]
+
+    if isinstance(given, Mapping):
+        return [[cleaned(*pair)] for pair in given.items()]
+    return [] if given is None else [readings(_text("A renaming", each)) for each in listed(given)]
+
+
 @dataclass(frozen=True)
-class FigureOptions:
-    """The options of a figure, as they were given. For each, None asks for the default."""
+class Page:
+    """The options of a figure. `parse_page` reads them, and works out its size."""
 
     size: str | None = option(
         None,
@@ -67,34 +115,43 @@ class FigureOptions:
         "width alone, as in '85mm', leaves the height to the plots. By default one plot is 85 mm "
         "wide, and several are 170 mm.",
     )
-    dpi: float | None = number(None, "The dpi", *DPI, "Dots per inch: 300, or 150 for a GIF.")
-    theme: str = option("light", as_given, "The colours: 'light', 'dark', or 'grey' for print.")
-    style: str = option(
-        "screen",
-        as_given,
+    dpi: float = number(None, "The dpi", *DPI, "Dots per inch: 300, or 150 for a GIF.")
+    theme: Theme = option(
+        LIGHT,
+        lambda name: look_up("theme", name, FIGURE_THEMES),
+        "The colours: 'light', 'dark', or 'grey' for print.",
+        write=lambda theme: theme.name,
+    )
+    style: FigureStyle = option(
+        STYLES["screen"],
+        lambda name: look_up("style", name, STYLES),
         "The style. 'screen' looks like the window. 'slides' is 16:9, with large type and thick "
         "lines. 'paper' has serif type and panel letters, and by default no titles or caption.",
+        write=lambda style: style.name,
     )
     title: str | None = option(
-        None, as_given, "The figure's title. It replaces a single plot's own.", metavar="TEXT"
+        None,
+        partial(_text, "The title"),
+        "The figure's title. It replaces a single plot's own.",
+        metavar="TEXT",
     )
     titles: bool | Mapping[str, str] | None = option(
         None,
-        as_given,
+        _titles,
         "Whether the plots have titles. Python also takes new ones, as in {'risk': 'Risk'}.",
         takes="bool or mapping of str to str",
         sets=False,
         reversible=True,
     )
-    caption: str | bool | None = option(
+    caption: str | None = option(  # once parsed, None is the one that describes the scene
         None,
-        as_given,
+        lambda given: given is True or _text("The caption", given),
         "A caption in place of the one that describes the scene. Empty text removes it. Python "
         "also takes True, for that description in any style.",
         metavar="TEXT",
     )
     font_size: float | None = number(
-        None, "The font size", *FONT_SIZE, "The size of type in points.", metavar="PT"
+        None, "The font size", 3, 200, "The size of type in points.", metavar="PT"
     )
     columns: int | None = number(
         None, "The number of columns", 1, 12, "The number of columns of plots.", int, metavar="N"
@@ -116,39 +173,21 @@ class FigureOptions:
     outline_text: bool = switch(
         False, "outline_text", "Whether an SVG draws its letters as outlines.", reversible=True
     )
+    width: float = 0  # inches
+    height: float = 0
+    usual_columns: int | None = None  # if the size was chosen for a number of columns
+    options: Mapping[str, Any] = field(default_factory=dict)  # as they are saved with the figure
+    renamings: Sequence[Renaming] = ()  # those saved with a reopened figure, and then any given
+    given: Mapping[str, Any] = field(default_factory=dict)  # the options that were not saved ones
 
+    @property
+    def shows_titles(self) -> bool:
+        """Whether plots keep their own titles."""
+        return self.titles if isinstance(self.titles, bool) else not self.style.journal
 
-FIGURE_OPTIONS = declared(FigureOptions)
-
-
-class Renaming(NamedTuple):
-    """A new name for a curve or an axis."""
-
-    readings: list[tuple[str, str]]  # each an old name and a new one, since both may hold a =
-    required: bool  # false if it was saved with a figure, whose curves may have changed since
-
-
-@dataclass(frozen=True)
-class Page:
-    """The size and look of a figure, with the defaults of its options worked out."""
-
-    width: float  # inches
-    height: float
-    dpi: float
-    theme: Theme
-    style: FigureStyle
-    font_size: float | None  # points, or None for the largest that suits the page
-    title: str  # of the whole figure
-    show_plot_titles: bool  # whether plots keep their own titles
-    plot_titles: Mapping[str, str]  # replacements, by the name of the plot
-    caption: str | None  # None is the one that describes the scene
-    columns: int | None  # None is the number that suits the page
-    callouts: bool
-    legend: bool
-    rename: tuple[Renaming, ...]
-    outline_text: bool
-    required_plots: tuple[str, ...]  # those whose new titles were given, and not saved
-    options: Mapping[str, Any]  # those that differ from their defaults, to save with the figure
+    @property
+    def new_titles(self) -> Mapping[str, str]:
+        return self.titles if isinstance(self.titles, Mapping) else {}
 
     def check_pixels(self, most: int = MOST_PIXELS) -> None:
         """Raise InputError if the page has more than `most` pixels."""
@@ -159,24 +198,19 @@ class Page:
             )
 
 
+FIGURE_OPTIONS = declared(Page)
+
+
 def usual_dpi(kind: str) -> int:
     return _GIF_DPI if kind == "gif" else USUAL_DPI
-
-
-def usual_width(plots: int) -> float:
-    """Return the width in mm: one column of a paper for one plot, and two for more."""
-    return _PAPER_COLUMN_MM if plots == 1 else _PAPER_WIDTH_MM
 
 
 def _usual_columns(plots: int, width: float) -> int:
     """Return the number of columns for a width in mm. A narrow figure stacks its plots."""
     if plots == 1 or width < _TWO_ABREAST_MM:
         return 1
-    return (
-        3
-        if plots not in (2, 4) and width >= (_ROW_OF_THREE_MM if plots % 2 else _THREE_ABREAST_MM)
-        else 2
-    )
+    least = _ROW_OF_THREE_MM if plots % 2 else _THREE_ABREAST_MM
+    return 3 if plots not in (2, 4) and width >= least else 2
 
 
 def _usual_height(plots: int, columns: int, width: float, legend: bool) -> float:
@@ -200,61 +234,23 @@ def parse_page(
     `usual_size` is used when neither the options nor the style give a size. `saved` holds the
     options of a reopened figure, which those that are `given` override.
     """
-    before, now = read_options(FigureOptions, saved or {}), read_options(FigureOptions, given)
-    values = {name: value for name, value in (before | now).items() if value is not None}
-    options = FigureOptions(**values)
-    style = look_up("style", options.style, STYLES)
-    theme = look_up("theme", options.theme, FIGURE_THEMES)
-    dpi = options.dpi or usual_dpi(kind)
-    size = (usual_size or f"{usual_width(plots)}mm") if options.size is None else options.size
-    *sides, columns = _parse_size(size, dpi, plots, style, options)
-    width, height = style.size if style.size and options.size is None else sides
-    if style.journal and theme is LIGHT:
-        theme = replace(theme, text="#000000")  # as the article's own text is
-    if not isinstance(titles := options.titles, bool | Mapping | None):
-        raise InputError(f"titles must be True, False or a title by plot, not {quoted(titles)}.")
-    edited = titles if isinstance(titles, Mapping) else {}
-    caption = "" if options.caption is None and style.journal else options.caption
-    return Page(
-        width,
-        height,
-        dpi,
-        theme,
-        style,
-        options.font_size,
-        title="" if options.title is None else _text(options.title, "The title"),
-        show_plot_titles=titles if isinstance(titles, bool) else not style.journal,
-        plot_titles={name: _text(text, "A plot's title") for name, text in edited.items()},
-        caption=None if caption is None or caption is True else _text(caption, "The caption"),
-        columns=columns,
-        callouts=options.callouts,
-        legend=options.legend,
-        rename=(*_renamings(before.get("rename"), False), *_renamings(now.get("rename"), True)),
-        outline_text=options.outline_text,
-        required_plots=tuple(edited) if "titles" in now else (),
-        options={
-            k: v for k, v in values.items() if k in _ALWAYS_SAVED or v != getattr(FigureOptions, k)
-        },
+    saved = saved or {}
+    values = read_options(Page, {k: v for k, v in {**saved, **given}.items() if v is not None})
+    options = {
+        name: value.name if name in _ALWAYS_SAVED else value
+        for name, value in values.items()
+        if name in _ALWAYS_SAVED or value != getattr(Page, name)
+    }
+    renamings = read_renamings(saved.get("rename")) + read_renamings(given.get("rename"))
+    page = Page(**values, options=options, renamings=renamings, given=given)
+    caption = values.get("caption", "" if page.style.journal else True)
+    page = replace(
+        page, dpi=page.dpi or usual_dpi(kind), caption=None if caption is True else caption
     )
-
-
-def _renamings(given: object, required: bool) -> list[Renaming]:
-    """Read a mapping of old names to new ones, or texts such as 'OLD=NEW'."""
-    readings = []
-    if isinstance(given, Mapping):
-        readings = [[pair] for pair in given.items()]
-    elif given is not None:
-        for text in (_text(each, "A renaming") for each in listed(given)):
-            if "=" not in text:
-                raise InputError(f"Write a renaming as OLD=NEW, not {quoted(text)}.")
-            readings.append([(text[: m.start()], text[m.end() :]) for m in re.finditer("=", text)])
-    return [
-        Renaming(
-            [(_text(old, "A name"), _text(new, "A name").replace("\n", " ")) for old, new in pairs],
-            required,
-        )
-        for pairs in readings
-    ]
+    if page.style.journal and page.theme is LIGHT:
+        page = replace(page, theme=replace(LIGHT, text="#000000"))  # as the article's own text is
+    usual_size = usual_size or f"{_PAPER_COLUMN_MM if plots == 1 else _PAPER_WIDTH_MM}mm"
+    return _sized(page, usual_size if page.size is None else page.size, plots)
 
 
 def page_of(
@@ -269,51 +265,29 @@ def page_of(
     return parse_page(given_options(arguments, FIGURE_OPTIONS), plots, kind, usual_size, saved)
 
 
-def _parse_size(
-    size: str, resolution: float, plots: int, style: FigureStyle, options: FigureOptions
-) -> tuple[float, float, int | None]:
-    """Read '170x80mm', '6x4in' or '1600x900px' as inches. '85mm' takes the usual height.
-
-    The third value is the number of columns, unless that is left to the layout.
-    """
+def _sized(page: Page, size: str, plots: int) -> Page:
+    """Return the page at a size such as '170x80mm' or '6x4in'. '85mm' takes the usual height."""
+    if (shape := page.style.size) and page.size is None:
+        return replace(page, width=shape[0], height=shape[1])
     match = _SIZE.fullmatch(size.strip().lower()) if isinstance(size, str) else None
     if match is None or match[2] not in (None, match[4]):
         raise InputError(f"Write a size as in 170x80mm, 6x4in or 1600x900px, not {quoted(size)}.")
-    per_inch = _PER_INCH.get(match[4], resolution)
+    per_inch = _PER_INCH.get(match[4], page.dpi)
     width = float(match[1].replace(",", ".")) / per_inch
     millimetres = round(width * MM_PER_INCH, 6)
-    columns = min(options.columns or _usual_columns(plots, millimetres), plots)
-    height = _usual_height(plots, columns, millimetres, options.legend) / MM_PER_INCH
-    fixed = options.columns or (columns == 3 and plots % 2 and not (match[3] or style.size))
-    if style.size:
-        height = width * style.size[1] / style.size[0]
+    columns = min(page.columns or _usual_columns(plots, millimetres), plots)
+    height = _usual_height(plots, columns, millimetres, page.legend) / MM_PER_INCH
+    if shape:
+        height = width * shape[1] / shape[0]
     if match[3]:
         height = float(match[3].replace(",", ".")) / per_inch
     if not all(
         SIDE_MM[0] <= round(side * MM_PER_INCH, 6) <= SIDE_MM[1] for side in (width, height)
     ):
-        at = f" at {resolution:g} dpi" if match[4] == "px" else ""
+        at = f" at {page.dpi:g} dpi" if match[4] == "px" else ""
         raise InputError(
             f"Each side must be between {SIDE_MM[0]} and {SIDE_MM[1]} mm, but {size}{at} is "
             f"{width * MM_PER_INCH:.0f} × {height * MM_PER_INCH:.0f} mm."
         )
-    return width, height, columns if fixed else None
-
-
-def printable(text: str) -> str:
-    """Replace what neither a font nor XML can hold: control characters and undecoded bytes."""
-    lines = (
-        "".join(
-            {"Cc": " ", "Cs": "\ufffd"}.get(unicodedata.category(letter), letter) for letter in line
-        )
-        for line in unicodedata.normalize("NFC", text).splitlines()
-    )
-    return "\n".join(lines)
-
-
-def _text(value: object, name: str) -> str:
-    if not isinstance(value, str):
-        raise InputError(f"{name} must be text, not {quoted(value)}.")
-    if len(value) > _LONGEST_TEXT:
-        raise InputError(f"{name} has {len(value):,} characters; the limit is {_LONGEST_TEXT:,}.")
-    return printable(value).strip()
+    row_of_three = columns == 3 and plots % 2 and not (match[3] or shape)
+    return replace(page, width=width, height=height, usual_columns=3 if row_of_three else None)

@@ -7,23 +7,17 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from scoreviz.notation.inline import TextRun
 from scoreviz.plotting.export.fonts import SERIF
-from scoreviz.plotting.export.layout import FigureLayout, FigurePanel, PlacedText, Placers, lay_out
+from scoreviz.plotting.export.layout import FigureLayout, FigurePanel, lay_out
 from scoreviz.plotting.export.page import POINTS_PER_INCH, Page
 from scoreviz.plotting.export.typesetting import Notation, Typesetter, runs_of
-from scoreviz.plotting.layout.clipping import arrow_outlines
-from scoreviz.plotting.layout.frame import LINE, TICK_GAP, Box, locate
-from scoreviz.plotting.layout.labels import LabelPlacer
-from scoreviz.plotting.mark_style import (
-    BACKING_OPACITY,
-    BACKING_RADIUS,
-    HAIRLINE,
-    MARKER_EDGE,
-    OUTLINES,
-    marker_colours,
-)
-from scoreviz.plotting.marks import Area, Arrows, Curve, Guide, Plot, Point, Scatter, Ticks
+from scoreviz.plotting.layout.frame import LINE, TICK_GAP, Text, locate
+from scoreviz.plotting.layout.patches import Patch, outlines_of
+from scoreviz.plotting.mark_style import HAIRLINE, OUTLINES, Paint
+from scoreviz.plotting.marks import Area, Arrows, Curve, Guide, Plot, Point, Role, Scatter, Ticks
 from scoreviz.plotting.scale import drawn_values, on_linear_axes
 from scoreviz.plotting.style import LIGHT
 
@@ -115,25 +109,20 @@ class _TikzPicture:
             yield rf"\fill[sv{page.theme.background}] {whole}"
         for panel in layout.panels:
             yield from self._axis(panel)
-            for arrows in (mark for mark in panel.plot.marks if isinstance(mark, Arrows)):
-                yield from self._arrows(panel, arrows)
-            yield from (self._point(panel, m) for m in panel.plot.marks if isinstance(m, Point))
-        labels, leaders = layout.labels(Placers(LabelPlacer))
-        yield from (self._backing(line.backing) for line in labels if line.backing)
-        for x, y, colour in leaders:
-            ends = " -- ".join(map(self._place, x, y))
-            yield rf"\draw[sv{colour}, line width={self._length(HAIRLINE)}] {ends};"
+            yield from self._arrows_and_points(panel)
+        patches, labels = layout.labels({})
+        yield from map(self._path, patches)
         yield from map(self._node, layout.headings + labels + layout.caption)
 
     def _axis(self, panel: FigurePanel) -> Iterator[str]:
         (plot, _, frame), box, layout = panel, panel.axes, self._layout
         across, up = _TexAxis("x", *plot.view[:2]), _TexAxis("y", *plot.view[2:], plot.log_y)
-        hairline, colour = f"line width={self._length(HAIRLINE)}", f"sv{layout.axis_colour}"
+        hairline, colour = f"line width={self._length(HAIRLINE)}", f"sv{layout.colour(Role.AXIS)}"
         options = [
             f"at={{{self._place(box.left, box.bottom)}}}, anchor=south west, scale only axis,",
             f"width={self._length(box.width)}, height={self._length(box.height)},",
             f"axis lines*=left, axis line style={{draw={colour}, {hairline}}}, tickwidth=0,",
-            f"grid=major, grid style={{draw=sv{layout.theme.grid}, {hairline}}},",
+            f"grid=major, grid style={{draw=sv{layout.page.theme.grid}, {hairline}}},",
             f"tick style={{draw=none}}, ticklabel style={{text={colour}, font={self._font()}}},",
             f"ticklabel shift={self._length(TICK_GAP)}, scaled ticks=false, unbounded coords=jump,",
             *across.options(frame.x_ticks, named=bool(plot.x_names)),
@@ -152,58 +141,59 @@ class _TikzPicture:
             # One unbounded point stands for a whole gap.
             kept = [p or "(nan,nan)" for k, p in enumerate(points) if p or (k and points[k - 1])]
             if kept:
-                yield rf"\addplot[{self._paint(mark)}] coordinates {{ % {mark.key}"
+                paint = self._paint(layout.paint(mark))
+                if isinstance(mark, Scatter):
+                    paint = f"mark options={{{paint}, draw opacity=0}}, only marks, mark=*, "
+                    paint += f"mark size={self._length(mark.size / 2)}"
+                yield rf"\addplot[{paint}] coordinates {{ % {mark.key}"
                 yield textwrap.fill(" ".join(kept), _LINE_LENGTH, break_on_hyphens=False)
                 yield "} -- cycle;" if isinstance(mark, Area) else "};"
         yield r"\end{axis}"
 
-    def _arrows(self, panel: FigurePanel, arrows: Arrows) -> Iterator[str]:
-        colour = self._layout.mark_style(arrows.role).colour
-        for outline in arrow_outlines(arrows, panel.plot.view, panel.axes).tolist():
-            corners = " -- ".join(self._place(x, y) for x, y in outline)
-            yield rf"\fill[sv{colour}] {corners} -- cycle; % {arrows.key}"
+    def _arrows_and_points(self, panel: FigurePanel) -> Iterator[str]:
+        """Draw the marks whose size is set in ems, and which the axes must not clip."""
+        plot = on_linear_axes(panel.plot)
+        for mark in sorted(plot.marks, key=lambda mark: isinstance(mark, Point)):
+            if isinstance(mark, Arrows):
+                outlines = outlines_of(mark, plot.view, panel.axes)
+            elif isinstance(mark, Point):
+                centre = locate(mark.x, mark.y, plot.view, panel.axes)
+                outlines = np.array([OUTLINES[mark.shape]]) * (1, -1) + centre
+            else:
+                continue
+            yield self._path(Patch(mark.key, outlines, self._layout.paint(mark)))
 
-    def _backing(self, box: Box) -> str:
-        paint = f"sv{self._layout.theme.background}, opacity={BACKING_OPACITY}"
-        corners = f"{self._place(box.left, box.top)} rectangle {self._place(box.right, box.bottom)}"
-        return rf"\fill[{paint}, rounded corners={self._length(BACKING_RADIUS)}] {corners};"
+    def _path(self, patch: Patch) -> str:
+        end = ["cycle"] if patch.paint.fill else []
+        paths = (" -- ".join([*map(self._place, *outline.T), *end]) for outline in patch.outlines)
+        code = rf"\path[{self._paint(patch.paint)}] {' '.join(paths)}; "
+        return f"{textwrap.fill(code, _LINE_LENGTH, break_on_hyphens=False)} % {patch.key}"
 
-    def _paint(self, mark: Area | Curve | Scatter | Guide) -> str:
-        style = self._layout.mark_style(mark.role)
-        if isinstance(mark, Scatter):
-            paint = f"draw opacity=0, fill=sv{style.colour}, fill opacity={mark.opacity:g}"
-            size = self._length(mark.size / 2)
-            return f"only marks, mark=*, mark size={size}, mark options={{{paint}}}"
-        if isinstance(mark, Area):
-            paint = "pattern=north east lines, pattern color" if style.hatched else "fill"
-            return f"draw=none, {paint}=sv{style.colour}, fill opacity={style.fill:g}"
-        options = [f"draw=sv{style.colour}", f"line width={style.width:.2f}bp", "line join=round"]
-        if style.dashes:
-            lengths = (f"{length * style.width:.2f}bp" for length in style.dashes)
-            steps = zip(("on", "off") * len(style.dashes), lengths, strict=False)
+    def _paint(self, paint: Paint) -> str:
+        options = ["draw=none"]
+        if paint.line:
+            options = [
+                f"draw=sv{paint.line}, line width={self._length(paint.width)}, line join=round"
+            ]
+        if paint.dashes:
+            lengths = (self._length(length * paint.width) for length in paint.dashes)
+            steps = zip(("on", "off") * len(paint.dashes), lengths, strict=False)
             options.append("dash pattern=" + " ".join(map(" ".join, steps)))
+        if paint.fill:
+            fill = "pattern=north east lines, pattern color" if paint.hatched else "fill"
+            options.append(f"{fill}=sv{paint.fill}, fill opacity={paint.opacity:g}")
         return ", ".join(options)
 
-    def _point(self, panel: FigurePanel, point: Point) -> str:
-        level = on_linear_axes(panel.plot)
-        height = math.log10(point.y) if panel.plot.log_y and point.y > 0 else point.y
-        x, y = locate(point.x, height, level.view, panel.axes)
-        fill, edge = marker_colours(self._layout.theme, point.role, point.shape)
-        outline = OUTLINES[point.shape]
-        if point.shape in ("circle", "dot", "ring"):
-            shape = f"{self._place(x, y)} circle[radius={self._length(math.hypot(*outline[0]))}]"
-        else:
-            shape = " -- ".join([*(self._place(x + dx, y - dy) for dx, dy in outline), "cycle"])
-        paint = f"fill=sv{fill}, draw=sv{edge}, line width={self._length(MARKER_EDGE)}"
-        return rf"\path[{paint}] {shape}; % {point.key}"
-
-    def _node(self, line: PlacedText) -> str:
-        options = [f"text=sv{line.colour}", "anchor=base" if line.centred else "anchor=base west"]
+    def _node(self, line: Text) -> str:
+        options = [
+            f"text=sv{self._layout.colour(line.role)}",
+            "anchor=base" if line.centred else "anchor=base west",
+        ]
         if line.rotated:
             options.append("rotate=90")
         if line.bold:
             options.append(rf"font={self._font(line.scale)}\bfseries\boldmath")
-        text = tex_line(line.text, line.typesetter.notation)
+        text = tex_line(line.text, _TYPESETTER.for_key(line.key).notation)
         return rf"\node[{', '.join(options)}] at {self._place(*line.baseline)} {{{text}}};"
 
 

@@ -22,6 +22,7 @@ from matplotlib.transforms import Affine2D, Bbox
 from scoreviz.notation.inline import BAR_THICKNESS, SetLine, TextRun, split_formulas
 from scoreviz.plotting.export.fonts import REGULAR, SERIF, Typeface, families_for
 from scoreviz.plotting.export.page import POINTS_PER_INCH
+from scoreviz.plotting.layout import frame
 
 _RAISED, _LEVEL = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+−"
 _LOWERED = str.maketrans(_RAISED, _LEVEL)
@@ -90,9 +91,10 @@ class Typesetter(NamedTuple):
     notation: Notation
     stretch: float = 1  # allows for a wider font than the one measured
 
-    def for_prose(self) -> "Typesetter":
-        """Return the typesetter for text that a user may have written."""
-        return self._replace(notation="prose") if self.notation == "label" else self
+    def for_key(self, key: str) -> "Typesetter":
+        """Return the typesetter for a `Text`. A title or a caption may be a user's prose."""
+        is_prose = key in ("number", "title", "caption") and self.notation == "label"
+        return self._replace(notation="prose") if is_prose else self
 
     def font(
         self, text: str, size: float, bold: bool = False, italic: bool = False
@@ -134,16 +136,19 @@ class MathTextLine(Text):
     mathtext would have no fallback for letters that its font lacks, and is many times slower.
     """
 
-    def __init__(
-        self, x: float, y: float, text: str, typesetter: Typesetter, size: float, *, bold: bool
-    ) -> None:
-        self._lettering, self._bold = typesetter, bold
-        font = typesetter.font(text, size, self._bold)
-        super().__init__(x, y, text, fontproperties=font, rotation_mode="anchor", parse_math=False)
+    def __init__(self, line: frame.Text, typesetter: Typesetter, em: float) -> None:
+        self.line, self._lettering = line, typesetter
+        font = typesetter.font(line.text, em * line.scale, line.bold)
+        super().__init__(*line.baseline, line.text, fontproperties=font, parse_math=False)
+        self.set(
+            ha="center" if line.centred else "left",
+            rotation=90 * line.rotated,
+            rotation_mode="anchor",
+        )
 
     def _pieces(self) -> list[Artist]:
         """Return an artist for each run and fraction bar, or none if the whole line is plain."""
-        typesetter, bold, size = self._lettering, self._bold, float(self.get_fontsize())
+        typesetter, bold, size = self._lettering, self.line.bold, float(self.get_fontsize())
         line = _set_line(self.get_text(), typesetter, bold)
         is_plain = all(each.text == self.get_text() and not each.italic for each in line.texts)
         if is_plain or self.figure is None:

@@ -4,18 +4,19 @@ import math
 import re
 from collections.abc import Callable
 from itertools import pairwise
-from typing import Literal, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
 from scoreviz.notation.inline import FORMULA, has_fraction, unmarked
 from scoreviz.plotting.axis_ranges import Spacing, odds_ticks
-from scoreviz.plotting.marks import Plot, Ticks
+from scoreviz.plotting.marks import AnyRole, Plot, Role, Ticks
 
 Measure = Callable[[str, bool], float]  # the width of one line of text, semibold or not
 Coordinate = TypeVar("Coordinate", float, Floats)
 
 LINE, _FRACTION_LINE = 1.25, 1.8
+_BELOW_CENTRE = 0.33  # from the middle of a line of text to its baseline
 TICK_GAP = 0.45
 _EDGE = 0.5
 _ABOVE_TITLE, _BELOW_TITLE = 0.3, 0.6
@@ -81,16 +82,37 @@ def locate(x: Coordinate, y: Coordinate, view: View, axes: Box) -> tuple[Coordin
 
 
 class Text(NamedTuple):
-    """One line of a title, centred vertically on y.
+    """One line of text, whose middle is at the height y."""
 
-    A plot's number and title are semibold and start at x. Axis titles are centred on x, and the y
-    title is rotated. All but the plot's title are in the muted colour.
-    """
-
-    kind: Literal["number", "title", "x_title", "y_title"]
+    plot: str  # the name of its plot, or '' for a figure's own title and caption
+    key: str  # a label's, or one of 'number', 'title', 'x_title', 'y_title' and 'caption'
+    role: AnyRole
     x: float
     y: float
     text: str
+    bold: bool = False
+    centred: bool = True  # on x, or else starting there
+    scale: float = 1
+
+    @property
+    def rotated(self) -> bool:
+        return self.key == "y_title"
+
+    @property
+    def baseline(self) -> tuple[float, float]:
+        """The anchor on the baseline, which keeps lines level whatever letters they hold."""
+        drop = _BELOW_CENTRE * self.scale
+        return (self.x + drop, self.y) if self.rotated else (self.x, self.y + drop)
+
+    def moved(self, across: float, down: float) -> "Text":
+        return self._replace(x=self.x + across, y=self.y + down)
+
+    def wrapped(self, width: float, measure: Measure) -> list["Text"]:
+        """Return the text broken into lines, with the first where this is. Empty text has none."""
+        rows = self.text.splitlines()
+        lines = [line for row in rows for line in wrap(row, width / self.scale, measure, self.bold)]
+        pitch = LINE * self.scale
+        return [self._replace(y=self.y + k * pitch, text=line) for k, line in enumerate(lines)]
 
 
 class Frame(NamedTuple):
@@ -230,13 +252,13 @@ def arrange(
     `least` is the smallest left and top margin, for lining plots up. `number`, such as "1" or
     "(a)", goes before the title. An empty title is left out, and with no number takes no room.
     """
-    texts, x = [], _EDGE
-    if number:
-        texts.append(Text("number", x, _ABOVE_TITLE + LINE / 2, number))
-        x += measure(number, True) + _AFTER_NUMBER
-    lines = wrap(plot.title, width - x - _EDGE, measure, bold=True) if plot.title else []
-    for row, line in enumerate(lines):
-        texts.append(Text("title", x, _ABOVE_TITLE + (row + 0.5) * LINE, line))
+    title = Text(
+        plot.name, "title", Role.TITLE, _EDGE, _ABOVE_TITLE + LINE / 2, plot.title, True, False
+    )
+    texts = [title._replace(key="number", text=number)] if number else []
+    title = title.moved(measure(number, True) + _AFTER_NUMBER if number else 0, 0)
+    lines = title.wrapped(width - title.x - _EDGE, measure)
+    texts += lines
     top = max(_ABOVE_TITLE + max(len(lines), bool(number)) * LINE + _BELOW_TITLE, least[1])
     if plot.diagram:
         room = Box(_EDGE, top, max(width - 2 * _EDGE, 1), max(height - top - _EDGE, 1))
@@ -256,8 +278,7 @@ def arrange(
         (value, label if fits(value, label) else "")
         for value, label in _x_ticks(plot, axes.width, measure)
     )
-    texts.append(
-        Text("x_title", left + axes.width / 2, height - _BELOW_X_TITLE - LINE / 2, plot.x_title)
-    )
-    texts.append(Text("y_title", _EDGE + LINE / 2 - _BESIDE_Y_TITLE, top + tall / 2, plot.y_title))
+    below, beside = height - _BELOW_X_TITLE - LINE / 2, _EDGE + LINE / 2 - _BESIDE_Y_TITLE
+    texts.append(Text(plot.name, "x_title", Role.AXIS, left + axes.width / 2, below, plot.x_title))
+    texts.append(Text(plot.name, "y_title", Role.AXIS, beside, top + tall / 2, plot.y_title))
     return Frame(axes, tuple(texts), x_ticks, y_ticks)

@@ -17,9 +17,10 @@ from scoreviz.app.cli import main
 from scoreviz.core.progress import Progress
 from scoreviz.model.scene import Scene
 from scoreviz.plotting.export.edits import edited
-from scoreviz.plotting.export.figure import layout_of
+from scoreviz.plotting.export.figure import FigurePainter, layout_of
 from scoreviz.plotting.export.figure_spec import Animation, AnimationFrame
 from scoreviz.plotting.export.page import parse_page
+from scoreviz.plotting.export.typesetting import MathTextLine
 from scoreviz.plotting.marks import Curve, Guide, Label, Point
 from scoreviz.workspaces.explore.figure import figure_of
 from scoreviz.workspaces.explore.scene_kind import KIND
@@ -109,10 +110,11 @@ def test_a_bad_renaming_is_refused(rename, message):
 def test_a_legend_replaces_the_labels_and_covers_nothing(plots, legends):
     layout = laid_out(spec(plots=plots, compare=FIVE), legend=True)
     assert len(layout.panels) == 2 + legends
-    assert [line.text for line in layout.all_lines()].count("Savage") == legends
+    assert [line.text for line in layout.headings + layout.labels({})[1]].count("Savage") == legends
     for legend in layout.panels[2:]:
         assert not any(legend.cell.overlaps(panel.cell) for panel in layout.panels[:2])
-    boxes = [line.box.grown(0, -0.01) for line in layout.headings]
+    drawn = FigurePainter(layout).figure.findobj(MathTextLine)
+    boxes = [line.get_window_extent() for line in drawn]
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
 
 
@@ -141,7 +143,7 @@ def test_grey_has_no_colour_and_a_pattern_for_each_of_six_curves():
     six = spec(plots="psi", compare=FIVE)
     layout = laid_out(six, theme="grey")
     curves = [mark for mark in six.plots[0].marks if isinstance(mark, Curve)]
-    assert len({layout.mark_style(curve.role).dashes for curve in curves}) == 6
+    assert len({layout.paint(curve).dashes for curve in curves}) == 6
     png = six.image_bytes("png", parse_page({"theme": "grey", "dpi": 60}, 1))
     red, green, blue, _ = (band.tobytes() for band in Image.open(io.BytesIO(png)).split())
     assert red == green == blue

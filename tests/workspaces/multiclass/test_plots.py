@@ -21,9 +21,9 @@ from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.plotting.export.figure import layout_of
 from scoreviz.plotting.export.figure_spec import curves_csv
 from scoreviz.plotting.export.page import parse_page
-from scoreviz.plotting.layout.clipping import arrow_outlines
 from scoreviz.plotting.layout.frame import Box
 from scoreviz.plotting.layout.labels import LabelPlacer
+from scoreviz.plotting.layout.patches import outlines_of
 from scoreviz.plotting.marks import Area, Arrows, Guide, Label, Point, Role
 from scoreviz.workspaces.multiclass.figure import figure_of
 from scoreviz.workspaces.multiclass.plots.registry import ETA, shown_plots
@@ -139,7 +139,7 @@ def test_a_close_zoom_keeps_the_slope_of_an_edge_and_the_size_of_a_head():
     (edge,) = (m for m in triangle.marks if isinstance(m, Guide) and m.role is Role.EDGE)
     assert np.diff(edge.y) / np.diff(edge.x) == approx(math.sqrt(3))
     arrow = Arrows("a", Role.ARROW, *np.array([[0.0], [y], [1.0], [y]]))
-    near, far = (arrow_outlines(arrow, v, Box(0, 0, 20, 20))[0] for v in (view, View(0, 2, 0, 2)))
+    near, far = (outlines_of(arrow, v, Box(0, 0, 20, 20))[0] for v in (view, View(0, 2, 0, 2)))
     assert np.ptp(near[:, 1]) == approx(np.ptp(far[:, 1]))
     assert (near[:, 0].min(), near[:, 0].max()) == approx((0, 20), abs=1e-6)
 

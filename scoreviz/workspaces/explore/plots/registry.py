@@ -10,9 +10,8 @@ from scoreviz.model.analysis import Analysis, analyze
 from scoreviz.model.sampling import eta_with_optimum_near
 from scoreviz.model.scene import Scene
 from scoreviz.plotting.hidden_parts import is_remark, only_marks
-from scoreviz.plotting.layout.navigation import snapped
 from scoreviz.plotting.marks import Cell, Plot
-from scoreviz.plotting.registry import Drag, Grip, Hold, PlotKind, PlotRegistry
+from scoreviz.plotting.registry import Drag, Grip, Hold, PlotKind, PlotRegistry, snapped
 from scoreviz.workspaces.explore.findings import findings
 from scoreviz.workspaces.explore.plots import eta_plots, link_plots, risk_plots
 

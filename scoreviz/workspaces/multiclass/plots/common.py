@@ -9,7 +9,7 @@ from scoreviz.model.functions import Floats
 from scoreviz.model.minimizer import Interval
 from scoreviz.model.multiclass.analysis import ClassAnalysis
 from scoreviz.model.multiclass.geometry import clip_polygon
-from scoreviz.plotting.layout.clipping import shares_in_view
+from scoreviz.plotting.layout.patches import shares_in_view
 from scoreviz.plotting.markers import THICK, Wordings, interval_marks, labelled, point_or_arrow
 from scoreviz.plotting.marks import Area, Guide, Label, Mark, Role, Shape, Ticks
 

@@ -9,9 +9,8 @@ from scoreviz.core.view import View
 from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
 from scoreviz.model.multiclass.geometry import CORNERS, shares_near, tour
 from scoreviz.model.multiclass.scene import ClassScene
-from scoreviz.plotting.layout.navigation import snapped
 from scoreviz.plotting.marks import Cell, Plot
-from scoreviz.plotting.registry import Drag, Grip, PlotKind, PlotRegistry
+from scoreviz.plotting.registry import Drag, Grip, PlotKind, PlotRegistry, snapped
 from scoreviz.workspaces.multiclass.plots.report_plots import bars_plot, simplex_plot
 from scoreviz.workspaces.multiclass.plots.risk_plots import risk_plot
 

@@ -11,7 +11,7 @@ from scoreviz.model.minimizer import Interval
 from scoreviz.model.multiclass.analysis import ClassAnalysis
 from scoreviz.model.multiclass.geometry import descent_ray, gaps, risk_on_grid, set_corners
 from scoreviz.notation import text
-from scoreviz.plotting.layout.clipping import shares_in_view
+from scoreviz.plotting.layout.patches import shares_in_view
 from scoreviz.plotting.markers import curve_name, interval_marks, note
 from scoreviz.plotting.marks import Area, Arrows, Curve, Guide, Mark, Plot, Role
 from scoreviz.workspaces.multiclass.plots.common import (
