@@ -19,7 +19,8 @@ _DIGITS = r"\d+(\.\d*|,\d+)?|[.,]\d+|[1-9]\d{0,2}([.,'’\s]\d{3})+(\.\d*|,\d+)?
 _NUMBER = re.compile(
     rf"[\"'(]*[+\-−]?\s?(({_DIGITS})(e[+\-−]?\d+)?|inf|infinity)\s?%?[\")]*", re.IGNORECASE
 )
-_THOUSANDS_OR_DECIMALS = re.compile(r"[+\-−]?[1-9]\d{0,2},\d{3}")
+_THOUSANDS_OR_DECIMALS = re.compile(r"[+\-−]?[1-9]\d{0,2}[.,]\d{3}")
+_CLEAR_DECIMAL_COMMA = re.compile(r"[+\-−]?(0,\d+|[\d.]+,(\d\d?|\d{4,}))")
 _LIST_START = re.compile(
     r"""([\w.]+\()?[\[({][\[{\s"']*([\w.]+\()?([-+.]*\d|-?inf|nan|[^"']+["']:)"""
 )
@@ -52,24 +53,27 @@ def is_list(cell: str) -> bool:
     )
 
 
-def decimal_mark(cells: Iterable[str]) -> str | None:
+def decimal_mark(cells: Iterable[str], beside: Iterable[str] = ()) -> str | None:
     """Return the decimal mark of most of these numbers, or None if none has one.
 
     Raises
     ------
     InputError
-        If every comma could as well mark thousands.
+        If every comma could as well mark thousands; or every point, where a cell `beside` these
+        has a decimal comma.
     """
     marked = [cell.strip() for cell in cells if ("," in cell or "." in cell) and is_number(cell)]
+    if not marked:
+        return None
     commas = [cell for cell in marked if cell.rfind(",") > cell.rfind(".")]
-    if 2 * len(commas) <= len(marked):
-        return "." if marked else None
-    if all(map(_THOUSANDS_OR_DECIMALS.fullmatch, commas)):
+    mark, found = (",", commas) if 2 * len(commas) > len(marked) else (".", marked)
+    other_commas = filter(_CLEAR_DECIMAL_COMMA.fullmatch, beside)
+    if all(map(_THOUSANDS_OR_DECIMALS.fullmatch, found)) and (mark == "," or any(other_commas)):
         raise InputError(
-            f"The comma in {quoted(commas[0])} could mark decimals or thousands. "
-            "Save the scores with a decimal point and no grouping."
+            f"The {'comma' if mark == ',' else 'point'} in {quoted(found[0])} could mark decimals "
+            "or thousands. Save the numbers with a decimal point and no grouping."
         )
-    return ","
+    return mark
 
 
 def as_numbers(cells: pl.Series, mark: str) -> tuple[pl.Series, list[int]]:

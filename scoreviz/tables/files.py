@@ -34,7 +34,7 @@ _BAD_GZIP = (gzip.BadGzipFile, EOFError, zlib.error)
 _BLOCK_BYTES = 8_000_000
 _JSON = (".json", ".jsonl", ".ndjson")
 _NOT_READ = (".xls", ".ods", ".zip", ".bz2", ".xz", ".zst", ".pkl", ".pickle", ".joblib", ".pt")
-_CONTROL_CHARACTER = re.compile(r"[\0-\x08\x0e-\x1a]")
+_CONTROL_CHARACTER = re.compile(rb"[\0-\x08\x0e-\x1a]")
 _JSON_START = re.compile(rb"\s*(\{|\[\s*[\[{\d-])")
 
 
@@ -116,16 +116,19 @@ def _content(path: Path, limit: int, progress: Progress) -> bytes:
 
 
 def _as_utf8(content: bytes) -> tuple[bytes, TextFormat]:
-    from bs4 import UnicodeDammit  # slow to import
+    saved_as = TextFormat()
+    if not content.isascii():  # ASCII is UTF-8 already, and decoding would stall the window
+        from bs4 import UnicodeDammit  # slow to import
 
-    # Latin-1 has the five bytes that Windows-1252 lacks, so any code page is written back intact.
-    decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"])
-    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
-    if 20 * len(_CONTROL_CHARACTER.findall(top := text[:4096])) > len(top):
+        # Latin-1 has the five bytes that Windows-1252 lacks, so any code page is written back.
+        decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"])
+        text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+        mark = content[: len(content) - len(decoded.markup)]
+        content = decoded.markup if encoding == "utf-8" else text.encode()
+        saved_as = TextFormat(encoding=encoding, byte_order_mark=mark)
+    if 20 * len(_CONTROL_CHARACTER.findall(top := content[:4096])) > len(top):
         raise InputError("This is not text, or it is UTF-16 without a byte-order mark.")
-    mark = content[: len(content) - len(decoded.markup)]
-    utf8 = decoded.markup if encoding == "utf-8" else text.encode()
-    return utf8, TextFormat(encoding=encoding, byte_order_mark=mark)
+    return content, saved_as
 
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".npy")

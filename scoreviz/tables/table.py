@@ -6,6 +6,7 @@ from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -135,10 +136,11 @@ class Table:
 
     def numbers(self, piece: Piece, name: str) -> Floats:
         """Return a piece's column as numbers, with NaN for a missing one. Refuse any other cell."""
-        cells, mark = piece.column(name), None
+        cells, mark, beside = piece.column(name), None, chain(*self.samples.values())
         with failing_as(f"Column {quoted(name)} {NOT_PLAIN}", pl.exceptions.PolarsError):
-            if cells.dtype == pl.String and not (mark := decimal_mark(self.samples[name])):
-                mark = decimal_mark(cells.filter(cells.str.contains("[.,]")).head(HEAD_ROWS))
+            if cells.dtype == pl.String and not (mark := decimal_mark(self.samples[name], beside)):
+                marked = cells.filter(cells.str.contains("[.,]")).head(HEAD_ROWS)
+                mark = decimal_mark(marked, beside)
             numbers, bad = as_numbers(cells, mark or ".")
         for index in bad:
             cell = str(cells[index])

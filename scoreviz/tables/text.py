@@ -52,7 +52,8 @@ def read_text(
     while layout.start and not layout.has_title and set(top[layout.start - 1].cells) == {""}:
         layout = layout._replace(start=layout.start - 1)  # with no header, empty cells are data
     header_row = top[layout.start - 1] if layout.start else _Row([], 0, 0)
-    lines = content.count(b"\n", header_row.end)
+    starts = range(header_row.end, len(content), PIECE_BYTES)  # one call would stall the window
+    lines = sum(content.count(b"\n", start, start + PIECE_BYTES) for start in starts)
     body = _Body(_Splitter(content, separator, len(layout.header)), layout, header_row)
     saved_as = saved_as._replace(separator=separator, line_end=line_end)
     return Table(layout.header, lines, body.pieces, layout.has_title, layout.notes, saved_as)

@@ -116,15 +116,11 @@ def log_odds(logits: Scores, column: int) -> Floats:
     return odds
 
 
-def sum_slack(classes: int) -> float:
-    """Return how far rounding may carry the sum of so many probabilities from 1."""
-    return min(_SUM_SLACK * classes, _MOST_SUM_SLACK)
-
-
 def are_distributions(scores: Scores) -> bool:
     """Return whether the rows, of two columns or more, are probabilities that add up to 1."""
+    slack = min(_SUM_SLACK * scores.shape[1], _MOST_SUM_SLACK)
     misses = (np.abs(scores[rows].sum(axis=1, dtype=float) - 1) for rows in row_blocks(scores))
-    is_off = (bool((each > sum_slack(scores.shape[1])).any()) for each in misses)
+    is_off = (bool((each > slack).any()) for each in misses)
     return scores.shape[1] > 1 and are_probabilities(scores) and not any(is_off)
 
 

@@ -87,7 +87,7 @@ class CheckResult(PrintedResult):
         save_map(self._score_map(map), path_of(path))
 
     def _score_map(self, name: str | None) -> ScoreMap:
-        return ScoreMap.of(self._calibration, self._calibration.dataset, name or self.map)
+        return ScoreMap.of(self._calibration, name or self.map)
 
     def details(self) -> str:
         """Return the printed answer, followed by the table of every map that was tried."""

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +20,6 @@ from scoreviz.model.calibration.class_maps import RANGES, ClassMap
 from scoreviz.model.calibration.dataset import (
     ROUNDING,
     THE_REST,
-    Dataset,
     Scores,
     are_distributions,
     are_probabilities,
@@ -87,30 +86,22 @@ class ScoreMap:
     columns: dict[str, str] | tuple[str, ...] = field(default_factory=dict)
 
     @classmethod
-    def of(
-        cls,
-        calibration: AnyCalibration,
-        dataset: Dataset,
-        name: str | None = None,
-        columns: dict[str, str] | tuple[str, ...] | None = None,
-    ) -> "ScoreMap":
+    def of(cls, calibration: AnyCalibration, name: str | None) -> "ScoreMap":
         """Return the named map of a check, or else the advised one."""
+        dataset = calibration.dataset
         if not isinstance(calibration, BinaryCalibration):
             class_map = calibration.candidate(name).map
-            return cls(class_map, class_map.takes, dataset.class_names, columns=columns or ())
+            return cls(class_map, class_map.takes, dataset.class_names, columns=())
         chosen = calibration.candidate(name)
         takes = cls.of_link(chosen.map).takes
         if chosen.name == "log_probability":
             takes = "log_probabilities"
         elif calibration.counts.in_unit and chosen.name not in (*MARGIN_LINKS, IN_USE):
             takes = "probabilities"
-        negative = dataset.class_names[0] if dataset.positive else None
-        return replace(
-            cls(chosen.map, takes, dataset.column_classes, dataset.positive),
-            negative=None if negative == THE_REST else negative or None,
-            from_logits=dataset.from_logits,
-            columns=columns or {},
-        )
+        positive, other = dataset.positive, dataset.class_names[0]
+        negative = other if positive and other not in ("", THE_REST) else None
+        classes = dataset.column_classes
+        return cls(chosen.map, takes, classes, positive, negative, dataset.from_logits)
 
     @classmethod
     def of_link(cls, link: Link) -> "ScoreMap":
@@ -271,9 +262,8 @@ class Applier:
                 return found
         has_names = not all(map(is_nameless, wanted))
         # The place of a nameless column means nothing in another file, unless it is of a pair.
-        if (has_names or len(wanted) == 2) and (
-            same := [names[k] for k in places_of(wanted, names)]
-        ):
+        same = [names[k] for k in places_of(wanted, names)]
+        if same and (has_names or len(wanted) == 2):
             return Columns((same[0],), minus=same[1]) if minus else Columns.of(*same)
         is_only = len(names) == 1 and not wanted[1:]
         problem = (
@@ -308,9 +298,8 @@ class Applier:
             raise InputError(f"{problem}, but {found} has {width or 1:,}.")
         places = places_of(own, found.parts)
         is_as_fitted = places_of(self._fitted_on, found.parts) == list(range(len(found.parts)))
-        if places and (
-            is_as_fitted or found.is_list or not (saved.many_classes or is_nameless(own[0]))
-        ):
+        is_one_name = not saved.many_classes and not all(map(is_nameless, own))
+        if places and (is_as_fitted or found.is_list or is_one_name):
             return places, ", which the map was fitted on"
         if not width:
             return [], ""

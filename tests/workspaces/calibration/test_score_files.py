@@ -202,6 +202,13 @@ def test_asking_and_answering(check, read):
         (FORMS["semicolons, decimal commas"] + "1.234;1\n", "Row 602"),
         (text("score,label", lambda t, y, k: f"{comma(t)},{y}"), "decimal commas"),
         (text("score;label", lambda t, y, k: f"{k + 1},{100 + k};{y}"), "decimals or thousands"),
+        (
+            text(
+                "score;label;sample_weight",
+                lambda t, y, k: f"{comma(t)};{y};{'1.250' if k else 950}",
+            ),
+            "The point in '1.250' could mark decimals or thousands",
+        ),
         (text("score", lambda t, y, k: f"{t}"), "only one column"),
         ("score,label\n", "No column of numbers"),
         ("", "empty"),

@@ -184,7 +184,7 @@ def _choices(outcome: Outcome) -> dict[str, Sequence[str | None]]:
         return {}
     table, source, classes = reader.table, reader.source, reader.classes
     dataset = outcome.checked and outcome.checked.dataset
-    by_class = reader.scores.names if reader.scores and reader.scores.heads else ()
+    by_class = reader.scores.names if outcome.heads else ()
     taken = () if source.label_file else by_class
     if dataset and (dataset.top_class_of or by_class):
         classes = () if dataset.top_class_of else dataset.column_classes or dataset.class_names
@@ -228,8 +228,7 @@ class RolePicker(QWidget):
         chosen = _chosen(self.role, outcome)
         self.box.clear()
         self.box.addItem(*_ROLES[self.role][1:])
-        scores = outcome.reader and outcome.reader.scores
-        if self.role == "positive" and scores and len(scores.heads) > 2:
+        if self.role == "positive" and len(outcome.heads) > 2:
             self.box.setItemText(0, "none: judge every class")
         is_asked = self.role in outcome.answers
         if is_asked and self.box.itemText(0) != "Choose…":
@@ -263,11 +262,10 @@ class ClassOrder(QWidget):
         self._store.choose("classes", self._field.text().strip() or None)
 
     def show_outcome(self, outcome: Outcome) -> None:
-        scores = outcome.reader and outcome.reader.scores
-        self.setVisible(bool(scores and scores.heads))
-        if scores and scores.heads and outcome.source:
+        self.setVisible(bool(outcome.heads))
+        if outcome.heads and outcome.source:
             dataset = outcome.checked and outcome.checked.dataset
-            known = (dataset.column_classes or dataset.class_names) if dataset else scores.heads
+            known = (dataset.column_classes or dataset.class_names) if dataset else outcome.heads
             suggested = next(iter(outcome.answers.get("classes", ())), None)
             self._field.setText(suggested or outcome.source.classes or joined_names(known))
             self._field.setCursorPosition(0)

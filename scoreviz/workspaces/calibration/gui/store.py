@@ -13,7 +13,7 @@ from scoreviz.core.errors import InputError, NeedsChoice
 from scoreviz.core.progress import Progress
 from scoreviz.gui.store import Store
 from scoreviz.workspaces.calibration.plots import check_plots
-from scoreviz.workspaces.calibration.scene import CheckScene, Source
+from scoreviz.workspaces.calibration.scene import NO_COLUMN, CheckScene, Source
 
 if TYPE_CHECKING:  # these bring polars and SciPy, which the worker thread imports
     from scoreviz.workspaces.calibration.reading.score_file import ScoreFile
@@ -39,10 +39,14 @@ class Outcome:
     answers: Mapping[str, Sequence[str]] = field(default_factory=dict)  # that would settle it
 
     @property
+    def heads(self) -> Sequence[str]:
+        """The class of each column of scores, or nothing if a row has one score."""
+        return self.reader.scores.heads if self.reader else ()
+
+    @property
     def is_of_every_class(self) -> bool:
         """Whether more than two classes are judged together."""
-        scores = self.reader and self.reader.scores
-        return bool(scores and len(scores.heads) > 2 and self.source and not self.source.positive)
+        return bool(len(self.heads) > 2 and self.source and not self.source.positive)
 
 
 class CheckStore(Store[CheckScene, Outcome]):
@@ -56,7 +60,6 @@ class CheckStore(Store[CheckScene, Outcome]):
     def choose(self, role: str, value: Any) -> None:
         """Set a field of the Source. None leaves it to be worked out."""
         source = self.scene.source if self.worker.busy else self.result.source
-        reader = self.result.reader
         if source is None:
             return
         if role != "using" and (shown := self.result.source) and shown.path != source.path:
@@ -66,12 +69,10 @@ class CheckStore(Store[CheckScene, Outcome]):
             source = Source(source.path, next(self._openings), using=source.using)
         elif role == "skip_labels":
             value = (*source.skip_labels, value) if value else ()
-        elif role == "positive" and reader and reader.scores and reader.scores.heads[2:]:
+        elif role == "positive" and len(self.result.heads) > 2:
             afresh.append("using")  # two classes and more have different maps
         elif role in _COLUMN_ROLES and not source.label_file:  # a column leaves its old role
-            afresh += [
-                other for other in _COLUMN_ROLES if getattr(source, other) == value != "none"
-            ]
+            afresh += [old for old in _COLUMN_ROLES if getattr(source, old) == value != NO_COLUMN]
         blank = {other: getattr(Source, other) for other in afresh}
         self._read(replace(source, **(blank | {role: value})))
 

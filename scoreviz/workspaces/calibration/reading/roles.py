@@ -23,7 +23,7 @@ from scoreviz.model.calibration.dataset import (
     are_distributions,
     are_probabilities,
 )
-from scoreviz.tables.cells import as_numbers, is_missing, is_number
+from scoreviz.tables.cells import are_mostly_numbers, as_numbers, is_missing
 from scoreviz.tables.table import Piece, Table
 from scoreviz.workspaces.calibration.reading.columns import (
     Called,
@@ -95,7 +95,7 @@ class Survey:
     def _is_numeric(self, name: str) -> bool:
         cells = [cell for cell in self.table.samples[name][:30] if not is_missing(cell)]
         cells = cells or [str(cell) for cell in self.sample.column(name).drop_nulls()[:30]]
-        return 2 * sum(map(is_number, cells)) > len(cells)
+        return are_mostly_numbers(cells)
 
     def _numbers(self, name: str) -> Scores:
         with suppress(InputError):  # a bad cell is named if the column is read

@@ -41,8 +41,7 @@ class ScoreFile:
 
     source: Source  # the user's choices, with the roles that were worked out filled in
     label_table: Table  # which is `table`, unless the labels have a file of their own
-    scores: Columns | None = None  # this and the other roles, once they are settled
-    label: Columns | None = None
+    scores = label = Columns(())  # these and the other roles are empty until they are settled
     weights: str | None = None
     predicted: str | None = None
     classes: Sequence[str] = ()  # of the label
@@ -75,9 +74,9 @@ class ScoreFile:
             self._choose_roles(survey, labels)
             self.dataset = make_dataset(self._inputs(survey, progress.part(0.2, 1)), self._notes)
         except NeedsChoice as choice:  # name no option for which the file has no other column
-            used = {name for each in (self.label, self.scores) if each for name in each.names}
+            used = {*self.label.names, *self.scores.names}
             spare = {
-                "score": {*survey.numbers} - survey.indices - {*(self.label or Columns(())).names},
+                "score": {*survey.numbers} - survey.indices - {*self.label.names},
                 "label": {*labels.discrete} - used,
                 "predicted": {*survey.discrete} - used,
             }
@@ -143,21 +142,19 @@ class ScoreFile:
         self._settle(weights=self.weights, predicted=self.predicted)
 
     def _inputs(self, survey: Survey, progress: Progress) -> Inputs:
-        assert self.scores is not None and self.label is not None
         table, columns, source = self.table, self.scores, self.source
         width, rows = len(columns.heads) or 1, 0
         check_size(0 if table.text_format else table.rows, width)
-        scores = table.arrays.get(columns.stem)  # a wide array of floats is used uncopied
-        if is_copied := (scores is None or scores.dtype.kind != "f"):
+        scores = whole = table.arrays.get(columns.stem)  # a wide array of floats is used uncopied
+        if scores is None or scores.dtype.kind != "f":
             # It is filled in place, so no row is held twice. Unwritten memory is never taken.
             most_rows = min(table.rows, MOST_SCORES // width)
             shape = (most_rows, width) if columns.heads else most_rows
             scores = np.empty(shape, survey.scores(columns).dtype)
-        assert scores is not None
         labels, predicted, weights = [], [], []
         for piece in table.pieces(progress):
             check_size(rows := rows + len(piece.cells), width)
-            if is_copied:
+            if scores is not whole:
                 scores[rows - len(piece.cells) : rows] = columns.read(table, piece)
             if not source.label_file:
                 labels.append(self.label.read_labels(table, piece))
@@ -190,7 +187,6 @@ class ScoreFile:
 
     def _matched_labels(self, rows: int, progress: Progress) -> Labels:
         """Return the label file's labels, matched by an id in both files or else in order."""
-        assert self.label is not None and self.scores is not None
         table, theirs, file = self.table, self.label_table, self.label_table.path.name
         with located(file):
             pieces = theirs.pieces(progress)
@@ -209,9 +205,8 @@ class ScoreFile:
         if len(labels.codes) == rows - 1 and finder(self.scores.heads)(header) is not None:
             # Among many classes the first label may not recur, and so look like a header.
             return concatenated([Labels([header], np.zeros(1, int)), labels])
-        if len(labels.codes) != rows:
-            problem = f"There are {rows:,} rows of scores, but {len(labels.codes):,} labels"
-            raise InputError(f"{problem} in {file}.")
+        if (count := len(labels.codes)) != rows:
+            raise InputError(f"There are {rows:,} rows of scores, but {count:,} labels in {file}.")
         return labels
 
     @property
@@ -222,19 +217,14 @@ class ScoreFile:
     @property
     def columns(self) -> dict[str, Any]:
         """The columns that were used, as the JSON gives them."""
-        assert self.scores is not None and self.label is not None
         dataset, scores = self.dataset, self.scores
-        one_hot = " (one-hot)" if self.label.heads else ""
-        file = f" in {self.label_table.path.name}" if self.source.label_file else ""
-        used: dict[str, Any] = {
-            "score": list(scores.parts),
-            "label": f"{self.label}{one_hot}{file}",
-        }
+        label = f"{self.label} (one-hot)" if self.label.heads else str(self.label)
+        label += f" in {self.label_table.path.name}" if self.source.label_file else ""
+        used: dict[str, Any] = {"score": list(scores.parts), "label": label}
         if dataset.is_binary:
-            used |= {"score": str(scores), "positive": dataset.positive}
-        if dataset.column_classes:
-            own = self._positive_column
+            own = self._positive_column if dataset.column_classes else str(scores)
             used["score"] = f"{own} among {scores}" if dataset.from_logits else own
+            used["positive"] = dataset.positive
         others = {"row_weights": self.weights, "predicted": self.predicted}
         return used | {role: name for role, name in others.items() if name}
 
@@ -256,13 +246,11 @@ class ScoreFile:
 
     @property
     def _positive_column(self) -> str:
-        assert self.scores is not None
         classes, positive = self.dataset.column_classes, self.dataset.class_names[1]
         return self.scores.parts[classes.index(positive) if classes else 0]
 
     def score_map(self, name: str | None) -> ScoreMap:
         """Return the named or else the advised map, with a record of the columns that it takes."""
-        assert self.scores is not None
         scores, dataset = self.scores, self.dataset
         found = {
             "score": self._positive_column,
@@ -270,10 +258,9 @@ class ScoreFile:
             "predicted": None if dataset.top_class_of else self.predicted,
             "among": joined_names(scores.parts) if dataset.from_logits else None,
         }
-        used = {k: column for k, column in found.items() if column}
-        return ScoreMap.of(
-            self.calibration, dataset, name, used if dataset.is_binary else scores.parts
-        )
+        used = {role: column for role, column in found.items() if column}
+        saved = ScoreMap.of(self.calibration, name)
+        return replace(saved, columns=used if dataset.is_binary else scores.parts)
 
     def apply(self, name: str | None, path: Path, progress: Progress) -> list[str]:
         """Write the rows with their probabilities under one of the maps, and return any notes."""
