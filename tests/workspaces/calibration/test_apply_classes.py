@@ -20,7 +20,6 @@ def saved(run, tmp_path):
     code, out, _ = run(
         *("check", tmp_path / "a.csv", "--map", "temperature", "--fail-if-miscalibrated"),
         *("--save-map", tmp_path / "map.json", "--apply", tmp_path / "own.csv"),
-        *("--figure", tmp_path / "check.svg"),
     )
     assert (code, out.splitlines()[0]) == (1, "Scores: z_*. Label: label.")
     return softmax(Z / load_map(tmp_path / "map.json").function.temperature, axis=1)
@@ -42,9 +41,10 @@ def written(path, names=NEW):
     return approx(pl.read_csv(path, infer_schema_length=None)[names].to_numpy(), abs=1e-6)
 
 
-def test_check_writes_a_column_a_class(saved, tmp_path):
+def test_check_writes_a_column_a_class(saved, run, tmp_path):
     assert pl.read_csv(tmp_path / "own.csv").columns == [*SCORES.split(","), "label", *NEW]
     assert saved == written(tmp_path / "own.csv")
+    run("check", tmp_path / "a.csv", "--map", "temperature", "--figure", tmp_path / "check.svg")
     assert "with the fix" in (tmp_path / "check.svg").read_text(encoding="utf-8")
 
 

@@ -157,7 +157,7 @@ def test_a_large_array_is_judged_where_it_lies(tmp_path):
 
 
 def test_too_many_scores_are_refused_unread(check, tmp_path, monkeypatch):
-    np.lib.format.open_memmap(tmp_path / "z.npy", "w+", np.float16, (100_001, 1000))
+    np.lib.format.open_memmap(tmp_path / "z.npy", "w+", np.uint8, (100_001, 1000))
     np.save(tmp_path / "y.npy", np.arange(100_001) % 1000)
     refusal = check(None, "--label-file", tmp_path / "y.npy", name="z.npy")
     assert "limit of 100,000,000 scores" in refusal

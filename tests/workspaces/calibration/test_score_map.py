@@ -1,6 +1,7 @@
 """`probabilities` takes what `check_scores` took, and gives the same shape, saved or not."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -21,16 +22,26 @@ Z, Y = drawn(6000, 3)
 PETS = np.array(["cat", "dog", "fox"])
 
 
-@pytest.fixture(params=["in memory", "saved"])
-def fix(request, tmp_path):
-    """Check some scores, and return the function that mends more."""
+@pytest.fixture
+def fix(tmp_path):
+    """Check some scores, and return the function that mends more, both in memory and saved."""
 
     def fix(*arguments, **options):
         result = check_scores(*arguments, **options)
         result.save_map(tmp_path / "map.json")
-        return (
-            result if request.param == "in memory" else load_map(tmp_path / "map.json")
-        ).probabilities
+        saved = load_map(tmp_path / "map.json")
+
+        def mend(scores):
+            try:
+                found = result.probabilities(scores)
+            except InputError as error:
+                with pytest.raises(InputError, match=re.escape(str(error))):
+                    saved.probabilities(scores)
+                raise
+            np.testing.assert_array_equal(saved.probabilities(scores), found, strict=True)
+            return found
+
+        return mend
 
     return fix
 

@@ -5,7 +5,6 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 import polars as pl
-import pytest
 from scipy.special import expit
 
 from helpers.class_files import PETS, P, Y, Z
@@ -55,29 +54,28 @@ def test_every_way_in(app, tmp_path):
         assert len(datasets[0].y) == {"logits with gaps": 398, "weights": 266}.get(name, 400)
 
 
-@pytest.mark.parametrize(
-    ("columns", "answers", "words"),
-    [
-        ({"decile": (expit(T) * 10).round(), "label": Y == 0}, {"using": "none"}, "Cannot tell"),
-        ({"risk": expit(T) * 100, "label": Y == 0}, {"using": "identity:scale=0.01"}, "400 rows"),
-        (
-            {"Survived": Y == 0, "Label": T > 0, "Score": expit(np.abs(T))},
-            {"predicted": "Label"},
-            f"{(Y == 0).sum()} positive",
-        ),
-        (
-            {"a": Z[:, 1], "b": Z[:, 0], "u": ROW % 2, "v": Y == 0},
-            {"label": "v", "score": "b-a"},
-            f"{(Y == 0).sum()} positive",
-        ),
-        (dict(zip("abc", Z.T, strict=True)) | {"label": Y}, {"score": "a,b,c"}, "3 classes"),
-    ],
-    ids=["deciles", "percentages", "confidence", "difference", "list"],
-)
-def test_the_windows_answers_work(app, tmp_path, columns, answers, words):
-    pl.DataFrame(columns).write_csv(tmp_path / "a.csv")
-    app.drop(tmp_path / "a.csv")
-    for role, value in answers.items():
-        app.wait(lambda role=role: role in getattr(app.store.result, "answers", ()))
-        app.choose(f"ask_{role}", value)
-    app.wait(lambda: words in app.text and app.store.result.checked)
+QUESTIONS = [  # the columns, the answers to give, and words of the result
+    ({"decile": (expit(T) * 10).round(), "label": Y == 0}, {"using": "none"}, "Cannot tell"),
+    ({"risk": expit(T) * 100, "label": Y == 0}, {"using": "identity:scale=0.01"}, "400 rows"),
+    (
+        {"Survived": Y == 0, "Label": T > 0, "Score": expit(np.abs(T))},
+        {"predicted": "Label"},
+        f"{(Y == 0).sum()} positive",
+    ),
+    (
+        {"a": Z[:, 1], "b": Z[:, 0], "u": ROW % 2, "v": Y == 0},
+        {"label": "v", "score": "b-a"},
+        f"{(Y == 0).sum()} positive",
+    ),
+    (dict(zip("abc", Z.T, strict=True)) | {"label": Y}, {"score": "a,b,c"}, "3 classes"),
+]
+
+
+def test_the_windows_answers_work(app, tmp_path):
+    for number, (columns, answers, words) in enumerate(QUESTIONS):
+        pl.DataFrame(columns).write_csv(path := tmp_path / f"{number}.csv")
+        app.drop(path)
+        for role, value in answers.items():
+            app.wait(lambda role=role: role in app.store.result.answers)
+            app.choose(f"ask_{role}", value)
+        app.wait(lambda words=words: words in app.text and app.store.result.checked)

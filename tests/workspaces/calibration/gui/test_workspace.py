@@ -5,7 +5,6 @@ from threading import Event
 
 import numpy as np
 import polars as pl
-import pytest
 import scipy
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -25,29 +24,34 @@ def shows(app, words):
     app.wait(lambda: words in app.text and not app.store.worker.busy)
 
 
-@pytest.mark.parametrize(
-    ("name", "words"),
-    [
-        ("logistic_regression", "Calibrated."),
-        ("exponential_boosting", "half-log-odds"),
-        ("adaboost", "underconfident"),
-        ("class_weights", "times too large"),
-        ("svm", "Miscalibrated."),
-    ],
-)
-def test_samples(app, name, words):
-    for _ in range(3):
-        app.menu("switch")
-    assert not app["eta"].isVisible()
-    app.click(f"sample_{name}")
-    shows(app, words)
-    assert app["apply"].isVisible() == (name != "logistic_regression")
-    assert not app["candidates"].isVisible()
-    app.click("maps_fold")
-    app.click("explore")
-    app.wait(app["eta"].isVisible)
-    # A typed loss is solved off the window's thread, so the status may come a moment later.
-    app.wait(lambda: ("Link mismatch" in app.status) == (name != "logistic_regression"))
+SAMPLES = {
+    "logistic_regression": "Calibrated.",
+    "exponential_boosting": "half-log-odds",
+    "adaboost": "underconfident",
+    "class_weights": "times too large",
+    "svm": "Miscalibrated.",
+}
+
+
+def test_samples(app):
+    for name, words in SAMPLES.items():
+        is_wrong = name != "logistic_regression"
+        for _ in range(3):
+            app.menu("switch")
+        assert not app["eta"].isVisible()
+        if is_wrong:
+            app.choose("sample", name)
+        else:  # only the empty tab has a button for each
+            app.click(f"sample_{name}")
+        shows(app, words)
+        assert app["apply"].isVisible() == is_wrong
+        assert not app["candidates"].isVisible()
+        app.click("maps_fold")
+        app.click("explore")
+        app.wait(app["eta"].isVisible)
+        # A typed loss is solved off the window's thread, so the status may come a moment later.
+        app.wait(lambda is_wrong=is_wrong: ("Link mismatch" in app.status) == is_wrong)
+        app["maps_fold"].setChecked(False)
 
 
 def test_the_fix_is_copied_saved_applied_and_exported(app, tmp_path):
@@ -81,8 +85,26 @@ def test_the_fix_is_copied_saved_applied_and_exported(app, tmp_path):
     assert "with the fix" in (tmp_path / "check.svg").read_text(encoding="utf-8")
 
 
-def test_the_map_in_use_and_another_from_the_table(app):
+def test_the_threshold_the_map_in_use_and_another_from_the_table(app):
     app.drop(SCORES / "gb_exponential.csv")
+    shows(app, "Miscalibrated.")
+    app.click("threshold_fold")
+    app.type("check_threshold", "0.8")
+    t = pl.read_csv(SCORES / "gb_exponential.csv")["score"].to_numpy()
+    changed = ((expit(t) >= 0.8) != (expit(2 * t) >= 0.8)).sum()
+    shows(app, f"turns {changed:,} rows to positive")
+    assert f"{changed:,} rows change" in app.labels("decisions")[0]
+    app.menu("copy_command")
+    assert "--threshold=0.8" in shlex.split(QApplication.clipboard().text())
+
+    app.choose("using", "formula")  # its example is the exponential link
+    shows(app, "Calibrated.")
+    app.type("using_formula", "sigmoid(a*t)")
+    shows(app, "Miscalibrated.")
+    app.type("using_a", "2")
+    shows(app, "Calibrated.")
+
+    app.choose("using", "logistic")
     shows(app, "Miscalibrated.")
     app.choose("using", "exponential")
     shows(app, "Calibrated.")
@@ -94,19 +116,6 @@ def test_the_map_in_use_and_another_from_the_table(app):
     QTest.mouseClick(table.viewport(), LEFT, pos=table.visualItemRect(cell).center())
     assert "the probit map" in app.labels("reliability")
     assert app["apply"].isVisible() and app["apply"].text() == "Apply this map…"
-
-
-def test_a_threshold_counts_the_decisions_that_change(app):
-    app.drop(SCORES / "gb_exponential.csv")
-    shows(app, "Miscalibrated.")
-    app.click("threshold_fold")
-    app.type("check_threshold", "0.8")
-    t = pl.read_csv(SCORES / "gb_exponential.csv")["score"].to_numpy()
-    changed = ((expit(t) >= 0.8) != (expit(2 * t) >= 0.8)).sum()
-    shows(app, f"turns {changed:,} rows to positive")
-    assert f"{changed:,} rows change" in app.labels("decisions")[0]
-    app.menu("copy_command")
-    assert "--threshold=0.8" in shlex.split(QApplication.clipboard().text())
 
 
 def test_rare_positives_get_log_odds_axes(app, tmp_path):
@@ -121,16 +130,17 @@ def test_rare_positives_get_log_odds_axes(app, tmp_path):
 
 
 def test_choosing_a_sample_lets_a_running_apply_finish(app, tmp_path):
-    big = pl.read_csv(SCORES / "gb_exponential.csv")
-    pl.concat([big] * 200).write_csv(tmp_path / "big.csv")
-    app.drop(tmp_path / "big.csv")
+    app.drop(SCORES / "gb_exponential.csv")
     shows(app, "Miscalibrated.")
+    gate = Event()
+    Worker(app.window, "apply").start(lambda _: gate.wait(30), bool)  # the writing waits its turn
     app.click("apply")
     app.pick_file(tmp_path / "out.csv")
     app.choose("sample", "logistic_regression")
     shows(app, "Calibrated.")
+    gate.set()
     app.wait(lambda: "out.csv" in app.text)
-    assert pl.read_csv(tmp_path / "out.csv").height == 200 * big.height
+    assert pl.read_csv(tmp_path / "out.csv").height == 4000
 
 
 def test_the_window_asks_what_is_not_clear(app, tmp_path):
@@ -149,6 +159,25 @@ def test_the_window_asks_what_is_not_clear(app, tmp_path):
     shows(app, "600 rows")
     app.click("reading_fold")
     assert "Positive class: spam." in app.text
+
+    (tmp_path / "games.csv").write_text(PLAIN + "0.1,0.5\n" * 20)
+    app.drop(tmp_path / "games.csv")
+    shows(app, "third label")
+    app.choose("ask_skip_labels", "0.5")
+    shows(app, "600 rows")
+
+    rows = [("score", "label"), *zip(T, Y, strict=True)]
+    workbook(tmp_path / "a.xlsx", Train=rows[:101], Test=rows)
+    app.drop(tmp_path / "a.xlsx")
+    shows(app, "Say which to read")
+    assert not app["score_column"].isVisible()
+    app.choose("ask_sheet", "Test")
+    shows(app, "600 rows")
+    app.choose("sheet_column", "Train")
+    shows(app, "100 rows")
+    app.drop(SCORES / "logreg.csv")
+    shows(app, "4,000 rows")
+    assert not app["sheet_column"].isVisible()
 
 
 def test_a_difference_of_columns_drops_the_class_order(app, tmp_path):
@@ -177,24 +206,20 @@ def test_a_column_of_the_last_file_is_not_asked_of_the_one_being_read(app, tmp_p
     assert app.store.result.checked and app.store.result.source.score == "score"
 
 
-def test_a_third_label_is_skipped_from_the_window(app, tmp_path):
-    (tmp_path / "games.csv").write_text(PLAIN + "0.1,0.5\n" * 20)
-    app.drop(tmp_path / "games.csv")
-    shows(app, "third label")
-    app.choose("ask_skip_labels", "0.5")
-    shows(app, "600 rows")
-
-
 def test_a_refused_or_cancelled_file_keeps_the_last_result(app, tmp_path):
     app.drop(SCORES / "logreg.csv")
     shows(app, "Calibrated.")
     (tmp_path / "empty.csv").touch()
     app.drop(tmp_path / "empty.csv")
     shows(app, "empty.csv: The file is empty.")
-    (tmp_path / "big.csv").write_text(PLAIN + PLAIN.partition("\n")[2] * 3000)
-    app.drop(tmp_path / "big.csv")
+    (tmp_path / "next.csv").write_text(PLAIN)
+    gate, after = Event(), []
+    Worker(app.window, "check").start(lambda _: gate.wait(30), bool)  # the reading waits its turn
+    app.drop(tmp_path / "next.csv")
     app.click("cancel_check")
-    app.qtbot.wait(800)
+    gate.set()
+    Worker(app.window, "check").start(bool, after.append)  # any late result would come first
+    app.wait(lambda: after)
     assert "4,000 rows" in app.text and not app["cancel_check"].isVisible()
 
 
@@ -212,21 +237,6 @@ def test_the_explorer_starts_without_any_of_this(tmp_path):
     assert not loaded & {"scoreviz.model.calibration", "polars", "scipy", "matplotlib", "flint"}
 
 
-def test_the_window_asks_which_sheet(app, tmp_path):
-    rows = [("score", "label"), *zip(T, Y, strict=True)]
-    workbook(tmp_path / "a.xlsx", Train=rows[:101], Test=rows)
-    app.drop(tmp_path / "a.xlsx")
-    shows(app, "Say which to read")
-    assert not app["score_column"].isVisible()
-    app.choose("ask_sheet", "Test")
-    shows(app, "600 rows")
-    app.choose("sheet_column", "Train")
-    shows(app, "100 rows")
-    app.drop(SCORES / "logreg.csv")
-    shows(app, "4,000 rows")
-    assert not app["sheet_column"].isVisible()
-
-
 def test_undo_copy_and_present_act_on_the_check(app, run):
     app.drop(SCORES / "logreg.csv")
     shows(app, "Calibrated.")
@@ -239,14 +249,3 @@ def test_undo_copy_and_present_act_on_the_check(app, run):
     app.press(Qt.Key.Key_F5)
     app.wait(app.window.isFullScreen)
     assert app.plot("reliability").isVisible() and not app.plot("risk").isVisible()
-
-
-def test_the_map_in_use_can_be_typed(app):
-    app.drop(SCORES / "gb_exponential.csv")
-    shows(app, "Miscalibrated.")
-    app.choose("using", "formula")  # its example is the exponential link
-    shows(app, "Calibrated.")
-    app.type("using_formula", "sigmoid(a*t)")
-    shows(app, "Miscalibrated.")
-    app.type("using_a", "2")
-    shows(app, "Calibrated.")
