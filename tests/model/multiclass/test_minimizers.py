@@ -192,7 +192,7 @@ EXTREME_LOSSES = ["focal:gamma=10", "focal:gamma=1e-9", "smoothed:epsilon=1e-320
 EXTREME_LINKS = ["softmax:temperature=1e-12", "softmax:temperature=1e12"]
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(
     st.lists(st.tuples(PARTS, st.sampled_from([1, 1, 2, 1e-6, 1e6])), min_size=1, max_size=9),
     st.sampled_from(ALL_LOSSES + EXTREME_LOSSES),

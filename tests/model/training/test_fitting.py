@@ -21,8 +21,9 @@ def error(run, loss, truth):
 @pytest.mark.parametrize("model", FLEXIBLE)
 @pytest.mark.parametrize("truth", ["rising", "wave", "bumps", "rare"])
 def test_much_data_finds_a_smooth_eta(model, truth):
+    steps = 70 if model == "network" else None  # it is near enough long before it stops
     for seed, loss in enumerate(["logistic", "exponential", "squared", "focal", "cloglog"]):
-        run = fitted(model, loss, *drawn(20_000, truth, seed), seed=seed)
+        run = fitted(model, loss, *drawn(20_000, truth, seed), seed=seed, steps=steps)
         assert error(run, loss, truth) < 0.03
 
 

@@ -32,6 +32,7 @@ from scoreviz.model.training.scene import (
     MOST_PENALTY,
     MOST_POINTS,
     MOST_STEPS,
+    Capacity,
 )
 from scoreviz.notation.glossary import DEFINITIONS
 from scoreviz.plotting.style import Space
@@ -57,31 +58,37 @@ class _ModelSection(Section[TrainStore]):
     def __init__(self, store: TrainStore) -> None:
         super().__init__(store)
         self._box = combo_box("train_model", "Model")
-        self._capacities = {}
         for name, kind in MODELS.items():
             self._box.addItem(kind.title, name)
-            if size := kind.capacity:
-                slider, limits = _CountSlider(size.least, size.most), (size.least, size.most, 1)
-                self._capacities[name] = self.number_row(
-                    "capacity", size.name, slider, limits, f"{name}_capacity"
-                )
         self._box.activated.connect(lambda: self.write("model", self._box.currentData()))
+        slider = _CountSlider(1, 1000)  # its ends, and those of its box, follow the model
+        self._capacity = self.number_row(
+            "capacity", "capacity", slider, (1, 1000, 1), "train_capacity"
+        )
         self._penalty = self.number_row(
             "penalty", "penalty", _PenaltySlider(1e-6, 10), (0, MOST_PENALTY, 1e-3), "train_penalty"
         )
         title = defined_heading("&Model", _MODEL, self._box)
-        self.setLayout(column(title, self._box, *self._capacities.values(), self._penalty))
+        self.setLayout(column(title, self._box, self._capacity, self._penalty))
 
     def refresh(self) -> None:
         scene = self.store.scene
         settings = scene.settings
         self._box.setCurrentIndex(self._box.findData(scene.model))
-        for name, each in self._capacities.items():
-            each.setVisible(name == scene.model)
-            if name == scene.model:
-                each.show_number(settings.capacity)
+        self._capacity.setVisible((size := MODELS[scene.model].capacity) is not None)
+        if size:
+            self._suit_capacity_row(size)
+            self._capacity.show_number(settings.capacity)
         self._penalty.show_number(settings.penalty)
         self._penalty.setToolTip(f"Training adds this much of {MODELS[scene.model].penalized}.")
+
+    def _suit_capacity_row(self, size: Capacity) -> None:
+        box, slider = self._capacity.box, self._capacity.slider
+        self._capacity.label.setText(size.name)
+        box.setAccessibleName(size.name.capitalize())
+        with QSignalBlocker(box), QSignalBlocker(slider):
+            box.setRange(size.least, size.most)
+            slider.setRange(*(slider.position_of(Fraction(end)) for end in (size.least, size.most)))
 
 
 class _TrainLossSection(Section[TrainStore]):

@@ -47,12 +47,17 @@ class TrainStore(Store[TrainScene, TrainOutcome]):
         self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
         self._quiet.timeout.connect(self._fit_further)
         self.changed.connect(self._note_missing)
-        self._start_solving()
+        self._pause.start(_WAIT_MS)  # a thread at work now would slow the opening of the tab
+
+    @property
+    def is_fitting(self) -> bool:
+        """Whether the main fit is under way, or the first is yet to start."""
+        return self.worker.busy or self.result == TrainOutcome()
 
     @property
     def complete(self) -> bool:
         """Whether nothing more is to come for the scene as chosen."""
-        return not (self.worker.busy or self._missing)
+        return not (self.is_fitting or self._missing)
 
     def solve_at_once(self, scene: TrainScene) -> TrainOutcome | None:
         trained = self.result.trained
@@ -71,7 +76,8 @@ class TrainStore(Store[TrainScene, TrainOutcome]):
             trained = train_model(scene, progress)
         except InputError as error:  # the controls stay as chosen, and the banner says why
             return TrainOutcome(theory=theory, problem=str(error))
-        TRAIN_PLOTS.plots(scene, TrainingFrame(trained, live=True))  # fills their caches here
+        frame = TrainingFrame(trained, live=True, prompts=True)
+        TRAIN_PLOTS.plots(scene, frame)  # fills the plots' caches on this thread
         return TrainOutcome(trained, theory)
 
     def _note_missing(self) -> None:
@@ -107,7 +113,7 @@ class RunPlayer(Player[TrainStore]):
             self.go_to(self.store.scene.step_within(trained.last_step) + steps, gesture)
 
     def advance(self) -> None:
-        if self.store.worker.busy:
+        if self.store.is_fitting:
             self.timer.start(_WAIT_MS)
             return
         following = None

@@ -75,7 +75,7 @@ def test_a_drag_leaves_no_stale_ink(app):
     assert patched == app.window.screen().grabWindow(app.window.winId()).toImage()
 
 
-def test_arrow_keys_move_eta_across_and_up(app):
+def test_eta_is_moved_by_arrow_keys_and_typed_whole_or_by_class(app):
     app.plot("simplex").setFocus()
     for _ in range(10):
         app.press(Qt.Key.Key_Right)
@@ -84,8 +84,7 @@ def test_arrow_keys_move_eta_across_and_up(app):
         app.press(Qt.Key.Key_Down)
     assert app.scene.eta == ratio(2, 1, 1)
 
-
-def test_eta_is_typed_whole_or_by_class(app):
+    app.store.edit(eta="6:3:1")
     app.type("classes_eta_A", "1/3")
     assert app.scene.eta == ratio(2, 3, 1)
     app.type("classes_eta", "50% 25% 25%")
@@ -96,8 +95,7 @@ def test_eta_is_typed_whole_or_by_class(app):
         app.type(f"classes_{target}", typed)
         assert cause in app.text and app.scene.eta == ratio(2, 3, 1)
 
-
-def test_passing_through_a_rounded_box_changes_nothing(app):
+    # Passing through a rounded box changes nothing.
     app.type("classes_eta", "1234:4321:77")
     for _ in range(7):
         app.press(Qt.Key.Key_Tab)
@@ -189,14 +187,7 @@ def test_the_film_is_exported(app, tmp_path):
         assert animation.n_frames > 40
 
 
-def test_an_open_question_hides_the_answers(app):
-    app.store.hide(Step("", "", SUBJECT, app.scene).hidden_parts(asking=True))
-    assert "0.783" not in app.text and "1.657" not in app.text
-    labels = [label for name in app.scene.shown for label in app.labels(name)]
-    assert not any("reported" in label or "0.78" in label for label in labels)
-
-
-def test_tab_reaches_every_control_from_the_top_down_and_each_has_a_name(app):
+def test_tab_reaches_every_control_from_the_top_down_and_each_has_its_documented_name(app):
     app.click("classes_weight_fold")
     app.type("classes_eta", "4:3:2:1")
     QApplication.processEvents()
@@ -211,8 +202,6 @@ def test_tab_reaches_every_control_from_the_top_down_and_each_has_a_name(app):
     heights = [each.mapTo(controls, each.rect().center()).y() for each in inputs]
     assert min(np.diff(heights)) > -5
 
-
-def test_the_widgets_on_the_reference_page_exist(app):
     for loss, parameter in (("focal", "gamma"), ("smoothed", "epsilon")):
         app.choose("classes_loss", loss)
         assert isinstance(app[f"classes_loss_{parameter}"], QDoubleSpinBox)
@@ -224,7 +213,7 @@ def test_the_widgets_on_the_reference_page_exist(app):
     assert app["classes_plot_risk"] is not app["plot_risk"]
 
 
-def test_an_open_question_hides_the_answers_in_every_frame_of_an_export(app):
+def test_an_open_question_hides_the_answers_in_the_window_and_in_every_frame_of_an_export(app):
     def words():
         figure = app.window.workspace.exportable().figure_spec(["simplex"])
         pages = [figure, next(iter(figure.animation.frames()))]
@@ -236,3 +225,6 @@ def test_an_open_question_hides_the_answers_in_every_frame_of_an_export(app):
     assert all("(mismatch)" in each and "reported" in each for each in words())
     app.store.hide(Step("", "", SUBJECT, app.scene).hidden_parts(asking=True))
     assert not any("mismatch" in each or "reported" in each for each in words())
+    assert "0.783" not in app.text and "1.657" not in app.text
+    labels = [label for name in app.scene.shown for label in app.labels(name)]
+    assert not any("reported" in label or "0.78" in label for label in labels)

@@ -40,7 +40,7 @@ def train(open_window):
     return app
 
 
-def test_more_data_cures_only_the_matching_link(train):
+def test_more_data_cures_only_the_matching_link_and_no_named_or_typed_other(train):
     assert "Link mismatch" in said(train)
     wrong, right = (mark(train, "learning", key).y for key in ("chosen", "matching"))
     assert right[-1] < 0.02 < 0.08 < wrong[-1]
@@ -49,6 +49,10 @@ def test_more_data_cures_only_the_matching_link(train):
     assert mark(train, "probability", "matching").y == pytest.approx(expit(2 * scores))
     train.click("train_matching_link")
     train.wait(lambda: "Link matches" in said(train))
+    train.choose("train_link", "formula")
+    train.type("train_link_formula", "sigmoid(t/a); a=4")
+    settle(train)
+    assert "Link mismatch" in said(train) and train["train_link_a"].value() == 4
 
 
 def test_a_run_plays_from_nothing_with_still_views_and_undoes_as_one(train):
@@ -68,8 +72,7 @@ def test_a_run_plays_from_nothing_with_still_views_and_undoes_as_one(train):
     train.menu("undo")
     assert train.scene == FIRST_SCENE
 
-
-def test_a_run_ends_on_the_trained_model(train):
+    # From the step before the last, it ends on the trained model.
     train["train_step_slider"].setFocus()
     train.press(Qt.Key.Key_Left)
     train.click("train_play")
@@ -77,18 +80,18 @@ def test_a_run_ends_on_the_trained_model(train):
     assert "converged" in train["train_step_shown"].text()
 
 
-def test_a_handle_drags_the_truth_in_one_undo(train):
+def test_a_handle_drags_the_truth_in_one_undo_and_a_click_adds_an_outlier(train):
     x, eta = train.scene.handles[4]
+    train.store.replace(start := train.scene.showing(["probability"]))
+    settle(train)
     train.drag("probability", (x, eta), (x, 0.5), (x + 0.2, 0.8))
     settle(train)
     truth = mark(train, "probability", "truth")
     assert np.interp(x, truth.x, truth.y) == pytest.approx(0.8, abs=0.01)
     assert train.scene.zoom == () and train["train_data"].currentIndex() == -1
     train.menu("undo")
-    assert train.store.scene == FIRST_SCENE and train["train_data"].currentData() == "two_bumps"
+    assert train.store.scene == start and train["train_data"].currentData() == "two_bumps"
 
-
-def test_a_click_among_the_points_adds_an_outlier(train):
     train.drag("probability", (-1.5, -0.085))
     ((x, positive),) = train.store.scene.outliers
     assert x == pytest.approx(-1.5, abs=0.02) and not positive
@@ -98,7 +101,7 @@ def test_a_click_among_the_points_adds_an_outlier(train):
 
 def test_a_click_opens_its_eta_in_the_explorer_and_a_drag_pans(train):
     train.type("train_points", "500")
-    train.store.edit(truth="sigmoid(x)", weight=2)
+    train.store.edit(truth="sigmoid(x)", weight=2, plots="score")
     settle(train)
     train.drag("score", (0, 0), (1, 0))
     assert train.scene.kind == "train" and train.scene.view_of("score").left < -3.5
@@ -108,38 +111,27 @@ def test_a_click_opens_its_eta_in_the_explorer_and_a_drag_pans(train):
     assert (scene.loss.name, scene.link.name, scene.weight) == ("exponential", "logistic", 2)
 
 
-@pytest.mark.parametrize(
-    ("options", "using", "status"),
-    [
-        ({}, "logistic", "miscalibrated"),
-        ({"link": "matched", "points": 50_000}, "exponential", "calibrated"),
-        ({"link": "matched", "points": 50_000, "weight": 3}, "identity", "calibrated"),
-    ],
-)
-def test_the_check_gets_fresh_scores_and_the_link_in_use(train, options, using, status):
-    train.store.edit(plots="probability", **options)
-    train.wait(lambda: not train.store.worker.busy)
-    train.click("send_to_check")
-    train.wait(lambda: train.store.result.checked)
-    verdict = train.store.result.checked.calibration
-    assert verdict.using == using
-    assert (verdict.status == "miscalibrated") == (status == "miscalibrated")
-    assert "Fresh held-out points from Train" in train.text
+def test_the_check_judges_fresh_scores_of_each_model_with_the_link_in_use(train):
+    trainer = train.window.workspace
 
-
-def test_the_check_judges_each_model_that_it_is_sent(train):
-    trainer, slopes = train.window.workspace, []
-    for loss in ("exponential", "logistic"):
+    def verdict(**options):
         train.window.tabs.show(trainer)
-        train.store.edit(plots="probability", loss=loss, points=20_000)
+        train.store.replace(FIRST_SCENE.changed(plots="probability", points=50_000, **options))
         train.wait(lambda: not train.store.worker.busy)
         train.click("send_to_check")
         train.wait(lambda: train.store.result.checked and not train.store.worker.busy)
-        slopes.append(train.store.result.checked.calibration.platt.slope)
+        assert "Fresh held-out points from Train" in train.text
+        return train.store.result.checked.calibration
+
+    wrong, right, unnamed = verdict(), verdict(link="matched"), verdict(link="matched", weight=3)
+    assert (wrong.using, right.using, unnamed.using) == ("logistic", "exponential", "identity")
+    assert wrong.status == "miscalibrated" not in (right.status, unnamed.status)
+    slopes = wrong.platt.slope, verdict(loss="logistic").platt.slope
     assert slopes == pytest.approx([2, 1], rel=0.1)
 
 
 def test_a_model_that_cannot_train_says_why_and_keeps_the_choice(train):
+    train.store.edit(plots="score")
     train.choose("train_loss", "zero_one")
     settle(train)
     assert "Cannot train" in said(train) and "needs no slope" in said(train)
@@ -151,6 +143,7 @@ def test_a_model_that_cannot_train_says_why_and_keeps_the_choice(train):
 
 
 def test_a_bad_formula_is_named_and_stays_to_be_mended(train):
+    train.store.edit(plots="probability")
     train.choose("train_data", "typed")
     train.type("train_truth", "2x")
     assert "between 0 and 1" in train.text
@@ -166,23 +159,25 @@ def test_quick_changes_all_count_and_no_stale_extra_is_shown(train):
     stale = mark(train, "learning", "matching").y
     train.choose("train_model", "bins")
     train.type("train_points", "300")
-    train.type("bins_capacity", "4")
+    train.type("train_capacity", "4")
     train.wait(lambda: not train.store.worker.busy)
     shown = mark(train, "learning", "matching")
     assert shown is None or not np.array_equal(shown.y, stale)
     settle(train)
     assert len(mark(train, "probability", "points").x) == 300
     assert len(set(mark(train, "score", "model").y)) == 4
+    train.choose("train_model", "network")
+    assert "hidden units" in train.text and train["train_capacity"].maximum() == 64
+    train.choose("train_model", "line")
+    assert not train["train_capacity"].isVisible()
 
 
-def test_a_demonstration_and_a_second_loss(train):
+def test_a_demonstration_and_a_second_loss_and_a_question_that_conceals_the_findings(train):
     train.menu("demonstrate_outlier")
     settle(train)
     assert "Outlier" in said(train) and train["train_compare_1"].currentData() == "logistic"
     assert {"exponential loss", "logistic loss"} <= set(train.labels("score"))
 
-
-def test_a_question_conceals_the_findings(train):
     train.store.hide(Step("", "", SUBJECT, train.scene).hidden_parts(asking=True))
     assert "Your turn" in said(train) and "%" not in said(train)
     train.drag("score", (1, 0))
@@ -200,7 +195,7 @@ def test_the_command_gives_the_same_scene(train, run, tmp_path):
 
 
 def test_every_export(train, tmp_path):
-    train.store.edit(model="line", steps=3, points=5000)
+    train.store.edit(model="line", steps=3, points=5000, link="matched")
     train.wait(lambda: not train.store.worker.busy)
     figure_spec = train.window.workspace.exportable().figure_spec(["probability"])
     for kind in figure_spec.formats:
@@ -226,16 +221,9 @@ def test_a_plot_does_not_share_its_name_with_the_explorers(open_window):
 
 
 def test_a_step_before_the_last_shows_the_numbers_that_python_gives(train, tmp_path):
-    train.store.edit(model="boosting", capacity=20, step=19)
+    train.store.edit(model="boosting", capacity=20, step=19, plots="theory")
     settle(train)
     (path := tmp_path / "run.scoreviz").write_text(train.window.workspace.scene_text(), "utf-8")
     exact, shown = scoreviz.train(scene=path), train.store.result.trained.errors
     assert (shown.error_rate, shown.matched_error) == (exact.error_rate, exact.matched_error)
     assert f"{exact.matched_error:.3f}" in said(train)
-
-
-def test_a_typed_link_reads_the_trained_scores(train):
-    train.choose("train_link", "formula")
-    train.type("train_link_formula", "sigmoid(t/a); a=4")
-    settle(train)
-    assert "Link mismatch" in said(train) and train["train_link_a"].value() == 4
