@@ -15,8 +15,8 @@ from scoreviz.scenes.files import parse_scene_file, scene_json
 from scoreviz.scenes.kind import kind_named
 from scoreviz.workspaces.explore.derivation import derive
 from scoreviz.workspaces.explore.result import explanation_of
-from scoreviz.workspaces.multiclass.api import explained
-from scoreviz.workspaces.training.api import trained
+from scoreviz.workspaces.multiclass.result import explained
+from scoreviz.workspaces.training.result import training_of
 
 SCENES = [json.loads(path.read_text("utf-8")) for path in sorted(DATA.glob("*.scoreviz"))]
 
@@ -50,7 +50,7 @@ def parse_scene(content):
 
 def exercise(scene):
     answers = {"explore": _explored, "classes": explained}
-    result = answers.get(scene.kind, lambda scene: trained(scene, Progress()))(scene)
+    result = answers.get(scene.kind, lambda scene: training_of(scene, Progress()))(scene)
     assert_sound(result, kind_named(scene.kind, WORKSPACES).figure_spec(scene))
     assert parse_scene(scene_json(scene)) == scene
 

@@ -10,8 +10,8 @@ def studied(start=TrainScene(), **options):  # noqa: B008 (a scene is immutable)
     return train_model(start.changed(**options), Progress())
 
 
-def result_of(*start, **options):
-    return training_of(studied(*start, **options), Progress())
+def result_of(start=TrainScene(), **options):  # noqa: B008
+    return training_of(start.changed(**options), Progress())
 
 
 def said(result):

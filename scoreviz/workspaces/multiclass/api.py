@@ -1,14 +1,12 @@
 """The function `explain_classes` and the command `classes`, which import their work on use."""
 
 import argparse
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from scoreviz.core.arguments import given_options
 from scoreviz.core.console import print_result, terminal_progress
 from scoreviz.core.options import documented
 from scoreviz.model.multiclass.scene import ClassScene
-from scoreviz.plotting.export.drawable import with_figure
 from scoreviz.plotting.export.page import page_of
 from scoreviz.scenes.kind import add_scene_and_figure, scene_options
 
@@ -42,18 +40,10 @@ def explain_classes(**options: Any) -> "ClassExplanation":
     >>> explain_classes(eta="6:3:1", loss="exponential", link="softmax").matching_link
     'softmax:temperature=2'
     """
+    from scoreviz.workspaces.multiclass.result import explained
     from scoreviz.workspaces.multiclass.scene_kind import KIND
 
     return explained(KIND.from_keywords(options))
-
-
-def explained(scene: ClassScene) -> "ClassExplanation":
-    """Solve a scene, and return the result that `explain_classes` gives."""
-    from scoreviz.model.multiclass.analysis import analyze_classes
-    from scoreviz.workspaces.multiclass.figure import figure_of
-    from scoreviz.workspaces.multiclass.result import class_explanation_of
-
-    return with_figure(class_explanation_of(analyze_classes(scene)), partial(figure_of, scene))
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -61,6 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from scoreviz.workspaces.multiclass.result import explained
     from scoreviz.workspaces.multiclass.scene_kind import KIND
 
     scene, out = KIND.from_keywords(given_options(arguments, OPTIONS)), arguments.figure

@@ -9,9 +9,14 @@ from scoreviz.model.specs import MATCHED
 from scoreviz.plotting.export.figure_spec import Animation, AnimationFrame, FigureSpec
 from scoreviz.plotting.export.slider import Slider, SliderStop
 from scoreviz.scenes.files import scene_json
-from scoreviz.workspaces.multiclass.findings import findings
+from scoreviz.workspaces.multiclass.findings import (
+    caption,
+    findings,
+    key_numbers,
+    link_name,
+    numbers,
+)
 from scoreviz.workspaces.multiclass.plots.registry import shown_plots, with_fixed_axes
-from scoreviz.workspaces.multiclass.summary import caption, key_numbers, link_name, numbers
 
 _STEPS = 9  # from one stop of the tour to the next
 _FRAME_MS, _PAUSE_MS = 120, 700

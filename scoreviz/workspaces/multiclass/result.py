@@ -1,17 +1,18 @@
 """The result of `explain_classes`: a Python value that prints as text and converts to JSON."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from scoreviz.core.console import prints_anywhere
 from scoreviz.core.findings import Finding, with_findings
 from scoreviz.model.functions import Floats
-from scoreviz.model.multiclass.analysis import ClassAnalysis
-from scoreviz.model.multiclass.scene import CLASS_NAMES
+from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
+from scoreviz.model.multiclass.scene import CLASS_NAMES, ClassScene
 from scoreviz.model.specs import MATCHED
-from scoreviz.plotting.export.drawable import PrintedResult
-from scoreviz.workspaces.multiclass import summary
-from scoreviz.workspaces.multiclass.findings import findings
+from scoreviz.plotting.export.drawable import PrintedResult, with_figure
+from scoreviz.workspaces.multiclass.figure import figure_of
+from scoreviz.workspaces.multiclass.findings import caption, class_table, findings, key_numbers
 
 Numbers = tuple[float, ...]
 
@@ -94,22 +95,22 @@ def _named(indices: tuple[int, ...]) -> tuple[str, ...]:
 
 def _heading(analysis: ClassAnalysis) -> str:
     """Return the caption, a table with a row for each class, and the least risk."""
-    table = {"class": list(analysis.scene.names)} | summary.class_table(analysis)
+    table = {"class": list(analysis.scene.names)} | class_table(analysis)
     columns = [[heading, *cells] for heading, cells in table.items()]
     padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
     rows = [f"  {'   '.join(row)}".rstrip() for row in zip(*padded, strict=True)]
-    risk = summary.key_numbers(analysis)[-1]
+    risk = key_numbers(analysis)[-1]
     last = f"  {risk.caption} {risk.value}" + (f" ({risk.note})" if risk.note else "")
-    return "\n".join([summary.caption(analysis), "", *rows, "", last])
+    return "\n".join([caption(analysis), "", *rows, "", last])
 
 
-def class_explanation_of(analysis: ClassAnalysis) -> ClassExplanation:
-    """Build the public result from an analysis."""
-    scene, pair = analysis.scene, analysis.pair
-    best, reading = analysis.minimizer, analysis.reading
+def explained(scene: ClassScene) -> ClassExplanation:
+    """Solve a scene, and return the result that `explain_classes` gives."""
+    analysis = analyze_classes(scene)
+    pair, best, reading = analysis.pair, analysis.minimizer, analysis.reading
     many, found = best.kind == "set", findings(analysis)
     ranges = reading and tuple(zip(reading.low.tolist(), reading.high.tolist(), strict=True))
-    return ClassExplanation(
+    result = ClassExplanation(
         classes=tuple(scene.names),
         eta=tuple(map(float, scene.eta)),
         loss=str(scene.loss),
@@ -133,3 +134,4 @@ def class_explanation_of(analysis: ClassAnalysis) -> ClassExplanation:
         findings=found,
         _text=with_findings(_heading(analysis), found),
     )
+    return with_figure(result, partial(figure_of, scene))

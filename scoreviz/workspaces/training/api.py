@@ -3,7 +3,6 @@
 import argparse
 import os
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +13,6 @@ from scoreviz.core.files import refuse_input
 from scoreviz.core.options import Option, documented
 from scoreviz.core.progress import Progress
 from scoreviz.model.training.scene import TrainScene
-from scoreviz.plotting.export.drawable import with_figure
 from scoreviz.plotting.export.figure_spec import Animation, FigureSpec
 from scoreviz.plotting.export.page import page_of
 from scoreviz.scenes.kind import add_scene_and_figure, scene_options
@@ -49,7 +47,9 @@ def train(**options: Any) -> "Training":
     InputError
         If an option cannot be used, or the model cannot train under the loss.
     """
-    return trained(train_scene_from(options), Progress())
+    from scoreviz.workspaces.training.result import training_of
+
+    return training_of(train_scene_from(options), Progress())
 
 
 def train_scene_from(options: Mapping[str, object]) -> TrainScene:
@@ -66,16 +66,6 @@ def train_scene_from(options: Mapping[str, object]) -> TrainScene:
     return KIND.changed(start, given)
 
 
-def trained(scene: TrainScene, progress: Progress) -> "Training":
-    """Train a scene's model, and return the result that `train` gives."""
-    from scoreviz.model.training.result import train_model
-    from scoreviz.workspaces.training.figure import figure_of
-    from scoreviz.workspaces.training.result import training_of
-
-    result = training_of(train_model(scene, progress.part(0, 0.8)), progress.part(0.8, 1))
-    return with_figure(result, partial(figure_of, scene))
-
-
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--save", metavar="OUT.csv", type=Path, default=None, help="save the points and scores")
@@ -84,13 +74,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from scoreviz.workspaces.training.figure import figure_of
-    from scoreviz.workspaces.training.result import save_columns
+    from scoreviz.workspaces.training.result import save_columns, training_of
 
     scene = train_scene_from(given_options(arguments, OPTIONS))
     page = page_of(arguments, len(scene.shown), arguments.figure, saved=scene.figure_options)
     _check_destinations(arguments)
     progress = terminal_progress()
-    result = trained(scene, progress)
+    result = training_of(scene, progress)
     if arguments.save:
         save_columns(vars(result.sample), arguments.save)
     if arguments.figure:

@@ -11,9 +11,8 @@ from scoreviz.plotting.export.figure_spec import Animation, AnimationFrame, Figu
 from scoreviz.plotting.export.slider import Slider, SliderStop
 from scoreviz.plotting.marks import Plot
 from scoreviz.scenes.files import scene_json
-from scoreviz.workspaces.training.findings import findings
+from scoreviz.workspaces.training.findings import caption, findings, key_numbers, link_name
 from scoreviz.workspaces.training.plots import TRAIN_PLOTS, TrainingFrame
-from scoreviz.workspaces.training.summary import caption, key_numbers, link_name
 
 _MOST_FRAMES = 40
 _RUN_MS, _SLOWEST_MS, _LAST_FRAME_MS = 4000, 450, 2000

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import repeat
 from pathlib import Path
 from typing import Any
@@ -16,12 +17,12 @@ from scoreviz.core.findings import Finding
 from scoreviz.core.progress import Progress
 from scoreviz.model.functions import Floats
 from scoreviz.model.training.diagnostics import ErrorDecomposition, diagnose
-from scoreviz.model.training.result import ErrorMetrics, TrainingResult
-from scoreviz.model.training.scene import MODELS
+from scoreviz.model.training.result import ErrorMetrics, TrainingResult, train_model
+from scoreviz.model.training.scene import MODELS, TrainScene
 from scoreviz.notation.inline import unmarked
-from scoreviz.plotting.export.drawable import Drawable
-from scoreviz.workspaces.training.findings import findings
-from scoreviz.workspaces.training.summary import amount, caption, percent
+from scoreviz.plotting.export.drawable import Drawable, with_figure
+from scoreviz.workspaces.training.figure import figure_of
+from scoreviz.workspaces.training.findings import amount, caption, findings, percent
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,19 +144,22 @@ def _points(trained: TrainingResult) -> TrainingPoints:
     )
 
 
-def training_of(trained: TrainingResult, progress: Progress) -> Training:
-    """Build the public result from a trained model, which may take further fits."""
-    diagnosis = diagnose(trained.scene, progress) if trained.is_final else None
-    return Training(
+def training_of(scene: TrainScene, progress: Progress) -> Training:
+    """Train a scene's model, and return the result that `train` gives."""
+    trained = train_model(scene, progress.part(0, 0.8))
+    other = trained.compared
+    diagnosis = diagnose(scene, progress.part(0.8, 1)) if trained.is_final else None
+    result = Training(
         **trained.errors._asdict(),
         split=diagnosis.split if diagnosis else None,
         ending=trained.run.ending.kind,
         findings=findings(trained, diagnosis),
         settings=_settings(trained),
         sample=_points(trained),
-        compared=training_of(trained.compared, progress.part(1, 1)) if trained.compared else None,
+        compared=training_of(other.scene, progress.part(1, 1)) if other else None,
         caption=unmarked(caption(trained)),
     )
+    return with_figure(result, partial(figure_of, scene))
 
 
 def save_columns(columns: Mapping[str, NDArray[Any] | None], path: Path) -> None:

@@ -13,7 +13,7 @@ from helpers.driver import text_of
 from scoreviz import InputError, explain, explain_classes, train
 from scoreviz.app.cli import main
 from scoreviz.notation import text
-from scoreviz.workspaces.training.summary import amount, percent
+from scoreviz.workspaces.training.findings import amount, percent
 
 
 def assert_consistent(app, folder):

@@ -9,7 +9,7 @@ from scoreviz.core.progress import Progress
 from scoreviz.model.specs import catalogue_specs
 from scoreviz.model.training.demonstrations import DEMONSTRATIONS
 from scoreviz.model.training.diagnostics import learning_curve, risks_by_step
-from scoreviz.workspaces.training.summary import key_numbers
+from scoreviz.workspaces.training.findings import key_numbers
 
 SCENES = {name: demonstration.scene for name, demonstration in DEMONSTRATIONS.items()}
 each_seed = pytest.mark.parametrize("seed", range(4))

@@ -50,8 +50,8 @@ from scoreviz.model.multiclass.scene import (
 )
 from scoreviz.model.specs import Spec
 from scoreviz.plotting.style import Space
+from scoreviz.workspaces.multiclass.findings import link_name, loss_name, weights_text
 from scoreviz.workspaces.multiclass.gui.store import ClassStore
-from scoreviz.workspaces.multiclass.summary import link_name, loss_name, weights_text
 
 _LOSS = "The surrogate loss of the scores t, one for each class, when the true class is y."
 _LINK = "The function that turns the scores t into the reported probabilities q."

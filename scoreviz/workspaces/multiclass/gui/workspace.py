@@ -13,12 +13,11 @@ from scoreviz.model.multiclass.analysis import ClassAnalysis
 from scoreviz.model.multiclass.catalogue import CLASS_LINKS, CLASS_LOSSES
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.plotting.marks import Label, Plot
-from scoreviz.workspaces.multiclass.findings import findings, fixable
+from scoreviz.workspaces.multiclass.findings import class_table, findings, fixable, key_numbers
 from scoreviz.workspaces.multiclass.gui.controls import ClassControls, written_class_pair
 from scoreviz.workspaces.multiclass.gui.store import ClassStore, TourPlayer
 from scoreviz.workspaces.multiclass.plots.registry import stepped_across, stepped_up
 from scoreviz.workspaces.multiclass.scene_kind import KIND
-from scoreviz.workspaces.multiclass.summary import class_table, key_numbers
 
 FIRST_SCENE = ClassScene().changed(loss="exponential", link="softmax")
 

@@ -12,6 +12,7 @@ from scoreviz.model.multiclass.geometry import CORNERS, rescaled
 from scoreviz.notation import text
 from scoreviz.plotting.markers import Wordings, bars, curve_name, note
 from scoreviz.plotting.marks import Arrows, Curve, Guide, Label, Mark, Plot, Point, Role, Scatter
+from scoreviz.workspaces.multiclass.findings import reported_name
 from scoreviz.workspaces.multiclass.plots.common import (
     class_ticks,
     labelled_point,
@@ -23,7 +24,6 @@ from scoreviz.workspaces.multiclass.plots.common import (
     view_limit,
     whole_set,
 )
-from scoreviz.workspaces.multiclass.summary import reported_name
 
 _TRUE_SIDE, _REPORTED_SIDE = (-0.37, -0.015), (0.015, 0.37)  # of a class's place
 _HEADROOM = 0.2  # of the range of the bars, for their numbers

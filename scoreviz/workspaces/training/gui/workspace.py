@@ -25,13 +25,12 @@ from scoreviz.model.training.result import TrainingResult
 from scoreviz.model.training.scene import FEWEST_POINTS, MOST_POINTS, TrainScene
 from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.marks import Plot
-from scoreviz.workspaces.training.findings import findings
+from scoreviz.workspaces.training.findings import caption, findings, key_numbers
 from scoreviz.workspaces.training.gui.controls import TrainControls
 from scoreviz.workspaces.training.gui.store import RunPlayer, TrainStore
 from scoreviz.workspaces.training.plots import TRAIN_PLOTS, TrainingFrame, blank_plot, row_at
 from scoreviz.workspaces.training.result import save_columns
 from scoreviz.workspaces.training.scene_kind import KIND
-from scoreviz.workspaces.training.summary import caption, key_numbers
 
 _HELD_OUT_POINTS = 10_000
 _NO_FIGURES = [

@@ -227,3 +227,12 @@ def test_a_step_before_the_last_shows_the_numbers_that_python_gives(train, tmp_p
     exact, shown = scoreviz.train(scene=path), train.store.result.trained.errors
     assert (shown.error_rate, shown.matched_error) == (exact.error_rate, exact.matched_error)
     assert f"{exact.matched_error:.3f}" in said(train)
+
+
+def test_a_further_fit_that_fails_is_named_and_leaves_the_model(train):
+    # It is undefined only between two of the x that are checked, where a large sample has a point.
+    train.store.edit(truth="0.5 + 0*sqrt(abs(x - 0.00012) - 0.0001)", points=50, model="line")
+    settle(train)
+    train.click("train_status_more")
+    assert "further fits failed" in said(train) and "undefined at x = 0.000" in said(train)
+    assert train.labels("learning") == ["the further fits failed"] and mark(train, "score", "model")
