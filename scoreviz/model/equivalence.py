@@ -2,19 +2,22 @@
 
 Two functions agree if they share eight digits at every score tried: a wide grid, and many scores
 around each knot of a typed formula. That is a search, and no proof. A loss's parameters are tried
-at their defaults and at the numbers that the formula holds, and a link's at their defaults.
+at their defaults and at the numbers that the formula holds, and a link's at their defaults. The
+Beta family's are worked out from the loss's derivative.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
-from scoreviz.model.formula.knots import GRID, knots_and_scores
+from scoreviz.core.errors import InputError
+from scoreviz.model.formula.arrays import GRID, knots_and_scores
 from scoreviz.model.formula.reading.tree import Node
-from scoreviz.model.functions import Floats, evaluate, sorted_union
+from scoreviz.model.functions import Floats, evaluate, log_sigmoids, sorted_union
 from scoreviz.model.link_choice import LinkChoice, link_for
 from scoreviz.model.loss_choice import Formula, LossChoice, read_formula
 from scoreviz.model.losses.catalogue import LOSSES
@@ -38,7 +41,8 @@ def equivalent_loss(choice: LossChoice, loss: Loss) -> Spec | None:
         return None
     read = read_formula(choice) if isinstance(choice, Formula) else None
     trees = [tree for tree in (read.positive, read.negative) if tree] if read else []
-    found = _first_agreeing(loss.terms, trees, _candidate_losses(trees), _loss_sides)
+    candidates = chain(_candidate_losses(trees), _beta_like(loss))
+    found = _first_agreeing(loss.terms, trees, candidates, _loss_sides)
     return found and parse_loss(found)  # without the settings that are at their defaults
 
 
@@ -79,13 +83,23 @@ def _candidate_losses(trees: list[Node]) -> Iterator[Spec]:
     values = [*dict.fromkeys(numbers)][:_MOST_NUMBERS]
     for name, entry in LOSSES.items():
         if sum(not p.switch for p in entry.parameters.values()) != 1:
-            continue  # the Beta family is slow to build, and is seldom written out
+            continue  # too many combinations to try
         options: list[list[tuple[str, Fraction] | None]] = [
             [None, *((key, value) for value in values if p.low <= value <= p.high)]
             for key, p in entry.parameters.items()
         ]
         for settings in filter(any, product(*options)):
             yield Spec(name, tuple(filter(None, settings)))
+
+
+def _beta_like(loss: Loss) -> Iterator[Spec]:
+    """Yield the Beta loss whose ℓ₊′ = −σ(t)^α σ(−t)^(β+1) is this loss's, if there is one."""
+    logs = np.transpose(log_sigmoids(_FIRST_TRIED))
+    found = evaluate(lambda t: np.log(-loss.derivative(t)), _FIRST_TRIED)
+    powers = np.linalg.pinv(logs) @ np.where(np.isfinite(found), found, 0)
+    if np.abs(logs @ powers - found).max() <= _TOLERANCE:
+        with suppress(InputError):  # outside the family's range
+            yield parse_loss("beta:alpha={:.10f},beta={:.10f}".format(*powers - [0, 1]))
 
 
 @lru_cache(maxsize=512)

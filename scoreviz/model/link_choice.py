@@ -9,8 +9,12 @@ from functools import cached_property, lru_cache
 from scoreviz.core.errors import InputError
 from scoreviz.core.numbers import exact_text, short_text
 from scoreviz.model.formula.reading.meaning import DEFAULT, parse_function
-from scoreviz.model.formula.reading.settings import check_names, parse_settings
-from scoreviz.model.formula.reading.statements import split_clauses, tidy
+from scoreviz.model.formula.reading.statements import (
+    check_names,
+    parse_settings,
+    split_clauses,
+    tidy,
+)
 from scoreviz.model.formula.reading.tree import Node, number_node, plain_text, substituted
 from scoreviz.model.formula.reading.vocabulary import symbol
 from scoreviz.model.links.link import Link
@@ -35,7 +39,7 @@ class LinkFormula:
     @property
     def shown(self) -> Node:
         """The formula's tree, with each parameter by its name."""
-        return _parsed(self.text)
+        return parse_function(self.text)
 
     @cached_property
     def parameters(self) -> dict[str, Fraction]:
@@ -56,8 +60,6 @@ class LinkFormula:
 
 LinkChoice = Spec | LinkFormula
 
-_parsed = lru_cache(maxsize=64)(parse_function)
-
 
 def parse_link_choice(given: object) -> LinkChoice:
     """Parse a link's name with any settings, or a formula in t with any parameter values."""
@@ -74,7 +76,7 @@ def is_link_formula(text: str) -> bool:
 def parse_link_formula(text: str) -> LinkFormula:
     """Parse a link such as 'sigmoid(a*t); a=2'. `link_for` checks that it never falls."""
     body, clauses = split_clauses(text)
-    if _parsed(body).constant:  # as typed, so that an error's place is right
+    if parse_function(body).constant:  # as typed, so that an error's place is right
         raise InputError("A link is a formula in the score t, as in 0.5 + 0.5*tanh(t).")
     formula, values = LinkFormula(tidy(body)), parse_settings(clauses)
     check_names(values, list(formula.parameters))

@@ -5,33 +5,45 @@ built-in loss has, and `loss_for` builds every kind.
 """
 
 import re
-from collections.abc import Container, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Container, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from scoreviz.core.documents import located
-from scoreviz.core.errors import InputError, quoted
+from scoreviz.core.errors import InputError, name_among, quoted
 from scoreviz.core.numbers import exact_text
-from scoreviz.model.formula.reading.errors import FormulaError
-from scoreviz.model.formula.reading.labels import parse_labels
-from scoreviz.model.formula.reading.meaning import ReadLoss, read_loss
+from scoreviz.model.formula.reading.meaning import ReadLoss, parse_labels, read_loss
 from scoreviz.model.formula.reading.roles import Names, Roles, find_roles, parse_roles, roles_text
-from scoreviz.model.formula.reading.settings import check_names, parse_settings
-from scoreviz.model.formula.reading.statements import split_clauses, tidy
+from scoreviz.model.formula.reading.statements import (
+    check_names,
+    parse_settings,
+    split_clauses,
+    tidy,
+)
+from scoreviz.model.formula.reading.tokens import FormulaError
 from scoreviz.model.formula.reading.tree import Node, plain_text, substituted
-from scoreviz.model.formula.reading.vocabulary import ALIASES, FUNCTIONS, LABEL, PARAMETER, SCORE
-from scoreviz.model.link_choice import LinkFormula, link_for, values_text
+from scoreviz.model.formula.reading.vocabulary import ALIASES, FUNCTIONS, Role
+from scoreviz.model.link_choice import (
+    LinkChoice,
+    LinkFormula,
+    link_for,
+    parse_link_choice,
+    values_text,
+)
 from scoreviz.model.losses.catalogue import LOSSES
+from scoreviz.model.losses.from_link import RULES, inverse_by_search, loss_for_link
 from scoreviz.model.losses.loss import Loss
-from scoreviz.model.made_loss import MadeLoss, build_made, made_for, parse_made
-from scoreviz.model.specs import Spec, build_loss, parse_loss
+from scoreviz.model.minimizer import Minimizer, Posterior, Unique, point_or_limit, span
+from scoreviz.model.specs import MATCHED, Spec, build_loss, parse_loss, without_shift
 
 _LIKE_A_NAME = re.compile(r"(?!lambda |def )[\w\s-]*(:.*)?", re.DOTALL)  # with any settings
 _WORD = re.compile(r"[A-Za-z_]\w*|[^ -~−·×√²³½πσ]|[\\$#]", re.ASCII)  # or a sign of other notation
 _ONE_WORD = re.compile(r"\s*[a-z_]{2,}\s*", re.IGNORECASE)
+_MADE = re.compile(r"\s*(\w+)[\s_-]+rule\s+for\s+(.*)", re.IGNORECASE | re.DOTALL)
+_LOSS_OF_LINK = {"linear": "squared", "identity": "least_squares"}  # the others share a name
 
 
 @dataclass(frozen=True)
@@ -57,17 +69,17 @@ class Formula:
 
         A name whose role is in doubt becomes a parameter by being given a value.
         """
-        settled = self.with_roles({n: PARAMETER for n in values if n in self.names.in_doubt})
+        settled = self.with_roles({n: "parameter" for n in values if n in self.names.in_doubt})
         names, merged = settled.parameter_names, {**dict(self.settings), **values}
         return replace(settled, settings=tuple(sorted(x for x in merged.items() if x[0] in names)))
 
     def with_labels(self, labels: str | None) -> "Formula":
         """Return a copy with these labels, or with none if the loss on negatives has no label."""
         trees, roles = self.names
-        has_label = any(roles[name] in (LABEL, None) for name in trees[-1].letters)
+        has_label = any(roles[name] in ("label", None) for name in trees[-1].letters)
         return replace(self, labels=labels if has_label else None)
 
-    def with_roles(self, roles: Mapping[str, str]) -> "Formula":
+    def with_roles(self, roles: Mapping[str, Role]) -> "Formula":
         """Return a copy with these roles as well, ignoring names that it does not hold."""
         merged = tuple(sorted({**dict(self.roles), **roles}.items()))
         held = replace(self, roles=merged).names.roles
@@ -87,8 +99,23 @@ class Formula:
     @property
     def parameter_names(self) -> list[str]:
         """The names that are parameters, or may yet turn out to be."""
-        names = (name for name, role in self.names.roles.items() if role in (PARAMETER, None))
+        names = (name for name, role in self.names.roles.items() if role in ("parameter", None))
         return list(dict.fromkeys("alpha" if name == "alpha_t" else name for name in names))
+
+
+@dataclass(frozen=True)
+class MadeLoss:
+    """A proper scoring rule with its own copy of a link, which the scene's link does not change."""
+
+    rule: str
+    link: LinkChoice
+
+    def __str__(self) -> str:
+        return f"{self.name} for {self.link}"
+
+    @property
+    def name(self) -> str:
+        return f"{self.rule} rule"
 
 
 LossChoice = Spec | Formula | MadeLoss
@@ -115,17 +142,22 @@ def parse_formula(text: object) -> Formula:
 
 def with_negative(formula: Formula, text: object) -> Formula:
     """Return the formula with `text` as its loss on negatives."""
-    with _in_negative():
+    try:
         body, clauses = split_clauses(text)
         formula = replace(formula, negative=_checked(body))
+    except InputError as error:
+        error.args = (f"In the loss on negatives: {error}",)
+        if isinstance(error, FormulaError):
+            error.in_negative = True
+        raise
     return _with_own_settings(formula.with_labels(formula.labels), clauses)
 
 
 def negative_text(formula: Formula) -> str:
     """Return the present loss on negatives as text, with the formula's own name for the score."""
     names = {role: Node(name) for name, role in formula.names.roles.items()}
-    tree, score = read_formula(formula).shown[1], names.get(SCORE, Node("t"))
-    if SCORE not in names and "t" in formula.names.roles:  # t has another role
+    tree, score = read_formula(formula).shown[1], names.get("score", Node("t"))
+    if "score" not in names and "t" in formula.names.roles:  # t has another role
         score = Node("z")
     return plain_text(substituted(tree, {"t": score})).replace("'", "")
 
@@ -146,15 +178,26 @@ def _with_own_settings(formula: Formula, clauses: Mapping[str, str]) -> Formula:
     return replace(settled, roles=tuple(sorted({*settled.roles, *formula.roles})))
 
 
-@contextmanager
-def _in_negative() -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        error.args = (f"In the loss on negatives: {error}",)
-        if isinstance(error, FormulaError):
-            error.in_negative = True
-        raise
+def parse_rule(name: object) -> str:
+    return name_among(name, "scoring rule", RULES)
+
+
+def parse_loss_choice(given: object) -> LossChoice:
+    """Parse a loss's name with any settings, or 'RULE rule for LINK'."""
+    if isinstance(given, str) and (found := _MADE.fullmatch(given)):
+        return made_for(parse_rule(found[1]), parse_link_choice(found[2]))
+    return given if isinstance(given, Formula | MadeLoss) else parse_loss(given)
+
+
+def made_for(rule: str, link: LinkChoice) -> MadeLoss:
+    """Choose a rule's loss for a link, or raise InputError with the reason why there is none."""
+    if link.name == MATCHED:
+        raise InputError(
+            "A loss is made for a named or typed link, since the matching link depends on the "
+            "loss. Choose a link first, such as probit (--link probit)."
+        )
+    _made(choice := MadeLoss(rule, link))
+    return choice
 
 
 def in_compared(text: object) -> AbstractContextManager[None]:
@@ -164,14 +207,8 @@ def in_compared(text: object) -> AbstractContextManager[None]:
 
 def parse_compared(given: object) -> LossChoice:
     """Parse a compared loss: a name from the catalogue, or else a formula in t."""
-    if isinstance(given, Formula):
-        return given
-    if made := parse_made(given):
-        return made
-    if not isinstance(given, str):
-        return parse_loss(given)
-    if _ONE_WORD.fullmatch(given):
-        return parse_loss(given)
+    if not isinstance(given, str) or _ONE_WORD.fullmatch(given) or _MADE.fullmatch(given):
+        return parse_loss_choice(given)
     try:
         with in_compared(given):
             formula = parse_formula(given)
@@ -188,8 +225,26 @@ def parse_compared(given: object) -> LossChoice:
 def loss_for(choice: LossChoice) -> Loss:
     """Build the chosen loss. A new formula is slow, and raises InputError if it is no loss."""
     if isinstance(choice, MadeLoss):
-        return build_made(choice)
+        return _made(choice)
     return build_loss(choice) if isinstance(choice, Spec) else _solved(choice)
+
+
+@lru_cache(maxsize=32)
+def _made(choice: MadeLoss) -> Loss:
+    rule, link = RULES[choice.rule], link_for(choice.link)
+    if isinstance(choice.link, Spec):
+        loss = loss_for_link(rule, link, partial(_named_inverse, choice.link))
+    else:
+        loss = loss_for_link(rule, link, inverse_by_search(link.function))
+    return replace(loss, title=f"{rule.title}-rule (for {choice.link})")
+
+
+def _named_inverse(link: Spec, p: Posterior) -> Minimizer:
+    """Invert a named link by the minimizer of the catalogue's loss that it matches."""
+    plain, scale, offset = without_shift(link)
+    best = build_loss(replace(plain, name=_LOSS_OF_LINK.get(link.name, link.name))).minimizer(p)
+    score = (span(best)[0] - float(offset)) / float(scale) + 0.0
+    return Unique(score, best.exact) if isinstance(best, Unique) else point_or_limit(score)
 
 
 @lru_cache(maxsize=32)
@@ -207,12 +262,6 @@ def _solved(formula: Formula) -> Loss:
             f"{error} That is with {values_text(read.parameters)}. Give another value after the "
             f"formula, as in '…; {name}=0.1', or with --set {name}=0.1."
         ) from None
-    return with_text(loss, formula)
-
-
-def with_text(loss: Loss, formula: Formula) -> Loss:
-    """Return the loss with the formulas that are displayed for it, written in t."""
-    read = read_formula(formula)
     positive, negative = map(plain_text, read.shown)
     where = f", where {values_text(read.parameters)}" if read.parameters else ""
     if loss.negative is None:
@@ -290,7 +339,7 @@ def with_typed_options(
 
 def _check_options(
     formulas: list[Formula | LinkFormula],
-    roles: Mapping[str, str],
+    roles: Mapping[str, Role],
     values: Mapping[str, Fraction],
     labels: str | None,
 ) -> None:

@@ -13,14 +13,16 @@ from scoreviz.model.links.rounding import Precision, parse_precision
 from scoreviz.model.loss_choice import (
     Formula,
     LossChoice,
+    MadeLoss,
     as_option,
     formulas_among,
     parse_compared,
     parse_formula,
+    parse_loss_choice,
+    parse_rule,
     with_typed_options,
 )
-from scoreviz.model.made_loss import MadeLoss, parse_made, parse_rule
-from scoreviz.model.specs import MATCHED, Spec, parse_loss
+from scoreviz.model.specs import MATCHED, Spec
 
 MOST_COMPARED = 5
 COMPARISONS = ("compare", "compare_eta", "compare_link")  # the options that share that limit
@@ -102,9 +104,7 @@ class LossScene(BaseScene):
 
     loss: LossChoice = option(
         Spec("logistic"),
-        lambda value: (
-            value if isinstance(value, Formula) else parse_made(value) or parse_loss(value)
-        ),
+        parse_loss_choice,
         "A surrogate loss with any parameters, as in 'focal:gamma=2'; 'scoreviz list' names them.",
         always_copied=True,
         companions=(*FORMULA_OPTIONS, _LOSS_FOR_LINK),

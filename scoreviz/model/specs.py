@@ -51,11 +51,10 @@ class Spec:
         """Write the name with every parameter's value, defaults included."""
         return str(Spec(self.name, tuple(self.values(parameters).items())))
 
-    def without(self, key: str) -> "Spec":
-        return Spec(self.name, tuple(each for each in self.settings if each[0] != key))
-
-    def with_setting(self, key: str, value: Fraction) -> "Spec":
-        return Spec(self.name, tuple((dict(self.settings) | {key: value}).items()))
+    def with_setting(self, key: str, value: Fraction | None) -> "Spec":
+        """Return a copy with this value for a parameter, or without one for None."""
+        merged = dict(self.settings) | {key: value}
+        return Spec(self.name, tuple((k, v) for k, v in merged.items() if v is not None))
 
 
 @cache

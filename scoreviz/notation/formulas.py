@@ -9,11 +9,10 @@ from typing import NamedTuple
 from scoreviz.core.numbers import short_text
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.link_choice import LinkChoice, LinkFormula, link_for
-from scoreviz.model.loss_choice import Formula, LossChoice, read_formula
+from scoreviz.model.loss_choice import Formula, LossChoice, MadeLoss, read_formula
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.loss import Loss
-from scoreviz.model.made_loss import MadeLoss
 from scoreviz.model.specs import MATCHED
 from scoreviz.notation import text
 from scoreviz.notation.latex import expression, latex_lines, latex_name, lines_of

@@ -7,10 +7,9 @@ from scoreviz.model.analysis import Analysis
 from scoreviz.model.formula.reading.tree import plain_text
 from scoreviz.model.formula.reading.vocabulary import symbol
 from scoreviz.model.link_choice import LinkFormula, link_for
-from scoreviz.model.loss_choice import Formula, LossChoice, read_formula
+from scoreviz.model.loss_choice import Formula, LossChoice, MadeLoss, read_formula
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective
 from scoreviz.model.losses.loss import Loss
-from scoreviz.model.made_loss import MadeLoss
 from scoreviz.model.specs import build_link, build_loss
 from scoreviz.notation import text
 from scoreviz.notation.inline import marked

@@ -9,22 +9,11 @@ from typing import Any
 
 from scoreviz.core.errors import InputError
 from scoreviz.model.formula.reading.grammar import parse_text
-from scoreviz.model.formula.reading.labels import of_margin_alone
-from scoreviz.model.formula.reading.roles import find_roles, roles_text
+from scoreviz.model.formula.reading.roles import find_roles, of_margin_alone, roles_text
 from scoreviz.model.formula.reading.statements import split_clauses, tidy
 from scoreviz.model.formula.reading.tokens import INDEX, respelled
 from scoreviz.model.formula.reading.tree import Node, substituted
-from scoreviz.model.formula.reading.vocabulary import (
-    LABEL,
-    PARAMETER,
-    PREDICTIONS,
-    PROBABILITY,
-    PRODUCT,
-    SCORE,
-    TRUE_CLASS,
-    is_parameter,
-    usual_role,
-)
+from scoreviz.model.formula.reading.vocabulary import PREDICTIONS, Role, is_parameter, usual_role
 
 _PRODUCT = re.compile(r"(?!pt)(?:[a-z]?y[tzxsmfp]|[a-z][tzxpe]|[tzxsf]y)")
 _SCORES = ("f(x)", "logit", "logits", "score", "scores", "z", "x", "f")
@@ -71,33 +60,33 @@ def _with_roles(text: object, negative: object) -> object:
     return f"{line}; roles={roles_text(tuple((n, r) for n, r in roles.items() if r))}"
 
 
-def _guessed_roles(texts: tuple[str, ...]) -> dict[str, str | None]:
+def _guessed_roles(texts: tuple[str, ...]) -> dict[str, Role | None]:
     """Return each name's role by the old rule, or None for a name that it refused."""
     words = Node("all", tuple(parse_text(text).tree for text in texts)).letters
     products = tuple(filter(_PRODUCT.fullmatch, words))
     sides = [parse_text(text, products=products) for text in texts]
     tree = Node("all", tuple(side.tree for side in sides))
-    roles = {n: PARAMETER if is_parameter(n) else usual_role(n) for n in tree.letters}
-    standard = {LABEL: Node("y"), PROBABILITY: Node("p"), TRUE_CLASS: Node("p_t")}
+    roles = {n: "parameter" if is_parameter(n) else usual_role(n) for n in tree.letters}
+    standard = {"label": Node("y"), "probability": Node("p"), "true_class": Node("p_t")}
     renamed = {name: standard[role] for name, role in roles.items() if role in standard}
     predictions = [name for name in roles if name.lower() in PREDICTIONS]
     renamed |= {name: Node("h(x)" if "(" in name else "y_hat") for name in predictions}
     for name in predictions:
         roles[name] = _guessed_prediction(substituted(tree, renamed), renamed[name].op)
-    if not any(roles[name] == SCORE and name.lower() not in _SCORES for name in roles):
-        has_p = bool({PROBABILITY, TRUE_CLASS} & {*roles.values()})
+    if not any(roles[name] == "score" and name.lower() not in _SCORES for name in roles):
+        has_p = bool({"probability", "true_class"} & {*roles.values()})
         usual = _SCORES if has_p else _SCORES + _SCORES_WITHOUT_P
         found = [name for each in usual for name in roles if name.lower() == each]
         declared = [name for side in sides for name in side.declared if name in roles]
         free = [] if has_p else list(filter(is_parameter, declared))
-        roles |= dict.fromkeys(([n for n in found if n in declared] + free + found)[:1], SCORE)
-    return dict.fromkeys(products, PRODUCT) | roles
+        roles |= dict.fromkeys(([n for n in found if n in declared] + free + found)[:1], "score")
+    return {**dict.fromkeys(products, "product"), **roles}
 
 
-def _guessed_prediction(tree: Node, name: str) -> str:
+def _guessed_prediction(tree: Node, name: str) -> Role:
     squashed = (
         each.args[-1].holds(name) and not each.args[-1].holds("log")
         for each in tree.walk()
         if each.op in ("exp", "sigmoid", "softplus", "tanh", "erfc", "^")
     )
-    return SCORE if any(squashed) or of_margin_alone(tree, name) else PROBABILITY
+    return "score" if any(squashed) or of_margin_alone(tree, name) else "probability"

@@ -32,6 +32,9 @@ TWINS = [
 ]
 
 
-@cache  # many tests use the same losses, more of them than the product remembers
-def typed(text, negative=None):
+def typed_once(text, negative=None):
+    """For a loss that one test uses: each that is kept slows every later garbage collection."""
     return loss_for(Formula(text, negative))
+
+
+typed = cache(typed_once)  # many tests use the same losses, more than the product remembers

@@ -13,11 +13,9 @@ from helpers.process import python
 from scoreviz import InputError, explain
 from scoreviz.model.formula.balls import precision
 
-# A process of its own, so that imports and caches start afresh.
+# Run in a process of its own, so that imports and caches start afresh.
 _RESULTS = """
-import json, sys
 import flint, numpy as np
-before, after = map(int, sys.argv[1:])
 flint.ctx.prec = before
 from scoreviz import explain
 from scoreviz.model.formula.typed_loss import constant_value
@@ -41,19 +39,23 @@ for formula in [
         "psi": psi(loss, np.array([0.1, 0.6])).tolist(),
     }
 assert flint.ctx.prec == after
-print(json.dumps(results, indent=1))
 """
 
 
 def results_at(before_import, after_import):
-    finished = python("-c", _RESULTS, str(before_import), str(after_import))
+    start = f"import json; before, after = {before_import}, {after_import}"
+    finished = python("-c", f"{start}{_RESULTS}print(json.dumps(results, indent=1))")
     assert finished.returncode == 0, finished.stderr
     return finished.stdout
 
 
 @pytest.fixture(scope="module")
 def usual_results():
-    return results_at(53, 53)
+    """These need no process of their own, as this one has the usual precision."""
+    assert ctx.prec == 53
+    names = {"before": 53, "after": 53}
+    exec(_RESULTS, names)
+    return json.dumps(names["results"], indent=1)
 
 
 @pytest.fixture

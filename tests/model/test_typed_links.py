@@ -142,6 +142,7 @@ def test_set_reaches_the_link_and_a_saved_scene_keeps_the_values_apart():
         ("clip((1 + t)/2, 0, 1)", "linear"),
         ("0.5 + t/(2*sqrt(1 + t^2))", "matsushita"),
         ("t", "identity"),
+        ("sigmoid(2t)", "exponential"),
         ("sigmoid(2.001*t)", None),
         ("sigmoid(2.0000001*t)", None),
         ("max(sigmoid(t), 1e-30)", None),
@@ -160,6 +161,10 @@ def test_equivalent_link(link, name):
         ("max(0, 1 - t)", "hinge"),
         ("sigmoid(-t)^2 * log(1 + exp(-t))", "focal"),
         ("sigmoid(-t)^g * softplus(-t); g=3", "focal:gamma=3"),
+        ("(y - p)^2 / 2", "beta:alpha=1,beta=1"),
+        ("2*exp(-t/2)", "beta:alpha=-0.5,beta=-0.5"),
+        ("(1 - p)^3/3; negative=p^2/2 - p^3/3", "beta:alpha=1,beta=2"),
+        ("(1 - p)^3/3", None),  # its loss on negatives is not that one's
         ("exp(-1.001*t)", None),
         ("exp(-t) + 1e-3*max(0, 1e-4 - abs(t - 0.7071))", None),
     ],

@@ -131,7 +131,7 @@ class ComparedLosses(ComparedRows[StoreT]):
 
         picker = LossPicker(name, f"Compared loss {index + 1}", solve)
         picker.chosen.connect(partial(self.choose, index))
-        line = picker.selector.top_line
+        line = picker.top_line
         return RowEditor(picker, line, lambda loss: picker.show_choice(loss, self.store.scene.link))
 
     def roles(self) -> Sequence[AnyRole]:

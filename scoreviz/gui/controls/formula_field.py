@@ -1,8 +1,7 @@
-"""The controls for a typed loss: its formulas, their errors, and sliders for its parameters."""
+"""The fields for a typed loss, with their errors and the questions that they ask."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from fractions import Fraction
 from functools import partial
 
 from PySide6.QtCore import QCoreApplication, QTimer, Signal
@@ -10,18 +9,16 @@ from PySide6.QtGui import QColor, QInputMethodEvent, QTextCharFormat
 from PySide6.QtWidgets import QComboBox, QFormLayout, QPushButton, QWidget
 
 from scoreviz.core.errors import InputError
-from scoreviz.gui.controls.numbers import NumberRow, NumberSlider, bounded_box
 from scoreviz.gui.theme import current_theme
 from scoreviz.gui.widgets.basic import TextField, button, column, combo_box, container, named, row
 from scoreviz.gui.widgets.buttons import IconButton
 from scoreviz.gui.widgets.labels import ErrorLabel, small_print
 from scoreviz.gui.worker import Worker
-from scoreviz.model.formula.reading.errors import FormulaError, Span, UnclearLabelsError
-from scoreviz.model.formula.reading.labels import SIGNS, ZERO_ONE
+from scoreviz.model.formula.reading.meaning import SIGNS, ZERO_ONE, UnclearLabelsError
 from scoreviz.model.formula.reading.roles import UnclearRolesError, roles_for, what_is_asked
 from scoreviz.model.formula.reading.statements import one_line
-from scoreviz.model.formula.reading.vocabulary import PRODUCT, TRUE_CLASS, symbol
-from scoreviz.model.link_choice import LinkFormula
+from scoreviz.model.formula.reading.tokens import FormulaError, Span
+from scoreviz.model.formula.reading.vocabulary import Role, symbol
 from scoreviz.model.loss_choice import (
     Formula,
     negative_text,
@@ -54,6 +51,12 @@ class FormulaLine(TextField):
                 self.insert(one_line(text).replace("\n", " ").strip())
         self.mark(None)
         self._pause.start()
+
+    def show_text(self, text: str) -> None:
+        """Show a formula from its start, unless it is here already."""
+        if text != self.text():
+            self.setText(text)
+            self.setCursorPosition(0)
 
     def settle(self) -> None:
         """Remove any underline, and stop waiting for a pause in typing."""
@@ -113,7 +116,7 @@ class RoleBoxes(QWidget):
     def _add_box(self, name: str) -> QComboBox:
         box = self._boxes[name] = combo_box(f"{self._name}_role_{name}", f"Role of {name}")
         box.setPlaceholderText("Choose…")
-        texts = {TRUE_CLASS: "true-class probability", PRODUCT: " × ".join(name)}
+        texts = {"true_class": "true-class probability", "product": " × ".join(name)}
         for role in roles_for(name):
             box.addItem(texts.get(role, role), role)
         box.activated.connect(lambda: self.chosen.emit(name, box.currentData()))
@@ -135,7 +138,7 @@ class FormulaField(QWidget):
         self._solve = solve
         self._formula: Formula | None = None
         self._labels: str | None = None  # the user's last answer
-        self._roles: dict[str, str] = {}  # as the user has chosen them
+        self._roles: dict[str, Role] = {}  # as the user has chosen them
         self._worker = Worker(self, "formula")
         self.field = self._new_field(name, "Formula of the loss")
         self.field.setText("exp(-t/2)")
@@ -145,7 +148,7 @@ class FormulaField(QWidget):
         )
         self.negative = self._new_field(f"{name}_negative", "Formula of the loss on negatives")
         self.negative.setPlaceholderText("as in -log(1 - p)")
-        self._split = IconButton(
+        self.split = IconButton(
             "plus", "Different loss on negatives", self._add_negative, f"{name}_split", "quiet"
         )
         join = IconButton("x", "", self._drop_negative, f"{name}_join", "quiet")
@@ -163,7 +166,7 @@ class FormulaField(QWidget):
         self._role_boxes.chosen.connect(self._choose_role)
         self._worker.failed.connect(self._error_label.show_text)
         parts = self._captions[0], self.field, self._second, self._error_label
-        self.setLayout(column(*parts, self._question, self._role_boxes, row(self._split, None)))
+        self.setLayout(column(*parts, self._question, self._role_boxes, row(self.split, None)))
         self._show_sides(two=False)
         self._question.hide()
 
@@ -188,7 +191,7 @@ class FormulaField(QWidget):
     def _show_sides(self, *, two: bool) -> None:
         self._second.setVisible(two)
         self._captions[0].setVisible(two)
-        self._split.setVisible(not two)
+        self.split.setVisible(not two)
 
     def _add_negative(self) -> None:
         """Show the second field, holding the present loss on negatives to be typed over."""
@@ -208,7 +211,7 @@ class FormulaField(QWidget):
         self._show_question(labels, asking=True)
         self.submit()
 
-    def _choose_role(self, name: str, role: str) -> None:
+    def _choose_role(self, name: str, role: Role) -> None:
         self._roles[name] = role
         self.submit(keep_roles=True)
 
@@ -277,11 +280,8 @@ class FormulaField(QWidget):
         self._error_label.show_text("")
         self.setVisible(formula is not None)
         if formula is not None and formula != self._formula:
-            texts = {self.field: formula.text, self.negative: formula.negative or ""}
-            for field, text in texts.items():
-                if field.text() != text:
-                    field.setText(text)
-                    field.setCursorPosition(0)
+            self.field.show_text(formula.text)
+            self.negative.show_text(formula.negative or "")
             self._labels = formula.labels
             self._show_sides(two=formula.negative is not None)
             self._show_question(formula.labels)
@@ -289,48 +289,3 @@ class FormulaField(QWidget):
             self._roles = dict(formula.roles)
             self._role_boxes.show_roles(formula.names.roles)
         self._formula = formula
-
-
-_USUAL_REACH, _STEP = 5, 0.01
-_LARGEST = 1e6
-
-
-class ParameterSliders(QWidget):
-    """Has a slider for each free parameter of a typed loss or link."""
-
-    chosen = Signal(object, object)  # the Formula, and the gesture it belongs to
-
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        self._name = name
-        self._formula: Formula | LinkFormula | None = None
-        self._rows: dict[str, NumberRow] = {}
-        self._column = column()
-        self.setLayout(self._column)
-        self.hide()
-
-    def show_formula(self, formula: Formula | LinkFormula | None) -> None:
-        self._formula = formula
-        values = formula.parameters if formula else {}
-        for key in self._rows.keys() - values.keys():
-            gone = self._rows.pop(key)
-            gone.hide()
-            gone.deleteLater()
-        for key, value in values.items():
-            row = self._rows.get(key) or self._add_row(key)
-            row.slider.reach_to(value)
-            row.show_number(value)
-        self.setVisible(bool(values))
-
-    def _add_row(self, key: str) -> NumberRow:
-        box = bounded_box(f"Parameter {key}", -_LARGEST, _LARGEST, 10 * _STEP)
-        slider = NumberSlider(_STEP, _USUAL_REACH, _STEP)
-        row = self._rows[key] = NumberRow(symbol(key), box, slider)
-        row.set_name(f"{self._name}_{key}")
-        row.chosen.connect(partial(self._set, key))
-        self._column.addWidget(row)
-        return row
-
-    def _set(self, key: str, value: Fraction, gesture: object) -> None:
-        if self._formula:
-            self.chosen.emit(self._formula.with_settings({key: value}), gesture)

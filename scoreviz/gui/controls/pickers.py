@@ -1,6 +1,7 @@
 """Drop-down lists of losses and links, with controls for the chosen one's parameters."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
@@ -20,18 +21,18 @@ from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QCheckBox, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from scoreviz.core.errors import InputError
-from scoreviz.core.numbers import parse_number
-from scoreviz.gui.controls.formula_field import FormulaField, FormulaLine, ParameterSliders
+from scoreviz.core.numbers import parse_between, parse_number
+from scoreviz.gui.controls.formula_field import FormulaField, FormulaLine
 from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider, RatioSlider
 from scoreviz.gui.theme import current_theme
 from scoreviz.gui.widgets.basic import column, combo_box, named, row
 from scoreviz.gui.widgets.labels import ErrorLabel, small_print
-from scoreviz.model.formula.reading.errors import FormulaError
+from scoreviz.model.formula.reading.tokens import FormulaError
+from scoreviz.model.formula.reading.vocabulary import symbol
 from scoreviz.model.link_choice import LinkChoice, LinkFormula, link_for, parse_link_formula
-from scoreviz.model.loss_choice import Formula, LossChoice
+from scoreviz.model.loss_choice import Formula, LossChoice, MadeLoss, parse_loss_choice
 from scoreviz.model.losses.catalogue import LOSSES, Parameter
 from scoreviz.model.losses.from_link import RULES
-from scoreviz.model.made_loss import MadeLoss, parse_made
 from scoreviz.model.specs import (
     MATCHED,
     STANDARD_LINKS,
@@ -39,11 +40,14 @@ from scoreviz.model.specs import (
     link_parameters,
     link_title,
     parse_link,
-    parse_loss,
 )
 
 _GROUP = Qt.ItemDataRole.UserRole + 1
 _Index = QModelIndex | QPersistentModelIndex
+_Choice = LossChoice | LinkChoice
+_TYPED = Spec(Formula.name)
+_TYPED_ITEM = (_TYPED.name, "Typed formula…", "")  # it heads a list, to be in sight
+_FREE = Parameter("", 1, -1e6, 1e6, 0.1, slider=(0.01, 5))  # any parameter of a typed formula
 
 
 class _GroupHeadings(QStyledItemDelegate):
@@ -77,7 +81,7 @@ class SpecSelector(QWidget):
     `choices` are (name, title, group). `parse` checks a spec as the scene would.
     """
 
-    chosen = Signal(object, object)  # the Spec, and the gesture it belongs to
+    chosen = Signal(object, object)  # the choice, and the gesture it belongs to
 
     def __init__(
         self,
@@ -85,15 +89,16 @@ class SpecSelector(QWidget):
         accessible_name: str,
         choices: Iterable[tuple[str, str, str]],
         parameters: dict[str, dict[str, Parameter]],
-        parse: Callable[[object], Spec],
+        parse: Callable[[object], _Choice],
     ) -> None:
         super().__init__()
-        self._parameters, self._parse, self.spec = parameters, parse, Spec("")
+        self._parameters, self._parse = parameters, parse
+        self._choice: _Choice = Spec("")  # the scene's
         self._rows: dict[tuple[str, Parameter], NumberRow] = {}
         self._external_rows: dict[str, NumberRow] = {}
         self._switches: dict[tuple[str, Parameter], QCheckBox] = {}
         self.box = combo_box(name, accessible_name)
-        self._last_in_order: QWidget = self.box
+        self._before_rows: QWidget = self.box  # for the Tab key
         self.box.setItemDelegate(_GroupHeadings(self.box))
         self.box.setMaxVisibleItems(26)
         self.box.view().installEventFilter(self)
@@ -120,15 +125,23 @@ class SpecSelector(QWidget):
         self._external_rows[key] = self._make_row(key, parameter, slider)
         return self._external_rows[key]
 
-    def show_spec(self, spec: Spec) -> None:
+    def show_spec(self, choice: _Choice) -> None:
         """Show this choice and its parameters, without emitting `chosen`."""
-        self.spec = spec
+        self._choice = choice
         with QSignalBlocker(self.box):
-            self.box.setCurrentIndex(self.box.findData(spec.name))
-        parameters = self._parameters.get(spec.name, {})
-        values = spec.values(parameters)
+            self.box.setCurrentIndex(self.box.findData(choice.name))
+        self._show_parameters(choice)
+
+    def _show_parameters(self, choice: _Choice) -> None:
+        parameters, values = self._parameters.get(choice.name, {}), {}
+        if isinstance(choice, Spec):
+            values = choice.values(parameters)
+        elif not isinstance(choice, MadeLoss):
+            values = choice.parameters
+            parameters = {key: replace(_FREE, symbol=symbol(key)) for key in values}
+        external = {} if choice.name == _TYPED.name else self._external_rows
         for key, parameter in parameters.items():
-            if key not in self._external_rows and (key, parameter) not in self._rows:
+            if key not in external and (key, parameter) not in self._rows:
                 self._add_row(key, parameter)
         for (key, parameter), switch in self._switches.items():
             switch.setVisible(parameters.get(key) == parameter)
@@ -136,79 +149,78 @@ class SpecSelector(QWidget):
         for (key, parameter), each in self._rows.items():
             each.setVisible(applies := parameters.get(key) == parameter and key in values)
             # Two losses can have a parameter of one name, and the name belongs to the one in use.
-            each.box.setObjectName(f"{self.box.objectName()}_{key}" if applies else "")
+            each.set_name(f"{self.box.objectName()}_{key}" if applies else "")
             if applies:
+                if choice.name == _TYPED.name:
+                    each.slider.reach_to(values[key])
                 each.show_number(values[key])
         for key, each in self._external_rows.items():
-            each.setEnabled(key in values)
-            each.show_number(values.get(key, each.usual))
+            each.setEnabled(applies := key in external and key in values)
+            each.show_number(values[key] if applies else each.usual)
 
     def _pick(self) -> None:
-        self.chosen.emit(Spec(self.box.currentData()), None)
+        self._offer(Spec(self.box.currentData()), None)
+
+    def _offer(self, choice: _Choice, gesture: object) -> None:
+        self.chosen.emit(choice, gesture)
 
     def _add_row(self, key: str, p: Parameter) -> None:
+        last = [self._before_rows, *(each.slider for each in self._rows.values())][-1]
         slider = NumberSlider(*(p.slider or (p.low, p.high)), 0.01)
         made = self._rows[key, p] = self._make_row(key, p, slider)
         added: list[QWidget] = [made.box, made.slider]
         if p.switch:
             switch = self._switches[key, p] = QCheckBox(p.switch)
             switch.setObjectName(f"{self.box.objectName()}_with_{key}")
-            switch.clicked.connect(lambda: self._switch(key, made.usual, switch.isChecked()))
+            switch.clicked.connect(lambda on: self._set(key, made.usual if on else None, None))
             self._column.addWidget(switch)
             added.insert(0, switch)
         self._column.addWidget(made)
-        for before, after in pairwise([self._last_in_order, *added]):
+        for before, after in pairwise([last, *added]):
             QWidget.setTabOrder(before, after)
-        self._last_in_order = made.slider
-
-    def _switch(self, key: str, usual: Fraction, on: bool) -> None:
-        spec = self.spec.with_setting(key, usual) if on else self.spec.without(key)
-        self.chosen.emit(self._parse(spec), None)
 
     def _make_row(self, key: str, p: Parameter, slider: NumberSlider) -> NumberRow:
         accessible_name = f"{self.box.accessibleName()}: {key}"
-        box = NumberBox(accessible_name, partial(self._read, key), p.low, p.high, p.step)
+        box = NumberBox(accessible_name, partial(self._read, key, p), p.low, p.high, p.step)
         box.setObjectName(f"{self.box.objectName()}_{key}")
         made = NumberRow(p.symbol, box, slider, usual=parse_number(p.default, key))
         made.chosen.connect(partial(self._set, key))
         return made
 
-    def _read(self, key: str, value: object) -> Fraction:
-        number = parse_number(value, key)
-        self._parse(self.spec.with_setting(key, number))
+    def _read(self, key: str, p: Parameter, value: object) -> Fraction:
+        number = parse_between(value, key, p.low, p.high)
+        self._with(key, number)
         return number
 
-    def _set(self, key: str, number: Fraction, gesture: object) -> None:
-        self.chosen.emit(self._parse(self.spec.with_setting(key, number)), gesture)
+    def _set(self, key: str, number: Fraction | None, gesture: object) -> None:
+        self._offer(self._with(key, number), gesture)
+
+    def _with(self, key: str, number: Fraction | None) -> _Choice:
+        """Return the present choice with this value of a parameter, or without one for None."""
+        if isinstance(choice := self._choice, Spec):
+            return self._parse(choice.with_setting(key, number))
+        if isinstance(choice, MadeLoss) or number is None:  # from a row that is being hidden
+            return choice
+        return choice.with_settings({key: number})
 
 
-_TYPED = Spec(Formula.name)
-TYPED_CHOICE = (_TYPED.name, "Typed formula…", "")  # it heads a list, to be in sight
-
-
-class LossPicker(QWidget):
+class LossPicker(SpecSelector):
     """Chooses a loss: a named one, one made for the link, or a typed one, which `solve` tries."""
 
-    chosen = Signal(object, object)  # a LossChoice, and the gesture it belongs to
-
     def __init__(self, name: str, accessible_name: str, solve: Callable[[Formula], object]) -> None:
-        super().__init__()
-        choices = [TYPED_CHOICE, *((key, e.title, e.group) for key, e in LOSSES.items())]
+        choices = [_TYPED_ITEM, *((key, e.title, e.group) for key, e in LOSSES.items())]
         made = "Made for the present link"
         choices += [(f"{key} rule", f"{rule.title} rule", made) for key, rule in RULES.items()]
         parameters = {key: entry.parameters for key, entry in LOSSES.items()}
-        self.selector = SpecSelector(name, accessible_name, choices, parameters, parse_loss)
-        self.selector.chosen.connect(self._choose)
-        self.selector.box.activated.connect(self._make_again)
+        super().__init__(name, accessible_name, choices, parameters, parse_loss_choice)
+        self.box.activated.connect(self._make_again)
         self._typed = FormulaField("formula" if name == "loss" else f"{name}_formula", solve)
         self._typed.chosen.connect(lambda formula: self.chosen.emit(formula, None))
-        self._choice: LossChoice | None = None
-        self._parameters = ParameterSliders(name)
-        self._parameters.chosen.connect(self.chosen)
+        self._before_rows = self._typed.split
         self._link: LinkChoice = Spec(MATCHED)
         self._made_for, self._error = small_print(), ErrorLabel()
-        notes = self._made_for, self._error
-        self.setLayout(column(self.selector, *notes, self._typed, self._parameters))
+        for part in (self._made_for, self._error, self._typed):
+            self._column.addWidget(part)
 
     def show_choice(self, choice: LossChoice, link: LinkChoice) -> None:
         """Show this loss. `link` is the one for which a loss would now be made."""
@@ -216,84 +228,70 @@ class LossPicker(QWidget):
         self._error.show_text("")
         # Only on a change, so that a formula being typed survives a change of anything else.
         if choice != self._choice:
-            self._show(choice)
+            self.show_spec(choice)
 
-    def _show(self, choice: LossChoice) -> None:
-        self._choice = choice
-        self._parameters.show_formula(choice if isinstance(choice, Formula) else None)
-        self.selector.show_spec(choice if isinstance(choice, Spec) else Spec(choice.name))
-        self._made_for.show_text(
-            f"Made for the link {choice.link}." if isinstance(choice, MadeLoss) else ""
-        )
+    def show_spec(self, choice: _Choice) -> None:
+        super().show_spec(choice)
+        made_for = f"Made for the link {choice.link}." if isinstance(choice, MadeLoss) else ""
+        self._made_for.show_text(made_for)
         self._typed.show_formula(choice if isinstance(choice, Formula) else None)
 
     def _make_again(self) -> None:
         """Make the loss for the present link if its rule is chosen a second time."""
-        made = self._choice
-        if isinstance(made, MadeLoss) and made.name == self.selector.spec.name:
-            self._choose(self.selector.spec, None)
+        if isinstance(self._choice, MadeLoss) and self._choice.name == self.box.currentData():
+            self._pick()
 
-    def _choose(self, spec: Spec, gesture: object) -> None:
-        if spec == _TYPED:
-            self.selector.show_spec(spec)
+    def _pick(self) -> None:
+        if (name := self.box.currentData()) == _TYPED.name:
+            self._show_parameters(_TYPED)
             self._typed.begin()
             return
         try:
-            self.chosen.emit(parse_made(f"{spec.name} for {self._link}") or spec, gesture)
+            self._offer(self._parse(name if name in LOSSES else f"{name} for {self._link}"), None)
         except InputError as error:
             self._error.show_text(str(error))
-        if self._choice:  # the scene may have stayed as it was
-            self._show(self._choice)
+        self.show_spec(self._choice)  # the scene may have stayed as it was
 
 
 class LinkPicker(SpecSelector):
-    """Chooses a two-class link: one of `choices`, or a typed one with its sliders."""
+    """Chooses a two-class link: one of `choices`, or a typed one."""
 
     def __init__(
         self, name: str, accessible_name: str, choices: list[tuple[str, str, str]]
     ) -> None:
-        super().__init__(
-            name, accessible_name, [TYPED_CHOICE, *choices], link_parameters(), parse_link
-        )
-        self._choice: LinkChoice = self.spec
+        choices = [_TYPED_ITEM, *choices]
+        super().__init__(name, accessible_name, choices, link_parameters(), parse_link)
         self.field = named(FormulaLine(), f"{name}_formula", f"{accessible_name}: formula")
         self.field.setText("0.5 + 0.5*tanh(t)")
         self.field.setToolTip("A formula in t that never falls. Any other letter gets a slider.")
         self.field.submitted.connect(self._submit)
         self._submitted: LinkFormula | None = None
-        self._error, self._sliders = named(ErrorLabel(), f"{name}_error"), ParameterSliders(name)
-        self._sliders.chosen.connect(self._offer)
-        for part in (self.field, self._error, self._sliders):
+        self._error = named(ErrorLabel(), f"{name}_error")
+        for part in (self.field, self._error):
             self._column.addWidget(part)
+        self._before_rows = self.field
         self.field.hide()
 
-    def show_spec(self, spec: LinkChoice) -> None:
-        # Only on a change, so that a formula being typed survives a change of anything else.
-        if spec != self._choice or self.field.isHidden():
-            self._show(spec)
-
-    def _show(self, choice: LinkChoice) -> None:
-        self._choice, typed = choice, choice if isinstance(choice, LinkFormula) else None
-        super().show_spec(choice if isinstance(choice, Spec) else _TYPED)
+    def show_spec(self, choice: _Choice) -> None:
+        if choice == self._choice and not self.field.isHidden():
+            return  # so that a formula being typed survives a change of anything else
+        super().show_spec(choice)
         self.field.settle()
-        self.field.setVisible(typed is not None)
+        self.field.setVisible(isinstance(choice, LinkFormula))
         self._error.show_text("")
-        self._sliders.show_formula(typed)
-        if typed and typed != self._submitted and typed.text != self.field.text():
-            self.field.setText(typed.text)
-            self.field.setCursorPosition(0)
+        if isinstance(choice, LinkFormula) and choice != self._submitted:
+            self.field.show_text(choice.text)
         self._submitted = None
 
     def _pick(self) -> None:
-        if self.box.currentData() != _TYPED.name:
-            self.field.hide()
+        self.field.setVisible(typed := self.box.currentData() == _TYPED.name)
+        if typed:
+            self._submit()
+            self.field.setFocus()
+            self.field.selectAll()
+        else:
             super()._pick()
-            self._show(self._choice)  # the scene may have stayed as it was
-            return
-        self.field.show()
-        self._submit()
-        self.field.setFocus()
-        self.field.selectAll()
+            self.show_spec(self._choice)  # the scene may have stayed as it was
 
     def _submit(self) -> None:
         """Read the field. Parameters keep their values."""
@@ -308,17 +306,16 @@ class LinkPicker(SpecSelector):
             self._submitted = typed.with_settings(dict(kept + typed.settings))
             self._offer(self._submitted, None)
 
-    def _offer(self, typed: LinkFormula, gesture: object) -> None:
-        """Choose a typed link, or say why it is none and leave the sliders where they were."""
+    def _offer(self, choice: _Choice, gesture: object) -> None:
+        """Choose a link, or say why a typed one is none and leave the sliders where they were."""
         try:
-            link_for(typed)
+            if isinstance(choice, LinkFormula):
+                link_for(choice)
             self._error.show_text("")
-            self.chosen.emit(typed, gesture)
+            super()._offer(choice, gesture)
         except InputError as error:
             self._error.show_text(str(error))
-            self._sliders.show_formula(
-                self._choice if isinstance(self._choice, LinkFormula) else None
-            )
+            self._show_parameters(self._choice)
 
 
 def link_picker(name: str = "link", accessible_name: str = "Link") -> LinkPicker:

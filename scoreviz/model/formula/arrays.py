@@ -1,25 +1,29 @@
 """Evaluates a formula with NumPy, which is quick enough to draw and train with but unverified.
 
 Each node gives its value and its derivative in t together (forward-mode automatic differentiation).
+
+A pole, a step or a narrow dip lies where some inner part, such as t − 3, changes sign or turns
+round. Those scores are the knots, around which a formula is examined so that no feature is missed.
+Unlike that of `sampling`, this search for them is quick enough to follow a slider, but is no proof.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import reduce
-from typing import Any
+from functools import lru_cache, partial, reduce
+from typing import Any, TypeVar
 
 import numpy as np
 
 from scoreviz.model.formula.reading.meaning import ReadLoss
-from scoreviz.model.formula.reading.tree import Node
+from scoreviz.model.formula.reading.tree import COMPARISONS, Node, number_node
 from scoreviz.model.formula.stable import stabilize
-from scoreviz.model.functions import Floats, Function, sigmoid, softplus, special
+from scoreviz.model.functions import Floats, Function, sigmoid, softplus, sorted_union, special
 from scoreviz.model.links.rounding import Precision
-from scoreviz.model.losses.loss import Loss
+from scoreviz.model.losses.loss import Loss, PartialLoss
 
 Dual = tuple[Floats, Floats]  # values, and their derivatives in t
-_Rounding = Callable[[Floats], Floats]
+_Side = TypeVar("_Side", bound=PartialLoss)
 
 _ERF_RATE = 2 / math.sqrt(math.pi)
 _CONSTANTS = {"e": math.e, "pi": math.pi}
@@ -43,14 +47,12 @@ _UNARY: dict[str, Callable[[Floats], tuple[Any, Any]]] = {
     "sigmoid": lambda x: (value := sigmoid(x), value * sigmoid(-x)),
     "softplus": lambda x: (softplus(x), sigmoid(x)),
 }
-_COMPARISONS: dict[str, np.ufunc] = {
-    "<": np.less,
-    "<=": np.less_equal,
-    ">": np.greater,
-    ">=": np.greater_equal,
-    "==": np.equal,
-    "!=": np.not_equal,
-}
+_SIZES = sorted_union(np.arange(193) / 24, np.logspace(-7, 8, 151), np.logspace(-60, 60, 121))
+GRID = sorted_union(_SIZES, -_SIZES) + 0.0
+_AROUND = 1 + np.outer([-1, 1], np.logspace(-15, 0, 61)).ravel()
+_CUTS, _ZOOMS = np.linspace(0, 1, 257), 7  # together they reach a float's last digit
+_PASSES = 3  # two roots close together show only beside the turning point between them
+_MOST_ROOTS = 20  # of one part in one pass; rounding can make any number of them far out
 
 
 def _chain(rate: Floats, inner: Floats) -> Floats:
@@ -91,7 +93,7 @@ _BINARY: dict[str, Callable[[Dual, Dual], Dual]] = {
 }
 
 
-def _dual(node: Node, t: Floats, rounded: _Rounding) -> Dual:
+def _dual(node: Node, t: Floats, rounded: Function) -> Dual:
     op, args = node.op, node.args
     if op == "t":
         return rounded(t), np.ones(())
@@ -99,7 +101,7 @@ def _dual(node: Node, t: Floats, rounded: _Rounding) -> Dual:
         return rounded(np.asarray(_CONSTANTS.get(op, float(node.number)))), np.zeros(())
     if op == "if":
         holds = [
-            _COMPARISONS[test.op](*(_dual(side, t, rounded)[0] for side in test.args))
+            COMPARISONS[test.op](*(_dual(side, t, rounded)[0] for side in test.args))
             for test in args[0].args
         ]
         then, otherwise = (_dual(branch, t, rounded) for branch in args[1:])
@@ -125,21 +127,66 @@ def value_and_slope(tree: Node, t: Floats) -> Dual:
     return np.broadcast_to(value, shape).copy(), np.broadcast_to(derivative, shape).copy()
 
 
-def evaluator(tree: Node) -> tuple[Function, Function]:
-    """Return the formula and its derivative as functions of an array of scores."""
-    return lambda t: value_and_slope(tree, t)[0], lambda t: value_and_slope(tree, t)[1]
-
-
 def with_array_functions(loss: Loss, read: ReadLoss) -> Loss:
     """Return a typed loss whose values and derivatives come from NumPy, and so are quick."""
-    if loss.negative and read.negative:
-        value, derivative = evaluator(stabilize(read.negative))
-        loss = replace(loss, negative=replace(loss.negative, value=value, derivative=derivative))
-    value, derivative = evaluator(stabilize(read.positive))
-    return replace(loss, value=value, derivative=derivative)
+    negative = loss.negative and read.negative and _with_tree(loss.negative, read.negative)
+    return replace(_with_tree(loss, read.positive), negative=negative)
+
+
+def _with_tree(side: _Side, tree: Node) -> _Side:
+    both = partial(value_and_slope, stabilize(tree))
+    return replace(side, value=lambda t: both(t)[0], derivative=lambda t: both(t)[1])
 
 
 def step_by_step(tree: Node, t: float, precision: Precision) -> float:
     """Evaluate the formula as a program would, with every number and result rounded."""
     with np.errstate(all="ignore"):
         return float(_dual(tree, np.asarray(t, float), precision.rounded)[0])
+
+
+@lru_cache(maxsize=32)
+def knots_and_scores(tree: Node) -> tuple[list[float], Floats]:
+    """Return a formula's knots, and scores that cover the line and crowd around each knot."""
+    knots, scores = [0.0], GRID
+    parts = [part for part in dict.fromkeys(_inner_parts(tree)) if not part.constant]
+    for _ in range(_PASSES):
+        known = len(knots)
+        for part in parts:
+            for order, values in enumerate(value_and_slope(part, scores)):
+                knots += _new_roots(part, order, scores, values, sorted(knots))
+        if len(knots) == known:
+            break
+        scores = sorted_union(scores, knots, np.outer(knots, _AROUND))
+    return knots, scores
+
+
+def _inner_parts(tree: Node) -> Iterator[Node]:
+    """Yield the parts that can reach zero although their arguments do not."""
+    for node in tree.walk():
+        if node.op in ("+", "-", "log", "log2"):
+            yield node
+        elif node.op == "log1p":
+            yield Node("+", (number_node(1), *node.args))
+        elif node.op in ("max", "min", *COMPARISONS):
+            yield from (Node("-", (node.args[0], other)) for other in node.args[1:])
+
+
+def _new_roots(
+    part: Node, order: int, scores: Floats, values: Floats, knots: list[float]
+) -> list[float]:
+    """Find where a part (order 0) or its derivative (order 1) changes sign, away from any knot."""
+    signed = np.abs(values) > 0
+    scores, signs = scores[signed], np.sign(values[signed])
+    unexplained = np.searchsorted(knots, scores[:-1]) == np.searchsorted(knots, scores[1:], "right")
+    at = np.flatnonzero((signs[:-1] != signs[1:]) & unexplained)
+    if not at.size:
+        return []
+    at = at[np.argsort(np.abs(scores[at]))[:_MOST_ROOTS]]
+    low, high, rows = scores[at], scores[at + 1], np.arange(at.size)
+    for _ in range(_ZOOMS):
+        cuts = low[:, None] + np.outer(high - low, _CUTS)
+        changed = np.sign(value_and_slope(part, cuts)[order]) != signs[at, None]
+        changed[:, 0], changed[:, -1] = False, True
+        first = changed.argmax(axis=1)
+        low, high = cuts[rows, first - 1], cuts[rows, first]
+    return list(high.tolist())

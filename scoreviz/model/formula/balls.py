@@ -11,15 +11,16 @@ that makes a ball from others rounds to it, `abs` and negation included, so all 
 
 import math
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
 from scoreviz.core.errors import InputError
-from scoreviz.model.formula.reading.tree import MAGNITUDE, Node
+from scoreviz.model.formula.reading.tree import COMPARISONS, MAGNITUDE, Node
 
 FLOAT_BITS = 53  # for comparing and combining evaluations whose result becomes a float
 
@@ -58,6 +59,7 @@ _CALL_COST, _SLOW_COST = 4, 3  # of an evaluation itself and of a slow operation
 _SLOW = ("erf", "erfc", "^", "tanh", "softplus", "sigmoid")
 
 _ZERO, _ONE, _NAN = arb(0), arb(1), arb("nan")
+_UNSEEN = _NAN, _NAN  # a part that was not evaluated
 
 Dual = tuple[arb, arb]  # a value and its derivative in t
 
@@ -85,24 +87,13 @@ def widened(ball: arb, radius: arb) -> arb:
     return ball + arb(0, 1) * radius
 
 
-@dataclass(slots=True)
-class _State:
-    t: arb
-    bits: int
-    watched: list[arb]
-    snap: frozenset[int]
-
-
 class Evaluation(NamedTuple):
     """A formula's value and derivative at one score."""
 
     value: arb
     slope: arb
-    # The value, then the derivative, of each part whose sign can change the formula's form.
+    # Slots for the value, then the derivative, of each part whose sign can change the form.
     watched: list[arb]
-
-
-_Operation = Callable[[_State], Dual]
 
 
 def _positive(x: arb, fault: str) -> arb:
@@ -184,6 +175,15 @@ def _raise(a: Dual, b: Dual) -> Dual:
     return value, _chain(rate, a[1]) + value * _log(a[0])[0] * b[1]
 
 
+def _extreme(direction: int, a: Dual, b: Dual, gap: Dual) -> Dual:
+    """Return the larger (1) or the smaller (−1) of a and b, whose difference is `gap`."""
+    if (lead := sign(gap[0])) == UNKNOWN:
+        return a[0].union(b[0]), a[1].union(b[1])
+    if lead == 0:  # a tie: the sharper of the two equal values
+        return a if a[0].rad() <= b[0].rad() else b
+    return a if lead == direction else b
+
+
 _BINARY: dict[str, Callable[[Dual, Dual], Dual]] = {
     "+": lambda a, b: (a[0] + b[0], a[1] + b[1]),
     "-": lambda a, b: (a[0] - b[0], a[1] - b[1]),
@@ -191,27 +191,46 @@ _BINARY: dict[str, Callable[[Dual, Dual], Dual]] = {
     "/": _divide,
     "^": _raise,
 }
-_TRUE_FOR = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}
+_CONSTANTS = {"e": arb.const_e, "pi": arb.pi}
 _WATCHED = ("+", "-", "log", "log2")  # the operations that can reach zero from nonzero arguments
+
+# An operation, the places of its arguments, whether it is constant, and a number's value. The
+# arguments of a comparison, max or min are the difference that decides it, and the two choices.
+_Step = tuple[str, tuple[int, ...], bool, Fraction]
 
 
 class BallFormula:
-    """A formula compiled for ball arithmetic. `work` counts what its evaluations have cost."""
+    """A stabilized formula as a list of steps, in which a part that occurs twice has one place.
+
+    `work` counts what its evaluations have cost.
+    """
 
     def __init__(self, tree: Node) -> None:
-        self.slots = 0
         self.work = 0
-        self._size = _CALL_COST
-        self._root = self._watch(self._compile(tree))
+        self._places: dict[_Step, int] = {("t", (), False, Fraction(0)): 0}
+        self._root = self._place(tree)
+        self._steps = list(self._places)
+        varying = {
+            place: op for (op, _, constant, _), place in self._places.items() if not constant
+        }
+        self._watched = [*(place for place, op in varying.items() if op in _WATCHED), self._root]
+        self.slots = 2 * len(self._watched)
+        self._size = _CALL_COST + sum(_SLOW_COST if op in _SLOW else 1 for op in varying.values())
+        self._constants: dict[int, dict[int, Dual]] = {bits: {} for bits in PRECISIONS}
 
-    def at(self, t: arb, bits: int, snap: frozenset[int] = frozenset()) -> Evaluation:
-        """Evaluate under `precision(bits)`. Parts in `snap` that may be zero are taken as zero."""
+    def at(self, t: arb, bits: int, snap: Collection[int] = ()) -> Evaluation:
+        """Evaluate under `precision(bits)`. A part with a slot in `snap` is 0 if it may be 0."""
         self.work += self._size * PRECISIONS[bits]
-        run = _State(t, bits, [_NAN] * self.slots, snap)
+        known = self._constants[bits] | {0: (t, _ONE)}
+        snapped = [self._watched[slot // 2] for slot in snap] if snap else []
         try:
-            return Evaluation(*self._root(run), run.watched)
+            found = known.get(self._root) or self._dual(self._root, known, bits, snapped)
         except _Unresolved:
-            return Evaluation(_NAN, _NAN, run.watched)
+            found = _UNSEEN
+        watched: list[arb] = []
+        for place in self._watched:
+            watched += known.get(place, _UNSEEN)
+        return Evaluation(*found, watched)
 
     def number(self, t: float, *, derivative: bool = False) -> float:
         """Return the value or the derivative at t, or NaN if no precision determines it."""
@@ -225,103 +244,53 @@ class BallFormula:
                     return float(ball.mid()) + 0.0  # adding zero turns −0.0 into 0.0
         return math.nan
 
-    def _compile(self, node: Node) -> _Operation:
-        step = self._operation(node)
-        if node.constant:
-            return _constant(step)
-        self._size += _SLOW_COST if node.op in _SLOW else 1
-        return self._watch(step) if node.op in _WATCHED else step
+    def _place(self, node: Node) -> int:
+        """Add the steps of a part, and return the place of its last."""
 
-    def _operation(self, node: Node) -> _Operation:
-        op, args = node.op, node.args
-        if op == "t":
-            return lambda run: (run.t, _ONE)
-        if not args:
-            exact = fmpq(node.number.numerator, node.number.denominator)
-            make = {"e": arb.const_e, "pi": arb.pi}.get(op, lambda: arb(exact))
-            return lambda _: (make(), _ZERO)
-        if op == "if":
-            return self._conditional(node)
-        if op == "^" and args[0].op == "e":
-            op, args = "exp", args[1:]
-        first, *others = (self._compile(argument) for argument in args)
+        def add(op: str, *args: int) -> int:
+            return self._places.setdefault((op, args, constant, node.number), len(self._places))
+
+        constant = node.constant
+        if node.op == "if":
+            then, otherwise = map(self._place, node.args[1:])
+            for test in reversed(node.args[0].args):
+                then = add(test.op, add("-", *map(self._place, test.args)), then, otherwise)
+            return then
+        args = list(map(self._place, node.args))
+        if node.op in ("max", "min"):
+            return reduce(lambda a, b: add(node.op, add("-", a, b), a, b), args)
+        return add(node.op, *args)
+
+    def _dual(self, place: int, known: dict[int, Dual], bits: int, snap: list[int]) -> Dual:
+        """Evaluate a step that is not yet known, and those of its arguments that it needs."""
+        op, args, constant, number = self._steps[place]
+        first = known.get(args[0]) or self._dual(args[0], known, bits, snap) if args else _UNSEEN
         if op in _BINARY:
-            combine, second = _BINARY[op], others[0]
-            return lambda run: combine(first(run), second(run))
-        if op in _UNARY:
-            function = _UNARY[op]
-
-            def apply(run: _State) -> Dual:
-                x, inner = first(run)
-                value, rate = function(x)
-                return value, _chain(rate, inner)
-
-            return apply
-        for other in others:
-            first = self._extreme(first, other, 1 if op == "max" else -1)
-        return first
-
-    def _watcher(self) -> Callable[[_State, Dual], Dual]:
-        slot, self.slots = self.slots, self.slots + 2
-
-        def note(run: _State, dual: Dual) -> Dual:
-            if slot in run.snap and dual[0].is_finite() and sign(dual[0]) == UNKNOWN:
-                dual = _ZERO, dual[1]
-            run.watched[slot : slot + 2] = dual
-            return dual
-
-        return note
-
-    def _watch(self, step: _Operation) -> _Operation:
-        note = self._watcher()
-        return lambda run: note(run, step(run))
-
-    def _extreme(self, first: _Operation, second: _Operation, direction: int) -> _Operation:
-        note = self._watcher()
-
-        def pick(run: _State) -> Dual:
-            a, b = first(run), second(run)
-            lead = sign(note(run, _BINARY["-"](a, b))[0])
-            if lead == UNKNOWN:
-                return a[0].union(b[0]), a[1].union(b[1])
-            if lead == 0:  # a tie: the sharper of the two equal values
-                return a if a[0].rad() <= b[0].rad() else b
-            return a if lead == direction else b
-
-        return pick
-
-    def _conditional(self, node: Node) -> _Operation:
-        tests = [
-            (self._watch(self._operation(Node("-", test.args))), _TRUE_FOR[test.op])
-            for test in node.args[0].args
-        ]
-        then, otherwise = map(self._compile, node.args[1:])
-
-        def choose(run: _State) -> Dual:
-            for difference, true_for in tests:
-                if (found := sign(difference(run)[0])) == UNKNOWN:
-                    raise _Unresolved
-                if found not in true_for:
-                    return otherwise(run)
-            return then(run)
-
-        return choose
+            found = _BINARY[op](first, known.get(args[1]) or self._dual(args[1], known, bits, snap))
+        elif op in _UNARY:
+            value, rate = _UNARY[op](first[0])
+            found = value, _chain(rate, first[1])
+        elif not args:
+            exact = fmpq(number.numerator, number.denominator)
+            found = _CONSTANTS[op]() if op in _CONSTANTS else arb(exact), _ZERO
+        elif op in ("max", "min"):
+            found = _extreme(1 if op == "max" else -1, known[args[1]], known[args[2]], first)
+        elif (lead := sign(first[0])) == UNKNOWN:
+            raise _Unresolved
+        else:
+            branch = args[1 if COMPARISONS[op](lead, 0) else 2]
+            found = known.get(branch) or self._dual(branch, known, bits, snap)
+        if constant:
+            found = self._constants[bits][place] = _within_range(found[0]), _ZERO
+        elif place in snap and found[0].is_finite() and sign(found[0]) == UNKNOWN:
+            found = _ZERO, found[1]
+        known[place] = found
+        return found
 
 
-def _constant(step: _Operation) -> _Operation:
-    """Cache a constant part at each precision, and refuse one that is out of range."""
-    known: dict[int, Dual] = {}
-
-    def recall(run: _State) -> Dual:
-        if run.bits not in known:
-            value = step(run)[0]
-            size = abs(value)
-            # The 1% of slack keeps rounding from refusing a number that is on the limit.
-            if size > 1.01 * 10.0**MAGNITUDE or _ZERO < size < 0.99 * 10.0**-MAGNITUDE:
-                raise InputError(
-                    f"A constant part is outside the range 1e-{MAGNITUDE} to 1e{MAGNITUDE}."
-                )
-            known[run.bits] = value, _ZERO
-        return known[run.bits]
-
-    return recall
+def _within_range(constant: arb) -> arb:
+    size = abs(constant)
+    # The 1% of slack keeps rounding from refusing a number that is on the limit.
+    if size > 1.01 * 10.0**MAGNITUDE or _ZERO < size < 0.99 * 10.0**-MAGNITUDE:
+        raise InputError(f"A constant part is outside the range 1e-{MAGNITUDE} to 1e{MAGNITUDE}.")
+    return constant

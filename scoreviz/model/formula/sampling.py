@@ -5,13 +5,17 @@ max(0, 1 − t). Such scores are called knots. They are found by watching the si
 on a wide grid, and bisecting wherever one changes. Between two knots the conditional risk is either
 constant throughout or nowhere constant. That tells a true ray of minimizers from a tail that has
 merely become too small to see.
+
+Where ℓ₊′ and ℓ₋′ have opposite signs, the conditional risk is stationary at exactly one η, whose
+log-odds are log|ℓ₋′ / ℓ₊′|. The solver needs little more than those signs and log-odds.
 """
 
 import math
 from bisect import insort
-from collections.abc import Iterable
-from fractions import Fraction
-from itertools import pairwise
+from collections.abc import Collection, Iterable
+from itertools import product
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 from flint import arb
@@ -22,14 +26,25 @@ from scoreviz.model.formula.balls import (
     MOST_BITS,
     PRECISIONS,
     UNKNOWN,
+    BallFormula,
     Evaluation,
+    Undefined,
+    accurate,
     precision,
     sign,
     widened,
 )
-from scoreviz.model.formula.partials import CLASSES, BallLosses, LossSample
-from scoreviz.model.functions import bisect_floats, sigmoid
+from scoreviz.model.formula.reading.tree import Node
+from scoreviz.model.formula.stable import split_constant
+from scoreviz.model.functions import bisect_floats
 
+LossValues = tuple[arb, arb]  # ℓ₊ and ℓ₋
+
+POSITIVE, NEGATIVE = CLASSES = (0, 1)  # the place of each class's loss in any pair
+# Powers of two, as (mantissa, exponent), which is exact at any precision.
+_NEGLIGIBLE = arb((1, -2200))  # a derivative that the highest precision cannot tell from zero
+_NEARLY_NEGLIGIBLE = arb((1, -1180))  # its ratio to a negligible one still fits in a float
+_LOG_ODDS_SIZES = (math.ulp(0.0), 1e300)
 MOST_KNOTS = 40
 _MOST_WORK = 600_000  # about a second, but counted so that every machine accepts the same formulas
 _NEAREST, FARTHEST = 1e-300, 1e300
@@ -45,6 +60,117 @@ _GRID = [
     *np.logspace(-300, 300, 31).tolist(),
 ]
 _AROUND = [side * 10 ** (-k / 2) for k in range(1, 25) for side in (1, -1)]
+
+
+class LossSample(NamedTuple):
+    """The values and derivatives of ℓ₊ and ℓ₋ at one score."""
+
+    samples: tuple[Evaluation, Evaluation]
+    log_odds: float  # log|ℓ₋′ / ℓ₊′|: the log-odds at which the risk is stationary here
+
+    @property
+    def signs(self) -> tuple[int, int]:
+        """The signs of both derivatives. One too small to resolve is 0, as is any near its size."""
+        positive, negative = self.samples[POSITIVE].slope, self.samples[NEGATIVE].slope
+        found = sign(positive), sign(negative)
+        if UNKNOWN not in found:
+            return found
+        with precision(FLOAT_BITS):
+            positive, negative = abs(positive), abs(negative)
+        if positive < _NEARLY_NEGLIGIBLE and negative < _NEARLY_NEGLIGIBLE:
+            return 0, 0
+        return 0 if positive < _NEGLIGIBLE else found[0], 0 if negative < _NEGLIGIBLE else found[1]
+
+    @property
+    def opposed(self) -> bool:
+        """Whether one loss falls and the other rises, so that the risk is stationary at some η."""
+        return math.prod(self.signs) == -1
+
+    @property
+    def negative_is_steeper(self) -> bool:
+        """Whether |ℓ₋′| is certainly above |ℓ₊′|."""
+        with precision(FLOAT_BITS):
+            return bool(abs(self.samples[NEGATIVE].slope) > abs(self.samples[POSITIVE].slope))
+
+    def mirrored(self) -> "LossSample":
+        """Return a margin loss's sample at the opposite score."""
+        positive, negative = self.samples
+        return LossSample((_reflected(negative), _reflected(positive)), -self.log_odds)
+
+
+def _reflected(sample: Evaluation) -> Evaluation:
+    return Evaluation(sample.value, sample.slope.neg(exact=True), sample.watched)
+
+
+def as_log_odds(log_odds: arb) -> float:
+    """Return a finite float with the ball's sign, or 0 if it has none."""
+    if sign(log_odds) not in (1, -1) or not log_odds.is_finite():
+        return 0.0
+    least, most = _LOG_ODDS_SIZES
+    return sign(log_odds) * max(least, min(abs(float(log_odds.mid())), most))
+
+
+class BallLosses:
+    """The losses ℓ₊ and ℓ₋ without their additive constants, which could only cost digits.
+
+    `negative` is None for a margin loss. `constants` holds what was left out of each.
+    """
+
+    def __init__(self, positive: Node, negative: Node | None) -> None:
+        trees = (positive,) if negative is None else (positive, negative)
+        self.symmetric = negative is None
+        self.formulas = [BallFormula(split_constant(tree)[0]) for tree in trees]
+        self.distinct = CLASSES[: len(trees)]  # the classes that have formulas of their own
+        constants = [self._constant(label, tree) for label, tree in enumerate(trees)]
+        self.constants = constants[0], constants[-1]
+
+    def name(self, label: int) -> str:
+        """Return the words with which a message names one class's loss."""
+        return "The loss" + ("" if self.symmetric else (" on a positive", " on a negative")[label])
+
+    def at(self, label: int, t: arb, bits: int, snap: Collection[int] = ()) -> Evaluation:
+        """Evaluate one class's loss under `precision(bits)`. No value raises InputError."""
+        if self.symmetric and label == NEGATIVE:
+            return _reflected(self.at(POSITIVE, -t, bits, snap))
+        try:
+            return self.formulas[label].at(t, bits, snap)
+        except Undefined as fault:
+            raise self._undefined(label, float(t.mid()), fault) from None
+
+    def pair(self, t: float) -> LossSample:
+        """Evaluate both losses precisely enough for every digit of the derivatives and log-odds."""
+        score = arb(t)
+        for bits in PRECISIONS:
+            with precision(bits):
+                positive, negative = self.at(POSITIVE, score, bits), self.at(NEGATIVE, score, bits)
+                log_odds = abs(negative.slope / positive.slope).log()
+            settled = accurate(positive.slope) and accurate(negative.slope)
+            if settled and (accurate(log_odds) or not log_odds.is_finite()):
+                break
+        return LossSample((positive, negative), as_log_odds(log_odds))
+
+    def sharp(self, label: int, t: float) -> Evaluation:
+        """Evaluate one loss with digits to spare, so that nearly equal values can be compared."""
+        for bits in list(PRECISIONS)[1:]:
+            with precision(bits):
+                sample = self.at(label, arb(t), bits)
+                if accurate(sample.value) and accurate(sample.value + self.constants[label]):
+                    break
+        return sample
+
+    @precision(MOST_BITS)
+    def _constant(self, label: int, tree: Node) -> arb:
+        if split_constant(tree)[0] == tree:
+            return arb(0)
+        try:
+            whole = BallFormula(tree).at(arb(0), MOST_BITS).value
+        except Undefined as fault:
+            raise self._undefined(label, 0, fault) from None
+        return whole - self.at(label, arb(0), MOST_BITS).value
+
+    def _undefined(self, label: int, t: float, fault: Undefined) -> InputError:
+        hint = "" if self.symmetric else " The score t can be any number; p is a probability."
+        return InputError(f"{self.name(label)} is undefined at t = {t + 0.0:.6g}: {fault}.{hint}")
 
 
 def beside(knot: float) -> tuple[float, float]:
@@ -80,20 +206,22 @@ class LossSamples:
         """Return the scores sampled on the right (1) or the left (−1), starting from zero."""
         return [t for t in self.scores[::way] if way * t > 0]
 
-    def value(self, label: int, t: float) -> arb:
-        """Return one class's loss without its constant, accurate at a knot too."""
-        if t in self._knot_values:
-            return self._knot_values[t][label]
-        return self.partials.sharp(label, t).value
+    def values(self, t: float) -> LossValues:
+        """Return both losses without their constants, accurate at a knot too."""
+        sharp = self.partials.sharp
+        return self._knot_values.get(t) or (sharp(POSITIVE, t).value, sharp(NEGATIVE, t).value)
 
     @precision(MOST_BITS)
-    def limit_at(self, label: int, knot: float, way: int) -> arb:
-        """Return the limit of `value` as t tends to a knot from the left (−1) or the right (1)."""
+    def limits(self, knot: float, way: int) -> LossValues:
+        """Return the limits of `values` as t tends to a knot from the left (−1) or right (1)."""
         t = beside(knot)[way > 0]
-        value, slope = self.value(label, t), self.sample(label, t).slope
-        if not slope.is_finite():
-            return value
-        return widened(value, _ERROR_MARGIN * abs(slope) * abs(t - knot))
+        positive, negative = (
+            widened(value, _ERROR_MARGIN * abs(slope) * abs(t - knot))
+            if slope.is_finite()
+            else value
+            for value, (_, slope, _) in zip(self.values(t), self.pairs[t].samples, strict=True)
+        )
+        return positive, negative
 
     def approach(self, knot: float, way: int) -> tuple[LossSample, LossSample]:
         """Return the sample just beside a knot and one a little farther off, to show a trend."""
@@ -102,12 +230,16 @@ class LossSamples:
             self._farther[t] = self.partials.pair(knot + _WIDER_GAP * (t - knot))
         return self.pairs[t], self._farther[t]
 
-    def falls_without_limit(self, label: int, knot: float, way: int) -> bool:
-        """Return whether a loss falls toward a knot at least as fast as a logarithm."""
-        near, far = (pair.samples[label] for pair in self.approach(knot, way))
-        with precision(MOST_BITS):
-            diving = way * near.slope > MOSTLY * _WIDER_GAP * abs(far.slope) > 0
-            return bool(diving and near.value < 0)
+    @precision(MOST_BITS)
+    def refuse_poles(self) -> None:
+        """Raise InputError if a loss falls toward a knot at least as fast as a logarithm."""
+        for label, knot, way in product(self.partials.distinct, self.knots, (1, -1)):
+            near, far = (pair.samples[label] for pair in self.approach(knot, way))
+            if way * near.slope > MOSTLY * _WIDER_GAP * abs(far.slope) > 0 and near.value < 0:
+                raise InputError(
+                    f"{self.partials.name(label)} falls without limit near t = {knot:.6g}. "
+                    "It may be negative, but must have a lower bound."
+                )
 
     @precision(MOST_BITS)
     def falls_on_leaving(self, knot: float, way: int) -> bool:
@@ -124,7 +256,7 @@ class LossSamples:
         return sum(rates) < 0
 
     @precision(MOST_BITS)
-    def _values_on(self, knot: float) -> list[arb]:
+    def _values_on(self, knot: float) -> LossValues:
         """Evaluate both losses on a knot. A float may miss it, so vanishing parts are set to 0."""
         exact, vanishing = False, []
         for label in CLASSES:
@@ -132,11 +264,10 @@ class LossSamples:
             changing = [slot for slot in range(len(left)) if left[slot] != right[slot]]
             on = self.partials.at(label, arb(knot), MOST_BITS).watched
             exact |= any(left[slot] * right[slot] == -1 and on[slot].is_zero() for slot in changing)
-            vanishing.append(frozenset(slot - slot % 2 for slot in changing))
+            vanishing.append(changing)
         score = arb(knot, 0 if exact else abs(knot) * _BESIDE / 8)
-        return [
-            self.partials.at(label, score, MOST_BITS, vanishing[label]).value for label in CLASSES
-        ]
+        positive, negative = (self.partials.at(k, score, MOST_BITS, vanishing[k]) for k in CLASSES)
+        return positive.value, negative.value
 
     def _add(self, scores: Iterable[float]) -> None:
         gaps = [beside(knot) for knot in self.knots]
@@ -149,7 +280,7 @@ class LossSamples:
         if self.partials.symmetric:
             self.pairs[-t] = pair.mirrored()
         self._signs[t] = [sign(part) for sample in pair.samples for part in sample.watched]
-        if self.partials.work > _MOST_WORK:
+        if fmean(formula.work for formula in self.partials.formulas) > _MOST_WORK:
             raise InputError("The formula takes too much work to analyse. Simplify it.")
 
     def _add_knot(self, knot: float) -> None:
@@ -197,70 +328,3 @@ class LossSamples:
         high = bisect_floats(changed, low, high)
         short = float(f"{high:.14g}")
         return short if abs(short - high) <= 2 * math.ulp(high) else high
-
-
-_LEAST_KINK = 1e-12  # relative to the derivative; a smaller change is rounding
-_NEARLY_HALF = 0.49  # so that a move of exactly half counts, however it rounds
-_SCALES = (1e-60, 1e60)  # beyond these, the samples are too sparse to give a scale
-_MOST_LOG_ODDS = 25  # keeps an η written with 13 digits short of 1
-
-
-@precision(FLOAT_BITS)
-def is_kink(samples: LossSamples, label: int, knot: float) -> bool:
-    """Return whether the derivative changes as much over a tiny gap as over a wider one."""
-    (left, far_left), (right, far_right) = (
-        [pair.samples[label].slope for pair in samples.approach(knot, way)] for way in (-1, 1)
-    )
-    change = abs(right - left)
-    return bool(change > MOSTLY * abs(far_right - far_left) and change > _LEAST_KINK * abs(left))
-
-
-def is_flat_point(samples: LossSamples, knot: float) -> bool:
-    """Return whether both derivatives vanish at a knot, which makes it stationary at every η."""
-    return all(
-        math.prod(sign(samples.sample(label, t).slope) for t in beside(knot)) <= 0
-        for label in CLASSES
-    )
-
-
-def nonconvex_chord(
-    samples: LossSamples, label: int, jumps: tuple[float, ...]
-) -> tuple[float, float] | None:
-    """Find two scores that disprove convexity: the derivative falls, or the loss jumps."""
-    if jumps:
-        gap = abs(jumps[0]) / 100 or 0.01
-        return jumps[0] - gap, jumps[0] + gap
-    slopes = {t: samples.sample(label, t).slope for t in samples.scores}
-    known = [t for t, slope in slopes.items() if slope.is_finite()]
-    readable = [t for t in known if float(f"{t:.4g}") == t]
-    # The pair is quoted to the user, so the roundest scores are tried first.
-    for tried in ([t for t in readable if abs(t) <= 8 and t % 0.5 == 0], readable, known):
-        if falls := [(a, b) for a, b in pairwise(tried) if slopes[a] > slopes[b]]:
-            return max(falls, key=lambda ends: (ends[1] - ends[0]) / (1 + ends[0] * ends[0]))
-    return None
-
-
-@precision(MOST_BITS)
-def scale(samples: LossSamples) -> float:
-    """Return the smallest |t| at which a loss has moved by half of its greatest fall from t = 0."""
-    sizes = []
-    for label in samples.partials.distinct:
-        start = samples.value(label, 0.0)
-        moves = {t: samples.sample(label, t).value - start for t in samples.scores}
-        falls = [-move.upper() for move in moves.values() if move < 0]
-        if falls:
-            enough = _NEARLY_HALF * max(falls)
-            sizes += [abs(t) for t, move in moves.items() if abs(move) > enough]
-    size = min(sizes, default=1.0)
-    return size if _SCALES[0] < size < _SCALES[1] else 1.0
-
-
-def critical_etas(samples: LossSamples, corners: tuple[float, ...]) -> tuple[Fraction, ...]:
-    """Return two values of η for each corner, inside the range of η that it may minimize."""
-    etas = set()
-    for knot in corners:
-        low, high = (samples.pairs[t].log_odds for t in beside(knot))
-        inside = np.clip(np.linspace(low, high, 6)[3:5], -_MOST_LOG_ODDS, _MOST_LOG_ODDS)
-        for log_odds in np.abs(inside) if samples.partials.symmetric else inside:
-            etas.add(Fraction(f"{sigmoid(log_odds):.13g}"))
-    return tuple(sorted(etas))

@@ -19,8 +19,15 @@ from flint import arb
 
 from scoreviz.core.errors import InputError
 from scoreviz.model.formula.balls import MOST_BITS, UNKNOWN, precision, sign, widened
-from scoreviz.model.formula.partials import CLASSES, NEGATIVE, POSITIVE, as_log_odds, log_ratio
-from scoreviz.model.formula.sampling import FARTHEST, LossSamples
+from scoreviz.model.formula.sampling import (
+    CLASSES,
+    FARTHEST,
+    NEGATIVE,
+    POSITIVE,
+    LossSamples,
+    LossValues,
+    as_log_odds,
+)
 from scoreviz.model.functions import root_between
 from scoreviz.model.minimizer import (
     Interval,
@@ -35,8 +42,15 @@ from scoreviz.model.minimizer import (
 _ROUNDING = arb(0, 2.0**-51)  # the relative error of η as a float
 _NEAR_HALF = 0.5  # up to this 2η − 1, the gap holds more of η's digits than η does
 _ZERO = arb(0)
+_ARRIVING, _DERIVATIVE, _LEAVING = -1, 0, 1
+_TIED_LOG_ODDS = 1e-14  # log-odds this close, relatively, are equal
+_MISPLACED = 2.0**-40  # how far, relatively, a stationary score can be from the true one
+_FEWEST_TAIL_SAMPLES = 8
+_TAIL_SPAN = 6  # a tail has settled if it barely moves over this many last samples
+_SETTLED = 1e-9  # "barely", relative to how far the loss has moved since t = 0
+_NOISE = arb((1, -1200))  # or, for a loss that has not moved at all, to its size
 
-LossValues = tuple[arb, arb]  # ℓ₊ and ℓ₋
+_Stretch = tuple[int, int, float, float]  # between knots: its first and last step, and its ends
 
 
 class LocalMinimum(NamedTuple):
@@ -104,18 +118,6 @@ def as_minimizer(minima: list[LocalMinimum]) -> Minimizer:
     return Unattained(0, exact=False) if both_ways else limits[-1]
 
 
-_ARRIVING, _DERIVATIVE, _LEAVING = -1, 0, 1
-_TIED_LOG_ODDS = 1e-14  # log-odds this close, relatively, are equal
-_MISPLACED = 2.0**-40  # how far, relatively, a stationary score can be from the true one
-_FEWEST_TAIL_SAMPLES = 8
-_TAIL_SPAN = 6  # a tail has settled if it barely moves over this many last samples
-_SETTLED = 1e-9  # "barely", relative to how far the loss has moved since t = 0
-_NOISE = arb((1, -1200))  # or, for a loss that has not moved at all, to its size
-
-
-_Stretch = tuple[int, int, float, float]  # between knots: its first and last step, and its ends
-
-
 class _Step(NamedTuple):
     score: float
     kind: int
@@ -136,8 +138,7 @@ class Solver:
         )
         self._opposed = self._positive * self._negative < 0
         self._stretches = self._find_stretches()
-        self._within: dict[_Stretch, LossValues] = {}
-        self._refuse_poles()
+        samples.refuse_poles()
         jumps = self.jumps(POSITIVE) + self.jumps(NEGATIVE)
         # The minimizer can come nearer to these knots than a float shows, but it never stays.
         self.never_optimal = tuple(
@@ -180,23 +181,9 @@ class Solver:
             for minimum in minima
             if _reaches_negative(minimum.place.mirrored() if posterior.gap < 0 else minimum.place)
         ]
-        wrong.append(LocalMinimum(Interval(0, 0), self._losses(0.0)))
+        wrong.append(LocalMinimum(Interval(0, 0), self._samples.values(0.0)))
         gap = excess(lowest(wrong, posterior)[0], lowest(minima, posterior)[0], posterior)
         return float(gap.mid()) if gap > 0 else 0.0
-
-    def _losses(self, t: float) -> LossValues:
-        return self._samples.value(POSITIVE, t), self._samples.value(NEGATIVE, t)
-
-    def _losses_within(self, stretch: _Stretch) -> LossValues:
-        """Evaluate both losses at the stretch's score nearest 1 in size, which is the easiest."""
-        if stretch not in self._within:
-            scores = (step.score for step in self._steps[stretch[0] : stretch[1] + 1])
-            self._within[stretch] = self._losses(min(scores, key=lambda t: abs(math.log(abs(t)))))
-        return self._within[stretch]
-
-    def _limits(self, knot: float, way: int) -> LossValues:
-        limit_at = self._samples.limit_at
-        return limit_at(POSITIVE, knot, way), limit_at(NEGATIVE, knot, way)
 
     def _derivative_steps(self) -> list[_Step]:
         steps = []
@@ -210,11 +197,11 @@ class Solver:
     def _jump_steps(self) -> list[_Step]:
         steps = []
         for knot, way in product(self._samples.knots, (_ARRIVING, _LEAVING)):
-            limits, losses = self._limits(knot, way), self._losses(knot)
+            limits, losses = self._samples.limits(knot, way), self._samples.values(knot)
             rises = [way * (limits[label] - losses[label]) for label in CLASSES]
             signs = [0 if sign(rise) == UNKNOWN else sign(rise) for rise in rises]
             if any(signs):
-                log_odds = as_log_odds(log_ratio(rises[NEGATIVE], rises[POSITIVE]))
+                log_odds = as_log_odds(abs(rises[NEGATIVE] / rises[POSITIVE]).log())
                 steps.append(_Step(knot, way, signs[POSITIVE], signs[NEGATIVE], log_odds))
         return steps
 
@@ -225,15 +212,6 @@ class Solver:
             (bisect_right(scores, a), bisect_left(scores, b) - 1, a, b) for a, b in pairwise(ends)
         ]
         return [stretch for stretch in found if stretch[0] <= stretch[1]]
-
-    def _refuse_poles(self) -> None:
-        samples = self._samples
-        for label, knot, way in product(samples.partials.distinct, samples.knots, (1, -1)):
-            if samples.falls_without_limit(label, knot, way):
-                raise InputError(
-                    f"{samples.partials.name(label)} falls without limit near t = {knot:.6g}. "
-                    "It may be negative, but must have a lower bound."
-                )
 
     def _tail(self, label: int, way: int) -> arb:
         """Return the limit of one class's loss toward +∞ or −∞."""
@@ -277,19 +255,21 @@ class Solver:
         if flat := [each for each in self._stretches if down < each[0] and each[1] < up]:
             ends = [end for end in (flat[0][2], flat[-1][3]) if end in self.never_optimal]
             if ends and posterior.positive and posterior.negative:
-                return LocalMinimum(Interval(ends[0], ends[0]), self._losses(ends[0]))
+                return LocalMinimum(Interval(ends[0], ends[0]), self._samples.values(ends[0]))
             place = Interval(flat[0][2], flat[-1][3], not left_open, not right_open)
-            return LocalMinimum(place, self._losses_within(flat[0]))
+            scores = (step.score for step in steps[flat[0][0] : flat[0][1] + 1])
+            easiest = min(scores, key=lambda t: abs(math.log(abs(t))))  # the nearest 1 in size
+            return LocalMinimum(place, self._samples.values(easiest))
         if down < 0 or up == len(steps):
             way = -1 if down < 0 else 1
             return LocalMinimum(Unattained(way, False), self._tails[way])
         low, high = steps[down].score, steps[up].score
         if left_open or right_open:
             knot, way = (low, 1) if left_open else (high, -1)
-            return LocalMinimum(Unattained(-way, False, knot), self._limits(knot, way))
+            return LocalMinimum(Unattained(-way, False, knot), self._samples.limits(knot, way))
         if knots := [knot for knot in self._samples.knots if low <= knot <= high]:
             t = min(knots, key=abs)
-            return LocalMinimum(Interval(t, t), self._losses(t))
+            return LocalMinimum(Interval(t, t), self._samples.values(t))
         if up - down > 1:
             t = steps[(down + up) // 2].score
         else:

@@ -1,43 +1,132 @@
 """Rewrites a formula by identities that avoid cancellation and overflow, as 1 − σ(u) = σ(−u).
 
-The tree is rebuilt from its leaves. Each operation has a rule, which returns a better form or None.
+The tree is rebuilt from its leaves. In an identity, u and v stand for any part, and a sum or a
+product matches in either order. The first identity that matches is used.
 """
 
-import operator
-from collections.abc import Callable
 from fractions import Fraction
+from functools import cache, lru_cache
 
-from scoreviz.model.formula.reading.tree import Node
+from scoreviz.model.formula.reading.grammar import parse_text
+from scoreviz.model.formula.reading.tree import ARITHMETIC, Node, folded, number_node, substituted
+
+_IDENTITIES = (
+    "-(-u) = u",
+    "u + 0 = u",
+    "-u + v = v - u",
+    "1 + tanh(u) = 1 - tanh(-u)",
+    "1 + erf(u) = erfc(-u)",
+    "softplus(-u) + u = softplus(u)",
+    "u - 0 = u",
+    "0 - u = -u",
+    "u - (-v) = u + v",
+    "softplus(u) - u = softplus(-u)",
+    "erfc(u) - 2 = -erfc(-u)",
+    "u * 1 = u",
+    "u * (-1) = -u",
+    "exp(u) / (1 + exp(u)) = sigmoid(u)",
+    "v / (1 + exp(u)) = v * sigmoid(-u)",
+    "e^u = exp(u)",
+    "(-u)^2 = u^2",
+    "log(exp(u)) = u",
+    "log(sigmoid(u)) = -softplus(-u)",
+    "log(1 + u) = log1p(u)",
+    "log(1 - u) = log1p(-u)",
+    "log1p(exp(u)) = softplus(u)",
+)
+# These hold their own left side, so their result is not rewritten again.
+_BY_CASES = (
+    "log(-expm1(u)) = if(u < -1, log1p(-exp(u)), log(-expm1(u)))",
+    "log(cosh(u)) = if(|u| < 1, log1p(2 * sinh(u/2)^2), |u| + softplus(-2 * |u|) - log(2))",
+)
+_COMPLEMENTS = (
+    "1 - sigmoid(u) = sigmoid(-u)",
+    "1 - tanh(u) = 2 * sigmoid(-2 * u)",
+    "1 - erf(u) = erfc(u)",
+    "1 - erfc(u) / 2 = erfc(-u) / 2",
+    "1 - erfc(u) * 0.5 = erfc(-u) / 2",
+    "1 - exp(u) = -expm1(u)",
+    "1 - (-expm1(u)) = exp(u)",
+)
+_RANGES = {"tanh": (-1, 1), "erf": (-1, 1), "sigmoid": (0, 1), "erfc": (0, 2)}
+_ZERO, _ONE = number_node(0), number_node(1)
 
 
-def _number(value: Fraction | int) -> Node:
-    return Node("number", number=Fraction(value))
-
-
-_ZERO, _ONE, _TWO = map(_number, range(3))
-_HALF = _number(Fraction(1, 2))
-_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
-
-
+@lru_cache(maxsize=64)
 def stabilize(tree: Node) -> Node:
     """Return the same function on the same domain, in a form that is accurate in the tails."""
-    return _make(tree.op, *map(stabilize, tree.args)) if tree.args else tree
+    return _rebuilt(tree, {})
+
+
+def _rebuilt(node: Node, parts: dict[str, Node]) -> Node:
+    """Stabilize a tree, with `parts`, which are stable already, in place of their names."""
+    if not node.args:
+        return parts.get(node.op, node)
+    return _make(node.op, *map(_rebuilt, node.args, [parts] * len(node.args)))
+
+
+def _make(op: str, *args: Node) -> Node:
+    """Return the stable form of an operation whose arguments are already stable."""
+    if (node := folded(Node(op, args))).value is not None:
+        return node
+    if op == "-" and _ONE in args and (rest := _complement(args[args[0] == _ONE])):
+        return rest if args[0] == _ONE else _make("neg", rest)
+    if op == "log1p" and (rest := _complement(_make("neg", *args))):
+        return _make("log", rest)
+    if found := _first_match(node, _BY_CASES):
+        return substituted(*found)
+    return _rebuilt(*found) if (found := _first_match(node, _IDENTITIES)) else node
+
+
+def _complement(x: Node) -> Node | None:
+    """Return 1 − x without a subtraction, or None if no identity applies."""
+    if x.op in ("max", "min") and any(map(_complement, x.args)):
+        opposite = "min" if x.op == "max" else "max"
+        return Node(opposite, tuple(_make("-", _ONE, each) for each in x.args))
+    found = _first_match(Node("-", (_ONE, x)), _COMPLEMENTS)
+    return _rebuilt(*found) if found else None
+
+
+@cache
+def _parsed(identities: tuple[str, ...]) -> list[list[Node]]:
+    return [[parse_text(side).tree for side in each.split(" = ")] for each in identities]
+
+
+def _first_match(node: Node, identities: tuple[str, ...]) -> tuple[Node, dict[str, Node]] | None:
+    """Return the right side of the first identity that applies, and what its letters stand for."""
+    for left, right in _parsed(identities):
+        if left.op == node.op and (parts := _match(left, node, {})):
+            return right, parts
+    return None
+
+
+def _match(pattern: Node, node: Node, parts: dict[str, Node]) -> dict[str, Node] | None:
+    """Return `parts` and the further ones that make the pattern this node, or None if none do."""
+    if pattern.op in ("u", "v"):
+        return {pattern.op: node} | parts if parts.get(pattern.op, node) == node else None
+    if (pattern.op, pattern.number) != (node.op, node.number):
+        return None
+    for args in (node.args, node.args[::-1]) if node.op in ("+", "*") else (node.args,):
+        found: dict[str, Node] | None = parts
+        for inner, argument in zip(pattern.args, args, strict=True):
+            found = None if found is None else _match(inner, argument, found)
+        if found is not None:
+            return found
+    return None
 
 
 def stabilize_tails(tree: Node) -> tuple[Node, bool]:
     """Stabilize a formula that tends to 0, as ½ + ½ tanh t does. Say if it may still cancel."""
     stable = stabilize(tree)
     factor, core, constant = _affine(stable)
-    if core.op not in ("tanh", "erf", "sigmoid", "erfc"):
+    if core.op not in _RANGES:
         return stable, _may_cancel(stable)
-    if core.op in ("sigmoid", "erfc") and factor < 0:  # use the other tail
-        constant += factor * (1 if core.op == "sigmoid" else 2)
-        factor, core = -factor, Node(core.op, (_negative(core.args[0]),))
-    elif core.op in ("tanh", "erf"):
-        odd = Node(core.op, (_negative(core.args[0]),)) if factor > 0 else core
-        inner, core, _ = _affine(_make("-", _ONE, odd))
-        factor, constant = abs(factor) * inner, constant - abs(factor)
-    return _make("+", _make("*", _number(factor), core), _number(constant)), constant < 0
+    end = _RANGES[core.op][factor < 0]  # at which the formula is lowest
+    scale, tail, _ = _affine(_make("-", core, number_node(end)))
+    lowest = constant + factor * end
+    return _make(
+        "+", _make("*", number_node(factor * scale), tail), number_node(lowest)
+    ), lowest < 0
 
 
 def _may_cancel(x: Node) -> bool:
@@ -50,15 +139,14 @@ def _may_cancel(x: Node) -> bool:
 def _affine(x: Node) -> tuple[Fraction, Node, Fraction]:
     """Write x as factor · core + constant."""
     if x.op == "neg":
-        x = Node("*", (_number(-1), *x.args))
-    if x.op in _ARITHMETIC and x.args[1].op == "number" and x.args[1].number:
-        (factor, core, constant), apply = _affine(x.args[0]), _ARITHMETIC[x.op]
-        factor = apply(factor, x.args[1].number) if x.op in ("*", "/") else factor
-        return factor, core, apply(constant, x.args[1].number)
-    if x.op in ("+", "-", "*") and x.args[0].op == "number":
-        other = _negative(x.args[1]) if x.op == "-" else x.args[1]
-        if x.args[0].number:
-            return _affine(Node("*" if x.op == "*" else "+", (other, x.args[0])))
+        x = Node("*", (*x.args, number_node(-1)))
+    if x.op in ARITHMETIC and (number := x.args[1].value):
+        (factor, core, constant), apply = _affine(x.args[0]), ARITHMETIC[x.op]
+        factor = apply(factor, number) if x.op in ("*", "/") else factor
+        return factor, core, apply(constant, number)
+    if x.op in ("+", "-", "*") and x.args[0].value:
+        other = _make("neg", x.args[1]) if x.op == "-" else x.args[1]
+        return _affine(Node("*" if x.op == "*" else "+", (other, x.args[0])))
     return Fraction(1), x, Fraction(0)
 
 
@@ -77,151 +165,3 @@ def split_constant(tree: Node) -> tuple[Node, Node]:
         if added != _ZERO:
             return _make(op, inner, args[1]), _make(op, added, args[1])
     return tree, _ZERO
-
-
-def _make(op: str, *args: Node) -> Node:
-    """Return the stable form of an operation whose arguments are already stable."""
-    if op in _ARITHMETIC and all(x.op == "number" for x in args) and (op != "/" or args[1].number):
-        return _number(_ARITHMETIC[op](args[0].number, args[1].number))
-    rewritten = _RULES[op](*args) if op in _RULES else None
-    return rewritten or Node(op, args)
-
-
-def _negative(x: Node) -> Node:
-    if x.op == "number":
-        return _number(-x.number)
-    return x.args[0] if x.op == "neg" else Node("neg", (x,))
-
-
-def _sum(a: Node, b: Node) -> Node | None:
-    for x, other in ((a, b), (b, a)):
-        if other == _ZERO:
-            return x
-        if x.op == "neg":
-            return _make("-", other, x.args[0])
-        if other == _ONE and x.op in ("tanh", "erf"):
-            return _complement(Node(x.op, (_negative(x.args[0]),)))
-        if x.op == "softplus" and x.args[0] == _negative(other):
-            return Node("softplus", (other,))
-    return None
-
-
-def _difference(a: Node, b: Node) -> Node | None:
-    if b == _ZERO:
-        return a
-    if a == _ZERO:
-        return _negative(b)
-    if a == _ONE and (rest := _complement(b)):
-        return rest
-    if b.op == "neg":
-        return _make("+", a, b.args[0])
-    if a.op == "softplus" and a.args[0] == b:
-        return Node("softplus", (_negative(b),))
-    if b == _ONE and (rest := _complement(a)):
-        return _negative(rest)
-    return None
-
-
-def _complement(x: Node) -> Node | None:
-    """Return 1 − x without a subtraction, or None if no identity applies."""
-    match x.op:
-        case "sigmoid":
-            return Node("sigmoid", (_negative(x.args[0]),))
-        case "tanh":
-            return _make("*", _TWO, Node("sigmoid", (_make("*", _number(-2), x.args[0]),)))
-        case "erf":
-            return Node("erfc", x.args)
-        case "*" | "/" if (half := _halved(x)) and half.op == "erfc":
-            return Node("/", (Node("erfc", (_negative(half.args[0]),)), _TWO))
-        case "exp":
-            return _negative(Node("expm1", x.args))
-        case "neg" if x.args[0].op == "expm1":
-            return Node("exp", x.args[0].args)
-        case "max" | "min" if any(map(_complement, x.args)):
-            opposite = "min" if x.op == "max" else "max"
-            return Node(opposite, tuple(_make("-", _ONE, each) for each in x.args))
-    return None
-
-
-def _halved(x: Node) -> Node | None:
-    """Return u if the product or quotient x is half of u."""
-    factor = _TWO if x.op == "/" else _HALF
-    if x.args[1] == factor:
-        return x.args[0]
-    return x.args[1] if x.op == "*" and x.args[0] == factor else None
-
-
-def _product(a: Node, b: Node) -> Node | None:
-    for x, other in ((a, b), (b, a)):
-        if other == _ONE:
-            return x
-        if other == _number(-1):
-            return _negative(x)
-    return None
-
-
-def _beside_one(x: Node) -> Node | None:
-    """Return u if x is 1 + u."""
-    if x.op == "+" and _ONE in x.args:
-        return x.args[x.args[0] == _ONE]
-    return _negative(x.args[1]) if x.op == "-" and x.args[0] == _ONE else None
-
-
-def _quotient(a: Node, b: Node) -> Node | None:
-    if (u := _beside_one(b)) is None or u.op != "exp":
-        return None
-    if a == u:
-        return Node("sigmoid", u.args)
-    return _make("*", a, Node("sigmoid", (_negative(u.args[0]),)))
-
-
-def _power(base: Node, exponent: Node) -> Node | None:
-    if base.op == "e":
-        return Node("exp", (exponent,))
-    if base.op == "neg" and exponent.op == "number" and exponent.number % 2 == 0:
-        return Node("^", (base.args[0], exponent))
-    return None
-
-
-def _if_below(x: Node, limit: int, then: Node, otherwise: Node) -> Node:
-    return Node("if", (Node("all", (Node("<", (x, _number(limit))),)), then, otherwise))
-
-
-def _log(x: Node) -> Node | None:
-    match x.op:
-        case "exp":
-            return x.args[0]
-        case "sigmoid":
-            return _negative(Node("softplus", (_negative(x.args[0]),)))
-        case "neg" if x.args[0].op == "expm1":
-            (u,) = x.args[0].args
-            far = Node("log1p", (_negative(Node("exp", (u,))),))
-            return _if_below(u, -1, far, Node("log", (x,)))
-        case "cosh":
-            size = Node("abs", x.args)
-            half = Node("sinh", (_make("/", x.args[0], _TWO),))
-            near = Node("log1p", (_make("*", _TWO, _make("^", half, _TWO)),))
-            rest = Node("softplus", (_make("*", _number(-2), size),))
-            far = _make("-", _make("+", size, rest), Node("log", (_TWO,)))
-            return _if_below(size, 1, near, far)
-    return _make("log1p", small) if (small := _beside_one(x)) else None
-
-
-def _log1p(x: Node) -> Node | None:
-    if x.op == "exp":
-        return Node("softplus", x.args)
-    if x.op == "neg" and (rest := _complement(x.args[0])):
-        return _make("log", rest)
-    return None
-
-
-_RULES: dict[str, Callable[..., Node | None]] = {
-    "neg": _negative,
-    "+": _sum,
-    "-": _difference,
-    "*": _product,
-    "/": _quotient,
-    "^": _power,
-    "log": _log,
-    "log1p": _log1p,
-}

@@ -13,9 +13,8 @@ import numpy as np
 from flint import arb
 
 from scoreviz.core.errors import InputError
-from scoreviz.model.formula.arrays import value_and_slope
+from scoreviz.model.formula.arrays import knots_and_scores, value_and_slope
 from scoreviz.model.formula.balls import MOST_BITS, BallFormula, Undefined, precision
-from scoreviz.model.formula.knots import knots_and_scores
 from scoreviz.model.formula.reading.tree import Node, number_node
 from scoreviz.model.formula.stable import stabilize, stabilize_tails
 from scoreviz.model.functions import Floats
@@ -139,8 +138,8 @@ def _check_defined(tree: Node, knots: list[float]) -> None:
     beside = np.append(beside, np.outer([1 - 1e-9, 1 + 1e-9], knots))
     suspects = beside[~np.isfinite(value_and_slope(tree, beside)[0])].tolist()
     # A float may just miss a knot, so a part that may be zero within its rounding is taken as zero.
-    tried = [(t, abs(t) * _ROUNDING, frozenset(range(compiled.slots))) for t in knots]
-    for t, radius, snap in [*tried, *((t, 0.0, frozenset[int]()) for t in suspects)]:
+    tried = [(t, abs(t) * _ROUNDING, range(compiled.slots)) for t in knots]
+    for t, radius, snap in [*tried, *((t, 0.0, range(0)) for t in suspects)]:
         try:
             with precision(MOST_BITS):
                 compiled.at(arb(t, radius), MOST_BITS, snap)
@@ -191,9 +190,7 @@ _PYTHON = {
 def _python(node: Node) -> str:
     """Write a tree as a NumPy and SciPy expression in t."""
     if node.op == "number":
-        return (
-            f"({literal(float(node.number))})" if node.number < 0 else literal(float(node.number))
-        )
+        return literal(float(node.number))
     form, parts = _PYTHON.get(node.op, f"numpy.{node.op}({{}})"), [*map(_python, node.args)]
     if node.op in ("max", "min", "all"):
         return reduce(form.format, parts)

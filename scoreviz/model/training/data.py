@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from scoreviz.core.documents import located
 from scoreviz.core.errors import InputError
 from scoreviz.model.formula.arrays import value_and_slope
-from scoreviz.model.formula.reading.errors import FormulaError
 from scoreviz.model.formula.reading.grammar import parse_text
 from scoreviz.model.formula.reading.statements import tidy
+from scoreviz.model.formula.reading.tokens import FormulaError
 from scoreviz.model.formula.reading.tree import Node, substituted
 from scoreviz.model.formula.reading.vocabulary import symbol
 from scoreviz.model.functions import Floats, Function, sigmoid

@@ -10,10 +10,10 @@ from scoreviz.model.analysis import Analysis
 from scoreviz.model.causes import causes, score_falls_with_eta, size_ratio
 from scoreviz.model.link_choice import split_shift
 from scoreviz.model.links.rounding import Precision
+from scoreviz.model.loss_choice import MadeLoss
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.losses.properties import shared_score, sign_change, wrong_sign_eta
-from scoreviz.model.made_loss import MadeLoss
 from scoreviz.model.minimizer import Posterior, ScoreSet, Unattained, Unique, sign_of
 from scoreviz.notation import names, text
 from scoreviz.workspaces.explore.summary import loss_text, saturation_texts

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from helpers.typed import TWINS, typed
+from helpers.typed import TWINS, typed, typed_once
 from scoreviz.model.analysis import analyze
 from scoreviz.model.losses.properties import psi
 from scoreviz.model.minimizer import Posterior
@@ -44,7 +44,7 @@ def test_a_constant_and_a_scale_change_nothing(sides):
         (1e-30, 1e30),
         (10.0 ** generator.randint(-30, 30), sign * 10.0 ** generator.randint(-9, 30)),
     ]:
-        changed = typed(*(f"{scale:g} * ({side}) + {constant:g}" for side in sides))
+        changed = typed_once(*(f"{scale:g} * ({side}) + {constant:g}" for side in sides))
         assert_same(changed, typed(*sides), scale, constant)
 
 

@@ -1,4 +1,3 @@
-import gc
 import weakref
 from dataclasses import replace
 from fractions import Fraction
@@ -15,5 +14,4 @@ def test_a_typed_loss_is_let_go_after_a_drag_of_its_parameter():
     first = weakref.ref(losses[0])
     while losses:
         make_pair(losses.pop(0), scene.link, Fraction(1), scene.threshold)
-    gc.collect()
     assert first() is None

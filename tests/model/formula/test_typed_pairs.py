@@ -14,7 +14,7 @@ from scipy.special import expit, logit, ndtr, ndtri
 
 from helpers import DATA
 from helpers.reference import assert_matches
-from helpers.typed import typed
+from helpers.typed import typed, typed_once
 from scoreviz import InputError, explain
 from scoreviz.model.losses.properties import shared_score, wrong_sign_eta
 from scoreviz.model.minimizer import Posterior, span
@@ -272,7 +272,7 @@ def least_by_search(risk, low, high):
 def test_random_losses_agree_with_mpmath(seed):
     generator = random.Random(seed)
     (first, positive), (second, negative) = (random_side(generator, sign) for sign in (1, -1))
-    loss = typed(first, second)
+    loss = typed_once(first, second)
 
     def risk_at(eta):
         return lambda t, m: eta * positive(t, m) + (1 - eta) * negative(t, m)

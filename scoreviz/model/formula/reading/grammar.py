@@ -5,16 +5,20 @@ suffix, and atom. A call of a library function is expanded into the few operatio
 evaluated. Nothing is ever run as code.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.numbers import parse_number
-from scoreviz.model.formula.reading.errors import FormulaError, Span, mistake
-from scoreviz.model.formula.reading.tokens import ASSIGNED, Token, tokens_of
+from scoreviz.model.formula.reading.tokens import (
+    ASSIGNED,
+    FormulaError,
+    Span,
+    Token,
+    mistake,
+    tokens_of,
+)
 from scoreviz.model.formula.reading.tree import (
     COMPARISONS,
     MAGNITUDE,
@@ -23,71 +27,12 @@ from scoreviz.model.formula.reading.tree import (
     number_node,
     substituted,
 )
-from scoreviz.model.formula.reading.vocabulary import (
-    CALLS,
-    DEFINED,
-    GRAMMAR,
-    KEYWORDS,
-    LABEL,
-    usual_role,
-)
+from scoreviz.model.formula.reading.vocabulary import CALLS, DEFINED, GRAMMAR, OPTIONS, usual_role
 
-Argument = tuple[str, Node]  # its keyword, or ''
-NONE = Node("none")
-
-
-def expand_call(name: str, arguments: list[Argument]) -> Node:
-    """Expand a call into basic operations, or raise InputError that says how to call it."""
-    if name == "mean" and len(arguments) == 2 and not arguments[1][1].letters:
-        return arguments[0][1]  # the second is an axis
-    if name in KEYWORDS:
-        return _with_options(name, _bind_keywords(name, arguments))
-    letters = DEFINED[name][0].split() if name in DEFINED else ["x"]
-    if sorted(keyword for keyword, _ in arguments) == sorted(letters):
-        arguments = [("", dict(arguments)[letter]) for letter in letters]
-    if any(keyword or value == NONE for keyword, value in arguments):
-        raise InputError(f"Give {name} its arguments in order, without keywords or None.")
-    values = tuple(value for _, value in arguments)
-    wanted = max(len(values), 2) if name in ("max", "min") else 3 if name == "if" else len(letters)
-    if len(values) != wanted:
-        raise InputError(f"{name} takes {wanted} argument{'s' * (wanted > 1)}, not {len(values)}.")
-    if name == "logaddexp" and number_node(0) in values:
-        return Node("softplus", (values[values[0] == number_node(0)],))
-    if name in DEFINED:
-        return substituted(
-            parse_text(DEFINED[name][1]).tree, dict(zip(letters, values, strict=True))
-        )
-    return Node(name, values)
-
-
-def _known_keyword(keyword: str) -> str:
-    return "y" if usual_role(keyword) == LABEL else "x" if keyword == "input" else keyword
-
-
-def _bind_keywords(name: str, arguments: list[Argument]) -> dict[str, Node]:
-    keys = KEYWORDS[name]
-    given = [keyword or key for (keyword, _), key in zip(arguments, keys, strict=False)]
-    bound = {key: value for key, (_, value) in zip(given, arguments, strict=False) if value != NONE}
-    if len(set(given) & set(keys)) != len(arguments) or "x" not in bound:
-        raise InputError(f"Write {name}(x, {', '.join(f'{key}=…' for key in keys[1:])}).")
-    return bound
-
-
-def _with_options(name: str, bound: dict[str, Node]) -> Node:
-    value = bound.pop("x")
-    if name == "clip":
-        if not bound:
-            raise InputError("Give a limit, as in clamp(1 - t, min=0).")
-        for key, op in (("min", "max"), ("max", "min")):
-            value = Node(op, (value, bound[key])) if key in bound else value
-        return value
-    if beta := bound.get("beta"):
-        return Node("/", (Node(name, (Node("*", (beta, value)),)), beta))
-    if base := bound.get("base"):
-        return Node("/", (Node(name, (value,)), Node(name, (base,))))
-    return Node(name, (value,))
-
-
+_Argument = tuple[str, Node]  # its keyword, or ''
+_NONE, _ZERO, _ONE = Node("none"), number_node(0), number_node(1)
+MOST_PARTS = 2000  # of a tree, once each function is written out
+_NO_FACTOR = ("if", "else", "endcases")
 DEEPEST = 24
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _FIXES = (
@@ -97,13 +42,42 @@ _FIXES = (
 )
 
 
-class Cursor:
-    """A position in a formula's tokens, which can make errors that point there."""
+class ParsedFormula(NamedTuple):
+    """A formula's tree, before its letters are given their meanings."""
 
-    def __init__(self, text: str, tokens: list[Token]) -> None:
+    tree: Node
+    declared: tuple[str, ...]  # the arguments in a heading such as 'L(y, z) ='
+
+
+@lru_cache(maxsize=256)
+def parse_text(
+    text: str, also: tuple[str, ...] = (), variable: str = "t", products: tuple[str, ...] = ()
+) -> ParsedFormula:
+    """Parse a formula, with each name that a line defines replaced by its definition.
+
+    `also` allows more functions of one argument, errors cite `variable`, and the words in
+    `products` are products of their letters.
+    """
+    tokens, declared = tokens_of(text, also, products)
+    if all(token.kind == "target" for token in tokens):
+        raise InputError("The formula is empty. Try exp(-t).")
+    tree = _Parser(text, tokens, also, variable).formula()
+    return ParsedFormula(tree, tuple(declared))
+
+
+class _Parser:
+    """Takes a formula's tokens from left to right, and makes errors that point at them."""
+
+    def __init__(
+        self, text: str, tokens: list[Token], also: tuple[str, ...], variable: str
+    ) -> None:
         self._text, self._tokens = text, tokens
-        self.at = 0
-        self._depth = 0
+        self.calls, self.variable = (*CALLS, *also), variable
+        self.at, self._depth = 0, 0
+        self._open_ended = False  # the last factor ended in a bare exponent or argument
+        self._in_bars = False  # so the next | closes
+        self._assigned: dict[str, Node] = {}
+        self._unused: dict[str, Span] = {}  # where each was defined
 
     def peek(self, ahead: int = 0) -> Token:
         """Return a token without taking it. Past the last token, its text is empty."""
@@ -150,54 +124,6 @@ class Cursor:
         fix = "Put * before it to multiply." if self.peek().kind == "number" else "Add it before."
         return self.mistake(f"Expected {wanted}, but found {found}", _FIXES.get(self.next, fix))
 
-    @contextmanager
-    def deeper(self) -> Iterator[None]:
-        self._depth += 1
-        if self._depth > DEEPEST:
-            raise self.mistake(f"The formula nests more than {DEEPEST} levels deep", "Simplify it.")
-        yield
-        self._depth -= 1
-
-
-MOST_PARTS = 2000  # of a tree, once each function is written out
-_ZERO, _ONE = number_node(0), number_node(1)
-_NO_FACTOR = ("if", "else", "endcases")
-
-
-class ParsedFormula(NamedTuple):
-    """A formula's tree, before its letters are given their meanings."""
-
-    tree: Node
-    declared: tuple[str, ...]  # the arguments in a heading such as 'L(y, z) ='
-
-
-@lru_cache(maxsize=256)
-def parse_text(
-    text: str, also: tuple[str, ...] = (), variable: str = "t", products: tuple[str, ...] = ()
-) -> ParsedFormula:
-    """Parse a formula, with each name that a line defines replaced by its definition.
-
-    `also` allows more functions of one argument, errors cite `variable`, and the words in
-    `products` are products of their letters.
-    """
-    tokens, declared = tokens_of(text, also, products)
-    if all(token.kind == "target" for token in tokens):
-        raise InputError("The formula is empty. Try exp(-t).")
-    tree = _Parser(text, tokens, also, variable).formula()
-    return ParsedFormula(tree, tuple(declared))
-
-
-class _Parser(Cursor):
-    def __init__(
-        self, text: str, tokens: list[Token], also: tuple[str, ...], variable: str
-    ) -> None:
-        super().__init__(text, tokens)
-        self.calls, self.variable = (*CALLS, *also), variable
-        self._open_ended = False  # the last factor ended in a bare exponent or argument
-        self._in_bars = False  # so the next | closes
-        self._assigned: dict[str, Node] = {}
-        self._unused: dict[str, Span] = {}  # where each was defined
-
     def formula(self) -> Node:
         while True:
             start, first = self.at, self.peek()
@@ -228,24 +154,21 @@ class _Parser(Cursor):
         node = self._expression()
         if self.next not in (*COMPARISONS, "="):
             return node
-        with self.deeper():
-            return Node("if", (self._compared(node), _ONE, _ZERO))
+        return Node("if", (self._compared(node), _ONE, _ZERO))
 
     def _expression(self) -> Node:
-        with self.deeper():
-            value = self._sum()
-            if not self.take("if"):
-                return value
-            condition = self._condition()
-            self.require("else")
-            return Node("if", (condition, value, self._expression()))
+        value = self._sum()
+        if not self.take("if"):
+            return value
+        condition = self._condition()
+        self.require("else")
+        return Node("if", (condition, value, self._expression()))
 
     def _condition(self) -> Node:
         if self.next != "(" or not any(each in COMPARISONS for each in self.bracketed()):
             return self._compared(self._sum())
         self.take("(")
-        with self.deeper():
-            inner = self._condition()
+        inner = self._condition()
         self.require(")")
         return inner
 
@@ -285,14 +208,20 @@ class _Parser(Cursor):
         return self.next in CLOSERS or (self.next == "|" and not self._in_bars)
 
     def _signed(self) -> Node:
-        if sign := self.take("+", "-"):
-            with self.deeper():
-                return Node("neg", (self._signed(),)) if sign == "-" else self._signed()
+        """Parse a factor. Every bracket, sign, exponent and argument nests through here."""
+        self._depth += 1
+        if self._depth > DEEPEST:
+            raise self.mistake(f"The formula nests more than {DEEPEST} levels deep", "Simplify it.")
+        sign = self.take("+", "-")
+        node = self._signed() if sign else self._power()
+        self._depth -= 1
+        return Node("neg", (node,)) if sign == "-" else node
+
+    def _power(self) -> Node:
         base = self._suffixed()
         if not self.take("^", "**"):
             return base
-        with self.deeper():
-            exponent = self._signed()
+        exponent = self._signed()
         closed = self.peek(-1).text in CLOSERS.values()
         # No one takes the bracket of p^2 (1 - p) for a part of the exponent.
         plain = self.next == "(" and not exponent.args and bool(base.letters)
@@ -318,8 +247,7 @@ class _Parser(Cursor):
         if token.text in CLOSERS or token.text == "|":
             node = self._group()
         elif self.take("frac"):
-            with self.deeper():
-                node = Node("/", (self._atom(), self._atom()))
+            node = Node("/", (self._atom(), self._atom()))
         elif self.take("cases"):
             node = self._cases()
         elif token.kind == "number":
@@ -353,52 +281,48 @@ class _Parser(Cursor):
 
     def _cases(self) -> Node:
         """Parse the rows of LaTeX's cases. The last row takes whatever the others leave."""
-        with self.deeper():
-            value = self._sum()
-            self.take(",")
-            self.require("&")
-            self.take("if")
-            condition = None if self.take("else") else self._condition()
-            self.take(",", ".")
-            self.take("↵")
-            if self.take("endcases"):
-                return value
-            if condition is None or not self.next:
-                raise self.unexpected(r"\end{cases}")
-            return Node("if", (condition, value, self._cases()))
+        value = self._sum()
+        self.take(",")
+        self.require("&")
+        self.take("if")
+        condition = None if self.take("else") else self._condition()
+        self.take(",", ".")
+        self.take("↵")
+        if self.take("endcases"):
+            return value
+        if condition is None or not self.next:
+            raise self.unexpected(r"\end{cases}")
+        return Node("if", (condition, value, self._cases()))
 
     def _call(self, receiver: Node | None = None) -> Node:
         start, name = self.at, self.take(self.next)
         power = None
         if self.take("^"):  # as in tanh^2(t)
-            with self.deeper():
-                power = self._atom()
+            power = self._atom()
             if power.op != "number":
                 raise self.mistake("This power is unclear", f"Write {name}(…)^2.", start)
         arguments = [("", receiver)] if receiver else []
         if bare := self.next not in CLOSERS:  # as in 'log 3'
             if name in ("max", "min", "if"):
                 raise self.unexpected("'('")
-            with self.deeper():
-                arguments.append(("", self._signed()))
+            arguments.append(("", self._signed()))
         else:
             arguments += self._arguments(name, may_be_empty=bool(receiver))
         self._open_ended = bare
         try:
-            node = expand_call(name, arguments)
+            node = _expanded(name, arguments)
         except InputError as usage:
             raise self.mistake("Wrong arguments", str(usage), start) from None
         self._within_size(node, start)
         return Node("^", (node, power)) if power else node
 
-    def _arguments(self, name: str, may_be_empty: bool) -> list[Argument]:
+    def _arguments(self, name: str, may_be_empty: bool) -> list[_Argument]:
         whole = self.peek(1).text in CLOSERS and len(self.bracketed()) == len(self.bracketed(1)) + 2
         openers = [self.take(self.next)]
         if whole and name in ("max", "min"):  # as in max([0, t])
             openers.append(self.take(self.next))
         outside, self._in_bars = self._in_bars, False
-        with self.deeper():
-            arguments = [("", self._condition())] if name == "if" else []
+        arguments = [("", self._condition())] if name == "if" else []
         if not (may_be_empty and self.next == ")"):
             while not arguments or self.take(","):
                 arguments.append(self._argument())
@@ -407,9 +331,45 @@ class _Parser(Cursor):
         self._in_bars = outside
         return arguments
 
-    def _argument(self) -> Argument:
+    def _argument(self) -> _Argument:
         keyword = ""
         if self.peek().kind == "name" and self.peek(1).text == "=":
-            keyword = _known_keyword(self.take(self.next).removeprefix(ASSIGNED))
+            word = self.take(self.next).removeprefix(ASSIGNED)
+            keyword = "y" if usual_role(word) == "label" else "x" if word == "input" else word
             self.take("=")
-        return keyword, NONE if self.take("none") else self._expression()
+        return keyword, _NONE if self.take("none") else self._expression()
+
+
+def _expanded(name: str, arguments: list[_Argument]) -> Node:
+    """Expand a call into basic operations, or raise InputError that says how to call it."""
+    if name == "mean" and len(arguments) == 2 and not arguments[1][1].letters:
+        return arguments[0][1]  # the second is an axis
+    if name in OPTIONS:
+        return _with_options(name, arguments)
+    letters = DEFINED[name][0].split() if name in DEFINED else ["x"]
+    if sorted(keyword for keyword, _ in arguments) == sorted(letters):
+        arguments = [("", dict(arguments)[letter]) for letter in letters]
+    if any(keyword or value == _NONE for keyword, value in arguments):
+        raise InputError(f"Give {name} its arguments in order, without keywords or None.")
+    values = tuple(value for _, value in arguments)
+    wanted = max(len(values), 2) if name in ("max", "min") else 3 if name == "if" else len(letters)
+    if len(values) != wanted:
+        raise InputError(f"{name} takes {wanted} argument{'s' * (wanted > 1)}, not {len(values)}.")
+    if name == "logaddexp" and _ZERO in values:
+        return Node("softplus", (values[values[0] == _ZERO],))
+    if name not in DEFINED:
+        return Node(name, values)
+    return substituted(parse_text(DEFINED[name][1]).tree, dict(zip(letters, values, strict=True)))
+
+
+def _with_options(name: str, arguments: list[_Argument]) -> Node:
+    keys = ["x", *OPTIONS[name]]
+    given = {keyword or key: value for (keyword, value), key in zip(arguments, keys, strict=False)}
+    if len(given.keys() & keys) != len(arguments) or given.get("x", _NONE) == _NONE:
+        raise InputError(f"Write {name}(x, {', '.join(f'{key}=…' for key in keys[1:])}).")
+    node, options = given["x"], [key for key in keys[1:] if given.get(key, _NONE) != _NONE]
+    if name == "clip" and not options:
+        raise InputError("Give a limit, as in clamp(1 - t, min=0).")
+    for key in options:
+        node = substituted(parse_text(OPTIONS[name][key]).tree, {"x": node, "a": given[key]})
+    return node if options else Node(name, (node,))

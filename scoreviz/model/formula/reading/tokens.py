@@ -10,19 +10,18 @@ from collections.abc import Callable, Iterator
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from scoreviz.core.errors import quoted
-from scoreviz.model.formula.reading.errors import Span, mistake
+from scoreviz.core.errors import InputError, quoted
 from scoreviz.model.formula.reading.vocabulary import (
     ALIASES,
     CALLS,
     GRAMMAR,
     GREEK,
-    PARAMETER,
     PREDICTIONS,
     is_parameter,
     usual_role,
 )
 
+Span = tuple[int, int]  # of the text as it was typed
 Rule = tuple[str, str | Callable[[re.Match[str]], str]]
 
 _CHARACTERS = (
@@ -69,7 +68,7 @@ def _index(found: re.Match[str]) -> str:
     """Drop the index of y_i or p_n. A parameter keeps it, since w_n and w may be two numbers."""
     name = re.split("[^A-Za-z]", found.string[: found.start()])[-1]
     is_function = re.match(_CALLED_ON_X, found.string[found.end() :]) and name in ("g", "h")
-    kept = usual_role(name) == PARAMETER and not is_function
+    kept = usual_role(name) == "parameter" and not is_function
     return f"_{'n' if 'n' in found[0] else 'i'} " if kept else " "
 
 
@@ -162,6 +161,25 @@ _FIXES = {
     "all": "Use another name.",
     "root": "Write the root as a power, such as t^(1/3).",
 }
+_CONTEXT = 14  # characters on each side of a mistake that its message shows
+
+
+class FormulaError(InputError):
+    """A mistake at a known place in a formula."""
+
+    span: Span = (0, 0)
+    in_negative = False
+
+
+def mistake(text: str, span: Span, problem: str, fix: str) -> FormulaError:
+    """Make an error that quotes the text around `span`, names the problem and suggests a fix."""
+    start, end = max(span[0] - _CONTEXT, 0), span[0] + _CONTEXT
+    context = "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+    place = f"character {span[0] + 1}" if text[span[0] :].strip() else "the end"
+    shown = quoted(context).replace("\\\\", "\\")
+    error = FormulaError(f"{problem} at {place} of {shown}. {fix}")
+    error.span = span
+    return error
 
 
 class Token(NamedTuple):

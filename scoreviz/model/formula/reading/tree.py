@@ -1,15 +1,19 @@
 """Defines the syntax tree of a formula, and writes a tree back as plain text."""
 
-from collections.abc import Iterator, Mapping
+import operator
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scoreviz.core.numbers import short_text
 from scoreviz.model.formula.reading.vocabulary import symbol
 
 MAGNITUDE = 50  # numbers lie within 1e±this
-COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+COMPARISONS |= {"==": operator.eq, "!=": operator.ne}
+ARITHMETIC: dict[str, Callable[..., Any]] = {"+": operator.add, "-": operator.sub}
+ARITHMETIC |= {"*": operator.mul, "/": operator.truediv, "neg": operator.neg}
 
 
 class Node(NamedTuple):
@@ -33,6 +37,13 @@ class Node(NamedTuple):
     def constant(self) -> bool:
         return not self.holds("t")
 
+    @property
+    def value(self) -> Fraction | None:
+        """The number that this is, with any sign before it, or None if it is anything else."""
+        if self.op == "neg" and self.args[0].op == "number":
+            return -self.args[0].number
+        return self.number if self.op == "number" else None
+
     def holds(self, *ops: str) -> bool:
         """Return whether any of these operations or names occurs in the tree."""
         return any(node.op in ops for node in self.walk())
@@ -48,6 +59,14 @@ def number_node(value: Fraction | int) -> Node:
     """Return the tree of a number. A negative one is its size with a sign before it."""
     size = Node("number", number=abs(Fraction(value)))
     return Node("neg", (size,)) if value < 0 else size
+
+
+def folded(node: Node) -> Node:
+    """Return the result if the node is arithmetic on numbers, and otherwise the node."""
+    values = [each.value for each in node.args]
+    if node.op not in ARITHMETIC or None in values or (node.op == "/" and not values[1]):
+        return node
+    return number_node(ARITHMETIC[node.op](*values))
 
 
 def in_range(value: Fraction) -> bool:

@@ -1,6 +1,7 @@
 """Lists the functions that a formula may hold, their synonyms, and the usual roles of names."""
 
 import re
+from typing import Literal
 
 # The functions that a tree may hold.
 FUNCTIONS = (
@@ -38,8 +39,13 @@ DEFINED = {
         "binary_cross_entropy_with_logits(logits, y)",
     ),
 }
+# The optional arguments of a function. Each that is given, as a, is applied to x in turn.
+OPTIONS = {
+    "clip": {"min": "max(x, a)", "max": "min(x, a)"},
+    "softplus": {"beta": "softplus(a * x) / a"},
+    "log": {"base": "log(x) / log(a)"},
+}
 CALLS = (*FUNCTIONS, *DEFINED, "clip")
-KEYWORDS = {"clip": ("x", "min", "max"), "softplus": ("x", "beta"), "log": ("x", "base")}
 GRAMMAR = ("else", "none", "frac", "cases", "endcases")
 
 _SYNONYMS = {
@@ -66,22 +72,21 @@ _GREEK_NAMES = (
 )
 GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεζθικλμνξρστυφχψωΓΔΘΛΩ", strict=True))
 
-SCORE, PROBABILITY, LABEL, PARAMETER = "score", "probability", "label", "parameter"
-TRUE_CLASS, PRODUCT = "true_class", "product"
-ROLES = {
-    SCORE: "the score",
-    PROBABILITY: "the probability",
-    LABEL: "the label",
-    PARAMETER: "a fixed number",
-    TRUE_CLASS: "the probability of the true class",
-    PRODUCT: "the product of its letters",
+Role = Literal["score", "probability", "label", "parameter", "true_class", "product"]
+ROLES: dict[Role, str] = {
+    "score": "the score",
+    "probability": "the probability",
+    "label": "the label",
+    "parameter": "a fixed number",
+    "true_class": "the probability of the true class",
+    "product": "the product of its letters",
 }
-_USUAL_NAMES = {
-    SCORE: "t z x f f(x) logit logits score scores",
-    PROBABILITY: "p prob probs proba probability p_hat phat",
-    LABEL: "y y_true label labels target targets",
-    TRUE_CLASS: "p_t pt",
-    PARAMETER: "alpha_t",
+_USUAL_NAMES: dict[Role, str] = {
+    "score": "t z x f f(x) logit logits score scores",
+    "probability": "p prob probs proba probability p_hat phat",
+    "label": "y y_true label labels target targets",
+    "true_class": "p_t pt",
+    "parameter": "alpha_t",
 }
 _USUAL_ROLES = {name: role for role, names in _USUAL_NAMES.items() for name in names.split()}
 # A score or a probability, by how it is used.
@@ -104,9 +109,9 @@ def without_index(name: str) -> str:
     return re.sub("_[in]$", "", name)
 
 
-def usual_role(name: str) -> str | None:
+def usual_role(name: str) -> Role | None:
     """Return the role that a name has by convention, or None if it has none."""
-    return _USUAL_ROLES.get(name.lower(), PARAMETER if is_parameter(name) else None)
+    return _USUAL_ROLES.get(name.lower(), "parameter" if is_parameter(name) else None)
 
 
 def symbol(name: str) -> str:

@@ -108,7 +108,7 @@ class _ExplorerLossSection(Section[ExplorerStore]):
         self._unwritten = small_print("The minimizer has no formula: it is found numerically.")
         self._assumed = named(small_print(), "loss_assumed")
         self._weights = button("Plot the weight function", self._plot_weights, "weights", "quiet")
-        box = self._picker.selector.box
+        box = self._picker.box
         title = defined_heading("Trained with this l&oss", DEFINITIONS["loss"], box)
         written = self._loss, self._assumed, self._agreement, self._best, self._unwritten
         self.setLayout(column(title, self._picker, row(self._weights, None), Space.SMALL, *written))

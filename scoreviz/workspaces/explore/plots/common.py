@@ -13,11 +13,10 @@ from scoreviz.model.analysis import Analysis
 from scoreviz.model.formula.reading.tree import plain_text
 from scoreviz.model.functions import Floats
 from scoreviz.model.link_choice import LinkFormula
-from scoreviz.model.loss_choice import Formula, LossChoice
+from scoreviz.model.loss_choice import Formula, LossChoice, MadeLoss
 from scoreviz.model.loss_link_pair import Objective
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.loss import Loss
-from scoreviz.model.made_loss import MadeLoss
 from scoreviz.model.minimizer import Minimizer, Posterior, Unattained
 from scoreviz.model.sampling import etas_for
 from scoreviz.notation import text

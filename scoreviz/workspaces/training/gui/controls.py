@@ -100,9 +100,7 @@ class _TrainLossSection(Section[TrainStore]):
         )
         self.link = link_picker("train_link")
         self.link.chosen.connect(partial(self.write, "link"))
-        loss = defined_heading(
-            "Trained with this l&oss", DEFINITIONS["loss"], self._loss.selector.box
-        )
+        loss = defined_heading("Trained with this l&oss", DEFINITIONS["loss"], self._loss.box)
         link = defined_heading("Read with this l&ink", DEFINITIONS["link"], self.link.box)
         loss_part = as_part("loss", container(column(loss, self._loss)))
         link_part = as_part("link", container(column(link, self.link)))

@@ -12,7 +12,8 @@ from helpers.scenes import any_scene_from, parse_scene
 from scoreviz import InputError, explain
 from scoreviz.app.workspaces import SCENE_OPTIONS
 from scoreviz.core.arguments import Parser, add_options, given_options
-from scoreviz.model.formula.reading.errors import FormulaError, UnclearLabelsError
+from scoreviz.model.formula.reading.meaning import UnclearLabelsError
+from scoreviz.model.formula.reading.tokens import FormulaError
 from scoreviz.model.formula.typed_loss import constant_value
 from scoreviz.model.loss_choice import loss_for, parse_formula, read_formula
 from scoreviz.model.scene import Scene
@@ -51,6 +52,11 @@ def test_a_setting_reaches_each_formula_that_has_no_value_of_its_own():
     result = explain(formula="exp(-a*t)", set={"a": 2}, compare=["softplus(-at)", "e^{-at}; a=4"])
     scores = [each.minimizer.score for each in (result, *result.compared)]
     assert scores == approx([log(3) / 4, log(3) / 2, log(3) / 8])
+
+
+def test_a_comparison_of_the_label_leaves_only_its_own_class_s_term():
+    read = explain(formula="(y == 1)*softplus(-t) + (y == 0)*2*softplus(t)").as_read
+    assert (read.positive, read.negative) == ("softplus(−t)", "2·softplus(t)")
 
 
 def test_a_compared_loss_in_y_and_p():

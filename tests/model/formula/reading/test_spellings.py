@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from scoreviz.model.formula.arrays import evaluator
+from scoreviz.model.formula.arrays import value_and_slope
 from scoreviz.model.formula.reading.tree import plain_text
 from scoreviz.model.loss_choice import Formula, parse_formula, read_formula
 
@@ -176,7 +176,7 @@ CASES = [
 
 
 def values(tree, scores=SCORES):
-    return evaluator(tree)[0](scores)
+    return value_and_slope(tree, scores)[0]
 
 
 @pytest.mark.parametrize(("text", "pair"), CASES)

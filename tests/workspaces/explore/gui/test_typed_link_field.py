@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QApplication
 
+from scoreviz.gui.controls.numbers import NumberBox
 from scoreviz.model.scene import Scene
 from scoreviz.workspaces.explore.gui.pair_table import PairTable
 
@@ -21,6 +22,14 @@ def test_typing_a_link_moving_its_slider_and_undoing(app):
     assert app["link_formula"].text() == "0.5 + 0.5*tanh(t)"
     app.store.undo()
     assert app.scene.link == Scene().link and not app["link_formula"].isVisible()
+
+
+def test_a_parameter_called_scale_is_the_formula_s_own(open_window):
+    app = open_window(link="sigmoid(scale*t)")
+    boxes = app.window.findChildren(NumberBox, "link_scale")
+    (own,) = (box for box in boxes if box.isEnabled())
+    app.type(own, "2")
+    assert str(app.scene.link) == "sigmoid(scale*t); scale=2"
 
 
 def test_a_refused_link_is_explained_and_leaves_the_scene(open_window):
