@@ -96,8 +96,10 @@ def _beta_like(loss: Loss) -> Iterator[Spec]:
     """Yield the Beta loss whose ℓ₊′ = −σ(t)^α σ(−t)^(β+1) is this loss's, if there is one."""
     logs = np.transpose(log_sigmoids(_FIRST_TRIED))
     found = evaluate(lambda t: np.log(-loss.derivative(t)), _FIRST_TRIED)
-    powers = np.linalg.pinv(logs) @ np.where(np.isfinite(found), found, 0)
-    if np.abs(logs @ powers - found).max() <= _TOLERANCE:
+    if not np.isfinite(found).all():
+        return
+    powers = np.linalg.solve(logs[1:], found[1:])
+    if abs(logs[0] @ powers - found[0]) <= _TOLERANCE:  # the third score tests them
         with suppress(InputError):  # outside the family's range
             yield parse_loss("beta:alpha={:.10f},beta={:.10f}".format(*powers - [0, 1]))
 

@@ -88,14 +88,16 @@ def _complement(x: Node) -> Node | None:
 
 
 @cache
-def _parsed(identities: tuple[str, ...]) -> list[list[Node]]:
-    return [[parse_text(side).tree for side in each.split(" = ")] for each in identities]
+def _parsed(identities: tuple[str, ...], op: str) -> list[list[Node]]:
+    """Return both sides of the identities whose left side is this operation."""
+    pairs = ([parse_text(side).tree for side in each.split(" = ")] for each in identities)
+    return [pair for pair in pairs if pair[0].op == op]
 
 
 def _first_match(node: Node, identities: tuple[str, ...]) -> tuple[Node, dict[str, Node]] | None:
     """Return the right side of the first identity that applies, and what its letters stand for."""
-    for left, right in _parsed(identities):
-        if left.op == node.op and (parts := _match(left, node, {})):
+    for left, right in _parsed(identities, node.op):
+        if parts := _match(left, node, {}):
             return right, parts
     return None
 
@@ -104,7 +106,7 @@ def _match(pattern: Node, node: Node, parts: dict[str, Node]) -> dict[str, Node]
     """Return `parts` and the further ones that make the pattern this node, or None if none do."""
     if pattern.op in ("u", "v"):
         return {pattern.op: node} | parts if parts.get(pattern.op, node) == node else None
-    if (pattern.op, pattern.number) != (node.op, node.number):
+    if pattern.op != node.op or (not node.args and pattern != node):
         return None
     for args in (node.args, node.args[::-1]) if node.op in ("+", "*") else (node.args,):
         found: dict[str, Node] | None = parts

@@ -63,8 +63,8 @@ def number_node(value: Fraction | int) -> Node:
 
 def folded(node: Node) -> Node:
     """Return the result if the node is arithmetic on numbers, and otherwise the node."""
-    values = [each.value for each in node.args]
-    if node.op not in ARITHMETIC or None in values or (node.op == "/" and not values[1]):
+    values = [each.value for each in node.args] if node.op in ARITHMETIC else [None]
+    if any(value is None for value in values) or (node.op == "/" and not values[1]):
         return node
     return number_node(ARITHMETIC[node.op](*values))
 
