@@ -12,12 +12,14 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 from PIL import Image
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QAbstractButton, QApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QPlainTextEdit
 
 import scoreviz
 from scoreviz.gui.dialogs.export import ExportDialog
+from scoreviz.gui.lessons.step_dialog import StepDialog
 from scoreviz.gui.theme import choose_theme
 from scoreviz.gui.worker import Worker
+from scoreviz.lessons.shipped import course_titles
 from scoreviz.model.scene import Scene
 from scoreviz.workspaces.explore.gui.pair_table import PairTable
 
@@ -32,14 +34,26 @@ SCENES = {
 }
 
 
-def save(widget, name):
-    """Save a picture of a widget, once the threads have typeset and fitted all that there is."""
+STEP = r"""The **conditional risk** is the average loss at one $\eta$:
+
+$$C(\eta, t) = \eta\,e^{-t} + (1 - \eta)\,e^{t}$$
+
+- It is *strictly convex*.
+- Its minimizer is half the log-odds."""
+
+
+def wait_until_idle(widget):
+    """Wait until the threads have typeset and fitted all that there is."""
     busy = True
     while busy:
         pause = QEventLoop()
         QTimer.singleShot(1500, pause.quit)
         pause.exec()
         busy = any(worker.busy for worker in widget.findChildren(Worker))
+
+
+def save(widget, name):
+    wait_until_idle(widget)
     path = RESOURCES / "manual" / f"{name}.png"
     widget.grab().save(str(path))
     with Image.open(path) as picture:
@@ -75,3 +89,20 @@ with tempfile.TemporaryDirectory() as no_saved_layout:
         save(window, name)
     window.open(RESOURCES / "samples" / "exponential_boosting.csv")
     save(window, "check")
+    window.lessons.begin(list(course_titles()), 4)
+    wait_until_idle(window)
+    window.findChild(QAbstractButton, "choice_0").click()
+    save(window, "lesson")
+    window.findChild(QAction, "add_step").trigger()
+    dialog = window.findChild(StepDialog)
+    dialog.findChild(QLineEdit, "step_title").setText("The conditional risk")
+    dialog.findChild(QPlainTextEdit).setPlainText(STEP)
+    dialog.findChild(QLineEdit, "step_file").setText("week3.toml")
+    save(dialog, "step")
+    dialog.accept()
+    window.docks.lesson.close()
+    window.tabs.show_scene(Scene().changed(**MISMATCH, plots=["risk", "link"]))
+    window.presentation.toggle()
+    wait_until_idle(window)
+    window.resize(*SIZE)  # the offscreen platform's full screen is smaller
+    save(window, "presenting")

@@ -9,17 +9,18 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, get_args
+from typing import get_args
 
 from filelock import FileLock, Timeout
 
 from scoreviz.core.documents import check_format, check_size, located, parse_json
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import replacing
+from scoreviz.core.options import listed
 from scoreviz.lessons.lesson import Lesson
-from scoreviz.lessons.questions import MAX_ANSWER_LENGTH, Reply
+from scoreviz.lessons.questions import MAX_ANSWER_LENGTH, Outcome, StudentAnswer
 from scoreviz.lessons.shipped import renamed_answer_keys
 from scoreviz.notation.prose import plain_text
 
@@ -34,47 +35,29 @@ _NUMBER = re.compile(r"[+-]?\d*\.?\d+(e[+-]?\d+)?")
 # A spreadsheet would run such a cell as a formula, or turn it into a date as it does 3/4.
 _SPREADSHEET_ALTERS = re.compile(r"\s*[=+\-@]|[\t\r]|\d+[/-]\d+$")
 
-Outcome = Literal["right at first try", "right later", "answer shown", "not right yet", "not tried"]
-
-
-class StudentAnswer(NamedTuple):
-    """A student's tries at one question."""
-
-    tries: tuple[str, ...] = ()
-    right: bool = False  # whether the last try was right
-    shown: bool = False  # whether the student asked for the solution
-
-    @property
-    def settled(self) -> bool:
-        return self.right or self.shown
-
-    @property
-    def outcome(self) -> Outcome:
-        if self.shown:
-            return "answer shown"
-        if self.right:
-            return "right at first try" if len(self.tries) == 1 else "right later"
-        return "not right yet" if self.tries else "not tried"
-
 
 class AnswerRecord:
     """The answers to one lesson, which every window on that lesson shares through one file.
 
     Each change is applied under a lock to what the file holds at that moment, so no window erases
     another's. If saving fails, `problem` says why, and the change is saved with the next one.
+    Without a `folder`, the record starts blank and nothing is saved.
     """
 
-    def __init__(self, lesson: Lesson, folder: Path) -> None:
+    def __init__(self, lesson: Lesson, folder: Path | None = None) -> None:
         self.lesson, self.problem = lesson, ""
-        self.answers: dict[int, StudentAnswer] = {}  # by the index of the step
-        self.attempt = 1  # one more each time the lesson is started again
         name = hashlib.sha256((lesson.id or lesson.title).encode()).hexdigest()[:20]
-        self._path = folder / f"{name}.json" if lesson.saves_answers and lesson.questions else None
-        self._saved: dict[str, Any] = {"attempt": 1, "work": {}}  # as last read or written
+        self._path = folder / f"{name}.json" if folder and lesson.questions else None
+        # What the file held when it was last read or written, by each step's identity.
+        self._saved_attempt, self._saved = 1, dict[str, StudentAnswer]()
         self._unsaved: list[Callable[[], None]] = []
         # Judging can be slow, and every reload judges every saved try.
         self._judge = cache(lambda index, entry: lesson.questions[index].check(entry))
         self.reload()
+
+    def __getitem__(self, index: int) -> StudentAnswer:
+        """Return the answer on a page, which is blank if nothing is asked there."""
+        return self.answers.get(index, StudentAnswer())
 
     @property
     def right_at_first_try(self) -> int:
@@ -88,33 +71,26 @@ class AnswerRecord:
     @property
     def retired(self) -> list[tuple[str, ...]]:
         """The saved tries at each question that the lesson no longer asks in the same form."""
-        asked, renamed = {step.identity for step in self.lesson.steps}, renamed_answer_keys()
-        work = self._saved["work"]
-        others = (work[key] for key in work if key not in asked and key not in renamed)
-        return [tries for each in others if (tries := _tries_in(each))]
+        asked = {step.identity for step in self.lesson.steps} | renamed_answer_keys().keys()
+        return [each.tries for key, each in self._saved.items() if each.tries and key not in asked]
 
     @property
     def finished(self) -> bool:
         """Whether every question has been answered rightly, or had its answer shown."""
         return all(answer.settled for answer in self.answers.values())
 
-    def unsaved_blank(self) -> "AnswerRecord":
-        """Return an empty record of the same lesson, which reads and writes no file."""
-        return AnswerRecord(self.lesson._replace(saves_answers=False), Path())
-
-    def submit(self, index: int, entry: str) -> Reply:
+    def submit(self, index: int, entry: str) -> None:
         """Judge a try, and count it unless it repeats one or the question is settled.
 
         Raise InputError for an entry that is no answer at all, which does not count either.
         """
         entry = entry[:MAX_ANSWER_LENGTH].strip()
-        reply = self._judge(index, entry)
-        self._change(lambda: self._add_try(index, entry))
-        return reply
+        self._judge(index, entry)
+        self._change(partial(self._add, index, StudentAnswer((entry,))))
 
     def give_up(self, index: int) -> None:
         """Record that the solution was shown, unless the question is settled."""
-        self._change(lambda: self._mark_shown(index))
+        self._change(partial(self._add, index, StudentAnswer(shown=True)))
 
     def start_again(self) -> None:
         """Clear the answers, and count one more attempt if there were any."""
@@ -124,36 +100,26 @@ class AnswerRecord:
         """Take in what other windows have saved."""
         if self._path:
             self._read(self._path)
-        self.attempt = self._saved["attempt"]
-        self.answers = dict.fromkeys(self.lesson.questions, StudentAnswer())
+        self.attempt = self._saved_attempt  # one more each time the lesson is started again
+        self.answers = dict.fromkeys(self.lesson.questions, StudentAnswer())  # by the step's index
         for index in self.answers:
-            self._restore(index, self._saved["work"].get(self.lesson.steps[index].identity))
+            self._add(index, self._saved.get(self.lesson.steps[index].identity, StudentAnswer()))
         for change in self._unsaved:
             change()
 
-    def _add_try(self, index: int, entry: str) -> None:
+    def _add(self, index: int, more: StudentAnswer) -> None:
+        """Add to an open answer. Each try is judged afresh, as the lesson may have changed."""
         answer = self.answers[index]
-        if not answer.settled and entry not in answer.tries:
-            self.answers[index] = StudentAnswer(
-                (*answer.tries, entry), self._judge(index, entry).right
-            )
-
-    def _mark_shown(self, index: int) -> None:
-        if not self.answers[index].settled:
-            self.answers[index] = self.answers[index]._replace(shown=True)
+        for entry in more.tries:
+            if not answer.settled and entry not in answer.tries:
+                with suppress(InputError):
+                    answer = StudentAnswer((*answer.tries, entry), self._judge(index, entry).right)
+        self.answers[index] = answer if answer.settled else answer._replace(shown=more.shown)
 
     def _clear(self) -> None:
         if self.attempted:
             self.attempt += 1
             self.answers = dict.fromkeys(self.answers, StudentAnswer())
-
-    def _restore(self, index: int, saved: object) -> None:
-        """Judge each saved try afresh, so that no stored verdict can disagree with the lesson."""
-        for entry in _tries_in(saved):
-            with suppress(InputError):
-                self._add_try(index, entry)
-        if isinstance(saved, dict) and saved.get("shown") is True:
-            self._mark_shown(index)
 
     def _change(self, change: Callable[[], None]) -> None:
         self._unsaved.append(change)
@@ -179,7 +145,7 @@ class AnswerRecord:
         try:
             with located(str(path)):
                 if path.exists():
-                    self._saved = _parse_answers(path)
+                    self._saved_attempt, self._saved = _parse_answers(path)
         except InputError as error:
             aside = path.with_suffix(".unread")
             self.problem = f"Your earlier answers could not be read. {error}"
@@ -188,24 +154,20 @@ class AnswerRecord:
                 self.problem += f" It is kept as {aside.name}."
 
     def _write(self, path: Path) -> None:
-        work = dict(self._saved["work"])  # another lesson of this title may have answers here
+        saved = dict(self._saved)  # another lesson of this title may have answers here
         for index, answer in self.answers.items():
             identity = self.lesson.steps[index].identity
-            if answer != StudentAnswer() or identity in work:
-                work[identity] = {"tries": list(answer.tries), "shown": answer.shown}
-        saved = {"attempt": self.attempt, "work": work}
+            if answer != StudentAnswer() or identity in saved:
+                saved[identity] = answer
+        work = {key: {"tries": each.tries, "shown": each.shown} for key, each in saved.items()}
+        document = {"format": FORMAT, "lesson": self.lesson.title, "attempt": self.attempt}
         with replacing(path) as stream:
-            document = {"format": FORMAT, "lesson": self.lesson.title} | saved
-            stream.write(json.dumps(document, indent=1).encode())
-        self._saved, self._unsaved, self.problem = saved, [], ""
+            stream.write(json.dumps(document | {"work": work}, indent=1).encode())
+        self._saved_attempt, self._saved, self._unsaved, self.problem = self.attempt, saved, [], ""
 
 
-def _tries_in(saved: object) -> tuple[str, ...]:
-    tries = saved.get("tries") if isinstance(saved, dict) else None
-    return tuple(map(str, tries)) if isinstance(tries, list) else ()
-
-
-def _parse_answers(path: Path) -> dict[str, Any]:
+def _parse_answers(path: Path) -> tuple[int, dict[str, StudentAnswer]]:
+    """Return the number of the attempt, and each saved answer, not yet judged."""
     kind = "record of answers"
     check_size(path, _MAX_BYTES)
     document = parse_json(path.read_bytes(), kind)
@@ -214,7 +176,13 @@ def _parse_answers(path: Path) -> dict[str, Any]:
     if not isinstance(attempt, int) or not isinstance(work, dict):
         raise InputError(f"The {kind} is damaged.")
     carried = {new: work[old] for old, new in renamed_answer_keys().items() if old in work}
-    return {"attempt": attempt, "work": carried | work}
+    return attempt, {
+        key: StudentAnswer(
+            tuple(map(str, listed(each.get("tries", ())))), shown=each.get("shown") is True
+        )
+        for key, each in (carried | work).items()
+        if isinstance(each, dict)
+    }
 
 
 def tally_sentences(record: AnswerRecord) -> tuple[str, str]:

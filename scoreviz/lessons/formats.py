@@ -1,7 +1,5 @@
 """Parses a lesson's TOML, and migrates older formats. No other module knows that they existed."""
 
-import json
-import re
 import tomllib
 from typing import Any
 
@@ -12,38 +10,12 @@ FORMAT = 3
 MAX_BYTES = 200_000
 DEFAULT_KIND = "explore"  # of a scene that names none
 
-_FORMAT_LINE = re.compile(r"""(?m)^(\ufeff?[ \t]*["']?format["']?[ \t]*=[ \t]*)[^\s#]+([^\r\n]*)""")
 _ADDED_IN_2 = {"show", "reveal", "then", "titles", "plain", "kind"}
 _ADDED_IN_2 |= {"value", "task", "tolerance", "mistakes", "hint"}
 
 
 def parse_document(content: bytes) -> dict[str, Any]:
     """Return the tables of a lesson file, in the newest format."""
-    document = _parse_toml(content)
-    if int(document["format"]) == 1:
-        document = _migrate_format_1(document)
-    if int(document["format"]) == 2:
-        # Its scenes are migrated as they are read, since saved answers depend on their text.
-        document = document | {"format": 3, "scene_format": 2}
-    return document
-
-
-def upgraded_text(content: bytes) -> str:
-    """Return the text of a lesson file in the newest format, with its comments and layout."""
-    text, document = content.decode(errors="replace"), parse_document(content)
-    if document == (written := _parse_toml(content)):
-        return text
-    newline = "\r\n" if "\r\n" in text else "\n"
-    added = (f"{key} = {json.dumps(document[key])}" for key in document if key not in written)
-    text = _FORMAT_LINE.sub(newline.join([rf"\g<1>{FORMAT}\2", *added]), text, count=1)
-    if _parse_toml(text.encode()) != document:
-        raise InputError(
-            f"To change its steps, put the line 'format = {written['format']}' first in the file."
-        )
-    return text
-
-
-def _parse_toml(content: bytes) -> dict[str, Any]:
     try:  # decimals stay text, so that 0.1 is read exactly
         document = tomllib.loads(content.decode("utf-8-sig"), parse_float=str)
     except UnicodeError:
@@ -53,6 +25,11 @@ def _parse_toml(content: bytes) -> dict[str, Any]:
         advice = " Put text with LaTeX in single quotes." if escape else ""
         raise InputError(f"This is not valid TOML. {error}.{advice}") from None
     check_format(document.get("format"), "lesson", FORMAT)
+    if int(document["format"]) == 1:
+        document = _migrate_format_1(document)
+    if int(document["format"]) == 2:
+        # Its scenes are migrated as they are read, since saved answers depend on their text.
+        document = document | {"format": 3, "scene_format": 2}
     return document
 
 

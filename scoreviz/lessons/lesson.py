@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
-from scoreviz.lessons.questions import Question
+from scoreviz.lessons.questions import Question, StudentAnswer
 from scoreviz.lessons.tasks import DragTask, Handle, Measure
-from scoreviz.notation.prose import Span, formulas_in
+from scoreviz.notation.prose import Span
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.export.slider import SliderStop
 from scoreviz.plotting.hidden_parts import ANSWERS, HiddenParts, PlotFilter
@@ -43,7 +43,7 @@ class Subject:
     read: Callable[[Options, Path], BaseScene]  # takes a scene's options and the lesson's folder
     options_of: Callable[[Any], dict[str, Any]]  # a Path among them is a data file
     plots: tuple[str, ...]
-    panels: tuple[str, ...] = ()  # the titles of its side panels, in lower case
+    panels: tuple[str, ...] = ()  # in lower case: a side panel's title, and ": " and any section
     figure_spec: Callable[[Any], FigureSpec]
     # The PARTS that each clause of the caption names. Further clauses go with the last of these.
     caption_parts: tuple[tuple[str, ...], ...] = (("eta",), ("loss",), ("link",))
@@ -94,10 +94,6 @@ class Step(NamedTuple):
     panel: str = ""  # a side panel, which opens once no question is open
     text_only: bool = False  # its text takes the place of the plots
 
-    @property
-    def texts(self) -> tuple[str, ...]:
-        return self.text, self.after, *(self.question.texts if self.question else ())
-
     def hidden_parts(self, asking: bool) -> HiddenParts:
         """Return what is hidden while the question is open, or else after it is answered."""
         subject, parts = self.subject, self.hidden
@@ -110,12 +106,17 @@ class Step(NamedTuple):
         marks = tuple(pattern for part in sorted(parts) for pattern in subject.marks.get(part, ()))
         return HiddenParts(parts, marks, self.titles, subject.plot_filter)
 
+    def scene_after(self, answer: StudentAnswer) -> BaseScene:
+        """Return the scene that goes with an answer. A task's handle stays where it was left."""
+        if answer.settled and self.then:
+            return self.then
+        if isinstance(task := self.question, DragTask) and (answer.tries or answer.shown):
+            return task.scene_at(repr(task.targets[-1]) if answer.shown else answer.tries[-1])
+        return self.scene
+
     @property
     def answered_scene(self) -> BaseScene:
-        """The scene that is shown once the answer has been given."""
-        if self.then is None and isinstance(self.question, DragTask):
-            return self.question.scene_at(repr(self.question.targets[-1]))
-        return self.then or self.scene
+        return self.scene_after(StudentAnswer(shown=True))
 
     def view(self, scene: BaseScene, asking: bool) -> SliderStop:
         """Return the plots, caption, numbers and findings that this step may show of a scene."""
@@ -142,16 +143,9 @@ class Lesson(NamedTuple):
 
     title: str
     steps: tuple[Step, ...]
-    saves_answers: bool = True
     recap: str = ""  # the ideas to take away, for the last page
     id: str = ""  # names the file of answers in place of the title
-
-    @property
-    def exported_steps(self) -> tuple[Step, ...]:
-        """The steps, and then the recap beside the last one's plots, as the window shows it."""
-        last = self.steps[-1]
-        recap = last._replace(title="Recap", text=self.recap, code="", question=None, after="")
-        return self.steps + ((recap._replace(scene=last.answered_scene),) if self.recap else ())
+    formulas: frozenset[Span] = frozenset()  # the LaTeX in all its texts
 
     @property
     def questions(self) -> dict[int, Question]:
@@ -162,9 +156,3 @@ class Lesson(NamedTuple):
     def page_count(self) -> int:
         """The number of steps, and one more for the summary if there are questions or a recap."""
         return len(self.steps) + (1 if self.questions or self.recap else 0)
-
-    @property
-    def latex(self) -> set[Span]:
-        """Every formula that may need typesetting."""
-        texts = chain([self.recap], *(step.texts for step in self.steps))
-        return {span for text in texts for span in formulas_in(text)}

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.numbers import parse_number
@@ -35,7 +35,7 @@ _WORDS = {  # each pattern of words, and the signs that it stands for
 }
 _CLOSE = 0.1  # relative
 
-Mistakes = tuple[tuple[float, str], ...]  # each common wrong value, and the reply to it
+Outcome = Literal["right at first try", "right later", "answer shown", "not right yet", "not tried"]
 Key = TypeVar("Key")
 
 
@@ -90,13 +90,41 @@ class Reply(NamedTuple):
     message: str = ""  # a diagnosis, if the mistake is recognised
 
 
+class Choice(NamedTuple):
+    """One choice of a multiple-choice question, with the reply to it."""
+
+    text: str
+    reply: Reply
+
+
+class StudentAnswer(NamedTuple):
+    """A student's tries at one question."""
+
+    tries: tuple[str, ...] = ()
+    right: bool = False  # whether the last try was right
+    shown: bool = False  # whether the student asked for the solution
+
+    @property
+    def settled(self) -> bool:
+        return self.right or self.shown
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.shown:
+            return "answer shown"
+        if self.right:
+            return "right at first try" if len(self.tries) == 1 else "right later"
+        return "not right yet" if self.tries else "not tried"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Question:
     """A question that judges entries. An entry is the text that is saved for one try."""
 
     prompt: str = ""
     hints: tuple[str, ...] = ()  # each wrong try shows the next one
-    mistakes: Mistakes = ()  # only a question that is answered with a number has any
+    choices: tuple[Choice, ...] = ()
+    mistakes: tuple[tuple[float, str], ...] = ()  # each usual wrong number, and the reply to it
 
     @property
     def solution(self) -> str:
@@ -104,9 +132,15 @@ class Question:
         raise NotImplementedError
 
     @property
-    def texts(self) -> tuple[str, ...]:
-        """Every text of the question that may need typesetting."""
-        return self.prompt, *self.hints, *(message for _, message in self.mistakes)
+    def reason(self) -> str:
+        """The reply to the right choice, if there is one."""
+        return next((reply.message for _, reply in self.choices if reply.right), "")
+
+    def statement(self, opening: str) -> str:
+        """Return a sentence that gives the solution, or "" where a marked choice does that."""
+        if self.choices:
+            return ""
+        return "There is none." if self.solution == "none" else f"{opening} {self.solution}."
 
     def check(self, entry: str) -> Reply:
         """Judge an entry. Raise InputError if it is no answer at all."""
@@ -117,31 +151,12 @@ class Question:
         return entry
 
 
-class Choice(NamedTuple):
-    """One choice of a multiple-choice question, with the reply to it."""
-
-    text: str
-    reply: Reply
-
-
-@dataclass(frozen=True, kw_only=True)
 class ChoiceQuestion(Question):
     """A multiple-choice question. An entry is the index of a choice."""
 
-    choices: tuple[Choice, ...]
-
-    @property
-    def right_index(self) -> int:
-        return next(index for index, choice in enumerate(self.choices) if choice.reply.right)
-
     @property
     def solution(self) -> str:
-        return self.describe(str(self.right_index))
-
-    @property
-    def texts(self) -> tuple[str, ...]:
-        own = (text for each in self.choices for text in (each.text, each.reply.message))
-        return *super().texts, *own
+        return next(plain_text(text) for text, reply in self.choices if reply.right)
 
     def check(self, entry: str) -> Reply:
         if entry not in map(str, range(len(self.choices))):
@@ -179,6 +194,11 @@ class NumberQuestion(Question):
             return "none"
         return " = ".join(filter(None, dict.fromkeys([self.exact_form, text.trimmed(self.value)])))
 
+    @property
+    def precision(self) -> str:
+        """The words that say how near an estimate must be, or "" if none will do."""
+        return f"to within {self.tolerance:.2g}" if self.tolerance else ""
+
     def check(self, entry: str) -> Reply:
         if not (typed := bare_answer(entry)):
             raise InputError("Type a number, a formula such as log(5)/3, or 'none'.")
@@ -205,3 +225,12 @@ class NumberQuestion(Question):
         if self.tolerance is None and self.hints:
             return ""
         return f"That is too {'high' if given.value > self.value else 'low'}."
+
+
+def computed_number(
+    value: float | None, mistakes: Mapping[str, float | None], hint: str = "", exact_form: str = ""
+) -> NumberQuestion:
+    """Return a question about a number. `mistakes` has each reply's wrong value, or else None."""
+    wrong = tuple((each, reply) for reply, each in mistakes.items() if each is not None)
+    hints = (hint,) if hint else ()
+    return NumberQuestion(value=value, mistakes=wrong, hints=hints, exact_form=exact_form)

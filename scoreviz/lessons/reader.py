@@ -4,13 +4,15 @@ import hashlib
 import json
 import math
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from random import Random
+from typing import Any, TypeVar
 
 from scoreviz.core.documents import check_format, check_size, located
-from scoreviz.core.errors import InputError, look_up, quoted, unknown_name
+from scoreviz.core.errors import InputError, look_up, quoted
+from scoreviz.core.options import listed
 from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
 from scoreviz.lessons.formats import DEFAULT_KIND, MAX_BYTES, parse_document
@@ -19,7 +21,6 @@ from scoreviz.lessons.questions import (
     MAX_CHOICES,
     Choice,
     ChoiceQuestion,
-    Mistakes,
     NumberQuestion,
     Question,
     Reply,
@@ -27,14 +28,15 @@ from scoreviz.lessons.questions import (
     read_number,
 )
 from scoreviz.lessons.tasks import DragTask, make_task
-from scoreviz.notation.prose import Markup, validate_markup
+from scoreviz.notation.prose import Markup, Span, formulas_in, validate_markup
 from scoreviz.scenes.files import NEWEST_FORMAT, migrated
 
 _Keys = dict[str, type | tuple[type, ...]]
+_Read = TypeVar("_Read")
 
 _MAX_STEPS = 100
 _MAX_TYPED_LOSSES = 8  # each can take a second to solve
-_MAX_LATEX_FORMULAS = 1000
+_MAX_FORMULAS = 1000  # of LaTeX
 _NUMBER = (str, int)  # decimals are read as text
 _TYPE_NAMES: dict[object, str] = {
     str: "text in quotes",
@@ -45,14 +47,21 @@ _TYPE_NAMES: dict[object, str] = {
     _NUMBER: "a number",
     (str, list): "text in quotes, or a list of texts",
 }
+_INHERITED_KEYS: _Keys = {"plain": bool, "scene_format": int}  # a step may override the lesson's
 _ANSWER_KEYS: _Keys = {"answer": str, "choices": list, "value": _NUMBER, "task": dict}
 _QUESTION_KEYS: _Keys = {"question": str, **_ANSWER_KEYS}
 _QUESTION_KEYS |= {"tolerance": _NUMBER, "mistakes": list, "hint": (str, list)}
-_STEP_KEYS: _Keys = {"title": str, "text": str, "scene": dict, "look": str, "code": str}
-_STEP_KEYS |= {"after": str, "show": list, "reveal": list, "then": dict, "titles": dict}
-_STEP_KEYS |= {"plain": bool, "scene_format": int, "id": str, "panel": str, **_QUESTION_KEYS}
-_STEP_KEYS |= {"text_only": bool}
-_TASK_KEYS: _Keys = {"move": str, "until": str, "is": _NUMBER}
+_STEP_KEYS: _Keys = {"text": str, "scene": dict, "look": str, "code": str, "after": str}
+_STEP_KEYS |= {"show": list, "reveal": list, "then": dict, "titles": dict, "id": str}
+_STEP_KEYS |= {"panel": str, "text_only": bool, **_INHERITED_KEYS, **_QUESTION_KEYS}
+_LESSON_KEYS: _Keys = {"format": _NUMBER, "id": str, "recap": str, **_INHERITED_KEYS}
+_TABLES: dict[str, tuple[_Keys, _Keys]] = {  # the keys that each must have, and those that it may
+    "lesson": ({"title": str, "step": list}, _LESSON_KEYS),
+    "step": ({"title": str}, _STEP_KEYS),
+    "choice": ({"text": str}, {"right": bool, "reply": str}),
+    "mistake": ({"value": _NUMBER, "reply": str}, {}),
+    "task": ({"move": str, "until": str, "is": _NUMBER}, {}),
+}
 _IDENTITY_KEYS = ("text", "scene", "question", "answer", "value", "task", "tolerance")
 _VIEW_OPTIONS = ("plots", "zoom", "log", "slopes", "terms")  # these do not change a question
 
@@ -60,9 +69,9 @@ _VIEW_OPTIONS = ("plots", "zoom", "log", "slopes", "terms")  # these do not chan
 class _TomlTable(dict[str, Any]):
     """A table of a lesson file, whose keys and their types have been checked."""
 
-    def __init__(
-        self, table: object, keys: _Keys, required: tuple[str, ...], *, plain: bool = True
-    ) -> None:
+    def __init__(self, table: object, kind: str, parent: "_TomlTable | None" = None) -> None:
+        required, optional = _TABLES[kind]
+        keys = required | optional
         if not isinstance(table, dict):
             raise InputError(f"This must be a table with {' and '.join(required)}.")
         for key, value in table.items():
@@ -71,8 +80,17 @@ class _TomlTable(dict[str, Any]):
         for key in required:
             if key not in table:
                 raise InputError(f"'{key}' is missing.")
-        super().__init__(table)
-        self.plain: bool = self.get("plain", plain)
+        inherited = parent or {"plain": False, "scene_format": NEWEST_FORMAT}
+        super().__init__({key: inherited[key] for key in _INHERITED_KEYS} | table)
+        self.formulas: set[Span] = parent.formulas if parent else set()  # of the whole lesson
+
+    def each(self, key: str, kind: str, read: Callable[["_TomlTable"], _Read]) -> tuple[_Read, ...]:
+        """Read each table in the list under this key. An error names the table by its number."""
+        found = []
+        for number, table in enumerate(self.get(key, ()), start=1):
+            with located(f"{kind} {number}"):
+                found.append(read(_TomlTable(table, kind, self)))
+        return tuple(found)
 
     def text(self, key: str) -> str:
         """Return the text or markup under this key, or "" if the key is absent."""
@@ -82,9 +100,10 @@ class _TomlTable(dict[str, Any]):
     def as_text(self, written: object) -> str:
         if not isinstance(written, str):
             raise InputError("This must be text in quotes.")
-        if self.plain:
+        if self["plain"]:
             return written
         validate_markup(markup := Markup(written))
+        self.formulas.update(formulas_in(markup))
         return markup
 
 
@@ -95,6 +114,12 @@ def open_lesson(path: Path, workspaces: Workspaces, *, solve: bool = True) -> Le
         return parse_lesson(path.read_bytes(), workspaces, path.absolute().parent, solve=solve)
 
 
+def draw_practice(workspaces: Workspaces, random: Random) -> Lesson:
+    """Draw a round from the first workspace that offers practice."""
+    offers = (subject_of(workspaces, entry.kind).practice for entry in workspaces)
+    return next(filter(None, offers))(random)
+
+
 def parse_lesson(
     content: bytes, workspaces: Workspaces, folder: Path = Path(), *, solve: bool = True
 ) -> Lesson:
@@ -102,36 +127,20 @@ def parse_lesson(
 
     With `solve`, every scene is solved now, so that a bad one is refused before the lecture.
     """
-    keys: _Keys = {
-        "format": _NUMBER,
-        "title": str,
-        "id": str,
-        "recap": str,
-        "step": list,
-        "plain": bool,
-        "scene_format": int,
-    }
-    document = _TomlTable(parse_document(content), keys, ("title", "step"), plain=False)
+    document = _TomlTable(parse_document(content), "lesson")
     if not 1 <= len(document["step"]) <= _MAX_STEPS:
         raise InputError(f"A lesson has from 1 to {_MAX_STEPS} steps.")
-    steps: list[Step] = []
-    typed_losses: set[object] = set()
-    repeats = Counter[str]()
-    for number, each in enumerate(document["step"], start=1):
-        with located(f"step {number}"):
-            table = _TomlTable(each, _STEP_KEYS, ("title",), plain=document.plain)
-            table.setdefault("scene_format", document.get("scene_format", NEWEST_FORMAT))
-            step = _read_step(table, workspaces, folder, typed_losses, solve)
+    typed_losses, repeats = set[object](), Counter[str]()
+
+    def read_step(table: _TomlTable) -> Step:
+        step = _read_step(table, workspaces, folder, typed_losses, solve)
         repeats[step.identity] += 1
-        steps.append(step._replace(identity=f"{step.identity}.{repeats[step.identity]}"))
-    lesson = Lesson(
-        document["title"], tuple(steps), recap=document.text("recap"), id=document.get("id", "")
-    )
-    if len(lesson.latex) > _MAX_LATEX_FORMULAS:
-        raise InputError(
-            f"A lesson's text may have at most {_MAX_LATEX_FORMULAS:,} different formulas."
-        )
-    return lesson
+        return step._replace(identity=f"{step.identity}.{repeats[step.identity]}")
+
+    steps, recap = document.each("step", "step", read_step), document.text("recap")
+    if len(formulas := frozenset(document.formulas)) > _MAX_FORMULAS:
+        raise InputError(f"A lesson's text may have at most {_MAX_FORMULAS:,} different formulas.")
+    return Lesson(document["title"], steps, recap, document.get("id", ""), formulas)
 
 
 def _read_step(
@@ -154,8 +163,7 @@ def _read_step(
         return scene
 
     scene, look, then = read_scene("scene", options, solve), table.get("look", ""), None
-    if look and look not in (*subject.plots, *LANDMARKS):
-        raise unknown_name("thing to look at,", look, (*subject.plots, *LANDMARKS))
+    _known("thing to look at,", [look] if look else [], (*subject.plots, *LANDMARKS))
     if look in subject.plots and look not in scene.shown:
         scene = scene.showing((*scene.shown, look))
     if "then" in table:
@@ -168,7 +176,10 @@ def _read_step(
         raise InputError(f"This kind of scene has no panel named {quoted(panel)}.")
     if question and table.get("text_only"):
         raise InputError("A step that is text alone cannot have a 'question'.")
-    revealed = _parts(table.get("reveal", ()))
+    revealed, titles = _known("part", table.get("reveal", ()), PARTS), table.get("titles", {})
+    for name in _known("plot", titles, subject.plots):
+        if not isinstance(titles[name], str):
+            raise InputError(f"The title of the {name} plot must be text in quotes.")
     return Step(
         table["title"],
         table.text("text"),
@@ -179,9 +190,9 @@ def _read_step(
         question,
         table.text("after"),
         then,
-        frozenset(PARTS) - _parts(table.get("show", PARTS)) - revealed,
+        frozenset(PARTS) - _known("part", table.get("show", PARTS), PARTS) - revealed,
         revealed,
-        _titles(table.get("titles", {}), subject),
+        tuple(titles.items()),
         _identity(table, question) if question else "",
         panel,
         text_only=table.get("text_only", False),
@@ -201,20 +212,9 @@ def _merged(options: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in options.items() if key not in dropped} | changes
 
 
-def _parts(names: Collection[object]) -> frozenset[str]:
-    for name in names:
-        if name not in PARTS:
-            raise unknown_name("part", name, PARTS)
-    return frozenset(map(str, names))
-
-
-def _titles(titles: dict[str, object], subject: Subject) -> tuple[tuple[str, str], ...]:
-    for name, title in titles.items():
-        if name not in subject.plots:
-            raise unknown_name("plot", name, subject.plots)
-        if not isinstance(title, str):
-            raise InputError(f"The title of the {name} plot must be text in quotes.")
-    return tuple((name, str(title)) for name, title in titles.items())
+def _known(kind: str, names: Collection[object], known: tuple[str, ...]) -> frozenset[str]:
+    """Return the names, or raise InputError for one that is not known."""
+    return frozenset(look_up(kind, name, {each: each for each in known}) for name in names)
 
 
 def _identity(table: _TomlTable, question: Question) -> str:
@@ -241,18 +241,30 @@ def _read_question(table: _TomlTable, subject: Subject, scene: BaseScene) -> Que
         raise InputError("A 'question' goes with one of 'answer', 'choices', 'value' or 'task'.")
     question: Question
     if "choices" in table:
-        question = ChoiceQuestion(choices=_choices(table))
+        choices = table.each("choices", "choice", _choice)
+        if sum(each.reply.right for each in choices) != 1 or not 2 <= len(choices) <= MAX_CHOICES:
+            raise InputError(
+                f"Give 2 to {MAX_CHOICES} choices, exactly one of them with right = true."
+            )
+        question = ChoiceQuestion(choices=choices)
     else:
         with located(answer_keys[0]):
             question = _computed_question(table, subject, scene)
     if isinstance(question, NumberQuestion | DragTask):
-        question = replace(question, mistakes=(*_mistakes(table), *question.mistakes))
+        own = table.each("mistakes", "mistake", lambda m: (_number(m["value"]), m.text("reply")))
+        question = replace(question, mistakes=own + question.mistakes)
         if "tolerance" in table:
             with located("tolerance"):
                 question = replace(question, tolerance=_tolerance(table["tolerance"], question))
     elif extra := [key for key in ("tolerance", "mistakes") if key in table]:
         raise InputError(f"'{extra[0]}' is for a question that is answered with a number.")
-    return replace(question, prompt=table.text("question"), hints=_hints(table) or question.hints)
+    with located("hint"):
+        hints = tuple(map(table.as_text, listed(table.get("hint", ()))))
+    return replace(question, prompt=table.text("question"), hints=hints or question.hints)
+
+
+def _choice(table: _TomlTable) -> Choice:
+    return Choice(table.text("text"), Reply(table.get("right", False), table.text("reply")))
 
 
 def _computed_question(table: _TomlTable, subject: Subject, scene: BaseScene) -> Question:
@@ -260,7 +272,7 @@ def _computed_question(table: _TomlTable, subject: Subject, scene: BaseScene) ->
         return look_up("quantity", table["answer"], subject.answers)(scene)
     if "value" in table:
         return NumberQuestion(value=_number(table["value"]))
-    task = _TomlTable(table["task"], _TASK_KEYS, tuple(_TASK_KEYS))
+    task = _TomlTable(table["task"], "task")
     if not subject.handles:
         raise InputError("This kind of scene has nothing to drag.")
     handle = look_up("thing to move,", task["move"], subject.handles)
@@ -288,32 +300,3 @@ def _tolerance(written: object, question: NumberQuestion | DragTask) -> float:
     if tolerance <= 0:
         raise InputError("It must be above 0.")
     return tolerance
-
-
-def _choices(table: _TomlTable) -> tuple[Choice, ...]:
-    choices = []
-    for number, each in enumerate(table["choices"][: MAX_CHOICES + 1], start=1):
-        with located(f"choice {number}"):
-            keys: _Keys = {"text": str, "right": bool, "reply": str}
-            choice = _TomlTable(each, keys, ("text",), plain=table.plain)
-            reply = Reply(choice.get("right", False), choice.text("reply"))
-            choices.append(Choice(choice.text("text"), reply))
-    if sum(each.reply.right for each in choices) != 1 or not 2 <= len(choices) <= MAX_CHOICES:
-        raise InputError(f"Give 2 to {MAX_CHOICES} choices, exactly one of them with right = true.")
-    return tuple(choices)
-
-
-def _mistakes(table: _TomlTable) -> Mistakes:
-    found = []
-    for number, each in enumerate(table.get("mistakes", ()), start=1):
-        with located(f"mistake {number}"):
-            keys: _Keys = {"value": _NUMBER, "reply": str}
-            mistake = _TomlTable(each, keys, tuple(keys), plain=table.plain)
-            found.append((_number(mistake["value"]), mistake.text("reply")))
-    return tuple(found)
-
-
-def _hints(table: _TomlTable) -> tuple[str, ...]:
-    hints = table.get("hint", [])
-    with located("hint"):
-        return tuple(map(table.as_text, [hints] if isinstance(hints, str) else hints))

@@ -5,14 +5,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from scoreviz.core.errors import InputError
 from scoreviz.core.scene import BaseScene
 from scoreviz.lessons.questions import Question, Reply, read_number
-from scoreviz.model.exercises import search_positions
 from scoreviz.notation import text
 
 _DEFAULT_TOLERANCE = 0.02  # of the handle's range
 _SLIDER_STEPS = 40
+_COARSE, _FINE, _ZOOMS = 101, 11, 4  # grid sizes; each zoom narrows the search five times
+_MAX_LOCAL_MINIMA = 6
+_TIE = 1e-3  # as a share of the typical gap between a position's cost and the least cost
+_FLAT = 1e-9
 
 
 class Handle(NamedTuple):
@@ -36,7 +41,7 @@ class Measure(NamedTuple):
     of: Callable[[Any], float | None]  # takes a scene
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class DragTask(Question):
     """A question whose entry is the position at which the handle was left."""
 
@@ -106,20 +111,43 @@ class DragTask(Question):
 def make_task(scene: BaseScene, handle: Handle, measure: Measure, goal: str | float) -> DragTask:
     """Return the task of moving `handle` until `measure` is "largest", "least" or a number.
 
-    Raise InputError if no position reaches the goal, or if every position does.
+    Its targets are found on a grid. Raise InputError if none reaches the goal, or if all do.
     """
+
+    def cost(position: float) -> float:
+        found = measure.of(handle.with_value(scene, position))
+        if found is None or not math.isfinite(found):
+            return math.inf
+        if isinstance(goal, str):
+            return -found if goal == "largest" else found
+        return abs(found - goal)
+
     low, high = handle.limits(scene)
-    best = search_positions(lambda at: measure.of(handle.with_value(scene, at)), low, high, goal)
-    if best is None:
+    grid = np.linspace(low, high, _COARSE)
+    costs = np.array([cost(position) for position in grid.tolist()])
+    finite = costs[np.isfinite(costs)]
+    if not finite.size or np.ptp(finite) <= _FLAT:
         raise InputError(f"In this scene, {measure.name} does not change with {handle.name}.")
-    if not best.positions:
-        raise InputError(f"No {handle.name} makes {measure.name} {text.trimmed(float(goal))}.")
-    targets = {round(handle.read(handle.with_value(scene, at)) or 0.0, 4) for at in best.positions}
-    return DragTask(
-        scene=scene,
-        handle=handle,
-        measure=measure,
-        targets=tuple(sorted(targets)),
-        flat=best.flat,
-        tolerance=_DEFAULT_TOLERANCE * (high - low),
-    )
+    padded = np.r_[np.inf, costs, np.inf]
+    minima = np.flatnonzero((costs <= padded[:-2]) & (costs <= padded[2:]) & np.isfinite(costs))
+    lowest = minima[np.argsort(costs[minima], kind="stable")][:_MAX_LOCAL_MINIMA]
+    refined = [_refine(cost, grid[max(k - 1, 0)], grid[min(k + 1, _COARSE - 1)]) for k in lowest]
+    least = min(finite.min(), *(found for found, _ in refined))
+    margin = _TIE * float(np.mean(np.sort(finite)[: max(finite.size // 2, 2)]) - least) + _FLAT
+    if not isinstance(goal, str) and least > margin:
+        raise InputError(f"No {handle.name} makes {measure.name} {text.trimmed(goal)}.")
+    level = costs <= least + _FLAT
+    flat = bool((level[:-2] & level[1:-1] & level[2:]).any())
+    best = grid[level].tolist() if flat else [at for gap, at in refined if gap <= least + margin]
+    targets = sorted({round(handle.read(handle.with_value(scene, at)) or 0.0, 4) for at in best})
+    tolerance = _DEFAULT_TOLERANCE * (high - low)
+    return DragTask(scene, handle, measure, tuple(targets), flat, tolerance)
+
+
+def _refine(cost: Callable[[float], float], low: float, high: float) -> tuple[float, float]:
+    """Return the least cost in an interval and its position. The cost need not be continuous."""
+    for _ in range(_ZOOMS):
+        grid = np.linspace(low, high, _FINE).tolist()
+        least, k = min((cost(position), k) for k, position in enumerate(grid))
+        low, high = grid[max(k - 1, 0)], grid[min(k + 1, _FINE - 1)]
+    return least, grid[k]

@@ -1,13 +1,13 @@
 """Adds, edits, moves and deletes the steps of a lesson file, and keeps all else that it holds.
 
-A file is cut into one block of text for each step, so that a step's comments move with it. Each
-function returns the new lesson. If that would not open, it raises InputError and changes nothing.
+A file is cut into one block of text for each step, so that a step's comments move with it.
 """
 
 import filecmp
 import re
 import shutil
 import tomllib
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count, pairwise
@@ -21,7 +21,7 @@ from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.files import replacing
 from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
-from scoreviz.lessons.formats import DEFAULT_KIND, FORMAT, MAX_BYTES, parse_document, upgraded_text
+from scoreviz.lessons.formats import DEFAULT_KIND, FORMAT, MAX_BYTES, parse_document
 from scoreviz.lessons.lesson import Lesson, Step, subject_of
 from scoreviz.lessons.reader import parse_lesson
 from scoreviz.notation.prose import Markup, paragraphs, validate_markup
@@ -32,24 +32,53 @@ _NEEDS_ESCAPE = re.compile(r"'''|[\x00-\x08\x0b-\x1f\x7f]")
 _COMMENT = re.compile(r"""[ \t]*#(?!.*('''|"{3}))""")  # and not the last line of a long string
 
 
-class _Draft:
+class Draft:
     """A lesson file that is being changed: its `head`, and then the `blocks` of its steps."""
 
     def __init__(self, content: bytes, folder: Path, workspaces: Workspaces) -> None:
         self.document, self._folder, self._workspaces = parse_document(content), folder, workspaces
-        self.head, *self.blocks = _split(upgraded_text(content).replace("\r\n", "\n"))
+        head, *self.blocks = _split(content.decode("utf-8-sig").replace("\r\n", "\n"))
         self.copies: list[Path] = []  # of data files
         steps = self.document.setdefault("step", [])
         if not isinstance(steps, list) or len(steps) != len(self.blocks):
             raise InputError("Steps can be changed here only if each begins with [[step]].")
+        self.head = tomlkit.parse(head)  # it gets the keys that bring it to the newest format
+        _update(self.head, {key: value for key, value in self.document.items() if key != "step"})
 
-    def insert(self, index: int, block: str) -> None:
+    @property
+    def text(self) -> str:
+        return "".join([self.head.as_string(), *self.blocks]).rstrip("\n") + "\n"
+
+    def add(self, title: str, text: str, scene: BaseScene | None) -> None:
+        """Append a step. `text` is markup, and stands alone if there is no scene."""
+        validate_markup(Markup(text))
+        values: dict[str, object] = {"title": title, "text": text, "text_only": not scene or None}
+        if self.document.get("plain") is True and paragraphs(Markup(text)) != paragraphs(text):
+            values["plain"] = False
+        self._insert(len(self.blocks), "[[step]]")
+        self._update(-1, values, scene)
+
+    def edit(self, index: int, step: Step, scene: BaseScene | None, **values: object) -> None:
+        """Set some keys of a step, and its scene if one is given. None removes a key."""
+        self._update(self._find(index, step), values, scene)
+
+    def move(self, index: int, step: Step, places: int) -> None:
+        """Move a step later by some places, or earlier if they are negative."""
+        place = self._find(index, step)
+        self._insert(max(place + places, 0), self.blocks.pop(place))
+
+    def delete(self, index: int, step: Step) -> None:
+        """Delete a step with the comments in and just above it. Comments that follow it stay."""
+        block = self.blocks[place := self._find(index, step)]
+        self.blocks[place] = block[_start_of_comments(block, blank_lines=True) :].lstrip("\n")
+
+    def _insert(self, index: int, block: str) -> None:
         """Put a step's block at a place, with a blank line on either side."""
-        before = "".join([self.head, *self.blocks[:index]])
+        before = "".join([self.head.as_string(), *self.blocks[:index]])
         gap = "" if before.endswith("\n\n") else "\n" if before.endswith("\n") else "\n\n"
         self.blocks.insert(index, gap + block.rstrip("\n") + "\n\n")
 
-    def find(self, index: int, step: Step) -> int:
+    def _find(self, index: int, step: Step) -> int:
         """Return where a step is now. It was at `index`, but an editor may have moved it."""
         found = [
             place
@@ -63,17 +92,14 @@ class _Draft:
             )
         return index if index in found else found[0]
 
-    def update(self, index: int, values: dict[str, object], scene: BaseScene | None) -> None:
-        """Set some keys of a step, and its scene if one is given. None removes a key."""
+    def _update(self, index: int, values: dict[str, object], scene: BaseScene | None) -> None:
         content = self.blocks[index].rstrip("\n")
         block, gap = tomlkit.parse(f"{content}\n"), self.blocks[index][len(content) + 1 :]
         (table,) = block["step"]
         _update(table, values)
         if scene:
             options = {
-                key: _copy_beside(value, self._folder, self.copies)
-                if isinstance(value, Path)
-                else value
+                key: self._copy_beside(value) if isinstance(value, Path) else value
                 for key, value in _options_of(scene, self._workspaces).items()
             }
             if older := table.get("scene_format", self.document.get("scene_format")):
@@ -85,74 +111,41 @@ class _Draft:
             _update(table["scene"], dict.fromkeys(table["scene"]) | options)
         self.blocks[index] = block.as_string() + gap
 
+    def _copy_beside(self, source: Path) -> str:
+        """Copy a data file to the lesson's folder unless it is there, and return its name there."""
+        if source.resolve().is_relative_to(self._folder.resolve()):
+            return source.resolve().relative_to(self._folder.resolve()).as_posix()
+        stem, dot, suffixes = source.name.partition(".")
+        target, numbers = self._folder / source.name, count(2)
+        with located(source.name):
+            while target.exists() and not filecmp.cmp(source, target, shallow=False):
+                target = self._folder / f"{stem}-{next(numbers)}{dot}{suffixes}"
+            if not target.exists():
+                with source.open("rb") as rows, replacing(target) as stream:
+                    shutil.copyfileobj(rows, stream)
+                self.copies.append(target)
+        return target.name
+
 
 def data_files(scene: BaseScene, workspaces: Workspaces) -> list[Path]:
     """Return the data files that a lesson with this scene must have beside it."""
     return [value for value in _options_of(scene, workspaces).values() if isinstance(value, Path)]
 
 
-def add_step(
-    path: Path, title: str, text: str, scene: BaseScene | None, workspaces: Workspaces
-) -> Lesson:
-    """Append a step to a lesson, or start one named after the file.
+def rewrite(path: Path, workspaces: Workspaces, change: Callable[[Draft], None]) -> Lesson:
+    """Change a lesson, or start one named after the file, and return it as it now is.
 
-    `text` is markup, and stands alone if there is no scene. Data files that lie elsewhere are
-    copied beside the lesson.
+    If it would not open, raise InputError and leave the file and its folder as they were.
     """
-    validate_markup(Markup(text))
-
-    def append(draft: _Draft) -> None:
-        values: dict[str, object] = {"title": title, "text": text, "text_only": not scene or None}
-        if draft.document.get("plain") is True and paragraphs(Markup(text)) != paragraphs(text):
-            values["plain"] = False
-        draft.insert(len(draft.blocks), "[[step]]")
-        draft.update(-1, values, scene)
-
-    return _rewrite(path, workspaces, append)
-
-
-def edit_step(path: Path, index: int, old: Step, new: Step, workspaces: Workspaces) -> Lesson:
-    """Give a step the title, text, scene and `text_only` of `new`."""
-    values: dict[str, object] = {"title": new.title, "text": str(new.text)}
-    values["text_only"] = new.text_only or None
-    scene = None if new.scene is old.scene else new.scene
-    return _rewrite(
-        path, workspaces, lambda draft: draft.update(draft.find(index, old), values, scene)
-    )
-
-
-def move_step(path: Path, index: int, step: Step, places: int, workspaces: Workspaces) -> Lesson:
-    """Move a step later by some places, or earlier if they are negative."""
-
-    def move(draft: _Draft) -> None:
-        place = draft.find(index, step)
-        draft.insert(max(place + places, 0), draft.blocks.pop(place))
-
-    return _rewrite(path, workspaces, move)
-
-
-def delete_step(path: Path, index: int, step: Step, workspaces: Workspaces) -> Lesson:
-    """Delete a step with the comments in and just above it. Comments that follow it stay."""
-
-    def delete(draft: _Draft) -> None:
-        block = draft.blocks[place := draft.find(index, step)]
-        notes = block[_start_of_comments(block, blank_lines=True) :]
-        draft.blocks[place] = notes.lstrip("\n")
-
-    return _rewrite(path, workspaces, delete)
-
-
-def _rewrite(path: Path, workspaces: Workspaces, change: Callable[[_Draft], None]) -> Lesson:
-    """Apply a change, check that the lesson still opens, and write it whole."""
     folder = path.absolute().parent
     with located(path.name):
-        draft = _Draft(old := _content(path), folder, workspaces)
+        draft = Draft(old := _content(path), folder, workspaces)
     try:
         with located(path.name):
             change(draft)
             newline = "\r\n" if b"\r\n" in old else "\n"
-            text = "".join([draft.head, *draft.blocks]).rstrip("\n") + "\n"
-            new = text.replace("\n", newline).encode(errors="replace")
+            encoding = "utf-8-sig" if old.startswith(BOM_UTF8) else "utf-8"
+            new = draft.text.replace("\n", newline).encode(encoding, "replace")
             if len(new) > MAX_BYTES:
                 raise InputError(f"A lesson may have at most {MAX_BYTES // 1000} kB.")
             lesson = parse_lesson(new, workspaces, folder)
@@ -173,7 +166,7 @@ def _split(text: str) -> list[str]:
     for header in _STEP_HEADER.finditer(text):
         before = text[starts[-1] : header.start()]
         with suppress(tomllib.TOMLDecodeError):  # what looks like a header is inside a string
-            tomllib.loads(before.removeprefix("\ufeff"))
+            tomllib.loads(before)
             starts.append(starts[-1] + _start_of_comments(before, blank_lines=False))
     return [text[start:end] for start, end in pairwise([*starts, len(text)])]
 
@@ -218,22 +211,3 @@ def _content(path: Path) -> bytes:
         if (content := path.read_bytes()).strip():
             return content
     return tomlkit.dumps({"format": FORMAT, "title": path.stem}).encode()
-
-
-def _copy_beside(source: Path, folder: Path, copies: list[Path]) -> str:
-    """Copy a data file into `folder` unless it is there, and return its name in that folder."""
-    if source.resolve().is_relative_to(folder.resolve()):
-        return source.resolve().relative_to(folder.resolve()).as_posix()
-    stem, dot, suffixes = source.name.partition(".")
-    names = (source.name if k == 1 else f"{stem}-{k}{dot}{suffixes}" for k in count(1))
-    with located(source.name):
-        target = next(
-            each
-            for each in map(folder.joinpath, names)
-            if not each.exists() or filecmp.cmp(source, each, shallow=False)
-        )
-        if not target.exists():
-            with source.open("rb") as rows, replacing(target) as stream:
-                shutil.copyfileobj(rows, stream)
-            copies.append(target)
-    return target.name

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from scoreviz.core.numbers import short_text
 from scoreviz.model.analysis import Analysis
+from scoreviz.model.formula.reading.tree import Node
 from scoreviz.model.link_choice import LinkChoice, LinkFormula, link_for
 from scoreviz.model.loss_choice import Formula, LossChoice, MadeLoss, read_formula
 from scoreviz.model.loss_link_pair import LossLinkPair, Objective
@@ -15,8 +16,7 @@ from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.specs import MATCHED
 from scoreviz.notation import text
-from scoreviz.notation.latex import expression, latex_lines, latex_name, lines_of
-from scoreviz.notation.line_breaks import unbroken
+from scoreviz.notation.latex import expression, latex_lines, lines_of, tree_latex, unbroken
 
 Lines = tuple[str, ...]
 
@@ -63,7 +63,7 @@ def risk_definition(symmetric: bool, factor: str) -> str:
 
 def _typed(formula: Formula) -> Lines:
     read = read_formula(formula)
-    first = r"\ell_{+}" if read.negative else r"\varphi(t) = \ell_{+}"
+    first = r"\ell_{+}" if read.negative else r"\phi(t) = \ell_{+}"
     return (*latex_lines(read.shown[0], first), *latex_lines(read.shown[1], r"\ell_{-}"))
 
 
@@ -76,7 +76,7 @@ def loss_in_one_line(analysis: Analysis) -> Lines:
 
 def parameter_lines(values: Mapping[str, Fraction]) -> list[str]:
     """Return a line for the value of each parameter of a typed formula."""
-    return [f"{latex_name(k)} = {expression(short_text(v))}" for k, v in values.items()]
+    return [f"{tree_latex(Node(k))} = {expression(short_text(v))}" for k, v in values.items()]
 
 
 def _loss(loss: Loss) -> Lines:

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from scoreviz.core.errors import InputError
 from scoreviz.model.formula.reading.grammar import parse_text
 from scoreviz.model.formula.reading.tree import Node, plain_text
+from scoreviz.model.formula.reading.vocabulary import GREEK
 
 _START, _END = "\u2063", "\u2064"
 FORMULA = f"{_START}[^{_START}{_END}]*{_END}"  # a regular expression
@@ -28,12 +29,15 @@ class TextRun(NamedTuple):
     """A stretch of a line that is set in one way. It holds either text or further runs."""
 
     text: str = ""
-    kind: Literal["text", "variable", "raised", "lowered", "fraction", "formula"] = "text"
+    kind: Literal["text", "variable", "raised", "lowered", "fraction", "formula", "around"] = "text"
     parts: tuple["TextRun", ...] = ()
     below: tuple["TextRun", ...] = ()  # a fraction's denominator
 
 
 Runs = tuple[TextRun, ...]
+# A formula is set in a line of text, in a script or fraction of that, or on a line of its own. Only
+# there is every fraction built up, and does a sign such as √ stretch "around" its parts.
+_Place = Literal["line", "small", "display"]
 
 
 @lru_cache(maxsize=256)
@@ -83,7 +87,7 @@ def split_formulas(line: str) -> Runs:
     runs = []
     for index, part in enumerate(re.split(f"({FORMULA})", line)):
         tree = _tree_of(unmarked(part)) if index % 2 else None
-        runs.append(TextRun("", "formula", _runs(tree)) if tree else TextRun(unmarked(part)))
+        runs.append(TextRun("", "formula", tree_runs(tree)) if tree else TextRun(unmarked(part)))
     return tuple(run for run in runs if run.text or run.parts)
 
 
@@ -96,8 +100,9 @@ def _joined(*pieces: str | Runs) -> Runs:
     return tuple(run for p in pieces for run in ((TextRun(p),) if isinstance(p, str) else p))
 
 
-def _runs(node: Node, needed: int = _SUM, small: bool = False) -> Runs:
-    runs, binding = _runs_and_binding(node, small)
+def tree_runs(node: Node, place: _Place = "line", needed: int = _SUM) -> Runs:
+    """Return the runs of a formula, in brackets if it binds less tightly than is `needed`."""
+    runs, binding = _runs_and_binding(node, place)
     return runs if binding >= needed else _joined("(", runs, ")")
 
 
@@ -109,31 +114,35 @@ def _leaf(node: Node) -> tuple[Runs, int]:
         scale = _joined("·10", (TextRun(power, "raised"),)) if power else ()
         return _joined(digits, scale), _PRODUCT if power or "/" in text else _ATOM
     stem, _, index = re.sub(r"_?(\d)$", r"_\1", "π" if text == "pi" else text).partition("_")
+    stem = GREEK.get(stem, stem)
     letter = TextRun(stem, "variable" if len(stem) == 1 else "text")
     return (letter, TextRun(index, "lowered")) if index else (letter,), _ATOM
 
 
-def _runs_and_binding(node: Node, small: bool) -> tuple[Runs, int]:
-    """Return a node's runs, and how tightly they bind. `small` is for scripts and fractions."""
-    op, args, space = node.op, node.args, "" if small else " "
+def _runs_and_binding(node: Node, place: _Place) -> tuple[Runs, int]:
+    """Return a node's runs, and how tightly they bind."""
+    op, args, small, display = node.op, node.args, place == "small", place == "display"
+    space = "" if small else " "
 
     def part(index: int, needed: int = _SUM) -> Runs:
-        return _runs(args[index], needed, small)
+        return tree_runs(args[index], place, needed)
+
+    def smaller(index: int) -> Runs:
+        return tree_runs(args[index], place if display else "small")
 
     if not args:
         return _leaf(node)
     if op == "all":
-        tests = (_joined(f" {_SIGNS.get(t.op, t.op)} ", _runs(t.args[1])) for t in args)
-        return _joined(_runs(args[0].args[0]), *tests), _SUM
+        tests = (_joined(f" {_SIGNS.get(t.op, t.op)} ", tree_runs(t.args[1], place)) for t in args)
+        return _joined(tree_runs(args[0].args[0], place), *tests), _SUM
     if op == "if":
         return _joined("(", part(1), " if ", part(0), ", else ", part(2), ")"), _ATOM
     if op == "neg":
         return _joined("−", part(0, _PRODUCT)), _SUM
     if op in ("+", "-"):
         return _joined(part(0), space + _SIGNS.get(op, op) + space, part(1, _PRODUCT)), _SUM
-    if op == "/" and not small and not node.holds("^", "exp", "log2", "if"):
-        above, below = (_runs(each, small=True) for each in args)
-        return (TextRun("", "fraction", above, below),), _POWER
+    if op == "/" and (display or not (small or node.holds("^", "exp", "log2", "if"))):
+        return (TextRun("", "fraction", smaller(0), smaller(1)),), _POWER
     if op in ("*", "/"):
         signed = plain_text(args[0]).startswith("−") and args[0].op not in ("+", "-")
         left, right = part(0, _SUM if signed else _PRODUCT), part(1, _POWER)
@@ -144,7 +153,10 @@ def _runs_and_binding(node: Node, small: bool) -> tuple[Runs, int]:
         return _joined(left, joint, right), _SUM if signed else _PRODUCT
     if op in ("^", "exp"):
         base = part(0, _ATOM) if op == "^" else (TextRun("e", "variable"),)
-        return (*base, TextRun("", "raised", _runs(args[-1], small=True))), _POWER
+        return (*base, TextRun("", "raised", smaller(-1))), _POWER
+    if op in ("sqrt", "abs") and display:
+        sign, binding = ("√", _POWER) if op == "sqrt" else ("|", _ATOM)
+        return (TextRun(sign, "around", part(0)),), binding
     if op == "abs":
         return _joined("|", part(0), "|"), _ATOM
     name = {

@@ -1,4 +1,6 @@
-"""Writes formulas as LaTeX: a typed one from its tree, and a built-in one from its display text.
+"""Writes formulas as LaTeX: a typed one from its runs, and a built-in one from its display text.
+
+A long formula is broken into lines that fit a narrow column.
 
 Converting the catalogue's text means that each formula is written only once. In that text, a slash
 between spaces is a built-up fraction, and one without spaces stays in the line. Clauses are joined
@@ -6,18 +8,28 @@ by ', where', ', else', ' for' and ', clipped to'.
 """
 
 import re
+from collections.abc import Iterator
 
-from scoreviz.core.numbers import short_text
 from scoreviz.model.formula.reading.tree import Node
 from scoreviz.model.formula.reading.vocabulary import GREEK
-from scoreviz.notation.line_breaks import broken, with_proviso
+from scoreviz.notation.inline import Runs, TextRun, tree_runs
 
-# How tightly a piece binds, loosest first. One that is looser than its place needs gets brackets.
-_LOOSEST, _SUM, _PRODUCT, _POWER, _ATOM = range(5)
-_LETTERS = {"t": "t", "e": "e", "pi": r"\pi"}
-_NAMES = {"log2": r"\log_2", "atan": r"\arctan", "sigmoid": r"\sigma"}
-_RELATIONS = {"<=": r"\leq", ">=": r"\geq", "==": "=", "!=": r"\neq"}
+_SIGNS = {"(": r"\left(", ")": r"\right)", "−": "{-}", " ": r"\,", ", ": r",\ ", "·": r"\cdot "}
+_SIGNS |= {"·10": r"\cdot 10", " if ": r"\ \mathrm{if}\ ", ", else ": r",\ \mathrm{else}\ "}
+_SIGNS |= {letter: rf"{{\{name}}}" for name, letter in (GREEK | {"pi": "π"}).items()}
+_AROUND = {"√": r"\sqrt{%s}", "|": r"\left|%s\right|"}
 _DEEPEST = 14  # beyond this, typesetting is slow and the result too small to read
+_WIDEST = 26  # characters: about 13 em
+_SCRIPT_SIZE = 0.7
+_INDENT = r"\quad "
+_PIECE = re.compile(r"\\left.|\\right.|\\[a-zA-Z]+|\\.| [-+=] |,\\ |.")
+_INNERMOST_GROUP = re.compile(
+    r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}|(?<!frac)(?<!\})(\^?)\{([^{}]*)\}(?!\{)"
+)
+_SILENT = re.compile(r"\\(?:left|right|mathrm|text|[,!])")
+_ONE_SYMBOL = re.compile(
+    rf"\\(?:{'|'.join(GREEK)}|Phi|eta|varepsilon|pi|ell|infty|cdot|[lgn]eq|sqrt|ast)"
+)
 
 
 def latex_lines(tree: Node, name: str) -> list[str]:
@@ -27,80 +39,42 @@ def latex_lines(tree: Node, name: str) -> list[str]:
     lines, start = [], f"{name}(t) = "
     while tree.op == "if":
         condition, value, tree = tree.args
-        lines += with_proviso(start + _within(value, _SUM), "if", _condition(condition))
+        lines += _with_proviso(start + tree_latex(value), "if", tree_latex(condition))
         start = r"\mathrm{else}\ \ "
-    return lines + broken(start + _within(tree, _SUM))
+    return lines + _broken(start + tree_latex(tree))
 
 
-def latex_name(name: str) -> str:
-    """Write a parameter's name: a letter, a Greek name or a word, with any subscript."""
-    stem, _, index = re.sub(r"_?(\d)$", r"_\1", name).strip("_").partition("_")
-    index = index.replace("_", r"\_")
-    letter = rf"{{\{stem}}}" if stem in GREEK else stem if len(stem) == 1 else rf"\mathrm{{{stem}}}"
-    return rf"{letter}_{{\mathrm{{{index}}}}}" if index else letter
+def tree_latex(tree: Node) -> str:
+    """Write a tree as one line."""
+    return _written(tree_runs(tree, "display"))
 
 
 def _depth(node: Node) -> int:
     return 1 + max(map(_depth, node.args), default=0)
 
 
-def _condition(node: Node) -> str:
-    steps = (f" {_RELATIONS.get(t.op, t.op)} {_within(t.args[1], _SUM)}" for t in node.args)
-    return _within(node.args[0].args[0], _SUM) + "".join(steps)
+def _written(runs: Runs) -> str:
+    return "".join(map(_run_latex, runs))
 
 
-def _within(node: Node, needed: int) -> str:
-    text, binding = _latex_and_binding(node)
-    return text if binding >= needed else rf"\left({text}\right)"
+def _run_latex(run: TextRun) -> str:
+    text, kind, parts, below = run
+    if kind == "fraction":
+        return rf"\dfrac{{{_written(parts)}}}{{{_written(below)}}}"
+    if kind == "around":
+        return _AROUND[text] % _written(parts)
+    if kind in ("raised", "lowered"):
+        script = _written(parts or (TextRun(text),)).replace(r"\dfrac", r"\frac")
+        return f"{'^' if kind == 'raised' else '_'}{{{script}}}"
+    if text in _SIGNS:
+        return _SIGNS[text]
+    latex = text.replace("_", r"\_").translate(_SYMBOLS)
+    return rf"\mathrm{{{latex}}}" if kind == "text" and text[:1].isalpha() else latex
 
 
-def _latex_and_binding(node: Node) -> tuple[str, int]:
-    """Return a node's LaTeX, and how tightly it binds."""
-    op, args = node.op, node.args
-    if op in _LETTERS:
-        return _LETTERS[op], _ATOM
-    if not args and op != "number":
-        return latex_name(op), _ATOM
-    if op == "number":
-        digits, _, power = short_text(node.number).partition("e")
-        return (rf"{digits}\cdot 10^{{{power}}}", _PRODUCT) if power else (digits, _ATOM)
-    if op == "if":
-        value, otherwise = (_within(branch, _SUM) for branch in args[1:])
-        condition = _condition(args[0])
-        return rf"{value}\ \mathrm{{if}}\ {condition}\ \mathrm{{else}}\ {otherwise}", _LOOSEST
-    if op == "neg":
-        return "{-}" + _within(args[0], _PRODUCT), _SUM
-    if op in ("+", "-"):
-        return f"{_within(args[0], _SUM)} {op} {_within(args[1], _PRODUCT)}", _SUM
-    if op == "*":
-        left, binding = _latex_and_binding(args[0])
-        if binding < _PRODUCT and args[0].op not in ("neg", "*"):  # a sign needs no brackets
-            left, binding = rf"\left({left}\right)", _PRODUCT
-        right = _within(args[1], _PRODUCT)
-        joint = r"\cdot " if right[0].isdigit() or right.startswith(r"\dfrac") else r"\,"
-        return left + joint + right, min(binding, _PRODUCT)
-    if op == "^":
-        return f"{{{_within(args[0], _ATOM)}}}^{{{_small(args[1])}}}", _POWER
-    if op == "exp":
-        return f"e^{{{_small(args[0])}}}", _POWER
-    inner = [_within(argument, _LOOSEST) for argument in args]
-    if op == "/":
-        return rf"\dfrac{{{inner[0]}}}{{{inner[1]}}}", _POWER
-    if op == "sqrt":
-        return rf"\sqrt{{{inner[0]}}}", _POWER
-    if op == "abs":
-        return rf"\left|{inner[0]}\right|", _ATOM
-    name, listed = _NAMES.get(op, rf"\mathrm{{{op}}}"), r",\ ".join(inner)
-    return rf"{name}\left({listed}\right)", _ATOM
-
-
-def _small(node: Node) -> str:
-    return _within(node, _LOOSEST).replace(r"\dfrac", r"\frac")
-
-
-_SYMBOLS = str.maketrans(
+_SYMBOLS = str.maketrans(  # φ is not \varphi, since the text font draws it as \phi
     {"−": "-", "′": "'", "²": "^{2}", "½": r"\tfrac{1}{2}", "¼": r"\tfrac{1}{4}"}
-    | {"φ": r"\varphi ", "Φ": r"\Phi ", "η": r"\eta ", "σ": r"\sigma ", "γ": r"\gamma "}
+    | {"φ": r"\phi ", "Φ": r"\Phi ", "η": r"\eta ", "σ": r"\sigma ", "γ": r"\gamma "}
     | {"ε": r"\varepsilon ", "∞": r"\infty ", "≥": r"\geq", "≤": r"\leq", "≠": r"\neq"}
     | {"α": r"\alpha ", "β": r"\beta ", "∫": r"\int", "ℓ": r"\ell", "₊": "_{+}", "₋": "_{-}"}
 )
@@ -170,5 +144,71 @@ def lines_of(text: str) -> tuple[str, ...]:
             continue
         value, _, condition = clause.partition(" for ")
         latex = expression(value)
-        lines += with_proviso(latex, "for", expression(condition)) if condition else broken(latex)
+        lines += _with_proviso(latex, "for", expression(condition)) if condition else _broken(latex)
     return tuple(lines)
+
+
+def _width(latex: str) -> int:
+    """Estimate how many characters wide a line of LaTeX is when typeset."""
+
+    def flattened(group: re.Match[str]) -> str:
+        above, below, raised, inside = group.groups()
+        if inside is None:
+            return "x" * max(len(above), len(below))
+        return "x" * round(len(inside) * (_SCRIPT_SIZE if raised else 1))
+
+    flat, count = _ONE_SYMBOL.sub("x", _SILENT.sub("", latex.replace("{-}", "-"))), 1
+    flat = re.sub(r"\\(?![dt]?frac)", "", flat.replace(r"\quad", "xx"))
+    while count:
+        flat, count = _INNERMOST_GROUP.subn(flattened, flat)
+    return len(re.sub(r"\\[dt]?frac|[{}^]", "", flat))
+
+
+def _parts(latex: str) -> Iterator[str]:
+    """Cut a line before each + and − and after each =, outside any bracket."""
+    part, depth = "", 0
+    for piece in _PIECE.findall(latex):
+        if piece.startswith((r"\left", "{", "(", "[")):
+            depth += 1
+        elif piece.startswith((r"\right", "}", ")", "]")):
+            depth -= 1
+        if depth == 0 and piece in (" + ", " - "):
+            yield part
+            part = ""
+        part += piece
+        if depth == 0 and piece == " = ":
+            yield part
+            part = ""
+    yield part
+
+
+def _broken(latex: str) -> list[str]:
+    """Break a line into as few as fit. A part that cannot be broken stays whole, however wide."""
+    first, *rest = _parts(latex)
+    lines = [first]
+    for part in rest:
+        if _width(lines[-1] + part) <= _WIDEST:
+            lines[-1] += part
+        else:
+            lines.append(_INDENT + part)
+    return [line.rstrip() for line in lines]
+
+
+def unbroken(lines: list[str]) -> tuple[str, ...]:
+    """Join broken lines into whole statements, with a comma after all but the last."""
+    whole: list[str] = []
+    for line in lines:
+        if whole and line.startswith(_INDENT.strip()):
+            whole[-1] += " " + line.removeprefix(_INDENT)
+        else:
+            whole.append(line)
+    return (*(line + r",\quad" for line in whole[:-1]), *whole[-1:])
+
+
+def _with_proviso(latex: str, word: str, condition: str) -> list[str]:
+    """Break a line, and add a condition such as 'if t < 0', on the last line if it fits."""
+    *lines, last = _broken(latex)
+    proviso = rf"\quad\mathrm{{{word}}}\ {condition}"
+    return (
+        [*lines, last + proviso] if _width(last + proviso) <= _WIDEST else [*lines, last, proviso]
+    )

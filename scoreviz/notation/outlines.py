@@ -33,3 +33,8 @@ def formula_svg(formula: "Span") -> bytes:
         latex = _SIGN.sub(r"\1{\2}", formula.text)
         return typeset(latex, inline="display" not in formula.styles)
     return b""
+
+
+def view_box(svg: bytes) -> tuple[float, ...]:
+    """Return the left, top, width and height of a typeset formula, in ems from its origin."""
+    return tuple(float(each) / SET_AT for each in re.findall(rb'viewBox="(.*?)"', svg)[0].split())

@@ -74,9 +74,7 @@ def _hand_in(record):
 
 
 def take_lesson(content, folder):
-    record = AnswerRecord(
-        parse_lesson(content, WORKSPACES, DATA)._replace(saves_answers=False), folder
-    )
+    record = AnswerRecord(parse_lesson(content, WORKSPACES, DATA))
     for index in record.lesson.questions:
         with suppress(InputError):
             record.submit(index, answer())

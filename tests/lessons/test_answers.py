@@ -12,12 +12,13 @@ import pytest
 from filelock import FileLock
 
 from helpers import DATA
+from helpers.decks import add_step
 from scoreviz import InputError
 from scoreviz.app.workspaces import WORKSPACES
-from scoreviz.lessons.answers import AnswerRecord, StudentAnswer, summary_csv, tally_sentences
+from scoreviz.lessons.answers import AnswerRecord, summary_csv, tally_sentences
+from scoreviz.lessons.questions import StudentAnswer
 from scoreviz.lessons.reader import open_lesson, parse_lesson
 from scoreviz.lessons.shipped import course_titles
-from scoreviz.lessons.writer import add_step
 from scoreviz.model.scene import Scene
 
 # The numbers of the steps that release 0.1 did not have, and of those that now ask something else.
@@ -153,7 +154,7 @@ def test_with_an_id_an_answer_survives_rewording_but_not_a_new_question(tmp_path
 def test_answers_to_a_format_1_lesson_survive_its_upgrade(tmp_path):
     folder = shutil.copytree(DATA / "answers-format-1", tmp_path / "answers")
     path = shutil.copy(DATA / "format-1.toml", tmp_path / "a.toml")
-    lesson = add_step(path, "New", "*More*", Scene(), WORKSPACES)
+    lesson = add_step(path, "New", "*More*", Scene())
     assert outcomes(AnswerRecord(lesson, folder)) == ["answer shown"] * 2
 
 

@@ -51,22 +51,29 @@ def slide_texts(path):
     return [" ".join(page.extract_text().split()) for page in PdfReader(path).pages]
 
 
-def test_each_answer_comes_only_on_the_slide_after_its_question(tmp_path):
+def test_each_step_is_one_slide_with_its_answer_below_its_question(tmp_path):
     path = saved(tmp_path / "lesson.pdf")
     assert {tuple(page.mediabox) for page in PdfReader(path).pages} == {(0, 0, 960, 540)}
-    asked, answered, choices, chosen, task, done = slide_texts(path)
+    number, choices, task = slide_texts(path)
+    asked, _, answered = number.partition("The answer is")
     assert TITLE in asked and "</script><i>this</i>" in asked and "Where is it least?" in asked
     assert "\\eta" not in asked and "import math math.exp(-t)" in asked
-    for answer in ("0.549", "half the log-odds"):
-        assert answer not in asked and answer in answered
-    assert "A. Surely B. Never" in choices and "no link" not in choices
-    assert "B. Never" in chosen and "Surely" not in chosen
-    assert "0.9" not in task and "The answer is η = 0.9" in done
+    for answer in ("½ log 3 = 0.549", "half the log-odds."):
+        assert answer not in asked[asked.index("Where is it least?") :] and answer in answered
+    assert "A. Surely B. Never The answer is B." in choices and "Look again" not in choices
+    assert "The answer is η = 0.9" in task
 
 
-@pytest.mark.parametrize(("words", "pages"), [(130, 1), (700, 2)])
+def test_a_boxed_formula_keeps_its_frame(tmp_path):
+    deck = "format = 3\ntitle = 'D'\n[[step]]\ntitle = 'T'\ntext_only = true\ntext = '${}$'"
+    slides = (saved(tmp_path / "a.pdf", deck.format(latex)) for latex in ("x", r"\boxed{x}"))
+    drawings = (PdfReader(each).pages[0].get_contents().operations for each in slides)
+    assert [sum(operator == b"S" for _, operator in each) for each in drawings] == [0, 1]
+
+
+@pytest.mark.parametrize(("words", "pages"), [(40, 1), (140, 2)])
 def test_long_text_shrinks_and_then_runs_on(tmp_path, words, pages):
-    text = " ".join(f"w{number}" for number in range(words))
+    text = " ".join(f"w{number:017}" for number in range(words))  # one a line at the full size
     deck = (
         f'format = 3\ntitle = "D"\n[[step]]\ntitle = "T"\ntext = "{text}"\nscene.plots = ["loss"]'
     )
@@ -187,7 +194,8 @@ def test_a_hint_needs_no_wrong_try(tab):
 
 
 def test_the_recap_is_the_last_slide_and_the_last_page(tmp_path):
-    deck = 'format = 3\ntitle = "D"\nrecap = "Keep this."\n[[step]]\ntitle = "T"'
+    deck = 'format = 3\ntitle = "D"\nrecap = "Keep this."\n[[step]]\ntitle = "T"\n'
+    deck += 'scene.plots = ["loss"]'
     first, last = slide_texts(saved(tmp_path / "deck.pdf", deck))
     assert "Keep this." in last and "Keep this." not in first
     soup = BeautifulSoup(saved(tmp_path / "deck.html", deck).read_text("utf-8"), "html.parser")

@@ -18,7 +18,7 @@ def formulas_of(**options):
 
 def test_a_wrong_link_has_the_matching_one_beside_it():
     assert formulas_of(loss="exponential", link="logistic") == (
-        (r"\varphi (t) = e^{{-}t}",),
+        (r"\phi (t) = e^{{-}t}",),
         (
             r"t^{*}(\eta ) = \tfrac{1}{2} \log\dfrac{\eta}{1 - \eta }",
             r"\quad\mathrm{for}\ 0 < \eta < 1",

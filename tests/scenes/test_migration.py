@@ -7,11 +7,11 @@ import pytest
 from pytest import approx
 
 from helpers import DATA
+from helpers.decks import add_step
 from helpers.scenes import parse_scene
 from scoreviz import InputError, explain
 from scoreviz.app.workspaces import WORKSPACES
 from scoreviz.lessons.reader import open_lesson
-from scoreviz.lessons.writer import add_step
 from scoreviz.model.formula.reading.tree import plain_text
 from scoreviz.model.loss_choice import Formula, read_formula
 from scoreviz.model.scene import Scene
@@ -74,7 +74,7 @@ def test_an_old_lesson_keeps_its_meaning_and_its_answers(tmp_path):
     (path := tmp_path / "old.toml").write_text(OLD_LESSON)
     before = open_lesson(path, WORKSPACES, solve=False).steps[0]
     new = Scene().changed(formula="(t - p)^2", roles="t=label")
-    after, added = add_step(path, "Two", "", new, WORKSPACES).steps
+    after, added = add_step(path, "Two", "", new).steps
     for step in (before, after):
         assert step.identity == "5f5ee5417e967457d705.1"  # as 0.1.0 has it
         assert shown(step.scene.loss)[0] == "(t − σ(t))^2"

@@ -79,17 +79,22 @@ def _image_tag(
 class ProseView(ThemedLabel):
     """Shows plain text or markup. Its accessible name is the text without styles."""
 
-    def __init__(self, *, bold: bool = False) -> None:
+    def __init__(self, text: str = "", *, bold: bool = False) -> None:
         self._prose = ""
         _load_italics()
         super().__init__(bold=bold, rich=True)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._set_prose(text)
 
     def show_text(self, text: str) -> None:
+        self._set_prose(text)
+        self.setVisible(bool(self.text()))
+
+    def _set_prose(self, text: str) -> None:
         self._prose = text
         self.setAccessibleName(plain_text(text))
-        super().show_text(self._html())
+        self.setText(self._html())
 
     def event(self, event: QEvent) -> bool:
         if self._prose and event.type() in _REDRAWING_EVENTS:

@@ -1,12 +1,16 @@
-"""The widgets that ask one question and reply to each try."""
+"""The widgets that ask one question, record each try and reply to it."""
 
+from collections.abc import Callable
 from functools import partial
+from string import ascii_uppercase
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
-from scoreviz.gui.lessons.outcomes import OutcomeButton
+from scoreviz.core.errors import InputError
+from scoreviz.core.scene import BaseScene
 from scoreviz.gui.lessons.prose_view import ProseView
 from scoreviz.gui.widgets.basic import (
     TextField,
@@ -18,21 +22,60 @@ from scoreviz.gui.widgets.basic import (
     scroll_to,
     styled,
 )
-from scoreviz.gui.widgets.labels import ThemedLabel
-from scoreviz.lessons.answers import Outcome, StudentAnswer
-from scoreviz.lessons.questions import (
-    MAX_ANSWER_LENGTH,
-    ChoiceQuestion,
-    NumberQuestion,
-    Question,
-    Reply,
-)
+from scoreviz.gui.widgets.labels import Glyph, ThemedLabel
+from scoreviz.lessons.questions import MAX_ANSWER_LENGTH, NumberQuestion, Outcome, Question
 from scoreviz.lessons.tasks import DragTask
 from scoreviz.plotting.style import Space
 
-_LETTERS = "ABCDEFGH"
+if TYPE_CHECKING:
+    from scoreviz.gui.lessons.course import Course
+
+OUTCOME_STYLES: dict[Outcome, tuple[str, str]] = {  # an icon and a hue
+    "right at first try": ("circle-check", "green"),
+    "right later": ("circle-check", "blue"),
+    "answer shown": ("eye", "muted"),
+    "not right yet": ("circle-x", "orange"),
+    "not tried": ("circle", "muted"),
+}
+_ICON_SIZE = 1.15  # ems
 _Key = Qt.Key
 _IDLE_KEYS = (_Key.Key_Left, _Key.Key_Right, _Key.Key_Home, _Key.Key_End, _Key.Key_Space)
+
+
+class OutcomeButton(QPushButton):
+    """A wide button with wrapped text, for a choice or a row of the summary.
+
+    It shows `letter` until it has an outcome. Without a letter, it has no frame either.
+    """
+
+    def __init__(self, text: str, action: Callable[[], object], name: str, letter: str = ""):
+        super().__init__(autoDefault=False)
+        self.outcome: Outcome | None = None
+        self.letter, self.label, self._sign = letter, ProseView(text), Glyph(_ICON_SIZE)
+        styled(named(self, name, self.label.accessibleName()), kind="" if letter else "listed")
+        self._sign.show_icon("", "muted", letter)
+        edge = Space.MEDIUM - Space.HAIR if letter else Space.HAIR
+        margin = Space.MEDIUM, edge, Space.MEDIUM, edge
+        self._row = row(self._sign, self.label, margin=margin, spacing=Space.MEDIUM)
+        self.setLayout(self._row)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.clicked.connect(lambda: action())
+
+    def show_outcome(self, outcome: Outcome) -> None:
+        self.outcome, (glyph, hue) = outcome, OUTCOME_STYLES[outcome]
+        self.setAccessibleDescription(outcome)
+        self._sign.show_icon(glyph, hue)
+        styled(self, tint=self.letter and hue)
+
+    def sizeHint(self) -> QSize:
+        return self._row.sizeHint()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (_Key.Key_Return, _Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
 
 
 class _AnswerField(TextField):
@@ -44,11 +87,12 @@ class _AnswerField(TextField):
         return not (asked and idle) and super().event(event)
 
 
-class ReplyCard(QFrame):
+class _ReplyCard(QFrame):
     """A tinted card with a headline and up to two lines of explanation."""
 
     def __init__(self) -> None:
         super().__init__()
+        self.hide()
         self._headline = ThemedLabel(bold=True)
         self._lines = ProseView(), ProseView()
         self.setLayout(column(self._headline, *self._lines, margin=10, spacing=Space.HAIR))
@@ -63,141 +107,139 @@ class ReplyCard(QFrame):
 
 
 class QuestionBox(QWidget):
-    """Shows a question and its answer so far. It only emits the tries, and keeps none."""
+    """Asks the question on the course's page or, if that is settled, shows its answer."""
 
-    entered = Signal(str)
-    placed = Signal()  # the handle of a task is where the student wants it
-    given_up = Signal()
-    hinted = Signal()
+    tried = Signal()  # a wrong try has been recorded
 
-    def __init__(self) -> None:
+    def __init__(self, course: "Course", question: Question) -> None:
         super().__init__()
-        self._prompt = ProseView(bold=True)
-        self.field = named(_AnswerField(maxLength=MAX_ANSWER_LENGTH), "answer", "Your answer")
-        self.field.returnPressed.connect(self._check)
-        self._position = named(ThemedLabel(hue="purple"), "task_place")
-        self._check_button = button("Check", self._check, "check_answer")
-        self._check_button.setAutoDefault(True)
-        entry = self.field, self._position, self._check_button
-        self._entry = container(row(*entry, spacing=Space.MEDIUM, growing=[self._position]))
+        self._course, self._question = course, question
+        self._hints_seen, self._refused = 0, False
         self._choices = [
-            OutcomeButton(partial(self.entered.emit, str(index)), f"choice_{index}", letter)
-            for index, letter in enumerate(_LETTERS)
+            OutcomeButton(text, partial(self._submit, str(k)), f"choice_{k}", ascii_uppercase[k])
+            for k, (text, _) in enumerate(question.choices)
         ]
-        self.reply = ReplyCard()
-        self._give_up_button = button("Show the answer", self.given_up.emit, "show_answer", "quiet")
-        self._hint = ReplyCard()
+        self._field = named(_AnswerField(maxLength=MAX_ANSWER_LENGTH), "answer", "Your answer")
+        self._field.returnPressed.connect(self.check)
+        self._position = named(ThemedLabel(hue="purple"), "task_place")
+        check = button("Check", self.check, "check_answer")
+        check.setAutoDefault(True)
+        fields = self._field, self._position, check
+        entry = container(row(*fields, spacing=Space.MEDIUM, growing=[self._position]))
+        self.reply, self._hint = _ReplyCard(), _ReplyCard()
         self._hint_button = button("Hint", self._next_hint, "show_hint", "quiet")
         self._hint_button.setToolTip("A hint does not count as a try.")
-        answers = column(self._entry, *self._choices)
-        parts = (
-            self._prompt,
-            answers,
-            self.reply,
-            self._hint,
-            row(self._hint_button, self._give_up_button, None),
-        )
-        self.setLayout(column(*parts, spacing=Space.MEDIUM))
-        self._question: Question | None = None
-        self._refused = False
-        self._hints_seen = 0
+        give_up = button("Show the answer", course.give_up, "show_answer", "quiet")
+        helps = container(row(self._hint_button, give_up, None))
+        prompt, answers = ProseView(question.prompt, bold=True), column(entry, *self._choices)
+        self.setLayout(column(prompt, answers, self.reply, self._hint, helps, spacing=Space.MEDIUM))
+        entry.setVisible(course.asking and not self._choices)
+        helps.setVisible(course.asking)
+        if isinstance(question, NumberQuestion):
+            self._field.setPlaceholderText(question.precision or "A number, a formula or none")
+            self._position.hide()
+        else:
+            self._field.hide()
+        if course.asking:
+            self._show_tries(next(reversed(course.record[course.index].tries), ""))
+        else:
+            self._show_solution()
 
-    def ask(self, question: Question, answer: StudentAnswer, latest: str | None = None) -> None:
-        """Show a question, with the reply to `latest` or else to the last try."""
-        if latest is None:
-            self._hints_seen = 0
-        self._hints_seen = min(max(self._hints_seen, len(answer.tries)), len(question.hints))
-        self._question, self._refused = question, False
-        latest = latest or next(reversed(answer.tries), None)
-        self._prompt.show_text(question.prompt)
-        self._show_entry(question, answer, latest)
-        self._show_choices(question, answer)
-        self._give_up_button.setVisible(not answer.settled)
-        self._hint_button.setVisible(self._hints_seen < len(question.hints) and not answer.settled)
-        self.reply.hide()
+    def _show_tries(self, latest: str) -> None:
+        """Mark the wrong choices, and reply to the latest try with the next hint."""
+        tries, hints = self._course.record[self._course.index].tries, self._question.hints
+        self._refused, self._hints_seen = False, min(max(self._hints_seen, len(tries)), len(hints))
         self._hint.hide()
-        if answer.shown:
-            self._show_solution(question, right=False)
-        elif answer.right:
-            self._show_solution(question, right=True)
-        elif latest:
-            self._show_wrong_try(question, question.check(latest))
+        self._hint_button.setVisible(self._hints_seen < len(hints))
+        self._field.setText(latest)
+        self._field.selectAll()
+        for entry in tries if self._choices else ():
+            self._choices[int(entry)].show_outcome("not right yet")
+        if latest:
+            reply, hint = self._question.check(latest), hints[self._hints_seen - 1] if hints else ""
+            self.reply.show_text("orange", "Not yet. Try again.", reply.message, hint)
 
-    def choose(self, letter: str) -> bool:
-        """Pick the choice with this letter, and return whether one is on offer."""
-        chosen = dict(zip(_LETTERS, self._choices, strict=True)).get(letter.upper())
-        if not (chosen and chosen.isVisible() and chosen.isEnabled()):
-            return False
-        chosen.click()
-        return True
+    def _show_solution(self) -> None:
+        question, answer = self._question, self._course.record[self._course.index]
+        for index, each in enumerate(self._choices):
+            each.setEnabled(False)
+            if question.choices[index].reply.right:
+                each.show_outcome("answer shown" if answer.shown else "right at first try")
+            elif str(index) in answer.tries:
+                each.show_outcome("not right yet")
+            else:  # a choice that played no part makes room for the explanation
+                each.hide()
+        if answer.shown:
+            headline = question.statement("The answer is") or "That is the answer."
+        else:
+            headline = f"Right. {question.statement('It is')}".strip()
+        self.reply.show_text("blue" if answer.shown else "green", headline, question.reason)
 
     def _next_hint(self) -> None:
-        assert self._question is not None
         hints = self._question.hints
         self._hint.show_text("blue", "Hint", hints[self._hints_seen])
         self._hints_seen += 1
         self._hint_button.setVisible(self._hints_seen < len(hints))
-        self.hinted.emit()
+        self.take_focus()
         scroll_to(self._hint)
 
     def take_focus(self) -> None:
-        (self.field if self.field.isVisibleTo(self) else self._choices[0]).setFocus()
+        """Focus what takes the answer. While presenting, the focus stays on the plots."""
+        if self._course.presenting:
+            self._course.tabs.current.plots.setFocus()
+        elif isinstance(self._question, DragTask):
+            self._course.stage.focus_handle(self._question.handle)
+        else:
+            (self._choices[0] if self._choices else self._field).setFocus()
 
-    def show_position(self, entry: str) -> None:
-        """Show where a task's handle is now."""
+    def choose(self, letter: str) -> bool:
+        """Pick the choice with this letter, and return whether one is on offer."""
+        for each in self._choices:
+            if each.letter == letter.upper() and each.isVisible() and each.isEnabled():
+                each.click()
+                return True
+        return False
+
+    def show_position(self, scene: BaseScene) -> None:
+        """Show where a task's handle is in this scene."""
         if isinstance(task := self._question, DragTask):
+            entry = task.entry_in(scene)
             self._position.setText(
                 f"Now at {task.describe(entry)}" if entry else task.handle.instruction
             )
             if entry and self._refused:  # its reason, such as that nothing had moved, has gone
                 self.reply.hide()
 
-    def refuse(self, headline: str, reason: str) -> None:
-        """Say why an entry did not count as a try."""
+    def check(self) -> None:
+        """Submit what is typed, or the position of a task's handle."""
+        task, scene = self._question, self._course.tabs.current.store.scene
+        if not isinstance(task, DragTask):
+            self._submit(self._field.text())
+        elif task.matches_scene(scene):
+            self._submit(task.entry_in(scene))
+        else:
+            self._course.set_stage()
+            moved = f"Only {task.handle.name} may move here, so the rest has been put back."
+            self._refuse("The scene had changed.", moved)
+            self.take_focus()
+
+    def _submit(self, entry: str) -> None:
+        course = self._course
+        try:
+            course.record.submit(course.index, entry)
+        except InputError as error:
+            self._refuse("Not understood." if entry.strip() else "No answer yet.", str(error))
+            return
+        if not course.asking:  # it was right, or another window has settled the question
+            course.show_answer()
+            return
+        self._show_tries(entry)
+        self.tried.emit()
+        if course.presenting or isinstance(self._question, DragTask):
+            self.take_focus()
+        scroll_to(self.reply)
+
+    def _refuse(self, headline: str, reason: str) -> None:
         self._refused = True
         self.reply.show_text("blue", headline, reason, "That did not count as a try.")
-
-    def _show_entry(self, question: Question, answer: StudentAnswer, latest: str | None) -> None:
-        typed = isinstance(question, NumberQuestion)
-        self._entry.setVisible(not isinstance(question, ChoiceQuestion) and not answer.settled)
-        self.field.setVisible(typed)
-        self._position.setVisible(not typed)
-        self.field.setText((latest or "") if typed else "")
-        self.field.selectAll()
-        if isinstance(question, NumberQuestion):
-            within = question.tolerance and f"to within {question.tolerance:.2g}"
-            self.field.setPlaceholderText(within or "A number, a formula or none")
-
-    def _show_choices(self, question: Question, answer: StudentAnswer) -> None:
-        choices = question.choices if isinstance(question, ChoiceQuestion) else ()
-        for index, each in enumerate(self._choices):
-            tried = str(index) in answer.tries
-            right = index < len(choices) and choices[index].reply.right
-            # Once it is settled, the choices that played no part make room for the explanation.
-            each.setVisible(index < len(choices) and (tried or right or not answer.settled))
-            each.setEnabled(not answer.settled)
-            outcome: Outcome | None = "not right yet" if tried else None
-            if right and answer.settled:
-                outcome = "answer shown" if answer.shown else "right at first try"
-            each.show_text(choices[index].text if index < len(choices) else "", outcome)
-
-    def _show_solution(self, question: Question, *, right: bool) -> None:
-        hue = "green" if right else "blue"
-        if isinstance(question, ChoiceQuestion):
-            reason = question.choices[question.right_index].reply.message
-            self.reply.show_text(hue, "Right." if right else "That is the answer.", reason)
-        elif isinstance(question, NumberQuestion) and question.value is None:
-            self.reply.show_text(hue, "Right. There is none." if right else "There is none.")
-        else:
-            opening = "Right. It is" if right else "The answer is"
-            self.reply.show_text(hue, f"{opening} {question.solution}.")
-
-    def _show_wrong_try(self, question: Question, reply: Reply) -> None:
-        hint = question.hints[self._hints_seen - 1] if question.hints else ""
-        self.reply.show_text("orange", "Not yet. Try again.", reply.message, hint)
-
-    def _check(self) -> None:
-        if isinstance(self._question, DragTask):
-            self.placed.emit()
-        else:
-            self.entered.emit(self.field.text())
+        scroll_to(self.reply)

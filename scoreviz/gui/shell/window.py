@@ -19,8 +19,8 @@ from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
 from scoreviz.gui.dialogs.common import settings
 from scoreviz.gui.dialogs.manual import Manual
-from scoreviz.gui.lessons.course import Course, LessonsMenu
-from scoreviz.gui.lessons.deck import DeckEditor
+from scoreviz.gui.lessons.course import Course
+from scoreviz.gui.lessons.menu import LessonsMenu
 from scoreviz.gui.shell.docks import Docks
 from scoreviz.gui.shell.menus import EditMenu, FileMenu, ViewMenu, show_go_to_menu
 from scoreviz.gui.shell.presentation import Presentation
@@ -88,9 +88,8 @@ class MainWindow(QMainWindow):
         self.docks = Docks(self, self.tabs, self.lessons)
         self.presentation = Presentation(self, self.tabs, self.docks, self.lessons)
         self.setCentralWidget(self.presentation.centre)
-        self.lessons_menu = LessonsMenu(self.lessons, self.tabs, self)
-        self.deck = DeckEditor(self.lessons, self.tabs, self.lessons_menu, self)
-        self.deck.unreadable.connect(self.presentation.centre.problem.show_text)
+        self.lessons_menu = LessonsMenu(self.lessons)
+        self.lessons.unreadable.connect(self.presentation.centre.problem.show_text)
         self._add_menus()
         self._add_top_bar()
         self.tabs.built.connect(self._connect_workspace)
@@ -128,8 +127,7 @@ class MainWindow(QMainWindow):
     def _add_top_bar(self) -> None:
         """Add the bar of the tabs, the line for hints and messages, and the three main buttons."""
         self._line = line = _HintLine()
-        for source in (self.tabs, self.lessons_menu, self.deck):
-            source.notified.connect(line.show_message)
+        self.tabs.notified.connect(line.show_message)
         self.lessons.loading.connect(line.show_busy)
         learn = IconButton("graduation-cap", "Lessons", lambda: None, "lessons_button")
         learn.setMenu(self.lessons_menu)

@@ -10,7 +10,6 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
 from fontTools.pens.recordingPen import RecordingPen
 from fontTools.svgLib.path import SVGPath
 from matplotlib.backends.backend_pdf import PdfPages
@@ -23,7 +22,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox, BboxTransformFrom
 
 from scoreviz.core.progress import Progress
-from scoreviz.notation.outlines import SET_AT, formula_svg
+from scoreviz.notation.outlines import SET_AT, formula_svg, view_box
 from scoreviz.notation.prose import Paragraph, Span
 from scoreviz.plotting.export.figure import draw_figure, export_settings
 from scoreviz.plotting.export.fonts import SANS, embeds_as_truetype
@@ -38,9 +37,11 @@ _FIGURE = Bbox.from_extents(432, 24, _WIDTH - 20, _HEIGHT - 24)
 _TITLE_SIZE, _PLOT_SIZE, _FOOTER_SIZE, _TEXT_SIZES = 28, 13, 10, range(20, 10, -1)
 # These are in ems.
 _ASCENT, _DESCENT, _PARAGRAPH_GAP, _ITEM_GAP, _INDENT, _RISE = 0.95, 0.33, 0.65, 0.25, 1.4, 0.38
+_STROKE = 0.068  # of a frame in a formula
 _ROOMY_CELL = 35, 20  # of a plot, so that its type is a little smaller than the text
 # A line may break after a space, within a long word, and in a script that has no spaces.
 _WORD = re.compile(r"[^\s\u2e80-\uffff]{1,20} ?|\S ?|\s")
+_SHAPE = re.compile(rb"<[^>]*/>")
 _PEN_CODES = {"moveTo": Path.MOVETO, "lineTo": Path.LINETO, "qCurveTo": Path.CURVE3}
 
 
@@ -49,7 +50,6 @@ class Slide(NamedTuple):
 
     title: str
     paragraphs: Sequence[Paragraph]
-    footer: str
     plots: Sequence[Plot]
     caption: str
 
@@ -71,8 +71,10 @@ class _Line(NamedTuple):
     below: float
 
 
-def slides_pdf(title: str, slides: Sequence[Slide], page: Page, progress: Progress) -> bytes:
-    """Return the PDF. Only `page`'s look is used, and not its size."""
+def slides_pdf(
+    title: str, footer: str, slides: Sequence[Slide], page: Page, progress: Progress
+) -> bytes:
+    """Return the PDF, with each slide's number after `footer`. `page`'s size is not used."""
     fontManager.addfont(font_file("It"))
     width, height = _FIGURE.width / POINTS_PER_INCH, _FIGURE.height / POINTS_PER_INCH
     style = replace(page.style, roomy_cell=_ROOMY_CELL, default_font_size=_PLOT_SIZE)
@@ -81,7 +83,8 @@ def slides_pdf(title: str, slides: Sequence[Slide], page: Page, progress: Progre
     with export_settings():
         for done, slide in enumerate(slides):
             progress.reach(done / len(slides) / 2)
-            figures += [_draw(slide, lines, page) for lines in _columns(slide)]
+            numbered = f"{footer} · {done + 1} of {len(slides)}"
+            figures += [_draw(slide, lines, numbered, page) for lines in _columns(slide)]
     words = "".join(text.get_text() for figure in figures for text in figure.findobj(Text))
     # A slide is the figure's own page, extended on every side.
     whole = Bbox.from_bounds(-_FIGURE.x0, -_FIGURE.y0, _WIDTH, _HEIGHT)
@@ -102,13 +105,11 @@ def _columns(slide: Slide) -> list[list[_Line]]:
         lines = [*_wrap(heading, min(_TITLE_SIZE, 1.7 * size), 0, width)]
         for each in slide.paragraphs:
             lines += _wrap(each, size, size * (_ITEM_GAP if each.marker else _PARAGRAPH_GAP), width)
-        columns: list[list[_Line]] = [[]]
+        columns, filled = [list[_Line]()], 0.0
         for line in lines:
-            if (
-                sum(each.above + each.below for each in [*columns[-1], line])
-                > _HEIGHT - 2 * _MARGIN
-            ):
-                columns.append([])
+            filled += line.above + line.below
+            if filled > _HEIGHT - 2 * _MARGIN:
+                columns, filled = [*columns, []], line.above + line.below
             columns[-1].append(line)
         if len(columns) == 1:
             break
@@ -143,11 +144,11 @@ def _wrap(paragraph: Paragraph, size: float, gap: float, width: float) -> Iterat
 
 def _pieces(span: Span, size: float, room: float) -> Iterator[_Piece]:
     above, below = _ASCENT * size, _DESCENT * size
-    if outline := _outline(span):
-        box = Bbox([np.min(outline.vertices, axis=0), np.max(outline.vertices, axis=0)])
-        size = min(size, (room - size) / max(box.x1, 1))  # a formula is never broken
-        above, below = max(above, (box.y1 + 0.1) * size), max(below, (0.1 - box.y0) * size)
-        yield _Piece(span, size, (box.x1 + 0.04) * size, above, below)
+    if "formula" in span.styles and (svg := formula_svg(span)):
+        _, top, width, height = view_box(svg)
+        size = min(size, (room - size) / max(width, 1))  # a formula is never broken
+        above, below = max(above, (0.1 - top) * size), max(below, (0.1 + top + height) * size)
+        yield _Piece(span, size, (width + 0.03) * size, above, below)
         return
     size *= 0.72 if "superscript" in span.styles else 0.85 if "code" in span.styles else 1
     for word in _WORD.findall("\n".join(map(printable, span.text.split("\u2028")))):
@@ -156,13 +157,11 @@ def _pieces(span: Span, size: float, room: float) -> Iterator[_Piece]:
 
 
 @lru_cache(maxsize=2048)
-def _outline(span: Span) -> Path | None:
-    """Return a formula's outline in ems, or None for text and for what cannot be typeset."""
-    if "formula" not in span.styles or not (svg := formula_svg(span)):
-        return None
+def _outline(svg: bytes, stroked: bool) -> Path | None:
+    """Return, in ems, a formula's filled shapes or else its stroked ones, such as a frame."""
     pen = RecordingPen()
-    filled = re.sub(rb'<[^>]*fill="none"[^>]*/>', b"", svg)  # a frame would be filled in too
-    SVGPath.fromstring(filled, (1 / SET_AT, 0, 0, -1 / SET_AT, 0, 0)).draw(pen)
+    kept = _SHAPE.sub(lambda shape: shape[0] if (b"stroke" in shape[0]) == stroked else b"", svg)
+    SVGPath.fromstring(kept, (1 / SET_AT, 0, 0, -1 / SET_AT, 0, 0)).draw(pen)
     drawn = [(at, _PEN_CODES.get(verb, Path.CURVE4)) for verb, points in pen.value for at in points]
     return Path(*zip(*drawn, strict=True)) if drawn else None
 
@@ -183,7 +182,7 @@ def _advance(span: Span) -> float:
     return (measure(f"|{span.text}|", font, False)[0] - measure("||", font, False)[0]) / SET_AT
 
 
-def _draw(slide: Slide, lines: list[_Line], page: Page) -> Figure:
+def _draw(slide: Slide, lines: list[_Line], footer: str, page: Page) -> Figure:
     if slide.plots:
         figure = draw_figure(slide.plots, slide.caption, page)
     else:
@@ -193,9 +192,12 @@ def _draw(slide: Slide, lines: list[_Line], page: Page) -> Figure:
     def put(span: Span, size: float, x: float, y: float) -> None:
         hue = next(iter(span.styles & {"blue", "green", "muted"}), "text")
         colour = getattr(page.theme, hue)
-        if outline := _outline(span):
+        if "formula" in span.styles:
             place = Affine2D().scale(size).translate(x, y) + points
-            figure.add_artist(PathPatch(outline, facecolor=colour, linewidth=0, transform=place))
+            for stroke in (0, _STROKE * size):
+                if outline := _outline(formula_svg(span), bool(stroke)):
+                    shape = PathPatch(outline, color=colour, fill=not stroke, linewidth=stroke)
+                    figure.add_artist(shape).set(transform=place, capstyle="projecting")
             return
         y += _RISE * size if "superscript" in span.styles else 0
         font = _font(span, size)
@@ -208,5 +210,5 @@ def _draw(slide: Slide, lines: list[_Line], page: Page) -> Figure:
             put(piece.span, piece.size, x, y)
             x += piece.width
         y -= below
-    put(Span(printable(slide.footer), frozenset({"muted"})), _FOOTER_SIZE, _MARGIN, _MARGIN / 2)
+    put(Span(printable(footer), frozenset({"muted"})), _FOOTER_SIZE, _MARGIN, _MARGIN / 2)
     return figure

@@ -4,15 +4,15 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from random import Random
 
 from scoreviz.core.errors import InputError
 from scoreviz.lessons.lesson import Lesson, Step, Subject, scene_file_fields
-from scoreviz.lessons.questions import NumberQuestion, Question, computed_choice, yes_or_no
+from scoreviz.lessons.questions import Question, computed_choice, computed_number, yes_or_no
 from scoreviz.lessons.tasks import Handle, Measure
-from scoreviz.model.analysis import Analysis, Probe, analyze
+from scoreviz.model.analysis import analyze
 from scoreviz.model.exact import exact_forms
-from scoreviz.model.exercises import in_log_base, odds
 from scoreviz.model.minimizer import Unattained, Unique, sign_of
 from scoreviz.model.scene import Scene
 from scoreviz.plotting.hidden_parts import ANSWERS, is_remark, only_marks
@@ -26,7 +26,8 @@ _DECIMALS = 6  # of a dragged number
 _PRACTICE_ETAS = sorted(
     {Fraction(k, n) for n in range(3, 11) for k in range(1, n)} - {Fraction(1, 2)}
 )
-_PRACTICE_LOSSES = ("logistic", "exponential")
+_CENTRAL_LOSSES = ("logistic", "exponential")
+_AT_PROBE = {"risk": "the conditional risk", "slope": "the slope", "probability": "the probability"}
 # For each quantity, the question about it and the plot that shows the answer.
 _PRACTICE_QUESTIONS = {
     "score": ("What is the minimizer t* of the conditional risk?", "risk"),
@@ -36,106 +37,13 @@ _PRACTICE_QUESTIONS = {
 }
 
 
-def _confusable_analyses(scene: Scene) -> list[tuple[str, Analysis]]:
-    """Solve the scenes that a student may confuse with this one, and pair each with a reply."""
-    others = [name for name in ("logistic", "exponential") if name != scene.loss.name]
-    found = [(f"{name} {{}}", scene.changed(loss=name)) for name in others]
-    if scene.weight != 1:
-        found.insert(0, ("{} without the class weight", scene.changed(weight=1)))
-    return [(f"That is the {what}.", analyze(variant)) for what, variant in found]
-
-
-def _score_question(scene: Scene) -> Question:
-    analysis = analyze(scene)
-    best, eta = analysis.minimizer, float(scene.eta)
-    if isinstance(best, Unattained):
-        least = (analysis.min_risk, "That is the infimum of the conditional risk, not a score.")
-        return NumberQuestion(value=None, mistakes=(least,))
-    if not isinstance(best, Unique):
-        raise InputError("This scene has many minimizers, so 'score' has no single answer.")
-    mistakes = [
-        (other.minimizer.score, sentence.format("minimizer"))
-        for sentence, other in _confusable_analyses(scene)
-        if isinstance(other.minimizer, Unique)
-    ]
-    mistakes += [
-        (-best.score, "The size is right, but not the sign."),
-        (in_log_base(best.score, 10), "That uses logs to base 10. Here they are natural."),
-        (in_log_base(best.score, 2), "That uses logs to base 2. Here they are natural."),
-        (eta, "That is η, a probability. A score is on another scale."),
-        (odds(eta), "Those are the odds. A score takes their log."),
-        (analysis.min_risk, "That is the least conditional risk, not the score that attains it."),
-    ]
-    return NumberQuestion(
-        value=best.score,
-        exact_form=exact_forms(scene).score,
-        mistakes=tuple(mistakes),
-        hints=("Set the derivative of the conditional risk to 0, and solve for t.",),
-    )
-
-
-def _probability_question(scene: Scene) -> Question:
-    analysis = analyze(scene)
-    if (reported := analysis.probability) is None:
-        raise InputError("This scene reports no single probability.")
-    mistakes = [
-        (float(scene.eta), "That is the true η, which only the matching link gives back."),
-        (1 - reported, "That is the probability of class −1."),
-    ]
-    if isinstance(analysis.minimizer, Unique):
-        mistakes.append((analysis.minimizer.score, "That is the score. Now apply the link."))
-    return NumberQuestion(
-        value=reported,
-        exact_form=exact_forms(scene).reported,
-        mistakes=tuple(mistakes),
-        hints=("First find the minimizer, and then put it through the link.",),
-    )
-
-
-def _least_risk_question(scene: Scene) -> Question:
-    analysis = analyze(scene)
-    mistakes = [(a.min_risk, s.format("conditional risk")) for s, a in _confusable_analyses(scene)]
-    if isinstance(analysis.minimizer, Unique):
-        mistakes.append((analysis.minimizer.score, "That is t*. Now put it into C(η, t)."))
-    return NumberQuestion(
-        value=analysis.min_risk,
-        exact_form=exact_forms(scene).least_risk,
-        mistakes=tuple(mistakes),
-        hints=("Weight each class's loss at the minimizer by that class's probability.",),
-    )
-
-
-def _boundary_question(scene: Scene) -> Question:
-    if (boundary := analyze(scene).pair.objective.boundary) is None:
-        raise InputError("In this scene, the minimizer does not change sign at a single η.")
-    mistakes = (
-        (0.5, "That is where it would change if both classes were treated alike."),
-        (float(1 - boundary), "That shifts it the wrong way. Ask which class is favoured."),
-    )
-    return NumberQuestion(value=float(boundary), mistakes=mistakes)
-
-
-def _probe_question(
-    what: str, read: Callable[[Probe], float | None]
-) -> Callable[[Scene], Question]:
-    def make(scene: Scene) -> Question:
-        analysis, score = analyze(scene), scene.probe
-        value = None if score is None else read(analysis.probe(score))
-        if score is None or value is None or not math.isfinite(value):
-            raise InputError(f"The scene needs a probe at which the {what} is finite.")
-        found = [(read(a.probe(score)), s.format(what)) for s, a in _confusable_analyses(scene)]
-        found.append((read(analysis.probe(-score)), f"That is the {what} at the opposite score."))
-        found.append((0, f"The {what} is not 0 at this score."))
-        return NumberQuestion(
-            value=value, mistakes=tuple((v, m) for v, m in found if v is not None)
-        )
-
-    return make
-
-
 def _best_score(scene: Scene) -> float | None:
     best = analyze(scene).minimizer
     return best.score if isinstance(best, Unique) else None
+
+
+def _least_risk(scene: Scene) -> float:
+    return analyze(scene).min_risk
 
 
 def _error(scene: Scene) -> float | None:
@@ -143,11 +51,76 @@ def _error(scene: Scene) -> float | None:
     return None if error is None else abs(error)
 
 
-def _probe_measure(what: str, read: Callable[[Probe], float | None]) -> Measure:
-    def of(scene: Scene) -> float | None:
-        return None if scene.probe is None else read(analyze(scene).probe(scene.probe))
+def _at_probe(what: str, scene: Scene) -> float | None:
+    """Return the risk, slope or probability at the scene's probe, if there is one."""
+    return None if scene.probe is None else getattr(analyze(scene).probe(scene.probe), what)
 
-    return Measure("the conditional risk" if what == "risk" else f"the {what}", of)
+
+def _confusions(
+    scene: Scene, what: str, quantity: Callable[[Scene], float | None]
+) -> dict[str, float | None]:
+    """Return a quantity in each scene that a student may confuse with this one, by its reply."""
+    others = {f"{what} without the class weight": scene.changed(weight=1)}
+    others |= {f"{loss} {what}": scene.changed(loss=loss) for loss in _CENTRAL_LOSSES}
+    return {f"That is the {name}.": quantity(s) for name, s in others.items() if s != scene}
+
+
+def _score_question(scene: Scene) -> Question:
+    eta, least = float(scene.eta), _least_risk(scene)
+    if isinstance(analyze(scene).minimizer, Unattained):
+        reply = "That is the infimum of the conditional risk, not a score."
+        return computed_number(None, {reply: least})
+    if (score := _best_score(scene)) is None:
+        raise InputError("This scene has many minimizers, so 'score' has no single answer.")
+    mistakes = _confusions(scene, "minimizer", _best_score) | {
+        "The size is right, but not the sign.": -score,
+        "That uses logs to base 10. Here they are natural.": score / math.log(10),
+        "That uses logs to base 2. Here they are natural.": score / math.log(2),
+        "That is η, a probability. A score is on another scale.": eta,
+        "Those are the odds. A score takes their log.": eta / (1 - eta) if eta < 1 else None,
+        "That is the least conditional risk, not the score that attains it.": least,
+    }
+    hint = "Set the derivative of the conditional risk to 0, and solve for t."
+    return computed_number(score, mistakes, hint, exact_forms(scene).score)
+
+
+def _probability_question(scene: Scene) -> Question:
+    if (reported := analyze(scene).probability) is None:
+        raise InputError("This scene reports no single probability.")
+    mistakes = {
+        "That is the true η, which only the matching link gives back.": float(scene.eta),
+        "That is the probability of class −1.": 1 - reported,
+        "That is the score. Now apply the link.": _best_score(scene),
+    }
+    hint = "First find the minimizer, and then put it through the link."
+    return computed_number(reported, mistakes, hint, exact_forms(scene).reported)
+
+
+def _least_risk_question(scene: Scene) -> Question:
+    mistakes = _confusions(scene, "conditional risk", _least_risk)
+    mistakes["That is t*. Now put it into C(η, t)."] = _best_score(scene)
+    hint = "Weight each class's loss at the minimizer by that class's probability."
+    return computed_number(_least_risk(scene), mistakes, hint, exact_forms(scene).least_risk)
+
+
+def _boundary_question(scene: Scene) -> Question:
+    if (boundary := analyze(scene).pair.objective.boundary) is None:
+        raise InputError("In this scene, the minimizer does not change sign at a single η.")
+    mistakes = {
+        "That is where it would change if both classes were treated alike.": 0.5,
+        "That shifts it the wrong way. Ask which class is favoured.": float(1 - boundary),
+    }
+    return computed_number(float(boundary), mistakes)
+
+
+def _probe_question(what: str, scene: Scene) -> Question:
+    value = _at_probe(what, scene)
+    if scene.probe is None or value is None or not math.isfinite(value):
+        raise InputError(f"The scene needs a probe at which the {what} is finite.")
+    opposite = _at_probe(what, replace(scene, probe=-scene.probe))
+    mistakes = _confusions(scene, what, partial(_at_probe, what))
+    mistakes[f"That is the {what} at the opposite score."] = opposite
+    return computed_number(value, mistakes | {f"The {what} is not 0 at this score.": 0})
 
 
 def _without_stray_probe(ours: Scene, theirs: Scene) -> Scene:
@@ -180,7 +153,7 @@ def practice_round(random: Random) -> Lesson:
     random.shuffle(drawn)
     steps = []
     for quantity, eta in drawn:
-        loss, other = random.sample(_PRACTICE_LOSSES, 2)
+        loss, other = random.sample(_CENTRAL_LOSSES, 2)
         scene = Scene().changed(
             eta=eta, loss=loss, link=other if quantity == "probability" else "matched"
         )
@@ -188,17 +161,12 @@ def practice_round(random: Random) -> Lesson:
         question = replace(SUBJECT.answers[quantity](scene), prompt=prompt.format(link=other))
         setting = f"A model is trained with the {loss} loss, and η = {eta}."
         steps.append(Step("Your turn", setting, SUBJECT, scene, look, question=question))
-    return Lesson("Practice", tuple(steps), saves_answers=False)
+    return Lesson("Practice", tuple(steps))
 
 
-_PROBE_QUANTITIES: dict[str, Callable[[Probe], float | None]] = {
-    "risk": lambda probe: probe.risk,
-    "slope": lambda probe: probe.slope,
-    "probability": lambda probe: probe.probability,
-}
 SUBJECT = Subject(
     **scene_file_fields(KIND),
-    panels=("derivation",),
+    panels=("derivation", "derivation: chosen link"),
     validate=analyze,
     typed_losses=lambda scene: scene.typed,
     practice=practice_round,
@@ -207,9 +175,7 @@ SUBJECT = Subject(
         "probability": _probability_question,
         "least_risk": _least_risk_question,
         "boundary": _boundary_question,
-        **{
-            f"probe_{what}": _probe_question(what, read) for what, read in _PROBE_QUANTITIES.items()
-        },
+        **{f"probe_{what}": partial(_probe_question, what) for what in _AT_PROBE},
         "bayes_class": lambda scene: computed_choice(
             {1: "+1", -1: "−1", 0: "Neither: a tie"},
             analyze(scene).bayes_class,
@@ -248,9 +214,9 @@ SUBJECT = Subject(
     measures={
         "score": Measure("the minimizer", _best_score),
         "probability": Measure("the reported probability", lambda s: analyze(s).probability),
-        "least_risk": Measure("the least conditional risk", lambda s: analyze(s).min_risk),
+        "least_risk": Measure("the least conditional risk", _least_risk),
         "error": Measure("the error", _error),
-        **{f"probe_{what}": _probe_measure(what, read) for what, read in _PROBE_QUANTITIES.items()},
+        **{f"probe_{k}": Measure(name, partial(_at_probe, k)) for k, name in _AT_PROBE.items()},
     },
     plot_filter=_without_answers,
     marks={

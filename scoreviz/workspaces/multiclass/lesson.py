@@ -7,9 +7,9 @@ from scoreviz.core.errors import InputError
 from scoreviz.lessons.lesson import Subject, scene_file_fields
 from scoreviz.lessons.questions import (
     MAX_CHOICES,
-    NumberQuestion,
     Question,
     computed_choice,
+    computed_number,
     yes_or_no,
 )
 from scoreviz.lessons.tasks import Handle, Measure
@@ -33,25 +33,24 @@ def _reported_for_a(scene: ClassScene) -> float | None:
 def _probability_question(scene: ClassScene) -> Question:
     if (reported := _reported_for_a(scene)) is None:
         raise InputError("This scene reports no single probability.")
-    mistakes = (
-        (float(scene.eta[0]), "That is the true probability, which only the matching link gives."),
-        (1 - reported, "That is what the other classes get."),
-    )
+    mistakes = {
+        "That is the true probability, which only the matching link gives.": float(scene.eta[0]),
+        "That is what the other classes get.": 1 - reported,
+    }
     hint = "First find the minimizer, and then put it through the link."
-    return NumberQuestion(value=reported, mistakes=mistakes, hints=(hint,))
+    return computed_number(reported, mistakes, hint)
 
 
 def _lead_question(scene: ClassScene) -> Question:
     if (lead := analyze_classes(scene).lead) is None:
         raise InputError("This scene has no single minimizer.")
     first, second = scene.eta[:2]
-    mistakes = [
-        (-lead, "The size is right, but not the sign."),
-        (float(first - second), "That is the gap between the probabilities, not the scores."),
-    ]
-    if second:
-        mistakes.append((float(first / second), "That is the ratio of the probabilities."))
-    return NumberQuestion(value=lead, mistakes=tuple(mistakes))
+    mistakes = {
+        "The size is right, but not the sign.": -lead,
+        "That is the gap between the probabilities, not the scores.": float(first - second),
+        "That is the ratio of the probabilities.": float(first / second) if second else None,
+    }
+    return computed_number(lead, mistakes)
 
 
 def _bayes_class_question(scene: ClassScene) -> Question:
@@ -82,7 +81,7 @@ SUBJECT = Subject(
     answers={
         "probability": _probability_question,
         "lead": _lead_question,
-        "least_risk": lambda scene: NumberQuestion(value=analyze_classes(scene).min_risk),
+        "least_risk": lambda scene: computed_number(analyze_classes(scene).min_risk, {}),
         "bayes_class": _bayes_class_question,
         "class_recovered": lambda scene: yes_or_no(
             analyze_classes(scene).class_recovered,

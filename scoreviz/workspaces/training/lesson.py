@@ -1,12 +1,12 @@
 """The questions and tasks that lessons can set in Train. Answers come from fitting the model."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.progress import Progress
 from scoreviz.lessons.lesson import Subject, scene_file_fields
-from scoreviz.lessons.questions import NumberQuestion, Question
+from scoreviz.lessons.questions import Question, computed_number
 from scoreviz.lessons.tasks import Handle, Measure
 from scoreviz.model.training.result import TrainingResult, train_model
 from scoreviz.model.training.scene import TrainScene
@@ -29,23 +29,15 @@ def _result_of(scene: TrainScene) -> TrainingResult:
     return train_model(scene, Progress())
 
 
-def _error_question(name: str) -> Callable[[TrainScene], Question]:
-    def make(scene: TrainScene) -> Question:
-        errors = _result_of(scene).errors
-        if (value := getattr(errors, name)) is None or value == float("inf"):
-            raise InputError(f"In this scene, '{name}' has no finite value.")
-        others = ((getattr(errors, key), f"That is {words}.") for key, words in _ERRORS.items())
-        return NumberQuestion(value=value, mistakes=tuple(x for x in others if x[0] is not None))
-
-    return make
+def _error(name: str, scene: TrainScene) -> float | None:
+    error: float | None = getattr(_result_of(scene).errors, name)
+    return error
 
 
-def _measure(name: str, words: str) -> Measure:
-    return Measure(words, lambda scene: getattr(_result_of(scene).errors, name))
-
-
-def _step_shown(scene: TrainScene) -> float | None:
-    return None if scene.step is None else float(scene.step)
+def _error_question(name: str, scene: TrainScene) -> Question:
+    if (value := _error(name, scene)) in (None, float("inf")):
+        raise InputError(f"In this scene, '{name}' has no finite value.")
+    return computed_number(value, {f"That is {_ERRORS[k]}.": _error(k, scene) for k in _ERRORS})
 
 
 def _filtered(plot: Plot, hidden: frozenset[str]) -> Plot:
@@ -60,19 +52,19 @@ SUBJECT = Subject(
     caption_parts=(("data", "model", "loss", "link"),),
     number_parts=("model", "link", "link"),
     typed_losses=lambda scene: scene.explored.typed,
-    answers={name: _error_question(name) for name in _ERRORS},
+    answers={name: partial(_error_question, name) for name in _ERRORS},
     handles={
         "step": Handle(
             "step",
             "Drag the step slider, or press ← →.",
-            _step_shown,
+            lambda scene: None if scene.step is None else float(scene.step),
             lambda scene, step: replace(scene, step=max(round(step), 0)),
             lambda scene: (0, _result_of(scene).run.steps),
             part="run",
         )
     },
     measures={
-        name: _measure(name, _ERRORS[name])
+        name: Measure(_ERRORS[name], partial(_error, name))
         for name in ("error_rate", "probability_error", "matched_error", "excess_risk")
     },
     plot_filter=_filtered,

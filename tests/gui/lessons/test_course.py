@@ -1,6 +1,5 @@
 """A student takes every shipped lesson in the real window, with real clicks, keys and drags."""
 
-import pytest
 from PySide6.QtWidgets import QAbstractButton, QScrollArea
 
 from helpers.driver import text_of
@@ -126,8 +125,12 @@ def test_every_lesson_has_its_answers():
     assert len(ANSWERS) == len(course_titles())
 
 
-@pytest.mark.parametrize("number", range(1, len(ANSWERS) + 1))
-def test_a_student_takes_the_lesson(app, number):
+def test_a_student_takes_the_course(app):
+    for number in range(1, len(ANSWERS) + 1):
+        take_lesson(app, number)
+
+
+def take_lesson(app, number):
     app.menu(f"lesson_{number}")
     steps, panel = app.window.lessons.lesson.steps, app["lesson"]
     for step, (wrong, right) in zip(steps, ANSWERS[number - 1], strict=True):
@@ -144,4 +147,8 @@ def test_a_student_takes_the_lesson(app, number):
         assert not app.store.hidden_parts.answers and app.scene == (step.then or app.scene)
         assert panel.findChild(QScrollArea).verticalScrollBar().maximum() == 0
         app.click("lesson_next")
-    assert f"0 of {len(steps)} right at first try\n{len(steps)} right later." in text_of(panel)
+    assert f"0 of {len(steps)} right at first try\n{len(steps)} right later." in text_of(
+        app["lesson"]
+    )
+    for name in ("student_name", "save_summary", "save_course"):  # with no scrolling
+        app.wait(lambda field=app[name]: field.visibleRegion().boundingRect() == field.rect())

@@ -115,9 +115,3 @@ def test_a_short_step_gives_its_room_to_the_plots_while_presenting(app, deck):
     app.press(Key.Key_PageUp)
     app.press(Key.Key_Escape)
     assert app["lesson"].isVisible() and not app["step_caption"].isVisible()
-
-
-def test_a_shipped_lesson_cannot_be_changed(app):
-    app.menu("lesson_1")
-    for name in ("edit_step", "step_later", "delete_step"):
-        assert not app.window.findChild(QAction, name).isEnabled()

@@ -8,7 +8,7 @@ from base64 import b64decode
 
 import pytest
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QImage, QPixmap, QRegion, QTextDocument
+from PySide6.QtGui import QAction, QImage, QPixmap, QRegion, QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox, QProgressDialog, QPushButton, QWidget
 
@@ -16,7 +16,7 @@ from helpers import DATA
 from helpers.driver import text_of
 from scoreviz.app.workspaces import WORKSPACES
 from scoreviz.gui.lessons.prose_view import ProseView
-from scoreviz.gui.lessons.step_dialog import AddStepDialog
+from scoreviz.gui.lessons.step_dialog import StepDialog
 from scoreviz.gui.widgets.labels import CodeLine
 from scoreviz.lessons.reader import open_lesson
 from scoreviz.lessons.shipped import MISTAKES
@@ -53,6 +53,8 @@ def test_the_first_step_shows_only_points_and_closing_brings_all_back(app):
     app.menu("lesson_1")
     app.wait(lambda: app.store.result.trained)
     assert [mark.key for mark in app.plot("probability").content.marks] == ["points"]
+    for name in ("edit_step", "step_later", "delete_step"):  # a shipped lesson cannot be changed
+        assert not app.window.findChild(QAction, name).isEnabled()
     assert not any(word in app.text for word in ("η", "Trained", "Read with", "t*", "Your turn"))
     app.click("show_answer")
     assert "true η(x): drag it" in app.labels("probability")
@@ -164,13 +166,17 @@ def test_two_windows_on_one_lesson_erase_nothing(open_window):
     assert [each.tries for each in answers] == [("0", "2"), (), ("0",)]
 
 
-@pytest.mark.parametrize("field", ["step_title", "step_text"])
-def test_leaving_the_step_dialog_asks_before_discarding_text(app, field):
+def test_leaving_the_step_dialog_asks_before_discarding_text(app):
+    for field in ("step_title", "step_text"):
+        type_and_leave(app, field)
+
+
+def type_and_leave(app, field):
     app.menu("add_step")
     QTest.keyClick(app[field], Key.Key_Escape)  # nothing is typed, so nothing is asked
-    app.wait(lambda: not app.window.findChild(AddStepDialog))
+    app.wait(lambda: not app.window.findChild(StepDialog))
     app.menu("add_step")
-    dialog = app.dialog(AddStepDialog)
+    dialog = app.dialog(StepDialog)
     QTest.keyClicks(app[field], "Mine")
     escape, cancel = lambda: QTest.keyClick(app[field], Key.Key_Escape), app["cancel_step"]
     for leave in (escape, dialog.close, lambda: app.click(cancel)):
@@ -180,7 +186,7 @@ def test_leaving_the_step_dialog_asks_before_discarding_text(app, field):
         assert app["step_title"].text() + app["step_text"].toPlainText() == "Mine"
     escape()
     app.click(app.dialog(QMessageBox).findChild(QWidget, "confirm"))
-    app.wait(lambda: not app.window.findChild(AddStepDialog))
+    app.wait(lambda: not app.window.findChild(StepDialog))
 
 
 def test_presenter_keys_work_while_a_question_is_open(app):
@@ -200,11 +206,11 @@ def test_presenter_keys_work_while_a_question_is_open(app):
 
 @pytest.mark.parametrize("presenting", [False, True])
 def test_page_up_undoes_page_down_across_lessons(app, presenting):
-    app.menu("lesson_10")
+    app.menu("lesson_11")
     if presenting:
         app.menu("present")
     seen = []
-    for _ in range(22):  # on through the check, and into a second round of practice
+    for _ in range(16):  # on through the check, and into a second round of practice
         seen.append((place(app), app.store.scene))
         app.press(Key.Key_PageDown)
     assert place(app) == "Practice · 3 of 8"
@@ -226,6 +232,15 @@ def test_pages_turn_wherever_the_focus_is(app):
     app["eta"].setFocus()
     app.press(Key.Key_PageUp)
     assert place(app).endswith("2 of 5")
+
+
+def test_tab_runs_from_the_choices_to_the_buttons_below(app):
+    app.menu("lesson_4")
+    names = []
+    for _ in range(6):
+        names.append(QApplication.focusWidget().objectName())
+        app.press(Key.Key_Tab)
+    assert names == ["choice_0", "choice_1", "choice_2", "show_hint", "show_answer", "lesson_back"]
 
 
 def test_the_tally_stays_on_one_line_in_the_smallest_window(app):
@@ -320,7 +335,7 @@ def test_a_lecturers_file_stays_text(app):
     app.wait(lambda: not app.scene.quick and app.window.lessons.lesson)
     assert "Is 1 < 2 & <i>this</i> still text?" in text_of(app["lesson"])
     assert "A <b>lecturer's</b> lesson" in text_of(app["lesson"])
-    assert app.window.lessons.panel.stage.spotlight.target is app.plot("psi")
+    assert app.window.lessons.stage.spotlight.target is app.plot("psi")
     app.type("answer", "0.8")
     assert "It is 2η − 1." in text_of(app["lesson"])
 
@@ -348,18 +363,13 @@ def test_a_broken_lesson_in_the_window(app, tmp_path):
     assert app.dialog(QMessageBox).text().endswith("bad.toml: step 1: 'text' is missing.")
 
 
-@pytest.mark.parametrize(
-    ("number", "shown"),
-    list(
-        enumerate(["0.634", "0.900", "2.091", "0.622", "0.497", "0.601", "No link", "1.00e−17"], 1)
-    ),
-)
-def test_each_real_mistake_is_one_click(app, number, shown):
-    app.menu(f"mistake_{number}")
-    app.click("status_more")
-    assert shown in app.status
-    app.click(app["lesson"].findChild(CodeLine).copy_button)
-    assert (
-        QApplication.clipboard().text()
-        == open_lesson(MISTAKES, WORKSPACES, solve=False).steps[number - 1].code
-    )
+def test_each_real_mistake_is_one_click(app):
+    numbers = "0.634", "0.900", "2.091", "0.622", "0.497", "0.601", "No link", "1.00e−17"
+    steps = open_lesson(MISTAKES, WORKSPACES, solve=False).steps
+    for number, (shown, step) in enumerate(zip(numbers, steps, strict=False), start=1):
+        app.menu(f"mistake_{number}")
+        if not app["status_more"].isChecked():
+            app.click("status_more")
+        assert shown in app.status, step.title
+        app.click(app["lesson"].findChild(CodeLine).copy_button)
+        assert QApplication.clipboard().text() == step.code

@@ -2,12 +2,12 @@
 
 import csv
 
-import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 from helpers.driver import text_of
+from scoreviz.gui.widgets.typeset import FormulaView
 from scoreviz.lessons.shipped import course_titles
 
 Key = Qt.Key
@@ -46,16 +46,21 @@ def test_a_letter_picks_its_choice(app):
     assert app.window.lessons.record.answers[0].tries == ("1", "2")
 
 
-@pytest.mark.parametrize(
-    ("number", "step", "key"),
-    [(1, 5, Key.Key_Right), (2, 7, Key.Key_Left), (4, 2, Key.Key_Left), (8, 4, Key.Key_Left)],
-)
-def test_a_task_is_done_with_the_arrow_keys_and_enter(app, number, step, key):
+def test_a_task_is_done_with_the_arrow_keys_and_enter(app):
+    do_task_by_keys(app, 1, 5, Key.Key_Right)
+    for number, step in ((2, 7), (4, 2), (8, 4)):
+        do_task_by_keys(app, number, step, Key.Key_Left)
+
+
+def do_task_by_keys(app, number, step, key):
     open_at(app, number, step)
     task = app.window.lessons.lesson.steps[step - 1].question
     app.press(key)
     app.press(Key.Key_Return)
     assert "Not yet" in said(app)
+    short = 1.3 * task.tolerance * (1 if key == Key.Key_Left else -1)  # spares a hundred presses
+    app.store.replace(task.scene_at(repr(task.targets[0] + short)))
+    assert not task.check(task.entry_in(app.store.scene)).right
     for _ in range(400):
         if task.check(task.entry_in(app.store.scene)).right:
             break
@@ -113,6 +118,17 @@ def test_a_step_opens_the_derivation_once_it_is_answered(app):
     assert not app["derivation_dock"].isVisible()
 
 
+def test_a_step_opens_the_derivation_at_the_section_that_it_names(app):
+    open_at(app, 5, 3)
+    app.click("show_answer")
+    labels = app["derivation_dock"].findChildren(QLabel)
+    (heading,) = (each for each in labels if each.text().endswith("Chosen link"))
+    section = heading.parentWidget()
+    app.wait(lambda: section.findChild(FormulaView).pictures)
+    app.wait(lambda: section.visibleRegion().boundingRect().height() >= section.height() - 1)
+    assert "Make a loss" in said(app)  # the banner now offers it
+
+
 def test_a_presentation_starts_blank_and_saves_nothing(open_window):
     app = open_window()
     app.menu("lesson_4")
@@ -127,6 +143,7 @@ def test_a_presentation_starts_blank_and_saves_nothing(open_window):
         assert "That is the answer." in said(app)
         app.menu("present")
         assert "Right." in said(app) and "1 of 1 at first try" in said(app)
+    app.window.close()
     other = open_window()
     other.menu("lesson_4")
     outcomes = [answer.outcome for answer in other.window.lessons.record.answers.values()]

@@ -48,6 +48,6 @@ def test_the_first_screen_defines_the_conditional_risk(app):
         return app["risk_definition"].accessibleDescription().replace(" ", "")
 
     assert app["risk_definition"].isVisible()
-    assert definition() == r"C(\eta,t)=\eta\varphi(t)+(1-\eta)\varphi({-}t)"
+    assert definition() == r"C(\eta,t)=\eta\phi(t)+(1-\eta)\phi({-}t)"
     app.store.edit(loss="cloglog", weight=2)
     assert definition() == r"C(\eta,t)=w\eta\ell_{+}(t)+(1-\eta)\ell_{{-}}(t)"

@@ -17,7 +17,7 @@ from helpers.driver import LEFT
 from helpers.random_use.files import write_documents, write_scores, written
 from scoreviz.gui.controls.formula_field import FormulaField
 from scoreviz.gui.dialogs.export import ExportDialog
-from scoreviz.gui.lessons.step_dialog import AddStepDialog
+from scoreviz.gui.lessons.step_dialog import StepDialog
 from scoreviz.gui.worker import Worker
 
 NUMBERS = ["0", "1", "-1", "1/2", "2/3", "0,2", "75%", "3", "9", "40", "300", "1e-9", "1e-300"]
@@ -275,7 +275,7 @@ class User:
                 self._name_a_file(dialog)
             elif isinstance(dialog, ExportDialog):
                 self._export(dialog)
-            elif isinstance(dialog, AddStepDialog):
+            elif isinstance(dialog, StepDialog):
                 self._add_step(dialog)
             elif dialog.findChild(Widgets.QTableView):
                 self._click_within(dialog.findChild(Widgets.QTableView))

@@ -9,10 +9,10 @@ from pytest import approx
 from helpers.scenes import parse_scene
 from scoreviz import InputError, explain
 from scoreviz.model.formula.reading.roles import UnclearRolesError
-from scoreviz.model.formula.reading.tree import plain_text
+from scoreviz.model.formula.reading.tree import Node, plain_text
 from scoreviz.model.loss_choice import negative_text, parse_formula, read_formula
 from scoreviz.model.scene import Scene
-from scoreviz.notation.latex import latex_name
+from scoreviz.notation.latex import tree_latex
 from scoreviz.scenes.files import scene_json
 
 LOG_ODDS = log(3 / 7)
@@ -119,7 +119,7 @@ def test_any_name_can_be_a_parameter():
     result = explain(formula="softplus(-t*self.inverse_temp)", set="inverse_temp=2", eta=0.3)
     assert result.minimizer.score == approx(LOG_ODDS / 2)
     assert explain(formula="|1 - t|^p", set="p=2", eta=0.3).minimizer.score == approx(-0.4)
-    assert latex_name("a_b_c") == r"a_{\mathrm{b\_c}}"
+    assert tree_latex(Node("a_b_c")) == r"a_{\mathrm{b\_c}}"
 
 
 def test_roles_reach_compared_formulas_that_have_none_of_their_own():

@@ -119,14 +119,14 @@ def test_an_eta_that_a_typed_loss_cannot_solve_is_refused(open_window):
 @pytest.mark.parametrize(
     ("formula", "lines"),
     [
-        ("(1-t)^2/2", [r"\dfrac{{\left(1 - t\right)}^{2}}{2}"]),
-        ("2*(-t) - (t - 1e-9)", [r"2\,\left({-}t\right)", r"- \left(t - 1\cdot 10^{-9}\right)"]),
-        ("if(0 <= t < 1, pi, abs(t))", [r"\pi\quad\mathrm{if}\ 0 \leq t < 1", r"\left|t\right|"]),
-        ("max(log2(t), sqrt(e), 1 if t != 0 else 2)", ["=", r"\mathrm{else}\ 2\right)"]),
+        ("(1-t)^2/2", [r"\dfrac{\left(1 - t\right)^{2}}{2}"]),
+        ("2*(-t) - (t - 1e-9)", [r"2\left({-}t\right)", r"- \left(t - 1\cdot 10^{-9}\right)"]),
+        ("if(0 <= t < 1, pi, abs(t))", [r"{\pi}\quad\mathrm{if}\ 0 \leq t < 1", r"\left|t\right|"]),
+        ("max(log2(t), sqrt(e), 1 if t != 0 else 2)", ["=", r"\mathrm{else}\ 2\right)\right)"]),
     ],
 )
 def test_the_preview_shows_how_a_formula_was_read(formula, lines):
-    for written, ending in zip(latex_lines(parse(formula), r"\varphi"), lines, strict=True):
+    for written, ending in zip(latex_lines(parse(formula), r"\phi"), lines, strict=True):
         assert written.endswith(ending)
         assert b"<path" in typeset(written)
 
