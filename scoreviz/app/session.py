@@ -8,7 +8,6 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from importlib.metadata import version
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
@@ -51,6 +50,8 @@ def reporting_errors(window: MainWindow) -> Iterator[None]:
     """Show uncaught exceptions in a dialog over `window` while the context lasts."""
 
     def report(error: BaseException) -> None:
+        from importlib.metadata import version  # it is too slow for start-up
+
         if isinstance(error, InputError):
             show_warning(window, str(error))
         elif not window.findChild(MessageWindow):  # an error that repeats keeps its first report
@@ -75,13 +76,10 @@ def reporting_errors(window: MainWindow) -> Iterator[None]:
 
 def preload_when_idle(window: MainWindow, then: Callable[[], object]) -> None:
     """Import SciPy and every workspace on another thread once the user pauses, and call `then`."""
-    names = [
-        *_LIBRARIES,
-        *(f"{entry.package}.scene_kind" for entry in window.tabs.entries.with_scene_files()),
-    ]
+    tabs = [f"{entry.package}.gui.workspace" for entry in window.tabs.entries]
 
     def import_all(progress: Progress) -> None:
-        for name in names:
+        for name in (*_LIBRARIES, *tabs):
             progress.check()
             import_module(name)
 

@@ -6,7 +6,6 @@ import shutil
 import signal
 import sys
 import threading
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -23,7 +22,7 @@ _starting_draft = threading.RLock()
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Yield a stream that replaces the file at `path` only if the block ends without an error."""
     target = Path(os.path.realpath(path))
-    draft = target.parent / f".scoreviz-{uuid.uuid4().hex}.part"
+    draft = target.parent / f".scoreviz-{os.urandom(16).hex()}.part"
     try:
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
             cause = "it is read-only" if target.is_file() else "it is not a regular file"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QTabBar, QWidget
 
 from scoreviz.core.scene import BaseScene
@@ -47,7 +47,7 @@ class Tabs(QObject):
         """Switch to a tab. If its workspace is not built yet, it starts with `first_scene`."""
         if index == self.index:
             return self.current
-        with batched_layout(self._window):
+        with batched_layout(self._window, slow=index not in self._workspaces):
             if index not in self._workspaces:
                 self._build(index, first_scene)
             if before := self._workspaces.get(self.index):
@@ -105,16 +105,26 @@ class Tabs(QObject):
 
 
 @contextmanager
-def batched_layout(window: QWidget) -> Iterator[None]:
-    """Hold back painting, so that many changes to the layout arrange the plots only once."""
+def batched_layout(window: QWidget, *, slow: bool = False) -> Iterator[None]:
+    """Hold back painting, so that many changes to the layout arrange the plots only once.
+
+    After `slow` changes, any input that is waiting goes before the plots.
+    """
     if not (window.isVisible() and window.updatesEnabled()):
         yield
         return
+
+    def finish() -> None:
+        for _ in range(_NESTING):  # the sizes settle, by one level of widgets in each pass
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        window.setUpdatesEnabled(True)
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # the plots follow
+
     window.setUpdatesEnabled(False)
     try:
         yield
-        for _ in range(_NESTING):  # the sizes settle, by one level of widgets in each pass
-            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
     finally:
-        window.setUpdatesEnabled(True)
-        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # the plots follow
+        if slow:
+            QTimer.singleShot(1, window, finish)
+        else:
+            finish()

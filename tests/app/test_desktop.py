@@ -11,16 +11,14 @@ from helpers.process import python
 from helpers.scores import SCORES
 
 _PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-# Reads the first window that shows the awaited text, or gives up on it, and closes that window.
+# For each start, reads the first window that shows the awaited text, and closes that window.
 _SCRIPT = """
 import json, pkgutil, sys, time
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QLabel, QPlainTextEdit
 
-entry, awaited, prelude, *words = sys.argv[1:]
-output, sys.stdin, sys.stdout, sys.stderr = sys.stdout, None, None, None
-exec(prelude)
-application, seen, deadline = QApplication([]), {}, time.monotonic() + 60
+entry, starts = sys.argv[1], json.loads(sys.argv[2])
+output, application, deadline = sys.stdout, QApplication([]), time.monotonic() + 90
 
 def look():
     for window in filter(lambda each: each.isVisible(), application.topLevelWidgets()):
@@ -30,51 +28,51 @@ def look():
         if awaited in seen["text"] or time.monotonic() > deadline:
             window.close()
 
-timer = QTimer(interval=100, timeout=look)
+timer = QTimer(interval=30, timeout=look)
 timer.start()
-status = pkgutil.resolve_name(entry)(words)
-json.dump(seen | {"status": status}, output)
+for awaited, *words in starts:
+    seen, sys.stdin, sys.stdout, sys.stderr = {}, None, None, None
+    if awaited == "ModuleNotFoundError":
+        sys.modules["scoreviz.gui.shell.window"] = None  # as in a broken installation
+    status = pkgutil.resolve_name(entry)(words)
+    print(json.dumps(seen | {"status": status}), file=output)
 """
 
 
 @pytest.fixture
 def start(tmp_path):
-    def start(awaited, *words, prelude=""):
+    """Starts the program once for each list: the text to await, and then the arguments."""
+
+    def start(*starts):
         entry = _PROJECT["gui-scripts"]["scoreviz-gui"]
         settings = {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": str(tmp_path)}
-        result = python("-c", _SCRIPT, entry, awaited, prelude, *map(str, words), **settings)
+        result = python("-c", _SCRIPT, entry, json.dumps(starts, default=str), **settings)
         assert result.returncode == 0, result.stderr
-        seen = json.loads(result.stdout)
-        assert awaited in seen["text"]
-        return seen["window"], seen["status"]
+        seen = list(map(json.loads, result.stdout.splitlines()))
+        for (awaited, *_), each in zip(starts, seen, strict=True):
+            assert awaited in each["text"]
+        return [(each["window"], each["status"]) for each in seen]
 
     return start
 
 
-def test_a_scene_opens_under_its_options(start, run, tmp_path):
+def test_a_scene_under_its_options_a_score_file_and_a_lesson_open(start, run, tmp_path):
     run("export", scene := tmp_path / "my scene.scoreviz", "--loss", "exponential")
-    assert start("0.634", scene, "--link", "logistic") == ("MainWindow", 0)
-
-
-def test_a_score_file_and_a_lesson_open(start):
-    assert start("logreg.csv", SCORES / "logreg.csv") == ("MainWindow", 0)
     lesson = sorted((ROOT / "resources" / "lessons").glob("*.toml"))[0]
     title = tomllib.loads(lesson.read_text(encoding="utf-8"))["title"]
-    assert start(title, lesson) == ("MainWindow", 0)
+    scores = SCORES / "logreg.csv"
+    seen = start(["0.634", scene, "--link", "logistic"], ["logreg.csv", scores], [title, lesson])
+    assert seen == [("MainWindow", 0)] * 3
 
 
-def test_bad_input_is_a_dialog(start):
-    assert start("Did you mean 'hinge'?", "--loss", "hinj") == ("MessageWindow", 2)
-    assert start("There is no file gone.csv", "gone.csv") == ("MessageWindow", 2)
-
-
-def test_help_is_a_dialog(start):
-    assert start("--formula", "--help") == ("MessageWindow", 0)
-
-
-def test_a_broken_installation_is_a_dialog(start):
-    prelude = "sys.modules['scoreviz.gui.shell.window'] = None"
-    assert start("ModuleNotFoundError", prelude=prelude) == ("MessageWindow", 1)
+def test_bad_input_help_and_a_broken_installation_are_dialogs(start):
+    seen = start(
+        ["Did you mean 'hinge'?", "--loss", "hinj"],
+        ["There is no file gone.csv", "gone.csv"],
+        ["--formula", "--help"],
+        ["ModuleNotFoundError"],
+    )
+    assert seen == [("MessageWindow", status) for status in (2, 2, 0, 1)]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

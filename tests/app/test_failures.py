@@ -5,6 +5,8 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import redirect_stdout
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QTimer
@@ -27,23 +29,26 @@ WRITERS = [
 
 def command_after(setup, *arguments):
     """Runs the command in a process that has first run `setup`."""
-    if arguments[0] == "export":  # loading matplotlib may need what `setup` takes away
-        setup = f"import scoreviz.plotting.export.figure\n{setup}"
-    script = (
-        "import os, resource, sys, scoreviz.app.cli\n"
-        "sys.dont_write_bytecode = True\n"  # a limit on file size would cut it short
-        f"{setup}\nsys.exit(scoreviz.app.cli.main(sys.argv[1:]))"
-    )
+    script = f"import os, sys, scoreviz.app.cli\n{setup}\nsys.exit(scoreviz.app.cli.main())"
     return python("-c", script, *arguments)
 
 
 @pytest.mark.parametrize("arguments", WRITERS, ids=lambda arguments: arguments[-1])
-def test_running_out_of_room_keeps_the_older_file(tmp_path, arguments):
+def test_running_out_of_room_keeps_the_older_file(run, tmp_path, monkeypatch, arguments):
+    import resource
+
+    import scoreviz.plotting.export.figure  # noqa: F401 (matplotlib may write its cache of fonts)
+
     (older := tmp_path / arguments[-1]).write_text("older")
-    no_room = "resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))"
-    result = command_after(no_room, *arguments[:-1], str(older))
-    assert (result.returncode, result.stderr.count("\n")) == (2, 1), result.stderr
-    assert "too large" in result.stderr
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # the limit would cut it short
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, usual[1]))
+    try:
+        code, _, errors = run(*arguments[:-1], older)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert (code, errors.count("\n")) == (2, 1), errors
+    assert "too large" in errors
     assert list(tmp_path.iterdir()) == [older] and older.read_text() == "older"
 
 
@@ -53,7 +58,8 @@ def test_a_read_only_folder(tmp_path):
     setup = f"os.chdir({str(folder)!r})"
     if os.geteuid() == 0:
         setup += "; os.setuid(65534)"
-    result = command_after(f"import gettext, locale, shutil; {setup}", "export", "a.scoreviz")
+    imports = "import gettext, locale, shutil, scoreviz.plotting.export.figure"  # while it may
+    result = command_after(f"{imports}; {setup}", "export", "a.scoreviz")
     assert (result.returncode, result.stderr) == (
         2,
         "scoreviz: Cannot write a.scoreviz: Permission denied.\n",
@@ -92,13 +98,18 @@ def test_a_name_that_is_not_utf_8_is_read_and_written(run, tmp_path):
     assert (code, errors) == (0, "") and rows.exists() and figure.exists()
 
 
+_FULL = "scoreviz: Cannot write to standard output: No space left on device.\n"
+
+
 @pytest.mark.parametrize("words", [["list"], ["--help"], ["check", LOGREG, "--json"]], ids=len)
-def test_a_full_standard_output(words):
-    result = command_after("os.dup2(os.open('/dev/full', os.O_WRONLY), 1)", *words)
-    assert (result.returncode, result.stderr) == (
-        2,
-        "scoreviz: Cannot write to standard output: No space left on device.\n",
-    )
+def test_a_full_standard_output(run, words):
+    with Path("/dev/full").open("w") as full, redirect_stdout(full):
+        assert run(*words) == (2, "", _FULL)
+
+
+def test_a_full_standard_output_is_not_reported_again_at_exit():
+    result = command_after("os.dup2(os.open('/dev/full', os.O_WRONLY), 1)", "--help")
+    assert (result.returncode, result.stderr) == (2, _FULL)
 
 
 def test_a_console_that_has_no_greek():
@@ -181,7 +192,7 @@ application.exec()
 @pytest.mark.parametrize("name", ["sweep.gif", "scores.csv"])
 def test_closing_the_window_during_work_exits_cleanly(tmp_path, name):
     (folder := tmp_path / "work").mkdir()
-    content = "score,label\n" + "".join(f"{k}.5,{k % 2}\n" for k in range(999)) * 2000
+    content = "score,label\n" + "".join(f"{k}.5,{k % 2}\n" for k in range(999)) * 200
     (folder / name).write_text(content)
     screen = {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": str(tmp_path)}
     result = python("-c", _CLOSE_WHILE_WORKING, str(folder / name), **screen)

@@ -16,7 +16,6 @@ from scoreviz.core.progress import Progress
 from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import DataFiles
 from scoreviz.gui.dialogs.common import ask_for_file, settings, show_warning
-from scoreviz.gui.dialogs.export import ExportDialog, copy_picture
 from scoreviz.gui.tabs import Tabs
 from scoreviz.gui.theme import SYSTEM, choose_theme, current_theme
 from scoreviz.gui.widgets.basic import scroll_to
@@ -141,6 +140,8 @@ class FileMenu(QMenu):
 
     def export(self) -> None:
         """Open the export dialog on what the current workspace shows."""
+        from scoreviz.gui.dialogs.export import ExportDialog  # it is too slow for start-up
+
         self._tabs.current.pause()
         if (source := self._tabs.current.exportable()) is None:
             self._tabs.notified.emit("There is nothing here to export yet.")
@@ -171,6 +172,8 @@ class EditMenu(QMenu):
         self._redo.setEnabled(self._tabs.current.store.can_redo)
 
     def _copy_figure(self) -> None:
+        from scoreviz.gui.dialogs.export import copy_picture
+
         if (source := self._tabs.current.exportable()) is None:
             return
         figure_spec = source.figure_spec(list(source.shown))

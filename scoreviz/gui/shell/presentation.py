@@ -50,7 +50,6 @@ class Presentation(QObject):
                 self._saved_state = window.saveState(), window.windowState()
                 self._apply_mode()
                 self._docks.controls.hide()
-                window.showFullScreen()
                 self._focus_plots()
             else:
                 (layout, state), self._saved_state = self._saved_state, None
@@ -58,6 +57,10 @@ class Presentation(QObject):
                 self._apply_mode()
                 window.setWindowState(state)
                 self._docks.restore(layout)
+        if self.active:
+            # Asked for last: a busy Qt misses it if X11 grants full screen and takes it away again.
+            window.repaint()
+            window.showFullScreen()
 
     def follow_window_state(self, event: QWindowStateChangeEvent) -> None:
         """Stop presenting if the window manager has taken the window out of full screen."""

@@ -100,7 +100,8 @@ class MainWindow(QMainWindow):
         if isinstance(geometry := settings().value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
             if not self.isMaximized():
-                move_onto_screen(self)
+                resize_within_screen(self, self.width(), self.height())
+                move_onto_screen(self, self.pos())
         if isinstance(layout := settings().value("layout"), QByteArray):
             self.docks.restore(layout)
 
@@ -183,7 +184,7 @@ class MainWindow(QMainWindow):
         elif event.type() == QEvent.Type.Resize:
             self.presentation.refit()
         elif event.type() == QEvent.Type.ApplicationPaletteChange:
-            with batched_layout(self):
+            with batched_layout(self, slow=True):
                 apply_theme(self)
         return super().event(event)
 

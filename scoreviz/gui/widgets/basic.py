@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QFontMetrics, QKeyEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -40,8 +40,9 @@ def styled(widget: WidgetT, **variants: str) -> WidgetT:
     for key, value in variants.items():
         if widget.property(key) != value:
             widget.setProperty(key, value)
-            widget.style().polish(widget)
-            widget.update()
+            if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
+                widget.style().polish(widget)
+                widget.update()
     return widget
 
 
@@ -167,16 +168,17 @@ SIDE_DIGITS = 44  # the width of a side panel
 
 
 def resize_within_screen(window: QWidget, width: int, height: int) -> None:
-    """Resize a window, but to no more than fits on its screen with a title bar."""
+    """Resize a window to no more than fits on its screen, and centre a dialog over its parent."""
     window.resize(QSize(width, height).boundedTo(window.screen().availableSize() - _FRAME))
+    if parent := window.parentWidget():  # Qt's own centring can put the title bar off the screen
+        move_onto_screen(window, parent.window().geometry().center() - window.rect().center())
 
 
-def move_onto_screen(window: QWidget) -> None:
-    """Shrink and move a window as far as is needed to bring all of it onto its screen."""
-    resize_within_screen(window, window.width(), window.height())
+def move_onto_screen(window: QWidget, corner: QPoint) -> None:
+    """Move a window's top left corner as near to `corner` as keeps all of it on its screen."""
     screen = window.screen().availableGeometry()
     spare = screen.size() - _FRAME - window.size()
     window.move(
-        max(screen.x(), min(window.x(), screen.x() + spare.width())),
-        max(screen.y(), min(window.y(), screen.y() + spare.height())),
+        max(screen.x(), min(corner.x(), screen.x() + spare.width())),
+        max(screen.y(), min(corner.y(), screen.y() + spare.height())),
     )
