@@ -47,7 +47,7 @@ class Tabs(QObject):
         """Switch to a tab. If its workspace is not built yet, it starts with `first_scene`."""
         if index == self.index:
             return self.current
-        with batched_layout(self._window, slow=index not in self._workspaces):
+        with batched_layout(self._window, slow=not (first_scene or index in self._workspaces)):
             if index not in self._workspaces:
                 self._build(index, first_scene)
             if before := self._workspaces.get(self.index):
