@@ -77,7 +77,7 @@ class PlotGrid(QWidget, Generic[SceneT]):
         self._refresh()
 
     def _refresh(self) -> None:
-        if not self._plots:
+        if not (self._plots and self.isVisible()):  # it catches up when it is shown
             return
         if not self.updatesEnabled():  # the window is being rearranged, so wait for the end of that
             QApplication.postEvent(self, QEvent(_DEFERRED))
@@ -104,6 +104,7 @@ class PlotGrid(QWidget, Generic[SceneT]):
         view = self.views[name] = PlotView(self._store, self.registry.kinds[name])
         view.setObjectName(f"{self.prefix}plot_{name}")
         view.setParent(self)
+        view.hide()  # until it has its place
         view.log_button.setObjectName(f"{self.prefix}log_{name}")
         if self.registry.kinds[name].click:
             view.clicked.connect(partial(self.clicked.emit, name))
