@@ -93,9 +93,8 @@ def _minimizer(objective: Objective) -> Lines:
         formula += " for 0 < η < 1"
     if objective.weight == 1:
         return lines_of(f"t^{{*}}(η) = {formula}")
-    weight = short_text(objective.weight)
-    seen = f"p = w η / (w η + 1 − η), where w = {weight}"
-    return lines_of(f"t^{{*}} = {formula.replace('η', 'p')}, where {seen}")
+    lines = lines_of(f"t^{{*}} = {formula.replace('η', 'p')}, where p = w η / (w η + 1 − η)")
+    return *lines, r"w\text{: the class weight}"  # without its value, a drag typesets nothing
 
 
 def _link(pair: LossLinkPair) -> Lines:

@@ -28,6 +28,11 @@ def test_a_wrong_link_has_the_matching_one_beside_it():
     )
 
 
+def test_the_minimizer_has_the_same_lines_at_any_class_weight():
+    lines = formulas_of(weight=2).minimizer
+    assert lines == formulas_of(weight="1/3").minimizer and "class weight" in lines[-1]
+
+
 def test_what_has_no_formula_has_no_lines():
     assert formulas_of(loss="savage", link="exponential").matching == ()
     assert formulas_of(loss="hinge").link == formulas_of(loss="focal").minimizer == ()
