@@ -271,7 +271,7 @@ class Course(QObject):
 
         self.record = series.records[place] = record
         self._choose(series, place)
-        with batched_layout(self.window):
+        with batched_layout(self.window, slow=self.panel is None):
             if self.panel is None:
                 self.panel = LessonPanel(self)
                 self.built.emit(self.panel)
