@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -140,13 +140,13 @@ class Layout(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def find_separator(split: Callable[[str], Grid]) -> str:
+def find_separator(grids: dict[str, Grid]) -> str:
     """Return the separator that gives a clean header, and then the most digits in numbers.
 
     Parameters
     ----------
-    split : callable
-        Gives the top of the file as it is split at a separator.
+    grids : dict
+        The top of the file as it is split at each separator, by its name in `SEPARATORS`.
 
     Raises
     ------
@@ -154,8 +154,8 @@ def find_separator(split: Callable[[str], Grid]) -> str:
         If two separators do equally well.
     """
 
-    def merit(separator: str) -> tuple[bool, bool, bool, bool, int]:
-        grid = _stripped(split(separator))
+    def merit(name: str) -> tuple[bool, bool, bool, bool, int]:
+        grid = _stripped(grids[name])
         body = _body(grid)
         if not body or 3 * len(body) < sum(map(any, grid)):
             return False, False, False, False, -1
@@ -164,9 +164,9 @@ def find_separator(split: Callable[[str], Grid]) -> str:
         clean = not any(map(is_number, top)) and (width > 1 or not re.search("[,;|\t]", top[0]))
         digits = sum(len(row[k]) for k in _numeric_columns(body) for row in body)
         digits += sum(len(cell) for row in body for cell in row if is_list(cell))
-        return digits > 0, clean and separator != " ", clean, width > 1, digits
+        return digits > 0, clean and name != "space", clean, width > 1, digits
 
-    merits = {name: merit(separator) for name, separator in SEPARATORS.items()}
+    merits = {name: merit(name) for name in grids}
     best = max(merits.values())
     first, *others = (name for name in merits if merits[name] == best)
     has_numbers, _, _, splits, _ = best

@@ -42,11 +42,15 @@ def read_text(
     if not re.search(rb"\S", content):
         raise InputError("The file is empty.")
 
-    def grid(separator: str) -> Grid:
-        progress.check()
-        return [row.cells for row in _Splitter(content, separator).top()]
+    def grids() -> Iterator[tuple[str, Grid]]:
+        # Separators that the file lacks all leave its lines whole, so the first stands for all.
+        lacking = [each for each in ",;\t|" if each.encode() not in content]
+        for name, each in SEPARATORS.items():
+            progress.check()
+            if each not in lacking[1:]:
+                yield name, [row.cells for row in _Splitter(content, each).top()]
 
-    separator = find_separator(grid) if separator is None else _named_separator(separator)
+    separator = find_separator(dict(grids())) if separator is None else _named_separator(separator)
     top = list(_Splitter(content, separator).top())
     layout = find_layout([row.cells for row in top], short_header=separator in " \t")
     while layout.start and not layout.has_title and set(top[layout.start - 1].cells) == {""}:

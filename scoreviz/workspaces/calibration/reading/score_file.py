@@ -145,9 +145,10 @@ class ScoreFile:
         table, columns, source = self.table, self.scores, self.source
         width, rows = len(columns.heads) or 1, 0
         check_size(0 if table.text_format else table.rows, width)
-        scores = whole = table.arrays.get(columns.stem)  # a wide array of floats is used uncopied
-        if scores is None or scores.dtype.kind != "f":
-            # It is filled in place, so no row is held twice. Unwritten memory is never taken.
+        whole = table.arrays.get(columns.stem)
+        if whole is not None and whole.dtype.kind == "f":
+            scores = whole  # uncopied
+        else:  # filled in place, so that no row is held twice. Unwritten memory is never taken
             most_rows = min(table.rows, MOST_SCORES // width)
             shape = (most_rows, width) if columns.heads else most_rows
             scores = np.empty(shape, survey.scores(columns).dtype)
