@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 from scoreviz.core.progress import Progress
+from scoreviz.model.calibration.binary import BinaryCalibration
 from scoreviz.model.calibration.calibrate import calibrate
 from scoreviz.model.calibration.dataset import Dataset
 from scoreviz.workspaces.calibration.result import check_result
@@ -20,8 +21,9 @@ def dataset_of(scores, labels, weights=None):
     return Dataset(scores, labels.astype(np.uint8), ("0", "1"), weights)
 
 
-def judged(scores, labels, weights=None, using=None):
-    return calibrate(dataset_of(scores, labels, weights), Progress(), using)
+def judged(scores, labels, weights=None, using=None, cross_validate=False):
+    """The findings, by default without the slow figures that only the table and the plots show."""
+    return BinaryCalibration(dataset_of(scores, labels, weights), Progress(), using, cross_validate)
 
 
 def checked(scores, labels, weights=None, map_name=None):

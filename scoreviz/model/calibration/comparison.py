@@ -116,12 +116,11 @@ class CalibratorComparison:
             self._progress.check()
             return [_totals(link, block, floor) for link in self.links.values()]
 
-        found, sums = {}, np.sum(map_blocks(totals, self._blocks), axis=0)
+        found, steps, sums = {}, pieces.pooled(), np.sum(map_blocks(totals, self._blocks), axis=0)
         for (name, link), total in zip(self.links.items(), sums, strict=True):
-            steps = (pieces.clipped(*clip) if (clip := ends[name]) else pieces).pooled()
-            found[name] = self._candidate(name, link, total, steps, PENALTIES.get(name, 0))
+            own = pieces.clipped(*clip).pooled() if (clip := ends[name]) else steps
+            found[name] = self._candidate(name, link, total, own, PENALTIES.get(name, 0))
         if isotonic:
-            steps = pieces.pooled()
             link = Link("Isotonic", f"{len(steps.low)} steps", steps)
             with np.errstate(all="ignore"):
                 total = _totals(link, Bins(steps.high, steps.positives, steps.negatives), floor)

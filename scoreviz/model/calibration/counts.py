@@ -223,8 +223,8 @@ class ScoreCounts:
         """Merge the scores from each start to the next into their mean."""
         positives, negatives = (np.add.reduceat(c, starts, dtype=c.dtype) for c in self.bins[1:])
         ends = np.append(starts[1:], len(self.scores))
-        groups = map(self.bins.select, map(slice, starts, ends))
-        sums = np.array([(group.scores * group.rows).sum() for group in groups])
+        rows, groups = self.bins.rows, map(slice, starts.tolist(), ends.tolist())
+        sums = np.array([(self.scores[group] * rows[group]).sum() for group in groups])
         means = (sums / (positives + negatives)).clip(self.scores[starts], self.scores[ends - 1])
         by_number = self.by_number and replace(self.by_number._merged(starts), scores=means)
         return ScoreCounts(means, positives, negatives, by_number, self.design_effect)

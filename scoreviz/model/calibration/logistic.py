@@ -13,7 +13,7 @@ from scipy.optimize import nnls
 from scipy.special import expit
 
 from scoreviz.model.calibration.counts import Bins, map_blocks
-from scoreviz.model.functions import Floats, Function, softplus
+from scoreviz.model.functions import Floats, Function, log_sigmoids
 
 FOLDS = 5
 _MAX_STEPS, _MAX_HALVINGS = 100, 40
@@ -62,11 +62,11 @@ def newton(
         The most that a step may change a coordinate.
     """
     point, terms = start, objective(start)
-    hessian = np.eye(len(start))
+    hessian = identity = np.eye(len(start))
     for _ in range(_MAX_STEPS):
         if not np.isfinite(terms.hessian).all():
             break
-        hessian = terms.hessian + _RIDGE * np.diag(np.diag(terms.hessian) + 1)
+        hessian = terms.hessian + _RIDGE * (terms.hessian + 1) * identity
         step = -np.linalg.solve(hessian, terms.gradient)
         if monotone and ((point + step)[1:] < 0).any():
             step = _nearest_monotone(point + step, hessian) - point
@@ -222,7 +222,7 @@ def _log_loss(
 ) -> LossTerms:
     log_odds = design @ point + fixed
     p = expit(log_odds)
-    loss = float(rows @ softplus(log_odds) - positives @ log_odds)
+    loss = -float(rows @ log_sigmoids(log_odds)[1] + positives @ log_odds)
     hessian = design.T * (rows * p * (1 - p)) @ design
     return LossTerms(loss, design.T @ (rows * p - positives), hessian)
 

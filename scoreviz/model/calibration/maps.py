@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass, replace
+from functools import cache
 
 import numpy as np
 from scipy.optimize import isotonic_regression
@@ -275,11 +276,17 @@ def links_to_compare(counts: ScoreCounts, using: str | None) -> tuple[str, str, 
     return text, IN_USE, links | {IN_USE: link}
 
 
+@cache
+def catalogue_link(text: str) -> Link:
+    """Return the link of one of the settings in CATALOGUE."""
+    return build_link(parse_link(text))
+
+
 def best_of_catalogue(groups: Bins, axis: Axis, floor: float) -> tuple[str, Link]:
     """Return the catalogue's other link with the least log loss when clipped at `floor`."""
 
     def link_of(text: str) -> Link:
-        link = build_link(parse_link(text))
+        link = catalogue_link(text)
         title = link.title if text == "matsushita" else link.title.lower()
         function = link.function if axis == Axis(is_logit=False) else OnAxis(link.function, axis)
         return Link(link.title, f"the {title} link of {axis.symbol}{axis.clipping}", function)

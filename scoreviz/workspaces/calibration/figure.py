@@ -5,9 +5,8 @@ import math
 from scoreviz.core.errors import InputError
 from scoreviz.model.calibration.binary import BinaryCalibration
 from scoreviz.model.calibration.calibrate import AnyCalibration
-from scoreviz.model.calibration.maps import CATALOGUE
+from scoreviz.model.calibration.maps import CATALOGUE, catalogue_link
 from scoreviz.model.scene import Scene
-from scoreviz.model.specs import build_link, parse_link
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.workspaces.calibration.plots import check_plots
 from scoreviz.workspaces.calibration.scene import CheckScene
@@ -41,9 +40,7 @@ def scene_for(calibration: BinaryCalibration, name: str) -> Scene:
         return Scene().changed(loss=loss, link=link)
     if name in CATALOGUE:
         fitted = calibration.candidate(name).map.title
-        loss = next(
-            text for text in CATALOGUE[name] if build_link(parse_link(text)).title == fitted
-        )
+        loss = next(text for text in CATALOGUE[name] if catalogue_link(text).title == fitted)
         return Scene().changed(loss=loss, link="logistic")
     if name == "temperature" and calibration.temperature:
         return Scene().changed(link="logistic", formula=f"softplus(-t / {calibration.temperature})")

@@ -1,5 +1,7 @@
 """The advised map, on fresh rows."""
 
+from operator import attrgetter
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -68,12 +70,23 @@ def test_a_rare_class_gets_a_cautious_map_but_no_link():
 
 def test_fitted_maps_are_scored_on_rows_that_they_have_not_seen():
     scores, labels = drawn(400)
-    found = judged(scores, labels).candidates
+    found = judged(scores, labels, cross_validate=True).candidates
     line = LogisticRegression(C=np.inf)
     held_out = cross_val_predict(line, scores[:, None], labels, method="predict_proba")
     assert found["platt"].out_of_fold == approx(log_loss(labels, held_out), abs=0.005)
     assert found["isotonic"].out_of_fold > found["isotonic"].log_loss + 0.03
     assert found["logistic"].out_of_fold is None
+
+
+@pytest.mark.parametrize("kind", DISTORTIONS)
+def test_cross_validation_changes_no_finding(kind):
+    log_odds, labels = drawn(300)
+    findings = attrgetter("status", "kind", "links", "advised", "error", "cause", "rows_needed")
+    plain, full = (
+        judged(DISTORTIONS[kind](log_odds), labels, cross_validate=each) for each in (False, True)
+    )
+    assert findings(plain) == findings(full)
+    assert plain.candidate().map.python == full.candidate().map.python
 
 
 def test_a_bent_fit_is_level_where_the_rows_fall():

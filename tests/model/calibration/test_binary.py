@@ -12,6 +12,7 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
 
+from helpers.judging import judged
 from helpers.scores import SCORES, sample
 from scoreviz import InputError, check_scores
 from scoreviz.model.analysis import analyze
@@ -56,11 +57,11 @@ def test_real_models(run, name):
 @pytest.mark.parametrize("truth", TRUTHS)
 @pytest.mark.parametrize(("rows", "runs"), [(200, 60), (2000, 40), (20_000, 10)])
 def test_the_true_link_is_kept_and_no_wrong_one_confirmed(truth, rows, runs):
-    results = [check_scores(*simulated(truth, rows, seed)) for seed in range(runs)]
+    results = [judged(*simulated(truth, rows, seed)) for seed in range(runs)]
     assert sum(truth in result.links for result in results) >= 0.95 * runs
-    assert all(result.links == [truth] for result in results if result.verdict == "fits")
+    assert all(result.links == (truth,) for result in results if result.kind == "fits")
     if rows == 20_000:
-        assert all(result.verdict == "fits" for result in results)
+        assert all(result.kind == "fits" for result in results)
 
 
 def test_a_large_sample_against_scikit_learn():

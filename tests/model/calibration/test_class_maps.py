@@ -1,6 +1,7 @@
 """Maps of several classes: their numbers, their lines of Python and their files."""
 
 import json
+from functools import cache
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import scipy
 from pytest import approx
 from scipy.special import expit, log_softmax, softmax
 
-from helpers.many_classes import checked, drawn, judged
+from helpers.many_classes import checked, drawn
 from helpers.scores import DATA
 from scoreviz import load_map
 from scoreviz.core.errors import InputError
@@ -27,12 +28,17 @@ SCORES = {
 }
 
 
+@cache
+def result_of(kind):
+    return checked(SCORES[kind][0], Y)
+
+
 @pytest.mark.parametrize("kind", SCORES)
 @pytest.mark.parametrize("precision", [np.float32, np.float64])
 def test_every_map_is_the_same_printed_saved_and_in_memory(kind, precision, tmp_path):
     scores, extremes = SCORES[kind]
-    found, new = checked(scores, Y), np.r_[scores, extremes].astype(precision)
-    for name, candidate in judged(scores, Y).candidates.items():
+    found, new = result_of(kind), np.r_[scores, extremes].astype(precision)
+    for name, candidate in found._calibration.candidates.items():
         p = found.probabilities(new, name)
         assert p.sum(axis=1) == approx(1)
         assert 0 < p.astype(np.float32).min() <= p.astype(np.float32).max() < 1
@@ -43,7 +49,7 @@ def test_every_map_is_the_same_printed_saved_and_in_memory(kind, precision, tmp_
 
 
 def test_those_scores_reach_every_reading():
-    tried = (judged(scores, Y).candidates.values() for scores, _ in SCORES.values())
+    tried = (result_of(kind)._calibration.candidates.values() for kind in SCORES)
     assert {each.map.reading for maps in tried for each in maps} == set(READINGS)
 
 

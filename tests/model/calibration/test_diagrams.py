@@ -13,7 +13,7 @@ from scoreviz.model.calibration import diagrams
 from scoreviz.model.calibration.diagrams import decisions
 
 Z, Y = drawn(900)
-SHIFTED = judged(expit(Z + 1), Y)
+SHIFTED = judged(expit(Z + 1), Y, cross_validate=True)
 
 
 def test_bins_intervals_and_ece_against_scikit_learn_and_scipy():
@@ -35,7 +35,7 @@ def test_isotonic_regression_is_not_drawn_on_its_own_rows():
 
 def test_log_odds_axes_show_a_rare_class():
     log_odds, labels = drawn(100_000, centre=-6)
-    verdict = judged(expit(log_odds + 1), labels)
+    verdict = judged(expit(log_odds + 1), labels, cross_validate=True)
     assert diagrams.wants_log_odds(verdict) and not diagrams.wants_log_odds(SHIFTED)
     for found, shift in (
         (diagrams.reliability(verdict.now.predicted, log_odds=True), 1),

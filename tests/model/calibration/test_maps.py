@@ -26,7 +26,7 @@ def test_a_result_pickles_and_its_maps_invert(name):
     result = check_scores(scores, labels)
     copy = pickle.loads(pickle.dumps(result))
     assert (copy, str(copy)) == (result, str(result))
-    for key, candidate in judged(scores, labels > 0).candidates.items():
+    for key, candidate in result._calibration.candidates.items():
         p = copy.probabilities(scores, key)
         assert np.array_equal(p, result.probabilities(scores, key))
         assert candidate.map.probability(candidate.map.score(p)) == approx(p, abs=1e-9), key

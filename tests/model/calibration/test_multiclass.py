@@ -109,7 +109,9 @@ def test_a_true_map_is_calibrated(scores, using, kind):
     assert (found.status, found.input, found.cause) == ("calibrated", kind, None)
     assert found.error < 0.01
     assert ("This assumes" in found.summary) == (using is None)
-    assert checked(scores, Y, found.using).log_loss == found.log_loss
+    # The map in use is measured even on rows that are too few to fit another.
+    given, written = (checked(scores[:19], Y[:19], each) for each in (using, found.using))
+    assert written.log_loss == given.log_loss
 
 
 @pytest.mark.parametrize(
@@ -131,9 +133,12 @@ def test_a_true_map_is_calibrated(scores, using, kind):
     ],
 )
 def test_a_planted_fault_is_named_measured_and_undone(scores, using, cause, advised):
-    verdict, found = judged(scores, Y, using), checked(scores, Y, using)
+    found = checked(scores, Y, using)
     assert (found.status, found.cause["code"], found.map) == ("miscalibrated", cause, advised)
-    true_error = np.abs(verdict.in_use.map.probabilities(scores) - P).sum(axis=1).mean() / 2
+    true_error = (
+        np.abs(found.probabilities(scores, found._calibration.in_use_name) - P).sum(axis=1).mean()
+        / 2
+    )
     assert found.error == approx(true_error, abs=0.015)
     assert np.abs(found.probabilities(scores) - P).sum(axis=1).mean() / 2 < 0.025
 
@@ -163,6 +168,11 @@ def test_fitted_maps_are_scored_on_rows_that_they_have_not_seen():
     new = log_loss(answers, found.probabilities(fresh + (shifted - logits)), labels=range(100))
     excess = new - log_loss(answers, softmax(fresh, axis=1), labels=range(100))
     assert held_out - truth == approx(excess, abs=0.03)
+
+
+def test_equal_weights_are_no_weights():
+    equal = checked(Z[:100], Y[:100], weights=np.full(100, 3.0))
+    assert equal.to_dict() == checked(Z[:100], Y[:100]).to_dict()
 
 
 def test_weights_undo_a_thinned_class():
@@ -219,7 +229,7 @@ def test_what_cannot_be_fitted_says_why(scores, labels, status, reason):
 def test_few_rows_a_class_confirm_nothing():
     found = checked(*drawn(900, 300))
     assert (found.status, found.map) == ("cannot_tell", "softmax")
-    assert judged(*drawn(900, 300)).rows_needed >= 5 * 300
+    assert found.rows_needed >= 5 * 300
 
 
 @pytest.mark.parametrize(

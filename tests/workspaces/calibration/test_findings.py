@@ -13,6 +13,7 @@ from scipy.special import expit, softmax
 from helpers import judging, many_classes
 from helpers.many_classes import drawn
 from scoreviz import check_scores
+from scoreviz.workspaces.calibration.result import check_result
 from scoreviz.workspaces.calibration.summary import key_numbers
 
 FAULTS = {  # the model's log-odds, from the true ones
@@ -190,7 +191,7 @@ def test_the_error_is_not_said_to_be_that_of_the_certain_rows():
 
 
 def test_a_right_model_is_never_told_that_a_map_is_likely_to_help():
-    results = [judging.checked(*judging.drawn(90, seed)) for seed in range(20)]
+    results = [check_result(judging.judged(*judging.drawn(90, seed))) for seed in range(20)]
     hinted = [each.summary for each in results if each.map not in (None, "logistic")]
     assert 0 < len(hinted) <= 4
     assert all("could be luck" in text or "Miscalibrated" in text for text in hinted)
