@@ -4,6 +4,9 @@ A panel holds `label` and many models' held-out scores. A map is chosen on n row
 rest. Its regret is its log loss above a flexible map fitted to every row, in percent. If scoreviz
 offers no map, the smoothed base rate stands in. Draws of one class are passed over. Without a path,
 the three synthetic panels are used.
+
+The lead is the best peer's regret less scoreviz's. Every model of a panel sees the same draws, so
+its standard error is taken over the draws.
 """
 
 import sys
@@ -13,16 +16,19 @@ from pathlib import Path
 import numpy as np
 from panels import synthetic_panels
 from scipy.special import logit
-from scipy.stats import rankdata
+from scipy.stats import rankdata, sem
 from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss
 from sklearn.preprocessing import SplineTransformer
 
 import scoreviz
 
-REPEATS = {150: 8, 1000: 5, 5000: 2}
+REPEATS = {150: 80, 1000: 5, 5000: 2}  # on 150 rows, a few draws cannot rank the methods
 BARS = {150: 1.0, 1000: 0.8, 5000: 0.9}  # of the best peer's mean regret
+
+
+def log_loss(labels, p):
+    return -np.log(np.where(labels, p, 1 - p).clip(np.finfo(float).eps)).mean()
 
 
 def scoreviz_advice(scores, labels, fresh):
@@ -74,31 +80,27 @@ def holds(name, panel):
         "Platt on logits": platt_on_logits,
         "isotonic": isotonic,
     }
-    regrets = {n: [] for n in REPEATS}
-    for scores in panel.values():
-        best = reference(scores, labels)
-        for n, repeats in REPEATS.items():
-            for repeat in range(repeats):
-                seen, fresh = np.split(
-                    np.random.default_rng([n, repeat]).permutation(len(labels)), [n]
-                )
-                if labels[seen].std() == 0:
-                    continue
-                losses = [
-                    log_loss(labels[fresh], m(scores[seen], labels[seen], scores[fresh]))
-                    for m in methods.values()
-                ]
-                regrets[n].append(
-                    100 * (np.array(losses) / log_loss(labels[fresh], best[fresh]) - 1)
-                )
-    met = True
-    for n, rows in regrets.items():
-        means = np.mean(rows, axis=0)
-        ratio = means[0] / means[1:].min()
+    models, met = [(scores, reference(scores, labels)) for scores in panel.values()], True
+
+    def regrets_of(seen, fresh, scores, best):
+        maps = (method(scores[seen], labels[seen], scores[fresh]) for method in methods.values())
+        losses = np.array([log_loss(labels[fresh], p) for p in maps])
+        return 100 * (losses / log_loss(labels[fresh], best[fresh]) - 1)
+
+    for n, repeats in REPEATS.items():
+        orders = (np.random.default_rng([n, k]).permutation(len(labels)) for k in range(repeats))
+        draws = [np.split(order, [n]) for order in orders if labels[order[:n]].std()]
+        regrets = np.array([[regrets_of(*draw, *model) for model in models] for draw in draws])
+        means = regrets.mean(axis=(0, 1))
+        peer = 1 + means[1:].argmin()
+        ratio, leads = means[0] / means[peer], (regrets[..., peer] - regrets[..., 0]).mean(axis=1)
         met &= ratio <= BARS[n]
         figures = ", ".join(f"{key} {mean:.2f}" for key, mean in zip(methods, means, strict=True))
-        worst = np.max(rows, axis=0)[0]
-        print(f"{name}, n = {n}: {figures}; worst {worst:.0f}; ratio {ratio:.2f} (bar {BARS[n]})")
+        print(
+            f"{name}, n = {n}: {figures}; worst {regrets[..., 0].max():.0f}; "
+            f"lead {leads.mean():.2f} ± {sem(leads):.2f}; ratio {ratio:.2f} (bar {BARS[n]})",
+            flush=True,
+        )
     return met
 
 
