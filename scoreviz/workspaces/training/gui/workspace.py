@@ -106,7 +106,9 @@ class TrainWorkspace(SceneWorkspace):
             waiting = "the further fits failed" if problem else "working…"
             frame = TrainingFrame(trained, True, not self.presenting, waiting)
             return TRAIN_PLOTS.plots(scene, frame)
-        blank = blank_plot("not trained" if problem else "working…")
+        if not problem:  # the plots are made with the first fit, so that the tab opens sooner
+            return []
+        blank = blank_plot("not trained")
         kinds = [TRAIN_PLOTS.kinds[name] for name in scene.shown]
         return [replace(blank, name=each.name, title=each.title, cell=each.cell) for each in kinds]
 
