@@ -1,9 +1,8 @@
 """What the rest of scoreviz knows about a workspace before any of its code is imported."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from scoreviz.core.errors import look_up
@@ -16,7 +15,6 @@ class DataFiles(NamedTuple):
     menu_text: str
     shortcut: str
     name_filter: str
-    takes: Callable[[Path], bool]
 
 
 @dataclass(frozen=True, kw_only=True)

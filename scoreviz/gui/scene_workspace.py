@@ -97,7 +97,6 @@ class SceneWorkspace(Workspace):
     status: SceneStatus[Any]
     player: Player[Any]
     command_words: tuple[str, ...] = ()  # of the command that gives its scene
-    presenting = False  # the plots then leave out prompts such as "drag it"
 
     def assemble(
         self, kind: SceneKind[Any], prefix: str = "", writer: Writer = written_pair
@@ -142,8 +141,7 @@ class SceneWorkspace(Workspace):
     def present(self, scale: float | None) -> None:
         self.status.present(scale)
         self._footer.present(scale)
-        self.presenting = scale is not None
-        self._show_plots()
+        self._show_plots()  # which leave out prompts such as "drag it" while presenting
 
     def pause(self) -> None:
         self.player.setChecked(False)

@@ -178,11 +178,11 @@ QPushButton:default:hover, QPushButton[kind="primary"]:hover, QPushButton[kind="
     background: {blend(blue, text, 0.25)} }}
 QPushButton:default:disabled, QPushButton[kind="primary"]:disabled {{
     background: {theme.border}; border-color: {theme.border} }}
-QPushButton[kind="quiet"], QToolButton[kind="quiet"], QToolButton[autoRaise="true"] {{
+QPushButton[kind="quiet"], QToolButton[autoRaise="true"] {{
     background: transparent; border-color: transparent; color: {blue};
     min-height: 19px; padding: 1px {small}px }}
-QPushButton[kind="quiet"]:hover, QPushButton[kind="quiet"]:focus, QToolButton[kind="quiet"]:hover,
-QToolButton[kind="quiet"]:focus, QToolButton[autoRaise="true"]:hover {{ background: {chosen} }}
+QPushButton[kind="quiet"]:hover, QPushButton[kind="quiet"]:focus,
+QToolButton[autoRaise="true"]:hover {{ background: {chosen} }}
 QPushButton[kind="quiet"]:disabled {{ color: {faint} }}
 QPushButton[kind="answer"]:checked {{ color: {blue}; background: {chosen} }}
 QPushButton[kind="fold"] {{

@@ -172,9 +172,9 @@ class MainWindow(QMainWindow):
             self.lessons.open_file(path)
         elif path.suffix.lower() in SCENE_SUFFIXES:
             self.file_menu.open_scene(path)
-        else:
-            files = enumerate(entry.files for entry in self.tabs.entries)
-            self.tabs.open_at(next(k for k, each in files if each and each.takes(path)), path)
+        else:  # a table of text can have any name
+            index = next(k for k, entry in enumerate(self.tabs.entries) if entry.files)
+            self.tabs.open_at(index, path)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QStatusTipEvent):

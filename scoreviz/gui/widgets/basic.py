@@ -89,11 +89,6 @@ def digits_wide(count: int) -> int:
     return QFontMetrics(body_font()).horizontalAdvance("0" * count)
 
 
-def set_font(widget: QWidget, *, scale: float = 1, bold: bool = False) -> None:
-    """Give a widget the text font at `scale` times its usual size."""
-    widget.setFont(body_font(scale, bold=bold))
-
-
 def button(text: str, action: Callable[[], object], name: str = "", kind: str = "") -> QPushButton:
     """Make a push button. `kind` picks the style sheet's variant: '', 'primary' or 'quiet'."""
     made = QPushButton(text)

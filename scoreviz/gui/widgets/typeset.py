@@ -10,7 +10,7 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.theme import body_font, current_theme
-from scoreviz.gui.widgets.basic import ACROSS, DOWN, digits_wide, row, set_font
+from scoreviz.gui.widgets.basic import ACROSS, DOWN, digits_wide, row
 from scoreviz.gui.widgets.labels import TermLabel
 from scoreviz.gui.worker import Worker
 from scoreviz.notation.outlines import SET_AT, typeset
@@ -110,7 +110,7 @@ class NamedFormula(QWidget):
     def __init__(self, name: str, definition: str) -> None:
         super().__init__()
         self._name, self.formula = TermLabel(name, definition), FormulaView()
-        set_font(self._name, scale=Type.SMALL)
+        self._name.setFont(body_font(Type.SMALL))
         self._layout = row(self._name, self.formula, spacing=0)
         self.setLayout(self._layout)
         self.formula.measured.connect(self._arrange)

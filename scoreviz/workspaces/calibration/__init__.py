@@ -12,11 +12,5 @@ ENTRY = WorkspaceEntry(
     package=__name__,
     commands={"check": "command", "apply": "apply_command"},
     saves_scenes=False,
-    files=DataFiles(
-        "check_file",
-        "&Check a score file…",
-        "Ctrl+Shift+O",
-        SCORE_FILES,
-        takes=lambda _: True,  # a table of text can have any name
-    ),
+    files=DataFiles("check_file", "&Check a score file…", "Ctrl+Shift+O", SCORE_FILES),
 )

@@ -60,9 +60,7 @@ class Level(Workspace):
         self.store.replace(LevelScene(level=float(path.read_text())))
 
 
-FILES = DataFiles(
-    "open_level", "Open a level…", "Ctrl+L", "*", lambda path: path.suffix == ".level"
-)
+FILES = DataFiles("open_level", "Open a level…", "Ctrl+L", "*")
 
 
 class LevelEntry(WorkspaceEntry):

@@ -7,24 +7,17 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from scoreviz.gui.canvas.plot_grid import PlotGrid
 from scoreviz.gui.widgets.basic import column, container
-from scoreviz.gui.widgets.buttons import IconButton
-from scoreviz.gui.widgets.welcome_page import WelcomePage
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspace import Exportable, Workspace
 from scoreviz.plotting.export.figure_spec import FigureSpec
-from scoreviz.workspaces.calibration.gui.source_panel import ProblemQuestion, SourcePanel
+from scoreviz.workspaces.calibration.gui.source_panel import SourcePanel
 from scoreviz.workspaces.calibration.gui.store import CheckStore, Outcome
+from scoreviz.workspaces.calibration.gui.welcome_page import WelcomePage
 from scoreviz.workspaces.calibration.plots import CHECK_PLOTS
-from scoreviz.workspaces.calibration.scene import CheckScene, check_command_for, samples
+from scoreviz.workspaces.calibration.scene import CheckScene, check_command_for
 
 if TYPE_CHECKING:  # these bring SciPy, which an empty workspace has no need of
     from scoreviz.workspaces.calibration.gui.results import Results
-
-_INVITATION = (
-    "Are your model's probabilities right?",
-    "Drop a file here, with scores and a true label for each held-out row: "
-    "CSV, Excel, Parquet, JSON or NumPy.",
-)
 
 
 class CheckWorkspace(Workspace):
@@ -34,21 +27,12 @@ class CheckWorkspace(Workspace):
     def __init__(self, window: QWidget, _scene: object) -> None:
         super().__init__(window)
         self.store, self._writer = CheckStore(self), Worker(self, "apply")
-        self._scale: float | None = None
-        self.controls = source = SourcePanel(self.store, self._writer)
+        self.controls = SourcePanel(self.store, self._writer)
         self.plots = PlotGrid(self.store, CHECK_PLOTS)
         self.results: Results | None = None
         self._answer_slot = column()
         self.status = container(self._answer_slot)
-        opener = IconButton(
-            "folder-open", "Open a score file…", source.ask_for_file, kind="primary"
-        )
-        offered = {name: (sample.title, sample.about) for name, sample in samples().items()}
-        self._invitation = WelcomePage(
-            opener, offered, lambda name: self.open(samples()[name].path)
-        )
-        self._question = ProblemQuestion(self.store, source.ask_for_labels)
-        self._invitation.add_below_words(self._question)
+        self._invitation = WelcomePage(self.store, self.controls)
         self.plot_area = self._pages = QStackedWidget()
         self._pages.addWidget(self._invitation)
         self.store.changed.connect(self._refresh)
@@ -62,14 +46,11 @@ class CheckWorkspace(Workspace):
             self.results = Results(self, self.store, self.controls, self._writer)
             self._answer_slot.addWidget(self.results.status)
             self._pages.addWidget(self.results)
-            self.results.present(self._scale)
+            self.results.present(self.scale)
         self._pages.setCurrentIndex(1 if outcome.checked else 0)
         if self.results:
             self.results.refresh()
-        self._question.show_outcome(outcome)
-        title = "One question first" if outcome.answers else "This file needs a closer look"
-        headline, detail = (title, outcome.problem) if outcome.problem else _INVITATION
-        self._invitation.show_text(headline, detail, offering=not outcome.problem)
+        self._invitation.show_outcome(outcome)
 
     def open(self, path: Path) -> None:
         self.store.open(path)
@@ -91,7 +72,6 @@ class CheckWorkspace(Workspace):
         return check_command_for(source, scene.selected, threshold) if source else ""
 
     def present(self, scale: float | None) -> None:
-        self._scale = scale
         if self.results:
             self.results.present(scale)
 

@@ -88,7 +88,7 @@ class ClassWorkspace(SceneWorkspace):
         plots = super().current_plots()
         if self.store.scene.eta != self._first_eta:
             self._first_eta = None
-        prompting = self._first_eta and not self.presenting
+        prompting = self._first_eta and not self.scale
         return list(map(_with_drag_hint, plots)) if prompting else plots
 
     def presenter_keys(self) -> list[PresenterKeys]:

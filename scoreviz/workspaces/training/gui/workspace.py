@@ -104,7 +104,7 @@ class TrainWorkspace(SceneWorkspace):
         (trained, _, problem), scene = self.store.result, self.store.solved
         if trained:
             waiting = "the further fits failed" if problem else "working…"
-            frame = TrainingFrame(trained, True, not self.presenting, waiting)
+            frame = TrainingFrame(trained, True, not self.scale, waiting)
             return TRAIN_PLOTS.plots(scene, frame)
         if not problem:  # the plots are made with the first fit, so that the tab opens sooner
             return []
