@@ -104,24 +104,25 @@ AnyRole = Role | ComparedRole
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
-    """A line through the points (x, y). A NaN leaves a gap."""
+class Series:
+    """A mark that holds arrays, and so is compared by identity."""
 
     key: str
     role: AnyRole
     x: Floats
     y: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Curve(Series):
+    """A line through the points (x, y). A NaN leaves a gap."""
+
     name: str = ""  # in full, for the pointer and for CSV
 
 
 @dataclass(frozen=True, eq=False)
-class Area:
+class Area(Series):
     """A filled polygon."""
-
-    key: str
-    role: AnyRole
-    x: Floats
-    y: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,13 +135,9 @@ class Bars(Area):
 
 
 @dataclass(frozen=True, eq=False)
-class Arrows:
+class Arrows(Series):
     """Straight arrows from each (x, y) to its (to_x, to_y), on linear axes."""
 
-    key: str
-    role: AnyRole
-    x: Floats
-    y: Floats
     to_x: Floats
     to_y: Floats
     name: str = ""  # in full, for CSV
@@ -148,13 +145,9 @@ class Arrows:
 
 
 @dataclass(frozen=True, eq=False)
-class Scatter:
+class Scatter(Series):
     """Many dots. If thousands are in view, an evenly spaced subset is drawn."""
 
-    key: str
-    role: AnyRole
-    x: Floats
-    y: Floats
     name: str = ""  # in full, for CSV
     size: float = 0.36  # a dot's diameter, in ems
     opacity: float = 0.8

@@ -1,5 +1,6 @@
 """Labels, measured in the real fonts, against matplotlib's geometry and not the placer's own."""
 
+import pickle
 from functools import cache, lru_cache
 from itertools import permutations
 
@@ -187,6 +188,12 @@ def faults(plot, axes, measure, placed=None):
     yield from (f"{key} is left out" for key in needed - boxes.keys())
 
 
+@cache
+def faults_of_pickled(plot, axes, measure):
+    """Many scenes have some plots in common, and each is looked at once."""
+    return list(faults(pickle.loads(plot), axes, measure))
+
+
 def all_faults(plots):
     settings = {
         "laptop": on_screen(plots, LAPTOP, large=False),
@@ -195,10 +202,10 @@ def all_faults(plots):
         "paper": in_paper(plots),
     }
     return [
-        f"{where}, {panel[0].name}: {fault}"
+        f"{where}, {plot.name}: {fault}"
         for where, panels in settings.items()
-        for panel in panels
-        for fault in faults(*panel)
+        for plot, axes, measure in panels
+        for fault in faults_of_pickled(pickle.dumps(plot), axes, measure)
     ]
 
 

@@ -1,7 +1,7 @@
 """Shows one `Plot` as pyqtgraph items, which are made once and updated when their marks change."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -12,7 +12,7 @@ from PySide6.QtGui import QPixmapCache, QShowEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView, QSizePolicy
 
 from scoreviz.core.view import View
-from scoreviz.gui.canvas.items import CACHED, UNCACHED, Coordinates, item_class
+from scoreviz.gui.canvas.items import CACHED, UNCACHED, Coordinates, FixedBounds, item_class
 from scoreviz.gui.canvas.style import CanvasStyle
 from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.layout.frame import TICK_GAP, Frame, Text
@@ -28,20 +28,12 @@ _LAYER_DEPTH = 100_000  # more than the parts of any one layer
 _CACHE_KILOBYTES = 128 * 1024  # Qt's default of 10 MB holds too few cached items for four plots
 
 
-class _Axis(pg.AxisItem):  # type: ignore[misc]
-    bounds = QRectF()
-
-    def boundingRect(self) -> QRectF:
-        """Return the whole canvas, since pyqtgraph drops a tick label that overhangs this."""
-        return self.bounds
+class _Axis(FixedBounds, pg.AxisItem):  # type: ignore[misc]
+    """Is bounded by the whole canvas, since pyqtgraph drops a tick label that overhangs."""
 
 
-class _ViewBox(pg.ViewBox):  # type: ignore[misc]
-    bounds = QRectF()
-
-    def boundingRect(self) -> QRectF:
-        """Return the rectangle that marks are clipped to."""
-        return self.bounds
+class _ViewBox(FixedBounds, pg.ViewBox):  # type: ignore[misc]
+    """Is bounded by the rectangle that marks are clipped to."""
 
 
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
@@ -112,11 +104,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def show_layer(self, layer: str, parts: Sequence[Mark | Patch | Text]) -> None:
         """Give each part of a layer an item, back to front, and hide those that are left over."""
-        if parts is self._settled.get(layer):
+        if parts == self._settled.get(layer):
             return
         before, now = self._displayed.get(layer, {}), dict[object, object]()
         self._displayed[layer], self._settled[layer] = now, parts
-        seen: Counter[object] = Counter()
+        seen: dict[object, int] = defaultdict(int)
         for depth, part in enumerate(parts, _LAYERS.index(layer) * _LAYER_DEPTH):
             if isinstance(part, Label):  # it is shown once it has been placed
                 continue
@@ -163,8 +155,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         left.setGeometry(0, axes.top(), axes.left(), axes.height())
         bottom.setHeight(below := self.height() - axes.bottom())
         bottom.setGeometry(axes.left(), axes.bottom(), axes.width(), below)
-        box.prepareGeometryChange()
-        box.bounds = QRectF(0, 0, axes.width(), axes.height() + round(_OVERHANG * style.em))
+        box.set_bounds(QRectF(0, 0, axes.width(), axes.height() + round(_OVERHANG * style.em)))
         self.set_box_range(plot.view)
         self._set_axes(plot)
 
@@ -180,8 +171,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         y_ticks = [(to_box(0.0, self._height(y))[1], label) for y, label in self.frame.y_ticks]
         for side, ticks in (("left", y_ticks), ("bottom", x_ticks)):
             axis = self._axis[side]
-            axis.prepareGeometryChange()
-            axis.bounds = axis.mapRectFromScene(QRectF(self.rect()))
+            axis.set_bounds(axis.mapRectFromScene(QRectF(self.rect())))
             axis.setCacheMode(CACHED)
             axis.setTicks([ticks])
             line = theme.border if side == "bottom" and not plot.diagram else theme.background

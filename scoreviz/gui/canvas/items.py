@@ -75,16 +75,26 @@ class Coordinates:
         )
 
 
-class CurveItem(pg.PlotCurveItem):  # type: ignore[misc]
-    """Shows a `Curve`. It holds the curve's own values, cut off a little outside the view."""
+class FixedBounds:
+    """Gives a pyqtgraph item a bounding rectangle that is set, and not worked out."""
 
     _bounds = QRectF()
 
+    def set_bounds(self: Any, bounds: QRectF) -> None:
+        if bounds != self._bounds:
+            self.prepareGeometryChange()
+            self._bounds = bounds
+
+    def boundingRect(self) -> QRectF:
+        return self._bounds
+
+
+class CurveItem(FixedBounds, pg.PlotCurveItem):  # type: ignore[misc]
+    """Shows a `Curve`. It holds the curve's own values, cut off a little outside the view."""
+
     def display(self, curve: Curve, style: CanvasStyle, coordinates: Coordinates) -> None:
-        self.prepareGeometryChange()
-        self._bounds = coordinates.from_pixels.mapRect(
-            QRectF(*coordinates.axes.grown(0, style.em / 2))
-        )
+        axes = QRectF(*coordinates.axes.grown(0, style.em / 2))
+        self.set_bounds(coordinates.from_pixels.mapRect(axes))  # spares a search of the data
         pen = QPen(style.tools(paint_of(curve, style.theme))[0])
         pen.setCosmetic(True)  # so its width is in device pixels, whatever the axes' scales
         pen.setWidthF(pen.widthF() * coordinates.pixel_ratio)
@@ -96,10 +106,6 @@ class CurveItem(pg.PlotCurveItem):  # type: ignore[misc]
             x, y = x[joined[0] : joined[-1] + 2], y[joined[0] : joined[-1] + 2]
         path = {"connect": "all" if unbroken else "finite", "skipFiniteCheck": unbroken}
         self.setData(x, y, name=curve.key, pen=pen, antialias=True, **path)
-
-    def boundingRect(self) -> QRectF:
-        """Return the axes' rectangle, which spares pyqtgraph a search of the data each frame."""
-        return self._bounds
 
 
 class ScatterItem(pg.ScatterPlotItem):  # type: ignore[misc]
@@ -182,9 +188,11 @@ class FormulaItem(QGraphicsPathItem):
         self.setPos((text.x - width / 2) * style.em, (text.y + _BASELINE) * style.em)
 
 
+_CLASSES = {Curve: CurveItem, Scatter: ScatterItem, Point: PointItem, Patch: PatchItem}
+
+
 def item_class(part: Mark | Patch | Text) -> type:
     """Return the class of item that shows a part of a plot."""
     if isinstance(part, Text):
         return TextItem if part.text == unmarked(part.text) else FormulaItem
-    classes = {Curve: CurveItem, Scatter: ScatterItem, Point: PointItem, Patch: PatchItem}
-    return classes.get(type(part), OutlineItem)
+    return _CLASSES.get(type(part), OutlineItem)

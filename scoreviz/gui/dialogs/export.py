@@ -185,21 +185,17 @@ class ExportForm(QTabWidget):
         figure_spec = source.figure_spec(list(source.shown))
         self._formats = figure_spec.formats
         self.plots = {
-            name: QCheckBox(source.titles[name]) for name in (*source.shown, *source.titles)
+            name: _check_box(source.titles[name], name in source.shown)
+            for name in (*source.shown, *source.titles)
         }
-        for name, box in self.plots.items():
-            box.setChecked(name in source.shown)
         for title, tab in (("Figure", self._figure_page(theme)), ("Words", self._text_page())):
             self.addTab(scroll_area(column(Space.LARGE, tab, None)), title)
-        for box in (
-            *self.plots.values(),
-            self.show_titles,
-            self.show_caption,
-            *self.switches.values(),
-        ):
-            box.toggled.connect(self.changed)
-        for menu in (self.look, self.page_size, self.font_size, self.theme, self.columns):
+        self._menus = {"style": self.look, "theme": self.theme, "size": self.page_size}
+        self._menus |= {"font_size": self.font_size, "columns": self.columns}
+        for menu in self._menus.values():
             menu.currentTextChanged.connect(self.changed)
+        for box in self.findChildren(QCheckBox):
+            box.toggled.connect(self.changed)
         for field in (self.title, self.caption, *self.plot_titles.values()):
             field.textEdited.connect(self.changed)
         self.dpi.valueChanged.connect(self.changed)
@@ -209,7 +205,7 @@ class ExportForm(QTabWidget):
         self.new_names: dict[str, str] = {}
         self._remembered = {"export_format": self.format, "export_style": self.look}
         for key, menu in self._remembered.items():
-            menu.setCurrentIndex(max(menu.findData(settings().value(key, "")), 0))
+            _choose(menu, str(settings().value(key)))
         page = parse_page(figure_spec.saved_options, len(figure_spec.plots))
         if page.options:
             self._restore(figure_spec, page)
@@ -217,11 +213,9 @@ class ExportForm(QTabWidget):
 
     def _restore(self, figure_spec: FigureSpec, page: Page) -> None:
         """Fill in the options with which a reopened figure was exported."""
-        self.look.setCurrentIndex(self.look.findData(page.style.name))
-        self.theme.setCurrentIndex(self.theme.findData(page.theme.name))
-        self.page_size.setCurrentText(page.options.get("size", _AUTOMATIC))
-        self.font_size.setCurrentText(f"{page.font_size:g}" if page.font_size else _AUTOMATIC)
-        self.columns.setCurrentText(str(page.options.get("columns", _AUTOMATIC)))
+        for name, value in {"style": "screen", "theme": "light", **page.options}.items():
+            if name in self._menus:
+                _choose(self._menus[name], f"{value:g}" if name == "font_size" else str(value))
         self.dpi.setValue(round(page.options.get("dpi", self.dpi.value())))
         for name, box in self.switches.items():
             box.setChecked(getattr(page, name))
@@ -256,7 +250,7 @@ class ExportForm(QTabWidget):
         self.format = _menu(self._formats)
         self.look = _menu({name: name.capitalize() for name in STYLES})
         self.theme = _menu({name: name.capitalize() for name in FIGURE_THEMES})
-        self.theme.setCurrentIndex(self.theme.findData(theme))
+        _choose(self.theme, theme)
         self.page_size = _suggestions(_SIZES, "A width, or width x height, in mm, cm, in or px")
         self.font_size = _suggestions(_FONT_SIZES, "In points")
         self.dpi = QSpinBox(minimum=DPI[0], maximum=DPI[1], value=USUAL_DPI, singleStep=50)
@@ -278,11 +272,10 @@ class ExportForm(QTabWidget):
 
     def _more_options(self) -> Fold:
         self.switches = {
-            "callouts": QCheckBox("Callouts, markers and &guides of η"),
+            "callouts": _check_box("Callouts, markers and &guides of η"),
             "legend": QCheckBox("L&egend in place of labels on curves"),
             "outline_text": QCheckBox("&Outline the text of an SVG"),
         }
-        self.switches["callouts"].setChecked(True)
         self.columns = _suggestions(("1", "2", "3", "4"), "The number of columns of plots")
         self.columns.setAccessibleName("Columns")
         form = QFormLayout(horizontalSpacing=Space.LARGE)
@@ -297,9 +290,7 @@ class ExportForm(QTabWidget):
         self.plot_titles = {
             name: _field(f"Title of {box.text()}") for name, box in self.plots.items()
         }
-        self.show_titles, self.show_caption = QCheckBox("P&lot titles"), QCheckBox("C&aption")
-        self.show_titles.setChecked(True)
-        self.show_caption.setChecked(True)
+        self.show_titles, self.show_caption = _check_box("P&lot titles"), _check_box("C&aption")
         self.show_caption.toggled.connect(self.caption.setEnabled)
         for field in self.plot_titles.values():
             self.show_titles.toggled.connect(field.setEnabled)
@@ -345,15 +336,11 @@ class ExportForm(QTabWidget):
         caption = self.caption.text() if self.caption.isModified() else usual
         dpi = self.dpi.value()
         return {
-            "style": style.name,
-            "theme": self.theme.currentData(),
-            "size": _typed(self.page_size),
-            "font_size": _typed(self.font_size),
+            **{name: _chosen(menu) for name, menu in self._menus.items()},
             "dpi": None if dpi == usual_dpi(self.format.currentData()) else dpi,
             "title": self.title.text() or None,
             "titles": (titles if retitled else usual) if self.show_titles.isChecked() else False,
             "caption": caption if self.show_caption.isChecked() else "",
-            "columns": _typed(self.columns),
             "rename": self.new_names,
         } | {name: box.isChecked() for name, box in self.switches.items()}
 
@@ -378,9 +365,22 @@ def _suggestions(values: tuple[str, ...], tip: str) -> QComboBox:
     return menu
 
 
-def _typed(menu: QComboBox) -> str | None:
-    text = menu.currentText().strip()
+def _choose(menu: QComboBox, value: str) -> None:
+    if menu.isEditable():
+        menu.setCurrentText(value)
+    else:
+        menu.setCurrentIndex(max(menu.findData(value), 0))
+
+
+def _chosen(menu: QComboBox) -> str | None:
+    text: str = menu.currentText().strip() if menu.isEditable() else menu.currentData()
     return None if text.lower() in ("", _AUTOMATIC.lower()) else text
+
+
+def _check_box(text: str, checked: bool = True) -> QCheckBox:
+    box = QCheckBox(text)
+    box.setChecked(checked)
+    return box
 
 
 def _field(purpose: str) -> QLineEdit:

@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -38,8 +39,6 @@ from scoreviz.plotting.mark_style import HAIRLINE, OUTLINES
 from scoreviz.plotting.marks import (
     Area,
     Arrows,
-    Curve,
-    Guide,
     Label,
     Plot,
     Point,
@@ -70,22 +69,30 @@ class FigurePainter:
         self._transform = self._to_fraction + self.figure.transFigure
         self._placers: dict[str, LabelPlacer] = {}
         self._axes = [self._add_axes(panel) for panel in layout.panels]
+        self._add = cache(self._add_part)  # frames share the artists of what they have in common
         for line in layout.headings:
-            self._add_text(line)
+            self._add_part(0, line)
 
-    def add_contents(self, layout: FigureLayout) -> list[Artist]:
-        """Add the marks, labels and caption, and return them from the back to the front."""
-        artists: list[Artist] = []
-        for axes, panel in zip(self._axes, layout.panels, strict=True):
-            for mark in panel.plot.marks:
-                if not isinstance(mark, Label):
-                    # Unlike the methods that plot, `add_artist` leaves the axes' limits alone.
-                    artists.append(axes.add_artist(self._artist_of(mark, panel)))
-                    artists[-1].set_gid(f"{panel.plot.name}.{mark.key}")
+    def contents(self, layout: FigureLayout) -> list[Artist]:
+        """Add a frame's marks, labels and caption, and return their artists from back to front."""
         patches, lines = layout.labels(self._placers)
-        artists += [self.figure.add_artist(self._polygons(patch, _LABELS)) for patch in patches]
-        artists += map(self._add_text, lines + layout.caption)
+        marks = [(k, m) for k, panel in enumerate(layout.panels) for m in panel.plot.marks]
+        parts = [*marks, *((0, part) for part in [*patches, *lines, *layout.caption])]
+        artists = (self._add(*each) for each in parts if not isinstance(each[1], Label))
         return sorted(artists, key=Artist.get_zorder)
+
+    def _add_part(self, index: int, part: Any) -> Artist:
+        """Add text or a patch to the figure, or a mark to the axes with this index."""
+        layout = self._layout
+        if isinstance(part, Text):
+            text = MathTextLine(part, layout.typesetter.for_key(part.key), layout.em)
+            text.set(color=layout.colour(part.role), transform=self._transform, zorder=_TEXT)
+            return self.figure.add_artist(text)
+        if isinstance(part, Patch):
+            return self.figure.add_artist(self._polygons(part, _LABELS))
+        artist = self._artist_of(part, layout.panels[index])
+        artist.set_gid(f"{layout.panels[index].plot.name}.{part.key}")
+        return self._axes[index].add_artist(artist)  # which leaves the axes' limits alone
 
     def _polygons(self, patch: Patch, depth: float) -> Artist:
         paint = patch.paint
@@ -95,11 +102,6 @@ class FigurePainter:
         )
         shape.set(linewidth=paint.width * self._layout.em, transform=self._transform, clip_on=False)
         return shape
-
-    def _add_text(self, line: Text) -> Artist:
-        text = MathTextLine(line, self._layout.typesetter.for_key(line.key), self._layout.em)
-        text.set(color=self._layout.colour(line.role), transform=self._transform, zorder=_TEXT)
-        return self.figure.add_artist(text)
 
     def _add_axes(self, panel: FigurePanel) -> Axes:
         (plot, _, frame), box, layout = panel, panel.axes, self._layout
@@ -112,33 +114,27 @@ class FigurePainter:
         axes.tick_params(length=0, pad=TICK_GAP * layout.em, labelsize=layout.em, labelcolor=colour)
         axes.tick_params(labelfontfamily=layout.typesetter.face.family)
         axes.grid(color=layout.page.theme.grid, linewidth=hairline)
-        (self._name_ticks if plot.x_names else self._set_ticks)(axes.xaxis, frame.x_ticks)
-        (self._name_ticks if plot.y_names else self._set_ticks)(axes.yaxis, frame.y_ticks)
+        self._set_ticks(axes.xaxis, frame.x_ticks, named=bool(plot.x_names))
+        self._set_ticks(axes.yaxis, frame.y_ticks, named=bool(plot.y_names))
         axes.set(xlim=plot.view[:2], ylim=plot.view[2:])
         axes.set_frame_on(not plot.diagram)
         axes.spines[["top", "right"]].set_visible(False)
         axes.spines[["left", "bottom"]].set(color=colour, linewidth=hairline, zorder=_SPINES)
         return axes
 
-    def _name_ticks(self, axis: Axis, ticks: Ticks) -> None:
-        """Label ticks with names, which may be a user's and so are never read as mathematics."""
-        names = [name for _, name in ticks]
-        font = self._layout.typesetter.font("".join(names), self._layout.em)
-        axis.set_ticks([place for place, _ in ticks], names, fontproperties=font, parse_math=False)
-        axis.grid(False)
-
-    def _set_ticks(self, axis: Axis, ticks: Ticks) -> None:
+    def _set_ticks(self, axis: Axis, ticks: Ticks, *, named: bool) -> None:
+        """Label an axis. Names may be a user's, and so are never read as mathematics."""
         typesetter, labels = self._layout.typesetter, []
-        for _, label in ticks:  # only digits and signs, so mathtext is safe here
+        for _, label in ticks:
             *figures, last = runs_of(label or " ", typesetter.notation)
             base = "".join(run.text for run in figures).replace("×", r"{\times}")
-            labels.append(f"${base}^{{{last.text}}}$" if last.kind == "raised" else label)
-        font = typesetter.font("", self._layout.em)
-        axis.set_ticks([value for value, _ in ticks], labels, fontproperties=font, parse_math=True)
+            is_power = last.kind == "raised" and not named
+            labels.append(f"${base}^{{{last.text}}}$" if is_power else label)
+        font = typesetter.font("".join(labels), self._layout.em)
+        axis.set_ticks([x for x, _ in ticks], labels, fontproperties=font, parse_math=not named)
+        axis.grid(not named)
 
-    def _artist_of(
-        self, mark: Area | Arrows | Curve | Scatter | Guide | Point, panel: FigurePanel
-    ) -> Artist:
+    def _artist_of(self, mark: Any, panel: FigurePanel) -> Artist:
         """Return a mark's artist. All but arrows are in the coordinates of the data."""
         paint, em = self._layout.paint(mark), self._layout.em
         if isinstance(mark, Arrows):
@@ -219,15 +215,17 @@ class StyledFigure(Figure):
         return stream.getvalue(), {"width": round(self.get_figwidth() * _NOTEBOOK_DPI)}
 
 
-def layout_of(plots: Sequence[Plot], caption: str, page: Page) -> FigureLayout:
-    """Lay out a figure in the typeface of the page's style."""
+def layout_of(
+    plots: Sequence[Plot], caption: str, page: Page, listed: Sequence[Plot] = ()
+) -> FigureLayout:
+    """Lay out a figure as `lay_out` does, in the typeface of the page's style."""
     typesetter = Typesetter(SERIF, "label") if page.style.journal else Typesetter(SANS, "none")
-    return lay_out(plots, caption, page, typesetter)
+    return lay_out(plots, caption, page, typesetter, listed)
 
 
 def draw_figure(plots: Sequence[Plot], caption: str, page: Page) -> Figure:
     """Return the plots and their caption as a matplotlib Figure."""
     with export_settings():
         painter = FigurePainter(layout := layout_of(plots, caption, page))
-        painter.add_contents(layout)
+        painter.contents(layout)
     return painter.figure

@@ -19,7 +19,7 @@ from matplotlib.backends.backend_svg import RendererSVG
 
 from scoreviz.core.findings import SYMBOLS, Finding
 from scoreviz.core.progress import Progress
-from scoreviz.notation.inline import unmarked
+from scoreviz.notation.inline import TextRun, split_formulas, unmarked
 from scoreviz.plotting.export.edits import edited
 from scoreviz.plotting.export.figure import FigurePainter, export_settings, layout_of
 from scoreviz.plotting.export.fonts import SANS, with_fonts
@@ -46,7 +46,8 @@ class _Drawings:
         self.face = SANS
         self._stream = io.StringIO()
         self._renderers: dict[float, RendererSVG] = {}  # by the height of the column of plots
-        self._painters: dict[object, tuple[FigurePainter, str]] = {}  # each with its axes, drawn
+        self._painters: dict[object, FigurePainter] = {}  # by the layout's backdrop
+        self._numbers: dict[Artist, int] = {}  # of the shape that each one drew
         self._shapes: dict[str, int] = {}
 
     def draw(self, plots: Sequence[Plot]) -> str:
@@ -63,14 +64,13 @@ class _Drawings:
         panels = [panel for panel in whole.panels if top <= panel.cell.top < bottom]
         headings = [line for line in whole.headings if top <= line.y < bottom]
         layout, plot = whole._replace(panels=panels, headings=headings), panels[0].plot
-        if (key := layout.backdrop) not in self._painters:
-            painter = FigurePainter(layout)
+        if (painter := self._painters.get(layout.backdrop)) is None:
+            painter = self._painters[layout.backdrop] = FigurePainter(layout)
             painter.figure.patch.set_visible(False)
-            self._painters[key] = painter, self._use(painter.figure, layout.page)
-        painter, drawn = self._painters[key]
-        for artist in painter.add_contents(layout):
-            drawn += self._use(artist, layout.page)
-            artist.remove()
+            self._use(painter.figure, layout.page)  # now, while it holds only axes and headings
+        drawn = "".join(
+            self._use(each, layout.page) for each in [painter.figure, *painter.contents(layout)]
+        )
         sides = 0, top * layout.em, _PLOT_WIDTH * POINTS_PER_INCH, (bottom - top) * layout.em
         box = " ".join(f"{side:.1f}" for side in sides)
         name = _text(plot.title or plot.name)
@@ -83,8 +83,10 @@ class _Drawings:
             size = page.width * POINTS_PER_INCH, page.height * POINTS_PER_INCH
             self._renderers[page.height] = RendererSVG(*size, self._stream)  # type: ignore[no-untyped-call]
             self._take()  # the head of an SVG file
-        artist.draw(self._renderers[page.height])
-        return f'<use href="#d{self._shapes.setdefault(self._take(), len(self._shapes))}"/>'
+        if artist not in self._numbers:
+            artist.draw(self._renderers[page.height])
+            self._numbers[artist] = self._shapes.setdefault(self._take(), len(self._shapes))
+        return f'<use href="#d{self._numbers[artist]}"/>'
 
     def _take(self) -> str:
         """Return what has been drawn since the last call, to a hundredth of a point."""
@@ -103,7 +105,8 @@ class _Drawings:
         shapes = [f'<g id="d{number}">{shape}</g>' for shape, number in self._shapes.items()]
         # The fonts keep only the letters of SVG text, so the page's own are listed as such.
         letters = escape("".join(sorted({*prose, *ascii_letters, *digits, *punctuation})))
-        shapes += [f'<text style="{css}">{letters}</text>' for css in ("", "font-weight: 600")]
+        fonts = "", "font-weight: 600", *(["font-style: italic"] if "<var>" in prose else [])
+        shapes += [f'<text style="{css}">{letters}</text>' for css in fonts]
         for renderer in self._renderers.values():
             renderer.finalize()  # type: ignore[no-untyped-call]
             shapes.append(self._take().removesuffix("</svg>"))
@@ -179,7 +182,7 @@ class WebPage:
             verdict="".join(map(_headline, stop.findings[:1])),
             findings="".join(map(_finding, stop.findings)),
             plots=self._drawings.draw(stop.plots),
-            caption=_text(caption),
+            caption="".join(map(_typeset, split_formulas(printable(caption)))),
         )
 
     def document(self, title: str, sections: Iterable[str], extras: Sequence[str] = ()) -> bytes:
@@ -228,6 +231,17 @@ def _finding(finding: Finding) -> str:
 def _headline(finding: Finding) -> str:
     symbol = SYMBOLS[finding.severity]
     return f'<b class="{finding.severity}">{symbol} {_text(finding.headline)}.</b>'
+
+
+def _typeset(run: TextRun) -> str:
+    """Return the markup of some text, or of a part of a typed formula."""
+    inner = escape(run.text) + "".join(map(_typeset, run.parts))
+    if run.kind == "fraction":
+        halves = inner, "".join(map(_typeset, run.below))
+        rows = "".join(f"<mtext><span>{half}</span></mtext>" for half in halves)
+        return f"<math><mfrac>{rows}</mfrac></math>"
+    tag = {"variable": "var", "raised": "sup", "lowered": "sub"}.get(run.kind)
+    return f"<{tag}>{inner}</{tag}>" if tag else inner
 
 
 def _text(words: str) -> str:

@@ -1,29 +1,36 @@
-"""Lays out a figure for any renderer. Lengths are in ems, and y points down."""
+"""Lays out a figure for any renderer, with its title, caption and legends.
+
+A legend stands below the axes, and so covers no data. Lengths are in ems, and y points down.
+"""
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from string import ascii_lowercase
 from typing import NamedTuple
 
 from scoreviz.core.errors import InputError
+from scoreviz.core.view import View
+from scoreviz.notation.inline import LONGEST_WHOLE, unmarked
 from scoreviz.plotting.export.edits import edited
-from scoreviz.plotting.export.legend import Legend, arrange_legend, legend_entries, shared_entries
 from scoreviz.plotting.export.page import MM_PER_INCH, POINTS_PER_INCH, Page, printable
 from scoreviz.plotting.export.typesetting import Typesetter
 from scoreviz.plotting.hidden_parts import only_marks
-from scoreviz.plotting.layout.frame import LINE, Box, Frame, Measure, Text
+from scoreviz.plotting.layout.frame import LINE, Box, Frame, Measure, Text, line_height, wrap
 from scoreviz.plotting.layout.grid import cells, filled, lined_up
 from scoreviz.plotting.layout.labels import LabelPlacer
 from scoreviz.plotting.layout.patches import Patch
 from scoreviz.plotting.mark_style import Paint, paint_of, style_of
-from scoreviz.plotting.marks import AnyRole, Label, Mark, Plot, Role
+from scoreviz.plotting.marks import AnyRole, Curve, Guide, Label, Mark, Plot, Role
 
 _SMALLEST_CELL = (20.0, 15.5)  # when the font size is automatic
 _SNUG_AXES, _LEAST_AXES = (15, 9), (10, 6)  # for an automatic font size, and a given one
 _SHRINK, _SMALLEST_FONT = 0.96, 1.5  # the latter in points
 _MARGIN, _BELOW_PLOT, _ABOVE_LEGEND = 0.5, 0.5, 0.3
 _TITLE_SCALE = 1.25
+_SAMPLE, _AFTER_SAMPLE, _BETWEEN = 2.6, 0.5, 1.1  # a legend's sample is long enough to show dashes
 
 
 class FigurePanel(NamedTuple):
@@ -75,25 +82,57 @@ class FigureLayout(NamedTuple):
 
 
 def lay_out(
-    plots: Sequence[Plot], caption: str, page: Page, typesetter: Typesetter
+    plots: Sequence[Plot],
+    caption: str,
+    page: Page,
+    typesetter: Typesetter,
+    listed: Sequence[Plot] = (),
 ) -> FigureLayout:
     """Lay out the plots at the page's font size, or else at the largest that suits them.
+
+    `listed` may hold another frame of each plot, whose curves its legend names too. The figure gets
+    legends, even if the page asks for none, when a long formula finds no room beside its curve.
 
     Raises
     ------
     InputError
         If the plots and their text do not fit on the page.
     """
+    layout = _largest_fitting(plots, caption, page, typesetter, listed or plots)
+    if any(_loses_formula(panel, typesetter.measure) for panel in layout.panels):
+        with suppress(InputError):  # there is no room for a legend either
+            return lay_out(plots, caption, replace(page, legend=True), typesetter, listed)
+    return layout
+
+
+def _loses_formula(panel: FigurePanel, measure: Measure) -> bool:
+    """Return whether a curve's name is a long formula, for which the plot has no room."""
+    names = (mark for mark in panel.plot.marks if isinstance(mark, Label) and mark.along)
+    long = {name.key for name in names if LONGEST_WHOLE < len(unmarked(name.text)) < len(name.text)}
+    if long:
+        (placer := LabelPlacer()).place(panel.plot, panel.axes, measure)
+        long &= placer.left_out
+    return bool(long)
+
+
+def _largest_fitting(
+    plots: Sequence[Plot], caption: str, page: Page, typesetter: Typesetter, listed: Sequence[Plot]
+) -> FigureLayout:
     plots, caption = edited(plots, caption, page)
     plots = [_retitled(plot, page, len(plots)) for plot in plots]
     caption = printable(caption) if page.caption is None else page.caption
+    entries: list[list[Text]] = [[] for _ in plots]
+    if page.legend:
+        pairs = zip(edited(listed, "", page)[0], plots, strict=True)
+        entries = [
+            [*{e.key: e for p in pair for e in legend_entries(p)}.values()] for pair in pairs
+        ]
+        plots = [only_marks(p, lambda m: not (isinstance(m, Label) and m.along)) for p in plots]
     em = page.font_size or _default_font_size(plots, page)
     least = _LEAST_AXES if page.font_size else _SNUG_AXES
     while em >= _SMALLEST_FONT:
-        layout = _at_size(plots, caption, page, typesetter, em)
-        if layout and all(
-            _fits(panel, least, typesetter.measure) for panel in layout.panels[: len(plots)]
-        ):
+        layout = _at_size(plots, entries, caption, page, typesetter, em)
+        if layout and all(_fits(p, least, typesetter.measure) for p in layout.panels[: len(plots)]):
             if page.font_size in (None, em):
                 return layout
             sides = " × ".join(f"{side * MM_PER_INCH:.0f}" for side in (page.width, page.height))
@@ -139,16 +178,77 @@ def _fits(panel: FigurePanel, least: tuple[float, float], measure: Measure) -> b
     )
 
 
+class _Legend(NamedTuple):
+    """A legend's size and contents, measured from its top left corner."""
+
+    width: float
+    height: float
+    samples: Plot  # a plot without axes, which every renderer can draw
+    lines: list[Text]
+
+
+def legend_entries(plot: Plot) -> list[Text]:
+    """Return the name and role of each labelled curve, and of the main curve in any case."""
+    labels = {mark.along: mark for mark in plot.marks if isinstance(mark, Label)}
+    entries = []
+    for curve in (mark for mark in plot.marks if isinstance(mark, Curve) and len(mark.x)):
+        label = labels.get(curve.key)
+        if label or (curve.role is Role.MAIN and curve.name):
+            key, name = (
+                (label.key, label.text.replace("\n", ", ")) if label else (curve.key, curve.name)
+            )
+            entries.append(Text(plot.name, key, curve.role, 0, 0, name, centred=False))
+    return sorted(entries, key=lambda entry: entry.role is not Role.MAIN)
+
+
+def _shared_entries(entries: list[list[Text]]) -> list[Text]:
+    """Return the entries of one legend for all plots, or none if a line has several meanings."""
+    by_role: dict[AnyRole, Text] = {}
+    for entry in chain(*entries):
+        if by_role.setdefault(entry.role, entry).text != entry.text:
+            return []
+    return list(by_role.values())
+
+
+def _legend(entries: list[Text], room: float, measure: Measure) -> _Legend | None:
+    """Return the entries in as few rows as fit in this width, to be read down each column."""
+    if not entries:
+        return None
+    indent = _SAMPLE + _AFTER_SAMPLE
+    for rows in range(1, len(entries) + 1):
+        columns = [entries[start : start + rows] for start in range(0, len(entries), rows)]
+        widths = [indent + max(measure(each.text, False) for each in part) for part in columns]
+        if (width := sum(widths) + _BETWEEN * (len(widths) - 1)) <= room:
+            break
+    samples, lines, x = [], [], 0.0
+    pitch = max(line_height(each.text) for each in entries)
+    for column, across in zip(columns, widths, strict=True):
+        y = pitch / 2
+        for entry in column:
+            samples.append(Guide(entry.key, entry.role, (x, x + _SAMPLE), (-y, -y)))
+            for line in wrap(entry.text, room - indent, measure):
+                lines.append(entry._replace(role=Role.TITLE, x=x + indent, y=y, text=line))
+                y += pitch
+        x += across + _BETWEEN
+    width, height = min(width, room), max(line.y for line in lines) + pitch / 2
+    view, name = View(0, width, -height, 0), f"{entries[0].plot}.legend"
+    return _Legend(
+        width, height, Plot("", "", view, tuple(samples), diagram=True, name=name), lines
+    )
+
+
 def _at_size(
-    plots: Sequence[Plot], caption: str, page: Page, typesetter: Typesetter, em: float
+    plots: Sequence[Plot],
+    entries: list[list[Text]],
+    caption: str,
+    page: Page,
+    typesetter: Typesetter,
+    em: float,
 ) -> FigureLayout | None:
     """Lay out the figure at one font size, or return None if its text leaves no room at all."""
     width, height = page.width * POINTS_PER_INCH / em, page.height * POINTS_PER_INCH / em
-    measure, prose, room = (
-        typesetter.measure,
-        typesetter.for_key("title").measure,
-        width - 2 * _MARGIN,
-    )
+    measure, prose = typesetter.measure, typesetter.for_key("title").measure
+    room = width - 2 * _MARGIN
     scale = 1 if len(plots) == 1 else _TITLE_SCALE
     title = Text("", "title", Role.TITLE, _MARGIN, _MARGIN + LINE * scale / 2, page.title or "")
     headings = title._replace(bold=True, centred=False, scale=scale).wrapped(room, prose)
@@ -156,8 +256,7 @@ def _at_size(
     top = _MARGIN + len(headings) * LINE * scale if headings else 0
     foot = height - (len(footer) * LINE + _MARGIN if footer else 0)
 
-    entries = [legend_entries(plot) if page.legend else [] for plot in plots]
-    shared = arrange_legend(shared_entries(entries), room, measure) if len(plots) > 1 else None
+    shared = _legend(_shared_entries(entries), room, measure) if len(plots) > 1 else None
     bottom = foot - (shared.height + _BELOW_PLOT if shared else 0)
     if bottom <= top:
         return None
@@ -166,12 +265,10 @@ def _at_size(
         for box in _cells(plots, page, width, bottom - top)
     ]
     legends = [
-        None if shared else arrange_legend(each, box.width - 2 * _MARGIN, measure)
+        None if shared else _legend(each, box.width - 2 * _MARGIN, measure)
         for each, box in zip(entries, boxes, strict=True)
     ]
     boxes = [_above_legends(box, boxes, legends) for box in boxes]
-    if page.legend:
-        plots = [only_marks(p, lambda m: not (isinstance(m, Label) and m.along)) for p in plots]
     lettered = page.style.journal and len(plots) > 1
     numbers = [f"({letter})" if lettered else "" for letter in ascii_lowercase[: len(plots)]]
     panels = list(map(FigurePanel, plots, boxes, lined_up(plots, boxes, measure, numbers)))
@@ -182,16 +279,14 @@ def _at_size(
     for legend, axes, cell in below:
         left = min(axes.left + (axes.width - legend.width) / 2, cell.right - _MARGIN - legend.width)
         box = Box(0, 0, legend.width, legend.height)
-        frame = Frame(box, tuple(legend.lines), (), ())
-        panels.append(
-            FigurePanel(legend.samples, box.moved(left, cell.bottom + _ABOVE_LEGEND), frame)
-        )
+        place = box.moved(left, cell.bottom + _ABOVE_LEGEND)
+        panels.append(FigurePanel(legend.samples, place, Frame(box, tuple(legend.lines), (), ())))
     headings += [text.moved(*cell[:2]) for _, cell, frame in panels for text in frame.texts]
     footer = [line.moved(0, foot) for line in footer]
     return FigureLayout(page, typesetter, em, panels, headings, footer)
 
 
-def _above_legends(cell: Box, boxes: Sequence[Box], legends: Sequence[Legend | None]) -> Box:
+def _above_legends(cell: Box, boxes: Sequence[Box], legends: Sequence[_Legend | None]) -> Box:
     """Return a cell less the room for the tallest legend in its row, so that axes stay level."""
     heights = (
         legend.height + _ABOVE_LEGEND

@@ -117,6 +117,7 @@ def _set_line(line: str, typesetter: Typesetter, bold: bool) -> SetLine:
     return SetLine(runs_of(line, typesetter.notation), partial(_advance, typesetter, bold))
 
 
+@lru_cache(maxsize=64)
 def _ink_width(text: str, font: FontProperties) -> float:
     with ignore_missing_glyphs():
         return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0])

@@ -7,6 +7,7 @@ and spares the search. Lengths are in ems, and y points down.
 """
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -104,9 +105,11 @@ def _centre(box: Box) -> Floats:
     return _column(box.left + box.width / 2, box.top + box.height / 2)
 
 
-def _overlapping(centres: Floats, half: Floats, box: Box) -> Floats:
-    reach = half + _column(box.width / 2 + _APART[0], box.height / 2 + _APART[1])
-    return np.asarray((np.abs(centres - _centre(box)) < reach).all(axis=0), dtype=float)
+def _overlaps(centres: Floats, half: Floats, labels: Iterable[PlacedLabel]) -> Floats:
+    """Return how many of these labels each place comes too close to."""
+    boxes = np.array([each.box.grown(*_APART) for each in labels]).reshape(-1, 4).T[..., None]
+    away = np.abs(centres[:, None] - (boxes[:2] + boxes[2:] / 2))
+    return np.asarray((away < half[..., None] + boxes[2:] / 2).all(axis=0).sum(axis=0), float)
 
 
 def _coincide(one: Floats, other: Floats) -> bool:
@@ -129,6 +132,7 @@ def _followed(dots: Floats, x: float, y: float) -> tuple[float, float]:
 class LabelPlacer:
     """Places the labels of one plot in each frame of a drag or an animation."""
 
+    left_out: set[str]  # the keys of the labels for which the last frame had no room
     _ground: object = None  # what must stay the same for the last frame to be of use
 
     def place(self, plot: Plot, axes: Box, measure: Measure) -> list[PlacedLabel]:
@@ -149,7 +153,7 @@ class LabelPlacer:
         outcome = self._pass(labels, last.placed, last.terse) if last else self._pass(labels, {})
         if outcome.missing > (last.missing if last else 0):
             outcome = min(outcome, self._pass(labels, {}, terse=True), key=lambda x: x.missing)
-        self._last = outcome
+        self._last, self.left_out = outcome, {x.key for x in labels} - outcome.placed.keys()
         return list(outcome.placed.values())
 
     def _note_marks(self, plot: Plot) -> None:
@@ -280,8 +284,7 @@ class LabelPlacer:
         free = np.flatnonzero((np.abs(centres - middle) <= slack).all(axis=0))
         if not label.toward:  # else its few places are tested exactly, below
             free = free[self._obstacles.clear(centres[:, free], half)]
-        for each in self._placed.values():
-            free = free[_overlapping(centres[:, free], half, each.box) == 0]
+        free = free[_overlaps(centres[:, free], half, self._placed.values()) == 0]
         if not len(free):
             return None
         costs = costs[free] + self._moving_costs(label, centres[:, free], half)
@@ -307,12 +310,10 @@ class LabelPlacer:
 
     def _moving_costs(self, label: Label, centres: Floats, half: Floats) -> Floats:
         """Return each place's cost for moving this label and for displacing others."""
-        costs = np.zeros(centres.shape[1])
-        for key, was in self._before.items():
-            if key == label.key:
-                costs += _MOVING_COST * np.hypot(*(centres - _centre(was.box)))
-            elif key not in self._placed:
-                costs += _DISPLACING_COST * _overlapping(centres, half, was.box)
+        later = [x for key, x in self._before.items() if key not in (label.key, *self._placed)]
+        costs = _DISPLACING_COST * _overlaps(centres, half, later)
+        if was := self._before.get(label.key):
+            costs += _MOVING_COST * np.hypot(*(centres - _centre(was.box)))
         return costs
 
     def _nearer_by(self, label: Label, centres: Floats, half: Floats) -> Floats:

@@ -106,10 +106,10 @@ def dots_of(mark: Mark, view: View, axes: Box) -> Floats:
 
 def distances(dots: Floats, centres: Floats, half: Floats) -> Floats:
     """Return the distances to the nearest dot from the boxes' centres, and from their edges."""
-    away = np.abs(dots[:, None] - centres[..., None])
-    across, down = np.stack([away, np.maximum(away - half[..., None], 0)], axis=1)
-    nearest: Floats = np.sqrt((across * across + down * down).min(axis=2, initial=np.inf))
-    return nearest
+    (x, y), (across, down) = centres.astype(np.float32)[..., None], dots.astype(np.float32)
+    across, down, (wide, tall) = np.abs(across - x), np.abs(down - y), half.ravel().tolist()
+    gaps = (across, down), (np.maximum(across - wide, 0), np.maximum(down - tall, 0))
+    return np.sqrt([(a * a + d * d).min(axis=1, initial=np.inf) for a, d in gaps], dtype=float)
 
 
 class Obstacles:
@@ -160,25 +160,24 @@ def _standing_off(
     feet: Floats, directions: Floats, costs: Floats, gaps: tuple[float, ...], half: Floats
 ) -> Spots:
     touching = feet + np.clip(_SQUARENESS * directions, -1, 1) * half
-    return Spots(
-        np.hstack([touching + gap * directions for gap in gaps]),
-        np.tile(feet, len(gaps)),
-        np.concatenate([costs + _GAP_COST * gap for gap in gaps]),
-    )
+    steps = np.array(gaps)[:, None]  # a row of places for each gap
+    centres = touching[:, None] + steps * directions[:, None]
+    feet = feet[:, None] + np.zeros(centres.shape)
+    return Spots(centres.reshape(2, -1), feet.reshape(2, -1), (costs + _GAP_COST * steps).ravel())
 
 
 def around(point: Floats, half: Floats, reach: int) -> Spots:
     """Return places around a point, at the gaps `_POINT_GAPS[reach]`."""
-    feet, costs = np.broadcast_to(point, _AROUND.shape), _SIDE_COST * (1 + _AROUND[1]) / 2
-    return _standing_off(feet, _AROUND, costs, _POINT_GAPS[reach], half)
+    return _standing_off(
+        point, _AROUND, _SIDE_COST * (1 + _AROUND[1]) / 2, _POINT_GAPS[reach], half
+    )
 
 
 def toward(point: Floats, across: float, up: float, half: Floats) -> Spots:
     """Return places close to a point, in about this direction."""
     angles = np.arctan2(across, up) + _LEANS
     ways = np.array([np.sin(angles), -np.cos(angles)])
-    feet = np.broadcast_to(point, ways.shape)
-    return _standing_off(feet, ways, np.abs(_LEANS), _PINNED_GAPS, half)
+    return _standing_off(point, ways, np.abs(_LEANS), _PINNED_GAPS, half)
 
 
 def beside(dots: Floats, preferred: Floats, half: Floats, reach: int) -> Spots:
@@ -186,7 +185,7 @@ def beside(dots: Floats, preferred: Floats, half: Floats, reach: int) -> Spots:
     step = dots.shape[1] // _MOST_FEET + 1
     feet, (across, down) = dots[:, :-1:step], np.diff(dots)[:, ::step]
     normals = np.array([down, -across]) / np.maximum(np.hypot(across, down), 1e-9)
-    feet, normals = np.hstack([feet, feet]), np.hstack([normals, -normals])
+    feet, normals = np.concatenate([feet, feet], 1), np.concatenate([normals, -normals], 1)
     spots = _standing_off(feet, normals, np.zeros(feet.shape[1]), _CURVE_GAPS[reach], half)
     return spots._replace(costs=spots.costs + _DETOUR_COST * np.hypot(*(spots.centres - preferred)))
 

@@ -9,13 +9,14 @@ from pathlib import Path
 
 import pytest
 from matplotlib.text import Text
-from PIL import Image
+from PIL import Image, ImageSequence
 
 import scoreviz
 from scoreviz import InputError
 from scoreviz.app.cli import main
 from scoreviz.core.progress import Progress
 from scoreviz.model.scene import Scene
+from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.export.edits import edited
 from scoreviz.plotting.export.figure import FigurePainter, layout_of
 from scoreviz.plotting.export.figure_spec import Animation, AnimationFrame
@@ -176,3 +177,27 @@ def test_bad_saved_options_are_refused(tmp_path, figure):
     )
     with pytest.raises(InputError, match=r"a\.scoreviz"):
         scoreviz.figure(scene=path)
+
+
+def test_a_gifs_legend_holds_still_while_a_curve_is_absent(tmp_path):
+    whole = spec(plots="risk")
+    frames = list(whole.animation.frames())[:2]  # at η = 0, the two terms are not drawn
+    frames = [frame._replace(caption="") for frame in frames]
+    page = parse_page({"legend": True, "dpi": 100}, 1)
+    whole._replace(animation=Animation("GIF", lambda: frames)).save(
+        tmp_path / "a.gif", page, Progress()
+    )
+    with Image.open(tmp_path / "a.gif") as gif:
+        foot = 0, gif.height * 5 // 6, gif.width, gif.height
+        first, second = (x.convert("RGB").crop(foot) for x in ImageSequence.Iterator(gif))
+    assert first.tobytes() == second.tobytes() and len(first.getcolors(1000)) > 10
+
+
+def test_a_long_formula_with_no_room_beside_its_curve_goes_into_a_legend():
+    losses = [f"max(0, 1 - t)^2/{k} + 0.5*log(1 + exp(-3*t)) + exp(-t/2)/10" for k in (2, 3, 4)]
+    crowded = spec(plots="loss", compare=losses)
+    for size, legend in (("60mm", True), ("250mm", False)):
+        layout = laid_out(crowded, size=size)
+        lines = layout.headings + layout.labels({})[1]
+        assert unmarked("".join(line.text for line in lines)).count("max(") == 3
+        assert layout.page.legend == legend

@@ -74,7 +74,7 @@ def test_a_figure_shows_the_zoom():
 @pytest.mark.parametrize("style", ["screen", "slides", "paper"])
 def test_no_text_is_clipped_or_overlaps(options, style):
     figure = scoreviz.figure(style=style, **({"loss": "exponential", "link": "logistic"} | options))
-    figure.canvas.draw()
+    figure.draw_without_rendering()
     texts = [text for text in figure.findobj(Text) if text.get_visible() and text.get_text()]
     boxes = [(text.get_text(), text.get_window_extent()) for text in texts]
     assert len(boxes) > 6

@@ -11,6 +11,7 @@ from scoreviz.core.progress import Cancelled, Progress
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.model.scene import Scene
 from scoreviz.model.training.scene import TrainScene
+from scoreviz.notation.inline import marked
 from scoreviz.plotting.export.html import WebPage
 from scoreviz.plotting.export.page import parse_page
 from scoreviz.plotting.export.slider import SliderStop
@@ -160,3 +161,10 @@ def test_a_legend_stays_with_its_plot_and_takes_new_names():
     page = web_page.document("Title", [markup]).decode()
     name = re.search(r'<g id="(d\d+)">(?:(?!<g id=).)*&lt;b&gt;mine', page)[1]
     assert [f'"#{name}"' in svg for svg in markup.split("<svg")[1:]] == [True, False]
+
+
+def test_the_caption_typesets_a_formula_and_leaves_other_words_as_text():
+    plots = figure_of(Scene().changed(plots="link")).plots
+    markup = WebPage(parse_page({}, 1)).still(SliderStop(plots, f"<i> {marked('exp(-t) + 1/2')}"))
+    assert "&lt;i&gt; <var>e</var><sup>−<var>t</var></sup> + " in markup
+    assert "<mfrac><mtext><span>1</span></mtext><mtext><span>2</span></mtext></mfrac>" in markup

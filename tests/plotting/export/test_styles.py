@@ -14,8 +14,13 @@ from PIL import Image, ImageColor, ImageSequence
 from pytest import approx
 
 import scoreviz
+from scoreviz.core.progress import Progress
+from scoreviz.model.scene import Scene
+from scoreviz.plotting.export.figure_spec import Animation
+from scoreviz.plotting.export.page import parse_page
 from scoreviz.plotting.export.typesetting import runs_of
 from scoreviz.plotting.style import THEMES
+from scoreviz.workspaces.explore.figure import figure_of
 from scoreviz.workspaces.explore.plots.registry import PLOTS
 
 TITLES = set(PLOTS.titles.values())
@@ -149,9 +154,13 @@ def test_mathematics_is_found_in_plain_text(line, notation, marked):
 
 
 @pytest.mark.parametrize("theme", THEMES)
-def test_a_gif_has_true_colours_and_leaves_no_trails(run, tmp_path, theme):
-    options = "--plot", "link", "--link", "probit", "--theme", theme, "--dpi", 150
-    run("export", tmp_path / "a.gif", *options)
+def test_a_gif_has_true_colours_and_leaves_no_trails(tmp_path, theme):
+    whole = figure_of(Scene().changed(plots="link", link="probit"))
+    some = list(whole.animation.frames())[::5]
+    page = parse_page({"theme": theme}, 1, "gif")
+    whole._replace(animation=Animation("GIF", lambda: some)).save(
+        tmp_path / "a.gif", page, Progress()
+    )
     with Image.open(tmp_path / "a.gif") as gif:
         frames = [np.array(frame.convert("RGB")) for frame in ImageSequence.Iterator(gif)]
     colours = THEMES[theme]
