@@ -1,6 +1,6 @@
 """Holds the open lesson, its page and its answers. The panel and the menu read them from here.
 
-The lesson reader and the panel are imported on first use, to keep start-up short.
+The lesson reader is imported on first use, to keep start-up short.
 """
 
 from collections.abc import Callable, Sequence
@@ -17,12 +17,10 @@ from scoreviz.core.progress import Progress
 from scoreviz.gui.dialogs.common import confirm, settings, show_warning
 from scoreviz.gui.lessons.stage import Stage
 from scoreviz.gui.tabs import Tabs, batched_layout
-from scoreviz.gui.widgets.basic import scroll_to
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspace import PresenterKeys, Workspace
 
 if TYPE_CHECKING:
-    from scoreviz.gui.lessons.panel import LessonPanel
     from scoreviz.lessons.answers import AnswerRecord
     from scoreviz.lessons.lesson import Lesson, Step
 
@@ -53,8 +51,9 @@ def _version_of(path: Path) -> object:
 class Course(QObject):
     """Opens lessons, turns their pages, and follows the user's own file as an editor changes it."""
 
-    built = Signal(object)  # carries the panel
     begun = Signal()
+    paged = Signal()  # the page or its answer has changed
+    ready = Signal(bool)  # the page and its scene are shown; true if its question was just settled
     staged = Signal()  # the scene or the hidden parts have changed
     loading = Signal(bool)
     unreadable = Signal(str)  # why the changed file cannot be shown, or "" once it can
@@ -65,7 +64,6 @@ class Course(QObject):
         super().__init__(window)
         self.tabs, self.window, self.stage = tabs, window, Stage(tabs, window)
         self.lesson: Lesson | None = None
-        self.panel: LessonPanel | None = None
         self.index, self.presenting, self.random = 0, False, Random()
         self.answers_folder = Path(settings().fileName()).parent / "answers"
         self._series, self._place = _Series(), 0
@@ -151,15 +149,14 @@ class Course(QObject):
         elif self.lesson and (self.next_page if pages > 0 else self.has_page_before):
             self._open(self._series, self._place + pages, 0 if pages > 0 else _LAST_PAGE)
 
-    def go_to(self, index: int) -> None:
+    def go_to(self, index: int, *, settled: bool = False) -> None:
         """Show a page of the open lesson. A negative index counts from the end."""
-        assert self.lesson is not None and self.panel is not None
+        assert self.lesson is not None
         self.index = min(index, self.lesson.page_count - 1) % self.lesson.page_count
         with batched_layout(self.window):
             self._read_answers()
-            self.panel.show_page()
             self.set_stage()
-            self.panel.take_focus()
+            self.ready.emit(settled)
 
     def set_stage(self) -> None:
         """Show the page's scene as its answer leaves it. The summary keeps the last step's."""
@@ -175,13 +172,7 @@ class Course(QObject):
 
     def give_up(self) -> None:
         self.record.give_up(self.index)
-        self.show_answer()
-
-    def show_answer(self) -> None:
-        """Show the page again, now that its question is settled."""
-        self.go_to(self.index)
-        assert self.panel is not None
-        scroll_to(self.panel.ending)
+        self.go_to(self.index, settled=True)
 
     def start_again(self) -> None:
         """Go to the first page, after asking to clear the answers if there are any."""
@@ -213,14 +204,14 @@ class Course(QObject):
         if presenting == self.presenting:
             return
         self.presenting, self._blanks = presenting, {}
-        if self.lesson and self.panel:
+        if self.lesson:
             index = min(self.index, len(self.lesson.steps) - 1)
             before = self.record[index]
             self._read_answers()
-            self.panel.show_page()
             if self.record[index] != before:  # otherwise the scene stays as the user has set it
                 self.set_stage()
-            self.panel.follow_workspace()
+            else:
+                self.staged.emit()
 
     def presenter_keys(self) -> list[PresenterKeys]:
         turns = {"PgUp": partial(self.turn, -1), "PgDown": partial(self.turn, 1)}
@@ -249,7 +240,6 @@ class Course(QObject):
 
     def _load(self, series: _Series, place: int, progress: Progress) -> "AnswerRecord":
         """Do all the slow work of opening a lesson. This runs on a worker thread."""
-        import scoreviz.gui.lessons.panel
         from scoreviz.lessons.answers import AnswerRecord
         from scoreviz.lessons.reader import draw_practice, open_lesson
         from scoreviz.notation.outlines import formula_svg
@@ -267,14 +257,10 @@ class Course(QObject):
         return AnswerRecord(lesson, folder)
 
     def _show_loaded(self, series: _Series, place: int, index: int, record: "AnswerRecord") -> None:
-        from scoreviz.gui.lessons.panel import LessonPanel
-
+        first = not hasattr(self, "record")  # the panel is yet to be made
         self.record = series.records[place] = record
         self._choose(series, place)
-        with batched_layout(self.window, slow=self.panel is None):
-            if self.panel is None:
-                self.panel = LessonPanel(self)
-                self.built.emit(self.panel)
+        with batched_layout(self.window, slow=first):
             self.begun.emit()
             self.go_to(index)
         turns, self._turns = self._turns, []
@@ -295,6 +281,7 @@ class Course(QObject):
         if self.presenting:
             self.record = self._blanks.setdefault(own, AnswerRecord(own.lesson))
         self.record.reload()
+        self.paged.emit()
 
     def _follow_file(self) -> None:
         """Reopen a changed file at the nearest step with the present title, or else this page."""

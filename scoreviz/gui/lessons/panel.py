@@ -4,7 +4,6 @@ from datetime import datetime
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QShortcut
@@ -12,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from scoreviz.core.files import replacing
 from scoreviz.gui.dialogs.common import ask_for_file, settings
+from scoreviz.gui.lessons.course import Course
 from scoreviz.gui.lessons.prose_view import ProseView
 from scoreviz.gui.lessons.question_box import OUTCOME_STYLES, OutcomeButton, QuestionBox
 from scoreviz.gui.theme import current_theme
@@ -26,6 +26,7 @@ from scoreviz.gui.widgets.basic import (
     named,
     row,
     scroll_area,
+    scroll_to,
 )
 from scoreviz.gui.widgets.labels import CodeLine, ErrorLabel, ThemedLabel, small_print
 from scoreviz.lessons.answers import AnswerRecord, summary_csv, tally_sentences
@@ -33,9 +34,6 @@ from scoreviz.lessons.lesson import LANDMARKS, Step
 from scoreviz.lessons.reader import open_lesson
 from scoreviz.lessons.shipped import course_titles
 from scoreviz.plotting.style import Space, Type
-
-if TYPE_CHECKING:
-    from scoreviz.gui.lessons.course import Course
 
 _MIN_WIDTH_DIGITS = 35  # enough for the tally to fit between Back and Next
 _BAR_HEIGHT, _THIN, _THICK, _GAP = 14, 4, 8, 3  # pixels
@@ -46,13 +44,13 @@ _SIDES = Space.LARGE, 0, Space.LARGE, 0  # margins
 class LessonPanel(QWidget):
     """Shows the course's page. Its widgets are made anew at each turn and each settled question."""
 
-    def __init__(self, course: "Course") -> None:
+    def __init__(self, course: Course) -> None:
         super().__init__()
         self.setObjectName("lesson")
         self.setMinimumWidth(digits_wide(_MIN_WIDTH_DIGITS))
         self._course = course
         self._question: QuestionBox | None = None
-        self.ending: QWidget = self  # what must be in view once the question is settled
+        self._ending: QWidget = self  # what must be in view once the question is settled
         self._place, self._bar, self._elsewhere = small_print(), _StepBar(course), ThemedLabel()
         header = column(self._place, self._bar, margin=_SIDES, spacing=Space.HAIR)
         self._recall = button("Return to the lesson", course.stage.recall, "return_to_lesson")
@@ -72,11 +70,13 @@ class LessonPanel(QWidget):
             QShortcut(key, self, partial(course.turn, pages))
             for key, pages in ((Qt.Key.Key_PageUp, -1), (Qt.Key.Key_PageDown, 1))
         ]
+        course.paged.connect(self._show_page)
+        course.ready.connect(self._take_focus)
         for signal in (course.tabs.changed, course.staged):
-            signal.connect(self.follow_workspace)
+            signal.connect(self._follow_workspace)
         course.stage.enter.activated.connect(lambda: self._question and self._question.check())
 
-    def show_page(self) -> None:
+    def _show_page(self) -> None:
         course, lesson, step = self._course, self._course.record.lesson, self._course.step
         where = f"{course.index + 1} of {len(lesson.steps)}" if step else "Summary"
         self._place.setText(f"{lesson.title} · {where}")
@@ -116,10 +116,10 @@ class LessonPanel(QWidget):
         if step.question:
             parts.append(question := QuestionBox(course, step.question))
             question.tried.connect(self._show_tally)
-            self._question, self.ending = question, question.reply
+            self._question, self._ending = question, question.reply
         if step.after and not course.asking:
-            self.ending = ProseView(step.after)
-            parts.append(self.ending)
+            self._ending = ProseView(step.after)
+            parts.append(self._ending)
         return parts
 
     def _make_footer(self) -> QWidget:
@@ -139,7 +139,7 @@ class LessonPanel(QWidget):
         self._problem.show_text(record.problem)
         self._bar.update()
 
-    def follow_workspace(self) -> None:
+    def _follow_workspace(self) -> None:
         """Show where a task's handle is now or, from another tab, where the lesson is waiting."""
         if workspace := self._course.workspace:
             tabs, scene = self._course.tabs, workspace.store.scene
@@ -150,8 +150,10 @@ class LessonPanel(QWidget):
             if self._question:
                 self._question.show_position(scene)
 
-    def take_focus(self) -> None:
+    def _take_focus(self, settled: bool) -> None:
         """Focus what is to be done next. While presenting, that is always the plots."""
+        if settled:
+            scroll_to(self._ending)
         if self._question and self._course.asking:
             self._question.take_focus()
         elif self._course.presenting:
@@ -167,7 +169,7 @@ class LessonPanel(QWidget):
             super().keyPressEvent(event)
 
 
-def _summary_parts(course: "Course", with_results: bool) -> list[Part]:
+def _summary_parts(course: Course, with_results: bool) -> list[Part]:
     """Return the recap, and the outcome of each question on a button that goes back to it."""
     record, lesson = course.record, course.record.lesson
     parts: list[Part] = []
@@ -193,7 +195,7 @@ def _summary_parts(course: "Course", with_results: bool) -> list[Part]:
 class _HandIn(QWidget):
     """Saves a student's answers as CSV. It lies below what scrolls, so it is always in view."""
 
-    def __init__(self, course: "Course") -> None:
+    def __init__(self, course: Course) -> None:
         super().__init__()
         self._course, self._error = course, ErrorLabel()
         self._name = TextField(placeholderText="Your name", maxLength=_MAX_NAME_LENGTH)
@@ -234,7 +236,7 @@ class _HandIn(QWidget):
 class _StepBar(QWidget):
     """Shows one dash for each page, coloured by its outcome. A click goes to that page."""
 
-    def __init__(self, course: "Course") -> None:
+    def __init__(self, course: Course) -> None:
         super().__init__()
         self._course = course
         named(self, "lesson_steps", "Steps of the lesson")

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from string import ascii_uppercase
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent
@@ -11,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.scene import BaseScene
+from scoreviz.gui.lessons.course import Course
 from scoreviz.gui.lessons.prose_view import ProseView
 from scoreviz.gui.widgets.basic import (
     TextField,
@@ -26,9 +26,6 @@ from scoreviz.gui.widgets.labels import Glyph, ThemedLabel
 from scoreviz.lessons.questions import MAX_ANSWER_LENGTH, NumberQuestion, Outcome, Question
 from scoreviz.lessons.tasks import DragTask
 from scoreviz.plotting.style import Space
-
-if TYPE_CHECKING:
-    from scoreviz.gui.lessons.course import Course
 
 OUTCOME_STYLES: dict[Outcome, tuple[str, str]] = {  # an icon and a hue
     "right at first try": ("circle-check", "green"),
@@ -111,7 +108,7 @@ class QuestionBox(QWidget):
 
     tried = Signal()  # a wrong try has been recorded
 
-    def __init__(self, course: "Course", question: Question) -> None:
+    def __init__(self, course: Course, question: Question) -> None:
         super().__init__()
         self._course, self._question = course, question
         self._hints_seen, self._refused = 0, False
@@ -231,7 +228,7 @@ class QuestionBox(QWidget):
             self._refuse("Not understood." if entry.strip() else "No answer yet.", str(error))
             return
         if not course.asking:  # it was right, or another window has settled the question
-            course.show_answer()
+            course.go_to(course.index, settled=True)
             return
         self._show_tries(entry)
         self.tried.emit()

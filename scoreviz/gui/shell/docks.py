@@ -44,7 +44,6 @@ class Docks(QObject):
         self.lesson.closed.connect(lambda: self._tab_panels_with(self.lesson))
         self.lesson.hide()
         self._lesson_folded = False
-        lessons.built.connect(self.lesson.setWidget)
         lessons.begun.connect(self._show_lesson)
         lessons.staged.connect(self._follow_workspace)
         self._owners: dict[Dock, Workspace] = {}
@@ -84,6 +83,10 @@ class Docks(QObject):
             self._window.tabifyDockWidget(host, dock)
 
     def _show_lesson(self) -> None:
+        from scoreviz.gui.lessons.panel import LessonPanel  # it is too slow for start-up
+
+        if not isinstance(self.lesson.widget(), LessonPanel):
+            self.lesson.setWidget(LessonPanel(self._lessons))
         self._tab_panels_with(self.controls)  # so that a side panel never covers the lesson
         self.lesson.show()
 

@@ -124,7 +124,7 @@ class User:
         self._trigger(self.pick(list(entries(self.window.lessons_menu))))
 
     def learn(self):
-        self._use_any(self.window.lessons.panel)
+        self._use_any(self.window.docks.lesson.widget())
 
     def _use_any(self, parent):
         ways = {
