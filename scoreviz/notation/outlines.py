@@ -12,6 +12,8 @@ if TYPE_CHECKING:  # its parsers are slow to import
 SET_AT = 100  # pixels to the em; the outlines are scaled from there
 # ziamath would space a sign here as it does a subtraction.
 _SIGN = re.compile(r"((?:[(\[,=<>]|\\(?:to|approx|[lg]eq?|cdot|times))\s*)([+-])")
+# It would also leave these Greek letters upright, even where no command such as \mathrm asks.
+_VARIANT = re.compile(r"(?<!math..\{|symbol\{)\\(?:phi|epsilon|var(?:theta|rho|pi))(?![a-zA-Z])")
 _ziamath_lock = Lock()  # ziamath reads its font through one shared stream
 
 
@@ -22,6 +24,7 @@ def typeset(latex: str, *, inline: bool = False) -> bytes:
     from ziamath.zmath import Latex
 
     config.svg2 = False  # Qt does not draw SVG 2's symbols
+    latex = _VARIANT.sub(r"{\\mathit{\g<0>}}", latex)
     with _ziamath_lock:
         return str(Latex(latex, size=SET_AT, inline=inline).svg()).encode()
 

@@ -7,6 +7,7 @@ from scoreviz.model.scene import Scene
 from scoreviz.model.specs import link_parameters
 from scoreviz.notation.formulas import formulas
 from scoreviz.notation.glossary import DEFINITIONS, terms_in
+from scoreviz.notation.outlines import typeset
 from scoreviz.workspaces.explore.derivation import derive
 
 COLUMN, TYPE_SIZE = 230, 18  # pixels
@@ -65,3 +66,16 @@ def test_the_terms_that_a_text_uses():
     found = terms_in("Losses learn half the log-odds of η; the minimizer is linked to no Margin.")
     assert found == ("loss", "log-odds", "eta", "minimizer", "margin")
     assert terms_in(" ".join(DEFINITIONS).replace("eta", "η")) == tuple(DEFINITIONS)
+
+
+@pytest.mark.parametrize(
+    ("latex", "letter"),
+    [
+        (r"\phi'", "\N{MATHEMATICAL ITALIC PHI SYMBOL}'"),
+        (r"\epsilon", "\N{MATHEMATICAL ITALIC EPSILON SYMBOL}"),
+        (r"\eta", "\N{MATHEMATICAL ITALIC SMALL ETA}"),
+        (r"\mathrm{\phi}", "\N{GREEK PHI SYMBOL}"),
+    ],
+)
+def test_a_greek_letter_is_italic_unless_a_command_says_otherwise(latex, letter):
+    assert typeset(latex) == typeset(letter)

@@ -27,7 +27,7 @@ def test_a_second_field_takes_the_loss_on_negatives(open_window):
     assert app["formula_negative"].marked == "sqr" and not app["formula"].marked
     app.type("formula_negative", "t^2")
     app.wait(lambda: app.store.result.minimizer.score == approx(0.75))
-    assert r"\ell_{-}(t) = {t}^{2}" in app["loss_formula"].accessibleDescription()
+    assert r"\ell_{-}(t) = t^{2}" in app["loss_formula"].accessibleDescription()
     app.click("formula_join")
     app.wait(lambda: app.store.result.minimizer.score == approx(0.5))
 
