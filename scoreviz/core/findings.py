@@ -1,9 +1,9 @@
 """What a workspace says about a scene: its findings, and its key numbers."""
 
 import textwrap
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import ClassVar, Literal, NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 from scoreviz.core.console import prints_anywhere
 
@@ -31,18 +31,13 @@ class Readout(NamedTuple):
 @prints_anywhere
 @dataclass(frozen=True)
 class Finding:
-    """One statement about a scene. A workspace's subclass gives each code its headline."""
-
-    headlines: ClassVar[Mapping[str, str]] = {}
+    """One statement about a scene."""
 
     code: str
     severity: Severity
     gist: str  # one short sentence, in everyday words
     detail: str
-
-    @property
-    def headline(self) -> str:
-        return self.headlines[self.code]
+    headline: str = ""  # `ranked` fills it in
 
     @property
     def message(self) -> str:
@@ -55,6 +50,15 @@ class Finding:
 
     def to_dict(self) -> dict[str, str]:
         return {"code": self.code, "severity": self.severity, "message": self.message}
+
+
+def ranked(
+    found: Iterable[Finding], headlines: Mapping[str, str], tier: Callable[[Finding], int]
+) -> tuple[Finding, ...]:
+    """Give each finding its headline, and sort them by `tier` and then as the `headlines` are."""
+    order = list(headlines)
+    titled = (replace(each, headline=headlines[each.code]) for each in found)
+    return tuple(sorted(titled, key=lambda each: (tier(each), order.index(each.code))))
 
 
 def with_findings(heading: str, findings: Iterable[Finding]) -> str:

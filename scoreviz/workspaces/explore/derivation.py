@@ -145,20 +145,15 @@ def _solution(analysis: Analysis) -> DerivationStep:
 
 def _hinge(analysis: Analysis) -> list[DerivationStep]:
     slopes = [text.trimmed(analysis.probe(score).slope or 0) for score in (-2, 0, 2)]
+    pieces = "The loss has a kink, so C is made of three straight pieces that meet at t = ±1."
+    in_order = f"From left to right, their slopes are {text.listed(slopes)}."
+    least = (
+        "C is least at a kink where its slope turns from negative to positive, or all along a "
+        "piece whose slope is 0."
+    )
     return [
-        DerivationStep(
-            "Linear pieces",
-            "The loss has a kink, so C is made of three straight pieces that meet at t = ±1.",
-            _latex(analysis, *_HINGE_PIECES),
-            f"From left to right, their slopes are {text.listed(slopes)}.",
-        ),
-        DerivationStep(
-            "Minimizer",
-            "C is least at a kink where its slope turns from negative to positive, or all along a "
-            "piece whose slope is 0.",
-            (),
-            _outcome(analysis),
-        ),
+        DerivationStep("Linear pieces", pieces, _latex(analysis, *_HINGE_PIECES), in_order),
+        DerivationStep("Minimizer", least, (), _outcome(analysis)),
     ]
 
 
@@ -183,12 +178,9 @@ def _is_proved(analysis: Analysis) -> bool:
 
 def _uniqueness(analysis: Analysis, worked: _Worked | None) -> DerivationStep:
     if worked:
-        return DerivationStep(
-            "Uniqueness",
-            "The second derivative is positive at every t, so C is strictly convex.",
-            _latex(analysis, worked.curvature),
-            "The stationary point is therefore the only minimizer.",
-        )
+        reason = "The second derivative is positive at every t, so C is strictly convex."
+        result = "The stationary point is therefore the only minimizer."
+        return DerivationStep("Uniqueness", reason, _latex(analysis, worked.curvature), result)
     reason = "A stationary point need not be a minimizer, unless C is convex."
     if analysis.loss.convex and isinstance(analysis.scene.loss, Spec):
         reason = "The loss is convex, so C is convex, and every local minimum is a global one."
@@ -208,13 +200,10 @@ def _sign(analysis: Analysis, worked: _Worked | None) -> DerivationStep:
     picked = f"class {text.class_name(sign)}" if sign else "no class"
     truth = f"The Bayes class is {text.class_name(bayes)}" if bayes else "The two classes tie"
     rule = f"sign(t^{{*}}) = sign({'η − ½' if analysis.scene.weight == 1 else 'P − (1 − η)'})"
-    return DerivationStep(
-        "Bayes class",
-        "The Bayes class is the more probable class. A score predicts the class of its sign.",
-        _latex(analysis, rule) if worked else (),
-        f"{truth}, {'and' if sign == bayes else 'but'} the sign of t* picks {picked}.",
-        warning=sign != bayes,
-    )
+    reason = "The Bayes class is the more probable class. A score predicts the class of its sign."
+    result = f"{truth}, {'and' if sign == bayes else 'but'} the sign of t* picks {picked}."
+    lines = _latex(analysis, rule) if worked else ()
+    return DerivationStep("Bayes class", reason, lines, result, warning=sign != bayes)
 
 
 def _matching_link(analysis: Analysis, worked: _Worked | None) -> DerivationStep:

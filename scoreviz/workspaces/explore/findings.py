@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 
-from scoreviz.core.findings import Finding, Severity
+from scoreviz.core.findings import Finding, Severity, ranked
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.causes import causes, score_falls_with_eta, size_ratio
 from scoreviz.model.link_choice import split_shift
@@ -44,12 +44,6 @@ _HEADLINES = {
 _LAST_AS_INFO = ("not_calibrated", "boundary_shifted")  # they lead only as warnings
 
 
-class ExplorerFinding(Finding):
-    """A finding about a two-class scene."""
-
-    headlines = _HEADLINES
-
-
 def findings(analysis: Analysis) -> tuple[Finding, ...]:
     """Return the findings about an analysis, with the most important first."""
     exact, precision = analysis.unrounded, analysis.scene.precision
@@ -58,13 +52,7 @@ def findings(analysis: Analysis) -> tuple[Finding, ...]:
         found += topic(exact)
     if precision:
         found += _about_rounding(analysis, precision)
-    order = list(_HEADLINES)
-
-    def rank(finding: Finding) -> tuple[bool, int]:
-        aside = finding.severity == "info" and finding.code in _LAST_AS_INFO
-        return aside, order.index(finding.code)
-
-    return tuple(sorted(found, key=rank))
+    return ranked(found, _HEADLINES, lambda f: f.severity == "info" and f.code in _LAST_AS_INFO)
 
 
 @lru_cache(maxsize=32)
@@ -83,10 +71,10 @@ def _about_loss(objective: Objective) -> tuple[Finding, ...]:
             same = f"both approach their infimum as {text.statement(witness)}"
         gist, detail = names.link_range(objective)
         detail += f"The values η = {first} and η = {second} {same}, so no link tells them apart."
-        found.append(ExplorerFinding("no_link", "warning", gist, detail))
+        found.append(Finding("no_link", "warning", gist, detail))
     if loss.numerical:
         gist = "These results come from a search, not a proof."
-        found.append(ExplorerFinding("numerical", "info", gist, _numerical_summary(loss)))
+        found.append(Finding("numerical", "info", gist, _numerical_summary(loss)))
     return tuple(found)
 
 
@@ -110,12 +98,12 @@ def _not_calibrated(objective: Objective, eta: Fraction) -> Finding:
     )
     if loss.symmetric:
         gist = "This loss can pick the wrong class."
-        return ExplorerFinding("not_calibrated", "warning", gist, detail)
+        return Finding("not_calibrated", "warning", gist, detail)
     gist = "The score's sign can pick the wrong class."
     if sign_change(loss) not in (None, Fraction(1, 2)):  # the shifted boundary gives the warning
-        return ExplorerFinding("not_calibrated", "info", gist, detail)
+        return Finding("not_calibrated", "info", gist, detail)
     fix = _score_threshold(objective)
-    return ExplorerFinding("not_calibrated", "info" if fix else "warning", gist, detail + fix)
+    return Finding("not_calibrated", "info" if fix else "warning", gist, detail + fix)
 
 
 def _boundary_shifted(objective: Objective, boundary: Fraction) -> Finding:
@@ -128,7 +116,7 @@ def _boundary_shifted(objective: Objective, boundary: Fraction) -> Finding:
     where = "Except between" if score_falls_with_eta(objective, boundary) else "Between"
     detail = f"{where} these two values of η, the sign misses the Bayes class. {cause}."
     severity: Severity = "warning" if own else "info"
-    return ExplorerFinding("boundary_shifted", severity, gist, detail + _score_threshold(objective))
+    return Finding("boundary_shifted", severity, gist, detail + _score_threshold(objective))
 
 
 def _not_convex(loss: Loss) -> str:
@@ -169,16 +157,16 @@ def _about_link(analysis: Analysis, *, rounded: bool) -> Iterator[Finding]:
             gist = f"{start} link gives this η only as a limit."
             limit = f"q(t) → {analysis.scene.eta} as {text.statement(analysis.minimizer)}"
             detail += f" Here there is no t*, and {limit}."
-        yield ExplorerFinding("link_matched", "ok", gist, detail + undone)
+        yield Finding("link_matched", "ok", gist, detail + undone)
     elif pair.matching is not None:
         gist, detail = _mismatch_gist(analysis), _mismatch_detail(analysis)
-        yield ExplorerFinding("link_mismatch", "warning", gist, detail)
+        yield Finding("link_mismatch", "warning", gist, detail)
     if reading.low < 0 or reading.high > 1:
         value = reading.low if reading.low < 0 else reading.high
         size = f"is {text.number(value)}" if math.isfinite(value) else "has no bound"
         gist = "No probability is below 0 or above 1."
         detail = f"The reported value {size}, outside [0, 1]."
-        yield ExplorerFinding("out_of_range", "warning", gist, detail)
+        yield Finding("out_of_range", "warning", gist, detail)
 
 
 def _about_searches(analysis: Analysis) -> Iterator[Finding]:
@@ -186,13 +174,13 @@ def _about_searches(analysis: Analysis) -> Iterator[Finding]:
     if isinstance(analysis.scene.loss, MadeLoss):
         if chord := _not_convex(analysis.loss):
             gist = "Training may end in a local minimum."
-            yield ExplorerFinding("not_convex", "info", gist, chord)
+            yield Finding("not_convex", "info", gist, chord)
         else:
             gist = "A search finds this loss convex."
-            yield ExplorerFinding("convex", "info", gist, "A search is not a proof.")
+            yield Finding("convex", "info", gist, "A search is not a proof.")
     if agreements := " ".join(filter(None, names.agreements(analysis))):
         detail = "That is a comparison at many scores, not a proof."
-        yield ExplorerFinding("recognized", "info", agreements, detail)
+        yield Finding("recognized", "info", agreements, detail)
 
 
 def _about_minimizer(analysis: Analysis) -> Iterator[Finding]:
@@ -203,15 +191,15 @@ def _about_minimizer(analysis: Analysis) -> Iterator[Finding]:
         outcome = "there is no finite minimizer"
         falls = f"The conditional risk falls toward its infimum {risk} as {best}"
         detail = f"{falls}, but no score attains it."
-        yield ExplorerFinding("unattained", "info", "There is no minimizer.", detail)
+        yield Finding("unattained", "info", "There is no minimizer.", detail)
     elif isinstance(minimizer, ScoreSet):
         outcome = "a whole set of scores minimizes the conditional risk"
         detail = f"Every score in {text.scores(minimizer)} has the same risk, {risk}."
-        yield ExplorerFinding("not_unique", "info", "The minimizer is not unique.", detail)
+        yield Finding("not_unique", "info", "The minimizer is not unique.", detail)
     if analysis.at_endpoint:
         only = text.class_name(analysis.bayes_class)
         detail = f"At η = {analysis.scene.eta} the class is certain, and {outcome}."
-        yield ExplorerFinding("endpoint", "info", f"Only class {only} ever occurs.", detail)
+        yield Finding("endpoint", "info", f"Only class {only} ever occurs.", detail)
 
 
 def _about_sign(analysis: Analysis) -> Iterator[Finding]:
@@ -219,7 +207,7 @@ def _about_sign(analysis: Analysis) -> Iterator[Finding]:
     best = text.statement(analysis.minimizer)
     if bayes == 0:
         detail = f"At η = ½ both classes are equally likely, so there is no Bayes class; {best}."
-        yield ExplorerFinding("bayes_tie", "info", "Neither class is likelier.", detail)
+        yield Finding("bayes_tie", "info", "Neither class is likelier.", detail)
     elif sign_of(analysis.minimizer) == bayes:
         side = "positive" if bayes > 0 else "negative"
         subject = {
@@ -229,7 +217,7 @@ def _about_sign(analysis: Analysis) -> Iterator[Finding]:
         }[analysis.minimizer.kind]
         detail = f"{subject}, and the Bayes class is {text.class_name(bayes)}."
         gist = f"The score's sign picks the Bayes class, {text.class_name(bayes)}."
-        yield ExplorerFinding("sign_recovered", "ok", gist, detail)
+        yield Finding("sign_recovered", "ok", gist, detail)
     else:
         detail = f"The Bayes class is {text.class_name(bayes)}, but {best}."
         if objective.weight != 1 and objective.boundary is not None:
@@ -238,7 +226,7 @@ def _about_sign(analysis: Analysis) -> Iterator[Finding]:
         if not objective.loss.symmetric:
             detail += _score_threshold(objective)
         gist = "The score's sign misses the Bayes class."
-        yield ExplorerFinding("sign_not_recovered", "warning", gist, detail)
+        yield Finding("sign_not_recovered", "warning", gist, detail)
 
 
 def _about_decisions(analysis: Analysis) -> Iterator[Finding]:
@@ -254,7 +242,7 @@ def _about_decisions(analysis: Analysis) -> Iterator[Finding]:
     included = ", this η included" if flipped else ""
     detail += f"decides wrongly for η {text.listed(ranges[:_MOST_STRETCHES])}{included}."
     gist = f"The decision is wrong at {'this η' if flipped else 'some other η'}."
-    yield ExplorerFinding("decision_flip", "warning" if flipped else "info", gist, detail)
+    yield Finding("decision_flip", "warning" if flipped else "info", gist, detail)
 
 
 def _about_rounding(analysis: Analysis, precision: Precision) -> Iterator[Finding]:
@@ -264,7 +252,7 @@ def _about_rounding(analysis: Analysis, precision: Precision) -> Iterator[Findin
         where = f"The reported probability is {', and '.join(ends)}."
     if lost := next(_losses_to_rounding(analysis, precision), None):
         gist, detail = f"In {precision} {lost[0]}", f"{where} {lost[1]}".strip()
-        yield ExplorerFinding("saturated", "warning", gist, detail)
+        yield Finding("saturated", "warning", gist, detail)
     elif where:
         rounded, exact = analysis.probability, analysis.unrounded.probability
         effect, threshold = "leaves this probability as it is", float(analysis.scene.threshold)
@@ -272,7 +260,7 @@ def _about_rounding(analysis: Analysis, precision: Precision) -> Iterator[Findin
             effect = f"moves this probability by {text.number(abs(rounded - exact))}"
             if (rounded > threshold) != (exact > threshold):
                 where += " Here rounding crosses the threshold, and changes the decision."
-        yield ExplorerFinding("rounded", "info", f"Rounding to {precision} {effect}.", where)
+        yield Finding("rounded", "info", f"Rounding to {precision} {effect}.", where)
 
 
 def _losses_to_rounding(analysis: Analysis, precision: Precision) -> Iterator[tuple[str, str]]:

@@ -187,7 +187,7 @@ def _rows(analysis: Analysis) -> Iterator[tuple[str, str]]:
         notes = ", ".join(filter(None, (each.exact, each.note)))
         yield each.caption, f"{each.value}  ({notes})" if notes else each.value
     if isinstance(cost := cost_of(analysis), Cost) and cost.excess:
-        yield "excess risk", f"{summary.cost_text(cost)}  (of reporting this probability)"
+        yield "excess risk", f"{summary.loss_text(cost.excess)}  (of reporting this probability)"
     for end, where in summary.saturation_texts(analysis).items():
         yield f"reaches {end} for", where
     if analysis.scene.slopes:

@@ -4,7 +4,6 @@ import math
 
 from scoreviz.core.findings import Readout, match_note
 from scoreviz.model.analysis import Analysis, Probe, RoundedLosses
-from scoreviz.model.cost import Cost
 from scoreviz.model.exact import exact_forms
 from scoreviz.model.functions import evaluate, sigmoid
 from scoreviz.model.link_choice import LinkFormula
@@ -148,8 +147,3 @@ def saturation_texts(analysis: Analysis) -> dict[int, str]:
 def loss_text(value: float) -> str:
     """Write a loss that may be infinite or undefined."""
     return "undefined" if math.isnan(value) else text.number(value).lstrip("+")
-
-
-def cost_text(cost: Cost) -> str:
-    """Write the excess risk of the reported probability, which may be infinite."""
-    return "∞" if math.isinf(cost.excess) else text.number(cost.excess)

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from scoreviz.core.findings import Finding, Readout, match_note
+from scoreviz.core.findings import Finding, Readout, match_note, ranked
 from scoreviz.core.numbers import exact_text, short_text
 from scoreviz.model.functions import Floats
 from scoreviz.model.multiclass.analysis import ClassAnalysis, ClassLossLinkPair
@@ -157,23 +157,16 @@ def caption(analysis: ClassAnalysis) -> str:
     return " · ".join(parts)
 
 
-class ClassFinding(Finding):
-    """A finding about a scene of K classes."""
-
-    headlines = _HEADLINES
-
-
 def findings(analysis: ClassAnalysis) -> tuple[Finding, ...]:
     """Return the findings about an analysis, with the most important first."""
     topics = (_about_link, _about_report, _about_minimizer, _about_class, _about_method)
     found = [finding for topic in topics for finding in topic(analysis)]
-    order = list(_HEADLINES)
+    return ranked(found, _HEADLINES, _tier)
 
-    def rank(finding: Finding) -> tuple[bool, bool, int]:
-        aside = finding.code == "no_link" and finding.severity == "info"
-        return finding.severity != "warning", aside, order.index(finding.code)
 
-    return tuple(sorted(found, key=rank))
+def _tier(finding: Finding) -> int:
+    """Put the warnings first, and last the remark that only some η have a link."""
+    return 0 if finding.severity == "warning" else 2 if finding.code == "no_link" else 1
 
 
 def fixable(analysis: ClassAnalysis) -> bool:
@@ -185,13 +178,12 @@ def _about_link(analysis: ClassAnalysis) -> Iterator[Finding]:
     pair = analysis.pair
     if pair.loss.link is None:
         detail = "The minimizer shows only which class, if any, has a majority."
-        yield ClassFinding("no_link", "warning", "No link can recover η from the scores.", detail)
+        yield Finding("no_link", "warning", "No link can recover η from the scores.", detail)
         return
     if pair.loss.bounded:
         yield _partial_link(analysis)
     if not pair.matched:
-        gist, cause = _symptom(analysis), _cause(pair)
-        yield ClassFinding("link_mismatch", "warning", gist, cause)
+        yield Finding("link_mismatch", "warning", _symptom(analysis), _cause(pair))
     elif not analysis.unrecoverable:
         link = named_link(pair.link)
         link = link[0].upper() + link[1:]
@@ -203,7 +195,7 @@ def _about_link(analysis: ClassAnalysis) -> Iterator[Finding]:
             gist = "The link gives this η only as a limit."
         if pair.weighted:
             detail += " It also undoes the class weights."
-        yield ClassFinding("link_matched", "ok", gist, detail)
+        yield Finding("link_matched", "ok", gist, detail)
 
 
 def _partial_link(analysis: ClassAnalysis) -> Finding:
@@ -211,9 +203,9 @@ def _partial_link(analysis: ClassAnalysis) -> Finding:
     reason = f"A second softmax can give no class more than {most}"
     if analysis.unrecoverable:
         detail = f"{reason}, and none 0. Many values of η share this limit of the scores."
-        return ClassFinding("no_link", "warning", "No link can recover this η.", detail)
+        return Finding("no_link", "warning", "No link can recover this η.", detail)
     detail = f"{reason}. Nearer the edges, many values of η share one limit of the scores."
-    return ClassFinding("no_link", "info", "A link exists only for some values of η.", detail)
+    return Finding("no_link", "info", "A link exists only for some values of η.", detail)
 
 
 def _symptom(analysis: ClassAnalysis) -> str:
@@ -264,19 +256,17 @@ def _about_report(analysis: ClassAnalysis) -> Iterator[Finding]:
         size = f"is {text.number(ends[worst])}" if np.isfinite(ends[worst]) else "has no bound"
         detail = f"The value reported for {CLASS_NAMES[worst]} {size}, outside [0, 1]."
         gist = "No probability is below 0 or above 1."
-        yield ClassFinding("out_of_range", "warning", gist, detail)
+        yield Finding("out_of_range", "warning", gist, detail)
     if reading.value is not None and not reading.adds_up:
         gist = f"The reported values add up to {_total(reading.total)}, not 1."
         detail = "This link reads each score alone."
-        yield ClassFinding("not_normalized", "warning", gist, detail)
+        yield Finding("not_normalized", "warning", gist, detail)
     if analysis.pair.depends_on_shift:
         detail = (
             "Adding one number to every score leaves the risk as it is, but changes what this "
             "link reports. It is shown for scores that add up to 0."
         )
-        yield ClassFinding(
-            "shift_dependent", "info", "The loss fixes only their differences.", detail
-        )
+        yield Finding("shift_dependent", "info", "The loss fixes only their differences.", detail)
 
 
 def _total(total: float) -> str:
@@ -295,7 +285,7 @@ def _about_minimizer(analysis: ClassAnalysis) -> Iterator[Finding]:
             "set": "a whole set of scores minimizes the conditional risk",
             "unattained": "there is no finite minimizer",
         }[best.kind]
-        yield ClassFinding("endpoint", "info", gist, f"η is on the simplex's edge, and {outcome}.")
+        yield Finding("endpoint", "info", gist, f"η is on the simplex's edge, and {outcome}.")
     if best.kind == "unattained":
         detail = (
             f"The conditional risk falls toward its infimum {risk} as "
@@ -303,10 +293,10 @@ def _about_minimizer(analysis: ClassAnalysis) -> Iterator[Finding]:
         )
         if analysis.loss.shift == "constrained" and analysis.scene.count > 2:
             detail += " Other ways lead there too: this one is the limit of t* as η nears the edge."
-        yield ClassFinding("unattained", "info", "There is no minimizer.", detail)
+        yield Finding("unattained", "info", "There is no minimizer.", detail)
     elif best.kind == "set":
         detail = f"The conditional risk is {risk} {_members(analysis)}."
-        yield ClassFinding("not_unique", "info", "The minimizer is not unique.", detail)
+        yield Finding("not_unique", "info", "The minimizer is not unique.", detail)
 
 
 def _scores_of(indices: tuple[int, ...]) -> str:
@@ -329,7 +319,7 @@ def _about_class(analysis: ClassAnalysis) -> Iterator[Finding]:
     if len(likeliest) > 1:
         gist = f"{classes(likeliest)} are equally likely."
         detail = f"{'Either' if len(likeliest) == 2 else 'Any of them'} is a Bayes class."
-        yield ClassFinding("bayes_tie", "info", gist, detail)
+        yield Finding("bayes_tie", "info", gist, detail)
     if analysis.class_recovered:
         which = "the" if len(likeliest) == 1 else "a"
         gist = f"The largest score picks {which} Bayes class, {classes(leaders, 'or')}."
@@ -338,12 +328,12 @@ def _about_class(analysis: ClassAnalysis) -> Iterator[Finding]:
             "set": "That holds for every minimizer.",
             "unattained": "That holds in the limit.",
         }[analysis.minimizer.kind]
-        yield ClassFinding("class_recovered", "ok", gist, detail)
+        yield Finding("class_recovered", "ok", gist, detail)
         return
     verb = "misses" if not set(leaders) & set(likeliest) else "can miss"
     which = "class" if len(likeliest) == 1 else "classes"
     gist = f"The largest score {verb} the Bayes {which}, {classes(likeliest)}."
-    yield ClassFinding("class_not_recovered", "warning", gist, _why_missed(analysis))
+    yield Finding("class_not_recovered", "warning", gist, _why_missed(analysis))
 
 
 def _why_missed(analysis: ClassAnalysis) -> str:
@@ -360,7 +350,7 @@ def _about_method(analysis: ClassAnalysis) -> Iterator[Finding]:
     if (total := analysis.scene.typed_total) != 1:
         gist = f"The numbers given for η add up to {short_text(total)}, not 1."
         detail = f"Each was divided by that, so η = {numbers(analysis.eta)}."
-        yield ClassFinding("eta_rescaled", "info", gist, detail)
+        yield Finding("eta_rescaled", "info", gist, detail)
     if not analysis.minimizer.exact:
         detail = "The conditions for a minimum have one solution, which Newton's method found."
-        yield ClassFinding("numerical", "info", "No closed form gives these scores.", detail)
+        yield Finding("numerical", "info", "No closed form gives these scores.", detail)

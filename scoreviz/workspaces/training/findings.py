@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from scoreviz.core.findings import Finding, Readout, Severity
+from scoreviz.core.findings import Finding, Readout, Severity, ranked
 from scoreviz.core.numbers import short_text
 from scoreviz.model.link_choice import LinkFormula
 from scoreviz.model.loss_choice import Formula
@@ -138,12 +138,6 @@ def caption(trained: TrainingResult) -> str:
     return f"{_data_words(scene)}. {training}."
 
 
-class TrainFinding(Finding):
-    """A finding about a trained model."""
-
-    headlines = _HEADLINES
-
-
 def findings(trained: TrainingResult, diagnosis: Diagnosis | None = None) -> tuple[Finding, ...]:
     """Return the findings at the step shown, with the most important first.
 
@@ -152,26 +146,22 @@ def findings(trained: TrainingResult, diagnosis: Diagnosis | None = None) -> tup
     found = [*_about_loss(trained), *_about_link(trained), *_about_compared_loss(trained)]
     if not trained.is_final:
         where = f"This is step {trained.step:,} of {trained.run.steps:,}."
-        found.append(TrainFinding("mid_run", "info", where, "The scores are not final yet."))
+        found.append(Finding("mid_run", "info", where, "The scores are not final yet."))
     else:
         found += [*_about_run(trained), *_about_confidence(trained)]
         if diagnosis:
             found += _about_outliers(trained, diagnosis)
         if diagnosis and diagnosis.split:
             found += _about_split(trained, diagnosis.split)
-    order = list(_HEADLINES)
-    return tuple(sorted(found, key=lambda f: (f.severity != "warning", order.index(f.code))))
+    return ranked(found, _HEADLINES, lambda finding: finding.severity != "warning")
 
 
 def _about_loss(trained: TrainingResult) -> Iterator[Finding]:
     loss, boundary = trained.pair.loss, trained.pair.objective.boundary
     if loss.calibrated is False and loss.symmetric:
-        yield TrainFinding(
-            "not_calibrated",
-            "warning",
-            "Even the minimizer can miss the Bayes class.",
-            "More data does not change that. Choose another loss.",
-        )
+        gist = "Even the minimizer can miss the Bayes class."
+        detail = "More data does not change that. Choose another loss."
+        yield Finding("not_calibrated", "warning", gist, detail)
     errors = trained.errors
     cost = (
         f"The error rate is {percent(errors.error_rate)}, and the Bayes error is "
@@ -179,24 +169,19 @@ def _about_loss(trained: TrainingResult) -> Iterator[Finding]:
     )
     if boundary is None and not loss.symmetric:
         gist = "The minimizer has no single change of sign."
-        yield TrainFinding("sign_not_recovered", "info", gist, cost)
+        yield Finding("sign_not_recovered", "info", gist, cost)
     elif boundary is not None and abs(boundary - Fraction(1, 2)) > _UNSEEN:
         gist = f"The minimizer changes sign at η = {text.probability(boundary)}, not at ½."
-        yield TrainFinding("boundary_shifted", "info", gist, cost)
+        yield Finding("boundary_shifted", "info", gist, cost)
 
 
 def _about_link(trained: TrainingResult) -> Iterator[Finding]:
-    errors = trained.errors
-    if errors.matched_error is None:
+    if (error := trained.errors.matched_error) is None:
         yield from _without_link(trained)
     elif trained.pair.matched:
-        yield TrainFinding(
-            "link_matched",
-            "ok",
-            "The link adds no error of its own.",
-            f"The mean error of {amount(errors.matched_error)} is the fit's own. "
-            "At the minimizer t* it would be 0.",
-        )
+        own = f"The mean error of {amount(error)} is the fit's own."
+        detail = f"{own} At the minimizer t* it would be 0."
+        yield Finding("link_matched", "ok", "The link adds no error of its own.", detail)
     else:
         yield from _with_wrong_link(trained)
 
@@ -208,19 +193,14 @@ def _without_link(trained: TrainingResult) -> Iterator[Finding]:
     if limit is not None:
         detail += f" At t*, the {link_name(trained)} has a mean error of {amount(limit)} here."
     if trained.pair.loss.has_link is None:
-        unknown = "The search could not tell whether different values of η share a minimizer."
-        yield TrainFinding("no_link", "warning", "No link was found for this loss.", unknown)
-    else:
-        yield TrainFinding("no_link", "warning", gist, detail)
+        gist = "No link was found for this loss."
+        detail = "The search could not tell whether different values of η share a minimizer."
+    yield Finding("no_link", "warning", gist, detail)
     levels, share = collapse(trained) or ([], 0.0)
     if share >= _MOSTLY and not objective.recoverable_range:
         at = text.listed([text.trimmed(level) for level in levels], "or")
-        yield TrainFinding(
-            "collapsed",
-            "warning",
-            f"{share:.0%} of the scores are at {at}.",
-            "Two values can hold a decision, but no link can recover η from them.",
-        )
+        detail = "Two values can hold a decision, but no link can recover η from them."
+        yield Finding("collapsed", "warning", f"{share:.0%} of the scores are at {at}.", detail)
 
 
 def _with_wrong_link(trained: TrainingResult) -> Iterator[Finding]:
@@ -241,9 +221,9 @@ def _with_wrong_link(trained: TrainingResult) -> Iterator[Finding]:
     else:
         gist = "On this data it adds next to no error."
     severity: Severity = "warning" if limit >= _UNSEEN or added >= _NOTABLE else "info"
-    yield TrainFinding("link_mismatch", severity, gist, detail)
+    yield Finding("link_mismatch", severity, gist, detail)
     if limit >= _UNSEEN and only_weight_mismatches(trained.scene):
-        yield TrainFinding(
+        yield Finding(
             "weight_left_in",
             "warning",
             f"It biases the probabilities {'upward' if weight > 1 else 'downward'}.",
@@ -257,21 +237,21 @@ def _about_run(trained: TrainingResult) -> Iterator[Finding]:
     if ending.kind == "diverging":
         infinite = np.isinf(trained.scores).any()
         gist = "Some scores are infinite." if infinite else "The scores grow without bound."
-        yield TrainFinding("diverging", "warning", gist, ending.reason)
+        yield Finding("diverging", "warning", gist, ending.reason)
     elif ending.kind == "unfinished":
-        yield TrainFinding("unfinished", "info", "Training stopped short.", ending.reason)
+        yield Finding("unfinished", "info", "Training stopped short.", ending.reason)
     elif ending.kind == "local_minimum":
-        yield TrainFinding("local_minimum", "info", "This may not be the best fit.", ending.reason)
+        yield Finding("local_minimum", "info", "This may not be the best fit.", ending.reason)
     if empty := trained.run.empty_bins:
         gist = "1 bin holds no point." if empty == 1 else f"{empty} bins hold no point."
-        yield TrainFinding("empty_bins", "info", gist, "An empty bin keeps the untrained score, 0.")
+        yield Finding("empty_bins", "info", gist, "An empty bin keeps the untrained score, 0.")
 
 
 def _about_confidence(trained: TrainingResult) -> Iterator[Finding]:
     claimed, accuracy = confidence(trained) or (0, 0)
     # A model that is overconfident because it is too stiff fits its own points badly too.
     if claimed - accuracy >= _OVERCONFIDENT and fits_noise(trained):
-        yield TrainFinding(
+        yield Finding(
             "overfitting",
             "warning",
             "The model is overconfident.",
@@ -294,7 +274,7 @@ def _about_outliers(trained: TrainingResult, diagnosis: Diagnosis) -> Iterator[F
             moved_more = trained if shift > other else trained.compared
             detail += f" So {loss_name(moved_more)} is the more sensitive to outliers here."
     severity: Severity = "warning" if max(shift, other or 0) >= _NOTABLE else "info"
-    yield TrainFinding("outlier", severity, gist, detail)
+    yield Finding("outlier", severity, gist, detail)
 
 
 def _about_split(trained: TrainingResult, split: ErrorDecomposition) -> Iterator[Finding]:
@@ -319,14 +299,11 @@ def _about_split(trained: TrainingResult, split: ErrorDecomposition) -> Iterator
             detail += " The default capacity grows with the number of points."
         severity: Severity = "warning" if split.capacity >= max(split.data, _LARGE) else "info"
         gist = "With these settings the model cannot follow t*."
-        yield TrainFinding("too_little_capacity", severity, gist, detail)
+        yield Finding("too_little_capacity", severity, gist, detail)
     if split.data >= _NOTABLE:
-        yield TrainFinding(
-            "too_little_data",
-            "warning" if split.data >= _LARGE else "info",
-            f"More points would lower {whose}.",
-            f"{endless}, it would fall from {amount(total)} to {amount(split.capacity)}.",
-        )
+        severity = "warning" if split.data >= _LARGE else "info"
+        detail = f"{endless}, it would fall from {amount(total)} to {amount(split.capacity)}."
+        yield Finding("too_little_data", severity, f"More points would lower {whose}.", detail)
     largest = "capacity" if split.capacity > split.data else "data"
     cause = "is next to none" if total < _UNSEEN else f"comes mainly from too little {largest}"
     detail = (
@@ -338,7 +315,7 @@ def _about_split(trained: TrainingResult, split: ErrorDecomposition) -> Iterator
     if abs(split.link) >= _UNSEEN:
         change = "raises" if split.link > 0 else "lowers"
         detail += f" The {link_name(trained)} {change} the error by {amount(abs(split.link))}."
-    yield TrainFinding("error_split", "info", f"{whose.capitalize()} {cause}.", detail)
+    yield Finding("error_split", "info", f"{whose.capitalize()} {cause}.", detail)
 
 
 def _about_compared_loss(trained: TrainingResult) -> Iterator[Finding]:
@@ -351,4 +328,4 @@ def _about_compared_loss(trained: TrainingResult) -> Iterator[Finding]:
     if compared.run.ending.kind != "converged":
         detail += f" {compared.run.ending.reason}"
     gist = f"With {loss_name(compared)}, the error rate is {percent(errors.error_rate)}."
-    yield TrainFinding("compared", "info", gist, detail)
+    yield Finding("compared", "info", gist, detail)

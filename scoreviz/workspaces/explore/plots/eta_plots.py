@@ -26,7 +26,7 @@ from scoreviz.plotting.markers import Wordings, labelled, note
 from scoreviz.plotting.marks import Curve, Guide, Label, Mark, Plot, Point, Role, Shape
 from scoreviz.workspaces.explore.plots import common
 from scoreviz.workspaces.explore.plots.common import AllSeries, Marks, Series, cached_marks
-from scoreviz.workspaces.explore.summary import cost_text
+from scoreviz.workspaces.explore.summary import loss_text
 
 _LIMIT_SHAPES: dict[Shape, Shape] = {"up": "rising", "down": "falling"}
 # The height of an axis, over a typical value.
@@ -193,7 +193,8 @@ def _no_cost_note(analysis: Analysis, reason: NoCostReason, across: float, view:
 
 
 def _cost_words(cost: Cost) -> Wordings:
-    return f"excess risk {cost_text(cost)}", f"excess {cost_text(cost)}", f"+{cost_text(cost)}"
+    excess = loss_text(cost.excess)
+    return f"excess risk {excess}", f"excess {excess}", f"+{excess}"
 
 
 def _reported_words(cost: Cost) -> Wordings:
