@@ -290,7 +290,9 @@ def _binary_notes(calibration: BinaryCalibration) -> Iterator[str]:
         )
     low, high = counts.scores[[0, -1]]
     if calibration.in_use and low >= 0 and _MIN_TOP_PERCENTAGE < high <= 100:
-        yield "The scores lie between 0 and 100. If they are percentages, divide them by 100."
+        is_divided = abs(calibration.in_use.map.probability(high / 2) - high / 200) < 1e-6
+        if not is_divided:
+            yield "The scores lie between 0 and 100. If they are percentages, divide them by 100."
     outside = calibration.rows - counts.rows_between(0, 1)
     if 0 < outside <= _STRAY_SHARE * calibration.rows:
         yield (

@@ -117,6 +117,7 @@ def test_warnings():
     assert "9999" in check_scores(np.r_[scores, 9999], np.r_[labels, 0]).notes[0]
     percentages = check_scores(100 * expit(scores), labels, using="logistic")
     assert "divide them by 100" in percentages.notes[0]
+    assert check_scores(100 * expit(scores), labels, using="identity:scale=0.01").notes == []
     stray = check_scores(np.r_[expit(scores), 1.02], np.r_[labels, 1], using="logistic")
     assert "except in 1 row" in stray.notes[0]
     result = check_scores(np.r_[expit(scores), 1, 0], np.r_[labels, 0, 0])
