@@ -12,10 +12,11 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from tokenize import TokenError
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
+from fastexcel import ExcelReader, FastExcelError, read_excel
 from numpy.typing import NDArray
 
 from scoreviz.core.errors import InputError, NeedsChoice, quoted, quoted_list, unknown_name
@@ -32,9 +33,6 @@ from scoreviz.tables.table import (
     failing_as,
     sliced_table,
 )
-
-if TYPE_CHECKING:
-    from fastexcel import ExcelReader
 
 MOST_CELLS = 500_000_000  # as many as the largest text file could hold
 _BAD_ARROW = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
@@ -187,8 +185,6 @@ def _archive_parts(content: bytes, kind: str, limit: int) -> Iterator[tuple[str,
 
 def read_workbook(content: bytes, sheet: str | None, progress: Progress) -> Table:
     """Return the table on the named sheet, or else on the sheet that holds the data."""
-    from fastexcel import FastExcelError, read_excel  # slow to import
-
     _check_workbook_size(content, progress)
     with failing_as("The workbook is damaged, or protected by a password.", FastExcelError):
         book = read_excel(content)
@@ -249,7 +245,7 @@ def _check_workbook_size(content: bytes, progress: Progress) -> None:
         raise InputError(f"The cells' text is over the limit of {LARGEST_FILE // 10**6:,} MB.")
 
 
-def _sheet_table(book: "ExcelReader", name: str) -> Table:
+def _sheet_table(book: ExcelReader, name: str) -> Table:
     load = partial(book.load_sheet, name, header_row=None, skip_rows=0)
     texts, numbers = load(dtypes="string").to_polars(), load(dtypes="float").to_polars()
     cells = pl.DataFrame([_with_every_digit(*pair) for pair in zip(texts, numbers, strict=True)])

@@ -1,6 +1,5 @@
 """Opens a score file with the reader that its name calls for, and writes its rows again."""
 
-import codecs
 import gzip
 import io
 import json
@@ -16,6 +15,7 @@ from typing import BinaryIO
 
 import numpy as np
 import polars as pl
+from bs4 import UnicodeDammit
 
 from scoreviz.core.documents import check_size
 from scoreviz.core.errors import InputError, quoted
@@ -35,6 +35,7 @@ _BLOCK_BYTES = 8_000_000
 _JSON = (".json", ".jsonl", ".ndjson")
 _NOT_READ = (".xls", ".ods", ".zip", ".bz2", ".xz", ".zst", ".pkl", ".pickle", ".joblib", ".pt")
 _CONTROL_CHARACTER = re.compile(rb"[\0-\x08\x0e-\x1a]")
+_BLANK = re.compile(rb"(\xef\xbb\xbf)?\s*+")  # with or without a byte-order mark
 _JSON_START = re.compile(rb"\s*(\{|\[\s*[\[{\d-])")
 
 
@@ -68,12 +69,14 @@ def open_table(
     if separator is not None and (is_json or suffix in _BINARY):
         raise InputError("Only a text table has a separator.")
     content = _content(path, LARGEST_JSON if is_json else LARGEST_FILE, progress)
-    if content in (b"", codecs.BOM_UTF8):
+    if _BLANK.fullmatch(content):
         raise InputError("The file is empty.")
     if suffix in _BINARY:
         table = cancellable(partial(_binary_table, path, content, sheet, progress), progress)
     else:
         content, saved_as = _as_utf8(content)
+        if 20 * len(_CONTROL_CHARACTER.findall(top := content[:4096])) > len(top):
+            raise InputError("This is not text, or it is UTF-16 without a byte-order mark.")
         if is_json or (path == STANDARD_INPUT and _JSON_START.match(content)):
             table = read_json(content, progress)
         else:
@@ -116,19 +119,11 @@ def _content(path: Path, limit: int, progress: Progress) -> bytes:
 
 
 def _as_utf8(content: bytes) -> tuple[bytes, TextFormat]:
-    saved_as = TextFormat()
-    if not content.isascii():  # ASCII is UTF-8 already, and decoding would stall the window
-        from bs4 import UnicodeDammit  # slow to import
-
-        # Latin-1 has the five bytes that Windows-1252 lacks, so any code page is written back.
-        decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"])
-        text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
-        mark = content[: len(content) - len(decoded.markup)]
-        content = decoded.markup if encoding == "utf-8" else text.encode()
-        saved_as = TextFormat(encoding=encoding, byte_order_mark=mark)
-    if 20 * len(_CONTROL_CHARACTER.findall(top := content[:4096])) > len(top):
-        raise InputError("This is not text, or it is UTF-16 without a byte-order mark.")
-    return content, saved_as
+    # Latin-1 has the five bytes that Windows-1252 lacks, so any code page is written back.
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"])
+    encoding, mark = str(decoded.original_encoding), content[: len(content) - len(decoded.markup)]
+    utf8 = decoded.markup if encoding == "utf-8" else str(decoded.unicode_markup).encode()
+    return utf8, TextFormat(encoding=encoding, byte_order_mark=mark)
 
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".npy")
@@ -227,16 +222,12 @@ def _as_text(column: pl.Series) -> pl.Series:
 
 def write_array(stream: BinaryIO, parts: Iterable[Floats]) -> tuple[int, ...]:
     """Write the parts, one below the other, as a .npy file, and return its shape."""
-
-    def write_header() -> None:
-        stream.seek(0)
-        header = {"descr": "<f8", "fortran_order": False, "shape": shape}
-        np.lib.format.write_array_header_1_0(stream, header)
-
     shape: tuple[int, ...] = (0,)
-    write_header()  # NumPy pads it to 128 bytes, so that the true one fits in its place
+    stream.seek(128)  # NumPy pads the header to this size, and the shape is known only at the end
     for part in parts:
         stream.write(part.astype("<f8", copy=False).tobytes())
         shape = (shape[0] + len(part), *part.shape[1:])
-    write_header()
+    stream.seek(0)
+    header = {"descr": "<f8", "fortran_order": False, "shape": shape}
+    np.lib.format.write_array_header_1_0(stream, header)
     return shape

@@ -29,8 +29,7 @@ def read_json(content: bytes, progress: Progress) -> Table:
     names: list[str] = []
     columns: list[pl.Series] = []
     try:
-        if not (documents := list(_documents(content.decode(), progress))):
-            raise InputError("The file is empty.")
+        documents = list(_documents(content.decode(), progress))
         for key, values in _columns(documents[0] if len(documents) == 1 else documents).items():
             for name, cells in _spread(key, values):
                 check_shape(len(cells), len(columns) + 1)

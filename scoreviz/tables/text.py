@@ -39,8 +39,6 @@ def read_text(
     if b"\n" not in content:
         content = content.replace(b"\r", b"\n")
     content = content if content.endswith(b"\n") else content + b"\n"
-    if not re.search(rb"\S", content):
-        raise InputError("The file is empty.")
 
     def grids() -> Iterator[tuple[str, Grid]]:
         # Separators that the file lacks all leave its lines whole, so the first stands for all.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -28,6 +28,7 @@ from scoreviz.workspaces.calibration.reading.labels import (
     FEWEST_ROWS,
     MOST_CLASSES,
     NO_CLASS,
+    Inputs,
     Labels,
     class_of,
     classes_of,
@@ -40,28 +41,13 @@ from scoreviz.workspaces.calibration.reading.labels import (
     usual_sign,
 )
 from scoreviz.workspaces.calibration.scene import split_names
+from scoreviz.workspaces.calibration.summary import rows_text
 
 LARGEST_SCORE = 1e100
 MOST_SCORES = 100_000_000
 _MOST_WITH_STRAYS = 4  # labels that could be two classes and some to leave out
 _NEARLY_ALL = 0.95
 _FRACTION = re.compile(r"0?[.,]\d+|\d[.,]\d+e-\d+")
-
-
-@dataclass(frozen=True)
-class Inputs:
-    """Every row as it was given, with NaN for a missing number, and the user's choices."""
-
-    scores: Scores
-    labels: Labels
-    place: Callable[[str, int], str]  # names a row of 'scores', 'labels' or 'sample_weight'
-    heads: Sequence[str] = ()  # the class of each column of scores, as its name gives it
-    classes: Sequence[str] | None = None  # the same, as the user gives it
-    positive: object = None
-    predicted: Labels | None = None
-    weights: Floats | None = None
-    skip_labels: Sequence[str] = ()
-    from_python: bool = False  # so that columns may be in the order of `predict_proba`
 
 
 def make_dataset(inputs: Inputs, notes: Sequence[str] = ()) -> Dataset:
@@ -130,10 +116,6 @@ def _check_numbers(inputs: Inputs) -> None:
         has_infinity = np.isinf(sample).any() and are_probabilities(sample[np.isfinite(sample)])
         if (is_nearly_all and are_distributions(usual)) or (has_infinity and len(usual)):
             _require_unit(scores, place, "is no probability, as the other scores are")
-
-
-def _count(rows: int) -> str:
-    return "1 row" if rows == 1 else f"{rows:,} rows"
 
 
 def _against_rest_note(positive: str, classes: Sequence[str]) -> tuple[str, ...]:
@@ -234,10 +216,7 @@ def _of_columns(inputs: Inputs) -> tuple[Dataset, NDArray[np.bool_]]:
             "Give just the positive class's score, or for two logits pass their difference.",
             score=(),
         )
-    dataset = match_columns(
-        *(scores, labels, inputs.heads, inputs.classes, inputs.skip_labels),
-        may_be_sorted=inputs.from_python,
-    )
+    dataset = match_columns(inputs)
     y, names, notes = dataset.y, dataset.class_names, [*dataset.notes]
     if modelled := quoted_list([k for k in inputs.skip_labels if finder(names)(k) is not None]):
         notes.append(f"The model still gives {modelled} a share, which now looks too high.")
@@ -282,7 +261,7 @@ def _usable_rows(dataset: Dataset, known: NDArray[np.bool_], inputs: Inputs) -> 
     keep, notes = np.ones(len(scores), bool), []
     for reason, rows in reasons.items():
         if count := int(np.count_nonzero(rows & keep)):
-            notes.append(f"Skipped {_count(count)} {reason}.")
+            notes.append(f"Skipped {rows_text(count)} {reason}.")
             keep &= ~rows
     if not keep.any():
         if (known & has_score).any():
@@ -308,7 +287,7 @@ def _clipped(dataset: Dataset) -> Dataset:
         return dataset
     outside = int(np.count_nonzero((scores < 0) | (scores > 1)))
     note = (
-        f"The scores were read as probabilities, and clipped to [0, 1] in {_count(outside)} "
+        f"The scores were read as probabilities, and clipped to [0, 1] in {rows_text(outside)} "
         f"where they lie outside it by at most {max(-low, high - 1):.2g}."
     )
     return replace(dataset, scores=scores.clip(0, 1), notes=(*dataset.notes, note))

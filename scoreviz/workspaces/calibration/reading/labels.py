@@ -12,6 +12,7 @@ from scipy.optimize import linear_sum_assignment
 
 from scoreviz.core.errors import InputError, NeedsChoice, quoted, quoted_list
 from scoreviz.model.calibration.dataset import Dataset, Indices, Scores
+from scoreviz.model.functions import Floats
 from scoreviz.tables.table import NOT_PLAIN
 from scoreviz.workspaces.calibration.scene import joined_names
 
@@ -124,6 +125,21 @@ class Labels(NamedTuple):
         return self.lookup(lambda label: find(class_of(label) or ""))
 
 
+class Inputs(NamedTuple):
+    """Every row as it was given, with NaN for a missing number, and the user's choices."""
+
+    scores: Scores
+    labels: Labels
+    place: Callable[[str, int], str]  # names a row of 'scores', 'labels' or 'sample_weight'
+    heads: Sequence[str] = ()  # the class of each column of scores, as its name gives it
+    classes: Sequence[str] | None = None  # the same, as the user gives it
+    positive: object = None
+    predicted: Labels | None = None
+    weights: Floats | None = None
+    skip_labels: Sequence[str] = ()
+    from_python: bool = False  # so that columns may be in the order of `predict_proba`
+
+
 def is_plain(cells: pl.Series) -> bool:
     """Return whether a column's cells can be written as text, and so could be labels."""
     return not cells.dtype.is_nested() and cells.dtype not in (pl.Object, pl.Binary, pl.Duration)
@@ -178,42 +194,32 @@ def counted(count: int) -> tuple[str, ...]:
     return tuple(map(str, range(count)))
 
 
-def match_columns(
-    scores: Scores,
-    labels: Labels,
-    heads: Sequence[str],
-    classes: Sequence[str] | None,
-    skip: Sequence[str],
-    *,
-    may_be_sorted: bool,
-) -> Dataset:
+def match_columns(inputs: Inputs) -> Dataset:
     """Match labels to columns by name, or else by position if the scores do not contradict it.
 
-    `heads` are the classes as the columns' names give them, and `classes` as the user does. With
-    `may_be_sorted`, columns that are only numbered are in the sorted order of `predict_proba`.
     A row with no label keeps its place in the result, as NO_CLASS.
     """
+    scores, labels, classes = inputs.scores, inputs.labels, inputs.classes
     width = scores.shape[1]
     if classes is not None and (len(classes) != width or len({*classes} - {""}) != width):
         problem = f"There are {width:,} columns of scores, but {len({*classes} - {''}):,} classes"
         raise NeedsChoice(f"{problem} were named. {_SAY_WHICH}", classes=())
-    heads = tuple(classes or heads)
-    find, skipped = finder(heads), set(map(class_of, skip)) - {None}
+    heads = tuple(classes or inputs.heads)
+    is_numbered = are_whole_numbers(heads)
+    find, skipped = finder(heads), set(map(class_of, inputs.skip_labels)) - {None}
     found = [  # a label such as NA is a class if it has a column
         each
         for each in labels.spellings
         if class_of(each) not in skipped and (class_of(each) or find(each) is not None)
     ]
-    places, names, note = _places(
-        found, heads, may_count=not (classes and are_whole_numbers(heads))
-    )
+    places, names, note = _places(found, heads, may_count=not (classes and is_numbered))
     y, spelt = labels.lookup(places.get), list(names)
     for label, column in places.items():
         spelt[column] = _spelt(label) if whole_number(label) is not None else names[column]
     # One of two words may well be the negative class, so their order must earn its place.
     is_doubtful = width == 2 and bool(note) and heads != counted(2)
     order = _better_order(scores, y, 0 if is_doubtful else _STANDARD_ERRORS)
-    is_unmatched = note is None and not (may_be_sorted and are_whole_numbers(heads))
+    is_unmatched = note is None and not (inputs.from_python and is_numbered)
     is_sparse = bool(note) and len(set(places.values())) == 2 < width
     is_contradicted = bool(order) and (note != "" or are_whole_numbers(names))
     if is_unmatched or (classes is None and (is_sparse or is_contradicted)):

@@ -25,12 +25,11 @@ from scoreviz.workspaces.calibration.reading.columns import (
 )
 from scoreviz.workspaces.calibration.reading.dataset import (
     MOST_SCORES,
-    Inputs,
     check_size,
     make_dataset,
     require_map,
 )
-from scoreviz.workspaces.calibration.reading.labels import Labels, concatenated, finder
+from scoreviz.workspaces.calibration.reading.labels import Inputs, Labels, concatenated, finder
 from scoreviz.workspaces.calibration.reading.roles import Survey
 from scoreviz.workspaces.calibration.scene import Source, joined_names, split_names
 from scoreviz.workspaces.calibration.score_map import Applier, ScoreMap, check_destination
