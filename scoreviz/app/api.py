@@ -1,6 +1,5 @@
 """The Python functions `figure` and `show`, which take a scene of any workspace."""
 
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from scoreviz.app.workspaces import WORKSPACES
@@ -39,7 +38,7 @@ def figure(**options: Any) -> "Figure":
     keywords = {keyword for each in FIGURE_OPTIONS for keyword in each.keywords}
     page = {key: options.pop(key) for key in keywords & options.keys()}
     scene = any_scene_from(options, WORKSPACES)
-    return draw_with_options(partial(kind_named(scene.kind, WORKSPACES).figure_spec, scene), page)
+    return draw_with_options(kind_named(scene.kind, WORKSPACES).figure_spec(scene), page)
 
 
 def show(**options: Any) -> "QMainWindow":
@@ -65,4 +64,4 @@ def show(**options: Any) -> "QMainWindow":
     """
     from scoreviz.app.launch import launch
 
-    return launch(any_scene_from(options, WORKSPACES), plain=not options)
+    return launch(options)

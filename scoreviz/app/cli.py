@@ -15,7 +15,6 @@ from scoreviz.core.console import prepare_streams
 from scoreviz.core.errors import InputError, look_up
 from scoreviz.core.files import tidy_when_stopped
 from scoreviz.scenes.files import SCENE_SUFFIXES
-from scoreviz.scenes.kind import any_scene_from
 
 # Each is a module with PURPOSE, `add_arguments`, and `run`, which may return an exit status.
 # All are imported at start-up, so slow imports belong inside `run`.
@@ -56,21 +55,19 @@ def _checked_lesson(words: Sequence[str], has_options: bool) -> Path:
 
 
 def _run(words: Sequence[str]) -> int:
-    arguments = argparse.Namespace()
-    _main_parser().read(words, arguments)
+    arguments = _main_parser().read(words)
     if not arguments.rest or arguments.rest[0].lower().endswith(".toml"):
         from scoreviz.app.launch import launch
 
         options = given_options(arguments, SCENE_OPTIONS)
         lesson = _checked_lesson(arguments.rest, bool(options)) if arguments.rest else None
-        launch(any_scene_from(options, WORKSPACES), wait=True, opening=lesson, plain=not options)
+        launch(options, wait=True, opening=lesson)
         return 0
     name, *rest = arguments.rest
     command = look_up("command", name, COMMANDS)
     parser = Parser(f"scoreviz {name}", command.PURPOSE)
     command.add_arguments(parser)
-    parser.read(rest, arguments)
-    return command.run(arguments) or 0
+    return command.run(parser.read(rest, arguments)) or 0
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,6 +1,5 @@
 """`scoreviz-gui`: the window, for a launcher or a file manager, where there is no console."""
 
-import argparse
 import io
 import sys
 import traceback
@@ -10,12 +9,11 @@ from pathlib import Path
 
 from scoreviz import __version__
 from scoreviz.app.launch import announce, launch
-from scoreviz.app.workspaces import SCENE_OPTIONS, WORKSPACES
+from scoreviz.app.workspaces import SCENE_OPTIONS
 from scoreviz.core.arguments import Parser, add_options, given_options
 from scoreviz.core.console import prepare_streams
 from scoreviz.core.errors import InputError
 from scoreviz.scenes.files import SCENE_SUFFIXES
-from scoreviz.scenes.kind import any_scene_from
 
 _PURPOSE = "See what a classifier's score means."
 _FAULT, _BAD_INPUT = 1, 2
@@ -37,19 +35,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _parser() -> Parser:
+def _open(words: Sequence[str]) -> None:
     parser = Parser("scoreviz-gui", "For the commands, see 'scoreviz --help'.")
     parser.add_argument("file", nargs="?", metavar="FILE", help="a scene, lesson or score file")
     parser.add_argument("--version", action="version", version=f"scoreviz {__version__}")
     add_options(parser, "the scene", SCENE_OPTIONS)
-    return parser
-
-
-def _open(words: Sequence[str]) -> None:
-    arguments = argparse.Namespace()
     try:
         with redirect_stdout(io.StringIO()) as printed:
-            _parser().read(words, arguments)
+            arguments = parser.read(words)
     except SystemExit:  # after --help or --version
         announce(f"scoreviz {__version__}", _PURPOSE, printed.getvalue())
         return
@@ -59,7 +52,7 @@ def _open(words: Sequence[str]) -> None:
         raise InputError(f"There is no file {path}. For the commands, see 'scoreviz --help'.")
     if path and path.suffix.lower() in SCENE_SUFFIXES:  # read first, so that options override it
         options["scene"], path = path, None
-    launch(any_scene_from(options, WORKSPACES), wait=True, opening=path, plain=not options)
+    launch(options, wait=True, opening=path)
 
 
 def _refuse(status: int, message: str, details: str = "") -> int:

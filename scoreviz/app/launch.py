@@ -3,7 +3,7 @@
 import gc
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING
 
 from scoreviz.app.workspaces import WORKSPACES
 from scoreviz.core.errors import InputError
-from scoreviz.core.scene import BaseScene
-from scoreviz.scenes.kind import kind_named
+from scoreviz.scenes.kind import any_scene_from, kind_named
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication, QMainWindow
@@ -30,13 +29,14 @@ _windows: set["QMainWindow"] = set()
 
 
 def launch(
-    scene: BaseScene, *, wait: bool = False, opening: Path | None = None, plain: bool = False
+    options: Mapping[str, object], *, wait: bool = False, opening: Path | None = None
 ) -> "QMainWindow":
-    """Open a window. Run the event loop too, if asked to or if no host program will.
+    """Open a window on the scene that the options give, or with none, on ways to start.
 
-    `opening` is a file to treat as if it were dropped on the window. `plain` says that the user
-    asked for no scene, so that the window may offer ways to start.
+    Run the event loop too, if asked to or if no host program will. `opening` is a file to treat as
+    if it were dropped on the window.
     """
+    scene = any_scene_from(options, WORKSPACES)
     with _without_collection():
         # Solved first, so that no window is made for a scene that is refused.
         kind_named(scene.kind, WORKSPACES).solve(scene)
@@ -47,7 +47,7 @@ def launch(
         from scoreviz.gui.shell.window import MainWindow
 
         window = MainWindow(WORKSPACES, scene)
-        if plain and not opening:
+        if not (options or opening):
             window.presentation.centre.offer_starts()
         window.show()
         runs_loop = wait or application.property(_OURS)

@@ -76,7 +76,7 @@ def reporting_errors(window: MainWindow) -> Iterator[None]:
 
 def preload_when_idle(window: MainWindow, then: Callable[[], object]) -> None:
     """Import SciPy and every workspace on another thread once the user pauses, and call `then`."""
-    tabs = [f"{entry.package}.gui.workspace" for entry in window.tabs.entries]
+    tabs = [f"scoreviz.workspaces.{entry.folder}.gui.workspace" for entry in window.tabs.entries]
 
     def import_all(progress: Progress) -> None:
         for name in (*_LIBRARIES, *tabs):

@@ -1,7 +1,7 @@
 """Parses command lines, with flags that are made from declared options."""
 
-import argparse
 import re
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
@@ -16,7 +16,7 @@ _VALUE_WITH_MINUS = re.compile(r"-[^-h]")
 _SHIELD = "\0"
 
 
-class Parser(argparse.ArgumentParser):
+class Parser(ArgumentParser):
     """An argument parser with one-line errors, for which -1/2 and -log(t) are values.
 
     An option that is not given, and has no default of its own, is absent from the result.
@@ -27,17 +27,17 @@ class Parser(argparse.ArgumentParser):
             prog=prog,
             description=description,
             allow_abbrev=False,  # an abbreviation could stop working when an option is added
-            argument_default=argparse.SUPPRESS,
+            argument_default=SUPPRESS,
             **settings,
         )
         self.register("type", None, lambda word: word.removeprefix(_SHIELD))
         self.register("type", Path, lambda word: Path(word.removeprefix(_SHIELD)))
 
-    def read(self, words: Sequence[str], arguments: argparse.Namespace) -> None:
-        """Add what `words` say to `arguments`. Raises InputError if they cannot be parsed."""
+    def read(self, words: Sequence[str], earlier: Namespace | None = None) -> Namespace:
+        """Return what `words` say, added to any `earlier` arguments, or raise InputError."""
         words = [word for word in words if word != STOP_PARSING]
         shielded = [_SHIELD + word if _VALUE_WITH_MINUS.match(word) else word for word in words]
-        self.parse_args(shielded, arguments)
+        return self.parse_args(shielded, earlier)
 
     def print_help(self, file: Any = None) -> None:
         print(self.format_help(), end="", file=file)  # argparse would hide a failed write
@@ -47,7 +47,7 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{message[0].upper()}{message[1:]}. See '{self.prog} --help'.")
 
 
-def add_options(parser: argparse.ArgumentParser, title: str, options: Iterable[Option]) -> None:
+def add_options(parser: ArgumentParser, title: str, options: Iterable[Option]) -> None:
     """Add the options' flags to the parser, as one group of its help."""
     group = parser.add_argument_group(title)
     for option in (each for each in options if each.flag_name):
@@ -55,7 +55,7 @@ def add_options(parser: argparse.ArgumentParser, title: str, options: Iterable[O
         settings: dict[str, Any] = {"metavar": option.metavar}
         flag = f"--{option.flag_name}"
         if option.reversible:
-            flag, settings = flag.replace("--no-", "--"), {"action": argparse.BooleanOptionalAction}
+            flag, settings = flag.replace("--no-", "--"), {"action": BooleanOptionalAction}
         elif option.sets is not None:
             text += f" This flag says {'yes' if option.sets else 'no'}."
             settings = {"action": "store_const", "const": option.sets}
@@ -67,11 +67,11 @@ def add_options(parser: argparse.ArgumentParser, title: str, options: Iterable[O
         group.add_argument(flag, dest=option.name, help=text.replace("%", "%%"), **settings)
 
 
-def given_options(arguments: argparse.Namespace, options: Iterable[Option]) -> dict[str, Any]:
+def given_options(arguments: Namespace, options: Iterable[Option]) -> dict[str, Any]:
     """Return, as keywords, those of the options whose flags were given."""
     return {each.name: getattr(arguments, each.name) for each in options if each.name in arguments}
 
 
-def add_json_option(parser: argparse.ArgumentParser) -> None:
+def add_json_option(parser: ArgumentParser) -> None:
     """Add the flag --json."""
     parser.add_argument("--json", action="store_true", default=False, help="print strict JSON")

@@ -80,17 +80,14 @@ def _in_ascii(character: str) -> str:
     return character if character.isascii() else _PLAIN.get(character, "?")
 
 
-def print_json(value: object) -> None:
-    """Print strict JSON."""
-    print(json.dumps(value, indent=2, allow_nan=False))
+def json_text(value: object) -> str:
+    """Return a value as strict JSON."""
+    return json.dumps(value, indent=2, allow_nan=False)
 
 
 def print_result(result: Any, as_json: bool, saved: Iterable[Path | None] = ()) -> None:
     """Print a result, and name the files saved. Beside JSON, those go to standard error."""
-    if as_json:
-        print_json(result.to_dict())
-    else:
-        print(result)
+    print(json_text(result.to_dict()) if as_json else result)
     for path in filter(None, saved):
         print(f"Saved {path}", file=sys.stderr if as_json else sys.stdout)
 

@@ -1,6 +1,7 @@
 """Lets long work report how far it is, and be stopped."""
 
 from collections.abc import Callable
+from threading import Event
 
 
 class Cancelled(Exception):
@@ -12,19 +13,16 @@ class Progress:
 
     def __init__(self, listener: Callable[[float], object] | None = None) -> None:
         self._listener = listener
-        self._cancelled = False
-        self._whole: Progress | None = None
+        self._cancelled = Event()  # which its stages share
 
     def cancel(self) -> None:
         """Make the work stop at its next check."""
-        self._cancelled = True
+        self._cancelled.set()
 
     def check(self) -> None:
         """Raise Cancelled if the work is no longer wanted."""
-        if self._cancelled:
+        if self._cancelled.is_set():
             raise Cancelled
-        if self._whole:
-            self._whole.check()
 
     def reach(self, fraction: float) -> None:
         """Report progress from 0 to 1, and raise Cancelled if the work is no longer wanted."""
@@ -35,5 +33,5 @@ class Progress:
     def part(self, start: float, end: float) -> "Progress":
         """Return the Progress of one stage, which fills the whole from `start` to `end`."""
         stage = Progress(lambda fraction: self.reach(start + fraction * (end - start)))
-        stage._whole = self
+        stage._cancelled = self._cancelled
         return stage

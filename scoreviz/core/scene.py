@@ -94,11 +94,6 @@ class BaseScene:
         """The names of the plots on screen."""
         return (self.enlarged,) if self.enlarged else self.plots
 
-    @property
-    def named_plots(self) -> tuple[str, ...]:
-        """Every plot that the scene names, whether or not it is shown."""
-        return (*self.plots, *self.shown, *dict(self.zoom), *self.log)
-
     def view_of(self, plot: str) -> View | None:
         """Return a plot's zoom, or None if it has not been zoomed."""
         return dict(self.zoom).get(plot)

@@ -1,7 +1,6 @@
 """What the rest of scoreviz knows about a workspace before any of its code is imported."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -17,24 +16,23 @@ class DataFiles(NamedTuple):
     name_filter: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class WorkspaceEntry:
+class WorkspaceEntry(NamedTuple):
     """One workspace in the list. Its modules are imported on first use, to keep start-up short."""
 
     kind: str  # its name in scene files and lessons
     title: str  # of its tab
-    package: str
-    commands: Mapping[str, str] = field(default_factory=dict)  # the module of each command
-    saves_scenes: bool = True
-    files: DataFiles | None = None
+    folder: str  # in scoreviz/workspaces
+    tab: str  # the name of its class in the folder's gui/workspace.py
+    commands: Mapping[str, str]  # the module of each command
+    files: DataFiles | None = None  # with these it opens data files, and saves no scenes
 
     def module(self, name: str) -> Any:
         """Import one of the workspace's modules, such as 'lesson' or 'gui.workspace'."""
-        return import_module(f"{self.package}.{name}")
+        return import_module(f"scoreviz.workspaces.{self.folder}.{name}")
 
     def build(self, window: object, scene: object) -> Any:
         """Build the workspace's tab in `window`, showing `scene` or, for None, the default."""
-        return self.module("gui.workspace").WORKSPACE(window, scene)
+        return getattr(self.module("gui.workspace"), self.tab)(window, scene)
 
 
 class Workspaces(tuple[WorkspaceEntry, ...]):
@@ -46,4 +44,4 @@ class Workspaces(tuple[WorkspaceEntry, ...]):
 
     def with_scene_files(self) -> "Workspaces":
         """Return the workspaces whose scenes can be saved."""
-        return Workspaces(entry for entry in self if entry.saves_scenes)
+        return Workspaces(entry for entry in self if not entry.files)

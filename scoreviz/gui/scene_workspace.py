@@ -23,7 +23,6 @@ from scoreviz.model.specs import MATCHED
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.marks import Plot
 from scoreviz.scenes.command_text import command_for
-from scoreviz.scenes.files import scene_json
 from scoreviz.scenes.kind import SceneKind
 
 
@@ -134,9 +133,6 @@ class SceneWorkspace(Workspace):
 
     def command(self) -> str:
         return command_for(self.store.scene, *self.command_words)
-
-    def scene_text(self) -> str:
-        return scene_json(self.store.scene)
 
     def present(self, scale: float | None) -> None:
         self.status.present(scale)

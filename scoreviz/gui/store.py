@@ -1,7 +1,7 @@
 """The store, which holds a workspace's scene, its undo history and its result."""
 
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -36,7 +36,7 @@ class Store(QObject, Generic[SceneT, Result]):
 
     patience = 0.0  # seconds for which the window waits, rather than show a stale result
 
-    def __init__(self, scene: SceneT, result: Result, lane: str, parent: QObject) -> None:
+    def __init__(self, scene: SceneT, result: Result, parent: QObject) -> None:
         super().__init__(parent)
         self.scene = self.solved = scene
         self.result = result
@@ -46,7 +46,7 @@ class Store(QObject, Generic[SceneT, Result]):
         self._past: list[tuple[SceneT, object]] = []
         self._future: list[tuple[SceneT, object]] = []
         self._gesture: object = None
-        self.worker = Worker(self, lane)
+        self.worker = Worker(self, scene.kind)
         self.worker.failed.connect(self._refuse)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._start_solving)
@@ -94,8 +94,7 @@ class Store(QObject, Generic[SceneT, Result]):
 
     def edit(self, gesture: object = None, **options: object) -> None:
         """Change some options. Bad ones raise InputError and leave the scene as it was."""
-        scene: Any = self.scene
-        self.replace(scene.changed(**options), gesture)
+        self.replace(self.scene.changed(**options), gesture)
 
     def hide(self, hidden_parts: HiddenParts) -> None:
         """Hide these parts for a lesson, and show all others."""

@@ -88,10 +88,6 @@ class Workspace(QObject):
 
         return Exportable(self.plots.registry.titles, scene.shown, figure_spec)
 
-    def scene_text(self) -> str:
-        """Return the content of a scene file, or '' if this workspace saves none."""
-        return ""
-
     def command(self) -> str:
         """Return the command line that gives what is on screen, or '' if there is none."""
         return ""

@@ -75,7 +75,7 @@ class PlotRegistry(Generic[SceneT, ResultT]):
 
     def vetted(self, scene: SceneT) -> SceneT:
         """Return the scene, or raise InputError if it names an unknown plot or a bad log axis."""
-        for name in scene.named_plots:
+        for name in (*scene.plots, *scene.shown, *dict(scene.zoom), *scene.log):
             look_up("plot", name, self.kinds)
         for name in scene.log:
             if (zoom := scene.view_of(name)) and zoom.bottom <= 0:

@@ -50,7 +50,7 @@ class SceneKind(Generic[SceneT]):
 
     default: SceneT
     plots: PlotRegistry[SceneT, Any]
-    solve: Callable[[SceneT], object]  # raises InputError if that cannot be done; may be slow
+    solve: Callable[[SceneT], Any]  # raises InputError if that cannot be done; may be slow
     figure_spec: Callable[[SceneT], FigureSpec]
     choices: Callable[[], Choices]  # what `scoreviz list` prints
 
@@ -98,7 +98,5 @@ def kind_named(name: object, workspaces: Workspaces) -> SceneKind[Any]:
 
 def any_scene_from(keywords: Mapping[str, object], workspaces: Workspaces) -> BaseScene:
     """Return a scene of the first workspace, unless the keyword `scene` opens another's."""
-    scene: BaseScene = kind_named(workspaces[0].kind, workspaces).from_keywords(
-        keywords, workspaces
-    )
-    return scene
+    first: SceneKind[BaseScene] = kind_named(workspaces[0].kind, workspaces)
+    return first.from_keywords(keywords, workspaces)

@@ -15,7 +15,6 @@ from shiboken6 import isValid
 from scoreviz.app.launch import launch
 from scoreviz.gui.shell.window import MainWindow
 from scoreviz.gui.worker import Worker
-from scoreviz.model.scene import Scene
 
 application = QApplication([])
 application.setStyle("Fusion")
@@ -111,4 +110,4 @@ def use_window():
 
 
 QTimer.singleShot(0, use_window)
-launch(Scene().changed(loss="exponential", link="logistic"), wait=True)  # as the command does
+launch({"loss": "exponential", "link": "logistic"}, wait=True)  # as the command does

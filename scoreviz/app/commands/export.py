@@ -33,7 +33,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    (_save_lesson if "lesson" in arguments else _save_figure)(arguments)
+    if "lesson" in arguments:
+        _save_lesson(arguments)
+    else:
+        scene = any_scene_from(given_options(arguments, SCENE_OPTIONS), WORKSPACES)
+        figure_spec = kind_named(scene.kind, WORKSPACES).figure_spec(scene)
+        page = page_of(arguments, len(figure_spec.plots), arguments.out, saved=scene.figure_options)
+        figure_spec.save(arguments.out, page, terminal_progress())
     print(f"Saved {arguments.out}")
 
 
@@ -49,10 +55,3 @@ def _save_lesson(arguments: argparse.Namespace) -> None:
     refuse_input(source := lesson_path(arguments.lesson), arguments.out)
     options = given_options(arguments, FIGURE_OPTIONS)
     save_lesson(open_lesson(source, WORKSPACES), arguments.out, options, terminal_progress())
-
-
-def _save_figure(arguments: argparse.Namespace) -> None:
-    scene = any_scene_from(given_options(arguments, SCENE_OPTIONS), WORKSPACES)
-    figure_spec = kind_named(scene.kind, WORKSPACES).figure_spec(scene)
-    page = page_of(arguments, len(figure_spec.plots), arguments.out, saved=scene.figure_options)
-    figure_spec.save(arguments.out, page, terminal_progress())

@@ -22,7 +22,7 @@ from scoreviz.gui.widgets.basic import scroll_to
 from scoreviz.gui.widgets.buttons import add_action, add_menu
 from scoreviz.gui.worker import Worker
 from scoreviz.plotting.export.page import parse_page
-from scoreviz.scenes.files import SCENE_SUFFIXES
+from scoreviz.scenes.files import SCENE_SUFFIXES, scene_json
 from scoreviz.scenes.kind import any_scene_from, kind_named
 
 _MOST_RECENT = 8
@@ -69,7 +69,7 @@ class FileMenu(QMenu):
     def _refresh(self) -> None:
         self._window.setWindowTitle(f"{self._path.name} – scoreviz" if self._path else "scoreviz")
         for action in self._savers:
-            action.setEnabled(self._tabs.entries[self._tabs.index].saves_scenes)
+            action.setEnabled(not self._tabs.entries[self._tabs.index].files)
 
     def _ask_for_data(self, index: int, files: DataFiles) -> None:
         title = files.menu_text.replace("&", "").removesuffix("…")
@@ -110,7 +110,7 @@ class FileMenu(QMenu):
     def _save_to(self, path: Path) -> None:
         try:
             with replacing(path) as stream:
-                stream.write(self._tabs.current.scene_text().encode())
+                stream.write(scene_json(self._tabs.current.store.scene).encode())
         except InputError as error:
             show_warning(self._window, str(error))
         else:

@@ -3,11 +3,9 @@
 import html
 from base64 import b64encode
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, is_dataclass, replace
-from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from dataclasses import dataclass, field, is_dataclass
+from typing import TYPE_CHECKING, Any
 
-from scoreviz.core.errors import InputError
 from scoreviz.model.minimizer import strict_json
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.export.page import parse_page
@@ -17,12 +15,11 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Drawable:
-    """A result that can draw its own plots, and shows itself with them in a notebook."""
+class PrintedResult:
+    """A result that prints as its command does, draws its plots, and shows both in a notebook."""
 
-    _draw: Callable[[Mapping[str, object]], Any] | None = field(
-        default=None, repr=False, compare=False
-    )
+    _text: str = field(repr=False)
+    _figure_spec: Callable[[], FigureSpec] = field(repr=False, compare=False)  # it must pickle
 
     def figure(self, **options: object) -> Any:
         """Draw this result's plots.
@@ -36,29 +33,7 @@ class Drawable:
         -------
         matplotlib.figure.Figure
         """
-        if self._draw is None:
-            raise InputError("Only a result that scoreviz has returned can be drawn.")
-        return self._draw(options)
-
-    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
-        """Give IPython the printed text. It asks for HTML apart, and only if it can show it."""
-        return {"text/plain": str(self)}
-
-    def _repr_html_(self) -> str:
-        # Jupyter looks for no formulas in <pre>, so a dollar in a class's name stays a dollar.
-        text = f'<pre style="white-space: pre-wrap">{html.escape(str(self))}</pre>'
-        if self._draw is None:
-            return text
-        png, size = self.figure()._repr_png_()
-        source = f"data:image/png;base64,{b64encode(png).decode()}"
-        return f'{text}<img src="{source}" width="{size["width"]}" alt="The plots of this result">'
-
-
-@dataclass(frozen=True, kw_only=True)
-class PrintedResult(Drawable):
-    """A result that prints as its command does, and whose attributes are its JSON."""
-
-    _text: str = field(repr=False)
+        return draw_with_options(self._figure_spec(), options)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the attributes as plain values, as the command prints them with `--json`.
@@ -73,6 +48,17 @@ class PrintedResult(Drawable):
     def __str__(self) -> str:
         return self._text
 
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        """Give IPython the printed text. It asks for HTML apart, and only if it can show it."""
+        return {"text/plain": str(self)}
+
+    def _repr_html_(self) -> str:
+        # Jupyter looks for no formulas in <pre>, so a dollar in a class's name stays a dollar.
+        text = f'<pre style="white-space: pre-wrap">{html.escape(str(self))}</pre>'
+        png, size = self.figure()._repr_png_()
+        source = f"data:image/png;base64,{b64encode(png).decode()}"
+        return f'{text}<img src="{source}" width="{size["width"]}" alt="The plots of this result">'
+
 
 def _plain(value: Any) -> object:
     if hasattr(value, "to_dict"):
@@ -86,19 +72,8 @@ def _plain(value: Any) -> object:
     return strict_json(value) if isinstance(value, float) else value
 
 
-Result = TypeVar("Result", bound=Drawable)
-
-
-def draw_with_options(
-    make_figure: Callable[[], FigureSpec], options: Mapping[str, object]
-) -> "Figure":
+def draw_with_options(figure_spec: FigureSpec, options: Mapping[str, object]) -> "Figure":
     """Draw a figure with the figure options of `scoreviz.figure`."""
-    figure_spec = make_figure()
     page = parse_page(options, len(figure_spec.plots), saved=figure_spec.saved_options)
     page.check_pixels()
     return figure_spec.figure(page)
-
-
-def with_figure(result: Result, make_figure: Callable[[], FigureSpec]) -> Result:
-    """Return the result with a working `figure` method. It pickles if `make_figure` does."""
-    return replace(result, _draw=partial(draw_with_options, make_figure))

@@ -1,18 +1,11 @@
 """`check_scores` and `load_map`. They import polars and SciPy only when called."""
 
-from functools import partial
 from os import PathLike
 from typing import TYPE_CHECKING
 
 from scoreviz.core.errors import MOST_SUGGESTIONS, InputError, NeedsChoice, quoted
 from scoreviz.core.progress import Progress
-from scoreviz.plotting.export.drawable import with_figure
-from scoreviz.workspaces.calibration.scene import (
-    CheckScene,
-    split_names,
-    threshold_of,
-    with_settings,
-)
+from scoreviz.workspaces.calibration.scene import split_names, threshold_of, with_settings
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
@@ -110,7 +103,6 @@ def check_scores(
         names the keyword that settles it.
     """
     from scoreviz.model.calibration.calibrate import calibrate
-    from scoreviz.workspaces.calibration.figure import check_figure
     from scoreviz.workspaces.calibration.reading.dataset import dataset_of_arrays, require_map
     from scoreviz.workspaces.calibration.result import check_result
 
@@ -126,9 +118,7 @@ def check_scores(
             require_map(dataset)
     except NeedsChoice as choice:
         raise _with_keywords(choice) from None
-    calibration = calibrate(dataset, Progress(), using)
-    figure = partial(check_figure, calibration, "", CheckScene(threshold=cut))
-    return with_figure(check_result(calibration, None, cut), figure)
+    return check_result(calibrate(dataset, Progress(), using), None, cut)
 
 
 def _with_keywords(choice: NeedsChoice) -> InputError:

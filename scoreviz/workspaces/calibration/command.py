@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from scoreviz.core.arguments import add_json_option, add_options, given_options
-from scoreviz.core.console import print_json, terminal_progress
+from scoreviz.core.console import json_text, terminal_progress
 from scoreviz.core.documents import located
 from scoreviz.core.errors import MOST_SUGGESTIONS, InputError, NeedsChoice
 from scoreviz.core.files import file_name, refuse_input
@@ -114,7 +114,7 @@ def run(arguments: argparse.Namespace) -> int:
         sheet.save(arguments.figure, page, progress)
     progress.reach(1)
     if arguments.json:
-        print_json(result.to_dict() | {"columns": checked.columns})
+        print(json_text(result.to_dict() | {"columns": checked.columns}))
     else:
         text = result.details() if arguments.details else result
         print(" ".join(checked.how_read), text, sep="\n\n")

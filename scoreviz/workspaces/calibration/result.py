@@ -3,6 +3,7 @@
 import math
 import textwrap
 from dataclasses import dataclass, field
+from functools import partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +20,9 @@ from scoreviz.model.calibration.result import Candidate
 from scoreviz.model.functions import Floats
 from scoreviz.plotting.export.drawable import PrintedResult
 from scoreviz.workspaces.calibration import findings, summary
+from scoreviz.workspaces.calibration.figure import check_figure
 from scoreviz.workspaces.calibration.map_format import path_of, save_map
+from scoreviz.workspaces.calibration.scene import CheckScene
 from scoreviz.workspaces.calibration.score_map import ScoreMap
 
 _CAUSE_KEYS = ("code", "temperature", "odds", "link", "share", "map", "temperature_fits_too")
@@ -156,7 +159,8 @@ def check_result(
     else:
         figures |= _multiclass_figures(calibration, name, threshold)
     text = _printed(calibration, said, figures)
-    return CheckResult(_text=text, _figures=figures, _calibration=calibration)
+    draw = partial(check_figure, calibration, "", CheckScene(threshold=threshold))
+    return CheckResult(_text=text, _figure_spec=draw, _figures=figures, _calibration=calibration)
 
 
 def _candidates(calibration: AnyCalibration) -> dict[str, dict[str, Any]]:

@@ -1,7 +1,6 @@
 """The Python function `explain`, and the command `scoreviz explain`."""
 
 import argparse
-from functools import partial
 from typing import Any
 
 from scoreviz.core.arguments import add_json_option, add_options, given_options
@@ -9,9 +8,7 @@ from scoreviz.core.console import print_result
 from scoreviz.core.options import documented
 from scoreviz.model.analysis import analyze
 from scoreviz.model.scene import Scene
-from scoreviz.plotting.export.drawable import with_figure
 from scoreviz.scenes.kind import scene_options
-from scoreviz.workspaces.explore.figure import figure_of
 from scoreviz.workspaces.explore.result import Explanation, explanation_of
 from scoreviz.workspaces.explore.scene_kind import KIND
 
@@ -46,8 +43,7 @@ def explain(**options: Any) -> Explanation:
     >>> round(explain(eta="3/4", loss="exponential", link="logistic").probability, 3)
     0.634
     """
-    scene = KIND.from_keywords(options)
-    return with_figure(explanation_of(analyze(scene)), partial(figure_of, scene))
+    return explanation_of(analyze(KIND.from_keywords(options)))
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from scoreviz.core.console import prints_anywhere
@@ -18,6 +19,7 @@ from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.export.drawable import PrintedResult
 from scoreviz.plotting.markers import link_words
 from scoreviz.workspaces.explore import summary
+from scoreviz.workspaces.explore.figure import figure_of
 from scoreviz.workspaces.explore.findings import findings
 
 
@@ -247,4 +249,5 @@ def explanation_of(analysis: Analysis) -> Explanation:
         saturation={"one" if end else "zero": at and _saturation(at) for end, at in ends} or None,
         stepwise=_stepwise(analysis),
         _text=with_findings(f"{unmarked(summary.caption(analysis))}\n\n{rows}", found),
+        _figure_spec=partial(figure_of, scene),
     )

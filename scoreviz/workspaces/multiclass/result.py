@@ -10,7 +10,7 @@ from scoreviz.model.functions import Floats
 from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
 from scoreviz.model.multiclass.scene import CLASS_NAMES, ClassScene
 from scoreviz.model.specs import MATCHED
-from scoreviz.plotting.export.drawable import PrintedResult, with_figure
+from scoreviz.plotting.export.drawable import PrintedResult
 from scoreviz.workspaces.multiclass.figure import figure_of
 from scoreviz.workspaces.multiclass.findings import caption, class_table, findings, key_numbers
 
@@ -110,7 +110,7 @@ def explained(scene: ClassScene) -> ClassExplanation:
     pair, best, reading = analysis.pair, analysis.minimizer, analysis.reading
     many, found = best.kind == "set", findings(analysis)
     ranges = reading and tuple(zip(reading.low.tolist(), reading.high.tolist(), strict=True))
-    result = ClassExplanation(
+    return ClassExplanation(
         classes=tuple(scene.names),
         eta=tuple(map(float, scene.eta)),
         loss=str(scene.loss),
@@ -133,5 +133,5 @@ def explained(scene: ClassScene) -> ClassExplanation:
         matching_link=str(pair.matching_link or MATCHED) if pair.loss.link else None,
         findings=found,
         _text=with_findings(_heading(analysis), found),
+        _figure_spec=partial(figure_of, scene),
     )
-    return with_figure(result, partial(figure_of, scene))

@@ -4,11 +4,9 @@ from dataclasses import replace
 from functools import partial
 
 from scoreviz.core.errors import InputError
-from scoreviz.core.progress import Progress
 from scoreviz.lessons.lesson import Subject, scene_file_fields
 from scoreviz.lessons.questions import Question, computed_number
 from scoreviz.lessons.tasks import Handle, Measure
-from scoreviz.model.training.result import TrainingResult, train_model
 from scoreviz.model.training.scene import TrainScene
 from scoreviz.plotting.hidden_parts import ANSWERS, is_remark, only_marks
 from scoreviz.plotting.marks import Plot
@@ -25,12 +23,8 @@ _ERRORS = {  # each is a usual wrong answer to the others
 }
 
 
-def _result_of(scene: TrainScene) -> TrainingResult:
-    return train_model(scene, Progress())
-
-
 def _error(name: str, scene: TrainScene) -> float | None:
-    error: float | None = getattr(_result_of(scene).errors, name)
+    error: float | None = getattr(KIND.solve(scene).errors, name)
     return error
 
 
@@ -59,7 +53,7 @@ SUBJECT = Subject(
             "Drag the step slider, or press ← →.",
             lambda scene: None if scene.step is None else float(scene.step),
             lambda scene, step: replace(scene, step=max(round(step), 0)),
-            lambda scene: (0, _result_of(scene).run.steps),
+            lambda scene: (0, KIND.solve(scene).run.steps),
             part="run",
         )
     },

@@ -20,7 +20,7 @@ from scoreviz.model.training.diagnostics import ErrorDecomposition, diagnose
 from scoreviz.model.training.result import ErrorMetrics, TrainingResult, train_model
 from scoreviz.model.training.scene import MODELS, TrainScene
 from scoreviz.notation.inline import unmarked
-from scoreviz.plotting.export.drawable import Drawable, with_figure
+from scoreviz.plotting.export.drawable import PrintedResult
 from scoreviz.workspaces.training.figure import figure_of
 from scoreviz.workspaces.training.findings import amount, caption, findings, percent
 
@@ -38,7 +38,7 @@ class TrainingPoints:
 
 @prints_anywhere
 @dataclass(frozen=True, kw_only=True)
-class Training(Drawable):
+class Training(PrintedResult):
     """What `train` returns. It prints as the command does, and pickles.
 
     Every error is a mean over the true distribution of x, and not over the sample.
@@ -96,20 +96,21 @@ class Training(Drawable):
             "compared": self.compared.to_dict() if self.compared else None,
         }
 
-    def __str__(self) -> str:
-        best = f"(Bayes error {percent(self.bayes_error)})"
-        rows = {
-            "Error rate": f"{percent(self.error_rate)} {best}",
-            "Excess risk": amount(self.excess_risk),
-        }
-        links = {
-            "Mean error, chosen link": self.probability_error,
-            "Mean error, matching link": self.matched_error,
-            "Mean error, chosen link at t*": self.limit_error,
-        }
-        rows |= {name: "no link" if v is None else amount(v) for name, v in links.items()}
-        table = [f"{name:<32}{value}" for name, value in rows.items()]
-        return "\n".join([self.caption, "", *table, "", *(each.line for each in self.findings)])
+
+def _printed(trained: TrainingResult, found: tuple[Finding, ...]) -> str:
+    errors = trained.errors
+    rows = {
+        "Error rate": f"{percent(errors.error_rate)} (Bayes error {percent(errors.bayes_error)})",
+        "Excess risk": amount(errors.excess_risk),
+    }
+    links = {
+        "Mean error, chosen link": errors.probability_error,
+        "Mean error, matching link": errors.matched_error,
+        "Mean error, chosen link at t*": errors.limit_error,
+    }
+    rows |= {name: "no link" if v is None else amount(v) for name, v in links.items()}
+    table = [f"{name:<32}{value}" for name, value in rows.items()]
+    return "\n".join([unmarked(caption(trained)), "", *table, "", *(each.line for each in found)])
 
 
 def _settings(trained: TrainingResult) -> dict[str, Any]:
@@ -149,17 +150,19 @@ def training_of(scene: TrainScene, progress: Progress) -> Training:
     trained = train_model(scene, progress.part(0, 0.8))
     other = trained.compared
     diagnosis = diagnose(scene, progress.part(0.8, 1)) if trained.is_final else None
-    result = Training(
+    found = findings(trained, diagnosis)
+    return Training(
         **trained.errors._asdict(),
         split=diagnosis.split if diagnosis else None,
         ending=trained.run.ending.kind,
-        findings=findings(trained, diagnosis),
+        findings=found,
         settings=_settings(trained),
         sample=_points(trained),
         compared=training_of(other.scene, progress.part(1, 1)) if other else None,
         caption=unmarked(caption(trained)),
+        _text=_printed(trained, found),
+        _figure_spec=partial(figure_of, scene),
     )
-    return with_figure(result, partial(figure_of, scene))
 
 
 def save_columns(columns: Mapping[str, NDArray[Any] | None], path: Path) -> None:

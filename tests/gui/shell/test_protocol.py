@@ -44,7 +44,7 @@ class LevelStore(Store):
 class Level(Workspace):
     def __init__(self, window, _scene):
         super().__init__(window)
-        self.store = LevelStore(LevelScene(), LevelScene(), "level", self)
+        self.store = LevelStore(LevelScene(), LevelScene(), self)
         self.controls, self.status = QLabel("Its controls"), QLabel("Its status")
         self.plot_area = self.plots = PlotGrid(self.store, PLOTS)
         self.store.changed.connect(self.draw)
@@ -68,7 +68,7 @@ class LevelEntry(WorkspaceEntry):
         return Level(window, scene)
 
 
-LEVEL = LevelEntry(kind="level", title="Level", package=__name__, saves_scenes=False, files=FILES)
+LEVEL = LevelEntry("level", "Level", "level", "Level", {}, FILES)
 KINDS = Workspaces([WORKSPACES[0], LEVEL, *WORKSPACES[1:]])
 
 

@@ -13,6 +13,7 @@ from helpers.driver import text_of
 from scoreviz import InputError, explain, explain_classes, train
 from scoreviz.app.cli import main
 from scoreviz.notation import text
+from scoreviz.scenes.files import scene_json
 from scoreviz.workspaces.training.findings import amount, percent
 
 
@@ -20,8 +21,8 @@ def assert_consistent(app, folder):
     workspace, scene = app.window.workspace, app.store.scene
     assert app.scene == scene
     views = {name: view for name, view in workspace.plots.views.items() if view.isVisible()}
-    if saved := workspace.scene_text():
-        (path := folder / "shown.scoreviz").write_text(saved, "utf-8")
+    if scene.kind != "check":
+        (path := folder / "shown.scoreviz").write_text(scene_json(scene), "utf-8")
         assert set(views) == set(scene.shown)
         {"explore": _explored, "train": _trained, "classes": _of_classes}[scene.kind](app, path)
     else:

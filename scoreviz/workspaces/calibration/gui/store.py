@@ -51,7 +51,7 @@ class Outcome:
 
 class CheckStore(Store[CheckScene, Outcome]):
     def __init__(self, parent: QObject) -> None:
-        super().__init__(CheckScene(), Outcome(), "check", parent)
+        super().__init__(CheckScene(), Outcome(), parent)
         self._openings = count()
 
     def open(self, path: Path, sheet: str | None = None) -> None:

@@ -74,6 +74,3 @@ class CheckWorkspace(Workspace):
     def present(self, scale: float | None) -> None:
         if self.results:
             self.results.present(scale)
-
-
-WORKSPACE = CheckWorkspace

@@ -2,8 +2,6 @@
 
 from fractions import Fraction
 
-from PySide6.QtCore import QObject
-
 from scoreviz.core.progress import Progress
 from scoreviz.gui.controls.player import FRAME_MS, REST_MS, Player
 from scoreviz.gui.store import Store
@@ -18,9 +16,6 @@ class ExplorerStore(Store[Scene, Analysis]):
     """Holds the explorer's scene. Only a typed loss is solved off the GUI thread."""
 
     patience = 0.08
-
-    def __init__(self, scene: Scene, parent: QObject) -> None:
-        super().__init__(scene, analyze(scene), "scene", parent)
 
     def solve_at_once(self, scene: Scene) -> Analysis | None:
         return analyze(scene) if scene.quick else None

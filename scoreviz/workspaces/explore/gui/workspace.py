@@ -15,6 +15,7 @@ from scoreviz.gui.widgets.buttons import make_action
 from scoreviz.gui.widgets.status_panel import Headline, headline_of
 from scoreviz.gui.widgets.typeset import FormulaView
 from scoreviz.gui.workspace import PresenterKeys, SidePanel
+from scoreviz.model.analysis import analyze
 from scoreviz.model.scene import COMPARISONS, MOST_COMPARED, Scene
 from scoreviz.notation.formulas import risk_lines
 from scoreviz.notation.glossary import DEFINITIONS
@@ -90,7 +91,8 @@ class Explorer(SceneWorkspace):
     def __init__(self, window: QWidget, scene: Scene | None) -> None:
         super().__init__(window)
         self._window = window
-        self.store = store = ExplorerStore(scene or Scene(), self)
+        scene = scene or Scene()
+        self.store = store = ExplorerStore(scene, analyze(scene), self)
         store.refused.connect(self._refuse)
         self.player = SweepPlayer(store, window, "&Play a sweep of η", "play", "Ctrl+P")
         self.controls = ExplorerControls(store, self.player, self._show_table)
@@ -149,6 +151,3 @@ class Explorer(SceneWorkspace):
             PresenterKeys("K keep η", {"K": self._toggle_kept_eta}, "more"),
             PresenterKeys("Space play", {"Space": self.player.toggle}),
         ]
-
-
-WORKSPACE = Explorer

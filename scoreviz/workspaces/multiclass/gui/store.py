@@ -1,7 +1,5 @@
 """The store of Three classes, and the player that takes its η on a tour."""
 
-from PySide6.QtCore import QObject
-
 from scoreviz.gui.controls.player import FRAME_MS, REST_MS, Player
 from scoreviz.gui.store import Store
 from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
@@ -13,9 +11,6 @@ _TOUR_STEPS = 50  # from one stop to the next
 
 class ClassStore(Store[ClassScene, ClassAnalysis]):
     """Holds the scene of Three classes, which is always solved at once."""
-
-    def __init__(self, scene: ClassScene, parent: QObject) -> None:
-        super().__init__(scene, analyze_classes(scene), "classes", parent)
 
     def solve_at_once(self, scene: ClassScene) -> ClassAnalysis:
         return analyze_classes(scene)

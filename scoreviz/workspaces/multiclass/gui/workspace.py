@@ -9,7 +9,7 @@ from scoreviz.gui.controls.presenter_keys import choice_keys, eta_keys
 from scoreviz.gui.scene_workspace import ChainStatus, SceneWorkspace
 from scoreviz.gui.widgets.status_panel import headline_of
 from scoreviz.gui.workspace import PresenterKeys, TypedOption
-from scoreviz.model.multiclass.analysis import ClassAnalysis
+from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
 from scoreviz.model.multiclass.catalogue import CLASS_LINKS, CLASS_LOSSES
 from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.plotting.marks import Label, Plot
@@ -77,7 +77,8 @@ class ClassWorkspace(SceneWorkspace):
 
     def __init__(self, window: QWidget, scene: ClassScene | None) -> None:
         super().__init__(window)
-        self.store = store = ClassStore(scene or FIRST_SCENE, self)
+        scene = scene or FIRST_SCENE
+        self.store = store = ClassStore(scene, analyze_classes(scene), self)
         self._first_eta: object = store.scene.eta  # until η has moved
         self.player = TourPlayer(store, window, "Play a t&our of η", "classes_play", "Ctrl+Shift+P")
         self.controls = ClassControls(store, self.player)
@@ -111,6 +112,3 @@ class ClassWorkspace(SceneWorkspace):
             *choice_keys(store, loss, link, list(links)),
             PresenterKeys("Space play", {"Space": self.player.toggle}),
         ]
-
-
-WORKSPACE = ClassWorkspace

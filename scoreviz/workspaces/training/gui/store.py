@@ -40,7 +40,7 @@ class TrainStore(Store[TrainScene, TrainOutcome]):
     patience = 0.06
 
     def __init__(self, scene: TrainScene, parent: QObject) -> None:
-        super().__init__(scene, TrainOutcome(), "train", parent)
+        super().__init__(scene, TrainOutcome(), parent)
         self._missing: list[CachedFit[Any]] = []
         self._further = Worker(self, "train_further")
         self._further.failed.connect(self._show_further)

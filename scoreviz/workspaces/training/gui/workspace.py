@@ -182,6 +182,3 @@ def _named_link(scene: TrainScene) -> str | None:
     if scene.link.name != MATCHED:
         return str(scene.link)
     return str(scene.loss) if scene.loss.name in link_parameters() and scene.weight == 1 else None
-
-
-WORKSPACE = TrainWorkspace

@@ -18,6 +18,7 @@ from scoreviz.lessons.lesson import Step
 from scoreviz.model.training.demonstrations import FIRST_SCENE
 from scoreviz.plotting.export.page import parse_page
 from scoreviz.plotting.marks import Scatter, drawable
+from scoreviz.scenes.files import scene_json
 from scoreviz.workspaces.training.lesson import SUBJECT
 
 
@@ -191,7 +192,7 @@ def test_the_command_gives_the_same_scene(train, run, tmp_path):
     train.press(Qt.Key.Key_K, CONTROL)
     _, *words = shlex.split(QApplication.clipboard().text())
     assert run(*words, "--figure", tmp_path / "copy.scoreviz")[0] == 0
-    assert (tmp_path / "copy.scoreviz").read_text() == train.window.workspace.scene_text()
+    assert (tmp_path / "copy.scoreviz").read_text() == scene_json(train.store.scene)
 
 
 def test_every_export(train, tmp_path):
@@ -223,7 +224,7 @@ def test_a_plot_does_not_share_its_name_with_the_explorers(open_window):
 def test_a_step_before_the_last_shows_the_numbers_that_python_gives(train, tmp_path):
     train.store.edit(model="boosting", capacity=20, step=19, plots="theory")
     settle(train)
-    (path := tmp_path / "run.scoreviz").write_text(train.window.workspace.scene_text(), "utf-8")
+    (path := tmp_path / "run.scoreviz").write_text(scene_json(train.store.scene), "utf-8")
     exact, shown = scoreviz.train(scene=path), train.store.result.trained.errors
     assert (shown.error_rate, shown.matched_error) == (exact.error_rate, exact.matched_error)
     assert f"{exact.matched_error:.3f}" in said(train)
