@@ -91,11 +91,6 @@ def split_formulas(line: str) -> Runs:
     return tuple(run for run in runs if run.text or run.parts)
 
 
-def has_fraction(line: str) -> bool:
-    """Return whether a line has a built-up fraction, which makes it taller."""
-    return any(part.below for run in split_formulas(line) for part in run.parts)
-
-
 def _joined(*pieces: str | Runs) -> Runs:
     return tuple(run for p in pieces for run in ((TextRun(p),) if isinstance(p, str) else p))
 
@@ -204,9 +199,7 @@ class SetLine:
 
     def _add_fraction(self, above: Runs, below: Runs, x: float) -> float:
         widths = [_FRACTION_SIZE * SetLine(runs, self._advance).width for runs in (above, below)]
-        for runs, width, rise in zip(
-            (above, below), widths, (_NUMERATOR, _DENOMINATOR), strict=True
-        ):
-            self._add(runs, x + (max(widths) - width) / 2, rise, _FRACTION_SIZE)
+        self._add(above, x + (max(widths) - widths[0]) / 2, _NUMERATOR, _FRACTION_SIZE)
+        self._add(below, x + (max(widths) - widths[1]) / 2, _DENOMINATOR, _FRACTION_SIZE)
         self.bars.append((x, x + max(widths), _BAR))
         return x + max(widths)

@@ -14,6 +14,12 @@ from scoreviz.model.formula.reading.tree import Node
 from scoreviz.model.formula.reading.vocabulary import GREEK
 from scoreviz.notation.inline import Runs, TextRun, tree_runs
 
+_NAMES = (
+    "varepsilon eta pi Xi Pi Sigma Phi Psi pm times div cdot leftarrow uparrow rightarrow "
+    "downarrow leftrightarrow partial in surd infty cup approx neq leq geq ast ell nabla sum"
+)
+COMMANDS = {letter: name for name, letter in GREEK.items()}  # LaTeX's name for each symbol
+COMMANDS |= zip("εηπΞΠΣΦΨ±×÷⋅←↑→↓↔∂∈√∞∪≈≠≤≥∗ℓ∇∑", _NAMES.split(), strict=True)
 _SIGNS = {"(": r"\left(", ")": r"\right)", "−": "{-}", " ": r"\,", ", ": r",\ ", "·": r"\cdot "}
 _SIGNS |= {"·10": r"\cdot 10", " if ": r"\ \mathrm{if}\ ", ", else ": r",\ \mathrm{else}\ "}
 _SIGNS |= {letter: rf"{{\{name}}}" for name, letter in (GREEK | {"pi": "π"}).items()}
@@ -27,9 +33,7 @@ _INNERMOST_GROUP = re.compile(
     r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}|(?<!frac)(?<!\})(\^?)\{([^{}]*)\}(?!\{)"
 )
 _SILENT = re.compile(r"\\(?:left|right|mathrm|text|[,!])")
-_ONE_SYMBOL = re.compile(
-    rf"\\(?:{'|'.join(GREEK)}|Phi|eta|varepsilon|pi|ell|infty|cdot|[lgn]eq|sqrt|ast)"
-)
+_ONE_SYMBOL = re.compile(rf"\\(?:{'|'.join(COMMANDS.values())}|epsilon|sqrt)(?![a-z])")
 
 
 def latex_lines(tree: Node, name: str) -> list[str]:
@@ -74,9 +78,9 @@ def _run_latex(run: TextRun) -> str:
 
 _SYMBOLS = str.maketrans(  # φ is not \varphi, since the text font draws it as \phi
     {"−": "-", "′": "'", "²": "^{2}", "½": r"\tfrac{1}{2}", "¼": r"\tfrac{1}{4}"}
-    | {"φ": r"\phi ", "Φ": r"\Phi ", "η": r"\eta ", "σ": r"\sigma ", "γ": r"\gamma "}
-    | {"ε": r"\varepsilon ", "∞": r"\infty ", "≥": r"\geq", "≤": r"\leq", "≠": r"\neq"}
-    | {"α": r"\alpha ", "β": r"\beta ", "∫": r"\int", "ℓ": r"\ell", "₊": "_{+}", "₋": "_{-}"}
+    | {"≥": r"\geq", "≤": r"\leq", "≠": r"\neq", "∫": r"\int", "ℓ": r"\ell"}
+    | {"₊": "_{+}", "₋": "_{-}"}
+    | {letter: rf"\{COMMANDS[letter]} " for letter in "αβγεησφΦ∞"}
 )
 _OPERATORS = ("exp", "log", "max", "min", "tan", "tanh", "arctan")
 _INNERMOST = re.compile(r"(√|log|logit)?\(([^()]*)\)")
@@ -209,6 +213,5 @@ def _with_proviso(latex: str, word: str, condition: str) -> list[str]:
     """Break a line, and add a condition such as 'if t < 0', on the last line if it fits."""
     *lines, last = _broken(latex)
     proviso = rf"\quad\mathrm{{{word}}}\ {condition}"
-    return (
-        [*lines, last + proviso] if _width(last + proviso) <= _WIDEST else [*lines, last, proviso]
-    )
+    fits = _width(last + proviso) <= _WIDEST
+    return [*lines, last + proviso] if fits else [*lines, last, proviso]

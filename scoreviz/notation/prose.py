@@ -82,7 +82,7 @@ def _read_formula(state: StateInline, silent: bool) -> bool:
     if found is None:
         return False
     if not silent:
-        token = state.push("display" if found[1] else "formula", "", 0)
+        token = state.push("formula", "formula display" if found[1] else "formula", 0)
         token.content = _SPACES.sub(" ", found[1] or found[2]).strip()
     state.pos = found.end()
     return True
@@ -114,11 +114,7 @@ def _markup_paragraphs(tokens: Sequence[Token]) -> Iterator[Paragraph]:
 
 
 def _spans(tokens: Sequence[Token]) -> list[Span]:
-    extra_styles = {
-        "formula": {"formula"},
-        "display": {"formula", "display"},
-        "code_inline": {"code"},
-    }
+    """Return the tokens as spans. A token's tag holds its styles, such as em or code."""
     spans: list[Span] = []
     opened: list[str] = []
     for token in tokens:
@@ -127,7 +123,7 @@ def _spans(tokens: Sequence[Token]) -> list[Span]:
         elif token.type.endswith("_close"):
             opened.pop()
         elif text := {"softbreak": " ", "hardbreak": "\u2028"}.get(token.type, token.content):
-            styles = frozenset({*opened, *extra_styles.get(token.type, ())})
+            styles = frozenset({*opened, *token.tag.split()} - {"br"})
             if spans and spans[-1].styles == styles and "formula" not in styles:
                 text = spans.pop().text + text
             spans.append(Span(text, styles))

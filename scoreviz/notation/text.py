@@ -41,9 +41,7 @@ def trimmed(value: float) -> str:
 
 def magnitude(value: float) -> str:
     """Format a finite quantity that may have overflowed float64."""
-    if math.isinf(value):
-        return "too large to compute"
-    return number(value)
+    return "too large to compute" if math.isinf(value) else number(value)
 
 
 def probability(value: float | Fraction) -> str:

@@ -3,7 +3,7 @@
 import math
 import zlib
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from scoreviz.model.loss_choice import LossChoice
 from scoreviz.model.losses.catalogue import LOSSES
@@ -17,6 +17,7 @@ from scoreviz.plotting.marks import (
     Mark,
     MarkStyle,
     Point,
+    Pointer,
     Role,
     Scatter,
     Shape,
@@ -41,13 +42,10 @@ def style_of(theme: Theme, role: AnyRole) -> MarkStyle:
     if isinstance(role, ComparedRole):
         # With no hues to tell them apart, neighbours alternate between grey and black.
         colour = blend(*theme.compared[role.rank % 2 if theme is GREY else role.hue], role.shade)
-        return MarkStyle(
-            colour, _COMPARED_WIDTH, _COMPARED_DASHES[role.rank % len(_COMPARED_DASHES)]
-        )
-    style = role.value
-    return style._replace(
-        colour=blend(theme.background, getattr(theme, style.colour), style.strength)
-    )
+        dashes = _COMPARED_DASHES[role.rank % len(_COMPARED_DASHES)]
+        return MarkStyle(colour, _COMPARED_WIDTH, dashes)
+    colour = blend(theme.background, getattr(theme, role.value.colour), role.value.strength)
+    return role.value._replace(colour=colour)
 
 
 Outline = list[tuple[float, float]]
@@ -68,7 +66,6 @@ OUTLINES: dict[Shape, Outline] = {
     "ring": _regular(32, 0.38),
     "diamond": _regular(4, 0.47),
     "square": _regular(4, 0.52, 0.5),
-    "triangle": _regular(3, 0.56),
     "rising": _regular(3, 0.42),
     "falling": _regular(3, 0.42, 0.5),
     "right": _ARROW,
@@ -104,9 +101,7 @@ def paint_of(mark: Mark, theme: Theme, line_scale: float = 1) -> Paint:
         case Point(shape="ring"):  # an open end
             return Paint(theme.background, line=style.colour, width=_MARKER_EDGE)
         case Point():
-            edge = (
-                style.colour if mark.shape in ("left", "right", "up", "down") else theme.background
-            )
+            edge = style.colour if mark.shape in get_args(Pointer) else theme.background
             return Paint(style.colour, line=edge, width=_MARKER_EDGE)
     return Paint(line=style.colour, width=style.width * line_scale, dashes=style.dashes)
 
@@ -114,22 +109,14 @@ def paint_of(mark: Mark, theme: Theme, line_scale: float = 1) -> Paint:
 _HUES = len(LIGHT.compared)
 
 # Losses that are often compared have different hues. Those that share one differ in shade.
-_LOSS_COLOURS = {
-    "exponential": (0, 0.0),
-    "logistic": (4, 0.0),
-    "hinge": (3, 0.0),
-    "squared": (2, 0.0),
-    "probit": (5, 0.0),
-    "savage": (1, 0.0),
-    "matsushita": (3, 0.8),
-    "tangent": (4, 0.8),
-    "squared_hinge": (0, 0.8),
-    "modified_huber": (1, 0.8),
-    "sigmoid": (2, 0.8),
-    "zero_one": (5, 0.9),
-    "ramp": (4, 0.45),
-    "perceptron": (0, 0.45),
-}
+_SHADES_BY_HUE = (
+    {"exponential": 0.0, "perceptron": 0.45, "squared_hinge": 0.8},
+    {"savage": 0.0, "modified_huber": 0.8},
+    {"squared": 0.0, "sigmoid": 0.8},
+    {"hinge": 0.0, "matsushita": 0.8},
+    {"logistic": 0.0, "ramp": 0.45, "tangent": 0.8},
+    {"probit": 0.0, "zero_one": 0.9},
+)
 
 # A loss with a parameter runs through the hues as that grows, since shades alone are too alike.
 _RAMP = (2, 0, 1, 3, 5, 4)
@@ -139,8 +126,9 @@ _RAMP_SHADE = 0.3
 
 def role_of(choice: LossChoice, rank: int = 0) -> ComparedRole:
     """Return a compared loss's role. `rank` is its place in the list, and picks its dashes."""
-    if choice.name in _LOSS_COLOURS:
-        return ComparedRole(*_LOSS_COLOURS[choice.name], rank)
+    for hue, shades in enumerate(_SHADES_BY_HUE):
+        if choice.name in shades:
+            return ComparedRole(hue, shades[choice.name], rank)
     code = zlib.crc32(str(choice.name if isinstance(choice, Spec) else choice).encode())
     if not isinstance(choice, Spec) or not (parameters := LOSSES[choice.name].parameters):
         return ComparedRole(code % _HUES, 0.15 + code // _HUES % 5 / 10, rank)

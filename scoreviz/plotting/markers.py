@@ -1,10 +1,13 @@
 """Builds the marks that several plots share, such as a labelled point or a set of scores."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
@@ -14,28 +17,23 @@ from scoreviz.model.minimizer import Interval
 from scoreviz.notation.inline import LONGEST_WHOLE, marked, of_score, unmarked
 from scoreviz.notation.names import link_name
 from scoreviz.plotting.layout.frame import wrap
-from scoreviz.plotting.marks import (
-    AnyRole,
-    Area,
-    Bars,
-    ComparedRole,
-    Curve,
-    Guide,
-    Label,
-    Mark,
-    Point,
-    Role,
-    Shape,
-)
+from scoreviz.plotting.marks import AnyRole, Area, Curve, Guide, Label, Mark, Point, Role, Shape
 from scoreviz.plotting.scale import flat_view, true_value
 
+Marks = Iterator[Mark]
 Wordings = tuple[str, ...]  # the wordings of a label, longest first; none for no label
+Place = tuple[float, float]  # across and up, as fractions of the view
 
 _SHAPES: dict[AnyRole, Shape] = {Role.CHOSEN: "diamond", Role.PROBE: "square"}
 THICK: dict[AnyRole, Role] = {Role.MAIN: Role.SET, Role.CHOSEN: Role.CHOSEN_SET}
-
-
+THIN = {Role.MAIN: Role.MAIN_THIN, Role.CHOSEN: Role.CHOSEN_THIN}
+_GAP = np.full((2, 1), np.nan)  # between two lines of one curve
 _ARROW_INSET = (0.004, 0.03)  # from the view's edges, as shares of its width and height
+
+
+def cached_marks(build: Callable[..., Iterable[Mark]]) -> Callable[..., tuple[Mark, ...]]:
+    """Cache the marks that a function yields, so that they are a plot's `still` marks."""
+    return lru_cache(maxsize=16)(lambda *arguments: tuple(build(*arguments)))
 
 
 def point_or_arrow(
@@ -43,7 +41,7 @@ def point_or_arrow(
 ) -> Point:
     """Return the point or, if it is out of view, an arrow toward it. `log` is for the y axis."""
     if view.contains(x, y):
-        shape = "dot" if isinstance(role, ComparedRole) else _SHAPES.get(role, "circle")
+        shape = _SHAPES.get(role, "circle") if isinstance(role, Role) else "dot"
         return Point(key, role, x, y, shape)
     if view.left <= x <= view.right:
         shape = "up" if y > view.top else "down"
@@ -56,14 +54,6 @@ def point_or_arrow(
         low, high = true_value(low), true_value(high)
     x = min(max(x, view.left + across), view.right - across)
     return Point(key, role, x, min(max(y, low), high), shape)
-
-
-def _label_at(point: Point, words: Wordings, minor: bool = False) -> list[Mark]:
-    if not words:
-        return []
-    minor = minor or isinstance(point.role, ComparedRole)
-    label = Label(f"{point.key}.label", point.role, point.x, point.y, words[0], shorter=words[1:])
-    return [label._replace(bold=not minor, minor=minor)]
 
 
 def labelled(
@@ -82,7 +72,12 @@ def labelled(
     if math.isnan(x) or math.isnan(y):
         return []
     point = point_or_arrow(key, role, x, y, view, log=log)
-    return [point._replace(shape=shape or point.shape), *_label_at(point, words, minor)]
+    point = point._replace(shape=shape or point.shape)
+    if not words:
+        return [point]
+    minor = minor or not isinstance(role, Role)  # it is only compared
+    label = Label(f"{key}.label", role, point.x, point.y, words[0], shorter=words[1:])
+    return [point, label._replace(bold=not minor, minor=minor)]
 
 
 def wordings_of(formula: str) -> Wordings:
@@ -104,9 +99,17 @@ def link_words(pair: LossLinkPair) -> Wordings:
     return tuple(dict.fromkeys((name, name.partition(" (")[0])))
 
 
-def curve_name(curve: str, role: AnyRole, across: float, up: float, *words: str) -> Label:
-    """Return a label for the curve with this key, near these fractions of the view."""
-    return Label(f"{curve}.name", role, across, up, words[0], along=curve, shorter=words[1:])
+def curve_name(curve: str, role: AnyRole, near: Place, *words: str, **look: Any) -> Label:
+    """Return a label for the curve with this key. `look` sets further fields of the Label."""
+    return Label(f"{curve}.name", role, *near, words[0], along=curve, shorter=words[1:], **look)
+
+
+def named_curve(
+    key: str, role: AnyRole, x: ArrayLike, y: ArrayLike, near: Place, *words: str, **look: Any
+) -> tuple[Curve, Label]:
+    """Return a curve that the first wording names, and its label. One y gives a level line."""
+    x, y = np.array(np.broadcast_arrays(x, y), float)
+    return Curve(key, role, x, y, words[0]), curve_name(key, role, near, *words, **look)
 
 
 def interval_marks(
@@ -143,18 +146,18 @@ def interval_marks(
             hollow = not included and view.contains(*at(value))
             marks.append(point._replace(shape="ring") if hollow else point)
     if words:
-        last = pieces[-1]
-        middle = (
-            last.low if last.low == last.high else (max(last.low, low) + min(last.high, high)) / 2
-        )
-        marks += _label_at(point_or_arrow(key, role, *at(middle), view, log=log), words)
+        start, end = pieces[-1][:2]
+        middle = start if start == end else (max(start, low) + min(end, high)) / 2
+        marks += labelled(key, role, *at(middle), words, view, log=log)[1:]
     return marks
 
 
-def note(key: str, text: str, across: float, up: float, view: View) -> Label:
-    """Return text at a fixed place, given as fractions of the view."""
-    x, y = view.left + across * view.width, view.bottom + up * view.height
-    return Label(key, Role.REFERENCE, x, y, text, centred=True)
+def note(
+    key: str, view: View, near: Place, *words: str, role: AnyRole = Role.REFERENCE, **look: Any
+) -> Label:
+    """Return text at a fixed place in the view. `look` sets further fields of the Label."""
+    x, y = view.left + near[0] * view.width, view.bottom + near[1] * view.height
+    return Label(key, role, x, y, words[0], centred=True, shorter=words[1:], **look)
 
 
 def block(key: str, role: AnyRole, edges: View) -> Area:
@@ -162,15 +165,6 @@ def block(key: str, role: AnyRole, edges: View) -> Area:
     left, right, bottom, top = edges
     x, y = np.array([left, left, right, right]), np.array([bottom, top, top, bottom])
     return Area(key, role, x, y)
-
-
-def bars(
-    key: str, role: AnyRole, places: Floats, heights: Floats, span: tuple[float, float], name: str
-) -> Bars:
-    """Return a bar at each place. `span` holds the offsets of a bar's left and right sides."""
-    x = places[:, None] + np.repeat(span, 2)
-    y = heights[:, None] * np.array([0, 1, 1, 0])
-    return Bars(key, role, x.ravel(), y.ravel(), places, heights, name)
 
 
 def band(key: str, role: AnyRole, x: Floats, low: Floats, high: Floats) -> Area:
@@ -198,22 +192,18 @@ def set_valued_curves(
     def form(row: tuple[Eta, Sequence[Interval]]) -> tuple[bool, ...]:
         return tuple(p.low < p.high for p in row[1] if p.low < p.high or p.includes_low)
 
-    line_x: list[Floats] = []
-    line_y: list[Floats] = []
-    gap = np.array([np.nan])
+    edges: list[tuple[Floats, Floats]] = []
     for run, (wide, group) in enumerate(groupby(zip(etas, values, strict=True), form)):
         rows = list(group)
         x = np.array([float(eta) for eta, _ in rows])
         for index, is_wide in enumerate(wide):
             low, high = np.array([pieces[index][:2] for _, pieces in rows]).T
             if is_wide and len(rows) == 1:
-                edges = [(np.r_[x, x], np.r_[low, high])]
+                edges.append((np.r_[x, x], np.r_[low, high]))
             else:
-                edges = [_broken_at_jumps(x, y) for y in (low, high)[: 1 + is_wide]]
+                edges += [_broken_at_jumps(x, y) for y in (low, high)[: 1 + is_wide]]
                 if is_wide:
                     yield band(f"{key}.{run}.{index}", role, x, low, high)
-            for edge_x, edge_y in edges:
-                line_x += [edge_x, gap]
-                line_y += [edge_y, gap]
-    if line_x:
-        yield Curve(key, role, np.concatenate(line_x[:-1]), np.concatenate(line_y[:-1]), name)
+    if edges:
+        x, y = np.hstack([part for edge in edges for part in (edge, _GAP)])[:, :-1]
+        yield Curve(key, role, x, y, name)

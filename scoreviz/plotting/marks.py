@@ -19,20 +19,9 @@ from scoreviz.plotting.axis_ranges import Spacing
 _MOST_DOTS = 2000
 
 Ticks = tuple[tuple[float, str], ...]
-Shape = Literal[
-    "circle",
-    "dot",
-    "ring",
-    "diamond",
-    "square",
-    "triangle",
-    "left",
-    "right",
-    "up",
-    "down",
-    "rising",
-    "falling",
-]
+Dot = Literal["circle", "dot", "diamond", "square"]  # the filled markers
+Pointer = Literal["left", "right", "up", "down"]  # arrows toward a point that is out of view
+Shape = Dot | Pointer | Literal["ring", "rising", "falling"]
 
 
 class MarkStyle(NamedTuple):
@@ -127,7 +116,7 @@ class Area(Series):
 
 @dataclass(frozen=True, eq=False)
 class Bars(Area):
-    """Bars that stand on 0, drawn as one polygon. `markers.bars` makes them."""
+    """Bars that stand on 0, drawn as one polygon."""
 
     places: Floats
     heights: Floats
@@ -238,21 +227,16 @@ class Plot:
         return next((mark for mark in self.marks if mark.key == key), None)
 
 
-def _dots_in_view(dots: Scatter, view: View) -> tuple[Floats, Floats]:
-    x, y = dots.x, dots.y + dots.lift
-    seen = np.flatnonzero(
-        (view.left <= x) & (x <= view.right) & (view.bottom <= y) & (y <= view.top)
-    )
-    if len(seen) > _MOST_DOTS:
-        seen = seen[np.linspace(0, len(seen) - 1, _MOST_DOTS).astype(int)]
-    return x[seen], y[seen]
-
-
 @lru_cache(maxsize=16)  # both the label placer and the renderer ask
 def drawable(mark: Curve | Area | Scatter | Guide, view: View) -> tuple[Floats, Floats]:
     """Return a mark's coordinates, limited to near the view: a huge one makes a line vanish."""
     if isinstance(mark, Scatter):
-        return _dots_in_view(mark, view)
+        x, y = mark.x, mark.y + mark.lift
+        across = (view.left <= x) & (x <= view.right)
+        seen = np.flatnonzero(across & (view.bottom <= y) & (y <= view.top))
+        if len(seen) > _MOST_DOTS:
+            seen = seen[np.linspace(0, len(seen) - 1, _MOST_DOTS).astype(int)]
+        return x[seen], y[seen]
     x = np.minimum(np.maximum(mark.x, view.left - view.width), view.right + view.width)
     y = np.minimum(np.maximum(mark.y, view.bottom - view.height), view.top + view.height)
     if isinstance(mark, Curve) and len(y) > 2:

@@ -23,7 +23,7 @@ from scoreviz.model.multiclass.scene import ClassScene
 from scoreviz.model.scene import Scene
 from scoreviz.model.training.demonstrations import DEMONSTRATIONS
 from scoreviz.model.training.result import train_model
-from scoreviz.plotting.export.figure import layout_of
+from scoreviz.plotting.export.layout import lay_out
 from scoreviz.plotting.export.page import parse_page
 from scoreviz.plotting.layout.frame import Box
 from scoreviz.plotting.layout.grid import cells, lined_up
@@ -87,7 +87,7 @@ def on_screen(plots, size, large):
 
 
 def in_paper(plots):
-    layout = layout_of(plots, "", parse_page({"style": "paper"}, len(plots)))
+    layout = lay_out(plots, "", parse_page({"style": "paper"}, len(plots)))
     return [(each.plot, each.frame.axes, layout.typesetter.measure) for each in layout.panels]
 
 

@@ -70,9 +70,8 @@ class Coordinates:
 
     def view_of(self, xs: list[float], ys: list[float]) -> View:
         """Return the view of the data that this ViewBox range shows."""
-        return View(
-            *(self._x + x * self._x_unit for x in xs), *(self._y + y * self._y_unit for y in ys)
-        )
+        left, right = (self._x + x * self._x_unit for x in xs)
+        return View(left, right, *(self._y + y * self._y_unit for y in ys))
 
 
 class FixedBounds:
@@ -114,9 +113,8 @@ class ScatterItem(pg.ScatterPlotItem):  # type: ignore[misc]
     def display(self, dots: Scatter, style: CanvasStyle, coordinates: Coordinates) -> None:
         x, y = coordinates.to_box(*drawable(dots, coordinates.view))
         _, brush = style.tools(paint_of(dots, style.theme))
-        self.setData(
-            x, y, name=dots.key, size=dots.size * style.em, pen=None, brush=brush, antialias=True
-        )
+        size = dots.size * style.em
+        self.setData(x, y, name=dots.key, size=size, pen=None, brush=brush, antialias=True)
 
 
 class PatchItem(QGraphicsPathItem):

@@ -37,6 +37,7 @@ _ARROWS = {
 }
 _GRIP = 0.9  # ems from a handle, within which a press takes it
 _READING_REACH = 0.15  # of the axes' height, within which a curve is read out
+_ACROSS_WEIGHT = 3  # a distance across counts for more, so a curve is read at the pointer's x
 _ZOOMS = {_Key.Key_Plus: 0.8, _Key.Key_Equal: 0.8, _Key.Key_Minus: 1.25}
 
 
@@ -195,15 +196,10 @@ class PlotView(Canvas):
             seen &= (curve.x >= view.left) & (curve.x <= view.right)
             xs, ys = curve.x[seen], curve.y[seen]
             x, y = self.coordinates.to_pixels(xs, np.log10(ys) if self.content.log_y else ys)
-            across = (
-                3 * (x - position.x()) / self.axes.width()
-            )  # a curve is read at the pointer's x
-            distances = np.hypot(across, (y - position.y()) / self.axes.height())
-            if len(xs) and distances[index := int(distances.argmin())] <= least:
-                best, least = (
-                    CurvePoint(curve, float(xs[index]), float(ys[index])),
-                    distances[index],
-                )
+            across, down = x - position.x(), y - position.y()
+            gaps = np.hypot(_ACROSS_WEIGHT * across / self.axes.width(), down / self.axes.height())
+            if len(xs) and gaps[k := int(gaps.argmin())] <= least:
+                best, least = CurvePoint(curve, float(xs[k]), float(ys[k])), gaps[k]
         return best
 
     def _point_out(self, position: QPointF) -> None:
@@ -259,10 +255,8 @@ class PlotView(Canvas):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         start, position = self._pressed_at, event.position()
-        if (
-            start is None
-            or (position - start).manhattanLength() >= QApplication.startDragDistance()
-        ):
+        slack = QApplication.startDragDistance()
+        if start is None or (position - start).manhattanLength() >= slack:
             self._pressed_at = None
             self._follow(position)
 

@@ -123,16 +123,14 @@ def _renamed(plot: Plot, names: dict[str, str]) -> Plot:
 
     def renamed(marks: Sequence[Mark]) -> Iterator[Mark]:
         for mark in marks:
-            if (
-                not isinstance(mark, _NAMED | Label)
-                or (new := new_name(*_names_of(mark, plot))) is None
-            ):
-                yield mark
-            elif not isinstance(mark, Label):
+            new = new_name(*_names_of(mark, plot)) if isinstance(mark, _NAMED | Label) else None
+            if new is not None and isinstance(mark, _NAMED):
                 yield replace(mark, name=new)
-            elif new:
+            elif new and isinstance(mark, Label):
                 wrapped = textwrap.fill(new, _LINE_LENGTH, break_long_words=False)
                 yield mark._replace(text=new, shorter=(wrapped,), minor=False)
+            elif new is None:  # an empty name removes a label
+                yield mark
 
     x, y = (old if (new := new_name(old)) is None else new for old in (plot.x_title, plot.y_title))
     still, moving = tuple(renamed(plot.still)), tuple(renamed(plot.moving))

@@ -21,35 +21,19 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 from matplotlib.path import Path as MarkerPath
-from matplotlib.transforms import Affine2D
+from matplotlib.transforms import Affine2D, Bbox
 
-from scoreviz.plotting.export.fonts import SANS, SERIF, Typeface, embeds_as_truetype, with_fonts
+from scoreviz.plotting.export.fonts import SANS, TRUETYPE, Typeface, pdf_font_type, with_fonts
 from scoreviz.plotting.export.layout import FigureLayout, FigurePanel, lay_out
 from scoreviz.plotting.export.page import POINTS_PER_INCH, Page
-from scoreviz.plotting.export.typesetting import (
-    MathTextLine,
-    Typesetter,
-    ignore_missing_glyphs,
-    runs_of,
-)
+from scoreviz.plotting.export.typesetting import MathTextLine, ignore_missing_glyphs, runs_of
 from scoreviz.plotting.layout.frame import TICK_GAP, Text
-from scoreviz.plotting.layout.labels import LabelPlacer
 from scoreviz.plotting.layout.patches import Patch, outlines_of
 from scoreviz.plotting.mark_style import HAIRLINE, OUTLINES
-from scoreviz.plotting.marks import (
-    Area,
-    Arrows,
-    Label,
-    Plot,
-    Point,
-    Role,
-    Scatter,
-    Ticks,
-)
+from scoreviz.plotting.marks import Area, Arrows, Label, Plot, Point, Role, Scatter, Ticks
 from scoreviz.plotting.scale import drawn_values
 
 _AREAS, _SPINES, _LINES, _POINTS, _LABELS, _TEXT = 0.8, 1, 2, 3, 4, 5  # from back to front
-_TRUETYPE, _OUTLINES = 42, 3  # the kinds of font that a PDF can hold
 _NOTEBOOK_DPI = 120
 _NUDGE = 1e-9  # inches: keeps 1600 px from being cut to 1599 by rounding
 
@@ -63,11 +47,9 @@ class FigurePainter:
         self.figure = StyledFigure(size, page.dpi, facecolor=page.theme.background)
         self.figure.face, self.figure.outline_text = layout.typesetter.face, page.outline_text
         self.canvas = FigureCanvasAgg(self.figure)
-        self._to_fraction = (
-            Affine2D().scale(inches / page.width, -inches / page.height).translate(0, 1)
-        )
+        across, down = inches / page.width, inches / page.height
+        self._to_fraction = Affine2D().scale(across, -down).translate(0, 1)
         self._transform = self._to_fraction + self.figure.transFigure
-        self._placers: dict[str, LabelPlacer] = {}
         self._axes = [self._add_axes(panel) for panel in layout.panels]
         self._add = cache(self._add_part)  # frames share the artists of what they have in common
         for line in layout.headings:
@@ -75,7 +57,7 @@ class FigurePainter:
 
     def contents(self, layout: FigureLayout) -> list[Artist]:
         """Add a frame's marks, labels and caption, and return their artists from back to front."""
-        patches, lines = layout.labels(self._placers)
+        patches, lines = layout.labels()
         marks = [(k, m) for k, panel in enumerate(layout.panels) for m in panel.plot.marks]
         parts = [*marks, *((0, part) for part in [*patches, *lines, *layout.caption])]
         artists = (self._add(*each) for each in parts if not isinstance(each[1], Label))
@@ -97,17 +79,15 @@ class FigurePainter:
     def _polygons(self, patch: Patch, depth: float) -> Artist:
         paint = patch.paint
         shape = PolyCollection(list(patch.outlines), closed=bool(paint.fill), zorder=depth)
-        shape.set(
-            facecolor=paint.fill or "none", edgecolor=paint.line or "none", alpha=paint.opacity
-        )
-        shape.set(linewidth=paint.width * self._layout.em, transform=self._transform, clip_on=False)
+        shape.set(facecolor=paint.fill or "none", edgecolor=paint.line or "none")
+        shape.set(alpha=paint.opacity, linewidth=paint.width * self._layout.em)
+        shape.set(transform=self._transform, clip_on=False)
         return shape
 
     def _add_axes(self, panel: FigurePanel) -> Axes:
         (plot, _, frame), box, layout = panel, panel.axes, self._layout
         corners = self._to_fraction.transform([(box.left, box.bottom), (box.right, box.top)])
-        (left, bottom), (width, height) = corners[0], corners[1] - corners[0]
-        axes = self.figure.add_axes((left, bottom, width, height), facecolor="none")
+        axes = self.figure.add_axes(Bbox(corners).bounds, facecolor="none")
         axes.set(label=plot.name, yscale="log" if plot.log_y else "linear", axisbelow=True)
         axes.minorticks_off()
         colour, hairline = layout.colour(Role.AXIS), HAIRLINE * layout.em
@@ -130,7 +110,7 @@ class FigurePainter:
             base = "".join(run.text for run in figures).replace("×", r"{\times}")
             is_power = last.kind == "raised" and not named
             labels.append(f"${base}^{{{last.text}}}$" if is_power else label)
-        font = typesetter.font("".join(labels), self._layout.em)
+        font = typesetter.font("".join(labels), self._layout.em, bold=False)
         axis.set_ticks([x for x, _ in ticks], labels, fontproperties=font, parse_math=not named)
         axis.grid(not named)
 
@@ -159,14 +139,13 @@ class FigurePainter:
             line.set(linestyle="none", marker="o", markersize=mark.size * em)
             line.set(alpha=paint.opacity, markeredgewidth=0)
         else:
-            line.set(
-                linewidth=paint.width * em, linestyle=(0, paint.dashes) if paint.dashes else "-"
-            )
+            dashes = (0, paint.dashes) if paint.dashes else "-"
+            line.set(linewidth=paint.width * em, linestyle=dashes)
         return line
 
 
 @contextmanager
-def export_settings(font_type: int = _TRUETYPE) -> Iterator[None]:
+def export_settings(font_type: int = TRUETYPE) -> Iterator[None]:
     """Use scoreviz's matplotlib settings in place of the user's matplotlibrc."""
     ours = {
         "text.hinting": "none",  # so that text is as wide as it was measured
@@ -194,7 +173,7 @@ class StyledFigure(Figure):
         named = isinstance(fname, str | os.PathLike)
         kind = options.get("format") or (Path(fname).suffix[1:] if named else "")
         words = "".join(line.get_text() for line in self.findobj(MathTextLine))
-        with export_settings(_TRUETYPE if embeds_as_truetype(words, self.face) else _OUTLINES):
+        with export_settings(pdf_font_type(words, self.face)):
             if self.outline_text:
                 matplotlib.rcParams["svg.fonttype"] = "path"
             if kind.lower() != "svg" or self.outline_text:
@@ -215,17 +194,9 @@ class StyledFigure(Figure):
         return stream.getvalue(), {"width": round(self.get_figwidth() * _NOTEBOOK_DPI)}
 
 
-def layout_of(
-    plots: Sequence[Plot], caption: str, page: Page, listed: Sequence[Plot] = ()
-) -> FigureLayout:
-    """Lay out a figure as `lay_out` does, in the typeface of the page's style."""
-    typesetter = Typesetter(SERIF, "label") if page.style.journal else Typesetter(SANS, "none")
-    return lay_out(plots, caption, page, typesetter, listed)
-
-
 def draw_figure(plots: Sequence[Plot], caption: str, page: Page) -> Figure:
     """Return the plots and their caption as a matplotlib Figure."""
     with export_settings():
-        painter = FigurePainter(layout := layout_of(plots, caption, page))
+        painter = FigurePainter(layout := lay_out(plots, caption, page))
         painter.contents(layout)
     return painter.figure

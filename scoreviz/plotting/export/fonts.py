@@ -18,6 +18,7 @@ from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.style import FAMILY, font_file
 
 REGULAR, SEMIBOLD, BOLD = 400, 600, 700
+TRUETYPE, _OUTLINES = 42, 3  # the kinds of font that a PDF can hold
 _MATPLOTLIB_FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
 _SYMBOLS, _SYMBOLS_FILE = "DejaVu Sans", _MATPLOTLIB_FONTS / "DejaVuSans.ttf"
 
@@ -62,9 +63,9 @@ def families_for(text: str, face: Typeface) -> list[str]:
     return [face.family, _SYMBOLS, *others]
 
 
-def embeds_as_truetype(text: str, face: Typeface) -> bool:
-    """Return whether all the fonts that this text needs can go into a PDF as TrueType."""
-    return all(map(_is_truetype, _fallbacks(text, face)))
+def pdf_font_type(text: str, face: Typeface) -> int:
+    """Return how a PDF can hold the fonts that this text needs: as TrueType, or as outlines."""
+    return TRUETYPE if all(map(_is_truetype, _fallbacks(text, face))) else _OUTLINES
 
 
 def _fallbacks(text: str, face: Typeface) -> list[Path]:

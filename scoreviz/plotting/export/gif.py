@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from scoreviz.core.progress import Progress
-from scoreviz.plotting.export.figure import FigurePainter, export_settings, layout_of
-from scoreviz.plotting.export.layout import FigureLayout, legend_entries
+from scoreviz.plotting.export.figure import FigurePainter, export_settings
+from scoreviz.plotting.export.layout import FigureLayout, lay_out, legend_entries
 from scoreviz.plotting.export.page import Page
 from scoreviz.plotting.marks import Plot
 from scoreviz.plotting.style import blend
@@ -76,7 +76,7 @@ def _steady_layouts(
     fullest = [
         max(each, key=lambda plot: len(legend_entries(plot))) for each in zip(*plots, strict=True)
     ]
-    layouts = [layout_of(*frame, page, fullest) for frame in zip(plots, captions, strict=True)]
+    layouts = [lay_out(*frame, page, fullest) for frame in zip(plots, captions, strict=True)]
     if not page.legend and any(layout.page.legend for layout in layouts):
         return _steady_layouts(plots, captions, replace(page, legend=True))
     return layouts

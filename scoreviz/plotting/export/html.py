@@ -21,11 +21,12 @@ from scoreviz.core.findings import SYMBOLS, Finding
 from scoreviz.core.progress import Progress
 from scoreviz.notation.inline import TextRun, split_formulas, unmarked
 from scoreviz.plotting.export.edits import edited
-from scoreviz.plotting.export.figure import FigurePainter, export_settings, layout_of
-from scoreviz.plotting.export.fonts import SANS, with_fonts
-from scoreviz.plotting.export.layout import FigureLayout
+from scoreviz.plotting.export.figure import FigurePainter, export_settings
+from scoreviz.plotting.export.fonts import with_fonts
+from scoreviz.plotting.export.layout import FigureLayout, lay_out
 from scoreviz.plotting.export.page import POINTS_PER_INCH, Page, printable
 from scoreviz.plotting.export.slider import Slider, SliderStop
+from scoreviz.plotting.export.typesetting import TYPESETTERS
 from scoreviz.plotting.marks import Plot
 
 _PLOT_WIDTH, _PLOT_HEIGHT = 3.4, 2.5  # inches: at a phone's width, 8 pt type is then 12 px
@@ -43,7 +44,7 @@ class _Drawings:
     def __init__(self, page: Page) -> None:
         sized = replace(page, width=_PLOT_WIDTH, dpi=POINTS_PER_INCH, font_size=None)
         self._page = replace(sized, title="", caption="", columns=1)
-        self.face = SANS
+        self.face = TYPESETTERS[page.style.lettering].face
         self._stream = io.StringIO()
         self._renderers: dict[float, RendererSVG] = {}  # by the height of the column of plots
         self._painters: dict[object, FigurePainter] = {}  # by the layout's backdrop
@@ -53,8 +54,7 @@ class _Drawings:
     def draw(self, plots: Sequence[Plot]) -> str:
         """Return an `<svg>` for each plot. They are laid out as a column, and then cut apart."""
         height = (_PLOT_HEIGHT + _LEGEND_HEIGHT * self._page.legend) * len(plots)
-        layout = layout_of(plots, "", replace(self._page, height=height))
-        self.face = layout.typesetter.face
+        layout = lay_out(plots, "", replace(self._page, height=height))
         cuts = [panel.cell.top for panel in layout.panels[: len(plots)]]
         cuts.append(height * POINTS_PER_INCH / layout.em)
         return "".join(self._draw_between(layout, *pair) for pair in pairwise(cuts))
@@ -68,9 +68,8 @@ class _Drawings:
             painter = self._painters[layout.backdrop] = FigurePainter(layout)
             painter.figure.patch.set_visible(False)
             self._use(painter.figure, layout.page)  # now, while it holds only axes and headings
-        drawn = "".join(
-            self._use(each, layout.page) for each in [painter.figure, *painter.contents(layout)]
-        )
+        artists = painter.figure, *painter.contents(layout)
+        drawn = "".join(self._use(artist, layout.page) for artist in artists)
         sides = 0, top * layout.em, _PLOT_WIDTH * POINTS_PER_INCH, (bottom - top) * layout.em
         box = " ".join(f"{side:.1f}" for side in sides)
         name = _text(plot.title or plot.name)

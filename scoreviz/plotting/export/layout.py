@@ -16,7 +16,7 @@ from scoreviz.core.view import View
 from scoreviz.notation.inline import LONGEST_WHOLE, unmarked
 from scoreviz.plotting.export.edits import edited
 from scoreviz.plotting.export.page import MM_PER_INCH, POINTS_PER_INCH, Page, printable
-from scoreviz.plotting.export.typesetting import Typesetter
+from scoreviz.plotting.export.typesetting import TYPESETTERS, Typesetter
 from scoreviz.plotting.hidden_parts import only_marks
 from scoreviz.plotting.layout.frame import LINE, Box, Frame, Measure, Text, line_height, wrap
 from scoreviz.plotting.layout.grid import cells, filled, lined_up
@@ -70,23 +70,18 @@ class FigureLayout(NamedTuple):
     def paint(self, mark: Mark) -> Paint:
         return paint_of(mark, self.page.theme, self.page.style.line_scale)
 
-    def labels(self, placers: dict[str, LabelPlacer]) -> tuple[list[Patch], list[Text]]:
-        """Place the plots' labels. `placers` remembers their places, by the name of the plot."""
+    def labels(self) -> tuple[list[Patch], list[Text]]:
+        """Place the plots' labels, and return their leaders and backings, and their text."""
         patches, lines = [], []
         for panel in self.panels:
-            placer = placers.setdefault(panel.plot.name, LabelPlacer())
-            for placed in placer.place(panel.plot, panel.axes, self.typesetter.measure):
+            for placed in LabelPlacer().place(panel.plot, panel.axes, self.typesetter.measure):
                 patches += placed.patches(self.page.theme)
                 lines += placed.texts(panel.plot.name)
         return patches, lines
 
 
 def lay_out(
-    plots: Sequence[Plot],
-    caption: str,
-    page: Page,
-    typesetter: Typesetter,
-    listed: Sequence[Plot] = (),
+    plots: Sequence[Plot], caption: str, page: Page, listed: Sequence[Plot] = ()
 ) -> FigureLayout:
     """Lay out the plots at the page's font size, or else at the largest that suits them.
 
@@ -98,10 +93,10 @@ def lay_out(
     InputError
         If the plots and their text do not fit on the page.
     """
-    layout = _largest_fitting(plots, caption, page, typesetter, listed or plots)
-    if any(_loses_formula(panel, typesetter.measure) for panel in layout.panels):
+    layout = _largest_fitting(plots, caption, page, listed or plots)
+    if any(_loses_formula(panel, layout.typesetter.measure) for panel in layout.panels):
         with suppress(InputError):  # there is no room for a legend either
-            return lay_out(plots, caption, replace(page, legend=True), typesetter, listed)
+            return lay_out(plots, caption, replace(page, legend=True), listed)
     return layout
 
 
@@ -116,23 +111,21 @@ def _loses_formula(panel: FigurePanel, measure: Measure) -> bool:
 
 
 def _largest_fitting(
-    plots: Sequence[Plot], caption: str, page: Page, typesetter: Typesetter, listed: Sequence[Plot]
+    plots: Sequence[Plot], caption: str, page: Page, listed: Sequence[Plot]
 ) -> FigureLayout:
     plots, caption = edited(plots, caption, page)
     plots = [_retitled(plot, page, len(plots)) for plot in plots]
     caption = printable(caption) if page.caption is None else page.caption
     entries: list[list[Text]] = [[] for _ in plots]
     if page.legend:
-        pairs = zip(edited(listed, "", page)[0], plots, strict=True)
-        entries = [
-            [*{e.key: e for p in pair for e in legend_entries(p)}.values()] for pair in pairs
-        ]
+        for found, *frames in zip(entries, edited(listed, "", page)[0], plots, strict=True):
+            found += {entry.key: entry for p in frames for entry in legend_entries(p)}.values()
         plots = [only_marks(p, lambda m: not (isinstance(m, Label) and m.along)) for p in plots]
     em = page.font_size or _default_font_size(plots, page)
     least = _LEAST_AXES if page.font_size else _SNUG_AXES
     while em >= _SMALLEST_FONT:
-        layout = _at_size(plots, entries, caption, page, typesetter, em)
-        if layout and all(_fits(p, least, typesetter.measure) for p in layout.panels[: len(plots)]):
+        layout = _at_size(plots, entries, caption, page, em)
+        if layout and all(_fits(p, least, layout.typesetter) for p in layout.panels[: len(plots)]):
             if page.font_size in (None, em):
                 return layout
             sides = " × ".join(f"{side * MM_PER_INCH:.0f}" for side in (page.width, page.height))
@@ -166,25 +159,16 @@ def _default_font_size(plots: Sequence[Plot], page: Page) -> float:
     return min(size_for_cell(_SMALLEST_CELL), preferred)
 
 
-def _fits(panel: FigurePanel, least: tuple[float, float], measure: Measure) -> bool:
+def _fits(panel: FigurePanel, least: tuple[float, float], typesetter: Typesetter) -> bool:
     plot, cell, (axes, *_) = panel
     across = 2 * (cell.width - axes.left - axes.width / 2)  # axis titles are centred on the axes
     down = 2 * min(axes.top + axes.height / 2, cell.height - axes.top - axes.height / 2)
     return (
         (cell.width if plot.diagram else axes.width) >= least[0]
         and axes.height >= least[1]
-        and measure(plot.x_title, False) <= across
-        and measure(plot.y_title, False) <= down
+        and typesetter.measure(plot.x_title, False) <= across
+        and typesetter.measure(plot.y_title, False) <= down
     )
-
-
-class _Legend(NamedTuple):
-    """A legend's size and contents, measured from its top left corner."""
-
-    width: float
-    height: float
-    samples: Plot  # a plot without axes, which every renderer can draw
-    lines: list[Text]
 
 
 def legend_entries(plot: Plot) -> list[Text]:
@@ -192,12 +176,11 @@ def legend_entries(plot: Plot) -> list[Text]:
     labels = {mark.along: mark for mark in plot.marks if isinstance(mark, Label)}
     entries = []
     for curve in (mark for mark in plot.marks if isinstance(mark, Curve) and len(mark.x)):
-        label = labels.get(curve.key)
-        if label or (curve.role is Role.MAIN and curve.name):
-            key, name = (
-                (label.key, label.text.replace("\n", ", ")) if label else (curve.key, curve.name)
-            )
-            entries.append(Text(plot.name, key, curve.role, 0, 0, name, centred=False))
+        entry = Text(plot.name, curve.key, curve.role, 0, 0, curve.name, centred=False)
+        if label := labels.get(curve.key):
+            entries.append(entry._replace(key=label.key, text=label.text.replace("\n", ", ")))
+        elif curve.role is Role.MAIN and curve.name:
+            entries.append(entry)
     return sorted(entries, key=lambda entry: entry.role is not Role.MAIN)
 
 
@@ -210,8 +193,8 @@ def _shared_entries(entries: list[list[Text]]) -> list[Text]:
     return list(by_role.values())
 
 
-def _legend(entries: list[Text], room: float, measure: Measure) -> _Legend | None:
-    """Return the entries in as few rows as fit in this width, to be read down each column."""
+def _legend(entries: list[Text], room: float, measure: Measure) -> FigurePanel | None:
+    """Return a panel at (0, 0) with the entries in as few rows as fit, to be read downward."""
     if not entries:
         return None
     indent = _SAMPLE + _AFTER_SAMPLE
@@ -231,22 +214,17 @@ def _legend(entries: list[Text], room: float, measure: Measure) -> _Legend | Non
                 y += pitch
         x += across + _BETWEEN
     width, height = min(width, room), max(line.y for line in lines) + pitch / 2
-    view, name = View(0, width, -height, 0), f"{entries[0].plot}.legend"
-    return _Legend(
-        width, height, Plot("", "", view, tuple(samples), diagram=True, name=name), lines
-    )
+    view, box = View(0, width, -height, 0), Box(0, 0, width, height)
+    plot = Plot("", "", view, tuple(samples), diagram=True, name=f"{entries[0].plot}.legend")
+    return FigurePanel(plot, box, Frame(box, tuple(lines), (), ()))
 
 
 def _at_size(
-    plots: Sequence[Plot],
-    entries: list[list[Text]],
-    caption: str,
-    page: Page,
-    typesetter: Typesetter,
-    em: float,
+    plots: Sequence[Plot], entries: list[list[Text]], caption: str, page: Page, em: float
 ) -> FigureLayout | None:
     """Lay out the figure at one font size, or return None if its text leaves no room at all."""
     width, height = page.width * POINTS_PER_INCH / em, page.height * POINTS_PER_INCH / em
+    typesetter = TYPESETTERS[page.style.lettering]
     measure, prose = typesetter.measure, typesetter.for_key("title").measure
     room = width - 2 * _MARGIN
     scale = 1 if len(plots) == 1 else _TITLE_SCALE
@@ -257,7 +235,7 @@ def _at_size(
     foot = height - (len(footer) * LINE + _MARGIN if footer else 0)
 
     shared = _legend(_shared_entries(entries), room, measure) if len(plots) > 1 else None
-    bottom = foot - (shared.height + _BELOW_PLOT if shared else 0)
+    bottom = foot - (shared.cell.height + _BELOW_PLOT if shared else 0)
     if bottom <= top:
         return None
     boxes = [
@@ -277,19 +255,18 @@ def _at_size(
     if shared:
         below = [(shared, whole := Box(0, 0, width, bottom - _BELOW_PLOT), whole)]
     for legend, axes, cell in below:
-        left = min(axes.left + (axes.width - legend.width) / 2, cell.right - _MARGIN - legend.width)
-        box = Box(0, 0, legend.width, legend.height)
-        place = box.moved(left, cell.bottom + _ABOVE_LEGEND)
-        panels.append(FigurePanel(legend.samples, place, Frame(box, tuple(legend.lines), (), ())))
+        across = legend.cell.width
+        left = min(axes.left + (axes.width - across) / 2, cell.right - _MARGIN - across)
+        panels.append(legend._replace(cell=legend.cell.moved(left, cell.bottom + _ABOVE_LEGEND)))
     headings += [text.moved(*cell[:2]) for _, cell, frame in panels for text in frame.texts]
     footer = [line.moved(0, foot) for line in footer]
     return FigureLayout(page, typesetter, em, panels, headings, footer)
 
 
-def _above_legends(cell: Box, boxes: Sequence[Box], legends: Sequence[_Legend | None]) -> Box:
+def _above_legends(cell: Box, boxes: Sequence[Box], legends: Sequence[FigurePanel | None]) -> Box:
     """Return a cell less the room for the tallest legend in its row, so that axes stay level."""
     heights = (
-        legend.height + _ABOVE_LEGEND
+        legend.cell.height + _ABOVE_LEGEND
         for legend, box in zip(legends, boxes, strict=True)
         if legend and math.isclose(box.bottom, cell.bottom)
     )

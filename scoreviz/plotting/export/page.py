@@ -30,6 +30,7 @@ _ROW_OF_THREE_MM = 160  # the least width, if three columns leave fewer cells em
 _LOW_PLOT_MM, _LEGEND_MM = 54, 8  # the heights of a narrow plot, and of the room for a legend
 _PLOT_HEIGHT, _SPARE_HEIGHT = 0.7, 0.08  # as shares of one plot's width
 _PER_INCH = {"mm": MM_PER_INCH, "cm": MM_PER_INCH / 10, "in": 1.0}
+_CONTROL, _UNDECODED = re.compile(r"[\x00-\x1f\x7f-\x9f]"), re.compile(r"[\ud800-\udfff]")
 _SIDE = r"(\d{1,9}(?:[.,]\d{1,9})?)\s*"
 _SIZE = re.compile(rf"{_SIDE}(?:(mm|cm|in|px)?\s*[x×]\s*{_SIDE})?(mm|cm|in|px)", re.ASCII)
 
@@ -43,7 +44,8 @@ class FigureStyle:
     roomy_cell: tuple[float, float] = (42, 25)  # ems: the font grows if a plot would get more
     line_scale: float = 1
     size: tuple[float, float] | None = None  # inches, if it does not depend on the plots
-    journal: bool = False  # serif type and panel letters; titles and caption are the article's
+    journal: bool = False  # it has panel letters, and its titles and caption are the article's
+    lettering: str = "sans"  # a key of `typesetting.TYPESETTERS`
 
 
 STYLES = {
@@ -51,7 +53,7 @@ STYLES = {
     for style in (
         FigureStyle("screen"),
         FigureStyle("slides", 8, (24, 16), 1.35, size=(12.8, 7.2)),
-        FigureStyle("paper", 8.5, line_scale=0.85, journal=True),
+        FigureStyle("paper", 8.5, line_scale=0.85, journal=True, lettering="serif"),
     )
 }
 
@@ -61,13 +63,8 @@ Renaming = list[tuple[str, str]]  # each way to read it as an old name and a new
 
 def printable(text: str) -> str:
     """Replace what neither a font nor XML can hold: control characters and undecoded bytes."""
-    lines = (
-        "".join(
-            {"Cc": " ", "Cs": "\ufffd"}.get(unicodedata.category(letter), letter) for letter in line
-        )
-        for line in unicodedata.normalize("NFC", text).splitlines()
-    )
-    return "\n".join(lines)
+    lines = unicodedata.normalize("NFC", text).splitlines()
+    return "\n".join(_UNDECODED.sub("\ufffd", _CONTROL.sub(" ", line)) for line in lines)
 
 
 def _text(name: str, value: object) -> str:
@@ -95,9 +92,7 @@ def read_renamings(given: object) -> list[Renaming]:
     def readings(text: str) -> Renaming:
         if "=" not in text:
             raise InputError(f"Write a renaming as OLD=NEW, not {quoted(text)}.")
-        return [
-            cleaned(text[: sign.start()], text[sign.end() :]) for sign in re.finditer("=", text)
-        ]
+        return [cleaned(text[:k], text[k + 1 :]) for k, letter in enumerate(text) if letter == "="]
 
     if isinstance(given, Mapping):
         return [[cleaned(*pair)] for pair in given.items()]

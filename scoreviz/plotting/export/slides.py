@@ -14,22 +14,20 @@ from fontTools.pens.recordingPen import RecordingPen
 from fontTools.svgLib.path import SVGPath
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.font_manager import FontProperties
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.text import Text
-from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox, BboxTransformFrom
 
 from scoreviz.core.progress import Progress
 from scoreviz.notation.outlines import SET_AT, formula_svg, view_box
 from scoreviz.notation.prose import Paragraph, Span
 from scoreviz.plotting.export.figure import draw_figure, export_settings
-from scoreviz.plotting.export.fonts import SANS, embeds_as_truetype
+from scoreviz.plotting.export.fonts import SANS, pdf_font_type
 from scoreviz.plotting.export.page import POINTS_PER_INCH, Page, printable
-from scoreviz.plotting.export.typesetting import Typesetter
+from scoreviz.plotting.export.typesetting import TYPESETTERS, text_width
 from scoreviz.plotting.marks import Plot
-from scoreviz.plotting.style import font_file
 
 # These lengths are in points.
 _WIDTH, _HEIGHT, _MARGIN, _COLUMN = 960, 540, 36, 372
@@ -75,7 +73,6 @@ def slides_pdf(
     title: str, footer: str, slides: Sequence[Slide], page: Page, progress: Progress
 ) -> bytes:
     """Return the PDF, with each slide's number after `footer`. `page`'s size is not used."""
-    fontManager.addfont(font_file("It"))
     width, height = _FIGURE.width / POINTS_PER_INCH, _FIGURE.height / POINTS_PER_INCH
     style = replace(page.style, roomy_cell=_ROOMY_CELL, default_font_size=_PLOT_SIZE)
     page = replace(page, width=width, height=height, style=style, title="")
@@ -89,7 +86,7 @@ def slides_pdf(
     # A slide is the figure's own page, extended on every side.
     whole = Bbox.from_bounds(-_FIGURE.x0, -_FIGURE.y0, _WIDTH, _HEIGHT)
     inches, stream = Bbox(whole.get_points() / POINTS_PER_INCH), io.BytesIO()
-    font_type = 42 if embeds_as_truetype(words, SANS) else 3
+    font_type = pdf_font_type(words, SANS)
     with export_settings(font_type), PdfPages(stream, metadata={"Title": printable(title)}) as pdf:
         for done, figure in enumerate(figures):
             progress.reach((1 + done / len(figures)) / 2)
@@ -153,7 +150,8 @@ def _pieces(span: Span, size: float, room: float) -> Iterator[_Piece]:
     size *= 0.72 if "superscript" in span.styles else 0.85 if "code" in span.styles else 1
     for word in _WORD.findall("\n".join(map(printable, span.text.split("\u2028")))):
         part = Span(word, span.styles - {"formula"})
-        yield _Piece(part, size, 0 if word == "\n" else _advance(part) * size, above, below)
+        width = 0 if word == "\n" else text_width(word, _font(part, SET_AT))
+        yield _Piece(part, size, width * size, above, below)
 
 
 @lru_cache(maxsize=2048)
@@ -166,20 +164,14 @@ def _outline(svg: bytes, stroked: bool) -> Path | None:
     return Path(*zip(*drawn, strict=True)) if drawn else None
 
 
+@lru_cache(maxsize=8192)
 def _font(span: Span, size: float) -> FontProperties:
-    font = Typesetter(SANS, "none").font(span.text, size, "strong" in span.styles)
+    font = TYPESETTERS["sans"].font(span.text, size, "strong" in span.styles)
     if "code" in span.styles:
         return FontProperties(family=["DejaVu Sans Mono", *font.get_family()], size=size)
     if "em" in span.styles:
         return FontProperties(family=font.get_family(), style="italic", size=size)
     return font
-
-
-@lru_cache(maxsize=8192)
-def _advance(span: Span) -> float:
-    """Return the width in ems. matplotlib measures ink, so spaces count only between two bars."""
-    font, measure = _font(span, SET_AT), text_to_path.get_text_width_height_descent
-    return (measure(f"|{span.text}|", font, False)[0] - measure("||", font, False)[0]) / SET_AT
 
 
 def _draw(slide: Slide, lines: list[_Line], footer: str, page: Page) -> Figure:

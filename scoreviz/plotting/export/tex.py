@@ -3,17 +3,18 @@
 import math
 import re
 import textwrap
-import unicodedata
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
 from scoreviz.notation.inline import TextRun
-from scoreviz.plotting.export.fonts import SERIF
+from scoreviz.notation.latex import COMMANDS
 from scoreviz.plotting.export.layout import FigureLayout, FigurePanel, lay_out
 from scoreviz.plotting.export.page import POINTS_PER_INCH, Page
-from scoreviz.plotting.export.typesetting import Notation, Typesetter, runs_of
+from scoreviz.plotting.export.typesetting import Notation, runs_of
 from scoreviz.plotting.layout.frame import LINE, TICK_GAP, Text, locate
 from scoreviz.plotting.layout.patches import Patch, outlines_of
 from scoreviz.plotting.mark_style import HAIRLINE, OUTLINES, Paint
@@ -21,8 +22,6 @@ from scoreviz.plotting.marks import Area, Arrows, Curve, Guide, Plot, Point, Rol
 from scoreviz.plotting.scale import drawn_values, on_linear_axes
 from scoreviz.plotting.style import LIGHT
 
-# The document's font is unknown. Computer Modern and Palatino are this much wider than STIX.
-_TYPESETTER = Typesetter(SERIF, "label", stretch=1.17)
 _NARROWEST_VIEW = 1e-3  # against its distance from 0: TeX reckons with about five digits
 _MOST_DECADES = 30
 _LINE_LENGTH = 100
@@ -64,7 +63,8 @@ class _TexAxis(NamedTuple):
 
 def tex_of(plots: Sequence[Plot], caption: str, page: Page) -> str:
     """Return the plots as one `tikzpicture`, headed by the preamble that it needs."""
-    layout = lay_out(plots, caption, page, _TYPESETTER)
+    style = replace(page.style, lettering="document")
+    layout = lay_out(plots, caption, replace(page, style=style))
     body = "\n".join(_TikzPicture(layout).lines())
     colours = sorted(set(re.findall(r"(?<=[=\[])sv#([0-9a-f]{6})", body)))
     preamble = [r"\usepackage{pgfplots}", r"\pgfplotsset{compat=1.16}"]
@@ -110,7 +110,7 @@ class _TikzPicture:
         for panel in layout.panels:
             yield from self._axis(panel)
             yield from self._arrows_and_points(panel)
-        patches, labels = layout.labels({})
+        patches, labels = layout.labels()
         yield from map(self._path, patches)
         yield from map(self._node, layout.headings + labels + layout.caption)
 
@@ -170,11 +170,8 @@ class _TikzPicture:
         return f"{textwrap.fill(code, _LINE_LENGTH, break_on_hyphens=False)} % {patch.key}"
 
     def _paint(self, paint: Paint) -> str:
-        options = ["draw=none"]
-        if paint.line:
-            options = [
-                f"draw=sv{paint.line}, line width={self._length(paint.width)}, line join=round"
-            ]
+        pen = f"draw=sv{paint.line}, line width={self._length(paint.width)}, line join=round"
+        options = [pen if paint.line else "draw=none"]
         if paint.dashes:
             lengths = (self._length(length * paint.width) for length in paint.dashes)
             steps = zip(("on", "off") * len(paint.dashes), lengths, strict=False)
@@ -185,35 +182,18 @@ class _TikzPicture:
         return ", ".join(options)
 
     def _node(self, line: Text) -> str:
-        options = [
-            f"text=sv{self._layout.colour(line.role)}",
-            "anchor=base" if line.centred else "anchor=base west",
-        ]
+        anchor = "base" if line.centred else "base west"
+        options = [f"text=sv{self._layout.colour(line.role)}", f"anchor={anchor}"]
         if line.rotated:
             options.append("rotate=90")
         if line.bold:
             options.append(rf"font={self._font(line.scale)}\bfseries\boldmath")
-        text = tex_line(line.text, _TYPESETTER.for_key(line.key).notation)
+        text = tex_line(line.text, self._layout.typesetter.for_key(line.key).notation)
         return rf"\node[{', '.join(options)}] at {self._place(*line.baseline)} {{{text}}};"
 
 
-_GREEK_NAMES = (
-    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
-    "upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
-)
-_SYMBOL_NAMES = (
-    "pm times div cdot leftarrow uparrow rightarrow downarrow leftrightarrow partial in surd infty "
-    "cup approx neq leq geq ast ell nabla sum"
-)
-_MATHS = {
-    letter: f"\\{name} "
-    for letters, names in (
-        ("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", _GREEK_NAMES),
-        ("±×÷⋅←↑→↓↔∂∈√∞∪≈≠≤≥∗ℓ∇∑", _SYMBOL_NAMES),
-    )
-    for letter, name in zip(letters, names.split(), strict=True)
-} | {"−": "-", "′": "'", "″": "''", "<": "<", ">": ">", "|": "|", "=": "=", "+": "+"}
-_MATHS |= {"₊": "{}_{+}", "₋": "{}_{-}"}
+_MATHS = {letter: f"\\{name} " for letter, name in (COMMANDS | {"φ": "varphi"}).items()}
+_MATHS |= {"−": "-", "′": "'", "″": "''", "₊": "{}_{+}", "₋": "{}_{-}"} | {s: s for s in "<>|=+"}
 _TEXT = {letter: f"\\{letter}" for letter in "$%_#&{}"} | {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
@@ -239,8 +219,10 @@ _LETTER_MACRO = (
 
 def tex_line(line: str, notation: Notation) -> str:
     """Convert a line of plain text to LaTeX. Whatever it holds is printed, and never run."""
+    # Every font has 1/2, but not ½.
+    line = re.sub("[¼-¾⅐-⅞]", lambda sign: normalize("NFKC", sign[0]).replace("⁄", "/"), line)
     atoms: list[tuple[str, str]] = []  # each a class, for `_FORMULA`, and its LaTeX
-    for run in runs_of(_expand_fractions(line), notation):
+    for run in runs_of(line, notation):
         atoms += map(_atom, run.text) if run.kind == "text" else [("m", _maths(run))]
     classes, codes = "".join(kind for kind, _ in atoms), [code for _, code in atoms]
     for formula in _FORMULA.finditer(classes):
@@ -276,10 +258,3 @@ def _atom(letter: str) -> tuple[str, str]:
     if letter in _EITHER:
         return "d" if letter.isdigit() else letter, letter
     return "t", _TEXT.get(letter, letter if letter.isascii() else rf"\svletter{{{letter}}}")
-
-
-def _expand_fractions(line: str) -> str:
-    """Write ½ as 1/2, which every font has."""
-    return re.sub(
-        "[¼-¾⅐-⅞]", lambda sign: unicodedata.normalize("NFKC", sign[0]).replace("⁄", "/"), line
-    )

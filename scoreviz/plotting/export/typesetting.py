@@ -20,7 +20,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox
 
 from scoreviz.notation.inline import BAR_THICKNESS, SetLine, TextRun, split_formulas
-from scoreviz.plotting.export.fonts import REGULAR, SERIF, Typeface, families_for
+from scoreviz.plotting.export.fonts import REGULAR, SANS, SERIF, Typeface, families_for
 from scoreviz.plotting.export.page import POINTS_PER_INCH
 from scoreviz.plotting.layout import frame
 
@@ -96,9 +96,7 @@ class Typesetter(NamedTuple):
         is_prose = key in ("number", "title", "caption") and self.notation == "label"
         return self._replace(notation="prose") if is_prose else self
 
-    def font(
-        self, text: str, size: float, bold: bool = False, italic: bool = False
-    ) -> FontProperties:
+    def font(self, text: str, size: float, bold: bool, italic: bool = False) -> FontProperties:
         weight = self.face.bold_weight if bold else REGULAR
         families = families_for(text, self.face)
         font = FontProperties(family=families, weight=weight, size=size, math_fontfamily="stix")
@@ -112,23 +110,34 @@ class Typesetter(NamedTuple):
         return stretch * _set_line(line, self, bold).width
 
 
+TYPESETTERS = {
+    "sans": Typesetter(SANS, "none"),
+    "serif": Typesetter(SERIF, "label"),
+    # A LaTeX document's font is unknown. Computer Modern and Palatino are this much wider.
+    "document": Typesetter(SERIF, "label", stretch=1.17),
+}
+
+
 @lru_cache(maxsize=8192)
 def _set_line(line: str, typesetter: Typesetter, bold: bool) -> SetLine:
     return SetLine(runs_of(line, typesetter.notation), partial(_advance, typesetter, bold))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=8192)
 def _ink_width(text: str, font: FontProperties) -> float:
     with ignore_missing_glyphs():
         return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0])
 
 
+def text_width(text: str, font: FontProperties) -> float:
+    """Return the width in ems. matplotlib measures ink, so spaces count only between two bars."""
+    return (_ink_width(f"|{text}|", font) - _ink_width("||", font)) / font.get_size_in_points()
+
+
 @lru_cache(maxsize=8192)
 def _advance(typesetter: Typesetter, bold: bool, text: str, italic: bool) -> float:
     font = typesetter.font(text, _MEASURING_SIZE, bold, italic)
-    # matplotlib measures ink. Between two bars, spaces and side bearings count too.
-    fenced, fence = _ink_width(f"|{text}|", font), _ink_width("||", font)
-    return (fenced - fence) / _MEASURING_SIZE + _AFTER_ITALIC * italic
+    return text_width(text, font) + _AFTER_ITALIC * italic
 
 
 class MathTextLine(Text):
@@ -141,11 +150,8 @@ class MathTextLine(Text):
         self.line, self._lettering = line, typesetter
         font = typesetter.font(line.text, em * line.scale, line.bold)
         super().__init__(*line.baseline, line.text, fontproperties=font, parse_math=False)
-        self.set(
-            ha="center" if line.centred else "left",
-            rotation=90 * line.rotated,
-            rotation_mode="anchor",
-        )
+        self.set(rotation=90 * line.rotated, rotation_mode="anchor")
+        self.set_horizontalalignment("center" if line.centred else "left")
 
     def _pieces(self) -> list[Artist]:
         """Return an artist for each run and fraction bar, or none if the whole line is plain."""
@@ -184,7 +190,6 @@ class MathTextLine(Text):
 
     def get_window_extent(self, renderer: RendererBase | None = None, dpi: Any = None) -> Bbox:
         with ignore_missing_glyphs():
-            boxes = [
-                p.get_window_extent(renderer, dpi) for p in self._pieces() if isinstance(p, Text)
-            ]
+            texts = (piece for piece in self._pieces() if isinstance(piece, Text))
+            boxes = [text.get_window_extent(renderer, dpi) for text in texts]
             return Bbox.union(boxes) if boxes else super().get_window_extent(renderer, dpi)

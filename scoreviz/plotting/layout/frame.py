@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
-from scoreviz.notation.inline import FORMULA, has_fraction, unmarked
+from scoreviz.notation.inline import FORMULA, split_formulas, unmarked
 from scoreviz.plotting.axis_ranges import Spacing, odds_ticks
 from scoreviz.plotting.marks import AnyRole, Plot, Role, Ticks
 
@@ -57,9 +57,8 @@ class Box(NamedTuple):
 
     def grown(self, across: float, down: float) -> "Box":
         """Return the box with this much added on each side."""
-        return Box(
-            self.left - across, self.top - down, self.width + 2 * across, self.height + 2 * down
-        )
+        left, top, width, height = self
+        return Box(left - across, top - down, width + 2 * across, height + 2 * down)
 
     def moved(self, across: float, down: float) -> "Box":
         return self._replace(left=self.left + across, top=self.top + down)
@@ -126,7 +125,8 @@ class Frame(NamedTuple):
 
 def line_height(line: str) -> float:
     """Return the height of a line of text, which is greater if it has a built-up fraction."""
-    return _FRACTION_LINE if has_fraction(line) else LINE
+    has_fraction = any(part.below for run in split_formulas(line) for part in run.parts)
+    return _FRACTION_LINE if has_fraction else LINE
 
 
 def wrap(text: str, width: float, measure: Measure, bold: bool = False) -> list[str]:
@@ -219,12 +219,6 @@ def _y_ticks(plot: Plot, width: float, tall: float, measure: Measure) -> Ticks:
     return tuple(tick for tick in found if 0 <= tick[0] <= 1) if plot.unit_y else found
 
 
-def _diagram_axes(view: View, room: Box) -> Box:
-    """Return the largest box with the view's aspect ratio, centred in the room."""
-    unit = min(room.width / view.width, room.height / view.height)
-    return room.grown((unit * view.width - room.width) / 2, (unit * view.height - room.height) / 2)
-
-
 def _x_ticks(plot: Plot, width: float, measure: Measure) -> Ticks:
     if plot.x_names:
         gaps = (abs(b[0] - a[0]) for a, b in pairwise(plot.x_names))
@@ -252,9 +246,8 @@ def arrange(
     `least` is the smallest left and top margin, for lining plots up. `number`, such as "1" or
     "(a)", goes before the title. An empty title is left out, and with no number takes no room.
     """
-    title = Text(
-        plot.name, "title", Role.TITLE, _EDGE, _ABOVE_TITLE + LINE / 2, plot.title, True, False
-    )
+    y = _ABOVE_TITLE + LINE / 2
+    title = Text(plot.name, "title", Role.TITLE, _EDGE, y, plot.title, bold=True, centred=False)
     texts = [title._replace(key="number", text=number)] if number else []
     title = title.moved(measure(number, True) + _AFTER_NUMBER if number else 0, 0)
     lines = title.wrapped(width - title.x - _EDGE, measure)
@@ -262,7 +255,9 @@ def arrange(
     top = max(_ABOVE_TITLE + max(len(lines), bool(number)) * LINE + _BELOW_TITLE, least[1])
     if plot.diagram:
         room = Box(_EDGE, top, max(width - 2 * _EDGE, 1), max(height - top - _EDGE, 1))
-        return Frame(_diagram_axes(plot.view, room), tuple(texts), (), ())
+        unit = min(room.width / plot.view.width, room.height / plot.view.height)  # across and up
+        spare = room.width - unit * plot.view.width, room.height - unit * plot.view.height
+        return Frame(room.grown(-spare[0] / 2, -spare[1] / 2), tuple(texts), (), ())
     tall = max(height - top - 2 * LINE - _BOTTOM_PADDING, 1)
     y_ticks = _y_ticks(plot, width, tall, measure)
     widest = max((measure(label, False) for _, label in y_ticks), default=0)

@@ -130,7 +130,7 @@ def _followed(dots: Floats, x: float, y: float) -> tuple[float, float]:
 
 
 class LabelPlacer:
-    """Places the labels of one plot in each frame of a drag or an animation."""
+    """Places the labels of one plot in each frame of a drag."""
 
     left_out: set[str]  # the keys of the labels for which the last frame had no room
     _ground: object = None  # what must stay the same for the last frame to be of use
@@ -301,9 +301,8 @@ class LabelPlacer:
             placed = PlacedLabel(label, wording, lines, box, (foot_x, foot_y), reach != _BESIDE)
             # A label that has slid up to its point needs no leader.
             if (leader := placed.leader) and not (label.along or label.on):
-                placed = placed._replace(
-                    has_leader=math.dist(leader[:2], leader[2:]) >= _MARKER_RADIUS
-                )
+                length = math.dist(leader[:2], leader[2:])
+                placed = placed._replace(has_leader=length >= _MARKER_RADIUS)
             if not self._obstacles.touch(box) and self._clear_of_labels(placed):
                 return placed
         return None

@@ -47,12 +47,11 @@ def outlines_of(mark: Area | Guide | Arrows, view: View, axes: Box) -> Floats:
 def shares_in_view(starts: Floats, ends: Floats, view: View) -> tuple[Floats, Floats]:
     """Return the fractions along each segment at which it enters and leaves the view.
 
-    The rows of `starts` and `ends` are x and y. A segment that misses the view enters it later than
-    it leaves. Cut a slanting line with this, since limiting each coordinate would tilt it.
+    `starts` and `ends` hold x and y, as numbers or rows. A segment that misses the view enters it
+    later than it leaves. Cut a slanting line with this: limiting each coordinate would tilt it.
     """
-    low, high = np.array([[view.left], [view.bottom]]), np.array([[view.right], [view.top]])
     with np.errstate(all="ignore"):
-        near, far = (low - starts) / (ends - starts), (high - starts) / (ends - starts)
+        near, far = ((corner - starts.T).T / (ends - starts) for corner in (view[::2], view[1::2]))
     enters, leaves = np.minimum(near, far), np.maximum(near, far)
     return np.fmax(np.fmax(*enters), 0), np.fmin(np.fmin(*leaves), 1)
 

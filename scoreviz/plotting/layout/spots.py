@@ -168,9 +168,8 @@ def _standing_off(
 
 def around(point: Floats, half: Floats, reach: int) -> Spots:
     """Return places around a point, at the gaps `_POINT_GAPS[reach]`."""
-    return _standing_off(
-        point, _AROUND, _SIDE_COST * (1 + _AROUND[1]) / 2, _POINT_GAPS[reach], half
-    )
+    costs = _SIDE_COST * (1 + _AROUND[1]) / 2
+    return _standing_off(point, _AROUND, costs, _POINT_GAPS[reach], half)
 
 
 def toward(point: Floats, across: float, up: float, half: Floats) -> Spots:

@@ -14,12 +14,11 @@ from scoreviz.model.calibration.diagrams import Estimate, Excess
 from scoreviz.model.calibration.multiclass import ClassCandidate, MulticlassCalibration
 from scoreviz.model.functions import Floats
 from scoreviz.plotting.axis_ranges import PROBABILITIES, UNIT, Spacing, from_zero, padded
-from scoreviz.plotting.markers import band, block, curve_name, note
+from scoreviz.plotting.markers import THIN, band, block, curve_name, named_curve, note
 from scoreviz.plotting.marks import Area, Curve, Guide, Label, Mark, Plot, Point, Role, Shape
 from scoreviz.workspaces.calibration.scene import CheckScene
 from scoreviz.workspaces.calibration.summary import rows_text, short_name
 
-_THIN = {Role.MAIN: Role.MAIN_THIN, Role.CHOSEN: Role.CHOSEN_THIN}
 _CLASSES_SHOWN = 6
 _APART = 0.17  # from a class's line, for each of two maps
 _HEADROOM = 1.25  # over the tallest bar or the classes' lines, for labels
@@ -72,8 +71,8 @@ class Drawing:
             marks.append(Curve(key, role, each.x, each.value, labels[0]))
             marks += _estimate_marks(key, role, each, labels[0], view)
             spot = (0.75, 0.35) if role is Role.CHOSEN else (0.4, 0.6)
-            marks.append(curve_name(key, role, *spot, *longest, *labels)._replace(bold=True))
-        marks.append(curve_name("diagonal", Role.POSITIVE, 0.85, 0.95, "perfect"))
+            marks.append(curve_name(key, role, spot, *longest, *labels, bold=True))
+        marks.append(curve_name("diagonal", Role.POSITIVE, (0.85, 0.95), "perfect"))
         (across, up), both = self.reliability_titles, self._spacing
         return Plot(across + self._scale, up, view, tuple(marks), x_spacing=both, y_spacing=both)
 
@@ -94,9 +93,9 @@ class BinaryDrawing(Drawing):
             y = diagrams.map_log_odds(self.calibration, name, z)
             marks.append(Curve(key, role, z, np.where(np.isfinite(y), y, np.nan), labels[0]))
             spot = (0.35, 0.65) if role is Role.CHOSEN else (0.75, 0.45)
-            marks.append(curve_name(key, role, *spot, labels[-1])._replace(bold=True))
+            marks.append(curve_name(key, role, spot, labels[-1], bold=True))
         marks += _estimate_marks("observed", Role.OBSERVED, seen, "observed", view)
-        label = curve_name("observed.interval", Role.OBSERVED, 0.15, 0.1, "observed")
+        label = curve_name("observed.interval", Role.OBSERVED, (0.15, 0.1), "observed")
         marks.append(label._replace(minor=True))
         across = "score, as log-odds" if self.calibration.axis.is_logit else "score t"
         return Plot(across, "log-odds of a positive", view, tuple(marks))
@@ -130,8 +129,8 @@ class BinaryDrawing(Drawing):
                 Label("changed.label", Role.CHOSEN, *at, words, True, shorter=shorter),
             ]
         elif calibration.in_use_name not in (None, found.against):
-            label = note("changed.label", f"none changes\n{where}", 0.7, 0.8, view)
-            marks.append(label._replace(shorter=("none changes",)))
+            none = "none changes"
+            marks.append(note("changed.label", view, (0.7, 0.8), f"{none}\n{where}", none))
         across = "fitted probability" if calibration.in_use is None else "reported probability now"
         return Plot(across + self._scale, "rows", view, tuple(marks), x_spacing=self._spacing)
 
@@ -178,10 +177,9 @@ class ClassDrawing(Drawing):
             _, key, role, labels = style
             for k in np.flatnonzero(~np.isnan(spans[:, 1])):
                 y, label = np.full(3, places[k] + lift), f"{labels[0]}, 95% interval of {names[k]}"
-                marks.append(Curve(f"{key}.interval.{k}", _THIN[role], spans[k], y, label))
+                marks.append(Curve(f"{key}.interval.{k}", THIN[role], spans[k], y, label))
             marks += _points(key, role, spans[:, 1], places + lift, view)
-            legend = note(f"{key}.name", labels[0], *spot, view)
-            marks.append(legend._replace(role=role, bold=True, shorter=labels[1:]))
+            marks.append(note(f"{key}.name", view, spot, *labels, role=role, bold=True))
         if len(classes) < (count := len(self.calibration.class_counts)):
             up += f", worst {len(classes)} of {count:,}"
         ticks = zip(places.tolist(), (short_name(n, _LONGEST_TICK) for n in names), strict=True)
@@ -201,7 +199,7 @@ def _estimate_marks(key: str, role: Role, found: Estimate, name: str, view: View
     x, value, low, high = found
     bars = np.column_stack([low, high, np.full(len(x), np.nan)]).ravel()
     return [
-        Curve(f"{key}.interval", _THIN.get(role, role), x.repeat(3), bars, f"{name}, 95% interval"),
+        Curve(f"{key}.interval", THIN.get(role, role), x.repeat(3), bars, f"{name}, 95% interval"),
         *_points(key, role, x, value, view),
     ]
 
@@ -227,9 +225,6 @@ def _two_histograms(
     for (key, label), heights, (role, across) in zip(labels.items(), shares, styles, strict=True):
         if heights.any():
             (x, y), top = _steps(heights, edges), max(top, float(heights.max()))
-            marks += [
-                band(f"{key}.fill", role, x, 0 * y, y),
-                Curve(key, role, x, y, label),
-                curve_name(key, role, across, 0.7, label),
-            ]
+            marks.append(band(f"{key}.fill", role, x, 0 * y, y))
+            marks += named_curve(key, role, x, y, (across, 0.7), label)
     return tuple(marks), from_zero(1.05 * top)

@@ -16,27 +16,11 @@ from scoreviz.model.training.diagnostics import SIZES, learning_curve, other_sam
 from scoreviz.model.training.result import CachedFit, TrainingResult, optimum_at
 from scoreviz.model.training.scene import TrainScene
 from scoreviz.notation.names import figure_name, link_name
+from scoreviz.plotting import markers
 from scoreviz.plotting.axis_ranges import UNIT, Spacing, from_zero, padded, round_up
 from scoreviz.plotting.mark_style import role_of
-from scoreviz.plotting.markers import (
-    curve_name,
-    link_words,
-    note,
-    point_or_arrow,
-    set_valued_curves,
-)
-from scoreviz.plotting.marks import (
-    AnyRole,
-    Cell,
-    Curve,
-    Guide,
-    Label,
-    Mark,
-    Plot,
-    Point,
-    Role,
-    Scatter,
-)
+from scoreviz.plotting.markers import Marks, cached_marks, curve_name, named_curve, note
+from scoreviz.plotting.marks import Cell, Curve, Guide, Label, Mark, Plot, Point, Role, Scatter
 from scoreviz.plotting.registry import Grip, PlotKind, PlotRegistry
 
 _SQUARE = View(*UNIT, *UNIT)
@@ -49,8 +33,8 @@ _MOST_JAGGED = 3  # other samples, of a model whose score jumps
 _DOTS = 90
 _LIVE_STRIDE = 4
 _GOLDEN = (5**0.5 - 1) / 2
-_ETAS = np.r_[0, sigmoid(np.linspace(-9, -4, 12)), np.linspace(0.02, 0.98, 193)]
-_ETAS = np.r_[_ETAS, 1 - _ETAS[12::-1]]
+_FROM_ZERO = np.r_[0, sigmoid(np.linspace(-9, -4, 12)), np.linspace(0.02, 0.98, 193)]
+_ETAS = np.r_[_FROM_ZERO, 1 - _FROM_ZERO[12::-1]].tolist()
 _MARGIN = 0.05  # decades
 _ROOM = 0.06  # of the height, for a label under the lowest curve
 _RISK_REACH = 3  # times the untrained risk, beyond which a true risk leaves the view
@@ -71,9 +55,8 @@ class TrainingFrame(NamedTuple):
 
 def blank_plot(words: str, x_title: str = "", y_title: str = "", view: View = _SQUARE) -> Plot:
     """Return a plot that holds only these words. Without titles, it has no axes either."""
-    return Plot(
-        x_title, y_title, view, (note("empty", words, 0.5, 0.5, view),), diagram=not x_title
-    )
+    marks = (note("empty", view, (0.5, 0.5), words),)
+    return Plot(x_title, y_title, view, marks, diagram=not x_title)
 
 
 def row_at(height: float) -> bool | None:
@@ -86,15 +69,12 @@ def by_class(probabilities: Plot) -> Plot:
     return replace(probabilities, y_title="class", y_names=((-_ROW, "−1"), (1 + _ROW, "+1")))
 
 
-def _finite(values: Floats) -> Floats:
-    return values[np.isfinite(values)]
-
-
 @lru_cache(maxsize=8)
 def _score_range(*results: TrainingResult) -> tuple[float, float]:
     """Return a range that holds t* and the end of each run, so that it stays still in training."""
-    best = _finite(np.array([span(each) for one in results for each in one.best]))
-    fitted = _finite(np.concatenate([one.run.scores(one.grid.x) for one in results]))
+    best = np.array([span(each) for one in results for each in one.best])
+    fitted = np.concatenate([one.run.scores(one.grid.x) for one in results])
+    best, fitted = best[np.isfinite(best)], fitted[np.isfinite(fitted)]
     if best.size:
         reach = _OVERSHOOT * max(float(np.abs(best).max()), 0.5)
         fitted = fitted.clip(-reach, reach)
@@ -108,40 +88,37 @@ def _in_steps(trained: TrainingResult) -> bool:
     return trained.scene.model in ("bins", "boosting")
 
 
-def _line(key: str, role: AnyRole, frame: TrainingFrame, y: Floats, name: str) -> Curve:
-    """Return a curve over x. In the window it is thinned, because every frame draws it again."""
+def _line(frame: TrainingFrame, y: Floats) -> tuple[Floats, Floats]:
+    """Return x and y of a curve. In the window it is thinned, since every frame draws it again."""
     x = frame.trained.grid.x
     if not frame.live:
-        return Curve(key, role, x, y, name)
+        return x, y
     moves = y[1:] != y[:-1]
     kept = np.r_[True, moves[1:] | moves[:-1], True]
     if not _in_steps(frame.trained):
         kept[1:-1] = np.arange(1, len(x) - 1) % _LIVE_STRIDE == 0
-    return Curve(key, role, x[kept], y[kept], name)
+    return x[kept], y[kept]
 
 
-def _arrows(
-    key: str, role: Role, x: Floats, y: Floats, view: View, subject: str = ""
-) -> list[Mark]:
-    """Return an arrow on the view's edge for each interval of x on which y is infinite.
+def _arrows(key: str, role: Role, x: Floats, y: Floats, view: View, subject: str = "") -> Marks:
+    """Yield an arrow on the view's edge for each interval of x on which y is infinite.
 
     If there is a `subject`, the widest interval of each sign has a label that begins with it.
     """
     sides = np.where(np.isinf(y), y, 0.0)
     if not sides.any():
-        return []
+        return
     runs = np.split(np.arange(len(x)), np.flatnonzero(sides[1:] != sides[:-1]) + 1)
     runs = sorted((run for run in runs if sides[run[0]]), key=len, reverse=True)[:_MOST_ARROWS]
     arrows = [
-        point_or_arrow(f"{key}.limit.{k}", role, place, float(sides[run[0]]), view)
+        markers.point_or_arrow(f"{key}.limit.{k}", role, place, float(sides[run[0]]), view)
         for k, run in enumerate(runs)
         if view.left <= (place := float(x[run].mean())) <= view.right
     ]
-    marks: list[Mark] = [*arrows]
+    yield from arrows
     for a in {arrow.shape: arrow for arrow in reversed(arrows) if subject}.values():
         words = f"{subject} → {'+' if a.shape == 'up' else '−'}∞"
-        marks.append(Label(f"{a.key}.label", role, a.x, a.y, words, minor=True))
-    return marks
+        yield Label(f"{a.key}.label", role, a.x, a.y, words, minor=True)
 
 
 def _loss_name(trained: TrainingResult) -> str:
@@ -152,94 +129,90 @@ def _model_name(trained: TrainingResult) -> tuple[str, ...]:
     return (_loss_name(trained), "trained") if trained.compared else ("trained model", "model")
 
 
-def _rival_name(rival: TrainingResult, across: float, up: float) -> Label:
-    return curve_name("rival", role_of(rival.scene.loss), across, up, _loss_name(rival), "compared")
+def _rival_name(rival: TrainingResult, near: markers.Place) -> Label:
+    return curve_name("rival", role_of(rival.scene.loss), near, _loss_name(rival), "compared")
 
 
-def _others(trained: TrainingResult, view: View) -> list[Mark]:
+def _others(trained: TrainingResult, view: View) -> Marks:
     x, others = trained.grid.x, other_samples(trained.scene, Progress())
     rows = np.array(others[:_MOST_JAGGED] if _in_steps(trained) else others)
     gaps = np.full((len(rows), 1), np.nan)
     joined = np.tile(np.r_[x, np.nan], len(rows)), np.hstack([rows, gaps]).ravel()
-    marks: list[Mark] = [Curve("others", Role.FAINT, *joined, "trained on another sample")]
+    yield Curve("others", Role.FAINT, *joined, "trained on another sample")
     middle = slice(len(x) // 4, -len(x) // 4)
     lowest = rows.min(axis=0)[middle]
     place = float(x[middle][lowest.argmin()]), float(lowest.min())
     if view.contains(*place):
-        marks.append(Label("others.label", Role.REFERENCE, *place, "other samples", minor=True))
-    return marks
+        yield Label("others.label", Role.REFERENCE, *place, "other samples", minor=True)
 
 
-@lru_cache(maxsize=4)
-def _still_score_marks(trained: TrainingResult, view: View, alone: bool) -> tuple[Mark, ...]:
+@cached_marks
+def _still_score_marks(trained: TrainingResult, view: View, alone: bool) -> Marks:
     x, words = trained.grid.x, ("minimizer t*(η(x))", "t*(η(x))", "t*")
     low, high = np.transpose([span(each) for each in trained.best])
     pieces = [each.pieces for each in trained.best]
-    marks: list[Mark] = [
-        Guide("zero", Role.REFERENCE, view[:2], (0, 0)),
-        *(() if alone or trained.compared else _others(trained, view)),
-        *set_valued_curves("best", Role.OBSERVED, x.tolist(), pieces, words[0]),
-        *_arrows("best", Role.OBSERVED, x, np.where(low == high, low, 0), view, "no minimizer: t"),
-        curve_name("model", Role.MAIN, 0.78, 0.75, *_model_name(trained))._replace(bold=True),
-        curve_name("best", Role.OBSERVED, 0.27, 0.92, *words),
-    ]
+    yield Guide("zero", Role.REFERENCE, view[:2], (0, 0))
+    yield from () if alone or trained.compared else _others(trained, view)
+    yield from markers.set_valued_curves("best", Role.OBSERVED, x.tolist(), pieces, words[0])
+    limits = np.where(low == high, low, 0)
+    yield from _arrows("best", Role.OBSERVED, x, limits, view, "no minimizer: t")
+    yield curve_name("model", Role.MAIN, (0.78, 0.75), *_model_name(trained), bold=True)
+    yield curve_name("best", Role.OBSERVED, (0.27, 0.92), *words)
     if rival := trained.compared:
-        words = f"minimizer of {_loss_name(rival)}", "its t*(η(x))", "its t*"
+        key, words = "other_best", (f"minimizer of {_loss_name(rival)}", "its t*(η(x))", "its t*")
         pieces = [each.pieces for each in rival.best]
-        marks.append(_rival_name(rival, 0.3, 0.2))
-        marks += set_valued_curves("other_best", Role.NEGATIVE, x.tolist(), pieces, words[0])
-        marks.append(curve_name("other_best", Role.NEGATIVE, 0.8, 0.9, *words)._replace(minor=True))
-    return tuple(marks)
+        yield _rival_name(rival, (0.3, 0.2))
+        yield from markers.set_valued_curves(key, Role.NEGATIVE, x.tolist(), pieces, words[0])
+        yield curve_name(key, Role.NEGATIVE, (0.8, 0.9), *words, minor=True)
 
 
 def score_plot(frame: TrainingFrame, zoom: View | None) -> Plot:
     """Plot the model's score and the minimizer t*(η(x)) against x."""
     trained, rival = frame.trained, frame.trained.compared
     view = zoom or View(*_ACROSS, *_score_range(*filter(None, (trained, rival))))
-    moving: list[Mark] = [_line("model", Role.MAIN, frame, trained.scores, _model_name(trained)[0])]
-    moving += _arrows("model", Role.MAIN, trained.grid.x, trained.scores, view, "score")
+    moving: list[Mark] = []
     if rival:
         role = role_of(rival.scene.loss)
-        moving.insert(0, _line("rival", role, frame, rival.scores, _loss_name(rival)))
+        moving.append(Curve("rival", role, *_line(frame, rival.scores), _loss_name(rival)))
+    moving.append(Curve("model", Role.MAIN, *_line(frame, trained.scores), _model_name(trained)[0]))
+    moving += _arrows("model", Role.MAIN, trained.grid.x, trained.scores, view, "score")
     still = _still_score_marks(trained, view, frame.lacks(other_samples))
     return Plot("input x", "score", view, still, tuple(moving))
 
 
-def _points(trained: TrainingResult, view: View) -> list[Mark]:
+def _points(trained: TrainingResult, view: View) -> Marks:
     sample, drawn = trained.sample, trained.scene.points
     labels, rows = sample.positive.astype(float), np.where(sample.positive, _ROW, -_ROW)
     lift = rows[:drawn] + _ROW_SPREAD * (2 * (np.arange(drawn) * _GOLDEN % 1) - 1)
     look = (0.36, 0.7) if drawn <= 300 else (0.24, 0.45)  # the dots' size and opacity
     at = sample.x[:drawn], labels[:drawn]
-    marks: list[Mark] = [Scatter("points", Role.SAMPLE, *at, "training points", *look, lift)]
+    yield Scatter("points", Role.SAMPLE, *at, "training points", *look, lift)
     added = zip(sample.x[drawn:].tolist(), (labels + rows)[drawn:].tolist(), strict=True)
     if places := [place for place in added if view.contains(*place)]:
-        marks += [Point(f"outlier.{k}", Role.PROBE, *p, "diamond") for k, p in enumerate(places)]
-        marks.append(Label("outlier.label", Role.PROBE, *places[-1], "outlier", minor=True))
-    return marks
+        yield from (Point(f"outlier.{k}", Role.PROBE, *p, "diamond") for k, p in enumerate(places))
+        yield Label("outlier.label", Role.PROBE, *places[-1], "outlier", minor=True)
 
 
-@lru_cache(maxsize=4)
-def _still_probability_marks(frame: TrainingFrame, view: View) -> tuple[Mark, ...]:
+@cached_marks
+def _still_probability_marks(frame: TrainingFrame, view: View) -> Marks:
     trained, pair, grid = frame.trained, frame.trained.pair, frame.trained.grid
     words = ("true η(x): drag it", "true η(x)", "η(x)")[not frame.prompts :]
-    marks = [*_points(trained, view), Curve("truth", Role.OBSERVED, grid.x, grid.eta, "true η(x)")]
-    matching: tuple[str, ...] = "matching link", "matching"
+    yield from _points(trained, view)
+    yield Curve("truth", Role.OBSERVED, grid.x, grid.eta, "true η(x)")
     if pair.link is None:
-        marks.append(note("no_link", "no link matches this loss", 0.5, 0.6, view))
+        yield note("no_link", view, (0.5, 0.6), "no link matches this loss")
     elif not pair.matched:
-        name = curve_name("chosen", Role.CHOSEN, 0.5, 0.5, link_words(pair)[0], "chosen")
-        marks.append(name._replace(bold=True))
-    elif trained.compared:
-        matching = _model_name(trained)
-    marks.append(curve_name("matching", Role.MAIN, 0.78, 0.8, *matching)._replace(bold=True))
-    marks.append(curve_name("truth", Role.OBSERVED, 0.42, 0.85, *words))
+        name = markers.link_words(pair)[0]
+        yield curve_name("chosen", Role.CHOSEN, (0.5, 0.5), name, "chosen", bold=True)
+    by_loss = pair.link and pair.matched and trained.compared
+    matching = _model_name(trained) if by_loss else ("matching link", "matching")
+    yield curve_name("matching", Role.MAIN, (0.78, 0.8), *matching, bold=True)
+    yield curve_name("truth", Role.OBSERVED, (0.42, 0.85), *words)
     if trained.compared:
-        marks.append(_rival_name(trained.compared, 0.3, 0.3))
+        yield _rival_name(trained.compared, (0.3, 0.3))
     for k, at in enumerate(trained.scene.handles if frame.live else ()):
         if view.contains(*at):
-            marks.append(Point(f"handle.{k}", Role.OBSERVED, *at, "ring", k))
-    return tuple(marks)
+            yield Point(f"handle.{k}", Role.OBSERVED, *at, "ring", k)
 
 
 def probability_plot(frame: TrainingFrame, zoom: View | None) -> Plot:
@@ -248,28 +221,26 @@ def probability_plot(frame: TrainingFrame, zoom: View | None) -> Plot:
     view, moving = zoom or View(*_ACROSS, -0.14, 1.14), []
     if rival and rival.pair.link:
         role, name = role_of(rival.scene.loss), f"{_loss_name(rival)}, {link_name(rival.pair)}"
-        moving.append(_line("rival", role, frame, rival.pair.link.probability(rival.scores), name))
+        line = _line(frame, rival.pair.link.probability(rival.scores))
+        moving.append(Curve("rival", role, *line, name))
     if pair.matching:
-        reported = pair.matching.probability(trained.scores)
-        moving.append(_line("matching", Role.MAIN, frame, reported, "matching link"))
+        line = _line(frame, pair.matching.probability(trained.scores))
+        moving.append(Curve("matching", Role.MAIN, *line, "matching link"))
     if pair.link and not pair.matched:
-        reported = pair.link.probability(trained.scores)
-        moving.append(_line("chosen", Role.CHOSEN, frame, reported, link_name(pair)))
+        line = _line(frame, pair.link.probability(trained.scores))
+        moving.append(Curve("chosen", Role.CHOSEN, *line, link_name(pair)))
     still = _still_probability_marks(frame, view)
     across = f"input x of {trained.scene.points:,} points"
     return Plot(across, "probability", view, still, tuple(moving), unit_y=True)
 
 
-@lru_cache(maxsize=4)
-def _still_theory_marks(trained: TrainingResult, view: View) -> tuple[Mark, ...]:
-    etas, name = _ETAS.tolist(), note("model.label", _model_name(trained)[0], 0.7, 0.2, view)
-    best = [optimum_at(trained.pair.objective, eta).minimizer.pieces for eta in etas]
-    return (
-        Guide("zero", Role.REFERENCE, view[:2], (0, 0)),
-        *set_valued_curves("best", Role.OBSERVED, etas, best, "minimizer t*(η)"),
-        curve_name("best", Role.OBSERVED, 0.85, 0.9, "t*(η)", "t*"),
-        name._replace(role=Role.MAIN, bold=True),
-    )
+@cached_marks
+def _still_theory_marks(trained: TrainingResult, view: View) -> Marks:
+    best = [optimum_at(trained.pair.objective, eta).minimizer.pieces for eta in _ETAS]
+    yield Guide("zero", Role.REFERENCE, view[:2], (0, 0))
+    yield from markers.set_valued_curves("best", Role.OBSERVED, _ETAS, best, "minimizer t*(η)")
+    yield curve_name("best", Role.OBSERVED, (0.85, 0.9), "t*(η)", "t*")
+    yield note("model.label", view, (0.7, 0.2), _model_name(trained)[0], role=Role.MAIN, bold=True)
 
 
 def theory_plot(frame: TrainingFrame, zoom: View | None) -> Plot:
@@ -289,35 +260,30 @@ def _largest(*curves: Floats, least: float = 0) -> float:
     return float(values[np.isfinite(values)].max(initial=least))
 
 
-def _level(key: str, height: float, words: tuple[str, ...], view: View) -> list[Mark]:
-    if not math.isfinite(height):
-        return []
-    return [
-        Curve(key, Role.GUIDE, np.array(view[:2]), np.full(2, height), words[0]),
-        curve_name(key, Role.GUIDE, 0.3, 0.1, *words)._replace(minor=True),
-    ]
+def _level(key: str, height: float, words: tuple[str, ...], view: View) -> Marks:
+    if math.isfinite(height):
+        yield from named_curve(key, Role.GUIDE, view[:2], height, (0.3, 0.1), *words, minor=True)
 
 
 def learning_plot(frame: TrainingFrame, zoom: View | None) -> Plot:
     """Plot the learning curve: the error against the number of training points."""
     if frame.lacks(learning_curve):
         view = View(math.log10(SIZES[0]), math.log10(SIZES[-1]), *from_zero(0.2))
-        return replace(
-            blank_plot(frame.waiting, "points", "mean error", view), x_spacing=Spacing.LOG
-        )
+        plot = blank_plot(frame.waiting, "points", "mean error", view)
+        return replace(plot, x_spacing=Spacing.LOG)
     return _learning_plot(frame.trained, zoom)
 
 
 @lru_cache(maxsize=4)
 def _learning_plot(trained: TrainingResult, zoom: View | None) -> Plot:
     curve, pair = learning_curve(trained.scene, Progress()), trained.pair
-    here = math.log10(trained.scene.points)
+    here, sizes = math.log10(trained.scene.points), np.log10(curve.sizes)
     across = min(math.log10(SIZES[0]), here - _MARGIN), max(math.log10(SIZES[-1]), here + _MARGIN)
     lines = []
     if curve.chosen is None:
         lines.append(("wrong", Role.MAIN, curve.error_rates, ("trained model", "model")))
     elif not pair.matched:
-        lines.append(("chosen", Role.CHOSEN, curve.chosen, (link_words(pair)[0], "chosen")))
+        lines.append(("chosen", Role.CHOSEN, curve.chosen, (markers.link_words(pair)[0], "chosen")))
     if curve.matched is not None:
         lines.append(("matching", Role.MAIN, curve.matched, ("matching link", "matching")))
     view = zoom or View(*across, *from_zero(1.1 * _largest(*(line[2] for line in lines))))
@@ -326,9 +292,8 @@ def _learning_plot(trained: TrainingResult, zoom: View | None) -> Plot:
         height = view.bottom + 0.92 * view.height
         marks.append(Label("here.label", Role.GUIDE, here, height, "now", minor=True))
     for key, role, errors, words in lines:
-        marks.append(Curve(key, role, np.log10(curve.sizes), errors, words[0]))
         up = min((errors[-2] - view.bottom) / view.height + 0.15, 1)
-        marks.append(curve_name(key, role, 0.75, up, *words)._replace(bold=True))
+        marks += named_curve(key, role, sizes, errors, (0.75, up), *words, bold=True)
     if curve.chosen is None:
         marks += _level("limit", trained.grid.bayes_error, ("Bayes error",), view)
     elif curve.limit:
@@ -345,16 +310,15 @@ def _still_risk_plot(trained: TrainingResult, zoom: View | None) -> Plot:
     lowest = -_largest(-risks.training, -risks.true, np.array([-risks.least]), least=-top)
     bottom, top = padded(lowest, top)
     view = zoom or View(0.0, last, bottom - _ROOM * (top - bottom), top)
-    name = curve_name("training", Role.MAIN, 0.6, 0.2, "training risk", "training")
     marks = [
         *_level("least", risks.least, ("least possible true risk", "least possible"), view),
         Curve("true", Role.OBSERVED, risks.steps, risks.true, "true risk"),
         Curve("training", Role.MAIN, risks.steps, risks.training, "training risk"),
-        name._replace(bold=True),
-        curve_name("true", Role.OBSERVED, 0.6, 0.9, "true risk", "true"),
+        curve_name("training", Role.MAIN, (0.6, 0.2), "training risk", "training", bold=True),
+        curve_name("true", Role.OBSERVED, (0.6, 0.9), "true risk", "true"),
     ]
     if np.isposinf(risks.true[-1]):
-        end = point_or_arrow("endless", Role.OBSERVED, last, math.inf, view)
+        end = markers.point_or_arrow("endless", Role.OBSERVED, last, math.inf, view)
         marks += [end, Label("endless.label", Role.OBSERVED, end.x, end.y, "true risk ∞")]
     return Plot("step", "mean loss", view, tuple(marks))
 

@@ -16,8 +16,9 @@ from scoreviz.core.view import View
 from scoreviz.plotting.export.figure_spec import Animation, AnimationFrame, FigureSpec
 from scoreviz.plotting.export.page import parse_page
 from scoreviz.plotting.layout.frame import arrange
-from scoreviz.plotting.markers import bars, curve_name
+from scoreviz.plotting.markers import curve_name
 from scoreviz.plotting.marks import Area, Arrows, Curve, Label, Plot, Role, Scatter
+from scoreviz.workspaces.multiclass.plots.common import bars
 
 
 @pytest.fixture
@@ -126,7 +127,7 @@ def plot_of(values, log_y=False):
         bars("bars", Role.MAIN_BAR, values, values, (-0.1, 0.1), "bars"),
         Scatter("dots", Role.SAMPLE, values, values),
         Arrows("arrows", Role.ARROW, values, values, values, values),
-        curve_name("curve", Role.MAIN, 0.5, 0.5, "no curve to name"),
+        curve_name("curve", Role.MAIN, (0.5, 0.5), "no curve to name"),
         Label("note", Role.MAIN, 0.5, 0.5, "note"),
     )
     return Plot("x", "y", View(0, 1, 0.1, 1), (), marks, log_y=log_y, name="empty", title="Title")

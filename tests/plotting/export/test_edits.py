@@ -18,8 +18,9 @@ from scoreviz.core.progress import Progress
 from scoreviz.model.scene import Scene
 from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.export.edits import edited
-from scoreviz.plotting.export.figure import FigurePainter, layout_of
+from scoreviz.plotting.export.figure import FigurePainter
 from scoreviz.plotting.export.figure_spec import Animation, AnimationFrame
+from scoreviz.plotting.export.layout import lay_out
 from scoreviz.plotting.export.page import parse_page
 from scoreviz.plotting.export.typesetting import MathTextLine
 from scoreviz.plotting.marks import Curve, Guide, Label, Point
@@ -36,7 +37,7 @@ def spec(**scene):
 
 def laid_out(figure_spec, **options):
     page = parse_page(options, len(figure_spec.plots))
-    return layout_of(figure_spec.plots, figure_spec.caption, page)
+    return lay_out(figure_spec.plots, figure_spec.caption, page)
 
 
 def words(figure):
@@ -111,7 +112,7 @@ def test_a_bad_renaming_is_refused(rename, message):
 def test_a_legend_replaces_the_labels_and_covers_nothing(plots, legends):
     layout = laid_out(spec(plots=plots, compare=FIVE), legend=True)
     assert len(layout.panels) == 2 + legends
-    assert [line.text for line in layout.headings + layout.labels({})[1]].count("Savage") == legends
+    assert [line.text for line in layout.headings + layout.labels()[1]].count("Savage") == legends
     for legend in layout.panels[2:]:
         assert not any(legend.cell.overlaps(panel.cell) for panel in layout.panels[:2])
     drawn = FigurePainter(layout).figure.findobj(MathTextLine)
@@ -198,6 +199,6 @@ def test_a_long_formula_with_no_room_beside_its_curve_goes_into_a_legend():
     crowded = spec(plots="loss", compare=losses)
     for size, legend in (("60mm", True), ("250mm", False)):
         layout = laid_out(crowded, size=size)
-        lines = layout.headings + layout.labels({})[1]
+        lines = layout.headings + layout.labels()[1]
         assert unmarked("".join(line.text for line in lines)).count("max(") == 3
         assert layout.page.legend == legend

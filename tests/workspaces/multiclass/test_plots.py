@@ -18,8 +18,8 @@ from scoreviz.model.multiclass.analysis import analyze_classes
 from scoreviz.model.multiclass.catalogue import CLASS_LINKS, CLASS_LOSSES
 from scoreviz.model.multiclass.geometry import tour
 from scoreviz.model.multiclass.scene import ClassScene
-from scoreviz.plotting.export.figure import layout_of
 from scoreviz.plotting.export.figure_spec import curves_csv
+from scoreviz.plotting.export.layout import lay_out
 from scoreviz.plotting.export.page import parse_page
 from scoreviz.plotting.layout.frame import Box
 from scoreviz.plotting.layout.labels import LabelPlacer
@@ -146,7 +146,7 @@ def test_a_close_zoom_keeps_the_slope_of_an_edge_and_the_size_of_a_head():
 
 @pytest.mark.parametrize("size", ["85mm", "170mm", "200x60mm"])
 def test_the_triangle_is_equilateral_on_any_page(size):
-    panel = layout_of(plots_of(), "", parse_page({"size": size, "style": "paper"}, 3)).panels[0]
+    panel = lay_out(plots_of(), "", parse_page({"size": size, "style": "paper"}, 3)).panels[0]
     assert panel.axes.width / panel.plot.view.width == approx(
         panel.axes.height / panel.plot.view.height
     )

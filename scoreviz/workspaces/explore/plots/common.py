@@ -1,10 +1,11 @@
 """What the explorer's plots share: the series that they draw, and the ranges of their axes."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
+from typing import get_args
 
 import numpy as np
 
@@ -25,18 +26,10 @@ from scoreviz.notation.names import figure_name
 from scoreviz.plotting import markers
 from scoreviz.plotting.axis_ranges import from_zero, round_up
 from scoreviz.plotting.mark_style import link_and_eta_roles, role_of
-from scoreviz.plotting.markers import Wordings, wordings_of
-from scoreviz.plotting.marks import AnyRole, Area, Curve, Label, Mark, Point, Role
+from scoreviz.plotting.markers import Place, Wordings, wordings_of
+from scoreviz.plotting.marks import AnyRole, Area, Curve, Dot, Label, Mark, Point, Role
 
 ETA_AXIS = "true probability η"
-Marks = Iterator[Mark]
-Place = tuple[float, float]  # across and up, as fractions of the view
-_FILLED = ("circle", "dot", "diamond", "square", "triangle")
-
-
-def cached_marks(build: Callable[..., Iterable[Mark]]) -> Callable[..., tuple[Mark, ...]]:
-    """Cache the marks that a function yields, so that they are a plot's `still` marks."""
-    return lru_cache(maxsize=16)(lambda *arguments: tuple(build(*arguments)))
 
 
 @dataclass(frozen=True)
@@ -64,7 +57,7 @@ class Series:
 
     def label(self, near: Place) -> Label:
         """Return the label that names its curve."""
-        return markers.curve_name(self.key, self.role, *near, *self.names)
+        return markers.curve_name(self.key, self.role, near, *self.names)
 
     def curve(self, x: Floats, y: Floats, near: Place, of: str = "") -> tuple[Curve, Label]:
         """Return its curve, which is called by the words `of` and then its name, and its label."""
@@ -157,10 +150,9 @@ def ring_if_limit(analysis: Analysis, marks: list[Mark]) -> list[Mark]:
     """Return the marks, with a ring in place of each filled dot if there is no minimizer."""
     if not isinstance(analysis.minimizer, Unattained):
         return marks
-    return [
-        mark._replace(shape="ring") if isinstance(mark, Point) and mark.shape in _FILLED else mark
-        for mark in marks
-    ]
+    filled = (m for m in marks if isinstance(m, Point) and m.shape in get_args(Dot))
+    rings: dict[Mark, Mark] = {dot: dot._replace(shape="ring") for dot in filled}
+    return [rings.get(mark, mark) for mark in marks]
 
 
 _FEWEST_DECADES, _MOST_DECADES = 3, 8  # below the top of a linear axis, on its log twin
@@ -197,10 +189,6 @@ def _finite_ends(minimizer: Minimizer) -> list[float]:
     return [end for piece in minimizer.pieces for end in piece[:2] if abs(end) < math.inf]
 
 
-def _farthest(minimizer: Minimizer, centre: float) -> float:
-    return max((abs(end - centre) for end in _finite_ends(minimizer)), default=0.0)
-
-
 @lru_cache(maxsize=64)
 def _usual_scores(loss: Loss) -> tuple[float, float]:
     """Return the middle of the score axis, and how far it runs each way.
@@ -222,9 +210,11 @@ def _usual_scores(loss: Loss) -> tuple[float, float]:
 def score_range(analysis: Analysis) -> tuple[float, float]:
     """Return the ends of the score axis, which hold every minimizer with some room to spare."""
     centre, usual = _usual_scores(analysis.loss)
-    needed = 1.1 * _farthest(analysis.minimizer, centre)
-    for other in (*analysis.compared, *analysis.compared_eta):
-        needed = max(needed, min(1.1 * _farthest(other.minimizer, centre), 8 * usual))
+    own, *others = (
+        1.1 * max((abs(end - centre) for end in _finite_ends(each.minimizer)), default=0.0)
+        for each in (analysis, *analysis.compared, *analysis.compared_eta)
+    )
+    needed = max(own, min(max(others, default=0.0), 8 * usual))
     if isinstance(analysis.minimizer, Unattained) and analysis.at_endpoint:
         needed = 2 * usual
     reach = usual * 2.0 ** math.ceil(math.log2(needed / usual)) if needed > usual else usual

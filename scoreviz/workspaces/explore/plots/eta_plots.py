@@ -22,10 +22,10 @@ from scoreviz.model.specs import Spec, build_loss
 from scoreviz.notation import names, text
 from scoreviz.plotting import markers
 from scoreviz.plotting.axis_ranges import UNIT, from_zero, round_up
-from scoreviz.plotting.markers import Wordings, labelled, note
+from scoreviz.plotting.markers import Marks, Wordings, cached_marks, labelled, note
 from scoreviz.plotting.marks import Curve, Guide, Label, Mark, Plot, Point, Role, Shape
 from scoreviz.workspaces.explore.plots import common
-from scoreviz.workspaces.explore.plots.common import AllSeries, Marks, Series, cached_marks
+from scoreviz.workspaces.explore.plots.common import AllSeries, Series
 from scoreviz.workspaces.explore.summary import loss_text
 
 _LIMIT_SHAPES: dict[Shape, Shape] = {"up": "rising", "down": "falling"}
@@ -39,10 +39,10 @@ def _bayes_regions(view: View) -> Marks:
         seen = View(*np.clip(edges[:2], *view[:2]), *np.clip(edges[2:], *view[2:]))
         if seen.width > 0 and seen.height > 0:
             key, bayes = f"bayes{sign:+}", f"Bayes class {text.class_name(sign)}"
-            words = f"{bayes}, and t {'>' if sign > 0 else '<'} 0"
-            name = note(f"{key}.label", words, (1 - sign) / 2, (1 + sign) / 2, seen)
+            words = f"{bayes}, and t {'>' if sign > 0 else '<'} 0", bayes
+            corner = (1 - sign) / 2, (1 + sign) / 2
             yield markers.block(key, Role.REFERENCE, seen)
-            yield name._replace(within=seen, shorter=(bayes,), minor=True)
+            yield note(f"{key}.label", seen, corner, *words, within=seen, minor=True)
 
 
 def _limits(loss: Series, view: View) -> list[Point]:
@@ -130,7 +130,7 @@ def _least_risk_curves(losses: AllSeries, view: View) -> Marks:
     yield Curve("zero_one", Role.POSITIVE, etas, floor, "0-1 loss")
     for each, risks in zip(losses, curves, strict=True):
         yield from each.curve(etas, risks, (0.3, 0.8))
-    yield markers.curve_name("zero_one", Role.POSITIVE, 0.4, 0.1, "0-1 loss")._replace(minor=True)
+    yield markers.curve_name("zero_one", Role.POSITIVE, (0.4, 0.1), "0-1 loss", minor=True)
 
 
 def least_risk_plot(analysis: Analysis, zoom: View | None) -> Plot:
@@ -153,8 +153,7 @@ def _psi_curves(losses: AllSeries, view: View) -> Marks:
         known = all(each.solved.loss.calibrated is False for each in lacking)
         why = f"{'not' if known else 'not known to be'} classification-calibrated"
         place = (0.5, 0.5) if len(lacking) == len(losses) else (0.3, 0.85)
-        label = note("no_psi", f"No ψ{whose}:\n{why}", *place, view)
-        yield label._replace(shorter=(f"No ψ{whose}",))
+        yield note("no_psi", view, place, f"No ψ{whose}:\n{why}", f"No ψ{whose}")
     for each in (each for each in losses if each not in lacking):
         named = replace(each, name=each.name + suffix, names=tuple(n + suffix for n in each.names))
         yield from named.curve(gaps, psi(each.solved.loss, gaps), (0.85, 0.7))
@@ -189,7 +188,7 @@ def _cost_view(analysis: Analysis, headroom: float) -> View:
 
 
 def _no_cost_note(analysis: Analysis, reason: NoCostReason, across: float, view: View) -> Label:
-    return note("no_cost", reason.value or names.missing_link(analysis.pair), across, 0.92, view)
+    return note("no_cost", view, (across, 0.92), reason.value or names.missing_link(analysis.pair))
 
 
 def _cost_words(cost: Cost) -> Wordings:
@@ -280,7 +279,7 @@ def _true_class_curves(link: Link | None, losses: AllSeries, view: View) -> Mark
             values = sampling.positive_losses_at(each.solved.loss, read_by, reports)
             yield from each.curve(reports, values, (0.2, 0.3))
     if link is None:
-        yield note("no_link", names.missing_link(losses[0].solved.pair), 0.7, 0.9, view)
+        yield note("no_link", view, (0.7, 0.9), names.missing_link(losses[0].solved.pair))
 
 
 def true_class_plot(analysis: Analysis, zoom: View | None) -> Plot:

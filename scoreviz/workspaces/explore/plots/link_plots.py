@@ -23,21 +23,21 @@ from scoreviz.model.sampling import etas_for, etas_in, excess_risks, scores_in
 from scoreviz.notation import names, text
 from scoreviz.plotting import markers
 from scoreviz.plotting.axis_ranges import PROBABILITIES, UNIT
-from scoreviz.plotting.markers import curve_name, interval_marks, labelled, note
+from scoreviz.plotting.markers import Marks, curve_name, interval_marks, labelled, note
 from scoreviz.plotting.marks import Area, Curve, Guide, Label, Mark, Plot, Point, Role
 from scoreviz.workspaces.explore import summary
 from scoreviz.workspaces.explore.plots import common
-from scoreviz.workspaces.explore.plots.common import AllSeries, Marks, Series, cached_marks
+from scoreviz.workspaces.explore.plots.common import AllSeries, Series
 
 _FLIP_STRIP = 0.06  # its height, as a share of the view's
 _VISIBLE = 0.005  # a distance between curves, likewise
 
 
-def _matching_curve(losses: AllSeries, x: Floats, y: Floats, near: common.Place) -> Marks:
+def _matching_curve(losses: AllSeries, x: Floats, y: Floats, near: markers.Place) -> Marks:
     """Yield the matching link's curve, with a label that names its loss if there are several."""
     whose = (f"matching link\n{losses[0].names[0]}",) if len(losses) > 1 else ()
     yield Curve("matching", Role.MAIN, x, y, "matching link")
-    yield curve_name("matching", Role.MAIN, *near, *whose, "matching link", "matching")
+    yield curve_name("matching", Role.MAIN, near, *whose, "matching link", "matching")
 
 
 def _rounded(precision: Precision, x: Floats, rounded: Floats, exact: Floats, view: View) -> Marks:
@@ -45,7 +45,7 @@ def _rounded(precision: Precision, x: Floats, rounded: Floats, exact: Floats, vi
     seen = (exact >= view.bottom) & (exact <= view.top)
     if np.any(np.abs(rounded[seen] - exact[seen]) > _VISIBLE * view.height):
         yield Curve("rounded", Role.ROUNDED, x, rounded, f"reported in {precision}")
-        yield curve_name("rounded", Role.ROUNDED, 0.8, 0.8, f"in {precision}")
+        yield curve_name("rounded", Role.ROUNDED, (0.8, 0.8), f"in {precision}")
 
 
 def _compared_link_curves(links: AllSeries, scores: Floats) -> Marks:
@@ -54,7 +54,7 @@ def _compared_link_curves(links: AllSeries, scores: Floats) -> Marks:
             yield from each.curve(scores, link.probability(scores), (0.3, 0.25))
 
 
-@cached_marks
+@markers.cached_marks
 def _link_curves(losses: AllSeries, links: AllSeries, view: View) -> Marks:
     pair, precision = links[0].solved.pair, links[0].solved.scene.precision
     t = scores_in(view, pair.loss, 401)
@@ -62,8 +62,8 @@ def _link_curves(losses: AllSeries, links: AllSeries, view: View) -> Marks:
         yield from _matching_curve(losses, t, pair.matching.probability(t), (0.5, 0.1))
     else:
         yield from losses[0].minimizer_curves("shared", view)
-        yield curve_name("shared", Role.MAIN, 0.5, 0.2, "η with this minimizer", "true η")
-        yield note("no_link", names.missing_link(pair), 0.15, 0.9, view)
+        yield curve_name("shared", Role.MAIN, (0.5, 0.2), "η with this minimizer", "true η")
+        yield note("no_link", view, (0.15, 0.9), names.missing_link(pair))
     if pair.link and not pair.matched:
         yield from links[0].curve(t, pair.link.probability(t), (0.13, 0.3))
     for each in losses[1:]:
@@ -117,7 +117,7 @@ _LANDSCAPE_HEIGHTS = (-0.032, 1.032)  # with room for the arrows along η = 0 an
 _LIMIT_ETAS = [Fraction(tenths, 10) for tenths in range(11)]
 
 
-@cached_marks
+@markers.cached_marks
 def _bands(objective: Objective, view: View) -> Marks:
     """Yield tints that add up toward the valley, and then the contour that bounds each."""
     from contourpy import contour_generator  # slow to import
@@ -155,7 +155,7 @@ def _valley_ends(objective: Objective, view: View) -> Marks:
                     yield mark
 
 
-@cached_marks
+@markers.cached_marks
 def _landscape(losses: AllSeries, links: AllSeries, view: View) -> Marks:
     chosen, pair, t = links[0], links[0].solved.pair, np.linspace(view.left, view.right, 401)
     yield from _bands(pair.objective, view)
@@ -165,8 +165,8 @@ def _landscape(losses: AllSeries, links: AllSeries, view: View) -> Marks:
         words = "the valley is the matching link", "valley: matching link", "matching link"
     else:
         words = "the valley is the set of minimizers", "valley: the minimizers", "minimizers"
-    name = curve_name("valley", Role.MAIN, 0.5, 0.88, *words)
-    yield name._replace(key="matching.name", bold=True)
+    name = curve_name("valley", Role.MAIN, (0.5, 0.88), *words, bold=True)
+    yield name._replace(key="matching.name")
     for each in losses[1:]:
         yield from (*each.minimizer_curves(each.key, view), each.label((0.75, 0.8)))
     yield from _compared_link_curves(links, t)
@@ -176,8 +176,8 @@ def _landscape(losses: AllSeries, links: AllSeries, view: View) -> Marks:
             named = f"{chosen.name}\n" if is_typed else f"the {chosen.names[-1]} "
             chosen = replace(chosen, names=(named + MISSES, *chosen.names))
         yield from chosen.curve(t, pair.link.probability(t), (0.75, 0.6))
-    key = note("key", "stronger tint: less excess risk", 0.95, 0.12, view)
-    yield key._replace(shorter=("tint: low excess risk",), minor=True)
+    key = "stronger tint: less excess risk", "tint: low excess risk"
+    yield note("key", view, (0.95, 0.12), *key, minor=True)
 
 
 def landscape_plot(analysis: Analysis, zoom: View | None) -> Plot:
@@ -187,7 +187,7 @@ def landscape_plot(analysis: Analysis, zoom: View | None) -> Plot:
     across, at = np.array(view[:2]), f"η = {text.fraction(analysis.scene.eta)}"
     words = f"this slice is the risk curve at {at}", f"slice at {at}", at
     marks: list[Mark] = [Curve("slice", Role.TRACE, across, np.full(2, eta), words[1])]
-    marks.append(curve_name("slice", Role.TRACE, 0.1 if eta >= 0.5 else 0.9, eta, *words))
+    marks.append(curve_name("slice", Role.TRACE, (0.1 if eta >= 0.5 else 0.9, eta), *words))
     for each in common.compared_etas(analysis):
         marks += each.curve(across, np.full(2, each.eta), (float(each.eta < 0.5), each.eta))
     marks += _compared_readings(analysis, view, labels=False)
@@ -209,9 +209,8 @@ def _decision_marks(pair: LossLinkPair, view: View) -> Marks:
     if middles := [(low + high) / 2 for low, high in seen if low < high]:
         yield Label("flip.label", Role.FLIP, middles[0], top, "decision flips", minor=True)
     if pair.flips or 2 * pair.threshold != 1:
-        x, y = np.array(view[:2]), np.full(2, float(pair.threshold))
-        yield Curve("threshold", Role.REFERENCE, x, y, "threshold")
-        yield curve_name("threshold", Role.REFERENCE, 0, 1, "threshold")._replace(minor=True)
+        line = view[:2], float(pair.threshold), (0, 1)
+        yield from markers.named_curve("threshold", Role.REFERENCE, *line, "threshold", minor=True)
 
 
 def _link_of(series: Series, pair: LossLinkPair) -> Link | None:
@@ -233,7 +232,7 @@ def _reported_curves(series: Series, link: Link, view: View) -> Marks:
         yield from markers.set_valued_curves(series.key, series.role, etas, values, series.name)
 
 
-@cached_marks
+@markers.cached_marks
 def _recovery_curves(losses: AllSeries, links: AllSeries, view: View) -> Marks:
     pair, precision = links[0].solved.pair, links[0].solved.scene.precision
     x = np.array(etas_in(*view[:2], pair.objective.tie), dtype=float)
@@ -241,10 +240,9 @@ def _recovery_curves(losses: AllSeries, links: AllSeries, view: View) -> Marks:
     if pair.matching:
         yield from _matching_curve(losses, x, x, (0.4, 0.2))
     else:
-        yield Curve("ideal", Role.POSITIVE, x, x, "η itself")
-        yield curve_name("ideal", Role.POSITIVE, 0.2, 0.1, "η itself")
+        yield from markers.named_curve("ideal", Role.POSITIVE, x, x, (0.2, 0.1), "η itself")
     if pair.link is None:
-        yield note("no_link", names.missing_link(pair), 0.15, 0.9, view)
+        yield note("no_link", view, (0.15, 0.9), names.missing_link(pair))
     chosen = () if pair.matched else links[:1]
     for kind, near in ((chosen, (0.13, 0.48)), (losses[1:], (0.15, 0.4)), (links[1:], (0.85, 0.6))):
         for each in kind:
@@ -297,16 +295,16 @@ def _stairs_view(link: Link, precision: Precision, found: SaturationPoint) -> Vi
     return View(left, right, -0.05 * _STAIRS, 1.1 * _STAIRS)
 
 
-@cached_marks
+@markers.cached_marks
 def _stairs(link: Link, precision: Precision, found: SaturationPoint, view: View) -> Marks:
     t, end = np.linspace(view.left, view.right, 601), found.end
     exact, rounded = precision.exact_steps_from(end, link, t), precision.steps_from(end, link, t)
     scores, etas = summary.saturated_scores(found), summary.saturated_etas(found)
     across = 0.2 if found.side > 0 else 0.8
     yield Curve("exact", Role.MAIN_THIN, t, exact, "without rounding")
-    yield Curve("rounded", Role.ROUNDED, t, rounded, f"in {precision}")
-    yield curve_name("rounded", Role.ROUNDED, across, 0.7, f"in {precision}", str(precision))
-    yield curve_name("exact", Role.MAIN_THIN, 1 - across, 0.1, "exact")._replace(minor=True)
+    called = f"in {precision}", str(precision)
+    yield from markers.named_curve("rounded", Role.ROUNDED, t, rounded, (across, 0.7), *called)
+    yield curve_name("exact", Role.MAIN_THIN, (1 - across, 0.1), "exact", minor=True)
     words = f"exactly {end} for {scores}\n{etas}".strip(), f"{scores}\n{etas}".strip(), scores
     yield from labelled("edge", Role.ROUNDED, found.score, 0, words, view, shape="circle")
 
@@ -324,7 +322,7 @@ def precision_plot(analysis: Analysis, zoom: View | None) -> Plot:
     if link is None or found is None:
         why = f"No finite score gives 0 or 1 in {precision}" if link else names.missing_link(pair)
         view = zoom or View(*UNIT, 0, _STAIRS)
-        return Plot("score t", "steps", view, (note("no_stairs", why, 0.5, 0.5, view),))
+        return Plot("score t", "steps", view, (note("no_stairs", view, (0.5, 0.5), why),))
     view, marks = zoom or _stairs_view(link, precision, found), list[Mark]()
     for each in (*common.compared_etas(analysis), common.losses_of(analysis)[0]):
         if isinstance(best := each.solved.minimizer, Unique):

@@ -57,10 +57,7 @@ def _stepped_probe(scene: Scene, steps: int, view: View) -> Scene:
     return scene.changed(probe=snapped(scene.probe or 0, view.width) + steps * step)
 
 
-def _eta_drag(to_point: Callable[[Scene, float, float, View], Scene]) -> Drag[Scene]:
-    return Drag("set η", to_point, stepped_eta, points=_AT_ETA)
-
-
+_eta_drag = partial(Drag[Scene], "set η", by_steps=stepped_eta, points=_AT_ETA)
 ETA_ACROSS = _eta_drag(lambda scene, x, _, view: _at_eta(scene, snapped(x, view.width)))
 ETA_UP = _eta_drag(lambda scene, _, y, view: _at_eta(scene, snapped(y, view.height)))
 GAP_ACROSS = _eta_drag(_at_gap)

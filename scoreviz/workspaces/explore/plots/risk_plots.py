@@ -12,12 +12,13 @@ from scoreviz.model.minimizer import Unattained, Unique
 from scoreviz.model.sampling import least_risks, scores_in
 from scoreviz.model.specs import Spec, build_loss
 from scoreviz.notation import names, text
-from scoreviz.plotting.markers import Wordings, curve_name, interval_marks, labelled, note
+from scoreviz.plotting import markers
+from scoreviz.plotting.markers import Marks, Wordings, cached_marks, curve_name, labelled, note
 from scoreviz.plotting.marks import Curve, Guide, Label, Mark, Plot, Point, Role
 from scoreviz.plotting.scale import flat_view
 from scoreviz.workspaces.explore import summary
 from scoreviz.workspaces.explore.plots import common
-from scoreviz.workspaces.explore.plots.common import AllSeries, Marks, Series, cached_marks
+from scoreviz.workspaces.explore.plots.common import AllSeries, Series
 
 _HEADROOM = 2.8  # the height of the axis, over the loss at a score of 0
 _HEADROOM_OF_ETAS, _HEADROOM_OF_SLOPES = 2.0, 1.4  # these look closer at the minimum
@@ -61,10 +62,9 @@ def _risk_curves(analysis: Analysis, view: View) -> Marks:
     for key, role, values, across in terms if analysis.scene.shows_terms else ():
         yield Curve(key, role, scores, values, words := f"{key} term")
         if not analysis.at_endpoint:  # where one is zero, and the other is the risk itself
-            yield curve_name(key, role, across, 0.12, words, f"{key}s")._replace(minor=True)
+            yield curve_name(key, role, (across, 0.12), words, f"{key}s", minor=True)
     yield Curve("risk", Role.MAIN, scores, risk, f"risk of the {names.loss_name(analysis.loss)}")
-    label = curve_name("risk", Role.MAIN, 0.35, 0.85, *_risk_words(analysis, main))
-    yield label._replace(bold=True)
+    yield curve_name("risk", Role.MAIN, (0.35, 0.85), *_risk_words(analysis, main), bold=True)
     for each in others:
         scores, *_, risk = _risks(each.solved, view)
         yield from each.curve(scores, risk, (0.15, 0.6))
@@ -77,7 +77,7 @@ def _other_eta_curves(main: Series, etas: AllSeries, view: View) -> Marks:
     for mark in replace(main, role=Role.TRACE).minimizer_curves("path", View(*view[:2], 0, 1)):
         path = replace(mark, y=least_risks(main.objective, mark.y.tolist()))
         yield replace(path, name=words[0]) if isinstance(path, Curve) else path
-    yield curve_name("path", Role.TRACE, 0.9, 0.1, *words)._replace(minor=True)
+    yield curve_name("path", Role.TRACE, (0.9, 0.1), *words, minor=True)
     for each in etas:
         scores, *_, risk = _risks(each.solved, view)
         yield from each.curve(scores, risk, (0.2 if each.eta > 0.5 else 0.8, 0.8), "risk at")
@@ -98,8 +98,7 @@ def _tangent_end(
 def _slope_marks(analysis: Analysis, view: View, log: bool) -> list[Mark]:
     """Return the tangents of the risk and its terms, with the slope of each term."""
     if (slopes := analysis.slopes) is None:
-        why = summary.why_no_slopes(analysis)
-        return [note("slopes.note", why, 0.5, 0.95, view)._replace(minor=True)]
+        return [note("slopes.note", view, (0.5, 0.95), summary.why_no_slopes(analysis), minor=True)]
     marks, score = list[Mark](), slopes.score
     where = "" if isinstance(analysis.minimizer, Unique) else f"\nat t = {text.trimmed(score)}"
     for name, tangent in zip(Slopes._fields[1:], slopes[1:], strict=True):
@@ -121,7 +120,7 @@ def _slope_marks(analysis: Analysis, view: View, log: bool) -> list[Mark]:
             marks += [Point(key, Role.TANGENT, *point, "dot"), label._replace(shorter=shorter)]
     if log and marks and not analysis.at_endpoint:
         words = "a log axis tilts each tangent by slope / height"
-        marks.append(note("slopes.note", words, 0.5, 0.05, view)._replace(minor=True))
+        marks.append(note("slopes.note", view, (0.5, 0.05), words, minor=True))
     return marks
 
 
@@ -161,7 +160,7 @@ def _best_marks(analysis: Analysis, view: View, log: bool) -> Marks:
         else:  # the tail runs under the infimum's label, so the two share it
             words = (f"{words[0]}\n{still}", f"{words[1]}\n{still}", *words)
     pieces, least = analysis.minimizer.pieces, analysis.min_risk
-    yield from interval_marks("best", Role.MAIN, pieces, least, words, view, log=log)
+    yield from markers.interval_marks("best", Role.MAIN, pieces, least, words, view, log=log)
 
 
 def _probe_marks(probe: Probe, view: View, log: bool) -> Marks:
@@ -217,7 +216,7 @@ def _margin_curves(losses: AllSeries, view: View) -> Marks:
     for each in losses:
         scores, (values, _) = _sampled(each.solved.loss, view)
         yield from each.curve(scores, values, (0.3, 0.8))
-    yield curve_name("zero_one", Role.POSITIVE, 0.1, 0.3, "0-1 loss", "0-1")._replace(minor=True)
+    yield curve_name("zero_one", Role.POSITIVE, (0.1, 0.3), "0-1 loss", "0-1", minor=True)
 
 
 @cached_marks
@@ -229,8 +228,8 @@ def _partial_curves(losses: AllSeries, view: View) -> Marks:
             whose = f"class {text.class_name(sign)}"
             yield Curve(key, each.role, scores, values, f"{each.name}, on {whose}")
             named = (f"{short}, {whose}" for short in each.names) if len(losses) > 1 else ()
-            label = curve_name(key, each.role, 0.5 - 0.25 * sign, 0.8, *named, f"on {whose}")
-            yield label._replace(minor=each.role is not Role.MAIN and sign < 0)
+            near, minor = (0.5 - 0.25 * sign, 0.8), each.role is not Role.MAIN and sign < 0
+            yield curve_name(key, each.role, near, *named, f"on {whose}", minor=minor)
 
 
 def is_by_margin(analysis: Analysis) -> bool:

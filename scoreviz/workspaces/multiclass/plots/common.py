@@ -6,15 +6,13 @@ import numpy as np
 
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
-from scoreviz.model.minimizer import Interval
 from scoreviz.model.multiclass.analysis import ClassAnalysis
 from scoreviz.model.multiclass.geometry import clip_polygon
 from scoreviz.plotting.layout.patches import shares_in_view
-from scoreviz.plotting.markers import THICK, Wordings, interval_marks, labelled, point_or_arrow
-from scoreviz.plotting.marks import Area, Guide, Label, Mark, Role, Shape, Ticks
+from scoreviz.plotting.markers import THICK, THIN, Marks, Wordings, labelled
+from scoreviz.plotting.marks import Area, Bars, Guide, Label, Mark, Role, Shape, Ticks
 
 _FILLED = 0.92  # the share of a view that the values in it may take
-_THIN = {Role.MAIN: Role.MAIN_THIN, Role.CHOSEN: Role.CHOSEN_THIN}
 
 
 def class_ticks(analysis: ClassAnalysis) -> Ticks:
@@ -22,21 +20,18 @@ def class_ticks(analysis: ClassAnalysis) -> Ticks:
     return tuple((float(k), name) for k, name in enumerate(analysis.scene.names, 1))
 
 
-def line(key: str, role: Role, start: Floats, end: Floats, view: View) -> list[Mark]:
-    """Return the part of a straight line that is in view, if any is."""
-    enters, leaves = shares_in_view(start[:, None], end[:, None], view)
-    if enters[0] >= leaves[0]:
-        return []
-    (x, y), (to_x, to_y) = ((start + s * (end - start)).tolist() for s in (enters, leaves))
-    return [Guide(key, role, (x, to_x), (y, to_y))]
+def line(key: str, role: Role, start: Floats, end: Floats, view: View) -> Marks:
+    """Yield the part of a straight line that is in view, if any is."""
+    enters, leaves = shares_in_view(start, end, view)
+    if enters < leaves:
+        (x, y), (to_x, to_y) = ((start + s * (end - start)).tolist() for s in (enters, leaves))
+        yield Guide(key, role, (x, to_x), (y, to_y))
 
 
-def outline(key: str, role: Role, corners: Floats, view: View) -> list[Mark]:
-    """Return the parts of a polygon's sides that are in view."""
-    marks = []
+def outline(key: str, role: Role, corners: Floats, view: View) -> Marks:
+    """Yield the parts of a polygon's sides that are in view."""
     for k, corner in enumerate(corners):
-        marks += line(f"{key}.{k}", role, corner, corners[(k + 1) % len(corners)], view)
-    return marks
+        yield from line(f"{key}.{k}", role, corner, corners[(k + 1) % len(corners)], view)
 
 
 def region(key: str, role: Role, corners: Floats, view: View) -> list[Mark]:
@@ -56,23 +51,25 @@ def labelled_point(
     return [mark._replace(backed=True) if isinstance(mark, Label) else mark for mark in marks]
 
 
-def whole_set(key: str, role: Role, corners: Floats, words: Wordings, view: View) -> list[Mark]:
-    """Return a segment or a convex polygon, with a marker on each corner that is in view."""
+def whole_set(key: str, role: Role, corners: Floats, words: Wordings, view: View) -> Marks:
+    """Yield a segment or a convex polygon, with a marker on each corner that is in view."""
     if len(corners) == 2:
-        marks = line(f"{key}.span", THICK[role], corners[0], corners[1], view)
+        yield from line(f"{key}.span", THICK[role], corners[0], corners[1], view)
     else:
-        marks = region(f"{key}.set", THICK[role], corners, view)
-        marks += outline(f"{key}.side", _THIN[role], corners, view)
+        yield from region(f"{key}.set", THICK[role], corners, view)
+        yield from outline(f"{key}.side", THIN[role], corners, view)
     seen = [corner for corner in corners.tolist() if view.contains(*corner)]
-    marks += [point_or_arrow(f"{key}.{k}", role, x, y, view) for k, (x, y) in enumerate(seen)]
-    return [*marks, labelled_point(key, role, np.mean(seen or corners, axis=0), words, view)[-1]]
+    yield from (labelled(f"{key}.{k}", role, x, y, (), view)[0] for k, (x, y) in enumerate(seen))
+    yield labelled_point(key, role, np.mean(seen or corners, axis=0), words, view)[-1]
 
 
-def upright_range(
-    key: str, role: Role, x: float, low: float, high: float, view: View
-) -> list[Mark]:
-    """Return a point, or a bar between two heights. An end that is out of view is an arrow."""
-    return interval_marks(key, role, [Interval(low, high)], x, (), view, upright=True)
+def bars(
+    key: str, role: Role, places: Floats, heights: Floats, span: tuple[float, float], name: str
+) -> Bars:
+    """Return a bar at each place. `span` holds the offsets of a bar's left and right sides."""
+    x = places[:, None] + np.repeat(span, 2)
+    y = heights[:, None] * np.array([0, 1, 1, 0])
+    return Bars(key, role, x.ravel(), y.ravel(), places, heights, name)
 
 
 def value_label(key: str, role: Role, x: float, y: float, value: str) -> Label:

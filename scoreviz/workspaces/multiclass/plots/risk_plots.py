@@ -1,7 +1,7 @@
 """The plot of the minimizer: a risk curve for two classes, contours for three, else the scores."""
 
 import math
-from functools import lru_cache
+from collections.abc import Iterable
 
 import numpy as np
 from contourpy import contour_generator
@@ -12,17 +12,10 @@ from scoreviz.model.multiclass.analysis import ClassAnalysis
 from scoreviz.model.multiclass.geometry import descent_ray, gaps, risk_on_grid, set_corners
 from scoreviz.notation import text
 from scoreviz.plotting.layout.patches import shares_in_view
-from scoreviz.plotting.markers import curve_name, interval_marks, note
+from scoreviz.plotting.markers import Marks, cached_marks, interval_marks, named_curve, note
 from scoreviz.plotting.marks import Area, Arrows, Curve, Guide, Mark, Plot, Role
-from scoreviz.workspaces.multiclass.plots.common import (
-    class_ticks,
-    labelled_point,
-    line,
-    upright_range,
-    value_label,
-    view_limit,
-    whole_set,
-)
+from scoreviz.workspaces.multiclass.plots import common
+from scoreviz.workspaces.multiclass.plots.common import class_ticks, labelled_point, view_limit
 
 _INSIDE_CONTOURS = np.array([0.012, 0.05, 0.11, 0.2, 0.32, 0.47, 0.65, 0.84])  # shares of the view
 _TINTED = 5  # of the contours, from the innermost
@@ -60,10 +53,9 @@ def _best_words(analysis: ClassAnalysis) -> tuple[str, ...]:
     }[analysis.minimizer.kind]
 
 
-def _slice_note(analysis: ClassAnalysis, view: View) -> tuple[Mark, ...]:
-    if (where := _SLICES.get(analysis.scene.loss.name)) is None:
-        return ()
-    return (note("slice", f"slice: {where}", 0.5, 0, view)._replace(backed=True),)
+def _slice_note(analysis: ClassAnalysis, view: View) -> Marks:
+    if where := _SLICES.get(analysis.scene.loss.name):
+        yield note("slice", view, (0.5, 0), f"slice: {where}", backed=True)
 
 
 def _curve_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
@@ -72,15 +64,15 @@ def _curve_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
     top = math.pow(2, math.ceil(math.log2(2.5 * level))) if level > 0 else 1
     view = zoom or View(-reach, reach, 0, top)
     x = np.linspace(view.left, view.right, _CURVE_POINTS)
+    risk = risk_on_grid(analysis, _CURVE_POINTS, view[:2])
     if best.kind == "unattained":
         ends = descent_ray(analysis)[1] * math.inf
     else:
         ends = gaps(best.vertices(far=2 * max(map(abs, view[:2])) + 2))
     pieces = [Interval(float(ends.min()), float(ends.max()))]
     moving = (
-        Curve("risk", Role.MAIN, x, risk_on_grid(analysis, _CURVE_POINTS, view[:2]), "risk"),
+        *named_curve("risk", Role.MAIN, x, risk, (0.2, 0.7), "risk", minor=True),
         *interval_marks("best", Role.MAIN, pieces, least, _best_words(analysis), view),
-        curve_name("risk", Role.MAIN, 0.2, 0.7, "risk")._replace(minor=True),
         *_slice_note(analysis, view),
     )
     return Plot("score A − score B", "average loss C(η, t)", view, (), moving)
@@ -93,20 +85,16 @@ def _contour_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
     return Plot("score A − score C", "score B − score C", view, _leads(view), moving)
 
 
-@lru_cache(maxsize=8)
-def _leads(view: View) -> tuple[Mark, ...]:
-    """Return the three regions in which each class has the largest score, with their names."""
-    far, marks = 2 * max(map(abs, view)), []
-    for k, way in enumerate(((1, 1), (-1, 0), (0, -1))):
-        marks += line(f"border.{k}", Role.BORDER, np.zeros(2), far * np.array(way), view)
-    if view.contains(0, 0):
-        for name, across, up in _LEADS:
-            left = (view.left, view.right / 2)[across]
-            bottom = (view.bottom, view.top / 2)[up]
-            corner = View(left, (0, view.right)[across], bottom, (0, view.top)[up])
-            words = note(f"leads.{name}", f"{name} leads", across, up, view)
-            marks.append(words._replace(within=corner, minor=True, backed=True))
-    return tuple(marks)
+@cached_marks
+def _leads(view: View) -> Marks:
+    """Yield the three regions in which each class has the largest score, with their names."""
+    for k, end in enumerate(2 * max(map(abs, view)) * np.array([(1, 1), (-1, 0), (0, -1)])):
+        yield from common.line(f"border.{k}", Role.BORDER, np.zeros(2), end, view)
+    for name, across, up in _LEADS if view.contains(0, 0) else ():
+        sides = ((view.left, 0), (view.right / 2, view.right))[across]
+        corner = View(*sides, *((view.bottom, 0), (view.top / 2, view.top))[up])
+        words = note(f"leads.{name}", view, (across, up), f"{name} leads", within=corner)
+        yield words._replace(minor=True, backed=True)
 
 
 def _contours(analysis: ClassAnalysis, view: View) -> list[Mark]:
@@ -130,16 +118,16 @@ def _contours(analysis: ClassAnalysis, view: View) -> list[Mark]:
     return tints + marks
 
 
-def _best(analysis: ClassAnalysis, view: View) -> list[Mark]:
+def _best(analysis: ClassAnalysis, view: View) -> Iterable[Mark]:
     best, words = analysis.minimizer, _best_words(analysis)
     far = 4 * max(map(abs, view)) + 4
     if best.kind == "unique":
         return labelled_point("best", Role.MAIN, gaps(best.points[0]), words, view)
     if best.kind == "set":
-        return whole_set("best", Role.MAIN, set_corners(analysis, far), words, view)
+        return common.whole_set("best", Role.MAIN, set_corners(analysis, far), words, view)
     start, direction = descent_ray(analysis)
     way = far * direction
-    enters, leaves = np.concatenate(shares_in_view(start[:, None], (start + way)[:, None], view))
+    enters, leaves = shares_in_view(start, start + way, view)
     if enters >= leaves:
         return labelled_point("best", Role.MAIN, start + way, words, view)
     tail = start + (enters + _ESCAPE_FROM * (leaves - enters)) * way
@@ -162,14 +150,15 @@ def _scores_plot(analysis: ClassAnalysis, zoom: View | None) -> Plot:
         if not view.left <= place <= view.right:
             continue
         key, low, high = f"best.{name}", min(column), max(column)
+        ends = Interval(low, high)
         if low == high:
             marks.append(Guide(f"{key}.stem", Role.MAIN_THIN, (place, place), (0, low)))
-        marks += upright_range(key, Role.MAIN, place, low, high, view)
+        marks += interval_marks(key, Role.MAIN, [ends], place, (), view, upright=True)
         if low == high and count <= _MOST_VALUES and view.contains(place, low):
-            marks.append(value_label(key, Role.MAIN, place, low, text.trimmed(low)))
+            marks.append(common.value_label(key, Role.MAIN, place, low, text.trimmed(low)))
     words = _best_words(analysis)
-    label = note("best.label", words[0].replace("\n", ": "), 1, 1, view)
-    marks.append(label._replace(role=Role.MAIN, shorter=words))
+    in_one_line = words[0].replace("\n", ": ")
+    marks.append(note("best.label", view, (1, 1), in_one_line, *words, role=Role.MAIN))
     y_title = "minimizer t*" if felt else "score, centred" if centred else "score − largest score"
     zero = Guide("zero", Role.REFERENCE, view[:2], (0, 0))
     return Plot("class", y_title, view, (zero,), tuple(marks), x_names=class_ticks(analysis))
