@@ -143,14 +143,6 @@ class _Mismatch:
 
         return _shapley(self.causes, error_under, "error") or self.overall
 
-    @cached_property
-    def size_ratio(self) -> float | None:
-        scores = _minimizing_scores(self._unweighted, _ETAS)
-        for ratio in (0.5, 2.0):
-            if np.allclose(self._chosen.probability(scores / ratio), _ETAS, rtol=_SAME, atol=0):
-                return ratio
-        return None
-
 
 _mismatch = lru_cache(maxsize=32)(_Mismatch)
 
@@ -163,9 +155,15 @@ def causes(analysis: Analysis) -> tuple[CauseShare, ...]:
     return _mismatch(pair).at(analysis.scene.eta, error) if error else _mismatch(pair).overall
 
 
+@lru_cache(maxsize=32)
 def size_ratio(pair: LossLinkPair) -> float | None:
     """Return t*(η) / q⁻¹(η) for the link without scale or offset, if that is ½ or 2 at every η."""
-    return _mismatch(pair).size_ratio
+    link = link_for(split_shift(pair.chosen)[0])
+    scores = _minimizing_scores(Objective(pair.loss, Fraction(1)), _ETAS)
+    for ratio in (0.5, 2.0):
+        if np.allclose(link.probability(scores / ratio), _ETAS, rtol=_SAME, atol=0):
+            return ratio
+    return None
 
 
 def score_falls_with_eta(objective: Objective, boundary: Fraction) -> bool:

@@ -3,6 +3,7 @@
 import math
 import struct
 from collections.abc import Callable
+from fractions import Fraction
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -42,6 +43,12 @@ def sorted_union(*samples: ArrayLike) -> Floats:
     """Return the distinct values in order. np.union1d would import numpy.ma, which is slow."""
     values = np.sort(np.concatenate([np.ravel(each) for each in samples]))
     return np.asarray(values[np.diff(values, prepend=-np.inf) > 0])
+
+
+def simplified(eta: Fraction, denominator: int = 10**4, rounding: float = 1e-13) -> Fraction:
+    """Return a probability as a simple fraction if only rounding keeps it from being one."""
+    simple = eta.limit_denominator(denominator)
+    return simple if abs(simple - eta) <= rounding * min(eta, 1 - eta) else eta
 
 
 def special(name: str, t: ArrayLike) -> Floats:
@@ -90,6 +97,22 @@ def bisect_floats(
         middle = (fails + passes) // 2
         fails, passes = (fails, middle) if holds(_at_rank(middle)) else (middle, passes)
     return _at_rank(passes)
+
+
+def least_sizes(
+    holds: Callable[[Floats], ArrayLike], shape: tuple[int, ...], *, ulps: int = 1
+) -> Floats:
+    """Return for each of an array of conditions the least float above 0 that meets it, or NaN.
+
+    This is `bisect_floats` for arrays. A small array is cut in more places at once, at no cost.
+    """
+    fails, passes = np.zeros(shape, np.int64), np.full(shape, _rank(math.inf) + 1)
+    shares = np.linspace(0, 1, 3 + 64 // (math.prod(shape) or 1))[1:-1]
+    while (passes - fails > ulps).any():
+        cuts = fails + np.multiply.outer(shares, passes - fails).astype(np.int64)
+        passes = np.where(holds(cuts.view(np.float64)), cuts, passes).min(axis=0)
+        fails = np.where(cuts < passes, cuts, fails).max(axis=0)
+    return np.where(passes > _rank(math.inf), np.nan, passes.view(np.float64))
 
 
 def _rank(number: float) -> int:

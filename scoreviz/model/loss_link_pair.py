@@ -66,25 +66,18 @@ class Objective:
         """Return the factors of ℓ₊ and ℓ₋ in the conditional risk."""
         return float(self.weight * eta), float(1 - eta)
 
-    def posterior(self, eta: Eta) -> Posterior:
-        return Posterior.of(eta, self._rounded_weight if isinstance(eta, float) else self.weight)
-
-    @cached_property
-    def _rounded_weight(self) -> float:
-        return float(self.weight)
-
     def eta_seen_as(self, seen: Fraction) -> Fraction:
         """Return the η that has the minimizer which the unweighted loss has at `seen`."""
         return seen / (seen + self.weight * (1 - seen))
 
     def optimum(self, eta: Eta) -> Optimum:
         """Return the minimizer and the infimum of the weighted conditional risk."""
-        minimizer, risk = self.loss.optimum(self.posterior(eta))
+        minimizer, risk = self.loss.optimum(Posterior.of(eta, self.weight))
         return Optimum(minimizer, risk * sum(self.class_weights(eta)))
 
     def minimizers(self, etas: Sequence[Eta]) -> list[Minimizer]:
         if len(etas) == 1:  # a search asks for many of these, which would push curves out
-            return [self.loss.minimizer(self.posterior(etas[0]))]
+            return [self.loss.minimizer(Posterior.of(etas[0], self.weight))]
         return list(_minimizers(self, tuple(etas)))
 
     def eta_with_minimizer(self, score: float, side: int) -> tuple[float, int]:
@@ -107,14 +100,9 @@ class Objective:
         return round(start, 10) + 0.0, 1 if at_high else -1
 
 
-@lru_cache(maxsize=24)  # several plots ask for the same ones, and some losses need a search
+@lru_cache(maxsize=64)  # several plots ask for the same ones, and some losses need a search
 def _minimizers(objective: Objective, etas: tuple[Eta, ...]) -> tuple[Minimizer, ...]:
-    return tuple(objective.loss.minimizer(objective.posterior(eta)) for eta in etas)
-
-
-@lru_cache(maxsize=64)
-def _grid_minimizers(objective: Objective) -> list[Minimizer]:
-    return objective.minimizers(_GRID.tolist())
+    return tuple(objective.loss.minimizer(Posterior.of(eta, objective.weight)) for eta in etas)
 
 
 def reported_ranges(
@@ -162,7 +150,7 @@ class LossLinkPair:
     def _errors(self) -> tuple[Floats, Floats, Floats]:
         """The η of a grid, the lowest report at each, and its larger error beyond rounding."""
         assert self.link is not None
-        etas, best = _GRID, _grid_minimizers(self.objective)
+        etas, best = _GRID, self.objective.minimizers(_GRID.tolist())
         if self.matching and not isinstance(self.chosen, Spec):  # a typed link adds values of η
             knots = np.array(self.link.function.corners)
             more = self.matching.probability(np.append(knots, (knots[1:] + knots[:-1]) / 2))
@@ -219,7 +207,7 @@ class LossLinkPair:
         def wrong_at(eta: float) -> bool:
             return self.decides_wrongly([eta], self.objective.minimizers([eta]))[0]
 
-        wrong = self.decides_wrongly(etas, _grid_minimizers(self.objective))
+        wrong = self.decides_wrongly(etas, self.objective.minimizers(etas))
         known = dict(zip(etas, wrong, strict=True))
         # A narrow stretch always touches the threshold, so look on both sides of it.
         margin = 1e-8 * min(threshold, 1 - threshold) + 1e-15

@@ -69,24 +69,20 @@ class Unique:
 class ScoreSet:
     """Several scores that all minimize the risk: intervals, rays or separate points, in order."""
 
-    intervals: tuple[Interval, ...]
+    pieces: tuple[Interval, ...]
     exact: bool = True
     kind = "set"
 
-    @property
-    def pieces(self) -> tuple[Interval, ...]:
-        return self.intervals
-
     def mirrored(self) -> "ScoreSet":
-        return ScoreSet(tuple(piece.mirrored() for piece in self.intervals[::-1]), self.exact)
+        return ScoreSet(tuple(piece.mirrored() for piece in self.pieces[::-1]), self.exact)
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "kind": self.kind,
-            "intervals": [[strict_json(p.low), strict_json(p.high)] for p in self.intervals],
+            "intervals": [[strict_json(p.low), strict_json(p.high)] for p in self.pieces],
             "closed": [
                 [p.includes_low and p.low > -math.inf, p.includes_high and p.high < math.inf]
-                for p in self.intervals
+                for p in self.pieces
             ],
             "exact": self.exact,
         }
@@ -175,10 +171,10 @@ class Posterior(NamedTuple):
     gap: float  # 2η − 1
 
     @classmethod
-    def of(cls, eta: Fraction | float, weight: Fraction | float = 1) -> "Posterior":
+    def of(cls, eta: Fraction | float, weight: Fraction | int = 1) -> "Posterior":
         """Return the posterior that a loss is minimized at when positives count `weight` times."""
-        if isinstance(eta, float) or isinstance(weight, float):
-            positive, negative = weight * eta, 1 - eta
+        if isinstance(eta, float):
+            positive, negative = float(weight) * eta, 1 - eta
         else:  # over a common denominator, since whole numbers are much faster than fractions
             positive = weight.numerator * eta.numerator
             negative = weight.denominator * (eta.denominator - eta.numerator)

@@ -17,6 +17,7 @@ from scoreviz.model.loss_link_pair import Eta, Objective
 from scoreviz.model.losses.loss import Loss
 
 _T = TypeVar("_T")
+_scores_of = lru_cache(maxsize=8)(Link.score)  # a search, which losses with one link can share
 _SAMPLES = 121
 _NEAR_END = Fraction(1, 10**18)  # where even the probit score has left the view
 _EDGE = np.geomspace(1e-6, 0.02, 24)  # the landscape's rows close up near 0 and 1, where H is steep
@@ -68,7 +69,7 @@ def excess_risks(objective: Objective, view: View) -> tuple[Floats, Floats, Floa
 
 def positive_losses_at(loss: Loss, link: Link, reports: Floats) -> Floats:
     """Return the loss on a positive at the score that gives each report, or NaN if none does."""
-    scores = link.score(reports)
+    scores = _scores_of(link, tuple(reports))
     finite, losses = np.isfinite(scores), np.full(len(reports), np.nan)
     reached = finite & np.isclose(link.probability(np.where(finite, scores, 0)), reports)
     losses[reached] = loss.terms(scores[reached])[0]

@@ -84,7 +84,7 @@ def scores(minimizer: Minimizer) -> str:
             side = "⁻" if minimizer.direction > 0 else "⁺"  # rising, it arrives from below
             return f"→ {trimmed(minimizer.jump)}{side}"
         return f"→ {number(minimizer.limits[0]) if minimizer.direction else '±∞'}"
-    pieces = [interval(piece) for piece in minimizer.intervals]
+    pieces = [interval(piece) for piece in minimizer.pieces]
     if len(pieces) > _MOST_INTERVALS:
         pieces[1:-1] = ["…"]
     return " ∪ ".join(pieces)

@@ -13,7 +13,6 @@ from scipy.stats import norm
 
 from helpers.typed import typed
 from scoreviz import explain
-from scoreviz.model.links.function import LinkFunction
 from scoreviz.model.links.link import LOGISTIC
 from scoreviz.model.specs import MATCHED, build_link, link_parameters, parse_link
 
@@ -70,7 +69,7 @@ def test_the_inverse_the_logs_and_a_pickled_copy_agree_with_the_link(name):
 def test_the_inverse_and_the_search_against_closed_forms(text, expected):
     link = named(text)
     assert link.score(P) == approx(expected, rel=1e-10)
-    assert LinkFunction.score(link.function, P, 1 - P) == approx(expected, rel=1e-10)
+    assert [link.score(p) for p in P] == approx(expected, rel=1e-10)  # one at a time cuts finer
 
 
 @pytest.mark.parametrize(

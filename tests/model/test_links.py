@@ -92,7 +92,7 @@ def test_a_symmetric_link_flips_decisions_only_away_from_one_half():
 def test_the_matching_link_undoes_a_weight(loss):
     analysis = analyze(Scene().changed(loss=loss, weight=9, eta=0.2))
     t = np.linspace(-3, 3, 600_001)
-    risks = 9 * 0.2 * analysis.loss.at(t) + 0.8 * analysis.loss.at(-t)
+    risks = 9 * 0.2 * analysis.loss.value(t) + 0.8 * analysis.loss.value(-t)
     assert analysis.minimizer.score == approx(t[risks.argmin()], abs=1e-5)
     assert analysis.min_risk == approx(risks.min())
     assert analysis.pair.link.probability(analysis.minimizer.score) == approx(0.2)

@@ -193,7 +193,8 @@ def test_a_catalogue_loss_is_recognized(rule, link, name):
 
 
 def test_a_tail_stays_finite_where_the_link_underflows():
-    assert made("log", "sigmoid(max(t, 2*t))").at([-720, -800, -1e5]) == approx([720, 800, 1e5])
+    positive, _ = made("log", "sigmoid(max(t, 2*t))").terms([-720, -800, -1e5])
+    assert positive == approx([720, 800, 1e5])
 
 
 def test_a_far_offset_still_matches_although_the_minimizer_is_rounded():

@@ -32,7 +32,7 @@ for formula in [
     loss = loss_for(Formula(formula))
     results[formula] = {
         "explained": [explain(formula=formula, eta=eta).to_dict() for eta in (0.75, 0.5, 1e-9, 1)],
-        "shape": [loss.kinks, loss.jumps, loss.flat_points, loss.chord, loss.scale],
+        "shape": [loss.kinks, loss.jumps, loss.sticking, loss.chord, loss.scale],
         "etas": sorted(map(str, loss.critical_etas)),
         "curves": [loss.value(scores).tolist(), loss.derivative(scores).tolist()],
         "link": loss.link and loss.link.probability(scores).tolist(),

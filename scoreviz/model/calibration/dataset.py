@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import logsumexp
+from scipy.special import logsumexp, softmax
 
 from scoreviz.model.functions import Floats
 
@@ -132,8 +132,7 @@ def share_rest(scores: Scores, column: int, probability: Floats, from_logits: bo
     """
     others = np.delete(scores, column, axis=1).astype(float)
     if from_logits:
-        others = others.clip(-1e300, 1e300)
-        others = np.exp(others - others.max(axis=1, keepdims=True))
+        others = softmax(others.clip(-1e300, 1e300), axis=1)
     others[~others.any(axis=1)] = 1
     others = others / others.sum(axis=1, keepdims=True) * (1 - probability[:, None])
     rows: Floats = np.insert(others, column, probability, axis=1)

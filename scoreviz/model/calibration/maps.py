@@ -13,10 +13,10 @@ from scoreviz.core.errors import InputError
 from scoreviz.model.calibration.counts import Bins, ScoreCounts, map_blocks
 from scoreviz.model.calibration.dataset import Indices
 from scoreviz.model.calibration.result import IN_USE, NO_MAP
-from scoreviz.model.functions import Floats, log_sigmoids, sigmoid
+from scoreviz.model.functions import Floats
 from scoreviz.model.link_choice import link_for, parse_link_choice
 from scoreviz.model.links.families import Identity
-from scoreviz.model.links.function import Clipped, LinkFunction
+from scoreviz.model.links.function import Clipped, LinkFunction, LogOddsLink, Unweighted
 from scoreviz.model.links.link import EXPONENTIAL, LINEAR, LOGISTIC, PROBIT, Link
 from scoreviz.model.specs import MATCHED, build_link, parse_link
 
@@ -110,44 +110,35 @@ class OnAxis(LinkFunction):
     def logs(self, t: Floats) -> tuple[Floats, Floats]:
         return self.inner.logs(self.axis.of(t))
 
-    @property
-    def takes_probabilities(self) -> bool:
-        return self.axis.is_logit
-
     def python(self, argument: str) -> str | None:
         return self.inner.python(self.axis.python(argument))
 
 
-@dataclass(frozen=True)
 class AsProbability(Identity):
     """Takes a score that is a probability already."""
 
-    takes_probabilities = True
+    expression = "numpy.clip({}, 0, 1)"
 
     def probability(self, t: Floats) -> Floats:
         return np.clip(t, 0, 1)
-
-    def python(self, argument: str) -> str:
-        return f"numpy.clip({argument}, 0, 1)"
 
 
 @dataclass(frozen=True)
 class DoubleSigmoid(LinkFunction):
     """Undoes a sigmoid that was applied to a probability."""
 
-    takes_probabilities = True
+    expression = "numpy.clip(scipy.special.logit(numpy.clip({}, 0, 1)), 0, 1)"
     level_outside = 0.5, 1 / (1 + math.exp(-1))
 
     def probability(self, t: Floats) -> Floats:
         return np.asarray(logit(np.clip(t, *self.level_outside)).clip(0, 1))
 
-    def python(self, argument: str) -> str:
-        return f"numpy.clip(scipy.special.logit(numpy.clip({argument}, 0, 1)), 0, 1)"
-
 
 @dataclass(frozen=True)
 class FromLogarithm(LinkFunction):
     """Reads the score as the logarithm of a probability."""
+
+    expression = "numpy.exp(numpy.minimum({}, 0))"
 
     def probability(self, t: Floats) -> Floats:
         return np.asarray(np.exp(np.minimum(t, 0)))
@@ -156,25 +147,19 @@ class FromLogarithm(LinkFunction):
         log_p = np.minimum(t, 0)
         return log_p, np.log(-np.expm1(log_p))
 
-    def python(self, argument: str) -> str:
-        return f"numpy.exp(numpy.minimum({argument}, 0))"
-
 
 @dataclass(frozen=True)
-class PiecewiseLinearLogit(LinkFunction):
+class PiecewiseLinearLogit(LogOddsLink):
     """Has log-odds that are straight between knots, and level beyond the first and the last."""
 
     knots: tuple[float, ...]
-    log_odds: tuple[float, ...]
+    heights: tuple[float, ...]
 
-    def probability(self, t: Floats) -> Floats:
-        return sigmoid(np.interp(t, self.knots, self.log_odds))
-
-    def logs(self, t: Floats) -> tuple[Floats, Floats]:
-        return log_sigmoids(np.interp(t, self.knots, self.log_odds))
+    def log_odds(self, t: Floats) -> Floats:
+        return np.interp(t, self.knots, self.heights)
 
     def python(self, argument: str) -> str:
-        line = f"numpy.interp({argument}, {list(self.knots)}, {list(self.log_odds)})"
+        line = f"numpy.interp({argument}, {list(self.knots)}, {list(self.heights)})"
         return f"scipy.special.expit({line})"
 
 
@@ -220,6 +205,13 @@ class Isotonic(LinkFunction):
         ends = np.append(starts[1:], len(self.low)) - 1
         counts = (np.add.reduceat(each, starts) for each in (self.positives, self.negatives))
         return Isotonic(self.low[starts], self.high[ends], *counts)
+
+
+def takes_probabilities(q: LinkFunction) -> bool:
+    """Return whether a map means something only for scores in [0, 1]."""
+    if isinstance(q, Clipped | Unweighted):
+        return takes_probabilities(q.inner)
+    return q.axis.is_logit if isinstance(q, OnAxis) else type(q) in (AsProbability, DoubleSigmoid)
 
 
 def fit_isotonic(groups: Bins) -> Isotonic:

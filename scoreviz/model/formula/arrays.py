@@ -47,8 +47,8 @@ _UNARY: dict[str, Callable[[Floats], tuple[Any, Any]]] = {
     "sigmoid": lambda x: (value := sigmoid(x), value * sigmoid(-x)),
     "softplus": lambda x: (softplus(x), sigmoid(x)),
 }
-_SIZES = sorted_union(np.arange(193) / 24, np.logspace(-7, 8, 151), np.logspace(-60, 60, 121))
-GRID = sorted_union(_SIZES, -_SIZES) + 0.0
+SIZES = np.r_[np.arange(1, 193) / 24, np.logspace(-7, 8, 151), np.logspace(-60, 60, 121)]
+GRID = sorted_union(SIZES, 0.0, -SIZES)
 _AROUND = 1 + np.outer([-1, 1], np.logspace(-15, 0, 61)).ravel()
 _CUTS, _ZOOMS = np.linspace(0, 1, 257), 7  # together they reach a float's last digit
 _PASSES = 3  # two roots close together show only beside the turning point between them

@@ -12,7 +12,7 @@ that makes a ball from others rounds to it, `abs` and negation included, so all 
 import math
 import threading
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple
@@ -214,7 +214,6 @@ class BallFormula:
             place: op for (op, _, constant, _), place in self._places.items() if not constant
         }
         self._watched = [*(place for place, op in varying.items() if op in _WATCHED), self._root]
-        self.slots = 2 * len(self._watched)
         self._size = _CALL_COST + sum(_SLOW_COST if op in _SLOW else 1 for op in varying.values())
         self._constants: dict[int, dict[int, Dual]] = {bits: {} for bits in PRECISIONS}
 
@@ -233,9 +232,9 @@ class BallFormula:
         return Evaluation(*found, watched)
 
     def number(self, t: float, *, derivative: bool = False) -> float:
-        """Return the value or the derivative at t, or NaN if no precision determines it."""
+        """Return the value or the derivative at t, or NaN if there is none or it is unknown."""
         for bits in PRECISIONS:
-            with precision(bits):
+            with precision(bits), suppress(Undefined):
                 sample = self.at(arb(t), bits)
                 ball = sample.slope if derivative else sample.value
                 if not ball.is_finite():
@@ -243,6 +242,16 @@ class BallFormula:
                 if ball.rel_accuracy_bits() >= _USABLE_BITS or abs(ball) < _SMALLEST_FLOAT:
                     return float(ball.mid()) + 0.0  # adding zero turns −0.0 into 0.0
         return math.nan
+
+    @precision(MOST_BITS)
+    def fault_at(self, t: float, radius: float | None = None) -> Undefined | None:
+        """Return why there is no value at t. A part that may be 0 within `radius` is taken as 0."""
+        try:
+            snap = () if radius is None else range(2 * len(self._watched))
+            self.at(arb(t, radius or 0), MOST_BITS, snap)
+        except Undefined as fault:
+            return fault
+        return None
 
     def _place(self, node: Node) -> int:
         """Add the steps of a part, and return the place of its last."""

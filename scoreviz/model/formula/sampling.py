@@ -21,6 +21,7 @@ import numpy as np
 from flint import arb
 
 from scoreviz.core.errors import InputError
+from scoreviz.model.formula.arrays import SIZES
 from scoreviz.model.formula.balls import (
     FLOAT_BITS,
     MOST_BITS,
@@ -52,13 +53,8 @@ _BESIDE = 2.0**-46  # how close to a knot, relatively, its two sides are sampled
 _WIDER_GAP = 64  # times that
 MOSTLY = 0.99  # of a derivative or its change over the wider gap, left over the narrow one
 _ERROR_MARGIN = 64  # times the change that the derivative predicts between a knot and its side
-_GRID = [
-    *(1.0, 2.0, 0.5),  # first, so that a refusal names a round score
-    *(np.arange(1, 193) / 24).tolist(),
-    *np.logspace(-7, 8, 151).tolist(),
-    *np.logspace(-60, 60, 121).tolist(),
-    *np.logspace(-300, 300, 31).tolist(),
-]
+# Round scores come first, so that a refusal names one.
+_GRID = np.r_[1, 2, 0.5, SIZES, np.logspace(-300, 300, 31)].tolist()
 _AROUND = [side * 10 ** (-k / 2) for k in range(1, 25) for side in (1, -1)]
 
 

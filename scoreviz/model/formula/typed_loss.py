@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,7 +21,6 @@ from scoreviz.model.formula.balls import (
     MOST_BITS,
     UNKNOWN,
     BallFormula,
-    Undefined,
     precision,
     sign,
 )
@@ -83,15 +82,14 @@ def typed_loss(positive: Node, negative: Node | None = None) -> Loss:
         link=None,
         convex=False if chord else established,
         chord=chord,
-        flat_points=tuple(
-            t for t in samples.knots if (negative or t >= 0) and _is_flat_point(samples, t)
-        ),
-        corners_never_optimal=solver.never_optimal,
         wrong_sign_excess=solver.wrong_sign_excess,
         numerical=True,
         scale=_scale(samples),
     )
-    loss = replace(loss, critical_etas=_critical_etas(samples, loss.corners))
+    # A t* that only rounds to a knot is no proof that there is no link.
+    knots = (t for t in samples.knots if t not in solver.never_optimal)
+    sticking = tuple(t for t in knots if t in loss.corners or _is_flat_point(samples, t))
+    loss = replace(loss, sticking=sticking, critical_etas=_critical_etas(samples, loss.corners))
     loss = replace(loss, calibrated=established if wrong_sign_eta(loss) is None else False)
     if shared_score(loss):
         return loss
@@ -108,33 +106,33 @@ def constant_value(text: str) -> float:
     tree = parse(text)
     if not tree.constant:
         raise InputError("Give a number here, without t.")
-    try:
-        value = BallFormula(stabilize(tree)).number(0)
-    except Undefined as fault:
-        raise InputError(f"That has no value: {fault}.") from None
-    if math.isnan(value):
-        raise InputError("That could not be evaluated.")
+    compiled = BallFormula(stabilize(tree))
+    if math.isnan(value := compiled.number(0)):
+        fault = compiled.fault_at(0)
+        raise InputError(
+            f"That has no value: {fault}." if fault else "That could not be evaluated."
+        )
     return value
 
 
 def _partial_loss(tree: Node, label: int, samples: LossSamples, solver: Solver) -> PartialLoss:
     compiled = BallFormula(tree)
-    if not abs(_number(compiled, 0.0)) <= LARGEST_AT_ZERO:
+    if not abs(compiled.number(0.0)) <= LARGEST_AT_ZERO:
         name = samples.partials.name(label)
         raise InputError(f"{name} at t = 0 is above 1e100 in size, or could not be evaluated.")
     kinks = tuple(knot for knot in samples.knots if _is_kink(samples, label, knot))
 
     def derivative(t: float) -> float:
-        found = _number(compiled, t, derivative=True)
+        found = compiled.number(t, derivative=True)
         if t not in samples.knots or t in kinks:
             return found
         # Parts may have kinks that cancel, as in max(t, 0) + log(1 + exp(−|t|)).
-        low, high = sorted(_number(compiled, near, derivative=True) for near in beside(t))
+        low, high = sorted(compiled.number(near, derivative=True) for near in beside(t))
         return found if low <= found <= high else (low + high) / 2
 
     return PartialLoss(
         formula="",
-        value=_elementwise(lambda t: _number(compiled, t)),
+        value=_elementwise(compiled.number),
         derivative=_elementwise(derivative),
         kinks=kinks,
         jumps=solver.jumps(label),
@@ -143,13 +141,6 @@ def _partial_loss(tree: Node, label: int, samples: LossSamples, solver: Solver) 
 
 def _elementwise(function: Callable[[float], float]) -> Function:
     return lambda t: np.array([function(each) for each in t.ravel().tolist()]).reshape(t.shape)
-
-
-def _number(compiled: BallFormula, t: float, *, derivative: bool = False) -> float:
-    try:
-        return compiled.number(t, derivative=derivative)
-    except Undefined:
-        return math.nan
 
 
 @precision(FLOAT_BITS)
@@ -233,14 +224,8 @@ class DerivedLink(LogOddsLink):
     tried: tuple[float, float]  # the minimizers at the η nearest 0 and 1 that were tried
     plateaus: tuple[_Plateau, ...]
 
-    @property
-    def certain_scores(self) -> list[float]:
-        return [self.direction * end for end in self.certain]
-
     def log_odds(self, t: Floats) -> Floats:
-        partials = _partials(*self.trees)
-        found = [self._at(partials, self.direction * each) for each in t.ravel().tolist()]
-        return np.array(found).reshape(t.shape)
+        return _elementwise(partial(self._at, _partials(*self.trees)))(self.direction * t)
 
     def _at(self, partials: BallLosses, u: float) -> float:
         if math.isnan(u):

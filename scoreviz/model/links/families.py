@@ -1,7 +1,4 @@
-"""The built-in link functions. The catalogue of losses gives their formulas.
-
-In each `score` method, `rest` is 1 − p, passed separately so that it keeps its digits near p = 1.
-"""
+"""The built-in link functions. The catalogue of losses gives their formulas."""
 
 import math
 from dataclasses import dataclass
@@ -9,38 +6,26 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoreviz.model.functions import Floats, log_sigmoids, sigmoid, special
-from scoreviz.model.links.function import (
-    LinkFunction,
-    LogOddsLink,
-    MarginLossLink,
-    SymmetricLink,
-    literal,
-)
+from scoreviz.model.links.function import LinkFunction, LogOddsLink, SymmetricLink, literal
 
 _LARGEST_EXPONENT = 690  # e^{−690} is still a float with all its digits
 
 
-def _log_odds(p: Floats, rest: Floats) -> Floats:
-    return np.asarray(np.log(p) - np.log(rest))
-
-
 @dataclass(frozen=True)
 class Logistic(LogOddsLink):
+    expression = "scipy.special.expit({})"
+
     def log_odds(self, t: Floats) -> Floats:
         return t
-
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        return _log_odds(p, rest)
 
     def slope(self, t: Floats) -> Floats:
         return sigmoid(t) * sigmoid(-t)
 
-    def python(self, argument: str) -> str:
-        return f"scipy.special.expit({argument})"
-
 
 @dataclass(frozen=True)
 class Probit(SymmetricLink):
+    expression = "scipy.special.ndtr({})"
+
     def probability(self, t: Floats) -> Floats:
         return special("ndtr", t)
 
@@ -49,69 +34,51 @@ class Probit(SymmetricLink):
         likelier = np.log1p(-np.exp(rarer))
         return np.where(t > 0, likelier, rarer), np.where(t > 0, rarer, likelier)
 
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        return np.where(p <= rest, special("ndtri", p), -special("ndtri", rest))
-
     def slope(self, t: Floats) -> Floats:
         return np.asarray(np.exp(-t * t / 2) / math.sqrt(2 * math.pi))
-
-    def python(self, argument: str) -> str:
-        return f"scipy.special.ndtr({argument})"
 
 
 @dataclass(frozen=True)
 class Linear(SymmetricLink):
+    expression = "numpy.clip((1 + {}) / 2, 0, 1)"
     level_outside = -1, 1
 
     def probability(self, t: Floats) -> Floats:
         return np.clip((1 + t) / 2, 0, 1)
 
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        return p - rest
-
     def slope(self, t: Floats) -> Floats:
         return np.where(np.abs(t) <= 1, 0.5, 0.0)
-
-    def python(self, argument: str) -> str:
-        return f"numpy.clip((1 + {argument}) / 2, 0, 1)"
 
 
 @dataclass(frozen=True)
 class Identity(LinkFunction):
     """The score itself, even where that lies outside [0, 1]."""
 
+    expression = "{}"
+
     def probability(self, t: Floats) -> Floats:
         return t
-
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        return p
 
     def slope(self, t: Floats) -> Floats:
         return np.ones_like(t)
 
-    def python(self, argument: str) -> str:
-        return argument
-
 
 @dataclass(frozen=True)
 class ClippedScore(LinkFunction):
+    expression = "numpy.clip({}, 0, 1)"
     level_outside = 0, 1
 
     def probability(self, t: Floats) -> Floats:
         return np.clip(t, 0, 1)
 
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        return p
-
     def slope(self, t: Floats) -> Floats:
         return np.where((t >= 0) & (t <= 1), 1.0, 0.0)
-
-    def python(self, argument: str) -> str:
-        return f"numpy.clip({argument}, 0, 1)"
 
 
 @dataclass(frozen=True)
 class ComplementaryLogLog(LinkFunction):
+    expression = f"(-numpy.expm1(-numpy.exp(numpy.minimum({{}}, {_LARGEST_EXPONENT}))))"
+
     def probability(self, t: Floats) -> Floats:
         return np.asarray(-np.expm1(-np.exp(t)))
 
@@ -122,26 +89,19 @@ class ComplementaryLogLog(LinkFunction):
         rare = np.where(t < -_LARGEST_EXPONENT, t, np.log(self.probability(t)))
         return np.where(t < 0, rare, np.log1p(-self.complement(t))), np.asarray(-np.exp(t))
 
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        return np.asarray(np.log(-np.where(p <= rest, np.log1p(-p), np.log(rest))))
-
     def slope(self, t: Floats) -> Floats:
         return np.asarray(np.exp(t - np.exp(t)))
-
-    def python(self, argument: str) -> str:
-        return f"(-numpy.expm1(-numpy.exp(numpy.minimum({argument}, {_LARGEST_EXPONENT}))))"
 
 
 @dataclass(frozen=True)
 class Matsushita(LogOddsLink):
+    expression = "scipy.special.expit(2 * numpy.arcsinh({}))"
+
     def log_odds(self, t: Floats) -> Floats:
         return np.asarray(2 * np.arcsinh(t))
 
     def slope(self, t: Floats) -> Floats:
         return np.asarray(np.hypot(1, t) ** -3 / 2)
-
-    def python(self, argument: str) -> str:
-        return f"scipy.special.expit(2 * numpy.arcsinh({argument}))"
 
 
 @dataclass(frozen=True)
@@ -176,10 +136,6 @@ class SmoothedLogistic(SymmetricLink):
     def logs(self, t: Floats) -> tuple[Floats, Floats]:
         return super().logs(t) if self.epsilon else log_sigmoids(t)
 
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        kept, floor = 1 - self.epsilon, self.epsilon / 2
-        return _log_odds(kept * p + floor, kept * rest + floor)
-
     @property
     def level_outside(self) -> tuple[float, float] | None:
         if not self.epsilon:
@@ -198,6 +154,7 @@ class SmoothedLogistic(SymmetricLink):
 
 @dataclass(frozen=True)
 class Tangent(SymmetricLink):
+    expression = "numpy.clip(0.5 + numpy.arctan({}), 0, 1)"
     level_outside = -math.tan(0.5), math.tan(0.5)
 
     def probability(self, t: Floats) -> Floats:
@@ -206,17 +163,15 @@ class Tangent(SymmetricLink):
     def slope(self, t: Floats) -> Floats:
         return np.where(np.abs(t) <= math.tan(0.5), 1 / (1 + t * t), 0.0)
 
-    def python(self, argument: str) -> str:
-        return f"numpy.clip(0.5 + numpy.arctan({argument}), 0, 1)"
-
 
 @dataclass(frozen=True)
-class SmoothHinge(MarginLossLink):
+class SmoothHinge(SymmetricLink):
     gamma: float
     level_outside = -1, 1
 
-    def derivative(self, t: Floats) -> Floats:
-        return np.asarray(-np.clip((1 - t) / self.gamma, 0, 1))
+    def probability(self, t: Floats) -> Floats:
+        up, down = np.clip([1 + t, 1 - t], 0, self.gamma)
+        return np.asarray(up / (up + down))
 
     def slope(self, t: Floats) -> Floats:
         up, down = np.clip([1 + t, 1 - t], 0, self.gamma)
@@ -233,7 +188,7 @@ class SmoothHinge(MarginLossLink):
 
 
 @dataclass(frozen=True)
-class DistanceWeighted(MarginLossLink):
+class DistanceWeighted(LogOddsLink):
     q: float
 
     @property
@@ -241,16 +196,9 @@ class DistanceWeighted(MarginLossLink):
         """The score up to which the loss is linear."""
         return self.q / (self.q + 1)
 
-    def derivative(self, t: Floats) -> Floats:
-        return np.asarray(-((self.knee / np.maximum(t, self.knee)) ** (self.q + 1)))
-
-    def logs(self, t: Floats) -> tuple[Floats, Floats]:
+    def log_odds(self, t: Floats) -> Floats:
         beyond = np.maximum(np.abs(t) / self.knee, 1)
-        return log_sigmoids(np.sign(t) * (self.q + 1) * np.log(beyond))
-
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        log_odds = _log_odds(p, rest)
-        return np.asarray(np.sign(log_odds) * self.knee * np.exp(np.abs(log_odds) / (self.q + 1)))
+        return np.asarray(np.sign(t) * (self.q + 1) * np.log(beyond))
 
     def slope(self, t: Floats) -> Floats:
         spread = self.probability(t) * self.complement(t)

@@ -8,13 +8,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scoreviz.model.functions import Floats, log_sigmoids, sigmoid
-
-# Read as integers, the floats from 0 to ∞ keep their order, so 63 halvings single one out.
-_INFINITY_AS_INTEGER = np.array(np.inf).view(np.int64)
-_HALVINGS = 63
 
 
 def literal(number: float) -> str:
@@ -29,6 +24,8 @@ class LinkFunction(ABC):
     define `probability`, and it overrides the rest where it has a closed or more accurate form.
     """
 
+    expression = ""  # what `python` gives, with {} for its argument, if q has no parameters
+
     @abstractmethod
     def probability(self, t: Floats) -> Floats:
         """Return q(t), with its limits at ±∞."""
@@ -38,9 +35,11 @@ class LinkFunction(ABC):
         return 1 - self.probability(t)
 
     def logs(self, t: Floats) -> tuple[Floats, Floats]:
-        """Return log q(t) and log(1 − q(t))."""
-        p = np.clip(self.probability(t), 0, 1)
-        return np.log(p), np.log1p(-p)
+        """Return log q(t) and log(1 − q(t)), both from the smaller, which has all its digits."""
+        p, rest = self.probability(t), self.complement(t)
+        rarer = np.maximum(np.minimum(p, rest), 0)
+        lower, upper = np.log(rarer), np.log1p(-rarer)
+        return np.where(p <= rest, lower, upper), np.where(p <= rest, upper, lower)
 
     def slope(self, t: Floats) -> Floats:
         """Return q′(t), by a central difference in the smaller of q and 1 − q."""
@@ -48,28 +47,6 @@ class LinkFunction(ABC):
         rise = self.probability(t + step) - self.probability(t - step)
         fall = self.complement(t - step) - self.complement(t + step)
         return np.asarray(np.where(self.probability(t) < 0.5, rise, fall) / (2 * step))
-
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        """Find by bisection the t nearest 0 with q(t) = p. `rest` is 1 − p, with all its digits."""
-
-        def shortfall(t: Floats) -> Floats:
-            return np.where(p <= rest, p - self.probability(t), self.complement(t) - rest)
-
-        needed = np.sign(shortfall(np.zeros_like(p)))
-        at_left, at_right = self.probability(np.array([-np.inf, np.inf]))
-        side = needed if at_right >= at_left else -needed
-
-        def reached(size: Floats) -> NDArray[np.bool_]:
-            return needed * shortfall(side * size) <= 0
-
-        low = np.zeros(p.shape, np.int64)
-        high = np.full(p.shape, _INFINITY_AS_INTEGER)
-        for _ in range(_HALVINGS):
-            middle = np.asarray(low + (high - low) // 2)
-            there = reached(middle.view(np.float64))
-            low, high = np.where(there, low, middle), np.where(there, middle, high)
-        size = high.view(np.float64)
-        return np.where(needed == 0, 0.0, np.where(reached(size), side * size, np.nan))
 
     @property
     def level_outside(self) -> tuple[float, float] | None:
@@ -81,17 +58,12 @@ class LinkFunction(ABC):
         """Scores, in order, that include every kink, jump and end of a level stretch."""
         return [*(self.level_outside or ())]
 
-    @property
-    def takes_probabilities(self) -> bool:
-        """Whether q means something only for scores in [0, 1]."""
-        return False
-
     def python(self, argument: str) -> str | None:
         """Return a NumPy and SciPy expression for q of a float64 array, or None if there is none.
 
         The expression gives the same numbers as `probability` at any score, without a warning.
         """
-        return None
+        return self.expression.format(argument) or None
 
 
 class SymmetricLink(LinkFunction):
@@ -100,21 +72,9 @@ class SymmetricLink(LinkFunction):
     def complement(self, t: Floats) -> Floats:
         return self.probability(-t)
 
-    def logs(self, t: Floats) -> tuple[Floats, Floats]:
-        p, rest = self.probability(t), self.complement(t)
-        return (
-            np.where(p <= rest, np.log(p), np.log1p(-rest)),
-            np.where(p <= rest, np.log1p(-p), np.log(rest)),
-        )
-
 
 class LogOddsLink(LinkFunction):
     """A link function that is given by its log-odds, and so is accurate in both tails."""
-
-    @property
-    def certain_scores(self) -> list[float]:
-        """The scores at which q becomes exactly 0 and exactly 1."""
-        return [-math.inf, math.inf]
 
     @abstractmethod
     def log_odds(self, t: Floats) -> Floats:
@@ -128,21 +88,6 @@ class LogOddsLink(LinkFunction):
 
     def logs(self, t: Floats) -> tuple[Floats, Floats]:
         return log_sigmoids(self.log_odds(t))
-
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        # A search would stop where q only rounds to 0 or 1.
-        return np.select([p == 0, rest == 0], self.certain_scores, super().score(p, rest))
-
-
-class MarginLossLink(SymmetricLink):
-    """The link φ′(−t) / (φ′(−t) + φ′(t)) of a margin loss: the η at which t is stationary."""
-
-    @abstractmethod
-    def derivative(self, t: Floats) -> Floats:
-        """Return φ′(t)."""
-
-    def probability(self, t: Floats) -> Floats:
-        return self.derivative(-t) / (self.derivative(-t) + self.derivative(t))
 
 
 @dataclass(frozen=True)
@@ -168,9 +113,6 @@ class Shifted(LinkFunction):
     def slope(self, t: Floats) -> Floats:
         return self.scale * self.inner.slope(self._argument(t))
 
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        return (self.inner.score(p, rest) - self.offset) / self.scale
-
     @property
     def corners(self) -> list[float]:
         return sorted((corner - self.offset) / self.scale for corner in self.inner.corners)
@@ -191,35 +133,19 @@ class Shifted(LinkFunction):
 
 
 @dataclass(frozen=True)
-class Unweighted(LinkFunction):
+class Unweighted(LogOddsLink):
     """The link function `inner` with its odds divided by a weight on the positive class."""
 
     inner: LinkFunction
     weight: float
 
-    def probability(self, t: Floats) -> Floats:
-        positive = self.inner.probability(t)
-        return positive / (positive + self.weight * self.inner.complement(t))
-
-    def complement(self, t: Floats) -> Floats:
-        negative = self.weight * self.inner.complement(t)
-        return negative / (self.inner.probability(t) + negative)
-
-    def logs(self, t: Floats) -> tuple[Floats, Floats]:
+    def log_odds(self, t: Floats) -> Floats:
         log_p, log_rest = self.inner.logs(t)
-        return log_sigmoids(log_p - log_rest - math.log(self.weight))
-
-    def score(self, p: Floats, rest: Floats) -> Floats:
-        total = self.weight * p + rest
-        return self.inner.score(np.asarray(self.weight * p / total), np.asarray(rest / total))
+        return log_p - log_rest - math.log(self.weight)
 
     @property
     def level_outside(self) -> tuple[float, float] | None:
         return self.inner.level_outside
-
-    @property
-    def takes_probabilities(self) -> bool:
-        return self.inner.takes_probabilities
 
     def python(self, argument: str) -> str | None:
         if (inner := self.inner.python(argument)) is None:
@@ -239,10 +165,6 @@ class Clipped(LinkFunction):
 
     def complement(self, t: Floats) -> Floats:
         return np.clip(self.inner.complement(t), self.floor, 1 - self.floor)
-
-    @property
-    def takes_probabilities(self) -> bool:
-        return self.inner.takes_probabilities
 
     def python(self, argument: str) -> str | None:
         inner = self.inner.python(argument)

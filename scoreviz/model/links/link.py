@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from scoreviz.core.numbers import short_text
-from scoreviz.model.functions import Floats, evaluate
+from scoreviz.model.functions import Floats, evaluate, least_sizes
 from scoreviz.model.links import families
 from scoreviz.model.links.function import LinkFunction, Shifted, Unweighted
 
@@ -32,19 +32,26 @@ class Link:
         """Return q at each score, and its limit at ±∞."""
         return evaluate(self.function.probability, score)
 
+    @np.errstate(all="ignore")
     def score(self, probability: ArrayLike) -> Floats:
-        """Invert the link: return, for each probability, a score at which q has that value.
+        """Invert the link: return, for each probability, the score nearest 0 at which q has it.
 
-        - Where q is clipped at that value, it is the score at which the clipping starts.
-        - Where q is constant elsewhere, it is the score of that range nearest 0, before any shift.
-        - Where q only tends to the value, it is ±∞. Where q jumps over it, it is the jump's score.
-        - For a value beyond q's range or outside [0, 1], it is NaN.
+        Where q only tends to the value, that is ±∞. Where q jumps over it, it is the jump's score.
+        For a value beyond q's range or outside [0, 1], it is NaN.
         """
+        p, q = np.asarray(probability, dtype=np.float64), self.function
 
-        def inverse(p: Floats) -> Floats:
-            return np.where((p >= 0) & (p <= 1), self.function.score(p, 1 - p), np.nan)
+        def shortfall(t: Floats) -> Floats:
+            return np.where(p <= 0.5, p - q.probability(t), q.complement(t) - (1 - p))
 
-        return evaluate(inverse, probability)
+        needed = np.sign(shortfall(np.zeros(1))).reshape(p.shape)
+        at_left, at_right = self.probability([-np.inf, np.inf])
+        side = np.copysign(1, needed if at_right >= at_left else -needed)
+        size = least_sizes(lambda size: needed * shortfall(side * size) <= 0, p.shape)
+        # The search stops where q only rounds to 0 or 1, which its logarithms give away.
+        only_rounds = np.isin(p, (0, 1)) & np.isfinite(self.logs(side * size)).all(axis=0)
+        found = np.where(needed == 0, 0.0, side * np.where(only_rounds, np.inf, size))
+        return np.where((p >= 0) & (p <= 1), found, np.nan)
 
     def logs(self, score: ArrayLike) -> tuple[Floats, Floats]:
         """Return log q and log(1 − q) at each score, accurate also where q rounds to 0 or 1."""

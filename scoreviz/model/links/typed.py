@@ -122,9 +122,7 @@ def _exact(tree: Node, t: float) -> float:
         if abs(farthest) > abs(nearer) + 1:
             return math.copysign(math.inf, farthest)
         return 0.0 if abs(farthest) < _CANCELLED * abs(nearer) else farthest
-    with suppress(Undefined):
-        return t if math.isnan(t) else _compiled(tree).number(t)
-    return math.nan
+    return t if math.isnan(t) else _compiled(tree).number(t)
 
 
 def _shown(score: float) -> str:
@@ -133,18 +131,13 @@ def _shown(score: float) -> str:
 
 def _check_defined(tree: Node, knots: list[float]) -> None:
     """Try each knot and both its sides, since a range without values starts at a knot."""
-    compiled = _compiled(tree)
     beside = np.add.outer([-1, 1, -1e-3, 1e-3], knots).ravel()
     beside = np.append(beside, np.outer([1 - 1e-9, 1 + 1e-9], knots))
     suspects = beside[~np.isfinite(value_and_slope(tree, beside)[0])].tolist()
     # A float may just miss a knot, so a part that may be zero within its rounding is taken as zero.
-    tried = [(t, abs(t) * _ROUNDING, range(compiled.slots)) for t in knots]
-    for t, radius, snap in [*tried, *((t, 0.0, range(0)) for t in suspects)]:
-        try:
-            with precision(MOST_BITS):
-                compiled.at(arb(t, radius), MOST_BITS, snap)
-        except Undefined as fault:
-            raise InputError(f"The link is undefined at t = {_shown(t)}: {fault}.") from None
+    for t in knots + suspects:
+        if fault := _compiled(tree).fault_at(t, abs(t) * _ROUNDING if t in knots else None):
+            raise InputError(f"The link is undefined at t = {_shown(t)}: {fault}.")
 
 
 def _falling_score(tree: Node, scores: Floats) -> float | None:

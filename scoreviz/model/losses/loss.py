@@ -82,10 +82,7 @@ class Loss(PartialLoss):
     scale: float = 1.0  # a score at which φ has changed markedly
     critical_etas: tuple[Fraction, ...] = ()  # where to look for counterexamples
     chord: tuple[float, float] | None = None  # two scores between which a side is above its chord
-    flat_points: tuple[float, ...] = ()  # where ℓ₊′ = ℓ₋′ = 0; t ≥ 0 for a margin loss
-    # Corners from which the risk falls on one side at every η. So t* is never truly on one, though
-    # it may round to one, and two such values of η are then no proof that there is no link.
-    corners_never_optimal: tuple[float, ...] = ()
+    sticking: tuple[float, ...] | None = None  # see `sticks_at`; by default, the corners
 
     @property
     def has_link(self) -> bool | None:
@@ -120,6 +117,10 @@ class Loss(PartialLoss):
         """The scores at which either side has a kink or a jump."""
         return tuple(sorted({t for side in self.sides for t in side.kinks + side.jumps}))
 
+    def sticks_at(self, score: float) -> bool:
+        """Return whether a unique minimizer can stay at this score while η moves."""
+        return score in (self.corners if self.sticking is None else self.sticking)
+
     def terms(self, score: ArrayLike) -> tuple[Floats, Floats]:
         """Return ℓ₊ and ℓ₋ at each score."""
         positive, negative = self.sides
@@ -130,13 +131,9 @@ class Loss(PartialLoss):
         positive, negative = self.sides
         return evaluate(positive.derivative, score), evaluate(negative.derivative, score)
 
-    def at(self, margin: ArrayLike) -> Floats:
-        """Return φ at each margin. For a two-sided loss, this is ℓ₊ alone."""
-        return evaluate(self.value, margin)
-
     def risk(self, positive: float, negative: float, score: float) -> float:
         """Return the conditional risk for these class weights. A term of weight 0 is always 0."""
-        losses = self.at([score, -score]).tolist() if self.symmetric else self.terms(score)
+        losses = evaluate(self.value, [score, -score]) if self.symmetric else self.terms(score)
         terms = zip((positive, negative), losses, strict=True)
         return sum((weight * float(cost) for weight, cost in terms if weight), 0.0)
 

@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scoreviz.core.errors import InputError
-from scoreviz.model.functions import Floats, sorted_union
+from scoreviz.model.functions import Floats, simplified, sorted_union
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import Minimizer, Posterior, Unattained, Unique, sign_of
 
@@ -46,29 +46,23 @@ class SharedScore(NamedTuple):
     score: float
 
 
-def _mirrored(etas: tuple[Fraction, ...]) -> tuple[Fraction, ...]:
-    return tuple(1 - eta for eta in etas)
+def _both_halves(loss: Loss, etas: tuple[Fraction, ...]) -> tuple[Fraction, ...]:
+    """Add 1 − η for each η. For a margin loss, η ≥ ½ is enough."""
+    return etas if loss.symmetric else (*etas, *(1 - eta for eta in etas))
 
 
-_LOWER_HALF = _mirrored(TRIED_ETAS), _mirrored(_EXTREME)
-
-
-def _round_etas(loss: Loss) -> tuple[Fraction, ...]:
-    return ROUND_ETAS if loss.symmetric else (*ROUND_ETAS, *_mirrored(ROUND_ETAS))
+def _minimizer_at(loss: Loss, eta: Fraction) -> Minimizer:
+    return loss.minimizer(Posterior.of(eta))
 
 
 @lru_cache(maxsize=32)
 def _tried_minimizers(loss: Loss) -> dict[Fraction, Minimizer]:
-    """Return the minimizer at each η of the search. For a margin loss, η ≥ ½ is enough."""
-    halves = [(TRIED_ETAS, _EXTREME)]
-    if not loss.symmetric:
-        halves.append(_LOWER_HALF)
-    minimizers = {eta: loss.minimizer(Posterior.of(eta)) for eta in loss.critical_etas}
-    for usual, extreme in halves:
-        minimizers |= {eta: loss.minimizer(Posterior.of(eta)) for eta in usual}
+    """Return the minimizer at each η of the search, in order."""
+    usual = (*loss.critical_etas, *_both_halves(loss, TRIED_ETAS))
+    minimizers = {eta: _minimizer_at(loss, eta) for eta in usual}
+    for eta in _both_halves(loss, _EXTREME):
         with suppress(InputError):  # the minimizer has run past float64's range
-            for eta in extreme:
-                minimizers[eta] = loss.minimizer(Posterior.of(eta))
+            minimizers[eta] = _minimizer_at(loss, eta)
     return dict(sorted(minimizers.items(), key=lambda item: (float(item[0]), item[0])))  # faster
 
 
@@ -83,21 +77,15 @@ def _common_score(first: Minimizer, second: Minimizer) -> float | None:
     return None
 
 
-def _sticking_scores(loss: Loss) -> set[float]:
-    """Return the corners and flat points, at which a unique minimizer can stay while η moves."""
-    mirrored = (-t for t in loss.flat_points if loss.symmetric)
-    return {*loss.corners, *loss.flat_points, *mirrored} - {*loss.corners_never_optimal}
-
-
 def shared_score(loss: Loss) -> SharedScore | None:
     """Find two values of η with the same minimizer, which rules out a link."""
     minimizers = _tried_minimizers(loss)
-    rounds, sticking = _round_etas(loss), _sticking_scores(loss)
+    rounds = _both_halves(loss, ROUND_ETAS)
     for first, second in (*zip(rounds[::2], rounds[1::2], strict=True), *pairwise(minimizers)):
         score = _common_score(minimizers[first], minimizers[second])
         # Anywhere else, two unique minimizers are equal only through rounding.
         single = "unique" in (minimizers[first].kind, minimizers[second].kind)
-        if score is not None and (not single or score in sticking):
+        if score is not None and (not single or loss.sticks_at(score)):
             return SharedScore(min(first, second), max(first, second), score)
     return None
 
@@ -105,19 +93,13 @@ def shared_score(loss: Loss) -> SharedScore | None:
 def wrong_sign_eta(loss: Loss) -> Fraction | None:
     """Find an η ≠ ½ at which a score without the Bayes class's sign minimizes the risk."""
     minimizers = _tried_minimizers(loss)
-    others = (
-        minimizers
-        if loss.symmetric
-        else sorted(minimizers, key=lambda eta: (eta in (0, 1), eta.denominator))
-    )
-    etas = (eta for eta in (*_round_etas(loss), *others) if 2 * eta != 1)
-    return next(
-        (eta for eta in etas if sign_of(minimizers[eta]) != (1 if 2 * eta > 1 else -1)), None
-    )
-
-
-def _minimizer_at(loss: Loss, eta: Fraction) -> Minimizer:
-    return loss.minimizer(Posterior.of(eta))
+    others = list(minimizers)
+    if not loss.symmetric:
+        others.sort(key=lambda eta: (eta in (0, 1), eta.denominator))
+    for eta in (*_both_halves(loss, ROUND_ETAS), *others):
+        if 2 * eta != 1 and sign_of(minimizers[eta]) != (1 if 2 * eta > 1 else -1):
+            return eta
+    return None
 
 
 def _boundary(holds: Callable[[Fraction], bool], inside: Fraction, outside: Fraction) -> Fraction:
@@ -126,14 +108,8 @@ def _boundary(holds: Callable[[Fraction], bool], inside: Fraction, outside: Frac
         middle = (inside + outside) / 2
         room = min(Posterior.of(middle)[:2])  # to the nearer end; floats are faster to compare
         if room < 1e-18 or abs(float(inside - outside)) <= 2e-16 * room:
-            return _rounded(middle)
+            return simplified(middle)
         inside, outside = (middle, outside) if holds(middle) else (inside, middle)
-
-
-def _rounded(eta: Fraction) -> Fraction:
-    """Return η as a simple fraction if only rounding keeps it from being one."""
-    simple = eta.limit_denominator(10**4)
-    return simple if abs(simple - eta) * 10**13 <= min(eta, 1 - eta) else eta
 
 
 @lru_cache(maxsize=64)
@@ -151,37 +127,32 @@ def sign_change(loss: Loss) -> Fraction | None:
 
     if loss.symmetric:
         return _HALF if changes_at(_HALF) else None
-    signs = [
-        (eta, side)
-        for eta, minimizer in _tried_minimizers(loss).items()
-        if (side := sign_of(minimizer))
-    ]
-    changes = [(a, b) for a, b in pairwise(signs) if a[1] != b[1]]
+    signs = {eta: sign_of(minimizer) for eta, minimizer in _tried_minimizers(loss).items()}
+    changes = [(a, b) for a, b in pairwise(filter(signs.get, signs)) if signs[a] != signs[b]]
     if len(changes) != 1:
         return None
-    (low, before), (high, _) = changes[0]
+    low, high = changes[0]
     positive, negative = map(float, loss.derivatives(0.0))
     if positive != negative and low <= (level := negative / (negative - positive)) <= high:
-        stationary = _rounded(Fraction(level))  # where the risk is stationary at t = 0
+        stationary = simplified(Fraction(level))  # where the risk is stationary at t = 0
         if changes_at(stationary):
             return stationary
-    found = _boundary(lambda eta: sign(eta) == before, low, high)
+    found = _boundary(lambda eta: sign(eta) == signs[low], low, high)
     return found if changes_at(found) else None
 
 
 @lru_cache(maxsize=32)
 def recoverable_range(loss: Loss) -> tuple[Fraction, Fraction] | None:
     """Return the one range of η with distinct minimizers, for a loss without a link."""
-    minimizers, sticking = _tried_minimizers(loss), _sticking_scores(loss)
 
     def is_distinct(best: Minimizer) -> bool:
-        return isinstance(best, Unique) and best.score not in sticking
+        return isinstance(best, Unique) and not loss.sticks_at(best.score)
 
     def distinct_at(eta: Fraction) -> bool:
         return is_distinct(_minimizer_at(loss, eta))
 
     # A denominator of 1 means η = 0 or 1. The η of a margin loss below ½ are mirror images.
-    tried = [each for each in minimizers.items() if each[0].denominator > 1]
+    tried = [each for each in _tried_minimizers(loss).items() if each[0].denominator > 1]
     tried = [each for each in tried if not loss.symmetric or each[0] >= _HALF]
     run = [index for index, (_, best) in enumerate(tried) if is_distinct(best)]
     if len(run) < 2 or run[-1] - run[0] >= len(run) or (loss.symmetric and run[0]):

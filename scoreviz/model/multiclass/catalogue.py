@@ -13,7 +13,7 @@ from typing import Literal
 import numpy as np
 
 from scoreviz.core.errors import InputError
-from scoreviz.model.functions import Floats, Function, sigmoid, softplus
+from scoreviz.model.functions import Floats, Function, least_sizes, sigmoid, softplus
 from scoreviz.model.losses.catalogue import LOSSES, Parameter
 from scoreviz.model.losses.catalogue.entry import CatalogueEntry
 from scoreviz.model.multiclass.simplex import (
@@ -28,7 +28,6 @@ from scoreviz.model.multiclass.simplex import (
 from scoreviz.model.specs import MATCHED, Spec, build_entry, parse_spec
 
 _SOFTMAX = "s = softmax(t)"
-_BISECTIONS = 50
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -128,14 +127,10 @@ def _one_vs_rest() -> ClassLoss:
 
 
 def _with_sigmoids_adding_up(t: Floats) -> Floats:
-    """Shift the scores so that Σ σ(t_k) = 1, by bisection."""
-    low = -t.max(axis=-1, keepdims=True) - math.log(t.shape[-1])
-    high = -t.min(axis=-1, keepdims=True)
-    for _ in range(_BISECTIONS):
-        middle = (low + high) / 2
-        over = sigmoid(t + middle).sum(axis=-1, keepdims=True) > 1
-        low, high = np.where(over, low, middle), np.where(over, middle, high)
-    return np.asarray(t + low)
+    """Shift the scores so that Σ σ(t_k) = 1. The risk is stationary there, so 8 digits do."""
+    low = t - t.max(axis=-1, keepdims=True) - math.log(t.shape[-1])
+    rise = least_sizes(lambda s: sigmoid(low + s[..., None]).sum(-1) > 1, t.shape[:-1], ulps=2**24)
+    return np.asarray(low + rise[..., None])
 
 
 def _squared() -> ClassLoss:

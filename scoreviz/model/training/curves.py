@@ -89,9 +89,7 @@ class _Network(NewtonModel):
     least_damping = 1e-10
     patience = 15
     trust_radius = 0.3
-
-    def parameter_scale(self, score_scale: float) -> float:
-        return 1.0
+    has_score_units = False
 
     def coefficients(self, parameters: Floats) -> Floats:
         weights, biases, outputs = parameters[:-1].reshape(3, -1)

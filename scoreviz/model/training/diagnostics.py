@@ -75,10 +75,8 @@ def _decompose_error(result: TrainingResult, progress: Progress) -> ErrorDecompo
     chosen, matched = result.errors.probability_error, result.errors.matched_error
     if chosen is None or matched is None or not np.isfinite(chosen - matched):
         return None
-    grid, scores = (
-        grid_of(result.scene.population, FINE),
-        _population_scores(result.scene, progress),
-    )
+    grid = grid_of(result.scene.population, FINE)
+    scores = _population_scores(result.scene, progress)
     capacity = grid.probability_error(result.pair.matching, scores)
     assert capacity is not None
     return ErrorDecomposition(chosen - matched, capacity, matched - capacity)

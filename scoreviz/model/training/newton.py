@@ -85,9 +85,7 @@ class NewtonModel:
     least_damping = 1e-24  # of the largest curvature
     patience = 100  # moves at each smoothing of the kinks
     trust_radius = 1.0  # the longest move, as a share of the scores' size
-
-    def parameter_scale(self, score_scale: float) -> float:
-        return score_scale
+    has_score_units = True  # whether the parameters grow with the loss's scale
 
     def coefficients(self, parameters: Floats) -> Floats:
         return parameters
@@ -115,7 +113,7 @@ class _Descent:
     ) -> None:
         self.model, self.data, self.steps, self.progress = model, data, steps, progress
         self.scale = data.loss.loss.scale
-        self.damping = 1e-3 * data.unit / model.parameter_scale(self.scale) ** 2
+        self.damping = 1e-3 * data.unit / (self.scale**2 if model.has_score_units else 1)
         self.here = self.kept = self._iterate(model.start, 0.0)
         self.path = [model.start]
         self.smoothing = 0.0  # of the last move

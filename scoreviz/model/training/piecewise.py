@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from scoreviz.core.progress import Progress
-from scoreviz.model.functions import Floats
+from scoreviz.model.functions import Floats, simplified
 from scoreviz.model.minimizer import Minimizer, Posterior, Unattained
 from scoreviz.model.training.data import DOMAIN
 from scoreviz.model.training.scene import FitSettings
@@ -67,7 +67,8 @@ def fit_bins(data: TrainingSet, settings: FitSettings, progress: Progress) -> Tr
     prior = settings.penalty / count / 2
     for place in np.flatnonzero(positive + negative):
         progress.reach(place / count)
-        share = _positive_share(positive[place] + prior, negative[place] + prior)
+        favour, against = Fraction(positive[place] + prior), Fraction(negative[place] + prior)
+        share = simplified(favour / (favour + against), _LARGEST_DENOMINATOR, 1e-10)  # for ties
         best.append(loss.loss.minimizer(Posterior.of(share, loss.weight)))
         scores[place] = _representative(best[-1])
     steps = min(settings.steps, count)
@@ -76,13 +77,6 @@ def fit_bins(data: TrainingSet, settings: FitSettings, progress: Progress) -> Tr
     reason = f"In {unattained} of {count} bins there is no minimizer: the infimum is not attained."
     ending = Ending("diverging", reason) if unattained else CONVERGED
     return cells.run(np.where(settled, scores, 0.0), ending, count - len(best))
-
-
-def _positive_share(positive: float, negative: float) -> Fraction:
-    """Return the share as a fraction, undoing any rounding that would hide a tie."""
-    share = Fraction(positive) / (Fraction(positive) + Fraction(negative))
-    simple = share.limit_denominator(_LARGEST_DENOMINATOR)
-    return simple if abs(simple - share) <= 1e-10 * min(share, 1 - share) else share
 
 
 def _representative(minimizer: Minimizer) -> float:
@@ -110,7 +104,12 @@ def fit_boosting(data: TrainingSet, settings: FitSettings, progress: Progress) -
     states = [np.zeros(cells.count)]
     smoothings = loss.scale * np.geomspace(_FIRST_SMOOTHING, _LAST_SMOOTHING, settings.capacity)
     longest = loss.scale * (_LONGEST_MOVE if loss.convex else _LONGEST_IF_NOT_CONVEX)
-    ending = _unfinished(settings)
+    last_stump = Ending(
+        "unfinished",
+        f"Boosting stopped at stump {settings.capacity:,}, its last. More would lower the training "
+        "loss further; stopping early is how boosting avoids overfitting.",
+    )
+    ending = out_of_steps(settings.steps) if settings.steps < settings.capacity else last_stump
     for step, smoothing in enumerate(smoothings[: settings.steps].tolist()):
         progress.reach(step / settings.capacity)
         levels = states[-1]
@@ -165,13 +164,3 @@ def _best_stump(slopes: Floats, curvatures: Floats) -> Floats:
     split = np.argmin(left[0] * left_moves + right[0] * right_moves)
     on_left = np.arange(len(slopes)) <= split
     return np.asarray(np.where(on_left, left_moves[split], right_moves[split]))
-
-
-def _unfinished(settings: FitSettings) -> Ending:
-    if settings.steps < settings.capacity:
-        return out_of_steps(settings.steps)
-    return Ending(
-        "unfinished",
-        f"Boosting stopped at stump {settings.capacity:,}, its last. More would lower the training "
-        "loss further; stopping early is how boosting avoids overfitting.",
-    )

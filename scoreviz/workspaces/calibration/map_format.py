@@ -259,7 +259,7 @@ def _score_map(document: dict[str, Any], kind: str) -> ScoreMap:
         class_map = _class_map(description, values.get("classes", ()), takes, title)
         return ScoreMap(class_map, takes, **{"columns": (), **values})
     link = Link(title, formula, _shape(description))
-    if takes == "log_probabilities" and link.function.takes_probabilities:
+    if takes == "log_probabilities" and maps.takes_probabilities(link.function):
         raise InputError("The map's 'input' is log_probabilities, but it reads probabilities.")
     saved = replace(ScoreMap.of_link(link), **values)
     if saved.columns:

@@ -27,7 +27,7 @@ from scoreviz.model.calibration.dataset import (
     row_blocks,
     share_rest,
 )
-from scoreviz.model.calibration.maps import MARGIN_LINKS
+from scoreviz.model.calibration.maps import MARGIN_LINKS, takes_probabilities
 from scoreviz.model.calibration.result import IN_USE
 from scoreviz.model.functions import Floats
 from scoreviz.model.links.link import Link
@@ -106,7 +106,7 @@ class ScoreMap:
     @classmethod
     def of_link(cls, link: Link) -> "ScoreMap":
         """Return the map of a link, of which nothing else is known."""
-        return cls(link, "probabilities" if link.function.takes_probabilities else "scores")
+        return cls(link, "probabilities" if takes_probabilities(link.function) else "scores")
 
     @property
     def many_classes(self) -> bool:

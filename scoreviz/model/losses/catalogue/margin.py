@@ -111,7 +111,6 @@ def matsushita() -> Loss:
     alpha=Parameter("α", 0.25, 0.01, 0.99, 0.05, switch="Balance the classes by α"),
 )
 def focal(gamma: float, alpha: float | None = None) -> Loss:
-    function = families.Focal(gamma)
 
     def log_odds(t: float) -> float:
         """Return the link's log-odds at one t ≥ 0, ten times as fast as NumPy would."""
@@ -137,7 +136,7 @@ def focal(gamma: float, alpha: float | None = None) -> Loss:
         ),
         minimize=minimize,
         minimizer_formula="",
-        link=Link("Focal", MARGIN_LINK_FORMULA, function),
+        link=Link("Focal", MARGIN_LINK_FORMULA, families.Focal(gamma)),
         convex=gamma == 0,
     )
     if alpha is None:
@@ -241,7 +240,6 @@ def modified_huber() -> Loss:
 
 @loss("Smooth hinge", HINGE_LIKE, gamma=Parameter("γ", 1, 0.01, 10, 0.1))
 def smooth_hinge(gamma: float) -> Loss:
-    function = families.SmoothHinge(gamma)
 
     def minimize(p: Posterior) -> Minimizer:
         if not p.negative:
@@ -257,10 +255,10 @@ def smooth_hinge(gamma: float) -> Loss:
         value=lambda t: np.where(
             t >= 1 - gamma, positive_part(1 - t) ** 2 / (2 * gamma), 1 - gamma / 2 - t
         ),
-        derivative=function.derivative,
+        derivative=lambda t: -np.clip((1 - t) / gamma, 0, 1),
         minimize=minimize,
         minimizer_formula="max(2η − 1, m) for ½ < η < 1, where m = 1 − γ (1 − η) / η",
-        link=Link("Smooth hinge", MARGIN_LINK_FORMULA, function),
+        link=Link("Smooth hinge", MARGIN_LINK_FORMULA, families.SmoothHinge(gamma)),
     )
 
 
@@ -271,7 +269,7 @@ def dwd(q: float) -> Loss:
     return Loss(
         formula="1 − t for t ≤ q / (q + 1), else q^{q} / ((q + 1)^{q+1} t^{q})",
         value=lambda t: np.where(t <= knee, 1 - t, (knee / t) ** q / (q + 1)),
-        derivative=function.derivative,
+        derivative=lambda t: -((knee / np.maximum(t, knee)) ** (q + 1)),
         minimize=lambda p: (
             point_or_limit(knee * math.exp(p.log_odds / (q + 1))) if p.gap else between(-knee, knee)
         ),

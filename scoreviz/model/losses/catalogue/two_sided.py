@@ -120,7 +120,8 @@ def cloglog() -> Loss:
 
     def minimize(p: Posterior) -> Minimizer:
         with np.errstate(divide="ignore"):
-            return point_or_limit(float(function.score(*map(np.asarray, p[:2]))))
+            rate = -np.log1p(-p.positive) if p.gap <= 0 else -np.log(p.negative)
+            return point_or_limit(float(np.log(rate)))
 
     return Loss(
         formula="−log(1 − exp(−e^{t}))",
