@@ -38,7 +38,7 @@ def test_partial_losses_have_twelve_digits_out_to_the_tails(a, b):
 def test_it_contains_three_known_losses(value, name, factor, scale):
     t = np.array([-np.inf, *SCORES, np.inf])
     known = factor * build_loss(parse_loss(name)).terms(scale * t)[0]
-    assert beta(value, value).at(t) == approx(known, rel=1e-13, abs=0)
+    assert beta(value, value).terms(t)[0] == approx(known, rel=1e-13, abs=0)
 
 
 @pytest.mark.parametrize("weight", [1, 3])
