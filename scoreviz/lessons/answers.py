@@ -129,8 +129,7 @@ class AnswerRecord:
         lock = FileLock(self._path.with_suffix(".lock"), timeout=_LOCK_SECONDS)
         try:
             with located(str(self._path.parent)), suppress(Timeout):
-                self._path.parent.mkdir(parents=True, exist_ok=True)
-                lock.acquire(poll_interval=0.005)
+                lock.acquire(poll_interval=0.005)  # which makes the folder
             if not lock.is_locked:
                 raise InputError("Another scoreviz is keeping the answers locked.")
             self.reload()
@@ -189,14 +188,13 @@ def tally_sentences(record: AnswerRecord) -> tuple[str, str]:
     """Return a headline that counts the right first tries, and a sentence on the other answers."""
     outcomes = Counter(answer.outcome for answer in record.answers.values())
     first, asked = outcomes.pop("right at first try", 0), len(record.answers)
-    others = [f"{outcomes[each]} {each}" for each in get_args(Outcome) if outcomes[each]]
-    others = [each.replace("answer shown", "with the answer shown") for each in others]
-    again = f"This is attempt {record.attempt}. " if record.attempt > 1 else ""
-    retired = (
-        "The CSV also has your answers to questions that have changed." if record.retired else ""
-    )
-    rest = f"{', '.join(others)}. " if others else ""
-    return f"{first} of {asked} right at first try", f"{rest}{again}{retired}".strip()
+    counts = ", ".join(f"{outcomes[each]} {each}" for each in get_args(Outcome) if outcomes[each])
+    rest = f"{counts.replace('answer shown', 'with the answer shown')}. " if counts else ""
+    if record.attempt > 1:
+        rest += f"This is attempt {record.attempt}. "
+    if record.retired:
+        rest += "The CSV also has your answers to questions that have changed."
+    return f"{first} of {asked} right at first try", rest.strip()
 
 
 def summary_csv(records: Sequence[AnswerRecord], student: str, saved: datetime) -> bytes:

@@ -62,6 +62,8 @@ _TABLES: dict[str, tuple[_Keys, _Keys]] = {  # the keys that each must have, and
     "mistake": ({"value": _NUMBER, "reply": str}, {}),
     "task": ({"move": str, "until": str, "is": _NUMBER}, {}),
 }
+_LOSS_OPTIONS = {"loss", "formula", "negative", "set", "roles"}
+_ALTERNATIVES = (_LOSS_OPTIONS, {"data", "truth"}, {"sample", "file"})  # ways to choose one thing
 _IDENTITY_KEYS = ("text", "scene", "question", "answer", "value", "task", "tolerance")
 _VIEW_OPTIONS = ("plots", "zoom", "log", "slopes", "terms")  # these do not change a question
 
@@ -201,14 +203,8 @@ def _read_step(
 
 def _merged(options: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     """Apply `changes` to the options. A new loss, say, replaces a formula too."""
-    alternatives = (
-        {"loss", "formula", "negative", "set", "roles"},
-        {"data", "truth"},
-        {"sample", "file"},
-    )
-    dropped = {
-        key for keys in alternatives if (keys - {"set", "roles"}) & changes.keys() for key in keys
-    }
+    replaced = (keys for keys in _ALTERNATIVES if (keys - {"set", "roles"}) & changes.keys())
+    dropped = set[str]().union(*replaced)
     return {key: value for key, value in options.items() if key not in dropped} | changes
 
 

@@ -7,7 +7,7 @@ import re
 import sys
 import zlib
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -162,7 +162,8 @@ def write_table(
     if suffix == ".tsv" or (suffix == ".csv" and saved_as.separator in " \t"):
         saved_as = saved_as._replace(separator="\t" if suffix == ".tsv" else ",")
     header = [*(table.header if any(table.header) else table.names), *added]
-    if count := _write_text(stream, header, frames, saved_as, decimal_comma):
+    top = pl.DataFrame([[name] for name in header], orient="col")
+    if count := _write_text(stream, chain([top], frames), saved_as, decimal_comma):
         notes.append(
             f"{count:,} {'cell' if count == 1 else 'cells'} got a leading apostrophe, so that a "
             "spreadsheet will not run the text as a formula. Parquet keeps every cell exact."
@@ -171,16 +172,12 @@ def write_table(
 
 
 def _write_text(
-    stream: BinaryIO,
-    header: Sequence[str],
-    frames: Iterable[pl.DataFrame],
-    text_format: TextFormat,
-    decimal_comma: bool,
+    stream: BinaryIO, frames: Iterable[pl.DataFrame], text_format: TextFormat, decimal_comma: bool
 ) -> int:
-    """Write a delimited table, and return how many cells got an apostrophe."""
+    """Write rows as delimited text, and return how many cells got an apostrophe."""
     stream.write(text_format.byte_order_mark)
     apostrophes = 0
-    for frame in chain([pl.DataFrame([[name] for name in header], orient="col")], frames):
+    for frame in frames:
         columns = [_as_text(column.alias(str(k))) for k, column in enumerate(frame)]
         for k, column in enumerate(columns):
             if column.dtype == pl.String and (risky := column.str.contains(_FORMULA)).any():

@@ -11,15 +11,9 @@ from scoreviz.core.numbers import short_text
 from scoreviz.model.link_choice import LinkFormula
 from scoreviz.model.loss_choice import Formula
 from scoreviz.model.specs import link_title
+from scoreviz.model.training import diagnostics
 from scoreviz.model.training.data import PRESETS
-from scoreviz.model.training.diagnostics import (
-    Diagnosis,
-    ErrorDecomposition,
-    collapse,
-    confidence,
-    fits_noise,
-    only_weight_mismatches,
-)
+from scoreviz.model.training.diagnostics import Diagnosis, ErrorDecomposition
 from scoreviz.model.training.result import TrainingResult
 from scoreviz.model.training.scene import MODELS, TrainScene
 from scoreviz.notation import names, text
@@ -196,7 +190,7 @@ def _without_link(trained: TrainingResult) -> Iterator[Finding]:
         gist = "No link was found for this loss."
         detail = "The search could not tell whether different values of η share a minimizer."
     yield Finding("no_link", "warning", gist, detail)
-    levels, share = collapse(trained) or ([], 0.0)
+    levels, share = diagnostics.collapse(trained) or ([], 0.0)
     if share >= _MOSTLY and not objective.recoverable_range:
         at = text.listed([text.trimmed(level) for level in levels], "or")
         detail = "Two values can hold a decision, but no link can recover η from them."
@@ -222,7 +216,7 @@ def _with_wrong_link(trained: TrainingResult) -> Iterator[Finding]:
         gist = "On this data it adds next to no error."
     severity: Severity = "warning" if limit >= _UNSEEN or added >= _NOTABLE else "info"
     yield Finding("link_mismatch", severity, gist, detail)
-    if limit >= _UNSEEN and only_weight_mismatches(trained.scene):
+    if limit >= _UNSEEN and diagnostics.only_weight_mismatches(trained.scene):
         yield Finding(
             "weight_left_in",
             "warning",
@@ -248,16 +242,12 @@ def _about_run(trained: TrainingResult) -> Iterator[Finding]:
 
 
 def _about_confidence(trained: TrainingResult) -> Iterator[Finding]:
-    claimed, accuracy = confidence(trained) or (0, 0)
+    claimed, accuracy = diagnostics.confidence(trained) or (0, 0)
     # A model that is overconfident because it is too stiff fits its own points badly too.
-    if claimed - accuracy >= _OVERCONFIDENT and fits_noise(trained):
-        yield Finding(
-            "overfitting",
-            "warning",
-            "The model is overconfident.",
-            f"Read with the matching link, it claims to be right {claimed:.0%} of the time. "
-            f"On fresh points it is right {accuracy:.0%} of the time.",
-        )
+    if claimed - accuracy >= _OVERCONFIDENT and diagnostics.fits_noise(trained):
+        claim = f"Read with the matching link, it claims to be right {claimed:.0%} of the time."
+        detail = f"{claim} On fresh points it is right {accuracy:.0%} of the time."
+        yield Finding("overfitting", "warning", "The model is overconfident.", detail)
 
 
 def _about_outliers(trained: TrainingResult, diagnosis: Diagnosis) -> Iterator[Finding]:

@@ -61,8 +61,7 @@ def parse_text(
     tokens, declared = tokens_of(text, also, products)
     if all(token.kind == "target" for token in tokens):
         raise InputError("The formula is empty. Try exp(-t).")
-    tree = _Parser(text, tokens, also, variable).formula()
-    return ParsedFormula(tree, tuple(declared))
+    return ParsedFormula(_Parser(text, tokens, also, variable).formula(), tuple(declared))
 
 
 class _Parser:
@@ -128,9 +127,8 @@ class _Parser:
         while True:
             start, first = self.at, self.peek()
             name = self.take(self.next) if first.kind == "target" else ""
-            tree = self._within_size(
-                self._test_or_expression() if name else self._expression(), start
-            )
+            tree = self._test_or_expression() if name else self._expression()
+            self._check_size(tree, start)
             if not name or not self.take(";") or not self.next or ASSIGNED + name in self._unused:
                 break
             self._assigned[ASSIGNED + name] = tree
@@ -143,11 +141,10 @@ class _Parser:
             raise mistake(self._text, span, problem, "End with a line that gives the whole loss.")
         return tree
 
-    def _within_size(self, node: Node, start: int) -> Node:
+    def _check_size(self, node: Node, start: int) -> None:
         if next(islice(node.walk(), MOST_PARTS, None), None):
             problem = f"Written out, the formula has over {MOST_PARTS:,} parts"
             raise self.mistake(problem, "Simplify it.", start)
-        return node
 
     def _test_or_expression(self) -> Node:
         """Parse an expression, or a comparison, which is 1 where it holds and 0 elsewhere."""
@@ -313,7 +310,7 @@ class _Parser:
             node = _expanded(name, arguments)
         except InputError as usage:
             raise self.mistake("Wrong arguments", str(usage), start) from None
-        self._within_size(node, start)
+        self._check_size(node, start)
         return Node("^", (node, power)) if power else node
 
     def _arguments(self, name: str, may_be_empty: bool) -> list[_Argument]:

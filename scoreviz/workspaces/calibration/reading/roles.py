@@ -282,9 +282,8 @@ def find_label(survey: Survey, widest: int, taken: Taken, skip: Sequence[str]) -
     if len(found := found or list(map(Columns.of, varied or free))) == 1:
         return found[0]
     if not found:
-        problem = (
-            f"No column looks like the true label: there are {quoted_list(survey.table.names)}"
-        )
+        names = quoted_list(survey.table.names)
+        problem = f"No column looks like the true label: there are {names}"
         raise NeedsChoice(f"{problem}. It may be in a file of labels.", label_file=(), label=())
     doubt = f"{quoted(known[0])} is just the class that the scores predict. " if is_doubtful else ""
     options = [each.option for each in found]
