@@ -63,6 +63,8 @@ class Option:
         Whether both --NAME and --no-NAME exist, so that either can override a saved value.
     always_copied : bool
         Whether "Copy as command" names the option even at its default.
+    limits : pair of float, optional
+        The least and the greatest value of a number.
     companions : tuple of Option
         Options with no field of their own, which help to set this one.
     """
@@ -79,6 +81,7 @@ class Option:
     sets: bool | None = None
     reversible: bool = False
     always_copied: bool = False
+    limits: tuple[float, float] | None = None
     companions: tuple["Option", ...] = ()
 
     @property
@@ -113,7 +116,8 @@ def number(
         return kind((parse_whole_number if kind is int else parse_between)(value, title, low, high))
 
     help += f" It is from {short_text(Fraction(str(low)))} to {short_text(Fraction(str(high)))}."
-    return option(default, read, help, takes="int" if kind is int else "number", **details)
+    takes = "int" if kind is int else "number"
+    return option(default, read, help, takes=takes, limits=(low, high), **details)
 
 
 def switch(default: bool, title: str, help: str, **details: Any) -> Any:

@@ -34,7 +34,7 @@ class SceneStatus(StatusPanel, Generic[StoreT]):
     """
 
     def __init__(self, store: StoreT, prefix: str = "") -> None:
-        super().__init__(f"{prefix}status")
+        super().__init__(f"{prefix}status", store)
         self.store = store
         match = partial(store.edit, link=MATCHED)
         self.fix = self.banner_button("", match, f"{prefix or 'use_'}matching_link")

@@ -34,6 +34,7 @@ class Store(QObject, Generic[SceneT, Result]):
     lagging = Signal(bool)
     refused = Signal(str)
 
+    prefix = ""  # starts the object names of its controls, to keep two workspaces' apart
     patience = 0.0  # seconds for which the window waits, rather than show a stale result
 
     def __init__(self, scene: SceneT, result: Result, parent: QObject) -> None:
@@ -46,8 +47,7 @@ class Store(QObject, Generic[SceneT, Result]):
         self._past: list[tuple[SceneT, object]] = []
         self._future: list[tuple[SceneT, object]] = []
         self._gesture: object = None
-        self.worker = Worker(self, scene.kind)
-        self.worker.failed.connect(self._refuse)
+        self.worker = Worker(self, scene.kind, self._refuse)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._start_solving)
 

@@ -60,15 +60,17 @@ class Worker(QObject):
     """Runs one job at a time on another thread. Starting a job cancels the one before.
 
     Workers of one `lane` share a thread. All drawing with matplotlib shares one, since it is not
-    safe in two at once.
+    safe in two at once. `failed` is connected to the signal of that name, which gives a reason.
     """
 
     failed = Signal(str)
     progressed = Signal(float)
     busy_changed = Signal()
 
-    def __init__(self, parent: QObject, lane: str) -> None:
+    def __init__(self, parent: QObject, lane: str, failed: Callable[[str], Any] | None = None):
         super().__init__(parent)
+        if failed:
+            self.failed.connect(failed)
         self._lane = lane
         self._progress: Progress | None = None
         self._future: Future[Any] | None = None

@@ -3,15 +3,17 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QCoreApplication, QTimer, Signal
 from PySide6.QtGui import QColor, QInputMethodEvent, QTextCharFormat
-from PySide6.QtWidgets import QComboBox, QFormLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from scoreviz.core.errors import InputError
 from scoreviz.gui.theme import current_theme
-from scoreviz.gui.widgets.basic import TextField, button, column, combo_box, container, named, row
-from scoreviz.gui.widgets.buttons import IconButton
+from scoreviz.gui.widgets.basic import column, container, row
+from scoreviz.gui.widgets.buttons import Action, Button, IconButton, bare_icon
+from scoreviz.gui.widgets.fields import ChoiceBox, TextField
 from scoreviz.gui.widgets.labels import ErrorLabel, small_print
 from scoreviz.gui.worker import Worker
 from scoreviz.model.formula.reading.meaning import SIGNS, ZERO_ONE, UnclearLabelsError
@@ -29,19 +31,22 @@ from scoreviz.model.loss_choice import (
 
 TYPING_PAUSE_MS = 450
 _MARK_OPACITY = 60  # of 255
+_ANSWERS = {ZERO_ONE: ("y is 0 or 1", "_labels_01"), SIGNS: ("y is −1 or 1", "_labels_signs")}
 
 
 class FormulaLine(TextField):
-    """A line to type a formula in, which can underline a mistake."""
+    """A line to type a formula in, which can underline a mistake.
 
-    submitted = Signal()  # on Enter, or after a pause in typing
+    It calls `submit` on Enter, and after a pause in typing.
+    """
+
     marked = ""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
-        self._pause.timeout.connect(self.submitted)
-        self.returnPressed.connect(self.submitted)
+    def __init__(self, name: str, accessible_name: str, submit: Action, **properties: Any) -> None:
+        super().__init__(name, accessible_name, **properties)
+        self._submit, self._pause = submit, QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
+        self._pause.timeout.connect(submit)
+        self.returnPressed.connect(submit)
         self.textEdited.connect(self._typing)
 
     def _typing(self, text: str) -> None:
@@ -52,11 +57,12 @@ class FormulaLine(TextField):
         self.mark(None)
         self._pause.start()
 
-    def show_text(self, text: str) -> None:
-        """Show a formula from its start, unless it is here already."""
-        if text != self.text():
-            self.setText(text)
-            self.setCursorPosition(0)
+    def begin(self) -> None:
+        """Submit the example that is here, and have it ready to be typed over."""
+        self.show()
+        self._submit()
+        self.setFocus()
+        self.selectAll()
 
     def settle(self) -> None:
         """Remove any underline, and stop waiting for a pause in typing."""
@@ -91,12 +97,11 @@ def _qt_length(text: str) -> int:
 class RoleBoxes(QWidget):
     """Shows the role of each name in a formula, in a list from which another can be chosen."""
 
-    chosen = Signal(str, str)  # a name, and its role
-
-    def __init__(self, name: str, after: QWidget) -> None:
+    def __init__(self, name: str, choose: Callable[[str, Role], None], after: QWidget) -> None:
         super().__init__()
-        self._name, self._after = name, after  # the Tab key comes here from `after`
-        self._boxes: dict[str, QComboBox] = {}
+        self._name, self._choose = name, choose
+        self._after = after  # the Tab key comes here from it
+        self._boxes: dict[str, ChoiceBox] = {}
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -110,16 +115,14 @@ class RoleBoxes(QWidget):
                 widget.hide()
                 widget.deleteLater()  # it may be the one whose signal led here
         for name, role in roles.items():
-            box = self._boxes.get(name) or self._add_box(name)
-            box.setCurrentIndex(box.findData(role) if role else -1)
+            (self._boxes.get(name) or self._add_box(name)).show_choice(role)
 
-    def _add_box(self, name: str) -> QComboBox:
-        box = self._boxes[name] = combo_box(f"{self._name}_role_{name}", f"Role of {name}")
-        box.setPlaceholderText("Choose…")
+    def _add_box(self, name: str) -> ChoiceBox:
         texts = {"true_class": "true-class probability", "product": " × ".join(name)}
-        for role in roles_for(name):
-            box.addItem(texts.get(role, role), role)
-        box.activated.connect(lambda: self.chosen.emit(name, box.currentData()))
+        titles: dict[str, str] = {role: texts.get(role, role) for role in roles_for(name)}
+        box = ChoiceBox(f"{self._name}_role_{name}", f"Role of {name}", titles, "Choose…")
+        box.chosen.connect(partial(self._choose, name))
+        self._boxes[name] = box
         self._form.addRow(symbol(name), box)
         self.setTabOrder([self._after, *self._boxes.values()][-2], box)
         return box
@@ -139,54 +142,37 @@ class FormulaField(QWidget):
         self._formula: Formula | None = None
         self._labels: str | None = None  # the user's last answer
         self._roles: dict[str, Role] = {}  # as the user has chosen them
-        self._worker = Worker(self, "formula")
-        self.field = self._new_field(name, "Formula of the loss")
-        self.field.setText("exp(-t/2)")
+        self._error_label = ErrorLabel()
+        self._worker = Worker(self, "formula", self._error_label.show_text)
+        self.field = FormulaLine(name, "Formula of the loss", self.submit, text="exp(-t/2)")
         self.field.setToolTip(
             "In the score t, as in max(0, 1 - t)^2, or with y and p, as in (y - p)^2.\n"
             "LaTeX, NumPy and PyTorch spellings will do, and so will lines such as p = sigmoid(x)."
         )
-        self.negative = self._new_field(f"{name}_negative", "Formula of the loss on negatives")
+        self.negative = FormulaLine(
+            f"{name}_negative", "Formula of the loss on negatives", self.submit
+        )
         self.negative.setPlaceholderText("as in -log(1 - p)")
+        for field in (self.field, self.negative):
+            field.textEdited.connect(lambda: self._worker.cancel())
         self.split = IconButton(
             "plus", "Different loss on negatives", self._add_negative, f"{name}_split", "quiet"
         )
-        join = IconButton("x", "", self._drop_negative, f"{name}_join", "quiet")
+        join = bare_icon("x", "Use one formula", self._drop_negative, f"{name}_join")
         self._captions = small_print("On positives"), small_print("On negatives")
-        self._second = container(
-            column(self._captions[1], row(self.negative, join.with_tooltip("Use one formula")))
-        )
-        self._error_label = ErrorLabel()
+        self._second = container(column(self._captions[1], row(self.negative, join)))
         self._answers = {
-            ZERO_ONE: self._new_answer(f"{name}_labels_01", "y is 0 or 1", ZERO_ONE),
-            SIGNS: self._new_answer(f"{name}_labels_signs", "y is −1 or 1", SIGNS),
+            labels: Button(
+                text, partial(self._answer, labels), name + end, "answer", checkable=True
+            )
+            for labels, (text, end) in _ANSWERS.items()
         }
         self._question = container(row(*self._answers.values()))
-        self._role_boxes = RoleBoxes(name, after=self._answers[SIGNS])
-        self._role_boxes.chosen.connect(self._choose_role)
-        self._worker.failed.connect(self._error_label.show_text)
+        self._role_boxes = RoleBoxes(name, self._choose_role, after=self._answers[SIGNS])
         parts = self._captions[0], self.field, self._second, self._error_label
         self.setLayout(column(*parts, self._question, self._role_boxes, row(self.split, None)))
         self._show_sides(two=False)
         self._question.hide()
-
-    def _new_field(self, name: str, accessible_name: str) -> FormulaLine:
-        field = named(FormulaLine(), name, accessible_name)
-        field.textEdited.connect(lambda: self._worker.cancel())
-        field.submitted.connect(self.submit)
-        return field
-
-    def _new_answer(self, name: str, text: str, labels: str) -> QPushButton:
-        answer = button(text, partial(self._answer, labels), name, "answer")
-        answer.setCheckable(True)
-        return answer
-
-    def begin(self) -> None:
-        """Show the field with an example that is ready to be typed over."""
-        self.show()
-        self.submit()
-        self.field.setFocus()
-        self.field.selectAll()
 
     def _show_sides(self, *, two: bool) -> None:
         self._second.setVisible(two)

@@ -4,18 +4,23 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any
 
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QValidator
 from PySide6.QtWidgets import QAbstractSpinBox, QDoubleSpinBox, QSlider, QStyle, QWidget
 
 from scoreviz.core.errors import InputError
-from scoreviz.core.numbers import parse_between, short_text
-from scoreviz.gui.widgets.basic import column, digits_wide, is_menu_key, row
+from scoreviz.core.numbers import short_text
+from scoreviz.gui.widgets.basic import column, digits_wide, row
+from scoreviz.gui.widgets.fields import is_menu_key
 from scoreviz.gui.widgets.gesture import GestureTimer
-from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
+from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, reporting
 from scoreviz.plotting.style import Space
+
+_DECIMALS = 323  # Qt rounds every value to this many
+_HANDLE = 16  # pixels, as the style sheet has it
+_PER_DECADE = 40
+_SHORT_NAME = 3  # letters: a symbol leaves room for its slider on the same line
 
 
 def as_fraction(number: Fraction | float) -> Fraction:
@@ -26,11 +31,11 @@ def as_fraction(number: Fraction | float) -> Fraction:
 class NumberBox(QDoubleSpinBox):
     """A spin box that reads numbers as the command line does, in any locale, and exactly.
 
-    `read` turns text into an allowed number, or raises InputError. `write` may round.
+    `read` turns text into an allowed number, or raises InputError. `write` may round. The
+    label `error` says why an entry was refused, and is for the caller to lay out.
     """
 
     chosen = Signal(object, object)  # the number, and the gesture it belongs to
-    refused = Signal(str)
 
     def __init__(
         self,
@@ -39,17 +44,14 @@ class NumberBox(QDoubleSpinBox):
         low: float,
         high: float,
         step: float,
-        *,
         write: Callable[[Fraction], str] = short_text,
     ) -> None:
         self._read, self._write, self._gestures = read, write, GestureTimer()
         self._shown = self._typed = Fraction(0)
         self._half_typed = False
-        super().__init__()
+        super().__init__(decimals=_DECIMALS, minimum=low, maximum=high, singleStep=step)
+        self.error = ErrorLabel()
         self.setAccessibleName(name)
-        self.setDecimals(323)  # Qt rounds every value to this many
-        self.setRange(low, high)
-        self.setSingleStep(step)
         self.setKeyboardTracking(False)
         self.valueChanged.connect(self._emit_value)
         self.editingFinished.connect(self._emit_value)
@@ -57,8 +59,10 @@ class NumberBox(QDoubleSpinBox):
 
     def _note_typing(self) -> None:
         self._half_typed = True
+        self.error.hide()
 
     def show_number(self, number: Fraction | float) -> None:
+        self.error.hide()
         number = as_fraction(number)
         if self._half_typed and self.hasFocus():  # what is being typed is newer
             self._shown = number
@@ -79,8 +83,8 @@ class NumberBox(QDoubleSpinBox):
             if self._read(number) != self._shown:
                 self.chosen.emit(number, gesture)
         except InputError as error:
-            self.refused.emit(str(error))
             self.show_number(self._shown)
+            self.error.show_text(str(error))
 
     def event(self, event: QEvent) -> bool:
         # Undo is the scene's too, unless a number is half typed.
@@ -111,10 +115,8 @@ class NumberBox(QDoubleSpinBox):
         return QValidator.State.Acceptable, text, position
 
     def fixup(self, text: str) -> str:
-        try:
+        with reporting(self.error.show_text):
             self._read(text)
-        except InputError as error:
-            self.refused.emit(str(error))
         self._typed = self._shown
         return self._write(self._shown)
 
@@ -123,16 +125,6 @@ class NumberBox(QDoubleSpinBox):
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
-
-
-def bounded_box(name: str, low: float, high: float, step: float, **details: Any) -> NumberBox:
-    """Make a box that takes any number between two limits. Its errors call the number `name`."""
-    return NumberBox(name, lambda v: parse_between(v, name, low, high), low, high, step, **details)
-
-
-_HANDLE = 16  # pixels, as the style sheet has it
-_PER_DECADE = 40
-_SHORT_NAME = 3  # letters: a symbol leaves room for its slider on the same line
 
 
 class NumberSlider(QSlider):
@@ -197,30 +189,27 @@ class RatioSlider(NumberSlider):
 
 
 class NumberRow(QWidget):
-    """A named number: a box to type it in, a slider, and what is wrong with an entry."""
+    """A number under a title: a box to type it in, a slider, and what is wrong with an entry."""
 
     chosen = Signal(object, object)
+    usual = Fraction(0)  # to show while the number is not in use
 
-    def __init__(
-        self, name: str, box: NumberBox, slider: NumberSlider, usual: Fraction = Fraction(0)
-    ) -> None:
+    def __init__(self, title: str, box: NumberBox, slider: NumberSlider, name: str = "") -> None:
         super().__init__()
-        self.box, self.slider, self.usual = box, slider, usual
-        self._error_label = ErrorLabel()
-        self.label = label = ThemedLabel(name, "muted", wrap=False)
+        self.box, self.slider = box, slider
+        self.label = label = ThemedLabel(title, "muted", wrap=False)
+        self.set_name(name)
         box.setProperty("kind", "compact")
         box.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
         box.setAlignment(Qt.AlignmentFlag.AlignRight)
         box.setFixedWidth(digits_wide(8))
-        box.refused.connect(self._error_label.show_text)
-        box.lineEdit().textEdited.connect(self._error_label.hide)
         slider.setAccessibleName(f"{box.accessibleName()} slider")
         for control in (box, slider):
             control.chosen.connect(self.chosen)
-        if len(name) <= _SHORT_NAME:
-            self.setLayout(column(row(label, slider, box, spacing=Space.MEDIUM), self._error_label))
+        if len(title) <= _SHORT_NAME:
+            self.setLayout(column(row(label, slider, box, spacing=Space.MEDIUM), box.error))
         else:
-            self.setLayout(column(row(label, None, box), slider, self._error_label, spacing=0))
+            self.setLayout(column(row(label, None, box), slider, box.error, spacing=0))
 
     def set_name(self, name: str) -> None:
         """Set the name by which scripts find the box. The slider's ends in _slider."""
@@ -228,6 +217,5 @@ class NumberRow(QWidget):
         self.slider.setObjectName(name and f"{name}_slider")
 
     def show_number(self, number: Fraction | float) -> None:
-        self._error_label.hide()
         self.box.show_number(number)
         self.slider.show_number(number)

@@ -1,26 +1,28 @@
-"""The formulas of a loss and its link: in the dock, and in the strip shown while presenting."""
+"""The sections that choose a loss and a link, and the strip of their formulas when presenting."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
-from scoreviz.gui.controls.pickers import SpecSelector
-from scoreviz.gui.controls.sections import Section, StoreT, defined_heading
+from scoreviz.gui.controls.pickers import LossPicker, SpecSelector
+from scoreviz.gui.controls.sections import Section, StoreT
 from scoreviz.gui.theme import body_font
-from scoreviz.gui.widgets.basic import column, named, row
-from scoreviz.gui.widgets.labels import ThemedLabel, small_print
+from scoreviz.gui.widgets.basic import Part, column, named, row
+from scoreviz.gui.widgets.labels import ThemedLabel, heading, small_print
 from scoreviz.gui.widgets.typeset import FormulaView, NamedFormula
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.link_choice import LinkFormula
+from scoreviz.model.loss_choice import Formula
 from scoreviz.model.specs import MATCHED
 from scoreviz.notation import names, text
 from scoreviz.notation.formulas import formulas, loss_in_one_line, parameter_lines
+from scoreviz.notation.glossary import DEFINITIONS
 from scoreviz.plotting.hidden_parts import HiddenParts
 from scoreviz.plotting.style import Space
 
 _HEIGHT = 39  # pixels at the usual size of type
+_TITLES = {"loss": "Trained with this l&oss", "link": "Read with this l&ink"}
 _MATCHING = "The matching link recovers η from this loss's minimizer t*, wherever that exists."
 
 
@@ -68,25 +70,45 @@ def written_pair(analysis: Analysis) -> WrittenPair:
     )
 
 
-class LinkSection(Section[StoreT]):
+class ChoiceSection(Section[StoreT]):
+    """Chooses the scene's loss or link, under its heading and above any other parts."""
+
+    def __init__(
+        self, store: StoreT, field: str, selector: SpecSelector, definition: str, *below: Part
+    ) -> None:
+        super().__init__(store)
+        self.selector = selector
+        self.bind(field, selector.chosen, selector.show_spec)
+        self.setLayout(column(heading(_TITLES[field], selector.box, definition), selector, *below))
+
+
+class LossSection(ChoiceSection[StoreT]):
+    """Chooses the main two-class loss. If that was a compared one, the two swap places."""
+
+    def __init__(
+        self, store: StoreT, name: str, solve: Callable[[Formula], object], *below: Part
+    ) -> None:
+        picker = LossPicker(name, "Loss", store, solve)
+        super().__init__(store, "loss", picker, DEFINITIONS["loss"], *below)
+
+    def write(self, field: str, value: Any, gesture: object = None) -> None:
+        scene = self.store.scene
+        swap = {value: scene.loss} if value.name != scene.loss.name else {}
+        self.store.edit(gesture, loss=value, compare=[swap.get(x, x) for x in scene.compare])
+
+
+class LinkSection(ChoiceSection[StoreT]):
     """Chooses the link, and shows its formula above that of the matching link."""
 
     def __init__(
         self, store: StoreT, selector: SpecSelector, writer: Writer, definition: str, *rows: QWidget
     ) -> None:
-        super().__init__(store)
-        self.selector, self._writer = selector, writer
-        selector.chosen.connect(partial(self.write, "link"))
-        self._link = NamedFormula("link", definition)
+        self._writer, self._link = writer, NamedFormula("link", definition)
         self._matching = NamedFormula("matching", _MATCHING)
         self._none = small_print("No link matches this loss.")
-        title = defined_heading("Read with this l&ink", definition, selector.box)
         self._agreement = named(small_print(), "link_agreement")
         shown = self._link, self._agreement, self._matching, self._none
-        self.setLayout(column(title, selector, *rows, Space.SMALL, *shown))
-
-    def refresh(self) -> None:
-        self.selector.show_spec(self.store.scene.link)
+        super().__init__(store, "link", selector, definition, *rows, Space.SMALL, *shown)
 
     def describe(self) -> None:
         written = self._writer(self.store.result).without(self.store.hidden_parts)

@@ -5,18 +5,9 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
+from typing import Any
 
-from PySide6.QtCore import (
-    QEvent,
-    QModelIndex,
-    QObject,
-    QPersistentModelIndex,
-    QSignalBlocker,
-    QSize,
-    Qt,
-    QTimer,
-    Signal,
-)
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QCheckBox, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
@@ -24,9 +15,11 @@ from scoreviz.core.errors import InputError
 from scoreviz.core.numbers import parse_between, parse_number
 from scoreviz.gui.controls.formula_field import FormulaField, FormulaLine
 from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider, RatioSlider
+from scoreviz.gui.store import Store
 from scoreviz.gui.theme import current_theme
-from scoreviz.gui.widgets.basic import column, combo_box, named, row
-from scoreviz.gui.widgets.labels import ErrorLabel, small_print
+from scoreviz.gui.widgets.basic import column, named, row
+from scoreviz.gui.widgets.fields import ChoiceBox
+from scoreviz.gui.widgets.labels import ErrorLabel, reporting, small_print
 from scoreviz.model.formula.reading.tokens import FormulaError
 from scoreviz.model.formula.reading.vocabulary import symbol
 from scoreviz.model.link_choice import LinkChoice, LinkFormula, link_for, parse_link_formula
@@ -75,6 +68,13 @@ class _GroupHeadings(QStyledItemDelegate):
         super().paint(painter, item, index)
 
 
+class _GroupedBox(ChoiceBox):
+    def showPopup(self) -> None:
+        """Open the list at its top, where a typed formula is offered, whatever is chosen."""
+        super().showPopup()
+        self.view().scrollToTop()
+
+
 class SpecSelector(QWidget):
     """A drop-down list of named choices, with a row for each parameter of the chosen one.
 
@@ -97,28 +97,20 @@ class SpecSelector(QWidget):
         self._rows: dict[tuple[str, Parameter], NumberRow] = {}
         self._external_rows: dict[str, NumberRow] = {}
         self._switches: dict[tuple[str, Parameter], QCheckBox] = {}
-        self.box = combo_box(name, accessible_name)
+        self.box = _GroupedBox(name, accessible_name, {})
         self._before_rows: QWidget = self.box  # for the Tab key
         self.box.setItemDelegate(_GroupHeadings(self.box))
         self.box.setMaxVisibleItems(26)
-        self.box.view().installEventFilter(self)
         last_group = ""
         for key, title, group in choices:
             self.box.addItem(title, key)
             if group != last_group:
                 self.box.setItemData(self.box.count() - 1, last_group := group, _GROUP)
         self.box.currentIndexChanged.connect(self._pick)
-        self.top_line = row(self.box)
-        self.top_line.setStretch(0, 1)
+        self.top_line = row(self.box, growing=[self.box])
         self._column = column(self.top_line)
         self.setLayout(self._column)
         self.setFocusProxy(self.box)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Open the list at its top, where a typed formula is offered, whatever is chosen."""
-        if event.type() == QEvent.Type.Show:
-            QTimer.singleShot(0, self, self.box.view().scrollToTop)  # after Qt's own scroll
-        return False
 
     def row_elsewhere(self, key: str, parameter: Parameter, slider: NumberSlider) -> NumberRow:
         """Make a parameter's row for the caller to lay out. It is greyed where it is unused."""
@@ -129,7 +121,7 @@ class SpecSelector(QWidget):
         """Show this choice and its parameters, without emitting `chosen`."""
         self._choice = choice
         with QSignalBlocker(self.box):
-            self.box.setCurrentIndex(self.box.findData(choice.name))
+            self.box.show_choice(choice.name)
         self._show_parameters(choice)
 
     def _show_parameters(self, choice: _Choice) -> None:
@@ -170,8 +162,8 @@ class SpecSelector(QWidget):
         made = self._rows[key, p] = self._make_row(key, p, slider)
         added: list[QWidget] = [made.box, made.slider]
         if p.switch:
-            switch = self._switches[key, p] = QCheckBox(p.switch)
-            switch.setObjectName(f"{self.box.objectName()}_with_{key}")
+            switch = named(QCheckBox(p.switch), f"{self.box.objectName()}_with_{key}")
+            self._switches[key, p] = switch
             switch.clicked.connect(lambda on: self._set(key, made.usual if on else None, None))
             self._column.addWidget(switch)
             added.insert(0, switch)
@@ -182,8 +174,8 @@ class SpecSelector(QWidget):
     def _make_row(self, key: str, p: Parameter, slider: NumberSlider) -> NumberRow:
         accessible_name = f"{self.box.accessibleName()}: {key}"
         box = NumberBox(accessible_name, partial(self._read, key, p), p.low, p.high, p.step)
-        box.setObjectName(f"{self.box.objectName()}_{key}")
-        made = NumberRow(p.symbol, box, slider, usual=parse_number(p.default, key))
+        made = NumberRow(p.symbol, box, slider, f"{self.box.objectName()}_{key}")
+        made.usual = parse_number(p.default, key)
         made.chosen.connect(partial(self._set, key))
         return made
 
@@ -205,9 +197,18 @@ class SpecSelector(QWidget):
 
 
 class LossPicker(SpecSelector):
-    """Chooses a loss: a named one, one made for the link, or a typed one, which `solve` tries."""
+    """Chooses a loss: a named one, one made for the store's link, or a typed one.
 
-    def __init__(self, name: str, accessible_name: str, solve: Callable[[Formula], object]) -> None:
+    `solve` tries a typed one off the window's thread.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        accessible_name: str,
+        store: Store[Any, Any],
+        solve: Callable[[Formula], object],
+    ) -> None:
         choices = [_TYPED_ITEM, *((key, e.title, e.group) for key, e in LOSSES.items())]
         made = "Made for the present link"
         choices += [(f"{key} rule", f"{rule.title} rule", made) for key, rule in RULES.items()]
@@ -216,21 +217,18 @@ class LossPicker(SpecSelector):
         self.box.activated.connect(self._make_again)
         self._typed = FormulaField("formula" if name == "loss" else f"{name}_formula", solve)
         self._typed.chosen.connect(lambda formula: self.chosen.emit(formula, None))
-        self._before_rows = self._typed.split
-        self._link: LinkChoice = Spec(MATCHED)
+        self._before_rows, self._store = self._typed.split, store
         self._made_for, self._error = small_print(), ErrorLabel()
         for part in (self._made_for, self._error, self._typed):
             self._column.addWidget(part)
 
-    def show_choice(self, choice: LossChoice, link: LinkChoice) -> None:
-        """Show this loss. `link` is the one for which a loss would now be made."""
-        self._link = link
+    def show_spec(self, choice: _Choice) -> None:
         self._error.show_text("")
         # Only on a change, so that a formula being typed survives a change of anything else.
         if choice != self._choice:
-            self.show_spec(choice)
+            self._show(choice)
 
-    def show_spec(self, choice: _Choice) -> None:
+    def _show(self, choice: _Choice) -> None:
         super().show_spec(choice)
         made_for = f"Made for the link {choice.link}." if isinstance(choice, MadeLoss) else ""
         self._made_for.show_text(made_for)
@@ -244,13 +242,13 @@ class LossPicker(SpecSelector):
     def _pick(self) -> None:
         if (name := self.box.currentData()) == _TYPED.name:
             self._show_parameters(_TYPED)
-            self._typed.begin()
+            self._typed.show()
+            self._typed.field.begin()
             return
-        try:
-            self._offer(self._parse(name if name in LOSSES else f"{name} for {self._link}"), None)
-        except InputError as error:
-            self._error.show_text(str(error))
-        self.show_spec(self._choice)  # the scene may have stayed as it was
+        with reporting(self._error.show_text):
+            link = self._store.scene.link
+            self._offer(self._parse(name if name in LOSSES else f"{name} for {link}"), None)
+        self._show(self._choice)  # the scene may have stayed as it was
 
 
 class LinkPicker(SpecSelector):
@@ -261,10 +259,9 @@ class LinkPicker(SpecSelector):
     ) -> None:
         choices = [_TYPED_ITEM, *choices]
         super().__init__(name, accessible_name, choices, link_parameters(), parse_link)
-        self.field = named(FormulaLine(), f"{name}_formula", f"{accessible_name}: formula")
+        self.field = FormulaLine(f"{name}_formula", f"{accessible_name}: formula", self._submit)
         self.field.setText("0.5 + 0.5*tanh(t)")
         self.field.setToolTip("A formula in t that never falls. Any other letter gets a slider.")
-        self.field.submitted.connect(self._submit)
         self._submitted: LinkFormula | None = None
         self._error = named(ErrorLabel(), f"{name}_error")
         for part in (self.field, self._error):
@@ -284,12 +281,10 @@ class LinkPicker(SpecSelector):
         self._submitted = None
 
     def _pick(self) -> None:
-        self.field.setVisible(typed := self.box.currentData() == _TYPED.name)
-        if typed:
-            self._submit()
-            self.field.setFocus()
-            self.field.selectAll()
+        if self.box.currentData() == _TYPED.name:
+            self.field.begin()
         else:
+            self.field.hide()
             super()._pick()
             self.show_spec(self._choice)  # the scene may have stayed as it was
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from scoreviz.gui.controls.sections import StoreT
-from scoreviz.gui.widgets.buttons import IconButton, shortcut_text
+from scoreviz.gui.widgets.buttons import IconButton, bare_icon, shortcut_text
 
 FRAME_MS, REST_MS = 33, 700
 
@@ -44,9 +44,9 @@ class Player(QAction, Generic[StoreT]):
 
     def button(self, name: str, purpose: str) -> IconButton:
         """Make a small button that plays and pauses."""
-        button = IconButton("play", "", self.toggle, name, "quiet")
+        button = bare_icon("play", f"{purpose} ({shortcut_text(self)})", self.toggle, name)
         self.toggled.connect(lambda playing: button.show_as("pause" if playing else "play", ""))
-        return button.with_tooltip(f"{purpose} ({shortcut_text(self)})")
+        return button
 
     def _start_or_stop(self, playing: bool) -> None:
         self.timer.stop()

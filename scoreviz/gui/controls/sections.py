@@ -1,20 +1,21 @@
 """The panel of controls that a workspace puts in the dock, and the sections that fill it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from fractions import Fraction
 from functools import partial
+from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, SignalInstance
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from scoreviz.core.errors import InputError
+from scoreviz.core.options import declared
 from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider, as_fraction
 from scoreviz.gui.store import Store
 from scoreviz.gui.widgets.basic import Part, WidgetT, column, container, named, scroll_area
 from scoreviz.gui.widgets.buttons import Fold
-from scoreviz.gui.widgets.labels import heading
 from scoreviz.plotting.registry import PlotRegistry
 from scoreviz.plotting.style import Space
 
@@ -42,8 +43,8 @@ class ControlPanel(QWidget):
     ) -> None:
         """Lay out the sections that are always in view, and the folds below them."""
         folded = as_part("more", container(column(*folds, spacing=0)))
-        parts = column(*sections, folded, None, margin=Space.LARGE, spacing=gap)
-        parts.setContentsMargins(Space.LARGE, Space.LARGE, Space.LARGE, 0)
+        margin = Space.LARGE, Space.LARGE, Space.LARGE, 0
+        parts = column(*sections, folded, None, margin=margin, spacing=gap)
         self.setLayout(column(scroll_area(parts)))
 
     def sizeHint(self) -> QSize:
@@ -51,16 +52,6 @@ class ControlPanel(QWidget):
 
     def minimumSizeHint(self) -> QSize:
         return QSize(_WIDTH, 120)
-
-
-def defined_heading(text: str, definition: str, control: QWidget) -> QWidget:
-    """Make a control's heading, and give both the definition of what the control sets."""
-    label = heading(text, control)
-    for each in (label, control):
-        each.setToolTip(definition)
-        each.setAccessibleDescription(definition)
-    control.setStatusTip(definition)
-    return label
 
 
 StoreT = TypeVar("StoreT", bound=Store[Any, Any])
@@ -72,21 +63,36 @@ class Section(QWidget, Generic[StoreT]):
     def __init__(self, store: StoreT) -> None:
         super().__init__()
         self.store = store
+        self._bound: list[tuple[str, Callable[[Any], object]]] = []
+
+    def bind(
+        self, field: str, chosen: SignalInstance, show: Callable[[Any], object], shown: str = ""
+    ) -> None:
+        """Tie a control to a field: its signal `chosen` writes it, and its method `show` shows it.
+
+        `shown` names an attribute of the scene to show instead, such as the value in effect.
+        """
+        chosen.connect(lambda value, gesture=None: self.write(field, value, gesture))
+        self._bound.append((shown or field, show))
 
     def refresh(self) -> None:
-        """Make the controls show the scene."""
-        raise NotImplementedError
+        """Make the controls show the scene. A subclass adds those that are not bound."""
+        for name, show in self._bound:
+            show(attrgetter(name)(self.store.scene))
 
     def describe(self) -> None:
         """Make the labels show the result. This may come late, so it must touch no control."""
 
     def write(self, field: str, value: object, gesture: object = None) -> None:
         """Set one field of the scene."""
-        self.store.replace(self.store.scene.changed(**{field: value}), gesture)
+        self.store.edit(gesture, **{field: value})
 
-    def number_box(
-        self, field: str, accessible_name: str, low: float, high: float, step: float
-    ) -> NumberBox:
+    def limits(self, field: str) -> tuple[float, float]:
+        """Return a number's declared limits. One that has none is taken to be a probability."""
+        scene_class: type = type(self.store.scene)
+        return next(each.limits or (0, 1) for each in declared(scene_class) if each.name == field)
+
+    def number_box(self, field: str, accessible_name: str, step: float) -> NumberBox:
         """Make a box that accepts what the scene accepts for this field."""
 
         def read(value: object) -> Fraction:
@@ -95,45 +101,48 @@ class Section(QWidget, Generic[StoreT]):
                 raise InputError(f"{accessible_name} must be a number.")
             return as_fraction(number)
 
+        low, high = self.limits(field)
         return named(NumberBox(accessible_name, read, low, high, step), field, accessible_name)
 
     def number_row(
-        self, field: str, title: str, slider: NumberSlider, limits: tuple[float, ...], name: str
+        self, field: str, title: str, slider: NumberSlider, step: float, shown: str = ""
     ) -> NumberRow:
-        """Make a row that writes to this field.
-
-        `limits` are its box's low, high and step. Tests and scripts find the box by `name`.
-        """
-        made = NumberRow(title, self.number_box(field, title.capitalize(), *limits), slider)
-        made.set_name(name)
-        made.chosen.connect(partial(self.write, field))
+        """Make a box and a slider that are bound to this field. `step` is that of the box."""
+        box = self.number_box(field, title.capitalize(), step)
+        made = NumberRow(title, box, slider, self.store.prefix + field)
+        self.bind(field, made.chosen, made.show_number, shown)
         return made
 
 
 class FoldedSection(Section[StoreT]):
-    """A section that is hidden under a heading until it is wanted."""
+    """A section that is hidden under a heading until it is wanted.
 
-    def __init__(self, store: StoreT, title: str, name: str) -> None:
+    It unfolds when what `watched` reads from the scene becomes unusual, so that none acts unseen.
+    """
+
+    def __init__(
+        self, store: StoreT, title: str, name: str, watched: Callable[[Any], object] = lambda _: ()
+    ) -> None:
         super().__init__(store)
-        self.fold = Fold(title, name, self)
-        self._settings: object = None
+        self.fold, self._watched = Fold(title, name, self), watched
+        self._usual = self._settings = watched(type(store.scene)())
 
-    def reveal(self, settings: object, usual: object) -> None:
-        """Unfold when the settings become unusual, so that none acts unseen."""
-        if settings not in (self._settings, usual):
+    def refresh(self) -> None:
+        super().refresh()
+        before, self._settings = self._settings, self._watched(self.store.scene)
+        if self._settings not in (before, self._usual):
             self.fold.unfold()
-        self._settings = settings
 
 
 class PlotTicks(FoldedSection[StoreT]):
-    """Has a check box for each plot. `prefix` keeps two workspaces' object names apart."""
+    """Has a check box for each plot."""
 
-    def __init__(self, store: StoreT, plots: PlotRegistry[Any, Any], prefix: str = "") -> None:
-        super().__init__(store, "Mo&re plots", f"{prefix}plots_fold")
+    def __init__(self, store: StoreT, plots: PlotRegistry[Any, Any]) -> None:
+        super().__init__(store, "Mo&re plots", f"{store.prefix}plots_fold")
         self._plots = plots
-        self._boxes = {name: QCheckBox(title) for name, title in plots.titles.items()}
-        for name, box in self._boxes.items():
-            box.setObjectName(f"{prefix}tick_{name}")
+        self._boxes: dict[str, QCheckBox] = {}
+        for name, title in plots.titles.items():
+            box = self._boxes[name] = named(QCheckBox(title), f"{store.prefix}tick_{name}")
             box.clicked.connect(partial(self._toggle, name))
         self._column = column(*self._boxes.values(), spacing=Space.HAIR)
         self.setLayout(self._column)
@@ -143,6 +152,7 @@ class PlotTicks(FoldedSection[StoreT]):
         self.refresh()  # the last plot stays
 
     def refresh(self) -> None:
+        super().refresh()
         for name, box in self._boxes.items():
             box.setChecked(name in self.store.scene.plots)
 
@@ -155,7 +165,7 @@ class SceneControls(ControlPanel):
 
     moving: tuple[str, ...] = ("eta", "probe", "zoom")
 
-    def follow(
+    def __init__(
         self,
         live: Section[Any],
         in_view: Sequence[Section[Any]],
@@ -163,6 +173,7 @@ class SceneControls(ControlPanel):
         gap: int = Space.LARGE,
     ) -> None:
         """Lay out the sections from the top down, and fill them in from now on."""
+        super().__init__()
         self._live, self._sections = live, [*in_view, *folded]
         self._edited = self._described = object()
         self.set_sections(in_view, [section.fold for section in folded], gap)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QPoint, QSettings, QSize, Qt
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import (
     QApplication,
@@ -16,9 +16,13 @@ from PySide6.QtWidgets import (
 )
 
 from scoreviz.gui.theme import app_icon, apply_theme
-from scoreviz.gui.widgets.basic import button, column, named, resize_within_screen, row
+from scoreviz.gui.widgets.basic import column, named, row
+from scoreviz.gui.widgets.buttons import Button
 from scoreviz.gui.widgets.labels import ThemedLabel, heading
 from scoreviz.plotting.style import Space
+
+_FRAME = QSize(16, 40)  # room for a title bar and borders, whose size is unknown until they show
+_WIDTH, _SIZE_WITH_DETAILS = 460, (760, 480)
 
 
 def settings() -> QSettings:
@@ -60,6 +64,23 @@ def ask_for_file(
     dialog.open()
 
 
+def resize_within_screen(window: QWidget, width: int, height: int) -> None:
+    """Resize a window to no more than fits on its screen, and centre a dialog over its parent."""
+    window.resize(QSize(width, height).boundedTo(window.screen().availableSize() - _FRAME))
+    if parent := window.parentWidget():  # Qt's own centring can put the title bar off the screen
+        move_onto_screen(window, parent.window().geometry().center() - window.rect().center())
+
+
+def move_onto_screen(window: QWidget, corner: QPoint) -> None:
+    """Move a window's top left corner as near to `corner` as keeps all of it on its screen."""
+    screen = window.screen().availableGeometry()
+    spare = screen.size() - _FRAME - window.size()
+    window.move(
+        max(screen.x(), min(corner.x(), screen.x() + spare.width())),
+        max(screen.y(), min(corner.y(), screen.y() + spare.height())),
+    )
+
+
 class ToolWindow(QDialog):
     """A window beside the main one. Qt lets the main window's shortcuts work in a tool window."""
 
@@ -90,9 +111,6 @@ def confirm(parent: QWidget, question: str, action_text: str, then: Callable[[],
     box.open()
 
 
-_WIDTH, _SIZE_WITH_DETAILS = 460, (760, 480)
-
-
 class MessageWindow(QDialog):
     """Shows a message, and details that keep their columns and lines and can be copied.
 
@@ -110,9 +128,8 @@ class MessageWindow(QDialog):
         page = named(QPlainTextEdit(details, self, readOnly=True), "details", "Details")
         page.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         copy_details = partial(QApplication.clipboard().setText, details)
-        copy = button("&Copy the details", copy_details, "copy_details")
-        close = button("Close", self.accept, kind="primary")
-        close.setDefault(True)
+        copy = Button("&Copy the details", copy_details, "copy_details")
+        close = Button("Close", self.accept, kind="primary", default=True)
         parts = heading(title), ThemedLabel(message), page, row(copy, None, close)
         self.setLayout(column(*parts, margin=Space.LARGE, spacing=Space.MEDIUM))
         self.setMinimumWidth(_WIDTH)

@@ -1,6 +1,8 @@
 """The export dialog: a form and a preview, then a file or the clipboard."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -21,38 +23,26 @@ from PySide6.QtWidgets import (
 from scoreviz.core.errors import InputError
 from scoreviz.core.files import refuse_input
 from scoreviz.core.progress import Progress
-from scoreviz.gui.dialogs.common import ask_for_file, settings
+from scoreviz.gui.dialogs.common import ask_for_file, resize_within_screen, settings
 from scoreviz.gui.dialogs.export_preview import FigurePreview, TextSource, draw_preview
 from scoreviz.gui.theme import current_theme
-from scoreviz.gui.widgets.basic import (
-    ProgressBar,
-    button,
-    column,
-    combo_box,
-    container,
-    digits_wide,
-    named,
-    resize_within_screen,
-    row,
-    scroll_area,
-)
-from scoreviz.gui.widgets.buttons import Fold
-from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel
+from scoreviz.gui.widgets.basic import column, container, digits_wide, named, row, scroll_area
+from scoreviz.gui.widgets.buttons import Button, Fold
+from scoreviz.gui.widgets.fields import ChoiceBox
+from scoreviz.gui.widgets.labels import ErrorLabel, ProgressBar, ThemedLabel, reporting
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspace import Exportable
 from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.export.edits import edited, new_names, with_new_name
 from scoreviz.plotting.export.figure_spec import FigureSpec
-from scoreviz.plotting.export.page import (
-    DPI,
-    MM_PER_INCH,
-    STYLES,
-    USUAL_DPI,
-    Page,
-    parse_page,
-    usual_dpi,
-)
+from scoreviz.plotting.export.page import DPI, MM_PER_INCH, STYLES, Page, parse_page, usual_dpi
+from scoreviz.plotting.marks import Plot
 from scoreviz.plotting.style import FIGURE_THEMES, Space
+
+_AUTOMATIC = "Automatic"
+_SIZES = ("85mm", "170mm", "170x80mm", "6x4in", "1920x1080px")
+_FONT_SIZES = ("7", "8", "9", "10", "12", "18", "24")
+_WIDTH_IN_DIGITS = 46
 
 
 def copy_picture(png: bytes) -> None:
@@ -60,7 +50,10 @@ def copy_picture(png: bytes) -> None:
 
 
 class ExportDialog(QDialog):
-    """Previews a figure, and saves it or copies it to the clipboard."""
+    """Previews a figure, and saves it or copies it to the clipboard.
+
+    Each job makes the figure on its own thread, since a plot that was not on screen may be slow.
+    """
 
     exported = Signal(str)
 
@@ -69,7 +62,6 @@ class ExportDialog(QDialog):
         self.setWindowTitle("Export figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._make_figure, self._protected = source.figure_spec, source.protected
-        self._previewer, self._exporter = Worker(self, "matplotlib"), Worker(self, "matplotlib")
         self._pause = QTimer(self, singleShot=True, interval=120)
         self._pause.timeout.connect(self._update_preview)
         self.form = ExportForm(source, current_theme().name)
@@ -77,12 +69,12 @@ class ExportDialog(QDialog):
         self.preview = FigurePreview()
         self.preview.edited.connect(self.form.reword)
         self._size_label, self.error_label = ThemedLabel(hue="muted"), ErrorLabel()
-        self.progress = ProgressBar("Export progress")
+        self._previewer, self._exporter = Worker(self, "matplotlib"), Worker(self, "matplotlib")
+        self.progress = ProgressBar("Export progress", self._exporter)
         self.progress.hide()
-        self.copy_button = button("&Copy picture", self._copy)
-        self.save_button = button("&Save…", self._ask_where)
-        self.save_button.setDefault(True)
-        self.cancel_button = button("Cancel", self.reject)
+        self.copy_button = Button("&Copy picture", self._copy)
+        self.save_button = Button("&Save…", self._ask_where, default=True)
+        self.cancel_button = Button("Cancel", self.reject)
         parts = self.preview, self._size_label, self.error_label
         shown = column(*parts, spacing=Space.MEDIUM, growing=[self.preview])
         body = row(self.form, shown, spacing=Space.WIDE, growing=[shown])
@@ -90,9 +82,9 @@ class ExportDialog(QDialog):
         actions = row(*buttons, spacing=Space.MEDIUM)
         self.setLayout(column(body, actions, margin=Space.LARGE, spacing=Space.LARGE))
         for worker in (self._previewer, self._exporter):
-            worker.failed.connect(self._fail)
+            worker.failed.connect(self.error_label.show_text)
             self.finished.connect(worker.cancel)
-        self._exporter.progressed.connect(self.progress.show_fraction)
+        self._exporter.busy_changed.connect(self._show_work)
         resize_within_screen(self, 1120, 620)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -101,42 +93,43 @@ class ExportDialog(QDialog):
     def _update_preview(self) -> None:
         if not (chosen := self._checked()):
             return
-        figure_spec, page = chosen
-        self.form.suggest(figure_spec, page)
+        make, page = chosen
         self.error_label.show_text("")
         millimetres = " × ".join(f"{side * MM_PER_INCH:.0f}" for side in (page.width, page.height))
         pixels = " × ".join(str(int(side * page.dpi + 1e-6)) for side in (page.width, page.height))
         self._size_label.show_text(f"{millimetres} mm, {pixels} pixels. Click a label to edit it.")
         fit = min(self.preview.width() / page.width, self.preview.height() / page.height)
         small = replace(page, dpi=fit * self.devicePixelRatioF())
-        self._previewer.start(lambda _: draw_preview(figure_spec, small), self.preview.show_picture)
 
-    def _set_working(self, working: bool) -> None:
-        self.progress.show_busy()
-        self.progress.setVisible(working)
+        def draw(figure_spec: FigureSpec) -> None:
+            self.form.suggest(figure_spec, page)
+            self._previewer.start(
+                lambda _: draw_preview(figure_spec, small), self.preview.show_picture
+            )
+
+        self._previewer.start(lambda _: make(), draw)
+
+    def _show_work(self) -> None:
+        self.progress.setVisible(working := self._exporter.busy)
         self.copy_button.setEnabled(not working)
         self.save_button.setEnabled(not working)
-
-    def _fail(self, message: str) -> None:
-        self._set_working(self._exporter.busy)
-        self.error_label.show_text(message)
 
     def _succeed(self, message: str) -> None:
         self.form.remember()
         self.exported.emit(message)
         self.accept()
 
-    def _checked(self) -> tuple[FigureSpec, Page] | None:
-        """Return the figure and the page that the form asks for, or show why there is none."""
-        try:
+    def _checked(self) -> tuple[Callable[[], FigureSpec], Page] | None:
+        """Return what makes the form's figure, and its page, or show why there is none."""
+        with reporting(self.error_label.show_text):
             if not (names := self.form.chosen_plots()):
                 raise InputError("Choose at least one plot.")
             # Passed as saved options, so that new names may belong to plots that are switched off.
             kind, options = self.form.format.currentData(), self.form.options()
-            return self._make_figure(names), parse_page({}, len(names), kind, saved=options)
-        except InputError as error:
-            self._fail(str(error))
-            return None
+            return partial(self._make_figure, names), parse_page(
+                {}, len(names), kind, saved=options
+            )
+        return None
 
     def _copy(self) -> None:
         def done(png: bytes) -> None:
@@ -144,8 +137,8 @@ class ExportDialog(QDialog):
             self._succeed("Copied the figure.")
 
         if chosen := self._checked():
-            self._set_working(True)
-            self._exporter.start(lambda _: chosen[0].image_bytes("png", chosen[1]), done)
+            make, page = chosen
+            self._exporter.start(lambda _: make().image_bytes("png", page), done)
 
     def _ask_where(self) -> None:
         if self._checked():
@@ -157,21 +150,14 @@ class ExportDialog(QDialog):
         """Save the figure on another thread, and close the dialog once that has worked."""
         if not (chosen := self._checked()):
             return
-        (figure_spec, page), protected = chosen, self._protected
+        (make, page), protected = chosen, self._protected
 
         def save(progress: Progress) -> None:
             for source in protected:
                 refuse_input(source, path)
-            figure_spec.save(path, page, progress)
+            make().save(path, page, progress)
 
-        self._set_working(True)
         self._exporter.start(save, lambda _: self._succeed(f"Saved {path}"))
-
-
-_AUTOMATIC = "Automatic"
-_SIZES = ("85mm", "170mm", "170x80mm", "6x4in", "1920x1080px")
-_FONT_SIZES = ("7", "8", "9", "10", "12", "18", "24")
-_WIDTH_IN_DIGITS = 46
 
 
 class ExportForm(QTabWidget):
@@ -180,10 +166,9 @@ class ExportForm(QTabWidget):
     changed = Signal()
 
     def __init__(self, source: Exportable, theme: str) -> None:
-        super().__init__()
-        self.setDocumentMode(True)
-        figure_spec = source.figure_spec(list(source.shown))
-        self._formats = figure_spec.formats
+        super().__init__(documentMode=True)
+        blank = source.figure_spec([])  # which is quick to make
+        self._formats, self._drawn = blank.formats, dict[str, Plot]()
         self.plots = {
             name: _check_box(source.titles[name], name in source.shown)
             for name in (*source.shown, *source.titles)
@@ -198,20 +183,21 @@ class ExportForm(QTabWidget):
             box.toggled.connect(self.changed)
         for field in (self.title, self.caption, *self.plot_titles.values()):
             field.textEdited.connect(self.changed)
+        for name, box in self.plots.items():
+            self.plot_titles[name].setVisible(box.isChecked())
+            box.toggled.connect(self.plot_titles[name].setVisible)
         self.dpi.valueChanged.connect(self.changed)
         self.format.currentIndexChanged.connect(self._follow_format)
         self.look.currentIndexChanged.connect(self._follow_style)
         self.setFixedWidth(digits_wide(_WIDTH_IN_DIGITS))
-        self.new_names: dict[str, str] = {}
+        self.new_names: dict[str, str] = blank.saved_options.get("rename", {})
         self._remembered = {"export_format": self.format, "export_style": self.look}
         for key, menu in self._remembered.items():
             _choose(menu, str(settings().value(key)))
-        page = parse_page(figure_spec.saved_options, len(figure_spec.plots))
-        if page.options:
-            self._restore(figure_spec, page)
-        self.suggest(figure_spec, page)
+        if (page := parse_page(blank.saved_options, len(source.shown))).options:
+            self._restore(page)
 
-    def _restore(self, figure_spec: FigureSpec, page: Page) -> None:
+    def _restore(self, page: Page) -> None:
         """Fill in the options with which a reopened figure was exported."""
         for name, value in {"style": "screen", "theme": "light", **page.options}.items():
             if name in self._menus:
@@ -221,7 +207,6 @@ class ExportForm(QTabWidget):
             box.setChecked(getattr(page, name))
         if page.options.keys() & {"columns", *self.switches}:
             self.more.unfold()
-        self.new_names = new_names(figure_spec.plots, page.renamings)
         self.title.setText(page.title or "")
         self.show_titles.setChecked(page.shows_titles or bool(page.new_titles))
         self.show_caption.setChecked(page.caption != "")
@@ -247,13 +232,13 @@ class ExportForm(QTabWidget):
             settings().setValue(key, menu.currentData())
 
     def _figure_page(self, theme: str) -> QWidget:
-        self.format = _menu(self._formats)
-        self.look = _menu({name: name.capitalize() for name in STYLES})
-        self.theme = _menu({name: name.capitalize() for name in FIGURE_THEMES})
+        self.format = ChoiceBox("", "", self._formats)
+        self.look = ChoiceBox("", "", {name: name.capitalize() for name in STYLES})
+        self.theme = ChoiceBox("", "", {name: name.capitalize() for name in FIGURE_THEMES})
         _choose(self.theme, theme)
         self.page_size = _suggestions(_SIZES, "A width, or width x height, in mm, cm, in or px")
         self.font_size = _suggestions(_FONT_SIZES, "In points")
-        self.dpi = QSpinBox(minimum=DPI[0], maximum=DPI[1], value=USUAL_DPI, singleStep=50)
+        self.dpi = QSpinBox(minimum=DPI[0], maximum=DPI[1], value=usual_dpi("png"), singleStep=50)
         form = QFormLayout(horizontalSpacing=Space.LARGE, verticalSpacing=Space.MEDIUM)
         form.setContentsMargins(0, 0, 0, 0)
         for label, field in (
@@ -288,7 +273,7 @@ class ExportForm(QTabWidget):
         self.title, self.caption = _field("Figure title"), _field("Caption")
         self.title.setPlaceholderText("A title for the whole figure")
         self.plot_titles = {
-            name: _field(f"Title of {box.text()}") for name, box in self.plots.items()
+            name: _field(f"Title of {box.text()}", box.text()) for name, box in self.plots.items()
         }
         self.show_titles, self.show_caption = _check_box("P&lot titles"), _check_box("C&aption")
         self.show_caption.toggled.connect(self.caption.setEnabled)
@@ -300,11 +285,11 @@ class ExportForm(QTabWidget):
 
     def suggest(self, figure_spec: FigureSpec, page: Page) -> None:
         """Put the figure's own titles and caption in the fields that the user has not edited."""
+        if not self._drawn:  # the saved names may be spelled loosely
+            self.new_names = new_names(figure_spec.plots, page.renamings)
         self._drawn = {plot.name: plot for plot in figure_spec.plots}
         _, caption = edited(figure_spec.plots, figure_spec.caption, page)
         usual = {self.plot_titles[plot.name]: plot.title for plot in figure_spec.plots}
-        for field in self.plot_titles.values():
-            field.setVisible(field in usual)
         for field, text in (usual | {self.caption: unmarked(caption)}).items():
             if not field.isModified() and field.text() != text:
                 field.setText(text)
@@ -351,16 +336,8 @@ def _enter(field: QLineEdit, text: str | None) -> None:
     field.setModified(text is not None)
 
 
-def _menu(titles: dict[str, str]) -> QComboBox:
-    menu = combo_box("", "")
-    for name, title in titles.items():
-        menu.addItem(title, name)
-    return menu
-
-
 def _suggestions(values: tuple[str, ...], tip: str) -> QComboBox:
-    menu = QComboBox(editable=True)
-    menu.setToolTip(tip)
+    menu = named(QComboBox(editable=True), "", tooltip=tip)
     menu.addItems([_AUTOMATIC, *values])
     return menu
 
@@ -383,5 +360,5 @@ def _check_box(text: str, checked: bool = True) -> QCheckBox:
     return box
 
 
-def _field(purpose: str) -> QLineEdit:
-    return named(QLineEdit(), "", purpose, purpose)
+def _field(purpose: str, text: str = "") -> QLineEdit:
+    return named(QLineEdit(text), "", purpose, purpose)

@@ -9,10 +9,11 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QTextBlock, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QTextBrowser, QWidget
 
-from scoreviz.gui.dialogs.common import ToolWindow
+from scoreviz.gui.dialogs.common import ToolWindow, resize_within_screen
 from scoreviz.gui.theme import body_font
-from scoreviz.gui.widgets.basic import TextField, column, named, resize_within_screen, row
-from scoreviz.gui.widgets.buttons import make_action
+from scoreviz.gui.widgets.basic import column, named, row
+from scoreviz.gui.widgets.buttons import add_action
+from scoreviz.gui.widgets.fields import TextField
 
 _FOLDER = files("scoreviz_resources") / "manual"
 _PLACE = Qt.ItemDataRole.UserRole  # a page's name, and a position in that page's text
@@ -86,8 +87,10 @@ class Manual(ToolWindow):
         super().__init__(parent, "scoreviz manual")
         # A group of pages is a heading of the index, and has no name.
         self._index = re.findall(r"^(?:## |\| \[)([^]\n]+)(?:]\((.+?)\.md)?", _page("README"), re.M)
-        field = TextField(placeholderText="Search all pages (Ctrl+F)", clearButtonEnabled=True)
-        self.search = named(field, "manual_search", "Search the manual")
+        field = self.search = TextField(
+            "manual_search", "Search the manual", clearButtonEnabled=True
+        )
+        field.setPlaceholderText("Search all pages (Ctrl+F)")
         self.search.textChanged.connect(self._fill_list)
         self.search.returnPressed.connect(self._show_next)
         self.contents = named(QListWidget(), "manual_list", "Pages or search results")
@@ -99,8 +102,7 @@ class Manual(ToolWindow):
         self.page.anchorClicked.connect(self._follow)
         self.page.document().setDocumentMargin(18)
         self.setLayout(row(column(field, self.contents), self.page, margin=8, growing=[self.page]))
-        self.addAction(find := make_action(self, "Search", field.setFocus, "Ctrl+F"))
-        find.triggered.connect(field.selectAll)
+        add_action(self, "Search", field.setFocus, "Ctrl+F").triggered.connect(field.selectAll)
         resize_within_screen(self, 1100, 680)
 
     def open_page(self, name: str, anchor: str = "") -> None:

@@ -69,11 +69,10 @@ class Course(QObject):
         self._series, self._place = _Series(), 0
         self._blanks: dict[AnswerRecord, AnswerRecord] = {}
         self._turns: list[int] = []  # the page turns asked for while a lesson loads
-        self.reader, self.writer, self._watcher = (Worker(self, "formula") for _ in range(3))
-        for worker in (self.reader, self.writer):
-            worker.failed.connect(partial(show_warning, window))
+        warn = partial(show_warning, window)
+        self.reader, self.writer = Worker(self, "formula", warn), Worker(self, "formula", warn)
         stale = "The lesson is shown as it was before its file changed."
-        self._watcher.failed.connect(lambda reason: self.unreadable.emit(f"{stale} {reason}"))
+        self._watcher = Worker(self, "formula", lambda why: self.unreadable.emit(f"{stale} {why}"))
         self.reader.busy_changed.connect(lambda: self.loading.emit(self.reader.busy))
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._follow_file)

@@ -128,7 +128,7 @@ class LessonsMenu(QMenu):
 
     def _ask_to_export(self, kind: str) -> None:
         """Save the lesson on another thread, behind a bar that can cancel that."""
-        lesson = self._course.record.lesson
+        lesson, notify = self._course.record.lesson, self._course.tabs.notified.emit
 
         def save(path: Path, progress: Progress) -> None:
             from scoreviz.lessons.export import save_lesson
@@ -139,14 +139,11 @@ class LessonsMenu(QMenu):
             dialog = QProgressDialog("Exporting the lesson…", "Cancel", 0, 100, self._window)
             dialog.setWindowTitle("scoreviz")
             dialog.setAutoReset(False)
-            worker = Worker(self, "matplotlib")
+            worker = Worker(self, "matplotlib", partial(show_warning, self._window))
             worker.progressed.connect(lambda share: dialog.setValue(round(100 * share)))
-            worker.failed.connect(partial(show_warning, self._window))
             dialog.canceled.connect(worker.cancel)
             dialog.rejected.connect(worker.cancel)
-            worker.start(
-                partial(save, path), lambda _: self._course.tabs.notified.emit(f"Saved {path}")
-            )
+            worker.start(partial(save, path), lambda _: notify(f"Saved {path}"))
             worker.busy_changed.connect(dialog.deleteLater)
             dialog.show()
 

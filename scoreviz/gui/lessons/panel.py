@@ -18,8 +18,6 @@ from scoreviz.gui.theme import current_theme
 from scoreviz.gui.widgets.basic import (
     SIDE_DIGITS,
     Part,
-    TextField,
-    button,
     column,
     container,
     digits_wide,
@@ -28,6 +26,8 @@ from scoreviz.gui.widgets.basic import (
     scroll_area,
     scroll_to,
 )
+from scoreviz.gui.widgets.buttons import Button
+from scoreviz.gui.widgets.fields import TextField
 from scoreviz.gui.widgets.labels import CodeLine, ErrorLabel, ThemedLabel, small_print
 from scoreviz.lessons.answers import AnswerRecord, summary_csv, tally_sentences
 from scoreviz.lessons.lesson import LANDMARKS, Step
@@ -45,24 +45,19 @@ class LessonPanel(QWidget):
     """Shows the course's page. Its widgets are made anew at each turn and each settled question."""
 
     def __init__(self, course: Course) -> None:
-        super().__init__()
+        super().__init__(minimumWidth=digits_wide(_MIN_WIDTH_DIGITS))
         self.setObjectName("lesson")
-        self.setMinimumWidth(digits_wide(_MIN_WIDTH_DIGITS))
         self._course = course
         self._question: QuestionBox | None = None
         self._ending: QWidget = self  # what must be in view once the question is settled
         self._place, self._bar, self._elsewhere = small_print(), _StepBar(course), ThemedLabel()
         header = column(self._place, self._bar, margin=_SIDES, spacing=Space.HAIR)
-        self._recall = button("Return to the lesson", course.stage.recall, "return_to_lesson")
+        self._recall = Button("Return to the lesson", course.stage.recall, "return_to_lesson")
         self._away = container(column(self._elsewhere, self._recall, None, margin=Space.LARGE))
-        self._problem, self._area, self._hand_in = (
-            ErrorLabel(),
-            scroll_area(column()),
-            _HandIn(course),
-        )
-        self._page = container(
-            column(column(self._problem, margin=_SIDES), self._area, self._hand_in)
-        )
+        self._problem, self._hand_in = ErrorLabel(), _HandIn(course)
+        self._area = scroll_area(column())
+        problem = column(self._problem, margin=_SIDES)
+        self._page = container(column(problem, self._area, self._hand_in))
         self.setLayout(column(header, self._away, self._page, self._make_footer(), spacing=0))
         self._away.hide()
         # These work in the whole window, since a task leaves the focus on a plot.
@@ -123,11 +118,10 @@ class LessonPanel(QWidget):
         return parts
 
     def _make_footer(self) -> QWidget:
-        self._back = button("Back", partial(self._course.turn, -1), "lesson_back")
-        self._next = button("Next", partial(self._course.turn, 1), "lesson_next", "primary")
+        self._back = Button("Back", partial(self._course.turn, -1), "lesson_back")
+        self._next = Button("Next", partial(self._course.turn, 1), "lesson_next", "primary")
         self._next.setAutoDefault(True)
-        self._tally = named(small_print(), "lesson_tally")
-        self._tally.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._tally = small_print(objectName="lesson_tally", alignment=Qt.AlignmentFlag.AlignCenter)
         parts = self._back, self._tally, self._next
         margin = Space.LARGE, Space.MEDIUM, Space.LARGE, Space.LARGE
         return container(row(*parts, margin=margin, spacing=Space.MEDIUM, growing=[self._tally]))
@@ -187,7 +181,7 @@ def _summary_parts(course: Course, with_results: bool) -> list[Part]:
         revisit.show_outcome(answer.outcome)
         revisit.setToolTip(f"Step {index + 1}: {answer.outcome}")
         results.addWidget(revisit)
-    again = button("Start again…", course.start_again, "start_again", "quiet")
+    again = Button("Start again…", course.start_again, "start_again", "quiet")
     again.setToolTip("Clear this lesson's answers. The CSV then counts one more attempt.")
     return [*parts, results, row(again, None)]
 
@@ -198,12 +192,13 @@ class _HandIn(QWidget):
     def __init__(self, course: Course) -> None:
         super().__init__()
         self._course, self._error = course, ErrorLabel()
-        self._name = TextField(placeholderText="Your name", maxLength=_MAX_NAME_LENGTH)
-        named(self._name, "student_name", "Your name").setText(str(settings().value("student", "")))
+        self._name = TextField("student_name", "Your name", placeholderText="Your name")
+        self._name.setMaxLength(_MAX_NAME_LENGTH)
+        self._name.setText(str(settings().value("student", "")))
         self._name.returnPressed.connect(self._ask_to_save)
-        save = button("Save this lesson as CSV…", self._ask_to_save, "save_summary")
+        save = Button("Save this lesson as CSV…", self._ask_to_save, "save_summary")
         save_course = partial(self._ask_to_save, whole_course=True)
-        self.save_course = button("Save the whole course as CSV…", save_course, "save_course")
+        self.save_course = Button("Save the whole course as CSV…", save_course, "save_course")
         self.setLayout(column(self._error, self._name, save, self.save_course, margin=_SIDES))
 
     def _ask_to_save(self, whole_course: bool = False) -> None:
@@ -238,8 +233,8 @@ class _StepBar(QWidget):
 
     def __init__(self, course: Course) -> None:
         super().__init__()
-        self._course = course
         named(self, "lesson_steps", "Steps of the lesson")
+        self._course = course
         self.setFixedHeight(_BAR_HEIGHT)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 

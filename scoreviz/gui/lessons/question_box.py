@@ -1,27 +1,19 @@
 """The widgets that ask one question, record each try and reply to it."""
 
-from collections.abc import Callable
 from functools import partial
 from string import ascii_uppercase
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.scene import BaseScene
 from scoreviz.gui.lessons.course import Course
 from scoreviz.gui.lessons.prose_view import ProseView
-from scoreviz.gui.widgets.basic import (
-    TextField,
-    button,
-    column,
-    container,
-    named,
-    row,
-    scroll_to,
-    styled,
-)
+from scoreviz.gui.widgets.basic import column, container, named, row, scroll_to, styled
+from scoreviz.gui.widgets.buttons import Action, Button
+from scoreviz.gui.widgets.fields import TextField
 from scoreviz.gui.widgets.labels import Glyph, ThemedLabel
 from scoreviz.lessons.questions import MAX_ANSWER_LENGTH, NumberQuestion, Outcome, Question
 from scoreviz.lessons.tasks import DragTask
@@ -39,17 +31,17 @@ _Key = Qt.Key
 _IDLE_KEYS = (_Key.Key_Left, _Key.Key_Right, _Key.Key_Home, _Key.Key_End, _Key.Key_Space)
 
 
-class OutcomeButton(QPushButton):
+class OutcomeButton(Button):
     """A wide button with wrapped text, for a choice or a row of the summary.
 
     It shows `letter` until it has an outcome. Without a letter, it has no frame either.
     """
 
-    def __init__(self, text: str, action: Callable[[], object], name: str, letter: str = ""):
-        super().__init__(autoDefault=False)
+    def __init__(self, text: str, action: Action, name: str, letter: str = "") -> None:
+        super().__init__("", action, name, "" if letter else "listed")
         self.outcome: Outcome | None = None
         self.letter, self.label, self._sign = letter, ProseView(text), Glyph(_ICON_SIZE)
-        styled(named(self, name, self.label.accessibleName()), kind="" if letter else "listed")
+        named(self, name, self.label.accessibleName())
         self._sign.show_icon("", "muted", letter)
         edge = Space.MEDIUM - Space.HAIR if letter else Space.HAIR
         margin = Space.MEDIUM, edge, Space.MEDIUM, edge
@@ -57,7 +49,6 @@ class OutcomeButton(QPushButton):
         self.setLayout(self._row)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.clicked.connect(lambda: action())
 
     def show_outcome(self, outcome: Outcome) -> None:
         self.outcome, (glyph, hue) = outcome, OUTCOME_STYLES[outcome]
@@ -116,17 +107,16 @@ class QuestionBox(QWidget):
             OutcomeButton(text, partial(self._submit, str(k)), f"choice_{k}", ascii_uppercase[k])
             for k, (text, _) in enumerate(question.choices)
         ]
-        self._field = named(_AnswerField(maxLength=MAX_ANSWER_LENGTH), "answer", "Your answer")
+        self._field = _AnswerField("answer", "Your answer", maxLength=MAX_ANSWER_LENGTH)
         self._field.returnPressed.connect(self.check)
         self._position = named(ThemedLabel(hue="purple"), "task_place")
-        check = button("Check", self.check, "check_answer")
-        check.setAutoDefault(True)
+        check = Button("Check", self.check, "check_answer", autoDefault=True)
         fields = self._field, self._position, check
         entry = container(row(*fields, spacing=Space.MEDIUM, growing=[self._position]))
         self.reply, self._hint = _ReplyCard(), _ReplyCard()
-        self._hint_button = button("Hint", self._next_hint, "show_hint", "quiet")
+        self._hint_button = Button("Hint", self._next_hint, "show_hint", "quiet")
         self._hint_button.setToolTip("A hint does not count as a try.")
-        give_up = button("Show the answer", course.give_up, "show_answer", "quiet")
+        give_up = Button("Show the answer", course.give_up, "show_answer", "quiet")
         helps = container(row(self._hint_button, give_up, None))
         prompt, answers = ProseView(question.prompt, bold=True), column(entry, *self._choices)
         self.setLayout(column(prompt, answers, self.reply, self._hint, helps, spacing=Space.MEDIUM))

@@ -13,7 +13,6 @@ from scoreviz.core.view import View
 from scoreviz.gui.controls.sections import parts_in
 from scoreviz.gui.tabs import Tabs
 from scoreviz.gui.widgets.basic import scroll_to
-from scoreviz.gui.widgets.status_panel import StatusPanel
 from scoreviz.gui.widgets.typeset import FormulaView
 from scoreviz.gui.workspace import Workspace
 from scoreviz.plotting.hidden_parts import NOTHING_HIDDEN, HiddenParts
@@ -121,7 +120,6 @@ class Stage(QObject):
     def _follow(self) -> None:
         """Apply the step to the widgets that are made or enabled only once a scene is solved."""
         if workspace := self.workspace:
-            _hide_status_parts(workspace)
             if (target := _target(workspace, self._look)) is not self.spotlight.target:
                 self.spotlight.point_at(target)
             if self._unfocused and workspace is self._tabs.current:
@@ -142,13 +140,6 @@ def _hide_parts(workspace: Workspace, hidden_parts: HiddenParts) -> None:
     for part, widget in parts_in(workspace.controls):
         widget.setHidden(part in hidden_parts.parts)
     workspace.store.hide(hidden_parts)
-    _hide_status_parts(workspace)
-
-
-def _hide_status_parts(workspace: Workspace) -> None:
-    status = workspace.status
-    for panel in [status] if isinstance(status, StatusPanel) else status.findChildren(StatusPanel):
-        panel.hidden_parts(workspace.store.hidden_parts.parts)
 
 
 def _target(workspace: Workspace, look: str) -> QWidget | None:

@@ -8,23 +8,14 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit
 
 from scoreviz.core.errors import InputError
 from scoreviz.gui.controls.formula_field import TYPING_PAUSE_MS
-from scoreviz.gui.dialogs.common import ask_for_file, confirm, settings
+from scoreviz.gui.dialogs.common import ask_for_file, confirm, resize_within_screen, settings
 from scoreviz.gui.lessons.course import Course
 from scoreviz.gui.lessons.prose_view import ProseView
 from scoreviz.gui.theme import body_font
-from scoreviz.gui.widgets.basic import (
-    TextField,
-    button,
-    column,
-    combo_box,
-    container,
-    digits_wide,
-    named,
-    resize_within_screen,
-    row,
-    scroll_area,
-)
-from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, heading
+from scoreviz.gui.widgets.basic import column, container, digits_wide, named, row, scroll_area
+from scoreviz.gui.widgets.buttons import Button
+from scoreviz.gui.widgets.fields import ChoiceBox, TextField
+from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, heading, reporting
 from scoreviz.gui.worker import Worker
 from scoreviz.lessons.lesson import Lesson, Step
 from scoreviz.lessons.writer import Draft, data_files, rewrite
@@ -33,6 +24,7 @@ from scoreviz.notation.prose import Markup, formulas_in, validate_markup
 from scoreviz.plotting.style import Space
 
 _SUFFIX = ".toml"
+_PLOTS = {"screen": "The scene on screen", "none": "None: the step is text alone"}
 _EXAMPLE = (
     "Text, with $\\LaTeX$, *emphasis*, **bold** and lists:\n\n- a line that starts with a dash"
 )
@@ -58,23 +50,20 @@ class StepDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._course, self._old, self._index = course, old, course.index
         self._scene = course.tabs.current.store.scene
-        self._title = named(TextField(), "step_title", "The step's title")
-        self._text = named(QPlainTextEdit(placeholderText=_EXAMPLE), "step_text", "The step's text")
-        self._text.setFont(body_font())
-        self._text.setTabChangesFocus(True)
-        self._plots = combo_box("step_plots", "The step's plots")
-        self._plots.addItem("The scene on screen", "screen")
-        self._plots.addItem("None: the step is text alone", "none")
-        self._file = TextField(str(course.file or settings().value("deck", "")))
+        self._title = TextField("step_title", "The step's title")
+        self._text = QPlainTextEdit(placeholderText=_EXAMPLE, tabChangesFocus=True)
+        named(self._text, "step_text", "The step's text").setFont(body_font())
+        self._plots = ChoiceBox("step_plots", "The step's plots", _PLOTS)
+        last = str(course.file or settings().value("deck", ""))
+        self._file = TextField("step_file", "The step's file", text=last)
         self._file.setPlaceholderText("A new file, or one to add to")
         self._preview, self._error = ProseView(), ErrorLabel()
         action = "Save the step" if old else "Add the step"
-        self._save_button = button(action, self._start_saving, "confirm_step", "primary")
+        self._save_button = Button(action, self._start_saving, "confirm_step", "primary")
         self._save_button.setDefault(True)
-        self._cancel_button = button("Cancel", self.reject, "cancel_step")
-        self._typesetter, self._writer = Worker(self, "typeset"), Worker(self, "formula")
-        for worker in (self._typesetter, self._writer):
-            worker.failed.connect(self._error.show_text)
+        self._cancel_button = Button("Cancel", self.reject, "cancel_step")
+        self._typesetter = Worker(self, "typeset", self._error.show_text)
+        self._writer = Worker(self, "formula", self._error.show_text)
         self._writer.busy_changed.connect(self._lock_while_saving)
         self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
         self._pause.timeout.connect(self._typeset)
@@ -85,7 +74,7 @@ class StepDialog(QDialog):
             self._title.setText(old.title)
             self._text.setPlainText(old.text)
             self._plots.insertItem(0, "The scene that the step has now", "kept")
-            self._plots.setCurrentIndex(self._plots.findData("none" if old.text_only else "kept"))
+            self._plots.show_choice("none" if old.text_only else "kept")
         self._unchanged = self._typed  # the title and the text that need no saving
         self._lay_out()
 
@@ -93,9 +82,8 @@ class StepDialog(QDialog):
         note = ThemedLabel(hue="muted")
         written = column(heading("&Text", self._text), self._text)
         seen = column(heading("As it will look"), scroll_area(column(self._preview, None)))
-        file = named(self._file, "step_file", "The step's file")
-        chooser = button("Choose…", self._ask_for_file, "choose_lesson_file")
-        filing = container(column(heading("Lesson &file", file), row(file, chooser)))
+        chooser = Button("Choose…", self._ask_for_file, "choose_lesson_file")
+        filing = container(column(heading("Lesson &file", self._file), row(self._file, chooser)))
         buttons = row(None, self._cancel_button, self._save_button, spacing=Space.MEDIUM)
         parts = (
             column(heading("T&itle", self._title), self._title),
@@ -125,10 +113,9 @@ class StepDialog(QDialog):
     def _ask_for_file(self) -> None:
         suggested = self._file.text() or f"lesson{_SUFFIX}"
         title, kinds = "The lesson to add to", f"Lessons (*{_SUFFIX})"
-        ask_for_file(self, title, kinds, self._name_file, suggested, adding=True)
-
-    def _name_file(self, path: Path) -> None:
-        self._file.setText(str(path))
+        ask_for_file(
+            self, title, kinds, lambda p: self._file.setText(str(p)), suggested, adding=True
+        )
 
     def _path(self) -> Path:
         if self._old:
@@ -153,14 +140,13 @@ class StepDialog(QDialog):
 
         self._pause.stop()  # a late preview would wipe out a refusal
         self._typesetter.cancel()
-        try:
+        with reporting(self._error.show_text):
             if not title:
                 raise InputError("Give the step a title.")
             path, workspaces = self._path(), self._course.tabs.entries
-        except InputError as error:
-            self._error.show_text(str(error))
-            return
-        self._writer.start(lambda _: rewrite(path, workspaces, change), partial(self._done, path))
+            self._writer.start(
+                lambda _: rewrite(path, workspaces, change), partial(self._done, path)
+            )
 
     def _done(self, path: Path, lesson: Lesson) -> None:
         if self._old:

@@ -9,8 +9,8 @@ from scoreviz.gui.dialogs.common import settings
 from scoreviz.gui.lessons.course import Course
 from scoreviz.gui.tabs import Tabs
 from scoreviz.gui.theme import body_font
-from scoreviz.gui.widgets.basic import button, column, container, named, row, scroll_area, styled
-from scoreviz.gui.widgets.buttons import IconButton
+from scoreviz.gui.widgets.basic import column, container, named, row, scroll_area, styled
+from scoreviz.gui.widgets.buttons import Button, bare_icon
 from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, heading
 from scoreviz.model.scene import Scene
 from scoreviz.plotting.style import Space, Type
@@ -34,11 +34,11 @@ class _Starts(QFrame):
         super().__init__()
         named(styled(self, tint="blue"), "starts", "Ways to start")
         self._tabs, self._lessons = tabs, lessons
-        starts = [button("Take the lessons", self._begin_lessons, "start_lessons", "primary")]
+        starts = [Button("Take the lessons", self._begin_lessons, "start_lessons", "primary")]
         for name, (text, options) in _STARTS.items():
-            starts.append(button(text, partial(self._open, options), f"start_{name}"))
-        close = IconButton("x", "", self._retire, "close_starts", "quiet")
-        parts = heading("New here?"), *starts, None, close.with_tooltip("Do not offer these again")
+            starts.append(Button(text, partial(self._open, options), f"start_{name}"))
+        close = bare_icon("x", "Do not offer these again", self._retire, "close_starts")
+        parts = heading("New here?"), *starts, None, close
         margin = Space.WIDE, Space.SMALL, Space.LARGE, Space.SMALL
         self.setLayout(row(*parts, margin=margin, spacing=Space.MEDIUM))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 from scoreviz.gui.lessons.course import Course
 from scoreviz.gui.tabs import Tabs
 from scoreviz.gui.widgets.basic import SIDE_DIGITS, container, digits_wide, row
-from scoreviz.gui.widgets.buttons import IconButton
+from scoreviz.gui.widgets.buttons import bare_icon
 from scoreviz.gui.widgets.labels import heading
 from scoreviz.gui.workspace import Workspace
 from scoreviz.plotting.style import Space
@@ -27,7 +27,7 @@ class Dock(QDockWidget):
 
 def _title_bar(dock: Dock) -> QWidget:
     title = dock.windowTitle()
-    close = IconButton("x", "", dock.close, kind="quiet").with_tooltip(f"Close the {title.lower()}")
+    close = bare_icon("x", f"Close the {title.lower()}", dock.close)
     margin = Space.LARGE, Space.LARGE, Space.MEDIUM, 0
     return container(row(heading(title), None, close, margin=margin))
 

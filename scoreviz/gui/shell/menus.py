@@ -10,7 +10,6 @@ from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMainWindow, QMenu, QWidget
 
 from scoreviz.core.documents import located
-from scoreviz.core.errors import InputError
 from scoreviz.core.files import replacing
 from scoreviz.core.progress import Progress
 from scoreviz.core.scene import BaseScene
@@ -18,8 +17,9 @@ from scoreviz.core.workspaces import DataFiles
 from scoreviz.gui.dialogs.common import ask_for_file, settings, show_warning
 from scoreviz.gui.tabs import Tabs
 from scoreviz.gui.theme import SYSTEM, choose_theme, current_theme
-from scoreviz.gui.widgets.basic import scroll_to
+from scoreviz.gui.widgets.basic import named, scroll_to
 from scoreviz.gui.widgets.buttons import add_action, add_menu
+from scoreviz.gui.widgets.labels import reporting
 from scoreviz.gui.worker import Worker
 from scoreviz.plotting.export.page import parse_page
 from scoreviz.scenes.files import SCENE_SUFFIXES, scene_json
@@ -41,8 +41,7 @@ class FileMenu(QMenu):
         super().__init__("&File", window)
         self._tabs, self._window = tabs, window
         self._files: dict[object, Path] = {}  # by the origin of the scene that each belongs to
-        self.reader = Worker(self, "formula")
-        self.reader.failed.connect(partial(show_warning, window))
+        self.reader = Worker(self, "formula", partial(show_warning, window))
         add = partial(add_action, self)
         add("&Open a scene…", self._ask_to_open, "Ctrl+O", name="open_scene")
         self.recent_menu = add_menu(self, "Open &recent")
@@ -108,12 +107,9 @@ class FileMenu(QMenu):
         ask_for_file(self._window, "Save the scene", kinds, self._save_to, "scene.scoreviz")
 
     def _save_to(self, path: Path) -> None:
-        try:
+        with reporting(partial(show_warning, self._window)):
             with replacing(path) as stream:
                 stream.write(scene_json(self._tabs.current.store.scene).encode())
-        except InputError as error:
-            show_warning(self._window, str(error))
-        else:
             self._remember(path, "Saved")
 
     def _remember(self, path: Path, verb: str) -> None:
@@ -176,15 +172,18 @@ class EditMenu(QMenu):
 
         if (source := self._tabs.current.exportable()) is None:
             return
-        figure_spec = source.figure_spec(list(source.shown))
-        saved = {"theme": current_theme().name} | figure_spec.saved_options
-        page = parse_page({}, len(figure_spec.plots), saved=saved)
+        make, theme = partial(source.figure_spec, list(source.shown)), current_theme().name
+
+        def draw(_: Progress) -> bytes:
+            figure_spec = make()
+            saved = {"theme": theme} | figure_spec.saved_options
+            return figure_spec.image_bytes("png", parse_page({}, len(source.shown), saved=saved))
 
         def done(png: bytes) -> None:
             copy_picture(png)
             self._tabs.notified.emit("Copied the figure.")
 
-        self._copier.start(lambda _: figure_spec.image_bytes("png", page), done)
+        self._copier.start(draw, done)
 
     def _copy_command(self) -> None:
         if command := self._tabs.current.command():
@@ -244,8 +243,7 @@ class ViewMenu(QMenu):
 
 def show_go_to_menu(window: QMainWindow) -> None:
     """Pop up a menu of all that Alt with a letter reaches, since macOS has no such keys."""
-    menu = QMenu(window)
-    menu.setObjectName("places")
+    menu = named(QMenu(window), "places")
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     showing = [each for each in window.findChildren(QWidget) if each.isVisible()]
     usable = [each for each in showing if each.window() is window and each.isEnabled()]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QObject, Qt, Signal
+from PySide6.QtCore import QByteArray, QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut, QWindowStateChangeEvent
 from PySide6.QtWidgets import QMainWindow
 
@@ -36,8 +36,9 @@ class Presentation(QObject):
         tabs.switched.connect(self._follow_workspace)
         tabs.switched.connect(self._focus_plots)
         lessons.staged.connect(self._follow_step)
-        lessons.begun.connect(self.refit)
+        lessons.begun.connect(self._refit)
         self.toggled.connect(lessons.present)
+        window.installEventFilter(self)
 
     @property
     def active(self) -> bool:
@@ -62,11 +63,15 @@ class Presentation(QObject):
             window.repaint()
             window.showFullScreen()
 
-    def follow_window_state(self, event: QWindowStateChangeEvent) -> None:
-        """Stop presenting if the window manager has taken the window out of full screen."""
-        was_full = Qt.WindowState.WindowFullScreen in event.oldState()
-        if self.active and was_full and not self._window.isFullScreen():
-            self.toggle()
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Follow the window's size, and stop if the window manager takes away full screen."""
+        if event.type() == QEvent.Type.Resize:
+            self._refit()
+        elif isinstance(event, QWindowStateChangeEvent) and self.active:
+            was_full = Qt.WindowState.WindowFullScreen in event.oldState()
+            if was_full and not self._window.isFullScreen():
+                self.toggle()
+        return False
 
     def _escape(self) -> None:
         """Close a window such as the table if one is open, and otherwise stop presenting."""
@@ -88,8 +93,7 @@ class Presentation(QObject):
         fit = min(self._window.width() / _PLAIN_SIZE[0], self._window.height() / _PLAIN_SIZE[1])
         return max(1, fit) if self.active else None
 
-    def refit(self) -> None:
-        """Follow the window's size, as when it reaches full screen or moves to a projector."""
+    def _refit(self) -> None:
         if self.active:
             with batched_layout(self._window):
                 self._apply_mode()

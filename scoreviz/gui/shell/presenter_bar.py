@@ -11,7 +11,8 @@ from scoreviz.core.errors import InputError, quoted, quoted_list
 from scoreviz.core.progress import Progress
 from scoreviz.gui.tabs import Tabs
 from scoreviz.gui.theme import body_font
-from scoreviz.gui.widgets.basic import TextField, column, container, named, row, styled
+from scoreviz.gui.widgets.basic import column, container, named, row, styled
+from scoreviz.gui.widgets.fields import TextField
 from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, small_print
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspace import TypedOption
@@ -42,8 +43,7 @@ class PresenterBar(QWidget):
         super().__init__()
         self._tabs = tabs
         self.typing: TypedOption | None = None
-        self.hints = small_print()
-        self.hints.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.hints = small_print(alignment=Qt.AlignmentFlag.AlignCenter)
         self._prompt, self._advice = ThemedLabel(wrap=False, bold=True), ThemedLabel(hue="muted")
         self._field, self._error = TextField(maxLength=_LONGEST_ENTRY), ErrorLabel()
         line = row(self._prompt, self._field, spacing=Space.LARGE, growing=[self._field])
@@ -52,8 +52,7 @@ class PresenterBar(QWidget):
         self._entry.hide()
         self.setLayout(column(self.hints))
         self.hide()
-        self._solver = Worker(self, "formula")
-        self._solver.failed.connect(lambda reason: self._say("", reason))
+        self._solver = Worker(self, "formula", lambda reason: self._say("", reason))
         self._field.textEdited.connect(self._list_matches)
         self._field.returnPressed.connect(self._submit)
         cast(QApplication, QApplication.instance()).focusChanged.connect(self._follow_focus)

@@ -5,19 +5,12 @@ from pathlib import Path
 from typing import cast
 
 from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer
-from PySide6.QtGui import (
-    QCloseEvent,
-    QDragEnterEvent,
-    QDropEvent,
-    QKeyEvent,
-    QStatusTipEvent,
-    QWindowStateChangeEvent,
-)
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QStatusTipEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QSizePolicy, QToolBar, QWidget
 
 from scoreviz.core.scene import BaseScene
 from scoreviz.core.workspaces import Workspaces
-from scoreviz.gui.dialogs.common import settings
+from scoreviz.gui.dialogs.common import move_onto_screen, resize_within_screen, settings
 from scoreviz.gui.dialogs.manual import Manual
 from scoreviz.gui.lessons.course import Course
 from scoreviz.gui.lessons.menu import LessonsMenu
@@ -26,7 +19,7 @@ from scoreviz.gui.shell.menus import EditMenu, FileMenu, ViewMenu, show_go_to_me
 from scoreviz.gui.shell.presentation import Presentation
 from scoreviz.gui.tabs import Tabs, batched_layout
 from scoreviz.gui.theme import app_icon, apply_theme
-from scoreviz.gui.widgets.basic import container, move_onto_screen, resize_within_screen, row
+from scoreviz.gui.widgets.basic import container, row
 from scoreviz.gui.widgets.buttons import IconButton, add_action
 from scoreviz.gui.widgets.labels import ThemedLabel
 from scoreviz.gui.worker import Worker
@@ -179,10 +172,6 @@ class MainWindow(QMainWindow):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QStatusTipEvent):
             self._line.show_hint(event.tip())
-        elif isinstance(event, QWindowStateChangeEvent):
-            self.presentation.follow_window_state(event)
-        elif event.type() == QEvent.Type.Resize:
-            self.presentation.refit()
         elif event.type() == QEvent.Type.ApplicationPaletteChange:
             with batched_layout(self, slow=True):
                 apply_theme(self)

@@ -1,30 +1,20 @@
-"""Layout helpers, window sizing and thin wrappers of Qt's standard widgets."""
+"""Helpers that name, style and lay out any widget."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QTimer
-from PySide6.QtGui import QFontMetrics, QKeyEvent
-from PySide6.QtWidgets import (
-    QBoxLayout,
-    QComboBox,
-    QFrame,
-    QLayout,
-    QLineEdit,
-    QProgressBar,
-    QPushButton,
-    QScrollArea,
-    QWidget,
-)
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QScrollArea, QWidget
 
 from scoreviz.gui.theme import body_font
 from scoreviz.plotting.style import Space
 
 WidgetT = TypeVar("WidgetT", bound=QWidget)
 
+SIDE_DIGITS = 44  # the width of a side panel
 _LAYOUT_MS = 30
-_FRAME = QSize(16, 40)  # room for a title bar and borders, whose size is unknown until they show
 
 
 def named(widget: WidgetT, name: str, accessible_name: str = "", tooltip: str = "") -> WidgetT:
@@ -46,57 +36,9 @@ def styled(widget: WidgetT, **variants: str) -> WidgetT:
     return widget
 
 
-def is_menu_key(event: QEvent, *more: Qt.Key) -> bool:
-    """Return whether this event offers a text field a shortcut that belongs to our menus."""
-    if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.ShortcutOverride:
-        return False
-    control = event.modifiers() & Qt.KeyboardModifier.ControlModifier
-    return bool(control) and event.key() in (Qt.Key.Key_E, Qt.Key.Key_D, Qt.Key.Key_K, *more)
-
-
-class TextField(QLineEdit):
-    """A line edit that leaves the menus' shortcuts to the menus."""
-
-    def event(self, event: QEvent) -> bool:
-        return not is_menu_key(event) and super().event(event)
-
-
-class ProgressBar(QProgressBar):
-    """A progress bar that shows either a fraction or only that work goes on."""
-
-    def __init__(self, accessible_name: str) -> None:
-        super().__init__()
-        self.setAccessibleName(accessible_name)
-
-    def show_busy(self) -> None:
-        """Show that work goes on, before it is known how much is done."""
-        self.setRange(0, 0)
-
-    def show_fraction(self, fraction: float) -> None:
-        self.setRange(0, 100)
-        self.setValue(round(100 * fraction))
-
-
-def combo_box(name: str, accessible_name: str) -> QComboBox:
-    """Make a drop-down list whose longest item does not widen its panel."""
-    box = named(QComboBox(), name, accessible_name)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    return box
-
-
 def digits_wide(count: int) -> int:
     """Return the width in pixels of this many digits in the text font."""
     return QFontMetrics(body_font()).horizontalAdvance("0" * count)
-
-
-def button(text: str, action: Callable[[], object], name: str = "", kind: str = "") -> QPushButton:
-    """Make a push button. `kind` picks the style sheet's variant: '', 'primary' or 'quiet'."""
-    made = QPushButton(text)
-    made.setProperty("kind", kind)
-    made.setObjectName(name)
-    made.setAutoDefault(False)
-    made.clicked.connect(lambda: action())
-    return made
 
 
 Part = QWidget | QLayout | int | None  # a number is a gap, and None takes up the slack
@@ -141,8 +83,7 @@ def container(layout: QLayout) -> QWidget:
 
 def scroll_area(layout: QLayout) -> QScrollArea:
     """Wrap a layout in an area that scrolls vertically."""
-    area = QScrollArea()
-    area.setWidgetResizable(True)
+    area = QScrollArea(widgetResizable=True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFrameShape(QFrame.Shape.NoFrame)
@@ -157,23 +98,3 @@ def scroll_to(widget: QWidget) -> None:
         area = area.parentWidget()
     if area is not None:
         QTimer.singleShot(_LAYOUT_MS, widget, partial(area.ensureWidgetVisible, widget, 0, 0))
-
-
-SIDE_DIGITS = 44  # the width of a side panel
-
-
-def resize_within_screen(window: QWidget, width: int, height: int) -> None:
-    """Resize a window to no more than fits on its screen, and centre a dialog over its parent."""
-    window.resize(QSize(width, height).boundedTo(window.screen().availableSize() - _FRAME))
-    if parent := window.parentWidget():  # Qt's own centring can put the title bar off the screen
-        move_onto_screen(window, parent.window().geometry().center() - window.rect().center())
-
-
-def move_onto_screen(window: QWidget, corner: QPoint) -> None:
-    """Move a window's top left corner as near to `corner` as keeps all of it on its screen."""
-    screen = window.screen().availableGeometry()
-    spare = screen.size() - _FRAME - window.size()
-    window.move(
-        max(screen.x(), min(corner.x(), screen.x() + spare.width())),
-        max(screen.y(), min(corner.y(), screen.y() + spare.height())),
-    )

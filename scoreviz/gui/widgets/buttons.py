@@ -1,39 +1,42 @@
-"""Buttons with an icon that follows the theme, the fold, and helpers for menu actions."""
+"""Buttons, the fold, and helpers for menu actions."""
 
 from collections.abc import Callable
+from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from scoreviz.gui.theme import current_theme, icon
-from scoreviz.gui.widgets.basic import button, column, scroll_to
+from scoreviz.gui.widgets.basic import column, scroll_to
 from scoreviz.plotting.style import Space
 
+Action = Callable[[], object]
 
-class IconButton(QPushButton):
-    """A button with a Lucide icon. `kind` is '', 'primary' or 'quiet', as for `button`."""
+
+class Button(QPushButton):
+    """A push button whose `kind` is '', 'primary' or 'quiet'. Keywords are Qt's properties."""
 
     def __init__(
-        self, glyph: str, text: str, action: Callable[[], object], name: str = "", kind: str = ""
+        self, text: str, action: Action, name: str = "", kind: str = "", **properties: Any
     ) -> None:
-        super().__init__()
-        self.setObjectName(name)
+        properties = {"objectName": name, "autoDefault": False, **properties}
+        super().__init__(text, **properties)
         self.setProperty("kind", kind)
-        self.setAutoDefault(False)
         self.clicked.connect(lambda: action())
+
+
+class IconButton(Button):
+    """A button with a Lucide icon that follows the theme. Its other arguments are a Button's."""
+
+    def __init__(self, glyph: str, text: str, *arguments: Any, **properties: Any) -> None:
+        super().__init__(text, *arguments, **properties)
         self.show_as(glyph, text)
 
     def show_as(self, icon_name: str, text: str) -> None:
         self._icon_name = icon_name
         self.setText(text and f" {text}")  # Qt leaves no gap after an icon
         self._recolour()
-
-    def with_tooltip(self, purpose: str) -> "IconButton":
-        """Set the tooltip and the accessible name, and return the button."""
-        self.setToolTip(purpose)
-        self.setAccessibleName(purpose)
-        return self
 
     def _recolour(self) -> None:
         theme = current_theme()
@@ -46,13 +49,17 @@ class IconButton(QPushButton):
         super().changeEvent(event)
 
 
+def bare_icon(glyph: str, purpose: str, action: Action, name: str = "") -> IconButton:
+    """Make a quiet button that is only an icon, with its purpose as a tooltip."""
+    return IconButton(glyph, "", action, name, "quiet", toolTip=purpose, accessibleName=purpose)
+
+
 class Fold(QWidget):
     """A heading that hides its contents until they are wanted."""
 
     def __init__(self, title: str, name: str, contents: QWidget) -> None:
         super().__init__()
-        self.button = button(title, self._bring_into_view, name, "fold")
-        self.button.setCheckable(True)
+        self.button = Button(title, self._bring_into_view, name, "fold", checkable=True)
         self.button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.button.toggled.connect(contents.setVisible)
         self.setLayout(column(self.button, contents, spacing=0))
@@ -67,27 +74,16 @@ class Fold(QWidget):
             scroll_to(self)
 
 
-Shortcut = str | QKeySequence
-
-
-def make_action(
-    owner: QObject, text: str, run: Callable[[], object], *shortcuts: Shortcut, name: str = ""
+def add_action(
+    owner: QWidget, text: str, run: Action, *shortcuts: str | QKeySequence, name: str = ""
 ) -> QAction:
-    """Make an action that calls `run`, with any number of shortcuts."""
-    action = QAction(text, owner)
+    """Give a menu or a window an action that calls `run`, with any number of shortcuts."""
+    owner.addAction(action := QAction(text, owner))
     action.setObjectName(name)
     keys = [QKeySequence(each) for each in shortcuts]
     # A key listed twice would be ambiguous, and fire nothing.
     action.setShortcuts(list({key.toString(): key for key in keys}.values()))
     action.triggered.connect(lambda: run())
-    return action
-
-
-def add_action(
-    menu: QMenu, text: str, run: Callable[[], object], *shortcuts: Shortcut, name: str = ""
-) -> QAction:
-    """Make an action as `make_action` does, and add it to the menu."""
-    menu.addAction(action := make_action(menu, text, run, *shortcuts, name=name))
     return action
 
 

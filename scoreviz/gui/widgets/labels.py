@@ -1,13 +1,19 @@
-"""Labels that follow the theme."""
+"""Labels that follow the theme, and what reports on an entry or on slow work."""
 
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QFocusEvent, QFontDatabase
-from PySide6.QtWidgets import QApplication, QLabel, QToolTip, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QProgressBar, QToolTip, QWidget
 
+from scoreviz.core.errors import InputError
 from scoreviz.gui.theme import body_font, current_theme, icon
-from scoreviz.gui.widgets.basic import button, column, row, styled
+from scoreviz.gui.widgets.basic import column, row, styled
+from scoreviz.gui.widgets.buttons import Button
+from scoreviz.gui.worker import Worker
 from scoreviz.plotting.style import Type
 
 
@@ -23,8 +29,9 @@ class ThemedLabel(QLabel):
         bold: bool = False,
         wrap: bool = True,
         rich: bool = False,
+        **properties: Any,
     ) -> None:
-        super().__init__(text, wordWrap=wrap)
+        super().__init__(text, wordWrap=wrap, **properties)
         self.setProperty("hue", hue)
         self.setFont(body_font(scale, bold=bold))
         self.setTextFormat(Qt.TextFormat.RichText if rich else Qt.TextFormat.PlainText)
@@ -43,18 +50,24 @@ class ThemedLabel(QLabel):
         return event.type() == QEvent.Type.UpdateLater or super().event(event)
 
 
-def small_print(text: str = "") -> ThemedLabel:
+def small_print(text: str = "", **properties: Any) -> ThemedLabel:
     """Make a label for a remark, in small muted type."""
-    return ThemedLabel(text, "muted", scale=Type.SMALL)
+    return ThemedLabel(text, "muted", scale=Type.SMALL, **properties)
 
 
-def heading(text: str, buddy: QWidget | None = None) -> ThemedLabel:
-    """Make a bold heading. Alt with the letter after its & focuses `buddy`."""
+def heading(text: str, control: QWidget | None = None, definition: str = "") -> ThemedLabel:
+    """Make a bold heading. Alt with the letter after its & focuses `control`.
+
+    Both get the `definition` of what the control sets.
+    """
     label = ThemedLabel(text, bold=True, wrap=False)
-    if buddy:
+    if control:
         label.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
-        label.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        label.setBuddy(buddy)
+        label.setBuddy(control)
+        control.setStatusTip(definition)
+        for each in (label, control) if definition else ():
+            each.setToolTip(definition)
+            each.setAccessibleDescription(definition)
     return label
 
 
@@ -86,8 +99,7 @@ class Glyph(ThemedLabel):
 
     def __init__(self, ems: float, name: str = "") -> None:
         self._ems, self._name = ems, name
-        super().__init__(hue="muted", wrap=False)
-        self.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        super().__init__(hue="muted", wrap=False, alignment=Qt.AlignmentFlag.AlignCenter)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
 
     def show_icon(self, name: str, hue: str, letter: str = "") -> None:
@@ -113,12 +125,38 @@ class ErrorLabel(ThemedLabel):
     """Says what is wrong with an entry, and is hidden while nothing is."""
 
     def __init__(self) -> None:
-        super().__init__(hue="orange")
-        self.setAccessibleName("Problem with this entry")
+        super().__init__(hue="orange", accessibleName="Problem with this entry")
         self.hide()
 
     def show_text(self, text: str) -> None:
         super().show_text(text and f"⚠ {text}")
+
+
+@contextmanager
+def reporting(show: Callable[[str], object]) -> Iterator[None]:
+    """Leave the block at any bad input, and pass the reason to `show`."""
+    try:
+        yield
+    except InputError as error:
+        show(str(error))
+
+
+class ProgressBar(QProgressBar):
+    """Shows how far the workers' job has got, or only that it goes on until that is known."""
+
+    def __init__(self, accessible_name: str, *workers: Worker) -> None:
+        super().__init__()
+        self.setAccessibleName(accessible_name)
+        for worker in workers:
+            worker.busy_changed.connect(self._show_busy)
+            worker.progressed.connect(self._show_fraction)
+
+    def _show_busy(self) -> None:
+        self.setRange(0, 0)
+
+    def _show_fraction(self, fraction: float) -> None:
+        self.setRange(0, 100)
+        self.setValue(round(100 * fraction))
 
 
 class CodeLine(QWidget):
@@ -127,12 +165,11 @@ class CodeLine(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._line = ""
-        self.code = ThemedLabel(hue="blue")
-        self.code.setAccessibleName("The fix, in Python")
+        self.code = ThemedLabel(hue="blue", accessibleName="The fix, in Python")
         font = body_font(Type.SMALL)
         font.setFamily(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family())
         self.code.setFont(font)
-        self.copy_button = button("Copy the line", self._copy)
+        self.copy_button = Button("Copy the line", self._copy)
         self.buttons = row(self.copy_button, None)
         self.setLayout(column(self.buttons, self.code))
 

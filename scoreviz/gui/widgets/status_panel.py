@@ -3,17 +3,19 @@
 The figures and the banner have fixed sizes, so that a drag never moves the rest of the window.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
 from scoreviz.core.findings import SYMBOLS, Finding, Readout
+from scoreviz.gui.store import Store
 from scoreviz.gui.theme import body_font
-from scoreviz.gui.widgets.basic import ACROSS, DOWN, button, column, container, named, row, styled
+from scoreviz.gui.widgets.basic import ACROSS, DOWN, column, container, named, row, styled
+from scoreviz.gui.widgets.buttons import Action, Button
 from scoreviz.gui.widgets.labels import Glyph, TermLabel, ThemedLabel
 from scoreviz.notation.glossary import DEFINITIONS, terms_in
 from scoreviz.plotting.style import Space, Type
@@ -22,6 +24,7 @@ LONG_AND_SHORT = "long_and_short"  # the property of a button with a second text
 SEVERITY_HUES = {"warning": "orange", "info": "blue", "ok": "green"}
 _GLYPHS = {"warning": "triangle-alert", "info": "info", "ok": "circle-check"}
 _GLOSSARY = ("score", "conditional risk", "minimizer", "link", "log-odds", "Bayes class")
+_MORE = "The rest of the findings, and what the terms mean"
 # In pixels at the usual size of type.
 _FIGURE_WIDTH, _NARROW_FIGURE_WIDTH, _ARROW_WIDTH, _FIGURE_HEIGHT = 116, 88, 26, 80
 _BANNER_HEIGHT, _BRIEF_HEIGHT, _LEAST_BANNER_WIDTH = 104, 65, 280
@@ -104,11 +107,8 @@ class Banner(QFrame):
         self._gist, self._detail = _FittedLabel(bold=True), _FittedLabel()
         self._detail.setWordWrap(True)
         self._aside = _FittedLabel("muted")
-        self.more = button("More", lambda: None, kind="quiet")
-        self.more.setCheckable(True)
-        self.more.toggled.connect(lambda shown: self.more.setText("Less" if shown else "More"))
+        self.more = Button("More", lambda: None, kind="quiet", checkable=True, toolTip=_MORE)
         self.more.toggled.connect(self._show_texts)
-        self.more.setToolTip("The rest of the findings, and what the terms mean")
         self._gist.fitted.connect(self.fitted)
         self._detail.fitted.connect(self.fitted)
         self._words = row(self._title, self._gist, growing=[self._gist])
@@ -174,6 +174,7 @@ class Banner(QFrame):
     def _show_texts(self) -> None:
         _, title, gist, detail, aside, advice = self._headline
         narrow = self.width() < _NARROW and not self._brief
+        self.more.setText("Less" if self.more.isChecked() else "More")
         if self.more.isChecked() or (narrow and self._actions):  # More gives it in full
             aside = ""
         if QFontMetrics(body_font(Type.SMALL)).horizontalAdvance(advice) < self._room:
@@ -210,9 +211,10 @@ class StatusPanel(QWidget):
     figure_parts = ("cards",) * 3  # a lesson shows a figure once it has introduced this, and cards
     chained = False  # whether arrows join the numbers
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, store: Store[Any, Any]) -> None:
         super().__init__()
         named(self, name, "Status")
+        self._store = store
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._hidden, self._figures = frozenset[str](), [Readout("", "")] * 3
         self._scale, self._brief = 1.0, False
@@ -220,8 +222,8 @@ class StatusPanel(QWidget):
         self._arrows = [Glyph(1.1, "arrow-right" if self.chained else "") for _ in range(2)]
         (first, second, third), (left, right) = self._views, self._arrows
         numbers = row(Space.MEDIUM, first, left, second, right, third, None)
-        self.under_numbers = QWidget()  # a subclass may fill the room that they leave
-        self.under_numbers.setMaximumHeight(_BANNER_HEIGHT - _FIGURE_HEIGHT)
+        # A subclass may fill the room that the numbers leave.
+        self.under_numbers = QWidget(maximumHeight=_BANNER_HEIGHT - _FIGURE_HEIGHT)
         self.under_numbers.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._numbers = container(column(numbers, self.under_numbers, spacing=0))
         margin = Space.LARGE, Space.MEDIUM, Space.LARGE, Space.SMALL
@@ -237,6 +239,8 @@ class StatusPanel(QWidget):
         self._details.hide()
         self.banner.more.setObjectName(f"{name}_more")
         self.banner.more.toggled.connect(self._details.setVisible)
+        store.changed.connect(self._follow_lesson)
+        self._follow_lesson()
 
     def show_status(
         self,
@@ -256,18 +260,15 @@ class StatusPanel(QWidget):
         self._more_label.show_text("\n".join(filter(None, [self.banner.left_out(), *self._more])))
 
     def banner_button(
-        self, text: str, action: Callable[[], object], name: str, kind: str = "primary"
+        self, text: str, action: Action, name: str, kind: str = "primary"
     ) -> QPushButton:
         """Make a button that stays hidden until it is put in the banner."""
-        made = button(text, action, name, kind)
-        made.setParent(self)
-        made.hide()
-        return made
+        return Button(text, action, name, kind, parent=self, visible=False)
 
-    def hidden_parts(self, hidden: frozenset[str]) -> None:
-        """Hide these parts of a lesson's, and show all others."""
-        if hidden != self._hidden:
-            self._hidden = hidden
+    def _follow_lesson(self) -> None:
+        """Leave out the parts that a lesson hides, and show all others."""
+        if self._store.hidden_parts.parts != self._hidden:
+            self._hidden = self._store.hidden_parts.parts
             self._arrange()
 
     def present(self, scale: float | None) -> None:
@@ -298,9 +299,8 @@ class StatusPanel(QWidget):
             arrow.setFont(body_font(scale))
             arrow.setVisible(all(ends))
         self._numbers.setVisible(any(shown))
-        self.under_numbers.setVisible(
-            all(shown) and not brief and bool(self.under_numbers.layout())
-        )
+        filled = self.under_numbers.layout() is not None
+        self.under_numbers.setVisible(filled and all(shown) and not brief)
         if (direction := ACROSS if beside else DOWN) != self._summary.direction():
             self._summary.setDirection(direction)
             QTimer.singleShot(0, self, self.updateGeometry)  # it is lost during a resize

@@ -34,12 +34,11 @@ class FormulaView(QWidget):
     measured = Signal()
 
     def __init__(self, *, across: bool = False) -> None:
-        super().__init__()
+        super().__init__(font=body_font())
         self.pictures: list[bytes] = []  # the SVG of each line
         self._hue, self._across = "text", across
         self._lines: tuple[str, ...] = ()
         self._typeset_lines: tuple[str, ...] = ()  # the lines that `pictures` show, or soon will
-        self.setFont(body_font())
         self._worker = Worker(self, "typeset")
 
     def show_lines(self, lines: Sequence[str], hue: str = "text") -> None:

@@ -6,11 +6,11 @@ from pathlib import Path
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from scoreviz.core.errors import InputError
 from scoreviz.core.files import refuse_input
 from scoreviz.gui.dialogs.common import ask_for_file, show_warning
-from scoreviz.gui.widgets.basic import button, column, digits_wide, named, row, scroll_area
-from scoreviz.gui.widgets.labels import CodeLine, ThemedLabel, heading
+from scoreviz.gui.widgets.basic import column, digits_wide, named, row, scroll_area
+from scoreviz.gui.widgets.buttons import Button
+from scoreviz.gui.widgets.labels import CodeLine, ThemedLabel, heading, reporting
 from scoreviz.gui.widgets.status_panel import Headline, StatusPanel
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspace import Workspace
@@ -46,7 +46,7 @@ class Results(QWidget):
         super().__init__()
         self._workspace, self._store = workspace, store
         self._controls, self._writer, self._presenting = controls, writer, False
-        self.status, self._details = StatusPanel("check_status"), QWidget()
+        self.status, self._details = StatusPanel("check_status", store), QWidget()
         self._make_details()
         self.setLayout(column(workspace.plots, self._details, spacing=0))
         self._apply = self.status.banner_button("Apply the fix…", self._ask_to_apply, "apply")
@@ -76,7 +76,7 @@ class Results(QWidget):
         table.setWordWrap(False)
         table.currentCellChanged.connect(self._select)
         self._code, self._sentences = CodeLine(), ThemedLabel(hue="muted")
-        self._explore = button("Show in the explorer", self._show_in_explorer, "explore")
+        self._explore = Button("Show in the explorer", self._show_in_explorer, "explore")
         self._code.buttons.insertWidget(1, self._explore)
         python = scroll_area(column(heading("The selected map, in Python"), self._code, None))
         python.setFixedWidth(digits_wide(48))
@@ -151,11 +151,8 @@ class Results(QWidget):
 
     def _show_in_explorer(self) -> None:
         assert isinstance(self._checked.calibration, BinaryCalibration)
-        try:
+        with reporting(partial(show_warning, self)):
             scene = scene_for(self._checked.calibration, self._selected)
-        except InputError as error:
-            show_warning(self, str(error))
-        else:
             self._workspace.scene_requested.emit("explore", scene.options())
 
     def _copy_python(self) -> None:
@@ -173,12 +170,10 @@ class Results(QWidget):
         ask_for_file(self, "Save the rows with probabilities", _TABLES, then, name)
 
     def _write_rows(self, checked: ScoreFile, selected: str, path: Path) -> None:
-        write = partial(checked.apply, selected, path)
-
         def announce(notes: list[str]) -> None:
             self._workspace.notified.emit(" · ".join([f"Saved {path}", *notes]))
 
-        self._writer.start(write, announce)
+        self._writer.start(partial(checked.apply, selected, path), announce)
 
     def _ask_to_save(self) -> None:
         name = f"{self._checked.table.path.stem}-map.json"
@@ -186,11 +181,8 @@ class Results(QWidget):
         ask_for_file(self, "Save the map", "Maps (*.json)", then, name)
 
     def _save(self, checked: ScoreFile, selected: str, path: Path) -> None:
-        try:
+        with reporting(partial(show_warning, self)):
             for source in checked.inputs:
                 refuse_input(source, path)
             save_map(checked.score_map(selected), path)
-        except InputError as error:
-            show_warning(self, str(error))
-        else:
             self._workspace.notified.emit(f"Saved {path}")

@@ -13,23 +13,14 @@ from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider, Ra
 from scoreviz.gui.controls.pickers import LinkPicker, SpecSelector, shift_rows
 from scoreviz.gui.controls.sections import ControlPanel, as_part
 from scoreviz.gui.dialogs.common import ask_for_file
-from scoreviz.gui.widgets.basic import (
-    ProgressBar,
-    TextField,
-    button,
-    column,
-    combo_box,
-    container,
-    digits_wide,
-    named,
-    row,
-)
-from scoreviz.gui.widgets.buttons import Fold, IconButton
-from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, heading, small_print
+from scoreviz.gui.widgets.basic import column, container, digits_wide, row
+from scoreviz.gui.widgets.buttons import Button, Fold, IconButton
+from scoreviz.gui.widgets.fields import ChoiceBox, TextField
+from scoreviz.gui.widgets.labels import ErrorLabel, ProgressBar, ThemedLabel, heading, small_print
 from scoreviz.gui.worker import Worker
 from scoreviz.model.link_choice import parse_link_choice
 from scoreviz.model.multiclass.catalogue import CLASS_LINKS
-from scoreviz.model.scene import Scene
+from scoreviz.model.scene import parse_threshold
 from scoreviz.model.specs import MATCHED, Spec, link_parameters, link_title, parse_spec
 from scoreviz.plotting.style import Space, Type
 from scoreviz.tables import SEPARATORS
@@ -64,7 +55,6 @@ class SourcePanel(ControlPanel):
         form = as_part("link", container(column(self._form)))
         self.set_sections([as_part("data", self._make_opening()), form], folds)
         for worker in self._workers:
-            worker.progressed.connect(self._progress.show_fraction)
             worker.busy_changed.connect(self._show_work)
         for failure in (store.refused, writer.failed):
             failure.connect(self._refusal.show_text)
@@ -76,21 +66,19 @@ class SourcePanel(ControlPanel):
     def _make_opening(self) -> QWidget:
         opener = IconButton("folder-open", "Open a score file…", self.ask_for_file, "open_scores")
         self.setFocusProxy(opener)
-        self._samples = combo_box("sample", "Sample model")
-        self._samples.setPlaceholderText("Or try a sample…")
-        for name, each in samples().items():
-            self._samples.addItem(each.title, name)
-        self._samples.activated.connect(self._open_sample)
+        titles = {name: each.title for name, each in samples().items()}
+        self._samples = ChoiceBox("sample", "Sample model", titles, "Or try a sample…")
+        self._samples.chosen.connect(lambda name: self._store.open(samples()[name].path))
         self._name, self._facts, self._refusal = ThemedLabel(bold=True), small_print(), ErrorLabel()
-        self._progress = ProgressBar("Progress of the check")
-        self._busy = container(row(self._progress, button("Cancel", self._cancel, "cancel_check")))
+        progress = ProgressBar("Progress of the check", *self._workers)
+        self._busy = container(row(progress, Button("Cancel", self._cancel, "cancel_check")))
         about = column(self._name, self._facts, spacing=0)
         parts = opener, self._samples, self._busy, self._refusal, about
         return container(column(*parts, spacing=Space.MEDIUM))
 
     def _make_reading(self) -> QWidget:
         self._how_read = ThemedLabel(hue="muted")
-        labels = button("Labels from another file…", self.ask_for_labels, "label_file")
+        labels = Button("Labels from another file…", self.ask_for_labels, "label_file")
         roles = [self._roles[role] for role in _FOLDED]
         self._order = ClassOrder(self._store, "class_order")
         return container(column(self._how_read, self._order, *roles, labels, spacing=Space.MEDIUM))
@@ -104,7 +92,6 @@ class SourcePanel(ControlPanel):
     def _show_work(self) -> None:
         if busy := any(worker.busy for worker in self._workers):
             self._refusal.show_text("")
-        self._progress.show_busy()
         self._busy.setVisible(busy)
 
     def _refresh_if_idle(self) -> None:
@@ -119,9 +106,6 @@ class SourcePanel(ControlPanel):
         then = partial(self._store.choose, "label_file")
         ask_for_file(self, "Open the file of labels", SCORE_FILES, then)
 
-    def _open_sample(self) -> None:
-        self._store.open(samples()[self._samples.currentData()].path)
-
     def _refresh(self) -> None:
         outcome = self._store.result
         table, checked = outcome.reader and outcome.reader.table, outcome.checked
@@ -133,7 +117,7 @@ class SourcePanel(ControlPanel):
             fold.setVisible(checked is not None and not outcome.is_of_every_class)
         path = table.path if table else None
         sample = next((name for name, each in samples().items() if each.path == path), None)
-        self._samples.setCurrentIndex(self._samples.findData(sample) if sample else -1)
+        self._samples.show_choice(sample)
         self._name.show_text(_elided(path.name) if path and not sample else "")
         facts, notes = [samples()[sample].about] if sample else [], []
         if outcome.source and outcome.source.origin:
@@ -211,13 +195,10 @@ def _chosen(role: str, outcome: Outcome) -> object:
 class RolePicker(QWidget):
     def __init__(self, role: str, store: CheckStore, name: str = "") -> None:
         super().__init__()
-        self.role, self._store, title = role, store, _ROLES[role][0]
-        self.box = combo_box(name or f"{role}_column", title)
-        self.box.activated.connect(self._choose)
+        self.role, title = role, _ROLES[role][0]
+        self.box = ChoiceBox(name or f"{role}_column", title, {})
+        self.box.chosen.connect(partial(store.choose, role))
         self.setLayout(column(heading(title, self.box), self.box))
-
-    def _choose(self) -> None:
-        self._store.choose(self.role, self.box.currentData())
 
     def show_outcome(self, outcome: Outcome) -> None:
         suggested, others = outcome.answers.get(self.role, ()), _choices(outcome).get(self.role, ())
@@ -251,11 +232,11 @@ class ClassOrder(QWidget):
     def __init__(self, store: CheckStore, name: str) -> None:
         super().__init__()
         self._store = store
-        self._field = named(TextField(), name, "The classes, in the order of the columns")
+        self._field = TextField(name, "The classes, in the order of the columns")
         self._field.setMaxLength(_LONGEST_ORDER)
         self._field.returnPressed.connect(self._choose)
         title = heading("The columns are for th&ese labels", self._field)
-        use = button("Use this order", self._choose, f"{name}_use")
+        use = Button("Use this order", self._choose, f"{name}_use")
         self.setLayout(column(title, self._field, use))
 
     def _choose(self) -> None:
@@ -267,8 +248,7 @@ class ClassOrder(QWidget):
             dataset = outcome.checked and outcome.checked.dataset
             known = (dataset.column_classes or dataset.class_names) if dataset else outcome.heads
             suggested = next(iter(outcome.answers.get("classes", ())), None)
-            self._field.setText(suggested or outcome.source.classes or joined_names(known))
-            self._field.setCursorPosition(0)
+            self._field.show_text(suggested or outcome.source.classes or joined_names(known))
 
 
 class ProblemQuestion(QWidget):
@@ -277,7 +257,7 @@ class ProblemQuestion(QWidget):
     def __init__(self, store: CheckStore, ask_for_labels: Callable[[], object]) -> None:
         super().__init__()
         self._pickers = {role: RolePicker(role, store, f"ask_{role}") for role in _ROLES}
-        self._labels = button("Open the file of labels…", ask_for_labels, "ask_labels", "primary")
+        self._labels = Button("Open the file of labels…", ask_for_labels, "ask_labels", "primary")
         self._order = ClassOrder(store, "ask_classes")
         parts = *self._pickers.values(), self._order, self._labels
         self.setLayout(column(*parts, spacing=Space.LARGE))
@@ -323,24 +303,22 @@ class UsingPicker(QWidget):
         others = [name for name in link_parameters() if name not in (MATCHED, *_USUAL)]
         choices += [(name, link_title(name), "Through another link") for name in others]
         self._selector = LinkPicker("using", "The map in use", choices)
-        self._selector.chosen.connect(lambda spec, _: store.choose("using", str(spec)))
         note = ThemedLabel("If your link reads scale × t + offset:", "muted")
         self.shift = container(column(note, *shift_rows(self._selector)))
-        title = heading("&You read the score as", self._selector)
-        self._of_one = container(column(title, self._selector))
-        self._of_several = self._make_for_classes()
-        self.setLayout(column(self._of_one, self._of_several, spacing=0))
-
-    def _make_for_classes(self) -> QWidget:
+        self._of_one = self._under("&You read the score as", self._selector)
         choices = [(name, title, "") for name, title in _OF_CLASSES.items()]
         box = self._class_selector = SpecSelector(
             "classes_using", "The map in use", choices, _CLASS_PARAMETERS, _parse_class_map
         )
-        box.chosen.connect(lambda spec, _: self._store.choose("using", str(spec)))
         row = box.row_elsewhere("temperature", _TEMPERATURE["temperature"], RatioSlider(0.1, 10))
         note = ThemedLabel("If you divide the logits by one:", "muted")
         self.temperature = container(column(note, row))
-        return container(column(heading("&You read the scores as", box), box))
+        self._of_several = self._under("&You read the scores as", box)
+        self.setLayout(column(self._of_one, self._of_several, spacing=0))
+
+    def _under(self, title: str, selector: SpecSelector) -> QWidget:
+        selector.chosen.connect(lambda spec, _: self._store.choose("using", str(spec)))
+        return container(column(heading(title, selector), selector))
 
     def refresh(self) -> None:
         """Show what the user has chosen, or else what the check assumed."""
@@ -363,11 +341,8 @@ class ThresholdSection(QWidget):
     def __init__(self, store: CheckStore) -> None:
         super().__init__()
         self._store = store
-        box = NumberBox(
-            "Decision threshold", lambda v: Scene().changed(threshold=v).threshold, 0, 1, 0.05
-        )
-        box.setObjectName("check_threshold")
-        self._row = NumberRow("threshold", box, NumberSlider(0.01, 0.99, 0.01))
+        box = NumberBox("Decision threshold", parse_threshold, 0, 1, 0.05)
+        self._row = NumberRow("threshold", box, NumberSlider(0.01, 0.99, 0.01), "check_threshold")
         self._row.chosen.connect(self._choose)
         self.outcome = ThemedLabel(hue="muted")
         self.setLayout(column(self._row, self.outcome))
@@ -378,4 +353,4 @@ class ThresholdSection(QWidget):
         self._store.replace(replace(self._store.scene, threshold=float(threshold)), gesture)
 
     def _refresh(self) -> None:
-        self._row.show_number(Fraction(repr(self._store.scene.cut)))
+        self._row.show_number(self._store.scene.cut)

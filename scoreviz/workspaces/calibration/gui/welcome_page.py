@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
 
-from scoreviz.gui.widgets.basic import button, column, container, row, scroll_area
-from scoreviz.gui.widgets.buttons import IconButton
+from scoreviz.gui.widgets.basic import column, container, row, scroll_area
+from scoreviz.gui.widgets.buttons import Button, IconButton
 from scoreviz.gui.widgets.labels import ThemedLabel, small_print
 from scoreviz.plotting.style import Space, Type
 from scoreviz.workspaces.calibration.gui.source_panel import ProblemQuestion, SourcePanel
@@ -24,7 +24,7 @@ _INVITATION = (
 
 def _card(name: str, store: CheckStore) -> QPushButton:
     sample = samples()[name]
-    card = button("", partial(store.open, sample.path), f"sample_{name}", "card")
+    card = Button("", partial(store.open, sample.path), f"sample_{name}", "card")
     heading, detail = ThemedLabel(sample.title, bold=True), small_print(sample.about)
     for label in (heading, detail):
         label.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)

@@ -10,9 +10,9 @@ from PySide6.QtGui import QBrush, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from scoreviz.core.progress import Progress
-from scoreviz.gui.dialogs.common import ToolWindow
+from scoreviz.gui.dialogs.common import ToolWindow, resize_within_screen
 from scoreviz.gui.theme import current_theme, tinted
-from scoreviz.gui.widgets.basic import column, resize_within_screen
+from scoreviz.gui.widgets.basic import column
 from scoreviz.gui.widgets.labels import ThemedLabel
 from scoreviz.gui.worker import Worker
 from scoreviz.model.analysis import Analysis, analyze

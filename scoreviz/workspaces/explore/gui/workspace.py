@@ -10,8 +10,8 @@ from scoreviz.gui.controls.presenter_keys import eta_keys, loss_keys
 from scoreviz.gui.dialogs.common import show_warning
 from scoreviz.gui.scene_workspace import ChainStatus, SceneWorkspace
 from scoreviz.gui.theme import body_font
-from scoreviz.gui.widgets.basic import button, named, row
-from scoreviz.gui.widgets.buttons import make_action
+from scoreviz.gui.widgets.basic import named, row
+from scoreviz.gui.widgets.buttons import Button, add_action
 from scoreviz.gui.widgets.status_panel import Headline, headline_of
 from scoreviz.gui.widgets.typeset import FormulaView
 from scoreviz.gui.workspace import PresenterKeys, SidePanel
@@ -55,7 +55,7 @@ class ExplorerStatus(ChainStatus[ExplorerStore]):
             self._definition, "risk_definition", "Conditional risk", DEFINITIONS["conditional risk"]
         )
         self._definition.setFont(body_font(Type.SMALL))
-        working = button("Show the working", show_working, "show_working", "quiet")
+        working = Button("Show the working", show_working, "show_working", "quiet")
         working.setToolTip("Derive the minimizer and the link from the conditional risk")
         self.under_numbers.setLayout(
             row(Space.MEDIUM, self._definition, None, working, Space.MEDIUM)
@@ -99,8 +99,8 @@ class Explorer(SceneWorkspace):
         self.derivation = DerivationPanel(store)
         self.status = ExplorerStatus(store, self.derivation.open)
         self.side_panels = [SidePanel("Derivation", self.derivation, "Ctrl+D")]
-        table = make_action(
-            self, "Loss × link ta&ble", self._show_table, "Ctrl+T", name="pair_table"
+        table = add_action(
+            window, "Loss × link ta&ble", self._show_table, "Ctrl+T", name="pair_table"
         )
         self.view_actions = [table]
         store.drafted.connect(self._show_draft)

@@ -10,27 +10,15 @@ from typing import Any
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from scoreviz.core.errors import InputError
 from scoreviz.core.numbers import parse_between, parse_whole_number, short_text
-from scoreviz.gui.controls.numbers import (
-    NumberBox,
-    NumberRow,
-    NumberSlider,
-    RatioSlider,
-    bounded_box,
-)
-from scoreviz.gui.controls.pair_formulas import LinkSection, WrittenPair
+from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider, RatioSlider
+from scoreviz.gui.controls.pair_formulas import ChoiceSection, LinkSection, WrittenPair
 from scoreviz.gui.controls.pickers import SpecSelector
 from scoreviz.gui.controls.player import Player
-from scoreviz.gui.controls.sections import (
-    FoldedSection,
-    SceneControls,
-    Section,
-    as_part,
-    defined_heading,
-)
-from scoreviz.gui.widgets.basic import TextField, column, digits_wide, is_menu_key, named, row
-from scoreviz.gui.widgets.labels import ErrorLabel, small_print
+from scoreviz.gui.controls.sections import FoldedSection, SceneControls, Section, as_part
+from scoreviz.gui.widgets.basic import column, digits_wide, named, row
+from scoreviz.gui.widgets.fields import TextField, is_menu_key
+from scoreviz.gui.widgets.labels import ErrorLabel, heading, reporting, small_print
 from scoreviz.gui.widgets.typeset import FormulaView
 from scoreviz.model.multiclass.analysis import ClassAnalysis, ClassLossLinkPair
 from scoreviz.model.multiclass.catalogue import (
@@ -122,17 +110,11 @@ def _selector(
     return SpecSelector(f"classes_{title.lower()}", title, choices, parameters, parse)
 
 
-class _ClassLossSection(Section[ClassStore]):
+class _ClassLossSection(ChoiceSection[ClassStore]):
     def __init__(self, store: ClassStore) -> None:
-        super().__init__(store)
-        self._selector = _selector("Loss", CLASS_LOSSES, parse_class_loss)
-        self._selector.chosen.connect(partial(self.write, "loss"))
         self._formula = named(FormulaView(), "classes_loss_formula")
-        title = defined_heading("Trained with this l&oss", _LOSS, self._selector.box)
-        self.setLayout(column(title, self._selector, Space.SMALL, self._formula))
-
-    def refresh(self) -> None:
-        self._selector.show_spec(self.store.scene.loss)
+        selector = _selector("Loss", CLASS_LOSSES, parse_class_loss)
+        super().__init__(store, "loss", selector, _LOSS, Space.SMALL, self._formula)
 
     def describe(self) -> None:
         pair = self.store.result.pair
@@ -146,7 +128,6 @@ class _ClassLinkSection(LinkSection[ClassStore]):
             CLASS_LINKS["softmax"].parameters["temperature"], symbol="temperature T"
         )
         self._temperature = selector.row_elsewhere("temperature", parameter, RatioSlider(0.1, 10))
-        self._temperature.set_name("classes_link_temperature")
         super().__init__(store, selector, written_class_pair, _LINK, self._temperature)
 
     def refresh(self) -> None:
@@ -164,8 +145,7 @@ class _CountSection(FoldedSection[ClassStore]):
         super().__init__(store, "Mo&re classes", "classes_count_fold")
         box = NumberBox("Number of classes", _read_count, FEWEST_CLASSES, MOST_CLASSES, 1)
         slider = NumberSlider(FEWEST_CLASSES, MOST_CLASSES, 1)
-        self._row = NumberRow("number of classes", box, slider)
-        self._row.set_name("classes_count")
+        self._row = NumberRow("number of classes", box, slider, "classes_count")
         self._row.chosen.connect(self._choose)
         self.setLayout(column(self._row, small_print("Only three classes make a triangle.")))
 
@@ -215,9 +195,8 @@ class _ClassRows(QWidget):
 
     def _add_row(self, index: int) -> None:
         letter = CLASS_NAMES[index]
-        made = NumberRow(letter, *self._make(index))
+        made = NumberRow(letter, *self._make(index), f"{self._name}_{letter}")
         made.label.setFixedWidth(digits_wide(2) - Space.SMALL)  # so that the sliders line up
-        made.set_name(f"{self._name}_{letter}")
         made.chosen.connect(partial(self.chosen.emit, index))
         self._column.addWidget(made)
         for before, after in pairwise([self._last_in_order, made.slider, made.box]):
@@ -241,14 +220,14 @@ class _ClassEtaSection(Section[ClassStore]):
         self._gesture: object = None
         # The proportions at the start of a gesture outlast its visit to a corner.
         self._start = self._left_at = store.scene
-        self.field, self._complaint = _WholeField(), ErrorLabel()
-        named(self.field, "classes_eta", "True probabilities of all classes")
+        self.field = _WholeField("classes_eta", "True probabilities of all classes")
+        self._complaint = ErrorLabel()
         self.field.editingFinished.connect(self._read_field)
         self.field.textEdited.connect(self._complaint.hide)
         self._rows = _ClassRows("classes_eta", self._controls, self.field)
         self._rows.chosen.connect(self._set_share)
         player = play.button("classes_play_button", "Play or pause a tour of η")
-        title = row(defined_heading("True &probabilities η", _ETA, self.field), None, player)
+        title = row(heading("True &probabilities η", self.field, _ETA), None, player)
         self.setLayout(column(title, self.field, self._complaint, Space.HAIR, self._rows))
 
     def _controls(self, index: int) -> tuple[NumberBox, NumberSlider]:
@@ -274,14 +253,10 @@ class _ClassEtaSection(Section[ClassStore]):
         self.store.replace(self._left_at, gesture)
 
     def _read_field(self) -> None:
-        if not self.field.isModified():
-            return
-        try:
-            self.write("eta", self.field.text())
-        except InputError as error:
-            self._complaint.show_text(str(error))
-        else:
-            self.refresh()  # the scene may have stayed as it was
+        if self.field.isModified():
+            with reporting(self._complaint.show_text):
+                self.write("eta", self.field.text())
+                self.refresh()  # the scene may have stayed as it was
 
     def refresh(self) -> None:
         eta = self.store.scene.eta
@@ -295,7 +270,7 @@ class _ClassWeightSection(FoldedSection[ClassStore]):
     """The weight of each class in the loss."""
 
     def __init__(self, store: ClassStore) -> None:
-        super().__init__(store, "Class &weights", "classes_weight_fold")
+        super().__init__(store, "Class &weights", "classes_weight_fold", lambda s: set(s.weight))
         note = small_print("Each class's loss counts this many times.")
         self._rows = _ClassRows("classes_weight", self._controls, self.fold.button)
         self._rows.chosen.connect(self._set_weight)
@@ -303,7 +278,8 @@ class _ClassWeightSection(FoldedSection[ClassStore]):
 
     def _controls(self, index: int) -> tuple[NumberBox, NumberSlider]:
         name = f"The weight of class {CLASS_NAMES[index]}"
-        box = bounded_box(name, LEAST_WEIGHT, MOST_WEIGHT, 1, write=_short_enough)
+        limits = LEAST_WEIGHT, MOST_WEIGHT
+        box = NumberBox(name, lambda v: parse_between(v, name, *limits), *limits, 1, _short_enough)
         return box, RatioSlider(0.1, 10)
 
     def _set_weight(self, index: int, weight: Fraction, gesture: object) -> None:
@@ -311,19 +287,17 @@ class _ClassWeightSection(FoldedSection[ClassStore]):
         self.write("weight", [*weights[:index], weight, *weights[index + 1 :]], gesture)
 
     def refresh(self) -> None:
-        weights = self.store.scene.weight
-        self._rows.show_numbers(weights)
-        self.reveal(set(weights), {1})
+        super().refresh()
+        self._rows.show_numbers(self.store.scene.weight)
 
 
 class ClassControls(SceneControls):
     """The dock of Three classes. `in_view` and `folded` list its sections from the top down."""
 
     def __init__(self, store: ClassStore, play: Player[ClassStore]) -> None:
-        super().__init__()
         eta = _ClassEtaSection(store, play)
         loss, link = _ClassLossSection(store), _ClassLinkSection(store)
         in_view = as_part("eta", eta), as_part("loss", loss), as_part("link", link)
         folded = _ClassWeightSection(store), _CountSection(store)
-        self.follow(eta, in_view, folded)
+        super().__init__(eta, in_view, folded)
         self.setFocusProxy(eta.field)

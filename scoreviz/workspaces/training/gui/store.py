@@ -37,13 +37,12 @@ class TrainStore(Store[TrainScene, TrainOutcome]):
     The further fits only fill their caches, where the plots and the status panel find them.
     """
 
-    patience = 0.06
+    prefix, patience = "train_", 0.06
 
     def __init__(self, scene: TrainScene, parent: QObject) -> None:
         super().__init__(scene, TrainOutcome(), parent)
         self._missing: list[CachedFit[Any]] = []
-        self._further = Worker(self, "train_further")
-        self._further.failed.connect(self._show_further)
+        self._further = Worker(self, "train_further", self._show_further)
         self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
         self._quiet.timeout.connect(self._fit_further)
         self.changed.connect(self._note_missing)

@@ -3,6 +3,7 @@
 import csv
 import shlex
 from fractions import Fraction
+from threading import Event
 
 import numpy as np
 import pytest
@@ -14,12 +15,15 @@ from scipy.special import expit
 import scoreviz
 from helpers.driver import CONTROL, text_of
 from scoreviz.core.progress import Progress
+from scoreviz.gui.dialogs.export import ExportDialog
+from scoreviz.gui.worker import Worker
 from scoreviz.lessons.lesson import Step
 from scoreviz.model.training.demonstrations import FIRST_SCENE
 from scoreviz.plotting.export.page import parse_page
 from scoreviz.plotting.marks import Scatter, drawable
 from scoreviz.scenes.files import scene_json
 from scoreviz.workspaces.training.lesson import SUBJECT
+from scoreviz.workspaces.training.plots import FURTHER_FITS
 
 
 def settle(app):
@@ -237,3 +241,18 @@ def test_a_further_fit_that_fails_is_named_and_leaves_the_model(train):
     train.click("train_status_more")
     assert "further fits failed" in said(train) and "undefined at x = 0.000" in said(train)
     assert train.labels("learning") == ["the further fits failed"] and mark(train, "score", "model")
+
+
+def test_the_export_dialog_leaves_missing_fits_to_its_own_thread(open_window):
+    settle(app := open_window(showing=FIRST_SCENE.changed(plots="probability", seed=53)))
+    release = Event()
+    Worker(app.window, "matplotlib").start(lambda _: release.wait(20), lambda _: None)
+    app.menu("export")
+    dialog = app.dialog(ExportDialog)
+    dialog.form.plots["learning"].setChecked(True)
+    app.wait(lambda: any(worker.busy for worker in dialog.findChildren(Worker)))
+    app.click(dialog.copy_button)
+    assert FURTHER_FITS["learning"].if_done(app.scene) is None
+    release.set()
+    app.wait(lambda: not app.window.findChildren(ExportDialog))
+    assert FURTHER_FITS["learning"].if_done(app.scene) is not None
