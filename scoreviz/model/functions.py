@@ -35,10 +35,6 @@ def softplus(t: Floats) -> Floats:
     return np.asarray(np.logaddexp(0.0, t))
 
 
-def positive_part(t: Floats) -> Floats:
-    return np.asarray(np.maximum(t, 0.0))
-
-
 def sorted_union(*samples: ArrayLike) -> Floats:
     """Return the distinct values in order. np.union1d would import numpy.ma, which is slow."""
     values = np.sort(np.concatenate([np.ravel(each) for each in samples]))

@@ -110,7 +110,7 @@ class OnAxis(LinkFunction):
     def logs(self, t: Floats) -> tuple[Floats, Floats]:
         return self.inner.logs(self.axis.of(t))
 
-    def python(self, argument: str) -> str | None:
+    def python(self, argument: str) -> str:
         return self.inner.python(self.axis.python(argument))
 
 

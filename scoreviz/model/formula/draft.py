@@ -12,7 +12,6 @@ from scoreviz.model.formula.arrays import with_array_functions
 from scoreviz.model.formula.reading.meaning import ReadLoss
 from scoreviz.model.functions import Floats
 from scoreviz.model.links.function import LinkFunction
-from scoreviz.model.links.link import Link
 from scoreviz.model.losses.loss import Loss
 from scoreviz.model.minimizer import (
     Interval,
@@ -63,15 +62,6 @@ class _LossGrid:
         share = before / (before - after) if before < 0 <= after else last - start
         return Unique(float(t[start] + share * (t[start + 1] - t[start])), exact=False)
 
-    def link_function(self) -> LinkFunction | None:
-        """Tabulate the η at which each score is stationary, where there is one."""
-        for_positive, for_negative = self.derivatives
-        usable = (for_positive * for_negative <= 0) & (for_positive != for_negative)
-        if not usable.any():
-            return None
-        gap = for_negative[usable] - for_positive[usable]
-        return _Tabulated(self.scores[usable], for_negative[usable] / gap)
-
 
 def draft_loss(read: ReadLoss, like: Loss) -> Loss | None:
     """Return an approximate loss, or None if floats cannot draw it.
@@ -86,7 +76,10 @@ def draft_loss(read: ReadLoss, like: Loss) -> Loss | None:
         if known.sum() < len(t) / 2 or values[:, known].min() < _LOWEST:
             return None
         table = _LossGrid(t[known], values[:, known], derivatives[:, known])
-        function = table.link_function()
+        falling, rising = table.derivatives
+        stationary = (falling * rising <= 0) & (falling != rising)  # at some η, which is the link
+        function = _Tabulated(table.scores[stationary], (rising / (rising - falling))[stationary])
+    link = like.link if stationary.any() else None
     return Loss(
         title=like.title,
         formula=like.formula,
@@ -95,10 +88,10 @@ def draft_loss(read: ReadLoss, like: Loss) -> Loss | None:
         negative=quick.negative and replace(quick.negative, kinks=(), jumps=()),
         minimize=table.optimum,
         minimizer_formula="",
-        link=Link(like.link.title, like.link.formula, function) if like.link and function else None,
+        link=link and replace(link, function=function),
         convex=None,
         calibrated=None,
         numerical=True,
-        link_uncertain=not (like.link and function),
+        link_uncertain=link is None,
         scale=like.scale,
     )

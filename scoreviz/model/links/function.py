@@ -58,12 +58,12 @@ class LinkFunction(ABC):
         """Scores, in order, that include every kink, jump and end of a level stretch."""
         return [*(self.level_outside or ())]
 
-    def python(self, argument: str) -> str | None:
-        """Return a NumPy and SciPy expression for q of a float64 array, or None if there is none.
+    def python(self, argument: str) -> str:
+        """Return a NumPy and SciPy expression for q of a float64 array, which the check prints.
 
         The expression gives the same numbers as `probability` at any score, without a warning.
         """
-        return self.expression.format(argument) or None
+        return self.expression.format(argument)
 
 
 class SymmetricLink(LinkFunction):
@@ -124,7 +124,7 @@ class Shifted(LinkFunction):
         low, high = sorted((end - self.offset) / self.scale for end in ends)
         return low, high
 
-    def python(self, argument: str) -> str | None:
+    def python(self, argument: str) -> str:
         if self.scale != 1:
             argument = f"{literal(self.scale)} * {argument}"
         if self.offset:
@@ -143,13 +143,8 @@ class Unweighted(LogOddsLink):
         log_p, log_rest = self.inner.logs(t)
         return log_p - log_rest - math.log(self.weight)
 
-    @property
-    def level_outside(self) -> tuple[float, float] | None:
-        return self.inner.level_outside
-
-    def python(self, argument: str) -> str | None:
-        if (inner := self.inner.python(argument)) is None:
-            return None
+    def python(self, argument: str) -> str:
+        inner = self.inner.python(argument)
         return f"(lambda q: q / (q + {literal(self.weight)} * (1 - q)))({inner})"
 
 
@@ -166,6 +161,5 @@ class Clipped(LinkFunction):
     def complement(self, t: Floats) -> Floats:
         return np.clip(self.inner.complement(t), self.floor, 1 - self.floor)
 
-    def python(self, argument: str) -> str | None:
-        inner = self.inner.python(argument)
-        return inner and f"numpy.clip({inner}, {self.floor}, 1 - {self.floor})"
+    def python(self, argument: str) -> str:
+        return f"numpy.clip({self.inner.python(argument)}, {self.floor}, 1 - {self.floor})"

@@ -64,8 +64,8 @@ class Link:
         return bool(np.any(np.abs(self.probability([-np.inf, np.inf]) - 0.5) > 0.5))
 
     @property
-    def python(self) -> str | None:
-        """A Python expression for q in `score`, `numpy` and `scipy`, or None if it has none."""
+    def python(self) -> str:
+        """A Python expression for q in `score`, `numpy` and `scipy`."""
         return self.function.python("numpy.asarray(score, float)")  # float32 rounds to 1 early
 
     def shifted(self, scale: Fraction, offset: Fraction) -> "Link":

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from scoreviz.model.functions import positive_part, secant_root, sigmoid, softplus, special
+from scoreviz.model.functions import secant_root, sigmoid, softplus, special
 from scoreviz.model.links import families
 from scoreviz.model.links.function import Unweighted
 from scoreviz.model.links.link import (
@@ -222,8 +222,8 @@ def squared_hinge() -> Loss:
     return replace(
         squared.build(),
         formula="max(0, 1 − t)²",
-        value=lambda t: positive_part(1 - t) ** 2,
-        derivative=lambda t: -2 * positive_part(1 - t),
+        value=lambda t: np.maximum(0, 1 - t) ** 2,
+        derivative=lambda t: -2 * np.maximum(0, 1 - t),
         minimize=lambda p: Unique(p.gap) if p.negative else between(1.0, math.inf),
     )
 
@@ -233,7 +233,7 @@ def modified_huber() -> Loss:
     return replace(
         squared_hinge.build(),
         formula="max(0, 1 − t)² for t ≥ −1, else −4t",
-        value=lambda t: np.where(t >= -1, positive_part(1 - t) ** 2, -4 * t),
+        value=lambda t: np.where(t >= -1, np.maximum(0, 1 - t) ** 2, -4 * t),
         derivative=lambda t: -2 * np.clip(1 - t, 0, 2),
     )
 
@@ -253,7 +253,7 @@ def smooth_hinge(gamma: float) -> Loss:
     return Loss(
         formula="max(0, 1 − t)² / 2γ for t ≥ 1 − γ, else 1 − γ/2 − t",
         value=lambda t: np.where(
-            t >= 1 - gamma, positive_part(1 - t) ** 2 / (2 * gamma), 1 - gamma / 2 - t
+            t >= 1 - gamma, np.maximum(0, 1 - t) ** 2 / (2 * gamma), 1 - gamma / 2 - t
         ),
         derivative=lambda t: -np.clip((1 - t) / gamma, 0, 1),
         minimize=minimize,
@@ -282,7 +282,7 @@ def dwd(q: float) -> Loss:
 def hinge() -> Loss:
     return Loss(
         formula="max(0, 1 − t)",
-        value=lambda t: positive_part(1 - t),
+        value=lambda t: np.maximum(0, 1 - t),
         derivative=lambda t: np.where(t < 1, -1.0, 0.0),
         minimize=lambda p: between(1.0 if p.gap else -1.0, 1.0 if p.negative else math.inf),
         minimizer_formula="sign(η − ½) for η ≠ 0, ½, 1",
@@ -324,7 +324,7 @@ def ramp() -> Loss:
 def perceptron() -> Loss:
     return Loss(
         formula="max(0, −t)",
-        value=lambda t: positive_part(-t),
+        value=lambda t: np.maximum(0, -t),
         derivative=lambda t: np.where(t < 0, -1.0, 0.0),
         minimize=lambda p: between(0.0, 0.0 if p.negative else math.inf),
         minimizer_formula="0",

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from scoreviz.model.functions import Floats, positive_part, secant_root, sigmoid, softplus
+from scoreviz.model.functions import Floats, secant_root, sigmoid, softplus
 from scoreviz.model.links import families
 from scoreviz.model.links.link import Link
 from scoreviz.model.losses.catalogue.entry import Parameter, loss
@@ -35,22 +35,19 @@ def asymmetric(gamma: float, margin: float) -> Loss:
     room = 1 - margin  # the largest that m gets
     log_room = math.log(room)
 
-    def negative_loss(m: Floats) -> Floats:
+    def value(t: Floats) -> Floats:
+        m = np.maximum(0, sigmoid(t) - margin)
         return np.asarray(0.0 - m**gamma * np.log1p(-m))
 
-    def steepness(m: Floats) -> Floats:
-        """Return the derivative of `negative_loss`, divided by m^γ."""
-        m = np.maximum(m, 1e-300)
-        return np.asarray(1 / (1 - m) - gamma * np.log1p(-m) / m)
-
     def derivative(t: Floats) -> Floats:
-        m = positive_part(sigmoid(t) - margin)
-        return np.asarray(m**gamma * steepness(m) * sigmoid(t) * sigmoid(-t))
+        m = np.maximum(0, sigmoid(t) - margin)
+        steep = 1 / (1 - m) - gamma * np.log1p(-m) / np.maximum(m, 1e-300)
+        return np.asarray(m**gamma * steep * sigmoid(t) * sigmoid(-t))
 
     def log_odds(depth: float) -> float:
         """Return the log-odds of the η whose minimizer has m = room · e^depth."""
         m = room * math.exp(depth) if depth > -690 else 1e-300
-        steep = 1 / (1 - m) - gamma * math.log1p(-m) / m  # `steepness`, without NumPy's overhead
+        steep = 1 / (1 - m) - gamma * math.log1p(-m) / m  # as above, without NumPy's overhead
         return gamma * (depth + log_room) + math.log((m + margin) * steep)
 
     highest = log_odds(0)
@@ -74,7 +71,7 @@ def asymmetric(gamma: float, margin: float) -> Loss:
         derivative=lambda t: -sigmoid(-t),
         negative=PartialLoss(
             formula="−m^{γ} log(1 − m), where m = max(0, σ(t) − c)",
-            value=lambda t: negative_loss(positive_part(sigmoid(t) - margin)),
+            value=value,
             derivative=derivative,
         ),
         minimize=minimize,
