@@ -45,6 +45,9 @@ class CheckResult(PrintedResult):
     def __post_init__(self) -> None:
         vars(self).update(self._figures)
 
+    def __repr__(self) -> str:
+        return f"CheckResult({', '.join(f'{k}={v!r}' for k, v in self._figures.items())})"
+
     if TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Any: ...

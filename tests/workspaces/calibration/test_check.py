@@ -94,3 +94,7 @@ def test_set_gives_a_typed_link_its_values(run, tmp_path):
     )
     with pytest.raises(InputError, match="set= is for a typed link"):
         check_scores(T, Y, set={"a": 2})
+
+
+def test_the_repr_of_a_result_names_its_attributes():
+    assert repr(check_scores(T, Y)).startswith(f"CheckResult(rows={len(T)}, skipped=0, ")
