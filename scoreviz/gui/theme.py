@@ -125,9 +125,8 @@ OutcomeButton[tint="{hue}"] {{ border-color: {colour} }}
 @cache
 def style_sheet(theme: Theme) -> str:
     """Return the style sheet of a theme. Widgets pick a look by `kind`, `hue` and `tint`."""
-    ground, panel, text, muted, blue = (
-        theme.background, theme.panel, theme.text, theme.muted, theme.blue,
-    )  # fmt: skip
+    ground, panel = theme.background, theme.panel
+    text, muted, blue = theme.text, theme.muted, theme.blue
     hover, chosen = blend(ground, text, 0.06), blend(ground, blue, 0.14)
     faint, rule = blend(ground, text, 0.35), f"1px solid {theme.rule}"
     box = f"border: 1px solid {theme.border}; border-radius: {Space.RADIUS}px"

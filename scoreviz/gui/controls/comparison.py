@@ -111,9 +111,8 @@ class ComparedLosses(ComparedRows[StoreT]):
     """Edits a scene's `compare`. `solve` tries a typed loss off the window's thread."""
 
     def __init__(self, store: StoreT, solve: Callable[[Any], object]) -> None:
-        add = IconButton(
-            "plus", "Add a loss", self._add_loss, f"{store.prefix}add_compared", "quiet"
-        )
+        name = f"{store.prefix}add_compared"
+        add = IconButton("plus", "Add a loss", self._add_loss, name, "quiet")
         super().__init__(store, "compare", "loss", add)
         self._solve = solve
 

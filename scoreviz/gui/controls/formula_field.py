@@ -33,6 +33,8 @@ TYPING_PAUSE_MS = 450
 _MARK_OPACITY = 60  # of 255
 _ANSWERS = {ZERO_ONE: ("y is 0 or 1", "_labels_01"), SIGNS: ("y is −1 or 1", "_labels_signs")}
 
+Solver = Callable[[Formula], object]
+
 
 class FormulaLine(TextField):
     """A line to type a formula in, which can underline a mistake.
@@ -136,7 +138,7 @@ class FormulaField(QWidget):
 
     chosen = Signal(object)  # a Formula that has been solved
 
-    def __init__(self, name: str, solve: Callable[[Formula], object]) -> None:
+    def __init__(self, name: str, solve: Solver) -> None:
         super().__init__()
         self._solve = solve
         self._formula: Formula | None = None
@@ -149,15 +151,13 @@ class FormulaField(QWidget):
             "In the score t, as in max(0, 1 - t)^2, or with y and p, as in (y - p)^2.\n"
             "LaTeX, NumPy and PyTorch spellings will do, and so will lines such as p = sigmoid(x)."
         )
-        self.negative = FormulaLine(
-            f"{name}_negative", "Formula of the loss on negatives", self.submit
-        )
+        spoken = "Formula of the loss on negatives"
+        self.negative = FormulaLine(f"{name}_negative", spoken, self.submit)
         self.negative.setPlaceholderText("as in -log(1 - p)")
         for field in (self.field, self.negative):
             field.textEdited.connect(lambda: self._worker.cancel())
-        self.split = IconButton(
-            "plus", "Different loss on negatives", self._add_negative, f"{name}_split", "quiet"
-        )
+        offer = "Different loss on negatives"
+        self.split = IconButton("plus", offer, self._add_negative, f"{name}_split", "quiet")
         join = bare_icon("x", "Use one formula", self._drop_negative, f"{name}_join")
         self._captions = small_print("On positives"), small_print("On negatives")
         self._second = container(column(self._captions[1], row(self.negative, join)))

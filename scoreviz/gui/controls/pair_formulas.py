@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
+from scoreviz.gui.controls.formula_field import Solver
 from scoreviz.gui.controls.pickers import LossPicker, SpecSelector
 from scoreviz.gui.controls.sections import Section, StoreT
 from scoreviz.gui.theme import body_font
@@ -13,7 +14,6 @@ from scoreviz.gui.widgets.labels import ThemedLabel, heading, small_print
 from scoreviz.gui.widgets.typeset import FormulaView, NamedFormula
 from scoreviz.model.analysis import Analysis
 from scoreviz.model.link_choice import LinkFormula
-from scoreviz.model.loss_choice import Formula
 from scoreviz.model.specs import MATCHED
 from scoreviz.notation import names, text
 from scoreviz.notation.formulas import formulas, loss_in_one_line, parameter_lines
@@ -85,9 +85,7 @@ class ChoiceSection(Section[StoreT]):
 class LossSection(ChoiceSection[StoreT]):
     """Chooses the main two-class loss. If that was a compared one, the two swap places."""
 
-    def __init__(
-        self, store: StoreT, name: str, solve: Callable[[Formula], object], *below: Part
-    ) -> None:
+    def __init__(self, store: StoreT, name: str, solve: Solver, *below: Part) -> None:
         picker = LossPicker(name, "Loss", store, solve)
         super().__init__(store, "loss", picker, DEFINITIONS["loss"], *below)
 

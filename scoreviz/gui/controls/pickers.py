@@ -1,6 +1,6 @@
 """Drop-down lists of losses and links, with controls for the chosen one's parameters."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QCheckBox, QStyledItemDelegate, QStyleOptionViewIt
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.numbers import parse_between, parse_number
-from scoreviz.gui.controls.formula_field import FormulaField, FormulaLine
+from scoreviz.gui.controls.formula_field import FormulaField, FormulaLine, Solver
 from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider, RatioSlider
 from scoreviz.gui.store import Store
 from scoreviz.gui.theme import current_theme
@@ -38,6 +38,7 @@ from scoreviz.model.specs import (
 _GROUP = Qt.ItemDataRole.UserRole + 1
 _Index = QModelIndex | QPersistentModelIndex
 _Choice = LossChoice | LinkChoice
+_Item = tuple[str, str, str]  # a name, a title and a group
 _TYPED = Spec(Formula.name)
 _TYPED_ITEM = (_TYPED.name, "Typed formula…", "")  # it heads a list, to be in sight
 _FREE = Parameter("", 1, -1e6, 1e6, 0.1, slider=(0.01, 5))  # any parameter of a typed formula
@@ -48,9 +49,8 @@ class _GroupHeadings(QStyledItemDelegate):
 
     def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
         line = option.fontMetrics.height() + 5
-        return QSize(
-            super().sizeHint(option, index).width() + 16, line * (1 + bool(index.data(_GROUP)))
-        )
+        width = super().sizeHint(option, index).width() + 16
+        return QSize(width, 2 * line if index.data(_GROUP) else line)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
         item = QStyleOptionViewItem(option)
@@ -78,7 +78,7 @@ class _GroupedBox(ChoiceBox):
 class SpecSelector(QWidget):
     """A drop-down list of named choices, with a row for each parameter of the chosen one.
 
-    `choices` are (name, title, group). `parse` checks a spec as the scene would.
+    `parse` checks a spec as the scene would.
     """
 
     chosen = Signal(object, object)  # the choice, and the gesture it belongs to
@@ -87,7 +87,7 @@ class SpecSelector(QWidget):
         self,
         name: str,
         accessible_name: str,
-        choices: Iterable[tuple[str, str, str]],
+        choices: Sequence[_Item],
         parameters: dict[str, dict[str, Parameter]],
         parse: Callable[[object], _Choice],
     ) -> None:
@@ -203,11 +203,7 @@ class LossPicker(SpecSelector):
     """
 
     def __init__(
-        self,
-        name: str,
-        accessible_name: str,
-        store: Store[Any, Any],
-        solve: Callable[[Formula], object],
+        self, name: str, accessible_name: str, store: Store[Any, Any], solve: Solver
     ) -> None:
         choices = [_TYPED_ITEM, *((key, e.title, e.group) for key, e in LOSSES.items())]
         made = "Made for the present link"
@@ -252,12 +248,12 @@ class LossPicker(SpecSelector):
 
 
 class LinkPicker(SpecSelector):
-    """Chooses a two-class link: one of `choices`, or a typed one."""
+    """Chooses a two-class link: a typed one, or one of `choices`, which are by default all."""
 
-    def __init__(
-        self, name: str, accessible_name: str, choices: list[tuple[str, str, str]]
-    ) -> None:
-        choices = [_TYPED_ITEM, *choices]
+    def __init__(self, name: str, accessible_name: str, choices: Sequence[_Item] = ()) -> None:
+        groups = {MATCHED: ""} | dict.fromkeys(STANDARD_LINKS, "Standard")
+        every = [(n, link_title(n), groups.get(n, "Of other losses")) for n in link_parameters()]
+        choices = [_TYPED_ITEM, *(choices or every)]
         super().__init__(name, accessible_name, choices, link_parameters(), parse_link)
         self.field = FormulaLine(f"{name}_formula", f"{accessible_name}: formula", self._submit)
         self.field.setText("0.5 + 0.5*tanh(t)")
@@ -311,13 +307,6 @@ class LinkPicker(SpecSelector):
         except InputError as error:
             self._error.show_text(str(error))
             self._show_parameters(self._choice)
-
-
-def link_picker(name: str = "link", accessible_name: str = "Link") -> LinkPicker:
-    """Make the selector of a two-class link."""
-    groups = {MATCHED: ""} | dict.fromkeys(STANDARD_LINKS, "Standard")
-    choices = [(n, link_title(n), groups.get(n, "Of other losses")) for n in link_parameters()]
-    return LinkPicker(name, accessible_name, choices)
 
 
 def shift_rows(link: SpecSelector) -> list[NumberRow]:

@@ -1,6 +1,5 @@
 """The export dialog: a form and a preview, then a file or the clipboard."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,7 +13,6 @@ from PySide6.QtWidgets import (
     QDialog,
     QFormLayout,
     QLabel,
-    QLineEdit,
     QSpinBox,
     QTabWidget,
     QWidget,
@@ -28,7 +26,7 @@ from scoreviz.gui.dialogs.export_preview import FigurePreview, TextSource, draw_
 from scoreviz.gui.theme import current_theme
 from scoreviz.gui.widgets.basic import column, container, digits_wide, named, row, scroll_area
 from scoreviz.gui.widgets.buttons import Button, Fold
-from scoreviz.gui.widgets.fields import ChoiceBox
+from scoreviz.gui.widgets.fields import ChoiceBox, TextField
 from scoreviz.gui.widgets.labels import ErrorLabel, ProgressBar, ThemedLabel, reporting
 from scoreviz.gui.worker import Worker
 from scoreviz.gui.workspace import Exportable
@@ -61,7 +59,7 @@ class ExportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._make_figure, self._protected = source.figure_spec, source.protected
+        self._source = source
         self._pause = QTimer(self, singleShot=True, interval=120)
         self._pause.timeout.connect(self._update_preview)
         self.form = ExportForm(source, current_theme().name)
@@ -91,23 +89,21 @@ class ExportDialog(QDialog):
         self._pause.start()
 
     def _update_preview(self) -> None:
-        if not (chosen := self._checked()):
+        if not (page := self._page()):
             return
-        make, page = chosen
         self.error_label.show_text("")
         millimetres = " × ".join(f"{side * MM_PER_INCH:.0f}" for side in (page.width, page.height))
         pixels = " × ".join(str(int(side * page.dpi + 1e-6)) for side in (page.width, page.height))
         self._size_label.show_text(f"{millimetres} mm, {pixels} pixels. Click a label to edit it.")
         fit = min(self.preview.width() / page.width, self.preview.height() / page.height)
         small = replace(page, dpi=fit * self.devicePixelRatioF())
+        names, show = self.form.chosen_plots(), self.preview.show_picture
 
         def draw(figure_spec: FigureSpec) -> None:
             self.form.suggest(figure_spec, page)
-            self._previewer.start(
-                lambda _: draw_preview(figure_spec, small), self.preview.show_picture
-            )
+            self._previewer.start(lambda _: draw_preview(figure_spec, small), show)
 
-        self._previewer.start(lambda _: make(), draw)
+        self._previewer.start(lambda _: self._source.figure_spec(names), draw)
 
     def _show_work(self) -> None:
         self.progress.setVisible(working := self._exporter.busy)
@@ -119,16 +115,14 @@ class ExportDialog(QDialog):
         self.exported.emit(message)
         self.accept()
 
-    def _checked(self) -> tuple[Callable[[], FigureSpec], Page] | None:
-        """Return what makes the form's figure, and its page, or show why there is none."""
+    def _page(self) -> Page | None:
+        """Return the page that the form asks for, or show why there is none."""
         with reporting(self.error_label.show_text):
             if not (names := self.form.chosen_plots()):
                 raise InputError("Choose at least one plot.")
             # Passed as saved options, so that new names may belong to plots that are switched off.
             kind, options = self.form.format.currentData(), self.form.options()
-            return partial(self._make_figure, names), parse_page(
-                {}, len(names), kind, saved=options
-            )
+            return parse_page({}, len(names), kind, saved=options)
         return None
 
     def _copy(self) -> None:
@@ -136,28 +130,27 @@ class ExportDialog(QDialog):
             copy_picture(png)
             self._succeed("Copied the figure.")
 
-        if chosen := self._checked():
-            make, page = chosen
+        if page := self._page():
+            make = partial(self._source.figure_spec, self.form.chosen_plots())
             self._exporter.start(lambda _: make().image_bytes("png", page), done)
 
     def _ask_where(self) -> None:
-        if self._checked():
+        if self._page():
             kind = self.form.format.currentData()
             kinds = f"{self.form.format.currentText()} (*.{kind})"
             ask_for_file(self, "Save figure", kinds, self.save_to, save_as=f"scoreviz.{kind}")
 
     def save_to(self, path: Path) -> None:
         """Save the figure on another thread, and close the dialog once that has worked."""
-        if not (chosen := self._checked()):
-            return
-        (make, page), protected = chosen, self._protected
+        source, names = self._source, self.form.chosen_plots()
 
-        def save(progress: Progress) -> None:
-            for source in protected:
-                refuse_input(source, path)
-            make().save(path, page, progress)
+        def save(page: Page, progress: Progress) -> None:
+            for data_file in source.protected:
+                refuse_input(data_file, path)
+            source.figure_spec(names).save(path, page, progress)
 
-        self._exporter.start(save, lambda _: self._succeed(f"Saved {path}"))
+        if page := self._page():
+            self._exporter.start(partial(save, page), lambda _: self._succeed(f"Saved {path}"))
 
 
 class ExportForm(QTabWidget):
@@ -183,9 +176,10 @@ class ExportForm(QTabWidget):
             box.toggled.connect(self.changed)
         for field in (self.title, self.caption, *self.plot_titles.values()):
             field.textEdited.connect(self.changed)
-        for name, box in self.plots.items():
-            self.plot_titles[name].setVisible(box.isChecked())
-            box.toggled.connect(self.plot_titles[name].setVisible)
+        for name, field in self.plot_titles.items():
+            field.setVisible(name in source.shown)
+            self.plots[name].toggled.connect(field.setVisible)
+            self.show_titles.toggled.connect(field.setEnabled)
         self.dpi.valueChanged.connect(self.changed)
         self.format.currentIndexChanged.connect(self._follow_format)
         self.look.currentIndexChanged.connect(self._follow_style)
@@ -277,8 +271,6 @@ class ExportForm(QTabWidget):
         }
         self.show_titles, self.show_caption = _check_box("P&lot titles"), _check_box("C&aption")
         self.show_caption.toggled.connect(self.caption.setEnabled)
-        for field in self.plot_titles.values():
-            self.show_titles.toggled.connect(field.setEnabled)
         titles = column(self.show_titles, *self.plot_titles.values(), spacing=Space.MEDIUM)
         caption = column(self.show_caption, self.caption, spacing=Space.MEDIUM)
         return container(column(self.title, titles, caption, spacing=Space.WIDE))
@@ -291,9 +283,8 @@ class ExportForm(QTabWidget):
         _, caption = edited(figure_spec.plots, figure_spec.caption, page)
         usual = {self.plot_titles[plot.name]: plot.title for plot in figure_spec.plots}
         for field, text in (usual | {self.caption: unmarked(caption)}).items():
-            if not field.isModified() and field.text() != text:
-                field.setText(text)
-                field.setCursorPosition(0)
+            if not field.isModified():
+                field.show_text(text)
 
     def _follow_format(self) -> None:
         for field in (self.page_size, self.font_size, self.dpi):
@@ -330,7 +321,7 @@ class ExportForm(QTabWidget):
         } | {name: box.isChecked() for name, box in self.switches.items()}
 
 
-def _enter(field: QLineEdit, text: str | None) -> None:
+def _enter(field: TextField, text: str | None) -> None:
     """Fill a field as if the user had, or for None leave it to follow the figure."""
     field.setText(text or "")
     field.setModified(text is not None)
@@ -360,5 +351,5 @@ def _check_box(text: str, checked: bool = True) -> QCheckBox:
     return box
 
 
-def _field(purpose: str, text: str = "") -> QLineEdit:
-    return named(QLineEdit(text), "", purpose, purpose)
+def _field(purpose: str, text: str = "") -> TextField:
+    return named(TextField(text=text), "", purpose, purpose)

@@ -87,9 +87,8 @@ class Manual(ToolWindow):
         super().__init__(parent, "scoreviz manual")
         # A group of pages is a heading of the index, and has no name.
         self._index = re.findall(r"^(?:## |\| \[)([^]\n]+)(?:]\((.+?)\.md)?", _page("README"), re.M)
-        field = self.search = TextField(
-            "manual_search", "Search the manual", clearButtonEnabled=True
-        )
+        field = self.search = TextField("manual_search", "Search the manual")
+        field.setClearButtonEnabled(True)
         field.setPlaceholderText("Search all pages (Ctrl+F)")
         self.search.textChanged.connect(self._fill_list)
         self.search.returnPressed.connect(self._show_next)

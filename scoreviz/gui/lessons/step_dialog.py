@@ -113,9 +113,8 @@ class StepDialog(QDialog):
     def _ask_for_file(self) -> None:
         suggested = self._file.text() or f"lesson{_SUFFIX}"
         title, kinds = "The lesson to add to", f"Lessons (*{_SUFFIX})"
-        ask_for_file(
-            self, title, kinds, lambda p: self._file.setText(str(p)), suggested, adding=True
-        )
+        show = self._file.show_text
+        ask_for_file(self, title, kinds, lambda path: show(str(path)), suggested, adding=True)
 
     def _path(self) -> Path:
         if self._old:
@@ -143,10 +142,8 @@ class StepDialog(QDialog):
         with reporting(self._error.show_text):
             if not title:
                 raise InputError("Give the step a title.")
-            path, workspaces = self._path(), self._course.tabs.entries
-            self._writer.start(
-                lambda _: rewrite(path, workspaces, change), partial(self._done, path)
-            )
+            save = partial(rewrite, path := self._path(), self._course.tabs.entries, change)
+            self._writer.start(lambda _: save(), partial(self._done, path))
 
     def _done(self, path: Path, lesson: Lesson) -> None:
         if self._old:

@@ -52,7 +52,7 @@ class _Starts(QFrame):
     def _begin_lessons(self) -> None:
         from scoreviz.lessons import shipped
 
-        self._lessons.begin(list(shipped.course_titles()), 0)
+        self._lessons.begin(list(shipped.course_titles()))
 
     def _open(self, options: dict[str, object]) -> None:
         self._retire()
@@ -107,9 +107,8 @@ class Centre(QFrame):
         self._within = column(None, None)
         self._page_area = scroll_area(self._within)
         self._page_area.hide()
-        self._scene = container(
-            column(tabs.status, tabs.plot_area, spacing=0, growing=[tabs.plot_area])
-        )
+        parts = tabs.status, tabs.plot_area
+        self._scene = container(column(*parts, spacing=0, growing=[tabs.plot_area]))
         growing = [self._scene, self._page_area]
         self.setLayout(column(self._above, *growing, footer, spacing=0, growing=growing))
         styled(self, kind="stage")

@@ -162,9 +162,8 @@ class Results(QWidget):
 
     def _ask_to_apply(self) -> None:
         table = self._checked.table
-        suffix = (
-            ".npy" if table.arrays else ".parquet" if table.path.suffix == ".parquet" else ".csv"
-        )
+        usual = ".parquet" if table.path.suffix == ".parquet" else ".csv"
+        suffix = ".npy" if table.arrays else usual
         name = f"{table.path.stem}-probabilities{suffix}"
         then = partial(self._write_rows, self._checked, self._selected)
         ask_for_file(self, "Save the rows with probabilities", _TABLES, then, name)

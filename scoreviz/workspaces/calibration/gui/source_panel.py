@@ -44,13 +44,11 @@ class SourcePanel(ControlPanel):
         self._form = container(column(*in_view, self._using, self._notes, spacing=Space.LARGE))
         hint = "Select a row under the plots to draw, copy, save or apply its map."
         self.maps_fold = Fold("Details", "maps_fold", ThemedLabel(hint, "muted"))
-        self._two_class_folds = (
-            Fold("&Decision threshold", "threshold_fold", self.threshold),
-            Fold("Scale and offset in use", "using_fold", self._using.shift),
-        )
+        threshold = Fold("&Decision threshold", "threshold_fold", self.threshold)
+        shift = Fold("Scale and offset in use", "using_fold", self._using.shift)
+        self._two_class_folds = threshold, shift
         self._temperature = Fold("Temperature in use", "temperature_fold", self._using.temperature)
         self._reading_fold = Fold("How the file was &read", "reading_fold", self._make_reading())
-        threshold, shift = self._two_class_folds
         folds = [threshold, self.maps_fold, shift, self._temperature, self._reading_fold]
         form = as_part("link", container(column(self._form)))
         self.set_sections([as_part("data", self._make_opening()), form], folds)

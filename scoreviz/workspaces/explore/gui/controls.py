@@ -16,7 +16,7 @@ from scoreviz.gui.controls.comparison import (
 )
 from scoreviz.gui.controls.numbers import NumberBox, NumberRow, NumberSlider, RatioSlider
 from scoreviz.gui.controls.pair_formulas import LinkSection, LossSection, written_pair
-from scoreviz.gui.controls.pickers import SpecSelector, link_picker, shift_rows
+from scoreviz.gui.controls.pickers import LinkPicker, SpecSelector, shift_rows
 from scoreviz.gui.controls.sections import FoldedSection, PlotTicks, SceneControls, Section, as_part
 from scoreviz.gui.widgets.basic import column, container, named, row, styled
 from scoreviz.gui.widgets.buttons import Button, IconButton
@@ -84,10 +84,9 @@ class _ExplorerLossSection(LossSection[ExplorerStore]):
         self._unwritten = small_print("The minimizer has no formula: it is found numerically.")
         self._assumed = named(small_print(), "loss_assumed")
         self._weights = Button("Plot the weight function", self._plot_weights, "weights", "quiet")
+        offer = row(self._weights, None)
         written = self._loss, self._assumed, self._agreement, self._best, self._unwritten
-        super().__init__(
-            store, "loss", self._solve, row(self._weights, None), Space.SMALL, *written
-        )
+        super().__init__(store, "loss", self._solve, offer, Space.SMALL, *written)
 
     def _solve(self, typed: Formula) -> object:
         return solve_and_cache(self.store.scene.changed(loss=typed))
@@ -117,7 +116,7 @@ class _ComparedLinks(ComparedRows[ExplorerStore]):
         super().__init__(store, "compare_link", "link", add)
 
     def editor(self, index: int, name: str) -> RowEditor:
-        picker = link_picker(name, f"Compared link {index + 1}")
+        picker = LinkPicker(name, f"Compared link {index + 1}")
         picker.chosen.connect(partial(self.choose, index))
         shifts = container(column(*shift_rows(picker)))
 
@@ -192,9 +191,8 @@ class _WeightSection(FoldedSection[ExplorerStore]):
         super().__init__(store, "Class &weight and threshold", "weight_fold", watched)
         weight = self.number_row("weight", "weight on class +1", RatioSlider(0.01, 100), 1)
         slider = NumberSlider(0.01, 0.99, 0.01)
-        self.setLayout(
-            column(weight, self.number_row("threshold", "decision threshold", slider, 0.05))
-        )
+        threshold = self.number_row("threshold", "decision threshold", slider, 0.05)
+        self.setLayout(column(weight, threshold))
 
 
 class _PlotsSection(PlotTicks[ExplorerStore]):
@@ -221,7 +219,7 @@ class ExplorerControls(SceneControls):
 
     def __init__(self, store: ExplorerStore, play: SweepPlayer, table: Callable[[], None]) -> None:
         eta, loss = _EtaSection(store, play), _ExplorerLossSection(store)
-        link = LinkSection(store, link_picker(), written_pair, DEFINITIONS["link"])
+        link = LinkSection(store, LinkPicker("link", "Link"), written_pair, DEFINITIONS["link"])
         in_view = as_part("eta", eta), as_part("loss", loss), as_part("link", link)
         lists = _ComparedEtas(store), ComparedLosses(store, solve_and_cache), _ComparedLinks(store)
         folded = [

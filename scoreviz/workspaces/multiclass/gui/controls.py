@@ -124,9 +124,8 @@ class _ClassLossSection(ChoiceSection[ClassStore]):
 class _ClassLinkSection(LinkSection[ClassStore]):
     def __init__(self, store: ClassStore) -> None:
         selector = _selector("Link", CLASS_LINKS, parse_class_link)
-        parameter = replace(
-            CLASS_LINKS["softmax"].parameters["temperature"], symbol="temperature T"
-        )
+        declared = CLASS_LINKS["softmax"].parameters["temperature"]
+        parameter = replace(declared, symbol="temperature T")
         self._temperature = selector.row_elsewhere("temperature", parameter, RatioSlider(0.1, 10))
         super().__init__(store, selector, written_class_pair, _LINK, self._temperature)
 

@@ -11,7 +11,7 @@ from scoreviz.gui.controls.comparison import ComparedLosses, ComparisonSection
 from scoreviz.gui.controls.formula_field import FormulaLine
 from scoreviz.gui.controls.numbers import NumberSlider, RatioSlider
 from scoreviz.gui.controls.pair_formulas import ChoiceSection, LossSection
-from scoreviz.gui.controls.pickers import SpecSelector, link_picker, shift_rows
+from scoreviz.gui.controls.pickers import LinkPicker, SpecSelector, shift_rows
 from scoreviz.gui.controls.sections import FoldedSection, PlotTicks, SceneControls, Section, as_part
 from scoreviz.gui.widgets.basic import column, named, row
 from scoreviz.gui.widgets.buttons import Button, IconButton, add_action, bare_icon, shortcut_text
@@ -142,10 +142,8 @@ class _DataSection(Section[TrainStore]):
         for index, preset in enumerate(PRESETS.values()):
             self.box.setItemData(index, preset.description, Qt.ItemDataRole.ToolTipRole)
         self.box.chosen.connect(self._choose)
-        self._field = FormulaLine(
-            "train_truth", "True probability, as a formula in x", self._submit
-        )
-        self._field.setText("sigmoid(2 sin(2x))")
+        spoken = "True probability, as a formula in x"
+        self._field = FormulaLine("train_truth", spoken, self._submit, text="sigmoid(2 sin(2x))")
         self._field.setToolTip("η as a formula in x, which is uniform from −3 to 3.")
         self._complaint, self._shown = ErrorLabel(), object()
         points = self.number_row("points", "points", RatioSlider(*self.limits("points")), 10)
@@ -216,7 +214,7 @@ class TrainControls(SceneControls):
     def __init__(self, store: TrainStore, player: RunPlayer) -> None:
         data, model = as_part("data", _DataSection(store)), as_part("model", _ModelSection(store))
         loss = as_part("loss", LossSection(store, "train_loss", loss_for))
-        link = ChoiceSection(store, "link", link_picker("train_link"), DEFINITIONS["link"])
+        link = ChoiceSection(store, "link", LinkPicker("train_link", "Link"), DEFINITIONS["link"])
         run = as_part("run", _RunSection(store, player))
         in_view = data, model, loss, as_part("link", link), run
         compared = ComparedLosses(store, lambda s: [loss_for(each) for each in s.compare])
