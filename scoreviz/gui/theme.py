@@ -14,17 +14,7 @@ from PySide6.QtCore import Qt, QTemporaryDir
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
-from scoreviz.plotting.style import (
-    DARK,
-    FAMILY,
-    LIGHT,
-    THEMES,
-    Space,
-    Theme,
-    Type,
-    blend,
-    font_file,
-)
+from scoreviz.plotting.style import DARK, FAMILY, LIGHT, Space, Theme, Type, blend, font_file
 
 SYSTEM = "system"
 _HUES = ("text", "muted", "blue", "orange", "green", "purple")
@@ -41,6 +31,7 @@ def _icon_file(name: str, colour: str) -> str:
     return path.as_posix()
 
 
+@cache
 def icon(name: str, colour: str) -> QIcon:
     """Return an icon of the Lucide set in this colour."""
     return QIcon(_icon_file(name, colour))
@@ -75,10 +66,11 @@ def palette_for(theme: Theme) -> QPalette:
 
 def choose_theme(name: str) -> None:
     """Switch to the theme 'light' or 'dark', or to 'system' to follow the desktop."""
-    schemes = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
-    QApplication.styleHints().setColorScheme(schemes.get(name, Qt.ColorScheme.Unknown))
+    fixed = {"light": (Qt.ColorScheme.Light, LIGHT), "dark": (Qt.ColorScheme.Dark, DARK)}
+    scheme, theme = fixed.get(name, (Qt.ColorScheme.Unknown, None))
+    QApplication.styleHints().setColorScheme(scheme)
     # Some platforms ignore the scheme, so a fixed theme also brings its palette.
-    QApplication.setPalette(palette_for(THEMES[name]) if name in THEMES else QPalette())
+    QApplication.setPalette(palette_for(theme) if theme else QPalette())
 
 
 def apply_theme(window: QWidget) -> None:

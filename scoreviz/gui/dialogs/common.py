@@ -5,15 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, QSettings, QSize, Qt
-from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import (
-    QApplication,
-    QDialog,
-    QFileDialog,
-    QMessageBox,
-    QPlainTextEdit,
-    QWidget,
-)
+from PySide6.QtGui import QFontDatabase, QGuiApplication
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
 
 from scoreviz.gui.theme import app_icon, apply_theme
 from scoreviz.gui.widgets.basic import column, named, row
@@ -127,7 +120,7 @@ class MessageWindow(QDialog):
             apply_theme(self)
         page = named(QPlainTextEdit(details, self, readOnly=True), "details", "Details")
         page.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        copy_details = partial(QApplication.clipboard().setText, details)
+        copy_details = partial(QGuiApplication.clipboard().setText, details)
         copy = Button("&Copy the details", copy_details, "copy_details")
         close = Button("Close", self.accept, kind="primary", default=True)
         parts = heading(title), ThemedLabel(message), page, row(copy, None, close)

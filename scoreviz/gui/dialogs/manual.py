@@ -62,6 +62,7 @@ class _PageView(QTextBrowser):
     def show_place(self, name: str, position: int) -> None:
         """Show a page, scrolled to a position in its text."""
         self.setMarkdown(_page(name))
+        (batch := QTextCursor(self.document())).beginEditBlock()  # to lay the page out only once
         # Qt's Markdown has no style sheet, and its tables and paragraphs come out cramped.
         for table in self.document().rootFrame().childFrames():
             style = table.format().toTableFormat()
@@ -74,6 +75,7 @@ class _PageView(QTextBrowser):
                 spacing.setTopMargin(18 if spacing.headingLevel() > 1 else 8)
                 spacing.setBottomMargin(8)
                 cursor.setBlockFormat(spacing)
+        batch.endEditBlock()
         block = self.document().findBlock(position)
         self.setTextCursor(QTextCursor(block))
         top = self.document().documentLayout().blockBoundingRect(block).top()
