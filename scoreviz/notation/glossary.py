@@ -15,12 +15,11 @@ DEFINITIONS = {
     "eta": "η is the true probability that the class is +1.",
     "reported": "The reported probability q(t*) is the link at the minimizer. It should equal η.",
 }
-_SPELLINGS = {term: rf"{term}(?:e?s)?" for term in DEFINITIONS} | {"eta": "η"}
-_MENTION = re.compile("|".join(rf"\b({each})\b" for each in _SPELLINGS.values()), re.IGNORECASE)
+_MENTIONS = {term: re.compile(rf"\b{term}(?:e?s)?\b", re.IGNORECASE) for term in DEFINITIONS}
+_MENTIONS["eta"] = re.compile(r"\bη\b", re.IGNORECASE)
 
 
 def terms_in(text: str) -> tuple[str, ...]:
     """Return the keys of `DEFINITIONS` that a text uses, in the order of their first use."""
-    terms = list(_SPELLINGS)
-    found = (terms[match.lastindex - 1] for match in _MENTION.finditer(text) if match.lastindex)
-    return tuple(dict.fromkeys(found))
+    starts = {term: m.start() for term, mention in _MENTIONS.items() if (m := mention.search(text))}
+    return tuple(sorted(starts, key=starts.__getitem__))

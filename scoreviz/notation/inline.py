@@ -18,7 +18,7 @@ _START, _END = "\u2063", "\u2064"
 FORMULA = f"{_START}[^{_START}{_END}]*{_END}"  # a regular expression
 LONGEST_WHOLE = 36  # characters: a longer formula is set in parts, between which a line can break
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)  # how tightly a piece binds, loosest first
-_SIGNS = {"-": "−", "<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "atan": "arctan"}
+_SIGNS = {"-": "−", "<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "atan": "arctan", "sqrt": "√"}
 _SCRIPT_SIZE, _SMALLEST_SIZE = 0.72, 0.55
 _RISES = {"raised": 0.38, "lowered": -0.2}
 _FRACTION_SIZE, _NUMERATOR, _BAR, _DENOMINATOR, _BESIDE_BAR = 0.8, 0.53, 0.28, -0.42, 0.1
@@ -38,6 +38,7 @@ Runs = tuple[TextRun, ...]
 # A formula is set in a line of text, in a script or fraction of that, or on a line of its own. Only
 # there is every fraction built up, and does a sign such as √ stretch "around" its parts.
 _Place = Literal["line", "small", "display"]
+_SIGMOID, _LOG2 = (TextRun("σ", "variable"),), (TextRun("log"), TextRun("2", "lowered"))
 
 
 @lru_cache(maxsize=256)
@@ -154,11 +155,7 @@ def _runs_and_binding(node: Node, place: _Place) -> tuple[Runs, int]:
         return (TextRun(sign, "around", part(0)),), binding
     if op == "abs":
         return _joined("|", part(0), "|"), _ATOM
-    name = {
-        "sqrt": _joined("√"),
-        "sigmoid": (TextRun("σ", "variable"),),
-        "log2": (TextRun("log"), TextRun("2", "lowered")),
-    }.get(op, _joined(_SIGNS.get(op, op)))
+    name = {"sigmoid": _SIGMOID, "log2": _LOG2}.get(op, _SIGNS.get(op, op))
     others = (_joined(", ", part(index)) for index in range(1, len(args)))
     return _joined(name, "(", part(0), *others, ")"), _ATOM
 

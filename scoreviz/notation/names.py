@@ -107,9 +107,6 @@ def rows_as_read(choice: LossChoice) -> list[tuple[str, str]]:
     if not isinstance(choice, Formula) or not (found := as_read(choice)):
         return []
     given = [f"{symbol(name)} = {short_text(value)}" for name, value in choice.settings]
-    rows = {
-        "loss on positives": found.positive,
-        "loss on negatives": found.negative,
-        "where": "; ".join(given + found.assumed),
-    }
-    return [row for row in rows.items() if row[1]]
+    where = "; ".join(given + found.assumed)
+    rows = [("loss on positives", found.positive), ("loss on negatives", found.negative)]
+    return [*rows, ("where", where)] if where else rows

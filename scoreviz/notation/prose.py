@@ -72,9 +72,8 @@ def plain_text(text: str) -> str:
 
 def _with_superscripts(text: str) -> tuple[Span, ...]:
     pieces = enumerate(re.split(r"\^\{([^}]{0,200})\}", text))
-    return tuple(
-        Span(piece, frozenset({"superscript"} if k % 2 else ())) for k, piece in pieces if piece
-    )
+    styles = frozenset[str](), frozenset({"superscript"})
+    return tuple(Span(piece, styles[k % 2]) for k, piece in pieces if piece)
 
 
 def _read_formula(state: StateInline, silent: bool) -> bool:

@@ -72,7 +72,7 @@ def labelled(
     if math.isnan(x) or math.isnan(y):
         return []
     point = point_or_arrow(key, role, x, y, view, log=log)
-    point = point._replace(shape=shape or point.shape)
+    point = point._replace(shape=shape) if shape else point
     if not words:
         return [point]
     minor = minor or not isinstance(role, Role)  # it is only compared

@@ -8,16 +8,14 @@ from dataclasses import replace
 from typing import NamedTuple
 from unicodedata import normalize
 
-import numpy as np
-
 from scoreviz.notation.inline import TextRun
 from scoreviz.notation.latex import COMMANDS
 from scoreviz.plotting.export.layout import FigureLayout, FigurePanel, lay_out
 from scoreviz.plotting.export.page import POINTS_PER_INCH, Page
 from scoreviz.plotting.export.typesetting import Notation, runs_of
-from scoreviz.plotting.layout.frame import LINE, TICK_GAP, Text, locate
+from scoreviz.plotting.layout.frame import LINE, TICK_GAP, Text
 from scoreviz.plotting.layout.patches import Patch, outlines_of
-from scoreviz.plotting.mark_style import HAIRLINE, OUTLINES, Paint
+from scoreviz.plotting.mark_style import HAIRLINE, Paint
 from scoreviz.plotting.marks import Area, Arrows, Curve, Guide, Plot, Point, Role, Scatter, Ticks
 from scoreviz.plotting.scale import drawn_values, on_linear_axes
 from scoreviz.plotting.style import LIGHT
@@ -154,14 +152,9 @@ class _TikzPicture:
         """Draw the marks whose size is set in ems, and which the axes must not clip."""
         plot = on_linear_axes(panel.plot)
         for mark in sorted(plot.marks, key=lambda mark: isinstance(mark, Point)):
-            if isinstance(mark, Arrows):
+            if isinstance(mark, Arrows | Point):
                 outlines = outlines_of(mark, plot.view, panel.axes)
-            elif isinstance(mark, Point):
-                centre = locate(mark.x, mark.y, plot.view, panel.axes)
-                outlines = np.array([OUTLINES[mark.shape]]) * (1, -1) + centre
-            else:
-                continue
-            yield self._path(Patch(mark.key, outlines, self._layout.paint(mark)))
+                yield self._path(Patch(mark.key, outlines, self._layout.paint(mark)))
 
     def _path(self, patch: Patch) -> str:
         end = ["cycle"] if patch.paint.fill else []

@@ -7,8 +7,8 @@ import numpy as np
 from scoreviz.core.view import View
 from scoreviz.model.functions import Floats
 from scoreviz.plotting.layout.frame import Box, locate
-from scoreviz.plotting.mark_style import Paint, style_of
-from scoreviz.plotting.marks import Area, Arrows, Guide, drawable
+from scoreviz.plotting.mark_style import OUTLINES, Paint, style_of
+from scoreviz.plotting.marks import Area, Arrows, Guide, Point, drawable
 from scoreviz.plotting.style import LIGHT
 
 _QUARTER_TURNS = np.exp(0.5j * np.pi * (np.arange(4)[:, None] + np.linspace(0, 1, 5)))
@@ -32,10 +32,12 @@ def rounded_box(key: str, box: Box, radius: float, paint: Paint) -> Patch:
     return Patch(key, np.array([[*corners, corners[0]]]), paint)
 
 
-def outlines_of(mark: Area | Guide | Arrows, view: View, axes: Box) -> Floats:
+def outlines_of(mark: Area | Guide | Arrows | Point, view: View, axes: Box) -> Floats:
     """Return a mark's outlines on linear axes, limited to near the view as by `drawable`."""
     if isinstance(mark, Arrows):
         return _arrow_outlines(mark, view, axes)
+    if isinstance(mark, Point):
+        return np.multiply([OUTLINES[mark.shape]], (1, -1)) + locate(mark.x, mark.y, view, axes)
     if isinstance(mark, Area):
         return np.column_stack(locate(*drawable(mark, view), view, axes))[None]
     # Guides move in every frame, and plain floats are quicker for two points.

@@ -14,7 +14,7 @@ from scoreviz.model.calibration.diagrams import Estimate, Excess
 from scoreviz.model.calibration.multiclass import ClassCandidate, MulticlassCalibration
 from scoreviz.model.functions import Floats
 from scoreviz.plotting.axis_ranges import PROBABILITIES, UNIT, Spacing, from_zero, padded
-from scoreviz.plotting.markers import THIN, band, block, curve_name, named_curve, note
+from scoreviz.plotting.markers import THIN, Marks, band, block, curve_name, named_curve, note
 from scoreviz.plotting.marks import Area, Curve, Guide, Label, Mark, Plot, Point, Role, Shape
 from scoreviz.workspaces.calibration.scene import CheckScene
 from scoreviz.workspaces.calibration.summary import rows_text, short_name
@@ -124,10 +124,8 @@ class BinaryDrawing(Drawing):
             middle = (max(low, view.left) + min(high, view.right)) / 2
             words, shorter = f"{count}\n{where}", (count, count.replace(" change", "\nchange"))
             at = middle, view.bottom + 0.8 * view.height
-            marks += [
-                block("changed", Role.CHOSEN, View(low, high, view.bottom, view.top)),
-                Label("changed.label", Role.CHOSEN, *at, words, True, shorter=shorter),
-            ]
+            marks.append(block("changed", Role.CHOSEN, View(low, high, view.bottom, view.top)))
+            marks.append(Label("changed.label", Role.CHOSEN, *at, words, True, shorter=shorter))
         elif calibration.in_use_name not in (None, found.against):
             none = "none changes"
             marks.append(note("changed.label", view, (0.7, 0.8), f"{none}\n{where}", none))
@@ -194,14 +192,12 @@ class ClassDrawing(Drawing):
         return Plot("confidence", "share of those rows", view, marks)
 
 
-def _estimate_marks(key: str, role: Role, found: Estimate, name: str, view: View) -> list[Mark]:
-    """Return a point with an upright interval for each bin."""
+def _estimate_marks(key: str, role: Role, found: Estimate, name: str, view: View) -> Marks:
+    """Yield a point with an upright interval for each bin."""
     x, value, low, high = found
     bars = np.column_stack([low, high, np.full(len(x), np.nan)]).ravel()
-    return [
-        Curve(f"{key}.interval", THIN.get(role, role), x.repeat(3), bars, f"{name}, 95% interval"),
-        *_points(key, role, x, value, view),
-    ]
+    yield Curve(f"{key}.interval", THIN.get(role, role), x.repeat(3), bars, f"{name}, 95% interval")
+    yield from _points(key, role, x, value, view)
 
 
 def _points(key: str, role: Role, x: Floats, y: Floats, view: View) -> list[Mark]:

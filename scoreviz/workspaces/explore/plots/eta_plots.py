@@ -1,6 +1,7 @@
 """The plots of the loss against a probability: its minimizer, H, ψ, and what a report costs."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
@@ -45,16 +46,13 @@ def _bayes_regions(view: View) -> Marks:
             yield note(f"{key}.label", seen, corner, *words, within=seen, minor=True)
 
 
-def _limits(loss: Series, view: View) -> list[Point]:
-    """Return a row of small markers that replaces the curve where the infimum is not attained."""
+def _limits(loss: Series, view: View) -> Iterator[Point]:
+    """Yield a row of small markers that replaces the curve where the infimum is not attained."""
     etas = [eta for eta in np.linspace(view.left, view.right, 32).tolist() if 0 < eta < 1]
-    points = [
-        markers.point_or_arrow(f"{loss.key}.limit{index}", loss.role, etas[index], limit, view)
-        for index, best in enumerate(loss.objective.minimizers(etas))
-        if isinstance(best, Unattained)
-        for limit in best.limits
-    ]
-    return [point._replace(shape=_LIMIT_SHAPES.get(point.shape, "ring")) for point in points]
+    for k, best in enumerate(loss.objective.minimizers(etas)):
+        for limit in best.limits if isinstance(best, Unattained) else ():
+            point = markers.point_or_arrow(f"{loss.key}.limit{k}", loss.role, etas[k], limit, view)
+            yield point._replace(shape=_LIMIT_SHAPES.get(point.shape, "ring"))
 
 
 @cached_marks
@@ -71,7 +69,7 @@ def _minimizer_curves(losses: AllSeries, view: View) -> Marks:
         etas = sampling.etas_for(each.objective, *view[:2])
         best = [minimizer.pieces for minimizer in each.objective.minimizers(etas)]
         yield from markers.set_valued_curves(each.key, each.role, etas, best, each.name)
-        limits = [] if each.solved.loss.link else _limits(each, view)
+        limits = [] if each.solved.loss.link else list(_limits(each, view))
         yield from limits
         if len(losses) > 1 and limits:
             x, y = limits[len(limits) // 4][2:4]
