@@ -13,6 +13,8 @@ pytest.register_assert_rewrite("helpers")
 
 from helpers.driver import Driver  # noqa: E402
 
+LONGEST = {"test_fuzz.py", "test_real_window.py", "test_course.py", "test_stress.py"}
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -23,11 +25,24 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Starts the longest tests first, so that no core is left waiting for one at the end."""
+    items.sort(key=lambda item: item.path.name not in LONGEST)
+
+
 def pytest_collection_finish():
     """Spares the garbage collector the modules and the tests, which live to the end."""
     gc.freeze()
-    gc.set_threshold(20_000)
+    gc.set_threshold(100_000)
     gc.enable()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _freeze_survivors():
+    """What outlives a file of tests is mostly cached, and would slow every later collection."""
+    yield
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -33,7 +33,7 @@ TWINS = [
 
 
 def typed_once(text, negative=None):
-    """For a loss that one test uses: each that is kept slows every later garbage collection."""
+    """For a loss that one test uses, which is too large to keep."""
     return loss_for(Formula(text, negative))
 
 

@@ -3,6 +3,7 @@
 It does so on each of SCREENS, under Xvfb and openbox. Given a folder, it saves screenshots there.
 """
 
+import gc
 import json
 import multiprocessing
 import os
@@ -97,6 +98,7 @@ def use_screen(width, height, scale):
 
 
 if __name__ == "__main__":
+    gc.disable()  # a collection would make each fork copy the memory that they share
     # Imported once, for all the forks.
     import scipy.optimize  # noqa: F401
 

@@ -43,7 +43,7 @@ assert flint.ctx.prec == after
 
 
 def results_at(before_import, after_import):
-    start = f"import json; before, after = {before_import}, {after_import}"
+    start = f"import gc, json; gc.disable(); before, after = {before_import}, {after_import}"
     finished = python("-c", f"{start}{_RESULTS}print(json.dumps(results, indent=1))")
     assert finished.returncode == 0, finished.stderr
     return finished.stdout
