@@ -188,10 +188,14 @@ def faults(plot, axes, measure, placed=None):
     yield from (f"{key} is left out" for key in needed - boxes.keys())
 
 
-@cache
-def faults_of_pickled(plot, axes, measure):
+_seen = {}
+
+
+def faults_once(plot, axes, measure):
     """Many scenes have some plots in common, and each is looked at once."""
-    return list(faults(pickle.loads(plot), axes, measure))
+    if (key := (pickle.dumps(plot), axes, measure)) not in _seen:
+        _seen[key] = list(faults(plot, axes, measure))
+    return _seen[key]
 
 
 def all_faults(plots):
@@ -205,7 +209,7 @@ def all_faults(plots):
         f"{where}, {plot.name}: {fault}"
         for where, panels in settings.items()
         for plot, axes, measure in panels
-        for fault in faults_of_pickled(pickle.dumps(plot), axes, measure)
+        for fault in faults_once(plot, axes, measure)
     ]
 
 

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
-import statsmodels.api as sm
 from scipy import sparse
 from scipy.optimize import linprog
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.preprocessing import SplineTransformer
 from sklearn.svm import SVC
+from statsmodels.genmod import families
+from statsmodels.genmod.generalized_linear_model import GLM
+from statsmodels.tools.tools import add_constant
 
 from helpers.learning import DOMAIN, GRID, drawn, fitted
 
@@ -14,7 +16,7 @@ SIZE = 9
 
 def features(model, x):
     if model == "line":
-        return sm.add_constant(x)
+        return add_constant(x)
     knots = np.linspace(*DOMAIN, SIZE - 2)[:, None]
     return SplineTransformer(knots=knots).fit_transform(x[:, None])
 
@@ -32,8 +34,8 @@ def features(model, x):
 )
 def test_equals_statsmodels(model, points, loss, link):
     x, y = drawn(points, "wave")
-    family = sm.families.Binomial(getattr(sm.families.links, link)())
-    peer = sm.GLM(y, features(model, x), family).fit(tol=1e-13)
+    family = families.Binomial(getattr(families.links, link)())
+    peer = GLM(y, features(model, x), family).fit(tol=1e-13)
     run = fitted(model, loss, x, y, capacity=SIZE)
     assert run.scores(GRID) == pytest.approx(features(model, GRID) @ peer.params, abs=1e-6)
     assert run.risk_at(-1) == pytest.approx(-peer.llf / points)
