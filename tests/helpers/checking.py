@@ -1,9 +1,9 @@
 """What a clean file gives, for comparing other forms of it."""
 
 import numpy as np
-from pytest import approx
 from scipy.special import logit
 
+from helpers.arrays import approx
 from helpers.scores import T, Y
 from scoreviz import check_scores
 

@@ -4,9 +4,10 @@ import csv
 import io
 
 import numpy as np
-from pytest import approx
 from scipy.special import softmax
 from sklearn.metrics import log_loss
+
+from helpers.arrays import approx
 
 PETS = np.array(["dog", "cat", "bird"])  # not in sorted order
 

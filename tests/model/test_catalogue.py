@@ -6,9 +6,9 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from pytest import approx
 from scipy.special import xlogy
 
+from helpers.arrays import approx
 from helpers.reference import REFERENCE, assert_matches
 from scoreviz import explain
 from scoreviz.model.analysis import analyze

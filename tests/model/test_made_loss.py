@@ -11,8 +11,8 @@ import mpmath
 import numpy as np
 import pytest
 from matplotlib.mathtext import MathTextParser
-from pytest import approx
 
+from helpers.arrays import approx
 from scoreviz import InputError, explain, train
 from scoreviz.model.analysis import analyze
 from scoreviz.model.cost import weight_function

@@ -6,12 +6,12 @@ import runpy
 import numpy as np
 import pandas as pd
 import pytest
-from pytest import approx
 from scipy.special import expit, logit, ndtr
 from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
 
+from helpers.arrays import approx
 from helpers.judging import judged
 from helpers.scores import SCORES, sample
 from scoreviz import InputError, check_scores

@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 import pytest
 import scipy
-from pytest import approx
 from scipy.special import expit, log_softmax, softmax
 
+from helpers.arrays import approx
 from helpers.many_classes import checked, drawn
 from helpers.scores import DATA
 from scoreviz import load_map

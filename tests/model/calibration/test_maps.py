@@ -4,11 +4,11 @@ import pickle
 
 import numpy as np
 import pytest
-from pytest import approx
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 from sklearn.metrics import log_loss
 
+from helpers.arrays import approx
 from helpers.judging import judged
 from helpers.scores import sample
 from scoreviz import check_scores

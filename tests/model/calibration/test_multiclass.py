@@ -6,7 +6,6 @@ import pickle
 import numpy as np
 import pytest
 import scipy
-from pytest import approx
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax, logit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -14,6 +13,7 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import accuracy_score, brier_score_loss, log_loss
 
+from helpers.arrays import approx
 from helpers.many_classes import checked, drawn, judged
 from scoreviz.core.errors import InputError
 from scoreviz.core.progress import Cancelled, Progress

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from pytest import approx
 from scipy.special import expit, logit, ndtr
 from sklearn.metrics import roc_auc_score
 
+from helpers.arrays import approx
 from helpers.judging import checked, downsampled, drawn, judged
 from scoreviz import InputError
 from scoreviz.workspaces.calibration.findings import Answer

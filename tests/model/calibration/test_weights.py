@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from pytest import approx
 from scipy.special import expit, logit
 from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
 
+from helpers.arrays import approx
 from helpers.judging import checked, downsampled, drawn, judged
 
 

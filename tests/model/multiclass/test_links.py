@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from pytest import approx
 from scipy.special import expit
 
+from helpers.arrays import approx
 from helpers.classes import LINKED, codes
 from scoreviz import explain_classes
 from scoreviz.model.multiclass.analysis import analyze_classes

@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 import pytest
-from pytest import approx
 from scipy.special import softmax
 
+from helpers.arrays import approx
 from helpers.class_files import PETS, P, Y, Z, draw, table
 from scoreviz import check_scores, load_map
 

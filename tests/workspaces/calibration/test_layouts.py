@@ -8,10 +8,10 @@ import shlex
 import numpy as np
 import polars as pl
 import pytest
-from pytest import approx
 from scipy.special import expit, softmax
 from sklearn.metrics import roc_auc_score
 
+from helpers.arrays import approx
 from helpers.class_files import PETS, P, Z, table
 from helpers.class_files import Y as PET
 from scoreviz import InputError, check_scores

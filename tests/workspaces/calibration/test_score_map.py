@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from pytest import approx
 from scipy.special import expit, softmax
 
 from helpers import DATA
+from helpers.arrays import approx
 from helpers.many_classes import drawn
 from scoreviz import InputError, check_scores, load_map
 
