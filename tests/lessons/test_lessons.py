@@ -104,7 +104,7 @@ def test_practice_draws_fresh_questions():
         ('answer = "score"', 'answer = "probe_risk"', "step 1: answer: The scene needs a probe"),
         ('title = "A choice"', 'titel = "A choice"', "step 2: Unknown key 'titel'"),
         ("right = true", 'right = "yes"', "step 2: choice 1: 'right' must be true or false"),
-        ('look = "psi"', 'hint = "Think."', "step 1: 'hint' needs format = 2"),
+        ('look = "psi"', 'hnt = "Think."', "step 1: Unknown key 'hnt'"),
         (", right = true", "", "step 2: .*exactly one"),
     ],
 )

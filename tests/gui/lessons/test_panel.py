@@ -357,10 +357,10 @@ def test_the_open_lesson_is_exported_unless_that_is_cancelled(app, tmp_path):
 
 
 def test_a_broken_lesson_in_the_window(app, tmp_path):
-    (tmp_path / "bad.toml").write_text('format = 1\ntitle = "x"\n[[step]]\ntitle = "y"')
+    (tmp_path / "bad.toml").write_text('format = 1\ntitle = "x"\n[[step]]\ntext = "y"')
     app.menu("open_lesson")
     app.pick_file(tmp_path / "bad.toml")
-    assert app.dialog(QMessageBox).text().endswith("bad.toml: step 1: 'text' is missing.")
+    assert app.dialog(QMessageBox).text().endswith("bad.toml: step 1: 'title' is missing.")
 
 
 def test_each_real_mistake_is_one_click(app):
