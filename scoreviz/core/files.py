@@ -75,19 +75,20 @@ def tidy_when_stopped() -> Iterator[None]:
             signal.signal(each, signal.SIG_DFL)
 
 
-def refuse_input(source: Path, path: Path) -> None:
-    """Raise InputError if writing to `path` would overwrite the input `source`.
+def refuse_input(path: Path, *inputs: Path | None) -> None:
+    """Raise InputError if writing to `path` would overwrite one of the inputs.
 
-    The two are compared as files, so that no link hides it. A `source` of - is whatever file was
+    They are compared as files, so that no link hides it. An input of - is whatever file was
     redirected to standard input.
     """
-    try:
-        status = os.fstat(sys.stdin.fileno()) if str(source) == "-" else source.stat()
-        is_input = os.path.samestat(status, path.stat())
-    except (OSError, ValueError, AttributeError):  # reading or writing will name the cause
-        return
-    if is_input:
-        raise InputError(f"Cannot write {path}: it is the input, which is never overwritten.")
+    for source in filter(None, inputs):
+        try:
+            status = os.fstat(sys.stdin.fileno()) if str(source) == "-" else source.stat()
+            is_input = os.path.samestat(status, path.stat())
+        except (OSError, ValueError, AttributeError):  # reading or writing will name the cause
+            continue
+        if is_input:
+            raise InputError(f"Cannot write {path}: it is the input, which is never overwritten.")
 
 
 def file_name(path: Path) -> str:

@@ -13,9 +13,9 @@ from scoreviz.gui.controls.pair_formulas import FormulaStrip, Writer, written_pa
 from scoreviz.gui.controls.player import Player
 from scoreviz.gui.controls.sections import StoreT
 from scoreviz.gui.dialogs.common import show_warning
+from scoreviz.gui.store import GestureTimer
 from scoreviz.gui.widgets.basic import column, container, named
 from scoreviz.gui.widgets.buttons import add_action
-from scoreviz.gui.widgets.gesture import GestureTimer
 from scoreviz.gui.widgets.status_panel import LONG_AND_SHORT, YOUR_TURN, StatusPanel
 from scoreviz.gui.workspace import Workspace
 from scoreviz.model.losses.from_link import RULES

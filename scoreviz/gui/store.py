@@ -1,5 +1,6 @@
 """The store, which holds a workspace's scene, its undo history and its result."""
 
+import time
 from functools import partial
 from typing import Generic, TypeVar
 
@@ -13,7 +14,24 @@ from scoreviz.plotting.registry import SceneT
 Result = TypeVar("Result")
 
 _LONGEST_HISTORY = 200
+_GESTURE_GAP = 0.6  # seconds of quiet that end a burst of changes
 _PAUSE_MS = 150  # in a drag, after which a draft is worked out in full
+
+
+class GestureTimer:
+    """Groups a burst of small changes, such as wheel clicks or a held key, into one undo step."""
+
+    def __init__(self) -> None:
+        self._token = object()
+        self._last = 0.0
+
+    def token(self) -> object:
+        """Return an object that stays the same until there is a pause between calls."""
+        now = time.monotonic()
+        if now - self._last > _GESTURE_GAP:
+            self._token = object()
+        self._last = now
+        return self._token
 
 
 class Store(QObject, Generic[SceneT, Result]):

@@ -27,7 +27,7 @@ def use(user, actions):
 
 @pytest.mark.parametrize("tab", range(4))
 def test_a_random_user(app, tmp_path, monkeypatch, tab):
-    monkeypatch.setattr("scoreviz.gui.widgets.gesture._PAUSE", 1e3)  # or time would group undo
+    monkeypatch.setattr("scoreviz.gui.store._GESTURE_GAP", 1e3)  # or time would group undo
     app.window.tabs.show_at(tab)
     use(User(app, tmp_path, f"{SEED} {tab}", racing=False), QUICK_RUN)
 

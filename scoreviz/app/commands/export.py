@@ -52,6 +52,6 @@ def _save_lesson(arguments: argparse.Namespace) -> None:
         raise InputError(
             f"--{flags[0]} cannot go with --lesson, whose steps have their own scenes."
         )
-    refuse_input(source := lesson_path(arguments.lesson), arguments.out)
+    refuse_input(arguments.out, source := lesson_path(arguments.lesson))
     options = given_options(arguments, FIGURE_OPTIONS)
     save_lesson(open_lesson(source, WORKSPACES), arguments.out, options, terminal_progress())

@@ -15,9 +15,8 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QPushButton
 from scoreviz.core.errors import InputError
 from scoreviz.core.view import View
 from scoreviz.gui.canvas.canvas import Canvas
-from scoreviz.gui.store import Store
+from scoreviz.gui.store import GestureTimer, Store
 from scoreviz.gui.widgets.basic import named, styled
-from scoreviz.gui.widgets.gesture import GestureTimer
 from scoreviz.notation.inline import unmarked
 from scoreviz.notation.text import number
 from scoreviz.plotting.layout.frame import Box, Text

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QAbstractSpinBox, QDoubleSpinBox, QSlider, QStyle,
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.numbers import short_text
+from scoreviz.gui.store import GestureTimer
 from scoreviz.gui.widgets.basic import column, digits_wide, row
 from scoreviz.gui.widgets.fields import is_menu_key
-from scoreviz.gui.widgets.gesture import GestureTimer
 from scoreviz.gui.widgets.labels import ErrorLabel, ThemedLabel, reporting
 from scoreviz.plotting.style import Space
 

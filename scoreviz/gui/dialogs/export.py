@@ -145,8 +145,7 @@ class ExportDialog(QDialog):
         source, names = self._source, self.form.chosen_plots()
 
         def save(page: Page, progress: Progress) -> None:
-            for data_file in source.protected:
-                refuse_input(data_file, path)
+            refuse_input(path, *source.protected)
             source.figure_spec(names).save(path, page, progress)
 
         if page := self._page():

@@ -136,8 +136,7 @@ def _destinations(arguments: argparse.Namespace, source: Source) -> list[Path]:
     ]
     options: dict[str, str] = {}  # by the file that each names
     for option, path, check_name in (each for each in outputs if each[1]):
-        for read in filter(None, (source.path, source.label_file)):
-            refuse_input(read, path)
+        refuse_input(path, source.path, source.label_file)
         if (first := options.setdefault(os.path.realpath(path), option)) != option:
             raise InputError(f"{first} and {option} name the same file.")
         check_name(path)

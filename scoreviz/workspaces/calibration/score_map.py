@@ -212,8 +212,7 @@ class ScoreMap:
 
 def check_destination(path: Path, *inputs: Path) -> None:
     """Raise InputError if probabilities cannot be written to `path`, or it is one of the inputs."""
-    for source in inputs:
-        refuse_input(source, path)
+    refuse_input(path, *inputs)
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"Cannot write {path}: end its name in {', '.join(SUFFIXES)}.")
 

@@ -19,8 +19,8 @@ from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.export.drawable import PrintedResult
 from scoreviz.plotting.markers import link_words
 from scoreviz.workspaces.explore import summary
-from scoreviz.workspaces.explore.figure import figure_of
 from scoreviz.workspaces.explore.findings import findings
+from scoreviz.workspaces.explore.scene_kind import figure_of
 
 
 @prints_anywhere

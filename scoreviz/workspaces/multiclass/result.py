@@ -11,8 +11,8 @@ from scoreviz.model.multiclass.analysis import ClassAnalysis, analyze_classes
 from scoreviz.model.multiclass.scene import CLASS_NAMES, ClassScene
 from scoreviz.model.specs import MATCHED
 from scoreviz.plotting.export.drawable import PrintedResult
-from scoreviz.workspaces.multiclass.figure import figure_of
 from scoreviz.workspaces.multiclass.findings import caption, class_table, findings, key_numbers
+from scoreviz.workspaces.multiclass.scene_kind import figure_of
 
 Numbers = tuple[float, ...]
 

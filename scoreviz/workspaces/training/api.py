@@ -73,8 +73,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from scoreviz.workspaces.training.figure import figure_of
     from scoreviz.workspaces.training.result import save_columns, training_of
+    from scoreviz.workspaces.training.scene_kind import figure_of
 
     scene = train_scene_from(given_options(arguments, OPTIONS))
     page = page_of(arguments, len(scene.shown), arguments.figure, saved=scene.figure_options)
@@ -94,7 +94,7 @@ def _check_destinations(arguments: argparse.Namespace) -> None:
     if save and save.suffix.lower() != ".csv":
         raise InputError(f"Cannot write {save}: --save writes CSV, so end its name in .csv.")
     if save and "scene" in arguments:
-        refuse_input(Path(arguments.scene), save)
+        refuse_input(save, Path(arguments.scene))
     if figure:
         FigureSpec((), "", "any scene", Animation("any animation", tuple)).format_of(figure)
     if save and figure and os.path.realpath(save) == os.path.realpath(figure):

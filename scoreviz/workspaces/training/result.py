@@ -21,8 +21,8 @@ from scoreviz.model.training.result import ErrorMetrics, TrainingResult, train_m
 from scoreviz.model.training.scene import MODELS, TrainScene
 from scoreviz.notation.inline import unmarked
 from scoreviz.plotting.export.drawable import PrintedResult
-from scoreviz.workspaces.training.figure import figure_of
 from scoreviz.workspaces.training.findings import amount, caption, findings, percent
+from scoreviz.workspaces.training.scene_kind import figure_of
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,8 +24,7 @@ from scoreviz.plotting.export.layout import lay_out
 from scoreviz.plotting.export.page import parse_page
 from scoreviz.plotting.export.typesetting import MathTextLine
 from scoreviz.plotting.marks import Curve, Guide, Label, Point
-from scoreviz.workspaces.explore.figure import figure_of
-from scoreviz.workspaces.explore.scene_kind import KIND
+from scoreviz.workspaces.explore.scene_kind import KIND, figure_of
 
 FIVE = ["hinge", "exponential", "squared", "savage", "modified_huber"]
 PLOTS = ["risk", "link", "recovery", "loss", "bayes_risk", "psi", "minimizer"]

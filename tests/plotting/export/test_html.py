@@ -16,9 +16,9 @@ from scoreviz.plotting.export.html import WebPage
 from scoreviz.plotting.export.page import parse_page
 from scoreviz.plotting.export.slider import SliderStop
 from scoreviz.plotting.hidden_parts import ANSWERS, HiddenParts
-from scoreviz.workspaces.explore.figure import figure_of
-from scoreviz.workspaces.multiclass.figure import figure_of as classes_figure
-from scoreviz.workspaces.training.figure import figure_of as training_figure
+from scoreviz.workspaces.explore.scene_kind import figure_of
+from scoreviz.workspaces.multiclass.scene_kind import figure_of as classes_figure
+from scoreviz.workspaces.training.scene_kind import figure_of as training_figure
 
 MISMATCH = {"loss": "exponential", "link": "logistic"}
 MARKUP = '</title></script><img src=x> $title &amp; style="a" d="0.123456"'

@@ -20,8 +20,8 @@ from scoreviz.plotting.export.figure_spec import Animation
 from scoreviz.plotting.export.page import parse_page
 from scoreviz.plotting.export.typesetting import runs_of
 from scoreviz.plotting.style import THEMES
-from scoreviz.workspaces.explore.figure import figure_of
 from scoreviz.workspaces.explore.plots.registry import PLOTS
+from scoreviz.workspaces.explore.scene_kind import figure_of
 
 TITLES = set(PLOTS.titles.values())
 

@@ -25,8 +25,8 @@ from scoreviz.plotting.layout.frame import Box
 from scoreviz.plotting.layout.labels import LabelPlacer
 from scoreviz.plotting.layout.patches import outlines_of
 from scoreviz.plotting.marks import Area, Arrows, Guide, Label, Point, Role
-from scoreviz.workspaces.multiclass.figure import figure_of
 from scoreviz.workspaces.multiclass.plots.registry import ETA, shown_plots
+from scoreviz.workspaces.multiclass.scene_kind import figure_of
 
 CORNERS = np.array([[0.5, math.sqrt(3) / 2], [0, 0], [1, 0]])
 ETA_631 = np.array([0.6, 0.3, 0.1])

@@ -181,7 +181,6 @@ class Results(QWidget):
 
     def _save(self, checked: ScoreFile, selected: str, path: Path) -> None:
         with reporting(partial(show_warning, self)):
-            for source in checked.inputs:
-                refuse_input(source, path)
+            refuse_input(path, *checked.inputs)
             save_map(checked.score_map(selected), path)
             self._workspace.notified.emit(f"Saved {path}")

@@ -15,8 +15,8 @@ from scoreviz.model.analysis import Analysis, analyze
 from scoreviz.model.training.diagnostics import diagnose
 from scoreviz.model.training.result import CachedFit, TrainingResult, train_model
 from scoreviz.model.training.scene import TrainScene
-from scoreviz.workspaces.training.figure import paced
 from scoreviz.workspaces.training.plots import FURTHER_FITS, TRAIN_PLOTS, TrainingFrame
+from scoreviz.workspaces.training.scene_kind import paced
 
 _MOST_FRAMES = 121
 _WAIT_MS = 30  # between checks for a fit that is not yet in
