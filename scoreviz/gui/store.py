@@ -147,7 +147,8 @@ class Store(QObject, Generic[SceneT, Result]):
             self._choose(*source.pop())
 
     def _choose(self, scene: SceneT, origin: object) -> None:
-        self.scene, self.origin, behind = scene, origin, self.worker.busy
+        deadline = time.monotonic() + (0 if self.worker.busy else self.patience)
+        self.scene, self.origin = scene, origin
         self.worker.cancel()
         self._pause.stop()
         self.edited.emit()
@@ -159,7 +160,7 @@ class Store(QObject, Generic[SceneT, Result]):
             self._pause.start()  # a thread at work now would slow the drag
         else:
             self._start_solving()
-            self.worker.wait(0 if behind else self.patience)
+            self.worker.wait(max(deadline - time.monotonic(), 0))
             self.lagging.emit(self.worker.busy)
 
     def _start_solving(self) -> None:

@@ -5,8 +5,7 @@ A link is monotone, so bisection over the float64 numbers finds exactly where it
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +15,9 @@ from scoreviz.model.functions import Floats, bisect_floats, evaluate
 from scoreviz.model.links.link import Link
 
 EXACT = "exact"
-TYPES = ("float64", "float32", "float16", "bfloat16")
+# Each type's bits after the binary point, and its largest exponent. The least is 1 minus that.
+_FORMATS = {"float64": (52, 1023), "float32": (23, 127), "float16": (10, 15), "bfloat16": (7, 127)}
+TYPES = tuple(_FORMATS)
 _ALIASES = {
     **dict.fromkeys(("fp64", "f64", "double"), "float64"),
     **dict.fromkeys(("fp32", "f32", "single"), "float32"),
@@ -35,24 +36,20 @@ class Precision:
     def __str__(self) -> str:
         return self.name
 
-    @cached_property
-    def _limits(self) -> Any:
-        import ml_dtypes  # slow to import; it also teaches NumPy the name bfloat16
-
-        return ml_dtypes.finfo(np.dtype(self.name))  # type: ignore[no-untyped-call]
-
     def step(self, end: int) -> float:
         """Return the distance from `end`, 0 or 1, to the nearest probability of this type."""
-        return math.ldexp(1, (-1 if end else int(self._limits.minexp)) - int(self._limits.nmant))
+        bits, exponent = _FORMATS[self.name]
+        return math.ldexp(1, (-1 if end else 1 - exponent) - bits)
 
     def rounded(self, values: ArrayLike) -> Floats:
         """Round each value once. A cast to bfloat16 would round twice, by way of float32."""
-        limits = self._limits
+        bits, exponent = _FORMATS[self.name]
+        largest = math.ldexp(2 - 2.0**-bits, exponent)
 
         def nearest(x: Floats) -> Floats:
-            place = np.maximum(np.frexp(x)[1] - 1, limits.minexp) - limits.nmant
+            place = np.maximum(np.frexp(x)[1] - 1, 1 - exponent) - bits
             found: Floats = np.ldexp(np.rint(np.ldexp(x, -place)), place)
-            return np.where(np.abs(found) > float(limits.max), np.copysign(np.inf, x), found)
+            return np.where(np.abs(found) > largest, np.copysign(np.inf, x), found)
 
         return evaluate(nearest, values)
 

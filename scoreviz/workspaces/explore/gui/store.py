@@ -15,7 +15,7 @@ _SWEEP_STEPS = 200
 class ExplorerStore(Store[Scene, Analysis]):
     """Holds the explorer's scene. Only a typed loss is solved off the GUI thread."""
 
-    patience = 0.08
+    patience = 0.06
 
     def solve_at_once(self, scene: Scene) -> Analysis | None:
         return analyze(scene) if scene.quick else None
