@@ -30,16 +30,16 @@ class SceneStatus(StatusPanel, Generic[StoreT]):
     """A status panel that follows a store. A subclass writes `refresh`.
 
     Two buttons cure a mismatch: `fix` switches to the matching link, and `make` to a loss for the
-    link in use. `prefix` keeps the workspaces' object names apart.
+    link in use.
     """
 
-    def __init__(self, store: StoreT, prefix: str = "") -> None:
-        super().__init__(f"{prefix}status", store)
+    def __init__(self, store: StoreT) -> None:
+        super().__init__(f"{store.prefix}status", store)
         self.store = store
         match = partial(store.edit, link=MATCHED)
-        self.fix = self.banner_button("", match, f"{prefix or 'use_'}matching_link")
+        self.fix = self.banner_button("", match, f"{store.prefix or 'use_'}matching_link")
         self.fix.setProperty(LONG_AND_SHORT, ["Use &matching link", "&Matching link"])
-        self.make = self.banner_button("", lambda: None, f"{prefix}make_loss", "")
+        self.make = self.banner_button("", lambda: None, f"{store.prefix}make_loss", "")
         self.make.setProperty(LONG_AND_SHORT, ["Make a loss for this link…", "Make a loss"])
         self.make.setMenu(menu := QMenu(self.make))
         menu.aboutToShow.connect(partial(self._list_rules, menu))
@@ -97,12 +97,10 @@ class SceneWorkspace(Workspace):
     player: Player[Any]
     command_words: tuple[str, ...] = ()  # of the command that gives its scene
 
-    def assemble(
-        self, kind: SceneKind[Any], prefix: str = "", writer: Writer = written_pair
-    ) -> None:
+    def assemble(self, kind: SceneKind[Any], writer: Writer = written_pair) -> None:
         """Put the plots above the strip of formulas, and show the store's result from now on."""
-        self._kind, self.plots = kind, PlotGrid(self.store, kind.plots, prefix)
-        self._footer = named(FormulaStrip(writer), f"{prefix}footer")
+        self._kind, self.plots = kind, PlotGrid(self.store, kind.plots)
+        self._footer = named(FormulaStrip(writer), f"{self.store.prefix}footer")
         self.key_presses = GestureTimer()  # those in quick succession undo as one
         parts = column(self.plots, self._footer, spacing=0, growing=[self.plots])
         self.plot_area = container(parts)

@@ -52,7 +52,7 @@ class Store(QObject, Generic[SceneT, Result]):
     lagging = Signal(bool)
     refused = Signal(str)
 
-    prefix = ""  # starts the object names of its controls, to keep two workspaces' apart
+    prefix = ""  # starts the object names of its widgets, to keep two workspaces' apart
     patience = 0.0  # seconds for which the window waits, rather than show a stale result
 
     def __init__(self, scene: SceneT, result: Result, parent: QObject) -> None:

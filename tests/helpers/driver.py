@@ -65,7 +65,7 @@ class Driver:
         return self[target] if isinstance(target, str) else target
 
     def plot(self, name):
-        return self[f"{self.window.workspace.plots.prefix}plot_{name}"]
+        return self[f"{self.store.prefix}plot_{name}"]
 
     def labels(self, name):
         return [placed.label.text for placed in self.plot(name).labels]

@@ -49,14 +49,11 @@ class PlotGrid(QWidget, Generic[SceneT]):
 
     clicked = Signal(str, float, float)  # the name of a plot whose kind has a `click`, x and y
 
-    def __init__(
-        self, store: Store[SceneT, Any], registry: PlotRegistry[SceneT, Any], prefix: str = ""
-    ) -> None:
-        """Make an empty grid. `prefix` keeps two workspaces' widget names apart."""
+    def __init__(self, store: Store[SceneT, Any], registry: PlotRegistry[SceneT, Any]) -> None:
         self._plots: Sequence[Plot] = ()
         self._deferred = False
         super().__init__()
-        self._store, self.registry, self.prefix = store, registry, prefix
+        self._store, self.registry = store, registry
         self.views: dict[str, PlotView] = {}
         self._arranged_for: object = None
         self._style: CanvasStyle | None = None
@@ -102,10 +99,10 @@ class PlotGrid(QWidget, Generic[SceneT]):
 
     def _add_view(self, name: str) -> None:
         view = self.views[name] = PlotView(self._store, self.registry.kinds[name])
-        view.setObjectName(f"{self.prefix}plot_{name}")
+        view.setObjectName(f"{self._store.prefix}plot_{name}")
         view.setParent(self)
         view.hide()  # until it has its place
-        view.log_button.setObjectName(f"{self.prefix}log_{name}")
+        view.log_button.setObjectName(f"{self._store.prefix}log_{name}")
         if self.registry.kinds[name].click:
             view.clicked.connect(partial(self.clicked.emit, name))
 

@@ -12,6 +12,8 @@ _TOUR_STEPS = 50  # from one stop to the next
 class ClassStore(Store[ClassScene, ClassAnalysis]):
     """Holds the scene of Three classes, which is always solved at once."""
 
+    prefix = "classes_"
+
     def solve_at_once(self, scene: ClassScene) -> ClassAnalysis:
         return analyze_classes(scene)
 

@@ -41,7 +41,7 @@ class ClassStatus(ChainStatus[ClassStore]):
     )
 
     def __init__(self, store: ClassStore) -> None:
-        super().__init__(store, "classes_")
+        super().__init__(store)
         self.banner.more.toggled.connect(self.refresh)
 
     def refresh(self) -> None:
@@ -83,7 +83,7 @@ class ClassWorkspace(SceneWorkspace):
         self.player = TourPlayer(store, window, "Play a t&our of η", "classes_play", "Ctrl+Shift+P")
         self.controls = ClassControls(store, self.player)
         self.status = ClassStatus(store)
-        self.assemble(KIND, "classes_", written_class_pair)
+        self.assemble(KIND, written_class_pair)
 
     def current_plots(self) -> list[Plot]:
         plots = super().current_plots()

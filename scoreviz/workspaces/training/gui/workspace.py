@@ -45,7 +45,7 @@ class TrainStatus(SceneStatus[TrainStore]):
     figure_parts = ("model", "link", "link")
 
     def __init__(self, store: TrainStore, check: Callable[[], object]) -> None:
-        super().__init__(store, "train_")
+        super().__init__(store)
         self._bins = self.banner_button("Use bins", lambda: store.edit(model="bins"), "use_bins")
         self._check = self.banner_button("Check it", check, "send_to_check", "quiet")
         self._check.setToolTip("Send this model's scores of fresh points to Check a model")
@@ -94,7 +94,7 @@ class TrainWorkspace(SceneWorkspace):
         self.player = RunPlayer(store, window, "Play the tr&aining run", "play_run", "Ctrl+R")
         self.controls = TrainControls(store, self.player)
         self.status = TrainStatus(store, self._send_to_check)
-        self.assemble(KIND, "train_")
+        self.assemble(KIND)
         self.plots.clicked.connect(self._answer_click)
 
     def analysis(self) -> object:
