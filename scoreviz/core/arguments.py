@@ -1,6 +1,8 @@
-"""Parses command lines, with flags that are made from declared options."""
+"""Parses command lines, with flags made from declared options, and quotes them for a shell."""
 
 import re
+import shlex
+import sys
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -8,12 +10,36 @@ from typing import Any, NoReturn
 
 from scoreviz.core.errors import InputError
 from scoreviz.core.options import Option
-from scoreviz.core.shell import STOP_PARSING
 
 # Every option but -h has two dashes, so any other word with one dash is a value. argparse would
 # take it for an option, so it is parsed behind a character that no real argument can hold.
 _VALUE_WITH_MINUS = re.compile(r"-[^-h]")
 _SHIELD = "\0"
+# PowerShell passes on what follows this word without expanding it. cmd takes it for an ordinary
+# argument, so our parser skips it. One line then works in both.
+STOP_PARSING = "--%"
+_PLAIN_WORD = re.compile(r"[\w./:=+-]+", re.ASCII)
+_CHANGED_BY_POWERSHELL = re.compile(r'[$`"“”„%]|\\\Z|\A\Z')
+
+
+def shell_text(words: Sequence[str], windows: bool = sys.platform == "win32") -> str:
+    """Join arguments of scoreviz for a POSIX shell or, on Windows, for cmd and PowerShell."""
+    if not windows:
+        return shlex.join(words)
+    guard = [STOP_PARSING] if any(map(_CHANGED_BY_POWERSHELL.search, words)) else []
+    return " ".join([*guard, *map(_windows_word, words)])
+
+
+def _windows_word(word: str) -> str:
+    if _PLAIN_WORD.fullmatch(word):
+        return word
+    # Quotes do not stop %NAME% from expanding, but no variable has the quotes of %"NAME"%.
+    return "%".join(part and _in_quotes(part) for part in word.split("%")) or '""'
+
+
+def _in_quotes(text: str) -> str:
+    """Quote for the Windows C runtime. A quote is doubled, since cmd does not know \\"."""
+    return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", text).replace('"', '""') + '"'
 
 
 class Parser(ArgumentParser):

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from scoreviz.core.arguments import shell_text
 from scoreviz.core.options import Option, declared
 from scoreviz.core.scene import BaseScene
-from scoreviz.core.shell import shell_text
 
 
 def command_for(scene: BaseScene, *command: str) -> str:

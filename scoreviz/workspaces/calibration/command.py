@@ -8,13 +8,12 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from scoreviz.core.arguments import add_json_option, add_options, given_options
+from scoreviz.core.arguments import add_json_option, add_options, given_options, shell_text
 from scoreviz.core.console import json_text, terminal_progress
 from scoreviz.core.documents import located
 from scoreviz.core.errors import MOST_SUGGESTIONS, InputError, NeedsChoice
 from scoreviz.core.files import file_name, refuse_input
 from scoreviz.core.options import read_options
-from scoreviz.core.shell import shell_text
 from scoreviz.plotting.export.figure_spec import FigureSpec
 from scoreviz.plotting.export.page import FIGURE_OPTIONS, page_of
 from scoreviz.tables import STANDARD_INPUT

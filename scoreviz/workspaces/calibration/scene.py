@@ -10,10 +10,10 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from scoreviz.core.arguments import shell_text
 from scoreviz.core.errors import InputError, quoted
 from scoreviz.core.options import declared, listed, option, pairs
 from scoreviz.core.scene import BaseScene
-from scoreviz.core.shell import shell_text
 from scoreviz.model.link_choice import is_link_formula
 from scoreviz.model.scene import parse_threshold
 

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from scoreviz.core.shell import shell_text
+from scoreviz.core.arguments import shell_text
 
 AWKWARD = ["a b", "$HOME", "`id`", "it's", 'say "hi"', "!!", "*", "", "%PATH%", "a&b", "C:\\d\\"]
 
