@@ -74,7 +74,8 @@ def derive(analysis: Analysis) -> list[DerivationStep]:
     """Return the steps that apply at the scene's η, in order."""
     solved = analysis.recognized.unrounded
     worked = _WORKED.get(solved.scene.loss.name)
-    steps = [_risk(solved, worked, " ".join(names.agreements(analysis)))]
+    of_loss, of_link = names.agreements(analysis)
+    steps = [_risk(solved, worked, of_loss)]
     if solved.scene.loss.name == "hinge":
         steps += _hinge(solved)
     elif worked:
@@ -85,7 +86,7 @@ def derive(analysis: Analysis) -> list[DerivationStep]:
         steps += [_uniqueness(solved, worked), _sign(solved, worked)]
     steps.append(_matching_link(solved, worked))
     if solved.pair.link:
-        steps.append(_chosen_link(solved, bool(analysis.scene.precision)))
+        steps.append(_chosen_link(solved, of_link, bool(analysis.scene.precision)))
     return steps
 
 
@@ -223,13 +224,13 @@ def _matching_link(analysis: Analysis, worked: _Worked | None) -> DerivationStep
     return DerivationStep(title, f"{reason} At a minimizer t, it gives:", lines, "")
 
 
-def _chosen_link(analysis: Analysis, rounded: bool) -> DerivationStep:
+def _chosen_link(analysis: Analysis, agreement: str, rounded: bool) -> DerivationStep:
     pair, reading = analysis.pair, analysis.reported
     assert reading is not None
     verdict = f", which {'matches' if pair.matched else 'does not match'} this loss"
     if pair.link is pair.matching or pair.loss.has_link is None:
         verdict = ""
-    reason = f"The score is read with the {names.link_name(pair)}{verdict}."
+    reason = f"{agreement} The score is read with the {names.link_name(pair)}{verdict}.".strip()
     if rounded:
         reason += " The numbers here are before any rounding."
     lines, eta = formulas(analysis).link, text.probability(analysis.scene.eta)

@@ -148,3 +148,10 @@ def test_every_loss_has_a_derivation_at_every_kind_of_eta(loss):
         steps = steps_of(loss=loss, eta=eta, link="identity", weight=2)
         assert list(steps)[-1] == "Chosen link" and len(steps) <= MOST_STEPS
         assert not re.search("nan|unknown|None", " ".join(step.result for step in steps.values()))
+
+
+def test_an_agreement_is_stated_in_the_step_that_relies_on_it():
+    steps = derive(analyze(Scene().changed(formula="e^(-t)", link="0.5 + 0.5*tanh(t/2)")))
+    assert "this loss agrees with the exponential loss" in steps[0].reason
+    assert "link agrees" not in steps[0].reason
+    assert "this link agrees with the logistic link" in steps[-1].reason
