@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from scoreviz.model.formula.reading.meaning import read_loss
 from scoreviz.model.loss_choice import Formula, loss_for
 
 # Each margin loss of the catalogue, as it might be typed.
@@ -38,3 +39,8 @@ def typed_once(text, negative=None):
 
 
 typed = cache(typed_once)  # many tests use the same losses, more than the product remembers
+
+
+def parse(text):
+    """The tree of a typed loss on positives."""
+    return read_loss(text, None, {}, None).positive

@@ -217,3 +217,11 @@ def test_clipped_and_stalled_losses_have_no_link(formula):
     assert explain(formula=formula).has_link is False
     low, high = typed(formula).chord
     assert high - low > 0.01
+
+
+@pytest.mark.parametrize(
+    ("text", "name"), [("half", "half"), ("one half", "one"), ("a*b", "a"), ("2t", "t"), ("p", "p")]
+)
+def test_a_name_in_a_constant_is_refused_without_a_word_on_roles(text, name):
+    with pytest.raises(InputError, match=f"^'{name}' has no value here. Type a number"):
+        constant_value(text)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoreviz.core.errors import InputError
+from scoreviz.core.errors import InputError, quoted
 from scoreviz.model.formula.balls import (
     FLOAT_BITS,
     MOST_BITS,
@@ -24,8 +24,10 @@ from scoreviz.model.formula.balls import (
     precision,
     sign,
 )
-from scoreviz.model.formula.reading.meaning import parse
+from scoreviz.model.formula.reading.grammar import parse_text
+from scoreviz.model.formula.reading.statements import tidy
 from scoreviz.model.formula.reading.tree import Node
+from scoreviz.model.formula.reading.vocabulary import symbol
 from scoreviz.model.formula.sampling import (
     CLASSES,
     FARTHEST,
@@ -102,10 +104,11 @@ def typed_loss(positive: Node, negative: Node | None = None) -> Loss:
 
 
 def constant_value(text: str) -> float:
-    """Return the value of a formula without t, such as log(3)/2."""
-    tree = parse(text)
-    if not tree.constant:
-        raise InputError("Give a number here, without t.")
+    """Return the value of a formula without variables, such as log(3)/2."""
+    tree = parse_text(tidy(text)).tree
+    if tree.letters:
+        name = quoted(symbol(tree.letters[0]))
+        raise InputError(f"{name} has no value here. Type a number, or a formula such as log(5)/3.")
     compiled = BallFormula(stabilize(tree))
     if math.isnan(value := compiled.number(0)):
         fault = compiled.fault_at(0)

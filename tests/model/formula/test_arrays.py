@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from helpers.typed import parse
 from scoreviz.model.formula.arrays import step_by_step, value_and_slope
-from scoreviz.model.formula.reading.meaning import parse
 from scoreviz.model.links.rounding import Precision
 
 SCORES = np.array([-7.3, -1.1, -0.2, 0.4, 1.7, 9.5])

@@ -5,8 +5,8 @@ import pytest
 from mpmath import cosh, erf, exp, log, tanh
 from pytest import approx
 
+from helpers.typed import parse
 from scoreviz.model.formula.arrays import step_by_step
-from scoreviz.model.formula.reading.meaning import parse
 from scoreviz.model.formula.stable import split_constant, stabilize
 from scoreviz.model.links.rounding import Precision
 

@@ -159,11 +159,6 @@ def parse_function(text: str) -> Node:
     return tree
 
 
-def parse(text: object) -> Node:
-    """Return the tree of the loss on positives, with any parameter at its default."""
-    return read_loss(tidy(text), None, {}, None).positive
-
-
 def parse_labels(given: object) -> str:
     """Parse text or a pair of numbers into '0,1' or '-1,1'."""
     text = ",".join(map(str, given)) if isinstance(given, tuple | list) else given

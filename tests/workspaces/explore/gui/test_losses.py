@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from helpers.driver import CONTROL, LEFT, text_of
+from helpers.typed import parse
 from scoreviz import InputError
 from scoreviz.app.workspaces import WORKSPACES
 from scoreviz.gui.dialogs.manual import Manual
@@ -15,7 +16,6 @@ from scoreviz.gui.worker import Worker
 from scoreviz.lessons.reader import parse_lesson
 from scoreviz.model.analysis import analyze
 from scoreviz.model.formula.balls import precision
-from scoreviz.model.formula.reading.meaning import parse
 from scoreviz.model.losses.catalogue import LOSSES
 from scoreviz.model.scene import Scene
 from scoreviz.notation.latex import latex_lines
