@@ -71,6 +71,7 @@ def test_cancel_does_not_wait_for_a_library():
     finish.set()
 
 
+@pytest.mark.skipif(not hasattr(pl, "Float16"), reason="this polars cannot write the file")
 @pytest.mark.parametrize("length", [2, 120])
 def test_a_parquet_list_of_float16(tmp_path, length):
     halves = np.arange(30 * length, dtype=np.float16).reshape(30, length) / 8

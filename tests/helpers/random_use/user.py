@@ -269,7 +269,7 @@ class User:
         QApplication.processEvents()
         opened = [*self.window.findChildren(Widgets.QDialog), *self.window.findChildren(QMenu)]
         opened = [each for each in opened if each.isVisible()]
-        for dialog in reversed(opened):
+        for dialog in filter(isValid, reversed(opened)):  # a progress dialog may end by itself
             self.note("answer", type(dialog).__name__)
             if isinstance(dialog, QFileDialog):
                 self._name_a_file(dialog)
