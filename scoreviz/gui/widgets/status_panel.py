@@ -84,9 +84,11 @@ class _FittedLabel(TermLabel):
             ):
                 sentences = text.rpartition(". ")[0]
                 text = f"{sentences}." if sentences else f"{text.rpartition(' ')[0]}…"
-        elif (needed := metrics.horizontalAdvance(text)) > room.width() > 0:
-            font.setPixelSize(max(font.pixelSize() * room.width() // needed, _SMALLEST_TYPE))
-            text = QFontMetrics(font).elidedText(text, Qt.TextElideMode.ElideRight, room.width())
+        elif room.width() > 0:
+            cut = text, Qt.TextElideMode.ElideRight, room.width()
+            while QFontMetrics(font).elidedText(*cut) != text and font.pixelSize() > _SMALLEST_TYPE:
+                font.setPixelSize(font.pixelSize() - 1)
+            text = QFontMetrics(font).elidedText(*cut)
         if font != self.font():
             self.setFont(font)
         self.setText(text)

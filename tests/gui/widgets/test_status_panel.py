@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from PySide6.QtWidgets import QApplication
 
 from helpers.driver import text_of
 from scoreviz.workspaces.calibration.gui.source_panel import samples
@@ -51,3 +52,11 @@ def test_the_first_screen_defines_the_conditional_risk(app):
     assert definition() == r"C(\eta,t)=\eta\phi(t)+(1-\eta)\phi({-}t)"
     app.store.edit(loss="cloglog", weight=2)
     assert definition() == r"C(\eta,t)=w\eta\ell_{+}(t)+(1-\eta)\ell_{{-}}(t)"
+
+
+def test_a_number_shrinks_and_is_not_cut_in_a_narrow_panel(open_window):
+    app = open_window(eta=0.9, loss="exponential", link="logistic")
+    for width in range(230, 330):
+        app["status"].setFixedWidth(width)
+        QApplication.processEvents()
+        assert {"0.900", "1.099", "0.750"} <= set(app.status.splitlines()), width
