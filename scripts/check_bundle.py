@@ -126,6 +126,7 @@ class Window:
 
     def enter(self, text: str) -> None:
         subprocess.run(["xdotool", "key", "ctrl+a", "type", text], check=True)
+        self._rest()  # or a file dialog's list of completions would take the Return
         self.press("Return")
 
     def picture(self, name: str) -> None:
