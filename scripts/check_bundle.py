@@ -91,7 +91,7 @@ class Bundle:
 class Window:
     def __init__(self, process: subprocess.Popen) -> None:
         self._process, self._pid = process, str(process.pid)
-        self.focus()
+        self.focus("scoreviz$|could not start$")
 
     def _find(self, title: str) -> list[str]:
         if self._process.poll() is not None:
